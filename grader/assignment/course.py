@@ -1,0 +1,35 @@
+"""Finding an assignment's folder from what the user typed."""
+
+from pathlib import Path
+
+from grader.model.errors import UsageError, suggest
+
+
+def bundled_course() -> Path:
+    package = Path(__file__).resolve().parent.parent
+    return package / "bundled" if (package / "bundled").is_dir() else package.parent  # The latter in a checkout.
+
+
+def list_assignments() -> dict[str, Path]:
+    """Folders by id: the course in the working folder, then the bundled ones that it does not replace."""
+    found: dict[str, Path] = {}
+    for course in (Path.cwd(), bundled_course()):
+        for file in sorted((course / "testcases").glob("*/assignment.yaml")):
+            found.setdefault(file.parent.name, file.parent)
+    return found
+
+
+def find(name: str) -> Path:
+    path = Path(name)
+    if path.name == "assignment.yaml" and path.is_file():
+        return path.parent
+    # A folder of the course that lacks its YAML is a slip to report, not a reason to grade by a bundled namesake.
+    for folder in (path, Path("testcases") / name):
+        if (folder / "assignment.yaml").is_file() or (folder.is_dir() and folder.resolve().parent.name == "testcases"):
+            return folder
+    known = list_assignments()
+    if name in known:
+        return known[name]
+    raise UsageError(
+        f"There is no assignment `{name}`, as an id or as a folder with assignment.yaml. {suggest(name, known)}"
+    )

@@ -1,0 +1,137 @@
+"""An assignment's folder → `Assignment`, or every error in it."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from grader.assignment import nodes, values
+from grader.assignment.api import read_api
+from grader.assignment.cases import CaseReader, read_limits
+from grader.assignment.code import AuthorCode
+from grader.assignment.groups import read_groups
+from grader.assignment.nodes import Node, Problems
+from grader.model.assignment import Assignment, Entry, Group, Limits, RuleKind
+from grader.model.errors import AuthorError, Where, suggest
+from grader.model.values import Signature
+
+FORMAT = 1
+KEYS = ("format", "title", "entry", "files", "limits", "setup", "api", "lenient", "cut_at", "packages")
+LANGUAGES = ("python", "java")
+_FILES = ("assignment.yaml", "public.yaml", "hidden.yaml")
+
+
+def load(folder: Path) -> Assignment:
+    problems = Problems()
+    _find_misnamed_files(folder, problems)
+    root = None
+    with problems.collect():
+        root = nodes.read(folder / "assignment.yaml", problems)
+        if root is None:
+            problems.add(
+                Where(str(folder / "assignment.yaml"), 1), "This file is empty. Add `format`, `title` and `entry`."
+            )
+    with problems.collect():
+        if root is not None:
+            assignment = _assignment(folder, root, problems)
+            if not problems:
+                return assignment
+    raise AuthorError(problems)
+
+
+def _find_misnamed_files(folder: Path, problems: Problems) -> None:
+    """A `hidden.yml` that went unnoticed would change every grade."""
+    for path in sorted(folder.iterdir()) if folder.is_dir() else ():
+        meant = path.name.strip().lower().removesuffix(".txt").replace(".yml", ".yaml")
+        if meant in _FILES and not (folder / meant).exists():
+            problems.add(Where(str(path), 1), f"This file is not read under this name. Rename it to {meant}.")
+
+
+def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
+    fields = problems.fields(root, KEYS)
+    for key, example in (("format", "1"), ("title", "Homework 1"), ("entry", "{python: main.py}")):
+        if key not in fields:
+            problems.add(root.where, f"`{key}` is missing. Add a line like `{key}: {example}`.")
+    api: dict[str, Signature] = {}
+    unreadable: set[str] = set()
+    given: dict[str, Any] = {"title": "", "entries": ()}
+    for key, node in sorted(fields.items(), key=lambda field: field[0] != "api"):
+        with problems.collect():
+            match key:
+                case "format" if values.integer(node) != FORMAT:
+                    raise node.slip(f"This grader reads format {FORMAT}. Upgrade it, or write `format: {FORMAT}`.")
+                case "api":
+                    api, unreadable = read_api(node, problems)
+                case "title" | "cut_at":
+                    given[key] = node.word()
+                case "entry":
+                    given["entries"] = _entries(node, problems)
+                case "files":
+                    given[key] = _data_files(folder, node, problems)
+                case "lenient":
+                    given[key] = values.boolean(node)
+                case "packages":
+                    given[key] = tuple(item.word() for item in node.one_or_more())
+                case "setup" if node.word() not in unreadable:
+                    given[key] = _setup(node, api)
+    limits = read_limits(fields.get("limits"), Limits(), problems)
+    place = folder.resolve()
+    assignment = Assignment(id=place.name, folder=place, api=api, limits=limits, groups=(), **given)
+    reader = CaseReader(api, unreadable, AuthorCode(folder), problems)
+    return replace(assignment, groups=_groups(folder, assignment, reader))
+
+
+def _entries(node: Node, problems: Problems) -> tuple[Entry, ...]:
+    if not isinstance(node.value, tuple) or not node.value:
+        raise node.mismatch("a language and its file, like {python: main.py}")
+    entries = []
+    for language, name in problems.fields(node, LANGUAGES, "language").items():
+        if language == "python" and not name.word().endswith(".py"):
+            raise name.mismatch("a file name that ends in .py")
+        entries.append(Entry(language, name.word()))
+    return tuple(entries)
+
+
+def _data_files(folder: Path, node: Node, problems: Problems) -> tuple[str, ...]:
+    names: dict[str, str] = {}
+    for item in node.one_or_more():
+        name = item.word().replace("\\", "/")
+        path = Path(name)
+        if path.is_absolute() or ".." in path.parts:
+            problems.add(item.where, f"`{name}` is outside the assignment's folder. Move it to data/.")
+        elif not (folder / name).is_file():
+            present = [file.relative_to(folder).as_posix() for file in sorted(folder.glob("data/*"))]
+            problems.add(item.where, f"There is no file `{name}`. {suggest(name, present)}")
+        elif path.as_posix() in (*_FILES, "checks.py", "generators.py"):
+            problems.add(item.where, f"Student code can read `files`, and `{name}` holds answers. Remove it.")
+        elif names.setdefault(path.name, name) != name:
+            problems.add(item.where, f"Two files would be called `{path.name}` in the working folder. Rename one.")
+    return tuple(names.values())
+
+
+def _setup(node: Node, api: dict[str, Signature]) -> str:
+    name = node.word()
+    if name not in api:
+        raise node.slip(f"`{name}` is not declared in `api`. {suggest(name, api)}")
+    if api[name].parameters or "." in name:
+        raise node.slip(f"`setup` must be a function without arguments, but this is {api[name]}.")
+    return name
+
+
+def _groups(folder: Path, assignment: Assignment, reader: CaseReader) -> tuple[Group, ...]:
+    problems = reader.problems
+    languages = [entry.language for entry in assignment.entries]
+    groups: list[Group] = []
+    for name, hidden in (("public.yaml", False), ("hidden.yaml", True)):
+        with problems.collect():
+            if (folder / name).exists() and (root := nodes.read(folder / name, problems)):
+                groups += read_groups(root, hidden, assignment.limits, languages, reader)
+    if not groups and not problems:
+        problems.add(
+            Where(str(folder / "public.yaml"), 1), "There are no cases. Add a `- group:` with `points` and `tests`."
+        )
+    declared = {name.rpartition(".")[2] for name in (*assignment.api, *reader.unreadable)} | set(assignment.api)
+    for group in groups:
+        if group.rule and group.rule.kind in (RuleKind.RECURSIVE, RuleKind.NOT_RECURSIVE) and declared:
+            for name in set(group.rule.names) - declared:
+                problems.add(group.where, f"`{name}` is not declared in `api`. {suggest(name, assignment.api)}")
+    return tuple(groups)

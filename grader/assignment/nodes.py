@@ -1,0 +1,193 @@
+"""YAML text → nodes that keep their lines and leave every scalar as text."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from grader.model.errors import Problem, Where, suggest
+from grader.model.text import decode
+
+DEEPEST = 60
+MOST_ALIASED = 1_000_000  # nodes that aliases may add to a file
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_TOO_DEEP = f"This is nested more than {DEEPEST} levels deep. Use a generator."
+_INDENTS = re.compile(r"^[ \xa0]*\xa0[ \xa0]*", re.MULTILINE)
+
+
+class Slip(Exception):
+    """One mistake of the author's. Whoever catches it goes on with the next entry."""
+
+    def __init__(self, where: Where, text: str) -> None:
+        self.problem = Problem(where, text)
+
+
+class Node:
+    __slots__ = ("depth", "file", "line", "plain", "size", "tag", "value")
+
+    def __init__(self, file: str, line: int, value: Any, tag: str | None = None, plain: bool = False) -> None:
+        self.file, self.line, self.tag, self.plain = file, line, tag, plain
+        self.value: str | list[Node] | tuple[tuple[Node, Node], ...] = value
+        self.size = self.depth = 1
+
+    @property
+    def where(self) -> Where:
+        return Where(self.file, self.line)
+
+    @property
+    def is_null(self) -> bool:
+        return self.plain and self.value in ("", "~", "null", "Null", "NULL", "None")
+
+    def slip(self, text: str) -> Slip:
+        return Slip(self.where, text)
+
+    def mismatch(self, wanted: str) -> Slip:
+        if isinstance(self.value, str):
+            found = "nothing" if self.plain and not self.value else f"`{self.value[:60]}`"
+            found = found if self.plain else f"the quoted text {found}"
+        else:
+            found = "a list" if isinstance(self.value, list) else "a mapping"
+        return self.slip(f"Expected {wanted}, but found {found}.")
+
+    def text(self) -> str:
+        if not isinstance(self.value, str):
+            raise self.mismatch("text (put it in quotes if it starts with a bracket or holds `: `)")
+        return self.value
+
+    def word(self) -> str:
+        """Text that names something, so cannot be empty."""
+        if not self.text().strip():
+            raise self.mismatch("a name")
+        return self.text().strip()
+
+    def items(self) -> list["Node"]:
+        if not isinstance(self.value, list):
+            raise self.mismatch("a list, like [a, b]")
+        return self.value
+
+    def one_or_more(self) -> list["Node"]:
+        return [self] if isinstance(self.value, str) else self.items()
+
+    def pairs(self) -> tuple[tuple["Node", "Node"], ...]:
+        if not isinstance(self.value, tuple):
+            raise self.mismatch("a mapping, like {key: value}")
+        return self.value
+
+
+class Problems(list[Problem]):
+    """The slips found so far, so that all are shown at once."""
+
+    def add(self, where: Where, text: str) -> None:
+        self.append(Problem(where, text))
+
+    @contextmanager
+    def collect(self) -> Iterator[None]:
+        try:
+            yield
+        except Slip as slip:
+            self.append(slip.problem)
+
+    def fields(self, node: Node, allowed: Iterable[str], noun: str = "key") -> dict[str, Node]:
+        """A mapping's values by key. Unknown keys are noted and left out."""
+        found = {}
+        for key, value in node.pairs():
+            name = key.text().strip()
+            if name in allowed:
+                found[name] = value
+            elif value.plain and not value.value and " " in name:
+                self.add(key.where, f"Unknown {noun} `{name}`. Text that holds a comma needs quotes inside {{ }}.")
+            else:
+                self.add(key.where, f"Unknown {noun} `{name}`. {suggest(name, allowed)}")
+        return found
+
+
+def read(path: Path, problems: Problems) -> Node | None:
+    try:
+        return compose(decode(path.read_bytes()), str(path), problems)
+    except OSError as error:
+        raise Slip(Where(str(path)), f"Cannot read this file: {error.strerror}.") from None
+
+
+def compose(text: str, file: str, problems: Problems) -> Node | None:
+    """The file's one document, or None if it is empty."""
+    if "\xa0" in text:  # Indentation pasted from a web page.
+        text = _INDENTS.sub(lambda indent: " " * len(indent[0]), text)
+    try:
+        return _compose(yaml.parse(text, _LOADER), file, problems)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        if "nesting depth" in (error.problem or ""):  # Some builds of the C parser notice first.
+            raise Slip(Where(file, line), _TOO_DEEP) from None
+        start = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
+        tabbed = any("\t" in row for row in text.split("\n")[line - 1 : line])
+        advice = "Indent with spaces, not tabs." if tabbed else "Check the indentation, brackets and quotes."
+        raise Slip(Where(file, line), f"This is not valid YAML: {error.problem}{start}. {advice}") from None
+    except yaml.YAMLError:
+        bad = yaml.reader.Reader.NON_PRINTABLE.search(text)
+        line = text.count("\n", 0, bad.start()) + 1 if bad else 1
+        raise Slip(
+            Where(file, line), "YAML cannot hold a control character. Remove it, or write it as an escape."
+        ) from None
+
+
+def _compose(events: Iterable[Any], file: str, problems: Problems) -> Node | None:
+    # Built from events, without recursion: the C composer crashes on deep nesting and cannot count aliases.
+    anchors: dict[str, Node] = {}
+    documents: list[Node] = []
+    open_nodes: list[tuple[Node, str | None, list[Node]]] = []
+    children, aliased = documents, 0
+    for event in events:
+        kind, line = type(event), event.start_mark.line + 1
+        if kind is yaml.ScalarEvent:
+            node, anchor = Node(file, line, event.value, event.tag, not event.style), event.anchor
+        elif kind is yaml.SequenceStartEvent or kind is yaml.MappingStartEvent:
+            open_nodes.append((Node(file, line, [], event.tag), event.anchor, children))
+            children = []
+            if len(open_nodes) > DEEPEST:
+                raise Slip(Where(file, line), _TOO_DEEP)
+            continue
+        elif kind is yaml.SequenceEndEvent or kind is yaml.MappingEndEvent:
+            node, anchor, siblings = open_nodes.pop()
+            node.value = children if kind is yaml.SequenceEndEvent else _pairs(children, problems)
+            if anchors or any(name for _, name, _ in open_nodes) or anchor:
+                node.size += sum(child.size for child in children)
+                node.depth += max((child.depth for child in children), default=0)
+            children = siblings
+        elif kind is yaml.AliasEvent:
+            if event.anchor not in anchors:
+                raise Slip(Where(file, line), f"`*{event.anchor}` needs a finished `&{event.anchor}` above it.")
+            node, anchor = anchors[event.anchor], None
+            aliased += node.size
+            if aliased > MOST_ALIASED or node.depth + len(open_nodes) > DEEPEST:
+                raise Slip(
+                    Where(file, line), "These aliases expand to too much data. Use a generator for large inputs."
+                )
+        else:
+            continue
+        if anchor:
+            anchors[anchor] = node
+        children.append(node)
+    documents = [node for node in documents if not node.is_null]
+    if len(documents) > 1:
+        raise documents[1].slip("A second document starts here. Remove the `---` above it.")
+    return documents[0] if documents else None
+
+
+def _pairs(children: list[Node], problems: Problems) -> tuple[tuple[Node, Node], ...]:
+    own: dict[object, tuple[Node, Node]] = {}
+    merged: dict[object, tuple[Node, Node]] = {}
+    for key, value in zip(children[::2], children[1::2], strict=True):
+        if key.plain and key.value == "<<":
+            for source in value.value if isinstance(value.value, list) else [value]:
+                for pair in source.pairs():
+                    merged.setdefault(_identity(pair[0]), pair)
+        elif (first := own.setdefault(_identity(key), (key, value)))[1] is not value:
+            problems.add(key.where, f"The key `{key.value}` is already on line {first[0].line}. Remove one of them.")
+    return tuple((merged | own).values())
+
+
+def _identity(key: Node) -> object:
+    return key.value if isinstance(key.value, str) else key

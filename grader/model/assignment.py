@@ -1,0 +1,179 @@
+"""An assignment, as its author wrote it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from grader.model.errors import Where
+from grader.model.observation import Outcome
+from grader.model.text import clip
+from grader.model.values import Signature, show
+
+
+class Limits(NamedTuple):
+    time: float = 10.0  # seconds of CPU
+    memory: int = 512 * 2**20
+    output: int = 2**20
+    disk: int = 64 * 2**20
+    processes: int = 64
+    timeouts: int = 3
+
+    @property
+    def wall(self) -> float:
+        """How long a case may compute or sleep. Waiting for a busy CPU is not counted."""
+        return 2 * self.time + 1
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One call, or (without a signature) one run of the program, and what is expected of it."""
+
+    where: Where
+    signature: Signature | None = None
+    receiver: str = ""  # the `s` of `s.push`
+    args: Mapping[str, Any] = field(default_factory=dict)  # in the signature's order
+    bind: str = ""
+    stdin: str = ""
+    argv: tuple[str, ...] = ()
+    returns: tuple[Any, ...] = ()  # the one expected value, or nothing: None is a value
+    tolerance: float = 1e-9
+    raises: str = ""
+    stdout: str | None = None
+    exit_code: int | None = None
+    unchanged: tuple[str, ...] = ()
+    writes: Mapping[str, str | None] = field(default_factory=dict)  # None: for the checker to judge
+    check: str = ""
+    hint: str = ""  # replaces the case's hint when this step fails
+    oracle: bool = False  # expect what the reference gives
+    asks_reference: bool = False  # the checker wants to see what the reference gives
+    reference: Outcome | None = None
+
+    @property
+    def title(self) -> str:
+        return self.signature.name if self.signature else "the program"
+
+    def describe(self, length: int = 1200) -> str:
+        """The step as a student would type it."""
+        if self.signature is None:
+            command = "the program" + "".join(f" {show(word, length)}" for word in self.argv)
+            return f"{command} with input {show(self.stdin, length)}" if self.stdin else command
+        name = self.signature.name
+        name = f"{self.receiver}.{name.partition('.')[2]}" if self.receiver else name
+        call = f"{name}({', '.join(show(value, length) for value in self.args.values())})"
+        call += f" with input {show(self.stdin, length)}" if self.stdin else ""
+        return f"{self.bind} = {call}" if self.bind else call
+
+
+class Generate(NamedTuple):
+    where: Where
+    using: str
+    cases: int
+    seed: int
+    options: Mapping[str, Any]
+    valid: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """An entry of `tests`. With `generate` it is the pattern of several cases, until the engine expands it."""
+
+    where: Where
+    name: str
+    steps: tuple[Step, ...]
+    limits: Limits
+    hint: str = ""
+    files: Mapping[str, str] = field(default_factory=dict)
+    generate: Generate | None = None
+
+    @property
+    def title(self) -> str:
+        return self.name or clip("; ".join(step.describe(60) for step in self.steps[:4]), 90)
+
+
+class RuleKind(StrEnum):
+    RECURSIVE = "recursive"
+    NOT_RECURSIVE = "not_recursive"
+    FORBID = "forbid"
+    REQUIRE = "require"
+    IMPORTS = "imports"
+    MAX_LINES = "max_lines"
+    FILES = "files"
+    HEADER = "header"
+
+
+class Rule(NamedTuple):
+    kind: RuleKind
+    names: tuple[str, ...] = ()
+    number: int = 0  # `max_lines`, or `at_most` beside `forbid`
+    except_in: tuple[str, ...] = ()
+    language: str = ""
+
+
+class Worth(StrEnum):
+    """What a group does to the grade. The values are the YAML keys."""
+
+    POINTS = "points"
+    PENALTY = "penalty"
+    BONUS = "bonus"
+    NOTE = "note"
+
+
+@dataclass(frozen=True)
+class Group:
+    where: Where
+    name: str
+    hidden: bool
+    worth: Worth
+    amount: Fraction
+    limits: Limits
+    cases: tuple[Case, ...] = ()
+    all_or_nothing: bool = False
+    rule: Rule | None = None
+    manual: str = ""
+    hint: str = ""
+
+
+class Entry(NamedTuple):
+    """Where a submission in one language starts."""
+
+    language: str
+    name: str  # a file, or a Java class
+
+    @property
+    def file(self) -> str:
+        return f"{self.name.replace('.', '/')}.java" if self.language == "java" else self.name
+
+
+@dataclass(frozen=True)
+class Assignment:
+    id: str
+    folder: Path
+    title: str
+    entries: tuple[Entry, ...]
+    api: Mapping[str, Signature]
+    limits: Limits
+    groups: tuple[Group, ...]
+    files: tuple[str, ...] = ()
+    setup: str = ""
+    lenient: bool = True
+    cut_at: str = ""
+    packages: tuple[str, ...] = ()
+
+    @property
+    def course(self) -> Path:
+        return self.folder.parent.parent
+
+    @property
+    def reference(self) -> Path:
+        return self.course / "reference" / self.id
+
+    @property
+    def template(self) -> Path:
+        return self.course / "student_template" / self.id
+
+    def data_files(self) -> dict[str, bytes]:
+        """What lies in each case's working folder, by name."""
+        return {Path(name).name: (self.folder / name).read_bytes() for name in self.files}

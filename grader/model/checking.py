@@ -1,0 +1,35 @@
+"""What an assignment's checkers receive and return."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Run:
+    """One call or one run of the program. `returned` already has the type that `api` declares."""
+
+    data: Path
+    args: Mapping[str, Any] = field(default_factory=dict)
+    returned: Any = None
+    stdin: str = ""
+    argv: tuple[str, ...] = ()
+    stdout: str = ""
+    exit_code: int | None = None
+    files: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A checker's reason, for when plain text is not enough.
+
+    `cause` names the kind of mistake without the details, so that like failures are shown once. `at` is the index of
+    the returned list's item that breaks a rule; reports mark the step to it. `expected` is the text that should have
+    been printed; reports show the difference.
+    """
+
+    reason: str
+    cause: str = ""
+    at: int | None = None
+    expected: str | None = None

@@ -1,0 +1,53 @@
+"""Faults that are not a student's. A student's fault is a verdict, never an exception that reaches the user."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Where(NamedTuple):
+    """A line of a file; line 0 stands for the whole file."""
+
+    file: str
+    line: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+class Problem(NamedTuple):
+    where: Where
+    text: str
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.text}"
+
+
+class UsageError(Exception):
+    """A wrong call: exit status 2."""
+
+
+class AuthorError(UsageError):
+    """Everything that is wrong with a file that staff wrote."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = tuple(sorted(set(problems)))
+        super().__init__(self.problems)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+class GraderError(Exception):
+    """The grader's or the machine's own fault: exit status 3, and no score."""
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The sentence that follows 'unknown ...': the nearest choice, or else all of them."""
+    import difflib
+
+    known = {choice.casefold(): choice for choice in choices}
+    if near := difflib.get_close_matches(word.casefold(), known, n=1):
+        return f"Did you mean `{known[near[0]]}`?"
+    if not known:
+        return "There are none to choose from."
+    return f"Choose from: {', '.join(list(known.values())[:30])}{', …' if len(known) > 30 else ''}."

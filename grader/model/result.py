@@ -1,0 +1,150 @@
+"""A graded submission."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from fractions import Fraction
+from typing import NamedTuple
+
+from grader.model.errors import Where
+
+ZERO = Fraction(0)
+
+
+class Verdict(StrEnum):
+    PASSED = "passed"
+    WRONG = "wrong"
+    CRASHED = "crashed"
+    TIME_LIMIT = "time_limit"
+    MEMORY_LIMIT = "memory_limit"
+    OUTPUT_LIMIT = "output_limit"
+    NOT_BUILT = "not_built"
+    SKIPPED = "skipped"
+    PENDING = "pending"
+    GRADER_ERROR = "grader_error"
+
+    @property
+    def words(self) -> str:
+        return self.replace("_", " ")
+
+
+class Part(StrEnum):
+    """Which part of the total an entry counts towards."""
+
+    AUTOMATIC = "automatic"
+    MANUAL = "manual"
+    BONUS = "bonus"
+
+
+class Feedback(NamedTuple):
+    """What a student is told about one case. Empty parts are left out."""
+
+    reason: str = ""
+    cause: str = ""  # the kind of mistake, in words that fit any student who makes it
+    call: str = ""
+    expected: str = ""
+    got: str = ""
+    printed: str = ""
+    trace: tuple[str, ...] = ()  # the student's own lines, quoted
+    lines: tuple[Where, ...] = ()
+    advice: str = ""
+    step: int = 0  # the index of the step that failed
+
+    @property
+    def message(self) -> str:
+        labelled = (("expected  ", self.expected), ("returned  ", self.got), ("printed   ", self.printed))
+        rows = [label + text.replace("\n", "\n" + " " * len(label)) for label, text in labelled if text]
+        return "\n".join(filter(None, [self.call, *rows, self.reason, *self.trace, self.advice]))
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict
+    feedback: Feedback = Feedback()
+
+
+@dataclass(frozen=True, slots=True)
+class CaseResult:
+    group: str
+    name: str
+    hidden: bool
+    verdict: Verdict
+    score: Fraction  # below 0 for a penalty
+    max_score: Fraction
+    feedback: Feedback = Feedback()  # noqa: RUF009  (a tuple)
+    hint: str = ""
+    cpu_seconds: float | None = 0.0
+    part: Part = Part.AUTOMATIC
+
+    @property
+    def failed(self) -> bool:
+        return self.part is Part.AUTOMATIC and self.verdict is not Verdict.PASSED
+
+    @property
+    def message(self) -> str:
+        hint = f"Hint: {self.hint}" if self.hint and self.failed else ""
+        return "\n".join(filter(None, [self.feedback.message, hint]))
+
+
+@dataclass(frozen=True)
+class Result:
+    assignment: str
+    title: str
+    submission: str
+    language: str | None
+    isolation: str
+    cases: tuple[CaseResult, ...]
+    notes: tuple[str, ...] = ()
+    late_penalty: Fraction = ZERO
+
+    def part(self, part: Part) -> list[CaseResult]:
+        return [case for case in self.cases if case.part is part]
+
+    @property
+    def withheld(self) -> bool:
+        return any(case.verdict is Verdict.GRADER_ERROR for case in self.cases)
+
+    @property
+    def score(self) -> Fraction | None:
+        return None if self.withheld else max(ZERO, earned(self.part(Part.AUTOMATIC)))
+
+    @property
+    def max_score(self) -> Fraction:
+        return possible(self.part(Part.AUTOMATIC))
+
+    @property
+    def manual_score(self) -> Fraction | None:
+        manual = self.part(Part.MANUAL)
+        return None if any(case.verdict is Verdict.PENDING for case in manual) else earned(manual)
+
+    @property
+    def manual_max(self) -> Fraction:
+        return possible(self.part(Part.MANUAL))
+
+    @property
+    def bonus(self) -> Fraction:
+        return earned(self.part(Part.BONUS))
+
+    @property
+    def total(self) -> Fraction | None:
+        score, manual = self.score, self.manual_score
+        if score is None or manual is None:
+            return None
+        return max(ZERO, score + manual + self.bonus - self.late_penalty)
+
+    def for_student(self) -> "Result":
+        """The same result, with no more of each hidden case than its group, verdict, score and hint."""
+        seen: dict[str, int] = {}
+        cases = []
+        for case in self.cases:
+            if case.hidden:
+                seen[case.group] = number = seen.get(case.group, 0) + 1
+                case = replace(case, name=f"hidden case {number}", feedback=Feedback(), cpu_seconds=None)
+            cases.append(case)
+        return replace(self, cases=tuple(cases))
+
+
+def earned(cases: list[CaseResult]) -> Fraction:
+    return sum((case.score for case in cases), ZERO)
+
+
+def possible(cases: list[CaseResult]) -> Fraction:
+    return sum((case.max_score for case in cases), ZERO)

@@ -1,0 +1,49 @@
+"""What a student handed in, and what building it showed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from grader.model.errors import Where
+
+
+@dataclass(frozen=True)
+class Submission:
+    name: str
+    files: Mapping[str, bytes] = field(default_factory=dict)  # by relative path, with forward slashes
+    notes: tuple[str, ...] = ()
+    problem: str = ""  # why it cannot be opened
+
+
+class Function(NamedTuple):
+    id: str
+    name: str
+    where: Where
+    lines: int  # of code: neither blank lines nor comments
+    calls: tuple[tuple[str, int], ...]  # the id of a function that it surely calls, and the line
+    may_call: tuple[str, ...] = ()
+
+
+class Use(NamedTuple):
+    """A call or a construct in the source."""
+
+    names: tuple[str, ...]  # all that a rule may call it, the most exact first; a method's starts with a dot
+    where: Where
+    inside: tuple[str, ...]
+    own: bool = False  # a call of the student's own function
+
+
+@dataclass(frozen=True)
+class Build:
+    problem: str = ""  # why it is `not_built`
+    notes: tuple[str, ...] = ()
+    sources: Mapping[str, str] = field(default_factory=dict)  # the files that the entry needs, itself first
+    functions: tuple[Function, ...] = ()
+    uses: tuple[Use, ...] = ()
+    imports: tuple[Use, ...] = ()
+    header: str = ""  # the comments at the top of the entry
+    left_out: Mapping[str, str] = field(default_factory=dict)  # a name, and why nothing has it
+
+    def source_line(self, where: Where) -> str:
+        lines = self.sources.get(where.file, "").split("\n")
+        return lines[where.line - 1].strip() if 0 < where.line <= len(lines) else ""

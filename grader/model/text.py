@@ -1,0 +1,67 @@
+"""Text as people save it, and text made safe to show."""
+
+import codecs
+from fractions import Fraction
+
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+
+
+def decode(data: bytes, fallback: str = "cp1252") -> str:
+    """Read UTF-8, UTF-16, UTF-32 or `fallback`, with any line ends, as text whose lines end in a line feed."""
+    return unix_lines(_characters(data, fallback)).lstrip("\ufeff").removesuffix("\x1a")
+
+
+def _characters(data: bytes, fallback: str) -> str:
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if data.startswith(mark):
+            return data.decode(encoding, "replace")
+    start = data[:400]
+    if start.count(0) > len(start) // 4:
+        return data.decode("utf-16-be" if start[::2].count(0) > start[1::2].count(0) else "utf-16-le", "replace")
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode(fallback, "replace")
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def visible(text: str) -> str:
+    """Spell out every character that a terminal would act on, XML forbids or an eye would miss, but for line feeds."""
+    if text.replace("\n", "").isprintable():
+        return text
+    return "".join(c if c == "\n" or c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def one_line(text: str) -> str:
+    return visible(text).replace("\n", "\\n")
+
+
+def clip(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def points(value: Fraction, places: int = 2) -> str:
+    """A score as it is shown: rounded half away from zero, with no trailing zeros."""
+    units = int(abs(value) * 10**places + Fraction(1, 2))
+    whole, rest = divmod(units, 10**places)
+    return f"{'-' if value < 0 and units else ''}{whole}.{rest:0{places}}".rstrip("0").rstrip(".")
+
+
+def size(number: int) -> str:
+    for unit, factor in (("GB", 2**30), ("MB", 2**20), ("KB", 2**10)):
+        if number >= factor:
+            return f"{number / factor:.4g} {unit}"
+    return count(number, "byte")
