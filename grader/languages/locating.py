@@ -1,0 +1,77 @@
+"""Choosing the file that a student meant, and saying why."""
+
+import re
+from collections.abc import Callable, Iterable
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from grader.languages.runner import Located
+
+_SET_ASIDE = re.compile(r"(?<![a-z])(backups?|bak|old|copy|unused|starter|template|skeleton|trash)(?![a-z])", re.I)
+_TESTS = re.compile(r"(?<![a-z])tests?(?![a-z])", re.I)
+EXACT, OTHER_CASE, RENAMED, BY_CONTENT = range(4)
+
+
+class _Rank(NamedTuple):
+    set_aside: bool
+    unnamed: bool
+    lacks_all: bool
+    name: int
+    lacking: int
+    misplaced: bool
+    depth: int
+    copy: int
+
+
+_REASONS = (  # for each field of a rank
+    "the other seems to be a backup or a starter file",
+    "its name is closest",
+    "it defines what the assignment asks for",
+    "its name is closest",
+    "it defines more of what the assignment asks for",
+    "it lies where the assignment asks for it",
+    "it is nearest the top",
+    "it is the latest download",
+)
+
+
+def _likeness(name: str, wanted: PurePosixPath) -> int:
+    if name == wanted.name:
+        return EXACT
+    if name.casefold() == wanted.name.casefold():
+        return OTHER_CASE
+    has_stem = re.search(rf"(?<![a-z]){re.escape(wanted.stem)}(?![a-z0-9])", name, re.I)
+    return RENAMED if has_stem and not _TESTS.search(name) else BY_CONTENT
+
+
+def choose(paths: Iterable[str], wanted: str, asked: int, defines: Callable[[str], int]) -> Located | None:
+    """The best of one language's source files. `defines` counts how many of the `asked` names a file has."""
+    target = PurePosixPath(wanted)
+    sources = [path for path in paths if path.lower().removesuffix(".txt").endswith(target.suffix.lower())]
+    ranked = []
+    for path in sources:
+        folder, _, name = path.rpartition("/")
+        likeness, defined = _likeness(name, target), defines(path)
+        if likeness < BY_CONTENT or (defined and not _TESTS.search(name)) or (len(sources) == 1 and not asked):
+            copy = re.search(r"(?:\((\d{1,6})\)|-(\d{1,6}))\.[^/]*$", name)
+            rank = _Rank(
+                set_aside=bool(_SET_ASIDE.search(folder)),
+                unnamed=likeness == BY_CONTENT,
+                lacks_all=bool(asked and not defined),
+                name=likeness,
+                lacking=asked - defined,
+                misplaced=not PurePosixPath(path).parent.match(f"{target.parent}") if target.parent.name else False,
+                depth=path.count("/"),
+                copy=-int(copy[1] or copy[2]) if copy else 0,
+            )
+            ranked.append((rank, path))
+    if not ranked:
+        return None
+    (best, path), *others = sorted(ranked)
+    rivals = [(rank, other) for rank, other in others if best.unnamed or not rank.unnamed or best.lacks_all]
+    if rivals:
+        differences = (why for why, mine, theirs in zip(_REASONS, best, rivals[0][0], strict=True) if mine != theirs)
+        names = ", ".join(other for _, other in rivals[:5])
+        return Located(path, best, (f"{path} was graded, not {names}: {next(differences, 'it is first by name')}.",))
+    expected = path == wanted or bool(target.parent.name and path.endswith(f"/{wanted}"))
+    return Located(path, best, () if expected else (f"{path} was taken as {wanted}.",))

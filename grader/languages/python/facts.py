@@ -1,0 +1,226 @@
+"""What source rules need to know about Python code: its functions, calls, constructs and imports."""
+
+import ast
+import io
+import tokenize
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from grader.model.errors import Where
+from grader.model.submission import Function, Use
+
+_EXITS = {"sys.exit", "exit", "quit", "os._exit", "os.abort", "SystemExit"}
+_CONSTRUCTS: dict[type[ast.AST], tuple[str, ...]] = {
+    ast.For: ("for", "loop"),
+    ast.While: ("while", "loop"),
+    ast.ListComp: ("comprehension", "loop"),
+    ast.SetComp: ("comprehension", "loop"),
+    ast.DictComp: ("comprehension", "loop"),
+    ast.GeneratorExp: ("comprehension", "loop"),
+    ast.Lambda: ("lambda",),
+    ast.Try: ("try",),
+    ast.Global: ("global",),
+}
+_BUILT_IN_METHODS = {name for kind in (list, dict, set, str) for name in dir(kind)} | {"popleft", "appendleft", "put"}
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
+
+
+@dataclass(eq=False)
+class _Scope:
+    name: str
+    node: ast.AST
+    file: str
+    parent: "_Scope | None"
+    names: "dict[str, _Scope | str | None]" = field(default_factory=dict)  # a definition, an import's path, or data
+    stars: list[str] = field(default_factory=list)
+    nodes: list[ast.AST] = field(default_factory=list)
+
+    @property
+    def id(self) -> str:
+        return f"{self.file}:{getattr(self.node, 'lineno', 0)}:{getattr(self.node, 'col_offset', 0)}"
+
+    @property
+    def is_class(self) -> bool:
+        return isinstance(self.node, ast.ClassDef)
+
+    @property
+    def is_function(self) -> bool:
+        return self.parent is not None and not self.is_class
+
+    @property
+    def chain(self) -> tuple[str, ...]:
+        return (*self.parent.chain, self.name) if self.parent else ()
+
+
+def imported(tree: ast.AST, module: str, is_package: bool) -> Iterator[tuple[str, str, int]]:
+    """For each import below `tree`: the name that it binds, the full path of what is imported, and its line."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from ((alias.asname or alias.name, alias.name, node.lineno) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = f"{module}._".split(".")[: -node.level - (not is_package)] if node.level else []
+            for alias in node.names:
+                yield alias.asname or alias.name, ".".join(filter(None, [*base, node.module, alias.name])), node.lineno
+
+
+def header(text: str) -> str:
+    """The comments and strings above the first definition."""
+    parts = []
+    with suppress(SyntaxError, ValueError, tokenize.TokenError):
+        for token in tokenize.generate_tokens(io.StringIO(text).readline):
+            if token.string in ("def", "class"):
+                break
+            if token.type in (tokenize.COMMENT, tokenize.STRING):
+                parts.append(token.string)
+    return "\n".join(parts)
+
+
+class Facts:
+    def __init__(self, modules: Mapping[str, tuple[str, str, ast.Module]]) -> None:
+        """`modules` has each module's file, text and tree by its name."""
+        self.functions: list[Function] = []
+        self.uses: list[Use] = []
+        self.imports: list[Use] = []
+        self._modules = {name: _Scope(name, tree, file, None) for name, (file, _, tree) in modules.items()}
+        self._scopes: list[_Scope] = []
+        for name, scope in self._modules.items():
+            self._collect(scope, name)
+        lines = {file: text.split("\n") for file, text, _ in modules.values()}
+        self._methods = [
+            scope for scope in self._scopes if scope.is_function and scope.parent and scope.parent.is_class
+        ]
+        for scope in self._scopes:
+            self._read(scope, lines[scope.file])
+
+    def _collect(self, top: _Scope, module: str) -> None:
+        """Give each node to its scope. There is no recursion here, as a student's tree may be very deep."""
+        self._scopes.append(top)
+        pending = [(top, node) for node in reversed(list(ast.iter_child_nodes(top.node)))]
+        lambdas: dict[ast.AST, str] = {}
+        while pending:
+            scope, node = pending.pop()
+            scope.nodes.append(node)
+            match node:
+                case ast.Assign([ast.Name(name)], ast.Lambda()):
+                    lambdas[node.value] = name
+                case ast.Assign([ast.Name(name) as target], ast.Name(other)) if isinstance(
+                    scope.names.get(other), _Scope
+                ):
+                    scope.names[name] = scope.names[other]
+                    lambdas[target] = name
+                case ast.Name(name, ast.Store()) | ast.arg(name) if node not in lambdas:
+                    scope.names.setdefault(name, None)
+                case ast.Import() | ast.ImportFrom():
+                    self._import(scope, node, module)
+            if isinstance(node, _DEFINITIONS):
+                inner = _Scope(getattr(node, "name", None) or lambdas.get(node, "<lambda>"), node, scope.file, scope)
+                self._scopes.append(inner)
+                scope.names[inner.name] = inner
+                scope = inner
+            pending += [(scope, child) for child in reversed(list(ast.iter_child_nodes(node)))]
+
+    def _import(self, scope: _Scope, node: ast.Import | ast.ImportFrom, module: str) -> None:
+        for name, path, line in imported(node, module, scope.file.endswith("__init__.py")):
+            if name == "*":
+                scope.stars.append(path.removesuffix(".*"))
+            elif "." in name:
+                scope.names[name.partition(".")[0]] = name.partition(".")[0]
+            else:
+                scope.names[name] = path
+            if not any(path.partition(".")[0] == own.partition(".")[0] for own in self._modules):
+                self.imports.append(Use((path.removesuffix(".*"),), Where(scope.file, line), scope.chain))
+
+    def _lookup(self, name: str, scope: _Scope, depth: int = 0) -> _Scope | str | None:
+        holder: _Scope | None = scope
+        while holder and depth < 20:
+            if name in holder.names and (holder is scope or not holder.is_class):
+                found = holder.names[name]
+                return self._follow(found, depth) if isinstance(found, str) else found
+            for star in holder.stars:
+                if star in self._modules and name in self._modules[star].names:
+                    return self._lookup(name, self._modules[star], depth + 1)
+            holder = holder.parent
+        return name
+
+    def _follow(self, path: str, depth: int) -> _Scope | str | None:
+        module, _, name = path.rpartition(".")
+        if module in self._modules and path not in self._modules:
+            return self._lookup(name, self._modules[module], depth + 1)
+        return self._modules.get(path, path)
+
+    def _resolve(self, node: ast.AST, scope: _Scope) -> _Scope | str | None:
+        """The student's definition that an expression names, or else its dotted name, or None if it is data."""
+        attributes = []
+        while isinstance(node, ast.Attribute):
+            attributes.append(node.attr)
+            node = node.value
+        if not isinstance(node, ast.Name):
+            return None
+        found = (self._own_class(node.id, scope) if attributes else None) or self._lookup(node.id, scope)
+        for attribute in reversed(attributes):
+            if isinstance(found, str):
+                found = self._follow(f"{found}.{attribute}", 0)
+            elif found:
+                found = self._lookup(attribute, found) if attribute in found.names else None
+        return found
+
+    def _own_class(self, name: str, scope: _Scope | None) -> _Scope | None:
+        while scope and name in ("self", "cls") and not scope.is_class:
+            scope = scope.parent
+        return scope if name in ("self", "cls") else None
+
+    def _read(self, scope: _Scope, lines: list[str]) -> None:
+        calls: list[tuple[str, int]] = []
+        may_call: list[str] = []
+        # `f.cache` inside `f` keeps data on the function, and passes it nowhere.
+        owners = {node.value for node in scope.nodes if isinstance(node, ast.Attribute)}
+        for node in scope.nodes:
+            where = Where(scope.file, getattr(node, "lineno", 0))
+            if names := _CONSTRUCTS.get(type(node)):
+                self.uses.append(Use(names, where, scope.chain))
+            match node:
+                case ast.ClassDef(name, body=body):
+                    is_record = not any(isinstance(item, _DEFINITIONS) for item in body)
+                    self.uses.append(Use(("class",), where, (*scope.chain, name) if is_record else scope.chain))
+                case ast.Raise(ast.Name("SystemExit")):
+                    self.uses.append(Use(("SystemExit", "exit"), where, scope.chain))
+                case ast.Call(callee):
+                    target = self._resolve(callee, scope)
+                    if isinstance(target, _Scope):
+                        made = target.names.get("__init__") if target.is_class else target
+                        calls += [(made.id, where.line)] if isinstance(made, _Scope) else []
+                    elif isinstance(callee, ast.Attribute) and target is None:
+                        may_call += self._methods_called(callee.attr, scope)
+                    if names := _call_names(callee, target):
+                        self.uses.append(Use(names, where, scope.chain, own=isinstance(target, _Scope)))
+                case ast.Lambda():
+                    may_call.append(_Scope("", node, scope.file, scope).id)
+                case ast.Name(ctx=ast.Load()) | ast.Attribute(ctx=ast.Load()):  # It may be passed on, as to `map`.
+                    if isinstance(target := self._resolve(node, scope), _Scope) and node not in owners:
+                        may_call.append(target.id)
+        if scope.is_function:
+            where = Where(scope.file, getattr(scope.node, "lineno", 0))
+            self.functions.append(
+                Function(scope.id, scope.name, where, _length(scope.node, lines), tuple(calls), tuple(may_call))
+            )
+
+    def _methods_called(self, name: str, caller: _Scope) -> list[str]:
+        """The receiver's class is unknown. `self.items.pop()` inside a `pop` is a list's, though."""
+        return [m.id for m in self._methods if m.name == name and not (m is caller and name in _BUILT_IN_METHODS)]
+
+
+def _call_names(callee: ast.expr, target: _Scope | str | None) -> tuple[str, ...]:
+    if isinstance(target, _Scope):
+        return (target.name,)
+    if target is None:
+        return (f".{callee.attr}",) if isinstance(callee, ast.Attribute) else ()
+    path = target.removeprefix("builtins.")
+    return (path, "exit") if path in _EXITS else (path, f".{path.rpartition('.')[2]}")
+
+
+def _length(node: ast.AST, lines: list[str]) -> int:
+    numbers = set(range(getattr(node, "lineno", 1), (getattr(node, "end_lineno", 0) or 0) + 1))
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and ast.get_docstring(node, clean=False) is not None:
+        numbers -= set(range(max(node.body[0].lineno, node.lineno + 1), (node.body[0].end_lineno or 0) + 1))
+    return sum(lines[number - 1].strip()[:1] not in ("", "#") for number in numbers if number <= len(lines))

@@ -1,0 +1,318 @@
+"""Runs beside a student's Python code: loads it, calls it, and sends back plain data.
+
+It uses the standard library only, and imports all that it needs before a student's folder is on the path.
+"""
+
+import _json
+import _sitebuiltins
+import builtins
+import collections
+import io
+import marshal
+import os
+import sys
+from _frozen_importlib import ModuleSpec
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import CodeType, ModuleType
+    from typing import Any
+
+RECURSION_LIMIT = 100_000
+MOST_ITEMS, MOST_CHARACTERS, DEEPEST = 500_000, 6_000_000, 100
+_DICTS = (dict, collections.defaultdict, collections.OrderedDict, collections.Counter)
+_ALWAYS_LOADED = {"abc", "builtins", "codecs", "encodings", "io", "marshal", "os", "stat", "sys", "time", "__main__"}
+_quote = _json.encode_basestring_ascii
+_write, _exit, _getpid = os.write, os._exit, os.getpid
+
+
+class _Grammar:
+    """The settings that the C scanner asks for; the `json` package itself would make every fork dearer."""
+
+    strict, object_hook, object_pairs_hook = True, None, None
+    parse_float, parse_int, parse_constant = float, int, float
+
+
+_scan: "Any" = _json.make_scanner(_Grammar)  # type: ignore[arg-type]
+vars(builtins).update(exit=_sitebuiltins.Quitter("exit", "Ctrl-D"), quit=_sitebuiltins.Quitter("quit", "Ctrl-D"))
+
+
+class TooLarge(Exception):
+    pass
+
+
+class Encoder:
+    """Writes a value as JSON. It goes by exact types, so no method of a student's class is ever called."""
+
+    def __init__(self) -> None:
+        self.items, self.characters = MOST_ITEMS, MOST_CHARACTERS
+        self.path: list[int] = []
+
+    def encode(self, value: "Any") -> str:
+        kind = type(value)
+        if kind is bool or value is None:
+            return "null" if value is None else "true" if value else "false"
+        if kind is int:
+            return str(value) if value.bit_length() < 64 else f'{{"int":"{self._spend(f"{value:x}")}"}}'
+        if kind is float:
+            return repr(value) if value - value == 0 else f'{{"float":"{value!r}"}}'
+        if kind is str:
+            return _quote(self._spend(value))
+        if kind is list:
+            return self._members(value, value, self.encode)
+        if kind is tuple or (kind.__bases__ == (tuple,) and "_fields" in vars(kind)):
+            return f'{{"tuple":{self._members(value, tuple.__iter__(value), self.encode)}}}'
+        if kind is set or kind is frozenset:
+            return f'{{"set":{self._members(value, value, self.encode)}}}'
+        if any(kind is each for each in _DICTS):
+            return f'{{"dict":{self._members(value, value.items(), self._pair)}}}'
+        if any(base is getattr(sys.modules.get("numpy"), "generic", None) for base in kind.__mro__):
+            return self.encode(float(value) if type(value.item()) is kind else value.item())
+        return foreign(f"an object of the class {kind.__name__}")
+
+    def _pair(self, pair: "tuple[Any, Any]") -> str:
+        return f"[{self.encode(pair[0])},{self.encode(pair[1])}]"
+
+    def _spend(self, text: str) -> str:
+        self.characters -= len(text)
+        if self.characters < 0:
+            raise TooLarge
+        return text
+
+    def _members(self, holder: "Any", members: "Any", encode: "Callable[[Any], str]") -> str:
+        self.items -= len(holder)
+        if self.items < 0:
+            raise TooLarge
+        if id(holder) in self.path:
+            raise TooLarge(f"a {type(holder).__name__} that contains itself")
+        if len(self.path) >= DEEPEST:
+            raise TooLarge(f"a value nested more than {DEEPEST} deep")
+        self.path.append(id(holder))
+        text = ",".join([encode(member) for member in members])
+        self.path.pop()
+        return f"[{text}]"
+
+
+def foreign(description: str) -> str:
+    return f'{{"foreign":{_quote(description)}}}'
+
+
+def plain(value: object) -> str:
+    try:
+        return Encoder().encode(value)
+    except TooLarge as error:
+        return foreign(str(error) or "a value too large to compare")
+
+
+class Keyboard(io.RawIOBase):
+    """Standard input during calls. It is one object throughout, as a module may keep it."""
+
+    typed = b""
+    on_read: "Callable[[], None] | None" = None
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "Any") -> int:
+        if self.on_read:
+            self.on_read()
+        data, self.typed = self.typed[: len(buffer)], self.typed[len(buffer) :]
+        buffer[: len(data)] = data
+        return len(data)
+
+
+class Importer:
+    """Loads the student's modules as the grader prepared them, one statement at a time."""
+
+    def __init__(self, root: str, modules: "dict[str, tuple[str, list[CodeType]]]") -> None:
+        self.root, self.modules = root, modules
+        self.announce: Callable[[str, int], None] | None = None
+
+    def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> ModuleSpec | None:
+        if name not in self.modules:
+            return self._adjusted(name, path) if name in ADJUSTMENTS else None
+        origin = os.path.join(self.root, self.modules[name][0])
+        spec = ModuleSpec(name, self, origin=origin)  # type: ignore[arg-type]
+        spec.has_location = True
+        spec.submodule_search_locations = [os.path.dirname(origin)] if origin.endswith("__init__.py") else None
+        return spec
+
+    def _adjusted(self, name: str, path: "Any") -> ModuleSpec | None:
+        spec: Any = sys.meta_path[-1].find_spec(name, path)
+        if spec and not spec.origin.startswith(self.root):
+            execute = spec.loader.exec_module
+            spec.loader.exec_module = lambda module: (execute(module), ADJUSTMENTS[name](module))
+        return spec  # type: ignore[no-any-return]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: "ModuleType") -> None:
+        name = module.__name__
+        for index, statement in enumerate(self.modules[name][1]):
+            if self.announce:
+                self.announce(name, index)
+            exec(statement, vars(module))
+        if self.announce:
+            self.announce(name, -1)
+
+
+# Applied to a standard module when student code first imports it.
+ADJUSTMENTS: "dict[str, Callable[[Any], object]]" = {"random": lambda module: module.seed(0)}
+
+
+def enter(stage: str, kind: str) -> tuple[Importer, str]:
+    """Put the staged code on the path. Returns its importer, and the name of the entry module."""
+    with open(os.path.join(stage, kind), "rb") as file:
+        entry, modules, own_names, packages = marshal.loads(file.read())
+    importer = Importer(os.path.join(stage, "code"), modules)
+    for name in own_names:  # The harness keeps the modules that it has; the student gets their own.
+        if name not in _ALWAYS_LOADED:
+            sys.modules.pop(name, None)
+    sys.meta_path.insert(0, importer)
+    sys.path[:] = [importer.root, *sys.path, *packages]
+    sys.dont_write_bytecode = True
+    sys.setrecursionlimit(RECURSION_LIMIT)
+    return importer, entry
+
+
+def describe(error: BaseException, root: str) -> str:
+    """The members of a reply that tell of an exception, with the student's own frames only."""
+    frames: dict[tuple[str, int, str], None] = {}
+    trace = error.__traceback__
+    while trace:
+        code = trace.tb_frame.f_code
+        if code.co_filename.startswith(root):
+            frame = code.co_filename[len(root) + 1 :].replace(os.sep, "/"), trace.tb_lineno or 0, code.co_name
+            frames.pop(frame, None)  # Recursion shows each line once.
+            frames[frame] = None
+        trace = trace.tb_next
+    try:
+        text = str(error)[:2000]
+    except BaseException:
+        text = ""
+    for folder in (root + os.sep, os.environ.get("HOME", root) + os.sep):  # They differ from run to run.
+        text = text.replace(folder, "")
+    names = [kind.__name__ for kind in type(error).__mro__]
+    raised = (
+        f'"raised":{{"names":{plain(names)},"text":{plain(text)},"frames":{plain([list(f) for f in frames][-8:])}}}'
+    )
+    if isinstance(error, SystemExit):
+        return f'"stop":"exited",{raised}'
+    return f'"stop":"memory",{raised}' if isinstance(error, MemoryError) else raised
+
+
+class Session:
+    """Answers the requests of one case."""
+
+    def __init__(self, stage: str) -> None:
+        self.requests, self.replies = open(os.dup(0), "rb"), os.dup(1)  # noqa: SIM115
+        for number, path, flags in ((0, os.devnull, os.O_RDONLY), (1, "../stdout", os.O_WRONLY | os.O_APPEND)):
+            os.dup2(descriptor := os.open(path, flags | getattr(os, "O_BINARY", 0)), number)
+            os.close(descriptor)
+        self.keyboard = Keyboard()
+        sys.stdin = io.TextIOWrapper(io.BufferedReader(self.keyboard), "utf-8")
+        self.streams, self.pid = (sys.stdout, sys.stderr), _getpid()
+        self.importer, self.entry = enter(stage, "for-calls")
+        self.named: dict[str, Any] = {}
+
+    def serve(self) -> None:
+        while line := self.requests.readline():
+            request = _scan(line.decode(), 0)[0]
+            self.reply(self.load(request["load"]) if "load" in request else self.call(request))
+        _exit(0)
+
+    def reply(self, members: str) -> None:
+        for stream in (sys.stdout, *self.streams):
+            try:  # noqa: SIM105
+                stream.flush()
+            except Exception:
+                pass
+        if _getpid() != self.pid:  # A process that the student's code forked has come back from the call too.
+            _exit(0)
+        data = memoryview(f"{{{members}}}\n".encode())
+        while data:
+            data = data[_write(self.replies, data) :]
+
+    def load(self, tracing: bool) -> str:
+        if tracing:
+            self.importer.announce = lambda module, index: self.reply(f'"at":{plain([module, index])}')
+            self.keyboard.on_read = self._refuse_input
+            self.importer.announce("", 0)
+        try:
+            sys.modules.pop(self.entry, None)
+            self.module = __import__(self.entry)
+        except BaseException as error:
+            return describe(error, self.importer.root)
+        return '"returned":null'
+
+    def _refuse_input(self) -> None:
+        # Not an exception, which a loop with a bare `except` would swallow until the time limit.
+        self.reply('"raised":{"names":["EOFError"],"text":"input","frames":[]}')
+        _exit(0)
+
+    def call(self, request: "dict[str, Any]") -> str:
+        self.keyboard.typed += request["stdin"].encode(errors="replace")
+        args = [self.decode(arg) for arg in request["args"]]
+        try:
+            function = self.find(request["call"], request["on"])
+            if not callable(function):
+                return '"stop":"missing"'
+            returned = self.named[request["as"]] = function(*args)
+            members = f'"returned":{plain(returned)}'
+        except BaseException as error:
+            members = describe(error, self.importer.root)
+        return f'{members},"after":[{",".join([plain(args[index]) for index in request["watch"]])}]'
+
+    def find(self, name: str, receiver: str) -> "Any":
+        """A method, a name of the module, or a static method of the class that is named after the module."""
+        owner, _, name = name.rpartition(".")
+        if owner:
+            return getattr(self.named[receiver], name, None)
+        names = vars(self.module)
+        return names[name] if name in names else getattr(names.get(self.entry[:1].upper() + self.entry[1:]), name, None)
+
+    def decode(self, data: "Any", hashable: bool = False) -> "Any":
+        if type(data) is list:
+            return [self.decode(item) for item in data]
+        if type(data) is not dict:
+            return data
+        ((tag, inner),) = data.items()
+        if tag == "tuple":
+            return tuple([self.decode(item, hashable) for item in inner])
+        if tag == "set":
+            return (frozenset if hashable else set)([self.decode(item, True) for item in inner])
+        if tag == "dict":
+            return {self.decode(key, True): self.decode(item) for key, item in inner}
+        if tag == "ref":
+            return self.named[inner]
+        return io.StringIO(inner) if tag == "input" else int(inner, 16) if tag == "int" else float(inner)
+
+
+def run_program(stage: str, argv: list[str]) -> None:
+    importer, entry = enter(stage, "for-runs")
+    file, statements = importer.modules.pop(entry)
+    module = type(sys)("__main__")
+    module.__file__ = os.path.join(importer.root, file)
+    sys.modules["harness"], sys.modules["__main__"] = sys.modules[__name__], module
+    sys.argv = [file, *argv]
+    try:
+        for statement in statements:
+            exec(statement, vars(module))
+    except SystemExit:
+        raise
+    except BaseException as error:
+        _write(2, f"\x1euncaught {{{describe(error, importer.root)}}}\n".encode())
+        sys.exit(1)
+
+
+def main(argv: list[str]) -> None:
+    if argv[0] == "run":
+        run_program(argv[1], argv[2:])
+    else:
+        Session(argv[1]).serve()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

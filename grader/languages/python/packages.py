@@ -1,0 +1,32 @@
+"""Where the installed packages that an assignment names, and those that they need, lie."""
+
+import re
+from pathlib import Path
+
+from grader.model.errors import GraderError
+
+
+def package_paths(names: tuple[str, ...]) -> list[Path]:
+    """The files and folders at the top of site-packages that belong to these distributions."""
+    if not names:
+        return []
+    from importlib import metadata
+
+    paths: set[Path] = set()
+    pending, seen = list(names), set()
+    while pending:
+        name = pending.pop()
+        try:
+            distribution = metadata.distribution(name)
+        except metadata.PackageNotFoundError:
+            if name in names:
+                raise GraderError(f"The assignment needs the package {name}. Install it: pip install {name}") from None
+            continue  # Needed on another platform only.
+        if distribution.name in seen or distribution.name == "rungrader":
+            continue
+        seen.add(distribution.name)
+        tops = {file.parts[0] for file in distribution.files or ()} - {"..", "__pycache__"}
+        tops |= {*(distribution.read_text("top_level.txt") or "").split(), name}
+        paths |= {path for top in tops if (path := Path(str(distribution.locate_file(top)))).exists()}
+        pending += [re.split(r"[^\w.-]", need)[0] for need in distribution.requires or () if "extra" not in need]
+    return sorted(paths)

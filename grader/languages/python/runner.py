@@ -1,0 +1,190 @@
+"""Building a Python submission, and running cases against it."""
+
+import ast
+import json
+import marshal
+import re
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from grader.languages import conversation
+from grader.languages.python import modules, source
+from grader.languages.python.facts import Facts, header
+from grader.languages.python.modules import Module
+from grader.languages.python.packages import package_paths
+from grader.languages.runner import beside, working_files
+from grader.model.assignment import Assignment, Case, Entry
+from grader.model.errors import GraderError
+from grader.model.observation import Observation, Outcome, Raised, Stop
+from grader.model.submission import Build, Submission
+from grader.model.text import clip, size
+from grader.sandbox import Launch, Needs, Sandbox
+
+_ENVIRONMENT = {"MALLOC_ARENA_MAX": "2", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MPLBACKEND": "agg"}
+_MOST_TRIALS = 60
+
+
+class PythonRunner:
+    def __init__(self, assignment: Assignment, entry: Entry) -> None:
+        self._assignment = assignment
+        self._entry = PurePosixPath(entry.name).stem.replace(".", "_")
+        self._data = assignment.data_files()
+        packages = package_paths(assignment.packages)
+        self._package_folders = sorted({str(path.parent) for path in packages})
+        self.sandbox = Sandbox(Needs(_ENVIRONMENT, tuple(packages), preload=Path(__file__).with_name("harness.py")))
+        self._calls = Launch(("calls", str(self.sandbox.stage)), preloaded=True)
+        self._working: dict[str, bytes] = {}
+        self._unrunnable: Raised | None = None
+
+    def build(self, submission: Submission, path: str) -> Build:
+        file, files = PurePosixPath(path).name, beside(submission, path)
+        if len(files[file]) > modules.LONGEST_SOURCE:
+            return Build(f"{file} is larger than {size(modules.LONGEST_SOURCE)}. Hand in only your own code.")
+        text, root = source.text_of(files[file]), str(self.sandbox.stage / "code")
+        above, below = source.cut(text, self._assignment.cut_at)
+        needed = modules.gather(self._entry, file, above, files, root)
+        broken = [
+            (f"{each.file} line {fault.line}: {fault.reason}", fault.name)
+            for each in needed.values()
+            for fault in each.broken
+        ]
+        sources = {module.file: module.text for module in needed.values()} | {file: text}
+        if broken and not self._assignment.lenient:
+            return Build(f"{broken[0][0]}.", sources=sources)
+
+        as_it_is = modules.gather(self._entry, file, text, files, root) if below else needed
+        self._unrunnable = _syntax_error(as_it_is)
+        self._working = working_files(
+            {name: data for name, data in files.items() if not name.endswith(".py")}, self._data
+        )
+        staged = {f"code/{name}": data for name, data in (files | self._data).items()}
+        self.sandbox.put(staged | {"for-runs": self._packed(as_it_is, files)})
+
+        notes = [f"{why}. {f'`{name}`' if name else 'That statement'} was left out." for why, name in broken]
+        left_out = {name: why for why, name in broken if name}
+        for name in re.findall(r"^(?:def|class)\s+(\w+)", below, re.MULTILINE):
+            left_out[name] = f"it is defined below the {self._assignment.cut_at} line. Move it above that line"
+        for module, node, why in self._leave_out_failures(needed, files):
+            if not self._assignment.lenient:
+                return Build(f"{module.file} line {node.lineno}: {why}.", sources=sources)
+            extent = (
+                "that line was" if node.lineno == node.end_lineno else f"lines {node.lineno} to {node.end_lineno} were"
+            )
+            notes.append(f"{module.file} line {node.lineno}: {why}, so {extent} left out.")
+            left_out |= dict.fromkeys(modules.bound_names(node), f"{module.file} line {node.lineno}: {why}")
+        facts = Facts({name: (module.file, module.text, module.tree) for name, module in needed.items()})
+        return Build(
+            notes=tuple(dict.fromkeys(notes)),
+            sources=sources,
+            functions=tuple(facts.functions),
+            uses=tuple(facts.uses),
+            imports=tuple(facts.imports),
+            header=header(text),
+            left_out=left_out,
+        )
+
+    def _packed(self, needed: dict[str, Module], files: dict[str, bytes]) -> bytes:
+        code = {name: (module.file, [code for _, code in module.statements]) for name, module in needed.items()}
+        own_names = [name for name in map(modules.module_name, files) if name in needed and name != self._entry]
+        return marshal.dumps((self._entry, code, own_names, self._package_folders))
+
+    def _leave_out_failures(
+        self, needed: dict[str, Module], files: dict[str, bytes]
+    ) -> list[tuple[Module, ast.stmt, str]]:
+        """Load the code on trial, again and again, each time without the statement that failed."""
+        failures: list[tuple[Module, ast.stmt, str]] = []
+        slow = 0
+        while True:
+            (self.sandbox.stage / "for-calls").write_bytes(self._packed(needed, files))
+            failure = self._load_on_trial(needed)
+            if not failure or len(failures) > _MOST_TRIALS + 20:
+                return failures
+            module, index, outcome = failure
+            failures.append((module, module.statements.pop(index)[0], _why(outcome)))
+            if not self._assignment.lenient:
+                return failures
+            slow += outcome.stop in (Stop.TIME, Stop.WALL)
+            if slow == self._assignment.limits.timeouts or len(failures) == _MOST_TRIALS:
+                slow += 1
+                kept = (*modules.DEFINITIONS, ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign)
+                dropped = [each for each in module.statements[index:] if not isinstance(each[0], kept)]
+                failures += [(module, node, "too many statements before it failed") for node, _ in dropped[:1]]
+                module.statements = [each for each in module.statements if each not in dropped]
+
+    def _load_on_trial(self, needed: dict[str, Module]) -> tuple[Module, int, Outcome] | None:
+        """The statement that was running when loading failed, and how it failed."""
+        running: dict[str, int] = {}
+        with self.sandbox.lane(0).start(self._calls, self._assignment.limits, self._working) as process:
+            process.send(b'{"load": true}')
+            if process.receive() is None:
+                process.stop()
+                raise GraderError(
+                    f"The Python harness did not start. {process.printed()[1].decode(errors='replace')[-500:]}"
+                )
+            while (line := process.receive()) and line.startswith(b'{"at":'):
+                with suppress(ValueError, TypeError, LookupError, RecursionError):
+                    name, index = json.loads(line)["at"]
+                    if index == -1:
+                        del running[name]
+                    elif needed[name].statements[index]:
+                        # An announcement by a module means that those that it imported are over.
+                        running = dict(list(running.items())[: [*running, name].index(name)]) | {name: index}
+            outcome = conversation.outcome_of(process, line)
+        if not running or not (outcome.stop or outcome.raised):
+            return None
+        name, index = running.popitem()
+        return needed[name], index, outcome
+
+    def run(self, case: Case, lane: int, hidden: bool) -> Observation:
+        track = self.sandbox.lane(lane)
+        if case.steps[0].signature is None:
+            if self._unrunnable:
+                return Observation((Outcome(raised=self._unrunnable),))
+            return conversation.run_program(
+                track, self._calls._replace(argv=("run", self._calls.argv[1])), case, self._working
+            )
+        # Loading has a time limit of its own, so that a slow top level does not use up a quick case's.
+        loading = case.limits._replace(time=self._assignment.limits.time)
+        with track.start(self._calls, loading, conversation.case_files(self._working, case)) as process:
+            loaded = conversation.ask(process, {"load": False})
+            if loaded.stop or loaded.raised:
+                seen = Observation((loaded,), before=conversation.LOADING)
+            else:
+                process.restart_clock(case.limits)
+                seen = conversation.run_steps(process, case, self._assignment.api.get(self._assignment.setup))
+            ending = process.stop()
+        return conversation.settle(seen, ending.exceeded, ending.cpu_seconds)
+
+    def close(self) -> None:
+        self.sandbox.close()
+
+
+def _syntax_error(needed: dict[str, Module]) -> Raised | None:
+    """What Python itself would say on running the files as they are."""
+    for module in needed.values():
+        for fault in module.broken:
+            return Raised(
+                ("SyntaxError",), f"{module.file} line {fault.line}: {fault.reason.removeprefix('SyntaxError: ')}"
+            )
+    return None
+
+
+def _why(outcome: Outcome) -> str:
+    match outcome.stop, outcome.raised:
+        case None, Raised(names=("EOFError", *_)):
+            return "input() ran while the file was loading"
+        case None, Raised(names=("ModuleNotFoundError", *_), text=text):
+            return f"an import failed ({clip(text, 100)})"
+        case None, Raised(names=names, text=text):
+            detail = f" ({clip(re.sub(r' at 0x[0-9a-fA-F]+', '', text), 100)})" if text else ""
+            return f"it raised {names[0]}{detail} while the file was loading"
+    what = {
+        Stop.EXITED: "it ended the program",
+        Stop.TIME: "it did not finish",
+        Stop.WALL: "it did not finish",
+        Stop.MEMORY: "it ran out of memory",
+        Stop.OUTPUT: "it printed too much",
+        Stop.DISK: "it wrote too much",
+        Stop.PROCESSES: "it started too many processes",
+    }
+    return f"{what.get(outcome.stop or Stop.DIED, 'Python crashed')} while the file was loading"

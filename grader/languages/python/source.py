@@ -1,0 +1,157 @@
+"""A student's Python file → as much of its syntax tree as compiles. Nothing here runs it."""
+
+import ast
+import codecs
+import io
+import re
+import tokenize
+import warnings
+from contextlib import suppress
+from itertools import pairwise
+from types import CodeType
+from typing import NamedTuple
+
+from grader.model.text import decode
+
+MOST_SYNTAX_ERRORS = 200
+_CODING = re.compile(rb"\A(?:[ \t]*(?:#.*)?\r?\n)?[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
+_CONTINUES = re.compile(r"[)\]}#]|(else|elif|except|finally)\b")
+_DEFINITION = re.compile(r"(?:async\s+)?(?:def|class)\s+(\w+)")
+_UNFINISHED = ("was never closed", "unterminated triple-quoted", "unexpected EOF")
+_PYTHON_2 = re.compile(
+    r"""(^|[:;])\s*(print|exec)\s+[\w"'\[>-]|^\s*except\s+[\w.]+\s*,\s*\w+\s*:|^\s*raise\s+\w+\s*,"""
+    r"""|<>|`.+`|\b\d+L\b|\bur["']|\blambda\s*\(|^\s*def\s+\w+\(([^()]*,\s*)?\("""
+)
+
+
+class Broken(NamedTuple):
+    """Lines that do not compile."""
+
+    name: str  # that they define
+    line: int
+    reason: str
+
+
+def text_of(data: bytes) -> str:
+    """A declared encoding counts only for a file that is not UTF-8: editors convert files and leave the comment."""
+    declared = "cp1252"
+    if found := _CODING.match(data):
+        with suppress(LookupError, ValueError):
+            if b"a".decode(name := codecs.lookup(found[1].decode()).name, "replace") == "a" and name not in (
+                "utf-8",
+                "ascii",
+            ):
+                declared = name
+    return decode(data, declared).replace("\0", "")
+
+
+def cut(text: str, marker: str) -> tuple[str, str]:
+    """The text above the comment that starts with `marker`, and the rest."""
+    lines = text.split("\n")
+    pattern = re.compile(rf"\s*#\W*{re.escape(marker)}(?!\w)", re.IGNORECASE)
+    found = [index for index, line in enumerate(lines) if marker and pattern.match(line)]
+    quoted: set[int] = set()
+    with suppress(SyntaxError, ValueError, tokenize.TokenError):
+        for token in tokenize.generate_tokens(io.StringIO(text).readline) if found else ():
+            quoted.update(range(token.start[0], token.end[0]))
+    end = next((index for index in found if index not in quoted), len(lines))
+    return "\n".join(lines[:end]), "\n".join(lines[end:])
+
+
+def compiled(source: str | ast.Module, path: str, flags: int = 0) -> CodeType:
+    with warnings.catch_warnings(action="ignore"):
+        code: CodeType = compile(source, path, "exec", flags, dont_inherit=True, optimize=0)
+        return code
+
+
+def _error(text: str) -> SyntaxError | None:
+    try:
+        compiled(text, "<student>")
+        _tree(text)
+    except SyntaxError as error:
+        return error
+    except (RecursionError, MemoryError, ValueError):
+        return SyntaxError("this is nested too deeply", ("", 1, 0, ""))
+    return None
+
+
+def _tree(text: str) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(text)
+
+
+def parse(text: str) -> tuple[ast.Module, list[Broken]]:
+    """The tree of all that compiles, with every line where it was, and what had to be left out."""
+    if not _error(text):
+        return _tree(text), []
+    lines = text.split("\n")
+    broken: list[Broken] = []
+    _salvage(lines, 0, len(lines), 0, broken)
+    while (error := _error("\n".join(lines))) is not None:  # Parts that compile alone, but not together.
+        at = min(max(error.lineno or 1, 1), len(lines)) - 1
+        broken.append(Broken("", at + 1, _explain(error, lines[at])))
+        hopeless = len(broken) > MOST_SYNTAX_ERRORS or not lines[at].strip()
+        lines = [] if hopeless else [*lines[:at], "", *lines[at + 1 :]]
+    return _tree("\n".join(lines)), broken
+
+
+def _indent(line: str) -> int:
+    return len(line[: len(line) - len(line.lstrip(" \t"))].expandtabs())
+
+
+def _starts(lines: list[str], start: int, end: int, indent: int) -> list[int]:
+    """The lines on which a statement at this indentation may start."""
+    code = [index for index in range(start, end) if lines[index].strip()]
+    level = [index for index in code if _indent(lines[index]) <= indent and not _CONTINUES.match(lines[index].lstrip())]
+    undecorated = [index for before, index in pairwise(level) if not lines[before].lstrip().startswith("@")]
+    return sorted({start, *level[:1], *undecorated, end})
+
+
+def _salvage(lines: list[str], start: int, end: int, indent: int, broken: list[Broken]) -> None:
+    """Blank out each statement between `start` and `end` that does not compile."""
+    prefix = ["class _:"] if indent else []
+    starts = _starts(lines, start, end, indent)
+    first = 0
+    while first < len(starts) - 1:
+        top, last = starts[first], first + 1
+        error = _error("\n".join(prefix + lines[top : starts[last]]))
+        if error and any(phrase in error.msg for phrase in _UNFINISHED):  # A string or a list may go on unindented.
+            reach = range(last + 1, min(last + 300, len(starts)))
+            whole = next((at for at in reach if not _error("\n".join(prefix + lines[top : starts[at]]))), None)
+            last, error = (whole, None) if whole else (last, error)
+        if error and any(line.strip() and not line.lstrip().startswith("#") for line in lines[top : starts[last]]):
+            if len(broken) > MOST_SYNTAX_ERRORS:
+                last = len(starts) - 1
+            if not _salvage_class(lines, top, starts[last], broken):
+                at = min(top + max((error.lineno or 1) - 1 - len(prefix), 0), starts[last] - 1)
+                broken.append(Broken(_name(lines[top : starts[last]]), at + 1, _explain(error, lines[at])))
+                margin = lines[top][: len(lines[top]) - len(lines[top].lstrip())]
+                lines[top : starts[last]] = [f"{margin}pass" if indent else ""] + [""] * (starts[last] - top - 1)
+        first = last
+
+
+def _name(lines: list[str]) -> str:
+    header = next((line.lstrip() for line in lines if line.strip() and line.lstrip()[0] not in "@#"), "")
+    return found[1] if (found := _DEFINITION.match(header)) else ""
+
+
+def _salvage_class(lines: list[str], top: int, end: int, broken: list[Broken]) -> bool:
+    """In a class, a mistake costs only its method."""
+    header = next((index for index in range(top, end) if not lines[index].lstrip().startswith("@")), top)
+    body = [index for index in range(header + 1, end) if lines[index].strip()[:1] not in ("", "#")]
+    if not lines[header].startswith("class ") or not body or _error(lines[header] + "\n pass"):
+        return False
+    trial, found = list(lines), list[Broken]()
+    _salvage(trial, body[0], end, max(_indent(lines[body[0]]), 1), found)
+    if _error("\n".join(trial[top:end])):
+        return False
+    lines[:] = trial
+    broken += found
+    return True
+
+
+def _explain(error: SyntaxError, line: str) -> str:
+    message = re.sub(r" \(detected at line \d+\)| on line \d+", "", error.msg).rstrip(".")
+    if "Missing parentheses in call" in message or _PYTHON_2.search(line):
+        return f"this is Python 2 syntax, and the course uses Python 3 ({message})"
+    return f"{type(error).__name__}: {message}"

@@ -1,0 +1,70 @@
+"""What the two ways of starting a process, forking and spawning, have in common."""
+
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from grader.model.assignment import Limits
+
+# The interpreter behind a virtual environment, with nothing of the user's on its path. `-I` would ignore the hash seed.
+PYTHON = (str(Path(getattr(sys, "_base_executable", sys.executable)).resolve()), "-S", "-s", "-P")
+LONGEST_REPLY = 8 * 2**20
+
+
+class Needs(NamedTuple):
+    """What a language asks of its sandbox."""
+
+    environment: Mapping[str, str]
+    readable: tuple[Path, ...] = ()
+    preload: Path | None = None  # a Python file whose `main(argv)` can run without a new interpreter
+
+
+class Launch(NamedTuple):
+    argv: tuple[str, ...]
+    preloaded: bool = False  # `argv` is for the preloaded `main`
+    stdin: str | None = None  # None: standard input and output carry requests and replies
+    reserves_addresses: bool = False  # It maps far more than it uses, so its address space cannot be capped.
+
+
+class Usage(NamedTuple):
+    """A process tree at one moment."""
+
+    cpu_seconds: float = 0.0
+    memory: int = 0
+    tasks: int = 0
+    busy: bool = True  # computing, or waiting for a CPU
+    unlinked: int = 0  # bytes in files that are open but have no name
+
+
+class Exit(NamedTuple):
+    code: int  # below 0 for a signal
+    cpu_seconds: float
+    peak_memory: int
+
+
+class Child(Protocol):
+    received: bytearray
+    exit: Exit | None
+    overcrowded: bool  # It was refused another process or thread.
+
+    def send(self, data: bytes) -> None: ...
+
+    def wait(self, seconds: float) -> None:
+        """Return when there is news, or after `seconds`."""
+
+    def usage(self, limits: Limits) -> Usage: ...
+
+    def kill(self) -> Exit:
+        """End the whole tree."""
+
+
+class Starter(Protocol):
+    scratch: str  # as the grader reaches it
+
+    def ready(self) -> bool:
+        """Wait until it can start a process. False if it never will again."""
+
+    def start(self, launch: Launch, limits: Limits, stdin: int | None, stdout: int, stderr: int) -> Child: ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,135 @@
+"""Scratch folders: making, measuring and removing them, whatever a student's code left there."""
+
+import os
+import stat
+import sys
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+PREFIX = "rungrader-scratch-"
+BLOCK = 4096
+BINARY = getattr(os, "O_BINARY", 0)
+
+
+class Root:
+    """A private temporary folder. It is locked while in use, so that a later run can tell that it was abandoned."""
+
+    def __init__(self) -> None:
+        _remove_abandoned()
+        while True:
+            self.path = Path(tempfile.mkdtemp(prefix=PREFIX)).resolve()
+            with suppress(FileNotFoundError):  # Another run may take it for abandoned before it is locked.
+                self._lock = _lock(self.path)
+                if self._lock is not None:
+                    if self.path.exists():
+                        return
+                    os.close(self._lock)
+
+    def close(self) -> None:
+        if self._lock is not None:
+            os.close(self._lock)
+            self._lock = None
+            _remove(self.path)
+
+
+def _lock(folder: Path) -> int | None:
+    """A descriptor that holds the folder's lock, or None if somebody else does."""
+    if sys.platform == "win32":
+        try:  # Windows does not remove an open file.
+            (folder / "lock").unlink(missing_ok=True)
+            return os.open(folder / "lock", os.O_CREAT | os.O_EXCL)
+        except (PermissionError, FileExistsError):
+            return None
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        os.close(descriptor)
+        return None
+    return descriptor
+
+
+def _remove_abandoned() -> None:
+    for folder in Path(tempfile.gettempdir()).glob(PREFIX + "*"):
+        with suppress(OSError):
+            if sys.platform != "win32" and folder.lstat().st_uid != os.geteuid():
+                continue
+            if (lock := _lock(folder)) is not None:
+                if sys.platform == "win32":
+                    os.close(lock)
+                _remove(folder)
+                if sys.platform != "win32":
+                    os.close(lock)
+
+
+def _remove(folder: Path) -> None:
+    with suppress(OSError):  # The next run tries again.
+        empty(str(folder))
+        folder.rmdir()
+
+
+def empty(folder: str) -> None:
+    """Remove all that is in `folder`. Deep folders are moved up rather than entered, so no path grows too long."""
+    spare = (os.path.join(folder, f".lifted-{number}") for number in count())
+    while entries := list(os.scandir(folder)):
+        for entry in entries:
+            if not entry.is_dir(follow_symlinks=False):
+                _unlink(entry.path)
+                continue
+            os.chmod(entry.path, stat.S_IRWXU)
+            for inner in list(os.scandir(entry.path)):
+                if inner.is_dir(follow_symlinks=False):
+                    os.chmod(inner.path, stat.S_IRWXU)
+                    os.rename(inner.path, next(name for name in spare if not os.path.lexists(name)))
+                else:
+                    _unlink(inner.path)
+            os.rmdir(entry.path)
+
+
+def _unlink(path: str) -> None:
+    if sys.platform == "win32" and not os.path.islink(path):
+        os.chmod(path, stat.S_IWRITE)
+    os.unlink(path)
+
+
+def occupied(folder: str, most: int) -> int:
+    """The bytes in a folder that may be changing, counted until they pass `most`. Every entry costs a block or more."""
+    total, pending = 0, [folder]
+    while pending and total <= most:
+        try:
+            with os.scandir(pending.pop()) as entries:
+                for entry in entries:
+                    with suppress(FileNotFoundError):
+                        total += max(BLOCK, entry.stat(follow_symlinks=False).st_size)
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(entry.path)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:  # Unreadable or too deep: it could hide any amount.
+            return most + 1
+    return total
+
+
+def fill(folder: str, files: Mapping[str, bytes]) -> None:
+    for name, data in files.items():
+        path = os.path.join(folder, name)
+        if "/" in name:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "wb") as file:
+            file.write(data)
+
+
+def read_plain_file(path: str, most: int) -> bytes | None:
+    """A file that student code wrote, unless it is a link, a pipe or the like."""
+    try:
+        if stat.S_ISREG(os.lstat(path).st_mode) and not os.path.islink(os.path.dirname(path)):
+            with open(path, "rb") as file:
+                return file.read(most)
+    except OSError:
+        pass
+    return None

@@ -1,0 +1,107 @@
+"""A sandbox: one folder of staged code, and lanes that each run one process at a time."""
+
+import errno
+import os
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from threading import Event
+
+from grader.model.assignment import Limits
+from grader.model.errors import GraderError
+from grader.sandbox import folders
+from grader.sandbox.child import Launch, Needs, Starter
+from grader.sandbox.process import Process
+
+_ENVIRONMENT = {"LANG": "C.UTF-8", "LC_ALL": "C.UTF-8", "TZ": "UTC", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
+_PATH = "/usr/local/bin:/usr/bin:/bin"
+
+
+class Sandbox:
+    """Serves one submission at a time. Its processes may read `stage`, and write to their lane's scratch folder."""
+
+    def __init__(self, needs: Needs) -> None:
+        self._needs = needs
+        self._root = folders.Root()
+        self._lanes: dict[int, Lane] = {}
+        self.cancelled = Event()
+        self.stage = self._root.path / "stage"
+        self.stage.mkdir()
+
+    def put(self, files: Mapping[str, bytes]) -> None:
+        """Make these the only staged files."""
+        folders.empty(str(self.stage))
+        for name, data in files.items():
+            try:
+                folders.fill(str(self.stage), {name: data})
+            except OSError as error:
+                if error.errno not in (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.EINVAL, errno.EILSEQ):
+                    raise  # Those mean that the name is taken or impossible, and then no program can need the file.
+
+    def lane(self, number: int) -> "Lane":
+        if number not in self._lanes:
+            self._lanes[number] = Lane(self._root.path / f"lane-{number}", self._needs, self.cancelled)
+        return self._lanes[number]
+
+    def close(self) -> None:
+        for lane in self._lanes.values():
+            lane.close()
+        self._root.close()
+
+
+class Lane:
+    """Its scratch folder holds `work`, where processes start, and the files `stdout` and `stderr`."""
+
+    def __init__(self, scratch: Path, needs: Needs, cancelled: Event) -> None:
+        self.scratch, self._needs, self._cancelled = scratch, needs, cancelled
+        scratch.mkdir()
+        self._starter = self._new_starter()
+
+    def _new_starter(self) -> Starter:
+        inherited = ("PATH", "SYSTEMROOT") if sys.platform == "win32" else ("LD_LIBRARY_PATH",)
+        environment = {"PATH": _PATH} | {name: os.environ[name] for name in inherited if name in os.environ}
+        environment |= dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(self.scratch))
+        needs = self._needs._replace(environment=environment | _ENVIRONMENT | dict(self._needs.environment))
+        if hasattr(os, "fork"):
+            from grader.sandbox.forking import WarmParent
+
+            return WarmParent(self.scratch, needs)
+        from grader.sandbox.spawning import Spawner
+
+        return Spawner(self.scratch, needs)
+
+    def start(self, launch: Launch, limits: Limits, files: Mapping[str, bytes]) -> Process:
+        """Start a process in a fresh working folder that holds `files`."""
+        if not self._starter.ready():
+            self._starter.close()
+            self._starter = self._new_starter()
+            if not self._starter.ready():
+                raise GraderError("The sandbox ended as soon as it had started.")
+        scratch = self._starter.scratch
+        folders.empty(scratch)
+        os.mkdir(f"{scratch}/work")
+        folders.fill(f"{scratch}/work", files)
+        flags = os.O_RDWR | os.O_CREAT | os.O_APPEND | folders.BINARY
+        outputs = os.open(f"{scratch}/stdout", flags, 0o666), os.open(f"{scratch}/stderr", flags, 0o666)
+        stdin = None
+        try:
+            if launch.stdin is not None:
+                folders.fill(scratch, {"stdin": launch.stdin.encode(errors="replace")})
+                stdin = os.open(f"{scratch}/stdin", os.O_RDONLY | folders.BINARY)
+            child = self._starter.start(launch, limits, stdin, *outputs)
+        except BaseException:
+            for descriptor in outputs:
+                os.close(descriptor)
+            raise
+        finally:
+            if stdin is not None:
+                os.close(stdin)
+        furnished = sum(len(data) + folders.BLOCK for data in files.values()) + 4 * len(launch.stdin or "")
+        return Process(child, limits, outputs, scratch, furnished + 8 * folders.BLOCK, self._cancelled)
+
+    def read(self, name: str, most: int) -> bytes | None:
+        """A file from the working folder of the process that has just been stopped."""
+        return folders.read_plain_file(f"{self._starter.scratch}/work/{name}", most)
+
+    def close(self) -> None:
+        self._starter.close()

@@ -1,0 +1,142 @@
+"""Forks a child for each order, and ends all that it started."""
+
+import _signal  # type: ignore[import-not-found]
+import _socket
+import gc
+import marshal
+import os
+import resource
+import select
+import sys
+
+from . import messages
+
+if sys.platform == "linux":
+    from . import linux
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+STACK = 120 * 2**20  # Linux keeps this much free below the stack of a running process.
+OPEN_FILES = 256
+
+
+def main() -> None:
+    control, order = _socket.socket(fileno=int(sys.argv[1])), int(sys.argv[2])
+    try:
+        plan, _ = messages.receive(control)
+        sys.path.pop()
+        preloaded = _preload(plan["preload"]) if plan["preload"] else None
+        if sys.platform == "linux":
+            linux.prctl(linux.SET_CHILD_SUBREAPER, 1)
+        os.umask(0o022)
+        _limit(resource.RLIMIT_CORE, 0)
+        messages.send(control, {"pid": os.getpid()})
+        gc.freeze()
+        streams = _serve(control)
+    except Exception as error:
+        try:
+            messages.send(control, f"{type(error).__name__}: {error}")
+        finally:
+            os._exit(1)
+    try:
+        control.detach()
+        argv, in_this_process = _become_child(streams, order, plan["scratch"])
+        if not in_this_process:
+            os.set_inheritable(order, False)
+            for number in (_signal.SIGPIPE, _signal.SIGXFSZ):
+                _signal.signal(number, _signal.SIG_DFL)
+            os.execvp(argv[0], argv)
+        os.close(order)
+    except BaseException as error:
+        os.pwrite(order, messages.FAILED + f"{error}\0".encode(errors="replace"), 0)
+        os._exit(messages.FAILED_STATUS)
+    assert preloaded
+    preloaded.main(list(argv))
+
+
+def _preload(path: str) -> "Any":
+    folder, name = os.path.split(path)
+    sys.path.append(folder)
+    module = __import__(name.removesuffix(".py"))
+    sys.path.pop()
+    return module
+
+
+def _serve(control: _socket.socket) -> list[int]:
+    """Returns only in a child, with its three standard streams."""
+    wake, waker = os.pipe()
+    os.set_blocking(waker, False)
+    _signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
+    _signal.signal(_signal.SIGCHLD, lambda *_: None)
+    events = select.poll()
+    events.register(control, select.POLLIN)
+    events.register(wake, select.POLLIN)
+    while True:
+        message, streams = messages.receive(control)
+        if message != messages.START:  # A `KILL` for a child that had just ended.
+            continue
+        pid = os.fork()
+        if not pid:
+            _signal.set_wakeup_fd(-1)
+            _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)
+            return streams
+        for descriptor in streams:
+            os.close(descriptor)
+        messages.send(control, _supervise(pid, events, wake))
+
+
+def _supervise(pid: int, events: "select.poll", wake: int) -> tuple[int, float, int]:
+    """Wait until the child ends, or the grader speaks or dies. Then leave no process behind."""
+    ended = 0
+    while not ended and [descriptor for descriptor, _ in events.poll()] == [wake]:
+        os.read(wake, 4096)
+        ended, status, usage = os.wait4(pid, os.WNOHANG)
+    if not ended:
+        os.kill(pid, _signal.SIGKILL)
+        _, status, usage = os.wait4(pid, 0)
+    usages = [usage, *_end_the_rest(pid)]
+    peak = max(each.ru_maxrss for each in usages) * (1 if sys.platform == "darwin" else 1024)
+    return os.waitstatus_to_exitcode(status), sum(each.ru_utime + each.ru_stime for each in usages), peak
+
+
+def _end_the_rest(group: int) -> list[resource.struct_rusage]:
+    """On Linux every orphan becomes a child of this process, so having no children means that nothing is left."""
+    usages = []
+    try:
+        if sys.platform != "linux":
+            os.killpg(group, _signal.SIGKILL)
+        while True:
+            pid, _, usage = os.wait4(-1, os.WNOHANG)
+            if not pid and sys.platform == "linux":
+                linux.kill_children()
+                _, _, usage = os.wait4(-1, 0)
+            usages.append(usage)
+    except OSError:
+        return usages
+
+
+def _become_child(streams: list[int], order: int, scratch: str) -> tuple[tuple[str, ...], bool]:
+    os.setsid()
+    if sys.platform == "linux":
+        linux.prctl(linux.SET_PDEATHSIG, _signal.SIGKILL)
+    for number, descriptor in enumerate(streams):
+        os.dup2(descriptor, number)
+    argv, preloaded, addresses, file_size = marshal.loads(os.pread(order, int.from_bytes(os.pread(order, 4, 0)), 4))
+    os.chdir(f"{scratch}/work")
+    os.closerange(3, order)
+    os.closerange(order + 1, max(order, *streams, int(sys.argv[1])) + 16)
+    _limit(resource.RLIMIT_FSIZE, file_size)
+    _limit(resource.RLIMIT_NOFILE, OPEN_FILES)
+    if sys.platform == "linux":  # macOS refuses both.
+        _limit(resource.RLIMIT_STACK, STACK)
+        if addresses:
+            _limit(resource.RLIMIT_AS, addresses)
+    return argv, preloaded
+
+
+def _limit(kind: int, value: int) -> None:
+    ceiling = resource.getrlimit(kind)[1]
+    value = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
+    resource.setrlimit(kind, (value, value))

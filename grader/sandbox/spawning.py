@@ -1,0 +1,101 @@
+"""Starting each process anew, where there is no `fork`."""
+
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+from grader.model.assignment import Limits
+from grader.sandbox.child import LONGEST_REPLY, PYTHON, Exit, Launch, Needs, Usage
+from grader.sandbox.usage import PortableTree
+
+
+class Spawner:
+    def __init__(self, scratch: Path, needs: Needs) -> None:
+        self.scratch, self._needs = str(scratch), needs
+
+    def ready(self) -> bool:
+        return True
+
+    def start(self, launch: Launch, limits: Limits, stdin: int | None, stdout: int, stderr: int) -> "SpawnedChild":
+        process = subprocess.Popen(
+            (*PYTHON, str(self._needs.preload), *launch.argv) if launch.preloaded else launch.argv,
+            stdin=subprocess.PIPE if stdin is None else stdin,
+            stdout=subprocess.PIPE if stdin is None else stdout,
+            stderr=stderr,
+            cwd=os.path.join(self.scratch, "work"),
+            env=self._needs.environment,
+            bufsize=0,
+            start_new_session=True,
+        )
+        return SpawnedChild(process, limits)
+
+    def close(self) -> None:
+        pass
+
+
+class SpawnedChild:
+    """Threads move the bytes, as Windows cannot poll a pipe."""
+
+    def __init__(self, process: "subprocess.Popen[bytes]", limits: Limits) -> None:
+        self.received = bytearray()
+        self.exit: Exit | None = None
+        self.overcrowded = False
+        self._process = process
+        if sys.platform == "win32":
+            from grader.sandbox.windows import Job
+
+            self._job = Job(process.pid, 2 * limits.memory + 2**30)
+        self._tree = PortableTree(process.pid, with_root=True)
+        self._incoming: queue.Queue[bytes] = queue.Queue(LONGEST_REPLY // 2**16)
+        self._outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        threading.Thread(target=self._read, args=(process.stdout,), daemon=True).start()
+        if process.stdin:
+            threading.Thread(target=self._write, args=(process.stdin,), daemon=True).start()
+
+    def _read(self, pipe: IO[bytes] | None) -> None:
+        if pipe:
+            with pipe:
+                while (data := pipe.read(2**16)) and not self.exit:
+                    self._incoming.put(data)
+        self._process.wait()
+        self._incoming.put(b"")
+
+    def _write(self, pipe: IO[bytes]) -> None:
+        with suppress(OSError), pipe:
+            while data := memoryview(self._outgoing.get()):
+                while data:
+                    data = data[pipe.write(data) :]
+
+    def send(self, data: bytes) -> None:
+        self._outgoing.put(data)
+
+    def wait(self, seconds: float) -> None:
+        with suppress(queue.Empty):
+            if data := self._incoming.get(timeout=seconds):
+                self.received += data
+            else:
+                self.kill()
+
+    def usage(self, limits: Limits) -> Usage:
+        return self._tree.usage(limits.memory)
+
+    def kill(self) -> Exit:
+        if not self.exit:
+            usage = self._tree.usage(0)
+            if sys.platform == "win32":
+                self._job.end()
+            else:
+                with suppress(OSError):
+                    os.killpg(self._process.pid, signal.SIGKILL)
+            self._tree.kill()
+            self.exit = Exit(self._process.wait(), usage.cpu_seconds, usage.memory)
+            self._outgoing.put(b"")
+            while not self._incoming.empty():  # Frees a reader that waits for room.
+                self._incoming.get()
+        return self.exit
