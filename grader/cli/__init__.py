@@ -1,0 +1,59 @@
+"""The `grader` command: arguments in, exit status out. Each command imports what it needs, to start quickly."""
+
+import io
+import os
+import signal
+import sys
+
+import click
+
+from grader.cli import grading, playing
+from grader.cli.console import Status, complain
+from grader.model.errors import AuthorError, GraderError, UsageError
+from grader.model.text import count
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="rungrader")
+def commands() -> None:
+    """Grade programming assignments.
+
+    Exit status: 0 nothing automatic failed; 1 something did; 2 a wrong call or a faulty assignment; 3 the grader's own
+    fault.
+    """
+
+
+for command in (grading.grade, playing.play, playing.list_):
+    commands.add_command(command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(args: list[str]) -> int:
+    try:
+        return int(commands.main(args, "grader", standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        return Status.WRONG_CALL
+    except (click.Abort, KeyboardInterrupt):
+        complain("Interrupted.")
+        return 128 + signal.SIGINT
+    except AuthorError as error:
+        complain(f"{error}\n{count(len(error.problems), 'error')} to mend.")
+        return Status.WRONG_CALL
+    except UsageError as error:
+        complain(f"Error: {error}")
+        return Status.WRONG_CALL
+    except (GraderError, OSError) as error:
+        complain(f"The grader failed: {error}")
+    except Exception as error:
+        if os.environ.get("GRADER_DEBUG"):
+            raise
+        complain(f"The grader failed: {type(error).__name__}: {error}\nThis is a bug. GRADER_DEBUG=1 shows where.")
+    return Status.GRADER_FAULT

@@ -1,0 +1,59 @@
+"""`grader list` and `grader play`."""
+
+import os
+import signal
+
+import click
+
+from grader.cli.console import Status, say
+from grader.model.errors import AuthorError, UsageError, suggest
+from grader.model.text import one_line, points
+
+
+@click.command("list")
+def list_() -> Status:
+    """List the assignments of the course in this folder, and the bundled ones."""
+    from grader import assignment as assignments
+
+    status = Status.PASSED
+    for name, folder in assignments.list_assignments().items():
+        try:
+            found = assignments.load(folder)
+        except AuthorError as error:
+            say(one_line(f"{name:<14}has errors; the first: {error.problems[0]}"))
+            status = Status.WRONG_CALL
+            continue
+        total = sum(group.amount for group in found.groups if group.worth == "points")
+        facts = [*(entry.language for entry in found.entries), f"{points(total)} points" if total else "no points"]
+        facts += ["bundled"] if found.course == assignments.bundled_course() else []
+        say(one_line(f"{name:<13} {found.title} ({', '.join(facts)})"))
+    return status
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.option("--language", metavar="L", help="Which reference to run; the first by default.")
+@click.argument("assignment")
+@click.argument("args", nargs=-1, type=click.UNPROCESSED)
+def play(language: str | None, assignment: str, args: tuple[str, ...]) -> int:
+    """Run ASSIGNMENT's reference program. All ARGS go to it."""
+    import subprocess
+    import tempfile
+    from pathlib import Path
+
+    from grader import assignment as assignments
+    from grader.languages import language_of
+
+    found = assignments.load(assignments.find(assignment))
+    entries = {entry.language: entry for entry in found.entries if (found.reference / entry.language).is_dir()}
+    entry = entries.get(language or next(iter(entries), ""))
+    if not entry:
+        advice = suggest(language, entries) if language and entries else f"Put one in {found.reference}."
+        raise UsageError(f"`{found.id}` has no reference{f' in {language}' if language else ''}. {advice}")
+    with tempfile.TemporaryDirectory(prefix="rungrader-play-") as folder:
+        command = language_of(entry).play_command(found.reference / entry.language, entry, Path(folder))
+        # It runs in the user's folder, where the paths in ARGS lead, so it is told where its data is.
+        environment = os.environ | {"GRADER_DATA": str(found.folder / "data")}
+        with subprocess.Popen([*command, *args], env=environment) as program:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)  # The terminal sends Ctrl-C to the program too.
+            signal.signal(signal.SIGTERM, lambda *_: program.terminate())
+    return program.returncode if program.returncode >= 0 else 128 - program.returncode

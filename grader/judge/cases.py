@@ -1,0 +1,210 @@
+"""Judging what one case did."""
+
+import copy
+import threading
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from grader.judge import accidents
+from grader.judge.compare import difference, lines_of, text_difference, wrong_type
+from grader.model.assignment import Case, Step
+from grader.model.checking import Fault, Run
+from grader.model.observation import Frame, Observation, Outcome
+from grader.model.result import Feedback, Judgement, Verdict
+from grader.model.submission import Build
+from grader.model.text import clip
+from grader.model.values import ANY, NONE, Kind, Ref, Signature, show
+
+Checker = Callable[..., object]
+PASSED = Judgement(Verdict.PASSED)
+_CHECKING = threading.Lock()  # Authors need not think of threads.
+
+
+class CheckerFailed(Exception):
+    pass
+
+
+class Judge:
+    def __init__(self, checkers: Mapping[str, Checker], data: Path, build: Build) -> None:
+        self._checkers, self._data, self._build = checkers, data, build
+
+    def case(self, case: Case, observation: Observation) -> Judgement:
+        if observation.before:
+            return self._before(case, observation)
+        named: dict[str, Any] = {}
+        for index, (step, outcome) in enumerate(zip(case.steps, observation.outcomes, strict=False)):
+            args = {key: named[value.name] if isinstance(value, Ref) else value for key, value in step.args.items()}
+            try:
+                verdict, feedback = self._step(case, step, args, outcome)
+            except CheckerFailed as error:
+                return Judgement(Verdict.GRADER_ERROR, Feedback(str(error), "a checker failed"))
+            if verdict is not Verdict.PASSED:
+                earlier = [each.describe(200) for each in case.steps[:index]]
+                calls = [*(["…"] if index > 8 else []), *earlier[-8:], step.describe()]
+                cause = f"{step.title}: {feedback.cause}"
+                return Judgement(verdict, feedback._replace(call="\n".join(calls), cause=cause, step=index))
+            named[step.bind] = outcome.returned
+        return PASSED
+
+    def _before(self, case: Case, observation: Observation) -> Judgement:
+        name = observation.before.removesuffix("()")
+        step = Step(case.where, Signature(name, (), NONE))
+        verdict, feedback = accidents.accident(step, observation.outcomes[0], case.limits, self._build)
+        call = f"{observation.before}, before the first call"
+        return Judgement(verdict, feedback._replace(call=call, cause=f"{name}: {feedback.cause}"))
+
+    def _step(self, case: Case, step: Step, args: dict[str, Any], outcome: Outcome) -> Judgement:
+        raised_as_asked = outcome.raised and step.raises.rpartition(".")[2] in outcome.raised.names
+        any_status = step.exit_code is not None or step.oracle
+        if outcome.stop or (outcome.raised and not raised_as_asked) or (outcome.exit_code and not any_status):
+            verdict, said = accidents.accident(step, outcome, case.limits, self._build)
+            return Judgement(verdict, self._locate(step, said))
+        feedback = (
+            self._result(step, outcome)
+            or _effects(step, args, outcome)
+            or (self._check(step, args, outcome) if step.check else None)
+        )
+        return Judgement(Verdict.WRONG, self._locate(step, feedback)) if feedback else PASSED
+
+    def _locate(self, step: Step, feedback: Feedback) -> Feedback:
+        where = accidents.definition(step.title, self._build)
+        if not where or feedback.trace:
+            return feedback
+        return feedback._replace(trace=(accidents.quote(Frame(where, ""), self._build),), lines=(where,))
+
+    def _result(self, step: Step, outcome: Outcome) -> Feedback | None:
+        if not step.signature or outcome.raised:
+            return None
+        declared, got = step.signature.returns, outcome.returned
+        if step.raises:
+            return Feedback(f"It must raise {step.raises} here.", f"does not raise {step.raises}", got=show(got))
+        from_reference = step.oracle and step.reference and declared.kind not in (Kind.NONE, Kind.OBJECT)
+        expected = (step.reference.returned,) if from_reference and step.reference else step.returns
+        # What nothing looks at may be anything: a `push` that returns its stack has made no mistake.
+        if not expected and (declared.kind is Kind.NONE or not (step.check or step.bind)):
+            return None
+        found = wrong_type(got, declared) if expected or declared.kind is not Kind.ANY else None
+        found = found or (difference(expected[0], got, declared, step.tolerance) if expected else None)
+        if not found:
+            return None
+        feedback = Feedback(*found, expected=show(expected[0]) if expected else "", got=show(got))
+        return self._returned_nothing(step, outcome, expected, feedback) if got is None else feedback
+
+    def _returned_nothing(
+        self, step: Step, outcome: Outcome, expected: tuple[Any, ...], feedback: Feedback
+    ) -> Feedback:
+        printed = lines_of(outcome.stdout)
+        if not printed:
+            return feedback._replace(
+                reason="It returned None. Every path through the function needs a `return`.", cause="returns None"
+            )
+        right = expected and any(_spells(line, expected[0]) for line in (printed[-1], "\n".join(printed)))
+        name = step.title.rpartition(".")[2]
+        prints = [
+            use for use in self._build.uses if {"print", ".println", ".print"} & set(use.names) and name in use.inside
+        ]
+        return feedback._replace(
+            reason=f"It printed {'the right answer' if right else 'something'} but returned None. Use `return`.",
+            cause="prints instead of returning",
+            printed=excerpt(outcome.stdout),
+            trace=tuple(accidents.quote(Frame(use.where, name), self._build) for use in prints[-1:]),
+            lines=tuple(use.where for use in prints[-1:]),
+        )
+
+    def _check(self, step: Step, args: dict[str, Any], outcome: Outcome) -> Feedback | None:
+        asked = {"reference": self._run(step, args, step.reference)} if step.asks_reference and step.reference else {}
+        try:
+            with _CHECKING:
+                answer = self._checkers[step.check](self._run(step, args, outcome), **asked)
+        except (Exception, SystemExit) as error:
+            raise CheckerFailed(
+                f"The checker `{step.check}` crashed{_line(error)}: {type(error).__name__}: {error}"
+            ) from None
+        if answer is None:
+            return None
+        fault = Fault(answer) if isinstance(answer, str) and answer else answer
+        if not isinstance(fault, Fault):
+            raise CheckerFailed(
+                f"The checker `{step.check}` returned {answer!r}. It must return None to pass, or a reason."
+            )
+        reason, cause = fault.reason, fault.cause or f"fails {step.check}"
+        if fault.expected is not None and (found := text_difference(fault.expected, outcome.stdout)):
+            reason, cause = f"{reason} {found.reason}".lstrip(), fault.cause or found.cause
+        returns = step.signature and step.signature.returns.kind is not Kind.NONE
+        got = _marked(outcome.returned, fault.at) if returns else ""
+        return Feedback(clip(reason, 3000), cause, got=got, printed="" if returns else excerpt(outcome.stdout))
+
+    def _run(self, step: Step, args: dict[str, Any], outcome: Outcome) -> Run:
+        return Run(
+            data=self._data,
+            args=copy.deepcopy(args),
+            returned=copy.deepcopy(outcome.returned),
+            stdin=step.stdin,
+            argv=step.argv,
+            stdout="".join(f"{line}\n" for line in lines_of(outcome.stdout)),
+            exit_code=outcome.exit_code,
+            files=dict(outcome.files),
+        )
+
+
+def _effects(step: Step, args: dict[str, Any], outcome: Outcome) -> Feedback | None:
+    """All but the result: arguments, output, files and exit status."""
+    for name in step.unchanged:
+        if difference(args[name], outcome.after[name], ANY, 0):
+            reason = f"It changed its argument `{name}` to {show(outcome.after[name])}. Work on a copy instead."
+            return Feedback(reason, "changes its argument")
+    oracle = step.reference if step.oracle else None
+    prints_answer = not step.signature or step.signature.returns.kind is Kind.NONE
+    stdout = oracle.stdout if oracle and prints_answer and step.stdout is None else step.stdout
+    if stdout is not None and (found := text_difference(stdout, outcome.stdout)):
+        return Feedback(*found, expected=excerpt(stdout), printed=excerpt(outcome.stdout))
+    for name, text in step.writes.items():
+        if name not in outcome.files:
+            return Feedback(f"It did not write the file {name}.", f"does not write {name}")
+        text = oracle.files.get(name) if oracle and text is None else text
+        if text is not None and (found := text_difference(text, outcome.files[name], name)):
+            return Feedback(*found)
+    status = oracle.exit_code if oracle and step.exit_code is None else step.exit_code
+    if status is not None and status != outcome.exit_code:
+        return Feedback(f"It ended with exit status {outcome.exit_code}, not {status}.", "wrong exit status")
+    return None
+
+
+def excerpt(text: str, most: int = 12) -> str:
+    lines = lines_of(text)
+    rest = [f"… {len(lines):,} lines in all"] if len(lines) > most else []
+    return "\n".join([clip(line, 160) for line in lines[:most]] + rest)
+
+
+def _marked(value: Any, at: int | None) -> str:
+    """A list as a path, with the step to item `at` in brackets."""
+    if at is None or not isinstance(value, list) or not 0 <= at < len(value):
+        return show(value)
+    start, end = max(0, at - 4), at + 3
+    items = [
+        item if isinstance(item, str) and item.isalnum() and len(item) < 40 else show(item, 40)
+        for item in value[start:end]
+    ]
+    items[max(at - 1, 0) - start] = "[" + items[max(at - 1, 0) - start]
+    items[at - start] += "]"
+    path = " → ".join(["…"] * (start > 0) + items + ["…"] * (end < len(value)))
+    return f"{path} ({len(value):,} items)" if start or end < len(value) else path
+
+
+def _spells(text: str, value: object) -> bool:
+    """Whether printed text is `value`, however a language orders and quotes it."""
+
+    def pieces(shown: str) -> list[str]:
+        return sorted("".join(c if c.isalnum() or c in "-." else " " for c in shown.casefold()).split())
+
+    return pieces(text[:10_000]) == pieces(show(value, 10_000))
+
+
+def _line(error: BaseException) -> str:
+    trace, line = error.__traceback__, ""
+    while trace:
+        if trace.tb_frame.f_code.co_filename.endswith("checks.py"):
+            line = f" at checks.py:{trace.tb_lineno}"
+        trace = trace.tb_next
+    return line

@@ -1,0 +1,1 @@
+"""`Result` → terminal, JSON, JUnit and the rest."""

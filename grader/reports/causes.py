@@ -1,0 +1,82 @@
+"""Failures that have one cause, so that each is shown once."""
+
+from typing import NamedTuple
+
+from grader.model.result import ZERO, CaseResult, Part, Result, Verdict, earned, possible
+from grader.model.text import count, points
+
+_FIRST = (Verdict.GRADER_ERROR, Verdict.NOT_BUILT, Verdict.CRASHED)
+
+
+class Failure(NamedTuple):
+    cases: list[CaseResult]  # the one to show is first
+
+    @property
+    def title(self) -> str:
+        first, groups = self.cases[0], list(dict.fromkeys(case.group for case in self.cases))
+        where = groups[0] if len(groups) == 1 else f"{groups[0]} and {count(len(groups) - 1, 'other group')}"
+        if first.verdict is Verdict.NOT_BUILT:
+            return "The submission cannot be run"
+        if first.verdict is Verdict.GRADER_ERROR:
+            return "The grader failed. This is not the student's fault"
+        if not first.feedback.message:
+            return f"{where}: {count(len(self.cases), 'hidden case')}, {first.verdict.words}"
+        if len(self.cases) > 1:
+            return f"{where}: {len(self.cases)} cases fail the same way"
+        named = first.name != first.group and first.name.partition("(")[0] == first.name
+        return f"{where}: {first.name}" if named and not first.name.startswith("the program") else where
+
+    @property
+    def message(self) -> str:
+        """One case's hint would mislead if the others have different ones."""
+        first = self.cases[0]
+        return first.message if all(case.hint == first.hint for case in self.cases) else first.feedback.message
+
+    @property
+    def points(self) -> str:
+        return fraction(self.cases)
+
+
+def fraction(cases: list[CaseResult]) -> str:
+    score, most = earned(cases), possible(cases)
+    return f"{points(score)} / {points(most)}" if most or score > ZERO else points(score)
+
+
+def failures(result: Result) -> list[Failure]:
+    """The most useful first: what stops everything, then crashes, then what has something to show."""
+    alike: dict[object, list[CaseResult]] = {}
+    for case in result.cases:
+        if case.verdict not in (Verdict.PASSED, Verdict.PENDING) and case.part is not Part.MANUAL:
+            alike.setdefault(_key(case), []).append(case)
+    found = [
+        Failure(sorted(cases, key=lambda case: (case.hidden, len(case.feedback.call)))) for cases in alike.values()
+    ]
+    return sorted(found, key=lambda failure: _urgency(failure.cases[0]))
+
+
+def _key(case: CaseResult) -> object:
+    said = case.feedback
+    if case.verdict in (Verdict.NOT_BUILT, Verdict.GRADER_ERROR):
+        return case.verdict, said.reason if case.verdict is Verdict.GRADER_ERROR else ""
+    if not said.cause:
+        return case.verdict, case.group, case.hint
+    if case.verdict is Verdict.CRASHED and said.lines:
+        return case.verdict, said.cause.partition(": ")[2], said.lines
+    return case.verdict, said.cause, case.hint if explained_by_hint(case) else ""
+
+
+def explained_by_hint(case: CaseResult) -> bool:
+    """Whether only the hint says what is wrong, as for a False that should be True."""
+    return not case.feedback.reason
+
+
+def _urgency(case: CaseResult) -> tuple[bool, bool, int]:
+    rank = _FIRST.index(case.verdict) if case.verdict in _FIRST else len(_FIRST)
+    return rank > 1 and not case.feedback.message, case.verdict is Verdict.SKIPPED, rank
+
+
+def by_group(cases: list[CaseResult]) -> dict[str, list[CaseResult]]:
+    groups: dict[str, list[CaseResult]] = {}
+    for case in cases:
+        groups.setdefault(case.group, []).append(case)
+    return groups

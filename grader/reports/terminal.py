@@ -1,0 +1,67 @@
+"""The report that a person reads in a terminal."""
+
+from collections.abc import Iterator
+
+import click
+
+from grader.model.result import CaseResult, Part, Result, Verdict
+from grader.model.text import count, one_line, points, visible
+from grader.reports.causes import by_group, failures, fraction
+
+WIDTH = 80
+MOST_FAILURES = 25
+
+
+def render(result: Result) -> str:
+    """With colour codes, which `click.echo` removes where they do not belong."""
+    return "\n".join(_lines(result))
+
+
+def _row(mark: str, colour: str, text: str, score: str) -> str:
+    text = one_line(text)
+    gap = " " * max(2, WIDTH - 2 - len(text) - len(score))
+    return f"{click.style(mark, fg=colour)} {click.style(text, bold=mark == '✗')}{gap}{score}"
+
+
+def _lines(result: Result) -> Iterator[str]:
+    facts = ", ".join(filter(None, [result.language, f"isolation: {result.isolation}"]))
+    yield click.style(one_line(f"{result.title}: {result.submission}"), bold=True) + f" ({one_line(facts)})"
+    yield ""
+    for note in result.notes:
+        yield f"{click.style('Note:', fg='yellow')} {one_line(note)}"
+    if result.notes:
+        yield ""
+    found = failures(result)
+    for failure in found[:MOST_FAILURES]:
+        yield _row("✗", "red", failure.title, "" if result.withheld else failure.points)
+        yield from (f"    {line}" for line in visible(failure.message).split("\n") if line)
+        yield ""
+    if len(found) > MOST_FAILURES:
+        yield f"… and {count(len(found) - MOST_FAILURES, 'other failure')}. Mend these first, or see --json.\n"
+    if not result.withheld:
+        yield from (_group(name, cases) for name, cases in by_group(list(result.cases)).items())
+        yield ""
+    yield from _score(result)
+
+
+def _group(name: str, cases: list[CaseResult]) -> str:
+    name += " (bonus)" if cases[0].part is Part.BONUS else ""
+    if cases[0].verdict is Verdict.PENDING:
+        return _row("?", "yellow", f"{name}: marked by hand", f"? / {points(cases[0].max_score)}")
+    passed = [case for case in cases if case.verdict is Verdict.PASSED]
+    if len(passed) == len(cases):
+        return _row("✓", "green", name, fraction(cases))
+    tally = f": {len(passed)} of {len(cases)} passed" if len(cases) > 1 else ""
+    forfeited = any(case.score < case.max_score for case in passed)
+    return _row("✗", "red", name + tally + " (all or nothing)" * forfeited, fraction(cases))
+
+
+def _score(result: Result) -> Iterator[str]:
+    if result.score is None:
+        yield click.style("Score: withheld, because the grader failed", fg="red", bold=True)
+        return
+    if result.manual_score is None:
+        yield f"{points(result.manual_max)} more points are marked by hand."
+    bonus = f" (and a bonus of {points(result.bonus)})" if result.bonus else ""
+    colour = "red" if any(case.failed for case in result.cases) else "green"
+    yield click.style(f"Score: {points(result.score)} / {points(result.max_score)}{bonus}", fg=colour, bold=True)
