@@ -1,0 +1,20 @@
+# YOUR NAME, YOUR ID
+
+
+def isLegalSudoku(board: list[list[int]]) -> bool:
+    raise NotImplementedError("write isLegalSudoku")
+
+
+def friendsOfFriends(d: dict[str, set[str]]) -> dict[str, set[str]]:
+    raise NotImplementedError("write friendsOfFriends")
+
+
+# ignore_rest: the autograder does not read what is below this line.
+
+
+def playSudoku(initialBoard: list[list[int]]) -> None:
+    raise NotImplementedError("write playSudoku")
+
+
+def play2048() -> None:
+    raise NotImplementedError("optional: write play2048")

@@ -1,0 +1,107 @@
+# Pairs are drawn from the dictionary, so the cases stay right when staff replace it.
+
+- group: parse
+  points: 6
+  tests:
+    - {name: Two words, call: parse, args: {keyboard: "brain storm\n"}, check: parsed}
+    - {name: Spaces and tabs, call: parse, args: {keyboard: "  light \t\t heavy \n"}, check: parsed}
+    - {name: A word on each line, call: parse, args: {keyboard: "black\n\nwhite\n"}, check: parsed}
+    - {name: Capitals, call: parse, args: {keyboard: "Sleep DREAM\n"}, check: parsed}
+    - {name: /quit, call: parse, args: {keyboard: "/quit\n"}, check: parsed}
+
+- group: printLadder
+  points: 6
+  hint: printLadder must work from its argument alone, with no search before it.
+  tests:
+    - name: A ladder
+      call: printLadder
+      args: {ladder: [sleep, sheep, sheet, sweet]}
+      stdout: |
+        a 2-rung word ladder exists between sleep and sweet.
+        sleep
+        sheep
+        sheet
+        sweet
+    - name: One rung
+      call: printLadder
+      args: {ladder: [stone, store, shore]}
+      stdout: |
+        a 1-rung word ladder exists between stone and shore.
+        stone
+        store
+        shore
+    - name: No ladder
+      call: printLadder
+      args: {ladder: [smart, aloof]}
+      stdout: no word ladder can be found between smart and aloof.
+
+- group: BFS finds a ladder
+  points: 8
+  tests:
+    - {call: getWordLadderBFS, generate: {using: near_pair, count: 3, seed: 1}, check: valid_ladder}
+    - {call: getWordLadderBFS, generate: {using: far_pair, count: 1, seed: 2}, check: valid_ladder}
+
+- group: DFS finds a ladder
+  points: 8
+  tests:
+    - {call: getWordLadderDFS, generate: {using: near_pair, count: 3, seed: 3}, check: valid_ladder}
+    - {call: getWordLadderDFS, generate: {using: far_pair, count: 1, seed: 4}, check: valid_ladder}
+
+- group: No ladder
+  points: 4
+  tests:
+    - {call: getWordLadderBFS, generate: {using: unconnected_pair, count: 1, seed: 5}, check: no_ladder}
+    - {call: getWordLadderDFS, generate: {using: unconnected_pair, count: 1, seed: 6}, check: no_ladder}
+
+- group: BFS ladders are shortest
+  points: 4
+  hint: A breadth-first search takes words from the front of its queue, and marks each word when it first sees it.
+  tests:
+    - {call: getWordLadderBFS, generate: {using: middling_pair, count: 3, seed: 7}, check: shortest_ladder}
+
+- group: Results are lower case
+  points: 3
+  tests:
+    - {call: getWordLadderBFS, generate: {using: near_pair, count: 1, seed: 8}, check: lower_case}
+    - {call: getWordLadderDFS, generate: {using: near_pair, count: 1, seed: 9}, check: lower_case}
+
+- group: Repeated searches
+  points: 4
+  limits: {time: 60s}
+  tests:
+    - name: BFS, there and back
+      generate: {using: near_pair, count: 1, seed: 10}
+      steps:
+        - {call: getWordLadderBFS, check: valid_ladder}
+        - {call: getWordLadderBFS, args: {start: !ref end, end: !ref start}, check: valid_ladder}
+    - name: DFS, there and back
+      generate: {using: near_pair, count: 1, seed: 11}
+      steps:
+        - {call: getWordLadderDFS, check: valid_ladder}
+        - {call: getWordLadderDFS, args: {start: !ref end, end: !ref start}, check: valid_ladder}
+
+- group: The program
+  points: 5
+  limits: {time: 60s}
+  tests:
+    - {name: One pair, generate: {using: session, count: 1, seed: 12, with: {pairs: [near]}}, check: answered}
+    - name: Stops at /quit
+      generate: {using: session, count: 1, seed: 13, with: {pairs: [near], after_quit: true}}
+      check: answered
+
+- {group: DFS is recursive, points: 5, rule: {recursive: getWordLadderDFS}}
+- group: No exit calls
+  penalty: 5
+  rule: {forbid: exit, except_in: [makeDictionary]}
+  hint: To end the program, leave the loop in main.
+
+- {group: Calls makeDictionary, note: true, rule: {require: makeDictionary}}
+- group: Names and EIDs
+  note: true
+  rule: {header: '\b[a-z]{2,4}[0-9]{2,6}\b'}
+  hint: The comment at the top of the file does not seem to give names and EIDs.
+
+- {group: DFS keeps ladders short, points: 5, manual: 'A sound method for shortening ladders, explained in a comment.'}
+- {group: Test plan, points: 5, manual: 'test_plan.pdf, with five non-trivial cases each for DFS and BFS.'}
+- {group: Team plan, points: 2, manual: team_plan.pdf shows how the work was shared.}
+- {group: Comments, points: 3, manual: The comments make the design easy to follow.}
