@@ -1,0 +1,20 @@
+# Save as .github/workflows/grade.yml in a student's repository.
+# Set the repository variable RUNGRADER to where your course keeps the grader: a git URL (git+https://...) or a wheel.
+name: Grade
+on: [push, workflow_dispatch]
+permissions:
+  contents: read
+jobs:
+  grade:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with: {persist-credentials: false}
+      - uses: actions/setup-python@v5
+        with: {python-version: "3.12"}
+      - run: pip install "${RUNGRADER:?Set the variable RUNGRADER}"
+        env: {RUNGRADER: "${{ vars.RUNGRADER }}"}
+      - run: grader grade wordladder . --audience student --junit "$RUNNER_TEMP/report.xml"
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with: {name: report, path: "${{ runner.temp }}/report.xml"}

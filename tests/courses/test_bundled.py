@@ -1,0 +1,112 @@
+"""The bundled suites accept what their statements allow, and nothing else."""
+
+import importlib.util
+import random
+import shutil
+import sys
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support import ROOT, SAMPLES, grade, write
+
+DATA = ROOT / "testcases/wordladder/data"
+FAULTY = sorted(ROOT.glob("reference/*/faulty/*"))
+
+
+def module(path):
+    spec = importlib.util.spec_from_file_location(f"bundled_{path.stem}", path)
+    loaded = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(loaded)
+    return loaded
+
+
+checks = module(ROOT / "testcases/wordladder/checks.py")
+
+
+@pytest.mark.parametrize("name", ["hw7", "wordladder"])
+def test_the_reference_and_a_different_solution_earn_everything_and_the_template_nothing(name):
+    for folder in (ROOT / "reference" / name / "python", SAMPLES / name / "python"):
+        result = grade(name, folder)
+        assert [case.message for case in result.cases if case.failed] == []
+        assert result.score == result.max_score > 0 and not result.notes
+    assert grade(name, ROOT / "student_template" / name / "python").score == 0
+
+
+@pytest.mark.parametrize("folder", FAULTY, ids=lambda folder: f"{folder.parts[-3]}-{folder.name}")
+def test_each_kind_of_fault_is_caught(folder):
+    for group in (folder / "fails.txt").read_text().splitlines():
+        assert any(case.failed and case.group == group for case in grade(folder.parts[-3], folder, group).cases)
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "source"),
+    [
+        ("hw7", "hw7.py", "def isLegalSudoku(b): return True\ndef friendsOfFriends(d): return {}"),
+        ("hw7", "hw7.py", "def isLegalSudoku(b): return False\ndef friendsOfFriends(d): return {k: set() for k in d}"),
+        (
+            "wordladder",
+            "main.py",
+            """
+            def initialize(): pass
+            def parse(keyboard): return []
+            def getWordLadderBFS(a, b): return [a, b]
+            def getWordLadderDFS(a, b): return [a, b]
+            def printLadder(l): print(f"no word ladder can be found between {l[0]} and {l[-1]}.")
+            """,
+        ),
+    ],
+)
+def test_a_constant_answer_earns_at_most_a_fifth(tmp_path, name, file, source):
+    result = grade(name, write(tmp_path, {file: source}))
+    assert result.score <= result.max_score / 5
+
+
+def test_no_expected_value_depends_on_the_dictionary(tmp_path):
+
+    for part in ("testcases", "reference"):
+        shutil.copytree(ROOT / part / "wordladder", tmp_path / part / "wordladder")
+    words = random.Random(1).sample((DATA / "five_letter_words.txt").read_text().split(), 6000)
+    lines = [" ".join(words[at : at + 12]) for at in range(0, len(words), 12)]
+    (tmp_path / "testcases/wordladder/data/five_letter_words.txt").write_text("\r\n".join(lines))
+    result = grade(tmp_path / "testcases/wordladder", SAMPLES / "wordladder/python")
+    assert result.score == result.max_score
+
+
+def test_the_reference_dfs_is_short_and_shallow_for_the_farthest_pairs(monkeypatch):
+    monkeypatch.chdir(DATA)
+    reference, generators = module(ROOT / "reference/wordladder/python/main.py"), module(DATA.parent / "generators.py")
+    reference.initialize()
+    assert len(reference.makeDictionary()) == 11_406
+    lengths = []
+    for seed in range(5):
+        pair = generators.far_pair(random.Random(seed), DATA, 0)
+        ladder = reference.getWordLadderDFS(**pair)
+        assert checks.broken_rule(ladder, *pair.values(), checks.dictionary(DATA)) is None
+        assert len(ladder) == len(reference.getWordLadderBFS(**pair))
+        lengths.append(len(ladder))
+    assert max(lengths) > 25
+
+
+WORDS = frozenset({"aaa", "aab", "abb", "bbb", "aba", "bab"})
+
+
+@given(st.lists(st.sampled_from([*sorted(WORDS), "baa", "AAB", "aa", ""]), max_size=4), st.booleans())
+def test_the_ladder_checker_agrees_with_the_definition(middle, with_ends):
+    ladder = ["aaa", *middle, "bbb"] if with_ends else middle
+    lower = [word.lower() for word in ladder]
+    valid = (
+        lower[:1] + lower[-1:] == ["aaa", "bbb"]
+        and set(lower) <= WORDS
+        and len(set(lower)) == len(lower)
+        and all(sum(x != y for x, y in zip(a, b, strict=True)) == 1 for a, b in pairwise(lower))
+    )
+    assert (checks.broken_rule(ladder, "aaa", "bbb", WORDS) is None) == valid
+
+
+def test_the_ladder_checker_names_the_step_and_the_rule():
+    assert checks.broken_rule(["aaa", "aab", "abb", "bbb"], "aaa", "bbb", WORDS) is None
+    (case, *_) = grade("wordladder", ROOT / "reference/wordladder/faulty/illegal-step", "DFS finds").cases
+    assert "changes 2 letters" in case.message and " → [" in case.message

@@ -1,0 +1,46 @@
+import pytest
+
+from grader.judge.compare import difference, text_difference
+from grader.model.values import ANY
+
+
+@pytest.mark.parametrize(
+    ("expected", "got", "said"),
+    [
+        (True, 1, "is an int, but it must be a bool"),
+        ({1}, [1], "is a list, but it must be a set"),
+        ({1}, {True}, "lacks the member 1"),
+        ({1: "a"}, {1.0: "a"}, "lacks the key 1"),
+        (["a b"], ["a\xa0b"], r'"a\xa0b"'),
+        ([1, 2, 3], [3, 2, 1], "reverse order"),
+        ({"a": {"x"}}, {"a": {"x", "a"}}, 'result["a"] has the member "a"'),
+        ("Hi.", "Hi", "missing period"),
+    ],
+)
+def test_a_difference_is_made_visible(expected, got, said):
+    assert said in difference(expected, got, ANY, 1e-9).reason
+
+
+@pytest.mark.parametrize(
+    ("expected", "got"), [({1}, frozenset({1})), ({0.3}, {0.1 + 0.2}), ([float("nan")], [float("nan")])]
+)
+def test_equal_values_do_not_differ(expected, got):
+    assert difference(expected, got, ANY, 1e-9) is None
+
+
+@pytest.mark.parametrize(
+    ("got", "said"),
+    [
+        ("One.\n\ttwo", "indentation"),
+        ("one.\ntwo", "letter case"),
+        ("One\ntwo", "period"),
+        ("One.", "missing"),
+        ("One.\n\ntwo", "Line 2"),
+    ],
+)
+def test_output_says_how_it_differs(got, said):
+    assert said in text_difference("One.\ntwo\n", got).reason
+
+
+def test_output_ignores_line_ends_and_trailing_space():
+    assert text_difference("a\nb", "a \t\r\nb\r\n\r\n") is None

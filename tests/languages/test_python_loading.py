@@ -1,0 +1,165 @@
+import pytest
+
+from tests.support import verdicts
+
+GOOD = "def f(n):\n    return n + 1\n"
+TWO = {"api": "f(n: int) -> int\ng() -> int", "tests": "- {call: f, args: {n: 1}, returns: 2}\n- {call: g, returns: 0}"}
+
+
+@pytest.mark.parametrize(
+    ("statement", "note"),
+    [
+        ("name = input()", "input() ran"),
+        ("for _ in range(10**6):\n    try: input()\n    except: pass", "input() ran"),
+        ("import sys; sys.exit(1)", "ended the program"),
+        ("exit()", "ended the program"),
+        ("import os; os._exit(0)", "ended the program"),
+        ("assert 1 == 2", "AssertionError"),
+        ("import cs112", "cs112"),
+        ("from cs112 import *", "cs112"),
+        ("for _ in range(10**9): pass", "did not finish"),
+        ("import time; time.sleep(20)", "did not finish"),
+        ("for _ in range(10**6): print('x' * 50)", "printed too much"),
+        ("big = bytearray(2 * 2**30)", "memory"),
+        ("import ctypes; ctypes.string_at(0)", "crashed"),
+    ],
+)
+def test_a_failing_top_level_statement_is_left_out_with_a_note(course, statement, note):
+    result = course.define(extra="limits: {time: 500ms}").grade(f"{statement}\n{GOOD}")
+    assert result.score == 10
+    (said,) = result.notes
+    assert said.startswith("main.py line 1:") and note in said
+
+
+def test_one_missing_module_does_not_cost_the_others_on_its_line(course):
+    assert course.grade("import cs112, math\ndef f(n): return math.isqrt(4)").score == 10
+
+
+def test_a_helper_is_treated_as_leniently_as_the_entry(course):
+    result = course.grade({"main.py": "from helper import f", "helper.py": f"input()\n{GOOD}"})
+    assert result.score == 10
+    assert result.notes[0].startswith("helper.py line 1")
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [
+        "def g()\n    return 0",
+        "def g():\n    return (0",
+        "def g():\n    return [0,\n  1",
+        'def g():\n    return "0',
+        'def g():\n    """ open',
+        "def g():\n    x = 1\n      return 0",
+        "def g():\nreturn 0",
+        "def g():\n    break",
+        "@staticmethod\ndef g(:\n    pass",
+        "def g():\n    return " + "(" * 500 + ")" * 500,
+    ],
+)
+@pytest.mark.parametrize("first", [True, False])
+def test_a_syntax_error_costs_only_its_definition(course, broken, first):
+    kept = (
+        "STEP = [\n1\n]\nTEXT = '''\ndef f(n): return 0\n'''\n"
+        if "'''" not in broken and '"""' not in broken
+        else "STEP = [1]\n"
+    )
+    good = kept + "def f(n):\n    return n + STEP[0]\n"
+    result = course.define(**TWO).grade(f"{broken}\n{good}" if first else f"{good}\n{broken}\n")
+    assert verdicts(result) == ["passed", "crashed"]
+    assert "`g` was left out: main.py line" in result.cases[1].message
+
+
+def test_a_syntax_error_in_a_class_costs_only_its_method(course):
+    source = """
+        class Main:
+            @staticmethod
+            def g():
+                return (
+
+            @staticmethod
+            def f(n):
+                return 2
+        """
+    assert verdicts(course.define(**TWO).grade(source)) == ["passed", "crashed"]
+
+
+@pytest.mark.parametrize("line", ['print "zero"', "return 1 <> 2", "return 0L", "raise ValueError, 'x'"])
+def test_python_2_is_named_with_its_line(course, line):
+    result = course.define(**TWO).grade(f"{GOOD}def g():\n    {line}\n")
+    assert "main.py line 4: this is Python 2 syntax" in result.cases[1].message
+
+
+@pytest.mark.parametrize("fault", ["input()", "def g(:"])
+def test_an_assignment_can_switch_leniency_off(course, fault):
+    result = course.define(extra="lenient: false").grade(f"{GOOD}{fault}\n")
+    assert verdicts(result) == ["not_built"]
+    assert "main.py line 3" in result.cases[0].message
+
+
+def test_a_program_runs_as_it_is(course):
+    course.define(api="", tests='- {stdin: "Al\\n", stdout: "Hi Al"}')
+    assert course.grade("print('Hi', input())").score == 10
+    assert verdicts(course.grade("import cs112\nprint('Hi', input())")) == ["crashed"]
+    assert "line 2" in course.grade("print('Hi', input())\ndef g(:").cases[0].message
+
+
+@pytest.mark.parametrize("marker", ["#ignore_rest", "# ignore_rest: The autograder will", "##### ignore_rest ####"])
+def test_what_is_below_the_marker_is_cut(course, marker):
+    above = f'"""\n#ignore_rest\n"""\n# Games go below the #ignore_rest line.\n{GOOD}'
+    result = course.define(**TWO, extra="cut_at: ignore_rest").grade(f"{above}{marker}\nprint 1\ndef g(): return 0\n")
+    assert verdicts(result) == ["passed", "crashed"]
+    assert "below the ignore_rest line" in result.cases[1].message
+    assert not result.notes
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_files_are_read_however_they_were_saved(course, encoding, line_end):
+    course.define("f() -> str", "- {call: f, returns: “café”€}")
+    files = {"main.py": "# coding: utf-8\nfrom words import f\n", "words.py": "def f():\n    return '“café”€'\n"}
+    assert (
+        course.grade({name: text.replace("\n", line_end).encode(encoding) for name, text in files.items()}).score == 10
+    )
+
+
+def test_helpers_cannot_shadow_the_harness(course):
+    shadows = {
+        f"{name}.py": "raise SystemExit" for name in ("json", "_json", "marshal", "os", "io", "harness", "traceback")
+    }
+    files = shadows | {"main.py": "import os, collections\nfrom tools.add import f", "tools/add.py": GOOD}
+    assert course.grade(files | {"collections.py": "mine = 1"}).score == 10
+    assert course.grade({"main.py": "from collections import f", "collections.py": GOOD}).score == 10
+
+
+def test_a_student_can_read_their_own_data_file(course):
+    assert course.grade({"main.py": "def f(n): return int(open('two.txt').read())", "two.txt": "2"}).score == 10
+
+
+def test_randomness_and_hashing_are_the_same_every_time(course):
+    source = "import random\ndef f(n): return hash('a') + random.getrandbits(60)"
+    assert course.grade(source).cases[0].message == course.grade(source).cases[0].message
+
+
+def test_slow_loading_does_not_use_up_a_quick_case(course):
+    course.define(tests="- {call: f, args: {n: 1}, returns: 2, limits: {time: 200ms}}")
+    assert course.grade(f"import time\nwhile time.process_time() < 0.5: pass\n{GOOD}").score == 10
+
+
+def test_a_crash_of_the_interpreter_is_told_in_words(course):
+    (case,) = course.grade("import ctypes\ndef f(n): ctypes.string_at(0)").cases
+    assert case.verdict == "crashed" and "memory that is not its own" in case.message
+
+
+def test_a_traceback_has_only_the_students_frames(course):
+    (case,) = course.grade("import json\ndef f(n):\n    return g()\ndef g():\n    return json.loads('')").cases
+    assert case.feedback.trace == (
+        "main.py line 3, in f:    return g()",
+        "main.py line 5, in g:    return json.loads('')",
+    )
+    assert "/" not in case.message
+
+
+def test_a_misspelt_function_and_wrong_parameters_are_pointed_out(course):
+    course.define("isLegal(n: int) -> bool", "- {call: isLegal, args: {n: 1}, returns: true}")
+    assert "You have `islegal`" in course.grade("def islegal(n): return True").cases[0].message
+    assert "isLegal(n: int) -> bool" in course.grade("def isLegal(): return True").cases[0].message

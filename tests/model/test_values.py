@@ -1,0 +1,106 @@
+"""Seeded properties of the value codec and the YAML decoder."""
+
+import json
+from contextlib import suppress
+
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from grader.assignment import nodes, values
+from grader.judge.compare import difference
+from grader.languages.python import harness
+from grader.model import wire
+from grader.model.values import ANY, Kind, ValueType, misfit, ordered
+
+WORDS = st.sampled_from(["no", "on", "null", "1", "~", "true", "1e3", " a ", "", "<<"])
+SCALARS = {
+    Kind.BOOL: st.booleans(),
+    Kind.INT: st.integers() | st.integers(2**62, 2**200),
+    Kind.FLOAT: st.floats(allow_nan=False),
+    Kind.STR: st.text() | WORDS,
+}
+simple = st.sampled_from([ValueType(kind) for kind in SCALARS])
+keys = simple | st.tuples(simple, simple).map(lambda items: ValueType(Kind.TUPLE, items))
+types = st.recursive(
+    keys | keys.map(lambda key: ValueType(Kind.SET, (key,))),
+    lambda inner: (
+        inner.map(lambda item: ValueType(Kind.LIST, (item,)))
+        | inner.map(lambda item: ValueType(Kind.OPTIONAL, (item,)))
+        | st.tuples(simple, inner).map(lambda items: ValueType(Kind.DICT, items))
+    ),
+    max_leaves=4,
+)
+
+
+def values_of(declared):
+    items = [values_of(item) for item in declared.items]
+    match declared.kind:
+        case Kind.LIST:
+            return st.lists(*items, max_size=4)
+        case Kind.SET:
+            return st.sets(*items, max_size=4)
+        case Kind.TUPLE:
+            return st.tuples(*items)
+        case Kind.DICT:
+            return st.dictionaries(*items, max_size=4)
+        case Kind.OPTIONAL:
+            return st.none() | items[0]
+    return SCALARS[declared.kind]
+
+
+typed = types.flatmap(lambda declared: st.tuples(st.just(declared), values_of(declared)))
+
+
+def as_yaml(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"? {as_yaml(key)} : {as_yaml(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple | set):
+        return "[" + ", ".join(map(as_yaml, ordered(value) if isinstance(value, set) else value)) + "]"
+    style = '"' if isinstance(value, str) else None
+    return yaml.safe_dump(value, default_style=style, width=10**9).removesuffix("...\n").strip()
+
+
+def read(text, declared):
+    return values.decode(nodes.compose(f"[{text}]", "test.yaml", nodes.Problems()).items()[0], declared)
+
+
+@given(typed)
+def test_a_value_comes_back_from_the_harness_as_it_went(pair):
+    declared, value = pair
+    there = harness.Session.decode(harness.Session.__new__(harness.Session), json.loads(json.dumps(wire.encode(value))))
+    back = wire.decode(json.loads(harness.plain(there)))
+    assert back == value and not misfit(back, declared) and not difference(value, back, ANY, 0)
+
+
+@given(typed)
+def test_yaml_is_read_by_the_declared_type(pair):
+    declared, value = pair
+    decoded = read(as_yaml(value), declared)
+    assert decoded == value and not difference(value, decoded, ANY, 0)
+
+
+TAGS = st.sampled_from(["set", "dict", "tuple", "int", "float", "foreign", "ref"])
+
+
+@given(
+    st.recursive(st.none() | st.integers() | st.text(), lambda x: st.lists(x) | st.dictionaries(TAGS, x, max_size=1))
+)
+def test_a_forged_reply_is_plain_data_or_an_error(data):
+    with suppress(ValueError):
+        assert json.dumps(wire.encode(wire.decode(data)))
+
+
+@given(st.text("[]{}:,-&*!?|>'\" \n\tab1#<"), types)
+def test_any_text_is_a_value_of_the_type_or_a_slip(text, declared):
+    with suppress(nodes.Slip):
+        if root := nodes.compose(text, "test.yaml", nodes.Problems()):
+            assert not misfit(values.decode(root, declared), declared)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"), [("no", "no"), ("010", 10), ("0x1f", 31), ("1e3", 1000.0), ("~", None), ("1:30", "1:30")]
+)
+def test_any_follows_the_core_rules_of_yaml_1_2(text, value):
+    assert repr(read(text, ANY)) == repr(value)

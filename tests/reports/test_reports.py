@@ -1,0 +1,97 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+
+import pytest
+import xmlschema
+from junitparser import JUnitXml
+
+from grader.reports import json as json_report
+from grader.reports import junit, terminal
+from tests.support import ROOT, cli, cli_json, shared_file
+
+NASTY = r"'\x1b[31m \0 \r \ud800 \ufffe \u202e ]]> <b>&amp; [[ATTACHMENT|/etc/x]]'"
+TESTS = "\n".join(f"- {{name: Same, call: f, args: {{n: {n}}}, returns: ok}}" for n in range(5))
+SOURCE = f"""
+def f(n):
+    text = {NASTY}
+    if n == 0: raise type(text[:5], (Exception,), {{}})(text)
+    if n == 1: return text
+    if n == 2: print(text.replace('\\ud800', '') * 9999)
+    if n == 3: return 'ok'
+"""
+
+
+@pytest.fixture
+def nasty(course):
+    return course.define("f(n: int) -> str", TESTS, hidden="- {group: M, points: 1, manual: Style}").grade(SOURCE)
+
+
+def test_junit_passes_the_jenkins_schema_whatever_was_printed(nasty):
+    xmlschema.validate(junit.render(nasty), str(shared_file("junit-10.xsd")))
+
+
+def test_junit_has_flat_suites_unique_names_and_visible_text(nasty):
+    text = junit.render(nasty)
+    graded, manual = JUnitXml.fromstring(text.encode())
+    assert [case.name for case in graded] == ["Same", "Same (2)", "Same (3)", "Same (4)", "Same (5)"]
+    assert (graded.failures, graded.errors, manual.skipped) == (4, 0, 1)
+    assert {each.name: each.value for each in graded.properties()}["score"] == "2"
+    (failure,) = next(iter(graded)).result
+    assert r"\x1b[31m \x00 \r \ud800 \ufffe" in failure.message and "main.py line 3" in failure.text
+    assert "[[ATTACHMENT" not in text and len(text) < 30_000
+
+
+def test_student_text_stays_text_in_a_terminal_and_in_json(nasty):
+    assert not {"\0", "\r", "\u202e", "\ud800"} & set(terminal.render(nasty))
+    assert r"\x1b[31m" in terminal.render(nasty)
+    assert json.dumps(json.loads(json_report.render(nasty)), ensure_ascii=False).encode()
+
+
+def test_failures_with_one_cause_are_shown_once_and_the_score_last():
+    done = cli("grade", "hw7", ROOT / "reference/hw7/faulty/prints-result")
+    assert done.returncode == 1
+    assert done.stdout.count("Use `return`") == 1
+    assert (
+        "It printed the right answer but returned None" in done.stdout
+        and "in friendsOfFriends:    print(" in done.stdout
+    )
+    assert done.stdout.splitlines()[-1] == "Score: 25 / 45" and "\x1b" not in done.stdout
+
+
+@pytest.mark.parametrize("no_color", ["", "1"])
+def test_a_terminal_gets_progress_and_colour_unless_told_not_to(course, no_color):
+    folder = course.define().submit("import time\ndef f(n): time.sleep(2); return 2")
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "grader", "grade", course.folder, folder]
+    subprocess.run(
+        command, stdout=theirs, stderr=theirs, env=os.environ | {"NO_COLOR": no_color, "TERM": "xterm"}, check=True
+    )
+    os.close(theirs)
+    shown = b""
+    while b"Score" not in shown:
+        shown += os.read(ours, 65536)
+    os.close(ours)
+    assert b"Grading" in shown and (b"\x1b[32m" in shown) == (not no_color)
+
+
+def test_json_has_the_documented_fields():
+    result = cli_json("grade", "hw7", ROOT / "reference/hw7/python")
+    cases = result.pop("cases")
+    assert result.pop("isolation") in ("namespaces", "landlock", "basic")
+    assert result == {
+        "format": 1,
+        "assignment": "hw7",
+        "submission": "python",
+        "language": "python",
+        "score": 45,
+        "max_score": 45,
+        "manual": {"score": None, "max_score": 55},
+        "bonus": 0,
+        "late_penalty": 0,
+        "total": None,
+        "notes": [],
+    }
+    assert {"group", "name", "hidden", "verdict", "score", "max_score", "message", "cpu_seconds"} <= cases[0].keys()

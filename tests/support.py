@@ -1,0 +1,95 @@
+"""What tests share: small courses on disk, and the command run as a user runs it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+
+from grader import assignment, engine
+
+ROOT = Path(__file__).resolve().parent.parent
+SAMPLES = ROOT / "tests" / "samples"
+SHARED = ROOT.parent / "shared"
+CONFORMANCE = SAMPLES / "conformance" / "testcases" / "conformance"
+
+
+def need(present, what):
+    """Skips on a user's machine, and fails in CI, which installs everything."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def need_program(*names):
+    for name in names:
+        need(shutil.which(name), f"the program {name}")
+
+
+def shared_file(name):
+    if not (SHARED / "data" / name).exists():
+        pytest.skip(f"needs {name}, which is not part of the project")
+    return SHARED / "data" / name
+
+
+def write(folder, files):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else dedent(content).lstrip("\n").encode())
+    return folder
+
+
+def cli(*args, **options):
+    command = [sys.executable, "-m", "grader", *map(str, args)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=550, check=False, **options)
+
+
+def cli_json(*args, **options):
+    done = cli(*args, "--json", "-", **options)
+    assert done.stdout, done.stderr
+    return json.loads(done.stdout)
+
+
+def grade(folder, submission, keyword="", **options):
+    with engine.Grader(assignment.load(assignment.find(str(folder))), **options) as grader:
+        suite = engine.expand(grader.assignment)
+        return grader.grade(grader.read(submission), suite.matching(keyword) if keyword else suite)
+
+
+def verdicts(result):
+    return [case.verdict.value for case in result.cases]
+
+
+class Course:
+    """One assignment, `task`, in a temporary course."""
+
+    def __init__(self, root):
+        self.root, self.folder = root, root / "course" / "testcases" / "task"
+        self._submissions = 0
+
+    def define(self, api="f(n: int) -> int", tests="- {call: f, args: {n: 1}, returns: 2}", extra="", **more):
+        entry = more.pop("entry", "{python: main.py}")
+        head = f"format: 1\ntitle: Task\nentry: {entry}\n{dedent(extra)}\n"
+        api = "api: |\n" + "".join(f"  {line}\n" for line in dedent(api).strip().split("\n")) if api else ""
+        cases = "".join(f"    {line}\n" for line in dedent(tests).strip().split("\n"))
+        files = {"assignment.yaml": head + api, "public.yaml": f"- group: G\n  points: 10\n  tests:\n{cases}"}
+        if "reference" in more:
+            write(self.root / "course" / "reference" / "task" / "python", {"main.py": more.pop("reference")})
+        suffix = {"public": ".yaml", "hidden": ".yaml"}
+        write(self.folder, files | {name + suffix.get(name, ".py"): text for name, text in more.items()})
+        return self
+
+    def submit(self, files):
+        self._submissions += 1
+        return write(
+            self.root / f"student{self._submissions}", files if isinstance(files, dict) else {"main.py": files}
+        )
+
+    def grade(self, files, **options):
+        if not self.folder.exists():
+            self.define()
+        return grade(self.folder, files if isinstance(files, Path) else self.submit(files), **options)
