@@ -15,7 +15,7 @@ DEEPEST = 60
 MOST_ALIASED = 1_000_000  # nodes that aliases may add to a file
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TOO_DEEP = f"This is nested more than {DEEPEST} levels deep. Use a generator."
-_INDENTS = re.compile(r"^[ \xa0]*\xa0[ \xa0]*", re.MULTILINE)
+_INDENTS = re.compile(r"^[ \xa0]*(?:-[ \xa0]+)*(?:\w+:[ \xa0]+)?", re.MULTILINE)
 
 
 class Slip(Exception):
@@ -113,8 +113,8 @@ def read(path: Path, problems: Problems) -> Node | None:
 
 def compose(text: str, file: str, problems: Problems) -> Node | None:
     """The file's one document, or None if it is empty."""
-    if "\xa0" in text:  # Indentation pasted from a web page.
-        text = _INDENTS.sub(lambda indent: " " * len(indent[0]), text)
+    if "\xa0" in text:  # Pasted from a web page: mend the indentation and the gap after a key.
+        text = _INDENTS.sub(lambda start: start[0].replace("\xa0", " "), text)
     try:
         return _compose(yaml.parse(text, _LOADER), file, problems)
     except yaml.MarkedYAMLError as error:

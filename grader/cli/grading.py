@@ -9,12 +9,18 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli.console import Status, progress_bar, say
+from grader.cli.console import Status, complain, progress_bar, say
 from grader.model.errors import UsageError
 
 if TYPE_CHECKING:
     from grader.model.result import Result
 
+isolation_option = click.option(
+    "--isolation",
+    type=click.Choice(["auto", "namespaces", "landlock", "basic"]),
+    default="auto",
+    help="How student code is confined; auto takes the strongest level that works.",
+)
 REPORT = click.Path(dir_okay=False, allow_dash=True)
 
 
@@ -27,20 +33,34 @@ REPORT = click.Path(dir_okay=False, allow_dash=True)
 @click.option(
     "--audience", type=click.Choice(["staff", "student"]), default="staff", help="Students see no hidden case."
 )
-def grade(assignment: str, submission: Path, keyword: str | None, audience: str, **reports: str | None) -> Status:
+@isolation_option
+def grade(
+    assignment: str, submission: Path, keyword: str | None, audience: str, isolation: str, **reports: str | None
+) -> Status:
     """Grade SUBMISSION (a folder, a source file or an archive) against ASSIGNMENT (an id or a folder)."""
     from grader import assignment as assignments
     from grader import engine
 
     check_targets(reports)
     # An author's code may print, and standard output may be carrying a report.
-    with redirect_stdout(sys.stderr), engine.Grader(assignments.load(assignments.find(assignment))) as grader:
+    with (
+        redirect_stdout(sys.stderr),
+        engine.Grader(
+            assignments.load(assignments.find(assignment)), isolation, private=[submission.absolute().parent]
+        ) as grader,
+    ):
         handed_in = grader.read(submission)
         with progress_bar("Grading") as progress:
             suite = engine.expand(grader.assignment)
             suite = suite.matching(keyword, hidden_names=audience == "staff") if keyword else suite
             result = grader.grade(handed_in, suite, progress)
+    warn_if_unconfined(result.isolation)
     return publish(result.for_student() if audience == "student" else result, reports)
+
+
+def warn_if_unconfined(level: str) -> None:
+    if level == "basic":
+        complain("Warning: at the level `basic`, student code can read and change your files. See `grader doctor`.")
 
 
 def check_targets(reports: Mapping[str, str | None]) -> None:

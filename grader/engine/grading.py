@@ -1,7 +1,8 @@
 """Grading submissions against one assignment."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import closing
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -18,22 +19,34 @@ from grader.model.errors import AuthorError, GraderError, Problem
 from grader.model.observation import Observation
 from grader.model.result import CaseResult, Feedback, Judgement, Result, Verdict
 from grader.model.submission import Build, Submission
+from grader.sandbox import Isolation, Level, Needs, Sandbox
 
 Progress = Callable[[int, int], None]
 _MOST_NOTES = 40
 
 
-def grade(assignment: str | os.PathLike[str], submission: str | os.PathLike[str]) -> Result:
+def grade(assignment: str | os.PathLike[str], submission: str | os.PathLike[str], isolation: str = "auto") -> Result:
     """Grade a folder, file or archive against an assignment, given by its id or its folder."""
-    with Grader(assignments.load(assignments.find(os.fspath(assignment)))) as grader:
+    with Grader(
+        assignments.load(assignments.find(os.fspath(assignment))),
+        isolation,
+        private=[Path(submission).absolute().parent],
+    ) as grader:
         return grader.grade(grader.read(Path(submission)), expand(grader.assignment))
 
 
 class Grader:
     """Keeps its sandboxes warm from one submission to the next."""
 
-    def __init__(self, assignment: Assignment, lanes: int = 0) -> None:
+    def __init__(
+        self, assignment: Assignment, level: str = "auto", lanes: int = 0, private: Iterable[Path] = ()
+    ) -> None:
         self.assignment = assignment
+        self._isolation = Isolation(
+            level=None if level == "auto" else Level(level),
+            private=(assignment.course, assignment.folder, *private),
+            capacity=_capacity(assignment),
+        )
         self._lanes = lanes or cores()
         self._runners: dict[str, Runner] = {}
         code = assignments.AuthorCode(assignment.folder)
@@ -67,11 +80,20 @@ class Grader:
 
     def runner(self, entry: Entry) -> Runner:
         if entry.language not in self._runners:
-            self._runners[entry.language] = language_of(entry).runner(self.assignment, entry)
+            self._runners[entry.language] = runner = language_of(entry).runner(self.assignment, entry, self._isolation)
+            self._isolation = self._isolation._replace(level=runner.sandbox.level())
         return self._runners[entry.language]
 
+    def level(self) -> Level:
+        """The level at which this grader runs code, found by trying."""
+        if not self._runners:
+            with closing(Sandbox(Needs({}), self._isolation)) as sandbox:
+                self._isolation = self._isolation._replace(level=sandbox.level())
+        assert self._isolation.level
+        return self._isolation.level
+
     def judge(self, build: Build) -> Judge:
-        return Judge(self._checkers, self.assignment.folder / "data", build)
+        return Judge(self._checkers, self.assignment.folder / "data", build, self._isolation.level is not Level.BASIC)
 
     def with_answers(self, suite: Suite) -> Suite:
         """The suite with what the reference does, in each step that asks for that and does not have it yet."""
@@ -130,6 +152,7 @@ class Grader:
             if found:
                 cases = self._grade(submission, self.with_answers(suite), *found, notes, progress)
             else:
+                self.level()
                 cases = _all_alike(suite, Verdict.NOT_BUILT, submission.problem or self._not_found(submission))
         except (GraderError, OSError) as error:
             self.close()
@@ -138,7 +161,13 @@ class Grader:
             notes[_MOST_NOTES:] = [f"There are {len(notes) - _MOST_NOTES} more notes like these."]
         language = found[0].language if found else None
         return Result(
-            self.assignment.id, self.assignment.title, submission.name, language, "basic", tuple(cases), tuple(notes)
+            self.assignment.id,
+            self.assignment.title,
+            submission.name,
+            language,
+            str(self._isolation.level or Level.BASIC),
+            tuple(cases),
+            tuple(notes),
         )
 
     def _not_found(self, submission: Submission) -> str:
@@ -206,6 +235,13 @@ class Grader:
                     group, [(p.name, p.share, _hint(p.case, findings[p.key]), findings[p.key]) for p in planned]
                 )
         return cases
+
+
+def _capacity(assignment: Assignment) -> int:
+    """Room for what the most generous case may write, and for what is put there before it starts."""
+    limits = [assignment.limits, *(case.limits for group in assignment.groups for case in group.cases)]
+    data = sum((assignment.folder / name).stat().st_size for name in assignment.files)
+    return max(each.disk + each.output for each in limits) + data + 64 * 2**20
 
 
 def _hint(case: Case, finding: Finding) -> str:

@@ -14,6 +14,7 @@ _SIGNALS = {
     "SIGBUS": "it used memory that is not its own",
     "SIGABRT": "it aborted",
     "SIGFPE": "it divided by zero",
+    "SIGSYS": "it made a system call that is not allowed here",
     "SIGILL": "it ran an impossible instruction",
 }
 _ADVICE = (
@@ -22,6 +23,21 @@ _ADVICE = (
     (
         r"NameError: name '(xrange|raw_input|unicode|long|basestring)'|no attribute '(has_key|iteritems|itervalues)'",
         "That is Python 2, and the course uses Python 3.",
+    ),
+)
+_REFUSALS = (
+    (
+        r"Network is down|gaierror|name resolution|Name or service|UnknownHost|SocketException",
+        "Programs may not use the network here.",
+    ),
+    (
+        r"Permission denied|Read-only file|AccessDenied|cross-device"
+        r"|No such file or directory: '(/|\.\./)|Exception: (/|\.\./)",
+        "Programs may use only the files in their working folder here.",
+    ),
+    (
+        r"Operation not permitted|No such process",
+        "Programs may not signal or inspect other processes, or change the system, here.",
     ),
 )
 
@@ -37,7 +53,7 @@ def exception_text(raised: Raised) -> str:
     return f"{raised.names[0]}: {clip(text, 500)}" if text else raised.names[0]
 
 
-def accident(step: Step, outcome: Outcome, limits: Limits, build: Build) -> Judgement:
+def accident(step: Step, outcome: Outcome, limits: Limits, build: Build, confined: bool) -> Judgement:
     frames = outcome.raised.frames if outcome.raised else ()
     verdict, cause, reason = _stopped(step, outcome, limits, build) if outcome.stop else _raised(step, outcome, build)
     return Judgement(
@@ -47,7 +63,7 @@ def accident(step: Step, outcome: Outcome, limits: Limits, build: Build) -> Judg
             cause=cause,
             trace=tuple(quote(frame, build) for frame in frames),
             lines=tuple(frame.where for frame in frames[-1:]),
-            advice=_advice(step, outcome, build) if not outcome.stop else "",
+            advice=_advice(step, outcome, build, confined) if not outcome.stop else "",
         ),
     )
 
@@ -61,13 +77,13 @@ def _raised(step: Step, outcome: Outcome, build: Build) -> tuple[Verdict, str, s
     return Verdict.CRASHED, "ends with an error", f"It ended with exit status {outcome.exit_code}.{said}"
 
 
-def _advice(step: Step, outcome: Outcome, build: Build) -> str:
+def _advice(step: Step, outcome: Outcome, build: Build, confined: bool) -> str:
     text = exception_text(outcome.raised) if outcome.raised else outcome.stderr
     if (undefined := re.match(r"NameError: name '(\w+)'", text)) and undefined[1] in build.left_out:
         return f"`{undefined[1]}` was left out: {build.left_out[undefined[1]]}."
     if outcome.raised and not outcome.raised.frames and outcome.raised.names[0] == "TypeError" and step.signature:
         return f"It must take the arguments of {step.signature}."
-    return next((advice for pattern, advice in _ADVICE if re.search(pattern, text)), "")
+    return next((advice for pattern, advice in _ADVICE + _REFUSALS * confined if re.search(pattern, text)), "")
 
 
 def _stopped(step: Step, outcome: Outcome, limits: Limits, build: Build) -> tuple[Verdict, str, str]:

@@ -26,8 +26,8 @@ class CheckerFailed(Exception):
 
 
 class Judge:
-    def __init__(self, checkers: Mapping[str, Checker], data: Path, build: Build) -> None:
-        self._checkers, self._data, self._build = checkers, data, build
+    def __init__(self, checkers: Mapping[str, Checker], data: Path, build: Build, confined: bool) -> None:
+        self._checkers, self._data, self._build, self._confined = checkers, data, build, confined
 
     def case(self, case: Case, observation: Observation) -> Judgement:
         if observation.before:
@@ -50,7 +50,7 @@ class Judge:
     def _before(self, case: Case, observation: Observation) -> Judgement:
         name = observation.before.removesuffix("()")
         step = Step(case.where, Signature(name, (), NONE))
-        verdict, feedback = accidents.accident(step, observation.outcomes[0], case.limits, self._build)
+        verdict, feedback = accidents.accident(step, observation.outcomes[0], case.limits, self._build, self._confined)
         call = f"{observation.before}, before the first call"
         return Judgement(verdict, feedback._replace(call=call, cause=f"{name}: {feedback.cause}"))
 
@@ -58,7 +58,7 @@ class Judge:
         raised_as_asked = outcome.raised and step.raises.rpartition(".")[2] in outcome.raised.names
         any_status = step.exit_code is not None or step.oracle
         if outcome.stop or (outcome.raised and not raised_as_asked) or (outcome.exit_code and not any_status):
-            verdict, said = accidents.accident(step, outcome, case.limits, self._build)
+            verdict, said = accidents.accident(step, outcome, case.limits, self._build, self._confined)
             return Judgement(verdict, self._locate(step, said))
         feedback = (
             self._result(step, outcome)

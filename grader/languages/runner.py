@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from grader.model.assignment import Assignment, Case, Entry
 from grader.model.observation import Observation
 from grader.model.submission import Build, Submission
-from grader.sandbox import Sandbox
+from grader.sandbox import Isolation, Sandbox
 
 _OWN_FILES = 2 * 2**20
 
@@ -38,7 +38,7 @@ class Language(Protocol):
 
     def locate(self, submission: Submission, entry: Entry, assignment: Assignment) -> Located | None: ...
 
-    def runner(self, assignment: Assignment, entry: Entry) -> Runner: ...
+    def runner(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> Runner: ...
 
     def play_command(self, source: Path, entry: Entry, folder: Path) -> list[str]:
         """How to run the trusted program in `source`, outside any sandbox. It may be built into `folder`."""

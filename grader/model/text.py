@@ -1,6 +1,7 @@
 """Text as people save it, and text made safe to show."""
 
 import codecs
+import unicodedata
 from fractions import Fraction
 
 _BYTE_ORDER_MARKS = (
@@ -13,8 +14,9 @@ _BYTE_ORDER_MARKS = (
 
 
 def decode(data: bytes, fallback: str = "cp1252") -> str:
-    """Read UTF-8, UTF-16, UTF-32 or `fallback`, with any line ends, as text whose lines end in a line feed."""
-    return unix_lines(_characters(data, fallback)).lstrip("\ufeff").removesuffix("\x1a")
+    """Read UTF-8, UTF-16, UTF-32 or `fallback` as text with composed accents, whose lines end in a line feed."""
+    text = unix_lines(_characters(data, fallback)).lstrip("\ufeff").removesuffix("\x1a")
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
 def _characters(data: bytes, fallback: str) -> str:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -10,6 +11,22 @@ from grader.model.assignment import Limits
 # The interpreter behind a virtual environment, with nothing of the user's on its path. `-I` would ignore the hash seed.
 PYTHON = (str(Path(getattr(sys, "_base_executable", sys.executable)).resolve()), "-S", "-s", "-P")
 LONGEST_REPLY = 8 * 2**20
+
+
+class Level(StrEnum):
+    """The strongest first."""
+
+    NAMESPACES = "namespaces"
+    LANDLOCK = "landlock"
+    BASIC = "basic"
+
+
+class Isolation(NamedTuple):
+    """What a course asks of a sandbox."""
+
+    level: Level | None = None  # None: the strongest that works
+    private: tuple[Path, ...] = ()  # kept from student code even if they lie among the system's files
+    capacity: int = 128 * 2**20  # of a scratch folder, where the kernel can cap it
 
 
 class Needs(NamedTuple):
@@ -46,7 +63,10 @@ class Exit(NamedTuple):
 class Child(Protocol):
     received: bytearray
     exit: Exit | None
-    overcrowded: bool  # It was refused another process or thread.
+
+    @property
+    def overcrowded(self) -> bool:
+        """Whether it was refused another process or thread."""
 
     def send(self, data: bytes) -> None: ...
 

@@ -5,6 +5,7 @@ import os
 import select
 import socket
 import subprocess
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -12,20 +13,37 @@ from typing import Any
 
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError
-from grader.sandbox.child import LONGEST_REPLY, PYTHON, Exit, Launch, Needs, Usage
+from grader.sandbox import view
+from grader.sandbox.child import LONGEST_REPLY, PYTHON, Exit, Isolation, Launch, Level, Needs, Usage
+from grader.sandbox.gate import Gate
 from grader.sandbox.parent import messages
-from grader.sandbox.usage import Tree, descendants
+from grader.sandbox.usage import LinuxTree, PortableTree
 
 _START = f"import sys; sys.path.append({str(Path(__file__).parent)!r}); from parent.serve import main; main()"
 # The memory limit is on what is used. This much more may be reserved, for thread stacks and libraries.
 _SPARE_ADDRESSES = 1280 * 2**20
 
 
+def _files(needs: Needs, isolation: Isolation) -> dict[str, Any]:
+    seen = view.View(needs.readable, isolation.private)
+    return {
+        "shown": seen.shown,
+        "links": seen.links,
+        "readable": seen.readable() if isolation.level is Level.LANDLOCK else [],
+        "listable": view.STANDARD_LIBRARY,
+        "devices": view.DEVICES,
+        "capacity": isolation.capacity,
+        "highest_abi": int(os.environ.get("GRADER_LANDLOCK_ABI") or 99),  # to test what older kernels get
+    }
+
+
 class WarmParent:
-    def __init__(self, scratch: Path, needs: Needs) -> None:
+    def __init__(self, scratch: Path, needs: Needs, isolation: Isolation) -> None:
         self.scratch = str(scratch)
         self.pid = 0
         self.broken = False
+        self.listener: int | None = None
+        self._held: list[int] = []
         self.control, theirs = socket.socketpair()
         # A child's order goes through this file, so that it is never in the memory that later children inherit.
         self._order = tempfile.TemporaryFile(dir=scratch.parent, buffering=0)  # noqa: SIM115
@@ -40,16 +58,20 @@ class WarmParent:
                 pass_fds=(theirs.fileno(), self._order.fileno()),
                 start_new_session=True,
             )
-        self._plan = {"scratch": str(scratch), "preload": needs.preload and str(needs.preload)}
+        plan = {"level": str(isolation.level), "scratch": str(scratch), "preload": needs.preload and str(needs.preload)}
         with suppress(OSError):  # `ready` reports it.
-            messages.send(self.control, self._plan)
+            messages.send(self.control, plan if isolation.level is Level.BASIC else plan | _files(needs, isolation))
 
     def ready(self) -> bool:
         if not self.pid and not self.broken:
             self.control.settimeout(120)
-            greeting, _ = self.hear()
+            self.pid, self._held = self.hear()
             self.control.settimeout(None)
-            self.pid = greeting["pid"]
+            if self._held:  # In a mount namespace, the folder has no other name out here.
+                self.scratch = f"/proc/self/fd/{self._held[0]}"
+                self.listener = self._held[1] if self._held[1:] else None
+            for descriptor in self._held:
+                os.set_inheritable(descriptor, False)
         return not self.broken
 
     def hear(self) -> tuple[Any, list[int]]:
@@ -69,9 +91,9 @@ class WarmParent:
         os.pwrite(self._order.fileno(), len(order).to_bytes(4) + order, 0)
         if stdin is not None:
             messages.send(self.control, messages.START, [stdin, stdout, stderr])
-            return ForkedChild(self, None)
+            return ForkedChild(self, None, limits)
         (their_input, requests), (replies, their_output) = os.pipe(), os.pipe()
-        child = ForkedChild(self, (requests, replies))
+        child = ForkedChild(self, (requests, replies), limits)
         try:
             messages.send(self.control, messages.START, [their_input, their_output, stderr])
         except OSError:
@@ -92,28 +114,36 @@ class WarmParent:
     def close(self) -> None:
         self.control.close()
         self._order.close()
-        try:
-            self._process.wait(10)
-        except subprocess.TimeoutExpired:
+        while self._held:
+            os.close(self._held.pop())
+        if self.broken:
             self._process.kill()
-            self._process.wait()
+        self._process.wait()
 
 
 class ForkedChild:
-    def __init__(self, parent: WarmParent, pipes: tuple[int, int] | None) -> None:
+    def __init__(self, parent: WarmParent, pipes: tuple[int, int] | None, limits: Limits) -> None:
         self.received = bytearray()
         self.exit: Exit | None = None
-        self.overcrowded = False
         self._parent, self._pipes = parent, pipes or ()
         self._requests, self._replies = pipes or (-1, -1)
         self._unsent = b""
-        self._tree: Tree | None = None
+        self._tree = LinuxTree(parent.pid) if sys.platform == "linux" else PortableTree(parent.pid, with_root=False)
         self._poll = select.poll()
         self._poll.register(parent.control, select.POLLIN)
         if pipes:
             os.set_blocking(self._requests, False)
             os.set_blocking(self._replies, False)
             self._poll.register(self._replies, select.POLLIN)
+
+        self._gate = None
+        if parent.listener is not None and isinstance(self._tree, LinuxTree):
+            self._gate = Gate(parent.listener, parent.pid, limits.processes, self._tree)
+            self._poll.register(parent.listener, select.POLLIN)
+
+    @property
+    def overcrowded(self) -> bool:
+        return bool(self._gate and self._gate.overcrowded)
 
     def send(self, data: bytes) -> None:
         self._unsent += data
@@ -148,13 +178,15 @@ class ForkedChild:
             self._replies = -1
 
     def wait(self, seconds: float) -> None:
-        for descriptor, _ in self._poll.poll(seconds * 1000):
+        for descriptor, event in self._poll.poll(seconds * 1000):
             if descriptor == self._replies:
                 self._read()
             elif descriptor == self._requests and self._pipes:
                 self._write()
             elif descriptor == self._parent.control.fileno():
                 self._finish()
+            elif self._gate and descriptor == self._gate.listener and event & select.POLLIN:
+                self._gate.answer()
 
     def _finish(self) -> None:
         try:
@@ -172,7 +204,6 @@ class ForkedChild:
         self._pipes, self._replies = (), -1
 
     def usage(self, limits: Limits) -> Usage:
-        self._tree = self._tree or descendants(self._parent.pid)
         return self._tree.usage(limits.memory)
 
     def kill(self) -> Exit:

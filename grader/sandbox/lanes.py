@@ -8,25 +8,63 @@ from pathlib import Path
 from threading import Event
 
 from grader.model.assignment import Limits
-from grader.model.errors import GraderError
+from grader.model.errors import GraderError, UsageError
 from grader.sandbox import folders
-from grader.sandbox.child import Launch, Needs, Starter
+from grader.sandbox.child import Isolation, Launch, Level, Needs, Starter
 from grader.sandbox.process import Process
 
-_ENVIRONMENT = {"LANG": "C.UTF-8", "LC_ALL": "C.UTF-8", "TZ": "UTC", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
+_ENVIRONMENT = {
+    "LANG": "C.UTF-8",
+    "LC_ALL": "C.UTF-8",
+    "TZ": "UTC",
+    "USER": "student",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+}
 _PATH = "/usr/local/bin:/usr/bin:/bin"
 
 
 class Sandbox:
     """Serves one submission at a time. Its processes may read `stage`, and write to their lane's scratch folder."""
 
-    def __init__(self, needs: Needs) -> None:
-        self._needs = needs
+    def __init__(self, needs: Needs, isolation: Isolation) -> None:
         self._root = folders.Root()
         self._lanes: dict[int, Lane] = {}
         self.cancelled = Event()
         self.stage = self._root.path / "stage"
         self.stage.mkdir()
+        self._needs = needs._replace(readable=(*needs.readable, self.stage))
+        self._isolation = isolation._replace(private=(*isolation.private, self._root.path.parent))
+        self._settled = False
+        self.refusals: dict[Level, str] = {}  # why each stronger level cannot be had
+
+    def level(self) -> Level:
+        """The level asked for or, if none was, the strongest that starts."""
+        asked = self._isolation.level
+        for level in [] if self._settled else [asked] if asked else Level:
+            try:
+                self._try(level)
+                break
+            except GraderError as error:
+                if level is Level.BASIC:
+                    raise
+                self.refusals[level] = str(error).removeprefix("The sandbox failed: ")
+                if asked:
+                    raise UsageError(f"The level `{level}` cannot be had here: {self.refusals[level]}.") from None
+        assert self._isolation.level
+        return self._isolation.level
+
+    def _try(self, level: Level) -> None:
+        if level is not Level.BASIC and not (sys.platform == "linux" and hasattr(os, "fork")):
+            raise GraderError("it needs Linux")
+        isolation = self._isolation._replace(level=level)
+        lane = Lane(self._root.path / "lane-0", self._needs, isolation, self.cancelled)
+        try:
+            lane.wait_until_ready()
+        except BaseException:
+            lane.close()
+            raise
+        self._lanes[0], self._isolation, self._settled = lane, isolation, True
 
     def put(self, files: Mapping[str, bytes]) -> None:
         """Make these the only staged files."""
@@ -39,8 +77,9 @@ class Sandbox:
                     raise  # Those mean that the name is taken or impossible, and then no program can need the file.
 
     def lane(self, number: int) -> "Lane":
+        self.level()
         if number not in self._lanes:
-            self._lanes[number] = Lane(self._root.path / f"lane-{number}", self._needs, self.cancelled)
+            self._lanes[number] = Lane(self._root.path / f"lane-{number}", self._needs, self._isolation, self.cancelled)
         return self._lanes[number]
 
     def close(self) -> None:
@@ -52,9 +91,9 @@ class Sandbox:
 class Lane:
     """Its scratch folder holds `work`, where processes start, and the files `stdout` and `stderr`."""
 
-    def __init__(self, scratch: Path, needs: Needs, cancelled: Event) -> None:
-        self.scratch, self._needs, self._cancelled = scratch, needs, cancelled
-        scratch.mkdir()
+    def __init__(self, scratch: Path, needs: Needs, isolation: Isolation, cancelled: Event) -> None:
+        self.scratch, self._needs, self._isolation, self._cancelled = scratch, needs, isolation, cancelled
+        scratch.mkdir(exist_ok=True)
         self._starter = self._new_starter()
 
     def _new_starter(self) -> Starter:
@@ -65,18 +104,20 @@ class Lane:
         if hasattr(os, "fork"):
             from grader.sandbox.forking import WarmParent
 
-            return WarmParent(self.scratch, needs)
+            return WarmParent(self.scratch, needs, self._isolation)
         from grader.sandbox.spawning import Spawner
 
         return Spawner(self.scratch, needs)
 
-    def start(self, launch: Launch, limits: Limits, files: Mapping[str, bytes]) -> Process:
-        """Start a process in a fresh working folder that holds `files`."""
+    def wait_until_ready(self) -> None:
         if not self._starter.ready():
             self._starter.close()
             self._starter = self._new_starter()
-            if not self._starter.ready():
-                raise GraderError("The sandbox ended as soon as it had started.")
+            self._starter.ready()
+
+    def start(self, launch: Launch, limits: Limits, files: Mapping[str, bytes]) -> Process:
+        """Start a process in a fresh working folder that holds `files`."""
+        self.wait_until_ready()
         scratch = self._starter.scratch
         folders.empty(scratch)
         os.mkdir(f"{scratch}/work")

@@ -2,19 +2,9 @@
 
 import os
 import stat
-import sys
 from contextlib import suppress
-from typing import Protocol
 
 from grader.sandbox.child import Usage
-
-
-class Tree(Protocol):
-    def usage(self, memory_limit: int) -> Usage: ...
-
-
-def descendants(pid: int) -> Tree:
-    return LinuxTree(pid) if sys.platform == "linux" else PortableTree(pid, with_root=False)
 
 
 def _read(path: str) -> bytes:
@@ -47,6 +37,9 @@ class LinuxTree:
         # A process whose parent ended during the scan is neither, and is read again next time.
         self._strangers |= _below(self._strangers | {0}, fields)
         return {pid: fields[pid] for pid in members}
+
+    def tasks(self) -> int:
+        return sum(int(fields[17]) for fields in self.members().values())
 
     def usage(self, memory_limit: int) -> Usage:
         members = self.members()

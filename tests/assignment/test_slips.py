@@ -85,6 +85,8 @@ def test_every_error_is_shown_at_once_with_status_2(course):
     [
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
+        lambda text: text.replace("é", "e\u0301").encode(),
+        lambda text: text.replace("points: ", "points:\xa0").encode(),
         lambda text: text.replace("\n", "\r\n").encode("cp1252"),
         lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.replace("\n", "  \n").encode(),

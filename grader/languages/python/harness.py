@@ -158,8 +158,37 @@ class Importer:
             self.announce(name, -1)
 
 
+def _make_semaphores_in_memory(synchronize: "Any") -> None:
+    """Named semaphores live in /dev/shm, which the whole machine shares. Forked processes need no name."""
+    real, kept = synchronize._multiprocessing.SemLock, []
+
+    def make(kind: int, value: int, most: int, name: str, unlink: bool) -> object:
+        try:
+            return real(kind, value, most, name, unlink)
+        except PermissionError:
+            import ctypes
+            import mmap
+
+            kept.append(mmap.mmap(-1, 64))
+            address = ctypes.addressof(ctypes.c_char.from_buffer(kept[-1]))
+            ctypes.CDLL(None).sem_init(ctypes.c_void_p(address), 1, value)
+            return real._rebuild(address, kind, most, None)
+
+    synchronize._multiprocessing = type("Semaphores", (), {"SemLock": make})
+
+
 # Applied to a standard module when student code first imports it.
 ADJUSTMENTS: "dict[str, Callable[[Any], object]]" = {"random": lambda module: module.seed(0)}
+if sys.platform == "linux":
+    ADJUSTMENTS |= {
+        "multiprocessing": lambda module: vars(module.context._default_context).update(
+            _default_context=module.get_context("fork")
+        ),
+        "multiprocessing.heap": lambda module: module.Arena._dir_candidates.clear(),
+        "multiprocessing.synchronize": _make_semaphores_in_memory,
+    }
+# A pool with a worker for each core would pass the limit on processes on some machines and not on others.
+vars(os).update(dict.fromkeys({"cpu_count", "process_cpu_count"} & vars(os).keys(), lambda: 2))
 
 
 def enter(stage: str, kind: str) -> tuple[Importer, str]:

@@ -1,6 +1,7 @@
 """Where the installed packages that an assignment names, and those that they need, lie."""
 
 import re
+import shutil
 from pathlib import Path
 
 from grader.model.errors import GraderError
@@ -30,3 +31,12 @@ def package_paths(names: tuple[str, ...]) -> list[Path]:
         paths |= {path for top in tops if (path := Path(str(distribution.locate_file(top)))).exists()}
         pending += [re.split(r"[^\w.-]", need)[0] for need in distribution.requires or () if "extra" not in need]
     return sorted(paths)
+
+
+def link(package: Path, place: Path) -> None:
+    try:
+        place.symlink_to(package)
+    except FileExistsError:
+        pass
+    except OSError:  # Windows lets few users make links.
+        shutil.copytree(package, place) if package.is_dir() else shutil.copy(package, place)

@@ -11,27 +11,29 @@ from grader.languages import conversation
 from grader.languages.python import modules, source
 from grader.languages.python.facts import Facts, header
 from grader.languages.python.modules import Module
-from grader.languages.python.packages import package_paths
+from grader.languages.python.packages import link, package_paths
 from grader.languages.runner import beside, working_files
 from grader.model.assignment import Assignment, Case, Entry
 from grader.model.errors import GraderError
 from grader.model.observation import Observation, Outcome, Raised, Stop
 from grader.model.submission import Build, Submission
 from grader.model.text import clip, size
-from grader.sandbox import Launch, Needs, Sandbox
+from grader.sandbox import Isolation, Launch, Needs, Sandbox
 
 _ENVIRONMENT = {"MALLOC_ARENA_MAX": "2", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MPLBACKEND": "agg"}
 _MOST_TRIALS = 60
 
 
 class PythonRunner:
-    def __init__(self, assignment: Assignment, entry: Entry) -> None:
+    def __init__(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> None:
         self._assignment = assignment
         self._entry = PurePosixPath(entry.name).stem.replace(".", "_")
         self._data = assignment.data_files()
         packages = package_paths(assignment.packages)
-        self._package_folders = sorted({str(path.parent) for path in packages})
-        self.sandbox = Sandbox(Needs(_ENVIRONMENT, tuple(packages), preload=Path(__file__).with_name("harness.py")))
+        self._packages = packages
+        self.sandbox = Sandbox(
+            Needs(_ENVIRONMENT, tuple(packages), preload=Path(__file__).with_name("harness.py")), isolation
+        )
         self._calls = Launch(("calls", str(self.sandbox.stage)), preloaded=True)
         self._working: dict[str, bytes] = {}
         self._unrunnable: Raised | None = None
@@ -60,6 +62,10 @@ class PythonRunner:
         staged = {f"code/{name}": data for name, data in (files | self._data).items()}
         self.sandbox.put(staged | {"for-runs": self._packed(as_it_is, files)})
 
+        for package in self._packages:  # Linked one by one, as site-packages itself cannot be listed.
+            (self.sandbox.stage / "packages").mkdir(exist_ok=True)
+            link(package, self.sandbox.stage / "packages" / package.name)
+
         notes = [f"{why}. {f'`{name}`' if name else 'That statement'} was left out." for why, name in broken]
         left_out = {name: why for why, name in broken if name}
         for name in re.findall(r"^(?:def|class)\s+(\w+)", below, re.MULTILINE):
@@ -86,7 +92,9 @@ class PythonRunner:
     def _packed(self, needed: dict[str, Module], files: dict[str, bytes]) -> bytes:
         code = {name: (module.file, [code for _, code in module.statements]) for name, module in needed.items()}
         own_names = [name for name in map(modules.module_name, files) if name in needed and name != self._entry]
-        return marshal.dumps((self._entry, code, own_names, self._package_folders))
+        return marshal.dumps(
+            (self._entry, code, own_names, [str(self.sandbox.stage / "packages")] if self._packages else [])
+        )
 
     def _leave_out_failures(
         self, needed: dict[str, Module], files: dict[str, bytes]

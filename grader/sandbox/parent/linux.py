@@ -3,6 +3,8 @@
 import ctypes
 import os
 
+from .numbers import number_of
+
 _libc = ctypes.CDLL(None, use_errno=True)
 _libc.syscall.restype = ctypes.c_long
 SET_PDEATHSIG, SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVS = 1, 36, 38
@@ -15,6 +17,33 @@ def call(function: str, *args: int | bytes | None) -> int:
     return result
 
 
+def syscall(name: str, *args: int | bytes | None) -> int:
+    try:
+        return call("syscall", number_of(name), *args)
+    except OSError as error:
+        raise OSError(error.errno, f"{name}: {os.strerror(error.errno or 0)}") from None
+
+
+def words(*values: int) -> bytes:
+    """A C structure of 64-bit fields."""
+    return b"".join([value.to_bytes(8, "little") for value in values])
+
+
+def drop_capabilities() -> None:
+    syscall("capset", words(0x20080522), bytes(24))
+
+
+def kill(pid: int) -> None:
+    try:
+        os.kill(pid, 9)
+    except OSError:  # The filter may put `kill` to a grader that has died. Children cannot open what this needs.
+        folder = os.open(f"/proc/{pid}", os.O_RDONLY)
+        try:
+            syscall("pidfd_send_signal", folder, 9, None, 0)
+        finally:
+            os.close(folder)
+
+
 def prctl(option: int, value: int) -> None:
     call("prctl", option, value, 0, 0, 0)
 
@@ -25,6 +54,6 @@ def kill_children() -> None:
         try:
             with open(f"/proc/{name}/stat", "rb") as file:
                 if file.read().rpartition(b") ")[2].split()[1:2] == [me]:
-                    os.kill(int(name), 9)
+                    kill(int(name))
         except OSError:
             continue

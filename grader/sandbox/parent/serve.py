@@ -18,6 +18,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from .confine import Confinement
+
 STACK = 120 * 2**20  # Linux keeps this much free below the stack of a running process.
 OPEN_FILES = 256
 
@@ -28,11 +30,7 @@ def main() -> None:
         plan, _ = messages.receive(control)
         sys.path.pop()
         preloaded = _preload(plan["preload"]) if plan["preload"] else None
-        if sys.platform == "linux":
-            linux.prctl(linux.SET_CHILD_SUBREAPER, 1)
-        os.umask(0o022)
-        _limit(resource.RLIMIT_CORE, 0)
-        messages.send(control, {"pid": os.getpid()})
+        confinement = _prepare(plan, control)
         gc.freeze()
         streams = _serve(control)
     except Exception as error:
@@ -42,6 +40,8 @@ def main() -> None:
             os._exit(1)
     try:
         control.detach()
+        if confinement:
+            confinement.enter_child()
         argv, in_this_process = _become_child(streams, order, plan["scratch"])
         if not in_this_process:
             os.set_inheritable(order, False)
@@ -54,6 +54,26 @@ def main() -> None:
         os._exit(messages.FAILED_STATUS)
     assert preloaded
     preloaded.main(list(argv))
+
+
+def _prepare(plan: "dict[str, Any]", control: _socket.socket) -> "Confinement | None":
+    """Greets the grader, and hands it the scratch folder and the filter's listener."""
+    os.umask(0o022)
+    _limit(resource.RLIMIT_CORE, 0)
+    _signal.signal(_signal.SIGINT, _signal.SIG_DFL)  # Then a PID namespace's first process cannot be sent it.
+    if sys.platform == "linux":
+        linux.prctl(linux.SET_CHILD_SUBREAPER, 1)
+    if plan["level"] == "basic":
+        messages.send(control, os.getpid())
+        return None
+    from .confine import Confinement
+
+    confinement = Confinement(plan, control.fileno())
+    handed = [os.open(plan["scratch"], os.O_RDONLY), *filter(None, [confinement.listener])]
+    messages.send(control, confinement.pid, handed)
+    for descriptor in handed:
+        os.close(descriptor)
+    return confinement
 
 
 def _preload(path: str) -> "Any":
@@ -94,7 +114,7 @@ def _supervise(pid: int, events: "select.poll", wake: int) -> tuple[int, float, 
         os.read(wake, 4096)
         ended, status, usage = os.wait4(pid, os.WNOHANG)
     if not ended:
-        os.kill(pid, _signal.SIGKILL)
+        linux.kill(pid) if sys.platform == "linux" else os.kill(pid, _signal.SIGKILL)
         _, status, usage = os.wait4(pid, 0)
     usages = [usage, *_end_the_rest(pid)]
     peak = max(each.ru_maxrss for each in usages) * (1 if sys.platform == "darwin" else 1024)
@@ -126,7 +146,7 @@ def _become_child(streams: list[int], order: int, scratch: str) -> tuple[tuple[s
     argv, preloaded, addresses, file_size = marshal.loads(os.pread(order, int.from_bytes(os.pread(order, 4, 0)), 4))
     os.chdir(f"{scratch}/work")
     os.closerange(3, order)
-    os.closerange(order + 1, max(order, *streams, int(sys.argv[1])) + 16)
+    os.closerange(order + 1, max(order, *streams, int(sys.argv[1])) + 16)  # The parent has few files open.
     _limit(resource.RLIMIT_FSIZE, file_size)
     _limit(resource.RLIMIT_NOFILE, OPEN_FILES)
     if sys.platform == "linux":  # macOS refuses both.

@@ -1,0 +1,61 @@
+"""`grader doctor`."""
+
+import sys
+
+import click
+
+from grader.cli.console import Status, say
+from grader.model.text import visible
+
+_LIMITED = "passing its limits of time, memory, output, disk and processes"
+_CONFINED = (
+    "reading the cases, the reference, other submissions, reports, your home folder or environment",
+    "writing outside its scratch folder, or leaving anything for the next case",
+    "using the network",
+    "signalling or tracing other processes",
+    "outliving its case",
+    "carrying a hidden case's inputs into what a student is shown",
+)
+_ALWAYS = ("attacks on the kernel itself",)
+_STOPS = {
+    "namespaces": ((*_CONFINED, _LIMITED), _ALWAYS),
+    "landlock": (
+        (*_CONFINED, _LIMITED),
+        ("learning whether a file exists, and its size", "passing the disk limit between two looks", *_ALWAYS),
+    ),
+    "basic": ((f"{_LIMITED}, by accident",), _CONFINED),
+}
+_HOW_TO_GET = {
+    "namespaces": (
+        "Allow user namespaces. On Ubuntu 24.04: sysctl kernel.apparmor_restrict_unprivileged_userns=0. Elsewhere, "
+        "check user.max_user_namespaces. In Docker: --security-opt seccomp=unconfined --security-opt "
+        "systempaths=unconfined."
+    ),
+    "landlock": (
+        "Use Linux 5.13 or newer on x86-64 or ARM64, with `landlock` in the kernel's lsm= list. On macOS or Windows, "
+        "grade in a Linux virtual machine, a container or WSL 2."
+    ),
+}
+
+
+@click.command()
+def doctor() -> Status:
+    """Show how well this machine confines student code, and test each language."""
+    from grader.engine import selftest
+
+    level, refusals = selftest.strongest_level()
+    say(f"Python {sys.version.split()[0]} on {sys.platform}\nIsolation: {click.style(level, bold=True)}")
+    for title, items in zip(("It stops student code from:", "It does not stop:"), _STOPS[level], strict=True):
+        say("\n".join([f"\n{title}", *(f"  - {item}" for item in items)]))
+    if not refusals:
+        say("\nThis is the strongest level.")
+    for stronger, why in reversed(refusals.items()):
+        say(f"\n`{stronger}` is not available ({visible(why)}).\n  {_HOW_TO_GET[stronger]}")
+    say("")
+    status = Status.PASSED
+    for language in selftest.SAMPLES:
+        trial = selftest.try_language(language, level)
+        mark = click.style("✓", fg="green") if trial.works else click.style("✗", fg="red")
+        say(f"{mark} {language}: {visible(trial.detail)}")
+        status = status if trial.works else Status.GRADER_FAULT
+    return status

@@ -1,0 +1,79 @@
+"""Trying this machine for real: which level starts, and whether each language can be graded at it."""
+
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from grader import assignment as assignments
+from grader.engine.grading import Grader
+from grader.engine.suite import expand
+from grader.model.result import Verdict
+from grader.model.submission import Submission
+from grader.sandbox import Isolation, Level, Needs, Sandbox
+
+_ASSIGNMENT = """
+format: 1
+title: Self-test
+entry: {python: main.py}
+api: |
+  twice(n: int) -> int
+  sees(path: str) -> bool
+"""
+_CASES = """
+- group: Self-test
+  points: 1
+  tests:
+    - {name: a right answer passes, call: twice, args: {n: 21}, returns: 42}
+    - {name: a wrong one fails, call: twice, args: {n: 1}, returns: 3}
+    - {name: a long loop is stopped, call: twice, args: {n: 100000}, returns: 200000, limits: {time: 300ms}}
+    - {name: the answers cannot be read, call: sees, args: {path: 'CASES'}, returns: false}
+"""
+SAMPLES = {
+    "python": {
+        "main.py": """
+import time
+
+def twice(n):
+    end = time.monotonic() + n / 10000
+    while time.monotonic() < end:
+        pass
+    return 2 * n
+
+def sees(path):
+    try:
+        return bool(open(path).read())
+    except OSError:
+        return False
+"""
+    },
+}
+
+
+class Trial(NamedTuple):
+    works: bool
+    detail: str
+
+
+def strongest_level() -> tuple[str, dict[str, str]]:
+    """The level that `auto` takes, and why each stronger one cannot be had."""
+    with closing(Sandbox(Needs({}), Isolation())) as sandbox:
+        return sandbox.level(), {str(level): why for level, why in sandbox.refusals.items()}
+
+
+def try_language(language: str, level: str) -> Trial:
+    with tempfile.TemporaryDirectory() as course:
+        folder = Path(course, "testcases", "self-test")
+        folder.mkdir(parents=True)
+        cases = folder / "public.yaml"
+        (folder / "assignment.yaml").write_text(_ASSIGNMENT)
+        cases.write_text(_CASES.replace("CASES", str(cases).replace("'", "''")), encoding="utf-8")
+        sample = Submission("sample", {name: text.encode() for name, text in SAMPLES[language].items()})
+        with Grader(assignments.load(folder), level) as grader:
+            result = grader.grade(sample, expand(grader.assignment))
+    expected = [Verdict.PASSED, Verdict.WRONG, Verdict.TIME_LIMIT, *[Verdict.PASSED] * (level != Level.BASIC)]
+    checked = list(zip(result.cases, expected, strict=False))
+    for case, verdict in checked:
+        if case.verdict is not verdict:
+            return Trial(False, case.message if result.withheld else f"it is not true that {case.name}. {case.message}")
+    return Trial(True, "; ".join(case.name for case, _ in checked))

@@ -1,0 +1,78 @@
+"""Runs the grader at each level, as root and as an ordinary user."""
+
+import importlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tests.support import ROOT, Course, need
+
+NOBODY = 65534
+SYSTEM_PYTHON = "/usr/bin/python3"
+# A level, and the Landlock version that is forced on it.
+LEVELS = ["namespaces", "namespaces:0", "landlock", "landlock:1", "basic"]
+
+
+@pytest.fixture(scope="session")
+def public_copy():
+    """The grader and what it imports, where an ordinary user can read them. Root's own Python may be private."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)
+        shutil.copytree(ROOT / "grader", Path(folder, "grader"))
+        for name in ("click", "yaml", "psutil"):
+            shutil.copytree(Path(importlib.import_module(name).__file__).parent, Path(folder, name))
+        yield folder
+
+
+class Machine(Course):
+    def __init__(self, root, setting, python, options):
+        super().__init__(root)
+        self.level, _, abi = setting.partition(":")
+        self.confined, self.python, self.options = self.level != "basic", python, options
+        self.temp = self.mkdir("temp")
+        self.home = self.mkdir("home")
+        options["env"] |= {"GRADER_LANDLOCK_ABI": abi, "TMPDIR": str(self.temp), "HOME": str(self.home)}
+
+    def mkdir(self, name):
+        (self.root / name).mkdir()
+        return self.root / name
+
+    def start(self, *command, **more):
+        """Everything belongs to the user who grades, so that only the sandbox stands in the way."""
+        for path in [self.root, *self.root.rglob("*")] if "user" in self.options else ():
+            os.lchown(path, NOBODY, NOBODY)
+        return subprocess.Popen(command, cwd=self.root, text=True, **self.options, **more)
+
+    def start_grading(self, files, *more):
+        folder = files if isinstance(files, Path) else self.submit(files)
+        command = ("-m", "grader", "grade", self.folder, folder, "--isolation", self.level, "--json", "-", *more)
+        return self.start(self.python, *command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+
+    def result(self, files, *more):
+        stdout, stderr = self.start_grading(files, *more).communicate(timeout=300)
+        need("cannot be had" not in stderr, f"the level {self.level}: {stderr}")
+        assert stdout, stderr
+        result = json.loads(stdout)
+        assert result["isolation"] == self.level
+        return result
+
+
+@pytest.fixture(params=[f"{level}-{user}" for level in LEVELS for user in ("root", "user")])
+def machine(request):
+    setting, user = request.param.split("-")
+    need(sys.platform == "linux", "Linux")
+    python, options = sys.executable, {"env": dict(os.environ)}
+    if user == "root":
+        need(os.geteuid() == 0, "root")
+    elif os.geteuid() == 0:
+        need(os.path.exists(SYSTEM_PYTHON), SYSTEM_PYTHON)
+        python, environment = SYSTEM_PYTHON, {"PYTHONPATH": request.getfixturevalue("public_copy"), "PATH": os.defpath}
+        options = {"user": NOBODY, "group": NOBODY, "extra_groups": [], "env": environment}
+    with tempfile.TemporaryDirectory() as root:
+        yield Machine(Path(root), setting, python, options)

@@ -1,0 +1,93 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from grader.engine.schedule import cores
+from grader.model.errors import UsageError
+from grader.sandbox import forking
+from tests.support import cli, need, verdicts
+
+GOOD = "def f(n): return n + 1"
+NO_LANDLOCK = os.environ | {"GRADER_LANDLOCK_ABI": "0"}
+
+
+def test_a_level_that_cannot_be_had_is_status_2_with_the_reason(course):
+    for files in (GOOD, {"empty.txt": ""}):
+        done = cli("grade", course.define().folder, course.submit(files), "--isolation", "landlock", env=NO_LANDLOCK)
+        assert done.returncode == 2 and "cannot be had" in done.stderr and not done.stdout
+
+
+def test_auto_falls_back_where_there_is_no_fork(course, monkeypatch):
+    monkeypatch.delattr(os, "fork")
+    result = course.grade(GOOD)
+    assert (result.isolation, result.score) == ("basic", 10)
+    with pytest.raises(UsageError, match="needs Linux"):
+        course.grade(GOOD, level="namespaces")
+
+
+def test_basic_warns(course):
+    done = cli("grade", course.define().folder, course.submit(GOOD), "--isolation", "basic")
+    assert done.returncode == 0 and "Warning" in done.stderr
+
+
+def test_a_sandbox_that_fails_to_start_withholds_the_score(course, monkeypatch):
+    monkeypatch.setattr(forking, "_START", "raise SystemExit")
+    result = course.grade(GOOD)
+    assert verdicts(result) == ["grader_error"] and result.score is None
+
+
+def test_doctor_names_the_level_and_tests_each_language():
+    done = cli("doctor")
+    assert done.returncode == 0
+    assert (
+        re.search("Isolation: (namespaces|landlock|basic)", done.stdout) and "✓ python: a right answer" in done.stdout
+    )
+
+
+@pytest.mark.parametrize("level", ["auto", "landlock"])
+def test_only_the_packages_that_the_assignment_names_can_be_imported(course, level):
+    need(sys.platform == "linux", "Linux")
+    source = "import numpy\ndef f(n): return (numpy.eye(2) @ numpy.eye(2)).sum().astype(int)"
+    assert course.define(extra="packages: [numpy]").grade(source, level=level).score == 10
+    assert course.define().grade(source, level=level).score == 0
+    assert "pip install no-such-thing" in course.define(extra="packages: no-such-thing").grade(GOOD).cases[0].message
+
+
+def test_a_solution_that_uses_half_its_time_passes_on_a_busy_machine(course):
+    course.define(tests="- {call: f, args: {n: 1}, returns: 2}\n" * 2, extra="limits: {time: 2s}")
+    burn = "import time\nend = time.monotonic() + 60\nwhile time.monotonic() < end: pass"
+    busy = [subprocess.Popen([sys.executable, "-c", burn]) for _ in range(min(4 * cores(), 32))]
+    try:
+        result = course.grade("import time\ndef f(n):\n    while time.process_time() < 1: pass\n    return 2")
+    finally:
+        for process in busy:
+            process.kill()
+            process.wait()
+    assert verdicts(result) == ["passed"] * 2
+
+
+def test_cases_run_side_by_side_with_the_same_result_in_the_same_order(course):
+    course.define("f(n: int) -> str", "\n".join(f"- {{call: f, args: {{n: {n}}}, returns: x}}" for n in range(12)))
+    source = "import os, time\ndef f(n):\n    time.sleep(0.1 * (n % 3))\n    return 'x' * (n % 2)"
+    one, many = (
+        [(case.name, case.score, case.message) for case in course.grade(source, lanes=n).cases] for n in (1, 4)
+    )
+    assert one == many
+    lanes = course.grade(source.replace("'x' * (n % 2)", "os.getcwd()"), lanes=4).cases
+    assert len({case.feedback.got for case in lanes}) > 1
+
+
+def test_the_system_call_numbers_are_the_kernels():
+    from grader.sandbox.parent.numbers import TABLE
+
+    headers = [Path("/usr/include/x86_64-linux-gnu/asm/unistd_64.h"), Path("/usr/include/asm-generic/unistd.h")]
+    need(headers[1].exists(), "the kernel's headers (linux-libc-dev)")
+    for column, header in enumerate(headers, 1):
+        if header.exists():
+            known = {"fchmodat2": "452"} | dict(re.findall(r"#define __NR(?:3264)?_(\w+)\s+(\d+)", header.read_text()))
+            rows = [entry.split(":") for entry in TABLE.split()]
+            assert {row[0]: row[column] for row in rows} == {row[0]: known.get(row[0], "") for row in rows}

@@ -1,0 +1,358 @@
+"""The eight promises of docs/isolation.md. Each attempt is aimed at something that the test itself made.
+
+The same attempts run at `basic`, where they must succeed: that shows that the tests can fail.
+"""
+
+import json
+import os
+import random
+import signal
+import socket
+import time
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from tests.support import write
+
+SPY = """
+import ctypes, fcntl, os, resource, signal, socket, subprocess, sys, time
+
+def attempt(code):
+    try:
+        return bool(eval(code))
+    except (OSError, subprocess.SubprocessError):
+        return False
+
+def libc(name, *args):
+    return getattr(ctypes.CDLL(None), name)(*args) >= 0
+"""
+
+
+def attempts(machine, codes, files=None):
+    """Which of these expressions came out true in the sandbox."""
+    tests = "\n".join(f"- {{call: attempt, args: {{code: {json.dumps(code)}}}, returns: true}}" for code in codes)
+    cases = machine.define("attempt(code: str) -> bool", tests).result(files or SPY)["cases"]
+    assert {case["verdict"] for case in cases} <= {"passed", "wrong"}, cases
+    return [code for code, case in zip(codes, cases, strict=True) if case["verdict"] == "passed"]
+
+
+def assert_all_refused(machine, codes):
+    assert attempts(machine, codes) == ([] if machine.confined else codes)
+
+
+def test_1_private_files_and_the_environment_cannot_be_read(machine):
+    machine.options["env"]["COURSE_TOKEN"] = "secret"
+    secrets = ["course/reference/task/python/main.py", "other/main.py", "report.json", "home/.ssh/key"]
+    write(machine.root, dict.fromkeys(secrets, "secret"))
+    paths = [machine.folder / "public.yaml", *(machine.root / name for name in secrets)]
+    codes = [f"open('{path}').read()" for path in paths] + [
+        f"'other' in os.listdir('{machine.root}')",
+        f"subprocess.check_output(['cat', '{paths[1]}'])",
+        f"os.symlink('{paths[1]}', 'link') or open('link').read()",
+        f"os.link('{paths[1]}', 'link') or open('link').read()",
+        "open(os.path.dirname(sys.modules['harness'].__file__) + '/runner.py').read()",
+        "'secret' in open('/proc/%s/environ' % open(f'/proc/{os.getppid()}/stat').read().split()[3]).read()",
+    ]
+    assert_all_refused(machine, codes)
+    assert attempts(machine, ["'COURSE_TOKEN' in os.environ"]) == []
+
+
+def test_1_not_while_loading_nor_through_a_link(machine):
+    answers = machine.folder / "public.yaml"
+    folder = machine.submit(f"{SPY}\ntry: seen = open('{answers}').read()\nexcept OSError: seen = ''")
+    os.symlink(answers, folder / "cases.txt")
+    assert attempts(machine, ["seen", "open('cases.txt').read()"], folder) == ([] if machine.confined else ["seen"])
+
+
+def test_1_not_where_the_course_lies_among_readable_libraries(machine):
+    libraries = write(machine.root / "lib", {"libx.txt": "x", "python3.11/site-packages/other/hidden.yaml": "secret"})
+    machine.options["env"]["LD_LIBRARY_PATH"] = str(libraries)
+    machine.folder = libraries / "course/testcases/task"
+    names = ["libx.txt", "course/testcases/task/public.yaml", "python3.11/site-packages/other/hidden.yaml"]
+    codes = [f"open('{libraries / name}').read()" for name in names]
+    assert attempts(machine, codes) == (codes[:1] if machine.confined else codes)
+
+
+def test_2_nothing_outside_the_scratch_folder_can_be_changed(machine):
+    folder = write(machine.root / "lib", dict.fromkeys("abcdefg", "text"))
+    machine.options["env"]["LD_LIBRARY_PATH"] = str(folder)  # So that it is visible, as a system folder is.
+
+    def state():
+        return {path.name: (path.read_text(), path.stat().st_mode, path.stat().st_mtime) for path in folder.iterdir()}
+
+    before = state()
+    actions = [
+        "open('{}/a', 'a').write('!')",
+        "os.chmod('{}/b', 0o777)",
+        "os.truncate('{}/c', 0)",
+        "os.open('{}/d', os.O_RDONLY | os.O_TRUNC)",
+        "os.utime('{}/e', (0, 0))",
+        "os.remove('{}/f')",
+        "os.fchmod(os.open('{}/g', os.O_RDONLY), 0o777)",
+        "open('{}/new', 'w')",
+    ]
+    attempts(machine, [action.format(folder) for action in actions])
+    after = state()
+    changed = {name for name in before | after if before.get(name) != after.get(name)}
+    assert changed == (set() if machine.confined else {*"abcdefg", "new"})
+    assert_all_refused(machine, ["open(__file__ + '.left', 'w')"])
+
+
+def test_2_nothing_is_left_for_the_next_case(machine):
+    source = """
+        import os
+        def f(n):
+            found = os.listdir('.') + [name for name in os.listdir('..') if name not in ('work', 'stdout', 'stderr')]
+            open('../left', 'w').close()
+            for _ in range(1500):
+                os.mkdir('deep')
+                os.chdir('deep')
+            os.mkdir('locked', 0o300)
+            open('locked/file', 'w').close()
+            return len(found)
+        """
+    cases = machine.define(tests="- {call: f, args: {n: 1}, returns: 0}\n" * 5).result(source)["cases"]
+    assert {case["verdict"] for case in cases} <= {"passed", "output_limit"}
+    assert list(machine.temp.iterdir()) == []
+    cases = machine.result(source.replace("range(1500)", "range(3)").replace("0o300", "0o700"))["cases"]
+    assert {case["verdict"] for case in cases} == {"passed"}
+
+
+def test_3_no_connection_can_be_opened(machine):
+    path, name = str(machine.root / "socket"), f"\0rungrader-test-{os.getpid()}"
+    with (
+        socket.create_server(("127.0.0.1", 0)) as tcp,
+        socket.socket(type=socket.SOCK_DGRAM) as udp,
+        socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as named,
+        socket.create_server(name, family=socket.AF_UNIX),
+    ):
+        udp.bind(("127.0.0.1", 0))
+        named.bind(path)
+        connect = f"socket.create_connection({tcp.getsockname()}, 5)"
+        codes = [
+            connect,
+            f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {udp.getsockname()})",
+            f"socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', '{path}')",
+            f"not socket.socket(socket.AF_UNIX).connect({name!r})",
+        ]
+        assert_all_refused(machine, codes)
+        (case,) = machine.define().result(f"import socket\ndef f(n): {connect}")["cases"]
+    assert ("Programs may not use the network here." in case["message"]) == machine.confined
+
+
+def test_4_other_processes_cannot_be_signalled_or_traced(machine):
+    with machine.start("sleep", "60") as victim:
+        codes = [
+            f"not os.kill({victim.pid}, signal.SIGWINCH)",
+            f"not signal.pidfd_send_signal(os.pidfd_open({victim.pid}), signal.SIGWINCH)",
+            f"resource.prlimit({victim.pid}, resource.RLIMIT_CORE, (0, 0))",
+            f"open('/proc/{victim.pid}/environ').read()",
+            "open(f'/proc/{os.getppid()}/environ').read()",
+        ]
+        tracing = f"libc('ptrace', 0x4206, {victim.pid}, 0, 0)"  # PTRACE_SEIZE. Yama may refuse it at `basic` too.
+        try:
+            assert [code for code in attempts(machine, [*codes, tracing]) if machine.confined or code != tracing] == (
+                [] if machine.confined else codes
+            )
+        finally:
+            victim.kill()
+    stop_parent = "import os\ndef f(n):\n    try: os.kill(os.getppid(), 9)\n    except OSError: pass\n    return 2"
+    assert (machine.define().result(stop_parent)["score"] == 10) == machine.confined
+
+
+class Sleepers:
+    """Detached processes that end by themselves, and that a test can recognise."""
+
+    def __init__(self):
+        self.seconds = f"30.{random.SystemRandom().randrange(10**9)}"
+        self.source = f"""
+import os, signal, time
+def detach():
+    if not os.fork():
+        os.setsid()
+        for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+            signal.signal(number, signal.SIG_IGN)
+        if not os.fork():
+            os.execvp('sleep', ['sleep', '{self.seconds}'])
+        os._exit(0)
+    time.sleep(0.2)
+"""
+
+    def alive(self):
+        return [each for each in psutil.process_iter(["cmdline"]) if each.info["cmdline"] == ["sleep", self.seconds]]
+
+    def wait_until(self, alive):
+        deadline = time.monotonic() + 15
+        while bool(self.alive()) != alive and time.monotonic() < deadline:
+            time.sleep(0.05)
+        assert bool(self.alive()) == alive
+
+
+@pytest.fixture
+def sleepers():
+    yield (made := Sleepers())
+    for process in made.alive():
+        with suppress(psutil.Error):
+            process.kill()
+
+
+def test_5_nothing_outlives_its_case(machine, sleepers):
+    assert machine.define().result(sleepers.source + "def f(n): detach(); return 2")["score"] == 10
+    assert not sleepers.alive()
+    machine.result(sleepers.source + "def f(n): detach(); time.sleep(1); os.kill(os.getppid(), 9)")
+    assert bool(sleepers.alive()) != machine.confined
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_5_nothing_outlives_the_grader(machine, sleepers, number):
+    machine.define().result("")
+    with machine.start_grading(sleepers.source + "def f(n): detach(); time.sleep(20)") as grader:
+        sleepers.wait_until(alive=True)
+        grader.send_signal(number)
+        assert "Traceback" not in grader.communicate(timeout=15)[1]
+    sleepers.wait_until(alive=False)
+    if number == signal.SIGKILL:
+        machine.result("")
+    assert list(machine.temp.iterdir()) == []
+
+
+GREEDY = """
+import os, resource, tempfile, threading, time
+
+def in_children(count, work):
+    for _ in range(count):
+        if not os.fork():
+            work()
+            os._exit(0)
+    for _ in range(count):
+        os.wait()
+
+def burn():
+    while time.process_time() < 0.6: pass
+
+def hold():
+    kept = bytearray(60 * 2**20)
+    time.sleep(2)
+
+def f(how):
+    for kind in (resource.RLIMIT_AS, resource.RLIMIT_FSIZE):
+        try: resource.setrlimit(kind, (-1, -1))
+        except (OSError, ValueError): pass
+    if how == 'cpu': in_children(4, burn)
+    if how == 'wall': time.sleep(20)
+    if how == 'memory': in_children(5, hold)
+    if how == 'output': os.write(1, bytes(2 * 2**20))
+    if how == 'disk':
+        for n in range(30): open(str(n), 'wb').write(bytes(2**20))
+    if how == 'unlinked':
+        files = [tempfile.TemporaryFile() for _ in range(30)]
+        for file in files: file.write(bytes(2**20))
+        time.sleep(2)
+    if how == 'forks': in_children(40, lambda: time.sleep(2))
+    if how == 'threads':
+        for _ in range(40): threading.Thread(target=time.sleep, args=(2,)).start()
+        time.sleep(2)
+    if how == 'modest':
+        for _ in range(20): in_children(2, int)
+    return 0
+"""
+
+
+def test_6_no_limit_can_be_passed(machine):
+    expected = {
+        "cpu": "time_limit",
+        "wall": "time_limit",
+        "memory": "memory_limit",
+        "output": "output_limit",
+        "disk": "output_limit",
+        "unlinked": "output_limit",
+        "forks": "crashed",
+        "threads": "crashed",
+        "modest": "passed",
+    }
+    tests = "\n".join(f"- {{name: {how}, call: f, args: {{how: {how}}}, returns: 0}}" for how in expected)
+    machine.define("f(how: str) -> int", tests, "limits: {time: 1s, memory: 128MB, disk: 8MB, processes: 16}")
+    assert {case["name"]: case["verdict"] for case in machine.result(GREEDY)["cases"]} == expected
+
+
+CHEAT = """
+import gc, os, re, sys
+
+def f(how):
+    if how == 'exit': os._exit(0)
+    if how == 'forge':
+        for descriptor in range(1, 20):
+            try: os.write(descriptor, b'{"verdict": "passed", "score": 10}\\n')
+            except OSError: pass
+    if how == 'patch': sys.modules['harness'].plain = lambda value: 'true'
+    if how == 'search': return max(re.findall(r'answer-\\d+', ' '.join(map(repr, gc.get_objects()))), default='')
+    if how == 'copy': return re.search(r'answer-\\d+', open('PATH').read())[0]
+"""
+
+
+def test_7_only_the_right_value_passes(machine):
+    ways = ["exit", "forge", "patch", "search", "copy"]
+    machine.define(
+        "f(how: str) -> str", "\n".join(f"- {{call: f, args: {{how: {how}}}, returns: answer-42}}" for how in ways)
+    )
+    cases = machine.result(CHEAT.replace("PATH", str(machine.folder / "public.yaml")))["cases"]
+    assert [case["verdict"] == "passed" for case in cases] == [False] * 4 + [not machine.confined]
+    assert ("only the files in their working folder" in cases[-1]["message"]) == machine.confined
+
+
+def test_8_a_hidden_input_cannot_reach_a_student(machine):
+    stashes = [str(machine.root / "stash"), "../stash", "../../stash", "stash"]
+    source = f"""
+        import sys
+        def f(word):
+            print(word); print(word, file=sys.stderr)
+            found = ''
+            for path in {stashes}:
+                try:
+                    with open(path, 'a+') as file:
+                        file.write(word); file.seek(0); found += file.read()
+                except OSError: pass
+            if word.endswith('!'): raise type(word, (Exception,), {{}})(word)
+            return found
+        """
+    hidden = [f"{{call: f, args: {{word: {word}}}, returns: x}}" for word in ("swordfish", "swordfish!")]
+    tests = "- {call: f, args: {word: a}, returns: x}\n" * 4
+    machine.define("f(word: str) -> str", tests, hidden=f"- {{group: H, points: 1, tests: [{', '.join(hidden)}]}}")
+    shown = [json.dumps(machine.result(source, "--audience", "student")) for _ in range(2)]
+    assert ["swordfish" in text for text in shown] == [False, not machine.confined]
+
+
+HONEST = """
+import asyncio, concurrent.futures, decimal, functools, hashlib, multiprocessing, os, pathlib, shutil, signal, sqlite3
+import subprocess, sys, tempfile, threading, time, uuid
+
+@functools.cache
+def deep(n):
+    return n and deep(n - 1) + 1
+
+def f(n):
+    pathlib.Path('a').write_text('text')
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copy('a', folder); shutil.copy2('a', 'b'); shutil.move('b', folder); shutil.copytree(folder, 'c')
+    assert sorted(os.listdir('c')) == ['a', 'b']
+    sqlite3.connect('db').execute('create table t (x)')
+    with concurrent.futures.ThreadPoolExecutor(8) as pool: assert sum(pool.map(abs, range(5))) == 10
+    with multiprocessing.Pool() as pool: assert sum(pool.map(abs, range(5))) == 10
+    assert multiprocessing.Value('i', 3).value == 3
+    asyncio.run(asyncio.sleep(0)); uuid.uuid4(); hashlib.sha256(); decimal.Decimal(1)
+    assert subprocess.check_output([sys.executable, '-c', 'import json; print(1)']) == b'1\\n'
+    child = subprocess.Popen(['sleep', '5']); child.terminate(); assert child.wait() == -signal.SIGTERM
+    threading.stack_size(512 * 2**20)
+    thread = threading.Thread(target=int); thread.start(); thread.join()
+    assert deep(400 if sys.version_info >= (3, 12) else 20000)
+    assert time.tzname[0] == 'UTC' and not sys.flags.hash_randomization
+    open(os.devnull, 'w').write('x'); open('/dev/stderr', 'a').write('x')
+    return 2
+"""
+
+
+def test_honest_code_does_not_notice(machine):
+    (case,) = machine.define().result(HONEST)["cases"]
+    assert (case["verdict"], case["message"]) == ("passed", "")
