@@ -98,7 +98,7 @@ def _stopped(step: Step, outcome: Outcome, limits: Limits, build: Build) -> tupl
             reason = f"It needed more than {size(limits.memory)} of memory. Look for a collection that keeps growing."
             return Verdict.MEMORY_LIMIT, "uses too much memory", reason
         case Stop.OUTPUT:
-            reason = f"It printed more than {size(limits.output)}. Look for a print inside a loop."
+            reason = f"It printed more than {size(limits.output)}. Look for a print in a loop or a recursion."
             return Verdict.OUTPUT_LIMIT, "prints too much", reason
         case Stop.DISK:
             return Verdict.OUTPUT_LIMIT, "writes too much", f"It wrote more than {size(limits.disk)} to files."

@@ -10,7 +10,7 @@ from grader.judge import accidents
 from grader.judge.compare import difference, lines_of, text_difference, wrong_type
 from grader.model.assignment import Case, Step
 from grader.model.checking import Fault, Run
-from grader.model.observation import Frame, Observation, Outcome
+from grader.model.observation import Frame, Observation, Outcome, Raised
 from grader.model.result import Feedback, Judgement, Verdict
 from grader.model.submission import Build
 from grader.model.text import clip
@@ -18,6 +18,7 @@ from grader.model.values import ANY, NONE, Kind, Ref, Signature, show
 
 Checker = Callable[..., object]
 PASSED = Judgement(Verdict.PASSED)
+_ALIASES = {"IOError": "OSError", "EnvironmentError": "OSError"}
 _CHECKING = threading.Lock()  # Authors need not think of threads.
 
 
@@ -44,6 +45,7 @@ class Judge:
                 calls = [*(["…"] if index > 8 else []), *earlier[-8:], step.describe()]
                 cause = f"{step.title}: {feedback.cause}"
                 return Judgement(verdict, feedback._replace(call="\n".join(calls), cause=cause, step=index))
+            named |= {ref.name: outcome.after[key] for key in outcome.after if isinstance(ref := step.args[key], Ref)}
             named[step.bind] = outcome.returned
         return PASSED
 
@@ -55,7 +57,7 @@ class Judge:
         return Judgement(verdict, feedback._replace(call=call, cause=f"{name}: {feedback.cause}"))
 
     def _step(self, case: Case, step: Step, args: dict[str, Any], outcome: Outcome) -> Judgement:
-        raised_as_asked = outcome.raised and step.raises.rpartition(".")[2] in outcome.raised.names
+        raised_as_asked = outcome.raised and _is_expected(outcome.raised, step.raises)
         any_status = step.exit_code is not None or step.oracle
         if outcome.stop or (outcome.raised and not raised_as_asked) or (outcome.exit_code and not any_status):
             verdict, said = accidents.accident(step, outcome, case.limits, self._build, self._confined)
@@ -148,6 +150,13 @@ class Judge:
         )
 
 
+def _is_expected(raised: Raised, wanted: str) -> bool:
+    if raised.names[0] == "TypeError" and not raised.frames:  # The function could not even be called.
+        return False
+    name = wanted.rpartition(".")[2]
+    return name in raised.names or _ALIASES.get(name) in raised.names
+
+
 def _effects(step: Step, args: dict[str, Any], outcome: Outcome) -> Feedback | None:
     """All but the result: arguments, output, files and exit status."""
     for name in step.unchanged:
@@ -155,6 +164,13 @@ def _effects(step: Step, args: dict[str, Any], outcome: Outcome) -> Feedback | N
             reason = f"It changed its argument `{name}` to {show(outcome.after[name])}. Work on a copy instead."
             return Feedback(reason, "changes its argument")
     oracle = step.reference if step.oracle else None
+    for name, declared in step.signature.parameters if step.signature and oracle else ():
+        if oracle and step.acts_in_place and name in oracle.after:
+            wanted, left = oracle.after[name], outcome.after[name]
+            if difference(wanted, left, declared, step.tolerance):
+                return Feedback(
+                    f"Afterwards `{name}` is {show(left)}, but it must be {show(wanted)}.", f"leaves `{name}` wrong"
+                )
     prints_answer = not step.signature or step.signature.returns.kind is Kind.NONE
     stdout = oracle.stdout if oracle and prints_answer and step.stdout is None else step.stdout
     if stdout is not None and (found := text_difference(stdout, outcome.stdout)):

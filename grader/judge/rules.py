@@ -44,7 +44,8 @@ def _recursive(rule: Rule, build: Build) -> Breach | None:
     callees = {each.id: [callee for callee, _ in each.calls] + list(each.may_call) for each in build.functions}
     for name in rule.names:
         if not (roots := _roots(name, build)):
-            return f"`{name}` must be recursive, but it is not defined.", []
+            why = f"was left out: {build.left_out[name]}" if name in build.left_out else "is not defined"
+            return f"`{name}` must be recursive, but it {why}.", []
         used = _reachable([root.id for root in roots], callees)
         if not any(function in _reachable(callees.get(function, ()), callees) for function in used):
             return f"`{name}` must be recursive, but neither it nor a helper of it calls itself.", [

@@ -34,7 +34,7 @@ def call_request(step: Step, signature: Signature) -> dict[str, Any]:
         "args": args,
         "as": step.bind,
         "stdin": step.stdin,
-        "watch": [index for index, name in enumerate(step.args) if name in step.unchanged],
+        "watch": [list(step.args).index(name) for name in step.watched],
     }
 
 
@@ -94,8 +94,7 @@ def run_steps(
     outcomes = []
     for step in case.steps:
         assert step.signature
-        watched = tuple(name for name in step.args if name in step.unchanged)
-        outcomes.append(outcome := ask(process, request(step, step.signature), watched))
+        outcomes.append(outcome := ask(process, request(step, step.signature), step.watched))
         if outcome.stop or (outcome.raised and not step.raises):
             break
     return Observation(tuple(outcomes))

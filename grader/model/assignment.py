@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from grader.model.errors import Where
 from grader.model.observation import Outcome
 from grader.model.text import clip
-from grader.model.values import Signature, show
+from grader.model.values import Kind, Ref, Signature, show
 
 
 class Limits(NamedTuple):
@@ -54,6 +54,21 @@ class Step:
     @property
     def title(self) -> str:
         return self.signature.name if self.signature else "the program"
+
+    @property
+    def acts_in_place(self) -> bool:
+        """Whether what the reference does to the arguments is the expected answer."""
+        return self.oracle and self.signature is not None and self.signature.returns.kind is Kind.NONE
+
+    @property
+    def watched(self) -> tuple[str, ...]:
+        """The arguments whose values after the call are needed."""
+        return tuple(
+            name
+            for name, declared in (self.signature.parameters if self.signature else ())
+            if declared.kind not in (Kind.OBJECT, Kind.INPUT)
+            and (name in self.unchanged or self.acts_in_place or isinstance(self.args[name], Ref))
+        )
 
     def describe(self, length: int = 1200) -> str:
         """The step as a student would type it."""

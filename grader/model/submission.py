@@ -42,6 +42,7 @@ class Build:
     uses: tuple[Use, ...] = ()
     imports: tuple[Use, ...] = ()
     header: str = ""  # the comments at the top of the entry
+    partial: bool = False  # Some of the source could not be read.
     left_out: Mapping[str, str] = field(default_factory=dict)  # a name, and why nothing has it
 
     def source_line(self, where: Where) -> str:

@@ -93,3 +93,37 @@ def test_a_broken_checker_withholds_the_score(course, body):
     result = cli_json("grade", course.folder, course.submit(GOOD))
     assert (result["score"], result["total"], result["cases"][0]["verdict"]) == (None, None, "grader_error")
     assert cli("grade", course.folder, course.submit(GOOD)).returncode == 3
+
+
+def test_a_reference_gets_no_leniency(course):
+    course.define(
+        tests=GENERATED, generators=NUMBERS, reference="K = 0\nK = int(open('gone').read())\ndef f(n): return n + K"
+    )
+    with pytest.raises(AuthorError, match="line 2"):
+        course.grade(GOOD)
+
+
+def test_work_in_place_is_compared_with_the_references_and_followed_through_steps(course):
+    tests = """
+        - {call: tidy, args: {xs: [2, 1]}, oracle: reference}
+        - steps:
+            - {call: same, args: {xs: [2, 1]}, as: kept}
+            - {call: tidy, args: {xs: !ref kept}}
+            - {call: same, args: {xs: !ref kept}, unchanged: xs}
+        """
+    source = "def same(xs): return xs\ndef tidy(xs): xs.sort()"
+    course.define("tidy(xs: list[int]) -> None\nsame(xs: list[int]) -> list[int]", tests, reference=source)
+    assert verdicts(course.grade(source)) == ["passed", "passed"]
+    assert verdicts(course.grade(source.replace("xs.sort()", "sorted(xs)"))) == ["wrong", "passed"]
+
+
+def test_raises_means_that_the_function_itself_raised(course):
+    course.define(tests="- {call: f, args: {n: 1}, raises: IOError}\n- {call: f, args: {n: 1}, raises: TypeError}")
+    assert verdicts(course.grade("def f(n): raise IOError")) == ["passed", "crashed"]
+    assert verdicts(course.grade("def f(): pass")) == ["crashed", "crashed"]
+
+
+def test_a_syntax_error_does_not_also_cost_a_penalty(course):
+    course.define(hidden="- {group: Loops, penalty: 5, rule: {require: for}}")
+    assert course.grade(f"{GOOD}\ndef g()\n    for x in []: pass").score == 10
+    assert course.grade(GOOD).score == 5

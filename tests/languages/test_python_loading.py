@@ -163,3 +163,40 @@ def test_a_misspelt_function_and_wrong_parameters_are_pointed_out(course):
     course.define("isLegal(n: int) -> bool", "- {call: isLegal, args: {n: 1}, returns: true}")
     assert "You have `islegal`" in course.grade("def islegal(n): return True").cases[0].message
     assert "isLegal(n: int) -> bool" in course.grade("def isLegal(): return True").cases[0].message
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "\n def g():\n    return 0\n",
+        "\n print(f(1))\n",
+        ")\n",
+        'def g():\n    x = = 1\n    """\ndef f(n):\n    return 0\n"""\n',
+        "def g()  # adds `a` to `b`\n    pass\n",
+    ],
+)
+def test_a_fault_below_a_function_does_not_cost_that_function(course, rest):
+    result = course.grade(GOOD + rest)
+    assert result.score == 10
+    assert len(result.notes) == 1 and "Python 2" not in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import sys\ndef f(n): return len(sys.argv) + 1",
+        "import os\nos.mkdir(os.path.dirname(__file__) + '/cache')\ndef f(n): return len(open(__file__).read(2))",
+        "'ab'\n'other'\ndef f(n): return len(__doc__)",
+        "def f(n):\n\xa0 \xa0 return 2",
+        "# Write above the\n# ignore_rest line.\ndef f(n): return 2\n#ignore_rest\nf = 1",
+    ],
+)
+def test_code_finds_what_it_would_at_home(course, source):
+    result = course.define(extra="cut_at: ignore_rest").grade(source, level="basic")
+    assert (result.score, result.notes) == (10, ())
+
+
+def test_a_program_is_not_blamed_for_what_it_never_runs(course):
+    course.define(api="", tests="- {stdin: a, stdout: a}")
+    result = course.grade({"main.py": "def t():\n    import old\nprint(input())", "old.py": "print 1"})
+    assert (result.score, result.notes) == (10, ())

@@ -97,7 +97,7 @@ def test_2_nothing_outside_the_scratch_folder_can_be_changed(machine):
     after = state()
     changed = {name for name in before | after if before.get(name) != after.get(name)}
     assert changed == (set() if machine.confined else {*"abcdefg", "new"})
-    assert_all_refused(machine, ["open(__file__ + '.left', 'w')"])
+    assert_all_refused(machine, ["open(sys.path[0] + '/left', 'w')"])
 
 
 def test_2_nothing_is_left_for_the_next_case(machine):
@@ -111,7 +111,7 @@ def test_2_nothing_is_left_for_the_next_case(machine):
                 os.chdir('deep')
             os.mkdir('locked', 0o300)
             open('locked/file', 'w').close()
-            return len(found)
+            return len(found) - found.count('main.py')
         """
     cases = machine.define(tests="- {call: f, args: {n: 1}, returns: 0}\n" * 5).result(source)["cases"]
     assert {case["verdict"] for case in cases} <= {"passed", "output_limit"}

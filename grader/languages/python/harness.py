@@ -127,15 +127,20 @@ class Importer:
 
     def __init__(self, root: str, modules: "dict[str, tuple[str, list[CodeType]]]") -> None:
         self.root, self.modules = root, modules
+        self.work = os.getcwd()  # `__file__` is the copy here, so what is written beside it is the case's own.
         self.announce: Callable[[str, int], None] | None = None
 
     def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> ModuleSpec | None:
         if name not in self.modules:
             return self._adjusted(name, path) if name in ADJUSTMENTS else None
-        origin = os.path.join(self.root, self.modules[name][0])
+        origin = os.path.join(self.work, self.modules[name][0])
         spec = ModuleSpec(name, self, origin=origin)  # type: ignore[arg-type]
         spec.has_location = True
-        spec.submodule_search_locations = [os.path.dirname(origin)] if origin.endswith("__init__.py") else None
+        spec.submodule_search_locations = (
+            [os.path.dirname(os.path.join(self.root, self.modules[name][0]))]
+            if origin.endswith("__init__.py")
+            else None
+        )
         return spec
 
     def _adjusted(self, name: str, path: "Any") -> ModuleSpec | None:
@@ -194,13 +199,14 @@ vars(os).update(dict.fromkeys({"cpu_count", "process_cpu_count"} & vars(os).keys
 def enter(stage: str, kind: str) -> tuple[Importer, str]:
     """Put the staged code on the path. Returns its importer, and the name of the entry module."""
     with open(os.path.join(stage, kind), "rb") as file:
-        entry, modules, own_names, packages = marshal.loads(file.read())
+        entry, modules, packages = marshal.loads(file.read())
     importer = Importer(os.path.join(stage, "code"), modules)
-    for name in own_names:  # The harness keeps the modules that it has; the student gets their own.
+    for name in modules:  # The harness keeps the modules that it has; the student gets their own.
         if name not in _ALWAYS_LOADED:
             sys.modules.pop(name, None)
     sys.meta_path.insert(0, importer)
     sys.path[:] = [importer.root, *sys.path, *packages]
+    sys.argv = [modules[entry][0]]
     sys.dont_write_bytecode = True
     sys.setrecursionlimit(RECURSION_LIMIT)
     return importer, entry
@@ -270,7 +276,6 @@ class Session:
             self.keyboard.on_read = self._refuse_input
             self.importer.announce("", 0)
         try:
-            sys.modules.pop(self.entry, None)
             self.module = __import__(self.entry)
         except BaseException as error:
             return describe(error, self.importer.root)
@@ -287,7 +292,8 @@ class Session:
         try:
             function = self.find(request["call"], request["on"])
             if not callable(function):
-                return '"stop":"missing"'
+                detail = f"`{request['call']}` is not a function. Does a variable have the same name?"
+                return f'"stop":"missing","detail":{plain("" if function is None else detail)}'
             returned = self.named[request["as"]] = function(*args)
             members = f'"returned":{plain(returned)}'
         except BaseException as error:
@@ -323,9 +329,9 @@ def run_program(stage: str, argv: list[str]) -> None:
     importer, entry = enter(stage, "for-runs")
     file, statements = importer.modules.pop(entry)
     module = type(sys)("__main__")
-    module.__file__ = os.path.join(importer.root, file)
+    module.__file__ = os.path.join(importer.work, file)
     sys.modules["harness"], sys.modules["__main__"] = sys.modules[__name__], module
-    sys.argv = [file, *argv]
+    sys.argv += argv
     try:
         for statement in statements:
             exec(statement, vars(module))

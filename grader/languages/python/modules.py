@@ -70,8 +70,8 @@ def _split_imports(body: list[ast.stmt]) -> Iterator[ast.stmt]:
             yield from (
                 ast.copy_location(ast.ImportFrom(node.module, [alias], node.level), node) for alias in node.names
             )
-        else:
-            yield node
+        elif node is body[0] or not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
+            yield node  # Compiled alone, any other bare string would replace the docstring.
 
 
 def bound_names(node: ast.stmt) -> list[str]:

@@ -6,6 +6,7 @@ import marshal
 import re
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from grader.languages import conversation
 from grader.languages.python import modules, source
@@ -21,6 +22,7 @@ from grader.model.text import clip, size
 from grader.sandbox import Isolation, Launch, Needs, Sandbox
 
 _ENVIRONMENT = {"MALLOC_ARENA_MAX": "2", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MPLBACKEND": "agg"}
+_HARNESS = Path(__file__).with_name("harness.py")
 _MOST_TRIALS = 60
 
 
@@ -29,11 +31,8 @@ class PythonRunner:
         self._assignment = assignment
         self._entry = PurePosixPath(entry.name).stem.replace(".", "_")
         self._data = assignment.data_files()
-        packages = package_paths(assignment.packages)
-        self._packages = packages
-        self.sandbox = Sandbox(
-            Needs(_ENVIRONMENT, tuple(packages), preload=Path(__file__).with_name("harness.py")), isolation
-        )
+        self._packages = package_paths(assignment.packages)
+        self.sandbox = Sandbox(Needs(_ENVIRONMENT, tuple(self._packages), _HARNESS), isolation)
         self._calls = Launch(("calls", str(self.sandbox.stage)), preloaded=True)
         self._working: dict[str, bytes] = {}
         self._unrunnable: Raised | None = None
@@ -45,65 +44,52 @@ class PythonRunner:
         text, root = source.text_of(files[file]), str(self.sandbox.stage / "code")
         above, below = source.cut(text, self._assignment.cut_at)
         needed = modules.gather(self._entry, file, above, files, root)
-        broken = [
-            (f"{each.file} line {fault.line}: {fault.reason}", fault.name)
-            for each in needed.values()
-            for fault in each.broken
-        ]
         sources = {module.file: module.text for module in needed.values()} | {file: text}
-        if broken and not self._assignment.lenient:
-            return Build(f"{broken[0][0]}.", sources=sources)
+        self._stage(files, modules.gather(self._entry, file, text, files, root) if below else needed)
 
-        as_it_is = modules.gather(self._entry, file, text, files, root) if below else needed
-        self._unrunnable = _syntax_error(as_it_is)
-        self._working = working_files(
-            {name: data for name, data in files.items() if not name.endswith(".py")}, self._data
-        )
-        staged = {f"code/{name}": data for name, data in (files | self._data).items()}
-        self.sandbox.put(staged | {"for-runs": self._packed(as_it_is, files)})
-
-        for package in self._packages:  # Linked one by one, as site-packages itself cannot be listed.
-            (self.sandbox.stage / "packages").mkdir(exist_ok=True)
-            link(package, self.sandbox.stage / "packages" / package.name)
-
-        notes = [f"{why}. {f'`{name}`' if name else 'That statement'} was left out." for why, name in broken]
-        left_out = {name: why for why, name in broken if name}
-        for name in re.findall(r"^(?:def|class)\s+(\w+)", below, re.MULTILINE):
-            left_out[name] = f"it is defined below the {self._assignment.cut_at} line. Move it above that line"
-        for module, node, why in self._leave_out_failures(needed, files):
-            if not self._assignment.lenient:
-                return Build(f"{module.file} line {node.lineno}: {why}.", sources=sources)
-            extent = (
-                "that line was" if node.lineno == node.end_lineno else f"lines {node.lineno} to {node.end_lineno} were"
-            )
-            notes.append(f"{module.file} line {node.lineno}: {why}, so {extent} left out.")
-            left_out |= dict.fromkeys(modules.bound_names(node), f"{module.file} line {node.lineno}: {why}")
+        omissions = [_broken(module, fault) for module in needed.values() for fault in module.broken]
+        partial = bool(omissions)
+        if self._assignment.api and (self._assignment.lenient or not partial):
+            omissions += [_failed(*failure) for failure in self._leave_out_failures(needed)]
+        if omissions and not self._assignment.lenient:
+            return Build(f"{omissions[0].why}.", sources=sources)
+        misplaced = f"it is defined below the {self._assignment.cut_at} line. Move it above that line"
+        left_out = dict.fromkeys(re.findall(r"^(?:def|class)\s+(\w+)", below, re.MULTILINE), misplaced)
         facts = Facts({name: (module.file, module.text, module.tree) for name, module in needed.items()})
         return Build(
-            notes=tuple(dict.fromkeys(notes)),
+            notes=tuple(dict.fromkeys(each.why + each.outcome for each in omissions if self._assignment.api)),
             sources=sources,
             functions=tuple(facts.functions),
             uses=tuple(facts.uses),
             imports=tuple(facts.imports),
             header=header(text),
-            left_out=left_out,
+            partial=partial,
+            left_out=left_out | {name: each.why for each in omissions for name in each.names},
         )
 
-    def _packed(self, needed: dict[str, Module], files: dict[str, bytes]) -> bytes:
+    def _stage(self, files: dict[str, bytes], as_they_are: dict[str, Module]) -> None:
+        entry = as_they_are[self._entry]
+        fault = entry.broken and _broken(entry, entry.broken[0]).why.replace("SyntaxError: ", "")
+        self._unrunnable = Raised(("SyntaxError",), fault) if fault else None
+        self._working = working_files(files, self._data)
+        # A helper with a syntax error is left to Python, which fails only if the program does import it.
+        sound = {name: module for name, module in as_they_are.items() if not module.broken}
+        staged = {f"code/{name}": data for name, data in files.items()}
+        self.sandbox.put(staged | {"for-runs": self._packed(sound)})
+        for package in self._packages:  # Linked one by one, as site-packages itself cannot be listed.
+            (self.sandbox.stage / "packages").mkdir(exist_ok=True)
+            link(package, self.sandbox.stage / "packages" / package.name)
+
+    def _packed(self, needed: dict[str, Module]) -> bytes:
         code = {name: (module.file, [code for _, code in module.statements]) for name, module in needed.items()}
-        own_names = [name for name in map(modules.module_name, files) if name in needed and name != self._entry]
-        return marshal.dumps(
-            (self._entry, code, own_names, [str(self.sandbox.stage / "packages")] if self._packages else [])
-        )
+        return marshal.dumps((self._entry, code, [str(self.sandbox.stage / "packages")] if self._packages else []))
 
-    def _leave_out_failures(
-        self, needed: dict[str, Module], files: dict[str, bytes]
-    ) -> list[tuple[Module, ast.stmt, str]]:
+    def _leave_out_failures(self, needed: dict[str, Module]) -> list[tuple[Module, ast.stmt, str]]:
         """Load the code on trial, again and again, each time without the statement that failed."""
         failures: list[tuple[Module, ast.stmt, str]] = []
         slow = 0
         while True:
-            (self.sandbox.stage / "for-calls").write_bytes(self._packed(needed, files))
+            (self.sandbox.stage / "for-calls").write_bytes(self._packed(needed))
             failure = self._load_on_trial(needed)
             if not failure or len(failures) > _MOST_TRIALS + 20:
                 return failures
@@ -167,14 +153,20 @@ class PythonRunner:
         self.sandbox.close()
 
 
-def _syntax_error(needed: dict[str, Module]) -> Raised | None:
-    """What Python itself would say on running the files as they are."""
-    for module in needed.values():
-        for fault in module.broken:
-            return Raised(
-                ("SyntaxError",), f"{module.file} line {fault.line}: {fault.reason.removeprefix('SyntaxError: ')}"
-            )
-    return None
+class _Omission(NamedTuple):
+    why: str
+    outcome: str
+    names: list[str]
+
+
+def _broken(module: Module, fault: source.Broken) -> _Omission:
+    outcome = f". {f'`{fault.name}`' if fault.name else 'That statement'} was left out."
+    return _Omission(f"{module.file} line {fault.line}: {fault.reason}", outcome, [fault.name])
+
+
+def _failed(module: Module, node: ast.stmt, why: str) -> _Omission:
+    extent = "that line was" if node.lineno == node.end_lineno else f"lines {node.lineno} to {node.end_lineno} were"
+    return _Omission(f"{module.file} line {node.lineno}: {why}", f", so {extent} left out.", modules.bound_names(node))
 
 
 def _why(outcome: Outcome) -> str:

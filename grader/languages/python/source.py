@@ -2,9 +2,7 @@
 
 import ast
 import codecs
-import io
 import re
-import tokenize
 import warnings
 from contextlib import suppress
 from itertools import pairwise
@@ -15,6 +13,12 @@ from grader.model.text import decode
 
 MOST_SYNTAX_ERRORS = 200
 _CODING = re.compile(rb"\A(?:[ \t]*(?:#.*)?\r?\n)?[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
+_MARGIN = re.compile(r"^[ \xa0]+", re.MULTILINE)
+_COMMENT_OR_STRING = re.compile(
+    r"""\#[^\n]*|(?P<long>\"{3}|'{3})(?:\\.|[^\\])*?(?:(?P=long)|(?P<open>\Z))|(?P<short>["'])(?:\\.|[^\\\n])*?(?P=short)""",
+    re.DOTALL,
+)
+_STRAY = re.compile(r"[)\]}]|\s+(def|class|import|from)\s")
 _CONTINUES = re.compile(r"[)\]}#]|(else|elif|except|finally)\b")
 _DEFINITION = re.compile(r"(?:async\s+)?(?:def|class)\s+(\w+)")
 _UNFINISHED = ("was never closed", "unterminated triple-quoted", "unexpected EOF")
@@ -50,12 +54,24 @@ def cut(text: str, marker: str) -> tuple[str, str]:
     lines = text.split("\n")
     pattern = re.compile(rf"\s*#\W*{re.escape(marker)}(?!\w)", re.IGNORECASE)
     found = [index for index, line in enumerate(lines) if marker and pattern.match(line)]
-    quoted: set[int] = set()
-    with suppress(SyntaxError, ValueError, tokenize.TokenError):
-        for token in tokenize.generate_tokens(io.StringIO(text).readline) if found else ():
-            quoted.update(range(token.start[0], token.end[0]))
-    end = next((index for index in found if index not in quoted), len(lines))
+    quoted = _quoted_lines(text) if found else set()
+    found = [index for index in found if index not in quoted]
+    # A comment above all code that happens to start with the word is not the marker, if another is.
+    first_definition = next((index for index, line in enumerate(lines) if _DEFINITION.match(line)), 0)
+    end = next((index for index in found if index > first_definition), found[0] if found else len(lines))
     return "\n".join(lines[:end]), "\n".join(lines[end:])
+
+
+def _quoted_lines(text: str) -> set[int]:
+    """The lines that start inside a string. Where one is never closed, there is no telling which."""
+    quoted: set[int] = set()
+    for found in _COMMENT_OR_STRING.finditer(text):
+        if found["open"] is not None:
+            return set()
+        if breaks := found[0].count("\n"):
+            first = text.count("\n", 0, found.start()) + 1
+            quoted.update(range(first, first + breaks))
+    return quoted
 
 
 def compiled(source: str | ast.Module, path: str, flags: int = 0) -> CodeType:
@@ -84,7 +100,7 @@ def parse(text: str) -> tuple[ast.Module, list[Broken]]:
     """The tree of all that compiles, with every line where it was, and what had to be left out."""
     if not _error(text):
         return _tree(text), []
-    lines = text.split("\n")
+    lines = _MARGIN.sub(lambda margin: margin[0].replace("\xa0", " "), text).split("\n")  # Pasted from a web page.
     broken: list[Broken] = []
     _salvage(lines, 0, len(lines), 0, broken)
     while (error := _error("\n".join(lines))) is not None:  # Parts that compile alone, but not together.
@@ -101,7 +117,8 @@ def _indent(line: str) -> int:
 
 def _starts(lines: list[str], start: int, end: int, indent: int) -> list[int]:
     """The lines on which a statement at this indentation may start."""
-    code = [index for index in range(start, end) if lines[index].strip()]
+    quoted = _quoted_lines("\n".join(lines[start:end]))
+    code = [index for index in range(start, end) if lines[index].strip() and index - start not in quoted]
     level = [index for index in code if _indent(lines[index]) <= indent and not _CONTINUES.match(lines[index].lstrip())]
     undecorated = [index for before, index in pairwise(level) if not lines[before].lstrip().startswith("@")]
     return sorted({start, *level[:1], *undecorated, end})
@@ -124,10 +141,18 @@ def _salvage(lines: list[str], start: int, end: int, indent: int, broken: list[B
                 last = len(starts) - 1
             if not _salvage_class(lines, top, starts[last], broken):
                 at = min(top + max((error.lineno or 1) - 1 - len(prefix), 0), starts[last] - 1)
-                broken.append(Broken(_name(lines[top : starts[last]]), at + 1, _explain(error, lines[at])))
                 margin = lines[top][: len(lines[top]) - len(lines[top].lstrip())]
+                if _is_after_definition(lines, top, at) and not _error("\n".join(prefix + lines[top:at])):
+                    top = at
+                broken.append(Broken(_name(lines[top : starts[last]]), at + 1, _explain(error, lines[at])))
                 lines[top : starts[last]] = [f"{margin}pass" if indent else ""] + [""] * (starts[last] - top - 1)
         first = last
+
+
+def _is_after_definition(lines: list[str], top: int, at: int) -> bool:
+    """Whether a faulty line is a stray one below the definition that starts at `top`, rather than a part of it."""
+    body = next((line for line in lines[top + 1 : at] if _indent(line) > _indent(lines[top]) and line.strip()), "")
+    return _indent(lines[at]) < _indent(body) and bool(_STRAY.match(lines[at]) or not lines[at - 1].strip())
 
 
 def _name(lines: list[str]) -> str:
@@ -152,6 +177,8 @@ def _salvage_class(lines: list[str], top: int, end: int, broken: list[Broken]) -
 
 def _explain(error: SyntaxError, line: str) -> str:
     message = re.sub(r" \(detected at line \d+\)| on line \d+", "", error.msg).rstrip(".")
-    if "Missing parentheses in call" in message or _PYTHON_2.search(line):
+    if "Missing parentheses in call" in message or _PYTHON_2.search(
+        _COMMENT_OR_STRING.sub(lambda found: "" if found[0][0] == "#" else '""', line)
+    ):
         return f"this is Python 2 syntax, and the course uses Python 3 ({message})"
     return f"{type(error).__name__}: {message}"
