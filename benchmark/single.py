@@ -48,20 +48,20 @@ def write_pytest(folder: Path, source: str = SOLUTION) -> Path:
 
 def rows(root: Path) -> Iterator[Row]:
     tests = write_pytest(root / "pytest")
-    folders = {count: write_assignment(root, count) for count in (40, 1000, 2040, 10_000)}
+    folders = {count: write_assignment(root, count) for count in (40, 1000, 10_000)}
 
     def grade(count: int) -> Cost:
         return run(root, GRADER, "grade", folders[count], tests / "solution.py", "--junit", "report.xml")
 
     def one_more_case() -> Cost:
-        return Cost((grade(2040).seconds - grade(40).seconds) / 2000)
+        return Cost((grade(1000).seconds - grade(40).seconds) / 960)
 
     def bare_fork() -> Cost:
         return Cost(float(subprocess.check_output([sys.executable, "-I", "-S", "-c", _BARE_FORK])))
 
     yield compare("40 cases, against plain pytest", 1.25, lambda: grade(40), lambda: run(tests, *PYTEST), 15)[0]
     yield compare("40 cases, against pytest-forked", 0.5, lambda: grade(40), lambda: run(tests, *FORKED), 15)[0]
-    yield compare("One more case, against a bare fork, pipe and wait", 4, one_more_case, bare_fork, 5, warm=False)[0]
+    yield compare("One more case, against a bare fork, pipe and wait", 4, one_more_case, bare_fork, 9, warm=False)[0]
     row, peak = compare("10,000 cases, against 1,000", 11, lambda: grade(10_000), lambda: grade(1000), 3, warm=False)
     yield row
     yield memory_row("Memory for 10,000 cases", peak, 200)

@@ -38,8 +38,8 @@ def _files(needs: Needs, isolation: Isolation) -> dict[str, Any]:
 
 
 class WarmParent:
-    def __init__(self, scratch: Path, needs: Needs, isolation: Isolation) -> None:
-        self.scratch = str(scratch)
+    def __init__(self, scratch: Path, needs: Needs, isolation: Isolation, number: int) -> None:
+        self.scratch, self._number = str(scratch), number
         self.pid = 0
         self.broken = False
         self.listener: int | None = None
@@ -72,7 +72,15 @@ class WarmParent:
                 self.listener = self._held[1] if self._held[1:] else None
             for descriptor in self._held:
                 os.set_inheritable(descriptor, False)
+            self._keep_to_one_core()
         return not self.broken
+
+    def _keep_to_one_core(self) -> None:
+        """Waking another core costs a small case a fifth of its time. A case that takes longer is set free."""
+        if sys.platform == "linux":
+            cores = sorted(os.sched_getaffinity(0))
+            with suppress(OSError):
+                os.sched_setaffinity(self.pid, {cores[(os.getpid() + self._number) % len(cores)]})
 
     def hear(self) -> tuple[Any, list[int]]:
         try:
@@ -127,7 +135,7 @@ class ForkedChild:
         self.exit: Exit | None = None
         self._parent, self._pipes = parent, pipes or ()
         self._requests, self._replies = pipes or (-1, -1)
-        self._unsent = b""
+        self._unsent, self._looks = b"", 0
         self._tree = LinuxTree(parent.pid) if sys.platform == "linux" else PortableTree(parent.pid, with_root=False)
         self._poll = select.poll()
         self._poll.register(parent.control, select.POLLIN)
@@ -204,6 +212,9 @@ class ForkedChild:
         self._pipes, self._replies = (), -1
 
     def usage(self, limits: Limits) -> Usage:
+        if self._looks < 3 and isinstance(self._tree, LinuxTree):  # Again, for threads that were just starting.
+            self._tree.spread()
+        self._looks += 1
         return self._tree.usage(limits.memory)
 
     def kill(self) -> Exit:

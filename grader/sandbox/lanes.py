@@ -58,7 +58,7 @@ class Sandbox:
         if level is not Level.BASIC and not (sys.platform == "linux" and hasattr(os, "fork")):
             raise GraderError("it needs Linux")
         isolation = self._isolation._replace(level=level)
-        lane = Lane(self._root.path / "lane-0", self._needs, isolation, self.cancelled)
+        lane = Lane(self._root.path, 0, self._needs, isolation, self.cancelled)
         try:
             lane.wait_until_ready()
         except BaseException:
@@ -79,7 +79,7 @@ class Sandbox:
     def lane(self, number: int) -> "Lane":
         self.level()
         if number not in self._lanes:
-            self._lanes[number] = Lane(self._root.path / f"lane-{number}", self._needs, self._isolation, self.cancelled)
+            self._lanes[number] = Lane(self._root.path, number, self._needs, self._isolation, self.cancelled)
         return self._lanes[number]
 
     def close(self) -> None:
@@ -91,9 +91,10 @@ class Sandbox:
 class Lane:
     """Its scratch folder holds `work`, where processes start, and the files `stdout` and `stderr`."""
 
-    def __init__(self, scratch: Path, needs: Needs, isolation: Isolation, cancelled: Event) -> None:
-        self.scratch, self._needs, self._isolation, self._cancelled = scratch, needs, isolation, cancelled
-        scratch.mkdir(exist_ok=True)
+    def __init__(self, root: Path, number: int, needs: Needs, isolation: Isolation, cancelled: Event) -> None:
+        self._number, self._needs, self._isolation, self._cancelled = number, needs, isolation, cancelled
+        self.scratch = root / f"lane-{number}"
+        self.scratch.mkdir(exist_ok=True)
         self._starter = self._new_starter()
 
     def _new_starter(self) -> Starter:
@@ -104,7 +105,7 @@ class Lane:
         if hasattr(os, "fork"):
             from grader.sandbox.forking import WarmParent
 
-            return WarmParent(self.scratch, needs, self._isolation)
+            return WarmParent(self.scratch, needs, self._isolation, self._number)
         from grader.sandbox.spawning import Spawner
 
         return Spawner(self.scratch, needs)

@@ -38,6 +38,13 @@ class LinuxTree:
         self._strangers |= _below(self._strangers | {0}, fields)
         return {pid: fields[pid] for pid in members}
 
+    def spread(self) -> None:
+        """Let every thread run on all of the grader's cores."""
+        for pid in self.members():
+            with suppress(OSError):
+                for task in os.listdir(f"/proc/{pid}/task"):
+                    os.sched_setaffinity(int(task), os.sched_getaffinity(0))
+
     def tasks(self) -> int:
         return sum(int(fields[17]) for fields in self.members().values())
 

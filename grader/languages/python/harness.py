@@ -23,8 +23,9 @@ RECURSION_LIMIT = 100_000
 MOST_ITEMS, MOST_CHARACTERS, DEEPEST = 500_000, 6_000_000, 100
 _DICTS = (dict, collections.defaultdict, collections.OrderedDict, collections.Counter)
 _ALWAYS_LOADED = {"abc", "builtins", "codecs", "encodings", "io", "marshal", "os", "stat", "sys", "time", "__main__"}
+_BINARY = getattr(os, "O_BINARY", 0)
 _quote = _json.encode_basestring_ascii
-_write, _exit, _getpid = os.write, os._exit, os.getpid
+_read, _write, _exit, _getpid = os.read, os.write, os._exit, os.getpid
 
 
 class _Grammar:
@@ -122,6 +123,11 @@ class Keyboard(io.RawIOBase):
         return len(data)
 
 
+# Made before the fork. Each page that a child touches is copied, and that is most of what a small case costs.
+_KEYBOARD = Keyboard()
+_TYPING = io.TextIOWrapper(io.BufferedReader(_KEYBOARD), "utf-8")
+
+
 class Importer:
     """Loads the student's modules as the grader prepared them, one statement at a time."""
 
@@ -149,6 +155,11 @@ class Importer:
             execute = spec.loader.exec_module
             spec.loader.exec_module = lambda module: (execute(module), ADJUSTMENTS[name](module))
         return spec  # type: ignore[no-any-return]
+
+    def new_module(self, name: str, called: str) -> "ModuleType":
+        module = sys.modules[called] = type(sys)(called)
+        module.__file__ = self.work + os.sep + self.modules[name][0]
+        return module
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None
@@ -198,9 +209,10 @@ vars(os).update(dict.fromkeys({"cpu_count", "process_cpu_count"} & vars(os).keys
 
 def enter(stage: str, kind: str) -> tuple[Importer, str]:
     """Put the staged code on the path. Returns its importer, and the name of the entry module."""
-    with open(os.path.join(stage, kind), "rb") as file:
-        entry, modules, packages = marshal.loads(file.read())
-    importer = Importer(os.path.join(stage, "code"), modules)
+    packed = os.open(stage + os.sep + kind, os.O_RDONLY | _BINARY)
+    entry, modules, packages = marshal.loads(os.read(packed, os.fstat(packed).st_size))
+    os.close(packed)
+    importer = Importer(stage + os.sep + "code", modules)
     for name in modules:  # The harness keeps the modules that it has; the student gets their own.
         if name not in _ALWAYS_LOADED:
             sys.modules.pop(name, None)
@@ -242,20 +254,23 @@ class Session:
     """Answers the requests of one case."""
 
     def __init__(self, stage: str) -> None:
-        self.requests, self.replies = open(os.dup(0), "rb"), os.dup(1)  # noqa: SIM115
+        self.requests, self.replies = os.dup(0), os.dup(1)
         for number, path, flags in ((0, os.devnull, os.O_RDONLY), (1, "../stdout", os.O_WRONLY | os.O_APPEND)):
-            os.dup2(descriptor := os.open(path, flags | getattr(os, "O_BINARY", 0)), number)
+            os.dup2(descriptor := os.open(path, flags | _BINARY), number)
             os.close(descriptor)
-        self.keyboard = Keyboard()
-        sys.stdin = io.TextIOWrapper(io.BufferedReader(self.keyboard), "utf-8")
+        sys.stdin = _TYPING
         self.streams, self.pid = (sys.stdout, sys.stderr), _getpid()
         self.importer, self.entry = enter(stage, "for-calls")
         self.named: dict[str, Any] = {}
 
     def serve(self) -> None:
-        while line := self.requests.readline():
-            request = _scan(line.decode(), 0)[0]
-            self.reply(self.load(request["load"]) if "load" in request else self.call(request))
+        parts = []
+        while part := _read(self.requests, 2**16):
+            parts.append(part)
+            if part.endswith(b"\n"):
+                request = _scan(b"".join(parts).decode(), 0)[0]
+                parts.clear()
+                self.reply(self.load(request["load"]) if "load" in request else self.call(request))
         _exit(0)
 
     def reply(self, members: str) -> None:
@@ -273,10 +288,11 @@ class Session:
     def load(self, tracing: bool) -> str:
         if tracing:
             self.importer.announce = lambda module, index: self.reply(f'"at":{plain([module, index])}')
-            self.keyboard.on_read = self._refuse_input
+            _KEYBOARD.on_read = self._refuse_input
             self.importer.announce("", 0)
         try:
-            self.module = __import__(self.entry)
+            self.module = self.importer.new_module(self.entry, self.entry)
+            self.importer.exec_module(self.module)
         except BaseException as error:
             return describe(error, self.importer.root)
         return '"returned":null'
@@ -287,7 +303,7 @@ class Session:
         _exit(0)
 
     def call(self, request: "dict[str, Any]") -> str:
-        self.keyboard.typed += request["stdin"].encode(errors="replace")
+        _KEYBOARD.typed += request["stdin"].encode(errors="replace")
         args = [self.decode(arg) for arg in request["args"]]
         try:
             function = self.find(request["call"], request["on"])
@@ -327,10 +343,9 @@ class Session:
 
 def run_program(stage: str, argv: list[str]) -> None:
     importer, entry = enter(stage, "for-runs")
-    file, statements = importer.modules.pop(entry)
-    module = type(sys)("__main__")
-    module.__file__ = os.path.join(importer.work, file)
-    sys.modules["harness"], sys.modules["__main__"] = sys.modules[__name__], module
+    sys.modules["harness"] = sys.modules[__name__]  # If it was spawned, `__main__` was its only name.
+    module = importer.new_module(entry, "__main__")
+    _, statements = importer.modules.pop(entry)
     sys.argv += argv
     try:
         for statement in statements:

@@ -25,7 +25,7 @@ class Confinement:
             rules.append(("/", landlock.READ))
         else:
             rules += [(path, landlock.READ) for path in plan["readable"]] + [(plan["listable"], landlock.LIST)]
-        self._ruleset = landlock.ruleset(abi, rules) if abi else None
+        self.enter_child = landlock.restricter(landlock.ruleset(abi, rules)) if abi else linux.drop_capabilities
         linux.prctl(linux.SET_NO_NEW_PRIVS, 1)
         if abi:  # Without Landlock, having more capabilities than its children is what keeps them out of this process.
             linux.drop_capabilities()
@@ -40,10 +40,3 @@ class Confinement:
             self.listener = seccomp.install(seccomp.ASK, seccomp.ALLOW, False)
         except OSError:  # A container may hold the one listener that there can be. Processes are then only watched.
             seccomp.install(seccomp.ALLOW, seccomp.ALLOW, False)
-
-    def enter_child(self) -> None:
-        if self._ruleset is None:
-            linux.drop_capabilities()
-        else:
-            landlock.restrict(self._ruleset)
-            os.close(self._ruleset)

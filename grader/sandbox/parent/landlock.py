@@ -5,6 +5,10 @@ import stat
 
 from . import linux
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR, _TRUNCATE = 1, 2, 4, 8, 1 << 14
 _MAKE_DEVICES = 1 << 6 | 1 << 11
 _SCOPES = 3  # abstract sockets and signals
@@ -21,7 +25,7 @@ def version() -> int:
 
 
 def ruleset(abi: int, rules: list[tuple[str, int]]) -> int:
-    """A descriptor for `restrict`. The network is left to the system-call filter, which allows no socket at all."""
+    """A descriptor for `restricter`. The network is left to the system-call filter, which allows no socket at all."""
     handled = (1 << {1: 13, 2: 14}.get(abi, 15)) - 1
     attributes = linux.words(handled, 0, _SCOPES) if abi >= SIGNALS_FROM else linux.words(handled)
     descriptor = linux.syscall("landlock_create_ruleset", attributes, len(attributes), 0)
@@ -38,5 +42,5 @@ def ruleset(abi: int, rules: list[tuple[str, int]]) -> int:
     return descriptor
 
 
-def restrict(descriptor: int) -> None:
-    linux.syscall("landlock_restrict_self", descriptor, 0)
+def restricter(descriptor: int) -> "Callable[[], None]":
+    return linux.prepared("landlock_restrict_self", descriptor, 0)

@@ -5,6 +5,10 @@ import os
 
 from .numbers import number_of
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _libc = ctypes.CDLL(None, use_errno=True)
 _libc.syscall.restype = ctypes.c_long
 SET_PDEATHSIG, SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVS = 1, 36, 38
@@ -22,6 +26,17 @@ def syscall(name: str, *args: int | bytes | None) -> int:
         return call("syscall", number_of(name), *args)
     except OSError as error:
         raise OSError(error.errno, f"{name}: {os.strerror(error.errno or 0)}") from None
+
+
+def prepared(name: str, *args: int) -> "Callable[[], None]":
+    """A system call that leaves a child as little as possible to do."""
+    function, converted = _libc.syscall, [ctypes.c_long(arg or 0) for arg in (number_of(name), *args)]
+
+    def make() -> None:
+        if function(*converted):
+            raise OSError(f"{name}: {os.strerror(ctypes.get_errno())}")
+
+    return make
 
 
 def words(*values: int) -> bytes:

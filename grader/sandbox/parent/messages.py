@@ -16,8 +16,11 @@ if TYPE_CHECKING:
 def send(channel: _socket.socket, message: "Any", descriptors: "Sequence[int]" = ()) -> None:
     body = marshal.dumps(message)
     data = len(body).to_bytes(4) + body
+    if not descriptors:
+        channel.sendall(data)
+        return
     rights = b"".join([descriptor.to_bytes(4, sys.byteorder) for descriptor in descriptors])
-    sent = channel.sendmsg([data], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, rights)] if rights else [])
+    sent = channel.sendmsg([data], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, rights)])
     if sent < len(data):
         channel.sendall(data[sent:])
 

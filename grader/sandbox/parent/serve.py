@@ -31,6 +31,7 @@ def main() -> None:
         sys.path.pop()
         preloaded = _preload(plan["preload"]) if plan["preload"] else None
         confinement = _prepare(plan, control)
+        gc.collect()
         gc.freeze()
         streams = _serve(control)
     except Exception as error:
@@ -42,6 +43,8 @@ def main() -> None:
         control.detach()
         if confinement:
             confinement.enter_child()
+        if sys.platform == "linux" and plan["level"] != "namespaces":  # There the kernel sees to it.
+            linux.prctl(linux.SET_PDEATHSIG, _signal.SIGKILL)
         argv, in_this_process = _become_child(streams, order, plan["scratch"])
         if not in_this_process:
             os.set_inheritable(order, False)
@@ -60,9 +63,11 @@ def _prepare(plan: "dict[str, Any]", control: _socket.socket) -> "Confinement | 
     """Greets the grader, and hands it the scratch folder and the filter's listener."""
     os.umask(0o022)
     _limit(resource.RLIMIT_CORE, 0)
+    _limit(resource.RLIMIT_NOFILE, OPEN_FILES)
     _signal.signal(_signal.SIGINT, _signal.SIG_DFL)  # Then a PID namespace's first process cannot be sent it.
     if sys.platform == "linux":
         linux.prctl(linux.SET_CHILD_SUBREAPER, 1)
+        _limit(resource.RLIMIT_STACK, STACK)
     if plan["level"] == "basic":
         messages.send(control, os.getpid())
         return None
@@ -139,20 +144,15 @@ def _end_the_rest(group: int) -> list[resource.struct_rusage]:
 
 def _become_child(streams: list[int], order: int, scratch: str) -> tuple[tuple[str, ...], bool]:
     os.setsid()
-    if sys.platform == "linux":
-        linux.prctl(linux.SET_PDEATHSIG, _signal.SIGKILL)
     for number, descriptor in enumerate(streams):
         os.dup2(descriptor, number)
     argv, preloaded, addresses, file_size = marshal.loads(os.pread(order, int.from_bytes(os.pread(order, 4, 0)), 4))
     os.chdir(f"{scratch}/work")
     os.closerange(3, order)
-    os.closerange(order + 1, max(order, *streams, int(sys.argv[1])) + 16)  # The parent has few files open.
+    os.closerange(order + 1, max(OPEN_FILES, int(sys.argv[1]) + 1))
     _limit(resource.RLIMIT_FSIZE, file_size)
-    _limit(resource.RLIMIT_NOFILE, OPEN_FILES)
-    if sys.platform == "linux":  # macOS refuses both.
-        _limit(resource.RLIMIT_STACK, STACK)
-        if addresses:
-            _limit(resource.RLIMIT_AS, addresses)
+    if addresses and sys.platform == "linux":  # macOS refuses it.
+        _limit(resource.RLIMIT_AS, addresses)
     return argv, preloaded
 
 
