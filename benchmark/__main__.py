@@ -7,10 +7,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from benchmark import single
+from benchmark import java, single
 from benchmark.timing import GRADER
 
-PARTS = {"single": single.rows}
+PARTS = {"single": single.rows, "java": java.rows}
 
 
 def main() -> None:

@@ -1,5 +1,7 @@
 """An assignment's folder → `Assignment`, or every error in it."""
 
+import re
+import shlex
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,7 @@ from grader.model.values import Signature
 FORMAT = 1
 KEYS = ("format", "title", "entry", "files", "limits", "setup", "api", "lenient", "cut_at", "packages")
 LANGUAGES = ("python", "java")
+COMMAND_KEYS = ("file", "build", "run")
 _FILES = ("assignment.yaml", "public.yaml", "hidden.yaml")
 
 
@@ -84,11 +87,49 @@ def _entries(node: Node, problems: Problems) -> tuple[Entry, ...]:
     if not isinstance(node.value, tuple) or not node.value:
         raise node.mismatch("a language and its file, like {python: main.py}")
     entries = []
-    for language, name in problems.fields(node, LANGUAGES, "language").items():
-        if language == "python" and not name.word().endswith(".py"):
-            raise name.mismatch("a file name that ends in .py")
-        entries.append(Entry(language, name.word()))
+    for key, value in node.pairs():
+        language = key.word()
+        if isinstance(value.value, tuple):
+            entries.append(_command_entry(language, value, problems))
+        elif language not in LANGUAGES:
+            advice = f"Any other language needs commands, like {language}: {{build: gcc main.c, run: ./a.out}}."
+            raise key.slip(f"Unknown language `{language}`. {suggest(language, LANGUAGES)} {advice}")
+        elif language == "python" and not value.word().endswith(".py"):
+            raise value.mismatch("a file name that ends in .py")
+        elif language == "java" and (
+            value.word().endswith(".java") or not value.word().replace(".", "_").isidentifier()
+        ):
+            raise value.mismatch("the name of a class, like Main or assignment3.Main")
+        else:
+            entries.append(Entry(language, value.word()))
     return tuple(entries)
+
+
+def _command_entry(language: str, node: Node, problems: Problems) -> Entry:
+    fields = problems.fields(node, COMMAND_KEYS)
+    commands = {}
+    for key in fields.keys() & {"build", "run"}:
+        given = fields[key]
+        commands[key] = (
+            shlex.join(item.text() for item in given.value) if isinstance(given.value, list) else given.word()
+        )
+    try:
+        build, run = (shlex.split(commands.get(key, "")) for key in ("build", "run"))
+    except ValueError as error:
+        raise node.slip(f"Cannot read a command: {error}. Check its quotes.") from None
+    if not run:
+        raise node.slip("`run` is missing. Add the command that starts the program, like `run: ./main`.")
+    # Without `file`, it is the last source file that the commands name.
+    named = [
+        word
+        for word in build or run
+        if re.fullmatch(r"[\w*][\w*-]*\.[A-Za-z]\w*", word) and (word not in run or not build)
+    ]
+    if "file" not in fields and not named:
+        raise node.slip("`file` is missing. Add the source file that a submission must have, like `file: main.c`.")
+    return Entry(
+        language, fields["file"].word() if "file" in fields else named[-1], commands.get("build", ""), tuple(run)
+    )
 
 
 def _data_files(folder: Path, node: Node, problems: Problems) -> tuple[str, ...]:
@@ -129,9 +170,25 @@ def _groups(folder: Path, assignment: Assignment, reader: CaseReader) -> tuple[G
         problems.add(
             Where(str(folder / "public.yaml"), 1), "There are no cases. Add a `- group:` with `points` and `tests`."
         )
+    for entry in assignment.entries:
+        if entry.run:
+            _refuse_more_than_programs(entry.language, groups, problems)
     declared = {name.rpartition(".")[2] for name in (*assignment.api, *reader.unreadable)} | set(assignment.api)
     for group in groups:
         if group.rule and group.rule.kind in (RuleKind.RECURSIVE, RuleKind.NOT_RECURSIVE) and declared:
             for name in set(group.rule.names) - declared:
                 problems.add(group.where, f"`{name}` is not declared in `api`. {suggest(name, assignment.api)}")
     return tuple(groups)
+
+
+def _refuse_more_than_programs(language: str, groups: list[Group], problems: Problems) -> None:
+    for group in groups:
+        rule = group.rule
+        if rule and rule.language in ("", language) and rule.kind not in (RuleKind.FILES, RuleKind.HEADER):
+            problems.add(
+                group.where, f"`{rule.kind}` cannot read {language}. Give the rule a `language`, or remove it."
+            )
+        for step in (step for case in group.cases for step in case.steps[:1] if step.signature):
+            problems.add(
+                step.where, f"In {language}, cases can only run the program. Use `stdin` and `stdout`, not `call`."
+            )

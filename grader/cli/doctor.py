@@ -57,5 +57,6 @@ def doctor() -> Status:
         trial = selftest.try_language(language, level)
         mark = click.style("✓", fg="green") if trial.works else click.style("✗", fg="red")
         say(f"{mark} {language}: {visible(trial.detail)}")
-        status = status if trial.works else Status.GRADER_FAULT
+        # Without a JDK the grader is still sound, for courses that have no Java.
+        status = status if trial.works or "need a JDK" in trial.detail else Status.GRADER_FAULT
     return status

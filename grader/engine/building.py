@@ -1,7 +1,6 @@
 """A submission → a program that cases can be tried on."""
 
 from collections.abc import Iterable
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,7 +51,7 @@ class Builder:
     def level(self) -> Level:
         """The level at which code is run, found by trying."""
         if not self._level_works:
-            with closing(Sandbox(Needs({}), self.isolation)) as sandbox:
+            with Sandbox(Needs({}), self.isolation) as sandbox:
                 self._settle(sandbox)
         assert self.isolation.level
         return self.isolation.level

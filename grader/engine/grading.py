@@ -9,6 +9,7 @@ from grader import assignment as assignments
 from grader import submission as submissions
 from grader.engine import answers, scoring
 from grader.engine.building import Builder, Program
+from grader.engine.diagnosis import diagnosed
 from grader.engine.schedule import Finding, cores, run_groups
 from grader.engine.suite import Planned, Suite, expand
 from grader.model.assignment import Assignment, Group
@@ -95,7 +96,8 @@ class Grader:
 
         def run(group: Group, planned: Planned, lane: int) -> Finding:
             try:
-                return program.attempt(planned.case, lane, group.hidden)
+                finding = program.attempt(planned.case, lane, group.hidden)
+                return diagnosed(finding, planned.case, program, lane, group.hidden)
             except (GraderError, OSError) as error:
                 if cancelled.is_set():
                     raise

@@ -1,7 +1,6 @@
 """Trying this machine for real: which level starts, and whether each language can be graded at it."""
 
 import tempfile
-from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +14,7 @@ from grader.sandbox import Isolation, Level, Needs, Sandbox
 _ASSIGNMENT = """
 format: 1
 title: Self-test
-entry: {python: main.py}
+entry: {python: main.py, java: Main}
 api: |
   twice(n: int) -> int
   sees(path: str) -> bool
@@ -47,6 +46,24 @@ def sees(path):
         return False
 """
     },
+    "java": {
+        "Main.java": """
+class Main {
+    static int twice(int n) {
+        for (long end = System.currentTimeMillis() + n / 10; System.currentTimeMillis() < end; ) {}
+        return 2 * n;
+    }
+
+    static boolean sees(String path) {
+        try (java.io.InputStream file = new java.io.FileInputStream(path)) {
+            return file.read() > 0;
+        } catch (java.io.IOException refused) {
+            return false;
+        }
+    }
+}
+"""
+    },
 }
 
 
@@ -57,7 +74,7 @@ class Trial(NamedTuple):
 
 def strongest_level() -> tuple[str, dict[str, str]]:
     """The level that `auto` takes, and why each stronger one cannot be had."""
-    with closing(Sandbox(Needs({}), Isolation())) as sandbox:
+    with Sandbox(Needs({}), Isolation()) as sandbox:
         return sandbox.level(), {str(level): why for level, why in sandbox.refusals.items()}
 
 

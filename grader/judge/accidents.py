@@ -32,7 +32,7 @@ _REFUSALS = (
     ),
     (
         r"Permission denied|Read-only file|AccessDenied|cross-device"
-        r"|No such file or directory: '(/|\.\./)|Exception: (/|\.\./)",
+        r"|No such file or directory: '(/|\.\./)|(?:NotFound|NoSuchFile|FileSystem)Exception: (/|\.\./)",
         "Programs may use only the files in their working folder here.",
     ),
     (

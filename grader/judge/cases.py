@@ -3,6 +3,7 @@
 import copy
 import threading
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,17 @@ from grader.model.values import ANY, NONE, Kind, Ref, Signature, show
 
 Checker = Callable[..., object]
 PASSED = Judgement(Verdict.PASSED)
-_ALIASES = {"IOError": "OSError", "EnvironmentError": "OSError"}
+# One YAML file serves every language, so these names stand for each other. Java's usual one is second.
+_SAME_EXCEPTIONS = (
+    ("ValueError", "IllegalArgumentException"),
+    ("IndexError", "IndexOutOfBoundsException", "NoSuchElementException", "EmptyStackException"),
+    ("KeyError", "NoSuchElementException"),
+    ("ZeroDivisionError", "ArithmeticException"),
+    ("RuntimeError", "IllegalStateException"),
+    ("NotImplementedError", "UnsupportedOperationException"),
+    ("OSError", "IOException", "IOError", "EnvironmentError"),
+    ("FileNotFoundError", "FileNotFoundException", "NoSuchFileException"),
+)
 _CHECKING = threading.Lock()  # Authors need not think of threads.
 
 
@@ -29,6 +40,7 @@ class CheckerFailed(Exception):
 class Judge:
     def __init__(self, checkers: Mapping[str, Checker], data: Path, build: Build, confined: bool) -> None:
         self._checkers, self._data, self._build, self._confined = checkers, data, build, confined
+        self._is_java = any(name.endswith(".java") for name in list(build.sources)[:1])
 
     def case(self, case: Case, observation: Observation) -> Judgement:
         if observation.before:
@@ -58,6 +70,9 @@ class Judge:
 
     def _step(self, case: Case, step: Step, args: dict[str, Any], outcome: Outcome) -> Judgement:
         raised_as_asked = outcome.raised and _is_expected(outcome.raised, step.raises)
+        if step.raises and not raised_as_asked:
+            usual = [row[self._is_java] for row in _SAME_EXCEPTIONS if step.raises in row[:2]]
+            step = replace(step, raises=usual[0] if usual else step.raises)
         any_status = step.exit_code is not None or step.oracle
         if outcome.stop or (outcome.raised and not raised_as_asked) or (outcome.exit_code and not any_status):
             verdict, said = accidents.accident(step, outcome, case.limits, self._build, self._confined)
@@ -96,10 +111,12 @@ class Judge:
     def _returned_nothing(
         self, step: Step, outcome: Outcome, expected: tuple[Any, ...], feedback: Feedback
     ) -> Feedback:
-        printed = lines_of(outcome.stdout)
+        printed, nothing = lines_of(outcome.stdout), "null" if self._is_java else "None"
+        feedback = feedback._replace(got=nothing)
         if not printed:
             return feedback._replace(
-                reason="It returned None. Every path through the function needs a `return`.", cause="returns None"
+                reason=f"It returned {nothing}. Every path through the function must return a result.",
+                cause="returns None",
             )
         right = expected and any(_spells(line, expected[0]) for line in (printed[-1], "\n".join(printed)))
         name = step.title.rpartition(".")[2]
@@ -107,7 +124,7 @@ class Judge:
             use for use in self._build.uses if {"print", ".println", ".print"} & set(use.names) and name in use.inside
         ]
         return feedback._replace(
-            reason=f"It printed {'the right answer' if right else 'something'} but returned None. Use `return`.",
+            reason=f"It printed {'the right answer' if right else 'something'} but returned {nothing}. Use `return`.",
             cause="prints instead of returning",
             printed=excerpt(outcome.stdout),
             trace=tuple(accidents.quote(Frame(use.where, name), self._build) for use in prints[-1:]),
@@ -154,7 +171,10 @@ def _is_expected(raised: Raised, wanted: str) -> bool:
     if raised.names[0] == "TypeError" and not raised.frames:  # The function could not even be called.
         return False
     name = wanted.rpartition(".")[2]
-    return name in raised.names or _ALIASES.get(name) in raised.names
+    if name in raised.names:
+        return True
+    # A Python name stands for any of its row. Another stands for the Python one only, not for its neighbours.
+    return any({*(row if name == row[0] else row[:1])} & {*raised.names} for row in _SAME_EXCEPTIONS if name in row)
 
 
 def _effects(step: Step, args: dict[str, Any], outcome: Outcome) -> Feedback | None:

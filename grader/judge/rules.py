@@ -70,7 +70,7 @@ def _not_recursive(rule: Rule, build: Build) -> Breach | None:
 
 def _matches(name: str, use: Use) -> bool:
     """`sort` names the function and the method; `.sort` the method alone."""
-    return name in use.names or (f".{name}" in use.names and "exit" not in (name, *use.names))
+    return name in use.names or (f".{name}" in use.names and name != "exit")
 
 
 def _frame(use: Use) -> Frame:

@@ -10,4 +10,4 @@ __all__ = ["Language", "Located", "Runner", "language_of"]
 
 
 def language_of(entry: Entry) -> Language:
-    return cast(Language, import_module(f"{__name__}.{entry.language}"))
+    return cast(Language, import_module(f"{__name__}.{'command' if entry.run else entry.language}"))

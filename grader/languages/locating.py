@@ -1,13 +1,17 @@
 """Choosing the file that a student meant, and saying why."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from grader.languages.runner import Located
 
-_SET_ASIDE = re.compile(r"(?<![a-z])(backups?|bak|old|copy|unused|starter|template|skeleton|trash)(?![a-z])", re.I)
+_SET_ASIDE = re.compile(
+    r"(?<![a-z])(backups?|bak|old|copy|unused|starter|template|skeleton|trash)(?![a-z])"
+    r"|(^|/)(bin|out|build|target|tests?)(/|$)",
+    re.I,
+)
 _TESTS = re.compile(r"(?<![a-z])tests?(?![a-z])", re.I)
 EXACT, OTHER_CASE, RENAMED, BY_CONTENT = range(4)
 
@@ -18,18 +22,20 @@ class _Rank(NamedTuple):
     lacks_all: bool
     name: int
     lacking: int
-    misplaced: bool
+    misplaced: int
+    short: bool
     depth: int
     copy: int
 
 
 _REASONS = (  # for each field of a rank
-    "the other seems to be a backup or a starter file",
+    "the other seems to be a backup, a test or a starter file",
     "its name is closest",
     "it defines what the assignment asks for",
     "its name is closest",
     "it defines more of what the assignment asks for",
     "it lies where the assignment asks for it",
+    "it has much more code",
     "it is nearest the top",
     "it is the latest download",
 )
@@ -44,10 +50,11 @@ def _likeness(name: str, wanted: PurePosixPath) -> int:
     return RENAMED if has_stem and not _TESTS.search(name) else BY_CONTENT
 
 
-def choose(paths: Iterable[str], wanted: str, asked: int, defines: Callable[[str], int]) -> Located | None:
+def choose(files: Mapping[str, bytes], wanted: str, asked: int, defines: Callable[[str], int]) -> Located | None:
     """The best of one language's source files. `defines` counts how many of the `asked` names a file has."""
     target = PurePosixPath(wanted)
-    sources = [path for path in paths if path.lower().removesuffix(".txt").endswith(target.suffix.lower())]
+    sources = [path for path in files if path.lower().removesuffix(".txt").endswith(target.suffix.lower())]
+    homes = [f"/{target.parent}", f"/src/{target.parent}"] if target.parent.name else []
     ranked = []
     for path in sources:
         folder, _, name = path.rpartition("/")
@@ -60,7 +67,8 @@ def choose(paths: Iterable[str], wanted: str, asked: int, defines: Callable[[str
                 lacks_all=bool(asked and not defined),
                 name=likeness,
                 lacking=asked - defined,
-                misplaced=not PurePosixPath(path).parent.match(f"{target.parent}") if target.parent.name else False,
+                misplaced=sum(not f"/{folder}".endswith(home) for home in homes),
+                short=2 * len(files[path]) < max(len(files[other]) for other in sources if other.endswith(name)),
                 depth=path.count("/"),
                 copy=-int(copy[1] or copy[2]) if copy else 0,
             )

@@ -156,10 +156,12 @@ class Entry(NamedTuple):
 
     language: str
     name: str  # a file, or a Java class
+    build: str = ""  # for any other language: a shell command, and the words that run the program
+    run: tuple[str, ...] = ()
 
     @property
     def file(self) -> str:
-        return f"{self.name.replace('.', '/')}.java" if self.language == "java" else self.name
+        return f"{self.name.replace('.', '/')}.java" if self.language == "java" and not self.run else self.name
 
 
 @dataclass(frozen=True)

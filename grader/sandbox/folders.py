@@ -1,5 +1,6 @@
 """Scratch folders: making, measuring and removing them, whatever a student's code left there."""
 
+import errno
 import os
 import stat
 import sys
@@ -116,12 +117,27 @@ def occupied(folder: str, most: int) -> int:
 
 
 def fill(folder: str, files: Mapping[str, bytes]) -> None:
+    """Every file is executable, as one of them may be a built program."""
     for name, data in files.items():
         path = os.path.join(folder, name)
-        if "/" in name:
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-        with open(path, "wb") as file:
-            file.write(data)
+        try:
+            if "/" in name:
+                os.makedirs(os.path.dirname(path), exist_ok=True)
+            with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | BINARY, 0o755), "wb") as file:
+                file.write(data)
+        except OSError as error:
+            if error.errno not in (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.EINVAL, errno.EILSEQ):
+                raise  # Those mean that the name is taken or impossible, and then no program can need the file.
+
+
+def state(folder: str, growing: tuple[str, ...] = ()) -> object:
+    found: dict[str, object] = {}
+    with suppress(OSError, RecursionError):
+        for entry in list(os.scandir(folder)):
+            about = entry.stat(follow_symlinks=False)
+            inner = state(entry.path) if entry.is_dir(follow_symlinks=False) else about.st_size
+            found[entry.name] = about.st_ino if entry.name in growing else (about.st_ino, about.st_mtime_ns, inner)
+    return found
 
 
 def read_plain_file(path: str, most: int) -> bytes | None:

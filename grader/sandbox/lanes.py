@@ -1,6 +1,5 @@
 """A sandbox: one folder of staged code, and lanes that each run one process at a time."""
 
-import errno
 import os
 import sys
 from collections.abc import Mapping
@@ -66,15 +65,16 @@ class Sandbox:
             raise
         self._lanes[0], self._isolation, self._settled = lane, isolation, True
 
+    def __enter__(self) -> "Sandbox":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
     def put(self, files: Mapping[str, bytes]) -> None:
         """Make these the only staged files."""
         folders.empty(str(self.stage))
-        for name, data in files.items():
-            try:
-                folders.fill(str(self.stage), {name: data})
-            except OSError as error:
-                if error.errno not in (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.EINVAL, errno.EILSEQ):
-                    raise  # Those mean that the name is taken or impossible, and then no program can need the file.
+        folders.fill(str(self.stage), files)
 
     def lane(self, number: int) -> "Lane":
         self.level()
@@ -144,6 +144,16 @@ class Lane:
     def read(self, name: str, most: int) -> bytes | None:
         """A file from the working folder of the process that has just been stopped."""
         return folders.read_plain_file(f"{self._starter.scratch}/work/{name}", most)
+
+    def read_all(self, most: int) -> dict[str, bytes]:
+        work = f"{self._starter.scratch}/work"
+        paths = [] if os.path.islink(work) else [Path(top, name) for top, _, names in os.walk(work) for name in names]
+        found = {path.relative_to(work).as_posix(): folders.read_plain_file(str(path), most) for path in paths}
+        return {name: data for name, data in found.items() if data is not None}
+
+    def state(self) -> object:
+        """Differs from what it was if anything in the scratch folder has changed, other than what was printed."""
+        return folders.state(self._starter.scratch, growing=("stdout", "stderr"))
 
     def close(self) -> None:
         self._starter.close()

@@ -74,7 +74,19 @@ class Process:
         """Count time from now, against `limits`."""
         if time.monotonic() - self._started > TICK / 2:  # Anything less is not worth a scan of the tree.
             self._cpu = self._cpu_before = max(self._cpu, self._child.usage(limits).cpu_seconds)
-        self._limits, self._idle, self._elapsed = limits, 0.0, 0.0
+        self._limits, self._idle, self._elapsed, self._last_look = limits, 0.0, 0.0, time.monotonic()
+
+    def forget_output(self) -> None:
+        for descriptor in self._outputs:
+            os.ftruncate(descriptor, 0)
+        self._taken = [0, 0]
+
+    def used(self) -> tuple[Stop | None, float]:
+        """The limit that it has passed, if any, and its CPU time since the clock started. It goes on running."""
+        if not (self._exceeded or self._child.exit):
+            self._look()
+        self._check_disk()
+        return self._exceeded, self._cpu - self._cpu_before
 
     def wait(self) -> Ending:
         """Let it run until it ends or passes a limit."""
@@ -86,13 +98,13 @@ class Process:
         code, cpu_seconds, peak_memory = self._child.kill()
         self._cpu = max(self._cpu, cpu_seconds)
         self._exceeded = self._exceeded or self._passed_limit(peak_memory, 0, 0)
-        if (
-            self._exceeded is not Stop.DISK
-            and self._written() < 2**20
-            and shutil.disk_usage(self._scratch).free < 2**16
-        ):
-            raise GraderError(f"The disk that holds {self._scratch} is full.")
+        self._check_disk()
         return Ending(self._exceeded, code, self._cpu - self._cpu_before)
+
+    def _check_disk(self) -> None:
+        """On a full disk, honest code fails too, and that must not become its grade."""
+        if self._exceeded not in (Stop.DISK, Stop.OUTPUT) and shutil.disk_usage(self._scratch).free < 2**16:
+            raise GraderError("The disk that holds the scratch folder is full.")
 
     def _watch_until(self, done: Callable[[], bool]) -> None:
         while not (done() or self._exceeded or self._child.exit):

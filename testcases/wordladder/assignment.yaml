@@ -1,6 +1,6 @@
 format: 1
 title: Word ladders
-entry: {python: main.py}
+entry: {python: main.py, java: assignment3.Main}
 files: [data/five_letter_words.txt]
 limits: {time: 30s, memory: 512MB, output: 1MB}
 setup: initialize

@@ -94,7 +94,10 @@
   penalty: 5
   rule: {forbid: exit, except_in: [makeDictionary]}
   hint: To end the program, leave the loop in main.
+- {group: Allowed imports, penalty: 5, rule: {imports: [java.lang, java.io, java.util], language: java}}
 
+- {group: One Scanner on the keyboard, note: true, rule: {forbid: Scanner(System.in), at_most: 1, language: java}}
+- {group: The Scanner is made in main, note: true, rule: {forbid: Scanner(System.in), except_in: main, language: java}}
 - {group: Calls makeDictionary, note: true, rule: {require: makeDictionary}}
 - group: Names and EIDs
   note: true

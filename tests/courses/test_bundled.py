@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support import ROOT, SAMPLES, grade, write
+from tests.support import ROOT, SAMPLES, grade, need_program, write
 
 DATA = ROOT / "testcases/wordladder/data"
 FAULTY = sorted(ROOT.glob("reference/*/faulty/*"))
@@ -26,17 +26,19 @@ def module(path):
 checks = module(ROOT / "testcases/wordladder/checks.py")
 
 
-@pytest.mark.parametrize("name", ["hw7", "wordladder"])
-def test_the_reference_and_a_different_solution_earn_everything_and_the_template_nothing(name):
-    for folder in (ROOT / "reference" / name / "python", SAMPLES / name / "python"):
+@pytest.mark.parametrize(("name", "language"), [("hw7", "python"), ("wordladder", "python"), ("wordladder", "java")])
+def test_the_reference_and_a_different_solution_earn_everything_and_the_template_nothing(name, language):
+    need_program(*["javac"] * (language == "java"))
+    for folder in (ROOT / "reference" / name / language, SAMPLES / name / language):
         result = grade(name, folder)
         assert [case.message for case in result.cases if case.failed] == []
         assert result.score == result.max_score > 0 and not result.notes
-    assert grade(name, ROOT / "student_template" / name / "python").score == 0
+    assert grade(name, ROOT / "student_template" / name / language).score == 0
 
 
 @pytest.mark.parametrize("folder", FAULTY, ids=lambda folder: f"{folder.parts[-3]}-{folder.name}")
 def test_each_kind_of_fault_is_caught(folder):
+    need_program(*["javac"] * folder.name.startswith("java-"))
     for group in (folder / "fails.txt").read_text().splitlines():
         assert any(case.failed and case.group == group for case in grade(folder.parts[-3], folder, group).cases)
 
@@ -110,3 +112,20 @@ def test_the_ladder_checker_names_the_step_and_the_rule():
     assert checks.broken_rule(["aaa", "aab", "abb", "bbb"], "aaa", "bbb", WORDS) is None
     (case, *_) = grade("wordladder", ROOT / "reference/wordladder/faulty/illegal-step", "DFS finds").cases
     assert "changes 2 letters" in case.message and " → [" in case.message
+
+
+@pytest.mark.parametrize("language", ["", "java-"])
+@pytest.mark.parametrize(
+    ("fault", "group", "said"),
+    [
+        ("state-leaks", "Repeated searches", "state leaks from one call to the next"),
+        ("reversed", "BFS finds", "the ladder is reversed"),
+        ("upper-case-only", "BFS finds", "upper-case arguments only"),
+        ("no-period", "printLadder", "a missing period"),
+        ("parse-exits", "No exit", "in parse: "),
+    ],
+)
+def test_a_common_fault_is_named_in_both_languages(language, fault, group, said):
+    need_program(*["javac"] * bool(language))
+    result = grade("wordladder", ROOT / f"reference/wordladder/faulty/{language}{fault}", group)
+    assert any(said in case.message for case in result.cases)

@@ -4,7 +4,14 @@ import os
 
 import pytest
 
-from tests.support import CONFORMANCE, SAMPLES, grade
+from tests.support import CONFORMANCE, SAMPLES, grade, need_program
+
+
+@pytest.fixture(params=["python", "java"])
+def language(request):
+    if request.param == "java":
+        need_program("javac")
+    return request.param
 
 
 def misjudged(result):
@@ -12,12 +19,10 @@ def misjudged(result):
     return {case.name: (case.verdict.value, case.message) for case in result.cases if case.verdict != case.group}
 
 
-@pytest.mark.parametrize("language", ["python"])
 def test_each_accident_fails_its_own_case_with_the_matching_verdict(language):
     assert misjudged(grade(CONFORMANCE, SAMPLES / "conformance" / language)) == {}
 
 
-@pytest.mark.parametrize("language", ["python"])
 def test_the_verdicts_are_the_same_where_there_is_no_fork(language, monkeypatch):
     monkeypatch.delattr(os, "fork")
     assert misjudged(grade(CONFORMANCE, SAMPLES / "conformance" / language)) == {}

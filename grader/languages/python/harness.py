@@ -287,7 +287,7 @@ class Session:
 
     def load(self, tracing: bool) -> str:
         if tracing:
-            self.importer.announce = lambda module, index: self.reply(f'"at":{plain([module, index])}')
+            self.importer.announce = self._announce
             _KEYBOARD.on_read = self._refuse_input
             self.importer.announce("", 0)
         try:
@@ -296,6 +296,11 @@ class Session:
         except BaseException as error:
             return describe(error, self.importer.root)
         return '"returned":null'
+
+    def _announce(self, module: str, index: int) -> None:
+        """Waits for the grader's word, so that a limit is laid to the statement that passed it."""
+        self.reply(f'"at":{plain([module, index])}')
+        _read(self.requests, 1)
 
     def _refuse_input(self) -> None:
         # Not an exception, which a loop with a bare `except` would swallow until the time limit.

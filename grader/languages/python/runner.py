@@ -115,7 +115,9 @@ class PythonRunner:
                 raise GraderError(
                     f"The Python harness did not start. {process.printed()[1].decode(errors='replace')[-500:]}"
                 )
+            process.send(b"")
             while (line := process.receive()) and line.startswith(b'{"at":'):
+                process.send(b"")
                 with suppress(ValueError, TypeError, LookupError, RecursionError):
                     name, index = json.loads(line)["at"]
                     if index == -1:

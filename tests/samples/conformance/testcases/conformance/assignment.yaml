@@ -1,6 +1,6 @@
 format: 1
 title: What every language must do alike
-entry: {python: main.py}
+entry: {python: main.py, java: Main}
 limits: {time: 10s, memory: 128MB, output: 100KB, timeouts: 10}
 api: |
   misbehave(how: str) -> list[int]

@@ -1,0 +1,101 @@
+"""Any other language, for cases that run the program: the assignment gives a build and a run command."""
+
+import os
+import shutil
+import subprocess
+import sys
+from fnmatch import fnmatch
+from pathlib import Path, PurePosixPath
+
+from grader.languages import conversation
+from grader.languages.locating import choose
+from grader.languages.runner import Located, beside
+from grader.model.assignment import Assignment, Case, Entry, Limits
+from grader.model.errors import GraderError
+from grader.model.observation import Observation
+from grader.model.submission import Build, Submission
+from grader.model.text import clip, decode
+from grader.sandbox import Isolation, Launch, Needs, Sandbox
+
+BUILDING = Limits(time=60, memory=2 * 2**30)
+_SHELL = ("cmd", "/c") if sys.platform == "win32" else ("sh", "-c")
+
+
+def locate(submission: Submission, entry: Entry, assignment: Assignment) -> Located | None:
+    if "*" not in entry.name:
+        return choose(submission.files, entry.name, 0, lambda path: 0)
+    matches = sorted(
+        (path.count("/"), path) for path in submission.files if fnmatch(PurePosixPath(path).name, entry.name)
+    )
+    return (
+        choose({path: b"" for _, path in matches[:1]}, PurePosixPath(matches[0][1]).name, 0, lambda path: 0)
+        if matches
+        else None
+    )
+
+
+def play_command(source: Path, entry: Entry, folder: Path) -> list[str]:
+    shutil.copytree(source, folder, dirs_exist_ok=True)
+    if entry.build and subprocess.run([*_SHELL, entry.build], cwd=folder, check=False).returncode:
+        raise GraderError(f"The reference in {source} does not build.")
+    return [str(folder / word) if (folder / word).is_file() else word for word in entry.run]
+
+
+def _tools(entry: Entry) -> list[Path]:
+    """The programs that the commands start with."""
+    found = []
+    for name in (*entry.build.split()[:1], entry.run[0]):
+        if not name.startswith(".") and "=" not in name and name != "cd":
+            if not (path := shutil.which(name)):
+                raise GraderError(f"Submissions in {entry.language} need the program `{name}`. Install it.")
+            found.append(Path(path))
+    return found
+
+
+class CommandRunner:
+    def __init__(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> None:
+        self._entry, self._data = entry, assignment.data_files()
+        tools = _tools(entry)
+        parts = ("lib", "libexec", "include")  # of a toolchain that is installed outside the system's folders
+        readable = [*tools, *(tool.resolve().parent.parent / part for tool in tools for part in parts)]
+        path = os.pathsep.join([*(str(tool.parent) for tool in tools), os.defpath])
+        self.sandbox = Sandbox(
+            Needs({"PATH": path}, tuple(readable)), isolation._replace(capacity=isolation.capacity + 192 * 2**20)
+        )
+        self._built: dict[str, bytes] = {}
+
+    def build(self, submission: Submission, path: str) -> Build:
+        entry, name = self._entry, PurePosixPath(path).name
+        files = beside(submission, path)
+        if "*" not in entry.name:
+            files[entry.name], name = files.pop(name), entry.name
+        suffixes = (PurePosixPath(name).suffix or name, ".h")
+        sources = {each: decode(files[each]) for each in (name, *files) if each.endswith(suffixes)}
+        self._built = files | {each: text.encode() for each, text in sources.items()} | self._data
+        if entry.build:
+            self._built.pop(entry.run[0].removeprefix("./"), None)  # A stale program must not pass for a new one.
+            lane = self.sandbox.lane(0)
+            with lane.start(
+                Launch((*_SHELL, entry.build), stdin="", reserves_addresses=True), BUILDING, self._built
+            ) as process:
+                ending = process.wait()
+                said = b"".join(process.printed()).decode(errors="replace").strip()
+            if ending.exceeded or ending.code:
+                why = "Building it took too much time, memory or space." if ending.exceeded else clip(said, 2000)
+                return Build(f"It does not compile.\n{why}", sources=sources)
+            self._built = lane.read_all(BUILDING.disk)
+        program = entry.run[0].removeprefix("./")
+        if entry.run[0].startswith(".") and not {program, f"{program}.exe"} & self._built.keys():
+            return Build(f"Building it did not make {entry.run[0]}.", sources=sources)
+        return Build(sources=sources, header="\n".join(sources[name].split("\n")[:20]))
+
+    def run(self, case: Case, lane: int, hidden: bool) -> Observation:
+        return conversation.run_program(
+            self.sandbox.lane(lane), Launch(self._entry.run, reserves_addresses=True), case, self._built
+        )
+
+    def close(self) -> None:
+        self.sandbox.close()
+
+
+runner = CommandRunner

@@ -1,0 +1,91 @@
+"""Finding a JDK, and compiling the grader's own Java tools with it."""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.model.errors import GraderError
+
+OLDEST = 11
+INSTALL = (
+    f"Java submissions need a JDK, version {OLDEST} or newer. On Debian or Ubuntu: apt-get install "
+    "default-jdk-headless. Elsewhere, install Eclipse Temurin, and put javac on the PATH or set JAVA_HOME."
+)
+_TOOLS = Path(__file__).with_name("tools")
+
+
+class Jdk(NamedTuple):
+    home: Path
+    release: str
+
+    @property
+    def java(self) -> str:
+        return str(self.home / "bin" / "java")
+
+    def folders(self) -> tuple[Path, ...]:
+        """What it reads. Linux distributions move its configuration to /etc, and conda keeps libraries beside it."""
+        moved = (self.home / name for name in ("lib/jvm.cfg", "conf/security/java.security", "conf/logging.properties"))
+        beside = (self.home.parent / name for name in ("libz.so.1", "libstdc++.so.6", "libgcc_s.so.1"))
+        etc = Path("/etc")
+        return (self.home, *moved, *beside, *etc.glob("java*"), *etc.glob("crypto-policies/back-ends/java*"))
+
+    def compile(self, sources: list[Path], target: Path) -> None:
+        command = [
+            str(self.home / "bin" / "javac"),
+            "-proc:none",
+            "-nowarn",
+            "-encoding",
+            "UTF-8",
+            "-XDstringConcat=inline",
+        ]
+        done = subprocess.run([*command, "-cp", target, "-d", target, *sources], capture_output=True, check=False)
+        if done.returncode:
+            raise GraderError(f"javac failed:\n{done.stderr.decode(errors='replace')[:2000]}")
+
+
+def find() -> Jdk:
+    chosen = os.environ.get("JAVA_HOME")
+    javac = (chosen and shutil.which("javac", path=os.path.join(chosen, "bin"))) or shutil.which("javac")
+    if not javac:
+        raise GraderError(INSTALL)
+    home = Path(javac).resolve().parents[1]
+    release = (home / "release").read_text(errors="replace") if (home / "release").is_file() else ""
+    version = release.partition('JAVA_VERSION="')[2]
+    if not version:  # A launcher that stands for the real one, as on macOS, or a JDK that was repackaged.
+        said = subprocess.run([javac, "-J-XshowSettings:properties", "-version"], capture_output=True, check=False)
+        settings = dict(re.findall(r"(\S+) = (.*\S)", os.fsdecode(said.stderr)))
+        home, version = Path(settings.get("java.home", home)), settings.get("java.version", "")
+        release = version
+    major = re.split(r"\D", version)[0]
+    if not major.isdigit() or int(major) < OLDEST:
+        raise GraderError(f"{javac} is too old, or does not work. {INSTALL}")
+    return Jdk(home, release)
+
+
+def tools(jdk: Jdk) -> tuple[Path, bool]:
+    """The folder of the compiled tools, and whether the caller must remove it because no cache could be written."""
+    sources = sorted(_TOOLS.glob("*.java"))
+    digest = hashlib.sha256(b"".join([jdk.release.encode(), *map(Path.read_bytes, sources)])).hexdigest()[:20]
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")).absolute() / "rungrader"
+    kept = cache / f"java-{digest}"
+    if (kept / "rungrader" / "Harness.class").is_file():
+        return kept, False
+    try:
+        cache.mkdir(parents=True, exist_ok=True)
+        draft = Path(tempfile.mkdtemp(dir=cache))
+    except OSError:
+        draft = Path(tempfile.mkdtemp(prefix="rungrader-java-"))
+    try:
+        jdk.compile(sources, draft)
+    except BaseException:
+        shutil.rmtree(draft)
+        raise
+    try:
+        return draft.rename(kept), False
+    except OSError:  # There is no cache, or another grader has just filled it.
+        return draft, True

@@ -1,0 +1,178 @@
+// Plain data → the types that a student's method declares.
+package rungrader;
+
+import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.io.StringReader;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Array;
+import java.lang.reflect.Executable;
+import java.lang.reflect.GenericArrayType;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
+import java.lang.reflect.TypeVariable;
+import java.lang.reflect.WildcardType;
+import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Hashtable;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.LinkedList;
+import java.util.List;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Scanner;
+import java.util.Stack;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+final class Arguments {
+    final Object[] values;
+    /** How far the declared types are from the natural ones. Of several overloads, the cheapest is called. */
+    int cost;
+    private final Map<String, Object> named;
+
+    static final class Unfit extends Exception {}
+
+    Arguments(List<?> data, Executable target, Map<String, Object> named) throws Unfit {
+        this.named = named;
+        Type[] types = target.getGenericParameterTypes();
+        if (target.getParameterCount() != data.size() || types.length != data.size()) {
+            throw new Unfit();
+        }
+        values = new Object[types.length];
+        for (int i = 0; i < types.length; i++) {
+            values[i] = convert(data.get(i), types[i]);
+        }
+    }
+
+    private Object convert(Object data, Type type) throws Unfit {
+        Class<?> wanted = erase(type);
+        if (data == null && !wanted.isPrimitive()) {
+            return null;
+        }
+        if (data instanceof List) {
+            return collection((List<?>) data, type, false);
+        }
+        if (!(data instanceof Map)) {
+            return scalar(data, wanted);
+        }
+        Map.Entry<?, ?> tagged = ((Map<?, ?>) data).entrySet().iterator().next();
+        Object inner = tagged.getValue();
+        switch ((String) tagged.getKey()) {
+            case "tuple":
+            case "set":
+                return collection((List<?>) inner, type, tagged.getKey().equals("set"));
+            case "dict":
+                return map((List<?>) inner, type);
+            case "int":
+                return scalar(new BigInteger((String) inner, 16), wanted);
+            case "float":
+                return scalar(Double.valueOf(((String) inner).replace("nan", "NaN").replace("inf", "Infinity")), wanted);
+            case "input":
+                return stream((String) inner, wanted);
+            case "ref":
+                Object earlier = named.get(inner);
+                return wanted.isInstance(earlier) ? earlier : convert(Results.plain(earlier), type);
+            default:
+                throw new Unfit();
+        }
+    }
+
+    private Object scalar(Object data, Class<?> wanted) throws Unfit {
+        List<Object> forms = new ArrayList<>();
+        if (data instanceof Long) {
+            long number = (Long) data;
+            if (number == (int) number) {
+                forms.add((int) number);
+            }
+            forms.addAll(List.of(number, BigInteger.valueOf(number), (double) number, (float) number));
+            if (number == (short) number) {
+                forms.add((short) number);
+            }
+            if (number == (byte) number) {
+                forms.add((byte) number);
+            }
+        } else if (data instanceof Double) {
+            forms.addAll(List.of(data, ((Double) data).floatValue()));
+        } else if (data instanceof String) {
+            forms.addAll(List.of(data, ((String) data).toCharArray()));
+            if (((String) data).length() == 1) {
+                forms.add(((String) data).charAt(0));
+            }
+        } else {
+            forms.add(data);
+        }
+        return firstThatFits(forms, wanted.isPrimitive() ? MethodType.methodType(wanted).wrap().returnType() : wanted);
+    }
+
+    private Object stream(String text, Class<?> wanted) throws Unfit {
+        InputStream bytes = new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8));
+        return firstThatFits(List.of(new Scanner(text), new BufferedReader(new StringReader(text)), bytes), wanted);
+    }
+
+    private Object collection(List<?> items, Type type, boolean isSet) throws Unfit {
+        Class<?> wanted = erase(type);
+        if (wanted.isArray()) {
+            cost += 10;
+            Type inner = type instanceof GenericArrayType
+                    ? ((GenericArrayType) type).getGenericComponentType()
+                    : wanted.getComponentType();
+            Object array = Array.newInstance(wanted.getComponentType(), items.size());
+            for (int i = 0; i < items.size(); i++) {
+                Array.set(array, i, convert(items.get(i), inner));
+            }
+            return array;
+        }
+        List<Collection<Object>> forms = new ArrayList<>(
+                List.of(new ArrayList<>(), new LinkedList<>(), new Stack<>(), new ArrayDeque<>(), new PriorityQueue<>()));
+        forms.addAll(isSet ? 0 : forms.size(), List.of(new LinkedHashSet<>(), new TreeSet<>()));
+        Collection<Object> made = firstThatFits(forms, wanted);
+        for (Object item : items) {
+            made.add(convert(item, argument(type, 0)));
+        }
+        return made;
+    }
+
+    private Object map(List<?> pairs, Type type) throws Unfit {
+        List<Map<Object, Object>> forms = List.of(new LinkedHashMap<>(), new TreeMap<>(), new Hashtable<>());
+        Map<Object, Object> made = firstThatFits(forms, erase(type));
+        for (Object each : pairs) {
+            List<?> pair = (List<?>) each;
+            made.put(convert(pair.get(0), argument(type, 0)), convert(pair.get(1), argument(type, 1)));
+        }
+        return made;
+    }
+
+    private <T> T firstThatFits(List<T> forms, Class<?> wanted) throws Unfit {
+        for (int i = 0; i < forms.size(); i++) {
+            if (wanted.isInstance(forms.get(i))) {
+                cost += wanted == Object.class ? 20 : i;
+                return forms.get(i);
+            }
+        }
+        throw new Unfit();
+    }
+
+    /** A raw type takes anything. */
+    private static Type argument(Type type, int index) {
+        return type instanceof ParameterizedType ? ((ParameterizedType) type).getActualTypeArguments()[index] : Object.class;
+    }
+
+    private static Class<?> erase(Type type) {
+        if (type instanceof ParameterizedType) {
+            return erase(((ParameterizedType) type).getRawType());
+        }
+        if (type instanceof GenericArrayType) {
+            return Array.newInstance(erase(((GenericArrayType) type).getGenericComponentType()), 0).getClass();
+        }
+        if (type instanceof WildcardType) {
+            return erase(((WildcardType) type).getUpperBounds()[0]);
+        }
+        return type instanceof TypeVariable ? erase(((TypeVariable<?>) type).getBounds()[0]) : (Class<?>) type;
+    }
+}

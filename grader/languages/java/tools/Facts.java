@@ -1,0 +1,224 @@
+// What source rules need to know, from javac's own typed syntax trees: methods, calls, constructs and imports.
+package rungrader;
+
+import com.sun.source.tree.*;
+import com.sun.source.util.*;
+import java.util.*;
+import javax.lang.model.element.*;
+import javax.lang.model.util.ElementFilter;
+import javax.lang.model.util.Elements;
+
+final class Facts extends TreePathScanner<Void, Void> {
+    private static final Set<String> EXITS = Set.of("java.lang.System.exit", "java.lang.Runtime.exit", "java.lang.Runtime.halt");
+    private static final Map<Tree.Kind, List<String>> CONSTRUCTS = Map.of(
+            Tree.Kind.FOR_LOOP, List.of("for", "loop"),
+            Tree.Kind.ENHANCED_FOR_LOOP, List.of("for", "loop"),
+            Tree.Kind.WHILE_LOOP, List.of("while", "loop"),
+            Tree.Kind.DO_WHILE_LOOP, List.of("while", "loop"),
+            Tree.Kind.LAMBDA_EXPRESSION, List.of("lambda"),
+            Tree.Kind.TRY, List.of("try"));
+
+    private static final class Function {
+        String file;
+        long line;
+        final Set<Long> lines = new HashSet<>();
+        final Map<Element, Long> calls = new LinkedHashMap<>();
+        final Set<Element> mayCall = new LinkedHashSet<>();
+    }
+
+    private final Trees trees;
+    private final Elements elements;
+    private final String entry;
+    private final Reach reach;
+    private final Map<ExecutableElement, Function> functions = new LinkedHashMap<>();
+    private final List<Object> uses = new ArrayList<>();
+    private final List<Object> imports = new ArrayList<>();
+    private final Deque<Function> open = new ArrayDeque<>();
+    private final List<String> inside = new ArrayList<>();
+    private CompilationUnitTree unit;
+    private Source source;
+    private String header;
+
+    Facts(JavacTask task, String entry) {
+        this.entry = entry;
+        trees = Trees.instance(task);
+        elements = task.getElements();
+        reach = new Reach(elements);
+    }
+
+    void read(CompilationUnitTree next, Source file) {
+        unit = next;
+        source = file;
+        if (header == null) {
+            header = unit.getTypeDecls().isEmpty() ? "" : source.text.substring(0, (int) start(unit.getTypeDecls().get(0)));
+        }
+        scan(new TreePath(unit), null);
+    }
+
+    Map<String, Object> report() {
+        List<ExecutableElement> all = new ArrayList<>(functions.keySet());
+        List<Object> rows = new ArrayList<>();
+        functions.forEach((method, function) -> {
+            List<Object> calls = new ArrayList<>();
+            List<Integer> mayCall = new ArrayList<>();
+            function.calls.forEach((callee, line) -> calls.add(List.of(all.indexOf(callee), line)));
+            for (int index = 0; index < all.size(); index++) {
+                if (function.mayCall.contains(all.get(index)) || overridesAny(all.get(index), function.calls.keySet())) {
+                    mayCall.add(index);
+                }
+            }
+            int arity = method.getParameters().size();
+            rows.add(List.of(nameOf(method), arity, function.file, function.line, function.lines.size(), calls, mayCall));
+        });
+        return Json.object("functions", rows, "uses", uses, "imports", imports, "header", header, "reusable", reach.harmless);
+    }
+
+    private boolean overridesAny(ExecutableElement method, Set<Element> callees) {
+        TypeElement owner = (TypeElement) method.getEnclosingElement();
+        return callees.stream().anyMatch(callee -> elements.overrides(method, (ExecutableElement) callee, owner));
+    }
+
+    private long start(Tree node) {
+        return Math.max(0, trees.getSourcePositions().getStartPosition(unit, node));
+    }
+
+    private long end(Tree node) {
+        return trees.getSourcePositions().getEndPosition(unit, node);
+    }
+
+    private long line(Tree node) {
+        return unit.getLineMap().getLineNumber(start(node));
+    }
+
+    private Element element(Tree child) {
+        return trees.getElement(new TreePath(getCurrentPath(), child));
+    }
+
+    private static String nameOf(Element method) {
+        return (method.getKind() == ElementKind.CONSTRUCTOR ? method.getEnclosingElement() : method).getSimpleName().toString();
+    }
+
+    private List<Object> use(List<String> names, Tree node, boolean own) {
+        return List.of(names, source.name, line(node), new ArrayList<>(inside), own);
+    }
+
+    @Override
+    public Void scan(Tree node, Void nothing) {
+        if (node != null && end(node) > 0) { // What javac added by itself has no end.
+            for (Function function : open) {
+                function.lines.addAll(List.of(line(node), unit.getLineMap().getLineNumber(end(node) - 1)));
+            }
+            if (CONSTRUCTS.containsKey(node.getKind())) {
+                uses.add(use(CONSTRUCTS.get(node.getKind()), node, false));
+            }
+        }
+        if (node instanceof ExpressionTree) {
+            reach.touch(element(node), trees.getTypeMirror(new TreePath(getCurrentPath(), node)));
+        }
+        return super.scan(node, nothing);
+    }
+
+    @Override
+    public Void visitImport(ImportTree node, Void nothing) {
+        Tree owner = node.getQualifiedIdentifier();
+        owner = owner instanceof MemberSelectTree ? ((MemberSelectTree) owner).getExpression() : owner;
+        Element found = elements.getTypeElement(owner.toString());
+        found = found == null ? elements.getPackageElement(owner.toString()) : found;
+        if (found == null || !reach.isOwn(found)) {
+            imports.add(use(List.of(node.getQualifiedIdentifier().toString().replace(".*", "")), node, false));
+        }
+        return null;
+    }
+
+    /** A class that is named in full is as good as imported. */
+    @Override
+    public Void visitMemberSelect(MemberSelectTree node, Void nothing) {
+        Element named = trees.getElement(getCurrentPath());
+        if (named instanceof TypeElement && element(node.getExpression()) instanceof PackageElement && !reach.isOwn(named)) {
+            if (end(node) > 0) {
+                imports.add(use(List.of(node.toString()), node, false));
+            }
+        }
+        return super.visitMemberSelect(node, nothing);
+    }
+
+    @Override
+    public Void visitClass(ClassTree node, Void nothing) {
+        TypeElement type = (TypeElement) trees.getElement(getCurrentPath());
+        inside.add(type.getSimpleName().toString());
+        if (!type.getQualifiedName().contentEquals(entry)) {
+            boolean hasMethods = !ElementFilter.methodsIn(type.getEnclosedElements()).isEmpty();
+            List<String> excusedIn = new ArrayList<>(inside.subList(0, inside.size() - (hasMethods ? 1 : 0)));
+            uses.add(List.of(List.of("class"), source.name, line(node), excusedIn, false));
+        }
+        super.visitClass(node, nothing);
+        inside.remove(inside.size() - 1);
+        return null;
+    }
+
+    @Override
+    public Void visitMethod(MethodTree node, Void nothing) {
+        ExecutableElement method = (ExecutableElement) trees.getElement(getCurrentPath());
+        reach.declare(method);
+        Function function = new Function();
+        function.file = source.name;
+        function.line = line(node.getReturnType() == null ? node : node.getReturnType());
+        if (end(node) > 0) {
+            functions.put(method, function);
+        }
+        open.push(function);
+        inside.add(nameOf(method));
+        super.visitMethod(node, nothing);
+        inside.remove(inside.size() - 1);
+        open.pop();
+        return null;
+    }
+
+    @Override
+    public Void visitMethodInvocation(MethodInvocationTree node, Void nothing) {
+        call(element(node.getMethodSelect()), node, node.getArguments(), true);
+        return super.visitMethodInvocation(node, nothing);
+    }
+
+    @Override
+    public Void visitMemberReference(MemberReferenceTree node, Void nothing) {
+        call(trees.getElement(getCurrentPath()), node, List.of(), true);
+        return super.visitMemberReference(node, nothing);
+    }
+
+    @Override
+    public Void visitNewClass(NewClassTree node, Void nothing) {
+        Element constructor = trees.getElement(getCurrentPath());
+        call(constructor, node, node.getArguments(), false);
+        TypeElement made = constructor == null ? null : (TypeElement) constructor.getEnclosingElement();
+        if (made != null && !open.isEmpty() && reach.extendsLibrary(made)) { // The library calls its `run` or `compare`.
+            open.peek().mayCall.addAll(ElementFilter.methodsIn(made.getEnclosedElements()));
+        }
+        return super.visitNewClass(node, nothing);
+    }
+
+    private void call(Element callee, Tree node, List<? extends ExpressionTree> arguments, boolean isMethod) {
+        if (!(callee instanceof ExecutableElement) || end(node) <= 0) {
+            return;
+        }
+        String name = nameOf(callee);
+        Element owner = callee.getEnclosingElement();
+        String full = String.join(".", owner.toString(), name);
+        if (!open.isEmpty()) {
+            open.peek().calls.putIfAbsent(callee, line(node));
+        }
+        List<String> names = new ArrayList<>();
+        if (reach.isOwn(callee)) {
+            names.add(name);
+        } else if (isMethod) {
+            names.addAll(List.of(String.join(".", owner.getSimpleName(), name), full, EXITS.contains(full) ? "exit" : ".".concat(name)));
+        } else {
+            Element first = arguments.isEmpty() ? null : element(arguments.get(0));
+            if (first != null && first.getSimpleName().contentEquals("in") && first.getEnclosingElement().toString().equals("java.lang.System")) {
+                names.add(name.concat("(System.in)"));
+            }
+            names.addAll(List.of(name, owner.toString()));
+        }
+        uses.add(use(names, node, reach.isOwn(callee)));
+    }
+}

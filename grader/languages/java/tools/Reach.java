@@ -1,0 +1,93 @@
+// Whether a submission can touch anything that a new class loader does not renew. If it can, each case gets a new JVM.
+package rungrader;
+
+import java.util.List;
+import java.util.Set;
+import javax.lang.model.element.Element;
+import javax.lang.model.element.ElementKind;
+import javax.lang.model.element.ExecutableElement;
+import javax.lang.model.element.ModuleElement;
+import javax.lang.model.element.PackageElement;
+import javax.lang.model.element.TypeElement;
+import javax.lang.model.type.DeclaredType;
+import javax.lang.model.type.TypeKind;
+import javax.lang.model.type.TypeMirror;
+import javax.lang.model.util.ElementFilter;
+import javax.lang.model.util.Elements;
+
+final class Reach {
+    private static final Set<String> PACKAGES = words(
+            "java.lang java.io java.math java.nio.charset java.util java.util.function java.util.regex java.util.stream");
+    /** Classes of those packages that hold state of the whole JVM, start threads, or lead to reflection. */
+    private static final Set<String> CLASSES = words("Class ClassLoader ClassValue Console Currency FileDescriptor IO "
+            + "InheritableThreadLocal Module ModuleLayer ObjectInputFilter ObjectInputStream ObjectOutputStream "
+            + "ObjectStreamClass Process ProcessBuilder ProcessHandle ResourceBundle Runtime SecurityManager "
+            + "ServiceLoader StackWalker StreamSupport System Thread ThreadGroup ThreadLocal TimeZone Timer");
+    private static final Set<String> EXCEPTIONS = words("System.in System.out System.err System.setIn System.setOut "
+            + "System.setErr System.exit System.arraycopy System.currentTimeMillis System.nanoTime System.getProperty "
+            + "System.getenv System.lineSeparator Class.getName Class.getSimpleName");
+    private static final Set<String> METHODS = words("intern setDefault deleteOnExit getChannel getFD toPath parallel "
+            + "parallelStream parallelSort parallelPrefix parallelSetAll parallelMultiply gather");
+
+    boolean harmless = true;
+    private final Elements elements;
+
+    Reach(Elements elements) {
+        this.elements = elements;
+    }
+
+    private static Set<String> words(String text) {
+        return Set.of(text.split(" "));
+    }
+
+    boolean isOwn(Element element) {
+        ModuleElement module = elements.getModuleOf(element);
+        return module == null || module.isUnnamed();
+    }
+
+    boolean extendsLibrary(TypeElement type) {
+        TypeMirror parent = type.getSuperclass();
+        boolean plain = parent.getKind() != TypeKind.DECLARED || parent.toString().equals("java.lang.Object");
+        return isOwn(type) && (!plain || type.getInterfaces().stream().anyMatch(each -> !isOwn(((DeclaredType) each).asElement())));
+    }
+
+    void declare(ExecutableElement method) {
+        harmless &= !method.getSimpleName().contentEquals("finalize");
+    }
+
+    void touch(Element element, TypeMirror type) {
+        harmless &= !(type instanceof DeclaredType && isOrderedByAddress((DeclaredType) type));
+        if (element == null || element instanceof PackageElement || element instanceof TypeElement || isOwn(element)) {
+            return;
+        }
+        Element owner = element.getEnclosingElement();
+        if (owner instanceof TypeElement && owner.getEnclosingElement() != null) {
+            while (owner.getEnclosingElement() instanceof TypeElement) {
+                owner = owner.getEnclosingElement();
+            }
+            String className = owner.getSimpleName().toString();
+            String member = element.getSimpleName().toString();
+            boolean ordinary = PACKAGES.contains(elements.getPackageOf(owner).getQualifiedName().toString())
+                    && !CLASSES.contains(className)
+                    && !METHODS.contains(member);
+            harmless &= ordinary || className.equals("Array") && member.equals("length")
+                    || EXCEPTIONS.contains(String.join(".", className, member));
+        }
+    }
+
+    /** A hash table of objects without a `hashCode` has an order that depends on what the JVM ran before. */
+    private boolean isOrderedByAddress(DeclaredType type) {
+        String name = type.asElement().getSimpleName().toString();
+        List<? extends TypeMirror> arguments = type.getTypeArguments();
+        if (!name.matches("Set|Map|HashSet|HashMap|Hashtable|IdentityHashMap") || arguments.isEmpty()) {
+            return false;
+        }
+        if (!(arguments.get(0) instanceof DeclaredType)) {
+            return arguments.get(0).getKind() == TypeKind.ARRAY;
+        }
+        Element key = ((DeclaredType) arguments.get(0)).asElement();
+        return key.getKind() == ElementKind.ENUM || isOwn(key) && ElementFilter.methodsIn(key.getEnclosedElements())
+                .stream()
+                .noneMatch(method -> method.getSimpleName().contentEquals("hashCode"));
+    }
+}

@@ -1,0 +1,75 @@
+// Which of a submission's files the entry needs. Tests, backups and other projects beside it may not even compile.
+package rungrader;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+final class Selection {
+    private final Map<String, List<Source>> declaring = new HashMap<>();
+    private final List<Source> needed = new ArrayList<>();
+
+    /** The entry's file is first. A file that lacks its package line joins the package of the entry or its neighbours. */
+    Selection(List<Source> sources) {
+        Source main = sources.get(0);
+        String home = "";
+        for (Source source : sources) {
+            home = home.isEmpty() && source.folder.equals(main.folder) ? source.inPackage : home;
+        }
+        for (Source source : sources) {
+            if (source.inPackage.isEmpty() && !home.isEmpty()) {
+                source.moveTo(home);
+            }
+            for (String name : source.topLevel) {
+                declaring.computeIfAbsent(source.qualify(name), key -> new ArrayList<>()).add(source);
+            }
+        }
+    }
+
+    /** `roots` names classes that cases use directly. */
+    List<Source> neededBy(Source main, List<?> roots) {
+        needed.add(main);
+        for (Object root : roots) {
+            resolve((String) root, main);
+        }
+        for (int next = 0; next < needed.size(); next++) {
+            Source user = needed.get(next);
+            user.dottedNames.forEach(name -> add(name, user));
+            user.simpleNames.forEach(name -> resolve(name, user));
+        }
+        return needed;
+    }
+
+    /** In the order of Java's own rules: the file, its single imports, its package, then its imports with a star. */
+    private void resolve(String name, Source user) {
+        String ending = ".".concat(name);
+        if (user.declared.contains(name) || user.imports.stream().anyMatch(each -> each.endsWith(ending))) {
+            return;
+        }
+        if (!add(user.qualify(name), user)) {
+            user.imports.stream().filter(each -> each.endsWith(".*")).forEach(each -> add(each.replace(".*", ending), user));
+        }
+    }
+
+    private boolean add(String qualified, Source user) {
+        List<Source> candidates = declaring.getOrDefault(qualified, List.of());
+        String file = qualified.substring(qualified.lastIndexOf('.') + 1).concat(".java");
+        Comparator<Source> likeliest = Comparator.<Source, Boolean>comparing(source -> !needed.contains(source))
+                .thenComparing(source -> -sharedFolders(source, user))
+                .thenComparing(source -> source.folder.length())
+                .thenComparing(source -> !source.name.equals(file))
+                .thenComparing(source -> source.path);
+        candidates.stream().min(likeliest).filter(source -> !needed.contains(source)).ifPresent(needed::add);
+        return !candidates.isEmpty();
+    }
+
+    private static int sharedFolders(Source one, Source other) {
+        int shared = 0;
+        for (int at = 0; at < one.folder.length() && other.folder.regionMatches(at, one.folder, at, 1); at++) {
+            shared += one.folder.charAt(at) == '/' ? 1 : 0;
+        }
+        return shared;
+    }
+}
