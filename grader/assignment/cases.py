@@ -47,6 +47,7 @@ class CaseReader:
     unreadable: set[str]
     code: AuthorCode
     problems: Problems
+    has_generators: bool
 
     def case(self, node: Node, limits: Limits, hint: str) -> Case:
         known = len(self.problems)
@@ -214,7 +215,7 @@ class CaseReader:
             valid=fields["valid"].word() if "valid" in fields else "",
         )
         for key in ("using", "valid"):
-            if key in fields:
+            if key in fields and self.has_generators:
                 self.code.function("generators.py", fields[key].word(), fields[key].where)
         return generate
 

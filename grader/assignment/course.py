@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from grader.model.assignment import BUNDLE_FOLDER
 from grader.model.errors import UsageError, suggest
 
 
@@ -19,12 +20,18 @@ def list_assignments() -> dict[str, Path]:
     return found
 
 
+def find_bundle(inside: Path) -> Path | None:
+    """The cases of the student bundle that holds this folder."""
+    candidates = (folder / BUNDLE_FOLDER for folder in (inside, *inside.parents))
+    return next((folder for folder in candidates if (folder / "assignment.yaml").is_file()), None)
+
+
 def find(name: str) -> Path:
     path = Path(name)
     if path.name == "assignment.yaml" and path.is_file():
         return path.parent
     # A folder of the course that lacks its YAML is a slip to report, not a reason to grade by a bundled namesake.
-    for folder in (path, Path("testcases") / name):
+    for folder in (path, path / BUNDLE_FOLDER, Path("testcases") / name):
         if (folder / "assignment.yaml").is_file() or (folder.is_dir() and folder.resolve().parent.name == "testcases"):
             return folder
     known = list_assignments()

@@ -6,18 +6,32 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from grader.assignment import nodes, values
+from grader.assignment import frozen, nodes, values
 from grader.assignment.api import read_api
 from grader.assignment.cases import CaseReader, read_limits
 from grader.assignment.code import AuthorCode
 from grader.assignment.groups import read_groups
 from grader.assignment.nodes import Node, Problems
-from grader.model.assignment import Assignment, Entry, Group, Limits, RuleKind
+from grader.model.assignment import Assignment, Entry, Group, HandIn, Limits, RuleKind
 from grader.model.errors import AuthorError, Where, suggest
 from grader.model.values import Signature
 
 FORMAT = 1
-KEYS = ("format", "title", "entry", "files", "limits", "setup", "api", "lenient", "cut_at", "packages")
+KEYS = (
+    "format",
+    "title",
+    "entry",
+    "files",
+    "limits",
+    "setup",
+    "api",
+    "lenient",
+    "cut_at",
+    "packages",
+    "handin",
+    "mutant_floor",
+)
+HANDIN_KEYS = ("name", "files", "layout")
 LANGUAGES = ("python", "java")
 COMMAND_KEYS = ("file", "build", "run")
 _FILES = ("assignment.yaml", "public.yaml", "hidden.yaml")
@@ -74,12 +88,17 @@ def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
                     given[key] = values.boolean(node)
                 case "packages":
                     given[key] = tuple(item.word() for item in node.one_or_more())
+                case "handin":
+                    given[key] = _handin(node, problems)
+                case "mutant_floor":
+                    given[key] = values.quantity(node, {"%": 1}, "a share with its sign, like 90%")
                 case "setup" if node.word() not in unreadable:
                     given[key] = _setup(node, api)
     limits = read_limits(fields.get("limits"), Limits(), problems)
-    place = folder.resolve()
-    assignment = Assignment(id=place.name, folder=place, api=api, limits=limits, groups=(), **given)
-    reader = CaseReader(api, unreadable, AuthorCode(folder), problems)
+    place, bundled = folder.resolve(), frozen.read(folder)
+    name = bundled.id if bundled else place.name
+    assignment = Assignment(id=name, folder=place, api=api, limits=limits, groups=(), frozen=bundled, **given)
+    reader = CaseReader(api, unreadable, AuthorCode(folder), problems, has_generators=not bundled)
     return replace(assignment, groups=_groups(folder, assignment, reader))
 
 
@@ -147,6 +166,15 @@ def _data_files(folder: Path, node: Node, problems: Problems) -> tuple[str, ...]
         elif names.setdefault(path.name, name) != name:
             problems.add(item.where, f"Two files would be called `{path.name}` in the working folder. Rename one.")
     return tuple(names.values())
+
+
+def _handin(node: Node, problems: Problems) -> HandIn:
+    fields = problems.fields(node, HANDIN_KEYS)
+    names, files = (
+        tuple(item.word() for item in fields[key].one_or_more()) if key in fields else () for key in ("name", "files")
+    )
+    layout = fields["layout"].pairs() if "layout" in fields else ()
+    return HandIn(names, files, {language.word(): place.word() for language, place in layout})
 
 
 def _setup(node: Node, api: dict[str, Signature]) -> str:

@@ -1,11 +1,12 @@
-"""`grader grade`."""
+"""`grader grade` and `grader check`."""
 
 import sys
-from collections.abc import Mapping
-from contextlib import redirect_stdout
+import time
+from collections.abc import Callable, Mapping
+from contextlib import redirect_stdout, suppress
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -13,6 +14,7 @@ from grader.cli.console import Status, complain, progress_bar, say
 from grader.model.errors import UsageError
 
 if TYPE_CHECKING:
+    from grader.engine import Grader
     from grader.model.result import Result
 
 isolation_option = click.option(
@@ -24,38 +26,114 @@ isolation_option = click.option(
 REPORT = click.Path(dir_okay=False, allow_dash=True)
 
 
+Command = TypeVar("Command", bound=Callable[..., object])
+_WATCH_SECONDS = 0.3
+
+
+def grading_options(command: Command) -> Command:
+    for option in (
+        isolation_option,
+        click.option(
+            "--audience", type=click.Choice(["staff", "student"]), default="staff", help="Students see no hidden case."
+        ),
+        click.option("-k", "keyword", metavar="TEXT", help="Run only the groups and cases with TEXT in their name."),
+        click.option("--html", type=REPORT, help="Write a self-contained page."),
+        click.option("--junit", type=REPORT, help="Write a JUnit XML report."),
+        click.option("--json", type=REPORT, help="Write the result as JSON; - prints it and nothing else."),
+    ):
+        command = option(command)
+    return command
+
+
+def _grader(assignment: str, submission: Path, isolation: str) -> "Grader":
+    from grader import assignment as assignments
+    from grader import engine
+
+    with redirect_stdout(sys.stderr):  # An author's code may print, and standard output may be carrying a report.
+        loaded = assignments.load(assignments.find(assignment))
+        return engine.Grader(loaded, isolation, private=[submission.absolute().parent])
+
+
 @click.command()
 @click.argument("assignment")
 @click.argument("submission", type=click.Path(path_type=Path))
-@click.option("--json", type=REPORT, help="Write the result as JSON; - prints it and nothing else.")
-@click.option("--junit", type=REPORT, help="Write a JUnit XML report.")
-@click.option("-k", "keyword", metavar="TEXT", help="Run only the groups and cases with TEXT in their name.")
-@click.option(
-    "--audience", type=click.Choice(["staff", "student"]), default="staff", help="Students see no hidden case."
-)
-@isolation_option
+@grading_options
 def grade(
     assignment: str, submission: Path, keyword: str | None, audience: str, isolation: str, **reports: str | None
 ) -> Status:
     """Grade SUBMISSION (a folder, a source file or an archive) against ASSIGNMENT (an id or a folder)."""
-    from grader import assignment as assignments
     from grader import engine
 
     check_targets(reports)
-    # An author's code may print, and standard output may be carrying a report.
-    with (
-        redirect_stdout(sys.stderr),
-        engine.Grader(
-            assignments.load(assignments.find(assignment)), isolation, private=[submission.absolute().parent]
-        ) as grader,
-    ):
-        handed_in = grader.read(submission)
+    with _grader(assignment, submission, isolation) as grader, redirect_stdout(sys.stderr):
+        handed_in = grader.read(submission, without=_paths(reports))
         with progress_bar("Grading") as progress:
             suite = engine.expand(grader.assignment)
             suite = suite.matching(keyword, hidden_names=audience == "staff") if keyword else suite
             result = grader.grade(handed_in, suite, progress)
     warn_if_unconfined(result.isolation)
     return publish(result.for_student() if audience == "student" else result, reports)
+
+
+@click.command()
+@click.argument("assignment", required=False)
+@click.argument("submission", required=False, type=click.Path(path_type=Path))
+@click.option("--watch", is_flag=True, help="Check again whenever a file changes, until Ctrl-C.")
+@grading_options
+def check(
+    assignment: str | None,
+    submission: Path | None,
+    watch: bool,
+    keyword: str | None,
+    audience: str,
+    isolation: str,
+    **reports: str | None,
+) -> Status:
+    """Run the public cases. Inside a student bundle it needs no arguments, or just the archive to hand in."""
+    from grader import assignment as assignments
+    from grader.engine import checking
+
+    check_targets(reports)
+    bundle = assignments.find_bundle(Path.cwd())
+    if bundle and (not assignment or (not submission and Path(assignment).is_file())):
+        assignment, submission = str(bundle), Path(assignment or bundle.parent)
+    if not assignment:
+        raise UsageError(
+            "This is not a student bundle. Go to the folder that your course gave you, or name the assignment."
+        )
+    path = submission or Path()
+    with _grader(assignment, path, isolation) as grader:
+        suite = checking.public_suite(grader.assignment)
+        suite = suite.matching(keyword) if keyword else suite
+
+        def once() -> Status:
+            nonlocal suite
+            with redirect_stdout(sys.stderr), progress_bar("Checking") as progress:
+                suite = grader.with_answers(suite) if watch else suite
+                result = checking.check(grader, suite, path, progress)
+            return publish(result.for_student(), reports)
+
+        return _watch(once, lambda: grader.read(path, without=_paths(reports))) if watch else once()
+
+
+def _paths(reports: Mapping[str, str | None]) -> list[Path]:
+    return [Path(target).resolve() for target in reports.values() if target]
+
+
+def _watch(once: Callable[[], Status], look: Callable[[], object]) -> Status:
+    seen = look()
+    status = once()
+    complain("Watching for changes. Ctrl-C ends it.")
+    with suppress(KeyboardInterrupt):
+        while True:
+            with suppress(UsageError):  # An editor may have taken a file away for a moment.
+                if (now := look()) != seen:
+                    seen = now
+                    click.clear()
+                    status = once()
+                    complain("Watching for changes. Ctrl-C ends it.")
+            time.sleep(_WATCH_SECONDS)
+    return status
 
 
 def warn_if_unconfined(level: str) -> None:

@@ -8,7 +8,7 @@ from grader.engine.building import Builder, Program
 from grader.engine.schedule import side_by_side
 from grader.engine.suite import Planned, Suite
 from grader.model.assignment import Case
-from grader.model.errors import AuthorError, Problem, Where
+from grader.model.errors import AuthorError, Problem, ReferenceFails, Where
 from grader.model.result import Verdict
 
 
@@ -30,7 +30,7 @@ def with_answers(suite: Suite, builder: Builder, lanes: int) -> Suite:
 
     side_by_side(asking, answer, lanes, reference.runner.sandbox.cancelled)
     if problems:
-        raise AuthorError(problems.values())
+        raise ReferenceFails(problems.values())
     return suite.with_cases(lambda planned: planned._replace(case=cases.get(planned.key, planned.case)))
 
 
@@ -38,7 +38,7 @@ def _lacks_answers(case: Case) -> bool:
     return any((step.oracle or step.asks_reference) and not step.reference for step in case.steps)
 
 
-def answered(case: Case, reference: Program, lane: int) -> Case:
+def answered(case: Case, reference: Program, lane: int, with_checkers: bool = False) -> Case:
     seen = reference.runner.run(case, lane, False)
     steps = [
         replace(step, reference=outcome) if step.oracle or step.asks_reference else step
@@ -46,10 +46,10 @@ def answered(case: Case, reference: Program, lane: int) -> Case:
     ]
     case = replace(case, steps=(*steps, *case.steps[len(steps) :]))
     unchecked = replace(case, steps=tuple(replace(step, check="") for step in case.steps))
-    verdict, feedback = reference.judge.case(unchecked, seen)
+    verdict, feedback = reference.judge.case(case if with_checkers else unchecked, seen)
     if verdict is not Verdict.PASSED:
         message = feedback.message.replace("\n", "\n    ")
-        raise AuthorError([Problem(case.where, f"The reference fails this case. Mend one of them.\n    {message}")])
+        raise ReferenceFails([Problem(case.where, f"The reference fails this case. Mend one of them.\n    {message}")])
     return case
 
 
@@ -60,6 +60,6 @@ def build_reference(builder: Builder, needed_at: Where) -> Program:
         if found := builder.locate(files := submissions.read(folder)):
             program = builder.build(files, *found)
             if fault := program.build.problem or " ".join(program.build.notes):
-                raise AuthorError([Problem(needed_at, f"The reference in {folder} must be mended: {fault}")])
+                raise ReferenceFails([Problem(needed_at, f"The reference in {folder} must be mended: {fault}")])
             return program
-    raise AuthorError([Problem(needed_at, f"This needs the reference's answer. Put a solution in {folders[0]}.")])
+    raise ReferenceFails([Problem(needed_at, f"This needs the reference's answer. Put a solution in {folders[0]}.")])

@@ -41,10 +41,12 @@ class Builder:
         self.code = AuthorCode(assignment.folder)
         self._runners: dict[str, Runner] = {}
         self._level_works = False
+        self._last: Program | None = None
         steps = [step for group in assignment.groups for case in group.cases for step in case.steps if step.check]
         self._checkers = {step.check: self.code.function("checks.py", step.check, step.where) for step in steps}
 
     def close(self) -> None:
+        self._last = None
         while self._runners:
             self._runners.popitem()[1].close()
 
@@ -70,13 +72,19 @@ class Builder:
         return entry, best._replace(notes=(*best.notes, f"{best.path} was graded, not {other.path}: {why}."))
 
     def build(self, submission: Submission, entry: Entry, located: Located) -> Program:
+        if self._last and self._last.submission is submission:
+            return self._last
+        self._last = None
         if entry.language not in self._runners:
             self._runners[entry.language] = language_of(entry).runner(self.assignment, entry, self.isolation)
         runner = self._runners[entry.language]
         self._settle(runner.sandbox)
         build = runner.build(submission, located.path)
-        judge = Judge(self._checkers, self.assignment.folder / "data", build, self.level() is not Level.BASIC)
-        return Program(entry, submission, runner, build, judge)
+        self._last = Program(entry, submission, runner, build, self.judge(build))
+        return self._last
+
+    def judge(self, build: Build) -> Judge:
+        return Judge(self._checkers, self.assignment.folder / "data", build, self.isolation.level is not Level.BASIC)
 
 
 def _capacity(assignment: Assignment) -> int:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -11,14 +12,16 @@ from grader.engine import answers, scoring
 from grader.engine.building import Builder, Program
 from grader.engine.diagnosis import diagnosed
 from grader.engine.schedule import Finding, cores, run_groups
+from grader.engine.shrinking import is_worth_shrinking, shrunk
 from grader.engine.suite import Planned, Suite, expand
 from grader.model.assignment import Assignment, Group
-from grader.model.errors import GraderError
+from grader.model.errors import GraderError, Where
 from grader.model.result import Feedback, Judgement, Result, Verdict
 from grader.model.submission import Submission
 
 Progress = Callable[[int, int], None]
 _MOST_NOTES = 40
+_MOST_SHRUNK = 3
 
 
 def grade(assignment: str | os.PathLike[str], submission: str | os.PathLike[str], isolation: str = "auto") -> Result:
@@ -37,6 +40,7 @@ class Grader:
         self.assignment = assignment
         self.builder = Builder(assignment, level, private)
         self._lanes = lanes or cores()
+        self._reference: Program | None = None  # in a sandbox of its own, to take turns with a submission
 
     def __enter__(self) -> "Grader":
         return self
@@ -46,10 +50,15 @@ class Grader:
 
     def close(self) -> None:
         self.builder.close()
+        if self._reference:
+            self._reference.runner.close()
+            self._reference = None
 
-    def read(self, path: Path) -> Submission:
+    def read(self, path: Path, without: Iterable[Path] = ()) -> Submission:
         """A submission, without the answers that lie inside it if it is the course's own folder."""
-        return submissions.read(path, exclude=[self.assignment.folder.parent, self.assignment.reference.parent])
+        return submissions.read(
+            path, exclude=[self.assignment.folder.parent, self.assignment.reference.parent, *without]
+        )
 
     def with_answers(self, suite: Suite) -> Suite:
         return answers.with_answers(suite, self.builder, self._lanes)
@@ -58,6 +67,7 @@ class Grader:
         """Always gives a result, unless the assignment itself is at fault."""
         found = self.builder.locate(submission)
         notes = [*suite.notes, *submission.notes, *(found[1].notes if found else ())]
+        program = None
         try:
             suite = self.with_answers(suite) if found else suite
             program = self.builder.build(submission, *found) if found else None
@@ -67,7 +77,7 @@ class Grader:
                 cases = scoring.entries(suite, program, self._run(suite, program, progress))
                 notes += scoring.notes(suite, program)
             else:
-                problem = program.build.problem if program else submission.problem or self._not_found(submission)
+                problem = program.build.problem if program else submission.problem or self.not_found(submission)
                 cases = scoring.all_alike(suite, Verdict.NOT_BUILT, problem)
         except (GraderError, OSError) as error:
             self.close()
@@ -82,13 +92,15 @@ class Grader:
             isolation=str(self.builder.isolation.level or "none"),
             cases=tuple(cases),
             notes=tuple(notes),
+            sources=program.build.sources if program else {},
+            unseen=suite.unseen,
         )
 
-    def _not_found(self, submission: Submission) -> str:
+    def not_found(self, submission: Submission) -> str:
         lacks = f"The submission has no {' or '.join(entry.file for entry in self.assignment.entries)}."
         if names := list(submission.files):
             return f"{lacks} It holds: {', '.join(names[:12])}{', …' * (len(names) > 12)}."
-        return " ".join([lacks, *(submission.notes[:3] or ["It holds no files."])])
+        return " ".join([lacks, *(submission.notes[:3] or ["It holds no source files; compiled ones do not count."])])
 
     def _run(self, suite: Suite, program: Program, progress: Progress | None) -> dict[str, Finding]:
         cancelled = program.runner.sandbox.cancelled
@@ -97,7 +109,7 @@ class Grader:
         def run(group: Group, planned: Planned, lane: int) -> Finding:
             try:
                 finding = program.attempt(planned.case, lane, group.hidden)
-                return diagnosed(finding, planned.case, program, lane, group.hidden)
+                return diagnosed(finding, planned.case, program, lane, group.hidden) if suite.explains else finding
             except (GraderError, OSError) as error:
                 if cancelled.is_set():
                     raise
@@ -107,4 +119,36 @@ class Grader:
             if progress:
                 progress(next(done), total)
 
-        return run_groups(suite.groups, run, self._lanes, cancelled, tick)
+        findings: dict[str, Finding] = {}
+        # Every public case is over before a hidden one starts, so nothing that a hidden case learns can reach one.
+        for hidden in (False, True):
+            groups = [(group, cases) for group, cases in suite.groups if group.hidden is hidden]
+            findings |= run_groups(groups, run, self._lanes, cancelled, tick)
+            if suite.explains and not self.assignment.frozen:
+                self._shrink([planned for _, cases in groups for planned in cases], findings, program, hidden)
+        return findings
+
+    def _shrink(self, cases: list[Planned], findings: dict[str, Finding], program: Program, hidden: bool) -> None:
+        """The first generated case for each of the first few causes."""
+        firsts: dict[str, Planned] = {}
+        for planned in cases:
+            if is_worth_shrinking(planned, findings[planned.key]):
+                firsts.setdefault(findings[planned.key].judgement.feedback.cause, planned)
+        for planned in list(firsts.values())[:_MOST_SHRUNK]:
+            assert planned.pattern and planned.pattern.generate
+            order = planned.pattern.generate
+            valid = self.builder.code.function("generators.py", order.valid, order.where) if order.valid else None
+            with suppress(GraderError, OSError):  # The grade is whole without it.
+                findings[planned.key] = shrunk(
+                    planned, findings[planned.key], program, self._second_opinion, valid, hidden
+                )
+
+    def _second_opinion(self) -> Program:
+        if not self._reference:
+            builder = Builder(self.assignment, self.builder.level(), self.builder.isolation.private)
+            try:
+                self._reference = answers.build_reference(builder, Where(str(self.assignment.folder)))
+            except BaseException:
+                builder.close()
+                raise
+        return self._reference

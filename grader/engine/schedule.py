@@ -79,10 +79,9 @@ def run_groups(
                 timed_out[number].append(index)
         tick()
 
-    # Every public case is over before a hidden one starts, so nothing that a hidden case learns can reach one.
-    for hidden in (False, True):
-        jobs = [(n, i) for n, (group, cases) in enumerate(groups) if group.hidden is hidden for i in range(len(cases))]
-        side_by_side(jobs, work, lanes, cancelled)
+    side_by_side(
+        [(n, index) for n, (_, cases) in enumerate(groups) for index in range(len(cases))], work, lanes, cancelled
+    )
     for number, (group, cases) in enumerate(groups):
         reason = f"Not run: {group.limits.timeouts} earlier cases of this group ran out of time."
         skipped = Finding(Judgement(Verdict.SKIPPED, Feedback(reason, "skipped after time-outs")))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from grader.model.assignment import Assignment, Case, Group, Step
+from grader.model.assignment import Assignment, Case, Frozen, Group, Step
 from grader.model.errors import AuthorError, Problem, UsageError, suggest
 from grader.model.values import TEXT, Kind, Ref, ValueType, misfit, type_name
 
@@ -26,6 +26,8 @@ class Suite:
     assignment: Assignment
     groups: tuple[tuple[Group, tuple[Planned, ...]], ...]
     notes: tuple[str, ...] = ()
+    unseen: tuple[Fraction, Fraction] | None = None  # the automatic and the manual points of hidden.yaml, if left out
+    explains: bool = True  # Failures are diagnosed and shrunk.
 
     @property
     def cases(self) -> list[Planned]:
@@ -48,15 +50,16 @@ class Suite:
         if not groups:
             advice = suggest(text, [group.name for group, _ in self.groups])
             raise UsageError(f"No group or case has `{text}` in its name. {advice}")
-        return Suite(
-            self.assignment, tuple(groups), (f"Only cases that match `{text}` were run: this is not the whole grade.",)
-        )
+        note = f"Only cases that match `{text}` were run: this is not the whole grade."
+        return replace(self, groups=tuple(groups), notes=(note,))
 
 
 def expand(assignment: Assignment) -> Suite:
     orders = [case.generate for group in assignment.groups for case in group.cases if case.generate]
     batches: Iterator[list[dict[str, Any]]] = iter([])
-    if orders:
+    if assignment.frozen:
+        batches = iter(assignment.frozen.generated)
+    elif orders:
         from grader.engine.generating import generate
 
         batches = iter(generate(assignment.folder, orders))
@@ -80,7 +83,21 @@ def expand(assignment: Assignment) -> Suite:
         groups.append((group, tuple(planned)))
     if problems:
         raise AuthorError(problems)
-    return Suite(assignment, tuple(groups))
+    suite = Suite(assignment, tuple(groups))
+    if not (frozen := assignment.frozen):
+        return suite
+    return replace(
+        suite.with_cases(lambda planned: _thawed(planned, frozen)), unseen=(frozen.hidden_points, frozen.manual_points)
+    )
+
+
+def _thawed(planned: Planned, frozen: Frozen) -> Planned:
+    if planned.key not in frozen.answers:
+        return planned
+    steps = zip(planned.case.steps, frozen.answers[planned.key], strict=True)
+    return planned._replace(
+        case=replace(planned.case, steps=tuple(replace(step, reference=seen) for step, seen in steps))
+    )
 
 
 def fill(pattern: Case, values: Mapping[str, Any]) -> Case:

@@ -108,12 +108,21 @@ def _stopped(step: Step, outcome: Outcome, limits: Limits, build: Build) -> tupl
         case Stop.TOO_LARGE:
             return Verdict.WRONG, "gives a huge result", "The result is far too large to be the right one."
         case Stop.EXITED:
-            return Verdict.CRASHED, "exits", "It ended the whole program instead of returning. Remove the call to exit."
+            return Verdict.CRASHED, "exits", f"It ended the whole program instead of returning.{_last_words(outcome)}"
         case Stop.DIED:
-            return Verdict.CRASHED, "crashes", f"The process crashed: {_SIGNALS.get(outcome.detail, 'it was killed')}."
+            how = _SIGNALS.get(outcome.detail, "it was killed")
+            return Verdict.CRASHED, f"crashes ({how})", f"The process crashed: {how}.{_last_words(outcome)}"
         case Stop.MISSING:
             return Verdict.CRASHED, "is missing", _missing(step, outcome, build)
     return Verdict.CRASHED, "disturbs the grader", "It wrote to a file descriptor that is not its own."
+
+
+def _last_words(outcome: Outcome) -> str:
+    """They often say why, as when a file was not found."""
+    lines = (
+        outcome.stderr.strip().split("\n")[:1] if outcome.stderr.strip() else outcome.stdout.strip().split("\n")[-1:]
+    )
+    return f" Before that it printed: {clip(lines[0], 300)}" if lines[0] else ""
 
 
 def _missing(step: Step, outcome: Outcome, build: Build) -> str:

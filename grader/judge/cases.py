@@ -9,9 +9,10 @@ from typing import Any
 
 from grader.judge import accidents
 from grader.judge.compare import difference, lines_of, text_difference, wrong_type
+from grader.judge.exceptions import is_expected, usual_name
 from grader.model.assignment import Case, Step
 from grader.model.checking import Fault, Run
-from grader.model.observation import Frame, Observation, Outcome, Raised
+from grader.model.observation import Frame, Observation, Outcome
 from grader.model.result import Feedback, Judgement, Verdict
 from grader.model.submission import Build
 from grader.model.text import clip
@@ -19,17 +20,6 @@ from grader.model.values import ANY, NONE, Kind, Ref, Signature, show
 
 Checker = Callable[..., object]
 PASSED = Judgement(Verdict.PASSED)
-# One YAML file serves every language, so these names stand for each other. Java's usual one is second.
-_SAME_EXCEPTIONS = (
-    ("ValueError", "IllegalArgumentException"),
-    ("IndexError", "IndexOutOfBoundsException", "NoSuchElementException", "EmptyStackException"),
-    ("KeyError", "NoSuchElementException"),
-    ("ZeroDivisionError", "ArithmeticException"),
-    ("RuntimeError", "IllegalStateException"),
-    ("NotImplementedError", "UnsupportedOperationException"),
-    ("OSError", "IOException", "IOError", "EnvironmentError"),
-    ("FileNotFoundError", "FileNotFoundException", "NoSuchFileException"),
-)
 _CHECKING = threading.Lock()  # Authors need not think of threads.
 
 
@@ -69,10 +59,9 @@ class Judge:
         return Judgement(verdict, feedback._replace(call=call, cause=f"{name}: {feedback.cause}"))
 
     def _step(self, case: Case, step: Step, args: dict[str, Any], outcome: Outcome) -> Judgement:
-        raised_as_asked = outcome.raised and _is_expected(outcome.raised, step.raises)
+        raised_as_asked = outcome.raised and is_expected(outcome.raised, step.raises)
         if step.raises and not raised_as_asked:
-            usual = [row[self._is_java] for row in _SAME_EXCEPTIONS if step.raises in row[:2]]
-            step = replace(step, raises=usual[0] if usual else step.raises)
+            step = replace(step, raises=usual_name(step.raises, self._is_java))
         any_status = step.exit_code is not None or step.oracle
         if outcome.stop or (outcome.raised and not raised_as_asked) or (outcome.exit_code and not any_status):
             verdict, said = accidents.accident(step, outcome, case.limits, self._build, self._confined)
@@ -151,8 +140,11 @@ class Judge:
         if fault.expected is not None and (found := text_difference(fault.expected, outcome.stdout)):
             reason, cause = f"{reason} {found.reason}".lstrip(), fault.cause or found.cause
         returns = step.signature and step.signature.returns.kind is not Kind.NONE
-        got = _marked(outcome.returned, fault.at) if returns else ""
-        return Feedback(clip(reason, 3000), cause, got=got, printed="" if returns else excerpt(outcome.stdout))
+        if not returns:
+            return Feedback(clip(reason, 3000), cause, printed=excerpt(outcome.stdout))
+        path = _path(outcome.returned, fault.at)
+        got = " → ".join(f"[{item}]" if broken else item for item, broken in path) or show(outcome.returned)
+        return Feedback(clip(reason, 3000), cause, got=got, path=path)
 
     def _run(self, step: Step, args: dict[str, Any], outcome: Outcome) -> Run:
         return Run(
@@ -165,16 +157,6 @@ class Judge:
             exit_code=outcome.exit_code,
             files=dict(outcome.files),
         )
-
-
-def _is_expected(raised: Raised, wanted: str) -> bool:
-    if raised.names[0] == "TypeError" and not raised.frames:  # The function could not even be called.
-        return False
-    name = wanted.rpartition(".")[2]
-    if name in raised.names:
-        return True
-    # A Python name stands for any of its row. Another stands for the Python one only, not for its neighbours.
-    return any({*(row if name == row[0] else row[:1])} & {*raised.names} for row in _SAME_EXCEPTIONS if name in row)
 
 
 def _effects(step: Step, args: dict[str, Any], outcome: Outcome) -> Feedback | None:
@@ -213,19 +195,24 @@ def excerpt(text: str, most: int = 12) -> str:
     return "\n".join([clip(line, 160) for line in lines[:most]] + rest)
 
 
-def _marked(value: Any, at: int | None) -> str:
-    """A list as a path, with the step to item `at` in brackets."""
+def _path(value: Any, at: int | None) -> tuple[tuple[str, bool], ...]:
+    """The part of a list around the step to item `at`, with that step as one piece."""
     if at is None or not isinstance(value, list) or not 0 <= at < len(value):
-        return show(value)
-    start, end = max(0, at - 4), at + 3
-    items = [
-        item if isinstance(item, str) and item.isalnum() and len(item) < 40 else show(item, 40)
-        for item in value[start:end]
-    ]
-    items[max(at - 1, 0) - start] = "[" + items[max(at - 1, 0) - start]
-    items[at - start] += "]"
-    path = " → ".join(["…"] * (start > 0) + items + ["…"] * (end < len(value)))
-    return f"{path} ({len(value):,} items)" if start or end < len(value) else path
+        return ()
+
+    def items(start: int, end: int) -> list[str]:
+        return [
+            each if isinstance(each, str) and each.isalnum() and len(each) < 40 else show(each, 40)
+            for each in value[max(start, 0) : max(end, 0)]
+        ]
+
+    before = ["…"] * (at > 4) + items(at - 4, at - 1)
+    after = items(at + 1, at + 4) + [f"… {len(value):,} in all"] * (at + 4 < len(value))
+    return (
+        *((each, False) for each in before),
+        (" → ".join(items(at - 1, at + 1)), True),
+        *((each, False) for each in after),
+    )
 
 
 def _spells(text: str, value: object) -> bool:

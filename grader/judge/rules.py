@@ -39,9 +39,20 @@ def _roots(name: str, build: Build) -> list[Function]:
     return [function for function in build.functions if function.where == where]
 
 
+def _possible_callees(build: Build) -> dict[str, list[str]]:
+    return {each.id: [callee for callee, _ in each.calls] + list(each.may_call) for each in build.functions}
+
+
+def reached_from(names: Iterable[str], build: Build) -> list[Function]:
+    """These functions, methods or constructors, and all that they may call."""
+    wanted = {name.rpartition(".")[2] for name in names} | {"__init__"}
+    used = _reachable([each.id for each in build.functions if each.name in wanted], _possible_callees(build))
+    return [each for each in build.functions if each.id in used]
+
+
 def _recursive(rule: Rule, build: Build) -> Breach | None:
     """Doubtful calls count here, and do not count against a student in `_not_recursive`."""
-    callees = {each.id: [callee for callee, _ in each.calls] + list(each.may_call) for each in build.functions}
+    callees = _possible_callees(build)
     for name in rule.names:
         if not (roots := _roots(name, build)):
             why = f"was left out: {build.left_out[name]}" if name in build.left_out else "is not defined"
@@ -115,8 +126,14 @@ def _header(rule: Rule, build: Build) -> Breach | None:
     return f"The comment at the top of {next(iter(build.sources))} lacks what the assignment asks for.", []
 
 
+def missing_files(patterns: Iterable[str], files: Collection[str]) -> list[str]:
+    return [
+        name for name in patterns if not any(fnmatchcase(f"/{file}".lower(), f"*/{name}".lower()) for file in files)
+    ]
+
+
 def _missing_files(rule: Rule, files: Collection[str]) -> Breach | None:
-    missing = [name for name in rule.names if not any(fnmatchcase(f"/{f}".lower(), f"*/{name}".lower()) for f in files)]
+    missing = missing_files(rule.names, files)
     return (f"The submission lacks {', '.join(missing)}.", []) if missing else None
 
 

@@ -6,25 +6,25 @@ the harness and can forge any reply, so a reply carries only what that code coul
 
 import json
 import signal
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from grader.model import wire
-from grader.model.assignment import Case, Step
+from grader.model.assignment import Case, Limits, Step
 from grader.model.errors import Where
 from grader.model.observation import Frame, Observation, Outcome, Raised, Stop
 from grader.model.text import decode
 from grader.model.values import Kind, Signature
 from grader.sandbox import Ending, Lane, Launch, Process
 
-LOADING = "loading the file"
 _UNCAUGHT = "\x1euncaught "  # starts the line on which a harness reports how a program ended
 _STOPS = {"missing": Stop.MISSING, "exited": Stop.EXITED, "memory": Stop.MEMORY, "too_large": Stop.TOO_LARGE}
 
 
-def call_request(step: Step, signature: Signature) -> dict[str, Any]:
-    args = []
+def call_request(step: Step) -> dict[str, Any]:
+    assert step.signature
+    signature, args = step.signature, []
     for name, declared in signature.parameters:
         value = wire.encode(step.args[name])
         args.append({"input": value} if declared.kind is Kind.INPUT and isinstance(value, str) else value)
@@ -80,24 +80,34 @@ def _ended(ending: Ending) -> dict[str, Any]:
     return {"stop": Stop.DIED, "detail": name}
 
 
-def run_steps(
-    process: Process,
-    case: Case,
-    setup: Signature | None,
-    request: Callable[[Step, Signature], dict[str, Any]] = call_request,
-) -> Observation:
-    """Call `setup` and the steps, up to the first that gives no result."""
-    if setup and case.steps[0].signature != setup:
-        prepared = ask(process, request(Step(case.where, setup), setup))
-        if prepared.stop or prepared.raised:
+class Conversation:
+    """Calls into one fresh copy of a submission."""
+
+    def __init__(self, process: Process, limits: Limits, loaded: Outcome | None = None) -> None:
+        self.process, self.limits, self._loaded = process, limits, loaded
+
+    def call(self, step: Step) -> Outcome:
+        return ask(self.process, call_request(step), step.watched)
+
+    def prepare(self, setup: Signature | None) -> Observation | None:
+        """What went wrong before the first step, if anything did."""
+        if self._loaded and (self._loaded.stop or self._loaded.raised):
+            return Observation((self._loaded,), before="loading the file")
+        self.process.restart_clock(self.limits)
+        if setup and ((prepared := self.call(Step(Where(""), setup))).stop or prepared.raised):
             return Observation((prepared,), before=f"{setup.name}()")
-    outcomes = []
-    for step in case.steps:
-        assert step.signature
-        outcomes.append(outcome := ask(process, request(step, step.signature), step.watched))
-        if outcome.stop or (outcome.raised and not step.raises):
-            break
-    return Observation(tuple(outcomes))
+        return None
+
+    def run(self, case: Case, setup: Signature | None) -> Observation:
+        """Call `setup` and the steps, up to the first that gives no result."""
+        if unready := self.prepare(setup if case.steps[0].signature != setup else None):
+            return unready
+        outcomes = []
+        for step in case.steps:
+            outcomes.append(outcome := self.call(step))
+            if outcome.stop or (outcome.raised and not step.raises):
+                break
+        return Observation(tuple(outcomes))
 
 
 def settle(observation: Observation, exceeded: Stop | None, cpu_seconds: float) -> Observation:
@@ -109,9 +119,9 @@ def settle(observation: Observation, exceeded: Stop | None, cpu_seconds: float) 
 
 def case_files(shared: Mapping[str, bytes], case: Case) -> Mapping[str, bytes]:
     """The working folder. A student's old copy of a file that the program must write is not in it."""
-    if not case.files and not case.steps[0].writes:
+    replaced = {*case.files, *(name for step in case.steps for name in step.writes)}
+    if not replaced:
         return shared
-    replaced = case.files.keys() | case.steps[0].writes.keys()
     kept = {name: data for name, data in shared.items() if name.partition("/")[0] not in replaced}
     return kept | {name: text.encode(errors="replace") for name, text in case.files.items()}
 

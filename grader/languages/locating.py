@@ -22,8 +22,8 @@ class _Rank(NamedTuple):
     lacks_all: bool
     name: int
     lacking: int
-    misplaced: int
     short: bool
+    misplaced: int
     depth: int
     copy: int
 
@@ -34,8 +34,8 @@ _REASONS = (  # for each field of a rank
     "it defines what the assignment asks for",
     "its name is closest",
     "it defines more of what the assignment asks for",
-    "it lies where the assignment asks for it",
     "it has much more code",
+    "it lies where the assignment asks for it",
     "it is nearest the top",
     "it is the latest download",
 )

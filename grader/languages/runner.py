@@ -1,9 +1,11 @@
 """What a language provides."""
 
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Protocol
 
+from grader.languages.conversation import Conversation
 from grader.model.assignment import Assignment, Case, Entry
 from grader.model.observation import Observation
 from grader.model.submission import Build, Submission
@@ -29,6 +31,9 @@ class Runner(Protocol):
 
     def run(self, case: Case, lane: int, hidden: bool) -> Observation:
         """May be called from one thread for each lane."""
+
+    def converse(self, case: Case, lane: int, hidden: bool) -> AbstractContextManager[Conversation]:
+        """A fresh copy with the case's limits and files, for calls that are not known beforehand."""
 
     def close(self) -> None: ...
 

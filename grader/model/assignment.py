@@ -12,6 +12,8 @@ from grader.model.observation import Outcome
 from grader.model.text import clip
 from grader.model.values import Kind, Ref, Signature, show
 
+BUNDLE_FOLDER = "public_cases"  # in a student bundle, what `testcases/<id>` is in a course
+
 
 class Limits(NamedTuple):
     time: float = 10.0  # seconds of CPU
@@ -164,6 +166,24 @@ class Entry(NamedTuple):
         return f"{self.name.replace('.', '/')}.java" if self.language == "java" and not self.run else self.name
 
 
+class HandIn(NamedTuple):
+    """What `grader check` holds an archive to."""
+
+    names: tuple[str, ...]
+    files: tuple[str, ...]
+    layout: Mapping[str, str]  # where the entry lies, by language
+
+
+class Frozen(NamedTuple):
+    """What a student bundle knows of the parts that it lacks."""
+
+    id: str
+    hidden_points: Fraction
+    manual_points: Fraction  # of hidden.yaml
+    generated: list[list[dict[str, Any]]]
+    answers: Mapping[str, list[Outcome | None]]
+
+
 @dataclass(frozen=True)
 class Assignment:
     id: str
@@ -178,6 +198,9 @@ class Assignment:
     lenient: bool = True
     cut_at: str = ""
     packages: tuple[str, ...] = ()
+    handin: HandIn = field(default_factory=lambda: HandIn((), (), {}))
+    mutant_floor: Fraction = Fraction(90)  # per cent
+    frozen: Frozen | None = None
 
     @property
     def course(self) -> Path:

@@ -37,6 +37,10 @@ class AuthorError(UsageError):
         return "\n".join(map(str, self.problems))
 
 
+class ReferenceFails(AuthorError):
+    """The reference cannot give the answers that cases ask it for."""
+
+
 class GraderError(Exception):
     """The grader's or the machine's own fault: exit status 3, and no score."""
 

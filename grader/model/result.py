@@ -1,11 +1,13 @@
 """A graded submission."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
 from typing import NamedTuple
 
 from grader.model.errors import Where
+from grader.model.text import points
 
 ZERO = Fraction(0)
 
@@ -47,6 +49,7 @@ class Feedback(NamedTuple):
     trace: tuple[str, ...] = ()  # the student's own lines, quoted
     lines: tuple[Where, ...] = ()
     advice: str = ""
+    path: tuple[tuple[str, bool], ...] = ()  # `got` again, as items and whether each is the broken step
     step: int = 0  # the index of the step that failed
 
     @property
@@ -94,6 +97,8 @@ class Result:
     cases: tuple[CaseResult, ...]
     notes: tuple[str, ...] = ()
     late_penalty: Fraction = ZERO
+    sources: Mapping[str, str] = field(default_factory=dict)
+    unseen: tuple[Fraction, Fraction] | None = None  # after a check: the automatic and manual points that were not run
 
     def part(self, part: Part) -> list[CaseResult]:
         return [case for case in self.cases if case.part is part]
@@ -126,9 +131,21 @@ class Result:
     @property
     def total(self) -> Fraction | None:
         score, manual = self.score, self.manual_score
-        if score is None or manual is None:
+        if score is None or manual is None or any(self.unseen or ()):
             return None
         return max(ZERO, score + manual + self.bonus - self.late_penalty)
+
+    @property
+    def remarks(self) -> list[str]:
+        """What the automatic score leaves out, so that it misleads nobody."""
+        hidden, by_hand = self.unseen or (ZERO, ZERO)
+        by_hand += self.manual_max if self.manual_score is None else ZERO
+        said = {
+            f"{points(hidden)} more points are in hidden cases, which were not run.": hidden,
+            f"{points(by_hand)} more points are marked by hand.": by_hand,
+            f"Bonus: {points(self.bonus)}.": self.bonus,
+        }
+        return [text for text, applies in said.items() if applies]
 
     def for_student(self) -> "Result":
         """The same result, with no more of each hidden case than its group, verdict, score and hint."""

@@ -27,10 +27,13 @@ class Failure(NamedTuple):
         return f"{where}: {first.name}" if named and not first.name.startswith("the program") else where
 
     @property
-    def message(self) -> str:
+    def hint(self) -> str:
         """One case's hint would mislead if the others have different ones."""
-        first = self.cases[0]
-        return first.message if all(case.hint == first.hint for case in self.cases) else first.feedback.message
+        return self.cases[0].hint if len({case.hint for case in self.cases}) == 1 else ""
+
+    @property
+    def message(self) -> str:
+        return "\n".join(filter(None, [self.cases[0].feedback.message, self.hint and f"Hint: {self.hint}"]))
 
     @property
     def points(self) -> str:

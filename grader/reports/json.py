@@ -33,6 +33,7 @@ def as_data(result: Result) -> dict[str, Any]:
         "bonus": number(result.bonus),
         "late_penalty": number(result.late_penalty),
         "total": number(result.total),
+        **({"hidden_max_score": number(sum(result.unseen, Fraction(0)))} if result.unseen else {}),
         "notes": list(map(_text, result.notes)),
         "cases": list(map(_case, result.cases)),
     }

@@ -60,8 +60,7 @@ def _score(result: Result) -> Iterator[str]:
     if result.score is None:
         yield click.style("Score: withheld, because the grader failed", fg="red", bold=True)
         return
-    if result.manual_score is None:
-        yield f"{points(result.manual_max)} more points are marked by hand."
-    bonus = f" (and a bonus of {points(result.bonus)})" if result.bonus else ""
+    yield from result.remarks
     colour = "red" if any(case.failed for case in result.cases) else "green"
-    yield click.style(f"Score: {points(result.score)} / {points(result.max_score)}{bonus}", fg=colour, bold=True)
+    scope = " on the public cases" if result.unseen else ""
+    yield click.style(f"Score: {points(result.score)} / {points(result.max_score)}{scope}", fg=colour, bold=True)

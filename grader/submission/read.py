@@ -7,6 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import IO
 
+from grader.model.assignment import BUNDLE_FOLDER
 from grader.model.errors import UsageError
 from grader.model.submission import Submission
 from grader.model.text import size
@@ -16,7 +17,16 @@ MOST_BYTES = 64 * 2**20
 MOST_NESTED = 4
 ARCHIVE_SUFFIXES = (".zip", ".gz", ".gzip", ".tgz", ".tar", ".bz2", ".xz", ".rar", ".7z")
 _MAGIC = (b"PK\x03\x04", b"\x1f\x8b")
-_CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv", "Thumbs.db", "desktop.ini"}
+_CLUTTER = {
+    BUNDLE_FOLDER,
+    "__MACOSX",
+    "__pycache__",
+    "node_modules",
+    "site-packages",
+    "venv",
+    "Thumbs.db",
+    "desktop.ini",
+}
 
 
 class _Unusable(Exception):

@@ -3,6 +3,11 @@ title: Word ladders
 entry: {python: main.py, java: assignment3.Main}
 files: [data/five_letter_words.txt]
 limits: {time: 30s, memory: 512MB, output: 1MB}
+handin:
+  name: [Project3_*.zip, Project3_*.gz, Project3_*.gzip]
+  files: [test_plan.pdf, team_plan.pdf]
+  layout: {java: src/assignment3/Main.java}
+mutant_floor: 95%
 setup: initialize
 api: |
   initialize() -> None

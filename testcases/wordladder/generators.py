@@ -111,3 +111,8 @@ def session(
     *asked, late = [f"{pair['start']} {pair['end']}\n" for pair in chosen]
     typed = "".join(asked) + "/quit\n" + (late + "/quit\n") * after_quit
     return {"stdin": typed.upper() if capitals else typed}
+
+
+def are_words(**words: str) -> bool:
+    """A word with letters removed is no input at all."""
+    return all(len(word) == 5 for word in words.values())

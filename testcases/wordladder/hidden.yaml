@@ -12,22 +12,22 @@
   points: 6
   hint: Some words are thirty steps apart. The search must not give up.
   tests:
-    - {call: getWordLadderBFS, generate: {using: far_pair, count: 3, seed: 101}, check: valid_ladder}
-    - {call: getWordLadderBFS, generate: {using: pair_through, count: 5, seed: 102}, check: valid_ladder}
+    - {call: getWordLadderBFS, generate: {using: far_pair, count: 3, seed: 101, valid: are_words}, check: valid_ladder}
+    - {call: getWordLadderBFS, generate: {using: pair_through, count: 5, seed: 102, valid: are_words}, check: valid_ladder}
 
 - group: DFS, far pairs
   points: 9
   hint: Some words are thirty steps apart, and the way may first lead away from the end. The search must not give up.
   tests:
-    - {call: getWordLadderDFS, generate: {using: far_pair, count: 3, seed: 103}, check: valid_ladder}
-    - {call: getWordLadderDFS, generate: {using: pair_through, count: 5, seed: 104}, check: valid_ladder}
+    - {call: getWordLadderDFS, generate: {using: far_pair, count: 3, seed: 103, valid: are_words}, check: valid_ladder}
+    - {call: getWordLadderDFS, generate: {using: pair_through, count: 5, seed: 104, valid: are_words}, check: valid_ladder}
 
 - group: No ladder, more pairs
   points: 6
   hint: The search may have to visit thousands of words, each once, before it knows that there is no ladder.
   tests:
-    - {call: getWordLadderBFS, generate: {using: unconnected_pair, count: 3, seed: 105}, check: no_ladder}
-    - {call: getWordLadderDFS, generate: {using: unconnected_pair, count: 3, seed: 106}, check: no_ladder}
+    - {call: getWordLadderBFS, generate: {using: unconnected_pair, count: 3, seed: 105, valid: are_words}, check: no_ladder}
+    - {call: getWordLadderDFS, generate: {using: unconnected_pair, count: 3, seed: 106, valid: are_words}, check: no_ladder}
 
 - group: Searches after a failed one
   points: 4
@@ -35,13 +35,13 @@
   hint: A search must not depend on an earlier one. Start each with a new set of visited words.
   tests:
     - name: BFS first
-      generate: {using: pair_and_island, count: 1, seed: 107}
+      generate: {using: pair_and_island, count: 1, seed: 107, valid: are_words}
       steps:
         - {call: getWordLadderBFS, args: {end: !ref island}, check: no_ladder}
         - {call: getWordLadderBFS, check: valid_ladder}
         - {call: getWordLadderDFS, check: valid_ladder}
     - name: DFS first
-      generate: {using: pair_and_island, count: 1, seed: 108}
+      generate: {using: pair_and_island, count: 1, seed: 108, valid: are_words}
       steps:
         - {call: getWordLadderDFS, args: {end: !ref island}, check: no_ladder}
         - {call: getWordLadderDFS, check: valid_ladder}

@@ -38,44 +38,44 @@
 - group: BFS finds a ladder
   points: 8
   tests:
-    - {call: getWordLadderBFS, generate: {using: near_pair, count: 3, seed: 1}, check: valid_ladder}
-    - {call: getWordLadderBFS, generate: {using: far_pair, count: 1, seed: 2}, check: valid_ladder}
+    - {call: getWordLadderBFS, generate: {using: near_pair, count: 3, seed: 1, valid: are_words}, check: valid_ladder}
+    - {call: getWordLadderBFS, generate: {using: far_pair, count: 1, seed: 2, valid: are_words}, check: valid_ladder}
 
 - group: DFS finds a ladder
   points: 8
   tests:
-    - {call: getWordLadderDFS, generate: {using: near_pair, count: 3, seed: 3}, check: valid_ladder}
-    - {call: getWordLadderDFS, generate: {using: far_pair, count: 1, seed: 4}, check: valid_ladder}
+    - {call: getWordLadderDFS, generate: {using: near_pair, count: 3, seed: 3, valid: are_words}, check: valid_ladder}
+    - {call: getWordLadderDFS, generate: {using: far_pair, count: 1, seed: 4, valid: are_words}, check: valid_ladder}
 
 - group: No ladder
   points: 4
   tests:
-    - {call: getWordLadderBFS, generate: {using: unconnected_pair, count: 1, seed: 5}, check: no_ladder}
-    - {call: getWordLadderDFS, generate: {using: unconnected_pair, count: 1, seed: 6}, check: no_ladder}
+    - {call: getWordLadderBFS, generate: {using: unconnected_pair, count: 1, seed: 5, valid: are_words}, check: no_ladder}
+    - {call: getWordLadderDFS, generate: {using: unconnected_pair, count: 1, seed: 6, valid: are_words}, check: no_ladder}
 
 - group: BFS ladders are shortest
   points: 4
   hint: A breadth-first search takes words from the front of its queue, and marks each word when it first sees it.
   tests:
-    - {call: getWordLadderBFS, generate: {using: middling_pair, count: 3, seed: 7}, check: shortest_ladder}
+    - {call: getWordLadderBFS, generate: {using: middling_pair, count: 3, seed: 7, valid: are_words}, check: shortest_ladder}
 
 - group: Results are lower case
   points: 3
   tests:
-    - {call: getWordLadderBFS, generate: {using: near_pair, count: 1, seed: 8}, check: lower_case}
-    - {call: getWordLadderDFS, generate: {using: near_pair, count: 1, seed: 9}, check: lower_case}
+    - {call: getWordLadderBFS, generate: {using: near_pair, count: 1, seed: 8, valid: are_words}, check: lower_case}
+    - {call: getWordLadderDFS, generate: {using: near_pair, count: 1, seed: 9, valid: are_words}, check: lower_case}
 
 - group: Repeated searches
   points: 4
   limits: {time: 60s}
   tests:
     - name: BFS, there and back
-      generate: {using: near_pair, count: 1, seed: 10}
+      generate: {using: near_pair, count: 1, seed: 10, valid: are_words}
       steps:
         - {call: getWordLadderBFS, check: valid_ladder}
         - {call: getWordLadderBFS, args: {start: !ref end, end: !ref start}, check: valid_ladder}
     - name: DFS, there and back
-      generate: {using: near_pair, count: 1, seed: 11}
+      generate: {using: near_pair, count: 1, seed: 11, valid: are_words}
       steps:
         - {call: getWordLadderDFS, check: valid_ladder}
         - {call: getWordLadderDFS, args: {start: !ref end, end: !ref start}, check: valid_ladder}

@@ -48,3 +48,10 @@ def test_a_missing_compiler_is_not_the_students_fault(course):
 def test_a_call_is_the_authors_error(course):
     with pytest.raises(AuthorError, match=r"public\.yaml:\d+: In c, cases can only run the program"):
         course.define(entry=ENTRY).grade({"main.c": SOURCE})
+
+
+def test_a_project_with_folders_is_built_from_its_top(course):
+    need_program("gcc")
+    entry = "{c: {file: src/*.c, build: mkdir bin && gcc -Iinclude -o bin/main src/*.c, run: bin/main}}"
+    files = {"p/src/a.c": '#include "n.h"\nint main() { return N; }', "p/include/n.h": "#define N 3", "old/a.c": "?"}
+    assert course.define("", "- {exit_code: 3}", entry=entry).grade(files).score == 10

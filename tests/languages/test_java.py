@@ -184,6 +184,13 @@ def test_java_is_confined_like_python(java, course, level):
             "class A implements I { public void go() { i.go(); } }",
             None,
         ),
+        (
+            "{recursive: f}",
+            "static int f(int n) { return new N().kids(); }\nstatic class N implements Comparable<N> {"
+            "int kids() { new N(); return 1; } public int compareTo(N o) { return o.compareTo(this); } }",
+            [3],
+        ),
+        ("{recursive: f}", "static Runnable r = () -> f(1);\nstatic int f(int n) { r.run(); return 1; }", None),
         ("{not_recursive: true}", "static int f(int n) {\nreturn f(n); }", [4]),
         ("{not_recursive: true}", 'List<Integer> all; int size() { return all.size() + "size()".length(); }', None),
         (
@@ -211,3 +218,10 @@ def test_rules_read_the_syntax_tree(java, rule, body, lines):
     (case,) = java(body, public=f"- {{group: R, points: 1, rule: {rule}}}").cases
     assert case.verdict in ("passed", "wrong"), case.message
     assert (None if case.verdict == "passed" else [where.line for where in case.feedback.lines]) == lines
+
+
+def test_a_nested_class_does_not_hide_a_top_level_one(java):
+    body = "static class Bag { static class Node {} }\nstatic Object made = new Node(1);"
+    node = {"Node.JAVA": "class Node { int v; Node(int v) { this.v = v; } int get() { return v; } }"}
+    tests = "- steps: [{call: Node, args: {v: 2}, as: n}, {call: n.get, returns: 2}]"
+    assert java(body, "Node(v: int)\nNode.get() -> int", tests, files=node).score == 10

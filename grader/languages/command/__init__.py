@@ -6,12 +6,13 @@ import subprocess
 import sys
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
+from typing import NoReturn
 
 from grader.languages import conversation
 from grader.languages.locating import choose
 from grader.languages.runner import Located, beside
 from grader.model.assignment import Assignment, Case, Entry, Limits
-from grader.model.errors import GraderError
+from grader.model.errors import GraderError, UsageError
 from grader.model.observation import Observation
 from grader.model.submission import Build, Submission
 from grader.model.text import clip, decode
@@ -24,14 +25,11 @@ _SHELL = ("cmd", "/c") if sys.platform == "win32" else ("sh", "-c")
 def locate(submission: Submission, entry: Entry, assignment: Assignment) -> Located | None:
     if "*" not in entry.name:
         return choose(submission.files, entry.name, 0, lambda path: 0)
-    matches = sorted(
-        (path.count("/"), path) for path in submission.files if fnmatch(PurePosixPath(path).name, entry.name)
-    )
-    return (
-        choose({path: b"" for _, path in matches[:1]}, PurePosixPath(matches[0][1]).name, 0, lambda path: 0)
-        if matches
-        else None
-    )
+    # The first match in each folder stands for that folder.
+    matches = [path for path in submission.files if fnmatch(PurePosixPath(path).name, PurePosixPath(entry.name).name)]
+    firsts = {str(PurePosixPath(path).parent): path for path in reversed(matches)}
+    found = choose({path: submission.files[path] for path in firsts.values()}, entry.name, 1, lambda path: 1)
+    return found if len(firsts) > 1 else found and found._replace(notes=())
 
 
 def play_command(source: Path, entry: Entry, folder: Path) -> list[str]:
@@ -41,11 +39,15 @@ def play_command(source: Path, entry: Entry, folder: Path) -> list[str]:
     return [str(folder / word) if (folder / word).is_file() else word for word in entry.run]
 
 
+def _is_built(program: str) -> bool:
+    return "/" in program and not program.startswith("/")
+
+
 def _tools(entry: Entry) -> list[Path]:
     """The programs that the commands start with."""
     found = []
     for name in (*entry.build.split()[:1], entry.run[0]):
-        if not name.startswith(".") and "=" not in name and name != "cd":
+        if not _is_built(name) and "=" not in name and name != "cd":
             if not (path := shutil.which(name)):
                 raise GraderError(f"Submissions in {entry.language} need the program `{name}`. Install it.")
             found.append(Path(path))
@@ -65,8 +67,10 @@ class CommandRunner:
         self._built: dict[str, bytes] = {}
 
     def build(self, submission: Submission, path: str) -> Build:
-        entry, name = self._entry, PurePosixPath(path).name
-        files = beside(submission, path)
+        entry, wanted = self._entry, PurePosixPath(self._entry.name)
+        depth = len(wanted.parts) if PurePosixPath(path).parent.name == wanted.parent.name else 1
+        name = "/".join(path.split("/")[-depth:])
+        files = beside(submission, path.removesuffix(name) + "top")
         if "*" not in entry.name:
             files[entry.name], name = files.pop(name), entry.name
         suffixes = (PurePosixPath(name).suffix or name, ".h")
@@ -85,7 +89,7 @@ class CommandRunner:
                 return Build(f"It does not compile.\n{why}", sources=sources)
             self._built = lane.read_all(BUILDING.disk)
         program = entry.run[0].removeprefix("./")
-        if entry.run[0].startswith(".") and not {program, f"{program}.exe"} & self._built.keys():
+        if _is_built(entry.run[0]) and not {program, f"{program}.exe"} & self._built.keys():
             return Build(f"Building it did not make {entry.run[0]}.", sources=sources)
         return Build(sources=sources, header="\n".join(sources[name].split("\n")[:20]))
 
@@ -93,6 +97,9 @@ class CommandRunner:
         return conversation.run_program(
             self.sandbox.lane(lane), Launch(self._entry.run, reserves_addresses=True), case, self._built
         )
+
+    def converse(self, case: Case, lane: int, hidden: bool) -> NoReturn:
+        raise UsageError(f"In {self._entry.language}, only the program can be run: its functions cannot be called.")
 
     def close(self) -> None:
         self.sandbox.close()

@@ -33,11 +33,14 @@ class Compiler:
 
     def compile(self, submission: Submission, path: str) -> Compiled:
         others = [
-            name for name, data in submission.files.items() if name.endswith(".java") and len(data) <= _LONGEST_SOURCE
+            name
+            for name, data in submission.files.items()
+            if name.lower().endswith(".java") and len(data) <= _LONGEST_SOURCE
         ]
         texts = {name: decode(submission.files[name]) for name in (path, *others)}
         roots = [name for name, signature in self._assignment.api.items() if signature.constructs]
-        reply = self._ask({"files": texts, "class": self._entry.name.rpartition(".")[2], "roots": roots})
+        package, _, name = self._entry.name.rpartition(".")
+        reply = self._ask({"files": texts, "package": package, "class": name, "roots": roots})
         if reply is None:
             return Compiled(Build("The code is too large or too deeply nested to compile."))
         sources: dict[str, str] = {}

@@ -1,10 +1,10 @@
 """Running cases against a compiled Java submission, in a warm JVM for as long as that is safe."""
 
 import shutil
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from grader.languages import conversation
 from grader.languages.java import compiling, jdk, types
@@ -13,7 +13,6 @@ from grader.model.assignment import Assignment, Case, Entry, Limits, Step
 from grader.model.errors import GraderError
 from grader.model.observation import Observation, Outcome
 from grader.model.submission import Build, Submission
-from grader.model.values import Signature
 from grader.sandbox import Isolation, Launch, Needs, Process, Sandbox
 
 _OPTIONS = """-XX:+UseSerialGC -XX:-UsePerfData -XX:ActiveProcessorCount=2 -XX:-UseDynamicNumberOfCompilerThreads
@@ -55,7 +54,7 @@ class JavaRunner:
 
     def _harness(self, mode: str, limits: Limits, lane: int) -> Launch:
         scratch = self.sandbox.lane(lane).scratch
-        options = [f"-Xmx{limits.memory // 1024}k", f"-Djava.io.tmpdir={scratch}", f"-Duser.home={scratch}"]
+        options = [f"-Xmx{_heap(limits) // 1024}k", f"-Djava.io.tmpdir={scratch}", f"-Duser.home={scratch}"]
         options += [
             "-XX:+UnlockExperimentalVMOptions",
             "-XX:hashCode=3",
@@ -78,27 +77,28 @@ class JavaRunner:
         return self._compiled.build
 
     def run(self, case: Case, lane: int, hidden: bool) -> Observation:
-        limits = case.limits._replace(
-            memory=case.limits.memory + _OWN_MEMORY, processes=case.limits.processes + _OWN_THREADS
-        )
         if case.steps[0].signature is None:
             self._end_jvm(lane)
-            roomier = replace(case, limits=limits._replace(time=limits.time + _OWN_SECONDS))
+            roomier = replace(case, limits=_with_jvm(case.limits)._replace(time=case.limits.time + _OWN_SECONDS))
             return conversation.run_program(
                 self.sandbox.lane(lane), self._harness("run", case.limits, lane), roomier, self._working
             )
+        with self.converse(case, lane, hidden) as talk:
+            seen = talk.run(case, self._assignment.api.get(self._assignment.setup))
+            seen = conversation.settle(seen, *talk.process.used())
+            talk.troubled |= bool(seen.outcomes[-1].stop)
+        return seen
+
+    @contextmanager
+    def converse(self, case: Case, lane: int, hidden: bool) -> Iterator["_JavaConversation"]:
+        clean = False
         try:
-            jvm = self._fresh_jvm(case, limits, lane, hidden)
-            jvm.process.restart_clock(limits)
-            seen = conversation.run_steps(jvm.process, case, self._assignment.api.get(self._assignment.setup), _request)
-            seen = conversation.settle(seen, *jvm.process.used())
-        except BaseException:
-            self._end_jvm(lane)
-            raise
-        troubled = any(each.stop or (each.raised and "Error" in each.raised.names) for each in seen.outcomes)
-        if troubled or not self._compiled.reusable or self.sandbox.lane(lane).state() != jvm.folder:
-            self._end_jvm(lane)
-        return seen if seen.before else seen._replace(outcomes=tuple(map(_with_tuples, seen.outcomes, case.steps)))
+            jvm = self._fresh_jvm(case, _with_jvm(case.limits), lane, hidden)
+            yield (talk := _JavaConversation(jvm.process, _with_jvm(case.limits)))
+            clean = self._compiled.reusable and not talk.troubled and self.sandbox.lane(lane).state() == jvm.folder
+        finally:
+            if not clean:
+                self._end_jvm(lane)
 
     def _fresh_jvm(self, case: Case, limits: Limits, lane: int, hidden: bool) -> _Jvm:
         """A JVM with a new class loader and new streams. A used one that does not answer is replaced."""
@@ -138,15 +138,27 @@ def _renew(process: Process, limits: Limits) -> bool:
     return process.receive() is not None
 
 
-def _request(step: Step, signature: Signature) -> dict[str, Any]:
-    return conversation.call_request(step, signature) | {
-        "wanted": types.declaration(signature),
-        "constructs": signature.constructs,
-    }
+def _heap(limits: Limits) -> int:
+    """The collector keeps a third of the heap for new objects, so data that lasts has just the limit."""
+    return limits.memory * 3 // 2
 
 
-def _with_tuples(outcome: Outcome, step: Step) -> Outcome:
-    assert step.signature
-    declared = dict(step.signature.parameters)
-    after = {name: types.with_tuples(value, declared[name]) for name, value in outcome.after.items()}
-    return replace(outcome, returned=types.with_tuples(outcome.returned, step.signature.returns), after=after)
+def _with_jvm(limits: Limits) -> Limits:
+    return limits._replace(memory=_heap(limits) + _OWN_MEMORY, processes=limits.processes + _OWN_THREADS)
+
+
+class _JavaConversation(conversation.Conversation):
+    troubled = False  # Something happened that may have left the JVM's own classes broken.
+
+    def call(self, step: Step) -> Outcome:
+        assert step.signature
+        signature, declared = step.signature, dict(step.signature.parameters)
+        request = conversation.call_request(step) | {
+            "wanted": types.declaration(signature),
+            "constructs": signature.constructs,
+        }
+        was_troubled, self.troubled = self.troubled, True
+        outcome = conversation.ask(self.process, request, step.watched)
+        self.troubled = was_troubled or bool(outcome.stop or (outcome.raised and "Error" in outcome.raised.names))
+        after = {name: types.with_tuples(value, declared[name]) for name, value in outcome.after.items()}
+        return replace(outcome, returned=types.with_tuples(outcome.returned, signature.returns), after=after)

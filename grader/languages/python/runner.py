@@ -4,7 +4,8 @@ import ast
 import json
 import marshal
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -139,17 +140,19 @@ class PythonRunner:
             return conversation.run_program(
                 track, self._calls._replace(argv=("run", self._calls.argv[1])), case, self._working
             )
+        with self.converse(case, lane, hidden) as talk:
+            seen = talk.run(case, self._assignment.api.get(self._assignment.setup))
+            ending = talk.process.stop()
+        return conversation.settle(seen, ending.exceeded, ending.cpu_seconds)
+
+    @contextmanager
+    def converse(self, case: Case, lane: int, hidden: bool) -> Iterator[conversation.Conversation]:
         # Loading has a time limit of its own, so that a slow top level does not use up a quick case's.
         loading = case.limits._replace(time=self._assignment.limits.time)
-        with track.start(self._calls, loading, conversation.case_files(self._working, case)) as process:
-            loaded = conversation.ask(process, {"load": False})
-            if loaded.stop or loaded.raised:
-                seen = Observation((loaded,), before=conversation.LOADING)
-            else:
-                process.restart_clock(case.limits)
-                seen = conversation.run_steps(process, case, self._assignment.api.get(self._assignment.setup))
-            ending = process.stop()
-        return conversation.settle(seen, ending.exceeded, ending.cpu_seconds)
+        with self.sandbox.lane(lane).start(
+            self._calls, loading, conversation.case_files(self._working, case)
+        ) as process:
+            yield conversation.Conversation(process, case.limits, conversation.ask(process, {"load": False}))
 
     def close(self) -> None:
         self.sandbox.close()

@@ -71,7 +71,7 @@ public final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
         String declaredPackage = main.inPackage;
         String wanted = (String) request.get("class");
         String entry = main.topLevel.contains(wanted) || main.topLevel.isEmpty() ? wanted : main.topLevel.get(0);
-        List<Source> needed = new Selection(sources).neededBy(main, (List<?>) request.get("roots"));
+        List<Source> needed = new Selection(sources, (String) request.get("package")).neededBy(main, (List<?>) request.get("roots"));
 
         Map<String, Object> reply = Json.object("package", declaredPackage, "entry", main.qualify(entry), "classes", classes);
         List<String> paths = new ArrayList<>();

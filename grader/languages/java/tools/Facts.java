@@ -10,6 +10,8 @@ import javax.lang.model.util.Elements;
 
 final class Facts extends TreePathScanner<Void, Void> {
     private static final Set<String> EXITS = Set.of("java.lang.System.exit", "java.lang.Runtime.exit", "java.lang.Runtime.halt");
+    /** What the library calls on an object that is handed to it as work to do. */
+    private static final Set<String> TASKS = Set.of("run", "call", "compute", "apply", "accept");
     private static final Map<Tree.Kind, List<String>> CONSTRUCTS = Map.of(
             Tree.Kind.FOR_LOOP, List.of("for", "loop"),
             Tree.Kind.ENHANCED_FOR_LOOP, List.of("for", "loop"),
@@ -30,7 +32,7 @@ final class Facts extends TreePathScanner<Void, Void> {
     private final Elements elements;
     private final String entry;
     private final Reach reach;
-    private final Map<ExecutableElement, Function> functions = new LinkedHashMap<>();
+    private final Map<Element, Function> functions = new LinkedHashMap<>();
     private final List<Object> uses = new ArrayList<>();
     private final List<Object> imports = new ArrayList<>();
     private final Deque<Function> open = new ArrayDeque<>();
@@ -56,7 +58,7 @@ final class Facts extends TreePathScanner<Void, Void> {
     }
 
     Map<String, Object> report() {
-        List<ExecutableElement> all = new ArrayList<>(functions.keySet());
+        List<Element> all = new ArrayList<>(functions.keySet());
         List<Object> rows = new ArrayList<>();
         functions.forEach((method, function) -> {
             List<Object> calls = new ArrayList<>();
@@ -67,15 +69,16 @@ final class Facts extends TreePathScanner<Void, Void> {
                     mayCall.add(index);
                 }
             }
-            int arity = method.getParameters().size();
+            int arity = method instanceof ExecutableElement ? ((ExecutableElement) method).getParameters().size() : -1;
             rows.add(List.of(nameOf(method), arity, function.file, function.line, function.lines.size(), calls, mayCall));
         });
         return Json.object("functions", rows, "uses", uses, "imports", imports, "header", header, "reusable", reach.harmless);
     }
 
-    private boolean overridesAny(ExecutableElement method, Set<Element> callees) {
+    private boolean overridesAny(Element method, Set<Element> callees) {
         TypeElement owner = (TypeElement) method.getEnclosingElement();
-        return callees.stream().anyMatch(callee -> elements.overrides(method, (ExecutableElement) callee, owner));
+        return method instanceof ExecutableElement
+                && callees.stream().anyMatch(each -> elements.overrides((ExecutableElement) method, (ExecutableElement) each, owner));
     }
 
     private long start(Tree node) {
@@ -160,15 +163,35 @@ final class Facts extends TreePathScanner<Void, Void> {
     public Void visitMethod(MethodTree node, Void nothing) {
         ExecutableElement method = (ExecutableElement) trees.getElement(getCurrentPath());
         reach.declare(method);
+        enter(method, node, node.getReturnType() == null ? node : node.getReturnType());
+        super.visitMethod(node, nothing);
+        return leave();
+    }
+
+    /** A field that holds a lambda is a function by another name. */
+    @Override
+    public Void visitVariable(VariableTree node, Void nothing) {
+        Element field = trees.getElement(getCurrentPath());
+        if (!(node.getInitializer() instanceof LambdaExpressionTree) || field.getKind() != ElementKind.FIELD) {
+            return super.visitVariable(node, nothing);
+        }
+        enter(field, node, node);
+        super.visitVariable(node, nothing);
+        return leave();
+    }
+
+    private void enter(Element element, Tree whole, Tree heading) {
         Function function = new Function();
         function.file = source.name;
-        function.line = line(node.getReturnType() == null ? node : node.getReturnType());
-        if (end(node) > 0) {
-            functions.put(method, function);
+        function.line = line(heading);
+        if (end(whole) > 0) {
+            functions.put(element, function);
         }
         open.push(function);
-        inside.add(nameOf(method));
-        super.visitMethod(node, nothing);
+        inside.add(nameOf(element));
+    }
+
+    private Void leave() {
         inside.remove(inside.size() - 1);
         open.pop();
         return null;
@@ -177,6 +200,9 @@ final class Facts extends TreePathScanner<Void, Void> {
     @Override
     public Void visitMethodInvocation(MethodInvocationTree node, Void nothing) {
         call(element(node.getMethodSelect()), node, node.getArguments(), true);
+        if (node.getMethodSelect() instanceof MemberSelectTree && !open.isEmpty()) { // It may be a field's lambda.
+            open.peek().mayCall.add(element(((MemberSelectTree) node.getMethodSelect()).getExpression()));
+        }
         return super.visitMethodInvocation(node, nothing);
     }
 
@@ -191,8 +217,12 @@ final class Facts extends TreePathScanner<Void, Void> {
         Element constructor = trees.getElement(getCurrentPath());
         call(constructor, node, node.getArguments(), false);
         TypeElement made = constructor == null ? null : (TypeElement) constructor.getEnclosingElement();
-        if (made != null && !open.isEmpty() && reach.extendsLibrary(made)) { // The library calls its `run` or `compare`.
-            open.peek().mayCall.addAll(ElementFilter.methodsIn(made.getEnclosedElements()));
+        if (made != null && !open.isEmpty() && reach.extendsLibrary(made)) {
+            for (ExecutableElement method : ElementFilter.methodsIn(made.getEnclosedElements())) {
+                if (TASKS.contains(nameOf(method))) {
+                    open.peek().mayCall.add(method);
+                }
+            }
         }
         return super.visitNewClass(node, nothing);
     }

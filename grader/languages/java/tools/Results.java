@@ -37,8 +37,8 @@ final class Results {
             return value;
         }
         Class<?> type = value.getClass();
-        // The subclass that `new ArrayList<>() {{ ... }}` makes has no behaviour of its own.
-        Class<?> judged = type.isAnonymousClass() && type.getDeclaredMethods().length == 0 ? type.getSuperclass() : type;
+        // A subclass without methods, such as `new ArrayList<>() {{ ... }}` makes, is just its parent.
+        Class<?> judged = type.getClassLoader() != null && !type.isArray() && type.getDeclaredMethods().length == 0 ? type.getSuperclass() : type;
         if (judged.getClassLoader() != null && !type.isArray()) {
             return foreign(type);
         }

@@ -12,11 +12,14 @@ final class Selection {
     private final List<Source> needed = new ArrayList<>();
 
     /** The entry's file is first. A file that lacks its package line joins the package of the entry or its neighbours. */
-    Selection(List<Source> sources) {
+    Selection(List<Source> sources, String expectedPackage) {
         Source main = sources.get(0);
         String home = "";
         for (Source source : sources) {
             home = home.isEmpty() && source.folder.equals(main.folder) ? source.inPackage : home;
+        }
+        if (home.isEmpty() && sources.stream().anyMatch(source -> source.inPackage.equals(expectedPackage))) {
+            home = expectedPackage;
         }
         for (Source source : sources) {
             if (source.inPackage.isEmpty() && !home.isEmpty()) {

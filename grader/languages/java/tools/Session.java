@@ -96,7 +96,7 @@ final class Session extends ClassLoader {
                 ? Arrays.asList(classCalled(name).getDeclaredConstructors())
                 : methods(mustBeStatic ? loadClass(entry) : receiver == null ? null : receiver.getClass(), name);
         Map.Entry<Executable, Arguments> best = null;
-        String fault = candidates.isEmpty() ? "is not defined" : "takes other parameters than it must";
+        String fault = candidates.isEmpty() ? "is not defined" : "takes other parameters than it must, or ones too small for the values";
         for (Executable candidate : candidates) {
             try {
                 Arguments args = new Arguments((List<?>) request.get("args"), candidate, named);
@@ -131,10 +131,11 @@ final class Session extends ClassLoader {
     }
 
     private Class<?> classCalled(String simpleName) throws ClassNotFoundException, Missing {
-        for (Object key : classes.keySet()) {
-            String name = (String) key;
-            if (name.substring(Math.max(name.lastIndexOf('.'), name.lastIndexOf('$')) + 1).equals(simpleName)) {
-                return loadClass(name);
+        for (String separator : List.of(".", "$")) { // A class at the top level comes before a nested one.
+            for (Object name : classes.keySet()) {
+                if (".".concat((String) name).endsWith(separator.concat(simpleName))) {
+                    return loadClass((String) name);
+                }
             }
         }
         throw new Missing("There is no class `", simpleName, "`. Check its spelling.");

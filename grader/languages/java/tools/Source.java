@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import javax.lang.model.element.Modifier;
 import javax.tools.SimpleJavaFileObject;
 
 final class Source extends SimpleJavaFileObject {
@@ -65,14 +66,21 @@ final class Source extends SimpleJavaFileObject {
         }
         for (Tree type : unit.getTypeDecls()) {
             if (type instanceof ClassTree) {
-                topLevel.add(((ClassTree) type).getSimpleName().toString());
+                boolean isPublic = ((ClassTree) type).getModifiers().getFlags().contains(Modifier.PUBLIC);
+                topLevel.add(isPublic ? 0 : topLevel.size(), ((ClassTree) type).getSimpleName().toString());
             }
         }
         new TreeScanner<Void, Void>() {
+            int depth;
+
             @Override
             public Void visitClass(ClassTree node, Void nothing) {
-                declared.add(node.getSimpleName().toString());
-                return super.visitClass(node, nothing);
+                if (depth++ < 2) { // One that lies deeper hides no other class from most of the file.
+                    declared.add(node.getSimpleName().toString());
+                }
+                super.visitClass(node, nothing);
+                depth--;
+                return null;
             }
 
             @Override

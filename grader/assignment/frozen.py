@@ -1,0 +1,56 @@
+"""What a student bundle has in place of generators and a reference: their output, as JSON."""
+
+import hashlib
+import json
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+from grader.model import wire
+from grader.model.assignment import Frozen
+from grader.model.errors import AuthorError, Problem, Where
+from grader.model.observation import Outcome
+from grader.model.text import decode
+
+FILE, FORMAT = "frozen.json", 1
+_KEPT = ("returned", "stdout", "exit_code", "after", "files")
+
+
+def _digest(folder: Path) -> str:
+    return hashlib.sha256(decode((folder / "public.yaml").read_bytes()).encode()).hexdigest()
+
+
+def write(folder: Path, frozen: Frozen) -> None:
+    def plain(outcome: Outcome | None) -> Any:
+        return outcome and wire.encode({name: getattr(outcome, name) for name in _KEPT})
+
+    data = {
+        "format": FORMAT,
+        "assignment": frozen.id,
+        "digest": _digest(folder),
+        "hidden_points": str(frozen.hidden_points),
+        "manual_points": str(frozen.manual_points),
+        "generated": wire.encode(frozen.generated),
+        "answers": {key: list(map(plain, outcomes)) for key, outcomes in frozen.answers.items()},
+    }
+    (folder / FILE).write_text(json.dumps(data) + "\n")
+
+
+def read(folder: Path) -> Frozen | None:
+    if not (folder / FILE).is_file():
+        return None
+    try:
+        data = json.loads(decode((folder / FILE).read_bytes()))
+        if data["format"] != FORMAT:
+            fault = "This bundle was made by a newer grader. Upgrade yours."
+        elif data["digest"] != _digest(folder):
+            fault = "public.yaml has been changed. Get this folder again from your course."
+        else:
+            answers = {
+                key: [each and Outcome(**wire.decode(each)) for each in steps] for key, steps in data["answers"].items()
+            }
+            points = Fraction(data["hidden_points"]), Fraction(data["manual_points"])
+            return Frozen(data["assignment"], *points, wire.decode(data["generated"]), answers)
+    except (OSError, ValueError, LookupError, TypeError):
+        fault = "This folder is damaged. Get it again from your course."
+    raise AuthorError([Problem(Where(str(folder / FILE)), fault)])

@@ -1,0 +1,1 @@
+"""For instructors: making, proving and exporting assignments."""

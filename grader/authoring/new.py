@@ -1,0 +1,42 @@
+"""`grader new`: a small assignment, or a copy of another, in the course in the working folder."""
+
+import re
+import shutil
+from pathlib import Path
+
+from grader.model.assignment import Assignment
+from grader.model.errors import UsageError
+
+PARTS = ("testcases", "reference", "student_template")
+_SCHEMAS = Path(__file__).parents[1] / "assignment" / "schema"
+
+
+def create(course: Path, name: str, original: Assignment | None) -> list[Path]:
+    if not re.fullmatch(r"\w[\w.-]{0,60}", name):
+        raise UsageError(f"`{name}` cannot be an id. Use letters, digits, `-` and `_`, like hw1.")
+    targets = [course / part / name for part in PARTS]
+    if taken := [target for target in targets if target.exists()]:
+        raise UsageError(f"{taken[0]} exists already. Choose another id, or move that folder away.")
+    if original and original.frozen:
+        raise UsageError("A student bundle has no reference to copy. Give the assignment that it was made from.")
+    starter = Path(__file__).with_name("starter")
+    sources = (
+        [original.folder, original.reference, original.template] if original else [starter / part for part in PARTS]
+    )
+    for source, target in zip(sources, targets, strict=True):
+        if source.is_dir():
+            copy_folder(source, target)
+    copy_folder(_SCHEMAS, course / ".schema")
+    for file in targets[0].glob("*.yaml"):
+        schema = "assignment" if file.stem == "assignment" else "cases"
+        if b"yaml-language-server" not in (data := file.read_bytes()) and data[:4].isascii() and b"\0" not in data:
+            file.write_bytes(f"# yaml-language-server: $schema=../../.schema/{schema}.schema.json\n".encode() + data)
+    return [target for target in targets if target.exists()]
+
+
+def copy_folder(source: Path, target: Path) -> None:
+    """Contents only: an installed package's files may be read-only."""
+    for path in sorted(source.rglob("*")):
+        if path.is_file() and not {"__pycache__", ".DS_Store"} & set(path.relative_to(source).parts):
+            (copy := target / path.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, copy)

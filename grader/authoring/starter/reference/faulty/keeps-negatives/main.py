@@ -1,0 +1,2 @@
+def sumOfPositives(numbers: list[int]) -> int:
+    return sum(numbers)

@@ -1,0 +1,2 @@
+def sumOfPositives(numbers: list[int]) -> int:
+    raise NotImplementedError("write sumOfPositives")

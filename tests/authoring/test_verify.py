@@ -1,0 +1,93 @@
+import json
+
+import jsonschema
+import pytest
+import yaml
+
+from grader.assignment import cases, groups
+from grader.assignment.load import KEYS
+from tests.support import ROOT, cli, need_program, write
+
+REFERENCE, CASES = "reference/mine/python/main.py", "testcases/mine/public.yaml"
+CHECKED = "- {group: Examples, points: 1, tests: [{call: sumOfPositives, args: {numbers: [2]}, check: two}]}"
+SLOW = "import time\ndef sumOfPositives(xs):\n    while len(xs) == 2 and time.process_time() < 1: pass\n"
+SLOW += "    return sum(x for x in xs if x > 0)"
+
+
+@pytest.fixture
+def mine(tmp_path):
+    assert cli("new", "mine", cwd=tmp_path).returncode == 0
+    return tmp_path
+
+
+def test_a_new_assignment_verifies_as_it_stands_and_is_never_overwritten(mine):
+    done = cli("verify", "mine", "--mutants", cwd=mine)
+    assert done.returncode == 0 and "!" not in done.stdout
+    assert cli("new", "mine", cwd=mine).returncode == cli("new", "../up", cwd=mine).returncode == 2
+
+
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        ({REFERENCE: "def sumOfPositives(xs): return sum(xs)"}, "✗ The python reference earns all"),
+        ({REFERENCE: "def sumOfPositives(xs): return 1 / 0"}, "The reference fails this case"),
+        ({REFERENCE: SLOW}, "Raise `limits.time`"),
+        ({REFERENCE: "import os\ndef sumOfPositives(xs): return os.urandom(3)[0]"}, "came out differently"),
+        ({"student_template/mine/python/main.py": "def sumOfPositives(xs): return 0"}, "It earns points in: Examples"),
+        (
+            {
+                "reference/mine/faulty/keeps-negatives/main.py": "def sumOfPositives(xs): return sum(x for x in xs if x > 0)"
+            },
+            "It passes 2",
+        ),
+        ({"reference/mine/faulty/keeps-negatives/fails.txt": "Exampels"}, "Did you mean `Examples`?"),
+        (
+            {
+                CASES: CHECKED,
+                "testcases/mine/checks.py": "def two(run): return None if 2 / run.returned == 1 else 'no'",
+            },
+            "checks.py:1",
+        ),
+        ({CASES: CHECKED, "testcases/mine/checks.py": "def two(run): pass"}, "accepts anything"),
+    ],
+    ids=range(9),
+)
+def test_verify_says_what_to_mend(mine, files, said):
+    done = cli("verify", "mine", cwd=write(mine, files))
+    assert done.returncode == 1 and said in done.stdout
+
+
+def test_weak_cases_get_a_warning_and_miss_mutants(mine):
+    weak = "- {group: Examples, points: 1, tests: [{call: sumOfPositives, args: {numbers: [5]}, returns: 5}]}"
+    write(mine, {CASES: weak, "testcases/mine/hidden.yaml": ""})
+    write(
+        mine,
+        {
+            "reference/mine/faulty/keeps-negatives/main.py": "",
+            "reference/mine/faulty/keeps-negatives/fails.txt": "Examples",
+        },
+    )
+    done = cli("verify", "mine", "--mutants", cwd=mine)
+    assert done.returncode == 1 and "! A constant answer earns 1 of 1" in done.stdout
+    assert "+     return sum(max(number, 1)" in done.stdout and "below the floor of 90%" in done.stdout
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "testcases").iterdir()))
+def test_a_bundled_assignment_verifies_and_each_surviving_mutant_is_explained(name):
+    need_program(*["javac"] * (ROOT / "reference" / name / "java").exists())
+    done = cli("verify", name, "--mutants")
+    assert done.returncode == 0 and "\n! " not in done.stdout, done.stdout
+
+
+def test_the_schemas_know_every_key_and_accept_the_bundled_files():
+    head, body = (
+        json.loads((ROOT / f"grader/assignment/schema/{n}.schema.json").read_text()) for n in ("assignment", "cases")
+    )
+    group = body["items"]["properties"]
+    assert (set(head["properties"]), set(group)) == (set(KEYS), set(groups.GROUP_KEYS))
+    assert set(group["tests"]["items"]["properties"]) == set(cases.CASE_KEYS)
+    assert set(group["rule"]["properties"]) == set(groups.RULE_KEYS)
+    for file in ROOT.glob("testcases/*/*.yaml"):
+        jsonschema.validate(
+            yaml.safe_load(file.read_text().replace("!ref", "")), head if file.stem == "assignment" else body
+        )
