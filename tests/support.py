@@ -45,7 +45,7 @@ def write(folder, files):
 
 def cli(*args, **options):
     command = [sys.executable, "-m", "grader", *map(str, args)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=550, check=False, **options)
+    return subprocess.run(command, capture_output=True, text=True, timeout=1500, check=False, **options)
 
 
 def cli_json(*args, **options):

@@ -107,7 +107,7 @@ def _changes(node: ast.AST) -> Iterator[ast.AST]:
             yield having(func=ast.Name(_OPPOSITES[name]))
         case ast.Attribute(attr=name) if name in _OPPOSITES:
             yield having(attr=_OPPOSITES[name])
-        case ast.Return(value) if value:
+        case ast.Return(value) if value and ast.unparse(value) != "None":
             yield ast.Return(None)
         case ast.Break() | ast.Continue():
             yield ast.Continue() if isinstance(node, ast.Break) else ast.Break()

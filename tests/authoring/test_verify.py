@@ -9,6 +9,7 @@ from grader.assignment.load import KEYS
 from tests.support import ROOT, cli, need_program, write
 
 REFERENCE, CASES = "reference/mine/python/main.py", "testcases/mine/public.yaml"
+RIGHT = "def sumOfPositives(xs): return sum(x for x in xs if x > 0)"
 CHECKED = "- {group: Examples, points: 1, tests: [{call: sumOfPositives, args: {numbers: [2]}, check: two}]}"
 SLOW = "import time\ndef sumOfPositives(xs):\n    while len(xs) == 2 and time.process_time() < 1: pass\n"
 SLOW += "    return sum(x for x in xs if x > 0)"
@@ -36,7 +37,7 @@ def test_a_new_assignment_verifies_as_it_stands_and_is_never_overwritten(mine):
         ({"student_template/mine/python/main.py": "def sumOfPositives(xs): return 0"}, "It earns points in: Examples"),
         (
             {
-                "reference/mine/faulty/keeps-negatives/main.py": "def sumOfPositives(xs): return sum(x for x in xs if x > 0)"
+                "reference/mine/faulty/keeps-negatives/main.py": RIGHT
             },
             "It passes 2",
         ),

@@ -10,20 +10,15 @@ from pathlib import Path
 from typing import TextIO
 
 QUIT = "/quit"
+DICTIONARY = Path("five_letter_words.txt")
 
-# Words that differ in one place share a pattern: "stone" and "store" are both under "sto_e".
-wordsByPattern: dict[str, list[str]] = defaultdict(list)
+# Words that differ in one place share a pattern: "STONE" and "STORE" are both under "STO_E".
+wordsByPattern: dict[str, set[str]] = defaultdict(set)
 
 
 def makeDictionary() -> set[str]:
-    """The words of five_letter_words.txt, in upper case."""
-    path = Path("five_letter_words.txt")
-    if not path.exists():
-        path = os.environ.get("GRADER_DATA", ".") / path  # `grader play` says where its own copy is.
-    try:
-        return set(path.read_text(encoding="utf-8-sig").upper().split())
-    except OSError as error:
-        sys.exit(f"Cannot read the dictionary {path}: {error.strerror}.")
+    """The words of five_letter_words.txt in the working folder, in upper case."""
+    return set(DICTIONARY.read_text(encoding="utf-8-sig").upper().split())
 
 
 def patterns(word: str) -> list[str]:
@@ -32,17 +27,15 @@ def patterns(word: str) -> list[str]:
 
 def initialize() -> None:
     """Index the dictionary. Searches only read the index, so none depends on an earlier one."""
-    wordsByPattern.clear()
-    neighbours.cache_clear()
-    for word in sorted(word.lower() for word in makeDictionary()):
+    for word in makeDictionary():
         for pattern in patterns(word):
-            wordsByPattern[pattern].append(word)
+            wordsByPattern[pattern].add(word)
 
 
 @cache
 def neighbours(word: str) -> list[str]:
-    """The dictionary's words that are one letter away."""
-    return [other for pattern in patterns(word) for other in wordsByPattern.get(pattern, []) if other != word]
+    """The dictionary's words that are one letter away, in lower case."""
+    return sorted({other.lower() for pattern in patterns(word.upper()) for other in wordsByPattern[pattern]} - {word})
 
 
 def readWord(keyboard: TextIO) -> str:
@@ -59,24 +52,21 @@ def readWord(keyboard: TextIO) -> str:
 def parse(keyboard: TextIO) -> list[str]:
     """The start and end words of the next command, or an empty list for /quit."""
     start = readWord(keyboard)
-    if start == QUIT:
-        return []
-    end = readWord(keyboard)
-    return [] if end == QUIT else [start, end]
+    return [] if start == QUIT else [start, readWord(keyboard)]
 
 
 def getWordLadderBFS(start: str, end: str) -> list[str]:
     """A shortest ladder, or [start, end] if there is none. Words are visited in the order of their distance."""
     cameFrom = {start: start}
     queue = deque([start])
-    while queue and end not in cameFrom:
+    while end not in cameFrom:
+        if not queue:
+            return [start, end]
         word = queue.popleft()
         for other in neighbours(word):
             if other not in cameFrom:
                 cameFrom[other] = word
                 queue.append(other)
-    if end not in cameFrom:
-        return [start, end]
     ladder = [end]
     while ladder[-1] != start:
         ladder.append(cameFrom[ladder[-1]])
@@ -86,55 +76,56 @@ def getWordLadderBFS(start: str, end: str) -> list[str]:
 def getWordLadderDFS(start: str, end: str) -> list[str]:
     """A ladder, or [start, end] if there is none.
 
-    Left alone, a depth-first search wanders through thousands of words. This one may go only one step deep, then two,
-    and so on. The first ladder that it finds is therefore short, and the recursion is no deeper than that ladder is
-    long. When going deeper reaches no new word, there is no ladder.
+    Left alone, a depth-first search wanders through thousands of words. This one is repeated, and each round may enter
+    only the words that earlier rounds have seen, so it goes one step deeper each time. The first ladder that it finds
+    is therefore short, and the recursion is no deeper than that ladder is long. When a round sees no new word, there
+    is no ladder.
     """
-    depths = {start: 0}
-    known = limit = 0
-    while len(depths) > known:
+    depths: dict[str, int] = {}
+    while True:
         known = len(depths)
-        limit += 1
-        if ladder := descend([start], end, limit, depths, set()):
+        if ladder := descend([start], end, depths, set(depths)):
             return ladder
-    return [start, end]
+        if len(depths) == known:
+            return [start, end]
 
 
-def descend(path: list[str], end: str, limit: int, depths: dict[str, int], visited: set[str]) -> list[str]:
-    """Extend `path` to `end` within `limit` steps in all, or return an empty list.
+def descend(path: list[str], end: str, depths: dict[str, int], unvisited: set[str]) -> list[str] | None:
+    """Extend `path` to `end` through unvisited words.
 
-    `depths` has the fewest steps in which each word has been reached. Arriving by a longer way cannot help.
+    `depths` has the fewest steps in which each word has been seen. Arriving by a longer way cannot help.
     """
     if path[-1] == end:
         return path
-    steps = len(path)
-    if steps > limit:
-        return []
     for word in neighbours(path[-1]):
-        if word not in visited and depths.setdefault(word, steps) == steps:
-            visited.add(word)
-            if ladder := descend([*path, word], end, limit, depths, visited):
+        if depths.setdefault(word, len(path)) == len(path) and word in unvisited:
+            unvisited.remove(word)
+            if ladder := descend([*path, word], end, depths, unvisited):
                 return ladder
-    return []
+    return None
 
 
 def printLadder(ladder: list[str]) -> None:
-    start, end = ladder[0], ladder[-1]
-    if len(ladder) == 2 and not oneApart(start, end):
-        print(f"no word ladder can be found between {start} and {end}.")
+    if len(ladder) == 2:
+        print(f"no word ladder can be found between {ladder[0]} and {ladder[1]}.")
     else:
-        print(f"a {max(len(ladder) - 2, 0)}-rung word ladder exists between {start} and {end}.")
-        print(*ladder, sep="\n")
+        printFound(ladder)
 
 
-def oneApart(one: str, other: str) -> bool:
-    return not set(patterns(one)).isdisjoint(patterns(other))
+def printFound(ladder: list[str]) -> None:
+    print(f"a {len(ladder[1:-1])}-rung word ladder exists between {ladder[0]} and {ladder[-1]}.")
+    print(*ladder, sep="\n")
 
 
 def answer(keyboard: TextIO) -> None:
+    if not DICTIONARY.exists():
+        os.chdir(os.environ.get("GRADER_DATA", "."))  # `grader play` says where its own copy is.
     initialize()
-    while words := parse(keyboard):
-        printLadder(getWordLadderBFS(*words))
+    while (words := parse(keyboard)) and QUIT not in words:
+        start, end = words
+        # For neighbours, [start, end] is a real ladder.
+        show = printFound if end in neighbours(start) else printLadder
+        show(getWordLadderBFS(start, end))
         sys.stdout.flush()
 
 
