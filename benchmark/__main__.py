@@ -7,10 +7,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from benchmark import java, single
+from benchmark import classes, java, single
 from benchmark.timing import GRADER
 
-PARTS = {"single": single.rows, "java": java.rows}
+PARTS = {"single": single.rows, "java": java.rows, "class": classes.rows, "growth": classes.growth}
 
 
 def main() -> None:

@@ -12,6 +12,7 @@ from grader.assignment.cases import CaseReader, read_limits
 from grader.assignment.code import AuthorCode
 from grader.assignment.groups import read_groups
 from grader.assignment.nodes import Node, Problems
+from grader.assignment.policy import read_policy
 from grader.model.assignment import Assignment, Entry, Group, HandIn, Limits, RuleKind
 from grader.model.errors import AuthorError, Where, suggest
 from grader.model.values import Signature
@@ -30,6 +31,9 @@ KEYS = (
     "packages",
     "handin",
     "mutant_floor",
+    "attempts",
+    "due",
+    "late",
 )
 HANDIN_KEYS = ("name", "files", "layout")
 LANGUAGES = ("python", "java")
@@ -95,6 +99,7 @@ def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
                 case "setup" if node.word() not in unreadable:
                     given[key] = _setup(node, api)
     limits = read_limits(fields.get("limits"), Limits(), problems)
+    given["policy"] = read_policy(fields, problems)
     place, bundled = folder.resolve(), frozen.read(folder)
     name = bundled.id if bundled else place.name
     assignment = Assignment(id=name, folder=place, api=api, limits=limits, groups=(), frozen=bundled, **given)

@@ -12,17 +12,13 @@ from grader.authoring.new import copy_folder
 from grader.engine import Grader, Suite
 from grader.engine.checking import public_suite
 from grader.model.assignment import BUNDLE_FOLDER, Assignment, Frozen
-from grader.model.errors import AuthorError, Problem, UsageError, Where, suggest
+from grader.model.errors import AuthorError, Problem, UsageError, Where
 from grader.model.text import decode
 
 _EXTRAS = Path(__file__).with_name("bundle_files")
 
 
-def export(assignment: Assignment, language: str | None, out: Path) -> None:
-    languages = [entry.language for entry in assignment.entries]
-    language = language or languages[0]
-    if language not in languages:
-        raise UsageError(f"`{assignment.id}` has no language `{language}`. {suggest(language, languages)}")
+def export(assignment: Assignment, language: str, out: Path) -> None:
     if not (assignment.template / language).is_dir():
         raise UsageError(f"There is no template to hand out. Put one in {assignment.template / language}.")
     cases = out / BUNDLE_FOLDER

@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from grader.cli import authoring, doctor, grading, playing
+from grader.cli import authoring, classes, doctor, grading, playing
 from grader.cli.console import Status, complain
 from grader.model.errors import AuthorError, GraderError, UsageError
 from grader.model.text import count
@@ -23,7 +23,7 @@ def commands() -> None:
     """
 
 
-for command in (grading.grade, grading.check, playing.play, playing.list_, doctor.doctor):
+for command in (grading.grade, grading.check, classes.class_, playing.play, playing.list_, doctor.doctor):
     commands.add_command(command)
 for command in (authoring.new, authoring.verify, authoring.export):
     commands.add_command(command)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli.console import Status, progress_bar, say
-from grader.model.errors import UsageError
+from grader.model.errors import UsageError, suggest
 from grader.model.text import count, one_line, visible
 
 if TYPE_CHECKING:
@@ -72,24 +72,49 @@ def _show(claims: "Iterable[Claim]") -> int:
 
 @click.command()
 @click.argument("assignment")
-@click.option("--for", "target", type=click.Choice(["student"]), required=True)
-@click.option("--out", type=click.Path(path_type=Path), required=True, help="A folder that is new or empty.")
-@click.option("--language", metavar="L", help="The template's language; the first by default.")
-def export(assignment: str, target: str, out: Path, language: str | None) -> Status:
-    """Write ASSIGNMENT as a working folder for students."""
+@click.option("--for", "target", type=click.Choice(["student", "gradescope", "autolab"]), required=True)
+@click.option(
+    "--out", type=click.Path(path_type=Path), required=True, help="A new or empty folder; for Gradescope, a zip file."
+)
+@click.option(
+    "--language",
+    metavar="L",
+    help="The template's language, the first by default; or the only one that a platform accepts.",
+)
+@click.option("--allow-basic", is_flag=True, help="Run hidden cases even where the platform gives no isolation.")
+@click.option("--problem", default="Autograded", show_default=True, help="The name of Autolab's problem for the score.")
+def export(assignment: str, target: str, out: Path, language: str | None, allow_basic: bool, problem: str) -> Status:
+    """Write ASSIGNMENT as a working folder for students, or as a platform's autograder."""
     import tempfile
 
     from grader import assignment as assignments
-    from grader.authoring import bundle
+    from grader import engine
+    from grader.authoring import bundle, platforms
     from grader.authoring.new import copy_folder
+    from grader.classroom.run import course_files
+    from grader.classroom.store import grader_files
 
     loaded = assignments.load(assignments.find(assignment))
+    languages = [entry.language for entry in loaded.entries]
+    if language and language not in languages:
+        raise UsageError(f"`{loaded.id}` has no language `{language}`. {suggest(language, languages)}")
     if loaded.frozen:
         raise UsageError("This is a student bundle already. Give the assignment that it was made from.")
+    if ":" in problem:
+        raise UsageError("Autolab cannot read a problem's name that holds a colon.")
+    out = out / "autograder.zip" if target == "gradescope" and out.is_dir() else out
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise UsageError(f"{out} is in the way. Give a folder that is new or empty.")
-    with tempfile.TemporaryDirectory() as draft:  # Nothing is written unless the bundle passes its own checks.
-        bundle.export(loaded, language, Path(draft))
-        copy_folder(Path(draft), out)
-    say(f"Wrote {out}. It holds no reference, hidden case or generator. Students run `grader check` in it.")
+        raise UsageError(f"{out} is in the way. Remove it, or give another --out.")
+    if target == "student":
+        with tempfile.TemporaryDirectory() as draft:  # Nothing is written unless the bundle passes its own checks.
+            bundle.export(loaded, language or languages[0], Path(draft))
+            copy_folder(Path(draft), out)
+        say(f"Wrote {out}. It holds no reference, hidden case or generator. Students run `grader check` in it.")
+        return Status.PASSED
+    with engine.Grader(loaded) as grader:  # An author's error is better found here than there.
+        grader.with_answers(engine.expand(loaded))
+    settings = {"allow_basic": allow_basic, "problem": problem, "language": language}
+    files = platforms.contents(loaded, course_files(loaded), grader_files(), settings)
+    platforms.write_gradescope(loaded, files, out) if target == "gradescope" else platforms.write_autolab(files, out)
+    say(f"Wrote {out}. It holds the answers: upload it, and keep it from students.")
     return Status.PASSED

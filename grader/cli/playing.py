@@ -23,8 +23,7 @@ def list_() -> Status:
             say(one_line(f"{name:<14}has errors; the first: {error.problems[0]}"))
             status = Status.WRONG_CALL
             continue
-        total = sum(group.amount for group in found.groups if group.worth == "points")
-        facts = [*(entry.language for entry in found.entries), f"{points(total)} points" if total else "no points"]
+        facts = [*(entry.language for entry in found.entries), f"{points(found.points)} points"]
         facts += ["bundled"] if found.course == assignments.bundled_course() else []
         say(one_line(f"{name:<13} {found.title} ({', '.join(facts)})"))
     return status

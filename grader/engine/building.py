@@ -31,11 +31,12 @@ class Program:
 class Builder:
     """Keeps a sandbox warm for each language, all at one level."""
 
-    def __init__(self, assignment: Assignment, level: str, private: Iterable[Path]) -> None:
+    def __init__(self, assignment: Assignment, level: str, private: Iterable[Path], user: int | None = None) -> None:
         self.assignment = assignment
         self.isolation = Isolation(
             level=None if level == "auto" else Level(level),
             private=(assignment.course, assignment.folder, *private),
+            user=user,
             capacity=_capacity(assignment),
         )
         self.code = AuthorCode(assignment.folder)
@@ -49,6 +50,11 @@ class Builder:
         self._last = None
         while self._runners:
             self._runners.popitem()[1].close()
+
+    def cancel(self) -> None:
+        """Interrupt what is running. May be called from any thread."""
+        for runner in list(self._runners.values()):
+            runner.sandbox.cancelled.set()
 
     def level(self) -> Level:
         """The level at which code is run, found by trying."""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from grader.model.result import Feedback, Judgement, Result, Verdict
 from grader.model.submission import Submission
 
 Progress = Callable[[int, int], None]
+Partial = Callable[[Callable[[], Result]], None]  # After each case, it may ask for the result so far.
 _MOST_NOTES = 40
 _MOST_SHRUNK = 3
 
@@ -35,10 +37,15 @@ class Grader:
     """Keeps its sandboxes warm from one submission to the next."""
 
     def __init__(
-        self, assignment: Assignment, level: str = "auto", lanes: int = 0, private: Iterable[Path] = ()
+        self,
+        assignment: Assignment,
+        level: str = "auto",
+        lanes: int = 0,
+        private: Iterable[Path] = (),
+        user: int | None = None,
     ) -> None:
         self.assignment = assignment
-        self.builder = Builder(assignment, level, private)
+        self.builder = Builder(assignment, level, private, user)
         self._lanes = lanes or cores()
         self._reference: Program | None = None  # in a sandbox of its own, to take turns with a submission
 
@@ -63,18 +70,31 @@ class Grader:
     def with_answers(self, suite: Suite) -> Suite:
         return answers.with_answers(suite, self.builder, self._lanes)
 
-    def grade(self, submission: Submission, suite: Suite, progress: Progress | None = None) -> Result:
+    def grade(
+        self, submission: Submission, suite: Suite, progress: Progress | None = None, partial: Partial | None = None
+    ) -> Result:
         """Always gives a result, unless the assignment itself is at fault."""
         found = self.builder.locate(submission)
         notes = [*suite.notes, *submission.notes, *(found[1].notes if found else ())]
-        program = None
+        blank = replace(self._blank(suite), submission=submission.name, language=found[0].language if found else None)
         try:
             suite = self.with_answers(suite) if found else suite
             program = self.builder.build(submission, *found) if found else None
-            self.builder.level()
+            blank = replace(
+                blank, isolation=str(self.builder.level()), sources=program.build.sources if program else {}
+            )
             notes += program.build.notes if program else ()
             if program and not program.build.problem:
-                cases = scoring.entries(suite, program, self._run(suite, program, progress))
+                findings: dict[str, Finding] = {}
+
+                def tick(done: int, total: int) -> None:
+                    if progress:
+                        progress(done, total)
+                    if partial:
+                        partial(lambda: replace(blank, cases=tuple(scoring.entries(suite, program, findings))))
+
+                self._run(suite, program, findings, tick)
+                cases = scoring.entries(suite, program, findings)
                 notes += scoring.notes(suite, program)
             else:
                 problem = program.build.problem if program else submission.problem or self.not_found(submission)
@@ -84,17 +104,14 @@ class Grader:
             cases = scoring.all_alike(suite, Verdict.GRADER_ERROR, str(error))
         if len(notes) > _MOST_NOTES:
             notes[_MOST_NOTES:] = [f"There are {len(notes) - _MOST_NOTES} more notes like these."]
-        return Result(
-            assignment=self.assignment.id,
-            title=self.assignment.title,
-            submission=submission.name,
-            language=found[0].language if found else None,
-            isolation=str(self.builder.isolation.level or "none"),
-            cases=tuple(cases),
-            notes=tuple(notes),
-            sources=program.build.sources if program else {},
-            unseen=suite.unseen,
-        )
+        return replace(blank, cases=tuple(cases), notes=tuple(notes))
+
+    def _blank(self, suite: Suite) -> Result:
+        level = str(self.builder.isolation.level or "none")
+        return Result(self.assignment.id, self.assignment.title, "", None, level, (), unseen=suite.unseen)
+
+    def withheld(self, suite: Suite, reason: str) -> Result:
+        return replace(self._blank(suite), cases=tuple(scoring.all_alike(suite, Verdict.GRADER_ERROR, reason)))
 
     def not_found(self, submission: Submission) -> str:
         lacks = f"The submission has no {' or '.join(entry.file for entry in self.assignment.entries)}."
@@ -102,7 +119,7 @@ class Grader:
             return f"{lacks} It holds: {', '.join(names[:12])}{', …' * (len(names) > 12)}."
         return " ".join([lacks, *(submission.notes[:3] or ["It holds no source files; compiled ones do not count."])])
 
-    def _run(self, suite: Suite, program: Program, progress: Progress | None) -> dict[str, Finding]:
+    def _run(self, suite: Suite, program: Program, findings: dict[str, Finding], progress: Progress) -> None:
         cancelled = program.runner.sandbox.cancelled
         total, done = len(suite.cases), count(1)
 
@@ -115,18 +132,12 @@ class Grader:
                     raise
                 return Finding(Judgement(Verdict.GRADER_ERROR, Feedback(str(error), "the sandbox failed")))
 
-        def tick() -> None:
-            if progress:
-                progress(next(done), total)
-
-        findings: dict[str, Finding] = {}
         # Every public case is over before a hidden one starts, so nothing that a hidden case learns can reach one.
         for hidden in (False, True):
             groups = [(group, cases) for group, cases in suite.groups if group.hidden is hidden]
-            findings |= run_groups(groups, run, self._lanes, cancelled, tick)
+            run_groups(groups, run, findings, self._lanes, cancelled, lambda: progress(next(done), total))
             if suite.explains and not self.assignment.frozen:
                 self._shrink([planned for _, cases in groups for planned in cases], findings, program, hidden)
-        return findings
 
     def _shrink(self, cases: list[Planned], findings: dict[str, Finding], program: Program, hidden: bool) -> None:
         """The first generated case for each of the first few causes."""
@@ -145,7 +156,9 @@ class Grader:
 
     def _second_opinion(self) -> Program:
         if not self._reference:
-            builder = Builder(self.assignment, self.builder.level(), self.builder.isolation.private)
+            builder = Builder(
+                self.assignment, self.builder.level(), self.builder.isolation.private, self.builder.isolation.user
+            )
             try:
                 self._reference = answers.build_reference(builder, Where(str(self.assignment.folder)))
             except BaseException:

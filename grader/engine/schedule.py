@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from grader.engine.suite import Planned
 from grader.model.assignment import Group
+from grader.model.errors import GraderError
 from grader.model.result import Feedback, Judgement, Verdict
 
 T = TypeVar("T")
@@ -51,20 +52,21 @@ def side_by_side(jobs: Sequence[T], work: Callable[[T, int], None], lanes: int, 
             thread.join()
         raise
     finally:
+        interrupted = cancelled.is_set()
         cancelled.clear()
-    if errors:
-        raise errors[0]
+    if errors or interrupted:
+        raise errors[0] if errors else GraderError("Grading was interrupted.")
 
 
 def run_groups(
     groups: Sequence[tuple[Group, Sequence[Planned]]],
     run: Callable[[Group, Planned, int], Finding],
+    findings: dict[str, Finding],
     lanes: int,
     cancelled: threading.Event,
     tick: Callable[[], None],
-) -> dict[str, Finding]:
-    """A finding for each case, by its key."""
-    findings: dict[str, Finding] = {}
+) -> None:
+    """Adds a finding for each case, by its key."""
     timed_out: list[list[int]] = [[] for _ in groups]
 
     def given_up(number: int, index: int) -> bool:
@@ -86,4 +88,3 @@ def run_groups(
         reason = f"Not run: {group.limits.timeouts} earlier cases of this group ran out of time."
         skipped = Finding(Judgement(Verdict.SKIPPED, Feedback(reason, "skipped after time-outs")))
         findings |= {planned.key: skipped for index, planned in enumerate(cases) if given_up(number, index)}
-    return findings

@@ -11,6 +11,7 @@ from grader.judge import judge_rule
 from grader.model.assignment import Group, RuleKind, Worth
 from grader.model.result import ZERO, CaseResult, Feedback, Judgement, Part, Verdict
 
+_UNREACHED = Finding(Judgement(Verdict.SKIPPED, Feedback("Not run: the time for grading ran out.", "not reached")))
 _HINTED = (Verdict.WRONG, Verdict.CRASHED, Verdict.TIME_LIMIT, Verdict.MEMORY_LIMIT)
 
 
@@ -27,7 +28,7 @@ def entries(suite: Suite, program: Program, findings: Mapping[str, Finding]) -> 
         if group.rule and group.worth is not Worth.NOTE:
             cases += _score(group, [_Item(group.name, Finding(_rule(group, program)), group.hint)])
         else:
-            cases += _score(group, [_item(each, findings[each.key]) for each in planned])
+            cases += _score(group, [_item(each, findings.get(each.key, _UNREACHED)) for each in planned])
     return cases
 
 

@@ -1,7 +1,9 @@
 """An assignment, as its author wrote it."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
 from fractions import Fraction
 from pathlib import Path
@@ -166,6 +168,34 @@ class Entry(NamedTuple):
         return f"{self.name.replace('.', '/')}.java" if self.language == "java" and not self.run else self.name
 
 
+class Cost(NamedTuple):
+    amount: Fraction
+    is_share: bool = False
+
+    def of(self, points: Fraction) -> Fraction:
+        return self.amount * points if self.is_share else self.amount
+
+
+class Policy(NamedTuple):
+    attempts: int | None = None
+    counts: str = "last"
+    due: datetime | None = None
+    cost: Cost = Cost(Fraction(0))  # of being late
+    per: float = 0  # seconds, each of which or part of which costs that again
+    grace: float = 0
+    most: Cost = Cost(Fraction(1), is_share=True)
+
+    def is_late(self, time: datetime | None) -> bool:
+        return bool(time and self.due and (time - self.due).total_seconds() > self.grace)
+
+    def penalty(self, time: datetime | None, flagged: bool, points: Fraction) -> Fraction:
+        """Work that is only flagged as late, with no time, gets the least penalty."""
+        periods = int(flagged or self.is_late(time))
+        if periods and time and self.due and self.per:
+            periods = math.ceil((time - self.due).total_seconds() / self.per)
+        return min(periods * self.cost.of(points), self.most.of(points))
+
+
 class HandIn(NamedTuple):
     """What `grader check` holds an archive to."""
 
@@ -201,6 +231,12 @@ class Assignment:
     handin: HandIn = field(default_factory=lambda: HandIn((), (), {}))
     mutant_floor: Fraction = Fraction(90)  # per cent
     frozen: Frozen | None = None
+    policy: Policy = field(default_factory=Policy)
+
+    @property
+    def points(self) -> Fraction:
+        """Automatic and manual together."""
+        return sum((group.amount for group in self.groups if group.worth is Worth.POINTS), Fraction(0))
 
     @property
     def course(self) -> Path:

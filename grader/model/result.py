@@ -64,6 +64,23 @@ class Judgement(NamedTuple):
     feedback: Feedback = Feedback()
 
 
+class Evidence(NamedTuple):
+    """A fact for whoever marks a manual item. It never changes a score."""
+
+    name: str
+    holds: bool | None  # None: the grader cannot tell
+    detail: str = ""
+
+    def __str__(self) -> str:
+        answer = {True: "yes", False: "no", None: "cannot tell"}[self.holds]
+        return f"{self.name}: {answer}" + (f" ({self.detail})" if self.detail else "")
+
+
+class Picture(NamedTuple):
+    name: str
+    svg: str
+
+
 @dataclass(frozen=True, slots=True)
 class CaseResult:
     group: str
@@ -76,6 +93,9 @@ class CaseResult:
     hint: str = ""
     cpu_seconds: float | None = 0.0
     part: Part = Part.AUTOMATIC
+    comment: str = ""  # from a person
+    evidence: tuple[Evidence, ...] = ()
+    pictures: tuple[Picture, ...] = ()
 
     @property
     def failed(self) -> bool:
@@ -136,6 +156,11 @@ class Result:
         return max(ZERO, score + manual + self.bonus - self.late_penalty)
 
     @property
+    def automatic_total(self) -> Fraction | None:
+        """The total without the points that are marked by hand."""
+        return None if self.score is None else max(ZERO, self.score + self.bonus - self.late_penalty)
+
+    @property
     def remarks(self) -> list[str]:
         """What the automatic score leaves out, so that it misleads nobody."""
         hidden, by_hand = self.unseen or (ZERO, ZERO)
@@ -144,6 +169,9 @@ class Result:
             f"{points(hidden)} more points are in hidden cases, which were not run.": hidden,
             f"{points(by_hand)} more points are marked by hand.": by_hand,
             f"Bonus: {points(self.bonus)}.": self.bonus,
+            f"Late penalty: {points(self.late_penalty)}.": self.late_penalty,
+            f"Total: {points(self.total or ZERO)} / {points(self.max_score + self.manual_max)}.": self.total
+            not in (None, self.score),
         }
         return [text for text, applies in said.items() if applies]
 
@@ -155,7 +183,7 @@ class Result:
             if case.hidden:
                 seen[case.group] = number = seen.get(case.group, 0) + 1
                 case = replace(case, name=f"hidden case {number}", feedback=Feedback(), cpu_seconds=None)
-            cases.append(case)
+            cases.append(replace(case, evidence=(), pictures=()) if case.evidence or case.pictures else case)
         return replace(self, cases=tuple(cases))
 
 

@@ -67,7 +67,7 @@ def _suite(label: str, cases: list[CaseResult], result: Result, room: int) -> El
 
 def _test(name: str, label: str, case: CaseResult, room: int) -> TestCase:
     test = TestCase(name, label, round(case.cpu_seconds or 0, 3))
-    if case.verdict is Verdict.PASSED:
+    if case.verdict is Verdict.PASSED or (case.part is Part.MANUAL and case.verdict is not Verdict.PENDING):
         return test
     text = clip(_safe(case.message or case.verdict.words), room)
     summary = clip(_safe(one_line(case.feedback.reason or case.feedback.cause or case.verdict.words)), min(room, 300))

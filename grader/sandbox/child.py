@@ -27,6 +27,7 @@ class Isolation(NamedTuple):
     level: Level | None = None  # None: the strongest that works
     private: tuple[Path, ...] = ()  # kept from student code even if they lie among the system's files
     capacity: int = 128 * 2**20  # of a scratch folder, where the kernel can cap it
+    user: int | None = None  # whom root runs student code as, at `basic`
 
 
 class Needs(NamedTuple):

@@ -23,7 +23,7 @@ class Root:
         while True:
             self.path = Path(tempfile.mkdtemp(prefix=PREFIX)).resolve()
             with suppress(FileNotFoundError):  # Another run may take it for abandoned before it is locked.
-                self._lock = _lock(self.path)
+                self._lock = lock(self.path)
                 if self._lock is not None:
                     if self.path.exists():
                         return
@@ -36,7 +36,7 @@ class Root:
             _remove(self.path)
 
 
-def _lock(folder: Path) -> int | None:
+def lock(folder: Path) -> int | None:
     """A descriptor that holds the folder's lock, or None if somebody else does."""
     if sys.platform == "win32":
         try:  # Windows does not remove an open file.
@@ -60,12 +60,12 @@ def _remove_abandoned() -> None:
         with suppress(OSError):
             if sys.platform != "win32" and folder.lstat().st_uid != os.geteuid():
                 continue
-            if (lock := _lock(folder)) is not None:
+            if (held := lock(folder)) is not None:
                 if sys.platform == "win32":
-                    os.close(lock)
+                    os.close(held)
                 _remove(folder)
                 if sys.platform != "win32":
-                    os.close(lock)
+                    os.close(held)
 
 
 def _remove(folder: Path) -> None:

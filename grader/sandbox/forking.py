@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from grader.sandbox.usage import LinuxTree, PortableTree
 _START = f"import sys; sys.path.append({str(Path(__file__).parent)!r}); from parent.serve import main; main()"
 # The memory limit is on what is used. This much more may be reserved, for thread stacks and libraries.
 _SPARE_ADDRESSES = 1280 * 2**20
+_TURNS = count(os.getpid())
 
 
 def _files(needs: Needs, isolation: Isolation) -> dict[str, Any]:
@@ -38,8 +40,8 @@ def _files(needs: Needs, isolation: Isolation) -> dict[str, Any]:
 
 
 class WarmParent:
-    def __init__(self, scratch: Path, needs: Needs, isolation: Isolation, number: int) -> None:
-        self.scratch, self._number = str(scratch), number
+    def __init__(self, scratch: Path, needs: Needs, isolation: Isolation) -> None:
+        self.scratch = str(scratch)
         self.pid = 0
         self.broken = False
         self.listener: int | None = None
@@ -58,7 +60,12 @@ class WarmParent:
                 pass_fds=(theirs.fileno(), self._order.fileno()),
                 start_new_session=True,
             )
-        plan = {"level": str(isolation.level), "scratch": str(scratch), "preload": needs.preload and str(needs.preload)}
+        plan = {
+            "level": str(isolation.level),
+            "user": isolation.user,
+            "scratch": str(scratch),
+            "preload": needs.preload and str(needs.preload),
+        }
         with suppress(OSError):  # `ready` reports it.
             messages.send(self.control, plan if isolation.level is Level.BASIC else plan | _files(needs, isolation))
 
@@ -80,7 +87,7 @@ class WarmParent:
         if sys.platform == "linux":
             cores = sorted(os.sched_getaffinity(0))
             with suppress(OSError):
-                os.sched_setaffinity(self.pid, {cores[(os.getpid() + self._number) % len(cores)]})
+                os.sched_setaffinity(self.pid, {cores[next(_TURNS) % len(cores)]})
 
     def hear(self) -> tuple[Any, list[int]]:
         try:

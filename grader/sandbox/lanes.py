@@ -56,7 +56,9 @@ class Sandbox:
     def _try(self, level: Level) -> None:
         if level is not Level.BASIC and not (sys.platform == "linux" and hasattr(os, "fork")):
             raise GraderError("it needs Linux")
-        isolation = self._isolation._replace(level=level)
+        isolation = self._isolation._replace(level=level, user=self._isolation.user if level is Level.BASIC else None)
+        if isolation.user:
+            self._root.path.chmod(0o711)
         lane = Lane(self._root.path, 0, self._needs, isolation, self.cancelled)
         try:
             lane.wait_until_ready()
@@ -92,7 +94,7 @@ class Lane:
     """Its scratch folder holds `work`, where processes start, and the files `stdout` and `stderr`."""
 
     def __init__(self, root: Path, number: int, needs: Needs, isolation: Isolation, cancelled: Event) -> None:
-        self._number, self._needs, self._isolation, self._cancelled = number, needs, isolation, cancelled
+        self._needs, self._isolation, self._cancelled = needs, isolation, cancelled
         self.scratch = root / f"lane-{number}"
         self.scratch.mkdir(exist_ok=True)
         self._starter = self._new_starter()
@@ -105,7 +107,7 @@ class Lane:
         if hasattr(os, "fork"):
             from grader.sandbox.forking import WarmParent
 
-            return WarmParent(self.scratch, needs, self._isolation, self._number)
+            return WarmParent(self.scratch, needs, self._isolation)
         from grader.sandbox.spawning import Spawner
 
         return Spawner(self.scratch, needs)
@@ -130,6 +132,8 @@ class Lane:
             if launch.stdin is not None:
                 folders.fill(scratch, {"stdin": launch.stdin.encode(errors="replace")})
                 stdin = os.open(f"{scratch}/stdin", os.O_RDONLY | folders.BINARY)
+            for path in [Path(scratch), *Path(scratch).rglob("*")] if self._isolation.user else ():
+                os.chown(path, self._isolation.user or 0, -1)
             child = self._starter.start(launch, limits, stdin, *outputs)
         except BaseException:
             for descriptor in outputs:

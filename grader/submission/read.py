@@ -3,7 +3,8 @@
 import io
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -44,18 +45,24 @@ def read(path: Path, exclude: Collection[Path] = ()) -> Submission:
     if not path.exists():
         raise UsageError(f"There is no file or folder `{path}`.")
     place = Path(os.path.abspath(path))
+    return replace(read_parts({place.name: place}, exclude), name=_name(place))
+
+
+def read_parts(parts: Mapping[str, Path], exclude: Collection[Path] = ()) -> Submission:
+    """Several files or folders as one submission, each under the name that the student gave it."""
     reader = _Reader()
     try:
-        if path.is_dir():
-            reader.add_folder(place.resolve(), "", exclude)
-        else:
-            with path.open("rb") as file:
-                reader.add(place.name, file, top=True)
+        for name, path in parts.items():
+            if path.is_dir():
+                reader.add_folder(path.resolve(), "", exclude)
+            else:
+                with path.open("rb") as file:
+                    reader.add(name, file, top=len(parts) == 1)
     except _Unusable as error:
-        return Submission(_name(place), problem=str(error))
+        return Submission("", problem=str(error))
     except OSError as error:  # The machine's fault, so not a zero.
-        raise UsageError(f"Cannot read `{error.filename or path}`: {error.strerror}.") from None
-    return Submission(_name(place), dict(sorted(reader.files.items())), tuple(reader.notes))
+        raise UsageError(f"Cannot read `{error.filename}`: {error.strerror}.") from None
+    return Submission("", dict(sorted(reader.files.items())), tuple(reader.notes))
 
 
 def _name(path: Path) -> str:

@@ -36,9 +36,7 @@ def test_a_new_assignment_verifies_as_it_stands_and_is_never_overwritten(mine):
         ({REFERENCE: "import os\ndef sumOfPositives(xs): return os.urandom(3)[0]"}, "came out differently"),
         ({"student_template/mine/python/main.py": "def sumOfPositives(xs): return 0"}, "It earns points in: Examples"),
         (
-            {
-                "reference/mine/faulty/keeps-negatives/main.py": RIGHT
-            },
+            {"reference/mine/faulty/keeps-negatives/main.py": RIGHT},
             "It passes 2",
         ),
         ({"reference/mine/faulty/keeps-negatives/fails.txt": "Exampels"}, "Did you mean `Examples`?"),

@@ -81,6 +81,7 @@ def tools(jdk: Jdk) -> tuple[Path, bool]:
     except OSError:
         draft = Path(tempfile.mkdtemp(prefix="rungrader-java-"))
     try:
+        draft.chmod(0o755)
         jdk.compile(sources, draft)
     except BaseException:
         shutil.rmtree(draft)

@@ -43,6 +43,10 @@ def main() -> None:
         control.detach()
         if confinement:
             confinement.enter_child()
+        if plan["user"]:
+            os.setgroups([])
+            os.setgid(plan["user"])
+            os.setuid(plan["user"])
         if sys.platform == "linux" and plan["level"] != "namespaces":  # There the kernel sees to it.
             linux.prctl(linux.SET_PDEATHSIG, _signal.SIGKILL)
         argv, in_this_process = _become_child(streams, order, plan["scratch"])

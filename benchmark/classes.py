@@ -1,0 +1,80 @@
+"""Classes of Python submissions that all differ, with 40 cases each."""
+
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from benchmark.single import FORKED, PYTEST, SOLUTION, cases, write_assignment, write_pytest
+from benchmark.timing import GRADER, Cost, Row, compare, memory_row, run
+
+
+def _source(number: int) -> str:
+    return f"STUDENT = {number}\n{SOLUTION}"
+
+
+def _write_class(root: Path, size: int) -> Path:
+    for number in range(size):
+        (folder := root / f"class{size}" / f"student{number}").mkdir(parents=True)
+        (folder / "solution.py").write_text(_source(number))
+    return root / f"class{size}"
+
+
+def _grade(root: Path, submissions: Path, afresh: bool = True) -> Cost:
+    if afresh:
+        shutil.rmtree(root / "out", ignore_errors=True)
+    return run(root, GRADER, "class", write_assignment(root, 40), submissions, "--out", "out")
+
+
+def _two_at_a_time(folders: list[Path], *command: str | Path) -> Cost:
+    start = time.perf_counter()
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda folder: run(folder, *command), folders))
+    return Cost(time.perf_counter() - start)
+
+
+def _write_check50(folder: Path) -> Path:
+    folder.mkdir()
+    (folder / ".cs50.yml").write_text("check50: true\n")
+    checks = [
+        f'@check50.check()\ndef case{n}():\n    """case {n}"""\n'
+        f'    if check50.py.import_("solution.py").gcd({a}, {b}) != {c}:\n        raise check50.Failure("wrong")\n'
+        for n, (a, b, c) in enumerate(cases(40))
+    ]
+    (folder / "__init__.py").write_text("\n".join(["import check50\nimport check50.py\n", *checks]))
+    return folder
+
+
+def rows(root: Path) -> Iterator[Row]:
+    ours = partial(_grade, root, _write_class(root, 20))
+    folders = [write_pytest(root / f"pytest{number}", _source(number)) for number in range(20)]
+    check50 = (
+        Path(sys.executable).with_name("check50"),
+        "--dev",
+        _write_check50(root / "checks"),
+        "-o",
+        "json",
+        "--log-level",
+        "error",
+    )
+    for name, most, command in (
+        ("plain pytest", 1 / 1.5, PYTEST),
+        ("pytest-forked", 1 / 4, FORKED),
+        ("check50", 1 / 2, check50),
+    ):
+        yield compare(
+            f"20 submissions, against {name}", most, ours, partial(_two_at_a_time, folders, *command), 3, warm=False
+        )[0]
+
+
+def growth(root: Path) -> Iterator[Row]:
+    small, large = (partial(_grade, root, _write_class(root, size)) for size in (200, 2000))
+    row, peak = compare("2,000 submissions, against 200", 11, large, small, 1, warm=False)
+    yield row
+    yield memory_row("Memory for 2,000 submissions", peak, 500)
+    yield compare(
+        "200 submissions again, against the first time", 1 / 5, partial(small, afresh=False), small, 1, warm=False
+    )[0]

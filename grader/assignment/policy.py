@@ -1,0 +1,51 @@
+"""The keys of assignment.yaml about attempts and lateness → `Policy`."""
+
+from datetime import datetime
+from fractions import Fraction
+
+from grader.assignment import values
+from grader.assignment.nodes import Node, Problems
+from grader.model.assignment import Cost, Policy
+from grader.model.errors import suggest
+
+COUNTS = ("last", "best", "first")
+
+
+def read_policy(fields: dict[str, Node], problems: Problems) -> Policy:
+    policy = Policy()
+    with problems.collect():
+        given = problems.fields(fields["attempts"], ("most", "counts")) if "attempts" in fields else {}
+        if "most" in given:
+            policy = policy._replace(attempts=values.integer(given["most"], least=1))
+        if counts := given.get("counts"):
+            if counts.word() not in COUNTS:
+                raise counts.slip(f"Unknown choice `{counts.word()}`. {suggest(counts.word(), COUNTS)}")
+            policy = policy._replace(counts=counts.word())
+    with problems.collect():
+        if "due" in fields:
+            policy = policy._replace(due=_moment(fields["due"]))
+    with problems.collect():
+        if "late" in fields:
+            given = problems.fields(fields["late"], ("penalty", "per", "grace", "most"))
+            if "penalty" not in given:
+                raise fields["late"].slip("`late` needs a `penalty`, like {penalty: 10%, per: 1d}.")
+            per, grace = (values.seconds(given[key]) if key in given else 0 for key in ("per", "grace"))
+            most = _cost(given["most"]) if "most" in given else policy.most
+            policy = policy._replace(cost=_cost(given["penalty"]), per=per, grace=grace, most=most)
+    return policy
+
+
+def _moment(node: Node) -> datetime:
+    wanted = "a date and time with its zone, like 2027-03-01T22:00:00-05:00"
+    try:
+        moment = datetime.fromisoformat(node.word())
+    except ValueError:
+        raise node.mismatch(wanted) from None
+    if not moment.tzinfo:
+        raise node.mismatch(wanted)
+    return moment
+
+
+def _cost(node: Node) -> Cost:
+    amount = values.quantity(node, {"": 1, "%": Fraction(1, 100)}, "points, or a share of all points, like 5 or 10%")
+    return Cost(amount, node.word().endswith("%"))

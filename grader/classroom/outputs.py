@@ -1,0 +1,208 @@
+"""The files of a graded class."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.classroom import marks
+from grader.classroom import roster as rosters
+from grader.classroom.sheets import as_text, table
+from grader.classroom.store import Store, digest
+from grader.classroom.students import Student
+from grader.model.assignment import Assignment, Worth
+from grader.model.result import Result, Verdict
+from grader.model.text import count, one_line, points
+from grader.reports import html, json, junit, overview
+
+_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows
+
+
+class Row(NamedTuple):
+    student: Student
+    result: Result | None
+    remarks: list[str]
+
+    @property
+    def state(self) -> str:
+        if not self.result:
+            return "missing"
+        verdicts = {case.verdict for case in self.result.cases}
+        stopped = [verdict.value for verdict in (Verdict.GRADER_ERROR, Verdict.NOT_BUILT) if verdict in verdicts]
+        return stopped[0] if stopped else "pending" if self.result.total is None else "graded"
+
+    @property
+    def name(self) -> str:
+        return (self.student.member and self.student.member.person.name) or self.student.person.name
+
+
+class Summary(NamedTuple):
+    lines: list[str]
+    warnings: list[str]
+    complete: bool  # Every submission got a result.
+    level: str
+
+
+def _cell(value: Fraction | None) -> str:
+    return "" if value is None else points(value)
+
+
+def _folder_names(keys: list[str]) -> dict[str, str]:
+    """Safe on every system, and distinct even where letter case is ignored."""
+    safe = {key: re.sub(r"[^\w@ .,'+-]", "_", key)[:60].strip(" .-") for key in keys}
+    taken = Counter(name.casefold() for name in safe.values())
+    return {
+        key: name
+        if name == key and taken[name.casefold()] == 1 and not _RESERVED.fullmatch(name)
+        else f"{digest({}, key)[:8]}-{name}"
+        for key, name in safe.items()
+    }
+
+
+@dataclass
+class Gradebook:
+    assignment: Assignment
+    store: Store
+    rows: list[Row]
+    platform: str
+    warnings: list[str]
+
+    def write(
+        self,
+        roster: rosters.Roster | None,
+        column: int | None,
+        upload: str,
+        marks_file: Path | None,
+        graded: int,
+        level: str,
+    ) -> Summary:
+        store, folders = self.store, _folder_names([row.student.person.key for row in self.rows])
+        lines = []
+        for row in self.rows:
+            folder = store.out / "students" / folders[key := row.student.person.key]
+            pictures = self._write_student(folder, row.result) if row.result else []
+            status = "; ".join([row.state, *row.remarks])
+            lines.append(overview.Line(key, row.name, status, row.result, f"students/{folder.name}", pictures))
+        results = {line.student: line.result for line in lines if line.result}
+        store.write(store.out / "junit.xml", junit.render_class(results, self.assignment.id).encode())
+        states = Counter(row.state for row in self.rows)
+        tally = ", ".join(f"{number} {state}" for state, number in sorted(states.items()))
+        said = [
+            f"{count(len(self.rows), 'student')} ({self.platform}): {tally}.",
+            f"{count(graded, 'submission')} had to be graded.",
+            f"Grades: {self._sheet('grades.csv', self._grades(lines))}",
+        ]
+        if len(pending := list(self._pending())) > 1:
+            said.append(
+                f"To mark by hand: {self._sheet('marks.csv', table(pending), marks_file)}. Then give it with --marks."
+            )
+        said += self._upload(roster, column, upload)
+        store.write(store.out / "index.html", overview.render(self.assignment.title, lines, self.warnings).encode())
+        return Summary(
+            [*said, f"Overview: {store.out / 'index.html'}"], self.warnings, not states["grader_error"], level
+        )
+
+    def _write_student(self, folder: Path, result: Result) -> list[tuple[str, str]]:
+        self.store.write(folder / "result.json", json.render(result).encode())
+        self.store.write(folder / "feedback.html", html.render(result.for_student()).encode())
+        pictures = [each for case in result.cases for each in case.pictures]
+        for number, picture in enumerate(pictures, 1):
+            self.store.write(folder / f"picture-{number}.svg", picture.svg.encode())
+        return [(picture.name, f"picture-{number}.svg") for number, picture in enumerate(pictures, 1)]
+
+    def _sheet(self, name: str, data: bytes, already_read: Path | None = None) -> Path:
+        path, edited = self.store.write_sheet(name, data)
+        for each in edited:
+            if not already_read or each.resolve() != already_read.resolve():
+                advice = " Its marks count once it has been given with --marks." * (name == "marks.csv")
+                self.warnings.append(
+                    f"{each} has been edited, so it was left alone; the current one is {path.name}.{advice}"
+                )
+        return path
+
+    def _grades(self, lines: list[overview.Line]) -> bytes:
+        most = sum((g.amount for g in self.assignment.groups if g.worth is Worth.POINTS and not g.manual), Fraction(0))
+        rows = [
+            ["student", "score", "max_score", "manual", "total", "status", "bonus", "late_penalty", "name", "language"]
+        ]
+        for student, name, status, result, *_ in lines:
+            values = (
+                (result.score, result.manual_score, result.total, result.bonus, result.late_penalty)
+                if result
+                else [None] * 5
+            )
+            score, manual, total, bonus, late = map(_cell, values)
+            language = (result and result.language) or ""
+            rows.append(
+                [
+                    as_text(student),
+                    score,
+                    points(most),
+                    manual,
+                    total,
+                    as_text(status),
+                    bonus,
+                    late,
+                    as_text(name),
+                    language,
+                ]
+            )
+        return table(rows)
+
+    def _pending(self) -> Iterator[list[str]]:
+        yield [*marks.COLUMNS, "max_score", "name", "task", "evidence"]
+        for row in self.rows:
+            for case in row.result.cases if row.result else ():
+                if case.verdict is Verdict.PENDING:
+                    evidence = " | ".join(one_line(str(each)) for each in case.evidence)
+                    texts = map(
+                        as_text,
+                        (
+                            row.student.person.key,
+                            case.group,
+                            "",
+                            "",
+                            points(case.max_score),
+                            row.name,
+                            case.message,
+                            evidence,
+                        ),
+                    )
+                    yield list(texts)
+
+    def _upload(self, roster: rosters.Roster | None, column: int | None, upload: str) -> list[str]:
+        """The sheet for the platform. A grade that is not final leaves its cell alone."""
+        values = {
+            row.student: row.result.total if upload == "total" else row.result.automatic_total
+            for row in self.rows
+            if row.result
+        }
+        grades = {student: value for student, value in values.items() if value is not None}
+        title = self.assignment.title
+        if roster and roster.platform:
+            cells = {student.member: value for student, value in grades.items() if student.member}
+            data = rosters.filled(roster, column, title, self.assignment.points, cells).encoded()
+            path, ready = self._sheet(f"{roster.platform.lower()}.csv", data), len(cells)
+            if column is None:
+                self.warnings.append(
+                    f"The sheet has no column `{title}`, so Canvas will make a new assignment. --column names another."
+                )
+        elif self.platform == "Canvas":
+            known = [student for student in values if student.person.ids[0].isdigit()]
+            rows = [
+                [as_text(each.person.name), each.person.ids[0], "", "", "", _cell(grades.get(each))] for each in known
+            ]
+            path = self._sheet(
+                "canvas.csv",
+                table([["Student", "ID", "SIS User ID", "SIS Login ID", "Section", as_text(title)], *rows]),
+            )
+            ready = len(grades.keys() & set(known))
+        else:
+            return []
+        waiting = " The others await marks; --upload automatic fills in the automatic part alone." * any(
+            r.state == "pending" for r in self.rows if upload == "total"
+        )
+        return [f"To upload: {path}, with {count(ready, 'grade')}.{waiting}"]

@@ -1,0 +1,46 @@
+"""`grader class`."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import click
+
+from grader.cli.console import Status, complain, progress_bar, say
+from grader.cli.grading import isolation_option, warn_if_unconfined
+from grader.model.text import one_line
+
+_PATH = click.Path(path_type=Path)
+
+
+@click.command("class")
+@click.argument("assignment")
+@click.argument("submissions", type=_PATH)
+@click.option("--out", type=_PATH, required=True, help="The folder for results. A second run goes on from the first.")
+@click.option("--jobs", type=click.IntRange(min=1), help="Submissions at a time; one for each core by default.")
+@click.option("--roster", type=_PATH, metavar="CSV", help="The class list, or your Canvas or Moodle sheet to fill in.")
+@click.option("--marks", type=_PATH, metavar="CSV", help="Marks by hand: student, group, score, comment.")
+@click.option("--column", metavar="NAME", help="The column of that Canvas or Moodle sheet which takes the grade.")
+@click.option(
+    "--upload", type=click.Choice(["total", "automatic"]), default="total", help="What goes into that column."
+)
+@click.option("--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
+@isolation_option
+def class_(assignment: str, **order: Any) -> Status:
+    """Grade SUBMISSIONS: a folder with an entry for each student, or a download from Canvas, Moodle, Gradescope or
+    Autolab."""
+    from grader import assignment as assignments
+    from grader.classroom.run import Order, run
+
+    with redirect_stdout(sys.stderr), progress_bar("Grading") as progress:
+        summary = run(assignments.load(assignments.find(assignment)), Order(**order), progress)
+    warn_if_unconfined(summary.level)
+    for warning in summary.warnings:
+        complain(f"Warning: {one_line(warning)}")
+    say("\n".join(map(one_line, summary.lines)))
+    if not summary.complete:
+        complain(
+            "The grader failed on some submissions: their result.json says why. The same command tries them again."
+        )
+    return Status.PASSED if summary.complete else Status.GRADER_FAULT

@@ -1,0 +1,89 @@
+"""Each bundle is unpacked and run as its platform does it, by a Python that does not have the grader."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.support import cli, need, need_program, write
+
+HIDDEN = "- {group: H, points: 5, tests: [{call: f, args: {n: 424242}, returns: 424243}]}"
+ECHO = "def f(n):\n    print(n)\n    return 2 if n == 1 else n"
+
+
+@pytest.fixture
+def root():
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)
+        yield Path(folder)
+
+
+@pytest.fixture
+def gradescope(course, root):
+    def run(source, *options, previous=(), at="2027-01-01T10:00:00.0-08:00", wait=True, **environment):
+        archive = course.root / "autograder.zip"
+        archive.unlink(missing_ok=True)
+        assert cli("export", course.folder, "--for", "gradescope", "--out", archive, *options).returncode == 0
+        with zipfile.ZipFile(archive) as bundle:
+            assert bundle.getinfo("run_autograder").external_attr >> 16 & 0o111
+            bundle.extractall(root / "source")
+        history = [
+            {"submission_time": f"2026-12-0{n + 1}T10:00:00-08:00", "score": score} for n, score in enumerate(previous)
+        ]
+        about = {
+            "created_at": at,
+            "assignment": {"due_date": "2027-01-02T10:00:00-08:00"},
+            "previous_submissions": history,
+        }
+        write(root, {"submission/main.py": source, "submission_metadata.json": json.dumps(about)})
+        environment |= {"AUTOGRADER": str(root), "PATH": os.environ["PATH"]}
+        subprocess.run(["sh", root / "source/setup.sh"], env=environment, check=True)
+        process = subprocess.Popen(["sh", root / "source/run_autograder"], env=environment)
+        while not wait and not (root / "results/results.json").exists() and process.poll() is None:
+            time.sleep(0.05)
+        process.wait() if wait else (process.kill(), process.wait())
+        return json.loads((root / "results/results.json").read_text())
+
+    course.define(hidden=HIDDEN, extra="attempts: {most: 2}\nlate: {penalty: 1, per: 1d}")
+    return run
+
+
+def test_gradescope_scores_applies_the_policy_and_leaks_nothing(gradescope):
+    results = gradescope(ECHO)
+    assert results["score"] == 10 and [test["status"] for test in results["tests"]] == ["passed", "failed"]
+    assert "424242" not in json.dumps(results) and results["output_format"] == "text"
+    assert gradescope(ECHO, at="2027-01-03T10:00:01-08:00")["score"] == 8
+    assert gradescope(ECHO, previous=["3.0", 4])["score"] == 4
+
+
+def test_without_isolation_gradescope_stops_unless_staff_opted_in(gradescope, root):
+    results = gradescope(ECHO, GRADER_ISOLATION="basic")
+    assert "score" not in results and "--allow-basic" in results["output"]
+    need(os.geteuid() == 0, "root")
+    spy = f"import os\ndef f(n): return n + 1 + os.access('{root}/source', 4) + os.access('{root}/results', 2)"
+    assert gradescope(spy, "--allow-basic", GRADER_ISOLATION="basic")["score"] == 15
+
+
+def test_gradescope_keeps_what_was_earned_when_its_time_runs_out(gradescope):
+    results = gradescope("import time\ndef f(n):\n    time.sleep(0.3 if n == 1 else 15)\n    return 2", wait=False)
+    assert results["score"] == 10 and "time ran out" in results["output"]
+
+
+def test_autolab_prints_the_score_last_as_an_ordinary_user(course, root):
+    need_program("make")
+    assert cli("export", course.define(hidden=HIDDEN).folder, "--for", "autolab", "--out", root / "job").returncode == 0
+    job = write(root / "job", {"handin.py": ECHO})
+    shutil.move(job / "autograde-Makefile", job / "Makefile")
+    job.chmod(0o777)
+    user = {"user": 65534, "group": 65534} if os.geteuid() == 0 else {}
+    done = subprocess.run(
+        ["make"], cwd=job, env={"PATH": os.environ["PATH"]}, capture_output=True, text=True, check=True, **user
+    )
+    assert json.loads(done.stdout.splitlines()[-1]) == {"scores": {"Autograded": 10}}
+    assert "424242" not in done.stdout + done.stderr
