@@ -5,14 +5,18 @@ from importlib import import_module
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from grader.engine import grade
+    from grader.engine.evidence import Probe
     from grader.model.checking import Fault, Run
     from grader.model.errors import AuthorError, UsageError
-    from grader.model.result import Result, Verdict
+    from grader.model.result import Evidence, Picture, Result, Verdict
 
-__all__ = ["AuthorError", "Fault", "Result", "Run", "UsageError", "Verdict", "grade"]
+__all__ = ["AuthorError", "Evidence", "Fault", "Picture", "Probe", "Result", "Run", "UsageError", "Verdict", "grade"]
 
 _HOMES = {
     "AuthorError": "model.errors",
+    "Evidence": "model.result",
+    "Picture": "model.result",
+    "Probe": "engine.evidence",
     "Fault": "model.checking",
     "Result": "model.result",
     "Run": "model.checking",

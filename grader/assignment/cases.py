@@ -47,7 +47,7 @@ class CaseReader:
     unreadable: set[str]
     code: AuthorCode
     problems: Problems
-    has_generators: bool
+    has_staff_files: bool
 
     def case(self, node: Node, limits: Limits, hint: str) -> Case:
         known = len(self.problems)
@@ -215,7 +215,7 @@ class CaseReader:
             valid=fields["valid"].word() if "valid" in fields else "",
         )
         for key in ("using", "valid"):
-            if key in fields and self.has_generators:
+            if key in fields and self.has_staff_files:
                 self.code.function("generators.py", fields[key].word(), fields[key].where)
         return generate
 

@@ -10,7 +10,7 @@ from grader.assignment.nodes import Node, Problems
 from grader.model.assignment import Group, Limits, Rule, RuleKind, Worth
 from grader.model.errors import suggest
 
-GROUP_KEYS = ("group", *Worth, "tests", "rule", "manual", "limits", "all_or_nothing", "hint")
+GROUP_KEYS = ("group", *Worth, "tests", "rule", "manual", "limits", "all_or_nothing", "hint", "evidence")
 RULE_KEYS = (*RuleKind, "except_in", "at_most", "language")
 
 
@@ -59,6 +59,12 @@ def _group(node: Node, hidden: bool, limits: Limits, languages: list[str], reade
     with problems.collect():
         if "all_or_nothing" in fields:
             group = replace(group, all_or_nothing=values.boolean(fields["all_or_nothing"]))
+    if evidence := fields.get("evidence"):
+        if "manual" not in fields:
+            raise evidence.slip("`evidence` is for whoever marks a `manual` item. Remove it.")
+        if reader.has_staff_files:
+            reader.code.function("evidence.py", evidence.word(), evidence.where)
+            group = replace(group, evidence=evidence.word())
     if "manual" in fields:
         return replace(group, manual=fields["manual"].word())
     if "rule" in fields:

@@ -103,7 +103,7 @@ def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
     place, bundled = folder.resolve(), frozen.read(folder)
     name = bundled.id if bundled else place.name
     assignment = Assignment(id=name, folder=place, api=api, limits=limits, groups=(), frozen=bundled, **given)
-    reader = CaseReader(api, unreadable, AuthorCode(folder), problems, has_generators=not bundled)
+    reader = CaseReader(api, unreadable, AuthorCode(folder), problems, has_staff_files=not bundled)
     return replace(assignment, groups=_groups(folder, assignment, reader))
 
 

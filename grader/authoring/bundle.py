@@ -122,7 +122,9 @@ def _leaks(assignment: Assignment, out: Path) -> Iterator[Problem]:
     asked = {f"`{name.rpartition('.')[2]}`" for name in assignment.api} | {
         Path(entry.file).name for entry in assignment.entries
     }
-    staff_only = [path for name in ("hidden.yaml", "generators.py") if (path := assignment.folder / name).is_file()]
+    staff_only = [
+        path for name in ("hidden.yaml", "generators.py", "evidence.py") if (path := assignment.folder / name).is_file()
+    ]
     solutions = [path for entry in assignment.entries for path in (assignment.reference / entry.language).rglob("*")]
     shipped = {
         path.relative_to(out): "".join(decode(path.read_bytes()).split()) for path in out.rglob("*") if path.is_file()

@@ -12,6 +12,7 @@ from grader import submission as submissions
 from grader.engine import answers, scoring
 from grader.engine.building import Builder, Program
 from grader.engine.diagnosis import diagnosed
+from grader.engine.evidence import with_evidence
 from grader.engine.schedule import Finding, cores, run_groups
 from grader.engine.shrinking import is_worth_shrinking, shrunk
 from grader.engine.suite import Planned, Suite, expand
@@ -102,6 +103,10 @@ class Grader:
         except (GraderError, OSError) as error:
             self.close()
             cases = scoring.all_alike(suite, Verdict.GRADER_ERROR, str(error))
+        else:
+            if suite.explains and not suite.unseen and not partial:  # Nobody marks a check, or inside a platform.
+                runnable = program if program and not program.build.problem else None
+                cases = list(with_evidence(cases, suite, self.builder, submission, runnable))
         if len(notes) > _MOST_NOTES:
             notes[_MOST_NOTES:] = [f"There are {len(notes) - _MOST_NOTES} more notes like these."]
         return replace(blank, cases=tuple(cases), notes=tuple(notes))

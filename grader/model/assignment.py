@@ -152,6 +152,7 @@ class Group:
     all_or_nothing: bool = False
     rule: Rule | None = None
     manual: str = ""
+    evidence: str = ""
     hint: str = ""
 
 

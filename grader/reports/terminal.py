@@ -39,7 +39,9 @@ def _lines(result: Result) -> Iterator[str]:
     if len(found) > MOST_FAILURES:
         yield f"… and {count(len(found) - MOST_FAILURES, 'other failure')}. Mend these first, or see --json.\n"
     if not result.withheld:
-        yield from (_group(name, cases) for name, cases in by_group(list(result.cases)).items())
+        for name, cases in by_group(list(result.cases)).items():
+            yield _group(name, cases)
+            yield from (f"    {one_line(str(each))}" for each in cases[0].evidence)
         yield ""
     yield from _score(result)
 

@@ -102,6 +102,7 @@
 
 - group: playSudoku
   points: 55
+  evidence: sudoku_game
   manual: >-
     In MVC, using isLegalSudoku: boards of 1, 4 and 9; placing and changing numbers; illegal and solved positions
     shown; unlimited undo and redo; a timer; a help screen on h and ? that explains every command.

@@ -23,7 +23,7 @@ def _graph(data: Path) -> dict[str, list[str]]:
     return graph
 
 
-def _layers(data: Path, start: str, deepest: int = 10**9) -> list[list[str]]:
+def layers_from(data: Path, start: str, deepest: int = 10**9) -> list[list[str]]:
     """The words at each distance from `start`."""
     graph, seen, layers = _graph(data), {start}, [[start]]
     while len(layers) <= deepest:
@@ -41,16 +41,16 @@ def _components(data: Path) -> list[list[str]]:
     components, seen = [], set()
     for word in _graph(data):
         if word not in seen:
-            components.append([each for layer in _layers(data, word) for each in layer])
+            components.append([each for layer in layers_from(data, word) for each in layer])
             seen.update(components[-1])
     return sorted(components, key=len, reverse=True)
 
 
-def _apart(rng: Random, data: Path, distance: int) -> Pair:
+def apart(rng: Random, data: Path, distance: int) -> Pair:
     """Words this far apart, or as far as the dictionary allows."""
     largest = _components(data)[0]
     for start in rng.sample(largest, len(largest)):
-        if len(layers := _layers(data, start, distance)) > 2:
+        if len(layers := layers_from(data, start, distance)) > 2:
             return {"start": start, "end": rng.choice(layers[-1])}
     raise ValueError("the dictionary has no ladder of three words")
 
@@ -60,19 +60,19 @@ def _one_apart(one: str, other: str) -> bool:
 
 
 def near_pair(rng: Random, data: Path, index: int = 1) -> Pair:
-    return _apart(rng, data, 2 + (index + 1) % 3)
+    return apart(rng, data, 2 + (index + 1) % 3)
 
 
 def middling_pair(rng: Random, data: Path) -> Pair:
-    return _apart(rng, data, rng.randint(7, 12))
+    return apart(rng, data, rng.randint(7, 12))
 
 
 def far_pair(rng: Random, data: Path, index: int) -> Pair:
     """From the rim of the largest component to its other side. The first of a batch is as far as that finds."""
     start = rng.choice(_components(data)[0])
     for _ in range(2):
-        start = rng.choice(_layers(data, start)[-1])
-    layers = _layers(data, start)
+        start = rng.choice(layers_from(data, start)[-1])
+    layers = layers_from(data, start)
     end = rng.choice(layers[max(2, len(layers) - 1 - 2 * index)])
     return {"start": end, "end": start} if rng.random() < 0.5 else {"start": start, "end": end}
 

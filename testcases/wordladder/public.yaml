@@ -104,7 +104,11 @@
   rule: {header: '\b[a-z]{2,4}[0-9]{2,6}\b'}
   hint: The comment at the top of the file does not seem to give names and EIDs.
 
-- {group: DFS keeps ladders short, points: 5, manual: 'A sound method for shortening ladders, explained in a comment.'}
-- {group: Test plan, points: 5, manual: 'test_plan.pdf, with five non-trivial cases each for DFS and BFS.'}
-- {group: Team plan, points: 2, manual: team_plan.pdf shows how the work was shared.}
+- group: DFS keeps ladders short
+  points: 5
+  manual: A sound method for shortening ladders, explained in a comment.
+  evidence: ladder_lengths
+  limits: {time: 10s}
+- {group: Test plan, points: 5, manual: 'test_plan.pdf, with five non-trivial cases each for DFS and BFS.', evidence: test_plan}
+- {group: Team plan, points: 2, manual: team_plan.pdf shows how the work was shared., evidence: team_plan}
 - {group: Comments, points: 3, manual: The comments make the design easy to follow.}

@@ -214,7 +214,7 @@ def enter(stage: str, kind: str) -> tuple[Importer, str]:
     os.close(packed)
     importer = Importer(stage + os.sep + "code", modules)
     for name in modules:  # The harness keeps the modules that it has; the student gets their own.
-        if name not in _ALWAYS_LOADED:
+        if name not in _ALWAYS_LOADED and kind != "for-scripts":  # A script may have put a stand-in there.
             sys.modules.pop(name, None)
     sys.meta_path.insert(0, importer)
     sys.path[:] = [importer.root, *sys.path, *packages]
@@ -362,9 +362,27 @@ def run_program(stage: str, argv: list[str]) -> None:
         sys.exit(1)
 
 
+def run_script(stage: str) -> None:
+    def load_submission() -> "tuple[ModuleType, list[BaseException]]":
+        importer, entry = enter(stage, "for-scripts")
+        module, failures = importer.new_module(entry, entry), []
+        for statement in importer.modules[entry][1]:
+            try:
+                exec(statement, vars(module))
+            except BaseException as error:
+                failures.append(error)
+        return module, failures
+
+    with open(stage + os.sep + "script", "rb") as file:
+        script = marshal.loads(file.read())
+    exec(script, {"__name__": "__main__", "load_submission": load_submission})
+
+
 def main(argv: list[str]) -> None:
     if argv[0] == "run":
         run_program(argv[1], argv[2:])
+    elif argv[0] == "script":
+        run_script(argv[1])
     else:
         Session(argv[1]).serve()
 

@@ -6,6 +6,7 @@ import marshal
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from grader.sandbox import Isolation, Launch, Needs, Sandbox
 
 _ENVIRONMENT = {"MALLOC_ARENA_MAX": "2", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MPLBACKEND": "agg"}
 _HARNESS = Path(__file__).with_name("harness.py")
+_IMPORTS = (ast.Import, ast.ImportFrom)
 _MOST_TRIALS = 60
 
 
@@ -36,6 +38,7 @@ class PythonRunner:
         self.sandbox = Sandbox(Needs(_ENVIRONMENT, tuple(self._packages), _HARNESS), isolation)
         self._calls = Launch(("calls", str(self.sandbox.stage)), preloaded=True)
         self._working: dict[str, bytes] = {}
+        self._whole: dict[str, Module] = {}  # with what is below `cut_at`
         self._unrunnable: Raised | None = None
 
     def build(self, submission: Submission, path: str) -> Build:
@@ -46,12 +49,17 @@ class PythonRunner:
         above, below = source.cut(text, self._assignment.cut_at)
         needed = modules.gather(self._entry, file, above, files, root)
         sources = {module.file: module.text for module in needed.values()} | {file: text}
-        self._stage(files, modules.gather(self._entry, file, text, files, root) if below else needed)
+        self._whole = modules.gather(self._entry, file, text, files, root) if below else dict(needed)
+        self._stage(files, self._whole)
 
         omissions = [_broken(module, fault) for module in needed.values() for fault in module.broken]
         partial = bool(omissions)
         if self._assignment.api and (self._assignment.lenient or not partial):
-            omissions += [_failed(*failure) for failure in self._leave_out_failures(needed)]
+            failures = self._leave_out_failures(needed)
+            omissions += [_failed(*failure) for failure in failures]
+            failed = {(module.file, node.lineno) for module, node, _ in failures if not isinstance(node, _IMPORTS)}
+            for module in self._whole.values() if failed else ():
+                module.statements = [s for s in module.statements if (module.file, s[0].lineno) not in failed]
         if omissions and not self._assignment.lenient:
             return Build(f"{omissions[0].why}.", sources=sources)
         misplaced = f"it is defined below the {self._assignment.cut_at} line. Move it above that line"
@@ -101,7 +109,7 @@ class PythonRunner:
             slow += outcome.stop in (Stop.TIME, Stop.WALL)
             if slow == self._assignment.limits.timeouts or len(failures) == _MOST_TRIALS:
                 slow += 1
-                kept = (*modules.DEFINITIONS, ast.Import, ast.ImportFrom, ast.Assign, ast.AnnAssign)
+                kept = (*modules.DEFINITIONS, *_IMPORTS, ast.Assign, ast.AnnAssign)
                 dropped = [each for each in module.statements[index:] if not isinstance(each[0], kept)]
                 failures += [(module, node, "too many statements before it failed") for node, _ in dropped[:1]]
                 module.statements = [each for each in module.statements if each not in dropped]
@@ -145,6 +153,15 @@ class PythonRunner:
             ending = talk.process.stop()
         return conversation.settle(seen, ending.exceeded, ending.cpu_seconds)
 
+    def run_script(self, text: str, case: Case) -> Observation:
+        """Run an assignment's own script, which may load the submission."""
+        stage = self.sandbox.stage
+        (stage / "for-scripts").write_bytes(self._packed(self._whole))
+        (stage / "script").write_bytes(_compiled_script(text))
+        return conversation.run_program(
+            self.sandbox.lane(0), Launch(("script", str(stage)), preloaded=True), case, self._working
+        )
+
     @contextmanager
     def converse(self, case: Case, lane: int, hidden: bool) -> Iterator[conversation.Conversation]:
         # Loading has a time limit of its own, so that a slow top level does not use up a quick case's.
@@ -156,6 +173,11 @@ class PythonRunner:
 
     def close(self) -> None:
         self.sandbox.close()
+
+
+@cache
+def _compiled_script(text: str) -> bytes:
+    return marshal.dumps(source.compiled(text, "<script>"))
 
 
 class _Omission(NamedTuple):
