@@ -7,10 +7,16 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from benchmark import classes, java, single
+from benchmark import boggle, classes, java, single
 from benchmark.timing import GRADER
 
-PARTS = {"single": single.rows, "java": java.rows, "class": classes.rows, "growth": classes.growth}
+PARTS = {
+    "single": single.rows,
+    "java": java.rows,
+    "class": classes.rows,
+    "growth": classes.growth,
+    "boggle": boggle.rows,
+}
 
 
 def main() -> None:

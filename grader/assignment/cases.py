@@ -171,7 +171,9 @@ class CaseReader:
             given["argv"] = tuple(values.decode(item, TEXT) for item in fields["argv"].items())
             if any("\0" in word for word in given["argv"]):
                 raise fields["argv"].slip("An argument cannot hold a NUL character. Remove it.")
-        if "exit_code" in fields:
+        if "exit_code" in fields and fields["exit_code"].value == "nonzero":
+            given["must_fail"] = True
+        elif "exit_code" in fields:
             given["exit_code"] = values.integer(fields["exit_code"], 0, 255)
         if writes := fields.get("writes"):
             if isinstance(writes.value, tuple):
@@ -240,4 +242,4 @@ def _file_name(node: Node) -> str:
 
 def _expects_something(step: Step) -> bool:
     stated = step.returns or step.raises or step.unchanged or step.writes or step.check or step.oracle
-    return bool(stated) or step.stdout is not None or step.exit_code is not None
+    return bool(stated) or step.must_fail or step.stdout is not None or step.exit_code is not None

@@ -62,7 +62,7 @@ class Judge:
         raised_as_asked = outcome.raised and is_expected(outcome.raised, step.raises)
         if step.raises and not raised_as_asked:
             step = replace(step, raises=usual_name(step.raises, self._is_java))
-        any_status = step.exit_code is not None or step.oracle
+        any_status = step.exit_code is not None or step.must_fail or step.oracle
         if outcome.stop or (outcome.raised and not raised_as_asked) or (outcome.exit_code and not any_status):
             verdict, said = accidents.accident(step, outcome, case.limits, self._build, self._confined)
             return Judgement(verdict, self._locate(step, said))
@@ -154,6 +154,7 @@ class Judge:
             stdin=step.stdin,
             argv=step.argv,
             stdout="".join(f"{line}\n" for line in lines_of(outcome.stdout)),
+            stderr=outcome.stderr,
             exit_code=outcome.exit_code,
             files=dict(outcome.files),
         )
@@ -183,7 +184,9 @@ def _effects(step: Step, args: dict[str, Any], outcome: Outcome) -> Feedback | N
         text = oracle.files.get(name) if oracle and text is None else text
         if text is not None and (found := text_difference(text, outcome.files[name], name)):
             return Feedback(*found)
-    status = oracle.exit_code if oracle and step.exit_code is None else step.exit_code
+    if step.must_fail and not outcome.exit_code:
+        return Feedback("It ended with exit status 0, which says that all went well.", "wrong exit status")
+    status = None if step.must_fail else oracle.exit_code if oracle and step.exit_code is None else step.exit_code
     if status is not None and status != outcome.exit_code:
         return Feedback(f"It ended with exit status {outcome.exit_code}, not {status}.", "wrong exit status")
     return None

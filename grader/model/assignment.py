@@ -47,6 +47,7 @@ class Step:
     raises: str = ""
     stdout: str | None = None
     exit_code: int | None = None
+    must_fail: bool = False  # with any exit status but 0
     unchanged: tuple[str, ...] = ()
     writes: Mapping[str, str | None] = field(default_factory=dict)  # None: for the checker to judge
     check: str = ""

@@ -18,6 +18,7 @@ class Run:
     stdout: str = ""
     exit_code: int | None = None
     files: Mapping[str, str] = field(default_factory=dict)
+    stderr: str = ""
     problem: str = ""  # why there is no result; always empty for a checker
 
 

@@ -3,14 +3,16 @@
 import importlib.util
 import random
 import shutil
+import subprocess
 import sys
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support import ROOT, SAMPLES, grade, need_program, write
+from tests.support import ROOT, SAMPLES, grade, need, need_program, write
 
 DATA = ROOT / "testcases/wordladder/data"
 
@@ -25,7 +27,9 @@ def module(path):
 checks = module(ROOT / "testcases/wordladder/checks.py")
 
 
-@pytest.mark.parametrize(("name", "language"), [("hw7", "python"), ("wordladder", "python"), ("wordladder", "java")])
+@pytest.mark.parametrize(
+    ("name", "language"), [("boggle", "python"), ("hw7", "python"), ("wordladder", "python"), ("wordladder", "java")]
+)
 def test_a_solution_written_differently_from_the_reference_earns_everything(name, language):
     need_program(*["javac"] * (language == "java"))
     result = grade(name, SAMPLES / name / language)
@@ -119,3 +123,12 @@ def test_a_common_fault_is_named_in_both_languages(language, fault, group, said)
     need_program(*["javac"] * bool(language))
     result = grade("wordladder", ROOT / f"reference/wordladder/faulty/{language}{fault}", group)
     assert any(said in case.message for case in result.cases)
+
+
+def test_the_word_lists_are_what_the_script_builds(tmp_path):
+    need(Path("/usr/share/dict/american-english-huge").exists(), "wamerican-huge")
+    subprocess.run([sys.executable, ROOT / "scripts/build-word-lists", tmp_path], check=True)
+    built = list(tmp_path.glob("testcases/*/data/*.txt"))
+    assert len(built) == 2 and all(
+        path.read_bytes() == (ROOT / path.relative_to(tmp_path)).read_bytes() for path in built
+    )

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 Board = list[list[int]]
-PUZZLE = "..3.2.6.. 9..3.5..1 ..18.64.. ..81.29.. 7.......8 ..67.82.. ..26.95.. 8..2.3..9 ..5.1.3.."
+PUZZLE = "25.3..8.. 3....8.4. 9.6..41.. 6.51..397 ....9.... 729..56.8 ..85..7.3 .3.2....1 ..2..3.64"
 
 
 def parseBoard(text: str) -> Board:

@@ -1,0 +1,251 @@
+import json
+import os
+import pty
+import re
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from importlib import import_module
+from itertools import pairwise, permutations
+from pathlib import Path
+from random import Random
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, Request, build_opener
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support import ROOT, cli, grade, need, shared_file, write
+
+sys.path.append(str(ROOT / "reference/boggle/python"))
+boggle, boards, definitions, game, match = map(import_module, ("boggle", "boards", "definitions", "game", "match"))
+PLAY = [sys.executable, "-m", "grader", "play", "boggle"]
+
+
+def new_game(words=("cat", "cards", "dog"), sources=()):
+    made = game.Game("catrsodeg", list(words), boggle.points, Random(1), list(sources))
+    made.players = {"ann": game.Player(), "bo": game.Player()}
+    return made
+
+
+def words_on(shown):
+    board = "".join(re.findall(r"\| (\w)", shown))[:16]
+    return sorted(cli("play", "boggle", "--solve", board).stdout.splitlines()[-1].split(", "), key=len)
+
+
+@pytest.mark.parametrize(
+    ("board", "said"), [("streaedlp", " 545 points"), ("PERSLATGSINETERS", "1045 words, 3625 points")]
+)
+def test_the_published_results(board, said):
+    assert (
+        said
+        in cli(
+            "play", "boggle", "--solve", board, "--scoring", "classic", "--dictionary", shared_file("enable2k.txt")
+        ).stdout
+    )
+
+
+@given(
+    st.sampled_from([1, 2, 3]).flatmap(lambda n: st.text("abc", min_size=n * n, max_size=n * n)),
+    st.lists(st.text("abcd", min_size=1, max_size=5), max_size=30),
+)
+def test_the_trie_agrees_with_trying_every_path(board, words):
+    size = int(len(board) ** 0.5)
+    spelt = {
+        "".join(board[square] for square in path)
+        for length in (3, 4, 5)
+        for path in permutations(range(len(board)), length)
+        if all(abs(a // size - b // size) < 2 and abs(a % size - b % size) < 2 for a, b in pairwise(path))
+    }
+    assert (
+        boggle.solve_board(board, words)
+        == spelt & set(words)
+        == {w for w in words if w[2:] and boggle.is_on_board(board, w)}
+    )
+
+
+@pytest.mark.parametrize(
+    ("args", "said"),
+    [
+        (["abc"], "square"),
+        ([""], "square"),
+        (["ab1d"], "letters only"),
+        (["abcd", "--dictionary", "no"], "Cannot read"),
+    ],
+)
+def test_bad_input_gets_a_clear_error(args, said):
+    done = cli("play", "boggle", "--solve", *args)
+    assert done.returncode == 1 and said in done.stderr and "Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize("data", ["Été\r\nthé\r\nt-é".encode("cp1252"), "e\u0301te\u0301 THÉ".encode("utf-16")])
+def test_a_dictionary_may_be_in_any_language_and_encoding(tmp_path, data):
+    done = cli("play", "boggle", "--solve", "E\u0301thé", "--dictionary", write(tmp_path, {"d": data}) / "d")
+    assert done.stdout.splitlines()[-1] == "thé, été"
+
+
+def test_ngram_boards_hold_more_words_than_uniform_ones():
+    words, rng = boards.load_words(ROOT / "testcases/boggle/data/dictionary.txt"), Random(1)
+    model = boards.Ngrams(words)
+    drawn = sum(len(boggle.solve_board(model.draw(4, rng), words)) for _ in range(15))
+    assert drawn > 2 * sum(
+        len(boggle.solve_board("".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=16)), words)) for _ in range(15)
+    )
+
+
+def test_two_players_take_turns():
+    shared, *_, long = words_on(cli("play", "boggle", "--seed", "3", input="").stdout)
+    typed = f"\n{shared}\n{long.upper()} {long}\nzzzz\nab\nquizzes\n!hint\n!done\n\n{shared}\n!done\n"
+    shown = cli("play", "boggle", "--seed", "3", "--num-players", "2", input=typed).stdout
+    assert f"Player 1 wins!\n\nPlayer 1 score: {boggle.points(long)}\n" in shown and "Player 2 score: 0" in shown
+    assert all(
+        text in shown
+        for text in ("cancelled", "not in the dictionary", "too short", "not on the board", "Hint: ", "The best of")
+    )
+
+
+def test_the_timer_ends_a_turn_while_the_player_is_typing():
+    ours, theirs = pty.openpty()
+    with subprocess.Popen([*PLAY, "--time-limit", "1"], stdin=theirs, stdout=subprocess.PIPE, text=True) as played:
+        os.write(ours, b"\nwhole\nhalfway")
+        shown = played.communicate(timeout=60)[0]
+    os.close(ours), os.close(theirs)
+    assert "Time is up!" in shown and "- whole" in shown and "- halfway" not in shown and played.returncode == 0
+
+
+def test_hints_work_offline():
+    played = new_game(["cat"])
+    assert played.hint("ann") == 'A word of 3 letters starts with "c".'
+    assert played.hint("ann") == "A word of 3 letters lies around the top of the board."
+    assert played.hint("ann", "definition").startswith("No definition is to be had. A word")
+    assert played.add("ann", "CAT") == "You got the hint!" and "every word" in played.hint("ann")
+
+
+def test_wordnet_defines_inflected_words_and_masks_them():
+    need(Path("/usr/share/wordnet/index.noun").exists(), "wordnet-base")
+    (wordnet,) = definitions.sources(None)
+    assert wordnet.define("eyelids") == (
+        "eyelid",
+        "either of two folds of skin that can be moved to cover or open the eye",
+    )
+    assert "cat" not in new_game(["cat"], [wordnet]).hint("ann", "definition").lower().replace("feline", "")
+
+
+def test_merriam_webster_through_a_stand_in(monkeypatch):
+    answers = {
+        "/cards?key=good": '[{"meta": {"id": "card:1"}, "shortdef": ["a playing card; Cards"]}]',
+        "/cat?key=good": '["cap", "cut"]',
+    }
+
+    class StandIn(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(answers.get(self.path, "Invalid API key. Not subscribed for this reference.").encode())
+
+    with HTTPServer(("127.0.0.1", 0), StandIn) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setenv("MERRIAM_WEBSTER_URL", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        good, bad = (
+            new_game(sources=[definitions.MerriamWebster(key)]).hint("ann", "definition") for key in ("good", "bad")
+        )
+        server.shutdown()
+    assert good == "5 letters: a playing ____; ____" and bad.startswith("No definition")
+
+
+def test_a_player_who_vanishes_never_stalls_the_round():
+    now = [0]
+    played = match.Match(new_game(), 2, 600, lambda: now[0])
+    played.join("ann")
+    now[0] += match.PATIENCE
+    ann, _ = played.join("ann"), played.join("bo")  # The first gave up her seat.
+    now[0] += match.PATIENCE - 1
+    played.seat(ann).done = True
+    assert played.phase() == "playing"
+    now[0] += 1
+    assert played.view(played.seat(ann))["players"][1]["status"] == "vanished" and played.is_finished()
+
+
+@contextmanager
+def serving(*args):
+    with subprocess.Popen(
+        [*PLAY, "serve", "--port", "0", "--seed", "3", *args], stdout=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            address = server.stdout.readline().split()[-1]
+            assert address.startswith("http://127.0.0.1:")
+            yield address
+        finally:
+            server.terminate()
+
+
+def test_the_server_answers_bad_requests_clearly_and_keeps_secrets():
+    with serving() as address:
+
+        def ask(path, body=None, token=""):
+            data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+            request = Request(
+                f"{address}/{path}", data, {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+            )
+            try:
+                return 200, json.load(build_opener(ProxyHandler({})).open(request, timeout=20))
+            except HTTPError as error:
+                return error.code, json.load(error)["error"]
+
+        ann = ask("join", {"name": "ann"})[1]["token"]
+        assert "board" not in ask("state", token=ann)[1] and ask("word", {"word": "x"}, ann)[0] == 409
+        bad = [{"name": "ANN"}, {"name": 1}, {"name": "\x1b"}, b"{", b"[" * 2000, b"\xff", {"name": "x" * 9999}]
+        assert [ask("join", body)[0] for body in bad] == [409, 400, 400, 400, 400, 400, 413]
+        bo = ask("join", {"name": "bo"})[1]["token"]
+        assert (ask("join", {"name": "cy"})[0], ask("state")[0], ask("word", {"word": "secret"}, ann)[0]) == (
+            409,
+            401,
+            200,
+        )
+        assert "secret" not in str(seen := ask("state", token=bo)[1]) and "results" not in seen
+        ask("done", {}, ann), ask("done", {}, bo)
+        assert "Too late" in ask("word", {"word": "late"}, bo)[1] and "secret" in ask("state", token=bo)[1]["results"]
+
+
+def test_a_round_between_a_terminal_and_a_browser(browser):
+    shared, *_, long = words_on(cli("play", "boggle", "--seed", "3", input="").stdout)
+    with serving() as address:
+        page = browser.new_page(viewport={"width": 360, "height": 700})
+        page.goto(address)
+        page.fill("#name", "<b>ann</b>")
+        page.press("#name", "Enter")
+        with subprocess.Popen(
+            [*PLAY, "join", "bo", address], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        ) as terminal:
+            for word in (shared, long):
+                page.fill("#word", word)
+                page.press("#word", "Enter")
+                page.wait_for_selector(f"#words li:text-is('{word}')")
+            assert (
+                page.locator("#board button").count() == 16
+                and page.evaluate("document.documentElement.scrollWidth") <= 360
+            )
+            page.click("#done")
+            shown = terminal.communicate(f"{shared}\n!done\n", timeout=60)[0]
+        page.wait_for_selector("#results:visible")
+        assert page.inner_text("#results").startswith("<b>ann</b> wins!") and page.inner_text("#results") in shown
+        assert shown.count("cancelled") == 2
+
+
+@pytest.mark.parametrize(
+    ("fault", "said"),
+    [
+        ("reuses-squares", 'needs another "t"'),
+        ("no-diagonals", "Missing ("),
+        ("wraps-around", "breaks off: no"),
+        ("short-words", "is too short"),
+    ],
+)
+def test_feedback_lists_missing_words_and_explains_extra_ones(fault, said):
+    assert any(
+        said in case.message for case in grade("boggle", ROOT / "reference/boggle/faulty" / fault, "solve_board").cases
+    )
