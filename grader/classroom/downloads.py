@@ -17,9 +17,9 @@ _METADATA = "submission_metadata.yml"
 _MOODLE = re.compile(r"(?P<name>.*)_(?P<id>\d+)_assignsubmission_(?:file|onlinetext)_?(?P<file>.*)", re.DOTALL)
 _AUTOLAB = re.compile(r"(?P<email>[^@\s]+@[^_\s]+)_(?P<version>\d+)_(?P<file>.+)")
 _ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_(?P<number>\d+)_(?P<file>.+)")
-_CANVAS_IDS = re.compile(r"(?=_(\d+)_(?:(\d+)_(.+)|((?:text|link)\.html))$)")
+_CANVAS_IDS = re.compile(r"(?=_([1-9]\d*)_(?:([1-9]\d*)_(.+)|((?:text|link)\.html))$)")
 _CLASH = re.compile(r"-(\d{1,2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(\.tar)?\.[^.]+$)")
-_TEAM = re.compile(r"[a-z]+\d+((?:_[a-z]+\d+[a-z]?)+)", re.IGNORECASE)
+_TEAM = re.compile(r"(?:project|proj|assignment|homework|hw|lab|pset|p)\d+((?:_[a-z]+\d+[a-z]?)+)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -155,6 +155,10 @@ def _claims(platform: str, entry: Path) -> bool:
 def _platform(entries: list[Path]) -> str:
     for platform in ("Gradescope", "Moodle", "Autolab", "Canvas"):
         claimed = sum(_claims(platform, entry) for entry in entries)
+        if platform == "Canvas" and any(
+            len({each[1] for each in files}) > 1 for files in _uploads(entries, ()).values()
+        ):
+            break  # One number stands beside several names, so it is a date or the like, and no id.
         if claimed and (platform in ("Gradescope", "Moodle") or 2 * claimed >= len(entries)):
             return platform
     return "folder"
@@ -168,7 +172,8 @@ def _plain(entries: list[Path]) -> Iterator[Attempt]:
         yield Attempt(tuple(owners), {entry.name: entry})
 
 
-def _canvas(entries: list[Path], known_ids: Collection[str]) -> Iterator[Attempt]:
+def _uploads(entries: list[Path], known_ids: Collection[str]) -> dict[str, list[tuple[int, str, bool, str, Path]]]:
+    """By user: each upload's number, the name beside it, whether it is late, its file's name, and the file."""
     uploads: dict[str, list[tuple[int, str, bool, str, Path]]] = {}
     for entry in (each for each in entries if _claims("Canvas", each)):
         if found := _ANONYMOUS.fullmatch(entry.name):
@@ -179,7 +184,11 @@ def _canvas(entries: list[Path], known_ids: Collection[str]) -> Iterator[Attempt
             name, late = re.subn("_(LATE|late)$", "", entry.name[: ids.start()])
             user, upload = ids[1], (int(ids[2] or 0), name, bool(late), ids[3] or ids[4], entry)
         uploads.setdefault(user, []).append(upload)
-    for user, files in uploads.items():
+    return uploads
+
+
+def _canvas(entries: list[Path], known_ids: Collection[str]) -> Iterator[Attempt]:
+    for user, files in _uploads(entries, known_ids).items():
         files.sort()  # Of two files with one name, the later upload stays.
         parts = {_CLASH.sub("", file): entry for *_, file, entry in files}
         name = files[-1][1]

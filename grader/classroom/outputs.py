@@ -99,6 +99,8 @@ class Gradebook:
             said.append(
                 f"To mark by hand: {self._sheet('marks.csv', table(pending), marks_file)}. Then give it with --marks."
             )
+        elif (store.out / "marks.csv").exists():
+            self._sheet("marks.csv", table(pending), marks_file)
         said += self._upload(roster, column, upload)
         store.write(store.out / "index.html", overview.render(self.assignment.title, lines, self.warnings).encode())
         return Summary(
@@ -186,6 +188,7 @@ class Gradebook:
             cells = {student.member: value for student, value in grades.items() if student.member}
             data = rosters.filled(roster, column, title, self.assignment.points, cells).encoded()
             path, ready = self._sheet(f"{roster.platform.lower()}.csv", data), len(cells)
+            self.warnings += rosters.cautions(roster, column, self.assignment.points, cells)
             if column is None:
                 self.warnings.append(
                     f"The sheet has no column `{title}`, so Canvas will make a new assignment. --column names another."

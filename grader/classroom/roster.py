@@ -20,6 +20,7 @@ _IDS = (
 )
 _NAMES = ("name", "full name", "student name", "student", "first name", "last name", "surname")
 _GROUPS = ("group", "group name", "team")
+_NUMBER = re.compile(r"\d+([.,]\d+)?")
 _PARTICIPANT = re.compile(r"[^\d@]{6,}?\s?(\d+)")
 
 
@@ -91,10 +92,15 @@ class Roster:
 
     def find(self, person: Person, namesakes: bool = False) -> Member | None:
         """By id. A name counts only if it is unique, and nothing says that this is somebody else."""
-        for each in (*person.ids, person.key, *(each.partition("@")[0] for each in person.ids)):
+        for each in (*person.ids, person.key):
             if matches := self._by_id.get(_id(each)):
                 first = [member for member in matches if _id(member.person.ids[0]) == _id(each)] or matches
                 return first[0] if len(first) == 1 else None
+        logins = [
+            member for each in person.ids if "@" in each for member in self._by_id.get(_id(each.partition("@")[0]), ())
+        ]
+        if len(logins) == 1 and not any("@" in each for each in logins[0].person.ids):
+            return logins[0]
         numbered = bool(self.platform) and any(each.isdigit() for each in person.ids[:1])
         matches = self._by_name.get(squeezed(person.name or person.key), [])
         return matches[0] if len(matches) == 1 and not numbered and not namesakes else None
@@ -137,6 +143,33 @@ def grade_column(roster: Roster, assignment: Assignment, chosen: str | None) -> 
     return found[0] if found else None
 
 
+def cautions(roster: Roster, column: int | None, most: Fraction, grades: Mapping[Member, Fraction]) -> list[str]:
+    """What the teacher should know before uploading."""
+    if column is None:
+        return []
+    body = [row for _, row in roster.sheet.body()]
+    stated = (
+        [row[column] for row in body if plain(row[0]) == "points possible"]
+        if roster.platform == "Canvas"
+        else body[0][column + 1 : column + 2]
+    )
+    said = [
+        f"The sheet's maximum is {each}, but the grades are out of {points(most)}. Change it before you upload."
+        for each in stated
+        if _NUMBER.fullmatch(each) and Fraction(each.replace(",", ".")) != most
+    ]
+    kept = [member for member in grades if _holds_a_word(roster.sheet.rows[member.row], column)]
+    return said + [
+        f"The cell of {each.person.key} says `{roster.sheet.rows[each.row][column]}`, so it was left alone."
+        for each in kept
+    ]
+
+
+def _holds_a_word(row: list[str], column: int) -> bool:
+    """Such as EX, for a student who is excused."""
+    return any(map(str.isalpha, "".join(row[column : column + 1])))
+
+
 def filled(roster: Roster, column: int | None, title: str, most: Fraction, grades: Mapping[Member, Fraction]) -> Sheet:
     """The sheet with these grades. Every other cell, and the order, stay as they were."""
     sheet = replace(roster.sheet, rows=[list(row) for row in roster.sheet.rows])
@@ -149,6 +182,6 @@ def filled(roster: Roster, column: int | None, title: str, most: Fraction, grade
     for where, _ in roster.sheet.body():
         row = sheet.rows[where.line - 1]
         row += [""] * (column + 1 - len(row))
-        if where.line - 1 in cells:
+        if where.line - 1 in cells and not _holds_a_word(row, column):
             row[column] = points(cells[where.line - 1]).replace(".", "," if commas else ".")
     return sheet

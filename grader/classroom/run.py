@@ -186,6 +186,8 @@ def _rows(
                 remarks.append(
                     "late (by how much is not known)" if attempt.late and late and assignment.policy.per else "late"
                 )
+            if shared[attempt].keys() - own.keys():
+                remarks.append("a partner has an override")
             if any(works[attempt] not in mark.work for mark in own.values()):
                 remarks.append("marked before the submission changed")
             options.append(outputs.Row(student, result, remarks))

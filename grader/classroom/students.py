@@ -21,10 +21,16 @@ def enrol(download: Download, roster: Roster | None, policy: Policy, warnings: l
     students: dict[object, Student] = {}
     names = Counter(squeezed(person.name) for person in {each for a in download.attempts for each in a.owners})
 
+    # Moodle's ids are made for each assignment, and mean nothing to any other list.
+    has_ids = download.platform != "Moodle" or bool(roster and roster.platform == "Moodle")
+
     def student_for(person: Person) -> Student:
+        known_as = person if has_ids else Person(person.name, person.name)
         member = (
-            roster.find(person, namesakes=bool(person.name) and names[squeezed(person.name)] > 1) if roster else None
+            roster.find(known_as, namesakes=bool(person.name) and names[squeezed(person.name)] > 1) if roster else None
         )
+        if member in students and students[member].person.key != person.key:  # Two people are never made one.
+            member = None
         return students.setdefault(member or person.key, Student(person, member))
 
     for attempt in download.attempts:
@@ -39,24 +45,37 @@ def enrol(download: Download, roster: Roster | None, policy: Policy, warnings: l
     for member in roster.members if roster else ():
         students.setdefault(member, Student(member.person, member))
     by_id = {each.casefold(): student for student in students.values() for each in student.person.ids}
-    for student in [each for each in students.values() if each in handed_in]:
-        for attempt in student.attempts:
-            ids = attempt.partners if len(attempt.owners) == 1 else ()
-            members = {each: roster and roster.find(Person(each, ids=(each,))) for each in ids}
-            named = {each: students[member] if member else by_id.get(each) for each, member in members.items()}
-            if len(ids) > 1 and (unknown := [each for each, found in named.items() if not found]):
-                student.remarks.append("partner not found")
-                warnings.append(
-                    f"{student.person.key} names {', '.join(unknown)}. A --roster with those ids credits both."
-                )
-            team = squeezed(student.person.name)  # Canvas names a group's files after the group.
-            in_group = [
-                each for each in students.values() if team and each.member and squeezed(each.member.group) == team
-            ]
-            for partner in {*filter(None, named.values() if len(ids) > 1 else ()), *in_group} - handed_in:
+
+    def named(text: str) -> Student | None:
+        member = roster.find(Person(text, ids=(text,))) if roster else None
+        return students[member] if member else by_id.get(text)
+
+    for student, attempt in [(each, attempt) for each in students.values() for attempt in each.attempts]:
+        team = squeezed(student.person.name)  # Canvas names a group's files after the group.
+        partners = [each for each in students.values() if team and each.member and squeezed(each.member.group) == team]
+        partners += _partners(
+            student, {each: named(each) for each in attempt.partners} if len(attempt.owners) == 1 else {}, warnings
+        )
+        for partner in dict.fromkeys(partners):
+            if partner not in handed_in:
                 partner.attempts.append(attempt)
                 partner.remarks.append(f"handed in by {student.person.key}")
+            elif all(own.partners != attempt.partners for own in partner.attempts):
+                partner.remarks.append(f"named as a partner by {student.person.key}")
+                warnings.append(
+                    f"{student.person.key} names {partner.person.key}, whose own upload was graded instead."
+                )
     return sorted(students.values(), key=lambda student: (student.person.key.casefold(), student.person.key))
+
+
+def _partners(uploader: Student, named: dict[str, Student | None], warnings: list[str]) -> list[Student]:
+    found = [each for each in named.values() if each]
+    if len(named) < 2 or (uploader in found and len(found) == len(named)):
+        return found if len(named) > 1 else []
+    uploader.remarks.append("partner not credited")
+    advice = "Neither is their own id." if len(found) == len(named) else "A --roster with those ids credits both."
+    warnings.append(f"{uploader.person.key} names {' and '.join(named)}. {advice}")
+    return []
 
 
 def _apply(policy: Policy, student: Student) -> None:

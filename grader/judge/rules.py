@@ -43,11 +43,29 @@ def _possible_callees(build: Build) -> dict[str, list[str]]:
     return {each.id: [callee for callee, _ in each.calls] + list(each.may_call) for each in build.functions}
 
 
-def reached_from(names: Iterable[str], build: Build) -> list[Function]:
-    """These functions, methods or constructors, and all that they may call."""
-    wanted = {name.rpartition(".")[2] for name in names} | {"__init__"}
-    used = _reachable([each.id for each in build.functions if each.name in wanted], _possible_callees(build))
-    return [each for each in build.functions if each.id in used]
+def reached_from(names: Collection[str], build: Build) -> list[Function]:
+    """What these names of `api` may lead to. A method counts only if its class is made or named on the way."""
+    wanted, callees = {name.rpartition(".")[2] for name in names}, _possible_callees(build)
+    reached: list[Function] = []
+    while True:
+        inside = {(each.where.file, each.name) for each in reached}
+        called = {callee for each in reached for callee, _ in each.calls}
+        classes = {
+            "",
+            *names,
+            *(use.names[0] for use in build.uses if use.own and (use.where.file, *use.inside[-1:]) in inside),
+        }
+        possible = {callee for each in reached for callee in callees[each.id]}
+        now = [
+            each
+            for each in build.functions
+            if each.name in wanted
+            or each.id in called
+            or (each.owner in classes and (each.id in possible or each.name == "__init__"))
+        ]
+        if len(now) == len(reached):
+            return reached
+        reached = now
 
 
 def _recursive(rule: Rule, build: Build) -> Breach | None:

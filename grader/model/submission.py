@@ -22,6 +22,7 @@ class Function(NamedTuple):
     lines: int  # of code: neither blank lines nor comments
     calls: tuple[tuple[str, int], ...]  # the id of a function that it surely calls, and the line
     may_call: tuple[str, ...] = ()
+    owner: str = ""  # the class of a Python method
 
 
 class Use(NamedTuple):

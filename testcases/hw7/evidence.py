@@ -105,8 +105,9 @@ class Game:
 
     def helps(self, character: str) -> Answer:
         shown = self.screen(BOARDS[9], key(character))
-        if shown in (self.pictures["start"], self.screen(BOARDS[9], key("`"))):
-            return False, "Nothing changes, or no more than for any other key."
+        others = self.pictures["start"], self.screen(BOARDS[9], key("`"))
+        if any(screens.are_alike(shown, other) for other in others):
+            return False, "Little or nothing changes, as for any other key."
         self.pictures.setdefault("help", shown)
         return True, ""
 

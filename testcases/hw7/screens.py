@@ -41,6 +41,14 @@ def styles(screen: Screen) -> set[tuple[str, ...]]:
     }
 
 
+def are_alike(one: Screen, other: Screen) -> bool:
+    """But for a word or two, as in a status line."""
+    words = [
+        {word for _, _, options in each["items"] for word in options.get("text", "").split()} for each in (one, other)
+    ]
+    return len(words[0] - words[1]) < 3 and abs(len(one["items"]) - len(other["items"])) < 2
+
+
 def has_grid(screen: Screen) -> bool:
     shapes = Counter(shape for shape, _, _ in screen["items"])
     return not shapes["image"] and (shapes["rectangle"] >= 81 or shapes["line"] >= 16)

@@ -292,3 +292,24 @@ def test_the_overview_sorts_and_searches_500_students(room, browser):
     page.click("#students tbody tr:visible a")
     assert "<img src=x>" in page.title()
     assert json.loads((room.out / "students/s001/result.json").read_text())["submission"] == "s001"
+
+
+@pytest.mark.parametrize(
+    ("files", "roster", "scores"),
+    [
+        ({"al_2027_11_21.py": GOOD, "bo_2027_11_21.py": BAD}, "", {"al_2027_11_21": "10", "bo_2027_11_21": "0"}),
+        ({"al1_fall26/main.py": GOOD, "bo2_fall26/main.py": BAD}, "", {"al1_fall26": "10", "bo2_fall26": "0"}),
+        ({"Al_11_assignsubmission_file/main.py": GOOD}, "id,name\n11,Bo\n13,Al", {"Al_11": "10", "11": ""}),
+        ({"s@a.org_1_main.py": GOOD, "s@b.org_2_main.py": BAD}, "login\ns", {"s@a.org": "10", "s@b.org": "0"}),
+        ({"al_1_9_Project3_b2_c3.py": GOOD}, "id,login\n1,a1\n2,b2\n3,c3", {"al_1": "10", "2": "", "3": ""}),
+    ],
+)
+def test_nobody_is_taken_for_somebody_else(room, files, roster, scores):
+    assert room.hand_in(files).scores(*(["--roster", room.sheet("r.csv", roster)] if roster else [])) == scores
+
+
+def test_an_excused_cell_stays_and_another_maximum_gets_a_warning(room):
+    sheet = room.sheet("g.csv", CANVAS.replace(",10", ",100") + "Al,1,,A,,EX\n")
+    room.hand_in({"al_1_9_main.py": GOOD}).grades("--roster", sheet)
+    assert rows(room.out / "canvas.csv")[2][-1] == "EX"
+    assert "maximum is 100" in room.done.stderr and "says `EX`" in room.done.stderr

@@ -69,10 +69,16 @@ def test_all_holds_for_another_game_and_its_text_stays_text(tmp_path):
             "It survives 300 keys and clicks",
             "hangs",
         ),
+        (
+            'if event.char in ("h", "?"):',
+            'model.state = event.char\n    if event.char == "h":',
+            "? shows a different screen",
+            "",
+        ),
         ('"Oops"', '""', "An illegal board looks different", ""),
         ('"Hooray" if', '"" if', "A solved board looks different", ""),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_game_that_breaks_one_rule_gets_one_no(tmp_path, old, new, name, detail):
     case = marked(tmp_path, GAME.replace(old, new))

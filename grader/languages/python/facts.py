@@ -201,8 +201,9 @@ class Facts:
                         may_call.append(target.id)
         if scope.is_function:
             where = Where(scope.file, getattr(scope.node, "lineno", 0))
+            owner = scope.parent.name if scope.parent and scope.parent.is_class else ""
             self.functions.append(
-                Function(scope.id, scope.name, where, _length(scope.node, lines), tuple(calls), tuple(may_call))
+                Function(scope.id, scope.name, where, _length(scope.node, lines), tuple(calls), tuple(may_call), owner)
             )
 
     def _methods_called(self, name: str, caller: _Scope) -> list[str]:
