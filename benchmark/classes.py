@@ -66,7 +66,7 @@ def rows(root: Path) -> Iterator[Row]:
         ("check50", 1 / 2, check50),
     ):
         yield compare(
-            f"20 submissions, against {name}", most, ours, partial(_two_at_a_time, folders, *command), 3, warm=False
+            f"20 submissions, against {name}", most, ours, partial(_two_at_a_time, folders, *command), 5, warm=False
         )[0]
 
 

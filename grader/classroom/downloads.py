@@ -10,7 +10,6 @@ import yaml
 
 from grader.model.errors import UsageError
 from grader.model.text import decode
-from grader.submission import archives
 from grader.submission.read import ARCHIVE_SUFFIXES, MOST_BYTES, is_clutter, safe_path
 
 _METADATA = "submission_metadata.yml"
@@ -110,6 +109,8 @@ def _entries(folder: Path, exclude: Collection[Path], warnings: list[str]) -> li
 
 
 def _unpack(path: Path, scratch: Path, warnings: list[str]) -> dict[Path, str]:
+    from grader.submission import archives
+
     lost = {}
     try:
         with path.open("rb") as file:

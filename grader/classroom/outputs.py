@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
+from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from grader.classroom import marks
 from grader.classroom import roster as rosters
@@ -16,7 +18,9 @@ from grader.classroom.students import Student
 from grader.model.assignment import Assignment, Worth
 from grader.model.result import Result, Verdict
 from grader.model.text import count, one_line, points
-from grader.reports import html, json, junit, overview
+
+if TYPE_CHECKING:
+    from grader.reports import overview
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows
 
@@ -44,6 +48,14 @@ class Summary(NamedTuple):
     warnings: list[str]
     complete: bool  # Every submission got a result.
     level: str
+
+
+@cache
+def prepare() -> None:
+    """Load the libraries and templates of the reports, which grading need not wait for."""
+    import_module("grader.reports.junit")
+    for name in ("page.html", "result.html", "overview.html"):
+        import_module("grader.reports.overview").templates().get_template(name)
 
 
 def _cell(value: Fraction | None) -> str:
@@ -79,6 +91,8 @@ class Gradebook:
         graded: int,
         level: str,
     ) -> Summary:
+        from grader.reports import junit, overview
+
         store, folders = self.store, _folder_names([row.student.person.key for row in self.rows])
         lines = []
         for row in self.rows:
@@ -108,6 +122,8 @@ class Gradebook:
         )
 
     def _write_student(self, folder: Path, result: Result) -> list[tuple[str, str]]:
+        from grader.reports import html, json
+
         self.store.write(folder / "result.json", json.render(result).encode())
         self.store.write(folder / "feedback.html", html.render(result.for_student()).encode())
         pictures = [each for case in result.cases for each in case.pictures]
@@ -125,7 +141,7 @@ class Gradebook:
                 )
         return path
 
-    def _grades(self, lines: list[overview.Line]) -> bytes:
+    def _grades(self, lines: "list[overview.Line]") -> bytes:
         most = sum((g.amount for g in self.assignment.groups if g.worth is Worth.POINTS and not g.manual), Fraction(0))
         rows = [
             ["student", "score", "max_score", "manual", "total", "status", "bonus", "late_penalty", "name", "language"]

@@ -137,6 +137,7 @@ class _Grading:
                     running[submit(self._read(attempt))] = work
                 except UsageError as error:
                     results[work] = self._own.withheld(suite, str(error))
+            outputs.prepare()  # While there is nothing to do but wait.
             progress(total - len(pending) - len(running), total)
             for future in wait(running, timeout=5, return_when=FIRST_COMPLETED).done:
                 work = running.pop(future)

@@ -77,19 +77,21 @@ def _remove(folder: Path) -> None:
 def empty(folder: str) -> None:
     """Remove all that is in `folder`. Deep folders are moved up rather than entered, so no path grows too long."""
     spare = (os.path.join(folder, f".lifted-{number}") for number in count())
-    while entries := list(os.scandir(folder)):
-        for entry in entries:
-            if not entry.is_dir(follow_symlinks=False):
-                _unlink(entry.path)
-                continue
-            os.chmod(entry.path, stat.S_IRWXU)
-            for inner in list(os.scandir(entry.path)):
-                if inner.is_dir(follow_symlinks=False):
-                    os.chmod(inner.path, stat.S_IRWXU)
-                    os.rename(inner.path, next(name for name in spare if not os.path.lexists(name)))
-                else:
-                    _unlink(inner.path)
-            os.rmdir(entry.path)
+    pending = [(entry.path, entry.is_dir(follow_symlinks=False)) for entry in os.scandir(folder)]
+    while pending:
+        path, is_folder = pending.pop()
+        if not is_folder:
+            _unlink(path)
+            continue
+        os.chmod(path, stat.S_IRWXU)
+        for inner in list(os.scandir(path)):
+            if inner.is_dir(follow_symlinks=False):
+                os.chmod(inner.path, stat.S_IRWXU)
+                os.rename(inner.path, lifted := next(name for name in spare if not os.path.lexists(name)))
+                pending.append((lifted, True))
+            else:
+                _unlink(inner.path)
+        os.rmdir(path)
 
 
 def _unlink(path: str) -> None:
@@ -123,8 +125,12 @@ def fill(folder: str, files: Mapping[str, bytes]) -> None:
         try:
             if "/" in name:
                 os.makedirs(os.path.dirname(path), exist_ok=True)
-            with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | BINARY, 0o755), "wb") as file:
-                file.write(data)
+            descriptor, rest = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | BINARY, 0o755), memoryview(data)
+            try:
+                while rest:
+                    rest = rest[os.write(descriptor, rest) :]
+            finally:
+                os.close(descriptor)
         except OSError as error:
             if error.errno not in (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.EINVAL, errno.EILSEQ):
                 raise  # Those mean that the name is taken or impossible, and then no program can need the file.

@@ -31,7 +31,7 @@ class Process:
         self._child, self._limits, self._outputs = child, limits, outputs
         self._scratch, self._furnished, self._cancelled = scratch, furnished, cancelled
         self._exceeded: Stop | None = None
-        self._taken = [0, 0]
+        self._taken, self._sizes = [0, 0], [0, 0]
         self._cpu = self._cpu_before = self._idle = self._elapsed = 0.0
         self._started = self._last_look = time.monotonic()
 
@@ -67,7 +67,7 @@ class Process:
         return line
 
     def printed(self) -> tuple[bytes, bytes]:
-        """What it wrote to standard output and to standard error since the last time of asking."""
+        """Its standard output and standard error, from the last time of asking to its last reply or end."""
         return self._take(0), self._take(1)
 
     def restart_clock(self, limits: Limits) -> None:
@@ -97,7 +97,8 @@ class Process:
         """End it, with all that it started."""
         code, cpu_seconds, peak_memory = self._child.kill()
         self._cpu = max(self._cpu, cpu_seconds)
-        self._exceeded = self._exceeded or self._passed_limit(peak_memory, 0, 0)
+        passed = self._passed_limit(peak_memory, 0, 0)
+        self._exceeded = self._exceeded or passed
         self._check_disk()
         return Ending(self._exceeded, code, self._cpu - self._cpu_before)
 
@@ -142,11 +143,12 @@ class Process:
         return Stop.DISK if unlinked + folders.occupied(self._scratch, room) > room else None
 
     def _written(self) -> int:
-        return sum(os.fstat(descriptor).st_size for descriptor in self._outputs)
+        self._sizes = [os.fstat(descriptor).st_size for descriptor in self._outputs]
+        return sum(self._sizes)
 
     def _take(self, stream: int) -> bytes:
         descriptor = self._outputs[stream]
-        length = min(os.fstat(descriptor).st_size, self._limits.output) - self._taken[stream]
+        length = min(self._sizes[stream], self._limits.output) - self._taken[stream]
         if length <= 0:
             return b""
         os.lseek(descriptor, self._taken[stream], os.SEEK_SET)
