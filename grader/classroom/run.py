@@ -126,7 +126,7 @@ class _Grading:
         submit, slots = self._stack.enter_context(
             workers.cluster(self._order.cluster, self._files, suite, self.level)
             if self._order.cluster
-            else workers.local(lambda: Grader(self._assignment, self.level, lanes, self._private), suite, jobs)
+            else workers.local(lambda: Grader(self._assignment, self.level, lanes, self._private), suite, jobs, lanes)
         )
         running: dict[Future[Result], str] = {}
         pending.reverse()

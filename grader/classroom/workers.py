@@ -15,6 +15,7 @@ from grader.model.errors import GraderError, UsageError
 from grader.model.result import Result
 from grader.model.submission import Submission
 from grader.sandbox import folders
+from grader.sandbox.cores import keep_to_one_core
 
 Submit = Callable[[Submission], "Future[Result]"]
 
@@ -41,9 +42,11 @@ class _Graders:
 
 
 @contextmanager
-def local(make: Callable[[], Grader], suite: Suite, jobs: int) -> Iterator[tuple[Submit, Callable[[], int]]]:
+def local(
+    make: Callable[[], Grader], suite: Suite, jobs: int, lanes: int
+) -> Iterator[tuple[Submit, Callable[[], int]]]:
     """Threads are enough, as the work is done by the processes that they wait for."""
-    graders, pool = _Graders(make), ThreadPoolExecutor(jobs)
+    graders, pool = _Graders(make), ThreadPoolExecutor(jobs, initializer=keep_to_one_core if lanes == 1 else None)
     running: set[Future[Result]] = set()
 
     def submit(submission: Submission) -> "Future[Result]":

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from grader.model.assignment import Limits
 from grader.model.errors import GraderError
 from grader.sandbox import view
 from grader.sandbox.child import LONGEST_REPLY, PYTHON, Exit, Isolation, Launch, Level, Needs, Usage
+from grader.sandbox.cores import keep_to_one_core
 from grader.sandbox.gate import Gate
 from grader.sandbox.parent import messages
 from grader.sandbox.usage import LinuxTree, PortableTree
@@ -23,7 +23,6 @@ from grader.sandbox.usage import LinuxTree, PortableTree
 _START = f"import sys; sys.path.append({str(Path(__file__).parent)!r}); from parent.serve import main; main()"
 # The memory limit is on what is used. This much more may be reserved, for thread stacks and libraries.
 _SPARE_ADDRESSES = 1280 * 2**20
-_TURNS = count(os.getpid())
 
 
 def _files(needs: Needs, isolation: Isolation) -> dict[str, Any]:
@@ -79,15 +78,8 @@ class WarmParent:
                 self.listener = self._held[1] if self._held[1:] else None
             for descriptor in self._held:
                 os.set_inheritable(descriptor, False)
-            self._keep_to_one_core()
+            keep_to_one_core(self.pid)
         return not self.broken
-
-    def _keep_to_one_core(self) -> None:
-        """Waking another core costs a small case a fifth of its time. A case that takes longer is set free."""
-        if sys.platform == "linux":
-            cores = sorted(os.sched_getaffinity(0))
-            with suppress(OSError):
-                os.sched_setaffinity(self.pid, {cores[next(_TURNS) % len(cores)]})
 
     def hear(self) -> tuple[Any, list[int]]:
         try:

@@ -43,7 +43,7 @@ class LinuxTree:
         for pid in self.members():
             with suppress(OSError):
                 for task in os.listdir(f"/proc/{pid}/task"):
-                    os.sched_setaffinity(int(task), os.sched_getaffinity(0))
+                    os.sched_setaffinity(int(task), os.sched_getaffinity(os.getpid()))
 
     def tasks(self) -> int:
         return sum(int(fields[17]) for fields in self.members().values())
