@@ -131,6 +131,8 @@ def test_wordnet_defines_inflected_words_and_masks_them():
         "eyelid",
         "either of two folds of skin that can be moved to cover or open the eye",
     )
+    assert "department" not in wordnet.define("does").text
+    assert definitions.Meaning("are", "ares: a square area").masked("are") == "____: a square area"
     assert "cat" not in new_game(["cat"], [wordnet]).hint("ann", "definition").lower().replace("feline", "")
 
 
@@ -249,3 +251,21 @@ def test_feedback_lists_missing_words_and_explains_extra_ones(fault, said):
     assert any(
         said in case.message for case in grade("boggle", ROOT / "reference/boggle/faulty" / fault, "solve_board").cases
     )
+
+
+@pytest.mark.parametrize(("board", "word"), [("ΟΔΑΣ", "σοδα"), ("İKİA", "iki")])
+def test_letters_with_two_lower_case_forms(board, word):
+    assert boggle.solve_board(boards.read_board(board), [word]) == {word}
+
+
+def test_a_drawn_board_always_has_a_word():
+    assert "board's 0 words" not in cli("play", "boggle", "--board-size", "2", "--seed", "4", input="").stdout
+
+
+def test_the_end_of_a_late_word_does_not_start_the_next_turn():
+    ours, theirs = pty.openpty()
+    with subprocess.Popen([*PLAY, "--num-players", "2"], stdin=theirs, stdout=subprocess.PIPE, text=True) as played:
+        os.write(ours, b"\n!done\nret\n\nmine\n!done\n")
+        shown = played.communicate(timeout=60)[0]
+    os.close(ours), os.close(theirs)
+    assert "Press just Enter" in shown and "- mine" in shown and "- ret" not in shown

@@ -6,12 +6,13 @@ from collections.abc import Callable, Collection, Iterable
 from math import isqrt
 
 SHORTEST = 3
+ONE_FORM = str.maketrans("İΣς", "iσσ")  # Otherwise the first would become two characters, and sigma two letters.
 Path = tuple[int, ...]  # of squares
 
 
 def normalise(text: str) -> str:
     """Lower case, with each accented letter as one character."""
-    return unicodedata.normalize("NFC", text.lower())
+    return unicodedata.normalize("NFC", text.translate(ONE_FORM).lower())
 
 
 def neighbours(board: str) -> list[list[int]]:

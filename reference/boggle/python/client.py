@@ -62,9 +62,10 @@ def join(name: str, address: str) -> None:
     server = Server(address)
     server.token = server.ask("join", {"name": name})["token"]
     print(f"{RULES}\n\nWaiting for the other players.", flush=True)
-    state = server.wait_for("playing", "over")
-    print(f"{printable(grid(state['board']))}\nYou have {state['seconds_left']:.0f} seconds.")
     keyboard = Keyboard()
+    state = server.wait_for("playing", "over")
+    keyboard.forget_typed()
+    print(f"{printable(grid(state['board']))}\nYou have {state['seconds_left']:.0f} seconds.")
     prompt()
     while state["phase"] == "playing" and not state["done"]:
         if (line := keyboard.read(POLL)) is not None:
@@ -72,5 +73,5 @@ def join(name: str, address: str) -> None:
             prompt()
         state = server.ask("state")
     results = state.get("results") or server.wait_for("over")["results"]
-    keyboard.forget_half_typed()
+    keyboard.forget_typed()
     print(f"\nThe round is over.\n\n{printable(results)}")

@@ -62,8 +62,12 @@ def new_game(args: argparse.Namespace) -> "Game":
     from game import Game
 
     words, rng = boards.load_words(args.dictionary), Random(args.seed)
-    board = boards.Ngrams(words).draw(args.board_size, rng)
-    return Game(board, words, SCORING[args.scoring], rng, definitions.sources(args.api_key))
+    model = boards.Ngrams(words)
+    for _ in range(200):
+        board = model.draw(args.board_size, rng)
+        if (game := Game(board, words, SCORING[args.scoring], rng, definitions.sources(args.api_key))).solution:
+            return game
+    raise GameError("No board with a word on it was found. Try a larger board, or a larger dictionary.")
 
 
 def play_here(args: argparse.Namespace) -> None:

@@ -27,8 +27,13 @@ class Meaning(NamedTuple):
 
     def masked(self, word: str) -> str:
         """Without the word, or anything that is made of it."""
-        stems = "|".join(re.escape(form.removesuffix("e") if len(form) > 4 else form) for form in (word, self.base))
-        return re.sub(rf"\w*(?:{stems})\w*", "____", self.text, flags=re.IGNORECASE)
+        patterns = []
+        for form in map(re.escape, (word, self.base)):
+            if len(form) > 4:
+                patterns.append(rf"\w*{form.removesuffix('e')}\w*")
+            else:  # It is inside too many others by chance, so only endings and compounds count.
+                patterns.append(rf"\b(\w{{4,}})?{form}({form[-1]}?(e?s|e?d|ing|ers?|y)|\w{{4,}})?\b")
+        return re.sub("|".join(patterns), "____", self.text, flags=re.IGNORECASE)
 
 
 class WordNet:
@@ -53,9 +58,11 @@ class WordNet:
                 # The line ends with where each sense is in the data file; its third field says how many there are.
                 fields = index[start : index.find("\n", start)].split()
                 with (self.folder / f"data.{part}").open("rb") as data:
-                    data.seek(int(fields[-int(fields[2])]))
-                    gloss = data.readline().decode("latin-1").partition("| ")[2]
-                return Meaning(form, gloss.partition('; "')[0].strip())
+                    for offset in fields[-int(fields[2]) :]:
+                        data.seek(int(offset))
+                        names, _, gloss = data.readline().decode("latin-1").partition("| ")
+                        if form in names.replace("(", " ").split():  # In lower case: not a name or an acronym.
+                            return Meaning(form, gloss.partition('; "')[0].strip())
         return None
 
 

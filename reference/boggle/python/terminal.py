@@ -37,11 +37,15 @@ class Keyboard:
             self._lines.put(None)
         return "!done" if line is None else line
 
-    def forget_half_typed(self) -> None:
-        if sys.platform != "win32" and os.isatty(0):
-            import termios
+    def forget_typed(self) -> None:
+        """What a person typed too early or too late. Input from a file or a pipe is all meant."""
+        if os.isatty(0):
+            if sys.platform != "win32":
+                import termios
 
-            termios.tcflush(0, termios.TCIFLUSH)
+                termios.tcflush(0, termios.TCIFLUSH)
+            for _ in range(self._lines.qsize()):
+                self.read(0)
 
 
 def prompt(text: str = "> ") -> None:
@@ -50,15 +54,17 @@ def prompt(text: str = "> ") -> None:
 
 def take_turn(game: Game, name: str, seconds: float, keyboard: Keyboard) -> None:
     prompt(f"\n{name}, press Enter to start. ")
-    keyboard.read()
+    while keyboard.read() not in ("", "!done") and os.isatty(0):  # It was the end of the last player's word.
+        prompt("Press just Enter to start. ")
     print(f"\n{grid(game.board)}\nYou have {seconds:g} seconds.")
     deadline = time.monotonic() + seconds
     while True:
         prompt()
         line = keyboard.read(deadline - time.monotonic()) if time.monotonic() < deadline else None
         if line is None:
-            keyboard.forget_half_typed()
-            print("\nTime is up!")
+            print("\nTime is up!", flush=True)
+            time.sleep(1.5 * os.isatty(0))  # A moment to notice, and to stop typing.
+            keyboard.forget_typed()
             return
         command, _, kind = line.lower().partition(" ")
         if command == "!done":
