@@ -13,7 +13,7 @@ from grader.engine.suite import Planned, fill
 from grader.model.assignment import Case
 from grader.model.errors import AuthorError
 from grader.model.result import Feedback, Verdict
-from grader.model.values import ordered
+from grader.model.values import Ref, ordered
 
 TRIES = 150
 _MOST_CANDIDATES = 5000
@@ -31,11 +31,13 @@ def shrunk(
     """An input is valid if the assignment's `valid` says so, and the reference passes on it."""
     assert planned.pattern and planned.values is not None
     pattern, original = planned.pattern, finding.judgement.feedback
+    kept = slice(original.step if stands_alone(planned.case.steps[original.step]) else 0, original.step + 1)
+    used = {arg.name for step in pattern.steps[kept] for arg in step.args.values() if isinstance(arg, Ref)}
+    names = [name for name in planned.values if name in used or not pattern.steps[0].signature]
 
     def case_for(values: Mapping[str, Any]) -> Case:
         case = fill(pattern, values)
-        steps = case.steps[: original.step + 1]
-        steps = steps[-1:] if stands_alone(steps[-1]) else steps
+        steps = case.steps[kept]
         # What was written down as expected belongs to the original input.
         asking = [
             replace(s, returns=(), stdout=None, oracle=True) if s.returns or s.stdout is not None else s for s in steps
@@ -50,7 +52,7 @@ def shrunk(
 
     best, smallest = dict(planned.values), None
     tried, looked_at = {repr(case_for(best))}, 0
-    candidates = _smaller_values(best)
+    candidates = _smaller_values(best, names)
     while (
         len(tried) <= TRIES and (looked_at := looked_at + 1) < _MOST_CANDIDATES and (values := next(candidates, None))
     ):
@@ -61,7 +63,7 @@ def shrunk(
         if case and repr(case) not in tried:
             tried.add(repr(case))
             if said := failure(case):
-                best, smallest, candidates = values, said, _smaller_values(values)
+                best, smallest, candidates = values, said, _smaller_values(values, names)
     if not smallest:
         return finding
     smallest = smallest._replace(step=original.step, advice=f"{smallest.advice} {_SHRUNK}".strip())
@@ -75,10 +77,10 @@ def is_worth_shrinking(planned: Planned, finding: Finding) -> bool:
     return bool(known) and finding.judgement.verdict in (Verdict.WRONG, Verdict.CRASHED)
 
 
-def _smaller_values(values: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _smaller_values(values: dict[str, Any], names: list[str]) -> Iterator[dict[str, Any]]:
     for strategy in (_cropped, _without_names, _zeroed, _smaller):
-        for name, value in values.items():
-            yield from (values | {name: each} for each in strategy(value) if each != value)
+        for name in names:
+            yield from (values | {name: each} for each in strategy(values[name]) if each != values[name])
 
 
 def _chunks(length: int) -> Iterator[range]:
