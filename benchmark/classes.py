@@ -72,7 +72,7 @@ def rows(root: Path) -> Iterator[Row]:
 
 def growth(root: Path) -> Iterator[Row]:
     small, large = (partial(_grade, root, _write_class(root, size)) for size in (200, 2000))
-    row, peak = compare("2,000 submissions, against 200", 11, large, small, 1, warm=False)
+    row, peak = compare("2,000 submissions, against 200", 11, large, small, 3, warm=False)
     yield row
     yield memory_row("Memory for 2,000 submissions", peak, 500)
     yield compare(

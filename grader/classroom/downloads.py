@@ -1,6 +1,7 @@
 """A class's submissions, as a folder or as a platform's download → who handed in what."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -167,8 +168,9 @@ def _platform(entries: list[Path]) -> str:
 
 def _plain(entries: list[Path]) -> Iterator[Attempt]:
     stems = [entry.name if entry.is_dir() else entry.stem.removesuffix(".tar") for entry in entries]
+    uses = Counter(stems)
     for entry, stem in zip(entries, stems, strict=True):
-        key = stem if stems.count(stem) == 1 else entry.name
+        key = stem if uses[stem] == 1 else entry.name
         owners = [Person(each, ids=(each,)) for each in _team(entry.name)] or [Person(key, ids=(key,))]
         yield Attempt(tuple(owners), {entry.name: entry})
 

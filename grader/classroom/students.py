@@ -45,14 +45,17 @@ def enrol(download: Download, roster: Roster | None, policy: Policy, warnings: l
     for member in roster.members if roster else ():
         students.setdefault(member, Student(member.person, member))
     by_id = {each.casefold(): student for student in students.values() for each in student.person.ids}
+    teams: dict[str, list[Student]] = {}
+    for student in students.values():
+        if student.member and (team := squeezed(student.member.group)):
+            teams.setdefault(team, []).append(student)
 
     def named(text: str) -> Student | None:
         member = roster.find(Person(text, ids=(text,))) if roster else None
         return students[member] if member else by_id.get(text)
 
     for student, attempt in [(each, attempt) for each in students.values() for attempt in each.attempts]:
-        team = squeezed(student.person.name)  # Canvas names a group's files after the group.
-        partners = [each for each in students.values() if team and each.member and squeezed(each.member.group) == team]
+        partners = list(teams.get(squeezed(student.person.name), ()))  # Canvas names a group's files after the group.
         partners += _partners(
             student, {each: named(each) for each in attempt.partners} if len(attempt.owners) == 1 else {}, warnings
         )
