@@ -50,7 +50,7 @@ def verify(grader: Grader, suite: Suite) -> Iterator[Claim]:
             f"The checker `{name}` rejects junk without crashing", fault and f"{fault} Make it return a reason."
         )
     earned, constants = probing.best_constant(suite, judge)
-    most = sum(group.amount for group, _ in suite.groups if group.worth == "points" and not group.manual)
+    most = assignment.automatic_points
     advice = (
         f"{'; '.join(constants)}. Pair opposite cases in `steps`, or use `all_or_nothing`." if earned * 5 > most else ""
     )

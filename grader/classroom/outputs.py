@@ -15,7 +15,7 @@ from grader.classroom import roster as rosters
 from grader.classroom.sheets import as_text, table
 from grader.classroom.store import Store, digest
 from grader.classroom.students import Student
-from grader.model.assignment import Assignment, Worth
+from grader.model.assignment import Assignment
 from grader.model.result import Result, Verdict
 from grader.model.text import count, one_line, points
 
@@ -142,7 +142,7 @@ class Gradebook:
         return path
 
     def _grades(self, lines: "list[overview.Line]") -> bytes:
-        most = sum((g.amount for g in self.assignment.groups if g.worth is Worth.POINTS and not g.manual), Fraction(0))
+        most = self.assignment.automatic_points
         rows = [
             ["student", "score", "max_score", "manual", "total", "status", "bonus", "late_penalty", "name", "language"]
         ]

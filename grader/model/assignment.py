@@ -241,6 +241,10 @@ class Assignment:
         return sum((group.amount for group in self.groups if group.worth is Worth.POINTS), Fraction(0))
 
     @property
+    def automatic_points(self) -> Fraction:
+        return sum((g.amount for g in self.groups if g.worth is Worth.POINTS and not g.manual), Fraction(0))
+
+    @property
     def course(self) -> Path:
         return self.folder.parent.parent
 
