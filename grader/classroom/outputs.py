@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from grader.classroom import marks
-from grader.classroom import roster as rosters
 from grader.classroom.sheets import as_text, table
 from grader.classroom.store import Store, digest
 from grader.classroom.students import Student
+from grader.classroom.uploads import Uploader
 from grader.model.assignment import Assignment
 from grader.model.result import Result, Verdict
 from grader.model.text import count, one_line, points
@@ -84,9 +84,7 @@ class Gradebook:
 
     def write(
         self,
-        roster: rosters.Roster | None,
-        column: int | None,
-        upload: str,
+        uploader: Uploader,
         marks_file: Path | None,
         graded: int,
         level: str,
@@ -115,7 +113,7 @@ class Gradebook:
             )
         elif (store.out / "marks.csv").exists():
             self._sheet("marks.csv", table(pending), marks_file)
-        said += self._upload(roster, column, upload)
+        said += self._upload(uploader)
         store.write(store.out / "index.html", overview.render(self.assignment.title, lines, self.warnings).encode())
         return Summary(
             [*said, f"Overview: {store.out / 'index.html'}"], self.warnings, not states["grader_error"], level
@@ -191,37 +189,8 @@ class Gradebook:
                     )
                     yield list(texts)
 
-    def _upload(self, roster: rosters.Roster | None, column: int | None, upload: str) -> list[str]:
-        """The sheet for the platform. A grade that is not final leaves its cell alone."""
-        values = {
-            row.student: row.result.total if upload == "total" else row.result.automatic_total
-            for row in self.rows
-            if row.result
-        }
-        grades = {student: value for student, value in values.items() if value is not None}
-        title = self.assignment.title
-        if roster and roster.platform:
-            cells = {student.member: value for student, value in grades.items() if student.member}
-            data = rosters.filled(roster, column, title, self.assignment.points, cells).encoded()
-            path, ready = self._sheet(f"{roster.platform.lower()}.csv", data), len(cells)
-            self.warnings += rosters.cautions(roster, column, self.assignment.points, cells)
-            if column is None:
-                self.warnings.append(
-                    f"The sheet has no column `{title}`, so Canvas will make a new assignment. --column names another."
-                )
-        elif self.platform == "Canvas":
-            known = [student for student in values if student.person.ids[0].isdigit()]
-            rows = [
-                [as_text(each.person.name), each.person.ids[0], "", "", "", _cell(grades.get(each))] for each in known
-            ]
-            path = self._sheet(
-                "canvas.csv",
-                table([["Student", "ID", "SIS User ID", "SIS Login ID", "Section", as_text(title)], *rows]),
-            )
-            ready = len(grades.keys() & set(known))
-        else:
-            return []
-        waiting = " The others await marks; --upload automatic fills in the automatic part alone." * any(
-            r.state == "pending" for r in self.rows if upload == "total"
-        )
-        return [f"To upload: {path}, with {count(ready, 'grade')}.{waiting}"]
+    def _upload(self, uploader: Uploader) -> list[str]:
+        upload = uploader.prepare(self.platform, {row.student: row.result for row in self.rows if row.result})
+        paths = {name: self._sheet(name, data) for name, data in upload.sheets.items()}
+        self.warnings += upload.warnings
+        return upload.lines(paths)

@@ -9,9 +9,10 @@ from pathlib import Path
 from grader import submission as submissions
 from grader.classroom import downloads, marks, outputs, workers
 from grader.classroom.downloads import Attempt
-from grader.classroom.roster import Roster, grade_column
+from grader.classroom.roster import Roster
 from grader.classroom.store import Store, digest, files_below, grader_digest
 from grader.classroom.students import Student, enrol
+from grader.classroom.uploads import Uploader
 from grader.engine import Grader, expand
 from grader.engine.grading import Progress
 from grader.engine.schedule import cores
@@ -46,7 +47,7 @@ def course_files(assignment: Assignment) -> dict[str, bytes]:
 
 def run(assignment: Assignment, order: Order, progress: Progress) -> outputs.Summary:
     roster = Roster(order.roster) if order.roster else None
-    column = grade_column(roster, assignment, order.column) if roster and roster.platform else None
+    uploader = Uploader(assignment, roster, order.column, order.upload)
     with ExitStack() as stack:
         scratch = folders.Root()
         stack.callback(scratch.close)
@@ -66,7 +67,7 @@ def run(assignment: Assignment, order: Order, progress: Progress) -> outputs.Sum
         results = grading.results(works, progress)
         rows = list(_rows(assignment, students, results, works, kept, warnings))
         book = outputs.Gradebook(assignment, store, rows, download.platform, warnings)
-        return book.write(roster, column, order.upload, order.marks, grading.graded, grading.level)
+        return book.write(uploader, order.marks, grading.graded, grading.level)
 
 
 def _keep_marks(
