@@ -1,0 +1,11 @@
+# Set the CI/CD variable RUNGRADER to where your course keeps the grader: a git URL (git+https://...) or a wheel.
+check:
+  image: python:3.12
+  script:
+    - pip install "${RUNGRADER:?Set the variable RUNGRADER}"
+    - grader check --audience student --junit report.xml --html report.html
+  artifacts:
+    when: always
+    paths: [report.html]
+    reports:
+      junit: report.xml

@@ -1,0 +1,2 @@
+def total(prices):
+    raise NotImplementedError

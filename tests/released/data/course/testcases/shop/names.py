@@ -1,0 +1,2 @@
+module, failures = load_submission()
+print(*dir(module))
