@@ -57,7 +57,7 @@ def cli_json(*args, **options):
 def grade(folder, submission, keyword="", **options):
     with engine.Grader(assignment.load(assignment.find(str(folder))), **options) as grader:
         suite = engine.expand(grader.assignment)
-        return grader.grade(grader.read(submission), suite.matching(keyword) if keyword else suite)
+        return grader.grade(grader.read(submission), suite.matching(keyword) if keyword else suite, evidence=True)
 
 
 def verdicts(result):

@@ -31,7 +31,7 @@ class _Graders:
         if (thread := threading.get_ident()) not in self.by_thread:
             self.by_thread[thread] = self._make()
         try:
-            return self.by_thread[thread].grade(submission, suite)
+            return self.by_thread[thread].grade(submission, suite, evidence=True)
         except BaseException:
             self.by_thread.pop(thread).close()
             raise

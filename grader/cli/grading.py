@@ -70,7 +70,7 @@ def grade(
         with progress_bar("Grading") as progress:
             suite = engine.expand(grader.assignment)
             suite = suite.matching(keyword, hidden_names=audience == "staff") if keyword else suite
-            result = grader.grade(handed_in, suite, progress)
+            result = grader.grade(handed_in, suite, progress, evidence=audience == "staff")
     warn_if_unconfined(result.isolation)
     return publish(result.for_student() if audience == "student" else result, reports)
 

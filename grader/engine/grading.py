@@ -31,7 +31,7 @@ def grade(assignment: str | os.PathLike[str], submission: str | os.PathLike[str]
     """Grade a folder, file or archive against an assignment, given by its id or its folder."""
     loaded = assignments.load(assignments.find(os.fspath(assignment)))
     with Grader(loaded, isolation, private=[Path(submission).absolute().parent]) as grader:
-        return grader.grade(grader.read(Path(submission)), expand(loaded))
+        return grader.grade(grader.read(Path(submission)), expand(loaded), evidence=True)
 
 
 class Grader:
@@ -72,9 +72,15 @@ class Grader:
         return answers.with_answers(suite, self.builder, self._lanes)
 
     def grade(
-        self, submission: Submission, suite: Suite, progress: Progress | None = None, partial: Partial | None = None
+        self,
+        submission: Submission,
+        suite: Suite,
+        progress: Progress | None = None,
+        partial: Partial | None = None,
+        *,
+        evidence: bool = False,
     ) -> Result:
-        """Always gives a result, unless the assignment itself is at fault."""
+        """Always gives a result, unless the assignment itself is at fault. `evidence` gathers it for manual items."""
         found = self.builder.locate(submission)
         notes = [*suite.notes, *submission.notes, *(found[1].notes if found else ())]
         blank = replace(self._blank(suite), submission=submission.name, language=found[0].language if found else None)
@@ -104,7 +110,7 @@ class Grader:
             self.close()
             cases = scoring.all_alike(suite, Verdict.GRADER_ERROR, str(error))
         else:
-            if suite.explains and not suite.unseen and not partial:  # Nobody marks a check, or inside a platform.
+            if evidence:
                 runnable = program if program and not program.build.problem else None
                 cases = list(with_evidence(cases, suite, self.builder, submission, runnable))
         if len(notes) > _MOST_NOTES:
