@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import shlex
 import tarfile
 import zipfile
@@ -12,9 +13,31 @@ from pathlib import Path
 import yaml
 
 from grader.model.assignment import Assignment
+from grader.model.errors import UsageError
 from grader.model.files import write_whole
 
 _SCRIPTS = Path(__file__).with_name("platform_files")
+_DEFAULT_SECONDS = {"gradescope": 600, "autolab": 180}  # what each platform gives a new autograder
+_LEAST_SECONDS = 10
+
+
+def time_limit(target: str, given: str | None) -> int | None:
+    """Return the seconds that `target` allows a run, from --time-limit or its default. A student bundle has none."""
+    if given is None:
+        return _DEFAULT_SECONDS.get(target)
+    if target not in _DEFAULT_SECONDS:
+        raise UsageError("--time-limit is for Gradescope and Autolab.")
+
+    # The unit is required, because Gradescope's settings show minutes and Autolab's show seconds.
+    found = re.fullmatch(r"(\d{1,5}) ?(s|sec|m|min)", given.strip().lower())
+    if not found:
+        raise UsageError(f"--time-limit needs a whole number with its unit, like 20m or 90s, not `{given}`.")
+    seconds = int(found[1])
+    if found[2] in ("m", "min"):
+        seconds *= 60
+    if seconds < _LEAST_SECONDS:
+        raise UsageError(f"--time-limit must be at least {_LEAST_SECONDS}s.")
+    return seconds
 
 
 def contents(
@@ -36,9 +59,14 @@ def contents(
 
 
 def write_gradescope(assignment: Assignment, files: Mapping[str, bytes], out: Path) -> None:
-    needs = ["default-jdk-headless:javac"] * any(entry.language == "java" for entry in assignment.entries)
-    needs += ["build-essential:gcc"] * any(entry.run for entry in assignment.entries)
-    setup = (_SCRIPTS / "setup.sh").read_text().replace("@NEEDS@", shlex.quote(" ".join(needs)))
+    needs = []  # Debian packages, each with a program that shows whether it is installed
+    if any(entry.language == "java" for entry in assignment.entries):
+        needs.append("default-jdk-headless:javac")
+    if any(entry.run for entry in assignment.entries):
+        needs.append("build-essential:gcc")
+
+    setup = (_SCRIPTS / "setup.sh").read_text(encoding="utf-8")
+    setup = setup.replace("@NEEDS@", shlex.quote(" ".join(needs)))
     setup = setup.replace("@PACKAGES@", shlex.join(assignment.packages))
     scripts = {"setup.sh": setup.encode(), "run_autograder": (_SCRIPTS / "run_autograder").read_bytes()}
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:

@@ -83,7 +83,20 @@ def _show(claims: "Iterable[Claim]") -> int:
 )
 @click.option("--allow-basic", is_flag=True, help="Run hidden cases even where the platform gives no isolation.")
 @click.option("--problem", default="Autograded", show_default=True, help="The name of Autolab's problem for the score.")
-def export(assignment: str, target: str, out: Path, language: str | None, allow_basic: bool, problem: str) -> Status:
+@click.option(
+    "--time-limit",
+    metavar="TIME",
+    help="The platform's limit on a run, like 20m or 90s. By default 10m for Gradescope and 180s for Autolab.",
+)
+def export(
+    assignment: str,
+    target: str,
+    out: Path,
+    language: str | None,
+    allow_basic: bool,
+    problem: str,
+    time_limit: str | None,
+) -> Status:
     """Write ASSIGNMENT as a working folder for students, or as a platform's autograder."""
     import tempfile
 
@@ -102,6 +115,7 @@ def export(assignment: str, target: str, out: Path, language: str | None, allow_
         raise UsageError("This is a student bundle already. Give the assignment that it was made from.")
     if ":" in problem:
         raise UsageError("Autolab cannot read a problem's name that holds a colon.")
+    seconds = platforms.time_limit(target, time_limit)
     out = out / "autograder.zip" if target == "gradescope" and out.is_dir() else out
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise UsageError(f"{out} is in the way. Remove it, or give another --out.")
@@ -113,8 +127,9 @@ def export(assignment: str, target: str, out: Path, language: str | None, allow_
         return Status.PASSED
     with engine.Grader(loaded) as grader:  # An author's error is better found here than there.
         grader.with_answers(engine.expand(loaded))
-    settings = {"allow_basic": allow_basic, "problem": problem, "language": language}
+    settings = {"allow_basic": allow_basic, "problem": problem, "language": language, "time_limit": seconds}
     files = platforms.contents(loaded, course_files(loaded), grader_files(), settings)
     platforms.write_gradescope(loaded, files, out) if target == "gradescope" else platforms.write_autolab(files, out)
     say(f"Wrote {out}. It holds the answers: upload it, and keep it from students.")
+    say(f"A run stops itself within {seconds} s. If the platform's limit differs, export again with --time-limit.")
     return Status.PASSED
