@@ -97,4 +97,5 @@ def _capacity(assignment: Assignment) -> int:
     """Room for what the most generous case may write, and for what is put there before it starts."""
     limits = {assignment.limits, *(case.limits for group in assignment.groups for case in group.cases)}
     data = sum((assignment.folder / name).stat().st_size for name in assignment.files)
-    return max(each.disk + each.output for each in limits) + data + 64 * 2**20
+    own_files = assignment.limits.disk
+    return max(each.disk + each.output for each in limits) + data + own_files + 64 * 2**20

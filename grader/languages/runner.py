@@ -1,5 +1,6 @@
 """What a language provides."""
 
+import sys
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path, PurePosixPath
@@ -7,11 +8,13 @@ from typing import NamedTuple, Protocol
 
 from grader.languages.conversation import Conversation
 from grader.model.assignment import Assignment, Case, Entry
+from grader.model.notes import left_out_names
 from grader.model.observation import Observation
 from grader.model.submission import Build, Submission
+from grader.model.text import size
 from grader.sandbox import Isolation, Sandbox
 
-_OWN_FILES = 2 * 2**20
+_LEAST_ROOM = 2 * 2**20  # for the student's own files, however little a case may write
 
 
 class Located(NamedTuple):
@@ -55,12 +58,40 @@ def beside(submission: Submission, path: str) -> dict[str, bytes]:
     return {name[len(folder) :]: data for name, data in submission.files.items() if name.startswith(folder)}
 
 
-def working_files(own: Mapping[str, bytes], given: Mapping[str, bytes]) -> dict[str, bytes]:
-    """What is copied for every case: the assignment's data, and as many of the student's own small files as fit."""
-    files, room = dict(given), _OWN_FILES
-    for name, data in sorted(own.items(), key=lambda file: (file[0].count("/"), len(file[1])))[:50]:
-        clashes = any(f"{name}/".startswith(f"{other}/") or other.startswith(f"{name}/") for other in files)
-        if len(data) <= room and not clashes and name.isprintable() and not set(name) & set('<>:"|?*'):
-            files[name] = data
-            room -= len(data)
-    return files
+class WorkingFiles(NamedTuple):
+    files: dict[str, bytes]
+    notes: tuple[str, ...]  # about the student's files that are not among them
+
+
+def working_files(own: Mapping[str, bytes], given: Mapping[str, bytes], disk_limit: int) -> WorkingFiles:
+    """What is copied for every case: the assignment's files, and the student's own up to the limit, smallest first."""
+    files = dict(given)
+    limit = max(disk_limit, _LEAST_ROOM)
+    room = limit
+    too_large = []
+    misnamed = []
+    for name in sorted(_not_replaced(own, given), key=lambda name: (len(own[name]), name)):
+        if not _can_be_created(name):
+            misnamed.append(name)
+        elif len(own[name]) > room:
+            too_large.append(name)
+        else:
+            files[name] = own[name]
+            room -= len(own[name])
+    notes = []
+    if too_large:
+        notes.append(f"The working folder holds up to {size(limit)} of your own files, so {left_out_names(too_large)}.")
+    if misnamed:
+        notes.append(f"Windows forbids some characters in the names of files, so {left_out_names(misnamed)}.")
+    return WorkingFiles(files, tuple(notes))
+
+
+def _not_replaced(own: Mapping[str, bytes], given: Mapping[str, bytes]) -> list[str]:
+    """The student's files that neither have the name of a given file or folder, nor lie below a given file."""
+    taken = {*given, *(str(folder) for name in given for folder in PurePosixPath(name).parents)}
+    below = tuple(f"{name}/" for name in given)
+    return [name for name in own if name not in taken and not name.startswith(below)]
+
+
+def _can_be_created(name: str) -> bool:
+    return sys.platform != "win32" or not any(character < " " or character in '<>:"|?*' for character in name)

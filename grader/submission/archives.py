@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import PurePosixPath
-from typing import IO, NamedTuple, cast
+from typing import IO, Any, NamedTuple, cast
 
 from grader.model.text import size
 
@@ -25,28 +25,72 @@ DAMAGE = (
     RuntimeError,
     OverflowError,
 )
+_LONGEST_DIRECTORY = 64 * 2**20  # of a zip: room for some 500,000 names
+
+
+class TooLarge(ValueError):
+    """Listing the archive would take too much time or memory."""
 
 
 class Member(NamedTuple):
     name: str
     open: Callable[[], IO[bytes]] | None  # None for a link or a device
+    size: int
 
 
 class _Capped:
     """Stops a compressed stream that goes on and on, also inside a tar header that claims to be huge."""
 
     def __init__(self, stream: IO[bytes], most: int) -> None:
-        self._stream, self._most = stream, most
+        self._stream = stream
+        self._most = most
 
     def read(self, length: int) -> bytes:
-        data = self._stream.read(length)
-        if self._stream.tell() > self._most:
-            raise ValueError(f"it unpacks to more than {size(self._most)}")
+        if length < 0:
+            raise ValueError("a header gives a negative size")
+        data = self._stream.read(min(length, self._most + 1 - self.tell()))
+        self._check(self.tell())
         return data
+
+    def seek(self, position: int) -> int:
+        self._check(position)
+        return self._stream.seek(position)
+
+    def tell(self) -> int:
+        return self._stream.tell()
+
+    def seekable(self) -> bool:
+        return True
+
+    def skip_to_end(self) -> int:
+        """Returns the stream's length. This also verifies its checksum, which is at the very end."""
+        while self.read(2**16):
+            pass
+        return self.tell()
+
+    def _check(self, position: int) -> None:
+        if position > self._most:
+            raise TooLarge(f"it unpacks to more than {size(self._most)}")
+
+
+class _DirectoryGuard:
+    """`zipfile` reads a zip's whole directory at once, and makes an object of each name. This refuses a huge one."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self.active = True
+
+    def read(self, length: int = -1) -> bytes:
+        if self.active and length > _LONGEST_DIRECTORY:
+            raise TooLarge("it holds too many files")
+        return self._file.read(length)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._file, name)
 
 
 def members(file: IO[bytes], name: str, most_bytes: int) -> Iterator[Member]:
-    """Each member must be read before the next is asked for."""
+    """Members can be opened for as long as `file` is open. In a compressed tar, going back means starting again."""
     start = file.read(6)
     file.seek(0)
     if start.startswith((b"Rar!", b"7z\xbc\xaf")):
@@ -58,11 +102,17 @@ def members(file: IO[bytes], name: str, most_bytes: int) -> Iterator[Member]:
     is_tar = stream.read(262)[257:] == b"ustar"
     stream.seek(0)
     if is_tar:
-        yield from _tar(cast(IO[bytes], _Capped(stream, most_bytes)))
+        yield from _tar(_Capped(stream, most_bytes))
     elif stream is not file:
-        yield Member(PurePosixPath(name).stem, lambda: stream)
+        length = _Capped(stream, most_bytes).skip_to_end()
+        yield Member(PurePosixPath(name).stem, partial(_rewound, stream), length)
     else:
         raise ValueError("it is not a zip, tar or gzip file")
+
+
+def _rewound(stream: IO[bytes]) -> IO[bytes]:
+    stream.seek(0)
+    return stream
 
 
 def _decompressed(file: IO[bytes], start: bytes) -> IO[bytes]:
@@ -78,7 +128,9 @@ def _decompressed(file: IO[bytes], start: bytes) -> IO[bytes]:
 
 
 def _zip(file: IO[bytes]) -> Iterator[Member]:
-    archive = zipfile.ZipFile(file)
+    guard = _DirectoryGuard(file)
+    archive = zipfile.ZipFile(cast(IO[bytes], guard))
+    guard.active = False
     for info in archive.infolist():
         if info.flag_bits & 1:
             raise ValueError("it is protected by a password")
@@ -87,7 +139,7 @@ def _zip(file: IO[bytes]) -> Iterator[Member]:
             raise ValueError("it uses a compression method other than the usual Deflate")
         if not info.filename.endswith(("/", "\\")):
             is_link = stat.S_ISLNK(info.external_attr >> 16)
-            yield Member(_zip_name(info), None if is_link else partial(archive.open, info))
+            yield Member(_zip_name(info), None if is_link else partial(archive.open, info), info.file_size)
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
@@ -98,11 +150,12 @@ def _zip_name(info: zipfile.ZipInfo) -> str:
         return info.filename
 
 
-def _tar(stream: IO[bytes]) -> Iterator[Member]:
-    with tarfile.open(fileobj=stream, mode="r|") as archive:
-        for info in archive:
-            if not info.isdir():
-                opener = cast(Callable[[], IO[bytes]], partial(archive.extractfile, info))
-                yield Member(info.name, opener if info.isfile() else None)
-    while stream.read(2**16):  # A gzip stream's checksum is at its very end.
-        pass
+def _tar(stream: _Capped) -> Iterator[Member]:
+    archive = tarfile.TarFile(fileobj=cast(IO[bytes], stream))
+    for info in archive:
+        if info.size < 0 or archive.offset <= info.offset:  # Older versions of `tarfile` would loop for ever.
+            raise ValueError("a header gives a negative size")
+        if not info.isdir():
+            opener = cast(Callable[[], IO[bytes]], partial(archive.extractfile, info))
+            yield Member(info.name, opener if info.isfile() else None, info.size)
+    stream.skip_to_end()

@@ -2,42 +2,25 @@
 
 import io
 import os
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import IO
 
-from grader.model.assignment import BUNDLE_FOLDER
 from grader.model.errors import UsageError
+from grader.model.notes import left_out_names
 from grader.model.submission import Submission
 from grader.model.text import size
+from grader.submission import choosing
+from grader.submission.listing import MOST_LISTED, File, Unusable, disk_file, list_archive, list_folder
+from grader.submission.paths import ARCHIVE_SUFFIXES, is_clutter, safe_path
 
-MOST_FILES = 2000
-MOST_BYTES = 64 * 2**20
+__all__ = ["ARCHIVE_SUFFIXES", "MOST_BYTES", "is_clutter", "read", "read_parts", "safe_path"]
+
+MOST_FILES = 2000  # that are kept
+MOST_KEPT_BYTES = 64 * 2**20
+MOST_BYTES = 512 * 2**20  # of an archive, and of what is unpacked to list its files
 MOST_NESTED = 4
-ARCHIVE_SUFFIXES = (".zip", ".gz", ".gzip", ".tgz", ".tar", ".bz2", ".xz", ".rar", ".7z")
 _MAGIC = (b"PK\x03\x04", b"\x1f\x8b")
-_CLUTTER = {
-    BUNDLE_FOLDER,
-    "__MACOSX",
-    "__pycache__",
-    "node_modules",
-    "site-packages",
-    "venv",
-    "Thumbs.db",
-    "desktop.ini",
-}
-
-
-class _Unusable(Exception):
-    pass
-
-
-def is_clutter(path: str) -> bool:
-    """What tools leave behind: hidden files, caches, environments and compiled code."""
-    parts = path.split("/")
-    return any(part.startswith(".") or part in _CLUTTER for part in parts) or path.endswith((".pyc", ".class"))
 
 
 def read(path: Path, exclude: Collection[Path] = ()) -> Submission:
@@ -50,112 +33,121 @@ def read(path: Path, exclude: Collection[Path] = ()) -> Submission:
 
 def read_parts(parts: Mapping[str, Path], exclude: Collection[Path] = ()) -> Submission:
     """Several files or folders as one submission, each under the name that the student gave it."""
-    reader = _Reader()
     try:
+        if len(parts) == 1:
+            ((name, path),) = parts.items()
+            if not path.is_dir():
+                return _read_file(name, path)
+        files = []
         for name, path in parts.items():
             if path.is_dir():
-                reader.add_folder(path.resolve(), "", exclude)
+                files += list_folder(path.resolve(), exclude)
             else:
-                with path.open("rb") as file:
-                    reader.add(name, file, top=len(parts) == 1)
-    except _Unusable as error:
+                files.append(disk_file(name, path))
+        return _Reader().read(files)
+    except Unusable as error:
         return Submission("", problem=str(error))
     except OSError as error:  # The machine's fault, so not a zero.
         raise UsageError(f"Cannot read `{error.filename}`: {error.strerror}.") from None
-    return Submission("", dict(sorted(reader.files.items())), tuple(reader.notes))
 
 
 def _name(path: Path) -> str:
     return path.name if path.is_dir() else path.stem.removesuffix(".tar")
 
 
+def _read_file(name: str, path: Path) -> Submission:
+    """A submission that is one source file or one archive."""
+    with path.open("rb") as opened:
+        # A pipe has no size, and can be read only once.
+        stream = opened if opened.seekable() else io.BytesIO(opened.read(MOST_BYTES + 1))
+        length = stream.seek(0, os.SEEK_END)
+        if length > MOST_BYTES:
+            raise Unusable(f"The submission is larger than {size(MOST_BYTES)}. Hand in only your own work.")
+        stream.seek(0)
+        has_magic = stream.read(4).startswith(_MAGIC)
+        stream.seek(0)
+        if has_magic or name.lower().endswith(ARCHIVE_SUFFIXES):
+            return _Reader(outermost=name).read(list_archive(stream, name, "", MOST_BYTES, MOST_LISTED))
+        return _Reader().read([File(name, length, lambda: stream)])
+
+
 class _Reader:
-    def __init__(self) -> None:
-        self.files: dict[str, bytes] = {}
-        self.notes: list[str] = []
-        self._count = self._bytes = 0
+    """Opens the archives among some listed files, chooses what to keep, and reads that."""
 
-    def add_folder(self, folder: Path, prefix: str, exclude: Collection[Path]) -> None:
-        self._check_path(prefix)
-        for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-            name, path = prefix + entry.name, Path(entry.path)
-            if is_clutter(entry.name) or path in exclude:
-                continue
-            if entry.is_dir(follow_symlinks=False):
-                if not os.path.lexists(path / "pyvenv.cfg"):
-                    self.add_folder(path, name + "/", exclude)
-            elif entry.is_file(follow_symlinks=False):
-                with path.open("rb") as file:
-                    self.add(name, file)
+    def __init__(self, outermost: str = "") -> None:
+        self._outermost = outermost  # the archive that is the whole submission, if there is one
+        self._notes: set[str] = set()
+        self._room_for_archives = MOST_BYTES
+
+    def read(self, listed: list[File]) -> Submission:
+        files = self._open_archives(listed, depth=1 if self._outermost else 0)
+        contents: dict[str, bytes] = {}
+        for file in self._choose(files, MOST_KEPT_BYTES):
+            data = self._contents(file, file.size)
+            if data is not None and contents.setdefault(file.name, data) != data:
+                self._notes.add(f"The archive holds two different files called {file.name}; the first was taken.")
+        return Submission("", dict(sorted(contents.items())), tuple(sorted(self._notes)))
+
+    def _open_archives(self, listed: list[File], depth: int) -> list[File]:
+        """The plain files, with those of each archive in place of it."""
+        plain = []
+        archives = []
+        for file in listed:
+            if file.open is None:
+                self._notes.add(f"{file.name} is a link or a special file, so it was left out.")
+            elif not self._is_archive(file):
+                plain.append(file)
+            elif depth < MOST_NESTED:
+                archives.append(file)
             else:
-                self._leave_out_link(name)
+                self._notes.add(f"{file.name} was left out. Archives are nested more than {MOST_NESTED} deep.")
+        archives = self._choose(archives, self._room_for_archives)
+        if not archives:
+            return plain
+        self._room_for_archives -= sum(archive.size for archive in archives)
+        members = []
+        for archive in archives:
+            members += self._members(archive, sharing=len(archives))
+        return plain + self._open_archives(members, depth + 1)
 
-    def add(self, name: str, file: IO[bytes], top: bool = False, depth: int = 0) -> None:
-        self._tally(name)
-        data = file.read(MOST_BYTES - self._bytes + 1)
-        self._bytes += len(data)
-        if self._bytes > MOST_BYTES:
-            raise _Unusable(f"The submission is larger than {size(MOST_BYTES)}. Hand in only your own work.")
-        unnamed = top or "." not in name.rpartition("/")[2]
-        if not (name.lower().endswith(ARCHIVE_SUFFIXES) or (unnamed and data.startswith(_MAGIC))):
-            if self.files.setdefault(name, data) != data:
-                self.notes.append(f"The archive holds two different files called {name}; the first was taken.")
-        elif top:
-            self._unpack(name, data, "", depth)
-        else:
-            self._unpack_inner(name, data, depth)
+    def _is_archive(self, file: File) -> bool:
+        if file.name.lower().endswith(ARCHIVE_SUFFIXES):
+            return True
+        if "." in file.name.rpartition("/")[2]:
+            return False
+        start = self._contents(file, 4)
+        return start is not None and start.startswith(_MAGIC)
 
-    def _unpack_inner(self, name: str, data: bytes, depth: int) -> None:
-        """An archive among other files is opened in place. If it cannot be, the other files still count."""
-        before = dict(self.files), self._count, self._bytes
+    def _members(self, archive: File, sharing: int) -> list[File]:
+        """Archives side by side get equal shares of the limits, so that many bombs cost no more than one."""
+        data = self._contents(archive, archive.size)
+        if data is None:
+            return []
+        most_bytes = max(MOST_BYTES // sharing, archive.size)
         try:
-            self._unpack(name, data, name + "/", depth)
-        except _Unusable as error:
-            wasted = (self._bytes - before[2]) // 8  # Charged in part, so that many bombs do not add up.
-            self.files, self._count, self._bytes = before[0], before[1], before[2] + wasted
-            self.notes.append(f"{name} was left out. {error}")
+            return list_archive(io.BytesIO(data), archive.name, archive.name + "/", most_bytes, MOST_LISTED // sharing)
+        except Unusable as error:
+            self._notes.add(f"{archive.name} was left out. {error}")
+            return []
 
-    def _unpack(self, name: str, data: bytes, prefix: str, depth: int) -> None:
-        from grader.submission import archives
+    def _choose(self, files: list[File], room: int) -> list[File]:
+        few = choosing.within_count(files, MOST_FILES)
+        self._note_left_out(files, few, f"Only {MOST_FILES:,} files of a submission are read")
+        small = choosing.within_size(few, room)
+        self._note_left_out(few, small, f"Only {size(room)} of a submission's files are read")
+        return small
 
-        if depth >= MOST_NESTED:
-            raise _Unusable(f"Archives are nested more than {MOST_NESTED} deep.")
+    def _note_left_out(self, files: list[File], kept: list[File], reason: str) -> None:
+        names = [file.name for file in set(files) - set(kept)]
+        if names:
+            self._notes.add(f"{reason}, so {left_out_names(names)}.")
+
+    def _contents(self, file: File, length: int) -> bytes | None:
+        """None if it lies in an inner archive that is damaged: the other files still count."""
         try:
-            for member in archives.members(io.BytesIO(data), name, 4 * MOST_BYTES):
-                inner = safe_path(member.name)
-                if inner is None:
-                    raise _Unusable(
-                        f"{name} holds the path {member.name}, which leads out of the archive. Pack it again."
-                    )
-                if is_clutter(inner):
-                    continue
-                if member.open is None:
-                    self._leave_out_link(prefix + inner)
-                else:
-                    self.add(prefix + inner, member.open(), depth=depth + 1)
-        except archives.DAMAGE as error:
-            raise _Unusable(f"{name} is damaged or cannot be opened ({error}). Pack it again as a zip.") from None
-
-    def _leave_out_link(self, name: str) -> None:
-        self._tally(name)
-        self.notes.append(f"{name} is a link or a special file, so it was left out.")
-
-    def _tally(self, name: str) -> None:
-        self._check_path(name)
-        self._count += 1
-        if self._count > MOST_FILES:
-            raise _Unusable(f"The submission has more than {MOST_FILES:,} files. Hand in only your own work.")
-
-    def _check_path(self, name: str) -> None:
-        longest = max(len(part.encode(errors="replace")) for part in name.split("/"))
-        if name.count("/") > 40 or len(name) > 900 or longest > 255:
-            raise _Unusable(f"The path {name[:80]}… is too long.")
-
-
-def safe_path(name: str) -> str | None:
-    """A member's name as a clean relative path, or None if it climbs out."""
-    name = name.replace("\\", "/")
-    parts = [part for part in name.split("/") if part not in ("", ".")]
-    if not parts or name.startswith("/") or ".." in parts or re.match(r"[A-Za-z]:/", name) or "\0" in name:
-        return None
-    return "/".join(parts)
+            return file.read(length)
+        except Unusable as error:
+            if file.archive == self._outermost:
+                raise
+            self._notes.add(f"{file.name} was left out. {error}")
+            return None

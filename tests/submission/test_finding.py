@@ -96,8 +96,8 @@ def test_links_are_left_out_with_a_note(course):
         (lambda: b"", "damaged"),
         (lambda: zipped({"main.py": GOOD, "../up.py": b""}), "leads out"),
         (lambda: tarred({"main.py": GOOD, "/etc/x": b""}), "leads out"),
-        (lambda: zipped({"main.py": GOOD, "big": bytes(70 * 2**20)}), "larger than 64 MB"),
-        (lambda: zipped({f"{n}.txt": b"" for n in range(2001)}), "more than 2,000 files"),
+        (lambda: zipped({"main.py": GOOD + bytes(70 * 2**20)}), "main.py was left out"),
+        (lambda: gzip.compress(bytes(2**20)) * 600, "unpacks to more than 512 MB"),
         (lambda: zipped({}), "no main.py"),
     ],
 )

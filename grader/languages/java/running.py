@@ -71,10 +71,8 @@ class JavaRunner:
             submission, f"/{path}".rpartition("/src/")[0].lstrip("/") + "/src" if "/src/" in f"/{path}" else path
         )
         own = own or dict(submission.files)
-        self._working = working_files(
-            {name: data for name, data in own.items() if not name.endswith((".java", ".pdf", ".jar"))}, self._data
-        )
-        return self._compiled.build
+        self._working, notes = working_files(own, self._data, self._assignment.limits.disk)
+        return replace(self._compiled.build, notes=self._compiled.build.notes + notes)
 
     def run(self, case: Case, lane: int, hidden: bool) -> Observation:
         if case.steps[0].signature is None:

@@ -38,6 +38,7 @@ class PythonRunner:
         self.sandbox = Sandbox(Needs(_ENVIRONMENT, tuple(self._packages), _HARNESS), isolation)
         self._calls = Launch(("calls", str(self.sandbox.stage)), preloaded=True)
         self._working: dict[str, bytes] = {}
+        self._working_notes: tuple[str, ...] = ()
         self._whole: dict[str, Module] = {}  # with what is below `cut_at`
         self._unrunnable: Raised | None = None
 
@@ -66,7 +67,8 @@ class PythonRunner:
         left_out = dict.fromkeys(re.findall(r"^(?:def|class)\s+(\w+)", below, re.MULTILINE), misplaced)
         facts = Facts({name: (module.file, module.text, module.tree) for name, module in needed.items()})
         return Build(
-            notes=tuple(dict.fromkeys(each.why + each.outcome for each in omissions if self._assignment.api)),
+            notes=tuple(dict.fromkeys(each.why + each.outcome for each in omissions if self._assignment.api))
+            + self._working_notes,
             sources=sources,
             functions=tuple(facts.functions),
             uses=tuple(facts.uses),
@@ -80,7 +82,7 @@ class PythonRunner:
         entry = as_they_are[self._entry]
         fault = entry.broken and _broken(entry, entry.broken[0]).why.replace("SyntaxError: ", "")
         self._unrunnable = Raised(("SyntaxError",), fault) if fault else None
-        self._working = working_files(files, self._data)
+        self._working, self._working_notes = working_files(files, self._data, self._assignment.limits.disk)
         # A helper with a syntax error is left to Python, which fails only if the program does import it.
         sound = {name: module for name, module in as_they_are.items() if not module.broken}
         staged = {f"code/{name}": data for name, data in files.items()}
