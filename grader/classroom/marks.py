@@ -1,153 +1,145 @@
-"""Marks that a person gives: reading them, and applying them to a result."""
+"""What can be marked in an assignment, and what a mark does to a result."""
 
-import re
-from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
 from typing import NamedTuple
 
-from grader.classroom import sheets
-from grader.classroom.sheets import plain
-from grader.classroom.students import Student
-from grader.model.assignment import Assignment, Worth
-from grader.model.errors import AuthorError, Problem, suggest
-from grader.model.result import ZERO, CaseResult, Feedback, Result, Verdict, earned
+from grader.classroom.book import Kind, Mark, Scale
+from grader.model.assignment import Assignment, Group, Worth
+from grader.model.result import ZERO, CaseResult, Feedback, Part, Result, Verdict, earned
 from grader.model.text import points
 
-LATE = "late penalty"
-COLUMNS = ("student", "group", "score", "comment")
+LATE_PENALTY = "late penalty"
+OVERRIDE_ENTRY = "Changed by staff"
 
 
-class Mark(NamedTuple):
-    score: Fraction
-    comment: str
-    work: str = ""  # the digest of the submission that it was given for
+class Item(NamedTuple):
+    """Something that takes a mark: a manual group, an automatic group, or the late penalty."""
+
+    name: str  # what a sheet's `group` column calls it
+    group: str
+    kind: Kind
+    minimum: Fraction
+    maximum: Fraction
+
+    @property
+    def scale(self) -> Scale:
+        return Scale(self.kind, self.maximum)
+
+    def accepts(self, mark: Mark) -> bool:
+        """Whether the mark still means what its marker meant."""
+        return mark.scale == self.scale and self.minimum <= mark.score <= self.maximum
 
 
-Marks = dict[tuple[str, str], Mark]
+def items(assignment: Assignment) -> dict[str, Item]:
+    """Return the assignment's items by name.
 
-
-class Span(NamedTuple):
-    least: Fraction
-    most: Fraction
-    by_hand: bool
-
-
-def spans(assignment: Assignment) -> dict[str, Span]:
-    """What each group can be given. One that is in both YAML files counts as a whole."""
-    found: dict[str, Span] = {}
+    A group that is in both YAML files is one item. If it is manual in one and automatic in the other, it is two: the
+    manual part has the group's name, and the other part is `NAME (automatic)`.
+    """
+    manual: dict[str, list[Group]] = {}
+    automatic: dict[str, list[Group]] = {}
     for group in assignment.groups:
-        least, most, _ = found.get(group.name, Span(ZERO, ZERO, False))
-        if group.worth is not Worth.NOTE:
-            costs = group.worth is Worth.PENALTY
-            found[group.name] = Span(
-                least - group.amount * costs, most + group.amount * (not costs), bool(group.manual)
-            )
-    return {LATE: Span(ZERO, assignment.points, False)} | found
+        if group.manual:
+            manual.setdefault(group.name, []).append(group)
+        elif group.worth is not Worth.NOTE:
+            automatic.setdefault(group.name, []).append(group)
+
+    found = [Item(LATE_PENALTY, "", Kind.LATE_PENALTY, ZERO, assignment.points)]
+    for name, groups in automatic.items():
+        label = f"{name} (automatic)" if name in manual else name
+        found.append(_item(label, Kind.OVERRIDE, groups))
+    for name, groups in manual.items():
+        found.append(_item(name, Kind.MANUAL, groups))
+    return {item.name: item for item in found}
 
 
-def read(path: Path, assignment: Assignment, students: list[Student]) -> dict[tuple[str, str], Mark | None]:
-    """None takes a mark back. A row without a score says nothing."""
-    sheet = sheets.read(path, lambda cells, _: set(COLUMNS[:3]) <= set(cells), f"the columns {', '.join(COLUMNS)}")
-    known = {plain(name): (name, span) for name, span in spans(assignment).items()}
-    names: dict[str, set[str]] = {}
-    for student in students:
-        for person in (student.person, student.member.person if student.member else student.person):
-            for alias in filter(None, (person.key, person.name, *person.ids)):
-                names.setdefault(plain(alias), set()).add(student.person.key)
-    keys = {student.person.key for student in students}
-    marks: dict[tuple[str, str], Mark | None] = {}
-    problems = [
-        Problem(sheet.body()[0][0]._replace(line=sheet.top + 1), f"There are two columns `{name}`. Remove one.")
-        for name in COLUMNS
-        if sheet.headings.count(name) > 1 and sheet.body()
-    ]
-    for where, row in sheet.body():
-        who, what, score, comment = (
-            dict(zip(sheet.headings, row, strict=False)).get(name, "").strip() for name in COLUMNS
-        )
-        try:
-            if not score:
-                continue
-            if (
-                sheet.delimiter == ","
-                and score.lstrip("-").isdigit()
-                and (comment.isdigit() or "".join(row[len(sheet.headings) :]).strip())
-            ):
-                raise ValueError(
-                    f'A comma may have split a cell. Write a score like {score}.5, and put a comment in "quotes".'
-                )
-            matches = {who} & keys or names.get(plain(who), set())
-            if len(matches) != 1:
-                raise ValueError(
-                    f"`{who}` could be {' or '.join(sorted(matches))}. Write which."
-                    if matches
-                    else f"There is no student `{who}`. {suggest(who, sorted(keys))}"
-                )
-            if plain(what) not in known:
-                raise ValueError(f"There is no group `{what}`. {suggest(what, [name for name, _ in known.values()])}")
-            group, span = known[plain(what)]
-            mark = None if plain(score) == "none" else Mark(_score(score, span), comment)
-            if mark and not span.by_hand and not comment:
-                raise ValueError(f"`{group}` is automatic. To override it, give the reason as a comment.")
-            if marks.setdefault((min(matches), group), mark) != mark:
-                raise ValueError(f"`{who}` has another mark for `{group}` above. Remove one.")
-        except ValueError as error:
-            problems.append(Problem(where, str(error)))
-    if problems:
-        raise AuthorError(problems)
-    return marks
+def _item(name: str, kind: Kind, groups: list[Group]) -> Item:
+    penalties = sum((group.amount for group in groups if group.worth is Worth.PENALTY), ZERO)
+    maximum = sum((group.amount for group in groups if group.worth is not Worth.PENALTY), ZERO)
+    return Item(name, groups[0].name, kind, -penalties, maximum)
 
 
-def _score(text: str, span: Span) -> Fraction:
-    number = plain(text).replace("−", "-")
-    if not re.fullmatch(r"[-+]?(\d{1,9}([.,]\d{0,20})?|[.,]\d{1,20})", number):
-        raise ValueError(f"`{text}` is not a number. Write one like 7.5, or `none` to take a mark back.")
-    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", number) and int(re.sub(r"\D", "", number)) <= span.most:
-        raise ValueError(
-            f"`{text}` could have decimals or thousands. Write it without a separator, or with two decimals."
-        )
-    score = Fraction(number.replace(",", "."))
-    if not span.least <= score <= span.most:
-        limit = (
-            f"above the maximum of {points(span.most)}"
-            if score > span.most
-            else f"below the minimum of {points(span.least)}"
-        )
-        raise ValueError(f"{text} is {limit}.")
-    return score
+def entries(result: Result, item: Item) -> list[CaseResult]:
+    """Return the item's entries in a result to which no mark has been applied."""
+    return [case for case in result.cases if _belongs(case, item)]
 
 
-def applied(result: Result, marks: Mapping[str, Mark]) -> Result:
+def _belongs(case: CaseResult, item: Item) -> bool:
+    is_manual = case.verdict is Verdict.PENDING
+    return case.group == item.group and is_manual == (item.kind is Kind.MANUAL)
+
+
+def replaced_score(result: Result, item: Item) -> Fraction | None:
+    """Return the grader's own score for an automatic item, or None if it failed."""
+    if item.kind is Kind.LATE_PENALTY:
+        return result.late_penalty
+    cases = entries(result, item)
+    if any(case.verdict is Verdict.GRADER_ERROR for case in cases):
+        return None
+    return earned(cases)
+
+
+def apply(result: Result, marks: dict[Item, Mark]) -> Result:
+    """Return `result` with these marks. Each must be one that its item accepts."""
+    # Manual entries are recognised by being pending, so they are filled in last.
+    for item, mark in marks.items():
+        if item.kind is Kind.LATE_PENALTY:
+            note = f"The late penalty was set by staff: {mark.comment}"
+            result = replace(result, late_penalty=mark.score, notes=(*result.notes, note))
+        elif item.kind is Kind.OVERRIDE:
+            result = _override(result, item, mark)
+    for item, mark in marks.items():
+        if item.kind is Kind.MANUAL:
+            result = _fill_in(result, item, mark)
+    return result
+
+
+def _fill_in(result: Result, item: Item, mark: Mark) -> Result:
+    """A group that is manual in both files has two entries. They are filled in turn, a bonus last."""
     cases = list(result.cases)
-    for group, (score, comment, _) in marks.items():
-        own = [index for index, case in enumerate(cases) if case.group == group]
-        if not own:
-            result = replace(
-                result, late_penalty=score, notes=(*result.notes, f"The late penalty was set by staff: {comment}")
-            )
-        elif (first := cases[own[0]]).verdict is Verdict.PENDING:
-            verdict = Verdict.PASSED if score == first.max_score else Verdict.WRONG
-            cases[own[0]] = replace(first, verdict=verdict, score=score, feedback=Feedback(comment), comment=comment)
-        else:  # The cases stay as they were, and one more entry makes up the difference.
-            for index in own:
-                if cases[index].verdict is Verdict.GRADER_ERROR:
-                    cases[index] = replace(cases[index], verdict=Verdict.SKIPPED)
-            change, said = (
-                score - earned([cases[index] for index in own]),
-                f"Set to {points(score)} by staff: {comment}",
-            )
-            entry = CaseResult(
-                group,
-                "Changed by staff",
-                False,
-                Verdict.PASSED,
-                change,
-                ZERO,
-                Feedback(said),
-                part=first.part,
-                comment=said,
-            )
-            cases.insert(own[-1] + 1, entry)
+    positions = [index for index, case in enumerate(cases) if _belongs(case, item)]
+    positions.sort(key=lambda index: cases[index].part is Part.BONUS)
+    remaining = mark.score
+    comment = mark.comment
+    for index in positions:
+        case = cases[index]
+        score = min(remaining, case.max_score)
+        verdict = Verdict.PASSED if score == case.max_score else Verdict.WRONG
+        cases[index] = replace(case, verdict=verdict, score=score, feedback=Feedback(comment), comment=comment)
+        remaining -= score
+        comment = ""
     return replace(result, cases=tuple(cases))
+
+
+def _override(result: Result, item: Item, mark: Mark) -> Result:
+    """The group's cases stay as they were, and one more entry makes up the difference."""
+    cases = list(result.cases)
+    positions = [index for index, case in enumerate(cases) if _belongs(case, item)]
+    for index in positions:
+        if cases[index].verdict is Verdict.GRADER_ERROR:
+            cases[index] = replace(cases[index], verdict=Verdict.SKIPPED)
+    text = f"Set to {points(mark.score)} by staff: {mark.comment}"
+    entry = CaseResult(
+        group=item.group,
+        name=OVERRIDE_ENTRY,
+        hidden=False,
+        verdict=Verdict.PASSED,
+        score=mark.score - earned(entries(result, item)),
+        max_score=ZERO,
+        feedback=Feedback(text),
+        part=cases[positions[0]].part,
+        comment=text,
+    )
+    cases.insert(positions[-1] + 1, entry)
+    return replace(result, cases=tuple(cases))
+
+
+def describe(mark: Mark) -> str:
+    """Return a mark as messages show it: `4.5 of 5 ("Tidy")`."""
+    text = points(mark.score)
+    if mark.scale and mark.scale.maximum and mark.scale.kind is not Kind.LATE_PENALTY:
+        text += f" of {points(mark.scale.maximum)}"
+    if mark.comment:
+        text += f' ("{mark.comment}")'
+    return text

@@ -1,53 +1,30 @@
 """The files of a graded class."""
 
+import codecs
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
 
-from grader.classroom import marks
+from grader.classroom import marksheet
+from grader.classroom.marksheet import MarkSheets
+from grader.classroom.rows import Row
 from grader.classroom.sheets import as_text, table
-from grader.classroom.store import Store, digest
-from grader.classroom.students import Student
+from grader.classroom.store import Store, digest, write_file
 from grader.classroom.uploads import Uploader
 from grader.model.assignment import Assignment
-from grader.model.result import Result, Verdict
-from grader.model.text import count, one_line, points
-
-if TYPE_CHECKING:
-    from grader.reports import overview
+from grader.model.result import Result
+from grader.model.text import count, points
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows
-
-
-class Row(NamedTuple):
-    student: Student
-    result: Result | None
-    remarks: list[str]
-
-    @property
-    def state(self) -> str:
-        if not self.result:
-            return "missing"
-        verdicts = {case.verdict for case in self.result.cases}
-        stopped = [verdict.value for verdict in (Verdict.GRADER_ERROR, Verdict.NOT_BUILT) if verdict in verdicts]
-        return stopped[0] if stopped else "pending" if self.result.total is None else "graded"
-
-    @property
-    def name(self) -> str:
-        return (self.student.member and self.student.member.person.name) or self.student.person.name
-
-
-class Summary(NamedTuple):
-    lines: list[str]
-    warnings: list[str]
-    complete: bool  # Every submission got a result.
-    level: str
+_STUDENT_FILE = re.compile(r"result\.json|feedback\.html|picture-\d+\.svg")
+_GRADES = ["student", "score", "max_score", "manual", "total", "status", "bonus", "late_penalty", "name", "language"]
+_TASKS = [*marksheet.COLUMNS, "max_score", "name", "task", "evidence", "work"]
 
 
 @cache
@@ -58,139 +35,169 @@ def prepare() -> None:
         import_module("grader.reports.overview").templates().get_template(name)
 
 
+def tally(rows: list[Row], platform: str) -> str:
+    states = Counter(row.state for row in rows)
+    counts = ", ".join(f"{number} {state}" for state, number in sorted(states.items()))
+    return f"{count(len(rows), 'student')} ({platform}): {counts}."
+
+
+@dataclass
+class Writer:
+    assignment: Assignment
+    store: Store
+    rows: list[Row]
+    warnings: list[str]  # The writer adds its own.
+
+    def write(self, uploader: Uploader, platform: str, mark_sheets: MarkSheets) -> list[str]:
+        """Write every file, and return the lines that say where they are."""
+        from grader.reports import junit, overview
+
+        out = self.store.out
+        results = {row.student.person.key: row.result for row in self.rows if row.result}
+        folders = _folder_names([row.student.person.key for row in self.rows])
+        _remove_other_students(out / "students", {folders[key] for key in results})
+        overview_lines = []
+        for row in self.rows:
+            key = row.student.person.key
+            folder = f"students/{folders[key]}"
+            pictures = _write_student(out / folder, row.result) if row.result else []
+            overview_lines.append(overview.Line(key, row.name, row.status, row.result, folder, pictures))
+        write_file(out / "junit.xml", junit.render_class(results, self.assignment.id).encode())
+
+        lines = [*self._write_grades(), *self._write_tasks(mark_sheets), *self._write_upload(uploader, platform)]
+        page = overview.render(self.assignment.title, overview_lines, self.warnings)
+        write_file(out / "index.html", page.encode())
+        return [*lines, f"Overview: {out / 'index.html'}"]
+
+    def _write_grades(self) -> list[str]:
+        data = table([_GRADES, *(_grade_cells(row, self.assignment.automatic_points) for row in self.rows)])
+        paths = [self._write_sheet(name, content) for name, content in self._versions("grades", data).items()]
+        return [f"Grades: {_describe_versions(paths)}"]
+
+    def _write_tasks(self, mark_sheets: MarkSheets) -> list[str]:
+        tasks = [cells for row in self.rows for cells in _task_cells(row)]
+        if not tasks and not (self.store.out / "marks.csv").exists():
+            return []
+        paths = []
+        for name, content in self._versions("marks", table([_TASKS, *tasks])).items():
+            path, edited = self.store.write_sheet(name, content)
+            paths.append(path)
+            for each in filter(mark_sheets.has_new_marks, edited):
+                self.warnings.append(f"{_left_alone(each, path)} Its marks count once it has been given with --marks.")
+        if not tasks:
+            return []
+        return [f"To mark by hand: {_describe_versions(paths)}. Then give it with --marks."]
+
+    def _write_upload(self, uploader: Uploader, platform: str) -> list[str]:
+        upload = uploader.prepare(platform, {row.student: row.result for row in self.rows if row.result})
+        paths = {name: self._write_sheet(name, data) for name, data in upload.sheets.items()}
+        self.warnings += upload.warnings
+        return upload.lines(paths)
+
+    def _versions(self, stem: str, data: bytes) -> dict[str, bytes]:
+        """Return a sheet by its file name, with a copy for Excel if it needs one.
+
+        Excel garbles UTF-8 that lacks a byte-order mark. Many programs, Python's `csv` among them, take the mark for
+        part of the first heading. So no one file serves both.
+        """
+        versions = {f"{stem}.csv": data}
+        excel_name = f"{stem}-excel.csv"
+        if not data.isascii() or (self.store.out / excel_name).exists():
+            versions[excel_name] = codecs.BOM_UTF8 + data
+        return versions
+
+    def _write_sheet(self, name: str, data: bytes) -> Path:
+        path, edited = self.store.write_sheet(name, data)
+        self.warnings += [_left_alone(each, path) for each in edited]
+        return path
+
+
+def _left_alone(edited: Path, current: Path) -> str:
+    return f"{edited} has been edited, so it was left alone; the current one is {current.name}."
+
+
+def _describe_versions(paths: list[Path]) -> str:
+    if len(paths) == 1:
+        return str(paths[0])
+    return f"{paths[0]} (in Excel, open {paths[1].name})"
+
+
 def _cell(value: Fraction | None) -> str:
     return "" if value is None else points(value)
 
 
-def _folder_names(keys: list[str]) -> dict[str, str]:
-    """Safe on every system, and distinct even where letter case is ignored."""
-    safe = {key: re.sub(r"[^\w@ .,'+-]", "_", key)[:60].strip(" .-") for key in keys}
-    taken = Counter(name.casefold() for name in safe.values())
-    return {
-        key: name
-        if name == key and taken[name.casefold()] == 1 and not _RESERVED.fullmatch(name)
-        else f"{digest({}, key)[:8]}-{name}"
-        for key, name in safe.items()
+def _grade_cells(row: Row, max_score: Fraction) -> list[str]:
+    cells = {
+        "student": as_text(row.student.person.key),
+        "max_score": points(max_score),
+        "status": as_text(row.status),
+        "name": as_text(row.name),
     }
+    if result := row.result:
+        cells["score"] = _cell(result.score)
+        cells["manual"] = _cell(result.manual_score)
+        cells["total"] = _cell(result.total)
+        cells["bonus"] = _cell(result.bonus)
+        cells["late_penalty"] = _cell(result.late_penalty)
+        cells["language"] = result.language or ""
+    return [cells.get(heading, "") for heading in _GRADES]
 
 
-@dataclass
-class Gradebook:
-    assignment: Assignment
-    store: Store
-    rows: list[Row]
-    platform: str
-    warnings: list[str]
+def _task_cells(row: Row) -> list[list[str]]:
+    rows = []
+    for task in row.tasks:
+        cells = {
+            "student": row.student.person.key,
+            "group": task.item.name,
+            "max_score": points(task.item.maximum),
+            "name": row.name,
+            "task": task.text,
+            "evidence": task.evidence,
+            "work": row.work,
+        }
+        rows.append([as_text(cells.get(heading, "")) for heading in _TASKS])
+    return rows
 
-    def write(
-        self,
-        uploader: Uploader,
-        marks_file: Path | None,
-        graded: int,
-        level: str,
-    ) -> Summary:
-        from grader.reports import junit, overview
 
-        store, folders = self.store, _folder_names([row.student.person.key for row in self.rows])
-        lines = []
-        for row in self.rows:
-            folder = store.out / "students" / folders[key := row.student.person.key]
-            pictures = self._write_student(folder, row.result) if row.result else []
-            status = "; ".join([row.state, *row.remarks])
-            lines.append(overview.Line(key, row.name, status, row.result, f"students/{folder.name}", pictures))
-        results = {line.student: line.result for line in lines if line.result}
-        store.write(store.out / "junit.xml", junit.render_class(results, self.assignment.id).encode())
-        states = Counter(row.state for row in self.rows)
-        tally = ", ".join(f"{number} {state}" for state, number in sorted(states.items()))
-        said = [
-            f"{count(len(self.rows), 'student')} ({self.platform}): {tally}.",
-            f"{count(graded, 'submission')} had to be graded.",
-            f"Grades: {self._sheet('grades.csv', self._grades(lines))}",
-        ]
-        if len(pending := list(self._pending())) > 1:
-            said.append(
-                f"To mark by hand: {self._sheet('marks.csv', table(pending), marks_file)}. Then give it with --marks."
-            )
-        elif (store.out / "marks.csv").exists():
-            self._sheet("marks.csv", table(pending), marks_file)
-        said += self._upload(uploader)
-        store.write(store.out / "index.html", overview.render(self.assignment.title, lines, self.warnings).encode())
-        return Summary(
-            [*said, f"Overview: {store.out / 'index.html'}"], self.warnings, not states["grader_error"], level
-        )
+def _folder_names(keys: list[str]) -> dict[str, str]:
+    """Return a name for each key that is safe on every system, and distinct even where letter case is ignored."""
+    safe = {key: re.sub(r"[^\w@ .,'+-]", "_", key)[:60].strip(" .-") for key in keys}
+    uses = Counter(name.casefold() for name in safe.values())
+    names = {}
+    for key, name in safe.items():
+        if name == key and uses[name.casefold()] == 1 and not _RESERVED.fullmatch(name):
+            names[key] = name
+        else:
+            names[key] = f"{digest({}, key)[:8]}-{name}"
+    return names
 
-    def _write_student(self, folder: Path, result: Result) -> list[tuple[str, str]]:
-        from grader.reports import html, json
 
-        self.store.write(folder / "result.json", json.render(result).encode())
-        self.store.write(folder / "feedback.html", html.render(result.for_student()).encode())
-        pictures = [each for case in result.cases for each in case.pictures]
-        for number, picture in enumerate(pictures, 1):
-            self.store.write(folder / f"picture-{number}.svg", picture.svg.encode())
-        return [(picture.name, f"picture-{number}.svg") for number, picture in enumerate(pictures, 1)]
+def _write_student(folder: Path, result: Result) -> list[tuple[str, str]]:
+    """Write one student's files. Return the name and the file of each picture."""
+    from grader.reports import html, json
 
-    def _sheet(self, name: str, data: bytes, already_read: Path | None = None) -> Path:
-        path, edited = self.store.write_sheet(name, data)
-        for each in edited:
-            if not already_read or each.resolve() != already_read.resolve():
-                advice = " Its marks count once it has been given with --marks." * (name == "marks.csv")
-                self.warnings.append(
-                    f"{each} has been edited, so it was left alone; the current one is {path.name}.{advice}"
-                )
-        return path
+    files = {"result.json": json.render(result), "feedback.html": html.render(result.for_student())}
+    pictures: list[tuple[str, str]] = []
+    for case in result.cases:
+        for picture in case.pictures:
+            name = f"picture-{len(pictures) + 1}.svg"
+            files[name] = picture.svg
+            pictures.append((picture.name, name))
+    for name, text in files.items():
+        write_file(folder / name, text.encode())
+    _remove_our_files(folder, keep=files)
+    return pictures
 
-    def _grades(self, lines: "list[overview.Line]") -> bytes:
-        most = self.assignment.automatic_points
-        rows = [
-            ["student", "score", "max_score", "manual", "total", "status", "bonus", "late_penalty", "name", "language"]
-        ]
-        for student, name, status, result, *_ in lines:
-            values = (
-                (result.score, result.manual_score, result.total, result.bonus, result.late_penalty)
-                if result
-                else [None] * 5
-            )
-            score, manual, total, bonus, late = map(_cell, values)
-            language = (result and result.language) or ""
-            rows.append(
-                [
-                    as_text(student),
-                    score,
-                    points(most),
-                    manual,
-                    total,
-                    as_text(status),
-                    bonus,
-                    late,
-                    as_text(name),
-                    language,
-                ]
-            )
-        return table(rows)
 
-    def _pending(self) -> Iterator[list[str]]:
-        yield [*marks.COLUMNS, "max_score", "name", "task", "evidence"]
-        for row in self.rows:
-            for case in row.result.cases if row.result else ():
-                if case.verdict is Verdict.PENDING:
-                    evidence = " | ".join(one_line(str(each)) for each in case.evidence)
-                    texts = map(
-                        as_text,
-                        (
-                            row.student.person.key,
-                            case.group,
-                            "",
-                            "",
-                            points(case.max_score),
-                            row.name,
-                            case.message,
-                            evidence,
-                        ),
-                    )
-                    yield list(texts)
+def _remove_other_students(students: Path, current: Collection[str]) -> None:
+    for folder in students.glob("*"):
+        if folder.name not in current and folder.is_dir() and not folder.is_symlink():
+            _remove_our_files(folder, keep=())
+            with suppress(OSError):  # It stays if staff have put files of their own in it.
+                folder.rmdir()
 
-    def _upload(self, uploader: Uploader) -> list[str]:
-        upload = uploader.prepare(self.platform, {row.student: row.result for row in self.rows if row.result})
-        paths = {name: self._sheet(name, data) for name, data in upload.sheets.items()}
-        self.warnings += upload.warnings
-        return upload.lines(paths)
+
+def _remove_our_files(folder: Path, keep: Collection[str]) -> None:
+    for path in folder.iterdir():
+        if _STUDENT_FILE.fullmatch(path.name) and path.name not in keep:
+            path.unlink()

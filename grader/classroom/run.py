@@ -1,30 +1,37 @@
-"""`grader class`: grading what has changed, then writing everything."""
+"""`grader class`: enter the marks, grade what has changed, and write everything."""
 
-from collections.abc import Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
-from grader import submission as submissions
-from grader.classroom import downloads, marks, outputs, workers
-from grader.classroom.downloads import Attempt
+from grader.classroom import batch, downloads, marks, outputs
+from grader.classroom.batch import Batch, course_files
+from grader.classroom.downloads import Download
+from grader.classroom.kept import KeptResults
+from grader.classroom.marksheet import MarkSheets
+from grader.classroom.migration import migrate
 from grader.classroom.roster import Roster
-from grader.classroom.store import Store, digest, files_below, grader_digest
+from grader.classroom.rows import Graded, RowMaker, remember_replaced_scores
+from grader.classroom.store import DISK_FULL, Store
 from grader.classroom.students import Student, enrol
 from grader.classroom.uploads import Uploader
-from grader.engine import Grader, expand
+from grader.classroom.workers import Notify
 from grader.engine.grading import Progress
-from grader.engine.schedule import cores
 from grader.model.assignment import Assignment
-from grader.model.errors import UsageError
-from grader.model.result import ZERO, Result
-from grader.model.submission import Submission
+from grader.model.errors import GraderError, UsageError
+from grader.model.text import count, points
 from grader.sandbox import folders
+
+__all__ = ["Order", "Summary", "course_files", "run"]
 
 
 @dataclass(frozen=True)
 class Order:
+    """The command's arguments."""
+
     submissions: Path
     out: Path
     jobs: int | None = None
@@ -36,167 +43,114 @@ class Order:
     upload: str = "total"
 
 
-def course_files(assignment: Assignment) -> dict[str, bytes]:
-    """All that a grade depends on, by its path in a course."""
-    references = [assignment.reference / entry.language for entry in assignment.entries]
-    cases = files_below(assignment.folder, [assignment.folder])
-    return {f"testcases/{assignment.id}/{name}": data for name, data in cases.items()} | files_below(
-        assignment.course, references
-    )
+class Summary(NamedTuple):
+    lines: list[str]
+    warnings: list[str]
+    complete: bool  # Every submission got a result.
+    level: str
 
 
-def run(assignment: Assignment, order: Order, progress: Progress) -> outputs.Summary:
+def run(assignment: Assignment, order: Order, progress: Progress, notify: Notify) -> Summary:
+    """Grade a class. `notify` is given what must not wait for the summary, which an interrupted run never prints."""
     roster = Roster(order.roster) if order.roster else None
     uploader = Uploader(assignment, roster, order.column, order.upload)
     with ExitStack() as stack:
-        scratch = folders.Root()
-        stack.callback(scratch.close)
-        ours = [path.resolve() for path in (order.out, order.roster, order.marks) if path]
-        if order.submissions.resolve().is_relative_to(ours[0] / "students") or order.submissions.resolve() == ours[0]:
-            raise UsageError("--out must not be the folder of submissions.")
-        download = downloads.read(order.submissions, scratch.path, roster.ids if roster else (), ours)
-        warnings = download.warnings
+        scratch = stack.enter_context(closing(folders.Root()))
+        download = _read_download(order, roster, scratch.path)
+        warnings = _bundle_warnings(assignment) + download.warnings
         students = enrol(download, roster, assignment.policy, warnings)
-        given = marks.read(order.marks, assignment, students) if order.marks else {}
-        store = Store(order.out, assignment.id)
-        stack.callback(store.close)
-        grading = _Grading(assignment, order, store, stack)
-        attempts = list(dict.fromkeys(attempt for student in students for attempt in student.attempts))
-        works = {attempt: grading.digest(attempt) for attempt in attempts}
-        kept = _keep_marks(store, given, students, works)
-        results = grading.results(works, progress)
-        rows = list(_rows(assignment, students, results, works, kept, warnings))
-        book = outputs.Gradebook(assignment, store, rows, download.platform, warnings)
-        return book.write(uploader, order.marks, grading.graded, grading.level)
+        store = stack.enter_context(closing(_open_store(assignment, order.out, download.platform, students)))
+
+        attempts = dict.fromkeys(attempt for student in students for attempt in student.attempts)
+        fingerprints = {attempt: batch.fingerprint(attempt) for attempt in attempts}
+        changes = _enrol_in_book(store, students, download.platform)
+        mark_sheets = MarkSheets(store.book, marks.items(assignment), students, order.out)
+        if order.marks:
+            works = {each.person.key: tuple(fingerprints[one].work for one in each.attempts) for each in students}
+            changes += mark_sheets.enter(order.marks, works)
+        store.save_book()
+        for change in changes:
+            notify(change)
+
+        private = [order.submissions.absolute(), order.out.absolute()]
+        options = batch.Options(order.isolation, order.jobs, order.cluster, private)
+        kept = KeptResults(store.state / "results")
+        grading = stack.enter_context(closing(Batch(assignment, options, kept, notify)))
+        results = grading.results({fingerprints[attempt]: attempt for attempt in attempts}, progress)
+        graded = {attempt: Graded(each.work, results[each]) for attempt, each in fingerprints.items()}
+
+        maker = RowMaker(assignment, store.book, students, graded, cache(grading.empty_result))
+        rows = maker.rows()
+        remember_replaced_scores(store.book, rows)
+        store.save_book()
+        warnings += [warning for row in rows for warning in row.warnings]
+        warnings += maker.unused_marks()
+
+        lines = [
+            outputs.tally(rows, download.platform),
+            f"{count(grading.graded_count, 'submission')} had to be graded.",
+        ]
+        writer = outputs.Writer(assignment, store, rows, warnings)
+        lines += writer.write(uploader, download.platform, mark_sheets)
+        if store.backup:
+            lines.append(f"The book of marks was converted to a newer format. The old one is {store.backup}.")
+        complete = not any(row.result and row.result.withheld for row in rows)
+        return Summary(lines, warnings, complete, grading.level)
 
 
-def _keep_marks(
-    store: Store, given: dict[tuple[str, str], marks.Mark | None], students: list[Student], works: dict[Attempt, str]
-) -> marks.Marks:
-    kept = store.marks()
-    current = {student.person.key: " ".join(works[attempt] for attempt in student.attempts) for student in students}
-    for key, mark in given.items():
-        if not mark:
-            kept.pop(key, None)
-        elif key not in kept or kept[key][:2] != mark[:2]:
-            kept[key] = mark._replace(work=current[key[0]])
-    store.keep_marks(kept)
-    return kept
+def _read_download(order: Order, roster: Roster | None, scratch: Path) -> Download:
+    source = order.submissions.resolve()
+    out = order.out.resolve()
+    if source == out or source.is_relative_to(out / "students"):
+        raise UsageError("--out must not be the folder of submissions.")
+    ours = [path.resolve() for path in (order.out, order.roster, order.marks) if path]
+    try:
+        return downloads.read(order.submissions, scratch, roster.ids if roster else (), ours)
+    except OSError as error:
+        if error.errno not in DISK_FULL:
+            raise
+        raise GraderError(
+            f"There is no room in {scratch.parent} to unpack {order.submissions}. "
+            "Free some space, or set TMPDIR to a folder on another disk."
+        ) from None
 
 
-class _Grading:
-    def __init__(self, assignment: Assignment, order: Order, store: Store, stack: ExitStack) -> None:
-        self._assignment, self._order, self._store, self._stack = assignment, order, store, stack
-        self._private = [order.submissions.absolute(), order.out.absolute()]
-        remote = order.cluster and order.isolation != "auto"  # Then this machine need not have that level.
-        self._own = stack.enter_context(
-            Grader(assignment, "auto" if remote else order.isolation, private=self._private)
-        )
-        self.level = order.isolation if remote else str(self._own.builder.level())
-        if order.cluster and self.level == "basic":
-            raise UsageError(
-                "At `basic`, student code could reach the scheduler. Give --isolation namespaces or landlock."
-            )
-        self._files = course_files(assignment)
-        self._setting = digest(self._files, grader_digest(), self.level)
-        self.graded = 0
-
-    def _read(self, attempt: Attempt) -> Submission:
-        if attempt.lost:
-            raise UsageError(attempt.lost)
-        return submissions.read_parts(attempt.parts)
-
-    def digest(self, attempt: Attempt) -> str:
-        """The same for identical work, whoever handed it in."""
-        try:
-            submission = self._read(attempt)
-        except UsageError as error:
-            return digest({}, str(error))
-        return digest(submission.files, submission.notes, submission.problem)
-
-    def results(self, works: dict[Attempt, str], progress: Progress) -> dict[str, Result]:
-        keys = {work: digest({}, self._setting, work) for work in works.values()}
-        results = {work: found for work, key in keys.items() if (found := self._store.result(key))}
-        pending = list({work: attempt for attempt, work in works.items() if work not in results}.items())
-        if not pending:
-            return results
-        suite, total = self._own.with_answers(expand(self._assignment)), len(pending)
-        self._own.close()
-        jobs = self._order.jobs or cores()
-        lanes = max(1, jobs // total)
-        submit, slots = self._stack.enter_context(
-            workers.cluster(self._order.cluster, self._files, suite, self.level)
-            if self._order.cluster
-            else workers.local(lambda: Grader(self._assignment, self.level, lanes, self._private), suite, jobs, lanes)
-        )
-        running: dict[Future[Result], str] = {}
-        pending.reverse()
-        while pending or running:
-            room = 2 * slots() - len(running)  # Only so many submissions are in memory at once.
-            for work, attempt in [pending.pop() for _ in range(min(room, len(pending)))]:
-                try:
-                    running[submit(self._read(attempt))] = work
-                except UsageError as error:
-                    results[work] = self._own.withheld(suite, str(error))
-            outputs.prepare()  # While there is nothing to do but wait.
-            progress(total - len(pending) - len(running), total)
-            for future in wait(running, timeout=5, return_when=FIRST_COMPLETED).done:
-                work = running.pop(future)
-                try:
-                    results[work] = future.result()
-                except Exception as error:  # One submission never stops the rest.
-                    results[work] = self._own.withheld(suite, f"{type(error).__name__}: {error}")
-                self.graded += 1
-                if not results[work].withheld:
-                    self._store.keep(keys[work], results[work])
-        return results
+def _bundle_warnings(assignment: Assignment) -> list[str]:
+    if not assignment.frozen:
+        return []
+    return [
+        f"{assignment.folder} is a student bundle, so only its public cases count: "
+        f"{points(assignment.points)} points. For real grades, give the assignment that it was exported from."
+    ]
 
 
-def _rows(
-    assignment: Assignment,
-    students: list[Student],
-    results: dict[str, Result],
-    works: dict[Attempt, str],
-    kept: marks.Marks,
-    warnings: list[str],
-) -> Iterator[outputs.Row]:
-    spans, given = marks.spans(assignment), dict[str, dict[str, marks.Mark]]()
-    keys = {student.person.key for student in students if student.attempts}
-    for (key, group), mark in kept.items():
-        if key in keys and group in spans and spans[group].least <= mark.score <= spans[group].most:
-            given.setdefault(key, {})[group] = mark
-        else:
-            warnings.append(
-                f"The mark of {key} for `{group}` fits no submission or group now. It is kept, but not used."
-            )
-    shared: dict[Attempt, dict[str, marks.Mark]] = {}  # A mark for one partner holds for the other.
-    for student in students:
-        for attempt in student.attempts:
-            shared.setdefault(attempt, {}).update(given.get(student.person.key, {}))
-    for student in students:
-        options = []
-        for attempt in student.attempts:
-            own = {group: mark for group, mark in shared[attempt].items() if spans[group].by_hand} | given.get(
-                student.person.key, {}
-            )
-            late = assignment.policy.penalty(attempt.time, attempt.late, assignment.points)
-            result = marks.applied(
-                replace(results[works[attempt]], submission=student.person.key, late_penalty=late), own
-            )
-            remarks = list(student.remarks)
-            if attempt.late or assignment.policy.is_late(attempt.time):
-                remarks.append(
-                    "late (by how much is not known)" if attempt.late and late and assignment.policy.per else "late"
-                )
-            if shared[attempt].keys() - own.keys():
-                remarks.append("a partner has an override")
-            if any(works[attempt] not in mark.work for mark in own.values()):
-                remarks.append("marked before the submission changed")
-            options.append(outputs.Row(student, result, remarks))
-        # A result that is withheld might have been the best.
-        yield max(reversed(options), key=_standing, default=outputs.Row(student, None, student.remarks))
+def _open_store(assignment: Assignment, out: Path, platform: str, students: list[Student]) -> Store:
+    attempts = {student.person.key: student.attempts for student in students}
+
+    def submissions(key: str) -> Iterator[Mapping[str, bytes]]:
+        for attempt in attempts.get(key, ()):
+            with suppress(UsageError):  # Grading reports it.
+                yield batch.read(attempt).files
+
+    return Store(out, assignment.id, partial(migrate, out=out, platform=platform, submissions=submissions))
 
 
-def _standing(row: outputs.Row) -> tuple[bool, object]:
-    assert row.result
-    return row.result.withheld, (row.result.score or ZERO) + row.result.bonus - row.result.late_penalty
+def _enrol_in_book(store: Store, students: list[Student], platform: str) -> list[str]:
+    """Return a line for each student whose marks followed them to a new name."""
+    renamed = store.book.enrol({student.person.key: _stable_ids(student, platform) for student in students})
+    return [
+        f"{old} and {new} have the same id, so the marks of {old} have moved to {new}."
+        for new, old in renamed.items()
+        if store.book.students[new].marks
+    ]
+
+
+def _stable_ids(student: Student, platform: str) -> tuple[str, ...]:
+    """Each id names its source, because a platform's number 11 and a roster's number 11 may be different people."""
+    ids = []
+    listed = student.member.person if student.member else None
+    if listed and listed.ids:
+        ids.append(f"roster:{listed.ids[0]}")
+    if student.person is not listed and student.person.ids:
+        ids.append(f"{platform}:{student.person.ids[0]}")
+    return tuple(ids)

@@ -1,28 +1,35 @@
-"""The output folder, and what it remembers from one run to the next."""
+"""The output folder: its lock, its book, and writing files into it safely."""
 
+import errno
 import hashlib
 import json
 import os
-import pickle
 import sys
-from collections.abc import Iterable, Mapping
-from fractions import Fraction
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import cache
-from itertools import count
 from pathlib import Path
 
-from grader.classroom.marks import Mark, Marks
-from grader.model.errors import UsageError
+from grader.classroom.book import FORMAT, Book
+from grader.model.errors import GraderError, UsageError
 from grader.model.files import write_whole
-from grader.model.result import Result
 from grader.sandbox import folders
+
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
+Migrate = Callable[[Mapping[str, object]], Book]
 
 
 def digest(files: Mapping[str, bytes], *more: object) -> str:
+    """Books hold these digests, so the formula must not change."""
     total = hashlib.sha256(repr(more).encode())
     for name, data in sorted(files.items()):
         total.update(f"{name!r}{len(data)}:".encode() + data)
     return total.hexdigest()[:32]
+
+
+def work_digest(files: Mapping[str, bytes]) -> str:
+    """Identify a student's work by its files alone. The empty values make it equal to the digest of format 1."""
+    return digest(files, (), "")
 
 
 def files_below(root: Path, tops: Iterable[Path]) -> dict[str, bytes]:
@@ -41,83 +48,115 @@ def grader_digest() -> str:
     return digest(grader_files(), sys.version_info[:2])
 
 
-class Store:
-    """Only one run has it at a time."""
+def write_file(path: Path, data: bytes) -> None:
+    """Replace the file whole, unless it holds `data` already."""
+    try:
+        if not path.is_file() or path.read_bytes() != data:
+            write_whole(path, data)
+    except OSError as error:
+        raise _write_error(path, error) from None
 
-    def __init__(self, out: Path, assignment: str) -> None:
-        self.out, self._state = out, out / ".state"
-        if out.exists() and not out.is_dir():
-            raise UsageError(f"--out must be a folder, but {out} is a file.")
-        if not self._state.is_dir() and (
-            foreign := [n for n in ("grades.csv", "index.html", "junit.xml") if (out / n).exists()]
-        ):
-            raise UsageError(f"{out / foreign[0]} was not written by this command. Give another --out.")
-        self._state.mkdir(parents=True, exist_ok=True)
-        self._lock = folders.lock(self._state)
-        if self._lock is None:
-            raise UsageError(f"Another run is writing to {out}. Wait for it, or give another --out.")
+
+def _write_error(path: Path, error: OSError) -> GraderError:
+    if error.errno in DISK_FULL:
+        advice = "Free some space"
+    elif isinstance(error, PermissionError):
+        advice = "Close it if it is open in a spreadsheet, or check its permissions"
+    else:
+        advice = "Fix that"
+    return GraderError(
+        f"Cannot write {path}: {error.strerror}. {advice}, then run the same command again. Nothing has been lost."
+    )
+
+
+class Store:
+    """An output folder, which only one run may use at a time."""
+
+    def __init__(self, out: Path, assignment: str, migrate: Migrate) -> None:
+        """`migrate` converts the fields of a book in format 1. The book on disk changes only in `save_book`."""
+        self.out = out
+        self.state = out / ".state"
+        self.backup: Path | None = None  # of a book that this run migrated
+        self._book_path = self.state / "book.json"
+        self._is_new = not out.exists()
+        self._lock = self._take_lock()
         try:
-            self._book = self._open_book(assignment)
+            for draft in out.rglob(".*.part"):  # left by a run that was killed
+                draft.unlink()
+            self.book = self._open_book(assignment, migrate)
         except BaseException:
             self.close()
             raise
 
-    def _open_book(self, assignment: str) -> dict[str, list[list[str]]]:
-        for draft in self.out.rglob(".*.part"):  # of a run that was killed
-            draft.unlink()
-        path = self._state / "book.json"
+    def _take_lock(self) -> int:
+        if self.out.exists() and not self.out.is_dir():
+            raise UsageError(f"--out must be a folder, but {self.out} is a file.")
+        if not self.state.is_dir():
+            for name in ("grades.csv", "index.html", "junit.xml"):
+                if (self.out / name).exists():
+                    raise UsageError(f"{self.out / name} was not written by this command. Give another --out.")
         try:
-            book = (
-                json.loads(path.read_bytes())
-                if path.exists()
-                else {"format": 1, "assignment": assignment, "marks": [], "sheets": []}
+            self.state.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise _write_error(self.out, error) from None
+        lock = folders.lock(self.state)
+        if lock is None:
+            raise UsageError(f"Another run is writing to {self.out}. Wait for it, or give another --out.")
+        return lock
+
+    def _open_book(self, assignment: str, migrate: Migrate) -> Book:
+        path = self._book_path
+        if not path.exists():
+            return Book(assignment)
+        try:
+            book = self._parse_book(path.read_bytes(), migrate)
+        except (ValueError, RecursionError) as error:
+            raise UsageError(
+                f"{path} is damaged: {error}. It holds the marks. Repair it or restore a copy; "
+                "or move it away, and give your marks again with --marks."
+            ) from None
+        if book.assignment != assignment:
+            raise UsageError(f"{self.out} holds the grades of `{book.assignment}`. Give another --out.")
+        return book
+
+    def _parse_book(self, data: bytes, migrate: Migrate) -> Book:
+        fields = json.loads(data)
+        version = fields.get("format") if isinstance(fields, dict) else None
+        if type(version) is not int or version < 1:
+            raise ValueError("it does not state its format")
+        if version > FORMAT:
+            raise UsageError(
+                f"{self._book_path} was written by a newer grader: it has format {version}, "
+                f"and this grader reads up to {FORMAT}. Upgrade the grader."
             )
-            if book["assignment"] != assignment:
-                raise UsageError(f"{self.out} holds the grades of `{book['assignment']}`. Give another --out.")
-        except (ValueError, LookupError, TypeError):
-            raise UsageError(f"{path} is damaged. Move it away, and give your marks again with --marks.") from None
-        self.write(path, json.dumps(book).encode())
-        return dict(book)
+        if version == FORMAT:
+            return Book.from_fields(fields)
+        book = migrate(fields)
+        self.backup = self.state / "book-format-1.json"
+        write_file(self.backup, data)
+        return book
+
+    def save_book(self) -> None:
+        write_file(self._book_path, self.book.encode())
 
     def close(self) -> None:
-        if self._lock is not None:
-            os.close(self._lock)
-
-    def write(self, path: Path, data: bytes) -> None:
-        if not path.is_file() or path.read_bytes() != data:
-            write_whole(path, data)
-
-    def result(self, key: str) -> Result | None:
-        """Kept by this very version of the grader, as that is part of the key. Student code cannot reach the folder."""
-        try:
-            found = pickle.loads((self._state / "results" / key).read_bytes())
-        except Exception:  # Whatever is wrong with it, grading again mends it.
-            return None
-        return found if isinstance(found, Result) else None
-
-    def keep(self, key: str, result: Result) -> None:
-        write_whole(self._state / "results" / key, pickle.dumps(result))
-
-    def marks(self) -> Marks:
-        return {(student, group): Mark(Fraction(score), *rest) for student, group, score, *rest in self._book["marks"]}
-
-    def keep_marks(self, marks: Marks) -> None:
-        self._book["marks"] = [[*key, str(mark.score), mark.comment, mark.work] for key, mark in sorted(marks.items())]
-        self._save()
-
-    def _save(self) -> None:
-        self.write(self._state / "book.json", json.dumps(self._book).encode())
+        os.close(self._lock)
+        if self._is_new and not self._book_path.exists():  # A refused command leaves no folder behind.
+            with suppress(OSError):
+                (self.state / "lock").unlink(missing_ok=True)
+                self.state.rmdir()
+                self.out.rmdir()
 
     def write_sheet(self, name: str, data: bytes) -> tuple[Path, list[Path]]:
-        """Beside any sheet of that name that a person has edited. Returns where it went, and those."""
-        stem, edited = Path(name).stem, list[Path]()
-        if [digest({"": data})] not in self._book["sheets"]:  # Noted first, in case this run is killed in between.
-            self._book["sheets"].append([digest({"": data})])
-            self._save()
-        for number in count(1):
-            path = self.out / (name if number == 1 else f"{stem}-{number}.csv")
-            if not path.exists() or [digest({"": path.read_bytes()})] in self._book["sheets"]:
-                break
+        """Write a sheet beside any of that name that a person has edited. Return its path, and the edited ones."""
+        if digest({"": data}) not in self.book.sheets:
+            # Recorded before it is written, so that a run killed in between does not take it for edited.
+            self.book.sheets.append(digest({"": data}))
+            self.save_book()
+        path = self.out / name
+        edited = []
+        while path.exists() and digest({"": path.read_bytes()}) not in self.book.sheets:
             edited.append(path)
-        self.write(path, data)
+            path = self.out / f"{Path(name).stem}-{len(edited) + 1}.csv"
+        write_file(path, data)
         return path, edited

@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.classroom.store import digest, grader_digest
 from grader.engine import Grader, Suite
@@ -17,7 +17,12 @@ from grader.model.submission import Submission
 from grader.sandbox import folders
 from grader.sandbox.cores import keep_to_one_core
 
-Submit = Callable[[Submission], "Future[Result]"]
+Notify = Callable[[str], None]
+
+
+class Pool(NamedTuple):
+    submit: Callable[[Submission], "Future[Result]"]
+    slots: Callable[[], int]  # how many submissions it can grade at once, which changes as workers come and go
 
 
 class _Graders:
@@ -42,22 +47,22 @@ class _Graders:
 
 
 @contextmanager
-def local(
-    make: Callable[[], Grader], suite: Suite, jobs: int, lanes: int
-) -> Iterator[tuple[Submit, Callable[[], int]]]:
+def local(make: Callable[[], Grader], suite: Suite, jobs: int, lanes: int) -> Iterator[Pool]:
     """Threads are enough, as the work is done by the processes that they wait for."""
-    graders, pool = _Graders(make), ThreadPoolExecutor(jobs, initializer=keep_to_one_core if lanes == 1 else None)
+    graders = _Graders(make)
+    executor = ThreadPoolExecutor(jobs, initializer=keep_to_one_core if lanes == 1 else None)
     running: set[Future[Result]] = set()
 
     def submit(submission: Submission) -> "Future[Result]":
-        running.add(future := pool.submit(graders.grade, submission, suite))
+        future = executor.submit(graders.grade, submission, suite)
+        running.add(future)
         future.add_done_callback(running.discard)
         return future
 
     try:
-        yield submit, lambda: jobs
+        yield Pool(submit, lambda: jobs)
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        executor.shutdown(wait=False, cancel_futures=True)
         while running:
             for grader in list(graders.by_thread.values()):
                 grader.builder.cancel()
@@ -66,7 +71,7 @@ def local(
 
 
 @dataclass(frozen=True)
-class Parcel:
+class Job:
     """All that a worker needs, as it shares no file system with us."""
 
     files: Mapping[str, bytes]  # of the course
@@ -76,23 +81,21 @@ class Parcel:
     name: str
 
 
-_UNPACKED: dict[str, tuple[folders.Root, Suite, _Graders]] = {}  # on a worker, by the name of the parcel
+_UNPACKED: dict[str, tuple[folders.Root, Suite, _Graders]] = {}  # on a worker, by the name of the job
 _UNPACKING = threading.Lock()
 
 
-def _grade_there(parcel: Parcel, submission: Submission) -> Result:
+def _grade_there(job: Job, submission: Submission) -> Result:
     with _UNPACKING:
-        if parcel.name not in _UNPACKED:
-            if parcel.grader != grader_digest():
+        if job.name not in _UNPACKED:
+            if job.grader != grader_digest():
                 raise GraderError("A worker has another version of the grader, or of Python.")
             root = folders.Root()
-            folders.fill(str(root.path), parcel.files)
-            assignment = replace(
-                parcel.suite.assignment, folder=Path(root.path, "testcases", parcel.suite.assignment.id)
-            )
-            graders = _Graders(lambda: Grader(assignment, parcel.level, lanes=1))
-            _UNPACKED[parcel.name] = root, replace(parcel.suite, assignment=assignment), graders
-    _, suite, graders = _UNPACKED[parcel.name]
+            folders.fill(str(root.path), job.files)
+            assignment = replace(job.suite.assignment, folder=Path(root.path, "testcases", job.suite.assignment.id))
+            graders = _Graders(lambda: Grader(assignment, job.level, lanes=1))
+            _UNPACKED[job.name] = root, replace(job.suite, assignment=assignment), graders
+    _, suite, graders = _UNPACKED[job.name]
     return graders.grade(submission, suite)
 
 
@@ -104,9 +107,7 @@ def _release(name: str) -> None:
 
 
 @contextmanager
-def cluster(
-    address: str, files: Mapping[str, bytes], suite: Suite, level: str
-) -> Iterator[tuple[Submit, Callable[[], int]]]:
+def cluster(address: str, files: Mapping[str, bytes], suite: Suite, level: str, notify: Notify) -> Iterator[Pool]:
     try:
         from distributed import Client
     except ImportError:
@@ -115,16 +116,28 @@ def cluster(
         client: Any = Client(address, timeout=20, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UsageError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
-    parcel = Parcel(files, suite, level, grader_digest(), digest({}, client.id))
+    job = Job(files, suite, level, grader_digest(), digest({}, client.id))
     with client:
         # The result of a task, rather than scattered data, so that it is made again if its worker dies.
-        shared, executor = client.submit(replace, parcel, pure=False), client.get_executor(pure=False)
+        shared = client.submit(replace, job, pure=False)
+        executor = client.get_executor(pure=False)
+        had_workers = True
+
+        def slots() -> int:
+            nonlocal had_workers
+            threads: int = sum(client.nthreads().values())
+            # Waiting is right, because a batch system may take long to start the workers.
+            if had_workers and not threads:
+                notify(
+                    f"The scheduler at {address} has no worker, so grading waits for one. "
+                    f"Start one with `dask worker {address}`, or press Ctrl-C and run without --cluster."
+                )
+            had_workers = threads > 0
+            return max(threads, 1)
+
         try:
-            yield (
-                (lambda submission: executor.submit(_grade_there, shared, submission)),
-                lambda: sum(client.nthreads().values()) or 1,
-            )
+            yield Pool(lambda submission: executor.submit(_grade_there, shared, submission), slots)
         finally:
             executor.shutdown(wait=False)
             with suppress(Exception):  # A worker that is gone has nothing to release.
-                client.run(_release, parcel.name, on_error="ignore")
+                client.run(_release, job.name, on_error="ignore")

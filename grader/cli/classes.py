@@ -1,5 +1,6 @@
 """`grader class`."""
 
+import os
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -9,6 +10,7 @@ import click
 
 from grader.cli.console import Status, complain, progress_bar, say
 from grader.cli.grading import isolation_option, warn_if_unconfined
+from grader.model.errors import UsageError
 from grader.model.text import one_line
 
 _PATH = click.Path(path_type=Path)
@@ -34,7 +36,10 @@ def class_(assignment: str, **order: Any) -> Status:
     from grader.classroom.run import Order, run
 
     with redirect_stdout(sys.stderr), progress_bar("Grading") as progress:
-        summary = run(assignments.load(assignments.find(assignment)), Order(**order), progress)
+        loaded = assignments.load(assignments.find(assignment))
+        if loaded.frozen and _is_bare_name(assignment):
+            raise _bundle_error(assignment, assignments.list_assignments().get(assignment))
+        summary = run(loaded, Order(**order), progress, lambda text: complain(one_line(text)))
     warn_if_unconfined(summary.level)
     for warning in summary.warnings:
         complain(f"Warning: {one_line(warning)}")
@@ -44,3 +49,12 @@ def class_(assignment: str, **order: Any) -> Status:
             "The grader failed on some submissions: their result.json says why. The same command tries them again."
         )
     return Status.PASSED if summary.complete else Status.GRADER_FAULT
+
+
+def _is_bare_name(text: str) -> bool:
+    return "/" not in text and os.sep not in text and text not in (os.curdir, os.pardir)
+
+
+def _bundle_error(name: str, namesake: Path | None) -> UsageError:
+    advice = f"Give the assignment's own folder: {namesake}" if namesake else "Give the assignment's own folder."
+    return UsageError(f"Here `{name}` is a student bundle, which has only the public cases. {advice}")

@@ -10,6 +10,7 @@ from grader.model.errors import Where
 from grader.model.text import points
 
 ZERO = Fraction(0)
+MISSING_EVIDENCE = "The rest of the evidence"  # the name of the entry that says why gathering stopped
 
 
 class Verdict(StrEnum):
@@ -119,6 +120,7 @@ class Result:
     late_penalty: Fraction = ZERO
     sources: Mapping[str, str] = field(default_factory=dict)
     unseen: tuple[Fraction, Fraction] | None = None  # after a check: the automatic and manual points that were not run
+    on_hold: bool = False  # A mark outside the manual part must be given again, so no total is final.
 
     def part(self, part: Part) -> list[CaseResult]:
         return [case for case in self.cases if case.part is part]
@@ -126,6 +128,10 @@ class Result:
     @property
     def withheld(self) -> bool:
         return any(case.verdict is Verdict.GRADER_ERROR for case in self.cases)
+
+    @property
+    def lacks_evidence(self) -> bool:
+        return any(each.name == MISSING_EVIDENCE for case in self.cases for each in case.evidence)
 
     @property
     def score(self) -> Fraction | None:
@@ -151,29 +157,39 @@ class Result:
     @property
     def total(self) -> Fraction | None:
         score, manual = self.score, self.manual_score
-        if score is None or manual is None or any(self.unseen or ()):
+        if score is None or manual is None or self.on_hold or any(self.unseen or ()):
             return None
         return max(ZERO, score + manual + self.bonus - self.late_penalty)
 
     @property
     def automatic_total(self) -> Fraction | None:
         """The total without the points that are marked by hand."""
-        return None if self.score is None else max(ZERO, self.score + self.bonus - self.late_penalty)
+        score = self.score
+        if score is None or self.on_hold:
+            return None
+        return max(ZERO, score + self.bonus - self.late_penalty)
 
     @property
     def remarks(self) -> list[str]:
         """What the automatic score leaves out, so that it misleads nobody."""
         hidden, by_hand = self.unseen or (ZERO, ZERO)
-        by_hand += self.manual_max if self.manual_score is None else ZERO
-        said = {
-            f"{points(hidden)} more points are in hidden cases, which were not run.": hidden,
-            f"{points(by_hand)} more points are marked by hand.": by_hand,
-            f"Bonus: {points(self.bonus)}.": self.bonus,
-            f"Late penalty: {points(self.late_penalty)}.": self.late_penalty,
-            f"Total: {points(self.total or ZERO)} / {points(self.max_score + self.manual_max)}.": self.total
-            not in (None, self.score),
-        }
-        return [text for text, applies in said.items() if applies]
+        if self.manual_score is None:
+            by_hand += self.manual_max
+        remarks = []
+        if hidden:
+            remarks.append(f"{points(hidden)} more points are in hidden cases, which were not run.")
+        if by_hand:
+            remarks.append(f"{points(by_hand)} more points are marked by hand.")
+        if self.bonus:
+            remarks.append(f"Bonus: {points(self.bonus)}.")
+        if self.late_penalty:
+            remarks.append(f"Late penalty: {points(self.late_penalty)}.")
+        if self.on_hold:
+            remarks.append("The total is not final: staff have to review a mark.")
+        total = self.total
+        if total is not None and (remarks or self.part(Part.MANUAL)):
+            remarks.append(f"Total: {points(total)} / {points(self.max_score + self.manual_max)}.")
+        return remarks
 
     def for_student(self) -> "Result":
         """The same result, with no more of each hidden case than its group, verdict, score and hint."""

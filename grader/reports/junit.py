@@ -52,7 +52,7 @@ def _unique(names: Iterable[str]) -> list[str]:
 
 def _suite(label: str, cases: list[CaseResult], result: Result, room: int) -> ElementTree.Element:
     tests = [_test(name, label, case, room) for name, case in zip(_unique(c.name for c in cases), cases, strict=True)]
-    unknown = result.withheld or cases[0].verdict is Verdict.PENDING
+    unknown = result.withheld or any(case.verdict is Verdict.PENDING for case in cases)
     properties = {
         "score": "" if unknown else points(earned(cases), 4),
         "max_score": points(possible(cases), 4),

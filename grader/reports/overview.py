@@ -53,7 +53,7 @@ def render(title: str, lines: list[Line], warnings: list[str]) -> str:
                     f" ({failure.hint})" if causes.explained_by_hint(case) and failure.hint else ""
                 )
                 found.setdefault(text, Cause(text, case, {})).students[line.student] = line
-    script = (Path(__file__).with_name("templates") / "overview.js").read_text()
+    script = (Path(__file__).with_name("templates") / "overview.js").read_text(encoding="utf-8")
     return (
         templates()
         .get_template("overview.html")

@@ -1,0 +1,96 @@
+"""The book: the marks that people gave in one class, and what each was given for."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from fractions import Fraction
+from typing import NamedTuple
+
+from grader.classroom.typed_json import from_data, to_data
+
+FORMAT = 2
+
+
+class Kind(StrEnum):
+    MANUAL = "manual"
+    OVERRIDE = "override"  # of an automatic group
+    LATE_PENALTY = "late penalty"
+
+
+class Scale(NamedTuple):
+    """What a score means. A mark counts only while its item has the scale on which it was given."""
+
+    kind: Kind
+    maximum: Fraction
+
+
+class Replaced(NamedTuple):
+    """What the grader itself gave when a person overrode it."""
+
+    score: Fraction | None  # None if the grader had failed
+
+
+@dataclass(frozen=True)
+class Mark:
+    score: Fraction
+    comment: str
+    scale: Scale | None  # None if a book of format 1 left no record of it
+    work: tuple[str, ...] = ()  # digests of the submissions that it was given for; empty if nothing was handed in
+    replaced: Replaced | None = None  # None for a manual mark, and until the work has been graded
+
+
+class AppliedRow(NamedTuple):
+    """A row of a marks sheet that has had its effect."""
+
+    sheet: str
+    score: Fraction | None  # None took a mark back.
+    comment: str
+    maximum: Fraction | None  # of the item at that time
+
+
+@dataclass
+class Record:
+    """What the book holds about one student. The dictionaries are keyed by the item's name."""
+
+    ids: tuple[str, ...] = ()  # these stay the same when the student's name changes
+    former_keys: list[str] = field(default_factory=list)
+    marks: dict[str, Mark] = field(default_factory=dict)
+    applied: dict[str, list[AppliedRow]] = field(default_factory=dict)  # oldest first
+
+
+@dataclass
+class Book:
+    assignment: str
+    students: dict[str, Record] = field(default_factory=dict)  # by key; those who have left stay
+    sheets: list[str] = field(default_factory=list)  # digests of the sheets that we wrote, and so may replace
+
+    def enrol(self, ids_by_key: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
+        """Record the current students. One who has a new key keeps their record. Return the old key by the new."""
+        absent_by_id: dict[str, set[str]] = {}
+        for key in self.students.keys() - ids_by_key.keys():
+            for each in self.students[key].ids:
+                absent_by_id.setdefault(each, set()).add(key)
+
+        claimants: dict[str, list[str]] = {}
+        for key, ids in ids_by_key.items():
+            old_keys = {old for each in ids for old in absent_by_id.get(each, ())}
+            if key not in self.students and len(old_keys) == 1:
+                claimants.setdefault(old_keys.pop(), []).append(key)
+        renamed = {keys[0]: old for old, keys in claimants.items() if len(keys) == 1}
+
+        for key, ids in ids_by_key.items():
+            if key in renamed:
+                self.students[key] = self.students.pop(renamed[key])
+                self.students[key].former_keys.append(renamed[key])
+            record = self.students.setdefault(key, Record())
+            record.ids = tuple(sorted({*record.ids, *ids}))
+        return renamed
+
+    def encode(self) -> bytes:
+        return json.dumps({"format": FORMAT, **to_data(self)}).encode()
+
+    @staticmethod
+    def from_fields(fields: Mapping[str, object]) -> "Book":
+        """Read the parsed JSON of a book in the current format. Raise ValueError if it is damaged."""
+        return from_data(Book, {key: value for key, value in fields.items() if key != "format"})

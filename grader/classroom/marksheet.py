@@ -1,0 +1,266 @@
+"""A sheet of marks: reading its rows, checking them, and entering them in the book."""
+
+import re
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.classroom import sheets
+from grader.classroom.book import AppliedRow, Book, Kind, Mark, Record
+from grader.classroom.marks import Item, describe
+from grader.classroom.sheets import plain
+from grader.classroom.students import Student
+from grader.model.errors import AuthorError, Problem, UsageError, Where, suggest
+from grader.model.text import points
+
+COLUMNS = ("student", "group", "score", "comment")
+_HEADINGS = (*COLUMNS, "max score", "work")
+_NUMBER = re.compile(r"[-+]?([0-9]{1,9}([.,][0-9]{0,20})?|[.,][0-9]{1,20})(e[-+]?[0-9]{1,2})?")
+_MAYBE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_DIGEST = re.compile(r"[0-9a-f]{32}")
+
+
+class Cells(NamedTuple):
+    """A row that has a score, as it was typed."""
+
+    where: Where
+    student: str
+    group: str
+    score: str
+    comment: str
+    max_score: str
+    work: str
+    split_by_comma: bool
+
+
+class Row(NamedTuple):
+    """A row whose student and item are known."""
+
+    where: Where
+    student: str
+    item: str
+    score: Fraction | None  # None takes a mark back.
+    comment: str
+    maximum: Fraction | None  # if the sheet states it
+    work: str  # the digest of the submission that the sheet was written for, if it states one
+
+    def repeats(self, applied: AppliedRow) -> bool:
+        if (self.score, self.comment) != (applied.score, applied.comment):
+            return False
+        if self.score is None or self.maximum is None:
+            return True
+        return applied.maximum is not None and same_points(self.maximum, applied.maximum)
+
+
+def same_points(first: Fraction, second: Fraction) -> bool:
+    """Sheets show rounded points."""
+    return points(first) == points(second)
+
+
+def parse_number(text: str) -> Fraction | None:
+    number = plain(text).replace("−", "-")
+    if not _NUMBER.fullmatch(number):
+        return None
+    return Fraction(Decimal(number.replace(",", ".")))
+
+
+def read_cells(path: Path) -> Iterator[Cells]:
+    """Yield the rows that have a score. A row without one says nothing."""
+    sheet = sheets.read(path, lambda cells, _: set(COLUMNS[:3]) <= set(cells), f"the columns {', '.join(COLUMNS)}")
+    headings = sheet.headings
+    for name in COLUMNS:
+        if headings.count(name) > 1:
+            where = Where(str(path), sheet.top + 1)
+            raise AuthorError([Problem(where, f"There are two columns `{name}`. Remove one.")])
+    for where, row in sheet.body():
+        by_heading = dict(zip(headings, row, strict=False))
+        student, group, score, comment, max_score, work = (by_heading.get(name, "").strip() for name in _HEADINGS)
+        if not score:
+            continue
+        has_extra_cells = any(cell.strip() for cell in row[len(headings) :])
+        is_whole = score.lstrip("-").isdigit()
+        split_by_comma = sheet.delimiter == "," and is_whole and (comment.isdigit() or has_extra_cells)
+        yield Cells(where, student, group, score, comment, max_score, work, split_by_comma)
+
+
+class MarkSheets:
+    """Reads sheets of marks for one class. The book must have enrolled `students`."""
+
+    def __init__(self, book: Book, items: Mapping[str, Item], students: list[Student], out: Path) -> None:
+        self._book = book
+        self._items = items
+        self._out = out.resolve()
+        self._keys = {student.person.key for student in students}
+        self._aliases = _aliases(students)
+        self._former_aliases: dict[str, set[str]] = {}
+        for key, record in book.students.items():
+            for alias in (key, *record.former_keys):
+                self._former_aliases.setdefault(plain(alias), set()).add(key)
+
+    def has_new_marks(self, path: Path) -> bool:
+        """Whether giving this sheet would change something, or be refused."""
+        try:
+            rows = self._read(path)
+        except UsageError:
+            return True
+        return not all(self._was_applied(row, path) for row in rows)
+
+    def enter(self, path: Path, works: Mapping[str, tuple[str, ...]]) -> list[str]:
+        """Enter the sheet's rows in the book, or raise AuthorError and enter none.
+
+        `works` has the digests of each student's submissions. Return a line for each kept mark that changed, and for
+        each row that was not allowed to undo a later change.
+        """
+        lines = []
+        for row in self._read(path):
+            record = self._book.students[row.student]
+            before = record.marks.get(row.item)
+            subject = f"the mark of {row.student} for `{row.item}`"
+            if self._was_applied(row, path):
+                if not _agrees(row, before):
+                    lines.append(
+                        f"{row.where} was applied before, so {subject} stays {_describe(before)}. "
+                        "To apply the row again, change its comment."
+                    )
+                continue
+            self._enter_row(row, record, path, works.get(row.student, ()))
+            after = record.marks.get(row.item)
+            if before and _describe(before) != _describe(after):
+                lines.append(f"Changed {subject} from {_describe(before)} to {_describe(after)}.")
+        return lines
+
+    def _enter_row(self, row: Row, record: Record, path: Path, work: tuple[str, ...]) -> None:
+        maximum = None
+        if row.score is None:
+            record.marks.pop(row.item, None)
+        else:
+            item = self._items[row.item]
+            maximum = item.maximum
+            # A first mark is for the work that its sheet was written for. A correction is for the current work.
+            if row.work and row.work not in work and row.item not in record.marks:
+                work = (row.work,)
+            record.marks[row.item] = Mark(row.score, row.comment, item.scale, work)
+        applied = AppliedRow(self._sheet_name(path), row.score, row.comment, maximum)
+        record.applied.setdefault(row.item, []).append(applied)
+
+    def _was_applied(self, row: Row, path: Path) -> bool:
+        history = self._book.students[row.student].applied.get(row.item, [])
+        name = self._sheet_name(path)
+        from_this_sheet = [applied for applied in history if applied.sheet == name]
+        if from_this_sheet:  # Editing a row back to an earlier value is a new decision.
+            return row.repeats(from_this_sheet[-1])
+        return any(row.repeats(applied) for applied in history)
+
+    def _sheet_name(self, path: Path) -> str:
+        path = path.resolve()
+        if path.is_relative_to(self._out):
+            path = path.relative_to(self._out)
+        return path.as_posix()
+
+    def _read(self, path: Path) -> list[Row]:
+        rows: dict[tuple[str, str], Row] = {}
+        problems = []
+        for cells in read_cells(path):
+            try:
+                row = self._parse(cells)
+                # An applied row stays harmless even if its student has left or its item has changed.
+                if not self._was_applied(row, path):
+                    self._check(row, cells)
+                first = rows.setdefault((row.student, row.item), row)
+                if (first.score, first.comment) != (row.score, row.comment):
+                    raise ValueError(f"`{cells.student}` has another mark for `{row.item}` above. Remove one.")
+            except ValueError as error:
+                problems.append(Problem(cells.where, str(error)))
+        if problems:
+            raise AuthorError(problems)
+        return list(rows.values())
+
+    def _parse(self, cells: Cells) -> Row:
+        if cells.split_by_comma:
+            raise ValueError(
+                f'A comma may have split a cell. Write a score like {cells.score}.5, and put a comment in "quotes".'
+            )
+        student = self._find_student(cells.student)
+        item = self._find_item(cells.group, self._book.students[student])
+        if plain(cells.score) == "none":
+            return Row(cells.where, student, item, None, "", None, "")
+        score = parse_number(cells.score)
+        if score is None:
+            raise ValueError(f"`{cells.score}` is not a number. Write one like 7.5, or `none` to take a mark back.")
+        work = cells.work if _DIGEST.fullmatch(cells.work) else ""
+        return Row(cells.where, student, item, score, cells.comment, parse_number(cells.max_score), work)
+
+    def _find_student(self, name: str) -> str:
+        record = self._book.students.get(name)
+        if name in self._keys or (record and record.applied):
+            return name
+        matches = self._aliases.get(plain(name)) or self._former_aliases.get(plain(name))
+        if not matches:
+            raise ValueError(
+                f"There is no student `{name}`. {suggest(name, sorted(self._keys))} "
+                "A student who handed in nothing must be on the --roster."
+            )
+        if len(matches) > 1:
+            raise ValueError(f"`{name}` could be {' or '.join(sorted(matches))}. Write which.")
+        return min(matches)
+
+    def _find_item(self, name: str, record: Record) -> str:
+        known = [*self._items, *record.applied]
+        if name in known:
+            return name
+        for each in known:
+            if plain(each) == plain(name):
+                return each
+        raise ValueError(f"There is no group `{name}`. {suggest(name, self._items)}")
+
+    def _check(self, row: Row, cells: Cells) -> None:
+        if row.score is None:
+            return
+        if row.student not in self._keys:
+            raise ValueError(f"`{cells.student}` has left the class: they are in neither the download nor the roster.")
+        item = self._items.get(row.item)
+        if not item:
+            raise ValueError(f"There is no group `{cells.group}`. {suggest(cells.group, self._items)}")
+        if item.kind is Kind.MANUAL and row.maximum is not None and not same_points(row.maximum, item.maximum):
+            raise ValueError(
+                f"This row is out of {points(row.maximum)}, but `{item.name}` is worth {points(item.maximum)}. "
+                "Correct its score and its max_score."
+            )
+        if _MAYBE_THOUSANDS.fullmatch(plain(cells.score)) and row.score * 1000 <= item.maximum:
+            raise ValueError(
+                f"`{cells.score}` could have decimals or thousands. Write it without a separator, or with two decimals."
+            )
+        if row.score > item.maximum:
+            raise ValueError(f"{cells.score} is above the maximum of {points(item.maximum)}.")
+        if row.score < item.minimum:
+            raise ValueError(f"{cells.score} is below the minimum of {points(item.minimum)}.")
+        if item.kind is not Kind.MANUAL and not row.comment:
+            raise ValueError(f"`{item.name}` is automatic. To override it, give the reason as a comment.")
+
+
+def _aliases(students: list[Student]) -> dict[str, set[str]]:
+    """Return the keys of the students whom each name or id may mean."""
+    aliases: dict[str, set[str]] = {}
+    for student in students:
+        key = student.person.key
+        # Excel reads UTF-8 without a byte-order mark as cp1252, and may save it that way.
+        names = [key.encode(errors="replace").decode("cp1252", "replace")]
+        names += [key, student.person.name, *student.person.ids]
+        if student.member:
+            listed = student.member.person
+            names += [listed.key, listed.name, *listed.ids]
+        for name in filter(None, names):
+            aliases.setdefault(plain(name), set()).add(key)
+    return aliases
+
+
+def _agrees(row: Row, mark: Mark | None) -> bool:
+    if mark is None:
+        return row.score is None
+    return (row.score, row.comment) == (mark.score, mark.comment)
+
+
+def _describe(mark: Mark | None) -> str:
+    return describe(mark) if mark else "none"

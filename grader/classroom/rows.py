@@ -1,0 +1,229 @@
+"""Each student's row in the gradebook: a result with their marks, and whatever staff should know about it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from grader.classroom import marks
+from grader.classroom.book import Book, Kind, Mark, Replaced
+from grader.classroom.downloads import Attempt
+from grader.classroom.marks import Item
+from grader.classroom.students import Student
+from grader.model.assignment import Assignment
+from grader.model.result import ZERO, Part, Result, Verdict
+from grader.model.text import one_line, points
+
+
+class Graded(NamedTuple):
+    work: str  # the digest of the submission's files
+    result: Result
+
+
+class Task(NamedTuple):
+    """An item that awaits a person."""
+
+    item: Item
+    text: str
+    evidence: str = ""
+
+
+@dataclass
+class Row:
+    student: Student
+    result: Result | None
+    work: str = ""
+    remarks: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    tasks: list[Task] = field(default_factory=list)
+    replaced: dict[str, Replaced] = field(default_factory=dict)  # by the name of each overridden item
+
+    @property
+    def state(self) -> str:
+        if not self.result or not self.student.attempts:
+            return "missing"
+        verdicts = {case.verdict for case in self.result.cases}
+        for verdict in (Verdict.GRADER_ERROR, Verdict.NOT_BUILT):
+            if verdict in verdicts:
+                return verdict.value
+        return "pending" if self.result.total is None else "graded"
+
+    @property
+    def status(self) -> str:
+        return "; ".join([self.state, *self.remarks])
+
+    @property
+    def name(self) -> str:
+        if self.student.member and self.student.member.person.name:
+            return self.student.member.person.name
+        return self.student.person.name
+
+
+class RowMaker:
+    """Combines results with the marks in a book that has enrolled `students`."""
+
+    def __init__(
+        self,
+        assignment: Assignment,
+        book: Book,
+        students: list[Student],
+        graded: Mapping[Attempt, Graded],
+        empty_result: Callable[[], Result],
+    ) -> None:
+        """`empty_result` gives the result of handing in nothing."""
+        self._assignment = assignment
+        self._book = book
+        self._students = students
+        self._graded = graded
+        self._empty_result = empty_result
+        self._items = marks.items(assignment)
+        self._partners: dict[Attempt, list[Student]] = {}
+        for student in students:
+            for attempt in student.attempts:
+                self._partners.setdefault(attempt, []).append(student)
+
+    def rows(self) -> list[Row]:
+        return [self._row(student) for student in self._students]
+
+    def unused_marks(self) -> list[str]:
+        """Return a warning for the marks of each student who has left, and for each mark whose group has gone."""
+        warnings = []
+        keys = {student.person.key for student in self._students}
+        for key, record in self._book.students.items():
+            if key in keys:
+                for name in sorted(record.marks.keys() - self._items.keys()):
+                    warnings.append(f"The mark of {key} for `{name}` is kept but not used: there is no such group.")
+            elif record.marks:
+                warnings.append(f"The marks of {key} are kept but not used: that student is not in the class.")
+        return warnings
+
+    def _marks(self, student: Student) -> dict[Item, Mark]:
+        kept = self._book.students[student.person.key].marks
+        return {self._items[name]: mark for name, mark in kept.items() if name in self._items}
+
+    def _row(self, student: Student) -> Row:
+        if not student.attempts:
+            return self._missing_row(student)
+        options = [self._attempt_row(student, attempt) for attempt in student.attempts]
+        return max(reversed(options), key=_standing)  # The latest wins a tie.
+
+    def _missing_row(self, student: Student) -> Row:
+        key = student.person.key
+        row = Row(student, None, remarks=list(student.remarks))
+        usable = {}
+        for item, mark in self._marks(student).items():
+            # A mark for work that this download lacks must not turn into a total that has 0 for all the rest.
+            if mark.work or item.kind is Kind.LATE_PENALTY:
+                row.warnings.append(
+                    f"The mark of {key} for `{item.name}` is kept but not used: there is no submission."
+                )
+            else:
+                usable[item] = mark
+        if usable:
+            _apply_marks(row, replace(self._empty_result(), submission=key), usable, self._items)
+        return row
+
+    def _attempt_row(self, student: Student, attempt: Attempt) -> Row:
+        policy = self._assignment.policy
+        work, result = self._graded[attempt]
+        penalty = policy.penalty(attempt.time, attempt.late, self._assignment.points)
+        row = Row(student, None, work, list(student.remarks))
+        if attempt.late and penalty and policy.per:
+            row.remarks.append("late (by how much is not known)")
+        elif attempt.late or policy.is_late(attempt.time):
+            row.remarks.append("late")
+
+        team_marks: dict[Item, Mark] = {}
+        for partner in self._partners[attempt]:
+            team_marks |= self._marks(partner)
+        given = {item: mark for item, mark in team_marks.items() if item.kind is Kind.MANUAL}
+        given |= self._marks(student)
+        if team_marks.keys() - given.keys():
+            row.remarks.append("a partner has an override")
+        if any(work not in mark.work for mark in given.values()):
+            row.remarks.append("marked before the submission changed")
+        _apply_marks(row, replace(result, submission=student.person.key, late_penalty=penalty), given, self._items)
+        return row
+
+
+def _standing(row: Row) -> tuple[bool, Fraction]:
+    """A withheld result might have been the best, so it outranks all others."""
+    assert row.result
+    return row.result.withheld, (row.result.score or ZERO) + row.result.bonus - row.result.late_penalty
+
+
+def remember_replaced_scores(book: Book, rows: list[Row]) -> None:
+    """Record what each new override replaced, so that a later run can tell when that has changed."""
+    for row in rows:
+        kept = book.students[row.student.person.key].marks
+        for name, replaced in row.replaced.items():
+            if kept[name].replaced is None:
+                kept[name] = replace(kept[name], replaced=replaced)
+
+
+def _apply_marks(row: Row, result: Result, given: dict[Item, Mark], items: Mapping[str, Item]) -> None:
+    """Give `row` its result and its tasks. `result` has no marks yet."""
+    accepted = {}
+    for item in items.values():
+        mark = given.get(item)
+        if mark is None:
+            if item.kind is Kind.MANUAL:
+                row.tasks.append(_task(result, item))
+        elif item.accepts(mark):
+            accepted[item] = mark
+            if item.kind is not Kind.MANUAL:
+                _compare_with_grader(row, result, item, mark)
+        else:
+            reason = _why_outdated(item, mark)
+            row.tasks.append(_task(result, item, f"Mark this again: {reason}."))
+            row.remarks.append(f"{item.name} must be marked again")
+            row.warnings.append(f"{row.student.person.key} needs a new mark for `{item.name}`: {reason}.")
+            if not _is_in_manual_part(result, item):
+                result = replace(result, on_hold=True)
+    row.result = marks.apply(result, accepted)
+
+
+def _is_in_manual_part(result: Result, item: Item) -> bool:
+    """Such an item keeps the total empty just by being pending. A bonus or an override does not."""
+    return item.kind is Kind.MANUAL and all(case.part is Part.MANUAL for case in marks.entries(result, item))
+
+
+def _task(result: Result, item: Item, preface: str = "") -> Task:
+    if item.kind is not Kind.MANUAL:
+        return Task(item, f"{preface} The score `none` restores the grader's own.")
+    cases = marks.entries(result, item)
+    text = " ".join([preface, *(case.message for case in cases)]).strip()
+    evidence = " | ".join(one_line(str(each)) for case in cases for each in case.evidence)
+    return Task(item, text, evidence)
+
+
+def _why_outdated(item: Item, mark: Mark) -> str:
+    old = f"it was {marks.describe(mark)}"
+    if mark.scale is None:
+        return f"{old}, and nothing records out of how many points"
+    if mark.scale.kind is not item.kind:
+        change = "manual" if item.kind is Kind.MANUAL else "automatic"
+        return f"{old}, and the group has become {change}"
+    if mark.scale.maximum != item.maximum:
+        return f"{old}, and the maximum has changed from {points(mark.scale.maximum)} to {points(item.maximum)}"
+    return f"{old}, which is outside the range from {points(item.minimum)} to {points(item.maximum)}"
+
+
+def _compare_with_grader(row: Row, result: Result, item: Item, mark: Mark) -> None:
+    """An override was a decision about one automatic score. Say so if the grader has come to another."""
+    score = marks.replaced_score(result, item)
+    row.replaced[item.name] = Replaced(score)
+    if score is None or score == mark.score:
+        return
+    subject = f"`{item.name}` of {row.student.person.key}"
+    if mark.replaced is None:
+        # The marker may have been looking at an older and lower score.
+        if item.kind is Kind.OVERRIDE and mark.score < score:
+            row.warnings.append(f"An override lowers {subject} from {points(score)} to {points(mark.score)}.")
+    elif mark.replaced.score != score:
+        before = "failed" if mark.replaced.score is None else f"gave {points(mark.replaced.score)}"
+        row.remarks.append(f"{item.name} is set to {points(mark.score)}, but the grader gives {points(score)}")
+        row.warnings.append(
+            f"{subject} was set to {points(mark.score)} when the grader {before}. The grader gives {points(score)} "
+            "now, but the mark still counts. Take it back with the score `none`, or confirm it with a new comment."
+        )

@@ -1,0 +1,111 @@
+"""The files under `.state`: kept results and the book."""
+
+import dataclasses
+import json
+import pickle
+from collections.abc import Mapping
+from enum import Enum
+from fractions import Fraction
+from types import UnionType
+from typing import Union, get_args, get_origin, get_type_hints
+
+import pytest
+
+from grader.classroom.book import Book
+from grader.classroom.kept import KeptResults
+from grader.classroom.store import Store
+from grader.classroom.typed_json import Mismatch, from_data, to_data
+from grader.model.errors import UsageError
+from grader.model.result import CaseResult, Result, Verdict
+
+SAMPLES = {str: "é\ud800\n", int: 7, bool: True, float: 0.1, Fraction: Fraction(-1, 3)}
+CASE = CaseResult("G", "f(1)", False, Verdict.PASSED, Fraction(8), Fraction(8))
+RESULT = Result("task", "Task", "", "python", "basic", (CASE,))
+
+
+def example(kind):
+    """Return a value in which every field, at any depth, is filled in."""
+    origin = get_origin(kind)
+    arguments = [each for each in get_args(kind) if each is not Ellipsis]
+    if origin in (Union, UnionType):
+        return example(arguments[0])
+    if origin in (tuple, list):
+        return origin(map(example, arguments))
+    if origin in (dict, Mapping):
+        return {"key": example(arguments[1])}
+    if kind in SAMPLES:
+        return SAMPLES[kind]
+    if issubclass(kind, Enum):
+        return next(iter(kind))
+    return kind(**{name: example(hint) for name, hint in get_type_hints(kind).items()})
+
+
+@pytest.mark.parametrize("kind", [Result, Book])
+def test_every_field_survives_json(kind):
+    value = example(kind)
+    restored = from_data(kind, json.loads(json.dumps(to_data(value))))
+    assert repr(restored) == repr(value)
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [("score", 8), ("score", "1/0"), ("score", "1e999999999"), ("hidden", 0), ("verdict", "great"), ("feedback", [])],
+)
+def test_a_wrong_value_is_reported_with_its_place(key, value):
+    with pytest.raises(Mismatch, match=f"at {key}"):
+        from_data(CaseResult, to_data(CASE) | {key: value})
+
+
+def test_no_flipped_bit_changes_a_kept_result(tmp_path):
+    kept = KeptResults(tmp_path)
+    kept.keep("key", RESULT)
+    assert kept.get("key") == RESULT
+    path = tmp_path / "key.json"
+    original = path.read_bytes()
+    for index in range(len(original)):
+        for bit in range(8):
+            damaged = bytearray(original)
+            damaged[index] ^= 1 << bit
+            with path.open("r+b") as file:
+                file.write(damaged)
+            assert kept.get("key") in (None, RESULT)
+
+
+def test_a_result_is_not_valid_under_another_key(tmp_path):
+    kept = KeptResults(tmp_path)
+    kept.keep("ann", RESULT)
+    (tmp_path / "ann.json").rename(tmp_path / "bo.json")
+    assert kept.get("bo") is None
+
+
+def test_a_withheld_result_is_not_kept(tmp_path):
+    failed = dataclasses.replace(CASE, verdict=Verdict.GRADER_ERROR)
+    KeptResults(tmp_path).keep("key", dataclasses.replace(RESULT, cases=(CASE, failed)))
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_pickles_are_never_loaded(tmp_path):
+    (tmp_path / "key").write_bytes(pickle.dumps(RESULT))
+    (tmp_path / "key.json").write_bytes(pickle.dumps(RESULT))
+    assert KeptResults(tmp_path).get("key") is None
+    assert not (tmp_path / "key").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is damaged"),
+        ("[]", "is damaged: it does not state its format"),
+        ('{"format": 2, "assignment": "task", "studentz": {}, "sheets": []}', "is damaged: the key `studentz`"),
+        ('{"format": 2, "assignment": "task", "students": {"ann": 1}, "sheets": []}', "at students/ann"),
+        ('{"format": 2, "assignment": "other", "students": {}, "sheets": []}', "holds the grades of `other`"),
+        ('{"format": 3}', "newer grader"),
+    ],
+)
+def test_a_book_that_cannot_be_used_is_refused_and_left_alone(tmp_path, text, message):
+    path = tmp_path / ".state" / "book.json"
+    path.parent.mkdir()
+    path.write_text(text)
+    with pytest.raises(UsageError, match=message):
+        Store(tmp_path, "task", migrate=None)
+    assert path.read_text() == text
