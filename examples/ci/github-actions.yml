@@ -8,13 +8,13 @@ jobs:
   grade:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with: {persist-credentials: false}
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with: {python-version: "3.12"}
       - run: pip install "${RUNGRADER:?Set the variable RUNGRADER}"
         env: {RUNGRADER: "${{ vars.RUNGRADER }}"}
       - run: grader grade wordladder . --audience student --junit "$RUNNER_TEMP/report.xml"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with: {name: report, path: "${{ runner.temp }}/report.xml"}

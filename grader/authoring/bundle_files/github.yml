@@ -7,15 +7,15 @@ jobs:
   check:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with: {persist-credentials: false}
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with: {python-version: "3.12"}
-      - uses: actions/setup-java@v4  # for Java
+      - uses: actions/setup-java@v6  # for Java
         with: {distribution: temurin, java-version: "17"}  # for Java
       - run: pip install "${RUNGRADER:?Set the variable RUNGRADER}"
         env: {RUNGRADER: "${{ vars.RUNGRADER }}"}
       - run: grader check --audience student --junit report.xml --html report.html
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with: {name: report, path: "report.*"}
