@@ -1,7 +1,6 @@
 """YAML → `Assignment`."""
 
-from grader.assignment.code import AuthorCode
 from grader.assignment.course import bundled_course, find, find_bundle, list_assignments
 from grader.assignment.load import load
 
-__all__ = ["AuthorCode", "bundled_course", "find", "find_bundle", "list_assignments", "load"]
+__all__ = ["bundled_course", "find", "find_bundle", "list_assignments", "load"]

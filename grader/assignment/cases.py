@@ -1,13 +1,13 @@
 """An entry of `tests` → `Case`."""
 
-import inspect
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from grader.assignment import values
-from grader.assignment.code import AuthorCode
+from grader.assignment.code import find_function
 from grader.assignment.nodes import Node, Problems
+from grader.authorcode.client import AuthorCode
 from grader.model.assignment import Case, Generate, Limits, Step
 from grader.model.errors import suggest
 from grader.model.values import ANY, TEXT, Kind, Ref, Signature, ValueType
@@ -198,11 +198,11 @@ class CaseReader:
 
     def _checker_asks(self, node: Node) -> bool:
         name = node.word()
-        parameters = inspect.signature(self.code.function("checks.py", name, node.where)).parameters
-        required = [key for key, each in parameters.items() if each.default is each.empty and key != "reference"]
+        parameters = find_function(self.code, "checks.py", node)
+        required = [key for key in parameters.required if key != "reference"]
         if len(required) != 1:
             raise node.slip(f"Define the checker as `{name}(run)` or `{name}(run, reference)` in checks.py.")
-        return "reference" in parameters
+        return "reference" in parameters.names
 
     def _generate(self, node: Node) -> Generate:
         fields = self.problems.fields(node, GENERATE_KEYS)
@@ -218,7 +218,7 @@ class CaseReader:
         )
         for key in ("using", "valid"):
             if key in fields and self.has_staff_files:
-                self.code.function("generators.py", fields[key].word(), fields[key].where)
+                find_function(self.code, "generators.py", fields[key])
         return generate
 
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from grader.assignment import values
 from grader.assignment.cases import CaseReader, read_limits
+from grader.assignment.code import find_function
 from grader.assignment.nodes import Node, Problems
 from grader.model.assignment import Group, Limits, Rule, RuleKind, Worth
 from grader.model.errors import suggest
@@ -63,7 +64,7 @@ def _group(node: Node, hidden: bool, limits: Limits, languages: list[str], reade
         if "manual" not in fields:
             raise evidence.slip("`evidence` is for whoever marks a `manual` item. Remove it.")
         if reader.has_staff_files:
-            reader.code.function("evidence.py", evidence.word(), evidence.where)
+            find_function(reader.code, "evidence.py", evidence)
             group = replace(group, evidence=evidence.word())
     if "manual" in fields:
         return replace(group, manual=fields["manual"].word())

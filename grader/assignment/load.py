@@ -9,10 +9,10 @@ from typing import Any
 from grader.assignment import frozen, nodes, values
 from grader.assignment.api import read_api
 from grader.assignment.cases import CaseReader, read_limits
-from grader.assignment.code import AuthorCode
 from grader.assignment.groups import read_groups
 from grader.assignment.nodes import Node, Problems
 from grader.assignment.policy import read_policy
+from grader.authorcode.client import AuthorCode
 from grader.model.assignment import Assignment, Entry, Group, HandIn, Limits, RuleKind
 from grader.model.errors import AuthorError, Where, suggest
 from grader.model.values import Signature
@@ -34,6 +34,7 @@ KEYS = (
     "attempts",
     "due",
     "late",
+    "code_time",
 )
 HANDIN_KEYS = ("name", "files", "layout")
 LANGUAGES = ("python", "java")
@@ -96,6 +97,8 @@ def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
                     given[key] = _handin(node, problems)
                 case "mutant_floor":
                     given[key] = values.quantity(node, {"%": 1}, "a share with its sign, like 90%")
+                case "code_time":
+                    given[key] = _code_time(node)
                 case "setup" if node.word() not in unreadable:
                     given[key] = _setup(node, api)
     limits = read_limits(fields.get("limits"), Limits(), problems)
@@ -103,8 +106,9 @@ def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
     place, bundled = folder.resolve(), frozen.read(folder)
     name = bundled.id if bundled else place.name
     assignment = Assignment(id=name, folder=place, api=api, limits=limits, groups=(), frozen=bundled, **given)
-    reader = CaseReader(api, unreadable, AuthorCode(folder), problems, has_staff_files=not bundled)
-    return replace(assignment, groups=_groups(folder, assignment, reader))
+    code = AuthorCode(folder, assignment.code_time)
+    reader = CaseReader(api, unreadable, code, problems, has_staff_files=not bundled)
+    return replace(assignment, groups=_groups(folder, assignment, reader), code=code)
 
 
 def _entries(node: Node, problems: Problems) -> tuple[Entry, ...]:
@@ -180,6 +184,13 @@ def _handin(node: Node, problems: Problems) -> HandIn:
     )
     layout = fields["layout"].pairs() if "layout" in fields else ()
     return HandIn(names, files, {language.word(): place.word() for language, place in layout})
+
+
+def _code_time(node: Node) -> float:
+    seconds = values.seconds(node)
+    if not 0.001 <= seconds <= 86400:
+        raise node.mismatch("a time from 1ms to 1d")
+    return seconds
 
 
 def _setup(node: Node, api: dict[str, Signature]) -> str:

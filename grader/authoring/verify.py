@@ -9,7 +9,7 @@ from typing import NamedTuple
 from grader import submission as submissions
 from grader.authoring import probing
 from grader.engine import Grader, Suite
-from grader.model.errors import GraderError, suggest
+from grader.model.errors import CodeTimeout, GraderError, suggest
 from grader.model.result import Part, Result, Verdict
 from grader.model.submission import Build
 from grader.model.text import count, decode, points
@@ -44,13 +44,22 @@ def verify(grader: Grader, suite: Suite) -> Iterator[Claim]:
             yield Claim(Standing.WARNING, f"There is no {language} reference, so nothing shows that it can pass")
         if (folder := assignment.template / language).is_dir():
             yield _template(_grade(grader, suite, folder), language)
+    try:
+        yield from _made_up_answers(grader, suite)
+    except CodeTimeout as error:
+        yield claim("The checkers finish on made-up answers", str(error))
+    for folder in sorted(filter(Path.is_dir, (assignment.reference / "faulty").glob("[!._]*"))):
+        yield _faulty(grader, suite, folder)
+
+
+def _made_up_answers(grader: Grader, suite: Suite) -> Iterator[Claim]:
     judge = grader.builder.judge(Build())
     for name, fault in probing.checker_faults(suite, judge).items():
         yield claim(
             f"The checker `{name}` rejects junk without crashing", fault and f"{fault} Make it return a reason."
         )
     earned, constants = probing.best_constant(suite, judge)
-    most = assignment.automatic_points
+    most = grader.assignment.automatic_points
     advice = (
         f"{'; '.join(constants)}. Pair opposite cases in `steps`, or use `all_or_nothing`." if earned * 5 > most else ""
     )
@@ -59,8 +68,6 @@ def verify(grader: Grader, suite: Suite) -> Iterator[Claim]:
         f"A constant answer earns {points(earned)} of {float(most):g}",
         advice,
     )
-    for folder in sorted(filter(Path.is_dir, (assignment.reference / "faulty").glob("[!._]*"))):
-        yield _faulty(grader, suite, folder)
 
 
 def _grade(grader: Grader, suite: Suite, folder: Path) -> Result:

@@ -1,14 +1,17 @@
 """A submission → a program that cases can be tried on."""
 
+import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.assignment import AuthorCode
+from grader.authorcode.client import AuthorCode
 from grader.engine.schedule import Finding
 from grader.judge import Judge
 from grader.languages import Located, Runner, language_of
 from grader.model.assignment import Assignment, Case, Entry
+from grader.model.checking import Fault, Run
+from grader.model.errors import CodeTimeout
 from grader.model.submission import Build, Submission
 from grader.sandbox import Isolation, Level, Needs, Sandbox
 
@@ -39,12 +42,12 @@ class Builder:
             user=user,
             capacity=_capacity(assignment),
         )
-        self.code = AuthorCode(assignment.folder)
+        self.code = AuthorCode.of(assignment)
         self._runners: dict[str, Runner] = {}
         self._level_works = False
         self._last: Program | None = None
-        steps = [step for group in assignment.groups for case in group.cases for step in case.steps if step.check]
-        self._checkers = {step.check: self.code.function("checks.py", step.check, step.where) for step in steps}
+        self._checking = threading.Lock()
+        self._timeout: CodeTimeout | None = None
 
     def close(self) -> None:
         self._last = None
@@ -90,7 +93,19 @@ class Builder:
         return self._last
 
     def judge(self, build: Build) -> Judge:
-        return Judge(self._checkers, self.assignment.folder / "data", build, self.isolation.level is not Level.BASIC)
+        return Judge(self._check, self.assignment.folder / "data", build, self.isolation.level is not Level.BASIC)
+
+    def _check(self, name: str, run: Run, reference: Run | None) -> Fault | None:
+        """Cases that wait behind a checker that hangs fail with it, or each would take the whole limit in turn."""
+        earlier = self._timeout
+        with self._checking:
+            if self._timeout and self._timeout is not earlier:
+                raise self._timeout
+            try:
+                return self.code.check(name, run, reference)
+            except CodeTimeout as error:
+                self._timeout = error
+                raise
 
 
 def _capacity(assignment: Assignment) -> int:

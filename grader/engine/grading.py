@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterable
-from contextlib import suppress
+from contextlib import closing
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 from grader import assignment as assignments
 from grader import submission as submissions
+from grader.authorcode.client import AuthorCode
 from grader.engine import answers, scoring
 from grader.engine.building import Builder, Program
 from grader.engine.diagnosis import diagnosed
@@ -17,7 +18,7 @@ from grader.engine.schedule import Finding, cores, run_groups
 from grader.engine.shrinking import is_worth_shrinking, shrunk
 from grader.engine.suite import Planned, Suite, expand
 from grader.model.assignment import Assignment, Group
-from grader.model.errors import GraderError, Where
+from grader.model.errors import CodeTimeout, GraderError, Where
 from grader.model.result import Feedback, Judgement, Result, Verdict
 from grader.model.submission import Submission
 
@@ -30,7 +31,8 @@ _MOST_SHRUNK = 3
 def grade(assignment: str | os.PathLike[str], submission: str | os.PathLike[str], isolation: str = "auto") -> Result:
     """Grade a folder, file or archive against an assignment, given by its id or its folder."""
     loaded = assignments.load(assignments.find(os.fspath(assignment)))
-    with Grader(loaded, isolation, private=[Path(submission).absolute().parent]) as grader:
+    private = [Path(submission).absolute().parent]
+    with closing(AuthorCode.of(loaded)), Grader(loaded, isolation, private=private) as grader:
         return grader.grade(grader.read(Path(submission)), expand(loaded), evidence=True)
 
 
@@ -106,13 +108,12 @@ class Grader:
             else:
                 problem = program.build.problem if program else submission.problem or self.not_found(submission)
                 cases = scoring.all_alike(suite, Verdict.NOT_BUILT, problem)
-        except (GraderError, OSError) as error:
-            self.close()
-            cases = scoring.all_alike(suite, Verdict.GRADER_ERROR, str(error))
-        else:
             if evidence:
                 runnable = program if program and not program.build.problem else None
                 cases = list(with_evidence(cases, suite, self.builder, submission, runnable))
+        except (GraderError, OSError) as error:
+            self.close()
+            cases = scoring.all_alike(suite, Verdict.GRADER_ERROR, str(error))
         if len(notes) > _MOST_NOTES:
             notes[_MOST_NOTES:] = [f"There are {len(notes) - _MOST_NOTES} more notes like these."]
         return replace(blank, cases=tuple(cases), notes=tuple(notes))
@@ -139,7 +140,7 @@ class Grader:
                 finding = program.attempt(planned.case, lane, group.hidden)
                 return diagnosed(finding, planned.case, program, lane, group.hidden) if suite.explains else finding
             except (GraderError, OSError) as error:
-                if cancelled.is_set():
+                if cancelled.is_set() or isinstance(error, CodeTimeout):
                     raise
                 return Finding(Judgement(Verdict.GRADER_ERROR, Feedback(str(error), "the sandbox failed")))
 
@@ -157,13 +158,9 @@ class Grader:
             if is_worth_shrinking(planned, findings[planned.key]):
                 firsts.setdefault(findings[planned.key].judgement.feedback.cause, planned)
         for planned in list(firsts.values())[:_MOST_SHRUNK]:
-            assert planned.pattern and planned.pattern.generate
-            order = planned.pattern.generate
-            valid = self.builder.code.function("generators.py", order.valid, order.where) if order.valid else None
-            with suppress(GraderError, OSError):  # The grade is whole without it.
-                findings[planned.key] = shrunk(
-                    planned, findings[planned.key], program, self._second_opinion, valid, hidden
-                )
+            findings[planned.key] = shrunk(
+                planned, findings[planned.key], program, self._second_opinion, self.builder.code, hidden
+            )
 
     def _second_opinion(self) -> Program:
         if not self._reference:

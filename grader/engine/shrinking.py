@@ -5,13 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from grader.authorcode.client import AuthorCode
 from grader.engine.answers import answered
 from grader.engine.building import Program
 from grader.engine.diagnosis import stands_alone
 from grader.engine.schedule import Finding
 from grader.engine.suite import Planned, fill
 from grader.model.assignment import Case
-from grader.model.errors import AuthorError
+from grader.model.errors import AuthorError, GraderError
 from grader.model.result import Feedback, Verdict
 from grader.model.values import Ref, ordered
 
@@ -25,11 +26,12 @@ def shrunk(
     finding: Finding,
     program: Program,
     reference: Callable[[], Program],
-    valid: Callable[..., object] | None,
+    code: AuthorCode,
     hidden: bool,
 ) -> Finding:
     """An input is valid if the assignment's `valid` says so, and the reference passes on it."""
-    assert planned.pattern and planned.values is not None
+    assert planned.pattern and planned.pattern.generate and planned.values is not None
+    valid = planned.pattern.generate.valid
     pattern, original = planned.pattern, finding.judgement.feedback
     kept = slice(original.step if stands_alone(planned.case.steps[original.step]) else 0, original.step + 1)
     used = {arg.name for step in pattern.steps[kept] for arg in step.args.values() if isinstance(arg, Ref)}
@@ -56,13 +58,19 @@ def shrunk(
     while (
         len(tried) <= TRIES and (looked_at := looked_at + 1) < _MOST_CANDIDATES and (values := next(candidates, None))
     ):
-        try:
-            case = case_for(values) if valid is None or valid(**values) else None
-        except Exception:  # `valid` need not foresee every shape.
+        if valid and not code.is_valid(valid, values):
             continue
-        if case and repr(case) not in tried:
+        try:
+            case = case_for(values)
+        except ValueError:  # The smaller value does not have the declared type.
+            continue
+        if repr(case) not in tried:
             tried.add(repr(case))
-            if said := failure(case):
+            try:
+                said = failure(case)
+            except (GraderError, OSError):  # The grade is whole without shrinking.
+                return finding
+            if said:
                 best, smallest, candidates = values, said, _smaller_values(values, names)
     if not smallest:
         return finding

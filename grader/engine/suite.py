@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from grader.authorcode.client import AuthorCode
 from grader.model.assignment import Assignment, Case, Frozen, Group, Step
 from grader.model.errors import AuthorError, Problem, UsageError, suggest
 from grader.model.values import TEXT, Kind, Ref, ValueType, misfit, type_name
@@ -60,9 +61,7 @@ def expand(assignment: Assignment) -> Suite:
     if assignment.frozen:
         batches = iter(assignment.frozen.generated)
     elif orders:
-        from grader.engine.generating import generate
-
-        batches = iter(generate(assignment.folder, orders))
+        batches = iter(AuthorCode.of(assignment).generate(orders))
     groups, problems = [], []
     for number, group in enumerate(assignment.groups):
         planned = []

@@ -1,8 +1,7 @@
 """Judging what one case did."""
 
 import copy
-import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,25 +10,20 @@ from grader.judge import accidents
 from grader.judge.compare import difference, lines_of, text_difference, wrong_type
 from grader.judge.exceptions import is_expected, usual_name
 from grader.model.assignment import Case, Step
-from grader.model.checking import Fault, Run
+from grader.model.checking import CheckerFailed, Fault, Run
 from grader.model.observation import Frame, Observation, Outcome
 from grader.model.result import Feedback, Judgement, Verdict
 from grader.model.submission import Build
 from grader.model.text import clip
 from grader.model.values import ANY, NONE, Kind, Ref, Signature, show
 
-Checker = Callable[..., object]
+Checker = Callable[[str, Run, Run | None], Fault | None]  # takes a checker's name, the run and the reference's run
 PASSED = Judgement(Verdict.PASSED)
-_CHECKING = threading.Lock()  # Authors need not think of threads.
-
-
-class CheckerFailed(Exception):
-    pass
 
 
 class Judge:
-    def __init__(self, checkers: Mapping[str, Checker], data: Path, build: Build, confined: bool) -> None:
-        self._checkers, self._data, self._build, self._confined = checkers, data, build, confined
+    def __init__(self, checker: Checker, data: Path, build: Build, confined: bool) -> None:
+        self._checker, self._data, self._build, self._confined = checker, data, build, confined
         self._is_java = any(name.endswith(".java") for name in list(build.sources)[:1])
 
     def case(self, case: Case, observation: Observation) -> Judgement:
@@ -121,21 +115,10 @@ class Judge:
         )
 
     def _check(self, step: Step, args: dict[str, Any], outcome: Outcome) -> Feedback | None:
-        asked = {"reference": self._run(step, args, step.reference)} if step.asks_reference and step.reference else {}
-        try:
-            with _CHECKING:
-                answer = self._checkers[step.check](self._run(step, args, outcome), **asked)
-        except (Exception, SystemExit) as error:
-            raise CheckerFailed(
-                f"The checker `{step.check}` crashed{_line(error)}: {type(error).__name__}: {error}"
-            ) from None
-        if answer is None:
+        reference = self._run(step, args, step.reference) if step.asks_reference and step.reference else None
+        fault = self._checker(step.check, self._run(step, args, outcome), reference)
+        if fault is None:
             return None
-        fault = Fault(answer) if isinstance(answer, str) and answer else answer
-        if not isinstance(fault, Fault):
-            raise CheckerFailed(
-                f"The checker `{step.check}` returned {answer!r}. It must return None to pass, or a reason."
-            )
         reason, cause = fault.reason, fault.cause or f"fails {step.check}"
         if fault.expected is not None and (found := text_difference(fault.expected, outcome.stdout)):
             reason, cause = f"{reason} {found.reason}".lstrip(), fault.cause or found.cause
@@ -225,12 +208,3 @@ def _spells(text: str, value: object) -> bool:
         return sorted("".join(c if c.isalnum() or c in "-." else " " for c in shown.casefold()).split())
 
     return pieces(text[:10_000]) == pieces(show(value, 10_000))
-
-
-def _line(error: BaseException) -> str:
-    trace, line = error.__traceback__, ""
-    while trace:
-        if trace.tb_frame.f_code.co_filename.endswith("checks.py"):
-            line = f" at checks.py:{trace.tb_lineno}"
-        trace = trace.tb_next
-    return line

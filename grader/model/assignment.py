@@ -15,6 +15,7 @@ from grader.model.text import clip
 from grader.model.values import Kind, Ref, Signature, show
 
 BUNDLE_FOLDER = "public_cases"  # in a student bundle, what `testcases/<id>` is in a course
+CODE_TIME = 30.0  # seconds for one call of an assignment's own code
 
 
 class Limits(NamedTuple):
@@ -234,6 +235,8 @@ class Assignment:
     mutant_floor: Fraction = Fraction(90)  # per cent
     frozen: Frozen | None = None
     policy: Policy = field(default_factory=Policy)
+    code_time: float = CODE_TIME
+    code: object = field(default=None, compare=False, repr=False)  # for `AuthorCode.of`
 
     @property
     def points(self) -> Fraction:

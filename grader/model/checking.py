@@ -35,3 +35,7 @@ class Fault:
     cause: str = ""
     at: int | None = None
     expected: str | None = None
+
+
+class CheckerFailed(Exception):
+    """A checker crashed, or returned something that is no answer."""

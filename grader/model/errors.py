@@ -45,6 +45,10 @@ class GraderError(Exception):
     """The grader's or the machine's own fault: exit status 3, and no score."""
 
 
+class CodeTimeout(GraderError):
+    """An assignment's own code passed its time limit while a submission was being graded."""
+
+
 def suggest(word: str, choices: Iterable[str]) -> str:
     """The sentence that follows 'unknown ...': the nearest choice, or else all of them."""
     import difflib
