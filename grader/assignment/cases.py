@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from grader.assignment import values
+from grader.assignment import ignored, values
 from grader.assignment.code import find_function
 from grader.assignment.nodes import Node, Problems
 from grader.authorcode.client import AuthorCode
-from grader.model.assignment import Case, Generate, Limits, Step
+from grader.model.assignment import Case, Generate, Limits, Step, Tolerance
 from grader.model.errors import suggest
 from grader.model.values import ANY, TEXT, Kind, Ref, Signature, ValueType
 
@@ -53,6 +53,7 @@ class CaseReader:
         known = len(self.problems)
         fields = self.problems.fields(node, CASE_KEYS)
         case = Case(node.where, "", (), read_limits(fields.get("limits"), limits, self.problems))
+        ignored.check_case(fields, self.problems)
         generate = None
         with self.problems.collect():
             generate = self._generate(fields["generate"]) if "generate" in fields else None
@@ -114,12 +115,21 @@ class CaseReader:
             self._refuse(fields, ("as", "check", "oracle"), "needs a result, but this step expects an exception")
             given["raises"] = fields["raises"].word()
         if "tolerance" in fields:
-            given["tolerance"] = values.decode(fields["tolerance"], ValueType(Kind.FLOAT))
-            if not given["tolerance"] >= 0:
-                raise fields["tolerance"].mismatch("a number from 0 up, like 1e-6")
+            given["tolerance"] = self._tolerance(fields["tolerance"])
         if "unchanged" in fields:
             given["unchanged"] = tuple(self._unchanged(item, signature) for item in fields["unchanged"].one_or_more())
-        return Step(node.where, signature, receiver, **given)
+        step = Step(node.where, signature, receiver, **given)
+        if "tolerance" in fields:
+            ignored.check_tolerance(fields["tolerance"], step, self.problems)
+        return step
+
+    def _tolerance(self, node: Node) -> Tolerance:
+        if not isinstance(node.value, tuple):
+            return Tolerance(absolute=_bound(node), relative=_bound(node))
+        if not node.pairs():
+            raise node.slip("`tolerance` is empty. Write it like {absolute: 0.01} or {relative: 1e-6}.")
+        bounds = self.problems.fields(node, Tolerance._fields)
+        return Tolerance(**{kind: _bound(value) for kind, value in bounds.items()})
 
     def _callee(self, node: Node, names: dict[str, ValueType]) -> tuple[str, Signature]:
         name = node.word()
@@ -193,7 +203,7 @@ class CaseReader:
         if check := fields.get("check"):
             with self.problems.collect():
                 asks = self._checker_asks(check)
-                given |= {"check": check.word(), "asks_reference": asks, "oracle": bool(oracle) and not asks}
+                given |= {"check": check.word(), "asks_reference": asks}
         return given
 
     def _checker_asks(self, node: Node) -> bool:
@@ -222,8 +232,16 @@ class CaseReader:
         return generate
 
 
+def _bound(node: Node) -> float:
+    bound: float = values.decode(node, ValueType(Kind.FLOAT))
+    if not bound >= 0:
+        raise node.mismatch("a number from 0 up, like 1e-6")
+    return bound
+
+
 def _ref(node: Node, wanted: ValueType, names: dict[str, ValueType], generated: bool) -> Ref:
     name = node.word()
+    node.tag_applies = True
     if name not in names and not generated:
         raise node.slip(f"No earlier step has `as: {name}`. {suggest(name, names)}")
     held = names.get(name, wanted)

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from fractions import Fraction
 
-from grader.assignment import values
+from grader.assignment import ignored, values
 from grader.assignment.cases import CaseReader, read_limits
 from grader.assignment.code import find_function
 from grader.assignment.nodes import Node, Problems
@@ -41,6 +41,7 @@ def _group(node: Node, hidden: bool, limits: Limits, languages: list[str], reade
     ):
         if wrong and not misspelt:
             problems.add(node.where, text)
+    ignored.check_group(fields, problems)
     group = Group(
         where=node.where,
         name=fields["group"].word() if "group" in fields else f"line {node.line}",

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from grader.assignment import frozen, nodes, values
+from grader.assignment import frozen, ignored, nodes, values
 from grader.assignment.api import read_api
 from grader.assignment.cases import CaseReader, read_limits
 from grader.assignment.groups import read_groups
@@ -108,7 +108,10 @@ def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
     assignment = Assignment(id=name, folder=place, api=api, limits=limits, groups=(), frozen=bundled, **given)
     code = AuthorCode(folder, assignment.code_time)
     reader = CaseReader(api, unreadable, code, problems, has_staff_files=not bundled)
-    return replace(assignment, groups=_groups(folder, assignment, reader), code=code)
+    groups = _groups(folder, assignment, reader)
+    ignored.check_assignment(fields, assignment.entries, problems)
+    ignored.check_tags(problems)
+    return replace(assignment, groups=groups, code=code, warnings=tuple(sorted(set(problems.warnings))))
 
 
 def _entries(node: Node, problems: Problems) -> tuple[Entry, ...]:

@@ -13,6 +13,7 @@ from grader.model.text import decode
 
 DEEPEST = 60
 MOST_ALIASED = 1_000_000  # nodes that aliases may add to a file
+STANDARD_TAG = "tag:yaml.org,2002:"  # what `!!` stands for
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TOO_DEEP = f"This is nested more than {DEEPEST} levels deep. Use a generator."
 _INDENTS = re.compile(r"^[ \xa0]*(?:-[ \xa0]+)*(?:\w+:[ \xa0]+)?", re.MULTILINE)
@@ -26,12 +27,18 @@ class Slip(Exception):
 
 
 class Node:
-    __slots__ = ("depth", "file", "line", "plain", "size", "tag", "value")
+    __slots__ = ("depth", "file", "line", "plain", "size", "tag", "tag_applies", "value")
 
     def __init__(self, file: str, line: int, value: Any, tag: str | None = None, plain: bool = False) -> None:
         self.file, self.line, self.tag, self.plain = file, line, tag, plain
         self.value: str | list[Node] | tuple[tuple[Node, Node], ...] = value
         self.size = self.depth = 1
+        self.tag_applies = False
+
+    def read_as(self, kind: str) -> None:
+        """Record that the node was taken for this type of YAML's, so a tag that says the same was not ignored."""
+        if self.tag == STANDARD_TAG + kind:
+            self.tag_applies = True
 
     @property
     def where(self) -> Where:
@@ -55,6 +62,7 @@ class Node:
     def text(self) -> str:
         if not isinstance(self.value, str):
             raise self.mismatch("text (put it in quotes if it starts with a bracket or holds `: `)")
+        self.read_as("str")
         return self.value
 
     def word(self) -> str:
@@ -66,6 +74,7 @@ class Node:
     def items(self) -> list["Node"]:
         if not isinstance(self.value, list):
             raise self.mismatch("a list, like [a, b]")
+        self.read_as("seq")
         return self.value
 
     def one_or_more(self) -> list["Node"]:
@@ -74,11 +83,21 @@ class Node:
     def pairs(self) -> tuple[tuple["Node", "Node"], ...]:
         if not isinstance(self.value, tuple):
             raise self.mismatch("a mapping, like {key: value}")
+        self.read_as("map")
         return self.value
 
 
 class Problems(list[Problem]):
     """The slips found so far, so that all are shown at once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.warnings: list[Problem] = []
+        self.tagged: list[Node] = []
+
+    def ignored(self, where: Where, what: str, why: str) -> None:
+        """Warn of something that is accepted, as existing files may have it, but does nothing."""
+        self.warnings.append(Problem(where, f"`{what}` has no effect: {why}."))
 
     def add(self, where: Where, text: str) -> None:
         self.append(Problem(where, text))
@@ -167,6 +186,8 @@ def _compose(events: Iterable[Any], file: str, problems: Problems) -> Node | Non
                 )
         else:
             continue
+        if node.tag:
+            problems.tagged.append(node)
         if anchor:
             anchors[anchor] = node
         children.append(node)

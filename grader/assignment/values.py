@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 from typing import Any
 
-from grader.assignment.nodes import Node
+from grader.assignment.nodes import STANDARD_TAG, Node
 from grader.model.values import ANY, Kind, ValueType
 
 _BOOLS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
@@ -14,14 +14,31 @@ _NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
 _QUANTITY = re.compile(r"([0-9]{1,15}(?:\.[0-9]{1,15})?|\.[0-9]{1,15})\s*([a-z%]*)")
 _SECONDS = {"ms": Fraction(1, 1000), "s": 1, "": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 _BYTES = {"b": 1} | {p + unit: 1024**n for n, p in enumerate("kmg", 1) for unit in ("", "b", "ib")}
-_STANDARD = "tag:yaml.org,2002:"
+_TAGS: dict[type, str] = {
+    str: "str",
+    int: "int",
+    float: "float",
+    bool: "bool",
+    type(None): "null",
+    list: "seq",
+    tuple: "seq",
+    set: "set",
+    frozenset: "set",
+    dict: "map",
+}
 
 
 def decode(node: Node, declared: ValueType, hashable: bool = False) -> Any:
-    if node.tag and not node.tag.startswith(_STANDARD):
+    if node.tag and not node.tag.startswith(STANDARD_TAG):
         if node.tag == "!ref":
             raise node.slip("`!ref` stands for a whole argument, and cannot be used here.")
         raise node.slip(f"Unknown tag `{node.tag}`. Did you mean `!ref`? Text that starts with `!` needs quotes.")
+    value = _typed(node, declared, hashable)
+    node.read_as(_TAGS[type(value)])
+    return value
+
+
+def _typed(node: Node, declared: ValueType, hashable: bool) -> Any:
     match declared.kind:
         case Kind.STR | Kind.INPUT:
             if node.plain and not node.value:
@@ -88,7 +105,7 @@ def _untyped(node: Node, hashable: bool) -> Any:
         if hashable:
             raise node.slip("A mapping cannot be a key, or a member of a set.")
         return _dict(node, ANY, ANY)
-    if not node.plain or node.tag == _STANDARD + "str" or node.value == "None":
+    if not node.plain or node.tag == STANDARD_TAG + "str" or node.value == "None":
         return node.value
     if node.is_null:
         return None
@@ -114,6 +131,7 @@ def _float(node: Node) -> float | None:
 def boolean(node: Node) -> bool:
     if _plain(node) not in _BOOLS:
         raise node.mismatch("true or false")
+    node.read_as("bool")
     return _BOOLS[_plain(node)]
 
 
@@ -125,6 +143,7 @@ def integer(node: Node, least: int | None = None, most: int | None = None) -> in
         raise node.mismatch(f"a whole number from {least} up")
     if most is not None and number > most:
         raise node.mismatch(f"a whole number up to {most:,}")
+    node.read_as("int")
     return number
 
 
@@ -132,6 +151,8 @@ def quantity(node: Node, units: dict[str, Any], wanted: str) -> Fraction:
     found = _QUANTITY.fullmatch(node.value.strip().lower()) if isinstance(node.value, str) else None
     if not found or found[2] not in units:
         raise node.mismatch(wanted)
+    for kind in ("int", "float", "str"):
+        node.read_as(kind)
     return Fraction(Fraction(found[1]) * units[found[2]])
 
 

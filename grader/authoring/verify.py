@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader import submission as submissions
-from grader.authoring import probing
+from grader.authoring import probing, tolerances
 from grader.engine import Grader, Suite
 from grader.model.errors import CodeTimeout, GraderError, suggest
 from grader.model.result import Part, Result, Verdict
@@ -35,6 +35,8 @@ def claim(text: str, fault: str) -> Claim:
 def verify(grader: Grader, suite: Suite) -> Iterator[Claim]:
     assignment = grader.assignment
     languages = [entry.language for entry in assignment.entries]
+    for warning in assignment.warnings:
+        yield Claim(Standing.WARNING, str(warning))
     if not any((assignment.reference / language).is_dir() for language in languages):
         yield claim("There is a reference", f"Put a solution in {assignment.reference / languages[0]}.")
     for language in languages:
@@ -44,6 +46,9 @@ def verify(grader: Grader, suite: Suite) -> Iterator[Claim]:
             yield Claim(Standing.WARNING, f"There is no {language} reference, so nothing shows that it can pass")
         if (folder := assignment.template / language).is_dir():
             yield _template(_grade(grader, suite, folder), language)
+    for where, expected in tolerances.passed_by_zero(suite).items():
+        advice = "Use a `relative` tolerance, like `tolerance: {relative: 1e-6}`."
+        yield Claim(Standing.WARNING, f"{where}: 0 passes for {expected}, as it is within the tolerance", advice)
     try:
         yield from _made_up_answers(grader, suite)
     except CodeTimeout as error:

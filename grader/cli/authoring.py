@@ -1,20 +1,19 @@
 """`grader new`, `grader verify` and `grader export`."""
 
-import sys
 from collections.abc import Iterable
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli.console import Status, progress_bar, say
+from grader.cli.console import Status, progress_bar, say, warn
 from grader.model.errors import UsageError, suggest
 from grader.model.text import count, one_line, visible
 
 if TYPE_CHECKING:
     from grader.authoring.verify import Claim
 
+_DEFAULT_PROBLEM = "Autograded"
 _COLOURS = {"✓": "green", "!": "yellow", "✗": "red"}
 
 
@@ -43,8 +42,7 @@ def verify(assignment: str, mutants: bool) -> Status:
     from grader.authoring.verify import verify as claims_of
     from grader.model.errors import ReferenceFails
 
-    with redirect_stdout(sys.stderr):
-        loaded = assignments.load(assignments.find(assignment))
+    loaded = assignments.load(assignments.find(assignment))
     with engine.Grader(loaded) as grader:
         try:
             suite = grader.with_answers(engine.expand(loaded))
@@ -56,6 +54,8 @@ def verify(assignment: str, mutants: bool) -> Status:
             with progress_bar("Mutants") as progress:
                 claims = list(verify_mutants(grader, suite, progress))
             failed = _show(claims)
+        elif mutants:
+            warn("`--mutants` has no effect until the checks above pass.")
     say(f"\n{count(failed, 'thing')} to mend." if failed else one_line(f"`{loaded.id}` is verified."))
     return Status.FAILED if failed else Status.PASSED
 
@@ -82,7 +82,9 @@ def _show(claims: "Iterable[Claim]") -> int:
     help="The template's language, the first by default; or the only one that a platform accepts.",
 )
 @click.option("--allow-basic", is_flag=True, help="Run hidden cases even where the platform gives no isolation.")
-@click.option("--problem", default="Autograded", show_default=True, help="The name of Autolab's problem for the score.")
+@click.option(
+    "--problem", default=_DEFAULT_PROBLEM, show_default=True, help="The name of Autolab's problem for the score."
+)
 @click.option(
     "--time-limit",
     metavar="TIME",
@@ -116,6 +118,12 @@ def export(
     if ":" in problem:
         raise UsageError("Autolab cannot read a problem's name that holds a colon.")
     seconds = platforms.time_limit(target, time_limit)
+    for warning in loaded.warnings:
+        warn(warning)
+    if allow_basic and target == "student":
+        warn("`--allow-basic` has no effect: it is for Gradescope and Autolab.")
+    if problem != _DEFAULT_PROBLEM and target != "autolab":
+        warn("`--problem` has no effect: it is for Autolab.")
     out = out / "autograder.zip" if target == "gradescope" and out.is_dir() else out
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise UsageError(f"{out} is in the way. Remove it, or give another --out.")

@@ -31,6 +31,10 @@ def complain(text: str) -> None:
     click.echo(visible(text), err=True)
 
 
+def warn(warning: object) -> None:
+    complain(f"Warning: {warning}")
+
+
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     """Shows itself on a terminal's standard error, once the work has taken a moment."""

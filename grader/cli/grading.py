@@ -1,16 +1,15 @@
 """`grader grade` and `grader check`."""
 
-import sys
 import time
 from collections.abc import Callable, Mapping
-from contextlib import redirect_stdout, suppress
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from grader.cli.console import Status, complain, progress_bar, say
+from grader.cli.console import Status, complain, progress_bar, say, warn
 from grader.model.errors import UsageError
 
 if TYPE_CHECKING:
@@ -24,6 +23,7 @@ isolation_option = click.option(
     help="How student code is confined; auto takes the strongest level that works.",
 )
 REPORT = click.Path(dir_okay=False, allow_dash=True)
+_AUDIENCES = click.Choice(["staff", "student"])
 
 
 Command = TypeVar("Command", bound=Callable[..., object])
@@ -33,9 +33,6 @@ _WATCH_SECONDS = 0.3
 def grading_options(command: Command) -> Command:
     for option in (
         isolation_option,
-        click.option(
-            "--audience", type=click.Choice(["staff", "student"]), default="staff", help="Students see no hidden case."
-        ),
         click.option("-k", "keyword", metavar="TEXT", help="Run only the groups and cases with TEXT in their name."),
         click.option("--html", type=REPORT, help="Write a self-contained page."),
         click.option("--junit", type=REPORT, help="Write a JUnit XML report."),
@@ -49,14 +46,14 @@ def _grader(assignment: str, submission: Path, isolation: str) -> "Grader":
     from grader import assignment as assignments
     from grader import engine
 
-    with redirect_stdout(sys.stderr):  # An author's code may print, and standard output may be carrying a report.
-        loaded = assignments.load(assignments.find(assignment))
-        return engine.Grader(loaded, isolation, private=[submission.absolute().parent])
+    loaded = assignments.load(assignments.find(assignment))
+    return engine.Grader(loaded, isolation, private=[submission.absolute().parent])
 
 
 @click.command()
 @click.argument("assignment")
 @click.argument("submission", type=click.Path(path_type=Path))
+@click.option("--audience", type=_AUDIENCES, default="staff", help="Students see no hidden case.")
 @grading_options
 def grade(
     assignment: str, submission: Path, keyword: str | None, audience: str, isolation: str, **reports: str | None
@@ -65,7 +62,10 @@ def grade(
     from grader import engine
 
     check_targets(reports)
-    with _grader(assignment, submission, isolation) as grader, redirect_stdout(sys.stderr):
+    with _grader(assignment, submission, isolation) as grader:
+        if audience == "staff":
+            for warning in grader.assignment.warnings:
+                warn(warning)
         handed_in = grader.read(submission, without=_paths(reports))
         with progress_bar("Grading") as progress:
             suite = engine.expand(grader.assignment)
@@ -79,6 +79,7 @@ def grade(
 @click.argument("assignment", required=False)
 @click.argument("submission", required=False, type=click.Path(path_type=Path))
 @click.option("--watch", is_flag=True, help="Check again whenever a file changes, until Ctrl-C.")
+@click.option("--audience", type=_AUDIENCES, default="student", hidden=True)  # Released bundles' workflows give it.
 @grading_options
 def check(
     assignment: str | None,
@@ -94,6 +95,8 @@ def check(
     from grader.engine import checking
 
     check_targets(reports)
+    if audience == "staff":
+        warn("`--audience staff` has no effect: `check` runs only public cases. `grader grade` runs them all.")
     bundle = assignments.find_bundle(Path.cwd())
     if bundle and (not assignment or (not submission and Path(assignment).is_file())):
         assignment, submission = str(bundle), Path(assignment or bundle.parent)
@@ -108,7 +111,7 @@ def check(
 
         def once() -> Status:
             nonlocal suite
-            with redirect_stdout(sys.stderr), progress_bar("Checking") as progress:
+            with progress_bar("Checking") as progress:
                 suite = grader.with_answers(suite) if watch else suite
                 result = checking.check(grader, suite, path, progress)
             return publish(result.for_student(), reports)

@@ -53,11 +53,13 @@ def notes(suite: Suite, program: Program) -> Iterator[str]:
 
 def _rule(group: Group, program: Program) -> Judgement:
     assert group.rule
-    # What is required may stand in code with a syntax error, which has cost its cases already.
-    unknowable = group.rule.kind is RuleKind.REQUIRE and program.build.partial and group.worth is not Worth.POINTS
-    if unknowable or group.rule.language not in ("", program.entry.language):
+    rule = group.rule
+    if rule.language not in ("", program.entry.language):
         return Judgement(Verdict.PASSED)
-    return judge_rule(group.rule, program.build, program.submission.files)
+    if rule.kind is RuleKind.REQUIRE and group.worth is not Worth.POINTS:
+        # What is required may stand in code with a syntax error, which has cost its cases already.
+        rule = rule._replace(names=tuple(name for name in rule.names if not program.build.may_use_unread(name)))
+    return judge_rule(rule, program.build, program.submission.files)
 
 
 def _item(planned: Planned, finding: Finding) -> _Item:

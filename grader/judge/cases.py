@@ -9,7 +9,7 @@ from typing import Any
 from grader.judge import accidents
 from grader.judge.compare import difference, lines_of, text_difference, wrong_type
 from grader.judge.exceptions import is_expected, usual_name
-from grader.model.assignment import Case, Step
+from grader.model.assignment import EXACT, Case, Step
 from grader.model.checking import CheckerFailed, Fault, Run
 from grader.model.observation import Frame, Observation, Outcome
 from grader.model.result import Feedback, Judgement, Verdict
@@ -146,7 +146,7 @@ class Judge:
 def _effects(step: Step, args: dict[str, Any], outcome: Outcome) -> Feedback | None:
     """All but the result: arguments, output, files and exit status."""
     for name in step.unchanged:
-        if difference(args[name], outcome.after[name], ANY, 0):
+        if difference(args[name], outcome.after[name], ANY, EXACT):
             reason = f"It changed its argument `{name}` to {show(outcome.after[name])}. Work on a copy instead."
             return Feedback(reason, "changes its argument")
     oracle = step.reference if step.oracle else None

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from grader.model.assignment import Tolerance
 from grader.model.text import count, unix_lines
 from grader.model.values import ANY, Foreign, Kind, ValueType, misfit, ordered, show, type_name
 
@@ -26,7 +27,7 @@ def wrong_type(value: object, declared: ValueType) -> Difference | None:
     return Difference(f"{subject} is {what}{value_shown}, but it must be {wanted}.", f"gives {what} for {found.wanted}")
 
 
-def difference(expected: Any, got: Any, declared: ValueType, tolerance: float, path: str = "") -> Difference | None:
+def difference(expected: Any, got: Any, declared: ValueType, tolerance: Tolerance, path: str = "") -> Difference | None:
     if declared.kind is Kind.OPTIONAL:
         declared = declared.items[0]
     subject = f"result{path}" if path else "The result"
@@ -64,10 +65,10 @@ def difference(expected: Any, got: Any, declared: ValueType, tolerance: float, p
     return None
 
 
-def _same_scalar(expected: Any, got: Any, tolerance: float) -> bool:
+def _same_scalar(expected: Any, got: Any, tolerance: Tolerance) -> bool:
     if isinstance(expected, float):
         both_nan = math.isnan(expected) and math.isnan(got)
-        return both_nan or math.isclose(expected, got, rel_tol=tolerance, abs_tol=tolerance)
+        return both_nan or tolerance.accepts(expected, got)
     return bool(expected == got)
 
 
@@ -79,7 +80,7 @@ def _scalar_difference(expected: object, got: object, subject: str) -> Differenc
 
 
 def _membership(
-    expected: Collection[Any], got: Collection[Any], subject: str, noun: str, declared: ValueType, tolerance: float
+    expected: Collection[Any], got: Collection[Any], subject: str, noun: str, declared: ValueType, tolerance: Tolerance
 ) -> Difference | None:
     inner = declared.items[0] if declared.items else ANY
     twins = {member: member for member in got}  # Python takes 1 for True, so equal members are compared again.

@@ -9,7 +9,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from grader.model.errors import Where
+from grader.model.errors import Problem, Where
 from grader.model.observation import Outcome
 from grader.model.text import clip
 from grader.model.values import Kind, Ref, Signature, show
@@ -32,6 +32,20 @@ class Limits(NamedTuple):
         return 2 * self.time + 1
 
 
+class Tolerance(NamedTuple):
+    """How far two floats may differ. It is enough to be within either bound."""
+
+    absolute: float = 0.0
+    relative: float = 0.0
+
+    def accepts(self, expected: float, got: float) -> bool:
+        return math.isclose(expected, got, rel_tol=self.relative, abs_tol=self.absolute)
+
+
+EXACT = Tolerance()
+DEFAULT_TOLERANCE = Tolerance(1e-9, 1e-9)
+
+
 @dataclass(frozen=True, slots=True)
 class Step:
     """One call, or (without a signature) one run of the program, and what is expected of it."""
@@ -44,7 +58,7 @@ class Step:
     stdin: str = ""
     argv: tuple[str, ...] = ()
     returns: tuple[Any, ...] = ()  # the one expected value, or nothing: None is a value
-    tolerance: float = 1e-9
+    tolerance: Tolerance = DEFAULT_TOLERANCE
     raises: str = ""
     stdout: str | None = None
     exit_code: int | None = None
@@ -235,6 +249,7 @@ class Assignment:
     mutant_floor: Fraction = Fraction(90)  # per cent
     frozen: Frozen | None = None
     policy: Policy = field(default_factory=Policy)
+    warnings: tuple[Problem, ...] = ()  # about what is accepted, but has no effect
     code_time: float = CODE_TIME
     code: object = field(default=None, compare=False, repr=False)  # for `AuthorCode.of`
 

@@ -43,8 +43,13 @@ class Build:
     uses: tuple[Use, ...] = ()
     imports: tuple[Use, ...] = ()
     header: str = ""  # the comments at the top of the entry
-    partial: bool = False  # Some of the source could not be read.
+    unread_uses: frozenset[str] = frozenset()  # what source that could not be read may use, by undotted name
     left_out: Mapping[str, str] = field(default_factory=dict)  # a name, and why nothing has it
+
+    def may_use_unread(self, name: str) -> bool:
+        """Whether source that could not be read could hold a use of `name`, or the import that it needs."""
+        parts = name.split(".")
+        return parts[-1] in self.unread_uses or {"import", parts[0]} <= self.unread_uses
 
     def source_line(self, where: Where) -> str:
         lines = self.sources.get(where.file, "").split("\n")

@@ -1,6 +1,7 @@
 import pytest
 
 from grader.judge.compare import difference, text_difference
+from grader.model.assignment import DEFAULT_TOLERANCE
 from grader.model.values import ANY
 
 
@@ -18,14 +19,14 @@ from grader.model.values import ANY
     ],
 )
 def test_a_difference_is_made_visible(expected, got, said):
-    assert said in difference(expected, got, ANY, 1e-9).reason
+    assert said in difference(expected, got, ANY, DEFAULT_TOLERANCE).reason
 
 
 @pytest.mark.parametrize(
     ("expected", "got"), [({1}, frozenset({1})), ({0.3}, {0.1 + 0.2}), ([float("nan")], [float("nan")])]
 )
 def test_equal_values_do_not_differ(expected, got):
-    assert difference(expected, got, ANY, 1e-9) is None
+    assert difference(expected, got, ANY, DEFAULT_TOLERANCE) is None
 
 
 @pytest.mark.parametrize(

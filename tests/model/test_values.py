@@ -12,6 +12,7 @@ from grader.assignment import nodes, values
 from grader.judge.compare import difference
 from grader.languages.python import harness
 from grader.model import wire
+from grader.model.assignment import EXACT
 from grader.model.values import ANY, Kind, ValueType, misfit, ordered
 
 WORDS = st.sampled_from(["no", "on", "null", "1", "~", "true", "1e3", " a ", "", "<<"])
@@ -71,14 +72,14 @@ def test_a_value_comes_back_from_the_harness_as_it_went(pair):
     declared, value = pair
     there = harness.Session.decode(harness.Session.__new__(harness.Session), json.loads(json.dumps(wire.encode(value))))
     back = wire.decode(json.loads(harness.plain(there)))
-    assert back == value and not misfit(back, declared) and not difference(value, back, ANY, 0)
+    assert back == value and not misfit(back, declared) and not difference(value, back, ANY, EXACT)
 
 
 @given(typed)
 def test_yaml_is_read_by_the_declared_type(pair):
     declared, value = pair
     decoded = read(as_yaml(value), declared)
-    assert decoded == value and not difference(value, decoded, ANY, 0)
+    assert decoded == value and not difference(value, decoded, ANY, EXACT)
 
 
 TAGS = st.sampled_from(["set", "dict", "tuple", "int", "float", "foreign", "ref"])

@@ -15,7 +15,7 @@ jobs:
         with: {distribution: temurin, java-version: "17"}  # for Java
       - run: pip install "${RUNGRADER:?Set the variable RUNGRADER}"
         env: {RUNGRADER: "${{ vars.RUNGRADER }}"}
-      - run: grader check --audience student --junit report.xml --html report.html
+      - run: grader check --junit report.xml --html report.html
       - uses: actions/upload-artifact@v7
         if: always()
         with: {name: report, path: "report.*"}

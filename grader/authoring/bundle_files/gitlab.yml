@@ -4,7 +4,7 @@ check:
   script:
     - apt-get update && apt-get install --yes default-jdk-headless  # for Java
     - pip install "${RUNGRADER:?Set the variable RUNGRADER}"
-    - grader check --audience student --junit report.xml --html report.html
+    - grader check --junit report.xml --html report.html
   artifacts:
     when: always
     paths: [report.html]

@@ -64,6 +64,18 @@ def imported(tree: ast.AST, module: str, is_package: bool) -> Iterator[tuple[str
                 yield alias.asname or alias.name, ".".join(filter(None, [*base, node.module, alias.name])), node.lineno
 
 
+def possible_uses(words: set[str]) -> frozenset[str]:
+    """What a rule may call the calls and constructs of code that has these words, without any dotted prefix."""
+    names = set(words)
+    if "for" in words:
+        names |= {"loop", "comprehension"}
+    if "while" in words:
+        names.add("loop")
+    if any(name.rpartition(".")[2] in words for name in _EXITS):
+        names.add("exit")
+    return frozenset(names)
+
+
 def header(text: str) -> str:
     """The comments and strings above the first definition."""
     parts = []

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from types import CodeType
 
 from grader.languages.python import source
-from grader.languages.python.facts import imported
+from grader.languages.python.facts import imported, possible_uses
 
 LONGEST_SOURCE = 2 * 2**20
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -55,7 +55,8 @@ def _module(file: str, text: str, root: str) -> Module:
         try:
             statements.append((node, source.compiled(ast.Module([node], []), f"{root}/{file}", flags)))
         except RecursionError:
-            broken.append(source.Broken(getattr(node, "name", ""), node.lineno, "this is nested too deeply"))
+            left_out = "\n".join(text.split("\n")[node.lineno - 1 : node.end_lineno])
+            broken.append(source.Broken(getattr(node, "name", ""), node.lineno, "this is nested too deeply", left_out))
         if isinstance(node, ast.ImportFrom) and node.module == "__future__":
             flags |= sum(getattr(__future__, alias.name).compiler_flag for alias in node.names)
     return Module(file, text, tree, broken, statements)
@@ -72,6 +73,25 @@ def _split_imports(body: list[ast.stmt]) -> Iterator[ast.stmt]:
             )
         elif node is body[0] or not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)):
             yield node  # Compiled alone, any other bare string would replace the docstring.
+
+
+def unread_uses(modules: Mapping[str, Module], files: Mapping[str, bytes]) -> frozenset[str]:
+    """The names that rules might have found in the statements that do not compile."""
+    words: set[str] = set()
+    for module in modules.values():
+        for fault in module.broken:
+            words |= source.words(fault.text)
+    if "import" in words:
+        # What a broken import would have loaded was not read either.
+        unread = {module_name(file).rpartition(".")[2]: data for file, data in files.items() if file.endswith(".py")}
+        while wanted := (words & unread.keys()) - modules.keys():
+            for name in wanted:
+                words |= source.words(source.text_of(unread.pop(name)[:LONGEST_SOURCE]))
+    for name, module in modules.items() if words else ():
+        for alias, path, _ in imported(module.tree, name, False):
+            if alias in words:
+                words.add(path.rpartition(".")[2])
+    return possible_uses(words)
 
 
 def bound_names(node: ast.stmt) -> list[str]:

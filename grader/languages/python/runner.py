@@ -74,7 +74,7 @@ class PythonRunner:
             uses=tuple(facts.uses),
             imports=tuple(facts.imports),
             header=header(text),
-            partial=partial,
+            unread_uses=modules.unread_uses(needed, files),
             left_out=left_out | {name: each.why for each in omissions for name in each.names},
         )
 

@@ -34,6 +34,7 @@ class Broken(NamedTuple):
     name: str  # that they define
     line: int
     reason: str
+    text: str = ""  # all that was left out
 
 
 def text_of(data: bytes) -> str:
@@ -74,6 +75,20 @@ def _quoted_lines(text: str) -> set[int]:
     return quoted
 
 
+def words(text: str) -> set[str]:
+    """The names and keywords in code that may not compile.
+
+    Comments and docstrings do not count. Short strings do, as a stray quote makes code look like one.
+    """
+
+    def keep_code(found: re.Match[str]) -> str:
+        is_formatted = "f" in text[max(found.start() - 2, 0) : found.start()].lower()
+        is_code = found["short"] or found["open"] is not None or (found["long"] and is_formatted)
+        return found[0] if is_code else " "
+
+    return set(re.findall(r"\w+", _COMMENT_OR_STRING.sub(keep_code, text)))
+
+
 def compiled(source: str | ast.Module, path: str, flags: int = 0) -> CodeType:
     with warnings.catch_warnings(action="ignore"):
         code: CodeType = compile(source, path, "exec", flags, dont_inherit=True, optimize=0)
@@ -105,8 +120,9 @@ def parse(text: str) -> tuple[ast.Module, list[Broken]]:
     _salvage(lines, 0, len(lines), 0, broken)
     while (error := _error("\n".join(lines))) is not None:  # Parts that compile alone, but not together.
         at = min(max(error.lineno or 1, 1), len(lines)) - 1
-        broken.append(Broken("", at + 1, _explain(error, lines[at])))
-        hopeless = len(broken) > MOST_SYNTAX_ERRORS or not lines[at].strip()
+        hopeless = len(broken) >= MOST_SYNTAX_ERRORS or not lines[at].strip()
+        left_out = "\n".join(lines) if hopeless else lines[at]
+        broken.append(Broken("", at + 1, _explain(error, lines[at]), left_out))
         lines = [] if hopeless else [*lines[:at], "", *lines[at + 1 :]]
     return _tree("\n".join(lines)), broken
 
@@ -144,7 +160,8 @@ def _salvage(lines: list[str], start: int, end: int, indent: int, broken: list[B
                 margin = lines[top][: len(lines[top]) - len(lines[top].lstrip())]
                 if _is_after_definition(lines, top, at) and not _error("\n".join(prefix + lines[top:at])):
                     top = at
-                broken.append(Broken(_name(lines[top : starts[last]]), at + 1, _explain(error, lines[at])))
+                statement = lines[top : starts[last]]
+                broken.append(Broken(_name(statement), at + 1, _explain(error, lines[at]), "\n".join(statement)))
                 lines[top : starts[last]] = [f"{margin}pass" if indent else ""] + [""] * (starts[last] - top - 1)
         first = last
 
