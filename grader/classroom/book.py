@@ -83,8 +83,7 @@ class Book:
             if key in renamed:
                 self.students[key] = self.students.pop(renamed[key])
                 self.students[key].former_keys.append(renamed[key])
-            record = self.students.setdefault(key, Record())
-            record.ids = tuple(sorted({*record.ids, *ids}))
+            self.students.setdefault(key, Record()).ids = ids
         return renamed
 
     def encode(self) -> bytes:

@@ -93,9 +93,9 @@ def migrate(fields: Mapping[str, object], out: Path, platform: str, submissions:
 
 
 def _ids(key: str, platform: str) -> tuple[str, ...]:
-    """The keys of Canvas and Moodle end in the student's id."""
+    """A Canvas key ends in the student's id. Moodle's may end in a team's, which another student can share."""
     name, _, number = key.rpartition("_")
-    if platform in ("Canvas", "Moodle") and name and number.isdigit():
+    if platform == "Canvas" and name and number.isdigit():
         return (f"{platform}:{number}",)
     return ()
 

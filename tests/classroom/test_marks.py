@@ -214,3 +214,10 @@ def test_a_record_moves_only_to_one_newcomer_with_its_id(later, renamed):
     book = Book("task")
     book.enrol({"lee_1": ("Canvas:1",), "bo_2": ("Canvas:2",)})
     assert book.enrol(later) == renamed
+
+
+def test_a_newcomer_does_not_inherit_through_an_id_that_was_corrected():
+    book = Book("task")
+    book.enrol({"ann": ("roster:2",)})
+    book.enrol({"ann": ("roster:1",)})
+    assert book.enrol({"bo": ("roster:2",)}) == {}

@@ -79,6 +79,13 @@ def test_an_old_canvas_mark_follows_the_id(data):
     assert book.students["kimann_101"].marks["Style"].score == Fraction(3, 2)
 
 
+def test_the_old_mark_of_a_moodle_team_does_not_go_to_the_student_with_its_number(data):
+    fields = old_book(data) | {"marks": [["Team A_7", "Style", "2", "", ""]]}
+    book = migrate(fields, data / "out", "Moodle", lambda key: [])
+    book.enrol({"Jo_7": ("Moodle:7",)})
+    assert book.students["Jo_7"].marks == {}
+
+
 def test_the_old_book_is_backed_up_and_the_pickles_go(data):
     state = data / "out/.state"
     original = (state / "book.json").read_bytes()
