@@ -19,6 +19,7 @@ class Compiled(NamedTuple):
     build: Build
     program: bytes = b""  # for the harness
     reusable: bool = False  # A new class loader is enough to start it afresh.
+    package: str = ""  # of the entry
 
 
 class Compiler:
@@ -58,9 +59,8 @@ class Compiler:
             imports=tuple(map(_use, reply["imports"])),
             header=reply["header"],
         )
-        return Compiled(
-            build, json.dumps({key: reply[key] for key in ("entry", "classes")}).encode(), reply["reusable"]
-        )
+        program = json.dumps({key: reply[key] for key in ("entry", "classes")}).encode()
+        return Compiled(build, program, reply["reusable"], reply["entry"].rpartition(".")[0])
 
     def _ask(self, request: dict[str, Any]) -> Any:
         """None if the submission is more than the compiler can take."""
@@ -95,6 +95,10 @@ class Compiler:
             )
         if (found := reply["entry"].rpartition(".")[2]) != name:
             notes.append(f"The class {found} was taken as {name}.")
+        for file, line, imported in reply["removed_imports"]:
+            notes.append(
+                f"{file} line {line}: the import of {imported} does not compile. Nothing uses it, so it was left out."
+            )
         return tuple(notes)
 
     def _functions(self, rows: list[Any]) -> tuple[Function, ...]:
@@ -124,6 +128,6 @@ def _use(row: list[Any]) -> Use:
 
 def _first_error(errors: list[Any], build: Build) -> str:
     file, line, message = errors[0]
-    rest = f"\nThere {'is' if len(errors) == 2 else 'are'} {count(len(errors) - 1, 'more error')}; mend this one first."
+    rest = f"\nThere {'is' if len(errors) == 2 else 'are'} {count(len(errors) - 1, 'more error')}; fix this one first."
     quoted = clip(build.source_line(Where(file, line)), 200)
     return f"It does not compile.\n{file} line {line}:    {quoted}\n{clip(message, 1000)}{rest if errors[1:] else ''}"

@@ -17,6 +17,7 @@ INSTALL = (
     "default-jdk-headless. Elsewhere, install Eclipse Temurin, and put javac on the PATH or set JAVA_HOME."
 )
 _TOOLS = Path(__file__).with_name("tools")
+_FONTS = ("/etc/fonts", "/usr/share/fonts", "/usr/share/fontconfig", "/usr/local/share/fonts", "/var/cache/fontconfig")
 
 
 class Jdk(NamedTuple):
@@ -28,11 +29,7 @@ class Jdk(NamedTuple):
         return str(self.home / "bin" / "java")
 
     def folders(self) -> tuple[Path, ...]:
-        """What it reads. Linux distributions move its configuration to /etc, and conda keeps libraries beside it."""
-        moved = (self.home / name for name in ("lib/jvm.cfg", "conf/security/java.security", "conf/logging.properties"))
-        beside = (self.home.parent / name for name in ("libz.so.1", "libstdc++.so.6", "libgcc_s.so.1"))
-        etc = Path("/etc")
-        return (self.home, *moved, *beside, *etc.glob("java*"), *etc.glob("crypto-policies/back-ends/java*"))
+        return folders(self.home)
 
     def compile(self, sources: list[Path], target: Path) -> None:
         command = [
@@ -46,6 +43,19 @@ class Jdk(NamedTuple):
         done = subprocess.run([*command, "-cp", target, "-d", target, *sources], capture_output=True, check=False)
         if done.returncode:
             raise GraderError(f"javac failed:\n{done.stderr.decode(errors='replace')[:2000]}")
+
+
+def folders(home: Path) -> tuple[Path, ...]:
+    """What the JDK in `home` reads. Linux distributions move its configuration to /etc, and conda has a prefix."""
+    moved = [home / name for name in ("lib/jvm.cfg", "conf/security/java.security", "conf/logging.properties")]
+    etc = Path("/etc")
+    configuration = [*moved, *etc.glob("java*"), *etc.glob("crypto-policies/back-ends/java*")]
+    fonts = [Path(folder) for folder in _FONTS]
+    beside = [home.parent / name for name in ("libz.so.1", "libstdc++.so.6", "libgcc_s.so.1")]
+    prefix = home.parent.parent
+    if (prefix / "conda-meta").is_dir():  # It has its own libraries for drawing, and its own fonts.
+        beside += [prefix / name for name in ("lib", "fonts", "etc/fonts", "share/fontconfig", "var/cache/fontconfig")]
+    return (home, *configuration, *fonts, *beside)
 
 
 def find() -> Jdk:

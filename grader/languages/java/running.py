@@ -1,17 +1,19 @@
 """Running cases against a compiled Java submission, in a warm JVM for as long as that is safe."""
 
+import os
 import shutil
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
 from grader.languages import conversation
-from grader.languages.java import compiling, jdk, types
-from grader.languages.runner import beside, working_files
+from grader.languages.java import compiling, jdk, resources, types
+from grader.languages.runner import working_files
 from grader.model.assignment import Assignment, Case, Entry, Limits, Step
 from grader.model.errors import GraderError
-from grader.model.observation import Observation, Outcome
+from grader.model.observation import Observation, Outcome, Stop
 from grader.model.submission import Build, Submission
 from grader.sandbox import Isolation, Launch, Needs, Process, Sandbox
 
@@ -19,7 +21,18 @@ _OPTIONS = """-XX:+UseSerialGC -XX:-UsePerfData -XX:ActiveProcessorCount=2 -XX:-
     -XX:-UseContainerSupport -XX:+DisplayVMOutputToStderr -XX:-OmitStackTraceInFastThrow -XX:+DisableAttachMechanism
     -XX:+IgnoreUnrecognizedVMOptions -Xlog:disable -Xshare:auto -Djava.awt.headless=true -Duser.timezone=UTC
     -Duser.language=en -Duser.country=US -Dfile.encoding=UTF-8 -Dstdout.encoding=UTF-8 -Dstderr.encoding=UTF-8"""
-_DETACHED = ("--add-opens=java.base/java.io=ALL-UNNAMED", "-Drungrader.detach=true")
+# Identity hashes count up, so that in a new JVM they are the same on every run.
+_COUNTED_HASHES = ("-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=3")
+_SINGLE_USE = (
+    "-Drungrader.singleUse=true",
+    "--add-opens=java.base/java.io=ALL-UNNAMED",
+    "--add-opens=java.base/java.util.concurrent=ALL-UNNAMED",
+)
+# Java cannot renumber a descriptor. A shell moves the grader's two aside, so that /dev/stdin is the call's input.
+_MOVE_STREAMS = ("/bin/sh", "-c", ': >../stdin && exec "$@" 3<&0 4>&1 <../stdin >>../stdout', "sh")
+_MOVED_STREAMS = ("-Drungrader.requests=3", "-Drungrader.replies=4")
+_READY = b'{"returned":null}'
+_NO_THREAD = "no thread"  # as in Session.java
 # The memory limit is the heap's. The JVM itself and its stack come on top, as do its own threads and start-up.
 _OWN_MEMORY, _OWN_THREADS, _OWN_SECONDS = 512 * 2**20, 24, 0.5
 
@@ -49,38 +62,59 @@ class JavaRunner:
         self._working: dict[str, bytes] = {}
         self._warm: dict[int, _Jvm] = {}
 
-    def _java(self, *args: str) -> Launch:
-        return Launch((self._jdk.java, *_OPTIONS.split(), "-cp", str(self._tools), *args), reserves_addresses=True)
+    def _java(self, *args: str, class_path: tuple[str, ...] = ()) -> Launch:
+        folders = os.pathsep.join((str(self._tools), *class_path))
+        return Launch((self._jdk.java, *_OPTIONS.split(), "-cp", folders, *args), reserves_addresses=True)
 
     def _harness(self, mode: str, limits: Limits, lane: int) -> Launch:
         scratch = self.sandbox.lane(lane).scratch
+        stage = self.sandbox.stage
         options = [f"-Xmx{_heap(limits) // 1024}k", f"-Djava.io.tmpdir={scratch}", f"-Duser.home={scratch}"]
-        options += [
-            "-XX:+UnlockExperimentalVMOptions",
-            "-XX:hashCode=3",
-        ]  # Identity hashes count up: no chance in them.
-        options += _DETACHED if mode == "calls" and not self._compiled.reusable else ()
-        return self._java(*options, "rungrader.Harness", mode, str(self.sandbox.stage / "program.json"))
+        options += _COUNTED_HASHES
+        harness = ("rungrader.Harness", mode, str(stage / "program.json"))
+        if self._compiled.reusable:
+            return self._java(*options, *harness)
+        options += _SINGLE_USE
+        shell: tuple[str, ...] = ()
+        if mode == "calls" and sys.platform != "win32":
+            shell = _MOVE_STREAMS
+            options += _MOVED_STREAMS
+        launch = self._java(*options, *harness, class_path=(str(stage / "resources"), "."))
+        return launch._replace(argv=shell + launch.argv)
 
     def build(self, submission: Submission, path: str) -> Build:
         self._end_jvms()
         self._compiled = self._compiler.compile(submission, path)
-        self.sandbox.put({"program.json": self._compiled.program})
-        # A Java program is run from the top of its project, which is above `src`.
-        own = beside(
-            submission, f"/{path}".rpartition("/src/")[0].lstrip("/") + "/src" if "/src/" in f"/{path}" else path
-        )
-        own = own or dict(submission.files)
+        staged = {"program.json": self._compiled.program}
+        if not self._compiled.reusable:  # Only such code can ask for a resource.
+            for name, data in resources.class_path_files(submission, path, self._compiled.package).items():
+                staged[f"resources/{name}"] = self._data.get(name, data)
+        self.sandbox.put(staged)
+        own = resources.project_files(submission, path)
         self._working, notes = working_files(own, self._data, self._assignment.limits.disk)
         return replace(self._compiled.build, notes=self._compiled.build.notes + notes)
 
     def run(self, case: Case, lane: int, hidden: bool) -> Observation:
         if case.steps[0].signature is None:
-            self._end_jvm(lane)
-            roomier = replace(case, limits=_with_jvm(case.limits)._replace(time=case.limits.time + _OWN_SECONDS))
-            return conversation.run_program(
-                self.sandbox.lane(lane), self._harness("run", case.limits, lane), roomier, self._working
-            )
+            observation = self._run_program(case, lane)
+        else:
+            observation = self._run_calls(case, lane, hidden)
+        last = observation.outcomes[-1]
+        if last.stop is Stop.MEMORY and last.detail == _NO_THREAD:  # Past the case's limit, the stop is another.
+            raise GraderError("The machine refused the JVM a thread.")
+        return observation
+
+    def _run_program(self, case: Case, lane: int) -> Observation:
+        self._end_jvm(lane)
+        track = self.sandbox.lane(lane)
+        roomier = replace(case, limits=_with_jvm(case.limits)._replace(time=case.limits.time + _OWN_SECONDS))
+        observation = conversation.run_program(track, self._harness("run", case.limits, lane), roomier, self._working)
+        if track.read("../started", 1) is None:
+            (outcome,) = observation.outcomes
+            raise GraderError(f"The JVM did not start. {(outcome.stderr + outcome.stdout)[:1000]}")
+        return observation
+
+    def _run_calls(self, case: Case, lane: int, hidden: bool) -> Observation:
         with self.converse(case, lane, hidden) as talk:
             seen = talk.run(case, self._assignment.api.get(self._assignment.setup))
             seen = conversation.settle(seen, *talk.process.used())
@@ -133,7 +167,7 @@ def _renew(process: Process, limits: Limits) -> bool:
     process.forget_output()
     process.restart_clock(limits)
     process.send(b'{"fresh": true}')
-    return process.receive() is not None
+    return process.receive() == _READY
 
 
 def _heap(limits: Limits) -> int:

@@ -2,13 +2,12 @@
 package rungrader;
 
 import com.sun.source.tree.CompilationUnitTree;
-import com.sun.source.util.JavacTask;
 import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
-import java.io.Writer;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -18,31 +17,24 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import javax.tools.Diagnostic;
-import javax.tools.DiagnosticCollector;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
-import javax.tools.JavaCompiler;
-import javax.tools.JavaFileManager;
 import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
-import javax.tools.ToolProvider;
 
-public final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
-    private static final JavaCompiler JAVAC = ToolProvider.getSystemJavaCompiler();
-    private static final List<String> OPTIONS = List.of("-proc:none", "-implicit:none", "-g", "-nowarn", "-Xlint:none");
+public final class Compiler extends ForwardingJavaFileManager<StandardJavaFileManager> {
     private final Map<String, String> classes = new TreeMap<>();
     private final List<Source> sources = new ArrayList<>();
     private final Map<URI, Source> byUri = new TreeMap<>();
 
-    private Compiler(JavaFileManager platform) {
+    private Compiler(StandardJavaFileManager platform) {
         super(platform);
     }
 
     public static void main(String[] args) throws Exception {
-        StandardJavaFileManager platform = JAVAC.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8);
-        platform.setLocation(StandardLocation.CLASS_PATH, List.of());
+        StandardJavaFileManager platform = Analysis.JAVAC.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8);
         platform.setLocation(StandardLocation.SOURCE_PATH, List.of());
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         System.out.println("{}");
@@ -59,12 +51,13 @@ public final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
     }
 
     private Map<String, Object> compile(Map<String, Object> request) throws Exception {
+        fileManager.setLocation(StandardLocation.CLASS_PATH, List.of()); // Students' own code cannot name these tools.
         for (Map.Entry<?, ?> file : ((Map<?, ?>) request.get("files")).entrySet()) {
             Source source = new Source((String) file.getKey(), (String) file.getValue());
             sources.add(source);
             byUri.put(source.toUri(), source);
         }
-        for (CompilationUnitTree unit : task(sources, new DiagnosticCollector<>()).parse()) {
+        for (CompilationUnitTree unit : new Analysis(this, sources).units) {
             sourceOf(unit.getSourceFile()).index(unit);
         }
         Source main = sources.get(0);
@@ -77,38 +70,62 @@ public final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
         List<String> paths = new ArrayList<>();
         needed.forEach(source -> paths.add(source.path));
         reply.put("files", paths);
-        DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
-        JavacTask task = task(needed, diagnostics);
-        Iterable<? extends CompilationUnitTree> units = task.parse();
-        if (errors(diagnostics).isEmpty()) {
-            task.analyze();
+        Analysis analysis = Analysis.typed(this, needed);
+        BrokenImports imports = new BrokenImports();
+        if (!analysis.errors().isEmpty() && !analysis.hasSyntaxErrors) {
+            analysis = withoutBrokenImports(analysis, needed, imports);
         }
-        if (errors(diagnostics).isEmpty()) {
-            Facts facts = new Facts(task, main.qualify(entry)); // Before `generate`, which rewrites the trees.
-            for (CompilationUnitTree unit : units) {
-                facts.read(unit, sourceOf(unit.getSourceFile()));
-            }
-            reply.putAll(facts.report());
-            task.generate();
+        if (analysis.errors().isEmpty()) {
+            reply.putAll(facts(analysis, main.qualify(entry))); // Before `generate`, which rewrites the trees.
+            analysis = seeded(analysis, needed);
+            analysis.task.generate();
         }
-        reply.put("errors", errors(diagnostics));
+        reply.put("removed_imports", imports.removed);
+        reply.put("errors", errors(analysis));
         return reply;
     }
 
-    private JavacTask task(List<Source> files, DiagnosticCollector<JavaFileObject> diagnostics) {
-        return (JavacTask) JAVAC.getTask(Writer.nullWriter(), this, diagnostics, OPTIONS, null, files);
+    private Analysis withoutBrokenImports(Analysis original, List<Source> needed, BrokenImports imports) throws IOException {
+        for (CompilationUnitTree unit : original.units) {
+            imports.removeFrom(sourceOf(unit.getSourceFile()), unit, original);
+        }
+        if (imports.removed.isEmpty()) {
+            return original;
+        }
+        Analysis without = Analysis.typed(this, needed);
+        return imports.mayBeNeeded(without) ? original : without;
+    }
+
+    private Map<String, Object> facts(Analysis analysis, String entry) {
+        Facts facts = new Facts(analysis.task, entry);
+        for (CompilationUnitTree unit : analysis.units) {
+            facts.read(unit, sourceOf(unit.getSourceFile()));
+        }
+        return facts.report();
+    }
+
+    /** The same code with fixed seeds. If that does not compile, the student's code is run as it is. */
+    private Analysis seeded(Analysis original, List<Source> needed) throws IOException {
+        boolean rewritten = false;
+        for (CompilationUnitTree unit : original.units) {
+            rewritten |= Seeding.rewrite(sourceOf(unit.getSourceFile()), unit, original.trees());
+        }
+        if (!rewritten) {
+            return original;
+        }
+        fileManager.setLocation(StandardLocation.CLASS_PATH, List.of(new File(System.getProperty("java.class.path"))));
+        Analysis seeded = Analysis.typed(this, needed);
+        return seeded.errors().isEmpty() ? seeded : original;
     }
 
     private Source sourceOf(JavaFileObject file) {
         return file == null ? sources.get(0) : byUri.get(file.toUri());
     }
 
-    private List<Object> errors(DiagnosticCollector<JavaFileObject> diagnostics) {
+    private List<Object> errors(Analysis analysis) {
         List<Object> errors = new ArrayList<>();
-        for (Diagnostic<? extends JavaFileObject> each : diagnostics.getDiagnostics()) {
-            if (each.getKind() == Diagnostic.Kind.ERROR) {
-                errors.add(List.of(sourceOf(each.getSource()).name, each.getLineNumber(), each.getMessage(Locale.ROOT)));
-            }
+        for (Diagnostic<? extends JavaFileObject> each : analysis.errors()) {
+            errors.add(List.of(sourceOf(each.getSource()).name, each.getLineNumber(), each.getMessage(Locale.ROOT)));
         }
         return errors;
     }

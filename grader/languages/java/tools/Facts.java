@@ -32,6 +32,7 @@ final class Facts extends TreePathScanner<Void, Void> {
     private final Elements elements;
     private final String entry;
     private final Reach reach;
+    private final IdentityHashes hashes;
     private final Map<Element, Function> functions = new LinkedHashMap<>();
     private final List<Object> uses = new ArrayList<>();
     private final List<Object> imports = new ArrayList<>();
@@ -46,6 +47,7 @@ final class Facts extends TreePathScanner<Void, Void> {
         trees = Trees.instance(task);
         elements = task.getElements();
         reach = new Reach(elements);
+        hashes = new IdentityHashes(trees, reach);
     }
 
     void read(CompilationUnitTree next, Source file) {
@@ -55,6 +57,7 @@ final class Facts extends TreePathScanner<Void, Void> {
             header = unit.getTypeDecls().isEmpty() ? "" : source.text.substring(0, (int) start(unit.getTypeDecls().get(0)));
         }
         scan(new TreePath(unit), null);
+        hashes.scan(new TreePath(unit), null);
     }
 
     Map<String, Object> report() {
@@ -72,7 +75,8 @@ final class Facts extends TreePathScanner<Void, Void> {
             int arity = method instanceof ExecutableElement ? ((ExecutableElement) method).getParameters().size() : -1;
             rows.add(List.of(nameOf(method), arity, function.file, function.line, function.lines.size(), calls, mayCall));
         });
-        return Json.object("functions", rows, "uses", uses, "imports", imports, "header", header, "reusable", reach.harmless);
+        boolean reusable = reach.harmless && !hashes.noticed;
+        return Json.object("functions", rows, "uses", uses, "imports", imports, "header", header, "reusable", reusable);
     }
 
     private boolean overridesAny(Element method, Set<Element> callees) {
@@ -116,7 +120,10 @@ final class Facts extends TreePathScanner<Void, Void> {
             }
         }
         if (node instanceof ExpressionTree) {
-            reach.touch(element(node), trees.getTypeMirror(new TreePath(getCurrentPath(), node)));
+            reach.touch(element(node));
+        }
+        if (node instanceof LiteralTree) {
+            reach.mention(((LiteralTree) node).getValue());
         }
         return super.scan(node, nothing);
     }

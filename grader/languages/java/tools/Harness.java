@@ -3,7 +3,6 @@ package rungrader;
 
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
-import java.io.ByteArrayInputStream;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -11,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -18,30 +18,21 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
 
 public final class Harness extends Thread {
     private static final long STACK = 64L << 20;
     private static final byte[] NO_MEMORY = "{\"stop\":\"memory\"}\n".getBytes(StandardCharsets.US_ASCII);
+    /** Set for code that can reach beyond its class loader. It has this JVM to itself, with the JDK opened to the harness. */
+    private static final boolean SINGLE_USE = Boolean.getBoolean("rungrader.singleUse");
     private final String[] args;
     private final Map<String, Object> program;
     private OutputStream replies;
     private PrintStream out;
     private PrintStream err;
     private Keyboard keyboard;
-
-    /** Standard input during calls. It is one object throughout a case, as a Scanner may keep it. */
-    private static final class Keyboard extends ByteArrayInputStream {
-        Keyboard() {
-            super(new byte[0]);
-        }
-
-        synchronized void type(String text) {
-            byte[] more = text.getBytes(StandardCharsets.UTF_8);
-            buf = Arrays.copyOf(buf, count + more.length);
-            System.arraycopy(more, 0, buf, count, more.length);
-            count = buf.length;
-        }
-    }
+    private FileInputStream stdin; // Kept, as the collector would otherwise close its descriptor.
 
     private Harness(String[] args) throws IOException {
         super(null, null, "main", STACK);
@@ -51,7 +42,25 @@ public final class Harness extends Thread {
 
     /** The arguments are `calls` or `run`, the file of compiled classes, and those for the program. */
     public static void main(String[] args) throws IOException {
+        if (SINGLE_USE) {
+            seedThreadLocalRandom();
+        }
         new Harness(args).start();
+    }
+
+    /** Each thread takes its seed from this counter. No public method sets it. */
+    private static void seedThreadLocalRandom() {
+        try {
+            ((AtomicLong) field(ThreadLocalRandom.class, "seeder").get(null)).set(Repeatable.seed());
+        } catch (ReflectiveOperationException | ClassCastException otherJdk) {
+            return; // Code that does not depend on the seed is still graded rightly.
+        }
+    }
+
+    private static Field field(Class<?> owner, String name) throws NoSuchFieldException {
+        Field field = owner.getDeclaredField(name);
+        field.setAccessible(true);
+        return field;
     }
 
     @Override
@@ -69,7 +78,13 @@ public final class Harness extends Thread {
     }
 
     private void runProgram() {
-        Map<String, Object> failure = new Session(program).runMain(Arrays.copyOfRange(args, 2, args.length));
+        Session session = new Session(program);
+        try {
+            new FileOutputStream("../started").close(); // From here on, a failure is the program's.
+        } catch (IOException error) {
+            throw new UncheckedIOException(error);
+        }
+        Map<String, Object> failure = session.runMain(Arrays.copyOfRange(args, 2, args.length));
         if (failure != null) {
             System.out.flush();
             new PrintStream(new FileOutputStream(FileDescriptor.err), true).println("\036uncaught ".concat(Json.write(failure)));
@@ -79,9 +94,16 @@ public final class Harness extends Thread {
 
     private void serve() throws IOException, ReflectiveOperationException {
         FileOutputStream stdout = new FileOutputStream("../stdout", true);
-        FileDescriptor in = detach(FileDescriptor.in, new FileDescriptor());
-        BufferedReader requests = new BufferedReader(new InputStreamReader(new FileInputStream(in), StandardCharsets.UTF_8));
-        replies = new FileOutputStream(detach(FileDescriptor.out, stdout.getFD()));
+        FileDescriptor fromGrader = FileDescriptor.in;
+        FileDescriptor toGrader = FileDescriptor.out;
+        if (SINGLE_USE) {
+            new FileOutputStream(Keyboard.FILE).close();
+            stdin = new FileInputStream(Keyboard.FILE);
+            fromGrader = detach(FileDescriptor.in, stdin.getFD(), "rungrader.requests");
+            toGrader = detach(FileDescriptor.out, stdout.getFD(), "rungrader.replies");
+        }
+        BufferedReader requests = new BufferedReader(new InputStreamReader(new FileInputStream(fromGrader), StandardCharsets.UTF_8));
+        replies = new FileOutputStream(toGrader);
         FileOutputStream stderr = new FileOutputStream(FileDescriptor.err);
         Runtime.getRuntime().addShutdownHook(new Thread() {
             @Override
@@ -95,7 +117,8 @@ public final class Harness extends Thread {
             if (request.containsKey("fresh")) {
                 boolean used = session != null;
                 session = new Session(program);
-                System.setIn(keyboard = new Keyboard());
+                keyboard = SINGLE_USE ? new Keyboard.InFile() : new Keyboard.InMemory();
+                System.setIn(keyboard.stream());
                 System.setOut(out = printer(stdout));
                 System.setErr(err = printer(stderr));
                 if (used) {
@@ -103,7 +126,7 @@ public final class Harness extends Thread {
                 }
                 reply(Json.object("returned", null));
             } else {
-                keyboard.type((String) request.get("stdin"));
+                keyboard.type(((String) request.get("stdin")).getBytes(StandardCharsets.UTF_8));
                 try {
                     reply(session.call(request));
                 } catch (OutOfMemoryError error) { // A static still holds it all, so not even a reply can be made.
@@ -113,17 +136,20 @@ public final class Harness extends Thread {
         }
     }
 
-    /** A new name for a standard descriptor. Its old name, which student code can reach, now means `replacement`. */
-    private static FileDescriptor detach(FileDescriptor standard, FileDescriptor replacement) throws ReflectiveOperationException {
-        if (!Boolean.getBoolean("rungrader.detach")) { // Set only for code that can reach it.
-            return standard;
-        }
+    /**
+     * The grader's end of a standard stream, whose usual name from here on means `replacement`.
+     * Where a shell has already moved that end to another number, `property` gives the number.
+     */
+    private static FileDescriptor detach(FileDescriptor standard, FileDescriptor replacement, String property)
+            throws ReflectiveOperationException {
         FileDescriptor moved = new FileDescriptor();
         for (String name : List.of("fd", "handle")) {
-            Field field = FileDescriptor.class.getDeclaredField(name);
-            field.setAccessible(true);
+            Field field = field(FileDescriptor.class, name);
             field.set(moved, field.get(standard));
             field.set(standard, field.get(replacement));
+        }
+        if (Integer.getInteger(property) != null) {
+            field(FileDescriptor.class, "fd").set(moved, Integer.getInteger(property));
         }
         return moved;
     }

@@ -1,10 +1,8 @@
 // Whether a submission can touch anything that a new class loader does not renew. If it can, each case gets a new JVM.
 package rungrader;
 
-import java.util.List;
 import java.util.Set;
 import javax.lang.model.element.Element;
-import javax.lang.model.element.ElementKind;
 import javax.lang.model.element.ExecutableElement;
 import javax.lang.model.element.ModuleElement;
 import javax.lang.model.element.PackageElement;
@@ -12,7 +10,6 @@ import javax.lang.model.element.TypeElement;
 import javax.lang.model.type.DeclaredType;
 import javax.lang.model.type.TypeKind;
 import javax.lang.model.type.TypeMirror;
-import javax.lang.model.util.ElementFilter;
 import javax.lang.model.util.Elements;
 
 final class Reach {
@@ -36,7 +33,7 @@ final class Reach {
         this.elements = elements;
     }
 
-    private static Set<String> words(String text) {
+    static Set<String> words(String text) {
         return Set.of(text.split(" "));
     }
 
@@ -55,8 +52,12 @@ final class Reach {
         harmless &= !method.getSimpleName().contentEquals("finalize");
     }
 
-    void touch(Element element, TypeMirror type) {
-        harmless &= !(type instanceof DeclaredType && isOrderedByAddress((DeclaredType) type));
+    /** A path like /dev/stdin leads to the descriptors of the JVM itself. */
+    void mention(Object constant) {
+        harmless &= !(constant instanceof String && ((String) constant).matches("/(dev|proc)(/.*)?"));
+    }
+
+    void touch(Element element) {
         if (element == null || element instanceof PackageElement || element instanceof TypeElement || isOwn(element)) {
             return;
         }
@@ -73,21 +74,5 @@ final class Reach {
             harmless &= ordinary || className.equals("Array") && member.equals("length")
                     || EXCEPTIONS.contains(String.join(".", className, member));
         }
-    }
-
-    /** A hash table of objects without a `hashCode` has an order that depends on what the JVM ran before. */
-    private boolean isOrderedByAddress(DeclaredType type) {
-        String name = type.asElement().getSimpleName().toString();
-        List<? extends TypeMirror> arguments = type.getTypeArguments();
-        if (!name.matches("Set|Map|HashSet|HashMap|Hashtable|IdentityHashMap") || arguments.isEmpty()) {
-            return false;
-        }
-        if (!(arguments.get(0) instanceof DeclaredType)) {
-            return arguments.get(0).getKind() == TypeKind.ARRAY;
-        }
-        Element key = ((DeclaredType) arguments.get(0)).asElement();
-        return key.getKind() == ElementKind.ENUM || isOwn(key) && ElementFilter.methodsIn(key.getEnclosedElements())
-                .stream()
-                .noneMatch(method -> method.getSimpleName().contentEquals("hashCode"));
     }
 }

@@ -1,14 +1,18 @@
 // One case: the student's classes in a loader of their own, so that every static starts afresh.
 package rungrader;
 
+import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.net.URL;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.Collections;
+import java.util.Enumeration;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -18,6 +22,7 @@ import java.util.TreeMap;
 
 final class Session extends ClassLoader {
     private static final String NAME = "student";
+    private static final String NO_THREAD = "no thread"; // as in running.py
     private final Map<?, ?> classes;
     private final String entry;
     private final Map<String, Object> named = new HashMap<>();
@@ -32,15 +37,37 @@ final class Session extends ClassLoader {
         super(NAME, ClassLoader.getPlatformClassLoader());
         classes = (Map<?, ?>) program.get("classes");
         entry = (String) program.get("entry");
+        Repeatable.reset();
+        Thread.currentThread().setContextClassLoader(this);
     }
 
     @Override
     protected Class<?> findClass(String name) throws ClassNotFoundException {
+        if (name.startsWith(Repeatable.class.getName())) {
+            return Class.forName(name);
+        }
         if (!classes.containsKey(name)) {
             throw new ClassNotFoundException(name);
         }
         byte[] code = Base64.getDecoder().decode((String) classes.get(name));
         return defineClass(name, code, 0, code.length);
+    }
+
+    /** The class path holds the student's files and the working folder. Neither need have the folders of a package. */
+    @Override
+    protected URL findResource(String name) {
+        URL found = getSystemResource(name);
+        String packageFolder = entry.substring(0, entry.lastIndexOf('.') + 1).replace('.', '/');
+        if (found == null && name.startsWith(packageFolder)) {
+            return getSystemResource(name.substring(packageFolder.length()));
+        }
+        return found;
+    }
+
+    @Override
+    protected Enumeration<URL> findResources(String name) throws IOException {
+        URL found = findResource(name);
+        return Collections.enumeration(found == null ? List.of() : List.of(found));
     }
 
     /** Returns the reply. */
@@ -151,7 +178,7 @@ final class Session extends ClassLoader {
             return Json.object("stop", "missing", "detail", error.getMessage());
         }
         if (error instanceof OutOfMemoryError) {
-            return Json.object("stop", "memory");
+            return isThreadRefused(error) ? Json.object("stop", "memory", "detail", NO_THREAD) : Json.object("stop", "memory");
         }
         List<String> names = new ArrayList<>();
         for (Class<?> type = error.getClass(); type != null; type = type.getSuperclass()) {
@@ -159,6 +186,11 @@ final class Session extends ClassLoader {
         }
         String text = error.getMessage() == null ? "" : error.getMessage();
         return Json.object("raised", raised(names, text.substring(0, Math.min(text.length(), 2000)), error.getStackTrace()));
+    }
+
+    private static boolean isThreadRefused(Throwable error) {
+        StackTraceElement[] trace = error.getStackTrace();
+        return trace.length > 0 && trace[0].getMethodName().equals("start0") && trace[0].getClassName().equals("java.lang.Thread");
     }
 
     /** With the student's own frames only, the outermost first. */

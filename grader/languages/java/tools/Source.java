@@ -53,6 +53,10 @@ final class Source extends SimpleJavaFileObject {
         return inPackage.isEmpty() ? simpleName : String.join(".", inPackage, simpleName);
     }
 
+    void replace(int start, int end, String replacement) {
+        text = String.join("", text.substring(0, start), replacement, text.substring(end));
+    }
+
     /** On the first line, so that line numbers stay true. */
     void moveTo(String target) {
         inPackage = target;

@@ -1,0 +1,39 @@
+"""Which of a Java submission's files its code can open: by path from the working folder, or as resources."""
+
+from pathlib import PurePosixPath
+
+from grader.model.submission import Submission
+
+# Where IDEs, Maven and Gradle keep what they put on the class path, from the top of a project.
+_RESOURCE_FOLDERS = ("src/main/resources/", "src/resources/", "resources/", "res/", "src/")
+
+
+def project_files(submission: Submission, entry_path: str) -> dict[str, bytes]:
+    """The working folder. A Java program is run from the top of its project, which is above `src`."""
+    return _below(submission, _project_folder(entry_path))
+
+
+def class_path_files(submission: Submission, entry_path: str, package: str) -> dict[str, bytes]:
+    """The files by their names as resources. Of two with one name, that in the tree of the entry's source is taken."""
+    entry_folder = entry_path.removesuffix(PurePosixPath(entry_path).name)
+    source_root = entry_folder
+    package_folder = package.replace(".", "/") + "/"
+    if package and f"/{entry_folder}".endswith(f"/{package_folder}"):
+        source_root = entry_folder.removesuffix(package_folder)
+    project = _project_folder(source_root)
+    files: dict[str, bytes] = {}
+    for root in (source_root, *(project + folder for folder in _RESOURCE_FOLDERS)):
+        files = _below(submission, root) | files
+    return files
+
+
+def _project_folder(path: str) -> str:
+    """With a slash at its end, unless it is the submission's top."""
+    above, source, _ = f"/{path}".rpartition("/src/")
+    if not source:
+        above = f"/{path}".rpartition("/")[0]
+    return f"{above}/".removeprefix("/")
+
+
+def _below(submission: Submission, folder: str) -> dict[str, bytes]:
+    return {name.removeprefix(folder): data for name, data in submission.files.items() if name.startswith(folder)}

@@ -1,0 +1,47 @@
+// Imports that do not compile and that nothing uses. An editor often adds one, and it changes nothing about the program.
+package rungrader;
+
+import com.sun.source.tree.CompilationUnitTree;
+import com.sun.source.tree.ImportTree;
+import com.sun.source.util.SourcePositions;
+import java.util.ArrayList;
+import java.util.List;
+import javax.tools.Diagnostic;
+import javax.tools.JavaFileObject;
+
+final class BrokenImports {
+    /** The file, line and name of each import that was removed. */
+    final List<Object> removed = new ArrayList<>();
+    private boolean removedStar;
+
+    /** Blanks such imports in `source`. Every other character keeps its line and position. */
+    void removeFrom(Source source, CompilationUnitTree unit, Analysis analysis) {
+        SourcePositions positions = analysis.trees().getSourcePositions();
+        for (ImportTree each : unit.getImports()) {
+            String name = each.getQualifiedIdentifier().toString();
+            String simpleName = name.substring(name.lastIndexOf('.') + 1);
+            int start = (int) positions.getStartPosition(unit, each);
+            int end = (int) positions.getEndPosition(unit, each);
+            if (!source.simpleNames.contains(simpleName) && hasError(analysis, source, start, end)) {
+                source.replace(start, end, source.text.substring(start, end).replaceAll("[^\n]", " "));
+                removed.add(List.of(source.name, unit.getLineMap().getLineNumber(start), name));
+                removedStar |= simpleName.equals("*");
+            }
+        }
+    }
+
+    /** Whether an import with a star is used shows only in compiling without it. */
+    boolean mayBeNeeded(Analysis without) {
+        return removedStar && without.errors().stream().anyMatch(error -> error.getCode().contains("cant.resolve"));
+    }
+
+    private static boolean hasError(Analysis analysis, Source source, int start, int end) {
+        for (Diagnostic<? extends JavaFileObject> error : analysis.errors()) {
+            boolean inFile = error.getSource() != null && error.getSource().toUri().equals(source.toUri());
+            if (inFile && start <= error.getPosition() && error.getPosition() < end) {
+                return true;
+            }
+        }
+        return false;
+    }
+}
