@@ -1,7 +1,10 @@
+import json
+
 import pytest
 
+from grader.languages.command.tools import missing_programs
 from grader.model.errors import AuthorError
-from tests.support import need_program, verdicts
+from tests.support import cli, need_program, verdicts
 
 ENTRY = "{c: {build: gcc -o main main.c, run: ./main}}"
 SOURCE = """
@@ -55,3 +58,95 @@ def test_a_project_with_folders_is_built_from_its_top(course):
     entry = "{c: {file: src/*.c, build: mkdir bin && gcc -Iinclude -o bin/main src/*.c, run: bin/main}}"
     files = {"p/src/a.c": '#include "n.h"\nint main() { return N; }', "p/include/n.h": "#define N 3", "old/a.c": "?"}
     assert course.define("", "- {exit_code: 3}", entry=entry).grade(files).score == 10
+
+
+def shell_entry(build, run="./main", file="main.sh"):
+    return json.dumps({"other": {"file": file, "build": build, "run": run}})
+
+
+@pytest.mark.parametrize("level", ["namespaces", "landlock"])
+def test_java_is_built_and_run_by_commands(course, level):
+    need_program("javac", "java")
+    source = """public class A {
+        static byte[] garbage;
+        public static void main(String[] args) {
+            for (int i = 0; i < 4000; i++) garbage = new byte[100_000];
+            System.out.println(java.util.UUID.randomUUID().version());
+        }
+    }"""
+    course.define(
+        "", "- {stdout: '4'}", "limits: {memory: 256MB}", entry=shell_entry("javac A.java", "java A", "A.java")
+    )
+    assert verdicts(course.grade({"A.java": source}, level=level)) == ["passed"]
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        "for f in *.sh; do cp $f main; done",
+        "if [ -f main.sh ]; then cp main.sh main; fi",
+        "(cp main.sh main)",
+        "export TARGET=main; cp main.sh $TARGET",
+        "set -e\n# One file\ncp main.sh main",
+    ],
+)
+def test_a_build_may_start_with_shell_syntax(course, build):
+    course.define("", "- {stdout: hi}", entry=shell_entry(build))
+    assert verdicts(course.grade({"main.sh": "#!/bin/sh\necho hi\n"})) == ["passed"]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "absent",
+        "cd src && absent a.c",
+        "for f in *.c; do absent $f; done; echo built",
+        "if true; then absent; fi",
+        "(absent 2>/dev/null) | cat",
+        "cat a\nA=1 env B=2 absent",
+        "absent || exit 1",
+        "2>log absent",
+        "cat `absent --flags` a.c",
+        "cat $(absent --flags) a.c",
+        r"find . -name '*.c' -exec absent {} \;",
+        "command -v absent || exit 1; absent a.c",
+        "case $A in a|b) absent;; other) cat;; esac",
+    ],
+)
+def test_a_missing_program_is_found_wherever_it_stands(script):
+    assert missing_programs(script) == ["absent"]
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "echo absent 'a; absent' > absent 2>&1 # then; absent",
+        "./absent && bin/absent",
+        "absent a.c || cat a.c",
+        "cat a.c && absent main || true",
+        "if command -v absent; then absent a.c; else cat a.c; fi",
+        "absent() { cat a; }; absent",
+        "cat $(cat flags) absent \\\n absent",
+        "echo $((absent + 1)) ';' absent",
+        "cat > a <<END\nabsent\nEND",
+        "PATH=.:$PATH; absent",
+        "$CC a.c",
+        r"find . \( -name a \) -exec cat {} \; -print",
+    ],
+)
+def test_a_build_that_can_work_lacks_no_program(script):
+    assert missing_programs(script) == []
+
+
+@pytest.mark.parametrize("build", ["true && absent main.sh", "CC=absent; $CC main.sh", "sh -c 'absent main.sh'"])
+def test_a_missing_program_is_status_3(course, build):
+    course.define("", "- {stdout: hi}", entry=shell_entry(build))
+    done = cli("grade", course.folder, course.submit({"main.sh": ""}))
+    assert done.returncode == 3
+    assert "need the program `absent`" in done.stdout
+
+
+@pytest.mark.parametrize("build", ["sh main.sh", "./configure"])
+def test_a_program_that_only_the_student_asks_for_is_their_fault(course, build):
+    course.define("", "- {stdout: hi}", entry=shell_entry(build))
+    assert verdicts(course.grade({"main.sh": "absent"})) == ["not_built"]

@@ -1,6 +1,5 @@
 """Any other language, for cases that run the program: the assignment gives a build and a run command."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -9,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import NoReturn
 
 from grader.languages import conversation
+from grader.languages.command import tools
 from grader.languages.locating import choose
 from grader.languages.runner import Located, beside
 from grader.model.assignment import Assignment, Case, Entry, Limits
@@ -16,7 +16,7 @@ from grader.model.errors import GraderError, UsageError
 from grader.model.observation import Observation
 from grader.model.submission import Build, Submission
 from grader.model.text import clip, decode
-from grader.sandbox import Isolation, Launch, Needs, Sandbox
+from grader.sandbox import Isolation, Launch, Sandbox
 
 BUILDING = Limits(time=60, memory=2 * 2**30)
 _SHELL = ("cmd", "/c") if sys.platform == "win32" else ("sh", "-c")
@@ -39,31 +39,20 @@ def play_command(source: Path, entry: Entry, folder: Path) -> list[str]:
     return [str(folder / word) if (folder / word).is_file() else word for word in entry.run]
 
 
-def _is_built(program: str) -> bool:
-    return "/" in program and not program.startswith("/")
-
-
-def _tools(entry: Entry) -> list[Path]:
-    """The programs that the commands start with."""
-    found = []
-    for name in (*entry.build.split()[:1], entry.run[0]):
-        if not _is_built(name) and "=" not in name and name != "cd":
-            if not (path := shutil.which(name)):
-                raise GraderError(f"Submissions in {entry.language} need the program `{name}`. Install it.")
-            found.append(Path(path))
-    return found
+def _sized_for(command: tuple[str, ...], limits: Limits) -> tuple[str, ...]:
+    """A JVM sizes its heap and its pools of threads by the machine, and on a big one would pass the case's limits."""
+    program, *arguments = command
+    if PurePosixPath(program).stem != "java" or any(each.startswith("-Xm") for each in arguments):
+        return command
+    heap_kilobytes = limits.memory * 3 // 4 // 1024
+    return (program, f"-Xmx{heap_kilobytes}k", "-XX:ActiveProcessorCount=2", *arguments)
 
 
 class CommandRunner:
     def __init__(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> None:
         self._entry, self._data = entry, assignment.data_files()
-        tools = _tools(entry)
-        parts = ("lib", "libexec", "include")  # of a toolchain that is installed outside the system's folders
-        readable = [*tools, *(tool.resolve().parent.parent / part for tool in tools for part in parts)]
-        path = os.pathsep.join([*(str(tool.parent) for tool in tools), os.defpath])
-        self.sandbox = Sandbox(
-            Needs({"PATH": path}, tuple(readable)), isolation._replace(capacity=isolation.capacity + 192 * 2**20)
-        )
+        tools.check_installed(entry)
+        self.sandbox = Sandbox(tools.needs(entry), isolation._replace(capacity=isolation.capacity + 192 * 2**20))
         self._built: dict[str, bytes] = {}
 
     def build(self, submission: Submission, path: str) -> Build:
@@ -85,18 +74,18 @@ class CommandRunner:
                 ending = process.wait()
                 said = b"".join(process.printed()).decode(errors="replace").strip()
             if ending.exceeded or ending.code:
+                tools.check_failed_build(entry, ending.code, said)
                 why = "Building it took too much time, memory or space." if ending.exceeded else clip(said, 2000)
                 return Build(f"It does not compile.\n{why}", sources=sources)
             self._built = lane.read_all(BUILDING.disk)
         program = entry.run[0].removeprefix("./")
-        if _is_built(entry.run[0]) and not {program, f"{program}.exe"} & self._built.keys():
+        if tools.is_built(entry.run[0]) and not {program, f"{program}.exe"} & self._built.keys():
             return Build(f"Building it did not make {entry.run[0]}.", sources=sources)
         return Build(sources=sources, header="\n".join(sources[name].split("\n")[:20]))
 
     def run(self, case: Case, lane: int, hidden: bool) -> Observation:
-        return conversation.run_program(
-            self.sandbox.lane(lane), Launch(self._entry.run, reserves_addresses=True), case, self._built
-        )
+        launch = Launch(_sized_for(self._entry.run, case.limits), reserves_addresses=True)
+        return conversation.run_program(self.sandbox.lane(lane), launch, case, self._built)
 
     def converse(self, case: Case, lane: int, hidden: bool) -> NoReturn:
         raise UsageError(f"In {self._entry.language}, only the program can be run: its functions cannot be called.")

@@ -1,0 +1,136 @@
+"""The programs that an entry's commands use: whether they are installed, and what they need in the sandbox."""
+
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+from grader.languages.java import jdk
+from grader.model.assignment import Entry
+from grader.model.errors import GraderError
+from grader.sandbox import Needs
+
+# The next word is a command again.
+_PREFIXES = {"!", "{", "if", "then", "elif", "else", "while", "until", "do", "time", "exec", "env", "xargs", "nice"}
+_SH_BUILTINS = """: . [ [[ } alias break case cd command continue done echo esac eval exit export false fi for function
+    getopts hash local printf pwd read readonly return set shift source test trap true type ulimit umask unset wait"""
+_CMD_BUILTINS = "call cd chdir copy del dir echo erase exit for if md mkdir move popd pushd rd ren rmdir set type"
+_BUILTINS = set((_CMD_BUILTINS if sys.platform == "win32" else _SH_BUILTINS).split())
+_PROGRAM_NAME = re.compile(r"/?\w[\w.+/-]*")
+_SEPARATORS = {"||", "&&", "|", "&", ";", "(", ")", "\n", "-exec", "-execdir"}
+_WORD = re.compile(
+    r"""
+    \#.*
+    | (?: \\. | '[^']*' | "(?:\\.|[^"\\])*" | [^\s();<>|&] )+
+    | [<>]+&? | \|\| | && | [();|&\n]
+    """,
+    re.VERBOSE,
+)
+_PROBE = re.compile(r"\b(?:command\s+-v|which|type|hash|where)\s+([\w.+/-]+)")
+_NOT_FOUND = re.compile(r"([\w.+/-]+)\W{0,2}(?:: (?:command )?not found|: No such file| is not recognized)")
+_NOT_FOUND_STATUSES = (127, 9009)  # of sh, and of cmd
+_TOOLCHAIN_PARTS = ("lib", "libexec", "include")
+
+
+def is_built(program: str) -> bool:
+    """Whether it is a file in the working folder, not an installed program."""
+    return "/" in program and not program.startswith("/")
+
+
+def check_installed(entry: Entry) -> None:
+    """Raise `GraderError` if a program that the commands cannot do without is missing."""
+    missing = missing_programs(entry.build)
+    if not is_built(entry.run[0]) and not shutil.which(entry.run[0]):
+        missing.append(entry.run[0])
+    if missing:
+        raise _not_installed(entry, missing[0])
+
+
+def check_failed_build(entry: Entry, status: int, output: str) -> None:
+    """Raise `GraderError` if the shell missed a program that the author named, as in a variable or in `sh -c`."""
+    if status in _NOT_FOUND_STATUSES:
+        named = _PROGRAM_NAME.findall(entry.build)
+        for name in _NOT_FOUND.findall(output):
+            if name in named and not is_built(name) and f"./{name}" not in entry.build:
+                raise _not_installed(entry, name)
+
+
+def needs(entry: Entry) -> Needs:
+    """Any word that names an installed program counts, as it may be run by another, like `find -exec`."""
+    words = _PROGRAM_NAME.findall(" ".join((entry.build, *entry.run)))
+    found = [shutil.which(word) for word in dict.fromkeys(words) if not is_built(word)]
+    programs = [Path(path).absolute() for path in found if path]
+    readable = list(programs)
+    for program in programs:  # It may be installed outside the system's folders.
+        readable += [program.resolve().parent.parent / part for part in _TOOLCHAIN_PARTS]
+    # A Makefile or a script may start Java too.
+    for launcher in filter(None, (*programs, shutil.which("java"))):
+        home = Path(launcher).resolve().parent.parent
+        if (home / "lib" / "modules").is_file():
+            readable += jdk.folders(home)
+    folders = {program.parent for program in programs}
+    path = [folder for folder in os.get_exec_path() if Path(folder) in folders]
+    path += sorted(map(str, folders))
+    return Needs({"PATH": os.pathsep.join(dict.fromkeys([*path, os.defpath]))}, tuple(readable))
+
+
+def missing_programs(script: str) -> list[str]:
+    """The programs that a shell script runs and that are not installed, unless it has a way to do without them."""
+    if re.search(r"\bPATH=|<<", script):  # Then only running it can tell.
+        return []
+    functions = re.findall(r"(\w+)\s*\(\s*\)", script)
+    alternatives = _commands(script)
+    names = {name for group in alternatives for name in group}
+    programs = {name for name in names - _BUILTINS - set(functions) if _is_program_name(name)}
+    missing = {name for name in programs if not shutil.which(name)}
+    working = programs - missing - {"which", "where"}
+    if working:  # As in `if command -v clang; then clang …; else gcc …; fi`.
+        missing -= set(_PROBE.findall(script))
+    required = []
+    for group in alternatives:
+        if not {*working, "true", ":"}.intersection(group):
+            required += [name for name in group if name in missing]
+    return required
+
+
+def _is_program_name(word: str) -> bool:
+    return bool(_PROGRAM_NAME.fullmatch(word)) and not is_built(word)
+
+
+def _commands(script: str) -> list[list[str]]:
+    """The first word of each command. Those that are joined by `||` are in one list."""
+    groups: list[list[str]] = [[]]
+    at_start = True
+    words = _words(script)
+    has_case = "esac" in words
+    for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
+        if word in _SEPARATORS:
+            at_start = word != ")" or has_case  # It ends a pattern of `case`, or else a command inside another.
+            if word != "||":
+                groups.append([])
+        elif at_start and not _precedes_command(before, word, after):
+            at_start = False
+            is_case_pattern = has_case and after in (")", "|")
+            if not is_case_pattern:
+                groups[-1].append(word)
+    return groups
+
+
+def _words(script: str) -> list[str]:
+    """Words, with their quotes, and operators, a line break among them."""
+    script = re.sub(r"\\\n|\$\(\(.*?\)\)", " ", script)  # A continued line, or arithmetic.
+    script = re.sub(r"`([^`]*)`", r"$(\1)", script)
+    return [word for word in _WORD.findall(script) if not word.startswith("#")]
+
+
+def _precedes_command(before: str, word: str, after: str) -> bool:
+    """Whether it is a keyword, an assignment or part of a redirection."""
+    if word in _PREFIXES and word not in _BUILTINS:
+        return True
+    redirects = any(re.fullmatch(r"[<>]+&?", each) for each in (before, word))
+    return "=" in word or redirects or (word.isdigit() and after.startswith((">", "<")))
+
+
+def _not_installed(entry: Entry, name: str) -> GraderError:
+    return GraderError(f"Submissions in {entry.language} need the program `{name}`. Install it.")
