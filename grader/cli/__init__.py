@@ -1,6 +1,5 @@
 """The `grader` command: arguments in, exit status out. Each command imports what it needs, to start quickly."""
 
-import io
 import os
 import signal
 import sys
@@ -9,6 +8,7 @@ import click
 
 from grader.cli import authoring, classes, doctor, grading, playing
 from grader.cli.console import Status, complain
+from grader.cli.encoding import use_stand_ins
 from grader.model.errors import AuthorError, GraderError, UsageError
 from grader.model.text import count
 
@@ -30,9 +30,8 @@ for command in (authoring.new, authoring.verify, authoring.export):
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+    use_stand_ins(sys.stdout)
+    use_stand_ins(sys.stderr)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.exit(run(sys.argv[1:]))
 
@@ -41,13 +40,13 @@ def run(args: list[str]) -> int:
     try:
         return int(commands.main(args, "grader", standalone_mode=False) or 0)
     except click.ClickException as error:
-        error.show()
+        error.show(sys.stderr)
         return Status.WRONG_CALL
     except (click.Abort, KeyboardInterrupt):
         complain("Interrupted.")
         return 128 + signal.SIGINT
     except AuthorError as error:
-        complain(f"{error}\n{count(len(error.problems), 'error')} to mend.")
+        complain(f"{error}\n{count(len(error.problems), 'error')} to fix.")
         return Status.WRONG_CALL
     except UsageError as error:
         complain(f"Error: {error}")

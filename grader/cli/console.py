@@ -24,11 +24,12 @@ class Status(IntEnum):
 def say(text: str, newline: bool = True) -> None:
     plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
     with suppress(BrokenPipeError):
-        click.echo(text, nl=newline, color=False if plain else None)
+        # Without the stream, click would write UTF-8 to one that is set to ASCII.
+        click.echo(text, sys.stdout, nl=newline, color=False if plain else None)
 
 
 def complain(text: str) -> None:
-    click.echo(visible(text), err=True)
+    click.echo(visible(text), sys.stderr)
 
 
 def warn(warning: object) -> None:
