@@ -14,7 +14,7 @@ from grader.model.text import decode
 DEEPEST = 60
 MOST_ALIASED = 1_000_000  # nodes that aliases may add to a file
 STANDARD_TAG = "tag:yaml.org,2002:"  # what `!!` stands for
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TOO_DEEP = f"This is nested more than {DEEPEST} levels deep. Use a generator."
 _INDENTS = re.compile(r"^[ \xa0]*(?:-[ \xa0]+)*(?:\w+:[ \xa0]+)?", re.MULTILINE)
 
@@ -130,12 +130,18 @@ def read(path: Path, problems: Problems) -> Node | None:
         raise Slip(Where(str(path)), f"Cannot read this file: {error.strerror}.") from None
 
 
+def with_plain_indents(text: str) -> str:
+    """Text pasted from a web page has no-break spaces in its indentation, and in the gap after a key."""
+    if "\xa0" not in text:
+        return text
+    return _INDENTS.sub(lambda start: start[0].replace("\xa0", " "), text)
+
+
 def compose(text: str, file: str, problems: Problems) -> Node | None:
     """The file's one document, or None if it is empty."""
-    if "\xa0" in text:  # Pasted from a web page: mend the indentation and the gap after a key.
-        text = _INDENTS.sub(lambda start: start[0].replace("\xa0", " "), text)
+    text = with_plain_indents(text)
     try:
-        return _compose(yaml.parse(text, _LOADER), file, problems)
+        return _compose(yaml.parse(text, LOADER), file, problems)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         if "nesting depth" in (error.problem or ""):  # Some builds of the C parser notice first.

@@ -129,9 +129,12 @@ def export(
         raise UsageError(f"{out} is in the way. Remove it, or give another --out.")
     if target == "student":
         with tempfile.TemporaryDirectory() as draft:  # Nothing is written unless the bundle passes its own checks.
-            bundle.export(loaded, language or languages[0], Path(draft))
+            code = bundle.export(loaded, language or languages[0], Path(draft))
             copy_folder(Path(draft), out)
-        say(f"Wrote {out}. It holds no reference, hidden case or generator. Students run `grader check` in it.")
+        say(f"Wrote {out}. Students run `grader check` in it.")
+        say("The reference, hidden.yaml, generators.py and evidence.py were left out.")
+        if code:
+            say(f"Students can read all that public checkers reach. Look for answers in: {', '.join(code)}")
         return Status.PASSED
     with engine.Grader(loaded) as grader:  # An author's error is better found here than there.
         grader.with_answers(engine.expand(loaded))
