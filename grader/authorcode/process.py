@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from grader.authorcode.messages import REPLY_MARK
+from grader.model.errors import GraderError
 
 _START = (
     "import sys; folder, *sys.path[:] = sys.argv[1:]; "
@@ -45,6 +46,10 @@ class Worker:
         relay = threading.Thread(target=_relay, args=(self._process.stderr,), daemon=True)
         relay.start()
         self.close = weakref.finalize(self, _end, self._process, relay)
+        assert self._process.stdout
+        if self._process.stdout.read(1) != REPLY_MARK:
+            self.close()
+            raise GraderError("The Python process for the assignment's own code did not start.")
 
     @property
     def is_running(self) -> bool:

@@ -124,6 +124,8 @@ def main(folder: Path) -> None:
     vars(grader)["Probe"] = Probe  # Spares `from grader import Probe` the import of the whole engine.
     sys.path.insert(0, str(folder))
     server = Server(folder)
+    replies.write(REPLY_MARK)  # Ready. None of the assignment's code has run yet.
+    replies.flush()
     while requests.peek(1):
         seconds, method, args = pickle.load(requests)
         # This timer is a C thread that needs no lock of the interpreter's, so it also ends a regular expression.

@@ -12,7 +12,7 @@ import grader
 from grader import assignment
 from grader.authorcode.client import AuthorCode
 from grader.model.checking import CheckerFailed, Run
-from grader.model.errors import AuthorError, CodeTimeout
+from grader.model.errors import AuthorError, CodeTimeout, GraderError
 from tests.support import cli, cli_json, verdicts, write
 
 GOOD = "def f(n): return n + 1"
@@ -149,6 +149,12 @@ def test_evidence_is_gathered_only_for_staff(course, audience, gathered):
 def test_an_assignment_without_code_starts_no_process(course, monkeypatch):
     monkeypatch.delattr(subprocess, "Popen")
     assert assignment.load(course.define().folder).points == 10
+
+
+def test_a_worker_that_does_not_start_is_not_the_authors_error(course, monkeypatch):
+    monkeypatch.setattr("grader.authorcode.process._START", "raise SystemExit(1)")
+    with pytest.raises(GraderError, match="did not start"):
+        assignment.load(course.define(tests=CHECKED, checks="def c(run): pass").folder)
 
 
 def test_grading_from_python_reads_the_current_file_and_leaves_no_worker(course):
