@@ -1,10 +1,14 @@
 """Who gets a row, and which attempts may count for them."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
-from grader.classroom.downloads import Attempt, Download, Person
-from grader.classroom.roster import Member, Roster, squeezed
+from grader.classroom import platforms
+from grader.classroom.attempts import FOLDER, Attempt, Download
+from grader.classroom.people import Member, Person, squeezed
+from grader.classroom.roster import Roster
+from grader.classroom.sheets import plain
 from grader.model.assignment import Policy
 from grader.model.text import count
 
@@ -18,77 +22,142 @@ class Student:
 
 
 def enrol(download: Download, roster: Roster | None, policy: Policy, warnings: list[str]) -> list[Student]:
-    students: dict[object, Student] = {}
-    names = Counter(squeezed(person.name) for person in {each for a in download.attempts for each in a.owners})
+    """Return everybody in the download or on the roster, sorted by key. Add to `warnings` what staff should check."""
+    attempts = download.attempts
+    if roster:
+        warnings += roster.warnings
+        if roster.platform and roster.platform.name == download.platform:
+            attempts = roster.platform.credit_teams(attempts, roster.sheet, warnings)
 
-    # Moodle's ids are made for each assignment, and mean nothing to any other list.
-    has_ids = download.platform != "Moodle" or bool(roster and roster.platform == "Moodle")
-
-    def student_for(person: Person) -> Student:
-        known_as = person if has_ids else Person(person.name, person.name)
-        member = (
-            roster.find(known_as, namesakes=bool(person.name) and names[squeezed(person.name)] > 1) if roster else None
-        )
-        if member in students and students[member].person.key != person.key:  # Two people are never made one.
-            member = None
-        return students.setdefault(member or person.key, Student(person, member))
-
-    for attempt in download.attempts:
-        for owner in attempt.owners:
-            student_for(owner).attempts.append(attempt)
-    for student in students.values():
-        _apply(policy, student)
+    students = _owners(attempts, download.platform, roster)
+    for student in students:
+        _apply_policy(policy, student)
         if roster and not student.member:
             student.remarks.append("not on the roster")
             warnings.append(f"{student.person.key} is not on the roster.")
-    handed_in = {student for student in students.values() if student.attempts}
-    for member in roster.members if roster else ():
-        students.setdefault(member, Student(member.person, member))
-    by_id = {each.casefold(): student for student in students.values() for each in student.person.ids}
-    teams: dict[str, list[Student]] = {}
-    for student in students.values():
-        if student.member and (team := squeezed(student.member.group)):
-            teams.setdefault(team, []).append(student)
+    if roster:
+        found = {student.member for student in students}
+        students += [Student(member.person, member) for member in roster.members if member not in found]
 
-    def named(text: str) -> Student | None:
-        member = roster.find(Person(text, ids=(text,))) if roster else None
-        return students[member] if member else by_id.get(text)
-
-    for student, attempt in [(each, attempt) for each in students.values() for attempt in each.attempts]:
-        partners = list(teams.get(squeezed(student.person.name), ()))  # Canvas names a group's files after the group.
-        partners += _partners(
-            student, {each: named(each) for each in attempt.partners} if len(attempt.owners) == 1 else {}, warnings
-        )
-        for partner in dict.fromkeys(partners):
-            if partner not in handed_in:
-                partner.attempts.append(attempt)
-                partner.remarks.append(f"handed in by {student.person.key}")
-            elif all(own.partners != attempt.partners for own in partner.attempts):
-                partner.remarks.append(f"named as a partner by {student.person.key}")
-                warnings.append(
-                    f"{student.person.key} names {partner.person.key}, whose own upload was graded instead."
-                )
-    return sorted(students.values(), key=lambda student: (student.person.key.casefold(), student.person.key))
+    _Partners(students, roster, warnings).credit()
+    return sorted(students, key=lambda student: (student.person.key.casefold(), student.person.key))
 
 
-def _partners(uploader: Student, named: dict[str, Student | None], warnings: list[str]) -> list[Student]:
-    found = [each for each in named.values() if each]
-    if len(named) < 2 or (uploader in found and len(found) == len(named)):
-        return found if len(named) > 1 else []
-    uploader.remarks.append("partner not credited")
-    advice = "Neither is their own id." if len(found) == len(named) else "A --roster with those ids credits both."
-    warnings.append(f"{uploader.person.key} names {' and '.join(named)}. {advice}")
-    return []
+def _owners(attempts: list[Attempt], platform: str, roster: Roster | None) -> list[Student]:
+    """Return a student for each person who owns an attempt, with their row of the roster."""
+    people = {owner for attempt in attempts for owner in attempt.owners}
+    name_counts = Counter(squeezed(person.name) for person in people if person.name)
+    students: dict[str, Student] = {}
+    taken: set[Member | None] = set()
+    for attempt in attempts:
+        for owner in attempt.owners:
+            if owner.key not in students:
+                member = None
+                if roster:
+                    namesakes = name_counts[squeezed(owner.name)] > 1
+                    member = roster.find(_as_known_to(roster, owner, platform), namesakes)
+                if member in taken:  # Two people are never merged into one.
+                    member = None
+                taken.add(member)
+                students[owner.key] = Student(owner, member)
+            students[owner.key].attempts.append(attempt)
+    return list(students.values())
 
 
-def _apply(policy: Policy, student: Student) -> None:
+def _as_known_to(roster: Roster, person: Person, platform: str) -> Person:
+    """Drop the ids that could only match somebody else's, because one side numbers students for itself."""
+    if platform == FOLDER or (roster.platform and roster.platform.name == platform):
+        return person
+    source = platforms.gradebook_named(platform)
+    if source and source.has_private_ids:
+        return Person(person.name, person.name)
+    if roster.platform and roster.platform.has_private_ids:
+        addresses = tuple(each for each in person.ids if "@" in each)
+        return replace(person, key=person.name, ids=addresses)
+    return person
+
+
+def _apply_policy(policy: Policy, student: Student) -> None:
+    """Keep the attempts that may count, and remark on those past the limit."""
     attempts = sorted(student.attempts, key=lambda attempt: attempt.version)
-    made = len(attempts) if attempts[0].version else attempts[0].earlier + 1
-    if attempts[0].version:
+    has_every_attempt = attempts[0].version > 0
+    if has_every_attempt:
+        made = len(attempts)
+        outcome = "later ones ignored"
         allowed = attempts[: policy.attempts]
         student.attempts = {"last": allowed[-1:], "first": allowed[:1], "best": allowed}[policy.counts]
-    elif attempts[1:]:
-        student.remarks.append(f"in {len(attempts)} submissions; the best counts")
+    else:
+        made = attempts[0].earlier + 1
+        outcome = "the download has only the latest"
+        if len(attempts) > 1:
+            student.remarks.append(f"in {len(attempts)} submissions; the best counts")
     if policy.attempts and made > policy.attempts:
-        outcome = "later ones ignored" if attempts[0].version else "the download has only the latest"
         student.remarks.append(f"{count(made, 'attempt')} of {policy.attempts}; {outcome}")
+
+
+class _Partners:
+    """Credits an attempt to the partners whom its file names, or the roster's groups, give."""
+
+    def __init__(self, students: list[Student], roster: Roster | None, warnings: list[str]) -> None:
+        self._students = students
+        self._roster = roster
+        self._warnings = warnings
+        self._by_member = {student.member: student for student in students}
+        self._by_id = {each.casefold(): student for student in students for each in student.person.ids}
+        self._groups: dict[str, list[Student]] = {}
+        for student in students:
+            if student.member and (group := squeezed(student.member.group)):
+                self._groups.setdefault(group, []).append(student)
+
+    def credit(self) -> None:
+        uploads = [(student, attempt) for student in self._students for attempt in student.attempts]
+        uploaders = {student for student, _ in uploads}
+        for uploader, attempt in uploads:
+            partners = [*self._group_of(uploader), *self._named_in(attempt, uploader)]
+            for partner in dict.fromkeys(partners):
+                if partner not in uploaders:
+                    partner.attempts.append(attempt)
+                    partner.remarks.append(f"handed in by {uploader.person.key}")
+                elif all(own.partners != attempt.partners for own in partner.attempts):
+                    partner.remarks.append(f"named as a partner by {uploader.person.key}")
+                    self._warnings.append(
+                        f"{uploader.person.key} names {partner.person.key}, whose own upload was graded instead."
+                    )
+
+    def _group_of(self, uploader: Student) -> list[Student]:
+        """Return the members of the group that the uploader's files are named after."""
+        members = self._groups.get(squeezed(uploader.person.name), [])
+        groups = _group_names(members)
+        if len(groups) <= 1:
+            return members
+
+        # "Team 1.1" and "Team 11" look alike in a file's name, so only the uploader's own row can tell them apart.
+        if uploader in members:
+            return [member for member in members if _group_names([member]) == _group_names([uploader])]
+        self._warnings.append(f"{uploader.person.key} could be {' or '.join(groups)}, so neither was credited.")
+        return []
+
+    def _named_in(self, attempt: Attempt, uploader: Student) -> list[Student]:
+        """Return the students whose ids are in a file's name, if all are known and the uploader is among them."""
+        ids = list(dict.fromkeys(attempt.partners))
+        if len(attempt.owners) > 1 or len(ids) < 2:
+            return []
+        found = [student for each in ids if (student := self._with_id(each))]
+        if len(found) < len(ids):
+            advice = "A --roster with those ids credits both."
+        elif uploader not in found:
+            advice = "Neither is their own id."
+        else:
+            return found
+        uploader.remarks.append("partner not credited")
+        self._warnings.append(f"{uploader.person.key} names {' and '.join(ids)}. {advice}")
+        return []
+
+    def _with_id(self, text: str) -> Student | None:
+        member = self._roster.find(Person(text, ids=(text,))) if self._roster else None
+        return self._by_member[member] if member else self._by_id.get(text)
+
+
+def _group_names(students: Iterable[Student]) -> list[str]:
+    """Return the names of the students' groups. Spaces and letter case do not make another group."""
+    return sorted({plain(student.member.group).replace(" ", "") for student in students if student.member})

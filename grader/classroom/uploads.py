@@ -1,34 +1,18 @@
-"""The sheets that a teacher uploads to the platform's gradebook."""
+"""Turning a class's results into the sheets that a teacher uploads to the platform's gradebook."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from fractions import Fraction
-from pathlib import Path
+from dataclasses import replace
 
-from grader.classroom import roster as rosters
+from grader.classroom import platforms
+from grader.classroom.platforms.gradebooks import Grade, Upload
 from grader.classroom.roster import Roster
-from grader.classroom.sheets import as_text, table
 from grader.classroom.students import Student
 from grader.model.assignment import Assignment
 from grader.model.result import Result
-from grader.model.text import count, points
 
+__all__ = ["Upload", "Uploader"]
 
-@dataclass(frozen=True)
-class Upload:
-    """What to write and to tell the teacher. It is empty if the platform takes no sheet."""
-
-    sheets: Mapping[str, bytes] = field(default_factory=dict)  # by file name
-    warnings: tuple[str, ...] = ()
-    to_upload: str = ""  # the name of the sheet that goes to the platform
-    grade_count: int = 0
-    advice: tuple[str, ...] = ()
-
-    def lines(self, paths: Mapping[str, Path]) -> list[str]:
-        """Return the lines to print, given the path at which each sheet was written."""
-        if not self.to_upload:
-            return []
-        return [f"To upload: {paths[self.to_upload]}, with {count(self.grade_count, 'grade')}.", *self.advice]
+_AWAITING_MARKS = "The others await marks; --upload automatic fills in the automatic part alone."
 
 
 class Uploader:
@@ -38,36 +22,33 @@ class Uploader:
         """`column` is the value of --column, and `part` that of --upload: "total" or "automatic"."""
         self._assignment = assignment
         self._roster = roster
+        self._column_name = column
         self._part = part
-        self._column = rosters.grade_column(roster, assignment, column) if roster and roster.platform else None
+        self._column = None
+        if roster and roster.platform:
+            self._column = roster.platform.grade_column(roster.sheet, assignment, column)
 
     def prepare(self, platform: str, results: Mapping[Student, Result]) -> Upload:
         """Take the download's platform and each student's result, with marks applied."""
-        grades: dict[Student, Fraction] = {}
-        advice: tuple[str, ...] = ()
+        grades = []
+        awaiting_marks = False
         for student, result in results.items():
-            grade = result.total if self._part == "total" else result.automatic_total
-            if grade is not None:
-                grades[student] = grade
-            elif not result.withheld:
-                advice = ("The others await marks; --upload automatic fills in the automatic part alone.",)
+            score = result.total if self._part == "total" else result.automatic_total
+            grades.append(Grade(student.person, student.member, score))
+            if score is None and not result.withheld:
+                awaiting_marks = True
 
-        roster, title, most = self._roster, self._assignment.title, self._assignment.points
-        if roster and roster.platform:
-            cells = {student.member: grade for student, grade in grades.items() if student.member}
-            warnings = rosters.cautions(roster, self._column, most, cells)
-            if self._column is None:
-                warnings.append(
-                    f"The sheet has no column `{title}`, so Canvas will make a new assignment. --column names another."
-                )
-            name = f"{roster.platform.lower()}.csv"
-            data = rosters.filled(roster, self._column, title, most, cells).encoded()
-            return Upload({name: data}, tuple(warnings), name, len(cells), advice)
-        if platform == "Canvas":
-            known = [student for student in results if student.person.ids[0].isdigit()]
-            rows = [["Student", "ID", "SIS User ID", "SIS Login ID", "Section", as_text(title)]]
-            for student in known:
-                cell = points(grades[student]) if student in grades else ""
-                rows.append([as_text(student.person.name), student.person.ids[0], "", "", "", cell])
-            return Upload({"canvas.csv": table(rows)}, (), "canvas.csv", len(grades.keys() & set(known)), advice)
+        upload = self._sheets(platform, grades)
+        if awaiting_marks:
+            upload = replace(upload, advice=(_AWAITING_MARKS, *upload.advice))
+        if self._column_name and not upload.sheets:
+            warning = "--column is not used, because --roster is not a sheet from Canvas or Moodle."
+            upload = replace(upload, warnings=(*upload.warnings, warning))
+        return upload
+
+    def _sheets(self, platform: str, grades: list[Grade]) -> Upload:
+        if self._roster and self._roster.platform:
+            return self._roster.platform.fill_sheet(self._roster.sheet, self._column, self._assignment, grades)
+        if gradebook := platforms.gradebook_named(platform):
+            return gradebook.new_sheet(self._column_name or self._assignment.title, grades)
         return Upload()

@@ -15,6 +15,8 @@ from tests.support import cli, need, need_program, write
 
 HIDDEN = "- {group: H, points: 5, tests: [{call: f, args: {n: 424242}, returns: 424243}]}"
 ECHO = "def f(n):\n    print(n)\n    return 2 if n == 1 else n"
+PATIENT = "limits: {time: 100s}"
+SLEEPS_IF_HIDDEN = "import time\ndef f(n):\n    time.sleep(0 if n == 1 else 90)\n    return n + 1"
 
 
 @pytest.fixture
@@ -56,34 +58,85 @@ def gradescope(course, root):
 
 def test_gradescope_scores_applies_the_policy_and_leaks_nothing(gradescope):
     results = gradescope(ECHO)
-    assert results["score"] == 10 and [test["status"] for test in results["tests"]] == ["passed", "failed"]
-    assert "424242" not in json.dumps(results) and results["output_format"] == "text"
+    assert results["score"] == 10
+    assert [test["status"] for test in results["tests"]] == ["passed", "failed"]
+    assert "424242" not in json.dumps(results)
+    assert results["output_format"] == "text"
     assert gradescope(ECHO, at="2027-01-03T10:00:01-08:00")["score"] == 8
     assert gradescope(ECHO, previous=["3.0", 4])["score"] == 4
 
 
 def test_without_isolation_gradescope_stops_unless_staff_opted_in(gradescope, root):
     results = gradescope(ECHO, GRADER_ISOLATION="basic")
-    assert "score" not in results and "--allow-basic" in results["output"]
+    assert "score" not in results
+    assert "--allow-basic" in results["output"]
     need(os.geteuid() == 0, "root")
     spy = f"import os\ndef f(n): return n + 1 + os.access('{root}/source', 4) + os.access('{root}/results', 2)"
     assert gradescope(spy, "--allow-basic", GRADER_ISOLATION="basic")["score"] == 15
 
 
-def test_gradescope_keeps_what_was_earned_when_its_time_runs_out(gradescope):
+def test_gradescope_keeps_what_was_earned_when_the_run_is_killed(gradescope):
     results = gradescope("import time\ndef f(n):\n    time.sleep(0.3 if n == 1 else 15)\n    return 2", wait=False)
-    assert results["score"] == 10 and "time ran out" in results["output"]
+    assert results["score"] == 10
+    assert "before every case was run" in results["output"]
 
 
-def test_autolab_prints_the_score_last_as_an_ordinary_user(course, root):
-    need_program("make")
-    assert cli("export", course.define(hidden=HIDDEN).folder, "--for", "autolab", "--out", root / "job").returncode == 0
-    job = write(root / "job", {"handin.py": ECHO})
-    shutil.move(job / "autograde-Makefile", job / "Makefile")
-    job.chmod(0o777)
-    user = {"user": 65534, "group": 65534} if os.geteuid() == 0 else {}
-    done = subprocess.run(
-        ["make"], cwd=job, env={"PATH": os.environ["PATH"]}, capture_output=True, text=True, check=True, **user
-    )
-    assert json.loads(done.stdout.splitlines()[-1]) == {"scores": {"Autograded": 10}}
-    assert "424242" not in done.stdout + done.stderr
+def test_gradescope_stops_itself_and_reports_what_was_earned(gradescope, course):
+    course.define(hidden=HIDDEN, extra=PATIENT)
+    results = gradescope(SLEEPS_IF_HIDDEN, "--time-limit", "20s")
+    assert results["score"] == 10
+    assert "The platform's time ran out" in results["output"]
+    assert "skipped" in results["tests"][1]["output"]
+
+
+@pytest.fixture
+def autolab(course, root):
+    def run(files, *options):
+        need_program("make")
+        job = root / "job"
+        assert cli("export", course.folder, "--for", "autolab", "--out", job, *options).returncode == 0
+        write(job, files)
+        shutil.move(job / "autograde-Makefile", job / "Makefile")
+        job.chmod(0o777)
+        user = {"user": 65534, "group": 65534} if os.geteuid() == 0 else {}
+        environment = {"PATH": os.environ["PATH"]}
+        done = subprocess.run(["make"], cwd=job, env=environment, capture_output=True, text=True, check=True, **user)
+        assert "424242" not in done.stdout + done.stderr
+        return done.stdout
+
+    course.define(hidden=HIDDEN)
+    return run
+
+
+def autolab_score(output):
+    return json.loads(output.splitlines()[-1])["scores"]["Autograded"]
+
+
+@pytest.mark.parametrize("name", ["handin.py", "handin.c"])
+def test_autolab_prints_the_score_last_as_an_ordinary_user(autolab, name):
+    assert autolab_score(autolab({name: ECHO})) == 10
+
+
+def test_autolab_finds_java_under_its_default_name(autolab, course):
+    need_program("javac")
+    course.define(entry="{python: main.py, java: Main}")
+    source = "public class Main {\n    public static int f(int n) { return n + 1; }\n}\n"
+    assert autolab_score(autolab({"handin.c": source})) == 15
+
+
+def test_autolab_stops_itself_even_in_the_first_case(autolab, course):
+    course.define(extra=PATIENT)
+    output = autolab({"handin.py": "import time\ndef f(n): time.sleep(90)"}, "--time-limit", "20s")
+    assert autolab_score(output) == 0
+    assert "The platform's time ran out" in output
+
+
+def test_autolab_says_that_the_zero_for_a_failed_checker_is_the_graders_fault(autolab, course):
+    course.define(tests="- {call: f, args: {n: 1}, check: c}", checks="def c(run): 1 / 0")
+    output = autolab({"handin.py": ECHO})
+    assert "THE 0 IS THE GRADER'S FAULT" in output
+    assert '"scores"' not in output
+
+
+def test_autolab_says_so_too_if_the_grader_does_not_start(autolab):
+    assert "THE 0 IS THE GRADER'S FAULT" in autolab({"handin.py": ECHO, "autograde.tar": "damaged"})

@@ -1,0 +1,51 @@
+"""What a download holds: who handed in which files, and when."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from grader.classroom.people import Person
+
+FOLDER = "folder"  # stands for the platform of a download that comes from none
+
+_TEAM = re.compile(r"(?:project|proj|assignment|homework|hw|lab|pset|p)\d+_([a-z]+\d+[a-z]?(?:_[a-z]+\d+[a-z]?)*)")
+_COPY_NUMBER_AND_EXTENSION = re.compile(r"(-\d+| \(\d+\))?(\..*)?$")
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    owners: tuple[Person, ...]
+    parts: Mapping[str, Path] = field(default_factory=dict)  # by the names that the student gave them
+    version: int = 0  # from 1, where the download has every attempt
+    earlier: int = 0  # attempts that the download counts but does not hold
+    time: datetime | None = None
+    late: bool = False
+    lost: str = ""  # why its files cannot be read, through no fault of the student's
+
+    @property
+    def partners(self) -> tuple[str, ...]:
+        """The ids in the first name like Project3_ab123_cd456, among the parts or directly inside one."""
+        names = list(self.parts)
+        for part in self.parts.values():
+            if part.is_dir():
+                names += sorted(entry.name for entry in part.iterdir())
+        for name in names:
+            if ids := team_ids(name):
+                return ids
+        return ()
+
+
+@dataclass
+class Download:
+    platform: str
+    attempts: list[Attempt]
+    warnings: list[str]
+
+
+def team_ids(file_name: str) -> tuple[str, ...]:
+    """Return the ids in a name like Project3_ab123_cd456.zip, or none for any other name."""
+    stem = _COPY_NUMBER_AND_EXTENSION.sub("", file_name, count=1)
+    found = _TEAM.fullmatch(stem.lower())
+    return tuple(found[1].split("_")) if found else ()

@@ -1,0 +1,26 @@
+"""People, as a download or a roster names them."""
+
+from dataclasses import dataclass
+
+from grader.classroom.sheets import plain
+
+
+@dataclass(frozen=True)
+class Person:
+    key: str  # what the `student` column says
+    name: str = ""
+    ids: tuple[str, ...] = ()  # the platform's own first
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """A person on the roster."""
+
+    person: Person
+    row: int  # an index into the sheet's rows
+    group: str = ""
+
+
+def squeezed(name: str) -> str:
+    """Return only the letters and digits of a name, in lower case, as Canvas writes it into file names."""
+    return "".join(filter(str.isalnum, plain(name)))

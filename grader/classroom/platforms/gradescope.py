@@ -1,0 +1,182 @@
+"""Gradescope: its export of submissions, and the files through which it talks to an autograder."""
+
+import json
+import re
+import time
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import yaml
+
+from grader import submission as submissions
+from grader.classroom.attempts import Attempt
+from grader.classroom.people import Person
+from grader.classroom.platforms.feedback import failures_text
+from grader.model.assignment import Policy
+from grader.model.errors import UsageError
+from grader.model.files import write_whole
+from grader.model.result import ZERO, Result, Verdict, earned, possible
+from grader.model.text import clip, decode, visible
+from grader.reports import causes
+
+if TYPE_CHECKING:
+    from grader.classroom.job import Job
+
+_EXPORT_METADATA = "submission_metadata.yml"
+_LONGEST_OUTPUT = 20_000  # characters for each group
+
+
+class Gradescope:
+    name = "Gradescope"
+    hides_errors = True
+
+    def claims(self, entry: Path) -> bool:
+        return entry.name == _EXPORT_METADATA
+
+    def is_download(self, entries: list[Path]) -> bool:
+        return any(map(self.claims, entries))
+
+    def attempts(self, entries: list[Path], known_ids: Collection[str]) -> list[Attempt]:
+        by_name = {entry.name: entry for entry in entries}
+        loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+        try:
+            listed = yaml.load(decode(by_name[_EXPORT_METADATA].read_bytes()), loader)
+            return [_attempt(name, details, by_name.get(name)) for name, details in listed.items()]
+        except (yaml.YAMLError, AttributeError, LookupError, TypeError, ValueError) as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise UsageError(f"Cannot read {_EXPORT_METADATA} ({cause}). Download it again.") from None
+
+    def host(self, job: "Job", root: Path) -> int:
+        (root / "results").mkdir(exist_ok=True)
+        for name in ("source", "results", "submission"):
+            (root / name).chmod(0o700)  # Student code may run as another user.
+
+        policy = job.assignment.policy
+        history = History.read(json.loads((root / "submission_metadata.json").read_bytes()), policy)
+        if policy.attempts and len(history.scores) >= policy.attempts:
+            text = f"This is not graded: you have used all {policy.attempts} attempts."
+            text += f" The {policy.counts} of them counts."
+            _write_results(root, {"score": _counted(history.scores, policy), "output": text})
+            return 0
+
+        late_penalty = history.late_penalty(policy, job.assignment.points)
+        started = time.monotonic()
+
+        def report(result: Result) -> None:
+            fields = results(replace(result, late_penalty=late_penalty), history.scores, policy)
+            _write_results(root, fields | {"execution_time": round(time.monotonic() - started)})
+
+        # Gradescope reads the last results that were written even if the autograder crashes.
+        job.grade(submissions.read(root / "submission"), report, checkpoint=report)
+        return 0
+
+    def report_failure(self, message: str, root: Path) -> int:
+        _write_results(root, {"output": message})  # Without a score, Gradescope shows an error and not a zero.
+        return 3
+
+
+@dataclass(frozen=True)
+class History:
+    """What `submission_metadata.json` says about this submission and the earlier ones."""
+
+    time: datetime
+    due: datetime | None
+    scores: tuple[float, ...]  # of the earlier attempts, oldest first
+
+    @classmethod
+    def read(cls, metadata: Mapping[str, Any], policy: Policy) -> "History":
+        previous = metadata.get("previous_submissions") or []
+        previous = sorted(previous, key=lambda attempt: parse_time(attempt["submission_time"]))
+        scores = [float(attempt.get("score") or 0) for attempt in previous if not attempt.get("autograder_error")]
+        return cls(parse_time(metadata["created_at"]), _due(metadata, policy), tuple(scores))
+
+    def late_penalty(self, policy: Policy, points: Fraction) -> Fraction:
+        return policy._replace(due=self.due).penalty(self.time, False, points)
+
+
+def _due(metadata: Mapping[str, Any], policy: Policy) -> datetime | None:
+    """Return the latest due date among the submitters.
+
+    Gradescope repeats the assignment's date for each user, so a user's date is an extension only where it differs.
+    """
+    common = _due_date_in(metadata)
+    default = policy.due or common
+    dates = []
+    for user in metadata.get("users") or []:
+        own = _due_date_in(user)
+        dates.append(default if own in (None, common) else own)
+    return max(filter(None, dates), default=default)
+
+
+def _due_date_in(record: Mapping[str, Any]) -> datetime | None:
+    text = (record.get("assignment") or {}).get("due_date")
+    return parse_time(text) if text else None
+
+
+def results(result: Result, earlier_scores: tuple[float, ...], policy: Policy) -> dict[str, object]:
+    """Return the fields of `results.json` for the student's view of a result. Each group is one test."""
+    tests = []
+    automatic = [case for case in result.cases if case.verdict is not Verdict.PENDING]
+    for group, cases in causes.by_group(automatic).items():
+        passed = all(case.verdict is Verdict.PASSED for case in cases)
+        output = failures_text(replace(result, cases=tuple(cases)))
+        tests.append(
+            {
+                "name": group,
+                "score": float(earned(cases)),
+                "max_score": float(possible(cases)),
+                "status": "passed" if passed else "failed",
+                "output": clip(output, _LONGEST_OUTPUT),
+                "output_format": "text",
+                "visibility": "visible",
+            }
+        )
+
+    lines = [*result.notes, *result.remarks]
+    if policy.attempts:
+        lines.insert(0, f"This is attempt {len(earlier_scores) + 1} of {policy.attempts}.")
+    scores = (*earlier_scores, float(result.automatic_total or ZERO))
+    return {"score": _counted(scores, policy), "output": visible("\n".join(lines)), "tests": tests}
+
+
+def _counted(scores: tuple[float, ...], policy: Policy) -> float:
+    allowed = scores[: policy.attempts]
+    return {"last": allowed[-1], "first": allowed[0], "best": max(allowed)}[policy.counts]
+
+
+def _write_results(root: Path, fields: Mapping[str, object]) -> None:
+    # Gradescope renders the output as HTML unless it is told otherwise.
+    content = {"output_format": "text", "stdout_visibility": "hidden", **fields}
+    write_whole(root / "results" / "results.json", json.dumps(content))
+
+
+def _attempt(folder_name: str, details: Mapping[str, Any], folder: Path | None) -> Attempt:
+    owners = [_submitter(submitter, folder_name) for submitter in details[":submitters"]]
+    created = details.get(":created_at")
+    attempt = Attempt(
+        owners=tuple(owners or [Person(folder_name)]),
+        earlier=len(details.get(":history") or ()),
+        time=parse_time(created) if created else None,
+    )
+    if not folder:
+        return replace(attempt, lost=f"The download has no folder {folder_name}. Download it again.")
+    return replace(attempt, parts={folder_name: folder})
+
+
+def _submitter(fields: Mapping[str, str], folder_name: str) -> Person:
+    student_id = fields.get(":sid")
+    email = fields.get(":email")
+    key = email or student_id or f"{fields[':name']}_{folder_name}"
+    return Person(key, fields.get(":name", ""), tuple(filter(None, [student_id, email])))
+
+
+def parse_time(text: str) -> datetime:
+    """Read a time as Ruby or ISO 8601 writes it. It is in UTC if it names no zone."""
+    text = re.sub(r" (?=[+-]\d\d:?\d\d$)", "", text.strip())
+    text = re.sub(r" (Z|UTC)$", "Z", text)
+    parsed = datetime.fromisoformat(text)
+    return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)

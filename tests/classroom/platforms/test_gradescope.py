@@ -1,0 +1,78 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from grader.classroom.platforms.gradescope import History, parse_time, results
+from grader.model.assignment import Policy
+from grader.model.errors import UsageError
+
+
+def day(number):
+    return datetime(2027, 3, number, tzinfo=UTC)
+
+
+def dated(number):
+    return {"assignment": {"due_date": day(number).isoformat()}} if number else {}
+
+
+@pytest.mark.parametrize(
+    ("in_yaml", "on_platform", "of_users", "due"),
+    [
+        (5, 2, [2], 5),
+        (5, 8, [8], 5),
+        (5, 2, [9], 9),
+        (5, 2, [None], 5),
+        (5, 2, [], 5),
+        (5, 2, [2, 9], 9),
+        (5, 2, [2, 3], 5),
+        (None, 2, [2], 2),
+        (None, 2, [9], 9),
+    ],
+)
+def test_a_users_date_is_an_extension_only_where_it_differs(in_yaml, on_platform, of_users, due):
+    metadata = {"created_at": day(4).isoformat(), "users": list(map(dated, of_users)), **dated(on_platform)}
+    policy = Policy(due=day(in_yaml) if in_yaml else None)
+    assert History.read(metadata, policy).due == day(due)
+
+
+def test_the_same_date_in_another_zone_is_no_extension():
+    user = {"assignment": {"due_date": "2027-03-01T16:00:00.000000-08:00"}}
+    metadata = {"created_at": day(4).isoformat(), "users": [user], **dated(2)}
+    assert History.read(metadata, Policy(due=day(5))).due == day(5)
+
+
+def test_earlier_scores_are_in_order_and_without_autograder_errors():
+    previous = [
+        {"submission_time": day(3).isoformat(), "score": "3.0"},
+        {"submission_time": day(2).isoformat(), "score": 0, "autograder_error": True},
+        {"submission_time": day(1).isoformat(), "score": 1},
+    ]
+    metadata = {"created_at": day(4).isoformat(), "previous_submissions": previous}
+    assert History.read(metadata, Policy()).scores == (1, 3)
+
+
+@pytest.mark.parametrize(("counts", "score"), [("last", 7), ("first", 2), ("best", 9)])
+def test_the_score_follows_the_policy_and_the_tests_show_this_attempt(result_with, counts, score):
+    fields = results(result_with(7), (2.0, 9.0), Policy(attempts=3, counts=counts))
+    assert fields["score"] == score
+    assert fields["output"] == "This is attempt 3 of 3."
+    assert [(test["name"], test["score"], test["max_score"]) for test in fields["tests"]] == [("G", 7, 10)]
+
+
+@pytest.mark.parametrize(
+    "text", ["2027-03-02 00:00:00.000000000 Z", "2027-03-01 19:00:00 -05:00", "2027-03-02 00:00:00 UTC", "2027-03-02"]
+)
+def test_times_are_read_as_ruby_writes_them(text):
+    assert parse_time(text) == day(2)
+
+
+def test_a_submission_without_its_folder_is_not_the_students_fault(section):
+    metadata = "submission_1:\n  :submitters:\n  - {':name': Ann, ':sid': '007', ':email': a@x.org}\n"
+    [attempt] = section({"submission_metadata.yml": metadata}).download.attempts
+    assert attempt.owners[0].ids == ("007", "a@x.org")
+    assert "no folder submission_1" in attempt.lost
+
+
+def test_damaged_metadata_is_refused(section):
+    with pytest.raises(UsageError, match="Download it again"):
+        section({"submission_metadata.yml": "submission_1: [1]"})
