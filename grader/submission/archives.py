@@ -26,6 +26,7 @@ DAMAGE = (
     OverflowError,
 )
 _LONGEST_DIRECTORY = 64 * 2**20  # of a zip: room for some 500,000 names
+_TAR_HEADER_COST = 4096  # in bytes of the limit: parsing a header is far slower than unpacking it
 
 
 class TooLarge(ValueError):
@@ -102,7 +103,7 @@ def members(file: IO[bytes], name: str, most_bytes: int) -> Iterator[Member]:
     is_tar = stream.read(262)[257:] == b"ustar"
     stream.seek(0)
     if is_tar:
-        yield from _tar(_Capped(stream, most_bytes))
+        yield from _tar(_Capped(stream, most_bytes), most_bytes // _TAR_HEADER_COST)
     elif stream is not file:
         length = _Capped(stream, most_bytes).skip_to_end()
         yield Member(PurePosixPath(name).stem, partial(_rewound, stream), length)
@@ -150,9 +151,11 @@ def _zip_name(info: zipfile.ZipInfo) -> str:
         return info.filename
 
 
-def _tar(stream: _Capped) -> Iterator[Member]:
+def _tar(stream: _Capped, most_headers: int) -> Iterator[Member]:
     archive = tarfile.TarFile(fileobj=cast(IO[bytes], stream))
-    for info in archive:
+    for number, info in enumerate(archive):
+        if number >= most_headers:
+            raise TooLarge("it holds too many files")
         if info.size < 0 or archive.offset <= info.offset:  # Older versions of `tarfile` would loop for ever.
             raise ValueError("a header gives a negative size")
         if not info.isdir():

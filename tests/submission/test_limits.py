@@ -97,6 +97,12 @@ def test_too_many_files_to_list_are_refused(tmp_path, monkeypatch):
     assert "too many files" in read(archive).problem
 
 
+def test_a_tar_of_endless_clutter_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(reading, "MOST_BYTES", MB)
+    archive = tarred({f".cache/{number}": b"" for number in range(300)})
+    assert "too many files" in read(write(tmp_path, {"a.tgz": archive}) / "a.tgz").problem
+
+
 def test_a_tar_header_that_points_backwards_is_damage(tmp_path):
     buffer = io.BytesIO()
     for name, size in (("a", 0), ("b", -512)):
