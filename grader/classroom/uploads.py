@@ -39,7 +39,7 @@ class Uploader:
                 awaiting_marks = True
 
         upload = self._sheets(platform, grades)
-        if awaiting_marks:
+        if awaiting_marks and upload.sheets:
             upload = replace(upload, advice=(_AWAITING_MARKS, *upload.advice))
         if self._column_name and not upload.sheets:
             warning = "--column is not used, because --roster is not a sheet from Canvas or Moodle."

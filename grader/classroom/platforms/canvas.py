@@ -27,7 +27,8 @@ _MOST_SEARCHED = 2**20  # bytes of each file, for the name of another
 
 _FULL_SHEET = "canvas.csv"
 _UPLOAD_SHEET = "canvas-upload.csv"
-_IDENTIFYING = {
+# In the order that the importer requires.
+_IDENTIFYING = (
     "student",
     "lastname",
     "firstname",
@@ -37,7 +38,7 @@ _IDENTIFYING = {
     "integration id",
     "root account",
     "section",
-}
+)
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,7 @@ class Canvas:
 
     def fill_sheet(self, sheet: Sheet, column: int | None, assignment: Assignment, grades: Sequence[Grade]) -> Upload:
         warnings: list[str] = []
-        maximum_rows = {where.line - 1: row for where, row in sheet.body() if plain(row[0]) == "points possible"}
+        maximum_rows = {where.line - 1: row for where, row in sheet.body() if "points possible" in map(plain, row)}
         if column is None:
             warnings.append(
                 f"The sheet has no column `{assignment.title}`, so Canvas will make a new assignment. "
@@ -235,7 +236,7 @@ def _only_changes(sheet: Sheet, column: int, changed_rows: Collection[int]) -> S
     The importer takes any cell that differs from the live gradebook, even an empty one, for a change.
     """
     headings = sheet.headings
-    identifying = [index for index in range(column) if headings[index] in _IDENTIFYING]
+    identifying = [headings.index(title) for title in _IDENTIFYING if title in headings]
     rows = [[sheet.rows[sheet.top][index] for index in [*identifying, column]]]
     for row_index in sorted(changed_rows):
         row = sheet.rows[row_index]

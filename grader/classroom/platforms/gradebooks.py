@@ -7,11 +7,11 @@ from fractions import Fraction
 from pathlib import Path
 
 from grader.classroom.people import Member, Person
-from grader.classroom.sheets import Sheet
+from grader.classroom.sheets import Sheet, plain
 from grader.model.errors import UsageError, suggest
 from grader.model.text import count, points
 
-_NUMBER = re.compile(r"\d{1,9}([.,]\d{1,9})?")
+_NUMBER = re.compile(r"[0-9]{1,9}([.,][0-9]{1,9})?(e[-+][0-9]{1,2})?")
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,13 @@ class Upload:
     def lines(self, paths: Mapping[str, Path]) -> list[str]:
         """Return the lines to print, given the path at which each sheet was written."""
         if not self.to_upload:
-            return []
+            return list(self.advice)
         return [f"To upload: {paths[self.to_upload]}, with {count(self.grade_count, 'grade')}.", *self.advice]
 
 
 def number(cell: str) -> Fraction | None:
     """Return the number in a cell, which may have a decimal comma, or None if it holds anything else."""
-    cell = cell.strip()
+    cell = plain(cell)
     return Fraction(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
 
 
@@ -64,7 +64,7 @@ def scores_to_enter(sheet: Sheet, column: int, grades: Sequence[Grade], warnings
         if grade.member is None or grade.score is None:
             continue
         row = sheet.rows[grade.member.row]
-        cell = row[column] if column < len(row) else ""
+        cell = row[column].strip() if column < len(row) else ""
         if any(character.isalpha() for character in cell):
             warnings.append(f"The cell of {grade.member.person.key} says `{cell}`, so it was left alone.")
         else:

@@ -61,7 +61,7 @@ class Moodle:
             return False
         if headings[:1] == ["identifier"]:
             return True
-        if len(headings) < 5 or len(rows[0]) != len(headings) or not all(headings):
+        if len(headings) < 5 or len(rows[0]) != len(headings) or not all(headings[:5]):
             return False
         identifier = _IDENTIFIER.fullmatch(rows[0][0].strip())
         maximum = _maximum_column(headings, rows)
@@ -89,7 +89,7 @@ class Moodle:
                 person = Person(f"{word}_{found[0]}", identifier, (found[0],))
             else:
                 name = row[1].strip()
-                addresses = [cell for cell in row[2:fields_end] if "@" in cell]
+                addresses = [cell.strip() for cell in row[2:fields_end] if "@" in cell]
                 person = Person(f"{name}_{found[0]}", name, (found[0], *addresses))
             members.append(Member(person, where.line - 1))
         return members
@@ -138,8 +138,7 @@ class Moodle:
     def fill_sheet(self, sheet: Sheet, column: int | None, assignment: Assignment, grades: Sequence[Grade]) -> Upload:
         assert column is not None  # `grade_column` always finds one.
         warnings: list[str] = []
-        first_row = _rows(sheet)[0]
-        stated = "".join(first_row[column + 1 : column + 2]).strip()
+        stated = _stated_maximum(sheet, column)
         gradebooks.check_maximum(stated, assignment.points, warnings)
         if sheet.headings[column + 1 : column + 2] == ["scale"]:
             warnings.append("This assignment is graded on a scale, so Moodle skips numbers. Set it to points.")
@@ -149,7 +148,7 @@ class Moodle:
             # A maximum that is too low has its own warning, and must not flatten every grade above it.
             scores = _capped(scores, max(maximum, assignment.points), warnings)
 
-        marks = [mark for mark in ",." if mark in stated and maximum is not None]
+        marks = [mark for mark in ",." if mark in stated]
         mark = marks[0] if marks else gradebooks.decimal_mark(sheet)
         cells = {member.row: score for member, score in scores.items()}
         data = gradebooks.filled(sheet, column, cells, mark).encoded()
@@ -157,7 +156,7 @@ class Moodle:
 
     def new_sheet(self, title: str, grades: Sequence[Grade]) -> Upload:
         """Moodle only accepts its own worksheet, with the site's headings and times."""
-        return Upload()
+        return Upload(advice=("For a sheet to upload, give Moodle's grading worksheet, unedited, with --roster.",))
 
 
 def _rows(sheet: Sheet) -> list[list[str]]:
@@ -185,6 +184,14 @@ def _grade_column(sheet: Sheet) -> int | None:
         return headings.index("grade") if headings.count("grade") == 1 else None
     maximum = _maximum_column(headings, _rows(sheet))
     return None if maximum is None else maximum - 1
+
+
+def _stated_maximum(sheet: Sheet, grade_column: int) -> str:
+    """Return the first number in the column after the grades, or "" if there is none."""
+    for row in _rows(sheet):
+        if grade_column + 1 < len(row) and number(row[grade_column + 1]) is not None:
+            return row[grade_column + 1].strip()
+    return ""
 
 
 def _is_blind(sheet: Sheet) -> bool:

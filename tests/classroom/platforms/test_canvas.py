@@ -96,6 +96,12 @@ def test_the_upload_starts_with_its_headings_and_has_no_tabs(section):
     assert rows == [["Student", "ID", "Section", "Task (8)"], ["'=Ann", "11", "A", "7"]]
 
 
+def test_the_upload_has_the_importers_order_of_columns(section):
+    sheet = "Task (8),Section,ID,Student\n,A,11,Ann\n"
+    rows = section(FILES[:1], sheet).rows("canvas-upload.csv", {"leeann_11": 7})
+    assert rows == [["Student", "ID", "Section", "Task (8)"], ["Ann", "11", "A", "7"]]
+
+
 def test_names_may_be_in_two_columns(section):
     sheet = "LastName,FirstName,ID,Section,HW (8)\n    Points Possible,,,,10\nLee,Ann,11,A,\nRoe,Bo,12,A,\n"
     canvas = section(FILES[:1], sheet)

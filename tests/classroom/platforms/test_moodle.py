@@ -74,6 +74,13 @@ def test_a_grade_above_the_maximum_is_capped_with_a_warning(section):
     assert moodle.upload({"Student 1_1": 10}).warnings == ()
 
 
+@pytest.mark.parametrize("headings", [ENGLISH, GERMAN])
+@pytest.mark.parametrize(("old", "new"), [("10.00", "1.00E+01"), ("10.00", "１０.００"), ("\n", ",\n")])
+def test_a_worksheet_that_a_spreadsheet_saved_still_caps(section, headings, old, new):
+    moodle = section([folder("Student 1_1")], worksheet(headings, {1: ""}).replace(old, new))
+    assert moodle.rows("moodle.csv", {"Student 1_1": 11})[1][5] == "10"
+
+
 def test_a_maximum_that_is_too_low_does_not_flatten_the_grades(section):
     moodle = section([folder("Student 1_1")], worksheet(ENGLISH, {1: ""}).replace("10.00", "1.00"))
     assert moodle.rows("moodle.csv", {"Student 1_1": 8})[1][5] == "8"
@@ -126,5 +133,6 @@ def test_a_scale_gets_a_warning(section):
 
 def test_without_a_worksheet_there_is_no_sheet_and_column_gets_a_warning(section):
     upload = section([ANN]).upload({"Ann Lee_7": 8}, column="Grade")
-    assert upload.lines({}) == []
+    assert upload.sheets == {}
+    assert "grading worksheet" in upload.lines({})[0]
     assert "--column is not used" in upload.warnings[0]
