@@ -27,7 +27,7 @@ def enrol(download: Download, roster: Roster | None, policy: Policy, warnings: l
     if roster:
         warnings += roster.warnings
         if roster.platform and roster.platform.name == download.platform:
-            attempts = roster.platform.credit_teams(attempts, roster.sheet, warnings)
+            attempts = roster.platform.credit_teams(attempts, roster.sheet, roster.members, warnings)
 
     students = _owners(attempts, download.platform, roster)
     for student in students:

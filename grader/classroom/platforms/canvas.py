@@ -94,7 +94,9 @@ class Canvas:
             members.append(Member(person, where.line - 1, columns.group(row)))
         return members
 
-    def credit_teams(self, attempts: list[Attempt], sheet: Sheet, warnings: list[str]) -> list[Attempt]:
+    def credit_teams(
+        self, attempts: list[Attempt], sheet: Sheet, members: list[Member], warnings: list[str]
+    ) -> list[Attempt]:
         """A group's files carry the id of one of its members, so they have a real owner already."""
         return attempts
 

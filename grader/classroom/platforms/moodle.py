@@ -94,7 +94,9 @@ class Moodle:
             members.append(Member(person, where.line - 1))
         return members
 
-    def credit_teams(self, attempts: list[Attempt], sheet: Sheet, warnings: list[str]) -> list[Attempt]:
+    def credit_teams(
+        self, attempts: list[Attempt], sheet: Sheet, members: list[Member], warnings: list[str]
+    ) -> list[Attempt]:
         """A team's folder has the group's id, which may equal any participant's, so only its name can be used."""
         folders = Counter(_team_key(attempt.owners[0].name) for attempt in attempts)
         column = _group_column(sheet, folders.keys() - {""})
@@ -103,7 +105,7 @@ class Moodle:
 
         teams: dict[str, dict[str, list[Person]]] = {}  # by the folder's name, then by the group's exact name
         individuals = set()
-        for member in self.members(sheet):
+        for member in members:
             group = "".join(sheet.rows[member.row][column : column + 1])
             teams.setdefault(_team_key(group), {}).setdefault(plain(group), []).append(member.person)
             # Older versions give each member a folder, named "Team A-Ann Lee_7" with the participant's id.

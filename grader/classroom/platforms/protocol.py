@@ -41,7 +41,9 @@ class GradebookPlatform(Platform, Protocol):
     def members(self, sheet: Sheet) -> list[Member]:
         """Return the students in its sheet."""
 
-    def credit_teams(self, attempts: list[Attempt], sheet: Sheet, warnings: list[str]) -> list[Attempt]:
+    def credit_teams(
+        self, attempts: list[Attempt], sheet: Sheet, members: list[Member], warnings: list[str]
+    ) -> list[Attempt]:
         """Return its download's attempts, with each team that the sheet lists replaced by the team's members."""
 
     def grade_column(self, sheet: Sheet, assignment: Assignment, chosen: str | None) -> int | None:
