@@ -45,6 +45,8 @@ def ask(process: Process, request: Mapping[str, Any], watched: tuple[str, ...] =
 
 def outcome_of(process: Process, line: bytes | None, watched: tuple[str, ...] = ()) -> Outcome:
     fields = _ended(process.stop()) if line is None else _parse(line, watched)
+    if raised := fields.get("raised"):
+        process.check_error(f"{raised.names[0]}: {raised.text}")
     stdout, stderr = process.printed()
     return Outcome(stdout=stdout.decode(errors="replace"), stderr=stderr.decode(errors="replace"), **fields)
 
@@ -132,6 +134,8 @@ def run_program(lane: Lane, launch: Launch, case: Case, files: Mapping[str, byte
     with lane.start(launch, case.limits, case_files(files, case)) as process:
         ending = process.wait()
         stdout, stderr = (data.decode(errors="replace") for data in process.printed())
+    if ending.code and not ending.exceeded:
+        process.check_error(stderr)
     stderr, _, uncaught = stderr.partition(_UNCAUGHT)
     fields: dict[str, Any] = {"exit_code": ending.code}
     written = {name: data for name in step.writes if (data := lane.read(name, case.limits.output + 1)) is not None}

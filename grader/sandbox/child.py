@@ -7,10 +7,25 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from grader.model.assignment import Limits
+from grader.sandbox.scratch import Scratch
 
 # The interpreter behind a virtual environment, with nothing of the user's on its path. `-I` would ignore the hash seed.
 PYTHON = (str(Path(getattr(sys, "_base_executable", sys.executable)).resolve()), "-S", "-s", "-P")
 LONGEST_REPLY = 8 * 2**20
+STARTING = "starting"  # in the scratch folder; see `Launch.announces_start`
+FORK_FAILED = "The machine could not start another process or thread. It may be short of memory or process ids."
+KILLED = "The machine ended a process from outside. It may be short of memory."
+# How Python, Java and shells say that, for where no tracer sees it happen.
+FORK_SYMPTOMS = dict.fromkeys(
+    (
+        "BlockingIOError",
+        "can't start new thread",
+        "unable to create native thread",
+        "Cannot fork",
+        "fork: Resource temporarily unavailable",
+    ),
+    FORK_FAILED,
+)
 
 
 class Level(StrEnum):
@@ -43,6 +58,8 @@ class Launch(NamedTuple):
     preloaded: bool = False  # `argv` is for the preloaded `main`
     stdin: str | None = None  # None: standard input and output carry requests and replies
     reserves_addresses: bool = False  # It maps far more than it uses, so its address space cannot be capped.
+    # When its own start-up is over, it makes the folder `../starting`, and waits until the grader has removed that.
+    announces_start: bool = False
 
 
 class Usage(NamedTuple):
@@ -51,7 +68,7 @@ class Usage(NamedTuple):
     cpu_seconds: float = 0.0
     memory: int = 0
     tasks: int = 0
-    busy: bool = True  # computing, or waiting for a CPU
+    busy: bool = True  # computing, or waiting for a CPU or for the grader
     unlinked: int = 0  # bytes in files that are open but have no name
 
 
@@ -64,10 +81,9 @@ class Exit(NamedTuple):
 class Child(Protocol):
     received: bytearray
     exit: Exit | None
-
-    @property
-    def overcrowded(self) -> bool:
-        """Whether it was refused another process or thread."""
+    overcrowded: bool  # It was refused another process or thread.
+    machine_fault: str  # what the machine did to it, if anything
+    symptoms: Mapping[str, str]  # parts of error messages that point to the machine, and what they mean
 
     def send(self, data: bytes) -> None: ...
 
@@ -81,7 +97,8 @@ class Child(Protocol):
 
 
 class Starter(Protocol):
-    scratch: str  # as the grader reaches it
+    scratch: Scratch
+    is_warm: bool  # A preloaded launch needs no new interpreter.
 
     def ready(self) -> bool:
         """Wait until it can start a process. False if it never will again."""

@@ -5,7 +5,7 @@ import os
 import stat
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -74,10 +74,12 @@ def _remove(folder: Path) -> None:
         folder.rmdir()
 
 
-def empty(folder: str) -> None:
+def empty(folder: str, keep: Collection[str] = ()) -> None:
     """Remove all that is in `folder`. Deep folders are moved up rather than entered, so no path grows too long."""
     spare = (os.path.join(folder, f".lifted-{number}") for number in count())
-    pending = [(entry.path, entry.is_dir(follow_symlinks=False)) for entry in os.scandir(folder)]
+    pending = [
+        (entry.path, entry.is_dir(follow_symlinks=False)) for entry in os.scandir(folder) if entry.name not in keep
+    ]
     while pending:
         path, is_folder = pending.pop()
         if not is_folder:
@@ -100,13 +102,16 @@ def _unlink(path: str) -> None:
     os.unlink(path)
 
 
-def occupied(folder: str, most: int) -> int:
+def occupied(folder: str, most: int, skip: Collection[str] = ()) -> int:
     """The bytes in a folder that may be changing, counted until they pass `most`. Every entry costs a block or more."""
     total, pending = 0, [folder]
     while pending and total <= most:
         try:
-            with os.scandir(pending.pop()) as entries:
+            current = pending.pop()
+            with os.scandir(current) as entries:
                 for entry in entries:
+                    if current == folder and entry.name in skip:
+                        continue
                     with suppress(FileNotFoundError):
                         total += max(BLOCK, entry.stat(follow_symlinks=False).st_size)
                     if entry.is_dir(follow_symlinks=False):
@@ -136,13 +141,15 @@ def fill(folder: str, files: Mapping[str, bytes]) -> None:
                 raise  # Those mean that the name is taken or impossible, and then no program can need the file.
 
 
-def state(folder: str, growing: tuple[str, ...] = ()) -> object:
+def state(folder: str, growing: Collection[str] = (), skip: Collection[str] = ()) -> object:
     found: dict[str, object] = {}
     with suppress(OSError, RecursionError):
-        for entry in list(os.scandir(folder)):
+        for entry in [each for each in os.scandir(folder) if each.name not in skip]:
             about = entry.stat(follow_symlinks=False)
             inner = state(entry.path) if entry.is_dir(follow_symlinks=False) else about.st_size
-            found[entry.name] = about.st_ino if entry.name in growing else (about.st_ino, about.st_mtime_ns, inner)
+            found[entry.name] = (
+                about.st_ino if entry.name in growing else (about.st_ino, about.st_ctime_ns, about.st_mtime_ns, inner)
+            )
     return found
 
 

@@ -1,28 +1,54 @@
 """The grader's end of a warm parent: it asks for a fork, and talks to the child directly."""
 
-import marshal
 import os
 import select
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError
-from grader.sandbox import view
+from grader.sandbox import child, cores, view
 from grader.sandbox.child import LONGEST_REPLY, PYTHON, Exit, Isolation, Launch, Level, Needs, Usage
-from grader.sandbox.cores import keep_to_one_core
-from grader.sandbox.gate import Gate
 from grader.sandbox.parent import messages
-from grader.sandbox.usage import LinuxTree, PortableTree
+from grader.sandbox.scratch import Scratch
+
+assert sys.platform != "win32"
+
+if sys.platform == "linux":
+    from grader.sandbox.usage import LinuxTree
+else:
+    from grader.sandbox.portable_usage import PortableTree
 
 _START = f"import sys; sys.path.append({str(Path(__file__).parent)!r}); from parent.serve import main; main()"
-# The memory limit is on what is used. This much more may be reserved, for thread stacks and libraries.
-_SPARE_ADDRESSES = 1280 * 2**20
+# The memory limit is on what is used. This much more may be reserved, for libraries and for each thread's stack.
+_SPARE_ADDRESSES, _THREAD_STACK = 1280 * 2**20, 8 * 2**20
+_CANNOT_MOVE = (
+    "This machine's Linux kernel is older than 5.19, so at the level `landlock` it lets no program move a file from "
+    "one folder to another. Grade at the level `namespaces`, or on a newer kernel."
+)
+
+
+@contextmanager
+def _fixed_addresses() -> Iterator[None]:
+    """Processes that this thread starts meanwhile get the same addresses on every run, where the system allows it."""
+    if sys.platform == "linux":
+        from grader.sandbox.parent import linux
+
+        before = linux.personality(linux.CURRENT_PERSONALITY)
+        linux.personality(before | linux.NO_RANDOM_ADDRESSES)
+        try:
+            yield
+        finally:
+            linux.personality(before)
+    else:
+        yield
 
 
 def _files(needs: Needs, isolation: Isolation) -> dict[str, Any]:
@@ -34,52 +60,63 @@ def _files(needs: Needs, isolation: Isolation) -> dict[str, Any]:
         "listable": view.STANDARD_LIBRARY,
         "devices": view.DEVICES,
         "capacity": isolation.capacity,
+        "cores": cores.available(),
         "highest_abi": int(os.environ.get("GRADER_LANDLOCK_ABI") or 99),  # to test what older kernels get
     }
 
 
 class WarmParent:
+    is_warm = True
+
     def __init__(self, scratch: Path, needs: Needs, isolation: Isolation) -> None:
-        self.scratch = str(scratch)
+        self.scratch = Scratch(str(scratch))
         self.pid = 0
         self.broken = False
-        self.listener: int | None = None
-        self._held: list[int] = []
-        self.control, theirs = socket.socketpair()
-        # A child's order goes through this file, so that it is never in the memory that later children inherit.
+        self.traced = False
+        self.symptoms: dict[str, str] = {}
+        self._folders: list[int] = []
+        self.control, their_control = socket.socketpair()
+        self.reports, their_reports = socket.socketpair()  # from the tracer
+        self.reports.setblocking(False)
         self._order = tempfile.TemporaryFile(dir=scratch.parent, buffering=0)  # noqa: SIM115
-        with theirs:
-            self._process = subprocess.Popen(
-                (*PYTHON, "-c", _START, str(theirs.fileno()), str(self._order.fileno())),
+        descriptors = (their_control.fileno(), self._order.fileno(), their_reports.fileno())
+        with their_control, their_reports, _fixed_addresses():
+            # At the confined levels, this process becomes the tracer, and a fork of it is the warm parent.
+            self.process = subprocess.Popen(
+                (*PYTHON, "-c", _START, *(f"{number:06}" for number in descriptors), str(needs.preload or "")),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 cwd="/",
                 env=needs.environment,
-                pass_fds=(theirs.fileno(), self._order.fileno()),
+                pass_fds=descriptors,
                 start_new_session=True,
             )
-        plan = {
-            "level": str(isolation.level),
-            "user": isolation.user,
-            "scratch": str(scratch),
-            "preload": needs.preload and str(needs.preload),
-        }
+        plan = {"level": str(isolation.level), "user": isolation.user, "scratch": str(scratch)}
         with suppress(OSError):  # `ready` reports it.
             messages.send(self.control, plan if isolation.level is Level.BASIC else plan | _files(needs, isolation))
 
     def ready(self) -> bool:
         if not self.pid and not self.broken:
             self.control.settimeout(120)
-            self.pid, self._held = self.hear()
+            greeting, self._folders = self.hear()
             self.control.settimeout(None)
-            if self._held:  # In a mount namespace, the folder has no other name out here.
-                self.scratch = f"/proc/self/fd/{self._held[0]}"
-                self.listener = self._held[1] if self._held[1:] else None
-            for descriptor in self._held:
-                os.set_inheritable(descriptor, False)
-            keep_to_one_core(self.pid)
+            self._accept(**greeting)
         return not self.broken
+
+    def _accept(self, pid: int, traced: bool, can_move_files: bool) -> None:
+        self.pid, self.traced = pid, traced
+        for descriptor in self._folders:
+            os.set_inheritable(descriptor, False)
+        if self._folders:
+            self.scratch = Scratch(*(f"/proc/self/fd/{descriptor}" for descriptor in self._folders))
+        if traced:
+            cores.keep_to_one_core(pid, self.process.pid)
+        else:  # Nothing would set a case free in time.
+            cores.allow(pid, cores.available())
+            self.symptoms |= child.FORK_SYMPTOMS
+        if not can_move_files:
+            self.symptoms["Invalid cross-device link"] = _CANNOT_MOVE
 
     def hear(self) -> tuple[Any, list[int]]:
         try:
@@ -93,24 +130,26 @@ class WarmParent:
         return message, descriptors
 
     def start(self, launch: Launch, limits: Limits, stdin: int | None, stdout: int, stderr: int) -> "ForkedChild":
-        addresses = 0 if launch.reserves_addresses else limits.memory + _SPARE_ADDRESSES
-        order = marshal.dumps((launch.argv, launch.preloaded, addresses, max(limits.disk, limits.output) + 2**16))
-        os.pwrite(self._order.fileno(), len(order).to_bytes(4) + order, 0)
+        addresses = limits.memory + _SPARE_ADDRESSES + limits.processes * _THREAD_STACK
+        file_size = max(limits.disk, limits.output) + 2**16
+        order = (launch.argv, launch.preloaded, 0 if launch.reserves_addresses else addresses, file_size)
+        messages.write_order(self._order.fileno(), limits.processes, order)
         if stdin is not None:
             messages.send(self.control, messages.START, [stdin, stdout, stderr])
-            return ForkedChild(self, None, limits)
-        (their_input, requests), (replies, their_output) = os.pipe(), os.pipe()
-        child = ForkedChild(self, (requests, replies), limits)
+            return ForkedChild(self, None)
+        their_input, requests = os.pipe()
+        replies, their_output = os.pipe()
+        forked = ForkedChild(self, (requests, replies))
         try:
             messages.send(self.control, messages.START, [their_input, their_output, stderr])
         except OSError:
             self.broken = True
-            child.close_pipes()
+            forked.close_pipes()
             raise
         finally:
             os.close(their_input)
             os.close(their_output)
-        return child
+        return forked
 
     def check_start(self) -> None:
         """A child that could not get ready has overwritten its order with the reason."""
@@ -120,37 +159,41 @@ class WarmParent:
 
     def close(self) -> None:
         self.control.close()
+        self.reports.close()
         self._order.close()
-        while self._held:
-            os.close(self._held.pop())
+        while self._folders:
+            os.close(self._folders.pop())
         if self.broken:
-            self._process.kill()
-        self._process.wait()
+            self.process.kill()
+        self.process.wait()
 
 
 class ForkedChild:
-    def __init__(self, parent: WarmParent, pipes: tuple[int, int] | None, limits: Limits) -> None:
+    def __init__(self, parent: WarmParent, pipes: tuple[int, int] | None) -> None:
         self.received = bytearray()
         self.exit: Exit | None = None
-        self._parent, self._pipes = parent, pipes or ()
+        self.overcrowded = False
+        self.machine_fault = ""
+        self.symptoms: Mapping[str, str] = parent.symptoms
+        self._parent = parent
+        self._pipes = pipes or ()
         self._requests, self._replies = pipes or (-1, -1)
-        self._unsent, self._looks = b"", 0
-        self._tree = LinuxTree(parent.pid) if sys.platform == "linux" else PortableTree(parent.pid, with_root=False)
+        self._unsent = b""
+        self._reported = b""  # the start of a report whose end is still to come
+        self._looks = 0
+        self._was_killed = False
+        if sys.platform == "linux":
+            self._tree = LinuxTree(parent.pid, helpers=(parent.pid, parent.process.pid))
+        else:
+            self._tree = PortableTree(parent.pid, with_root=False)
         self._poll = select.poll()
         self._poll.register(parent.control, select.POLLIN)
+        if parent.traced:
+            self._poll.register(parent.reports, select.POLLIN)
         if pipes:
             os.set_blocking(self._requests, False)
             os.set_blocking(self._replies, False)
             self._poll.register(self._replies, select.POLLIN)
-
-        self._gate = None
-        if parent.listener is not None and isinstance(self._tree, LinuxTree):
-            self._gate = Gate(parent.listener, parent.pid, limits.processes, self._tree)
-            self._poll.register(parent.listener, select.POLLIN)
-
-    @property
-    def overcrowded(self) -> bool:
-        return bool(self._gate and self._gate.overcrowded)
 
     def send(self, data: bytes) -> None:
         self._unsent += data
@@ -185,25 +228,46 @@ class ForkedChild:
             self._replies = -1
 
     def wait(self, seconds: float) -> None:
-        for descriptor, event in self._poll.poll(seconds * 1000):
+        for descriptor, _ in self._poll.poll(seconds * 1000):
             if descriptor == self._replies:
                 self._read()
             elif descriptor == self._requests and self._pipes:
                 self._write()
             elif descriptor == self._parent.control.fileno():
                 self._finish()
-            elif self._gate and descriptor == self._gate.listener and event & select.POLLIN:
-                self._gate.answer()
+            else:
+                self._read_reports()
+
+    def _read_reports(self) -> None:
+        with suppress(BlockingIOError):
+            while self._parent.traced and (data := self._parent.reports.recv(2**16)):
+                *lines, self._reported = (self._reported + data).split(b"\n")
+                for line in lines:
+                    self._note_report(*line.decode().split())
+
+    def _note_report(self, kind: str, *details: str) -> None:
+        if kind == messages.OVERCROWDED:
+            self.overcrowded = True
+        elif kind == messages.FORK_FAILED:
+            self.machine_fault = child.FORK_FAILED
+        elif kind == messages.KILLED:
+            self.machine_fault = child.KILLED
+        elif sys.platform == "linux":
+            inode, size = map(int, details)
+            self._tree.shared_sizes[inode] = max(size, self._tree.shared_sizes.get(inode, 0))
 
     def _finish(self) -> None:
         try:
             self.exit = Exit(*self._parent.hear()[0])
+            self._read_reports()
             while self._replies >= 0 and self._read():
                 pass
         finally:
             self.close_pipes()
         if self.exit.code == messages.FAILED_STATUS:
             self._parent.check_start()
+        if self.exit.code == -signal.SIGKILL and not self._was_killed and not self._parent.traced:
+            self.machine_fault = child.KILLED
 
     def close_pipes(self) -> None:
         for descriptor in self._pipes:
@@ -211,13 +275,17 @@ class ForkedChild:
         self._pipes, self._replies = (), -1
 
     def usage(self, limits: Limits) -> Usage:
-        if self._looks < 3 and isinstance(self._tree, LinuxTree):  # Again, for threads that were just starting.
+        if sys.platform == "linux" and self._parent.traced and not self._looks:
             self._tree.spread()
         self._looks += 1
-        return self._tree.usage(limits.memory)
+        usage = self._tree.usage(limits.memory)
+        waits_for_grader = bool(self._poll.poll(0))
+        # The tracer's count is exact. A scan may see tasks that never lived at the same time.
+        return usage._replace(busy=usage.busy or waits_for_grader, tasks=0 if self._parent.traced else usage.tasks)
 
     def kill(self) -> Exit:
         if not self.exit and not self._parent.broken:
+            self._was_killed = True
             self._stop_reading()
             with suppress(OSError):  # `wait` reports it.
                 messages.send(self._parent.control, messages.KILL)

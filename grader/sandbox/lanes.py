@@ -1,6 +1,7 @@
 """A sandbox: one folder of staged code, and lanes that each run one process at a time."""
 
 import os
+import shutil
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -95,7 +96,7 @@ class Lane:
 
     def __init__(self, root: Path, number: int, needs: Needs, isolation: Isolation, cancelled: Event) -> None:
         self._needs, self._isolation, self._cancelled = needs, isolation, cancelled
-        self.scratch = root / f"lane-{number}"
+        self.scratch = root / f"lane-{number:03}"  # Of one length, as that affects where objects lie in memory.
         self.scratch.mkdir(exist_ok=True)
         self._starter = self._new_starter()
 
@@ -104,7 +105,7 @@ class Lane:
         environment = {"PATH": _PATH} | {name: os.environ[name] for name in inherited if name in os.environ}
         environment |= dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(self.scratch))
         needs = self._needs._replace(environment=environment | _ENVIRONMENT | dict(self._needs.environment))
-        if hasattr(os, "fork"):
+        if sys.platform != "win32" and hasattr(os, "fork"):
             from grader.sandbox.forking import WarmParent
 
             return WarmParent(self.scratch, needs, self._isolation)
@@ -121,8 +122,8 @@ class Lane:
     def start(self, launch: Launch, limits: Limits, files: Mapping[str, bytes]) -> Process:
         """Start a process in a fresh working folder that holds `files`."""
         self.wait_until_ready()
-        scratch = self._starter.scratch
-        folders.empty(scratch)
+        self._starter.scratch.empty()
+        scratch = self._starter.scratch.path
         os.mkdir(f"{scratch}/work")
         folders.fill(f"{scratch}/work", files)
         flags = os.O_RDWR | os.O_CREAT | os.O_APPEND | folders.BINARY
@@ -133,7 +134,7 @@ class Lane:
                 folders.fill(scratch, {"stdin": launch.stdin.encode(errors="replace")})
                 stdin = os.open(f"{scratch}/stdin", os.O_RDONLY | folders.BINARY)
             for path in [Path(scratch), *Path(scratch).rglob("*")] if self._isolation.user else ():
-                os.chown(path, self._isolation.user or 0, -1)
+                shutil.chown(path, self._isolation.user or 0)
             child = self._starter.start(launch, limits, stdin, *outputs)
         except BaseException:
             for descriptor in outputs:
@@ -142,22 +143,30 @@ class Lane:
         finally:
             if stdin is not None:
                 os.close(stdin)
-        furnished = sum(len(data) + folders.BLOCK for data in files.values()) + 4 * len(launch.stdin or "")
-        return Process(child, limits, outputs, scratch, furnished + 8 * folders.BLOCK, self._cancelled)
+        initial_size = sum(len(data) + folders.BLOCK for data in files.values())
+        initial_size += 4 * len(launch.stdin or "") + 8 * folders.BLOCK
+        process = Process(child, limits, outputs, self._starter.scratch, initial_size, self._cancelled)
+        if launch.announces_start or (launch.preloaded and not self._starter.is_warm):
+            try:
+                process.wait_for_start()
+            except BaseException:
+                process.close()
+                raise
+        return process
 
     def read(self, name: str, most: int) -> bytes | None:
         """A file from the working folder of the process that has just been stopped."""
-        return folders.read_plain_file(f"{self._starter.scratch}/work/{name}", most)
+        return folders.read_plain_file(f"{self._starter.scratch.path}/work/{name}", most)
 
     def read_all(self, most: int) -> dict[str, bytes]:
-        work = f"{self._starter.scratch}/work"
+        work = f"{self._starter.scratch.path}/work"
         paths = [] if os.path.islink(work) else [Path(top, name) for top, _, names in os.walk(work) for name in names]
         found = {path.relative_to(work).as_posix(): folders.read_plain_file(str(path), most) for path in paths}
         return {name: data for name, data in found.items() if data is not None}
 
     def state(self) -> object:
         """Differs from what it was if anything in the scratch folder has changed, other than what was printed."""
-        return folders.state(self._starter.scratch, growing=("stdout", "stderr"))
+        return self._starter.scratch.state()
 
     def close(self) -> None:
         self._starter.close()

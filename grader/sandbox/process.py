@@ -1,7 +1,6 @@
 """A running process, held to its limits from outside."""
 
 import os
-import shutil
 import time
 from collections.abc import Callable
 from threading import Event
@@ -10,12 +9,12 @@ from typing import NamedTuple
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError
 from grader.model.observation import Stop
-from grader.sandbox import folders
-from grader.sandbox.child import LONGEST_REPLY, Child
+from grader.sandbox.child import LONGEST_REPLY, STARTING, Child, Usage
+from grader.sandbox.clock import TICK, Clock
+from grader.sandbox.scratch import Scratch
 
-TICK = 0.02
-# However busy the machine is, a process that has taken this many times its wall limit is not going to finish.
-PATIENCE = 15
+# A process that for this many seconds neither computes nor sleeps is being held up by the machine.
+PATIENCE = 120
 
 
 class Ending(NamedTuple):
@@ -25,15 +24,28 @@ class Ending(NamedTuple):
 
 
 class Process:
+    """Raises `GraderError` wherever the machine may have caused what the process did."""
+
     def __init__(
-        self, child: Child, limits: Limits, outputs: tuple[int, int], scratch: str, furnished: int, cancelled: Event
+        self,
+        child: Child,
+        limits: Limits,
+        outputs: tuple[int, int],
+        scratch: Scratch,
+        initial_size: int,
+        cancelled: Event,
     ) -> None:
-        self._child, self._limits, self._outputs = child, limits, outputs
-        self._scratch, self._furnished, self._cancelled = scratch, furnished, cancelled
+        self._child = child
+        self._limits = limits
+        self._outputs = outputs
+        self._scratch = scratch
+        self._initial_size = initial_size  # of what the grader put into the scratch folder
+        self._cancelled = cancelled
         self._exceeded: Stop | None = None
-        self._taken, self._sizes = [0, 0], [0, 0]
-        self._cpu = self._cpu_before = self._idle = self._elapsed = 0.0
-        self._started = self._last_look = time.monotonic()
+        self._taken = [0, 0]
+        self._sizes = [0, 0]
+        self._started = time.monotonic()
+        self._clock = Clock(self._started)
 
     def __enter__(self) -> "Process":
         return self
@@ -48,7 +60,22 @@ class Process:
             for descriptor in self._outputs:
                 os.close(descriptor)
 
+    def wait_for_start(self) -> None:
+        """Start the clock when the harness says that it is ready, and let it go on; see `Launch.announces_start`."""
+        marker = os.path.join(self._scratch.path, STARTING)
+        for _ in range(PATIENCE * 500):
+            if os.path.isdir(marker):
+                self.restart_clock(self._limits)
+                os.rmdir(marker)
+                return
+            if self._child.exit or self._cancelled.is_set():
+                break
+            self._child.wait(1 / 500)
+        self._written()
+        raise GraderError(f"The harness did not start. {self.printed()[1].decode(errors='replace')[-500:]}".strip())
+
     def send(self, line: bytes) -> None:
+        self._clock.note_request()
         self._child.send(line + b"\n")
 
     def receive(self) -> bytes | None:
@@ -73,8 +100,9 @@ class Process:
     def restart_clock(self, limits: Limits) -> None:
         """Count time from now, against `limits`."""
         if time.monotonic() - self._started > TICK / 2:  # Anything less is not worth a scan of the tree.
-            self._cpu = self._cpu_before = max(self._cpu, self._child.usage(limits).cpu_seconds)
-        self._limits, self._idle, self._elapsed, self._last_look = limits, 0.0, 0.0, time.monotonic()
+            self._clock.note_cpu(self._child.usage(limits).cpu_seconds)
+        self._limits = limits
+        self._clock.restart(time.monotonic())
 
     def forget_output(self) -> None:
         for descriptor in self._outputs:
@@ -84,9 +112,11 @@ class Process:
     def used(self) -> tuple[Stop | None, float]:
         """The limit that it has passed, if any, and its CPU time since the clock started. It goes on running."""
         if not (self._exceeded or self._child.exit):
-            self._look()
-        self._check_disk()
-        return self._exceeded, self._cpu - self._cpu_before
+            usage = self._child.usage(self._limits)
+            self._clock.note_cpu(usage.cpu_seconds)
+            self._exceeded = self._passed_limit(usage)
+        self._check_machine()
+        return self._exceeded, self._clock.cpu
 
     def wait(self) -> Ending:
         """Let it run until it ends or passes a limit."""
@@ -96,51 +126,56 @@ class Process:
     def stop(self) -> Ending:
         """End it, with all that it started."""
         code, cpu_seconds, peak_memory = self._child.kill()
-        self._cpu = max(self._cpu, cpu_seconds)
-        passed = self._passed_limit(peak_memory, 0, 0)
+        self._clock.note_cpu(cpu_seconds)
+        passed = self._passed_limit(Usage(memory=peak_memory))
         self._exceeded = self._exceeded or passed
-        self._check_disk()
-        return Ending(self._exceeded, code, self._cpu - self._cpu_before)
+        self._check_machine()
+        return Ending(self._exceeded, code, self._clock.cpu)
 
-    def _check_disk(self) -> None:
-        """On a full disk, honest code fails too, and that must not become its grade."""
-        if self._exceeded not in (Stop.DISK, Stop.OUTPUT) and shutil.disk_usage(self._scratch).free < 2**16:
+    def check_error(self, text: str) -> None:
+        """Look at the error that the process failed with, for signs of a cause that the sandbox cannot see itself."""
+        for symptom, explanation in self._child.symptoms.items():
+            if symptom in text:
+                raise GraderError(explanation)
+
+    def _check_machine(self) -> None:
+        if self._child.machine_fault and self._exceeded not in (Stop.MEMORY, Stop.PROCESSES):
+            raise GraderError(self._child.machine_fault)
+        if self._exceeded not in (Stop.DISK, Stop.OUTPUT) and self._scratch.is_full():
             raise GraderError("The disk that holds the scratch folder is full.")
 
     def _watch_until(self, done: Callable[[], bool]) -> None:
         while not (done() or self._exceeded or self._child.exit):
             if self._cancelled.is_set():
                 raise GraderError("Grading was interrupted.")
-            remaining = self._last_look + TICK - time.monotonic()
-            if remaining > 0 and not self._child.overcrowded:
-                self._child.wait(remaining)
-            else:
+            remaining = self._clock.last_look + TICK - time.monotonic()
+            if remaining <= 0 or self._child.overcrowded:
                 self._look()
+            self._child.wait(max(remaining, 0))
 
     def _look(self) -> None:
         usage = self._child.usage(self._limits)
-        now = time.monotonic()
-        passed = min(now - self._last_look, 10 * TICK)  # The grader itself may have been suspended.
-        self._last_look = now
-        self._elapsed += passed
-        self._idle += 0 if usage.busy else passed
-        self._cpu = max(self._cpu, usage.cpu_seconds)
-        self._exceeded = self._passed_limit(usage.memory, usage.tasks, usage.unlinked)
+        self._clock.note_look(usage, time.monotonic())
+        self._exceeded = self._passed_limit(usage)
+        if self._clock.stalled > PATIENCE:
+            raise GraderError(f"The machine gave this case no CPU time for {PATIENCE} s.")
 
-    def _passed_limit(self, memory: int, tasks: int, unlinked: int) -> Stop | None:
-        limits, cpu, written = self._limits, self._cpu - self._cpu_before, self._written()
-        room = limits.disk + self._furnished + written
-        if self._child.overcrowded or tasks > limits.processes:
+    def _passed_limit(self, usage: Usage) -> Stop | None:
+        limits, written = self._limits, self._written()
+        room = limits.disk + self._initial_size + written
+        if self._child.overcrowded or usage.tasks > limits.processes:
             return Stop.PROCESSES
         if written > limits.output:
             return Stop.OUTPUT
-        if memory > limits.memory:
+        if usage.memory > limits.memory:
             return Stop.MEMORY
-        if cpu > limits.time:
+        if self._clock.cpu > limits.time:
             return Stop.TIME
-        if cpu + self._idle > limits.wall or self._elapsed > PATIENCE * limits.wall:
+        if self._clock.cpu + self._clock.asleep > limits.wall:
             return Stop.WALL
-        return Stop.DISK if unlinked + folders.occupied(self._scratch, room) > room else None
+        if usage.unlinked + self._scratch.occupied(room) > room:
+            return Stop.DISK
+        return None
 
     def _written(self) -> int:
         self._sizes = [os.fstat(descriptor).st_size for descriptor in self._outputs]

@@ -6,29 +6,56 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
 from grader.model.assignment import Limits
-from grader.sandbox.child import LONGEST_REPLY, PYTHON, Exit, Launch, Needs, Usage
-from grader.sandbox.usage import PortableTree
+from grader.sandbox.child import FORK_SYMPTOMS, LONGEST_REPLY, PYTHON, STARTING, Exit, Launch, Needs, Usage
+from grader.sandbox.portable_usage import PortableTree
+from grader.sandbox.scratch import Scratch
+
+# Does what a warm parent has done beforehand, and announces the start.
+_PRELOAD = f"""
+import os, sys, time
+sys.path.append(sys.argv[1])
+module = __import__(sys.argv[2])
+sys.path.pop()
+os.mkdir("../{STARTING}")
+while os.path.isdir("../{STARTING}"):
+    time.sleep(0.001)
+module.main(sys.argv[3:])
+"""
 
 
 class Spawner:
+    is_warm = False
+
     def __init__(self, scratch: Path, needs: Needs) -> None:
-        self.scratch, self._needs = str(scratch), needs
+        self.scratch = Scratch(str(scratch))
+        self._needs = needs
 
     def ready(self) -> bool:
         return True
 
+    def _command(self, launch: Launch, work: Path) -> tuple[str, ...]:
+        if launch.preloaded:
+            assert self._needs.preload
+            return (*PYTHON, "-c", _PRELOAD, str(self._needs.preload.parent), self._needs.preload.stem, *launch.argv)
+        program, *arguments = launch.argv
+        if os.path.dirname(program):  # Windows would look for it from the grader's working folder, not the new one.
+            program = str(work / program)
+        return (program, *arguments)
+
     def start(self, launch: Launch, limits: Limits, stdin: int | None, stdout: int, stderr: int) -> "SpawnedChild":
+        work = Path(self.scratch.path, "work")
         process = subprocess.Popen(
-            (*PYTHON, str(self._needs.preload), *launch.argv) if launch.preloaded else launch.argv,
+            self._command(launch, work),
             stdin=subprocess.PIPE if stdin is None else stdin,
             stdout=subprocess.PIPE if stdin is None else stdout,
             stderr=stderr,
-            cwd=os.path.join(self.scratch, "work"),
+            cwd=work,
             env=self._needs.environment,
             bufsize=0,
             start_new_session=True,
@@ -46,6 +73,8 @@ class SpawnedChild:
         self.received = bytearray()
         self.exit: Exit | None = None
         self.overcrowded = False
+        self.machine_fault = ""
+        self.symptoms: Mapping[str, str] = FORK_SYMPTOMS
         self._process = process
         if sys.platform == "win32":
             from grader.sandbox.windows import Job
@@ -83,7 +112,9 @@ class SpawnedChild:
                 self.kill()
 
     def usage(self, limits: Limits) -> Usage:
-        return self._tree.usage(limits.memory)
+        usage = self._tree.usage(limits.memory)
+        waits_for_grader = not (self._incoming.empty() and self._outgoing.empty())
+        return usage._replace(busy=usage.busy or waits_for_grader)
 
     def kill(self) -> Exit:
         if not self.exit:

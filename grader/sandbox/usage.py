@@ -1,38 +1,37 @@
-"""What a process tree uses, measured from outside it."""
+"""What a process tree uses, measured from outside it through Linux's /proc."""
 
 import os
 import stat
+import sys
 from contextlib import suppress
 
+from grader.sandbox import cores
 from grader.sandbox.child import Usage
+from grader.sandbox.parent import proc
 
+assert sys.platform == "linux"
 
-def _read(path: str) -> bytes:
-    with open(path, "rb", buffering=0) as file:
-        return file.read(4096)
+# Positions in `proc.stat`.
+_STATE, _PARENT, _THREADS, _STARTED = 0, 1, 17, 19
+_OWN_TICKS, _TICKS_WITH_CHILDREN = slice(11, 13), slice(11, 15)
 
-
-def _stat(path: str) -> list[bytes]:
-    """The fields of a `stat` file from the third on; see proc_pid_stat(5)."""
-    return _read(path).rpartition(b") ")[2].split()
+Members = dict[int, list[bytes]]
 
 
 class LinuxTree:
-    """All processes below a subreaper, from /proc."""
+    """All processes below a subreaper. `helpers` are the sandbox's own processes, which the tree may be waiting for."""
 
-    def __init__(self, root: int) -> None:
+    def __init__(self, root: int, helpers: tuple[int, ...]) -> None:
         self._root = root
+        self._helpers = helpers
         self._strangers: set[int] = set()
-        self._cpu_seen: dict[tuple[int, bytes], int] = {}
+        self._ticks_seen: dict[tuple[int, bytes], int] = {}
+        self.shared_sizes: dict[int, int] = {}  # of shared memory, by inode
 
-    def members(self) -> dict[int, list[bytes]]:
+    def members(self) -> Members:
         present = {int(name) for name in os.listdir("/proc") if name.isdigit()}
         self._strangers &= present
-        fields = {}
-        for pid in present - self._strangers - {self._root}:
-            with suppress(OSError):
-                if found := _stat(f"/proc/{pid}/stat"):
-                    fields[pid] = found
+        fields = {pid: found for pid in present - self._strangers - {self._root} if (found := proc.stat(pid))}
         members = _below({self._root}, fields)
         # A process whose parent ended during the scan is neither, and is read again next time.
         self._strangers |= _below(self._strangers | {0}, fields)
@@ -41,106 +40,92 @@ class LinuxTree:
     def spread(self) -> None:
         """Let every thread run on all of the grader's cores."""
         for pid in self.members():
-            with suppress(OSError):
-                for task in os.listdir(f"/proc/{pid}/task"):
-                    os.sched_setaffinity(int(task), os.sched_getaffinity(os.getpid()))
-
-    def tasks(self) -> int:
-        return sum(int(fields[17]) for fields in self.members().values())
+            for task in _threads(pid):
+                cores.allow(int(task), cores.available())
 
     def usage(self, memory_limit: int) -> Usage:
         members = self.members()
-        for pid, fields in members.items():
-            self._cpu_seen[pid, fields[19]] = int(fields[11]) + int(fields[12])
-        with_reaped = sum(int(ticks) for fields in members.values() for ticks in fields[11:15])
-        memory = sum(_resident(pid, fields) for pid, fields in members.items())
-        if memory > memory_limit and len(members) > 1:  # Forked processes share most of their pages.
-            memory = sum(map(_proportional_memory, members))
+        living = [_living_task(pid, fields) for pid, fields in members.items()]
         return Usage(
-            cpu_seconds=max(with_reaped, sum(self._cpu_seen.values())) / os.sysconf("SC_CLK_TCK"),
-            memory=memory,
-            tasks=sum(int(fields[17]) for fields in members.values()),
-            busy=not members or any(_runnable(pid, fields) for pid, fields in members.items()),
-            unlinked=_unlinked_bytes([_living(pid, fields) for pid, fields in members.items()]),
+            cpu_seconds=self._ticks(members) / os.sysconf("SC_CLK_TCK"),
+            memory=self._memory(living, memory_limit),
+            tasks=sum(int(fields[_THREADS]) - (fields[_STATE] == b"Z") for fields in members.values()),
+            busy=not members or self._is_busy(members),
+            unlinked=_unlinked_bytes(living),
         )
 
+    def _ticks(self, members: Members) -> int:
+        for pid, fields in members.items():
+            self._ticks_seen[pid, fields[_STARTED]] = sum(map(int, fields[_OWN_TICKS]))
+        with_reaped = sum(int(ticks) for fields in members.values() for ticks in fields[_TICKS_WITH_CHILDREN])
+        return max(with_reaped, sum(self._ticks_seen.values()))
 
-def _below(ancestors: set[int], fields: dict[int, list[bytes]]) -> set[int]:
+    def _is_busy(self, members: Members) -> bool:
+        if any(_is_runnable(pid, fields) for pid, fields in members.items()):
+            return True
+        return any(proc.stat(pid)[:1] != [b"S"] for pid in self._helpers)
+
+    def _memory(self, tasks: list[str], limit: int) -> int:
+        """Shared memory stays allocated when its pages leave a process, so it counts at its whole size."""
+        inodes = set()
+        for task in tasks:
+            for _, inode, extent in proc.shared_memory(task):
+                self.shared_sizes[inode] = max(extent, self.shared_sizes.get(inode, 0))
+                inodes.add(inode)
+        shared = sum(self.shared_sizes[inode] for inode in inodes)
+
+        def measure(file: str, everything: bytes, private: bytes) -> int:
+            resident = _total(tasks, file, everything)
+            return max(resident, _total(tasks, file, private) + shared) if shared else resident
+
+        memory = measure("status", b"VmRSS", b"RssAnon")
+        if memory > limit and len(tasks) > 1:  # Forked processes share most of their pages.
+            memory = measure("smaps_rollup", b"Pss", b"Pss_Anon")
+        return memory
+
+
+def _total(tasks: list[str], file: str, key: bytes) -> int:
+    return 1024 * sum(int(proc.field(task, file, key) or 0) for task in tasks)
+
+
+def _below(ancestors: set[int], fields: Members) -> set[int]:
     found: set[int] = set()
     generation = ancestors
-    while generation := {pid for pid, each in fields.items() if int(each[1]) in generation} - found:
+    while generation := {pid for pid, each in fields.items() if int(each[_PARENT]) in generation} - found:
         found |= generation
     return found
 
 
-def _living(pid: int, fields: list[bytes]) -> str:
+def _threads(pid: int) -> list[str]:
+    try:
+        return os.listdir(f"/proc/{pid}/task")
+    except OSError:
+        return []
+
+
+def _living_task(pid: int, fields: list[bytes]) -> str:
     """The /proc folder of a thread that still has the process's memory and files: the first may have ended."""
-    if fields[0] == b"Z" and fields[17] != b"1":
-        with suppress(OSError):
-            return f"/proc/{pid}/task/{os.listdir(f'/proc/{pid}/task')[-1]}"
-    return f"/proc/{pid}"
+    if fields[_STATE] == b"Z" and (threads := _threads(pid)):
+        return f"{pid}/task/{threads[-1]}"
+    return str(pid)
 
 
-def _resident(pid: int, fields: list[bytes]) -> int:
-    with suppress(OSError, IndexError):
-        return int(_read(f"{_living(pid, fields)}/statm").split()[1]) * os.sysconf("SC_PAGE_SIZE")
-    return 0
+def _is_runnable(pid: int, fields: list[bytes]) -> bool:
+    if fields[_STATE] in b"RD":
+        return True
+    if fields[_THREADS] == b"1":
+        return False
+    # A thread that has no state has ended just now.
+    return any(proc.stat(f"{pid}/task/{task}")[:1] in ([b"R"], [b"D"], []) for task in _threads(pid))
 
 
-def _proportional_memory(pid: int) -> int:
-    with suppress(OSError, IndexError):
-        folder = _living(pid, _stat(f"/proc/{pid}/stat"))
-        return int(_read(f"{folder}/smaps_rollup").partition(b"\nPss:")[2].split()[0]) * 1024
-    return 0
-
-
-def _runnable(pid: int, fields: list[bytes]) -> bool:
-    if fields[0] in b"RD" or fields[17] == b"1":
-        return fields[0] in b"RD"
-    with suppress(OSError, IndexError):
-        return any(_stat(f"/proc/{pid}/task/{task}/stat")[0] in b"RD" for task in os.listdir(f"/proc/{pid}/task"))
-    return True  # A thread ended just now.
-
-
-def _unlinked_bytes(processes: list[str]) -> int:
+def _unlinked_bytes(tasks: list[str]) -> int:
     sizes = {}
-    for folder in processes:
-        with suppress(OSError):
-            for entry in os.scandir(f"{folder}/fd"):
+    for task in tasks:
+        with suppress(OSError), os.scandir(f"/proc/{task}/fd") as entries:
+            for entry in entries:
                 with suppress(OSError):
                     found = entry.stat()
                     if stat.S_ISREG(found.st_mode) and not found.st_nlink:
                         sizes[found.st_dev, found.st_ino] = found.st_size
     return sum(sizes.values())
-
-
-class PortableTree:
-    """A process tree on any system. Those that lose their parent stay in it, once they have been seen."""
-
-    def __init__(self, root: int, with_root: bool) -> None:
-        import psutil
-
-        self._root = psutil.Process(root)
-        self._cpu_seen = {self._root: 0.0} if with_root else {}
-
-    def usage(self, memory_limit: int) -> Usage:
-        import psutil
-
-        before, memory, tasks = sum(self._cpu_seen.values()), 0, 0
-        with suppress(psutil.Error):
-            self._cpu_seen = dict.fromkeys(self._root.children(recursive=True), 0.0) | self._cpu_seen
-        for process in self._cpu_seen:
-            with suppress(psutil.Error), process.oneshot():
-                if process.is_running():
-                    self._cpu_seen[process] = sum(process.cpu_times()[:2])
-                    memory += process.memory_info().rss
-                    tasks += process.num_threads()
-        cpu_seconds = sum(self._cpu_seen.values())
-        return Usage(cpu_seconds, memory, tasks, busy=cpu_seconds > before)
-
-    def kill(self) -> None:
-        import psutil
-
-        for process in self._cpu_seen:
-            with suppress(psutil.Error):
-                process.kill()

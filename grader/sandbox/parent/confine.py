@@ -1,42 +1,65 @@
 """Puts the pieces of a level together: once in the warm parent, and the little that is left in each child."""
 
+import _socket
 import os
+import sys
 
-from . import landlock, linux, namespaces, seccomp
+from . import landlock, linux, messages, namespaces, seccomp, tracer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+assert sys.platform == "linux"
+
 
 class Confinement:
-    def __init__(self, plan: "dict[str, Any]", control: int) -> None:
-        self.own_namespaces = plan["level"] == "namespaces"
-        self.listener: int | None = None
-        abi = min(landlock.version(), plan["highest_abi"])
-        if self.own_namespaces:
-            namespaces.enter(control)
-        elif not abi:
-            raise OSError("this kernel has no Landlock")
-        self.pid = int(os.readlink("/proc/self"))  # As the grader knows it.
-        rules = [(path, landlock.DEVICE) for path in plan["devices"]] + [(plan["scratch"], landlock.WRITE)]
-        if self.own_namespaces:
-            namespaces.change_root(plan["shown"], plan["links"], plan["scratch"], plan["capacity"])
-            rules.append(("/", landlock.READ))
-        else:
-            rules += [(path, landlock.READ) for path in plan["readable"]] + [(plan["listable"], landlock.LIST)]
-        self.enter_child = landlock.restricter(landlock.ruleset(abi, rules)) if abi else linux.drop_capabilities
-        linux.prctl(linux.SET_NO_NEW_PRIVS, 1)
-        if abi:  # Without Landlock, having more capabilities than its children is what keeps them out of this process.
-            linux.drop_capabilities()
-        self._filter(abi)
+    """Making one forks: the tracer and a namespace's outer process stay behind, and the warm parent goes on."""
 
-    def _filter(self, abi: int) -> None:
-        if not self.own_namespaces:
-            signals = seccomp.ALLOW if abi >= landlock.SIGNALS_FROM else seccomp.ASK
-            self.listener = seccomp.install(seccomp.ASK, signals, abi < landlock.TRUNCATION_FROM)
-            return
-        try:
-            self.listener = seccomp.install(seccomp.ASK, seccomp.ALLOW, False)
-        except OSError:  # A container may hold the one listener that there can be. Processes are then only watched.
-            seccomp.install(seccomp.ALLOW, seccomp.ALLOW, False)
+    def __init__(self, plan: "dict[str, Any]", control: int, order: int, reports: int) -> None:
+        own_namespaces = plan["level"] == "namespaces"
+        abi = min(landlock.version(), plan["highest_abi"])
+        if not own_namespaces and not abi:
+            raise OSError("this kernel has no Landlock")
+        if own_namespaces and abi < landlock.MOVES_FROM:  # The namespaces are enough by themselves.
+            abi = 0
+        checks_signals = not own_namespaces and abi < landlock.SIGNALS_FROM
+        self._traced = tracer.start(control, order, reports, plan["scratch"], plan["cores"], checks_signals)
+        if checks_signals and not self._traced:
+            raise OSError("this kernel's Landlock does not cover signals, and ptrace is not allowed")
+        self._can_move_files = own_namespaces or abi >= landlock.MOVES_FROM
+
+        if own_namespaces:
+            namespaces.enter(control)
+        linux.prctl(linux.SET_CHILD_SUBREAPER, 1)
+        self._pid = int(os.readlink("/proc/self"))  # As the grader knows it.
+        if own_namespaces:
+            namespaces.change_root(plan["shown"], plan["links"], plan["scratch"], plan["capacity"])
+            self._writable = [plan["scratch"], "/tmp"]
+            rules = [("/", landlock.READ)]
+        else:
+            self._writable = [plan["scratch"]]
+            rules = [(path, landlock.READ) for path in plan["readable"]] + [(plan["listable"], landlock.LIST)]
+        rules += [(path, landlock.DEVICE) for path in plan["devices"]]
+        rules += [(path, landlock.WRITE) for path in self._writable]
+
+        linux.prctl(linux.SET_NO_NEW_PRIVS, 1)
+        if abi:
+            self.enter_child = landlock.restricter(landlock.ruleset(abi, rules))
+            linux.drop_capabilities()
+        else:  # Having more capabilities than its children is then what keeps them out of this process.
+            self.enter_child = linux.drop_capabilities
+        seccomp.install(
+            traced=self._traced,
+            own_namespaces=own_namespaces,
+            checks_signals=checks_signals,
+            guards_truncation=not own_namespaces and abi < landlock.TRUNCATION_FROM,
+        )
+
+    def greet(self, control: _socket.socket) -> None:
+        """Hand the grader the writable folders, which in a mount namespace have no name that it could use."""
+        folders = [os.open(path, os.O_RDONLY) for path in self._writable]
+        greeting = {"pid": self._pid, "traced": self._traced, "can_move_files": self._can_move_files}
+        messages.send(control, greeting, folders)
+        for descriptor in folders:
+            os.close(descriptor)

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 
 from . import linux
 
@@ -9,12 +10,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+assert sys.platform == "linux"
+
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR, _TRUNCATE = 1, 2, 4, 8, 1 << 14
 _MAKE_DEVICES = 1 << 6 | 1 << 11
 _SCOPES = 3  # abstract sockets and signals
 READ, LIST, DEVICE = _EXECUTE | _READ_FILE | _READ_DIR, _READ_DIR, _READ_FILE | _WRITE_FILE | _TRUNCATE
 WRITE = ~_MAKE_DEVICES
-TRUNCATION_FROM, SIGNALS_FROM = 3, 6
+# The first version that can allow moving a file between folders, refuse truncation, and refuse signals.
+MOVES_FROM, TRUNCATION_FROM, SIGNALS_FROM = 2, 3, 6
 
 
 def version() -> int:
@@ -31,7 +35,7 @@ def ruleset(abi: int, rules: list[tuple[str, int]]) -> int:
     descriptor = linux.syscall("landlock_create_ruleset", attributes, len(attributes), 0)
     for path, rights in rules:
         try:
-            target = os.open(path, os.O_PATH | os.O_NOFOLLOW)
+            target = os.open(path, linux.O_PATH | os.O_NOFOLLOW)
         except (FileNotFoundError, PermissionError):
             continue
         mode = os.fstat(target).st_mode

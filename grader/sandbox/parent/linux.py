@@ -2,16 +2,21 @@
 
 import ctypes
 import os
+import sys
 
-from .numbers import number_of
+from . import numbers, proc
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+assert sys.platform == "linux"
+
 _libc = ctypes.CDLL(None, use_errno=True)
 _libc.syscall.restype = ctypes.c_long
 SET_PDEATHSIG, SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVS = 1, 36, 38
+CURRENT_PERSONALITY, NO_RANDOM_ADDRESSES = 0xFFFFFFFF, 0x40000
+O_PATH = 0o10000000  # Some builds of Python lack `os.O_PATH`.
 
 
 def call(function: str, *args: int | bytes | None) -> int:
@@ -23,14 +28,14 @@ def call(function: str, *args: int | bytes | None) -> int:
 
 def syscall(name: str, *args: int | bytes | None) -> int:
     try:
-        return call("syscall", number_of(name), *args)
+        return call("syscall", numbers.number_of(name), *args)
     except OSError as error:
         raise OSError(error.errno, f"{name}: {os.strerror(error.errno or 0)}") from None
 
 
 def prepared(name: str, *args: int) -> "Callable[[], None]":
     """A system call that leaves a child as little as possible to do."""
-    function, converted = _libc.syscall, [ctypes.c_long(arg or 0) for arg in (number_of(name), *args)]
+    function, converted = _libc.syscall, [ctypes.c_long(arg or 0) for arg in (numbers.number_of(name), *args)]
 
     def make() -> None:
         if function(*converted):
@@ -48,15 +53,9 @@ def drop_capabilities() -> None:
     syscall("capset", words(0x20080522), bytes(24))
 
 
-def kill(pid: int) -> None:
-    try:
-        os.kill(pid, 9)
-    except OSError:  # The filter may put `kill` to a grader that has died. Children cannot open what this needs.
-        folder = os.open(f"/proc/{pid}", os.O_RDONLY)
-        try:
-            syscall("pidfd_send_signal", folder, 9, None, 0)
-        finally:
-            os.close(folder)
+def personality(value: int) -> int:
+    """Set this thread's personality, and return the one before. Docker refuses most values, which is no error."""
+    return max(0, int(_libc.personality(ctypes.c_ulong(value))))
 
 
 def prctl(option: int, value: int) -> None:
@@ -66,9 +65,5 @@ def prctl(option: int, value: int) -> None:
 def kill_children() -> None:
     me = os.readlink("/proc/self").encode()
     for name in filter(str.isdigit, os.listdir("/proc")):
-        try:
-            with open(f"/proc/{name}/stat", "rb") as file:
-                if file.read().rpartition(b") ")[2].split()[1:2] == [me]:
-                    kill(int(name))
-        except OSError:
-            continue
+        if proc.stat(name)[1:2] == [me]:
+            os.kill(int(name), 9)

@@ -1,20 +1,15 @@
 """Namespaces: a file system that holds only what student code may see, its own process ids, and no network."""
 
 import os
+import sys
 
 from . import linux
 
+assert sys.platform == "linux"
+
 _NAMESPACES = 0x10000000 | 0x20000 | 0x20000000 | 0x40000000 | 0x8000000  # user, mount, PID, network, IPC
-_READ_ONLY, _NO_SUID, _NO_DEVICES, _NO_EXEC, _REMOUNT, _BIND, _RECURSIVE, _PRIVATE = (
-    1,
-    2,
-    4,
-    8,
-    32,
-    4096,
-    16384,
-    1 << 18,
-)
+_READ_ONLY, _NO_SUID, _NO_DEVICES, _NO_EXEC = 1, 2, 4, 8
+_REMOUNT, _BIND, _RECURSIVE, _PRIVATE = 32, 4096, 16384, 1 << 18
 _DETACH = 2
 _STUDENT = 1000
 
@@ -44,10 +39,7 @@ def change_root(shown: list[tuple[str, bool]], links: dict[str, str], scratch: s
     _mount("tmpfs", root, "tmpfs", _NO_SUID, "mode=755")
     for path, visible in shown:
         target = root + path
-        if not os.path.lexists(target):
-            os.makedirs(target if os.path.isdir(path) else os.path.dirname(target), exist_ok=True)
-            if not os.path.isdir(path):
-                os.close(os.open(target, os.O_CREAT))
+        _make_mount_point(target, like=path)
         if visible or not os.path.isdir(path):
             _mount(path if visible else "/dev/null", target, "", _BIND | _RECURSIVE)
         else:
@@ -58,20 +50,51 @@ def change_root(shown: list[tuple[str, bool]], links: dict[str, str], scratch: s
             os.makedirs(os.path.dirname(root + path), exist_ok=True)
             os.symlink(destination, root + path)
     os.makedirs(root + scratch, exist_ok=True)
+    os.makedirs(f"{root}/tmp", exist_ok=True)
     os.mkdir(f"{root}/proc")
     _make_read_only(root)
     _mount("proc", f"{root}/proc", "proc", _READ_ONLY | _NO_SUID | _NO_DEVICES | _NO_EXEC, _proc_options())
-    _mount(
-        "tmpfs",
-        root + scratch,
-        "tmpfs",
-        _NO_SUID | _NO_DEVICES,
-        f"mode=700,size={capacity},nr_inodes={capacity // 4096}",
-    )
+    temporary = _mount_scratch(root + scratch, capacity)
     os.chdir(root)
     linux.syscall("pivot_root", b".", b".")
     linux.call("umount2", b".", _DETACH)
     os.chdir("/")
+    _mount_tmp(temporary)
+
+
+def _make_mount_point(target: str, like: str) -> None:
+    if os.path.lexists(target):
+        return
+    if os.path.isdir(like):
+        os.makedirs(target)
+    else:
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        os.close(os.open(target, os.O_CREAT))
+
+
+def _mount_scratch(target: str, capacity: int) -> int:
+    """The scratch folder and /tmp are two folders of one capped tmpfs. Returns a descriptor of the second."""
+    options = f"mode=700,size={capacity},nr_inodes={capacity // 4096}"
+    _mount("tmpfs", target, "tmpfs", _NO_SUID | _NO_DEVICES, options)
+    os.mkdir(f"{target}/scratch", 0o700)
+    os.mkdir(f"{target}/tmp", 0o700)
+    temporary = os.open(f"{target}/tmp", linux.O_PATH)
+    _mount(f"{target}/scratch", target, "", _BIND)
+    return temporary
+
+
+def _mount_tmp(temporary: int) -> None:
+    """Make /tmp writable. What must be seen under it stays there as mounts, which cannot be renamed or removed."""
+    kept = {
+        name: os.open(f"/tmp/{name}", linux.O_PATH) for name in os.listdir("/tmp") if os.path.exists(f"/tmp/{name}")
+    }
+    _mount(f"/proc/self/fd/{temporary}", "/tmp", "", _BIND)
+    os.close(temporary)
+    for name, descriptor in kept.items():
+        source = f"/proc/self/fd/{descriptor}"
+        _make_mount_point(f"/tmp/{name}", like=source)
+        _mount(source, f"/tmp/{name}", "", _BIND | _RECURSIVE)
+        os.close(descriptor)
 
 
 def _proc_options() -> str:

@@ -1,31 +1,40 @@
 """The system-call filter. It refuses what neither Landlock nor a namespace covers, and allows the rest.
 
-It is installed once, in the warm parent, and every child inherits it. Calls that need a count or a look at their
-target are put to the grader; see `sandbox.gate`.
+It is installed once, in the warm parent, and every child inherits it. A call that needs a count, or a look at its
+target, stops for the tracer.
 """
 
 import ctypes
 import errno
 import os
+import sys
 
-from . import linux
-from .numbers import number_of
+from . import linux, metadata, numbers
 
-ALLOW, ASK, _KILL, _ERROR = 0x7FFF0000, 0x7FC00000, 0x80000000, 0x00050000
+assert sys.platform == "linux"
+
+# Why a call stops for the tracer.
+FORK, SIGNAL, CORES, SHARED_MEMORY, METADATA, TEMPORARY_FILE = range(6)
+
+_ALLOW, _TRACE, _KILL, _ERROR = 0x7FFF0000, 0x7FF00000, 0x80000000, 0x00050000
 _LOAD, _EQUAL, _AT_LEAST, _AND, _RETURN = 0x20, 0x15, 0x35, 0x54, 0x06
 _ARCHITECTURES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
-_NEW_NAMESPACES = 0x7E020000
-_SPEC_ALLOW, _NEW_LISTENER = 4, 8
+_NEW_NAMESPACES, _UNTRACED = 0x7E020000, 0x800000  # flags of `clone`
+_MAP_SHARED, _TMPFILE, _RLIMIT_NPROC, _SIGKILL = 1, 0o20000000, 6, 9
+_SPEC_ALLOW = 4  # Without it, older kernels slow a filtered process down with mitigations.
 
 _REFUSED = """ptrace process_vm_readv process_vm_writev kcmp mount umount2 pivot_root chroot unshare setns bpf
     perf_event_open userfaultfd keyctl add_key request_key shmget shmat shmctl semget semop semtimedop semctl msgget
     msgsnd msgrcv msgctl mq_open mq_unlink inotify_add_watch fanotify_init name_to_handle_at open_by_handle_at
     ioprio_set sched_setscheduler sched_setparam sched_setattr migrate_pages move_pages syslog quotactl seccomp"""
-# The filter cannot see paths, and refusing these would break an honest `shutil.copy`. They succeed and do nothing.
-_IGNORED = """chmod fchmod fchmodat fchmodat2 chown fchown lchown fchownat utime utimes futimesat utimensat setxattr
-    lsetxattr fsetxattr removexattr lremovexattr fremovexattr setpriority sched_setaffinity sync syncfs"""
+# Refusing these would break an honest `shutil.copy` or `nice`. They succeed and do nothing.
+_IGNORED = """chown fchown lchown fchownat setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr
+    setpriority sched_setaffinity sync syncfs"""
+_OLD_TIME_CALLS = ("utime", "utimes", "futimesat")
+# Each call that sends a signal, and which of its arguments that is.
+_SIGNAL_CALLS = {"kill": 1, "tkill": 1, "tgkill": 2, "rt_sigqueueinfo": 1, "rt_tgsigqueueinfo": 2}
 # All calls from `_FIRST_NEW` on, io_uring among them, are said not to exist, which C libraries cope with. Except:
-_FIRST_NEW, _NEW_BUT_HARMLESS = 424, "pidfd_send_signal close_range faccessat2 epoll_pwait2 landlock_restrict_self"
+_FIRST_NEW, _NEW_BUT_HARMLESS = 424, "close_range faccessat2 epoll_pwait2 landlock_restrict_self"
 # TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIONCLEX, FIOCLEX. Others can change a file that is only open for reading.
 _HARMLESS_IOCTLS = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)
 # F_SETOWN and F_SETOWN_EX send signals, F_SETLEASE holds up other readers, F_SETPIPE_SZ takes kernel memory.
@@ -48,42 +57,63 @@ def _if(argument: int, values: tuple[int, ...], then: Code, otherwise: Code, mas
     return [(_LOAD, 0, 0, 16 + 8 * argument), (_AND, 0, 0, mask), *tests, *otherwise, *then]
 
 
-def _rules(forks: int, signals: int, guards_truncation: bool) -> dict[str, Code]:
-    allow, refuse = _give(ALLOW), _fail(errno.EPERM)
-    rules = dict.fromkeys(_REFUSED.split(), refuse) | dict.fromkeys(_IGNORED.split(), _fail(0))
-    rules |= dict.fromkeys(_NEW_BUT_HARMLESS.split(), allow) | dict.fromkeys(("fork", "vfork"), _give(forks))
-    rules |= dict.fromkeys(("kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo"), _give(signals))
+def _rules(traced: bool, own_namespaces: bool, checks_signals: bool, guards_truncation: bool) -> dict[str, Code]:
+    allow, refuse, ignore = _give(_ALLOW), _fail(errno.EPERM), _fail(0)
+
+    def trace(reason: int) -> Code:
+        return _give(_TRACE | reason) if traced else allow
+
+    rules = dict.fromkeys(_REFUSED.split(), refuse)
+    rules |= dict.fromkeys(_IGNORED.split(), ignore)
+    rules |= dict.fromkeys((*_NEW_BUT_HARMLESS.split(), "fchmodat2"), allow)
+    # With a limit of its own on processes, code could make a fork fail as if the machine had.
+    set_own_limit = _if(1, (_RLIMIT_NPROC,), _if(2, (0,), allow, ignore), allow)
     rules |= {
-        "clone": _if(0, (0,), _give(forks), refuse, mask=_NEW_NAMESPACES),
+        "fork": trace(FORK),
+        "vfork": trace(FORK),
+        "clone": _if(0, (0,), trace(FORK), refuse, mask=_NEW_NAMESPACES | _UNTRACED),
+        "sched_getaffinity": trace(CORES),
+        "mmap": _if(3, (_MAP_SHARED,), trace(SHARED_MEMORY), allow, mask=_MAP_SHARED),
         "socket": _fail(errno.ENETDOWN),
         # A pair of AF_UNIX streams reaches nobody else. A datagram socket could send to any path.
         "socketpair": _if(0, (1,), _if(1, (1,), allow, refuse, mask=0xF), refuse),
         "ioctl": _if(1, _HARMLESS_IOCTLS, allow, _fail(errno.ENOTTY)),
         "fcntl": _if(1, _REFUSED_FCNTLS, refuse, allow),
-        "prlimit64": _if(0, (0,), allow, refuse),
+        "prlimit64": _if(0, (0,), set_own_limit, refuse),
+        "setrlimit": _if(0, (_RLIMIT_NPROC,), ignore, allow),
         "prctl": _if(0, (4,), refuse, allow),  # PR_SET_DUMPABLE would hide a process's files from the grader.
         "memfd_create": _fail(errno.ENOSYS),  # Memory that no limit sees.
         "fallocate": _fail(errno.EOPNOTSUPP),  # Disk that no limit sees.
     }
+    for name, position in _SIGNAL_CALLS.items():
+        # The tracer always hears of SIGKILL, to tell a process that ended itself from one that the machine ended.
+        rules[name] = trace(SIGNAL) if checks_signals else _if(position, (_SIGKILL,), trace(SIGNAL), allow)
+    if not own_namespaces:  # In a mount namespace, all but the scratch folder is read-only.
+        rules |= dict.fromkeys(_OLD_TIME_CALLS, ignore)
+        rules |= dict.fromkeys(metadata.CALLS, trace(METADATA) if traced else ignore)
+        rules["openat"] = _if(2, (_TMPFILE,), trace(TEMPORARY_FILE), allow, mask=_TMPFILE)
     if guards_truncation:
         mask = os.O_ACCMODE | os.O_TRUNC
-        for name, flags in (("open", 1), ("openat", 2)):
-            rules[name] = _if(flags, (os.O_RDONLY | os.O_TRUNC, mask), _fail(errno.EACCES), allow, mask)
+        for name, position in (("open", 1), ("openat", 2)):
+            otherwise = rules.get(name, allow)
+            rules[name] = _if(position, (os.O_RDONLY | os.O_TRUNC, mask), _fail(errno.EACCES), otherwise, mask)
         rules["truncate"] = _fail(errno.EACCES)
     return rules
 
 
-def install(forks: int, signals: int, guards_truncation: bool) -> int:
-    """`forks` and `signals` are `ALLOW` or `ASK`. Returns the descriptor on which the asking happens, if any does."""
+def install(*, traced: bool, own_namespaces: bool, checks_signals: bool, guards_truncation: bool) -> None:
     machine = os.uname().machine
     if machine not in _ARCHITECTURES or ctypes.sizeof(ctypes.c_long) != 8:
         raise OSError(f"there is no system-call filter for {machine}")
     code = [(_LOAD, 0, 0, 4), (_EQUAL, 1, 0, _ARCHITECTURES[machine]), *_give(_KILL), (_LOAD, 0, 0, 0)]
-    for name, action in _rules(forks, signals, guards_truncation).items():
-        if (number := number_of(name)) is not None:
+    for name, action in _rules(traced, own_namespaces, checks_signals, guards_truncation).items():
+        if (number := numbers.number_of(name)) is not None:
             code += [(_EQUAL, 0, len(action), number), *action]
-    code += [(_AT_LEAST, 0, 1, _FIRST_NEW), *_fail(errno.ENOSYS), *_give(ALLOW)]
+    code += [(_AT_LEAST, 0, 1, _FIRST_NEW), *_fail(errno.ENOSYS), *_give(_ALLOW)]
     packed = b"".join([(op | yes << 16 | no << 24 | value << 32).to_bytes(8, "little") for op, yes, no, value in code])
     buffer = ctypes.create_string_buffer(packed)
-    flags = _SPEC_ALLOW | (_NEW_LISTENER if ASK in (forks, signals) else 0)
-    return linux.syscall("seccomp", 1, flags, linux.words(len(code), ctypes.addressof(buffer)))
+    program = linux.words(len(code), ctypes.addressof(buffer))
+    try:
+        linux.syscall("seccomp", 1, _SPEC_ALLOW, program)
+    except OSError:  # gVisor, and Linux before 4.17, do not know the flag.
+        linux.syscall("seccomp", 1, 0, program)

@@ -3,7 +3,6 @@
 import _signal  # type: ignore[import-not-found]
 import _socket
 import gc
-import marshal
 import os
 import resource
 import select
@@ -11,26 +10,30 @@ import sys
 
 from . import messages
 
+assert sys.platform != "win32"
+
 if sys.platform == "linux":
     from . import linux
+    from .confine import Confinement
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
-    from .confine import Confinement
-
 STACK = 120 * 2**20  # Linux keeps this much free below the stack of a running process.
-OPEN_FILES = 256
+OPEN_FILES = 1024
 
 
 def main() -> None:
-    control, order = _socket.socket(fileno=int(sys.argv[1])), int(sys.argv[2])
+    """The arguments are three descriptors (control, orders, the tracer's reports) and the file to preload."""
+    control = _socket.socket(fileno=int(sys.argv[1]))
+    order, reports = int(sys.argv[2]), int(sys.argv[3])
     try:
-        plan, _ = messages.receive(control)
         sys.path.pop()
-        preloaded = _preload(plan["preload"]) if plan["preload"] else None
-        confinement = _prepare(plan, control)
+        preloaded = _preload(sys.argv[4]) if sys.argv[4] else None
+        plan, _ = messages.receive(control)
+        confine_child = _prepare(plan, control, order, reports)
         gc.collect()
         gc.freeze()
         streams = _serve(control)
@@ -41,8 +44,8 @@ def main() -> None:
             os._exit(1)
     try:
         control.detach()
-        if confinement:
-            confinement.enter_child()
+        if confine_child:
+            confine_child()
         if plan["user"]:
             os.setgroups([])
             os.setgid(plan["user"])
@@ -63,26 +66,31 @@ def main() -> None:
     preloaded.main(list(argv))
 
 
-def _prepare(plan: "dict[str, Any]", control: _socket.socket) -> "Confinement | None":
-    """Greets the grader, and hands it the scratch folder and the filter's listener."""
+def _prepare(plan: "dict[str, Any]", control: _socket.socket, order: int, reports: int) -> "Callable[[], None] | None":
+    """Set up the level and greet the grader. Returns what each child must call to confine itself."""
     os.umask(0o022)
     _limit(resource.RLIMIT_CORE, 0)
     _limit(resource.RLIMIT_NOFILE, OPEN_FILES)
-    _signal.signal(_signal.SIGINT, _signal.SIG_DFL)  # Then a PID namespace's first process cannot be sent it.
+    _reset_signals()
     if sys.platform == "linux":
+        _limit(resource.RLIMIT_STACK, STACK, can_be_raised=True)
+        if plan["level"] != "basic":
+            confinement = Confinement(plan, control.fileno(), order, reports)
+            confinement.greet(control)
+            return confinement.enter_child
         linux.prctl(linux.SET_CHILD_SUBREAPER, 1)
-        _limit(resource.RLIMIT_STACK, STACK)
-    if plan["level"] == "basic":
-        messages.send(control, os.getpid())
-        return None
-    from .confine import Confinement
+    os.close(reports)
+    messages.send(control, {"pid": os.getpid(), "traced": False, "can_move_files": True})
+    return None
 
-    confinement = Confinement(plan, control.fileno())
-    handed = [os.open(plan["scratch"], os.O_RDONLY), *filter(None, [confinement.listener])]
-    messages.send(control, confinement.pid, handed)
-    for descriptor in handed:
-        os.close(descriptor)
-    return confinement
+
+def _reset_signals() -> None:
+    """What the grader's caller ignored or blocked, as `nohup` does, must not reach a case."""
+    _signal.pthread_sigmask(_signal.SIG_SETMASK, [])
+    for number in _signal.valid_signals() - {_signal.SIGPIPE, _signal.SIGXFSZ}:  # Python itself ignores those two.
+        if _signal.getsignal(number) == _signal.SIG_IGN:
+            _signal.signal(number, _signal.SIG_DFL)
+    _signal.signal(_signal.SIGINT, _signal.SIG_DFL)  # Then a PID namespace's first process cannot be sent it.
 
 
 def _preload(path: str) -> "Any":
@@ -110,6 +118,7 @@ def _serve(control: _socket.socket) -> list[int]:
         if not pid:
             _signal.set_wakeup_fd(-1)
             _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)
+            _signal.signal(_signal.SIGINT, _signal.default_int_handler)
             return streams
         for descriptor in streams:
             os.close(descriptor)
@@ -118,14 +127,19 @@ def _serve(control: _socket.socket) -> list[int]:
 
 def _supervise(pid: int, events: "select.poll", wake: int) -> tuple[int, float, int]:
     """Wait until the child ends, or the grader speaks or dies. Then leave no process behind."""
-    ended = 0
-    while not ended and [descriptor for descriptor, _ in events.poll()] == [wake]:
+    usages = []
+    status = None
+    while status is None and [descriptor for descriptor, _ in events.poll()] == [wake]:
         os.read(wake, 4096)
-        ended, status, usage = os.wait4(pid, os.WNOHANG)
-    if not ended:
-        linux.kill(pid) if sys.platform == "linux" else os.kill(pid, _signal.SIGKILL)
+        while status is None and (ended := os.wait4(-1, os.WNOHANG))[0]:  # Orphans too.
+            usages.append(ended[2])
+            if ended[0] == pid:
+                status = ended[1]
+    if status is None:
+        os.kill(pid, _signal.SIGKILL)
         _, status, usage = os.wait4(pid, 0)
-    usages = [usage, *_end_the_rest(pid)]
+        usages.append(usage)
+    usages += _end_the_rest(pid)
     peak = max(each.ru_maxrss for each in usages) * (1 if sys.platform == "darwin" else 1024)
     return os.waitstatus_to_exitcode(status), sum(each.ru_utime + each.ru_stime for each in usages), peak
 
@@ -150,7 +164,7 @@ def _become_child(streams: list[int], order: int, scratch: str) -> tuple[tuple[s
     os.setsid()
     for number, descriptor in enumerate(streams):
         os.dup2(descriptor, number)
-    argv, preloaded, addresses, file_size = marshal.loads(os.pread(order, int.from_bytes(os.pread(order, 4, 0)), 4))
+    argv, preloaded, addresses, file_size = messages.read_order(order)
     os.chdir(f"{scratch}/work")
     os.closerange(3, order)
     os.closerange(order + 1, max(OPEN_FILES, int(sys.argv[1]) + 1))
@@ -160,7 +174,8 @@ def _become_child(streams: list[int], order: int, scratch: str) -> tuple[tuple[s
     return argv, preloaded
 
 
-def _limit(kind: int, value: int) -> None:
+def _limit(kind: int, value: int, can_be_raised: bool = False) -> None:
     ceiling = resource.getrlimit(kind)[1]
-    value = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
-    resource.setrlimit(kind, (value, value))
+    if ceiling != resource.RLIM_INFINITY:
+        value = min(value, ceiling)
+    resource.setrlimit(kind, (value, ceiling if can_be_raised else value))

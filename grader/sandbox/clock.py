@@ -1,0 +1,47 @@
+"""A process tree's own time: its computing and sleeping, and not its waiting for a CPU or for the grader."""
+
+from grader.sandbox.child import Usage
+
+TICK = 0.02  # seconds between two looks at a process tree
+
+
+class Clock:
+    """Is told what each look found. Times are in seconds."""
+
+    def __init__(self, now: float) -> None:
+        self.last_look = now
+        self.asleep = 0.0
+        self.stalled = 0.0  # since it last computed or slept
+        self._cpu_total = 0.0
+        self._cpu_at_start = 0.0
+        self._was_asleep = False
+
+    @property
+    def cpu(self) -> float:
+        return self._cpu_total - self._cpu_at_start
+
+    def restart(self, now: float) -> None:
+        self.last_look = now
+        self.asleep = self.stalled = 0.0
+        self._cpu_at_start = self._cpu_total
+        self._was_asleep = False
+
+    def note_cpu(self, total: float) -> None:
+        self._cpu_total = max(self._cpu_total, total)
+
+    def note_request(self) -> None:
+        """Until now it may have been waiting for the grader."""
+        self._was_asleep = False
+
+    def note_look(self, usage: Usage, now: float) -> None:
+        gap = min(now - self.last_look, 10 * TICK)  # The grader itself may have been suspended.
+        if usage.busy and usage.cpu_seconds <= self._cpu_total:
+            self.stalled += gap
+        else:
+            self.stalled = 0.0
+        if not usage.busy:
+            # A late look says nothing of the time before it, unless the last one found the tree asleep too.
+            self.asleep += gap if self._was_asleep else min(gap, TICK)
+        self._was_asleep = not usage.busy
+        self.last_look = now
+        self.note_cpu(usage.cpu_seconds)

@@ -1,0 +1,209 @@
+"""The tracer: a process outside the sandbox that follows the warm parent and all that it starts.
+
+It keeps the limit on processes, and handles the few system calls that the filter cannot decide alone. It uses ptrace
+because a call that waits for a tracer cannot be interrupted. One that waits for a seccomp notification fails with
+EINTR when a signal arrives, and shells do not try a fork again.
+"""
+
+import _signal  # type: ignore[import-not-found]
+import errno
+import os
+import sys
+
+from . import linux, messages, metadata, proc, ptrace, seccomp
+
+assert sys.platform == "linux"
+
+_MOST_ZOMBIES = 1000
+_RED_ZONE = 128  # bytes below the stack pointer that a function may be using
+
+
+def start(control: int, order: int, reports: int, scratch: str, cores: list[int], checks_signals: bool) -> bool:
+    """Become the tracer of a new process, and return in that process. False if this machine does not allow ptrace."""
+    answer, answering = os.pipe()
+    pid = os.fork()
+    if not pid:
+        os.close(reports)
+        os.close(answering)
+        traced = os.read(answer, 1) == b"y"
+        os.close(answer)
+        linux.prctl(linux.SET_PDEATHSIG, _signal.SIGKILL)
+        return traced
+    try:
+        os.close(control)
+        try:
+            ptrace.seize(pid)
+        except OSError:
+            os.close(answering)
+        else:
+            os.write(answering, b"y")
+        linux.drop_capabilities()
+        Tracer(order, reports, scratch, cores, checks_signals).follow(pid)
+    finally:
+        os._exit(0)
+
+
+class Tracer:
+    def __init__(self, order: int, reports: int, scratch: str, cores: list[int], checks_signals: bool) -> None:
+        self._order = order
+        self._reports = reports
+        self._scratch = scratch
+        self._cores = cores
+        self._checks_signals = checks_signals
+        self._parent = 0  # the warm parent, known from its first fork
+        self._begin_case(most_tasks=sys.maxsize)
+
+    def _begin_case(self, most_tasks: int) -> None:
+        self._most_tasks = most_tasks
+        self._tasks: set[int] = set()
+        self._ended: set[int] = set()
+        self._returning: dict[int, tuple[int, int]] = {}  # by task: why its call was stopped, and its second argument
+        self._overcrowded = False
+        self._kill_was_sent = False
+
+    def follow(self, child: int) -> None:
+        """Handle every stop, until `child` ends."""
+        while True:
+            task, status = os.waitpid(-1, ptrace.ALL_TASKS)
+            if os.WIFSTOPPED(status):
+                try:  # noqa: SIM105  (contextlib would make every fork dearer)
+                    self._on_stop(task, os.WSTOPSIG(status), status >> 16)
+                except (ProcessLookupError, FileNotFoundError):  # It has been killed in the meantime.
+                    pass
+            elif task == child:
+                return
+            else:
+                self._on_exit(task, status)
+
+    def _report(self, *words: object) -> None:
+        os.write(self._reports, " ".join(map(str, words)).encode() + b"\n")
+
+    def _on_stop(self, task: int, signal: int, event: int) -> None:
+        if event == ptrace.EVENT_SECCOMP:
+            self._on_call(task, ptrace.event_message(task))
+        elif event == ptrace.EVENT_STOP and signal != _signal.SIGTRAP:
+            ptrace.leave_stopped(task)
+        elif event == ptrace.EVENT_STOP:
+            self._admit(task)
+        elif event:  # A fork has succeeded. The new task stops by itself.
+            ptrace.resume(task)
+        elif signal == ptrace.CALL_RETURNED:
+            self._on_return(ptrace.Call(task))
+        elif task == self._parent and signal != _signal.SIGCHLD:
+            # The kernel shields a namespace's first process from SIGSTOP only while it is not traced.
+            ptrace.resume(task)
+        else:
+            ptrace.resume(task, signal)
+
+    def _on_exit(self, task: int, status: int) -> None:
+        self._tasks.discard(task)
+        self._returning.pop(task, None)
+        self._ended.add(task)
+        if os.WIFSIGNALED(status) and os.WTERMSIG(status) == _signal.SIGKILL and not self._kill_was_sent:
+            self._kill_was_sent = True
+            self._report(messages.KILLED)
+
+    def _admit(self, task: int) -> None:
+        """A new task is born stopped. One past the limit is never resumed, so it runs no instruction."""
+        if task != self._parent:
+            self._tasks.add(task)
+        if not self._overcrowded and self._is_past_limit():
+            self._overcrowded = True
+            self._report(messages.OVERCROWDED)
+        if not self._overcrowded:
+            ptrace.resume(task)
+
+    def _is_past_limit(self) -> bool:
+        if len(self._tasks) > self._most_tasks:  # Some may have ended, and not yet have been reported.
+            self._tasks = set(filter(proc.is_alive, self._tasks))
+        if len(self._ended) > 2 * _MOST_ZOMBIES:  # Until it is waited for, each still takes up a process id.
+            self._ended = {task for task in self._ended if proc.stat(task)[:1] == [b"Z"]}
+            if len(self._ended) > _MOST_ZOMBIES:
+                return True
+        return len(self._tasks) > self._most_tasks
+
+    def _on_call(self, task: int, reason: int) -> None:
+        if reason == seccomp.FORK and self._parent in (0, task):
+            self._parent = task
+            self._begin_case(messages.read_most_tasks(self._order))
+        elif task == self._parent:
+            self._kill_was_sent |= reason == seccomp.SIGNAL
+        elif reason == seccomp.CORES:
+            self._unpin(task)
+        elif reason == seccomp.SIGNAL:
+            self._on_signal(ptrace.Call(task))
+        elif reason == seccomp.METADATA:
+            self._on_metadata(ptrace.Call(task))
+        else:
+            self._run_and_look(ptrace.Call(task), reason)
+            return
+        ptrace.resume(task)
+
+    def _unpin(self, task: int) -> None:
+        """A case starts on one core, which it must not notice."""
+        try:  # noqa: SIM105
+            os.sched_setaffinity(task, self._cores)
+        except OSError:  # The machine has taken those cores away.
+            pass
+
+    def _on_signal(self, call: ptrace.Call) -> None:
+        self._kill_was_sent |= _signal.SIGKILL in (call.int_argument(1), call.int_argument(2))
+        target = call.int_argument(0)
+        if not self._checks_signals or self._is_own(target):
+            return
+        state = proc.stat(abs(target))[:1]
+        if not state:
+            call.skip(errno.ESRCH)
+        elif state == [b"Z"]:  # It is no longer traced, and no signal affects it.
+            call.skip(0)
+        else:
+            call.skip(errno.EPERM)
+
+    def _is_own(self, target: int) -> bool:
+        """0 is the sender's own process group, -1 is every process, and any other number below 0 is a group."""
+        if target == 0:
+            return True
+        if target > 0:
+            return target != self._parent and proc.field(target, "status", b"TracerPid") == b"%d" % os.getpid()
+        groups = [proc.stat(task)[2:3] for task in self._tasks]
+        return target != -1 and (self._is_own(-target) or [b"%d" % -target] in groups)
+
+    def _on_metadata(self, call: ptrace.Call) -> None:
+        try:
+            metadata.change(call, self._scratch)
+        except OSError as error:
+            call.skip(error.errno or errno.EPERM)
+        else:
+            call.skip(0)
+
+    def _run_and_look(self, call: ptrace.Call, reason: int) -> None:
+        """Let a call run, and have `_on_return` look at it afterwards."""
+        self._returning[call.task] = reason, call.argument(1)
+        if reason == seccomp.FORK:
+            self._unpin(call.task)
+        elif reason == seccomp.TEMPORARY_FILE:
+            self._redirect_to_scratch(call)
+        ptrace.resume_until_return(call.task)
+
+    def _redirect_to_scratch(self, call: ptrace.Call) -> None:
+        """C's `tmpfile` ignores TMPDIR. Landlock still checks the call, so this gives no new right."""
+        path = os.fsencode(self._scratch) + b"\0"
+        address = call.stack_pointer - _RED_ZONE - len(path)
+        try:
+            if call.read(call.argument(1), 5) == b"/tmp\0":
+                call.write(address, path)
+                call.set_argument(1, address)
+        except OSError:  # A bad address, which the call itself reports.
+            pass
+
+    def _on_return(self, call: ptrace.Call) -> None:
+        reason, second_argument = self._returning.pop(call.task)
+        if reason == seccomp.FORK and -call.result in (errno.EAGAIN, errno.ENOMEM):
+            self._report(messages.FORK_FAILED)
+        elif reason == seccomp.TEMPORARY_FILE:
+            call.set_argument(1, second_argument)
+        elif reason == seccomp.SHARED_MEMORY:
+            for start, inode, _ in proc.shared_memory(call.task):
+                if start == call.result:
+                    self._report(messages.SHARED, inode, second_argument)
+        ptrace.resume(call.task)

@@ -1,0 +1,53 @@
+"""What a process tree uses, measured from outside it on any system."""
+
+import time
+from contextlib import suppress
+
+import psutil
+
+from grader.sandbox.child import Usage
+
+# However busy the machine is, a process that wants a CPU gets one within this many seconds.
+_LONGEST_WAIT_FOR_A_CPU = 2.0
+
+
+class PortableTree:
+    """Processes that lose their parent stay in the tree, once they have been seen."""
+
+    def __init__(self, root: int, with_root: bool) -> None:
+        self._root: psutil.Process | None = None
+        with suppress(psutil.NoSuchProcess):
+            self._root = psutil.Process(root)
+        self._cpu_seen = {self._root: 0.0} if self._root and with_root else {}
+        self._last_progress = self._last_look = time.monotonic()
+        self._machine_idle = psutil.cpu_times().idle
+
+    def usage(self, memory_limit: int) -> Usage:
+        before = sum(self._cpu_seen.values())
+        with suppress(psutil.Error):
+            for child in self._root.children(recursive=True) if self._root else ():
+                self._cpu_seen.setdefault(child, 0.0)
+        memory = tasks = 0
+        for process in self._cpu_seen:
+            with suppress(psutil.Error), process.oneshot():
+                if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                    self._cpu_seen[process] = sum(process.cpu_times()[:2])
+                    memory += process.memory_info().rss
+                    tasks += process.num_threads()
+        cpu_seconds = sum(self._cpu_seen.values())
+        return Usage(cpu_seconds, memory, tasks, busy=self._is_busy(progressed=cpu_seconds > before))
+
+    def _is_busy(self, progressed: bool) -> bool:
+        """These systems do not say whether a thread waits for a CPU. It does not if a CPU was free."""
+        now, machine_idle = time.monotonic(), psutil.cpu_times().idle
+        a_cpu_was_free = machine_idle - self._machine_idle > (now - self._last_look) / 2
+        self._last_look, self._machine_idle = now, machine_idle
+        if progressed:
+            self._last_progress = now
+            return True
+        return not a_cpu_was_free and now - self._last_progress < _LONGEST_WAIT_FOR_A_CPU
+
+    def kill(self) -> None:
+        for process in self._cpu_seen:
+            with suppress(psutil.Error):
+                process.kill()
