@@ -12,7 +12,7 @@ from typing import Any
 
 from grader.model import wire
 from grader.model.assignment import Case, Limits, Step
-from grader.model.errors import Where
+from grader.model.errors import GraderError, Where
 from grader.model.observation import Frame, Observation, Outcome, Raised, Stop
 from grader.model.text import decode
 from grader.model.values import Kind, Signature
@@ -41,6 +41,15 @@ def call_request(step: Step) -> dict[str, Any]:
 def ask(process: Process, request: Mapping[str, Any], watched: tuple[str, ...] = ()) -> Outcome:
     process.send(json.dumps(request).encode())
     return outcome_of(process, process.receive(), watched)
+
+
+def expect_greeting(process: Process, language: str) -> None:
+    """Wait for the line that a harness sends before it runs any student code, and acknowledge it."""
+    if process.receive() is None:
+        process.stop()
+        said = process.printed()[1].decode(errors="replace")[-500:]
+        raise GraderError(f"The {language} harness did not start. {said}".strip())
+    process.send(b"")
 
 
 def outcome_of(process: Process, line: bytes | None, watched: tuple[str, ...] = ()) -> Outcome:

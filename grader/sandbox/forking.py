@@ -74,7 +74,7 @@ class WarmParent:
         self.broken = False
         self.traced = False
         self.symptoms: dict[str, str] = {}
-        self._folders: list[int] = []
+        self._folders: tuple[int, ...] = ()
         self.control, their_control = socket.socketpair()
         self.reports, their_reports = socket.socketpair()  # from the tracer
         self.reports.setblocking(False)
@@ -118,7 +118,7 @@ class WarmParent:
         if not can_move_files:
             self.symptoms["Invalid cross-device link"] = _CANNOT_MOVE
 
-    def hear(self) -> tuple[Any, list[int]]:
+    def hear(self) -> tuple[Any, tuple[int, ...]]:
         try:
             message, descriptors = messages.receive(self.control)
         except (EOFError, OSError):
@@ -161,8 +161,9 @@ class WarmParent:
         self.control.close()
         self.reports.close()
         self._order.close()
-        while self._folders:
-            os.close(self._folders.pop())
+        for descriptor in self._folders:
+            os.close(descriptor)
+        self._folders = ()
         if self.broken:
             self.process.kill()
         self.process.wait()

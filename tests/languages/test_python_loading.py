@@ -200,3 +200,71 @@ def test_a_program_is_not_blamed_for_what_it_never_runs(course):
     course.define(api="", tests="- {stdin: a, stdout: a}")
     result = course.grade({"main.py": "def t():\n    import old\nprint(input())", "old.py": "print 1"})
     assert (result.score, result.notes) == (10, ())
+
+
+READS_AT_IMPORT = "WORDS = open('words.txt').read().split()\ndef f(n): return len(WORDS)"
+WITH_WORDS = "- {call: f, args: {n: 1}, files: {words.txt: a b c}, returns: 3}\n"
+
+
+@pytest.mark.parametrize("extra", ["", "lenient: false"])
+def test_a_module_may_read_a_cases_files_as_it_loads(course, extra):
+    tests = WITH_WORDS + "- {call: f, args: {n: 1}, files: {words.txt: a}, returns: 1}"
+    result = course.define(tests=tests, extra=extra).grade(READS_AT_IMPORT)
+    assert (result.score, result.notes) == (10, ())
+
+
+def test_a_statement_is_left_out_only_of_the_cases_in_which_it_fails(course):
+    course.define(TWO["api"], WITH_WORDS + "- {call: g, returns: 0}")
+    assert verdicts(course.grade(READS_AT_IMPORT + "\ndef g(): return 0\ninput()")) == ["passed", "passed"]
+
+
+def test_loading_has_the_cases_memory_limit(course):
+    course.define(
+        tests="- {call: f, args: {n: 1}, returns: 2, limits: {memory: 256MB}}", extra="limits: {memory: 32MB}"
+    )
+    assert course.grade("TABLE = b'x' * (100 << 20)\ndef f(n): return len(TABLE[:2])").score == 10
+
+
+def test_a_limit_is_charged_to_the_statement_that_passed_it(course):
+    course.define(extra="limits: {output: 1KB}")
+    result = course.grade("print('x' * 2000)\n" + "A = 1\n" * 50 + "def f(n): return n + A")
+    assert result.score == 10
+    assert [note.partition(":")[0] for note in result.notes] == ["main.py line 1"]
+
+
+def test_a_note_does_not_quote_a_hidden_cases_files(course):
+    hidden = "- {group: H, points: 1, tests: [{call: f, args: {n: 1}, files: {a.txt: swordfish}, returns: 2}]}"
+    result = course.define(public="", hidden=hidden).grade(f"int(open('a.txt').read())\n{GOOD}")
+    assert result.notes == ("main.py line 1: it failed while the file was loading, so that line was left out.",)
+
+
+@pytest.mark.parametrize("size", [3, 100_000])
+@pytest.mark.parametrize(
+    "reading",
+    [
+        "open(0).read()",
+        "b''.join(iter(lambda: os.read(0, 999), b''))",
+        "open(sys.stdin.fileno(), closefd=False).read()",
+        "open('/dev/stdin').read()",
+        "sys.stdin.buffer.read()",
+        "subprocess.check_output('cat')",
+    ],
+)
+def test_a_calls_input_is_on_descriptor_0(course, reading, size):
+    step = f"{{call: f, stdin: {'x' * size}, returns: {size}}}"
+    course.define("f() -> int", f"- steps: [{step}, {step}]" if size == 3 else f"- {step}")
+    assert course.grade(f"import os, subprocess, sys\ndef f(): return len({reading})").score == 10
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        "importlib.resources.files('tables').joinpath('two.txt').read_text()",
+        "pkgutil.get_data('tables', 'two.txt')",
+        "pkgutil.get_data(__name__, 'tables/two.txt')",
+        "inspect.getsource(f).count('\\n') + 1",
+    ],
+)
+def test_a_package_can_read_its_own_data(course, reading):
+    source = f"import importlib.resources, inspect, pkgutil, tables\ndef f(n): return int({reading})\n"
+    assert course.grade({"main.py": source, "tables/__init__.py": "", "tables/two.txt": "2"}).score == 10

@@ -3,7 +3,6 @@
 It uses the standard library only, and imports all that it needs before a student's folder is on the path.
 """
 
-import _json
 import _sitebuiltins
 import builtins
 import collections
@@ -12,6 +11,7 @@ import marshal
 import os
 import sys
 from _frozen_importlib import ModuleSpec
+from _frozen_importlib_external import PathFinder, SourceFileLoader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,19 +23,29 @@ RECURSION_LIMIT = 100_000
 MOST_ITEMS, MOST_CHARACTERS, DEEPEST = 500_000, 6_000_000, 100
 _DICTS = (dict, collections.defaultdict, collections.OrderedDict, collections.Counter)
 _ALWAYS_LOADED = {"abc", "builtins", "codecs", "encodings", "io", "marshal", "os", "stat", "sys", "time", "__main__"}
+_PIPE_CAPACITY = 4096  # on every system
 _BINARY = getattr(os, "O_BINARY", 0)
-_quote = _json.encode_basestring_ascii
 _read, _write, _exit, _getpid = os.read, os.write, os._exit, os.getpid
 
 
 class _Grammar:
     """The settings that the C scanner asks for; the `json` package itself would make every fork dearer."""
 
-    strict, object_hook, object_pairs_hook = True, None, None
+    strict = True
+    object_hook = object_pairs_hook = array_hook = None
     parse_float, parse_int, parse_constant = float, int, float
 
 
-_scan: "Any" = _json.make_scanner(_Grammar)  # type: ignore[arg-type]
+try:
+    import _json
+
+    _scan: "Any" = _json.make_scanner(_Grammar)  # type: ignore[arg-type]
+    _quote: "Callable[[str], str]" = _json.encode_basestring_ascii
+except (ImportError, AttributeError, TypeError):  # The module is private, so any release of Python may change it.
+    import json
+
+    _scan, _quote = json.JSONDecoder().raw_decode, json.dumps
+
 vars(builtins).update(exit=_sitebuiltins.Quitter("exit", "Ctrl-D"), quit=_sitebuiltins.Quitter("quit", "Ctrl-D"))
 
 
@@ -109,18 +119,39 @@ def plain(value: object) -> str:
 class Keyboard(io.RawIOBase):
     """Standard input during calls. It is one object throughout, as a module may keep it."""
 
-    typed = b""
+    source: int | None = None  # what descriptor 0 is a copy of; student code may close that one
+    spill_file = ""  # for input that no pipe would hold
     on_read: "Callable[[], None] | None" = None
 
     def readable(self) -> bool:
         return True
 
+    def fileno(self) -> int:
+        return 0
+
     def readinto(self, buffer: "Any") -> int:
         if self.on_read:
             self.on_read()
-        data, self.typed = self.typed[: len(buffer)], self.typed[len(buffer) :]
+        data = b"" if self.source is None else _read(self.source, len(buffer))
         buffer[: len(data)] = data
         return len(data)
+
+    def type(self, data: bytes) -> None:
+        """Put `data` on descriptor 0, after what has not been read yet."""
+        if self.source is not None:
+            with open(self.source, "rb", buffering=0) as unread:
+                data = unread.readall() + data
+        if len(data) <= _PIPE_CAPACITY:  # Opened again as /dev/stdin, only a pipe keeps its position.
+            self.source, writer = os.pipe()
+            _write(writer, data)
+            os.close(writer)
+        else:
+            with open(self.spill_file, "wb") as file:
+                file.write(data)
+            self.source = os.open(file.name, os.O_RDONLY | _BINARY)
+        if self.source == 0:  # Student code had closed that descriptor.
+            self.source = os.dup(0)
+        os.dup2(self.source, 0)
 
 
 # Made before the fork. Each page that a child touches is copied, and that is most of what a small case costs.
@@ -128,50 +159,95 @@ _KEYBOARD = Keyboard()
 _TYPING = io.TextIOWrapper(io.BufferedReader(_KEYBOARD), "utf-8")
 
 
+class Loader(SourceFileLoader):
+    """Runs a module as the grader prepared it, one statement at a time. Its base class serves the module's data."""
+
+    def __init__(self, name: str, path: str, importer: "Importer") -> None:
+        super().__init__(name, path)
+        self.importer = importer
+
+    def exec_module(self, module: "ModuleType") -> None:
+        name, importer = self.name, self.importer
+        for index, statement in enumerate(importer.modules[name][1]):
+            if (name, index) not in importer.skipped:
+                if importer.announce:
+                    importer.announce(name, index)
+                exec(statement, vars(module))
+        if importer.announce:
+            importer.announce(name, -1)
+
+
 class Importer:
-    """Loads the student's modules as the grader prepared them, one statement at a time."""
+    """Finds the student's modules, and the library modules that need adjusting."""
 
     def __init__(self, root: str, modules: "dict[str, tuple[str, list[CodeType]]]") -> None:
         self.root, self.modules = root, modules
         self.work = os.getcwd()  # `__file__` is the copy here, so what is written beside it is the case's own.
+        self.skipped: set[tuple[str, int]] = set()
         self.announce: Callable[[str, int], None] | None = None
 
     def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> ModuleSpec | None:
-        if name not in self.modules:
-            return self._adjusted(name, path) if name in ADJUSTMENTS else None
-        origin = os.path.join(self.work, self.modules[name][0])
-        spec = ModuleSpec(name, self, origin=origin)  # type: ignore[arg-type]
+        if name in self.modules:
+            return self._own(name)
+        return self._adjusted(name, path) if name in ADJUSTMENTS else None
+
+    def _own(self, name: str) -> ModuleSpec:
+        file = self.modules[name][0].replace("/", os.sep)
+        origin = self.work + os.sep + file
+        spec = ModuleSpec(name, Loader(name, origin, self), origin=origin)
         spec.has_location = True
-        spec.submodule_search_locations = (
-            [os.path.dirname(os.path.join(self.root, self.modules[name][0]))]
-            if origin.endswith("__init__.py")
-            else None
-        )
+        if file.endswith("__init__.py"):
+            spec.submodule_search_locations = [os.path.dirname(self.root + os.sep + file)]
         return spec
 
     def _adjusted(self, name: str, path: "Any") -> ModuleSpec | None:
-        spec: Any = sys.meta_path[-1].find_spec(name, path)
+        spec: Any = PathFinder.find_spec(name, path)
         if spec and not spec.origin.startswith(self.root):
             execute = spec.loader.exec_module
-            spec.loader.exec_module = lambda module: (execute(module), ADJUSTMENTS[name](module))
+
+            def execute_and_adjust(module: "ModuleType") -> None:
+                execute(module)
+                try:  # noqa: SIM105
+                    ADJUSTMENTS[name](module)
+                except AttributeError:  # They use private names, and the module is of more use unadjusted than lost.
+                    pass
+
+            spec.loader.exec_module = execute_and_adjust
         return spec  # type: ignore[no-any-return]
 
     def new_module(self, name: str, called: str) -> "ModuleType":
+        spec = self._own(name)
         module = sys.modules[called] = type(sys)(called)
-        module.__file__ = self.work + os.sep + self.modules[name][0]
+        module.__file__ = spec.origin
+        module.__loader__ = spec.loader
+        if called != "__main__":
+            module.__spec__ = spec
+            module.__package__ = spec.parent
         return module
 
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
 
-    def exec_module(self, module: "ModuleType") -> None:
-        name = module.__name__
-        for index, statement in enumerate(self.modules[name][1]):
-            if self.announce:
-                self.announce(name, index)
-            exec(statement, vars(module))
-        if self.announce:
-            self.announce(name, -1)
+def _seed_random(random: "Any") -> None:
+    """Whatever asks the system for a seed gets the next of a fixed series."""
+    seeds, seed_with = random.Random(1), random.Random.seed
+
+    def seed(self: object, a: object = None, version: int = 2) -> None:
+        seed_with(self, seeds.getrandbits(64) if a is None else a, version)
+
+    def reseed_child() -> None:
+        seeds.seed(seeds.getrandbits(64))
+        random.seed()
+
+    random.Random.seed = seed
+    random.seed = random.seed.__self__.seed
+    random.seed(0)
+    if sys.platform != "win32":
+        os.register_at_fork(after_in_parent=seeds.random, after_in_child=reseed_child)
+
+
+def _seed_numpy(bit_generator: "Any") -> None:
+    import random
+
+    bit_generator.randbits = random.Random(2).getrandbits
 
 
 def _make_semaphores_in_memory(synchronize: "Any") -> None:
@@ -193,8 +269,8 @@ def _make_semaphores_in_memory(synchronize: "Any") -> None:
     synchronize._multiprocessing = type("Semaphores", (), {"SemLock": make})
 
 
-# Applied to a standard module when student code first imports it.
-ADJUSTMENTS: "dict[str, Callable[[Any], object]]" = {"random": lambda module: module.seed(0)}
+# Applied to a library module when student code first imports it.
+ADJUSTMENTS: "dict[str, Callable[[Any], object]]" = {"random": _seed_random, "numpy.random.bit_generator": _seed_numpy}
 if sys.platform == "linux":
     ADJUSTMENTS |= {
         "multiprocessing": lambda module: vars(module.context._default_context).update(
@@ -258,7 +334,8 @@ class Session:
         for number, path, flags in ((0, os.devnull, os.O_RDONLY), (1, "../stdout", os.O_WRONLY | os.O_APPEND)):
             os.dup2(descriptor := os.open(path, flags | _BINARY), number)
             os.close(descriptor)
-        sys.stdin = _TYPING
+        sys.stdin = sys.__stdin__ = _TYPING  # type: ignore[misc]
+        _KEYBOARD.spill_file = os.path.dirname(os.getcwd()) + os.sep + "stdin"
         self.streams, self.pid = (sys.stdout, sys.stderr), _getpid()
         self.importer, self.entry = enter(stage, "for-calls")
         self.named: dict[str, Any] = {}
@@ -270,7 +347,7 @@ class Session:
             if part.endswith(b"\n"):
                 request = _scan(b"".join(parts).decode(), 0)[0]
                 parts.clear()
-                self.reply(self.load(request["load"]) if "load" in request else self.call(request))
+                self.reply(self.load(request["skip"], request["trace"]) if "load" in request else self.call(request))
         _exit(0)
 
     def reply(self, members: str) -> None:
@@ -285,21 +362,25 @@ class Session:
         while data:
             data = data[_write(self.replies, data) :]
 
-    def load(self, tracing: bool) -> str:
-        if tracing:
-            self.importer.announce = self._announce
+    def load(self, skip: "list[list[Any]]", trace: str) -> str:
+        self.importer.skipped = {(module, index) for module, index in skip}
+        if trace:
+            self.importer.announce = self._announce_and_wait if trace == "wait" else self._announce
             _KEYBOARD.on_read = self._refuse_input
-            self.importer.announce("", 0)
+            self._announce_and_wait("", 0)
         try:
             self.module = self.importer.new_module(self.entry, self.entry)
-            self.importer.exec_module(self.module)
+            self.module.__loader__.exec_module(self.module)  # type: ignore[union-attr]
         except BaseException as error:
             return describe(error, self.importer.root)
         return '"returned":null'
 
     def _announce(self, module: str, index: int) -> None:
-        """Waits for the grader's word, so that a limit is laid to the statement that passed it."""
-        self.reply(f'"at":{plain([module, index])}')
+        self.reply(f'"at":[{_quote(module)},{index}]')
+
+    def _announce_and_wait(self, module: str, index: int) -> None:
+        """Block until the grader acknowledges, so that it can attribute a limit to the statement that passed it."""
+        self._announce(module, index)
         _read(self.requests, 1)
 
     def _refuse_input(self) -> None:
@@ -308,7 +389,8 @@ class Session:
         _exit(0)
 
     def call(self, request: "dict[str, Any]") -> str:
-        _KEYBOARD.typed += request["stdin"].encode(errors="replace")
+        if request["stdin"]:
+            _KEYBOARD.type(request["stdin"].encode(errors="replace"))
         args = [self.decode(arg) for arg in request["args"]]
         try:
             function = self.find(request["call"], request["on"])
@@ -348,7 +430,6 @@ class Session:
 
 def run_program(stage: str, argv: list[str]) -> None:
     importer, entry = enter(stage, "for-runs")
-    sys.modules["harness"] = sys.modules[__name__]  # If it was spawned, `__main__` was its only name.
     module = importer.new_module(entry, "__main__")
     _, statements = importer.modules.pop(entry)
     sys.argv += argv
@@ -385,7 +466,3 @@ def main(argv: list[str]) -> None:
         run_script(argv[1])
     else:
         Session(argv[1]).serve()
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])

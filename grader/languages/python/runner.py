@@ -1,32 +1,31 @@
 """Building a Python submission, and running cases against it."""
 
 import ast
-import json
 import marshal
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from grader.languages import conversation
-from grader.languages.python import modules, source
+from grader.languages.python import loading, modules, source
 from grader.languages.python.facts import Facts, header
+from grader.languages.python.loading import Failure, Trial
 from grader.languages.python.modules import Module
 from grader.languages.python.packages import link, package_paths
 from grader.languages.runner import beside, working_files
-from grader.model.assignment import Assignment, Case, Entry
-from grader.model.errors import GraderError
-from grader.model.observation import Observation, Outcome, Raised, Stop
+from grader.model.assignment import Assignment, Case, Entry, Limits
+from grader.model.errors import Where
+from grader.model.observation import Observation, Outcome, Raised
 from grader.model.submission import Build, Submission
-from grader.model.text import clip, size
+from grader.model.text import size
 from grader.sandbox import Isolation, Launch, Needs, Sandbox
 
 _ENVIRONMENT = {"MALLOC_ARENA_MAX": "2", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MPLBACKEND": "agg"}
 _HARNESS = Path(__file__).with_name("harness.py")
-_IMPORTS = (ast.Import, ast.ImportFrom)
-_MOST_TRIALS = 60
 
 
 class PythonRunner:
@@ -41,6 +40,9 @@ class PythonRunner:
         self._working_notes: tuple[str, ...] = ()
         self._whole: dict[str, Module] = {}  # with what is below `cut_at`
         self._unrunnable: Raised | None = None
+        self._needed: dict[str, Module] = {}
+        self._typical, self._typical_is_hidden = _typical_case(assignment)
+        self._failures: dict[object, list[Failure]] = {}  # by the files and limits that the code was loaded with
 
     def build(self, submission: Submission, path: str) -> Build:
         file, files = PurePosixPath(path).name, beside(submission, path)
@@ -55,12 +57,9 @@ class PythonRunner:
 
         omissions = [_broken(module, fault) for module in needed.values() for fault in module.broken]
         partial = bool(omissions)
+        self._needed, self._failures = needed, {}
         if self._assignment.api and (self._assignment.lenient or not partial):
-            failures = self._leave_out_failures(needed)
-            omissions += [_failed(*failure) for failure in failures]
-            failed = {(module.file, node.lineno) for module, node, _ in failures if not isinstance(node, _IMPORTS)}
-            for module in self._whole.values() if failed else ():
-                module.statements = [s for s in module.statements if (module.file, s[0].lineno) not in failed]
+            omissions += self._leave_out_failures()
         if omissions and not self._assignment.lenient:
             return Build(f"{omissions[0].why}.", sources=sources)
         misplaced = f"it is defined below the {self._assignment.cut_at} line. Move it above that line"
@@ -95,52 +94,45 @@ class PythonRunner:
         code = {name: (module.file, [code for _, code in module.statements]) for name, module in needed.items()}
         return marshal.dumps((self._entry, code, [str(self.sandbox.stage / "packages")] if self._packages else []))
 
-    def _leave_out_failures(self, needed: dict[str, Module]) -> list[tuple[Module, ast.stmt, str]]:
-        """Load the code on trial, again and again, each time without the statement that failed."""
-        failures: list[tuple[Module, ast.stmt, str]] = []
-        slow = 0
-        while True:
-            (self.sandbox.stage / "for-calls").write_bytes(self._packed(needed))
-            failure = self._load_on_trial(needed)
-            if not failure or len(failures) > _MOST_TRIALS + 20:
-                return failures
-            module, index, outcome = failure
-            failures.append((module, module.statements.pop(index)[0], _why(outcome)))
-            if not self._assignment.lenient:
-                return failures
-            slow += outcome.stop in (Stop.TIME, Stop.WALL)
-            if slow == self._assignment.limits.timeouts or len(failures) == _MOST_TRIALS:
-                slow += 1
-                kept = (*modules.DEFINITIONS, *_IMPORTS, ast.Assign, ast.AnnAssign)
-                dropped = [each for each in module.statements[index:] if not isinstance(each[0], kept)]
-                failures += [(module, node, "too many statements before it failed") for node, _ in dropped[:1]]
-                module.statements = [each for each in module.statements if each not in dropped]
+    def _leave_out_failures(self) -> list["_Omission"]:
+        (self.sandbox.stage / "for-calls").write_bytes(self._packed(self._needed))
+        trial = self._trial(self._typical, 0)
+        failures = trial.failures([], most=loading.MOST_FAILURES if self._assignment.lenient else 1)
+        self._failures[self._conditions(self._typical)] = failures
+        omissions = []
+        for failure in failures:
+            module = self._needed[failure.module]
+            node, _ = module.statements[failure.position]
+            if failure.reason:
+                # An error's text may quote a hidden case's files.
+                reason = "it failed while the file was loading" if self._typical_is_hidden else failure.reason
+                omissions.append(_failed(module, node, reason))
+                if not isinstance(node, loading.IMPORTS) and failure.module in self._whole:
+                    whole = self._whole[failure.module]
+                    kept = [each for each in whole.statements if each[0].lineno != node.lineno]
+                    self._whole[failure.module] = replace(whole, statements=kept)
+        return omissions
 
-    def _load_on_trial(self, needed: dict[str, Module]) -> tuple[Module, int, Outcome] | None:
-        """The statement that was running when loading failed, and how it failed."""
-        running: dict[str, int] = {}
-        with self.sandbox.lane(0).start(self._calls, self._assignment.limits, self._working) as process:
-            process.send(b'{"load": true}')
-            if process.receive() is None:
-                process.stop()
-                raise GraderError(
-                    f"The Python harness did not start. {process.printed()[1].decode(errors='replace')[-500:]}"
-                )
-            process.send(b"")
-            while (line := process.receive()) and line.startswith(b'{"at":'):
-                process.send(b"")
-                with suppress(ValueError, TypeError, LookupError, RecursionError):
-                    name, index = json.loads(line)["at"]
-                    if index == -1:
-                        del running[name]
-                    elif needed[name].statements[index]:
-                        # An announcement by a module means that those that it imported are over.
-                        running = dict(list(running.items())[: [*running, name].index(name)]) | {name: index}
-            outcome = conversation.outcome_of(process, line)
-        if not running or not (outcome.stop or outcome.raised):
-            return None
-        name, index = running.popitem()
-        return needed[name], index, outcome
+    def _loading_limits(self, case: Case) -> Limits:
+        """Loading has a time limit of its own, so that a slow top level does not use up a quick case's."""
+        return case.limits._replace(time=self._assignment.limits.time, timeouts=self._assignment.limits.timeouts)
+
+    def _conditions(self, case: Case) -> object:
+        return frozenset(case.files.items()), self._loading_limits(case)
+
+    def _trial(self, case: Case, lane: int) -> Trial:
+        files = conversation.case_files(self._working, case)
+        return Trial(self.sandbox.lane(lane), self._calls, self._needed, files, self._loading_limits(case))
+
+    def _failures_in(self, case: Case, lane: int) -> list[Failure]:
+        """A statement that failed in the typical case may work with another's files or limits."""
+        typical = self._failures.get(self._conditions(self._typical))
+        if not typical:
+            return []
+        if (conditions := self._conditions(case)) not in self._failures:
+            slow = [failure for failure in typical if failure.is_slow]
+            self._failures[conditions] = self._trial(case, lane).failures(slow)
+        return self._failures[conditions]
 
     def run(self, case: Case, lane: int, hidden: bool) -> Observation:
         track = self.sandbox.lane(lane)
@@ -166,15 +158,22 @@ class PythonRunner:
 
     @contextmanager
     def converse(self, case: Case, lane: int, hidden: bool) -> Iterator[conversation.Conversation]:
-        # Loading has a time limit of its own, so that a slow top level does not use up a quick case's.
-        loading = case.limits._replace(time=self._assignment.limits.time)
-        with self.sandbox.lane(lane).start(
-            self._calls, loading, conversation.case_files(self._working, case)
-        ) as process:
-            yield conversation.Conversation(process, case.limits, conversation.ask(process, {"load": False}))
+        request = loading.load_request(self._failures_in(case, lane))
+        files = conversation.case_files(self._working, case)
+        with self.sandbox.lane(lane).start(self._calls, self._loading_limits(case), files) as process:
+            yield conversation.Conversation(process, case.limits, conversation.ask(process, request))
 
     def close(self) -> None:
         self.sandbox.close()
+
+
+def _typical_case(assignment: Assignment) -> tuple[Case, bool]:
+    """The case whose trial load the notes describe, and whether its files are hidden. Cases without files win."""
+    calls = [(case, group.hidden) for group in assignment.groups for case in group.cases if case.steps[0].signature]
+    if not calls:
+        return Case(Where(""), "", (), assignment.limits), False
+    case, hidden = min(calls, key=lambda each: (bool(each[0].files), each[1], -each[0].limits.memory))
+    return case, hidden and bool(case.files)
 
 
 @cache
@@ -196,24 +195,3 @@ def _broken(module: Module, fault: source.Broken) -> _Omission:
 def _failed(module: Module, node: ast.stmt, why: str) -> _Omission:
     extent = "that line was" if node.lineno == node.end_lineno else f"lines {node.lineno} to {node.end_lineno} were"
     return _Omission(f"{module.file} line {node.lineno}: {why}", f", so {extent} left out.", modules.bound_names(node))
-
-
-def _why(outcome: Outcome) -> str:
-    match outcome.stop, outcome.raised:
-        case None, Raised(names=("EOFError", *_)):
-            return "input() ran while the file was loading"
-        case None, Raised(names=("ModuleNotFoundError", *_), text=text):
-            return f"an import failed ({clip(text, 100)})"
-        case None, Raised(names=names, text=text):
-            detail = f" ({clip(re.sub(r' at 0x[0-9a-fA-F]+', '', text), 100)})" if text else ""
-            return f"it raised {names[0]}{detail} while the file was loading"
-    what = {
-        Stop.EXITED: "it ended the program",
-        Stop.TIME: "it did not finish",
-        Stop.WALL: "it did not finish",
-        Stop.MEMORY: "it ran out of memory",
-        Stop.OUTPUT: "it printed too much",
-        Stop.DISK: "it wrote too much",
-        Stop.PROCESSES: "it started too many processes",
-    }
-    return f"{what.get(outcome.stop or Stop.DIED, 'Python crashed')} while the file was loading"

@@ -44,7 +44,7 @@ def send(channel: _socket.socket, message: "Any", descriptors: "Sequence[int]" =
         channel.sendall(data[sent:])
 
 
-def receive(channel: _socket.socket) -> "tuple[Any, list[int]]":
+def receive(channel: _socket.socket) -> "tuple[Any, tuple[int, ...]]":
     header, extras, _, _ = channel.recvmsg(4, 64)
     if len(header) < 4:
         raise EOFError
@@ -54,4 +54,4 @@ def receive(channel: _socket.socket) -> "tuple[Any, list[int]]":
         if not (part := channel.recv(length - len(body))):
             raise EOFError
         body += part
-    return marshal.loads(body), [int.from_bytes(rights[at : at + 4], sys.byteorder) for at in range(0, len(rights), 4)]
+    return marshal.loads(body), tuple(memoryview(rights).cast("i"))

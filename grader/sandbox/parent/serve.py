@@ -15,6 +15,7 @@ assert sys.platform != "win32"
 if sys.platform == "linux":
     from . import linux
     from .confine import Confinement
+    from .heap import Heap
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,6 +33,9 @@ def main() -> None:
     try:
         sys.path.pop()
         preloaded = _preload(sys.argv[4]) if sys.argv[4] else None
+        if sys.platform == "linux":
+            heap = Heap()
+            heap.set_aside()
         plan, _ = messages.receive(control)
         confine_child = _prepare(plan, control, order, reports)
         gc.collect()
@@ -59,6 +63,8 @@ def main() -> None:
                 _signal.signal(number, _signal.SIG_DFL)
             os.execvp(argv[0], argv)
         os.close(order)
+        if sys.platform == "linux":
+            heap.take_back()
     except BaseException as error:
         os.pwrite(order, messages.FAILED + f"{error}\0".encode(errors="replace"), 0)
         os._exit(messages.FAILED_STATUS)
@@ -101,7 +107,7 @@ def _preload(path: str) -> "Any":
     return module
 
 
-def _serve(control: _socket.socket) -> list[int]:
+def _serve(control: _socket.socket) -> tuple[int, ...]:
     """Returns only in a child, with its three standard streams."""
     wake, waker = os.pipe()
     os.set_blocking(waker, False)
@@ -160,7 +166,7 @@ def _end_the_rest(group: int) -> list[resource.struct_rusage]:
         return usages
 
 
-def _become_child(streams: list[int], order: int, scratch: str) -> tuple[tuple[str, ...], bool]:
+def _become_child(streams: tuple[int, ...], order: int, scratch: str) -> tuple[tuple[str, ...], bool]:
     os.setsid()
     for number, descriptor in enumerate(streams):
         os.dup2(descriptor, number)
