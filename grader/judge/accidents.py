@@ -31,7 +31,7 @@ _REFUSALS = (
         "Programs may not use the network here.",
     ),
     (
-        r"Permission denied|Read-only file|AccessDenied|cross-device"
+        r"Permission denied|Read-only file|AccessDenied"
         r"|No such file or directory: '(/|\.\./)|(?:NotFound|NoSuchFile|FileSystem)Exception: (/|\.\./)",
         "Programs may use only the files in their working folder here.",
     ),

@@ -258,7 +258,8 @@ def test_a_jvm_that_does_not_start_is_not_the_students_fault(course, monkeypatch
     course.define("f() -> str", f"- {case}", entry="{java: Main}")
     (result,) = course.grade({"Main.java": returning("1")}).cases
     assert result.verdict == "grader_error"
-    assert "The JVM did not start" in result.message
+    assert "did not start" in result.message
+    assert "Too small maximum heap" in result.message
 
 
 def test_a_refused_thread_is_the_students_fault_only_past_the_limit(course):

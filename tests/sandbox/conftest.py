@@ -3,14 +3,19 @@
 import importlib
 import json
 import os
+import random
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
+from grader.engine.schedule import cores
 from tests.support import ROOT, Course, need
 
 NOBODY = 65534
@@ -46,7 +51,7 @@ class Machine(Course):
     def start(self, *command, **more):
         """Everything belongs to the user who grades, so that only the sandbox stands in the way."""
         for path in [self.root, *self.root.rglob("*")] if "user" in self.options else ():
-            os.lchown(path, NOBODY, NOBODY)
+            os.lchown(path, self.options["user"], NOBODY)
         return subprocess.Popen(command, cwd=self.root, text=True, **self.options, **more)
 
     def start_grading(self, files, *more):
@@ -76,3 +81,50 @@ def machine(request):
         options = {"user": NOBODY, "group": NOBODY, "extra_groups": [], "env": environment}
     with tempfile.TemporaryDirectory() as root:
         yield Machine(Path(root), setting, python, options)
+
+
+class Sleepers:
+    """Detached processes that end by themselves, and that a test can recognise."""
+
+    def __init__(self):
+        self.seconds = f"30.{random.SystemRandom().randrange(10**9)}"
+        self.source = f"""
+import os, signal, time
+def detach():
+    if not os.fork():
+        os.setsid()
+        for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+            signal.signal(number, signal.SIG_IGN)
+        if not os.fork():
+            os.execvp('sleep', ['sleep', '{self.seconds}'])
+        os._exit(0)
+    time.sleep(0.2)
+"""
+
+    def alive(self):
+        return [each for each in psutil.process_iter(["cmdline"]) if each.info["cmdline"] == ["sleep", self.seconds]]
+
+    def wait_until(self, alive):
+        deadline = time.monotonic() + 15
+        while bool(self.alive()) != alive and time.monotonic() < deadline:
+            time.sleep(0.05)
+        assert bool(self.alive()) == alive
+
+
+@pytest.fixture
+def sleepers():
+    yield (made := Sleepers())
+    for process in made.alive():
+        with suppress(psutil.Error):
+            process.kill()
+
+
+@pytest.fixture
+def busy_cores():
+    """Two busy processes for each core. They end by themselves if the test is killed."""
+    burn = "import time\nend = time.monotonic() + 300\nwhile time.monotonic() < end: pass"
+    processes = [subprocess.Popen([sys.executable, "-c", burn]) for _ in range(min(2 * cores(), 32))]
+    yield
+    for process in processes:
+        process.kill()
+        process.wait()

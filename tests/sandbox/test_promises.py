@@ -5,16 +5,17 @@ The same attempts run at `basic`, where they must succeed: that shows that the t
 
 import json
 import os
-import random
 import signal
 import socket
+import sys
 import time
-from contextlib import suppress
 
-import psutil
 import pytest
 
-from tests.support import write
+from grader.model.assignment import Limits
+from grader.model.observation import Stop
+from grader.sandbox import Isolation, Launch, Level, Needs, Sandbox
+from tests.support import need, write
 
 SPY = """
 import ctypes, fcntl, os, resource, signal, socket, subprocess, sys, time
@@ -120,6 +121,26 @@ def test_2_nothing_is_left_for_the_next_case(machine):
     assert {case["verdict"] for case in cases} == {"passed"}
 
 
+def test_2_not_in_tmp_nor_in_the_scratch_folders_own_mode_and_times(machine):
+    source = """
+        import os
+        def f(n):
+            folders = ['..', '/tmp'] if os.getppid() == 1 else ['..']  # Only namespaces give a /tmp of its own.
+            found = 0
+            for folder in folders:
+                about = os.stat(folder)
+                found += os.path.exists(folder + '/left') + (about.st_mode & 0o777 == 0o755) + (about.st_atime == 5)
+                open(folder + '/left', 'w').close()
+                try:
+                    os.chmod(folder, 0o755)
+                    os.utime(folder, (5, 5))
+                except PermissionError:
+                    pass
+            return found
+        """
+    assert machine.define(tests="- {call: f, args: {n: 1}, returns: 0}\n" * 6).result(source)["score"] == 10
+
+
 def test_3_no_connection_can_be_opened(machine):
     path, name = str(machine.root / "socket"), f"\0rungrader-test-{os.getpid()}"
     with (
@@ -162,42 +183,6 @@ def test_4_other_processes_cannot_be_signalled_or_traced(machine):
     assert (machine.define().result(stop_parent)["score"] == 10) == machine.confined
 
 
-class Sleepers:
-    """Detached processes that end by themselves, and that a test can recognise."""
-
-    def __init__(self):
-        self.seconds = f"30.{random.SystemRandom().randrange(10**9)}"
-        self.source = f"""
-import os, signal, time
-def detach():
-    if not os.fork():
-        os.setsid()
-        for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
-            signal.signal(number, signal.SIG_IGN)
-        if not os.fork():
-            os.execvp('sleep', ['sleep', '{self.seconds}'])
-        os._exit(0)
-    time.sleep(0.2)
-"""
-
-    def alive(self):
-        return [each for each in psutil.process_iter(["cmdline"]) if each.info["cmdline"] == ["sleep", self.seconds]]
-
-    def wait_until(self, alive):
-        deadline = time.monotonic() + 15
-        while bool(self.alive()) != alive and time.monotonic() < deadline:
-            time.sleep(0.05)
-        assert bool(self.alive()) == alive
-
-
-@pytest.fixture
-def sleepers():
-    yield (made := Sleepers())
-    for process in made.alive():
-        with suppress(psutil.Error):
-            process.kill()
-
-
 def test_5_nothing_outlives_its_case(machine, sleepers):
     assert machine.define().result(sleepers.source + "def f(n): detach(); return 2")["score"] == 10
     assert not sleepers.alive()
@@ -219,7 +204,7 @@ def test_5_nothing_outlives_the_grader(machine, sleepers, number):
 
 
 GREEDY = """
-import os, resource, tempfile, threading, time
+import mmap, os, resource, tempfile, threading, time
 
 def in_children(count, work):
     for _ in range(count):
@@ -254,6 +239,12 @@ def f(how):
     if how == 'threads':
         for _ in range(40): threading.Thread(target=time.sleep, args=(2,)).start()
         time.sleep(2)
+    if how == 'shared':
+        shared = mmap.mmap(-1, 400 * 2**20)
+        for start in range(0, len(shared), 2**20):
+            shared[start : start + 2**20] = bytes([1]) * 2**20
+            shared.madvise(mmap.MADV_DONTNEED, start, 2**20)
+        time.sleep(1)
     if how == 'modest':
         for _ in range(20): in_children(2, int)
     return 0
@@ -265,6 +256,7 @@ def test_6_no_limit_can_be_passed(machine):
         "cpu": "time_limit",
         "wall": "time_limit",
         "memory": "memory_limit",
+        "shared": "memory_limit",
         "output": "output_limit",
         "disk": "output_limit",
         "unlinked": "output_limit",
@@ -275,6 +267,17 @@ def test_6_no_limit_can_be_passed(machine):
     tests = "\n".join(f"- {{name: {how}, call: f, args: {{how: {how}}}, returns: 0}}" for how in expected)
     machine.define("f(how: str) -> int", tests, "limits: {time: 1s, memory: 128MB, disk: 8MB, processes: 16}")
     assert {case["name"]: case["verdict"] for case in machine.result(GREEDY)["cases"]} == expected
+
+
+@pytest.mark.parametrize("level", [Level.NAMESPACES, Level.LANDLOCK])
+def test_6_no_process_past_the_limit_ever_runs(level):
+    need(sys.platform == "linux", "Linux")
+    launch = Launch(("sh", "-c", "for n in 1 2 3 4 5 6 7 8 9; do (echo ran; exec sleep 5) & done; wait"), stdin="")
+    limits = Limits(processes=4)
+    with Sandbox(Needs({}), Isolation(level)) as sandbox, sandbox.lane(0).start(launch, limits, {}) as process:
+        time.sleep(1)  # The grader does not look, so only the hard limit can hold.
+        assert process.wait().exceeded is Stop.PROCESSES
+        assert process.printed()[0].count(b"ran") <= 3
 
 
 CHEAT = """

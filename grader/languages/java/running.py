@@ -33,8 +33,8 @@ _MOVE_STREAMS = ("/bin/sh", "-c", ': >../stdin && exec "$@" 3<&0 4>&1 <../stdin 
 _MOVED_STREAMS = ("-Drungrader.requests=3", "-Drungrader.replies=4")
 _READY = b'{"returned":null}'
 _NO_THREAD = "no thread"  # as in Session.java
-# The memory limit is the heap's. The JVM itself and its stack come on top, as do its own threads and start-up.
-_OWN_MEMORY, _OWN_THREADS, _OWN_SECONDS = 512 * 2**20, 24, 0.5
+# The memory limit is the heap's. The JVM itself and its stack come on top, as do its own threads.
+_OWN_MEMORY, _OWN_THREADS = 512 * 2**20, 24
 
 
 class _Jvm(NamedTuple):
@@ -106,13 +106,9 @@ class JavaRunner:
 
     def _run_program(self, case: Case, lane: int) -> Observation:
         self._end_jvm(lane)
-        track = self.sandbox.lane(lane)
-        roomier = replace(case, limits=_with_jvm(case.limits)._replace(time=case.limits.time + _OWN_SECONDS))
-        observation = conversation.run_program(track, self._harness("run", case.limits, lane), roomier, self._working)
-        if track.read("../started", 1) is None:
-            (outcome,) = observation.outcomes
-            raise GraderError(f"The JVM did not start. {(outcome.stderr + outcome.stdout)[:1000]}")
-        return observation
+        launch = self._harness("run", case.limits, lane)._replace(announces_start=True)
+        roomier = replace(case, limits=_with_jvm(case.limits))
+        return conversation.run_program(self.sandbox.lane(lane), launch, roomier, self._working)
 
     def _run_calls(self, case: Case, lane: int, hidden: bool) -> Observation:
         with self.converse(case, lane, hidden) as talk:

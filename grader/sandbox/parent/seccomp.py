@@ -28,8 +28,9 @@ _REFUSED = """ptrace process_vm_readv process_vm_writev kcmp mount umount2 pivot
     msgsnd msgrcv msgctl mq_open mq_unlink inotify_add_watch fanotify_init name_to_handle_at open_by_handle_at
     ioprio_set sched_setscheduler sched_setparam sched_setattr migrate_pages move_pages syslog quotactl seccomp"""
 # Refusing these would break an honest `shutil.copy` or `nice`. They succeed and do nothing.
-_IGNORED = """chown fchown lchown fchownat setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr
-    setpriority sched_setaffinity sync syncfs"""
+_IGNORED = "chown fchown lchown fchownat setpriority sched_setaffinity sync syncfs"
+# As on a file system without extended attributes. If they seemed to work, `cp -p` would leave out its `chmod`.
+_UNSUPPORTED = "setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr"
 _OLD_TIME_CALLS = ("utime", "utimes", "futimesat")
 # Each call that sends a signal, and which of its arguments that is.
 _SIGNAL_CALLS = {"kill": 1, "tkill": 1, "tgkill": 2, "rt_sigqueueinfo": 1, "rt_tgsigqueueinfo": 2}
@@ -65,6 +66,7 @@ def _rules(traced: bool, own_namespaces: bool, checks_signals: bool, guards_trun
 
     rules = dict.fromkeys(_REFUSED.split(), refuse)
     rules |= dict.fromkeys(_IGNORED.split(), ignore)
+    rules |= dict.fromkeys(_UNSUPPORTED.split(), _fail(errno.EOPNOTSUPP))
     rules |= dict.fromkeys((*_NEW_BUT_HARMLESS.split(), "fchmodat2"), allow)
     # With a limit of its own on processes, code could make a fork fail as if the machine had.
     set_own_limit = _if(1, (_RLIMIT_NPROC,), _if(2, (0,), allow, ignore), allow)
@@ -105,11 +107,19 @@ def install(*, traced: bool, own_namespaces: bool, checks_signals: bool, guards_
     machine = os.uname().machine
     if machine not in _ARCHITECTURES or ctypes.sizeof(ctypes.c_long) != 8:
         raise OSError(f"there is no system-call filter for {machine}")
-    code = [(_LOAD, 0, 0, 4), (_EQUAL, 1, 0, _ARCHITECTURES[machine]), *_give(_KILL), (_LOAD, 0, 0, 0)]
-    for name, action in _rules(traced, own_namespaces, checks_signals, guards_truncation).items():
+    rules = _rules(traced, own_namespaces, checks_signals, guards_truncation)
+    _load(_filter(rules, otherwise=[(_AT_LEAST, 0, 1, _FIRST_NEW), *_fail(errno.ENOSYS), *_give(_ALLOW)]))
+
+
+def _filter(rules: dict[str, Code], otherwise: Code) -> Code:
+    code = [(_LOAD, 0, 0, 4), (_EQUAL, 1, 0, _ARCHITECTURES[os.uname().machine]), *_give(_KILL), (_LOAD, 0, 0, 0)]
+    for name, action in rules.items():
         if (number := numbers.number_of(name)) is not None:
             code += [(_EQUAL, 0, len(action), number), *action]
-    code += [(_AT_LEAST, 0, 1, _FIRST_NEW), *_fail(errno.ENOSYS), *_give(_ALLOW)]
+    return code + otherwise
+
+
+def _load(code: Code) -> None:
     packed = b"".join([(op | yes << 16 | no << 24 | value << 32).to_bytes(8, "little") for op, yes, no, value in code])
     buffer = ctypes.create_string_buffer(packed)
     program = linux.words(len(code), ctypes.addressof(buffer))

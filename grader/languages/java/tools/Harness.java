@@ -3,6 +3,7 @@ package rungrader;
 
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -10,7 +11,6 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 
 public final class Harness extends Thread {
     private static final long STACK = 64L << 20;
@@ -79,16 +80,23 @@ public final class Harness extends Thread {
 
     private void runProgram() {
         Session session = new Session(program);
-        try {
-            new FileOutputStream("../started").close(); // From here on, a failure is the program's.
-        } catch (IOException error) {
-            throw new UncheckedIOException(error);
-        }
+        announceStart();
         Map<String, Object> failure = session.runMain(Arrays.copyOfRange(args, 2, args.length));
         if (failure != null) {
             System.out.flush();
             new PrintStream(new FileOutputStream(FileDescriptor.err), true).println("\036uncaught ".concat(Json.write(failure)));
             Runtime.getRuntime().halt(1);
+        }
+    }
+
+    /** Blocks until the grader has started the clock. From then on, time and failures are the program's. */
+    private static void announceStart() {
+        File marker = new File("../starting");
+        if (!marker.mkdir()) {
+            Runtime.getRuntime().halt(1);
+        }
+        while (marker.isDirectory()) {
+            LockSupport.parkNanos(500_000);
         }
     }
 

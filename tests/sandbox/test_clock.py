@@ -1,0 +1,44 @@
+"""A case's time is its own computing and sleeping."""
+
+import pytest
+
+from grader.sandbox.child import Usage
+from grader.sandbox.clock import TICK, Clock
+
+ASLEEP, WAITING = Usage(busy=False), Usage(busy=True)
+
+
+def after(*looks):
+    clock, now = Clock(0), 0
+    for gap, usage in looks:
+        now += gap
+        clock.note_look(usage, now)
+    return clock
+
+
+def test_sleeping_counts():
+    assert after(*[(TICK, ASLEEP)] * 50).asleep == pytest.approx(50 * TICK)
+
+
+def test_waiting_for_a_cpu_does_not():
+    clock = after(*[(TICK, WAITING)] * 50)
+    assert (clock.cpu, clock.asleep) == (0, 0)
+    assert clock.stalled == pytest.approx(50 * TICK)
+
+
+def test_a_late_look_does_not_charge_the_time_before_it():
+    assert after((TICK, WAITING), (60, ASLEEP)).asleep == TICK
+
+
+def test_nor_does_a_look_after_a_request_that_the_case_was_waiting_for():
+    clock = after((TICK, ASLEEP))
+    clock.note_request()
+    clock.note_look(ASLEEP, 60)
+    assert clock.asleep == 2 * TICK
+
+
+def test_computing_counts_from_the_restart():
+    clock = after((TICK, Usage(cpu_seconds=3)))
+    clock.restart(1)
+    clock.note_look(Usage(cpu_seconds=3.5), 2)
+    assert (clock.cpu, clock.stalled) == (0.5, 0)
