@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import click
 
-from grader.model.result import CaseResult, Part, Result, Verdict
+from grader.model.result import CaseResult, Part, Result, Verdict, possible
 from grader.model.text import count, one_line, points, visible
 from grader.reports.causes import by_group, failures, fraction
 
@@ -40,16 +40,24 @@ def _lines(result: Result) -> Iterator[str]:
         yield f"… and {count(len(found) - MOST_FAILURES, 'other failure')}. Mend these first, or see --json.\n"
     if not result.withheld:
         for name, cases in by_group(list(result.cases)).items():
-            yield _group(name, cases)
-            yield from (f"    {one_line(str(each))}" for each in cases[0].evidence)
+            for part in _parts(cases):
+                yield _group(name, part)
+            yield from (f"    {one_line(str(each))}" for case in cases for each in case.evidence)
         yield ""
     yield from _score(result)
 
 
+def _parts(cases: list[CaseResult]) -> list[list[CaseResult]]:
+    """A group may be automatic in one YAML file and manual in the other. What awaits a person gets its own row."""
+    graded = [case for case in cases if case.verdict is not Verdict.PENDING]
+    pending = [case for case in cases if case.verdict is Verdict.PENDING]
+    return [part for part in (graded, pending) if part]
+
+
 def _group(name: str, cases: list[CaseResult]) -> str:
     name += " (bonus)" if cases[0].part is Part.BONUS else ""
-    if cases[0].verdict is Verdict.PENDING:
-        return _row("?", "yellow", f"{name}: marked by hand", f"? / {points(cases[0].max_score)}")
+    if any(case.verdict is Verdict.PENDING for case in cases):
+        return _row("?", "yellow", f"{name}: marked by hand", f"? / {points(possible(cases))}")
     passed = [case for case in cases if case.verdict is Verdict.PASSED]
     if len(passed) == len(cases):
         return _row("✓", "green", name, fraction(cases))

@@ -4,6 +4,7 @@ import pty
 import subprocess
 import sys
 
+import click
 import pytest
 import xmlschema
 from junitparser import JUnitXml
@@ -95,3 +96,16 @@ def test_json_has_the_documented_fields():
         "notes": [],
     }
     assert {"group", "name", "hidden", "verdict", "score", "max_score", "message", "cpu_seconds"} <= cases[0].keys()
+
+
+@pytest.mark.parametrize(("automatic", "manual"), [("public", "hidden"), ("hidden", "public")])
+def test_the_manual_part_of_a_group_is_shown_as_pending(course, automatic, manual):
+    groups = {
+        automatic: "- {group: Design, points: 3, tests: [{call: f, args: {n: 1}, returns: 2}]}",
+        manual: "- {group: Design, points: 2, manual: Look, evidence: look}",
+    }
+    evidence = "from grader import Evidence\ndef look(probe): return [Evidence('Tidy', True)]"
+    result = course.define(evidence=evidence, **groups).grade("def f(n): return 2")
+    rows = [" ".join(line.split()) for line in click.unstyle(terminal.render(result)).splitlines()]
+    assert rows[2:4] == ["✓ Design 3 / 3", "? Design: marked by hand ? / 2"]
+    assert "Tidy" in rows[4]
