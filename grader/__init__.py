@@ -4,8 +4,8 @@ from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from grader.authorcode.probe import Probe
     from grader.engine import grade
-    from grader.engine.evidence import Probe
     from grader.model.checking import Fault, Run
     from grader.model.errors import AuthorError, UsageError
     from grader.model.result import Evidence, Picture, Result, Verdict
@@ -16,7 +16,7 @@ _HOMES = {
     "AuthorError": "model.errors",
     "Evidence": "model.result",
     "Picture": "model.result",
-    "Probe": "engine.evidence",
+    "Probe": "authorcode.probe",
     "Fault": "model.checking",
     "Result": "model.result",
     "Run": "model.checking",

@@ -13,11 +13,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import grader
 from grader.authorcode import lines
 from grader.authorcode.gathering import Event, Gathering
 from grader.authorcode.messages import REPLY_MARK, BadAnswer, Failure, Gathered, Missing, Parameters
-from grader.authorcode.probe import Probe
 from grader.model import wire
 from grader.model.checking import Fault, Run
 from grader.model.text import decode
@@ -121,7 +119,6 @@ def main(folder: Path) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C must end even a call into C, and print nothing.
     requests, replies = _take_pipes()
     faulthandler.enable(replies)
-    vars(grader)["Probe"] = Probe  # Spares `from grader import Probe` the import of the whole engine.
     sys.path.insert(0, str(folder))
     server = Server(folder)
     replies.write(REPLY_MARK)  # Ready. None of the assignment's code has run yet.

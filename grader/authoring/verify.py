@@ -35,7 +35,7 @@ def claim(text: str, fault: str) -> Claim:
 def verify(grader: Grader, suite: Suite) -> Iterator[Claim]:
     assignment = grader.assignment
     languages = [entry.language for entry in assignment.entries]
-    for warning in assignment.warnings:
+    for warning in (*assignment.warnings, *suite.warnings):
         yield Claim(Standing.WARNING, str(warning))
     if not any((assignment.reference / language).is_dir() for language in languages):
         yield claim("There is a reference", f"Put a solution in {assignment.reference / languages[0]}.")

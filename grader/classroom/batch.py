@@ -92,7 +92,10 @@ class Batch:
 
     @cached_property
     def _suite(self) -> Suite:
-        return expand(self._assignment)
+        suite = expand(self._assignment)
+        for warning in suite.warnings:
+            self._notify(f"Warning: {warning}")
+        return suite
 
     def empty_result(self) -> Result:
         """Return the result of handing in nothing."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.classroom import batch, downloads, marks, outputs
-from grader.classroom.batch import Batch, course_files
+from grader.classroom.batch import Batch
 from grader.classroom.downloads import Download
 from grader.classroom.kept import KeptResults
 from grader.classroom.marksheet import MarkSheets
@@ -24,8 +24,6 @@ from grader.model.assignment import Assignment
 from grader.model.errors import GraderError, UsageError
 from grader.model.text import count, points
 from grader.sandbox import folders
-
-__all__ = ["Order", "Summary", "course_files", "run"]
 
 
 @dataclass(frozen=True)

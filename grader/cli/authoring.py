@@ -106,7 +106,7 @@ def export(
     from grader import engine
     from grader.authoring import bundle, platforms
     from grader.authoring.new import copy_folder
-    from grader.classroom.run import course_files
+    from grader.classroom.batch import course_files
     from grader.classroom.store import grader_files
 
     loaded = assignments.load(assignments.find(assignment))
@@ -137,7 +137,9 @@ def export(
             say(f"Students can read all that public checkers reach. Look for answers in: {', '.join(code)}")
         return Status.PASSED
     with engine.Grader(loaded) as grader:  # An author's error is better found here than there.
-        grader.with_answers(engine.expand(loaded))
+        suite = grader.with_answers(engine.expand(loaded))
+    for warning in suite.warnings:
+        warn(warning)
     settings = {"allow_basic": allow_basic, "problem": problem, "language": language, "time_limit": seconds}
     files = platforms.contents(loaded, course_files(loaded), grader_files(), settings)
     platforms.write_gradescope(loaded, files, out) if target == "gradescope" else platforms.write_autolab(files, out)

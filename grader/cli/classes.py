@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from grader.cli.console import Status, complain, progress_bar, say
+from grader.cli.console import Status, complain, progress_bar, say, warn
 from grader.cli.grading import isolation_option, warn_if_unconfined
 from grader.model.errors import UsageError
 from grader.model.text import one_line
@@ -39,10 +39,12 @@ def class_(assignment: str, **order: Any) -> Status:
         loaded = assignments.load(assignments.find(assignment))
         if loaded.frozen and _is_bare_name(assignment):
             raise _bundle_error(assignment, assignments.list_assignments().get(assignment))
+        for problem in loaded.warnings:
+            warn(problem)
         summary = run(loaded, Order(**order), progress, lambda text: complain(one_line(text)))
     warn_if_unconfined(summary.level)
     for warning in summary.warnings:
-        complain(f"Warning: {one_line(warning)}")
+        warn(one_line(warning))
     say("\n".join(map(one_line, summary.lines)))
     if not summary.complete:
         complain(

@@ -63,12 +63,12 @@ def grade(
 
     check_targets(reports)
     with _grader(assignment, submission, isolation) as grader:
-        if audience == "staff":
-            for warning in grader.assignment.warnings:
-                warn(warning)
         handed_in = grader.read(submission, without=_paths(reports))
+        suite = engine.expand(grader.assignment)
+        if audience == "staff":
+            for warning in (*grader.assignment.warnings, *suite.warnings):
+                warn(warning)
         with progress_bar("Grading") as progress:
-            suite = engine.expand(grader.assignment)
             suite = suite.matching(keyword, hidden_names=audience == "staff") if keyword else suite
             result = grader.grade(handed_in, suite, progress, evidence=audience == "staff")
     warn_if_unconfined(result.isolation)

@@ -5,18 +5,15 @@ from dataclasses import replace
 from functools import partial
 
 from grader.authorcode.messages import CallRequest, ScriptRequest
-from grader.authorcode.probe import Probe
 from grader.engine.building import Builder, Program
 from grader.engine.suite import Suite
 from grader.model import wire
 from grader.model.assignment import Assignment, Case, Group, Limits, Step
 from grader.model.checking import Run
 from grader.model.errors import Where
-from grader.model.result import CaseResult, Evidence, Picture, Verdict
+from grader.model.result import MISSING_EVIDENCE, CaseResult, Evidence, Picture, Verdict
 from grader.model.submission import Submission
 from grader.model.text import clip
-
-__all__ = ["Probe", "with_evidence"]
 
 _NOWHERE = Where("")
 
@@ -45,7 +42,7 @@ def _gather(
     items, failure = builder.code.gather(group.evidence, submission.files, api, run_student)
     if failure:
         place = f" at {failure.where}" if failure.where else ""
-        items.append(Evidence("The rest of the evidence", None, f"`{group.evidence}` failed{place}: {failure.text}"))
+        items.append(Evidence(MISSING_EVIDENCE, None, f"`{group.evidence}` failed{place}: {failure.text}"))
     return items
 
 

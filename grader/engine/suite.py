@@ -29,6 +29,7 @@ class Suite:
     notes: tuple[str, ...] = ()
     unseen: tuple[Fraction, Fraction] | None = None  # the automatic and the manual points of hidden.yaml, if left out
     explains: bool = True  # Failures are diagnosed and shrunk.
+    warnings: tuple[Problem, ...] = ()  # for staff: what shows only once the generators have run
 
     @property
     def cases(self) -> list[Planned]:
@@ -63,6 +64,7 @@ def expand(assignment: Assignment) -> Suite:
     elif orders:
         batches = iter(AuthorCode.of(assignment).generate(orders))
     groups, problems = [], []
+    warnings: set[Problem] = set()
     for number, group in enumerate(assignment.groups):
         planned = []
         share = Fraction(1, len(group.cases) or 1)
@@ -77,12 +79,13 @@ def expand(assignment: Assignment) -> Suite:
                 except ValueError as error:
                     problems.append(Problem(case.generate.where, f"The generator `{case.generate.using}` {error}."))
                     break
+                warnings.update(_replaced_inputs(case, values))
                 name = f"{case.name} #{index + 1}" if case.name else filled.title
                 planned.append(Planned(filled, name, share / case.generate.cases, f"{key}.{index}", case, values))
         groups.append((group, tuple(planned)))
     if problems:
         raise AuthorError(problems)
-    suite = Suite(assignment, tuple(groups))
+    suite = Suite(assignment, tuple(groups), warnings=tuple(sorted(warnings)))
     if not (frozen := assignment.frozen):
         return suite
     return replace(
@@ -129,6 +132,19 @@ def _fill_program(pattern: Case, values: Mapping[str, Any]) -> Case:
     step: Step = pattern.steps[0]
     step = replace(step, stdin=given.get("stdin", step.stdin), argv=tuple(given.get("argv", step.argv)))
     return replace(pattern, steps=(step,), files={**pattern.files, **given.get("files", {})}, generate=None)
+
+
+def _replaced_inputs(pattern: Case, values: Mapping[str, Any]) -> Iterator[Problem]:
+    """Warn of each input of a program that both the case and its generator give."""
+    assert pattern.generate
+    step = pattern.steps[0]
+    if step.signature:
+        return
+    own = {"stdin": step.stdin, "argv": step.argv}
+    replaced = [f"`{key}`" for key in own if own[key] and key in values]
+    replaced += [f"The file `{name}`" for name in pattern.files if name in values.get("files", ())]
+    for what in replaced:
+        yield Problem(pattern.where, f"{what} has no effect where the generator `{pattern.generate.using}` gives one.")
 
 
 def _value(values: Mapping[str, Any], name: str, declared: ValueType) -> Any:
