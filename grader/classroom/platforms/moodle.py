@@ -24,6 +24,7 @@ from grader.model.text import points
 _ENTRY = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_(?:file|onlinetext)_?(?P<file>.*)", re.DOTALL)
 _IDENTIFIER = re.compile(r"(?P<word>[^\d@]+)(?P<id>\d+)")
 _TIME_OR_DASH = re.compile(r"-|.*\d:\d\d.*")
+_WORD = re.compile(r"[^\W\d]{2,}")
 _NOT_IN_FILE_NAMES = re.compile(r"""amp;|[&<>"`|':\\/*?]""")
 
 _SHEET = "moodle.csv"
@@ -52,7 +53,7 @@ class Moodle:
             if found["id"]:
                 owner = Person(f"{found['name']}_{found['id']}", found["name"], (found["id"],))
             else:
-                owner = Person(found["name"], found["name"])
+                owner = Person(found["name"] or entry.name, found["name"])
             parts_by_owner.setdefault(owner, {})[found["file"] or entry.name] = entry
         return [Attempt((owner,), parts) for owner, parts in parts_by_owner.items()]
 
@@ -101,7 +102,7 @@ class Moodle:
         folders = Counter(_team_key(attempt.owners[0].name) for attempt in attempts)
         column = _group_column(sheet, folders.keys() - {""})
         if column is None:
-            return attempts
+            return attempts if _is_blind(sheet) else _disown_strangers(attempts, sheet, members, warnings)
 
         teams: dict[str, dict[str, list[Person]]] = {}  # by the folder's name, then by the group's exact name
         individuals = set()
@@ -236,6 +237,33 @@ def _group_column(sheet: Sheet, folder_names: Collection[str]) -> int | None:
             best_column = index
             most_matches = matches
     return best_column
+
+
+def _disown_strangers(
+    attempts: list[Attempt], sheet: Sheet, members: list[Member], warnings: list[str]
+) -> list[Attempt]:
+    """Without a column of groups, only its name tells a team's folder from that of the participant with its number."""
+    by_number = {member.person.ids[0]: member for member in members}
+    checked = []
+    for attempt in attempts:
+        owner = attempt.owners[0]
+        member = by_number.get(owner.ids[0]) if owner.ids else None
+        # A download made under blind marking has the identifier for a name.
+        if member and _names_differ(owner.name, f"{member.person.name} {sheet.rows[member.row][0]}"):
+            warnings.append(
+                f"{owner.key} has the number of {member.person.name} but another name, so nobody gets it. "
+                "Download the worksheet again, and keep its `Group` column."
+            )
+            attempt = replace(attempt, owners=(Person(owner.key),))
+        checked.append(attempt)
+    return checked
+
+
+def _names_differ(folder: str, listed: str) -> bool:
+    """One word in common is enough, because a surname may change."""
+    folder_words = set(_WORD.findall(_team_key(folder)))
+    listed_words = set(_WORD.findall(_team_key(listed)))
+    return bool(folder_words and listed_words) and folder_words.isdisjoint(listed_words)
 
 
 def _capped(scores: dict[Member, Fraction], maximum: Fraction, warnings: list[str]) -> dict[Member, Fraction]:

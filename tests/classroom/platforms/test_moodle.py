@@ -59,6 +59,20 @@ def test_a_team_that_fits_no_single_group_goes_to_nobody(section, prefixes):
     assert "does not match exactly one group" in moodle.warnings[0]
 
 
+@pytest.mark.parametrize(
+    ("prefix", "grade"), [("Team A_7", ""), ("Ann Lee_7", "9"), ("Ann Kim_7", "9"), ("Participant_7", "9")]
+)
+def test_without_a_group_column_a_number_counts_only_beside_its_name(section, prefix, grade):
+    sheet = "Identifier,Full name,Status,Grade,Maximum Grade\nParticipant 7,Ann Lee,Submitted,,10.00\n"
+    moodle = section([folder(prefix)], sheet)
+    assert moodle.rows("moodle.csv", {prefix: 9})[1][3] == grade
+    assert any("nobody gets it" in warning for warning in moodle.warnings) == (not grade)
+
+
+def test_a_folder_without_an_owner_is_named_after_itself(section):
+    assert list(section([folder("")]).work) == ["_assignsubmission_file"]
+
+
 def test_an_older_moodle_gives_each_member_of_a_team_a_folder(section):
     moodle = section([folder("Team A-Student 2_2")], worksheet(ENGLISH, {1: "Team B", 2: "Team A"}))
     assert [row[5] for row in moodle.rows("moodle.csv", {"Team A-Student 2_2": 9})[1:]] == ["", "9"]
