@@ -1,5 +1,7 @@
 """What a process tree uses, measured from outside it on any system."""
 
+import ctypes
+import sys
 import time
 from contextlib import suppress
 
@@ -9,6 +11,15 @@ from grader.sandbox.child import Usage
 
 # However busy the machine is, a process that wants a CPU gets one within this many seconds.
 _LONGEST_WAIT_FOR_A_CPU = 2.0
+_UNDER_WINE = False
+if sys.platform == "win32":
+    _UNDER_WINE = hasattr(ctypes.WinDLL("ntdll"), "wine_get_version")
+
+
+def _cpu_seconds(process: psutil.Process) -> float:
+    if _UNDER_WINE:  # Asked for another process's times, Wine gives the asker's. It has each thread's right.
+        return sum(thread.user_time + thread.system_time for thread in process.threads())
+    return sum(process.cpu_times()[:2])
 
 
 class PortableTree:
@@ -28,10 +39,10 @@ class PortableTree:
             for child in self._root.children(recursive=True) if self._root else ():
                 self._cpu_seen.setdefault(child, 0.0)
         memory = tasks = 0
-        for process in self._cpu_seen:
+        for process, seen in self._cpu_seen.items():
             with suppress(psutil.Error), process.oneshot():
                 if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                    self._cpu_seen[process] = sum(process.cpu_times()[:2])
+                    self._cpu_seen[process] = max(seen, _cpu_seconds(process))
                     memory += process.memory_info().rss
                     tasks += process.num_threads()
         cpu_seconds = sum(self._cpu_seen.values())
