@@ -31,11 +31,12 @@ _HOW_TO_GET = {
         "check user.max_user_namespaces. In Docker: --security-opt seccomp=unconfined --security-opt "
         "systempaths=unconfined."
     ),
-    "landlock": (
-        "Use Linux 5.13 or newer on x86-64 or ARM64, with `landlock` in the kernel's lsm= list. On macOS or Windows, "
-        "grade in a Linux virtual machine, a container or WSL 2."
-    ),
+    "landlock": "Use Linux 5.13 or newer on x86-64 or ARM64, with `landlock` in the kernel's lsm= list.",
 }
+_WITHOUT_LINUX = (
+    "That is enough for checking your own work. The stronger levels need Linux, so grade other people's work in a "
+    "Linux virtual machine, a container or WSL 2."
+)
 
 
 @click.command()
@@ -47,11 +48,7 @@ def doctor() -> Status:
     say(f"Python {sys.version.split()[0]} on {sys.platform}\nIsolation: {click.style(level, bold=True)}")
     for title, items in zip(("It stops student code from:", "It does not stop:"), _STOPS[level], strict=True):
         say("\n".join([f"\n{title}", *(f"  - {item}" for item in items)]))
-    if not refusals:
-        say("\nThis is the strongest level.")
-    for stronger, why in reversed(refusals.items()):
-        say(f"\n`{stronger}` is not available ({visible(why)}).\n  {_HOW_TO_GET[stronger]}")
-    say("")
+    say(f"\n{_advice(refusals)}\n")
     status = Status.PASSED
     for language in selftest.SAMPLES:
         trial = selftest.try_language(language, level)
@@ -60,3 +57,13 @@ def doctor() -> Status:
         # Without a JDK the grader is still sound, for courses that have no Java.
         status = status if trial.works or "need a JDK" in trial.detail else Status.GRADER_FAULT
     return status
+
+
+def _advice(refusals: dict[str, str]) -> str:
+    if sys.platform != "linux":
+        return _WITHOUT_LINUX
+    paragraphs = [
+        f"`{stronger}` is not available ({visible(why)}).\n  {_HOW_TO_GET[stronger]}"
+        for stronger, why in reversed(refusals.items())
+    ]
+    return "\n\n".join(paragraphs) or "This is the strongest level."
