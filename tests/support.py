@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 from textwrap import dedent
 
@@ -24,6 +25,12 @@ def need(present, what):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
 
 
+def need_system(*names):
+    """Skips on other systems, in CI too, as nothing could be installed to make the test apply."""
+    if sys.platform not in names:
+        pytest.skip(f"applies only on {' and '.join(names)}")
+
+
 def need_program(*names):
     for name in names:
         need(shutil.which(name), f"the program {name}")
@@ -41,6 +48,19 @@ def write(folder, files):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content if isinstance(content, bytes) else dedent(content).lstrip("\n").encode())
     return folder
+
+
+@contextmanager
+def busy_cores():
+    """Two spinning processes for each core, which end by themselves if they are forgotten."""
+    spin = "import time\nend = time.monotonic() + 300\nwhile time.monotonic() < end: pass"
+    spinners = [subprocess.Popen([sys.executable, "-c", spin]) for _ in range(min(2 * os.cpu_count(), 32))]
+    try:
+        yield
+    finally:
+        for spinner in spinners:
+            spinner.kill()
+            spinner.wait()
 
 
 def cli(*args, **options):

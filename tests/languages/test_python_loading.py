@@ -25,7 +25,7 @@ TWO = {"api": "f(n: int) -> int\ng() -> int", "tests": "- {call: f, args: {n: 1}
     ],
 )
 def test_a_failing_top_level_statement_is_left_out_with_a_note(course, statement, note):
-    result = course.define(extra="limits: {time: 500ms}").grade(f"{statement}\n{GOOD}")
+    result = course.define(extra="limits: {time: 500ms, memory: 64MB}").grade(f"{statement}\n{GOOD}")
     assert result.score == 10
     (said,) = result.notes
     assert said.startswith("main.py line 1:") and note in said

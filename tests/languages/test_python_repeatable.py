@@ -1,10 +1,8 @@
 """Code that depends on chance or on addresses gets the same result in every case, lane and run."""
 
-import sys
-
 import pytest
 
-from tests.support import need
+from tests.support import need_system
 
 SETS = """
     class Node:
@@ -27,7 +25,7 @@ def answers(course, source, extra="", **options):
 
 
 def test_sets_of_objects_have_one_order(course):
-    need(sys.platform == "linux", "Linux")
+    need_system("linux")
     found = answers(course, SETS, lanes=1) | answers(course, SETS, lanes=3)
     for level in ("landlock", "basic"):
         found |= answers(course, SETS, level=level)
@@ -49,7 +47,7 @@ def test_unseeded_generators_repeat_but_differ_from_each_other(course, imports, 
 
 
 def test_forked_processes_get_generators_that_repeat_but_differ(course):
-    need(sys.platform != "win32", "fork")
+    need_system("linux", "darwin")
     source = """
         import os, random
         def draw():
