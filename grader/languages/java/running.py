@@ -28,6 +28,7 @@ _SINGLE_USE = (
     "--add-opens=java.base/java.io=ALL-UNNAMED",
     "--add-opens=java.base/java.util.concurrent=ALL-UNNAMED",
 )
+_LINE_END = "-Dline.separator=\n"  # On Windows too, for the tools' replies and for what student code returns.
 # Java cannot renumber a descriptor. A shell moves the grader's two aside, so that /dev/stdin is the call's input.
 _MOVE_STREAMS = ("/bin/sh", "-c", ': >../stdin && exec "$@" 3<&0 4>&1 <../stdin >>../stdout', "sh")
 _MOVED_STREAMS = ("-Drungrader.requests=3", "-Drungrader.replies=4")
@@ -64,7 +65,7 @@ class JavaRunner:
 
     def _java(self, *args: str, class_path: tuple[str, ...] = ()) -> Launch:
         folders = os.pathsep.join((str(self._tools), *class_path))
-        return Launch((self._jdk.java, *_OPTIONS.split(), "-cp", folders, *args), reserves_addresses=True)
+        return Launch((self._jdk.java, *_OPTIONS.split(), _LINE_END, "-cp", folders, *args), reserves_addresses=True)
 
     def _harness(self, mode: str, limits: Limits, lane: int) -> Launch:
         scratch = self.sandbox.lane(lane).scratch
