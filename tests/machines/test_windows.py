@@ -1,0 +1,152 @@
+"""The commands as people use them on Windows: piped, in folders with spaces and accents.
+
+On another system, WINDOWS_PYTHON names a program that runs a Windows Python in which the grader is installed.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import psutil
+import pytest
+
+from tests.support import busy_cores, write
+
+PYTHON = os.environ.get("WINDOWS_PYTHON") or (sys.executable if sys.platform == "win32" else None)
+pytestmark = [
+    pytest.mark.skipif(not PYTHON, reason="needs Windows, or WINDOWS_PYTHON (see scripts/test-windows)"),
+    pytest.mark.timeout(600),
+]
+
+RIGHT = "def sumOfPositives(numbers):\n    print('é ✓')\n    return sum(n for n in numbers if n > 0)\n"
+WRONG = "def sumOfPositives(numbers):\n    return sum(numbers)\n"
+# Each of these ends by itself, should its limit fail.
+RUNAWAY = """
+    import time
+
+    def sumOfPositives(numbers):
+        if numbers == [1, 2, 3]:
+            while time.process_time() < 30:
+                pass
+        elif numbers == [5, -2]:
+            time.sleep(60)
+        else:
+            held = [b"x" * 2**24 for _ in range(48)]
+            time.sleep(5)
+    """
+
+
+@contextmanager
+def started(folder, *args, stderr=subprocess.PIPE):
+    """All three streams are pipes, as Python under Wine cannot use a file that it inherits."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": stderr}
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}  # A pipe's encoding on an English Windows.
+    with subprocess.Popen([PYTHON, *args], cwd=folder, env=environment, encoding="cp1252", **pipes) as process:
+        try:
+            yield process
+        finally:
+            if process.poll() is None:
+                for child in psutil.Process(process.pid).children():  # A virtual environment's Python has one.
+                    child.kill()
+                process.kill()
+
+
+def python(folder, *args, status=0):
+    with started(folder, *args) as process:
+        stdout, stderr = process.communicate()
+    assert process.returncode == status, stdout + stderr
+    return stdout
+
+
+def grader(folder, *args, status=0):
+    return python(folder, "-m", "grader", *args, status=status)
+
+
+def read_json(path):
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    folder = write(tmp_path_factory.mktemp("windows") / "Cours d'été 1", {})
+    grader(folder, "new", "sums")
+    # Every case starts an interpreter, which is slow under Wine.
+    hidden = folder / "testcases/sums/hidden.yaml"
+    hidden.write_text(hidden.read_text().replace("count: 20", "count: 1"))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def handout(course):
+    grader(course, "export", "sums", "--for", "student", "--out", "à rendre")
+    return course / "à rendre"
+
+
+@pytest.fixture
+def bundle(handout, tmp_path):
+    return shutil.copytree(handout, tmp_path / "Zoë Łęcka" / "my work")
+
+
+def test_doctor_tries_python_and_gives_advice_for_windows(tmp_path):
+    printed = grader(tmp_path, "doctor")
+    assert "on win32\nIsolation: basic" in printed
+    assert "+ python: a right answer passes" in printed
+    assert "WSL 2" in printed
+    assert "sysctl" not in printed
+
+
+def test_a_new_assignment_is_verified(course):
+    assert "`sums` is verified." in grader(course, "verify", "sums")
+
+
+def test_check_tells_failures_from_passes_in_a_pipe(bundle):
+    write(bundle, {"main.py": WRONG})
+    printed = grader(bundle, "check", "--html", "résumé.html", status=1)
+    assert "\nx Examples: 2 of 3 passed" in printed
+    assert "Leave out negative numbers." in printed
+    assert "Leave out negative numbers." in (bundle / "résumé.html").read_text(encoding="utf-8")
+
+
+def test_watch_checks_again_after_a_save(bundle):
+    def next_score():
+        return next(line for line in watcher.stdout if line.startswith("Score:"))
+
+    with started(bundle, "-m", "grader", "check", "--watch", stderr=subprocess.STDOUT) as watcher:
+        assert next_score().startswith("Score: 0 / 4")
+        write(bundle, {"main.py": RIGHT})
+        assert next_score().startswith("Score: 4 / 4")
+
+
+def test_pytest_runs_the_cases_of_a_bundle(bundle):
+    write(bundle, {"main.py": WRONG})
+    assert "1 failed, 2 passed" in python(bundle, "-m", "pytest", status=1)
+
+
+def test_a_loop_a_sleep_and_a_memory_hog_each_meet_their_limit(bundle):
+    assignment = bundle / "public_cases/assignment.yaml"
+    assignment.write_text(assignment.read_text().replace("time: 2s", "time: 2s, memory: 128MB"))
+    write(bundle, {"main.py": RUNAWAY})
+    loop, sleep, hog = json.loads(grader(bundle, "check", "--json", "-", status=1))["cases"]
+    assert (loop["verdict"], sleep["verdict"], hog["verdict"]) == ("time_limit", "time_limit", "memory_limit")
+    assert "waiting" in sleep["message"]
+    assert "waiting" not in loop["message"]
+
+
+def test_a_right_answer_passes_while_the_cores_are_busy(course):
+    write(course / "Zoë busy", {"main.py": RIGHT})
+    with busy_cores():
+        printed = grader(course, "grade", "sums", "Zoë busy")
+    assert printed.endswith("Score: 10 / 10\n")
+
+
+def test_a_class_is_graded_and_a_second_run_goes_on_from_the_first(course):
+    write(course / "la classe", {"Zoë Łęcka/main.py": RIGHT})
+    grader(course, "class", "sums", "la classe", "--out", "les résultats")
+    write(course / "la classe", {"José/main.py": "def sumOfPositives(numbers): pass"})
+    grader(course, "class", "sums", "la classe", "--out", "les résultats")
+    results = [read_json(path) for path in course.glob("les résultats/students/*/result.json")]
+    assert sorted(result["score"] for result in results) == [0, 10]
+    assert "Zoë Łęcka" in (course / "les résultats/grades.csv").read_text(encoding="utf-8")
