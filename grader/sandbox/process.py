@@ -107,6 +107,7 @@ class Process:
     def forget_output(self) -> None:
         for descriptor in self._outputs:
             os.ftruncate(descriptor, 0)
+            os.lseek(descriptor, 0, os.SEEK_SET)  # On Windows, the process writes at this same position.
         self._taken = [0, 0]
 
     def used(self) -> tuple[Stop | None, float]:

@@ -16,7 +16,7 @@ import psutil
 import pytest
 
 from grader.engine.schedule import cores
-from tests.support import ROOT, Course, need
+from tests.support import ROOT, Course, need, need_system
 
 NOBODY = 65534
 SYSTEM_PYTHON = "/usr/bin/python3"
@@ -71,7 +71,7 @@ class Machine(Course):
 @pytest.fixture(params=[f"{level}-{user}" for level in LEVELS for user in ("root", "user")])
 def machine(request):
     setting, user = request.param.split("-")
-    need(sys.platform == "linux", "Linux")
+    need_system("linux")
     python, options = sys.executable, {"env": dict(os.environ)}
     if user == "root":
         need(os.geteuid() == 0, "root")

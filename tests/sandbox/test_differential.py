@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import pytest
 
-from tests.support import SAMPLES, Course, need, need_program
+from tests.support import SAMPLES, Course, need_program, need_system
 
 TOPICS = ["files", "pipes", "signals", "timers", "subprocesses", "threads", "resources"]
 TYPED = "first line\nsecond line\n"
@@ -38,7 +38,7 @@ LANGUAGES = {
 @pytest.fixture(scope="module", params=LANGUAGES)
 def program(request, tmp_path_factory):
     """An assignment that expects what the program prints outside the grader, and the program's folder."""
-    need(sys.platform == "linux", "Linux")
+    need_system("linux")
     language, source = LANGUAGES[request.param], SAMPLES / "ordinary" / request.param
     need_program(language.build.split()[0])
     root = tmp_path_factory.mktemp(request.param)

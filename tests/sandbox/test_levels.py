@@ -9,7 +9,7 @@ import pytest
 from grader.engine.schedule import cores
 from grader.model.errors import UsageError
 from grader.sandbox import forking
-from tests.support import cli, need, verdicts
+from tests.support import cli, need, need_system, verdicts
 
 GOOD = "def f(n): return n + 1"
 NO_LANDLOCK = os.environ | {"GRADER_LANDLOCK_ABI": "0"}
@@ -50,7 +50,7 @@ def test_doctor_names_the_level_and_tests_each_language():
 
 @pytest.mark.parametrize("level", ["auto", "landlock"])
 def test_only_the_packages_that_the_assignment_names_can_be_imported(course, level):
-    need(sys.platform == "linux", "Linux")
+    need_system("linux")
     source = "import numpy\ndef f(n): return (numpy.eye(2) @ numpy.eye(2)).sum().astype(int)"
     assert course.define(extra="packages: [numpy]").grade(source, level=level).score == 10
     assert course.define().grade(source, level=level).score == 0

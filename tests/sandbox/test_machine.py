@@ -5,13 +5,12 @@ import json
 import os
 import resource
 import signal
-import sys
 import time
 from importlib import import_module
 
 import pytest
 
-from tests.support import need, verdicts, write
+from tests.support import need, need_system, verdicts, write
 
 GOOD = "def f(n): return 2"
 EACH_LEVEL = ["namespaces-user", "landlock-user", "basic-user"]
@@ -136,6 +135,6 @@ def test_a_kernel_that_lacks_a_feature_still_confines(machine, lack):
 
 
 def test_a_full_disk_withholds_the_score(course, monkeypatch):
-    need(sys.platform == "linux", "Linux")
+    need_system("linux")
     monkeypatch.setattr("grader.sandbox.scratch.Scratch.is_full", lambda scratch: True)
     assert verdicts(course.grade(GOOD)) == ["grader_error"]

@@ -7,7 +7,6 @@ import json
 import os
 import signal
 import socket
-import sys
 import time
 
 import pytest
@@ -15,7 +14,7 @@ import pytest
 from grader.model.assignment import Limits
 from grader.model.observation import Stop
 from grader.sandbox import Isolation, Launch, Level, Needs, Sandbox
-from tests.support import need, write
+from tests.support import need_system, write
 
 SPY = """
 import ctypes, fcntl, os, resource, signal, socket, subprocess, sys, time
@@ -271,7 +270,7 @@ def test_6_no_limit_can_be_passed(machine):
 
 @pytest.mark.parametrize("level", [Level.NAMESPACES, Level.LANDLOCK])
 def test_6_no_process_past_the_limit_ever_runs(level):
-    need(sys.platform == "linux", "Linux")
+    need_system("linux")
     launch = Launch(("sh", "-c", "for n in 1 2 3 4 5 6 7 8 9; do (echo ran; exec sleep 5) & done; wait"), stdin="")
     limits = Limits(processes=4)
     with Sandbox(Needs({}), Isolation(level)) as sandbox, sandbox.lane(0).start(launch, limits, {}) as process:
