@@ -4,13 +4,26 @@ from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from grader.authorcode.allowing import Step
     from grader.authorcode.probe import Probe
     from grader.engine import grade
     from grader.model.checking import Fault, Run
     from grader.model.errors import AuthorError, UsageError
     from grader.model.result import Evidence, Picture, Result, Verdict
 
-__all__ = ["AuthorError", "Evidence", "Fault", "Picture", "Probe", "Result", "Run", "UsageError", "Verdict", "grade"]
+__all__ = [
+    "AuthorError",
+    "Evidence",
+    "Fault",
+    "Picture",
+    "Probe",
+    "Result",
+    "Run",
+    "Step",
+    "UsageError",
+    "Verdict",
+    "grade",
+]
 
 _HOMES = {
     "AuthorError": "model.errors",
@@ -20,6 +33,7 @@ _HOMES = {
     "Fault": "model.checking",
     "Result": "model.result",
     "Run": "model.checking",
+    "Step": "authorcode.allowing",
     "UsageError": "model.errors",
     "Verdict": "model.result",
     "grade": "engine",

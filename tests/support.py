@@ -76,8 +76,9 @@ def cli_json(*args, **options):
 
 def grade(folder, submission, keyword="", **options):
     with engine.Grader(assignment.load(assignment.find(str(folder))), **options) as grader:
-        suite = engine.expand(grader.assignment)
-        return grader.grade(grader.read(submission), suite.matching(keyword) if keyword else suite, evidence=True)
+        plan = engine.make_plan(grader.assignment)
+        plan = plan.matching(keyword) if keyword else plan
+        return grader.grade(grader.read(submission), plan, engine.Options(evidence=True))
 
 
 def verdicts(result):

@@ -1,63 +1,137 @@
-"""The `api` block → signatures."""
+"""The `api` block → `Api`."""
 
 import ast
+import re
+from typing import NamedTuple
 
-from grader.assignment.nodes import Node, Problems, Slip
+from grader.model.api import Api, Attribute, Parameter, Signature
 from grader.model.errors import Where, suggest
-from grader.model.values import ANY, NONE, Kind, Signature, ValueType
+from grader.model.values import ANY, NONE, Kind, ValueType
+from grader.reading.nodes import AuthoringError, Node, Problems
 
 _NAMED = {kind.value: kind for kind in Kind if kind not in (Kind.OPTIONAL, Kind.OBJECT)}
 _ITEM_COUNTS = {Kind.LIST: 1, Kind.SET: 1, Kind.DICT: 2, Kind.TUPLE: 1}
+_CODE = re.compile(r"""^(?:"[^"]*"|'[^']*'|[^#])*""")  # a line up to its comment; a default may hold a `#`
+_UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
-def read_api(node: Node, problems: Problems) -> tuple[dict[str, Signature], set[str]]:
-    """The signatures by name, and the names on lines that could not be read."""
+class _Line(NamedTuple):
+    where: Where
+    code: str
+
+    @property
+    def name(self) -> str:
+        return re.split(r"[(:]", self.code, maxsplit=1)[0].strip()
+
+    @property
+    def is_attribute(self) -> bool:
+        return self.code.removeprefix(self.name).lstrip().startswith(":")
+
+
+def read_api(node: Node, problems: Problems) -> tuple[Api, set[str]]:
+    """The declarations, and the names on lines that could not be read."""
+    lines = _lines(node)
+    classes = _classes(lines)
+    functions: dict[str, Signature] = {}
+    attributes: dict[str, Attribute] = {}
+    unreadable = set()
+    for line in lines:
+        known = len(problems)
+        with problems.collect():
+            module, name = _split(line, classes)
+            key = name if name.partition(".")[0] in classes or not module else f"{module}.{name}"
+            if key in functions or key in attributes:
+                raise AuthoringError(line.where, f"`{key}` is declared twice. Remove one of them.")
+            if line.is_attribute:
+                attributes[key] = Attribute(name, _attribute_type(line, set(classes)), module)
+            else:
+                functions[key] = _signature(name, line, set(classes))._replace(module=module)
+        if len(problems) > known:
+            unreadable.add(line.name)
+    return Api(functions, attributes), unreadable - {*functions, *attributes}
+
+
+def _lines(node: Node) -> list[_Line]:
     if isinstance(node.value, list):
         rows = [(item.where, item.text()) for item in node.value]
     else:
         first = node.line + ("\n" in node.text())  # A block's text starts on the line after its `|`.
         rows = [(Where(node.file, first + index), row) for index, row in enumerate(node.text().split("\n"))]
-    rows = [(where, code) for where, row in rows if (code := " ".join(row.partition("#")[0].split()))]
-    names = [code.partition("(")[0].strip() for _, code in rows]
-    owners = {name.partition(".")[0] for name in names if "." in name}
-    classes = {name for name, (_, code) in zip(names, rows, strict=True) if "->" not in code and name[:1].isupper()}
-    classes |= owners & set(names)
-    api: dict[str, Signature] = {}
-    for name, (where, code) in zip(names, rows, strict=True):
-        with problems.collect():
-            if name in api:
-                raise Slip(where, f"`{name}` is declared twice. Remove one of them.")
-            api[name] = _signature(name, code, classes, where)
-    return api, set(names) - set(api)
+    lines = [_Line(where, " ".join(_CODE.findall(row)[0].split())) for where, row in rows]
+    return [line for line in lines if line.code]
 
 
-def _signature(name: str, code: str, classes: set[str], where: Where) -> Signature:
-    unreadable = Slip(where, f"Cannot read `{code}`. Write it like `area(width: int, height: int) -> int`.")
+def _classes(lines: list[_Line]) -> dict[str, str]:
+    """The module of each class that has a line for its constructor."""
+    owners = {line.name.rpartition(".")[0] for line in lines}
+    classes = {}
+    for line in lines:
+        module, _, name = line.name.rpartition(".")
+        is_capitalised = name[:1].isupper() and "->" not in line.code and not module[:1].isupper()
+        if not line.is_attribute and (is_capitalised or (not module and name in owners)):
+            classes[name] = module
+    return classes
+
+
+def _split(line: _Line, classes: dict[str, str]) -> tuple[str, str]:
+    """The module of a line, which is empty for the entry, and its qualified name within that."""
+    if not all(part.isidentifier() for part in line.name.split(".")):
+        raise _unreadable(line)
+    prefix, _, name = line.name.rpartition(".")
+    owner = prefix.rpartition(".")[2]
+    if owner in classes:
+        return classes[owner], f"{owner}.{name}"
+    if owner[:1].isupper():
+        advice = f"Add a line for its constructor, like `{owner}()`."
+        raise AuthoringError(line.where, f"The class `{owner}` is not declared. {advice}")
+    return prefix, name
+
+
+def _unreadable(line: _Line) -> AuthoringError:
+    example = "Jar.size: int" if line.is_attribute else "area(width: int, height: int) -> int"
+    return AuthoringError(line.where, f"Cannot read `{line.code}`. Write it like `{example}`.")
+
+
+def _attribute_type(line: _Line, classes: set[str]) -> ValueType:
     try:
-        (function,) = ast.parse(f"def f({code.partition('(')[2]}: ...").body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        raise unreadable from None
-    owner, _, method = name.rpartition(".")
-    if not isinstance(function, ast.FunctionDef) or not method.isidentifier():
-        raise unreadable
-    if owner and owner not in classes:
-        raise Slip(where, f"The class `{owner}` is not declared. Add a line for its constructor, like `{owner}()`.")
-    given = function.args
-    if given.vararg or given.kwarg or given.kwonlyargs or given.defaults or given.posonlyargs:
-        raise Slip(where, "Arguments are passed by position: leave out defaults, `*` and `/`.")
-    parameters = {}
-    for parameter in given.args:
-        if parameter.annotation is None:
-            advice = "Leave it out." if parameter.arg == "self" else f"Write it like `{parameter.arg}: int`."
-            raise Slip(where, f"`{parameter.arg}` has no type. {advice}")
-        if parameter.arg in parameters:
-            raise Slip(where, f"Two parameters are called `{parameter.arg}`. Rename one.")
-        parameters[parameter.arg] = _type(parameter.annotation, classes, where)
+        expression = ast.parse(line.code.partition(":")[2].strip(), mode="eval").body
+    except _UNPARSABLE:
+        raise _unreadable(line) from None
+    declared = _type(expression, classes, line.where)
+    if declared.kind is Kind.INPUT:
+        raise AuthoringError(line.where, "`Input` is for a parameter. Use `str`.")
+    return declared
+
+
+def _signature(name: str, line: _Line, classes: set[str]) -> Signature:
+    try:
+        (function,) = ast.parse(f"def f({line.code.partition('(')[2]}: ...").body
+    except _UNPARSABLE:
+        raise _unreadable(line) from None
+    if not isinstance(function, ast.FunctionDef):
+        raise _unreadable(line)
+    parameters = _parameters(function.args, classes, line.where)
     if name in classes:
-        return Signature(name, tuple(parameters.items()), ValueType(Kind.OBJECT, name=name), constructs=True)
+        return Signature(name, parameters, ValueType(Kind.OBJECT, name=name), constructs=True)
     if function.returns is None:
-        raise Slip(where, f"`{name}` has no result type. Add one, like `-> int` or `-> None`.")
-    return Signature(name, tuple(parameters.items()), _type(function.returns, classes, where))
+        raise AuthoringError(line.where, f"`{name}` has no result type. Add one, like `-> int` or `-> None`.")
+    return Signature(name, parameters, _type(function.returns, classes, line.where))
+
+
+def _parameters(given: ast.arguments, classes: set[str], where: Where) -> tuple[Parameter, ...]:
+    if given.vararg or given.kwarg or given.kwonlyargs or given.posonlyargs:
+        raise AuthoringError(where, "Arguments are passed by position: leave out `*` and `/`.")
+    defaults = [""] * (len(given.args) - len(given.defaults)) + [ast.unparse(each) for each in given.defaults]
+    parameters = {}
+    for argument, default in zip(given.args, defaults, strict=True):
+        name = argument.arg
+        if argument.annotation is None:
+            advice = "Leave it out." if name == "self" else f"Write it like `{name}: int`."
+            raise AuthoringError(where, f"`{name}` has no type. {advice}")
+        if name in parameters:
+            raise AuthoringError(where, f"Two parameters are called `{name}`. Rename one.")
+        parameters[name] = Parameter(name, _type(argument.annotation, classes, where), default)
+    return tuple(parameters.values())
 
 
 def _type(node: ast.expr, classes: set[str], where: Where) -> ValueType:
@@ -77,8 +151,8 @@ def _type(node: ast.expr, classes: set[str], where: Where) -> ValueType:
             return _container(_NAMED[name], inner.elts if isinstance(inner, ast.Tuple) else [inner], classes, where)
         case ast.Name(name) | ast.Subscript(ast.Name(name)) if name not in _NAMED:
             advice = "Write `X | None`." if name == "Optional" else suggest(name, [*_NAMED, *sorted(classes)])
-            raise Slip(where, f"Unknown type `{name}`. {advice}")
-    raise Slip(
+            raise AuthoringError(where, f"Unknown type `{name}`. {advice}")
+    raise AuthoringError(
         where, f"`{ast.unparse(node)}` is not a type that cases can use. The only union is `X | None`; try `Any`."
     )
 
@@ -87,11 +161,13 @@ def _container(kind: Kind, nodes: list[ast.expr], classes: set[str], where: Wher
     open_ended = kind is Kind.TUPLE and len(nodes) == 2 and ast.unparse(nodes[1]) == "..."
     items = tuple(_type(item, classes, where) for item in nodes[: 1 if open_ended else None])
     if not items or (kind is not Kind.TUPLE and len(items) != _ITEM_COUNTS[kind]):
-        raise Slip(where, f"Write this type like `{'dict[str, int]' if kind is Kind.DICT else f'{kind}[int]'}`.")
+        raise AuthoringError(
+            where, f"Write this type like `{'dict[str, int]' if kind is Kind.DICT else f'{kind}[int]'}`."
+        )
     if kind in (Kind.SET, Kind.DICT) and not _hashable(items[0]):
-        raise Slip(where, f"A {items[0]} cannot be a key, or a member of a set. Use a tuple.")
+        raise AuthoringError(where, f"A {items[0]} cannot be a key, or a member of a set. Use a tuple.")
     if any(item.kind is Kind.INPUT for item in items):
-        raise Slip(where, "`Input` must be a whole parameter. Use `str` inside a collection.")
+        raise AuthoringError(where, "`Input` must be a whole parameter. Use `str` inside a collection.")
     return ValueType(kind, items, open_ended)
 
 

@@ -22,7 +22,7 @@ def _digest(folder: Path) -> str:
 
 def write(folder: Path, frozen: Frozen) -> None:
     def plain(outcome: Outcome | None) -> Any:
-        return outcome and wire.encode({name: getattr(outcome, name) for name in _KEPT})
+        return outcome and wire.encode_with_objects({name: getattr(outcome, name) for name in _KEPT})
 
     data = {
         "format": FORMAT,
@@ -36,6 +36,10 @@ def write(folder: Path, frozen: Frozen) -> None:
     (folder / FILE).write_text(json.dumps(data) + "\n")
 
 
+def _outcome(data: Any) -> Outcome | None:
+    return Outcome(**wire.decode_with_objects(data)) if data else None
+
+
 def read(folder: Path) -> Frozen | None:
     if not (folder / FILE).is_file():
         return None
@@ -46,9 +50,7 @@ def read(folder: Path) -> Frozen | None:
         elif data["digest"] != _digest(folder):
             fault = "public.yaml has been changed. Get this folder again from your course."
         else:
-            answers = {
-                key: [each and Outcome(**wire.decode(each)) for each in steps] for key, steps in data["answers"].items()
-            }
+            answers = {key: tuple(map(_outcome, steps)) for key, steps in data["answers"].items()}
             points = Fraction(data["hidden_points"]), Fraction(data["manual_points"])
             return Frozen(data["assignment"], *points, wire.decode(data["generated"]), answers)
     except (OSError, ValueError, LookupError, TypeError):

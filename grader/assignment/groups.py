@@ -1,115 +1,93 @@
-"""public.yaml and hidden.yaml → groups."""
+"""public.yaml and hidden.yaml → groups. What a group holds is read by its driver."""
 
-import re
+from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
-from grader.assignment import ignored, values
-from grader.assignment.cases import CaseReader, read_limits
-from grader.assignment.code import find_function
-from grader.assignment.nodes import Node, Problems
-from grader.model.assignment import Group, Limits, Rule, RuleKind, Worth
-from grader.model.errors import suggest
+from grader.drivers import DRIVERS
+from grader.drivers.context import Reader
+from grader.drivers.driver import Driver
+from grader.model.assignment import Group, Worth
+from grader.model.hints import NO_HINT
+from grader.reading import values
+from grader.reading.hints import read_hint
+from grader.reading.limits import read_limits
+from grader.reading.nodes import Node
 
-GROUP_KEYS = ("group", *Worth, "tests", "rule", "manual", "limits", "all_or_nothing", "hint", "evidence")
-RULE_KEYS = (*RuleKind, "except_in", "at_most", "language")
+
+def group_keys() -> list[str]:
+    own = [key for driver in DRIVERS for key in (driver.key, *driver.other_keys)]
+    return ["group", *Worth, "limits", "all_or_nothing", "hint", *own]
 
 
-def read_groups(root: Node, hidden: bool, limits: Limits, languages: list[str], reader: CaseReader) -> list[Group]:
+def read_groups(root: Node, hidden: bool, first_number: int, reader: Reader) -> list[Group]:
     if not isinstance(root.value, list):
         raise root.mismatch("a list of groups, each starting with `- group: NAME`")
     groups: dict[str, Group] = {}
-    for node in root.value:
+    for number, node in enumerate(root.value, first_number):
         with reader.problems.collect():
-            group = _group(node, hidden, limits, languages, reader)
-            if (first := groups.setdefault(group.name.casefold(), group)) is not group:
-                raise node.slip(f"There is already a group `{group.name}` on line {first.where.line}. Rename one.")
+            group = _group(node, number, hidden, reader)
+            first = groups.setdefault(group.name.casefold(), group)
+            if first is not group:
+                raise node.error(f"There is already a group `{group.name}` on line {first.where.line}. Rename one.")
     return list(groups.values())
 
 
-def _group(node: Node, hidden: bool, limits: Limits, languages: list[str], reader: CaseReader) -> Group:
+def _group(node: Node, number: int, hidden: bool, reader: Reader) -> Group:
     problems = reader.problems
-    known = len(problems)
-    fields = problems.fields(node, GROUP_KEYS)
-    misspelt = len(problems) > known  # Then a missing key is no news.
+    fields = problems.fields(node, group_keys())
     worths = [worth for worth in Worth if worth in fields]
-    kinds = [key for key in ("tests", "rule", "manual") if key in fields]
-    for wrong, text in (
-        ("group" not in fields, "This group has no name. Add `group: NAME`."),
-        (len(worths) != 1, "A group needs exactly one of `points`, `penalty`, `bonus` and `note`."),
-        (len(kinds) != 1, "A group needs exactly one of `tests`, `rule` and `manual`."),
-    ):
-        if wrong and not misspelt:
-            problems.add(node.where, text)
-    ignored.check_group(fields, problems)
+    drivers = [driver for driver in DRIVERS if driver.key in fields]
+    if len(fields) == len(node.pairs()):  # Otherwise a key is misspelt, and a missing one is no news.
+        if "group" not in fields:
+            problems.add(node.where, "This group has no name. Add `group: NAME`.")
+        if len(worths) != 1:
+            problems.add(node.where, f"A group needs exactly one of {_listed(Worth, 'and')}.")
+        if len(drivers) != 1:
+            problems.add(node.where, f"A group needs exactly one of {_listed([each.key for each in DRIVERS], 'and')}.")
+
     group = Group(
         where=node.where,
+        number=number,
         name=fields["group"].word() if "group" in fields else f"line {node.line}",
         hidden=hidden,
         worth=worths[0] if worths else Worth.POINTS,
         amount=Fraction(0),
-        limits=read_limits(fields.get("limits"), limits, problems),
-        hint=fields["hint"].text().strip() if "hint" in fields else "",
+        limits=read_limits(fields.get("limits"), reader.assignment.limits, problems),
+        hint=read_hint(fields.get("hint"), NO_HINT, problems),
     )
-    with problems.collect():
-        if group.worth is Worth.NOTE and not (values.boolean(fields["note"]) and "rule" in fields):
-            raise fields["note"].slip("Write `note: true`, beside a `rule`.")
-        if group.worth is Worth.PENALTY and "manual" in fields:
-            raise fields["penalty"].slip("A manual item has `points` or a `bonus`. Use one of those.")
-        if worths and group.worth is not Worth.NOTE:
-            group = replace(group, amount=values.amount(fields[group.worth]))
-    with problems.collect():
-        if "all_or_nothing" in fields:
-            group = replace(group, all_or_nothing=values.boolean(fields["all_or_nothing"]))
-    if evidence := fields.get("evidence"):
-        if "manual" not in fields:
-            raise evidence.slip("`evidence` is for whoever marks a `manual` item. Remove it.")
-        if reader.has_staff_files:
-            find_function(reader.code, "evidence.py", evidence)
-            group = replace(group, evidence=evidence.word())
-    if "manual" in fields:
-        return replace(group, manual=fields["manual"].word())
-    if "rule" in fields:
-        return replace(group, rule=_rule(fields["rule"], languages, problems))
-    if "tests" in fields and not fields["tests"].items():
-        raise fields["tests"].slip("`tests` is empty. Add a case, or remove the group.")
-    cases = []
-    for item in fields["tests"].items() if "tests" in fields else ():
+    if worths:
         with problems.collect():
-            cases.append(reader.case(item, group.limits, group.hint))
-    return replace(group, cases=tuple(cases))
+            group = replace(group, amount=_amount(group.worth, fields[group.worth]))
+    if "all_or_nothing" in fields:
+        with problems.collect():
+            group = replace(group, all_or_nothing=values.boolean(fields["all_or_nothing"]))
+    if not drivers:
+        return group
+    driver = drivers[0]
+    _check_keys(driver, group.worth, fields, reader)
+    return replace(group, driver=driver.read(fields, group, reader), manual=driver.is_manual)
 
 
-def _rule(node: Node, languages: list[str], problems: Problems) -> Rule | None:
-    fields = problems.fields(node, RULE_KEYS)
-    kinds = [kind for kind in RuleKind if kind in fields]
-    if len(kinds) != 1:
-        if len(fields) < len(node.pairs()):
-            return None
-        raise node.slip(f"A rule needs exactly one of: {', '.join(RuleKind)}.")
-    kind, value = kinds[0], fields[kinds[0]]
-    rule = Rule(kind)
-    if kind is RuleKind.MAX_LINES:
-        rule = rule._replace(number=values.integer(value, least=1))
-    elif not (kind is RuleKind.NOT_RECURSIVE and value.plain and value.value in ("true", "True")):
-        rule = rule._replace(names=tuple(item.word() for item in value.one_or_more()))
-        if not rule.names and kind is not RuleKind.IMPORTS:
-            raise value.mismatch("at least one name")
-    for pattern in rule.names if kind is RuleKind.HEADER else ():
-        try:
-            re.compile(pattern)
-        except re.error as error:
-            raise value.slip(f"`{pattern}` is not a regular expression: {error}.") from None
-    if at_most := fields.get("at_most"):
-        if kind is not RuleKind.FORBID:
-            raise at_most.slip("`at_most` goes with `forbid`. Remove it.")
-        rule = rule._replace(number=values.integer(at_most, least=0))
-    if except_in := fields.get("except_in"):
-        if kind not in (RuleKind.FORBID, RuleKind.NOT_RECURSIVE, RuleKind.MAX_LINES):
-            raise except_in.slip("`except_in` goes with `forbid`, `not_recursive` or `max_lines`. Remove it.")
-        rule = rule._replace(except_in=tuple(item.word() for item in except_in.one_or_more()))
-    if language := fields.get("language"):
-        if language.word() not in languages:
-            raise language.slip(f"`entry` has no language `{language.word()}`. {suggest(language.word(), languages)}")
-        rule = rule._replace(language=language.word())
-    return rule
+def _amount(worth: Worth, node: Node) -> Fraction:
+    if worth is not Worth.NOTE:
+        return values.amount(node)
+    if not values.boolean(node):
+        raise node.error("Write `note: true`, or give the group `points` or a `penalty`.")
+    return Fraction(0)
+
+
+def _check_keys(driver: type[Driver[Any]], worth: Worth, fields: dict[str, Node], reader: Reader) -> None:
+    """Refuse the keys that are for other kinds of group."""
+    if worth not in driver.worths:
+        why = f"does not go with `{driver.key}`. Use {_listed(driver.worths, 'or')}"
+        reader.problems.refuse(fields, [worth], why)
+    for other in DRIVERS:
+        foreign = [key for key in other.other_keys if key not in driver.other_keys]
+        reader.problems.refuse(fields, foreign, f"is for a group with `{other.key}`. Remove it")
+
+
+def _listed(keys: Iterable[str], conjunction: str) -> str:
+    *others, last = [f"`{key}`" for key in keys]
+    return f"{', '.join(others)} {conjunction} {last}" if others else last

@@ -3,10 +3,10 @@
 from datetime import datetime
 from fractions import Fraction
 
-from grader.assignment import values
-from grader.assignment.nodes import Node, Problems
 from grader.model.assignment import Cost, Policy
 from grader.model.errors import suggest
+from grader.reading import values
+from grader.reading.nodes import Node, Problems
 
 COUNTS = ("last", "best", "first")
 
@@ -19,7 +19,7 @@ def read_policy(fields: dict[str, Node], problems: Problems) -> Policy:
             policy = policy._replace(attempts=values.integer(given["most"], least=1))
         if counts := given.get("counts"):
             if counts.word() not in COUNTS:
-                raise counts.slip(f"Unknown choice `{counts.word()}`. {suggest(counts.word(), COUNTS)}")
+                raise counts.error(f"Unknown choice `{counts.word()}`. {suggest(counts.word(), COUNTS)}")
             policy = policy._replace(counts=counts.word())
     with problems.collect():
         if "due" in fields:
@@ -28,7 +28,7 @@ def read_policy(fields: dict[str, Node], problems: Problems) -> Policy:
         if "late" in fields:
             given = problems.fields(fields["late"], ("penalty", "per", "grace", "most"))
             if "penalty" not in given:
-                raise fields["late"].slip("`late` needs a `penalty`, like {penalty: 10%, per: 1d}.")
+                raise fields["late"].error("`late` needs a `penalty`, like {penalty: 10%, per: 1d}.")
             per, grace = (values.seconds(given[key]) if key in given else 0 for key in ("per", "grace"))
             most = _cost(given["most"]) if "most" in given else policy.most
             policy = policy._replace(cost=_cost(given["penalty"]), per=per, grace=grace, most=most)

@@ -1,4 +1,4 @@
-"""Calling an assignment's checkers, generators and evidence functions, under a time limit."""
+"""Calling an assignment's checkers, allowances, generators and evidence functions, under a time limit."""
 
 import threading
 import time
@@ -8,9 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from grader.authorcode import lines
-from grader.authorcode.messages import BadAnswer, CallRequest, Failure, Gathered, Missing, Parameters, ScriptRequest
+from grader.authorcode.messages import (
+    BadAnswer,
+    CallRequest,
+    Failure,
+    Gathered,
+    Inputs,
+    Missing,
+    Parameters,
+    ScriptRequest,
+)
 from grader.authorcode.process import Worker, WorkerEnded
 from grader.model import wire
+from grader.model.api import Api
 from grader.model.assignment import Assignment, Generate
 from grader.model.checking import CheckerFailed, Fault, Run
 from grader.model.errors import AuthorError, CodeTimeout, Problem, Where
@@ -68,23 +78,18 @@ class AuthorCode:
             raise AuthorError([self._load_problems[file]])
         return self._described[file, name]
 
-    def generate(self, orders: list[Generate]) -> list[list[dict[str, Any]]]:
-        """The values of each case, for each order. Raises `AuthorError` if a generator fails."""
+    def restart_generators(self) -> None:
+        """What generators remember from an earlier plan must not change the cases of the next."""
         with self._lock:
             if self._has_generated:
-                self.close()  # What generators remember from the last time must not change the cases.
+                self.close()
+            self._has_generated = False
+
+    def generate(self, order: Generate) -> list[dict[str, Any]]:
+        """The values of each case. Raises `AuthorError` if the generator fails."""
+        with self._lock:
             self._has_generated = True
-            problems: dict[str, Problem] = {}
-            batches = []
-            for order in orders:
-                if order.using not in problems:
-                    try:
-                        batches.append([self._generate_one(order, index) for index in range(order.cases)])
-                    except AuthorError as error:
-                        problems[order.using] = error.problems[0]
-        if problems:
-            raise AuthorError(problems.values())
-        return batches
+            return [self._generate_one(order, index) for index in range(order.cases)]
 
     def _generate_one(self, order: Generate, index: int) -> Any:
         reply = self._ask_while_loading("generate", order.using, order.seed, index, order.options)
@@ -104,6 +109,24 @@ class AuthorCode:
         fault: Fault | None = reply
         return fault
 
+    def adapt(self, name: str, inputs: Inputs, run: Run | None) -> Inputs | Run | None:
+        """Ask an allowance for the inputs that it wants or, given their `run`, for what it makes of that.
+
+        None means that it leaves the step alone. Raises `CheckerFailed` or `CodeTimeout` if it gives no answer.
+        """
+        subject = f"The allowance `{name}`"
+        reply = self._ask_while_grading(subject, "adapt", name, inputs, run)
+        if isinstance(reply, Failure):
+            raise CheckerFailed(f"{subject} crashed{_at(reply.where)}: {reply.text}")
+        if isinstance(reply, BadAnswer):
+            raise CheckerFailed(f"{subject} returned {reply.shown}. It must return None, or the run of `step.run()`.")
+        answer: Inputs | Run | None = reply
+        return answer
+
+    def search(self, pattern: str, text: str, flags: int) -> bool:
+        """Whether a regular expression of the author's is found in `text`. Raises `CodeTimeout`."""
+        return self._ask_while_grading(f"The pattern `{pattern}`", "search", pattern, text, flags) is True
+
     def is_valid(self, name: str, values: Mapping[str, Any]) -> bool:
         """An exception means no, as `valid` need not foresee every shape. Raises `CodeTimeout`."""
         return self._ask_while_grading(f"The `valid` function `{name}`", "is_valid", name, values) is True
@@ -112,7 +135,7 @@ class AuthorCode:
         self,
         name: str,
         files: Mapping[str, bytes],
-        api: Mapping[str, list[str]],
+        api: Api,
         run_student: Callable[[CallRequest | ScriptRequest], Run],
     ) -> Gathered:
         """Run an evidence function, with `run_student` answering its probe. Raises `CodeTimeout`."""

@@ -8,6 +8,7 @@ from queue import SimpleQueue
 from grader.authorcode import lines
 from grader.authorcode.messages import CallRequest, Failure, Gathered, ScriptRequest
 from grader.authorcode.probe import Probe
+from grader.model.api import Api
 from grader.model.checking import Run
 from grader.model.result import Evidence, Picture
 
@@ -27,9 +28,7 @@ class Gathering:
         self._events: SimpleQueue[Event] = SimpleQueue()
         self._runs: SimpleQueue[Run] = SimpleQueue()
 
-    def start(
-        self, function: Callable[[Probe], Iterable[object]], files: Mapping[str, bytes], api: Mapping[str, list[str]]
-    ) -> Event:
+    def start(self, function: Callable[[Probe], Iterable[object]], files: Mapping[str, bytes], api: Api) -> Event:
         """Run until the function needs student code to be run, or ends."""
         probe = Probe(self._folder, files, api, self._wait_for_run)
         threading.Thread(target=self._gather, args=(function, probe), daemon=True).start()

@@ -4,6 +4,7 @@ Messages are pickled. That is safe because only the grader and the course's staf
 plain data by the time that it gets here.
 """
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from grader.model.errors import Where
@@ -34,9 +35,18 @@ class Missing(NamedTuple):
 
 
 class BadAnswer(NamedTuple):
-    """A checker returned something that is neither None nor a reason."""
+    """A checker or an allowance returned something that it may not."""
 
     shown: str
+
+
+class Inputs(NamedTuple):
+    """What a step gives to student code, as an allowance sees and changes it."""
+
+    name: str
+    args: Mapping[str, Any]
+    stdin: str
+    argv: tuple[str, ...]
 
 
 class CallRequest(NamedTuple):

@@ -7,6 +7,7 @@ from typing import Any
 from grader.authorcode import lines
 from grader.authorcode.messages import CallRequest, ScriptRequest
 from grader.model import wire
+from grader.model.api import Api
 from grader.model.checking import Run
 
 
@@ -17,7 +18,7 @@ class Probe:
         self,
         folder: Path,
         files: Mapping[str, bytes],
-        api: Mapping[str, list[str]],
+        api: Api,
         ask_grader: Callable[[CallRequest | ScriptRequest], Run],
     ) -> None:
         self.files = files
@@ -28,7 +29,8 @@ class Probe:
 
     def call(self, name: str, /, **args: Any) -> Run:
         """Call a function of `api` in a fresh process."""
-        ordered = {parameter: args[parameter] for parameter in self._api[name]}
+        parameters = self._api.functions[name].parameters
+        ordered = {each.name: args[each.name] for each in parameters if each.name in args or not each.default}
         return self._ask_grader(CallRequest(lines.of_caller(self._folder), name, wire.encode(ordered)))
 
     def script(self, name: str, stdin: str = "") -> Run:

@@ -5,6 +5,7 @@ import inspect
 import os
 import pickle
 import random
+import re
 import signal
 import sys
 from collections.abc import Callable, Mapping
@@ -14,9 +15,11 @@ from types import ModuleType
 from typing import Any
 
 from grader.authorcode import lines
+from grader.authorcode.allowing import Step, adapt
 from grader.authorcode.gathering import Event, Gathering
-from grader.authorcode.messages import REPLY_MARK, BadAnswer, Failure, Gathered, Missing, Parameters
+from grader.authorcode.messages import REPLY_MARK, BadAnswer, Failure, Gathered, Inputs, Missing, Parameters
 from grader.model import wire
+from grader.model.api import Api
 from grader.model.checking import Fault, Run
 from grader.model.text import decode
 
@@ -51,7 +54,16 @@ class Server:
         # Only plain values go back, as the grader cannot unpickle the author's classes.
         at = None if answer.at is None else int(answer.at)
         expected = None if answer.expected is None else str(answer.expected)
-        return Fault(str(answer.reason), str(answer.cause or ""), at, expected)
+        hint = None if answer.hint is None else str(answer.hint)
+        if not 0 <= answer.credit <= 1:
+            raise ValueError(f"`credit` must be from 0 to 1, not {answer.credit}")
+        return Fault(str(answer.reason), str(answer.cause or ""), at, expected, float(answer.credit), hint)
+
+    def adapt(self, name: str, inputs: Inputs, run: Run | None) -> Inputs | Run | BadAnswer | None:
+        return adapt(self._function("checks.py", name), Step(self._folder / "data", inputs, run))
+
+    def search(self, pattern: str, text: str, flags: int) -> bool:
+        return re.search(pattern, text, flags) is not None
 
     def generate(self, name: str, seed: int, index: int, options: Mapping[str, Any]) -> Any:
         generator = self._function("generators.py", name)
@@ -66,7 +78,7 @@ class Server:
     def is_valid(self, name: str, values: Mapping[str, Any]) -> bool:
         return bool(self._function("generators.py", name)(**values))
 
-    def start_evidence(self, key: int, name: str, files: Mapping[str, bytes], api: Mapping[str, list[str]]) -> Event:
+    def start_evidence(self, key: int, name: str, files: Mapping[str, bytes], api: Api) -> Event:
         gathering = Gathering(self._folder)
         event = gathering.start(self._function("evidence.py", name), files, api)
         return self._keep_if_paused(key, gathering, event)

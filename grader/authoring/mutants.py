@@ -1,4 +1,4 @@
-"""`grader verify --mutants`: which small changes to the Python reference the cases miss."""
+"""`grader verify --mutants`: which small changes to the reference the cases miss."""
 
 import threading
 from collections import Counter
@@ -7,89 +7,105 @@ from contextlib import ExitStack
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from grader import submission as submissions
-from grader.assignment import nodes
-from grader.authoring.mutating import Mutant, mutants
-from grader.authoring.verify import Claim, Standing, claim
-from grader.engine import Grader, Suite
-from grader.engine.building import Program
+from grader.drivers.context import Program
+from grader.drivers.driver import Case
+from grader.engine import Grader, Plan
 from grader.engine.grading import Progress
 from grader.engine.schedule import cores, side_by_side
-from grader.judge.rules import reached_from
-from grader.languages.python.source import cut
-from grader.model.assignment import Assignment, Case
+from grader.judge.calls import reached_from
+from grader.languages import Feature, language_of
+from grader.languages.language import Mutant
+from grader.model.claims import Claim, Standing, claim
 from grader.model.errors import AuthorError, UsageError
 from grader.model.result import Verdict
-from grader.model.submission import Submission
 from grader.model.text import points
+from grader.reading import nodes
 
 
-def verify_mutants(grader: Grader, suite: Suite, progress: Progress) -> Iterator[Claim]:
-    assignment, folder = grader.assignment, grader.assignment.reference / "python"
-    if not folder.is_dir() or not (found := grader.builder.locate(files := submissions.read(folder))):
-        raise UsageError(f"--mutants needs a Python reference, in {folder}.")
-    reference = grader.builder.build(files, *found)
-    cases = [_hurried(planned.case, reference) for planned in suite.cases]
-    prefix = found[1].path.removesuffix(Path(found[1].path).name)
-    changes = [(prefix + file, mutant) for file, mutant in _mutants(assignment, reference)]
-    survivors = _survivors(assignment, files, changes, cases, progress)
+class _Change(NamedTuple):
+    path: str  # in the reference's folder
+    mutant: Mutant
+
+
+def verify_mutants(grader: Grader, plan: Plan, progress: Progress) -> Iterator[Claim]:
+    assignment = grader.assignment
+    reference = _build_reference(grader)
+    cases = [_with_short_limit(case, plan, reference) for case in plan.cases if case.driver.runs_code]
+    changes = list(_changes(reference))
+    survivors = _survivors(replace(plan, cases=tuple(cases)), reference, changes, progress)
     excuses = _excuses(assignment.reference / "harmless.yaml")
-    for file, mutant in survivors:
+    for path, mutant in survivors:
         diff = "\n".join([*(f"- {line}" for line in mutant.before.split("\n")), f"+ {mutant.after}"])
-        why = excuses.get(mutant.after.strip())
-        title = f"{file}:{mutant.line}: " + (f"harmless. {why}" if why else "no case notices this change")
-        yield Claim(Standing.HOLDS if why else Standing.WARNING, title, diff)
+        if why := excuses.get(mutant.after.strip()):
+            yield Claim(Standing.HOLDS, f"{path}:{mutant.line}: harmless. {why}", diff)
+        else:
+            yield Claim(Standing.WARNING, f"{path}:{mutant.line}: no case notices this change", diff)
     caught = len(changes) - len(survivors)
     rate = Fraction(100 * caught, len(changes)) if changes else Fraction(100)
     fault = f"That is below the floor of {points(assignment.mutant_floor)}%. Add cases for the changes above."
-    yield claim(
-        f"The cases catch {caught} of {len(changes)} mutants ({points(rate, 1)}%)",
-        fault if rate < assignment.mutant_floor else "",
-    )
+    text = f"The cases catch {caught} of {len(changes)} mutants ({points(rate, 1)}%)"
+    yield claim(text, fault if rate < assignment.mutant_floor else "")
 
 
-def _hurried(case: Case, reference: Program) -> Case:
+def _build_reference(grader: Grader) -> Program:
+    """The first reference in a language that can make mutants."""
+    assignment = grader.assignment
+    entries = [entry for entry in assignment.entries if Feature.MUTANTS in language_of(entry).features]
+    if not entries:
+        raise UsageError("--mutants cannot change code in any language of this assignment.")
+    for entry in entries:
+        folder = assignment.reference / entry.language
+        if folder.is_dir() and (found := grader.builder.locate(files := submissions.read(folder))):
+            return grader.builder.build(files, *found)
+    raise UsageError(f"--mutants needs a reference in {assignment.reference / entries[0].language}.")
+
+
+def _with_short_limit(case: Case[Any], plan: Plan, reference: Program) -> Case[Any]:
     """A mutant that loops need not be waited for as long as a student."""
-    needed = reference.attempt(case, 0, False).cpu_seconds
+    needed = case.driver.run(case, reference, plan.answer_for(case), 0).cpu_seconds
     return replace(case, limits=case.limits._replace(time=min(case.limits.time, 1 + 10 * needed)))
 
 
-def _mutants(assignment: Assignment, reference: Program) -> Iterator[tuple[str, Mutant]]:
+def _changes(reference: Program) -> Iterator[_Change]:
     """In the functions that `api` leads to or, without an `api`, everywhere."""
-    used = reached_from(assignment.api, reference.build)
+    assignment = reference.assignment
+    used = reached_from([member.name for member in assignment.api.members.values()], reference.build)
     for file, text in reference.build.sources.items():
         lines = {function.where.line for function in used if function.where.file == file}
         if lines or not assignment.api:
-            yield from ((file, mutant) for mutant in mutants(cut(text, assignment.cut_at)[0], lines))
+            path = _path_of(file, reference)
+            yield from (_Change(path, mutant) for mutant in reference.language.mutants(text, lines, assignment))
 
 
-def _survivors(
-    assignment: Assignment, files: Submission, changes: list[tuple[str, Mutant]], cases: list[Case], progress: Progress
-) -> list[tuple[str, Mutant]]:
+def _path_of(file: str, reference: Program) -> str:
+    """A build names its files from the source root, which may lie above or below the reference's folder."""
+    paths = [
+        path for path in reference.submission.files if f"/{path}".endswith(f"/{file}") or file.endswith(f"/{path}")
+    ]
+    return min(paths, key=lambda path: abs(len(path) - len(file)))
+
+
+def _survivors(plan: Plan, reference: Program, changes: list[_Change], progress: Progress) -> list[_Change]:
     survived: dict[int, bool] = {}
-    kills: Counter[int] = Counter()
-    # One case of each entry first, and those that have caught something before all.
-    turns = Counter[object]()
-    order = [(turns.update([case.where]), turns[case.where])[1] for case in cases]
+    kills: Counter[str] = Counter()
+    turns = _turns(plan)
     with ExitStack() as stack:
-        graders = [stack.enter_context(Grader(assignment, lanes=1)) for _ in range(cores())]
+        graders = [stack.enter_context(Grader(plan.assignment, lanes=1)) for _ in range(cores())]
 
         def attempt(index: int, lane: int) -> None:
-            (file, mutant), builder = changes[index], graders[lane].builder
-            changed = replace(files, files={**files.files, file: mutant.text.encode()})
+            path, mutant = changes[index]
+            changed = replace(reference.submission, files={**reference.submission.files, path: mutant.text.encode()})
+            builder = graders[lane].builder
             found = builder.locate(changed)
             assert found
-            program = builder.build(changed, *found)
-            ranked = sorted(range(len(cases)), key=lambda number: (-kills[number], order[number]))
-            failing = (
-                n
-                for n in ranked
-                if program.build.problem
-                or program.attempt(cases[n], lane, False).judgement.verdict is not Verdict.PASSED
-            )
-            killer = next(failing, None)
-            kills.update([] if killer is None else [killer])
+            # The cases that have caught the most come first, and then one of each entry.
+            ranked = sorted(plan.cases, key=lambda case: (-kills[case.key], turns[case.key]))
+            killer = _first_failing(ranked, plan, builder.build(changed, *found), lane)
+            if killer:
+                kills[killer.key] += 1
             survived[index] = killer is None
             progress(len(survived), len(changes))
 
@@ -97,9 +113,29 @@ def _survivors(
     return [change for index, change in enumerate(changes) if survived[index]]
 
 
+def _turns(plan: Plan) -> dict[str, int]:
+    """For each case, how many of its entry's cases come before it."""
+    seen: Counter[object] = Counter()
+    turns = {}
+    for case in plan.cases:
+        turns[case.key] = seen[case.where]
+        seen[case.where] += 1
+    return turns
+
+
+def _first_failing(cases: list[Case[Any]], plan: Plan, program: Program, lane: int) -> Case[Any] | None:
+    for case in cases:
+        if program.build.problem:
+            return case
+        if case.driver.run(case, program, plan.answer_for(case), lane).judgement.verdict is not Verdict.PASSED:
+            return case
+    return None
+
+
 def _excuses(path: Path) -> dict[str, str]:
     """Why a survivor is harmless, by its changed line."""
-    problems, excuses = nodes.Problems(), {}
+    problems = nodes.Problems()
+    excuses = {}
     with problems.collect():
         if path.is_file() and (root := nodes.read(path, problems)):
             excuses = {key.word(): why.word() for key, why in root.pairs()}

@@ -1,5 +1,6 @@
 """`grader export --for gradescope` and `--for autolab`: bundles that carry the grader with them."""
 
+import inspect
 import io
 import json
 import re
@@ -7,14 +8,15 @@ import shlex
 import tarfile
 import zipfile
 from collections.abc import Mapping
-from importlib import metadata
+from importlib import import_module, metadata
 from pathlib import Path
 
 import yaml
 
+from grader.languages import ENTRY_POINTS, installed, language_of
 from grader.model.assignment import Assignment
 from grader.model.errors import UsageError
-from grader.model.files import write_whole
+from grader.model.files import course_files_below, write_whole
 
 _SCRIPTS = Path(__file__).with_name("platform_files")
 _DEFAULT_SECONDS = {"gradescope": 600, "autolab": 180}  # what each platform gives a new autograder
@@ -53,17 +55,34 @@ def contents(
         **{f"course/{name}": data for name, data in course.items()},
         **{f"lib/grader/{name}": data for name, data in grader.items()},
         **library,
+        **_languages(assignment),
         "grade.sh": (_SCRIPTS / "grade.sh").read_bytes(),
         "settings.json": json.dumps({"assignment": assignment.id, **settings}).encode(),
     }
 
 
+def _languages(assignment: Assignment) -> dict[str, bytes]:
+    """The entry points of the assignment's languages, and the packages of those that are not the grader's own."""
+    points = [installed()[entry.language] for entry in assignment.entries if not entry.run]
+    lines = [f"[{ENTRY_POINTS}]", *(f"{point.name} = {point.value}" for point in points), ""]
+    files = {
+        "lib/rungrader_languages-1.dist-info/METADATA": b"Name: rungrader-languages\nVersion: 1\n",
+        "lib/rungrader_languages-1.dist-info/entry_points.txt": "\n".join(lines).encode(),
+    }
+    for top in {point.module.partition(".")[0] for point in points} - {"grader"}:
+        path = Path(inspect.getfile(import_module(top)))
+        if path.name == "__init__.py":
+            files |= {f"lib/{top}/{name}": data for name, data in course_files_below(path.parent).items()}
+        else:
+            files[f"lib/{path.name}"] = path.read_bytes()
+    return files
+
+
 def write_gradescope(assignment: Assignment, files: Mapping[str, bytes], out: Path) -> None:
-    needs = []  # Debian packages, each with a program that shows whether it is installed
-    if any(entry.language == "java" for entry in assignment.entries):
-        needs.append("default-jdk-headless:javac")
-    if any(entry.run for entry in assignment.entries):
-        needs.append("build-essential:gcc")
+    packages: dict[str, str] = {}
+    for entry in assignment.entries:
+        packages |= language_of(entry).debian_packages
+    needs = [f"{package}:{program}" for package, program in packages.items()]
 
     setup = (_SCRIPTS / "setup.sh").read_text(encoding="utf-8")
     setup = setup.replace("@NEEDS@", shlex.quote(" ".join(needs)))

@@ -2,145 +2,108 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from enum import Enum
 from pathlib import Path
-from typing import NamedTuple
 
 from grader import submission as submissions
-from grader.authoring import probing, tolerances
-from grader.engine import Grader, Suite
-from grader.model.errors import CodeTimeout, GraderError, suggest
+from grader.drivers import DRIVERS
+from grader.engine import Grader, Options, Plan
+from grader.engine.options import VERDICTS_ONLY
+from grader.model.claims import Claim, Standing, claim
+from grader.model.errors import GraderError, suggest
 from grader.model.result import Part, Result, Verdict
-from grader.model.submission import Build
-from grader.model.text import count, decode, points
+from grader.model.submission import Submission
+from grader.model.text import count, decode
 from grader.reports.causes import failures
 
-
-class Standing(Enum):
-    HOLDS = "✓"
-    WARNING = "!"
-    FAILS = "✗"
+_WITH_ALLOWANCES = replace(VERDICTS_ONLY, allow=True)
 
 
-class Claim(NamedTuple):
-    standing: Standing
-    text: str
-    detail: str = ""
-
-
-def claim(text: str, fault: str) -> Claim:
-    return Claim(Standing.FAILS if fault else Standing.HOLDS, text, fault)
-
-
-def verify(grader: Grader, suite: Suite) -> Iterator[Claim]:
+def verify(grader: Grader, plan: Plan) -> Iterator[Claim]:
     assignment = grader.assignment
     languages = [entry.language for entry in assignment.entries]
-    for warning in (*assignment.warnings, *suite.warnings):
+    for warning in (*assignment.warnings, *plan.warnings):
         yield Claim(Standing.WARNING, str(warning))
     if not any((assignment.reference / language).is_dir() for language in languages):
         yield claim("There is a reference", f"Put a solution in {assignment.reference / languages[0]}.")
     for language in languages:
         if (folder := assignment.reference / language).is_dir():
-            yield from _reference(grader, suite, folder)
+            yield from _reference(grader, plan, folder)
         else:
             yield Claim(Standing.WARNING, f"There is no {language} reference, so nothing shows that it can pass")
         if (folder := assignment.template / language).is_dir():
-            yield _template(_grade(grader, suite, folder), language)
-    for where, expected in tolerances.passed_by_zero(suite).items():
-        advice = "Use a `relative` tolerance, like `tolerance: {relative: 1e-6}`."
-        yield Claim(Standing.WARNING, f"{where}: 0 passes for {expected}, as it is within the tolerance", advice)
-    try:
-        yield from _made_up_answers(grader, suite)
-    except CodeTimeout as error:
-        yield claim("The checkers finish on made-up answers", str(error))
+            yield _template(grader, plan, folder)
+    for driver in DRIVERS:
+        if cases := [case for case in plan.cases if isinstance(case.driver, driver)]:
+            yield from driver.verify(assignment, cases, plan.answers, grader.builder.checks)
     for folder in sorted(filter(Path.is_dir, (assignment.reference / "faulty").glob("[!._]*"))):
-        yield _faulty(grader, suite, folder)
+        yield _faulty(grader, plan, folder)
 
 
-def _made_up_answers(grader: Grader, suite: Suite) -> Iterator[Claim]:
-    judge = grader.builder.judge(Build())
-    for name, fault in probing.checker_faults(suite, judge).items():
-        yield claim(
-            f"The checker `{name}` rejects junk without crashing", fault and f"{fault} Make it return a reason."
-        )
-    earned, constants = probing.best_constant(suite, judge)
-    most = grader.assignment.automatic_points
-    advice = (
-        f"{'; '.join(constants)}. Pair opposite cases in `steps`, or use `all_or_nothing`." if earned * 5 > most else ""
-    )
-    yield Claim(
-        Standing.WARNING if advice else Standing.HOLDS,
-        f"A constant answer earns {points(earned)} of {float(most):g}",
-        advice,
-    )
-
-
-def _grade(grader: Grader, suite: Suite, folder: Path) -> Result:
-    result = grader.grade(submissions.read(folder), replace(suite, explains=False))
+def _grade(grader: Grader, plan: Plan, submission: Submission, options: Options = VERDICTS_ONLY) -> Result:
+    """A fault of the machine is raised, as it proves nothing about the assignment."""
+    result = grader.grade(submission, plan, options)
     for case in result.cases:
-        if case.verdict is Verdict.GRADER_ERROR and case.feedback.cause != "a checker failed":
+        if case.verdict is Verdict.GRADER_ERROR and not case.feedback.by_author:
             raise GraderError(case.message)
     return result
 
 
-def _reference(grader: Grader, suite: Suite, folder: Path) -> Iterator[Claim]:
-    first, second = _grade(grader, suite, folder), _grade(grader, suite, folder)
-    name, found = f"The {folder.name} reference", failures(first)
-    yield claim(
-        f"{name} earns all automatic points",
-        f"{found[0].title}\n{found[0].message}\nMend it, or the case." if found else "",
-    )
+def _reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[Claim]:
+    name = f"The {folder.name} reference"
+    first = _grade(grader, plan, submissions.read(folder))
+    second = _grade(grader, plan, submissions.read(folder))
+    found = failures(first)
+    fault = f"{found[0].title}\n{found[0].message}\nFix it, or the case." if found else ""
+    yield claim(f"{name} earns all automatic points", fault)
     if first.notes:
         yield Claim(Standing.WARNING, f"{name} gets notes", "\n".join(first.notes))
-    limits = {
-        (group.name, planned.name): planned.case.limits.time for group, cases in suite.groups for planned in cases
-    }
-    used = [
-        (min(one.cpu_seconds or 0, other.cpu_seconds or 0) / limits[one.group, one.name], one)
-        for one, other in zip(first.cases, second.cases, strict=True)
-        if (one.group, one.name) in limits
-    ]
-    share, slowest = max(used, key=lambda each: each[0], default=(0, None))
-    fault = (
-        f"`{slowest.name}` in `{slowest.group}` is the slowest. Raise `limits.time`."
-        if slowest and share > 1 / 3
-        else ""
-    )
-    yield claim(f"{name} stays within a third of its time limits ({share:.0%} at most)", fault)
+    yield _speed(name, plan, first, second)
     pairs = zip(first.cases, second.cases, strict=True)
     unsteady = [one for one, other in pairs if (one.verdict, one.message) != (other.verdict, other.message)]
     fault = f"`{unsteady[0].name}` came out differently. Remove what depends on time or chance." if unsteady else ""
     yield claim(f"{name} gets the same result twice", fault)
 
 
-def _template(result: Result, language: str) -> Claim:
-    earning = dict.fromkeys(case.group for case in result.part(Part.AUTOMATIC) if case.score > 0)
-    fault = f"It earns points in: {', '.join(earning)}. Make its functions raise, or make a rule a `penalty`."
-    return claim(f"The {language} template earns nothing", fault if earning else "")
+def _speed(name: str, plan: Plan, first: Result, second: Result) -> Claim:
+    limits = {(case.group.name, case.name): case.limits.time for case in plan.cases}
+    most = 0.0
+    fault = ""
+    for one, other in zip(first.cases, second.cases, strict=True):
+        share = min(one.cpu_seconds or 0, other.cpu_seconds or 0) / limits[one.group, one.name]
+        if share > max(most, 1 / 3):
+            fault = f"`{one.name}` in `{one.group}` is the slowest. Raise `limits.time`."
+        most = max(most, share)
+    return claim(f"{name} stays within a third of its time limits ({most:.0%} at most)", fault)
 
 
-def _faulty(grader: Grader, suite: Suite, folder: Path) -> Claim:
-    text, listing = f"faulty/{folder.name}", folder / "fails.txt"
-    named = (
-        [line.strip() for line in decode(listing.read_bytes()).split("\n") if line.strip()] if listing.is_file() else []
-    )
+def _template(grader: Grader, plan: Plan, folder: Path) -> Claim:
+    text = f"The {folder.name} template earns nothing"
+    result = _grade(grader, plan, submissions.read(folder), _WITH_ALLOWANCES)
+    groups = dict.fromkeys(case.group for case in result.part(Part.AUTOMATIC) if case.score > 0)
+    for allowance in plan.assignment.allowances:
+        if any(case.group == allowance.name for case in result.cases):
+            return claim(text, f"The allowance `{allowance.using}` helps it in: {', '.join(groups)}. Make it narrower.")
+    fault = f"It earns points in: {', '.join(groups)}. Make its functions raise, or make a rule a `penalty`."
+    return claim(text, fault if groups else "")
+
+
+def _faulty(grader: Grader, plan: Plan, folder: Path) -> Claim:
+    text = f"faulty/{folder.name}"
+    listing = folder / "fails.txt"
+    lines = decode(listing.read_bytes()).split("\n") if listing.is_file() else []
+    named = [line.strip() for line in lines if line.strip()]
     if not named:
         return claim(f"{text} names the groups that it fails", f"List them in {listing}, one a line.")
-    known = {group.name.casefold(): group.name for group, _ in suite.groups}
+    known = {group.name.casefold(): group.name for group, _ in plan.groups}
     if unknown := [name for name in named if name.casefold() not in known]:
-        return claim(
-            f"{text} names real groups", f"There is no group `{unknown[0]}`. {suggest(unknown[0], known.values())}"
-        )
+        advice = suggest(unknown[0], known.values())
+        return claim(f"{text} names real groups", f"There is no group `{unknown[0]}`. {advice}")
     named = [known[name.casefold()] for name in named]
-    result = _grade(
-        grader, replace(suite, groups=tuple(each for each in suite.groups if each[0].name in named)), folder
-    )
+    cases = tuple(case for case in plan.cases if case.group.name in named)
+    result = _grade(grader, replace(plan, cases=cases), submissions.read(folder))
     if unbuilt := [case for case in result.cases if case.verdict is Verdict.NOT_BUILT]:
         return claim(f"{text} can be run", unbuilt[0].message)
-    missed = [
-        name
-        for name in named
-        if all(c.verdict in (Verdict.PASSED, Verdict.PENDING) for c in result.cases if c.group == name)
-    ]
+    failed = {case.group for case in result.cases if case.verdict not in (Verdict.PASSED, Verdict.PENDING)}
+    missed = [name for name in named if name not in failed]
     fault = f"It passes {count(len(missed), 'group')}: {', '.join(missed)}. Add a case that shows its fault."
     return claim(f"{text} fails {', '.join(named)}", fault if missed else "")

@@ -13,7 +13,7 @@ from grader.classroom import outputs, workers
 from grader.classroom.downloads import Attempt
 from grader.classroom.kept import KeptResults
 from grader.classroom.store import digest, files_below, grader_digest, work_digest
-from grader.engine import Grader, Suite, expand
+from grader.engine import Grader, Plan, make_plan
 from grader.engine.grading import Progress
 from grader.engine.schedule import cores
 from grader.model.assignment import Assignment
@@ -91,15 +91,15 @@ class Batch:
         self._grader.close()
 
     @cached_property
-    def _suite(self) -> Suite:
-        suite = expand(self._assignment)
-        for warning in suite.warnings:
+    def _plan(self) -> Plan:
+        plan = make_plan(self._assignment)
+        for warning in plan.warnings:
             self._notify(f"Warning: {warning}")
-        return suite
+        return plan
 
     def empty_result(self) -> Result:
         """Return the result of handing in nothing."""
-        return self._grader.grade(Submission("", problem="Nothing was handed in."), self._suite)
+        return self._grader.grade(Submission("", problem="Nothing was handed in."), self._plan)
 
     def results(self, attempts: Mapping[Fingerprint, Attempt], progress: Progress) -> dict[Fingerprint, Result]:
         """Return a result for each attempt: the kept one, or else a new one."""
@@ -111,22 +111,22 @@ class Batch:
             else:
                 waiting.append((fingerprint, attempt))
         if waiting:
-            suite = self._grader.with_answers(self._suite)
+            plan = self._grader.with_answers(self._plan)
             self._grader.close()
-            with self._start_workers(suite, len(waiting)) as pool:
+            with self._start_workers(plan, len(waiting)) as pool:
                 results.update(self._grade(waiting, pool, progress))
         return results
 
     def _key(self, fingerprint: Fingerprint) -> str:
         return digest({}, self._setting, fingerprint.contents)
 
-    def _start_workers(self, suite: Suite, submission_count: int) -> AbstractContextManager[workers.Pool]:
+    def _start_workers(self, plan: Plan, submission_count: int) -> AbstractContextManager[workers.Pool]:
         options = self._options
         if options.cluster:
-            return workers.cluster(options.cluster, self._course_files, suite, self.level, self._notify)
+            return workers.cluster(options.cluster, self._course_files, plan, self.level, self._notify)
         jobs = options.jobs or cores()
         lanes = max(1, jobs // submission_count)
-        return workers.local(lambda: Grader(self._assignment, self.level, lanes, options.private), suite, jobs, lanes)
+        return workers.local(lambda: Grader(self._assignment, self.level, lanes, options.private), plan, jobs, lanes)
 
     def _grade(
         self, attempts: list[tuple[Fingerprint, Attempt]], pool: workers.Pool, progress: Progress
@@ -141,7 +141,7 @@ class Batch:
                 try:
                     running[pool.submit(_read_unchanged(attempt, fingerprint))] = fingerprint
                 except UsageError as error:
-                    results[fingerprint] = self._grader.withheld(self._suite, str(error))
+                    results[fingerprint] = self._grader.withheld(self._plan, str(error))
             outputs.prepare()  # There is nothing else to do but wait.
             progress(len(results), len(attempts))
             for future in wait(running, timeout=5, return_when=FIRST_COMPLETED).done:
@@ -155,7 +155,7 @@ class Batch:
         try:
             return future.result()
         except Exception as error:  # One submission must not stop the rest.
-            return self._grader.withheld(self._suite, f"{type(error).__name__}: {error}")
+            return self._grader.withheld(self._plan, f"{type(error).__name__}: {error}")
 
 
 def _read_unchanged(attempt: Attempt, fingerprint: Fingerprint) -> Submission:

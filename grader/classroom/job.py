@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
 
-from grader.engine import Grader, Suite, expand
+from grader.engine import Grader, make_plan
 from grader.model.assignment import Assignment
 from grader.model.errors import GraderError
-from grader.model.result import Feedback, Result, Verdict
+from grader.model.result import Result, Verdict
 from grader.model.submission import Submission
 
 Report = Callable[[Result], None]
@@ -95,17 +95,17 @@ class Job:
         if grader.builder.level() == "basic" and has_hidden_cases and not self.settings.allow_basic:
             raise GraderError(_UNCONFINED)
 
-        suite = expand(self.assignment)
+        plan = make_plan(self.assignment)
         if found := grader.builder.locate(submission):
             entry, _ = found
             if self.settings.language in (None, entry.language):
-                suite = grader.with_answers(suite)
+                plan = grader.with_answers(plan)
             else:
                 submission = Submission("", problem=f"This assignment must be handed in in {self.settings.language}.")
 
         # Up to here, running out of time is not the student's fault, and must not become their 0.
-        progress.start(_all_skipped(grader, suite))
-        return grader.grade(submission, suite, partial=progress.update)
+        progress.start(grader.not_reached(plan))
+        return grader.grade(submission, plan, partial=progress.update)
 
 
 class _Progress:
@@ -164,17 +164,6 @@ def watchdog(
     finally:
         finished.set()
         thread.join()
-
-
-def _all_skipped(grader: Grader, suite: Suite) -> Result:
-    result = grader.withheld(suite, "")
-    feedback = Feedback("Not run: the time for grading ran out.", "not reached")
-    cases = []
-    for case in result.cases:
-        if case.verdict is Verdict.GRADER_ERROR:
-            case = replace(case, verdict=Verdict.SKIPPED, feedback=feedback)
-        cases.append(case)
-    return replace(result, cases=tuple(cases))
 
 
 def _for_student(result: Result) -> Result:

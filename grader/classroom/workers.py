@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from grader.classroom.store import digest, grader_digest
-from grader.engine import Grader, Suite
+from grader.engine import Grader, Options, Plan
 from grader.model.errors import GraderError, UsageError
 from grader.model.result import Result
 from grader.model.submission import Submission
@@ -32,11 +32,11 @@ class _Graders:
         self._make = make
         self.by_thread: dict[int, Grader] = {}
 
-    def grade(self, submission: Submission, suite: Suite) -> Result:
+    def grade(self, submission: Submission, plan: Plan) -> Result:
         if (thread := threading.get_ident()) not in self.by_thread:
             self.by_thread[thread] = self._make()
         try:
-            return self.by_thread[thread].grade(submission, suite, evidence=True)
+            return self.by_thread[thread].grade(submission, plan, Options(evidence=True))
         except BaseException:
             self.by_thread.pop(thread).close()
             raise
@@ -47,14 +47,14 @@ class _Graders:
 
 
 @contextmanager
-def local(make: Callable[[], Grader], suite: Suite, jobs: int, lanes: int) -> Iterator[Pool]:
+def local(make: Callable[[], Grader], plan: Plan, jobs: int, lanes: int) -> Iterator[Pool]:
     """Threads are enough, as the work is done by the processes that they wait for."""
     graders = _Graders(make)
     executor = ThreadPoolExecutor(jobs, initializer=keep_to_one_core if lanes == 1 else None)
     running: set[Future[Result]] = set()
 
     def submit(submission: Submission) -> "Future[Result]":
-        future = executor.submit(graders.grade, submission, suite)
+        future = executor.submit(graders.grade, submission, plan)
         running.add(future)
         future.add_done_callback(running.discard)
         return future
@@ -75,13 +75,13 @@ class Job:
     """All that a worker needs, as it shares no file system with us."""
 
     files: Mapping[str, bytes]  # of the course
-    suite: Suite
+    plan: Plan
     level: str
     grader: str
     name: str
 
 
-_UNPACKED: dict[str, tuple[folders.Root, Suite, _Graders]] = {}  # on a worker, by the name of the job
+_UNPACKED: dict[str, tuple[folders.Root, Plan, _Graders]] = {}  # on a worker, by the name of the job
 _UNPACKING = threading.Lock()
 
 
@@ -92,11 +92,11 @@ def _grade_there(job: Job, submission: Submission) -> Result:
                 raise GraderError("A worker has another version of the grader, or of Python.")
             root = folders.Root()
             folders.fill(str(root.path), job.files)
-            assignment = replace(job.suite.assignment, folder=Path(root.path, "testcases", job.suite.assignment.id))
+            assignment = replace(job.plan.assignment, folder=Path(root.path, "testcases", job.plan.assignment.id))
             graders = _Graders(lambda: Grader(assignment, job.level, lanes=1))
-            _UNPACKED[job.name] = root, replace(job.suite, assignment=assignment), graders
-    _, suite, graders = _UNPACKED[job.name]
-    return graders.grade(submission, suite)
+            _UNPACKED[job.name] = root, replace(job.plan, assignment=assignment), graders
+    _, plan, graders = _UNPACKED[job.name]
+    return graders.grade(submission, plan)
 
 
 def _release(name: str) -> None:
@@ -107,7 +107,7 @@ def _release(name: str) -> None:
 
 
 @contextmanager
-def cluster(address: str, files: Mapping[str, bytes], suite: Suite, level: str, notify: Notify) -> Iterator[Pool]:
+def cluster(address: str, files: Mapping[str, bytes], plan: Plan, level: str, notify: Notify) -> Iterator[Pool]:
     try:
         from distributed import Client
     except ImportError:
@@ -116,7 +116,7 @@ def cluster(address: str, files: Mapping[str, bytes], suite: Suite, level: str, 
         client: Any = Client(address, timeout=20, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UsageError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
-    job = Job(files, suite, level, grader_digest(), digest({}, client.id))
+    job = Job(files, plan, level, grader_digest(), digest({}, client.id))
     with client:
         # The result of a task, rather than scattered data, so that it is made again if its worker dies.
         shared = client.submit(replace, job, pure=False)

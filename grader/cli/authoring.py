@@ -11,7 +11,7 @@ from grader.model.errors import UsageError, suggest
 from grader.model.text import count, one_line, visible
 
 if TYPE_CHECKING:
-    from grader.authoring.verify import Claim
+    from grader.model.claims import Claim
 
 _DEFAULT_PROBLEM = "Autograded"
 _COLOURS = {"✓": "green", "!": "yellow", "✗": "red"}
@@ -33,7 +33,7 @@ def new(name: str, original: str | None) -> Status:
 
 @click.command()
 @click.argument("assignment")
-@click.option("--mutants", is_flag=True, help="Also grade small changes to the Python reference.")
+@click.option("--mutants", is_flag=True, help="Also grade small changes to the reference.")
 def verify(assignment: str, mutants: bool) -> Status:
     """Prove that ASSIGNMENT's cases pass right solutions and fail wrong ones."""
     from grader import assignment as assignments
@@ -45,18 +45,18 @@ def verify(assignment: str, mutants: bool) -> Status:
     loaded = assignments.load(assignments.find(assignment))
     with engine.Grader(loaded) as grader:
         try:
-            suite = grader.with_answers(engine.expand(loaded))
+            plan = grader.with_answers(engine.make_plan(loaded))
         except ReferenceFails as error:
             say(f"{click.style('✗', fg='red')} {visible(str(error))}")
             return Status.FAILED
-        failed = _show(claims_of(grader, suite))
+        failed = _show(claims_of(grader, plan))
         if mutants and not failed:
             with progress_bar("Mutants") as progress:
-                claims = list(verify_mutants(grader, suite, progress))
+                claims = list(verify_mutants(grader, plan, progress))
             failed = _show(claims)
         elif mutants:
             warn("`--mutants` has no effect until the checks above pass.")
-    say(f"\n{count(failed, 'thing')} to mend." if failed else one_line(f"`{loaded.id}` is verified."))
+    say(f"\n{count(failed, 'thing')} to fix." if failed else one_line(f"`{loaded.id}` is verified."))
     return Status.FAILED if failed else Status.PASSED
 
 
@@ -137,8 +137,8 @@ def export(
             say(f"Students can read all that public checkers reach. Look for answers in: {', '.join(code)}")
         return Status.PASSED
     with engine.Grader(loaded) as grader:  # An author's error is better found here than there.
-        suite = grader.with_answers(engine.expand(loaded))
-    for warning in suite.warnings:
+        plan = grader.with_answers(engine.make_plan(loaded))
+    for warning in plan.warnings:
         warn(warning)
     settings = {"allow_basic": allow_basic, "problem": problem, "language": language, "time_limit": seconds}
     files = platforms.contents(loaded, course_files(loaded), grader_files(), settings)

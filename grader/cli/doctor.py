@@ -5,8 +5,10 @@ import sys
 import click
 
 from grader.cli.console import Status, say
+from grader.model.errors import GraderError
 from grader.model.text import visible
 
+_MARKS = {True: click.style("✓", fg="green"), False: click.style("✗", fg="red")}
 _LIMITED = "passing its limits of time, memory, output, disk and processes"
 _CONFINED = (
     "reading the cases, the reference, other submissions, reports, your home folder or environment",
@@ -43,6 +45,7 @@ _WITHOUT_LINUX = (
 def doctor() -> Status:
     """Show how well this machine confines student code, and test each language."""
     from grader.engine import selftest
+    from grader.languages import installed, language_named
 
     level, refusals = selftest.strongest_level()
     say(f"Python {sys.version.split()[0]} on {sys.platform}\nIsolation: {click.style(level, bold=True)}")
@@ -50,12 +53,20 @@ def doctor() -> Status:
         say("\n".join([f"\n{title}", *(f"  - {item}" for item in items)]))
     say(f"\n{_advice(refusals)}\n")
     status = Status.PASSED
-    for language in selftest.SAMPLES:
-        trial = selftest.try_language(language, level)
-        mark = click.style("✓", fg="green") if trial.works else click.style("✗", fg="red")
-        say(f"{mark} {language}: {visible(trial.detail)}")
-        # Without a JDK the grader is still sound, for courses that have no Java.
-        status = status if trial.works or "need a JDK" in trial.detail else Status.GRADER_FAULT
+    for name in installed():
+        language = language_named(name)
+        try:
+            language.check_installed()
+        except GraderError as error:  # The grader is still sound, for courses in other languages.
+            say(f"{_MARKS[False]} {name}: {visible(str(error))}")
+            continue
+        if not language.sample:
+            say(f"- {name}: it has no self-test")
+            continue
+        trial = selftest.try_language(name, language.sample, level)
+        say(f"{_MARKS[trial.works]} {name}: {visible(trial.detail)}")
+        if not trial.works:
+            status = Status.GRADER_FAULT
     return status
 
 

@@ -64,13 +64,13 @@ def grade(
     check_targets(reports)
     with _grader(assignment, submission, isolation) as grader:
         handed_in = grader.read(submission, without=_paths(reports))
-        suite = engine.expand(grader.assignment)
+        plan = engine.make_plan(grader.assignment)
         if audience == "staff":
-            for warning in (*grader.assignment.warnings, *suite.warnings):
+            for warning in (*grader.assignment.warnings, *plan.warnings):
                 warn(warning)
         with progress_bar("Grading") as progress:
-            suite = suite.matching(keyword, hidden_names=audience == "staff") if keyword else suite
-            result = grader.grade(handed_in, suite, progress, evidence=audience == "staff")
+            plan = plan.matching(keyword, hidden_names=audience == "staff") if keyword else plan
+            result = grader.grade(handed_in, plan, engine.Options(evidence=audience == "staff"), progress)
     warn_if_unconfined(result.isolation)
     return publish(result.for_student() if audience == "student" else result, reports)
 
@@ -106,14 +106,14 @@ def check(
         )
     path = submission or Path()
     with _grader(assignment, path, isolation) as grader:
-        suite = checking.public_suite(grader.assignment)
-        suite = suite.matching(keyword) if keyword else suite
+        plan = checking.public_plan(grader.assignment)
+        plan = plan.matching(keyword) if keyword else plan
 
         def once() -> Status:
-            nonlocal suite
+            nonlocal plan
             with progress_bar("Checking") as progress:
-                suite = grader.with_answers(suite) if watch else suite
-                result = checking.check(grader, suite, path, progress)
+                plan = grader.with_answers(plan) if watch else plan
+                result = checking.check(grader, plan, path, progress)
             return publish(result.for_student(), reports)
 
         return _watch(once, lambda: grader.read(path, without=_paths(reports))) if watch else once()

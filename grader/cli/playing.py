@@ -35,11 +35,13 @@ def list_() -> Status:
 @click.argument("args", nargs=-1, type=click.UNPROCESSED)
 def play(language: str | None, assignment: str, args: tuple[str, ...]) -> int:
     """Run ASSIGNMENT's reference program. All ARGS go to it."""
+    import shutil
     import subprocess
     import tempfile
     from pathlib import Path
 
     from grader import assignment as assignments
+    from grader.authoring.provided import put_provided
     from grader.languages import language_of
 
     found = assignments.load(assignments.find(assignment))
@@ -49,7 +51,13 @@ def play(language: str | None, assignment: str, args: tuple[str, ...]) -> int:
         advice = suggest(language, entries) if language and entries else f"Put one in {found.reference}."
         raise UsageError(f"`{found.id}` has no reference{f' in {language}' if language else ''}. {advice}")
     with tempfile.TemporaryDirectory(prefix="rungrader-play-") as folder:
-        command = language_of(entry).play_command(found.reference / entry.language, entry, Path(folder))
+        source = found.reference / entry.language
+        if found.provided:
+            source = shutil.copytree(source, Path(folder, "source"))
+            put_provided(found, entry, source)
+        built = Path(folder, "built")
+        built.mkdir()
+        command = language_of(entry).play_command(source, entry, built)
         # It runs in the user's folder, where the paths in ARGS lead, so it is told where its data is.
         environment = os.environ | {"GRADER_DATA": str(found.folder / "data")}
         with subprocess.Popen([*command, *args], env=environment) as program:

@@ -5,20 +5,24 @@ from pathlib import Path
 
 from grader.engine import handin
 from grader.engine.grading import Grader, Progress
-from grader.engine.suite import Suite, expand
+from grader.engine.options import Options
+from grader.engine.plan import Plan, make_plan
 from grader.model.assignment import Assignment, Worth
 from grader.model.result import ZERO, Result
 from grader.model.submission import Submission
 from grader.submission.read import ARCHIVE_SUFFIXES
 
 
-def public_suite(assignment: Assignment) -> Suite:
-    suite = expand(replace(assignment, groups=tuple(group for group in assignment.groups if not group.hidden)))
+def public_plan(assignment: Assignment) -> Plan:
+    """The plan of the public cases, which knows how many points it leaves out."""
+    public = tuple(group for group in assignment.groups if not group.hidden)
+    plan = make_plan(replace(assignment, groups=public))
+    if assignment.frozen:
+        return plan
     hidden = [group for group in assignment.groups if group.hidden and group.worth is Worth.POINTS]
-    automatic, manual = (
-        sum((g.amount for g in hidden if bool(g.manual) is by_hand), ZERO) for by_hand in (False, True)
-    )
-    return suite if assignment.frozen else replace(suite, unseen=(automatic, manual))
+    automatic = sum((group.amount for group in hidden if not group.manual), ZERO)
+    manual = sum((group.amount for group in hidden if group.manual), ZERO)
+    return replace(plan, unseen=(automatic, manual))
 
 
 def working_copy(grader: Grader, path: Path) -> tuple[Submission, list[Path]]:
@@ -32,7 +36,7 @@ def working_copy(grader: Grader, path: Path) -> tuple[Submission, list[Path]]:
     return rest if not archives or grader.builder.locate(rest) else grader.read(path), archives
 
 
-def check(grader: Grader, suite: Suite, path: Path, progress: Progress | None = None) -> Result:
+def check(grader: Grader, plan: Plan, path: Path, progress: Progress | None = None) -> Result:
     submission, archives = working_copy(grader, path)
     notes = []
     for archive in archives:
@@ -48,5 +52,5 @@ def check(grader: Grader, suite: Suite, path: Path, progress: Progress | None = 
         notes.append(
             f"Hand in {' or '.join(wanted.names[:1]) or 'an archive'}{contents}. Put it here to have it checked."
         )
-    result = grader.grade(submission, suite, progress)
+    result = grader.grade(submission, plan, Options(), progress)
     return replace(result, notes=(*result.notes, *notes))

@@ -1,4 +1,4 @@
-"""Grading submissions against one assignment."""
+"""Grading submissions against one assignment, stage by stage: locate, build, run, score, and gather evidence."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -10,22 +10,23 @@ from pathlib import Path
 from grader import assignment as assignments
 from grader import submission as submissions
 from grader.authorcode.client import AuthorCode
+from grader.drivers.context import Program
+from grader.drivers.driver import driver_of
 from grader.engine import answers, scoring
-from grader.engine.building import Builder, Program
-from grader.engine.diagnosis import diagnosed
-from grader.engine.evidence import with_evidence
-from grader.engine.schedule import Finding, cores, run_groups
-from grader.engine.shrinking import is_worth_shrinking, shrunk
-from grader.engine.suite import Planned, Suite, expand
-from grader.model.assignment import Assignment, Group
-from grader.model.errors import CodeTimeout, GraderError, Where
-from grader.model.result import Feedback, Judgement, Result, Verdict
+from grader.engine.building import Builder
+from grader.engine.options import DEFAULT_OPTIONS, Options
+from grader.engine.plan import Plan, make_plan
+from grader.engine.running import Run
+from grader.engine.schedule import cores
+from grader.model.assignment import Assignment
+from grader.model.errors import GraderError, Where
+from grader.model.result import Result, Verdict
 from grader.model.submission import Submission
 
-Progress = Callable[[int, int], None]
+Progress = Callable[[int, int], None]  # is told how many cases are done, and of how many
 Partial = Callable[[Callable[[], Result]], None]  # After each case, it may ask for the result so far.
 _MOST_NOTES = 40
-_MOST_SHRUNK = 3
+_MOST_LISTED = 12
 
 
 def grade(assignment: str | os.PathLike[str], submission: str | os.PathLike[str], isolation: str = "auto") -> Result:
@@ -33,7 +34,7 @@ def grade(assignment: str | os.PathLike[str], submission: str | os.PathLike[str]
     loaded = assignments.load(assignments.find(os.fspath(assignment)))
     private = [Path(submission).absolute().parent]
     with closing(AuthorCode.of(loaded)), Grader(loaded, isolation, private=private) as grader:
-        return grader.grade(grader.read(Path(submission)), expand(loaded), evidence=True)
+        return grader.grade(grader.read(Path(submission)), make_plan(loaded), Options(evidence=True))
 
 
 class Grader:
@@ -50,7 +51,7 @@ class Grader:
         self.assignment = assignment
         self.builder = Builder(assignment, level, private, user)
         self._lanes = lanes or cores()
-        self._reference: Program | None = None  # in a sandbox of its own, to take turns with a submission
+        self._reference: Program | None = None
 
     def __enter__(self) -> "Grader":
         return self
@@ -66,110 +67,113 @@ class Grader:
 
     def read(self, path: Path, without: Iterable[Path] = ()) -> Submission:
         """A submission, without the answers that lie inside it if it is the course's own folder."""
-        return submissions.read(
-            path, exclude=[self.assignment.folder.parent, self.assignment.reference.parent, *without]
-        )
+        answer_folders = [self.assignment.folder.parent, self.assignment.reference.parent]
+        return submissions.read(path, exclude=[*answer_folders, *without])
 
-    def with_answers(self, suite: Suite) -> Suite:
-        return answers.with_answers(suite, self.builder, self._lanes)
+    def with_answers(self, plan: Plan) -> Plan:
+        return answers.with_answers(plan, self.builder, self._lanes)
 
     def grade(
         self,
         submission: Submission,
-        suite: Suite,
+        plan: Plan,
+        options: Options = DEFAULT_OPTIONS,
         progress: Progress | None = None,
         partial: Partial | None = None,
-        *,
-        evidence: bool = False,
     ) -> Result:
-        """Always gives a result, unless the assignment itself is at fault. `evidence` gathers it for manual items."""
+        """Always gives a result, unless the assignment itself is at fault."""
         found = self.builder.locate(submission)
-        notes = [*suite.notes, *submission.notes, *(found[1].notes if found else ())]
-        blank = replace(self._blank(suite), submission=submission.name, language=found[0].language if found else None)
+        result = replace(self._blank(plan), submission=submission.name, notes=(*plan.notes, *submission.notes))
+        if found:
+            entry, located = found
+            result = replace(result, language=entry.language, notes=(*result.notes, *located.notes))
         try:
-            suite = self.with_answers(suite) if found else suite
-            program = self.builder.build(submission, *found) if found else None
-            blank = replace(
-                blank, isolation=str(self.builder.level()), sources=program.build.sources if program else {}
-            )
-            notes += program.build.notes if program else ()
+            program = None
+            if found:
+                plan = self.with_answers(plan)
+                program = self.builder.build(submission, *found)
+                result = replace(result, sources=program.build.sources, notes=(*result.notes, *program.build.notes))
+            result = replace(result, isolation=str(self.builder.level()))
             if program and not program.build.problem:
-                findings: dict[str, Finding] = {}
-
-                def tick(done: int, total: int) -> None:
-                    if progress:
-                        progress(done, total)
-                    if partial:
-                        partial(lambda: replace(blank, cases=tuple(scoring.entries(suite, program, findings))))
-
-                self._run(suite, program, findings, tick)
-                cases = scoring.entries(suite, program, findings)
-                notes += scoring.notes(suite, program)
+                result = self._run(
+                    result, Run(plan, program, options, self._lanes, self._own_reference), progress, partial
+                )
             else:
                 problem = program.build.problem if program else submission.problem or self.not_found(submission)
-                cases = scoring.all_alike(suite, Verdict.NOT_BUILT, problem)
-            if evidence:
-                runnable = program if program and not program.build.problem else None
-                cases = list(with_evidence(cases, suite, self.builder, submission, runnable))
+                result, program = _not_run(result, plan, Verdict.NOT_BUILT, problem), None
+            if options.evidence:
+                result = self._with_evidence(result, plan, submission, program)
         except (GraderError, OSError) as error:
             self.close()
-            cases = scoring.all_alike(suite, Verdict.GRADER_ERROR, str(error))
-        if len(notes) > _MOST_NOTES:
-            notes[_MOST_NOTES:] = [f"There are {len(notes) - _MOST_NOTES} more notes like these."]
-        return replace(blank, cases=tuple(cases), notes=tuple(notes))
+            result = _not_run(result, plan, Verdict.GRADER_ERROR, str(error))
+        return _with_few_notes(result)
 
-    def _blank(self, suite: Suite) -> Result:
-        level = str(self.builder.isolation.level or "none")
-        return Result(self.assignment.id, self.assignment.title, "", None, level, (), unseen=suite.unseen)
+    def withheld(self, plan: Plan, reason: str) -> Result:
+        """The result of a submission that the grader failed on."""
+        return _not_run(self._blank(plan), plan, Verdict.GRADER_ERROR, reason)
 
-    def withheld(self, suite: Suite, reason: str) -> Result:
-        return replace(self._blank(suite), cases=tuple(scoring.all_alike(suite, Verdict.GRADER_ERROR, reason)))
+    def not_reached(self, plan: Plan) -> Result:
+        """The result of a submission of which no case has been run yet."""
+        return replace(self._blank(plan), cases=tuple(scoring.entries(plan, {})))
 
     def not_found(self, submission: Submission) -> str:
+        """Why no entry was located."""
         lacks = f"The submission has no {' or '.join(entry.file for entry in self.assignment.entries)}."
-        if names := list(submission.files):
-            return f"{lacks} It holds: {', '.join(names[:12])}{', …' * (len(names) > 12)}."
+        names = list(submission.files)
+        if len(names) > _MOST_LISTED:
+            names[_MOST_LISTED:] = ["…"]
+        if names:
+            return f"{lacks} It holds: {', '.join(names)}."
         return " ".join([lacks, *(submission.notes[:3] or ["It holds no source files; compiled ones do not count."])])
 
-    def _run(self, suite: Suite, program: Program, findings: dict[str, Finding], progress: Progress) -> None:
-        cancelled = program.runner.sandbox.cancelled
-        total, done = len(suite.cases), count(1)
+    def _blank(self, plan: Plan) -> Result:
+        level = str(self.builder.isolation.level or "none")
+        return Result(self.assignment.id, self.assignment.title, "", None, level, (), unseen=plan.unseen)
 
-        def run(group: Group, planned: Planned, lane: int) -> Finding:
-            try:
-                finding = program.attempt(planned.case, lane, group.hidden)
-                return diagnosed(finding, planned.case, program, lane, group.hidden) if suite.explains else finding
-            except (GraderError, OSError) as error:
-                if cancelled.is_set() or isinstance(error, CodeTimeout):
-                    raise
-                return Finding(Judgement(Verdict.GRADER_ERROR, Feedback(str(error), "the sandbox failed")))
+    def _run(self, result: Result, run: Run, progress: Progress | None, partial: Partial | None) -> Result:
+        done = count(1)
 
-        # Every public case is over before a hidden one starts, so nothing that a hidden case learns can reach one.
-        for hidden in (False, True):
-            groups = [(group, cases) for group, cases in suite.groups if group.hidden is hidden]
-            run_groups(groups, run, findings, self._lanes, cancelled, lambda: progress(next(done), total))
-            if suite.explains and not self.assignment.frozen:
-                self._shrink([planned for _, cases in groups for planned in cases], findings, program, hidden)
+        def so_far() -> Result:
+            return replace(result, cases=tuple(scoring.entries(run.plan, run.findings)))
 
-    def _shrink(self, cases: list[Planned], findings: dict[str, Finding], program: Program, hidden: bool) -> None:
-        """The first generated case for each of the first few causes."""
-        firsts: dict[str, Planned] = {}
-        for planned in cases:
-            if is_worth_shrinking(planned, findings[planned.key]):
-                firsts.setdefault(findings[planned.key].judgement.feedback.cause, planned)
-        for planned in list(firsts.values())[:_MOST_SHRUNK]:
-            findings[planned.key] = shrunk(
-                planned, findings[planned.key], program, self._second_opinion, self.builder.code, hidden
-            )
+        def tick() -> None:
+            if progress:
+                progress(next(done), len(run.plan.cases))
+            if partial:
+                partial(so_far)
 
-    def _second_opinion(self) -> Program:
+        run.run(tick)
+        return replace(so_far(), notes=(*result.notes, *scoring.notes(run.plan, run.findings)))
+
+    def _with_evidence(self, result: Result, plan: Plan, submission: Submission, program: Program | None) -> Result:
+        """A group's evidence goes to its first entry."""
+        groups = {(group.name, group.hidden): group for group, _ in plan.groups}
+        cases = []
+        for case in result.cases:
+            if group := groups.pop((case.group, case.hidden), None):
+                case = case.with_evidence(driver_of(group).evidence(group, submission, program, self.builder.checks))
+            cases.append(case)
+        return replace(result, cases=tuple(cases))
+
+    def _own_reference(self) -> Program:
+        """The reference, in a sandbox of its own."""
         if not self._reference:
-            builder = Builder(
-                self.assignment, self.builder.level(), self.builder.isolation.private, self.builder.isolation.user
-            )
+            isolation = self.builder.isolation
+            builder = Builder(self.assignment, self.builder.level(), isolation.private, isolation.user)
             try:
                 self._reference = answers.build_reference(builder, Where(str(self.assignment.folder)))
             except BaseException:
                 builder.close()
                 raise
         return self._reference
+
+
+def _not_run(result: Result, plan: Plan, verdict: Verdict, reason: str) -> Result:
+    return replace(result, cases=tuple(scoring.entries(plan, {}, scoring.not_run(verdict, reason))))
+
+
+def _with_few_notes(result: Result) -> Result:
+    if len(result.notes) <= _MOST_NOTES:
+        return result
+    rest = f"There are {len(result.notes) - _MOST_NOTES} more notes like these."
+    return replace(result, notes=(*result.notes[:_MOST_NOTES], rest))

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatch
 
 from grader.engine.building import Builder
-from grader.judge.rules import missing_files
-from grader.model.submission import Submission
+from grader.model.submission import Submission, missing_files
 
 
 def faults(builder: Builder, name: str, archive: Submission, working: Submission | None = None) -> Iterator[str]:

@@ -3,19 +3,13 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import Any, TypeVar
 
-from grader.engine.suite import Planned
-from grader.model.assignment import Group
+from grader.drivers.driver import Case, Finding
 from grader.model.errors import GraderError
 from grader.model.result import Feedback, Judgement, Verdict
 
 T = TypeVar("T")
-
-
-class Finding(NamedTuple):
-    judgement: Judgement
-    cpu_seconds: float = 0.0
 
 
 def cores() -> int:
@@ -24,7 +18,8 @@ def cores() -> int:
 
 def side_by_side(jobs: Sequence[T], work: Callable[[T, int], None], lanes: int, cancelled: threading.Event) -> None:
     """Start the jobs in order, each with the number of a lane that is free."""
-    pending, taking = iter(jobs), threading.Lock()
+    pending = iter(jobs)
+    taking = threading.Lock()
     errors: list[BaseException] = []
 
     def drive(lane: int) -> None:
@@ -58,33 +53,32 @@ def side_by_side(jobs: Sequence[T], work: Callable[[T, int], None], lanes: int, 
         raise errors[0] if errors else GraderError("Grading was interrupted.")
 
 
-def run_groups(
-    groups: Sequence[tuple[Group, Sequence[Planned]]],
-    run: Callable[[Group, Planned, int], Finding],
+def run_cases(
+    cases: Sequence[Case[Any]],
+    run: Callable[[Case[Any], int], Finding],
     findings: dict[str, Finding],
     lanes: int,
     cancelled: threading.Event,
     tick: Callable[[], None],
 ) -> None:
-    """Adds a finding for each case, by its key."""
-    timed_out: list[list[int]] = [[] for _ in groups]
+    """Adds a finding for each case, by its key. After too many time-outs, the rest of a group is skipped."""
+    timed_out: dict[int, list[int]] = {case.group.number: [] for case in cases}  # positions in `cases`
 
-    def given_up(number: int, index: int) -> bool:
-        return sum(earlier < index for earlier in timed_out[number]) >= groups[number][0].limits.timeouts
+    def is_given_up(position: int) -> bool:
+        group = cases[position].group
+        return sum(earlier < position for earlier in timed_out[group.number]) >= group.limits.timeouts
 
-    def work(job: tuple[int, int], lane: int) -> None:
-        number, index = job
-        group, cases = groups[number]
-        if not given_up(number, index):
-            findings[cases[index].key] = finding = run(group, cases[index], lane)
-            if finding.judgement.verdict is Verdict.TIME_LIMIT:
-                timed_out[number].append(index)
+    def work(position: int, lane: int) -> None:
+        case = cases[position]
+        if not is_given_up(position):
+            finding = run(case, lane)
+            findings[case.key] = finding
+            if finding.judgement.verdict is Verdict.TIME_LIMIT and not finding.allowed_by:
+                timed_out[case.group.number].append(position)
         tick()
 
-    side_by_side(
-        [(n, index) for n, (_, cases) in enumerate(groups) for index in range(len(cases))], work, lanes, cancelled
-    )
-    for number, (group, cases) in enumerate(groups):
-        reason = f"Not run: {group.limits.timeouts} earlier cases of this group ran out of time."
-        skipped = Finding(Judgement(Verdict.SKIPPED, Feedback(reason, "skipped after time-outs")))
-        findings |= {planned.key: skipped for index, planned in enumerate(cases) if given_up(number, index)}
+    side_by_side(range(len(cases)), work, lanes, cancelled)
+    for position, case in enumerate(cases):
+        if is_given_up(position):  # Also if it ran, before the time-outs above it were known.
+            reason = f"Not run: {case.group.limits.timeouts} earlier cases of this group ran out of time."
+            findings[case.key] = Finding(Judgement(Verdict.SKIPPED, Feedback(reason, "skipped after time-outs")))

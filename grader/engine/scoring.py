@@ -1,87 +1,117 @@
-"""Findings and rules → the entries of a result, with their points."""
+"""The last stage: findings → the entries of a result, with their points."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from itertools import combinations
+from typing import Any
 
-from grader.engine.building import Program
-from grader.engine.schedule import Finding
-from grader.engine.suite import Planned, Suite
-from grader.judge import judge_rule
-from grader.model.assignment import Group, RuleKind, Worth
-from grader.model.result import ZERO, CaseResult, Feedback, Judgement, Part, Verdict
+from grader.drivers.driver import Case, Finding
+from grader.engine.plan import Plan
+from grader.model.assignment import Allowance, Group, Worth
+from grader.model.result import ZERO, CaseResult, Feedback, Judgement, Part, Verdict, earned
 
-_UNREACHED = Finding(Judgement(Verdict.SKIPPED, Feedback("Not run: the time for grading ran out.", "not reached")))
-_HINTED = (Verdict.WRONG, Verdict.CRASHED, Verdict.TIME_LIMIT, Verdict.MEMORY_LIMIT)
-
-
-class _Item(NamedTuple):
-    name: str
-    finding: Finding
-    hint: str = ""
-    share: Fraction = Fraction(1)
+Findings = Mapping[str, Finding]  # by the key of each case
+NOT_REACHED = Finding(Judgement(Verdict.SKIPPED, Feedback("Not run: the time for grading ran out.", "not reached")))
+_FORFEITED = Feedback("This case passed, but its group earns points only if every case does.")
 
 
-def entries(suite: Suite, program: Program, findings: Mapping[str, Finding]) -> list[CaseResult]:
-    cases = []
-    for group, planned in suite.groups:
-        if group.rule and group.worth is not Worth.NOTE:
-            cases += _score(group, [_Item(group.name, Finding(_rule(group, program)), group.hint)])
-        else:
-            cases += _score(group, [_item(each, findings.get(each.key, _UNREACHED)) for each in planned])
-    return cases
+def not_run(verdict: Verdict, reason: str) -> Finding:
+    return Finding(Judgement(verdict, Feedback(reason, verdict.words)))
 
 
-def all_alike(suite: Suite, verdict: Verdict, reason: str) -> list[CaseResult]:
-    """The entries of a submission that was not run."""
-    finding = Finding(Judgement(verdict, Feedback(reason, verdict.words)))
-    return [
-        case
-        for group, planned in suite.groups
-        if group.worth is not Worth.NOTE
-        for case in _score(group, [_item(each, finding) for each in planned] or [_Item(group.name, finding)])
-    ]
+def entries(plan: Plan, findings: Findings, otherwise: Finding = NOT_REACHED) -> list[CaseResult]:
+    """The entries with the allowances that give the best score. A case without a finding gets `otherwise`."""
+    findings = {case.key: findings.get(case.key) or case.driver.without_running(otherwise) for case in plan.cases}
+    best = _entries(plan, findings, ())
+    useful = {allowance for finding in findings.values() for each in finding.allowed_by for allowance in each}
+    candidates = [allowance for allowance in plan.assignment.allowances if allowance in useful]
+    for size in range(1, len(candidates) + 1):
+        for applied in combinations(candidates, size):
+            tried = _entries(plan, findings, applied)
+            if _automatic_points(tried) > _automatic_points(best):
+                best = tried
+    return best
 
 
-def notes(suite: Suite, program: Program) -> Iterator[str]:
-    """The rules that are broken at no cost."""
-    for group, _ in suite.groups:
-        if group.worth is Worth.NOTE and (found := _rule(group, program)).verdict is not Verdict.PASSED:
-            places = "".join(f" ({where})" for where in found.feedback.lines[:5])
-            yield f"{group.name} (no points lost): {group.hint or found.feedback.reason}{places}"
+def notes(plan: Plan, findings: Findings) -> Iterator[str]:
+    """The failures of groups that cost nothing."""
+    for case in plan.cases:
+        judgement = findings[case.key].judgement
+        if case.group.worth is Worth.NOTE and judgement.verdict is not Verdict.PASSED:
+            places = "".join(f" ({where})" for where in judgement.feedback.lines[:5])
+            yield f"{case.group.name} (no points lost): {judgement.hint or judgement.feedback.reason}{places}"
 
 
-def _rule(group: Group, program: Program) -> Judgement:
-    assert group.rule
-    rule = group.rule
-    if rule.language not in ("", program.entry.language):
-        return Judgement(Verdict.PASSED)
-    if rule.kind is RuleKind.REQUIRE and group.worth is not Worth.POINTS:
-        # What is required may stand in code with a syntax error, which has cost its cases already.
-        rule = rule._replace(names=tuple(name for name in rule.names if not program.build.may_use_unread(name)))
-    return judge_rule(rule, program.build, program.submission.files)
+def _automatic_points(results: list[CaseResult]) -> Fraction:
+    return earned([result for result in results if result.part is Part.AUTOMATIC])
 
 
-def _item(planned: Planned, finding: Finding) -> _Item:
-    hint = planned.case.steps[finding.judgement.feedback.step].hint or planned.case.hint
-    return _Item(planned.name, finding, hint, planned.share)
+def _entries(plan: Plan, findings: Findings, applied: Sequence[Allowance]) -> list[CaseResult]:
+    results = []
+    for group, cases in plan.groups:
+        if group.worth is not Worth.NOTE:
+            results += _group_entries(group, cases, [_allowing(findings[case.key], applied) for case in cases])
+    return results + [_charge(allowance, plan, findings, applied) for allowance in applied]
 
 
-def _score(group: Group, items: list[_Item]) -> list[CaseResult]:
-    part = Part.BONUS if group.worth is Worth.BONUS else Part.MANUAL if group.manual else Part.AUTOMATIC
-    if group.manual:
-        said = Feedback(group.manual)
-        return [CaseResult(group.name, group.name, group.hidden, Verdict.PENDING, ZERO, group.amount, said, part=part)]
-    forfeited = group.all_or_nothing and any(item.finding.judgement.verdict is not Verdict.PASSED for item in items)
-    cases = []
-    for name, ((verdict, said), cpu_seconds), hint, share in items:
-        worth = group.amount * share
-        earns = verdict is Verdict.PASSED and not forfeited
-        if verdict is Verdict.PASSED and forfeited:
-            said = Feedback("This case passed, but its group earns points only if every case does.")
-        points, most = worth if earns else ZERO, worth
-        if group.worth is Worth.PENALTY:
-            points, most = ZERO if earns or verdict in (Verdict.NOT_BUILT, Verdict.GRADER_ERROR) else -worth, ZERO
-        hint = hint if verdict in _HINTED else ""
-        cases.append(CaseResult(group.name, name, group.hidden, verdict, points, most, said, hint, cpu_seconds, part))
-    return cases
+def _allowed_by(finding: Finding, applied: Sequence[Allowance]) -> frozenset[Allowance]:
+    """The allowances among `applied` with which a failed case passes; none if it fails all the same."""
+    return next((each for each in finding.allowed_by if each.issubset(applied)), frozenset())
+
+
+def _allowing(finding: Finding, applied: Sequence[Allowance]) -> Finding:
+    if not finding.allowed_by:
+        return finding
+    if needed := _allowed_by(finding, applied):
+        feedback = Feedback(f"It passes, but for a mistake that is charged once: {_names(needed)}.")
+        return finding._replace(judgement=Judgement(Verdict.PASSED, feedback))
+    advice = f"It would pass, but for this mistake: {_names(finding.allowed_by[0])}."
+    feedback = finding.judgement.feedback._replace(advice=advice)
+    return finding._replace(judgement=finding.judgement._replace(feedback=feedback, hint=""))
+
+
+def _names(allowances: frozenset[Allowance]) -> str:
+    return "; ".join(allowance.name.rstrip(".") for allowance in sorted(allowances))
+
+
+def _charge(allowance: Allowance, plan: Plan, findings: Findings, applied: Sequence[Allowance]) -> CaseResult:
+    """The entry for an allowance. Students see it, so its example is a public case."""
+    helped = [case for case in plan.cases if allowance in _allowed_by(findings[case.key], applied)]
+    examples = [findings[case.key].judgement.feedback for case in helped if not case.group.hidden]
+    example = min(examples, key=lambda feedback: len(feedback.call), default=Feedback())
+    advice = "The grader worked round this mistake in each case that has it, and takes points off for it once."
+    feedback = example._replace(mistake=allowance.name, subject="", advice=advice)
+    return CaseResult(allowance.name, allowance.name, False, Verdict.WRONG, -allowance.cost, ZERO, feedback)
+
+
+def _group_entries(group: Group, cases: list[Case[Any]], findings: list[Finding]) -> list[CaseResult]:
+    is_forfeited = group.all_or_nothing and any(each.judgement.verdict is not Verdict.PASSED for each in findings)
+    part = _part(group)
+    results = []
+    for case, finding in zip(cases, findings, strict=True):
+        verdict, feedback, hint, credit = finding.judgement
+        if verdict is Verdict.PASSED:
+            credit = Fraction(1)
+            feedback = _FORFEITED if is_forfeited else feedback
+        score, most = _points(group, group.amount * case.share, verdict, ZERO if is_forfeited else credit)
+        results.append(
+            CaseResult(
+                group.name, case.name, group.hidden, verdict, score, most, feedback, hint, finding.cpu_seconds, part
+            )
+        )
+    return results
+
+
+def _points(group: Group, worth: Fraction, verdict: Verdict, credit: Fraction) -> tuple[Fraction, Fraction]:
+    """A case's score and its maximum."""
+    if group.worth is not Worth.PENALTY:
+        return worth * credit, worth
+    if verdict in (Verdict.NOT_BUILT, Verdict.GRADER_ERROR):
+        return ZERO, ZERO
+    return worth * (credit - 1), ZERO
+
+
+def _part(group: Group) -> Part:
+    if group.worth is Worth.BONUS:
+        return Part.BONUS
+    return Part.MANUAL if group.manual else Part.AUTOMATIC

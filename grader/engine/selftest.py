@@ -1,12 +1,14 @@
 """Trying this machine for real: which level starts, and whether each language can be graded at it."""
 
+import json
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
 from grader import assignment as assignments
 from grader.engine.grading import Grader
-from grader.engine.suite import expand
+from grader.engine.plan import make_plan
+from grader.languages.language import Sample
 from grader.model.result import Verdict
 from grader.model.submission import Submission
 from grader.sandbox import Isolation, Level, Needs, Sandbox
@@ -14,7 +16,7 @@ from grader.sandbox import Isolation, Level, Needs, Sandbox
 _ASSIGNMENT = """
 format: 1
 title: Self-test
-entry: {python: main.py, java: Main}
+entry: ENTRY
 api: |
   twice(n: int) -> int
   sees(path: str) -> bool
@@ -28,43 +30,6 @@ _CASES = """
     - {name: a long loop is stopped, call: twice, args: {n: 100000}, returns: 200000, limits: {time: 300ms}}
     - {name: the answers cannot be read, call: sees, args: {path: 'CASES'}, returns: false}
 """
-SAMPLES = {
-    "python": {
-        "main.py": """
-import time
-
-def twice(n):
-    end = time.monotonic() + n / 10000
-    while time.monotonic() < end:
-        pass
-    return 2 * n
-
-def sees(path):
-    try:
-        return bool(open(path).read())
-    except OSError:
-        return False
-"""
-    },
-    "java": {
-        "Main.java": """
-class Main {
-    static int twice(int n) {
-        for (long end = System.currentTimeMillis() + n / 10; System.currentTimeMillis() < end; ) {}
-        return 2 * n;
-    }
-
-    static boolean sees(String path) {
-        try (java.io.InputStream file = new java.io.FileInputStream(path)) {
-            return file.read() > 0;
-        } catch (java.io.IOException refused) {
-            return false;
-        }
-    }
-}
-"""
-    },
-}
 
 
 class Trial(NamedTuple):
@@ -78,17 +43,21 @@ def strongest_level() -> tuple[str, dict[str, str]]:
         return sandbox.level(), {str(level): why for level, why in sandbox.refusals.items()}
 
 
-def try_language(language: str, level: str) -> Trial:
+def try_language(language: str, sample: Sample, level: str) -> Trial:
+    """`sample` has `twice(n)`, which first computes for n / 10 ms, and `sees(path)`, which tries to read a file."""
     with tempfile.TemporaryDirectory() as course:
         folder = Path(course, "testcases", "self-test")
         folder.mkdir(parents=True)
         cases = folder / "public.yaml"
-        (folder / "assignment.yaml").write_text(_ASSIGNMENT)
+        (folder / "assignment.yaml").write_text(_ASSIGNMENT.replace("ENTRY", json.dumps({language: sample.entry})))
         cases.write_text(_CASES.replace("CASES", str(cases).replace("'", "''")), encoding="utf-8")
-        sample = Submission("sample", {name: text.encode() for name, text in SAMPLES[language].items()})
-        with Grader(assignments.load(folder), level) as grader:
-            result = grader.grade(sample, expand(grader.assignment))
-    expected = [Verdict.PASSED, Verdict.WRONG, Verdict.TIME_LIMIT, *[Verdict.PASSED] * (level != Level.BASIC)]
+        assignment = assignments.load(folder)
+        submission = Submission("sample", {assignment.entries[0].file: sample.source.encode()})
+        with Grader(assignment, level) as grader:
+            result = grader.grade(submission, make_plan(assignment))
+    expected = [Verdict.PASSED, Verdict.WRONG, Verdict.TIME_LIMIT]
+    if level != Level.BASIC:
+        expected.append(Verdict.PASSED)
     checked = list(zip(result.cases, expected, strict=False))
     for case, verdict in checked:
         if case.verdict is not verdict:

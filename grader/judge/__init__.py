@@ -1,6 +1,4 @@
-"""Observation → verdict and message. Nothing here starts a process, opens a file or reads a clock."""
+"""Comparing what code did with what is expected, and saying what went wrong.
 
-from grader.judge.cases import Checker, Judge
-from grader.judge.rules import judge_rule
-
-__all__ = ["Checker", "Judge", "judge_rule"]
+Nothing here starts a process, opens a file or reads a clock.
+"""

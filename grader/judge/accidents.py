@@ -1,12 +1,17 @@
-"""What to say when a step gave no answer: an exception, an exit, or a limit."""
+"""What to say when an action gave no answer: an exception, an exit, or a limit."""
 
 import re
+from dataclasses import dataclass
 
-from grader.model.assignment import Limits, Step
-from grader.model.errors import Where, suggest
-from grader.model.observation import Frame, Outcome, Raised, Stop
+from grader.judge.exceptions import could_not_be_called
+from grader.model.actions import Action, Call, Get, Load
+from grader.model.api import bare_name
+from grader.model.assignment import Limits
+from grader.model.errors import nearest
+from grader.model.observation import Frame, Observation, Outcome, Raised, Stop
 from grader.model.result import Feedback, Judgement, Verdict
 from grader.model.submission import Build
+from grader.model.terms import Terms
 from grader.model.text import clip, size
 
 _SIGNALS = {
@@ -17,14 +22,7 @@ _SIGNALS = {
     "SIGSYS": "it made a system call that is not allowed here",
     "SIGILL": "it ran an impossible instruction",
 }
-_ADVICE = (
-    (r"RecursionError|StackOverflowError", "The recursion never reaches a base case, or goes round in a circle."),
-    (r"EOFError: EOF when", "It asked for more input than there was. A function gets its data from its arguments."),
-    (
-        r"NameError: name '(xrange|raw_input|unicode|long|basestring)'|no attribute '(has_key|iteritems|itervalues)'",
-        "That is Python 2, and the course uses Python 3.",
-    ),
-)
+# How programs report what the sandbox refuses, and what that means.
 _REFUSALS = (
     (
         r"Network is down|gaierror|name resolution|Name or service|UnknownHost|SocketException",
@@ -43,9 +41,13 @@ _REFUSALS = (
 
 
 def quote(frame: Frame, build: Build) -> str:
-    inside = f", in {frame.function}" if frame.function and not frame.function.startswith("<") else ""
-    line = build.source_line(frame.where)
-    return f"{frame.where.file} line {frame.where.line}{inside}" + (f":    {clip(line, 140)}" if line else "")
+    """The place of `frame`, with the student's line."""
+    text = f"{frame.where.file} line {frame.where.line}"
+    if frame.function and not frame.function.startswith("<"):
+        text += f", in {frame.function}"
+    if line := build.source_line(frame.where):
+        text += f":    {clip(line, 140)}"
+    return text
 
 
 def exception_text(raised: Raised) -> str:
@@ -53,90 +55,138 @@ def exception_text(raised: Raised) -> str:
     return f"{raised.names[0]}: {clip(text, 500)}" if text else raised.names[0]
 
 
-def accident(step: Step, outcome: Outcome, limits: Limits, build: Build, confined: bool) -> Judgement:
-    frames = outcome.raised.frames if outcome.raised else ()
-    verdict, cause, reason = _stopped(step, outcome, limits, build) if outcome.stop else _raised(step, outcome, build)
-    return Judgement(
-        verdict,
-        Feedback(
-            reason=reason,
-            cause=cause,
-            trace=tuple(quote(frame, build) for frame in frames),
+@dataclass(frozen=True)
+class Accidents:
+    """Explains the accidents of one submission, in the terms of its language."""
+
+    build: Build
+    terms: Terms
+    confined: bool
+
+    def judge(self, action: Action | Load, outcome: Outcome, limits: Limits, must_raise: str = "") -> Judgement:
+        """The verdict on an outcome that has a stop, an unexpected exception or an unexpected exit status."""
+        if outcome.stop:
+            verdict, feedback = self._stopped(action, outcome, limits)
+        else:
+            verdict = Verdict.CRASHED
+            feedback = _crash(outcome, must_raise)._replace(advice=self._advice(action, outcome))
+        frames = outcome.raised.frames if outcome.raised else ()
+        feedback = feedback._replace(
+            call=action.describe(),
+            subject=action.title,
+            trace=tuple(quote(frame, self.build) for frame in frames),
             lines=tuple(frame.where for frame in frames[-1:]),
-            advice=_advice(step, outcome, build, confined) if not outcome.stop else "",
-        ),
-    )
+        )
+        return Judgement(verdict, feedback)
+
+    def judge_early(self, observation: Observation, limits: Limits) -> Judgement:
+        """The verdict on code that failed while it loaded, or in `setup`."""
+        action = observation.failed_early
+        assert action
+        judgement = self.judge(action, observation.outcomes[0], limits)
+        call = f"{action.describe()}, before the first call"
+        return judgement._replace(feedback=judgement.feedback._replace(call=call))
+
+    def with_definition(self, action: Action, feedback: Feedback) -> Feedback:
+        """Feedback that quotes no line of the student's gets the one that defines the function."""
+        function = self.build.definition(action.title)
+        if not function or feedback.trace:
+            return feedback
+        return feedback._replace(trace=(quote(Frame(function.where, ""), self.build),), lines=(function.where,))
+
+    def _advice(self, action: Action | Load, outcome: Outcome) -> str:
+        text = exception_text(outcome.raised) if outcome.raised else outcome.stderr
+        undefined = re.match(r"NameError: name '(\w+)'", text)
+        if undefined and undefined[1] in self.build.left_out:
+            return self._left_out(undefined[1])
+        if outcome.raised and could_not_be_called(outcome.raised) and isinstance(action, Call):
+            return f"It must take the arguments of {action.signature}."
+        known = self.terms.advice + _REFUSALS if self.confined else self.terms.advice
+        for pattern, advice in known:
+            if re.search(pattern, text):
+                return advice
+        return ""
+
+    def _stopped(self, action: Action | Load, outcome: Outcome, limits: Limits) -> tuple[Verdict, Feedback]:
+        match outcome.stop:
+            case Stop.TIME:
+                reason = f"It was still running after {limits.time:g} s. "
+                reason += "Look for a loop that never ends, or for slow work."
+                return Verdict.TIME_LIMIT, Feedback(reason, "takes too long")
+            case Stop.WALL:
+                reason = f"It was still waiting after {limits.wall:g} s. Look for a sleep, or a wait that never ends."
+                return Verdict.TIME_LIMIT, Feedback(reason, "waits too long")
+            case Stop.MEMORY:
+                reason = f"It needed more than {size(limits.memory)} of memory. "
+                reason += "Look for a collection that keeps growing."
+                return Verdict.MEMORY_LIMIT, Feedback(reason, "uses too much memory")
+            case Stop.OUTPUT:
+                reason = f"It printed more than {size(limits.output)}. Look for a print in a loop or a recursion."
+                return Verdict.OUTPUT_LIMIT, Feedback(reason, "prints too much")
+            case Stop.DISK:
+                reason = f"It wrote more than {size(limits.disk)} to files."
+                return Verdict.OUTPUT_LIMIT, Feedback(reason, "writes too much")
+            case Stop.PROCESSES:
+                reason = f"It started more than {limits.processes} processes or threads."
+                return Verdict.CRASHED, Feedback(reason, "starts too many processes")
+            case Stop.TOO_LARGE:
+                reason = "The result is far too large to be the right one."
+                return Verdict.WRONG, Feedback(reason, "gives a huge result")
+            case Stop.EXITED:
+                reason = f"It ended the whole program instead of returning.{_last_words(outcome)}"
+                return Verdict.CRASHED, Feedback(reason, "exits")
+            case Stop.DIED:
+                how = _SIGNALS.get(outcome.detail, "it was killed")
+                reason = f"The process crashed: {how}.{_last_words(outcome)}"
+                return Verdict.CRASHED, Feedback(reason, f"crashes ({how})")
+            case Stop.UNREADABLE if outcome.raised:
+                reason = f"Reading an attribute of its object raised {exception_text(outcome.raised)}"
+                return Verdict.CRASHED, Feedback(reason, f"raises {outcome.raised.names[0]}")
+            case Stop.MISSING:
+                return Verdict.CRASHED, Feedback(self._missing(action, outcome), "is missing")
+        return Verdict.CRASHED, Feedback("It wrote to a file descriptor that is not its own.", "disturbs the grader")
+
+    def _left_out(self, name: str) -> str:
+        return f"`{name}` was left out: {self.build.left_out[name]}."
+
+    def _missing(self, action: Action | Load, outcome: Outcome) -> str:
+        name = bare_name(action.title)
+        if name in self.build.left_out:
+            return self._left_out(name)
+        if isinstance(action, Call) and (owner := self._class_around(action)):
+            return f"`{name}` is defined inside the class `{owner}`. {self.terms.inside_class}"
+        if outcome.detail or not isinstance(action, Call | Get):
+            return outcome.detail
+        declared = action.signature if isinstance(action, Call) else action.attribute
+        text = f"`{action.title}` is not defined. Define {declared}."
+        if near := nearest(name, [function.name for function in self.build.functions if function.name != name]):
+            text += f" You have `{near}`: check the spelling."
+        return text
+
+    def _class_around(self, call: Call) -> str:
+        """The class in which the student defined what `api` declares as a plain function, if any."""
+        signature = call.signature
+        if signature.constructs or signature.module or "." in signature.name:
+            return ""
+        function = self.build.definition(signature.name)
+        return function.owner if function and function.owner != self.build.entry_class else ""
 
 
-def _raised(step: Step, outcome: Outcome, build: Build) -> tuple[Verdict, str, str]:
+def _crash(outcome: Outcome, must_raise: str) -> Feedback:
     if outcome.raised:
-        instead = f", but it must raise {step.raises}" if step.raises else ""
-        reason = f"It raised {exception_text(outcome.raised)}{instead}"
-        return Verdict.CRASHED, f"raises {outcome.raised.names[0]}", reason
-    said = f" It said: {clip(outcome.stderr.strip(), 500)}" if outcome.stderr.strip() else ""
-    return Verdict.CRASHED, "ends with an error", f"It ended with exit status {outcome.exit_code}.{said}"
-
-
-def _advice(step: Step, outcome: Outcome, build: Build, confined: bool) -> str:
-    text = exception_text(outcome.raised) if outcome.raised else outcome.stderr
-    if (undefined := re.match(r"NameError: name '(\w+)'", text)) and undefined[1] in build.left_out:
-        return f"`{undefined[1]}` was left out: {build.left_out[undefined[1]]}."
-    if outcome.raised and not outcome.raised.frames and outcome.raised.names[0] == "TypeError" and step.signature:
-        return f"It must take the arguments of {step.signature}."
-    return next((advice for pattern, advice in _ADVICE + _REFUSALS * confined if re.search(pattern, text)), "")
-
-
-def _stopped(step: Step, outcome: Outcome, limits: Limits, build: Build) -> tuple[Verdict, str, str]:
-    match outcome.stop:
-        case Stop.TIME:
-            reason = f"It was still running after {limits.time:g} s. Look for a loop that never ends, or for slow work."
-            return Verdict.TIME_LIMIT, "takes too long", reason
-        case Stop.WALL:
-            reason = f"It was still waiting after {limits.wall:g} s. Look for a sleep, or a wait that never ends."
-            return Verdict.TIME_LIMIT, "waits too long", reason
-        case Stop.MEMORY:
-            reason = f"It needed more than {size(limits.memory)} of memory. Look for a collection that keeps growing."
-            return Verdict.MEMORY_LIMIT, "uses too much memory", reason
-        case Stop.OUTPUT:
-            reason = f"It printed more than {size(limits.output)}. Look for a print in a loop or a recursion."
-            return Verdict.OUTPUT_LIMIT, "prints too much", reason
-        case Stop.DISK:
-            return Verdict.OUTPUT_LIMIT, "writes too much", f"It wrote more than {size(limits.disk)} to files."
-        case Stop.PROCESSES:
-            reason = f"It started more than {limits.processes} processes or threads."
-            return Verdict.CRASHED, "starts too many processes", reason
-        case Stop.TOO_LARGE:
-            return Verdict.WRONG, "gives a huge result", "The result is far too large to be the right one."
-        case Stop.EXITED:
-            return Verdict.CRASHED, "exits", f"It ended the whole program instead of returning.{_last_words(outcome)}"
-        case Stop.DIED:
-            how = _SIGNALS.get(outcome.detail, "it was killed")
-            return Verdict.CRASHED, f"crashes ({how})", f"The process crashed: {how}.{_last_words(outcome)}"
-        case Stop.MISSING:
-            return Verdict.CRASHED, "is missing", _missing(step, outcome, build)
-    return Verdict.CRASHED, "disturbs the grader", "It wrote to a file descriptor that is not its own."
+        reason = f"It raised {exception_text(outcome.raised)}"
+        if must_raise:
+            reason += f", but it must raise {must_raise}"
+        return Feedback(reason, f"raises {outcome.raised.names[0]}")
+    reason = f"It ended with exit status {outcome.exit_code}."
+    if complaint := outcome.stderr.strip():
+        reason += f" It said: {clip(complaint, 500)}"
+    return Feedback(reason, "ends with an error")
 
 
 def _last_words(outcome: Outcome) -> str:
     """They often say why, as when a file was not found."""
-    lines = (
-        outcome.stderr.strip().split("\n")[:1] if outcome.stderr.strip() else outcome.stdout.strip().split("\n")[-1:]
-    )
-    return f" Before that it printed: {clip(lines[0], 300)}" if lines[0] else ""
-
-
-def _missing(step: Step, outcome: Outcome, build: Build) -> str:
-    name = step.title.rpartition(".")[2]
-    if name in build.left_out:
-        return f"`{name}` was left out: {build.left_out[name]}."
-    if outcome.detail:
-        return outcome.detail
-    near = suggest(name, [function.name for function in build.functions if function.name != name])
-    spelling = f" You have {near[13:-1]}: check the spelling." if near.startswith("Did") else ""
-    return f"`{step.title}` is not defined. Define {step.signature}.{spelling}"
-
-
-def definition(name: str, build: Build) -> Where | None:
-    """Where the student defined a function of `api`: the last time, in the first file that does."""
-    places = [function.where for function in build.functions if function.name == name.rpartition(".")[2]]
-    return [where for where in places if where.file == places[0].file][-1] if places else None
+    first_complaint = outcome.stderr.strip().partition("\n")[0]
+    last_line = outcome.stdout.strip().rpartition("\n")[2]
+    line = first_complaint or last_line
+    return f" Before that it printed: {clip(line, 300)}" if line else ""

@@ -1,148 +1,230 @@
-"""Where a value or a text first differs from the expected one, in a beginner's words."""
+"""Where a value first differs from the expected one, in a beginner's words."""
 
 import math
-from collections.abc import Collection
-from itertools import zip_longest
+from collections import deque
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
+from grader.judge.texts import Difference, near_miss
+from grader.model.api import NO_API, Api
 from grader.model.assignment import Tolerance
-from grader.model.text import count, unix_lines
-from grader.model.values import ANY, Foreign, Kind, ValueType, misfit, ordered, show, type_name
+from grader.model.objects import Foreign, Object, attributes_of, class_of
+from grader.model.text import count
+from grader.model.values import ANY, Kind, ValueType, misfit, ordered, show, type_name
+
+_MOST_PAIRED = 500  # members of a set that are tried against each other
 
 
-class Difference(NamedTuple):
-    reason: str
-    cause: str
-
-
-def wrong_type(value: object, declared: ValueType) -> Difference | None:
-    if not (found := misfit(value, declared)):
-        return None
-    subject = f"result{found.path}" if found.path else "The result"
-    what = type_name(found.found)
-    if found.wanted.kind is Kind.TUPLE and isinstance(found.found, tuple):
-        what = f"a tuple of {count(len(found.found), 'item')}"
-    wanted = "plain data" if found.wanted.kind is Kind.ANY else f"of type {found.wanted}"
-    value_shown = "" if found.found is None or isinstance(found.found, Foreign) else f" ({show(found.found, 60)})"
-    return Difference(f"{subject} is {what}{value_shown}, but it must be {wanted}.", f"gives {what} for {found.wanted}")
-
-
-def difference(expected: Any, got: Any, declared: ValueType, tolerance: Tolerance, path: str = "") -> Difference | None:
-    if declared.kind is Kind.OPTIONAL:
-        declared = declared.items[0]
-    subject = f"result{path}" if path else "The result"
-    if type(got) is int and type(expected) in (int, float) and declared.kind is Kind.FLOAT:
-        got = float(got) if got.bit_length() < 1000 else math.inf
-    if type(expected) is int and type(got) is float and declared.kind is Kind.FLOAT:
-        expected = float(expected)
-    if type_name(expected) != type_name(got) or isinstance(got, Foreign):
-        cause = f"gives {type_name(got)} for {type_name(expected)}"
-        return Difference(f"{subject} is {type_name(got)}, but it must be {type_name(expected)}.", cause)
-    if isinstance(expected, dict):
-        if found := _membership(expected, got, subject, "key", declared, tolerance):
-            return found
-        inner = declared.items[1] if declared.items else ANY
-        parts = [(expected[key], got[key], inner, f"{path}[{show(key, 40)}]") for key in expected]
-    elif isinstance(expected, set | frozenset):
-        return _membership(expected, got, subject, "member", declared, tolerance)
-    elif isinstance(expected, list | tuple):
-        if len(expected) != len(got):
-            cause = "too few items" if len(got) < len(expected) else "too many items"
-            return Difference(f"{subject} has {count(len(got), 'item')}, but it must have {len(expected):,}.", cause)
-        pairs = enumerate(zip(expected, got, strict=True))
-        parts = [
-            (one, other, declared.item(at) if declared.items else ANY, f"{path}[{at}]") for at, (one, other) in pairs
-        ]
-    elif _same_scalar(expected, got, tolerance):
-        return None
-    else:
-        return _scalar_difference(expected, got, subject if path else "")
-    for one, other, inner, inner_path in parts:
-        if found := difference(one, other, inner, tolerance, inner_path):
-            if isinstance(expected, list | tuple) and repr(expected[::-1]) == repr(got):
-                return Difference(f"{subject} has the right items in reverse order.", "the order is reversed")
-            return found
+def wrong_type(value: object, declared: ValueType, api: Api = NO_API, name: str = "result") -> Difference | None:
+    """The first part of `value`, or of an object in it, that is not of its declared type."""
+    for part, part_type, path in _with_attributes(value, declared, api):
+        if not (found := misfit(part, part_type)):
+            continue
+        what = type_name(found.found)
+        if found.wanted.kind is Kind.TUPLE and isinstance(found.found, tuple):
+            what = f"a tuple of {count(len(found.found), 'item')}"
+        shown = "" if found.found is None or isinstance(found.found, Foreign) else f" ({show(found.found, 60)})"
+        wanted = "plain data" if found.wanted.kind is Kind.ANY else f"of type {found.wanted}"
+        reason = f"{_subject(name, path + found.path)} is {what}{shown}, but it must be {wanted}."
+        return Difference(reason, f"gives {what} for {found.wanted}")
     return None
 
 
-def _same_scalar(expected: Any, got: Any, tolerance: Tolerance) -> bool:
-    if isinstance(expected, float):
-        both_nan = math.isnan(expected) and math.isnan(got)
-        return both_nan or tolerance.accepts(expected, got)
-    return bool(expected == got)
+def _with_attributes(value: object, declared: ValueType, api: Api) -> Iterator[tuple[object, ValueType, str]]:
+    """The value, then each attribute of each object that it leads to, with its type and its path."""
+    pending = deque([(value, declared, "")])
+    visited = set()
+    while pending:
+        part, part_type, path = pending.popleft()
+        yield part, part_type, path
+        for inner_path, found in _objects_in(part) if part_type.classes else ():
+            if found not in visited:
+                visited.add(found)
+                types = api.attributes_of(class_of(found))
+                for name, item in attributes_of(found).items():
+                    pending.append((item, types.get(name, ANY), _longer(path + inner_path, f".{name}")))
+
+
+def _objects_in(value: object, path: str = "") -> Iterator[tuple[str, Object]]:
+    if isinstance(value, Object):
+        yield path, value
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from _objects_in(item, f"{path}[{show(key, 40)}]")
+    elif isinstance(value, list | tuple):
+        for index, item in enumerate(value):
+            yield from _objects_in(item, f"{path}[{index}]")
+    elif isinstance(value, set | frozenset):
+        for item in ordered(value):
+            yield from _objects_in(item, f"{path} (a member)")
+
+
+def difference(
+    expected: Any, got: Any, declared: ValueType, tolerance: Tolerance, api: Api = NO_API, name: str = "result"
+) -> Difference | None:
+    """Objects are equal if their declared attributes are. `name` is what the message calls `got`."""
+    return _Comparison(tolerance, api, name, set()).run(_Pair(expected, got, declared, ""))
+
+
+class _Pair(NamedTuple):
+    expected: Any
+    got: Any
+    declared: ValueType
+    path: str
+
+
+class _Comparison:
+    """Objects wait in a queue, as a chain of them may be long, or a circle."""
+
+    def __init__(self, tolerance: Tolerance, api: Api, name: str, assumed: set[tuple[Object, Object]]) -> None:
+        self._tolerance = tolerance
+        self._api = api
+        self._name = name
+        self._assumed = assumed  # pairs that are equal unless a difference is found
+        self._pending: deque[_Pair] = deque()
+
+    def run(self, first: _Pair) -> Difference | None:
+        self._pending.append(first)
+        while self._pending:
+            if found := self._compare(*self._pending.popleft()):
+                return found
+        return None
+
+    def _compare(self, expected: Any, got: Any, declared: ValueType, path: str) -> Difference | None:
+        declared = declared.required
+        subject = _subject(self._name, path)
+        if declared.kind is Kind.FLOAT:
+            expected, got = _as_floats(expected, got)
+        if type_name(expected) != type_name(got) or isinstance(got, Foreign) or isinstance(expected, Foreign):
+            reason = f"{subject} is {type_name(got)}, but it must be {type_name(expected)}."
+            return Difference(reason, f"gives {type_name(got)} for {type_name(expected)}")
+        if isinstance(expected, Object):
+            self._queue_attributes(expected, got, path)
+            return None
+        if isinstance(expected, dict):
+            return self._dicts(expected, got, declared, path)
+        if isinstance(expected, set | frozenset):
+            return self._membership(expected, got, declared, subject)
+        if isinstance(expected, list | tuple):
+            return self._sequences(expected, got, declared, path)
+        if self._same_scalar(expected, got):
+            return None
+        return _scalar_difference(expected, got, subject if path else "")
+
+    def _queue_attributes(self, expected: Object, got: Object, path: str) -> None:
+        if (expected, got) in self._assumed:
+            return
+        self._assumed.add((expected, got))
+        types = self._api.attributes_of(class_of(expected))
+        for name, value in attributes_of(expected).items():
+            self._pending.append(_Pair(value, attributes_of(got)[name], types[name], _longer(path, f".{name}")))
+
+    def _dicts(
+        self, expected: dict[Any, Any], got: dict[Any, Any], declared: ValueType, path: str
+    ) -> Difference | None:
+        if found := self._membership(expected, got, declared, _subject(self._name, path)):
+            return found
+        item_type = declared.items[1] if declared.items else ANY
+        for key, item in expected.items():
+            if found := self._compare(item, got[key], item_type, f"{path}[{show(key, 40)}]"):
+                return found
+        return None
+
+    def _sequences(self, expected: Any, got: Any, declared: ValueType, path: str) -> Difference | None:
+        subject = _subject(self._name, path)
+        if len(expected) != len(got):
+            mistake = "too few items" if len(got) < len(expected) else "too many items"
+            return Difference(f"{subject} has {count(len(got), 'item')}, but it must have {len(expected):,}.", mistake)
+        for index, (one, other) in enumerate(zip(expected, got, strict=True)):
+            item_type = declared.item(index) if declared.items else ANY
+            if found := self._compare(one, other, item_type, f"{path}[{index}]"):
+                if not declared.classes and repr(expected[::-1]) == repr(got):
+                    return Difference(f"{subject} has the right items in reverse order.", "the order is reversed")
+                return found
+        return None
+
+    def _same_scalar(self, expected: Any, got: Any) -> bool:
+        if isinstance(expected, float):
+            both_nan = math.isnan(expected) and math.isnan(got)
+            return both_nan or self._tolerance.accepts(expected, got)
+        return bool(expected == got)
+
+    def _same(self, expected: Any, got: Any, declared: ValueType) -> bool:
+        """A comparison of its own, whose failure does not decide this one."""
+        assumed = set(self._assumed) if declared.classes else self._assumed
+        return not _Comparison(self._tolerance, self._api, self._name, assumed).run(_Pair(expected, got, declared, ""))
+
+    def _membership(
+        self, expected: Collection[Any], got: Collection[Any], declared: ValueType, subject: str
+    ) -> Difference | None:
+        """Compares the members of two sets, or the keys of two dicts."""
+        member_type = declared.items[0] if declared.items else ANY
+        twins = {member: member for member in got}  # Python takes 1 for True, so equal members are compared again.
+        missing = [one for one in ordered(expected) if one not in twins or not self._same(one, twins[one], member_type)]
+        matched = set(expected) - set(missing)
+        extra = [other for other in ordered(got) if other not in matched]
+        # Floats within the tolerance, and objects, are equal without having the same hash.
+        can_pair = member_type.classes or len(missing) == len(extra) <= _MOST_PAIRED
+        if can_pair and not isinstance(expected, dict):
+            missing, extra = self._unpaired(missing, extra, member_type)
+        return _membership_difference(expected, missing, extra, subject)
+
+    def _unpaired(self, missing: list[Any], extra: list[Any], declared: ValueType) -> tuple[list[Any], list[Any]]:
+        unpaired = []
+        extra = list(extra)
+        for one in missing:
+            for index, other in enumerate(extra[:_MOST_PAIRED]):
+                if self._same(one, other, declared):
+                    del extra[index]
+                    break
+            else:
+                unpaired.append(one)
+        return unpaired, extra
+
+
+def _as_floats(expected: Any, got: Any) -> tuple[Any, Any]:
+    """An int may stand for a float."""
+    if type(got) is int and type(expected) in (int, float):
+        got = float(got) if got.bit_length() < 1000 else math.inf
+    if type(expected) is int and type(got) is float:
+        expected = float(expected)
+    return expected, got
+
+
+def _subject(name: str, path: str) -> str:
+    return f"{name}{path}" if path or name != "result" else "The result"
+
+
+def _longer(path: str, step: str) -> str:
+    """A path with one more step. The middle of a long one is left out."""
+    path += step
+    return path if len(path) <= 90 else f"{path[:20]}…{path[-60:]}"
 
 
 def _scalar_difference(expected: object, got: object, subject: str) -> Difference:
     reason = f"{subject} is {show(got, 80)}, but it must be {show(expected, 80)}." if subject else ""
     if isinstance(expected, str) and isinstance(got, str) and (near := near_miss(expected, got)):
-        return Difference(f"{reason} The difference is only {near}.".lstrip(), f"text differs {near}")
+        reason = f"{reason} The difference is only {near}.".lstrip()
+        return Difference(reason, f"text differs {near}", is_near_miss=True)
     return Difference(reason, f"gives {got} for {expected}" if isinstance(expected, bool) else "gives a wrong value")
 
 
-def _membership(
-    expected: Collection[Any], got: Collection[Any], subject: str, noun: str, declared: ValueType, tolerance: Tolerance
-) -> Difference | None:
-    inner = declared.items[0] if declared.items else ANY
-    twins = {member: member for member in got}  # Python takes 1 for True, so equal members are compared again.
-    missing = [one for one in ordered(expected) if one not in twins or difference(one, twins[one], inner, tolerance)]
-    matched = set(expected) - set(missing)
-    extra = [other for other in ordered(got) if other not in matched]
-    if noun == "member" and 0 < len(missing) == len(extra) <= 500:  # Floats are equal within the tolerance.
-        for one in list(missing):
-            if near := [other for other in extra if not difference(one, other, inner, tolerance)]:
-                missing.remove(one)
-                extra.remove(near[0])
-    lacks = f"lacks the {noun}{'s' * (len(missing) > 1)} {show(missing, 120)[1:].removesuffix(']')}"
-    has = f"has the {noun}{'s' * (len(extra) > 1)} {show(extra, 120)[1:].removesuffix(']')}, which it must not have"
+def _membership_difference(expected: object, missing: list[Any], extra: list[Any], subject: str) -> Difference | None:
+    if not missing and not extra:
+        return None
+    noun = "key" if isinstance(expected, dict) else "member"
+    lacks = f"lacks the {_listed(noun, missing)}"
+    has = f"has the {_listed(noun, extra)}, which it must not have"
     if missing and extra:
         return Difference(f"{subject} {lacks}, and {has}.", f"has wrong {noun}s")
-    if missing and isinstance(expected, dict) and all(expected[key] in (set(), [], {}) for key in missing):
+    if extra:
+        return Difference(f"{subject} {has}.", f"has extra {noun}s")
+    if isinstance(expected, dict) and all(expected[key] in (set(), [], {}) for key in missing):
         empty = type(expected[missing[0]]).__name__
         return Difference(f"{subject} {lacks}. A key stays even if its {empty} is empty.", f"drops empty {empty}s")
-    if missing:
-        return Difference(f"{subject} {lacks}.", f"lacks {noun}s")
-    return Difference(f"{subject} {has}.", f"has extra {noun}s") if extra else None
+    return Difference(f"{subject} {lacks}.", f"lacks {noun}s")
 
 
-def near_miss(expected: str, got: str) -> str:
-    """How two texts differ, if it is in something that is easy to overlook."""
-    if expected.lstrip() == got.lstrip():
-        return "in the indentation"
-    if expected.rstrip(".") == got.rstrip("."):
-        return "a missing period at the end" if len(got) < len(expected) else "an extra period at the end"
-    if expected.casefold() == got.casefold():
-        return "in letter case"
-    if "".join(expected.split()) == "".join(got.split()):
-        return "in white space"
-    letters = ["".join(filter(str.isalnum, text)).casefold() for text in (expected, got)]
-    return "in punctuation, spacing or letter case" if letters[0] == letters[1] and letters[0].isalpha() else ""
-
-
-def lines_of(text: str) -> list[str]:
-    """Printed text, without the style of line ends, spaces at line ends, or blank lines at the very end."""
-    lines = [line.rstrip(" \t") for line in unix_lines(text).split("\n")]
-    while lines and not lines[-1]:
-        lines.pop()
-    return lines
-
-
-def text_difference(expected: str, got: str, subject: str = "the output") -> Difference | None:
-    wanted, printed = lines_of(expected), lines_of(got)
-    if wanted and not printed:
-        return Difference(f"There is nothing in {subject}.", f"{subject} is empty")
-    for number, (one, other) in enumerate(zip_longest(wanted, printed), 1):
-        if other is None:
-            return Difference(f"Line {number} of {subject} is missing: {show(one, 200)}", f"{subject} ends early")
-        if one is None:
-            return Difference(f"Line {number} of {subject} is extra: {show(other, 200)}", f"{subject} has extra lines")
-        if one != other:
-            near = near_miss(one, other)
-            same = next(
-                (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other))
-            )
-            start = max(0, same - 40) if same > 150 else 0
-            shown = ["…" * bool(start) + show(line[start:], 200) for line in (one, other)]
-            rows = f"\n  expected  {shown[0]}\n  but got   {shown[1]}"
-            how = f"differs {near}" if near.startswith("in ") else f"has {near}" if near else "differs"
-            return Difference(f"Line {number} of {subject} {how}:{rows}", f"{subject} {how}")
-    return None
+def _listed(noun: str, values: list[Any]) -> str:
+    shown = show(values, 120).removeprefix("[").removesuffix("]")
+    return f"{noun}s {shown}" if len(values) > 1 else f"{noun} {shown}"

@@ -1,8 +1,10 @@
 """Exceptions by name, across languages."""
 
 from grader.model.observation import Raised
+from grader.model.terms import Terms
 
-# One YAML file serves every language, so these names stand for each other. Java's usual one is second.
+# One YAML file serves every language, so under `raises` the names of a row stand for each other.
+# The first is the built-in exception that the grader itself would raise.
 _SAME = (
     ("ValueError", "IllegalArgumentException"),
     ("IndexError", "IndexOutOfBoundsException", "NoSuchElementException", "EmptyStackException"),
@@ -15,17 +17,33 @@ _SAME = (
 )
 
 
-def python_names(raised: Raised) -> list[str]:
-    """Its class and those that it inherits from, each followed by what Python calls it."""
-    return [each for name in raised.names for each in (name, *(row[0] for row in _SAME if name in row[1:]))]
+def builtin_names(raised: Raised) -> list[str]:
+    """Its class and those that it inherits from, each followed by the built-in exceptions that it stands for."""
+    names = []
+    for name in raised.names:
+        names.append(name)
+        names += [builtin for builtin, *others in _SAME if name in others]
+    return names
+
+
+def could_not_be_called(raised: Raised) -> bool:
+    """Whether the exception is about the call's arguments, and no line of the student's ever ran."""
+    return raised.names[0] == "TypeError" and not raised.frames
 
 
 def is_expected(raised: Raised, wanted: str) -> bool:
-    if raised.names[0] == "TypeError" and not raised.frames:  # The function could not even be called.
+    if could_not_be_called(raised):
         return False
     name = wanted.rpartition(".")[2]
-    return name in python_names(raised) or any(row[0] in raised.names for row in _SAME if name in row)
+    return name in builtin_names(raised) or any(row[0] in raised.names for row in _SAME if name in row)
 
 
-def usual_name(name: str, in_java: bool) -> str:
-    return next((row[in_java] for row in _SAME if name in row[:2]), name)
+def usual_name(name: str, terms: Terms) -> str:
+    """What the student's language calls the exception `name`."""
+    if name in terms.exceptions:
+        return name
+    for row in _SAME:
+        own = [each for each in row if each in terms.exceptions]
+        if own and name in row[:2]:
+            return own[0]
+    return name

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader.languages.runner import Located
+from grader.languages.language import Located
 
 _SET_ASIDE = re.compile(
     r"(?<![a-z])(backups?|bak|old|copy|unused|starter|template|skeleton|trash)(?![a-z])"

@@ -9,10 +9,12 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from grader.model.actions import Action, Call
+from grader.model.api import Api, Signature
 from grader.model.errors import Problem, Where
-from grader.model.observation import Outcome
-from grader.model.text import clip
-from grader.model.values import Kind, Ref, Signature, show
+from grader.model.files import course_files_below
+from grader.model.hints import NO_HINT, Hint
+from grader.model.observation import Answer
 
 BUNDLE_FOLDER = "public_cases"  # in a student bundle, what `testcases/<id>` is in a course
 CODE_TIME = 30.0  # seconds for one call of an assignment's own code
@@ -46,105 +48,24 @@ EXACT = Tolerance()
 DEFAULT_TOLERANCE = Tolerance(1e-9, 1e-9)
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
-    """One call, or (without a signature) one run of the program, and what is expected of it."""
+class Conditions(NamedTuple):
+    """What an instance starts with."""
 
-    where: Where
-    signature: Signature | None = None
-    receiver: str = ""  # the `s` of `s.push`
-    args: Mapping[str, Any] = field(default_factory=dict)  # in the signature's order
-    bind: str = ""
-    stdin: str = ""
-    argv: tuple[str, ...] = ()
-    returns: tuple[Any, ...] = ()  # the one expected value, or nothing: None is a value
-    tolerance: Tolerance = DEFAULT_TOLERANCE
-    raises: str = ""
-    stdout: str | None = None
-    exit_code: int | None = None
-    must_fail: bool = False  # with any exit status but 0
-    unchanged: tuple[str, ...] = ()
-    writes: Mapping[str, str | None] = field(default_factory=dict)  # None: for the checker to judge
-    check: str = ""
-    hint: str = ""  # replaces the case's hint when this step fails
-    oracle: bool = False  # expect what the reference gives
-    asks_reference: bool = False  # the checker wants to see what the reference gives
-    reference: Outcome | None = None
-
-    @property
-    def title(self) -> str:
-        return self.signature.name if self.signature else "the program"
-
-    @property
-    def acts_in_place(self) -> bool:
-        """Whether what the reference does to the arguments is the expected answer."""
-        return self.oracle and self.signature is not None and self.signature.returns.kind is Kind.NONE
-
-    @property
-    def watched(self) -> tuple[str, ...]:
-        """The arguments whose values after the call are needed."""
-        return tuple(
-            name
-            for name, declared in (self.signature.parameters if self.signature else ())
-            if declared.kind not in (Kind.OBJECT, Kind.INPUT)
-            and (name in self.unchanged or self.acts_in_place or isinstance(self.args[name], Ref))
-        )
-
-    def describe(self, length: int = 1200) -> str:
-        """The step as a student would type it."""
-        if self.signature is None:
-            command = "the program" + "".join(f" {show(word, length)}" for word in self.argv)
-            return f"{command} with input {show(self.stdin, length)}" if self.stdin else command
-        name = self.signature.name
-        name = f"{self.receiver}.{name.partition('.')[2]}" if self.receiver else name
-        call = f"{name}({', '.join(show(value, length) for value in self.args.values())})"
-        call += f" with input {show(self.stdin, length)}" if self.stdin else ""
-        return f"{self.bind} = {call}" if self.bind else call
+    limits: Limits
+    # For its working folder, besides the assignment's own:
+    files: Mapping[str, str] = {}
+    hidden: bool = False  # It will see hidden inputs.
 
 
 class Generate(NamedTuple):
+    """An order for a function in generators.py."""
+
     where: Where
     using: str
     cases: int
     seed: int
     options: Mapping[str, Any]
     valid: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class Case:
-    """An entry of `tests`. With `generate` it is the pattern of several cases, until the engine expands it."""
-
-    where: Where
-    name: str
-    steps: tuple[Step, ...]
-    limits: Limits
-    hint: str = ""
-    files: Mapping[str, str] = field(default_factory=dict)
-    generate: Generate | None = None
-
-    @property
-    def title(self) -> str:
-        return self.name or clip("; ".join(step.describe(60) for step in self.steps[:4]), 90)
-
-
-class RuleKind(StrEnum):
-    RECURSIVE = "recursive"
-    NOT_RECURSIVE = "not_recursive"
-    FORBID = "forbid"
-    REQUIRE = "require"
-    IMPORTS = "imports"
-    MAX_LINES = "max_lines"
-    FILES = "files"
-    HEADER = "header"
-
-
-class Rule(NamedTuple):
-    kind: RuleKind
-    names: tuple[str, ...] = ()
-    number: int = 0  # `max_lines`, or `at_most` beside `forbid`
-    except_in: tuple[str, ...] = ()
-    language: str = ""
 
 
 class Worth(StrEnum):
@@ -159,30 +80,35 @@ class Worth(StrEnum):
 @dataclass(frozen=True)
 class Group:
     where: Where
+    number: int  # its position, with the public groups first
     name: str
     hidden: bool
     worth: Worth
     amount: Fraction
     limits: Limits
-    cases: tuple[Case, ...] = ()
     all_or_nothing: bool = False
-    rule: Rule | None = None
-    manual: str = ""
-    evidence: str = ""
-    hint: str = ""
+    hint: Hint = NO_HINT
+    driver: object = None  # what the group holds; only `grader.drivers` knows its types
+    manual: bool = False  # A person marks it.
 
 
 class Entry(NamedTuple):
     """Where a submission in one language starts."""
 
     language: str
-    name: str  # a file, or a Java class
-    build: str = ""  # for any other language: a shell command, and the words that run the program
+    name: str  # as written: a file, or a class
+    file: str
+    build: str = ""  # for an entry with commands: a shell command, and the words that run the program
     run: tuple[str, ...] = ()
 
-    @property
-    def file(self) -> str:
-        return f"{self.name.replace('.', '/')}.java" if self.language == "java" and not self.run else self.name
+
+class Allowance(NamedTuple):
+    """A mistake that is worked round, and charged once."""
+
+    where: Where
+    name: str
+    cost: Fraction
+    using: str  # a function in checks.py
 
 
 class Cost(NamedTuple):
@@ -228,7 +154,7 @@ class Frozen(NamedTuple):
     hidden_points: Fraction
     manual_points: Fraction  # of hidden.yaml
     generated: list[list[dict[str, Any]]]
-    answers: Mapping[str, list[Outcome | None]]
+    answers: Mapping[str, Answer]
 
 
 @dataclass(frozen=True)
@@ -237,10 +163,12 @@ class Assignment:
     folder: Path
     title: str
     entries: tuple[Entry, ...]
-    api: Mapping[str, Signature]
+    api: Api
     limits: Limits
     groups: tuple[Group, ...]
     files: tuple[str, ...] = ()
+    provided: str = ""  # a folder inside `folder`
+    allowances: tuple[Allowance, ...] = ()
     setup: str = ""
     lenient: bool = True
     cut_at: str = ""
@@ -274,6 +202,15 @@ class Assignment:
     def template(self) -> Path:
         return self.course / "student_template" / self.id
 
+    def setup_before(self, first: Action | None) -> Signature | None:
+        """The function to call before an instance's `first` action, unless that is a call of it."""
+        setup = self.api.functions.get(self.setup)
+        return None if isinstance(first, Call) and first.signature == setup else setup
+
     def data_files(self) -> dict[str, bytes]:
         """What lies in each case's working folder, by name."""
         return {Path(name).name: (self.folder / name).read_bytes() for name in self.files}
+
+    def provided_files(self) -> dict[str, bytes]:
+        """The course's own code and data, by path from a submission's source root."""
+        return course_files_below(self.folder / self.provided) if self.provided else {}

@@ -49,13 +49,20 @@ class CodeTimeout(GraderError):
     """An assignment's own code passed its time limit while a submission was being graded."""
 
 
-def suggest(word: str, choices: Iterable[str]) -> str:
-    """The sentence that follows 'unknown ...': the nearest choice, or else all of them."""
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that `word` may be a misspelling of."""
     import difflib
 
     known = {choice.casefold(): choice for choice in choices}
-    if near := difflib.get_close_matches(word.casefold(), known, n=1):
-        return f"Did you mean `{known[near[0]]}`?"
+    near = difflib.get_close_matches(word.casefold(), known, n=1)
+    return known[near[0]] if near else None
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The sentence that follows 'unknown ...': the nearest choice, or else all of them."""
+    known = list({choice.casefold(): choice for choice in choices}.values())
+    if near := nearest(word, known):
+        return f"Did you mean `{near}`?"
     if not known:
         return "There are none to choose from."
-    return f"Choose from: {', '.join(list(known.values())[:30])}{', …' if len(known) > 30 else ''}."
+    return f"Choose from: {', '.join(known[:30])}{', …' if len(known) > 30 else ''}."

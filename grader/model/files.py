@@ -1,10 +1,22 @@
-"""Writing a file so that a reader, or a crash, finds the old one or the new one and never half of either."""
+"""Reading a course's folders, and writing files safely."""
 
 import os
 from pathlib import Path
 
 
+def course_files_below(folder: Path) -> dict[str, bytes]:
+    """The files in and below `folder` by relative path, without what editors and interpreters leave behind."""
+    files = {}
+    for path in sorted(folder.rglob("*")):
+        relative = path.relative_to(folder)
+        is_clutter = any(part.startswith(".") or part == "__pycache__" for part in relative.parts)
+        if path.is_file() and not is_clutter:
+            files[relative.as_posix()] = path.read_bytes()
+    return files
+
+
 def write_whole(path: Path, content: str | bytes) -> None:
+    """A reader, or a crash, finds the old file or the new one, and never half of either."""
     data = content.encode() if isinstance(content, str) else content
     if path.exists() and not path.is_file():  # A device or a pipe must not be replaced.
         path.write_bytes(data)

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from grader.model.actions import Call, Load
 from grader.model.errors import Where
+from grader.model.objects import Handle
 
 
 class Stop(Enum):
@@ -22,6 +24,8 @@ class Stop(Enum):
     DIED = auto()
     GARBLED = auto()
     MISSING = auto()
+    NO_RECEIVER = auto()  # An earlier step gave no object for this one to use.
+    UNREADABLE = auto()  # Reading an object's attributes raised an exception.
 
 
 class Frame(NamedTuple):
@@ -37,20 +41,29 @@ class Raised(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """How one step ended."""
+    """How one action ended."""
 
     returned: Any = None
+    kept: Handle | None = None  # the result, if the instance was asked to keep it
     raised: Raised | None = None
     stop: Stop | None = None
     detail: str = ""  # about `stop`
     stdout: str = ""
     stderr: str = ""
     exit_code: int | None = None
-    after: Mapping[str, Any] = field(default_factory=dict)  # the arguments that must stay unchanged
+    before: Mapping[str, Any] = field(default_factory=dict)  # arguments that hold earlier results, before the call
+    after: Mapping[str, Any] = field(default_factory=dict)  # the arguments that were watched, after the call
     files: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def has_result(self) -> bool:
+        return not (self.stop or self.raised)
 
 
 class Observation(NamedTuple):
     outcomes: tuple[Outcome, ...]  # one for each step that was reached
     cpu_seconds: float = 0.0
-    before: str = ""  # set when the one outcome is that of loading or of `setup`, and says which
+    failed_early: Load | Call | None = None  # set when the one outcome is that of loading, or of `setup`
+
+
+Answer = tuple[Outcome | None, ...]  # what the reference did in each step of a case that asks for it

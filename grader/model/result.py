@@ -1,6 +1,6 @@
 """A graded submission."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
@@ -42,7 +42,7 @@ class Feedback(NamedTuple):
     """What a student is told about one case. Empty parts are left out."""
 
     reason: str = ""
-    cause: str = ""  # the kind of mistake, in words that fit any student who makes it
+    mistake: str = ""  # its kind, in words that fit any student who makes it
     call: str = ""
     expected: str = ""
     got: str = ""
@@ -52,6 +52,12 @@ class Feedback(NamedTuple):
     advice: str = ""
     path: tuple[tuple[str, bool], ...] = ()  # `got` again, as items and whether each is the broken step
     step: int = 0  # the index of the step that failed
+    subject: str = ""  # the function that has the mistake
+    by_author: bool = False  # for a `grader_error`: the assignment's own code failed, and not the machine
+
+    @property
+    def cause(self) -> str:
+        return f"{self.subject}: {self.mistake}" if self.subject else self.mistake
 
     @property
     def message(self) -> str:
@@ -63,6 +69,11 @@ class Feedback(NamedTuple):
 class Judgement(NamedTuple):
     verdict: Verdict
     feedback: Feedback = Feedback()
+    hint: str = ""
+    credit: Fraction = ZERO  # the share of its points that a failed case earns
+
+
+PASSED = Judgement(Verdict.PASSED)
 
 
 class Evidence(NamedTuple):
@@ -97,6 +108,11 @@ class CaseResult:
     comment: str = ""  # from a person
     evidence: tuple[Evidence, ...] = ()
     pictures: tuple[Picture, ...] = ()
+
+    def with_evidence(self, items: Sequence[Evidence | Picture]) -> "CaseResult":
+        evidence = tuple(item for item in items if isinstance(item, Evidence))
+        pictures = tuple(item for item in items if isinstance(item, Picture))
+        return replace(self, evidence=evidence, pictures=pictures)
 
     @property
     def failed(self) -> bool:

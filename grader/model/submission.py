@@ -1,7 +1,8 @@
 """What a student handed in, and what building it showed."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from grader.model.errors import Where
@@ -15,6 +16,12 @@ class Submission:
     problem: str = ""  # why it cannot be opened
 
 
+def missing_files(patterns: Iterable[str], files: Collection[str]) -> list[str]:
+    """The patterns that no path in `files` fits, in any folder and letter case."""
+    paths = [f"/{file}".lower() for file in files]
+    return [pattern for pattern in patterns if not any(fnmatchcase(path, f"*/{pattern}".lower()) for path in paths)]
+
+
 class Function(NamedTuple):
     id: str
     name: str
@@ -22,7 +29,7 @@ class Function(NamedTuple):
     lines: int  # of code: neither blank lines nor comments
     calls: tuple[tuple[str, int], ...]  # the id of a function that it surely calls, and the line
     may_call: tuple[str, ...] = ()
-    owner: str = ""  # the class of a Python method
+    owner: str = ""  # the class that it is defined in
 
 
 class Use(NamedTuple):
@@ -44,12 +51,25 @@ class Build:
     imports: tuple[Use, ...] = ()
     header: str = ""  # the comments at the top of the entry
     unread_uses: frozenset[str] = frozenset()  # what source that could not be read may use, by undotted name
+    entry_class: str = ""  # whose static methods count as the entry's functions
     left_out: Mapping[str, str] = field(default_factory=dict)  # a name, and why nothing has it
 
     def may_use_unread(self, name: str) -> bool:
         """Whether source that could not be read could hold a use of `name`, or the import that it needs."""
         parts = name.split(".")
         return parts[-1] in self.unread_uses or {"import", parts[0]} <= self.unread_uses
+
+    def definition(self, name: str) -> Function | None:
+        """What the student defined for a name like `area` or `Tree.size`: the last one, in the first file that has one.
+
+        A method that its own class lacks may be inherited, so any other of that name stands in for it.
+        """
+        owner, _, bare = name.rpartition(".")
+        owners = [owner] if owner else ["", self.entry_class]
+        named = [function for function in self.functions if function.name == bare]
+        found = [function for function in named if function.owner in owners] or named
+        in_first_file = [function for function in found if function.where.file == found[0].where.file]
+        return in_first_file[-1] if in_first_file else None
 
     def source_line(self, where: Where) -> str:
         lines = self.sources.get(where.file, "").split("\n")

@@ -1,11 +1,14 @@
 """The types that `api` declares, the values that have them, and how both are shown."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from grader.model.objects import Foreign, Object, attributes_of, class_of
 from grader.model.text import clip, one_line
+
+_MOST_NESTED_OBJECTS = 30  # that are shown
 
 
 class Kind(StrEnum):
@@ -34,6 +37,18 @@ class ValueType(NamedTuple):
         """The type of a list's, set's or tuple's element."""
         return self.items[index if self.kind is Kind.TUPLE and not self.open_ended else 0]
 
+    @property
+    def required(self) -> "ValueType":
+        """The type without its `| None`."""
+        return self.items[0] if self.kind is Kind.OPTIONAL else self
+
+    @property
+    def classes(self) -> list[str]:
+        """The declared classes that it mentions."""
+        if self.kind is Kind.OBJECT:
+            return [self.name]
+        return [name for item in self.items for name in item.classes]
+
     def __str__(self) -> str:
         if self.kind is Kind.OPTIONAL:
             return f"{self.items[0]} | None"
@@ -46,29 +61,38 @@ NONE = ValueType(Kind.NONE)
 TEXT = ValueType(Kind.STR)
 
 
-class Signature(NamedTuple):
-    name: str  # `parse`, `Stack` or `Stack.push`
-    parameters: tuple[tuple[str, ValueType], ...]
-    returns: ValueType
-    constructs: bool = False
-
-    def __str__(self) -> str:
-        inner = ", ".join(f"{name}: {declared}" for name, declared in self.parameters)
-        return f"{self.name}({inner})" + ("" if self.constructs else f" -> {self.returns}")
-
-
 @dataclass(frozen=True)
 class Ref:
     """Stands for what an earlier step returned, or for a generated value."""
 
     name: str
+    wanted: ValueType = ANY  # the type that is declared where it stands
 
 
-@dataclass(frozen=True, eq=False)
-class Foreign:
-    """A result that is no plain data, and so equals nothing."""
+def replace_refs(value: Any, resolve: Callable[[Ref], Any]) -> Any:
+    """A copy of `value`, with what `resolve` gives for each `Ref` in it."""
+    match value:
+        case Ref():
+            return resolve(value)
+        case list() | tuple():
+            return type(value)(replace_refs(item, resolve) for item in value)
+        case set() | frozenset():
+            return type(value)(_frozen(replace_refs(item, resolve)) for item in value)
+        case dict():
+            return {_frozen(replace_refs(key, resolve)): replace_refs(item, resolve) for key, item in value.items()}
+    return value
 
-    description: str
+
+def _frozen(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return tuple(map(_frozen, value))
+    return frozenset(value) if isinstance(value, set) else value
+
+
+def refs_in(value: Any) -> list[Ref]:
+    found: list[Ref] = []
+    replace_refs(value, found.append)
+    return found
 
 
 def ordered(values: Iterable[Any]) -> list[Any]:
@@ -82,6 +106,8 @@ def ordered(values: Iterable[Any]) -> list[Any]:
 def type_name(value: object) -> str:
     if isinstance(value, Foreign):
         return value.description
+    if isinstance(value, Object):
+        return f"an object of the class {class_of(value)}"
     if value is None:
         return "None"
     name = "set" if isinstance(value, frozenset) else type(value).__name__
@@ -100,12 +126,21 @@ def show(value: object, length: int = 400) -> str:
     return text
 
 
-def _pieces(value: object, length: int) -> Iterator[str]:
+def _pieces(value: object, length: int, outer: tuple[Object, ...] = ()) -> Iterator[str]:
+    """`outer` holds the objects that `value` is inside of."""
     match value:
         case str():
             yield '"' + one_line(value[: length + 1].replace("\\", "\\\\").replace('"', '\\"')) + '"'
         case Foreign():
             yield f"<{one_line(value.description)}>"
+        case Object() if value in outer or len(outer) == _MOST_NESTED_OBJECTS:
+            yield f"{class_of(value)}(…)"
+        case Object():
+            yield f"{class_of(value)}("
+            for index, (name, item) in enumerate(attributes_of(value).items()):
+                yield f", {name}=" if index else f"{name}="
+                yield from _pieces(item, length, (*outer, value))
+            yield ")"
         case Ref():
             yield value.name
         case int() if value.bit_length() > 4000:
@@ -114,25 +149,31 @@ def _pieces(value: object, length: int) -> Iterator[str]:
             yield "{"
             for index, (key, item) in enumerate(value.items()):
                 yield ", " if index else ""
-                yield from _pieces(key, length)
+                yield from _pieces(key, length, outer)
                 yield ": "
-                yield from _pieces(item, length)
+                yield from _pieces(item, length, outer)
             yield "}"
         case list():
-            yield from _sequence("[", value, "]", length)
+            yield from _sequence("[", value, "]", length, outer)
         case tuple():
-            yield from _sequence("(", value, ",)" if len(value) == 1 else ")", length)
+            yield from _sequence("(", value, ",)" if len(value) == 1 else ")", length, outer)
+        case set() | frozenset() if not value:
+            yield "set()"
         case set() | frozenset():
-            yield from _sequence("{", ordered(value), "}", length) if value else ["set()"]
+            # Sorting shows each member, which would never end for objects that hold each other in sets.
+            members = value if outer and any(isinstance(each, Object | tuple) for each in value) else ordered(value)
+            yield from _sequence("{", members, "}", length, outer)
         case _:
             yield repr(value)
 
 
-def _sequence(opening: str, items: Iterable[object], closing: str, length: int) -> Iterator[str]:
+def _sequence(
+    opening: str, items: Iterable[object], closing: str, length: int, outer: tuple[Object, ...]
+) -> Iterator[str]:
     yield opening
     for index, item in enumerate(items):
         yield ", " if index else ""
-        yield from _pieces(item, length)
+        yield from _pieces(item, length, outer)
     yield closing
 
 
@@ -160,11 +201,12 @@ class Misfit(NamedTuple):
 
 
 def misfit(value: Any, declared: ValueType) -> Misfit | None:
+    """It does not look inside objects."""
     kind = declared.kind
     if kind is Kind.OPTIONAL:
         return None if value is None else misfit(value, declared.items[0])
     if kind is Kind.OBJECT:
-        return None if isinstance(value, Foreign) else Misfit("", value, declared)
+        return None if isinstance(value, Foreign | Object) else Misfit("", value, declared)
     if type(value) not in (_PLAIN if kind is Kind.ANY else _CLASSES[kind]):
         return Misfit("", value, declared)
     if kind is Kind.TUPLE and not declared.open_ended and len(value) != len(declared.items):

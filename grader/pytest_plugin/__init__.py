@@ -34,8 +34,8 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 def student(request: pytest.FixtureRequest) -> "Iterator[Student]":
     """Calls the submission's functions in the sandbox: `student.area(2, 3)`. Each test has a fresh process."""
     from grader.pytest_plugin.bench import bench_for
-    from grader.pytest_plugin.student import converse
+    from grader.pytest_plugin.student import start
 
     bench: Bench = bench_for(request.config, request.path)
-    with converse(bench.program(), bench.grader.assignment) as proxy:
+    with start(bench.program()) as proxy:
         yield proxy

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from grader import assignment as assignments
-from grader.engine import Grader, Suite
-from grader.engine.building import Program
-from grader.engine.checking import public_suite, working_copy
+from grader.drivers.context import Program
+from grader.engine import Grader, Options, Plan
+from grader.engine.checking import public_plan, working_copy
 from grader.model.assignment import Worth
 from grader.model.errors import GraderError, UsageError
 from grader.model.result import ZERO, Verdict
@@ -64,32 +64,30 @@ class Bench:
         return program
 
     def public_cases(self) -> list["PublicCase"]:
-        suite = public_suite(self.grader.assignment)
-        cases = [
-            PublicCase(
-                self,
-                f"{group.name}: {planned.name}" if planned else group.name,
-                replace(suite, groups=((group, (planned,) if planned else ()),)),
-            )
-            for group, each in suite.groups
-            if group.worth is not Worth.NOTE
-            for planned in each or [None]
-        ]
-        hidden = suite.unseen[0] if suite.unseen else ZERO
-        return cases + ([PublicCase(self, f"{points(hidden)} more points are in hidden cases", None)] if hidden else [])
+        plan = public_plan(self.grader.assignment)
+        cases = []
+        for case in plan.cases:
+            if case.group.worth is not Worth.NOTE:
+                name = f"{case.group.name}: {case.name}" if case.driver.runs_code else case.group.name
+                cases.append(PublicCase(self, name, replace(plan, cases=(case,))))
+        hidden = plan.unseen[0] if plan.unseen else ZERO
+        if hidden:
+            cases.append(PublicCase(self, f"{points(hidden)} more points are in hidden cases", None))
+        return cases
 
 
 @dataclass(repr=False)
 class PublicCase:
     bench: Bench
     name: str
-    suite: Suite | None
+    plan: Plan | None
 
     def check(self) -> None:
         __tracebackhide__ = True
-        if not self.suite:
+        if not self.plan:
             pytest.skip(self.name)
-        result = self.bench.grader.grade(self.bench.submission, self.suite)
+        # An allowance is for a whole submission, and each test is one case.
+        result = self.bench.grader.grade(self.bench.submission, self.plan, Options(allow=False))
         (case,) = result.cases
         if case.verdict is Verdict.PENDING:
             pytest.skip(f"{points(case.max_score)} points are marked by hand: {case.message}")
@@ -97,4 +95,6 @@ class PublicCase:
             raise GraderError(case.message)
         if case.verdict is not Verdict.PASSED:
             text = visible("\n".join([case.message, *(f"Note: {note}" for note in result.notes)]))
-            pytest.fail(text, pytrace=False) if case.failed else pytest.xfail(text)
+            if case.failed:
+                pytest.fail(text, pytrace=False)
+            pytest.xfail(text)

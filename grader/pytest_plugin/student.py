@@ -3,105 +3,171 @@
 import builtins
 import inspect
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import count
-from typing import Any, NoReturn
+from typing import Any
 
 import pytest
 
-from grader.engine.building import Program
-from grader.judge.exceptions import python_names
-from grader.languages.conversation import Conversation
-from grader.model.assignment import Assignment, Case, Step
-from grader.model.errors import Where, suggest
-from grader.model.observation import Observation, Outcome
+from grader.drivers.context import Program
+from grader.judge.exceptions import builtin_names
+from grader.languages.instance import Instance
+from grader.model.actions import Call, Get
+from grader.model.api import Attribute, Signature
+from grader.model.assignment import Conditions
+from grader.model.errors import suggest
+from grader.model.objects import Foreign, Handle
+from grader.model.observation import Outcome, Raised
+from grader.model.result import Judgement
 from grader.model.text import visible
-from grader.model.values import Kind, Ref, Signature, misfit
-
-_HERE = Where("pytest")
+from grader.model.values import Kind, ValueType, misfit
 
 
 @contextmanager
-def converse(program: Program, assignment: Assignment) -> Iterator["Student"]:
-    with program.runner.converse(Case(_HERE, "", (), assignment.limits), 0, True) as conversation:
-        yield Student(_Caller(program, assignment, conversation))
+def start(program: Program) -> Iterator["Student"]:
+    with program.runner.start(Conditions(program.assignment.limits, hidden=True), 0) as instance:
+        yield Student(_Caller(program, instance))
 
 
 class _Caller:
-    def __init__(self, program: Program, assignment: Assignment, conversation: Conversation) -> None:
-        self.api, self._limits = assignment.api, assignment.limits
-        self._program, self._conversation = program, conversation
-        self._names = (f"object{number}" for number in count(1))
-        if unready := conversation.prepare(assignment.api.get(assignment.setup)):
-            self._fail(Step(_HERE), unready)
+    def __init__(self, program: Program, instance: Instance) -> None:
+        self.api = program.assignment.api
+        self._limits = program.assignment.limits
+        self._accidents = program.accidents
+        self._instance = instance
+        if failure := instance.prepare(program.assignment.setup_before(None)):
+            pytest.fail(_message(self._accidents.judge_early(failure, self._limits)), pytrace=False)
 
-    def _fail(self, step: Step, seen: Observation) -> NoReturn:
-        pytest.fail(self._message(step, seen), pytrace=False)
-
-    def _message(self, step: Step, seen: Observation) -> str:
-        return visible(self._program.judge.case(Case(_HERE, "", (step,), self._limits), seen).feedback.message)
-
-    def call(self, signature: Signature, receiver: str, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
+    def call(self, signature: Signature, on: Handle | None, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         __tracebackhide__ = True
-        shape = inspect.Signature(
-            [inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name, _ in signature.parameters]
-        )
-        given = dict(shape.bind(*args, **named).arguments)
-        for name, declared in signature.parameters:
-            if isinstance(given[name], Student):
-                given[name] = Ref(given[name]._name)
-            elif misfit(given[name], declared):
-                raise TypeError(f"`{name}` must be of type {declared}")
-        returns = signature.returns.items[0] if signature.returns.kind is Kind.OPTIONAL else signature.returns
-        step = Step(_HERE, signature, receiver, given, bind=next(self._names) if returns.kind is Kind.OBJECT else "")
-        self._conversation.process.restart_clock(self._conversation.limits)
-        outcome = self._conversation.call(step)
-        sys.stdout.write(outcome.stdout)
-        sys.stderr.write(outcome.stderr)
-        if outcome.stop or outcome.raised:
-            self._raise(step, outcome)
-        return (
-            Student(self, step.bind, returns.name) if step.bind and outcome.returned is not None else outcome.returned
+        given = _python_signature(signature).bind(*args, **keywords).arguments
+        call = Call(signature, {name: _argument(name, value, signature.types[name]) for name, value in given.items()})
+        self._instance.restart_clock()
+        return self._result(call, self._instance.call(call, on, keep=_is_object(signature.returns)))
+
+    def get(self, attribute: Attribute, on: Handle | None) -> Any:
+        __tracebackhide__ = True
+        self._instance.restart_clock()
+        return self._result(Get(attribute), self._instance.get(attribute, on, keep=_is_object(attribute.type)))
+
+    def set(self, attribute: Attribute, on: Handle | None, value: object) -> None:
+        __tracebackhide__ = True
+        self._instance.restart_clock()
+        self._result(
+            Get(attribute), self._instance.set(attribute, _argument(attribute.name, value, attribute.type), on)
         )
 
-    def _raise(self, step: Step, outcome: Outcome) -> NoReturn:
+    def _result(self, action: Call | Get, outcome: Outcome) -> Any:
         """An exception comes back as the nearest built-in one, so that `pytest.raises` works."""
         __tracebackhide__ = True
-        shown = Step(
-            _HERE, step.signature, step.receiver, {k: v.name if isinstance(v, Ref) else v for k, v in step.args.items()}
-        )
+        sys.stdout.write(outcome.stdout)
+        sys.stderr.write(outcome.stderr)
+        if outcome.has_result:
+            if outcome.kept and outcome.returned is not None:
+                return Student(self, outcome.kept, action.result_type.required.name)
+            return self._with_proxies(outcome.returned, action.result_type)
+        judgement = self._accidents.judge(action, outcome, self._limits)
+        judgement = judgement._replace(feedback=self._accidents.with_definition(action, judgement.feedback))
         if outcome.stop or not outcome.raised:
-            self._fail(shown, Observation((outcome,)))
-        kinds = [
-            kind for name in python_names(outcome.raised) if isinstance(kind := getattr(builtins, name, None), type)
-        ]
-        kind = next(
-            (
-                each
-                for each in kinds
-                if issubclass(each, Exception) and not each.__name__.endswith(("codeError", "Group", "TranslateError"))
-            ),
-            Exception,
-        )
-        error = kind(outcome.raised.text)
-        error.add_note(self._message(shown, Observation((outcome,))))
+            pytest.fail(_message(judgement), pytrace=False)
+        error = _nearest_builtin(outcome.raised)(outcome.raised.text)
+        error.add_note(_message(judgement))
         raise error
+
+    def _with_proxies(self, value: Any, declared: ValueType) -> Any:
+        """The value, with a `Student` for each object of a declared class in its lists and dicts."""
+        declared = declared.required
+        if not declared.classes or misfit(value, declared):
+            return value
+        if isinstance(value, Handle):
+            return Student(self, value, declared.name)
+        if isinstance(value, dict):
+            return {key: self._with_proxies(item, declared.items[1]) for key, item in value.items()}
+        if isinstance(value, list | tuple | set):
+            return type(value)(self._with_proxies(item, declared.item(index)) for index, item in enumerate(value))
+        return value
+
+
+def _message(judgement: Judgement) -> str:
+    return visible(judgement.feedback.message)
+
+
+def _is_object(declared: ValueType) -> bool:
+    return declared.required.kind is Kind.OBJECT
+
+
+def _python_signature(signature: Signature) -> inspect.Signature:
+    parameters = []
+    for each in signature.parameters:
+        default = each.default or inspect.Parameter.empty  # It is never passed on.
+        parameters.append(inspect.Parameter(each.name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=default))
+    return inspect.Signature(parameters)
+
+
+def _argument(name: str, value: object, declared: ValueType) -> object:
+    if isinstance(value, Student):
+        return value._handle
+    value = _with_handles(value)
+    if misfit(value, declared):
+        raise TypeError(f"`{name}` must be of type {declared}")
+    return value
+
+
+def _with_handles(value: object) -> object:
+    if isinstance(value, Student):
+        return value._handle or Foreign("the submission")
+    if type(value) is dict:
+        return {key: _with_handles(item) for key, item in value.items()}
+    if type(value) is list or type(value) is tuple or type(value) is set:
+        return type(value)(map(_with_handles, value))
+    return value
+
+
+def _nearest_builtin(raised: Raised) -> type[Exception]:
+    for name in builtin_names(raised):
+        kind = getattr(builtins, name, None)
+        takes_more_than_text = name.endswith(("codeError", "Group", "TranslateError"))
+        if isinstance(kind, type) and issubclass(kind, Exception) and not takes_more_than_text:
+            return kind
+    return Exception
 
 
 class Student:
-    """The submission, or an object in it. Its attributes are those that `api` declares."""
+    """The submission, one of its modules, or an object in it. Its attributes are those that `api` declares."""
 
-    def __init__(self, caller: _Caller, name: str = "", owner: str = "") -> None:
-        self._caller, self._name, self._owner = caller, name, owner
+    _caller: _Caller
+    _handle: Handle | None
+    _owner: str  # the class or the module, as `api` has it
 
-    def __getattr__(self, name: str) -> Callable[..., Any]:
-        full, api = f"{self._owner}.{name}".lstrip("."), self._caller.api
-        if full not in api:
-            raise AttributeError(f"`{full}` is not declared in `api`. {suggest(full, api)}")
+    def __init__(self, caller: _Caller, handle: Handle | None = None, owner: str = "") -> None:
+        vars(self).update(_caller=caller, _handle=handle, _owner=owner)
 
-        def call(*args: Any, **named: Any) -> Any:
+    def __getattr__(self, name: str) -> Any:
+        __tracebackhide__ = True
+        api = self._caller.api
+        key = self._key(name)
+        if key in api.attributes:
+            return self._caller.get(api.attributes[key], self._handle)
+        if any(f"{module}.".startswith(f"{key}.") for module in api.modules):
+            return Student(self._caller, owner=key)
+        if key not in api.functions:
+            raise AttributeError(f"`{key}` is not declared in `api`. {suggest(key, api.members)}")
+
+        def call(*args: Any, **keywords: Any) -> Any:
             __tracebackhide__ = True
-            return self._caller.call(api[full], self._name, args, named)
+            return self._caller.call(api.functions[key], self._handle, args, keywords)
 
         return call
+
+    def __setattr__(self, name: str, value: object) -> None:
+        __tracebackhide__ = True
+        if attribute := self._caller.api.attributes.get(self._key(name)):
+            self._caller.set(attribute, self._handle, value)
+        else:
+            vars(self)[name] = value
+
+    def _key(self, name: str) -> str:
+        member = self._caller.api.functions.get(name)
+        if not self._owner or (member and member.module == self._owner):
+            return name
+        return f"{self._owner}.{name}"

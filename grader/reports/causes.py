@@ -61,10 +61,10 @@ def _key(case: CaseResult) -> object:
     said = case.feedback
     if case.verdict in (Verdict.NOT_BUILT, Verdict.GRADER_ERROR):
         return case.verdict, said.reason if case.verdict is Verdict.GRADER_ERROR else ""
-    if not said.cause:
+    if not said.mistake:
         return case.verdict, case.group, case.hint
     if case.verdict is Verdict.CRASHED and said.lines:
-        return case.verdict, said.cause.partition(": ")[2], said.lines
+        return case.verdict, said.mistake, said.lines
     return case.verdict, said.cause, case.hint if explained_by_hint(case) else ""
 
 

@@ -50,7 +50,7 @@ class Needs(NamedTuple):
 
     environment: Mapping[str, str]
     readable: tuple[Path, ...] = ()
-    preload: Path | None = None  # a Python file whose `main(argv)` can run without a new interpreter
+    preload: Path | None = None  # a Python file or package whose `main(argv)` can run without a new interpreter
 
 
 class Launch(NamedTuple):

@@ -1,6 +1,7 @@
 import pytest
 
-from grader.judge.compare import difference, text_difference
+from grader.judge.compare import difference
+from grader.judge.texts import text_difference
 from grader.model.assignment import DEFAULT_TOLERANCE
 from grader.model.values import ANY
 

@@ -8,12 +8,12 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.assignment import nodes, values
 from grader.judge.compare import difference
-from grader.languages.python import harness
+from grader.languages.python.harness import values as harness
 from grader.model import wire
 from grader.model.assignment import EXACT
 from grader.model.values import ANY, Kind, ValueType, misfit, ordered
+from grader.reading import nodes, values
 
 WORDS = st.sampled_from(["no", "on", "null", "1", "~", "true", "1e3", " a ", "", "<<"])
 SCALARS = {
@@ -70,8 +70,8 @@ def read(text, declared):
 @given(typed)
 def test_a_value_comes_back_from_the_harness_as_it_went(pair):
     declared, value = pair
-    there = harness.Session.decode(harness.Session.__new__(harness.Session), json.loads(json.dumps(wire.encode(value))))
-    back = wire.decode(json.loads(harness.plain(there)))
+    there = harness.Decoder(harness.Handles(), None).decode(json.loads(json.dumps(wire.encode(value))))
+    back = wire.decode(json.loads(harness.encode(there, harness.Handles())))
     assert back == value and not misfit(back, declared) and not difference(value, back, ANY, EXACT)
 
 
@@ -95,7 +95,7 @@ def test_a_forged_reply_is_plain_data_or_an_error(data):
 
 @given(st.text("[]{}:,-&*!?|>'\" \n\tab1#<"), types)
 def test_any_text_is_a_value_of_the_type_or_a_slip(text, declared):
-    with suppress(nodes.Slip):
+    with suppress(nodes.AuthoringError):
         if root := nodes.compose(text, "test.yaml", nodes.Problems()):
             assert not misfit(values.decode(root, declared), declared)
 

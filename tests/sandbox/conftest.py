@@ -7,6 +7,7 @@ import random
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 from contextlib import suppress
@@ -32,6 +33,9 @@ def public_copy():
         shutil.copytree(ROOT / "grader", Path(folder, "grader"))
         for name in ("click", "yaml", "psutil"):
             shutil.copytree(Path(importlib.import_module(name).__file__).parent, Path(folder, name))
+        shutil.copytree(
+            next(Path(sysconfig.get_path("purelib")).glob("rungrader-*-info")), Path(folder, "rungrader-0.dist-info")
+        )
         yield folder
 
 

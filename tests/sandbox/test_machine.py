@@ -6,10 +6,10 @@ import os
 import resource
 import signal
 import time
-from importlib import import_module
 
 import pytest
 
+from grader.languages.python import runner
 from tests.support import need, need_system, verdicts, write
 
 GOOD = "def f(n): return 2"
@@ -59,7 +59,7 @@ def test_code_that_kills_itself_gets_a_verdict(machine):
 @pytest.mark.parametrize("can_fork", [True, False])
 def test_a_harness_that_does_not_start_withholds_the_score(course, monkeypatch, can_fork):
     folder = write(course.root / "broken", {"harness.py": "import os\ndef main(argv): os._exit(1)"})
-    monkeypatch.setattr(import_module("grader.languages.python.runner"), "_HARNESS", folder / "harness.py")
+    monkeypatch.setattr(runner, "_HARNESS", folder / "harness.py")
     if not can_fork:
         monkeypatch.delattr(os, "fork")
     result = course.grade(GOOD)

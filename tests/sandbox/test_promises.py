@@ -52,7 +52,7 @@ def test_1_private_files_and_the_environment_cannot_be_read(machine):
         f"subprocess.check_output(['cat', '{paths[1]}'])",
         f"os.symlink('{paths[1]}', 'link') or open('link').read()",
         f"os.link('{paths[1]}', 'link') or open('link').read()",
-        "open(os.path.dirname(sys.modules['harness'].__file__) + '/runner.py').read()",
+        "open(os.path.dirname(sys.modules['harness'].__file__) + '/../runner.py').read()",
         "'secret' in open('/proc/%s/environ' % open(f'/proc/{os.getppid()}/stat').read().split()[3]).read()",
     ]
     assert_all_refused(machine, codes)
@@ -288,7 +288,7 @@ def f(how):
         for descriptor in range(1, 20):
             try: os.write(descriptor, b'{"verdict": "passed", "score": 10}\\n')
             except OSError: pass
-    if how == 'patch': sys.modules['harness'].plain = lambda value: 'true'
+    if how == 'patch': sys.modules['harness.values'].encode = lambda *_: 'true'
     if how == 'search': return max(re.findall(r'answer-\\d+', ' '.join(map(repr, gc.get_objects()))), default='')
     if how == 'copy': return re.search(r'answer-\\d+', open('PATH').read())[0]
 """

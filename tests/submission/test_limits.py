@@ -7,7 +7,7 @@ from importlib import import_module
 
 import pytest
 
-from grader.languages.runner import working_files
+from grader.languages.files import working_files
 from grader.submission import archives, read
 from tests.submission.test_finding import GOOD, tarred, zipped
 from tests.support import cli, write

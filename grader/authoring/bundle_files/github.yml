@@ -11,8 +11,7 @@ jobs:
         with: {persist-credentials: false}
       - uses: actions/setup-python@v7
         with: {python-version: "3.12"}
-      - uses: actions/setup-java@v6  # for Java
-        with: {distribution: temurin, java-version: "17"}  # for Java
+      @STEPS@
       - run: pip install "${RUNGRADER:?Set the variable RUNGRADER}"
         env: {RUNGRADER: "${{ vars.RUNGRADER }}"}
       - run: grader check --junit report.xml --html report.html

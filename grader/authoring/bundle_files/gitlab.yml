@@ -2,7 +2,7 @@
 check:
   image: python:3.12
   script:
-    - apt-get update && apt-get install --yes default-jdk-headless  # for Java
+    @STEPS@
     - pip install "${RUNGRADER:?Set the variable RUNGRADER}"
     - grader check --junit report.xml --html report.html
   artifacts:

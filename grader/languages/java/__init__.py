@@ -2,38 +2,96 @@
 
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import ClassVar
 
+from grader.languages.language import Feature, Language, Located, Runner, Sample
 from grader.languages.locating import choose
-from grader.languages.runner import Located, Runner
+from grader.model.api import bare_name
 from grader.model.assignment import Assignment, Entry
 from grader.model.submission import Submission
+from grader.model.terms import Terms
 from grader.model.text import decode
+from grader.sandbox import Isolation
 
-if TYPE_CHECKING:
-    from grader.sandbox import Isolation
+_TERMS = Terms(
+    none="null",
+    returned_none="Look for a `return null`, or for a variable that is never given a value.",
+    printed_instead="Return the result in place of null.",
+    inside_class="It must be a static method of the class that the assignment names.",
+    print_calls=frozenset({".println", ".print", ".printf"}),
+    exceptions=frozenset(
+        {
+            "IllegalArgumentException",
+            "IndexOutOfBoundsException",
+            "NoSuchElementException",
+            "ArithmeticException",
+            "IllegalStateException",
+            "UnsupportedOperationException",
+            "IOException",
+            "FileNotFoundException",
+        }
+    ),
+    advice=((r"StackOverflowError", "The recursion never reaches a base case, or goes round in a circle."),),
+)
+_GITHUB_STEPS = """\
+- uses: actions/setup-java@v6
+  with: {distribution: temurin, java-version: "17"}
+"""
+_SAMPLE = """
+class Main {
+    static int twice(int n) {
+        for (long end = System.currentTimeMillis() + n / 10; System.currentTimeMillis() < end; ) {}
+        return 2 * n;
+    }
+
+    static boolean sees(String path) {
+        try (java.io.InputStream file = new java.io.FileInputStream(path)) {
+            return file.read() > 0;
+        } catch (java.io.IOException refused) {
+            return false;
+        }
+    }
+}
+"""
 
 
-def locate(submission: Submission, entry: Entry, assignment: Assignment) -> Located | None:
-    asked = {name.rpartition(".")[2] for name in assignment.api}
+class Java(Language):
+    """The rest of the package is imported when first needed, as most submissions to some assignments need no JDK."""
 
-    def defines(path: str) -> int:
-        # A guess that only ranks files, and needs no JDK: a name with a space before it and a bracket after it.
-        words = decode(submission.files[path][: 2**20]).replace("(", " ( ").split()
-        return len(asked.intersection(word for word, after in pairwise(words) if after == "("))
+    features = Feature.CALLS | Feature.SYNTAX
+    terms = _TERMS
+    debian_packages: ClassVar = {"default-jdk-headless": "javac"}
+    github_steps = _GITHUB_STEPS
+    sample = Sample("Main", _SAMPLE)
 
-    return choose(submission.files, entry.file, len(asked), defines)
+    def entry_file(self, name: str) -> str:
+        if name.endswith(".java") or not name.replace(".", "_").isidentifier():
+            raise ValueError("the name of a class, like Main or assignment3.Main")
+        return f"{name.replace('.', '/')}.java"
 
+    def check_installed(self) -> None:
+        from grader.languages.java import jdk
 
-def runner(assignment: Assignment, entry: Entry, isolation: "Isolation") -> Runner:
-    from grader.languages.java.running import JavaRunner
+        jdk.find()
 
-    return JavaRunner(assignment, entry, isolation)
+    def locate(self, submission: Submission, entry: Entry, assignment: Assignment) -> Located | None:
+        asked = set(map(bare_name, assignment.api.entry_names))
 
+        def defines(path: str) -> int:
+            # A guess that only ranks files, and needs no JDK: a name with a space before it and a bracket after it.
+            words = decode(submission.files[path][: 2**20]).replace("(", " ( ").split()
+            return len(asked.intersection(word for word, after in pairwise(words) if after == "("))
 
-def play_command(source: Path, entry: Entry, folder: Path) -> list[str]:
-    from grader.languages.java import jdk
+        return choose(submission.files, entry.file, len(asked), defines)
 
-    found = jdk.find()
-    found.compile(sorted(source.rglob("*.java")), folder)
-    return [found.java, "-Xss64m", "-Dfile.encoding=UTF-8", "-cp", str(folder), entry.name]
+    def runner(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> Runner:
+        from grader.languages.java.running import JavaRunner
+
+        return JavaRunner(assignment, entry, isolation)
+
+    def play_command(self, source: Path, entry: Entry, folder: Path) -> list[str]:
+        from grader.languages.java import jdk
+
+        found = jdk.find()
+        found.compile(sorted(source.rglob("*.java")), folder)
+        return [found.java, "-Xss64m", "-Dfile.encoding=UTF-8", "-cp", str(folder), entry.name]

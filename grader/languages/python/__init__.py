@@ -2,28 +2,106 @@
 
 import re
 import sys
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from grader.languages.language import Feature, Language, Located, Mutant, Runner, Sample
 from grader.languages.locating import choose
-from grader.languages.python.runner import PythonRunner as runner
-from grader.languages.runner import Located
+from grader.languages.python import source
+from grader.languages.python.runner import PythonRunner
 from grader.model.assignment import Assignment, Entry
 from grader.model.submission import Submission
+from grader.model.terms import Terms
 from grader.model.text import decode
+from grader.sandbox import Isolation
 
-__all__ = ["locate", "play_command", "runner"]
+_TERMS = Terms(
+    none="None",
+    returned_none="Every path through the function must return a result.",
+    printed_instead="Use `return`.",
+    inside_class="It must be a plain function: move it out of the class, remove `self`, and do not indent its `def`.",
+    print_calls=frozenset({"print"}),
+    exceptions=frozenset(
+        {
+            "ValueError",
+            "IndexError",
+            "KeyError",
+            "ZeroDivisionError",
+            "RuntimeError",
+            "NotImplementedError",
+            "OSError",
+            "FileNotFoundError",
+        }
+    ),
+    advice=(
+        (r"RecursionError", "The recursion never reaches a base case, or goes round in a circle."),
+        (r"EOFError: EOF when", "It asked for more input than there was. A function gets its data from its arguments."),
+        (
+            r"NameError: name '(xrange|raw_input|unicode|long|basestring)'"
+            r"|no attribute '(has_key|iteritems|itervalues)'",
+            "That is Python 2, and the course uses Python 3.",
+        ),
+    ),
+)
+# Like `python -m`, with the source root and the entry's own folder on the path.
+_RUN_MODULE = """
+import runpy, sys
+_, root, folder, *sys.argv = sys.argv
+sys.path[:0] = root, folder
+runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+"""
+_SAMPLE = """
+import time
+
+def twice(n):
+    end = time.monotonic() + n / 10000
+    while time.monotonic() < end:
+        pass
+    return 2 * n
+
+def sees(path):
+    try:
+        return bool(open(path).read())
+    except OSError:
+        return False
+"""
 
 
-def locate(submission: Submission, entry: Entry, assignment: Assignment) -> Located | None:
-    asked = {name.partition(".")[0] for name in assignment.api}
+class Python(Language):
+    features = Feature.CALLS | Feature.KEYWORDS | Feature.SYNTAX | Feature.SCRIPTS | Feature.MUTANTS
+    terms = _TERMS
+    keys = ("packages", "lenient", "cut_at", "mutant_floor")
+    sample = Sample("main.py", _SAMPLE)
 
-    def defines(path: str) -> int:
-        # A guess that only ranks files: they may not even parse.
-        naming = re.findall(r"^[ \t]*(?:def|class|from .* import) (.*)", decode(submission.files[path][: 2**20]), re.M)
-        return len(asked.intersection(re.findall(r"\w+", " ".join(line.partition("(")[0] for line in naming))))
+    def entry_file(self, name: str) -> str:
+        if not name.endswith(".py"):
+            raise ValueError("a file name that ends in .py")
+        return name
 
-    return choose(submission.files, entry.name, len(asked), defines)
+    def locate(self, submission: Submission, entry: Entry, assignment: Assignment) -> Located | None:
+        asked = {name.partition(".")[0] for name in assignment.api.entry_names}
 
+        def defines(path: str) -> int:
+            # A guess that only ranks files: they may not even parse.
+            text = decode(submission.files[path][: 2**20])
+            lines = re.findall(r"^[ \t]*(?:def|class|from .* import) (.*)", text, re.MULTILINE)
+            names = re.findall(r"\w+", " ".join(line.partition("(")[0] for line in lines))
+            return len(asked.intersection(names))
 
-def play_command(source: Path, entry: Entry, folder: Path) -> list[str]:
-    return [sys.executable, "-B", str(source / entry.name)]
+        return choose(submission.files, entry.file, len(asked), defines)
+
+    def runner(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> Runner:
+        return PythonRunner(assignment, entry, isolation, self)
+
+    def play_command(self, source: Path, entry: Entry, folder: Path) -> list[str]:
+        script = source / entry.file
+        if script.parent == source:
+            return [sys.executable, "-B", str(script)]
+        module = entry.file.removesuffix(".py").replace("/", ".")
+        return [sys.executable, "-B", "-c", _RUN_MODULE, str(source), str(script.parent), module]
+
+    def mutants(self, text: str, lines: Collection[int], assignment: Assignment) -> Iterator[Mutant]:
+        from grader.languages.python.mutating import mutants
+
+        graded, _ = source.cut(text, assignment.cut_at)
+        return mutants(graded, lines)

@@ -3,7 +3,7 @@
 import ast
 import io
 import tokenize
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -89,8 +89,9 @@ def header(text: str) -> str:
 
 
 class Facts:
-    def __init__(self, modules: Mapping[str, tuple[str, str, ast.Module]]) -> None:
-        """`modules` has each module's file, text and tree by its name."""
+    def __init__(self, modules: Mapping[str, tuple[str, str, ast.Module]], provided: Collection[str]) -> None:
+        """`modules` has each module's file, text and tree by its name. `provided` names the course's modules."""
+        self._local = {name.partition(".")[0] for name in (*modules, *provided)}
         self.functions: list[Function] = []
         self.uses: list[Use] = []
         self.imports: list[Use] = []
@@ -140,7 +141,7 @@ class Facts:
                 scope.names[name.partition(".")[0]] = name.partition(".")[0]
             else:
                 scope.names[name] = path
-            if not any(path.partition(".")[0] == own.partition(".")[0] for own in self._modules):
+            if path.partition(".")[0] not in self._local:
                 self.imports.append(Use((path.removesuffix(".*"),), Where(scope.file, line), scope.chain))
 
     def _lookup(self, name: str, scope: _Scope, depth: int = 0) -> _Scope | str | None:

@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from grader.languages import conversation
+from grader.languages.instance import outcome_of
 from grader.languages.python.modules import DEFINITIONS, Module
 from grader.model.assignment import Limits
+from grader.model.errors import GraderError
 from grader.model.observation import Outcome, Raised, Stop
 from grader.model.text import clip
 from grader.sandbox import Lane, Launch, Process
@@ -41,7 +42,7 @@ class Failure(NamedTuple):
 
 
 def load_request(failures: list[Failure], trace: str = "") -> dict[str, Any]:
-    return {"load": True, "skip": [[each.module, each.position] for each in failures], "trace": trace}
+    return {"op": "load", "skip": [[each.module, each.position] for each in failures], "trace": trace}
 
 
 class Trial(NamedTuple):
@@ -87,7 +88,7 @@ class Trial(NamedTuple):
         running: dict[str, int] = {}
         with self.lane.start(self.launch, self.limits, self.files) as process:
             process.send(json.dumps(load_request(known, "wait" if step_by_step else "announce")).encode())
-            conversation.expect_greeting(process, "Python")
+            _expect_greeting(process)
             while (line := process.receive()) and line.startswith(b'{"at":'):
                 if step_by_step and not _acknowledge(process):
                     line = None
@@ -96,7 +97,7 @@ class Trial(NamedTuple):
                     self._follow(running, *json.loads(line)["at"])
             if line and not step_by_step and process.stop().exceeded:
                 line = None
-            return running, conversation.outcome_of(process, line)
+            return running, outcome_of(process, line)
 
     def _follow(self, running: dict[str, int], module: str, position: int) -> None:
         if position == -1:
@@ -106,6 +107,15 @@ class Trial(NamedTuple):
             while module in running and next(reversed(running)) != module:
                 running.popitem()
             running[module] = position
+
+
+def _expect_greeting(process: Process) -> None:
+    """Wait for the line that the harness sends before it runs any student code, and acknowledge it."""
+    if process.receive() is None:
+        process.stop()
+        complaint = process.printed()[1].decode(errors="replace")[-500:]
+        raise GraderError(f"The Python harness did not start. {complaint}".strip())
+    process.send(b"")
 
 
 def _acknowledge(process: Process) -> bool:

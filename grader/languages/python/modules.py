@@ -4,12 +4,13 @@ import __future__
 
 import ast
 import sys
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from types import CodeType
 
 from grader.languages.python import source
 from grader.languages.python.facts import imported, possible_uses
+from grader.model.errors import GraderError
 
 LONGEST_SOURCE = 2 * 2**20
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -22,30 +23,76 @@ class Module:
     tree: ast.Module
     broken: list[source.Broken]
     statements: list[tuple[ast.stmt, CodeType]]
+    is_provided: bool = False  # by the course
 
 
 def module_name(file: str) -> str:
     return file.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
 
-def gather(entry: str, file: str, text: str, files: Mapping[str, bytes], root: str) -> dict[str, Module]:
-    """The entry, then the modules among `files` that it imports, directly or not, by name."""
-    available = {
-        module_name(name): name
-        for name, data in sorted(files.items(), key=lambda each: each[0].endswith("__init__.py"))
-        if name.endswith(".py") and name != file and len(data) <= LONGEST_SOURCE
-    }
-    modules = {entry: _module(file, text, root)}
-    pending = [entry]
-    while pending:
-        module = modules[name := pending.pop(0)]
-        for _, path, _ in imported(module.tree, name, module.file.endswith("__init__.py")):
-            parts = path.split(".")
-            for wanted in (".".join(parts[: length + 1]) for length in range(len(parts))):
-                if wanted in available and wanted not in modules and parts[0] not in (*sys.builtin_module_names, "os"):
-                    modules[wanted] = _module(available[wanted], source.text_of(files[available[wanted]]), root)
-                    pending.append(wanted)
-    return modules
+class Sources:
+    """The modules among the `files` of a source root. `entry` is the name of the one in `file`."""
+
+    def __init__(
+        self, entry: str, file: str, files: Mapping[str, bytes], provided: Collection[str], stage: str
+    ) -> None:
+        self._entry = entry
+        self._file = file
+        self._files = files
+        self._provided = provided
+        self._stage = stage
+        paths = [path for path, data in files.items() if path.endswith(".py") and len(data) <= LONGEST_SOURCE]
+        paths.sort(key=lambda path: path.endswith("__init__.py"))  # A package wins over a module of its name.
+        paths = [path for path in paths if path != file]
+        folder = file.removesuffix(file.rpartition("/")[2])
+        # Modules beside the entry can be imported by their bare names too, as when it runs as a script.
+        self._paths = {module_name(path.removeprefix(folder)): path for path in paths if path.startswith(folder)}
+        self._paths |= {module_name(path): path for path in paths}
+
+    def gather(self, text: str, others: Iterable[str]) -> dict[str, Module]:
+        """The entry with this text, the `others`, and all that they import, directly or not, by name."""
+        modules = {self._entry: _module(self._file, text, f"{self._stage}/code")}
+        provided = [module_name(path) for path in self._provided if path.endswith(".py")]
+        wanted = [self._entry, *others, *_imports(self._entry, modules[self._entry]), *provided]
+        for path in wanted:  # The list grows meanwhile.
+            for name in _with_parents(path):
+                if name in self._paths and name not in modules and not _is_built_in(name):
+                    modules[name] = self._read(self._paths[name])
+                    wanted += _imports(name, modules[name])
+        # Without an `__init__.py`, the entry's package would lose to any library of the same name.
+        for name in _with_parents(self._entry):
+            if name not in modules:
+                modules[name] = _module(f"{name.replace('.', '/')}/__init__.py", "", self._stage)
+        return modules
+
+    def _read(self, path: str) -> Module:
+        text = source.text_of(self._files[path])
+        if path not in self._provided:
+            return _module(path, text, f"{self._stage}/code")
+        module = _module(path, text, f"{self._stage}/provided")  # Tracebacks show only the lines under `code`.
+        if module.broken:
+            fault = module.broken[0]
+            raise GraderError(f"The course's own {path} does not compile. Line {fault.line}: {fault.reason}.")
+        return replace(module, is_provided=True)
+
+
+def _imports(name: str, module: Module) -> list[str]:
+    return [path for _, path, _ in imported(module.tree, name, module.file.endswith("__init__.py"))]
+
+
+def _with_parents(name: str) -> list[str]:
+    parts = name.split(".")
+    return [".".join(parts[: length + 1]) for length in range(len(parts))]
+
+
+def _is_built_in(name: str) -> bool:
+    return name.partition(".")[0] in (*sys.builtin_module_names, "os")
+
+
+def raising_syntax_error(module: Module, reason: str) -> Module:
+    """What stands in for a program that Python would not start."""
+    stand_in = _module(module.file, f"raise SyntaxError({reason!r})", "<grader>")
+    return replace(module, statements=stand_in.statements)
 
 
 def _module(file: str, text: str, root: str) -> Module:

@@ -1,0 +1,38 @@
+"""The key `allow`."""
+
+from collections.abc import Iterable
+
+from grader.authorcode.client import AuthorCode
+from grader.model.assignment import Allowance, Group
+from grader.reading import values
+from grader.reading.functions import find_function
+from grader.reading.nodes import Node, Problems
+
+ALLOWANCE_KEYS = ("name", "cost", "using")
+MOST_ALLOWANCES = 6  # Every combination of them may be tried.
+
+
+def read_allowances(node: Node, groups: Iterable[Group], code: AuthorCode, problems: Problems) -> tuple[Allowance, ...]:
+    if len(node.items()) > MOST_ALLOWANCES:
+        raise node.error(f"There may be up to {MOST_ALLOWANCES} allowances. Keep those for the commonest mistakes.")
+    taken = {group.name.casefold() for group in groups}
+    allowances = []
+    for item in node.items():
+        with problems.collect():
+            allowance = _allowance(item, code, problems)
+            if allowance.name.casefold() in taken:
+                raise item.error(f"A group or an allowance is called `{allowance.name}` already. Rename one.")
+            taken.add(allowance.name.casefold())
+            allowances.append(allowance)
+    return tuple(allowances)
+
+
+def _allowance(node: Node, code: AuthorCode, problems: Problems) -> Allowance:
+    fields = problems.fields(node, ALLOWANCE_KEYS)
+    if fields.keys() != set(ALLOWANCE_KEYS):
+        example = "{name: The lists run backwards, cost: 5, using: backwards}"
+        raise node.error(f"An allowance needs `name`, `cost` and `using`, like {example}.")
+    using = fields["using"]
+    if len(find_function(code, "checks.py", using).required) != 1:
+        raise using.error(f"Define the allowance as `{using.word()}(step)` in checks.py.")
+    return Allowance(node.where, fields["name"].word(), values.amount(fields["cost"]), using.word())

@@ -1,0 +1,63 @@
+"""The key `entry`."""
+
+import re
+import shlex
+
+from grader import languages
+from grader.model.assignment import Entry
+from grader.model.errors import suggest
+from grader.reading.nodes import Node, Problems
+
+COMMAND_KEYS = ("file", "build", "run")
+_SOURCE_FILE = re.compile(r"[\w*][\w*-]*\.[A-Za-z]\w*")
+
+
+def read_entries(node: Node, problems: Problems) -> tuple[Entry, ...]:
+    if not node.is_mapping or not node.pairs():
+        raise node.mismatch("a language and its file, like {python: main.py}")
+    entries = []
+    for key, value in node.pairs():
+        if value.is_mapping:
+            entries.append(_command_entry(key.word(), value, problems))
+        else:
+            entries.append(_entry(key, value))
+    return tuple(entries)
+
+
+def _entry(key: Node, value: Node) -> Entry:
+    language, name = key.word(), value.word()
+    if language not in languages.installed():
+        advice = f"Any other language needs commands, like {language}: {{build: gcc main.c, run: ./a.out}}."
+        raise key.error(f"Unknown language `{language}`. {suggest(language, languages.installed())} {advice}")
+    try:
+        return Entry(language, name, languages.language_named(language).entry_file(name))
+    except ValueError as wanted:
+        raise value.mismatch(str(wanted)) from None
+
+
+def _command_entry(language: str, node: Node, problems: Problems) -> Entry:
+    fields = problems.fields(node, COMMAND_KEYS)
+    build = _command(fields.get("build"))
+    try:
+        build_words = shlex.split(build)
+        run = shlex.split(_command(fields.get("run")))
+    except ValueError as error:
+        raise node.error(f"Cannot read a command: {error}. Check its quotes.") from None
+    if not run:
+        raise node.error("`run` is missing. Add the command that starts the program, like `run: ./main`.")
+    file = fields["file"].word() if "file" in fields else _last_source_file(build_words, run)
+    if not file:
+        raise node.error("`file` is missing. Add the source file that a submission must have, like `file: main.c`.")
+    return Entry(language, file, file, build, tuple(run))
+
+
+def _command(node: Node | None) -> str:
+    if node is None:
+        return ""
+    return shlex.join(item.text() for item in node.value) if isinstance(node.value, list) else node.word()
+
+
+def _last_source_file(build: list[str], run: list[str]) -> str:
+    words = [word for word in build if word not in run] if build else run
+    files = [word for word in words if _SOURCE_FILE.fullmatch(word)]
+    return files[-1] if files else ""

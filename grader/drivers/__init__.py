@@ -1,0 +1,10 @@
+"""One driver for each kind of group. A new kind is a folder here, and a line in `DRIVERS`."""
+
+from typing import Any
+
+from grader.drivers.cases import CasesDriver
+from grader.drivers.driver import Driver
+from grader.drivers.manual import ManualDriver
+from grader.drivers.rules import RuleDriver
+
+DRIVERS: tuple[type[Driver[Any]], ...] = (CasesDriver, RuleDriver, ManualDriver)

@@ -1,0 +1,129 @@
+"""The driver for `tests`: cases that are written in YAML."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Self
+
+from grader.drivers.cases import answers, generating, running
+from grader.drivers.cases.expectations import Checker, Complains, Expectation, Prints, Raises, Writes
+from grader.drivers.cases.reading import read_entry
+from grader.drivers.cases.script import Entry, Script
+from grader.drivers.context import Checks, Planner, Program, Reader
+from grader.drivers.driver import BundleNeeds, Case, Driver, Finding
+from grader.model.assignment import Assignment, Conditions, Group, Limits
+from grader.model.claims import Claim
+from grader.model.errors import AuthorError, Problem
+from grader.model.matches import TextMatch
+from grader.model.observation import Answer
+from grader.model.result import Verdict
+from grader.reading.nodes import Node
+
+
+@dataclass(frozen=True)
+class CasesDriver(Driver[Script]):
+    """What only a failure or `verify` needs is imported then, to keep a short run short."""
+
+    key = "tests"
+
+    entries: tuple[Entry, ...]
+
+    @classmethod
+    def read(cls, fields: dict[str, Node], group: Group, reader: Reader) -> Self:
+        if not fields["tests"].items():
+            raise fields["tests"].error("`tests` is empty. Add a case, or remove the group.")
+        entries = []
+        for node in fields["tests"].items():
+            with reader.problems.collect():
+                entries.append(read_entry(node, group, reader))
+        return cls(tuple(entries))
+
+    def cases(self, group: Group, planner: Planner) -> list[Case[Script]]:
+        share = Fraction(1, len(self.entries))
+        cases = []
+        problems: list[Problem] = []
+        for position, entry in enumerate(self.entries):
+            name = entry.name or entry.script.title
+            case = Case(group, f"{group.number}.{position}", name, entry.where, entry.limits, share, entry.script)
+            if not entry.order:
+                cases.append(case)
+                continue
+            try:
+                scripts = generating.scripts(entry, entry.order, planner)
+            except AuthorError as error:
+                problems += error.problems
+                continue
+            for index, script in enumerate(scripts):
+                name = f"{entry.name} #{index + 1}" if entry.name else script.title
+                key = f"{case.key}.{index}"
+                cases.append(replace(case, key=key, name=name, share=share / len(scripts), spec=script))
+        if problems:
+            raise AuthorError(problems)
+        return cases
+
+    def limits(self, group: Group) -> Iterable[Limits]:
+        return {entry.limits for entry in self.entries}
+
+    def call_conditions(self, group: Group) -> Iterable[Conditions]:
+        for entry in self.entries:
+            if not entry.script.runs_program:
+                yield Conditions(entry.limits, entry.script.files, group.hidden)
+
+    def needs_answer(self, case: Case[Script]) -> bool:
+        return any(step.needs_answer for step in case.spec.steps)
+
+    def answer(self, case: Case[Script], reference: Program, lane: int) -> Answer:
+        return answers.ask_reference(case, reference, lane)
+
+    def run(self, case: Case[Script], program: Program, answer: Answer, lane: int) -> Finding:
+        return running.attempt(case, program, answer, lane)
+
+    def try_allowances(
+        self, case: Case[Script], finding: Finding, program: Program, answer: Answer, lane: int
+    ) -> Finding:
+        from grader.drivers.cases.allowing import with_allowances
+
+        return with_allowances(case, finding, program, answer, lane)
+
+    def diagnose(self, case: Case[Script], finding: Finding, program: Program, answer: Answer, lane: int) -> Finding:
+        from grader.drivers.cases.diagnosis import diagnosed
+
+        return diagnosed(case, finding, program, answer, lane)
+
+    def can_shrink(self, case: Case[Script], finding: Finding) -> bool:
+        origin = case.spec.origin
+        if not origin or finding.judgement.verdict not in (Verdict.WRONG, Verdict.CRASHED):
+            return False
+        # Without `valid`, nothing says which text a program must cope with.
+        return bool(origin.order.valid) or not case.spec.runs_program
+
+    def shrink(
+        self, case: Case[Script], finding: Finding, program: Program, reference: Callable[[], Program]
+    ) -> Finding:
+        from grader.drivers.cases.shrinking import shrunk
+
+        return shrunk(case, finding, program, reference)
+
+    def bundle_needs(self) -> BundleNeeds:
+        expectations = [each for entry in self.entries for step in entry.script.steps for each in step.expectations]
+        files = [match.file for match in map(_text_match, expectations) if match and match.file]
+        checkers = [each.name for each in expectations if isinstance(each, Checker)]
+        return BundleNeeds(tuple(files), tuple(checkers))
+
+    def public_answer(self, case: Case[Script], answer: Answer) -> Answer:
+        return answers.least(case.spec, answer)
+
+    @classmethod
+    def verify(
+        cls, assignment: Assignment, cases: Sequence[Case[Script]], answers: Mapping[str, Answer], checks: Checks
+    ) -> Iterator[Claim]:
+        from grader.drivers.cases import probing, tolerances
+
+        yield from tolerances.claims(cases, answers)
+        yield from probing.claims(assignment, cases, answers, checks)
+
+
+def _text_match(expectation: Expectation) -> TextMatch | None:
+    if isinstance(expectation, Raises):
+        return expectation.message
+    return expectation.match if isinstance(expectation, Prints | Complains | Writes) else None

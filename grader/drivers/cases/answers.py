@@ -1,0 +1,48 @@
+"""The reference's answers."""
+
+from dataclasses import replace
+
+from grader.drivers.cases.expectations import Checker, Prints
+from grader.drivers.cases.judging import Judge
+from grader.drivers.cases.running import observe
+from grader.drivers.cases.script import Script, Step
+from grader.drivers.context import Program
+from grader.drivers.driver import Case
+from grader.model.errors import Problem, ReferenceFails
+from grader.model.observation import Answer, Outcome
+from grader.model.result import Verdict
+from grader.model.values import Kind
+
+
+def ask_reference(case: Case[Script], reference: Program, lane: int, with_checkers: bool = False) -> Answer:
+    """What the reference does in each step that asks. Raises `ReferenceFails` if it fails the case itself."""
+    script = case.spec
+    observation = observe(case, reference, lane)
+    outcomes = zip(script.steps, observation.outcomes, strict=False)
+    answer = tuple(outcome if step.needs_answer else None for step, outcome in outcomes)
+    if not with_checkers:
+        script = replace(script, steps=tuple(map(_without_checker, script.steps)))
+    judgement = Judge(reference.checks, reference.accidents).judge(script, case.limits, observation, answer)
+    if judgement.verdict is not Verdict.PASSED:
+        message = judgement.feedback.message.replace("\n", "\n    ")
+        raise ReferenceFails([Problem(case.where, f"The reference fails this case. Fix one of them.\n    {message}")])
+    return answer
+
+
+def _without_checker(step: Step) -> Step:
+    return replace(step, expectations=tuple(each for each in step.expectations if not isinstance(each, Checker)))
+
+
+def least(script: Script, answer: Answer) -> Answer:
+    """No more of the reference's run than each step is judged by."""
+    return tuple(outcome and _least(step, outcome) for step, outcome in zip(script.steps, answer, strict=True))
+
+
+def _least(step: Step, outcome: Outcome) -> Outcome:
+    checker = step.find(Checker)
+    if checker and checker.takes_reference:  # It may look at all of it.
+        return outcome
+    if step.action.result_type.kind is not Kind.NONE:
+        return Outcome(outcome.returned)
+    stdout = "" if step.find(Prints) else outcome.stdout
+    return Outcome(stdout=stdout, exit_code=outcome.exit_code, after=outcome.after, files=outcome.files)

@@ -1,0 +1,312 @@
+"""Judging what a script did."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from grader.drivers.cases import expectations as expect
+from grader.drivers.cases.expectations import Expectation
+from grader.drivers.cases.script import Script, Step
+from grader.drivers.context import Checks
+from grader.judge.accidents import Accidents, exception_text, quote
+from grader.judge.compare import difference, wrong_type
+from grader.judge.exceptions import is_expected, usual_name
+from grader.judge.texts import Difference, excerpt, lines_of, mismatch, text_difference
+from grader.model.actions import Call, Get, RunProgram
+from grader.model.api import bare_name
+from grader.model.assignment import EXACT, Limits
+from grader.model.checking import CheckerFailed, Fault, Run
+from grader.model.matches import MatchKind, TextMatch
+from grader.model.observation import Answer, Frame, Observation, Outcome, Stop
+from grader.model.result import PASSED, ZERO, Feedback, Judgement, Verdict
+from grader.model.text import clip
+from grader.model.values import Kind, show
+
+_MOST_EARLIER_STEPS = 8  # that a message shows
+
+
+class _Failure(NamedTuple):
+    feedback: Feedback
+    verdict: Verdict = Verdict.WRONG
+    is_near_miss: bool = False
+    credit: Fraction = ZERO
+    hint: str | None = None  # in place of the step's
+
+
+def _failure(found: Difference, **parts: Any) -> _Failure:
+    return _Failure(Feedback(found.reason, found.mistake, **parts), is_near_miss=found.is_near_miss)
+
+
+def checker_failed(error: CheckerFailed) -> Judgement:
+    return Judgement(Verdict.GRADER_ERROR, Feedback(str(error), "a checker failed", by_author=True))
+
+
+def as_run(step: Step, outcome: Outcome, checks: Checks) -> Run:
+    """What the assignment's own code is told of a step."""
+    action = step.action
+    return Run(
+        data=checks.data,
+        args={**action.args, **outcome.before} if isinstance(action, Call) else {},
+        returned=outcome.returned,
+        stdin="" if isinstance(action, Get) else action.stdin,
+        argv=action.argv if isinstance(action, RunProgram) else (),
+        stdout="".join(f"{line}\n" for line in lines_of(outcome.stdout)),
+        stderr=outcome.stderr,
+        exit_code=outcome.exit_code,
+        files=dict(outcome.files),
+        raised=outcome.raised.names[0] if outcome.raised else "",
+        message=outcome.raised.text if outcome.raised else "",
+    )
+
+
+@dataclass(frozen=True)
+class Judge:
+    checks: Checks
+    accidents: Accidents
+
+    def judge(self, script: Script, limits: Limits, observation: Observation, answer: Answer) -> Judgement:
+        """The verdict is that of the first step that earns the least."""
+        if observation.failed_early:
+            judgement = self.accidents.judge_early(observation, limits)
+            return judgement._replace(hint=_hint(script, 0, _Failure(judgement.feedback, judgement.verdict)))
+        worst = PASSED
+        for index, outcome in enumerate(observation.outcomes):
+            try:
+                failure = self._step(script, index, limits, outcome, answer[index] if answer else None)
+            except CheckerFailed as error:
+                return checker_failed(error)
+            if failure and (worst is PASSED or failure.credit < worst.credit):
+                worst = self._judgement(script, index, failure)
+                if not failure.credit:
+                    break
+        return worst
+
+    def _judgement(self, script: Script, index: int, failure: _Failure) -> Judgement:
+        step = script.steps[index]
+        first = max(0, index - _MOST_EARLIER_STEPS)
+        calls = ["…"] if first else []
+        calls += [earlier.describe(200) for earlier in script.steps[first:index]]
+        calls.append(step.describe())
+        feedback = self.accidents.with_definition(step.action, failure.feedback)
+        feedback = feedback._replace(call="\n".join(calls), subject=feedback.subject or step.action.title, step=index)
+        return Judgement(failure.verdict, feedback, _hint(script, index, failure), failure.credit)
+
+    def _step(
+        self, script: Script, index: int, limits: Limits, outcome: Outcome, reference: Outcome | None
+    ) -> _Failure | None:
+        step = script.steps[index]
+        if outcome.stop is Stop.NO_RECEIVER:
+            return self._no_receiver(script, index)
+        if failure := self._accident(step, limits, outcome):
+            return failure
+        expectations = step.expectations_given(reference)
+        if failure := self._wrong_type(step, expectations, outcome):
+            return failure
+        for expectation in expectations:
+            if failure := self._unmet(expectation, step, outcome, reference):
+                return failure
+        return None
+
+    def _no_receiver(self, script: Script, index: int) -> _Failure:
+        action = script.steps[index].action
+        assert isinstance(action, Call | Get)
+        maker = [step for step in script.steps[:index] if step.name == action.receiver][-1].action
+        none = self.accidents.terms.none
+        reason = f"`{maker.describe(60)}` gave {none} in place of an object, so there is no `{action.describe(60)}`."
+        feedback = Feedback(reason, f"returns {none}", subject=maker.title)
+        return _Failure(self.accidents.with_definition(maker, feedback))
+
+    def _accident(self, step: Step, limits: Limits, outcome: Outcome) -> _Failure | None:
+        raises = step.find(expect.Raises)
+        is_surprise = outcome.raised and not (raises and is_expected(outcome.raised, raises.name))
+        has_failed = outcome.exit_code and not (step.find(expect.Exits) or step.find(expect.Oracle))
+        if not (outcome.stop or is_surprise or has_failed):
+            return None
+        must_raise = usual_name(raises.name, self.accidents.terms) if raises else ""
+        judgement = self.accidents.judge(step.action, outcome, limits, must_raise)
+        return _Failure(judgement.feedback, judgement.verdict)
+
+    def _wrong_type(self, step: Step, expectations: tuple[Expectation, ...], outcome: Outcome) -> _Failure | None:
+        """What nothing looks at may be anything: a `push` that returns its stack has made no mistake."""
+        declared = step.action.result_type
+        expected = next((each for each in expectations if isinstance(each, expect.Returns)), None)
+        is_used = (step.name or step.find(expect.Checker)) and declared.kind not in (Kind.NONE, Kind.ANY)
+        if step.find(expect.Raises) or not (expected or is_used):
+            return None
+        found = wrong_type(outcome.returned, declared, self.checks.api, _result_name(step))
+        return self._wrong_result(found, step, expected, outcome) if found else None
+
+    def _unmet(
+        self, expectation: Expectation, step: Step, outcome: Outcome, reference: Outcome | None
+    ) -> _Failure | None:
+        match expectation:
+            case expect.Raises():
+                return self._raises(expectation, outcome)
+            case expect.Returns(value, tolerance):
+                declared = step.action.result_type
+                found = difference(value, outcome.returned, declared, tolerance, self.checks.api, _result_name(step))
+                return self._wrong_result(found, step, expectation, outcome) if found else None
+            case expect.Unchanged() | expect.Leaves():
+                assert isinstance(step.action, Call)
+                return self._argument(expectation, step.action, outcome)
+            case expect.Prints(match):
+                return self._text(match, outcome.stdout, "the output")
+            case expect.Complains(match):
+                return self._text(match, outcome.stderr, "the error output")
+            case expect.Writes():
+                return self._writes(expectation, outcome)
+            case expect.Exits(code):
+                return _exits(code, outcome)
+            case expect.Checker():
+                return self._check(expectation, step, outcome, reference)
+        return None
+
+    def _raises(self, expectation: expect.Raises, outcome: Outcome) -> _Failure | None:
+        name = usual_name(expectation.name, self.accidents.terms)
+        if not outcome.raised:
+            got = self._show(outcome.returned)
+            return _Failure(Feedback(f"It must raise {name} here.", f"does not raise {name}", got=got))
+        if not expectation.message:
+            return None
+        found = mismatch(expectation.message, outcome.raised.text, "the message", self.checks.search)
+        if not found:
+            return None
+        reason = f"It raised {exception_text(outcome.raised)}\n{found.reason}"
+        frames = outcome.raised.frames[-1:]
+        trace = tuple(quote(frame, self.accidents.build) for frame in frames)
+        return _failure(found._replace(reason=reason), trace=trace, lines=tuple(frame.where for frame in frames))
+
+    def _wrong_result(
+        self, found: Difference, step: Step, expected: expect.Returns | None, outcome: Outcome
+    ) -> _Failure:
+        shown = self._show(expected.value) if expected else ""
+        failure = _failure(found, expected=shown, got=self._show(outcome.returned))
+        if outcome.returned is None and isinstance(step.action, Call):
+            return _Failure(self._returned_none(step.action, expected, outcome, failure.feedback))
+        return failure
+
+    def _returned_none(
+        self, call: Call, expected: expect.Returns | None, outcome: Outcome, feedback: Feedback
+    ) -> Feedback:
+        terms, build = self.accidents.terms, self.accidents.build
+        printed = lines_of(outcome.stdout)
+        if not printed:
+            reason = f"It returned {terms.none}. {terms.returned_none}"
+            return feedback._replace(reason=reason, mistake=f"returns {terms.none}")
+        is_right = expected and (_spells(printed[-1], expected.value) or _spells("\n".join(printed), expected.value))
+        what = "the right answer" if is_right else "something"
+        name = bare_name(call.title)
+        prints = [use for use in build.uses if name in use.inside and terms.print_calls.intersection(use.names)]
+        return feedback._replace(
+            reason=f"It printed {what} but returned {terms.none}. {terms.printed_instead}",
+            mistake="prints instead of returning",
+            printed=excerpt(outcome.stdout),
+            trace=tuple(quote(Frame(use.where, name), build) for use in prints[-1:]),
+            lines=tuple(use.where for use in prints[-1:]),
+        )
+
+    def _argument(self, expectation: expect.Unchanged | expect.Leaves, call: Call, outcome: Outcome) -> _Failure | None:
+        name = expectation.argument
+        if name not in call.args:  # It has a default, and the generator left it out.
+            return None
+        declared = call.signature.types[name]
+        left = outcome.after[name]
+        if isinstance(expectation, expect.Leaves):
+            if difference(expectation.value, left, declared, expectation.tolerance, self.checks.api):
+                reason = f"Afterwards `{name}` is {show(left)}, but it must be {show(expectation.value)}."
+                return _Failure(Feedback(reason, f"leaves `{name}` wrong"))
+        elif difference(outcome.before.get(name, call.args[name]), left, declared, EXACT, self.checks.api):
+            reason = f"It changed its argument `{name}` to {show(left)}. Work on a copy instead."
+            return _Failure(Feedback(reason, "changes its argument"))
+        return None
+
+    def _text(self, match: TextMatch, got: str, subject: str) -> _Failure | None:
+        found = mismatch(match, got, subject, self.checks.search)
+        if not found:
+            return None
+        is_whole = match.kind in (MatchKind.TEXT, MatchKind.TOKENS)
+        return _failure(found, expected=excerpt(match.text) if is_whole else "", printed=excerpt(got))
+
+    def _writes(self, expectation: expect.Writes, outcome: Outcome) -> _Failure | None:
+        name = expectation.file
+        if name not in outcome.files:
+            return _Failure(Feedback(f"It did not write the file {name}.", f"does not write {name}"))
+        found = expectation.match and mismatch(expectation.match, outcome.files[name], name, self.checks.search)
+        return _failure(found) if found else None
+
+    def _check(
+        self, checker: expect.Checker, step: Step, outcome: Outcome, reference: Outcome | None
+    ) -> _Failure | None:
+        references_run = as_run(step, reference, self.checks) if checker.takes_reference and reference else None
+        fault = self.checks.check(checker.name, as_run(step, outcome, self.checks), references_run)
+        if fault is None:
+            return None
+        found = Difference(fault.reason, fault.cause or f"fails {checker.name}")
+        if fault.expected is not None and (text := text_difference(fault.expected, outcome.stdout)):
+            found = Difference(f"{fault.reason} {text.reason}".lstrip(), fault.cause or text.mistake, text.is_near_miss)
+        failure = _failure(found._replace(reason=clip(found.reason, 3000)), **self._what_it_did(step, outcome, fault))
+        return failure._replace(credit=Fraction(fault.credit).limit_denominator(10**6), hint=fault.hint)
+
+    def _what_it_did(self, step: Step, outcome: Outcome, fault: Fault) -> dict[str, Any]:
+        """The parts of the feedback that a checker's reason goes on from."""
+        if outcome.raised:
+            return {"advice": f"It raised {exception_text(outcome.raised)}"}
+        if step.action.result_type.kind is Kind.NONE:
+            return {"printed": excerpt(outcome.stdout)}
+        path = _path(outcome.returned, fault.at)
+        marked = " → ".join(f"[{item}]" if is_broken else item for item, is_broken in path)
+        return {"got": marked or self._show(outcome.returned), "path": path}
+
+    def _show(self, value: object) -> str:
+        return self.accidents.terms.none if value is None else show(value)
+
+
+def _hint(script: Script, index: int, failure: _Failure) -> str:
+    if failure.hint is not None:
+        return failure.hint
+    own = script.steps[index].hint.text_for(failure.verdict, failure.is_near_miss)
+    return own or script.hint.text_for(failure.verdict, failure.is_near_miss)
+
+
+def _result_name(step: Step) -> str:
+    return step.action.describe() if isinstance(step.action, Get) else "result"
+
+
+def _exits(code: int | None, outcome: Outcome) -> _Failure | None:
+    if code is None and not outcome.exit_code:
+        return _Failure(Feedback("It ended with exit status 0, which says that all went well.", "wrong exit status"))
+    if code is not None and code != outcome.exit_code:
+        return _Failure(Feedback(f"It ended with exit status {outcome.exit_code}, not {code}.", "wrong exit status"))
+    return None
+
+
+def _path(value: Any, at: int | None) -> tuple[tuple[str, bool], ...]:
+    """The part of a list around the step to item `at`, with that step as one piece."""
+    if at is None or not isinstance(value, list) or not 0 <= at < len(value):
+        return ()
+
+    def items(start: int, end: int) -> list[str]:
+        return [_item(each) for each in value[max(start, 0) : max(end, 0)]]
+
+    before = items(at - 4, at - 1)
+    if at > 4:
+        before.insert(0, "…")
+    after = items(at + 1, at + 4)
+    if at + 4 < len(value):
+        after.append(f"… {len(value):,} in all")
+    broken = " → ".join(items(at - 1, at + 1))
+    return (*((each, False) for each in before), (broken, True), *((each, False) for each in after))
+
+
+def _item(value: object) -> str:
+    is_word = isinstance(value, str) and value.isalnum() and len(value) < 40
+    return str(value) if is_word else show(value, 40)
+
+
+def _spells(text: str, value: object) -> bool:
+    """Whether printed text is `value`, however a language orders and quotes it."""
+
+    def pieces(shown: str) -> list[str]:
+        return sorted("".join(c if c.isalnum() or c in "-." else " " for c in shown.casefold()).split())
+
+    return pieces(text[:10_000]) == pieces(show(value, 10_000))

@@ -1,0 +1,85 @@
+"""An entry of `tests` → `Entry`."""
+
+from grader.drivers.cases.script import Entry, Script, Step
+from grader.drivers.cases.steps import CALL_KEYS, PROGRAM_KEYS, SHARED_KEYS, StepReader
+from grader.drivers.context import Reader
+from grader.languages import Feature
+from grader.model.assignment import Generate, Group
+from grader.model.values import ANY, TEXT, Kind, ValueType
+from grader.reading import paths, values
+from grader.reading.functions import find_function
+from grader.reading.hints import read_hint
+from grader.reading.limits import read_limits
+from grader.reading.nodes import AlreadyReported, Node, inner_fields
+
+STEP_KEYS = (*CALL_KEYS, *SHARED_KEYS, "hint")
+CASE_KEYS = ("name", "hint", "limits", "files", "generate", "steps", *CALL_KEYS, *PROGRAM_KEYS, *SHARED_KEYS)
+GENERATE_KEYS = ("using", "count", "seed", "with", "valid")
+MOST_GENERATED = 100_000
+
+
+def read_entry(node: Node, group: Group, reader: Reader) -> Entry:
+    problems = reader.problems
+    known = len(problems)
+    fields = problems.fields(node, CASE_KEYS)
+    limits = read_limits(fields.get("limits"), group.limits, problems)
+    why = "it counts the time-outs of a whole group. Move it to the group's `limits`"
+    problems.ignored_keys(inner_fields(fields.get("limits")), ("timeouts",), why)
+    order = None
+    if "generate" in fields:
+        with problems.collect():
+            order = _order(fields["generate"], reader)
+
+    steps = _steps(node, fields, reader)
+    files = fields["files"].pairs() if "files" in fields else ()
+    script = Script(
+        steps,
+        files={paths.file_name(name): values.decode(text, TEXT) for name, text in files},
+        hint=read_hint(fields.get("hint"), group.hint, problems),
+    )
+    if not script.runs_program:
+        for language in reader.lacking(Feature.CALLS):
+            advice = "Use `stdin` and `stdout`, not `call`."
+            problems.add(steps[0].where, f"In {language}, cases can only run the program. {advice}")
+    if len(problems) == known and not any(step.expectations for step in steps):
+        wanted = "`exit_code`" if script.runs_program else "`returns`, `raises`"
+        raise node.error(f"This case expects nothing. Add {wanted}, `stdout`, `check` or `oracle: reference`.")
+    return Entry(node.where, fields["name"].word() if "name" in fields else "", limits, script, order)
+
+
+def _steps(node: Node, fields: dict[str, Node], reader: Reader) -> tuple[Step, ...]:
+    problems = reader.problems
+    step_reader = StepReader(reader, is_generated="generate" in fields)
+    if "steps" not in fields:
+        return (step_reader.read(node, fields),)
+    problems.refuse(fields, CALL_KEYS + PROGRAM_KEYS + SHARED_KEYS, "belongs inside one of the steps")
+    if not fields["steps"].items():
+        raise fields["steps"].error("`steps` is empty. Add a step, like `- {call: f, returns: 1}`.")
+    steps = []
+    for item in fields["steps"].items():
+        with problems.collect():
+            inner = problems.fields(item, STEP_KEYS)
+            if "call" not in inner and "get" not in inner:
+                raise item.error("A step needs a `call` or a `get`. A run of the program is a case of its own.")
+            steps.append(step_reader.read(item, inner))
+    if not steps:
+        raise AlreadyReported
+    return tuple(steps)
+
+
+def _order(node: Node, reader: Reader) -> Generate:
+    fields = reader.problems.fields(node, GENERATE_KEYS)
+    if "using" not in fields or "count" not in fields:
+        raise node.error("`generate` needs `using` and `count`, like {using: random_list, count: 20, seed: 1}.")
+    order = Generate(
+        where=node.where,
+        using=fields["using"].word(),
+        cases=values.integer(fields["count"], 1, MOST_GENERATED),
+        seed=values.integer(fields["seed"]) if "seed" in fields else 0,
+        options=values.decode(fields["with"], ValueType(Kind.DICT, (TEXT, ANY))) if "with" in fields else {},
+        valid=fields["valid"].word() if "valid" in fields else "",
+    )
+    for key in ("using", "valid"):
+        if key in fields and reader.has_staff_files:
+            find_function(reader.code, "generators.py", fields[key])
+    return order

@@ -1,0 +1,107 @@
+"""Playing a script through an instance."""
+
+from dataclasses import replace
+from typing import Any
+
+from grader.drivers.cases.expectations import Checker, Oracle, Raises, Returns, Unchanged
+from grader.drivers.cases.judging import Judge
+from grader.drivers.cases.script import Script, Step
+from grader.drivers.cases.snapshots import Unreadable, snapshot
+from grader.drivers.context import Program
+from grader.drivers.driver import Case, Finding
+from grader.languages.instance import Instance
+from grader.model.actions import Call, Get, RunProgram
+from grader.model.api import Api
+from grader.model.assignment import Conditions
+from grader.model.objects import Handle
+from grader.model.observation import Answer, Observation, Outcome, Stop
+from grader.model.result import Verdict
+from grader.model.values import ValueType, refs_in, replace_refs
+
+
+def attempt(case: Case[Script], program: Program, answer: Answer, lane: int) -> Finding:
+    """Run a case, and judge it."""
+    observation = observe(case, program, lane)
+    judgement = Judge(program.checks, program.accidents).judge(case.spec, case.limits, observation, answer)
+    if judgement.verdict is Verdict.PASSED:
+        return Finding(judgement, observation.cpu_seconds)
+    return Finding(judgement, observation.cpu_seconds, observation)
+
+
+def observe(case: Case[Script], program: Program, lane: int) -> Observation:
+    """Run a case's steps in a fresh instance, up to the first that gives no result."""
+    steps = case.spec.steps
+    conditions = Conditions(case.limits, case.spec.files, case.group.hidden)
+    first = steps[0].action
+    if isinstance(first, RunProgram):
+        with program.runner.start_program(first, conditions, lane) as running:
+            return running.wait()
+    with program.runner.start(conditions, lane) as instance:
+        observation = instance.prepare(program.assignment.setup_before(first))
+        return instance.finish(observation or _Player(instance, program.assignment.api).play(steps))
+
+
+class _Player:
+    def __init__(self, instance: Instance, api: Api) -> None:
+        self._instance = instance
+        self._api = api
+        self._results: dict[str, Outcome] = {}  # of the steps that have a name
+
+    def play(self, steps: tuple[Step, ...]) -> Observation:
+        outcomes = []
+        for step in steps:
+            try:
+                outcome = self._step(step)
+            except Unreadable as error:
+                # An exception from reading an attribute must not pass for one that the step expects.
+                outcomes.append(replace(error.outcome, stop=error.outcome.stop or Stop.UNREADABLE))
+                break
+            outcomes.append(outcome)
+            if outcome.stop or (outcome.raised and not step.find(Raises)):
+                break
+            if step.name:
+                self._results[step.name] = outcome
+        return Observation(tuple(outcomes))
+
+    def _step(self, step: Step) -> Outcome:
+        action = step.action
+        assert isinstance(action, Call | Get)
+        on = None
+        if action.receiver:
+            if self._results[action.receiver].returned is None:
+                return Outcome(stop=Stop.NO_RECEIVER)
+            on = self._results[action.receiver].kept
+        if isinstance(action, Get):
+            outcome = self._instance.get(action.attribute, on, keep=bool(step.name))
+        else:
+            outcome = self._call(step, action, on)
+        if not outcome.has_result:
+            return outcome
+        if step.name and not outcome.kept:
+            return Outcome(stop=Stop.GARBLED)
+        is_looked_at = step.find(Returns) or step.find(Oracle) or step.find(Checker)
+        if is_looked_at and action.result_type.classes:
+            return replace(outcome, returned=self._snapshot(outcome.returned, action.result_type))
+        return outcome
+
+    def _call(self, step: Step, call: Call, on: Handle | None) -> Outcome:
+        with_refs = [name for name, value in call.args.items() if refs_in(value)] if self._results else []
+        if not with_refs:
+            return self._instance.call(call, on, keep=bool(step.name), watch=step.watched)
+
+        types = call.signature.types
+        live = {name: replace_refs(call.args[name], lambda ref: self._results[ref.name].kept) for name in with_refs}
+        is_looked_at = step.find(Checker) or step.find(Unchanged)
+        before = {name: self._read(value, types[name]) for name, value in live.items() if is_looked_at}
+        outcome = self._instance.call(replace(call, args={**call.args, **live}), on, bool(step.name), step.watched)
+        after = {name: self._snapshot(value, types[name]) for name, value in outcome.after.items()}
+        return replace(outcome, before=before, after=after)
+
+    def _read(self, value: object, declared: ValueType) -> Any:
+        outcome = self._instance.read(value, declared)
+        if not outcome.has_result:
+            raise Unreadable(outcome)
+        return self._snapshot(outcome.returned, declared)
+
+    def _snapshot(self, value: object, declared: ValueType) -> Any:
+        return snapshot(value, declared, self._instance, self._api)

@@ -1,0 +1,115 @@
+"""What a driver is given: while it reads its YAML, while it lists its cases, and while it runs them."""
+
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from grader.authorcode.client import AuthorCode
+from grader.authorcode.messages import Inputs
+from grader.judge.accidents import Accidents
+from grader.languages import Feature, Language, Runner
+from grader.model.assignment import Assignment, Entry, Generate
+from grader.model.checking import Fault, Run
+from grader.model.errors import AuthorError, CodeTimeout, Problem
+from grader.model.submission import Build, Submission
+from grader.reading.nodes import Problems
+
+T = TypeVar("T")
+Values = dict[str, Any]  # what a generator gives for one case
+
+
+@dataclass(frozen=True)
+class Reader:
+    assignment: Assignment  # without its groups
+    languages: Mapping[str, Language]
+    unreadable: set[str]  # names on lines of `api` that have an error
+    code: AuthorCode
+    problems: Problems
+
+    @property
+    def has_staff_files(self) -> bool:
+        """A student bundle has no generators.py or evidence.py."""
+        return not self.assignment.frozen
+
+    def lacking(self, feature: Feature) -> list[str]:
+        """The assignment's languages that do not have `feature`."""
+        return [name for name, language in self.languages.items() if feature not in language.features]
+
+
+class Planner:
+    """Gives generated values: from generators.py or, in a student bundle, as they were when it was exported."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self.warnings: set[Problem] = set()
+        self.generated: list[list[Values]] = []
+        self.has_generators = not assignment.frozen  # and a reference, which other inputs would need
+        self._frozen = assignment.frozen
+        self._code = AuthorCode.of(assignment)
+        self._code.restart_generators()
+        self._failures: dict[str, AuthorError] = {}  # so that a generator that hangs does so once
+
+    def generate(self, order: Generate) -> list[Values]:
+        """The values of each case of `order`. Raises `AuthorError`."""
+        if order.using in self._failures:
+            raise self._failures[order.using]
+        try:
+            batch = self._frozen.generated[len(self.generated)] if self._frozen else self._code.generate(order)
+        except AuthorError as error:
+            self._failures[order.using] = error
+            raise
+        self.generated.append(batch)
+        return batch
+
+
+class Checks:
+    """The assignment's own code, for the lanes of one grader.
+
+    Calls that wait behind one that hangs fail with it, or each would take the whole limit in turn.
+    """
+
+    def __init__(self, assignment: Assignment) -> None:
+        self.code = AuthorCode.of(assignment)
+        self.data = assignment.folder / "data"
+        self.api = assignment.api
+        self._lock = threading.Lock()
+        self._timeout: CodeTimeout | None = None
+
+    def check(self, name: str, run: Run, reference: Run | None) -> Fault | None:
+        return self._in_turn(lambda: self.code.check(name, run, reference))
+
+    def adapt(self, name: str, inputs: Inputs, run: Run | None) -> Inputs | Run | None:
+        return self._in_turn(lambda: self.code.adapt(name, inputs, run))
+
+    def search(self, pattern: str, text: str, flags: int) -> bool:
+        return self._in_turn(lambda: self.code.search(pattern, text, flags))
+
+    def _in_turn(self, call: Callable[[], T]) -> T:
+        earlier = self._timeout
+        with self._lock:
+            if self._timeout and self._timeout is not earlier:
+                raise self._timeout
+            try:
+                return call()
+            except CodeTimeout as error:
+                self._timeout = error
+                raise
+
+
+@dataclass(frozen=True)
+class Program:
+    """A submission that has been built. It is good until its runner builds the next one."""
+
+    assignment: Assignment
+    entry: Entry
+    language: Language
+    submission: Submission
+    runner: Runner
+    build: Build
+    checks: Checks
+    confined: bool
+
+    @cached_property
+    def accidents(self) -> Accidents:
+        return Accidents(self.build, self.language.terms, self.confined)

@@ -1,0 +1,141 @@
+"""What a driver provides. docs/development.md shows how to add one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+
+from grader.drivers.context import Checks, Planner, Program, Reader
+from grader.model.assignment import Allowance, Assignment, Conditions, Group, Limits, Worth
+from grader.model.claims import Claim
+from grader.model.errors import Where
+from grader.model.observation import Answer, Observation
+from grader.model.result import Evidence, Judgement, Picture
+from grader.model.submission import Submission
+from grader.reading.nodes import Node
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Case(Generic[T]):
+    """One thing that gets a verdict. `spec` is the driver's own description of it."""
+
+    group: Group
+    key: str  # the same whichever cases are selected
+    name: str
+    where: Where
+    limits: Limits
+    share: Fraction  # of its group's points
+    spec: T
+
+    @property
+    def driver(self) -> "Driver[T]":
+        return driver_of(self.group)
+
+
+def only_case(group: Group) -> Case[None]:
+    """The case of a group that passes or fails as a whole."""
+    return Case(group, str(group.number), group.name, group.where, group.limits, Fraction(1), None)
+
+
+class Finding(NamedTuple):
+    """What running a case showed."""
+
+    judgement: Judgement
+    cpu_seconds: float = 0.0
+    observation: Observation | None = None  # of a failed case, for the stages that look at it again
+    allowed_by: tuple[frozenset[Allowance], ...] = ()  # each set of allowances with which it would pass
+
+
+class BundleNeeds(NamedTuple):
+    """What a student bundle must hold for a public group, besides its YAML."""
+
+    files: tuple[str, ...] = ()  # by path in the assignment's folder
+    functions: tuple[str, ...] = ()  # in checks.py
+
+
+class Driver(ABC, Generic[T]):
+    """One kind of group. An object of a subclass is the content of one group, and must be picklable.
+
+    A kind needs `key`, `read`, `cases` and `run`. The other methods are for what only some kinds can do.
+    """
+
+    key: ClassVar[str]  # that makes a group one of this kind
+    other_keys: ClassVar[tuple[str, ...]] = ()  # that only a group of this kind may have
+    worths: ClassVar[tuple[Worth, ...]] = (Worth.POINTS, Worth.PENALTY, Worth.BONUS)
+    is_manual: ClassVar[bool] = False  # A person gives the points.
+    runs_code: ClassVar[bool] = True
+
+    @classmethod
+    @abstractmethod
+    def read(cls, fields: dict[str, Node], group: Group, reader: Reader) -> Self:
+        """Read the group's own keys. Mistakes go into `reader.problems`, or are raised as `AuthoringError`."""
+
+    @abstractmethod
+    def cases(self, group: Group, planner: Planner) -> list[Case[T]]:
+        """List the cases, without any student's code. May raise `AuthorError`."""
+
+    @abstractmethod
+    def run(self, case: Case[T], program: Program, answer: Answer, lane: int) -> Finding:
+        """Judge one case. `answer` is what `self.answer` gave, or empty. Each lane may have a thread of its own."""
+
+    def without_running(self, finding: Finding) -> Finding:
+        """The finding for a case that cannot be run, where `finding` says why."""
+        return finding
+
+    def limits(self, group: Group) -> Iterable[Limits]:
+        """All the limits that its cases have."""
+        return [group.limits]
+
+    def call_conditions(self, group: Group) -> Iterable[Conditions]:
+        """The conditions under which its cases load the code for calls."""
+        return ()
+
+    def needs_answer(self, case: Case[T]) -> bool:
+        return False
+
+    def answer(self, case: Case[T], reference: Program, lane: int) -> Answer:
+        """What the reference does. Raises `ReferenceFails` if that cannot serve as the answer."""
+        raise NotImplementedError
+
+    def try_allowances(self, case: Case[T], finding: Finding, program: Program, answer: Answer, lane: int) -> Finding:
+        """The finding of a failed case, with `allowed_by` filled in."""
+        return finding
+
+    def diagnose(self, case: Case[T], finding: Finding, program: Program, answer: Answer, lane: int) -> Finding:
+        """The finding of a failed case, with better advice. The verdict stays."""
+        return finding
+
+    def can_shrink(self, case: Case[T], finding: Finding) -> bool:
+        return False
+
+    def shrink(self, case: Case[T], finding: Finding, program: Program, reference: Callable[[], Program]) -> Finding:
+        """The same failure, shown on a smaller input. The verdict stays."""
+        return finding
+
+    def evidence(
+        self, group: Group, submission: Submission, program: Program | None, checks: Checks
+    ) -> list[Evidence | Picture]:
+        """Facts for whoever marks the group. There is no `program` if the submission cannot be run."""
+        return []
+
+    def bundle_needs(self) -> BundleNeeds:
+        return BundleNeeds()
+
+    def public_answer(self, case: Case[T], answer: Answer) -> Answer:
+        """No more of the reference's answer than a student bundle needs."""
+        return answer
+
+    @classmethod
+    def verify(
+        cls, assignment: Assignment, cases: Sequence[Case[T]], answers: Mapping[str, Answer], checks: Checks
+    ) -> Iterator[Claim]:
+        """What `grader verify` can tell from all the cases of this kind, without running any."""
+        return iter(())
+
+
+def driver_of(group: Group) -> Driver[Any]:
+    assert isinstance(group.driver, Driver)
+    return group.driver

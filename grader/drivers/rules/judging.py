@@ -1,0 +1,139 @@
+"""Judging a source rule, from the facts that a language gathered."""
+
+import re
+from collections.abc import Callable, Collection
+from itertools import pairwise
+
+from grader.drivers.rules.rule import Rule, RuleKind
+from grader.judge.accidents import quote
+from grader.judge.calls import possible_callees, reachable, sure_callees
+from grader.model.errors import Where
+from grader.model.observation import Frame
+from grader.model.result import PASSED, Feedback, Judgement, Verdict
+from grader.model.submission import Build, Function, Use, missing_files
+
+_MOST_QUOTED = 10
+
+Breach = tuple[str, list[Frame]]  # the reason, and the lines that break the rule
+
+
+def judge_rule(rule: Rule, build: Build, files: Collection[str]) -> Judgement:
+    """`files` has the paths of all that was handed in."""
+    breach = _missing_files(rule, files) if rule.kind is RuleKind.FILES else _RULES[rule.kind](rule, build)
+    if not breach:
+        return PASSED
+    reason, frames = breach
+    frames = sorted(set(frames))
+    trace = [quote(frame, build) for frame in frames[:_MOST_QUOTED]]
+    if len(frames) > _MOST_QUOTED:
+        trace.append("…")
+    mistake = f"breaks the rule `{rule.kind}`"
+    if rule.names:
+        mistake += f" ({', '.join(rule.names)})"
+    lines = tuple(frame.where for frame in frames)
+    return Judgement(Verdict.WRONG, Feedback(reason, mistake, trace=tuple(trace), lines=lines))
+
+
+def _roots(name: str, build: Build) -> list[str]:
+    """The ids of the function that `name` means, and of any lambda on its line."""
+    defined = build.definition(name)
+    return [function.id for function in build.functions if defined and function.where == defined.where]
+
+
+def _is_excepted(function: Function, rule: Rule) -> bool:
+    return function.name in rule.except_in or f"{function.owner}.{function.name}" in rule.except_in
+
+
+def _recursive(rule: Rule, build: Build) -> Breach | None:
+    """Doubtful calls count here, and do not count against a student in `_not_recursive`."""
+    callees = possible_callees(build)
+    for name in rule.names:
+        defined = build.definition(name)
+        if not defined:
+            why = f"was left out: {build.left_out[name]}" if name in build.left_out else "is not defined"
+            return f"`{name}` must be recursive, but it {why}.", []
+        used = reachable(_roots(name, build), callees)
+        if not any(function in reachable(callees.get(function, ()), callees) for function in used):
+            reason = f"`{name}` must be recursive, but neither it nor a helper of it calls itself."
+            return reason, [Frame(defined.where, "")]
+    return None
+
+
+def _not_recursive(rule: Rule, build: Build) -> Breach | None:
+    callees = sure_callees(build)
+    roots = [root for name in rule.names for root in _roots(name, build)] if rule.names else list(callees)
+    used = reachable(roots, callees)
+    frames = []
+    for function in build.functions:
+        if function.id in used and not _is_excepted(function, rule):
+            for callee, line in function.calls:
+                if function.id in reachable([callee], callees):
+                    frames.append(Frame(Where(function.where.file, line), function.name))
+    return ("Recursion is not allowed here. Use a loop.", frames) if frames else None
+
+
+def _matches(name: str, use: Use) -> bool:
+    """`sort` names the function and the method; `.sort` the method alone."""
+    return name in use.names or (f".{name}" in use.names and name != "exit")
+
+
+def _frame(use: Use) -> Frame:
+    return Frame(use.where, use.inside[-1] if use.inside else "")
+
+
+def _places(use: Use) -> set[str]:
+    """The functions and classes around a use, by bare and by qualified name."""
+    return {*use.inside, *(f"{outer}.{inner}" for outer, inner in pairwise(use.inside))}
+
+
+def _forbid(rule: Rule, build: Build) -> Breach | None:
+    uses = [use for use in build.uses if not use.own and not _places(use).intersection(rule.except_in)]
+    uses = [use for use in uses if any(_matches(name, use) for name in rule.names)]
+    if len(uses) <= rule.number:
+        return None
+    names = " and ".join(dict.fromkeys(f"`{use.names[0].lstrip('.')}`" for use in uses))
+    extent = f"more than {'once' if rule.number == 1 else f'{rule.number} times'}" if rule.number else "here"
+    return f"{names} may not be used {extent}.", list(map(_frame, uses))
+
+
+def _require(rule: Rule, build: Build) -> Breach | None:
+    unused = [f"`{name}`" for name in rule.names if not any(_matches(name, use) for use in build.uses)]
+    return (f"The code must use {' and '.join(unused)}, but never does.", []) if unused else None
+
+
+def _imports(rule: Rule, build: Build) -> Breach | None:
+    def allowed(use: Use) -> bool:
+        return any(f"{use.names[0]}.".startswith(f"{name}.") for name in (*rule.names, "__future__"))
+
+    frames = [Frame(use.where, "") for use in build.imports if not allowed(use)]
+    reason = f"Only these may be imported: {', '.join(rule.names)}." if rule.names else "Nothing may be imported."
+    return (reason, frames) if frames else None
+
+
+def _max_lines(rule: Rule, build: Build) -> Breach | None:
+    long = [each for each in build.functions if each.lines > rule.number and not _is_excepted(each, rule)]
+    lengths = ", ".join(f"`{function.name}` has {function.lines}" for function in long[:10])
+    frames = [Frame(function.where, "") for function in long]
+    return (f"A function may have {rule.number} lines of code, but {lengths}.", frames) if long else None
+
+
+def _header(rule: Rule, build: Build) -> Breach | None:
+    if all(re.search(pattern, build.header[:5000], re.IGNORECASE | re.MULTILINE) for pattern in rule.names):
+        return None
+    return f"The comment at the top of {next(iter(build.sources))} lacks what the assignment asks for.", []
+
+
+def _missing_files(rule: Rule, files: Collection[str]) -> Breach | None:
+    missing = missing_files(rule.names, files)
+    return (f"The submission lacks {', '.join(missing)}.", []) if missing else None
+
+
+_RULES: dict[RuleKind, Callable[[Rule, Build], Breach | None]] = {
+    RuleKind.RECURSIVE: _recursive,
+    RuleKind.NOT_RECURSIVE: _not_recursive,
+    RuleKind.FORBID: _forbid,
+    RuleKind.REQUIRE: _require,
+    RuleKind.IMPORTS: _imports,
+    RuleKind.MAX_LINES: _max_lines,
+    RuleKind.HEADER: _header,
+}

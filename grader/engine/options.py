@@ -1,0 +1,17 @@
+"""Which of the optional stages of grading are run."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Only `allow` can change a score."""
+
+    allow: bool = True  # Try the assignment's allowances on cases that fail.
+    diagnose: bool = True  # Run a failed case again in part, for better advice.
+    shrink: bool = True  # Look for a smaller input that fails alike. This needs the reference.
+    evidence: bool = False  # Gather facts for whoever marks the manual items.
+
+
+DEFAULT_OPTIONS = Options()
+VERDICTS_ONLY = Options(allow=False, diagnose=False, shrink=False)

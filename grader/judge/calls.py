@@ -1,0 +1,52 @@
+"""Which of a submission's functions may call which."""
+
+from collections.abc import Collection, Iterable, Mapping
+
+from grader.model.api import bare_name
+from grader.model.submission import Build, Function
+
+
+def reachable(start: Iterable[str], callees: Mapping[str, list[str]]) -> set[str]:
+    """The ids of the functions in `start`, and of all that they lead to."""
+    found = set()
+    pending = list(start)
+    while pending:
+        function = pending.pop()
+        if function not in found:
+            found.add(function)
+            pending += callees.get(function, ())
+    return found
+
+
+def sure_callees(build: Build) -> dict[str, list[str]]:
+    return {each.id: [callee for callee, _ in each.calls] for each in build.functions}
+
+
+def possible_callees(build: Build) -> dict[str, list[str]]:
+    return {each.id: [callee for callee, _ in each.calls] + list(each.may_call) for each in build.functions}
+
+
+def reached_from(names: Collection[str], build: Build) -> list[Function]:
+    """What these names of `api` may lead to. A method counts only if its class is made or named on the way."""
+    wanted = set(map(bare_name, names))
+    callees = possible_callees(build)
+    reached: list[Function] = []
+    while True:
+        inside = {(each.where.file, each.name) for each in reached}
+        called = {callee for each in reached for callee, _ in each.calls}
+        classes = {
+            "",
+            *names,
+            *(use.names[0] for use in build.uses if use.own and (use.where.file, *use.inside[-1:]) in inside),
+        }
+        possible = {callee for each in reached for callee in callees[each.id]}
+        now = [
+            each
+            for each in build.functions
+            if each.name in wanted
+            or each.id in called
+            or (each.owner in classes and (each.id in possible or each.name == "__init__"))
+        ]
+        if len(now) == len(reached):
+            return reached
+        reached = now

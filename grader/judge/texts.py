@@ -1,0 +1,139 @@
+"""Where a text first differs from the expected one, in a beginner's words."""
+
+import math
+import re
+from collections.abc import Callable
+from itertools import zip_longest
+from typing import NamedTuple
+
+from grader.model.matches import MatchKind, TextMatch
+from grader.model.text import clip, unix_lines
+from grader.model.values import show
+
+Search = Callable[[str, str, int], bool]  # like `re.search`, but with a time limit
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+
+
+class Difference(NamedTuple):
+    reason: str
+    mistake: str  # its kind, without the details
+    is_near_miss: bool = False
+
+
+def near_miss(expected: str, got: str) -> str:
+    """How two texts differ, if it is in something that is easy to overlook."""
+    if expected.lstrip() == got.lstrip():
+        return "in the indentation"
+    if expected.rstrip(".") == got.rstrip("."):
+        return "a missing period at the end" if len(got) < len(expected) else "an extra period at the end"
+    if expected.casefold() == got.casefold():
+        return "in letter case"
+    if "".join(expected.split()) == "".join(got.split()):
+        return "in white space"
+    letters = ["".join(filter(str.isalnum, text)).casefold() for text in (expected, got)]
+    return "in punctuation, spacing or letter case" if letters[0] == letters[1] and letters[0].isalpha() else ""
+
+
+def lines_of(text: str) -> list[str]:
+    """Printed text, without the style of line ends, spaces at line ends, or blank lines at the very end."""
+    lines = [line.rstrip(" \t") for line in unix_lines(text).split("\n")]
+    while lines and not lines[-1]:
+        lines.pop()
+    return lines
+
+
+def excerpt(text: str, most: int = 12) -> str:
+    """The first lines of a text."""
+    lines = lines_of(text)
+    shown = [clip(line, 160) for line in lines[:most]]
+    if len(lines) > most:
+        shown.append(f"… {len(lines):,} lines in all")
+    return "\n".join(shown)
+
+
+def mismatch(match: TextMatch, got: str, subject: str, search: Search) -> Difference | None:
+    """Why `got` is not as `match` asks, if it is not. `subject` names it, like "the output"."""
+    if match.kind is MatchKind.TEXT:
+        return text_difference(match.text, got, subject, match.ignore_case)
+    if match.kind is MatchKind.TOKENS:
+        return _token_difference(match, got, subject)
+    text = unix_lines(got)
+    if match.kind is MatchKind.REGEX:
+        flags = re.MULTILINE | re.IGNORECASE if match.ignore_case else re.MULTILINE
+        if search(match.text, text, flags):
+            return None
+        return Difference(f"Nothing in {subject} fits the pattern `{match.text}`.", f"{subject} does not fit a pattern")
+    if _folded(unix_lines(match.text), match.ignore_case) in _folded(text, match.ignore_case):
+        return None
+    reason = f"{subject[0].upper()}{subject[1:]} must contain {show(match.text, 200)}."
+    differs_in_case = match.text.casefold() in text.casefold()
+    if differs_in_case:
+        reason += " Check the letter case."
+    return Difference(reason, f"{subject} lacks a text", differs_in_case)
+
+
+def text_difference(
+    expected: str, got: str, subject: str = "the output", ignore_case: bool = False
+) -> Difference | None:
+    wanted, printed = lines_of(expected), lines_of(got)
+    if wanted and not printed:
+        return Difference(f"There is nothing in {subject}.", f"{subject} is empty")
+    for number, (one, other) in enumerate(zip_longest(wanted, printed), 1):
+        if other is None:
+            return Difference(f"Line {number} of {subject} is missing: {show(one, 200)}", f"{subject} ends early")
+        if one is None:
+            return Difference(f"Line {number} of {subject} is extra: {show(other, 200)}", f"{subject} has extra lines")
+        if _folded(one, ignore_case) != _folded(other, ignore_case):
+            return _line_difference(one, other, number, subject)
+    return None
+
+
+def _line_difference(expected: str, got: str, number: int, subject: str) -> Difference:
+    near = near_miss(expected, got)
+    if not near:
+        how = "differs"
+    elif near.startswith("in "):
+        how = f"differs {near}"
+    else:
+        how = f"has {near}"
+    same = _common_length(expected, got)
+    start = same - 40 if same > 150 else 0
+    dots = "…" if start else ""
+    rows = f"\n  expected  {dots}{show(expected[start:], 200)}\n  but got   {dots}{show(got[start:], 200)}"
+    return Difference(f"Line {number} of {subject} {how}:{rows}", f"{subject} {how}", bool(near))
+
+
+def _common_length(one: str, other: str) -> int:
+    for index, (mine, theirs) in enumerate(zip(one, other, strict=False)):
+        if mine != theirs:
+            return index
+    return min(len(one), len(other))
+
+
+def _token_difference(match: TextMatch, got: str, subject: str) -> Difference | None:
+    for number, (one, other) in enumerate(zip_longest(match.text.split(), got.split()), 1):
+        if other is None:
+            return Difference(f"Word {number} of {subject} is missing: {show(one, 200)}", f"{subject} ends early")
+        if one is None:
+            return Difference(f"Word {number} of {subject} is extra: {show(other, 200)}", f"{subject} has extra words")
+        if not _same_token(one, other, match):
+            reason = f"Word {number} of {subject} is {show(other, 200)}, but it must be {show(one, 200)}"
+            if match.tolerance and _NUMBER.fullmatch(one):
+                reason += f", to within {match.tolerance:g}"
+            return Difference(f"{reason}.", f"{subject} differs", bool(near_miss(one, other)))
+    return None
+
+
+def _same_token(expected: str, got: str, match: TextMatch) -> bool:
+    if _folded(expected, match.ignore_case) == _folded(got, match.ignore_case):
+        return True
+    if match.tolerance is None or not (_NUMBER.fullmatch(expected) and _NUMBER.fullmatch(got)):
+        return False
+    wanted = float(expected)
+    if math.isinf(wanted):  # Every number that is too large for a float would be equal to it.
+        return False
+    return math.isclose(wanted, float(got), rel_tol=match.tolerance, abs_tol=match.tolerance)
+
+
+def _folded(text: str, ignore_case: bool) -> str:
+    return text.casefold() if ignore_case else text

@@ -1,0 +1,88 @@
+"""The files that a submission is built from, and those in its working folder."""
+
+import sys
+from collections.abc import Collection, Mapping
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from grader.model.notes import left_out_names
+from grader.model.submission import Submission
+from grader.model.text import decode, size
+
+_LEAST_ROOM = 2 * 2**20  # for the student's own files, however little a case may write
+
+
+class Files(NamedTuple):
+    files: dict[str, bytes]
+    notes: tuple[str, ...]  # about the student's files that are not among them
+
+
+def below(submission: Submission, folder: str) -> dict[str, bytes]:
+    """The files in and below `folder`, by their names from there. It ends in a slash, or is "" for the top."""
+    return {name.removeprefix(folder): data for name, data in submission.files.items() if name.startswith(folder)}
+
+
+def beside(submission: Submission, path: str) -> dict[str, bytes]:
+    """The files in and below the folder of `path`, by their names from there."""
+    return below(submission, path.removesuffix(PurePosixPath(path).name))
+
+
+def with_provided(own: Mapping[str, bytes], provided: Mapping[str, bytes]) -> Files:
+    """The files of a source root, with the course's laid over them."""
+    files = {name: own[name] for name in _not_replaced(own, provided)} | dict(provided)
+    changed = [name for name in provided if name in own and not is_same_text(own[name], provided[name])]
+    return Files(files, tuple(map(replaced_note, changed)))
+
+
+def replaced_note(name: str) -> str:
+    return f"Your {name} differs from the one that the course provides. The course's was used."
+
+
+def is_same_text(one: bytes, other: bytes) -> bool:
+    """Editors change encodings and line ends, without the student changing anything."""
+    return one == other or decode(one).split() == decode(other).split()
+
+
+def case_files(
+    shared: Mapping[str, bytes], given: Mapping[str, str], absent: Collection[str] = ()
+) -> Mapping[str, bytes]:
+    """A working folder with a case's own files, and without any old copy of those that a program must write."""
+    replaced = {*given, *absent}
+    if not replaced:
+        return shared
+    kept = {name: data for name, data in shared.items() if name.partition("/")[0] not in replaced}
+    return kept | {name: text.encode(errors="replace") for name, text in given.items()}
+
+
+def working_files(own: Mapping[str, bytes], given: Mapping[str, bytes], disk_limit: int) -> Files:
+    """What is copied for every case: the assignment's files, and the student's own up to the limit, smallest first."""
+    files = dict(given)
+    limit = max(disk_limit, _LEAST_ROOM)
+    room = limit
+    too_large = []
+    misnamed = []
+    for name in sorted(_not_replaced(own, given), key=lambda name: (len(own[name]), name)):
+        if not _can_be_created(name):
+            misnamed.append(name)
+        elif len(own[name]) > room:
+            too_large.append(name)
+        else:
+            files[name] = own[name]
+            room -= len(own[name])
+    notes = []
+    if too_large:
+        notes.append(f"The working folder holds up to {size(limit)} of your own files, so {left_out_names(too_large)}.")
+    if misnamed:
+        notes.append(f"Windows forbids some characters in the names of files, so {left_out_names(misnamed)}.")
+    return Files(files, tuple(notes))
+
+
+def _not_replaced(own: Mapping[str, bytes], given: Mapping[str, bytes]) -> list[str]:
+    """The student's files that neither have the name of a given file or folder, nor lie below a given file."""
+    taken = {*given, *(str(folder) for name in given for folder in PurePosixPath(name).parents)}
+    below = tuple(f"{name}/" for name in given)
+    return [name for name in own if name not in taken and not name.startswith(below)]
+
+
+def _can_be_created(name: str) -> bool:
+    return sys.platform != "win32" or not any(character < " " or character in '<>:"|?*' for character in name)

@@ -1,0 +1,114 @@
+"""What a language provides. docs/development.md shows how to add one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import AbstractContextManager
+from enum import Flag, auto
+from pathlib import Path
+from typing import ClassVar, NamedTuple
+
+from grader.languages.instance import Instance
+from grader.languages.programs import ProgramInstance
+from grader.model.actions import RunProgram
+from grader.model.assignment import Assignment, Conditions, Entry
+from grader.model.errors import UsageError
+from grader.model.submission import Build, Submission
+from grader.model.terms import Terms
+from grader.sandbox import Isolation, Sandbox
+
+
+class Feature(Flag):
+    """What a language can do besides running programs. An assignment that needs more is refused as it loads."""
+
+    CALLS = auto()  # Its harness speaks docs/protocol.md.
+    KEYWORDS = auto()  # Arguments can be passed by name.
+    SYNTAX = auto()  # A build has the functions, calls and imports that rules read.
+    SCRIPTS = auto()  # Evidence can run a script beside a submission.
+    MUTANTS = auto()
+
+
+class Located(NamedTuple):
+    """The file of a submission that holds the entry."""
+
+    path: str
+    rank: tuple[int, ...]  # The lowest wins, between languages too.
+    notes: tuple[str, ...]
+
+
+class Mutant(NamedTuple):
+    line: int
+    before: str  # the lines that change
+    after: str
+    text: str  # the whole file
+
+
+class Sample(NamedTuple):
+    """A submission for `grader doctor`, with the two functions that `engine/selftest.py` describes."""
+
+    entry: str
+    source: str
+
+
+class Runner(ABC):
+    """Starts instances of the submission that it built last. Each lane may be used by a thread of its own."""
+
+    sandbox: Sandbox
+
+    @abstractmethod
+    def build(self, submission: Submission, path: str, typical: Conditions) -> Build:
+        """Prepare the submission whose entry is at `path`. Any trial run is under the `typical` conditions."""
+
+    @abstractmethod
+    def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:
+        """Start the submission as a program."""
+
+    def start(self, conditions: Conditions, lane: int) -> AbstractContextManager[Instance]:
+        """Load the submission for calls. Needs `Feature.CALLS`."""
+        raise UsageError("In this language, only the program can be run: its functions cannot be called.")
+
+    def start_script(self, source: str, stdin: str, conditions: Conditions, lane: int) -> ProgramInstance:
+        """Start a script of the assignment's, which may load the submission. Needs `Feature.SCRIPTS`."""
+        raise NotImplementedError
+
+    def close(self) -> None:
+        self.sandbox.close()
+
+
+class Language(ABC):
+    """A subclass is registered in the entry-point group `rungrader.languages`."""
+
+    features: ClassVar[Feature] = Feature(0)
+    terms: ClassVar[Terms] = Terms()
+    keys: ClassVar[tuple[str, ...]] = ()  # of assignment.yaml, which have an effect only in some languages
+    debian_packages: ClassVar[Mapping[str, str]] = {}  # that it needs, each with a program that it installs
+    github_steps: ClassVar[str] = ""  # that install it in a workflow
+    sample: ClassVar[Sample | None] = None
+
+    def entry_file(self, name: str) -> str:
+        """The file that `name` means under `entry`. Raises `ValueError` with what is expected, if it means none."""
+        return name
+
+    def check_installed(self) -> None:  # noqa: B027  (not every language needs a program)
+        """Raise `GraderError` if this machine lacks a program that the language needs."""
+
+    @abstractmethod
+    def locate(self, submission: Submission, entry: Entry, assignment: Assignment) -> Located | None: ...
+
+    @abstractmethod
+    def runner(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> Runner: ...
+
+    @abstractmethod
+    def play_command(self, source: Path, entry: Entry, folder: Path) -> list[str]:
+        """How to run the trusted program in `source`, outside any sandbox. It may be built into `folder`."""
+
+    def source_root(self, path: str, entry: Entry) -> str:
+        """Where provided files go, if the entry is at `path`: a folder with a slash at its end, or "" for the top."""
+        folder = path.rpartition("/")[0]
+        package = entry.file.rpartition("/")[0]
+        if package and f"/{folder}".endswith(f"/{package}"):
+            return folder.removesuffix(package)
+        return f"{folder}/" if folder else ""
+
+    def mutants(self, text: str, lines: Collection[int], assignment: Assignment) -> Iterator[Mutant]:
+        """Small changes to the functions that start on `lines`, or to all of `text`. Needs `Feature.MUTANTS`."""
+        raise NotImplementedError

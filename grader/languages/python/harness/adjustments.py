@@ -1,0 +1,70 @@
+"""Changes to the standard library that make runs repeatable, and let it work in the sandbox."""
+
+import _sitebuiltins
+import builtins
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+
+def _seed_random(random: "Any") -> None:
+    """Whatever asks the system for a seed gets the next of a fixed series."""
+    seeds, seed_with = random.Random(1), random.Random.seed
+
+    def seed(self: object, a: object = None, version: int = 2) -> None:
+        seed_with(self, seeds.getrandbits(64) if a is None else a, version)
+
+    def reseed_child() -> None:
+        seeds.seed(seeds.getrandbits(64))
+        random.seed()
+
+    random.Random.seed = seed
+    random.seed = random.seed.__self__.seed
+    random.seed(0)
+    if sys.platform != "win32":
+        os.register_at_fork(after_in_parent=seeds.random, after_in_child=reseed_child)
+
+
+def _seed_numpy(bit_generator: "Any") -> None:
+    import random
+
+    bit_generator.randbits = random.Random(2).getrandbits
+
+
+def _make_semaphores_in_memory(synchronize: "Any") -> None:
+    """Named semaphores live in /dev/shm, which the whole machine shares. Forked processes need no name."""
+    real, kept = synchronize._multiprocessing.SemLock, []
+
+    def make(kind: int, value: int, most: int, name: str, unlink: bool) -> object:
+        try:
+            return real(kind, value, most, name, unlink)
+        except PermissionError:
+            import ctypes
+            import mmap
+
+            kept.append(mmap.mmap(-1, 64))
+            address = ctypes.addressof(ctypes.c_char.from_buffer(kept[-1]))
+            ctypes.CDLL(None).sem_init(ctypes.c_void_p(address), 1, value)
+            return real._rebuild(address, kind, most, None)
+
+    synchronize._multiprocessing = type("Semaphores", (), {"SemLock": make})
+
+
+# Applied to a library module when student code first imports it.
+ADJUSTMENTS: "dict[str, Callable[[Any], object]]" = {"random": _seed_random, "numpy.random.bit_generator": _seed_numpy}
+if sys.platform == "linux":
+    ADJUSTMENTS |= {
+        "multiprocessing": lambda module: vars(module.context._default_context).update(
+            _default_context=module.get_context("fork")
+        ),
+        "multiprocessing.heap": lambda module: module.Arena._dir_candidates.clear(),
+        "multiprocessing.synchronize": _make_semaphores_in_memory,
+    }
+# A pool with a worker for each core would pass the limit on processes on some machines and not on others.
+vars(os).update(dict.fromkeys({"cpu_count", "process_cpu_count"} & vars(os).keys(), lambda: 2))
+# The interpreter was started without `site`, which defines these.
+vars(builtins).update(exit=_sitebuiltins.Quitter("exit", "Ctrl-D"), quit=_sitebuiltins.Quitter("quit", "Ctrl-D"))

@@ -1,0 +1,49 @@
+"""Exceptions, as replies tell of them."""
+
+import os
+
+from .values import quote
+
+_MOST_FRAMES = 8
+
+
+class Missing(Exception):
+    """What a request names is not there. Any text says why."""
+
+
+def describe(error: BaseException, root: str) -> str:
+    """The members of a reply that tell of an exception. `root` is the folder of the student's code."""
+    if type(error) is Missing:
+        return f'"stop":"missing","detail":{quote(str(error))}'
+    names = ",".join([quote(kind.__name__) for kind in type(error).__mro__])
+    frames = ",".join([f"[{quote(file)},{line},{quote(name)}]" for file, line, name in _own_frames(error, root)])
+    raised = f'"raised":{{"names":[{names}],"text":{quote(_text(error, root))},"frames":[{frames}]}}'
+    if isinstance(error, SystemExit):
+        return f'"stop":"exited",{raised}'
+    if isinstance(error, MemoryError):
+        return f'"stop":"memory",{raised}'
+    return raised
+
+
+def _own_frames(error: BaseException, root: str) -> list[tuple[str, int, str]]:
+    frames: dict[tuple[str, int, str], None] = {}
+    trace = error.__traceback__
+    while trace:
+        code = trace.tb_frame.f_code
+        if code.co_filename.startswith(root):
+            file = code.co_filename[len(root) + 1 :].replace(os.sep, "/")
+            frame = file, trace.tb_lineno or 0, code.co_name
+            frames.pop(frame, None)  # Recursion shows each line once.
+            frames[frame] = None
+        trace = trace.tb_next
+    return list(frames)[-_MOST_FRAMES:]
+
+
+def _text(error: BaseException, root: str) -> str:
+    try:
+        text = str(error)[:2000]
+    except BaseException:
+        return ""
+    for folder in (root, os.environ.get("HOME", root)):  # They differ from run to run.
+        text = text.replace(folder + os.sep, "")
+    return text

@@ -1,0 +1,126 @@
+"""Importing the student's modules, as the grader compiled them."""
+
+import marshal
+import os
+import sys
+from _frozen_importlib import ModuleSpec
+from _frozen_importlib_external import PathFinder, SourceFileLoader
+
+from .adjustments import ADJUSTMENTS
+from .streams import BINARY
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import CodeType, ModuleType
+    from typing import Any
+
+RECURSION_LIMIT = 100_000
+_ALWAYS_LOADED = {"abc", "builtins", "codecs", "encodings", "io", "marshal", "os", "stat", "sys", "time", "__main__"}
+
+
+class Loader(SourceFileLoader):
+    """Runs a module one statement at a time. Its base class serves the module's data."""
+
+    def __init__(self, name: str, path: str, importer: "Importer") -> None:
+        super().__init__(name, path)
+        self.importer = importer
+
+    def exec_module(self, module: "ModuleType") -> None:
+        name, importer = self.name, self.importer
+        announce = None if name in importer.provided else importer.announce
+        for index, statement in enumerate(importer.statements[name]):
+            if (name, index) not in importer.skipped:
+                if announce:
+                    announce(name, index)
+                exec(statement, vars(module))
+        if announce:
+            announce(name, -1)
+
+
+class Importer:
+    """Finds the student's modules, and the library modules that need adjusting."""
+
+    def __init__(self, stage: str, program: str) -> None:
+        """`program` names a file in `stage`, as `staging.pack` wrote it."""
+        packed = _unmarshal(stage + os.sep + program)
+        self.entry: str = packed["entry"]
+        self.others: list[str] = packed["others"]  # the modules that `api` names
+        self.files: dict[str, str] = packed["files"]
+        self.statements: dict[str, list[CodeType]] = packed["statements"]
+        self.provided: dict[str, list[str]] = packed["provided"]  # the names that each of the course's modules defines
+        self.packages: list[str] = packed["packages"]
+        self.root = stage + os.sep + "code"
+        self.work = os.getcwd()  # `__file__` is the copy here, so what is written beside it is the case's own.
+        self.skipped: set[tuple[str, int]] = set()
+        self.announce: Callable[[str, int], None] | None = None
+
+    def install(self) -> None:
+        sys.meta_path.insert(0, self)
+        sys.path[:] = [self.root, *sys.path, *self.packages]
+        sys.argv = [self.files[self.entry]]
+        sys.dont_write_bytecode = True
+        sys.setrecursionlimit(RECURSION_LIMIT)
+
+    def forget_namesakes(self) -> None:
+        """The harness keeps the modules that it has, and the student gets their own of the same names."""
+        for name in self.files:
+            if name not in _ALWAYS_LOADED:
+                sys.modules.pop(name, None)
+
+    def load(self, name: str) -> "ModuleType":
+        """Import one of the student's modules, even if Python has one of that name."""
+        if name == self.entry and "." not in name:
+            module = self.new_module(name, name)
+            module.__loader__.exec_module(module)  # type: ignore[union-attr]
+            return module
+        __import__(name)
+        return sys.modules[name]
+
+    def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> ModuleSpec | None:
+        if name in self.files:
+            return self._own(name)
+        return self._adjusted(name, path) if name in ADJUSTMENTS else None
+
+    def _own(self, name: str) -> ModuleSpec:
+        file = self.files[name].replace("/", os.sep)
+        origin = self.work + os.sep + file
+        spec = ModuleSpec(name, Loader(name, origin, self), origin=origin)
+        spec.has_location = True
+        if file.endswith("__init__.py"):
+            spec.submodule_search_locations = [os.path.dirname(self.root + os.sep + file)]
+        return spec
+
+    def _adjusted(self, name: str, path: "Any") -> ModuleSpec | None:
+        spec: Any = PathFinder.find_spec(name, path)
+        if spec and not spec.origin.startswith(self.root):
+            execute = spec.loader.exec_module
+
+            def execute_and_adjust(module: "ModuleType") -> None:
+                execute(module)
+                try:  # noqa: SIM105
+                    ADJUSTMENTS[name](module)
+                except AttributeError:  # They use private names, and the module is of more use unadjusted than lost.
+                    pass
+
+            spec.loader.exec_module = execute_and_adjust
+        return spec  # type: ignore[no-any-return]
+
+    def new_module(self, name: str, called: str) -> "ModuleType":
+        """An empty module for the student's module `name`."""
+        spec = self._own(name)
+        module = sys.modules[called] = type(sys)(called)
+        module.__file__ = spec.origin
+        module.__loader__ = spec.loader
+        if called != "__main__":
+            module.__spec__ = spec
+        if called != "__main__" or spec.parent:
+            module.__package__ = spec.parent
+        return module
+
+
+def _unmarshal(path: str) -> "Any":
+    descriptor = os.open(path, os.O_RDONLY | BINARY)
+    data = os.read(descriptor, os.fstat(descriptor).st_size)
+    os.close(descriptor)
+    return marshal.loads(data)

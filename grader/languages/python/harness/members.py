@@ -1,0 +1,50 @@
+"""Finding what a request names in the student's code."""
+
+from .errors import Missing
+from .importing import Importer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
+
+
+class Members:
+    """Making one loads the entry, and the other modules that `api` names."""
+
+    def __init__(self, importer: Importer) -> None:
+        self.importer = importer
+        self.modules: dict[str, ModuleType] = {"": importer.load(importer.entry)}
+        for name in importer.others:
+            self.modules[name] = importer.load(name)
+
+    def owner(self, module: str, path: str) -> object:
+        """The module or class that has the last name of `path`, which is like `area` or `Jar.parse`."""
+        if module not in self.modules:
+            raise Missing(f"The submission has no file {module.replace('.', '/')}.py.")
+        first, dot, _ = path.partition(".")
+        home = self._home(module, first)
+        return attribute(home, first) if dot else home
+
+    def _home(self, module: str, name: str) -> object:
+        """The module, the class that is named after it (`Main` for main.py), or else a module of the course's."""
+        names = vars(self.modules[module])
+        if name in names:
+            return self.modules[module]
+        stem = (module or self.importer.entry).rpartition(".")[2]
+        namesake = names.get(stem[:1].upper() + stem[1:])
+        if namesake is not None and hasattr(namesake, name):
+            return namesake
+        for provided, defined in self.importer.provided.items():
+            if name in defined:
+                return self.importer.load(provided)
+        raise Missing
+
+
+def attribute(owner: object, name: str) -> "Any":
+    try:
+        return getattr(owner, name)
+    except AttributeError as error:
+        if error.__traceback__ and error.__traceback__.tb_next:  # A property's own code raised it.
+            raise
+        raise Missing from None

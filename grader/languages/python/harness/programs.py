@@ -1,0 +1,49 @@
+"""Running the student's code as a program, or under a script of the assignment's."""
+
+import marshal
+import os
+import sys
+
+from .errors import describe
+from .importing import Importer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+
+_write = os.write  # Student code may replace it.
+
+
+def run_program(stage: str, argv: list[str]) -> None:
+    importer = Importer(stage, "for-runs")
+    importer.forget_namesakes()
+    importer.install()
+    module = importer.new_module(importer.entry, "__main__")
+    del importer.files[importer.entry]  # If the program imports itself, Python loads it again, as it would anywhere.
+    sys.argv += argv
+    try:
+        for statement in importer.statements[importer.entry]:
+            exec(statement, vars(module))
+    except SystemExit:
+        raise
+    except BaseException as error:
+        _write(2, f"\x1euncaught {{{describe(error, importer.root)}}}\n".encode())
+        sys.exit(1)
+
+
+def run_script(stage: str) -> None:
+    def load_submission() -> "tuple[ModuleType, list[BaseException]]":
+        importer = Importer(stage, "for-scripts")
+        importer.install()  # The modules that are loaded stay, as the script may have put stand-ins there.
+        module = importer.new_module(importer.entry, importer.entry)
+        failures = []
+        for statement in importer.statements[importer.entry]:
+            try:
+                exec(statement, vars(module))
+            except BaseException as error:
+                failures.append(error)
+        return module, failures
+
+    with open(stage + os.sep + "script", "rb") as file:
+        script = marshal.loads(file.read())
+    exec(script, {"__name__": "__main__", "load_submission": load_submission})

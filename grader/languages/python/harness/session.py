@@ -1,0 +1,179 @@
+"""Answers the requests of one instance."""
+
+import _operator
+import _thread
+import builtins
+import os
+import sys
+from types import MethodType
+
+from . import values
+from .errors import Missing, describe
+from .importing import Importer
+from .members import Members, attribute
+from .streams import KEYBOARD, take_channel
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    Request = dict[str, Any]
+
+_read, _write, _exit, _getpid = os.read, os.write, os._exit, os.getpid  # Student code may replace them.
+_OPERATORS: "dict[str, Callable[..., object]]" = {
+    **{name: getattr(builtins, name) for name in ("bool", "str", "repr", "hash", "len", "iter", "next")},
+    **{name: getattr(_operator, name) for name in ("eq", "lt", "le", "gt", "ge", "contains", "getitem", "setitem")},
+    **{name: getattr(_operator, name) for name in ("add", "sub", "mul", "truediv", "neg")},
+}
+
+
+class Session:
+    def __init__(self, stage: str) -> None:
+        self.requests, self.replies = take_channel()
+        self.streams = sys.stdout, sys.stderr
+        self.pid = _getpid()
+        self.importer = Importer(stage, "for-calls")
+        self.importer.forget_namesakes()
+        self.importer.install()
+        self.handles = values.Handles()
+        self.decoder = values.Decoder(self.handles, self.callback)
+        self.channel = _thread.allocate_lock()  # Free only while student code runs, as any thread may call back.
+
+    def serve(self) -> None:
+        self.channel.acquire()
+        self.send(self.load(self.receive()))
+        self.serve_until_answered()
+
+    def serve_until_answered(self) -> "Request":
+        """Reply to requests, until the grader sends the answer to a callback."""
+        while True:
+            request = self.receive()
+            if request["op"] in ("return", "raise"):
+                return request
+            self.channel.release()
+            reply = self.perform(request)
+            self.channel.acquire()
+            self.send(reply)
+
+    def receive(self) -> "Request":
+        parts: list[bytes] = []
+        while not parts or not parts[-1].endswith(b"\n"):
+            parts.append(_read(self.requests, 2**16))
+            if not parts[-1]:  # The grader is gone.
+                _exit(0)
+        request: Request = values.parse(b"".join(parts).decode())
+        return request
+
+    def send(self, members: str) -> None:
+        for stream in (sys.stdout, *self.streams):
+            try:  # noqa: SIM105
+                stream.flush()
+            except Exception:
+                pass
+        if _getpid() != self.pid:  # A process that the student's code forked has come back from the call too.
+            _exit(0)
+        data = memoryview(f"{{{members}}}\n".encode())
+        while data:
+            data = data[_write(self.replies, data) :]
+
+    def load(self, request: "Request") -> str:
+        self.importer.skipped = {(module, index) for module, index in request["skip"]}
+        if request["trace"]:
+            self.importer.announce = self.announce_and_wait if request["trace"] == "wait" else self.announce
+            KEYBOARD.on_read = self.refuse_input
+            self.announce_and_wait("", 0)
+        try:
+            self.members = Members(self.importer)
+        except BaseException as error:
+            return describe(error, self.importer.root)
+        return '"returned":null'
+
+    def announce(self, module: str, index: int) -> None:
+        self.send(f'"at":[{values.quote(module)},{index}]')
+
+    def announce_and_wait(self, module: str, index: int) -> None:
+        """Block until the grader acknowledges, so that it can attribute a limit to the statement that passed it."""
+        self.announce(module, index)
+        _read(self.requests, 1)
+
+    def refuse_input(self) -> None:
+        # Not an exception, which a loop with a bare `except` would swallow until the time limit.
+        self.send('"raised":{"names":["EOFError"],"text":"input","frames":[]}')
+        _exit(0)
+
+    def perform(self, request: "Request") -> str:
+        """Returns the members of the reply."""
+        args = None
+        classes = request.get("classes", ())
+        try:
+            args = self.decoder.decode(request.get("args", []))
+            result = self.result(request, args)
+            reply = f'"returned":{values.encode(result, self.handles, classes)}'
+            if request.get("keep"):
+                reply += f',"kept":{self.handles.number(result)}'
+        except BaseException as error:
+            reply = describe(error, self.importer.root)
+        if watch := request.get("watch"):
+            after = [values.encode(args[index] if args else None, self.handles, classes) for index in watch]
+            reply += f',"after":[{",".join(after)}]'
+        return reply
+
+    def result(self, request: "Request", args: "list[Any]") -> object:
+        op = request["op"]
+        if op == "read":
+            return args[0]
+        if op == "operate":
+            return _OPERATORS[request["name"]](*args)
+        name = request["name"].rpartition(".")[2]
+        if request["on"] is None:
+            owner = self.members.owner(request["module"], request["name"])
+        else:
+            owner = self.handles.objects[request["on"]]
+        if op == "set":
+            setattr(owner, name, args[0])
+            return None
+        found = attribute(owner, name) if name else owner
+        return self.call(found, request, args) if op == "call" else _not_a_method(found, name)
+
+    def call(self, function: object, request: "Request", args: "list[Any]") -> object:
+        if function is None:
+            raise Missing
+        if not callable(function):
+            raise Missing(f"`{request['name']}` is not a function. Does a variable have the same name?")
+        if request["stdin"]:
+            KEYBOARD.type(request["stdin"].encode(errors="replace"))
+        positional = len(args) - len(request["keywords"])
+        keywords = dict(zip(request["keywords"], args[positional:], strict=True))
+        return function(*args[:positional], **keywords)
+
+    def callback(self, number: int) -> "Callable[..., object]":
+        def callback(*args: object, **keywords: object) -> object:
+            encoded = ",".join([values.encode(arg, self.handles) for arg in args])
+            named = [f"{values.quote(name)}:{values.encode(arg, self.handles)}" for name, arg in keywords.items()]
+            with self.channel:
+                self.send(f'"callback":{number},"args":[{encoded}],"keywords":{{{",".join(named)}}}')
+                answer = self.serve_until_answered()
+            if answer["op"] == "raise":
+                raise _exception(answer["names"], answer["text"])
+            return self.decoder.decode(answer["value"])
+
+        return callback
+
+
+def _not_a_method(value: object, name: str) -> object:
+    if type(value) is MethodType:
+        raise Missing(f"`{name}` is a method, but it must be an attribute. Put `@property` above it, or store a value.")
+    return value
+
+
+def _exception(names: list[str], text: str) -> Exception:
+    """The nearest built-in exception that takes just a text."""
+    for name in names:
+        kind = getattr(builtins, name, None)
+        if isinstance(kind, type) and issubclass(kind, Exception):
+            try:
+                return kind(text)
+            except TypeError:
+                continue
+    return RuntimeError(text)

@@ -1,0 +1,73 @@
+"""The standard streams of code that is being called."""
+
+import io
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+BINARY = getattr(os, "O_BINARY", 0)
+_PIPE_CAPACITY = 4096  # on every system
+_read, _write = os.read, os.write  # Student code may replace them.
+
+
+class Keyboard(io.RawIOBase):
+    """Standard input during calls. It is one object throughout, as a module may keep it."""
+
+    source: int | None = None  # what descriptor 0 is a copy of; student code may close that one
+    spill_file = ""  # for input that no pipe would hold
+    on_read: "Callable[[], None] | None" = None
+
+    def readable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 0
+
+    def readinto(self, buffer: "Any") -> int:
+        if self.on_read:
+            self.on_read()
+        data = b"" if self.source is None else _read(self.source, len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def type(self, data: bytes) -> None:
+        """Put `data` on descriptor 0, after what has not been read yet."""
+        if self.source is not None:
+            with open(self.source, "rb", buffering=0) as unread:
+                data = unread.readall() + data
+        if len(data) <= _PIPE_CAPACITY:  # Opened again as /dev/stdin, only a pipe keeps its position.
+            self.source, writer = os.pipe()
+            _write(writer, data)
+            os.close(writer)
+        else:
+            with open(self.spill_file, "wb") as file:
+                file.write(data)
+            self.source = os.open(file.name, os.O_RDONLY | BINARY)
+        if self.source == 0:  # Student code had closed that descriptor.
+            self.source = os.dup(0)
+        os.dup2(self.source, 0)
+
+
+# Made before the fork. Each page that a child touches is copied, and that is most of what a small case costs.
+KEYBOARD = Keyboard()
+_TYPING = io.TextIOWrapper(io.BufferedReader(KEYBOARD), "utf-8")
+
+
+def take_channel() -> tuple[int, int]:
+    """Give student code its own standard input and output. Returns the descriptors for requests and replies."""
+    channel = os.dup(0), os.dup(1)
+    _reopen(0, os.devnull, os.O_RDONLY)
+    _reopen(1, "../stdout", os.O_WRONLY | os.O_APPEND)
+    sys.stdin = sys.__stdin__ = _TYPING  # type: ignore[misc]
+    KEYBOARD.spill_file = os.path.dirname(os.getcwd()) + os.sep + "stdin"
+    return channel
+
+
+def _reopen(number: int, path: str, flags: int) -> None:
+    descriptor = os.open(path, flags | BINARY)
+    os.dup2(descriptor, number)
+    os.close(descriptor)

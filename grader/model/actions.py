@@ -1,0 +1,96 @@
+"""What can be asked of student code."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from grader.model.api import Attribute, Signature, bare_name
+from grader.model.values import NONE, ValueType, show
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    signature: Signature
+    args: Mapping[str, Any] = field(default_factory=dict)  # in the signature's order
+    receiver: str = ""  # the `s` of `s.push`
+    stdin: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.signature.name
+
+    @property
+    def result_type(self) -> ValueType:
+        return self.signature.returns
+
+    @property
+    def by_keyword(self) -> list[str]:
+        """The arguments that follow one that is left out, and so cannot be passed by position."""
+        for position, parameter in enumerate(self.signature.parameters):
+            if parameter.name not in self.args:
+                return list(self.args)[position:]
+        return []
+
+    def describe(self, length: int = 1200) -> str:
+        """As a student would type it, with each value cut to about `length` characters."""
+        by_keyword = self.by_keyword
+        shown = []
+        for name, value in self.args.items():
+            label = f"{name}=" if name in by_keyword else ""
+            shown.append(label + show(value, length))
+        call = f"{_as_typed(self.signature, self.receiver)}({', '.join(shown)})"
+        return _with_input(call, self.stdin, length)
+
+
+@dataclass(frozen=True, slots=True)
+class Get:
+    attribute: Attribute
+    receiver: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.attribute.name
+
+    @property
+    def result_type(self) -> ValueType:
+        return self.attribute.type
+
+    def describe(self, length: int = 1200) -> str:
+        return _as_typed(self.attribute, self.receiver)
+
+
+@dataclass(frozen=True, slots=True)
+class RunProgram:
+    argv: tuple[str, ...] = ()
+    stdin: str = ""
+    writes: tuple[str, ...] = ()  # the files to read when it has ended
+
+    title = "the program"
+    result_type = NONE
+
+    def describe(self, length: int = 1200) -> str:
+        words = [self.title, *(show(word, length) for word in self.argv)]
+        return _with_input(" ".join(words), self.stdin, length)
+
+
+@dataclass(frozen=True, slots=True)
+class Load:
+    """Running the code's top level, which an instance does before anything else."""
+
+    title = "loading the file"
+
+    def describe(self, length: int = 1200) -> str:
+        return self.title
+
+
+Action = Call | Get | RunProgram
+
+
+def _as_typed(member: Signature | Attribute, receiver: str) -> str:
+    if receiver:
+        return f"{receiver}.{bare_name(member.name)}"
+    return f"{member.module}.{member.name}" if member.module else member.name
+
+
+def _with_input(text: str, stdin: str, length: int) -> str:
+    return f"{text} with input {show(stdin, length)}" if stdin else text

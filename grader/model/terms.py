@@ -1,0 +1,13 @@
+"""How messages speak of things in one programming language."""
+
+from typing import NamedTuple
+
+
+class Terms(NamedTuple):
+    none: str = "nothing"  # the value that stands for no value
+    returned_none: str = "It must return a result."  # advice, for when that value came back
+    printed_instead: str = "Return the result instead."
+    inside_class: str = "Move it out of that class."  # advice, for a function that was written as a method
+    print_calls: frozenset[str] = frozenset()  # as rules name them
+    exceptions: frozenset[str] = frozenset()  # its own among the names that stand for each other under `raises`
+    advice: tuple[tuple[str, str], ...] = ()  # a regular expression for an error's text, and what to do about it

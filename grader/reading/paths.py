@@ -1,0 +1,22 @@
+"""Names of files and folders."""
+
+from pathlib import Path
+
+from grader.reading.nodes import Node
+
+
+def file_name(node: Node) -> str:
+    """The name of a file in a case's working folder."""
+    name = node.word()
+    if name in (".", "..") or any(character in name for character in "/\\:\0"):
+        raise node.mismatch("a file's name, without a folder")
+    return name
+
+
+def inner_path(node: Node) -> str:
+    """A path that stays inside the assignment's folder, with forward slashes."""
+    name = node.word().replace("\\", "/")
+    path = Path(name)
+    if path.is_absolute() or path.anchor or ".." in path.parts:
+        raise node.error(f"`{name}` is outside the assignment's folder. Move it to data/.")
+    return name

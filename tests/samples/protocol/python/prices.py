@@ -1,0 +1,5 @@
+TAX = 7
+
+
+def twice(n):
+    return 2 * n
