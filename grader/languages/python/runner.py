@@ -117,7 +117,7 @@ class PythonRunner(Runner):
 
     def _packed(self, needed: Mapping[str, Module]) -> bytes:
         packages = [str(self._stage / "packages")] if self._packages else []
-        return staging.pack(self._module, needed, self._assignment.api.modules, packages)
+        return staging.pack(self._module, needed, self._assignment.api, packages)
 
     def _leave_out_failures(self, typical: Conditions) -> list[_Omission]:
         (self._stage / "for-calls").write_bytes(self._packed(self._needed))

@@ -1,27 +1,38 @@
 """What the harness finds in the sandbox's stage."""
 
+import ast
 import marshal
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from grader.languages.python import source
 from grader.languages.python.modules import Module, bound_names
+from grader.model.api import Api
 
 
-def pack(entry: str, modules: Mapping[str, Module], others: Iterable[str], packages: list[str]) -> bytes:
-    """The compiled modules, for the harness's `Importer`. Those of `others` that exist are loaded after the entry."""
-    provided = {}
-    for name, module in modules.items():
-        if module.is_provided:
-            provided[name] = [bound for node, _ in module.statements for bound in bound_names(node)]
+def pack(entry: str, modules: Mapping[str, Module], api: Api, packages: list[str]) -> bytes:
+    """The compiled modules, for the harness's `Importer`."""
+    provided = {name: module for name, module in modules.items() if module.is_provided}
     packed = {
         "entry": entry,
-        "others": [name for name in others if name in modules],
+        "others": [name for name in api.modules if name in modules],
         "files": {name: module.file for name, module in modules.items()},
         "statements": {name: [code for _, code in module.statements] for name, module in modules.items()},
-        "provided": provided,
+        "provided": list(provided),
+        "homes": _homes(provided, api),
         "packages": packages,
     }
     return marshal.dumps(packed)
+
+
+def _homes(provided: Mapping[str, Module], api: Api) -> dict[str, str]:
+    """The provided module that defines each name of `api`, where there is one."""
+    wanted = {member.name.partition(".")[0] for member in api.members.values()}
+    homes: dict[str, str] = {}
+    for name, module in provided.items():
+        for node, _ in module.statements:
+            if not isinstance(node, ast.Import | ast.ImportFrom):
+                homes = dict.fromkeys(wanted.intersection(bound_names(node)), name) | homes
+    return homes
 
 
 def pack_script(text: str) -> bytes:

@@ -48,7 +48,8 @@ class Importer:
         self.others: list[str] = packed["others"]  # the modules that `api` names
         self.files: dict[str, str] = packed["files"]
         self.statements: dict[str, list[CodeType]] = packed["statements"]
-        self.provided: dict[str, list[str]] = packed["provided"]  # the names that each of the course's modules defines
+        self.provided: list[str] = packed["provided"]  # the course's modules
+        self.homes: dict[str, str] = packed["homes"]  # for each name of `api` that one of those defines, which one
         self.packages: list[str] = packed["packages"]
         self.root = stage + os.sep + "code"
         self.work = os.getcwd()  # `__file__` is the copy here, so what is written beside it is the case's own.

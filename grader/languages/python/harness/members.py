@@ -10,13 +10,15 @@ if TYPE_CHECKING:
 
 
 class Members:
-    """Making one loads the entry, and the other modules that `api` names."""
+    """Making one loads the entry, the other modules that `api` names, and the provided ones that define its names."""
 
     def __init__(self, importer: Importer) -> None:
         self.importer = importer
         self.modules: dict[str, ModuleType] = {"": importer.load(importer.entry)}
         for name in importer.others:
             self.modules[name] = importer.load(name)
+        for name in importer.homes.values():
+            importer.load(name)
 
     def owner(self, module: str, path: str) -> object:
         """The module or class that has the last name of `path`, which is like `area` or `Jar.parse`."""
@@ -35,9 +37,8 @@ class Members:
         namesake = names.get(stem[:1].upper() + stem[1:])
         if namesake is not None and hasattr(namesake, name):
             return namesake
-        for provided, defined in self.importer.provided.items():
-            if name in defined:
-                return self.importer.load(provided)
+        if name in self.importer.homes:
+            return self.importer.load(self.importer.homes[name])
         raise Missing
 
 
