@@ -13,6 +13,7 @@ from pathlib import Path
 PREFIX = "rungrader-scratch-"
 BLOCK = 4096
 BINARY = getattr(os, "O_BINARY", 0)
+_PROGRAM_STARTS = (b"\x7fELF", b"#!")
 
 
 class Root:
@@ -130,15 +131,41 @@ def fill(folder: str, files: Mapping[str, bytes]) -> None:
         try:
             if "/" in name:
                 os.makedirs(os.path.dirname(path), exist_ok=True)
-            descriptor, rest = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | BINARY, 0o755), memoryview(data)
-            try:
-                while rest:
-                    rest = rest[os.write(descriptor, rest) :]
-            finally:
-                os.close(descriptor)
+            _write(path, data)
         except OSError as error:
             if error.errno not in (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.EINVAL, errno.EILSEQ):
                 raise  # Those mean that the name is taken or impossible, and then no program can need the file.
+
+
+def _write(path: str, data: bytes) -> None:
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | BINARY, 0o755)
+    try:
+        rest = memoryview(data)
+        while rest:
+            rest = rest[os.write(descriptor, rest) :]
+    finally:
+        if data.startswith(_PROGRAM_STARTS):
+            _close_everywhere(descriptor, path)
+        else:
+            os.close(descriptor)
+
+
+def _close_everywhere(descriptor: int, path: str) -> None:
+    """Linux will not run a file that is open for writing, and a fork by another thread may hold a copy for a moment.
+
+    The copies share the descriptor's lock, so a second lock waits for the last of them.
+    """
+    if sys.platform == "linux":
+        import fcntl
+
+        with open(path, "rb") as again:
+            with suppress(OSError):  # Some network file systems have no locks.
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+            os.close(descriptor)
+            with suppress(OSError):
+                fcntl.flock(again, fcntl.LOCK_SH)
+    else:
+        os.close(descriptor)
 
 
 def state(folder: str, growing: Collection[str] = (), skip: Collection[str] = ()) -> object:

@@ -5,11 +5,13 @@ import json
 import os
 import resource
 import signal
+import subprocess
 import time
 
 import pytest
 
 from grader.languages.python import runner
+from grader.sandbox import folders
 from tests.support import need, need_system, verdicts, write
 
 GOOD = "def f(n): return 2"
@@ -94,6 +96,23 @@ def test_moving_a_file_works_or_blames_the_kernel(machine):
 @pytest.mark.parametrize("machine", ["namespaces:1-root"], indirect=True)
 def test_moving_a_file_works_in_namespaces_on_such_a_kernel(machine):
     test_moving_a_file_works_or_blames_the_kernel(machine)
+
+
+def test_a_program_can_be_run_though_another_thread_forked_while_it_was_written(tmp_path, monkeypatch):
+    need_system("linux")
+    forks = []
+
+    def write_and_fork(descriptor, data, write=os.write):
+        forks.append(subprocess.Popen(["sleep", "1"], pass_fds=[descriptor]))
+        return write(descriptor, data)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "write", write_and_fork)
+        folders.fill(str(tmp_path), {"main": b"#!/bin/sh\nexit 7\n"})
+    try:
+        assert subprocess.call(tmp_path / "main") == 7
+    finally:
+        forks[0].wait()
 
 
 def kernel_without(call, error, flag=0):
