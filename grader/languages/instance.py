@@ -81,10 +81,10 @@ class Instance:
 
     def get(self, attribute: Attribute, on: Handle | None = None, keep: bool = False) -> Outcome:
         """Read a constant, or an attribute of `on`."""
-        return self._ask({"op": "get", **_target(attribute, on), "keep": keep}, [attribute.type])
+        return self._ask({"op": "get", **self._target(attribute, on), "keep": keep}, [attribute.type])
 
     def set(self, attribute: Attribute, value: object, on: Handle | None = None) -> Outcome:
-        return self._ask({"op": "set", **_target(attribute, on), "args": [self._encode(value)]})
+        return self._ask({"op": "set", **self._target(attribute, on), "args": [self._encode(value)]})
 
     def read(self, value: object, declared: ValueType) -> Outcome:
         """What a value that holds handles is now: kept lists and the like come back as data."""
@@ -114,13 +114,16 @@ class Instance:
             args.append({"input": value} if is_stream else self._encode(value))
         return {
             "op": "call",
-            **_target(call.signature, on),
+            **self._target(call.signature, on),
             "args": args,
             "keywords": call.by_keyword,
             "stdin": call.stdin,
             "keep": keep,
             "watch": [list(call.args).index(name) for name in watch],
         }
+
+    def _target(self, member: Signature | Attribute, on: Handle | None) -> dict[str, Any]:
+        return {"module": member.module, "name": member.name, "on": on.number if on else None}
 
     def _encode(self, value: object) -> Any:
         return wire.encode(value, self._encode_reference)
@@ -165,10 +168,6 @@ class Instance:
         finally:
             self._callback_depth -= 1
         return {"op": "return", "value": self._encode(result)}
-
-
-def _target(member: Signature | Attribute, on: Handle | None) -> dict[str, Any]:
-    return {"module": member.module, "name": member.name, "on": on.number if on else None}
 
 
 def outcome_of(process: Process, line: bytes | None, watched: Sequence[str] = ()) -> Outcome:

@@ -4,6 +4,8 @@ import json
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
+from grader.languages.java import types
+from grader.model.api import Api
 from grader.model.assignment import Assignment, Entry, Limits
 from grader.model.errors import GraderError, Where
 from grader.model.submission import Build, Function, Submission, Use
@@ -39,7 +41,7 @@ class Compiler:
             if name.lower().endswith(".java") and len(data) <= _LONGEST_SOURCE
         ]
         texts = {name: decode(submission.files[name]) for name in (path, *others)}
-        roots = [name for name, signature in self._assignment.api.items() if signature.constructs]
+        roots = _roots(self._assignment.api)
         package, _, name = self._entry.name.rpartition(".")
         reply = self._ask({"files": texts, "package": package, "class": name, "roots": roots})
         if reply is None:
@@ -59,7 +61,7 @@ class Compiler:
             imports=tuple(map(_use, reply["imports"])),
             header=reply["header"],
         )
-        program = json.dumps({key: reply[key] for key in ("entry", "classes")}).encode()
+        program = json.dumps({key: reply[key] for key in ("entry", "classes")} | {"provided": [], "jars": []}).encode()
         return Compiled(build, program, reply["reusable"], reply["entry"].rpartition(".")[0])
 
     def _ask(self, request: dict[str, Any]) -> Any:
@@ -103,7 +105,9 @@ class Compiler:
 
     def _functions(self, rows: list[Any]) -> tuple[Function, ...]:
         """Of several overloads, the one that `api` declares comes last: the last definition is the one that counts."""
-        declared = {(name.rpartition(".")[2], len(each.parameters)) for name, each in self._assignment.api.items()}
+        declared = {
+            (name.rpartition(".")[2], len(each.parameters)) for name, each in self._assignment.api.functions.items()
+        }
         functions = [
             (
                 (name, arity) in declared,
@@ -119,6 +123,12 @@ class Compiler:
             for index, (name, arity, file, line, length, calls, may_call) in enumerate(rows)
         ]
         return tuple(function for _, function in sorted(functions, key=lambda each: each[0]))
+
+
+def _roots(api: Api) -> list[str]:
+    """The classes that cases may use directly."""
+    names = [name.partition(".")[0] for name in (member.name for member in api.members.values())]
+    return [*dict.fromkeys(names), *map(types.module_class, api.modules)]
 
 
 def _use(row: list[Any]) -> Use:

@@ -1,4 +1,4 @@
-"""Running cases against a compiled Java submission, in a warm JVM for as long as that is safe."""
+"""Starting instances of a compiled Java submission, in a warm JVM for as long as that is safe."""
 
 import os
 import shutil
@@ -8,12 +8,15 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
-from grader.languages import conversation
-from grader.languages.java import compiling, jdk, resources, types
-from grader.languages.runner import working_files
-from grader.model.assignment import Assignment, Case, Entry, Limits, Step
+from grader.languages.files import case_files, working_files
+from grader.languages.instance import Instance
+from grader.languages.java import compiling, jdk, resources
+from grader.languages.java.instances import JavaInstance, JavaProgram
+from grader.languages.language import Runner
+from grader.languages.programs import ProgramInstance
+from grader.model.actions import RunProgram
+from grader.model.assignment import Assignment, Conditions, Entry, Limits
 from grader.model.errors import GraderError
-from grader.model.observation import Observation, Outcome, Stop
 from grader.model.submission import Build, Submission
 from grader.sandbox import Isolation, Launch, Needs, Process, Sandbox
 
@@ -33,7 +36,6 @@ _LINE_END = "-Dline.separator=\n"  # On Windows too, for the tools' replies and 
 _MOVE_STREAMS = ("/bin/sh", "-c", ': >../stdin && exec "$@" 3<&0 4>&1 <../stdin >>../stdout', "sh")
 _MOVED_STREAMS = ("-Drungrader.requests=3", "-Drungrader.replies=4")
 _READY = b'{"returned":null}'
-_NO_THREAD = "no thread"  # as in Session.java
 # The memory limit is the heap's. The JVM itself and its stack come on top, as do its own threads.
 _OWN_MEMORY, _OWN_THREADS = 512 * 2**20, 24
 
@@ -45,7 +47,7 @@ class _Jvm(NamedTuple):
     hidden: bool = False  # It has seen a hidden case.
 
 
-class JavaRunner:
+class JavaRunner(Runner):
     def __init__(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> None:
         self._assignment, self._jdk = assignment, jdk.find()
         self._data = assignment.data_files()
@@ -83,7 +85,7 @@ class JavaRunner:
         launch = self._java(*options, *harness, class_path=(str(stage / "resources"), "."))
         return launch._replace(argv=shell + launch.argv)
 
-    def build(self, submission: Submission, path: str) -> Build:
+    def build(self, submission: Submission, path: str, typical: Conditions) -> Build:
         self._end_jvms()
         self._compiled = self._compiler.compile(submission, path)
         staged = {"program.json": self._compiled.program}
@@ -95,57 +97,42 @@ class JavaRunner:
         self._working, notes = working_files(own, self._data, self._assignment.limits.disk)
         return replace(self._compiled.build, notes=self._compiled.build.notes + notes)
 
-    def run(self, case: Case, lane: int, hidden: bool) -> Observation:
-        if case.steps[0].signature is None:
-            observation = self._run_program(case, lane)
-        else:
-            observation = self._run_calls(case, lane, hidden)
-        last = observation.outcomes[-1]
-        if last.stop is Stop.MEMORY and last.detail == _NO_THREAD:  # Past the case's limit, the stop is another.
-            raise GraderError("The machine refused the JVM a thread.")
-        return observation
-
-    def _run_program(self, case: Case, lane: int) -> Observation:
+    def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:
         self._end_jvm(lane)
-        launch = self._harness("run", case.limits, lane)._replace(announces_start=True)
-        roomier = replace(case, limits=_with_jvm(case.limits))
-        return conversation.run_program(self.sandbox.lane(lane), launch, roomier, self._working)
-
-    def _run_calls(self, case: Case, lane: int, hidden: bool) -> Observation:
-        with self.converse(case, lane, hidden) as talk:
-            seen = talk.run(case, self._assignment.api.get(self._assignment.setup))
-            seen = conversation.settle(seen, *talk.process.used())
-            talk.troubled |= bool(seen.outcomes[-1].stop)
-        return seen
+        launch = self._harness("run", conditions.limits, lane)._replace(announces_start=True)
+        roomier = conditions._replace(limits=_with_jvm(conditions.limits))
+        return JavaProgram(self.sandbox.lane(lane), launch, run, roomier, self._working)
 
     @contextmanager
-    def converse(self, case: Case, lane: int, hidden: bool) -> Iterator["_JavaConversation"]:
-        clean = False
+    def start(self, conditions: Conditions, lane: int) -> Iterator[Instance]:
+        is_clean = False
         try:
-            jvm = self._fresh_jvm(case, _with_jvm(case.limits), lane, hidden)
-            yield (talk := _JavaConversation(jvm.process, _with_jvm(case.limits)))
-            clean = self._compiled.reusable and not talk.troubled and self.sandbox.lane(lane).state() == jvm.folder
+            jvm = self._fresh_jvm(conditions, lane)
+            instance = JavaInstance(jvm.process, _with_jvm(conditions.limits))
+            yield instance
+            is_clean = self._compiled.reusable and instance.is_sound and self.sandbox.lane(lane).state() == jvm.folder
         finally:
-            if not clean:
+            if not is_clean:
                 self._end_jvm(lane)
 
-    def _fresh_jvm(self, case: Case, limits: Limits, lane: int, hidden: bool) -> _Jvm:
+    def _fresh_jvm(self, conditions: Conditions, lane: int) -> _Jvm:
         """A JVM with a new class loader and new streams. A used one that does not answer is replaced."""
-        files, track = conversation.case_files(self._working, case), self.sandbox.lane(lane)
-        starting = limits._replace(time=60)
+        files = case_files(self._working, conditions.files)
+        starting = _with_jvm(conditions.limits)._replace(time=60)
         jvm = self._warm.get(lane)
         if (
             not jvm
             or jvm.made_for != (starting, files)
-            or (jvm.hidden and not hidden)
+            or (jvm.hidden and not conditions.hidden)
             or not _renew(jvm.process, starting)
         ):
             self._end_jvm(lane)
-            process = track.start(self._harness("calls", case.limits, lane), starting, files)
-            self._warm[lane] = jvm = _Jvm(process, (starting, files), track.state())
+            process = self.sandbox.lane(lane).start(self._harness("calls", conditions.limits, lane), starting, files)
+            jvm = _Jvm(process, (starting, files), self.sandbox.lane(lane).state())
+            self._warm[lane] = jvm
             if not _renew(process, starting):
                 raise GraderError(f"The JVM did not start. {process.printed()[1].decode(errors='replace')[:1000]}")
-        self._warm[lane] = jvm._replace(hidden=jvm.hidden or hidden)
+        self._warm[lane] = jvm._replace(hidden=jvm.hidden or conditions.hidden)
         return jvm
 
     def _end_jvm(self, lane: int) -> None:
@@ -163,7 +150,7 @@ class JavaRunner:
 def _renew(process: Process, limits: Limits) -> bool:
     process.forget_output()
     process.restart_clock(limits)
-    process.send(b'{"fresh": true}')
+    process.send(b'{"op": "load"}')
     return process.receive() == _READY
 
 
@@ -174,20 +161,3 @@ def _heap(limits: Limits) -> int:
 
 def _with_jvm(limits: Limits) -> Limits:
     return limits._replace(memory=_heap(limits) + _OWN_MEMORY, processes=limits.processes + _OWN_THREADS)
-
-
-class _JavaConversation(conversation.Conversation):
-    troubled = False  # Something happened that may have left the JVM's own classes broken.
-
-    def call(self, step: Step) -> Outcome:
-        assert step.signature
-        signature, declared = step.signature, dict(step.signature.parameters)
-        request = conversation.call_request(step) | {
-            "wanted": types.declaration(signature),
-            "constructs": signature.constructs,
-        }
-        was_troubled, self.troubled = self.troubled, True
-        outcome = conversation.ask(self.process, request, step.watched)
-        self.troubled = was_troubled or bool(outcome.stop or (outcome.raised and "Error" in outcome.raised.names))
-        after = {name: types.with_tuples(value, declared[name]) for name, value in outcome.after.items()}
-        return replace(outcome, returned=types.with_tuples(outcome.returned, signature.returns), after=after)

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from grader.model.values import Kind, Signature, ValueType
+from grader.model.actions import Call
+from grader.model.api import Attribute, bare_name
+from grader.model.values import Kind, ValueType
 
 _PLAIN = {Kind.BOOL: "boolean", Kind.INT: "int", Kind.FLOAT: "double", Kind.NONE: "void"}
 _BOXED = {Kind.BOOL: "Boolean", Kind.INT: "Integer", Kind.FLOAT: "Double", Kind.STR: "String", Kind.INPUT: "Scanner"}
@@ -20,10 +22,28 @@ def _type(declared: ValueType, boxed: bool = False) -> str:
     return (_BOXED if boxed else _BOXED | _PLAIN).get(declared.kind, declared.name or "Object")
 
 
-def declaration(signature: Signature) -> str:
-    owner, _, name = signature.name.rpartition(".")
-    result = "" if signature.constructs else f"{'' if owner else 'static '}{_type(signature.returns)} "
-    return f"public {result}{name}({', '.join(f'{_type(each)} {key}' for key, each in signature.parameters)})"
+def method_declaration(call: Call, is_static: bool) -> str:
+    """It has only the parameters that are passed, as an overload stands in for default values."""
+    signature = call.signature
+    parameters = ", ".join(f"{_type(signature.types[name])} {name}" for name in call.args)
+    heading = f"{bare_name(signature.name)}({parameters})"
+    if signature.constructs:
+        return f"public {heading}"
+    return f"{_modifiers(is_static)} {_type(signature.returns)} {heading}"
+
+
+def field_declaration(attribute: Attribute, is_static: bool) -> str:
+    return f"{_modifiers(is_static)} {_type(attribute.type)} {bare_name(attribute.name)}"
+
+
+def _modifiers(is_static: bool) -> str:
+    return "public static" if is_static else "public"
+
+
+def module_class(module: str) -> str:
+    """The class that stands for a module: `shop.PriceList` for `shop.price_list`."""
+    package, dot, name = module.rpartition(".")
+    return package + dot + "".join(word[:1].upper() + word[1:] for word in name.split("_"))
 
 
 def with_tuples(value: Any, declared: ValueType) -> Any:

@@ -11,8 +11,6 @@ import java.lang.reflect.Executable;
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
-import java.lang.reflect.TypeVariable;
-import java.lang.reflect.WildcardType;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
@@ -31,27 +29,33 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 final class Arguments {
-    final Object[] values;
     /** How far the declared types are from the natural ones. Of several overloads, the cheapest is called. */
     int cost;
-    private final Map<String, Object> named;
+    private final Session session;
+    private final Types types;
 
     static final class Unfit extends Exception {}
 
-    Arguments(List<?> data, Executable target, Map<String, Object> named) throws Unfit {
-        this.named = named;
-        Type[] types = target.getGenericParameterTypes();
-        if (target.getParameterCount() != data.size() || types.length != data.size()) {
-            throw new Unfit();
-        }
-        values = new Object[types.length];
-        for (int i = 0; i < types.length; i++) {
-            values[i] = convert(data.get(i), types[i]);
-        }
+    Arguments(Session session, Types types) {
+        this.session = session;
+        this.types = types;
     }
 
-    private Object convert(Object data, Type type) throws Unfit {
-        Class<?> wanted = erase(type);
+    Object[] convertAll(List<?> data, Executable target) throws Unfit {
+        Type[] parameters = target.getGenericParameterTypes();
+        if (target.getParameterCount() != data.size() || parameters.length != data.size()) {
+            throw new Unfit();
+        }
+        Object[] values = new Object[parameters.length];
+        for (int i = 0; i < parameters.length; i++) {
+            values[i] = convert(data.get(i), parameters[i]);
+        }
+        return values;
+    }
+
+    Object convert(Object data, Type declared) throws Unfit {
+        Type type = types.resolve(declared);
+        Class<?> wanted = Types.erase(type);
         if (data == null && !wanted.isPrimitive()) {
             return null;
         }
@@ -76,11 +80,24 @@ final class Arguments {
             case "input":
                 return stream((String) inner, wanted);
             case "ref":
-                Object earlier = named.get(inner);
-                return wanted.isInstance(earlier) ? earlier : convert(Results.plain(earlier), type);
+                Object earlier = session.handles.get(inner);
+                if (wanted.isInstance(earlier)) {
+                    cost += distance(earlier.getClass(), wanted);
+                    return earlier;
+                }
+                return convert(Results.plain(earlier, session.handles, List.of()), type);
+            case "object": // in an earlier result that is copied into another kind of collection
+                return firstThatFits(List.of(session.handles.get(((List<?>) inner).get(0))), wanted);
+            case "callback":
+                return Callback.as(wanted, types.with(type), inner, session);
             default:
                 throw new Unfit();
         }
+    }
+
+    /** As in Java, an object goes to the overload for its nearest class. */
+    private static int distance(Class<?> actual, Class<?> wanted) {
+        return wanted == Object.class ? 20 : Math.max(0, Members.ancestry(actual).indexOf(wanted));
     }
 
     private Object scalar(Object data, Class<?> wanted) throws Unfit {
@@ -116,7 +133,7 @@ final class Arguments {
     }
 
     private Object collection(List<?> items, Type type, boolean isSet) throws Unfit {
-        Class<?> wanted = erase(type);
+        Class<?> wanted = Types.erase(type);
         if (wanted.isArray()) {
             cost += 10;
             Type inner = type instanceof GenericArrayType
@@ -140,7 +157,7 @@ final class Arguments {
 
     private Object map(List<?> pairs, Type type) throws Unfit {
         List<Map<Object, Object>> forms = List.of(new LinkedHashMap<>(), new TreeMap<>(), new Hashtable<>());
-        Map<Object, Object> made = firstThatFits(forms, erase(type));
+        Map<Object, Object> made = firstThatFits(forms, Types.erase(type));
         for (Object each : pairs) {
             List<?> pair = (List<?>) each;
             made.put(convert(pair.get(0), argument(type, 0)), convert(pair.get(1), argument(type, 1)));
@@ -161,18 +178,5 @@ final class Arguments {
     /** A raw type takes anything. */
     private static Type argument(Type type, int index) {
         return type instanceof ParameterizedType ? ((ParameterizedType) type).getActualTypeArguments()[index] : Object.class;
-    }
-
-    private static Class<?> erase(Type type) {
-        if (type instanceof ParameterizedType) {
-            return erase(((ParameterizedType) type).getRawType());
-        }
-        if (type instanceof GenericArrayType) {
-            return Array.newInstance(erase(((GenericArrayType) type).getGenericComponentType()), 0).getClass();
-        }
-        if (type instanceof WildcardType) {
-            return erase(((WildcardType) type).getUpperBounds()[0]);
-        }
-        return type instanceof TypeVariable ? erase(((TypeVariable<?>) type).getBounds()[0]) : (Class<?>) type;
     }
 }

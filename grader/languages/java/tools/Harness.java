@@ -1,18 +1,15 @@
 // Runs beside a student's Java code: answers the grader's requests one at a time, or runs the program.
 package rungrader;
 
-import java.io.BufferedOutputStream;
-import java.io.BufferedReader;
 import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.io.OutputStream;
 import java.io.PrintStream;
 import java.lang.reflect.Field;
-import java.nio.charset.StandardCharsets;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -24,15 +21,10 @@ import java.util.concurrent.locks.LockSupport;
 
 public final class Harness extends Thread {
     private static final long STACK = 64L << 20;
-    private static final byte[] NO_MEMORY = "{\"stop\":\"memory\"}\n".getBytes(StandardCharsets.US_ASCII);
     /** Set for code that can reach beyond its class loader. It has this JVM to itself, with the JDK opened to the harness. */
-    private static final boolean SINGLE_USE = Boolean.getBoolean("rungrader.singleUse");
+    static final boolean SINGLE_USE = Boolean.getBoolean("rungrader.singleUse");
     private final String[] args;
     private final Map<String, Object> program;
-    private OutputStream replies;
-    private PrintStream out;
-    private PrintStream err;
-    private Keyboard keyboard;
     private FileInputStream stdin; // Kept, as the collector would otherwise close its descriptor.
 
     private Harness(String[] args) throws IOException {
@@ -66,26 +58,43 @@ public final class Harness extends Thread {
 
     @Override
     public void run() {
-        if (args[0].equals("run")) {
-            runProgram();
-            return;
-        }
         try {
+            if (args[0].equals("run")) {
+                runProgram();
+                return;
+            }
             serve();
         } catch (Throwable error) {
             error.printStackTrace();
         }
-        Runtime.getRuntime().halt(0);
+        Runtime.getRuntime().halt(1);
     }
 
-    private void runProgram() {
-        Session session = new Session(program);
+    private void runProgram() throws IOException {
+        Loader loader = new Loader(program);
         announceStart();
-        Map<String, Object> failure = session.runMain(Arrays.copyOfRange(args, 2, args.length));
+        Map<String, Object> failure = runMain(loader);
         if (failure != null) {
             System.out.flush();
             new PrintStream(new FileOutputStream(FileDescriptor.err), true).println("\036uncaught ".concat(Json.write(failure)));
             Runtime.getRuntime().halt(1);
+        }
+    }
+
+    /** Returns what to report, or null if `main` ended normally. */
+    private Map<String, Object> runMain(Loader loader) {
+        try {
+            Method main = loader.loadClass(loader.entry).getDeclaredMethod("main", String[].class);
+            if (!Modifier.isStatic(main.getModifiers())) {
+                throw new NoSuchMethodException();
+            }
+            main.setAccessible(true);
+            main.invoke(null, (Object) Arrays.copyOfRange(args, 2, args.length));
+            return null;
+        } catch (NoSuchMethodException error) {
+            return Errors.describe(new Missing(loader.entry + " needs a method `public static void main(String[] args)`."), loader);
+        } catch (Throwable error) {
+            return Errors.describe(error, loader);
         }
     }
 
@@ -110,38 +119,14 @@ public final class Harness extends Thread {
             fromGrader = detach(FileDescriptor.in, stdin.getFD(), "rungrader.requests");
             toGrader = detach(FileDescriptor.out, stdout.getFD(), "rungrader.replies");
         }
-        BufferedReader requests = new BufferedReader(new InputStreamReader(new FileInputStream(fromGrader), StandardCharsets.UTF_8));
-        replies = new FileOutputStream(toGrader);
-        FileOutputStream stderr = new FileOutputStream(FileDescriptor.err);
+        Channel channel = new Channel(program, fromGrader, toGrader, stdout);
         Runtime.getRuntime().addShutdownHook(new Thread() {
             @Override
             public void run() {
-                reportExit();
+                channel.reportExit(Harness.this.getStackTrace());
             }
         });
-        Session session = null;
-        for (String line; (line = requests.readLine()) != null; ) {
-            Map<String, Object> request = Json.read(line);
-            if (request.containsKey("fresh")) {
-                boolean used = session != null;
-                session = new Session(program);
-                keyboard = SINGLE_USE ? new Keyboard.InFile() : new Keyboard.InMemory();
-                System.setIn(keyboard.stream());
-                System.setOut(out = printer(stdout));
-                System.setErr(err = printer(stderr));
-                if (used) {
-                    System.gc(); // Frees the last case's memory, and closes the files that it left open.
-                }
-                reply(Json.object("returned", null));
-            } else {
-                keyboard.type(((String) request.get("stdin")).getBytes(StandardCharsets.UTF_8));
-                try {
-                    reply(session.call(request));
-                } catch (OutOfMemoryError error) { // A static still holds it all, so not even a reply can be made.
-                    replies.write(NO_MEMORY);
-                }
-            }
-        }
+        channel.serve();
     }
 
     /**
@@ -160,33 +145,5 @@ public final class Harness extends Thread {
             field(FileDescriptor.class, "fd").set(moved, Integer.getInteger(property));
         }
         return moved;
-    }
-
-    private static PrintStream printer(OutputStream file) {
-        OutputStream staysOpen = new BufferedOutputStream(file) {
-            @Override
-            public void close() throws IOException {
-                flush();
-            }
-        };
-        return new PrintStream(staysOpen, false, StandardCharsets.UTF_8);
-    }
-
-    private void reply(Map<String, Object> reply) throws IOException {
-        for (PrintStream stream : Arrays.asList(System.out, out, err)) {
-            if (stream != null) {
-                stream.flush();
-            }
-        }
-        replies.write(Json.write(reply).concat("\n").getBytes(StandardCharsets.US_ASCII));
-    }
-
-    /** Says where `System.exit` was called. */
-    private void reportExit() {
-        try {
-            reply(Json.object("stop", "exited", "raised", Session.raised(List.of("exit"), "", getStackTrace())));
-        } catch (IOException gone) {
-            Runtime.getRuntime().halt(0);
-        }
     }
 }

@@ -1,7 +1,8 @@
-// What a student's method returned → plain data, in the form of grader/model/wire.py.
+// What a student's method returned → plain data and handles, in the forms of docs/protocol.md.
 package rungrader;
 
 import java.lang.reflect.Array;
+import java.lang.reflect.Proxy;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -15,6 +16,8 @@ import java.util.Set;
 final class Results {
     private static final int DEEPEST = 100;
     private final List<Object> path = new ArrayList<>();
+    private final Handles handles;
+    private final List<?> classes;
     private long items = 500_000;
     private long characters = 6_000_000;
 
@@ -24,9 +27,15 @@ final class Results {
         }
     }
 
-    static Object plain(Object value) {
+    private Results(Handles handles, List<?> classes) {
+        this.handles = handles;
+        this.classes = classes;
+    }
+
+    /** A value of one of the declared `classes` is an object, even if it is a collection too. */
+    static Object plain(Object value, Handles handles, List<?> classes) {
         try {
-            return new Results().encode(value);
+            return new Results(handles, classes).encode(value);
         } catch (TooLarge error) {
             return Json.object("foreign", error.getMessage());
         }
@@ -36,11 +45,8 @@ final class Results {
         if (value == null || value instanceof Boolean) {
             return value;
         }
-        Class<?> type = value.getClass();
-        // A subclass without methods, such as `new ArrayList<>() {{ ... }}` makes, is just its parent.
-        Class<?> judged = type.getClassLoader() != null && !type.isArray() && type.getDeclaredMethods().length == 0 ? type.getSuperclass() : type;
-        if (judged.getClassLoader() != null && !type.isArray()) {
-            return foreign(type);
+        if (isObject(value.getClass())) {
+            return handle(value);
         }
         if (value instanceof String || value instanceof Character) {
             spend(0, value.toString().length());
@@ -52,7 +58,7 @@ final class Results {
         }
         if (value instanceof Double || value instanceof Float || value instanceof BigDecimal) {
             double number = Double.parseDouble(value.toString());
-            return Double.isFinite(number) ? (Object) number : Json.object("float", Double.toString(number));
+            return Double.isFinite(number) ? (Object) number : Json.object("float", Double.isNaN(number) ? "nan" : number > 0 ? "inf" : "-inf");
         }
         if (value instanceof Number) {
             return ((Number) value).longValue();
@@ -96,7 +102,7 @@ final class Results {
             }
             return Json.object("dict", members);
         }
-        return value instanceof Map.Entry ? Json.object("tuple", pair((Map.Entry<?, ?>) value)) : foreign(value.getClass());
+        return value instanceof Map.Entry ? Json.object("tuple", pair((Map.Entry<?, ?>) value)) : handle(value);
     }
 
     private List<Object> pair(Map.Entry<?, ?> entry) {
@@ -104,8 +110,27 @@ final class Results {
         return Arrays.asList(encode(entry.getKey()), encode(entry.getValue()));
     }
 
-    private static Object foreign(Class<?> type) {
-        return Json.object("foreign", "an object of the class ".concat(type.getName().replaceAll(".*\\.", "")));
+    private boolean isObject(Class<?> type) {
+        if (type.getClassLoader() == null || type.isArray()) {
+            return false;
+        }
+        // A subclass without methods, such as `new ArrayList<>() {{ ... }}` makes, is just its parent.
+        return type.getSuperclass().getClassLoader() != null
+                || type.getSuperclass() == Object.class
+                || type.getDeclaredMethods().length > 0
+                || classes.contains(type.getSimpleName());
+    }
+
+    private Object handle(Object value) {
+        return Json.object("object", List.of(handles.number(value), nameOf(value.getClass())));
+    }
+
+    /** A lambda's own name differs from run to run, so a class without a name goes by what it implements or extends. */
+    static String nameOf(Class<?> type) {
+        if (type.isAnonymousClass() || type.isSynthetic() || Proxy.isProxyClass(type)) {
+            return nameOf(type.getInterfaces().length > 0 ? type.getInterfaces()[0] : type.getSuperclass());
+        }
+        return type.getSimpleName();
     }
 
     private void spend(long someItems, long someCharacters) {

@@ -1,0 +1,82 @@
+"""What Java adds to an instance."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from grader.languages.instance import Instance
+from grader.languages.java import types
+from grader.languages.programs import ProgramInstance
+from grader.model.actions import Call
+from grader.model.api import Attribute, Signature
+from grader.model.assignment import Limits
+from grader.model.errors import GraderError
+from grader.model.objects import Handle
+from grader.model.observation import Observation, Outcome, Stop
+from grader.model.values import ValueType
+from grader.sandbox import Process
+
+_NO_THREAD = "no thread"  # as in Errors.java
+
+
+class JavaInstance(Instance):
+    """It lives in a class loader of its own, and its JVM may outlive it."""
+
+    def __init__(self, process: Process, limits: Limits) -> None:
+        super().__init__(process, limits, loaded=Outcome())
+        self.is_sound = True  # Nothing has happened that may have left the JVM's own classes broken.
+
+    def _end(self) -> tuple[Stop | None, float]:
+        exceeded, cpu_seconds = self.process.used()
+        if exceeded:
+            self.is_sound = False
+        return exceeded, cpu_seconds
+
+    def _target(self, member: Signature | Attribute, on: Handle | None) -> dict[str, Any]:
+        target = super()._target(member, on)
+        target["module_class"] = types.module_class(member.module)
+        if isinstance(member, Attribute):
+            target["wanted"] = types.field_declaration(member, is_static=on is None)
+        return target
+
+    def _call_request(self, call: Call, on: Handle | None, keep: bool, watch: Sequence[str]) -> dict[str, Any]:
+        request = super()._call_request(call, on, keep, watch)
+        request["constructs"] = call.signature.constructs
+        if call.signature.name:
+            request["wanted"] = types.method_declaration(call, is_static=on is None)
+        return request
+
+    def _ask(self, request: dict[str, Any], declared: Sequence[ValueType] = (), watch: Sequence[str] = ()) -> Outcome:
+        try:
+            outcome = super()._ask(request, declared, watch)
+        except BaseException:  # The JVM is in the middle of a request.
+            self.is_sound = False
+            raise
+        if outcome.stop or (outcome.raised and "Error" in outcome.raised.names):
+            self.is_sound = False
+        if _lacked_a_thread(outcome):
+            exceeded, _ = self.process.used()
+            if not exceeded:
+                raise _thread_refused()
+            return replace(outcome, stop=exceeded, detail="")
+        if not declared:
+            return outcome
+        watched = dict(zip(watch, declared[1:], strict=True))
+        after = {name: types.with_tuples(value, watched[name]) for name, value in outcome.after.items()}
+        return replace(outcome, returned=types.with_tuples(outcome.returned, declared[0]), after=after)
+
+
+class JavaProgram(ProgramInstance):
+    def wait(self) -> Observation:
+        observation = super().wait()
+        if _lacked_a_thread(observation.outcomes[-1]):  # Past the case's limit, the stop is another.
+            raise _thread_refused()
+        return observation
+
+
+def _lacked_a_thread(outcome: Outcome) -> bool:
+    return outcome.stop is Stop.MEMORY and outcome.detail == _NO_THREAD
+
+
+def _thread_refused() -> GraderError:
+    return GraderError("The machine refused the JVM a thread.")

@@ -1,0 +1,136 @@
+// The harness's end of docs/protocol.md: reads requests, sends replies, and lets student code call back.
+package rungrader;
+
+import java.io.BufferedOutputStream;
+import java.io.BufferedReader;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.ReentrantLock;
+
+final class Channel {
+    private static final byte[] NO_MEMORY = "{\"stop\":\"memory\"}\n".getBytes(StandardCharsets.US_ASCII);
+    private final Map<String, Object> program;
+    private final BufferedReader requests;
+    private final OutputStream replies;
+    private final OutputStream stdout;
+    private final OutputStream stderr = new FileOutputStream(FileDescriptor.err);
+    /** Free only while student code runs, as any of its threads may call back. */
+    private final ReentrantLock turn = new ReentrantLock();
+    private PrintStream out;
+    private PrintStream err;
+    private Session session;
+
+    Channel(Map<String, Object> program, FileDescriptor fromGrader, FileDescriptor toGrader, OutputStream stdout) {
+        this.program = program;
+        this.stdout = stdout;
+        requests = new BufferedReader(new InputStreamReader(new FileInputStream(fromGrader), StandardCharsets.UTF_8));
+        replies = new FileOutputStream(toGrader);
+    }
+
+    void serve() throws IOException {
+        turn.lock();
+        serveUntilAnswered();
+    }
+
+    /** Returns the grader's answer. */
+    Map<String, Object> callBack(Map<String, Object> message) throws IOException {
+        turn.lock();
+        try {
+            send(message);
+            return serveUntilAnswered();
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    private Map<String, Object> serveUntilAnswered() throws IOException {
+        while (true) {
+            Map<String, Object> request = receive();
+            Object op = request.get("op");
+            if (op.equals("return") || op.equals("raise")) {
+                return request;
+            }
+            if (op.equals("load")) {
+                load();
+                continue;
+            }
+            try {
+                send(perform(request));
+            } catch (OutOfMemoryError error) { // A static still holds it all, so not even a reply can be made.
+                replies.write(NO_MEMORY);
+            }
+        }
+    }
+
+    private Map<String, Object> perform(Map<String, Object> request) {
+        turn.unlock();
+        try {
+            return session.perform(request);
+        } finally {
+            turn.lock();
+        }
+    }
+
+    private void load() throws IOException {
+        boolean used = session != null;
+        if (used) {
+            session.loader.close();
+        }
+        Keyboard keyboard = Harness.SINGLE_USE ? new Keyboard.InFile() : new Keyboard.InMemory();
+        session = new Session(new Loader(program), this, keyboard);
+        out = printer(stdout);
+        err = printer(stderr);
+        System.setIn(keyboard.stream());
+        System.setOut(out);
+        System.setErr(err);
+        if (used) {
+            System.gc(); // Frees the last case's memory, and closes the files that it left open.
+        }
+        send(Json.object("returned", null));
+    }
+
+    private static PrintStream printer(OutputStream file) {
+        OutputStream staysOpen = new BufferedOutputStream(file) {
+            @Override
+            public void close() throws IOException {
+                flush();
+            }
+        };
+        return new PrintStream(staysOpen, false, StandardCharsets.UTF_8);
+    }
+
+    private Map<String, Object> receive() throws IOException {
+        String line = requests.readLine();
+        if (line == null) { // The grader is gone.
+            Runtime.getRuntime().halt(0);
+        }
+        return Json.read(line);
+    }
+
+    private void send(Map<String, Object> message) throws IOException {
+        for (PrintStream stream : Arrays.asList(System.out, out, err)) {
+            if (stream != null) {
+                stream.flush();
+            }
+        }
+        replies.write(Json.write(message).concat("\n").getBytes(StandardCharsets.US_ASCII));
+    }
+
+    /** Says where `System.exit` was called. */
+    void reportExit(StackTraceElement[] trace) {
+        try {
+            send(Json.object("stop", "exited", "raised", Errors.raised(List.of("exit"), "", trace, session.loader)));
+        } catch (IOException gone) {
+            Runtime.getRuntime().halt(0);
+        }
+    }
+}

@@ -1,0 +1,144 @@
+// An object or a class, whose members are called, read and set.
+package rungrader;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
+import java.util.Arrays;
+import java.util.List;
+
+final class Target {
+    /** Of the last call, as the method received them. */
+    Object[] arguments;
+    /** The declared type of the last result. */
+    Type resultType;
+    private final Session session;
+    private final Class<?> type;
+    private final Object receiver;
+    private final String wanted;
+
+    /** `receiver` is null for static members. `wanted` is the declaration to suggest if one is missing, or null. */
+    Target(Session session, Class<?> type, Object receiver, String wanted) {
+        this.session = session;
+        this.type = type;
+        this.receiver = receiver;
+        this.wanted = wanted;
+    }
+
+    boolean has(String method) {
+        return !Members.methods(type, method).isEmpty();
+    }
+
+    Object construct(List<?> data) throws ReflectiveOperationException, Missing {
+        return invoke(type.getSimpleName(), Arrays.asList(type.getDeclaredConstructors()), data);
+    }
+
+    /** An empty name calls the object itself, through the functional interface that it implements. */
+    Object call(String name, List<?> data) throws ReflectiveOperationException, Missing {
+        if (!name.isEmpty()) {
+            return invoke(name, Members.methods(type, name), data);
+        }
+        for (Class<?> each : Members.ancestry(type)) {
+            Method method = Members.functionalMethod(each);
+            if (method != null && each != Comparable.class && each != Iterable.class && each != AutoCloseable.class) {
+                return invoke(method.getName(), List.of(method), data);
+            }
+        }
+        throw new Missing("An object of the class " + Results.nameOf(type) + " cannot be called. Return a lambda.");
+    }
+
+    /** Reads a public field, or else calls an accessor, or else reads any other field. */
+    Object get(String name) throws ReflectiveOperationException, Missing {
+        Field field = Members.field(type, name);
+        if (field == null || !Modifier.isPublic(field.getModifiers())) {
+            for (String accessor : List.of("get" + capitalized(name), "is" + capitalized(name), name)) {
+                for (Executable method : Members.methods(type, accessor)) {
+                    if (isAccessor((Method) method)) {
+                        return invoke(accessor, List.of(method), List.of());
+                    }
+                }
+            }
+        }
+        open(field, name);
+        resultType = field.getGenericType();
+        return field.get(receiver);
+    }
+
+    void set(String name, List<?> data) throws ReflectiveOperationException, Missing {
+        Field field = Members.field(type, name);
+        String setter = "set" + capitalized(name);
+        if ((field == null || !Modifier.isPublic(field.getModifiers())) && has(setter)) {
+            call(setter, data);
+            return;
+        }
+        open(field, name);
+        if (Modifier.isFinal(field.getModifiers())) {
+            throw new Missing(name, "is final, so it cannot be set", wanted);
+        }
+        try {
+            field.set(receiver, new Arguments(session, types()).convert(data.get(0), field.getGenericType()));
+        } catch (Arguments.Unfit unfit) {
+            throw new Missing(name, "has another type than it must, or one too small for the value", wanted);
+        }
+    }
+
+    private boolean isAccessor(Method method) {
+        boolean isReachable = receiver != null || Members.isStatic(method);
+        return isReachable && method.getParameterCount() == 0 && method.getReturnType() != void.class;
+    }
+
+    private void open(Field field, String name) throws Missing {
+        if (field == null) {
+            throw new Missing(name, "is not defined in the class `" + Results.nameOf(type) + "`", wanted);
+        }
+        if (receiver == null && !Members.isStatic(field)) {
+            throw new Missing(name, "is not static", wanted);
+        }
+        field.trySetAccessible();
+    }
+
+    /** Calls the overload that the values fit best. */
+    private Object invoke(String name, List<Executable> candidates, List<?> data) throws ReflectiveOperationException, Missing {
+        Executable best = null;
+        int lowestCost = Integer.MAX_VALUE;
+        String fault = candidates.isEmpty() ? "is not defined" : "takes other parameters than it must, or ones too small for the values";
+        for (Executable candidate : candidates) {
+            if (lowestCost == 0) { // None can fit better, and converting a large argument again takes time.
+                break;
+            }
+            Arguments converter = new Arguments(session, types());
+            try {
+                Object[] values = converter.convertAll(data, candidate);
+                if (receiver == null && candidate instanceof Method && !Members.isStatic(candidate)) {
+                    fault = "is not static";
+                } else if (converter.cost < lowestCost) {
+                    best = candidate;
+                    lowestCost = converter.cost;
+                    arguments = values;
+                }
+            } catch (Arguments.Unfit unfit) {
+                continue;
+            }
+        }
+        if (best == null) {
+            throw new Missing(name, fault, wanted);
+        }
+        best.trySetAccessible();
+        if (best instanceof Constructor) {
+            return ((Constructor<?>) best).newInstance(arguments);
+        }
+        resultType = ((Method) best).getGenericReturnType();
+        return ((Method) best).invoke(receiver, arguments);
+    }
+
+    private Types types() {
+        return session.handles.typesOf(receiver);
+    }
+
+    private static String capitalized(String name) {
+        return name.isEmpty() ? name : Character.toUpperCase(name.charAt(0)) + name.substring(1);
+    }
+}

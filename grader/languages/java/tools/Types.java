@@ -1,0 +1,76 @@
+// What type variables stand for in some types and all that they inherit from: in a `List<Long>`, `E` is `Long`.
+package rungrader;
+
+import java.lang.reflect.Array;
+import java.lang.reflect.GenericArrayType;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
+import java.lang.reflect.TypeVariable;
+import java.lang.reflect.WildcardType;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+
+final class Types {
+    private final Type[] known;
+    private Map<Type, Type> bindings; // Made when first needed, as most calls involve no type variable.
+
+    /** A later type overrules an earlier one. Any may be null. */
+    Types(Type... known) {
+        this.known = known;
+    }
+
+    Type resolve(Type type) {
+        if (type instanceof WildcardType) {
+            Type[] lower = ((WildcardType) type).getLowerBounds();
+            return resolve(lower.length > 0 ? lower[0] : ((WildcardType) type).getUpperBounds()[0]);
+        }
+        if (!(type instanceof TypeVariable)) {
+            return type;
+        }
+        if (bindings == null) {
+            bindings = new HashMap<>();
+            for (Type each : known) {
+                bind(each);
+            }
+        }
+        return bindings.getOrDefault(type, type);
+    }
+
+    /** These types, and one that is written in terms of them. */
+    Types with(Type inner) {
+        Type[] all = Arrays.copyOf(known, known.length + 1);
+        all[known.length] = inner;
+        return new Types(all);
+    }
+
+    private void bind(Type type) {
+        if (type == null) {
+            return;
+        }
+        Class<?> raw = erase(type);
+        if (type instanceof ParameterizedType) {
+            Type[] arguments = ((ParameterizedType) type).getActualTypeArguments();
+            for (int i = 0; i < arguments.length; i++) {
+                bindings.put(raw.getTypeParameters()[i], resolve(arguments[i]));
+            }
+        }
+        bind(raw.getGenericSuperclass());
+        for (Type each : raw.getGenericInterfaces()) {
+            bind(each);
+        }
+    }
+
+    static Class<?> erase(Type type) {
+        if (type instanceof ParameterizedType) {
+            return erase(((ParameterizedType) type).getRawType());
+        }
+        if (type instanceof GenericArrayType) {
+            return Array.newInstance(erase(((GenericArrayType) type).getGenericComponentType()), 0).getClass();
+        }
+        if (type instanceof WildcardType) {
+            return erase(((WildcardType) type).getUpperBounds()[0]);
+        }
+        return type instanceof TypeVariable ? erase(((TypeVariable<?>) type).getBounds()[0]) : (Class<?>) type;
+    }
+}
