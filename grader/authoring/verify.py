@@ -5,14 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader import submission as submissions
+from grader.authoring import faulty
 from grader.drivers import DRIVERS
 from grader.engine import Grader, Options, Plan
 from grader.engine.options import VERDICTS_ONLY
 from grader.model.claims import Claim, Standing, claim
-from grader.model.errors import GraderError, suggest
+from grader.model.errors import AuthorError, GraderError, suggest
 from grader.model.result import Part, Result, Verdict
 from grader.model.submission import Submission
-from grader.model.text import count, decode
+from grader.model.text import count
 from grader.reports.causes import failures
 
 _WITH_ALLOWANCES = replace(VERDICTS_ONLY, allow=True)
@@ -35,8 +36,8 @@ def verify(grader: Grader, plan: Plan) -> Iterator[Claim]:
     for driver in DRIVERS:
         if cases := [case for case in plan.cases if isinstance(case.driver, driver)]:
             yield from driver.verify(assignment, cases, plan.answers, grader.builder.checks)
-    for folder in sorted(filter(Path.is_dir, (assignment.reference / "faulty").glob("[!._]*"))):
-        yield _faulty(grader, plan, folder)
+    for folder in faulty.folders(assignment):
+        yield from _faulty(grader, plan, folder)
 
 
 def _grade(grader: Grader, plan: Plan, submission: Submission, options: Options = VERDICTS_ONLY) -> Result:
@@ -87,11 +88,21 @@ def _template(grader: Grader, plan: Plan, folder: Path) -> Claim:
     return claim(text, fault if groups else "")
 
 
-def _faulty(grader: Grader, plan: Plan, folder: Path) -> Claim:
-    text = f"faulty/{folder.name}"
-    listing = folder / "fails.txt"
-    lines = decode(listing.read_bytes()).split("\n") if listing.is_file() else []
-    named = [line.strip() for line in lines if line.strip()]
+def _faulty(grader: Grader, plan: Plan, folder: Path) -> Iterator[Claim]:
+    try:
+        solution = faulty.read(grader.assignment, folder)
+    except AuthorError as error:
+        yield claim(f"faulty/{folder.name} applies to the reference", str(error))
+        return
+    for warning in solution.warnings:
+        yield Claim(Standing.WARNING, str(warning))
+    caught = _caught(grader, plan, solution, folder / faulty.FAILS)
+    yield caught._replace(detail=f"{solution.hint}\n{caught.detail}".strip())
+
+
+def _caught(grader: Grader, plan: Plan, solution: faulty.FaultySolution, listing: Path) -> Claim:
+    text = f"faulty/{solution.name}"
+    named = list(solution.fails)
     if not named:
         return claim(f"{text} names the groups that it fails", f"List them in {listing}, one a line.")
     known = {group.name.casefold(): group.name for group, _ in plan.groups}
@@ -100,7 +111,7 @@ def _faulty(grader: Grader, plan: Plan, folder: Path) -> Claim:
         return claim(f"{text} names real groups", f"There is no group `{unknown[0]}`. {advice}")
     named = [known[name.casefold()] for name in named]
     cases = tuple(case for case in plan.cases if case.group.name in named)
-    result = _grade(grader, replace(plan, cases=cases), submissions.read(folder))
+    result = _grade(grader, replace(plan, cases=cases), solution.submission)
     if unbuilt := [case for case in result.cases if case.verdict is Verdict.NOT_BUILT]:
         return claim(f"{text} can be run", unbuilt[0].message)
     failed = {case.group for case in result.cases if case.verdict not in (Verdict.PASSED, Verdict.PENDING)}

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from tests.faulty import write_faulty
 from tests.support import ROOT, cli, cli_json, need_program, write
 
 
@@ -33,7 +34,7 @@ def test_the_bundle_holds_no_secret(bundle):
 
 
 def test_check_gives_the_verdicts_of_grade_and_says_what_it_left_out(bundle):
-    shutil.copy(ROOT / "reference/wordladder/faulty/not-shortest/main.py", bundle)
+    write_faulty(bundle, "wordladder", "not-shortest")
     checked, graded = cli_json("check", cwd=bundle), cli_json("grade", "wordladder", bundle, "-k", "BFS ladders")
     entries = [{(c["name"], c["verdict"], c["score"]) for c in each["cases"]} for each in (checked, graded)]
     assert entries[1] < entries[0] and checked["score"] < checked["max_score"] == 53
@@ -75,7 +76,7 @@ def test_watch_checks_again_after_a_change(bundle):
 
 
 def test_pytest_shows_each_public_case(bundle):
-    shutil.copy(ROOT / "reference/wordladder/faulty/no-period/main.py", bundle)
+    write_faulty(bundle, "wordladder", "no-period")
     done = pytest_in(bundle, "-k", "parse or printLadder or hidden", "--junitxml", "out.xml")
     assert "3 failed, 5 passed, 1 skipped" in done.stdout and "a missing period" in (bundle / "out.xml").read_text()
     write(bundle, {"main.py": "import time\ndef initialize(): time.sleep(20)"})

@@ -18,15 +18,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.faulty import write_faulty
 from tests.support import ROOT, cli, grade, need, shared_file, write
 
 sys.path.append(str(ROOT / "reference/boggle/python"))
-boggle, boards, definitions, game, match = map(import_module, ("boggle", "boards", "definitions", "game", "match"))
+rules, boards, definitions, game, match = map(import_module, ("rules", "boards", "definitions", "game", "match"))
 PLAY = [sys.executable, "-m", "grader", "play", "boggle"]
 
 
 def new_game(words=("cat", "cards", "dog"), sources=()):
-    made = game.Game("catrsodeg", list(words), boggle.points, Random(1), list(sources))
+    made = game.Game("catrsodeg", list(words), rules.points, Random(1), list(sources))
     made.players = {"ann": game.Player(), "bo": game.Player()}
     return made
 
@@ -61,9 +62,9 @@ def test_the_trie_agrees_with_trying_every_path(board, words):
         if all(abs(a // size - b // size) < 2 and abs(a % size - b % size) < 2 for a, b in pairwise(path))
     }
     assert (
-        boggle.solve_board(board, words)
+        rules.solve_board(board, words)
         == spelt & set(words)
-        == {w for w in words if w[2:] and boggle.is_on_board(board, w)}
+        == {w for w in words if w[2:] and rules.is_on_board(board, w)}
     )
 
 
@@ -90,9 +91,9 @@ def test_a_dictionary_may_be_in_any_language_and_encoding(tmp_path, data):
 def test_ngram_boards_hold_more_words_than_uniform_ones():
     words, rng = boards.load_words(ROOT / "testcases/boggle/data/dictionary.txt"), Random(1)
     model = boards.Ngrams(words)
-    drawn = sum(len(boggle.solve_board(model.draw(4, rng), words)) for _ in range(15))
+    drawn = sum(len(rules.solve_board(model.draw(4, rng), words)) for _ in range(15))
     assert drawn > 2 * sum(
-        len(boggle.solve_board("".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=16)), words)) for _ in range(15)
+        len(rules.solve_board("".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=16)), words)) for _ in range(15)
     )
 
 
@@ -100,7 +101,7 @@ def test_two_players_take_turns():
     shared, *_, long = words_on(cli("play", "boggle", "--seed", "3", input="").stdout)
     typed = f"\n{shared}\n{long.upper()} {long}\nzzzz\nab\nquizzes\n!hint\n!done\n\n{shared}\n!done\n"
     shown = cli("play", "boggle", "--seed", "3", "--num-players", "2", input=typed).stdout
-    assert f"Player 1 wins!\n\nPlayer 1 score: {boggle.points(long)}\n" in shown and "Player 2 score: 0" in shown
+    assert f"Player 1 wins!\n\nPlayer 1 score: {rules.points(long)}\n" in shown and "Player 2 score: 0" in shown
     assert all(
         text in shown
         for text in ("cancelled", "not in the dictionary", "too short", "not on the board", "Hint: ", "The best of")
@@ -247,15 +248,14 @@ def test_a_round_between_a_terminal_and_a_browser(browser):
         ("short-words", "is too short"),
     ],
 )
-def test_feedback_lists_missing_words_and_explains_extra_ones(fault, said):
-    assert any(
-        said in case.message for case in grade("boggle", ROOT / "reference/boggle/faulty" / fault, "solve_board").cases
-    )
+def test_feedback_lists_missing_words_and_explains_extra_ones(tmp_path, fault, said):
+    result = grade("boggle", write_faulty(tmp_path, "boggle", fault), "solve_board")
+    assert any(said in case.message for case in result.cases)
 
 
 @pytest.mark.parametrize(("board", "word"), [("ΟΔΑΣ", "σοδα"), ("İKİA", "iki")])
 def test_letters_with_two_lower_case_forms(board, word):
-    assert boggle.solve_board(boards.read_board(board), [word]) == {word}
+    assert rules.solve_board(boards.read_board(board), [word]) == {word}
 
 
 def test_a_drawn_board_always_has_a_word():

@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.faulty import write_faulty
 from tests.support import ROOT, SAMPLES, grade, need, need_program, write
 
 DATA = ROOT / "testcases/wordladder/data"
@@ -102,9 +103,9 @@ def test_the_ladder_checker_agrees_with_the_definition(middle, with_ends):
     assert (checks.broken_rule(ladder, "aaa", "bbb", WORDS) is None) == valid
 
 
-def test_the_ladder_checker_names_the_step_and_the_rule():
+def test_the_ladder_checker_names_the_step_and_the_rule(tmp_path):
     assert checks.broken_rule(["aaa", "aab", "abb", "bbb"], "aaa", "bbb", WORDS) is None
-    (case, *_) = grade("wordladder", ROOT / "reference/wordladder/faulty/illegal-step", "DFS finds").cases
+    (case, *_) = grade("wordladder", write_faulty(tmp_path, "wordladder", "illegal-step"), "DFS finds").cases
     assert "changes 2 letters" in case.message and "[" in case.message
 
 
@@ -119,9 +120,9 @@ def test_the_ladder_checker_names_the_step_and_the_rule():
         ("parse-exits", "No exit", "in parse: "),
     ],
 )
-def test_a_common_fault_is_named_in_both_languages(language, fault, group, said):
+def test_a_common_fault_is_named_in_both_languages(tmp_path, language, fault, group, said):
     need_program(*["javac"] * bool(language))
-    result = grade("wordladder", ROOT / f"reference/wordladder/faulty/{language}{fault}", group)
+    result = grade("wordladder", write_faulty(tmp_path, "wordladder", language + fault), group)
     assert any(said in case.message for case in result.cases)
 
 

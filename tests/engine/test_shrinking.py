@@ -1,8 +1,9 @@
-from tests.support import ROOT, grade
+from tests.faulty import write_faulty
+from tests.support import grade
 
 
-def test_three_people_not_thirty():
-    result = grade("hw7", ROOT / "reference/hw7/faulty/direct-friends-kept", "A crowd")
+def test_three_people_not_thirty(tmp_path):
+    result = grade("hw7", write_faulty(tmp_path, "hw7", "direct-friends-kept"), "A crowd")
     assert result.cases[0].feedback.call.count(": ") == 3 and "smallest" in result.cases[0].message
     assert result.cases[1].feedback.call.count(": ") == 30 and result.score == 0
 

@@ -1,15 +1,17 @@
 import pytest
 
 from grader.reports import html
-from tests.support import ROOT, cli, grade
+from tests.faulty import write_faulty
+from tests.support import cli, grade
 
 MARKUP = "</pre><script>document.title='ran'</script><img src=x onerror=alert(1)>"
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_the_page_marks_the_broken_step_and_the_line_and_fits_a_phone(browser, scheme):
+def test_the_page_marks_the_broken_step_and_the_line_and_fits_a_phone(tmp_path, browser, scheme):
     page = browser.new_page(viewport={"width": 360, "height": 700}, color_scheme=scheme)
-    page.set_content(html.render(grade("wordladder", ROOT / "reference/wordladder/faulty/illegal-step", "DFS finds")))
+    submission = write_faulty(tmp_path, "wordladder", "illegal-step")
+    page.set_content(html.render(grade("wordladder", submission, "DFS finds")))
     assert page.locator(".path mark").first.inner_text().count("→") == 1
     assert "def getWordLadderDFS" in page.locator(".source .marked").inner_text()
     assert page.evaluate("document.documentElement.scrollWidth") <= 360

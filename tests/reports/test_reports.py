@@ -11,6 +11,7 @@ from junitparser import JUnitXml
 
 from grader.reports import json as json_report
 from grader.reports import junit, terminal
+from tests.faulty import write_faulty
 from tests.support import ROOT, cli, cli_json, shared_file
 
 NASTY = r"'\x1b[31m \0 \r \ud800 \ufffe \u202e ]]> <b>&amp; [[ATTACHMENT|/etc/x]]'"
@@ -51,8 +52,8 @@ def test_student_text_stays_text_in_a_terminal_and_in_json(nasty):
     assert json.dumps(json.loads(json_report.render(nasty)), ensure_ascii=False).encode()
 
 
-def test_failures_with_one_cause_are_shown_once_and_the_score_last():
-    done = cli("grade", "hw7", ROOT / "reference/hw7/faulty/prints-result")
+def test_failures_with_one_cause_are_shown_once_and_the_score_last(tmp_path):
+    done = cli("grade", "hw7", write_faulty(tmp_path, "hw7", "prints-result"))
     assert done.returncode == 1
     assert done.stdout.count("Use `return`") == 1
     assert (

@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 from random import Random
 
-from boggle import SHORTEST, neighbours, normalise
+from rules import SHORTEST, neighbours, normalise
 
 DEFAULT = "dictionary.txt"
 

@@ -9,13 +9,13 @@ from random import Random
 from typing import TYPE_CHECKING
 
 import boards
-import boggle
+import rules
 from boards import GameError
 
 if TYPE_CHECKING:
     from game import Game
 
-SCORING = {"handout": boggle.points, "classic": boggle.classic_points}
+SCORING = {"handout": rules.points, "classic": rules.classic_points}
 
 
 def between(least: float, most: float, kind: Callable[[str], float] = int) -> Callable[[str], float]:
@@ -51,7 +51,7 @@ def parse() -> argparse.Namespace:
 
 def solve(args: argparse.Namespace) -> None:
     board = boards.read_board(args.solve)
-    found = boggle.solve_board(board, boards.load_words(args.dictionary))
+    found = rules.solve_board(board, boards.load_words(args.dictionary))
     print(boards.grid(board))
     print(f"{len(found)} words, {sum(map(SCORING[args.scoring], found))} points")
     print(", ".join(sorted(found)))

@@ -7,8 +7,8 @@ from math import isqrt
 from random import Random
 
 from boards import GameError, is_letters
-from boggle import SHORTEST, find_path, normalise, score_players, solve_board
 from definitions import MerriamWebster, WordNet
+from rules import SHORTEST, find_path, normalise, score_players, solve_board
 
 HINTS = ("letter", "region", "definition")
 MOST_WORDS, LONGEST = 2000, 64

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from boards import GameError
-from boggle import normalise
 from game import Game, Player
+from rules import normalise
 
 PATIENCE = 15  # seconds of silence after which a player has vanished
 

@@ -1,0 +1,139 @@
+"""An assignment's faulty solutions: each is a whole solution, or a `change.diff` against the reference."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from pathlib import Path
+
+from grader import submission as submissions
+from grader.authoring import diffs
+from grader.model.assignment import Assignment
+from grader.model.errors import Problem, Where
+from grader.model.submission import Submission
+from grader.model.text import decode
+
+CHANGE, FAILS, HINT = "change.diff", "fails.txt", "hint.txt"
+
+
+@dataclass(frozen=True)
+class FaultySolution:
+    name: str
+    submission: Submission
+    hint: str  # one sentence that describes the mistake, or ""
+    fails: tuple[str, ...]  # the groups that must catch it, as fails.txt spells them
+    warnings: tuple[Problem, ...] = ()
+
+
+def folders(assignment: Assignment) -> list[Path]:
+    """The folder of each faulty solution, in the order of their names."""
+    return sorted(filter(Path.is_dir, (assignment.reference / "faulty").glob("[!._]*")))
+
+
+def read(assignment: Assignment, folder: Path) -> FaultySolution:
+    """The faulty solution in `folder`. Raises `AuthorError` if its diff does not apply."""
+    submission = submissions.read(folder)
+    files = {path: data for path, data in submission.files.items() if path not in (CHANGE, FAILS, HINT)}
+    diff = folder / CHANGE
+    warnings = []
+    if diff.is_file() and files:
+        text = f"It has no effect: with {min(files)} in it, the folder is taken for a whole solution."
+        warnings.append(Problem(Where(str(diff)), text))
+    elif diff.is_file():
+        files = _changed_reference(assignment, diffs.parse(diff.read_bytes(), str(diff)))
+    hint = " ".join(_lines(folder / HINT))
+    return FaultySolution(folder.name, replace(submission, files=files), hint, _lines(folder / FAILS), tuple(warnings))
+
+
+def _lines(path: Path) -> tuple[str, ...]:
+    lines = decode(path.read_bytes()).split("\n") if path.is_file() else []
+    return tuple(line.strip() for line in lines if line.strip())
+
+
+def _changed_reference(assignment: Assignment, changes: list[diffs.Change]) -> dict[str, bytes]:
+    """The files of the one reference that the changes are about, with the changes made."""
+    files = _reference_files(assignment)
+    paths = _Paths(assignment.reference.name, files, changes)
+    languages: set[str] = set()
+    for change in changes:
+        old = paths.existing(change) if change.old_name else ""
+        new = paths.created(change) if change.is_rename or not old else old
+        languages.add(new.partition("/")[0])
+        if len(languages) > 1:
+            raise diffs.error(change.where, "The diff changes two references. Make a faulty solution for each.")
+        if old and old not in files:
+            raise diffs.error(change.where, f"The diff has removed {old} already. Make it again.")
+        if new != old and new in files:
+            raise diffs.error(change.where, f"The diff adds {new}, which the reference has already. Make it again.")
+        data = diffs.apply(change, files.pop(old, b""), old or new)
+        if change.new_name:
+            files[new] = data
+    top = f"{languages.pop()}/"
+    return {path.removeprefix(top): data for path, data in sorted(files.items()) if path.startswith(top)}
+
+
+def _reference_files(assignment: Assignment) -> dict[str, bytes]:
+    """Of every language, by paths that start with its folder."""
+    files: dict[str, bytes] = {}
+    for entry in assignment.entries:
+        folder = assignment.reference / entry.language
+        if folder.is_dir():
+            files |= {f"{entry.language}/{path}": data for path, data in submissions.read(folder).files.items()}
+    return files
+
+
+class _Paths:
+    """Which file a diff means by a name. Names start from wherever the diff was made, so their ends decide."""
+
+    def __init__(self, assignment_id: str, files: Mapping[str, bytes], changes: list[diffs.Change]) -> None:
+        self._id = assignment_id
+        self._paths = list(files)
+        self._languages = sorted({path.partition("/")[0] for path in files})
+        self._changes = changes
+
+    def existing(self, change: diffs.Change) -> str:
+        """Either name may be that of a copy, like main.py.orig."""
+        for name in (change.old_name, change.new_name):
+            lengths = {path: _common_ending(name, path) for path in self._paths}
+            longest = max(lengths.values(), default=0)
+            found = [path for path, length in lengths.items() if length == longest]
+            if longest and len(found) > 1:
+                raise diffs.error(change.where, f"`{name}` may be {' or '.join(found)}. Write its whole path.")
+            if longest:
+                return found[0]
+        raise diffs.error(change.where, f"The reference has no file `{change.old_name}`. Make the diff again.")
+
+    def created(self, change: diffs.Change) -> str:
+        path = self._beside_another(change.new_name) or self._by_own_name(change.new_name)
+        if not path or ".." in path.split("/"):
+            example = f"{min(self._languages, default='python')}/{change.new_name.rpartition('/')[2]}"
+            raise diffs.error(change.where, f"Give this new file's path from the language's folder on, like {example}.")
+        return path
+
+    def _beside_another(self, name: str) -> str:
+        """A file that the diff changes shows which folder of the reference a folder of the diff stands for."""
+        for other in self._changes:
+            if other.old_name and other.new_name and not other.is_rename:
+                path = self.existing(other)
+                length = min(_common_ending(other.new_name, path), path.count("/"))
+                theirs = _without_ending(other.new_name, length)
+                if length and name.startswith(theirs):
+                    return _without_ending(path, length) + name.removeprefix(theirs)
+        return ""
+
+    def _by_own_name(self, name: str) -> str:
+        path = f"/{name}".rpartition(f"/reference/{self._id}/")[2].lstrip("/").removeprefix("b/").removeprefix("./")
+        if path.partition("/")[0] in self._languages:
+            return path
+        known = [self.existing(other).partition("/")[0] for other in self._changes if other.old_name]
+        languages = known[:1] or self._languages
+        return f"{languages[0]}/{path}" if len(languages) == 1 else ""
+
+
+def _common_ending(one: str, other: str) -> int:
+    """How many of their last parts two paths share."""
+    pairs = zip(reversed(one.split("/")), reversed(other.split("/")), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+
+def _without_ending(path: str, length: int) -> str:
+    return "".join(f"{part}/" for part in path.split("/")[:-length])

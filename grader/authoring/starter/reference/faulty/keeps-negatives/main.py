@@ -1,2 +1,0 @@
-def sumOfPositives(numbers: list[int]) -> int:
-    return sum(numbers)
