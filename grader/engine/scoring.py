@@ -50,7 +50,8 @@ def _entries(plan: Plan, findings: Findings, applied: Sequence[Allowance]) -> li
     results = []
     for group, cases in plan.groups:
         if group.worth is not Worth.NOTE:
-            results += _group_entries(group, cases, [_allowing(findings[case.key], applied) for case in cases])
+            allowed = [_allowing(findings[case.key], applied, group.hidden) for case in cases]
+            results += _group_entries(group, cases, allowed)
     return results + [_charge(allowance, plan, findings, applied) for allowance in applied]
 
 
@@ -59,7 +60,7 @@ def _allowed_by(finding: Finding, applied: Sequence[Allowance]) -> frozenset[All
     return next((each for each in finding.allowed_by if each.issubset(applied)), frozenset())
 
 
-def _allowing(finding: Finding, applied: Sequence[Allowance]) -> Finding:
+def _allowing(finding: Finding, applied: Sequence[Allowance], is_hidden: bool) -> Finding:
     if not finding.allowed_by:
         return finding
     if needed := _allowed_by(finding, applied):
@@ -67,7 +68,8 @@ def _allowing(finding: Finding, applied: Sequence[Allowance]) -> Finding:
         return finding._replace(judgement=Judgement(Verdict.PASSED, feedback))
     advice = f"It would pass, but for this mistake: {_names(finding.allowed_by[0])}."
     feedback = finding.judgement.feedback._replace(advice=advice)
-    return finding._replace(judgement=finding.judgement._replace(feedback=feedback, hint=""))
+    hint = advice if is_hidden else ""  # Of a hidden case, a student sees only the hint.
+    return finding._replace(judgement=finding.judgement._replace(feedback=feedback, hint=hint))
 
 
 def _names(allowances: frozenset[Allowance]) -> str:
