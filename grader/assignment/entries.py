@@ -27,7 +27,8 @@ def read_entries(node: Node, problems: Problems) -> tuple[Entry, ...]:
 def _entry(key: Node, value: Node) -> Entry:
     language, name = key.word(), value.word()
     if language not in languages.installed():
-        advice = f"Any other language needs commands, like {language}: {{build: gcc main.c, run: ./a.out}}."
+        commands = f"{language}: {{build: gcc main.c, run: ./a.out}}"
+        advice = f"For any other, install the package that adds it, or give commands, like {commands}."
         raise key.error(f"Unknown language `{language}`. {suggest(language, languages.installed())} {advice}")
     try:
         return Entry(language, name, languages.language_named(language).entry_file(name))

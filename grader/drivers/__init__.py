@@ -7,4 +7,4 @@ from grader.drivers.driver import Driver
 from grader.drivers.manual import ManualDriver
 from grader.drivers.rules import RuleDriver
 
-DRIVERS: tuple[type[Driver[Any]], ...] = (CasesDriver, RuleDriver, ManualDriver)
+DRIVERS: list[type[Driver[Any]]] = [CasesDriver, RuleDriver, ManualDriver]
