@@ -17,6 +17,7 @@ from grader.model.text import count
 from grader.reports.causes import failures
 
 _WITH_ALLOWANCES = replace(VERDICTS_ONLY, allow=True)
+_FAIL_FAST = replace(VERDICTS_ONLY, fail_fast=True)
 
 
 def verify(grader: Grader, plan: Plan) -> Iterator[Claim]:
@@ -111,7 +112,7 @@ def _caught(grader: Grader, plan: Plan, solution: faulty.FaultySolution, listing
         return claim(f"{text} names real groups", f"There is no group `{unknown[0]}`. {advice}")
     named = [known[name.casefold()] for name in named]
     cases = tuple(case for case in plan.cases if case.group.name in named)
-    result = _grade(grader, replace(plan, cases=cases), solution.submission)
+    result = _grade(grader, replace(plan, cases=cases), solution.submission, _FAIL_FAST)
     if unbuilt := [case for case in result.cases if case.verdict is Verdict.NOT_BUILT]:
         return claim(f"{text} can be run", unbuilt[0].message)
     failed = {case.group for case in result.cases if case.verdict not in (Verdict.PASSED, Verdict.PENDING)}

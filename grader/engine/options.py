@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """Only `allow` can change a score."""
+    """Only `allow` and `fail_fast` can change a score."""
 
     allow: bool = True  # Try the assignment's allowances on cases that fail.
     diagnose: bool = True  # Run a failed case again in part, for better advice.
     shrink: bool = True  # Look for a smaller input that fails alike. This needs the reference.
     evidence: bool = False  # Gather facts for whoever marks the manual items.
+    fail_fast: bool = False  # Skip the rest of a group once one of its cases has failed.
 
 
 DEFAULT_OPTIONS = Options()

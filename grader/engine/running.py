@@ -25,6 +25,7 @@ class Run:
     lanes: int
     reference: Callable[[], Program]  # in a sandbox of its own, to take turns with the submission
     findings: dict[str, Finding] = field(default_factory=dict)
+    _failed_groups: set[int] = field(default_factory=set, init=False)
 
     def run(self, tick: Callable[[], None]) -> None:
         """Calls `tick` after each case."""
@@ -41,6 +42,8 @@ class Run:
                 self._shrink(cases)
 
     def _attempt(self, case: Case[Any], lane: int) -> Finding:
+        if self.options.fail_fast and case.group.number in self._failed_groups:
+            return Finding(Judgement(Verdict.SKIPPED, Feedback("Not run: another case of this group has failed.")))
         try:
             return self._stages(case, lane)
         except (GraderError, OSError) as error:
@@ -53,6 +56,7 @@ class Run:
         finding = driver.run(case, self.program, answer, lane)
         if finding.judgement.verdict in (Verdict.PASSED, Verdict.PENDING, Verdict.GRADER_ERROR):
             return finding._replace(observation=None)
+        self._failed_groups.add(case.group.number)
         if self.options.allow and self.plan.assignment.allowances:
             finding = driver.try_allowances(case, finding, self.program, answer, lane)
         if self.options.diagnose and not finding.allowed_by:

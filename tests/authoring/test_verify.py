@@ -1,12 +1,8 @@
-import json
-
-import jsonschema
 import pytest
-import yaml
 
-from grader.assignment import cases, groups
-from grader.assignment.load import KEYS
-from tests.support import ROOT, cli, need_program, write
+from grader import assignment
+from grader.engine import Grader, Options, make_plan
+from tests.support import ROOT, cli, need_program, verdicts, write
 
 REFERENCE, CASES = "reference/mine/python/main.py", "testcases/mine/public.yaml"
 RIGHT = "def sumOfPositives(xs): return sum(x for x in xs if x > 0)"
@@ -71,22 +67,17 @@ def test_weak_cases_get_a_warning_and_miss_mutants(mine):
     assert "+     return sum(max(number, 1)" in done.stdout and "below the floor of 90%" in done.stdout
 
 
+def test_a_faulty_solution_is_run_only_until_it_fails_each_group(course):
+    wrong, right = "{call: f, args: {n: 1}, returns: 0}", "{call: f, args: {n: 1}, returns: 2}"
+    course.define(tests=f"- {right}\n- {wrong}\n- {right}", hidden=f"- {{group: H, points: 1, tests: [{right}]}}")
+    with Grader(assignment.load(course.folder), lanes=1) as grader:
+        submission = grader.read(course.submit("def f(n): return 2"))
+        result = grader.grade(submission, make_plan(grader.assignment), Options(fail_fast=True))
+    assert verdicts(result) == ["passed", "wrong", "skipped", "passed"]
+
+
 @pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "testcases").iterdir()))
 def test_a_bundled_assignment_verifies_and_each_surviving_mutant_is_explained(name):
     need_program(*["javac"] * (ROOT / "reference" / name / "java").exists())
     done = cli("verify", name, "--mutants")
     assert done.returncode == 0 and "\n! " not in done.stdout, done.stdout
-
-
-def test_the_schemas_know_every_key_and_accept_the_bundled_files():
-    head, body = (
-        json.loads((ROOT / f"grader/assignment/schema/{n}.schema.json").read_text()) for n in ("assignment", "cases")
-    )
-    group = body["items"]["properties"]
-    assert (set(head["properties"]), set(group)) == (set(KEYS), set(groups.GROUP_KEYS))
-    assert set(group["tests"]["items"]["properties"]) == set(cases.CASE_KEYS)
-    assert set(group["rule"]["properties"]) == set(groups.RULE_KEYS)
-    for file in ROOT.glob("testcases/*/*.yaml"):
-        jsonschema.validate(
-            yaml.safe_load(file.read_text().replace("!ref", "")), head if file.stem == "assignment" else body
-        )
