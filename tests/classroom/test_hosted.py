@@ -75,8 +75,10 @@ def test_without_isolation_gradescope_stops_unless_staff_opted_in(gradescope, ro
     assert gradescope(spy, "--allow-basic", GRADER_ISOLATION="basic")["score"] == 15
 
 
-def test_gradescope_keeps_what_was_earned_when_the_run_is_killed(gradescope):
-    results = gradescope("import time\ndef f(n):\n    time.sleep(0.3 if n == 1 else 15)\n    return 2", wait=False)
+def test_gradescope_keeps_what_was_earned_when_the_run_is_killed(gradescope, course):
+    course.define(hidden=HIDDEN, extra=PATIENT)
+    # The first case outlasts the interval between two checkpoints, and the second outlasts the test.
+    results = gradescope("import time\ndef f(n):\n    time.sleep(0.3 if n == 1 else 90)\n    return 2", wait=False)
     assert results["score"] == 10
     assert "before every case was run" in results["output"]
 

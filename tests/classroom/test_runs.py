@@ -45,10 +45,17 @@ def test_an_interrupted_run_goes_on_and_a_second_one_is_refused(room, number):
     expected = slow_class(room)
     with room.start("--jobs", "1") as first:
         room.wait_for_results(2)
-        assert "Another run" in cli(*room.command()).stderr
-        first.send_signal(number)
+        first.send_signal(signal.SIGSTOP)  # or it might end before the second run has started
+        try:
+            second = cli(*room.command())
+        finally:
+            first.send_signal(number)
+            first.send_signal(signal.SIGCONT)
         assert b"Traceback" not in first.communicate()[1]
-    assert room.scores() == expected and "24 submissions had" not in room.done.stdout
+    assert "Another run" in second.stderr
+    assert room.scores() == expected
+    graded_again = int(room.done.stdout.splitlines()[1].split()[0])
+    assert 0 < graded_again <= len(expected) - 2
 
 
 def test_a_full_disk_loses_nothing(room, monkeypatch, capsys):

@@ -17,8 +17,9 @@ BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 def follow(page, folder):
+    """Each command, with its exit status."""
     environment = os.environ | {"PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]}
-    commands = 0
+    statuses = []
     for kind, block in BLOCK.findall((ROOT / "docs" / page).read_text()):
         if named := re.match(r"# (\S+\.\w+)\n", block):
             write(folder, {named[1]: block})
@@ -29,9 +30,11 @@ def follow(page, folder):
                 folder /= command.removeprefix("cd ")
                 continue
             done = subprocess.run(command, shell=True, cwd=folder, env=environment, capture_output=True, text=True)
-            assert done.returncode in (0, 1) and all(line in done.stdout for line in expected), done
-            commands += 1
-    return commands
+            assert "Traceback" not in done.stderr, done
+            for line in expected:
+                assert re.search(rf"(?<!\w){re.escape(line)}(?!\w)", done.stdout), done
+            statuses.append((command, done.returncode))
+    return statuses
 
 
 def test_the_yaml_references_examples_make_an_assignment_that_its_reference_passes(tmp_path):
@@ -40,6 +43,17 @@ def test_the_yaml_references_examples_make_an_assignment_that_its_reference_pass
     assert result["score"] == result["max_score"] == 12
 
 
-@pytest.mark.parametrize("page", ["students.md", "tutorial.md"])
+# The starts of the commands that end with status 1, in order. Every other command must succeed.
+FAILING = {
+    "students.md": ["grader check", "grader check --html"],
+    "tutorial.md": ["diff", "grader grade turnstile handout", "pytest testcases/turnstile --grader-submission handout"],
+}
+
+
+@pytest.mark.parametrize("page", FAILING)
 def test_a_page_can_be_followed(tmp_path, page):
-    assert follow(page, tmp_path) >= 4
+    failed = [(command, status) for command, status in follow(page, tmp_path) if status != 0]
+    assert len(failed) == len(FAILING[page]), failed
+    for (command, status), start in zip(failed, FAILING[page], strict=True):
+        assert command.startswith(start)
+        assert status == 1

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.faulty import write_faulty
-from tests.support import ROOT, SAMPLES, grade, need, need_program, write
+from tests.support import ROOT, SAMPLES, grade, need, need_program, verdicts, write
 
 DATA = ROOT / "testcases/wordladder/data"
 
@@ -58,18 +58,19 @@ def test_a_solution_written_differently_from_the_reference_earns_everything(name
 )
 def test_a_constant_answer_earns_at_most_a_fifth(tmp_path, name, file, source):
     result = grade(name, write(tmp_path, {file: source}))
+    # Code that did not load or crashed would earn little too.
+    assert set(verdicts(result)) - {"pending"} == {"passed", "wrong"}
     assert result.score <= result.max_score / 5
 
 
 def test_no_expected_value_depends_on_the_dictionary(tmp_path):
-
     for part in ("testcases", "reference"):
         shutil.copytree(ROOT / part / "wordladder", tmp_path / part / "wordladder")
     words = random.Random(1).sample((DATA / "five_letter_words.txt").read_text().split(), 6000)
     lines = [" ".join(words[at : at + 12]) for at in range(0, len(words), 12)]
     (tmp_path / "testcases/wordladder/data/five_letter_words.txt").write_text("\r\n".join(lines))
     result = grade(tmp_path / "testcases/wordladder", SAMPLES / "wordladder/python")
-    assert result.score == result.max_score
+    assert result.score == result.max_score == 85
 
 
 def test_the_reference_dfs_is_short_and_shallow_for_the_farthest_pairs(monkeypatch):

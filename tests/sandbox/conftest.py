@@ -95,6 +95,7 @@ class Sleepers:
         self.source = f"""
 import os, signal, time
 def detach():
+    reading, writing = os.pipe()
     if not os.fork():
         os.setsid()
         for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
@@ -102,7 +103,8 @@ def detach():
         if not os.fork():
             os.execvp('sleep', ['sleep', '{self.seconds}'])
         os._exit(0)
-    time.sleep(0.2)
+    os.close(writing)
+    os.read(reading, 1)  # The last copy of the other end closes as `sleep` starts.
 """
 
     def alive(self):

@@ -11,6 +11,7 @@ import time
 
 import pytest
 
+from grader.engine.schedule import cores
 from grader.model.assignment import Limits
 from grader.model.observation import Stop
 from grader.sandbox import Isolation, Launch, Level, Needs, Sandbox
@@ -105,18 +106,25 @@ def test_2_nothing_is_left_for_the_next_case(machine):
         import os
         def f(n):
             found = os.listdir('.') + [name for name in os.listdir('..') if name not in ('work', 'stdout', 'stderr')]
+            found.remove('main.py')
+            if found or not n:
+                return len(found)
             open('../left', 'w').close()
-            for _ in range(1500):
+            for _ in range(n):
                 os.mkdir('deep')
                 os.chdir('deep')
             os.mkdir('locked', 0o300)
             open('locked/file', 'w').close()
-            return len(found) - found.count('main.py')
+            return 0
         """
-    cases = machine.define(tests="- {call: f, args: {n: 1}, returns: 0}\n" * 5).result(source)["cases"]
-    assert {case["verdict"] for case in cases} <= {"passed", "output_limit"}
+    # Each depth comes once more than there are lanes, so some lane is used again. The last cases only look.
+    repeats = cores() + 1
+    tests = "".join(f"- {{call: f, args: {{n: {depth}}}, returns: 0}}\n" * repeats for depth in (1500, 0))
+    found = [case["verdict"] for case in machine.define(tests=tests).result(source)["cases"]]
+    assert set(found[:repeats]) <= {"passed", "output_limit"}  # What cannot be measured counts as too much.
+    assert found[repeats:] == ["passed"] * repeats
     assert list(machine.temp.iterdir()) == []
-    cases = machine.result(source.replace("range(1500)", "range(3)").replace("0o300", "0o700"))["cases"]
+    cases = machine.result(source.replace("range(n)", "range(3)").replace("0o300", "0o700"))["cases"]
     assert {case["verdict"] for case in cases} == {"passed"}
 
 
@@ -185,7 +193,7 @@ def test_4_other_processes_cannot_be_signalled_or_traced(machine):
 def test_5_nothing_outlives_its_case(machine, sleepers):
     assert machine.define().result(sleepers.source + "def f(n): detach(); return 2")["score"] == 10
     assert not sleepers.alive()
-    machine.result(sleepers.source + "def f(n): detach(); time.sleep(1); os.kill(os.getppid(), 9)")
+    machine.result(sleepers.source + "def f(n): detach(); os.kill(os.getppid(), 9)")
     assert bool(sleepers.alive()) != machine.confined
 
 
