@@ -8,11 +8,17 @@ use_environment() {
         done
         "$python" -m venv .venv || { echo "On Debian or Ubuntu, install python3-venv first." >&2; exit 2; }
     fi
-    stamp=".venv/installed-${1:-plain}"
-    if ! cmp -s pyproject.toml "$stamp"; then
+    extras=$(echo "${1:-plain}" | tr , ' ')
+    is_stale=false
+    for extra in $extras; do
+        cmp -s pyproject.toml ".venv/installed-$extra" || is_stale=true
+    done
+    if $is_stale; then
         echo "Installing into .venv ..." >&2
         .venv/bin/pip install --quiet --disable-pip-version-check --editable ".${1:+[$1]}"
-        cp pyproject.toml "$stamp"
+        for extra in $extras; do
+            cp pyproject.toml ".venv/installed-$extra"
+        done
     fi
     PATH="$PWD/.venv/bin:$PATH"
 }

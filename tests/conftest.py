@@ -1,4 +1,6 @@
+import os
 import shutil
+import signal
 
 import pytest
 from hypothesis import settings
@@ -7,6 +9,48 @@ from tests.support import Course, need_program
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# Container images often set this. Each of the hundreds of commands that tests run would then compile the grader anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# A shell starts background jobs with SIGINT ignored, and the commands that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# A run that names no test has only these. Any other file is slow until it is listed here.
+QUICK = (
+    "tests/assignment/",
+    "tests/classroom/platforms/",
+    "tests/classroom/test_marks.py",
+    "tests/classroom/test_storage.py",
+    "tests/drivers/test_judging.py",
+    "tests/drivers/test_reading.py",
+    "tests/judge/",
+    "tests/model/",
+    "tests/sandbox/test_clock.py",
+)
+QUICK_SANDBOX = ("tests/sandbox/test_promises.py", "namespaces-user")
+# These take minutes. Started late, they would leave the other cores idle at the end.
+LONGEST = "test_a_bundled_assignment_verifies"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="run the slow tests too")
+
+
+def is_quick(item):
+    file, configuration = QUICK_SANDBOX
+    return item.nodeid.startswith(QUICK) or (item.nodeid.startswith(file) and configuration in item.name)
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m looks at the markers
+def pytest_collection_modifyitems(config, items):
+    slow = [item for item in items if not is_quick(item)]
+    for item in slow:
+        item.add_marker(pytest.mark.slow)
+    names_tests = config.args_source is pytest.Config.ArgsSource.ARGS or config.option.keyword or config.option.markexpr
+    if not names_tests and not config.getoption("--all"):
+        config.hook.pytest_deselected(items=slow)
+        items[:] = filter(is_quick, items)
+    items.sort(key=lambda item: not item.name.startswith(LONGEST))
 
 
 @pytest.fixture
