@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePath
 from typing import Any, TypeVar
 
 from grader.authorcode.client import AuthorCode
@@ -112,4 +113,5 @@ class Program:
 
     @cached_property
     def accidents(self) -> Accidents:
-        return Accidents(self.build, self.language.terms, self.confined)
+        names = tuple(PurePath(name).name for name in self.assignment.files)
+        return Accidents(self.build, self.language.terms, self.confined, names)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from grader.judge.data_files import missing_file_advice
 from grader.judge.exceptions import could_not_be_called
 from grader.model.actions import Action, Call, Get, Load
 from grader.model.api import bare_name
@@ -62,6 +63,7 @@ class Accidents:
     build: Build
     terms: Terms
     confined: bool
+    data_files: tuple[str, ...] = ()  # the names of the assignment's `files`
 
     def judge(self, action: Action | Load, outcome: Outcome, limits: Limits, must_raise: str = "") -> Judgement:
         """The verdict on an outcome that has a stop, an unexpected exception or an unexpected exit status."""
@@ -71,7 +73,9 @@ class Accidents:
             verdict = Verdict.CRASHED
             feedback = _crash(outcome, must_raise)._replace(advice=self._advice(action, outcome))
         frames = outcome.raised.frames if outcome.raised else ()
+        about_files = missing_file_advice(feedback.reason + feedback.advice, outcome, self.build, self.data_files)
         feedback = feedback._replace(
+            advice=f"{feedback.advice} {about_files}".strip(),
             call=action.describe(),
             subject=action.title,
             trace=tuple(quote(frame, self.build) for frame in frames),

@@ -51,7 +51,12 @@ def case_files(
     if not replaced:
         return shared
     kept = {name: data for name, data in shared.items() if name.partition("/")[0] not in replaced}
-    return kept | {name: text.encode(errors="replace") for name, text in given.items()}
+    own = {name: text.encode(errors="replace") for name, text in given.items()}
+    for path, data in kept.items():
+        name = path.replace("\\", "/").rpartition("/")[2]
+        if name in own and data == shared.get(name):  # A copy under a folder must not keep the old contents.
+            kept[path] = own[name]
+    return kept | own
 
 
 def working_files(own: Mapping[str, bytes], given: Mapping[str, bytes], disk_limit: int) -> Files:
@@ -62,7 +67,7 @@ def working_files(own: Mapping[str, bytes], given: Mapping[str, bytes], disk_lim
     too_large = []
     misnamed = []
     for name in sorted(_not_replaced(own, given), key=lambda name: (len(own[name]), name)):
-        if not _can_be_created(name):
+        if not can_be_created(name):
             misnamed.append(name)
         elif len(own[name]) > room:
             too_large.append(name)
@@ -84,5 +89,5 @@ def _not_replaced(own: Mapping[str, bytes], given: Mapping[str, bytes]) -> list[
     return [name for name in own if name not in taken and not name.startswith(below)]
 
 
-def _can_be_created(name: str) -> bool:
+def can_be_created(name: str) -> bool:
     return sys.platform != "win32" or not any(character < " " or character in '<>:"|?*' for character in name)

@@ -27,5 +27,9 @@ class Hint(NamedTuple):
                 return self.texts[occasion]
         return ""
 
+    def general_text(self, verdict: Verdict) -> str:
+        """The text that is for no kind of failure in particular, if any."""
+        return self.texts.get(OTHERWISE, "") if verdict in _HINTED else ""
+
 
 NO_HINT = Hint({})

@@ -15,6 +15,7 @@ Board = list[list[int]]
 Event = list[object]
 Answer = tuple[bool | None, str]
 
+DEFINITION = re.compile(rb"^def\s+playSudoku\b", re.MULTILINE)
 SOLVED = [[1, 2, 3, 4], [3, 4, 1, 2], [2, 1, 4, 3], [4, 3, 2, 1]]
 BOARDS: dict[int, Board] = {
     1: [[0]],
@@ -73,9 +74,18 @@ class Game:
         )
         if "unsupported" in report:
             raise Inconclusive(f"It uses {report['unsupported']}, which needs a real window.")
+        if "entry" in report and (elsewhere := self.other_game_file(report["entry"])):
+            raise Inconclusive(f"playSudoku is in {elsewhere}, but {report['entry']} was graded. Run it by hand.")
         if "fault" not in report and not report["started"]:
             report["fault"] = "playSudoku never calls BasicAnimationRunner"
         return report
+
+    def other_game_file(self, entry: str) -> str:
+        """The file that defines playSudoku, unless that is the graded one."""
+        paths = [path for path, data in self.probe.files.items() if path.endswith(".py") and DEFINITION.search(data)]
+        if any(path.rpartition("/")[2] == entry for path in paths):
+            return ""
+        return paths[0] if paths else ""
 
     def screen(self, board: Board, *events: Event) -> screens.Screen:
         report = self.record(board, [*events, TICK])

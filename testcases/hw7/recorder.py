@@ -316,7 +316,8 @@ def main(load: Callable[[], tuple[ModuleType, list[BaseException]]]) -> None:
     playing.append(True)
     report["load_failures"] = list(map(describe, failures[:3]))
     if not callable(play := getattr(module, "playSudoku", None)):
-        finish(fault="playSudoku is not defined, or does not compile")
+        entry = os.path.basename(vars(module).get("__file__", ""))
+        finish(fault="playSudoku is not defined, or does not compile", entry=entry)
     for _ in range(order["lives"]):  # A key may end the game.
         restart_watch()
         sys.settrace(watcher.called)

@@ -8,6 +8,9 @@ handin:
   files: [test_plan.pdf, team_plan.pdf]
   layout: {java: src/assignment3/Main.java}
 mutant_floor: 95%
+allow:
+  - {name: The searches work with upper-case words only, cost: 5, using: upper_case_words}
+  - {name: The ladders run backwards, cost: 8, using: reversed_ladders}
 setup: initialize
 api: |
   initialize() -> None

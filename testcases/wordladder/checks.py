@@ -1,14 +1,20 @@
-"""Checkers for word ladders. Students get this file, so it holds no search: it only follows a given ladder."""
+"""Checkers and allowances. Students get this file, so it holds no search: it only follows a given ladder."""
 
 import re
+from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from grader import Fault, Run
+from grader import Fault, Run, Step
 
-FOUND = re.compile(r"\ba (-?\d{1,9})-rung word ladder exists between (\w+) and (\w+)")
-NOT_FOUND = re.compile(r"\bno word ladder can be found between (\w+) and (\w+)")
+SEARCHES = ("getWordLadderBFS", "getWordLadderDFS")
+PROGRAM = ""  # the name of a step that runs the program
+# The exact wording is for printLadder's group to judge, so these ask for little.
+FOUND = re.compile(r"(?<![\w-])(-?\d{1,9})\W{0,3}rungs?\b.{0,40}?\bbetween\W+(\w+)\W+and\W+(\w+)")
+NOT_FOUND = re.compile(r"\bno\b.{0,20}?ladder.{0,40}?\bbetween\W+(\w+)\W+and\W+(\w+)")
+RULES = "A ladder runs from start to end through dictionary words, one letter at a time, and repeats no word."
 
 
 @cache
@@ -50,9 +56,9 @@ def _judge(ladder: list[str], start: str, end: str, exists: bool, data: Path) ->
         return Fault(reason, "gives up where a ladder exists") if exists else None
     fault = broken_rule(ladder, start, end, dictionary(data))
     if fault and not exists:
-        return Fault(
-            f'{fault.reason} There is no ladder, so the answer is ["{start}", "{end}"].', fault.cause, fault.at
-        )
+        return replace(fault, reason=f'{fault.reason} There is no ladder, so the answer is ["{start}", "{end}"].')
+    if fault and ladder:  # The cases' own hints are about searches that give up.
+        return replace(fault, hint=RULES)
     return fault
 
 
@@ -70,7 +76,8 @@ def shortest_ladder(run: Run, reference: Run) -> Fault | None:
     fault = valid_ladder(run)
     if not fault and len(run.returned) > len(reference.returned):
         reason = f"but that has {len(run.returned)} words, and the shortest ladder has {len(reference.returned)}."
-        return Fault(reason, "not a shortest ladder")
+        hint = "A breadth-first search takes words from the front of its queue, and marks each when it first sees it."
+        return Fault(reason, "not a shortest ladder", hint=hint)
     return fault
 
 
@@ -94,6 +101,19 @@ def parsed(run: Run) -> Fault | None:
     return None
 
 
+def printed_ladder(run: Run) -> Fault | None:
+    ladder = run.args["ladder"]
+    rungs = len(ladder) - 2 if len(ladder) > 2 else None
+    expected = _answer_text(Answer((ladder[0], ladder[-1]), rungs, ladder))
+    if run.stdout == expected:
+        return None
+    printed = run.stdout.lower()
+    names_both_ends = any(ladder[0] in line and ladder[-1] in line for line in printed.split("\n"))
+    if names_both_ends and all(word in printed for word in ladder):
+        return Fault("", expected=expected)
+    return Fault("", expected=expected, hint="printLadder must work from its argument alone, with no search before it.")
+
+
 class Answer(NamedTuple):
     pair: tuple[str, str]
     rungs: int | None  # None: it says that there is no ladder
@@ -101,35 +121,83 @@ class Answer(NamedTuple):
 
 
 def _answers(output: str) -> list[Answer]:
-    """Prompts are skipped. The exact form of the lines is for printLadder's group to judge."""
+    """Prompts are skipped."""
     answers: list[Answer] = []
     for line in output.lower().split("\n"):
         if found := FOUND.search(line):
             answers.append(Answer((found[2], found[3]), int(found[1]), []))
         elif found := NOT_FOUND.search(line):
             answers.append(Answer((found[1], found[2]), None, [found[1], found[2]]))
-        elif answers and answers[-1].words[-1:] != [answers[-1].pair[1]] and re.fullmatch(r"\s*[a-z]{5}", line):
+        elif answers and not _is_complete(answers[-1]) and re.fullmatch(r"\s*[a-z]{5}", line):
             answers[-1].words.append(line.strip())
     return answers
 
 
+def _is_complete(answer: Answer) -> bool:
+    """Whether its words have reached the other end, in either direction."""
+    return len(answer.words) > 1 and {answer.words[0], answer.words[-1]} == set(answer.pair)
+
+
 def answered(run: Run, reference: Run) -> Fault | None:
     """Each pair before /quit has one or more answers, all of them valid, and nothing else has any."""
+    if not run.stdout.strip():
+        hint = "The program must read commands with parse, and print an answer for each with printLadder."
+        return Fault("The program printed nothing.", "prints nothing", hint=hint)
     exists = {answer.pair: answer.rungs is not None for answer in _answers(reference.stdout)}
     answers = _answers(run.stdout)
     for pair, rungs, words in answers:
         about = f'It answered for "{pair[0]}" and "{pair[1]}",'
         if pair[::-1] in exists:
-            return Fault(f"{about} but the ladder is reversed.", "the ladder is reversed")
+            return Fault(f"{about} but the ladder is reversed.", "the ladder is reversed", hint=RULES)
         if pair not in exists:
             return Fault(f"{about} which was not asked before /quit.", "answers what was not asked")
         if fault := _judge(words, *pair, exists[pair], run.data):
-            return Fault(f"{about} {fault.reason}", fault.cause)
+            return Fault(f"{about} {fault.reason}", fault.cause, hint=fault.hint)
         if rungs is not None and (rungs != len(words) - 2 or not exists[pair]):
-            return Fault(
-                f"{about} but called {len(words)} words a {rungs}-rung ladder. Count without both ends.", "wrong count"
-            )
+            reason = f"{about} but called {len(words)} words a {rungs}-rung ladder."
+            return Fault(reason, "wrong count", hint="Count the rungs without both ends.")
     for pair in exists:
         if all(answer.pair != pair for answer in answers):
             return Fault(f'There is no answer for "{pair[0]}" and "{pair[1]}".', "leaves a pair unanswered")
     return None
+
+
+def upper_case_words(step: Step) -> Run | None:
+    """For searches that take or give only upper-case words, as the dictionary has them."""
+    if step.name == PROGRAM:
+        return step.run(stdin=step.stdin.upper().replace("/QUIT", "/quit"))
+    if step.name not in SEARCHES:
+        return None
+    run = step.run(args={name: word.upper() for name, word in step.args.items()})
+    return replace(run, returned=[word.lower() for word in run.returned])
+
+
+def reversed_ladders(step: Step) -> Run | None:
+    """For ladders that run from the end to the start. Those that run the right way stay as they are."""
+    if step.name == PROGRAM:
+        run = step.run()
+        typed = step.stdin.lower().split()
+        asked = set(pairwise(typed))
+        answers = [_turned_round(answer, asked) for answer in _answers(run.stdout)]
+        return replace(run, stdout="".join(map(_answer_text, answers)))
+    if step.name not in SEARCHES:
+        return None
+    run = step.run()
+    if run.returned and run.returned[0].lower() == step.args["end"].lower():
+        return replace(run, returned=run.returned[::-1])
+    return run
+
+
+def _turned_round(answer: Answer, asked: set[tuple[str, str]]) -> Answer:
+    start, end = answer.pair
+    if (end, start) in asked:
+        start, end = end, start
+    words = answer.words[::-1] if answer.words[:1] == [end] else answer.words
+    return Answer((start, end), answer.rungs, words)
+
+
+def _answer_text(answer: Answer) -> str:
+    ends = f"between {answer.pair[0]} and {answer.pair[1]}."
+    if answer.rungs is None:
+        return f"no word ladder can be found {ends}\n"
+    return "".join(f"{line}\n" for line in (f"a {answer.rungs}-rung word ladder exists {ends}", *answer.words))

@@ -11,29 +11,11 @@
 
 - group: printLadder
   points: 6
-  hint: printLadder must work from its argument alone, with no search before it.
+  hint: {crashed: 'printLadder must work from its argument alone, with no search before it.'}
   tests:
-    - name: A ladder
-      call: printLadder
-      args: {ladder: [sleep, sheep, sheet, sweet]}
-      stdout: |
-        a 2-rung word ladder exists between sleep and sweet.
-        sleep
-        sheep
-        sheet
-        sweet
-    - name: One rung
-      call: printLadder
-      args: {ladder: [stone, store, shore]}
-      stdout: |
-        a 1-rung word ladder exists between stone and shore.
-        stone
-        store
-        shore
-    - name: No ladder
-      call: printLadder
-      args: {ladder: [smart, aloof]}
-      stdout: no word ladder can be found between smart and aloof.
+    - {name: A ladder, call: printLadder, args: {ladder: [sleep, sheep, sheet, sweet]}, check: printed_ladder}
+    - {name: One rung, call: printLadder, args: {ladder: [stone, store, shore]}, check: printed_ladder}
+    - {name: No ladder, call: printLadder, args: {ladder: [smart, aloof]}, check: printed_ladder}
 
 - group: BFS finds a ladder
   points: 8
@@ -49,13 +31,13 @@
 
 - group: No ladder
   points: 4
+  hint: {wrong: 'Where there is no ladder, return [start, end].'}
   tests:
     - {call: getWordLadderBFS, generate: {using: unconnected_pair, count: 1, seed: 5, valid: are_words}, check: no_ladder}
     - {call: getWordLadderDFS, generate: {using: unconnected_pair, count: 1, seed: 6, valid: are_words}, check: no_ladder}
 
 - group: BFS ladders are shortest
   points: 4
-  hint: A breadth-first search takes words from the front of its queue, and marks each word when it first sees it.
   tests:
     - {call: getWordLadderBFS, generate: {using: middling_pair, count: 3, seed: 7, valid: are_words}, check: shortest_ladder}
 
@@ -93,7 +75,7 @@
 - group: No exit calls
   penalty: 5
   rule: {forbid: exit, except_in: [makeDictionary]}
-  hint: To end the program, leave the loop in main.
+  hint: Only the template's makeDictionary, under that name, may exit. Elsewhere, return; the program ends when main does.
 - {group: Allowed imports, penalty: 5, rule: {imports: [java.lang, java.io, java.util], language: java}}
 
 - {group: One Scanner on the keyboard, note: true, rule: {forbid: Scanner(System.in), at_most: 1, language: java}}

@@ -68,7 +68,9 @@ class Judge:
         """The verdict is that of the first step that earns the least."""
         if observation.failed_early:
             judgement = self.accidents.judge_early(observation, limits)
-            return judgement._replace(hint=_hint(script, 0, _Failure(judgement.feedback, judgement.verdict)))
+            # No step has run, so a hint for one kind of failure of a step cannot explain this one.
+            hint = script.steps[0].hint.general_text(judgement.verdict) or script.hint.general_text(judgement.verdict)
+            return judgement._replace(hint=hint)
         worst = PASSED
         for index, outcome in enumerate(observation.outcomes):
             try:

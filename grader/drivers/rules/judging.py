@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from itertools import pairwise
 
 from grader.drivers.rules.rule import Rule, RuleKind
+from grader.drivers.rules.unused import is_unused
 from grader.judge.accidents import quote
 from grader.judge.calls import possible_callees, reachable, sure_callees
 from grader.model.errors import Where
@@ -92,8 +93,18 @@ def _forbid(rule: Rule, build: Build) -> Breach | None:
     if len(uses) <= rule.number:
         return None
     names = " and ".join(dict.fromkeys(f"`{use.names[0].lstrip('.')}`" for use in uses))
+    if rule.except_in and not rule.number:
+        return f"{names} may be used only in {_excepted_places(rule, build)}.", list(map(_frame, uses))
     extent = f"more than {'once' if rule.number == 1 else f'{rule.number} times'}" if rule.number else "here"
     return f"{names} may not be used {extent}.", list(map(_frame, uses))
+
+
+def _excepted_places(rule: Rule, build: Build) -> str:
+    places = " or ".join(f"`{name}`" for name in rule.except_in)
+    defined = {name for each in build.functions for name in (each.name, each.owner, f"{each.owner}.{each.name}")}
+    if defined.isdisjoint(rule.except_in):
+        return f"{places}, which your code does not have. If you renamed it, change the name back"
+    return places
 
 
 def _require(rule: Rule, build: Build) -> Breach | None:
@@ -105,8 +116,11 @@ def _imports(rule: Rule, build: Build) -> Breach | None:
     def allowed(use: Use) -> bool:
         return any(f"{use.names[0]}.".startswith(f"{name}.") for name in (*rule.names, "__future__"))
 
-    frames = [Frame(use.where, "") for use in build.imports if not allowed(use)]
+    forbidden = [use for use in build.imports if not allowed(use)]
+    frames = [Frame(use.where, "") for use in forbidden]
     reason = f"Only these may be imported: {', '.join(rule.names)}." if rule.names else "Nothing may be imported."
+    for where in dict.fromkeys(use.where for use in forbidden[:_MOST_QUOTED] if is_unused(use, build)):
+        reason += f" The import in {where.file} line {where.line} is never used: delete that line."
     return (reason, frames) if frames else None
 
 

@@ -7,6 +7,7 @@ from grader.languages.command import tools
 from grader.languages.files import below, with_provided
 from grader.languages.language import Runner
 from grader.languages.programs import ProgramInstance
+from grader.languages.supplying import with_copies
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Conditions, Entry, Limits
 from grader.model.submission import Build, Submission
@@ -43,7 +44,9 @@ class CommandRunner(Runner):
         suffixes = (PurePosixPath(name).suffix or name, ".h")
         names = [each for each in (name, *files) if each.endswith(suffixes) and each not in self._provided]
         sources = {each: decode(files[each]) for each in names}
-        self._built = files | {each: text.encode() for each, text in sources.items()} | self._data
+        given, supplied = with_copies(files | self._data, self._data, sources.values())
+        notes += supplied
+        self._built = given | {each: text.encode() for each, text in sources.items()} | self._data
         if problem := self._compile() or self._check_program():
             return Build(problem, notes, sources)
         return Build(notes=notes, sources=sources, header="\n".join(sources[name].split("\n")[:_HEADER_LINES]))

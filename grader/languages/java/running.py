@@ -14,6 +14,7 @@ from grader.languages.java import compiling, jdk, resources
 from grader.languages.java.instances import JavaInstance, JavaProgram
 from grader.languages.language import Runner
 from grader.languages.programs import ProgramInstance
+from grader.languages.supplying import with_copies
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Conditions, Entry, Limits
 from grader.model.errors import GraderError
@@ -94,8 +95,10 @@ class JavaRunner(Runner):
                 staged[f"resources/{name}"] = self._data.get(name, data)
         self.sandbox.put(staged)
         own = resources.project_files(submission, path)
-        self._working, notes = working_files(own, self._data, self._assignment.limits.disk)
-        return replace(self._compiled.build, notes=self._compiled.build.notes + notes)
+        build = self._compiled.build
+        given, supplied = with_copies(self._data, self._data, build.sources.values())
+        self._working, left_behind = working_files(own, given, self._assignment.limits.disk)
+        return replace(build, notes=build.notes + supplied + left_behind)
 
     def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:
         self._end_jvm(lane)

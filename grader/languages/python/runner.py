@@ -19,6 +19,7 @@ from grader.languages.python.layout import lay_out
 from grader.languages.python.loading import Failure, Trial
 from grader.languages.python.modules import Module, Sources
 from grader.languages.python.packages import link, package_paths
+from grader.languages.supplying import with_copies
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Conditions, Entry, Limits
 from grader.model.submission import Build, Submission
@@ -62,7 +63,6 @@ class PythonRunner(Runner):
             return Build(f"{file} is larger than {size(modules.LONGEST_SOURCE)}. Hand in only your own code.")
         files, replaced = with_provided(own, self._provided)
         own = {name: data for name, data in files.items() if name not in self._provided}
-        self._working, left_behind = working_files(own, {**self._provided, **self._data}, assignment.limits.disk)
 
         text = source.text_of(files[file])
         above, below = source.cut(text, assignment.cut_at)
@@ -73,6 +73,8 @@ class PythonRunner(Runner):
 
         students = {name: module for name, module in self._needed.items() if not module.is_provided}
         sources = {module.file: module.text for module in students.values() if module.file in files} | {file: text}
+        given, supplied = with_copies({**self._provided, **self._data}, self._data, sources.values())
+        self._working, left_behind = working_files(own, given, assignment.limits.disk)
         omissions = [_broken(module, fault) for module in students.values() for fault in module.broken]
         self._typical_failures = []
         self._failures = {}
@@ -86,7 +88,7 @@ class PythonRunner(Runner):
         facts = Facts(trees, provided=self._needed.keys() - students.keys())
         stem = self._module.rpartition(".")[2]
         return Build(
-            notes=(*replaced, *dict.fromkeys(notes), *left_behind),
+            notes=(*replaced, *dict.fromkeys(notes), *supplied, *left_behind),
             sources=sources,
             functions=tuple(facts.functions),
             uses=tuple(facts.uses),

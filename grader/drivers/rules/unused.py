@@ -1,0 +1,21 @@
+"""Telling from the text of a file that an import is not used."""
+
+import re
+
+from grader.model.submission import Build, Use
+
+_IMPORT = re.compile(r"(?:from\s+\S+\s+)?import\s+([\w.,\s]+);?\s*(?:(?:#|//).*)?")
+
+
+def is_unused(imported: Use, build: Build) -> bool:
+    """Whether no other line has a name that the import may bind. Where that is in doubt, as with `*`, it is used."""
+    statement = _IMPORT.fullmatch(build.source_line(imported.where)[:1000])
+    if not statement:
+        return False
+    lines = build.sources[imported.where.file].split("\n")
+    rest = "\n".join(line for line in lines if not line.lstrip().startswith(("import ", "from ")))
+    for item in statement[1].split(","):
+        words = re.findall(r"\w+", item)
+        if not words or re.search(rf"\b{words[-1]}\b|\b{words[0]}\.", rest):
+            return False
+    return True

@@ -1,0 +1,34 @@
+"""What to say when a student's code looks for a file that is not there."""
+
+import re
+from collections.abc import Collection
+from pathlib import PurePosixPath
+
+from grader.model.observation import Outcome, Stop
+from grader.model.submission import Build
+
+_NOT_FOUND = re.compile(r"FileNotFound|NoSuchFile|No such file|cannot find the (file|path)")
+_FILE_NAME = re.compile(r"""["']([^"'\n]{1,200}\.\w{1,8})["']""")
+_OUTSIDE = re.compile(r"[/\\]|\w:|\.\.")
+
+
+def missing_file_advice(message: str, outcome: Outcome, build: Build, names: Collection[str]) -> str:
+    """`names` are the assignment's `files`, which students have. A case's own files may be secret."""
+    if not names:
+        return ""
+    listing = f"The assignment's files lie in the working folder: {', '.join(sorted(names))}."
+    has_exited = outcome.stop is Stop.EXITED or bool(outcome.exit_code and not outcome.raised)
+    if _NOT_FOUND.search(message) or (has_exited and _NOT_FOUND.search(outcome.stderr + outcome.stdout)):
+        return listing
+    if has_exited and (other := _other_name(build, names)):  # It may have caught the error, and said nothing.
+        return f"Your code names {other}, which may be a file that it did not find. {listing}"
+    return ""
+
+
+def _other_name(build: Build, names: Collection[str]) -> str:
+    """A file like one of `names` that the code names, if it names none of them where they can be found."""
+    suffixes = {PurePosixPath(name).suffix for name in names}
+    paths = [path for source in build.sources.values() for path in _FILE_NAME.findall(source)]
+    if any(re.split(r"[/\\]", path)[-1] in names and not _OUTSIDE.match(path) for path in paths):
+        return ""
+    return next((path for path in paths if PurePosixPath(path).suffix in suffixes), "")
