@@ -116,7 +116,7 @@ def test_the_ladder_checker_names_the_step_and_the_rule(tmp_path):
     [
         ("state-leaks", "Repeated searches", "state leaks from one call to the next"),
         ("reversed", "BFS finds", "the ladder is reversed"),
-        ("upper-case-only", "BFS finds", "upper-case arguments only"),
+        ("upper-case-only", "BFS finds", "upper-case words only"),
         ("no-period", "printLadder", "a missing period"),
         ("parse-exits", "No exit", "in parse: "),
     ],
