@@ -1,5 +1,6 @@
 """The `grader` command: arguments in, exit status out. Each command imports what it needs, to start quickly."""
 
+import gc
 import os
 import signal
 import sys
@@ -11,6 +12,8 @@ from grader.cli.console import Status, complain
 from grader.cli.encoding import use_stand_ins
 from grader.model.errors import AuthorError, GraderError, UsageError
 from grader.model.text import count
+
+_ALLOCATIONS_PER_COLLECTION = 50_000  # By default, a short run would collect a hundred times and find nothing.
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -33,7 +36,10 @@ def main() -> None:
     use_stand_ins(sys.stdout)
     use_stand_ins(sys.stderr)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(run(sys.argv[1:]))
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    status = run(sys.argv[1:])
+    gc.freeze()  # Collecting at exit would only cost time.
+    sys.exit(status)
 
 
 def run(args: list[str]) -> int:

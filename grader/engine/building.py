@@ -12,18 +12,22 @@ from grader.model.submission import Submission
 from grader.sandbox import Isolation, Level, Needs, Sandbox
 
 _SPARE_ROOM = 64 * 2**20
+_MOST_FIRST_LANES = 4  # More might never be used.
 
 
 class Builder:
     """Keeps a sandbox warm for each language, all at one level."""
 
-    def __init__(self, assignment: Assignment, level: str, private: Iterable[Path], user: int | None = None) -> None:
+    def __init__(
+        self, assignment: Assignment, level: str, private: Iterable[Path], user: int | None = None, lanes: int = 1
+    ) -> None:
         self.assignment = assignment
         self._provided = assignment.provided_files()
         self.isolation = Isolation(
             level=None if level == "auto" else Level(level),
             private=(assignment.course, assignment.folder, *private),
             user=user,
+            first_lanes=min(lanes, _MOST_FIRST_LANES),
             capacity=_capacity(assignment) + sum(map(len, self._provided.values())),
         )
         self.checks = Checks(assignment)
@@ -45,7 +49,7 @@ class Builder:
     def level(self) -> Level:
         """The level at which code is run, found by trying."""
         if not self._level_works:
-            with Sandbox(Needs({}), self.isolation) as sandbox:
+            with Sandbox(Needs({}), self.isolation._replace(first_lanes=1)) as sandbox:
                 self._settle(sandbox)
         assert self.isolation.level
         return self.isolation.level

@@ -49,8 +49,8 @@ class Grader:
         user: int | None = None,
     ) -> None:
         self.assignment = assignment
-        self.builder = Builder(assignment, level, private, user)
         self._lanes = lanes or cores()
+        self.builder = Builder(assignment, level, private, user, self._lanes)
         self._reference: Program | None = None
 
     def __enter__(self) -> "Grader":

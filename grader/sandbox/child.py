@@ -43,6 +43,7 @@ class Isolation(NamedTuple):
     private: tuple[Path, ...] = ()  # kept from student code even if they lie among the system's files
     capacity: int = 128 * 2**20  # of a scratch folder, where the kernel can cap it
     user: int | None = None  # whom root runs student code as, at `basic`
+    first_lanes: int = 1  # that start together; any others start when they are first used
 
 
 class Needs(NamedTuple):

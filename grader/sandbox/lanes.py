@@ -60,13 +60,18 @@ class Sandbox:
         isolation = self._isolation._replace(level=level, user=self._isolation.user if level is Level.BASIC else None)
         if isolation.user:
             self._root.path.chmod(0o711)
-        lane = Lane(self._root.path, 0, self._needs, isolation, self.cancelled)
+        lanes = {}
         try:
-            lane.wait_until_ready()
+            for number in range(isolation.first_lanes):
+                lanes[number] = Lane(self._root.path, number, self._needs, isolation, self.cancelled)
+            lanes[0].wait_until_ready()
         except BaseException:
-            lane.close()
+            for lane in lanes.values():
+                lane.close()
             raise
-        self._lanes[0], self._isolation, self._settled = lane, isolation, True
+        self._lanes = lanes
+        self._isolation = isolation
+        self._settled = True
 
     def __enter__(self) -> "Sandbox":
         return self

@@ -9,15 +9,18 @@ import psutil
 import pytest
 
 import grader
-from grader import assignment
+from grader import assignment, engine
 from grader.authorcode.client import AuthorCode
+from grader.model.api import Api, Signature
 from grader.model.checking import CheckerFailed, Run
 from grader.model.errors import AuthorError, CodeTimeout, GraderError
+from grader.model.values import ANY
 from tests.support import cli, cli_json, verdicts, write
 
 GOOD = "def f(n): return n + 1"
 CHECKED = "- {call: f, args: {n: 1}, check: c}"
 GENERATED = "- {call: f, generate: {using: numbers, count: 1, valid: is_fine}, oracle: reference}"
+API = Api({"f": Signature("f", (), ANY)})
 MANUAL = "- {group: M, points: 1, manual: Look, evidence: look}"
 SHORT = "code_time: 2s"
 SLEEP = "__import__('time').sleep(60)"
@@ -79,9 +82,8 @@ def test_a_generator_that_hangs_is_the_authors_error(course):
 def test_generators_that_keep_state_give_the_same_cases_each_time(course):
     generators = "made = []\ndef is_fine(n): pass\ndef numbers(rng):\n    made.append(1)\n    return {'n': len(made)}"
     loaded = assignment.load(course.define(tests=GENERATED, generators=generators).folder)
-    orders = [loaded.groups[0].cases[0].generate]
-    assert AuthorCode.of(loaded).generate(orders) == [[{"n": 1}]]
-    assert AuthorCode.of(loaded).generate(orders) == [[{"n": 1}]]
+    assert engine.make_plan(loaded).generated == ([{"n": 1}],)
+    assert engine.make_plan(loaded).generated == ([{"n": 1}],)
 
 
 def test_a_valid_function_that_hangs_withholds_the_score(course):
@@ -103,7 +105,7 @@ def test_evidence_that_never_stops_probing_is_stopped(tmp_path, monkeypatch):
     monkeypatch.setattr("grader.authorcode.client._EVIDENCE_FACTOR", 0)
     code = code_in(tmp_path, evidence="def look(probe):\n    for _ in range(1000):\n        probe.call('f')")
     with pytest.raises(CodeTimeout, match=r"evidence\.py:3"):
-        code.gather("look", {}, {"f": []}, lambda request: Run(tmp_path))
+        code.gather("look", {}, API, lambda request: Run(tmp_path))
 
 
 def test_evidence_survives_another_submissions_time_out(tmp_path):
@@ -118,7 +120,7 @@ def test_evidence_survives_another_submissions_time_out(tmp_path):
                 code.check("c", Run(tmp_path), None)
         return Run(tmp_path, returned=True)
 
-    assert code.gather("look", {}, {"f": []}, run_student) == ([grader.Evidence("E", True)], None)
+    assert code.gather("look", {}, API, run_student) == ([grader.Evidence("E", True)], None)
 
 
 def test_checks_are_loaded_once_and_may_import_a_neighbour_late(course):

@@ -1,31 +1,26 @@
 """What a step may expect. They are checked in the order in which they stand here."""
 
-from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 from grader.model.assignment import Tolerance
 from grader.model.matches import TextMatch
 
 
-@dataclass(frozen=True, slots=True)
-class Raises:
+class Raises(NamedTuple):
     name: str
     message: TextMatch | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Returns:
+class Returns(NamedTuple):
     value: Any
     tolerance: Tolerance
 
 
-@dataclass(frozen=True, slots=True)
-class Unchanged:
+class Unchanged(NamedTuple):
     argument: str
 
 
-@dataclass(frozen=True, slots=True)
-class Leaves:
+class Leaves(NamedTuple):
     """What an argument must be after the call."""
 
     argument: str
@@ -33,39 +28,33 @@ class Leaves:
     tolerance: Tolerance
 
 
-@dataclass(frozen=True, slots=True)
-class Prints:
+class Prints(NamedTuple):
     match: TextMatch
 
 
-@dataclass(frozen=True, slots=True)
-class Complains:
+class Complains(NamedTuple):
     """What standard error must hold."""
 
     match: TextMatch
 
 
-@dataclass(frozen=True, slots=True)
-class Writes:
+class Writes(NamedTuple):
     file: str
     match: TextMatch | None  # None: it must exist, for a checker to read
 
 
-@dataclass(frozen=True, slots=True)
-class Exits:
+class Exits(NamedTuple):
     code: int | None  # None: any but 0
 
 
-@dataclass(frozen=True, slots=True)
-class Oracle:
+class Oracle(NamedTuple):
     """Stands for the expectations that the reference's outcome gives."""
 
     tolerance: Tolerance
     arguments: tuple[str, ...] = ()  # that a function without a result must leave as the reference does
 
 
-@dataclass(frozen=True, slots=True)
-class Checker:
+class Checker(NamedTuple):
     name: str
     takes_reference: bool = False
 
