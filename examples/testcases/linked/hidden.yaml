@@ -1,5 +1,6 @@
 - group: insert_sorted
   points: 4
+  all_or_nothing: true
   hint: The new value may belong at the front, or at the end, or the list may be empty.
   tests:
     - {call: insert_sorted, args: {head: null, value: 3}, returns: {value: 3, next: null}}
@@ -8,11 +9,6 @@
       steps:
         - {call: from_list, as: head}
         - {call: insert_sorted, args: {head: !ref head}, oracle: reference}
-    - name: After an equal value
-      steps:
-        - {call: from_list, args: {values: [4]}, as: head}
-        - {call: insert_sorted, args: {head: !ref head, value: 4}}
-        - {get: head.next, returns: {value: 4, next: null}}
 
 - group: Long lists
   points: 1

@@ -9,6 +9,7 @@
 
 - group: reverse
   points: 3
+  all_or_nothing: true
   hint: Make new nodes, and leave the old list as it is.
   tests:
     - name: Two nodes
