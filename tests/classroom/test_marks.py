@@ -12,7 +12,7 @@ from grader.classroom.downloads import Attempt, Person
 from grader.classroom.marksheet import MarkSheets
 from grader.classroom.rows import Graded, RowMaker, remember_replaced_scores
 from grader.classroom.students import Student
-from grader.engine import expand, scoring
+from grader.engine import make_plan, scoring
 from grader.model.errors import AuthorError
 from grader.model.result import Result, Verdict
 
@@ -48,7 +48,7 @@ class Marking:
         return row
 
     def _cases(self, verdict):
-        return tuple(scoring.all_alike(expand(self.assignment), verdict, ""))
+        return tuple(scoring.entries(make_plan(self.assignment), {}, scoring.not_run(verdict, "")))
 
     @property
     def total(self):
