@@ -3,11 +3,14 @@ import shutil
 import signal
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 from tests.support import Course, need_program
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+# No test may fail for the machine being busy.
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
 settings.load_profile("seeded")
 
 # Container images often set this. Each of the hundreds of commands that tests run would then compile the grader anew.

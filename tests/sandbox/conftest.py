@@ -36,6 +36,8 @@ def public_copy():
         shutil.copytree(
             next(Path(sysconfig.get_path("purelib")).glob("rungrader-*-info")), Path(folder, "rungrader-0.dist-info")
         )
+        # That user cannot write bytecode here, so would compile the grader for every run.
+        subprocess.run([SYSTEM_PYTHON, "-m", "compileall", "-q", folder], check=True)
         yield folder
 
 
