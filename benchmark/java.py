@@ -25,12 +25,12 @@ def rows(root: Path) -> Iterator[Row]:
     head = "- group: Searches\n  points: 30\n  tests:\n"
     (folder / "public.yaml").write_text(head + "".join(_ENTRIES))
     # Both sides get the same searches, written out.
-    steps = [planned.case.steps[0] for planned in engine.expand(assignment.load(folder)).cases]
-    entries = [f"    - {{call: {step.title}, args: {step.args}, check: valid_ladder}}\n" for step in steps]
+    calls = [case.spec.steps[0].action for case in engine.make_plan(assignment.load(folder)).cases]
+    entries = [f"    - {{call: {call.title}, args: {dict(call.args)}, check: valid_ladder}}\n" for call in calls]
     (folder / "public.yaml").write_text(head + "".join(entries))
     tests = [
-        f"@Test public void t{n}() {{ Assert.assertTrue(Main.{step.describe()}.size() > 2); }}"
-        for n, step in enumerate(steps)
+        f"@Test public void t{n}() {{ Assert.assertTrue(Main.{call.describe()}.size() > 2); }}"
+        for n, call in enumerate(calls)
     ]
     (root / "Searches.java").write_text(
         "import assignment3.Main; import org.junit.*;\n"

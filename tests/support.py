@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from textwrap import dedent
 import pytest
 
 from grader import assignment, engine
+from grader.languages.java import jdk
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLES = ROOT / "tests" / "samples"
@@ -34,6 +36,10 @@ def need_system(*names):
 def need_program(*names):
     for name in names:
         need(shutil.which(name), f"the program {name}")
+
+
+def java_version():
+    return int(re.search(r'(?:JAVA_VERSION="|^)(\d+)', jdk.find().release, re.MULTILINE)[1])
 
 
 def shared_file(name):

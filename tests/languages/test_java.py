@@ -4,8 +4,11 @@ import socket
 
 import pytest
 
+from grader import assignment, engine
 from grader.languages.java import running
-from tests.support import SAMPLES, cli, grade, need_program, verdicts, write
+from grader.model.actions import Call
+from grader.model.assignment import Conditions
+from tests.support import SAMPLES, cli, need_program, verdicts, write
 
 MAIN, _, DIGGER = (SAMPLES / "wordladder/java/src/assignment3/Main.java").read_text().partition("class Digger")
 DIGGER = f"package assignment3;\nimport java.util.*;\nclass Digger{DIGGER}"
@@ -36,6 +39,25 @@ def at(folder, main=MAIN, digger=DIGGER):
     return {f"{folder}Main.java": main, f"{folder}Helpers.java": digger}
 
 
+@pytest.fixture(scope="module")
+def ladders(tmp_path_factory):
+    """A warm grader for `wordladder` with two short searches, of which the second needs the helper's file."""
+    need_program("javac")
+    bundled = assignment.find("wordladder")
+    folder = shutil.copytree(bundled, tmp_path_factory.mktemp("layouts") / "testcases" / "wordladder")
+    (folder / "hidden.yaml").unlink()
+    searches = """
+        - group: Searches
+          points: 2
+          tests:
+            - {call: getWordLadderBFS, args: {start: STONE, end: STORE}, check: valid_ladder}
+            - {call: getWordLadderDFS, args: {start: STONE, end: STORE}, check: valid_ladder}
+        """
+    write(folder, {"public.yaml": searches})
+    with engine.Grader(assignment.load(folder)) as grader:
+        yield grader
+
+
 @pytest.mark.parametrize(
     "files",
     [
@@ -50,10 +72,10 @@ def at(folder, main=MAIN, digger=DIGGER):
     ],
     ids=["handout", "root", "src", "several", "one package line", "no package line", "encodings", "renamed"],
 )
-def test_every_real_layout_gets_full_marks(tmp_path, files):
+def test_every_real_layout_gets_full_marks(ladders, tmp_path, files):
     archive = shutil.make_archive(str(tmp_path / "Project3_ab123_cd456"), "zip", write(tmp_path / "work", files))
-    result = grade("wordladder", tmp_path / archive)
-    assert (result.language, result.score) == ("java", 85)
+    result = ladders.grade(ladders.read(tmp_path / archive), engine.make_plan(ladders.assignment), engine.Options())
+    assert (result.language, result.score) == ("java", 2)
 
 
 def test_a_compile_error_is_shown_once_with_file_line_and_source(tmp_path):
@@ -122,21 +144,18 @@ def test_nothing_is_left_for_the_next_case(java, check):
 
 
 def test_a_clean_jvm_is_reused_but_not_after_trouble_nor_for_a_public_case_after_a_hidden_one(course, monkeypatch):
-    from grader import assignment, engine
-
     started, harness = [], running.JavaRunner._harness
     monkeypatch.setattr(running.JavaRunner, "_harness", lambda *args: started.append(1) or harness(*args))
-    course.define(
-        tests="- {call: f, args: {n: 1}, returns: 2}\n- {call: f, args: {n: 0}, returns: 2}", entry="{java: Main}"
-    )
+    course.define(entry="{java: Main}")
     source = "class Main { static int calls = 1; static int f(int n) { if (n == 0) System.exit(0); return ++calls; } }"
     with engine.Grader(assignment.load(course.folder)) as grader:
         submission = grader.read(course.submit({"Main.java": source}))
         program = grader.builder.build(submission, *grader.builder.locate(submission))
-        good, exits = grader.assignment.groups[0].cases
+        function = grader.assignment.api.functions["f"]
         counts = []
-        for case, hidden in [(good, False), (good, False), (good, True), (good, False), (exits, False), (good, False)]:
-            assert (program.attempt(case, 0, hidden).judgement.verdict == "passed") == (case is good)
+        for n, hidden in [(1, False), (1, False), (1, True), (1, False), (0, False), (1, False)]:
+            with program.runner.start(Conditions(grader.assignment.limits, hidden=hidden), 0) as instance:
+                assert instance.call(Call(function, {"n": n})).returned == (2 if n else None)
             counts.append(len(started))
     assert counts == [1, 1, 1, 2, 2, 3]
 

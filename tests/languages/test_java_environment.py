@@ -1,15 +1,14 @@
 """Java code that works outside the grader works inside it, and gives the same result every time."""
 
-import re
-from functools import cache
 from pathlib import Path
 
 import pytest
 
 from grader import assignment, engine
-from grader.languages.java import jdk, running
+from grader.drivers.cases.running import observe
+from grader.languages.java import running
 from grader.model.submission import Submission
-from tests.support import Course, need, need_program, verdicts
+from tests.support import Course, java_version, need, need_program, verdicts
 
 IMPORTS = "import java.io.*; import java.util.*; import java.util.function.*; import java.util.stream.*;"
 
@@ -17,11 +16,6 @@ IMPORTS = "import java.io.*; import java.util.*; import java.util.function.*; im
 @pytest.fixture(autouse=True)
 def javac():
     need_program("javac")
-
-
-@cache
-def has_records():
-    return int(re.search(r'(?:JAVA_VERSION="|^)(\d+)', jdk.find().release, re.MULTILINE)[1]) >= 17
 
 
 def main(body, head=""):
@@ -56,8 +50,8 @@ def outcomes(grader, source, lanes=(0, 0, 1)):
     """By default: in a new JVM, in a used one if the code allows that, and in another new one."""
     program = build(grader, source)
     assert not program.build.problem
-    (case,) = grader.assignment.groups[0].cases
-    return [program.runner.run(case, lane, False).outcomes[0] for lane in lanes]
+    (case,) = engine.make_plan(grader.assignment).cases
+    return [observe(case, program, lane).outcomes[0] for lane in lanes]
 
 
 def is_reusable(grader, source):
@@ -120,7 +114,7 @@ def test_ordinary_code_shares_a_jvm(grader):
 
 
 def test_a_record_hashes_like_its_components(grader):
-    need(has_records(), "JDK 17 or newer")
+    need(java_version() >= 17, "JDK 17 or newer")
     assert is_reusable(grader, main("record R(int n, String s, R next) {}\nObject o = new HashSet<R>();"))
     members = f"{TYPES}\nrecord Card(Suit suit) {{}}"
     source = returning("Stream.of(Suit.values()).map(Card::new).collect(Collectors.toSet())", members)

@@ -27,6 +27,7 @@ API = """
     append(numbers: list[int], number: int) -> None
     adder(n: int) -> Any
     apply(function: Any, n: int) -> int
+    elsewhere(function: Any, n: int) -> int
     measure(function: Any) -> int
     attempt(function: Any) -> str
     fail(text: str) -> None
@@ -160,6 +161,10 @@ def test_student_code_calls_back(student):
     outcome = student.call("apply", function=Callback(lambda n: n * n), n=3)
     assert outcome.returned == 10
     assert outcome.stdout == "before\n"
+
+
+def test_another_thread_calls_back(student):
+    assert student.call("elsewhere", function=Callback(lambda n: n * n), n=3).returned == 9
 
 
 def test_a_callback_may_use_the_instance(student):

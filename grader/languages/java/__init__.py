@@ -1,7 +1,8 @@
 """Java submissions."""
 
+import os
 from itertools import pairwise
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import ClassVar
 
 from grader.languages.language import Feature, Language, Located, Runner, Sample
@@ -76,8 +77,11 @@ class Java(Language):
 
     def locate(self, submission: Submission, entry: Entry, assignment: Assignment) -> Located | None:
         asked = set(map(bare_name, assignment.api.entry_names))
+        provided = {PurePosixPath(name).name for name in assignment.provided_files()}
 
         def defines(path: str) -> int:
+            if PurePosixPath(path).name in provided:  # A copy of the course's interface has all the names too.
+                return 0
             # A guess that only ranks files, and needs no JDK: a name with a space before it and a bracket after it.
             words = decode(submission.files[path][: 2**20]).replace("(", " ( ").split()
             return len(asked.intersection(word for word, after in pairwise(words) if after == "("))
@@ -93,5 +97,7 @@ class Java(Language):
         from grader.languages.java import jdk
 
         found = jdk.find()
-        found.compile(sorted(source.rglob("*.java")), folder)
-        return [found.java, "-Xss64m", "-Dfile.encoding=UTF-8", "-cp", str(folder), entry.name]
+        jars = sorted(source.rglob("*.jar"))
+        found.compile(sorted(source.rglob("*.java")), folder, jars)
+        class_path = os.pathsep.join(map(str, (folder, *jars, source)))
+        return [found.java, "-Xss64m", "-Dfile.encoding=UTF-8", "-cp", class_path, entry.name]

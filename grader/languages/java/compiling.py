@@ -1,11 +1,14 @@
 """The grader's end of a compiler that stays warm from one submission to the next."""
 
 import json
+import re
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from grader.languages.java import types
-from grader.model.api import Api
+from grader.languages.java.provided import Copy, Provided
+from grader.model.api import Api, Signature, bare_name
 from grader.model.assignment import Assignment, Entry, Limits
 from grader.model.errors import GraderError, Where
 from grader.model.submission import Build, Function, Submission, Use
@@ -15,18 +18,33 @@ from grader.sandbox import Launch, Process, Sandbox
 LIMITS = Limits(time=120, memory=2**30, processes=128)
 _LANE = -1  # Its own, in which no student code ever runs.
 _LONGEST_SOURCE = 2 * 2**20
+_BAD_CLASS = re.compile(r"^\s*bad class file: ", re.MULTILINE)  # as in a jar for a newer Java
 
 
 class Compiled(NamedTuple):
     build: Build
-    program: bytes = b""  # for the harness
+    program: Mapping[str, Any] = {}  # for the harness
     reusable: bool = False  # A new class loader is enough to start it afresh.
     package: str = ""  # of the entry
 
 
+class _Error(NamedTuple):
+    path: str
+    line: int
+    message: str
+    is_provided: bool  # It is in one of the course's files.
+
+
 class Compiler:
-    def __init__(self, sandbox: Sandbox, launch: Launch, assignment: Assignment, entry: Entry) -> None:
-        self._sandbox, self._launch, self._assignment, self._entry = sandbox, launch, assignment, entry
+    def __init__(
+        self, sandbox: Sandbox, launch: Launch, assignment: Assignment, entry: Entry, provided: Provided
+    ) -> None:
+        self._sandbox = sandbox
+        self._launch = launch
+        self._api = assignment.api
+        self._entry = entry
+        self._provided = provided
+        self._provided_texts = {name: decode(data) for name, data in provided.sources.items()}
         self._process: Process | None = None
 
     def close(self) -> None:
@@ -41,27 +59,31 @@ class Compiler:
             if name.lower().endswith(".java") and len(data) <= _LONGEST_SOURCE
         ]
         texts = {name: decode(submission.files[name]) for name in (path, *others)}
-        roots = _roots(self._assignment.api)
         package, _, name = self._entry.name.rpartition(".")
-        reply = self._ask({"files": texts, "package": package, "class": name, "roots": roots})
+        request = {"files": texts, "provided": self._provided_texts, "package": package, "class": name}
+        reply = self._ask(request | {"roots": _roots(self._api)})
         if reply is None:
             return Compiled(Build("The code is too large or too deeply nested to compile."))
         sources: dict[str, str] = {}
         for name in reply["files"]:
             sources.setdefault(PurePosixPath(name).name, texts[name])
+        replaced = [note for row in reply["copies"] for note in Copy(*row).notes(submission, self._provided)]
         if reply["errors"]:
-            return Compiled(Build(_first_error(reply["errors"], Build(sources=sources)), sources=sources))
+            problem = self._first_error([_Error(*row) for row in reply["errors"]], texts, reply["has_syntax_errors"])
+            return Compiled(Build(problem, tuple(dict.fromkeys(replaced)), sources))
         if reply["entry"] not in reply["classes"]:
             return Compiled(Build(f"{path} defines no class. It must define {self._entry.name}.", sources=sources))
+        entry_class = bare_name(reply["entry"])
         build = Build(
-            notes=self._notes(path, reply),
+            notes=(*self._notes(path, reply), *replaced),
             sources=sources,
-            functions=self._functions(reply["functions"]),
+            functions=_functions(reply["functions"], self._api, entry_class),
             uses=tuple(map(_use, reply["uses"])),
             imports=tuple(map(_use, reply["imports"])),
             header=reply["header"],
+            entry_class=entry_class,
         )
-        program = json.dumps({key: reply[key] for key in ("entry", "classes")} | {"provided": [], "jars": []}).encode()
+        program = {key: reply[key] for key in ("entry", "classes", "provided")}
         return Compiled(build, program, reply["reusable"], reply["entry"].rpartition(".")[0])
 
     def _ask(self, request: dict[str, Any]) -> Any:
@@ -103,41 +125,65 @@ class Compiler:
             )
         return tuple(notes)
 
-    def _functions(self, rows: list[Any]) -> tuple[Function, ...]:
-        """Of several overloads, the one that `api` declares comes last: the last definition is the one that counts."""
-        declared = {
-            (name.rpartition(".")[2], len(each.parameters)) for name, each in self._assignment.api.functions.items()
-        }
-        functions = [
-            (
-                (name, arity) in declared,
-                Function(
-                    str(index),
-                    name,
-                    Where(file, line),
-                    length,
-                    tuple((str(callee), at) for callee, at in calls),
-                    tuple(map(str, may_call)),
-                ),
+    def _first_error(self, errors: list[_Error], texts: Mapping[str, str], is_syntax: bool) -> str:
+        """One in the student's own files comes first. Raises `GraderError` for one that no student can have caused."""
+        for error in errors:
+            if (error.is_provided and is_syntax) or _BAD_CLASS.search(error.message):
+                raise GraderError(f"The provided code does not compile. {_quoted(error, self._texts(error, texts))}")
+        first = min(errors, key=lambda error: error.is_provided)
+        problem = "It does not compile."
+        if first.is_provided:
+            problem = (
+                f"The course's {PurePosixPath(first.path).name} does not compile with your code. "
+                "Check that you define what it uses here, with the same name and types."
             )
-            for index, (name, arity, file, line, length, calls, may_call) in enumerate(rows)
-        ]
-        return tuple(function for _, function in sorted(functions, key=lambda each: each[0]))
+        problem += f"\n{_quoted(first, self._texts(first, texts))}"
+        if more := len(errors) - 1:
+            problem += f"\nThere {'is' if more == 1 else 'are'} {count(more, 'more error')}; fix this one first."
+        return problem
+
+    def _texts(self, error: _Error, own: Mapping[str, str]) -> Mapping[str, str]:
+        return self._provided_texts if error.is_provided else own
+
+
+def _quoted(error: _Error, texts: Mapping[str, str]) -> str:
+    line = Build(sources=texts).source_line(Where(error.path, error.line))
+    return f"{PurePosixPath(error.path).name} line {error.line}:    {clip(line, 200)}\n{clip(error.message, 1000)}"
+
+
+def _functions(rows: list[Any], api: Api, entry_class: str) -> tuple[Function, ...]:
+    """Of several overloads, the one that `api` declares comes last: the last definition is the one that counts."""
+    in_class = {
+        (_owner(each, entry_class), bare_name(each.name), len(each.parameters)) for each in api.functions.values()
+    }
+    anywhere = {(name, arity) for _, name, arity in in_class}  # It may be inherited.
+    ranked = []
+    for index, (owner, name, arity, file, line, length, calls, may_call) in enumerate(rows):
+        sure_calls = tuple((str(callee), at) for callee, at in calls)
+        function = Function(str(index), name, Where(file, line), length, sure_calls, tuple(map(str, may_call)), owner)
+        rank = ((name, arity) in anywhere, (owner, name, arity) in in_class)
+        ranked.append((rank, index, function))
+    return tuple(function for _, _, function in sorted(ranked))
+
+
+def _owner(signature: Signature, entry_class: str) -> str:
+    if signature.constructs or "." in signature.name:
+        return signature.name.partition(".")[0]
+    return bare_name(types.module_class(signature.module)) or entry_class
 
 
 def _roots(api: Api) -> list[str]:
-    """The classes that cases may use directly."""
-    names = [name.partition(".")[0] for name in (member.name for member in api.members.values())]
-    return [*dict.fromkeys(names), *map(types.module_class, api.modules)]
+    """The classes that cases may use directly, and the entry's functions and constants."""
+    roots = list(map(types.module_class, api.modules))
+    for member in api.members.values():
+        first, dot, _ = member.name.partition(".")
+        is_class = dot or (isinstance(member, Signature) and member.constructs)
+        if is_class or not member.module:
+            package, dot, _ = member.module.rpartition(".")
+            roots.append(package + dot + first)
+    return list(dict.fromkeys(roots))
 
 
 def _use(row: list[Any]) -> Use:
     names, file, line, inside, own = row
     return Use(tuple(names), Where(file, line), tuple(inside), own)
-
-
-def _first_error(errors: list[Any], build: Build) -> str:
-    file, line, message = errors[0]
-    rest = f"\nThere {'is' if len(errors) == 2 else 'are'} {count(len(errors) - 1, 'more error')}; fix this one first."
-    quoted = clip(build.source_line(Where(file, line)), 200)
-    return f"It does not compile.\n{file} line {line}:    {quoted}\n{clip(message, 1000)}{rest if errors[1:] else ''}"

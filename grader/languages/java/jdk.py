@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,7 +32,7 @@ class Jdk(NamedTuple):
     def folders(self) -> tuple[Path, ...]:
         return folders(self.home)
 
-    def compile(self, sources: list[Path], target: Path) -> None:
+    def compile(self, sources: list[Path], target: Path, jars: Sequence[Path] = ()) -> None:
         command = [
             str(self.home / "bin" / "javac"),
             "-proc:none",
@@ -40,7 +41,8 @@ class Jdk(NamedTuple):
             "UTF-8",
             "-XDstringConcat=inline",
         ]
-        done = subprocess.run([*command, "-cp", target, "-d", target, *sources], capture_output=True, check=False)
+        class_path = os.pathsep.join(map(str, (target, *jars)))
+        done = subprocess.run([*command, "-cp", class_path, "-d", target, *sources], capture_output=True, check=False)
         if done.returncode:
             raise GraderError(f"javac failed:\n{done.stderr.decode(errors='replace')[:2000]}")
 

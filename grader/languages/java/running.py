@@ -1,17 +1,21 @@
 """Starting instances of a compiled Java submission, in a warm JVM for as long as that is safe."""
 
+import json
 import os
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
-from grader.languages.files import case_files, working_files
+from grader.languages.files import case_files, with_provided, working_files
 from grader.languages.instance import Instance
 from grader.languages.java import compiling, jdk, resources
 from grader.languages.java.instances import JavaInstance, JavaProgram
+from grader.languages.java.provided import Provided
 from grader.languages.language import Runner
 from grader.languages.programs import ProgramInstance
 from grader.languages.supplying import with_copies
@@ -50,18 +54,28 @@ class _Jvm(NamedTuple):
 
 class JavaRunner(Runner):
     def __init__(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> None:
-        self._assignment, self._jdk = assignment, jdk.find()
+        self._assignment = assignment
+        self._jdk = jdk.find()
         self._data = assignment.data_files()
+        self._provided = Provided.of(assignment.provided_files())
         self._tools, temporary = jdk.tools(self._jdk)
-        self._closing = ExitStack()
-        if temporary:
-            self._closing.callback(shutil.rmtree, self._tools)
-        needs = Needs({"MALLOC_ARENA_MAX": "2"}, (*self._jdk.folders(), self._tools))
-        self.sandbox = self._closing.enter_context(Sandbox(needs, isolation))
-        quick_start = self._java("-Xmx700m", "-Xss16m", "-XX:TieredStopAtLevel=1", "rungrader.Compiler")
-        self._compiler = compiling.Compiler(self.sandbox, quick_start, assignment, entry)
-        self._closing.callback(self._compiler.close)
-        self._closing.callback(self._end_jvms)
+        with ExitStack() as closing:
+            if temporary:
+                closing.callback(shutil.rmtree, self._tools)
+            readable = [*self._jdk.folders(), self._tools]
+            self._jars: tuple[str, ...] = ()
+            if self._provided.jars:  # They are not staged, as the compiler keeps them open between submissions.
+                folder = Path(closing.enter_context(tempfile.TemporaryDirectory(prefix="rungrader-jars-"))).resolve()
+                self._jars = self._provided.write_jars(folder)
+                readable.append(folder)
+            self.sandbox = closing.enter_context(Sandbox(Needs({"MALLOC_ARENA_MAX": "2"}, tuple(readable)), isolation))
+            quick_start = self._java(
+                "-Xmx700m", "-Xss16m", "-XX:TieredStopAtLevel=1", "rungrader.Compiler", *self._jars
+            )
+            self._compiler = compiling.Compiler(self.sandbox, quick_start, assignment, entry, self._provided)
+            closing.callback(self._compiler.close)
+            closing.callback(self._end_jvms)
+            self._closing = closing.pop_all()
         self._compiled = compiling.Compiled(Build())
         self._working: dict[str, bytes] = {}
         self._warm: dict[int, _Jvm] = {}
@@ -83,22 +97,29 @@ class JavaRunner(Runner):
         if mode == "calls" and sys.platform != "win32":
             shell = _MOVE_STREAMS
             options += _MOVED_STREAMS
-        launch = self._java(*options, *harness, class_path=(str(stage / "resources"), "."))
+        launch = self._java(*options, *harness, class_path=(*self._jars, str(stage / "resources"), "."))
         return launch._replace(argv=shell + launch.argv)
 
     def build(self, submission: Submission, path: str, typical: Conditions) -> Build:
         self._end_jvms()
         self._compiled = self._compiler.compile(submission, path)
-        staged = {"program.json": self._compiled.program}
+        given = {**self._provided.data, **self._data}
+        own_resources = resources.class_path_files(submission, path, self._compiled.package)
+        class_path = with_provided(own_resources, self._provided.data)
+        staged = {"program.json": json.dumps({**self._compiled.program, "jars": self._jars}).encode()}
         if not self._compiled.reusable:  # Only such code can ask for a resource.
-            for name, data in resources.class_path_files(submission, path, self._compiled.package).items():
-                staged[f"resources/{name}"] = self._data.get(name, data)
+            for name, data in class_path.files.items():
+                staged[f"resources/{name}"] = given.get(name, data)
         self.sandbox.put(staged)
-        own = resources.project_files(submission, path)
+
+        project = resources.project_files(submission, path)
+        replaced = with_provided(project, self._provided.data).notes
+        own = {name: data for name, data in project.items() if data not in self._provided.jars.values()}
         build = self._compiled.build
-        given, supplied = with_copies(self._data, self._data, build.sources.values())
-        self._working, left_behind = working_files(own, given, self._assignment.limits.disk)
-        return replace(build, notes=build.notes + supplied + left_behind)
+        working, supplied = with_copies(self._provided.sources | given, self._data, build.sources.values())
+        self._working, left_behind = working_files(own, working, self._assignment.limits.disk)
+        notes = dict.fromkeys((*build.notes, *class_path.notes, *replaced, *supplied, *left_behind))
+        return replace(build, notes=tuple(notes))
 
     def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:
         self._end_jvm(lane)

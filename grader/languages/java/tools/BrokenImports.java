@@ -10,11 +10,12 @@ import javax.tools.Diagnostic;
 import javax.tools.JavaFileObject;
 
 final class BrokenImports {
-    /** The file, line and name of each import that was removed. */
+    /** The file, line and name of each import that was removed from a student's file. */
     final List<Object> removed = new ArrayList<>();
+    boolean removedAny;
     private boolean removedStar;
 
-    /** Blanks such imports in `source`. Every other character keeps its line and position. */
+    /** Blanks such imports in `source`. */
     void removeFrom(Source source, CompilationUnitTree unit, Analysis analysis) {
         SourcePositions positions = analysis.trees().getSourcePositions();
         for (ImportTree each : unit.getImports()) {
@@ -23,8 +24,11 @@ final class BrokenImports {
             int start = (int) positions.getStartPosition(unit, each);
             int end = (int) positions.getEndPosition(unit, each);
             if (!source.simpleNames.contains(simpleName) && hasError(analysis, source, start, end)) {
-                source.replace(start, end, source.text.substring(start, end).replaceAll("[^\n]", " "));
-                removed.add(List.of(source.name, unit.getLineMap().getLineNumber(start), name));
+                source.blank(start, end);
+                if (!source.isProvided) {
+                    removed.add(List.of(source.name, unit.getLineMap().getLineNumber(start), name));
+                }
+                removedAny = true;
                 removedStar |= simpleName.equals("*");
             }
         }

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.net.URI;
+import java.net.URISyntaxException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import javax.tools.Diagnostic;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
@@ -26,21 +28,29 @@ import javax.tools.StandardLocation;
 
 public final class Compiler extends ForwardingJavaFileManager<StandardJavaFileManager> {
     private final Map<String, String> classes = new TreeMap<>();
+    private final List<String> providedClasses = new ArrayList<>();
+    private final List<File> jars;
     private final List<Source> sources = new ArrayList<>();
     private final Map<URI, Source> byUri = new TreeMap<>();
 
-    private Compiler(StandardJavaFileManager platform) {
+    private Compiler(StandardJavaFileManager platform, List<File> jars) {
         super(platform);
+        this.jars = jars;
     }
 
+    /** The arguments are the provided jars. */
     public static void main(String[] args) throws Exception {
         StandardJavaFileManager platform = Analysis.JAVAC.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8);
         platform.setLocation(StandardLocation.SOURCE_PATH, List.of());
+        List<File> jars = new ArrayList<>();
+        for (String path : args) {
+            jars.add(new File(path));
+        }
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         System.out.println("{}");
         for (String line; (line = requests.readLine()) != null; ) {
             try {
-                System.out.println(Json.write(new Compiler(platform).compile(Json.read(line))));
+                System.out.println(Json.write(new Compiler(platform, jars).compile(Json.read(line))));
             } catch (RuntimeException | VirtualMachineError error) {
                 if (!(error instanceof VirtualMachineError || error.getCause() instanceof VirtualMachineError)) {
                     throw error;
@@ -50,26 +60,32 @@ public final class Compiler extends ForwardingJavaFileManager<StandardJavaFileMa
         }
     }
 
+    @SuppressWarnings("unchecked")
     private Map<String, Object> compile(Map<String, Object> request) throws Exception {
-        fileManager.setLocation(StandardLocation.CLASS_PATH, List.of()); // Students' own code cannot name these tools.
-        for (Map.Entry<?, ?> file : ((Map<?, ?>) request.get("files")).entrySet()) {
-            Source source = new Source((String) file.getKey(), (String) file.getValue());
-            sources.add(source);
-            byUri.put(source.toUri(), source);
-        }
-        for (CompilationUnitTree unit : new Analysis(this, sources).units) {
-            sourceOf(unit.getSourceFile()).index(unit);
+        fileManager.setLocation(StandardLocation.CLASS_PATH, jars); // Students' own code cannot name these tools.
+        add((Map<String, String>) request.get("files"), false);
+        add((Map<String, String>) request.get("provided"), true);
+        Analysis parsed = new Analysis(this, sources);
+        for (CompilationUnitTree unit : parsed.units) {
+            sourceOf(unit.getSourceFile()).index(unit, parsed.trees().getSourcePositions());
         }
         Source main = sources.get(0);
         String declaredPackage = main.inPackage;
         String wanted = (String) request.get("class");
+        Copies copies = new Copies(this, wanted);
+        copies.removeFrom(sources); // First, as a copy says nothing about the package of the files beside it.
+        Selection.fillInPackages(sources, (String) request.get("package"));
+        copies.removeFrom(sources);
+
         String entry = main.topLevel.contains(wanted) || main.topLevel.isEmpty() ? wanted : main.topLevel.get(0);
-        List<Source> needed = new Selection(sources, (String) request.get("package")).neededBy(main, (List<?>) request.get("roots"));
+        List<String> roots = (List<String>) request.get("roots");
+        Selection selection = new Selection(sources);
+        List<Source> needed = selection.neededBy(main, roots);
 
         Map<String, Object> reply = Json.object("package", declaredPackage, "entry", main.qualify(entry), "classes", classes);
-        List<String> paths = new ArrayList<>();
-        needed.forEach(source -> paths.add(source.path));
-        reply.put("files", paths);
+        reply.put("provided", providedClasses);
+        reply.put("copies", copies.removed);
+        reply.put("files", needed.stream().filter(source -> !source.isProvided).map(source -> source.path).collect(Collectors.toList()));
         Analysis analysis = Analysis.typed(this, needed);
         BrokenImports imports = new BrokenImports();
         if (!analysis.errors().isEmpty() && !analysis.hasSyntaxErrors) {
@@ -77,19 +93,31 @@ public final class Compiler extends ForwardingJavaFileManager<StandardJavaFileMa
         }
         if (analysis.errors().isEmpty()) {
             reply.putAll(facts(analysis, main.qualify(entry))); // Before `generate`, which rewrites the trees.
+            if (!jars.isEmpty() && !roots.stream().allMatch(selection::defines)) { // Cases may call a jar directly.
+                reply.put("reusable", false);
+            }
             analysis = seeded(analysis, needed);
             analysis.task.generate();
         }
         reply.put("removed_imports", imports.removed);
+        reply.put("has_syntax_errors", analysis.hasSyntaxErrors);
         reply.put("errors", errors(analysis));
         return reply;
+    }
+
+    private void add(Map<String, String> files, boolean isProvided) throws URISyntaxException {
+        for (Map.Entry<String, String> file : files.entrySet()) {
+            Source source = new Source(file.getKey(), file.getValue(), isProvided);
+            sources.add(source);
+            byUri.put(source.toUri(), source);
+        }
     }
 
     private Analysis withoutBrokenImports(Analysis original, List<Source> needed, BrokenImports imports) throws IOException {
         for (CompilationUnitTree unit : original.units) {
             imports.removeFrom(sourceOf(unit.getSourceFile()), unit, original);
         }
-        if (imports.removed.isEmpty()) {
+        if (!imports.removedAny) {
             return original;
         }
         Analysis without = Analysis.typed(this, needed);
@@ -98,6 +126,9 @@ public final class Compiler extends ForwardingJavaFileManager<StandardJavaFileMa
 
     private Map<String, Object> facts(Analysis analysis, String entry) {
         Facts facts = new Facts(analysis.task, entry);
+        for (CompilationUnitTree unit : analysis.units) {
+            facts.noteClasses(unit, sourceOf(unit.getSourceFile()));
+        }
         for (CompilationUnitTree unit : analysis.units) {
             facts.read(unit, sourceOf(unit.getSourceFile()));
         }
@@ -113,7 +144,9 @@ public final class Compiler extends ForwardingJavaFileManager<StandardJavaFileMa
         if (!rewritten) {
             return original;
         }
-        fileManager.setLocation(StandardLocation.CLASS_PATH, List.of(new File(System.getProperty("java.class.path"))));
+        List<File> withTools = new ArrayList<>(jars);
+        withTools.add(0, new File(System.getProperty("java.class.path")));
+        fileManager.setLocation(StandardLocation.CLASS_PATH, withTools);
         Analysis seeded = Analysis.typed(this, needed);
         return seeded.errors().isEmpty() ? seeded : original;
     }
@@ -125,7 +158,8 @@ public final class Compiler extends ForwardingJavaFileManager<StandardJavaFileMa
     private List<Object> errors(Analysis analysis) {
         List<Object> errors = new ArrayList<>();
         for (Diagnostic<? extends JavaFileObject> each : analysis.errors()) {
-            errors.add(List.of(sourceOf(each.getSource()).name, each.getLineNumber(), each.getMessage(Locale.ROOT)));
+            Source source = sourceOf(each.getSource());
+            errors.add(List.of(source.path, each.getLineNumber(), each.getMessage(Locale.ROOT), source.isProvided));
         }
         return errors;
     }
@@ -137,6 +171,9 @@ public final class Compiler extends ForwardingJavaFileManager<StandardJavaFileMa
 
     @Override
     public JavaFileObject getJavaFileForOutput(Location location, String name, JavaFileObject.Kind kind, FileObject from) {
+        if (from != null && byUri.get(from.toUri()).isProvided) {
+            providedClasses.add(name);
+        }
         return new SimpleJavaFileObject(URI.create("class:/output"), kind) {
             @Override
             public OutputStream openOutputStream() {

@@ -5,6 +5,8 @@ import com.sun.source.tree.*;
 import com.sun.source.util.*;
 import java.util.*;
 import javax.lang.model.element.*;
+import javax.lang.model.type.DeclaredType;
+import javax.lang.model.type.TypeMirror;
 import javax.lang.model.util.ElementFilter;
 import javax.lang.model.util.Elements;
 
@@ -50,13 +52,29 @@ final class Facts extends TreePathScanner<Void, Void> {
         hashes = new IdentityHashes(trees, reach);
     }
 
+    /** Called for every file before any is read. */
+    void noteClasses(CompilationUnitTree next, Source file) {
+        for (Tree type : next.getTypeDecls()) {
+            if (type instanceof ClassTree) {
+                (file.isProvided ? reach.provided : reach.students).add(trees.getElement(new TreePath(new TreePath(next), type)));
+            }
+        }
+    }
+
+    /** The course's code counts only for whether a JVM can be used again. */
     void read(CompilationUnitTree next, Source file) {
         unit = next;
         source = file;
-        if (header == null) {
+        if (header == null && !source.isProvided) {
             header = unit.getTypeDecls().isEmpty() ? "" : source.text.substring(0, (int) start(unit.getTypeDecls().get(0)));
         }
+        int knownUses = uses.size();
+        int knownImports = imports.size();
         scan(new TreePath(unit), null);
+        if (source.isProvided) {
+            uses.subList(knownUses, uses.size()).clear();
+            imports.subList(knownImports, imports.size()).clear();
+        }
         hashes.scan(new TreePath(unit), null);
     }
 
@@ -73,10 +91,10 @@ final class Facts extends TreePathScanner<Void, Void> {
                 }
             }
             int arity = method instanceof ExecutableElement ? ((ExecutableElement) method).getParameters().size() : -1;
-            rows.add(List.of(nameOf(method), arity, function.file, function.line, function.lines.size(), calls, mayCall));
+            rows.add(List.of(ownerOf(method), nameOf(method), arity, function.file, function.line, function.lines.size(), calls, mayCall));
         });
         boolean reusable = reach.harmless && !hashes.noticed;
-        return Json.object("functions", rows, "uses", uses, "imports", imports, "header", header, "reusable", reusable);
+        return Json.object("functions", rows, "uses", uses, "imports", imports, "header", Objects.toString(header, ""), "reusable", reusable);
     }
 
     private boolean overridesAny(Element method, Set<Element> callees) {
@@ -103,6 +121,16 @@ final class Facts extends TreePathScanner<Void, Void> {
 
     private static String nameOf(Element method) {
         return (method.getKind() == ElementKind.CONSTRUCTOR ? method.getEnclosingElement() : method).getSimpleName().toString();
+    }
+
+    /** A class without a name goes by that of its parent. */
+    private static String ownerOf(Element member) {
+        TypeElement type = (TypeElement) member.getEnclosingElement();
+        if (type.getNestingKind() == NestingKind.ANONYMOUS) {
+            TypeMirror parent = type.getInterfaces().isEmpty() ? type.getSuperclass() : type.getInterfaces().get(0);
+            return "anonymous " + ((DeclaredType) parent).asElement().getSimpleName();
+        }
+        return type.getSimpleName().toString();
     }
 
     private List<Object> use(List<String> names, Tree node, boolean own) {
@@ -191,7 +219,7 @@ final class Facts extends TreePathScanner<Void, Void> {
         Function function = new Function();
         function.file = source.name;
         function.line = line(heading);
-        if (end(whole) > 0) {
+        if (end(whole) > 0 && !source.isProvided) {
             functions.put(element, function);
         }
         open.push(function);
@@ -245,7 +273,7 @@ final class Facts extends TreePathScanner<Void, Void> {
             open.peek().calls.putIfAbsent(callee, line(node));
         }
         List<String> names = new ArrayList<>();
-        if (reach.isOwn(callee)) {
+        if (reach.isStudents(callee)) {
             names.add(name);
         } else if (isMethod) {
             names.addAll(List.of(String.join(".", owner.getSimpleName(), name), full, EXITS.contains(full) ? "exit" : ".".concat(name)));
@@ -256,6 +284,6 @@ final class Facts extends TreePathScanner<Void, Void> {
             }
             names.addAll(List.of(name, owner.toString()));
         }
-        uses.add(use(names, node, reach.isOwn(callee)));
+        uses.add(use(names, node, reach.isStudents(callee)));
     }
 }

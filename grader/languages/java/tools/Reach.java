@@ -1,6 +1,7 @@
 // Whether a submission can touch anything that a new class loader does not renew. If it can, each case gets a new JVM.
 package rungrader;
 
+import java.util.HashSet;
 import java.util.Set;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.ExecutableElement;
@@ -27,6 +28,9 @@ final class Reach {
             + "parallelStream parallelSort parallelPrefix parallelSetAll parallelMultiply gather");
 
     boolean harmless = true;
+    /** The top-level classes of the student's sources, and of the course's. */
+    final Set<Element> students = new HashSet<>();
+    final Set<Element> provided = new HashSet<>();
     private final Elements elements;
 
     Reach(Elements elements) {
@@ -37,9 +41,28 @@ final class Reach {
         return Set.of(text.split(" "));
     }
 
+    /** Whether it is the student's or the course's, and not the JDK's. */
     boolean isOwn(Element element) {
         ModuleElement module = elements.getModuleOf(element);
         return module == null || module.isUnnamed();
+    }
+
+    boolean isStudents(Element element) {
+        return students.contains(topLevelClass(element));
+    }
+
+    private boolean isInJar(Element element) {
+        Element type = topLevelClass(element);
+        return type != null && isOwn(type) && !students.contains(type) && !provided.contains(type);
+    }
+
+    /** Null for what lies in no class of a package, such as an array's length. */
+    private static Element topLevelClass(Element element) {
+        Element outer = element;
+        while (outer != null && !(outer instanceof TypeElement && outer.getEnclosingElement() instanceof PackageElement)) {
+            outer = outer.getEnclosingElement();
+        }
+        return outer;
     }
 
     boolean extendsLibrary(TypeElement type) {
@@ -58,6 +81,7 @@ final class Reach {
     }
 
     void touch(Element element) {
+        harmless &= !isInJar(element); // Without its source, there is no telling what it does.
         if (element == null || element instanceof PackageElement || element instanceof TypeElement || isOwn(element)) {
             return;
         }

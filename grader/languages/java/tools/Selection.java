@@ -8,15 +8,26 @@ import java.util.List;
 import java.util.Map;
 
 final class Selection {
+    private final List<Source> sources;
     private final Map<String, List<Source>> declaring = new HashMap<>();
     private final List<Source> needed = new ArrayList<>();
 
-    /** The entry's file is first. A file that lacks its package line joins the package of the entry or its neighbours. */
-    Selection(List<Source> sources, String expectedPackage) {
-        Source main = sources.get(0);
-        String home = "";
+    Selection(List<Source> sources) {
+        this.sources = sources;
         for (Source source : sources) {
-            home = home.isEmpty() && source.folder.equals(main.folder) ? source.inPackage : home;
+            for (String name : source.topLevel) {
+                declaring.computeIfAbsent(source.qualify(name), key -> new ArrayList<>()).add(source);
+            }
+        }
+    }
+
+    /** The entry's file is first. A file that lacks its package line joins the package of the entry or its neighbours. */
+    static void fillInPackages(List<Source> sources, String expectedPackage) {
+        Source main = sources.get(0);
+        String home = main.inPackage;
+        for (Source source : sources) {
+            boolean isNeighbour = !source.isProvided && !source.topLevel.isEmpty() && source.folder.equals(main.folder);
+            home = home.isEmpty() && isNeighbour ? source.inPackage : home;
         }
         if (home.isEmpty() && sources.stream().anyMatch(source -> source.inPackage.equals(expectedPackage))) {
             home = expectedPackage;
@@ -25,17 +36,21 @@ final class Selection {
             if (source.inPackage.isEmpty() && !home.isEmpty()) {
                 source.moveTo(home);
             }
-            for (String name : source.topLevel) {
-                declaring.computeIfAbsent(source.qualify(name), key -> new ArrayList<>()).add(source);
-            }
         }
     }
 
-    /** `roots` names classes that cases use directly. */
-    List<Source> neededBy(Source main, List<?> roots) {
+    /** `roots` names the classes, functions and constants that cases use directly. */
+    List<Source> neededBy(Source main, List<String> roots) {
         needed.add(main);
-        for (Object root : roots) {
-            resolve((String) root, main);
+        for (String root : roots) {
+            if (!root.contains(".") || !add(root, main)) {
+                resolve(simpleName(root), main);
+            }
+        }
+        for (String root : roots) {
+            if (!main.defines(root) && needed.stream().noneMatch(source -> source.declared.contains(simpleName(root)))) {
+                addProvided(simpleName(root));
+            }
         }
         for (int next = 0; next < needed.size(); next++) {
             Source user = needed.get(next);
@@ -43,6 +58,23 @@ final class Selection {
             user.simpleNames.forEach(name -> resolve(name, user));
         }
         return needed;
+    }
+
+    /** Whether the files that are needed have this root. */
+    boolean defines(String root) {
+        return needed.stream().anyMatch(source -> source.defines(simpleName(root)));
+    }
+
+    private static String simpleName(String name) {
+        return name.substring(name.lastIndexOf('.') + 1);
+    }
+
+    private void addProvided(String name) {
+        sources.stream()
+                .filter(source -> source.isProvided && source.defines(name))
+                .findFirst()
+                .filter(source -> !needed.contains(source))
+                .ifPresent(needed::add);
     }
 
     /** In the order of Java's own rules: the file, its single imports, its package, then its imports with a star. */
@@ -58,7 +90,7 @@ final class Selection {
 
     private boolean add(String qualified, Source user) {
         List<Source> candidates = declaring.getOrDefault(qualified, List.of());
-        String file = qualified.substring(qualified.lastIndexOf('.') + 1).concat(".java");
+        String file = simpleName(qualified).concat(".java");
         Comparator<Source> likeliest = Comparator.<Source, Boolean>comparing(source -> !needed.contains(source))
                 .thenComparing(source -> -sharedFolders(source, user))
                 .thenComparing(source -> source.folder.length())

@@ -1,4 +1,4 @@
-// One of a student's source files, and the names that it declares and mentions.
+// One source file, the student's or the course's, and the names that it declares and mentions.
 package rungrader;
 
 import com.sun.source.tree.ClassTree;
@@ -6,13 +6,19 @@ import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.IdentifierTree;
 import com.sun.source.tree.ImportTree;
 import com.sun.source.tree.MemberSelectTree;
+import com.sun.source.tree.MethodTree;
+import com.sun.source.tree.ModifiersTree;
 import com.sun.source.tree.Tree;
+import com.sun.source.tree.VariableTree;
+import com.sun.source.util.SourcePositions;
 import com.sun.source.util.TreeScanner;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import javax.lang.model.element.Modifier;
@@ -22,18 +28,23 @@ final class Source extends SimpleJavaFileObject {
     final String path;
     final String folder;
     final String name;
+    final boolean isProvided;
     String text;
     String inPackage = "";
     final List<String> topLevel = new ArrayList<>();
     final Set<String> declared = new HashSet<>();
+    final Set<String> staticMembers = new HashSet<>();
     final Set<String> simpleNames = new TreeSet<>();
     final Set<String> dottedNames = new TreeSet<>();
     final List<String> imports = new ArrayList<>();
+    /** Where each class at the top level starts and ends, counted from the end of the text, as `moveTo` adds to its start. */
+    private final Map<String, int[]> spans = new HashMap<>();
 
-    Source(String path, String text) throws URISyntaxException {
-        super(new URI("source", null, "/".concat(path), null), Kind.SOURCE);
+    Source(String path, String text, boolean isProvided) throws URISyntaxException {
+        super(new URI(isProvided ? "provided" : "source", null, "/".concat(path), null), Kind.SOURCE);
         this.path = path;
         this.text = text;
+        this.isProvided = isProvided;
         folder = path.substring(0, path.lastIndexOf('/') + 1);
         name = path.substring(folder.length());
     }
@@ -57,21 +68,47 @@ final class Source extends SimpleJavaFileObject {
         text = String.join("", text.substring(0, start), replacement, text.substring(end));
     }
 
+    /** Every other character keeps its line and position. */
+    void blank(int start, int end) {
+        char[] blanks = text.substring(start, end).toCharArray();
+        for (int i = 0; i < blanks.length; i++) {
+            blanks[i] = blanks[i] == '\n' ? '\n' : ' ';
+        }
+        replace(start, end, new String(blanks));
+    }
+
+    String textOf(String className) {
+        int[] span = spans.get(className);
+        return text.substring(text.length() - span[0], text.length() - span[1]);
+    }
+
+    void remove(String className) {
+        int[] span = spans.get(className);
+        blank(text.length() - span[0], text.length() - span[1]);
+        topLevel.remove(className);
+        declared.remove(className);
+    }
+
+    boolean defines(String name) {
+        return declared.contains(name) || staticMembers.contains(name);
+    }
+
     /** On the first line, so that line numbers stay true. */
     void moveTo(String target) {
         inPackage = target;
         text = String.join("", "package ", target, "; ", text);
     }
 
-    void index(CompilationUnitTree unit) {
+    void index(CompilationUnitTree unit, SourcePositions positions) {
         inPackage = unit.getPackageName() == null ? "" : unit.getPackageName().toString();
         for (ImportTree each : unit.getImports()) {
             imports.add(each.getQualifiedIdentifier().toString());
         }
         for (Tree type : unit.getTypeDecls()) {
             if (type instanceof ClassTree) {
-                boolean isPublic = ((ClassTree) type).getModifiers().getFlags().contains(Modifier.PUBLIC);
-                topLevel.add(isPublic ? 0 : topLevel.size(), ((ClassTree) type).getSimpleName().toString());
+                int start = (int) Math.max(0, positions.getStartPosition(unit, type));
+                int end = (int) Math.max(start, positions.getEndPosition(unit, type));
+                index((ClassTree) type, start, Math.min(end, text.length()));
             }
         }
         new TreeScanner<Void, Void>() {
@@ -105,5 +142,26 @@ final class Source extends SimpleJavaFileObject {
                 return super.visitMemberSelect(node, nothing);
             }
         }.scan(unit, null);
+    }
+
+    private void index(ClassTree type, int start, int end) {
+        String className = type.getSimpleName().toString();
+        boolean isPublic = type.getModifiers().getFlags().contains(Modifier.PUBLIC);
+        topLevel.add(isPublic ? 0 : topLevel.size(), className);
+        spans.put(className, new int[] {text.length() - start, text.length() - end});
+        for (Tree member : type.getMembers()) {
+            if (member instanceof MethodTree && isStatic(((MethodTree) member).getModifiers())) {
+                staticMembers.add(((MethodTree) member).getName().toString());
+            } else if (member instanceof VariableTree) {
+                VariableTree field = (VariableTree) member;
+                if (isStatic(field.getModifiers()) || type.getKind() == Tree.Kind.INTERFACE) {
+                    staticMembers.add(field.getName().toString());
+                }
+            }
+        }
+    }
+
+    private static boolean isStatic(ModifiersTree modifiers) {
+        return modifiers.getFlags().contains(Modifier.STATIC);
     }
 }

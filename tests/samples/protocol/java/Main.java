@@ -33,6 +33,14 @@ public class Main {
         return function.apply(n) + 1;
     }
 
+    public static int elsewhere(IntUnaryOperator function, int n) throws InterruptedException {
+        int[] result = new int[1];
+        Thread thread = new Thread(() -> result[0] = function.applyAsInt(n));
+        thread.start();
+        thread.join();
+        return result[0];
+    }
+
     public static int measure(ToIntFunction<Box> function) {
         return function.applyAsInt(new Box(7));
     }

@@ -1,3 +1,5 @@
+import threading
+
 LIMIT = 12
 
 
@@ -59,6 +61,14 @@ def adder(n):
 def apply(function, n):
     print("before")
     return function(n) + 1
+
+
+def elsewhere(function, n):
+    results = []
+    thread = threading.Thread(target=lambda: results.append(function(n)))
+    thread.start()
+    thread.join()
+    return results[0]
 
 
 def measure(function):
