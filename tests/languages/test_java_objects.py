@@ -62,7 +62,7 @@ public class Main {
 def program(tmp_path_factory):
     need_program("javac")
     course = Course(tmp_path_factory.mktemp("objects"))
-    course.define(API, "- steps: [{call: Bag, as: bag}]", "limits: {memory: 64MB}", entry="{java: Main}")
+    course.define(API, "- {call: Bag, raises: ValueError}", "limits: {memory: 64MB}", entry="{java: Main}")
     with engine.Grader(assignment.load(course.folder)) as grader:
         submission = Submission("", {"Main.java": SOURCE.encode()})
         program = grader.builder.build(submission, *grader.builder.locate(submission))
