@@ -41,7 +41,7 @@ def at(folder, main=MAIN, digger=DIGGER):
 
 @pytest.fixture(scope="module")
 def ladders(tmp_path_factory):
-    """A warm grader for `wordladder` with two short searches, of which the second needs the helper's file."""
+    """A warm grader for `wordladder` with just two searches, of which the second needs the helper class."""
     need_program("javac")
     bundled = assignment.find("wordladder")
     folder = shutil.copytree(bundled, tmp_path_factory.mktemp("layouts") / "testcases" / "wordladder")
@@ -50,8 +50,8 @@ def ladders(tmp_path_factory):
         - group: Searches
           points: 2
           tests:
-            - {call: getWordLadderBFS, args: {start: STONE, end: STORE}, check: valid_ladder}
-            - {call: getWordLadderDFS, args: {start: STONE, end: STORE}, check: valid_ladder}
+            - {call: getWordLadderBFS, args: {start: stone, end: shore}, check: valid_ladder}
+            - {call: getWordLadderDFS, args: {start: stone, end: shore}, check: valid_ladder}
         """
     write(folder, {"public.yaml": searches})
     with engine.Grader(assignment.load(folder)) as grader:
@@ -75,7 +75,7 @@ def ladders(tmp_path_factory):
 def test_every_real_layout_gets_full_marks(ladders, tmp_path, files):
     archive = shutil.make_archive(str(tmp_path / "Project3_ab123_cd456"), "zip", write(tmp_path / "work", files))
     result = ladders.grade(ladders.read(tmp_path / archive), engine.make_plan(ladders.assignment), engine.Options())
-    assert (result.language, result.score) == ("java", 2)
+    assert (result.language, result.score) == ("java", 2), [case.message for case in result.cases]
 
 
 def test_a_compile_error_is_shown_once_with_file_line_and_source(tmp_path):
