@@ -196,6 +196,7 @@ def test_a_function_written_as_a_method_is_said_to_be_inside_a_class(tmp_path, l
     }
     (case,) = graded(tmp_path, language, edits[language], "One rung").cases
     assert "`printLadder` is defined inside the class" in case.message
+    assert case.hint == ""
 
 
 def test_a_java_method_that_is_not_static_is_told_so(tmp_path):

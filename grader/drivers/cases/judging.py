@@ -68,9 +68,7 @@ class Judge:
         """The verdict is that of the first step that earns the least."""
         if observation.failed_early:
             judgement = self.accidents.judge_early(observation, limits)
-            # No step has run, so a hint for one kind of failure of a step cannot explain this one.
-            hint = script.steps[0].hint.general_text(judgement.verdict) or script.hint.general_text(judgement.verdict)
-            return judgement._replace(hint=hint)
+            return judgement._replace(hint=_general_hint(script, 0, judgement.verdict))
         worst = PASSED
         for index, outcome in enumerate(observation.outcomes):
             try:
@@ -100,6 +98,8 @@ class Judge:
         if outcome.stop is Stop.NO_RECEIVER:
             return self._no_receiver(script, index)
         if failure := self._accident(step, limits, outcome):
+            if outcome.stop is Stop.MISSING:
+                return failure._replace(hint=_general_hint(script, index, failure.verdict))
             return failure
         expectations = step.expectations_given(reference)
         if failure := self._wrong_type(step, expectations, outcome):
@@ -268,6 +268,11 @@ def _hint(script: Script, index: int, failure: _Failure) -> str:
         return failure.hint
     own = script.steps[index].hint.text_for(failure.verdict, failure.is_near_miss)
     return own or script.hint.text_for(failure.verdict, failure.is_near_miss)
+
+
+def _general_hint(script: Script, index: int, verdict: Verdict) -> str:
+    """For a step that never ran, which no hint for one kind of failure can explain."""
+    return script.steps[index].hint.general_text(verdict) or script.hint.general_text(verdict)
 
 
 def _result_name(step: Step) -> str:
