@@ -9,7 +9,7 @@ from typing import Any
 from grader.model import wire
 from grader.model.assignment import Frozen
 from grader.model.errors import AuthorError, Problem, Where
-from grader.model.observation import Outcome
+from grader.model.observation import Outcome, Raised
 from grader.model.text import decode
 
 FILE, FORMAT = "frozen.json", 1
@@ -21,9 +21,6 @@ def _digest(folder: Path) -> str:
 
 
 def write(folder: Path, frozen: Frozen) -> None:
-    def plain(outcome: Outcome | None) -> Any:
-        return outcome and wire.encode_with_objects({name: getattr(outcome, name) for name in _KEPT})
-
     data = {
         "format": FORMAT,
         "assignment": frozen.id,
@@ -31,13 +28,29 @@ def write(folder: Path, frozen: Frozen) -> None:
         "hidden_points": str(frozen.hidden_points),
         "manual_points": str(frozen.manual_points),
         "generated": wire.encode(frozen.generated),
-        "answers": {key: list(map(plain, outcomes)) for key, outcomes in frozen.answers.items()},
+        "answers": {key: list(map(_plain, outcomes)) for key, outcomes in frozen.answers.items()},
     }
     (folder / FILE).write_text(json.dumps(data) + "\n")
 
 
+def _plain(outcome: Outcome | None) -> Any:
+    if outcome is None:
+        return None
+    fields = {name: getattr(outcome, name) for name in _KEPT}
+    if outcome.before:
+        fields["before"] = outcome.before
+    if outcome.raised:  # Its frames stay out, as they name the reference's functions.
+        fields["raised"] = outcome.raised.names, outcome.raised.text
+    return wire.encode_with_objects(fields)
+
+
 def _outcome(data: Any) -> Outcome | None:
-    return Outcome(**wire.decode_with_objects(data)) if data else None
+    if not data:
+        return None
+    fields = wire.decode_with_objects(data)
+    if "raised" in fields:
+        fields["raised"] = Raised(*fields["raised"])
+    return Outcome(**fields)
 
 
 def read(folder: Path) -> Frozen | None:

@@ -63,7 +63,7 @@ def difference(
     expected: Any, got: Any, declared: ValueType, tolerance: Tolerance, api: Api = NO_API, name: str = "result"
 ) -> Difference | None:
     """Objects are equal if their declared attributes are. `name` is what the message calls `got`."""
-    return _Comparison(tolerance, api, name, set()).run(_Pair(expected, got, declared, ""))
+    return _Comparison(tolerance, api, name, {}).run(_Pair(expected, got, declared, ""))
 
 
 class _Pair(NamedTuple):
@@ -76,11 +76,14 @@ class _Pair(NamedTuple):
 class _Comparison:
     """Objects wait in a queue, as a chain of them may be long, or a circle."""
 
-    def __init__(self, tolerance: Tolerance, api: Api, name: str, assumed: set[tuple[Object, Object]]) -> None:
+    def __init__(
+        self, tolerance: Tolerance, api: Api, name: str, assumed: dict[tuple[Object, Object], None], deep: bool = True
+    ) -> None:
         self._tolerance = tolerance
         self._api = api
         self._name = name
-        self._assumed = assumed  # pairs that are equal unless a difference is found
+        self._assumed = assumed  # pairs that are equal unless a difference is found, the newest last
+        self._deep = deep  # Otherwise attributes that hold objects are left out.
         self._pending: deque[_Pair] = deque()
 
     def run(self, first: _Pair) -> Difference | None:
@@ -104,7 +107,7 @@ class _Comparison:
         if isinstance(expected, dict):
             return self._dicts(expected, got, declared, path)
         if isinstance(expected, set | frozenset):
-            return self._membership(expected, got, declared, subject)
+            return self._membership(expected, got, declared, path)
         if isinstance(expected, list | tuple):
             return self._sequences(expected, got, declared, path)
         if self._same_scalar(expected, got):
@@ -114,15 +117,16 @@ class _Comparison:
     def _queue_attributes(self, expected: Object, got: Object, path: str) -> None:
         if (expected, got) in self._assumed:
             return
-        self._assumed.add((expected, got))
+        self._assumed[expected, got] = None
         types = self._api.attributes_of(class_of(expected))
         for name, value in attributes_of(expected).items():
-            self._pending.append(_Pair(value, attributes_of(got)[name], types[name], _longer(path, f".{name}")))
+            if self._deep or not types[name].classes:
+                self._pending.append(_Pair(value, attributes_of(got)[name], types[name], _longer(path, f".{name}")))
 
     def _dicts(
         self, expected: dict[Any, Any], got: dict[Any, Any], declared: ValueType, path: str
     ) -> Difference | None:
-        if found := self._membership(expected, got, declared, _subject(self._name, path)):
+        if found := self._membership(expected, got, declared, path):
             return found
         item_type = declared.items[1] if declared.items else ANY
         for key, item in expected.items():
@@ -151,44 +155,71 @@ class _Comparison:
 
     def _same(self, expected: Any, got: Any, declared: ValueType) -> bool:
         """A comparison of its own, whose failure does not decide this one."""
-        assumed = set(self._assumed) if declared.classes else self._assumed
-        return not _Comparison(self._tolerance, self._api, self._name, assumed).run(_Pair(expected, got, declared, ""))
+        known = len(self._assumed)
+        inner = _Comparison(self._tolerance, self._api, self._name, self._assumed, self._deep)
+        if not inner.run(_Pair(expected, got, declared, "")):
+            return True
+        while len(self._assumed) > known:
+            self._assumed.popitem()
+        return False
+
+    def _alike(self, expected: Any, got: Any, declared: ValueType) -> bool:
+        """Whether they are the same, but perhaps for the objects that theirs lead to."""
+        shallow = _Comparison(self._tolerance, self._api, self._name, {}, deep=False)
+        return not shallow.run(_Pair(expected, got, declared, ""))
 
     def _membership(
-        self, expected: Collection[Any], got: Collection[Any], declared: ValueType, subject: str
+        self, expected: Collection[Any], got: Collection[Any], declared: ValueType, path: str
     ) -> Difference | None:
         """Compares the members of two sets, or the keys of two dicts."""
         member_type = declared.items[0] if declared.items else ANY
-        twins = {member: member for member in got}  # Python takes 1 for True, so equal members are compared again.
+        # Python takes 1 for True, so equal members are compared again. Objects are left for pairing.
+        twins = {} if member_type.classes else {member: member for member in got}
         missing = [one for one in ordered(expected) if one not in twins or not self._same(one, twins[one], member_type)]
         matched = set(expected) - set(missing)
         extra = [other for other in ordered(got) if other not in matched]
         # Floats within the tolerance, and objects, are equal without having the same hash.
         can_pair = member_type.classes or len(missing) == len(extra) <= _MOST_PAIRED
         if can_pair and not isinstance(expected, dict):
-            missing, extra = self._unpaired(missing, extra, member_type)
-        return _membership_difference(expected, missing, extra, subject)
+            missing, extra = self._unpaired(missing, extra, member_type, _longer(path, " (a member)"))
+        return _membership_difference(expected, missing, extra, _subject(self._name, path))
 
-    def _unpaired(self, missing: list[Any], extra: list[Any], declared: ValueType) -> tuple[list[Any], list[Any]]:
+    def _unpaired(
+        self, missing: list[Any], extra: list[Any], declared: ValueType, path: str
+    ) -> tuple[list[Any], list[Any]]:
         unpaired = []
         extra = list(extra)
         for one in missing:
-            for index, other in enumerate(extra[:_MOST_PAIRED]):
-                if self._same(one, other, declared):
-                    del extra[index]
-                    break
-            else:
+            index = self._partner(one, extra, declared, path)
+            if index is None:
                 unpaired.append(one)
+            else:
+                del extra[index]
         return unpaired, extra
+
+    def _partner(self, one: Any, others: list[Any], declared: ValueType, path: str) -> int | None:
+        """The position of the member that stands for `one`."""
+        indexes = list(range(min(len(others), _MOST_PAIRED)))
+        if self._deep and self._leads_to_objects(declared):
+            indexes = [index for index in indexes if self._alike(one, others[index], declared)]
+            if len(indexes) == 1 and len(others) <= _MOST_PAIRED:  # With no choice to make, it needs no recursion.
+                self._pending.append(_Pair(one, others[indexes[0]], declared, path))
+                return indexes[0]
+        return next((index for index in indexes if self._same(one, others[index], declared)), None)
+
+    def _leads_to_objects(self, declared: ValueType) -> bool:
+        return any(each.classes for name in declared.classes for each in self._api.attributes_of(name).values())
 
 
 def _as_floats(expected: Any, got: Any) -> tuple[Any, Any]:
     """An int may stand for a float."""
-    if type(got) is int and type(expected) in (int, float):
-        got = float(got) if got.bit_length() < 1000 else math.inf
-    if type(expected) is int and type(got) is float:
-        expected = float(expected)
+    if type(expected) in (int, float) and type(got) in (int, float):
+        return _as_float(expected), _as_float(got)
     return expected, got
+
+
+def _as_float(number: float) -> float:
+    return math.inf if isinstance(number, int) and number.bit_length() >= 1000 else float(number)
 
 
 def _subject(name: str, path: str) -> str:

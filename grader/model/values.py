@@ -9,6 +9,7 @@ from grader.model.objects import Foreign, Object, attributes_of, class_of
 from grader.model.text import clip, one_line
 
 _MOST_NESTED_OBJECTS = 30  # that are shown
+_LONGEST_OBJECT_KEY = 300  # characters, in sorting; one object may lead to thousands
 
 
 class Kind(StrEnum):
@@ -100,7 +101,11 @@ def ordered(values: Iterable[Any]) -> list[Any]:
     members = list(values)
     if {type(member) for member in members} in ({int}, {str}):
         return sorted(members)
-    return sorted(members, key=lambda member: show(member, 10_000))
+    return sorted(members, key=lambda member: show(member, _LONGEST_OBJECT_KEY if _holds_object(member) else 10_000))
+
+
+def _holds_object(member: object) -> bool:
+    return isinstance(member, Object) or (isinstance(member, tuple) and any(map(_holds_object, member)))
 
 
 def type_name(value: object) -> str:

@@ -12,10 +12,12 @@ from grader.drivers.cases.running import observe
 from grader.drivers.cases.script import Script, Step
 from grader.drivers.context import Checks, Program
 from grader.drivers.driver import Case, Finding
+from grader.judge.compare import wrong_type
 from grader.model.actions import Action, Call, Get, RunProgram
 from grader.model.assignment import Allowance
 from grader.model.checking import CheckerFailed, Run
-from grader.model.observation import Answer, Observation, Outcome
+from grader.model.errors import Where
+from grader.model.observation import Answer, Frame, Observation, Outcome, Raised
 from grader.model.result import Verdict
 from grader.model.values import Kind, misfit, refs_in
 
@@ -128,19 +130,26 @@ def _adapted_outcome(layer: _Layer, outcome: Outcome, checks: Checks) -> Outcome
     except CheckerFailed:
         # An allowance sees results of the wrong type, as one may be the very mistake. It need not cope with them all.
         declared = layer.outer.action.result_type
-        if declared.kind is not Kind.NONE and misfit(outcome.returned, declared):
+        if declared.kind is not Kind.NONE and wrong_type(outcome.returned, declared, checks.api):
             return outcome
         raise
     outcome = _with_outer_arguments(layer, outcome)
     if not isinstance(run, Run):
         return outcome
-    raised = outcome.raised
-    if raised and (run.raised, run.message) != (given.raised, given.message):
-        names = raised.names if run.raised == given.raised else (str(run.raised),)
-        raised = raised._replace(names=names, text=str(run.message))
+    raised = _adapted_exception(outcome.raised, run)
     return replace(
         outcome, returned=run.returned, raised=raised, stdout=run.stdout, exit_code=run.exit_code, files=run.files
     )
+
+
+def _adapted_exception(raised: Raised | None, run: Run) -> Raised | None:
+    if not run.raised:
+        return None
+    if raised is None:
+        # Without a frame, a TypeError would be taken for a call that never began.
+        return Raised((str(run.raised),), str(run.message), (Frame(Where(""), ""),))
+    names = raised.names if run.raised == raised.names[0] else (str(run.raised),)
+    return raised._replace(names=names, text=str(run.message))
 
 
 def _with_outer_arguments(layer: _Layer, outcome: Outcome) -> Outcome:

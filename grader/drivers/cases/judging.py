@@ -20,7 +20,7 @@ from grader.model.matches import MatchKind, TextMatch
 from grader.model.observation import Answer, Frame, Observation, Outcome, Stop
 from grader.model.result import PASSED, ZERO, Feedback, Judgement, Verdict
 from grader.model.text import clip
-from grader.model.values import Kind, show
+from grader.model.values import Kind, misfit, show
 
 _MOST_EARLIER_STEPS = 8  # that a message shows
 
@@ -239,6 +239,8 @@ class Judge:
     def _check(
         self, checker: expect.Checker, step: Step, outcome: Outcome, reference: Outcome | None
     ) -> _Failure | None:
+        if found := self._broken_argument(step, outcome):
+            return _failure(found)
         references_run = as_run(step, reference, self.checks) if checker.takes_reference and reference else None
         fault = self.checks.check(checker.name, as_run(step, outcome, self.checks), references_run)
         if fault is None:
@@ -248,6 +250,15 @@ class Judge:
             found = Difference(f"{fault.reason} {text.reason}".lstrip(), fault.cause or text.mistake, text.is_near_miss)
         failure = _failure(found._replace(reason=clip(found.reason, 3000)), **self._what_it_did(step, outcome, fault))
         return failure._replace(credit=Fraction(fault.credit).limit_denominator(10**6), hint=fault.hint)
+
+    def _broken_argument(self, step: Step, outcome: Outcome) -> Difference | None:
+        """An attribute of the wrong type in an earlier step's object, which a checker could crash on."""
+        types = step.action.signature.types if isinstance(step.action, Call) else {}
+        for name, value in outcome.before.items():
+            is_meant = misfit(value, types[name])  # A case may pass on a None, or a result of type `Any`.
+            if not is_meant and (found := wrong_type(value, types[name], self.checks.api, name)):
+                return found
+        return None
 
     def _what_it_did(self, step: Step, outcome: Outcome, fault: Fault) -> dict[str, Any]:
         """The parts of the feedback that a checker's reason goes on from."""

@@ -86,8 +86,8 @@ class _Player:
 
     def _call(self, step: Step, call: Call, on: Handle | None) -> Outcome:
         with_refs = [name for name, value in call.args.items() if refs_in(value)] if self._results else []
-        if not with_refs:
-            return self._instance.call(call, on, keep=bool(step.name), watch=step.watched)
+        if not with_refs and not step.watched:
+            return self._instance.call(call, on, keep=bool(step.name))
 
         types = call.signature.types
         live = {name: replace_refs(call.args[name], lambda ref: self._results[ref.name].kept) for name in with_refs}

@@ -5,7 +5,7 @@ from typing import Any
 
 from grader.languages.instance import Instance
 from grader.model.api import Api
-from grader.model.objects import Handle, Object, attributes_of, class_of
+from grader.model.objects import Foreign, Handle, Object, attributes_of, class_of
 from grader.model.observation import Outcome, Stop
 from grader.model.values import Kind, ValueType
 
@@ -62,6 +62,8 @@ class _Snapshot:
                 return value
             case Kind.OBJECT, Handle() if self._api.attributes_of(declared.name):
                 return self._copy(value, declared.name)
+            case Kind.OBJECT, Foreign() if not isinstance(value, Handle):
+                raise Unreadable(Outcome(stop=Stop.TOO_LARGE))
             case (Kind.LIST, list()) | (Kind.SET, set() | frozenset()):
                 return type(value)(self._convert(item, declared.items[0]) for item in value)
             case Kind.TUPLE, tuple() if declared.open_ended or len(value) == len(declared.items):
