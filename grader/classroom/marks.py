@@ -51,6 +51,8 @@ def items(assignment: Assignment) -> dict[str, Item]:
         found.append(_item(label, Kind.OVERRIDE, groups))
     for name, groups in manual.items():
         found.append(_item(name, Kind.MANUAL, groups))
+    for allowance in assignment.allowances:
+        found.append(Item(allowance.name, allowance.name, Kind.OVERRIDE, -allowance.cost, ZERO))
     return {item.name: item for item in found}
 
 
@@ -128,10 +130,10 @@ def _override(result: Result, item: Item, mark: Mark) -> Result:
         score=mark.score - earned(entries(result, item)),
         max_score=ZERO,
         feedback=Feedback(text),
-        part=cases[positions[0]].part,
+        part=cases[positions[0]].part if positions else Part.AUTOMATIC,
         comment=text,
     )
-    cases.insert(positions[-1] + 1, entry)
+    cases.insert(positions[-1] + 1 if positions else len(cases), entry)  # An allowance may have no entry.
     return replace(result, cases=tuple(cases))
 
 

@@ -124,6 +124,15 @@ def test_a_class_gets_the_same_scores(codes):
         assert [row.split(",")[:3] for row in rows[1:]] == [["ann", "19", "20"], ["bo", "20", "20"]]
 
 
+def test_staff_can_waive_or_make_a_charge(codes):
+    marks = "student,group,score,comment\nann,It needs capitals,0,Our mistake\nbo,It runs backwards,-3,Seen by hand\n"
+    write(codes.root, {"class/ann/main.py": CAPITALS, "class/bo/main.py": GOOD, "marks.csv": marks})
+    done = cli("class", codes.folder, "class", "--out", "out", "--marks", "marks.csv", cwd=codes.root)
+    assert done.returncode == 0, done.stderr
+    rows = (codes.root / "out/grades.csv").read_text(encoding="utf-8").splitlines()
+    assert [row.split(",")[:2] for row in rows[1:]] == [["ann", "20"], ["bo", "17"]]
+
+
 @pytest.mark.parametrize(
     ("keys", "score"), [("points: 6", Fraction(12)), ("points: 6, all_or_nothing: true", 10), ("penalty: 6", 6)]
 )

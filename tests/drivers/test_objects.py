@@ -2,6 +2,7 @@
 
 import pytest
 
+from grader import AuthorError
 from tests.support import verdicts
 
 LINK_API = """
@@ -180,3 +181,17 @@ def test_a_call_on_none_blames_the_call_that_returned_it(course):
     (case,) = course.define(api, tests).grade(source).cases
     assert case.feedback.reason == "`a.next()` gave None in place of an object, so there is no `b.value()`."
     assert case.feedback.trace[0].startswith("main.py line 2:")
+
+
+def test_an_optional_object_without_attributes_is_an_error_only_if_the_reference_gives_one(course):
+    api = "Link(first: int)\nchain(n: int) -> Link | None"
+    course.define(api, "- {call: chain, args: {n: 0}, oracle: reference}", reference=LINK)
+    assert course.grade(LINK).score == 10
+    course.define(api, "- {call: chain, args: {n: 1}, oracle: reference}")
+    with pytest.raises(AuthorError, match="declares none for `Link`"):
+        course.grade(LINK)
+
+
+def test_a_float_that_becomes_an_int_has_changed(course):
+    course.define("f(xs: list[float]) -> None", "- {call: f, args: {xs: [1.0]}, unchanged: xs}")
+    assert verdicts(course.grade("def f(xs): xs[0] = 1")) == ["wrong"]

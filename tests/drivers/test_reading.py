@@ -45,9 +45,9 @@ def test_a_case_is_named_as_a_student_would_type_it(course, case, call):
 @pytest.mark.parametrize(
     ("case", "error"),
     [
-        ("{call: lid, oracle: reference}", "declares none for `Lid`"),
+        ("{call: Lid, oracle: reference}", "declares none for `Lid`"),
         ("{call: lid, returns: {size: 1}}", "declares none for `Lid`"),
-        ("{call: jars, args: {all: []}, oracle: reference}", "its keys are objects"),
+        ("{call: jars, args: {all: []}, returns: {{size: 1}: 1}}", "its keys are objects"),
         ("{call: Jar, returns: {sise: 1}}", "Did you mean `size`?"),
         ("{call: Jar, returns: {}}", "at least one attribute"),
         ("{call: Jar, returns: 3}", "the attributes of a Jar"),

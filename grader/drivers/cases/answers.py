@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from grader.drivers.cases.expectations import Checker, Prints
+from grader.drivers.cases.expectations import Checker, Oracle, Prints
 from grader.drivers.cases.judging import Judge
 from grader.drivers.cases.running import observe
 from grader.drivers.cases.script import Script, Step
+from grader.drivers.cases.values import why_not_comparable
 from grader.drivers.context import Program
 from grader.drivers.driver import Case
 from grader.model.errors import Problem, ReferenceFails
@@ -25,7 +26,10 @@ def ask_reference(case: Case[Script], reference: Program, lane: int, with_checke
     judgement = Judge(reference.checks, reference.accidents).judge(script, case.limits, observation, answer)
     if judgement.verdict is not Verdict.PASSED:
         message = judgement.feedback.message.replace("\n", "\n    ")
-        raise ReferenceFails([Problem(case.where, f"The reference fails this case. Fix one of them.\n    {message}")])
+        step = script.steps[judgement.feedback.step]
+        why = why_not_comparable(step.action.result_type, reference.assignment.api) if step.find(Oracle) else ""
+        text = f"The reference fails this case. {why or 'Fix one of them.'}\n    {message}"
+        raise ReferenceFails([Problem(case.where, text)])
     return answer
 
 

@@ -20,7 +20,7 @@ from grader.model.matches import MatchKind, TextMatch
 from grader.model.observation import Answer, Frame, Observation, Outcome, Stop
 from grader.model.result import PASSED, ZERO, Feedback, Judgement, Verdict
 from grader.model.text import clip
-from grader.model.values import Kind, misfit, show
+from grader.model.values import ANY, Kind, misfit, show
 
 _MOST_EARLIER_STEPS = 8  # that a message shows
 
@@ -217,7 +217,9 @@ class Judge:
             if difference(expectation.value, left, declared, expectation.tolerance, self.checks.api):
                 reason = f"Afterwards `{name}` is {show(left)}, but it must be {show(expectation.value)}."
                 return _Failure(Feedback(reason, f"leaves `{name}` wrong"))
-        elif difference(outcome.before.get(name, call.args[name]), left, declared, EXACT, self.checks.api):
+            return None
+        exact = declared if declared.classes else ANY  # Under `float`, an int would stand for an equal float.
+        if difference(outcome.before.get(name, call.args[name]), left, exact, EXACT, self.checks.api):
             reason = f"It changed its argument `{name}` to {show(left)}. Work on a copy instead."
             return _Failure(Feedback(reason, "changes its argument"))
         return None

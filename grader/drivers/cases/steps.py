@@ -12,7 +12,7 @@ from grader.languages import Feature
 from grader.model.actions import Action, Call, Get, RunProgram
 from grader.model.api import Attribute, Signature
 from grader.model.assignment import DEFAULT_TOLERANCE, Tolerance
-from grader.model.errors import suggest
+from grader.model.errors import Problem, suggest
 from grader.model.hints import NO_HINT
 from grader.model.matches import TextMatch
 from grader.model.values import TEXT, Kind, Ref, ValueType
@@ -157,12 +157,19 @@ class StepReader:
     def _oracle(self, node: Node, action: Action, tolerance: Tolerance) -> expect.Oracle:
         if node.word() != "reference":
             self._problems.add(node.where, f"Unknown oracle `{node.word()}`. Did you mean `reference`?")
-        if why := why_not_comparable(action.result_type, self._api):
-            self._problems.add(node.where, why)
+        self._check_comparable(node, action.result_type)
         if not isinstance(action, Call) or action.result_type.kind is not Kind.NONE:
             return expect.Oracle(tolerance)
         types = action.signature.types
         return expect.Oracle(tolerance, tuple(name for name in types if not why_not_comparable(types[name], self._api)))
+
+    def _check_comparable(self, node: Node, declared: ValueType) -> None:
+        """A list or a `Node | None` may hold no object in this case. If it does, the reference will fail."""
+        why = why_not_comparable(declared, self._api)
+        if why and declared.kind in (Kind.OBJECT, Kind.INPUT):
+            self._problems.add(node.where, why)
+        elif why:
+            self._problems.warnings.append(Problem(node.where, why))
 
     def _of_effects(self, action: Action, fields: Fields) -> Iterator[Expectation]:
         if "stdout" in fields:
@@ -188,8 +195,7 @@ class StepReader:
             raise node.error(f"`{call.title}` has no argument `{name}`. {suggest(name, types)}")
         if name not in call.args and not self._is_generated:
             raise node.error(f"`{name}` is not passed in this call. Add it to `args`.")
-        if why := why_not_comparable(types[name], self._api):
-            raise node.error(why)
+        self._check_comparable(node, types[name])
         return expect.Unchanged(name)
 
     def _checker(self, node: Node) -> expect.Checker:

@@ -37,6 +37,12 @@ class ResultReader(ValueReader):
         self._problems = problems
         self._heap: list[dict[str, Any]] = []
 
+    def read(self, node: Node, declared: ValueType, hashable: bool = False) -> Any:
+        value = super().read(node, declared, hashable)
+        if declared.kind is Kind.DICT and declared.items[0].classes and value:
+            raise node.error(why_not_comparable(declared, self._api))
+        return value
+
     def read_object(self, node: Node, declared: ValueType) -> Object:
         types = self._api.attributes_of(declared.name)
         if not types:
