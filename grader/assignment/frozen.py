@@ -1,6 +1,5 @@
 """What a student bundle has in place of generators and a reference: their output, as JSON."""
 
-import hashlib
 import json
 from fractions import Fraction
 from pathlib import Path
@@ -17,6 +16,8 @@ _KEPT = ("returned", "stdout", "exit_code", "after", "files")
 
 
 def _digest(folder: Path) -> str:
+    import hashlib  # Only a bundle needs it, and it is slow to load.
+
     return hashlib.sha256(decode((folder / "public.yaml").read_bytes()).encode()).hexdigest()
 
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import traceback
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -21,6 +20,8 @@ def _first_inside(folder: str, frames: Iterable[tuple[str, int | None]]) -> Wher
 
 def of_error(folder: Path, error: BaseException) -> Where | None:
     """The innermost line in `folder` that `error` passed through."""
+    import traceback  # Only the worker needs it.
+
     frames: list[tuple[str, int | None]] = []
     for frame, line in traceback.walk_tb(error.__traceback__):
         frames.append((frame.f_code.co_filename, line))
@@ -31,6 +32,8 @@ def of_error(folder: Path, error: BaseException) -> Where | None:
 
 def of_caller(folder: Path) -> Where | None:
     """The innermost line in `folder` that this thread is in."""
+    import traceback
+
     frames = [(frame.filename, frame.lineno) for frame in traceback.extract_stack()]
     return _first_inside(str(folder), reversed(frames))
 

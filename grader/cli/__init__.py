@@ -1,9 +1,11 @@
 """The `grader` command: arguments in, exit status out. Each command imports what it needs, to start quickly."""
 
+import atexit
 import gc
 import os
 import signal
 import sys
+from contextlib import suppress
 
 import click
 
@@ -37,9 +39,19 @@ def main() -> None:
     use_stand_ins(sys.stderr)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-    status = run(sys.argv[1:])
-    gc.freeze()  # Collecting at exit would only cost time.
-    sys.exit(status)
+    statuses: list[int] = []
+    atexit.register(_exit_at_once, statuses)  # Handlers that are registered later run before it.
+    statuses.append(run(sys.argv[1:]))
+    sys.exit(statuses[0])
+
+
+def _exit_at_once(statuses: list[int]) -> None:
+    """Skip the interpreter's freeing of every object, which takes a thirtieth of a short run."""
+    if statuses:
+        with suppress(OSError, ValueError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(statuses[0])
 
 
 def run(args: list[str]) -> int:

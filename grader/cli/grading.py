@@ -1,5 +1,6 @@
 """`grader grade` and `grader check`."""
 
+import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -68,6 +69,7 @@ def grade(
         if audience == "staff":
             for warning in (*grader.assignment.warnings, *plan.warnings):
                 warn(warning)
+        _import_meanwhile(reports)
         with progress_bar("Grading") as progress:
             plan = plan.matching(keyword, hidden_names=audience == "staff") if keyword else plan
             result = grader.grade(handed_in, plan, engine.Options(evidence=audience == "staff"), progress)
@@ -117,6 +119,16 @@ def check(
             return publish(result.for_student(), reports)
 
         return _watch(once, lambda: grader.read(path, without=_paths(reports))) if watch else once()
+
+
+def _import_meanwhile(reports: Mapping[str, str | None]) -> None:
+    """Load the code for the reports while the grader waits for its sandbox to start."""
+
+    def load() -> None:
+        for kind in ("terminal", *(kind for kind, target in reports.items() if target)):
+            import_module(f"grader.reports.{kind}")
+
+    threading.Thread(target=load).start()
 
 
 def _paths(reports: Mapping[str, str | None]) -> list[Path]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from grader.authorcode.client import AuthorCode
 from grader.authorcode.messages import Inputs
@@ -21,8 +21,7 @@ T = TypeVar("T")
 Values = dict[str, Any]  # what a generator gives for one case
 
 
-@dataclass(frozen=True)
-class Reader:
+class Reader(NamedTuple):
     assignment: Assignment  # without its groups
     languages: Mapping[str, Language]
     unreadable: set[str]  # names on lines of `api` that have an error

@@ -1,7 +1,7 @@
 """What to say when an action gave no answer: an exception, an exit, or a limit."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from grader.judge.data_files import missing_file_advice
 from grader.judge.exceptions import could_not_be_called
@@ -56,8 +56,7 @@ def exception_text(raised: Raised) -> str:
     return f"{raised.names[0]}: {clip(text, 500)}" if text else raised.names[0]
 
 
-@dataclass(frozen=True)
-class Accidents:
+class Accidents(NamedTuple):
     """Explains the accidents of one submission, in the terms of its language."""
 
     build: Build

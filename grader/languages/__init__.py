@@ -1,21 +1,13 @@
 """For each language: finding the code, building it, facts about its source, and starting instances of it."""
 
 from functools import cache
-from importlib import metadata
 
 from grader.languages.language import Feature, Language, Located, Runner
+from grader.languages.registry import ENTRY_POINTS, installed
 from grader.model.assignment import Entry
 from grader.model.errors import GraderError
 
 __all__ = ["ENTRY_POINTS", "Feature", "Language", "Located", "Runner", "installed", "language_named", "language_of"]
-
-ENTRY_POINTS = "rungrader.languages"
-
-
-@cache
-def installed() -> dict[str, metadata.EntryPoint]:
-    """The entry point of each language, by the name that it has under `entry`."""
-    return {point.name: point for point in metadata.entry_points(group=ENTRY_POINTS)}
 
 
 @cache

@@ -8,7 +8,7 @@ from grader.model.api import Attribute, Signature, bare_name
 from grader.model.values import NONE, ValueType, show
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Call:
     signature: Signature
     args: Mapping[str, Any] = field(default_factory=dict)  # in the signature's order
@@ -42,7 +42,7 @@ class Call:
         return _with_input(call, self.stdin, length)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Get:
     attribute: Attribute
     receiver: str = ""
@@ -59,7 +59,7 @@ class Get:
         return _as_typed(self.attribute, self.receiver)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class RunProgram:
     argv: tuple[str, ...] = ()
     stdin: str = ""
@@ -73,7 +73,7 @@ class RunProgram:
         return _with_input(" ".join(words), self.stdin, length)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Load:
     """Running the code's top level, which an instance does before anything else."""
 

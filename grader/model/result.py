@@ -1,6 +1,6 @@
 """A graded submission."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
@@ -220,8 +220,16 @@ class Result:
 
 
 def earned(cases: list[CaseResult]) -> Fraction:
-    return sum((case.score for case in cases), ZERO)
+    return _sum(case.score for case in cases)
 
 
 def possible(cases: list[CaseResult]) -> Fraction:
-    return sum((case.max_score for case in cases), ZERO)
+    return _sum(case.max_score for case in cases)
+
+
+def _sum(fractions: Iterable[Fraction]) -> Fraction:
+    """Adding fractions is slow, and most of these have the same denominator."""
+    numerators: dict[int, int] = {}
+    for fraction in fractions:
+        numerators[fraction.denominator] = numerators.get(fraction.denominator, 0) + fraction.numerator
+    return sum((Fraction(numerator, denominator) for denominator, numerator in numerators.items()), ZERO)

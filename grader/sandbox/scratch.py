@@ -12,19 +12,29 @@ class Scratch:
 
     def __init__(self, path: str, tmp: str | None = None) -> None:
         self.path = path
+        self._tmp = tmp
+        self._emptied_tmp: object = None
         self._mounts = {path: frozenset[str]()}  # for each folder, its entries that the sandbox put there for good
         if tmp:
             self._mounts[tmp] = frozenset(os.listdir(tmp))
 
+    def _used(self) -> list[tuple[str, frozenset[str]]]:
+        """The folders and their mounts, without /tmp if it is as it was when it was last emptied."""
+        if self._tmp and _outline(self._tmp) == self._emptied_tmp:
+            return [(self.path, self._mounts[self.path])]
+        return list(self._mounts.items())
+
     def empty(self) -> None:
-        for folder, mounts in self._mounts.items():
+        for folder, mounts in self._used():
             # The folder's own mode and times could carry something to the next case.
             os.chmod(folder, stat.S_IRWXU)
             folders.empty(folder, keep=mounts)
             os.utime(folder)
+            if folder == self._tmp:
+                self._emptied_tmp = _outline(folder)
 
     def occupied(self, most: int) -> int:
-        return sum(folders.occupied(folder, most, skip=mounts) for folder, mounts in self._mounts.items())
+        return sum(folders.occupied(folder, most, skip=mounts) for folder, mounts in self._used())
 
     def is_full(self) -> bool:
         return shutil.disk_usage(self.path).free < 2**16
@@ -32,3 +42,9 @@ class Scratch:
     def state(self) -> object:
         """Differs from what it was if anything has changed, other than what was printed."""
         return [folders.state(folder, ("stdout", "stderr"), skip=mounts) for folder, mounts in self._mounts.items()]
+
+
+def _outline(folder: str) -> object:
+    """On a tmpfs, a folder's size grows with each entry."""
+    about = os.stat(folder)
+    return about.st_size, about.st_mode, about.st_atime_ns, about.st_mtime_ns, about.st_ctime_ns

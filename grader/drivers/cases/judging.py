@@ -1,6 +1,5 @@
 """Judging what a script did."""
 
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -59,8 +58,7 @@ def as_run(step: Step, outcome: Outcome, checks: Checks) -> Run:
     )
 
 
-@dataclass(frozen=True)
-class Judge:
+class Judge(NamedTuple):
     checks: Checks
     accidents: Accidents
 

@@ -28,7 +28,7 @@ from grader.model.values import Kind, refs_in
 E = TypeVar("E", bound=Expectation)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Step:
     where: Where
     action: Action
@@ -100,7 +100,7 @@ class Origin(NamedTuple):
     values: Mapping[str, Any]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Script:
     """The steps of one case, which share an instance."""
 

@@ -5,7 +5,6 @@ from typing import Self
 
 from grader.drivers.context import Checks, Planner, Program, Reader
 from grader.drivers.driver import Case, Driver, Finding, only_case
-from grader.drivers.manual.evidence import gather
 from grader.model.assignment import Group, Worth
 from grader.model.observation import Answer
 from grader.model.result import Evidence, Feedback, Judgement, Picture, Verdict
@@ -54,4 +53,8 @@ class ManualDriver(Driver[None]):
     def evidence(
         self, group: Group, submission: Submission, program: Program | None, checks: Checks
     ) -> list[Evidence | Picture]:
-        return gather(self.function, submission, program, checks, group.limits) if self.function else []
+        if not self.function:
+            return []
+        from grader.drivers.manual.evidence import gather
+
+        return gather(self.function, submission, program, checks, group.limits)

@@ -5,7 +5,6 @@ from typing import Self
 
 from grader.drivers.context import Planner, Program, Reader
 from grader.drivers.driver import Case, Driver, Finding, only_case
-from grader.drivers.rules.judging import judge_rule
 from grader.drivers.rules.rule import Rule, RuleKind, read_rule
 from grader.languages import Feature
 from grader.model.api import bare_name
@@ -41,6 +40,8 @@ class RuleDriver(Driver[None]):
         return [only_case(group)]
 
     def run(self, case: Case[None], program: Program, answer: Answer, lane: int) -> Finding:
+        from grader.drivers.rules.judging import judge_rule  # Many assignments have no rule.
+
         rule = self.rule
         if not rule.applies_to(program.entry.language):
             return Finding(PASSED)

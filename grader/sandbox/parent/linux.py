@@ -49,6 +49,11 @@ def words(*values: int) -> bytes:
     return b"".join([value.to_bytes(8, "little") for value in values])
 
 
+def signal_descriptor(number: int) -> int:
+    """signalfd(2), for a signal that is blocked."""
+    return call("signalfd", -1, words(1 << number - 1).ljust(128, b"\0"), os.O_CLOEXEC)
+
+
 def drop_capabilities() -> None:
     syscall("capset", words(0x20080522), bytes(24))
 

@@ -109,10 +109,7 @@ def _preload(path: str) -> "Any":
 
 def _serve(control: _socket.socket) -> tuple[int, ...]:
     """Returns only in a child, with its three standard streams."""
-    wake, waker = os.pipe()
-    os.set_blocking(waker, False)
-    _signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
-    _signal.signal(_signal.SIGCHLD, lambda *_: None)
+    wake = _watch_children()
     events = select.poll()
     events.register(control, select.POLLIN)
     events.register(wake, select.POLLIN)
@@ -122,13 +119,32 @@ def _serve(control: _socket.socket) -> tuple[int, ...]:
             continue
         pid = os.fork()
         if not pid:
-            _signal.set_wakeup_fd(-1)
-            _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)
+            _stop_watching_children()
             _signal.signal(_signal.SIGINT, _signal.default_int_handler)
             return streams
         for descriptor in streams:
             os.close(descriptor)
         messages.send(control, _supervise(pid, events, wake))
+
+
+def _watch_children() -> int:
+    """A descriptor that becomes readable when a child ends."""
+    if sys.platform == "linux":  # A signal that is delivered would stop for the tracer, and a blocked one does not.
+        _signal.pthread_sigmask(_signal.SIG_BLOCK, [_signal.SIGCHLD])
+        return linux.signal_descriptor(_signal.SIGCHLD)
+    wake, waker = os.pipe()
+    os.set_blocking(waker, False)
+    _signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
+    _signal.signal(_signal.SIGCHLD, lambda *_: None)
+    return wake
+
+
+def _stop_watching_children() -> None:
+    if sys.platform == "linux":
+        _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
+    else:
+        _signal.set_wakeup_fd(-1)
+        _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)
 
 
 def _supervise(pid: int, events: "select.poll", wake: int) -> tuple[int, float, int]:

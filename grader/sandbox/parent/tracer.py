@@ -89,7 +89,7 @@ class Tracer:
             ptrace.resume(task)
         elif signal == ptrace.CALL_RETURNED:
             self._on_return(ptrace.Call(task))
-        elif task == self._parent and signal != _signal.SIGCHLD:
+        elif task == self._parent:
             # The kernel shields a namespace's first process from SIGSTOP only while it is not traced.
             ptrace.resume(task)
         else:
