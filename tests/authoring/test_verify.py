@@ -4,6 +4,8 @@ from grader import assignment
 from grader.engine import Grader, Options, make_plan
 from tests.support import ROOT, cli, need_program, verdicts, write
 
+LARGE = ["wordladder", "boggle"]  # bundled assignments whose mutants take minutes
+
 REFERENCE, CASES = "reference/mine/python/main.py", "testcases/mine/public.yaml"
 RIGHT = "def sumOfPositives(xs): return sum(x for x in xs if x > 0)"
 CHECKED = "- {group: Examples, points: 1, tests: [{call: sumOfPositives, args: {numbers: [2]}, check: two}]}"
@@ -76,7 +78,15 @@ def test_a_faulty_solution_is_run_only_until_it_fails_each_group(course):
     assert verdicts(result) == ["passed", "wrong", "skipped", "passed"]
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in (ROOT / "testcases").iterdir()))
+@pytest.mark.parametrize("name", LARGE)
+def test_a_bundled_assignment_verifies(name):
+    need_program(*["javac"] * (ROOT / "reference" / name / "java").exists())
+    done = cli("verify", name)
+    assert done.returncode == 0, done.stdout
+    assert "\n! " not in done.stdout
+
+
+@pytest.mark.parametrize("name", ["hw7", *(pytest.param(name, marks=pytest.mark.lengthy) for name in LARGE)])
 def test_a_bundled_assignment_verifies_and_each_surviving_mutant_is_explained(name):
     need_program(*["javac"] * (ROOT / "reference" / name / "java").exists())
     done = cli("verify", name, "--mutants")

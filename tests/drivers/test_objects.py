@@ -48,7 +48,8 @@ def test_equal_objects_pass_however_long_the_chain(course, n):
         ("self.rest = rest", "pass\n    rest = property(lambda self: Link(0))", "wrong", "far too large"),
     ],
 )
-def test_a_wrong_object_fails_and_the_attribute_is_named(course, old, new, verdict, message):
+def test_a_wrong_object_fails_and_the_attribute_is_named(course, monkeypatch, old, new, verdict, message):
+    monkeypatch.setattr("grader.drivers.cases.snapshots.MOST_OBJECTS", 500)
     (case,) = by_oracle(course, 3).grade(LINK.replace(old, new)).cases
     assert case.verdict == verdict
     assert message in case.message
