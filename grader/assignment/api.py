@@ -4,7 +4,7 @@ import ast
 import re
 from typing import NamedTuple
 
-from grader.model.api import Api, Attribute, Parameter, Signature
+from grader.model.api import Api, Attribute, Parameter, Signature, bare_name
 from grader.model.errors import Where, suggest
 from grader.model.values import ANY, NONE, Kind, ValueType
 from grader.reading.nodes import AuthoringError, Node, Problems
@@ -78,7 +78,7 @@ def _split(line: _Line, classes: dict[str, str]) -> tuple[str, str]:
     if not all(part.isidentifier() for part in line.name.split(".")):
         raise _unreadable(line)
     prefix, _, name = line.name.rpartition(".")
-    owner = prefix.rpartition(".")[2]
+    owner = bare_name(prefix)
     if owner in classes:
         return classes[owner], f"{owner}.{name}"
     if owner[:1].isupper():

@@ -1,11 +1,9 @@
 """The `grader` command: arguments in, exit status out. Each command imports what it needs, to start quickly."""
 
-import atexit
 import gc
 import os
 import signal
 import sys
-from contextlib import suppress
 
 import click
 
@@ -15,7 +13,7 @@ from grader.cli.encoding import use_stand_ins
 from grader.model.errors import AuthorError, GraderError, UsageError
 from grader.model.text import count
 
-_ALLOCATIONS_PER_COLLECTION = 50_000  # By default, a short run would collect a hundred times and find nothing.
+_ALLOCATIONS_PER_COLLECTION = 50_000  # By default, a short run would collect often while it imports.
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -39,19 +37,9 @@ def main() -> None:
     use_stand_ins(sys.stderr)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-    statuses: list[int] = []
-    atexit.register(_exit_at_once, statuses)  # Handlers that are registered later run before it.
-    statuses.append(run(sys.argv[1:]))
-    sys.exit(statuses[0])
-
-
-def _exit_at_once(statuses: list[int]) -> None:
-    """Skip the interpreter's freeing of every object, which takes a thirtieth of a short run."""
-    if statuses:
-        with suppress(OSError, ValueError):
-            sys.stdout.flush()
-            sys.stderr.flush()
-            os._exit(statuses[0])
+    status = run(sys.argv[1:])
+    gc.freeze()  # Collecting at exit would only cost time.
+    sys.exit(status)
 
 
 def run(args: list[str]) -> int:

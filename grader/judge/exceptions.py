@@ -1,5 +1,6 @@
 """Exceptions by name, across languages."""
 
+from grader.model.api import bare_name
 from grader.model.observation import Raised
 from grader.model.terms import Terms
 
@@ -34,7 +35,7 @@ def could_not_be_called(raised: Raised) -> bool:
 def is_expected(raised: Raised, wanted: str) -> bool:
     if could_not_be_called(raised):
         return False
-    name = wanted.rpartition(".")[2]
+    name = bare_name(wanted)
     return name in builtin_names(raised) or any(row[0] in raised.names for row in _SAME if name in row)
 
 

@@ -17,6 +17,7 @@ from grader.drivers.context import Checks
 from grader.drivers.driver import Case
 from grader.judge.accidents import Accidents
 from grader.model.actions import Call, RunProgram
+from grader.model.api import bare_name
 from grader.model.assignment import Allowance, Assignment, Worth
 from grader.model.checking import CheckerFailed
 from grader.model.claims import Claim, Standing, claim
@@ -127,7 +128,7 @@ class _Prober:
         outcomes = []
         if raises:
             for text in junk.OUTPUTS:
-                raised = Raised((raises.name.rpartition(".")[2], "Exception"), text)
+                raised = Raised((bare_name(raises.name), "Exception"), text)
                 outcomes.append((f"the message {show(text)}", replace(self._outcome(step), raised=raised)))
         elif declared.kind is Kind.NONE:
             outcomes = [(f"the output {show(text)}", self._outcome(step, stdout=text)) for text in junk.OUTPUTS]
