@@ -13,6 +13,7 @@ from grader.assignment.groups import read_groups
 from grader.assignment.policy import read_policy
 from grader.authorcode.client import AuthorCode
 from grader.drivers.context import Reader
+from grader.drivers.driver import Driver
 from grader.languages import language_of
 from grader.model.api import NO_API, Api
 from grader.model.assignment import Assignment, Group, HandIn, Limits
@@ -100,7 +101,18 @@ def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
             assignment = replace(assignment, allowances=read_allowances(fields["allow"], groups, code, problems))
     ignored.check_assignment(fields, languages, problems)
     ignored.check_tags(problems)
-    return replace(assignment, groups=groups, code=code, warnings=tuple(sorted(set(problems.warnings))))
+    return replace(
+        assignment,
+        groups=groups,
+        calls_code=bool(api) or any(map(_calls_code, groups)),
+        code=code,
+        warnings=tuple(sorted(set(problems.warnings))),
+    )
+
+
+def _calls_code(group: Group) -> bool:
+    # A group that has an error may have no driver.
+    return isinstance(group.driver, Driver) and bool(list(group.driver.call_conditions(group)))
 
 
 def _settings(

@@ -170,6 +170,7 @@ class Assignment:
     provided: str = ""  # a folder inside `folder`
     allowances: tuple[Allowance, ...] = ()
     setup: str = ""
+    calls_code: bool = False  # The code is loaded for calls, and not only run as a program.
     lenient: bool = True
     cut_at: str = ""
     packages: tuple[str, ...] = ()

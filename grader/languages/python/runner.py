@@ -78,12 +78,12 @@ class PythonRunner(Runner):
         omissions = [_broken(module, fault) for module in students.values() for fault in module.broken]
         self._typical_failures = []
         self._failures = {}
-        if assignment.api and (assignment.lenient or not omissions):
+        if assignment.calls_code and (assignment.lenient or not omissions):
             omissions += self._leave_out_failures(typical)
         if omissions and not assignment.lenient:
             return Build(f"{omissions[0].why}.", sources=sources)
 
-        notes = [each.why + each.outcome for each in omissions] if assignment.api else []
+        notes = [each.why + each.outcome for each in omissions] if assignment.calls_code else []
         trees = {name: (module.file, module.text, module.tree) for name, module in students.items()}
         facts = Facts(trees, provided=self._needed.keys() - students.keys())
         stem = self._module.rpartition(".")[2]
