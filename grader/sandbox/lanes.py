@@ -10,6 +10,7 @@ from threading import Event
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError, UsageError
 from grader.sandbox import folders
+from grader.sandbox.checkpoint import Checkpoint
 from grader.sandbox.child import Isolation, Launch, Level, Needs, Starter
 from grader.sandbox.process import Process
 
@@ -172,6 +173,10 @@ class Lane:
     def state(self) -> object:
         """Differs from what it was if anything in the scratch folder has changed, other than what was printed."""
         return self._starter.scratch.state()
+
+    def checkpoint(self) -> Checkpoint:
+        """What the scratch folder holds now, other than what was printed."""
+        return self._starter.scratch.checkpoint()
 
     def close(self) -> None:
         self._starter.close()

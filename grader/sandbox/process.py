@@ -71,7 +71,7 @@ class Process:
             if self._child.exit or self._cancelled.is_set():
                 break
             self._child.wait(1 / 500)
-        self._written()
+        self.written()
         raise GraderError(f"The harness did not start. {self.printed()[1].decode(errors='replace')[-500:]}".strip())
 
     def send(self, line: bytes) -> None:
@@ -85,7 +85,7 @@ class Process:
         end = received.find(b"\n", 0, LONGEST_REPLY)
         if end < 0 and len(received) > LONGEST_REPLY:
             self._exceeded = self._exceeded or Stop.TOO_LARGE
-        if self._written() > self._limits.output:
+        if self.written() > self._limits.output:
             self._exceeded = self._exceeded or Stop.OUTPUT
         if end < 0 or self._exceeded:
             return None
@@ -101,6 +101,10 @@ class Process:
         """Count time from now, against `limits`."""
         if time.monotonic() - self._started > TICK / 2:  # Anything less is not worth a scan of the tree.
             self._clock.note_cpu(self._child.usage(limits).cpu_seconds)
+        self.reset_clock(limits)
+
+    def reset_clock(self, limits: Limits) -> None:
+        """Like `restart_clock`, but with no scan: for a process that has been idle since `used`."""
         self._limits = limits
         self._clock.restart(time.monotonic())
 
@@ -162,7 +166,7 @@ class Process:
             raise GraderError(f"The machine gave this case no CPU time for {PATIENCE} s.")
 
     def _passed_limit(self, usage: Usage) -> Stop | None:
-        limits, written = self._limits, self._written()
+        limits, written = self._limits, self.written()
         room = limits.disk + self._initial_size + written
         if self._child.overcrowded or usage.tasks > limits.processes:
             return Stop.PROCESSES
@@ -178,7 +182,8 @@ class Process:
             return Stop.DISK
         return None
 
-    def _written(self) -> int:
+    def written(self) -> int:
+        """How many bytes it has printed."""
         self._sizes = [os.fstat(descriptor).st_size for descriptor in self._outputs]
         return sum(self._sizes)
 

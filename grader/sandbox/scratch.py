@@ -5,6 +5,7 @@ import shutil
 import stat
 
 from grader.sandbox import folders
+from grader.sandbox.checkpoint import Checkpoint
 
 
 class Scratch:
@@ -42,6 +43,9 @@ class Scratch:
     def state(self) -> object:
         """Differs from what it was if anything has changed, other than what was printed."""
         return [folders.state(folder, ("stdout", "stderr"), skip=mounts) for folder, mounts in self._mounts.items()]
+
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint(self._mounts | {self.path: frozenset({"stdout", "stderr"})})
 
 
 def _outline(folder: str) -> object:
