@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+GENERATORS: "list[Any]" = []  # of random numbers, which a fork seeds anew
+
 
 def _seed_random(random: "Any") -> None:
     """Whatever asks the system for a seed gets the next of a fixed series."""
@@ -25,6 +27,7 @@ def _seed_random(random: "Any") -> None:
     random.Random.seed = seed
     random.seed = random.seed.__self__.seed
     random.seed(0)
+    GENERATORS.extend([seeds, random._inst])
     if sys.platform != "win32":
         os.register_at_fork(after_in_parent=seeds.random, after_in_child=reseed_child)
 

@@ -1,0 +1,71 @@
+"""The grader's end of a process that serves each case in a fork of itself. The other end is `harness/forks.py`."""
+
+import re
+
+from grader.model.assignment import Limits
+from grader.model.observation import Stop
+from grader.sandbox import Lane, Process
+
+_END = b'{"op":"end"}'
+# The peak memory of the forking process itself, and that of its forks so far.
+_READY = re.compile(rb'\{"ready":\[(\d{1,18}),(\d{1,18})\]\}')
+
+
+def with_parent(limits: Limits) -> Limits:
+    """What to start a forking process with, so that it does not use up one of a case's processes."""
+    return limits._replace(processes=limits.processes + 1)
+
+
+class ForkingProcess:
+    """Takes over a `process` on `lane` whose next line is its first fork's ready line, and waits for that.
+
+    While `is_ready`, it can serve a case: call `begin_case`, talk to `process`, and call `end_case`. Otherwise it must
+    be closed and replaced. Its cases may differ in their time limits only.
+    """
+
+    def __init__(self, lane: Lane, process: Process) -> None:
+        self.process = process
+        self.peak_memory = 0  # before it forked
+        self._limits = Limits()
+        self._printed = 0
+        self.is_ready = False
+        if ready := self._ready_line():
+            self.peak_memory = int(ready[1])
+            self._printed = process.written()
+            self._checkpoint = lane.checkpoint()
+            self.is_ready = not process.used()[0]
+
+    def begin_case(self, limits: Limits) -> None:
+        """Forget what was printed, and start the clock."""
+        self.is_ready = False
+        self.process.forget_output()
+        self._limits = limits
+        self.process.reset_clock(self.tree_limits(limits))
+
+    def tree_limits(self, limits: Limits) -> Limits:
+        """The limits for both processes that leave a case what it would have in a single one."""
+        memory = limits.memory + min(self.peak_memory, limits.memory)
+        return with_parent(limits)._replace(memory=memory, output=limits.output - self._printed)
+
+    def end_case(self) -> tuple[Stop | None, float]:
+        """End the case's fork, and get ready for the next. Returns any limit that the case passed, and its CPU time.
+
+        The fork must be waiting for a request. If it may not be, call `process.stop` first.
+        """
+        self.process.send(_END)
+        ready = self._ready_line()
+        if not ready:
+            ending = self.process.stop()
+            return ending.exceeded, ending.cpu_seconds
+        exceeded, cpu_seconds = self.process.used()
+        if not exceeded and int(ready[2]) > self._limits.memory:
+            exceeded = Stop.MEMORY
+        self.is_ready = not exceeded and self._checkpoint.restore()
+        return exceeded, cpu_seconds
+
+    def close(self) -> None:
+        self.is_ready = False
+        self.process.close()
+
+    def _ready_line(self) -> re.Match[bytes] | None:
+        return _READY.fullmatch(self.process.receive() or b"")

@@ -1,0 +1,165 @@
+"""Serving each case in a fork of this process. The grader's end is `ForkingProcess`."""
+
+import _signal  # type: ignore[import-not-found]
+import _thread
+import gc
+import os
+import stat
+import sys
+import time
+
+from .adjustments import GENERATORS
+
+if sys.platform != "win32":
+    import resource
+
+if sys.platform == "linux":
+    import ctypes  # The warm parent has it already.
+
+_write, _exit = os.write, os._exit  # Student code may replace them.
+_SET_PDEATHSIG, _SET_CHILD_SUBREAPER = 1, 36
+_MOST_DESCRIPTORS = 1024
+_STRAGGLERS_TIME = 0.2  # seconds in which the processes that a case left behind must end
+_end_notice: int | None = None  # the descriptor on which a fork tells its parent that its case is over
+
+
+def fork_for_each_case() -> bytes:
+    """Returns only in each new fork, with the ready line, which the caller must send to the grader at once.
+
+    This process waits for the fork. If that ends by `end_case`, it forks again; otherwise it ends in the same way.
+    Flush the output streams first, or every fork prints what they hold.
+    """
+    assert sys.platform != "win32"
+    global _end_notice
+    adopt_orphans()
+    offsets = {number: os.lseek(number, 0, os.SEEK_CUR) for number, about in _open_files().items() if _is_plain(about)}
+    states = [(generator, generator.getstate()) for generator in GENERATORS]
+    notices, _end_notice = os.pipe()
+    os.set_blocking(notices, False)
+    own_peak = _peak_memory(resource.RUSAGE_SELF)
+    blocked = _signal.pthread_sigmask(_signal.SIG_BLOCK, _signal.valid_signals())
+    gc.freeze()  # A collection in a fork would copy every page.
+
+    case_peak = 0
+    while pid := os.fork():
+        status = _wait_for(pid)
+        if not _has_notice(notices):
+            _end_with(status)
+        if not _end_stragglers():
+            _exit(0)  # The sandbox ends them, and the grader starts again.
+        case_peak = _peak_memory(resource.RUSAGE_CHILDREN)
+
+    _prctl(_SET_PDEATHSIG, _signal.SIGKILL)
+    _signal.pthread_sigmask(_signal.SIG_SETMASK, blocked)
+    for number, offset in offsets.items():
+        os.lseek(number, offset, os.SEEK_SET)
+    for generator, state in states:  # Forking has seeded them anew.
+        generator.setstate(state)
+    return b'{"ready":[%d,%d]}\n' % (own_peak, case_peak)
+
+
+def end_case() -> None:
+    """End this process at once. If it is a case's fork, its parent makes the next one."""
+    if _end_notice is not None:
+        _write(_end_notice, b".")
+    _exit(0)
+
+
+def adopt_orphans() -> None:
+    """From now on, whatever this process starts stays below it, where it can be found."""
+    _prctl(_SET_CHILD_SUBREAPER, 1)
+
+
+def can_be_copied(channel: "tuple[int, ...]") -> bool:
+    """Whether each fork would be just like this process: it has no other thread, child, timer, pipe or the like."""
+    assert sys.platform != "win32"
+    if _has_threads() or _has_children() or _signal.getsignal(_signal.SIGCHLD) == _signal.SIG_IGN:
+        return False
+    if any(_signal.getitimer(timer)[0] for timer in (_signal.ITIMER_REAL, _signal.ITIMER_VIRTUAL, _signal.ITIMER_PROF)):
+        return False
+    others = [about for number, about in _open_files().items() if number not in channel]
+    return all(_is_plain(about) or stat.S_ISCHR(about.st_mode) for about in others)
+
+
+def _prctl(option: int, value: int) -> None:
+    if sys.platform == "linux":
+        ctypes.pythonapi.prctl(option, ctypes.c_ulong(value))
+
+
+def _open_files() -> dict[int, os.stat_result]:
+    """By descriptor, without the standard streams."""
+    found = {}
+    for number in range(3, _MOST_DESCRIPTORS):
+        try:
+            found[number] = os.fstat(number)
+        except OSError:
+            continue
+    return found
+
+
+def _is_plain(about: os.stat_result) -> bool:
+    """Whether it is a file with a name, so that the grader sees any change to it."""
+    return stat.S_ISREG(about.st_mode) and about.st_nlink > 0
+
+
+def _has_threads() -> bool:
+    try:  # This counts those of libraries too, and works where /proc cannot be read.
+        return os.stat("/proc/self/task").st_nlink > 3
+    except OSError:
+        return _thread._count() > 0
+
+
+def _has_children() -> bool:
+    """Those that have ended are reaped."""
+    assert sys.platform != "win32"
+    try:
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+    except ChildProcessError:
+        return False
+    return True
+
+
+def _peak_memory(whose: int) -> int:
+    assert sys.platform != "win32"
+    return resource.getrusage(whose).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def _wait_for(pid: int) -> int:
+    """Its status. Orphans that end meanwhile are reaped."""
+    while True:
+        ended, status = os.waitpid(-1, 0)
+        if ended == pid:
+            return status
+
+
+def _has_notice(notices: int) -> bool:
+    try:
+        return bool(os.read(notices, 4096))
+    except BlockingIOError:
+        return False
+
+
+def _end_stragglers() -> bool:
+    """Whether none is left. After a SIGKILL from here, the tracer could not tell one that comes from the machine."""
+    assert sys.platform != "win32"
+    if sys.platform == "linux" and not _has_children():
+        return True
+    os.killpg(0, _signal.SIGHUP)  # This process has it blocked.
+    deadline = time.monotonic() + _STRAGGLERS_TIME
+    while _has_children():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.001)
+    return True
+
+
+def _end_with(status: int) -> None:
+    assert sys.platform != "win32"
+    code = os.waitstatus_to_exitcode(status)
+    if code < 0:
+        if -code != _signal.SIGKILL:
+            _signal.signal(-code, _signal.SIG_DFL)
+        _signal.pthread_sigmask(_signal.SIG_UNBLOCK, [-code])
+        os.kill(os.getpid(), -code)
+    _exit(code)
