@@ -2,7 +2,7 @@
 
 import shutil
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 
@@ -40,6 +40,8 @@ def export(assignment: Assignment, language: str, out: Path) -> list[str]:
     functions = {name for each in needs for name in each.functions}
     _copy_checkers(assignment, functions | {allowance.using for allowance in assignment.allowances}, cases)
     code = [f"{BUNDLE_FOLDER}/{path.name}" for path in sorted(cases.glob("*.py"))]
+    for each in needs:
+        _write_files(each.contents, cases)
 
     with Grader(assignment) as grader:
         plan = grader.with_answers(public_plan(assignment))
@@ -72,6 +74,12 @@ def _copy_cases(assignment: Assignment, needed: list[str], cases: Path) -> None:
         shutil.copyfile(source / name, cases / name)
     for name in _YAML_FILES:
         text = yaml_without_comments(decode((source / name).read_bytes()))
+        (cases / name).write_text(text, encoding="utf-8")
+
+
+def _write_files(contents: Mapping[str, str], cases: Path) -> None:
+    for name, text in contents.items():
+        (cases / name).parent.mkdir(parents=True, exist_ok=True)
         (cases / name).write_text(text, encoding="utf-8")
 
 

@@ -3,8 +3,9 @@
 from typing import Any
 
 from grader.drivers.cases import CasesDriver
+from grader.drivers.doctests import DoctestsDriver
 from grader.drivers.driver import Driver
 from grader.drivers.manual import ManualDriver
 from grader.drivers.rules import RuleDriver
 
-DRIVERS: list[type[Driver[Any]]] = [CasesDriver, RuleDriver, ManualDriver]
+DRIVERS: list[type[Driver[Any]]] = [CasesDriver, DoctestsDriver, RuleDriver, ManualDriver]

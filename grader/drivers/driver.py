@@ -29,10 +29,11 @@ class Case(Generic[T]):
     limits: Limits
     share: Fraction  # of its group's points
     spec: T
+    own_driver: "Driver[T] | None" = None  # for a case of another kind than its group
 
     @property
     def driver(self) -> "Driver[T]":
-        return driver_of(self.group)
+        return self.own_driver or driver_of(self.group)
 
 
 def only_case(group: Group) -> Case[None]:
@@ -54,6 +55,7 @@ class BundleNeeds(NamedTuple):
 
     files: tuple[str, ...] = ()  # by path in the assignment's folder
     functions: tuple[str, ...] = ()  # in checks.py
+    contents: Mapping[str, str] = {}  # by path too: text that stands in for a file which students must not get whole
 
 
 class Driver(ABC, Generic[T]):

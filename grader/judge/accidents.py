@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from grader.judge.data_files import missing_file_advice
 from grader.judge.exceptions import could_not_be_called
-from grader.model.actions import Action, Call, Get, Load
+from grader.model.actions import Action, Call, Execute, Get, Load
 from grader.model.api import bare_name
 from grader.model.assignment import Limits
 from grader.model.errors import nearest
@@ -64,7 +64,9 @@ class Accidents(NamedTuple):
     confined: bool
     data_files: tuple[str, ...] = ()  # the names of the assignment's `files`
 
-    def judge(self, action: Action | Load, outcome: Outcome, limits: Limits, must_raise: str = "") -> Judgement:
+    def judge(
+        self, action: Action | Execute | Load, outcome: Outcome, limits: Limits, must_raise: str = ""
+    ) -> Judgement:
         """The verdict on an outcome that has a stop, an unexpected exception or an unexpected exit status."""
         if outcome.stop:
             verdict, feedback = self._stopped(action, outcome, limits)
@@ -90,14 +92,14 @@ class Accidents(NamedTuple):
         call = f"{action.describe()}, before the first call"
         return judgement._replace(feedback=judgement.feedback._replace(call=call))
 
-    def with_definition(self, action: Action, feedback: Feedback) -> Feedback:
+    def with_definition(self, action: Action | Execute, feedback: Feedback) -> Feedback:
         """Feedback that quotes no line of the student's gets the one that defines the function."""
         function = self.build.definition(action.title)
         if not function or feedback.trace:
             return feedback
         return feedback._replace(trace=(quote(Frame(function.where, ""), self.build),), lines=(function.where,))
 
-    def _advice(self, action: Action | Load, outcome: Outcome) -> str:
+    def _advice(self, action: Action | Execute | Load, outcome: Outcome) -> str:
         text = exception_text(outcome.raised) if outcome.raised else outcome.stderr
         undefined = re.match(r"NameError: name '(\w+)'", text)
         if undefined and undefined[1] in self.build.left_out:
@@ -110,7 +112,7 @@ class Accidents(NamedTuple):
                 return advice
         return ""
 
-    def _stopped(self, action: Action | Load, outcome: Outcome, limits: Limits) -> tuple[Verdict, Feedback]:
+    def _stopped(self, action: Action | Execute | Load, outcome: Outcome, limits: Limits) -> tuple[Verdict, Feedback]:
         match outcome.stop:
             case Stop.TIME:
                 reason = f"It was still running after {limits.time:g} s. "
@@ -152,7 +154,7 @@ class Accidents(NamedTuple):
     def _left_out(self, name: str) -> str:
         return f"`{name}` was left out: {self.build.left_out[name]}."
 
-    def _missing(self, action: Action | Load, outcome: Outcome) -> str:
+    def _missing(self, action: Action | Execute | Load, outcome: Outcome) -> str:
         name = bare_name(action.title)
         if name in self.build.left_out:
             return self._left_out(name)

@@ -94,6 +94,10 @@ class Instance:
         args = [self._encode(operand) for operand in operands]
         return self._ask({"op": "operate", "name": operator, "args": args, "keep": keep})
 
+    def execute(self, source: str, as_main: bool) -> Outcome:
+        """Run a statement as at a prompt. The result says whether it showed a value. Needs `Feature.DOCTESTS`."""
+        return self._ask({"op": "execute", "source": source, "main": as_main})
+
     def finish(self, observation: Observation) -> Observation:
         """Add what only the end shows: the CPU time, and a limit that was passed between two looks."""
         exceeded, cpu_seconds = self._end()

@@ -25,6 +25,7 @@ class Feature(Flag):
     SYNTAX = auto()  # A build has the functions, calls and imports that rules read.
     SCRIPTS = auto()  # Evidence can run a script beside a submission.
     MUTANTS = auto()
+    DOCTESTS = auto()  # Its harness can `execute` a statement of Python.
 
 
 class Located(NamedTuple):

@@ -29,11 +29,13 @@ def parse(line: bytes | str, watched: Sequence[str] = ()) -> Outcome:
 
 def _outcome(reply: dict[str, Any], watched: Sequence[str]) -> Outcome:
     raised = _raised(**reply["raised"]) if "raised" in reply else None
+    summary = str(reply.get("summary", ""))
     if "stop" in reply:
-        return Outcome(raised=raised, stop=_STOPS[reply["stop"]], detail=str(reply.get("detail", ""))[:300])
+        detail = str(reply.get("detail", ""))[:300]
+        return Outcome(raised=raised, summary=summary, stop=_STOPS[reply["stop"]], detail=detail)
     after = dict(zip(watched, map(wire.decode, reply["after"]), strict=True)) if watched else {}
     if raised:
-        return Outcome(raised=raised, after=after)
+        return Outcome(raised=raised, summary=summary, after=after)
     kept = Handle(f"the kept result {reply['kept']:d}", reply["kept"]) if "kept" in reply else None
     return Outcome(wire.decode(reply["returned"]), kept, after=after)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from grader.model.api import Attribute, Signature, bare_name
+from grader.model.text import clip
 from grader.model.values import NONE, ValueType, show
 
 
@@ -81,6 +82,17 @@ class Load:
 
     def describe(self, length: int = 1200) -> str:
         return self.title
+
+
+@dataclass(frozen=True)
+class Execute:
+    """Running a statement, as the interactive prompt would."""
+
+    source: str
+    title: str = ""  # the function that it tests
+
+    def describe(self, length: int = 1200) -> str:
+        return ">>> " + clip(self.source.rstrip("\n"), length).replace("\n", "\n... ")
 
 
 Action = Call | Get | RunProgram

@@ -9,10 +9,13 @@ def course_files_below(folder: Path) -> dict[str, bytes]:
     files = {}
     for path in sorted(folder.rglob("*")):
         relative = path.relative_to(folder)
-        is_clutter = any(part.startswith(".") or part == "__pycache__" for part in relative.parts)
-        if path.is_file() and not is_clutter:
+        if path.is_file() and not is_clutter(relative):
             files[relative.as_posix()] = path.read_bytes()
     return files
+
+
+def is_clutter(relative: Path) -> bool:
+    return any(part.startswith(".") or part == "__pycache__" for part in relative.parts)
 
 
 def write_whole(path: Path, content: str | bytes) -> None:

@@ -46,6 +46,7 @@ class Outcome:
     returned: Any = None
     kept: Handle | None = None  # the result, if the instance was asked to keep it
     raised: Raised | None = None
+    summary: str = ""  # of `raised`, as a traceback ends; only for a statement that was executed
     stop: Stop | None = None
     detail: str = ""  # about `stop`
     stdout: str = ""

@@ -31,13 +31,14 @@ class AlreadyReported(Exception):
 
 
 class Node:
-    __slots__ = ("depth", "file", "line", "plain", "size", "tag", "tag_applies", "value")
+    __slots__ = ("depth", "file", "is_block", "line", "plain", "size", "tag", "tag_applies", "value")
 
     def __init__(self, file: str, line: int, value: Any, tag: str | None = None, plain: bool = False) -> None:
         self.file, self.line, self.tag, self.plain = file, line, tag, plain
         self.value: str | list[Node] | tuple[tuple[Node, Node], ...] = value
         self.size = self.depth = 1
         self.tag_applies = False
+        self.is_block = False  # Text that starts on the next line, below a `|` or a `>`.
 
     def read_as(self, kind: str) -> None:
         """Record that the node was taken for this type of YAML's, so a tag that says the same was not ignored."""
@@ -200,6 +201,7 @@ def _compose(events: Iterable[Any], file: str, problems: Problems) -> Node | Non
         kind, line = type(event), event.start_mark.line + 1
         if kind is yaml.ScalarEvent:
             node, anchor = Node(file, line, event.value, event.tag, not event.style), event.anchor
+            node.is_block = event.style in ("|", ">")
         elif kind is yaml.SequenceStartEvent or kind is yaml.MappingStartEvent:
             open_nodes.append((Node(file, line, [], event.tag), event.anchor, children))
             children = []

@@ -47,6 +47,7 @@ FILES = {
     "generators.py": "def fine(random): pass",
     "evidence.py": "def fine(probe): pass",
     "data/a.txt": "a",
+    "examples.txt": ">>> 1\n1",
 }
 
 # Every key is tried with these, and with the values of its own kind.
@@ -155,6 +156,7 @@ TABLE = {
         (in_group(**GROUP), {"group": [], "tests": [[CALL]], "limits": [], "all_or_nothing": [], "hint": HINTS}),
         (in_group(rule={"forbid": "a"}), {"points": POINTS, "penalty": POINTS, "bonus": POINTS, "note": []}),
         (in_group(points=1), {"rule": [{"forbid": "a"}], "manual": []}),
+        (in_group(points=1), {"doctests": ["examples.txt", "ex*.txt", ["examples.txt"], "../examples.txt", "/a"]}),
         (in_group(points=1, manual="Neat"), {"evidence": FUNCTIONS}),
     ),
     "rule": (
@@ -171,6 +173,7 @@ TABLE = {
         (in_case(**RUN), {"get": ["LIMIT"], "argv": [], "exit_code": [255, 256, "nonzero"]}),
         (in_case(**RUN), {"files": [{"a": []}, *({name: "a"} for name in FILE_NAMES)]}),
         (in_case(**RUN), {"writes": [*FILE_NAMES, {"a/b": "a"}, *({"a": match} for match in MATCHES)]}),
+        (in_case(), {"doctest": [">>> 1\n1", ">>>1"]}),
         (in_case(), {"steps": [[CALL], [RUN], [CALL | {"argv": []}]]}),
     ),
     "step": (
@@ -257,8 +260,9 @@ def test_they_agree_on_the_values_of_a_key(folder, place, key, values):
 GOOD_STEP = {"args": {"x": 1}, "as": "a", "returns": 1, "tolerance": 1, "raises": "E", "message": "a", "unchanged": "x"}
 GOOD_STEP |= {"call": "f", "get": "LIMIT", "stdin": "a", "stderr": "a", "check": "fine", "oracle": "reference"}
 GOOD_CASE = GOOD_STEP | {"argv": [], "exit_code": 0, "writes": "a", "steps": [CALL], "name": "A", "files": {}}
+GOOD_CASE |= {"doctest": ">>> 1\n1"}
 GOOD_GROUP = {"points": 1, "penalty": 1, "bonus": 1, "note": True, "tests": [RUN], "rule": {"forbid": "a"}}
-GOOD_GROUP |= {"manual": "Neat", "evidence": "fine"}
+GOOD_GROUP |= {"manual": "Neat", "evidence": "fine", "doctests": "examples.txt"}
 GOOD_RULE = dict.fromkeys(RULE_KEYS, "f") | {"max_lines": 1, "at_most": 1, "language": "python"}
 GOOD_MATCH = dict.fromkeys(MATCH_KEYS, "data/a.txt") | {"ignore_case": True, "tolerance": 1}
 

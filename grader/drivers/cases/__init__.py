@@ -3,16 +3,18 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Self
+from typing import Any, Self
 
 from grader.drivers.cases import answers, generating, running
 from grader.drivers.cases.expectations import Checker, Complains, Expectation, Prints, Raises, Writes
 from grader.drivers.cases.reading import read_entry
 from grader.drivers.cases.script import Entry, Script
 from grader.drivers.context import Checks, Planner, Program, Reader
+from grader.drivers.doctests import DoctestsDriver
 from grader.drivers.driver import BundleNeeds, Case, Driver, Finding
 from grader.model.assignment import Assignment, Conditions, Group, Limits
 from grader.model.claims import Claim
+from grader.model.doctests import Doctest
 from grader.model.errors import AuthorError, Problem
 from grader.model.matches import TextMatch
 from grader.model.observation import Answer
@@ -26,7 +28,7 @@ class CasesDriver(Driver[Script]):
 
     key = "tests"
 
-    entries: tuple[Entry, ...]
+    entries: tuple[Entry | Doctest, ...]
 
     @classmethod
     def read(cls, fields: dict[str, Node], group: Group, reader: Reader) -> Self:
@@ -38,13 +40,17 @@ class CasesDriver(Driver[Script]):
                 entries.append(read_entry(node, group, reader))
         return cls(tuple(entries))
 
-    def cases(self, group: Group, planner: Planner) -> list[Case[Script]]:
+    def cases(self, group: Group, planner: Planner) -> list[Case[Any]]:
         share = Fraction(1, len(self.entries))
-        cases = []
+        cases: list[Case[Any]] = []
         problems: list[Problem] = []
         for position, entry in enumerate(self.entries):
+            key = f"{group.number}.{position}"
+            if isinstance(entry, Doctest):
+                cases.append(Case(group, key, entry.name, entry.where, entry.limits, share, entry, DoctestsDriver()))
+                continue
             name = entry.name or entry.script.title
-            case = Case(group, f"{group.number}.{position}", name, entry.where, entry.limits, share, entry.script)
+            case = Case(group, key, name, entry.where, entry.limits, share, entry.script)
             if not entry.order:
                 cases.append(case)
                 continue
@@ -66,7 +72,9 @@ class CasesDriver(Driver[Script]):
 
     def call_conditions(self, group: Group) -> Iterable[Conditions]:
         for entry in self.entries:
-            if not entry.script.runs_program:
+            if isinstance(entry, Doctest):
+                yield Conditions(entry.limits, entry.files, group.hidden)
+            elif not entry.script.runs_program:
                 yield Conditions(entry.limits, entry.script.files, group.hidden)
 
     def needs_answer(self, case: Case[Script]) -> bool:
@@ -105,7 +113,8 @@ class CasesDriver(Driver[Script]):
         return shrunk(case, finding, program, reference)
 
     def bundle_needs(self) -> BundleNeeds:
-        expectations = [each for entry in self.entries for step in entry.script.steps for each in step.expectations]
+        scripts = [entry.script for entry in self.entries if isinstance(entry, Entry)]
+        expectations = [each for script in scripts for step in script.steps for each in step.expectations]
         files = [match.file for match in map(_text_match, expectations) if match and match.file]
         checkers = [each.name for each in expectations if isinstance(each, Checker)]
         return BundleNeeds(tuple(files), tuple(checkers))

@@ -1,10 +1,14 @@
-"""An entry of `tests` → `Entry`."""
+"""An entry of `tests` → `Entry`, or `Doctest`."""
+
+from pathlib import Path
 
 from grader.drivers.cases.script import Entry, Script, Step
 from grader.drivers.cases.steps import CALL_KEYS, PROGRAM_KEYS, SHARED_KEYS, StepReader
 from grader.drivers.context import Reader
 from grader.languages import Feature
-from grader.model.assignment import Generate, Group
+from grader.model.assignment import Generate, Group, Limits
+from grader.model.doctests import Doctest
+from grader.model.text import clip
 from grader.model.values import ANY, TEXT, Kind, ValueType
 from grader.reading import paths, values
 from grader.reading.functions import find_function
@@ -13,30 +17,28 @@ from grader.reading.limits import read_limits
 from grader.reading.nodes import AlreadyReported, Node, inner_fields
 
 STEP_KEYS = (*CALL_KEYS, *SHARED_KEYS, "hint")
-CASE_KEYS = ("name", "hint", "limits", "files", "generate", "steps", *CALL_KEYS, *PROGRAM_KEYS, *SHARED_KEYS)
+DOCTEST_KEYS = ("name", "hint", "limits", "files", "doctest")
+CASE_KEYS = (*DOCTEST_KEYS, "generate", "steps", *CALL_KEYS, *PROGRAM_KEYS, *SHARED_KEYS)
 GENERATE_KEYS = ("using", "count", "seed", "with", "valid")
 MOST_GENERATED = 100_000
 
 
-def read_entry(node: Node, group: Group, reader: Reader) -> Entry:
+def read_entry(node: Node, group: Group, reader: Reader) -> Entry | Doctest:
     problems = reader.problems
     known = len(problems)
     fields = problems.fields(node, CASE_KEYS)
     limits = read_limits(fields.get("limits"), group.limits, problems)
     why = "it counts the time-outs of a whole group. Move it to the group's `limits`"
     problems.ignored_keys(inner_fields(fields.get("limits")), ("timeouts",), why)
+    if "doctest" in fields:
+        return _doctest(node, fields, limits, group, reader)
     order = None
     if "generate" in fields:
         with problems.collect():
             order = _order(fields["generate"], reader)
 
     steps = _steps(node, fields, reader)
-    files = fields["files"].pairs() if "files" in fields else ()
-    script = Script(
-        steps,
-        files={paths.file_name(name): values.decode(text, TEXT) for name, text in files},
-        hint=read_hint(fields.get("hint"), group.hint, problems),
-    )
+    script = Script(steps, _files(fields), read_hint(fields.get("hint"), group.hint, problems))
     if not script.runs_program:
         for language in reader.lacking(Feature.CALLS):
             advice = "Use `stdin` and `stdout`, not `call`."
@@ -45,6 +47,29 @@ def read_entry(node: Node, group: Group, reader: Reader) -> Entry:
         wanted = "`exit_code`" if script.runs_program else "`returns`, `raises`"
         raise node.error(f"This case expects nothing. Add {wanted}, `stdout`, `check` or `oracle: reference`.")
     return Entry(node.where, fields["name"].word() if "name" in fields else "", limits, script, order)
+
+
+def _files(fields: dict[str, Node]) -> dict[str, str]:
+    files = fields["files"].pairs() if "files" in fields else ()
+    return {paths.file_name(name): values.decode(text, TEXT) for name, text in files}
+
+
+def _doctest(node: Node, fields: dict[str, Node], limits: Limits, group: Group, reader: Reader) -> Doctest:
+    from grader.drivers.doctests.reading import read_examples  # The doctest module is slow to load.
+
+    others = [key for key in fields if key not in DOCTEST_KEYS]
+    reader.problems.refuse(fields, others, "does not go with `doctest`. Remove it, or make it a case of its own")
+    examples = read_examples(fields["doctest"], reader)
+    title = clip("; ".join(example.source.partition("\n")[0] for example in examples[:4]), 90)
+    return Doctest(
+        where=node.where,
+        name=fields["name"].word() if "name" in fields else title,
+        file=Path(node.file).name,
+        examples=examples,
+        limits=limits,
+        hint=read_hint(fields.get("hint"), group.hint, reader.problems),
+        files=_files(fields),
+    )
 
 
 def _steps(node: Node, fields: dict[str, Node], reader: Reader) -> tuple[Step, ...]:

@@ -68,7 +68,7 @@ def sees(path):
 
 
 class Python(Language):
-    features = Feature.CALLS | Feature.KEYWORDS | Feature.SYNTAX | Feature.SCRIPTS | Feature.MUTANTS
+    features = Feature.CALLS | Feature.KEYWORDS | Feature.SYNTAX | Feature.SCRIPTS | Feature.MUTANTS | Feature.DOCTESTS
     terms = _TERMS
     keys = ("packages", "lenient", "cut_at", "mutant_floor")
     sample = Sample("main.py", _SAMPLE)

@@ -10,6 +10,7 @@ from types import MethodType
 from . import values
 from .errors import Missing, describe
 from .importing import Importer
+from .interactive import Prompt
 from .members import Members, attribute
 from .streams import KEYBOARD, take_channel
 
@@ -38,6 +39,7 @@ class Session:
         self.importer.install()
         self.handles = values.Handles()
         self.decoder = values.Decoder(self.handles, self.callback)
+        self.prompt: Prompt | None = None
         self.channel = _thread.allocate_lock()  # Free only while student code runs, as any thread may call back.
 
     def serve(self) -> None:
@@ -104,6 +106,8 @@ class Session:
 
     def perform(self, request: "Request") -> str:
         """Returns the members of the reply."""
+        if request["op"] == "execute":
+            return self.execute(request)
         args = None
         classes = request.get("classes", ())
         try:
@@ -118,6 +122,11 @@ class Session:
             after = [values.encode(args[index] if args else None, self.handles, classes) for index in watch]
             reply += f',"after":[{",".join(after)}]'
         return reply
+
+    def execute(self, request: "Request") -> str:
+        if self.prompt is None:
+            self.prompt = Prompt(vars(self.members.modules[""]), request["main"], self.importer.root)
+        return self.prompt.execute(request["source"])
 
     def result(self, request: "Request", args: "list[Any]") -> object:
         op = request["op"]

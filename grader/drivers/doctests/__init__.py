@@ -1,0 +1,56 @@
+"""The driver for `doctests`: examples in a text file, or in the docstrings of a Python file."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Self
+
+from grader.drivers.context import Checks, Planner, Program, Reader
+from grader.drivers.driver import BundleNeeds, Case, Driver, Finding
+from grader.model.assignment import Assignment, Conditions, Group
+from grader.model.claims import Claim
+from grader.model.doctests import Doctest
+from grader.model.observation import Answer
+from grader.reading.nodes import Node
+
+
+@dataclass(frozen=True)
+class DoctestsDriver(Driver[Doctest]):
+    """Its modules are imported on first use, as the doctest module is slow to load."""
+
+    key = "doctests"
+
+    doctests: tuple[Doctest, ...] = ()
+    excerpts: Mapping[str, str] = field(default_factory=dict)  # what students may see of each file, by its path
+
+    @classmethod
+    def read(cls, fields: dict[str, Node], group: Group, reader: Reader) -> Self:
+        from grader.drivers.doctests.reading import read_files
+
+        return cls(*read_files(fields[cls.key], group, reader))
+
+    def cases(self, group: Group, planner: Planner) -> list[Case[Doctest]]:
+        share = Fraction(1, len(self.doctests))
+        return [
+            Case(group, f"{group.number}.{position}", doctest.name, doctest.where, doctest.limits, share, doctest)
+            for position, doctest in enumerate(self.doctests)
+        ]
+
+    def call_conditions(self, group: Group) -> Iterable[Conditions]:
+        return [Conditions(group.limits, hidden=group.hidden)]
+
+    def run(self, case: Case[Doctest], program: Program, answer: Answer, lane: int) -> Finding:
+        from grader.drivers.doctests.running import attempt
+
+        return attempt(case, program, lane)
+
+    def bundle_needs(self) -> BundleNeeds:
+        return BundleNeeds(contents=self.excerpts)
+
+    @classmethod
+    def verify(
+        cls, assignment: Assignment, cases: Sequence[Case[Doctest]], answers: Mapping[str, Answer], checks: Checks
+    ) -> Iterator[Claim]:
+        from grader.drivers.doctests.giveaways import claims
+
+        return claims([case.spec for case in cases])

@@ -1,0 +1,84 @@
+"""Finding the docstrings of a Python file without running it, and copying them without its code."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+
+class Docstring(NamedTuple):
+    owners: tuple[Definition, ...]  # what it is inside of, the outermost first
+    text: str
+    literal: str  # as it is written
+    line: int  # on which the literal starts
+
+    @property
+    def name(self) -> str:
+        """Like `Tree.size`. That of the module's own docstring is empty."""
+        return ".".join(owner.name for owner in self.owners)
+
+    @property
+    def first_line(self) -> int:
+        """On which its text starts."""
+        opening = self.literal.partition("\n")[0]
+        return self.line + 1 if opening.endswith(('"""\\', "'''\\")) else self.line
+
+    @property
+    def is_local(self) -> bool:
+        """Whether it belongs to something inside a function, where doctest does not look."""
+        return not all(isinstance(owner, ast.ClassDef) for owner in self.owners[:-1])
+
+
+def find(tree: ast.AST, source: str) -> list[Docstring]:
+    """All docstrings, in the order of the file."""
+    lines = source.encode().split(b"\n")  # Columns count bytes.
+    found = []
+    for owners, node in _scopes(tree):
+        match node.body:
+            case [ast.Expr(ast.Constant(str(text))) as statement, *_]:
+                found.append(Docstring(owners, text, _literal(statement, text, lines), statement.lineno))
+    return sorted(found, key=lambda docstring: docstring.line)
+
+
+def excerpt(docstrings: Iterable[Docstring]) -> str:
+    """A Python file that has only these docstrings, under the same names and on the same lines."""
+    lines: list[str] = []
+    written: set[Definition] = set()
+
+    def put(line: int, depth: int, text: str) -> None:
+        if len(lines) >= line:  # It shares the line of its `def`.
+            text = f"{lines.pop()} {text}"
+        else:
+            lines.extend([""] * (line - 1 - len(lines)))
+            text = "    " * depth + text
+        lines.extend(text.split("\n"))
+
+    for docstring in docstrings:
+        for depth, owner in enumerate(docstring.owners):
+            if owner not in written:
+                written.add(owner)
+                header = f"class {owner.name}:" if isinstance(owner, ast.ClassDef) else f"def {owner.name}():"
+                put(owner.lineno, depth, header)
+        put(docstring.line, len(docstring.owners), docstring.literal)
+    return "\n".join(lines) + "\n"
+
+
+def _scopes(tree: ast.AST) -> Iterator[tuple[tuple[Definition, ...], ast.Module | Definition]]:
+    pending: list[tuple[tuple[Definition, ...], ast.AST]] = [((), tree)]
+    while pending:
+        owners, node = pending.pop()
+        if isinstance(node, Definition):
+            owners = (*owners, node)
+        if isinstance(node, ast.Module | Definition):
+            yield owners, node
+        pending += [(owners, child) for child in ast.iter_child_nodes(node)]
+
+
+def _literal(statement: ast.stmt, text: str, lines: list[bytes]) -> str:
+    own = lines[statement.lineno - 1 : statement.end_lineno]
+    own[-1] = own[-1][: statement.end_col_offset]
+    own[0] = own[0][statement.col_offset :]
+    written = b"\n".join(own).decode()
+    # Between the parts of a string in brackets there may be comments, which are for staff.
+    return repr(text) if written.startswith("(") else written

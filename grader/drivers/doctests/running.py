@@ -1,0 +1,28 @@
+"""Running the examples of a doctest through an instance."""
+
+from grader.drivers.context import Program
+from grader.drivers.driver import Case, Finding
+from grader.judge.doctests import judge, passes
+from grader.languages.instance import Instance
+from grader.model.assignment import Conditions
+from grader.model.doctests import Doctest
+from grader.model.observation import Observation
+
+
+def attempt(case: Case[Doctest], program: Program, lane: int) -> Finding:
+    """Run a case in a fresh instance, and judge it."""
+    conditions = Conditions(case.limits, case.spec.files, case.group.hidden)
+    with program.runner.start(conditions, lane) as instance:
+        early_failure = instance.prepare(program.assignment.setup_before(None))
+        observation = instance.finish(early_failure or _play(case.spec, instance))
+    return Finding(judge(case.spec, observation, case.limits, program.accidents), observation.cpu_seconds)
+
+
+def _play(doctest: Doctest, instance: Instance) -> Observation:
+    outcomes = []
+    for example in doctest.examples:
+        outcome = instance.execute(example.source, as_main=not doctest.is_docstring)
+        outcomes.append(outcome)
+        if not passes(example, outcome):
+            break
+    return Observation(tuple(outcomes))

@@ -1,0 +1,51 @@
+"""Running statements as the interactive prompt does, for doctests."""
+
+import sys
+
+from .errors import describe
+from .values import quote
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_LONGEST_SUMMARY = 100_000
+
+
+class Prompt:
+    """Its statements share a copy of the entry's names, as the examples of one doctest do."""
+
+    def __init__(self, names: "dict[str, Any]", as_main: bool, root: str) -> None:
+        self.names = dict(names)
+        if as_main:
+            self.names["__name__"] = "__main__"
+        self.root = root
+        self.showed_value = False
+
+    def execute(self, source: str) -> str:
+        """Returns the members of the reply."""
+        self.showed_value = False
+        sys.displayhook = self.show
+        try:
+            exec(compile(source, "<doctest>", "single", dont_inherit=True, optimize=0), self.names)
+        except BaseException as error:
+            return f'{describe(error, self.root)},"summary":{quote(_summary(error)[:_LONGEST_SUMMARY])}'
+        return '"returned":true' if self.showed_value else '"returned":false'
+
+    def show(self, value: object) -> None:
+        self.showed_value = value is not None
+        sys.__displayhook__(value)
+
+
+def _summary(error: BaseException) -> str:
+    """The end of a traceback. The `traceback` module would make every fork dearer."""
+    kind = type(error)
+    name = kind.__qualname__
+    if kind.__module__ not in ("__main__", "builtins"):
+        name = f"{kind.__module__}.{name}"
+    try:
+        text = (error.msg or "<no detail available>") if isinstance(error, SyntaxError) else str(error)
+        notes = [f"{note}\n" for note in getattr(error, "__notes__", ())]
+    except BaseException:
+        return f"{name}: <exception str() failed>\n"
+    return "".join([f"{name}: {text}\n" if text else f"{name}\n", *notes])
