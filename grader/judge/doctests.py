@@ -1,5 +1,6 @@
 """Judging what the examples of a doctest did, by the rules of Python's doctest module."""
 
+import builtins
 import re
 from doctest import BLANKLINE_MARKER, ELLIPSIS, IGNORE_EXCEPTION_DETAIL, NORMALIZE_WHITESPACE, OutputChecker
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from grader.judge.accidents import Accidents, quote
 from grader.judge.texts import Difference, excerpt, lines_of, text_difference
 from grader.model.actions import Execute
+from grader.model.api import bare_name
 from grader.model.assignment import Limits
 from grader.model.doctests import Doctest, Example
 from grader.model.errors import nearest
@@ -16,6 +18,7 @@ from grader.model.text import clip
 
 _MOST_EARLIER_EXAMPLES = 12  # that a message shows
 _UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined|ImportError: cannot import name '(\w+)'")
+_NO_MEMBER = re.compile(r"AttributeError: [a-z ]*'([\w.]+)'(?: object)? has no attribute '(\w+)'")
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _fits = OutputChecker().check_output
 
@@ -31,7 +34,7 @@ def passes(example: Example, outcome: Outcome) -> bool:
     # An exit or a missing name counts only if the example spells it out, whatever its directives would let pass.
     if outcome.stop and _class_name(example.exception) != outcome.raised.names[0]:
         return False
-    if (name := _missing_name(outcome)) and f"'{name}'" not in example.exception:
+    if (name := _missing_name(example, outcome)) and f"'{bare_name(name)}'" not in example.exception:
         return False
 
     if _fits(example.exception, outcome.summary, example.flags):
@@ -67,7 +70,7 @@ class _Explainer(NamedTuple):
     accidents: Accidents
 
     def explain(self, outcome: Outcome) -> Judgement:
-        if name := _missing_name(outcome):
+        if name := _missing_name(self.example, outcome):
             return self._missing(name)
         expected = self.example.exception
         if outcome.has_result:
@@ -82,11 +85,11 @@ class _Explainer(NamedTuple):
         build = self.accidents.build
         detail = f"`{name}` is not defined."
         function = build.definition(name)
-        if function and function.owner:
+        if function and function.owner and "." not in name:
             detail = f"`{name}` is defined inside the class `{function.owner}`. {self.accidents.terms.inside_class}"
         else:
-            defined = {each.owner or each.name for each in build.functions} - {name}
-            if near := nearest(name, sorted(defined)):
+            defined = {each.name for each in build.functions} | {each.owner for each in build.functions}
+            if near := nearest(bare_name(name), sorted(defined - {bare_name(name)})):
                 detail += f" You have `{near}`: check the spelling."
         action = Execute(self.action.source, name)
         judgement = self.accidents.judge(action, Outcome(stop=Stop.MISSING, detail=detail), self.limits)
@@ -115,6 +118,9 @@ class _Explainer(NamedTuple):
         terms = self.accidents.terms
         if not outcome.stdout:
             found = Difference(f"It printed nothing, and gave {terms.none}.", "gives nothing")
+        elif not outcome.returned and expected.strip() == repr(outcome.stdout.strip()):
+            reason = f"It printed the right answer but returned {terms.none}. {terms.printed_instead}"
+            found = Difference(reason, "prints instead of returning")
         elif not expected:
             found = Difference(f"It must print nothing here, and give {terms.none}.", "gives something extra")
         else:
@@ -175,12 +181,18 @@ def _class_name(summary: str) -> str:
     return clip(qualified.rpartition(".")[2], 100)
 
 
-def _missing_name(outcome: Outcome) -> str:
+def _missing_name(example: Example, outcome: Outcome) -> str:
     """The name that the example itself uses and the student has not defined, if that is why it failed."""
     if outcome.stop or not outcome.raised or outcome.raised.frames:
         return ""
-    found = _UNDEFINED.match(outcome.summary)
-    return clip(found[1] or found[2], 100) if found else ""
+    if found := _UNDEFINED.match(outcome.summary):
+        return clip(found[1] or found[2], 100)
+    if found := _NO_MEMBER.match(outcome.summary):
+        owner, member = found.groups()
+        is_built_in = owner == "NoneType" or hasattr(builtins, owner)  # Then a result was of the wrong type.
+        if member in example.calls and not is_built_in:
+            return clip(f"{owner}.{member}", 200)
+    return ""
 
 
 def _without_addresses(text: str) -> str:
