@@ -201,6 +201,11 @@ def test_a_case_has_setup_provided_code_files_and_hints(course):
     assert (result.cases[1].name, result.cases[1].hint) == ("Near", "Letters")
 
 
+def test_an_entry_in_a_package_can_be_imported_by_its_full_name(course):
+    define(course, {"docs/a.txt": ">>> from shop.core import twice\n>>> twice(1)\n2"}, entry="{python: shop/core.py}")
+    assert verdicts(course.grade({"shop/core.py": CODE})) == ["passed"]
+
+
 def test_the_expected_output_is_not_in_the_students_process(course):
     search = """
         import sys
