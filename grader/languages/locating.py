@@ -1,14 +1,14 @@
 """Choosing the file that a student meant, and saying why."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from grader.languages.language import Located
 
 _SET_ASIDE = re.compile(
-    r"(?<![a-z])(backups?|bak|old|copy|unused|starter|template|skeleton|trash)(?![a-z])"
+    r"(?<![a-z])(backups?|bak|ipynb_checkpoints|old|copy|unused|starter|template|skeleton|trash)(?![a-z])"
     r"|(^|/)(bin|out|build|target|tests?)(/|$)",
     re.I,
 )
@@ -22,6 +22,7 @@ class _Rank(NamedTuple):
     lacks_all: bool
     name: int
     lacking: int
+    other_kind: bool
     short: bool
     misplaced: int
     depth: int
@@ -34,6 +35,7 @@ _REASONS = (  # for each field of a rank
     "it defines what the assignment asks for",
     "its name is closest",
     "it defines more of what the assignment asks for",
+    "it is the kind of file that the assignment asks for",
     "it has much more code",
     "it lies where the assignment asks for it",
     "it is nearest the top",
@@ -50,16 +52,27 @@ def _likeness(name: str, wanted: PurePosixPath) -> int:
     return RENAMED if has_stem and not _TESTS.search(name) else BY_CONTENT
 
 
-def choose(files: Mapping[str, bytes], wanted: str, asked: int, defines: Callable[[str], int]) -> Located | None:
-    """The best of one language's source files. `defines` counts how many of the `asked` names a file has."""
+def _has_suffix(path: str, suffixes: Collection[str]) -> bool:
+    return path.lower().removesuffix(".txt").endswith(tuple(suffix.lower() for suffix in suffixes))
+
+
+def choose(
+    files: Mapping[str, bytes], wanted: str, asked: int, defines: Callable[[str], int], suffixes: Collection[str] = ()
+) -> Located | None:
+    """The best of one language's source files, which have the suffix of `wanted` or one of `suffixes`.
+
+    `defines` counts how many of the `asked` names a file has.
+    """
     target = PurePosixPath(wanted)
-    sources = [path for path in files if path.lower().removesuffix(".txt").endswith(target.suffix.lower())]
+    sources = [path for path in files if _has_suffix(path, [target.suffix, *suffixes])]
+    same_kind = [path for path in sources if _has_suffix(path, [target.suffix])]
     homes = [f"/{target.parent}", f"/src/{target.parent}"] if target.parent.name else []
     ranked = []
     for path in sources:
         folder, _, name = path.rpartition("/")
         likeness, defined = _likeness(name, target), defines(path)
-        if likeness < BY_CONTENT or (defined and not _TESTS.search(name)) or (len(sources) == 1 and not asked):
+        is_only = (same_kind or sources) == [path]
+        if likeness < BY_CONTENT or (defined and not _TESTS.search(name)) or (is_only and not asked):
             copy = re.search(r"(?:\((\d{1,6})\)|-(\d{1,6}))\.[^/]*$", name)
             rank = _Rank(
                 set_aside=bool(_SET_ASIDE.search(folder)),
@@ -67,6 +80,7 @@ def choose(files: Mapping[str, bytes], wanted: str, asked: int, defines: Callabl
                 lacks_all=bool(asked and not defined),
                 name=likeness,
                 lacking=asked - defined,
+                other_kind=not _has_suffix(path, [target.suffix]),
                 misplaced=sum(not f"/{folder}".endswith(home) for home in homes),
                 short=2 * len(files[path]) < max(len(files[other]) for other in sources if other.endswith(name)),
                 depth=path.count("/"),

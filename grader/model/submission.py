@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from grader.model.errors import Where
+from grader.model.notebook import file_of
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,8 @@ class Use(NamedTuple):
 class Build:
     problem: str = ""  # why it is `not_built`
     notes: tuple[str, ...] = ()
-    sources: Mapping[str, str] = field(default_factory=dict)  # the files that the entry needs, itself first
+    # The files that the entry needs, itself first. Each code cell of a notebook is one, like `lab.ipynb cell 3`.
+    sources: Mapping[str, str] = field(default_factory=dict)
     functions: tuple[Function, ...] = ()
     uses: tuple[Use, ...] = ()
     imports: tuple[Use, ...] = ()
@@ -53,6 +55,7 @@ class Build:
     unread_uses: frozenset[str] = frozenset()  # what source that could not be read may use, by undotted name
     entry_class: str = ""  # whose static methods count as the entry's functions
     left_out: Mapping[str, str] = field(default_factory=dict)  # a name, and why nothing has it
+    below_cut: frozenset[str] = frozenset()  # the sources that lie wholly below the line of `cut_at`
 
     def may_use_unread(self, name: str) -> bool:
         """Whether source that could not be read could hold a use of `name`, or the import that it needs."""
@@ -68,8 +71,12 @@ class Build:
         owners = [owner] if owner else ["", self.entry_class]
         named = [function for function in self.functions if function.name == bare]
         found = [function for function in named if function.owner in owners] or named
-        in_first_file = [function for function in found if function.where.file == found[0].where.file]
+        in_first_file = [function for function in found if file_of(function.where.file) == file_of(found[0].where.file)]
         return in_first_file[-1] if in_first_file else None
+
+    def whole_source(self, name: str) -> str:
+        """The text of a source, with the other cells if it is a notebook's."""
+        return "\n".join(text for other, text in self.sources.items() if file_of(other) == file_of(name))
 
     def source_line(self, where: Where) -> str:
         lines = self.sources.get(where.file, "").split("\n")

@@ -52,8 +52,9 @@ class Checkpoint:
 
 @contextmanager
 def _opened(name: str, folder: int | None = None, mode: int = os.O_RDONLY) -> Iterator[int]:
-    assert sys.platform != "win32"
-    descriptor = os.open(name, mode | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
+    if sys.platform != "win32":
+        mode |= os.O_NOFOLLOW | os.O_NONBLOCK
+    descriptor = os.open(name, mode, dir_fd=folder)
     try:
         yield descriptor
     finally:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from grader.model import notebook
 from grader.submission.listing import File
 from grader.submission.paths import is_source
 
@@ -45,7 +46,8 @@ def within_size(files: list[File], room: int) -> list[File]:
 
 
 def _is_data(file: File) -> bool:
-    return file.size > _LARGEST_SOURCE or not is_source(file.name)
+    is_notebook = file.name.lower().endswith(notebook.SUFFIX)  # Its outputs make it large.
+    return (file.size > _LARGEST_SOURCE and not is_notebook) or not is_source(file.name)
 
 
 def _series(file: File) -> str:

@@ -9,6 +9,7 @@ from grader.drivers.rules.unused import is_unused
 from grader.judge.accidents import quote
 from grader.judge.calls import possible_callees, reachable, sure_callees
 from grader.model.errors import Where
+from grader.model.notebook import file_of
 from grader.model.observation import Frame
 from grader.model.result import PASSED, Feedback, Judgement, Verdict
 from grader.model.submission import Build, Function, Use, missing_files
@@ -134,7 +135,7 @@ def _max_lines(rule: Rule, build: Build) -> Breach | None:
 def _header(rule: Rule, build: Build) -> Breach | None:
     if all(re.search(pattern, build.header[:5000], re.IGNORECASE | re.MULTILINE) for pattern in rule.names):
         return None
-    return f"The comment at the top of {next(iter(build.sources))} lacks what the assignment asks for.", []
+    return f"The comment at the top of {file_of(next(iter(build.sources)))} lacks what the assignment asks for.", []
 
 
 def _missing_files(rule: Rule, files: Collection[str]) -> Breach | None:

@@ -12,7 +12,7 @@ def is_unused(imported: Use, build: Build) -> bool:
     statement = _IMPORT.fullmatch(build.source_line(imported.where)[:1000])
     if not statement:
         return False
-    lines = build.sources[imported.where.file].split("\n")
+    lines = build.whole_source(imported.where.file).split("\n")
     rest = "\n".join(line for line in lines if not line.lstrip().startswith(("import ", "from ")))
     for item in statement[1].split(","):
         words = re.findall(r"\w+", item)

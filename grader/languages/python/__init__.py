@@ -1,5 +1,6 @@
 """Python submissions."""
 
+import os
 import re
 import sys
 from collections.abc import Collection, Iterator
@@ -7,14 +8,17 @@ from pathlib import Path
 
 from grader.languages.language import Feature, Language, Located, Mutant, Runner, Sample
 from grader.languages.locating import choose
-from grader.languages.python import source
+from grader.languages.python import magics, notebooks, source
 from grader.languages.python.runner import PythonRunner
+from grader.model import notebook
 from grader.model.assignment import Assignment, Entry
+from grader.model.errors import UsageError
 from grader.model.submission import Submission
 from grader.model.terms import Terms
 from grader.model.text import decode
 from grader.sandbox import Isolation
 
+_SUFFIXES = (".py", notebook.SUFFIX)
 _TERMS = Terms(
     none="None",
     returned_none="Every path through the function must return a result.",
@@ -45,9 +49,9 @@ _TERMS = Terms(
 )
 # Like `python -m`, with the source root and the entry's own folder on the path.
 _RUN_MODULE = """
-import runpy, sys
+import os, runpy, sys
 _, root, folder, *sys.argv = sys.argv
-sys.path[:0] = root, folder
+sys.path[:0] = *root.split(os.pathsep), folder
 runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
 """
 _SAMPLE = """
@@ -74,34 +78,62 @@ class Python(Language):
     sample = Sample("main.py", _SAMPLE)
 
     def entry_file(self, name: str) -> str:
-        if not name.endswith(".py"):
-            raise ValueError("a file name that ends in .py")
+        if not name.endswith(_SUFFIXES):
+            raise ValueError("a file name that ends in .py or .ipynb")
         return name
 
     def locate(self, submission: Submission, entry: Entry, assignment: Assignment) -> Located | None:
         asked = {name.partition(".")[0] for name in assignment.api.entry_names}
 
         def defines(path: str) -> int:
-            # A guess that only ranks files: they may not even parse.
-            text = decode(submission.files[path][: 2**20])
-            lines = re.findall(r"^[ \t]*(?:def|class|from .* import) (.*)", text, re.MULTILINE)
-            names = re.findall(r"\w+", " ".join(line.partition("(")[0] for line in lines))
-            return len(asked.intersection(names))
+            return len(asked.intersection(_likely_names(path, submission.files[path])))
 
-        return choose(submission.files, entry.file, len(asked), defines)
+        return choose(submission.files, entry.file, len(asked), defines, _SUFFIXES)
 
     def runner(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> Runner:
         return PythonRunner(assignment, entry, isolation, self)
 
     def play_command(self, source: Path, entry: Entry, folder: Path) -> list[str]:
-        script = source / entry.file
+        wanted = source / entry.file
+        script = next(filter(Path.is_file, (wanted, *map(wanted.with_suffix, _SUFFIXES))), wanted)
+        if script.suffix == notebook.SUFFIX:
+            return _notebook_command(script, source, folder)
         if script.parent == source:
             return [sys.executable, "-B", str(script)]
-        module = entry.file.removesuffix(".py").replace("/", ".")
+        module = entry.file.removesuffix(wanted.suffix).replace("/", ".")
         return [sys.executable, "-B", "-c", _RUN_MODULE, str(source), str(script.parent), module]
 
     def mutants(self, text: str, lines: Collection[int], assignment: Assignment) -> Iterator[Mutant]:
         from grader.languages.python.mutating import mutants
 
         graded, _ = source.cut(text, assignment.cut_at)
+        if source.parse(graded)[1]:  # It is a notebook's cell, with magics.
+            graded = magics.as_python(graded)
         return mutants(graded, lines)
+
+
+def _likely_names(path: str, data: bytes) -> list[str]:
+    """What a file may define. It is a guess that only ranks files: they may not even parse."""
+    variables = []
+    if notebook.is_notebook(path, data):
+        try:
+            text = "\n".join(cell.source for cell in notebook.read(data).code_cells)[: 2**20]
+        except notebook.Unreadable:
+            return []
+        variables = re.findall(r"^(\w+) *=", text, re.MULTILINE)
+    else:
+        text = decode(data[: 2**20])
+    lines = re.findall(r"^[ \t]*(?:def|class|from .* import) (.*)", text, re.MULTILINE)
+    return variables + re.findall(r"\w+", " ".join(line.partition("(")[0] for line in lines))
+
+
+def _notebook_command(path: Path, root: Path, folder: Path) -> list[str]:
+    """Write its code into `folder`, and return how to run that."""
+    try:
+        files = notebooks.script_files(path.name, path.read_bytes(), "_played.py")
+    except notebook.Unreadable as error:
+        raise UsageError(f"{path} {error}.") from None
+    for name, data in files.items():
+        (folder / name).write_bytes(data)
+    search = os.pathsep.join((str(root), str(path.parent)))
+    return [sys.executable, "-B", "-c", _RUN_MODULE, search, str(folder), "_played"]

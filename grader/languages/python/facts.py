@@ -6,6 +6,7 @@ import tokenize
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from grader.model.errors import Where
 from grader.model.submission import Function, Use
@@ -24,6 +25,14 @@ _CONSTRUCTS: dict[type[ast.AST], tuple[str, ...]] = {
 }
 _BUILT_IN_METHODS = {name for kind in (list, dict, set, str) for name in dir(kind)} | {"popleft", "appendleft", "put"}
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
+
+
+class Parsed(Protocol):
+    file: str
+    text: str
+    tree: ast.Module
+
+    def where(self, line: int) -> Where: ...
 
 
 @dataclass(eq=False)
@@ -89,17 +98,18 @@ def header(text: str) -> str:
 
 
 class Facts:
-    def __init__(self, modules: Mapping[str, tuple[str, str, ast.Module]], provided: Collection[str]) -> None:
-        """`modules` has each module's file, text and tree by its name. `provided` names the course's modules."""
+    def __init__(self, modules: Mapping[str, Parsed], provided: Collection[str]) -> None:
+        """`modules` has the student's by name. `provided` names the course's."""
+        self._where = {module.file: module.where for module in modules.values()}
         self._local = {name.partition(".")[0] for name in (*modules, *provided)}
         self.functions: list[Function] = []
         self.uses: list[Use] = []
         self.imports: list[Use] = []
-        self._modules = {name: _Scope(name, tree, file, None) for name, (file, _, tree) in modules.items()}
+        self._modules = {name: _Scope(name, module.tree, module.file, None) for name, module in modules.items()}
         self._scopes: list[_Scope] = []
         for name, scope in self._modules.items():
             self._collect(scope, name)
-        lines = {file: text.split("\n") for file, text, _ in modules.values()}
+        lines = {module.file: module.text.split("\n") for module in modules.values()}
         self._methods = [
             scope for scope in self._scopes if scope.is_function and scope.parent and scope.parent.is_class
         ]
@@ -142,7 +152,7 @@ class Facts:
             else:
                 scope.names[name] = path
             if path.partition(".")[0] not in self._local:
-                self.imports.append(Use((path.removesuffix(".*"),), Where(scope.file, line), scope.chain))
+                self.imports.append(Use((path.removesuffix(".*"),), self._where[scope.file](line), scope.chain))
 
     def _lookup(self, name: str, scope: _Scope, depth: int = 0) -> _Scope | str | None:
         holder: _Scope | None = scope
@@ -189,7 +199,7 @@ class Facts:
         # `f.cache` inside `f` keeps data on the function, and passes it nowhere.
         owners = {node.value for node in scope.nodes if isinstance(node, ast.Attribute)}
         for node in scope.nodes:
-            where = Where(scope.file, getattr(node, "lineno", 0))
+            where = self._where[scope.file](getattr(node, "lineno", 0))
             if names := _CONSTRUCTS.get(type(node)):
                 self.uses.append(Use(names, where, scope.chain))
             match node:
@@ -213,7 +223,7 @@ class Facts:
                     if isinstance(target := self._resolve(node, scope), _Scope) and node not in owners:
                         may_call.append(target.id)
         if scope.is_function:
-            where = Where(scope.file, getattr(scope.node, "lineno", 0))
+            where = self._where[scope.file](getattr(scope.node, "lineno", 0))
             owner = scope.parent.name if scope.parent and scope.parent.is_class else ""
             self.functions.append(
                 Function(scope.id, scope.name, where, _length(scope.node, lines), tuple(calls), tuple(may_call), owner)

@@ -3,12 +3,15 @@
 import ast
 import json
 import re
-from collections.abc import Mapping
-from contextlib import suppress
+import time
+from bisect import bisect_right
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple
 
+from grader.languages import replies
 from grader.languages.instance import outcome_of
-from grader.languages.python.modules import DEFINITIONS, Module
+from grader.languages.python.modules import DEFINITIONS, Module, is_definition
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError
 from grader.model.observation import Outcome, Raised, Stop
@@ -18,9 +21,10 @@ from grader.sandbox import Lane, Launch, Process
 IMPORTS = (ast.Import, ast.ImportFrom)
 _ESSENTIAL = (*DEFINITIONS, *IMPORTS, ast.Assign, ast.AnnAssign)
 _MANY_FAILURES = 60  # After these, only essential statements are tried.
-MOST_FAILURES = 80
+_MOST_FAILURES = 80
 # Loading runs on after these limits are passed, until the grader next looks.
 _NOTICED_LATE = (Stop.MEMORY, Stop.OUTPUT, Stop.DISK, Stop.PROCESSES)
+_AT, _FAILED, _LOADED = b'{"at":', b'{"failed":', b'{"returned":null}'  # how the harness's lines start
 _REASONS = {
     Stop.EXITED: "it ended the program",
     Stop.TIME: "it did not finish",
@@ -39,10 +43,39 @@ class Failure(NamedTuple):
     position: int  # among the module's statements
     reason: str  # empty if an earlier failure's reason covers it
     is_slow: bool = False
+    is_caught: bool = False  # It is a notebook's, and raised an exception. Every load runs it, and goes on.
 
 
-def load_request(failures: list[Failure], trace: str = "") -> dict[str, Any]:
-    return {"op": "load", "skip": [[each.module, each.position] for each in failures], "trace": trace}
+def load_request(
+    modules: Mapping[str, Module], failures: list[Failure], lenient: bool, trace: str = ""
+) -> dict[str, Any]:
+    skip = [[each.module, each.position] for each in failures if not each.is_caught]
+    request = {"op": "load", "skip": skip, "trace": trace}
+    for name, module in modules.items():
+        if module.cells and lenient:
+            ends = _cell_ends(module)
+            definitions = {position for position, (node, _) in enumerate(module.statements) if is_definition(node)}
+            request["cells"] = [ends, sorted(definitions)]
+            for failure in failures:
+                if failure.module == name and failure.reason and not failure.is_caught:
+                    rest = range(failure.position + 1, ends[failure.position])
+                    skip += [[name, position] for position in rest if position not in definitions]
+    return request
+
+
+def _cell_ends(module: Module) -> list[int]:
+    """For each statement, the position up to which others fall with it. An import takes none with it."""
+    lines = [node.lineno for node, _ in module.statements]
+    return [
+        position + 1 if isinstance(node, IMPORTS) else bisect_right(lines, module.cell_at(node.lineno).last)
+        for position, (node, _) in enumerate(module.statements)
+    ]
+
+
+class _Load(NamedTuple):
+    running: dict[str, int]  # the statement that each module was running when loading ended, the innermost last
+    outcome: Outcome
+    caught: list[Failure]
 
 
 class Trial(NamedTuple):
@@ -53,18 +86,26 @@ class Trial(NamedTuple):
     modules: Mapping[str, Module]
     files: Mapping[str, bytes]
     limits: Limits
+    lenient: bool
+    # Is offered the process of a load that works, with the seconds that it took. Says whether it has taken that over.
+    keep: Callable[[Process, float], bool] | None = None
 
-    def failures(self, known: list[Failure], most: int = MOST_FAILURES) -> list[Failure]:
+    def failures(self, known: list[Failure]) -> list[Failure]:
         """Load again and again, each time without one more statement, until loading works."""
         failures = list(known)
-        for count in range(1, most + 1):
-            if not (failure := self._next_failure(failures)):
+        for count in range(1, _MOST_FAILURES + 1 if self.lenient else 2):
+            load = self._load(failures, step_by_step=False)
+            if load.outcome.stop in _NOTICED_LATE:
+                load = self._load(failures, step_by_step=True)
+            if not load.running or load.outcome.has_result:
                 break
+            is_slow = load.outcome.stop in (Stop.TIME, Stop.WALL)
+            failure = Failure(*load.running.popitem(), _reason(load.outcome), is_slow)
             failures.append(failure)
             too_slow = failure.is_slow and sum(each.is_slow for each in failures) == self.limits.timeouts
             if too_slow or count == _MANY_FAILURES:
                 failures += self._inessential_after(failure)
-        return failures
+        return failures + load.caught
 
     def _inessential_after(self, failure: Failure) -> list[Failure]:
         found: list[Failure] = []
@@ -74,30 +115,41 @@ class Trial(NamedTuple):
                 found.append(failure._replace(position=position, reason=reason))
         return found
 
-    def _next_failure(self, known: list[Failure]) -> Failure | None:
-        running, outcome = self._load(known, step_by_step=False)
-        if outcome.stop in _NOTICED_LATE:
-            running, outcome = self._load(known, step_by_step=True)
-        if not running or not (outcome.stop or outcome.raised):
-            return None
-        module, position = running.popitem()
-        return Failure(module, position, _reason(outcome), is_slow=outcome.stop in (Stop.TIME, Stop.WALL))
-
-    def _load(self, known: list[Failure], step_by_step: bool) -> tuple[dict[str, int], Outcome]:
-        """The statement that each module was running when loading ended, the innermost last; and how it ended."""
+    def _load(self, known: list[Failure], step_by_step: bool) -> _Load:
         running: dict[str, int] = {}
-        with self.lane.start(self.launch, self.limits, self.files) as process:
-            process.send(json.dumps(load_request(known, "wait" if step_by_step else "announce")).encode())
+        caught: dict[int, Failure] = {}
+        request = load_request(self.modules, known, self.lenient, "wait" if step_by_step else "announce")
+        started = time.monotonic()
+        with ExitStack() as closing:
+            process = closing.enter_context(self.lane.start(self.launch, self.limits, self.files))
+            process.send(json.dumps(request).encode())
             _expect_greeting(process)
-            while (line := process.receive()) and line.startswith(b'{"at":'):
-                if step_by_step and not _acknowledge(process):
+            while (line := process.receive()) and line.startswith((_AT, _FAILED)):
+                if line.startswith(_FAILED):
+                    if not (failure := self._caught(process, line, running)):
+                        break
+                    caught[failure.position] = failure
+                elif step_by_step and not _acknowledge(process):
                     line = None
                     break
-                with suppress(ValueError, TypeError, LookupError, RecursionError):  # Student code can forge a line.
-                    self._follow(running, *json.loads(line)["at"])
-            if line and not step_by_step and process.stop().exceeded:
+                else:
+                    with suppress(*replies.NONSENSE):  # Student code can forge a line.
+                        self._follow(running, *json.loads(line)["at"])
+            if line == _LOADED and self.keep and self.keep(process, time.monotonic() - started):
+                closing.pop_all()
+            elif line and not step_by_step and process.stop().exceeded:
                 line = None
-            return running, outcome_of(process, line)
+            return _Load(running, outcome_of(process, line), list(caught.values()))
+
+    def _caught(self, process: Process, line: bytes, running: dict[str, int]) -> Failure | None:
+        """The failure of a notebook's statement. None if it arose in another module, of which less can be left out."""
+        if len(running) != 1:
+            return None
+        ((module, position),) = running.items()
+        outcome = replies.parse(line)
+        if outcome.raised:
+            process.check_error(f"{outcome.raised.names[0]}: {outcome.raised.text}")
+        return Failure(module, position, _reason(outcome), is_caught=True)
 
     def _follow(self, running: dict[str, int], module: str, position: int) -> None:
         if position == -1:

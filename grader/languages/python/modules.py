@@ -4,16 +4,27 @@ import __future__
 
 import ast
 import sys
+from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from types import CodeType
+from typing import NamedTuple
 
 from grader.languages.python import source
 from grader.languages.python.facts import imported, possible_uses
-from grader.model.errors import GraderError
+from grader.model.errors import GraderError, Where
 
 LONGEST_SOURCE = 2 * 2**20
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+Statement = tuple[ast.stmt, CodeType]
+
+
+class CellLines(NamedTuple):
+    """Where a notebook's cell lies in the text of its module."""
+
+    name: str
+    first: int
+    last: int
 
 
 @dataclass
@@ -22,8 +33,19 @@ class Module:
     text: str
     tree: ast.Module
     broken: list[source.Broken]
-    statements: list[tuple[ast.stmt, CodeType]]
+    statements: list[Statement]
     is_provided: bool = False  # by the course
+    cells: tuple[CellLines, ...] = ()  # if it is a notebook
+
+    def cell_at(self, line: int) -> CellLines:
+        return self.cells[max(bisect_right(self.cells, line, key=lambda cell: cell.first) - 1, 0)]
+
+    def where(self, line: int) -> Where:
+        """A line of its text, as the student would look for it."""
+        if not self.cells:
+            return Where(self.file, line)
+        cell = self.cell_at(line)
+        return Where(cell.name, max(line - cell.first, 0) + 1)
 
 
 def module_name(file: str) -> str:
@@ -37,7 +59,6 @@ class Sources:
         self, entry: str, file: str, files: Mapping[str, bytes], provided: Collection[str], stage: str
     ) -> None:
         self._entry = entry
-        self._file = file
         self._files = files
         self._provided = provided
         self._stage = stage
@@ -49,9 +70,9 @@ class Sources:
         self._paths = {module_name(path.removeprefix(folder)): path for path in paths if path.startswith(folder)}
         self._paths |= {module_name(path): path for path in paths}
 
-    def gather(self, text: str, others: Iterable[str]) -> dict[str, Module]:
-        """The entry with this text, the `others`, and all that they import, directly or not, by name."""
-        modules = {self._entry: _module(self._file, text, f"{self._stage}/code")}
+    def gather(self, entry: Module, others: Iterable[str]) -> dict[str, Module]:
+        """The entry, the `others`, and all that they import, directly or not, by name."""
+        modules = {self._entry: entry}
         provided = [module_name(path) for path in self._provided if path.endswith(".py")]
         wanted = [self._entry, *others, *_imports(self._entry, modules[self._entry]), *provided]
         for path in wanted:  # The list grows meanwhile.
@@ -62,14 +83,14 @@ class Sources:
         # Without an `__init__.py`, the entry's package would lose to any library of the same name.
         for name in _with_parents(self._entry):
             if name not in modules:
-                modules[name] = _module(f"{name.replace('.', '/')}/__init__.py", "", self._stage)
+                modules[name] = compile_module(f"{name.replace('.', '/')}/__init__.py", "", self._stage)
         return modules
 
     def _read(self, path: str) -> Module:
         text = source.text_of(self._files[path])
         if path not in self._provided:
-            return _module(path, text, f"{self._stage}/code")
-        module = _module(path, text, f"{self._stage}/provided")  # Tracebacks show only the lines under `code`.
+            return compile_module(path, text, f"{self._stage}/code")
+        module = compile_module(path, text, f"{self._stage}/provided")  # Tracebacks show only the lines under `code`.
         if module.broken:
             fault = module.broken[0]
             raise GraderError(f"The course's own {path} does not compile. Line {fault.line}: {fault.reason}.")
@@ -91,19 +112,22 @@ def _is_built_in(name: str) -> bool:
 
 def raising_syntax_error(module: Module, reason: str) -> Module:
     """What stands in for a program that Python would not start."""
-    stand_in = _module(module.file, f"raise SyntaxError({reason!r})", "<grader>")
+    stand_in = compile_module(module.file, f"raise SyntaxError({reason!r})", "<grader>")
     return replace(module, statements=stand_in.statements)
 
 
-def _module(file: str, text: str, root: str) -> Module:
+def compile_module(file: str, text: str, root: str, flags: int = 0) -> Module:
+    """`root` is the folder in which its code objects say that `file` lies."""
     tree, broken = source.parse(text)
-    flags, statements = 0, []
-    for node in _split_imports(tree.body):
+    tree.body = list(_split_imports(tree.body))
+    statements = []
+    for node in tree.body:
         try:
             statements.append((node, source.compiled(ast.Module([node], []), f"{root}/{file}", flags)))
-        except RecursionError:
+        except (RecursionError, SyntaxError) as error:
             left_out = "\n".join(text.split("\n")[node.lineno - 1 : node.end_lineno])
-            broken.append(source.Broken(getattr(node, "name", ""), node.lineno, "this is nested too deeply", left_out))
+            reason = source.explain(error, "") if isinstance(error, SyntaxError) else "this is nested too deeply"
+            broken.append(source.Broken(getattr(node, "name", ""), node.lineno, reason, left_out))
         if isinstance(node, ast.ImportFrom) and node.module == "__future__":
             flags |= sum(getattr(__future__, alias.name).compiler_flag for alias in node.names)
     return Module(file, text, tree, broken, statements)
@@ -146,3 +170,14 @@ def bound_names(node: ast.stmt) -> list[str]:
         return [node.name]
     stored = [each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)]
     return stored + [name for name, _, _ in imported(node, "", False)]
+
+
+def is_definition(node: ast.stmt) -> bool:
+    """Whether it imports or defines a name and computes nothing, so that what failed before it cannot matter."""
+    if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        is_literal = not any(isinstance(each, ast.Name | ast.Call) for each in ast.walk(node.value))
+        return all(isinstance(each, ast.Name) for each in targets) and (
+            is_literal or isinstance(node.value, ast.Lambda)
+        )
+    return isinstance(node, (*DEFINITIONS, ast.Import, ast.ImportFrom))

@@ -1,39 +1,37 @@
 """Building a Python submission, and starting instances of it."""
 
-import ast
 import json
+import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
-from typing import NamedTuple
+from pathlib import Path, PurePosixPath
 
 from grader.languages.files import case_files, with_provided, working_files
 from grader.languages.instance import Instance, outcome_of
 from grader.languages.language import Language, Runner
 from grader.languages.programs import ProgramInstance
-from grader.languages.python import loading, modules, source, staging
-from grader.languages.python.facts import Facts, header
+from grader.languages.python import loading, modules, omissions, staging
+from grader.languages.python.entry import EntryCode
+from grader.languages.python.facts import Facts
+from grader.languages.python.forking import with_parent
 from grader.languages.python.layout import lay_out
 from grader.languages.python.loading import Failure, Trial
 from grader.languages.python.modules import Module, Sources
+from grader.languages.python.notebooks import read_entry
+from grader.languages.python.omissions import Omission
 from grader.languages.python.packages import link, package_paths
+from grader.languages.python.snapshots import Snapshots
 from grader.languages.supplying import with_copies
+from grader.model import notebook
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Conditions, Entry, Limits
 from grader.model.submission import Build, Submission
-from grader.model.text import size
-from grader.sandbox import Isolation, Launch, Needs, Sandbox
+from grader.sandbox import Isolation, Lane, Launch, Needs, Process, Sandbox
 
 _ENVIRONMENT = {"MALLOC_ARENA_MAX": "2", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MPLBACKEND": "agg"}
 _HARNESS = Path(__file__).with_name("harness")
-
-
-class _Omission(NamedTuple):
-    why: str
-    outcome: str
-    names: list[str]  # that it would have defined
 
 
 class PythonRunner(Runner):
@@ -46,6 +44,10 @@ class PythonRunner(Runner):
         self._packages = package_paths(assignment.packages)
         self.sandbox = Sandbox(Needs(_ENVIRONMENT, tuple(self._packages), _HARNESS), isolation)
         self._stage = self.sandbox.stage
+        self._snapshots = Snapshots(self.sandbox)
+        self.always_snapshots = (
+            False  # From the next build on, a Python file is loaded only once too, as a notebook is.
+        )
 
         # These are about the submission that was built last.
         self._module = ""
@@ -57,59 +59,68 @@ class PythonRunner(Runner):
 
     def build(self, submission: Submission, path: str, typical: Conditions) -> Build:
         assignment = self._assignment
+        self._snapshots.clear()
         root = self._language.source_root(path, self._entry)
         self._module, file, own = lay_out(submission, path, root, self._entry, assignment)
-        if len(own[file]) > modules.LONGEST_SOURCE:
-            return Build(f"{file} is larger than {size(modules.LONGEST_SOURCE)}. Hand in only your own code.")
-        files, replaced = with_provided(own, self._provided)
-        own = {name: data for name, data in files.items() if name not in self._provided}
-
-        text = source.text_of(files[file])
-        above, below = source.cut(text, assignment.cut_at)
-        available = Sources(self._module, file, files, self._provided.keys(), str(self._stage))
-        self._needed = available.gather(above, assignment.api.modules)
-        self._whole = available.gather(text, assignment.api.modules) if below else dict(self._needed)
-        self._put_on_stage(files)
+        script = PurePosixPath(file).with_name(f"{PurePosixPath(self._entry.file).stem}.py").as_posix()
+        try:
+            code = read_entry(file, own[file], script, assignment.cut_at, self._entry.file.endswith(notebook.SUFFIX))
+        except notebook.Unreadable as error:
+            return Build(f"{file} {error}.")
+        provided = self._provided | code.support
+        files, replaced = with_provided(own, provided)
+        self._compile(code, files, provided)
+        files[script] = code.script(self._whole[self._module])
+        own = {name: data for name, data in files.items() if name not in provided}
+        self._put_on_stage(files | code.staged())
 
         students = {name: module for name, module in self._needed.items() if not module.is_provided}
-        sources = {module.file: module.text for module in students.values() if module.file in files} | {file: text}
-        given, supplied = with_copies({**self._provided, **self._data}, self._data, sources.values())
+        helpers = [module for name, module in students.items() if name != self._module and module.file in files]
+        sources = code.sources() | {module.file: module.text for module in helpers}
+        given, supplied = with_copies({**provided, **self._data}, self._data, sources.values())
         self._working, left_behind = working_files(own, given, assignment.limits.disk)
-        omissions = [_broken(module, fault) for module in students.values() for fault in module.broken]
+        omitted = [omissions.of_syntax(module, fault) for module in students.values() for fault in module.broken]
         self._typical_failures = []
         self._failures = {}
-        if assignment.calls_code and (assignment.lenient or not omissions):
-            omissions += self._leave_out_failures(typical)
-        if omissions and not assignment.lenient:
-            return Build(f"{omissions[0].why}.", sources=sources)
+        if assignment.calls_code and (assignment.lenient or not omitted):
+            omitted += self._leave_out_failures(typical, self.always_snapshots or bool(code.support))
+        if omitted and not assignment.lenient:
+            return Build(f"{omitted[0].why}.", sources=sources)
 
-        notes = [each.why + each.outcome for each in omissions] if assignment.calls_code else []
-        trees = {name: (module.file, module.text, module.tree) for name, module in students.items()}
-        facts = Facts(trees, provided=self._needed.keys() - students.keys())
+        # A Python file runs as a program with nothing left out.
+        notes = omissions.notes(each for each in omitted if assignment.calls_code or each.is_in_cell)
+        facts = Facts(students, provided=self._needed.keys() - students.keys())
         stem = self._module.rpartition(".")[2]
         return Build(
-            notes=(*replaced, *dict.fromkeys(notes), *supplied, *left_behind),
+            notes=(*replaced, *notes, *supplied, *left_behind),
             sources=sources,
+            below_cut=code.sources_below_cut(),
             functions=tuple(facts.functions),
             uses=tuple(facts.uses),
             imports=tuple(facts.imports),
-            header=header(text),
+            header=code.header(),
             unread_uses=modules.unread_uses(students, own),
             entry_class=stem[:1].upper() + stem[1:],
-            left_out=self._left_out(below, omissions),
+            left_out=self._left_out(code.below_cut, omitted),
         )
 
-    def _left_out(self, below_cut: str, omissions: list[_Omission]) -> dict[str, str]:
+    def _compile(self, code: EntryCode, files: Mapping[str, bytes], provided: Mapping[str, bytes]) -> None:
+        available = Sources(self._module, code.file, files, provided.keys(), str(self._stage))
+        root, others = f"{self._stage}/code", self._assignment.api.modules
+        self._needed = available.gather(code.module(root, whole=False), others)
+        self._whole = available.gather(code.module(root, whole=True), others) if code.below_cut else dict(self._needed)
+
+    def _left_out(self, below_cut: str, omitted: list[Omission]) -> dict[str, str]:
         misplaced = f"it is defined below the {self._assignment.cut_at} line. Move it above that line"
         left_out = dict.fromkeys(re.findall(r"^(?:def|class)\s+(\w+)", below_cut, re.MULTILINE), misplaced)
-        return left_out | {name: each.why for each in omissions for name in each.names}
+        return left_out | {name: each.why for each in omitted for name in each.names}
 
     def _put_on_stage(self, files: Mapping[str, bytes]) -> None:
         # A helper with a syntax error is left to Python, which fails only if the program does import it.
-        runnable = {name: module for name, module in self._whole.items() if not module.broken}
+        runnable = {name: module for name, module in self._whole.items() if not module.broken or module.cells}
         entry = self._whole[self._module]
-        if entry.broken:
-            reason = _broken(entry, entry.broken[0]).why.replace("SyntaxError: ", "")
+        if self._module not in runnable:
+            reason = omissions.of_syntax(entry, entry.broken[0]).why.replace("SyntaxError: ", "")
             runnable[self._module] = modules.raising_syntax_error(entry, reason)
         staged = {f"code/{name}": data for name, data in files.items()}
         self.sandbox.put(staged | {"for-runs": self._packed(runnable)})
@@ -121,25 +132,26 @@ class PythonRunner(Runner):
         packages = [str(self._stage / "packages")] if self._packages else []
         return staging.pack(self._module, needed, self._assignment.api, packages)
 
-    def _leave_out_failures(self, typical: Conditions) -> list[_Omission]:
+    def _leave_out_failures(self, typical: Conditions, takes_snapshot: bool) -> list[Omission]:
         (self._stage / "for-calls").write_bytes(self._packed(self._needed))
-        most = loading.MOST_FAILURES if self._assignment.lenient else 1
-        self._typical_failures = self._trial(typical, 0).failures([], most)
+        trial = self._snapshot_trial(typical) if takes_snapshot and hasattr(os, "fork") else self._trial(typical, 0)
+        failures = trial.failures([])
+        self._typical_failures = [failure for failure in failures if not failure.is_caught]
         self._failures[self._key(typical)] = self._typical_failures
-        omissions = []
-        for failure in self._typical_failures:
+        omitted = []
+        for failure in failures:
             if not failure.reason:
                 continue
             module = self._needed[failure.module]
             node, _ = module.statements[failure.position]
             # An error's text may quote a hidden case's files.
             reason = "it failed while the file was loading" if typical.hidden and typical.files else failure.reason
-            omissions.append(_failed(module, node, reason))
+            omitted.append(omissions.of_failure(module, node, reason))
             if not isinstance(node, loading.IMPORTS) and failure.module in self._whole:
                 whole = self._whole[failure.module]
                 kept = [each for each in whole.statements if each[0].lineno != node.lineno]
                 self._whole[failure.module] = replace(whole, statements=kept)
-        return omissions
+        return omitted
 
     def _loading_limits(self, conditions: Conditions) -> Limits:
         """Loading has a time limit of its own, so that a slow top level does not use up a quick case's."""
@@ -152,7 +164,19 @@ class PythonRunner(Runner):
     def _trial(self, conditions: Conditions, lane: int) -> Trial:
         files = case_files(self._working, conditions.files)
         limits = self._loading_limits(conditions)
-        return Trial(self.sandbox.lane(lane), self._launch("calls"), self._needed, files, limits)
+        return Trial(
+            self.sandbox.lane(lane), self._launch("calls"), self._needed, files, limits, self._assignment.lenient
+        )
+
+    def _snapshot_trial(self, typical: Conditions) -> Trial:
+        """The load that succeeds becomes the first snapshot."""
+        trial = self._trial(typical, 0)
+
+        def keep(process: Process, seconds: float) -> bool:
+            return self._snapshots.keep_first(self._key(typical), process, trial.limits, seconds)
+
+        lane = self._snapshots.first_lane()
+        return trial._replace(lane=lane, launch=self._launch("snapshot"), limits=with_parent(trial.limits), keep=keep)
 
     def _failures_under(self, conditions: Conditions, lane: int) -> list[Failure]:
         """A statement that failed in the typical case may work with another's files or limits."""
@@ -169,9 +193,18 @@ class PythonRunner(Runner):
 
     @contextmanager
     def start(self, conditions: Conditions, lane: int) -> Iterator[Instance]:
-        request = loading.load_request(self._failures_under(conditions, lane))
+        request = loading.load_request(self._needed, self._failures_under(conditions, lane), self._assignment.lenient)
         files = case_files(self._working, conditions.files)
-        with self.sandbox.lane(lane).start(self._launch("calls"), self._loading_limits(conditions), files) as process:
+        limits = self._loading_limits(conditions)
+
+        def start_snapshot(own_lane: Lane) -> Process:
+            return own_lane.start(self._launch("snapshot"), with_parent(limits), files)
+
+        with self._snapshots.instance(self._key(conditions), conditions, start_snapshot, request) as forked:
+            if forked:
+                yield forked
+                return
+        with self.sandbox.lane(lane).start(self._launch("calls"), limits, files) as process:
             process.send(json.dumps(request).encode())
             yield Instance(process, conditions.limits, outcome_of(process, process.receive()))
 
@@ -184,12 +217,8 @@ class PythonRunner(Runner):
         run = RunProgram(stdin=stdin)
         return ProgramInstance(self.sandbox.lane(lane), self._launch("script"), run, conditions, self._working)
 
-
-def _broken(module: Module, fault: source.Broken) -> _Omission:
-    what = f"`{fault.name}`" if fault.name else "That statement"
-    return _Omission(f"{module.file} line {fault.line}: {fault.reason}", f". {what} was left out.", [fault.name])
-
-
-def _failed(module: Module, node: ast.stmt, why: str) -> _Omission:
-    extent = "that line was" if node.lineno == node.end_lineno else f"lines {node.lineno} to {node.end_lineno} were"
-    return _Omission(f"{module.file} line {node.lineno}: {why}", f", so {extent} left out.", modules.bound_names(node))
+    def close(self) -> None:
+        try:
+            self._snapshots.clear()
+        finally:
+            super().close()

@@ -97,7 +97,7 @@ def compiled(source: str | ast.Module, path: str, flags: int = 0) -> CodeType:
 
 def _error(text: str) -> SyntaxError | None:
     try:
-        compiled(text, "<student>")
+        compiled(text, "<student>", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)  # A notebook may have it.
         _tree(text)
     except SyntaxError as error:
         return error
@@ -122,7 +122,7 @@ def parse(text: str) -> tuple[ast.Module, list[Broken]]:
         at = min(max(error.lineno or 1, 1), len(lines)) - 1
         hopeless = len(broken) >= MOST_SYNTAX_ERRORS or not lines[at].strip()
         left_out = "\n".join(lines) if hopeless else lines[at]
-        broken.append(Broken("", at + 1, _explain(error, lines[at]), left_out))
+        broken.append(Broken("", at + 1, explain(error, lines[at]), left_out))
         lines = [] if hopeless else [*lines[:at], "", *lines[at + 1 :]]
     return _tree("\n".join(lines)), broken
 
@@ -161,7 +161,7 @@ def _salvage(lines: list[str], start: int, end: int, indent: int, broken: list[B
                 if _is_after_definition(lines, top, at) and not _error("\n".join(prefix + lines[top:at])):
                     top = at
                 statement = lines[top : starts[last]]
-                broken.append(Broken(_name(statement), at + 1, _explain(error, lines[at]), "\n".join(statement)))
+                broken.append(Broken(_name(statement), at + 1, explain(error, lines[at]), "\n".join(statement)))
                 lines[top : starts[last]] = [f"{margin}pass" if indent else ""] + [""] * (starts[last] - top - 1)
         first = last
 
@@ -192,7 +192,7 @@ def _salvage_class(lines: list[str], top: int, end: int, broken: list[Broken]) -
     return True
 
 
-def _explain(error: SyntaxError, line: str) -> str:
+def explain(error: SyntaxError, line: str) -> str:
     message = re.sub(r" \(detected at line \d+\)| on line \d+", "", error.msg).rstrip(".")
     if "Missing parentheses in call" in message or _PYTHON_2.search(
         _COMMENT_OR_STRING.sub(lambda found: "" if found[0][0] == "#" else '""', line)

@@ -5,8 +5,13 @@ and imports all that it needs before a student's folder is on the path. Every mo
 dearer, so it does without `typing`, `json` and `contextlib`.
 """
 
+import sys
+
 from .programs import run_program, run_script
 from .session import Session
+
+if sys.platform != "win32":
+    from .snapshots import SnapshotSession
 
 
 def main(argv: list[str]) -> None:
@@ -15,5 +20,7 @@ def main(argv: list[str]) -> None:
         run_program(stage, arguments)
     elif mode == "script":
         run_script(stage)
+    elif sys.platform != "win32" and mode == "snapshot":
+        SnapshotSession(stage).serve()
     else:
         Session(stage).serve()

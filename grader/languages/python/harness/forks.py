@@ -4,14 +4,14 @@ import _signal  # type: ignore[import-not-found]
 import _thread
 import gc
 import os
+import resource
 import stat
 import sys
 import time
 
 from .adjustments import GENERATORS
 
-if sys.platform != "win32":
-    import resource
+assert sys.platform != "win32"
 
 if sys.platform == "linux":
     import ctypes  # The warm parent has it already.
@@ -29,7 +29,6 @@ def fork_for_each_case() -> bytes:
     This process waits for the fork. If that ends by `end_case`, it forks again; otherwise it ends in the same way.
     Flush the output streams first, or every fork prints what they hold.
     """
-    assert sys.platform != "win32"
     global _end_notice
     adopt_orphans()
     offsets = {number: os.lseek(number, 0, os.SEEK_CUR) for number, about in _open_files().items() if _is_plain(about)}
@@ -72,7 +71,6 @@ def adopt_orphans() -> None:
 
 def can_be_copied(channel: "tuple[int, ...]") -> bool:
     """Whether each fork would be just like this process: it has no other thread, child, timer, pipe or the like."""
-    assert sys.platform != "win32"
     if _has_threads() or _has_children() or _signal.getsignal(_signal.SIGCHLD) == _signal.SIG_IGN:
         return False
     if any(_signal.getitimer(timer)[0] for timer in (_signal.ITIMER_REAL, _signal.ITIMER_VIRTUAL, _signal.ITIMER_PROF)):
@@ -111,7 +109,6 @@ def _has_threads() -> bool:
 
 def _has_children() -> bool:
     """Those that have ended are reaped."""
-    assert sys.platform != "win32"
     try:
         while os.waitpid(-1, os.WNOHANG)[0]:
             pass
@@ -121,7 +118,6 @@ def _has_children() -> bool:
 
 
 def _peak_memory(whose: int) -> int:
-    assert sys.platform != "win32"
     return resource.getrusage(whose).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
@@ -142,7 +138,6 @@ def _has_notice(notices: int) -> bool:
 
 def _end_stragglers() -> bool:
     """Whether none is left. After a SIGKILL from here, the tracer could not tell one that comes from the machine."""
-    assert sys.platform != "win32"
     if sys.platform == "linux" and not _has_children():
         return True
     os.killpg(0, _signal.SIGHUP)  # This process has it blocked.
@@ -155,7 +150,6 @@ def _end_stragglers() -> bool:
 
 
 def _end_with(status: int) -> None:
-    assert sys.platform != "win32"
     code = os.waitstatus_to_exitcode(status)
     if code < 0:
         if -code != _signal.SIGKILL:

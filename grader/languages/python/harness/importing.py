@@ -33,7 +33,11 @@ class Loader(SourceFileLoader):
             if (name, index) not in importer.skipped:
                 if announce:
                     announce(name, index)
-                exec(statement, vars(module))
+                try:
+                    exec(statement, vars(module))
+                except BaseException as error:
+                    if not (importer.recover and importer.recover(name, index, error)):
+                        raise
         if announce:
             announce(name, -1)
 
@@ -55,10 +59,13 @@ class Importer:
         self.work = os.getcwd()  # `__file__` is the copy here, so what is written beside it is the case's own.
         self.skipped: set[tuple[str, int]] = set()
         self.announce: Callable[[str, int], None] | None = None
+        self.recover: Callable[[str, int, BaseException], bool] | None = None
 
     def install(self) -> None:
         sys.meta_path.insert(0, self)
         sys.path[:] = [self.root, *sys.path, *self.packages]
+        if self.packages:  # For a Python that the code starts.
+            os.environ["PYTHONPATH"] = os.pathsep.join(self.packages)
         sys.argv = [self.files[self.entry]]
         sys.dont_write_bytecode = True
         sys.setrecursionlimit(RECURSION_LIMIT)

@@ -8,6 +8,7 @@ import sys
 from types import MethodType
 
 from . import values
+from .cells import Cells
 from .errors import Missing, describe
 from .importing import Importer
 from .interactive import Prompt
@@ -81,6 +82,10 @@ class Session:
 
     def load(self, request: "Request") -> str:
         self.importer.skipped = {(module, index) for module, index in request["skip"]}
+        if "cells" in request:
+            self.importer.recover = Cells(
+                self.importer, self.send if request["trace"] else None, *request["cells"]
+            ).recover
         if request["trace"]:
             self.importer.announce = self.announce_and_wait if request["trace"] == "wait" else self.announce
             KEYBOARD.on_read = self.refuse_input

@@ -1,0 +1,40 @@
+"""A session that loads the code once, and then serves each case in a fork."""
+
+import os
+import sys
+
+from . import forks
+from .session import Session
+from .streams import KEYBOARD
+
+assert sys.platform != "win32"
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .session import Request
+
+_write, _getpid = os.write, os.getpid  # Student code may replace them.
+
+
+class SnapshotSession(Session):
+    def __init__(self, stage: str) -> None:
+        super().__init__(stage)
+        forks.adopt_orphans()
+
+    def receive(self) -> "Request":
+        request = super().receive()
+        if request["op"] == "fork":
+            self.become_snapshot()
+            request = super().receive()
+        if request["op"] == "end":
+            forks.end_case()
+        return request
+
+    def become_snapshot(self) -> None:
+        """Returns in each fork. If a fork would lack something, this process ends instead."""
+        self.importer.announce = KEYBOARD.on_read = None  # The load may have been a trial.
+        if not forks.can_be_copied((self.requests, self.replies)):
+            forks.end_case()
+        ready = forks.fork_for_each_case()
+        self.pid = _getpid()
+        _write(self.replies, ready)

@@ -1,0 +1,174 @@
+"""Snapshots: processes that have loaded a submission, and serve each case in a fork. See docs/isolation.md."""
+
+import json
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from grader.languages.instance import Instance, outcome_of
+from grader.languages.python.forking import ForkingProcess
+from grader.model.assignment import Conditions, Limits
+from grader.model.observation import Observation, Outcome, Stop
+from grader.sandbox import Lane, Process, Sandbox
+
+_FIRST_LANE = 500  # Each has a lane of its own, so that it outlives the programs that run on the cases' lanes.
+
+
+class ForkInstance(Instance):
+    """One case's fork of a snapshot."""
+
+    def __init__(self, forking: ForkingProcess, limits: Limits) -> None:
+        super().__init__(forking.process, forking.tree_limits(limits), loaded=Outcome())
+        forking.begin_case(limits)
+        self._forking = forking
+        self._has_begun = False
+        self._ending: tuple[Stop | None, float] | None = None
+
+    def restart_clock(self) -> None:
+        if self._has_begun:  # The first time, the clock has only just been started.
+            super().restart_clock()
+        self._has_begun = True
+
+    def finish(self, observation: Observation) -> Observation:
+        if any(outcome.stop is Stop.GARBLED for outcome in observation.outcomes):  # The code may still be running.
+            self.process.stop()
+        return super().finish(observation)
+
+    def close(self) -> None:
+        self._end()
+
+    def _end(self) -> tuple[Stop | None, float]:
+        self._ending = self._ending or self._forking.end_case()
+        return self._ending
+
+
+@dataclass(eq=False)
+class _Snapshot:
+    key: object  # the files and limits that it is loaded with
+    lane: int
+    forking: ForkingProcess | None = None
+    is_busy: bool = True
+    hidden: bool = False  # It has served a hidden case.
+
+    def suits(self, key: object, hidden: bool) -> bool:
+        return self.key == key and (hidden or not self.hidden)
+
+
+class Snapshots:
+    """Those of the submission that was built last. Any thread may ask for an instance."""
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._sandbox = sandbox
+        self._changed = threading.Condition()
+        self._all: list[_Snapshot] = []
+        self._typical: object = None  # the key of the first one
+        self._unusable: set[object] = set()  # keys
+        self._load_seconds = 0.0
+
+    def clear(self) -> None:
+        """End them all. No case may be running."""
+        self._typical = None
+        self._unusable = set()
+        while self._all:
+            self._drop(self._all[-1])
+
+    def first_lane(self) -> Lane:
+        """Where the trial loads run."""
+        return self._sandbox.lane(_FIRST_LANE)
+
+    def keep_first(self, key: object, process: Process, limits: Limits, load_seconds: float) -> bool:
+        """Take over the process of a trial load that has succeeded. False if it cannot be a snapshot."""
+        forking = _fork(self.first_lane(), process, limits)
+        if forking:
+            self._all.append(_Snapshot(key, _FIRST_LANE, forking, is_busy=False))
+            self._typical = key
+            self._load_seconds = load_seconds
+        return forking is not None
+
+    @contextmanager
+    def instance(
+        self, key: object, conditions: Conditions, start: Callable[[Lane], Process], request: dict[str, Any]
+    ) -> Iterator[Instance | None]:
+        """A fresh instance, or None if the code must be loaded for this case alone.
+
+        Where a new snapshot is needed, `start` starts a harness for it, and `request` makes that load the code.
+        """
+        if self._typical is None or key in self._unusable:
+            yield None
+            return
+        snapshot = self._take(key, conditions.hidden)
+        try:
+            if not snapshot.forking:
+                snapshot.forking = self._load(snapshot.lane, start, request, conditions.limits)
+            if snapshot.forking:
+                instance = ForkInstance(snapshot.forking, conditions.limits)
+                yield instance
+                instance.close()
+                return
+        finally:
+            self._give_back(snapshot)
+        self._unusable.add(key)
+        yield None
+
+    def _take(self, key: object, hidden: bool) -> _Snapshot:
+        """One that suits, which may still have to be loaded. It waits for a busy one as long as a load would take."""
+
+        def suitable() -> list[_Snapshot]:
+            return [each for each in self._all if each.suits(key, hidden)]
+
+        with self._changed:
+            deadline = time.monotonic() + self._load_seconds
+            while suitable() and all(each.is_busy for each in suitable()) and time.monotonic() < deadline:
+                self._changed.wait(deadline - time.monotonic())
+            snapshot = next((each for each in suitable() if not each.is_busy), None) or self._add(key, hidden)
+            snapshot.is_busy = True
+            snapshot.hidden |= hidden
+            return snapshot
+
+    def _add(self, key: object, hidden: bool) -> _Snapshot:
+        """Idle ones make room for it, except those that most cases can use."""
+        for each in list(self._all):
+            if not each.is_busy and not each.suits(self._typical, hidden):
+                self._drop(each)
+        lane = _FIRST_LANE
+        while any(each.lane == lane for each in self._all):
+            lane += 1
+        self._all.append(_Snapshot(key, lane))
+        return self._all[-1]
+
+    def _give_back(self, snapshot: _Snapshot) -> None:
+        with self._changed:
+            self._changed.notify_all()
+            snapshot.is_busy = False
+            if not snapshot.forking or not snapshot.forking.is_ready:
+                self._drop(snapshot)
+
+    def _drop(self, snapshot: _Snapshot) -> None:
+        self._all.remove(snapshot)
+        if snapshot.forking:
+            snapshot.forking.close()
+
+    def _load(
+        self, number: int, start: Callable[[Lane], Process], request: dict[str, Any], limits: Limits
+    ) -> ForkingProcess | None:
+        lane = self._sandbox.lane(number)
+        process = start(lane)
+        forking = None
+        try:
+            process.send(json.dumps(request).encode())
+            if outcome_of(process, process.receive()).has_result:
+                forking = _fork(lane, process, limits)
+        finally:
+            if not forking:
+                process.close()
+        return forking
+
+
+def _fork(lane: Lane, process: Process, limits: Limits) -> ForkingProcess | None:
+    """Make a snapshot of a process that has loaded the code, if it can be one and has kept to its limits."""
+    process.send(b'{"op":"fork"}')
+    forking = ForkingProcess(lane, process)
+    return forking if forking.is_ready and forking.peak_memory <= limits.memory else None

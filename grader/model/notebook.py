@@ -1,0 +1,128 @@
+"""Jupyter notebooks, in nbformat 3 and 4. Only the sources of their cells are read."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+from grader.model.text import decode
+
+SUFFIX = ".ipynb"
+MOST_CELLS = 5000
+_MOST_VALUES = 5_000_000  # in its JSON, each of which takes memory. An image is a single one.
+_CELL_NAME = re.compile(r"(.+) cell (\d+)")
+_SAVE_AGAIN = "Open it in Jupyter, save it, and hand it in again"
+
+
+class Unreadable(Exception):
+    """Its text follows the file's name, and is for the student."""
+
+
+class Cell(NamedTuple):
+    number: int  # from 1, counting cells of every kind
+    kind: str  # like `code` or `markdown`
+    source: str
+
+
+class Notebook(NamedTuple):
+    cells: tuple[Cell, ...]
+    language: str  # of its kernel, in lower case; "" if it does not say
+
+    @property
+    def code_cells(self) -> list[Cell]:
+        return [cell for cell in self.cells if cell.kind == "code" and cell.source.strip()]
+
+
+def is_notebook(name: str, data: bytes) -> bool:
+    """By its name or, as students rename files, by its contents."""
+    if name.lower().removesuffix(".txt").endswith(SUFFIX):
+        return True
+    return data[:100].lstrip().startswith(b"{") and b'"cell_type"' in data and b'"nbformat"' in data
+
+
+def cell_name(file: str, number: int) -> str:
+    """What a cell is called wherever a source file would be named."""
+    return f"{file} cell {number}"
+
+
+def split_cell_name(name: str) -> tuple[str, int]:
+    """The file and the cell's number, which is 0 if `name` is that of a whole file."""
+    found = _CELL_NAME.fullmatch(name)
+    return (found[1], int(found[2])) if found else (name, 0)
+
+
+def file_of(name: str) -> str:
+    return split_cell_name(name)[0]
+
+
+def read(data: bytes) -> Notebook:
+    """Raises `Unreadable`."""
+    document = _document(data)
+    cells = [_cell(number, cell) for number, cell in enumerate(_cells(document), 1)]
+    named = _member(document, "metadata", "kernelspec", "language")
+    named = named or _member(document, "metadata", "language_info", "name")
+    return Notebook(tuple(cells), named.lower() if isinstance(named, str) else "")
+
+
+def with_source(data: bytes, number: int, source: str) -> bytes:
+    """The notebook, with another source in one cell."""
+    document = _document(data)
+    cell = _cells(document)[number - 1]
+    cell[_source_key(cell)] = source
+    return json.dumps(document).encode()
+
+
+def _document(data: bytes) -> dict[str, Any]:
+    text = decode(data)
+    if not text.strip():
+        raise Unreadable(f"is empty. {_SAVE_AGAIN}")
+    if not text.lstrip().startswith("{"):
+        raise Unreadable("is not a notebook, though it is named like one. In Jupyter, download it as .ipynb")
+    if sum(map(text.count, ",[{")) > _MOST_VALUES:
+        raise Unreadable("is too large to read. Clear its outputs, save it, and hand it in again")
+    try:
+        document: dict[str, Any] = json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        if re.search(r"^<{7} ", text, re.MULTILINE):
+            raise Unreadable(f"has an unresolved merge conflict at line {error.lineno}. Resolve it") from None
+        raise _damaged(f"its JSON breaks off or has an error at line {error.lineno}") from None
+    except (RecursionError, ValueError):
+        raise _damaged("its JSON cannot be read") from None
+    return document
+
+
+def _damaged(why: str) -> Unreadable:
+    return Unreadable(f"is damaged: {why}. {_SAVE_AGAIN}")
+
+
+def _member(value: object, *keys: str) -> object:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _cells(document: dict[str, Any]) -> list[Any]:
+    sheets = [document] if "cells" in document else document.get("worksheets")  # The latter is version 3.
+    if not isinstance(sheets, list) or not all(isinstance(_member(sheet, "cells"), list) for sheet in sheets):
+        raise _damaged("it has no list of cells")
+    cells = [cell for sheet in sheets for cell in sheet["cells"]]
+    if len(cells) > MOST_CELLS:
+        raise Unreadable(f"has more than {MOST_CELLS:,} cells. Hand in only your own work")
+    return cells
+
+
+def _source_key(cell: dict[str, Any]) -> str:
+    return "input" if "input" in cell and "source" not in cell else "source"  # The former is version 3.
+
+
+def _cell(number: int, cell: Any) -> Cell:
+    kind = _member(cell, "cell_type")
+    if not isinstance(kind, str):
+        raise _damaged(f"cell {number} has no type")
+    source = cell.get(_source_key(cell), "")
+    lines = source if isinstance(source, list) else [source]
+    if not all(isinstance(line, str) for line in lines):
+        raise _damaged(f"the source of cell {number} is not text")
+    # Early notebooks of version 3 kept their lines without the ends.
+    lacks_ends = "input" in cell and not any(line.endswith("\n") for line in lines)
+    text = ("\n" if lacks_ends else "").join(lines)
+    return Cell(number, kind, decode(text.replace("\0", "").encode(errors="replace")))
