@@ -12,18 +12,22 @@ if TYPE_CHECKING:
 
 assert sys.platform == "linux"
 
-_libc = ctypes.CDLL(None, use_errno=True)
-_libc.syscall.restype = ctypes.c_long
+libc = ctypes.CDLL(None, use_errno=True)
+libc.syscall.restype = ctypes.c_long
 SET_PDEATHSIG, SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVS = 1, 36, 38
 CURRENT_PERSONALITY, NO_RANDOM_ADDRESSES = 0xFFFFFFFF, 0x40000
 O_PATH = 0o10000000  # Some builds of Python lack `os.O_PATH`.
 
 
 def call(function: str, *args: int | bytes | None) -> int:
-    result: int = getattr(_libc, function)(*[ctypes.c_long(arg) if isinstance(arg, int) else arg for arg in args])
+    result: int = getattr(libc, function)(*[ctypes.c_long(arg) if isinstance(arg, int) else arg for arg in args])
     if result < 0:
-        raise OSError(ctypes.get_errno(), f"{function}: {os.strerror(ctypes.get_errno())}")
+        raise last_error(function)
     return result
+
+
+def last_error(function: str) -> OSError:
+    return OSError(ctypes.get_errno(), f"{function}: {os.strerror(ctypes.get_errno())}")
 
 
 def syscall(name: str, *args: int | bytes | None) -> int:
@@ -35,7 +39,7 @@ def syscall(name: str, *args: int | bytes | None) -> int:
 
 def prepared(name: str, *args: int) -> "Callable[[], None]":
     """A system call that leaves a child as little as possible to do."""
-    function, converted = _libc.syscall, [ctypes.c_long(arg or 0) for arg in (numbers.number_of(name), *args)]
+    function, converted = libc.syscall, [ctypes.c_long(arg or 0) for arg in (numbers.number_of(name), *args)]
 
     def make() -> None:
         if function(*converted):
@@ -60,7 +64,7 @@ def drop_capabilities() -> None:
 
 def personality(value: int) -> int:
     """Set this thread's personality, and return the one before. Docker refuses most values, which is no error."""
-    return max(0, int(_libc.personality(ctypes.c_ulong(value))))
+    return max(0, int(libc.personality(ctypes.c_ulong(value))))
 
 
 def prctl(option: int, value: int) -> None:

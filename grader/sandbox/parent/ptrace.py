@@ -26,29 +26,39 @@ else:
     _COUNT, _NUMBER, _RESULT, _STACK, _ARGUMENTS = 27, 15, 10, 19, (14, 13, 12, 7)
 
 
+_ptrace = linux.libc.ptrace  # Every case makes several calls, and `linux.call` would double their cost.
+_ptrace.argtypes = (ctypes.c_long,) * 4
+_message = ctypes.c_ulong()
+_MESSAGE_ADDRESS = ctypes.addressof(_message)
+
+
+def _request(request: int, task: int, address: int, data: int) -> None:
+    if _ptrace(request, task, address, data) < 0:
+        raise linux.last_error("ptrace")
+
+
 def seize(pid: int) -> None:
     """Trace a process and all that it starts. They are killed if this process ends."""
-    linux.call("ptrace", _SEIZE, pid, 0, _OPTIONS)
+    _request(_SEIZE, pid, 0, _OPTIONS)
 
 
 def resume(task: int, signal: int = 0) -> None:
-    linux.call("ptrace", _CONTINUE, task, 0, signal)
+    _request(_CONTINUE, task, 0, signal)
 
 
 def resume_until_return(task: int) -> None:
     """Let the current system call run, and stop the task again when it returns."""
-    linux.call("ptrace", _SYSCALL, task, 0, 0)
+    _request(_SYSCALL, task, 0, 0)
 
 
 def leave_stopped(task: int) -> None:
     """Leave a task as SIGSTOP would, until it gets SIGCONT."""
-    linux.call("ptrace", _LISTEN, task, 0, 0)
+    _request(_LISTEN, task, 0, 0)
 
 
 def event_message(task: int) -> int:
-    message = ctypes.c_ulong()
-    linux.call("ptrace", _GET_EVENT_MESSAGE, task, 0, ctypes.addressof(message))
-    return message.value
+    _request(_GET_EVENT_MESSAGE, task, 0, _MESSAGE_ADDRESS)
+    return _message.value
 
 
 class Call:
@@ -102,4 +112,4 @@ class Call:
 
     def _transfer(self, request: int, register_set: int, data: "ctypes.Array[ctypes.c_long] | ctypes.c_int") -> None:
         vector = (ctypes.c_size_t * 2)(ctypes.addressof(data), ctypes.sizeof(data))
-        linux.call("ptrace", request, self.task, register_set, ctypes.addressof(vector))
+        _request(request, self.task, register_set, ctypes.addressof(vector))
