@@ -16,15 +16,25 @@ from grader.model.observation import Frame, Outcome, Raised, Stop
 from grader.sandbox import Ending
 
 NONSENSE = (ValueError, TypeError, LookupError, RecursionError, OverflowError)  # what reading a forged reply may raise
+_DECODER = json.JSONDecoder()
 _STOPS = {"missing": Stop.MISSING, "exited": Stop.EXITED, "memory": Stop.MEMORY, "too_large": Stop.TOO_LARGE}
 
 
 def parse(line: bytes | str, watched: Sequence[str] = ()) -> Outcome:
     """`watched` names the arguments whose values were asked for."""
     try:
-        return _outcome(json.loads(line), watched)
+        return _outcome(_loads(line if isinstance(line, str) else line.decode()), watched)
     except NONSENSE:
         return Outcome(stop=Stop.GARBLED)
+
+
+def _loads(text: str) -> Any:
+    """Like `json.loads`, which spends more on guessing the encoding and on white space than on a small reply."""
+    text = text.strip()
+    value, end = _DECODER.raw_decode(text)
+    if end < len(text):
+        raise ValueError
+    return value
 
 
 def _outcome(reply: dict[str, Any], watched: Sequence[str]) -> Outcome:
