@@ -11,6 +11,7 @@ from .programs import run_program, run_script
 from .session import Session
 
 if sys.platform != "win32":
+    from .rehearsal import rehearse as rehearse
     from .snapshots import SnapshotSession
 
 

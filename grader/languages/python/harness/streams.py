@@ -55,6 +55,7 @@ class Keyboard(io.RawIOBase):
 # Made before the fork. Each page that a child touches is copied, and that is most of what a small case costs.
 KEYBOARD = Keyboard()
 _TYPING = io.TextIOWrapper(io.BufferedReader(KEYBOARD), "utf-8")
+_ORIGINAL = sys.stdin  # Kept, so that no child has to free it.
 
 
 def take_channel() -> tuple[int, int]:
