@@ -93,6 +93,9 @@ class Child(Protocol):
 
     def usage(self, limits: Limits) -> Usage: ...
 
+    def hang_up(self) -> None:
+        """Give a harness that waits for a request a moment to end by itself, which is cheaper than being killed."""
+
     def kill(self) -> Exit:
         """End the whole tree."""
 

@@ -5,10 +5,11 @@ import os
 import stat
 import sys
 import tempfile
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 PREFIX = "rungrader-scratch-"
 BLOCK = 4096
@@ -103,25 +104,49 @@ def _unlink(path: str) -> None:
     os.unlink(path)
 
 
-def occupied(folder: str, most: int, skip: Collection[str] = ()) -> int:
-    """The bytes in a folder that may be changing, counted until they pass `most`. Every entry costs a block or more."""
-    total, pending = 0, [folder]
-    while pending and total <= most:
+class Contents(NamedTuple):
+    size: int  # in bytes; every entry costs a block or more
+    entries: list[os.DirEntry[str]]  # each folder before what it holds
+
+
+def survey(folder: str, most: int, skip: Collection[str] = ()) -> Contents:
+    """What is in a folder that may be changing. It stops looking once the size has passed `most`."""
+    size, pending = 0, [folder]
+    found: list[os.DirEntry[str]] = []
+    while pending and size <= most:
+        current = pending.pop()
         try:
-            current = pending.pop()
-            with os.scandir(current) as entries:
-                for entry in entries:
-                    if current == folder and entry.name in skip:
-                        continue
-                    with suppress(FileNotFoundError):
-                        total += max(BLOCK, entry.stat(follow_symlinks=False).st_size)
-                    if entry.is_dir(follow_symlinks=False):
-                        pending.append(entry.path)
+            entries = [entry for entry in os.scandir(current) if current != folder or entry.name not in skip]
+            for entry in entries:
+                size += _size_of(entry)
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(entry.path)
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError:  # Unreadable or too deep: it could hide any amount.
-            return most + 1
-    return total
+            return Contents(most + 1, found)
+        found += entries
+    return Contents(size, found)
+
+
+def _size_of(entry: os.DirEntry[str]) -> int:
+    try:
+        return max(BLOCK, entry.stat(follow_symlinks=False).st_size)
+    except FileNotFoundError:
+        return 0
+
+
+def remove_entries(entries: Sequence[os.DirEntry[str]]) -> bool:
+    """Remove what a survey found in a folder that has not changed since. False if permissions are in the way."""
+    try:
+        for entry in reversed(entries):
+            if entry.is_dir(follow_symlinks=False):
+                os.rmdir(entry.path)
+            else:
+                os.unlink(entry.path)
+    except OSError:
+        return False
+    return True
 
 
 def fill(folder: str, files: Mapping[str, bytes]) -> None:

@@ -29,6 +29,7 @@ else:
 _START = f"import sys; sys.path.append({str(Path(__file__).parent)!r}); from parent.serve import main; main()"
 # The memory limit is on what is used. This much more may be reserved, for libraries and for each thread's stack.
 _SPARE_ADDRESSES, _THREAD_STACK = 1280 * 2**20, 8 * 2**20
+_GRACE = 0.005  # seconds for a harness to end by itself
 _CANNOT_MOVE = (
     "This machine's Linux kernel is older than 5.19, so at the level `landlock` it lets no program move a file from "
     "one folder to another. Grade at the level `namespaces`, or on a newer kernel."
@@ -75,9 +76,11 @@ class WarmParent:
         self.traced = False
         self.symptoms: dict[str, str] = {}
         self._folders: tuple[int, ...] = ()
+        self._ordered: tuple[Launch, Limits] | None = None  # what the order file was written for
         self.control, their_control = socket.socketpair()
         self.reports, their_reports = socket.socketpair()  # from the tracer
-        self.reports.setblocking(False)
+        self._reporting = select.poll()
+        self._reporting.register(self.reports, select.POLLIN)
         self._order = tempfile.TemporaryFile(dir=scratch.parent, buffering=0)  # noqa: SIM115
         descriptors = (their_control.fileno(), self._order.fileno(), their_reports.fileno())
         with their_control, their_reports, _fixed_addresses():
@@ -88,7 +91,7 @@ class WarmParent:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 cwd="/",
-                env=needs.environment,
+                env={**needs.environment, messages.BIND_NOW: "1"},
                 pass_fds=descriptors,
                 start_new_session=True,
             )
@@ -118,6 +121,9 @@ class WarmParent:
         if not can_move_files:
             self.symptoms["Invalid cross-device link"] = _CANNOT_MOVE
 
+    def has_report(self) -> bool:
+        return self.traced and bool(self._reporting.poll(0))
+
     def hear(self) -> tuple[Any, tuple[int, ...]]:
         try:
             message, descriptors = messages.receive(self.control)
@@ -130,18 +136,16 @@ class WarmParent:
         return message, descriptors
 
     def start(self, launch: Launch, limits: Limits, stdin: int | None, stdout: int, stderr: int) -> "ForkedChild":
-        addresses = limits.memory + _SPARE_ADDRESSES + limits.processes * _THREAD_STACK
-        file_size = max(limits.disk, limits.output) + 2**16
-        order = (launch.argv, launch.preloaded, 0 if launch.reserves_addresses else addresses, file_size)
-        messages.write_order(self._order.fileno(), limits.processes, order)
+        if (launch, limits) != self._ordered:
+            self._write_order(launch, limits)
         if stdin is not None:
-            messages.send(self.control, messages.START, [stdin, stdout, stderr])
-            return ForkedChild(self, None)
+            messages.send_start(self.control, stdin, stdout, stderr)
+            return ForkedChild(self, None, launch.preloaded)
         their_input, requests = os.pipe()
         replies, their_output = os.pipe()
-        forked = ForkedChild(self, (requests, replies))
+        forked = ForkedChild(self, (requests, replies), launch.preloaded)
         try:
-            messages.send(self.control, messages.START, [their_input, their_output, stderr])
+            messages.send_start(self.control, their_input, their_output, stderr)
         except OSError:
             self.broken = True
             forked.close_pipes()
@@ -150,6 +154,18 @@ class WarmParent:
             os.close(their_input)
             os.close(their_output)
         return forked
+
+    def _write_order(self, launch: Launch, limits: Limits) -> None:
+        addresses = limits.memory + _SPARE_ADDRESSES + limits.processes * _THREAD_STACK
+        file_size = max(limits.disk, limits.output) + 2**16
+        order = (launch.argv, launch.preloaded, 0 if launch.reserves_addresses else addresses, file_size)
+        self.forget_order()
+        messages.write_order(self._order.fileno(), limits.processes, order)
+        self._ordered = launch, limits
+
+    def forget_order(self) -> None:
+        """Write the next order even if it is the same, as a child that fails may have overwritten it."""
+        self._ordered = None
 
     def check_start(self) -> None:
         """A child that could not get ready has overwritten its order with the reason."""
@@ -170,14 +186,15 @@ class WarmParent:
 
 
 class ForkedChild:
-    def __init__(self, parent: WarmParent, pipes: tuple[int, int] | None) -> None:
+    def __init__(self, parent: WarmParent, pipes: tuple[int, int] | None, is_preloaded: bool) -> None:
         self.received = bytearray()
         self.exit: Exit | None = None
         self.overcrowded = False
         self.machine_fault = ""
         self.symptoms: Mapping[str, str] = parent.symptoms
         self._parent = parent
-        self._pipes = pipes or ()
+        self._is_preloaded = is_preloaded
+        self._pipes: tuple[int, ...] = pipes or ()
         self._requests, self._replies = pipes or (-1, -1)
         self._unsent = b""
         self._reported = b""  # the start of a report whose end is still to come
@@ -198,7 +215,7 @@ class ForkedChild:
 
     def send(self, data: bytes) -> None:
         self._unsent += data
-        if self._pipes:
+        if self._requests >= 0:
             self._write()
 
     def _write(self) -> None:
@@ -232,7 +249,7 @@ class ForkedChild:
         for descriptor, _ in self._poll.poll(seconds * 1000):
             if descriptor == self._replies:
                 self._read()
-            elif descriptor == self._requests and self._pipes:
+            elif descriptor == self._requests:
                 self._write()
             elif descriptor == self._parent.control.fileno():
                 self._finish()
@@ -240,11 +257,10 @@ class ForkedChild:
                 self._read_reports()
 
     def _read_reports(self) -> None:
-        with suppress(BlockingIOError):
-            while self._parent.traced and (data := self._parent.reports.recv(2**16)):
-                *lines, self._reported = (self._reported + data).split(b"\n")
-                for line in lines:
-                    self._note_report(*line.decode().split())
+        while self._parent.has_report() and (data := self._parent.reports.recv(2**16)):
+            *lines, self._reported = (self._reported + data).split(b"\n")
+            for line in lines:
+                self._note_report(*line.decode().split())
 
     def _note_report(self, kind: str, *details: str) -> None:
         if kind == messages.OVERCROWDED:
@@ -265,6 +281,8 @@ class ForkedChild:
                 pass
         finally:
             self.close_pipes()
+        if self.exit.code:
+            self._parent.forget_order()
         if self.exit.code == messages.FAILED_STATUS:
             self._parent.check_start()
         if self.exit.code == -signal.SIGKILL and not self._was_killed and not self._parent.traced:
@@ -273,7 +291,8 @@ class ForkedChild:
     def close_pipes(self) -> None:
         for descriptor in self._pipes:
             os.close(descriptor)
-        self._pipes, self._replies = (), -1
+        self._pipes = ()
+        self._requests = self._replies = -1
 
     def usage(self, limits: Limits) -> Usage:
         if sys.platform == "linux" and self._parent.traced and not self._looks:
@@ -284,12 +303,20 @@ class ForkedChild:
         # The tracer's count is exact. A scan may see tasks that never lived at the same time.
         return usage._replace(busy=usage.busy or waits_for_grader, tasks=0 if self._parent.traced else usage.tasks)
 
+    def hang_up(self) -> None:
+        if self._is_preloaded and self._requests >= 0 and not self._unsent:
+            self._was_killed = True
+            self._stop_reading()
+            os.close(self._requests)
+            self._pipes, self._requests = self._pipes[1:], -1
+            self.wait(_GRACE)
+
     def kill(self) -> Exit:
         if not self.exit and not self._parent.broken:
             self._was_killed = True
             self._stop_reading()
             with suppress(OSError):  # `wait` reports it.
-                messages.send(self._parent.control, messages.KILL)
+                self._parent.control.send(messages.KILL)
             for _ in range(100_000):
                 self.wait(0.01)
                 if self.exit:

@@ -105,6 +105,7 @@ class Lane:
         self.scratch = root / f"lane-{number:03}"  # Of one length, as that affects where objects lie in memory.
         self.scratch.mkdir(exist_ok=True)
         self._starter = self._new_starter()
+        self._last: Process | None = None
 
     def _new_starter(self) -> Starter:
         inherited = ("PATH", "SYSTEMROOT") if sys.platform == "win32" else ("LD_LIBRARY_PATH",)
@@ -122,13 +123,15 @@ class Lane:
     def wait_until_ready(self) -> None:
         if not self._starter.ready():
             self._starter.close()
+            self._last = None
             self._starter = self._new_starter()
             self._starter.ready()
 
     def start(self, launch: Launch, limits: Limits, files: Mapping[str, bytes]) -> Process:
         """Start a process in a fresh working folder that holds `files`."""
         self.wait_until_ready()
-        self._starter.scratch.empty()
+        last, self._last = self._last, None
+        self._starter.scratch.empty(last.leftovers if last else None)
         scratch = self._starter.scratch.path
         os.mkdir(f"{scratch}/work")
         folders.fill(f"{scratch}/work", files)
@@ -149,9 +152,9 @@ class Lane:
         finally:
             if stdin is not None:
                 os.close(stdin)
-        initial_size = sum(len(data) + folders.BLOCK for data in files.values())
-        initial_size += 4 * len(launch.stdin or "") + 8 * folders.BLOCK
+        initial_size = sum(map(len, files.values())) + 4 * len(launch.stdin or "") + (len(files) + 8) * folders.BLOCK
         process = Process(child, limits, outputs, self._starter.scratch, initial_size, self._cancelled)
+        self._last = process
         if launch.announces_start or (launch.preloaded and not self._starter.is_warm):
             try:
                 process.wait_for_start()

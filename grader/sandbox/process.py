@@ -1,6 +1,7 @@
 """A running process, held to its limits from outside."""
 
 import os
+import sys
 import time
 from collections.abc import Callable
 from threading import Event
@@ -11,7 +12,7 @@ from grader.model.errors import GraderError
 from grader.model.observation import Stop
 from grader.sandbox.child import LONGEST_REPLY, STARTING, Child, Usage
 from grader.sandbox.clock import TICK, Clock
-from grader.sandbox.scratch import Scratch
+from grader.sandbox.scratch import Scratch, Survey
 
 # A process that for this many seconds neither computes nor sleeps is being held up by the machine.
 PATIENCE = 120
@@ -42,6 +43,8 @@ class Process:
         self._initial_size = initial_size  # of what the grader put into the scratch folder
         self._cancelled = cancelled
         self._exceeded: Stop | None = None
+        self.leftovers: Survey | None = None  # all that it left in the scratch folder, if that is known
+        self._has_replied = False  # to the last request
         self._taken = [0, 0]
         self._sizes = [0, 0]
         self._started = time.monotonic()
@@ -75,6 +78,7 @@ class Process:
         raise GraderError(f"The harness did not start. {self.printed()[1].decode(errors='replace')[-500:]}".strip())
 
     def send(self, line: bytes) -> None:
+        self._has_replied = False
         self._clock.note_request()
         self._child.send(line + b"\n")
 
@@ -91,6 +95,7 @@ class Process:
             return None
         line = bytes(received[:end])
         del received[: end + 1]
+        self._has_replied = True
         return line
 
     def printed(self) -> tuple[bytes, bytes]:
@@ -130,6 +135,8 @@ class Process:
 
     def stop(self) -> Ending:
         """End it, with all that it started."""
+        if self._has_replied and not self._exceeded:
+            self._child.hang_up()
         code, cpu_seconds, peak_memory = self._child.kill()
         self._clock.note_cpu(cpu_seconds)
         passed = self._passed_limit(Usage(memory=peak_memory))
@@ -178,13 +185,17 @@ class Process:
             return Stop.TIME
         if self._clock.cpu + self._clock.asleep > limits.wall:
             return Stop.WALL
-        if usage.unlinked + self._scratch.occupied(room) > room:
+        survey = self._scratch.survey(room)
+        if usage.unlinked + sum([contents.size for contents in survey.values()]) > room:
             return Stop.DISK
+        if self._child.exit and sys.platform == "linux":  # Elsewhere, a process may have got away.
+            self.leftovers = survey
         return None
 
     def written(self) -> int:
         """How many bytes it has printed."""
-        self._sizes = [os.fstat(descriptor).st_size for descriptor in self._outputs]
+        stdout, stderr = self._outputs
+        self._sizes = [os.fstat(stdout).st_size, os.fstat(stderr).st_size]
         return sum(self._sizes)
 
     def _take(self, stream: int) -> bytes:

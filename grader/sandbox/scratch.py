@@ -7,6 +7,8 @@ import stat
 from grader.sandbox import folders
 from grader.sandbox.checkpoint import Checkpoint
 
+Survey = dict[str, folders.Contents]  # by folder
+
 
 class Scratch:
     """The scratch folder and, in a mount namespace, the lane's own /tmp. Paths are as the grader reaches them."""
@@ -19,23 +21,26 @@ class Scratch:
         if tmp:
             self._mounts[tmp] = frozenset(os.listdir(tmp))
 
-    def _used(self) -> list[tuple[str, frozenset[str]]]:
-        """The folders and their mounts, without /tmp if it is as it was when it was last emptied."""
+    def _used(self) -> list[str]:
+        """The folders, without /tmp if it is as it was when it was last emptied."""
         if self._tmp and _outline(self._tmp) == self._emptied_tmp:
-            return [(self.path, self._mounts[self.path])]
-        return list(self._mounts.items())
+            return [self.path]
+        return list(self._mounts)
 
-    def empty(self) -> None:
-        for folder, mounts in self._used():
+    def empty(self, leftovers: Survey | None = None) -> None:
+        """`leftovers` saves looking again. It must be a whole survey, made when no process was left."""
+        for folder in leftovers or self._used():
             # The folder's own mode and times could carry something to the next case.
             os.chmod(folder, stat.S_IRWXU)
-            folders.empty(folder, keep=mounts)
+            if not (leftovers and folders.remove_entries(leftovers[folder].entries)):
+                folders.empty(folder, keep=self._mounts[folder])
             os.utime(folder)
             if folder == self._tmp:
                 self._emptied_tmp = _outline(folder)
 
-    def occupied(self, most: int) -> int:
-        return sum(folders.occupied(folder, most, skip=mounts) for folder, mounts in self._used())
+    def survey(self, most: int) -> Survey:
+        """It is whole unless its size is more than `most`."""
+        return {folder: folders.survey(folder, most, skip=self._mounts[folder]) for folder in self._used()}
 
     def is_full(self) -> bool:
         return shutil.disk_usage(self.path).free < 2**16

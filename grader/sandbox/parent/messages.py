@@ -1,11 +1,13 @@
 """The messages between the grader and its warm parent. Student code holds neither end."""
 
 import _socket
+import _struct
 import marshal
 import os
 import sys
 
-START, KILL = 1, 2
+START, KILL = b"s", b"k"  # All that the grader sends after the plan.
+BIND_NOW = "LD_BIND_NOW"  # Set for the parent alone. Otherwise each child looks up the C functions that it calls first.
 FAILED, FAILED_STATUS = b"fail", 125
 # The first words of the tracer's reports.
 OVERCROWDED, FORK_FAILED, KILLED, SHARED = "overcrowded", "fork-failed", "killed", "shared"
@@ -32,14 +34,24 @@ def read_order(file: int) -> "Any":
     return marshal.loads(os.pread(file, int.from_bytes(os.pread(file, 4, 8)), 12))
 
 
+def send_start(channel: _socket.socket, *streams: int) -> None:
+    channel.sendmsg([START], _rights(streams))
+
+
+def receive_start(channel: _socket.socket) -> tuple[int, ...]:
+    """The streams for the next child. A `KILL` that comes first was for a child that had just ended."""
+    while True:
+        message, extras, _, _ = channel.recvmsg(1, 64)
+        if not message:
+            raise EOFError
+        if message == START:
+            return _descriptors(extras)
+
+
 def send(channel: _socket.socket, message: "Any", descriptors: "Sequence[int]" = ()) -> None:
     body = marshal.dumps(message)
     data = len(body).to_bytes(4) + body
-    if not descriptors:
-        channel.sendall(data)
-        return
-    rights = b"".join([descriptor.to_bytes(4, sys.byteorder) for descriptor in descriptors])
-    sent = channel.sendmsg([data], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, rights)])
+    sent = channel.sendmsg([data], _rights(descriptors)) if descriptors else 0
     if sent < len(data):
         channel.sendall(data[sent:])
 
@@ -48,10 +60,17 @@ def receive(channel: _socket.socket) -> "tuple[Any, tuple[int, ...]]":
     header, extras, _, _ = channel.recvmsg(4, 64)
     if len(header) < 4:
         raise EOFError
-    rights = extras[0][2] if extras else b""
     length, body = int.from_bytes(header), b""
     while len(body) < length:
         if not (part := channel.recv(length - len(body))):
             raise EOFError
         body += part
-    return marshal.loads(body), tuple(memoryview(rights).cast("i"))
+    return marshal.loads(body), _descriptors(extras)
+
+
+def _rights(descriptors: "Sequence[int]") -> list[tuple[int, int, bytes]]:
+    return [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, _struct.pack(f"{len(descriptors)}i", *descriptors))]
+
+
+def _descriptors(extras: list[tuple[int, int, bytes]]) -> tuple[int, ...]:
+    return tuple(memoryview(extras[0][2]).cast("i")) if extras else ()

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 STACK = 120 * 2**20  # Linux keeps this much free below the stack of a running process.
 OPEN_FILES = 1024
+_MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def main() -> None:
@@ -32,15 +33,24 @@ def main() -> None:
     order, reports = int(sys.argv[2]), int(sys.argv[3])
     try:
         sys.path.pop()
+        del os.environ[messages.BIND_NOW]
         preloaded = _preload(sys.argv[4]) if sys.argv[4] else None
         if sys.platform == "linux":
             heap = Heap()
             heap.set_aside()
         plan, _ = messages.receive(control)
+        if preloaded and hasattr(preloaded, "rehearse"):  # What it runs once here, no child runs for the first time.
+            preloaded.rehearse(plan["scratch"] + "-rehearsal")
         confine_child = _prepare(plan, control, order, reports)
+        wake = _watch_children()
+        events = select.poll()
+        events.register(control, select.POLLIN)
+        events.register(wake, select.POLLIN)
         gc.collect()
         gc.freeze()
-        streams = _serve(control)
+        if sys.platform == "linux":
+            heap.tidy()
+        streams = _serve(control, events, wake)
     except Exception as error:
         try:
             messages.send(control, f"{type(error).__name__}: {error}")
@@ -92,11 +102,11 @@ def _prepare(plan: "dict[str, Any]", control: _socket.socket, order: int, report
 
 def _reset_signals() -> None:
     """What the grader's caller ignored or blocked, as `nohup` does, must not reach a case."""
-    _signal.pthread_sigmask(_signal.SIG_SETMASK, [])
+    _signal.pthread_sigmask(_signal.SIG_SETMASK, [_signal.SIGINT])  # Its handler is for the children only.
     for number in _signal.valid_signals() - {_signal.SIGPIPE, _signal.SIGXFSZ}:  # Python itself ignores those two.
         if _signal.getsignal(number) == _signal.SIG_IGN:
             _signal.signal(number, _signal.SIG_DFL)
-    _signal.signal(_signal.SIGINT, _signal.SIG_DFL)  # Then a PID namespace's first process cannot be sent it.
+    _signal.signal(_signal.SIGINT, _signal.default_int_handler)
 
 
 def _preload(path: str) -> "Any":
@@ -107,20 +117,13 @@ def _preload(path: str) -> "Any":
     return module
 
 
-def _serve(control: _socket.socket) -> tuple[int, ...]:
+def _serve(control: _socket.socket, events: "select.poll", wake: int) -> tuple[int, ...]:
     """Returns only in a child, with its three standard streams."""
-    wake = _watch_children()
-    events = select.poll()
-    events.register(control, select.POLLIN)
-    events.register(wake, select.POLLIN)
     while True:
-        message, streams = messages.receive(control)
-        if message != messages.START:  # A `KILL` for a child that had just ended.
-            continue
+        streams = messages.receive_start(control)
         pid = os.fork()
         if not pid:
             _stop_watching_children()
-            _signal.signal(_signal.SIGINT, _signal.default_int_handler)
             return streams
         for descriptor in streams:
             os.close(descriptor)
@@ -140,9 +143,8 @@ def _watch_children() -> int:
 
 
 def _stop_watching_children() -> None:
-    if sys.platform == "linux":
-        _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
-    else:
+    _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
+    if sys.platform != "linux":
         _signal.set_wakeup_fd(-1)
         _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)
 
@@ -151,7 +153,7 @@ def _supervise(pid: int, events: "select.poll", wake: int) -> tuple[int, float, 
     """Wait until the child ends, or the grader speaks or dies. Then leave no process behind."""
     usages = []
     status = None
-    while status is None and [descriptor for descriptor, _ in events.poll()] == [wake]:
+    while status is None and events.poll() == [(wake, select.POLLIN)]:
         os.read(wake, 4096)
         while status is None and (ended := os.wait4(-1, os.WNOHANG))[0]:  # Orphans too.
             usages.append(ended[2])
@@ -162,8 +164,11 @@ def _supervise(pid: int, events: "select.poll", wake: int) -> tuple[int, float, 
         _, status, usage = os.wait4(pid, 0)
         usages.append(usage)
     usages += _end_the_rest(pid)
-    peak = max(each.ru_maxrss for each in usages) * (1 if sys.platform == "darwin" else 1024)
-    return os.waitstatus_to_exitcode(status), sum(each.ru_utime + each.ru_stime for each in usages), peak
+    cpu_seconds, peak = 0.0, 0
+    for usage in usages:
+        cpu_seconds += usage.ru_utime + usage.ru_stime
+        peak = max(peak, usage.ru_maxrss)
+    return os.waitstatus_to_exitcode(status), cpu_seconds, peak * _MAXRSS_UNIT
 
 
 def _end_the_rest(group: int) -> list[resource.struct_rusage]:
