@@ -47,11 +47,11 @@ def fork_for_each_case() -> bytes:
         if not _end_stragglers():
             _exit(0)  # The sandbox ends them, and the grader starts again.
         case_peak = _peak_memory(resource.RUSAGE_CHILDREN)
+        for number, offset in offsets.items():  # Its forks share them.
+            os.lseek(number, offset, os.SEEK_SET)
 
     _prctl(_SET_PDEATHSIG, _signal.SIGKILL)
     _signal.pthread_sigmask(_signal.SIG_SETMASK, blocked)
-    for number, offset in offsets.items():
-        os.lseek(number, offset, os.SEEK_SET)
     for generator, state in states:  # Forking has seeded them anew.
         generator.setstate(state)
     return b'{"ready":[%d,%d]}\n' % (own_peak, case_peak)
