@@ -1,8 +1,9 @@
 """The files that a submission is built from, and those in its working folder."""
 
+import os
 import sys
 from collections.abc import Collection, Mapping
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from grader.model.notes import left_out_names
@@ -15,6 +16,11 @@ _LEAST_ROOM = 2 * 2**20  # for the student's own files, however little a case ma
 class Files(NamedTuple):
     files: dict[str, bytes]
     notes: tuple[str, ...]  # about the student's files that are not among them
+
+
+def cache_folder() -> Path:
+    """Where to keep what takes time to make, between runs. It may not exist, or be writable."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")).absolute() / "rungrader"
 
 
 def below(submission: Submission, folder: str) -> dict[str, bytes]:

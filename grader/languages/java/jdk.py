@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.languages.files import cache_folder
 from grader.model.errors import GraderError
 
 OLDEST = 11
@@ -83,7 +84,7 @@ def tools(jdk: Jdk) -> tuple[Path, bool]:
     """The folder of the compiled tools, and whether the caller must remove it because no cache could be written."""
     sources = sorted(_TOOLS.glob("*.java"))
     digest = hashlib.sha256(b"".join([jdk.release.encode(), *map(Path.read_bytes, sources)])).hexdigest()[:20]
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")).absolute() / "rungrader"
+    cache = cache_folder()
     kept = cache / f"java-{digest}"
     if (kept / "rungrader" / "Harness.class").is_file():
         return kept, False

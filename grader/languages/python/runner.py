@@ -15,6 +15,7 @@ from grader.languages.programs import ProgramInstance
 from grader.languages.python import loading, modules, omissions, staging
 from grader.languages.python.entry import EntryCode
 from grader.languages.python.facts import Facts
+from grader.languages.python.fonts import font_lists
 from grader.languages.python.forking import with_parent
 from grader.languages.python.layout import lay_out
 from grader.languages.python.loading import Failure, Trial
@@ -123,7 +124,7 @@ class PythonRunner(Runner):
             reason = omissions.of_syntax(entry, entry.broken[0]).why.replace("SyntaxError: ", "")
             runnable[self._module] = modules.raising_syntax_error(entry, reason)
         staged = {f"code/{name}": data for name, data in files.items()}
-        self.sandbox.put(staged | {"for-runs": self._packed(runnable)})
+        self.sandbox.put(staged | font_lists(self._packages) | {"for-runs": self._packed(runnable)})
         for package in self._packages:  # Linked one by one, as site-packages itself cannot be listed.
             (self._stage / "packages").mkdir(exist_ok=True)
             link(package, self._stage / "packages" / package.name)

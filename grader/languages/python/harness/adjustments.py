@@ -57,8 +57,23 @@ def _make_semaphores_in_memory(synchronize: "Any") -> None:
     synchronize._multiprocessing = type("Semaphores", (), {"SemLock": make})
 
 
+def _supply_font_lists(matplotlib: "Any") -> None:
+    """The grader has put them beside the package; see `fonts.py`."""
+    folder = os.path.join(os.path.dirname(matplotlib.__path__[0]), "font-lists")
+    for name in os.listdir(folder) if os.path.isdir(folder) else ():
+        with (
+            open(os.path.join(folder, name), "rb") as kept,
+            open(os.path.join(matplotlib.get_cachedir(), name), "wb") as copy,
+        ):
+            copy.write(kept.read())
+
+
 # Applied to a library module when student code first imports it.
-ADJUSTMENTS: "dict[str, Callable[[Any], object]]" = {"random": _seed_random, "numpy.random.bit_generator": _seed_numpy}
+ADJUSTMENTS: "dict[str, Callable[[Any], object]]" = {
+    "random": _seed_random,
+    "numpy.random.bit_generator": _seed_numpy,
+    "matplotlib": _supply_font_lists,
+}
 if sys.platform == "linux":
     ADJUSTMENTS |= {
         "multiprocessing": lambda module: vars(module.context._default_context).update(
