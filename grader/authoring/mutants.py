@@ -18,16 +18,32 @@ from grader.engine.schedule import cores, side_by_side
 from grader.judge.calls import reached_from
 from grader.languages import Feature, language_of
 from grader.languages.language import Mutant
+from grader.model import notebook
 from grader.model.claims import Claim, Standing, claim
 from grader.model.errors import AuthorError, UsageError
 from grader.model.result import Verdict
+from grader.model.submission import Submission
 from grader.model.text import points
 from grader.reading import nodes
 
 
 class _Change(NamedTuple):
     path: str  # in the reference's folder
+    cell: int  # if it is a notebook; otherwise 0
     mutant: Mutant
+
+    @property
+    def place(self) -> str:
+        if self.cell:
+            return f"{notebook.cell_name(self.path, self.cell)} line {self.mutant.line}"
+        return f"{self.path}:{self.mutant.line}"
+
+    def made_in(self, submission: Submission) -> Submission:
+        if self.cell:
+            data = notebook.with_source(submission.files[self.path], self.cell, self.mutant.text)
+        else:
+            data = self.mutant.text.encode()
+        return replace(submission, files={**submission.files, self.path: data})
 
 
 def verify_mutants(grader: Grader, plan: Plan, progress: Progress) -> Iterator[Claim]:
@@ -37,12 +53,13 @@ def verify_mutants(grader: Grader, plan: Plan, progress: Progress) -> Iterator[C
     changes = list(_changes(reference))
     survivors = _survivors(replace(plan, cases=tuple(cases)), reference, changes, progress)
     excuses = _excuses(assignment.reference / "harmless.yaml")
-    for path, mutant in survivors:
+    for change in survivors:
+        mutant = change.mutant
         diff = "\n".join([*(f"- {line}" for line in mutant.before.split("\n")), f"+ {mutant.after}"])
         if why := excuses.get(mutant.after.strip()):
-            yield Claim(Standing.HOLDS, f"{path}:{mutant.line}: harmless. {why}", diff)
+            yield Claim(Standing.HOLDS, f"{change.place}: harmless. {why}", diff)
         else:
-            yield Claim(Standing.WARNING, f"{path}:{mutant.line}: no case notices this change", diff)
+            yield Claim(Standing.WARNING, f"{change.place}: no case notices this change", diff)
     caught = len(changes) - len(survivors)
     rate = Fraction(100 * caught, len(changes)) if changes else Fraction(100)
     fault = f"That is below the floor of {points(assignment.mutant_floor)}%. Add cases for the changes above."
@@ -75,9 +92,10 @@ def _changes(reference: Program) -> Iterator[_Change]:
     used = reached_from([member.name for member in assignment.api.members.values()], reference.build)
     for file, text in reference.build.sources.items():
         lines = {function.where.line for function in used if function.where.file == file}
-        if lines or not assignment.api:
-            path = _path_of(file, reference)
-            yield from (_Change(path, mutant) for mutant in reference.language.mutants(text, lines, assignment))
+        if (lines or not assignment.api) and file not in reference.build.below_cut:
+            name, cell = notebook.split_cell_name(file)
+            path = _path_of(name, reference)
+            yield from (_Change(path, cell, mutant) for mutant in reference.language.mutants(text, lines, assignment))
 
 
 def _path_of(file: str, reference: Program) -> str:
@@ -96,8 +114,7 @@ def _survivors(plan: Plan, reference: Program, changes: list[_Change], progress:
         graders = [stack.enter_context(Grader(plan.assignment, lanes=1)) for _ in range(cores())]
 
         def attempt(index: int, lane: int) -> None:
-            path, mutant = changes[index]
-            changed = replace(reference.submission, files={**reference.submission.files, path: mutant.text.encode()})
+            changed = changes[index].made_in(reference.submission)
             builder = graders[lane].builder
             found = builder.locate(changed)
             assert found

@@ -37,6 +37,8 @@ def create(course: Path, name: str, original: Assignment | None) -> list[Path]:
 def copy_folder(source: Path, target: Path) -> None:
     """Contents only: an installed package's files may be read-only."""
     for path in sorted(source.rglob("*")):
-        if path.is_file() and not {"__pycache__", ".DS_Store"} & set(path.relative_to(source).parts):
+        if path.is_file() and not {"__pycache__", ".ipynb_checkpoints", ".DS_Store"} & set(
+            path.relative_to(source).parts
+        ):
             (copy := target / path.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, copy)

@@ -1,9 +1,11 @@
 """Whether what a student is about to hand in has the name, the files and the layout that the assignment asks for."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fnmatch import fnmatch
 
 from grader.engine.building import Builder
+from grader.model import notebook
 from grader.model.submission import Submission, missing_files
 
 
@@ -31,5 +33,15 @@ def faults(builder: Builder, name: str, archive: Submission, working: Submission
             for path in archive.files
             if path.startswith(inner)
         }
-        if stale := [path for path, data in pairs.items() if data not in (None, archive.files[path])]:
+        if stale := [
+            path for path, data in pairs.items() if data is not None and _differs(path, data, archive.files[path])
+        ]:
             yield f"its {stale[0]} differs from the one in your folder, so pack it again"
+
+
+def _differs(path: str, one: bytes, other: bytes) -> bool:
+    """Running a notebook again changes its file, but not the work in it."""
+    if one != other and notebook.is_notebook(path, one):
+        with suppress(notebook.Unreadable):
+            return notebook.read(one) != notebook.read(other)
+    return one != other
