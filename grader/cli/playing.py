@@ -58,7 +58,9 @@ def play(language: str | None, assignment: str, args: tuple[str, ...]) -> int:
         built = Path(folder, "built")
         built.mkdir()
         command = language_of(entry).play_command(source, entry, built)
-        # It runs in the user's folder, where the paths in ARGS lead, so it is told where its data is.
+        for name, data in found.data_files().items():  # For a notebook, which runs in that folder.
+            (built / name).write_bytes(data)
+        # A program runs in the user's folder, where the paths in ARGS lead, so it is told where its data is.
         environment = os.environ | {"GRADER_DATA": str(found.folder / "data")}
         with subprocess.Popen([*command, *args], env=environment) as program:
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # The terminal sends Ctrl-C to the program too.

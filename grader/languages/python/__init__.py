@@ -1,6 +1,5 @@
 """Python submissions."""
 
-import os
 import re
 import sys
 from collections.abc import Collection, Iterator
@@ -13,6 +12,7 @@ from grader.languages.python.runner import PythonRunner
 from grader.model import notebook
 from grader.model.assignment import Assignment, Entry
 from grader.model.errors import UsageError
+from grader.model.files import course_files_below, write_whole
 from grader.model.submission import Submission
 from grader.model.terms import Terms
 from grader.model.text import decode
@@ -49,10 +49,17 @@ _TERMS = Terms(
 )
 # Like `python -m`, with the source root and the entry's own folder on the path.
 _RUN_MODULE = """
-import os, runpy, sys
+import runpy, sys
 _, root, folder, *sys.argv = sys.argv
-sys.path[:0] = *root.split(os.pathsep), folder
+sys.path[:0] = root, folder
 runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+"""
+_RUN_IN_FOLDER = """
+import os, runpy, sys
+_, folder, *sys.argv = sys.argv
+os.chdir(folder)
+sys.path[:0] = folder, os.path.dirname(sys.argv[0])
+runpy.run_path(sys.argv[0], run_name="__main__")
 """
 _SAMPLE = """
 import time
@@ -128,12 +135,12 @@ def _likely_names(path: str, data: bytes) -> list[str]:
 
 
 def _notebook_command(path: Path, root: Path, folder: Path) -> list[str]:
-    """Write its code into `folder`, and return how to run that."""
+    """It runs in a copy of its folder, as a notebook looks for its files beside itself."""
+    script = path.with_suffix(".py").relative_to(root)
     try:
-        files = notebooks.script_files(path.name, path.read_bytes(), "_played.py")
+        files = notebooks.script_files(path.name, path.read_bytes(), script.as_posix())
     except notebook.Unreadable as error:
         raise UsageError(f"{path} {error}.") from None
-    for name, data in files.items():
-        (folder / name).write_bytes(data)
-    search = os.pathsep.join((str(root), str(path.parent)))
-    return [sys.executable, "-B", "-c", _RUN_MODULE, search, str(folder), "_played"]
+    for name, data in (course_files_below(root) | files).items():
+        write_whole(folder / name, data)
+    return [sys.executable, "-B", "-c", _RUN_IN_FOLDER, str(folder), str(folder / script)]
