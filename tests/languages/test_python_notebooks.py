@@ -171,6 +171,16 @@ def test_a_fault_in_a_module_beside_it_costs_only_that_statement(course):
     assert [note.partition(":")[0] for note in result.notes] == ["helper.py line 1"]
 
 
+def test_after_many_syntax_errors_sound_cells_still_count(course):
+    result = grade(course, *["not Python at all\n" * 150] * 2, "x = 1\nx = = 2", DOUBLE)
+    assert verdicts(result) == ["passed"]
+    assert [note.partition(":")[0] for note in result.notes] == [
+        "lab.ipynb cell 1 line 1",
+        "lab.ipynb cell 2 line 1",
+        "lab.ipynb cell 3 line 2",
+    ]
+
+
 def test_a_name_that_was_left_out_says_which_cell(course):
     result = grade(course, "1 / 0\nfactor = int('2')", "def f(n): return factor * n")
     assert "`factor` was left out: lab.ipynb cell 1 line 1" in result.cases[0].message
@@ -255,8 +265,9 @@ def test_images_are_not_source_but_code_is(course):
     assert result.cases[0].message.startswith("lab.ipynb has more than 2 MB of code.")
 
 
-def test_play_runs_a_notebook(course):
-    course.define(entry=ENTRY)
-    files = {"lab.ipynb": notebook("%matplotlib inline\nfrom helper import f", "display(f(4))"), "helper.py": DOUBLE}
-    write(course.root / "course/reference/task/python", files)
+def test_play_runs_a_notebook_beside_its_data(course):
+    course.define(entry=ENTRY, extra="files: [data/n.txt]")
+    write(course.folder, {"data/n.txt": "4"})
+    cells = ("%matplotlib inline\nfrom helper import f", "display(f(int(open('n.txt').read())))")
+    write(course.root / "course/reference/task/python", {"lab.ipynb": notebook(*cells), "helper.py": DOUBLE})
     assert cli("play", course.folder).stdout == "8\n"

@@ -129,6 +129,14 @@ def test_what_a_fork_cannot_copy_is_loaded_for_each_case(course, top, code, valu
     assert first[0] != second[0]
 
 
+def test_without_fork_a_notebook_is_loaded_for_each_case(course, monkeypatch):
+    monkeypatch.delattr(os, "fork")
+    with built(course, "kept = 1\n1 / 0\nkept = int('2')", level="basic") as case:
+        first, second = case("kept"), case("kept")
+    assert (first[1], second[1]) == ("1", "1")
+    assert first[0] != second[0]
+
+
 def test_a_snapshot_that_has_served_a_hidden_case_serves_no_public_one(course):
     with built(course) as case:
         public, hidden, later = (case("1", hidden)[0] for hidden in (False, True, False))

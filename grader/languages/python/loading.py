@@ -7,7 +7,7 @@ import time
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from grader.languages import replies
 from grader.languages.instance import outcome_of
@@ -46,9 +46,7 @@ class Failure(NamedTuple):
     is_caught: bool = False  # It is a notebook's, and raised an exception. Every load runs it, and goes on.
 
 
-def load_request(
-    modules: Mapping[str, Module], failures: list[Failure], lenient: bool, trace: str = ""
-) -> dict[str, Any]:
+def load_request(modules: Mapping[str, Module], failures: list[Failure], lenient: bool, trace: str = "") -> bytes:
     skip = [[each.module, each.position] for each in failures if not each.is_caught]
     request = {"op": "load", "skip": skip, "trace": trace}
     for name, module in modules.items():
@@ -60,7 +58,7 @@ def load_request(
                 if failure.module == name and failure.reason and not failure.is_caught:
                     rest = range(failure.position + 1, ends[failure.position])
                     skip += [[name, position] for position in rest if position not in definitions]
-    return request
+    return json.dumps(request).encode()
 
 
 def _cell_ends(module: Module) -> list[int]:
@@ -122,7 +120,7 @@ class Trial(NamedTuple):
         started = time.monotonic()
         with ExitStack() as closing:
             process = closing.enter_context(self.lane.start(self.launch, self.limits, self.files))
-            process.send(json.dumps(request).encode())
+            process.send(request)
             _expect_greeting(process)
             while (line := process.receive()) and line.startswith((_AT, _FAILED)):
                 if line.startswith(_FAILED):

@@ -17,7 +17,7 @@ _RUN = re.compile(r"([ \t]*)%run[ \t]+(?:-i[ \t]+)?(?:\./)?([A-Za-z_]\w*)(?:\.py
 _MAGIC = re.compile(rf"([ \t]*)(?:[%!?]{_REST}|[\w.*%]+\?\??[ \t]*(?:#.*)?$)", re.MULTILINE)
 _ASSIGNED_MAGIC = re.compile(rf"({_TARGETS})[ \t]*(!(?!=)|%(?=\w)){_REST}")
 _TOKEN = re.compile(
-    r"""\#[^\n]*|(?P<long>\"{3}|'{3})(?:\\.|[^\\])*?(?:(?P=long)|\\?\Z)|(?P<short>["'])(?:\\.|[^\\\n])*?(?:(?P=short)|$)"""
+    r"""\#[^\n]*|(?P<long>\"{3}|'{3})(?:\\.|[^\\])*?(?:(?P=long)|\\?\Z)|(?P<short>["'])(?:\\.|[^\\\n])*?(?:(?P=short)|$|\\\Z)"""
     r"""|\\\n|[()\[\]{}\n]""",
     re.DOTALL | re.MULTILINE,
 )

@@ -5,6 +5,7 @@ import copy
 from collections.abc import Collection, Iterator
 
 from grader.languages.language import Mutant
+from grader.languages.python import source
 
 _SWAPS: dict[type[ast.AST], tuple[type[ast.AST], ...]] = {
     ast.Add: (ast.Sub,),
@@ -42,7 +43,7 @@ _OPPOSITES = {
 
 def mutants(text: str, functions: Collection[int]) -> Iterator[Mutant]:
     """Changes inside the functions that start on these lines, or anywhere if there are none."""
-    tree, lines = ast.parse(text), text.split("\n")
+    tree, lines = source.parse(text)[0], text.split("\n")
     roots = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef) and node.lineno in functions]
     seen = {text}
     for node in _nodes([part for root in roots for part in root.body] if functions else tree.body):

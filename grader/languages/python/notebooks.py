@@ -54,7 +54,7 @@ class NotebookCode(EntryCode):
         module = Module(self.file, text, ast.Module([], []), [], [own_statement(IMPORT_JUPYTER, 1)], cells=tuple(cells))
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         for cell in cells:
-            part = _compile_cell(cell, lines, root, flags)
+            part = _compile_cell(cell, lines, root, flags, salvages=len(module.broken) < source.MOST_SYNTAX_ERRORS)
             if any(code.co_flags & _ANNOTATIONS for _, code in part.statements):
                 flags |= _ANNOTATIONS
             module.tree.body += part.tree.body
@@ -116,9 +116,13 @@ def _read(data: bytes) -> notebook.Notebook:
     return found
 
 
-def _compile_cell(cell: CellLines, lines: list[str], root: str, flags: int) -> Module:
+def _compile_cell(cell: CellLines, lines: list[str], root: str, flags: int, salvages: bool) -> Module:
     """With the lines of the whole text. Past a syntax error, it keeps only what any cell that fails would."""
-    part = modules.compile_module(cell.name, "\n".join(lines[cell.first - 1 : cell.last]), root, flags)
+    text = "\n".join(lines[cell.first - 1 : cell.last])
+    if not salvages and (whole := source.fault(text)):
+        part = Module(cell.name, text, ast.Module([], []), [whole], [])
+    else:
+        part = modules.compile_module(cell.name, text, root, flags)
     ast.increment_lineno(part.tree, cell.first - 1)
     broken = sorted((fault._replace(line=fault.line + cell.first - 1) for fault in part.broken), key=lambda f: f.line)
     end = broken[0].line if broken else cell.last

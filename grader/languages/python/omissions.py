@@ -1,6 +1,7 @@
 """What was left out of a student's code, in the words of notes."""
 
 import ast
+from bisect import bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -78,8 +79,10 @@ def _cell_note(omissions: list[Omission]) -> str:
 
 def _rest_of_cell(module: Module, line: int) -> list[ast.stmt]:
     """The statements that are left out if the one on this line fails."""
-    last = module.cell_at(line).last
-    return [node for node in module.tree.body if line < node.lineno <= last and not modules.is_definition(node)]
+    body = module.tree.body
+    start = bisect_right(body, line, key=lambda node: node.lineno)
+    end = bisect_right(body, module.cell_at(line).last, key=lambda node: node.lineno)
+    return [node for node in body[start:end] if not modules.is_definition(node)]
 
 
 def _bound(nodes: list[ast.stmt]) -> list[str]:

@@ -1,6 +1,5 @@
 """Building a Python submission, and starting instances of it."""
 
-import json
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -56,7 +55,7 @@ class PythonRunner(Runner):
         self._needed: dict[str, Module] = {}  # for calls
         self._whole: dict[str, Module] = {}  # with what is below `cut_at`
         self._typical_failures: list[Failure] = []
-        self._failures: dict[object, list[Failure]] = {}  # by the files and limits that the code was loaded with
+        self._requests: dict[object, bytes] = {}  # to load it, by the files and limits that it is loaded with
 
     def build(self, submission: Submission, path: str, typical: Conditions) -> Build:
         assignment = self._assignment
@@ -82,7 +81,7 @@ class PythonRunner(Runner):
         self._working, left_behind = working_files(own, given, assignment.limits.disk)
         omitted = [omissions.of_syntax(module, fault) for module in students.values() for fault in module.broken]
         self._typical_failures = []
-        self._failures = {}
+        self._requests = {}
         if assignment.calls_code and (assignment.lenient or not omitted):
             omitted += self._leave_out_failures(typical, self.always_snapshots or bool(code.support))
         if omitted and not assignment.lenient:
@@ -138,8 +137,9 @@ class PythonRunner(Runner):
         trial = self._snapshot_trial(typical) if takes_snapshot and hasattr(os, "fork") else self._trial(typical, 0)
         failures = trial.failures([])
         self._typical_failures = [failure for failure in failures if not failure.is_caught]
-        self._failures[self._key(typical)] = self._typical_failures
+        self._requests[self._key(typical)] = loading.load_request(self._needed, failures, self._assignment.lenient)
         omitted = []
+        failed_lines = set()
         for failure in failures:
             if not failure.reason:
                 continue
@@ -148,10 +148,11 @@ class PythonRunner(Runner):
             # An error's text may quote a hidden case's files.
             reason = "it failed while the file was loading" if typical.hidden and typical.files else failure.reason
             omitted.append(omissions.of_failure(module, node, reason))
-            if not isinstance(node, loading.IMPORTS) and failure.module in self._whole:
-                whole = self._whole[failure.module]
-                kept = [each for each in whole.statements if each[0].lineno != node.lineno]
-                self._whole[failure.module] = replace(whole, statements=kept)
+            if not isinstance(node, loading.IMPORTS):
+                failed_lines.add((failure.module, node.lineno))
+        for name, whole in self._whole.items():
+            kept = [each for each in whole.statements if (name, each[0].lineno) not in failed_lines]
+            self._whole[name] = replace(whole, statements=kept)
         return omitted
 
     def _loading_limits(self, conditions: Conditions) -> Limits:
@@ -179,22 +180,21 @@ class PythonRunner(Runner):
         lane = self._snapshots.first_lane()
         return trial._replace(lane=lane, launch=self._launch("snapshot"), limits=with_parent(trial.limits), keep=keep)
 
-    def _failures_under(self, conditions: Conditions, lane: int) -> list[Failure]:
+    def _load_request(self, conditions: Conditions, lane: int) -> bytes:
         """A statement that failed in the typical case may work with another's files or limits."""
-        if not self._typical_failures:
-            return []
-        key = self._key(conditions)
-        if key not in self._failures:
+        key = self._key(conditions) if self._typical_failures else None
+        if key not in self._requests:
             slow = [failure for failure in self._typical_failures if failure.is_slow]
-            self._failures[key] = self._trial(conditions, lane).failures(slow)
-        return self._failures[key]
+            failures = self._trial(conditions, lane).failures(slow) if self._typical_failures else []
+            self._requests[key] = loading.load_request(self._needed, failures, self._assignment.lenient)
+        return self._requests[key]
 
     def _launch(self, mode: str) -> Launch:
         return Launch((mode, str(self._stage)), preloaded=True)
 
     @contextmanager
     def start(self, conditions: Conditions, lane: int) -> Iterator[Instance]:
-        request = loading.load_request(self._needed, self._failures_under(conditions, lane), self._assignment.lenient)
+        request = self._load_request(conditions, lane)
         files = case_files(self._working, conditions.files)
         limits = self._loading_limits(conditions)
 
@@ -206,7 +206,7 @@ class PythonRunner(Runner):
                 yield forked
                 return
         with self.sandbox.lane(lane).start(self._launch("calls"), limits, files) as process:
-            process.send(json.dumps(request).encode())
+            process.send(request)
             yield Instance(process, conditions.limits, outcome_of(process, process.receive()))
 
     def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:

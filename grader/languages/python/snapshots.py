@@ -1,12 +1,10 @@
 """Snapshots: processes that have loaded a submission, and serve each case in a fork. See docs/isolation.md."""
 
-import json
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 from grader.languages.instance import Instance, outcome_of
 from grader.languages.python.forking import ForkingProcess
@@ -90,7 +88,7 @@ class Snapshots:
 
     @contextmanager
     def instance(
-        self, key: object, conditions: Conditions, start: Callable[[Lane], Process], request: dict[str, Any]
+        self, key: object, conditions: Conditions, start: Callable[[Lane], Process], request: bytes
     ) -> Iterator[Instance | None]:
         """A fresh instance, or None if the code must be loaded for this case alone.
 
@@ -152,13 +150,13 @@ class Snapshots:
             snapshot.forking.close()
 
     def _load(
-        self, number: int, start: Callable[[Lane], Process], request: dict[str, Any], limits: Limits
+        self, number: int, start: Callable[[Lane], Process], request: bytes, limits: Limits
     ) -> ForkingProcess | None:
         lane = self._sandbox.lane(number)
         process = start(lane)
         forking = None
         try:
-            process.send(json.dumps(request).encode())
+            process.send(request)
             if outcome_of(process, process.receive()).has_result:
                 forking = _fork(lane, process, limits)
         finally:

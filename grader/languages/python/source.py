@@ -127,6 +127,13 @@ def parse(text: str) -> tuple[ast.Module, list[Broken]]:
     return _tree("\n".join(lines)), broken
 
 
+def fault(text: str) -> Broken | None:
+    """What keeps it from compiling, for when all of it is to be left out."""
+    if error := _error(text):
+        return Broken("", error.lineno or 1, explain(error, error.text or ""), text)
+    return None
+
+
 def _indent(line: str) -> int:
     return len(line[: len(line) - len(line.lstrip(" \t"))].expandtabs())
 
