@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from grader.cli.console import Status, complain, progress_bar, say, warn
-from grader.cli.grading import isolation_option, warn_if_unconfined
+from grader.cli.grading import head_start, isolation_option, warn_if_unconfined
 from grader.model.errors import UsageError
 from grader.model.text import one_line
 
@@ -29,6 +29,7 @@ _PATH = click.Path(path_type=Path)
 )
 @click.option("--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
 @isolation_option
+@head_start(extra=1)  # One finds the level.
 def class_(assignment: str, **order: Any) -> Status:
     """Grade SUBMISSIONS: a folder with an entry for each student, or a download from Canvas, Moodle, Gradescope or
     Autolab."""

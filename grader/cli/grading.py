@@ -1,9 +1,10 @@
 """`grader grade` and `grader check`."""
 
+import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -29,6 +30,7 @@ _AUDIENCES = click.Choice(["staff", "student"])
 
 Command = TypeVar("Command", bound=Callable[..., object])
 _WATCH_SECONDS = 0.3
+_MOST_SPARES = 4
 
 
 def grading_options(command: Command) -> Command:
@@ -41,6 +43,18 @@ def grading_options(command: Command) -> Command:
     ):
         command = option(command)
     return command
+
+
+@contextmanager
+def head_start(extra: int = 0) -> Iterator[None]:
+    """Start an interpreter for each of the first lanes, and `extra` more, before most of the grader is imported."""
+    if sys.platform == "linux":
+        from grader.sandbox import cores, interpreters
+
+        with interpreters.spares(min(len(cores.available()), _MOST_SPARES) + extra):
+            yield
+    else:
+        yield
 
 
 def _grader(assignment: str, submission: Path, isolation: str) -> "Grader":
@@ -56,6 +70,7 @@ def _grader(assignment: str, submission: Path, isolation: str) -> "Grader":
 @click.argument("submission", type=click.Path(path_type=Path))
 @click.option("--audience", type=_AUDIENCES, default="staff", help="Students see no hidden case.")
 @grading_options
+@head_start()
 def grade(
     assignment: str, submission: Path, keyword: str | None, audience: str, isolation: str, **reports: str | None
 ) -> Status:
@@ -83,6 +98,7 @@ def grade(
 @click.option("--watch", is_flag=True, help="Check again whenever a file changes, until Ctrl-C.")
 @click.option("--audience", type=_AUDIENCES, default="student", hidden=True)  # Released bundles' workflows give it.
 @grading_options
+@head_start()
 def check(
     assignment: str | None,
     submission: Path | None,

@@ -1,5 +1,6 @@
 """What the two ways of starting a process, forking and spawning, have in common."""
 
+import os
 import sys
 from collections.abc import Mapping
 from enum import StrEnum
@@ -26,6 +27,21 @@ FORK_SYMPTOMS = dict.fromkeys(
     ),
     FORK_FAILED,
 )
+_ENVIRONMENT = {
+    "PATH": "/usr/local/bin:/usr/bin:/bin",
+    "LANG": "C.UTF-8",
+    "LC_ALL": "C.UTF-8",
+    "TZ": "UTC",
+    "USER": "student",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+}
+
+
+def common_environment() -> dict[str, str]:
+    """What a process gets in any language."""
+    inherited = ("PATH", "SYSTEMROOT") if sys.platform == "win32" else ("LD_LIBRARY_PATH",)
+    return _ENVIRONMENT | {name: os.environ[name] for name in inherited if name in os.environ}
 
 
 class Level(StrEnum):
@@ -49,7 +65,7 @@ class Isolation(NamedTuple):
 class Needs(NamedTuple):
     """What a language asks of its sandbox."""
 
-    environment: Mapping[str, str]
+    environment: Mapping[str, str]  # A warm parent sets it once it is running, so it cannot affect Python's start.
     readable: tuple[Path, ...] = ()
     preload: Path | None = None  # a Python file or package whose `main(argv)` can run without a new interpreter
 

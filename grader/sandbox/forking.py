@@ -3,19 +3,17 @@
 import os
 import select
 import signal
-import socket
-import subprocess
 import sys
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError
-from grader.sandbox import child, cores, view
-from grader.sandbox.child import LONGEST_REPLY, PYTHON, Exit, Isolation, Launch, Level, Needs, Usage
+from grader.sandbox import child, cores, interpreters, view
+from grader.sandbox.child import LONGEST_REPLY, Exit, Isolation, Launch, Level, Needs, Usage
 from grader.sandbox.parent import messages
 from grader.sandbox.scratch import Scratch
 
@@ -26,7 +24,6 @@ if sys.platform == "linux":
 else:
     from grader.sandbox.portable_usage import PortableTree
 
-_START = f"import sys; sys.path.append({str(Path(__file__).parent)!r}); from parent.serve import main; main()"
 # The memory limit is on what is used. This much more may be reserved, for libraries and for each thread's stack.
 _SPARE_ADDRESSES, _THREAD_STACK = 1280 * 2**20, 8 * 2**20
 _GRACE = 0.005  # seconds for a harness to end by itself
@@ -36,24 +33,11 @@ _CANNOT_MOVE = (
 )
 
 
-@contextmanager
-def _fixed_addresses() -> Iterator[None]:
-    """Processes that this thread starts meanwhile get the same addresses on every run, where the system allows it."""
-    if sys.platform == "linux":
-        from grader.sandbox.parent import linux
-
-        before = linux.personality(linux.CURRENT_PERSONALITY)
-        linux.personality(before | linux.NO_RANDOM_ADDRESSES)
-        try:
-            yield
-        finally:
-            linux.personality(before)
-    else:
-        yield
+_view = lru_cache(maxsize=4)(view.View)  # The lanes of one sandbox share it. No two sandboxes read the same folders.
 
 
 def _files(needs: Needs, isolation: Isolation) -> dict[str, Any]:
-    seen = view.View(needs.readable, isolation.private)
+    seen = _view(needs.readable, isolation.private)
     return {
         "shown": seen.shown,
         "links": seen.links,
@@ -77,26 +61,16 @@ class WarmParent:
         self.symptoms: dict[str, str] = {}
         self._folders: tuple[int, ...] = ()
         self._ordered: tuple[Launch, Limits] | None = None  # what the order file was written for
-        self.control, their_control = socket.socketpair()
-        self.reports, their_reports = socket.socketpair()  # from the tracer
+        self._interpreter = interpreters.take()
+        self.process = self._interpreter.process
+        self.control = self._interpreter.control
+        self.reports = self._interpreter.reports
+        self._order = self._interpreter.order
         self._reporting = select.poll()
         self._reporting.register(self.reports, select.POLLIN)
-        self._order = tempfile.TemporaryFile(dir=scratch.parent, buffering=0)  # noqa: SIM115
-        descriptors = (their_control.fileno(), self._order.fileno(), their_reports.fileno())
-        with their_control, their_reports, _fixed_addresses():
-            # At the confined levels, this process becomes the tracer, and a fork of it is the warm parent.
-            self.process = subprocess.Popen(
-                (*PYTHON, "-c", _START, *(f"{number:06}" for number in descriptors), str(needs.preload or "")),
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                cwd="/",
-                env={**needs.environment, messages.BIND_NOW: "1"},
-                pass_fds=descriptors,
-                start_new_session=True,
-            )
         plan = {"level": str(isolation.level), "user": isolation.user, "scratch": str(scratch)}
         with suppress(OSError):  # `ready` reports it.
+            messages.send(self.control, (dict(needs.environment), str(needs.preload or "")))
             messages.send(self.control, plan if isolation.level is Level.BASIC else plan | _files(needs, isolation))
 
     def ready(self) -> bool:
@@ -174,15 +148,10 @@ class WarmParent:
             raise GraderError(f"The sandbox failed to start a process: {reason}")
 
     def close(self) -> None:
-        self.control.close()
-        self.reports.close()
-        self._order.close()
         for descriptor in self._folders:
             os.close(descriptor)
         self._folders = ()
-        if self.broken:
-            self.process.kill()
-        self.process.wait()
+        self._interpreter.close(kill=self.broken)
 
 
 class ForkedChild:

@@ -11,18 +11,8 @@ from grader.model.assignment import Limits
 from grader.model.errors import GraderError, UsageError
 from grader.sandbox import folders
 from grader.sandbox.checkpoint import Checkpoint
-from grader.sandbox.child import Isolation, Launch, Level, Needs, Starter
+from grader.sandbox.child import Isolation, Launch, Level, Needs, Starter, common_environment
 from grader.sandbox.process import Process
-
-_ENVIRONMENT = {
-    "LANG": "C.UTF-8",
-    "LC_ALL": "C.UTF-8",
-    "TZ": "UTC",
-    "USER": "student",
-    "PYTHONHASHSEED": "0",
-    "PYTHONUTF8": "1",
-}
-_PATH = "/usr/local/bin:/usr/bin:/bin"
 
 
 class Sandbox:
@@ -108,10 +98,8 @@ class Lane:
         self._last: Process | None = None
 
     def _new_starter(self) -> Starter:
-        inherited = ("PATH", "SYSTEMROOT") if sys.platform == "win32" else ("LD_LIBRARY_PATH",)
-        environment = {"PATH": _PATH} | {name: os.environ[name] for name in inherited if name in os.environ}
-        environment |= dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(self.scratch))
-        needs = self._needs._replace(environment=environment | _ENVIRONMENT | dict(self._needs.environment))
+        homes = dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(self.scratch))
+        needs = self._needs._replace(environment=common_environment() | homes | dict(self._needs.environment))
         if sys.platform != "win32" and hasattr(os, "fork"):
             from grader.sandbox.forking import WarmParent
 

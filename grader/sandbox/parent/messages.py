@@ -7,7 +7,7 @@ import os
 import sys
 
 START, KILL = b"s", b"k"  # All that the grader sends after the plan.
-BIND_NOW = "LD_BIND_NOW"  # Set for the parent alone. Otherwise each child looks up the C functions that it calls first.
+_PLAIN_FORMAT = 2  # Later ones depend on reference counts, and what the parent reads shapes its children's heap.
 FAILED, FAILED_STATUS = b"fail", 125
 # The first words of the tracer's reports.
 OVERCROWDED, FORK_FAILED, KILLED, SHARED = "overcrowded", "fork-failed", "killed", "shared"
@@ -49,7 +49,7 @@ def receive_start(channel: _socket.socket) -> tuple[int, ...]:
 
 
 def send(channel: _socket.socket, message: "Any", descriptors: "Sequence[int]" = ()) -> None:
-    body = marshal.dumps(message)
+    body = marshal.dumps(message, _PLAIN_FORMAT)
     data = len(body).to_bytes(4) + body
     sent = channel.sendmsg([data], _rights(descriptors)) if descriptors else 0
     if sent < len(data):

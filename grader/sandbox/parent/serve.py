@@ -28,13 +28,15 @@ _MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def main() -> None:
-    """The arguments are three descriptors (control, orders, the tracer's reports) and the file to preload."""
+    """The arguments are three descriptors: control, orders, and the tracer's reports."""
     control = _socket.socket(fileno=int(sys.argv[1]))
     order, reports = int(sys.argv[2]), int(sys.argv[3])
     try:
         sys.path.pop()
-        del os.environ[messages.BIND_NOW]
-        preloaded = _preload(sys.argv[4]) if sys.argv[4] else None
+        (environment, preload), _ = messages.receive(control)
+        os.environ.clear()
+        os.environ.update(environment)
+        preloaded = _preload(preload) if preload else None
         if sys.platform == "linux":
             heap = Heap()
             heap.set_aside()
