@@ -1,8 +1,8 @@
 """YAML text → nodes that keep their lines and leave every scalar as text."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +42,7 @@ class Node:
 
     def read_as(self, kind: str) -> None:
         """Record that the node was taken for this type of YAML's, so a tag that says the same was not ignored."""
-        if self.tag == STANDARD_TAG + kind:
+        if self.tag and self.tag == STANDARD_TAG + kind:
             self.tag_applies = True
 
     @property
@@ -126,14 +126,21 @@ class Problems(list[Problem]):
     def add(self, where: Where, text: str) -> None:
         self.append(Problem(where, text))
 
-    @contextmanager
-    def collect(self) -> Iterator[None]:
-        try:
-            yield
-        except AuthoringError as error:
+    def collect(self) -> AbstractContextManager[None, bool]:
+        """Note the mistake that ends the block, if one does, and go on after it."""
+        return self
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if isinstance(error, AuthoringError):
             self.append(error.problem)
-        except AlreadyReported:
+        elif isinstance(error, AlreadyReported):
             assert self
+        else:
+            return False
+        return True
 
     def fields(self, node: Node, allowed: Iterable[str], noun: str = "key") -> dict[str, Node]:
         """A mapping's values by key. Unknown keys are noted and left out."""
@@ -174,7 +181,7 @@ def compose(text: str, file: str, problems: Problems) -> Node | None:
     """The file's one document, or None if it is empty."""
     text = with_plain_indents(text)
     try:
-        return _compose(yaml.parse(text, LOADER), file, problems)
+        return _compose(iter(LOADER(text).get_event, None), file, problems)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         if "nesting depth" in (error.problem or ""):  # Some builds of the C parser notice first.
@@ -197,6 +204,7 @@ def _compose(events: Iterable[Any], file: str, problems: Problems) -> Node | Non
     documents: list[Node] = []
     open_nodes: list[tuple[Node, str | None, list[Node]]] = []
     children, aliased = documents, 0
+    has_anchors = False  # Until then, no size or depth is needed.
     for event in events:
         kind, line = type(event), event.start_mark.line + 1
         if kind is yaml.ScalarEvent:
@@ -205,13 +213,15 @@ def _compose(events: Iterable[Any], file: str, problems: Problems) -> Node | Non
         elif kind is yaml.SequenceStartEvent or kind is yaml.MappingStartEvent:
             open_nodes.append((Node(file, line, [], event.tag), event.anchor, children))
             children = []
+            if event.anchor:
+                has_anchors = True
             if len(open_nodes) > DEEPEST:
                 raise AuthoringError(Where(file, line), _TOO_DEEP)
             continue
         elif kind is yaml.SequenceEndEvent or kind is yaml.MappingEndEvent:
             node, anchor, siblings = open_nodes.pop()
             node.value = children if kind is yaml.SequenceEndEvent else _pairs(children, problems)
-            if anchors or any(name for _, name, _ in open_nodes) or anchor:
+            if has_anchors:
                 node.size += sum(child.size for child in children)
                 node.depth += max((child.depth for child in children), default=0)
             children = siblings
