@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from enum import Enum
 from fractions import Fraction
 from functools import cache, partial
+from operator import attrgetter
 from types import NoneType, UnionType
 from typing import Any, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
@@ -30,24 +31,29 @@ class Mismatch(ValueError):
 
 def to_data(value: Any) -> Any:
     """Return what `json.dumps` can write. Raise TypeError for a value that has no such form."""
-    if isinstance(value, Enum):
-        return value.value
-    if value is None or isinstance(value, (str, int, float)):
-        return value
-    if isinstance(value, Fraction):
-        return str(value)
-    if names := _field_names(value.__class__):
-        return {name: to_data(getattr(value, name)) for name in names}
-    if isinstance(value, (tuple, list)):
-        return [to_data(item) for item in value]
-    if isinstance(value, Mapping):
-        return {key: to_data(item) for key, item in value.items()}
-    raise TypeError(f"A {type(value).__name__} cannot be stored.")
+    return _writer(value.__class__)(value)
 
 
 def from_data(kind: type[T], data: object) -> T:
     """Return the `kind` that `data` describes. Raise Mismatch for a missing key, an unknown one or a wrong type."""
     return cast(T, _reader(cast(Any, kind))(data))
+
+
+@cache
+def _writer(kind: Any) -> Callable[[Any], Any]:
+    if issubclass(kind, Enum):
+        return attrgetter("value")
+    if issubclass(kind, (NoneType, str, int, float)):
+        return lambda value: value
+    if issubclass(kind, Fraction):
+        return str
+    if names := _field_names(kind):
+        return lambda record: {name: to_data(getattr(record, name)) for name in names}
+    if issubclass(kind, (tuple, list)):
+        return lambda items: list(map(to_data, items))
+    if issubclass(kind, Mapping):
+        return lambda mapping: {key: to_data(item) for key, item in mapping.items()}
+    raise TypeError(f"A {kind.__name__} cannot be stored.")
 
 
 @cache

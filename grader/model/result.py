@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 from grader.model.errors import Where
@@ -141,7 +142,7 @@ class Result:
     def part(self, part: Part) -> list[CaseResult]:
         return [case for case in self.cases if case.part is part]
 
-    @property
+    @cached_property
     def withheld(self) -> bool:
         return any(case.verdict is Verdict.GRADER_ERROR for case in self.cases)
 
@@ -149,11 +150,11 @@ class Result:
     def lacks_evidence(self) -> bool:
         return any(each.name == MISSING_EVIDENCE for case in self.cases for each in case.evidence)
 
-    @property
+    @cached_property
     def score(self) -> Fraction | None:
         return None if self.withheld else max(ZERO, earned(self.part(Part.AUTOMATIC)))
 
-    @property
+    @cached_property
     def max_score(self) -> Fraction:
         return possible(self.part(Part.AUTOMATIC))
 
