@@ -11,10 +11,13 @@ import gc
 _RAW, _MEMORY, _OBJECTS = range(3)  # PyMemAllocatorDomain
 _CONTEXT, _MALLOC, _CALLOC = range(3)  # in PyMemAllocatorEx; its `realloc` and `free` cope with either kind of block
 _Allocator = ctypes.c_void_p * 5
-_ALIGNMENT = 16
-_SMALL_SIZES = range(_ALIGNMENT, 513, _ALIGNMENT)
-_PAST_THE_GAPS = 8  # blocks in a row
-_MOST_GAPS = 2000  # of one size; another C library may never give blocks in a row
+_Malloc = ctypes.PYFUNCTYPE(ctypes.c_size_t, ctypes.c_void_p, ctypes.c_size_t)
+_SMALL_SIZES = range(16, 513, 16)
+_PAGE, _POOL_HEADER = 4096, 48
+_SURELY_NEW = 8  # blocks in a row from the start of a pool
+_MOST_FILLED = 2**17  # bytes of each size; another allocator may have no such pools
+# The C library keeps some freed blocks of each size ready.
+_C_GAPS = (*_SMALL_SIZES,) * 16
 
 
 class Heap:
@@ -31,13 +34,21 @@ class Heap:
     def set_aside(self) -> None:
         ctypes.pythonapi.PyType_ClearCache()  # It holds names that it would otherwise free at any later time.
         gc.collect()
-        _fill_gaps(ctypes.pythonapi.PyObject_Malloc)
         self._set(_MEMORY, self._unpooled)
         self._set(_OBJECTS, self._unpooled)
 
     def tidy(self) -> None:
-        """Call it last before serving."""
-        _fill_gaps(ctypes.pythonapi.PyMem_RawMalloc)
+        """Use up the scattered free blocks, last thing before serving.
+
+        A child would copy a whole page for each that it was given. And which of them are free depends on the level.
+        """
+        raw = _allocator(_RAW)
+        allocate_raw = _Malloc(raw[_MALLOC] or 0)
+        context = raw[_CONTEXT]
+        for size in _SMALL_SIZES:
+            _start_new_pool(self._pooled, size)
+        for size in _C_GAPS:
+            allocate_raw(context, size)
 
     def take_back(self) -> None:
         gc.collect()  # It empties the lists in which Python keeps freed tuples, lists and floats for reuse.
@@ -45,18 +56,18 @@ class Heap:
         self._set(_OBJECTS, self._pooled)
 
 
-def _fill_gaps(allocate: "ctypes._NamedFuncPointer") -> None:
-    """Use up the scattered free blocks of an allocator. A child would copy a whole page for each that it was given."""
-    allocate.argtypes = (ctypes.c_size_t,)
-    allocate.restype = ctypes.c_size_t
-    for size in _SMALL_SIZES:
-        in_a_row = last = 0
-        for _ in range(_MOST_GAPS):
-            address = allocate(size)
-            in_a_row = in_a_row + 1 if 0 < address - last <= size + _ALIGNMENT else 0
-            last = address
-            if in_a_row == _PAST_THE_GAPS:
-                break
+def _start_new_pool(allocator: "ctypes.Array[ctypes.c_void_p]", size: int) -> None:
+    """Take blocks until they come from a pool that has not been used yet."""
+    allocate = _Malloc(allocator[_MALLOC] or 0)
+    context = allocator[_CONTEXT]
+    first = last = 0  # of the blocks in a row
+    for _ in range(_MOST_FILLED // size):
+        address = allocate(context, size)
+        if address != last + size:
+            first = address
+        last = address
+        if first % _PAGE == _POOL_HEADER and last - first == _SURELY_NEW * size:
+            return
 
 
 def _allocator(domain: int) -> "ctypes.Array[ctypes.c_void_p]":
