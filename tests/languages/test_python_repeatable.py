@@ -29,6 +29,10 @@ def test_sets_of_objects_have_one_order(course):
     found = answers(course, SETS, lanes=1) | answers(course, SETS, lanes=3)
     for level in ("landlock", "basic"):
         found |= answers(course, SETS, level=level)
+    from grader.sandbox import interpreters
+
+    with interpreters.spares(1):
+        found |= answers(course, SETS, lanes=2)
     assert len(found) == 1
 
 

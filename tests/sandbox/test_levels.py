@@ -8,7 +8,7 @@ import pytest
 
 from grader.engine.schedule import cores
 from grader.model.errors import UsageError
-from grader.sandbox import forking
+from grader.sandbox import interpreters
 from tests.support import cli, need, need_system, verdicts
 
 GOOD = "def f(n): return n + 1"
@@ -35,7 +35,7 @@ def test_basic_warns(course):
 
 
 def test_a_sandbox_that_fails_to_start_withholds_the_score(course, monkeypatch):
-    monkeypatch.setattr(forking, "_START", "raise SystemExit")
+    monkeypatch.setattr(interpreters, "_START", "raise SystemExit")
     result = course.grade(GOOD)
     assert verdicts(result) == ["grader_error"] and result.score is None
 

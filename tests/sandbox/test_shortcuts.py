@@ -1,5 +1,6 @@
 """What makes a case cheap leaves no trace that a case could find, and relies on nothing that a case could refuse."""
 
+import psutil
 import pytest
 
 from tests.support import need_system, verdicts
@@ -60,3 +61,15 @@ def test_a_program_finds_nothing_of_the_warm_parents_preparations(course):
     tests = r'- {stdin: "typed\n", stdout: "typed\n[]\n[]\n[]\n1\nset()\n"}'
     result = course.define("", tests).grade(source)
     assert verdicts(result) == ["passed"], result.cases[0].message
+
+
+def test_spare_interpreters_are_used_and_the_rest_are_ended(course):
+    need_system("linux")
+    from grader.sandbox import interpreters
+
+    before = set(psutil.Process().children())
+    with interpreters.spares(3):
+        spares = set(psutil.Process().children()) - before
+        assert verdicts(course.grade("def f(n): return 2", lanes=1)) == ["passed"]
+        assert [spare.is_running() for spare in spares].count(True) == 2
+    assert not any(spare.is_running() for spare in spares)
