@@ -16,8 +16,6 @@ _SMALL_SIZES = range(16, 513, 16)
 _PAGE, _POOL_HEADER = 4096, 48
 _SURELY_NEW = 8  # blocks in a row from the start of a pool
 _MOST_FILLED = 2**17  # bytes of each size; another allocator may have no such pools
-# The C library keeps some freed blocks of each size ready.
-_C_GAPS = (*_SMALL_SIZES,) * 16
 
 
 class Heap:
@@ -42,13 +40,8 @@ class Heap:
 
         A child would copy a whole page for each that it was given. And which of them are free depends on the level.
         """
-        raw = _allocator(_RAW)
-        allocate_raw = _Malloc(raw[_MALLOC] or 0)
-        context = raw[_CONTEXT]
         for size in _SMALL_SIZES:
             _start_new_pool(self._pooled, size)
-        for size in _C_GAPS:
-            allocate_raw(context, size)
 
     def take_back(self) -> None:
         gc.collect()  # It empties the lists in which Python keeps freed tuples, lists and floats for reuse.
