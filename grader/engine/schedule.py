@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from grader.drivers.driver import Case, Finding
 from grader.model.errors import GraderError
 from grader.model.result import Feedback, Judgement, Verdict
+from grader.sandbox.cores import following_lanes
 
 T = TypeVar("T")
 
@@ -22,6 +23,7 @@ def side_by_side(jobs: Sequence[T], work: Callable[[T, int], None], lanes: int, 
     taking = threading.Lock()
     errors: list[BaseException] = []
 
+    @following_lanes()
     def drive(lane: int) -> None:
         try:
             while not cancelled.is_set():

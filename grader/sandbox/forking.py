@@ -59,6 +59,7 @@ class WarmParent:
         self.broken = False
         self.traced = False
         self.symptoms: dict[str, str] = {}
+        self._core: int | None = None
         self._folders: tuple[int, ...] = ()
         self._ordered: tuple[Launch, Limits] | None = None  # what the order file was written for
         self._interpreter = interpreters.take()
@@ -88,7 +89,7 @@ class WarmParent:
         if self._folders:
             self.scratch = Scratch(*(f"/proc/self/fd/{descriptor}" for descriptor in self._folders))
         if traced:
-            cores.keep_to_one_core(pid, self.process.pid)
+            self._core = cores.keep_to_one_core(pid, self.process.pid)
         else:  # Nothing would set a case free in time.
             cores.allow(pid, cores.available())
             self.symptoms |= child.FORK_SYMPTOMS
@@ -110,6 +111,8 @@ class WarmParent:
         return message, descriptors
 
     def start(self, launch: Launch, limits: Limits, stdin: int | None, stdout: int, stderr: int) -> "ForkedChild":
+        if self._core is not None:
+            cores.follow(self._core)
         if (launch, limits) != self._ordered:
             self._write_order(launch, limits)
         if stdin is not None:

@@ -1,5 +1,7 @@
 """What makes a case cheap leaves no trace that a case could find, and relies on nothing that a case could refuse."""
 
+import os
+
 import psutil
 import pytest
 
@@ -73,3 +75,12 @@ def test_spare_interpreters_are_used_and_the_rest_are_ended(course):
         assert verdicts(course.grade("def f(n): return 2", lanes=1)) == ["passed"]
         assert [spare.is_running() for spare in spares].count(True) == 2
     assert not any(spare.is_running() for spare in spares)
+
+
+def test_a_case_has_every_core_and_the_caller_gets_its_own_back(course):
+    need_system("linux")
+    before = os.sched_getaffinity(0)
+    source = "import os\ndef f(n): return len(os.sched_getaffinity(0))"
+    tests = f"- {{call: f, args: {{n: 1}}, returns: {len(before)}}}\n" * 12
+    assert verdicts(course.define(tests=tests).grade(source, lanes=6)) == ["passed"] * 12
+    assert os.sched_getaffinity(0) == before
