@@ -17,6 +17,7 @@ from grader.classroom.rows import Row
 from grader.classroom.sheets import as_text, table
 from grader.classroom.store import Store, digest, write_file
 from grader.classroom.uploads import Uploader
+from grader.languages.files import cache_folder
 from grader.model.assignment import Assignment
 from grader.model.result import Result
 from grader.model.text import count, points
@@ -30,9 +31,13 @@ _TASKS = [*marksheet.COLUMNS, "max_score", "name", "task", "evidence", "work"]
 @cache
 def prepare() -> None:
     """Load the libraries and templates of the reports, which grading need not wait for."""
+    from grader.reports import html
+
     import_module("grader.reports.junit")
+    import_module("grader.reports.overview")
+    html.keep_compiled_templates(cache_folder() / "templates")
     for name in ("page.html", "result.html", "overview.html"):
-        import_module("grader.reports.overview").templates().get_template(name)
+        html.templates().get_template(name)
 
 
 def tally(rows: list[Row], platform: str) -> str:
@@ -52,6 +57,7 @@ class Writer:
         """Write every file, and return the lines that say where they are."""
         from grader.reports import junit, overview
 
+        prepare()
         out = self.store.out
         results = {row.student.person.key: row.result for row in self.rows if row.result}
         folders = _folder_names([row.student.person.key for row in self.rows])

@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from grader.model.result import Feedback, Result
 from grader.model.text import points, visible
 from grader.reports import causes
+from grader.reports.compiled import CompiledTemplates
 
 MOST_FAILURES = 50
 MOST_LINES = 3000
@@ -28,6 +29,11 @@ def templates() -> Environment:
     )
     environment.filters |= {"points": points, "fraction": causes.fraction, "diff": _diff, "by_group": causes.by_group}
     return environment
+
+
+def keep_compiled_templates(folder: Path) -> None:
+    """From now on, look for them there first. They also depend on the settings in this file."""
+    templates().bytecode_cache = CompiledTemplates(folder, Path(__file__).read_bytes())
 
 
 def render(result: Result) -> str:
