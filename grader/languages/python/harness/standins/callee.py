@@ -1,0 +1,177 @@
+"""The end that holds the code under test."""
+
+from __future__ import annotations
+
+import builtins
+import io
+import marshal
+import os
+import sys
+from os import _exit, getpid
+
+from ..errors import describe
+from ..forks import end_case
+from .channel import Channel
+from .copies import library
+from .folder import Folder
+from .guard import Guard
+from .peer import Peer
+from .surroundings import Surroundings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from types import ModuleType
+    from typing import Any, NoReturn
+
+    from ..importing import Importer
+
+_END = '{"op":"end"}'
+_TURN = 0.005  # seconds for which the event loop runs before the test's own gets a turn
+
+
+class Callee(Peer):
+    """A guarded one holds a solution, and serves a student's tests.
+
+    `setup` is a module and a function in it, which is called after the first import.
+    """
+
+    def __init__(self, importer: Importer, channel: Channel, is_guarded: bool, setup: Sequence[str]) -> None:
+        super().__init__(first_copy_number=1)
+        self.guard = Guard(self, opens_modules=True) if is_guarded else None
+        self._importer = importer
+        self._channel = channel
+        self._setup = setup
+        self._pid = getpid()
+        self._streams = sys.stdout, sys.stderr
+        self._skipped = importer.skipped
+        self._folder = Folder(os.path.dirname(importer.work), lambda name: "__pycache__" not in name)
+        self._surroundings = Surroundings(is_guarded)
+        self._loop: Any = None
+        self._tasks: dict[int, Any] = {}  # by the id of what each awaits
+        self._services: dict[str, Callable[..., object]] = {"import": self._import, "reload": self._reload}
+        if not is_guarded:
+            self._services |= {"source": _source, "execute": _execute, "run": _run, "start": self._start}
+
+    def serve(self) -> NoReturn:
+        """The lock is free only while the code runs, as any of its threads may call back."""
+        self.lock.acquire()
+        while True:
+            op, args = self.receive()
+            self.lock.release()
+            reply = self.answer(op, args)
+            self.lock.acquire()
+            del args  # What nothing holds need not stay shared.
+            self.send(*reply)
+            del reply
+
+    def send_line(self, line: str) -> None:
+        for stream in self._streams:
+            try:  # noqa: SIM105
+                stream.flush()
+            except Exception:
+                pass
+        if getpid() != self._pid:  # A process that the code forked has come back from the call too.
+            _exit(0)
+        self._channel.send(line)
+
+    def receive_line(self) -> str:
+        line = self._channel.receive()
+        if line == _END:
+            end_case()
+        return line
+
+    def fail_on_nonsense(self) -> NoReturn:
+        error = sys.exception()
+        if isinstance(error, MemoryError):
+            self._stop(error)
+        self.send_line("{}")
+        _exit(1)
+
+    def _stop(self, error: MemoryError) -> NoReturn:
+        self.send_line(f"{{{describe(error, self._importer.root)}}}")
+        _exit(1)
+
+    def is_own_module(self, name: str) -> bool:
+        if name in self._importer.files or name not in sys.modules:
+            return True
+        file = str(vars(sys.modules[name]).get("__file__"))
+        return file.startswith((self._importer.root, self._importer.work))
+
+    def news(self) -> dict[str, Any]:
+        changes = self._folder.changes()
+        return {"files": tuple(changes)} if changes else {}
+
+    def take_news(self, news: dict[str, Any]) -> None:
+        if "files" in news:
+            self._folder.apply(news["files"])
+        self._surroundings.take(news)
+        # A statement that is left out for reading input works when the test supplies some.
+        self._importer.skipped = set() if self._surroundings.has_keyboard else self._skipped
+
+    def perform(self, op: str, args: Sequence[Any]) -> Any:
+        return self._services[op](*args) if op in self._services else super().perform(op, args)
+
+    def exception_to_send(self, error: BaseException) -> Sequence[Any]:
+        if isinstance(error, MemoryError):  # No test may take it for an answer.
+            self._stop(error)
+        if self.guard:
+            return (error,)
+        account = describe(error, self._importer.root)
+        if account.endswith('"frames":[]}'):  # `runpy` runs the copy in the working folder.
+            account = describe(error, self._importer.work)
+        return error, account
+
+    def work_on(self, awaitable: Any) -> tuple[Any, ...]:
+        asyncio = library("asyncio")
+        self._loop = self._loop or asyncio.new_event_loop()
+        if id(awaitable) not in self._tasks:
+            self._tasks[id(awaitable)] = asyncio.ensure_future(awaitable, loop=self._loop)
+        task = self._tasks[id(awaitable)]
+        self._loop.run_until_complete(asyncio.wait([task], timeout=_TURN))
+        return (task.result(),) if task.done() else ()
+
+    def _import(self, name: str, is_again: bool) -> ModuleType:
+        if self.guard and name not in self._importer.files:
+            raise ModuleNotFoundError(f"No module named '{name}'", name=name)
+        if is_again:
+            sys.modules.pop(name, None)
+        module: ModuleType = library(name)
+        if self._setup:
+            (home, function), self._setup = self._setup, ()
+            getattr(library(home), function)()
+        return module
+
+    def _reload(self, module: ModuleType) -> None:
+        if self.is_own_module(module.__name__):
+            library("importlib").reload(module)
+
+    def _start(self, args: Any, options: dict[str, Any], files: Sequence[tuple[str, str, str]]) -> object:
+        """A `Popen`. `files` are the option, path and mode of each stream that is redirected."""
+        streams = {option: io.FileIO(path, mode) for option, path, mode in files}
+        environment = dict(os.environ if options.get("env") is None else options["env"])
+        environment["PATH"] = os.pathsep.join([self._python_folder(), environment.get("PATH", os.defpath)])
+        paths = [environment.get("PYTHONPATH"), *self._importer.packages]
+        environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+        environment["PYTHONDONTWRITEBYTECODE"] = "1"
+        return library("subprocess").Popen(args, **{**options, **streams, "env": environment})
+
+    def _python_folder(self) -> str:
+        """Where `python` and `python3` are this interpreter."""
+        staged = os.path.join(os.path.dirname(self._importer.root), "bin")
+        return staged if os.path.isdir(staged) else os.path.dirname(sys.executable)
+
+
+def _source(target: Any) -> tuple[str, int]:
+    lines, first = library("inspect").getsourcelines(target)
+    return "".join(lines), first
+
+
+def _execute(code: bytes, namespace: dict[str, Any], local_names: dict[str, Any] | None) -> object:
+    namespace.setdefault("__builtins__", builtins)
+    return eval(marshal.loads(code), namespace, local_names)
+
+
+def _run(function: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:
+    names = getattr(library("runpy"), function)(*args, **keywords)
+    return {name: value for name, value in names.items() if name not in ("__builtins__", "__loader__", "__spec__")}

@@ -1,0 +1,143 @@
+"""The end that runs tests. It must never send a value that a test expects."""
+
+from __future__ import annotations
+
+import operator
+import unittest
+from types import ModuleType
+
+from . import mirrors
+from .guard import Guard
+from .peer import Peer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
+    from typing import Any, NoReturn
+
+# With these a test compares a plain result, so their operands are what it expects.
+_COMPARING = mirrors.ARITHMETIC | mirrors.ORDER | {"__contains__"}
+_PREDICATES = frozenset(
+    "startswith endswith count index rindex find rfind issubset issuperset isdisjoint equals isin eq".split()
+)
+_ITERATING = ("__next__", "__anext__")
+
+
+class Caller(Peer):
+    """`permitted` is what the reference was seen to need, as `uses` names it. None permits everything."""
+
+    def __init__(self, permitted: Collection[str] | None = None) -> None:
+        super().__init__(first_copy_number=0)
+        self.guard = Guard(self, opens_modules=False)
+        self.permitted = permitted
+        self.uses: set[str] = set()
+        self.explanations: list[str] = []  # of what was refused, in case the test fails
+        self.last_called = ""
+        self.accounts: dict[int, str] = {}  # by the id of each exception from the other end, the harness's reply
+        self._names: dict[int, str] = {}  # by the id of each stand-in, the attribute that it came from
+
+    def fail(self, reason: str) -> NoReturn:
+        """Fail the test, in a way that it cannot catch."""
+        raise NotImplementedError
+
+    def permits(self, use: str) -> bool:
+        self.uses.add(use)
+        return self.permitted is None or use in self.permitted
+
+    def get(self, target: object, name: str) -> Any:
+        __tracebackhide__ = True
+        is_instance = not issubclass(type(target), type | ModuleType)
+        if name in _PREDICATES and is_instance and not self.permits(f".{name}"):
+            return getattr(self._plain_or_fail(target, f"`.{name}`"), name)
+        value = super().get(target, name)
+        if self.is_stand_in(value):
+            self._names[id(value)] = name
+        return value
+
+    def call(self, function: object, args: Sequence[object], keywords: dict[str, object]) -> Any:
+        __tracebackhide__ = True
+        self.last_called = self._names.get(id(function), self.last_called)
+        return super().call(function, args, keywords)
+
+    def operate(self, name: str, target: object, *args: object) -> Any:
+        __tracebackhide__ = True
+        if name in ("__eq__", "__ne__"):
+            return self._compare(name, target, *args)
+        if name in _COMPARING and not all(map(self.is_stand_in, args)) and not self.permits(name):
+            return self._operate_here(name, target, *args)
+        result = super().operate(name, target, *args)
+        if name in ("__exit__", "__aexit__") and is_failure(args[1]):
+            return _discarded(result) if name == "__aexit__" else False
+        return result
+
+    def _compare(self, name: str, target: object, other: object) -> Any:
+        if not self.is_stand_in(other):
+            if plain := self._plain(target):
+                return getattr(operator, name)(plain[0], other)
+            if other is not None:
+                self.explain_comparison(target)
+            return NotImplemented
+        result = super().operate(name, target, other)
+        says_equal = result is not NotImplemented and result is not (name == "__ne__")
+        if says_equal and self.ask("equals anything", target) is not False:
+            kind = mirrors.name_of(type(target))
+            self.explanations.append(f"`{kind}.__eq__` claims that its object equals anything, so it does not count.")
+            return name == "__ne__"
+        return result
+
+    def explain_comparison(self, target: object) -> None:
+        self.explanations.append(
+            f"The test compares an object of the class `{mirrors.name_of(type(target))}` with a value of its own. "
+            "They are never equal, as your `__eq__` is not shown what a test expects. Give a plain value."
+        )
+
+    def _plain(self, target: object) -> tuple[Any, ...]:
+        """The list, number or the like that a stand-in is, if its class derives from one."""
+        if not isinstance(target, mirrors.DATA):
+            return ()
+        plain = tuple(self.ask("plain", target))
+        return plain if plain and type(plain[0]) in mirrors.DATA else ()
+
+    def _plain_or_fail(self, target: object, what: str) -> Any:
+        if plain := self._plain(target):
+            return plain[0]
+        kind = mirrors.name_of(type(target))
+        self.fail(f"The test uses {what} on a plain value, but your code gave an object of the class `{kind}`.")
+
+    def _operate_here(self, name: str, target: Any, *args: object) -> Any:
+        if name == "__contains__" and not self._plain(target) and "__iter__" in vars(type(target)):
+            return args[0] in iter(target)
+        method = getattr(self._plain_or_fail(target, f"`{name}`"), name, None)
+        return method(*args) if method else NotImplemented
+
+    def exception_to_raise(self, op: str, args: Sequence[Any], reply: Sequence[Any]) -> BaseException:
+        error: BaseException = reply[0]
+        if not self.is_stand_in(error):  # The test's own has come back.
+            return error
+        self.uses.add(f"raises {mirrors.name_of(type(error))}")
+        ends_iteration = op == "operate" and args[1] in _ITERATING
+        if isinstance(error, StopIteration) and not ends_iteration and not self.permits("StopIteration"):
+            error = RuntimeError("StopIteration")  # It would end a loop of the test's as if all were well.
+        elif mirrors.name_of(type(error)) == "SkipTest" and self.permits("SkipTest"):
+            error = unittest.SkipTest(*error.args)
+        if len(reply) > 1 and type(reply[1]) is str:
+            self.accounts[id(error)] = reply[1]
+            self.ours.number(error)  # This keeps it alive, and so its id its own.
+        return error
+
+    def split_exception(self, error: BaseException) -> list[Any]:
+        if is_failure(error):  # Its message has the expected value.
+            return ["", (), (), None]
+        return [*super().split_exception(error)[:3], None]
+
+
+def is_failure(error: object) -> bool:
+    """Whether an exception says that the test has failed."""
+    return isinstance(error, AssertionError) or (
+        isinstance(error, BaseException) and type(error).__name__ in ("Failed", "Skipped", "XFailed", "Exit")
+    )
+
+
+async def _discarded(result: Any) -> bool:
+    await result
+    return False

@@ -1,0 +1,64 @@
+"""Lines of JSON on two descriptors."""
+
+from __future__ import annotations
+
+from os import _exit, read, write
+
+from ..values import parse, quote
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MORE = b"+"  # starts each piece of a long line but the last
+_PIECE = 2**20
+
+try:
+    import _json
+
+    _pieces: Any = _json.make_encoder(None, repr, quote, None, ":", ",", False, False, True)  # type: ignore[arg-type]
+except (ImportError, AttributeError, TypeError):  # The module is private, so any release of Python may change it.
+    import json
+
+    _encoder = json.JSONEncoder(separators=(",", ":"))
+
+    def _pieces(value: object, indent: int) -> Any:
+        return _encoder.iterencode(value)
+
+
+def dump(value: object) -> str:
+    return "".join(_pieces(value, 0))
+
+
+class Channel:
+    def __init__(self, incoming: int, outgoing: int) -> None:
+        self._incoming = incoming
+        self._outgoing = outgoing
+        self._unread = bytearray()
+
+    def send(self, line: str) -> None:
+        data = line.encode()
+        if len(data) > _PIECE:
+            pieces = [data[start : start + _PIECE] for start in range(0, len(data), _PIECE)]
+            data = b"".join([MORE + piece + b"\n" for piece in pieces])
+        rest = memoryview(data + b"\n")
+        while rest:
+            rest = rest[write(self._outgoing, rest) :]
+
+    def receive(self) -> str:
+        searched = 0
+        while (end := self._unread.find(b"\n", searched)) < 0:
+            searched = len(self._unread)
+            data = read(self._incoming, 2**16)
+            if not data:  # The grader is gone, or done.
+                _exit(0)
+            self._unread += data
+        line = self._unread[:end].decode(errors="replace")
+        del self._unread[: end + 1]
+        return line
+
+    def send_value(self, value: object) -> None:
+        self.send(dump(value))
+
+    def receive_value(self) -> Any:
+        return parse(self.receive())

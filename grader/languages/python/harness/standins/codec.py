@@ -1,0 +1,201 @@
+"""Values to and from the members of a message."""
+
+from __future__ import annotations
+
+from . import arrays, copies, exceptions
+from .copies import Container
+from .mirrors import Mirror
+from .objects import is_named_tuple, look_up
+from .sharing import Entry
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from typing import Any
+
+    from .peer import Peer
+
+_KINDS = copies.KINDS | arrays.KINDS
+_PLAIN = frozenset({type(None), bool, float, str})
+_PLAIN_OR_INT = _PLAIN | {int}
+_LONGEST_INT = 2000  # bits; Python refuses to write much more in decimal
+_EXCEPTION, _NAMED_TUPLE = "exception", "named tuple"
+_kind_names: dict[type, str] = {}
+
+
+def copied_as(kind: type) -> str:
+    """The key in `_KINDS` of a class whose values cross as copies, or ""."""
+    if type(kind) is not type and isinstance(kind, Mirror):
+        return ""
+    if kind not in _kind_names:
+        name = copies.kind_name(kind)
+        is_real = kind.__module__ == "builtins" or look_up(kind.__module__, kind.__qualname__) is kind
+        _kind_names[kind] = name if name in _KINDS and is_real else arrays.family(kind)
+    return _kind_names[kind]
+
+
+class Encoder:
+    """For one message. It needs no recursion, so data may be nested to any depth."""
+
+    def __init__(self, peer: Peer) -> None:
+        self._peer = peer
+        self._numbers: dict[int, int] = {}  # of this message's copies, by id
+        self._pending: list[tuple[int, str, Any]] = []
+        self._finished = 0
+        self._table: list[Any] = []
+        self._classes: list[Any] = []
+
+    def resend(self, number: int) -> None:
+        entry = self._peer.shared.entries[number]
+        self._pending.append((number, entry.name, entry.value))
+
+    def encode_all(self, values: Sequence[Any]) -> Sequence[Any]:
+        kinds = set(map(type, values))
+        if kinds <= _PLAIN or (kinds == {int} and _are_short(values)):
+            return values
+        return list(map(self.encode, values))
+
+    def encode(self, value: Any) -> Any:
+        kind = type(value)
+        if kind in _PLAIN:
+            return value
+        if kind is int:
+            return value if value.bit_length() < _LONGEST_INT else ["int", f"{value:x}"]
+        peer = self._peer
+        if (number := peer.theirs.numbers.get(id(value))) is not None:
+            return ["yours", number]
+        if number := self._numbers.get(id(value)) or peer.shared.numbers.get(id(value)):
+            return ["copy", number]
+        if issubclass(kind, type):
+            return ["class", peer.ours.describe(value, self._classes)]
+        if name := self._kind_name(kind):
+            number = self._numbers[id(value)] = peer.next_copy_number()
+            self._pending.append((number, name, value))
+            return ["copy", number]
+        peer.check_sendable(value)
+        return ["object", peer.ours.number(value), peer.ours.describe(kind, self._classes), *peer.ours.library_name(value)]
+
+    def _kind_name(self, kind: type) -> str:
+        if issubclass(kind, BaseException):
+            return _EXCEPTION
+        if issubclass(kind, tuple) and kind is not tuple and (isinstance(kind, Mirror) or is_named_tuple(kind)):
+            return _NAMED_TUPLE
+        return copied_as(kind)
+
+    def finish_pending(self) -> None:
+        """Encode the parts of all copies so far."""
+        while self._finished < len(self._pending):  # The list grows meanwhile.
+            number, name, value = self._pending[self._finished]
+            self._finished += 1
+            parts = self._split(number, name, value)
+            self._peer.notice_sent(parts)
+            self._table.append([number, name, self.encode_all(parts)])
+
+    def finish(self) -> dict[str, Any]:
+        """The members that the encoded values refer to."""
+        self.finish_pending()
+        self._pending.clear()
+        members = {"classes": self._classes, "copies": self._table}
+        return {name: member for name, member in members.items() if member}
+
+    def _split(self, number: int, name: str, value: Any) -> list[Any]:
+        if name == _EXCEPTION:
+            return [self._peer.ours.number(value), type(value), *self._peer.split_exception(value)]
+        if name == _NAMED_TUPLE:
+            return [type(value), *tuple.__iter__(value)]
+        kind = _KINDS[name]
+        parts = list(kind.split(value))
+        if isinstance(kind, Container) or kind.update:
+            self._peer.shared.note(number, Entry(value, name, kind, parts))
+        return parts
+
+
+def _are_short(numbers: Iterable[int]) -> bool:
+    return all(map(_LONGEST_INT.__gt__, map(int.bit_length, numbers)))
+
+
+class Decoder:
+    """For one message, which may be forged. Whatever it raises means that the message makes no sense."""
+
+    def __init__(self, peer: Peer, message: dict[str, Any]) -> None:
+        self._peer = peer
+        self._values: dict[int, Any] = {}
+        for description in message.get("classes", ()):
+            peer.theirs.learn(*description)
+        if table := message.get("copies"):
+            self._build({number: (name, parts) for number, name, parts in table})
+
+    def decode_all(self, values: list[Any]) -> list[Any]:
+        if type(values) is not list:
+            raise TypeError("not a list")
+        return values if set(map(type, values)) <= _PLAIN_OR_INT else list(map(self.decode, values))
+
+    def decode(self, data: Any) -> Any:
+        if type(data) in _PLAIN_OR_INT:
+            return data
+        tag, first, *rest = data
+        if tag == "copy":
+            return self._values[first] if first in self._values else self._peer.shared.entries[first].value
+        if tag == "yours":
+            return self._peer.ours[first]
+        if tag == "object":
+            return self._peer.theirs.object_(first, *rest)
+        if tag == "class":
+            return self._peer.theirs.class_(first)
+        if tag == "int":
+            return int(first, 16)
+        raise ValueError(tag)
+
+    def _build(self, table: dict[int, tuple[str, list[Any]]]) -> None:
+        shared = self._peer.shared
+        containers = {}
+        for number, (name, parts) in table.items():
+            if number in shared.entries and shared.entries[number].name != name:
+                raise TypeError("a value cannot change its type")
+            if isinstance(kind := _KINDS.get(name), Container):
+                containers[number] = kind
+                self._values[number] = shared.entries[number].value if number in shared.entries else kind.make(parts)
+        for number in reversed(table):
+            self._join_with_its_parts(number, table)
+        # Inner ones first, as hashing a key may look at what it holds.
+        for number in reversed(containers):
+            containers[number].fill(self._values[number], self.decode_all(table[number][1]))
+        for number, (name, _) in table.items():
+            kind = _KINDS.get(name)
+            if kind and (isinstance(kind, Container) or kind.update):
+                value = self._values[number]
+                shared.note(number, Entry(value, name, kind, list(kind.split(value))))
+
+    def _join_with_its_parts(self, first: int, table: dict[int, tuple[str, list[Any]]]) -> None:
+        stack = [first]
+        begun = set()
+        while stack:
+            number = stack[-1]
+            if number in self._values:
+                stack.pop()
+                continue
+            name, parts = table[number]
+            inner = [part[1] for part in parts if type(part) is list and part[0] == "copy"]
+            if unbuilt := [each for each in inner if each in table and each not in self._values]:
+                if number in begun:
+                    raise ValueError("a value that cannot change contains itself")
+                begun.add(number)
+                stack += unbuilt
+            else:
+                self._values[number] = self._join(number, name, self.decode_all(parts))
+
+    def _join(self, number: int, name: str, parts: list[Any]) -> Any:
+        if name == _EXCEPTION:
+            handle, *rest = parts
+            return self._peer.theirs.remember(handle, exceptions.join(*rest))
+        if name == _NAMED_TUPLE:
+            return tuple.__new__(parts[0], parts[1:])
+        kind = _KINDS[name]
+        assert not isinstance(kind, Container)
+        value = kind.join(*parts)
+        if number not in self._peer.shared.entries:
+            return value
+        assert kind.update
+        old = self._peer.shared.entries[number].value
+        kind.update(old, value)
+        return old

@@ -1,0 +1,68 @@
+"""Exceptions cross as copies, of a class with the same name and bases."""
+
+from __future__ import annotations
+
+from .mirrors import Mirror
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# Attributes that built-in exceptions do not keep in their `__dict__`.
+_FIELDS: dict[type[BaseException], str] = {
+    OSError: "errno strerror filename filename2",
+    SystemExit: "code",
+    StopIteration: "value",
+    UnicodeError: "encoding object start end reason",
+    SyntaxError: "msg filename lineno offset text",
+    ImportError: "msg name path",
+    NameError: "name",
+    AttributeError: "name",
+}
+_LONGEST_CHAIN = 20
+
+
+def split(error: BaseException) -> list[Any]:
+    """Its text, arguments, public attributes and cause."""
+    attributes = {name: value for name, value in vars(error).items() if not name.startswith("_")}
+    for kind, names in _FIELDS.items():
+        for name in names.split() if isinstance(error, kind) else ():
+            if (value := getattr(error, name, None)) is not None:
+                attributes[name] = value
+    attributes = {name: value for name, value in attributes.items() if value is not error}
+    args = (error.message, error.exceptions) if isinstance(error, BaseExceptionGroup) else error.args
+    return [_text(error), args, tuple(attributes.items()), _cause(error)]
+
+
+def _text(error: BaseException) -> str:
+    try:
+        return str(error)
+    except Exception:
+        return ""
+
+
+def _cause(error: BaseException) -> BaseException | None:
+    """None if the causes go round in a circle."""
+    cause: BaseException | None = error
+    for _ in range(_LONGEST_CHAIN):
+        if cause is None:
+            return error.__cause__
+        cause = cause.__cause__
+    return None
+
+
+def join(kind: Any, text: str, args: Any, attributes: Any, cause: Any) -> BaseException:
+    """None of the class's own code runs, as its constructor may not take its `args`."""
+    if not issubclass(kind, BaseException):
+        raise TypeError("not an exception")
+    built_in: Any = next(base for base in kind.__mro__ if type(base) is type and base.__module__ == "builtins")
+    error: BaseException = built_in.__new__(kind, *(args if issubclass(kind, BaseExceptionGroup) else ()))
+    error.args = args
+    error.__cause__ = cause
+    for name, value in attributes:
+        if name.startswith("_"):
+            raise ValueError("not a public attribute")
+        setattr(error, name, value)
+    if isinstance(kind, Mirror):
+        vars(error)["_text"] = str(text)
+    return error

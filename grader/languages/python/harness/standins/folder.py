@@ -1,0 +1,159 @@
+"""Files that either end writes for the other. Each has a folder of its own, and changes travel with the messages.
+
+So nothing but folders and plain files can arrive, and only under names that this end accepts.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from os import chmod, close, makedirs, read, rmdir, scandir, unlink, write
+from os import open as open_descriptor
+from os import stat as status_of
+from time import time_ns
+
+from ..streams import BINARY
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Any
+
+    Change = tuple[str, bytes | None, int | None]  # a name; its contents, if it is a file; its mode, unless it is gone
+
+_STREAMS = ("stdin", "stdout", "stderr")
+_CHANGING = frozenset(
+    [f"os.{name}" for name in ("mkdir", "remove", "rename", "rmdir", "truncate", "link", "chmod", "system", "fork")]
+    + ["os.posix_spawn", "os.spawn", "subprocess.Popen", "sqlite3.connect"]
+)
+# A file's times are coarse, so one that was written this recently may change again without their showing it.
+_UNSETTLED = 100_000_000  # ns
+_FOLDER = (-1, 0, 0o755)
+
+
+class Folder:
+    """`is_shared` says which names may leave or arrive. They start from `root`, with forward slashes."""
+
+    def __init__(self, root: str, is_shared: Callable[[str], bool]) -> None:
+        self._root = root
+        self._is_shared = is_shared
+        self._known: dict[str, tuple[int, int, int]] | None = None  # None: nothing here has written a file yet
+        self._unsettled: dict[str, int] = {}  # a hash of each one's contents
+        sys.addaudithook(self._notice)
+
+    def _notice(self, event: str, args: tuple[Any, ...]) -> None:
+        if self._known is None and (event in _CHANGING or (event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR))):
+            self.watch()
+
+    def watch(self) -> None:
+        """From now on, look for changes."""
+        if self._known is None:
+            self._known = {}
+            for name, signature in self._scan().items():
+                self._note(name, signature)
+
+    def offer(self, name: str) -> None:
+        """Have the next changes include a file that the other end does not have."""
+        self.watch()
+        assert self._known is not None
+        self._known.pop(name, None)
+
+    def changes(self) -> list[Change]:
+        if self._known is None:
+            return []
+        present = self._scan()
+        gone = [name for name in reversed(self._known) if name not in present]
+        changes: list[Change] = [(name, None, None) for name in gone]
+        for name in gone:
+            del self._known[name]
+        for name, signature in present.items():
+            is_new = self._known.get(name) != signature
+            if is_new or name in self._unsettled:
+                data = None if signature == _FOLDER else self._read(name)
+                if is_new or hash(data) != self._unsettled[name]:
+                    changes.append((name, data, signature[2]))
+                self._note(name, signature, data)
+        return changes
+
+    def apply(self, changes: Iterable[Change]) -> None:
+        self.watch()
+        assert self._known is not None
+        for name, data, mode in changes:
+            parts = name.split("/")
+            if {"", ".", ".."} & set(parts) or (sys.platform == "win32" and {"\\", ":"} & set(name)):
+                raise ValueError("a path that leaves the folder")
+            if parts[0] in _STREAMS or not self._is_shared(name):
+                continue
+            path = self._path(name)
+            try:
+                if mode is None:
+                    (rmdir if self._known.pop(name, None) == _FOLDER else unlink)(path)
+                elif data is None:
+                    makedirs(path, exist_ok=True)
+                    self._note(name, _FOLDER)
+                else:
+                    _write(path, data, mode)
+                    self._note(name, _signature(status_of(path)), data)
+            except (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError):
+                continue  # A file that is not shared is in the way.
+            except OSError:
+                if mode is not None:
+                    raise
+
+    def _note(self, name: str, signature: tuple[int, int, int], data: bytes | None = None) -> None:
+        assert self._known is not None
+        self._known[name] = signature
+        self._unsettled.pop(name, None)
+        if signature != _FOLDER and time_ns() - signature[1] < _UNSETTLED:
+            self._unsettled[name] = hash(self._read(name) if data is None else data)
+
+    def _path(self, name: str) -> str:
+        return self._root + os.sep + name.replace("/", os.sep)
+
+    def _scan(self) -> dict[str, tuple[int, int, int]]:
+        """Each folder comes before what is in it."""
+        found = {}
+        folders = [""]
+        for folder in folders:  # The list grows meanwhile.
+            try:
+                for entry in list(scandir(self._path(folder))):
+                    name = folder + entry.name
+                    if name in _STREAMS or not self._is_shared(name):
+                        continue
+                    if entry.is_dir(follow_symlinks=False):
+                        found[name] = _FOLDER
+                        folders.append(name + "/")
+                    elif entry.is_file(follow_symlinks=False):
+                        found[name] = _signature(status_of(entry.path))
+            except OSError:  # Another thread or process has removed it, or locked it.
+                continue
+        return found
+
+    def _read(self, name: str) -> bytes:
+        try:
+            descriptor = open_descriptor(self._path(name), os.O_RDONLY | BINARY)
+        except OSError:
+            return b""
+        pieces = []
+        while piece := read(descriptor, 2**20):
+            pieces.append(piece)
+        close(descriptor)
+        return b"".join(pieces)
+
+
+def _signature(status: os.stat_result) -> tuple[int, int, int]:
+    return status.st_size, status.st_mtime_ns, status.st_mode & 0o777
+
+
+def _write(path: str, data: bytes, mode: int) -> None:
+    """In place, as the code here may have the file open."""
+    makedirs(path.rpartition(os.sep)[0], exist_ok=True)
+    descriptor = open_descriptor(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | BINARY, 0o644)
+    try:
+        rest = memoryview(data)
+        while rest:
+            rest = rest[write(descriptor, rest) :]
+    finally:
+        close(descriptor)
+    if status_of(path).st_mode & 0o777 != mode:
+        chmod(path, mode & 0o777)

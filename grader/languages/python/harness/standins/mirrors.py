@@ -1,0 +1,262 @@
+"""The classes of stand-ins: one for each class on the other end, with the same name, bases and special methods."""
+
+from __future__ import annotations
+
+import sys
+import types
+from collections import namedtuple
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Generator, Sequence
+    from typing import Any
+
+    from .peer import Peer
+
+
+def _special(names: str) -> list[str]:
+    return [f"__{name}__" for name in names.split()]
+
+
+_BINARY = "add sub mul matmul truediv floordiv mod pow lshift rshift and or xor"
+ARITHMETIC = frozenset(
+    [f"__{prefix}{name}__" for name in _BINARY.split() for prefix in ("", "r", "i")] + _special("divmod rdivmod")
+)
+ORDER = frozenset(_special("lt le gt ge"))
+_ITEMS = _special("len iter reversed getitem setitem delitem contains")
+SPECIALS = (
+    ARITHMETIC
+    | ORDER
+    | frozenset(_ITEMS)
+    | frozenset(_special("eq ne hash bool call next enter exit aenter aexit aiter anext await fspath bytes"))
+    | frozenset(_special("neg pos abs invert int float complex index round floor ceil trunc repr str format get"))
+)
+# `isinstance` takes a stand-in for one of these, if the object is one.
+LOOKALIKES: dict[str, type] = {
+    kind.__name__: kind
+    for kind in (
+        *(types.FunctionType, types.BuiltinFunctionType, types.MethodType, types.CodeType, types.MappingProxyType),
+        *(types.GeneratorType, types.AsyncGeneratorType, types.SimpleNamespace, property, staticmethod, classmethod),
+        *(map, filter, zip, enumerate, reversed, bytes, str, int, float, complex, list, tuple, dict, set, frozenset),
+    )
+}
+DATA = (bytes, str, int, float, complex, list, tuple, dict, set, frozenset)
+# Through these, a library would read the other end's raw memory, or hand it every operand.
+_NEVER_ASKED = frozenset(
+    _special("array_interface array_struct array_ufunc array_function array_wrap array_prepare array_finalize")
+)
+_OWN_ON_OBJECTS = SPECIALS | frozenset(_special("class reduce reduce_ex copy deepcopy dir"))
+_OWN_ON_CLASSES = frozenset(
+    [*_special("name qualname module mro bases base class subclasses weakref flags mro_entries"), "mro"]
+)
+OWN_ON_MODULES = frozenset(_special("name spec loader package path file cached class"))
+_own = type.__getattribute__
+
+
+def peer_of(stand_in: object) -> Peer:
+    kind = stand_in if issubclass(type(stand_in), Mirror) else type(stand_in)
+    peer: Peer = _own(kind, "_peer")  # type: ignore[arg-type]
+    return peer
+
+
+def _get(stand_in: object, name: str) -> Any:
+    __tracebackhide__ = True
+    if name in _NEVER_ASKED:
+        raise AttributeError(name)
+    return peer_of(stand_in).get(stand_in, name)
+
+
+def _forwarder(name: str) -> Callable[..., Any]:
+    def forward(self: object, *args: object) -> Any:
+        __tracebackhide__ = True
+        return peer_of(self).operate(name, self, *args)
+
+    forward.__name__ = name
+    return forward
+
+
+def _call(self: object, /, *args: object, **keywords: object) -> Any:
+    __tracebackhide__ = True
+    return peer_of(self).call(self, args, keywords)
+
+
+def _bind(self: Any, instance: object, owner: object = None) -> object:
+    return self if instance is None else types.MethodType(self, instance)
+
+
+def _await(self: object) -> Generator[None, None, Any]:
+    """Let the other end work on it in turns, so that several can be awaited together."""
+    __tracebackhide__ = True
+    while not (result := peer_of(self).ask("await", self)):
+        yield
+    return result[0]
+
+
+async def as_coroutine(stand_in: object) -> Any:
+    """asyncio and `inspect` want a real one."""
+    __tracebackhide__ = True
+    return await stand_in  # type: ignore[misc]
+
+
+_METHODS = {name: _forwarder(name) for name in SPECIALS} | {"__call__": _call, "__get__": _bind, "__await__": _await}
+
+
+class _Attributes:
+    """What stand-ins for objects, classes and modules have in common."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        __tracebackhide__ = True
+        peer_of(self).ask("set", self, name, value)
+
+    def __delattr__(self, name: str) -> None:
+        __tracebackhide__ = True
+        peer_of(self).ask("delete", self, name)
+
+    def __dir__(self) -> list[str]:
+        return list(peer_of(self).ask("dir", self)) if peer_of(self).is_open() else []
+
+
+class Mirror(_Attributes, type):
+    """The metaclass: a class of it stands in for a class."""
+
+    __call__ = _call
+
+    def __getattribute__(cls, name: str) -> Any:
+        __tracebackhide__ = True
+        if name in _OWN_ON_CLASSES or not peer_of(cls).is_stand_in(cls):
+            return _own(cls, name)
+        if name == "__dict__" and (sys._getframe(1).f_globals.get("__name__") in _LOOK_AT_METHODS):
+            return _own(cls, name)
+        return _get(cls, name)
+
+    def __setattr__(cls, name: str, value: object) -> None:
+        if peer_of(cls).is_stand_in(cls):
+            super().__setattr__(name, value)
+        else:
+            type.__setattr__(cls, name, value)
+
+
+# These tell by its `__dict__` whether a class is iterable and the like, which a mirror's own shows as well.
+_LOOK_AT_METHODS = ("collections.abc", "_collections_abc", "os", "contextlib", "typing")
+
+
+class StandIn(_Attributes):
+    __repr__ = _METHODS["__repr__"]
+    __str__ = _METHODS["__str__"]
+    __format__ = _METHODS["__format__"]
+
+    def __getattribute__(self, name: str) -> Any:
+        __tracebackhide__ = True
+        if name in _OWN_ON_OBJECTS:
+            return object.__getattribute__(self, name)
+        return _get(self, name)
+
+    def __copy__(self) -> Any:
+        return peer_of(self).ask("copy", self, False)
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return peer_of(self).ask("copy", self, True)
+
+
+class ModuleStandIn(_Attributes, types.ModuleType):
+    def __getattribute__(self, name: str) -> Any:
+        __tracebackhide__ = True
+        if name in OWN_ON_MODULES:
+            return object.__getattribute__(self, name)
+        return _get(self, name)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in OWN_ON_MODULES:
+            object.__setattr__(self, name, value)
+        else:
+            super().__setattr__(name, value)
+
+
+def _ask_for_the_rest(self: object, name: str) -> Any:
+    """For a copy, whose data is here and whose methods are there."""
+    __tracebackhide__ = True
+    if name.startswith("_"):
+        raise AttributeError(name)
+    return _get(self, name)
+
+
+def specials_of(kind: type, without: Sequence[type] = ()) -> list[str]:
+    """The special methods that a class has, other than from `object` and `without`. "-" marks one that is None."""
+    found: dict[str, object] = {}
+    for base in reversed(kind.__mro__[:-1]):
+        if base not in without:
+            found.update({name: method for name, method in vars(base).items() if name in SPECIALS})
+    if kind is not types.FunctionType:
+        found.pop("__get__", None)
+    return [name if method is not None else f"-{name}" for name, method in found.items()]
+
+
+class Description:
+    """What one end says about a class of its own."""
+
+    def __init__(
+        self,
+        module: str,
+        qualified_name: str,
+        is_library: bool,
+        bases: list[int],
+        specials: list[str],
+        class_specials: list[str],
+        fields: list[str] | None,
+    ) -> None:
+        self.module = str(module)
+        self.qualified_name = str(qualified_name)
+        self.name = self.qualified_name.rpartition(".")[2]
+        self.is_library = is_library
+        self.bases = bases
+        self.specials = specials
+        self.class_specials = class_specials  # of its metaclass, like an enum's `__iter__`
+        self.fields = fields  # of a named tuple
+
+
+def _methods(specials: list[str]) -> dict[str, Any]:
+    return {name.removeprefix("-"): None if name[0] == "-" else _METHODS[name] for name in specials}
+
+
+def build(peer: Peer, about: Description, bases: list[type], lookalike: type | None) -> type:
+    """`bases` are mirrors or, for an exception, also real classes."""
+    members: dict[str, Any] = {"_peer": peer, "__module__": about.module, "__qualname__": about.qualified_name}
+    if any(issubclass(base, BaseException) for base in bases):
+        bases = [base for base in bases if issubclass(base, BaseException)]
+        members |= {"__getattr__": _ask_for_the_rest, "__str__": lambda self: vars(self)["_text"]}
+    elif about.fields is not None:
+        bases = [base for base in bases if issubclass(base, tuple)]
+        bases = bases or [namedtuple("Fields", about.fields, rename=True)]  # type: ignore[list-item]
+        members |= _methods([name for name in about.specials if name not in ("__eq__", "__ne__", "__hash__")])
+        members |= {"__getattr__": _ask_for_the_rest}
+    else:
+        bases = [base for base in bases if issubclass(base, StandIn)] or [StandIn]
+        members |= _methods(about.specials)
+        if "__eq__" in members:
+            members.setdefault("__hash__", object.__hash__)
+        if lookalike:
+            is_data = lookalike in DATA and lookalike.__name__ != about.name
+            shown = type(about.name, (lookalike,), {"__module__": about.module}) if is_data else lookalike
+            members["__class__"] = property(lambda _: shown)
+    return _metaclass(about.class_specials, bases)(about.name, tuple(bases), members)  # type: ignore[no-any-return]
+
+
+class _IterableMirror(Mirror):
+    """For enums and the like."""
+
+    __len__ = _METHODS["__len__"]
+    __iter__ = _METHODS["__iter__"]
+    __reversed__ = _METHODS["__reversed__"]
+    __getitem__ = _METHODS["__getitem__"]
+    __contains__ = _METHODS["__contains__"]
+
+    def __bool__(cls) -> bool:
+        return True
+
+
+def _metaclass(specials: list[str], bases: list[type]) -> Any:
+    return _IterableMirror if "__iter__" in specials or _IterableMirror in map(type, bases) else Mirror
+
+
+def name_of(kind: type) -> str:
+    return str(_own(kind, "__name__"))

@@ -1,0 +1,98 @@
+"""What either end can ask of the other's objects."""
+
+from __future__ import annotations
+
+from types import ModuleType
+
+from .copies import library
+from .mirrors import DATA, SPECIALS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+
+def _get(target: object, name: str) -> object:
+    if name == "__dict__" and isinstance(target, ModuleType | type):
+        return {name: value for name, value in vars(target).items() if name not in ("__builtins__", "__loader__")}
+    return getattr(target, name)
+
+
+def _call(function: Any, names: tuple[str, ...] | None, *args: object) -> object:
+    """The last arguments are passed by `names`."""
+    if not names:
+        return function(*args)
+    return function(*args[: -len(names)], **dict(zip(names, args[-len(names) :], strict=True)))
+
+
+def _operate(target: object, name: str, *args: object) -> object:
+    """Call a special method as Python would: it is looked up on the class."""
+    for kind in type(target).__mro__ if name in SPECIALS else ():
+        if name in vars(kind):
+            method = vars(kind)[name]
+            bound = method.__get__(target, type(target)) if hasattr(type(method), "__get__") else method
+            return bound(*args)
+    raise TypeError(f"'{type(target).__name__}' object has no {name}")
+
+
+def _copy(target: object, is_deep: bool) -> object:
+    return library("copy").deepcopy(target) if is_deep else library("copy").copy(target)
+
+
+def _plain(target: Any) -> tuple[object, ...]:
+    """The list, number or the like that an object of a subclass is, unless it has its own idea of equality."""
+    for kind in DATA:
+        if issubclass(type(target), kind) and type(target).__eq__ is kind.__eq__:
+            if kind is str:
+                return (str.__str__(target),)
+            return (dict(dict.items(target)) if kind is dict else kind(target),)
+    return ()
+
+
+def _equals_anything(target: object) -> bool:
+    try:
+        return bool(target == type("Unrelated", (), {})())
+    except Exception:
+        return False
+
+
+def _signature(target: Any) -> tuple[object, ...]:
+    signature = library("inspect").signature(target)
+    parameters = [
+        (each.name, int(each.kind), *_given(each, "default"), *_given(each, "annotation"))
+        for each in signature.parameters.values()
+    ]
+    return tuple(parameters), *_given(signature, "return_annotation")
+
+
+def _given(holder: Any, name: str) -> tuple[bool, object]:
+    value = getattr(holder, name)
+    return (False, None) if value is holder.empty else (True, value)
+
+
+def join_signature(parameters: Any, has_result: bool, result: object) -> object:
+    inspect = library("inspect")
+    empty = inspect.Parameter.empty
+    joined = [
+        inspect.Parameter(
+            name, kind, default=default if has_default else empty, annotation=annotation if is_annotated else empty
+        )
+        for name, kind, has_default, default, is_annotated, annotation in parameters
+    ]
+    return inspect.Signature(joined, return_annotation=result if has_result else empty)
+
+
+# Each takes the object first.
+OPERATIONS: dict[str, Callable[..., Any]] = {
+    "get": _get,
+    "set": setattr,
+    "delete": delattr,
+    "dir": lambda target: tuple(dir(target)),
+    "call": _call,
+    "operate": _operate,
+    "copy": _copy,
+    "plain": _plain,
+    "equals anything": _equals_anything,
+    "signature": _signature,
+}

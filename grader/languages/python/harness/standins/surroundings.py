@@ -1,0 +1,65 @@
+"""Making the test's patches, environment and seeds hold for the code under test."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from .copies import library
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Place = tuple[str, str, str]  # a module, a class in it or "", and an attribute
+
+_UNSET = object()
+_KEYBOARD = (("builtins", "", "input"), ("sys", "", "stdin"))
+# All that tests which are not trusted may replace. With more they could undo the guard.
+_HARMLESS = (*_KEYBOARD, ("builtins", "", "print"), ("builtins", "", "open"), ("sys", "", "stdout"), ("sys", "", "argv"))
+_HARMLESS_MODULES = ("random", "time", "math", "datetime")
+
+
+class Surroundings:
+    def __init__(self, is_guarded: bool) -> None:
+        self._is_guarded = is_guarded
+        self._originals: dict[Place, object] = {}
+
+    @property
+    def has_keyboard(self) -> bool:
+        """Whether the test supplies input."""
+        return any(place in self._originals for place in _KEYBOARD)
+
+    def take(self, news: dict[str, Any]) -> None:
+        for place, *replacement in news.get("patches", ()):
+            if not self._is_guarded or place in _HARMLESS or place[0] in _HARMLESS_MODULES:
+                self._patch(place, *replacement)
+        if "random" in news:
+            library("random").setstate(news["random"])
+        if "numpy" in news:
+            library("numpy.random").set_state(news["numpy"])
+        if "folder" in news:
+            os.chdir(news["folder"])
+        for name, value in news.get("environment", ()) if not self._is_guarded else ():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+
+    def _patch(self, place: Place, replacement: object = _UNSET) -> None:
+        """Without a replacement, put the original back."""
+        module, path, name = place
+        try:
+            owner = sys.modules.get(module) or library(module)
+        except ImportError:  # Only the tests have that library.
+            return
+        for part in path.split(".") if path else ():
+            owner = getattr(owner, part)
+        if replacement is _UNSET:
+            replacement = self._originals.pop(place, _UNSET)
+        else:
+            self._originals.setdefault(place, vars(owner).get(name, _UNSET))
+        if replacement is not _UNSET:
+            setattr(owner, name, replacement)
+        elif name in vars(owner):
+            delattr(owner, name)

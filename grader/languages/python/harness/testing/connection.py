@@ -1,0 +1,162 @@
+"""The test process's connection to the code under test, which goes through the grader."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Sequence
+from types import FrameType, ModuleType
+from typing import Any, NoReturn
+
+from ..standins.caller import Caller
+from ..standins.channel import Channel
+from ..values import parse, quote
+from .files import Files
+from .order import Order
+from .patches import Patches
+from .unavailable import Unavailable
+
+_PRINTED, _STOP = '{"printed":', '{"stop":'
+_MOST_REMEMBERED = 2**20  # characters of what has been received
+Abort = Callable[[dict[str, Any]], NoReturn]
+
+
+class Connection(Caller):
+    """`abort` ends the test at once, with these members in its report."""
+
+    def __init__(self, order: Order, channel: Channel, files: Files, abort: Abort) -> None:
+        super().__init__(order.permitted)
+        if order.is_students:
+            self.guard = None
+        self.is_collecting = True
+        self.first_deferred: dict[str, Any] | None = None
+        self.missing: dict[int, str] = {}  # by the id of an `AttributeError`, the name that a module lacks
+        self.has_foreign_data = False  # Bytes or files have come that could be a pickle.
+        self.patches = Patches(lambda name: not self.is_own_module(name) and not name.startswith("_pytest"))
+        self.abort = abort
+        self._order = order
+        self._channel = channel
+        self._files = files
+        self._roots = quote(files.root)[1:-1], quote(order.their_root)[1:-1]  # as they stand in JSON
+        self._received = ""
+        # If the reference raises nothing while the tests are imported, then they do not count on any error.
+        self._defers = order.permitted is not None and "import raises" not in order.permitted
+
+    def fail(self, reason: str) -> NoReturn:
+        self.abort({"message": reason})
+
+    def fail_on_nonsense(self) -> NoReturn:
+        self.abort({"stop": "memory" if isinstance(sys.exception(), MemoryError) else "garbled"})
+
+    def send_line(self, line: str) -> None:
+        self._channel.send(line.replace(*self._roots))
+
+    def receive_line(self) -> str:
+        line = self._channel.receive()
+        if line.startswith(_PRINTED):
+            self._remember(line)
+            for stream, text in zip((sys.stdout, sys.stderr), parse(line)["printed"], strict=True):
+                if text:
+                    stream.write(text.replace(self._order.their_root, self._files.root))
+            line = self._channel.receive()
+        if line.startswith(_STOP):
+            self.abort({})  # The grader knows why.
+        self._remember(line)
+        self.has_foreign_data |= '"builtins.bytes"' in line
+        return line.replace(*reversed(self._roots))
+
+    def _remember(self, line: str) -> None:
+        if len(self._received) < _MOST_REMEMBERED:
+            self._received += line
+
+    def has_named(self, path: str) -> bool:
+        """Whether the code under test has sent or printed a path that leads to this file."""
+        ending = re.escape(quote(os.path.basename(path))[1:-1])
+        for found in re.findall(rf'(?<=[\s"])[^\s"]{{0,300}}{ending}', self._received):
+            named = found.replace(*reversed(self._roots)).replace("\\\\", "\\")
+            if ".." in named or os.path.abspath(named) == os.path.abspath(path):
+                return True
+        return False
+
+    def is_own_module(self, name: str) -> bool:
+        module = sys.modules.get(name)
+        if type(module) is not ModuleType:
+            return True
+        return bool(self._files.name_of(vars(module).get("__file__") or os.sep))
+
+    def notice_sent(self, values: Sequence[Any]) -> None:
+        self._files.hand_over(values)
+
+    def news(self) -> dict[str, Any]:
+        news = self.patches.news()
+        self._files.hand_over(sys.argv)
+        if changes := self._files.folder.changes():
+            news["files"] = tuple(changes)
+        return news
+
+    def take_news(self, news: dict[str, Any]) -> None:
+        self._files.folder.apply(news["files"])
+
+    def note_import(self) -> None:
+        """Without input, a statement that asks for some is a mistake, and is left out."""
+        if not self.patches.supply_input():
+            self.uses.add("plain import")
+
+    def is_open(self) -> bool:
+        """pytest looks through a test file's names for tests and fixtures. The code under test has no say in that."""
+        if not self.is_collecting:
+            return True
+        frame: FrameType | None = sys._getframe()
+        while frame and not self._files.is_own(frame.f_code.co_filename):
+            frame = frame.f_back
+        return frame is not None
+
+    def get(self, target: object, name: str) -> Any:
+        __tracebackhide__ = True
+        if not self.is_open():
+            raise AttributeError(name)
+        if name == "__all__" and isinstance(target, ModuleType) and self._order.stars is not None:
+            return self._order.stars.get(target.__name__, [])
+        return super().get(target, name)
+
+    def ask(self, op: str, *args: Any) -> Any:
+        __tracebackhide__ = True
+        if self.is_collecting and (blocked := [arg for arg in args if type(arg) is Unavailable]):
+            return blocked[0]
+        try:
+            return super().ask(op, *args)
+        except BaseException as error:
+            is_lookup = op == "get" and isinstance(error, AttributeError)
+            if is_lookup and args[1].startswith("_"):  # Libraries look for all sorts of those.
+                raise
+            if is_lookup and isinstance(args[0], ModuleType):
+                self.missing[id(error)] = args[1]
+            if not self.is_collecting or id(error) not in self.accounts:
+                raise
+            self.uses.add("import raises")
+            if not self._defers:
+                raise
+            return self._defer(self.about(error))
+
+    def about(self, error: BaseException) -> dict[str, Any]:
+        """The members of a report, if the code under test has raised `error`."""
+        if id(error) in self.missing:
+            return {"missing": self.missing[id(error)]}
+        return {"raised": self.accounts[id(error)]} if id(error) in self.accounts else {}
+
+    def _defer(self, members: dict[str, Any]) -> Unavailable:
+        def use() -> None:
+            if not self.is_collecting:
+                self.abort(members)
+
+        self.first_deferred = self.first_deferred or members
+        return Unavailable(use)
+
+    def check_sendable(self, value: Any) -> None:
+        if type(value) is Unavailable:
+            bool(value)
+
+    def call(self, function: Any, args: Sequence[object], keywords: dict[str, object]) -> Any:
+        __tracebackhide__ = True
+        if not self.is_stand_in(function):
+            self.abort({"needs": f"The test's class `{function.__name__}` inherits from a class of the code under test"})
+        return super().call(function, args, keywords)

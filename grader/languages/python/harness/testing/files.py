@@ -1,0 +1,66 @@
+"""The test process's folder, in which the suite's files lie among copies of the student's."""
+
+import os
+import re
+from collections.abc import Iterable
+from os.path import abspath, normcase
+from typing import Any
+
+from ..standins.folder import Folder
+
+# pytest would load these by itself.
+_LOADED_UNASKED = ("conftest.py", "__init__.py")
+_LONGEST_ARGUMENT = 4096  # characters of a text that may name files
+
+
+class Files:
+    """Names start from the scratch folder, so those in the working folder with `work/`."""
+
+    def __init__(self, own: Iterable[str]) -> None:
+        self.work = os.getcwd()
+        self.root = os.path.dirname(self.work)
+        self._own = {f"work/{name}" for name in own}
+        self._private = set(self._own)
+        self._homes = {name.rpartition("/")[0] for name in self._own if name.endswith(".py")} | {"work"}
+        self._data_names = {name.rpartition("/")[2] for name in self._own if not name.endswith(".py")}
+        self.used: set[str] = set()  # of the suite's own
+        self.folder = Folder(self.root, self._is_shared)
+
+    def _is_shared(self, name: str) -> bool:
+        folder, _, last = name.rpartition("/")
+        if last in _LOADED_UNASKED and any(f"{home}/".startswith(f"{folder}/") for home in self._homes):
+            return False
+        return name not in self._private and "__pycache__" not in name
+
+    def name_of(self, path: Any) -> str:
+        """"" for a path outside the scratch folder."""
+        full = abspath(os.fsdecode(path))
+        if not normcase(full + os.sep).startswith(normcase(self.root + os.sep)):
+            return ""
+        return full[len(self.root) + 1 :].replace(os.sep, "/") or "."
+
+    def is_own(self, path: Any) -> bool:
+        return self.name_of(path) in self._own
+
+    def is_foreign(self, path: Any) -> bool:
+        """Whether the code under test may have written it."""
+        name = self.name_of(path)
+        return bool(name) and name not in self._own
+
+    def is_private(self, path: Any) -> bool:
+        return self.name_of(path) in self._private
+
+    def note_use(self, path: Any) -> None:
+        if (name := self.name_of(path)) in self._own:
+            self.used.add(name.removeprefix("work/"))
+
+    def hand_over(self, values: Iterable[object]) -> None:
+        """A data file of the suite's becomes shared when a test passes its path on: it is an input."""
+        for text in values if self._data_names else ():
+            if type(text) is not str or len(text) > _LONGEST_ARGUMENT or "\0" in text:
+                continue
+            for path in {text, *text.splitlines(), *re.split(r"[\s<=\"']+", text)}:
+                if os.path.basename(path) in self._data_names and self.is_private(path):
+                    self.note_use(path)
+                    self._private.remove(self.name_of(path))
+                    self.folder.offer(self.name_of(path))

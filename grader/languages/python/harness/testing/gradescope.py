@@ -1,0 +1,78 @@
+"""Takes the place of the package gradescope-utils, whether or not that is installed."""
+
+import functools
+import posixpath
+import sys
+import unittest
+from collections.abc import Callable, Iterable
+from types import ModuleType
+from typing import Any
+
+Decorator = Callable[[Any], Any]
+
+
+def _marking(attribute: str, value: object) -> Decorator:
+    def mark(test: Any) -> Any:
+        setattr(test, attribute, value)
+        return test
+
+    return mark
+
+
+def _passing(keyword: str, setter: Callable[[Any], None]) -> Decorator:
+    def decorate(test: Any) -> Any:
+        @functools.wraps(test)
+        def call(*args: object, **keywords: object) -> object:
+            __tracebackhide__ = True
+            return test(*args, **keywords, **{keyword: setter})
+
+        return call
+
+    return decorate
+
+
+class Gradescope:
+    """`submitted` has the path of each file that was handed in."""
+
+    def __init__(self, submitted: Iterable[str]) -> None:
+        self.score: float | None = None  # that the running test has set
+        self._submitted = [f"/{path}" for path in submitted]
+
+    def install(self) -> None:
+        decorators = {
+            "weight": lambda val: _marking("__weight__", val),
+            "number": lambda val: _marking("__number__", str(val)),
+            "visibility": lambda val: _marking("__visibility__", val),
+            "hide_errors": lambda val="Test failed": _marking("__hide_errors__", val),
+            "tags": lambda *tags: _marking("__tags__", tags),
+            "leaderboard": self._leaderboard,
+            "partial_credit": self._partial_credit,
+        }
+        contents: dict[str, dict[str, Any]] = {
+            "": {"__path__": []},
+            ".autograder_utils": {"__path__": []},
+            ".autograder_utils.decorators": decorators,
+            ".autograder_utils.files": {"check_submitted_files": self._missing, "SUBMISSION_BASE": "."},
+            ".autograder_utils.json_test_runner": {"JSONTestRunner": unittest.TextTestRunner},
+        }
+        for suffix, members in contents.items():
+            module = sys.modules[f"gradescope_utils{suffix}"] = ModuleType(f"gradescope_utils{suffix}")
+            vars(module).update(members)
+            if suffix:
+                parent, _, name = module.__name__.rpartition(".")
+                setattr(sys.modules[parent], name, module)
+
+    def _leaderboard(self, column_name: str, sort_order: str = "desc") -> Decorator:
+        mark = _marking("__leaderboard_column__", column_name)
+        return lambda test: _passing("set_leaderboard_value", lambda _: None)(mark(test))
+
+    def _partial_credit(self, weight: float) -> Decorator:
+        return lambda test: _passing("set_score", self._set_score)(_marking("__weight__", weight)(test))
+
+    def _set_score(self, score: float) -> None:
+        self.score = float(score)
+
+    def _missing(self, paths: Iterable[str], base: str = "") -> list[str]:
+        """A submission may have its files in a folder."""
+        endings = {path: "/" + posixpath.normpath(path) for path in paths}
+        return [path for path, ending in endings.items() if not any(each.endswith(ending) for each in self._submitted)]

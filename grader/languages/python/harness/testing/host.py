@@ -1,0 +1,196 @@
+"""Collects a suite once, and runs each test in a fork of its own."""
+
+import importlib
+import os
+import random
+import sys
+import traceback
+from collections.abc import Generator
+from typing import Any, NoReturn
+
+import _pytest.config
+import pytest
+
+from ..adjustments import ADJUSTMENTS, Adjuster
+from ..errors import describe
+from ..forks import end_case, fork_for_each_case
+from ..importing import RECURSION_LIMIT, Importer
+from ..standins.channel import Channel
+from ..streams import take_channel
+from . import reports
+from .connection import Connection
+from .files import Files
+from .gradescope import Gradescope
+from .modules import StandInModules, load_only_own_files
+from .order import Order
+from .running import Running
+from .unavailable import Unavailable, use_those_named_by
+
+_UNWANTED = """cacheprovider debugging doctest faulthandler junitxml pastebin setuponly setupplan stepwise
+    terminalprogress threadexception unraisableexception timeout xdist randomly""".split()
+_OPTIONS = ("-qq", "--no-header", "--no-summary", "--tb=no", "--capture=sys", "--color=no", "-o", "addopts=")
+_SETTINGS = ("pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+_LONGEST_OUTPUT = 4000
+
+for _plugin in set(_pytest.config.default_plugins) - set(_UNWANTED):  # Once, in the warm parent.
+    importlib.import_module(f"_pytest.{_plugin}")
+
+
+def serve() -> None:
+    channel = Channel(*take_channel())
+    Host(Order(**channel.receive_value()), channel).run()
+
+
+class Host:
+    """A pytest plugin."""
+
+    def __init__(self, order: Order, channel: Channel) -> None:
+        self._order = order
+        self._channel = channel
+        self._files = Files(order.own_files)
+        self._gradescope = Gradescope(order.submitted)
+        self._failure: dict[str, Any] | None = None
+        self._is_skipped = False
+        self._printed = ""
+        self._import_errors: list[dict[str, Any]] = []
+
+        ADJUSTMENTS["random"](random)
+        self._connection = Connection(order, channel, self._files, self._abort)
+        self._modules = StandInModules(order, self._connection, self._files)
+        self._importer = Importer(order.stage, "for-calls") if order.stage else None
+
+    def run(self) -> None:
+        sys.dont_write_bytecode = True
+        sys.setrecursionlimit(RECURSION_LIMIT)
+        sys.addaudithook(self._note_use)
+        self._gradescope.install()
+        load_only_own_files(self._files)
+        if self._importer:
+            self._importer.skipped = {(module, index) for module, index in self._order.skip}
+            self._importer.forget_namesakes()
+            self._importer.install()
+        else:
+            sys.meta_path.insert(0, Adjuster(ADJUSTMENTS | {"numpy.random": self._watch_numpy}))
+            self._modules.install()
+            if not self._order.is_students:
+                Running(self._connection, self._files).install()
+        sys.argv = [self._order.modules[self._order.entry][1]]
+        try:
+            config = _pytest.config._prepareconfig(self._arguments(), [self])
+            config.hook.pytest_cmdline_main(config=config)
+        except BaseException as error:
+            self._import_errors.append(self._describe(reports.root_cause(error)))
+        self._abort(self._import_errors[0] if self._import_errors else {"message": "pytest did not run the tests."})
+
+    def _arguments(self) -> list[str]:
+        order = self._order
+        settings = next((name for name in _SETTINGS if name in order.own_files), os.devnull)
+        work = self._files.work
+        arguments = [*_OPTIONS, "-c", settings, "--rootdir", work, "--confcutdir", work]
+        arguments += ["--basetemp", os.path.join(self._files.root, "tmp"), "--continue-on-collection-errors"]
+        arguments += [f"-pno:{plugin}" for plugin in _UNWANTED]
+        return [*arguments, f"-k={order.select}", *(os.path.join(work, path) for path in order.paths)]
+
+    def _watch_numpy(self, module: Any) -> None:
+        self._connection.patches.watch_seed("numpy", module, module.get_state)
+
+    def _note_use(self, event: str, args: tuple[Any, ...]) -> None:
+        if event == "open" and not isinstance(args[0], int):
+            self._files.note_use(args[0])
+
+    def pytest_addoption(self, parser: pytest.Parser) -> None:
+        parser.addini("timeout", "the time limit of each test")
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        config.addinivalue_line("markers", "timeout(seconds): the test's time limit")
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_load_initial_conftests(self) -> Generator[None, None, None]:
+        """pytest has put its own finder first."""
+        first: Any = self._importer or self._modules
+        sys.meta_path.remove(first)
+        sys.meta_path.insert(0, first)
+        return (yield)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, obj: object) -> list[pytest.Item] | None:
+        is_students = self._connection.is_stand_in(obj) or type(obj) is Unavailable
+        return [] if is_students else None
+
+    def pytest_exception_interact(self, node: object, call: pytest.CallInfo[Any]) -> None:
+        if isinstance(node, pytest.Collector) and call.excinfo:
+            error = self._describe(reports.root_cause(call.excinfo.value))
+            self._import_errors.append(error | {"file": node.nodeid.partition("::")[0]})
+
+    @pytest.fixture
+    def student(self) -> object:
+        return importlib.import_module(self._order.entry)
+
+    def pytest_runtestloop(self, session: pytest.Session) -> NoReturn:
+        self._connection.is_collecting = False
+        collected = {
+            "collected": [reports.describe_test(item, self._files) for item in session.items],
+            "errors": self._import_errors,
+            "deferred": self._connection.first_deferred,
+            "stars": self._modules.star_names() if self._order.stars is None else {},
+            "uses": sorted(self._connection.uses),
+            "used": sorted(self._files.used),
+        }
+        self._channel.send_value(collected)
+        items = {item.nodeid: item for item in session.items}
+        if hasattr(os, "fork"):
+            sys.stdout.flush()
+            self._channel.send(fork_for_each_case().decode().rstrip())
+        request = self._channel.receive_value()
+        self._connection.permitted = request["permitted"]
+        self._run(items[request["run"]])
+
+    def _run(self, item: pytest.Item) -> NoReturn:
+        if self._connection.first_deferred:
+            parameters = item.callspec.params if hasattr(item, "callspec") else {}
+            use_those_named_by(getattr(item, "function", None), parameters)
+        try:
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+        except BaseException as error:  # Like `KeyboardInterrupt`, on which pytest gives up.
+            self._failure = self._failure or self._describe(error)
+        status = "failed" if self._failure else "skipped" if self._is_skipped else "passed"
+        self._report({"status": status, **(self._failure or {})})
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, call: pytest.CallInfo[Any]) -> Generator[None, Any, Any]:
+        """This hears of each phase, and of each subtest."""
+        report = yield
+        if report.failed and not self._failure:
+            error = call.excinfo.value if call.excinfo else AssertionError(str(report.longrepr))
+            self._failure = self._describe(error)
+        self._is_skipped |= report.skipped
+        self._printed = report.capstdout or self._printed
+        return report
+
+    def _describe(self, error: BaseException) -> dict[str, Any]:
+        described = reports.describe_error(error, self._files)
+        if self._importer:
+            account = describe(error, self._importer.root)
+            return described if account.endswith('"frames":[]}') else described | {"raised": account}
+        cause = error.__context__
+        if isinstance(error, ImportError) and cause and self._connection.about(cause):  # A test may reword it.
+            error = cause
+        return described | self._connection.about(error)
+
+    def _abort(self, members: dict[str, Any]) -> NoReturn:
+        places = reports.places(traceback.extract_stack(), self._files)
+        self._report({"status": "failed", "places": places, **(self._failure or members), "is_cut_short": True})
+
+    def _report(self, members: dict[str, Any]) -> NoReturn:
+        connection = self._connection
+        report = {
+            "score": self._gradescope.score,
+            "printed": self._printed[-_LONGEST_OUTPUT:],
+            "explanations": list(dict.fromkeys(connection.explanations))[-2:],
+            "subject": connection.last_called,
+            "uses": list(connection.uses),
+            "used": list(self._files.used),
+        }
+        self._channel.send_value({"report": report | members})
+        self._channel.receive()
+        end_case()

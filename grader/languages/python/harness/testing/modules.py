@@ -1,0 +1,110 @@
+"""Imports in the test process. The student's modules are stand-ins, and no file of theirs is ever loaded."""
+
+import importlib.util
+import os
+import sys
+from importlib.machinery import FileFinder, ModuleSpec, SourceFileLoader
+from types import ModuleType
+from typing import Any
+
+from .connection import Connection
+from .files import Files
+from .order import Order
+from .unavailable import Unavailable
+
+
+def load_only_own_files(files: Files) -> None:
+    """Whatever else lies in the scratch folder cannot be imported, even if a test puts its folder on the path."""
+
+    class OwnFinder(FileFinder):
+        def find_spec(self, fullname: str, target: ModuleType | None = None) -> ModuleSpec | None:
+            spec = super().find_spec(fullname, target)
+            return None if spec and spec.origin and not files.is_own(spec.origin) else spec
+
+    def finder_for(path: str) -> FileFinder:
+        if not files.name_of(path):
+            raise ImportError
+        return OwnFinder(path, (SourceFileLoader, [".py"]))
+
+    sys.path_hooks.insert(0, finder_for)
+    sys.path.insert(0, files.work)
+
+
+class StandInModules:
+    """Finds and loads the student's modules."""
+
+    def __init__(self, order: Order, connection: Connection, files: Files) -> None:
+        self._modules = order.modules
+        self._connection = connection
+        self._files = files
+        self._imported: set[str] = set()
+        self._fresh: set[int] = set()  # the ids of stand-ins that are being imported, and not reloaded
+        self._by_name: dict[str, Any] = {}
+        self._locate = importlib.util.spec_from_file_location
+
+    def install(self) -> None:
+        sys.meta_path.insert(0, self)
+        for name in self._modules:
+            sys.modules.pop(name, None)
+        importlib.util.spec_from_file_location = self._spec_from_file  # type: ignore[assignment]
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        return self._spec(name, *self._modules[name]) if name in self._modules else None
+
+    def _spec(self, name: str, real_name: str, file: str) -> ModuleSpec:
+        origin = os.path.join(self._files.work, *file.split("/"))
+        loader: Any = self
+        spec = ModuleSpec(name, loader, origin=origin, loader_state=real_name, is_package=file.endswith("__init__.py"))
+        spec.has_location = True
+        return spec
+
+    def _spec_from_file(self, name: str, location: Any = None, **options: Any) -> ModuleSpec | None:
+        if location is not None and self._files.is_foreign(location):
+            wanted = self._files.name_of(location).removeprefix("work/")
+            for real_name, file in self._modules.values():
+                if file == wanted:
+                    return self._spec(name, real_name, file)
+        return self._locate(name, location, **options)
+
+    def create_module(self, spec: ModuleSpec) -> Any:
+        __tracebackhide__ = True
+        name = spec.loader_state
+        self._connection.note_import()
+        module = self._connection.ask("import", name, name in self._imported and self._is_forgotten(name))
+        self._imported.add(name)
+        if type(module) is Unavailable:
+            return _UnavailableModule(spec.name, module)
+        if not self._connection.is_stand_in(module) or not issubclass(type(module), ModuleType):
+            self._connection.fail_on_nonsense()
+        module.__name__ = spec.name
+        self._fresh.add(id(module))
+        self._by_name[name] = module
+        return module
+
+    def _is_forgotten(self, name: str) -> bool:
+        """Whether a test has removed the module from `sys.modules`, to have it run again."""
+        return not any(module is self._by_name.get(name) for module in sys.modules.values())
+
+    def exec_module(self, module: ModuleType) -> None:
+        __tracebackhide__ = True
+        if id(module) in self._fresh:
+            self._fresh.remove(id(module))
+        elif type(module) is not _UnavailableModule:
+            self._connection.ask("reload", module)
+
+    def star_names(self) -> dict[str, list[str]]:
+        """What `import *` gives of each module that has been imported. It asks the code under test."""
+        found = {}
+        for module in self._by_name.values():
+            names = getattr(module, "__all__", None) or [name for name in dir(module) if not name.startswith("_")]
+            found[module.__name__] = [str(name) for name in names]
+        return found
+
+
+class _UnavailableModule(ModuleType):
+    def __init__(self, name: str, unavailable: Unavailable) -> None:
+        super().__init__(name)
+        self._unavailable = unavailable
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._unavailable, name)

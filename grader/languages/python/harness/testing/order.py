@@ -1,0 +1,18 @@
+"""What the grader tells the test process first."""
+
+from typing import NamedTuple
+
+
+class Order(NamedTuple):
+    paths: list[str]  # of the test files, from the working folder
+    select: str
+    own_files: list[str]  # the suite's, which the code under test must not see
+    modules: dict[str, list[str]]  # by each name that tests may import: the module's real name, and its file
+    stars: dict[str, list[str]] | None  # by module, the names that `import *` gives; None for all that it has
+    permitted: list[str] | None  # while the tests are imported; None if the code under test is trusted
+    entry: str
+    their_root: str  # the scratch folder of the code under test
+    submitted: list[str]
+    stage: str  # the code under test, if it is to run in this process
+    skip: list[tuple[str, int]]  # its statements that are left out, in that case
+    is_students: bool  # The tests are a student's, and the code under test is a solution.

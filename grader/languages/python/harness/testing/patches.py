@@ -1,0 +1,123 @@
+"""Noticing what a test changes around itself, so that the code under test meets the same."""
+
+import builtins
+import functools
+import os
+import random
+import sys
+import time
+from collections.abc import Callable
+from os import getcwd
+from types import ModuleType
+from typing import Any
+from unittest import mock
+
+import pytest
+
+from ..standins.objects import look_up
+
+Place = tuple[str, str, str]  # a module, a class in it or "", and an attribute
+_UNSET = object()
+# Tests also replace these by plain assignment.
+_OFTEN_REPLACED = {
+    builtins: "input print open",
+    sys: "argv exit",
+    time: "sleep time",
+    random: "random randint randrange choice choices shuffle sample uniform",
+}
+_STREAMS = ("stdin", "stdout", "stderr")
+
+
+class Patches:
+    """`is_library` tells whether a module's name is of a library, which both ends have."""
+
+    def __init__(self, is_library: Callable[[str], bool]) -> None:
+        self._is_library = is_library
+        self._watched: dict[Place, tuple[object, object]] = {}  # the owner, and the original
+        self._sent: dict[Place, object] = {}
+        self._seeded: dict[str, Callable[[], object]] = {}  # what gives the state of each generator
+        self._folder = getcwd()
+        self._changed_variables: set[str] = set()
+        for module, names in _OFTEN_REPLACED.items():
+            for name in names.split():
+                self._watch(module, name, vars(module)[name])
+        self._watch_patchers()
+        self.watch_seed("random", random, random.getstate)
+
+    def _watch(self, owner: Any, name: str, original: object) -> None:
+        if type(owner) is ModuleType:
+            place = owner.__name__, "", name
+        elif isinstance(owner, type) and look_up(owner.__module__, owner.__qualname__) is owner:
+            place = owner.__module__, owner.__qualname__, name
+        else:
+            return
+        if self._is_library(place[0]) and not (owner is sys and name in _STREAMS):
+            self._watched.setdefault(place, (owner, original))
+
+    def _watch_patchers(self) -> None:
+        patcher: Any = mock._patch
+        enter, set_attribute = patcher.__enter__, pytest.MonkeyPatch.setattr
+
+        def enter_and_watch(patch: Any) -> object:
+            result = enter(patch)
+            self._watch(patch.target, patch.attribute, patch.temp_original if patch.is_local else _UNSET)
+            return result
+
+        def set_and_watch(patch: Any, *args: Any, **keywords: Any) -> None:
+            __tracebackhide__ = True
+            set_attribute(patch, *args, **keywords)
+            self._watch(*patch._setattr[-1])
+
+        patcher.__enter__ = enter_and_watch
+        pytest.MonkeyPatch.setattr = set_and_watch  # type: ignore[method-assign,assignment]
+
+    def watch_seed(self, name: str, module: Any, state: Callable[[], object]) -> None:
+        """After the test seeds a generator, the other end's goes on from where this one is."""
+
+        def noticing(function: Callable[..., None]) -> Callable[..., None]:
+            @functools.wraps(function)
+            def call(*args: object, **keywords: object) -> None:
+                function(*args, **keywords)
+                self._seeded[name] = state
+
+            return call
+
+        for setter in {"seed", "setstate", "set_state"} & vars(module).keys():
+            setattr(module, setter, noticing(getattr(module, setter)))
+
+    def notice_variable(self, name: str) -> None:
+        if not name.startswith("PYTEST_"):
+            self._changed_variables.add(name)
+
+    def supply_input(self) -> bool:
+        return bool({("builtins", "", "input"), ("sys", "", "stdin")} & self._replacements().keys())
+
+    def news(self) -> dict[str, Any]:
+        news: dict[str, Any] = {name: state() for name, state in self._seeded.items()}
+        self._seeded.clear()
+        now = self._replacements()
+        changes: list[tuple[object, ...]] = [(place,) for place in self._sent if place not in now]
+        changes += [(place, value) for place, value in now.items() if self._sent.get(place, _UNSET) is not value]
+        self._sent = now
+        if changes:
+            news["patches"] = tuple(changes)
+        if (folder := getcwd()) != self._folder:
+            news["folder"] = self._folder = folder
+        if self._changed_variables:
+            news["environment"] = tuple((name, os.environ.get(name)) for name in self._changed_variables)
+            self._changed_variables.clear()
+        return news
+
+    def _replacements(self) -> dict[Place, object]:
+        found = {}
+        for place, (owner, original) in self._watched.items():
+            value = vars(owner).get(place[2], original)
+            if value is not original:
+                found[place] = value
+        if sys.stdin is not sys.__stdin__ and type(sys.stdin).__name__ != "DontReadFromInput":  # That one is pytest's.
+            found["sys", "", "stdin"] = sys.stdin
+        # Output reaches any other stream in one piece. A mock's test may count the calls.
+        for name in ("stdout", "stderr"):
+            if isinstance(stream := getattr(sys, name), mock.NonCallableMock):
+                found["sys", "", name] = stream
+        return found

@@ -1,0 +1,75 @@
+"""What the grader is told about tests and their failures."""
+
+import inspect
+import linecache
+import re
+import textwrap
+import traceback
+from collections.abc import Iterable
+from typing import Any
+
+import pytest
+
+from .files import Files
+
+_MOST_PLACES, _MOST_LINES, _LONGEST_MESSAGE = 3, 8, 4000
+_PYTESTS_ADVICE = re.compile(r"\n[^\n]*(Use -v to get more diff|Set self.maxDiff to None)[^\n]*|, use '?-vv'? to show")
+
+
+def describe_test(item: pytest.Item, files: Files) -> dict[str, Any]:
+    function: Any = getattr(item, "obj", None)
+    file, line, _ = item.reportinfo()
+    return {
+        "id": item.nodeid,
+        "file": files.name_of(file).removeprefix("work/") or item.nodeid.partition("::")[0],
+        "line": (line or 0) + 1,
+        "title": inspect.cleandoc(getattr(function, "__doc__", None) or "").partition("\n")[0],
+        "weight": _text(getattr(function, "__weight__", None)),
+        "time": _time_limit(item),
+        "is_secret": getattr(function, "__visibility__", "visible") != "visible",
+        "in_place_of_errors": _text(getattr(function, "__hide_errors__", None)),
+    }
+
+
+def _text(value: object) -> str:
+    return "" if value is None else str(value)
+
+
+def _time_limit(item: pytest.Item) -> float:
+    """What pytest-timeout would allow, or 0."""
+    mark = item.get_closest_marker("timeout")
+    seconds = (mark.args[0] if mark.args else mark.kwargs.get("timeout")) if mark else item.config.getini("timeout")
+    return float(seconds or 0)
+
+
+def places(frames: Iterable[traceback.FrameSummary], files: Files) -> list[list[Any]]:
+    """The file, line and source of the suite's own statements among `frames`, the outermost first."""
+    own = [frame for frame in frames if files.is_own(frame.filename)]
+    found = []
+    for frame in own[:1] + own[1:][1 - _MOST_PLACES :]:
+        first = frame.lineno or 1
+        last = min(frame.end_lineno or first, first + _MOST_LINES - 1)
+        source = textwrap.dedent("".join(linecache.getlines(frame.filename)[first - 1 : last])).rstrip()
+        found.append([files.name_of(frame.filename).removeprefix("work/"), first, source])
+    return found
+
+
+def describe_error(error: BaseException, files: Files) -> dict[str, Any]:
+    """As the test's own failure. It is an assertion's, unless `error` has the name of another exception."""
+    found = places(traceback.extract_tb(error.__traceback__), files)
+    message = str(error)
+    if isinstance(error, SyntaxError) and error.filename and files.is_own(error.filename):
+        found.append([files.name_of(error.filename).removeprefix("work/"), error.lineno or 1, (error.text or "").strip()])
+        message = error.msg
+    if isinstance(error, pytest.FixtureLookupError):
+        message = f"there is no fixture `{error.argname}`"
+    is_assertion = isinstance(error, AssertionError | pytest.fail.Exception)
+    message = _PYTESTS_ADVICE.sub("", message[:_LONGEST_MESSAGE]).replace(files.work, ".").replace(files.root, "~")
+    return {"places": found, "message": message, "error": "" if is_assertion else type(error).__name__}
+
+
+def root_cause(error: BaseException) -> BaseException:
+    """pytest wraps what goes wrong in an import."""
+    while type(error).__name__ in ("CollectError", "ConftestImportFailure", "UsageError") and error.__context__:
+        error = error.__context__
+    return error

@@ -1,0 +1,208 @@
+"""The other ways in which a test runs code: each is sent to the student's process, or refused.
+
+Nothing here may import from `__future__`, as code that is run through `exec` would inherit that.
+"""
+
+import builtins
+import inspect
+import io
+import marshal
+import os
+import runpy
+import subprocess
+import sys
+from collections.abc import Callable
+from types import CodeType, FrameType
+from typing import Any
+
+from .connection import Connection
+from .files import Files
+
+_STARTS_PROGRAMS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.startfile")
+_LOADS_PICKLES = ("pickle.find_class",)
+
+
+class Running:
+    def __init__(self, connection: Connection, files: Files) -> None:
+        self._connection = connection
+        self._files = files
+
+    def install(self) -> None:
+        self._forward_programs()
+        self._forward_source()
+        for name in ("run_path", "run_module"):
+            setattr(runpy, name, self._forwarding_runpy(name))
+        for name in ("exec", "eval"):
+            setattr(builtins, name, self._forwarding_code(name))
+        sys.addaudithook(self._check)
+
+    def _check(self, event: str, args: tuple[Any, ...]) -> None:
+        """Whatever was not forwarded must not run here."""
+        if event == "open":
+            self._check_open(args[0])
+        elif event == "exec":
+            file = getattr(args[0], "co_filename", "<>")
+            if file.startswith("<doctest") or (not file.startswith("<") and self._files.is_foreign(file)):
+                self._refuse("runs the code under test")
+        elif event in ("os.putenv", "os.unsetenv"):
+            self._connection.patches.notice_variable(os.fsdecode(args[0]))
+        elif event in _STARTS_PROGRAMS:
+            self._refuse("starts a program in some other way than with `subprocess`")
+        elif event == "ctypes.dlopen" and args[0] and os.sep in str(args[0]) and self._files.is_foreign(args[0]):
+            self._refuse("loads a library from the submission")
+        elif event in _LOADS_PICKLES and self._connection.has_foreign_data:
+            self._refuse("loads a pickle that may come from the code under test")
+
+    def _check_open(self, path: Any) -> None:
+        if isinstance(path, int) or not self._files.name_of(path):
+            return
+        path = os.fsdecode(path)
+        if self._files.is_foreign(path):
+            self._connection.has_foreign_data = True
+        elif self._files.is_private(path) and not path.endswith(".py"):
+            is_called_back = self._connection.depth > 1
+            if is_called_back or self._connection.has_named(path):
+                self._connection.fail("Your code led the test to one of the test's own files.")
+
+    def _refuse(self, what: str) -> None:
+        self._connection.abort({"needs": f"The test {what}"})
+
+    def _forward_programs(self) -> None:
+        start, names = self._start, list(inspect.signature(subprocess.Popen).parameters)
+
+        class Popen:
+            def __new__(cls, *args: Any, **options: Any) -> Any:
+                __tracebackhide__ = True
+                return start(dict(zip(names, args, strict=False)) | options)
+
+            def __class_getitem__(cls, item: object) -> type:
+                return cls
+
+        subprocess.Popen = Popen  # type: ignore[misc,assignment]
+        os.system = lambda command: _wait_status(subprocess.call(command, shell=True))
+        sys.modules["subprocess32"] = subprocess  # Its backport, which suites from Python 2 still import.
+
+    def _start(self, options: dict[str, Any]) -> Any:
+        __tracebackhide__ = True
+        files = []
+        for option in ("stdin", "stdout", "stderr"):
+            stream = options.get(option)
+            if stream in (sys.stdout, sys.stderr):
+                del options[option]
+            elif isinstance(stream, io.IOBase) and not self._connection.is_stand_in(stream):
+                path = getattr(stream, "name", None)
+                if not isinstance(path, str):
+                    self._refuse("gives a program a file that has no name")
+                stream.flush()
+                files.append((option, os.path.abspath(str(path)), "r" if option == "stdin" else "a"))
+                del options[option]
+        if options.get("env") is not None:
+            options["env"] = dict(options["env"])
+        args = options.pop("args")
+        return _Process(self._connection, self._connection.ask("start", args, options, tuple(files)))
+
+    def _forward_source(self) -> None:
+        own_source_lines = inspect.getsourcelines
+
+        def getsourcelines(target: Any) -> tuple[list[str], int]:
+            __tracebackhide__ = True
+            if not self._connection.is_stand_in(target):
+                return own_source_lines(target)
+            text, first = self._connection.ask("source", target)
+            return str(text).splitlines(keepends=True), first
+
+        inspect.getsourcelines = getsourcelines  # type: ignore[assignment]
+
+    def _forwarding_runpy(self, name: str) -> Callable[..., Any]:
+        own = getattr(runpy, name)
+
+        def run(target: Any, *args: Any, **keywords: Any) -> Any:
+            __tracebackhide__ = True
+            if name == "run_path":
+                if not self._files.is_foreign(target):
+                    return own(target, *args, **keywords)
+                target = os.path.abspath(target)
+            return self._connection.ask("run", name, (target, *args), keywords)
+
+        return run
+
+    def _forwarding_code(self, name: str) -> Callable[..., Any]:
+        own = getattr(builtins, name)
+
+        def run(source: Any, /, globals: Any = None, locals: Any = None, **keywords: Any) -> Any:
+            __tracebackhide__ = True
+            caller = sys._getframe(1)
+            if globals is None:
+                globals, locals = caller.f_globals, caller.f_locals if locals is None else locals
+            if not self._files.is_own(caller.f_code.co_filename) or _is_written_in(caller, source):
+                return own(source, globals, locals, **keywords)
+            if not isinstance(source, CodeType):
+                source = compile(source.lstrip() if name == "eval" else source, "<string>", name, dont_inherit=True)
+            if not _names(source):  # Like `2 * (3 + 4)`. It may be how the test finds what to expect.
+                return own(source, {})
+            if globals is caller.f_globals:
+                return self._run_among_globals(source, caller)
+            return self._connection.ask("execute", marshal.dumps(source), globals, locals)
+
+        return run
+
+    def _run_among_globals(self, code: CodeType, caller: FrameType) -> Any:
+        """The code sees only the test's stand-ins, and can replace none of its names."""
+        __tracebackhide__ = True
+        known = {**caller.f_globals, **caller.f_locals}
+        namespace = {name: known[name] for name in _names(code) if self._connection.is_stand_in(known.get(name))}
+        namespace["__name__"] = caller.f_globals["__name__"]
+        result = self._connection.ask("execute", marshal.dumps(code), namespace, None)
+        for name, value in namespace.items():
+            is_pytests = name.startswith(("_", "pytest", "setup", "teardown", "setUp", "tearDown"))
+            if name not in known and name not in vars(builtins) and not is_pytests:
+                caller.f_globals[name] = value
+        return result
+
+
+class _Process:
+    """A `Popen` on the other end.
+
+    A test's time-out is wall time, which a busy machine would pass. The limits take its place, unless the reference
+    meets it too.
+    """
+
+    def __init__(self, connection: Connection, process: Any) -> None:
+        vars(self).update(_connection=connection, _process=process)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._process, name)
+
+    def __enter__(self) -> "_Process":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.__exit__(None, None, None)
+
+    def communicate(self, input: Any = None, timeout: float | None = None) -> Any:
+        __tracebackhide__ = True
+        return self._process.communicate(input, self._timeout(timeout))
+
+    def wait(self, timeout: float | None = None) -> Any:
+        __tracebackhide__ = True
+        return self._process.wait(self._timeout(timeout))
+
+    def _timeout(self, seconds: float | None) -> float | None:
+        permitted = self._connection.permitted
+        return seconds if permitted is None or "raises TimeoutExpired" in permitted else None
+
+
+def _wait_status(code: int) -> int:
+    if sys.platform == "win32":
+        return code
+    return code << 8 if code >= 0 else -code
+
+
+def _names(code: CodeType) -> set[str]:
+    inner = [_names(constant) for constant in code.co_consts if isinstance(constant, CodeType)]
+    return set(code.co_names).union(*inner)
+
+
+def _is_written_in(caller: FrameType, source: object) -> bool:
+    """Whether the source is a literal of the function that runs it."""
+    return type(source) is str and any(source is constant for constant in caller.f_code.co_consts)

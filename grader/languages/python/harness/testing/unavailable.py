@@ -1,0 +1,71 @@
+"""What a test file gets while it is imported, in place of something that the code under test could not give."""
+
+from collections.abc import Iterator
+from types import CodeType
+from typing import Any
+
+from ..standins.mirrors import SPECIALS
+
+
+class Unavailable:
+    """Whatever is done with it gives itself, so that the import goes on. Any use in a test fails that test."""
+
+    def __init__(self, use: Any) -> None:
+        """`use` is called at each use."""
+        vars(self)["_use"] = use
+
+    def __getattr__(self, name: str) -> "Unavailable":
+        if name.startswith(("_", "pytest")):
+            raise AttributeError(name)
+        return _used(self)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        _used(self)
+
+    def __iter__(self) -> Iterator[object]:
+        _used(self)
+        return iter(())
+
+    def __bool__(self) -> bool:
+        _used(self)
+        return True
+
+    def __repr__(self) -> str:
+        return "<missing>"
+
+    def __mro_entries__(self, bases: object) -> tuple[type, ...]:
+        return ()
+
+    def __instancecheck__(self, instance: object) -> bool:
+        return bool(self)
+
+
+def _used(self: Unavailable, /, *args: object, **keywords: object) -> Unavailable:
+    vars(self)["_use"]()
+    return self
+
+
+_OWN = {"__iter__", "__bool__", "__repr__", "__str__", "__format__", "__hash__", "__get__"}
+for _name in SPECIALS - _OWN:
+    setattr(Unavailable, _name, _used)
+
+
+def use_those_named_by(function: Any, parameters: dict[str, object]) -> None:
+    """`assert missing is not None` uses a name without doing anything with its value."""
+    while hasattr(function, "__wrapped__"):
+        function = function.__wrapped__
+    values = list(parameters.values())
+    if hasattr(function, "__code__"):
+        values += [function.__globals__.get(name) for name in _global_names(function.__code__)]
+    for value in values:
+        if type(value) is Unavailable:
+            _used(value)
+
+
+def _global_names(code: CodeType) -> Iterator[str]:
+    import dis
+
+    yield from (each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL")
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _global_names(constant)
