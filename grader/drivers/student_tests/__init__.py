@@ -1,0 +1,104 @@
+"""The driver for `student_tests`: a student's own tests earn points for the faulty solutions that they catch."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from fnmatch import fnmatchcase
+from typing import NamedTuple, Self
+
+from grader.drivers.context import Planner, Program, Reader
+from grader.drivers.driver import Case, Driver, Finding
+from grader.languages import Feature
+from grader.model.assignment import Group, Worth
+from grader.model.errors import suggest
+from grader.model.observation import Answer
+from grader.model.submission import Submission
+from grader.reading.nodes import Node
+
+
+class Fault(NamedTuple):
+    solution: Submission
+    hint: str
+    reference: Submission
+
+
+@dataclass(frozen=True)
+class StudentTestsDriver(Driver[Fault | None]):
+    """Each faulty solution is a case. A student bundle has none, and there one case tries the student's own code."""
+
+    key = "student_tests"
+    other_keys = ("against",)
+    worths = (Worth.POINTS, Worth.BONUS)
+    grades_the_code = False
+    uses_stand_ins = True
+
+    patterns: tuple[str, ...]
+    against: tuple[str, ...]  # the names of the faulty solutions
+
+    @classmethod
+    def read(cls, fields: dict[str, Node], group: Group, reader: Reader) -> Self:
+        node = fields[cls.key]
+        for language in reader.lacking(Feature.STUDENT_TESTS):
+            advice = "Remove the group, or remove that language from `entry`."
+            reader.problems.add(node.where, f"Students' tests cannot run on the {language} entry. {advice}")
+        if not node.words():
+            raise node.error('`student_tests` is empty. Give the name of the file, or a pattern like "test_*.py".')
+        return cls(node.words(), _against(fields, reader) if reader.has_staff_files else ())
+
+    def cases(self, group: Group, planner: Planner) -> list[Case[Fault | None]]:
+        from grader.drivers.student_tests.faults import read_faults
+
+        if planner.assignment.frozen:
+            name = "Your tests pass on your own code"
+            return [Case(group, str(group.number), name, group.where, group.limits, Fraction(0), None)]
+        faults = read_faults(self.against, group, planner)
+        share = Fraction(1, len(faults))
+        return [
+            Case(group, f"{group.number}.{number}", f"faulty solution {number}", group.where, group.limits, share, fault)
+            for number, fault in enumerate(faults, 1)
+        ]
+
+    def run(self, case: Case[Fault | None], program: Program, answer: Answer, lane: int) -> Finding:
+        from grader.drivers.student_tests.judging import judge
+
+        return judge(case, self.test_files(program.submission), program, lane)
+
+    def test_files(self, submission: Submission) -> tuple[str, ...]:
+        """Those that fit a pattern, in any folder and letter case."""
+        return tuple(
+            path
+            for path in submission.files
+            if any(fnmatchcase(f"/{path}".lower(), f"*/{pattern}".lower()) for pattern in self.patterns)
+            and path.endswith(".py")
+        )
+
+    def lacks(self, reference: Submission) -> str:
+        if self.test_files(reference):
+            return ""
+        return f"It has no {' or '.join(self.patterns)}, so nothing shows that every faulty solution can be caught."
+
+    def faulty_solutions(self) -> Iterable[str]:
+        return self.against
+
+    def packages(self) -> Iterable[str]:
+        return ["pytest"]
+
+    def points_outside_bundle(self, group: Group) -> Fraction:
+        return group.amount
+
+
+def _against(fields: dict[str, Node], reader: Reader) -> tuple[str, ...]:
+    from grader.submission import faulty
+
+    present = [folder.name for folder in faulty.folders(reader.assignment)]
+    if not present:
+        folder = reader.assignment.reference / "faulty"
+        raise fields["student_tests"].error(f"There is no faulty solution to catch. Put some in {folder}.")
+    if "against" not in fields:
+        return tuple(present)
+    if not fields["against"].one_or_more():
+        raise fields["against"].error("`against` is empty. Name faulty solutions, or remove it to use them all.")
+    for item in fields["against"].one_or_more():
+        if item.word() not in present:
+            reader.problems.add(item.where, f"There is no faulty solution `{item.word()}`. {suggest(item.word(), present)}")
+    return tuple(dict.fromkeys(fields["against"].words()))

@@ -1,0 +1,149 @@
+"""Running a student's tests on solutions."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import NamedTuple
+
+from grader.drivers.context import Program
+from grader.drivers.driver import Case, Finding, driver_of
+from grader.drivers.student_tests import Fault, StudentTestsDriver
+from grader.drivers.suites.judging import quote
+from grader.judge.accidents import exception_text
+from grader.languages.suites import SuiteRun
+from grader.model.actions import Execute
+from grader.model.assignment import Conditions, Group
+from grader.model.observation import Stop
+from grader.model.result import PASSED, Feedback, Judgement, Verdict
+from grader.model.submission import Submission
+from grader.model.suites import Status, Suite, Test, TestOutcome
+from grader.model.text import clip, count
+
+MOST_TESTS = 500
+# A test that fails by chance must not count, so one that catches a fault is run this often again on both solutions.
+_CONFIRMATIONS = 2
+_MOST_UNSTEADY = 3
+_MOST_SHOWN = 5
+
+
+class _Survey(NamedTuple):
+    """What the tests do on a solution that is taken to be right."""
+
+    valid: list[Test]
+    faults: list[str]  # each says of a test or a file why it is left out
+
+
+def judge(case: Case[Fault | None], paths: tuple[str, ...], program: Program, lane: int) -> Finding:
+    driver = driver_of(case.group)
+    assert isinstance(driver, StudentTestsDriver)
+    if not paths:
+        reason = f"The submission has no test file named like {' or '.join(driver.patterns)}."
+        return Finding(Judgement(Verdict.WRONG, Feedback(reason, "has no tests"), reason if case.group.hidden else ""))
+    trials = _Trials(Suite(paths, program.submission.files), case.group, program, lane)
+    if case.spec is None:
+        return _on_own_code(trials, program)
+
+    fault = case.spec
+    survey = program.once(case.group.number, lambda: trials.survey(fault.reference, "a right solution"))
+    notes = _notes(survey.faults)
+    if survey.valid and trials.catch(fault, survey.valid):
+        return Finding(PASSED, notes=notes)
+    if not survey.valid:
+        reason = "None of your tests passes on a right solution, so none can show that another is wrong."
+        hint = reason if case.group.hidden else ""
+        return Finding(Judgement(Verdict.WRONG, Feedback(reason, "has no valid tests"), hint), notes=notes)
+    feedback = Feedback("All your tests pass on this faulty solution. Add one that shows its mistake.", case.name)
+    hint = fault.hint or case.group.hint.text_for(Verdict.WRONG)
+    return Finding(Judgement(Verdict.WRONG, feedback, hint), notes=notes)
+
+
+def _notes(faults: Sequence[str]) -> tuple[str, ...]:
+    rest = len(faults) - _MOST_SHOWN
+    more = [f"{count(rest, 'more test')} left out."] if rest > 0 else []
+    return (*(f"Left out: {fault}" for fault in faults[:_MOST_SHOWN]), *more)
+
+
+def _on_own_code(trials: "_Trials", program: Program) -> Finding:
+    if program.build.problem:
+        return Finding(Judgement(Verdict.NOT_BUILT, Feedback(program.build.problem)))
+    survey = trials.survey(program.submission, "your own code")
+    passing = f"{count(len(survey.valid), 'test')} of yours passed on your own code"
+    names = f": {clip(', '.join(_name(test) for test in survey.valid), 600)}" if survey.valid else ""
+    note = f"{passing}{names}. When you hand in, they earn points for each of the course's faulty solutions they catch."
+    if survey.valid and not survey.faults:
+        return Finding(PASSED, notes=(note,))
+    advice = "Fix your code, or the test. A test that fails on a right solution is left out."
+    reason = "\n".join(survey.faults[:_MOST_SHOWN]) or "Your file has no test."
+    return Finding(Judgement(Verdict.WRONG, Feedback(reason, "fails its own tests", advice=advice)), notes=(note,))
+
+
+def _name(test: Test) -> str:
+    return clip(test.id.partition("::")[2], 200)
+
+
+class _Trials:
+    def __init__(self, suite: Suite, group: Group, program: Program, lane: int) -> None:
+        self._suite = suite
+        self._limits = group.limits
+        self._program = program
+        self._lane = lane
+
+    @contextmanager
+    def _on(self, solution: Submission) -> Iterator[SuiteRun]:
+        program = self._program
+        located = program.language.locate(solution, program.entry, program.assignment)
+        assert located
+        conditions = Conditions(self._limits, hidden=True)
+        with closing(program.runner.solution_run(self._suite, solution, located.path, conditions, self._lane)) as run:
+            yield run
+
+    def survey(self, solution: Submission, called: str) -> _Survey:
+        survey = _Survey([], [])
+        time_outs = 0
+        with self._on(solution) as run:
+            collection = run.collect()
+            survey.faults.extend(f"a test file cannot be loaded.\n{self._why(each)}" for each in collection.errors)
+            for test in collection.tests[:MOST_TESTS]:
+                test = test._replace(time=0)  # The assignment's limit holds, whatever the test asks for.
+                if time_outs == self._limits.timeouts:
+                    survey.faults.append(f"`{_name(test)}` and all after it, as {time_outs} tests ran out of time.")
+                    break
+                outcome = run.run(test)
+                time_outs += outcome.code.stop in (Stop.TIME, Stop.WALL)
+                if outcome.status is Status.PASSED:
+                    survey.valid.append(test)
+                elif outcome.status is Status.FAILED:
+                    survey.faults.append(f"`{_name(test)}` fails on {called}.\n{self._why(outcome)}")
+        if len(collection.tests) > MOST_TESTS:
+            survey.faults.append(f"all but the first {MOST_TESTS} tests.")
+        return survey
+
+    def _why(self, outcome: TestOutcome) -> str:
+        """It has none of the solution's lines."""
+        if outcome.code.stop:
+            reason = self._program.accidents.judge(Execute(""), outcome.code, self._limits).feedback.reason
+        elif outcome.missing:
+            reason = f"The solution has no `{outcome.missing}`."
+        elif outcome.code.raised:
+            reason = exception_text(outcome.code.raised)
+        else:
+            reason = f"{outcome.error}: {outcome.message}" if outcome.error else outcome.message
+        return "\n".join([*map(quote, outcome.statements), clip(reason, 600)])
+
+    def catch(self, fault: Fault, tests: Sequence[Test]) -> bool:
+        """Whether one of the tests fails on the faulty solution, every time."""
+        pending = iter(tests)
+        for _ in range(_MOST_UNSTEADY):
+            with self._on(fault.solution) as run:
+                test = next((test for test in pending if run.run(test).status is Status.FAILED), None)
+            if not test:
+                return False
+            if all(self._tells_apart(test, fault) for _ in range(_CONFIRMATIONS)):
+                return True
+        return False
+
+    def _tells_apart(self, test: Test, fault: Fault) -> bool:
+        for solution, wanted in ((fault.reference, Status.PASSED), (fault.solution, Status.FAILED)):
+            with self._on(solution) as run:
+                if run.run(test).status is not wanted:
+                    return False
+        return True

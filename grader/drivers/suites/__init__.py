@@ -1,0 +1,94 @@
+"""The driver for `suite`: tests in a language's own framework, each of which is a case."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from grader.drivers.context import Checks, Planner, Program, Reader
+from grader.drivers.driver import BundleNeeds, Case, Driver, Finding
+from grader.languages import Feature
+from grader.model.assignment import Assignment, Conditions, Group
+from grader.model.claims import Claim
+from grader.model.observation import Answer
+from grader.model.suites import Suite, Test
+from grader.reading import paths, values
+from grader.reading.nodes import Node
+
+_TEST_FILES = ("**/test*.py", "**/*_test.py")  # in a folder
+
+
+class SuiteTest(NamedTuple):
+    suite: Suite
+    test: Test
+
+
+@dataclass(frozen=True)
+class SuiteDriver(Driver[SuiteTest]):
+    """Its modules are imported on first use, to keep other assignments' runs short."""
+
+    key = "suite"
+    other_keys = ("select", "same_process")
+    can_find_points = True
+    uses_stand_ins = True
+
+    paths: tuple[str, ...]
+    select: str
+    same_process: bool
+
+    @classmethod
+    def read(cls, fields: dict[str, Node], group: Group, reader: Reader) -> Self:
+        node = fields[cls.key]
+        for language in reader.lacking(Feature.SUITES):
+            advice = "Write other cases, or remove it from `entry`."
+            reader.problems.add(node.where, f"A suite cannot run on the {language} entry. {advice}")
+        if not node.one_or_more():
+            raise node.error("`suite` is empty. Name a test file, or remove the group.")
+        found = []
+        for item in node.one_or_more():
+            with reader.problems.collect():
+                found += _test_files(item, reader.assignment)
+        select = fields["select"].word() if "select" in fields else ""
+        same_process = "same_process" in fields and values.boolean(fields["same_process"])
+        return cls(tuple(dict.fromkeys(found)), select, same_process)
+
+    def cases(self, group: Group, planner: Planner) -> list[Case[SuiteTest]]:
+        from grader.drivers.suites.cases import list_cases
+
+        return list_cases(self, group, planner)
+
+    def run(self, case: Case[SuiteTest], program: Program, answer: Answer, lane: int) -> Finding:
+        from grader.drivers.suites.judging import judge
+
+        suite, test = case.spec
+        run = program.runner.suite_run(suite, Conditions(case.group.limits, hidden=case.group.hidden), lane)
+        return judge(case, run.run(test._replace(time=case.limits.time)), program)
+
+    def packages(self) -> Iterable[str]:
+        return ["pytest"]
+
+    def bundle_needs(self, cases: Sequence[Case[SuiteTest]]) -> BundleNeeds:
+        from grader.drivers.suites.files import bundle_needs
+
+        return bundle_needs(cases[0].spec.suite)
+
+    @classmethod
+    def verify(
+        cls, assignment: Assignment, cases: Sequence[Case[SuiteTest]], answers: Mapping[str, Answer], checks: Checks
+    ) -> Iterator[Claim]:
+        from grader.drivers.suites.cases import claims
+
+        return claims(cases)
+
+
+def _test_files(item: Node, assignment: Assignment) -> list[str]:
+    found = paths.matching_files(item, assignment.folder, in_folders=_TEST_FILES)
+    for name in found:
+        if assignment.is_handed_to_code(name):
+            raise item.error(f"Student code can read `files` and `provided`, and `{name}` holds answers. Move it out.")
+    tests = [name for name in found if name.endswith(".py") and name.rpartition("/")[2] not in _NOT_TESTS]
+    if not tests:
+        raise item.error(f"`{item.word()}` names no Python file with tests.")
+    return tests
+
+
+_NOT_TESTS = ("conftest.py", "__init__.py")

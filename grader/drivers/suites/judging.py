@@ -1,0 +1,91 @@
+"""A test's outcome → a verdict, and what the student is told."""
+
+import re
+from fractions import Fraction
+
+from grader.drivers.context import Program
+from grader.drivers.driver import Case, Finding
+from grader.drivers.suites import SuiteTest
+from grader.model.actions import Execute
+from grader.model.assignment import Limits
+from grader.model.errors import nearest
+from grader.model.observation import Outcome, Stop
+from grader.model.result import PASSED, ZERO, Feedback, Judgement, Verdict
+from grader.model.suites import Statement, Status, TestOutcome
+from grader.model.text import clip, points
+
+_LONGEST_MESSAGE, _LONGEST_OUTPUT = 2000, 600
+_SAME_PROCESS = "The tests of `{}` ran in the same process as the code, which could have read or changed them."
+
+
+def judge(case: Case[SuiteTest], outcome: TestOutcome, program: Program) -> Finding:
+    suite, test = case.spec
+    notes = (*outcome.notes, _SAME_PROCESS.format(case.group.name)) if suite.same_process else outcome.notes
+    weight = Fraction(test.weight or 0)
+    has_score = outcome.score is not None and weight > 0 and not outcome.code.stop
+    credit = min(max(Fraction(str(outcome.score)) / weight, ZERO), Fraction(1)) if has_score else ZERO
+    if credit == 1 or (outcome.status is Status.PASSED and not has_score):
+        return Finding(PASSED, outcome.cpu_seconds, notes=notes)
+
+    if outcome.status is Status.PASSED:
+        reason = f"The test gives it {points(credit * weight)} of {points(weight)}."
+        judgement = Judgement(Verdict.WRONG, Feedback(reason, "earns part of a test's points", printed=_printed(outcome)))
+    else:
+        judgement = explain(outcome, case.limits, program)
+    feedback = judgement.feedback
+    if test.in_place_of_errors:
+        feedback = Feedback(test.in_place_of_errors, test.in_place_of_errors)
+    feedback = feedback._replace(call="\n".join(filter(None, [test.title, feedback.call])))
+    hint = case.group.hint.text_for(judgement.verdict)
+    return Finding(Judgement(judgement.verdict, feedback, hint, credit), outcome.cpu_seconds, notes=notes)
+
+
+def explain(outcome: TestOutcome, limits: Limits, program: Program) -> Judgement:
+    """Why a test did not pass."""
+    accidents = program.accidents
+    action = Execute("", title=outcome.missing or outcome.subject)
+    if outcome.missing and not outcome.code.stop:
+        judgement = accidents.judge(action, Outcome(stop=Stop.MISSING, detail=_missing(outcome.missing, program)), limits)
+    elif outcome.code.stop or outcome.code.raised:
+        judgement = accidents.judge(action, outcome.code, limits)
+    else:
+        judgement = Judgement(Verdict.WRONG, _wrong(outcome))
+    feedback = judgement.feedback._replace(
+        call="\n".join(map(quote, outcome.statements)),
+        subject=action.title,
+        printed=_printed(outcome),
+        advice=" ".join(filter(None, [judgement.feedback.advice, *outcome.explanations])),
+    )
+    if action.title and not outcome.missing:
+        feedback = accidents.with_definition(action, feedback)
+    return judgement._replace(feedback=feedback)
+
+
+def quote(statement: Statement) -> str:
+    place = f"{statement.where.file} line {statement.where.line}:"
+    if "\n" in statement.source:
+        return "\n    ".join([place, *statement.source.split("\n")])
+    return f"{place}    {statement.source}"
+
+
+def _missing(name: str, program: Program) -> str:
+    near = nearest(name, [function.name for function in program.build.functions if function.name != name])
+    return f"`{name}` is not defined." + (f" You have `{near}`: check the spelling." if near else "")
+
+
+def _wrong(outcome: TestOutcome) -> Feedback:
+    """Failures are shown as one if the same statement of the suite finds them."""
+    message = clip(re.sub(r" at 0x[0-9a-fA-F]+", "", outcome.message), _LONGEST_MESSAGE)
+    if outcome.status is Status.SKIPPED:
+        return Feedback("The test was skipped for your code. It is not skipped for a right solution.", "is skipped")
+    if outcome.needs:
+        return Feedback(f"{outcome.needs}, which it may not do here.", "makes a test do what it may not")
+    place = f" at {outcome.statements[-1].where}" if outcome.statements else ""
+    if outcome.error:
+        return Feedback(f"The test could not go on with what your code gave: {outcome.error}: {message}", f"fails{place}")
+    return Feedback(message or "This does not hold.", f"fails{place}")
+
+
+def _printed(outcome: TestOutcome) -> str:
+    text = outcome.code.stdout.rstrip("\n")
+    return text if len(text) <= _LONGEST_OUTPUT else "…" + text[-_LONGEST_OUTPUT:]

@@ -1,0 +1,63 @@
+"""Solutions that a student's tests run against. Their source is never on a disk that those tests could reach."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import PurePosixPath
+
+from grader.languages.files import with_provided, working_files
+from grader.languages.instance import Instance
+from grader.languages.language import Language
+from grader.languages.python import staging
+from grader.languages.python.layout import lay_out
+from grader.languages.python.modules import Sources
+from grader.languages.python.notebooks import read_entry
+from grader.languages.python.suites.subject import Subject, handing_over, importable
+from grader.model import notebook
+from grader.model.assignment import Assignment, Conditions, Entry
+from grader.model.observation import Outcome
+from grader.model.submission import Submission
+from grader.sandbox import Launch, Sandbox
+
+_CODE = (".py", ".pyc", notebook.SUFFIX)
+_PACKED = "solution"  # in the working folder, until the harness has read it
+
+
+class Solution(Subject):
+    """`sandbox` has nothing but the assignment's packages on its stage. `path` is that of the entry."""
+
+    is_solution = True
+
+    def __init__(
+        self, solution: Submission, path: str, assignment: Assignment, entry: Entry, language: Language, sandbox: Sandbox
+    ) -> None:
+        self._assignment = assignment
+        self._sandbox = sandbox
+        self.entry, file, own = lay_out(solution, path, language.source_root(path, entry), entry, assignment)
+        script = PurePosixPath(file).with_name(f"{PurePosixPath(entry.file).stem}.py").as_posix()
+        code = read_entry(file, own[file], script, assignment.cut_at, entry.file.endswith(notebook.SUFFIX))
+        provided = assignment.provided_files() | code.support
+        files = with_provided(own, provided).files
+        self.modules = importable(self.entry, script, [name for name in files if name != file and not _is_test(name)])
+        self.submitted = []
+
+        sources = Sources(self.entry, code.file, files, provided.keys(), str(sandbox.stage))
+        others = [real for real, _ in self.modules.values()]
+        needed = sources.gather(code.module(str(sandbox.stage / "code"), whole=False), others)
+        packages = [str(sandbox.stage / "packages")] if assignment.packages else []
+        self._packed = staging.pack(self.entry, needed, assignment.api, packages)
+        data = {name: data for name, data in files.items() if not name.endswith(_CODE) and name != file}
+        self.files = working_files(data, assignment.data_files(), assignment.limits.disk).files
+
+    @contextmanager
+    def start(self, conditions: Conditions, lane: int, unread: bytes, imports_plainly: bool | None) -> Iterator[Instance]:
+        files = {**self.files, _PACKED: self._packed}
+        launch = Launch(("solution", _PACKED), preloaded=True)
+        with self._sandbox.lane(lane).start(launch, conditions.limits, files) as process:
+            process.send(json.dumps(handing_over(self._assignment, self.entry, unread, is_solution=True)).encode())
+            yield Instance(process, conditions.limits, Outcome())
+
+
+def _is_test(path: str) -> bool:
+    name = PurePosixPath(path)
+    return name.match("test*.py") or name.match("*_test.py") or name.name == "conftest.py" or "tests" in name.parts

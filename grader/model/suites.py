@@ -1,0 +1,70 @@
+"""Tests that are written in a language's own framework, and what running them showed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from grader.model.errors import Where
+from grader.model.observation import Outcome
+
+
+@dataclass(frozen=True, eq=False)
+class Suite:
+    paths: tuple[str, ...]  # of the test files
+    files: Mapping[str, bytes]  # those, and all else that they may need, by path
+    select: str = ""
+    same_process: bool = False
+    # What the language learnt from collecting it on the reference, as plain data. None while it does so.
+    knowledge: Mapping[str, Any] | None = None
+
+
+class Test(NamedTuple):
+    id: str
+    where: Where  # by its path in the suite
+    title: str = ""  # the first line of its documentation
+    weight: str = ""  # a number, as the suite has it
+    time: float = 0  # its own limit, in seconds
+    is_secret: bool = False  # The suite says that students must not see it.
+    in_place_of_errors: str = ""  # all that a student is to be told of a failure
+    uses: tuple[str, ...] | None = None  # what it did with the reference, in the language's terms
+
+
+class Statement(NamedTuple):
+    where: Where
+    source: str
+
+
+class Status(Enum):
+    PASSED = auto()
+    FAILED = auto()
+    SKIPPED = auto()
+
+
+@dataclass(frozen=True)
+class TestOutcome:
+    """How a test ended. Of `code`, `missing`, `needs` and `message`, the first that is set says why it failed."""
+
+    status: Status
+    code: Outcome = field(default_factory=Outcome)  # what the code under test raised, met and printed
+    missing: str = ""  # a name that it lacks
+    needs: str = ""  # what the test does that it can only do in that code's own process
+    message: str = ""
+    error: str = ""  # the class of the test's own exception, unless that is a failed assertion
+    statements: tuple[Statement, ...] = ()  # of the suite, at which it failed; the outermost first
+    explanations: tuple[str, ...] = ()
+    subject: str = ""  # the function that it called last
+    score: float | None = None  # that it gave itself, out of its weight
+    cpu_seconds: float = 0.0
+    notes: tuple[str, ...] = ()  # about the submission
+    uses: tuple[str, ...] = ()
+    used_files: frozenset[str] = frozenset()  # of the suite
+
+
+class Collection(NamedTuple):
+    """What importing a suite's files gave."""
+
+    tests: tuple[Test, ...] = ()
+    errors: tuple[TestOutcome, ...] = ()
+    knowledge: Mapping[str, Any] = {}
+    used_files: frozenset[str] = frozenset()
