@@ -1,7 +1,7 @@
 """The bundled faulty solutions, as folders that can be graded."""
 
 from grader import assignment
-from grader.authoring import faulty
+from grader.submission import faulty
 from tests.support import ROOT, write
 
 

@@ -39,10 +39,11 @@ def _group(node: Node, number: int, hidden: bool, reader: Reader) -> Group:
     fields = problems.fields(node, group_keys())
     worths = [worth for worth in Worth if worth in fields]
     drivers = [driver for driver in DRIVERS if driver.key in fields]
+    is_weighed = not worths and len(drivers) == 1 and drivers[0].can_find_points
     if len(fields) == len(node.pairs()):  # Otherwise a key is misspelt, and a missing one is no news.
         if "group" not in fields:
             problems.add(node.where, "This group has no name. Add `group: NAME`.")
-        if len(worths) != 1:
+        if len(worths) != 1 and not is_weighed:
             problems.add(node.where, f"A group needs exactly one of {_listed(Worth, 'and')}.")
         if len(drivers) != 1:
             problems.add(node.where, f"A group needs exactly one of {_listed([each.key for each in DRIVERS], 'and')}.")
@@ -56,6 +57,7 @@ def _group(node: Node, number: int, hidden: bool, reader: Reader) -> Group:
         amount=Fraction(0),
         limits=read_limits(fields.get("limits"), reader.assignment.limits, problems),
         hint=read_hint(fields.get("hint"), NO_HINT, problems),
+        is_weighed=is_weighed,
     )
     if worths:
         with problems.collect():

@@ -20,7 +20,7 @@ from grader.engine import Grader, Plan
 from grader.engine.checking import public_plan
 from grader.engine.options import VERDICTS_ONLY
 from grader.languages import Language, language_of
-from grader.model.assignment import BUNDLE_FOLDER, Assignment, Frozen
+from grader.model.assignment import BUNDLE_FOLDER, Assignment, Frozen, Worth
 from grader.model.errors import AuthorError, Problem, UsageError, Where
 from grader.model.text import decode
 
@@ -35,16 +35,17 @@ def export(assignment: Assignment, language: str, out: Path) -> list[str]:
     put_provided(assignment, entry, out)
 
     cases = out / BUNDLE_FOLDER
-    needs = [driver_of(group).bundle_needs() for group in assignment.groups if not group.hidden]
+    with Grader(assignment) as grader:
+        plan = grader.with_answers(public_plan(assignment, grader.builder))
+    needs = [driver_of(group).bundle_needs(its_cases) for group, its_cases in plan.groups]
     _copy_cases(assignment, [name for each in needs for name in each.files], cases)
     functions = {name for each in needs for name in each.functions}
     _copy_checkers(assignment, functions | {allowance.using for allowance in assignment.allowances}, cases)
-    code = [f"{BUNDLE_FOLDER}/{path.name}" for path in sorted(cases.glob("*.py"))]
+    tests = {name for each in needs for name in each.files}
+    code = [f"{BUNDLE_FOLDER}/{path.name}" for path in sorted(cases.glob("*.py")) if path.name not in tests]
     for each in needs:
         _write_files(each.contents, cases)
 
-    with Grader(assignment) as grader:
-        plan = grader.with_answers(public_plan(assignment))
     frozen.write(cases, _freeze(plan))
     _add_extras(out, language_of(entry))
     if problems := [*leaks(assignment, out), *_differences(assignment, cases)]:
@@ -100,7 +101,10 @@ def _freeze(plan: Plan) -> Frozen:
     assert plan.unseen
     asking = [case for case in plan.cases if case.key in plan.answers]
     answers = {case.key: case.driver.public_answer(case, plan.answer_for(case)) for case in asking}
-    return Frozen(plan.assignment.id, *plan.unseen, list(plan.generated), answers)
+    hidden, manual = plan.unseen
+    counted = [group for group, _ in plan.groups if group.worth is Worth.POINTS]
+    hidden += sum(driver_of(group).points_outside_bundle(group) for group in counted)
+    return Frozen(plan.assignment.id, hidden, manual, list(plan.generated), answers)
 
 
 def _add_extras(out: Path, language: Language) -> None:
@@ -135,7 +139,9 @@ def _differences(assignment: Assignment, cases: Path) -> Iterator[Problem]:
         result = grader.grade(
             submissions.read(folders[0] if folders else cases.parent), public_plan(bundled), VERDICTS_ONLY
         )
-    for case in [case for case in result.cases if case.failed and (folders or result.withheld)][:1]:
+    others = {group.name for group in bundled.groups if not driver_of(group).grades_the_code}
+    failed = [case for case in result.cases if case.failed and case.group not in others]
+    for case in failed[:1] if folders or result.withheld else ():
         text = f"In the bundle, `{case.group}` fails the reference: {case.message}\n"
         text += "Data that a checker reads must be listed under `files`, and a checker must use its helpers by name."
         yield Problem(Where(str(assignment.folder / "public.yaml")), text)

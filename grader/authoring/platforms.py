@@ -13,6 +13,8 @@ from pathlib import Path
 
 import yaml
 
+from grader.drivers.driver import driver_of
+from grader.languages.packages import package_paths
 from grader.languages import ENTRY_POINTS, installed, language_of
 from grader.model.assignment import Assignment
 from grader.model.errors import UsageError
@@ -45,7 +47,7 @@ def time_limit(target: str, given: str | None) -> int | None:
 def contents(
     assignment: Assignment, course: Mapping[str, bytes], grader: Mapping[str, bytes], settings: Mapping[str, object]
 ) -> dict[str, bytes]:
-    """PyYAML is the one library that grading needs, and works as plain Python."""
+    """PyYAML, and pytest where a group needs it, are all the libraries that grading needs. They are plain Python."""
     library = {f"lib/yaml/{path.name}": path.read_bytes() for path in Path(yaml.__file__).parent.glob("*.py")}
     for name in ("PyYAML", "rungrader"):
         for file in metadata.files(name) or ():
@@ -55,10 +57,22 @@ def contents(
         **{f"course/{name}": data for name, data in course.items()},
         **{f"lib/grader/{name}": data for name, data in grader.items()},
         **library,
+        **_packages(assignment),
         **_languages(assignment),
         "grade.sh": (_SCRIPTS / "grade.sh").read_bytes(),
         "settings.json": json.dumps({"assignment": assignment.id, **settings}).encode(),
     }
+
+
+def _packages(assignment: Assignment) -> dict[str, bytes]:
+    needed = {name for group in assignment.groups for name in driver_of(group).packages()}
+    files = {}
+    for path in package_paths(tuple(sorted(needed))):
+        if path.is_dir():
+            files |= {f"lib/{path.name}/{name}": data for name, data in course_files_below(path).items()}
+        else:
+            files[f"lib/{path.name}"] = path.read_bytes()
+    return files
 
 
 def _languages(assignment: Assignment) -> dict[str, bytes]:

@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader import submission as submissions
-from grader.authoring import faulty
+from grader.submission import faulty
 from grader.drivers import DRIVERS
+from grader.drivers.driver import driver_of
 from grader.engine import Grader, Options, Plan
 from grader.engine.options import VERDICTS_ONLY
 from grader.model.claims import Claim, Standing, claim
@@ -21,7 +22,7 @@ _FAIL_FAST = replace(VERDICTS_ONLY, fail_fast=True)
 
 
 def verify(grader: Grader, plan: Plan) -> Iterator[Claim]:
-    assignment = grader.assignment
+    assignment = plan.assignment
     languages = [entry.language for entry in assignment.entries]
     for warning in (*assignment.warnings, *plan.warnings):
         yield Claim(Standing.WARNING, str(warning))
@@ -52,6 +53,11 @@ def _grade(grader: Grader, plan: Plan, submission: Submission, options: Options 
 
 def _reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[Claim]:
     name = f"The {folder.name} reference"
+    lacks = {group.number: driver_of(group).lacks(submissions.read(folder)) for group, _ in plan.groups}
+    for group, _ in plan.groups:
+        if lacks[group.number]:
+            yield Claim(Standing.WARNING, f"{name} is not tried in `{group.name}`", lacks[group.number])
+    plan = replace(plan, cases=tuple(case for case in plan.cases if not lacks[case.group.number]))
     first = _grade(grader, plan, submissions.read(folder))
     second = _grade(grader, plan, submissions.read(folder))
     found = failures(first)
@@ -97,6 +103,9 @@ def _faulty(grader: Grader, plan: Plan, folder: Path) -> Iterator[Claim]:
         return
     for warning in solution.warnings:
         yield Claim(Standing.WARNING, str(warning))
+    in_use = {name for group, _ in plan.groups for name in driver_of(group).faulty_solutions()}
+    if folder.name in in_use and not solution.fails:
+        return
     caught = _caught(grader, plan, solution, folder / faulty.FAILS)
     yield caught._replace(detail=f"{solution.hint}\n{caught.detail}".strip())
 

@@ -12,7 +12,8 @@ from grader import submission as submissions
 from grader.classroom import outputs, workers
 from grader.classroom.downloads import Attempt
 from grader.classroom.kept import KeptResults
-from grader.classroom.store import digest, files_below, grader_digest, work_digest
+from grader.classroom.store import work_digest
+from grader.model.digests import digest, files_below, grader_digest
 from grader.engine import Grader, Plan, make_plan
 from grader.engine.grading import Progress
 from grader.engine.schedule import cores
@@ -92,7 +93,7 @@ class Batch:
 
     @cached_property
     def _plan(self) -> Plan:
-        plan = make_plan(self._assignment)
+        plan = self._grader.plan()
         for warning in plan.warnings:
             self._notify(f"Warning: {warning}")
         return plan

@@ -11,6 +11,7 @@ from pathlib import Path
 from grader import assignment as assignments
 from grader.classroom import platforms
 from grader.classroom.job import Job, Settings
+from grader.engine.plan import with_points
 from grader.model.errors import GraderError
 from grader.model.text import visible
 
@@ -33,7 +34,7 @@ def main(platform_name: str, source: str, root: str) -> int:
     try:
         settings = Settings(**json.loads(Path(source, "settings.json").read_bytes()))
         with redirect_stdout(sys.stderr):
-            assignment = assignments.load(Path(source, "course", "testcases", settings.assignment))
+            assignment = with_points(assignments.load(Path(source, "course", "testcases", settings.assignment)))
         isolation = os.environ.get("GRADER_ISOLATION", "auto")
         return platform.host(Job(assignment, settings, isolation, started, fail), Path(root))
     except Exception as error:  # Whatever went wrong, the student must not take it for their grade.

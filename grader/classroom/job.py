@@ -95,7 +95,7 @@ class Job:
         if grader.builder.level() == "basic" and has_hidden_cases and not self.settings.allow_basic:
             raise GraderError(_UNCONFINED)
 
-        plan = make_plan(self.assignment)
+        plan = grader.plan()
         if found := grader.builder.locate(submission):
             entry, _ = found
             if self.settings.language in (None, entry.language):

@@ -15,7 +15,8 @@ from grader.classroom import marksheet
 from grader.classroom.marksheet import MarkSheets
 from grader.classroom.rows import Row
 from grader.classroom.sheets import as_text, table
-from grader.classroom.store import Store, digest, write_file
+from grader.classroom.store import Store, write_file
+from grader.model.digests import digest
 from grader.classroom.uploads import Uploader
 from grader.languages.files import cache_folder
 from grader.model.assignment import Assignment

@@ -20,6 +20,7 @@ from grader.classroom.students import Student, enrol
 from grader.classroom.uploads import Uploader
 from grader.classroom.workers import Notify
 from grader.engine.grading import Progress
+from grader.engine.plan import with_points
 from grader.model.assignment import Assignment
 from grader.model.errors import GraderError, UsageError
 from grader.model.text import count, points
@@ -50,6 +51,7 @@ class Summary(NamedTuple):
 
 def run(assignment: Assignment, order: Order, progress: Progress, notify: Notify) -> Summary:
     """Grade a class. `notify` is given what must not wait for the summary, which an interrupted run never prints."""
+    assignment = with_points(assignment)
     roster = Roster(order.roster) if order.roster else None
     uploader = Uploader(assignment, roster, order.column, order.upload)
     with ExitStack() as stack:

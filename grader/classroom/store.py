@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from grader.classroom.book import FORMAT, Book
+from grader.model.digests import digest
 from grader.model.errors import GraderError, UsageError
 from grader.model.files import write_whole
 from grader.sandbox import folders
@@ -19,33 +20,9 @@ DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 Migrate = Callable[[Mapping[str, object]], Book]
 
 
-def digest(files: Mapping[str, bytes], *more: object) -> str:
-    """Books hold these digests, so the formula must not change."""
-    total = hashlib.sha256(repr(more).encode())
-    for name, data in sorted(files.items()):
-        total.update(f"{name!r}{len(data)}:".encode() + data)
-    return total.hexdigest()[:32]
-
-
 def work_digest(files: Mapping[str, bytes]) -> str:
     """Identify a student's work by its files alone. The empty values make it equal to the digest of format 1."""
     return digest(files, (), "")
-
-
-def files_below(root: Path, tops: Iterable[Path]) -> dict[str, bytes]:
-    paths = (path for top in tops for path in top.rglob("*") if "__pycache__" not in path.parts and path.is_file())
-    return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
-
-
-@cache
-def grader_files() -> dict[str, bytes]:
-    package = Path(__file__).parents[1]
-    parts = [each for each in package.iterdir() if each.is_dir() and each.name != "bundled"]
-    return files_below(package, parts) | {each.name: each.read_bytes() for each in package.glob("*.py")}
-
-
-def grader_digest() -> str:
-    return digest(grader_files(), sys.version_info[:2])
 
 
 def write_file(path: Path, data: bytes) -> None:

@@ -45,7 +45,7 @@ def verify(assignment: str, mutants: bool) -> Status:
     loaded = assignments.load(assignments.find(assignment))
     with engine.Grader(loaded) as grader:
         try:
-            plan = grader.with_answers(engine.make_plan(loaded))
+            plan = grader.with_answers(grader.plan())
         except ReferenceFails as error:
             say(f"{click.style('✗', fg='red')} {visible(str(error))}")
             return Status.FAILED
@@ -107,7 +107,7 @@ def export(
     from grader.authoring import bundle, platforms
     from grader.authoring.new import copy_folder
     from grader.classroom.batch import course_files
-    from grader.classroom.store import grader_files
+    from grader.model.digests import grader_files
 
     loaded = assignments.load(assignments.find(assignment))
     languages = [entry.language for entry in loaded.entries]
@@ -137,7 +137,7 @@ def export(
             say(f"Students can read all that public checkers reach. Look for answers in: {', '.join(code)}")
         return Status.PASSED
     with engine.Grader(loaded) as grader:  # An author's error is better found here than there.
-        plan = grader.with_answers(engine.make_plan(loaded))
+        plan = grader.with_answers(grader.plan())
     for warning in plan.warnings:
         warn(warning)
     settings = {"allow_basic": allow_basic, "problem": problem, "language": language, "time_limit": seconds}

@@ -80,7 +80,7 @@ def grade(
     check_targets(reports)
     with _grader(assignment, submission, isolation) as grader:
         handed_in = grader.read(submission, without=_paths(reports))
-        plan = engine.make_plan(grader.assignment)
+        plan = grader.plan()
         if audience == "staff":
             for warning in (*grader.assignment.warnings, *plan.warnings):
                 warn(warning)
@@ -124,7 +124,7 @@ def check(
         )
     path = submission or Path()
     with _grader(assignment, path, isolation) as grader:
-        plan = checking.public_plan(grader.assignment)
+        plan = checking.public_plan(grader.assignment, grader.builder)
         plan = plan.matching(keyword) if keyword else plan
 
         def once() -> Status:

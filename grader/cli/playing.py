@@ -14,11 +14,12 @@ from grader.model.text import one_line, points
 def list_() -> Status:
     """List the assignments of the course in this folder, and the bundled ones."""
     from grader import assignment as assignments
+    from grader.engine.plan import with_points
 
     status = Status.PASSED
     for name, folder in assignments.list_assignments().items():
         try:
-            found = assignments.load(folder)
+            found = with_points(assignments.load(folder))
         except AuthorError as error:
             say(one_line(f"{name:<14}has errors; the first: {error.problems[0]}"))
             status = Status.WRONG_CALL

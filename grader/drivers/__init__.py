@@ -7,5 +7,7 @@ from grader.drivers.doctests import DoctestsDriver
 from grader.drivers.driver import Driver
 from grader.drivers.manual import ManualDriver
 from grader.drivers.rules import RuleDriver
+from grader.drivers.student_tests import StudentTestsDriver
+from grader.drivers.suites import SuiteDriver
 
-DRIVERS: list[type[Driver[Any]]] = [CasesDriver, DoctestsDriver, RuleDriver, ManualDriver]
+DRIVERS: list[type[Driver[Any]]] = [CasesDriver, SuiteDriver, DoctestsDriver, StudentTestsDriver, RuleDriver, ManualDriver]

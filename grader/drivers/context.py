@@ -2,10 +2,10 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePath
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from grader.authorcode.client import AuthorCode
 from grader.authorcode.messages import Inputs
@@ -13,7 +13,7 @@ from grader.judge.accidents import Accidents
 from grader.languages import Feature, Language, Runner
 from grader.model.assignment import Assignment, Entry, Generate
 from grader.model.checking import Fault, Run
-from grader.model.errors import AuthorError, CodeTimeout, Problem
+from grader.model.errors import AuthorError, CodeTimeout, Problem, Where
 from grader.model.submission import Build, Submission
 from grader.reading.nodes import Problems
 
@@ -38,10 +38,21 @@ class Reader(NamedTuple):
         return [name for name, language in self.languages.items() if feature not in language.features]
 
 
-class Planner:
-    """Gives generated values: from generators.py or, in a student bundle, as they were when it was exported."""
+class Solutions(Protocol):
+    def reference(self, needed_at: Where) -> "Program":
+        """The reference, built. Raises `ReferenceFails`."""
 
-    def __init__(self, assignment: Assignment) -> None:
+    def why_unusable(self, solution: Submission) -> str:
+        """Why one of the course's solutions cannot be built whole, or nothing."""
+
+
+class Planner:
+    """Gives what only staff's files can tell or, in a student bundle, what they told when it was exported."""
+
+    def __init__(self, assignment: Assignment, solutions: Solutions) -> None:
+        self.assignment = assignment
+        self.reference = solutions.reference
+        self.why_unusable = solutions.why_unusable
         self.warnings: set[Problem] = set()
         self.generated: list[list[Values]] = []
         self.has_generators = not assignment.frozen  # and a reference, which other inputs would need
@@ -61,6 +72,12 @@ class Planner:
             raise
         self.generated.append(batch)
         return batch
+
+    def learn(self, find_out: Callable[[], Values]) -> Values:
+        """What `find_out` gives, which must be plain data. It may use the reference."""
+        (values,) = self._frozen.generated[len(self.generated)] if self._frozen else [find_out()]
+        self.generated.append([values])
+        return values
 
 
 class Checks:
@@ -109,6 +126,16 @@ class Program:
     build: Build
     checks: Checks
     confined: bool
+    _kept: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+    _keeping: threading.Lock = field(default_factory=threading.Lock, init=False, repr=False)
+
+    def once(self, key: object, find_out: Callable[[], T]) -> T:
+        """For what several cases need, on whichever lanes."""
+        with self._keeping:
+            if key not in self._kept:
+                self._kept[key] = find_out()
+            found: T = self._kept[key]
+            return found
 
     @cached_property
     def accidents(self) -> Accidents:

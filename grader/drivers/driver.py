@@ -48,6 +48,7 @@ class Finding(NamedTuple):
     cpu_seconds: float = 0.0
     observation: Observation | None = None  # of a failed case, for the stages that look at it again
     allowed_by: tuple[frozenset[Allowance], ...] = ()  # each set of allowances with which it would pass
+    notes: tuple[str, ...] = ()  # for the result as a whole, even if the case is hidden
 
 
 class BundleNeeds(NamedTuple):
@@ -69,6 +70,9 @@ class Driver(ABC, Generic[T]):
     worths: ClassVar[tuple[Worth, ...]] = (Worth.POINTS, Worth.PENALTY, Worth.BONUS)
     is_manual: ClassVar[bool] = False  # A person gives the points.
     runs_code: ClassVar[bool] = True
+    grades_the_code: ClassVar[bool] = True  # Otherwise it is run even if the entry is missing, or does not build.
+    uses_stand_ins: ClassVar[bool] = False
+    can_find_points: ClassVar[bool] = False  # `points` may be left out; `cases` then gives its cases a group with them.
 
     @classmethod
     @abstractmethod
@@ -123,8 +127,24 @@ class Driver(ABC, Generic[T]):
         """Facts for whoever marks the group. There is no `program` if the submission cannot be run."""
         return []
 
-    def bundle_needs(self) -> BundleNeeds:
+    def bundle_needs(self, cases: Sequence[Case[T]]) -> BundleNeeds:
         return BundleNeeds()
+
+    def points_outside_bundle(self, group: Group) -> Fraction:
+        """Those of a public group that cannot be tried in a student bundle."""
+        return Fraction(0)
+
+    def packages(self) -> Iterable[str]:
+        """The distributions that it needs, which a platform's bundle must carry."""
+        return ()
+
+    def lacks(self, reference: Submission) -> str:
+        """Why `verify` cannot expect the reference to pass this group, if it cannot."""
+        return ""
+
+    def faulty_solutions(self) -> Iterable[str]:
+        """The names of those that it uses itself, so that they need not fail any group."""
+        return ()
 
     def public_answer(self, case: Case[T], answer: Answer) -> Answer:
         """No more of the reference's answer than a student bundle needs."""

@@ -9,6 +9,7 @@ from grader.drivers.driver import Case
 from grader.engine.building import Builder
 from grader.engine.plan import Plan
 from grader.engine.schedule import side_by_side
+from grader.engine.solutions import build_reference
 from grader.model.errors import AuthorError, Problem, ReferenceFails, Where
 
 
@@ -33,18 +34,3 @@ def with_answers(plan: Plan, builder: Builder, lanes: int) -> Plan:
     if problems:
         raise ReferenceFails(problems.values())
     return replace(plan, answers=answers)
-
-
-def build_reference(builder: Builder, needed_at: Where) -> Program:
-    """The first language's. It gets no leniency: a line left out could make every expected answer wrong."""
-    folders = [builder.assignment.reference / entry.language for entry in builder.assignment.entries]
-    for folder in folders:
-        if not folder.is_dir():
-            continue
-        files = submissions.read(folder)
-        if found := builder.locate(files):
-            program = builder.build(files, *found)
-            if fault := program.build.problem or " ".join(program.build.notes):
-                raise ReferenceFails([Problem(needed_at, f"The reference in {folder} must be fixed: {fault}")])
-            return program
-    raise ReferenceFails([Problem(needed_at, f"This needs the reference's answer. Put a solution in {folders[0]}.")])

@@ -8,7 +8,7 @@ from grader.drivers.context import Checks, Program
 from grader.drivers.driver import driver_of
 from grader.languages import Located, Runner, language_of
 from grader.model.assignment import Assignment, Conditions, Entry
-from grader.model.submission import Submission
+from grader.model.submission import Build, Submission
 from grader.sandbox import Isolation, Level, Needs, Sandbox
 
 _SPARE_ROOM = 64 * 2**20
@@ -84,15 +84,23 @@ class Builder:
         if self._last and self._last.submission is submission:
             return self._last
         self._last = None
-        language = language_of(entry)
-        if entry.language not in self._runners:
-            self._runners[entry.language] = language.runner(self.assignment, entry, self.isolation)
-        runner = self._runners[entry.language]
-        self._settle(runner.sandbox)
-        build = runner.build(submission, located.path, self._typical)
-        confined = self.isolation.level is not Level.BASIC
-        self._last = Program(self.assignment, entry, language, submission, runner, build, self.checks, confined)
+        self._last = self._program(submission, entry, self._runner(entry).build(submission, located.path, self._typical))
         return self._last
+
+    def unbuilt(self, submission: Submission, problem: str) -> Program:
+        """For cases that use other files of a submission whose code cannot be run."""
+        return self._program(submission, self.assignment.entries[0], Build(problem))
+
+    def _program(self, submission: Submission, entry: Entry, build: Build) -> Program:
+        runner = self._runner(entry)
+        confined = self.isolation.level is not Level.BASIC
+        return Program(self.assignment, entry, language_of(entry), submission, runner, build, self.checks, confined)
+
+    def _runner(self, entry: Entry) -> Runner:
+        if entry.language not in self._runners:
+            self._runners[entry.language] = language_of(entry).runner(self.assignment, entry, self.isolation)
+        self._settle(self._runners[entry.language].sandbox)
+        return self._runners[entry.language]
 
 
 def _capacity(assignment: Assignment) -> int:

@@ -18,6 +18,7 @@ from grader.engine.options import DEFAULT_OPTIONS, Options
 from grader.engine.plan import Plan, make_plan
 from grader.engine.running import Run
 from grader.engine.schedule import cores
+from grader.engine.solutions import build_reference
 from grader.model.assignment import Assignment
 from grader.model.errors import GraderError, Where
 from grader.model.result import Result, Verdict
@@ -34,7 +35,7 @@ def grade(assignment: str | os.PathLike[str], submission: str | os.PathLike[str]
     loaded = assignments.load(assignments.find(os.fspath(assignment)))
     private = [Path(submission).absolute().parent]
     with closing(AuthorCode.of(loaded)), Grader(loaded, isolation, private=private) as grader:
-        return grader.grade(grader.read(Path(submission)), make_plan(loaded), Options(evidence=True))
+        return grader.grade(grader.read(Path(submission)), grader.plan(), Options(evidence=True))
 
 
 class Grader:
@@ -70,6 +71,9 @@ class Grader:
         answer_folders = [self.assignment.folder.parent, self.assignment.reference.parent]
         return submissions.read(path, exclude=[*answer_folders, *without])
 
+    def plan(self) -> Plan:
+        return make_plan(self.assignment, self.builder)
+
     def with_answers(self, plan: Plan) -> Plan:
         return answers.with_answers(plan, self.builder, self._lanes)
 
@@ -100,7 +104,7 @@ class Grader:
                 )
             else:
                 problem = program.build.problem if program else submission.problem or self.not_found(submission)
-                result, program = _not_run(result, plan, Verdict.NOT_BUILT, problem), None
+                result, program = self._without_code(result, plan, submission, problem, options), None
             if options.evidence:
                 result = self._with_evidence(result, plan, submission, program)
         except (GraderError, OSError) as error:
@@ -145,6 +149,17 @@ class Grader:
         run.run(tick)
         return replace(so_far(), notes=(*result.notes, *scoring.notes(run.plan, run.findings)))
 
+    def _without_code(self, result: Result, plan: Plan, submission: Submission, problem: str, options: Options) -> Result:
+        """The result of a submission that cannot be run. Its own tests may still earn points."""
+        run = None
+        if others := tuple(case for case in plan.cases if not case.driver.grades_the_code):
+            program = self.builder.unbuilt(submission, problem)
+            run = Run(replace(plan, cases=others), program, options, self._lanes, self._own_reference)
+            run.run(lambda: None)
+        cases = scoring.entries(plan, run.findings if run else {}, scoring.not_run(Verdict.NOT_BUILT, problem))
+        notes = scoring.notes(run.plan, run.findings) if run else ()
+        return replace(result, cases=tuple(cases), notes=(*result.notes, *notes))
+
     def _with_evidence(self, result: Result, plan: Plan, submission: Submission, program: Program | None) -> Result:
         """A group's evidence goes to its first entry."""
         groups = {(group.name, group.hidden): group for group, _ in plan.groups}
@@ -161,7 +176,7 @@ class Grader:
             isolation = self.builder.isolation
             builder = Builder(self.assignment, self.builder.level(), isolation.private, isolation.user)
             try:
-                self._reference = answers.build_reference(builder, Where(str(self.assignment.folder)))
+                self._reference = build_reference(builder, Where(str(self.assignment.folder)))
             except BaseException:
                 builder.close()
                 raise

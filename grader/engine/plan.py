@@ -1,6 +1,7 @@
 """An assignment's groups → the cases that are run."""
 
 from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import groupby
@@ -8,8 +9,10 @@ from typing import Any
 
 from grader.drivers.context import Planner, Values
 from grader.drivers.driver import Case, driver_of
+from grader.engine.building import Builder
+from grader.engine.solutions import Solutions
 from grader.model.assignment import Assignment, Group
-from grader.model.errors import AuthorError, Problem, UsageError, suggest
+from grader.model.errors import AuthorError, Problem, ReferenceFails, UsageError, suggest
 from grader.model.observation import Answer
 
 
@@ -47,18 +50,35 @@ class Plan:
         return replace(self, cases=cases, notes=(note,))
 
 
-def make_plan(assignment: Assignment) -> Plan:
-    """List the cases of every group. Raises `AuthorError` with all that is wrong."""
-    planner = Planner(assignment)
+def make_plan(assignment: Assignment, builder: Builder | None = None) -> Plan:
+    """List the cases of every group. Raises `AuthorError` with all that is wrong.
+
+    If that needs the reference, it is run by `builder`, or else by one of its own.
+    """
+    with closing(Solutions(assignment, builder)) as solutions:
+        return _make_plan(assignment, Planner(assignment, solutions))
+
+
+def with_points(assignment: Assignment, builder: Builder | None = None) -> Assignment:
+    """The assignment, with the points of the groups that take theirs from weights."""
+    if not any(group.is_weighed for group in assignment.groups):
+        return assignment
+    return make_plan(assignment, builder).assignment
+
+
+def _make_plan(assignment: Assignment, planner: Planner) -> Plan:
     cases = []
-    problems: list[Problem] = []
+    errors: list[AuthorError] = []
     for group in assignment.groups:
         try:
             cases += driver_of(group).cases(group, planner)
         except AuthorError as error:
-            problems += error.problems
-    if problems:
-        raise AuthorError(problems)
+            errors.append(error)
+    if errors:
+        kind = ReferenceFails if all(isinstance(error, ReferenceFails) for error in errors) else AuthorError
+        raise kind(problem for error in errors for problem in error.problems)
+    groups = {group.number: group for group in (*assignment.groups, *(case.group for case in cases))}
+    assignment = replace(assignment, groups=tuple(groups.values()))
     plan = Plan(assignment, tuple(cases), generated=tuple(planner.generated), warnings=tuple(sorted(planner.warnings)))
     if frozen := assignment.frozen:
         return replace(plan, answers=frozen.answers, unseen=(frozen.hidden_points, frozen.manual_points))

@@ -34,7 +34,8 @@ def entries(plan: Plan, findings: Findings, otherwise: Finding = NOT_REACHED) ->
 
 
 def notes(plan: Plan, findings: Findings) -> Iterator[str]:
-    """The failures of groups that cost nothing."""
+    """What cases have found out about the submission as a whole, and the failures of groups that cost nothing."""
+    yield from dict.fromkeys(note for case in plan.cases for note in findings[case.key].notes)
     for case in plan.cases:
         judgement = findings[case.key].judgement
         if case.group.worth is Worth.NOTE and judgement.verdict is not Verdict.PASSED:

@@ -13,6 +13,8 @@ from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Conditions, Entry
 from grader.model.errors import UsageError
 from grader.model.submission import Build, Submission
+from grader.model.suites import Suite
+from grader.languages.suites import SuiteRun
 from grader.model.terms import Terms
 from grader.sandbox import Isolation, Sandbox
 
@@ -26,6 +28,8 @@ class Feature(Flag):
     SCRIPTS = auto()  # Evidence can run a script beside a submission.
     MUTANTS = auto()
     DOCTESTS = auto()  # Its harness can `execute` a statement of Python.
+    SUITES = auto()  # It runs a course's tests in their own framework.
+    STUDENT_TESTS = auto()  # It runs a student's tests on a solution that they cannot read.
 
 
 class Located(NamedTuple):
@@ -69,6 +73,14 @@ class Runner(ABC):
 
     def start_script(self, source: str, stdin: str, conditions: Conditions, lane: int) -> ProgramInstance:
         """Start a script of the assignment's, which may load the submission. Needs `Feature.SCRIPTS`."""
+        raise NotImplementedError
+
+    def suite_run(self, suite: Suite, conditions: Conditions, lane: int) -> SuiteRun:
+        """A run of the course's tests, which the runner keeps and closes. Needs `Feature.SUITES`."""
+        raise NotImplementedError
+
+    def solution_run(self, tests: Suite, solution: Submission, path: str, conditions: Conditions, lane: int) -> SuiteRun:
+        """A run of a student's tests on the solution whose entry is at `path`. Needs `Feature.STUDENT_TESTS`."""
         raise NotImplementedError
 
     def close(self) -> None:

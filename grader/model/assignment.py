@@ -17,6 +17,7 @@ from grader.model.hints import NO_HINT, Hint
 from grader.model.observation import Answer
 
 BUNDLE_FOLDER = "public_cases"  # in a student bundle, what `testcases/<id>` is in a course
+OWN_FILES = ("assignment.yaml", "public.yaml", "hidden.yaml", "checks.py", "generators.py", "evidence.py")
 CODE_TIME = 30.0  # seconds for one call of an assignment's own code
 
 
@@ -90,6 +91,7 @@ class Group:
     hint: Hint = NO_HINT
     driver: object = None  # what the group holds; only `grader.drivers` knows its types
     manual: bool = False  # A person marks it.
+    is_weighed: bool = False  # Its points are the sum of its cases' weights, which only a plan knows.
 
 
 class Entry(NamedTuple):
@@ -171,6 +173,7 @@ class Assignment:
     allowances: tuple[Allowance, ...] = ()
     setup: str = ""
     calls_code: bool = False  # The code is loaded for calls, and not only run as a program.
+    uses_stand_ins: bool = False  # Tests in another process use the code, and import it in their own way.
     lenient: bool = True
     cut_at: str = ""
     packages: tuple[str, ...] = ()
@@ -207,6 +210,11 @@ class Assignment:
         """The function to call before an instance's `first` action, unless that is a call of it."""
         setup = self.api.functions.get(self.setup)
         return None if isinstance(first, Call) and first.signature == setup else setup
+
+    def is_handed_to_code(self, name: str) -> bool:
+        """Whether student code can read a file, which is given by its path in the assignment's folder."""
+        is_provided = bool(self.provided) and Path(name).is_relative_to(self.provided)
+        return is_provided or Path(name) in map(Path, self.files)
 
     def data_files(self) -> dict[str, bytes]:
         """What lies in each case's working folder, by name."""

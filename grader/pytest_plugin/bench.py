@@ -64,7 +64,7 @@ class Bench:
         return program
 
     def public_cases(self) -> list["PublicCase"]:
-        plan = public_plan(self.grader.assignment)
+        plan = public_plan(self.grader.assignment, self.grader.builder)
         cases = []
         for case in plan.cases:
             if case.group.worth is not Worth.NOTE:

@@ -45,6 +45,10 @@ class Sandbox:
         assert self._isolation.level
         return self._isolation.level
 
+    def isolation(self) -> Isolation:
+        """For another sandbox at the same level."""
+        return self._isolation._replace(level=self.level(), first_lanes=1)
+
     def _try(self, level: Level) -> None:
         if level is not Level.BASIC and not (sys.platform == "linux" and hasattr(os, "fork")):
             raise GraderError("it needs Linux")
@@ -141,7 +145,7 @@ class Lane:
             if stdin is not None:
                 os.close(stdin)
         initial_size = sum(map(len, files.values())) + 4 * len(launch.stdin or "") + (len(files) + 8) * folders.BLOCK
-        process = Process(child, limits, outputs, self._starter.scratch, initial_size, self._cancelled)
+        process = Process(child, limits, outputs, self._starter.scratch, initial_size, self._cancelled, str(self.scratch))
         self._last = process
         if launch.announces_start or (launch.preloaded and not self._starter.is_warm):
             try:

@@ -35,7 +35,9 @@ class Process:
         scratch: Scratch,
         initial_size: int,
         cancelled: Event,
+        folder: str,
     ) -> None:
+        self.folder = folder  # the scratch folder, as the process itself knows it
         self._child = child
         self._limits = limits
         self._outputs = outputs

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 
-from grader import submission as submissions
-from grader.authoring import diffs
+from grader.submission import diffs
+from grader.submission.read import read as read_submission
 from grader.model.assignment import Assignment
 from grader.model.errors import Problem, Where
 from grader.model.submission import Submission
@@ -31,7 +31,7 @@ def folders(assignment: Assignment) -> list[Path]:
 
 def read(assignment: Assignment, folder: Path) -> FaultySolution:
     """The faulty solution in `folder`. Raises `AuthorError` if its diff does not apply."""
-    submission = submissions.read(folder)
+    submission = read_submission(folder)
     files = {path: data for path, data in submission.files.items() if path not in (CHANGE, FAILS, HINT)}
     diff = folder / CHANGE
     warnings = []
@@ -77,7 +77,7 @@ def _reference_files(assignment: Assignment) -> dict[str, bytes]:
     for entry in assignment.entries:
         folder = assignment.reference / entry.language
         if folder.is_dir():
-            files |= {f"{entry.language}/{path}": data for path, data in submissions.read(folder).files.items()}
+            files |= {f"{entry.language}/{path}": data for path, data in read_submission(folder).files.items()}
     return files
 
 

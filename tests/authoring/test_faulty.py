@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from grader import assignment
-from grader.authoring import faulty
+from grader.submission import faulty
 from grader.model.errors import AuthorError
 from tests.support import ROOT, cli, need_program, write
 

@@ -8,7 +8,8 @@ import pytest
 
 from grader.classroom.book import Kind, Replaced, Scale
 from grader.classroom.migration import migrate
-from grader.classroom.store import digest, work_digest
+from grader.classroom.store import work_digest
+from grader.model.digests import digest
 from tests.classroom.room import rows
 from tests.support import ROOT, cli
 

@@ -44,7 +44,7 @@ class DoctestsDriver(Driver[Doctest]):
 
         return attempt(case, program, lane)
 
-    def bundle_needs(self) -> BundleNeeds:
+    def bundle_needs(self, cases: Sequence[Case[Doctest]]) -> BundleNeeds:
         return BundleNeeds(contents=self.excerpts)
 
     @classmethod

@@ -6,7 +6,7 @@ from pathlib import Path
 from grader.drivers.context import Reader
 from grader.drivers.doctests import docstrings, examples
 from grader.languages import Feature
-from grader.model.assignment import Assignment, Group
+from grader.model.assignment import OWN_FILES, Assignment, Group
 from grader.model.doctests import Doctest, Example
 from grader.model.errors import Where, suggest
 from grader.model.files import is_clutter
@@ -15,7 +15,6 @@ from grader.reading import paths
 from grader.reading.nodes import AuthoringError, Node, Problems
 
 _ADVICE = "Write one like `>>> f(2)`, with its output on the line below."
-_OWN_FILES = ("assignment.yaml", "public.yaml", "hidden.yaml", "checks.py", "generators.py", "evidence.py")
 
 
 def read_examples(node: Node, reader: Reader) -> tuple[Example, ...]:
@@ -62,13 +61,13 @@ class _Files:
         folder = self._assignment.folder
         name = Path(paths.inner_path(item)).as_posix()
         if (folder / name).is_file():
-            if name in _OWN_FILES:
+            if name in OWN_FILES:
                 raise item.error(f"`{name}` has a job of its own. Move the examples to another file.")
             if not self._read(name, item):
                 raise AuthoringError(Where(str(folder / name), 1), f"This file has no example to run. {_ADVICE}")
             return
 
-        matches = _matches(folder, name, item)
+        matches = paths.matching_files(item, folder)
         empty = [each for each in matches if not self._read(each, item)]
         if empty == matches:
             raise item.error(f"No file that fits `{name}` has an example to run. {_ADVICE}")
@@ -90,7 +89,7 @@ class _Files:
             doctests, excerpt = self._in_text(name, text), text
         if not doctests:
             return False
-        if _is_handed_to_code(name, self._assignment):
+        if self._assignment.is_handed_to_code(name):
             raise item.error(f"Student code can read `files` and `provided`, and `{name}` holds answers. Move it out.")
         self.doctests += doctests
         self.excerpts[name] = excerpt
@@ -120,30 +119,6 @@ class _Files:
                 doctests.append(Doctest(start, title, name, found, group.limits, group.hint, is_docstring=True))
                 used.append(docstring)
         return doctests, docstrings.excerpt(used)
-
-
-def _matches(folder: Path, pattern: str, item: Node) -> list[str]:
-    if (folder / pattern).is_dir():
-        raise item.error(f"`{pattern}` is a folder. Name its files, like `{pattern}/*.txt`.")
-    try:
-        matches = _files_like(pattern, folder)
-    except ValueError:
-        raise item.error(f"Cannot read the pattern `{pattern}`. `**` must stand alone between slashes.") from None
-    if not matches:
-        advice = suggest(pattern, _files_like("**/*", folder))
-        raise item.error(f"There is no file `{pattern}` in the assignment's folder. {advice}")
-    return matches
-
-
-def _files_like(pattern: str, folder: Path) -> list[str]:
-    found = [path.relative_to(folder) for path in folder.glob(pattern) if path.is_file()]
-    names = [path.as_posix() for path in found if not is_clutter(path)]
-    return sorted(name for name in names if name not in _OWN_FILES)
-
-
-def _is_handed_to_code(name: str, assignment: Assignment) -> bool:
-    is_provided = bool(assignment.provided) and Path(name).is_relative_to(assignment.provided)
-    return is_provided or Path(name) in map(Path, assignment.files)
 
 
 def _with_distinct_names(doctests: list[Doctest]) -> tuple[Doctest, ...]:

@@ -34,7 +34,8 @@ def lay_out(submission: Submission, path: str, root: str, entry: Entry, assignme
         files = below(submission, root)
     else:  # The package's files were handed in without its folder.
         files = {f"{package}/{each}": data for each, data in script.files.items()}
-    may_be_imported = assignment.calls_code and not assignment.api  # by the course's tests, under its full name
+    # The course's tests may import it under its full name.
+    may_be_imported = assignment.uses_stand_ins or (assignment.calls_code and not assignment.api)
     if may_be_imported or assignment.provided or assignment.api.modules or _imports_from_root(script.files, files):
         return Layout(f"{package.replace('/', '.')}.{module}", f"{package}/{name}", files)
     return script

@@ -21,7 +21,7 @@ from grader.languages.python.loading import Failure, Trial
 from grader.languages.python.modules import Module, Sources
 from grader.languages.python.notebooks import read_entry
 from grader.languages.python.omissions import Omission
-from grader.languages.python.packages import link, package_paths
+from grader.languages.packages import link, package_paths
 from grader.languages.python.snapshots import Snapshots
 from grader.languages.supplying import with_copies
 from grader.model import notebook

@@ -5,14 +5,21 @@ and imports all that it needs before a student's folder is on the path. Every mo
 dearer, so it does without `typing`, `json` and `contextlib`.
 """
 
+import os
 import sys
 
+from .adjustments import adjust_interpreter
 from .programs import run_program, run_script
 from .session import Session
 
 if sys.platform != "win32":
     from .rehearsal import rehearse as rehearse
     from .snapshots import SnapshotSession
+
+if __name__ == "harness":  # The grader imports parts of it too, under its full name.
+    adjust_interpreter()
+    for _name in os.environ.pop("GRADER_PRELOAD", "").split():
+        __import__(_name)
 
 
 def main(argv: list[str]) -> None:
@@ -21,6 +28,14 @@ def main(argv: list[str]) -> None:
         run_program(stage, arguments)
     elif mode == "script":
         run_script(stage)
+    elif mode == "tests":
+        from .testing import serve
+
+        serve()
+    elif mode == "solution":  # Its code is a file in the working folder, which no test must find.
+        session = Session(os.getcwd(), program=stage)
+        os.unlink(stage)
+        session.serve()
     elif sys.platform != "win32" and mode == "snapshot":
         SnapshotSession(stage).serve()
     else:

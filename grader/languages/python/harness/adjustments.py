@@ -4,6 +4,7 @@ import _sitebuiltins
 import builtins
 import os
 import sys
+from _frozen_importlib_external import PathFinder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -82,7 +83,33 @@ if sys.platform == "linux":
         "multiprocessing.heap": lambda module: module.Arena._dir_candidates.clear(),
         "multiprocessing.synchronize": _make_semaphores_in_memory,
     }
-# A pool with a worker for each core would pass the limit on processes on some machines and not on others.
-vars(os).update(dict.fromkeys({"cpu_count", "process_cpu_count"} & vars(os).keys(), lambda: 2))
-# The interpreter was started without `site`, which defines these.
-vars(builtins).update(exit=_sitebuiltins.Quitter("exit", "Ctrl-D"), quit=_sitebuiltins.Quitter("quit", "Ctrl-D"))
+
+
+def adjust_interpreter() -> None:
+    # A pool with a worker for each core would pass the limit on processes on some machines and not on others.
+    vars(os).update(dict.fromkeys({"cpu_count", "process_cpu_count"} & vars(os).keys(), lambda: 2))
+    # The interpreter was started without `site`, which defines these.
+    vars(builtins).update(exit=_sitebuiltins.Quitter("exit", "Ctrl-D"), quit=_sitebuiltins.Quitter("quit", "Ctrl-D"))
+
+
+class Adjuster:
+    """A finder that adjusts library modules as they are imported. Those below `root` are none."""
+
+    def __init__(self, adjustments: "dict[str, Callable[[Any], object]]", root: str) -> None:
+        self.adjustments = adjustments
+        self.root = root
+
+    def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "Any":
+        spec: Any = PathFinder.find_spec(name, path) if name in self.adjustments else None
+        if spec and not spec.origin.startswith(self.root):
+            execute = spec.loader.exec_module
+
+            def execute_and_adjust(module: object) -> None:
+                execute(module)
+                try:  # noqa: SIM105
+                    self.adjustments[name](module)
+                except AttributeError:  # They use private names, and the module is of more use unadjusted than lost.
+                    pass
+
+            spec.loader.exec_module = execute_and_adjust
+        return spec

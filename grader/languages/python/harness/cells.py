@@ -5,8 +5,16 @@ from .errors import describe
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
     from .importing import Importer
+
+
+def leave_out(importer: "Importer", request: "dict[str, Any]", report: "Callable[[str], None] | None" = None) -> None:
+    """Have the importer leave out the statements that a request names, and the rest of any cell that fails."""
+    importer.skipped = {(module, index) for module, index in request["skip"]}
+    if "cells" in request:
+        importer.recover = Cells(importer, report, *request["cells"]).recover
 
 
 class Cells:

@@ -4,9 +4,9 @@ import marshal
 import os
 import sys
 from _frozen_importlib import ModuleSpec
-from _frozen_importlib_external import PathFinder, SourceFileLoader
+from _frozen_importlib_external import SourceFileLoader
 
-from .adjustments import ADJUSTMENTS
+from .adjustments import ADJUSTMENTS, Adjuster
 from .streams import BINARY
 
 TYPE_CHECKING = False
@@ -88,7 +88,7 @@ class Importer:
     def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> ModuleSpec | None:
         if name in self.files:
             return self._own(name)
-        return self._adjusted(name, path) if name in ADJUSTMENTS else None
+        return Adjuster(ADJUSTMENTS, self.root).find_spec(name, path) if name in ADJUSTMENTS else None
 
     def _own(self, name: str) -> ModuleSpec:
         file = self.files[name].replace("/", os.sep)
@@ -98,21 +98,6 @@ class Importer:
         if file.endswith("__init__.py"):
             spec.submodule_search_locations = [os.path.dirname(self.root + os.sep + file)]
         return spec
-
-    def _adjusted(self, name: str, path: "Any") -> ModuleSpec | None:
-        spec: Any = PathFinder.find_spec(name, path)
-        if spec and not spec.origin.startswith(self.root):
-            execute = spec.loader.exec_module
-
-            def execute_and_adjust(module: "ModuleType") -> None:
-                execute(module)
-                try:  # noqa: SIM105
-                    ADJUSTMENTS[name](module)
-                except AttributeError:  # They use private names, and the module is of more use unadjusted than lost.
-                    pass
-
-            spec.loader.exec_module = execute_and_adjust
-        return spec  # type: ignore[no-any-return]
 
     def new_module(self, name: str, called: str) -> "ModuleType":
         """An empty module for the student's module `name`."""

@@ -8,7 +8,7 @@ import sys
 from types import MethodType
 
 from . import values
-from .cells import Cells
+from .cells import leave_out
 from .errors import Missing, describe
 from .importing import Importer
 from .interactive import Prompt
@@ -31,11 +31,11 @@ _OPERATORS: "dict[str, Callable[..., object]]" = {
 
 
 class Session:
-    def __init__(self, stage: str) -> None:
+    def __init__(self, stage: str, program: str = "for-calls") -> None:
         self.requests, self.replies = take_channel()
         self.streams = sys.stdout, sys.stderr
         self.pid = _getpid()
-        self.importer = Importer(stage, "for-calls")
+        self.importer = Importer(stage, program)
         self.importer.forget_namesakes()
         self.importer.install()
         self.handles = values.Handles()
@@ -66,7 +66,19 @@ class Session:
             if not parts[-1]:  # The grader is gone.
                 _exit(0)
         request: Request = values.parse(b"".join(parts).decode())
+        if request["op"] == "stand-ins":
+            self.serve_stand_ins(request)
         return request
+
+    def serve_stand_ins(self, request: "Request") -> None:
+        """It never returns."""
+        from .standins.callee import Callee
+        from .standins.channel import Channel
+
+        if "skip" in request:  # Otherwise the code has been loaded.
+            leave_out(self.importer, request)
+        channel = Channel(self.requests, self.replies, request["unread"].encode())
+        Callee(self.importer, channel, request["guarded"], request["setup"]).serve()
 
     def send(self, members: str) -> None:
         for stream in (sys.stdout, *self.streams):
@@ -81,11 +93,7 @@ class Session:
             data = data[_write(self.replies, data) :]
 
     def load(self, request: "Request") -> str:
-        self.importer.skipped = {(module, index) for module, index in request["skip"]}
-        if "cells" in request:
-            self.importer.recover = Cells(
-                self.importer, self.send if request["trace"] else None, *request["cells"]
-            ).recover
+        leave_out(self.importer, request, self.send if request["trace"] else None)
         if request["trace"]:
             self.importer.announce = self.announce_and_wait if request["trace"] == "wait" else self.announce
             KEYBOARD.on_read = self.refuse_input

@@ -148,7 +148,7 @@ class PytestRun(SuiteRun):
 
     def _order(self, own: dict[str, bytes], their_root: str, conditions: Conditions) -> dict[str, Any]:
         suite, subject = self.suite, self._subject
-        stage, skip = subject.in_same_process(conditions, self._number) if suite.same_process else ("", [])
+        stage, loading = subject.in_same_process(conditions, self._number) if suite.same_process else ("", {})
         return {
             "paths": suite.paths,
             "select": suite.select,
@@ -160,7 +160,7 @@ class PytestRun(SuiteRun):
             "their_root": their_root,
             "submitted": subject.submitted,
             "stage": stage,
-            "skip": skip,
+            "loading": loading,
             "is_students": subject.is_solution,
         }
 

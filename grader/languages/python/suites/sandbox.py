@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from grader.languages.python.environment import ENVIRONMENT, HARNESS
-from grader.languages.python.packages import link, package_paths
+from grader.languages.packages import link, package_paths
 from grader.model.assignment import Assignment
 from grader.sandbox import Isolation, Needs, Sandbox
 

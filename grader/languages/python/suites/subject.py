@@ -30,9 +30,9 @@ class Subject(ABC):
         If `imports_plainly`, the tests cannot tell whether the code has been loaded before they import it.
         """
 
-    def in_same_process(self, conditions: Conditions, lane: int) -> tuple[str, list[Any]]:
-        """The stage from which a test process can load the code itself, and the statements to leave out."""
-        return "", []
+    def in_same_process(self, conditions: Conditions, lane: int) -> tuple[str, dict[str, Any]]:
+        """The stage from which a test process can load the code itself, and the request that would load it."""
+        raise NotImplementedError
 
 
 def importable(entry: str, entry_file: str, paths: Iterable[str]) -> Modules:

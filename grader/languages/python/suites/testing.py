@@ -5,7 +5,7 @@ from pathlib import Path
 
 from grader.languages.language import Language
 from grader.languages.python.environment import needs, stage_packages
-from grader.languages.python.packages import package_paths
+from grader.languages.packages import package_paths
 from grader.languages.python.suites.run import PytestRun
 from grader.languages.python.suites.sandbox import open_sandbox
 from grader.languages.python.suites.solutions import Solution

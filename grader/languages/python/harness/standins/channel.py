@@ -31,10 +31,10 @@ def dump(value: object) -> str:
 
 
 class Channel:
-    def __init__(self, incoming: int, outgoing: int) -> None:
+    def __init__(self, incoming: int, outgoing: int, unread: bytes = b"") -> None:
         self._incoming = incoming
         self._outgoing = outgoing
-        self._unread = bytearray()
+        self._unread = bytearray(unread)
 
     def send(self, line: str) -> None:
         data = line.encode()

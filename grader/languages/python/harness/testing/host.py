@@ -12,6 +12,7 @@ import _pytest.config
 import pytest
 
 from ..adjustments import ADJUSTMENTS, Adjuster
+from ..cells import leave_out
 from ..errors import describe
 from ..forks import end_case, fork_for_each_case
 from ..importing import RECURSION_LIMIT, Importer
@@ -66,11 +67,11 @@ class Host:
         self._gradescope.install()
         load_only_own_files(self._files)
         if self._importer:
-            self._importer.skipped = {(module, index) for module, index in self._order.skip}
+            leave_out(self._importer, self._order.loading)
             self._importer.forget_namesakes()
             self._importer.install()
         else:
-            sys.meta_path.insert(0, Adjuster(ADJUSTMENTS | {"numpy.random": self._watch_numpy}))
+            sys.meta_path.insert(0, Adjuster(ADJUSTMENTS | {"numpy.random": self._watch_numpy}, self._files.root))
             self._modules.install()
             if not self._order.is_students:
                 Running(self._connection, self._files).install()

@@ -1,6 +1,6 @@
 """What the grader tells the test process first."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Order(NamedTuple):
@@ -14,5 +14,5 @@ class Order(NamedTuple):
     their_root: str  # the scratch folder of the code under test
     submitted: list[str]
     stage: str  # the code under test, if it is to run in this process
-    skip: list[tuple[str, int]]  # its statements that are left out, in that case
+    loading: dict[str, Any]  # in that case, the request that would load it
     is_students: bool  # The tests are a student's, and the code under test is a solution.
