@@ -49,7 +49,11 @@ class _Change(NamedTuple):
 def verify_mutants(grader: Grader, plan: Plan, progress: Progress) -> Iterator[Claim]:
     assignment = grader.assignment
     reference = _build_reference(grader)
-    cases = [_with_short_limit(case, plan, reference) for case in plan.cases if case.driver.runs_code and case.driver.grades_the_code]
+    cases = [
+        _with_short_limit(case, plan, reference)
+        for case in plan.cases
+        if case.driver.runs_code and case.driver.grades_the_code
+    ]
     changes = list(_changes(reference))
     survivors = _survivors(replace(plan, cases=tuple(cases)), reference, changes, progress)
     excuses = _excuses(assignment.reference / "harmless.yaml")

@@ -14,8 +14,8 @@ from pathlib import Path
 import yaml
 
 from grader.drivers.driver import driver_of
-from grader.languages.packages import package_paths
 from grader.languages import ENTRY_POINTS, installed, language_of
+from grader.languages.packages import package_paths
 from grader.model.assignment import Assignment
 from grader.model.errors import UsageError
 from grader.model.files import course_files_below, write_whole
@@ -66,7 +66,7 @@ def contents(
 
 def _packages(assignment: Assignment) -> dict[str, bytes]:
     needed = {name for group in assignment.groups for name in driver_of(group).packages()}
-    files = {}
+    files: dict[str, bytes] = {}
     for path in package_paths(tuple(sorted(needed))):
         if path.is_dir():
             files |= {f"lib/{path.name}/{name}": data for name, data in course_files_below(path).items()}

@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader import submission as submissions
-from grader.submission import faulty
 from grader.drivers import DRIVERS
 from grader.drivers.driver import driver_of
 from grader.engine import Grader, Options, Plan
@@ -16,6 +15,7 @@ from grader.model.result import Part, Result, Verdict
 from grader.model.submission import Submission
 from grader.model.text import count
 from grader.reports.causes import failures
+from grader.submission import faulty
 
 _WITH_ALLOWANCES = replace(VERDICTS_ONLY, allow=True)
 _FAIL_FAST = replace(VERDICTS_ONLY, fail_fast=True)

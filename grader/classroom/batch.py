@@ -13,11 +13,11 @@ from grader.classroom import outputs, workers
 from grader.classroom.downloads import Attempt
 from grader.classroom.kept import KeptResults
 from grader.classroom.store import work_digest
-from grader.model.digests import digest, files_below, grader_digest
-from grader.engine import Grader, Plan, make_plan
+from grader.engine import Grader, Plan
 from grader.engine.grading import Progress
 from grader.engine.schedule import cores
 from grader.model.assignment import Assignment
+from grader.model.digests import digest, files_below, grader_digest
 from grader.model.errors import UsageError
 from grader.model.result import Result
 from grader.model.submission import Submission

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
 
-from grader.engine import Grader, make_plan
+from grader.engine import Grader
 from grader.model.assignment import Assignment
 from grader.model.errors import GraderError
 from grader.model.result import Result, Verdict

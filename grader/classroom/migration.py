@@ -18,8 +18,8 @@ from grader.classroom.book import AppliedRow, Book, Kind, Mark, Record, Replaced
 from grader.classroom.marks import LATE_PENALTY, OVERRIDE_ENTRY
 from grader.classroom.sheets import plain
 from grader.classroom.store import work_digest
-from grader.model.digests import digest
 from grader.classroom.typed_json import from_data
+from grader.model.digests import digest
 from grader.model.errors import UsageError
 from grader.model.result import ZERO
 

@@ -16,10 +16,10 @@ from grader.classroom.marksheet import MarkSheets
 from grader.classroom.rows import Row
 from grader.classroom.sheets import as_text, table
 from grader.classroom.store import Store, write_file
-from grader.model.digests import digest
 from grader.classroom.uploads import Uploader
 from grader.languages.files import cache_folder
 from grader.model.assignment import Assignment
+from grader.model.digests import digest
 from grader.model.result import Result
 from grader.model.text import count, points
 

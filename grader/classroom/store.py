@@ -1,13 +1,10 @@
 """The output folder: its lock, its book, and writing files into it safely."""
 
 import errno
-import hashlib
 import json
 import os
-import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 from grader.classroom.book import FORMAT, Book

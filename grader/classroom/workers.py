@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from grader.model.digests import digest, grader_digest
 from grader.engine import Grader, Options, Plan
+from grader.model.digests import digest, grader_digest
 from grader.model.errors import GraderError, UsageError
 from grader.model.result import Result
 from grader.model.submission import Submission

@@ -10,4 +10,11 @@ from grader.drivers.rules import RuleDriver
 from grader.drivers.student_tests import StudentTestsDriver
 from grader.drivers.suites import SuiteDriver
 
-DRIVERS: list[type[Driver[Any]]] = [CasesDriver, SuiteDriver, DoctestsDriver, StudentTestsDriver, RuleDriver, ManualDriver]
+DRIVERS: list[type[Driver[Any]]] = [
+    CasesDriver,
+    SuiteDriver,
+    DoctestsDriver,
+    StudentTestsDriver,
+    RuleDriver,
+    ManualDriver,
+]

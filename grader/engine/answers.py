@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-from grader import submission as submissions
-from grader.drivers.context import Program
 from grader.drivers.driver import Case
 from grader.engine.building import Builder
 from grader.engine.plan import Plan

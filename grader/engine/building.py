@@ -84,7 +84,9 @@ class Builder:
         if self._last and self._last.submission is submission:
             return self._last
         self._last = None
-        self._last = self._program(submission, entry, self._runner(entry).build(submission, located.path, self._typical))
+        self._last = self._program(
+            submission, entry, self._runner(entry).build(submission, located.path, self._typical)
+        )
         return self._last
 
     def unbuilt(self, submission: Submission, problem: str) -> Program:

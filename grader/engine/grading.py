@@ -149,7 +149,9 @@ class Grader:
         run.run(tick)
         return replace(so_far(), notes=(*result.notes, *scoring.notes(run.plan, run.findings)))
 
-    def _without_code(self, result: Result, plan: Plan, submission: Submission, problem: str, options: Options) -> Result:
+    def _without_code(
+        self, result: Result, plan: Plan, submission: Submission, problem: str, options: Options
+    ) -> Result:
         """The result of a submission that cannot be run. Its own tests may still earn points."""
         run = None
         if others := tuple(case for case in plan.cases if not case.driver.grades_the_code):

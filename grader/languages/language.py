@@ -9,12 +9,12 @@ from typing import ClassVar, NamedTuple
 
 from grader.languages.instance import Instance
 from grader.languages.programs import ProgramInstance
+from grader.languages.suites import SuiteRun
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Conditions, Entry
 from grader.model.errors import UsageError
 from grader.model.submission import Build, Submission
 from grader.model.suites import Suite
-from grader.languages.suites import SuiteRun
 from grader.model.terms import Terms
 from grader.sandbox import Isolation, Sandbox
 
@@ -79,7 +79,9 @@ class Runner(ABC):
         """A run of the course's tests, which the runner keeps and closes. Needs `Feature.SUITES`."""
         raise NotImplementedError
 
-    def solution_run(self, tests: Suite, solution: Submission, path: str, conditions: Conditions, lane: int) -> SuiteRun:
+    def solution_run(
+        self, tests: Suite, solution: Submission, path: str, conditions: Conditions, lane: int
+    ) -> SuiteRun:
         """A run of a student's tests on the solution whose entry is at `path`. Needs `Feature.STUDENT_TESTS`."""
         raise NotImplementedError
 

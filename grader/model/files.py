@@ -14,10 +14,6 @@ def course_files_below(folder: Path) -> dict[str, bytes]:
     return files
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")).absolute() / "rungrader"
-
-
 def is_clutter(relative: Path) -> bool:
     return any(part.startswith(".") or part == "__pycache__" for part in relative.parts)
 

@@ -145,7 +145,9 @@ class Lane:
             if stdin is not None:
                 os.close(stdin)
         initial_size = sum(map(len, files.values())) + 4 * len(launch.stdin or "") + (len(files) + 8) * folders.BLOCK
-        process = Process(child, limits, outputs, self._starter.scratch, initial_size, self._cancelled, str(self.scratch))
+        process = Process(
+            child, limits, outputs, self._starter.scratch, initial_size, self._cancelled, str(self.scratch)
+        )
         self._last = process
         if launch.announces_start or (launch.preloaded and not self._starter.is_warm):
             try:

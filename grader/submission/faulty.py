@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 
-from grader.submission import diffs
-from grader.submission.read import read as read_submission
 from grader.model.assignment import Assignment
 from grader.model.errors import Problem, Where
 from grader.model.submission import Submission
 from grader.model.text import decode
+from grader.submission import diffs
+from grader.submission.read import read as read_submission
 
 CHANGE, FAILS, HINT = "change.diff", "fails.txt", "hint.txt"
 

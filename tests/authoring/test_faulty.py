@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from grader import assignment
-from grader.submission import faulty
 from grader.model.errors import AuthorError
+from grader.submission import faulty
 from tests.support import ROOT, cli, need_program, write
 
 MAIN = b"".join(b"line %d\n" % number for number in range(1, 21))

@@ -112,7 +112,7 @@ class CasesDriver(Driver[Script]):
 
         return shrunk(case, finding, program, reference)
 
-    def bundle_needs(self) -> BundleNeeds:
+    def bundle_needs(self, cases: Sequence[Case[Script]]) -> BundleNeeds:
         scripts = [entry.script for entry in self.entries if isinstance(entry, Entry)]
         expectations = [each for script in scripts for step in script.steps for each in step.expectations]
         files = [match.file for match in map(_text_match, expectations) if match and match.file]

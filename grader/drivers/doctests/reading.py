@@ -8,8 +8,7 @@ from grader.drivers.doctests import docstrings, examples
 from grader.languages import Feature
 from grader.model.assignment import OWN_FILES, Assignment, Group
 from grader.model.doctests import Doctest, Example
-from grader.model.errors import Where, suggest
-from grader.model.files import is_clutter
+from grader.model.errors import Where
 from grader.model.text import decode
 from grader.reading import paths
 from grader.reading.nodes import AuthoringError, Node, Problems

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from fractions import Fraction
 from fnmatch import fnmatchcase
+from fractions import Fraction
 from typing import NamedTuple, Self
 
 from grader.drivers.context import Planner, Program, Reader
@@ -54,7 +54,9 @@ class StudentTestsDriver(Driver[Fault | None]):
         faults = read_faults(self.against, group, planner)
         share = Fraction(1, len(faults))
         return [
-            Case(group, f"{group.number}.{number}", f"faulty solution {number}", group.where, group.limits, share, fault)
+            Case(
+                group, f"{group.number}.{number}", f"faulty solution {number}", group.where, group.limits, share, fault
+            )
             for number, fault in enumerate(faults, 1)
         ]
 
@@ -100,5 +102,7 @@ def _against(fields: dict[str, Node], reader: Reader) -> tuple[str, ...]:
         raise fields["against"].error("`against` is empty. Name faulty solutions, or remove it to use them all.")
     for item in fields["against"].one_or_more():
         if item.word() not in present:
-            reader.problems.add(item.where, f"There is no faulty solution `{item.word()}`. {suggest(item.word(), present)}")
+            reader.problems.add(
+                item.where, f"There is no faulty solution `{item.word()}`. {suggest(item.word(), present)}"
+            )
     return tuple(dict.fromkeys(fields["against"].words()))

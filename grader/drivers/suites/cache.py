@@ -8,9 +8,10 @@ from importlib import metadata
 from pathlib import Path
 
 from grader.drivers.context import Values
+from grader.languages.files import cache_folder
 from grader.model.assignment import Assignment
 from grader.model.digests import digest, grader_digest
-from grader.model.files import cache_folder, course_files_below, write_whole
+from grader.model.files import course_files_below, write_whole
 
 _MOST_KEPT = 200
 

@@ -22,7 +22,9 @@ def list_cases(driver: SuiteDriver, group: Group, planner: Planner) -> list[Case
         suite = Suite(driver.paths, files.candidates(assignment), driver.select, driver.same_process)
         return list_tests(suite, group, planner.reference(group.where)).as_data()
 
-    listing = Listing.of_data(planner.learn(lambda: cache.kept(assignment, (group.name, group.hidden), run_on_reference)))
+    listing = Listing.of_data(
+        planner.learn(lambda: cache.kept(assignment, (group.name, group.hidden), run_on_reference))
+    )
     contents = files.read(assignment, listing.files)
     suite = Suite(listing.paths, contents, driver.select, driver.same_process, listing.knowledge)
 

@@ -29,7 +29,9 @@ def judge(case: Case[SuiteTest], outcome: TestOutcome, program: Program) -> Find
 
     if outcome.status is Status.PASSED:
         reason = f"The test gives it {points(credit * weight)} of {points(weight)}."
-        judgement = Judgement(Verdict.WRONG, Feedback(reason, "earns part of a test's points", printed=_printed(outcome)))
+        judgement = Judgement(
+            Verdict.WRONG, Feedback(reason, "earns part of a test's points", printed=_printed(outcome))
+        )
     else:
         judgement = explain(outcome, case.limits, program)
     feedback = judgement.feedback
@@ -45,7 +47,9 @@ def explain(outcome: TestOutcome, limits: Limits, program: Program) -> Judgement
     accidents = program.accidents
     action = Execute("", title=outcome.missing or outcome.subject)
     if outcome.missing and not outcome.code.stop:
-        judgement = accidents.judge(action, Outcome(stop=Stop.MISSING, detail=_missing(outcome.missing, program)), limits)
+        judgement = accidents.judge(
+            action, Outcome(stop=Stop.MISSING, detail=_missing(outcome.missing, program)), limits
+        )
     elif outcome.code.stop or outcome.code.raised:
         judgement = accidents.judge(action, outcome.code, limits)
     else:
@@ -82,7 +86,9 @@ def _wrong(outcome: TestOutcome) -> Feedback:
         return Feedback(f"{outcome.needs}, which it may not do here.", "makes a test do what it may not")
     place = f" at {outcome.statements[-1].where}" if outcome.statements else ""
     if outcome.error:
-        return Feedback(f"The test could not go on with what your code gave: {outcome.error}: {message}", f"fails{place}")
+        return Feedback(
+            f"The test could not go on with what your code gave: {outcome.error}: {message}", f"fails{place}"
+        )
     return Feedback(message or "This does not hold.", f"fails{place}")
 
 

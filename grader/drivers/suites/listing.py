@@ -38,7 +38,7 @@ def _as_data(test: Test) -> Values:
 
 
 def _of_data(data: Values) -> Test:
-    return Test(**data | {"where": Where(*data["where"]), "uses": tuple(data["uses"])})
+    return Test(**data)._replace(where=Where(*data["where"]), uses=tuple(data["uses"]))
 
 
 def list_tests(suite: Suite, group: Group, reference: Program) -> Listing:

@@ -79,7 +79,16 @@ def sees(path):
 
 
 class Python(Language):
-    features = Feature.CALLS | Feature.KEYWORDS | Feature.SYNTAX | Feature.SCRIPTS | Feature.MUTANTS | Feature.DOCTESTS | Feature.SUITES | Feature.STUDENT_TESTS
+    features = (
+        Feature.CALLS
+        | Feature.KEYWORDS
+        | Feature.SYNTAX
+        | Feature.SCRIPTS
+        | Feature.MUTANTS
+        | Feature.DOCTESTS
+        | Feature.SUITES
+        | Feature.STUDENT_TESTS
+    )
     terms = _TERMS
     keys = ("packages", "lenient", "cut_at", "mutant_floor")
     sample = Sample("main.py", _SAMPLE)

@@ -1,17 +1,21 @@
 """Building a Python submission, and starting instances of it."""
 
+import json
 import os
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import threading
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, Any
 
 from grader.languages.files import case_files, with_provided, working_files
 from grader.languages.instance import Instance, outcome_of
 from grader.languages.language import Language, Runner
+from grader.languages.packages import package_paths
 from grader.languages.programs import ProgramInstance
-from grader.languages.python import loading, modules, omissions, staging
+from grader.languages.python import environment, loading, modules, omissions, staging
 from grader.languages.python.entry import EntryCode
 from grader.languages.python.facts import Facts
 from grader.languages.python.fonts import font_lists
@@ -21,17 +25,20 @@ from grader.languages.python.loading import Failure, Trial
 from grader.languages.python.modules import Module, Sources
 from grader.languages.python.notebooks import read_entry
 from grader.languages.python.omissions import Omission
-from grader.languages.packages import link, package_paths
 from grader.languages.python.snapshots import Snapshots
+from grader.languages.suites import SuiteRun
 from grader.languages.supplying import with_copies
 from grader.model import notebook
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Conditions, Entry, Limits
+from grader.model.observation import Outcome
 from grader.model.submission import Build, Submission
-from grader.sandbox import Isolation, Lane, Launch, Needs, Process, Sandbox
+from grader.model.suites import Suite
+from grader.sandbox import Isolation, Lane, Launch, Process, Sandbox
 
-_ENVIRONMENT = {"MALLOC_ARENA_MAX": "2", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MPLBACKEND": "agg"}
-_HARNESS = Path(__file__).with_name("harness")
+if TYPE_CHECKING:
+    from grader.languages.python.suites.subject import Subject
+    from grader.languages.python.suites.testing import Testing
 
 
 class PythonRunner(Runner):
@@ -42,24 +49,26 @@ class PythonRunner(Runner):
         self._data = assignment.data_files()
         self._provided = assignment.provided_files()
         self._packages = package_paths(assignment.packages)
-        self.sandbox = Sandbox(Needs(_ENVIRONMENT, tuple(self._packages), _HARNESS), isolation)
+        self.sandbox = Sandbox(environment.needs(self._packages, assignment.uses_stand_ins), isolation)
         self._stage = self.sandbox.stage
         self._snapshots = Snapshots(self.sandbox)
-        self.always_snapshots = (
-            False  # From the next build on, a Python file is loaded only once too, as a notebook is.
-        )
+        self._testing: Testing | None = None
+        self._lock = threading.Lock()
 
         # These are about the submission that was built last.
         self._module = ""
         self._working: dict[str, bytes] = {}
         self._needed: dict[str, Module] = {}  # for calls
         self._whole: dict[str, Module] = {}  # with what is below `cut_at`
+        self._subject: Subject | None = None  # for suites
         self._typical_failures: list[Failure] = []
         self._requests: dict[object, bytes] = {}  # to load it, by the files and limits that it is loaded with
 
     def build(self, submission: Submission, path: str, typical: Conditions) -> Build:
         assignment = self._assignment
         self._snapshots.clear()
+        if self._testing:
+            self._testing.end_runs()
         root = self._language.source_root(path, self._entry)
         self._module, file, own = lay_out(submission, path, root, self._entry, assignment)
         script = PurePosixPath(file).with_name(f"{PurePosixPath(self._entry.file).stem}.py").as_posix()
@@ -82,13 +91,17 @@ class PythonRunner(Runner):
         omitted = [omissions.of_syntax(module, fault) for module in students.values() for fault in module.broken]
         self._typical_failures = []
         self._requests = {}
-        if assignment.calls_code and (assignment.lenient or not omitted):
-            omitted += self._leave_out_failures(typical, self.always_snapshots or bool(code.support))
+        if (assignment.calls_code or assignment.uses_stand_ins) and (assignment.lenient or not omitted):
+            is_slow_to_load = bool(code.support) or (assignment.uses_stand_ins and bool(self._packages))
+            omitted += self._leave_out_failures(typical, takes_snapshot=is_slow_to_load)
         if omitted and not assignment.lenient:
             return Build(f"{omitted[0].why}.", sources=sources)
 
         # A Python file runs as a program with nothing left out.
         notes = omissions.notes(each for each in omitted if assignment.calls_code or each.is_in_cell)
+        if assignment.uses_stand_ins:
+            import_notes = tuple(note for note in omissions.notes(omitted) if note not in notes)
+            self._subject = self._as_subject(submission, code, script, files, import_notes)
         facts = Facts(students, provided=self._needed.keys() - students.keys())
         stem = self._module.rpartition(".")[2]
         return Build(
@@ -102,6 +115,26 @@ class PythonRunner(Runner):
             unread_uses=modules.unread_uses(students, own),
             entry_class=stem[:1].upper() + stem[1:],
             left_out=self._left_out(code.below_cut, omitted),
+        )
+
+    def _as_subject(
+        self, submission: Submission, code: EntryCode, script: str, files: Collection[str], notes: tuple[str, ...]
+    ) -> "Subject":
+        from grader.languages.python.suites.subject import importable
+        from grader.languages.python.suites.submitted import Submitted
+
+        return Submitted(
+            assignment=self._assignment,
+            entry=self._module,
+            modules=importable(self._module, script, [name for name in files if name not in code.support]),
+            provided=[modules.module_name(name) for name in self._provided if name.endswith(".py")],
+            files=self._working,
+            submitted=[*submission.files, self._entry.file],
+            notes=notes,
+            is_notebook=bool(code.support),
+            stage=str(self._stage),
+            load_request=self._load_request,
+            start_harness=self._start_serving,
         )
 
     def _compile(self, code: EntryCode, files: Mapping[str, bytes], provided: Mapping[str, bytes]) -> None:
@@ -124,9 +157,9 @@ class PythonRunner(Runner):
             runnable[self._module] = modules.raising_syntax_error(entry, reason)
         staged = {f"code/{name}": data for name, data in files.items()}
         self.sandbox.put(staged | font_lists(self._packages) | {"for-runs": self._packed(runnable)})
-        for package in self._packages:  # Linked one by one, as site-packages itself cannot be listed.
-            (self._stage / "packages").mkdir(exist_ok=True)
-            link(package, self._stage / "packages" / package.name)
+        environment.stage_packages(self._packages, self._stage)
+        if self._assignment.uses_stand_ins:
+            environment.stage_interpreter(self._stage)
 
     def _packed(self, needed: Mapping[str, Module]) -> bytes:
         packages = [str(self._stage / "packages")] if self._packages else []
@@ -192,22 +225,59 @@ class PythonRunner(Runner):
     def _launch(self, mode: str) -> Launch:
         return Launch((mode, str(self._stage)), preloaded=True)
 
+    def _fork_of_snapshot(self, conditions: Conditions, lane: int) -> AbstractContextManager[Instance | None]:
+        def start_snapshot(own_lane: Lane) -> Process:
+            files = case_files(self._working, conditions.files)
+            return own_lane.start(self._launch("snapshot"), with_parent(self._loading_limits(conditions)), files)
+
+        request = self._load_request(conditions, lane)
+        return self._snapshots.instance(self._key(conditions), conditions, start_snapshot, request)
+
+    def _start_harness(self, conditions: Conditions, lane: int) -> Process:
+        files = case_files(self._working, conditions.files)
+        return self.sandbox.lane(lane).start(self._launch("calls"), self._loading_limits(conditions), files)
+
     @contextmanager
     def start(self, conditions: Conditions, lane: int) -> Iterator[Instance]:
-        request = self._load_request(conditions, lane)
-        files = case_files(self._working, conditions.files)
-        limits = self._loading_limits(conditions)
-
-        def start_snapshot(own_lane: Lane) -> Process:
-            return own_lane.start(self._launch("snapshot"), with_parent(limits), files)
-
-        with self._snapshots.instance(self._key(conditions), conditions, start_snapshot, request) as forked:
+        with self._fork_of_snapshot(conditions, lane) as forked:
             if forked:
                 yield forked
                 return
-        with self.sandbox.lane(lane).start(self._launch("calls"), limits, files) as process:
+        request = self._load_request(conditions, lane)
+        with self._start_harness(conditions, lane) as process:
             process.send(request)
             yield Instance(process, conditions.limits, outcome_of(process, process.receive()))
+
+    @contextmanager
+    def _start_serving(
+        self, conditions: Conditions, lane: int, request: dict[str, Any], may_be_loaded: bool
+    ) -> Iterator[Instance]:
+        """Unless it is a fork of a snapshot, the instance loads no code until it is asked to import some."""
+        with self._fork_of_snapshot(conditions, lane) if may_be_loaded else nullcontext() as forked:
+            if forked:
+                forked.process.send(json.dumps(request).encode())
+                yield forked
+                return
+        request = json.loads(self._load_request(conditions, lane)) | request
+        with self._start_harness(conditions, lane) as process:
+            process.send(json.dumps(request).encode())
+            yield Instance(process, conditions.limits, Outcome())
+
+    def suite_run(self, suite: Suite, conditions: Conditions, lane: int) -> SuiteRun:
+        assert self._subject
+        return self._started_testing().suite_run(suite, self._subject, conditions, lane)
+
+    def solution_run(
+        self, tests: Suite, solution: Submission, path: str, conditions: Conditions, lane: int
+    ) -> SuiteRun:
+        return self._started_testing().solution_run(tests, solution, path, conditions, lane)
+
+    def _started_testing(self) -> "Testing":
+        from grader.languages.python.suites.testing import Testing
+
+        with self._lock:
+            self._testing = self._testing or Testing(self._assignment, self._entry, self._language, self.sandbox)
+            return self._testing
 
     def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:
         return ProgramInstance(self.sandbox.lane(lane), self._launch("run"), run, conditions, self._working)
@@ -219,7 +289,8 @@ class PythonRunner(Runner):
         return ProgramInstance(self.sandbox.lane(lane), self._launch("script"), run, conditions, self._working)
 
     def close(self) -> None:
-        try:
-            self._snapshots.clear()
-        finally:
-            super().close()
+        with ExitStack() as closing:
+            closing.callback(super().close)
+            closing.callback(self._snapshots.clear)
+            if self._testing:
+                closing.callback(self._testing.close)

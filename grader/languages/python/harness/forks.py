@@ -10,17 +10,17 @@ import sys
 import time
 
 from .adjustments import GENERATORS
+from .ending import NOTICES
 
 assert sys.platform != "win32"
 
 if sys.platform == "linux":
     import ctypes  # The warm parent has it already.
 
-_write, _exit = os.write, os._exit  # Student code may replace them.
+_exit = os._exit  # Student code may replace it.
 _SET_PDEATHSIG, _SET_CHILD_SUBREAPER = 1, 36
 _MOST_DESCRIPTORS = 1024
 _STRAGGLERS_TIME = 0.2  # seconds in which the processes that a case left behind must end
-_end_notice: int | None = None  # the descriptor on which a fork tells its parent that its case is over
 
 
 def fork_for_each_case() -> bytes:
@@ -29,11 +29,11 @@ def fork_for_each_case() -> bytes:
     This process waits for the fork. If that ends by `end_case`, it forks again; otherwise it ends in the same way.
     Flush the output streams first, or every fork prints what they hold.
     """
-    global _end_notice
     adopt_orphans()
     offsets = {number: os.lseek(number, 0, os.SEEK_CUR) for number, about in _open_files().items() if _is_plain(about)}
     states = [(generator, generator.getstate()) for generator in GENERATORS]
-    notices, _end_notice = os.pipe()
+    notices, notifier = os.pipe()
+    NOTICES[:] = [notifier]
     os.set_blocking(notices, False)
     own_peak = _peak_memory(resource.RUSAGE_SELF)
     blocked = _signal.pthread_sigmask(_signal.SIG_BLOCK, _signal.valid_signals())
@@ -55,13 +55,6 @@ def fork_for_each_case() -> bytes:
     for generator, state in states:  # Forking has seeded them anew.
         generator.setstate(state)
     return b'{"ready":[%d,%d]}\n' % (own_peak, case_peak)
-
-
-def end_case() -> None:
-    """End this process at once. If it is a case's fork, its parent makes the next one."""
-    if _end_notice is not None:
-        _write(_end_notice, b".")
-    _exit(0)
 
 
 def adopt_orphans() -> None:

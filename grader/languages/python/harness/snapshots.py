@@ -4,6 +4,7 @@ import os
 import sys
 
 from . import forks
+from .ending import end_case
 from .session import Session
 from .streams import KEYBOARD
 
@@ -27,14 +28,14 @@ class SnapshotSession(Session):
             self.become_snapshot()
             request = super().receive()
         if request["op"] == "end":
-            forks.end_case()
+            end_case()
         return request
 
     def become_snapshot(self) -> None:
         """Returns in each fork. If a fork would lack something, this process ends instead."""
         self.importer.announce = KEYBOARD.on_read = None  # The load may have been a trial.
         if not forks.can_be_copied((self.requests, self.replies)):
-            forks.end_case()
+            end_case()
         ready = forks.fork_for_each_case()
         self.pid = _getpid()
         _write(self.replies, ready)

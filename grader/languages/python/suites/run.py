@@ -201,7 +201,9 @@ class PytestRun(SuiteRun):
             observation = instance.finish(Observation((code,)))
             code = observation.outcomes[0]
             cpu_seconds = max(cpu_seconds, observation.cpu_seconds)
-        return replace(outcome, status=Status.FAILED if code.stop else outcome.status, code=code, cpu_seconds=cpu_seconds)
+        return replace(
+            outcome, status=Status.FAILED if code.stop else outcome.status, code=code, cpu_seconds=cpu_seconds
+        )
 
     def _outcome(self, process: Process, line: bytes | None, relay: Relay) -> TestOutcome:
         """From the test process's report. What the relay saw of the code comes first."""
@@ -237,6 +239,8 @@ def _without_own(subject: Subject, suite: Suite) -> Modules:
     own = {PurePosixPath(path).with_suffix("").as_posix() for path in suite.files if path.endswith(".py")}
     names = {part for path in own for part in path.split("/")} - {"__init__"}
     always = {subject.entry, *subject.provided}
-    kept = {name for name, (real, _) in subject.modules.items() if real in always or name.partition(".")[0] not in names}
+    kept = {
+        name for name, (real, _) in subject.modules.items() if real in always or name.partition(".")[0] not in names
+    }
     kept |= {name for name in subject.modules if any(each.startswith(f"{name}.") for each in kept)}
     return {name: module for name, module in subject.modules.items() if name in kept and name != "conftest"}

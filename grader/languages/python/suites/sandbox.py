@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from grader.languages.python.environment import ENVIRONMENT, HARNESS
-from grader.languages.packages import link, package_paths
+from grader.languages.packages import package_paths
+from grader.languages.python.environment import ENVIRONMENT, HARNESS, stage_packages
+from grader.languages.python.fonts import font_lists
 from grader.model.assignment import Assignment
 from grader.sandbox import Isolation, Needs, Sandbox
 
@@ -21,12 +22,10 @@ def open_sandbox(assignment: Assignment, isolation: Isolation, stage: Path | Non
     readable = (*packages, HARNESS, *([stage] if stage else []))
     isolation = isolation._replace(capacity=isolation.capacity + _ROOM_FOR_THE_SUITE)
     sandbox = Sandbox(Needs(environment, readable, HARNESS), isolation)
-    folder = sandbox.stage / "packages"
-    environment["GRADER_PACKAGES"] = str(folder)  # No process starts before a lane is asked for.
+    environment["GRADER_PACKAGES"] = str(sandbox.stage / "packages")  # No process starts before a lane is asked for.
     try:
-        folder.mkdir()
-        for package in packages:
-            link(package, folder / package.name)
+        sandbox.put(font_lists(packages))
+        stage_packages(packages, sandbox.stage)
     except BaseException:
         sandbox.close()
         raise

@@ -29,7 +29,13 @@ class Solution(Subject):
     is_solution = True
 
     def __init__(
-        self, solution: Submission, path: str, assignment: Assignment, entry: Entry, language: Language, sandbox: Sandbox
+        self,
+        solution: Submission,
+        path: str,
+        assignment: Assignment,
+        entry: Entry,
+        language: Language,
+        sandbox: Sandbox,
     ) -> None:
         self._assignment = assignment
         self._sandbox = sandbox
@@ -39,6 +45,7 @@ class Solution(Subject):
         provided = assignment.provided_files() | code.support
         files = with_provided(own, provided).files
         self.modules = importable(self.entry, script, [name for name in files if name != file and not _is_test(name)])
+        self.provided = self.notes = ()
         self.submitted = []
 
         sources = Sources(self.entry, code.file, files, provided.keys(), str(sandbox.stage))
@@ -50,7 +57,9 @@ class Solution(Subject):
         self.files = working_files(data, assignment.data_files(), assignment.limits.disk).files
 
     @contextmanager
-    def start(self, conditions: Conditions, lane: int, unread: bytes, imports_plainly: bool | None) -> Iterator[Instance]:
+    def start(
+        self, conditions: Conditions, lane: int, unread: bytes, imports_plainly: bool | None
+    ) -> Iterator[Instance]:
         files = {**self.files, _PACKED: self._packed}
         launch = Launch(("solution", _PACKED), preloaded=True)
         with self._sandbox.lane(lane).start(launch, conditions.limits, files) as process:

@@ -15,11 +15,11 @@ Modules = dict[str, list[str]]  # by each name that tests may import: the module
 class Subject(ABC):
     entry: str  # a module's name
     modules: Modules
-    provided: Collection[str] = ()  # the real names of the course's modules among them
+    provided: Collection[str]  # the real names of the course's modules among them
     files: Mapping[str, bytes]  # of its working folder, which the tests see too
     submitted: list[str]  # the paths of the files that were handed in
     is_solution: bool = False  # Its source is a secret, and the tests are a student's.
-    notes: tuple[str, ...] = ()  # about statements that an import leaves out
+    notes: tuple[str, ...]  # about statements that an import leaves out
 
     @abstractmethod
     def start(
@@ -27,7 +27,8 @@ class Subject(ABC):
     ) -> AbstractContextManager[Instance]:
         """A fresh instance that serves stand-ins, and answers the lines in `unread` first.
 
-        If `imports_plainly`, the tests cannot tell whether the code has been loaded before they import it.
+        `imports_plainly` is True if the code is imported along with the tests, None if a test may import it, and False
+        if it is only run with input.
         """
 
     def in_same_process(self, conditions: Conditions, lane: int) -> tuple[str, dict[str, Any]]:

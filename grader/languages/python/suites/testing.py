@@ -4,8 +4,8 @@ import threading
 from pathlib import Path
 
 from grader.languages.language import Language
-from grader.languages.python.environment import needs, stage_packages
 from grader.languages.packages import package_paths
+from grader.languages.python.environment import needs, stage_packages
 from grader.languages.python.suites.run import PytestRun
 from grader.languages.python.suites.sandbox import open_sandbox
 from grader.languages.python.suites.solutions import Solution
@@ -36,7 +36,9 @@ class Testing:
             run = self._new_run(suite, subject, conditions, lane)
         return run
 
-    def solution_run(self, tests: Suite, solution: Submission, path: str, conditions: Conditions, lane: int) -> PytestRun:
+    def solution_run(
+        self, tests: Suite, solution: Submission, path: str, conditions: Conditions, lane: int
+    ) -> PytestRun:
         with self._lock:
             if not self._for_solutions:
                 packages = package_paths(self._assignment.packages)

@@ -100,7 +100,12 @@ def _split_index(index: Any) -> Parts:
     if isinstance(index, pandas.RangeIndex):
         return "range", index.name, index.start, index.stop, index.step
     if isinstance(index, pandas.MultiIndex):
-        return "multi", tuple(index.names), tuple(map(_split_index, index.levels)), tuple(map(_split_array, index.codes))
+        return (
+            "multi",
+            tuple(index.names),
+            tuple(map(_split_index, index.levels)),
+            tuple(map(_split_array, index.codes)),
+        )
     is_periodic = isinstance(index, pandas.DatetimeIndex | pandas.TimedeltaIndex)
     return "plain", index.name, _split_column(index), index.freqstr if is_periodic else None
 

@@ -8,9 +8,10 @@ import marshal
 import os
 import sys
 from os import _exit, getpid
+from types import ModuleType
 
+from ..ending import end_case
 from ..errors import describe
-from ..forks import end_case
 from .channel import Channel
 from .copies import library
 from .folder import Folder
@@ -21,7 +22,6 @@ from .surroundings import Surroundings
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
-    from types import ModuleType
     from typing import Any, NoReturn
 
     from ..importing import Importer
@@ -49,7 +49,7 @@ class Callee(Peer):
         self._surroundings = Surroundings(is_guarded)
         self._loop: Any = None
         self._tasks: dict[int, Any] = {}  # by the id of what each awaits
-        self._services: dict[str, Callable[..., object]] = {"import": self._import, "reload": self._reload}
+        self._services: dict[str, Callable[..., object]] = {"import": self._import, "reload": self._reload, "public names": self._public_names}
         if not is_guarded:
             self._services |= {"source": _source, "execute": _execute, "run": _run, "start": self._start}
 
@@ -146,12 +146,19 @@ class Callee(Peer):
         if self.is_own_module(module.__name__):
             library("importlib").reload(module)
 
+    def _public_names(self, module: ModuleType) -> tuple[tuple[str, str], ...]:
+        """What `import *` gives, each with its own name if it is a library's module."""
+        members = vars(module)
+        names = members.get("__all__") or [name for name in members if not name.startswith("_")]
+        modules = {name: members[name].__name__ for name in names if type(members.get(name)) is ModuleType}
+        return tuple([(name, "" if self.is_own_module(modules.get(name, "")) else modules[name]) for name in names])
+
     def _start(self, args: Any, options: dict[str, Any], files: Sequence[tuple[str, str, str]]) -> object:
         """A `Popen`. `files` are the option, path and mode of each stream that is redirected."""
         streams = {option: io.FileIO(path, mode) for option, path, mode in files}
         environment = dict(os.environ if options.get("env") is None else options["env"])
         environment["PATH"] = os.pathsep.join([self._python_folder(), environment.get("PATH", os.defpath)])
-        paths = [environment.get("PYTHONPATH"), *self._importer.packages]
+        paths = dict.fromkeys([*environment.get("PYTHONPATH", "").split(os.pathsep), *self._importer.packages])
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         environment["PYTHONDONTWRITEBYTECODE"] = "1"
         return library("subprocess").Popen(args, **{**options, **streams, "env": environment})

@@ -18,7 +18,21 @@ if TYPE_CHECKING:
 # With these a test compares a plain result, so their operands are what it expects.
 _COMPARING = mirrors.ARITHMETIC | mirrors.ORDER | {"__contains__"}
 _PREDICATES = frozenset(
-    "startswith endswith count index rindex find rfind issubset issuperset isdisjoint equals isin eq".split()
+    [
+        "startswith",
+        "endswith",
+        "count",
+        "index",
+        "rindex",
+        "find",
+        "rfind",
+        "issubset",
+        "issuperset",
+        "isdisjoint",
+        "equals",
+        "isin",
+        "eq",
+    ]
 )
 _ITERATING = ("__next__", "__anext__")
 
@@ -99,10 +113,11 @@ class Caller(Peer):
         return plain if plain and type(plain[0]) in mirrors.DATA else ()
 
     def _plain_or_fail(self, target: object, what: str) -> Any:
-        if plain := self._plain(target):
-            return plain[0]
-        kind = mirrors.name_of(type(target))
-        self.fail(f"The test uses {what} on a plain value, but your code gave an object of the class `{kind}`.")
+        plain = self._plain(target)
+        if not plain:
+            kind = mirrors.name_of(type(target))
+            self.fail(f"The test uses {what} on a plain value, but your code gave an object of the class `{kind}`.")
+        return plain[0]
 
     def _operate_here(self, name: str, target: Any, *args: object) -> Any:
         if name == "__contains__" and not self._plain(target) and "__iter__" in vars(type(target)):

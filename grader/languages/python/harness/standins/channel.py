@@ -16,7 +16,7 @@ _PIECE = 2**20
 try:
     import _json
 
-    _pieces: Any = _json.make_encoder(None, repr, quote, None, ":", ",", False, False, True)  # type: ignore[arg-type]
+    _pieces: Any = _json.make_encoder(None, repr, quote, None, ":", ",", False, False, True)
 except (ImportError, AttributeError, TypeError):  # The module is private, so any release of Python may change it.
     import json
 

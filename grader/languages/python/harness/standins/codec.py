@@ -73,7 +73,12 @@ class Encoder:
             self._pending.append((number, name, value))
             return ["copy", number]
         peer.check_sendable(value)
-        return ["object", peer.ours.number(value), peer.ours.describe(kind, self._classes), *peer.ours.library_name(value)]
+        return [
+            "object",
+            peer.ours.number(value),
+            peer.ours.describe(kind, self._classes),
+            *peer.ours.library_name(value),
+        ]
 
     def _kind_name(self, kind: type) -> str:
         if issubclass(kind, BaseException):

@@ -31,16 +31,13 @@ SPECIALS = (
     | frozenset(_special("eq ne hash bool call next enter exit aenter aexit aiter anext await fspath bytes"))
     | frozenset(_special("neg pos abs invert int float complex index round floor ceil trunc repr str format get"))
 )
+DATA: tuple[type, ...] = (bytes, str, int, float, complex, list, tuple, dict, set, frozenset)
 # `isinstance` takes a stand-in for one of these, if the object is one.
-LOOKALIKES: dict[str, type] = {
-    kind.__name__: kind
-    for kind in (
-        *(types.FunctionType, types.BuiltinFunctionType, types.MethodType, types.CodeType, types.MappingProxyType),
-        *(types.GeneratorType, types.AsyncGeneratorType, types.SimpleNamespace, property, staticmethod, classmethod),
-        *(map, filter, zip, enumerate, reversed, bytes, str, int, float, complex, list, tuple, dict, set, frozenset),
-    )
-}
-DATA = (bytes, str, int, float, complex, list, tuple, dict, set, frozenset)
+_CALLABLE = (types.FunctionType, types.BuiltinFunctionType, types.MethodType, property, staticmethod, classmethod)
+_ITERATORS = (types.GeneratorType, types.AsyncGeneratorType, map, filter, zip, enumerate, reversed)
+_OTHERS = (types.CodeType, types.MappingProxyType, types.SimpleNamespace)
+_ALL: tuple[type, ...] = (*_CALLABLE, *_ITERATORS, *_OTHERS, *DATA)
+LOOKALIKES = {kind.__name__: kind for kind in _ALL}
 # Through these, a library would read the other end's raw memory, or hand it every operand.
 _NEVER_ASKED = frozenset(
     _special("array_interface array_struct array_ufunc array_function array_wrap array_prepare array_finalize")
@@ -55,7 +52,7 @@ _own = type.__getattribute__
 
 def peer_of(stand_in: object) -> Peer:
     kind = stand_in if issubclass(type(stand_in), Mirror) else type(stand_in)
-    peer: Peer = _own(kind, "_peer")  # type: ignore[arg-type]
+    peer: Peer = _own(kind, "_peer")
     return peer
 
 
@@ -226,7 +223,7 @@ def build(peer: Peer, about: Description, bases: list[type], lookalike: type | N
         members |= {"__getattr__": _ask_for_the_rest, "__str__": lambda self: vars(self)["_text"]}
     elif about.fields is not None:
         bases = [base for base in bases if issubclass(base, tuple)]
-        bases = bases or [namedtuple("Fields", about.fields, rename=True)]  # type: ignore[list-item]
+        bases = bases or [namedtuple("Fields", about.fields, rename=True)]
         members |= _methods([name for name in about.specials if name not in ("__eq__", "__ne__", "__hash__")])
         members |= {"__getattr__": _ask_for_the_rest}
     else:

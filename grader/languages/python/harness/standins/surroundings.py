@@ -16,7 +16,13 @@ if TYPE_CHECKING:
 _UNSET = object()
 _KEYBOARD = (("builtins", "", "input"), ("sys", "", "stdin"))
 # All that tests which are not trusted may replace. With more they could undo the guard.
-_HARMLESS = (*_KEYBOARD, ("builtins", "", "print"), ("builtins", "", "open"), ("sys", "", "stdout"), ("sys", "", "argv"))
+_HARMLESS = (
+    *_KEYBOARD,
+    ("builtins", "", "print"),
+    ("builtins", "", "open"),
+    ("sys", "", "stdout"),
+    ("sys", "", "argv"),
+)
 _HARMLESS_MODULES = ("random", "time", "math", "datetime")
 
 

@@ -1,5 +1,7 @@
 """The test process's connection to the code under test, which goes through the grader."""
 
+import dis
+import importlib
 import os
 import re
 import sys
@@ -28,16 +30,18 @@ class Connection(Caller):
         if order.is_students:
             self.guard = None
         self.is_collecting = True
+        self.stars = dict(order.stars or {})
         self.first_deferred: dict[str, Any] | None = None
         self.missing: dict[int, str] = {}  # by the id of an `AttributeError`, the name that a module lacks
         self.has_foreign_data = False  # Bytes or files have come that could be a pickle.
-        self.patches = Patches(lambda name: not self.is_own_module(name) and not name.startswith("_pytest"))
         self.abort = abort
         self._order = order
         self._channel = channel
         self._files = files
-        self._roots = quote(files.root)[1:-1], quote(order.their_root)[1:-1]  # as they stand in JSON
+        self._our_root = quote(files.root)[1:-1]  # as it stands in JSON
+        self._their_root = quote(order.their_root)[1:-1]
         self._received = ""
+        self.patches = Patches(lambda name: not self.is_own_module(name) and not name.startswith("_pytest"))
         # If the reference raises nothing while the tests are imported, then they do not count on any error.
         self._defers = order.permitted is not None and "import raises" not in order.permitted
 
@@ -48,7 +52,7 @@ class Connection(Caller):
         self.abort({"stop": "memory" if isinstance(sys.exception(), MemoryError) else "garbled"})
 
     def send_line(self, line: str) -> None:
-        self._channel.send(line.replace(*self._roots))
+        self._channel.send(line.replace(self._our_root, self._their_root))
 
     def receive_line(self) -> str:
         line = self._channel.receive()
@@ -62,7 +66,7 @@ class Connection(Caller):
             self.abort({})  # The grader knows why.
         self._remember(line)
         self.has_foreign_data |= '"builtins.bytes"' in line
-        return line.replace(*reversed(self._roots))
+        return line.replace(self._their_root, self._our_root)
 
     def _remember(self, line: str) -> None:
         if len(self._received) < _MOST_REMEMBERED:
@@ -72,7 +76,7 @@ class Connection(Caller):
         """Whether the code under test has sent or printed a path that leads to this file."""
         ending = re.escape(quote(os.path.basename(path))[1:-1])
         for found in re.findall(rf'(?<=[\s"])[^\s"]{{0,300}}{ending}', self._received):
-            named = found.replace(*reversed(self._roots)).replace("\\\\", "\\")
+            named = found.replace(self._their_root, self._our_root).replace("\\\\", "\\")
             if ".." in named or os.path.abspath(named) == os.path.abspath(path):
                 return True
         return False
@@ -114,9 +118,20 @@ class Connection(Caller):
         __tracebackhide__ = True
         if not self.is_open():
             raise AttributeError(name)
-        if name == "__all__" and isinstance(target, ModuleType) and self._order.stars is not None:
-            return self._order.stars.get(target.__name__, [])
+        if isinstance(target, ModuleType) and _is_importing_all():
+            return self._get_for_star(target, name)
         return super().get(target, name)
+
+    def _get_for_star(self, module: ModuleType, name: str) -> Any:
+        """`import *` gives the reference's names, or the code could replace the test's own. Libraries are the test's."""
+        __tracebackhide__ = True
+        if module.__name__ not in self.stars:
+            is_trusted = self._order.stars is None
+            self.stars[module.__name__] = dict(self.ask("public names", module)) if is_trusted else {}
+        names = self.stars[module.__name__]
+        if name == "__all__":
+            return list(names)
+        return importlib.import_module(names[name]) if names.get(name) else super().get(module, name)
 
     def ask(self, op: str, *args: Any) -> Any:
         __tracebackhide__ = True
@@ -158,5 +173,15 @@ class Connection(Caller):
     def call(self, function: Any, args: Sequence[object], keywords: dict[str, object]) -> Any:
         __tracebackhide__ = True
         if not self.is_stand_in(function):
-            self.abort({"needs": f"The test's class `{function.__name__}` inherits from a class of the code under test"})
+            self.abort(
+                {"needs": f"The test's class `{function.__name__}` inherits from a class of the code under test"}
+            )
         return super().call(function, args, keywords)
+
+
+def _is_importing_all() -> bool:
+    """Whether the code that has asked a stand-in for an attribute is a `from m import *`."""
+    frame = sys._getframe(1)
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("harness."):
+        frame = frame.f_back
+    return dis.opname[frame.f_code.co_code[frame.f_lasti]] in ("IMPORT_STAR", "CALL_INTRINSIC_1")

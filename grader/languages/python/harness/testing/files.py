@@ -33,7 +33,7 @@ class Files:
         return name not in self._private and "__pycache__" not in name
 
     def name_of(self, path: Any) -> str:
-        """"" for a path outside the scratch folder."""
+        """ "" for a path outside the scratch folder."""
         full = abspath(os.fsdecode(path))
         if not normcase(full + os.sep).startswith(normcase(self.root + os.sep)):
             return ""

@@ -39,7 +39,7 @@ class Gradescope:
         self._submitted = [f"/{path}" for path in submitted]
 
     def install(self) -> None:
-        decorators = {
+        decorators: dict[str, Callable[..., Decorator]] = {
             "weight": lambda val: _marking("__weight__", val),
             "number": lambda val: _marking("__number__", str(val)),
             "visibility": lambda val: _marking("__visibility__", val),

@@ -13,8 +13,8 @@ import pytest
 
 from ..adjustments import ADJUSTMENTS, Adjuster
 from ..cells import leave_out
+from ..ending import end_case
 from ..errors import describe
-from ..forks import end_case, fork_for_each_case
 from ..importing import RECURSION_LIMIT, Importer
 from ..standins.channel import Channel
 from ..streams import take_channel
@@ -27,14 +27,32 @@ from .order import Order
 from .running import Running
 from .unavailable import Unavailable, use_those_named_by
 
-_UNWANTED = """cacheprovider debugging doctest faulthandler junitxml pastebin setuponly setupplan stepwise
-    terminalprogress threadexception unraisableexception timeout xdist randomly""".split()
+if sys.platform != "win32":
+    from ..forks import fork_for_each_case
+
+_UNWANTED = [
+    "cacheprovider",
+    "doctest",
+    "faulthandler",
+    "junitxml",
+    "pastebin",
+    "setuponly",
+    "setupplan",
+    "stepwise",
+    "terminalprogress",
+    "threadexception",
+    "unraisableexception",
+    "timeout",
+    "xdist",
+    "randomly",
+]
 _OPTIONS = ("-qq", "--no-header", "--no-summary", "--tb=no", "--capture=sys", "--color=no", "-o", "addopts=")
 _SETTINGS = ("pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 _LONGEST_OUTPUT = 4000
 
 for _plugin in set(_pytest.config.default_plugins) - set(_UNWANTED):  # Once, in the warm parent.
     importlib.import_module(f"_pytest.{_plugin}")
+importlib.import_module("pdb")  # One of them does so when it is configured.
 
 
 def serve() -> None:
@@ -133,13 +151,13 @@ class Host:
             "collected": [reports.describe_test(item, self._files) for item in session.items],
             "errors": self._import_errors,
             "deferred": self._connection.first_deferred,
-            "stars": self._modules.star_names() if self._order.stars is None else {},
+            "stars": self._connection.stars,
             "uses": sorted(self._connection.uses),
             "used": sorted(self._files.used),
         }
         self._channel.send_value(collected)
         items = {item.nodeid: item for item in session.items}
-        if hasattr(os, "fork"):
+        if sys.platform != "win32" and hasattr(os, "fork"):
             sys.stdout.flush()
             self._channel.send(fork_for_each_case().decode().rstrip())
         request = self._channel.receive_value()

@@ -46,7 +46,7 @@ class StandInModules:
         sys.meta_path.insert(0, self)
         for name in self._modules:
             sys.modules.pop(name, None)
-        importlib.util.spec_from_file_location = self._spec_from_file  # type: ignore[assignment]
+        importlib.util.spec_from_file_location = self._spec_from_file
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         return self._spec(name, *self._modules[name]) if name in self._modules else None
@@ -91,14 +91,6 @@ class StandInModules:
             self._fresh.remove(id(module))
         elif type(module) is not _UnavailableModule:
             self._connection.ask("reload", module)
-
-    def star_names(self) -> dict[str, list[str]]:
-        """What `import *` gives of each module that has been imported. It asks the code under test."""
-        found = {}
-        for module in self._by_name.values():
-            names = getattr(module, "__all__", None) or [name for name in dir(module) if not name.startswith("_")]
-            found[module.__name__] = [str(name) for name in names]
-        return found
 
 
 class _UnavailableModule(ModuleType):

@@ -8,7 +8,8 @@ class Order(NamedTuple):
     select: str
     own_files: list[str]  # the suite's, which the code under test must not see
     modules: dict[str, list[str]]  # by each name that tests may import: the module's real name, and its file
-    stars: dict[str, list[str]] | None  # by module, the names that `import *` gives; None for all that it has
+    # By module, the names that `import *` gives, each with the library that it is, if any. None for all that it has.
+    stars: dict[str, dict[str, str]] | None
     permitted: list[str] | None  # while the tests are imported; None if the code under test is trusted
     entry: str
     their_root: str  # the scratch folder of the code under test

@@ -59,7 +59,9 @@ def describe_error(error: BaseException, files: Files) -> dict[str, Any]:
     found = places(traceback.extract_tb(error.__traceback__), files)
     message = str(error)
     if isinstance(error, SyntaxError) and error.filename and files.is_own(error.filename):
-        found.append([files.name_of(error.filename).removeprefix("work/"), error.lineno or 1, (error.text or "").strip()])
+        found.append(
+            [files.name_of(error.filename).removeprefix("work/"), error.lineno or 1, (error.text or "").strip()]
+        )
         message = error.msg
     if isinstance(error, pytest.FixtureLookupError):
         message = f"there is no fixture `{error.argname}`"

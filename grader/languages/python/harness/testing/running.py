@@ -78,7 +78,7 @@ class Running:
             def __class_getitem__(cls, item: object) -> type:
                 return cls
 
-        subprocess.Popen = Popen  # type: ignore[misc,assignment]
+        subprocess.Popen = Popen  # type: ignore[misc]
         os.system = lambda command: _wait_status(subprocess.call(command, shell=True))
         sys.modules["subprocess32"] = subprocess  # Its backport, which suites from Python 2 still import.
 

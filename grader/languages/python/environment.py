@@ -1,0 +1,33 @@
+"""What every sandbox that runs Python has."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from grader.languages.packages import link
+from grader.sandbox import Needs
+from grader.sandbox.child import PYTHON
+
+HARNESS = Path(__file__).with_name("harness")
+ENVIRONMENT = {"MALLOC_ARENA_MAX": "2", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MPLBACKEND": "agg"}
+
+
+def needs(packages: Sequence[Path], serves_stand_ins: bool) -> Needs:
+    """Stand-ins make each fork dearer, so unless they are expected, a process that needs them imports them itself."""
+    preloaded = {"GRADER_PRELOAD": "harness.standins.callee"} if serves_stand_ins else {}
+    return Needs(ENVIRONMENT | preloaded, (*packages, HARNESS / "standins"), HARNESS)
+
+
+def stage_packages(packages: Sequence[Path], stage: Path) -> None:
+    """They are linked one by one, as site-packages itself cannot be listed."""
+    for package in packages:
+        (stage / "packages").mkdir(exist_ok=True)
+        link(package, stage / "packages" / package.name)
+
+
+def stage_interpreter(stage: Path) -> None:
+    """For tests that run `python`, which on the system's path may be another version, or missing."""
+    if sys.platform != "win32":
+        (stage / "bin").mkdir()
+        for name in ("python", "python3"):
+            (stage / "bin" / name).symlink_to(PYTHON[0])

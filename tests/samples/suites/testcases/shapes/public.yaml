@@ -1,0 +1,1 @@
+- {group: Everything, points: 100, suite: tests}
