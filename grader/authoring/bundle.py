@@ -46,6 +46,7 @@ def export(assignment: Assignment, language: str, out: Path) -> list[str]:
     for each in needs:
         _write_files(each.contents, cases)
 
+    _hide_from_pytest([name for each in needs for name in (*each.files, *each.contents)], cases)
     frozen.write(cases, _freeze(plan))
     _add_extras(out, language_of(entry))
     if problems := [*leaks(assignment, out), *_differences(assignment, cases)]:
@@ -82,6 +83,12 @@ def _write_files(contents: Mapping[str, str], cases: Path) -> None:
     for name, text in contents.items():
         (cases / name).parent.mkdir(parents=True, exist_ok=True)
         (cases / name).write_text(text, encoding="utf-8")
+
+
+def _hide_from_pytest(names: list[str], cases: Path) -> None:
+    """A student's own pytest runs the public cases through the grader, and must not also collect their files."""
+    if tops := sorted({name.partition("/")[0] for name in names}):
+        (cases / "conftest.py").write_text(f"collect_ignore = {tops!r}\n", encoding="utf-8")
 
 
 def _copy_checkers(assignment: Assignment, functions: set[str], cases: Path) -> None:

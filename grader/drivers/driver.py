@@ -138,6 +138,10 @@ class Driver(ABC, Generic[T]):
         """The distributions that it needs, which a platform's bundle must carry."""
         return ()
 
+    def files_besides_code(self, submission: Submission) -> tuple[str, ...]:
+        """The paths of a submission that it grades, none of which is to be taken for the entry."""
+        return ()
+
     def lacks(self, reference: Submission) -> str:
         """Why `verify` cannot expect the reference to pass this group, if it cannot."""
         return ""

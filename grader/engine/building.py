@@ -60,7 +60,7 @@ class Builder:
 
     def locate(self, submission: Submission) -> tuple[Entry, Located] | None:
         """The language that the submission is in, and the file that holds its entry."""
-        own = self._without_provided(submission)
+        own = self._own_code(submission)
         found = []
         for entry in self.assignment.entries:
             if located := language_of(entry).locate(own, entry, self.assignment):
@@ -72,12 +72,17 @@ class Builder:
         why = "it matches the assignment better" if best.rank < other.rank else "its language is listed first"
         return entry, best._replace(notes=(*best.notes, f"{best.path} was graded, not {other.path}: {why}."))
 
-    def _without_provided(self, submission: Submission) -> Submission:
-        """A student's copy of the course's code must never be taken for their entry."""
-        if not self._provided:
-            return submission
+    def _own_code(self, submission: Submission) -> Submission:
+        """Neither a student's copy of the course's code nor their tests must be taken for their entry."""
+        groups = self.assignment.groups
+        others = {path for group in groups for path in driver_of(group).files_besides_code(submission)}
         endings = tuple(f"/{name}" for name in self._provided)
-        files = {path: data for path, data in submission.files.items() if not f"/{path}".endswith(endings)}
+        entries = tuple(f"/{entry.file}" for entry in self.assignment.entries)
+        files = {
+            path: data
+            for path, data in submission.files.items()
+            if not f"/{path}".endswith(endings) and (path not in others or f"/{path}".endswith(entries))
+        }
         return replace(submission, files=files)
 
     def build(self, submission: Submission, entry: Entry, located: Located) -> Program:

@@ -11,7 +11,7 @@ from grader.model.files import course_files_below
 from grader.model.suites import Suite
 
 _MOST_BYTES = 64 * 2**20
-# A student's own pytest would load a conftest.py that lies beside the bundle's test file.
+# A bundle has a conftest.py of its own there, for the student's pytest.
 _RENAMED_IN_BUNDLES = {"conftest.py": "conftest.py.txt"}
 
 

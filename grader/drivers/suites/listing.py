@@ -87,6 +87,8 @@ def _no_tests(suite: Suite, group: Group, folder: Path) -> Problem:
 def _problem(what: str, outcome: TestOutcome, otherwise: Where, group: Group, reference: Program) -> Problem:
     where = outcome.statements[-1].where if outcome.statements else otherwise
     where = where._replace(file=str(reference.assignment.folder / where.file))
+    if outcome.error == "UsageError":  # about `select`, or the settings
+        return Problem(group.where, f"{what}: {outcome.message}")
     if outcome.needs:
         return Problem(where, f"{what}. {outcome.needs}, so its group needs `same_process: true`.")
     if outcome.error and not (outcome.code.raised or outcome.missing):

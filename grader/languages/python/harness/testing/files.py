@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 from os.path import abspath, normcase
+from pathlib import PurePosixPath
 from typing import Any
 
 from ..standins.folder import Folder
@@ -21,16 +22,20 @@ class Files:
         self.root = os.path.dirname(self.work)
         self._own = {f"work/{name}" for name in own}
         self._private = set(self._own)
-        self._homes = {name.rpartition("/")[0] for name in self._own if name.endswith(".py")} | {"work"}
+        folders = {folder for name in self._own if name.endswith(".py") for folder in PurePosixPath(name).parents}
+        self._loaded_unasked = {str(folder / name) for folder in folders for name in _LOADED_UNASKED}
         self._data_names = {name.rpartition("/")[2] for name in self._own if not name.endswith(".py")}
         self.used: set[str] = set()  # of the suite's own
+        self._remove_planted()
         self.folder = Folder(self.root, self._is_shared)
 
+    def _remove_planted(self) -> None:
+        for name in self._loaded_unasked - self._own:
+            if os.path.isfile(path := os.path.join(self.root, name)):
+                os.unlink(path)
+
     def _is_shared(self, name: str) -> bool:
-        folder, _, last = name.rpartition("/")
-        if last in _LOADED_UNASKED and any(f"{home}/".startswith(f"{folder}/") for home in self._homes):
-            return False
-        return name not in self._private and "__pycache__" not in name
+        return name not in self._private and name not in self._loaded_unasked and "__pycache__" not in name
 
     def name_of(self, path: Any) -> str:
         """ "" for a path outside the scratch folder."""

@@ -72,6 +72,6 @@ def describe_error(error: BaseException, files: Files) -> dict[str, Any]:
 
 def root_cause(error: BaseException) -> BaseException:
     """pytest wraps what goes wrong in an import."""
-    while type(error).__name__ in ("CollectError", "ConftestImportFailure", "UsageError") and error.__context__:
+    while type(error).__name__ in ("CollectError", "ConftestImportFailure") and error.__context__:
         error = error.__context__
     return error

@@ -1,16 +1,12 @@
 """Shapes, and much else."""
 
-import asyncio
 import collections.abc
-import dataclasses
 import enum
-import json
 import os
 import random
 import sys
 import threading
 import time
-from typing import NamedTuple
 
 import helper
 from links import Link
@@ -109,18 +105,15 @@ class Colour(enum.Enum):
     BLUE = 2
 
 
-class Point(NamedTuple):
-    x: int
-    y: int
-
+class Point(collections.namedtuple("Point", "x y")):
     def swapped(self):
         return Point(self.y, self.x)
 
 
-@dataclasses.dataclass
-class Pair:
-    left: int
-    right: int = 0
+def pair_class():
+    import dataclasses
+
+    return dataclasses.make_dataclass("Pair", ["left", ("right", int, 0)])
 
 
 def same(value):
@@ -192,6 +185,8 @@ def chain(*items):
 
 
 def parse(text):
+    import json
+
     return json.loads(text)
 
 
@@ -229,6 +224,8 @@ def save(path, text):
 
 
 async def later(value):
+    import asyncio
+
     await asyncio.sleep(0.001)
     return value
 

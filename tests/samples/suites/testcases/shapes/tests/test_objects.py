@@ -123,7 +123,8 @@ def test_enums_tuples_and_dataclasses():
     assert isinstance(point, shapes.Point)
     assert point.swapped().x == 2
     assert point._asdict() == {"x": 1, "y": 2}
-    assert shapes.Pair(1) == shapes.Pair(1, 0)
+    pair = shapes.pair_class()
+    assert pair(1) == pair(1, 0)
 
 
 def test_copies():

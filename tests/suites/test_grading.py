@@ -1,0 +1,216 @@
+"""Points, feedback, and the author's errors."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from grader import assignment, engine
+from grader.model.errors import AuthorError
+from tests.support import cli, cli_json, verdicts, write
+
+CALC = "def add(a, b):\n    return a + b\n\ndef sub(a, b):\n    return a - b\n"
+TESTS = """
+    from calc import add, sub
+
+    def test_add():
+        '''Adds two numbers.'''
+        assert add(2, 3) == 5
+
+    def test_sub():
+        assert sub(5, 3) == 2
+    """
+WEIGHTED = """
+    import unittest
+    from gradescope_utils.autograder_utils.decorators import *
+    from calc import add, sub
+
+    class TestCalc(unittest.TestCase):
+        @weight(1.5)
+        def test_add(self): self.assertEqual(add(2, 3), 5)
+
+        @hide_errors("Think again.")
+        @weight(0.5)
+        def test_sub(self): self.assertEqual(sub(5, 3), 2)
+
+        @partial_credit(4)
+        def test_both(self, set_score=None): set_score((add(1, 1) == 2) + 3 * (sub(1, 1) == 0))
+
+        @leaderboard("speed", "asc")
+        def test_speed(self, set_leaderboard_value=None): set_leaderboard_value(1)
+    """
+WRONG_SUB = CALC.replace("a - b", "a + b")
+
+
+def errors(suite):
+    with pytest.raises(AuthorError) as caught:
+        engine.make_plan(assignment.load(suite.folder))
+    return str(caught.value).replace(str(suite.folder), "").replace("\\", "/")
+
+
+def test_a_file_that_only_exits_earns_nothing(suite):
+    result = suite.define(TESTS, CALC).grade("import sys\nsys.exit()")
+    assert (result.score, result.max_score) == (0, 10)
+
+
+def test_a_failure_shows_the_line_the_values_and_the_students_code(suite):
+    cases = suite.define(TESTS, CALC).cases("def add(a, b):\n    print('hi')\n    return 6\ndef sub(a, b):\n    a / 0")
+    assert cases["test_add"].message.split("\n") == [
+        "Adds two numbers.",
+        "tests/test_calc.py line 5:    assert add(2, 3) == 5",
+        "printed   hi",
+        "assert 6 == 5",
+        " +  where 6 = add(2, 3)",
+        "calc.py line 1:    def add(a, b):",
+    ]
+    assert cases["test_sub"].message.split("\n")[1:] == [
+        "It raised ZeroDivisionError: division by zero",
+        "calc.py line 5, in sub:    a / 0",
+    ]
+
+
+def test_one_mistake_costs_once(suite):
+    suite.define(TESTS + "\n    FIVE = sub(6, 1)\n    def test_five(): assert FIVE == 5\n", CALC)
+    misspelt = suite.grade(CALC.replace("sub", "subb"))
+    assert verdicts(misspelt) == ["passed", "crashed", "crashed"]
+    assert "`sub` is not defined. You have `subb`" in misspelt.cases[1].message
+    broken = suite.grade(CALC.replace("a - b", "a -") + "n = int(input())\n")
+    assert verdicts(broken) == ["passed", "crashed", "crashed"]
+    assert "`sub` was left out: calc.py line 5" in broken.cases[1].message
+    assert "input() ran while the file was loading" in broken.notes[1]
+
+
+def test_a_script_is_imported_with_the_tests_input(suite):
+    tests = """
+        from unittest.mock import patch
+        def test_it(capsys):
+            with patch("builtins.input", return_value="4"):
+                import calc
+            assert capsys.readouterr().out == "8\\n"
+        """
+    result = suite.define(tests, "print(2 * int(input()))").grade("n = int(input('n? '))\nprint(n + n)")
+    assert (result.score, result.notes) == (10, ())
+
+
+def test_an_import_that_differs_each_time_is_redone(suite):
+    tests = "from calc import TOKEN, token\n" + "def test_{}(): assert TOKEN == token()\n" * 3
+    source = "import os\nTOKEN = os.urandom(8)\ndef token(): return TOKEN"
+    assert suite.define(tests.format(*"abc"), source).grade(source, lanes=1).score == 10
+
+
+def test_weights_give_the_points(suite):
+    result = suite.define(WEIGHTED, CALC, group="").grade(WRONG_SUB)
+    assert [(case.score, case.max_score) for case in result.cases] == [(1.5, 1.5), (1, 4), (0, 0), (0, 0.5)]
+    assert result.cases[1].message == "The test gives it 1 of 4."
+    assert result.cases[3].message == "Think again."
+    assert "6 points" in cli("list", cwd=suite.folder.parent.parent).stdout
+
+
+def test_weights_share_the_groups_points(suite):
+    assert suite.define(WEIGHTED, CALC, group="points: 12").grade(WRONG_SUB).score == 5
+
+
+def test_only_the_reference_decides_what_is_skipped(suite):
+    tests = """
+        import pytest, calc
+        @pytest.mark.skip
+        def test_never(): pass
+        @pytest.mark.xfail
+        def test_known(): assert False
+        def test_bonus():
+            if not hasattr(calc, "sub"): pytest.skip()
+        def test_add(): assert calc.add(1, 1) == 2
+        """
+    result = suite.define(tests, CALC).grade("def add(a, b): return a + b")
+    assert [(case.name, case.score) for case in result.cases] == [("test_bonus", 0), ("test_add", 5)]
+
+
+def test_select(suite):
+    assert list(suite.define(TESTS, CALC, "points: 1, select: not add").cases(CALC)) == ["test_sub"]
+
+
+def test_an_entry_in_a_package_has_both_names(suite):
+    tests = "import calc, src.calc\ndef test_it(): assert calc.add is src.calc.add\n"
+    assert suite.define(tests, CALC, entry="src/calc.py").grade(CALC).score == 10
+
+
+def test_a_copy_of_the_solution_beside_the_tests_is_not_what_is_tested(suite):
+    suite.define(TESTS, CALC, files={"calc.py": CALC, "tests/calc.py": CALC})
+    assert suite.grade(WRONG_SUB).score == 5
+
+
+SUBCLASS = """
+    from calc import Base
+    class Mine(Base):
+        def part(self): return 2
+    def test_plain(): assert Base().whole() == 2
+    def test_mine():
+        assert Mine().whole() == 4
+    """
+BASE = "class Base:\n    def part(self): return 1\n    def whole(self): return 2 * self.part()\n"
+
+
+def test_a_subclass_needs_the_same_process(suite):
+    assert "test_calc.py:6: `test_mine` fails" in errors(suite.define(SUBCLASS, BASE))
+    assert "needs `same_process: true`" in errors(suite)
+    result = suite.define(SUBCLASS, BASE, "points: 10, same_process: true").grade(BASE.replace("self.part()", "1"))
+    assert verdicts(result) == ["passed", "wrong"]
+    assert "same process" in result.notes[0]
+    assert suite.grade("import os\nos._exit(0)").score == 0
+
+
+@pytest.mark.parametrize(
+    ("tests", "group", "text"),
+    [
+        ("def test_a():\n    pass\ndef test_b(:\n", "points: 1", "tests/test_calc.py:3: The suite cannot be loaded: Syn"),
+        ("x = 1\nimport nowhere\n", "points: 1", "tests/test_calc.py:2: The suite cannot be loaded: ModuleNotFound"),
+        ("def check(): pass\n", "points: 1", "tests/test_calc.py:1: This file has no tests"),
+        (TESTS.replace("== 2", "== 3"), "points: 1", "tests/test_calc.py:8: `test_sub` fails on the reference: assert"),
+        ("def test_a(nothing): pass", "points: 1", "there is no fixture `nothing`"),
+        (TESTS, "points: 1, select: mul", "public.yaml:1: No test fits `select: mul`"),
+        (TESTS, "points: 1, select: 'add and'", "Wrong expression"),
+        (TESTS, "", "public.yaml:1: No test of this suite has a weight"),
+    ],
+)
+def test_a_broken_suite_is_the_authors_error(suite, tests, group, text):
+    assert text in errors(suite.define(tests, CALC, group))
+
+
+def test_a_broken_conftest_is_named(suite):
+    suite.define(TESTS, CALC, files={"tests/conftest.py": "\n1 / 0\n"})
+    assert "tests/conftest.py:1: The suite cannot be loaded: ZeroDivisionError" in errors(suite)
+
+
+def test_a_changed_suite_is_listed_again(suite):
+    assert len(suite.define(TESTS, CALC).cases(CALC)) == 2
+    assert len(suite.define(TESTS + "\n    def test_more(): pass\n", CALC).cases(CALC)) == 3
+    assert "fails on the reference" in errors(suite.define(TESTS, WRONG_SUB))
+
+
+def test_hidden_tests_stay_out_of_reports_and_bundles(suite, tmp_path):
+    files = {
+        "conftest.py": "import calc, pytest\n@pytest.fixture\ndef five(): return int(open('tests/five.txt').read())",
+        "tests/five.txt": "5",
+        "secret/test_secret.py": "from calc import *\ndef test_zebra(): assert sub(977, 1) == int(open('n.txt').read())",
+        "n.txt": "976",
+        "hidden.yaml": "- {group: H, points: 5, suite: secret, hint: Mind the sign.}",
+    }
+    suite.define(TESTS + "\n    def test_five(five): assert add(1, 4) == five\n", CALC, "points: 3", files=files)
+    write(suite.folder.parents[1] / "student_template/task/python", {"calc.py": "def add(a, b): ..."})
+    shown = cli("grade", suite.folder, suite.submit(WRONG_SUB), "--audience", "student", "--json", "-").stdout
+    assert "Mind the sign." in shown
+    for secret in ("zebra", "977", "976", "test_secret"):
+        assert secret not in shown
+
+    bundle = tmp_path / "bundle"
+    assert cli("export", suite.folder, "--for", "student", "--out", bundle).returncode == 0
+    names = {path.name for path in (bundle / "public_cases").rglob("*")}
+    assert {"test_calc.py", "five.txt"} <= names
+    assert not {"test_secret.py", "n.txt"} & names
+    assert "zebra" not in (bundle / "public_cases/frozen.json").read_text()
+    shutil.rmtree(suite.folder.parents[1])
+    (bundle / "calc.py").write_text(WRONG_SUB)
+    assert cli_json("check", cwd=bundle)["score"] == 2
+    done = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=bundle, capture_output=True, text=True)
+    assert "1 failed, 2 passed, 1 skipped" in done.stdout

@@ -1,0 +1,111 @@
+"""A student's own tests, run on the course's solutions."""
+
+import pytest
+
+from grader import assignment, engine
+from grader.model.errors import AuthorError
+from tests.support import cli, cli_json, verdicts, write
+
+CALC = """
+    SECRET = "the solution's own words"
+    def load(path):
+        return open(path).read()
+    def sign(n):
+        '''A docstring of the solution.'''
+        return (n > 0) - (n < 0)
+    def apply(function, *args):
+        return function(*args)
+    """
+FAULTS = {
+    "endless": ("return (n > 0) - (n < 0)", "return sum(1 for _ in range(10**9)) if n > 99 else (n > 0) - (n < 0)"),
+    "negative": ("- (n < 0)", ""),
+    "zero": ("n > 0", "n >= 0"),
+}
+
+
+@pytest.fixture
+def task(suite):
+    group = '- {group: Your tests, points: 9, student_tests: "test_*.py", limits: {time: 0.5s}}'
+    write(suite.folder, {"assignment.yaml": "format: 1\ntitle: T\nentry: {python: calc.py}", "public.yaml": group})
+    write(suite.reference, {"python/calc.py": CALC})
+    for name, change in FAULTS.items():
+        write(suite.reference / "faulty" / name, {"calc.py": CALC.replace(*change), "hint.txt": f"Try {name[0]}."})
+    return suite
+
+
+def test_each_caught_fault_earns_its_share(task):
+    tests = """
+        import unittest
+        from calc import sign
+        def test_wrong(): assert sign(0) == 1
+        def test_large(): assert sign(100) == 1
+        class TestSign(unittest.TestCase):
+            def test_negative(self): self.assertEqual(sign(-2), -1)
+        """
+    result = task.grade({"test_mine.py": tests})
+    assert verdicts(result) == ["passed", "passed", "wrong"]
+    assert result.score == 6
+    assert result.cases[2].hint == "Try z."
+    assert "zero" not in repr(result)
+    assert result.notes[0].startswith("Left out: `test_wrong` fails on a right solution.\ntest_mine.py line 3:")
+
+
+def test_no_valid_test_earns_nothing(task):
+    assert "no test file named like test_*.py" in task.grade(CALC).cases[0].message
+    result = task.grade({"calc.py": CALC, "test_mine.py": "def test_a(:"})
+    assert result.score == 0
+    assert "SyntaxError" in result.notes[0]
+
+
+def test_the_solutions_cannot_be_read(task):
+    tests = """
+        import calc, glob, inspect, os, pytest, sys
+        WAYS = {
+            "code": lambda: calc.sign.__code__.co_consts,
+            "globals": lambda: calc.sign.__globals__,
+            "source": lambda: inspect.getsource(calc.sign),
+            "doc": lambda: calc.sign.__doc__.upper(),
+            "file": lambda: open(calc.__file__).read(),
+            "through it": lambda: calc.load("calc.py"),
+            "packed": lambda: calc.load("solution"),
+            "eval": lambda: calc.apply(eval, "sign.__code__.co_code"),
+            "stage": lambda: glob.glob(os.path.expanduser("~/../../*/stage/**/calc.py"), recursive=True)[0],
+        }
+        def test_all():
+            for name, way in WAYS.items():
+                with pytest.raises(Exception): way()
+            assert calc.sign(0) == 0
+        """
+    result = task.grade({"test_mine.py": tests})
+    assert result.notes == ()
+    assert verdicts(result) == ["wrong", "wrong", "passed"]
+
+
+def test_a_check_tries_the_tests_on_the_students_own_code(task, tmp_path):
+    course = task.folder.parents[1]
+    write(course / "student_template/task/python", {"calc.py": "def sign(n): ...", "test_calc.py": ""})
+    verified = cli("verify", "task", cwd=course)
+    assert verified.returncode == 0
+    assert "nothing shows that every faulty solution can be caught" in verified.stdout
+
+    bundle = tmp_path / "bundle"
+    assert cli("export", "task", "--for", "student", "--out", bundle, cwd=course).returncode == 0
+    assert not [path for path in bundle.rglob("*.*") if path.is_file() and "n > 0" in path.read_text()]
+    tests = "from calc import sign\ndef test_one(): assert sign(1) == 1\ndef test_two(): assert sign(2) == 2"
+    write(bundle, {"calc.py": "def sign(n): return 1", "test_calc.py": tests})
+    done = cli("check", cwd=bundle)
+    assert "`test_two` fails on your own code" in done.stdout
+    assert "1 test of yours passed on your own code: test_one" in " ".join(done.stdout.split())
+    assert "9 more points" in done.stdout
+    assert cli_json("check", cwd=bundle)["max_score"] == 0
+
+
+def test_against_names_real_solutions_that_can_be_run(task):
+    write(task.folder, {"public.yaml": "- {group: T, points: 9, student_tests: t.py, against: [zro]}"})
+    with pytest.raises(AuthorError, match="Did you mean `zero`"):
+        assignment.load(task.folder)
+    write(task.folder, {"public.yaml": "- {group: T, points: 9, student_tests: t.py, against: [zero]}"})
+    assert len(engine.make_plan(assignment.load(task.folder)).cases) == 1
+    write(task.reference, {"faulty/zero/calc.py": "def sign(:"})
+    with pytest.raises(AuthorError, match="Any test would catch"):
+        engine.make_plan(assignment.load(task.folder))

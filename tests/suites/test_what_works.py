@@ -1,0 +1,21 @@
+"""The sample's own tests say what a suite may do."""
+
+import pytest
+
+from tests.support import SAMPLES, grade
+
+COURSE = SAMPLES / "suites"
+
+
+def test_every_test_of_the_sample_passes_on_its_reference():
+    result = grade(COURSE / "testcases/shapes", COURSE / "reference/shapes/python")
+    assert [case.message for case in result.cases if case.failed] == []
+    assert len(result.cases) == 44
+    assert (result.score, result.notes) == (100, ())
+
+
+@pytest.mark.parametrize("level", ["landlock", "basic"])
+def test_files_and_programs_work_at_the_other_levels(level):
+    result = grade(COURSE / "testcases/shapes", COURSE / "reference/shapes/python", "test_surroundings", level=level)
+    assert [case.message for case in result.cases if case.failed] == []
+    assert result.isolation == level
