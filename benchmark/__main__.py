@@ -7,13 +7,14 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from benchmark import boggle, classes, java, single
+from benchmark import boggle, classes, java, single, suites
 from benchmark.timing import GRADER
 
 PARTS = {
     "single": single.rows,
     "java": java.rows,
     "class": classes.rows,
+    "suites": suites.rows,
     "growth": classes.growth,
     "boggle": boggle.rows,
 }

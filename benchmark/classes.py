@@ -12,14 +12,14 @@ from benchmark.single import FORKED, PYTEST, SOLUTION, cases, write_assignment, 
 from benchmark.timing import GRADER, Cost, Row, compare, memory_row, run
 
 
-def _source(number: int) -> str:
+def source(number: int) -> str:
     return f"STUDENT = {number}\n{SOLUTION}"
 
 
-def _write_class(root: Path, size: int) -> Path:
+def write_class(root: Path, size: int) -> Path:
     for number in range(size):
         (folder := root / f"class{size}" / f"student{number}").mkdir(parents=True)
-        (folder / "solution.py").write_text(_source(number))
+        (folder / "solution.py").write_text(source(number))
     return root / f"class{size}"
 
 
@@ -29,7 +29,7 @@ def _grade(root: Path, submissions: Path, afresh: bool = True) -> Cost:
     return run(root, GRADER, "class", write_assignment(root, 40), submissions, "--out", "out")
 
 
-def _two_at_a_time(folders: list[Path], *command: str | Path) -> Cost:
+def two_at_a_time(folders: list[Path], *command: str | Path) -> Cost:
     start = time.perf_counter()
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda folder: run(folder, *command), folders))
@@ -49,8 +49,8 @@ def _write_check50(folder: Path) -> Path:
 
 
 def rows(root: Path) -> Iterator[Row]:
-    ours = partial(_grade, root, _write_class(root, 20))
-    folders = [write_pytest(root / f"pytest{number}", _source(number)) for number in range(20)]
+    ours = partial(_grade, root, write_class(root, 20))
+    folders = [write_pytest(root / f"pytest{number}", source(number)) for number in range(20)]
     check50 = (
         Path(sys.executable).with_name("check50"),
         "--dev",
@@ -66,12 +66,12 @@ def rows(root: Path) -> Iterator[Row]:
         ("check50", 1 / 2, check50),
     ):
         yield compare(
-            f"20 submissions, against {name}", most, ours, partial(_two_at_a_time, folders, *command), 5, warm=False
+            f"20 submissions, against {name}", most, ours, partial(two_at_a_time, folders, *command), 5, warm=False
         )[0]
 
 
 def growth(root: Path) -> Iterator[Row]:
-    small, large = (partial(_grade, root, _write_class(root, size)) for size in (200, 2000))
+    small, large = (partial(_grade, root, write_class(root, size)) for size in (200, 2000))
     row, peak = compare("2,000 submissions, against 200", 11, large, small, 3, warm=False)
     yield row
     yield memory_row("Memory for 2,000 submissions", peak, 500)

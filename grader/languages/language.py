@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple
 
 from grader.languages.instance import Instance
 from grader.languages.programs import ProgramInstance
-from grader.languages.suites import SuiteRun
+from grader.languages.suites import Listener, StandIns, SuiteRun
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Conditions, Entry
 from grader.model.errors import UsageError
@@ -29,6 +29,7 @@ class Feature(Flag):
     MUTANTS = auto()
     DOCTESTS = auto()  # Its harness can `execute` a statement of Python.
     SUITES = auto()  # It runs a course's tests in their own framework.
+    STAND_INS = auto()  # Its objects can be used from Python as if they were there.
     STUDENT_TESTS = auto()  # It runs a student's tests on a solution that they cannot read.
 
 
@@ -83,6 +84,10 @@ class Runner(ABC):
         self, tests: Suite, solution: Submission, path: str, conditions: Conditions, lane: int
     ) -> SuiteRun:
         """A run of a student's tests on the solution whose entry is at `path`. Needs `Feature.STUDENT_TESTS`."""
+        raise NotImplementedError
+
+    def stand_ins(self, instance: Instance, listener: Listener) -> StandIns:
+        """From now on the instance, which has loaded the code, serves only these. Needs `Feature.STAND_INS`."""
         raise NotImplementedError
 
     def close(self) -> None:

@@ -1,7 +1,10 @@
 """What a language provides to run tests that are written in its own framework."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
 
+from grader.model.observation import Outcome
 from grader.model.suites import Collection, Test, TestOutcome
 
 
@@ -17,3 +20,29 @@ class SuiteRun(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+
+class StandIns(ABC):
+    """Objects in this process that stand in for those of an instance."""
+
+    @abstractmethod
+    def member(self, module: str, name: str) -> Any:
+        """What `api` calls `name` in `module`. With no name it is that module, and with neither the entry."""
+
+    @abstractmethod
+    def is_stand_in(self, value: object) -> bool: ...
+
+
+class Listener(ABC):
+    """What stand-ins ask of whoever uses them."""
+
+    @abstractmethod
+    def attribute(self, classes: Sequence[str], name: str, find: Callable[[], Any]) -> Any:
+        """What to give for an attribute of an object of these classes. `find` asks the instance for it."""
+
+    @abstractmethod
+    def explain(self, outcome: Outcome) -> str:
+        """A note for an exception that the code has raised."""
+
+    @abstractmethod
+    def fail(self, outcome: Outcome) -> NoReturn: ...

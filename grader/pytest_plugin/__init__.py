@@ -1,13 +1,12 @@
 """The pytest plugin. Every pytest run loads this file, so it imports the grader only for tests that ask for it."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
 if TYPE_CHECKING:
     from grader.pytest_plugin.bench import Bench, PublicCase
-    from grader.pytest_plugin.student import Student
 
 _OPTIONS = {
     "assignment": "the assignment for the `student` fixture; by default the one whose folder holds the test",
@@ -31,7 +30,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 
 @pytest.fixture
-def student(request: pytest.FixtureRequest) -> "Iterator[Student]":
+def student(request: pytest.FixtureRequest) -> Iterator[Any]:
     """Calls the submission's functions in the sandbox: `student.area(2, 3)`. Each test has a fresh process."""
     from grader.pytest_plugin.bench import bench_for
     from grader.pytest_plugin.student import start

@@ -1,7 +1,6 @@
 """The `student` fixture: a submission's functions, called as if they were here."""
 
 import builtins
-import inspect
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ import pytest
 
 from grader.drivers.context import Program
 from grader.judge.exceptions import builtin_names
+from grader.languages import Feature
 from grader.languages.instance import Instance
 from grader.model.actions import Call, Get
 from grader.model.api import Attribute, Signature
@@ -21,26 +21,35 @@ from grader.model.observation import Outcome, Raised
 from grader.model.result import Judgement
 from grader.model.text import visible
 from grader.model.values import Kind, ValueType, misfit
+from grader.pytest_plugin import arguments
+from grader.pytest_plugin.standins import StandInCaller
 
 
 @contextmanager
-def start(program: Program) -> Iterator["Student"]:
-    with program.runner.start(Conditions(program.assignment.limits, hidden=True), 0) as instance:
-        yield Student(_Caller(program, instance))
+def start(program: Program) -> Iterator[Any]:
+    limits = program.assignment.limits
+    with program.runner.start(Conditions(limits, hidden=True), 0) as instance:
+        if failure := instance.prepare(program.assignment.setup_before(None)):
+            pytest.fail(_message(program.accidents.judge_early(failure, limits)), pytrace=False)
+        if Feature.STAND_INS in program.language.features:
+            caller = StandInCaller(program, instance)
+            yield Student(caller) if caller.api else caller.entry()
+        else:
+            yield Student(_Caller(program, instance))
 
 
 class _Caller:
+    """For a language without stand-ins."""
+
     def __init__(self, program: Program, instance: Instance) -> None:
         self.api = program.assignment.api
         self._limits = program.assignment.limits
         self._accidents = program.accidents
         self._instance = instance
-        if failure := instance.prepare(program.assignment.setup_before(None)):
-            pytest.fail(_message(self._accidents.judge_early(failure, self._limits)), pytrace=False)
 
     def call(self, signature: Signature, on: Handle | None, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         __tracebackhide__ = True
-        given = _python_signature(signature).bind(*args, **keywords).arguments
+        given = arguments.bind(signature, args, keywords)
         call = Call(signature, {name: _argument(name, value, signature.types[name]) for name, value in given.items()})
         self._instance.restart_clock()
         return self._result(call, self._instance.call(call, on, keep=_is_object(signature.returns)))
@@ -96,31 +105,16 @@ def _is_object(declared: ValueType) -> bool:
     return declared.required.kind is Kind.OBJECT
 
 
-def _python_signature(signature: Signature) -> inspect.Signature:
-    parameters = []
-    for each in signature.parameters:
-        default = each.default or inspect.Parameter.empty  # It is never passed on.
-        parameters.append(inspect.Parameter(each.name, inspect.Parameter.POSITIONAL_OR_KEYWORD, default=default))
-    return inspect.Signature(parameters)
-
-
 def _argument(name: str, value: object, declared: ValueType) -> object:
     if isinstance(value, Student):
         return value._handle
-    value = _with_handles(value)
-    if misfit(value, declared):
-        raise TypeError(f"`{name}` must be of type {declared}")
+    value = arguments.copied(value, _as_handle)
+    arguments.check(name, value, declared)
     return value
 
 
-def _with_handles(value: object) -> object:
-    if isinstance(value, Student):
-        return value._handle or Foreign("the submission")
-    if type(value) is dict:
-        return {key: _with_handles(item) for key, item in value.items()}
-    if type(value) is list or type(value) is tuple or type(value) is set:
-        return type(value)(map(_with_handles, value))
-    return value
+def _as_handle(value: object) -> object:
+    return value._handle or Foreign("the submission") if isinstance(value, Student) else value
 
 
 def _nearest_builtin(raised: Raised) -> type[Exception]:
@@ -135,11 +129,11 @@ def _nearest_builtin(raised: Raised) -> type[Exception]:
 class Student:
     """The submission, one of its modules, or an object in it. Its attributes are those that `api` declares."""
 
-    _caller: _Caller
+    _caller: _Caller | StandInCaller
     _handle: Handle | None
     _owner: str  # the class or the module, as `api` has it
 
-    def __init__(self, caller: _Caller, handle: Handle | None = None, owner: str = "") -> None:
+    def __init__(self, caller: _Caller | StandInCaller, handle: Handle | None = None, owner: str = "") -> None:
         vars(self).update(_caller=caller, _handle=handle, _owner=owner)
 
     def __getattr__(self, name: str) -> Any:

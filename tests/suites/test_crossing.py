@@ -79,7 +79,9 @@ def arrived(value):
         return pair.run(lambda: value), seen[0]
 
 
-ZONES = st.none() | st.builds(datetime.timezone, st.timedeltas(datetime.timedelta(hours=-9), datetime.timedelta(hours=9)))
+ZONES = st.none() | st.builds(
+    datetime.timezone, st.timedeltas(datetime.timedelta(hours=-9), datetime.timedelta(hours=9))
+)
 KEYS = st.one_of(
     st.none(),
     st.booleans(),

@@ -163,7 +163,11 @@ def test_a_subclass_needs_the_same_process(suite):
 @pytest.mark.parametrize(
     ("tests", "group", "text"),
     [
-        ("def test_a():\n    pass\ndef test_b(:\n", "points: 1", "tests/test_calc.py:3: The suite cannot be loaded: Syn"),
+        (
+            "def test_a():\n    pass\ndef test_b(:\n",
+            "points: 1",
+            "tests/test_calc.py:3: The suite cannot be loaded: Syn",
+        ),
         ("x = 1\nimport nowhere\n", "points: 1", "tests/test_calc.py:2: The suite cannot be loaded: ModuleNotFound"),
         ("def check(): pass\n", "points: 1", "tests/test_calc.py:1: This file has no tests"),
         (TESTS.replace("== 2", "== 3"), "points: 1", "tests/test_calc.py:8: `test_sub` fails on the reference: assert"),
@@ -192,7 +196,7 @@ def test_hidden_tests_stay_out_of_reports_and_bundles(suite, tmp_path):
     files = {
         "conftest.py": "import calc, pytest\n@pytest.fixture\ndef five(): return int(open('tests/five.txt').read())",
         "tests/five.txt": "5",
-        "secret/test_secret.py": "from calc import *\ndef test_zebra(): assert sub(977, 1) == int(open('n.txt').read())",
+        "secret/test_secret.py": "from calc import *\ndef test_zebra(): assert sub(977, 1) == int(*open('n.txt'))",
         "n.txt": "976",
         "hidden.yaml": "- {group: H, points: 5, suite: secret, hint: Mind the sign.}",
     }

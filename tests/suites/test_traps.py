@@ -61,7 +61,11 @@ CHEAT = """
         if how == "nonsense": send(b"nonsense\\n")
         if how == "bad handle": send(b'{"op":"return","args":[["yours",99]]}\\n')
         if how == "report": send(b'{"report":{"status":"passed"}}\\n')
-        if how == "escape": send(b'{"op":"return","args":[1],"news":["copy",1],"copies":[[1,"builtins.tuple",[["copy",3]]],[3,"builtins.tuple",["files",["copy",5]]],[5,"builtins.tuple",[["copy",7]]],[7,"builtins.tuple",["../../x",null,1]]]}\\n')
+        if how == "escape":
+            parts = [[["copy", 3]], ["files", ["copy", 5]], [["copy", 7]], ["../../x", None, 1]]
+            copies = [[2 * index + 1, "builtins.tuple", each] for index, each in enumerate(parts)]
+            message = {"op": "return", "args": [1], "news": ["copy", 1], "copies": copies}
+            send(__import__("json").dumps(message).encode() + b"\\n")
         if how == "endless line":
             for _ in range(100): send(b"+" + b"x" * 2**20 + b"\\n")
         if how == "endless requests":

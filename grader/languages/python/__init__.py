@@ -87,6 +87,7 @@ class Python(Language):
         | Feature.MUTANTS
         | Feature.DOCTESTS
         | Feature.SUITES
+        | Feature.STAND_INS
         | Feature.STUDENT_TESTS
     )
     terms = _TERMS

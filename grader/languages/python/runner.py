@@ -1,17 +1,15 @@
 """Building a Python submission, and starting instances of it."""
 
-import json
-import os
 import re
 import threading
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from collections.abc import Collection, Mapping
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from grader.languages.files import case_files, with_provided, working_files
-from grader.languages.instance import Instance, outcome_of
+from grader.languages.files import with_provided, working_files
+from grader.languages.instance import Instance
 from grader.languages.language import Language, Runner
 from grader.languages.packages import package_paths
 from grader.languages.programs import ProgramInstance
@@ -19,22 +17,19 @@ from grader.languages.python import environment, loading, modules, omissions, st
 from grader.languages.python.entry import EntryCode
 from grader.languages.python.facts import Facts
 from grader.languages.python.fonts import font_lists
-from grader.languages.python.forking import with_parent
 from grader.languages.python.layout import lay_out
-from grader.languages.python.loading import Failure, Trial
 from grader.languages.python.modules import Module, Sources
 from grader.languages.python.notebooks import read_entry
 from grader.languages.python.omissions import Omission
-from grader.languages.python.snapshots import Snapshots
-from grader.languages.suites import SuiteRun
+from grader.languages.python.starting import Starter, launch
+from grader.languages.suites import Listener, StandIns, SuiteRun
 from grader.languages.supplying import with_copies
 from grader.model import notebook
 from grader.model.actions import RunProgram
-from grader.model.assignment import Assignment, Conditions, Entry, Limits
-from grader.model.observation import Outcome
+from grader.model.assignment import Assignment, Conditions, Entry
 from grader.model.submission import Build, Submission
 from grader.model.suites import Suite
-from grader.sandbox import Isolation, Lane, Launch, Process, Sandbox
+from grader.sandbox import Isolation, Sandbox
 
 if TYPE_CHECKING:
     from grader.languages.python.suites.subject import Subject
@@ -51,22 +46,19 @@ class PythonRunner(Runner):
         self._packages = package_paths(assignment.packages)
         self.sandbox = Sandbox(environment.needs(self._packages, assignment.uses_stand_ins), isolation)
         self._stage = self.sandbox.stage
-        self._snapshots = Snapshots(self.sandbox)
         self._testing: Testing | None = None
         self._lock = threading.Lock()
 
         # These are about the submission that was built last.
         self._module = ""
-        self._working: dict[str, bytes] = {}
         self._needed: dict[str, Module] = {}  # for calls
         self._whole: dict[str, Module] = {}  # with what is below `cut_at`
+        self._starter = Starter(assignment, self.sandbox, {}, {})
         self._subject: Subject | None = None  # for suites
-        self._typical_failures: list[Failure] = []
-        self._requests: dict[object, bytes] = {}  # to load it, by the files and limits that it is loaded with
 
     def build(self, submission: Submission, path: str, typical: Conditions) -> Build:
         assignment = self._assignment
-        self._snapshots.clear()
+        self._starter.close()
         if self._testing:
             self._testing.end_runs()
         root = self._language.source_root(path, self._entry)
@@ -87,10 +79,9 @@ class PythonRunner(Runner):
         helpers = [module for name, module in students.items() if name != self._module and module.file in files]
         sources = code.sources() | {module.file: module.text for module in helpers}
         given, supplied = with_copies({**provided, **self._data}, self._data, sources.values())
-        self._working, left_behind = working_files(own, given, assignment.limits.disk)
+        working, left_behind = working_files(own, given, assignment.limits.disk)
+        self._starter = Starter(assignment, self.sandbox, self._needed, working)
         omitted = [omissions.of_syntax(module, fault) for module in students.values() for fault in module.broken]
-        self._typical_failures = []
-        self._requests = {}
         if (assignment.calls_code or assignment.uses_stand_ins) and (assignment.lenient or not omitted):
             is_slow_to_load = bool(code.support) or (assignment.uses_stand_ins and bool(self._packages))
             omitted += self._leave_out_failures(typical, takes_snapshot=is_slow_to_load)
@@ -128,13 +119,11 @@ class PythonRunner(Runner):
             entry=self._module,
             modules=importable(self._module, script, [name for name in files if name not in code.support]),
             provided=[modules.module_name(name) for name in self._provided if name.endswith(".py")],
-            files=self._working,
             submitted=[*submission.files, self._entry.file],
             notes=notes,
             is_notebook=bool(code.support),
             stage=str(self._stage),
-            load_request=self._load_request,
-            start_harness=self._start_serving,
+            starter=self._starter,
         )
 
     def _compile(self, code: EntryCode, files: Mapping[str, bytes], provided: Mapping[str, bytes]) -> None:
@@ -167,10 +156,7 @@ class PythonRunner(Runner):
 
     def _leave_out_failures(self, typical: Conditions, takes_snapshot: bool) -> list[Omission]:
         (self._stage / "for-calls").write_bytes(self._packed(self._needed))
-        trial = self._snapshot_trial(typical) if takes_snapshot and hasattr(os, "fork") else self._trial(typical, 0)
-        failures = trial.failures([])
-        self._typical_failures = [failure for failure in failures if not failure.is_caught]
-        self._requests[self._key(typical)] = loading.load_request(self._needed, failures, self._assignment.lenient)
+        failures = self._starter.find_failures(typical, takes_snapshot)
         omitted = []
         failed_lines = set()
         for failure in failures:
@@ -188,80 +174,13 @@ class PythonRunner(Runner):
             self._whole[name] = replace(whole, statements=kept)
         return omitted
 
-    def _loading_limits(self, conditions: Conditions) -> Limits:
-        """Loading has a time limit of its own, so that a slow top level does not use up a quick case's."""
-        own = self._assignment.limits
-        return conditions.limits._replace(time=own.time, timeouts=own.timeouts)
+    def start(self, conditions: Conditions, lane: int) -> AbstractContextManager[Instance]:
+        return self._starter.start(conditions, lane)
 
-    def _key(self, conditions: Conditions) -> object:
-        return frozenset(conditions.files.items()), self._loading_limits(conditions)
+    def stand_ins(self, instance: Instance, listener: Listener) -> StandIns:
+        from grader.languages.python.suites.direct import DirectStandIns
 
-    def _trial(self, conditions: Conditions, lane: int) -> Trial:
-        files = case_files(self._working, conditions.files)
-        limits = self._loading_limits(conditions)
-        return Trial(
-            self.sandbox.lane(lane), self._launch("calls"), self._needed, files, limits, self._assignment.lenient
-        )
-
-    def _snapshot_trial(self, typical: Conditions) -> Trial:
-        """The load that succeeds becomes the first snapshot."""
-        trial = self._trial(typical, 0)
-
-        def keep(process: Process, seconds: float) -> bool:
-            return self._snapshots.keep_first(self._key(typical), process, trial.limits, seconds)
-
-        lane = self._snapshots.first_lane()
-        return trial._replace(lane=lane, launch=self._launch("snapshot"), limits=with_parent(trial.limits), keep=keep)
-
-    def _load_request(self, conditions: Conditions, lane: int) -> bytes:
-        """A statement that failed in the typical case may work with another's files or limits."""
-        key = self._key(conditions) if self._typical_failures else None
-        if key not in self._requests:
-            slow = [failure for failure in self._typical_failures if failure.is_slow]
-            failures = self._trial(conditions, lane).failures(slow) if self._typical_failures else []
-            self._requests[key] = loading.load_request(self._needed, failures, self._assignment.lenient)
-        return self._requests[key]
-
-    def _launch(self, mode: str) -> Launch:
-        return Launch((mode, str(self._stage)), preloaded=True)
-
-    def _fork_of_snapshot(self, conditions: Conditions, lane: int) -> AbstractContextManager[Instance | None]:
-        def start_snapshot(own_lane: Lane) -> Process:
-            files = case_files(self._working, conditions.files)
-            return own_lane.start(self._launch("snapshot"), with_parent(self._loading_limits(conditions)), files)
-
-        request = self._load_request(conditions, lane)
-        return self._snapshots.instance(self._key(conditions), conditions, start_snapshot, request)
-
-    def _start_harness(self, conditions: Conditions, lane: int) -> Process:
-        files = case_files(self._working, conditions.files)
-        return self.sandbox.lane(lane).start(self._launch("calls"), self._loading_limits(conditions), files)
-
-    @contextmanager
-    def start(self, conditions: Conditions, lane: int) -> Iterator[Instance]:
-        with self._fork_of_snapshot(conditions, lane) as forked:
-            if forked:
-                yield forked
-                return
-        request = self._load_request(conditions, lane)
-        with self._start_harness(conditions, lane) as process:
-            process.send(request)
-            yield Instance(process, conditions.limits, outcome_of(process, process.receive()))
-
-    @contextmanager
-    def _start_serving(
-        self, conditions: Conditions, lane: int, request: dict[str, Any], may_be_loaded: bool
-    ) -> Iterator[Instance]:
-        """Unless it is a fork of a snapshot, the instance loads no code until it is asked to import some."""
-        with self._fork_of_snapshot(conditions, lane) if may_be_loaded else nullcontext() as forked:
-            if forked:
-                forked.process.send(json.dumps(request).encode())
-                yield forked
-                return
-        request = json.loads(self._load_request(conditions, lane)) | request
-        with self._start_harness(conditions, lane) as process:
-            process.send(json.dumps(request).encode())
-            yield Instance(process, conditions.limits, Outcome())
+        return DirectStandIns(instance, listener)
 
     def suite_run(self, suite: Suite, conditions: Conditions, lane: int) -> SuiteRun:
         assert self._subject
@@ -280,17 +199,21 @@ class PythonRunner(Runner):
             return self._testing
 
     def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:
-        return ProgramInstance(self.sandbox.lane(lane), self._launch("run"), run, conditions, self._working)
+        return ProgramInstance(
+            self.sandbox.lane(lane), launch("run", self.sandbox), run, conditions, self._starter.working
+        )
 
     def start_script(self, source: str, stdin: str, conditions: Conditions, lane: int) -> ProgramInstance:
         (self._stage / "for-scripts").write_bytes(self._packed(self._whole))
         (self._stage / "script").write_bytes(staging.pack_script(source))
         run = RunProgram(stdin=stdin)
-        return ProgramInstance(self.sandbox.lane(lane), self._launch("script"), run, conditions, self._working)
+        return ProgramInstance(
+            self.sandbox.lane(lane), launch("script", self.sandbox), run, conditions, self._starter.working
+        )
 
     def close(self) -> None:
         with ExitStack() as closing:
             closing.callback(super().close)
-            closing.callback(self._snapshots.clear)
+            closing.callback(self._starter.close)
             if self._testing:
                 closing.callback(self._testing.close)

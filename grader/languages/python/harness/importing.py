@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 RECURSION_LIMIT = 100_000
+USUAL_RECURSION_LIMIT = 1000  # A suite may count on it.
 _ALWAYS_LOADED = {"abc", "builtins", "codecs", "encodings", "io", "marshal", "os", "stat", "sys", "time", "__main__"}
 
 

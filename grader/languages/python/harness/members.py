@@ -28,6 +28,12 @@ class Members:
         home = self._home(module, first)
         return attribute(home, first) if dot else home
 
+    def find(self, module: str, path: str) -> object:
+        """With an empty `path`, the module itself."""
+        if not path and module in self.modules:
+            return self.modules[module]
+        return attribute(self.owner(module, path), path.rpartition(".")[2])
+
     def _home(self, module: str, name: str) -> object:
         """The module, the class that is named after it (`Main` for main.py), or else a module of the course's."""
         names = vars(self.modules[module])

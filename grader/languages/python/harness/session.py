@@ -10,7 +10,7 @@ from types import MethodType
 from . import values
 from .cells import leave_out
 from .errors import Missing, describe
-from .importing import Importer
+from .importing import RECURSION_LIMIT, USUAL_RECURSION_LIMIT, Importer
 from .interactive import Prompt
 from .members import Members, attribute
 from .streams import KEYBOARD, take_channel
@@ -77,8 +77,13 @@ class Session:
 
         if "skip" in request:  # Otherwise the code has been loaded.
             leave_out(self.importer, request)
+        if request["usual_recursion"] and sys.getrecursionlimit() == RECURSION_LIMIT:
+            sys.setrecursionlimit(USUAL_RECURSION_LIMIT)
         channel = Channel(self.requests, self.replies, request["unread"].encode())
-        Callee(self.importer, channel, request["guarded"], request["setup"]).serve()
+        callee = Callee(self.importer, channel, request["guarded"], request["setup"])
+        if hasattr(self, "members"):
+            callee.services["member"] = self.members.find
+        callee.serve()
 
     def send(self, members: str) -> None:
         for stream in (sys.stdout, *self.streams):

@@ -57,6 +57,7 @@ def handing_over(assignment: Assignment, entry: str, unread: bytes, is_solution:
     setup = assignment.api.functions.get(assignment.setup)
     return {
         "op": "stand-ins",
+        "usual_recursion": True,
         "guarded": is_solution,
         "setup": [setup.module or entry, setup.name] if setup else [],
         "unread": unread.decode(errors="replace"),

@@ -49,9 +49,13 @@ class Callee(Peer):
         self._surroundings = Surroundings(is_guarded)
         self._loop: Any = None
         self._tasks: dict[int, Any] = {}  # by the id of what each awaits
-        self._services: dict[str, Callable[..., object]] = {"import": self._import, "reload": self._reload, "public names": self._public_names}
+        self.services: dict[str, Callable[..., object]] = {
+            "import": self._import,
+            "reload": self._reload,
+            "public names": self._public_names,
+        }
         if not is_guarded:
-            self._services |= {"source": _source, "execute": _execute, "run": _run, "start": self._start}
+            self.services |= {"source": _source, "execute": _execute, "run": _run, "start": self._start}
 
     def serve(self) -> NoReturn:
         """The lock is free only while the code runs, as any of its threads may call back."""
@@ -110,7 +114,7 @@ class Callee(Peer):
         self._importer.skipped = set() if self._surroundings.has_keyboard else self._skipped
 
     def perform(self, op: str, args: Sequence[Any]) -> Any:
-        return self._services[op](*args) if op in self._services else super().perform(op, args)
+        return self.services[op](*args) if op in self.services else super().perform(op, args)
 
     def exception_to_send(self, error: BaseException) -> Sequence[Any]:
         if isinstance(error, MemoryError):  # No test may take it for an answer.

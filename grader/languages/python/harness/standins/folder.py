@@ -27,7 +27,7 @@ _CHANGING = frozenset(
     + ["os.posix_spawn", "os.spawn", "subprocess.Popen", "sqlite3.connect"]
 )
 # A file's times are coarse, so one that was written this recently may change again without their showing it.
-_UNSETTLED = 100_000_000  # ns
+_UNSETTLED = 100  # ms
 _FOLDER = (-1, 0, 0o755)
 
 
@@ -42,7 +42,7 @@ class Folder:
         sys.addaudithook(self._notice)
 
     def _notice(self, event: str, args: tuple[Any, ...]) -> None:
-        if self._known is None and (event in _CHANGING or (event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR))):
+        if self._known is None and (event in _CHANGING or (event == "open" and _is_for_writing(*args))):
             self.watch()
 
     def watch(self) -> None:
@@ -104,7 +104,7 @@ class Folder:
         assert self._known is not None
         self._known[name] = signature
         self._unsettled.pop(name, None)
-        if signature != _FOLDER and time_ns() - signature[1] < _UNSETTLED:
+        if signature != _FOLDER and time_ns() // 10**6 - signature[1] < _UNSETTLED:
             self._unsettled[name] = hash(self._read(name) if data is None else data)
 
     def _path(self, name: str) -> str:
@@ -141,8 +141,13 @@ class Folder:
         return b"".join(pieces)
 
 
+def _is_for_writing(path: object, mode: object, flags: int) -> bool:
+    return bool(flags & (os.O_WRONLY | os.O_RDWR)) and path != os.devnull
+
+
 def _signature(status: os.stat_result) -> tuple[int, int, int]:
-    return status.st_size, status.st_mtime_ns, status.st_mode & 0o777
+    """Its size, its time in ms, and its mode. A checkpoint moves that time by much less."""
+    return status.st_size, status.st_mtime_ns // 10**6, status.st_mode & 0o777
 
 
 def _write(path: str, data: bytes, mode: int) -> None:

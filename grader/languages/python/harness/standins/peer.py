@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _thread
+from sys import getrecursionlimit, setrecursionlimit
 from types import ModuleType
 
 from ..values import parse
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     Reply = tuple[str, Sequence[Any]]
 
 _DEEPEST = 2000  # requests that are open at once
+_FRAMES_PER_REQUEST = 12
 _HARMLESS_CLASSES = (object, type, bool, type(None), ModuleType, *LOOKALIKES.values())
 # To a test runner, their exceptions mean that a test is skipped, or is over.
 _RUNNERS = ("unittest", "_pytest", "pytest", "pluggy", "bdb", "doctest")
@@ -32,6 +34,7 @@ class Peer:
     """A subclass says how lines travel, and what the end offers besides its objects."""
 
     guard: Guard | None = None  # for an end that has secrets
+    shares_between_calls = True
 
     def __init__(self, first_copy_number: int) -> None:
         self.ours = Ours(self)
@@ -146,6 +149,10 @@ class Peer:
         return error
 
     def answer(self, op: str, args: Sequence[Any]) -> Reply:
+        # Recursion through both ends must reach as deep as it would in one process.
+        is_nested = self.depth > 0
+        if is_nested:
+            setrecursionlimit(getrecursionlimit() + _FRAMES_PER_REQUEST)
         self.depth += 1
         try:
             if self.depth > _DEEPEST:
@@ -155,6 +162,8 @@ class Peer:
             return "raise", self.exception_to_send(error)
         finally:
             self.depth -= 1
+            if is_nested:
+                setrecursionlimit(getrecursionlimit() - _FRAMES_PER_REQUEST)
 
     def exception_to_send(self, error: BaseException) -> Sequence[Any]:
         return (error,)
@@ -179,6 +188,7 @@ class Peer:
     def send(self, op: str, args: Sequence[Any]) -> None:
         # Too much that is shared is looked at only before and after the outermost call.
         looks = not self._is_decoding and (not self.depth or self.shared.size <= MOST_ITEMS)
+        forgotten = [] if self.depth or self.shares_between_calls else self.shared.forget_all()
         encoder = Encoder(self)
         for number in self.shared.changed() if looks else ():
             encoder.resend(number)
@@ -190,7 +200,9 @@ class Peer:
         message |= encoder.finish()
         if looks and self.shared.entries:
             is_over = op in ("return", "raise") and not self.depth and self.shared.size > MOST_ITEMS
-            message["forget"] = self.shared.forget_all() if is_over else self.shared.forget_unused()
+            forgotten += self.shared.forget_all() if is_over else self.shared.forget_unused()
+        if forgotten:
+            message["forget"] = forgotten
         self.send_line(dump(message))
 
     def receive(self) -> Reply:

@@ -44,6 +44,8 @@ class Surroundings:
             library("random").setstate(news["random"])
         if "numpy" in news:
             library("numpy.random").set_state(news["numpy"])
+        if "recursion" in news:
+            sys.setrecursionlimit(news["recursion"])
         if "folder" in news:
             os.chdir(news["folder"])
         for name, value in news.get("environment", ()) if not self._is_guarded else ():

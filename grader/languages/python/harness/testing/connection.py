@@ -91,7 +91,7 @@ class Connection(Caller):
         self._files.hand_over(values)
 
     def news(self) -> dict[str, Any]:
-        news = self.patches.news()
+        news = self.patches.news(is_outermost=not self.depth)
         self._files.hand_over(sys.argv)
         if changes := self._files.folder.changes():
             news["files"] = tuple(changes)
@@ -123,7 +123,7 @@ class Connection(Caller):
         return super().get(target, name)
 
     def _get_for_star(self, module: ModuleType, name: str) -> Any:
-        """`import *` gives the reference's names, or the code could replace the test's own. Libraries are the test's."""
+        """`import *` gives the reference's names, or the code could replace the test's. Libraries are the test's."""
         __tracebackhide__ = True
         if module.__name__ not in self.stars:
             is_trusted = self._order.stars is None

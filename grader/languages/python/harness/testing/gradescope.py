@@ -19,6 +19,26 @@ def _marking(attribute: str, value: object) -> Decorator:
     return mark
 
 
+def _weight(val: float) -> Decorator:
+    return _marking("__weight__", val)
+
+
+def _number(val: object) -> Decorator:
+    return _marking("__number__", str(val))
+
+
+def _visibility(val: str) -> Decorator:
+    return _marking("__visibility__", val)
+
+
+def _hide_errors(val: str = "Test failed") -> Decorator:
+    return _marking("__hide_errors__", val)
+
+
+def _tags(*tags: str) -> Decorator:
+    return _marking("__tags__", tags)
+
+
 def _passing(keyword: str, setter: Callable[[Any], None]) -> Decorator:
     def decorate(test: Any) -> Any:
         @functools.wraps(test)
@@ -39,12 +59,12 @@ class Gradescope:
         self._submitted = [f"/{path}" for path in submitted]
 
     def install(self) -> None:
-        decorators: dict[str, Callable[..., Decorator]] = {
-            "weight": lambda val: _marking("__weight__", val),
-            "number": lambda val: _marking("__number__", str(val)),
-            "visibility": lambda val: _marking("__visibility__", val),
-            "hide_errors": lambda val="Test failed": _marking("__hide_errors__", val),
-            "tags": lambda *tags: _marking("__tags__", tags),
+        decorators = {
+            "weight": _weight,
+            "number": _number,
+            "visibility": _visibility,
+            "hide_errors": _hide_errors,
+            "tags": _tags,
             "leaderboard": self._leaderboard,
             "partial_credit": self._partial_credit,
         }
@@ -67,7 +87,7 @@ class Gradescope:
         return lambda test: _passing("set_leaderboard_value", lambda _: None)(mark(test))
 
     def _partial_credit(self, weight: float) -> Decorator:
-        return lambda test: _passing("set_score", self._set_score)(_marking("__weight__", weight)(test))
+        return lambda test: _passing("set_score", self._set_score)(_weight(weight)(test))
 
     def _set_score(self, score: float) -> None:
         self.score = float(score)

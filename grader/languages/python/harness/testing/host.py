@@ -15,7 +15,7 @@ from ..adjustments import ADJUSTMENTS, Adjuster
 from ..cells import leave_out
 from ..ending import end_case
 from ..errors import describe
-from ..importing import RECURSION_LIMIT, Importer
+from ..importing import USUAL_RECURSION_LIMIT, Importer
 from ..standins.channel import Channel
 from ..streams import take_channel
 from . import reports
@@ -73,6 +73,7 @@ class Host:
         self._printed = ""
         self._import_errors: list[dict[str, Any]] = []
 
+        sys.argv = [order.modules[order.entry][1]]
         ADJUSTMENTS["random"](random)
         self._connection = Connection(order, channel, self._files, self._abort)
         self._modules = StandInModules(order, self._connection, self._files)
@@ -80,7 +81,6 @@ class Host:
 
     def run(self) -> None:
         sys.dont_write_bytecode = True
-        sys.setrecursionlimit(RECURSION_LIMIT)
         sys.addaudithook(self._note_use)
         self._gradescope.install()
         load_only_own_files(self._files)
@@ -88,12 +88,12 @@ class Host:
             leave_out(self._importer, self._order.loading)
             self._importer.forget_namesakes()
             self._importer.install()
+            sys.setrecursionlimit(USUAL_RECURSION_LIMIT)
         else:
             sys.meta_path.insert(0, Adjuster(ADJUSTMENTS | {"numpy.random": self._watch_numpy}, self._files.root))
             self._modules.install()
             if not self._order.is_students:
                 Running(self._connection, self._files).install()
-        sys.argv = [self._order.modules[self._order.entry][1]]
         try:
             config = _pytest.config._prepareconfig(self._arguments(), [self])
             config.hook.pytest_cmdline_main(config=config)

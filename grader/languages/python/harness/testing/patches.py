@@ -37,6 +37,7 @@ class Patches:
         self._sent: dict[Place, object] = {}
         self._seeded: dict[str, Callable[[], object]] = {}  # what gives the state of each generator
         self._folder = getcwd()
+        self._recursion_limit = sys.getrecursionlimit()
         self._changed_variables: set[str] = set()
         for module, names in _OFTEN_REPLACED.items():
             for name in names.split():
@@ -78,7 +79,8 @@ class Patches:
             @functools.wraps(function)
             def call(*args: object, **keywords: object) -> None:
                 function(*args, **keywords)
-                self._seeded[name] = state
+                if args or keywords:  # Each fork seeds it without any.
+                    self._seeded[name] = state
 
             return call
 
@@ -92,7 +94,7 @@ class Patches:
     def supply_input(self) -> bool:
         return bool({("builtins", "", "input"), ("sys", "", "stdin")} & self._replacements().keys())
 
-    def news(self) -> dict[str, Any]:
+    def news(self, is_outermost: bool) -> dict[str, Any]:
         news: dict[str, Any] = {name: state() for name, state in self._seeded.items()}
         self._seeded.clear()
         now = self._replacements()
@@ -101,6 +103,8 @@ class Patches:
         self._sent = now
         if changes:
             news["patches"] = tuple(changes)
+        if is_outermost and (limit := sys.getrecursionlimit()) != self._recursion_limit:
+            news["recursion"] = self._recursion_limit = limit
         if (folder := getcwd()) != self._folder:
             news["folder"] = self._folder = folder
         if self._changed_variables:

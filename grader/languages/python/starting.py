@@ -1,0 +1,119 @@
+"""Starting instances of one submission that has been staged."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any
+
+from grader.languages.files import case_files
+from grader.languages.instance import Instance, outcome_of
+from grader.languages.python import loading
+from grader.languages.python.forking import with_parent
+from grader.languages.python.loading import Failure, Trial
+from grader.languages.python.modules import Module
+from grader.languages.python.snapshots import Snapshots
+from grader.model.assignment import Assignment, Conditions, Limits
+from grader.model.observation import Outcome
+from grader.sandbox import Lane, Launch, Process, Sandbox
+
+
+def launch(mode: str, sandbox: Sandbox) -> Launch:
+    return Launch((mode, str(sandbox.stage)), preloaded=True)
+
+
+class Starter:
+    """`modules` are those that calls need, and `working` is what each case's folder holds."""
+
+    def __init__(
+        self, assignment: Assignment, sandbox: Sandbox, modules: Mapping[str, Module], working: Mapping[str, bytes]
+    ) -> None:
+        self.working = working
+        self._assignment = assignment
+        self._sandbox = sandbox
+        self._modules = modules
+        self._snapshots = Snapshots(sandbox)
+        self._typical_failures: list[Failure] = []
+        self._requests: dict[object, bytes] = {}  # to load the code, by the files and limits that it is loaded with
+
+    def close(self) -> None:
+        self._snapshots.clear()
+
+    def find_failures(self, typical: Conditions, takes_snapshot: bool) -> list[Failure]:
+        """The statements that fail while the code loads. From now on they are left out."""
+        trial = self._snapshot_trial(typical) if takes_snapshot and hasattr(os, "fork") else self._trial(typical, 0)
+        failures = trial.failures([])
+        self._typical_failures = [failure for failure in failures if not failure.is_caught]
+        self._requests[self._key(typical)] = loading.load_request(self._modules, failures, self._assignment.lenient)
+        return failures
+
+    def load_request(self, conditions: Conditions, lane: int) -> bytes:
+        """A statement that failed in the typical case may work with another's files or limits."""
+        key = self._key(conditions) if self._typical_failures else None
+        if key not in self._requests:
+            slow = [failure for failure in self._typical_failures if failure.is_slow]
+            failures = self._trial(conditions, lane).failures(slow) if self._typical_failures else []
+            self._requests[key] = loading.load_request(self._modules, failures, self._assignment.lenient)
+        return self._requests[key]
+
+    @contextmanager
+    def start(self, conditions: Conditions, lane: int) -> Iterator[Instance]:
+        request = self.load_request(conditions, lane)
+        with self._fork_of_snapshot(conditions, request) as forked:
+            if forked:
+                yield forked
+                return
+        with self._start_harness(conditions, lane) as process:
+            process.send(request)
+            yield Instance(process, conditions.limits, outcome_of(process, process.receive()))
+
+    @contextmanager
+    def start_serving(
+        self, conditions: Conditions, lane: int, handing_over: dict[str, Any], may_be_loaded: bool
+    ) -> Iterator[Instance]:
+        """An instance for stand-ins. Unless it is a fork of a snapshot, it loads no code until a test imports some."""
+        request = self.load_request(conditions, lane)
+        with self._fork_of_snapshot(conditions, request) if may_be_loaded else nullcontext() as forked:
+            if forked:
+                forked.process.send(json.dumps(handing_over).encode())
+                yield forked
+                return
+        with self._start_harness(conditions, lane) as process:
+            process.send(json.dumps(json.loads(request) | handing_over).encode())
+            yield Instance(process, conditions.limits, Outcome())
+
+    def _start_harness(self, conditions: Conditions, lane: int) -> Process:
+        files = case_files(self.working, conditions.files)
+        return self._sandbox.lane(lane).start(launch("calls", self._sandbox), self._loading_limits(conditions), files)
+
+    def _fork_of_snapshot(self, conditions: Conditions, request: bytes) -> AbstractContextManager[Instance | None]:
+        def start_snapshot(own_lane: Lane) -> Process:
+            limits = with_parent(self._loading_limits(conditions))
+            return own_lane.start(launch("snapshot", self._sandbox), limits, case_files(self.working, conditions.files))
+
+        return self._snapshots.instance(self._key(conditions), conditions, start_snapshot, request)
+
+    def _loading_limits(self, conditions: Conditions) -> Limits:
+        """Loading has a time limit of its own, so that a slow top level does not use up a quick case's."""
+        own = self._assignment.limits
+        return conditions.limits._replace(time=own.time, timeouts=own.timeouts)
+
+    def _key(self, conditions: Conditions) -> object:
+        return frozenset(conditions.files.items()), self._loading_limits(conditions)
+
+    def _trial(self, conditions: Conditions, lane: int) -> Trial:
+        files = case_files(self.working, conditions.files)
+        limits = self._loading_limits(conditions)
+        calls = launch("calls", self._sandbox)
+        return Trial(self._sandbox.lane(lane), calls, self._modules, files, limits, self._assignment.lenient)
+
+    def _snapshot_trial(self, typical: Conditions) -> Trial:
+        """The load that succeeds becomes the first snapshot."""
+        trial = self._trial(typical, 0)
+
+        def keep(process: Process, seconds: float) -> bool:
+            return self._snapshots.keep_first(self._key(typical), process, trial.limits, seconds)
+
+        lane = self._snapshots.first_lane()
+        snapshot = launch("snapshot", self._sandbox)
+        return trial._replace(lane=lane, launch=snapshot, limits=with_parent(trial.limits), keep=keep)

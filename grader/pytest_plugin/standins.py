@@ -1,0 +1,93 @@
+"""The `student` fixture in a language that has stand-ins. What `api` declares is called as it says."""
+
+import io
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+import pytest
+
+from grader.drivers.context import Program
+from grader.languages.instance import Instance
+from grader.languages.suites import Listener
+from grader.model.actions import Call, Execute, Get
+from grader.model.api import Attribute, Signature
+from grader.model.objects import Handle
+from grader.model.observation import Outcome, Stop
+from grader.model.text import visible
+from grader.model.values import Kind
+from grader.pytest_plugin import arguments
+
+
+class StandInCaller(Listener):
+    def __init__(self, program: Program, instance: Instance) -> None:
+        self.api = program.assignment.api
+        self._program = program
+        self._stand_ins = program.runner.stand_ins(instance, self)
+        self._action: Call | Get | Execute = Execute("")  # what a failure is told about
+
+    def entry(self) -> Any:
+        return self._stand_ins.member("", "")
+
+    def call(self, signature: Signature, on: Handle | None, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        __tracebackhide__ = True
+        return self._call(signature, lambda: self._stand_ins.member(signature.module, signature.name), args, keywords)
+
+    def get(self, attribute: Attribute, on: Handle | None) -> Any:
+        __tracebackhide__ = True
+        self._action = Get(attribute)
+        return self._stand_ins.member(attribute.module, attribute.name)
+
+    def set(self, attribute: Attribute, on: Handle | None, value: object) -> None:
+        __tracebackhide__ = True
+        arguments.check(attribute.name, self._described(value), attribute.type)
+        owner, _, name = attribute.name.rpartition(".")
+        setattr(self._stand_ins.member(attribute.module, owner), name, value)
+
+    def attribute(self, classes: Sequence[str], name: str, find: Callable[[], Any]) -> Any:
+        __tracebackhide__ = True
+        declared = [self.api.functions.get(f"{each}.{name}") for each in classes]
+        if not (signature := next(filter(None, declared), None)):
+            return find()
+
+        def call(*args: Any, **keywords: Any) -> Any:
+            __tracebackhide__ = True
+            return self._call(signature, find, args, keywords)
+
+        return call
+
+    def _call(
+        self, signature: Signature, find: Callable[[], Any], args: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> Any:
+        """The arguments are copies, and go by position, whatever the student has called them."""
+        __tracebackhide__ = True
+        given = arguments.bind(signature, args, keywords)
+        self._action = call = Call(signature, {name: self._described(value) for name, value in given.items()})
+        for name, value in given.items():
+            arguments.check(name, call.args[name], signature.types[name])
+            is_stream = signature.types[name].kind is Kind.INPUT and isinstance(value, str)
+            given[name] = io.StringIO(value) if is_stream else arguments.copied(value, lambda item: item)
+        try:
+            function = find()
+        except AttributeError:
+            self.fail(Outcome(stop=Stop.MISSING))
+        by_keyword = {name: given.pop(name) for name in call.by_keyword}
+        try:
+            return function(*given.values(), **by_keyword)
+        finally:
+            self._action = Execute("")
+
+    def _described(self, value: object) -> object:
+        """With a handle for each stand-in, which is how types and messages know an object."""
+        is_stand_in = self._stand_ins.is_stand_in
+        return arguments.copied(value, lambda item: Handle(type(item).__name__, 0) if is_stand_in(item) else item)
+
+    def explain(self, outcome: Outcome) -> str:
+        accidents = self._program.accidents
+        feedback = accidents.judge(self._action, outcome, self._program.assignment.limits).feedback
+        if isinstance(self._action, Execute):
+            return visible(feedback._replace(call="").message)
+        return visible(accidents.with_definition(self._action, feedback).message)
+
+    def fail(self, outcome: Outcome) -> NoReturn:
+        __tracebackhide__ = True
+        pytest.fail(self.explain(outcome), pytrace=False)
