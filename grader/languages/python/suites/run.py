@@ -1,14 +1,15 @@
 """One suite's run on one lane.
 
-The test process imports the tests once, and forks for each. Each test has a fresh instance of the code, which is first
+The test process imports the tests once, and runs them in forks. Each test has a fresh instance of the code, which is first
 sent all that the import asked of the code. If it answers as before, the import holds for it; otherwise it is redone.
 """
 
 import json
 import os
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -28,6 +29,9 @@ from grader.sandbox import Lane, Launch, Process
 
 _OWN_MEMORY = 256 * 2**20  # for pytest, and the libraries that it has loaded
 _TIME_TO_IMPORT = 10.0  # seconds, besides the limit of the code
+# Measuring the test process costs as much as a short test, so this much of its time may count towards the next test.
+_UNMEASURED = 0.1
+_REUSABLE = b'"is_reusable":true}}'
 _PLAIN_IMPORT = "plain import"  # as in harness/testing/connection.py
 _NOT_FOUND = "The test could not be set up with what your code gave."
 
@@ -42,6 +46,8 @@ class _Host:
     failures: dict[str, TestOutcome]  # by file, why tests may be missing; "" is for any file
     forking: ForkingProcess | None
     ids: frozenset[str]
+    done: set[str] = field(default_factory=set)  # pytest cannot run a test twice in one fork.
+    last_measured: float = field(default_factory=time.monotonic)
 
 
 class _Failed(Exception):
@@ -75,6 +81,8 @@ class PytestRun(SuiteRun):
             return Collection(errors=(failed.outcome,))
 
     def run(self, test: Test) -> TestOutcome:
+        if self._host and test.id in self._host.done:
+            self.close()
         limits = self.conditions.limits._replace(time=test.time or self.conditions.limits.time)
         try:
             with self._prepared(test, self.conditions._replace(limits=limits)) as (host, instance, relay):
@@ -144,7 +152,7 @@ class PytestRun(SuiteRun):
         return not self._subject.is_solution and any(path == file for _, file in self._modules.values())
 
     def _own_limits(self, limits: Limits) -> Limits:
-        return limits._replace(memory=limits.memory + _OWN_MEMORY)
+        return limits._replace(memory=limits.memory + _OWN_MEMORY, time=limits.time + _UNMEASURED)
 
     def _order(self, own: dict[str, bytes], their_root: str, conditions: Conditions) -> dict[str, Any]:
         suite, subject = self.suite, self._subject
@@ -188,14 +196,11 @@ class PytestRun(SuiteRun):
         if instance:
             instance.restart_clock()
         host.process.send(json.dumps({"run": test.id, "permitted": test.uses}).encode())
-        outcome = self._outcome(host.process, relay.carry(host.process), relay)
-
-        if host.forking and (outcome.code.stop is not Stop.GARBLED or relay.has_heard):
-            exceeded, cpu_seconds = host.forking.end_case()
-        else:
-            exceeded, _, cpu_seconds = host.process.stop()
-        if not (host.forking and host.forking.is_ready):
-            self.close()
+        line = relay.carry(host.process)
+        outcome = self._outcome(host.process, line, relay)
+        host.done.add(test.id)
+        is_trusted = not (self.suite.same_process or self._subject.is_solution)
+        exceeded, cpu_seconds = self._end_test(host, is_trusted and bool(line and line.endswith(_REUSABLE)))
         code = replace(outcome.code, stop=exceeded, raised=None) if exceeded else outcome.code
         if instance:
             observation = instance.finish(Observation((code,)))
@@ -204,6 +209,22 @@ class PytestRun(SuiteRun):
         return replace(
             outcome, status=Status.FAILED if code.stop else outcome.status, code=code, cpu_seconds=cpu_seconds
         )
+
+    def _end_test(self, host: _Host, is_reusable: bool) -> tuple[Stop | None, float]:
+        """Any limit that the test process has passed, and its CPU time."""
+        if is_reusable and time.monotonic() - host.last_measured < _UNMEASURED:
+            return None, 0.0
+        host.last_measured = time.monotonic()
+        if is_reusable:
+            exceeded, cpu_seconds = host.process.used()
+        elif host.forking:
+            exceeded, cpu_seconds = host.forking.end_case()
+            is_reusable = host.forking.is_ready
+        else:
+            exceeded, _, cpu_seconds = host.process.stop()
+        if exceeded or not is_reusable:
+            self.close()
+        return exceeded, cpu_seconds
 
     def _outcome(self, process: Process, line: bytes | None, relay: Relay) -> TestOutcome:
         """From the test process's report. What the relay saw of the code comes first."""

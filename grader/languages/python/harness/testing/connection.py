@@ -41,6 +41,7 @@ class Connection(Caller):
         self._our_root = quote(files.root)[1:-1]  # as it stands in JSON
         self._their_root = quote(order.their_root)[1:-1]
         self._received = ""
+        self._imports = 0
         self.patches = Patches(lambda name: not self.is_own_module(name) and not name.startswith("_pytest"))
         # If the reference raises nothing while the tests are imported, then they do not count on any error.
         self._defers = order.permitted is not None and "import raises" not in order.permitted
@@ -100,8 +101,24 @@ class Connection(Caller):
     def take_news(self, news: dict[str, Any]) -> None:
         self._files.folder.apply(news["files"])
 
+    def surroundings(self) -> object:
+        """Differs from what it was if a test has left a patch in place, imported, or touched files or variables."""
+        return self.patches.state(), self._files.state(), self._imports
+
+    def mark(self) -> Callable[[], None]:
+        """Returns a function that makes the connection as it is now, for a new instance of the code."""
+        parts = [self, self.ours, self.theirs, self.shared, self.patches]
+        states = [_copy_of_state(vars(part)) for part in parts]
+
+        def go_back() -> None:
+            for part, state in zip(parts, states, strict=True):
+                vars(part).update(_copy_of_state(state))
+
+        return go_back
+
     def note_import(self) -> None:
         """Without input, a statement that asks for some is a mistake, and is left out."""
+        self._imports += 1
         if not self.patches.supply_input():
             self.uses.add("plain import")
 
@@ -177,6 +194,10 @@ class Connection(Caller):
                 {"needs": f"The test's class `{function.__name__}` inherits from a class of the code under test"}
             )
         return super().call(function, args, keywords)
+
+
+def _copy_of_state(members: dict[str, Any]) -> dict[str, Any]:
+    return {name: value.copy() if type(value) in (list, dict, set) else value for name, value in members.items()}
 
 
 def _is_importing_all() -> bool:

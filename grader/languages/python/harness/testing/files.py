@@ -37,6 +37,10 @@ class Files:
     def _is_shared(self, name: str) -> bool:
         return name not in self._private and name not in self._loaded_unasked and "__pycache__" not in name
 
+    def state(self) -> object:
+        """Once a file may have been written, it equals no earlier one."""
+        return object() if self.folder.is_watching else None
+
     def name_of(self, path: Any) -> str:
         """ "" for a path outside the scratch folder."""
         full = abspath(os.fsdecode(path))

@@ -1,4 +1,4 @@
-"""Collects a suite once, and runs each test in a fork of its own."""
+"""Collects a suite once, and runs its tests in forks. A test that may have left a trace is the last of its fork."""
 
 import importlib
 import os
@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import _pytest.config
 import pytest
 
-from ..adjustments import ADJUSTMENTS, Adjuster
+from ..adjustments import ADJUSTMENTS, GENERATORS, Adjuster
 from ..cells import leave_out
 from ..ending import end_case
 from ..errors import describe
@@ -25,6 +25,7 @@ from .gradescope import Gradescope
 from .modules import StandInModules, load_only_own_files
 from .order import Order
 from .running import Running
+from .traces import Traces
 from .unavailable import Unavailable, use_those_named_by
 
 if sys.platform != "win32":
@@ -70,6 +71,7 @@ class Host:
         self._gradescope = Gradescope(order.submitted)
         self._failure: dict[str, Any] | None = None
         self._is_skipped = False
+        self._is_interrupted = False
         self._printed = ""
         self._import_errors: list[dict[str, Any]] = []
 
@@ -157,14 +159,27 @@ class Host:
         }
         self._channel.send_value(collected)
         items = {item.nodeid: item for item in session.items}
+        is_trusted = not (self._importer or self._order.is_students)
+        traces = Traces(session.items, self._connection) if is_trusted else None
+        go_back = self._connection.mark()
+        states = [(generator, generator.getstate()) for generator in GENERATORS]
         if sys.platform != "win32" and hasattr(os, "fork"):
             sys.stdout.flush()
             self._channel.send(fork_for_each_case().decode().rstrip())
-        request = self._channel.receive_value()
-        self._connection.permitted = request["permitted"]
-        self._run(items[request["run"]])
+        while True:
+            request = self._channel.receive_value()
+            self._connection.permitted = request["permitted"]
+            members = self._run(items[request["run"]])
+            if not (traces and traces.are_none()) or self._is_interrupted:
+                self._end_with(members)
+            self._report(members | {"is_reusable": True})
+            go_back()
+            for generator, state in states:
+                generator.setstate(state)
 
-    def _run(self, item: pytest.Item) -> NoReturn:
+    def _run(self, item: pytest.Item) -> dict[str, Any]:
+        """Returns the members of its report."""
+        self._failure, self._is_skipped, self._printed, self._gradescope.score = None, False, "", None
         if self._connection.first_deferred:
             parameters = item.callspec.params if hasattr(item, "callspec") else {}
             use_those_named_by(getattr(item, "function", None), parameters)
@@ -172,8 +187,9 @@ class Host:
             item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
         except BaseException as error:  # Like `KeyboardInterrupt`, on which pytest gives up.
             self._failure = self._failure or self._describe(error)
+            self._is_interrupted = True
         status = "failed" if self._failure else "skipped" if self._is_skipped else "passed"
-        self._report({"status": status, **(self._failure or {})})
+        return {"status": status, **(self._failure or {})}
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[Any]) -> Generator[None, Any, Any]:
@@ -198,9 +214,14 @@ class Host:
 
     def _abort(self, members: dict[str, Any]) -> NoReturn:
         places = reports.places(traceback.extract_stack(), self._files)
-        self._report({"status": "failed", "places": places, **(self._failure or members), "is_cut_short": True})
+        self._end_with({"status": "failed", "places": places, **(self._failure or members)})
 
-    def _report(self, members: dict[str, Any]) -> NoReturn:
+    def _end_with(self, members: dict[str, Any]) -> NoReturn:
+        self._report(members)
+        self._channel.receive()
+        end_case()
+
+    def _report(self, members: dict[str, Any]) -> None:
         connection = self._connection
         report = {
             "score": self._gradescope.score,
@@ -211,5 +232,3 @@ class Host:
             "used": list(self._files.used),
         }
         self._channel.send_value({"report": report | members})
-        self._channel.receive()
-        end_case()

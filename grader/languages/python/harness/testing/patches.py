@@ -39,6 +39,7 @@ class Patches:
         self._folder = getcwd()
         self._recursion_limit = sys.getrecursionlimit()
         self._changed_variables: set[str] = set()
+        self._has_changed_environment = False
         for module, names in _OFTEN_REPLACED.items():
             for name in names.split():
                 self._watch(module, name, vars(module)[name])
@@ -90,6 +91,11 @@ class Patches:
     def notice_variable(self, name: str) -> None:
         if not name.startswith("PYTEST_"):
             self._changed_variables.add(name)
+            self._has_changed_environment = True
+
+    def state(self) -> object:
+        replaced = {place: id(value) for place, value in self._replacements().items()}
+        return replaced, getcwd(), self._has_changed_environment
 
     def supply_input(self) -> bool:
         return bool({("builtins", "", "input"), ("sys", "", "stdin")} & self._replacements().keys())
