@@ -106,7 +106,7 @@ class Process:
 
     def restart_clock(self, limits: Limits) -> None:
         """Count time from now, against `limits`."""
-        if time.monotonic() - self._started > TICK / 2:  # Anything less is not worth a scan of the tree.
+        if time.monotonic() - self._started > max(TICK / 2, limits.time / 100):  # Less is not worth a scan of the tree.
             self._clock.note_cpu(self._child.usage(limits).cpu_seconds)
         self.reset_clock(limits)
 

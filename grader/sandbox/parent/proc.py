@@ -30,7 +30,8 @@ def is_alive(task: int) -> bool:
 def shared_memory(task: int | str) -> list[tuple[int, int, int]]:
     """The shared mappings that no named file backs: each one's address, its inode, and how far into that it reaches."""
     mappings = []
-    for line in read(task, "maps").splitlines():
+    maps = read(task, "maps")
+    for line in maps.splitlines() if b" (deleted)" in maps or b"[anon_shmem" in maps else ():
         if line.endswith(b" (deleted)") or b"[anon_shmem" in line:
             addresses, permissions, offset, _, inode = line.split()[:5]
             start, end = (int(address, 16) for address in addresses.split(b"-"))

@@ -14,7 +14,7 @@ from ..ending import end_case
 from ..errors import describe
 from .channel import Channel
 from .copies import library
-from .folder import Folder
+from .folder import STARTING, WRITING, Folder
 from .guard import Guard
 from .peer import Peer
 from .surroundings import Surroundings
@@ -45,7 +45,7 @@ class Callee(Peer):
         self._pid = getpid()
         self._streams = sys.stdout, sys.stderr
         self._skipped = importer.skipped
-        self._folder = Folder(os.path.dirname(importer.work), lambda name: "__pycache__" not in name)
+        self._folder = Folder(os.path.dirname(importer.work), lambda name: "__pycache__" not in name, WRITING | STARTING)
         self._surroundings = Surroundings(is_guarded)
         self._loop: Any = None
         self._tasks: dict[int, Any] = {}  # by the id of what each awaits

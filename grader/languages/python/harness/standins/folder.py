@@ -22,10 +22,11 @@ if TYPE_CHECKING:
     Change = tuple[str, bytes | None, int | None]  # a name; its contents, if it is a file; its mode, unless it is gone
 
 _STREAMS = ("stdin", "stdout", "stderr")
-_CHANGING = frozenset(
-    [f"os.{name}" for name in ("mkdir", "remove", "rename", "rmdir", "truncate", "link", "chmod", "system", "fork")]
-    + ["os.posix_spawn", "os.spawn", "subprocess.Popen", "sqlite3.connect"]
+# Audit events after which files may change.
+WRITING = frozenset(
+    ["os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate", "os.link", "os.chmod", "sqlite3.connect"]
 )
+STARTING = frozenset(["os.system", "os.fork", "os.posix_spawn", "os.spawn", "subprocess.Popen"])
 # A file's times are coarse, so one that was written this recently may change again without their showing it.
 _UNSETTLED = 100  # ms
 _FOLDER = (-1, 0, 0o755)
@@ -34,15 +35,16 @@ _FOLDER = (-1, 0, 0o755)
 class Folder:
     """`is_shared` says which names may leave or arrive. They start from `root`, with forward slashes."""
 
-    def __init__(self, root: str, is_shared: Callable[[str], bool]) -> None:
+    def __init__(self, root: str, is_shared: Callable[[str], bool], events: frozenset[str]) -> None:
         self._root = root
+        self._events = events
         self._is_shared = is_shared
         self._known: dict[str, tuple[int, int, int]] | None = None  # None: nothing here has written a file yet
         self._unsettled: dict[str, int] = {}  # a hash of each one's contents
         sys.addaudithook(self._notice)
 
     def _notice(self, event: str, args: tuple[Any, ...]) -> None:
-        if self._known is None and (event in _CHANGING or (event == "open" and _is_for_writing(*args))):
+        if self._known is None and (event in self._events or (event == "open" and _is_for_writing(*args))):
             self.watch()
 
     @property

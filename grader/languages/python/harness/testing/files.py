@@ -7,7 +7,7 @@ from os.path import abspath, normcase
 from pathlib import PurePosixPath
 from typing import Any
 
-from ..standins.folder import Folder
+from ..standins.folder import WRITING, Folder
 
 # pytest would load these by itself.
 _LOADED_UNASKED = ("conftest.py", "__init__.py")
@@ -27,7 +27,7 @@ class Files:
         self._data_names = {name.rpartition("/")[2] for name in self._own if not name.endswith(".py")}
         self.used: set[str] = set()  # of the suite's own
         self._remove_planted()
-        self.folder = Folder(self.root, self._is_shared)
+        self.folder = Folder(self.root, self._is_shared, WRITING)
 
     def _remove_planted(self) -> None:
         for name in self._loaded_unasked - self._own:
