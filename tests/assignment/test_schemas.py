@@ -36,7 +36,7 @@ BEYOND_A_SCHEMA = re.compile(
         [
             # It takes another file, another key or the machine to know.
             "is not declared in `api`|has no argument|is not passed|`args` lacks|Unknown argument|No earlier step made",
-            "There is no (file|folder)|has no function|has no language|Unknown language",
+            "There is no (file|folder|faulty solution)|has no file like|has no function|has no language|Unknown language",
             # It takes a parser or arithmetic.
             "is not a regular expression|Cannot read|at least 32MB|from 1ms to 1d",
         ]
@@ -48,6 +48,8 @@ FILES = {
     "evidence.py": "def fine(probe): pass",
     "data/a.txt": "a",
     "examples.txt": ">>> 1\n1",
+    "test_a.py": "",
+    "../../reference/task/faulty/slow/hint.txt": "",
 }
 
 # Every key is tried with these, and with the values of its own kind.
@@ -157,6 +159,9 @@ TABLE = {
         (in_group(rule={"forbid": "a"}), {"points": POINTS, "penalty": POINTS, "bonus": POINTS, "note": []}),
         (in_group(points=1), {"rule": [{"forbid": "a"}], "manual": []}),
         (in_group(points=1), {"doctests": ["examples.txt", "ex*.txt", ["examples.txt"], "../examples.txt", "/a"]}),
+        (in_group(points=1), {"suite": ["test_a.py", "test_*.py", ["test_a.py"], "../test_a.py"], "student_tests": []}),
+        (in_group(suite="test_a.py"), {"select": [], "same_process": []}),
+        (in_group(points=1, student_tests="t.py"), {"against": ["slow", ["slow"]]}),
         (in_group(points=1, manual="Neat"), {"evidence": FUNCTIONS}),
     ),
     "rule": (
@@ -206,7 +211,7 @@ TABLE = {
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     """Each load would start a process for the author's code, so all loads share one."""
-    made = write(tmp_path_factory.mktemp("task"), FILES)
+    made = write(tmp_path_factory.mktemp("course") / "testcases" / "task", FILES)
     with closing(AuthorCode(made, 30)) as code, pytest.MonkeyPatch.context() as patch:
         patch.setattr(sys.modules["grader.assignment.load"], "AuthorCode", lambda *_: code)
         yield made
@@ -262,7 +267,8 @@ GOOD_STEP |= {"call": "f", "get": "LIMIT", "stdin": "a", "stderr": "a", "check":
 GOOD_CASE = GOOD_STEP | {"argv": [], "exit_code": 0, "writes": "a", "steps": [CALL], "name": "A", "files": {}}
 GOOD_CASE |= {"doctest": ">>> 1\n1"}
 GOOD_GROUP = {"points": 1, "penalty": 1, "bonus": 1, "note": True, "tests": [RUN], "rule": {"forbid": "a"}}
-GOOD_GROUP |= {"manual": "Neat", "evidence": "fine", "doctests": "examples.txt"}
+GOOD_GROUP |= {"manual": "Neat", "evidence": "fine", "doctests": "examples.txt", "suite": "test_a.py"}
+GOOD_GROUP |= {"select": "a", "student_tests": "t.py", "against": "slow"}
 GOOD_RULE = dict.fromkeys(RULE_KEYS, "f") | {"max_lines": 1, "at_most": 1, "language": "python"}
 GOOD_MATCH = dict.fromkeys(MATCH_KEYS, "data/a.txt") | {"ignore_case": True, "tolerance": 1}
 

@@ -99,6 +99,25 @@ def test_an_import_that_differs_each_time_is_redone(suite):
     assert suite.define(tests.format(*"abc"), source).grade(source, lanes=1).score == 10
 
 
+@pytest.mark.parametrize(
+    ("state", "use"),
+    [
+        ("SEEN = []", "SEEN.append(1); assert SEEN == [1]"),
+        ("n = 0", "global n; n += 1; assert n == 1"),
+        ("class Seen: n = 0", "Seen.n += 1; assert Seen.n == 1"),
+        ("def seen(so_far=[]): so_far.append(1); return so_far", "assert seen() == [1]"),
+        ("SEEN = iter([1])", "assert next(SEEN) == 1"),
+        ("import decimal", "assert decimal.getcontext().prec == 28; decimal.getcontext().prec = 3"),
+        ("import random; random.seed(1)", "assert random.randint(1, 99) == 18"),
+        ("from unittest.mock import patch; import math", "assert math.pi > 3; patch('math.pi', 3).start()"),
+        ("", "open('new', 'x')"),
+    ],
+)
+def test_no_test_sees_what_another_has_left(suite, state, use):
+    tests = f"{state}\n" + "".join(f"def test_{name}():\n    {use}\n" for name in "ab")
+    assert len(engine.make_plan(assignment.load(suite.define(tests, CALC).folder)).cases) == 2
+
+
 def test_weights_give_the_points(suite):
     result = suite.define(WEIGHTED, CALC, group="").grade(WRONG_SUB)
     assert [(case.score, case.max_score) for case in result.cases] == [(1.5, 1.5), (1, 4), (0, 0), (0, 0.5)]

@@ -1,7 +1,8 @@
 """One suite's run on one lane.
 
-The test process imports the tests once, and runs them in forks. Each test has a fresh instance of the code, which is first
-sent all that the import asked of the code. If it answers as before, the import holds for it; otherwise it is redone.
+The test process imports the tests once, and runs them in forks. Each test has a fresh instance of the code, which is
+first sent all that the import asked of the code. If it answers as before, the import holds for it; otherwise the
+tests are imported again.
 """
 
 import json

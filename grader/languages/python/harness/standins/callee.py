@@ -45,7 +45,9 @@ class Callee(Peer):
         self._pid = getpid()
         self._streams = sys.stdout, sys.stderr
         self._skipped = importer.skipped
-        self._folder = Folder(os.path.dirname(importer.work), lambda name: "__pycache__" not in name, WRITING | STARTING)
+        self._folder = Folder(
+            os.path.dirname(importer.work), lambda name: "__pycache__" not in name, WRITING | STARTING
+        )
         self._surroundings = Surroundings(is_guarded)
         self._loop: Any = None
         self._tasks: dict[int, Any] = {}  # by the id of what each awaits

@@ -86,7 +86,8 @@ class Connection(Caller):
         module = sys.modules.get(name)
         if type(module) is not ModuleType:
             return True
-        return bool(self._files.name_of(vars(module).get("__file__") or os.sep))
+        file = vars(module).get("__file__") or ""
+        return file.startswith(self._files.root) or not (file == "" or os.path.isabs(file))
 
     def notice_sent(self, values: Sequence[Any]) -> None:
         self._files.hand_over(values)
