@@ -1,6 +1,7 @@
 """Short names for the contents of files, and for this grader's own code."""
 
 import hashlib
+import os
 import sys
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -16,14 +17,23 @@ def digest(files: Mapping[str, bytes], *more: object) -> str:
 
 
 def files_below(root: Path, tops: Iterable[Path]) -> dict[str, bytes]:
-    paths = (path for top in tops for path in top.rglob("*") if "__pycache__" not in path.parts and path.is_file())
-    return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
+    """Without `Path.rglob`, whose objects take longer to make than the grader's own files take to read."""
+    files = {}
+    for top in tops:
+        for folder, inner, names in os.walk(top):
+            inner[:] = [name for name in inner if name != "__pycache__"]
+            prefix = "".join(f"{part}/" for part in Path(folder).relative_to(root).parts)
+            for name in names:
+                if os.path.isfile(path := os.path.join(folder, name)):
+                    with open(path, "rb") as file:
+                        files[prefix + name] = file.read()
+    return files
 
 
 @cache
 def grader_files() -> dict[str, bytes]:
     package = Path(__file__).parents[1]
-    parts = [each for each in package.iterdir() if each.is_dir() and each.name != "bundled"]
+    parts = [each for each in package.iterdir() if each.is_dir() and each.name not in ("bundled", "__pycache__")]
     return files_below(package, parts) | {each.name: each.read_bytes() for each in package.glob("*.py")}
 
 
