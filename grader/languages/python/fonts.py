@@ -1,6 +1,5 @@
 """matplotlib's list of fonts. It keeps that in the home folder, so each case would have to make it anew."""
 
-import hashlib
 import json
 import os
 import subprocess
@@ -29,6 +28,8 @@ def font_lists(packages: list[Path]) -> dict[str, bytes]:
 @cache
 def _kept_lists(package: Path) -> dict[str, bytes]:
     installation = f"{package} {(package / 'font_manager.py').stat().st_mtime_ns}"
+    import hashlib  # It is slow to load, and most assignments need no fonts.
+
     folder = cache_folder() / f"fonts-{hashlib.sha256(os.fsencode(installation)).hexdigest()[:20]}"
     if kept := {path.name: path.read_bytes() for path in folder.glob("fontlist-*.json")}:
         return kept
