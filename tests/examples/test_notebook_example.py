@@ -26,4 +26,4 @@ def test_it_works_from_its_student_bundle(tmp_path):
     assert cli("export", "bikes", "--for", "student", "--out", bundle, cwd=COURSE).returncode == 0
     shutil.copy(COURSE / "reference/bikes/python/lab.ipynb", bundle)
     result = cli_json("check", cwd=bundle)
-    assert (result["score"], result["max_score"], result["notes"]) == (8, 8, [])
+    assert (result["score"], result["max_score"], result["notes"]) == (10, 10, [])

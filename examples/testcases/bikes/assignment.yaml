@@ -1,7 +1,7 @@
 format: 1
 title: Bike rides
 entry: {python: lab.ipynb}
-packages: [pandas]
+packages: [numpy, pandas]
 files: [data/rides.csv]
 api: |
   ride_count: int

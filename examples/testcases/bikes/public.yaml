@@ -4,6 +4,8 @@
   tests:
     - {get: ride_count, returns: 20}
 
+- {group: The clean table, points: 2, suite: tests/test_table.py}
+
 - group: median_minutes
   points: 2
   all_or_nothing: true

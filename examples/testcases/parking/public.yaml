@@ -1,0 +1,2 @@
+- {group: Basics, points: 4, suite: tests/test_basics.py}
+- {group: Your tests, points: 4, student_tests: test_parking.py}
