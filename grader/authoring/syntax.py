@@ -1,0 +1,53 @@
+"""The syntax trees of Python files and notebooks."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterable
+
+from grader.model import notebook
+from grader.model.text import decode
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+_MAGIC_LINE = re.compile(r"^([ \t]*)(?:[%!?].*|[\w, ]+= *[%!].*|[\w.]+\?+)$", re.MULTILINE)
+
+
+def parse(text: str) -> ast.Module | None:
+    """None if it is not Python."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def parse_cell(text: str) -> ast.Module | None:
+    return parse(text) or parse(_MAGIC_LINE.sub(r"\1pass", text))
+
+
+def code_cells(data: bytes) -> list[str]:
+    """Nothing if the notebook cannot be read."""
+    try:
+        return [cell.source for cell in notebook.read(data).code_cells]
+    except notebook.Unreadable:
+        return []
+
+
+def parse_file(name: str, data: bytes) -> list[ast.Module]:
+    """The tree of a file, or of each cell of a notebook, without what is not Python."""
+    trees = map(parse_cell, code_cells(data)) if name.endswith(notebook.SUFFIX) else [parse(decode(data))]
+    return [tree for tree in trees if tree]
+
+
+def names_in(nodes: Iterable[ast.AST]) -> set[str]:
+    """The variables, attributes and imported names among the nodes."""
+    names = set()
+    for node in nodes:
+        if isinstance(node, ast.Name):
+            names.add(node.id)
+        elif isinstance(node, ast.Attribute):
+            names.add(node.attr)
+        elif isinstance(node, ast.alias):
+            names.add(node.name)
+    return names
