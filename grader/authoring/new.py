@@ -12,11 +12,7 @@ _SCHEMAS = Path(__file__).parents[1] / "assignment" / "schema"
 
 
 def create(course: Path, name: str, original: Assignment | None) -> list[Path]:
-    if not re.fullmatch(r"\w[\w.-]{0,60}", name):
-        raise UsageError(f"`{name}` cannot be an id. Use letters, digits, `-` and `_`, like hw1.")
-    targets = [course / part / name for part in PARTS]
-    if taken := [target for target in targets if target.exists()]:
-        raise UsageError(f"{taken[0]} exists already. Choose another id, or move that folder away.")
+    targets = free_folders(course, name)
     if original and original.frozen:
         raise UsageError("A student bundle has no reference to copy. Give the assignment that it was made from.")
     starter = Path(__file__).with_name("starter")
@@ -26,12 +22,29 @@ def create(course: Path, name: str, original: Assignment | None) -> list[Path]:
     for source, target in zip(sources, targets, strict=True):
         if source.is_dir():
             copy_folder(source, target)
+    add_schemas(course, targets[0])
+    return [target for target in targets if target.exists()]
+
+
+def free_folders(course: Path, name: str) -> list[Path]:
+    """The folder of a new assignment in each of `PARTS`. Raises `UsageError` for a bad id, or one that is taken."""
+    if not re.fullmatch(r"\w[\w.-]{0,60}", name):
+        raise UsageError(f"`{name}` cannot be an id. Use letters, digits, `-` and `_`, like hw1.")
+    targets = [course / part / name for part in PARTS]
+    if taken := [target for target in targets if target.exists()]:
+        raise UsageError(f"{taken[0]} exists already. Choose another id, or move that folder away.")
+    return targets
+
+
+def add_schemas(course: Path, folder: Path) -> None:
+    """Put the schemas into the course, and name them in the YAML files of an assignment's folder."""
     copy_folder(_SCHEMAS, course / ".schema")
-    for file in targets[0].glob("*.yaml"):
+    for file in folder.glob("*.yaml"):
+        if file.stem not in ("assignment", "public", "hidden"):  # It is some test's data.
+            continue
         schema = "assignment" if file.stem == "assignment" else "cases"
         if b"yaml-language-server" not in (data := file.read_bytes()) and data[:4].isascii() and b"\0" not in data:
             file.write_bytes(f"# yaml-language-server: $schema=../../.schema/{schema}.schema.json\n".encode() + data)
-    return [target for target in targets if target.exists()]
 
 
 def copy_folder(source: Path, target: Path) -> None:

@@ -19,15 +19,40 @@ _COLOURS = {"✓": "green", "!": "yellow", "✗": "red"}
 
 @click.command()
 @click.argument("name", metavar="ID")
-@click.option("--from", "original", metavar="ASSIGNMENT", help="Copy this assignment.")
+@click.option(
+    "--from",
+    "original",
+    metavar="SOURCE",
+    help="An assignment to copy; or a folder or zip file with tests and a solution, such as a Gradescope autograder.",
+)
 def new(name: str, original: str | None) -> Status:
     """Make the assignment ID in the course in this folder."""
     from grader import assignment as assignments
     from grader.authoring.new import create
 
-    for folder in create(Path(), name, assignments.load(assignments.find(original)) if original else None):
+    try:
+        found = assignments.find(original) if original else None
+    except UsageError:
+        if not original or not Path(original).exists():
+            raise
+        return _import(name, Path(original))
+    for folder in create(Path(), name, assignments.load(found) if found else None):
         say(f"Made {folder}")
     say(f"Edit those, then prove the cases with: grader verify {name}")
+    return Status.PASSED
+
+
+def _import(name: str, source: Path) -> Status:
+    from grader.authoring.importing import import_folder
+
+    report = import_folder(Path(), name, source)
+    for folder in report.folders:
+        say(f"Made {folder}")
+    last = f"Prove the tests with: grader verify {name}"
+    for heading, items in (("Decided", report.decided), ("Left to do", [*report.to_do, last])):
+        say(f"\n{heading}:")
+        for item in items:
+            say("- " + visible(item).replace("\n", "\n    "))
     return Status.PASSED
 
 

@@ -1,0 +1,137 @@
+"""A folder with a pytest or unittest suite and a solution, such as a Gradescope autograder."""
+
+from pathlib import PurePosixPath
+
+from grader.authoring.importing.draft import Draft, Kind
+from grader.authoring.importing.folder import Files, is_hidden, listed
+from grader.authoring.importing.python import packages, stubs
+from grader.authoring.importing.python.solutions import Solutions, find_solutions
+from grader.authoring.importing.python.source import CODE_SUFFIXES, Source, reached
+from grader.authoring.importing.python.suite import Suite, find_suite, is_test_file
+from grader.model.assignment import OWN_FILES
+from grader.model.errors import UsageError
+
+_PROVIDED = PurePosixPath("provided")
+_STATEMENTS = (".docs/introduction.md", ".docs/instructions.md", ".docs/instructions.append.md")
+_NOT_DATA = ("run_autograder", "Makefile", "Dockerfile", "Pipfile*", "README*", "requirements*.txt", "autograder.zip")
+
+
+def _fits(files: Files) -> bool:
+    return any(is_test_file(path, data) for path, data in files.items())
+
+
+def _draft(files: Files) -> Draft:
+    suite = find_suite(files)
+    solutions = find_solutions(files, suite)
+    reference = solutions.reference.files
+    rest = {path: data for path, data in files.items() if path not in solutions.paths}
+    provided = _provided(rest, suite, reference)
+    own = _own_files(rest, suite, provided)
+
+    own_files = {path.relative_to(suite.root): files[path] for path in own}
+    if taken := [path for path in own_files if path.parts[0] in (*OWN_FILES, _PROVIDED.name)]:
+        raise UsageError(f"An assignment has a use of its own for the name `{taken[0].parts[0]}`. Rename it.")
+    provided_files = {place: files[path] for path, place in provided.items()}
+    needed = packages.needed(files, suite.root, own_files | provided_files | reference)
+    settings: dict[str, object] = {"entry": {"python": str(solutions.entry)}}
+    decided = _about_solutions(solutions)
+    if provided:
+        settings["provided"] = str(_PROVIDED)
+        decided.append(f"The solution uses {listed(provided)}. That is `provided`, so students get it.")
+    if needed:
+        settings["packages"] = needed
+        decided.append(f"`packages` has {listed(needed)}.")
+
+    public, hidden, to_do = _groups(suite, decided)
+    statement = [suite.root / name for name in _STATEMENTS if suite.root / name in files]
+    if not statement:
+        to_do.append("Write the statement, as README.md in the assignment's folder under student_template.")
+    if unused := [path for path in rest if path not in {*own, *provided, *statement} and not is_hidden(path)]:
+        decided.append(f"Not copied: {listed(unused)}.")
+    if any(path.name in ("run_autograder", "setup.sh") for path in files):
+        to_do.append("run_autograder and setup.sh are not run. See whether they do more than install, copy and test.")
+    tested = {name for source in suite.sources.values() for name in source.names}
+    return Draft(
+        language="python",
+        settings=settings,
+        public=public,
+        hidden=hidden,
+        files=own_files | {_PROVIDED / path: data for path, data in provided_files.items()},
+        reference=reference,
+        stubs=stubs.of_solution(reference, tested),
+        starter=solutions.starter,
+        statement={PurePosixPath("README.md"): b"\n".join(files[path] for path in statement)} if statement else {},
+        others=solutions.others,
+        decided=tuple(decided),
+        to_do=tuple(to_do),
+    )
+
+
+def _about_solutions(solutions: Solutions) -> list[str]:
+    return [
+        f"Students write {solutions.entry}, as {solutions.reason}.",
+        f"The reference is {solutions.reference.place}.",
+    ]
+
+
+def _provided(rest: Files, suite: Suite, reference: Files) -> dict[PurePosixPath, PurePosixPath]:
+    """The modules that the solution imports and the data that it names, each with its path from the source root."""
+    sources = [Source.of(path, data) for path, data in reference.items() if path.suffix in CODE_SUFFIXES]
+    provided = reached(sources, rest, [suite.root, suite.root / "src"])
+    sources += [Source.of(place, rest[path]) for path, place in provided.items()]
+    texts = {PurePosixPath(text) for source in sources for text in source.texts}
+    for path in rest:
+        if path.is_relative_to(suite.root) and path.suffix not in CODE_SUFFIXES:
+            place = path.relative_to(suite.root)
+            if place in texts:
+                provided[path] = place
+    return {path: place for path, place in provided.items() if place not in reference}
+
+
+def _own_files(rest: Files, suite: Suite, provided: dict[PurePosixPath, PurePosixPath]) -> list[PurePosixPath]:
+    """The tests, with their helpers, settings and data."""
+    roots = [suite.root, *sorted({path.parent for path in suite.sources})]
+    helpers = reached(suite.sources.values(), rest, roots)
+    own = []
+    for path in rest:
+        if not path.is_relative_to(suite.root) or (is_hidden(path) and path.name != ".pytest.ini"):
+            continue
+        if path.suffix in CODE_SUFFIXES:
+            is_wanted = (path in suite.sources or path in helpers) and path not in provided
+        else:
+            is_wanted = path.parent != suite.root or not any(map(path.match, (*_NOT_DATA, "*.sh")))
+        if is_wanted:
+            own.append(path)
+    return own
+
+
+def _groups(suite: Suite, decided: list[str]) -> tuple[list[dict[str, object]], list[dict[str, object]], list[str]]:
+    """The public groups, the hidden ones, and what is left to do about them."""
+    secret = [path for path in suite.tests if suite.is_secret(path)]
+    shown = [path for path in suite.tests if path not in secret]
+    has_weights = any(suite.sources[path].has_weight for path in suite.tests)
+    to_do = []
+    if secret:
+        decided.append(f"hidden.yaml has {listed(secret)}: each has a test that Gradescope does not show at once.")
+    else:
+        to_do.append("Every test is public. To hide a file of tests, move its name to a group in hidden.yaml.")
+    if has_weights:
+        decided.append("The points are the tests' weights.")
+    else:
+        to_do.append("Set the `points`. The tests have no weights, so a group has a point for each test function.")
+
+    def groups(name: str, paths: list[PurePosixPath]) -> list[dict[str, object]]:
+        if not paths:
+            return []
+        group: dict[str, object] = {"group": name}
+        if not has_weights:
+            group["points"] = sum(suite.sources[path].test_count for path in paths)
+        elif not any(suite.sources[path].has_weight for path in paths):
+            to_do.append(f"No test in {listed(paths)} has a weight above 0, so no group has them. Give them weights.")
+            return []
+        return [group | {"suite": [str(path.relative_to(suite.root)) for path in paths]}]
+
+    return groups("Public tests", shown), groups("Hidden tests", secret), to_do
+
+
+KIND = Kind("pytest or unittest files, named like test_calc.py or calc_test.py", _fits, _draft)

@@ -1,0 +1,218 @@
+"""`grader new --from` a folder with tests and a solution."""
+
+import json
+import zipfile
+from pathlib import PurePosixPath
+
+import pytest
+
+from grader.authoring.importing import folder, import_folder, python
+from grader.authoring.importing.python.stubs import of_solution
+from grader.model.errors import UsageError
+from tests.notebooks import Markdown, notebook
+from tests.support import cli, write
+
+SOLUTION = "def double(n):\n    return n * 2\n"
+STUB = "def double(n):\n    pass\n"
+TEST = "from calc import double\n\ndef test_double():\n    assert double(2) == 4\n"
+WEIGHED = """
+import unittest
+from gradescope_utils.autograder_utils.decorators import visibility, weight
+from calc import double
+
+class TestDouble(unittest.TestCase):
+    @weight(2)
+    @visibility("{}")
+    def test_it(self):
+        self.assertEqual(double({}), {})
+"""
+AUTOGRADER = {
+    "run_autograder": "cp /autograder/submission/calc.py /autograder/source/\n",
+    "requirements.txt": "gradescope-utils>=0.3\npytest\n",
+    "tests/__init__.py": "",
+    "tests/test_shown.py": WEIGHED.format("visible", 2, 4),
+    "tests/test_late.py": WEIGHED.format("after_due_date", 3, 6),
+    "solution/calc.py": "from factor import FACTOR\n\ndef double(n):\n    return n * FACTOR\n",
+    "factor.py": "FACTOR = 2\n",
+    "framework.py": STUB,
+    "incorrect_1/calc.py": "def double(n):\n    return n * n\n",
+    "incorrect_2/calc.py": "def double(n):\n    return abs(n) * 2\n",
+}
+
+
+def contents(root):
+    return {path.relative_to(root).as_posix(): path.read_bytes() for path in root.rglob("*") if path.is_file()}
+
+
+def names(files):
+    return sorted(map(str, files))
+
+
+def draft(tmp_path, files):
+    return python.KIND.draft(folder.read(write(tmp_path / "old", files))[0])
+
+
+def test_an_autograder_becomes_a_verified_assignment(tmp_path):
+    source = write(tmp_path / "old", {"README.md": ""} | {f"src/{name}": text for name, text in AUTOGRADER.items()})
+    before = contents(source)
+    course = write(tmp_path / "course", {})
+    done = cli("new", "calc", "--from", source, cwd=course)
+    assert done.stdout.endswith("grader verify calc\n"), done.stderr
+    assert "src/incorrect_2 passes every test" in done.stdout
+    assert contents(source) == before
+    written = contents(course)
+    assert written["reference/calc/faulty/src-incorrect_1/fails.txt"] == b"Hidden tests\n"
+    assert written["student_template/calc/python/calc.py"] == STUB.encode()
+    assert written["testcases/calc/tests/test_late.py"] == before["src/tests/test_late.py"]
+    verified = cli("verify", "calc", cwd=course)
+    assert verified.returncode == 0, verified.stdout
+
+
+def test_a_zip_file_is_read_like_its_folder(tmp_path):
+    with zipfile.ZipFile(tmp_path / "autograder.zip", "w") as archive:
+        for name, text in AUTOGRADER.items():
+            archive.writestr(f"top/{name}", text)
+    made = python.KIND.draft(folder.read(tmp_path / "autograder.zip")[0])
+    assert made.settings == {"entry": {"python": "calc.py"}, "provided": "provided"}
+    assert made.public == [{"group": "Public tests", "suite": ["tests/test_shown.py"]}]
+    assert made.hidden == [{"group": "Hidden tests", "suite": ["tests/test_late.py"]}]
+
+
+def test_a_starter_that_is_a_solution_is_not_handed_out(tmp_path):
+    files = {"test_calc.py": TEST, "solution/calc.py": SOLUTION, "calc.py": SOLUTION.replace("* 2", "+ n")}
+    import_folder(tmp_path / "course", "calc", write(tmp_path / "old", files))
+    template = tmp_path / "course/student_template/calc/python/calc.py"
+    assert template.read_text() == "def double(n):\n    raise NotImplementedError\n"
+
+
+def test_a_suite_that_fails_on_the_solution_is_the_first_thing_to_do(tmp_path):
+    report = import_folder(
+        tmp_path / "course", "calc", write(tmp_path / "old", {"test_calc.py": TEST, "calc.py": STUB})
+    )
+    assert "`test_double` fails on the reference" in report.to_do[0]
+
+
+PACKAGE = {
+    "src/shop/__init__.py": "",
+    "src/shop/calc.py": SOLUTION,
+    "tests/test_a.py": TEST.replace("calc", "shop.calc"),
+    "tests/conftest.py": "",
+    "pyproject.toml": "",
+}
+EXERCISE = {
+    ".meta/config.json": json.dumps({"files": {"solution": ["calc.py"], "example": [".meta/example.py"]}}),
+    ".meta/example.py": SOLUTION,
+    "calc.py": STUB,
+    "calc_test.py": "import test_tools\n" + TEST,
+    "test_tools.py": "",
+    "data/table.csv": "",
+}
+SCRIPT = "import subprocess\n\ndef test_it():\n    subprocess.run('python3 -u game.py'.split())\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "entry", "reference", "own"),
+    [
+        ({"calc.py": SOLUTION, "test_calc.py": TEST, "notes.py": ""}, "calc.py", ["calc.py"], ["test_calc.py"]),
+        ({"calc_solution.py": SOLUTION, "test_a.py": TEST}, "calc.py", ["calc.py"], ["test_a.py"]),
+        ({"calc.ipynb": notebook(SOLUTION), "test_a.py": TEST}, "calc.ipynb", ["calc.ipynb"], ["test_a.py"]),
+        ({"game.py": "print(1)", "test_a.py": SCRIPT}, "game.py", ["game.py"], ["test_a.py"]),
+        (EXERCISE, "calc.py", ["calc.py"], ["calc_test.py", "data/table.csv", "test_tools.py"]),
+        (
+            PACKAGE,
+            "shop/calc.py",
+            ["shop/__init__.py", "shop/calc.py"],
+            ["pyproject.toml", "tests/conftest.py", "tests/test_a.py"],
+        ),
+        (
+            {"calc.py": "import node\nopen('a.txt')", "node.py": "", "a.txt": "", "test_a.py": "import node\n" + TEST},
+            "calc.py",
+            ["calc.py"],
+            ["a.txt", "provided/a.txt", "provided/node.py", "test_a.py"],
+        ),
+    ],
+    ids=["flat", "renamed", "notebook", "script", "exercism", "package", "provided"],
+)
+def test_layouts(tmp_path, files, entry, reference, own):
+    made = draft(tmp_path, files)
+    assert made.settings["entry"] == {"python": entry}
+    assert names(made.reference) == reference
+    assert names(made.files) == own
+
+
+def test_requirements_become_packages(tmp_path):
+    requirements = "# tools\n-r other.txt\nnumpy>=1.2  # arrays\nGradescope_Utils\npytest==8\npandas[plot]\n"
+    made = draft(tmp_path, {"calc.py": SOLUTION, "test_calc.py": TEST, "requirements.txt": requirements})
+    assert made.settings["packages"] == ["numpy", "pandas"]
+
+
+@pytest.mark.parametrize(
+    ("files", "error"),
+    [
+        ({"calc.py": SOLUTION}, "no tests"),
+        ({"test_calc.py": TEST}, "neither import nor run"),
+        ({"test_calc.py": TEST, "starter/calc.py": STUB}, "there is no solution"),
+        ({"test_calc.py": TEST + "(", "calc.py": SOLUTION}, "test_calc.py is not valid Python"),
+        ({"test_calc.py": TEST, "calc.py": "def ("}, "cannot be read as Python"),
+        ({"test_calc.py": TEST, "a/calc.py": SOLUTION, "b/calc.py": STUB}, "may be the solution: a, b"),
+        ({"test_a.py": "import other\n" + TEST, "calc.py": SOLUTION, "other.py": ""}, "may be the student's"),
+        ({"a/run_autograder": "", "b/run_autograder": "", "a/test_a.py": TEST}, "several assignments"),
+        ({**EXERCISE, ".meta/config.json": "[1]"}, "config.json"),
+    ],
+)
+def test_an_unusable_folder_writes_nothing(tmp_path, files, error):
+    with pytest.raises(UsageError, match=error):
+        import_folder(tmp_path / "course", "calc", write(tmp_path / "old", files))
+    assert not (tmp_path / "course").exists()
+
+
+def test_the_course_cannot_be_inside_the_folder(tmp_path):
+    write(tmp_path, {"calc.py": SOLUTION, "test_calc.py": TEST})
+    with pytest.raises(UsageError, match="outside it"):
+        import_folder(tmp_path, "calc", tmp_path)
+
+
+SECRETS = '''
+import secret_module
+from dataclasses import dataclass
+TABLE = {"secret": 1}
+Alias = list["secret"]
+short = lambda: "secret"
+
+def _secret_wrapper(function):
+    return function
+
+@dataclass
+class Jar:
+    size: int = len("secret")
+
+    @property
+    def full(self) -> Alias | None:
+        """Whether it is full."""
+        return "secret"  # secret
+
+@_secret_wrapper
+async def fill(jar, key=lambda: "secret", *, most=-1):
+    def secret(): ...
+
+if __name__ == "__main__":
+    print("secret")
+'''
+
+
+def test_a_generated_template_has_only_signatures_and_docstrings():
+    (stub,) = of_solution({PurePosixPath("jar.py"): SECRETS.encode()}, {"TABLE", "short"}).values()
+    assert b"secret" not in stub
+    assert b"async def fill(jar, key=..., *, most=-1):" in stub
+    scope = {}
+    exec(stub, scope)
+    assert scope["Jar"].full.__doc__ == "Whether it is full."
+    with pytest.raises(NotImplementedError):
+        _ = scope["Jar"]().full
+
+
+def test_a_generated_notebook_has_no_text_or_output():
+    solution = notebook(Markdown("secret"), "%time\n" + SECRETS, outputs=[{"text": "secret"}])
+    (stub,) = of_solution({PurePosixPath("lab.ipynb"): solution}, set()).values()
+    assert b"secret" not in stub
+    assert b"class Jar" in stub
