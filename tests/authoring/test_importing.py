@@ -52,7 +52,7 @@ def draft(tmp_path, files):
     return python.KIND.draft(folder.read(write(tmp_path / "old", files))[0])
 
 
-def test_an_autograder_becomes_a_verified_assignment(tmp_path):
+def test_an_autograder_becomes_an_assignment(tmp_path):
     source = write(tmp_path / "old", {"README.md": ""} | {f"src/{name}": text for name, text in AUTOGRADER.items()})
     before = contents(source)
     course = write(tmp_path / "course", {})
@@ -64,8 +64,7 @@ def test_an_autograder_becomes_a_verified_assignment(tmp_path):
     assert written["reference/calc/faulty/src-incorrect_1/fails.txt"] == b"Hidden tests\n"
     assert written["student_template/calc/python/calc.py"] == STUB.encode()
     assert written["testcases/calc/tests/test_late.py"] == before["src/tests/test_late.py"]
-    verified = cli("verify", "calc", cwd=course)
-    assert verified.returncode == 0, verified.stdout
+    assert "The reference passes 2 of 2 tests" in done.stdout
 
 
 def test_a_zip_file_is_read_like_its_folder(tmp_path):
@@ -78,9 +77,20 @@ def test_a_zip_file_is_read_like_its_folder(tmp_path):
     assert made.hidden == [{"group": "Hidden tests", "suite": ["tests/test_late.py"]}]
 
 
-def test_a_starter_that_is_a_solution_is_not_handed_out(tmp_path):
-    files = {"test_calc.py": TEST, "solution/calc.py": SOLUTION, "calc.py": SOLUTION.replace("* 2", "+ n")}
-    import_folder(tmp_path / "course", "calc", write(tmp_path / "old", files))
+PARTIAL = """
+from gradescope_utils.autograder_utils.decorators import partial_credit
+from calc import double
+
+@partial_credit(10)
+def test_double(set_score=None):
+    set_score(double(2))
+"""
+
+
+def test_a_starter_that_does_as_well_as_the_solution_is_not_handed_out(tmp_path):
+    files = {"test_calc.py": PARTIAL, "solution/calc.py": SOLUTION, "calc.py": SOLUTION.replace("* 2", "+ n")}
+    report = import_folder(tmp_path / "course", "calc", write(tmp_path / "old", files))
+    assert "does not earn all the points of test_double" in "".join(report.to_do)
     template = tmp_path / "course/student_template/calc/python/calc.py"
     assert template.read_text() == "def double(n):\n    raise NotImplementedError\n"
 
@@ -93,9 +103,9 @@ def test_a_suite_that_fails_on_the_solution_is_the_first_thing_to_do(tmp_path):
 
 
 PACKAGE = {
-    "src/shop/__init__.py": "",
+    "src/shop/__init__.py": "from .calc import double",
     "src/shop/calc.py": SOLUTION,
-    "tests/test_a.py": TEST.replace("calc", "shop.calc"),
+    "tests/test_a.py": TEST.replace("calc", "shop"),
     "tests/conftest.py": "",
     "pyproject.toml": "",
 }

@@ -22,16 +22,18 @@ def try_out(draft: Draft, testcases: Path, report: Report) -> None:
     try:
         with Grader(assignments.load(testcases)) as grader:
             plan = grader.with_answers(grader.plan())
-            report.decided.append(f"The reference passes {count(len(plan.cases), 'test')}.")
+            best = _grade(draft.reference, grader, plan)
+            _note_reference(best, report)
             report.to_do.extend(map(str, (*plan.assignment.warnings, *plan.warnings)))
-            template = _template(draft, grader, plan, report)
-            _add_faulty(draft, grader, plan, report)
+            template = _template(draft, grader, plan, best, report)
+            _add_faulty(draft, grader, plan, best, report)
     except (UsageError, GraderError) as error:
         report.to_do.insert(0, f"Make the tests run on the reference:\n{error}")
         template = _generated(draft, report)
         versions = [draft.starter, *draft.others]
         if places := [version.place for version in versions if version]:
-            report.to_do.append(f"These could not be graded, and were left out: {listed(places)}. Copy what you need.")
+            advice = "Copy a starter over the template, or fix the cause and import again under another id."
+            report.to_do.append(f"These could not be graded, and were left out: {listed(places)}. {advice}")
     write_files(template, report.folders[2] / draft.language)
 
 
@@ -44,10 +46,27 @@ def _grade(files: Files, grader: Grader, plan: Plan) -> Result:
     return result
 
 
-def _template(draft: Draft, grader: Grader, plan: Plan, report: Report) -> Files:
+def _note_reference(result: Result, report: Report) -> None:
+    failed = [case.name for case in result.cases if case.failed]
+    passed = len(result.cases) - len(failed)
+    report.decided.append(f"The reference passes {passed} of {count(len(result.cases), 'test')}.")
+    if failed:
+        report.to_do.append(f"The reference does not earn all the points of {listed(failed)}. Fix it, or those tests.")
+
+
+def _worse_groups(result: Result, best: Result) -> list[str]:
+    """The groups in which it does worse than the reference, which may itself get only partial credit."""
+    groups = []
+    for case, reference in zip(result.cases, best.cases, strict=True):
+        if case.score < reference.score or (case.failed and not reference.failed):
+            groups.append(case.group)
+    return list(dict.fromkeys(groups))
+
+
+def _template(draft: Draft, grader: Grader, plan: Plan, best: Result, report: Report) -> Files:
     if draft.starter:
         result = _grade(draft.starter.files, grader, plan)
-        if any(case.failed for case in result.cases):
+        if _worse_groups(result, best):
             report.decided.append(f"The template is {draft.starter.place}.")
             _note_free_points(result, report)
             return draft.starter.files
@@ -68,14 +87,14 @@ def _note_free_points(result: Result, report: Report) -> None:
         report.to_do.append(f"The template earns points in {listed(names)}. {advice}")
 
 
-def _add_faulty(draft: Draft, grader: Grader, plan: Plan, report: Report) -> None:
+def _add_faulty(draft: Draft, grader: Grader, plan: Plan, best: Result, report: Report) -> None:
     if len(draft.others) > _MOST_FAULTY:
         places = listed(other.place for other in draft.others)
         report.decided.append(f"There are over {_MOST_FAULTY} other solutions, so all were left out: {places}.")
         return
     for other in draft.others:
         result = _grade(other.files, grader, plan)
-        groups = dict.fromkeys(case.group for case in result.cases if case.failed)
+        groups = _worse_groups(result, best)
         if any(case.verdict is Verdict.NOT_BUILT for case in result.cases):
             report.decided.append(f"{other.place} cannot be run, and was left out.")
         elif not groups:

@@ -50,7 +50,6 @@ def _draft(files: Files) -> Draft:
         decided.append(f"Not copied: {listed(unused)}.")
     if any(path.name in ("run_autograder", "setup.sh") for path in files):
         to_do.append("run_autograder and setup.sh are not run. See whether they do more than install, copy and test.")
-    tested = {name for source in suite.sources.values() for name in source.names}
     return Draft(
         language="python",
         settings=settings,
@@ -58,7 +57,7 @@ def _draft(files: Files) -> Draft:
         hidden=hidden,
         files=own_files | {_PROVIDED / path: data for path, data in provided_files.items()},
         reference=reference,
-        stubs=stubs.of_solution(reference, tested),
+        stubs=stubs.of_solution(reference, suite.names),
         starter=solutions.starter,
         statement={PurePosixPath("README.md"): b"\n".join(files[path] for path in statement)} if statement else {},
         others=solutions.others,
@@ -115,6 +114,8 @@ def _groups(suite: Suite, decided: list[str]) -> tuple[list[dict[str, object]], 
         decided.append(f"hidden.yaml has {listed(secret)}: each has a test that Gradescope does not show at once.")
     else:
         to_do.append("Every test is public. To hide a file of tests, move its name to a group in hidden.yaml.")
+    if not shown:
+        to_do.append("No test is public, and a student bundle needs some. Add a group to public.yaml.")
     if has_weights:
         decided.append("The points are the tests' weights.")
     else:

@@ -1,5 +1,6 @@
 """Finding a folder's versions of the student's code, and which of them are the reference and the starter."""
 
+import ast
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from grader.authoring.importing.python.entry import exercism_files, source_roots
 from grader.authoring.importing.python.roles import Role, is_only_a_role, role_of
 from grader.authoring.importing.python.source import CODE_SUFFIXES
 from grader.authoring.importing.python.suite import Suite
-from grader.authoring.syntax import parse_file
+from grader.authoring.syntax import Function, parse_file
 from grader.model.errors import UsageError
 
 
@@ -45,6 +46,8 @@ def find_solutions(files: Files, suite: Suite) -> Solutions:
     starter = starters[0] if starters else None
     others = [_version(files, each) for each in rest if each is not starter]
     solution = _version(files, reference)
+    if entry.name == "__init__.py":
+        entry = _main_module(solution.files, entry, suite.names)
     return Solutions(
         entry,
         reason,
@@ -53,6 +56,17 @@ def find_solutions(files: Files, suite: Suite) -> Solutions:
         tuple(other for other in others if other.files != solution.files),
         {path for each in found for path in each.paths.values()},
     )
+
+
+def _main_module(solution: Files, package: PurePosixPath, tested: set[str]) -> PurePosixPath:
+    """The module that defines most of what is tested, as an `__init__.py` often only passes names on."""
+
+    def tested_count(path: PurePosixPath) -> int:
+        nodes = [node for tree in parse_file(path.name, solution[path]) for node in tree.body]
+        return sum(isinstance(node, Function | ast.ClassDef) and node.name in tested for node in nodes)
+
+    modules = [path for path in solution if path.suffix == ".py" and path.is_relative_to(package.parent)]
+    return max([package, *modules], key=tested_count)
 
 
 def _version(files: Files, found: _Found) -> Version:

@@ -20,6 +20,11 @@ class Suite:
     sources: dict[PurePosixPath, Source]  # the tests, and the code that is plainly theirs
     default_visibility: str
 
+    @property
+    def names(self) -> set[str]:
+        """All that the tests use."""
+        return {name for source in self.sources.values() for name in source.names}
+
     def is_secret(self, path: PurePosixPath) -> bool:
         """Whether Gradescope keeps the result of some test in the file from students, for a while or for good."""
         source = self.sources[path]
@@ -42,7 +47,7 @@ def find_suite(files: Files) -> Suite:
     code = {path: data for path, data in files.items() if path.suffix == ".py" and path.is_relative_to(root)}
     tests = [path for path, data in code.items() if is_test_file(path, data)]
     if not tests:
-        raise UsageError(f"There are no tests in {root}, where the autograder is. Move them there.")
+        raise UsageError(f"There are no tests in {root}, where the assignment's settings are. Move them there.")
     # Tests beside a solution or a starter are copies, or the student's own.
     if apart := [path for path in tests if path.parent == root or path.relative_to(root).parts[0] in _TEST_FOLDERS]:
         homes = {path.parent for path in tests if any(_is_solution_like(other, path) for other in code)} - {root}
