@@ -56,6 +56,12 @@ def gradescope(course, root):
     return run
 
 
+def test_a_bundle_carries_pytest_for_a_suite(gradescope, course):
+    tests = "from main import f\ndef test_one(): assert f(1) == 2\ndef test_two(): assert f(2) == 3\n"
+    course.define(hidden="- {group: H, points: 4, suite: test_f.py}", reference="def f(n): return n + 1", test_f=tests)
+    assert gradescope(ECHO)["score"] == 12
+
+
 def test_gradescope_scores_applies_the_policy_and_leaks_nothing(gradescope):
     results = gradescope(ECHO)
     assert results["score"] == 10

@@ -150,3 +150,34 @@ def test_a_class_is_graded_and_a_second_run_goes_on_from_the_first(course):
     results = [read_json(path) for path in course.glob("les résultats/students/*/result.json")]
     assert sorted(result["score"] for result in results) == [0, 10]
     assert "Zoë Łęcka" in (course / "les résultats/grades.csv").read_text(encoding="utf-8")
+
+
+def test_a_suite_and_a_students_tests_run(tmp_path):
+    tests = """
+        import subprocess, sys
+        from unittest.mock import patch
+        from calc import save, twice
+        def test_call(capsys):
+            with patch("builtins.input", return_value="2"):
+                assert twice() == 4
+            assert capsys.readouterr().out == "é\\n"
+        def test_file(tmp_path):
+            save(tmp_path / "out.txt")
+            assert (tmp_path / "out.txt").read_text() == "x"
+        def test_program():
+            assert subprocess.run([sys.executable, "calc.py"], capture_output=True).returncode == 0
+        """
+    calc = "def twice():\n    print('é')\n    return 2 * int(input())\ndef save(path):\n    path.write_text('x')\n"
+    mine = "import calc, io, sys\ndef test_it():\n    sys.stdin = io.StringIO('3')\n    assert calc.twice() == 6\n"
+    files = {
+        "testcases/calc/assignment.yaml": "format: 1\ntitle: Calc\nentry: {python: calc.py}",
+        "testcases/calc/public.yaml": "[{group: G, points: 3, suite: test_calc.py}, "
+        "{group: T, points: 4, student_tests: test_mine.py}]",
+        "testcases/calc/test_calc.py": tests,
+        "reference/calc/python/calc.py": calc,
+        "reference/calc/faulty/adds/calc.py": calc.replace("2 *", "2 +"),
+        "sam/calc.py": calc.replace("'x'", "'y'"),
+        "sam/test_mine.py": mine,
+    }
+    result = json.loads(grader(write(tmp_path, files), "grade", "calc", "sam", "--json", "-", status=1))
+    assert [case["verdict"] for case in result["cases"]] == ["passed", "wrong", "passed", "passed"]

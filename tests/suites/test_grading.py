@@ -8,7 +8,7 @@ import pytest
 
 from grader import assignment, engine
 from grader.model.errors import AuthorError
-from tests.support import cli, cli_json, verdicts, write
+from tests.support import cli, cli_json, need_program, verdicts, write
 
 CALC = "def add(a, b):\n    return a + b\n\ndef sub(a, b):\n    return a - b\n"
 TESTS = """
@@ -157,6 +157,20 @@ def test_an_entry_in_a_package_has_both_names(suite):
 def test_a_copy_of_the_solution_beside_the_tests_is_not_what_is_tested(suite):
     suite.define(TESTS, CALC, files={"calc.py": CALC, "tests/calc.py": CALC})
     assert suite.grade(WRONG_SUB).score == 5
+
+
+def test_a_suite_runs_a_program_in_another_language(suite):
+    need_program("gcc")
+    tests = """
+        import subprocess
+        def test_one(): assert subprocess.check_output(["./twice", "1"]) == b"2"
+        def test_two(): assert subprocess.check_output(["./twice", "2"]) == b"4"
+        """
+    source = '#include <stdio.h>\n#include <stdlib.h>\nint main(int n, char **a) { printf("%d", 2 * atoi(a[1])); }'
+    head = "format: 1\ntitle: T\nentry: {c: {build: gcc -o twice twice.c, run: ./twice}}"
+    write(suite.define(tests, "").folder, {"assignment.yaml": head})
+    write(suite.reference, {"c/twice.c": source})
+    assert verdicts(suite.grade({"twice.c": source.replace("2 *", "1 +")})) == ["passed", "wrong"]
 
 
 SUBCLASS = """

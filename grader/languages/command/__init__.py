@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import ClassVar
 
 from grader.languages.command.running import SHELL, CommandRunner
-from grader.languages.language import Language, Located, Runner
+from grader.languages.language import Feature, Language, Located, Runner
 from grader.languages.locating import choose
 from grader.model.assignment import Assignment, Entry
 from grader.model.errors import GraderError
@@ -16,6 +16,7 @@ from grader.sandbox import Isolation
 
 
 class Commands(Language):
+    features = Feature.SUITES  # in Python, which run the program
     debian_packages: ClassVar = {"build-essential": "gcc"}
 
     def locate(self, submission: Submission, entry: Entry, assignment: Assignment) -> Located | None:
@@ -32,7 +33,7 @@ class Commands(Language):
         return found
 
     def runner(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> Runner:
-        return CommandRunner(assignment, entry, isolation)
+        return CommandRunner(assignment, entry, isolation, self)
 
     def play_command(self, source: Path, entry: Entry, folder: Path) -> list[str]:
         shutil.copytree(source, folder, dirs_exist_ok=True)

@@ -5,12 +5,16 @@ from pathlib import PurePosixPath
 
 from grader.languages.command import tools
 from grader.languages.files import below, with_provided
-from grader.languages.language import Runner
+from grader.languages.language import Language, Runner
 from grader.languages.programs import ProgramInstance
+from grader.languages.python.suites import programs
+from grader.languages.python.suites.testing import Testing
+from grader.languages.suites import SuiteRun
 from grader.languages.supplying import with_copies
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Conditions, Entry, Limits
 from grader.model.submission import Build, Submission
+from grader.model.suites import Suite
 from grader.model.text import clip, decode
 from grader.sandbox import Isolation, Launch, Sandbox
 
@@ -30,15 +34,20 @@ def _sized_for(command: tuple[str, ...], limits: Limits) -> tuple[str, ...]:
 
 
 class CommandRunner(Runner):
-    def __init__(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> None:
+    def __init__(self, assignment: Assignment, entry: Entry, isolation: Isolation, language: Language) -> None:
         tools.check_installed(entry)
+        self._assignment = assignment
         self._entry = entry
         self._data = assignment.data_files()
         self._provided = assignment.provided_files()
         self._built: dict[str, bytes] = {}
-        self.sandbox = Sandbox(tools.needs(entry), isolation._replace(capacity=isolation.capacity + _ROOM_TO_BUILD))
+        needs = programs.with_harness(tools.needs(entry)) if assignment.uses_stand_ins else tools.needs(entry)
+        self.sandbox = Sandbox(needs, isolation._replace(capacity=isolation.capacity + _ROOM_TO_BUILD))
+        self._testing = Testing(assignment, entry, language, self.sandbox)
+        self._subject: programs.BuiltProgram | None = None  # for suites
 
     def build(self, submission: Submission, path: str, typical: Conditions) -> Build:
+        self._testing.end_runs()
         name, own = self._own_files(submission, path)
         files, notes = with_provided(own, self._provided)
         suffixes = (PurePosixPath(name).suffix or name, ".h")
@@ -49,6 +58,9 @@ class CommandRunner(Runner):
         self._built = given | {each: text.encode() for each, text in sources.items()} | self._data
         if problem := self._compile() or self._check_program():
             return Build(problem, notes, sources)
+        if self._assignment.uses_stand_ins:
+            submitted = [*submission.files, self._entry.file]
+            self._subject = programs.BuiltProgram(self._assignment, self.sandbox, self._built, submitted)
         return Build(notes=notes, sources=sources, header="\n".join(sources[name].split("\n")[:_HEADER_LINES]))
 
     def _own_files(self, submission: Submission, path: str) -> tuple[str, dict[str, bytes]]:
@@ -90,3 +102,13 @@ class CommandRunner(Runner):
     def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:
         launch = Launch(_sized_for(self._entry.run, conditions.limits), reserves_addresses=True)
         return ProgramInstance(self.sandbox.lane(lane), launch, run, conditions, self._built)
+
+    def suite_run(self, suite: Suite, conditions: Conditions, lane: int) -> SuiteRun:
+        assert self._subject
+        return self._testing.suite_run(suite, self._subject, conditions, lane)
+
+    def close(self) -> None:
+        try:
+            self._testing.close()
+        finally:
+            super().close()

@@ -32,7 +32,7 @@ class Subject(ABC):
         """
 
     def in_same_process(self, conditions: Conditions, lane: int) -> tuple[str, dict[str, Any]]:
-        """The stage from which a test process can load the code itself, and the request that would load it."""
+        """The stage from which a test process can load a submission itself, and the request that would load it."""
         raise NotImplementedError
 
 

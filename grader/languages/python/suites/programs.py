@@ -1,0 +1,51 @@
+"""A program in any language, as the subject of a Python suite that runs it with `subprocess`."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from grader.languages.instance import Instance
+from grader.languages.python import environment, modules, staging
+from grader.languages.python.suites.subject import Subject, handing_over, importable
+from grader.model.assignment import Assignment, Conditions
+from grader.model.observation import Outcome
+from grader.sandbox import Launch, Needs, Sandbox
+
+_ENTRY = "_program"  # The harness needs a module, so it gets an empty one.
+
+
+def with_harness(needs: Needs) -> Needs:
+    """For a sandbox in which a `BuiltProgram` can start."""
+    python = environment.needs([], serves_stand_ins=True)
+    return Needs({**python.environment, **needs.environment}, (*python.readable, *needs.readable), python.preload)
+
+
+class BuiltProgram(Subject):
+    """`files` are those of its working folder after the build. Making one takes over the sandbox's stage."""
+
+    def __init__(
+        self, assignment: Assignment, sandbox: Sandbox, files: Mapping[str, bytes], submitted: list[str]
+    ) -> None:
+        self.entry = _ENTRY
+        self.modules = importable(_ENTRY, f"{_ENTRY}.py", [])
+        self.provided = self.notes = ()
+        self.files = files
+        self.submitted = submitted
+        self._assignment = assignment
+        self._sandbox = sandbox
+        empty = modules.compile_module(f"{_ENTRY}.py", "", str(sandbox.stage))
+        sandbox.put({"for-calls": staging.pack(_ENTRY, {_ENTRY: empty}, assignment.api, [])})
+        environment.stage_interpreter(sandbox.stage)
+
+    @contextmanager
+    def start(
+        self, conditions: Conditions, lane: int, unread: bytes, imports_plainly: bool | None
+    ) -> Iterator[Instance]:
+        launch = Launch(("calls", str(self._sandbox.stage)), preloaded=True, reserves_addresses=True)
+        with self._sandbox.lane(lane).start(launch, conditions.limits, self.files) as process:
+            process.send(json.dumps(handing_over(self._assignment, _ENTRY, unread)).encode())
+            yield Instance(process, conditions.limits, Outcome())
+
+    def in_same_process(self, conditions: Conditions, lane: int) -> tuple[str, dict[str, Any]]:
+        return str(self._sandbox.stage), {"skip": []}
