@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from grader.model.errors import GraderError
@@ -34,9 +35,11 @@ def package_paths(names: tuple[str, ...]) -> list[Path]:
 
 
 def link(package: Path, place: Path) -> None:
-    try:
+    with suppress(OSError):  # Windows lets few users make links, and Wine only pretends to.
         place.symlink_to(package)
-    except FileExistsError:
-        pass
-    except OSError:  # Windows lets few users make links.
-        shutil.copytree(package, place) if package.is_dir() else shutil.copy(package, place)
+    if place.exists():
+        return
+    if package.is_dir():
+        shutil.copytree(package, place)
+    else:
+        shutil.copy(package, place)

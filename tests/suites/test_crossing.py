@@ -261,7 +261,7 @@ def test_other_values_of_the_libraries_cross(value):
         '"args":[["copy",1]],"copies":[[1,"os.system",["true"]]]',
         '"args":[["copy",1]],"copies":[[1,"builtins.bytearray",[99999999999]]]',
         '"args":[["object",0,7]]',
-        '"args":[],"classes":[[0,"m","C",false,[0],[],[],null]]',
+        '"args":[],"classes":[[0,"m","C",false,[0],[],[],"type",null]]',
         '"args":{}',
     ],
 )

@@ -145,6 +145,15 @@ def test_only_the_reference_decides_what_is_skipped(suite):
     assert [(case.name, case.score) for case in result.cases] == [("test_bonus", 0), ("test_add", 5)]
 
 
+def test_a_suite_may_use_the_assignments_packages(suite):
+    tests = """
+        import junit_xml
+        from calc import add
+        def test_add(): assert junit_xml.TestCase(add(1, 1)).name == 2
+        """
+    assert suite.define(tests, CALC, extra="packages: [junit-xml]").grade(CALC).score == 10
+
+
 def test_select(suite):
     assert list(suite.define(TESTS, CALC, "points: 1, select: not add").cases(CALC)) == ["test_sub"]
 
@@ -182,6 +191,12 @@ SUBCLASS = """
         assert Mine().whole() == 4
     """
 BASE = "class Base:\n    def part(self): return 1\n    def whole(self): return 2 * self.part()\n"
+
+
+def test_the_author_is_told_of_any_test_that_needs_the_same_process(suite):
+    tests = "import calc, sys\ndef test_it(): assert calc.depth() > 20 and calc.frame() is sys._getframe()"
+    source = "import sys\ndef depth(): return 99\ndef frame(): return sys._getframe(1)"
+    assert "It passes if its group has `same_process: true`." in errors(suite.define(tests, source))
 
 
 def test_a_subclass_needs_the_same_process(suite):

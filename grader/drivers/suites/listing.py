@@ -1,5 +1,7 @@
 """Running a suite on the reference, which alone decides what its tests are."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -56,7 +58,7 @@ def list_tests(suite: Suite, group: Group, reference: Program) -> Listing:
         raise AuthorError([Problem(group.where, f"This suite has over {MOST_TESTS:,} tests. Use `select`.")])
 
     used = set(collection.used_files)
-    passed, skipped, problems = [], [], []
+    passed, skipped, failed = [], [], []
     for test in collection.tests:
         outcome = run.run(test)
         used |= outcome.used_files
@@ -65,16 +67,31 @@ def list_tests(suite: Suite, group: Group, reference: Program) -> Listing:
         elif outcome.status is Status.SKIPPED:
             skipped.append(test)
         else:
-            name = test.id.partition("::")[2]
-            problems.append(_problem(f"`{name}` fails on the reference", outcome, test.where, group, reference))
-        if len(problems) == _MOST_FAILURES:
+            failed.append((test, outcome))
+        if len(failed) == _MOST_FAILURES:
             break
-    if problems:
-        raise ReferenceFails(problems)
+    if failed:
+        raise ReferenceFails(_failures(failed, suite, group, reference))
     if not passed:
         raise AuthorError([Problem(group.where, "Every test of this suite is skipped on the reference.")])
     needed = files.needed({*used, *suite.paths}, suite.files)
     return Listing(suite.paths, tuple(needed), dict(collection.knowledge), tuple(passed), tuple(skipped))
+
+
+def _failures(
+    failed: list[tuple[Test, TestOutcome]], suite: Suite, group: Group, reference: Program
+) -> Iterator[Problem]:
+    """Each is tried in the reference's own process, to tell whether that is all that it needs."""
+    beside = replace(suite, same_process=True)
+    for test, outcome in failed:
+        run = reference.runner.suite_run(beside, Conditions(group.limits, hidden=group.hidden), 0)
+        what = f"`{test.id.partition('::')[2]}` fails on the reference"
+        problem = _problem(what, outcome, test.where, group, reference)
+        if not (suite.same_process or outcome.needs) and run.run(test).status is Status.PASSED:
+            problem = problem._replace(text=f"{problem.text}\n    It passes if its group has `same_process: true`.")
+        yield problem
+    if len(failed) == _MOST_FAILURES:
+        yield Problem(group.where, f"After {_MOST_FAILURES} failures, the rest of the suite was not tried.")
 
 
 def _no_tests(suite: Suite, group: Group, folder: Path) -> Problem:

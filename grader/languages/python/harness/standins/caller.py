@@ -34,6 +34,7 @@ _PREDICATES = frozenset(
         "eq",
     ]
 )
+_BY_VALUE, _MOST_SCALARS = (str, int, float), 1000
 _ITERATING = ("__next__", "__anext__")
 
 
@@ -48,6 +49,7 @@ class Caller(Peer):
         self.explanations: list[str] = []  # of what was refused, in case the test fails
         self.last_called = ""
         self.accounts: dict[int, str] = {}  # by the id of each exception from the other end, the harness's reply
+        self._scalars: dict[object, object] = {}  # arguments, so that an equal result is the same object
         self._names: dict[int, str] = {}  # by the id of each stand-in, the attribute that it came from
 
     def fail(self, reason: str) -> NoReturn:
@@ -71,7 +73,13 @@ class Caller(Peer):
     def call(self, function: object, args: Sequence[object], keywords: dict[str, object]) -> Any:
         __tracebackhide__ = True
         self.last_called = self._names.get(id(function), self.last_called)
-        return super().call(function, args, keywords)
+        for value in (*args, *keywords.values()):
+            if type(value) in _BY_VALUE and len(self._scalars) < _MOST_SCALARS:
+                self._scalars[_identity(value)] = value
+        result = super().call(function, args, keywords)
+        if type(result) not in _BY_VALUE:
+            return result
+        return self._scalars.get(_identity(result), result)
 
     def operate(self, name: str, target: object, *args: object) -> Any:
         __tracebackhide__ = True
@@ -144,6 +152,11 @@ class Caller(Peer):
         if is_failure(error):  # Its message has the expected value.
             return ["", (), (), None]
         return [*super().split_exception(error)[:3], None]
+
+
+def _identity(scalar: object) -> object:
+    """1 equals 1.0, and 0.0 equals -0.0."""
+    return type(scalar), scalar.hex() if type(scalar) is float else scalar
 
 
 def is_failure(error: object) -> bool:

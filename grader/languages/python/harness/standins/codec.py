@@ -44,10 +44,19 @@ class Encoder:
         self._finished = 0
         self._table: list[Any] = []
         self._classes: list[Any] = []
+        self._kept: list[int] = []
 
     def resend(self, number: int) -> None:
         entry = self._peer.shared.entries[number]
         self._pending.append((number, entry.name, entry.value))
+
+    def keep_identity(self, values: Sequence[Any]) -> None:
+        """These values, which have been encoded, come back as themselves even if they cannot change."""
+        for value in values:
+            name = copied_as(type(value)) if id(value) in self._numbers else ""
+            if name and not _can_change(name):
+                self._kept.append(self._numbers[id(value)])
+                self._peer.shared.note(self._kept[-1], Entry(value, name, _KINDS[name], ()))
 
     def encode_all(self, values: Sequence[Any]) -> Sequence[Any]:
         kinds = set(map(type, values))
@@ -100,7 +109,7 @@ class Encoder:
         """The members that the encoded values refer to."""
         self.finish_pending()
         self._pending.clear()
-        members = {"classes": self._classes, "copies": self._table}
+        members = {"classes": self._classes, "copies": self._table, "keep": self._kept}
         return {name: member for name, member in members.items() if member}
 
     def _split(self, number: int, name: str, value: Any) -> list[Any]:
@@ -110,9 +119,14 @@ class Encoder:
             return [type(value), *tuple.__iter__(value)]
         kind = _KINDS[name]
         parts = list(kind.split(value))
-        if isinstance(kind, Container) or kind.update:
+        if _can_change(name):
             self._peer.shared.note(number, Entry(value, name, kind, parts))
         return parts
+
+
+def _can_change(name: str) -> bool:
+    kind = _KINDS.get(name)
+    return isinstance(kind, Container) or bool(kind and kind.update)
 
 
 def _are_short(numbers: Iterable[int]) -> bool:
@@ -127,8 +141,12 @@ class Decoder:
         self._values: dict[int, Any] = {}
         for description in message.get("classes", ()):
             peer.theirs.learn(*description)
-        if table := message.get("copies"):
-            self._build({number: (name, parts) for number, name, parts in table})
+        if table := {number: (name, parts) for number, name, parts in message.get("copies", ())}:
+            self._build(table)
+        for number in message.get("keep", ()):
+            name = table[number][0]
+            if not _can_change(name):
+                peer.shared.note(number, Entry(self._values[number], name, _KINDS[name], ()))
 
     def decode_all(self, values: list[Any]) -> list[Any]:
         if type(values) is not list:
@@ -166,9 +184,8 @@ class Decoder:
         for number in reversed(containers):
             containers[number].fill(self._values[number], self.decode_all(table[number][1]))
         for number, (name, _) in table.items():
-            kind = _KINDS.get(name)
-            if kind and (isinstance(kind, Container) or kind.update):
-                value = self._values[number]
+            if _can_change(name):
+                kind, value = _KINDS[name], self._values[number]
                 shared.note(number, Entry(value, name, kind, list(kind.split(value))))
 
     def _join_with_its_parts(self, first: int, table: dict[int, tuple[str, list[Any]]]) -> None:

@@ -46,6 +46,8 @@ class Guard:
         if op == "signature":  # A default may be an expected value.
             parameters = [(name, kind, has, ..., False, None) for name, kind, has, *_ in result[0]]
             return tuple(parameters), False, None
+        if op == "fields":
+            return tuple([(name, None, (), options) for name, _, _, options in result if self._is_public(target, name)])
         return result
 
     def _is_closed(self, target: Any) -> bool:

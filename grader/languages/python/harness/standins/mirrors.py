@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import types
+from abc import ABCMeta
 from collections import namedtuple
 
 TYPE_CHECKING = False
@@ -43,9 +44,7 @@ _NEVER_ASKED = frozenset(
     _special("array_interface array_struct array_ufunc array_function array_wrap array_prepare array_finalize")
 )
 _OWN_ON_OBJECTS = SPECIALS | frozenset(_special("class reduce reduce_ex copy deepcopy dir"))
-_OWN_ON_CLASSES = frozenset(
-    [*_special("name qualname module mro bases base class subclasses weakref flags mro_entries"), "mro"]
-)
+_OWN_ON_CLASSES = frozenset([*_special("name qualname module subclasses weakref mro_entries"), "mro"])
 OWN_ON_MODULES = frozenset(_special("name spec loader package path file cached class"))
 _own = type.__getattribute__
 
@@ -122,9 +121,19 @@ class Mirror(_Attributes, type):
         __tracebackhide__ = True
         if name in _OWN_ON_CLASSES or not peer_of(cls).is_stand_in(cls):
             return _own(cls, name)
+        if name == "__class__":
+            return _own(cls, "_shown_metaclass") or type(cls)
+        if name == "__mro__":
+            return tuple([each for each in _own(cls, name) if each not in (StandIn, _Attributes)])
         if name == "__dict__" and (sys._getframe(1).f_globals.get("__name__") in _LOOK_AT_METHODS):
             return _own(cls, name)
         return _get(cls, name)
+
+    def mro(cls) -> list[type]:
+        """An enum's mirror counts as one, though it cannot be made as one."""
+        order = type.mro(cls)
+        markers = [each for each in _own(cls, "__dict__").get("_markers", ()) if each not in order]
+        return [*order[:-1], *markers, object]
 
     def __setattr__(cls, name: str, value: object) -> None:
         if peer_of(cls).is_stand_in(cls):
@@ -199,6 +208,7 @@ class Description:
         bases: list[int],
         specials: list[str],
         class_specials: list[str],
+        metaclass: str,
         fields: list[str] | None,
     ) -> None:
         self.module = str(module)
@@ -208,6 +218,7 @@ class Description:
         self.bases = bases
         self.specials = specials
         self.class_specials = class_specials  # of its metaclass, like an enum's `__iter__`
+        self.metaclass = metaclass
         self.fields = fields  # of a named tuple
 
 
@@ -215,9 +226,11 @@ def _methods(specials: list[str]) -> dict[str, Any]:
     return {name.removeprefix("-"): None if name[0] == "-" else _METHODS[name] for name in specials}
 
 
-def build(peer: Peer, about: Description, bases: list[type], lookalike: type | None) -> type:
-    """`bases` are mirrors or, for an exception, also real classes."""
+def build(peer: Peer, about: Description, bases: list[type], lookalike: type | None, markers: list[type]) -> type:
+    """`bases` are mirrors or, for an exception, also real classes. `markers` are classes that it only claims as bases."""
     members: dict[str, Any] = {"_peer": peer, "__module__": about.module, "__qualname__": about.qualified_name}
+    shown_metaclass = {"ABCMeta": ABCMeta, "EnumType": getattr(sys.modules.get("enum"), "EnumType", None)}
+    members["_shown_metaclass"] = shown_metaclass.get(about.metaclass)
     if any(issubclass(base, BaseException) for base in bases):
         bases = [base for base in bases if issubclass(base, BaseException)]
         members |= {"__getattr__": _ask_for_the_rest, "__str__": lambda self: vars(self)["_text"]}
@@ -228,7 +241,7 @@ def build(peer: Peer, about: Description, bases: list[type], lookalike: type | N
         members |= {"__getattr__": _ask_for_the_rest}
     else:
         bases = [base for base in bases if issubclass(base, StandIn)] or [StandIn]
-        members |= _methods(about.specials)
+        members |= _methods(about.specials) | {"_markers": markers}
         if "__eq__" in members:
             members.setdefault("__hash__", object.__hash__)
         if lookalike:

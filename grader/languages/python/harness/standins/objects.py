@@ -73,7 +73,7 @@ class Ours:
         class_specials = mirrors.specials_of(type(kind), without=[type])
         is_library = kind.__module__ == "builtins" or bool(self.library_name(kind))
         name = [str(kind.__module__), kind.__qualname__.removesuffix(kind.__name__) + kind.__name__]
-        descriptions.append([number, *name, is_library, numbers, specials, class_specials, fields])
+        descriptions.append([number, *name, is_library, numbers, specials, class_specials, type(kind).__name__, fields])
         return number
 
 
@@ -119,7 +119,9 @@ class Theirs:
             ancestors = self._library_ancestors(number)
             names = [each.name for each in ancestors if each.module in ("builtins", "types")]
             lookalike = next((mirrors.LOOKALIKES[name] for name in names if name in mirrors.LOOKALIKES), None)
-            mirror = mirrors.build(self._peer, about, [self._base(base) for base in about.bases], lookalike)
+            claimed = [look_up(each.module, each.name) for each in ancestors if (each.module, each.name) in _MARKERS]
+            bases = [self._base(base) for base in about.bases]
+            mirror = mirrors.build(self._peer, about, bases, lookalike, list(filter(None, claimed)))
             for each in ancestors:
                 abstract = look_up(each.module, each.qualified_name)
                 if type(abstract) is ABCMeta and each.module in _ABSTRACT_MODULES:
@@ -154,4 +156,5 @@ class Theirs:
         return self.remember(number, stand_in)
 
 
+_MARKERS = (("enum", "Enum"), ("enum", "Flag"))
 _ABSTRACT_MODULES = ("abc", "collections.abc", "numbers", "io")

@@ -83,6 +83,27 @@ def join_signature(parameters: Any, has_result: bool, result: object) -> object:
     return inspect.Signature(joined, return_annotation=result if has_result else empty)
 
 
+def _fields(target: object) -> tuple[object, ...]:
+    """Of a dataclass: each one's name and type, its defaults, and its other options."""
+    dataclasses = library("dataclasses")
+    fields = []
+    for field in dataclasses.fields(target):
+        defaults = [(name, getattr(field, name)) for name in ("default", "default_factory")]
+        options = [(name, getattr(field, name)) for name in ("init", "repr", "compare", "kw_only")]
+        given = tuple([pair for pair in defaults if pair[1] is not dataclasses.MISSING])
+        fields.append((field.name, field.type, given, tuple(options)))
+    return tuple(fields)
+
+
+def join_fields(fields: Any) -> dict[str, object]:
+    dataclasses = library("dataclasses")
+    joined = {}
+    for name, kind, defaults, options in fields:
+        field = joined[name] = dataclasses.field(**dict(defaults), **dict(options))
+        field.name, field.type, field._field_type = name, kind, dataclasses._FIELD
+    return joined
+
+
 # Each takes the object first.
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "get": _get,
@@ -95,4 +116,5 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "plain": _plain,
     "equals anything": _equals_anything,
     "signature": _signature,
+    "fields": _fields,
 }

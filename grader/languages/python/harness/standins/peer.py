@@ -13,18 +13,23 @@ from .codec import Decoder, Encoder, copied_as
 from .guard import Guard
 from .mirrors import LOOKALIKES
 from .objects import Ours, Theirs, look_up
-from .operations import OPERATIONS, join_signature
+from .operations import OPERATIONS, join_fields, join_signature
 from .sharing import MOST_ITEMS, Shared
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from typing import Any, NoReturn
 
     Reply = tuple[str, Sequence[Any]]
 
 _DEEPEST = 2000  # requests that are open at once
 _FRAMES_PER_REQUEST = 12
+# Libraries want real objects of theirs for these attributes.
+_REBUILT: dict[str, tuple[str, Callable[[Any], object]]] = {
+    "__signature__": ("signature", lambda parts: join_signature(*parts)),
+    "__dataclass_fields__": ("fields", join_fields),
+}
 _HARMLESS_CLASSES = (object, type, bool, type(None), ModuleType, *LOOKALIKES.values())
 # To a test runner, their exceptions mean that a test is skipped, or is over.
 _RUNNERS = ("unittest", "_pytest", "pytest", "pluggy", "bdb", "doctest")
@@ -104,15 +109,13 @@ class Peer:
 
     def get(self, target: object, name: str) -> Any:
         __tracebackhide__ = True
-        if name == "__signature__":
-            return self._signature(target)
-        return self.ask("get", target, name)
-
-    def _signature(self, target: object) -> object:
+        if name not in _REBUILT:
+            return self.ask("get", target, name)
+        op, join = _REBUILT[name]
         try:
-            return join_signature(*self.ask("signature", target))
+            return join(self.ask(op, target))
         except (TypeError, ValueError):
-            raise AttributeError("__signature__") from None
+            raise AttributeError(name) from None
 
     def call(self, function: object, args: Sequence[object], keywords: dict[str, object]) -> Any:
         __tracebackhide__ = True
@@ -194,6 +197,7 @@ class Peer:
             encoder.resend(number)
         self.notice_sent(args)
         message: dict[str, Any] = {"op": op, "args": encoder.encode_all(args)}
+        encoder.keep_identity(args)
         encoder.finish_pending()
         if news := self.news():
             message["news"] = encoder.encode(tuple(news.items()))

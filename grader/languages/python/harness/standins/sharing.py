@@ -30,6 +30,8 @@ class Entry:
         self.size = _OVERHEAD + (len(parts) if type(kind) is Container else _size(parts))
 
     def has_changed(self) -> bool:
+        if isinstance(self.kind, Value) and not self.kind.update:
+            return False
         now = list(self.kind.split(self.value))
         if type(self.kind) is Container:
             return len(now) != len(self.parts) or not all(map(is_, now, self.parts))
@@ -51,7 +53,8 @@ class Shared:
 
     def forget(self, number: int) -> None:
         entry = self.entries.pop(number)
-        del self.numbers[id(entry.value)]
+        if self.numbers.get(id(entry.value)) == number:  # Two may have been joined into one value, like `()`.
+            del self.numbers[id(entry.value)]
         self.size -= entry.size
 
     def forget_all(self) -> list[int]:

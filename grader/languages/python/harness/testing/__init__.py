@@ -6,7 +6,7 @@ It has a sandbox of its own, whose warm parent imports this package and with it 
 import os
 import sys
 
-sys.path.append(os.environ.pop("GRADER_PACKAGES"))
+sys.path.insert(-1, os.environ.pop("GRADER_PACKAGES"))  # The last entry is there only while the harness is imported.
 
 from .host import serve
 

@@ -1,6 +1,8 @@
 import asyncio
 import collections.abc
 import copy
+import dataclasses
+import enum
 import inspect
 import json
 import unittest
@@ -66,6 +68,9 @@ def test_classes():
     assert not isinstance(5, Square)
     assert issubclass(Square, shapes.Shape)
     assert inspect.isclass(Square)
+    assert (Square.__bases__, shapes.Shape.__bases__) == ((shapes.Shape,), (object,))
+    assert Square.__mro__ == (Square, shapes.Shape, object)
+    assert inspect.isabstract(shapes.Bag.__base__)
     assert isinstance(Square.area, property)
     assert "__add__" in Square.__dict__
     assert callable(area)
@@ -125,6 +130,10 @@ def test_enums_tuples_and_dataclasses():
     assert point._asdict() == {"x": 1, "y": 2}
     pair = shapes.pair_class()
     assert pair(1) == pair(1, 0)
+    assert dataclasses.asdict(dataclasses.replace(pair(1), right=2)) == {"left": 1, "right": 2}
+    assert not dataclasses.is_dataclass(Square)
+    assert issubclass(shapes.Colour, enum.Enum)
+    assert isinstance(shapes.Colour.RED, enum.Enum)
 
 
 def test_copies():
@@ -152,7 +161,8 @@ def test_changes_to_arguments():
     shapes.fill(mapping, members, [row])
     assert (members, row) == ({9}, [1])
     assert mapping["new"] is row
-    assert shapes.same(row) is row
+    for value in (row, (1, 2), "some text", 1.5, 10**9):
+        assert shapes.same(value) is value
 
 
 def test_shared_and_circular_parts():
