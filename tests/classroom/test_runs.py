@@ -101,6 +101,18 @@ def test_a_cluster_gives_the_same_grades_though_a_worker_dies(room):
     assert room.scores() == expected | {"spy": "0"} and "0 submissions had" in room.done.stdout
 
 
+def test_a_cluster_runs_a_suite_whose_weights_give_the_points(room):
+    from distributed import LocalCluster
+
+    tests = "from gradescope_utils.autograder_utils.decorators import weight\nfrom main import f\n"
+    tests += "@weight(3)\ndef test_f(): assert f(2) == 3\n"
+    room.course.define(hidden="- {group: H, suite: test_f.py}", test_f=tests, reference=GOOD)
+    room.hand_in({"ann/main.py": GOOD, "bob/main.py": "def f(n): return 2"})
+    with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address="127.0.0.1:0", threads_per_worker=1) as cluster:
+        grades = room.grades("--cluster", cluster.scheduler_address)
+    assert {student: row[:2] for student, row in grades.items()} == {"ann": ["13", "13"], "bob": ["10", "13"]}
+
+
 def test_a_cluster_without_workers_says_so_and_waits(room):
     from distributed import LocalCluster
 

@@ -17,6 +17,7 @@ import psutil
 import pytest
 
 from grader.engine.schedule import cores
+from grader.languages.packages import package_paths
 from tests.support import ROOT, Course, need, need_system
 
 NOBODY = 65534
@@ -36,8 +37,10 @@ def public_copy():
         shutil.copytree(
             next(Path(sysconfig.get_path("purelib")).glob("rungrader-*-info")), Path(folder, "rungrader-0.dist-info")
         )
+        for path in package_paths(("pytest",)):
+            (shutil.copytree if path.is_dir() else shutil.copy)(path, Path(folder, path.name))
         # That user cannot write bytecode here, so would compile the grader for every run.
-        subprocess.run([SYSTEM_PYTHON, "-m", "compileall", "-q", folder], check=True)
+        subprocess.run([SYSTEM_PYTHON, "-m", "compileall", "-q", "-x", "pygments/lexers/[^_p]", folder], check=True)
         yield folder
 
 

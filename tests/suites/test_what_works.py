@@ -10,7 +10,7 @@ COURSE = SAMPLES / "suites"
 def test_every_test_of_the_sample_passes_on_its_reference():
     result = grade(COURSE / "testcases/shapes", COURSE / "reference/shapes/python")
     assert [case.message for case in result.cases if case.failed] == []
-    assert len(result.cases) == 44
+    assert len(result.cases) == 45
     assert (result.score, result.notes) == (100, ())
 
 

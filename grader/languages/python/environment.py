@@ -1,5 +1,6 @@
 """What every sandbox that runs Python has."""
 
+import shutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,6 +11,10 @@ from grader.sandbox.child import PYTHON
 
 HARNESS = Path(__file__).with_name("harness")
 ENVIRONMENT = {"MALLOC_ARENA_MAX": "2", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MPLBACKEND": "agg"}
+_STARTUP = """import os, sys
+from _adjustments import ADJUSTMENTS, Adjuster
+sys.meta_path.insert(0, Adjuster(ADJUSTMENTS, os.getcwd()))
+"""
 
 
 def needs(packages: Sequence[Path], serves_stand_ins: bool) -> Needs:
@@ -26,7 +31,10 @@ def stage_packages(packages: Sequence[Path], stage: Path) -> None:
 
 
 def stage_interpreter(stage: Path) -> None:
-    """For tests that run `python`, which on the system's path may be another version, or missing."""
+    """For tests that run `python`: it is this version, and its chance is as repeatable as in the harness."""
+    (stage / "startup").mkdir()
+    shutil.copyfile(HARNESS / "adjustments.py", stage / "startup" / "_adjustments.py")
+    (stage / "startup" / "sitecustomize.py").write_text(_STARTUP, encoding="utf-8")
     if sys.platform != "win32":
         (stage / "bin").mkdir()
         for name in ("python", "python3"):

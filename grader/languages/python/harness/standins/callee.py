@@ -40,6 +40,7 @@ class Callee(Peer):
         super().__init__(first_copy_number=1)
         self.guard = Guard(self, opens_modules=True) if is_guarded else None
         self._importer = importer
+        self._stage = os.path.dirname(importer.root)
         self._channel = channel
         self._setup = setup
         self._pid = getpid()
@@ -164,14 +165,15 @@ class Callee(Peer):
         streams = {option: io.FileIO(path, mode) for option, path, mode in files}
         environment = dict(os.environ if options.get("env") is None else options["env"])
         environment["PATH"] = os.pathsep.join([self._python_folder(), environment.get("PATH", os.defpath)])
-        paths = dict.fromkeys([*environment.get("PYTHONPATH", "").split(os.pathsep), *self._importer.packages])
+        own_paths = [*self._importer.packages, os.path.join(self._stage, "startup")]
+        paths = dict.fromkeys([*environment.get("PYTHONPATH", "").split(os.pathsep), *own_paths])
         environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         environment["PYTHONDONTWRITEBYTECODE"] = "1"
         return library("subprocess").Popen(args, **{**options, **streams, "env": environment})
 
     def _python_folder(self) -> str:
         """Where `python` and `python3` are this interpreter."""
-        staged = os.path.join(os.path.dirname(self._importer.root), "bin")
+        staged = os.path.join(self._stage, "bin")
         return staged if os.path.isdir(staged) else os.path.dirname(sys.executable)
 
 

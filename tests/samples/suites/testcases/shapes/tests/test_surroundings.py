@@ -125,6 +125,10 @@ def test_subprocess():
     assert subprocess.check_output(["python", str(HERE.parent / "shapes.py")], input=b"1").strip() == b"2"
 
 
+def test_a_programs_chance_is_the_same_on_every_run():
+    assert subprocess.getoutput('python -c "import shapes; print(shapes.roll())"') == "865"
+
+
 def test_runpy(capsys):
     with patch("builtins.input", return_value="3"), patch("sys.argv", ["shapes.py", "b"]):
         names = runpy.run_path("shapes.py", run_name="__main__")
