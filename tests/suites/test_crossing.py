@@ -1,8 +1,11 @@
 """What crosses between two ends, which here are in one process."""
 
 import collections
+import copy
 import datetime
+import functools
 import queue
+import re
 import threading
 from pathlib import Path
 
@@ -118,9 +121,9 @@ VALUES = st.recursive(
 
 @given(VALUES)
 def test_plain_values_cross_unchanged(value):
-    for copy in arrived(value):
-        assert copy == value
-        assert repr(copy) == repr(value)
+    for crossed in arrived(value):
+        assert crossed == value
+        assert repr(crossed) == repr(value)
 
 
 def shape_of(lists):
@@ -178,8 +181,8 @@ def test_a_large_argument_is_changed_too():
 @settings(max_examples=60)
 @given(arrays.arrays(arrays.scalar_dtypes() | arrays.unicode_string_dtypes(), arrays.array_shapes(min_dims=0)))
 def test_arrays_cross_unchanged(array):
-    for copy in arrived(array):
-        np.testing.assert_array_equal(copy, array, strict=True)
+    for crossed in arrived(array):
+        np.testing.assert_array_equal(crossed, array, strict=True)
 
 
 def test_changes_to_arrays_and_frames_come_back():
@@ -189,6 +192,39 @@ def test_changes_to_arrays_and_frames_come_back():
         pair.run(lambda given: given.insert(1, "b", ["x"]), frame)
     assert array.tolist() == [1, 1]
     assert frame.to_dict("list") == {"a": [1], "b": ["x"]}
+
+
+def test_a_view_of_an_argument_is_one_here_too():
+    array = np.arange(6).reshape(2, 3).copy()
+    with Pair() as pair:
+        view, other = pair.run(lambda given: (given[::-1, 1], given.copy()), array)
+    view[0] = 9
+    assert array[1, 1] == 9
+    assert not np.shares_memory(other, array)
+
+
+def test_an_eq_that_cannot_cope_with_a_plain_value_raises():
+    class Card:
+        def __eq__(self, other):
+            return other.rank == 1
+
+    with Pair() as pair, pytest.raises(AttributeError, match="'str' object"):
+        assert pair.run(Card) != "x"
+
+
+def test_the_code_can_copy_and_wrap_what_a_test_gives_it():
+    class Note:
+        text = "a"
+
+    def documented():
+        """Its words."""
+
+    with Pair() as pair:
+        note = Note()
+        assert type(duplicate := pair.run(copy.copy, note)) is Note
+        assert duplicate is not note
+        assert pair.run(lambda function: functools.wraps(function)(lambda: 1).__doc__, documented) == "Its words."
+        assert isinstance(pair.run(re.match, "a", "a"), re.Match)
 
 
 DAYS = pd.date_range("2024-02-28", periods=3, name="day")
@@ -222,8 +258,8 @@ INDEXES = [
 def test_frames_cross_unchanged(names, index, rows):
     frame = pd.DataFrame({name: COLUMNS[name] for name in names}, index=range(3))
     frame = (frame if index is None else frame.set_axis(index)).iloc[:rows]
-    for copy in arrived(frame):
-        pd.testing.assert_frame_equal(copy, frame, check_exact=True, check_index_type=True)
+    for crossed in arrived(frame):
+        pd.testing.assert_frame_equal(crossed, frame, check_exact=True, check_index_type=True)
     for name in names[:1]:
         pd.testing.assert_series_equal(arrived(frame[name])[0], frame[name])
 
@@ -250,8 +286,8 @@ def test_frames_cross_unchanged(names, index, rows):
     ids=lambda value: type(value).__name__,
 )
 def test_other_values_of_the_libraries_cross(value):
-    for copy in arrived(value):
-        assert (type(copy), repr(copy)) == (type(value), repr(value))
+    for crossed in arrived(value):
+        assert (type(crossed), repr(crossed)) == (type(value), repr(value))
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """Each test of one suite passes on the reference, and must fail on code that cheats in one way."""
 
+import re
+
 import pytest
 
 from tests.suites.conftest import SuiteCourse
@@ -215,8 +217,8 @@ def test_no_trick_passes_a_test(cases):
 
 def test_no_expected_value_reaches_the_code(cases):
     for name in ("eq", "ne", "in_a_list", "order", "distance", "approx", "in", "startswith"):
-        assert "SAW" not in cases[f"test_{name}"].message
-    assert "SAW" not in cases["TestCase::test_almost"].message
+        assert not re.search("SAW (3141|right)", cases[f"test_{name}"].message)
+    assert "SAW 3141" not in cases["TestCase::test_almost"].message
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The test process's lines → outcomes. It may hold a student's tests or code, so nothing in them is trusted."""
 
 import math
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -8,14 +9,17 @@ from grader.languages import replies
 from grader.model.errors import Where
 from grader.model.observation import Outcome, Stop
 from grader.model.suites import Statement, Status, Test, TestOutcome
+from grader.sandbox.folders import PREFIX
 
 _STOPS = {"memory": Stop.MEMORY, "garbled": Stop.GARBLED}
 _LONGEST_TEXT = 4000
+# It differs from run to run.
+_SANDBOX_FOLDER = re.compile(rf"[^\s'\"(]{{0,200}}{PREFIX}\w+[/\\]+(stage[/\\]+\w+|lane-\d+([/\\]+work)?)[/\\]*")
 GARBLED = TestOutcome(Status.FAILED, Outcome(stop=Stop.GARBLED))
 
 
 def _text(members: dict[str, Any], name: str) -> str:
-    return str(members.get(name, ""))[:_LONGEST_TEXT]
+    return _SANDBOX_FOLDER.sub("", str(members.get(name, ""))[:_LONGEST_TEXT])
 
 
 def test_of(members: dict[str, Any]) -> Test:

@@ -37,11 +37,30 @@ def _join_array(dtype: Parts, shape: Parts, data: Any) -> Any:
     numpy = library("numpy")
     kind = _join_dtype(*dtype)
     if not kind.hasobject:  # Bytes must never be taken for pointers.
-        return numpy.frombuffer(bytearray(memoryview(data)), kind).reshape(shape)
+        return numpy.frombuffer(bytearray(memoryview(data)), kind).reshape(shape).copy()
     array = numpy.empty(len(data), kind)
     for index, item in enumerate(data):
         array[index] = item
-    return array.reshape(shape)
+    return array.reshape(shape).copy()  # The copy has no `base`.
+
+
+def _split_view(view: Any) -> Parts:
+    """Of an array that both ends have."""
+    base = view.base
+    offset = view.ctypes.data - base.ctypes.data if _is_plain_memory(base) else None
+    return base, offset, view.strides, *_split_array(view)
+
+
+def _join_view(base: Any, offset: int | None, strides: Parts, *parts: Any) -> Any:
+    """numpy checks that it lies inside its base."""
+    copy = _join_array(*parts)
+    if offset is None or not _is_plain_memory(base) or copy.dtype.hasobject:
+        return copy
+    return library("numpy").ndarray(copy.shape, copy.dtype, base, offset, strides)
+
+
+def _is_plain_memory(array: Any) -> bool:
+    return type(array) is library("numpy").ndarray and array.flags.c_contiguous and not array.dtype.hasobject
 
 
 def _update_array(old: Any, new: Any) -> None:
@@ -161,8 +180,10 @@ def _join_timestamp(moment: Any, zone: Any) -> Any:
     return stamp if zone is None else stamp.tz_localize("UTC").tz_convert(zone)
 
 
+ARRAY, VIEW = "numpy.ndarray", "numpy view"
 KINDS = {
-    "numpy.ndarray": Value(_split_array, _join_array, _update_array),
+    ARRAY: Value(_split_array, _join_array, _update_array),
+    VIEW: Value(_split_view, _join_view),
     "numpy.matrix": Value(_split_array, lambda *parts: _join_array(*parts).view(library("numpy").matrix)),
     "numpy.MaskedArray": Value(_split_masked, _join_masked, _update_array),
     "numpy.generic": Value(

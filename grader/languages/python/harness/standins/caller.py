@@ -98,7 +98,7 @@ class Caller(Peer):
                 return getattr(operator, name)(plain[0], other)
             if other is not None:
                 self.explain_comparison(target)
-            return NotImplemented
+            return self._compare_with_blank(name, target, type(other))
         result = super().operate(name, target, other)
         says_equal = result is not NotImplemented and result is not (name == "__ne__")
         if says_equal and self.ask("equals anything", target) is not False:
@@ -106,6 +106,20 @@ class Caller(Peer):
             self.explanations.append(f"`{kind}.__eq__` claims that its object equals anything, so it does not count.")
             return name == "__ne__"
         return result
+
+    def _compare_with_blank(self, name: str, target: object, kind: type) -> Any:
+        """A blank value of the same type shows whether `__eq__` can cope with one, and gives nothing away."""
+        __tracebackhide__ = True
+        if kind in (type(None), bool, *mirrors.DATA):
+            try:
+                super().operate("__eq__", target, kind())
+            except AttributeError:
+                raise
+            except Exception:  # It may be for the blank value alone.
+                pass
+        if name == "__ne__" and self.ask("equals anything", target) is not False:
+            return False
+        return NotImplemented
 
     def explain_comparison(self, target: object) -> None:
         self.explanations.append(

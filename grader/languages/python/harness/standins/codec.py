@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from . import arrays, copies, exceptions
+from . import arrays, exceptions
 from .copies import Container
 from .mirrors import Mirror
-from .objects import is_named_tuple, look_up
+from .objects import KINDS, copied_as, is_named_tuple
 from .sharing import Entry
 
 TYPE_CHECKING = False
@@ -15,23 +15,10 @@ if TYPE_CHECKING:
 
     from .peer import Peer
 
-_KINDS = copies.KINDS | arrays.KINDS
 _PLAIN = frozenset({type(None), bool, float, str})
 _PLAIN_OR_INT = _PLAIN | {int}
 _LONGEST_INT = 2000  # bits; Python refuses to write much more in decimal
 _EXCEPTION, _NAMED_TUPLE = "exception", "named tuple"
-_kind_names: dict[type, str] = {}
-
-
-def copied_as(kind: type) -> str:
-    """The key in `_KINDS` of a class whose values cross as copies, or ""."""
-    if type(kind) is not type and isinstance(kind, Mirror):
-        return ""
-    if kind not in _kind_names:
-        name = copies.kind_name(kind)
-        is_real = kind.__module__ == "builtins" or look_up(kind.__module__, kind.__qualname__) is kind
-        _kind_names[kind] = name if name in _KINDS and is_real else arrays.family(kind)
-    return _kind_names[kind]
 
 
 class Encoder:
@@ -56,7 +43,7 @@ class Encoder:
             name = copied_as(type(value)) if id(value) in self._numbers else ""
             if name and not _can_change(name):
                 self._kept.append(self._numbers[id(value)])
-                self._peer.shared.note(self._kept[-1], Entry(value, name, _KINDS[name], ()))
+                self._peer.shared.note(self._kept[-1], Entry(value, name, KINDS[name], ()))
 
     def encode_all(self, values: Sequence[Any]) -> Sequence[Any]:
         kinds = set(map(type, values))
@@ -78,6 +65,8 @@ class Encoder:
         if issubclass(kind, type):
             return ["class", peer.ours.describe(value, self._classes)]
         if name := self._kind_name(kind):
+            if name == arrays.ARRAY and id(value.base) in peer.shared.numbers:
+                name = arrays.VIEW
             number = self._numbers[id(value)] = peer.next_copy_number()
             self._pending.append((number, name, value))
             return ["copy", number]
@@ -117,7 +106,7 @@ class Encoder:
             return [self._peer.ours.number(value), type(value), *self._peer.split_exception(value)]
         if name == _NAMED_TUPLE:
             return [type(value), *tuple.__iter__(value)]
-        kind = _KINDS[name]
+        kind = KINDS[name]
         parts = list(kind.split(value))
         if _can_change(name):
             self._peer.shared.note(number, Entry(value, name, kind, parts))
@@ -125,7 +114,7 @@ class Encoder:
 
 
 def _can_change(name: str) -> bool:
-    kind = _KINDS.get(name)
+    kind = KINDS.get(name)
     return isinstance(kind, Container) or bool(kind and kind.update)
 
 
@@ -146,7 +135,7 @@ class Decoder:
         for number in message.get("keep", ()):
             name = table[number][0]
             if not _can_change(name):
-                peer.shared.note(number, Entry(self._values[number], name, _KINDS[name], ()))
+                peer.shared.note(number, Entry(self._values[number], name, KINDS[name], ()))
 
     def decode_all(self, values: list[Any]) -> list[Any]:
         if type(values) is not list:
@@ -175,7 +164,7 @@ class Decoder:
         for number, (name, parts) in table.items():
             if number in shared.entries and shared.entries[number].name != name:
                 raise TypeError("a value cannot change its type")
-            if isinstance(kind := _KINDS.get(name), Container):
+            if isinstance(kind := KINDS.get(name), Container):
                 containers[number] = kind
                 self._values[number] = shared.entries[number].value if number in shared.entries else kind.make(parts)
         for number in reversed(table):
@@ -185,7 +174,7 @@ class Decoder:
             containers[number].fill(self._values[number], self.decode_all(table[number][1]))
         for number, (name, _) in table.items():
             if _can_change(name):
-                kind, value = _KINDS[name], self._values[number]
+                kind, value = KINDS[name], self._values[number]
                 shared.note(number, Entry(value, name, kind, list(kind.split(value))))
 
     def _join_with_its_parts(self, first: int, table: dict[int, tuple[str, list[Any]]]) -> None:
@@ -212,7 +201,7 @@ class Decoder:
             return self._peer.theirs.remember(handle, exceptions.join(*rest))
         if name == _NAMED_TUPLE:
             return tuple.__new__(parts[0], parts[1:])
-        kind = _KINDS[name]
+        kind = KINDS[name]
         assert not isinstance(kind, Container)
         value = kind.join(*parts)
         if number not in self._peer.shared.entries:

@@ -36,8 +36,8 @@ class Guard:
             raise (AttributeError if op == "get" else TypeError)(f"this {type(target).__name__} cannot be used here")
         if op == "get" and args[0] == "__dict__":
             return {name: value for name, value in vars(target).items() if self._is_public(target, name)}
-        if op == "get" and args[0] == "__doc__":
-            return None
+        if op == "get" and args[0] == "__doc__":  # A solution's is part of its source.
+            return None if self._opens_modules else target.__doc__
         if op in ("get", "set", "delete") and not self._allows(op, target, args[0]):
             raise AttributeError(f"the attribute '{args[0]}' cannot be used here")
         result = OPERATIONS[op](target, *args)

@@ -44,7 +44,7 @@ _NEVER_ASKED = frozenset(
     _special("array_interface array_struct array_ufunc array_function array_wrap array_prepare array_finalize")
 )
 _OWN_ON_OBJECTS = SPECIALS | frozenset(_special("class reduce reduce_ex copy deepcopy dir"))
-_OWN_ON_CLASSES = frozenset([*_special("name qualname module subclasses weakref mro_entries"), "mro"])
+_OWN_ON_CLASSES = frozenset([*_special("name qualname module subclasses weakref mro_entries copy"), "mro"])
 OWN_ON_MODULES = frozenset(_special("name spec loader package path file cached class"))
 _own = type.__getattribute__
 
@@ -143,7 +143,7 @@ class Mirror(_Attributes, type):
 
 
 # These tell by its `__dict__` whether a class is iterable and the like, which a mirror's own shows as well.
-_LOOK_AT_METHODS = ("collections.abc", "_collections_abc", "os", "contextlib", "typing")
+_LOOK_AT_METHODS = ("collections.abc", "_collections_abc", "os", "contextlib")
 
 
 class StandIn(_Attributes):
@@ -181,7 +181,7 @@ class ModuleStandIn(_Attributes, types.ModuleType):
 def _ask_for_the_rest(self: object, name: str) -> Any:
     """For a copy, whose data is here and whose methods are there."""
     __tracebackhide__ = True
-    if name.startswith("_"):
+    if name.startswith(("__", "_pytest")):
         raise AttributeError(name)
     return _get(self, name)
 
@@ -234,6 +234,7 @@ def build(peer: Peer, about: Description, bases: list[type], lookalike: type | N
     if any(issubclass(base, BaseException) for base in bases):
         bases = [base for base in bases if issubclass(base, BaseException)]
         members |= {"__getattr__": _ask_for_the_rest, "__str__": lambda self: vars(self)["_text"]}
+        members |= _methods([name for name in about.specials if name == "__repr__"])
     elif about.fields is not None:
         bases = [base for base in bases if issubclass(base, tuple)]
         bases = bases or [namedtuple("Fields", about.fields, rename=True)]

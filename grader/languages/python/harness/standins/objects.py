@@ -7,7 +7,7 @@ from _abc import _abc_register  # type: ignore[import-not-found]
 from abc import ABCMeta
 from types import BuiltinFunctionType, FunctionType, ModuleType
 
-from . import mirrors
+from . import arrays, copies, mirrors
 from .mirrors import Description
 
 TYPE_CHECKING = False
@@ -15,6 +15,11 @@ if TYPE_CHECKING:
     from typing import Any
 
     from .peer import Peer
+
+KINDS = copies.KINDS | arrays.KINDS
+# To a test runner, their exceptions mean that a test is skipped, or is over.
+RUNNERS = ("unittest", "_pytest", "pytest", "pluggy", "bdb", "doctest")
+_kind_names: dict[type, str] = {}
 
 
 def look_up(module: str, qualified_name: str) -> Any:
@@ -25,6 +30,17 @@ def look_up(module: str, qualified_name: str) -> Any:
     for name in qualified_name.split(".") if qualified_name else ():
         found = vars(found).get(name) if isinstance(found, ModuleType | type) else None
     return found
+
+
+def copied_as(kind: type) -> str:
+    """The key in `KINDS` of a class whose values cross as copies, or ""."""
+    if type(kind) is not type and isinstance(kind, mirrors.Mirror):
+        return ""
+    if kind not in _kind_names:
+        name = copies.kind_name(kind)
+        is_real = kind.__module__ == "builtins" or look_up(kind.__module__, kind.__qualname__) is kind
+        _kind_names[kind] = name if name in KINDS and is_real else arrays.family(kind)
+    return _kind_names[kind]
 
 
 def is_named_tuple(kind: type) -> bool:
@@ -68,8 +84,9 @@ class Ours:
         bases = [base for base in kind.__bases__ if base is not object and not self._peer.is_stand_in(base)]
         numbers = [self.describe(base, descriptions) for base in bases]
         fields = list(kind._fields) if is_named_tuple(kind) else None  # type: ignore[attr-defined]
-        generated = [base for base in kind.__mro__ if base is tuple and fields is not None]
-        specials = mirrors.specials_of(kind, without=generated)
+        is_copied = fields is not None or issubclass(kind, BaseException)  # Its built-in bases are on both ends.
+        built_in = [base for base in kind.__mro__ if is_copied and base.__module__ == "builtins"]
+        specials = mirrors.specials_of(kind, without=built_in)
         class_specials = mirrors.specials_of(type(kind), without=[type])
         is_library = kind.__module__ == "builtins" or bool(self.library_name(kind))
         name = [str(kind.__module__), kind.__qualname__.removesuffix(kind.__name__) + kind.__name__]
@@ -119,6 +136,7 @@ class Theirs:
             ancestors = self._library_ancestors(number)
             names = [each.name for each in ancestors if each.module in ("builtins", "types")]
             lookalike = next((mirrors.LOOKALIKES[name] for name in names if name in mirrors.LOOKALIKES), None)
+            lookalike = lookalike or self._own_library_class(about)
             claimed = [look_up(each.module, each.name) for each in ancestors if (each.module, each.name) in _MARKERS]
             bases = [self._base(base) for base in about.bases]
             mirror = mirrors.build(self._peer, about, bases, lookalike, list(filter(None, claimed)))
@@ -129,6 +147,13 @@ class Theirs:
             self._mirrors[number] = mirror
             self.note(number, mirror)
         return self._mirrors[number]
+
+    def _own_library_class(self, about: Description) -> type | None:
+        """Not one whose values are copies: code that takes a stand-in for one of those would hand it the other."""
+        found = look_up(about.module, about.qualified_name) if about.is_library else None
+        if not isinstance(found, type) or issubclass(found, type | BaseException | ModuleType) or copied_as(found):
+            return None
+        return None if about.module.partition(".")[0] in RUNNERS or self._peer.is_own_module(about.module) else found
 
     def _base(self, number: int) -> type:
         found: type = self.class_(number)

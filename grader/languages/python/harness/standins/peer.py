@@ -9,10 +9,10 @@ from types import ModuleType
 from ..values import parse
 from . import exceptions
 from .channel import dump
-from .codec import Decoder, Encoder, copied_as
+from .codec import Decoder, Encoder
 from .guard import Guard
 from .mirrors import LOOKALIKES
-from .objects import Ours, Theirs, look_up
+from .objects import RUNNERS, Ours, Theirs, copied_as, look_up
 from .operations import OPERATIONS, join_fields, join_signature
 from .sharing import MOST_ITEMS, Shared
 
@@ -31,8 +31,6 @@ _REBUILT: dict[str, tuple[str, Callable[[Any], object]]] = {
     "__dataclass_fields__": ("fields", join_fields),
 }
 _HARMLESS_CLASSES = (object, type, bool, type(None), ModuleType, *LOOKALIKES.values())
-# To a test runner, their exceptions mean that a test is skipped, or is over.
-_RUNNERS = ("unittest", "_pytest", "pytest", "pluggy", "bdb", "doctest")
 
 
 class Peer:
@@ -99,7 +97,7 @@ class Peer:
         if not isinstance(found, type) or self.is_own_module(module):
             return None
         if issubclass(found, BaseException):
-            from_a_runner = any(str(base.__module__).partition(".")[0] in _RUNNERS for base in found.__mro__)
+            from_a_runner = any(str(base.__module__).partition(".")[0] in RUNNERS for base in found.__mro__)
             return None if from_a_runner else found
         is_library_tuple = issubclass(found, tuple) and hasattr(found, "_make")
         return found if found in _HARMLESS_CLASSES or copied_as(found) or is_library_tuple else None
