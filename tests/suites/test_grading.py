@@ -81,6 +81,48 @@ def test_one_mistake_costs_once(suite):
     assert "input() ran while the file was loading" in broken.notes[1]
 
 
+def test_what_the_tests_do_about_an_error_in_their_import_is_left_to_them(suite):
+    tests = """
+        import calc
+        from calc import gone
+        from shop import money
+        try:
+            from calc import bonus
+        except ImportError:
+            bonus = None
+        paint = getattr(calc, "colour", None) or calc.color
+        def test_bonus(): assert bonus is not None
+        def test_paint(): assert paint() == money.ONE
+        class TestGone:
+            made = gone()
+            def test_made(self): assert self.made is not None
+        """
+    shop = {"shop/__init__.py": "", "shop/money.py": "ONE = 1"}
+    suite.define(tests, {"calc.py": "import shop.money\ncolour = bonus = gone = lambda: 1", **shop})
+    assert verdicts(suite.grade({"calc.py": "def color(): return 1", **shop})) == ["wrong", "passed", "crashed"]
+
+
+def test_a_right_solution_may_be_built_differently(suite):
+    tests = """
+        import pytest, calc
+        def test_in_place():
+            bag = calc.Bag(1)
+            bag *= 3
+            assert bag.count == 3
+        def test_in(): assert 1 in calc.Bag(1)
+        @pytest.mark.parametrize("bag", [calc.Bag(1), calc.Bag(2)], ids=lambda bag: bag.name)
+        def test_named(bag): assert bag.count
+        """
+    reference = """
+        class Bag:
+            def __init__(self, count): self.count, self.name = count, f"bag{count}"
+            def __mul__(self, times): return Bag(self.count * times)
+            def __getitem__(self, index): return [self.count][index]
+        """
+    other = reference.replace("__mul__", "__imul__").replace("bag{", "b{").replace("__getitem__", "__contains__")
+    assert suite.define(tests, reference).grade(other.replace("[self.count][index]", "True")).score == 10
+
+
 def test_a_script_is_imported_with_the_tests_input(suite):
     tests = """
         from unittest.mock import patch
@@ -91,6 +133,9 @@ def test_a_script_is_imported_with_the_tests_input(suite):
         """
     result = suite.define(tests, "print(2 * int(input()))").grade("n = int(input('n? '))\nprint(n + n)")
     assert (result.score, result.notes) == (10, ())
+    suite.define(tests.replace('return_value="4"', 'side_effect=["4"]'), "print(2 * int(input()))")
+    message = suite.grade("input()\ninput()").cases[0].message
+    assert message.endswith("calc.py line 2:    input()\nIt asked for more input than the test gives.")
 
 
 def test_an_import_that_differs_each_time_is_redone(suite):

@@ -47,7 +47,18 @@ def test_each_caught_fault_earns_its_share(task):
     assert result.score == 6
     assert result.cases[2].hint == "Try z."
     assert "zero" not in repr(result)
-    assert result.notes[0].startswith("Left out: `test_wrong` fails on a right solution.\ntest_mine.py line 3:")
+    assert result.notes[0].startswith("Left out: `test_wrong` fails on a right solution. test_mine.py line 3:")
+
+
+def test_tests_run_as_they_did_in_the_students_folder(task):
+    tests = """
+        import calc, unittest
+        class TestIt(unittest.TestCase):
+            def test_it(self): self.assertEqual(calc.sign(int(calc.load("zero.txt"))), 0)
+        unittest.main()
+        """
+    result = task.grade({"hw/calc.py": CALC, "hw/test_mine.py": tests, "hw/zero.txt": "0"})
+    assert verdicts(result) == ["wrong", "wrong", "passed"]
 
 
 def test_no_valid_test_earns_nothing(task):

@@ -1,5 +1,6 @@
 """Running a student's tests on solutions."""
 
+import posixpath
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from grader.drivers.driver import Case, Finding, driver_of
 from grader.drivers.student_tests import Fault, StudentTestsDriver
 from grader.drivers.suites.judging import quote
 from grader.judge.accidents import exception_text
+from grader.languages.files import below
 from grader.languages.suites import SuiteRun
 from grader.model.actions import Execute
 from grader.model.assignment import Conditions, Group
@@ -38,7 +40,7 @@ def judge(case: Case[Fault | None], paths: tuple[str, ...], program: Program, la
     if not paths:
         reason = f"The submission has no test file named like {' or '.join(driver.patterns)}."
         return Finding(Judgement(Verdict.WRONG, Feedback(reason, "has no tests"), reason if case.group.hidden else ""))
-    trials = _Trials(Suite(paths, program.submission.files), case.group, program, lane)
+    trials = _Trials(_as_suite(paths, program), case.group, program, lane)
     if case.spec is None:
         return _on_own_code(trials, program)
 
@@ -56,10 +58,23 @@ def judge(case: Case[Fault | None], paths: tuple[str, ...], program: Program, la
     return Finding(Judgement(Verdict.WRONG, feedback, hint), notes=notes)
 
 
+def _as_suite(paths: tuple[str, ...], program: Program) -> Suite:
+    """The tests run in the folder that holds them and the code, as they did for the student."""
+    submission = program.submission
+    folders = [posixpath.dirname(path) for path in paths]
+    if not program.build.problem and (entry := program.language.locate(submission, program.entry, program.assignment)):
+        folders.append(program.language.source_root(entry.path, program.entry))
+    top = posixpath.commonpath(folders)
+    if posixpath.basename(top) in ("test", "tests"):
+        top = posixpath.dirname(top)
+    prefix = f"{top}/" if top else ""
+    return Suite(tuple(path.removeprefix(prefix) for path in paths), below(submission, prefix))
+
+
 def _notes(faults: Sequence[str]) -> tuple[str, ...]:
     rest = len(faults) - _MOST_SHOWN
     more = [f"{count(rest, 'more test')} left out."] if rest > 0 else []
-    return (*(f"Left out: {fault}" for fault in faults[:_MOST_SHOWN]), *more)
+    return (*(" ".join(f"Left out: {fault}".split()) for fault in faults[:_MOST_SHOWN]), *more)
 
 
 def _on_own_code(trials: "_Trials", program: Program) -> Finding:
@@ -127,7 +142,7 @@ class _Trials:
             reason = exception_text(outcome.code.raised)
         else:
             reason = f"{outcome.error}: {outcome.message}" if outcome.error else outcome.message
-        return "\n".join([*map(quote, outcome.statements), clip(reason, 600)])
+        return " → ".join([*map(quote, outcome.statements), clip(reason, 600)])
 
     def catch(self, fault: Fault, tests: Sequence[Test]) -> bool:
         """Whether one of the tests fails on the faulty solution, every time."""

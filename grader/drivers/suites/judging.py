@@ -1,18 +1,20 @@
 """A test's outcome → a verdict, and what the student is told."""
 
 import re
+from dataclasses import replace
 from fractions import Fraction
 
 from grader.drivers.context import Program
 from grader.drivers.driver import Case, Finding
 from grader.drivers.suites import SuiteTest
+from grader.judge.accidents import Accidents
 from grader.model.actions import Execute
 from grader.model.assignment import Limits
 from grader.model.errors import nearest
 from grader.model.observation import Outcome, Stop
 from grader.model.result import PASSED, ZERO, Feedback, Judgement, Verdict
 from grader.model.suites import Statement, Status, TestOutcome
-from grader.model.text import clip, points
+from grader.model.text import clip, decode, points
 
 _LONGEST_MESSAGE, _LONGEST_OUTPUT = 2000, 600
 _SAME_PROCESS = "The tests of `{}` ran in the same process as the code, which could have read or changed them."
@@ -44,7 +46,7 @@ def judge(case: Case[SuiteTest], outcome: TestOutcome, program: Program) -> Find
 
 def explain(outcome: TestOutcome, limits: Limits, program: Program) -> Judgement:
     """Why a test did not pass."""
-    accidents = program.accidents
+    accidents = _with_sources_of(outcome, program)
     action = Execute("", title=outcome.missing or outcome.subject)
     if outcome.missing and not outcome.code.stop:
         judgement = accidents.judge(
@@ -54,15 +56,28 @@ def explain(outcome: TestOutcome, limits: Limits, program: Program) -> Judgement
         judgement = accidents.judge(action, outcome.code, limits)
     else:
         judgement = Judgement(Verdict.WRONG, _wrong(outcome))
+    advice = judgement.feedback.advice
+    if outcome.code.raised and outcome.code.raised.names[0] == "EOFError":
+        advice = "It asked for more input than the test gives."
     feedback = judgement.feedback._replace(
         call="\n".join(map(quote, outcome.statements)),
         subject=action.title,
         printed=_printed(outcome),
-        advice=" ".join(filter(None, [judgement.feedback.advice, *outcome.explanations])),
+        advice=" ".join(filter(None, [advice, *outcome.explanations])),
     )
     if action.title and not outcome.missing:
         feedback = accidents.with_definition(action, feedback)
     return judgement._replace(feedback=feedback)
+
+
+def _with_sources_of(outcome: TestOutcome, program: Program) -> Accidents:
+    """A suite may import modules that the entry does not, which the build has not read."""
+    sources = dict(program.build.sources)
+    for frame in outcome.code.raised.frames if outcome.code.raised else ():
+        for path, data in program.submission.files.items():
+            if f"/{path}".endswith(f"/{frame.where.file}"):
+                sources.setdefault(frame.where.file, decode(data))
+    return program.accidents._replace(build=replace(program.build, sources=sources))
 
 
 def quote(statement: Statement) -> str:

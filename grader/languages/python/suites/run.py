@@ -9,7 +9,7 @@ import json
 import os
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
@@ -19,6 +19,7 @@ from grader.languages.files import with_provided
 from grader.languages.instance import Instance
 from grader.languages.python.forking import ForkingProcess, with_parent
 from grader.languages.python.suites import reading
+from grader.languages.python.suites.imported import Imported
 from grader.languages.python.suites.relay import Relay, Transcript
 from grader.languages.python.suites.subject import Modules, Subject
 from grader.languages.suites import SuiteRun
@@ -34,7 +35,7 @@ _TIME_TO_IMPORT = 10.0  # seconds, besides the limit of the code
 _UNMEASURED = 0.1
 _REUSABLE = b'"is_reusable":true}}'
 _PLAIN_IMPORT = "plain import"  # as in harness/testing/connection.py
-_NOT_FOUND = "The test could not be set up with what your code gave."
+_MOST_DEFERRED = 8  # statements, each of which costs another import; after that, all are
 
 
 @dataclass
@@ -43,10 +44,8 @@ class _Host:
 
     process: Process
     transcript: Transcript
-    collection: Collection
-    failures: dict[str, TestOutcome]  # by file, why tests may be missing; "" is for any file
+    imported: Imported
     forking: ForkingProcess | None
-    ids: frozenset[str]
     done: set[str] = field(default_factory=set)  # pytest cannot run a test twice in one fork.
     last_measured: float = field(default_factory=time.monotonic)
 
@@ -54,6 +53,10 @@ class _Host:
 class _Failed(Exception):
     def __init__(self, outcome: TestOutcome) -> None:
         self.outcome = outcome
+
+
+class _TryAgain(Exception):
+    """The import failed at a statement whose errors are deferred from now on."""
 
 
 class PytestRun(SuiteRun):
@@ -66,6 +69,7 @@ class PytestRun(SuiteRun):
         self._lane = lane
         self._number = number
         self._host: _Host | None = None
+        self._deferred: list[object] | None = []  # as in harness/testing/order.py
         self._modules: Modules = suite.knowledge["modules"] if suite.knowledge else _without_own(subject, suite)
         self._import_uses: list[str] | None = suite.knowledge["uses"] if suite.knowledge else None
 
@@ -77,7 +81,7 @@ class PytestRun(SuiteRun):
     def collect(self) -> Collection:
         try:
             with self._prepared(None, self.conditions) as (host, _, _):
-                return host.collection
+                return host.imported.collection
         except _Failed as failed:
             return Collection(errors=(failed.outcome,))
 
@@ -87,9 +91,8 @@ class PytestRun(SuiteRun):
         limits = self.conditions.limits._replace(time=test.time or self.conditions.limits.time)
         try:
             with self._prepared(test, self.conditions._replace(limits=limits)) as (host, instance, relay):
-                if test.id not in host.ids:
-                    unknown = TestOutcome(Status.FAILED, message=_NOT_FOUND)
-                    raise _Failed(host.failures.get(test.where.file) or host.failures.get("", unknown))
+                if not host.imported.own_id(test):
+                    raise _Failed(host.imported.why_missing(test))
                 outcome = self._run(host, test, limits, instance, relay)
         except _Failed as failed:
             outcome = failed.outcome
@@ -111,10 +114,14 @@ class PytestRun(SuiteRun):
                         return
                     instance.process.stop()
                 self.close()
-            with self._start_code(test, conditions, b"") as instance:
-                relay = Relay(instance.process)
-                self._host = self._import(relay, conditions)
-                yield self._host, instance, relay
+            while True:
+                with self._start_code(test, conditions, b"") as instance:
+                    relay = Relay(instance.process)
+                    with suppress(_TryAgain):
+                        self._host = self._import(relay, conditions)
+                    if self._host:
+                        yield self._host, instance, relay
+                        return
         except _Failed:
             raise
         except BaseException:
@@ -122,7 +129,7 @@ class PytestRun(SuiteRun):
             raise
 
     def _start_code(self, test: Test | None, conditions: Conditions, unread: bytes) -> AbstractContextManager[Instance]:
-        early = self._host.collection.knowledge["uses"] if self._host else self._import_uses
+        early = self._host.imported.collection.knowledge["uses"] if self._host else self._import_uses
         uses = test.uses if test else None
         if early and _PLAIN_IMPORT in early:
             imports_plainly: bool | None = True
@@ -141,12 +148,22 @@ class PytestRun(SuiteRun):
             process.send(json.dumps(self._order(own, relay.root, conditions)).encode())
             transcript = Transcript(root=relay.root)
             line = relay.carry(process, transcript)
+            if line and self.suite.knowledge and not (self.suite.same_process or relay.failure):
+                self._defer_what_is_blamed(json.loads(line))
             if not line or not line.startswith(b'{"collected":') or relay.failure:
                 raise _Failed(self._outcome(process, line, relay))
             return self._host_of(process, line, transcript)
         except BaseException:
             process.close()
             raise
+
+    def _defer_what_is_blamed(self, message: dict[str, Any]) -> None:
+        """An error that the tests catch is left to them. One that ends their import fails only those that meet it."""
+        errors = message["errors"] if "errors" in message else [message["report"]]
+        blamed = [each["blamed"] for each in errors if each.get("blamed")]
+        if self._deferred is not None and (new := [each for each in blamed if each not in self._deferred]):
+            self._deferred = self._deferred + new if len(self._deferred) < _MOST_DEFERRED else None
+            raise _TryAgain
 
     def _is_students(self, path: str) -> bool:
         """A copy of the solution beside the tests must not be what they test, or read."""
@@ -165,6 +182,7 @@ class PytestRun(SuiteRun):
             "modules": self._modules,
             "stars": suite.knowledge["stars"] if suite.knowledge else None,
             "permitted": self._import_uses,
+            "deferred": self._deferred,
             "entry": subject.entry,
             "their_root": their_root,
             "submitted": subject.submitted,
@@ -175,19 +193,14 @@ class PytestRun(SuiteRun):
 
     def _host_of(self, process: Process, line: bytes, transcript: Transcript) -> _Host:
         try:
-            members = json.loads(line)
-            tests = tuple(map(reading.test_of, members["collected"]))
-            failures = {str(each.get("file", "")): reading.outcome_of(each) for each in members["errors"]}
-            knowledge = {"modules": self._modules, "stars": members["stars"], "uses": list(members["uses"])}
-            collection = Collection(tests, tuple(failures.values()), knowledge, frozenset(members["used"]))
-            if members["deferred"]:
-                failures.setdefault("", reading.outcome_of(members["deferred"]))
+            known = self.suite.knowledge["ids"] if self.suite.knowledge else ()
+            imported = Imported(json.loads(line), self._modules, known)
         except (*replies.NONSENSE, AttributeError):
             raise _Failed(reading.GARBLED) from None
         forking = ForkingProcess(self._lane, process) if hasattr(os, "fork") else None
         if forking and not forking.is_ready:
             raise _Failed(TestOutcome(Status.FAILED, replies.of_ending(process.stop())))
-        return _Host(process, transcript, collection, failures, forking, frozenset(test.id for test in tests))
+        return _Host(process, transcript, imported, forking)
 
     def _run(self, host: _Host, test: Test, limits: Limits, instance: Instance | None, relay: Relay) -> TestOutcome:
         if host.forking:
@@ -196,7 +209,7 @@ class PytestRun(SuiteRun):
             host.process.restart_clock(self._own_limits(limits))
         if instance:
             instance.restart_clock()
-        host.process.send(json.dumps({"run": test.id, "permitted": test.uses}).encode())
+        host.process.send(json.dumps({"run": host.imported.own_id(test), "permitted": test.uses}).encode())
         line = relay.carry(host.process)
         outcome = self._outcome(host.process, line, relay)
         host.done.add(test.id)

@@ -62,10 +62,10 @@ class Caller(Peer):
 
     def get(self, target: object, name: str) -> Any:
         __tracebackhide__ = True
-        is_instance = not issubclass(type(target), type | ModuleType)
-        if name in _PREDICATES and is_instance and not self.permits(f".{name}"):
-            return getattr(self._plain_or_fail(target, f"`.{name}`"), name)
         value = super().get(target, name)
+        is_method = name in _PREDICATES and callable(value) and not issubclass(type(target), type | ModuleType)
+        if is_method and not self.permits(f".{name}"):
+            return getattr(self._plain_or_fail(target, f"`.{name}`"), name)
         if self.is_stand_in(value):
             self._names[id(value)] = name
         return value
@@ -85,8 +85,10 @@ class Caller(Peer):
         __tracebackhide__ = True
         if name in ("__eq__", "__ne__"):
             return self._compare(name, target, *args)
-        if name in _COMPARING and not all(map(self.is_stand_in, args)) and not self.permits(name):
+        if name in _COMPARING and not all(map(self.is_stand_in, args)) and not self.permits(_family(name)):
             return self._operate_here(name, target, *args)
+        if name in ("__iter__", "__getitem__") and type(target).__module__ != "builtins":
+            self.uses.add("__contains__")  # With either, `in` works too.
         result = super().operate(name, target, *args)
         if name in ("__exit__", "__aexit__") and is_failure(args[1]):
             return _discarded(result) if name == "__aexit__" else False
@@ -149,23 +151,35 @@ class Caller(Peer):
 
     def exception_to_raise(self, op: str, args: Sequence[Any], reply: Sequence[Any]) -> BaseException:
         error: BaseException = reply[0]
-        if not self.is_stand_in(error):  # The test's own has come back.
+        if self.is_stand_in(error):
+            error = self._made_harmless(error, ends_iteration=op == "operate" and args[1] in _ITERATING)
+        elif is_failure(error):  # The test's own has come back.
             return error
-        self.uses.add(f"raises {mirrors.name_of(type(error))}")
-        ends_iteration = op == "operate" and args[1] in _ITERATING
-        if isinstance(error, StopIteration) and not ends_iteration and not self.permits("StopIteration"):
-            error = RuntimeError("StopIteration")  # It would end a loop of the test's as if all were well.
-        elif mirrors.name_of(type(error)) == "SkipTest" and self.permits("SkipTest"):
-            error = unittest.SkipTest(*error.args)
         if len(reply) > 1 and type(reply[1]) is str:
             self.accounts[id(error)] = reply[1]
             self.ours.number(error)  # This keeps it alive, and so its id its own.
+        return error
+
+    def _made_harmless(self, error: BaseException, ends_iteration: bool) -> BaseException:
+        self.uses.add(f"raises {mirrors.name_of(type(error))}")
+        if isinstance(error, StopIteration) and not ends_iteration and not self.permits("StopIteration"):
+            return RuntimeError("StopIteration")  # It would end a loop of the test's as if all were well.
+        if mirrors.name_of(type(error)) == "SkipTest" and self.permits("SkipTest"):
+            return unittest.SkipTest(*error.args)
         return error
 
     def split_exception(self, error: BaseException) -> list[Any]:
         if is_failure(error):  # Its message has the expected value.
             return ["", (), (), None]
         return [*super().split_exception(error)[:3], None]
+
+
+def _family(name: str) -> str:
+    """One solution may have `__imul__` or `__gt__` where Python falls back on another's `__mul__` or `__lt__`."""
+    if name in mirrors.ORDER:
+        return "__lt__"
+    plain = f"__{name[3:]}"
+    return plain if name[2] in "ri" and plain in mirrors.ARITHMETIC else name
 
 
 def _identity(scalar: object) -> object:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from .peer import Peer
 
 # Their public attributes lead to globals, to code, or to the test itself.
-_CLOSED = (types.FrameType, types.TracebackType, types.CodeType, types.CellType, types.MappingProxyType)
+_CLOSED = (types.FrameType, types.TracebackType, types.CodeType, types.CellType)
 _CLOSED_PACKAGES = ("_pytest", "pytest", "pluggy", "logging", "harness", "importlib", "_frozen_importlib")
 _CLOSED_CLASSES = ("unittest.case", "unittest.result", "unittest.suite")
 _NAMES = ("__name__", "__qualname__")

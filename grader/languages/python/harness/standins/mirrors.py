@@ -227,7 +227,7 @@ def _methods(specials: list[str]) -> dict[str, Any]:
 
 
 def build(peer: Peer, about: Description, bases: list[type], lookalike: type | None, markers: list[type]) -> type:
-    """`bases` are mirrors or, for an exception, also real classes. `markers` are classes that it only claims as bases."""
+    """`bases` are mirrors or, for an exception, also real classes. It only claims to inherit from `markers`."""
     members: dict[str, Any] = {"_peer": peer, "__module__": about.module, "__qualname__": about.qualified_name}
     shown_metaclass = {"ABCMeta": ABCMeta, "EnumType": getattr(sys.modules.get("enum"), "EnumType", None)}
     members["_shown_metaclass"] = shown_metaclass.get(about.metaclass)

@@ -30,6 +30,7 @@ class Connection(Caller):
         if order.is_students:
             self.guard = None
         self.is_collecting = True
+        self.last_error_at: list[Any] | None = None  # the statement of the import that the code last failed
         self.stars = dict(order.stars or {})
         self.first_deferred: dict[str, Any] | None = None
         self.missing: dict[int, str] = {}  # by the id of an `AttributeError`, the name that a module lacks
@@ -43,8 +44,6 @@ class Connection(Caller):
         self._received = ""
         self._imports = 0
         self.patches = Patches(lambda name: not self.is_own_module(name) and not name.startswith("_pytest"))
-        # If the reference raises nothing while the tests are imported, then they do not count on any error.
-        self._defers = order.permitted is not None and "import raises" not in order.permitted
 
     def fail(self, reason: str) -> NoReturn:
         self.abort({"message": reason})
@@ -117,20 +116,22 @@ class Connection(Caller):
 
         return go_back
 
-    def note_import(self) -> None:
+    def note_import(self, module: str) -> None:
         """Without input, a statement that asks for some is a mistake, and is left out."""
         self._imports += 1
-        if not self.patches.supply_input():
+        if module == self._order.entry and not self.patches.supply_input():
             self.uses.add("plain import")
 
     def is_open(self) -> bool:
         """pytest looks through a test file's names for tests and fixtures. The code under test has no say in that."""
-        if not self.is_collecting:
-            return True
+        return not self.is_collecting or self._statement() is not None
+
+    def _statement(self) -> list[Any] | None:
+        """The file and line of the suite's statement that is running."""
         frame: FrameType | None = sys._getframe()
         while frame and not self._files.is_own(frame.f_code.co_filename):
             frame = frame.f_back
-        return frame is not None
+        return [self._files.name_of(frame.f_code.co_filename), frame.f_lineno] if frame else None
 
     def get(self, target: object, name: str) -> Any:
         __tracebackhide__ = True
@@ -162,11 +163,13 @@ class Connection(Caller):
             if is_lookup and args[1].startswith("_"):  # Libraries look for all sorts of those.
                 raise
             if is_lookup and isinstance(args[0], ModuleType):
+                if f"{args[0].__name__}.{args[1]}" in self._order.modules:  # Python goes on to import it.
+                    raise
                 self.missing[id(error)] = args[1]
             if not self.is_collecting or id(error) not in self.accounts:
                 raise
-            self.uses.add("import raises")
-            if not self._defers:
+            self.last_error_at = self._statement()
+            if self._order.deferred is not None and self.last_error_at not in self._order.deferred:
                 raise
             return self._defer(self.about(error))
 
@@ -174,6 +177,8 @@ class Connection(Caller):
         """The members of a report, if the code under test has raised `error`."""
         if id(error) in self.missing:
             return {"missing": self.missing[id(error)]}
+        if type(error) is StopIteration and self.patches.has_supplied_input:
+            self.explanations.append("It asked for more input than the test gives.")
         return {"raised": self.accounts[id(error)]} if id(error) in self.accounts else {}
 
     def _defer(self, members: dict[str, Any]) -> Unavailable:

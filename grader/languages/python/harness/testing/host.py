@@ -5,6 +5,7 @@ import os
 import random
 import sys
 import traceback
+import unittest
 from collections.abc import Generator
 from typing import Any, NoReturn
 
@@ -85,6 +86,9 @@ class Host:
         sys.dont_write_bytecode = True
         sys.addaudithook(self._note_use)
         self._gradescope.install()
+        vars(unittest)["main"] = lambda *args, **keywords: (
+            None
+        )  # A file may call it without asking if it is the script.
         load_only_own_files(self._files)
         if self._importer:
             leave_out(self._importer, self._order.loading)
@@ -100,7 +104,7 @@ class Host:
             config = _pytest.config._prepareconfig(self._arguments(), [self])
             config.hook.pytest_cmdline_main(config=config)
         except BaseException as error:
-            self._import_errors.append(self._describe(reports.root_cause(error)))
+            self._note_import_error(error)
         self._abort(self._import_errors[0] if self._import_errors else {"message": "pytest did not run the tests."})
 
     def _arguments(self) -> list[str]:
@@ -140,8 +144,15 @@ class Host:
 
     def pytest_exception_interact(self, node: object, call: pytest.CallInfo[Any]) -> None:
         if isinstance(node, pytest.Collector) and call.excinfo:
-            error = self._describe(reports.root_cause(call.excinfo.value))
-            self._import_errors.append(error | {"file": node.nodeid.partition("::")[0]})
+            self._note_import_error(call.excinfo.value, node.nodeid.partition("::")[0])
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        """A `SystemExit` in an import ends up here."""
+        self._note_import_error(excinfo.value)
+
+    def _note_import_error(self, error: BaseException, file: str = "") -> None:
+        blamed, self._connection.last_error_at = self._connection.last_error_at, None
+        self._import_errors.append(self._describe(reports.root_cause(error)) | {"file": file, "blamed": blamed})
 
     @pytest.fixture
     def student(self) -> object:
@@ -182,7 +193,7 @@ class Host:
         self._failure, self._is_skipped, self._printed, self._gradescope.score = None, False, "", None
         if self._connection.first_deferred:
             parameters = item.callspec.params if hasattr(item, "callspec") else {}
-            use_those_named_by(getattr(item, "function", None), parameters)
+            use_those_named_by(getattr(item, "function", None), getattr(item, "cls", None), parameters)
         try:
             item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
         except BaseException as error:  # Like `KeyboardInterrupt`, on which pytest gives up.

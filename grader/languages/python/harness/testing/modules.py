@@ -69,7 +69,7 @@ class StandInModules:
     def create_module(self, spec: ModuleSpec) -> Any:
         __tracebackhide__ = True
         name = spec.loader_state
-        self._connection.note_import()
+        self._connection.note_import(name)
         module = self._connection.ask("import", name, name in self._imported and self._is_forgotten(name))
         self._imported.add(name)
         if type(module) is Unavailable:

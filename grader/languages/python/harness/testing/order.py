@@ -11,6 +11,8 @@ class Order(NamedTuple):
     # By module, the names that `import *` gives, each with the library that it is, if any. None for all that it has.
     stars: dict[str, dict[str, str]] | None
     permitted: list[str] | None  # while the tests are imported; None if the code under test is trusted
+    # The file and line of each statement at which an error of the code must not end the import. None for all.
+    deferred: list[list[Any]] | None
     entry: str
     their_root: str  # the scratch folder of the code under test
     submitted: list[str]

@@ -36,6 +36,7 @@ class Patches:
         self._watched: dict[Place, tuple[object, object]] = {}  # the owner, and the original
         self._sent: dict[Place, object] = {}
         self._seeded: dict[str, Callable[[], object]] = {}  # what gives the state of each generator
+        self.has_supplied_input = False
         self._folder = getcwd()
         self._recursion_limit = sys.getrecursionlimit()
         self._changed_variables: set[str] = set()
@@ -107,6 +108,7 @@ class Patches:
         changes: list[tuple[object, ...]] = [(place,) for place in self._sent if place not in now]
         changes += [(place, value) for place, value in now.items() if self._sent.get(place, _UNSET) is not value]
         self._sent = now
+        self.has_supplied_input |= ("builtins", "", "input") in now
         if changes:
             news["patches"] = tuple(changes)
         if is_outermost and (limit := sys.getrecursionlimit()) != self._recursion_limit:

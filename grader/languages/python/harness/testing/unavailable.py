@@ -1,7 +1,9 @@
 """What a test file gets while it is imported, in place of something that the code under test could not give."""
 
+import dis
+import inspect
 from collections.abc import Iterator
-from types import CodeType
+from types import CodeType, FunctionType, MethodType
 from typing import Any
 
 from ..standins.mirrors import SPECIALS
@@ -50,22 +52,26 @@ for _name in SPECIALS - _OWN:
     setattr(Unavailable, _name, _used)
 
 
-def use_those_named_by(function: Any, parameters: dict[str, object]) -> None:
-    """`assert missing is not None` uses a name without doing anything with its value."""
-    while hasattr(function, "__wrapped__"):
-        function = function.__wrapped__
-    values = list(parameters.values())
-    if hasattr(function, "__code__"):
-        values += [function.__globals__.get(name) for name in _global_names(function.__code__)]
-    for value in values:
+def use_those_named_by(test: Any, owner: type | None, parameters: dict[str, object]) -> None:
+    """`assert missing is not None` uses a name without doing anything with its value. `owner` is the test's class."""
+    values = [test, *parameters.values()]
+    home = getattr(inspect.unwrap(test), "__globals__", None)
+    seen = set()
+    for value in values:  # The list grows meanwhile, by what the test and its helpers name.
         if type(value) is Unavailable:
             _used(value)
+        function = inspect.unwrap(value) if type(value) in (FunctionType, MethodType) else None
+        if function and function.__globals__ is home and function not in seen:
+            seen.add(function)
+            for kind, name in _names(function.__code__):
+                is_global = kind == "LOAD_GLOBAL"
+                values.append(home.get(name) if is_global else inspect.getattr_static(owner, name, None))
 
 
-def _global_names(code: CodeType) -> Iterator[str]:
-    import dis
-
-    yield from (each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL")
+def _names(code: CodeType) -> Iterator[tuple[str, str]]:
+    for each in dis.get_instructions(code):
+        if each.opname in ("LOAD_GLOBAL", "LOAD_ATTR", "LOAD_METHOD"):
+            yield each.opname, each.argval
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _global_names(constant)
+            yield from _names(constant)
