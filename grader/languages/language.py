@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import AbstractContextManager
 from enum import Flag, auto
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from grader.languages.instance import Instance
 from grader.languages.programs import ProgramInstance
@@ -14,9 +14,11 @@ from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Conditions, Entry
 from grader.model.errors import UsageError
 from grader.model.submission import Build, Submission
-from grader.model.suites import Suite
 from grader.model.terms import Terms
 from grader.sandbox import Isolation, Sandbox
+
+if TYPE_CHECKING:
+    from grader.model.suites import Suite
 
 
 class Feature(Flag):
@@ -76,12 +78,12 @@ class Runner(ABC):
         """Start a script of the assignment's, which may load the submission. Needs `Feature.SCRIPTS`."""
         raise NotImplementedError
 
-    def suite_run(self, suite: Suite, conditions: Conditions, lane: int) -> SuiteRun:
+    def suite_run(self, suite: "Suite", conditions: Conditions, lane: int) -> SuiteRun:
         """A run of the course's tests, which the runner keeps and closes. Needs `Feature.SUITES`."""
         raise NotImplementedError
 
     def solution_run(
-        self, tests: Suite, solution: Submission, path: str, conditions: Conditions, lane: int
+        self, tests: "Suite", solution: Submission, path: str, conditions: Conditions, lane: int
     ) -> SuiteRun:
         """A run of a student's tests on the solution whose entry is at `path`. Needs `Feature.STUDENT_TESTS`."""
         raise NotImplementedError

@@ -2,20 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from grader.model.observation import Outcome
-from grader.model.suites import Collection, Test, TestOutcome
+
+if TYPE_CHECKING:  # Most assignments have no suite, and start sooner without it.
+    from grader.model.suites import Collection, Test, TestOutcome
 
 
 class SuiteRun(ABC):
     """One suite and the code that it tests, on one lane."""
 
     @abstractmethod
-    def collect(self) -> Collection: ...
+    def collect(self) -> "Collection": ...
 
     @abstractmethod
-    def run(self, test: Test) -> TestOutcome:
+    def run(self, test: "Test") -> "TestOutcome":
         """Run a test on a fresh instance of the code. No test leaves anything behind for the next."""
 
     @abstractmethod

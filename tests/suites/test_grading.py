@@ -208,6 +208,18 @@ def test_an_entry_in_a_package_has_both_names(suite):
     assert suite.define(tests, CALC, entry="src/calc.py").grade(CALC).score == 10
 
 
+def test_the_entry_may_be_a_package(suite):
+    files = {"shop/__init__.py": "from .core import add", "shop/core.py": CALC}
+    tests = "import shop.core\ndef test_it(): assert shop.add is shop.core.add\n"
+    assert suite.define(tests, files, entry="shop/__init__.py").grade(files).score == 10
+
+
+def test_a_leftover_of_the_references_output_is_refused(suite):
+    tests = "from calc import save\ndef test_it(): save(); assert open('out.txt').read() == 'x'\n"
+    suite.define(tests, "def save(): open('out.txt', 'w').write('x')", files={"out.txt": "x"})
+    assert "It writes out.txt, which the tests have too" in errors(suite)
+
+
 def test_a_copy_of_the_solution_beside_the_tests_is_not_what_is_tested(suite):
     suite.define(TESTS, CALC, files={"calc.py": CALC, "tests/calc.py": CALC})
     assert suite.grade(WRONG_SUB).score == 5

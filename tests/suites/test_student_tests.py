@@ -53,6 +53,7 @@ def test_each_caught_fault_earns_its_share(task):
 def test_tests_run_as_they_did_in_the_students_folder(task):
     tests = """
         import calc, unittest
+        from calc import my_own_helper
         class TestIt(unittest.TestCase):
             def test_it(self): self.assertEqual(calc.sign(int(calc.load("zero.txt"))), 0)
         unittest.main()

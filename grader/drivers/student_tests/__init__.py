@@ -63,9 +63,13 @@ class StudentTestsDriver(Driver[Fault | None]):
     def run(self, case: Case[Fault | None], program: Program, answer: Answer, lane: int) -> Finding:
         from grader.drivers.student_tests.judging import judge
 
-        return judge(case, self.files_besides_code(program.submission), program, lane)
+        return judge(case, self._test_files(program.submission), program, lane)
 
     def files_besides_code(self, submission: Submission) -> tuple[str, ...]:
+        settings = [path for path in submission.files if f"/{path}".endswith("/conftest.py")]
+        return (*self._test_files(submission), *settings)
+
+    def _test_files(self, submission: Submission) -> tuple[str, ...]:
         """Those that fit a pattern, in any folder and letter case."""
         return tuple(
             path
@@ -75,7 +79,7 @@ class StudentTestsDriver(Driver[Fault | None]):
         )
 
     def lacks(self, reference: Submission) -> str:
-        if self.files_besides_code(reference):
+        if self._test_files(reference):
             return ""
         return f"It has no {' or '.join(self.patterns)}, so nothing shows that every faulty solution can be caught."
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from grader.drivers.context import Checks, Planner, Program, Reader
 from grader.drivers.driver import BundleNeeds, Case, Driver, Finding
@@ -10,16 +10,19 @@ from grader.languages import Feature
 from grader.model.assignment import Assignment, Conditions, Group
 from grader.model.claims import Claim
 from grader.model.observation import Answer
-from grader.model.suites import Suite, Test
 from grader.reading import paths, values
 from grader.reading.nodes import Node
 
+if TYPE_CHECKING:
+    from grader.model.suites import Suite, Test
+
+_NOT_TESTS = ("conftest.py", "__init__.py")
 _TEST_FILES = ("**/test*.py", "**/*_test.py")  # in a folder
 
 
 class SuiteTest(NamedTuple):
-    suite: Suite
-    test: Test
+    suite: "Suite"
+    test: "Test"
 
 
 @dataclass(frozen=True)
@@ -89,6 +92,3 @@ def _test_files(item: Node, assignment: Assignment) -> list[str]:
     if not tests:
         raise item.error(f"`{item.word()}` names no Python file with tests.")
     return tests
-
-
-_NOT_TESTS = ("conftest.py", "__init__.py")

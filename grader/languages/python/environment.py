@@ -14,6 +14,8 @@ ENVIRONMENT = {"MALLOC_ARENA_MAX": "2", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_TH
 _STARTUP = """import os, sys
 from _adjustments import ADJUSTMENTS, Adjuster
 sys.meta_path.insert(0, Adjuster(ADJUSTMENTS, os.getcwd()))
+for name in ADJUSTMENTS.keys() & sys.modules.keys():
+    ADJUSTMENTS[name](sys.modules[name])
 """
 
 

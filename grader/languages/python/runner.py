@@ -28,12 +28,12 @@ from grader.model import notebook
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Conditions, Entry
 from grader.model.submission import Build, Submission
-from grader.model.suites import Suite
 from grader.sandbox import Isolation, Sandbox
 
 if TYPE_CHECKING:
     from grader.languages.python.suites.subject import Subject
     from grader.languages.python.suites.testing import Testing
+    from grader.model.suites import Suite
 
 
 class PythonRunner(Runner):
@@ -182,12 +182,12 @@ class PythonRunner(Runner):
 
         return DirectStandIns(instance, listener)
 
-    def suite_run(self, suite: Suite, conditions: Conditions, lane: int) -> SuiteRun:
+    def suite_run(self, suite: "Suite", conditions: Conditions, lane: int) -> SuiteRun:
         assert self._subject
         return self._started_testing().suite_run(suite, self._subject, conditions, lane)
 
     def solution_run(
-        self, tests: Suite, solution: Submission, path: str, conditions: Conditions, lane: int
+        self, tests: "Suite", solution: Submission, path: str, conditions: Conditions, lane: int
     ) -> SuiteRun:
         return self._started_testing().solution_run(tests, solution, path, conditions, lane)
 

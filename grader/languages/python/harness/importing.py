@@ -108,6 +108,8 @@ class Importer:
         module.__loader__ = spec.loader
         if called != "__main__":
             module.__spec__ = spec
+            if spec.submodule_search_locations:
+                module.__path__ = spec.submodule_search_locations
         if called != "__main__" or spec.parent:
             module.__package__ = spec.parent
         return module

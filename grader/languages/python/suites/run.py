@@ -148,8 +148,10 @@ class PytestRun(SuiteRun):
             process.send(json.dumps(self._order(own, relay.root, conditions)).encode())
             transcript = Transcript(root=relay.root)
             line = relay.carry(process, transcript)
-            if line and self.suite.knowledge and not (self.suite.same_process or relay.failure):
-                self._defer_what_is_blamed(json.loads(line))
+            is_reference = not (self.suite.knowledge or self._subject.is_solution)
+            if line and not (is_reference or self.suite.same_process or relay.failure):
+                with suppress(*replies.NONSENSE, AttributeError):  # `_host_of` reports it.
+                    self._defer_what_is_blamed(json.loads(line))
             if not line or not line.startswith(b'{"collected":') or relay.failure:
                 raise _Failed(self._outcome(process, line, relay))
             return self._host_of(process, line, transcript)
@@ -162,7 +164,7 @@ class PytestRun(SuiteRun):
         errors = message["errors"] if "errors" in message else [message["report"]]
         blamed = [each["blamed"] for each in errors if each.get("blamed")]
         if self._deferred is not None and (new := [each for each in blamed if each not in self._deferred]):
-            self._deferred = self._deferred + new if len(self._deferred) < _MOST_DEFERRED else None
+            self._deferred = self._deferred + new if len(self._deferred + new) <= _MOST_DEFERRED else None
             raise _TryAgain
 
     def _is_students(self, path: str) -> bool:

@@ -39,7 +39,7 @@ class Guard:
         if op == "get" and args[0] == "__doc__":  # A solution's is part of its source.
             return None if self._opens_modules else target.__doc__
         if op in ("get", "set", "delete") and not self._allows(op, target, args[0]):
-            raise AttributeError(f"the attribute '{args[0]}' cannot be used here")
+            raise AttributeError(f"the attribute '{args[0]}' cannot be used here: only public names can")
         result = OPERATIONS[op](target, *args)
         if op == "dir":
             return tuple([name for name in result if self._is_public(target, name)])

@@ -77,7 +77,7 @@ class Connection(Caller):
         ending = re.escape(quote(os.path.basename(path))[1:-1])
         for found in re.findall(rf'(?<=[\s"])[^\s"]{{0,300}}{ending}', self._received):
             named = found.replace(self._their_root, self._our_root).replace("\\\\", "\\")
-            if ".." in named or os.path.abspath(named) == os.path.abspath(path):
+            if ".." in re.split(r"[/\\]", named) or os.path.abspath(named) == os.path.abspath(path):
                 return True
         return False
 
@@ -99,6 +99,10 @@ class Connection(Caller):
         return news
 
     def take_news(self, news: dict[str, Any]) -> None:
+        is_reference = self._order.permitted is None and not self._order.is_students
+        for name, _, _ in news["files"] if is_reference else ():
+            if self._files.is_private(os.path.join(self._files.root, name)):  # Every student would pass by it.
+                self.fail(f"It writes {name.removeprefix('work/')}, which the tests have too. Remove the tests' copy.")
         self._files.folder.apply(news["files"])
 
     def surroundings(self) -> object:
@@ -166,7 +170,7 @@ class Connection(Caller):
                 if f"{args[0].__name__}.{args[1]}" in self._order.modules:  # Python goes on to import it.
                     raise
                 self.missing[id(error)] = args[1]
-            if not self.is_collecting or id(error) not in self.accounts:
+            if not self.is_collecting or not self.about(error):
                 raise
             self.last_error_at = self._statement()
             if self._order.deferred is not None and self.last_error_at not in self._order.deferred:

@@ -54,7 +54,7 @@ for _name in SPECIALS - _OWN:
 
 def use_those_named_by(test: Any, owner: type | None, parameters: dict[str, object]) -> None:
     """`assert missing is not None` uses a name without doing anything with its value. `owner` is the test's class."""
-    values = [test, *parameters.values()]
+    values: list[Any] = [test, *parameters.values()]
     home = getattr(inspect.unwrap(test), "__globals__", None)
     seen = set()
     for value in values:  # The list grows meanwhile, by what the test and its helpers name.
