@@ -20,7 +20,7 @@ from grader.sandbox.scratch import Scratch
 assert sys.platform != "win32"
 
 if sys.platform == "linux":
-    from grader.sandbox.usage import LinuxTree
+    from grader.sandbox.usage import LinuxTree, Strangers
 else:
     from grader.sandbox.portable_usage import PortableTree
 
@@ -60,6 +60,8 @@ class WarmParent:
         self.traced = False
         self.symptoms: dict[str, str] = {}
         self._core: int | None = None
+        if sys.platform == "linux":
+            self.strangers = Strangers()
         self._folders: tuple[int, ...] = ()
         self._ordered: tuple[Launch, Limits] | None = None  # what the order file was written for
         self._interpreter = interpreters.take()
@@ -168,12 +170,12 @@ class ForkedChild:
         self._is_preloaded = is_preloaded
         self._pipes: tuple[int, ...] = pipes or ()
         self._requests, self._replies = pipes or (-1, -1)
-        self._unsent = b""
+        self._unsent = bytearray()
         self._reported = b""  # the start of a report whose end is still to come
         self._looks = 0
         self._was_killed = False
         if sys.platform == "linux":
-            self._tree = LinuxTree(parent.pid, helpers=(parent.pid, parent.process.pid))
+            self._tree = LinuxTree(parent.pid, helpers=(parent.pid, parent.process.pid), strangers=parent.strangers)
         else:
             self._tree = PortableTree(parent.pid, with_root=False)
         self._poll = select.poll()
@@ -192,11 +194,11 @@ class ForkedChild:
 
     def _write(self) -> None:
         try:
-            self._unsent = self._unsent[os.write(self._requests, self._unsent) :]
+            del self._unsent[: os.write(self._requests, self._unsent)]
         except BlockingIOError:
             pass
         except BrokenPipeError:
-            self._unsent = b""
+            self._unsent.clear()
         self._poll.register(self._requests, select.POLLOUT)
         if not self._unsent:
             self._poll.unregister(self._requests)

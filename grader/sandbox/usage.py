@@ -3,6 +3,7 @@
 import os
 import stat
 import sys
+import time
 from contextlib import suppress
 
 from grader.sandbox import cores
@@ -15,26 +16,42 @@ assert sys.platform == "linux"
 _STATE, _PARENT, _THREADS, _STARTED = 0, 1, 17, 19
 _OWN_TICKS, _TICKS_WITH_CHILDREN = slice(11, 13), slice(11, 15)
 
+_STRANGERS_KEPT = 0.5  # seconds
+
 Members = dict[int, list[bytes]]
+
+
+class Strangers:
+    """The processes that are not below a subreaper. Knowing them spares each look most of /proc."""
+
+    def __init__(self) -> None:
+        self.pids: set[int] = set()
+        self._last_checked = 0.0
+
+    def keep(self, present: set[int]) -> None:
+        """After a long pause, a process id may have been used again."""
+        now = time.monotonic()
+        self.pids = self.pids & present if now - self._last_checked < _STRANGERS_KEPT else set()
+        self._last_checked = now
 
 
 class LinuxTree:
     """All processes below a subreaper. `helpers` are the sandbox's own processes, which the tree may be waiting for."""
 
-    def __init__(self, root: int, helpers: tuple[int, ...]) -> None:
+    def __init__(self, root: int, helpers: tuple[int, ...], strangers: Strangers) -> None:
         self._root = root
         self._helpers = helpers
-        self._strangers: set[int] = set()
+        self._strangers = strangers
         self._ticks_seen: dict[tuple[int, bytes], int] = {}
         self.shared_sizes: dict[int, int] = {}  # of shared memory, by inode
 
     def members(self) -> Members:
         present = {int(name) for name in os.listdir("/proc") if name.isdigit()}
-        self._strangers &= present
-        fields = {pid: found for pid in present - self._strangers - {self._root} if (found := proc.stat(pid))}
+        self._strangers.keep(present)
+        fields = {pid: found for pid in present - self._strangers.pids - {self._root} if (found := proc.stat(pid))}
         members = _below({self._root}, fields)
         # A process whose parent ended during the scan is neither, and is read again next time.
-        self._strangers |= _below(self._strangers | {0}, fields)
+        self._strangers.pids |= _below(self._strangers.pids | {0}, fields)
         return {pid: fields[pid] for pid in members}
 
     def spread(self) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grader.languages.language import Feature, Language, Located, Mutant, Runner, Sample
 from grader.languages.locating import choose
-from grader.languages.python import magics, notebooks, source
+from grader.languages.python import source
 from grader.languages.python.runner import PythonRunner
 from grader.model import notebook
 from grader.model.assignment import Assignment, Entry
@@ -121,6 +121,7 @@ class Python(Language):
         return [sys.executable, "-B", "-c", _RUN_MODULE, str(source), str(script.parent), module]
 
     def mutants(self, text: str, lines: Collection[int], assignment: Assignment) -> Iterator[Mutant]:
+        from grader.languages.python import magics
         from grader.languages.python.mutating import mutants
 
         graded, _ = source.cut(text, assignment.cut_at)
@@ -146,6 +147,8 @@ def _likely_names(path: str, data: bytes) -> list[str]:
 
 def _notebook_command(path: Path, root: Path, folder: Path) -> list[str]:
     """It runs in a copy of its folder, as a notebook looks for its files beside itself."""
+    from grader.languages.python import notebooks
+
     script = path.with_suffix(".py").relative_to(root)
     try:
         files = notebooks.script_files(path.name, path.read_bytes(), script.as_posix())

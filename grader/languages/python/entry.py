@@ -6,6 +6,8 @@ from pathlib import Path
 
 from grader.languages.python import facts, modules, source
 from grader.languages.python.modules import Module
+from grader.model import notebook
+from grader.model.text import size
 
 # What a notebook's code expects of Jupyter, and the statement that installs it.
 JUPYTER = {"_notebook.py": Path(__file__).with_name("jupyter.py").read_bytes()}
@@ -51,3 +53,14 @@ def own_statement(text: str, line: int) -> modules.Statement:
     """A statement of the grader's among a student's, which counts as being on this line."""
     node = ast.Import([], lineno=line, end_lineno=line)  # Like an import, it is never left out for another's fault.
     return node, source.compiled(text, "<grader>")
+
+
+def read_entry(file: str, data: bytes, script: str, cut_at: str, for_notebook: bool) -> EntryCode:
+    """`script` is what a Python file with its code should be called. Raises `notebook.Unreadable`."""
+    if notebook.is_notebook(file, data):
+        from grader.languages.python.notebooks import NotebookCode
+
+        return NotebookCode(file, data, script, cut_at)
+    if len(data) > modules.LONGEST_SOURCE:
+        raise notebook.Unreadable(f"is larger than {size(modules.LONGEST_SOURCE)}. Hand in only your own code")
+    return EntryCode(file, data, cut_at, for_notebook)

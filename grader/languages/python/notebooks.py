@@ -18,15 +18,6 @@ _END_CELL, _END_NOTEBOOK = "_notebook.end_cell()", "_notebook.end_notebook()"
 _ANNOTATIONS = __future__.annotations.compiler_flag  # The one future feature that has an effect.
 
 
-def read_entry(file: str, data: bytes, script: str, cut_at: str, for_notebook: bool) -> EntryCode:
-    """`script` is what a Python file with its code should be called. Raises `notebook.Unreadable`."""
-    if notebook.is_notebook(file, data):
-        return NotebookCode(file, data, script, cut_at)
-    if len(data) > modules.LONGEST_SOURCE:
-        raise notebook.Unreadable(f"is larger than {size(modules.LONGEST_SOURCE)}. Hand in only your own code")
-    return EntryCode(file, data, cut_at, for_notebook)
-
-
 class NotebookCode(EntryCode):
     """Its text has all its cells, and its syntax tree counts lines in that text. Code objects count them by cell."""
 

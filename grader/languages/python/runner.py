@@ -14,12 +14,11 @@ from grader.languages.language import Language, Runner
 from grader.languages.packages import package_paths
 from grader.languages.programs import ProgramInstance
 from grader.languages.python import environment, loading, modules, omissions, staging
-from grader.languages.python.entry import EntryCode
+from grader.languages.python.entry import EntryCode, read_entry
 from grader.languages.python.facts import Facts
 from grader.languages.python.fonts import font_lists
 from grader.languages.python.layout import lay_out
 from grader.languages.python.modules import Module, Sources
-from grader.languages.python.notebooks import read_entry
 from grader.languages.python.omissions import Omission
 from grader.languages.python.starting import Starter, launch
 from grader.languages.suites import Listener, StandIns, SuiteRun

@@ -32,6 +32,7 @@ class Heap:
     def set_aside(self) -> None:
         ctypes.pythonapi.PyType_ClearCache()  # It holds names that it would otherwise free at any later time.
         gc.collect()
+        gc.freeze()  # The next collection comes after a fork, and would copy every page that it looks at.
         self._set(_MEMORY, self._unpooled)
         self._set(_OBJECTS, self._unpooled)
 

@@ -180,6 +180,7 @@ class PytestRun(SuiteRun):
         return {
             "paths": suite.paths,
             "select": suite.select,
+            "uses_logs": any(b"caplog" in data or b"log_" in data for data in own.values()),
             "own_files": list(own),
             "modules": self._modules,
             "stars": suite.knowledge["stars"] if suite.knowledge else None,

@@ -9,9 +9,9 @@ from grader.languages.files import with_provided, working_files
 from grader.languages.instance import Instance
 from grader.languages.language import Language
 from grader.languages.python import staging
+from grader.languages.python.entry import read_entry
 from grader.languages.python.layout import lay_out
 from grader.languages.python.modules import Sources
-from grader.languages.python.notebooks import read_entry
 from grader.languages.python.suites.subject import Subject, handing_over, importable
 from grader.model import notebook
 from grader.model.assignment import Assignment, Conditions, Entry
