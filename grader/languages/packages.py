@@ -1,11 +1,16 @@
 """Where the installed packages that an assignment names, and those that they need, lie."""
 
+import csv
 import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.model.errors import GraderError
+
+if TYPE_CHECKING:
+    from importlib.metadata import Distribution
 
 
 def package_paths(names: tuple[str, ...]) -> list[Path]:
@@ -27,11 +32,18 @@ def package_paths(names: tuple[str, ...]) -> list[Path]:
         if distribution.name in seen or distribution.name == "rungrader":
             continue
         seen.add(distribution.name)
-        tops = {file.parts[0] for file in distribution.files or ()} - {"..", "__pycache__"}
+        tops = _top_names(distribution) - {"..", "__pycache__"}
         tops |= {*(distribution.read_text("top_level.txt") or "").split(), name}
         paths |= {path for top in tops if (path := Path(str(distribution.locate_file(top)))).exists()}
         pending += [re.split(r"[^\w.-]", need)[0] for need in distribution.requires or () if "extra" not in need]
     return sorted(paths)
+
+
+def _top_names(distribution: "Distribution") -> set[str]:
+    """`files` makes an object for each of thousands of files, which takes longer than grading a small submission."""
+    if record := distribution.read_text("RECORD"):
+        return {row[0].partition("/")[0] for row in csv.reader(record.splitlines()) if row} - {""}
+    return {file.parts[0] for file in distribution.files or ()}
 
 
 def link(package: Path, place: Path) -> None:

@@ -19,6 +19,11 @@ _REQUESTS = (
     b'{"op":"call","module":"","name":"same","on":null,"args":[1],"keywords":[],"stdin":"","keep":false,"watch":[]}\n',
     b'{"op":"return"}\n',  # It ends the session.
 )
+_STAND_IN_REQUESTS = (
+    b'{"op":"import","args":["rehearsed",true]}\n',
+    b'{"op":"get","args":[["yours",0],"same"]}\n',
+    b'{"op":"call","args":[["yours",2],null,["copy",2]],"copies":[[2,"builtins.list",[1]]]}\n',
+)
 
 
 def rehearse(folder: str) -> None:
@@ -58,6 +63,19 @@ def _module() -> None:
     globals()["same"] = lambda value: value
 
 
+def _serve_stand_ins(session: Session) -> None:
+    from .standins.callee import Callee
+    from .standins.channel import Channel
+
+    discarded = os.open(os.devnull, os.O_WRONLY)
+    channel = Channel(session.requests, discarded, b"".join(_STAND_IN_REQUESTS))
+    callee = Callee(session.importer, channel, is_guarded=False, setup=())
+    with callee.lock:
+        for _ in _STAND_IN_REQUESTS:
+            callee.serve_one()
+    os.close(discarded)
+
+
 def _serve_once(stage: str) -> None:
     names, path, finders, depth = dict(vars(sys)), sys.path[:], sys.meta_path[:], sys.getrecursionlimit()
     stdin = os.dup(0)
@@ -68,6 +86,8 @@ def _serve_once(stage: str) -> None:
 
     session = Session(stage)
     session.serve()
+    if "harness.standins.callee" in sys.modules:
+        _serve_stand_ins(session)
 
     os.dup2(stdin, 0)
     os.dup2(session.replies, 1)

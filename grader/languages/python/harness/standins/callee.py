@@ -62,15 +62,18 @@ class Callee(Peer):
 
     def serve(self) -> NoReturn:
         """The lock is free only while the code runs, as any of its threads may call back."""
+        sys.addaudithook(self._folder.notice)
         self.lock.acquire()
         while True:
-            op, args = self.receive()
-            self.lock.release()
-            reply = self.answer(op, args)
-            self.lock.acquire()
-            del args  # What nothing holds need not stay shared.
-            self.send(*reply)
-            del reply
+            self.serve_one()
+
+    def serve_one(self) -> None:
+        op, args = self.receive()
+        self.lock.release()
+        reply = self.answer(op, args)
+        self.lock.acquire()
+        del args  # What nothing holds need not stay shared.
+        self.send(*reply)
 
     def send_line(self, line: str) -> None:
         for stream in self._streams:

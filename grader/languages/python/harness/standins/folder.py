@@ -41,9 +41,9 @@ class Folder:
         self._is_shared = is_shared
         self._known: dict[str, tuple[int, int, int]] | None = None  # None: nothing here has written a file yet
         self._unsettled: dict[str, int] = {}  # a hash of each one's contents
-        sys.addaudithook(self._notice)
 
-    def _notice(self, event: str, args: tuple[Any, ...]) -> None:
+    def notice(self, event: str, args: tuple[Any, ...]) -> None:
+        """To be made an audit hook, which tells it when to start looking for changes."""
         if self._known is None and (event in self._events or (event == "open" and _is_for_writing(*args))):
             self.watch()
 

@@ -104,7 +104,6 @@ class Theirs:
         self._descriptions: dict[int, Description] = {}
         self._mirrors: dict[int, type] = {}
         self._kept: list[object] = []  # so that no id in `numbers` is used again
-        self._module_class = type("module", (mirrors.ModuleStandIn,), {"_peer": peer})
 
     def learn(self, number: int, *description: Any) -> None:
         about = Description(*description)
@@ -173,7 +172,7 @@ class Theirs:
             return own
         about = self._descriptions[class_number]
         if (about.module, about.name) == ("builtins", "module"):
-            return self.remember(number, self._module_class(module))
+            return self.remember(number, type("module", (mirrors.ModuleStandIn,), {"_peer": self._peer})(module))
         stand_in: object = object.__new__(self.mirror(class_number))
         if (about.module, about.name) == ("builtins", "coroutine"):
             self.note(number, stand_in)

@@ -59,6 +59,13 @@ class Files:
     def is_private(self, path: Any) -> bool:
         return self.name_of(path) in self._private
 
+    def notice(self, event: str, args: tuple[Any, ...]) -> None:
+        """An audit hook."""
+        if event == "open" and not isinstance(args[0], int):
+            self.note_use(args[0])
+        if event == "open" or event in WRITING:
+            self.folder.notice(event, args)
+
     def note_use(self, path: Any) -> None:
         if (name := self.name_of(path)) in self._own:
             self.used.add(name.removeprefix("work/"))

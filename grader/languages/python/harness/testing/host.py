@@ -84,7 +84,7 @@ class Host:
 
     def run(self) -> None:
         sys.dont_write_bytecode = True
-        sys.addaudithook(self._note_use)
+        sys.addaudithook(self._files.notice)
         self._gradescope.install()
         vars(unittest)["main"] = lambda *args, **keywords: (
             None
@@ -120,10 +120,6 @@ class Host:
 
     def _watch_numpy(self, module: Any) -> None:
         self._connection.patches.watch_seed("numpy", module, module.get_state)
-
-    def _note_use(self, event: str, args: tuple[Any, ...]) -> None:
-        if event == "open" and not isinstance(args[0], int):
-            self._files.note_use(args[0])
 
     def pytest_addoption(self, parser: pytest.Parser) -> None:
         parser.addini("timeout", "the time limit of each test")
