@@ -8,7 +8,7 @@ tests are imported again.
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
@@ -32,9 +32,11 @@ from grader.sandbox import Lane, Launch, Process
 _OWN_MEMORY = 256 * 2**20  # for pytest, and the libraries that it has loaded
 _TIME_TO_IMPORT = 10.0  # seconds, besides the limit of the code
 # Measuring the test process costs as much as a short test, so this much of its time may count towards the next test.
-_UNMEASURED = 0.1
+_UNMEASURED = 0.5
 _REUSABLE = b'"is_reusable":true}}'
 _PLAIN_IMPORT = "plain import"  # as in harness/testing/connection.py
+# Each of these plugins of pytest's slows every test, and is left out unless the suite has one of its words.
+_OPTIONAL_PLUGINS = {"logging": (b"caplog", b"log_"), "legacypath": (b"tmpdir", b"fspath", b"rootdir", b"testdir")}
 _MOST_DEFERRED = 8  # statements, each of which costs another import; after that, all are
 
 
@@ -180,7 +182,7 @@ class PytestRun(SuiteRun):
         return {
             "paths": suite.paths,
             "select": suite.select,
-            "uses_logs": any(b"caplog" in data or b"log_" in data for data in own.values()),
+            "unused_plugins": _unused_plugins(own.values()),
             "own_files": list(own),
             "modules": self._modules,
             "stars": suite.knowledge["stars"] if suite.knowledge else None,
@@ -261,6 +263,11 @@ class PytestRun(SuiteRun):
             return TestOutcome(Status.FAILED, Outcome(stop=Stop.GARBLED))
         complaint = process.printed()[1].decode(errors="replace")[-1000:]
         raise GraderError(f"The test process ended with status {ending.code}. {complaint}".strip())
+
+
+def _unused_plugins(files: Iterable[bytes]) -> list[str]:
+    text = b"".join(files)
+    return [plugin for plugin, words in _OPTIONAL_PLUGINS.items() if not any(word in text for word in words)]
 
 
 def _parsed(line: bytes) -> TestOutcome:

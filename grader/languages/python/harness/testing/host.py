@@ -114,8 +114,7 @@ class Host:
         arguments = [*_OPTIONS, "-c", settings, "--rootdir", work, "--confcutdir", work]
         arguments += ["--basetemp", os.path.join(self._files.root, "tmp"), "--continue-on-collection-errors"]
         arguments += [f"-pno:{plugin}" for plugin in _UNWANTED]
-        if not order.uses_logs:  # Capturing them is a good part of a short test.
-            arguments.append("-pno:logging")
+        arguments += [f"-pno:{plugin}" for plugin in order.unused_plugins]
         return [*arguments, f"-k={order.select}", *(os.path.join(work, path) for path in order.paths)]
 
     def _watch_numpy(self, module: Any) -> None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 class Order(NamedTuple):
     paths: list[str]  # of the test files, from the working folder
     select: str
-    uses_logs: bool  # It may need pytest's plugin for those.
+    unused_plugins: list[str]  # of pytest's own
     own_files: list[str]  # the suite's, which the code under test must not see
     modules: dict[str, list[str]]  # by each name that tests may import: the module's real name, and its file
     # By module, the names that `import *` gives, each with the library that it is, if any. None for all that it has.

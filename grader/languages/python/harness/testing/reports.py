@@ -2,6 +2,7 @@
 
 import inspect
 import linecache
+import os
 import re
 import textwrap
 import traceback
@@ -18,10 +19,10 @@ _PYTESTS_ADVICE = re.compile(r"\n[^\n]*(Use -v to get more diff|Set self.maxDiff
 
 def describe_test(item: pytest.Item, files: Files) -> dict[str, Any]:
     function: Any = getattr(item, "obj", None)
-    file, line, _ = item.reportinfo()
+    file, line, _ = item.location
     return {
         "id": item.nodeid,
-        "file": files.name_of(file).removeprefix("work/") or item.nodeid.partition("::")[0],
+        "file": files.name_of(os.path.join(files.work, file)).removeprefix("work/") or item.nodeid.partition("::")[0],
         "line": (line or 0) + 1,
         "title": inspect.cleandoc(getattr(function, "__doc__", None) or "").partition("\n")[0],
         "weight": _text(getattr(function, "__weight__", None)),

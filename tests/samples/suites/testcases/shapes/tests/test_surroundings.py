@@ -106,7 +106,9 @@ def test_files_in_both_directions(tmp_path):
     assert not shapes.apply(os.path.exists, "here.txt")
 
 
-def test_no_file_is_left_from_another_test(monkeypatch):
+def test_no_file_is_left_from_another_test(monkeypatch, tmpdir):
+    shapes.save(tmpdir.join("old.txt"), "w")
+    assert tmpdir.join("old.txt").read() == "w"
     assert not os.path.exists("here.txt")
     with tempfile.TemporaryDirectory() as folder:
         monkeypatch.chdir(folder)
