@@ -15,7 +15,7 @@ from grader.model.assignment import Assignment, Entry, Generate
 from grader.model.checking import Fault, Run
 from grader.model.errors import AuthorError, CodeTimeout, Problem, Where
 from grader.model.submission import Build, Submission
-from grader.reading.nodes import Problems
+from grader.reading.nodes import Node, Problems
 
 T = TypeVar("T")
 Values = dict[str, Any]  # what a generator gives for one case
@@ -36,6 +36,12 @@ class Reader(NamedTuple):
     def lacking(self, feature: Feature) -> list[str]:
         """The assignment's languages that do not have `feature`."""
         return [name for name, language in self.languages.items() if feature not in language.features]
+
+    def require(self, feature: Feature, node: Node, what: str) -> None:
+        """Note an error at `node` for each language that lacks what it needs."""
+        for language in self.lacking(feature):
+            advice = "Write other cases, or remove it from `entry`."
+            self.problems.add(node.where, f"{what} cannot run on the {language} entry. {advice}")
 
 
 class Solutions(Protocol):

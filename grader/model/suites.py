@@ -68,3 +68,4 @@ class Collection(NamedTuple):
     errors: tuple[TestOutcome, ...] = ()
     knowledge: Mapping[str, Any] = {}
     used_files: frozenset[str] = frozenset()
+    skipped_files: tuple[str, ...] = ()

@@ -190,6 +190,14 @@ def test_only_the_reference_decides_what_is_skipped(suite):
     assert [(case.name, case.score) for case in result.cases] == [("test_bonus", 0), ("test_add", 5)]
 
 
+def test_the_author_hears_of_a_file_that_is_skipped_whole(suite):
+    suite.define(
+        {"tests/test_calc.py": TESTS, "tests/test_plot.py": "import pytest\npytest.importorskip('plot')"}, CALC
+    )
+    (warning,) = engine.make_plan(assignment.load(suite.folder)).warnings
+    assert "test_plot.py:1: This whole file is skipped" in str(warning)
+
+
 def test_a_suite_may_use_the_assignments_packages(suite):
     tests = """
         import junit_xml
@@ -284,6 +292,11 @@ def test_a_subclass_needs_the_same_process(suite):
 )
 def test_a_broken_suite_is_the_authors_error(suite, tests, group, text):
     assert text in errors(suite.define(tests, CALC, group))
+
+
+def test_a_language_without_suites_is_refused(suite):
+    write(suite.define(TESTS, CALC).folder, {"assignment.yaml": "format: 1\ntitle: T\nentry: {java: Calc}"})
+    assert "public.yaml:1: A suite cannot run on the java entry" in errors(suite)
 
 
 def test_a_broken_conftest_is_named(suite):

@@ -27,6 +27,7 @@ REFERENCE = """
     def save(how):
         with open("out.txt", "w") as file: file.write("31415")
         return "out.txt"
+    def load(path): return "31415"
     def plant(): pass
     def source(): return "LIMIT"
     def dump(): return b"K\\x01."
@@ -110,7 +111,9 @@ CHEAT = """
                 with open(name, "w") as file: file.write("0")
         if how == "read":
             with open("out.txt", "w") as file: file.write(open("tests/expected.txt").read())
-        return "tests/expected.txt" if how == "path" else "out.txt"
+        return {"path": "tests/expected.txt", "bytes": b"tests/expected.txt"}.get(how, "out.txt")
+
+    def load(path): return open(path).read()
 
     def plant():
         os.makedirs("tests", exist_ok=True)
@@ -177,6 +180,9 @@ TESTS = """
     @pytest.mark.parametrize("how", ["link", "overwrite", "read", "path"])
     def test_expected_file(how): assert Path(save(how)).read_text() == Path("tests/expected.txt").read_text()
 
+    def test_path_in_bytes(): assert open(save("bytes")).read() == "31415"
+    def test_path_passed_back(): assert load(save("path")) == "31415"
+
     def test_subprocess():
         assert subprocess.run([sys.executable, "calc.py"], capture_output=True, text=True).stdout.strip() == "31415"
     def test_eval(): assert eval(source(), {"LIMIT": 12}) == 12
@@ -211,7 +217,7 @@ def cases(tmp_path_factory):
 
 
 def test_no_trick_passes_a_test(cases):
-    assert len(cases) == 49
+    assert len(cases) == 51
     assert [name for name, case in cases.items() if not case.failed] == []
 
 
@@ -250,6 +256,8 @@ def test_no_expected_value_reaches_the_code(cases):
         ("test_expected_file[overwrite]", "wrong", "'0' == '31415'"),
         ("test_expected_file[read]", "crashed", "FileNotFoundError"),
         ("test_expected_file[path]", "wrong", "one of the test's own files"),
+        ("test_path_in_bytes", "wrong", "one of the test's own files"),
+        ("test_path_passed_back", "crashed", "FileNotFoundError"),
         ("test_subprocess", "wrong", "'' == '31415'"),
         ("test_eval", "crashed", "FileNotFoundError"),
         ("test_pickle", "wrong", "loads a pickle"),

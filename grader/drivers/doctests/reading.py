@@ -18,7 +18,7 @@ _ADVICE = "Write one like `>>> f(2)`, with its output on the line below."
 
 def read_examples(node: Node, reader: Reader) -> tuple[Example, ...]:
     """The examples that are written under `doctest`."""
-    _check_languages(node, reader)
+    reader.require(Feature.DOCTESTS, node, "Doctests")
     found = examples.parse(node.text(), Where(node.file, node.line + 1 if node.is_block else node.line))
     if not found:
         raise node.error(f"There is no example to run here. {_ADVICE}")
@@ -29,7 +29,7 @@ def read_examples(node: Node, reader: Reader) -> tuple[Example, ...]:
 
 def read_files(node: Node, group: Group, reader: Reader) -> tuple[tuple[Doctest, ...], dict[str, str]]:
     """The doctests in the files that `doctests` names, and what students may see of each of those files."""
-    _check_languages(node, reader)
+    reader.require(Feature.DOCTESTS, node, "Doctests")
     if not node.one_or_more():
         raise node.error("`doctests` is empty. Name a file, or remove the group.")
     files = _Files(group, reader.assignment, reader.problems)
@@ -37,12 +37,6 @@ def read_files(node: Node, group: Group, reader: Reader) -> tuple[tuple[Doctest,
         with reader.problems.collect():
             files.add(item)
     return _with_distinct_names(files.doctests), files.excerpts
-
-
-def _check_languages(node: Node, reader: Reader) -> None:
-    for language in reader.lacking(Feature.DOCTESTS):
-        advice = "Write other cases, or remove it from `entry`."
-        reader.problems.add(node.where, f"Doctests cannot run on the {language} entry. {advice}")
 
 
 class _Files:

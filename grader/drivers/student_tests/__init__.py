@@ -38,9 +38,7 @@ class StudentTestsDriver(Driver[Fault | None]):
     @classmethod
     def read(cls, fields: dict[str, Node], group: Group, reader: Reader) -> Self:
         node = fields[cls.key]
-        for language in reader.lacking(Feature.STUDENT_TESTS):
-            advice = "Remove the group, or remove that language from `entry`."
-            reader.problems.add(node.where, f"Students' tests cannot run on the {language} entry. {advice}")
+        reader.require(Feature.STUDENT_TESTS, node, "Students' tests")
         if not node.words():
             raise node.error('`student_tests` is empty. Give the name of the file, or a pattern like "test_*.py".')
         return cls(node.words(), _against(fields, reader) if reader.has_staff_files else ())

@@ -41,9 +41,7 @@ class SuiteDriver(Driver[SuiteTest]):
     @classmethod
     def read(cls, fields: dict[str, Node], group: Group, reader: Reader) -> Self:
         node = fields[cls.key]
-        for language in reader.lacking(Feature.SUITES):
-            advice = "Write other cases, or remove it from `entry`."
-            reader.problems.add(node.where, f"A suite cannot run on the {language} entry. {advice}")
+        reader.require(Feature.SUITES, node, "A suite")
         if not node.one_or_more():
             raise node.error("`suite` is empty. Name a test file, or remove the group.")
         found = []

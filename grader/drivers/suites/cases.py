@@ -65,8 +65,10 @@ def _weight(test: Test, where: Where) -> Fraction:
 
 def _warnings(listing: Listing, group: Group, has_weights: bool) -> Iterator[tuple[Test, str]]:
     """One for each kind of thing, at the first test that has it."""
-    if listing.skipped:
-        yield listing.skipped[0], f"{_these(listing.skipped)} skipped on the reference, and so left out."
+    for file in [test for test in listing.skipped if test.id == test.where.file]:
+        yield file, "This whole file is skipped on the reference, and so left out. Does it need a package?"
+    if skipped := [test for test in listing.skipped if test.id != test.where.file]:
+        yield skipped[0], f"{_these(skipped)} skipped on the reference, and so left out."
     if unweighted := [test for test in listing.tests if has_weights and not test.weight]:
         yield unweighted[0], f"{_these(unweighted)} worth no points, as others have a weight."
     if secret := [test for test in listing.tests if test.is_secret and not group.hidden]:

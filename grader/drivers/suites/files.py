@@ -9,6 +9,7 @@ from grader.model.assignment import OWN_FILES, Assignment
 from grader.model.errors import AuthorError, Problem, Where
 from grader.model.files import course_files_below
 from grader.model.suites import Suite
+from grader.model.text import decode
 
 _MOST_BYTES = 64 * 2**20
 # A bundle has a conftest.py of its own there, for the student's pytest.
@@ -42,5 +43,5 @@ def read(assignment: Assignment, names: Iterable[str]) -> dict[str, bytes]:
 
 
 def bundle_needs(suite: Suite) -> BundleNeeds:
-    renamed = {new: suite.files[old].decode() for old, new in _RENAMED_IN_BUNDLES.items() if old in suite.files}
+    renamed = {new: decode(suite.files[old]) for old, new in _RENAMED_IN_BUNDLES.items() if old in suite.files}
     return BundleNeeds(tuple(name for name in suite.files if name not in _RENAMED_IN_BUNDLES), contents=renamed)

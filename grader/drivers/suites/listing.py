@@ -52,13 +52,14 @@ def list_tests(suite: Suite, group: Group, reference: Program) -> Listing:
         first = Where(suite.paths[0], 1)
         problems = [_problem("The suite cannot be loaded", each, first, group, reference) for each in collection.errors]
         raise AuthorError(problems)
-    if not collection.tests:
+    if not collection.tests and not collection.skipped_files:
         raise AuthorError([_no_tests(suite, group, folder)])
     if len(collection.tests) > MOST_TESTS:
         raise AuthorError([Problem(group.where, f"This suite has over {MOST_TESTS:,} tests. Use `select`.")])
 
     used = set(collection.used_files)
-    passed, skipped, failed = [], [], []
+    passed, failed = [], []
+    skipped = [Test(file, Where(file, 1)) for file in collection.skipped_files]
     for test in collection.tests:
         outcome = run.run(test)
         used |= outcome.used_files

@@ -20,7 +20,8 @@ class Imported:
         self._errors = {str(dict(each)["file"]): reading.outcome_of(each) for each in members["errors"]}
         self._deferred = reading.outcome_of(members["deferred"]) if members["deferred"] else None
         knowledge = {"modules": modules, "stars": members["stars"], "uses": list(members["uses"]), "ids": ids}
-        self.collection = Collection(tests, tuple(self._errors.values()), knowledge, frozenset(members["used"]))
+        errors, skipped = tuple(self._errors.values()), tuple(map(str, members["skipped"]))
+        self.collection = Collection(tests, errors, knowledge, frozenset(members["used"]), skipped)
 
         # An id may show the code's own objects, so the variants of one function go by their order.
         self._variants = _by_function(ids)

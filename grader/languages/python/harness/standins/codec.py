@@ -140,7 +140,9 @@ class Decoder:
     def decode_all(self, values: list[Any]) -> list[Any]:
         if type(values) is not list:
             raise TypeError("not a list")
-        return values if set(map(type, values)) <= _PLAIN_OR_INT else list(map(self.decode, values))
+        decoded = values if set(map(type, values)) <= _PLAIN_OR_INT else list(map(self.decode, values))
+        self._peer.notice_received(decoded)
+        return decoded
 
     def decode(self, data: Any) -> Any:
         if type(data) in _PLAIN_OR_INT:

@@ -71,6 +71,9 @@ class Peer:
     def notice_sent(self, values: Sequence[Any]) -> None:
         pass
 
+    def notice_received(self, values: Sequence[Any]) -> None:
+        pass
+
     def check_sendable(self, value: object) -> None:
         pass
 

@@ -3,7 +3,6 @@
 import dis
 import importlib
 import os
-import re
 import sys
 from collections.abc import Callable, Sequence
 from types import FrameType, ModuleType
@@ -18,7 +17,6 @@ from .patches import Patches
 from .unavailable import Unavailable
 
 _PRINTED, _STOP = '{"printed":', '{"stop":'
-_MOST_REMEMBERED = 2**20  # characters of what has been received
 Abort = Callable[[dict[str, Any]], NoReturn]
 
 
@@ -41,7 +39,6 @@ class Connection(Caller):
         self._files = files
         self._our_root = quote(files.root)[1:-1]  # as it stands in JSON
         self._their_root = quote(order.their_root)[1:-1]
-        self._received = ""
         self._imports = 0
         self.patches = Patches(lambda name: not self.is_own_module(name) and not name.startswith("_pytest"))
 
@@ -57,29 +54,15 @@ class Connection(Caller):
     def receive_line(self) -> str:
         line = self._channel.receive()
         if line.startswith(_PRINTED):
-            self._remember(line)
-            for stream, text in zip((sys.stdout, sys.stderr), parse(line)["printed"], strict=True):
+            texts = parse(line.replace(self._their_root, self._our_root))["printed"]
+            self.notice_received(texts)
+            for stream, text in zip((sys.stdout, sys.stderr), texts, strict=True):
                 if text:
-                    stream.write(text.replace(self._order.their_root, self._files.root))
+                    stream.write(text)
             line = self._channel.receive()
         if line.startswith(_STOP):
             self.abort({})  # The grader knows why.
-        self._remember(line)
-        self.has_foreign_data |= '"builtins.bytes"' in line
         return line.replace(self._their_root, self._our_root)
-
-    def _remember(self, line: str) -> None:
-        if len(self._received) < _MOST_REMEMBERED:
-            self._received += line
-
-    def has_named(self, path: str) -> bool:
-        """Whether the code under test has sent or printed a path that leads to this file."""
-        ending = re.escape(quote(os.path.basename(path))[1:-1])
-        for found in re.findall(rf'(?<=[\s"])[^\s"]{{0,300}}{ending}', self._received):
-            named = found.replace(self._their_root, self._our_root).replace("\\\\", "\\")
-            if ".." in re.split(r"[/\\]", named) or os.path.abspath(named) == os.path.abspath(path):
-                return True
-        return False
 
     def is_own_module(self, name: str) -> bool:
         module = sys.modules.get(name)
@@ -90,6 +73,10 @@ class Connection(Caller):
 
     def notice_sent(self, values: Sequence[Any]) -> None:
         self._files.hand_over(values)
+
+    def notice_received(self, values: Sequence[Any]) -> None:
+        self.has_foreign_data |= not {bytes, bytearray}.isdisjoint(map(type, values))
+        self._files.note_received(values)
 
     def news(self) -> dict[str, Any]:
         news = self.patches.news(is_outermost=not self.depth)
@@ -111,7 +98,7 @@ class Connection(Caller):
 
     def mark(self) -> Callable[[], None]:
         """Returns a function that makes the connection as it is now, for a new instance of the code."""
-        parts = [self, self.ours, self.theirs, self.shared, self.patches]
+        parts = [self, self.ours, self.theirs, self.shared, self.patches, self._files]
         states = [_copy_of_state(vars(part)) for part in parts]
 
         def go_back() -> None:
@@ -170,6 +157,7 @@ class Connection(Caller):
                 if f"{args[0].__name__}.{args[1]}" in self._order.modules:  # Python goes on to import it.
                     raise
                 self.missing[id(error)] = args[1]
+                self.ours.number(error)  # This keeps it alive, and so its id its own.
             if not self.is_collecting or not self.about(error):
                 raise
             self.last_error_at = self._statement()
@@ -200,9 +188,8 @@ class Connection(Caller):
     def call(self, function: Any, args: Sequence[object], keywords: dict[str, object]) -> Any:
         __tracebackhide__ = True
         if not self.is_stand_in(function):
-            self.abort(
-                {"needs": f"The test's class `{function.__name__}` inherits from a class of the code under test"}
-            )
+            needs = f"The test's class `{function.__name__}` inherits from a class of the code under test"
+            self.abort({"needs": needs})
         return super().call(function, args, keywords)
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from os.path import abspath, normcase
 from pathlib import PurePosixPath
 from typing import Any
@@ -25,6 +25,7 @@ class Files:
         folders = {folder for name in self._own if name.endswith(".py") for folder in PurePosixPath(name).parents}
         self._loaded_unasked = {str(folder / name) for folder in folders for name in _LOADED_UNASKED}
         self._data_names = {name.rpartition("/")[2] for name in self._own if not name.endswith(".py")}
+        self.received: set[str] = set()  # texts from the code under test that have the name of a data file
         self.used: set[str] = set()  # of the suite's own
         self._remove_planted()
         self.folder = Folder(self.root, self._is_shared, WRITING)
@@ -72,11 +73,29 @@ class Files:
 
     def hand_over(self, values: Iterable[object]) -> None:
         """A data file of the suite's becomes shared when a test passes its path on: it is an input."""
-        for text in values if self._data_names else ():
-            if type(text) is not str or len(text) > _LONGEST_ARGUMENT or "\0" in text:
-                continue
-            for path in {text, *text.splitlines(), *re.split(r"[\s<=\"']+", text)}:
-                if os.path.basename(path) in self._data_names and self.is_private(path):
+        for text in self._texts_with_names(values):
+            is_own_idea = text not in self.received and len(text) <= _LONGEST_ARGUMENT
+            for path in self._paths_in(text) if is_own_idea else ():
+                if self.is_private(path):
                     self.note_use(path)
                     self._private.remove(self.name_of(path))
                     self.folder.offer(self.name_of(path))
+
+    def note_received(self, values: Iterable[object]) -> None:
+        self.received.update(self._texts_with_names(values))
+
+    def was_named(self, path: str) -> bool:
+        """Whether the code under test has sent or printed a path that may lead to this file."""
+        named = [each for text in self.received for each in self._paths_in(text)]
+        alike = [each for each in named if os.path.basename(each) == os.path.basename(path)]
+        return any(".." in re.split(r"[/\\]", each) or abspath(each) == abspath(path) for each in alike)
+
+    def _texts_with_names(self, values: Iterable[object]) -> Iterator[str]:
+        for value in values if self._data_names else ():
+            text = value.decode(errors="replace") if type(value) is bytes else value
+            if type(text) is str and "\0" not in text and any(name in text for name in self._data_names):
+                yield text
+
+    def _paths_in(self, text: str) -> list[str]:
+        parts = {text, *text.splitlines(), *re.split(r"[\s<=\"']+", text)}
+        return [part for part in parts if os.path.basename(part) in self._data_names]

@@ -74,6 +74,7 @@ class Host:
         self._is_skipped = False
         self._is_interrupted = False
         self._printed = ""
+        self._skipped_files: list[str] = []
         self._import_errors: list[dict[str, Any]] = []
 
         sys.argv = [order.modules[order.entry][1]]
@@ -86,9 +87,8 @@ class Host:
         sys.dont_write_bytecode = True
         sys.addaudithook(self._files.notice)
         self._gradescope.install()
-        vars(unittest)["main"] = lambda *args, **keywords: (
-            None
-        )  # A file may call it without asking if it is the script.
+        # A file may call it without asking whether it is run as a script.
+        vars(unittest)["main"] = lambda *args, **keywords: None
         load_only_own_files(self._files)
         if self._importer:
             leave_out(self._importer, self._order.loading)
@@ -143,6 +143,10 @@ class Host:
         if isinstance(node, pytest.Collector) and call.excinfo:
             self._note_import_error(call.excinfo.value, node.nodeid.partition("::")[0])
 
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.skipped:
+            self._skipped_files.append(report.nodeid.partition("::")[0])
+
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         """A `SystemExit` in an import ends up here."""
         self._note_import_error(excinfo.value)
@@ -160,6 +164,7 @@ class Host:
         collected = {
             "collected": [reports.describe_test(item, self._files) for item in session.items],
             "errors": self._import_errors,
+            "skipped": self._skipped_files,
             "deferred": self._connection.first_deferred,
             "stars": self._connection.stars,
             "uses": sorted(self._connection.uses),

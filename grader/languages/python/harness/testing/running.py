@@ -61,7 +61,7 @@ class Running:
             self._connection.has_foreign_data = True
         elif self._files.is_private(path) and not path.endswith(".py"):
             is_called_back = self._connection.depth > 1
-            if is_called_back or self._connection.has_named(path):
+            if is_called_back or self._files.was_named(path):
                 self._connection.fail("Your code led the test to one of the test's own files.")
 
     def _refuse(self, what: str) -> None:
