@@ -17,7 +17,8 @@ pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 LIMITS = Limits(time=2, memory=100 * 2**20, processes=4)
 MAIN = """
 import os, time
-from .forks import end_case, fork_for_each_case
+from .ending import end_case
+from .forks import fork_for_each_case
 
 def main(argv):
     seen = []
