@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from grader.languages.python import runner
+from grader.languages.python import environment
 from grader.sandbox import folders
 from tests.support import need, need_system, verdicts, write
 
@@ -61,7 +61,7 @@ def test_code_that_kills_itself_gets_a_verdict(machine):
 @pytest.mark.parametrize("can_fork", [True, False])
 def test_a_harness_that_does_not_start_withholds_the_score(course, monkeypatch, can_fork):
     folder = write(course.root / "broken", {"harness.py": "import os\ndef main(argv): os._exit(1)"})
-    monkeypatch.setattr(runner, "_HARNESS", folder / "harness.py")
+    monkeypatch.setattr(environment, "HARNESS", folder / "harness.py")
     if not can_fork:
         monkeypatch.delattr(os, "fork")
     result = course.grade(GOOD)
