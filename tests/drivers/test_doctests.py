@@ -281,7 +281,7 @@ def test_an_excerpt_has_the_same_examples_and_nothing_else(course):
         return loaded.groups[0].driver
 
     whole = read(SOLUTION)
-    excerpt = whole.bundle_needs().contents["docs/a.py"]
+    excerpt = whole.bundle_needs([]).contents["docs/a.py"]
     assert "SECRET" not in excerpt
     assert read(excerpt).doctests == whole.doctests
 

@@ -1,6 +1,7 @@
 """Notebooks as entries: reading them, their magics, and their cells that fail."""
 
 import json
+from importlib.util import find_spec
 
 import pytest
 
@@ -8,7 +9,7 @@ from grader.languages.python.magics import as_python
 from grader.model import notebook as notebooks
 from grader.reports import html
 from tests.notebooks import Markdown, notebook
-from tests.support import cli, verdicts, write
+from tests.support import cli, need, verdicts, write
 
 DOUBLE = "def f(n):\n    return 2 * n"
 ENTRY = "{python: lab.ipynb}"
@@ -20,7 +21,9 @@ def grade(course, *cells, **assignment):
 
 @pytest.mark.parametrize("version", [3, 4])
 def test_it_reads_what_nbformat_writes(version):
-    nbformat = pytest.importorskip("nbformat")
+    need(find_spec("nbformat"), "nbformat")
+    import nbformat
+
     sources = ["Some *text*", "x = 1\n\ny = 'é'\n", "", "%time f()"]
     cells = [nbformat.v4.new_markdown_cell(sources[0]), *map(nbformat.v4.new_code_cell, sources[1:])]
     data = nbformat.writes(nbformat.v4.new_notebook(cells=cells), version).encode()
