@@ -5,6 +5,8 @@ import copy
 import symtable
 from collections.abc import Collection, Iterator
 
+from grader.authoring.syntax import bound_name
+
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
 _MUTATORS = {"add", "append", "extend", "insert", "pop", "popitem", "popleft", "setdefault", "update"}
@@ -23,19 +25,19 @@ def split_imports(body: list[ast.stmt]) -> Iterator[ast.stmt]:
 
 
 def imported_names(body: list[ast.stmt]) -> set[str]:
-    return {_bound(alias) for node in body if isinstance(node, ast.Import | ast.ImportFrom) for alias in node.names}
+    return {bound_name(alias) for node in body if isinstance(node, ast.Import | ast.ImportFrom) for alias in node.names}
 
 
 def imported_modules(tree: ast.Module) -> dict[str, str]:
     """The module that each name stands for, from every `import x` in a file."""
     imports = [node for node in ast.walk(tree) if isinstance(node, ast.Import)]
-    return {_bound(alias): alias.name for node in imports for alias in node.names}
+    return {bound_name(alias): alias.name for node in imports for alias in node.names}
 
 
 def uses_of(node: ast.stmt, modules: Collection[str]) -> Iterator[tuple[str, str]]:
     """Each use of these modules, with the attribute that it takes. That is empty if the whole module is passed on."""
     attributes = {each.value: each.attr for each in ast.walk(node) if isinstance(each, ast.Attribute)}
-    imported_here = {_bound(each) for each in ast.walk(node) if isinstance(each, ast.alias)}
+    imported_here = {bound_name(each) for each in ast.walk(node) if isinstance(each, ast.alias)}
     visible = global_names(node) | imported_here
     for each in ast.walk(node):
         if isinstance(each, ast.Name) and each.id in modules and each.id in visible:
@@ -142,7 +144,7 @@ def _bindings(nodes: list[ast.AST]) -> set[str]:
         if isinstance(node, _DEFINITIONS):
             names.add(node.name)
         elif isinstance(node, ast.alias):
-            names.add(_bound(node))
+            names.add(bound_name(node))
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             names.add(node.id)
     return names
@@ -194,7 +196,3 @@ def _root(node: ast.expr) -> str:
     while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
         node = node.func if isinstance(node, ast.Call) else node.value
     return node.id if isinstance(node, ast.Name) else ""
-
-
-def _bound(alias: ast.alias) -> str:
-    return alias.asname or alias.name.partition(".")[0]

@@ -53,12 +53,13 @@ def _grade(grader: Grader, plan: Plan, submission: Submission, options: Options 
 
 def _reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[Claim]:
     name = f"The {folder.name} reference"
-    lacks = {group.number: driver_of(group).lacks(submissions.read(folder)) for group, _ in plan.groups}
+    reference = submissions.read(folder)
+    lacks = {group.number: driver_of(group).lacks(reference) for group, _ in plan.groups}
     for group, _ in plan.groups:
         if lacks[group.number]:
             yield Claim(Standing.WARNING, f"{name} is not tried in `{group.name}`", lacks[group.number])
     plan = replace(plan, cases=tuple(case for case in plan.cases if not lacks[case.group.number]))
-    first = _grade(grader, plan, submissions.read(folder))
+    first = _grade(grader, plan, reference)
     second = _grade(grader, plan, submissions.read(folder))
     found = failures(first)
     fault = f"{found[0].title}\n{found[0].message}\nFix it, or the case." if found else ""

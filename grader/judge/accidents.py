@@ -13,7 +13,7 @@ from grader.model.observation import Frame, Observation, Outcome, Raised, Stop
 from grader.model.result import Feedback, Judgement, Verdict
 from grader.model.submission import Build
 from grader.model.terms import Terms
-from grader.model.text import clip, size
+from grader.model.text import clip, size, without_addresses
 
 _SIGNALS = {
     "SIGSEGV": "it used memory that is not its own, or overflowed its stack",
@@ -52,7 +52,7 @@ def quote(frame: Frame, build: Build) -> str:
 
 
 def exception_text(raised: Raised) -> str:
-    text = re.sub(r" at 0x[0-9a-fA-F]+", "", raised.text)  # An address differs from run to run.
+    text = without_addresses(raised.text)
     return f"{raised.names[0]}: {clip(text, 500)}" if text else raised.names[0]
 
 

@@ -14,12 +14,11 @@ from grader.model.doctests import Doctest, Example
 from grader.model.errors import nearest
 from grader.model.observation import Observation, Outcome, Stop
 from grader.model.result import PASSED, Feedback, Judgement, Verdict
-from grader.model.text import clip
+from grader.model.text import clip, without_addresses
 
 _MOST_EARLIER_EXAMPLES = 12  # that a message shows
 _UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined|ImportError: cannot import name '(\w+)'")
 _NO_MEMBER = re.compile(r"AttributeError: [a-z ]*'([\w.]+)'(?: object)? has no attribute '(\w+)'")
-_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _fits = OutputChecker().check_output
 
 
@@ -102,7 +101,7 @@ class _Explainer(NamedTuple):
 
     def _wrong_message(self, expected: str, outcome: Outcome) -> Judgement:
         assert outcome.raised
-        got = _without_addresses(outcome.summary)
+        got = _masked(outcome.summary)
         found = _difference(expected, got, self.example.flags, "the exception")
         frames = outcome.raised.frames[-1:]
         feedback = Feedback(
@@ -124,7 +123,7 @@ class _Explainer(NamedTuple):
         elif not expected:
             found = Difference(f"It must print nothing here, and give {terms.none}.", "gives something extra")
         else:
-            got = _without_addresses(_output(outcome))
+            got = _masked(_output(outcome))
             subject = "the result" if feedback.got else "the output"
             found = _difference(expected.replace(BLANKLINE_MARKER, ""), got, self.example.flags, subject)
         return self._wrong(found, feedback)
@@ -136,7 +135,7 @@ class _Explainer(NamedTuple):
 
 
 def _comparison(expected: str, outcome: Outcome) -> Feedback:
-    shown = excerpt(_without_addresses(outcome.stdout))
+    shown = excerpt(_masked(outcome.stdout))
     is_only_a_value = outcome.returned and "\n" not in shown
     if is_only_a_value:
         return Feedback(expected=excerpt(expected), got=shown)
@@ -195,6 +194,5 @@ def _missing_name(example: Example, outcome: Outcome) -> str:
     return ""
 
 
-def _without_addresses(text: str) -> str:
-    """They differ from run to run."""
-    return _ADDRESS.sub(" at 0x…", text)
+def _masked(text: str) -> str:
+    return without_addresses(text, instead=" at 0x…")

@@ -29,6 +29,15 @@ class Test(NamedTuple):
     in_place_of_errors: str = ""  # all that a student is to be told of a failure
     uses: tuple[str, ...] | None = None  # what it did with the reference, in the language's terms
 
+    @property
+    def file(self) -> str:
+        """The file that it was collected from. An inherited test is written in another."""
+        return self.id.partition("::")[0]
+
+    @property
+    def name(self) -> str:
+        return self.id.partition("::")[2]
+
 
 class Statement(NamedTuple):
     where: Where

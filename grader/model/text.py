@@ -1,6 +1,7 @@
 """Text as people save it, and text made safe to show."""
 
 import codecs
+import re
 import unicodedata
 from fractions import Fraction
 
@@ -67,3 +68,8 @@ def size(number: int) -> str:
         if number >= factor:
             return f"{number / factor:.4g} {unit}"
     return count(number, "byte")
+
+
+def without_addresses(text: str, instead: str = "") -> str:
+    """An object's address differs from run to run."""
+    return re.sub(r" at 0x[0-9a-fA-F]+", instead, text)

@@ -92,7 +92,7 @@ def _on_own_code(trials: "_Trials", program: Program) -> Finding:
 
 
 def _name(test: Test) -> str:
-    return clip(test.id.partition("::")[2], 200)
+    return clip(test.name, 200)
 
 
 class _Trials:

@@ -42,11 +42,11 @@ def list_cases(driver: SuiteDriver, group: Group, planner: Planner) -> list[Case
         weights = [Fraction(1)] * len(weights)
 
     planner.warnings.update(Problem(place(test), text) for test, text in _warnings(listing, group, has_weights))
-    has_one_file = len({test.id.partition("::")[0] for test in listing.tests}) == 1
+    has_one_file = len({test.file for test in listing.tests}) == 1
     total = sum(weights)
     cases = []
     for position, (test, weight) in enumerate(zip(listing.tests, weights, strict=True)):
-        name = test.id.partition("::")[2] if has_one_file else test.id
+        name = test.name if has_one_file else test.id
         limits = group.limits._replace(time=test.time or group.limits.time)
         spec = SuiteTest(suite, test)
         cases.append(Case(group, f"{group.number}.{position}", name, place(test), limits, weight / total, spec))

@@ -1,6 +1,5 @@
 """A test's outcome → a verdict, and what the student is told."""
 
-import re
 from dataclasses import replace
 from fractions import Fraction
 
@@ -14,7 +13,7 @@ from grader.model.errors import nearest
 from grader.model.observation import Outcome, Stop
 from grader.model.result import PASSED, ZERO, Feedback, Judgement, Verdict
 from grader.model.suites import Statement, Status, TestOutcome
-from grader.model.text import clip, decode, points
+from grader.model.text import clip, decode, points, without_addresses
 
 _LONGEST_MESSAGE, _LONGEST_OUTPUT = 2000, 600
 _SAME_PROCESS = "The tests of `{}` ran in the same process as the code, which could have read or changed them."
@@ -94,7 +93,7 @@ def _missing(name: str, program: Program) -> str:
 
 def _wrong(outcome: TestOutcome) -> Feedback:
     """Failures are shown as one if the same statement of the suite finds them."""
-    message = clip(re.sub(r" at 0x[0-9a-fA-F]+", "", outcome.message), _LONGEST_MESSAGE)
+    message = clip(without_addresses(outcome.message), _LONGEST_MESSAGE)
     if outcome.status is Status.SKIPPED:
         return Feedback("The test was skipped for your code. It is not skipped for a right solution.", "is skipped")
     if outcome.needs:

@@ -86,7 +86,7 @@ def _failures(
     beside = replace(suite, same_process=True)
     for test, outcome in failed:
         run = reference.runner.suite_run(beside, Conditions(group.limits, hidden=group.hidden), 0)
-        what = f"`{test.id.partition('::')[2]}` fails on the reference"
+        what = f"`{test.name}` fails on the reference"
         problem = _problem(what, outcome, test.where, group, reference)
         if not (suite.same_process or outcome.needs) and run.run(test).status is Status.PASSED:
             problem = problem._replace(text=f"{problem.text}\n    It passes if its group has `same_process: true`.")

@@ -2,7 +2,6 @@
 
 import ast
 import json
-import re
 import time
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
@@ -15,7 +14,7 @@ from grader.languages.python.modules import DEFINITIONS, Module, is_definition
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError
 from grader.model.observation import Outcome, Raised, Stop
-from grader.model.text import clip
+from grader.model.text import clip, without_addresses
 from grader.sandbox import Lane, Launch, Process
 
 IMPORTS = (ast.Import, ast.ImportFrom)
@@ -183,6 +182,6 @@ def _reason(outcome: Outcome) -> str:
         case None, Raised(names=("ModuleNotFoundError", *_), text=text):
             return f"an import failed ({clip(text, 100)})"
         case None, Raised(names=names, text=text):
-            detail = f" ({clip(re.sub(r' at 0x[0-9a-fA-F]+', '', text), 100)})" if text else ""
+            detail = f" ({clip(without_addresses(text), 100)})" if text else ""
             return f"it raised {names[0]}{detail} while the file was loading"
     return f"{_REASONS.get(outcome.stop or Stop.DIED, 'Python crashed')} while the file was loading"

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from grader.authoring.importing.folder import Files
 from grader.authoring.importing.python.source import CODE_SUFFIXES
-from grader.authoring.syntax import Function, names_in, parse_file
+from grader.authoring.syntax import Function, bound_name, names_in, parse_file
 from grader.model import notebook
 
 _Import = ast.Import | ast.ImportFrom
@@ -40,7 +40,7 @@ def _file(path: PurePosixPath, blocks: list[str]) -> bytes:
 def _module(module: ast.Module, wanted: set[str], tested: set[str]) -> list[str]:
     """The text of its docstring, of its imports, and of each definition."""
     imports = [node for node in module.body if isinstance(node, _Import)]
-    known = {_bound(alias) for node in imports for alias in node.names} | set(dir(builtins))
+    known = {bound_name(alias) for node in imports for alias in node.names} | set(dir(builtins))
     body = list(_definitions(module.body, wanted, known, in_class=False))
     nodes = [node for statement in body for node in ast.walk(statement)]
     used = names_in(nodes) | tested
@@ -48,16 +48,12 @@ def _module(module: ast.Module, wanted: set[str], tested: set[str]) -> list[str]
     if any(isinstance(node, ast.Name) and node.id not in known and isinstance(node.ctx, ast.Load) for node in nodes):
         lines.append("from __future__ import annotations")  # An annotation may name what was left out.
     for node in imports:
-        node.names = [alias for alias in node.names if _bound(alias) in used or alias.name in ("*", "annotations")]
+        node.names = [alias for alias in node.names if bound_name(alias) in used or alias.name in ("*", "annotations")]
         if node.names:
             lines.append(ast.unparse(node))
     blocks = [ast.unparse(ast.Module(_docstring(module), [])), "\n".join(dict.fromkeys(lines))]
     blocks += [ast.unparse(ast.fix_missing_locations(node)) for node in body]
     return [block for block in dict.fromkeys(blocks) if block]
-
-
-def _bound(alias: ast.alias) -> str:
-    return alias.asname or alias.name.partition(".")[0]
 
 
 def _docstring(node: ast.Module | ast.ClassDef | Function) -> list[ast.stmt]:

@@ -34,7 +34,7 @@ class Imported:
         return self._own_ids.get(test.id)
 
     def why_missing(self, test: Test) -> TestOutcome:
-        if error := self._errors.get(test.where.file) or self._errors.get(test.id.partition("::")[0]):
+        if error := self._errors.get(test.where.file) or self._errors.get(test.file):
             return error
         has_no_variant = not [each for each in self._variants[_function(test.id)] if not each.endswith("[NOTSET]")]
         if self._deferred and has_no_variant:
