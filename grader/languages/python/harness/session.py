@@ -65,8 +65,10 @@ class Session:
             parts.append(_read(self.requests, 2**16))
             if not parts[-1]:  # The grader is gone.
                 _exit(0)
-        request: Request = values.parse(b"".join(parts).decode())
-        if request["op"] == "stand-ins":
+        line, _, rest = b"".join(parts).decode().partition("\n")
+        request: Request = values.parse(line)
+        if request["op"] == "stand-ins":  # It has no reply, so a test's first request may have come with it.
+            request["unread"] += rest
             self.serve_stand_ins(request)
         return request
 

@@ -45,8 +45,8 @@ class DirectStandIns(Caller, StandIns):
     def send_line(self, line: str) -> None:
         if not self.depth:
             self._instance.restart_clock()
-        if not self._has_begun:  # In one piece with the first request, as no reply comes between them.
-            line = json.dumps(_HANDING_OVER | {"unread": f"{line}\n"})
+        if not self._has_begun:  # It has no reply.
+            line = f"{json.dumps(_HANDING_OVER)}\n{line}"
         self._has_begun = True
         self._instance.process.send(line.encode())
 
