@@ -37,7 +37,7 @@ class KeptResults:
         except TypeError:  # An author's evidence can hold any object.
             return
         stored = {"checksum": _checksum(key, data), "result": data}
-        write_file(self._path(key), json.dumps(stored).encode())
+        write_file(self._path(key), json.dumps(stored).encode(), durable=False)
 
     def _path(self, key: str) -> Path:
         return self._folder / f"{key}.json"

@@ -191,7 +191,7 @@ def _write_student(folder: Path, result: Result) -> list[tuple[str, str]]:
             files[name] = picture.svg
             pictures.append((picture.name, name))
     for name, text in files.items():
-        write_file(folder / name, text.encode())
+        write_file(folder / name, text.encode(), durable=False)
     _remove_our_files(folder, keep=files)
     return pictures
 

@@ -22,11 +22,11 @@ def work_digest(files: Mapping[str, bytes]) -> str:
     return digest(files, (), "")
 
 
-def write_file(path: Path, data: bytes) -> None:
+def write_file(path: Path, data: bytes, durable: bool = True) -> None:
     """Replace the file whole, unless it holds `data` already."""
     try:
         if not path.is_file() or path.read_bytes() != data:
-            write_whole(path, data)
+            write_whole(path, data, durable)
     except OSError as error:
         raise _write_error(path, error) from None
 

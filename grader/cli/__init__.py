@@ -13,7 +13,7 @@ from grader.cli.encoding import use_stand_ins
 from grader.model.errors import AuthorError, GraderError, UsageError
 from grader.model.text import count
 
-_ALLOCATIONS_PER_COLLECTION = 50_000  # By default, a short run would collect often while it imports.
+_ALLOCATIONS_PER_COLLECTION = 200_000  # Importing makes about half as many, and leaves no garbage.
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -18,8 +18,11 @@ def is_clutter(relative: Path) -> bool:
     return any(part.startswith(".") or part == "__pycache__" for part in relative.parts)
 
 
-def write_whole(path: Path, content: str | bytes) -> None:
-    """A reader, or a crash, finds the old file or the new one, and never half of either."""
+def write_whole(path: Path, content: str | bytes, durable: bool = True) -> None:
+    """A reader, or a crash, finds the old file or the new one, and never half of either.
+
+    Waiting for the disk is slow. So a file that the next run would write again need not be `durable` in a power cut.
+    """
     data = content.encode() if isinstance(content, str) else content
     if path.exists() and not path.is_file():  # A device or a pipe must not be replaced.
         path.write_bytes(data)
@@ -30,8 +33,9 @@ def write_whole(path: Path, content: str | bytes) -> None:
     try:
         with draft.open("wb") as file:
             file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         if path.exists():
             draft.chmod(path.stat().st_mode)
         draft.replace(path)

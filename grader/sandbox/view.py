@@ -3,8 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from glob import escape, glob
+from functools import cache
 from pathlib import Path
 
 from grader.sandbox.child import PYTHON
@@ -29,7 +28,7 @@ class View:
         wanted += [path for path in libraries if os.path.realpath(path) not in {*secret, "/"}]
         visible = {self._resolve(path) for path in (*wanted, *map(str, readable)) if os.path.exists(path)}
         for folder in visible:  # Any installation may hold a copy of the course.
-            secret.update(map(os.path.realpath, glob(f"{escape(folder)}/python*/*-packages")))
+            secret.update(_package_folders(folder))
         self.shown: list[tuple[str, bool]] = []
         for path in sorted(visible | set(filter(os.path.exists, secret))):
             above = [seen for other, seen in self.shown if path.startswith(other + "/")]
@@ -52,11 +51,25 @@ class View:
         return [part for path, visible in self.shown if visible for part in _carve(path, covered)]
 
 
+@cache
+def _package_folders(folder: str) -> list[str]:
+    """Those that fit `python*/*-packages`. `glob` would ask what each of a library folder's thousands of files is."""
+    pythons = [f"{folder}/{name}" for name in _names(folder) if name.startswith("python")]
+    paths = [f"{python}/{name}" for python in pythons for name in _names(python) if name.endswith("-packages")]
+    return list(map(os.path.realpath, paths))
+
+
+def _names(folder: str) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+
+
 def _carve(path: str, covered: list[str]) -> Iterator[str]:
     if not any(other.startswith(path + "/") for other in covered):
         yield path
         return
-    with suppress(OSError):
-        for name in os.listdir(path):
-            if f"{path}/{name}" not in covered:
-                yield from _carve(f"{path}/{name}", covered)
+    for name in _names(path):
+        if f"{path}/{name}" not in covered:
+            yield from _carve(f"{path}/{name}", covered)

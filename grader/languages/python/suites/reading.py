@@ -19,7 +19,8 @@ GARBLED = TestOutcome(Status.FAILED, Outcome(stop=Stop.GARBLED))
 
 
 def _text(members: dict[str, Any], name: str) -> str:
-    return _SANDBOX_FOLDER.sub("", str(members.get(name, ""))[:_LONGEST_TEXT])
+    text = str(members.get(name, ""))[:_LONGEST_TEXT]
+    return _SANDBOX_FOLDER.sub("", text) if PREFIX in text else text
 
 
 def test_of(members: dict[str, Any]) -> Test:
@@ -42,9 +43,11 @@ def outcome_of(members: dict[str, Any]) -> TestOutcome:
         code = Outcome(stop=_STOPS[members["stop"]])
     score = None if members.get("score") is None else float(members["score"])
     places = list(members.get("places", ()))[:5]
+    if printed := _text(members, "printed"):
+        code = replace(code, stdout=printed)
     return TestOutcome(
         status=Status[str(members.get("status", "failed")).upper()],
-        code=replace(code, stdout=_text(members, "printed")),
+        code=code,
         missing=_text(members, "missing"),
         needs=_text(members, "needs"),
         message=_text(members, "message"),

@@ -98,7 +98,9 @@ class PytestRun(SuiteRun):
                 outcome = self._run(host, test, limits, instance, relay)
         except _Failed as failed:
             outcome = failed.outcome
-        return replace(outcome, notes=self._subject.notes) if _PLAIN_IMPORT in (test.uses or ()) else outcome
+        if self._subject.notes and _PLAIN_IMPORT in (test.uses or ()):
+            return replace(outcome, notes=self._subject.notes)
+        return outcome
 
     @contextmanager
     def _prepared(self, test: Test | None, conditions: Conditions) -> Iterator[tuple[_Host, Instance | None, Relay]]:
@@ -249,10 +251,13 @@ class PytestRun(SuiteRun):
         """From the test process's report. What the relay saw of the code comes first."""
         outcome = self._ended(process, relay) if line is None else _parsed(line)
         seen = relay.outcome
-        code = seen if seen.stop else replace(outcome.code, stdout=outcome.code.stdout or seen.stdout)
-        if code.raised:
-            process.check_error(f"{code.raised.names[0]}: {code.raised.text}")
-        return replace(outcome, code=code)
+        if seen.stop:
+            return replace(outcome, code=seen)
+        if raised := outcome.code.raised:
+            process.check_error(f"{raised.names[0]}: {raised.text}")
+        if seen.stdout and not outcome.code.stdout:
+            return replace(outcome, code=replace(outcome.code, stdout=seen.stdout))
+        return outcome
 
     def _ended(self, process: Process, relay: Relay) -> TestOutcome:
         ending = process.stop()

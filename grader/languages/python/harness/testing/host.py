@@ -9,7 +9,6 @@ import unittest
 from collections.abc import Generator
 from typing import Any, NoReturn
 
-import _pytest.config
 import pytest
 
 from ..adjustments import ADJUSTMENTS, GENERATORS, Adjuster
@@ -20,6 +19,7 @@ from ..importing import USUAL_RECURSION_LIMIT, Importer
 from ..standins.channel import Channel
 from ..streams import take_channel
 from . import reports
+from .configuration import configure
 from .connection import Connection
 from .files import Files
 from .gradescope import Gradescope
@@ -32,29 +32,7 @@ from .unavailable import Unavailable, use_those_named_by
 if sys.platform != "win32":
     from ..forks import fork_for_each_case
 
-_UNWANTED = [
-    "cacheprovider",
-    "doctest",
-    "faulthandler",
-    "junitxml",
-    "pastebin",
-    "setuponly",
-    "setupplan",
-    "stepwise",
-    "terminalprogress",
-    "threadexception",
-    "unraisableexception",
-    "timeout",
-    "xdist",
-    "randomly",
-]
-_OPTIONS = ("-qq", "--no-header", "--no-summary", "--tb=no", "--capture=sys", "--color=no", "-o", "addopts=")
-_SETTINGS = ("pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 _LONGEST_OUTPUT = 4000
-
-for _plugin in set(_pytest.config.default_plugins) - set(_UNWANTED):  # Once, in the warm parent.
-    importlib.import_module(f"_pytest.{_plugin}")
-importlib.import_module("pdb")  # One of them does so when it is configured.
 
 
 def serve() -> None:
@@ -101,21 +79,11 @@ class Host:
             if not self._order.is_students:
                 Running(self._connection, self._files).install()
         try:
-            config = _pytest.config._prepareconfig(self._arguments(), [self])
+            config = configure(self._order, self._files, self)
             config.hook.pytest_cmdline_main(config=config)
         except BaseException as error:
             self._note_import_error(error)
         self._abort(self._import_errors[0] if self._import_errors else {"message": "pytest did not run the tests."})
-
-    def _arguments(self) -> list[str]:
-        order = self._order
-        settings = next((name for name in _SETTINGS if name in order.own_files), os.devnull)
-        work = self._files.work
-        arguments = [*_OPTIONS, "-c", settings, "--rootdir", work, "--confcutdir", work]
-        arguments += ["--basetemp", os.path.join(self._files.root, "tmp"), "--continue-on-collection-errors"]
-        arguments += [f"-pno:{plugin}" for plugin in _UNWANTED]
-        arguments += [f"-pno:{plugin}" for plugin in order.unused_plugins]
-        return [*arguments, f"-k={order.select}", *(os.path.join(work, path) for path in order.paths)]
 
     def _watch_numpy(self, module: Any) -> None:
         self._connection.patches.watch_seed("numpy", module, module.get_state)
