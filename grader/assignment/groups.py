@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from grader.drivers import DRIVERS
+from grader.drivers import DRIVERS, all_drivers, driver_for
 from grader.drivers.context import Reader
 from grader.drivers.driver import Driver
 from grader.model.assignment import Group, Worth
@@ -13,11 +13,11 @@ from grader.model.hints import NO_HINT
 from grader.reading import values
 from grader.reading.hints import read_hint
 from grader.reading.limits import read_limits
-from grader.reading.nodes import Node
+from grader.reading.nodes import Node, inner_fields
 
 
-def group_keys() -> list[str]:
-    own = [key for driver in DRIVERS for key in (driver.key, *driver.other_keys)]
+def group_keys(drivers: Iterable[type[Driver[Any]]]) -> list[str]:
+    own = [key for driver in drivers for key in (driver.key, *driver.other_keys)]
     return ["group", *Worth, "limits", "all_or_nothing", "hint", *own]
 
 
@@ -36,9 +36,11 @@ def read_groups(root: Node, hidden: bool, first_number: int, reader: Reader) -> 
 
 def _group(node: Node, number: int, hidden: bool, reader: Reader) -> Group:
     problems = reader.problems
-    fields = problems.fields(node, group_keys())
+    written = inner_fields(node)
+    drivers = [driver_for(key) for key in DRIVERS if key in written]
+    known = drivers if written.keys() <= set(group_keys(drivers)) else all_drivers()
+    fields = problems.fields(node, group_keys(known))
     worths = [worth for worth in Worth if worth in fields]
-    drivers = [driver for driver in DRIVERS if driver.key in fields]
     is_weighed = not worths and len(drivers) == 1 and drivers[0].can_find_points
     if len(fields) == len(node.pairs()):  # Otherwise a key is misspelt, and a missing one is no news.
         if "group" not in fields:
@@ -46,7 +48,7 @@ def _group(node: Node, number: int, hidden: bool, reader: Reader) -> Group:
         if len(worths) != 1 and not is_weighed:
             problems.add(node.where, f"A group needs exactly one of {_listed(Worth, 'and')}.")
         if len(drivers) != 1:
-            problems.add(node.where, f"A group needs exactly one of {_listed([each.key for each in DRIVERS], 'and')}.")
+            problems.add(node.where, f"A group needs exactly one of {_listed(DRIVERS, 'and')}.")
 
     group = Group(
         where=node.where,
@@ -68,7 +70,7 @@ def _group(node: Node, number: int, hidden: bool, reader: Reader) -> Group:
     if not drivers:
         return group
     driver = drivers[0]
-    _check_keys(driver, group.worth, fields, reader)
+    _check_keys(driver, known, group.worth, fields, reader)
     return replace(group, driver=driver.read(fields, group, reader), manual=driver.is_manual)
 
 
@@ -80,12 +82,14 @@ def _amount(worth: Worth, node: Node) -> Fraction:
     return Fraction(0)
 
 
-def _check_keys(driver: type[Driver[Any]], worth: Worth, fields: dict[str, Node], reader: Reader) -> None:
+def _check_keys(
+    driver: type[Driver[Any]], known: list[type[Driver[Any]]], worth: Worth, fields: dict[str, Node], reader: Reader
+) -> None:
     """Refuse the keys that are for other kinds of group."""
     if worth not in driver.worths:
         why = f"does not go with `{driver.key}`. Use {_listed(driver.worths, 'or')}"
         reader.problems.refuse(fields, [worth], why)
-    for other in DRIVERS:
+    for other in known:
         foreign = [key for key in other.other_keys if key not in driver.other_keys]
         reader.problems.refuse(fields, foreign, f"is for a group with `{other.key}`. Remove it")
 

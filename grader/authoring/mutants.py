@@ -14,7 +14,7 @@ from grader.drivers.context import Program
 from grader.drivers.driver import Case
 from grader.engine import Grader, Plan
 from grader.engine.grading import Progress
-from grader.engine.schedule import cores, side_by_side
+from grader.engine.schedule import side_by_side
 from grader.judge.calls import reached_from
 from grader.languages import Feature, language_of
 from grader.languages.language import Mutant
@@ -25,6 +25,7 @@ from grader.model.result import Verdict
 from grader.model.submission import Submission
 from grader.model.text import points
 from grader.reading import nodes
+from grader.sandbox import cores
 
 
 class _Change(NamedTuple):
@@ -115,7 +116,7 @@ def _survivors(plan: Plan, reference: Program, changes: list[_Change], progress:
     kills: Counter[str] = Counter()
     turns = _turns(plan)
     with ExitStack() as stack:
-        graders = [stack.enter_context(Grader(plan.assignment, lanes=1)) for _ in range(cores())]
+        graders = [stack.enter_context(Grader(plan.assignment, lanes=1)) for _ in range(cores.count())]
 
         def attempt(index: int, lane: int) -> None:
             changed = changes[index].made_in(reference.submission)

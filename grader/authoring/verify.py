@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader import submission as submissions
-from grader.drivers import DRIVERS
+from grader.drivers import all_drivers
 from grader.drivers.driver import driver_of
 from grader.engine import Grader, Options, Plan
 from grader.engine.options import VERDICTS_ONLY
@@ -35,7 +35,7 @@ def verify(grader: Grader, plan: Plan) -> Iterator[Claim]:
             yield Claim(Standing.WARNING, f"There is no {language} reference, so nothing shows that it can pass")
         if (folder := assignment.template / language).is_dir():
             yield _template(grader, plan, folder)
-    for driver in DRIVERS:
+    for driver in all_drivers():
         if cases := [case for case in plan.cases if isinstance(case.driver, driver)]:
             yield from driver.verify(assignment, cases, plan.answers, grader.builder.checks)
     for folder in faulty.folders(assignment):

@@ -9,18 +9,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader import submission as submissions
-from grader.classroom import outputs, workers
+from grader.classroom import outputs
 from grader.classroom.downloads import Attempt
 from grader.classroom.kept import KeptResults
 from grader.classroom.store import work_digest
+from grader.classroom.workers import local
+from grader.classroom.workers.pool import Notify, Pool
+from grader.classroom.workers.serving import Job
 from grader.engine import Grader, Plan
 from grader.engine.grading import Progress
-from grader.engine.schedule import cores
 from grader.model.assignment import Assignment
 from grader.model.digests import digest, files_below, grader_digest
-from grader.model.errors import UsageError
+from grader.model.errors import GraderError, UsageError
 from grader.model.result import Result
 from grader.model.submission import Submission
+from grader.sandbox import cores
 
 
 class Fingerprint(NamedTuple):
@@ -67,7 +70,7 @@ def _fingerprint(submission: Submission) -> Fingerprint:
 
 
 class Batch:
-    def __init__(self, assignment: Assignment, options: Options, kept: KeptResults, notify: workers.Notify) -> None:
+    def __init__(self, assignment: Assignment, options: Options, kept: KeptResults, notify: Notify) -> None:
         self._assignment = assignment
         self._options = options
         self._kept = kept
@@ -121,16 +124,18 @@ class Batch:
     def _key(self, fingerprint: Fingerprint) -> str:
         return digest({}, self._setting, fingerprint.contents)
 
-    def _start_workers(self, plan: Plan, submission_count: int) -> AbstractContextManager[workers.Pool]:
+    def _start_workers(self, plan: Plan, submission_count: int) -> AbstractContextManager[Pool]:
         options = self._options
         if options.cluster:
-            return workers.cluster(options.cluster, self._course_files, plan, self.level, self._notify)
-        jobs = options.jobs or cores()
+            from grader.classroom.workers import cluster
+
+            return cluster.pool(options.cluster, self._course_files, plan, self.level, self._notify)
+        jobs = options.jobs or cores.count()
         lanes = max(1, jobs // submission_count)
-        return workers.local(lambda: Grader(self._assignment, self.level, lanes, options.private), plan, jobs, lanes)
+        return local.pool(Job(plan, self.level, lanes, options.private), min(jobs, submission_count))
 
     def _grade(
-        self, attempts: list[tuple[Fingerprint, Attempt]], pool: workers.Pool, progress: Progress
+        self, attempts: list[tuple[Fingerprint, Attempt]], pool: Pool, progress: Progress
     ) -> dict[Fingerprint, Result]:
         results = {}
         waiting = attempts[::-1]
@@ -156,7 +161,11 @@ class Batch:
         try:
             return future.result()
         except Exception as error:  # One submission must not stop the rest.
-            return self._grader.withheld(self._plan, f"{type(error).__name__}: {error}")
+            return self._grader.withheld(self._plan, _describe(error))
+
+
+def _describe(error: Exception) -> str:
+    return str(error) if isinstance(error, GraderError) else f"{type(error).__name__}: {error}"
 
 
 def _read_unchanged(attempt: Attempt, fingerprint: Fingerprint) -> Submission:

@@ -18,7 +18,7 @@ from grader.classroom.rows import Graded, RowMaker, remember_replaced_scores
 from grader.classroom.store import DISK_FULL, Store
 from grader.classroom.students import Student, enrol
 from grader.classroom.uploads import Uploader
-from grader.classroom.workers import Notify
+from grader.classroom.workers.pool import Notify
 from grader.engine.grading import Progress
 from grader.engine.plan import with_points
 from grader.model.assignment import Assignment

@@ -1,9 +1,11 @@
 """The `grader` command: arguments in, exit status out. Each command imports what it needs, to start quickly."""
 
+import atexit
 import gc
 import os
 import signal
 import sys
+from contextlib import suppress
 
 import click
 
@@ -37,9 +39,18 @@ def main() -> None:
     use_stand_ins(sys.stderr)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-    status = run(sys.argv[1:])
-    gc.freeze()  # Collecting at exit would only cost time.
-    sys.exit(status)
+    statuses: list[int] = []
+    atexit.register(_end_quickly, statuses)  # The first to be registered is called last.
+    statuses.append(run(sys.argv[1:]))
+    sys.exit(statuses[0])
+
+
+def _end_quickly(statuses: list[int]) -> None:
+    """Freeing every object would add a twentieth to a short run."""
+    with suppress(OSError, IndexError):  # Python then ends as usual.
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(statuses[0])
 
 
 def run(args: list[str]) -> int:

@@ -29,10 +29,22 @@ _PATH = click.Path(path_type=Path)
 )
 @click.option("--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
 @isolation_option
-@head_start(extra=1)  # One finds the level.
 def class_(assignment: str, **order: Any) -> Status:
     """Grade SUBMISSIONS: a folder with an entry for each student, or a download from Canvas, Moodle, Gradescope or
     Autolab."""
+    from grader.classroom.workers import starting
+
+    # This process needs a sandbox only to find the level.
+    with starting.spares(0 if order["cluster"] else order["jobs"] or _cores()), head_start(most=1):
+        return _grade_class(assignment, order)
+
+
+def _cores() -> int:
+    """As `grader.sandbox` counts them. Importing that first would delay the workers."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _grade_class(assignment: str, order: dict[str, Any]) -> Status:
     from grader import assignment as assignments
     from grader.classroom.run import Order, run
 

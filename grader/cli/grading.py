@@ -46,12 +46,12 @@ def grading_options(command: Command) -> Command:
 
 
 @contextmanager
-def head_start(extra: int = 0) -> Iterator[None]:
-    """Start an interpreter for each of the first lanes, and `extra` more, before most of the grader is imported."""
+def head_start(most: int = _MOST_SPARES) -> Iterator[None]:
+    """Start an interpreter for each of the first lanes, before most of the grader is imported."""
     if sys.platform == "linux":
         from grader.sandbox import cores, interpreters
 
-        with interpreters.spares(min(len(cores.available()), _MOST_SPARES) + extra):
+        with interpreters.spares(min(cores.count(), most)):
             yield
     else:
         yield

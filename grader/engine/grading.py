@@ -17,12 +17,12 @@ from grader.engine.building import Builder
 from grader.engine.options import DEFAULT_OPTIONS, Options
 from grader.engine.plan import Plan, make_plan
 from grader.engine.running import Run
-from grader.engine.schedule import cores
 from grader.engine.solutions import build_reference
 from grader.model.assignment import Assignment
 from grader.model.errors import GraderError, Where
 from grader.model.result import Result, Verdict
 from grader.model.submission import Submission
+from grader.sandbox import cores
 
 Progress = Callable[[int, int], None]  # is told how many cases are done, and of how many
 Partial = Callable[[Callable[[], Result]], None]  # After each case, it may ask for the result so far.
@@ -50,7 +50,7 @@ class Grader:
         user: int | None = None,
     ) -> None:
         self.assignment = assignment
-        self._lanes = lanes or cores()
+        self._lanes = lanes or cores.count()
         self.builder = Builder(assignment, level, private, user, self._lanes)
         self._reference: Program | None = None
 

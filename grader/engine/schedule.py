@@ -1,6 +1,5 @@
 """Running cases side by side, with the result that running them in order would give."""
 
-import os
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
@@ -11,10 +10,6 @@ from grader.model.result import Feedback, Judgement, Verdict
 from grader.sandbox.cores import following_lanes
 
 T = TypeVar("T")
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def side_by_side(jobs: Sequence[T], work: Callable[[T, int], None], lanes: int, cancelled: threading.Event) -> None:

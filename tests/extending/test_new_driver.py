@@ -48,10 +48,9 @@ class EchoDriver(Driver[str]):
 
 
 @pytest.fixture
-def echoes(course):
-    drivers.DRIVERS.append(EchoDriver)
-    yield course.define(api="", public=GROUP, reference=RIGHT)
-    drivers.DRIVERS.remove(EchoDriver)
+def echoes(course, monkeypatch):
+    monkeypatch.setitem(drivers.DRIVERS, "echoes", f"{__name__}:EchoDriver")
+    return course.define(api="", public=GROUP, reference=RIGHT)
 
 
 def test_it_is_graded_and_scored(echoes):

@@ -16,8 +16,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from grader.engine.schedule import cores
 from grader.languages.packages import package_paths
+from grader.sandbox import cores
 from tests.support import ROOT, Course, need, need_system
 
 NOBODY = 65534
@@ -134,7 +134,7 @@ def sleepers():
 def busy_cores():
     """Two busy processes for each core. They end by themselves if the test is killed."""
     burn = "import time\nend = time.monotonic() + 300\nwhile time.monotonic() < end: pass"
-    processes = [subprocess.Popen([sys.executable, "-c", burn]) for _ in range(min(2 * cores(), 32))]
+    processes = [subprocess.Popen([sys.executable, "-c", burn]) for _ in range(min(2 * cores.count(), 32))]
     yield
     for process in processes:
         process.kill()

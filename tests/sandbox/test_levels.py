@@ -6,9 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from grader.engine.schedule import cores
 from grader.model.errors import UsageError
-from grader.sandbox import interpreters
+from grader.sandbox import cores, interpreters
 from tests.support import cli, need, need_system, verdicts
 
 GOOD = "def f(n): return n + 1"
@@ -60,7 +59,7 @@ def test_only_the_packages_that_the_assignment_names_can_be_imported(course, lev
 def test_a_solution_that_uses_half_its_time_passes_on_a_busy_machine(course):
     course.define(tests="- {call: f, args: {n: 1}, returns: 2}\n" * 2, extra="limits: {time: 2s}")
     burn = "import time\nend = time.monotonic() + 60\nwhile time.monotonic() < end: pass"
-    busy = [subprocess.Popen([sys.executable, "-c", burn]) for _ in range(min(4 * cores(), 32))]
+    busy = [subprocess.Popen([sys.executable, "-c", burn]) for _ in range(min(4 * cores.count(), 32))]
     try:
         result = course.grade("import time\ndef f(n):\n    while time.process_time() < 1: pass\n    return 2")
     finally:

@@ -11,10 +11,9 @@ import time
 
 import pytest
 
-from grader.engine.schedule import cores
 from grader.model.assignment import Limits
 from grader.model.observation import Stop
-from grader.sandbox import Isolation, Launch, Level, Needs, Sandbox
+from grader.sandbox import Isolation, Launch, Level, Needs, Sandbox, cores
 from tests.support import need_system, write
 
 SPY = """
@@ -118,7 +117,7 @@ def test_2_nothing_is_left_for_the_next_case(machine):
             return 0
         """
     # Each depth comes once more than there are lanes, so some lane is used again. The last cases only look.
-    repeats = cores() + 1
+    repeats = cores.count() + 1
     tests = "".join(f"- {{call: f, args: {{n: {depth}}}, returns: 0}}\n" * repeats for depth in (1500, 0))
     found = [case["verdict"] for case in machine.define(tests=tests).result(source)["cases"]]
     assert set(found[:repeats]) <= {"passed", "output_limit"}  # What cannot be measured counts as too much.

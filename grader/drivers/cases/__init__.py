@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
 
+from grader.drivers import driver_for
 from grader.drivers.cases import answers, generating, running
 from grader.drivers.cases.expectations import Checker, Complains, Expectation, Prints, Raises, Writes
 from grader.drivers.cases.reading import read_entry
 from grader.drivers.cases.script import Entry, Script
 from grader.drivers.context import Checks, Planner, Program, Reader
-from grader.drivers.doctests import DoctestsDriver
 from grader.drivers.driver import BundleNeeds, Case, Driver, Finding
 from grader.model.assignment import Assignment, Conditions, Group, Limits
 from grader.model.claims import Claim
@@ -47,7 +47,8 @@ class CasesDriver(Driver[Script]):
         for position, entry in enumerate(self.entries):
             key = f"{group.number}.{position}"
             if isinstance(entry, Doctest):
-                cases.append(Case(group, key, entry.name, entry.where, entry.limits, share, entry, DoctestsDriver()))
+                doctests = driver_for("doctests")()
+                cases.append(Case(group, key, entry.name, entry.where, entry.limits, share, entry, doctests))
                 continue
             name = entry.name or entry.script.title
             case = Case(group, key, name, entry.where, entry.limits, share, entry.script)

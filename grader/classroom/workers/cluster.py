@@ -1,28 +1,19 @@
-"""Where submissions are graded: on threads here, or on the workers of a Dask cluster."""
+"""Grading on the workers of a Dask cluster."""
 
 import threading
-import time
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from grader.classroom.workers.pool import Notify, Pool
 from grader.engine import Grader, Options, Plan
 from grader.model.digests import digest, grader_digest
 from grader.model.errors import GraderError, UsageError
 from grader.model.result import Result
 from grader.model.submission import Submission
 from grader.sandbox import folders
-from grader.sandbox.cores import keep_to_one_core
-
-Notify = Callable[[str], None]
-
-
-class Pool(NamedTuple):
-    submit: Callable[[Submission], "Future[Result]"]
-    slots: Callable[[], int]  # how many submissions it can grade at once, which changes as workers come and go
 
 
 class _Graders:
@@ -44,30 +35,6 @@ class _Graders:
     def close(self) -> None:
         while self.by_thread:
             self.by_thread.popitem()[1].close()
-
-
-@contextmanager
-def local(make: Callable[[], Grader], plan: Plan, jobs: int, lanes: int) -> Iterator[Pool]:
-    """Threads are enough, as the work is done by the processes that they wait for."""
-    graders = _Graders(make)
-    executor = ThreadPoolExecutor(jobs, initializer=keep_to_one_core if lanes == 1 else None)
-    running: set[Future[Result]] = set()
-
-    def submit(submission: Submission) -> "Future[Result]":
-        future = executor.submit(graders.grade, submission, plan)
-        running.add(future)
-        future.add_done_callback(running.discard)
-        return future
-
-    try:
-        yield Pool(submit, lambda: jobs)
-    finally:
-        executor.shutdown(wait=False, cancel_futures=True)
-        while running:
-            for grader in list(graders.by_thread.values()):
-                grader.builder.cancel()
-            time.sleep(0.01)
-        graders.close()
 
 
 @dataclass(frozen=True)
@@ -107,7 +74,7 @@ def _release(name: str) -> None:
 
 
 @contextmanager
-def cluster(address: str, files: Mapping[str, bytes], plan: Plan, level: str, notify: Notify) -> Iterator[Pool]:
+def pool(address: str, files: Mapping[str, bytes], plan: Plan, level: str, notify: Notify) -> Iterator[Pool]:
     try:
         from distributed import Client
     except ImportError:
