@@ -44,7 +44,7 @@ class _Change(NamedTuple):
             data = notebook.with_source(submission.files[self.path], self.cell, self.mutant.text)
         else:
             data = self.mutant.text.encode()
-        return replace(submission, files={**submission.files, self.path: data})
+        return submission._replace(files={**submission.files, self.path: data})
 
 
 def verify_mutants(grader: Grader, plan: Plan, progress: Progress) -> Iterator[Claim]:
@@ -56,7 +56,7 @@ def verify_mutants(grader: Grader, plan: Plan, progress: Progress) -> Iterator[C
         if case.driver.runs_code and case.driver.grades_the_code
     ]
     changes = list(_changes(reference))
-    survivors = _survivors(replace(plan, cases=tuple(cases)), reference, changes, progress)
+    survivors = _survivors(plan._replace(cases=tuple(cases)), reference, changes, progress)
     excuses = _excuses(assignment.reference / "harmless.yaml")
     for change in survivors:
         mutant = change.mutant

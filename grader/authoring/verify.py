@@ -1,7 +1,6 @@
 """`grader verify`: the proof that an assignment's cases tell right from wrong."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from grader import submission as submissions
@@ -17,8 +16,8 @@ from grader.model.text import count
 from grader.reports.causes import failures
 from grader.submission import faulty
 
-_WITH_ALLOWANCES = replace(VERDICTS_ONLY, allow=True)
-_FAIL_FAST = replace(VERDICTS_ONLY, fail_fast=True)
+_WITH_ALLOWANCES = VERDICTS_ONLY._replace(allow=True)
+_FAIL_FAST = VERDICTS_ONLY._replace(fail_fast=True)
 
 
 def verify(grader: Grader, plan: Plan) -> Iterator[Claim]:
@@ -58,7 +57,7 @@ def _reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[Claim]:
     for group, _ in plan.groups:
         if lacks[group.number]:
             yield Claim(Standing.WARNING, f"{name} is not tried in `{group.name}`", lacks[group.number])
-    plan = replace(plan, cases=tuple(case for case in plan.cases if not lacks[case.group.number]))
+    plan = plan._replace(cases=tuple(case for case in plan.cases if not lacks[case.group.number]))
     first = _grade(grader, plan, reference)
     second = _grade(grader, plan, submissions.read(folder))
     found = failures(first)
@@ -122,7 +121,7 @@ def _caught(grader: Grader, plan: Plan, solution: faulty.FaultySolution, listing
         return claim(f"{text} names real groups", f"There is no group `{unknown[0]}`. {advice}")
     named = [known[name.casefold()] for name in named]
     cases = tuple(case for case in plan.cases if case.group.name in named)
-    result = _grade(grader, replace(plan, cases=cases), solution.submission, _FAIL_FAST)
+    result = _grade(grader, plan._replace(cases=cases), solution.submission, _FAIL_FAST)
     if unbuilt := [case for case in result.cases if case.verdict is Verdict.NOT_BUILT]:
         return claim(f"{text} can be run", unbuilt[0].message)
     failed = {case.group for case in result.cases if case.verdict not in (Verdict.PASSED, Verdict.PENDING)}

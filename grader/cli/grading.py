@@ -187,7 +187,7 @@ def publish(result: "Result", reports: Mapping[str, str | None]) -> Status:
         if target:
             text = import_module(f"grader.reports.{kind}").render(result)
             try:
-                click.echo(text.encode(), nl=False) if target == "-" else write_whole(Path(target), text)
+                click.echo(text.encode(), nl=False) if target == "-" else write_whole(Path(target), text, durable=False)
             except OSError as error:
                 failures.append(f"Cannot write `{target}`: {error.strerror}.")
     if "-" not in reports.values():

@@ -120,7 +120,7 @@ class Checks:
                 raise
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Program:
     """A submission that has been built. It is good until its runner builds the next one."""
 

@@ -1,6 +1,5 @@
 """The reference's answers, for the cases that ask for them."""
 
-from dataclasses import replace
 from typing import Any
 
 from grader.drivers.driver import Case
@@ -31,4 +30,4 @@ def with_answers(plan: Plan, builder: Builder, lanes: int) -> Plan:
     side_by_side(asking, answer, lanes, reference.runner.sandbox.cancelled)
     if problems:
         raise ReferenceFails(problems.values())
-    return replace(plan, answers=answers)
+    return plan._replace(answers=answers)

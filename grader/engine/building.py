@@ -1,7 +1,6 @@
 """The first two stages: finding a submission's entry, and building it."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
 from grader.drivers.context import Checks, Program
@@ -83,7 +82,7 @@ class Builder:
             for path, data in submission.files.items()
             if not f"/{path}".endswith(endings) and (path not in others or f"/{path}".endswith(entries))
         }
-        return replace(submission, files=files)
+        return submission._replace(files=files)
 
     def build(self, submission: Submission, entry: Entry, located: Located) -> Program:
         if self._last and self._last.submission is submission:

@@ -24,7 +24,7 @@ def public_plan(assignment: Assignment, builder: Builder | None = None) -> Plan:
     hidden = [group for group in assignment.groups if group.hidden and group.worth is Worth.POINTS]
     automatic = sum((group.amount for group in hidden if not group.manual), ZERO)
     manual = sum((group.amount for group in hidden if group.manual), ZERO)
-    return replace(plan, unseen=(automatic, manual))
+    return plan._replace(unseen=(automatic, manual))
 
 
 def working_copy(grader: Grader, path: Path) -> tuple[Submission, list[Path]]:

@@ -156,7 +156,7 @@ class Grader:
         run = None
         if others := tuple(case for case in plan.cases if not case.driver.grades_the_code):
             program = self.builder.unbuilt(submission, problem)
-            run = Run(replace(plan, cases=others), program, options, self._lanes, self._own_reference)
+            run = Run(plan._replace(cases=others), program, options, self._lanes, self._own_reference)
             run.run(lambda: None)
         cases = scoring.entries(plan, run.findings if run else {}, scoring.not_run(Verdict.NOT_BUILT, problem))
         notes = scoring.notes(run.plan, run.findings) if run else ()

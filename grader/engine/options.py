@@ -1,10 +1,9 @@
 """Which of the optional stages of grading are run."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
+class Options(NamedTuple):
     """Only `allow` and `fail_fast` can change a score."""
 
     allow: bool = True  # Try the assignment's allowances on cases that fail.

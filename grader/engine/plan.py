@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.drivers.context import Planner, Values
 from grader.drivers.driver import Case, driver_of
@@ -16,11 +16,10 @@ from grader.model.errors import AuthorError, Problem, ReferenceFails, UsageError
 from grader.model.observation import Answer
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     assignment: Assignment
     cases: tuple[Case[Any], ...]  # in the order of their groups
-    answers: Mapping[str, Answer] = field(default_factory=dict)  # the reference's, by the key of each case
+    answers: Mapping[str, Answer] = {}  # the reference's, by the key of each case
     generated: tuple[list[Values], ...] = ()  # what the generators gave, for a student bundle
     notes: tuple[str, ...] = ()
     unseen: tuple[Fraction, Fraction] | None = None  # the automatic and the manual points of hidden.yaml, if left out
@@ -47,7 +46,7 @@ class Plan:
             advice = suggest(text, [group.name for group, _ in self.groups])
             raise UsageError(f"No group or case has `{text}` in its name. {advice}")
         note = f"Only cases that match `{text}` were run: this is not the whole grade."
-        return replace(self, cases=cases, notes=(note,))
+        return self._replace(cases=cases, notes=(note,))
 
 
 def make_plan(assignment: Assignment, builder: Builder | None = None) -> Plan:
@@ -81,5 +80,5 @@ def _make_plan(assignment: Assignment, planner: Planner) -> Plan:
     assignment = replace(assignment, groups=tuple(groups.values()))
     plan = Plan(assignment, tuple(cases), generated=tuple(planner.generated), warnings=tuple(sorted(planner.warnings)))
     if frozen := assignment.frozen:
-        return replace(plan, answers=frozen.answers, unseen=(frozen.hidden_points, frozen.manual_points))
+        return plan._replace(answers=frozen.answers, unseen=(frozen.hidden_points, frozen.manual_points))
     return plan

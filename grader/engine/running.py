@@ -15,7 +15,7 @@ from grader.model.result import Feedback, Judgement, Verdict
 _MOST_SHRUNK = 3
 
 
-@dataclass
+@dataclass(eq=False)
 class Run:
     """One submission's way through the cases. `findings` fills up as they end, by the key of each."""
 

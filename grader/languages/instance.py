@@ -21,6 +21,10 @@ _CALLBACK = b'{"callback":'  # starts the line with which student code calls bac
 _DEEPEST_CALLBACK = 50
 
 
+class StartOver(Exception):
+    """The instance was a short cut that did not do. Only one whose conditions say `can_start_over` raises this."""
+
+
 class Operator(StrEnum):
     """The first operand is the one that is asked."""
 

@@ -56,6 +56,7 @@ class Conditions(NamedTuple):
     # For its working folder, besides the assignment's own:
     files: Mapping[str, str] = {}
     hidden: bool = False  # It will see hidden inputs.
+    can_start_over: bool = False  # Its user can do it all again with another instance.
 
 
 class Generate(NamedTuple):

@@ -1,7 +1,6 @@
 """What a student handed in, and what building it showed."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -9,10 +8,9 @@ from grader.model.errors import Where
 from grader.model.notebook import file_of
 
 
-@dataclass(frozen=True)
-class Submission:
+class Submission(NamedTuple):
     name: str
-    files: Mapping[str, bytes] = field(default_factory=dict)  # by relative path, with forward slashes
+    files: Mapping[str, bytes] = {}  # by relative path, with forward slashes
     notes: tuple[str, ...] = ()
     problem: str = ""  # why it cannot be opened
 
@@ -42,19 +40,18 @@ class Use(NamedTuple):
     own: bool = False  # a call of the student's own function
 
 
-@dataclass(frozen=True)
-class Build:
+class Build(NamedTuple):
     problem: str = ""  # why it is `not_built`
     notes: tuple[str, ...] = ()
     # The files that the entry needs, itself first. Each code cell of a notebook is one, like `lab.ipynb cell 3`.
-    sources: Mapping[str, str] = field(default_factory=dict)
+    sources: Mapping[str, str] = {}
     functions: tuple[Function, ...] = ()
     uses: tuple[Use, ...] = ()
     imports: tuple[Use, ...] = ()
     header: str = ""  # the comments at the top of the entry
     unread_uses: frozenset[str] = frozenset()  # what source that could not be read may use, by undotted name
     entry_class: str = ""  # whose static methods count as the entry's functions
-    left_out: Mapping[str, str] = field(default_factory=dict)  # a name, and why nothing has it
+    left_out: Mapping[str, str] = {}  # a name, and why nothing has it
     below_cut: frozenset[str] = frozenset()  # the sources that lie wholly below the line of `cut_at`
 
     def may_use_unread(self, name: str) -> bool:

@@ -1,6 +1,6 @@
 """One assignment and one submission, kept ready for a whole pytest run."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -69,7 +69,7 @@ class Bench:
         for case in plan.cases:
             if case.group.worth is not Worth.NOTE:
                 name = f"{case.group.name}: {case.name}" if case.driver.runs_code else case.group.name
-                cases.append(PublicCase(self, name, replace(plan, cases=(case,))))
+                cases.append(PublicCase(self, name, plan._replace(cases=(case,))))
         hidden = plan.unseen[0] if plan.unseen else ZERO
         if hidden:
             cases.append(PublicCase(self, f"{points(hidden)} more points are in hidden cases", None))

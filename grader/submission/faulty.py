@@ -1,7 +1,7 @@
 """An assignment's faulty solutions: each is a whole solution, or a `change.diff` against the reference."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
@@ -41,7 +41,7 @@ def read(assignment: Assignment, folder: Path) -> FaultySolution:
     elif diff.is_file():
         files = _changed_reference(assignment, diffs.parse(diff.read_bytes(), str(diff)))
     hint = " ".join(_lines(folder / HINT))
-    return FaultySolution(folder.name, replace(submission, files=files), hint, _lines(folder / FAILS), tuple(warnings))
+    return FaultySolution(folder.name, submission._replace(files=files), hint, _lines(folder / FAILS), tuple(warnings))
 
 
 def _lines(path: Path) -> tuple[str, ...]:

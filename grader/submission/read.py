@@ -3,7 +3,6 @@
 import io
 import os
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from grader.model.errors import UsageError
@@ -28,7 +27,7 @@ def read(path: Path, exclude: Collection[Path] = ()) -> Submission:
     if not path.exists():
         raise UsageError(f"There is no file or folder `{path}`.")
     place = Path(os.path.abspath(path))
-    return replace(read_parts({place.name: place}, exclude), name=_name(place))
+    return read_parts({place.name: place}, exclude)._replace(name=_name(place))
 
 
 def read_parts(parts: Mapping[str, Path], exclude: Collection[Path] = ()) -> Submission:

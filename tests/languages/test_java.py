@@ -5,9 +5,9 @@ import socket
 import pytest
 
 from grader import assignment, engine
-from grader.languages.java import running
 from grader.model.actions import Call
 from grader.model.assignment import Conditions
+from grader.sandbox import Lane
 from tests.support import SAMPLES, cli, need_program, verdicts, write
 
 MAIN, _, DIGGER = (SAMPLES / "wordladder/java/src/assignment3/Main.java").read_text().partition("class Digger")
@@ -144,14 +144,14 @@ def test_nothing_is_left_for_the_next_case(java, check):
 
 
 def test_a_clean_jvm_is_reused_but_not_after_trouble_nor_for_a_public_case_after_a_hidden_one(course, monkeypatch):
-    started, harness = [], running.JavaRunner._harness
-    monkeypatch.setattr(running.JavaRunner, "_harness", lambda *args: started.append(1) or harness(*args))
+    started, start = [], Lane.start
     course.define(entry="{java: Main}")
     source = "class Main { static int calls = 1; static int f(int n) { if (n == 0) System.exit(0); return ++calls; } }"
     with engine.Grader(assignment.load(course.folder)) as grader:
         submission = grader.read(course.submit({"Main.java": source}))
         program = grader.builder.build(submission, *grader.builder.locate(submission))
         function = grader.assignment.api.functions["f"]
+        monkeypatch.setattr(Lane, "start", lambda *args: started.append(1) or start(*args))
         counts = []
         for n, hidden in [(1, False), (1, False), (1, True), (1, False), (0, False), (1, False)]:
             with program.runner.start(Conditions(grader.assignment.limits, hidden=hidden), 0) as instance:
@@ -244,3 +244,21 @@ def test_a_nested_class_does_not_hide_a_top_level_one(java):
     node = {"Node.JAVA": "class Node { int v; Node(int v) { this.v = v; } int get() { return v; } }"}
     tests = "- steps: [{call: Node, args: {v: 2}, as: n}, {call: n.get, returns: 2}]"
     assert java(body, "Node(v: int)\nNode.get() -> int", tests, files=node).score == 10
+
+
+def test_a_case_that_is_too_long_for_the_quick_compiler_starts_over_with_its_whole_limit(java):
+    body = """
+        static int calls;
+        static int f(int n) {
+            System.out.println("call " + ++calls);
+            for (long end = System.nanoTime() + n * 1000000L; System.nanoTime() < end; ) {}
+            return n;
+        }"""
+    tests = """
+        - {call: f, args: {n: 1}, returns: 1}
+        - {call: f, args: {n: 600}, returns: 600, stdout: call 1}
+        - {call: f, args: {n: 20000}, returns: 20000}
+        """
+    result = java(body, "f(n: int) -> int", tests, "limits: {time: 1500ms}")
+    assert verdicts(result) == ["passed", "passed", "time_limit"]
+    assert "after 1.5 s" in result.cases[2].message

@@ -61,7 +61,7 @@ def _grade_there(job: Job, submission: Submission) -> Result:
             folders.fill(str(root.path), job.files)
             assignment = replace(job.plan.assignment, folder=Path(root.path, "testcases", job.plan.assignment.id))
             graders = _Graders(lambda: Grader(assignment, job.level, lanes=1))
-            _UNPACKED[job.name] = root, replace(job.plan, assignment=assignment), graders
+            _UNPACKED[job.name] = root, job.plan._replace(assignment=assignment), graders
     _, plan, graders = _UNPACKED[job.name]
     return graders.grade(submission, plan)
 

@@ -73,7 +73,7 @@ def passes_with(
     if len({layer.allowance for each in layers for layer in each}) < len(allowances):
         return False  # Fewer would do the same.
     steps = [each[-1].inner if each else step for step, each in zip(script.steps, layers, strict=True)]
-    observation = run(replace(script, steps=tuple(steps)))
+    observation = run(script._replace(steps=tuple(steps)))
     if observation.failed_early:
         return False
     outcomes = []
@@ -92,7 +92,7 @@ def _layers(step: Step, allowances: Sequence[Allowance], checks: Checks) -> list
     for allowance in allowances:
         inputs = checks.adapt(allowance.using, _inputs(step.action), None)
         if isinstance(inputs, Inputs):
-            inner = replace(step, action=_with_inputs(step.action, inputs, allowance))
+            inner = step._replace(action=_with_inputs(step.action, inputs, allowance))
             layers.append(_Layer(allowance, step, inner))
             step = inner
     return layers

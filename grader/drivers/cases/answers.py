@@ -1,7 +1,5 @@
 """The reference's answers."""
 
-from dataclasses import replace
-
 from grader.drivers.cases.expectations import Checker, Oracle, Prints
 from grader.drivers.cases.judging import Judge
 from grader.drivers.cases.running import observe
@@ -22,7 +20,7 @@ def ask_reference(case: Case[Script], reference: Program, lane: int, with_checke
     outcomes = zip(script.steps, observation.outcomes, strict=False)
     answer = tuple(outcome if step.needs_answer else None for step, outcome in outcomes)
     if not with_checkers:
-        script = replace(script, steps=tuple(map(_without_checker, script.steps)))
+        script = script._replace(steps=tuple(map(_without_checker, script.steps)))
     judgement = Judge(reference.checks, reference.accidents).judge(script, case.limits, observation, answer)
     if judgement.verdict is not Verdict.PASSED:
         message = judgement.feedback.message.replace("\n", "\n    ")
@@ -34,7 +32,7 @@ def ask_reference(case: Case[Script], reference: Program, lane: int, with_checke
 
 
 def _without_checker(step: Step) -> Step:
-    return replace(step, expectations=tuple(each for each in step.expectations if not isinstance(each, Checker)))
+    return step._replace(expectations=tuple(each for each in step.expectations if not isinstance(each, Checker)))
 
 
 def least(script: Script, answer: Answer) -> Answer:

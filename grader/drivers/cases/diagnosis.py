@@ -25,7 +25,7 @@ def diagnosed(case: Case[Script], finding: Finding, program: Program, answer: An
     if not index or not isinstance(step.action, Call) or not step.stands_alone:
         return finding
     limits = case.limits._replace(time=min(case.limits.time, max(5, 3 * finding.cpu_seconds)))
-    alone = replace(case, limits=limits, spec=replace(case.spec, steps=(step,)))
+    alone = replace(case, limits=limits, spec=case.spec._replace(steps=(step,)))
     if attempt(alone, program, answer[index : index + 1], lane).judgement.verdict is not Verdict.PASSED:
         return finding
     feedback = judgement.feedback._replace(mistake="fails after an earlier call", advice=_STATE_LEAKS)

@@ -25,7 +25,7 @@ def scripts(entry: Entry, order: Generate, planner: Planner) -> list[Script]:
         for what in _replaced_inputs(entry.script, values):
             text = f"{what} has no effect where the generator `{order.using}` gives one."
             planner.warnings.add(Problem(entry.where, text))
-        found.append(replace(script, origin=Origin(entry.script, order, values)) if planner.has_generators else script)
+        found.append(script._replace(origin=Origin(entry.script, order, values)) if planner.has_generators else script)
     return found
 
 
@@ -36,11 +36,11 @@ def fill(pattern: Script, values: Mapping[str, Any]) -> Script:
     filler = _Filler(values)
     steps = []
     for step in pattern.steps:
-        steps.append(replace(step, action=filler.fill(step.action)) if isinstance(step.action, Call) else step)
+        steps.append(step._replace(action=filler.fill(step.action)) if isinstance(step.action, Call) else step)
         filler.results.add(step.name)
     if unused := values.keys() - filler.used:
         raise ValueError(f"gave `{min(unused)}`, which the case does not use. Remove it")
-    return replace(pattern, steps=tuple(steps))
+    return pattern._replace(steps=tuple(steps))
 
 
 class _Filler:
@@ -73,7 +73,7 @@ def _fill_program(pattern: Script, run: RunProgram, values: Mapping[str, Any]) -
     if any("/" in name or "\\" in name for name in files):
         raise ValueError("gave a file's name with a folder in it")
     run = replace(run, stdin=given.get("stdin", run.stdin), argv=tuple(given.get("argv", run.argv)))
-    return replace(pattern, steps=(replace(pattern.steps[0], action=run),), files={**pattern.files, **files})
+    return pattern._replace(steps=(pattern.steps[0]._replace(action=run),), files={**pattern.files, **files})
 
 
 def _replaced_inputs(pattern: Script, values: Mapping[str, Any]) -> Iterator[str]:

@@ -123,7 +123,7 @@ class _Prober:
         self, case: Case[Script], step: Step, checker: Checker, reference: Outcome | None
     ) -> Iterator[tuple[str, Judgement]]:
         raises = step.find(Raises)
-        step = replace(step, expectations=(Raises(raises.name), checker) if raises else (checker,))
+        step = step._replace(expectations=(Raises(raises.name), checker) if raises else (checker,))
         declared = step.action.result_type
         outcomes = []
         if raises:

@@ -9,7 +9,7 @@ from grader.drivers.cases.script import Script, Step
 from grader.drivers.cases.snapshots import Unreadable, snapshot
 from grader.drivers.context import Program
 from grader.drivers.driver import Case, Finding
-from grader.languages.instance import Instance
+from grader.languages.instance import Instance, StartOver
 from grader.model.actions import Call, Get, RunProgram
 from grader.model.api import Api
 from grader.model.assignment import Conditions
@@ -36,8 +36,15 @@ def observe(case: Case[Script], program: Program, lane: int) -> Observation:
     if isinstance(first, RunProgram):
         with program.runner.start_program(first, conditions, lane) as running:
             return running.wait()
+    try:
+        return _observe_calls(steps, program, conditions._replace(can_start_over=True), lane)
+    except StartOver:
+        return _observe_calls(steps, program, conditions, lane)
+
+
+def _observe_calls(steps: tuple[Step, ...], program: Program, conditions: Conditions, lane: int) -> Observation:
     with program.runner.start(conditions, lane) as instance:
-        observation = instance.prepare(program.assignment.setup_before(first))
+        observation = instance.prepare(program.assignment.setup_before(steps[0].action))
         return instance.finish(observation or _Player(instance, program.assignment.api).play(steps))
 
 

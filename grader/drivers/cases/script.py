@@ -1,7 +1,6 @@
 """An entry of `tests`, as it was read: steps, each an action and what is expected of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 from grader.drivers.cases.expectations import (
@@ -28,8 +27,7 @@ from grader.model.values import Kind, refs_in
 E = TypeVar("E", bound=Expectation)
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     where: Where
     action: Action
     expectations: tuple[Expectation, ...] = ()
@@ -100,12 +98,11 @@ class Origin(NamedTuple):
     values: Mapping[str, Any]
 
 
-@dataclass(frozen=True)
-class Script:
+class Script(NamedTuple):
     """The steps of one case, which share an instance."""
 
     steps: tuple[Step, ...]
-    files: Mapping[str, str] = field(default_factory=dict)
+    files: Mapping[str, str] = {}
     hint: Hint = NO_HINT
     origin: Origin | None = None
 

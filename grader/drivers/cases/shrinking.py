@@ -93,7 +93,7 @@ class _Shrinker:
 
     def _script(self, values: Mapping[str, Any]) -> Script:
         script = fill(self._origin.pattern, values)
-        return replace(script, steps=tuple(map(_asking_reference, script.steps[self._kept])))
+        return script._replace(steps=tuple(map(_asking_reference, script.steps[self._kept])))
 
     def _same_failure(self, script: Script) -> Feedback | None:
         case = replace(self._case, spec=script)
@@ -113,4 +113,4 @@ def _asking_reference(step: Step) -> Step:
     expectations: list[Expectation] = [each for each in step.expectations if not isinstance(each, Returns | Prints)]
     if not step.find(Oracle):
         expectations.append(Oracle(returns.tolerance if returns else DEFAULT_TOLERANCE))
-    return replace(step, expectations=in_order(expectations))
+    return step._replace(expectations=in_order(expectations))

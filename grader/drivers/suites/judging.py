@@ -1,6 +1,5 @@
 """A test's outcome → a verdict, and what the student is told."""
 
-from dataclasses import replace
 from fractions import Fraction
 
 from grader.drivers.context import Program
@@ -76,7 +75,7 @@ def _with_sources_of(outcome: TestOutcome, program: Program) -> Accidents:
         for path, data in program.submission.files.items():
             if f"/{path}".endswith(f"/{frame.where.file}"):
                 sources.setdefault(frame.where.file, decode(data))
-    return program.accidents._replace(build=replace(program.build, sources=sources))
+    return program.accidents._replace(build=program.build._replace(sources=sources))
 
 
 def quote(statement: Statement) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from grader.languages.instance import Instance
+from grader.languages.instance import Instance, StartOver
 from grader.languages.java import types
 from grader.languages.programs import ProgramInstance
 from grader.model.actions import Call
@@ -20,17 +20,23 @@ _NO_THREAD = "no thread"  # as in Errors.java
 
 
 class JavaInstance(Instance):
-    """It lives in a class loader of its own, and its JVM may outlive it."""
+    """It lives in a class loader of its own, and its JVM may outlive it. A try has only part of the time."""
 
-    def __init__(self, process: Process, limits: Limits) -> None:
+    def __init__(self, process: Process, limits: Limits, is_try: bool) -> None:
         super().__init__(process, limits, loaded=Outcome())
+        self._is_try = is_try
         self.is_sound = True  # Nothing has happened that may have left the JVM's own classes broken.
 
     def _end(self) -> tuple[Stop | None, float]:
         exceeded, cpu_seconds = self.process.used()
+        self._check_try(exceeded)
         if exceeded:
             self.is_sound = False
         return exceeded, cpu_seconds
+
+    def _check_try(self, stop: Stop | None) -> None:
+        if self._is_try and stop in (Stop.TIME, Stop.WALL):
+            raise StartOver
 
     def _target(self, member: Signature | Attribute, on: Handle | None) -> dict[str, Any]:
         target = super()._target(member, on)
@@ -52,6 +58,7 @@ class JavaInstance(Instance):
         except BaseException:  # The JVM is in the middle of a request.
             self.is_sound = False
             raise
+        self._check_try(outcome.stop)
         if outcome.stop or (outcome.raised and "Error" in outcome.raised.names):
             self.is_sound = False
         if _lacked_a_thread(outcome):

@@ -5,25 +5,23 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from grader.languages.files import case_files, with_provided, working_files
-from grader.languages.instance import Instance
+from grader.languages.instance import Instance, StartOver
 from grader.languages.java import compiling, jdk, resources
 from grader.languages.java.instances import JavaInstance, JavaProgram
+from grader.languages.java.jvms import Jvms, heap_size, with_jvm
 from grader.languages.java.provided import Provided
 from grader.languages.language import Runner
 from grader.languages.programs import ProgramInstance
 from grader.languages.supplying import with_copies
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Conditions, Entry, Limits
-from grader.model.errors import GraderError
 from grader.model.submission import Build, Submission
-from grader.sandbox import Isolation, Launch, Needs, Process, Sandbox
+from grader.sandbox import Isolation, Launch, Needs, Sandbox
 
 _OPTIONS = """-XX:+UseSerialGC -XX:-UsePerfData -XX:ActiveProcessorCount=2 -XX:-UseDynamicNumberOfCompilerThreads
     -XX:-UseContainerSupport -XX:+DisplayVMOutputToStderr -XX:-OmitStackTraceInFastThrow -XX:+DisableAttachMechanism
@@ -40,16 +38,10 @@ _LINE_END = "-Dline.separator=\n"  # On Windows too, for the tools' replies and 
 # Java cannot renumber a descriptor. A shell moves the grader's two aside, so that /dev/stdin is the call's input.
 _MOVE_STREAMS = ("/bin/sh", "-c", ': >../stdin && exec "$@" 3<&0 4>&1 <../stdin >>../stdout', "sh")
 _MOVED_STREAMS = ("-Drungrader.requests=3", "-Drungrader.replies=4")
-_READY = b'{"returned":null}'
-# The memory limit is the heap's. The JVM itself and its stack come on top, as do its own threads.
-_OWN_MEMORY, _OWN_THREADS = 512 * 2**20, 24
-
-
-class _Jvm(NamedTuple):
-    process: Process
-    made_for: tuple[Limits, Mapping[str, bytes]]
-    folder: object  # as it was before any student code ran
-    hidden: bool = False  # It has seen a hidden case.
+# A new class loader's code is compiled anew, and in a short case the optimising compiler costs more than it saves. So
+# a case is first tried without it, for so short a time that it would surely have kept to its limit with it too.
+_QUICK_COMPILER = "-XX:TieredStopAtLevel=1"
+_LONGEST_TRY, _SHARE_OF_LIMIT = 2.0, 1 / 4
 
 
 class JavaRunner(Runner):
@@ -69,26 +61,27 @@ class JavaRunner(Runner):
                 self._jars = self._provided.write_jars(folder)
                 readable.append(folder)
             self.sandbox = closing.enter_context(Sandbox(Needs({"MALLOC_ARENA_MAX": "2"}, tuple(readable)), isolation))
-            quick_start = self._java(
-                "-Xmx700m", "-Xss16m", "-XX:TieredStopAtLevel=1", "rungrader.Compiler", *self._jars
-            )
+            quick_start = self._java("-Xmx700m", "-Xss16m", _QUICK_COMPILER, "rungrader.Compiler", *self._jars)
             self._compiler = compiling.Compiler(self.sandbox, quick_start, assignment, entry, self._provided)
             closing.callback(self._compiler.close)
-            closing.callback(self._end_jvms)
+            self._jvms = Jvms(self.sandbox)
+            closing.callback(self._jvms.end_all)
             self._closing = closing.pop_all()
         self._compiled = compiling.Compiled(Build())
         self._working: dict[str, bytes] = {}
-        self._warm: dict[int, _Jvm] = {}
+        self._has_long_cases = False
 
     def _java(self, *args: str, class_path: tuple[str, ...] = ()) -> Launch:
         folders = os.pathsep.join((str(self._tools), *class_path))
         return Launch((self._jdk.java, *_OPTIONS.split(), _LINE_END, "-cp", folders, *args), reserves_addresses=True)
 
-    def _harness(self, mode: str, limits: Limits, lane: int) -> Launch:
+    def _harness(self, mode: str, limits: Limits, lane: int, is_quick: bool = False) -> Launch:
         scratch = self.sandbox.lane(lane).scratch
         stage = self.sandbox.stage
-        options = [f"-Xmx{_heap(limits) // 1024}k", f"-Djava.io.tmpdir={scratch}", f"-Duser.home={scratch}"]
+        options = [f"-Xmx{heap_size(limits) // 1024}k", f"-Djava.io.tmpdir={scratch}", f"-Duser.home={scratch}"]
         options += _COUNTED_HASHES
+        if is_quick:
+            options.append(_QUICK_COMPILER)
         harness = ("rungrader.Harness", mode, str(stage / "program.json"))
         if self._compiled.reusable:
             return self._java(*options, *harness)
@@ -101,7 +94,8 @@ class JavaRunner(Runner):
         return launch._replace(argv=shell + launch.argv)
 
     def build(self, submission: Submission, path: str, typical: Conditions) -> Build:
-        self._end_jvms()
+        self._jvms.end_all()
+        self._has_long_cases = False
         self._compiled = self._compiler.compile(submission, path)
         given = {**self._provided.data, **self._data}
         own_resources = resources.class_path_files(submission, path, self._compiled.package)
@@ -119,69 +113,33 @@ class JavaRunner(Runner):
         working, supplied = with_copies(self._provided.sources | given, self._data, build.sources.values())
         self._working, left_behind = working_files(own, working, self._assignment.limits.disk)
         notes = dict.fromkeys((*build.notes, *class_path.notes, *replaced, *supplied, *left_behind))
-        return replace(build, notes=tuple(notes))
+        return build._replace(notes=tuple(notes))
 
     def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:
-        self._end_jvm(lane)
+        self._jvms.end(lane)
         launch = self._harness("run", conditions.limits, lane)._replace(announces_start=True)
-        roomier = conditions._replace(limits=_with_jvm(conditions.limits))
+        roomier = conditions._replace(limits=with_jvm(conditions.limits))
         return JavaProgram(self.sandbox.lane(lane), launch, run, roomier, self._working)
 
     @contextmanager
     def start(self, conditions: Conditions, lane: int) -> Iterator[Instance]:
-        is_clean = False
-        try:
-            jvm = self._fresh_jvm(conditions, lane)
-            instance = JavaInstance(jvm.process, _with_jvm(conditions.limits))
-            yield instance
-            is_clean = self._compiled.reusable and instance.is_sound and self.sandbox.lane(lane).state() == jvm.folder
-        finally:
-            if not is_clean:
-                self._end_jvm(lane)
-
-    def _fresh_jvm(self, conditions: Conditions, lane: int) -> _Jvm:
-        """A JVM with a new class loader and new streams. A used one that does not answer is replaced."""
+        limits = conditions.limits
+        is_quick = conditions.can_start_over and self._compiled.reusable and not self._has_long_cases
+        launch = self._harness("calls", limits, lane, is_quick)
         files = case_files(self._working, conditions.files)
-        starting = _with_jvm(conditions.limits)._replace(time=60)
-        jvm = self._warm.get(lane)
-        if (
-            not jvm
-            or jvm.made_for != (starting, files)
-            or (jvm.hidden and not conditions.hidden)
-            or not _renew(jvm.process, starting)
-        ):
-            self._end_jvm(lane)
-            process = self.sandbox.lane(lane).start(self._harness("calls", conditions.limits, lane), starting, files)
-            jvm = _Jvm(process, (starting, files), self.sandbox.lane(lane).state())
-            self._warm[lane] = jvm
-            if not _renew(process, starting):
-                raise GraderError(f"The JVM did not start. {process.printed()[1].decode(errors='replace')[:1000]}")
-        self._warm[lane] = jvm._replace(hidden=jvm.hidden or conditions.hidden)
-        return jvm
-
-    def _end_jvm(self, lane: int) -> None:
-        if lane in self._warm:
-            self._warm.pop(lane).process.close()
-
-    def _end_jvms(self) -> None:
-        for lane in list(self._warm):
-            self._end_jvm(lane)
+        if is_quick:
+            limits = limits._replace(time=min(_LONGEST_TRY, limits.time * _SHARE_OF_LIMIT))
+        is_reusable = False
+        try:
+            process = self._jvms.fresh(lane, launch, limits, files, conditions.hidden)
+            instance = JavaInstance(process, with_jvm(limits), is_try=is_quick)
+            yield instance
+            is_reusable = self._compiled.reusable and instance.is_sound
+        except StartOver:
+            self._has_long_cases = True
+            raise
+        finally:
+            self._jvms.release(lane, is_reusable)
 
     def close(self) -> None:
         self._closing.close()
-
-
-def _renew(process: Process, limits: Limits) -> bool:
-    process.forget_output()
-    process.restart_clock(limits)
-    process.send(b'{"op": "load"}')
-    return process.receive() == _READY
-
-
-def _heap(limits: Limits) -> int:
-    """The collector keeps a third of the heap for new objects, so data that lasts has just the limit."""
-    return limits.memory * 3 // 2
-
-
-def _with_jvm(limits: Limits) -> Limits:
-    return limits._replace(memory=_heap(limits) + _OWN_MEMORY, processes=limits.processes + _OWN_THREADS)

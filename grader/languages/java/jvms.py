@@ -1,0 +1,84 @@
+"""The JVMs that serve one submission: one on each lane, kept from case to case for as long as that is safe."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from grader.model.assignment import Limits
+from grader.model.errors import GraderError
+from grader.sandbox import Launch, Process, Sandbox
+
+_READY = b'{"returned":null}'
+_TIME_TO_START = 60  # seconds
+# The memory limit is the heap's. The JVM itself and its stack come on top, as do its own threads.
+_OWN_MEMORY, _OWN_THREADS = 512 * 2**20, 24
+_NOTHING: Mapping[str, Any] = {}
+
+
+class _Jvm(NamedTuple):
+    process: Process
+    made_for: tuple[Launch, Limits, Mapping[str, bytes]]
+    folder: object  # as it was before any student code ran
+    hidden: bool = False  # It has seen a hidden case.
+    program: Mapping[str, Any] = _NOTHING  # the last that it was sent
+
+
+class Jvms:
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._sandbox = sandbox
+        self._warm: dict[int, _Jvm] = {}
+
+    def fresh(
+        self,
+        lane: int,
+        launch: Launch,
+        limits: Limits,
+        files: Mapping[str, bytes],
+        hidden: bool,
+        program: Mapping[str, Any] = _NOTHING,
+    ) -> Process:
+        """A JVM with a new class loader and new streams. A used one that does not answer is replaced.
+
+        `program` has classes that must not be on a disk, if `launch` names none.
+        """
+        starting = with_jvm(limits)._replace(time=_TIME_TO_START)
+        made_for = (launch, starting, files)
+        jvm = self._warm.get(lane)
+        if not (jvm and jvm.made_for == made_for and (hidden or not jvm.hidden) and _renew(jvm, program)):
+            self.end(lane)
+            process = self._sandbox.lane(lane).start(launch, starting, files)
+            jvm = self._warm[lane] = _Jvm(process, made_for, self._sandbox.lane(lane).state())
+            if not _renew(jvm, program):
+                raise GraderError(f"The JVM did not start. {process.printed()[1].decode(errors='replace')[:1000]}")
+        self._warm[lane] = jvm._replace(hidden=jvm.hidden or hidden, program=program)
+        return jvm.process
+
+    def release(self, lane: int, is_reusable: bool) -> None:
+        """A case is over. Its JVM is kept only if the folder is unchanged too."""
+        if not (is_reusable and self._sandbox.lane(lane).state() == self._warm[lane].folder):
+            self.end(lane)
+
+    def end(self, lane: int) -> None:
+        if lane in self._warm:
+            self._warm.pop(lane).process.close()
+
+    def end_all(self) -> None:
+        for lane in list(self._warm):
+            self.end(lane)
+
+
+def _renew(jvm: _Jvm, program: Mapping[str, Any]) -> bool:
+    request = {"op": "load"} if program is jvm.program else {"op": "load", "program": program}
+    jvm.process.forget_output()
+    jvm.process.restart_clock(jvm.made_for[1])
+    jvm.process.send(json.dumps(request).encode())
+    return jvm.process.receive() == _READY
+
+
+def heap_size(limits: Limits) -> int:
+    """The collector keeps a third of the heap for new objects, so data that lasts has just the limit."""
+    return limits.memory * 3 // 2
+
+
+def with_jvm(limits: Limits) -> Limits:
+    return limits._replace(memory=heap_size(limits) + _OWN_MEMORY, processes=limits.processes + _OWN_THREADS)
