@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from benchmark import boggle, classes, java, single, suites
+from benchmark import boggle, classes, java, junit, single, suites
 from benchmark.timing import GRADER
 
 PARTS = {
@@ -15,6 +15,7 @@ PARTS = {
     "java": java.rows,
     "class": classes.rows,
     "suites": suites.rows,
+    "junit": junit.rows,
     "growth": classes.growth,
     "boggle": boggle.rows,
 }

@@ -105,7 +105,7 @@ def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
         assignment,
         groups=groups,
         calls_code=bool(api) or any(map(_calls_code, groups)),
-        uses_stand_ins=any(isinstance(group.driver, Driver) and group.driver.uses_stand_ins for group in groups),
+        has_suites=any(isinstance(group.driver, Driver) and group.driver.is_suite for group in groups),
         code=code,
         warnings=tuple(sorted(set(problems.warnings))),
     )

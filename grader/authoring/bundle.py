@@ -48,7 +48,7 @@ def export(assignment: Assignment, language: str, out: Path) -> list[str]:
 
     _hide_from_pytest([name for each in needs for name in (*each.files, *each.contents)], cases)
     frozen.write(cases, _freeze(plan))
-    _add_extras(out, language_of(entry))
+    _add_extras(out, language_of(entry), assignment.has_suites)
     if problems := [*leaks(assignment, out), *_differences(assignment, cases)]:
         raise AuthorError(problems)
     return code
@@ -114,11 +114,15 @@ def _freeze(plan: Plan) -> Frozen:
     return Frozen(plan.assignment.id, hidden, manual, list(plan.generated), answers)
 
 
-def _add_extras(out: Path, language: Language) -> None:
-    packages = " ".join(language.debian_packages)
+def _add_extras(out: Path, language: Language, has_suites: bool) -> None:
+    for_suites = " ".join(language.framework.debian_packages) if has_suites else ""
+    github_steps = language.github_steps
+    if for_suites:
+        github_steps += f"- run: sudo apt-get update && sudo apt-get install --yes {for_suites}\n"
+    packages = " ".join(filter(None, [*language.debian_packages, for_suites]))
     gitlab_steps = f"- apt-get update && apt-get install --yes {packages}\n" if packages else ""
     extras = {
-        ".github/workflows/check.yml": _with_steps("github.yml", language.github_steps),
+        ".github/workflows/check.yml": _with_steps("github.yml", github_steps),
         ".gitlab-ci.yml": _with_steps("gitlab.yml", gitlab_steps),
         f"{BUNDLE_FOLDER}/test_public.py": (_EXTRAS / "test_public.txt").read_text(encoding="utf-8"),
         "CHECKING.md": (_EXTRAS / "CHECKING.md").read_text(encoding="utf-8"),

@@ -59,6 +59,11 @@ def contents(
         **library,
         **_packages(assignment),
         **_languages(assignment),
+        **{
+            f"lib/{name}": data
+            for entry in assignment.entries
+            for name, data in language_of(entry).files_for_platforms(assignment).items()
+        },
         "grade.sh": (_SCRIPTS / "grade.sh").read_bytes(),
         "settings.json": json.dumps({"assignment": assignment.id, **settings}).encode(),
     }

@@ -167,8 +167,8 @@ def watchdog(
 
 
 def _for_student(result: Result) -> Result:
-    """Return the student's view of a result, or raise `GraderError` if its score is withheld."""
-    result = result.for_student()
+    """Return the student's view of a result, but with staff's notes. Raise `GraderError` if its score is withheld."""
+    result = replace(result.for_student(), notes=result.notes)
     for case in result.cases:
         if case.verdict is Verdict.GRADER_ERROR:
             raise GraderError(case.message)

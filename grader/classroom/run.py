@@ -85,6 +85,9 @@ def run(assignment: Assignment, order: Order, progress: Progress, notify: Notify
         store.save_book()
         warnings += [warning for row in rows for warning in row.warnings]
         warnings += maker.unused_marks()
+        warnings += [
+            f"{row.student.person.key}: {note}" for row in rows if row.result for note in row.result.staff_notes
+        ]
 
         lines = [
             outputs.tally(rows, download.platform),

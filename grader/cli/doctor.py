@@ -5,7 +5,7 @@ import sys
 import click
 
 from grader.cli.console import Status, say
-from grader.model.errors import GraderError
+from grader.model.errors import GraderError, NotInstalled
 from grader.model.text import visible
 
 _MARKS = {True: click.style("✓", fg="green"), False: click.style("✗", fg="red")}
@@ -67,6 +67,15 @@ def doctor() -> Status:
         say(f"{_MARKS[trial.works]} {name}: {visible(trial.detail)}")
         if not trial.works:
             status = Status.GRADER_FAULT
+        for framework, tests in language.framework.samples.items():
+            try:
+                trial = selftest.try_suite(name, language.sample, tests, level)
+            except NotInstalled as error:
+                say(f"- {framework}: {visible(str(error))}")
+                continue
+            say(f"{_MARKS[trial.works]} {framework}: {visible(trial.detail)}")
+            if not trial.works:
+                status = Status.GRADER_FAULT
     return status
 
 

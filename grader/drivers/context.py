@@ -11,6 +11,7 @@ from grader.authorcode.client import AuthorCode
 from grader.authorcode.messages import Inputs
 from grader.judge.accidents import Accidents
 from grader.languages import Feature, Language, Runner
+from grader.languages.language import PYTEST, Framework
 from grader.model.assignment import Assignment, Entry, Generate
 from grader.model.checking import Fault, Run
 from grader.model.errors import AuthorError, CodeTimeout, Problem, Where
@@ -42,6 +43,14 @@ class Reader(NamedTuple):
         for language in self.lacking(feature):
             advice = "Write other cases, or remove it from `entry`."
             self.problems.add(node.where, f"{what} cannot run on the {language} entry. {advice}")
+
+    def framework(self, node: Node) -> Framework:
+        """That of the assignment's suites. Raises an error at `node` if its languages have different ones."""
+        by_suffix = {language.framework.suffix: name for name, language in self.languages.items()}
+        if len(by_suffix) > 1:
+            both = " and the ".join(by_suffix.values())
+            raise node.error(f"The same tests cannot run on both the {both} entry. Make an assignment for each.")
+        return next((language.framework for language in self.languages.values()), PYTEST)
 
 
 class Solutions(Protocol):

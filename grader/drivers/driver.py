@@ -71,7 +71,7 @@ class Driver(ABC, Generic[T]):
     is_manual: ClassVar[bool] = False  # A person gives the points.
     runs_code: ClassVar[bool] = True
     grades_the_code: ClassVar[bool] = True  # Otherwise it is run even if the entry is missing, or does not build.
-    uses_stand_ins: ClassVar[bool] = False
+    is_suite: ClassVar[bool] = False  # It runs tests in the language's own framework.
     can_find_points: ClassVar[bool] = False  # `points` may be left out; `cases` then gives its cases a group with them.
 
     @classmethod

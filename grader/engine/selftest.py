@@ -43,6 +43,27 @@ def strongest_level() -> tuple[str, dict[str, str]]:
         return sandbox.level(), {str(level): why for level, why in sandbox.refusals.items()}
 
 
+def try_suite(language: str, sample: Sample, tests: tuple[str, str], level: str) -> Trial:
+    """`tests` are the name and text of a file with two. Raises `NotInstalled` if their framework is not."""
+    name, text = tests
+    with tempfile.TemporaryDirectory() as course:
+        folder = Path(course, "testcases", "self-test")
+        reference = Path(course, "reference", "self-test", language)
+        folder.mkdir(parents=True)
+        reference.mkdir(parents=True)
+        (folder / "assignment.yaml").write_text(_ASSIGNMENT.replace("ENTRY", json.dumps({language: sample.entry})))
+        (folder / "public.yaml").write_text(f"- {{group: Self-test, points: 1, suite: {name}}}")
+        (folder / name).write_text(text)
+        assignment = assignments.load(folder)
+        (reference / assignment.entries[0].file).write_text(sample.source)
+        wrong = sample.source.replace("2 * n", "21 + n")
+        with Grader(assignment, level) as grader:
+            result = grader.grade(Submission("sample", {assignment.entries[0].file: wrong.encode()}), grader.plan())
+    if [case.verdict for case in result.cases] != [Verdict.PASSED, Verdict.WRONG]:
+        return Trial(False, " ".join(case.message for case in result.cases) or "a wrong answer passes a test")
+    return Trial(True, "a right answer passes a test; a wrong one fails")
+
+
 def try_language(language: str, sample: Sample, level: str) -> Trial:
     """`sample` has `twice(n)`, which first computes for n / 10 ms, and `sees(path)`, which tries to read a file."""
     with tempfile.TemporaryDirectory() as course:

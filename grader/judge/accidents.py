@@ -115,7 +115,7 @@ class Accidents(NamedTuple):
     def _stopped(self, action: Action | Execute | Load, outcome: Outcome, limits: Limits) -> tuple[Verdict, Feedback]:
         match outcome.stop:
             case Stop.TIME:
-                reason = f"It was still running after {limits.time:g} s. "
+                reason = f"It was still running after {outcome.detail or f'{limits.time:g}'} s. "
                 reason += "Look for a loop that never ends, or for slow work."
                 return Verdict.TIME_LIMIT, Feedback(reason, "takes too long")
             case Stop.WALL:

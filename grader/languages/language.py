@@ -57,6 +57,29 @@ class Sample(NamedTuple):
     source: str
 
 
+class Framework(NamedTuple):
+    """How the suites that test a language are written."""
+
+    suffix: str
+    in_folders: tuple[str, ...]  # the patterns of the test files in a folder
+    not_tests: tuple[str, ...]  # the names of files that only set tests up
+    what_a_test_is: str
+    distributions: tuple[str, ...] = ()  # of Python, which it needs
+    debian_packages: tuple[str, ...] = ()
+    is_split: bool = True  # The tests have a process of their own, unless a group says `same_process`.
+    # For `grader doctor`, by name: a file whose first test passes on `Language.sample`, and whose second does not.
+    samples: Mapping[str, tuple[str, str]] = {}
+
+
+PYTEST = Framework(
+    suffix=".py",
+    in_folders=("**/test*.py", "**/*_test.py"),
+    not_tests=("conftest.py", "__init__.py"),
+    what_a_test_is="A test is a function or method whose name starts with `test`.",
+    distributions=("pytest",),
+)
+
+
 class Runner(ABC):
     """Starts instances of the submission that it built last. Each lane may be used by a thread of its own."""
 
@@ -105,6 +128,7 @@ class Language(ABC):
     debian_packages: ClassVar[Mapping[str, str]] = {}  # that it needs, each with a program that it installs
     github_steps: ClassVar[str] = ""  # that install it in a workflow
     sample: ClassVar[Sample | None] = None
+    framework: ClassVar[Framework] = PYTEST
 
     def entry_file(self, name: str) -> str:
         """The file that `name` means under `entry`. Raises `ValueError` with what is expected, if it means none."""
@@ -112,6 +136,20 @@ class Language(ABC):
 
     def check_installed(self) -> None:  # noqa: B027  (not every language needs a program)
         """Raise `GraderError` if this machine lacks a program that the language needs."""
+
+    def tool_versions(self, assignment: Assignment, entry: Entry) -> str:
+        """Changes when the programs that build and run the code do. Nothing that was kept outlives that."""
+        from grader.languages.packages import versions
+
+        return versions((*(self.framework.distributions if assignment.has_suites else ()), *assignment.packages))
+
+    def files_for_platforms(self, assignment: Assignment) -> dict[str, bytes]:
+        """What a bundle for Gradescope or Autolab must carry in its folder `lib`, besides Python's packages."""
+        return {}
+
+    def template_of(self, source: str) -> str:
+        """A source file with only its declarations, for `grader new --from`."""
+        raise NotImplementedError
 
     @abstractmethod
     def locate(self, submission: Submission, entry: Entry, assignment: Assignment) -> Located | None: ...

@@ -39,6 +39,17 @@ def package_paths(names: tuple[str, ...]) -> list[Path]:
     return sorted(paths)
 
 
+def versions(names: tuple[str, ...]) -> str:
+    """Those of the distributions that are installed."""
+    found = []
+    for name in names:
+        from importlib import metadata
+
+        with suppress(metadata.PackageNotFoundError):
+            found.append(f"{name} {metadata.version(name)}")
+    return ", ".join(found)
+
+
 def _top_names(distribution: "Distribution") -> set[str]:
     """`files` makes an object for each of thousands of files, which takes longer than grading a small submission."""
     if record := distribution.read_text("RECORD"):

@@ -174,7 +174,7 @@ class Assignment:
     allowances: tuple[Allowance, ...] = ()
     setup: str = ""
     calls_code: bool = False  # The code is loaded for calls, and not only run as a program.
-    uses_stand_ins: bool = False  # Tests in another process use the code, and import it in their own way.
+    has_suites: bool = False  # Tests in a language's own framework use the code, and load it in their own way.
     lenient: bool = True
     cut_at: str = ""
     packages: tuple[str, ...] = ()

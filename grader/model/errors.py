@@ -45,6 +45,10 @@ class GraderError(Exception):
     """The grader's or the machine's own fault: exit status 3, and no score."""
 
 
+class NotInstalled(GraderError):
+    """This machine lacks a program that the assignment needs. The text says how to get it."""
+
+
 class CodeTimeout(GraderError):
     """An assignment's own code passed its time limit while a submission was being graded."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+FOR_STAFF = "For staff: "  # A note that starts so is not shown to the student.
 _MOST_NAMED = 3
 
 

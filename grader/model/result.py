@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from grader.model.errors import Where
+from grader.model.notes import FOR_STAFF
 from grader.model.text import points
 
 ZERO = Fraction(0)
@@ -217,7 +218,12 @@ class Result:
                 seen[case.group] = number = seen.get(case.group, 0) + 1
                 case = replace(case, name=f"hidden case {number}", feedback=Feedback(), cpu_seconds=None)
             cases.append(replace(case, evidence=(), pictures=()) if case.evidence or case.pictures else case)
-        return replace(self, cases=tuple(cases))
+        notes = tuple(note for note in self.notes if not note.startswith(FOR_STAFF))
+        return replace(self, cases=tuple(cases), notes=notes)
+
+    @property
+    def staff_notes(self) -> list[str]:
+        return [note.removeprefix(FOR_STAFF) for note in self.notes if note.startswith(FOR_STAFF)]
 
 
 def earned(cases: list[CaseResult]) -> Fraction:

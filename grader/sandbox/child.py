@@ -68,6 +68,7 @@ class Needs(NamedTuple):
     environment: Mapping[str, str]  # A warm parent sets it once it is running, so it cannot affect Python's start.
     readable: tuple[Path, ...] = ()
     preload: Path | None = None  # a Python file or package whose `main(argv)` can run without a new interpreter
+    hides_processes: bool = False  # Nothing in /proc can be read, as at `landlock`.
 
 
 class Launch(NamedTuple):

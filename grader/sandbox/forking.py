@@ -44,6 +44,7 @@ def _files(needs: Needs, isolation: Isolation) -> dict[str, Any]:
         "readable": seen.readable() if isolation.level is Level.LANDLOCK else [],
         "listable": view.STANDARD_LIBRARY,
         "devices": view.DEVICES,
+        "hides_processes": needs.hides_processes,
         "capacity": isolation.capacity,
         "cores": cores.available(),
         "highest_abi": int(os.environ.get("GRADER_LANDLOCK_ABI") or 99),  # to test what older kernels get

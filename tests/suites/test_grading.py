@@ -294,9 +294,16 @@ def test_a_broken_suite_is_the_authors_error(suite, tests, group, text):
     assert text in errors(suite.define(tests, CALC, group))
 
 
-def test_a_language_without_suites_is_refused(suite):
-    write(suite.define(TESTS, CALC).folder, {"assignment.yaml": "format: 1\ntitle: T\nentry: {java: Calc}"})
-    assert "public.yaml:1: A suite cannot run on the java entry" in errors(suite)
+@pytest.mark.parametrize(
+    ("entry", "text"),
+    [
+        ("java: Calc", "public.yaml:1: The folder `tests` has no file like **/*.java"),
+        ("python: calc.py, java: Calc", "public.yaml:1: The same tests cannot run on both the python and the java"),
+    ],
+)
+def test_a_suite_must_be_in_the_language_of_the_entry(suite, entry, text):
+    write(suite.define(TESTS, CALC).folder, {"assignment.yaml": f"format: 1\ntitle: T\nentry: {{{entry}}}"})
+    assert text in errors(suite)
 
 
 def test_a_broken_conftest_is_named(suite):

@@ -9,6 +9,8 @@ import yaml
 
 from grader.authoring.importing.folder import Files
 
+STATEMENT_TO_DO = "Write the statement, as README.md in the assignment's folder under student_template."
+
 
 class Version(NamedTuple):
     """A solution or a starter."""

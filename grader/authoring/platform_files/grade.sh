@@ -5,6 +5,7 @@ for python in /usr/bin/python3 python3.14 python3.13 python3.12 python3.11 pytho
     if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
         [ $# -gt 0 ] || { command -v "$python"; exit; }
         export PYTHONPATH="$source/lib:/opt/rungrader-packages" PYTHONUTF8=1 XDG_CACHE_HOME="${TMPDIR:-/tmp}/rungrader-cache-$(id -u)"
+        export JUNIT_HOME="$source/lib/junit"
         exec "$python" -P -m grader.classroom.hosted "$1" "$source" "$2"
     fi
 done

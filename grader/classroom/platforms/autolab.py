@@ -91,7 +91,7 @@ class Autolab:
 def output(result: Result, problem: str) -> str:
     """Return the feedback for the student's view of a result. Its last line gives Autolab the score for `problem`."""
     score = points(result.automatic_total or ZERO)
-    lines = [visible(note) for note in result.notes]
+    lines = [visible(note) for note in result.for_student().notes]
     lines.append(failures_text(result))
     lines += result.remarks
     lines.append(f"Score: {score} / {points(result.max_score)}")

@@ -136,7 +136,11 @@ def results(result: Result, earlier_scores: tuple[float, ...], policy: Policy) -
             }
         )
 
-    lines = [*result.notes, *result.remarks]
+    if result.staff_notes:
+        output = visible("\n".join(result.staff_notes))
+        tests.append({"name": "For staff", "output": output, "output_format": "text", "visibility": "hidden"})
+
+    lines = [*result.for_student().notes, *result.remarks]
     if policy.attempts:
         lines.insert(0, f"This is attempt {len(earlier_scores) + 1} of {policy.attempts}.")
     scores = (*earlier_scores, float(result.automatic_total or ZERO))

@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 from grader.drivers.context import Planner, Program, Reader
 from grader.drivers.driver import Case, Driver, Finding
 from grader.languages import Feature
+from grader.languages.language import Framework
 from grader.model.assignment import Group, Worth
 from grader.model.errors import suggest
 from grader.model.observation import Answer
@@ -30,10 +31,11 @@ class StudentTestsDriver(Driver[Fault | None]):
     other_keys = ("against",)
     worths = (Worth.POINTS, Worth.BONUS)
     grades_the_code = False
-    uses_stand_ins = True
+    is_suite = True
 
     patterns: tuple[str, ...]
     against: tuple[str, ...]  # the names of the faulty solutions
+    framework: Framework
 
     @classmethod
     def read(cls, fields: dict[str, Node], group: Group, reader: Reader) -> Self:
@@ -41,7 +43,7 @@ class StudentTestsDriver(Driver[Fault | None]):
         reader.require(Feature.STUDENT_TESTS, node, "Students' tests")
         if not node.words():
             raise node.error('`student_tests` is empty. Give the name of the file, or a pattern like "test_*.py".')
-        return cls(node.words(), _against(fields, reader) if reader.has_staff_files else ())
+        return cls(node.words(), _against(fields, reader) if reader.has_staff_files else (), reader.framework(node))
 
     def cases(self, group: Group, planner: Planner) -> list[Case[Fault | None]]:
         from grader.drivers.student_tests.faults import read_faults
@@ -73,7 +75,7 @@ class StudentTestsDriver(Driver[Fault | None]):
             path
             for path in submission.files
             if any(fnmatchcase(f"/{path}".lower(), f"*/{pattern}".lower()) for pattern in self.patterns)
-            and path.endswith(".py")
+            and path.endswith(self.framework.suffix)
         )
 
     def lacks(self, reference: Submission) -> str:
@@ -85,7 +87,7 @@ class StudentTestsDriver(Driver[Fault | None]):
         return self.against
 
     def packages(self) -> Iterable[str]:
-        return ["pytest"]
+        return self.framework.distributions
 
     def points_outside_bundle(self, group: Group) -> Fraction:
         return group.amount

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from grader.drivers.context import Checks, Planner, Program, Reader
 from grader.drivers.driver import BundleNeeds, Case, Driver, Finding
 from grader.languages import Feature
+from grader.languages.language import Framework
 from grader.model.assignment import Assignment, Conditions, Group
 from grader.model.claims import Claim
 from grader.model.observation import Answer
@@ -15,9 +16,6 @@ from grader.reading.nodes import Node
 
 if TYPE_CHECKING:
     from grader.model.suites import Suite, Test
-
-_NOT_TESTS = ("conftest.py", "__init__.py")
-_TEST_FILES = ("**/test*.py", "**/*_test.py")  # in a folder
 
 
 class SuiteTest(NamedTuple):
@@ -32,11 +30,12 @@ class SuiteDriver(Driver[SuiteTest]):
     key = "suite"
     other_keys = ("select", "same_process")
     can_find_points = True
-    uses_stand_ins = True
+    is_suite = True
 
     paths: tuple[str, ...]
     select: str
     same_process: bool
+    framework: Framework
 
     @classmethod
     def read(cls, fields: dict[str, Node], group: Group, reader: Reader) -> Self:
@@ -44,13 +43,16 @@ class SuiteDriver(Driver[SuiteTest]):
         reader.require(Feature.SUITES, node, "A suite")
         if not node.one_or_more():
             raise node.error("`suite` is empty. Name a test file, or remove the group.")
+        framework = reader.framework(node)
         found = []
         for item in node.one_or_more():
             with reader.problems.collect():
-                found += _test_files(item, reader.assignment)
+                found += _test_files(item, reader.assignment, framework)
         select = fields["select"].word() if "select" in fields else ""
         same_process = "same_process" in fields and values.boolean(fields["same_process"])
-        return cls(tuple(dict.fromkeys(found)), select, same_process)
+        if not framework.is_split:
+            reader.problems.ignored_keys(fields, ["same_process"], "these tests always run beside the student's code")
+        return cls(tuple(dict.fromkeys(found)), select, same_process and framework.is_split, framework)
 
     def cases(self, group: Group, planner: Planner) -> list[Case[SuiteTest]]:
         from grader.drivers.suites.cases import list_cases
@@ -65,7 +67,7 @@ class SuiteDriver(Driver[SuiteTest]):
         return judge(case, run.run(test._replace(time=case.limits.time)), program)
 
     def packages(self) -> Iterable[str]:
-        return ["pytest"]
+        return self.framework.distributions
 
     def bundle_needs(self, cases: Sequence[Case[SuiteTest]]) -> BundleNeeds:
         from grader.drivers.suites.files import bundle_needs
@@ -81,12 +83,13 @@ class SuiteDriver(Driver[SuiteTest]):
         return claims(cases)
 
 
-def _test_files(item: Node, assignment: Assignment) -> list[str]:
-    found = paths.matching_files(item, assignment.folder, in_folders=_TEST_FILES)
+def _test_files(item: Node, assignment: Assignment, framework: Framework) -> list[str]:
+    found = paths.matching_files(item, assignment.folder, in_folders=framework.in_folders)
     for name in found:
         if assignment.is_handed_to_code(name):
             raise item.error(f"Student code can read `files` and `provided`, and `{name}` holds answers. Move it out.")
-    tests = [name for name in found if name.endswith(".py") and name.rpartition("/")[2] not in _NOT_TESTS]
+    sources = [name for name in found if name.endswith(framework.suffix)]
+    tests = [name for name in sources if name.rpartition("/")[2] not in framework.not_tests]
     if not tests:
-        raise item.error(f"`{item.word()}` names no Python file with tests.")
+        raise item.error(f"`{item.word()}` names no {framework.suffix} file with tests.")
     return tests

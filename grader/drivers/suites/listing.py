@@ -53,7 +53,7 @@ def list_tests(suite: Suite, group: Group, reference: Program) -> Listing:
         problems = [_problem("The suite cannot be loaded", each, first, group, reference) for each in collection.errors]
         raise AuthorError(problems)
     if not collection.tests and not collection.skipped_files:
-        raise AuthorError([_no_tests(suite, group, folder)])
+        raise AuthorError([_no_tests(suite, group, folder, reference.language.framework.what_a_test_is)])
     if len(collection.tests) > MOST_TESTS:
         raise AuthorError([Problem(group.where, f"This suite has over {MOST_TESTS:,} tests. Use `select`.")])
 
@@ -88,17 +88,17 @@ def _failures(
         run = reference.runner.suite_run(beside, Conditions(group.limits, hidden=group.hidden), 0)
         what = f"`{test.name}` fails on the reference"
         problem = _problem(what, outcome, test.where, group, reference)
-        if not (suite.same_process or outcome.needs) and run.run(test).status is Status.PASSED:
+        can_differ = reference.language.framework.is_split and not (suite.same_process or outcome.needs)
+        if can_differ and run.run(test).status is Status.PASSED:
             problem = problem._replace(text=f"{problem.text}\n    It passes if its group has `same_process: true`.")
         yield problem
     if len(failed) == _MOST_FAILURES:
         yield Problem(group.where, f"After {_MOST_FAILURES} failures, the rest of the suite was not tried.")
 
 
-def _no_tests(suite: Suite, group: Group, folder: Path) -> Problem:
+def _no_tests(suite: Suite, group: Group, folder: Path, advice: str) -> Problem:
     if suite.select:
         return Problem(group.where, f"No test fits `select: {suite.select}`.")
-    advice = "A test is a function or method whose name starts with `test`."
     return Problem(Where(str(folder / suite.paths[0]), 1), f"This file has no tests. {advice}")
 
 

@@ -41,7 +41,7 @@ class CommandRunner(Runner):
         self._data = assignment.data_files()
         self._provided = assignment.provided_files()
         self._built: dict[str, bytes] = {}
-        needs = programs.with_harness(tools.needs(entry)) if assignment.uses_stand_ins else tools.needs(entry)
+        needs = programs.with_harness(tools.needs(entry)) if assignment.has_suites else tools.needs(entry)
         self.sandbox = Sandbox(needs, isolation._replace(capacity=isolation.capacity + _ROOM_TO_BUILD))
         self._testing = Testing(assignment, entry, language, self.sandbox)
         self._subject: programs.BuiltProgram | None = None  # for suites
@@ -58,7 +58,7 @@ class CommandRunner(Runner):
         self._built = given | {each: text.encode() for each, text in sources.items()} | self._data
         if problem := self._compile() or self._check_program():
             return Build(problem, notes, sources)
-        if self._assignment.uses_stand_ins:
+        if self._assignment.has_suites:
             submitted = [*submission.files, self._entry.file]
             self._subject = programs.BuiltProgram(self._assignment, self.sandbox, self._built, submitted)
         return Build(notes=notes, sources=sources, header="\n".join(sources[name].split("\n")[:_HEADER_LINES]))

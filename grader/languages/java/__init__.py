@@ -5,7 +5,7 @@ from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import ClassVar
 
-from grader.languages.language import Feature, Language, Located, Runner, Sample
+from grader.languages.language import Feature, Framework, Language, Located, Runner, Sample
 from grader.languages.locating import choose
 from grader.model.api import bare_name
 from grader.model.assignment import Assignment, Entry
@@ -54,16 +54,35 @@ class Main {
     }
 }
 """
+_SAMPLE_TESTS = """
+public class SampleTest {{
+    @{package}.Test public void right() {{ {package}.{assertions}.assertEquals(42, Main.twice(21)); }}
+    @{package}.Test public void wrong() {{ {package}.{assertions}.assertEquals(2, Main.twice(1)); }}
+}}
+"""
+_JUNIT = Framework(
+    suffix=".java",
+    in_folders=("**/*.java",),
+    not_tests=("module-info.java", "package-info.java"),
+    what_a_test_is="A test is a method with JUnit's `@Test`, in a class that is not abstract.",
+    debian_packages=("junit4", "junit5"),
+    is_split=False,
+    samples={
+        "JUnit 4": ("SampleTest.java", _SAMPLE_TESTS.format(package="org.junit", assertions="Assert")),
+        "JUnit 5": ("SampleTest.java", _SAMPLE_TESTS.format(package="org.junit.jupiter.api", assertions="Assertions")),
+    },
+)
 
 
 class Java(Language):
     """The rest of the package is imported when first needed, as most submissions to some assignments need no JDK."""
 
-    features = Feature.CALLS | Feature.SYNTAX
+    features = Feature.CALLS | Feature.SYNTAX | Feature.SUITES | Feature.STUDENT_TESTS
     terms = _TERMS
     debian_packages: ClassVar = {"default-jdk-headless": "javac"}
     github_steps = _GITHUB_STEPS
     sample = Sample("Main", _SAMPLE)
+    framework = _JUNIT
 
     def entry_file(self, name: str) -> str:
         if name.endswith(".java") or not name.replace(".", "_").isidentifier():
@@ -74,6 +93,25 @@ class Java(Language):
         from grader.languages.java import jdk
 
         jdk.find()
+
+    def tool_versions(self, assignment: Assignment, entry: Entry) -> str:
+        from grader.languages.java import jdk
+        from grader.languages.java.suites import junit
+
+        jars = junit.find(()).installed if assignment.has_suites else ()
+        return repr((jdk.find().release, [(Path(jar).name, os.path.getsize(jar)) for jar in jars]))
+
+    def files_for_platforms(self, assignment: Assignment) -> dict[str, bytes]:
+        """grade.sh makes this folder JUNIT_HOME."""
+        from grader.languages.java.suites import junit
+
+        jars = map(Path, junit.find(()).installed if assignment.has_suites else ())
+        return {f"junit/{jar.name}": jar.read_bytes() for jar in jars}
+
+    def template_of(self, source: str) -> str:
+        from grader.languages.java import jdk
+
+        return jdk.run_tool("Stubs", source)
 
     def locate(self, submission: Submission, entry: Entry, assignment: Assignment) -> Located | None:
         asked = set(map(bare_name, assignment.api.entry_names))

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -16,6 +16,7 @@ from grader.model.text import clip, count, decode
 from grader.sandbox import Launch, Process, Sandbox
 
 LIMITS = Limits(time=120, memory=2**30, processes=128)
+STAND_INS = ("rungrader.Repeatable", "rungrader.Exits")  # The compiler points code at these classes.
 _LANE = -1  # Its own, in which no student code ever runs.
 _LONGEST_SOURCE = 2 * 2**20
 _BAD_CLASS = re.compile(r"^\s*bad class file: ", re.MULTILINE)  # as in a jar for a newer Java
@@ -28,6 +29,11 @@ class Compiled(NamedTuple):
     package: str = ""  # of the entry
 
 
+class Jars(NamedTuple):
+    provided: Sequence[str]
+    all: Sequence[str]  # with JUnit's, if the assignment has suites
+
+
 class _Error(NamedTuple):
     path: str
     line: int
@@ -37,11 +43,13 @@ class _Error(NamedTuple):
 
 class Compiler:
     def __init__(
-        self, sandbox: Sandbox, launch: Launch, assignment: Assignment, entry: Entry, provided: Provided
+        self, sandbox: Sandbox, launch: Launch, assignment: Assignment, entry: Entry, provided: Provided, jars: Jars
     ) -> None:
         self._sandbox = sandbox
         self._launch = launch
         self._api = assignment.api
+        self._has_suites = assignment.has_suites
+        self._jars = jars
         self._entry = entry
         self._provided = provided
         self._provided_texts = {name: decode(data) for name, data in provided.sources.items()}
@@ -52,16 +60,12 @@ class Compiler:
         if process:
             process.close()
 
-    def compile(self, submission: Submission, path: str) -> Compiled:
-        others = [
-            name
-            for name, data in submission.files.items()
-            if name.lower().endswith(".java") and len(data) <= _LONGEST_SOURCE
-        ]
-        texts = {name: decode(submission.files[name]) for name in (path, *others)}
+    def compile(self, submission: Submission, path: str, roots: Sequence[str] = ()) -> Compiled:
+        """The files that the entry at `path` needs, and those that the classes in `roots` need."""
+        texts = {path: decode(submission.files[path])} | _sources(submission)
         package, _, name = self._entry.name.rpartition(".")
-        request = {"files": texts, "provided": self._provided_texts, "package": package, "class": name}
-        reply = self._ask(request | {"roots": _roots(self._api)})
+        request = {"op": "compile", "files": texts, "provided": self._provided_texts, "package": package, "class": name}
+        reply = self._ask(request | {"roots": [*_roots(self._api), *roots], "for_suites": self._has_suites})
         if reply is None:
             return Compiled(Build("The code is too large or too deeply nested to compile."))
         sources: dict[str, str] = {}
@@ -84,7 +88,26 @@ class Compiler:
             entry_class=entry_class,
         )
         program = {key: reply[key] for key in ("entry", "classes", "provided")}
+        program |= {"jars": self._jars.provided, "class_path": self._jars.all, "shared": STAND_INS}
         return Compiled(build, program, reply["reusable"], reply["entry"].rpartition(".")[0])
+
+    def select_tests(
+        self, code: Submission, candidates: Mapping[str, str], paths: Sequence[str], are_students: bool
+    ) -> tuple[dict[str, str], list[str]]:
+        """The sources among `candidates` that the tests in `paths` need, and the classes of `code` that they name."""
+        request = {"op": "select tests", "files": _sources(code), "provided": self._provided_texts, "paths": paths}
+        home = self._entry.name.rpartition(".")[0] if are_students else None
+        reply = self._ask(request | {"tests": candidates, "package": home})
+        if reply is None:
+            return {path: candidates[path] for path in paths}, []
+        return reply["files"], sorted(reply["roots"])
+
+    def compile_tests(
+        self, sources: Mapping[str, str], classes: Mapping[str, str], class_path: Sequence[str], repairs: bool
+    ) -> Any:
+        """The reply of SuiteCompiler.java, or None if they are more than it can take."""
+        request = {"op": "compile tests", "tests": sources, "classes": classes, "class_path": class_path}
+        return self._ask(request | {"repairs": repairs})
 
     def _ask(self, request: dict[str, Any]) -> Any:
         """None if the submission is more than the compiler can take."""
@@ -144,6 +167,13 @@ class Compiler:
 
     def _texts(self, error: _Error, own: Mapping[str, str]) -> Mapping[str, str]:
         return self._provided_texts if error.is_provided else own
+
+
+def _sources(submission: Submission) -> dict[str, str]:
+    files = submission.files.items()
+    return {
+        name: decode(data) for name, data in files if name.lower().endswith(".java") and len(data) <= _LONGEST_SOURCE
+    }
 
 
 def _quoted(error: _Error, texts: Mapping[str, str]) -> str:

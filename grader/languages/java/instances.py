@@ -63,9 +63,9 @@ class JavaInstance(Instance):
             self.is_sound = False
         if _lacked_a_thread(outcome):
             exceeded, _ = self.process.used()
-            if not exceeded:
-                raise _thread_refused()
-            return replace(outcome, stop=exceeded, detail="")
+            if exceeded:
+                return replace(outcome, stop=exceeded, detail="")
+        check_threads(outcome)
         if not declared:
             return outcome
         watched = dict(zip(watch, declared[1:], strict=True))
@@ -76,8 +76,7 @@ class JavaInstance(Instance):
 class JavaProgram(ProgramInstance):
     def wait(self) -> Observation:
         observation = super().wait()
-        if _lacked_a_thread(observation.outcomes[-1]):  # Past the case's limit, the stop is another.
-            raise _thread_refused()
+        check_threads(observation.outcomes[-1])
         return observation
 
 
@@ -85,5 +84,7 @@ def _lacked_a_thread(outcome: Outcome) -> bool:
     return outcome.stop is Stop.MEMORY and outcome.detail == _NO_THREAD
 
 
-def _thread_refused() -> GraderError:
-    return GraderError("The machine refused the JVM a thread.")
+def check_threads(outcome: Outcome) -> None:
+    """Past the case's limit, the stop is another."""
+    if _lacked_a_thread(outcome):
+        raise GraderError("The machine refused the JVM a thread.")

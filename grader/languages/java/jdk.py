@@ -80,13 +80,18 @@ def find() -> Jdk:
     return Jdk(home, release)
 
 
-def tools(jdk: Jdk) -> tuple[Path, bool]:
-    """The folder of the compiled tools, and whether the caller must remove it because no cache could be written."""
-    sources = sorted(_TOOLS.glob("*.java"))
-    digest = hashlib.sha256(b"".join([jdk.release.encode(), *map(Path.read_bytes, sources)])).hexdigest()[:20]
+def tools(jdk: Jdk, part: str = "", class_path: Sequence[Path] = ()) -> tuple[Path, bool]:
+    """The folder of the compiled tools, and whether the caller must remove it because no cache could be written.
+
+    A `part` is a folder of tools that need the other tools and jars in `class_path`.
+    """
+    sources = sorted((_TOOLS / part).glob("*.java"))
+    inputs = {*sources, *_TOOLS.glob("*.java"), *filter(Path.is_file, class_path)}
+    contents = sorted(map(Path.read_bytes, inputs))
+    digest = hashlib.sha256(b"".join([jdk.release.encode(), *contents])).hexdigest()[:20]
     cache = cache_folder()
     kept = cache / f"java-{digest}"
-    if (kept / "rungrader" / "Harness.class").is_file():
+    if any(kept.glob("rungrader/*.class")):
         return kept, False
     try:
         cache.mkdir(parents=True, exist_ok=True)
@@ -95,7 +100,7 @@ def tools(jdk: Jdk) -> tuple[Path, bool]:
         draft = Path(tempfile.mkdtemp(prefix="rungrader-java-"))
     try:
         draft.chmod(0o755)
-        jdk.compile(sources, draft)
+        jdk.compile(sources, draft, class_path)
     except BaseException:
         shutil.rmtree(draft)
         raise
@@ -103,3 +108,15 @@ def tools(jdk: Jdk) -> tuple[Path, bool]:
         return draft.rename(kept), False
     except OSError:  # There is no cache, or another grader has just filled it.
         return draft, True
+
+
+def run_tool(name: str, text: str) -> str:
+    """What a tool prints for `text`. It runs outside any sandbox."""
+    found = find()
+    folder, is_temporary = tools(found)
+    try:
+        command = [found.java, "-XX:TieredStopAtLevel=1", "-cp", str(folder), f"rungrader.{name}"]
+        return subprocess.run(command, input=text.encode(), capture_output=True, check=False).stdout.decode()
+    finally:
+        if is_temporary:
+            shutil.rmtree(folder)

@@ -12,6 +12,7 @@ _READY = b'{"returned":null}'
 _TIME_TO_START = 60  # seconds
 # The memory limit is the heap's. The JVM itself and its stack come on top, as do its own threads.
 _OWN_MEMORY, _OWN_THREADS = 512 * 2**20, 24
+_LONGEST_TRY, _SHARE_OF_LIMIT = 2.0, 1 / 4
 _NOTHING: Mapping[str, Any] = {}
 
 
@@ -27,6 +28,7 @@ class Jvms:
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
         self._warm: dict[int, _Jvm] = {}
+        self.have_long_cases = False  # A try has not been enough.
 
     def fresh(
         self,
@@ -63,6 +65,7 @@ class Jvms:
             self._warm.pop(lane).process.close()
 
     def end_all(self) -> None:
+        self.have_long_cases = False
         for lane in list(self._warm):
             self.end(lane)
 
@@ -73,6 +76,14 @@ def _renew(jvm: _Jvm, program: Mapping[str, Any]) -> bool:
     jvm.process.restart_clock(jvm.made_for[1])
     jvm.process.send(json.dumps(request).encode())
     return jvm.process.receive() == _READY
+
+
+def time_to_try(limits: Limits) -> float:
+    """A new class loader's code is compiled anew, and in a short case the optimising compiler costs more than it saves.
+
+    So a case is first tried without it, for so short a time that it would surely have kept to its limit with it too.
+    """
+    return min(_LONGEST_TRY, limits.time * _SHARE_OF_LIMIT)
 
 
 def heap_size(limits: Limits) -> int:

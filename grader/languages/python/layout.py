@@ -35,7 +35,7 @@ def lay_out(submission: Submission, path: str, root: str, entry: Entry, assignme
     else:  # The package's files were handed in without its folder.
         files = {f"{package}/{each}": data for each, data in script.files.items()}
     # The course's tests may import it under its full name.
-    may_be_imported = assignment.uses_stand_ins or (assignment.calls_code and not assignment.api)
+    may_be_imported = assignment.has_suites or (assignment.calls_code and not assignment.api)
     if may_be_imported and module == "__init__":
         return Layout(package.replace("/", "."), f"{package}/{name}", files)
     if may_be_imported or assignment.provided or assignment.api.modules or _imports_from_root(script.files, files):

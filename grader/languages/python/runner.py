@@ -43,7 +43,7 @@ class PythonRunner(Runner):
         self._data = assignment.data_files()
         self._provided = assignment.provided_files()
         self._packages = package_paths(assignment.packages)
-        self.sandbox = Sandbox(environment.needs(self._packages, assignment.uses_stand_ins), isolation)
+        self.sandbox = Sandbox(environment.needs(self._packages, assignment.has_suites), isolation)
         self._stage = self.sandbox.stage
         self._testing: Testing | None = None
         self._lock = threading.Lock()
@@ -81,15 +81,15 @@ class PythonRunner(Runner):
         working, left_behind = working_files(own, given, assignment.limits.disk)
         self._starter = Starter(assignment, self.sandbox, self._needed, working)
         omitted = [omissions.of_syntax(module, fault) for module in students.values() for fault in module.broken]
-        if (assignment.calls_code or assignment.uses_stand_ins) and (assignment.lenient or not omitted):
-            is_slow_to_load = bool(code.support) or (assignment.uses_stand_ins and bool(self._packages))
+        if (assignment.calls_code or assignment.has_suites) and (assignment.lenient or not omitted):
+            is_slow_to_load = bool(code.support) or (assignment.has_suites and bool(self._packages))
             omitted += self._leave_out_failures(typical, takes_snapshot=is_slow_to_load)
         if omitted and not assignment.lenient:
             return Build(f"{omitted[0].why}.", sources=sources)
 
         # A Python file runs as a program with nothing left out.
         notes = omissions.notes(each for each in omitted if assignment.calls_code or each.is_in_cell)
-        if assignment.uses_stand_ins:
+        if assignment.has_suites:
             import_notes = tuple(note for note in omissions.notes(omitted) if note not in notes)
             self._subject = self._as_subject(submission, code, script, files, import_notes)
         facts = Facts(students, provided=self._needed.keys() - students.keys())
@@ -146,7 +146,7 @@ class PythonRunner(Runner):
         staged = {f"code/{name}": data for name, data in files.items()}
         self.sandbox.put(staged | font_lists(self._packages) | {"for-runs": self._packed(runnable)})
         environment.stage_packages(self._packages, self._stage)
-        if self._assignment.uses_stand_ins:
+        if self._assignment.has_suites:
             environment.stage_interpreter(self._stage)
 
     def _packed(self, needed: Mapping[str, Module]) -> bytes:

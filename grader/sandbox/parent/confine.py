@@ -36,7 +36,8 @@ class Confinement:
         if own_namespaces:
             namespaces.change_root(plan["shown"], plan["links"], plan["scratch"], plan["capacity"])
             self._writable = [plan["scratch"], "/tmp"]
-            rules = [("/", landlock.READ)]
+            tops = [f"/{name}" for name in os.listdir("/") if name != "proc"] if plan["hides_processes"] else ["/"]
+            rules = [(path, landlock.READ) for path in tops]
         else:
             self._writable = [plan["scratch"]]
             rules = [(path, landlock.READ) for path in plan["readable"]] + [(plan["listable"], landlock.LIST)]

@@ -2,8 +2,9 @@
 
 from pathlib import PurePosixPath
 
-from grader.authoring.importing.draft import Draft, Kind
+from grader.authoring.importing.draft import STATEMENT_TO_DO, Draft, Kind
 from grader.authoring.importing.folder import Files, is_hidden, listed
+from grader.authoring.importing.groups import TestFile, make_groups
 from grader.authoring.importing.python import packages, stubs
 from grader.authoring.importing.python.solutions import Solutions, find_solutions
 from grader.authoring.importing.python.source import CODE_SUFFIXES, Source, reached
@@ -42,10 +43,10 @@ def _draft(files: Files) -> Draft:
         settings["packages"] = needed
         decided.append(f"`packages` has {listed(needed)}.")
 
-    public, hidden, to_do = _groups(suite, decided)
+    public, hidden, to_do = make_groups([_describe(suite, path) for path in suite.tests], decided)
     statement = [suite.root / name for name in _STATEMENTS if suite.root / name in files]
     if not statement:
-        to_do.append("Write the statement, as README.md in the assignment's folder under student_template.")
+        to_do.append(STATEMENT_TO_DO)
     if unused := [path for path in rest if path not in {*own, *provided, *statement} and not is_hidden(path)]:
         decided.append(f"Not copied: {listed(unused)}.")
     if any(path.name in ("run_autograder", "setup.sh") for path in files):
@@ -104,35 +105,9 @@ def _own_files(rest: Files, suite: Suite, provided: dict[PurePosixPath, PurePosi
     return own
 
 
-def _groups(suite: Suite, decided: list[str]) -> tuple[list[dict[str, object]], list[dict[str, object]], list[str]]:
-    """The public groups, the hidden ones, and what is left to do about them."""
-    secret = [path for path in suite.tests if suite.is_secret(path)]
-    shown = [path for path in suite.tests if path not in secret]
-    has_weights = any(suite.sources[path].has_weight for path in suite.tests)
-    to_do = []
-    if secret:
-        decided.append(f"hidden.yaml has {listed(secret)}: each has a test that Gradescope does not show at once.")
-    else:
-        to_do.append("Every test is public. To hide a file of tests, move its name to a group in hidden.yaml.")
-    if not shown:
-        to_do.append("No test is public, and a student bundle needs some. Add a group to public.yaml.")
-    if has_weights:
-        decided.append("The points are the tests' weights.")
-    else:
-        to_do.append("Set the `points`. The tests have no weights, so a group has a point for each test function.")
-
-    def groups(name: str, paths: list[PurePosixPath]) -> list[dict[str, object]]:
-        if not paths:
-            return []
-        group: dict[str, object] = {"group": name}
-        if not has_weights:
-            group["points"] = sum(suite.sources[path].test_count for path in paths)
-        elif not any(suite.sources[path].has_weight for path in paths):
-            to_do.append(f"No test in {listed(paths)} has a weight above 0, so no group has them. Give them weights.")
-            return []
-        return [group | {"suite": [str(path.relative_to(suite.root)) for path in paths]}]
-
-    return groups("Public tests", shown), groups("Hidden tests", secret), to_do
+def _describe(suite: Suite, path: PurePosixPath) -> TestFile:
+    source = suite.sources[path]
+    return TestFile(str(path.relative_to(suite.root)), suite.is_secret(path), source.has_weight, source.test_count)
 
 
 KIND = Kind("pytest or unittest files, named like test_calc.py or calc_test.py", _fits, _draft)

@@ -17,7 +17,8 @@ import javax.tools.ToolProvider;
 
 final class Analysis {
     static final JavaCompiler JAVAC = ToolProvider.getSystemJavaCompiler();
-    private static final List<String> OPTIONS = List.of("-proc:none", "-implicit:none", "-g", "-nowarn", "-Xlint:none");
+    private static final List<String> OPTIONS =
+            List.of("-proc:none", "-implicit:none", "-g", "-parameters", "-nowarn", "-Xlint:none", "-Xmaxerrs", "5000");
     final JavacTask task;
     final Iterable<? extends CompilationUnitTree> units;
     final boolean hasSyntaxErrors;
@@ -37,6 +38,20 @@ final class Analysis {
             analysis.task.analyze();
         }
         return analysis;
+    }
+
+    /** Points the sources at the stand-ins. Returns whether any has changed. */
+    boolean rewrite(InMemory files, boolean forSuites) {
+        boolean any = false;
+        for (CompilationUnitTree unit : units) {
+            Source source = files.sourceOf(unit.getSourceFile());
+            new Seeding(trees(), unit, source).plan();
+            if (forSuites) {
+                new SuiteCalls(trees(), unit, source).plan();
+            }
+            any |= source.applyEdits();
+        }
+        return any;
     }
 
     Trees trees() {

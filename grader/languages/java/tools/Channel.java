@@ -18,13 +18,13 @@ import java.util.concurrent.locks.ReentrantLock;
 
 final class Channel {
     private static final byte[] NO_MEMORY = "{\"stop\":\"memory\"}\n".getBytes(StandardCharsets.US_ASCII);
-    private final Map<String, Object> program;
     private final BufferedReader requests;
     private final OutputStream replies;
     private final OutputStream stdout;
     private final OutputStream stderr = new FileOutputStream(FileDescriptor.err);
     /** Free only while student code runs, as any of its threads may call back. */
     private final ReentrantLock turn = new ReentrantLock();
+    private Map<String, Object> program;
     private PrintStream out;
     private PrintStream err;
     private Session session;
@@ -60,7 +60,7 @@ final class Channel {
                 return request;
             }
             if (op.equals("load")) {
-                load();
+                load(request);
                 continue;
             }
             try {
@@ -80,19 +80,23 @@ final class Channel {
         }
     }
 
-    private void load() throws IOException {
+    @SuppressWarnings("unchecked")
+    private void load(Map<String, Object> request) throws IOException {
+        program = (Map<String, Object>) request.getOrDefault("program", program);
+        List<?> frameworks = (List<?>) program.get("frameworks");
         boolean used = session != null;
         if (used) {
             session.loader.close();
         }
         Keyboard keyboard = Harness.SINGLE_USE ? new Keyboard.InFile() : new Keyboard.InMemory();
-        session = new Session(new Loader(program), this, keyboard);
+        Loader loader = new Loader(program);
+        session = frameworks == null ? new Session(loader, this, keyboard) : new TestSession(loader, this, keyboard, frameworks);
         out = printer(stdout);
         err = printer(stderr);
         System.setIn(keyboard.stream());
         System.setOut(out);
         System.setErr(err);
-        if (used) {
+        if (used && frameworks == null) { // Beside JUnit, it would take longer than most tests.
             System.gc(); // Frees the last case's memory, and closes the files that it left open.
         }
         send(Json.object("returned", null));
@@ -116,7 +120,7 @@ final class Channel {
         return Json.read(line);
     }
 
-    private void send(Map<String, Object> message) throws IOException {
+    void send(Map<String, Object> message) throws IOException {
         for (PrintStream stream : Arrays.asList(System.out, out, err)) {
             if (stream != null) {
                 stream.flush();

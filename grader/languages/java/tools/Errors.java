@@ -34,6 +34,12 @@ final class Errors {
         return Json.object("raised", raised(names, text, error.getStackTrace(), loader));
     }
 
+    /** Throws any exception, without the compiler asking for it to be declared. */
+    @SuppressWarnings("unchecked")
+    static <T extends Throwable> T unchecked(Throwable error) throws T {
+        throw (T) error;
+    }
+
     private static boolean isThreadRefused(Throwable error) {
         StackTraceElement[] trace = error.getStackTrace();
         return trace.length > 0 && trace[0].getMethodName().equals("start0") && trace[0].getClassName().equals("java.lang.Thread");

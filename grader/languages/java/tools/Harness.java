@@ -30,10 +30,10 @@ public final class Harness extends Thread {
     private Harness(String[] args) throws IOException {
         super(null, null, "main", STACK);
         this.args = args;
-        program = Json.read(Files.readString(Path.of(args[1])));
+        program = args.length > 1 ? Json.read(Files.readString(Path.of(args[1]))) : null;
     }
 
-    /** The arguments are `calls` or `run`, the file of compiled classes, and those for the program. */
+    /** The arguments are `calls` or `run`, the file of compiled classes, and those for the program. A suite's come by request. */
     public static void main(String[] args) throws IOException {
         if (SINGLE_USE) {
             seedThreadLocalRandom();

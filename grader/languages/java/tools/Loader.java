@@ -1,4 +1,5 @@
-// The classes of one case: the student's, the provided ones and those in jars. With a new loader, every static starts afresh.
+// The classes of one case: the student's, the provided ones, a suite's and those in jars. With a new loader, every static
+// starts afresh.
 package rungrader;
 
 import java.io.File;
@@ -20,6 +21,9 @@ final class Loader extends URLClassLoader {
     private final Map<String, String> classes;
     private final List<String> provided;
     private final List<String> jars;
+    private final Map<String, String> tests;
+    /** The starts of the names of the classes that all cases share: the stand-ins and, in a suite, JUnit. */
+    private final List<String> shared;
 
     @SuppressWarnings("unchecked")
     Loader(Map<String, Object> program) throws IOException {
@@ -28,7 +32,9 @@ final class Loader extends URLClassLoader {
         classes = (Map<String, String>) program.get("classes");
         provided = (List<String>) program.get("provided");
         jars = (List<String>) program.get("jars");
-        for (String jar : jars) {
+        tests = (Map<String, String>) program.getOrDefault("tests", Map.of());
+        shared = (List<String>) program.get("shared");
+        for (String jar : (List<String>) program.get("class_path")) {
             addURL(new File(jar).toURI().toURL());
         }
         Repeatable.reset();
@@ -58,18 +64,25 @@ final class Loader extends URLClassLoader {
 
     boolean isStudents(StackTraceElement frame) {
         String name = frame.getClassName();
-        return NAME.equals(frame.getClassLoaderName()) && classes.containsKey(name) && !provided.contains(name);
+        return NAME.equals(frame.getClassLoaderName()) && classes.containsKey(name) && !provided.contains(name) && !isTests(frame);
+    }
+
+    boolean isTests(StackTraceElement frame) {
+        return NAME.equals(frame.getClassLoaderName()) && tests.containsKey(frame.getClassName());
     }
 
     @Override
     protected Class<?> findClass(String name) throws ClassNotFoundException {
-        if (name.startsWith(Repeatable.class.getName())) {
-            return Class.forName(name);
+        for (String start : shared) {
+            if (name.startsWith(start)) {
+                return Class.forName(name);
+            }
         }
-        if (!classes.containsKey(name)) {
+        String encoded = tests.getOrDefault(name, classes.get(name));
+        if (encoded == null) {
             return super.findClass(name);
         }
-        byte[] code = Base64.getDecoder().decode(classes.get(name));
+        byte[] code = Base64.getDecoder().decode(encoded);
         return defineClass(name, code, 0, code.length);
     }
 

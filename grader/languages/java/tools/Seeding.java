@@ -5,59 +5,20 @@ package rungrader;
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.ExpressionTree;
 import com.sun.source.tree.MemberReferenceTree;
-import com.sun.source.tree.MemberSelectTree;
 import com.sun.source.tree.MethodInvocationTree;
 import com.sun.source.tree.NewClassTree;
-import com.sun.source.tree.Tree;
-import com.sun.source.util.TreePath;
-import com.sun.source.util.TreePathScanner;
 import com.sun.source.util.Trees;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Set;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.ExecutableElement;
-import javax.lang.model.element.TypeElement;
 
-final class Seeding extends TreePathScanner<Void, Void> {
+final class Seeding extends Rewriter {
     private static final String STAND_INS = "rungrader.Repeatable";
     private static final String SEED = STAND_INS + ".seed()";
     private static final Set<String> GENERATORS = Set.of("java.util.Random", "java.util.SplittableRandom");
 
-    private static final class Edit {
-        final int start;
-        final int end;
-        final String text;
-
-        Edit(int start, int end, String text) {
-            this.start = start;
-            this.end = end;
-            this.text = text;
-        }
-    }
-
-    private final Trees trees;
-    private final CompilationUnitTree unit;
-    private final Source source;
-    private final List<Edit> edits = new ArrayList<>();
-
-    private Seeding(Trees trees, CompilationUnitTree unit, Source source) {
-        this.trees = trees;
-        this.unit = unit;
-        this.source = source;
-    }
-
-    /** Returns whether there was anything to rewrite. */
-    static boolean rewrite(Source source, CompilationUnitTree unit, Trees trees) {
-        Seeding seeding = new Seeding(trees, unit, source);
-        seeding.scan(new TreePath(unit), null);
-        seeding.edits.sort(Comparator.comparingInt((Edit edit) -> edit.start).reversed());
-        for (Edit edit : seeding.edits) {
-            String lineBreaks = source.text.substring(edit.start, edit.end).replaceAll("[^\n]", "");
-            source.replace(edit.start, edit.end, edit.text.concat(lineBreaks));
-        }
-        return !seeding.edits.isEmpty();
+    Seeding(Trees trees, CompilationUnitTree unit, Source source) {
+        super(trees, unit, source);
     }
 
     /** The class that has a repeatable method of the same name and parameters, or null. */
@@ -88,10 +49,6 @@ final class Seeding extends TreePathScanner<Void, Void> {
         }
     }
 
-    private static String qualifiedName(Element member) {
-        return String.join(".", member.getEnclosingElement().toString(), member.getSimpleName());
-    }
-
     private static boolean isUnseededConstructor(Element element) {
         return element instanceof ExecutableElement
                 && element.getSimpleName().contentEquals("<init>")
@@ -103,12 +60,10 @@ final class Seeding extends TreePathScanner<Void, Void> {
     public Void visitMethodInvocation(MethodInvocationTree node, Void nothing) {
         ExpressionTree method = node.getMethodSelect();
         String standIn = standIn(element(method));
-        if (standIn != null && !(method instanceof MemberSelectTree)) { // It is imported statically.
-            edits.add(new Edit(start(method), start(method), standIn.concat(".")));
-        } else if (standIn != null) {
-            replaceClassName(((MemberSelectTree) method).getExpression(), standIn);
+        if (standIn != null) {
+            redirect(method, standIn);
         } else if (isUnseededConstructor(element(method)) && end(node) > 0) { // `super()`, unless javac added it.
-            edits.add(new Edit(end(node) - 1, end(node) - 1, SEED));
+            source.edit(end(node) - 1, end(node) - 1, SEED);
         }
         return super.visitMethodInvocation(node, nothing);
     }
@@ -121,7 +76,7 @@ final class Seeding extends TreePathScanner<Void, Void> {
             replaceClassName(node.getQualifierExpression(), standIn);
         } else if (isUnseededConstructor(member)) {
             String factory = String.join("", STAND_INS, "::new", member.getEnclosingElement().getSimpleName());
-            edits.add(new Edit(start(node), end(node), factory));
+            source.edit(start(node), end(node), factory);
         }
         return super.visitMemberReference(node, nothing);
     }
@@ -131,26 +86,8 @@ final class Seeding extends TreePathScanner<Void, Void> {
         Element type = element(node.getIdentifier());
         if (node.getArguments().isEmpty() && type != null && GENERATORS.contains(type.toString())) {
             int inBrackets = source.text.indexOf('(', end(node.getIdentifier())) + 1;
-            edits.add(new Edit(inBrackets, inBrackets, SEED));
+            source.edit(inBrackets, inBrackets, SEED);
         }
         return super.visitNewClass(node, nothing);
-    }
-
-    private void replaceClassName(ExpressionTree qualifier, String standIn) {
-        if (element(qualifier) instanceof TypeElement) {
-            edits.add(new Edit(start(qualifier), end(qualifier), standIn));
-        }
-    }
-
-    private Element element(Tree child) {
-        return trees.getElement(new TreePath(getCurrentPath(), child));
-    }
-
-    private int start(Tree node) {
-        return (int) trees.getSourcePositions().getStartPosition(unit, node);
-    }
-
-    private int end(Tree node) {
-        return (int) trees.getSourcePositions().getEndPosition(unit, node);
     }
 }

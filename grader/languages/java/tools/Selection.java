@@ -39,6 +39,27 @@ final class Selection {
         }
     }
 
+    /** Puts the entry into the package that it should be in, with the student's files that share its own. */
+    static void moveEntry(List<Source> sources, String expectedPackage) {
+        String home = sources.get(0).inPackage;
+        for (Source source : sources) {
+            if (!source.isProvided && source.inPackage.equals(home) && !home.equals(expectedPackage)) {
+                source.moveTo(expectedPackage);
+            }
+        }
+    }
+
+    /** These tests, the helpers that they lead to, and the files of the code that any of those names. */
+    List<Source> namedByTests(List<Source> tests) {
+        needed.addAll(tests);
+        for (int next = 0; next < needed.size(); next++) {
+            if (needed.get(next).role == Source.Role.TEST) {
+                addNamedBy(needed.get(next));
+            }
+        }
+        return needed;
+    }
+
     /** `roots` names the classes, functions and constants that cases use directly. */
     List<Source> neededBy(Source main, List<String> roots) {
         needed.add(main);
@@ -53,11 +74,14 @@ final class Selection {
             }
         }
         for (int next = 0; next < needed.size(); next++) {
-            Source user = needed.get(next);
-            user.dottedNames.forEach(name -> add(name, user));
-            user.simpleNames.forEach(name -> resolve(name, user));
+            addNamedBy(needed.get(next));
         }
         return needed;
+    }
+
+    private void addNamedBy(Source user) {
+        user.dottedNames.forEach(name -> add(name, user));
+        user.simpleNames.forEach(name -> resolve(name, user));
     }
 
     /** Whether the files that are needed have this root. */

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-final class Session {
+class Session {
     final Loader loader;
     final Channel channel;
     final Handles handles = new Handles();

@@ -15,19 +15,24 @@ import com.sun.source.util.TreeScanner;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import javax.lang.model.element.Modifier;
 import javax.tools.SimpleJavaFileObject;
 
 final class Source extends SimpleJavaFileObject {
+    enum Role { STUDENT, PROVIDED, TEST }
+
     final String path;
     final String folder;
     final String name;
+    final Role role;
     final boolean isProvided;
     String text;
     String inPackage = "";
@@ -39,12 +44,17 @@ final class Source extends SimpleJavaFileObject {
     final List<String> imports = new ArrayList<>();
     /** Where each class at the top level starts and ends, counted from the end of the text, as `moveTo` adds to its start. */
     private final Map<String, int[]> spans = new HashMap<>();
+    /** Each has a start, an end and the new text, the last in the file first. */
+    private final TreeMap<Integer, Map.Entry<Integer, String>> edits = new TreeMap<>(Comparator.reverseOrder());
+    private int packageStart;
+    private int packageEnd;
 
-    Source(String path, String text, boolean isProvided) throws URISyntaxException {
-        super(new URI(isProvided ? "provided" : "source", null, "/".concat(path), null), Kind.SOURCE);
+    Source(String path, String text, Role role) throws URISyntaxException {
+        super(new URI(role.name(), null, "/".concat(path), null), Kind.SOURCE);
         this.path = path;
         this.text = text;
-        this.isProvided = isProvided;
+        this.role = role;
+        isProvided = role == Role.PROVIDED;
         folder = path.substring(0, path.lastIndexOf('/') + 1);
         name = path.substring(folder.length());
     }
@@ -66,6 +76,22 @@ final class Source extends SimpleJavaFileObject {
 
     void replace(int start, int end, String replacement) {
         text = String.join("", text.substring(0, start), replacement, text.substring(end));
+    }
+
+    /** Plans a replacement, unless it overlaps one that is planned already. Lines keep their numbers. */
+    void edit(int start, int end, String replacement) {
+        Map.Entry<Integer, Map.Entry<Integer, String>> nearest = edits.ceilingEntry(Math.max(start, end - 1));
+        if (nearest == null || nearest.getKey() < start && nearest.getValue().getKey() <= start) {
+            edits.put(start, Map.entry(end, replacement.concat(text.substring(start, end).replaceAll("[^\n]", ""))));
+        }
+    }
+
+    /** Returns whether there were any. */
+    boolean applyEdits() {
+        boolean any = !edits.isEmpty();
+        edits.forEach((start, edit) -> replace(start, edit.getKey(), edit.getValue()));
+        edits.clear();
+        return any;
     }
 
     /** Every other character keeps its line and position. */
@@ -95,12 +121,20 @@ final class Source extends SimpleJavaFileObject {
 
     /** On the first line, so that line numbers stay true. */
     void moveTo(String target) {
+        blank(packageStart, packageEnd);
+        String declaration = target.isEmpty() ? "" : String.join("", "package ", target, "; ");
         inPackage = target;
-        text = String.join("", "package ", target, "; ", text);
+        text = declaration.concat(text);
+        packageStart = 0;
+        packageEnd = declaration.length();
     }
 
     void index(CompilationUnitTree unit, SourcePositions positions) {
         inPackage = unit.getPackageName() == null ? "" : unit.getPackageName().toString();
+        if (unit.getPackage() != null) {
+            packageStart = (int) positions.getStartPosition(unit, unit.getPackage());
+            packageEnd = (int) Math.max(packageStart, positions.getEndPosition(unit, unit.getPackage()));
+        }
         for (ImportTree each : unit.getImports()) {
             imports.add(each.getQualifiedIdentifier().toString());
         }

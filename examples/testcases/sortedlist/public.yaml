@@ -1,0 +1,2 @@
+- {group: Basics, points: 6, suite: tests/BasicsTest.java}
+- {group: Your tests, points: 2, student_tests: SortedListTest.java}

@@ -1,0 +1,53 @@
+// A suite's own time-out. It counts the CPU time of the test's thread, as wall time would depend on the machine's load.
+package rungrader;
+
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+
+public final class Deadline implements AutoCloseable {
+    /** In nanoseconds, for loading classes, which only the first of the tests in a shared JVM would have to do. */
+    private static final long GRACE = 250_000_000;
+    private static final long TICK = 10; // ms
+    private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+    private final Thread thread = Thread.currentThread();
+    private final long nanoseconds;
+    private final long started = THREADS.getCurrentThreadCpuTime();
+    private final Thread watchdog = new Thread(this::watch);
+    private volatile boolean isOver;
+
+    public Deadline(long nanoseconds) {
+        this.nanoseconds = nanoseconds;
+        watchdog.setDaemon(true);
+        watchdog.start();
+    }
+
+    @SuppressWarnings("deprecation")
+    private synchronized void check() {
+        if (nanoseconds > 0 && THREADS.getThreadCpuTime(thread.getId()) - started - GRACE > nanoseconds) {
+            TestSession.current.timeOut(nanoseconds / 1e9, thread.getStackTrace());
+        }
+    }
+
+    private synchronized void watch() {
+        while (!isOver) {
+            check();
+            try {
+                wait(TICK);
+            } catch (InterruptedException byTheCode) {
+                continue;
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        synchronized (this) {
+            check();
+            isOver = true;
+            notifyAll();
+        }
+        while (watchdog.isAlive()) { // A thread that is left over would cost the next test a new JVM.
+            Thread.yield();
+        }
+    }
+}

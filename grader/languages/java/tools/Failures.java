@@ -1,0 +1,73 @@
+// What a test failed with → the reply that reports it.
+package rungrader;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+final class Failures {
+    private static final int MOST_CAUSES = 10;
+    private static final int LONGEST_MESSAGE = 4000;
+
+    private Failures() {}
+
+    static Map<String, Object> describe(Throwable thrown, Loader loader) {
+        List<Throwable> chain = new ArrayList<>();
+        for (Throwable each = thrown; each != null && chain.size() < MOST_CAUSES; each = each.getCause()) {
+            chain.add(each);
+        }
+        Map<String, Object> reply = Json.object("status", "failed", "places", List.of());
+        reply.put("may_break_jvm", chain.stream().anyMatch(each -> each instanceof VirtualMachineError));
+        for (Throwable each : chain) {
+            List<Object> places = places(each.getStackTrace(), loader);
+            if (!places.isEmpty()) {
+                reply.put("places", places);
+            }
+            if (each instanceof Uncompiled) {
+                reply.put("uncompiled", ((Uncompiled) each).number);
+                return reply;
+            }
+            if (each instanceof OutOfMemoryError || isFromCode(each, loader)) {
+                reply.putAll(Errors.describe(each, loader));
+                if (each != thrown && !(thrown instanceof ExceptionInInitializerError)) {
+                    reply.put("message", message(thrown));
+                }
+                return reply;
+            }
+        }
+        Throwable shown = thrown.getMessage() == null && !(thrown instanceof AssertionError) ? chain.get(chain.size() - 1) : thrown;
+        reply.put("message", message(shown));
+        reply.put("error", shown instanceof AssertionError ? "" : shown.getClass().getSimpleName());
+        if (chain.size() == 1 && thrown.getSuppressed().length > 0 && ((List<?>) reply.get("places")).isEmpty()) {
+            reply.put("places", places(thrown.getSuppressed()[0].getStackTrace(), loader));
+        }
+        return reply;
+    }
+
+    /** Whether the code under test raised it, and not the suite, which that code may have called back. */
+    private static boolean isFromCode(Throwable error, Loader loader) {
+        for (StackTraceElement frame : error.getStackTrace()) {
+            if (loader.isStudents(frame) || loader.isTests(frame)) {
+                return loader.isStudents(frame);
+            }
+        }
+        return false;
+    }
+
+    /** The class and line of each of the suite's frames, the outermost first. */
+    static List<Object> places(StackTraceElement[] trace, Loader loader) {
+        List<Object> places = new ArrayList<>();
+        for (int i = trace.length - 1; i >= 0; i--) {
+            List<Object> place = List.of(trace[i].getClassName(), trace[i].getLineNumber());
+            if (loader.isTests(trace[i]) && !places.contains(place)) {
+                places.add(place);
+            }
+        }
+        return places;
+    }
+
+    private static String message(Throwable error) {
+        String message = error.getMessage() == null ? "" : error.getMessage();
+        return message.substring(0, Math.min(message.length(), LONGEST_MESSAGE));
+    }
+}

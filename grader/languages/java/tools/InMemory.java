@@ -1,0 +1,120 @@
+// The files of one compilation. Neither its sources nor its classes are ever on a disk.
+package rungrader;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import javax.tools.Diagnostic;
+import javax.tools.FileObject;
+import javax.tools.ForwardingJavaFileManager;
+import javax.tools.JavaFileObject;
+import javax.tools.SimpleJavaFileObject;
+import javax.tools.StandardJavaFileManager;
+import javax.tools.StandardLocation;
+
+class InMemory extends ForwardingJavaFileManager<StandardJavaFileManager> {
+    final List<Source> sources = new ArrayList<>();
+    /** What has been generated, in Base64, and the source of each. */
+    final Map<String, String> classes = new TreeMap<>();
+    final Map<String, Source> origins = new TreeMap<>();
+    /** Classes that the sources may use, in Base64. */
+    final Map<String, String> library = new TreeMap<>();
+    private final Map<URI, Source> byUri = new TreeMap<>();
+
+    InMemory(StandardJavaFileManager platform) {
+        super(platform);
+    }
+
+    /** `files` has a text for each path. Returns the new sources. */
+    @SuppressWarnings("unchecked")
+    List<Source> add(Object files, Source.Role role) throws URISyntaxException {
+        List<Source> added = new ArrayList<>();
+        for (Map.Entry<String, String> file : ((Map<String, String>) files).entrySet()) {
+            Source source = new Source(file.getKey(), file.getValue(), role);
+            added.add(source);
+            byUri.put(source.toUri(), source);
+        }
+        sources.addAll(added);
+        return added;
+    }
+
+    /** Notes what each source declares and mentions. */
+    void index() throws IOException {
+        Analysis parsed = new Analysis(this, sources);
+        parsed.units.forEach(unit -> sourceOf(unit.getSourceFile()).index(unit, parsed.trees().getSourcePositions()));
+    }
+
+    Source sourceOf(JavaFileObject file) {
+        return file == null ? sources.get(0) : byUri.getOrDefault(file.toUri(), sources.get(0));
+    }
+
+    /** Its path, line and message, and whether it is in a provided file. */
+    List<Object> describe(Diagnostic<? extends JavaFileObject> error) {
+        Source source = sourceOf(error.getSource());
+        return List.of(source.path, error.getLineNumber(), error.getMessage(Locale.ROOT), source.isProvided);
+    }
+
+    @Override
+    public boolean contains(Location location, FileObject file) throws IOException {
+        return file instanceof Source || super.contains(location, file);
+    }
+
+    @Override
+    public Iterable<JavaFileObject> list(Location location, String inPackage, Set<JavaFileObject.Kind> kinds, boolean deep)
+            throws IOException {
+        List<JavaFileObject> found = new ArrayList<>();
+        for (String name : location == StandardLocation.CLASS_PATH ? library.keySet() : Set.<String>of()) {
+            if (name.substring(0, Math.max(0, name.lastIndexOf('.'))).equals(inPackage)) {
+                found.add(new ClassFile(name));
+            }
+        }
+        super.list(location, inPackage, kinds, deep).forEach(found::add);
+        return found;
+    }
+
+    @Override
+    public String inferBinaryName(Location location, JavaFileObject file) {
+        return file instanceof ClassFile ? ((ClassFile) file).name : super.inferBinaryName(location, file);
+    }
+
+    @Override
+    public JavaFileObject getJavaFileForOutput(Location location, String name, JavaFileObject.Kind kind, FileObject from) {
+        origins.put(name, sourceOf((JavaFileObject) from));
+        return new ClassFile(name);
+    }
+
+    private final class ClassFile extends SimpleJavaFileObject {
+        final String name;
+
+        ClassFile(String name) {
+            super(URI.create("class:/output"), Kind.CLASS);
+            this.name = name;
+        }
+
+        @Override
+        public InputStream openInputStream() {
+            return new ByteArrayInputStream(Base64.getDecoder().decode(library.get(name)));
+        }
+
+        @Override
+        public OutputStream openOutputStream() {
+            return new ByteArrayOutputStream() {
+                @Override
+                public void close() {
+                    classes.put(name, Base64.getEncoder().encodeToString(toByteArray()));
+                }
+            };
+        }
+    }
+}

@@ -1,0 +1,117 @@
+// Finds the files that a suite needs, and compiles them against the classes of the code under test.
+package rungrader;
+
+import com.sun.source.tree.CompilationUnitTree;
+import java.io.File;
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import javax.tools.Diagnostic;
+import javax.tools.JavaFileObject;
+import javax.tools.StandardJavaFileManager;
+import javax.tools.StandardLocation;
+
+final class SuiteCompiler extends InMemory {
+    private static final int MOST_ROUNDS = 12; // of repairs, each of which may break what used the part that it removed
+    private final List<Object> errors = new ArrayList<>();
+    private final Map<String, Integer> removed = new HashMap<>();
+    private final Set<Integer> lost = new TreeSet<>();
+
+    SuiteCompiler(StandardJavaFileManager platform) {
+        super(platform);
+    }
+
+    /** Replies with the files of the suite that its `paths` lead to, and the classes of the code that they name. */
+    Map<String, Object> select(Map<String, Object> request) throws IOException, URISyntaxException {
+        List<Source> code = add(request.get("files"), Source.Role.STUDENT);
+        code.addAll(add(request.get("provided"), Source.Role.PROVIDED));
+        List<Source> suite = add(request.get("tests"), Source.Role.TEST);
+        index();
+        String home = (String) request.get("package"); // Given for a student's tests, which an IDE may have moved.
+        for (Source source : suite) {
+            if (home != null && source.inPackage.isEmpty() != home.isEmpty()) {
+                source.moveTo(home);
+            }
+        }
+        List<?> paths = (List<?>) request.get("paths");
+        List<Source> tests = suite.stream().filter(source -> paths.contains(source.path)).collect(Collectors.toList());
+        Set<String> ofTests = classesIn(tests);
+        code.removeIf(source -> classesIn(List.of(source)).stream().anyMatch(ofTests::contains));
+        Set<String> ofCode = classesIn(code); // A copy of the solution beside the tests must not be what they test.
+        suite.removeIf(source -> classesIn(List.of(source)).stream().anyMatch(ofCode::contains));
+
+        suite.addAll(code);
+        Map<String, String> files = new TreeMap<>();
+        List<Source> used = new ArrayList<>();
+        for (Source source : new Selection(suite).namedByTests(tests)) {
+            if (source.role == Source.Role.TEST) {
+                files.put(source.path, source.text);
+            } else {
+                used.add(source);
+            }
+        }
+        return Json.object("files", files, "roots", classesIn(used));
+    }
+
+    private static Set<String> classesIn(List<Source> sources) {
+        Set<String> names = new HashSet<>();
+        sources.forEach(source -> source.topLevel.forEach(name -> names.add(source.qualify(name))));
+        return names;
+    }
+
+    /** If the request says `repairs`, what does not compile is taken out, and the rest is compiled. */
+    @SuppressWarnings("unchecked")
+    Map<String, Object> compile(Map<String, Object> request) throws IOException, URISyntaxException {
+        List<String> classPath = (List<String>) request.get("class_path");
+        fileManager.setLocation(StandardLocation.CLASS_PATH, classPath.stream().map(File::new).collect(Collectors.toList()));
+        library.putAll((Map<String, String>) request.get("classes"));
+        add(request.get("tests"), Source.Role.TEST);
+        int rounds = (Boolean) request.get("repairs") ? MOST_ROUNDS : 0;
+        Analysis analysis = Analysis.typed(this, sources);
+        for (int round = 0; round < rounds && !analysis.errors().isEmpty(); round++) {
+            repair(analysis);
+            analysis = Analysis.typed(this, sources);
+        }
+        SuiteFacts facts = new SuiteFacts(analysis.task, library.keySet());
+        if (analysis.errors().isEmpty()) {
+            for (CompilationUnitTree unit : analysis.units) {
+                facts.read(unit, sourceOf(unit.getSourceFile()));
+            }
+            analysis = withStandIns(analysis);
+            analysis.task.generate();
+        }
+        analysis.errors().forEach(error -> errors.add(describe(error)));
+        Map<String, String> files = new TreeMap<>();
+        origins.forEach((name, source) -> files.put(name, source.path));
+        return Json.object("classes", classes, "files", files, "errors", errors, "lost", lost,
+                "methods", facts.methods, "uses", facts.uses);
+    }
+
+    private void repair(Analysis analysis) {
+        Map<Source, CompilationUnitTree> units = new HashMap<>();
+        analysis.units.forEach(unit -> units.put(sourceOf(unit.getSourceFile()), unit));
+        for (Diagnostic<? extends JavaFileObject> error : analysis.errors()) {
+            Source source = sourceOf(error.getSource());
+            long position = analysis.hasSyntaxErrors ? Diagnostic.NOPOS : error.getPosition();
+            new Repairs(analysis.trees(), units.get(source), source, removed, lost).repair(position, errors.size());
+            errors.add(describe(error));
+        }
+        sources.forEach(Source::applyEdits);
+    }
+
+    private Analysis withStandIns(Analysis original) throws IOException {
+        if (!original.rewrite(this, true)) {
+            return original;
+        }
+        Analysis rewritten = Analysis.typed(this, sources);
+        return rewritten.errors().isEmpty() ? rewritten : original;
+    }
+}

@@ -1,0 +1,197 @@
+"""What a student's faults cost in a JUnit suite, and what authors are told."""
+
+import uuid
+
+import pytest
+
+from grader import assignment, engine
+from grader.languages.java.compiling import Compiler
+from grader.languages.java.suites import junit
+from grader.model.errors import AuthorError, NotInstalled
+from tests.junit.conftest import failed
+from tests.support import verdicts, write
+
+METHODS = {
+    "loop": "for (long end = System.nanoTime() + 20_000_000_000L; System.nanoTime() < end; ) {} return 1;",
+    "exit": "System.exit(0); return 1;",
+    "hog": "return new long[100_000_000].length;",
+    "deep": "return 1 + deep();",
+    "crash": "return helper(null);",
+    "skip": 'throw new org.junit.AssumptionViolatedException("not today");',
+    "fine": "return 1;",
+}
+
+
+def calc(bodies):
+    methods = "\n".join(f"public static int {name}() {{ {body} }}" for name, body in bodies.items())
+    return f"public class Calc {{\nstatic int helper(String text) {{ return text.length(); }}\n{methods}\n}}"
+
+
+def test_an_accident_costs_only_the_tests_that_meet_it(suite):
+    tests = "\n".join(f"@Test public void {name}() {{ assertEquals(1, Calc.{name}()); }}" for name in METHODS)
+    tests = f"$4 public class CalcTest {{\n{tests}\n}}"
+    suite.define(tests, calc(dict.fromkeys(METHODS, "return 1;")), extra="limits: {time: 1500ms, memory: 200MB}")
+    cases = suite.cases(calc(METHODS))
+    expected = dict.fromkeys(["exit", "deep", "crash"], "crashed")
+    assert failed(cases) == expected | {"loop": "time_limit", "hog": "memory_limit", "skip": "wrong"}
+    assert "Calc.java line 4, in exit" in cases["exit"].message
+    lines = cases["crash"].message.split("\n")
+    assert lines[0].startswith("tests/CalcTest.java line 6:")
+    assert lines[1].startswith("It raised NullPointerException")
+    assert [line.partition(":")[0] for line in lines[2:]] == [
+        "Calc.java line 7, in crash",
+        "Calc.java line 2, in helper",
+    ]
+
+
+@pytest.mark.parametrize(
+    "tests",
+    [
+        """$4 public class CalcTest {
+            @Test(timeout = 200) public void waits() throws Exception { Thread.sleep(600); Calc.fine(); }
+            @Test(timeout = 200) public void computes() { Calc.loop(); } }""",
+        """$5 class CalcTest {
+            @Test void waits() { assertTimeout(java.time.Duration.ofMillis(200), () -> Thread.sleep(600)); }
+            @Test @Timeout(value = 200, unit = java.util.concurrent.TimeUnit.MILLISECONDS)
+            void computes() { Calc.loop(); } }""",
+    ],
+    ids=["4", "5"],
+)
+def test_a_suites_own_time_out_counts_computing_and_not_waiting(suite, tests):
+    """To the test, a busy machine looks like sleep."""
+    suite.define(tests, calc({"loop": "return 1;", "fine": "return 1;"}))
+    cases = suite.cases(calc({name: METHODS[name] for name in ("loop", "fine")}))
+    assert failed(cases) == {"computes": "time_limit"}
+    assert "still running after 0.2 s" in cases["computes"].message
+    assert "Calc.java line 3, in loop" in cases["computes"].message
+
+
+BOX = """
+    package shop;
+    import java.util.*;
+    public class Box<T> {
+        public static final int MOST = 3;
+        public Integer size() { return 0; }
+        public ArrayList<T> items() { return new ArrayList<>(); }
+        public T peek(int depth) { return null; }
+        public int room() { return MOST; }
+    }
+    """
+LID = "package shop; public class Lid { public boolean fits() { return true; } }"
+BOX_TESTS = """package shop; $5
+    class BoxTest {
+        final Box<String> box = new Box<>();
+        Lid spare;
+        @Test void size() { int size = box.size(); assertEquals(0, size); }
+        @Test void items() { List<String> items = box.items(); assertTrue(items.isEmpty()); }
+        @Test void room() { assertEquals(Box.MOST, box.room()); }
+        @Test void peek() { assertNull(box.peek(0)); }
+        @Test void caught() { try { look(); } catch (Throwable any) {} }
+        void look() { box.peek(1); }
+        @Test void lid() { spare = new Lid(); assertTrue(spare.fits()); }
+    }
+    """
+
+
+@pytest.fixture
+def boxes(suite):
+    return suite.define({"tests/BoxTest.java": BOX_TESTS}, {"Box.java": BOX, "Lid.java": LID}, entry="shop.Box")
+
+
+def test_what_compiles_for_the_student_passes(boxes):
+    box = BOX.replace("Integer size", "int size").replace("public ArrayList", "public List").replace("= 3", "= 4")
+    files = {"src/Box.java": box, "src/Lid.java": LID}
+    assert (
+        failed(boxes.cases({name: text.replace("package shop", "package hw3") for name, text in files.items()})) == {}
+    )
+
+
+def test_what_is_missing_or_misdeclared_fails_only_the_tests_that_use_it(boxes):
+    cases = boxes.cases({"Box.java": BOX.replace("peek(int depth)", "peek()")})
+    assert failed(cases) == dict.fromkeys(["peek", "caught", "lid"], "crashed")
+    assert "tests/BoxTest.java line 8:" in cases["peek"].message
+    assert "It needs `public T peek(int depth)` in Box." in cases["peek"].message
+    assert "It needs `public T peek(int depth)` in Box." in cases["caught"].message
+    assert "It needs `public class Lid`." in cases["lid"].message
+
+    cases = boxes.cases({"Box.java": BOX, "Lid.java": LID.replace("true", "yes")})
+    assert failed(cases) == {"lid": "crashed"}
+    assert "The test needs Lid. It does not compile.\nLid.java line 1:" in cases["lid"].message
+
+
+def test_the_tests_are_compiled_once_for_code_that_they_see_alike(boxes, monkeypatch):
+    compiled, compile_tests = [], Compiler.compile_tests
+    monkeypatch.setattr(Compiler, "compile_tests", lambda *args: compiled.append(1) or compile_tests(*args))
+    with open(boxes.folder / "tests/BoxTest.java", "a") as tests:
+        tests.write(f"// {uuid.uuid4()}, so that no cache has it")
+    with_helpers = BOX.replace("public int room", "private class Node {} public void grow() {} public int room")
+    for box in (BOX, with_helpers):
+        assert failed(boxes.cases({"Box.java": box, "Lid.java": LID}, keyword="size")) == {}
+    assert len(compiled) == 1
+
+
+ONE = "public class Calc { public static int one() { return 1; } }"
+
+
+def errors(suite):
+    with pytest.raises(AuthorError) as raised:
+        engine.make_plan(assignment.load(suite.folder))
+    return str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("body", "group", "text"),
+    [
+        ("\n@Test public void t() { Calc.two(); }", "", "CalcTest.java:2: The suite cannot be loaded"),
+        (
+            "\n\n@Test public void t() { assertEquals(2, Calc.one()); }",
+            "",
+            "CalcTest.java:3: `t` fails on the reference",
+        ),
+        ("public void t() {}", "", "This file has no tests. A test is a method with JUnit's `@Test`"),
+        ("@Test public void t() {}", ", select: a b", "`select` cannot have `b` there"),
+    ],
+)
+def test_a_broken_suite_is_the_authors_error(suite, body, group, text):
+    assert text in errors(
+        suite.define(f"$4 public class CalcTest {{ {body} }}", ONE, f"points: 1, suite: tests{group}")
+    )
+
+
+def test_without_junit_the_message_says_how_to_get_it(suite, monkeypatch, tmp_path):
+    monkeypatch.setattr(junit, "SYSTEM", tmp_path / "nowhere")
+    suite.define("$5 class CalcTest { @Test void t() {} }", ONE)
+    with pytest.raises(NotInstalled, match=r"apt-get install junit5.*JUNIT_HOME"):
+        suite.grade(ONE)
+
+
+def diff(old, new):
+    return f"--- a/java/Calc.java\n+++ b/java/Calc.java\n@@ -1 +1 @@\n-{ONE}\n+{ONE.replace(old, new)}\n"
+
+
+@pytest.fixture
+def hunted(suite):
+    suite.define({}, f"{ONE}\n", 'points: 2, student_tests: "*Test.java"')
+    faults = {"zero/change.diff": diff("1;", "0;"), "two/change.diff": diff("1;", "2;"), "two/hint.txt": "Too large."}
+    write(suite.reference / "faulty", faults)
+    return suite
+
+
+def test_a_students_tests_earn_the_faults_that_they_catch(hunted):
+    tests = """package hw; $4 public class MyTest {
+        @Test public void positive() { assertTrue(Calc.one() > 0); }
+        @Test public void wrong() { assertEquals(5, Calc.one()); }
+        @Test public void ownHelper() { Calc.helper(); }
+        @Test public void noSource() { assertFalse(new java.io.File("Calc.java").exists()); }
+    }"""
+    result = hunted.grade({"MyTest.java": tests, "Calc.java": "class Calc { broken"})
+    assert verdicts(result) == ["wrong", "passed"]
+    assert result.cases[0].hint == "Too large."
+    assert [note.split("`")[1] for note in result.notes] == ["wrong", "ownHelper"]
+
+
+def test_a_students_tests_cannot_look_into_a_solution(hunted):
+    tests = "$4 public class MyTest { @Test public void t() { fail(Calc.class.getDeclaredMethods()[0].getName()); } }"
+    result = hunted.grade({"MyTest.java": tests})
+    assert result.score == 0
+    assert "MyTest uses java.lang.Class.getDeclaredMethods" in result.notes[0]

@@ -1,0 +1,105 @@
+"""Screening a student's bytecode, and the parts that need no JVM."""
+
+import base64
+
+import pytest
+
+from grader.languages.java import jdk
+from grader.languages.java.suites import classfiles, data, junit, screening, selecting
+from tests.support import cli, java_version, write
+
+ORDINARY = """
+    import java.io.*;
+    import java.nio.file.*;
+    import java.util.*;
+    import java.util.concurrent.*;
+    import java.util.stream.*;
+    public class Ordinary<T extends Comparable<T>> implements Serializable {
+        enum Colour { RED, GREEN }
+        static final long BIG = 1L << 40;
+        RECORDS
+        @Override public boolean equals(Object other) { return other != null && getClass() == other.getClass(); }
+        @Override public String toString() { return getClass().getSimpleName() + BIG + hashCode() + 0.5; }
+        Object all(Colour colour, T[] items) throws Exception {
+            assert items.length > 0;
+            switch (colour) { case RED: items.clone(); break; default: Colour.valueOf("RED"); }
+            Thread thread = new Thread(() ->
+                System.out.println(Stream.of(items).map(T::toString).collect(Collectors.joining())));
+            thread.start();
+            Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors()).submit(() -> 1).get();
+            try (Scanner file = new Scanner(new File("a")); InputStream kept = getClass().getResourceAsStream("b")) {
+                Files.writeString(Path.of("c"), String.format("%d", new Random().nextInt()));
+            }
+            Runnable kept = (Runnable & Serializable) () -> System.exit(1);
+            return java.lang.reflect.Array.newInstance(items.getClass().getComponentType(), 2);
+        }
+    }
+    """
+RECORDS = "record Pair(int a, String b) {} int f(Object o) { return o instanceof Pair p ? p.a() : 0; }"
+PAST = {
+    "Reflects": ('void f() throws Exception { String.class.getDeclaredField("value"); }', "Class.getDeclaredField"),
+    "Names": ('void f() throws Exception { Class.forName("CalcTest"); }', "Class.forName"),
+    "Loads": ("Object o = new ClassLoader() {};", "uses java.lang.ClassLoader"),
+    "Handles": ("Object o = java.lang.invoke.MethodHandles.lookup();", "MethodHandles.lookup"),
+    "Unsafely": ("void f(sun.misc.Unsafe unsafe) { unsafe.getInt(0); }", "Unsafe.getInt"),
+    "Natively": ("native void f();", "native method f"),
+    "Links": ("java.util.function.Consumer<String> f = System::load;", "System.load"),
+    "Starts": ('Object o = new ProcessBuilder("sh");', "ProcessBuilder"),
+    "Runs": ("void f(String[] words) throws Exception { Runtime.getRuntime().exec(words); }", "Runtime.exec"),
+    "Assumes": ("void f() { org.junit.Assume.assumeTrue(false); }", "org.junit.Assume.assumeTrue"),
+    "CalcTest": ("", "CalcTest has the name of a class of the tests"),
+}
+
+
+def test_only_code_that_reaches_past_the_list_gets_a_note(tmp_path):
+    sources = {f"{name}.java": f"class {name} {{ {body} }}" for name, (body, _) in PAST.items()}
+    write(tmp_path, sources | {"Ordinary.java": ORDINARY.replace("RECORDS", RECORDS * (java_version() >= 16))})
+    jdk.find().compile(sorted(tmp_path.glob("*.java")), tmp_path, junit.find(()).class_path)
+
+    def note(name):
+        files = {path.stem: base64.b64encode(path.read_bytes()) for path in tmp_path.glob(f"{name}*.class")}
+        return screening.note(classfiles.read_all(files), ["CalcTest"])
+
+    assert note("Ordinary") == ""
+    for name, (_, found) in PAST.items():
+        assert found in note(name)
+
+
+def test_the_note_is_for_staff_and_the_code_is_still_graded(suite):
+    reference = "public class Calc { public static int one() { return 1; } }"
+    suite.define("$4 public class CalcTest { @Test public void t() { assertEquals(1, Calc.one()); } }", reference)
+    root = suite.course.root
+    reflecting = reference.replace("return 1", "return Calc.class.getDeclaredMethods().length")
+    joining = reference.replace("return 1", 'return ("" + List.of(1).stream().map(n -> n).count()).length()')
+    write(root / "class", {"ann/Calc.java": reflecting, "bo/Calc.java": f"import java.util.*; {joining}"})
+    done = cli("class", suite.folder, root / "class", "--out", root / "out")
+    assert "2 graded" in done.stdout
+    assert "ann,10," in (root / "out/grades.csv").read_text()
+    assert (
+        "ann: screening found that Calc uses java.lang.Class.getDeclaredMethods"
+        in (root / "out/index.html").read_text()
+    )
+    assert "screening" in (root / "out/students/ann/result.json").read_text()
+    assert "screening" not in (root / "out/students/ann/feedback.html").read_text()
+    assert "screening" not in (root / "out/students/bo/result.json").read_text()
+
+
+@pytest.mark.parametrize(
+    ("expression", "selected"),
+    [
+        ("", "abc"),
+        ("PUSH", "ab"),
+        ("not push", "c"),
+        ("push and not (slow or pop)", "a"),
+        ("pop or slow and push", "bc"),
+    ],
+)
+def test_select(expression, selected):
+    names = {"a": "push", "b": "pushSlow", "c": "pop"}
+    assert "".join(key for key, name in names.items() if selecting.matcher(expression)(name)) == selected
+
+
+def test_a_suite_gets_only_the_data_that_it_names():
+    files = dict.fromkeys(["tests/A.java", "tests/in.txt", "tests/secret.txt", "tests/maps/1.txt", "res/x.csv"], b"")
+    found = data.named(files, ['open("in.txt"); open("maps/" + n); log("tests"); load("/x.csv")'])
+    assert found == {"tests/in.txt": ["in.txt"], "tests/maps/1.txt": ["maps/1.txt"], "res/x.csv": ["x.csv"]}
