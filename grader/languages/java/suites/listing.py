@@ -27,7 +27,7 @@ def test_of(row: Mapping[str, Any], framework: int, root: str, compiled: Compile
     line = compiled.methods.get(f"{row['home']}#{row['name'].partition('[')[0]}", 1)
     grading = dict(row["grading"])
     return Test(
-        id=f"{file}::{'.'.join([*classes, row['name']])}",
+        id=f"{PurePosixPath(file).name}::{'.'.join([*classes, row['name']])}",
         where=Where(compiled.files.get(row["home"], file), line),
         title=str(grading.get("name") or row["title"])[:_LONGEST_TITLE],
         weight=str(grading.get("max_score") or grading.get("points") or ""),

@@ -70,7 +70,7 @@ class JUnitRun(SuiteRun):
             is_selected = selecting.matcher(self._suite.select)
         except ValueError as error:
             return Collection(errors=(TestOutcome(Status.FAILED, error="UsageError", message=f"{error}."),))
-        tests = [test for test in listing.in_order(self._list(errors)) if is_selected(test.id.rpartition("/")[2])]
+        tests = [test for test in listing.in_order(self._list(errors)) if is_selected(test.id)]
         knowledge = {"roots": list(prepared.roots), "wanted": self._wanted}
         used = {*prepared.sources, *data.named(self._suite.files, prepared.sources.values())}
         return Collection(tuple(tests), tuple(errors), knowledge, frozenset(used))
