@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from benchmark import boggle, classes, java, junit, single, suites
+from benchmark import boggle, classes, dialogues, java, junit, single, suites
 from benchmark.timing import GRADER
 
 PARTS = {
@@ -16,6 +16,7 @@ PARTS = {
     "class": classes.rows,
     "suites": suites.rows,
     "junit": junit.rows,
+    "dialogues": dialogues.rows,
     "growth": classes.growth,
     "boggle": boggle.rows,
 }

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmark.single import FORKED, PYTEST, SOLUTION, cases, write_assignment, write_pytest
-from benchmark.timing import GRADER, Cost, Row, compare, memory_row, run
+from benchmark.timing import GRADER, Cost, Row, compare, memory_row, run, write
 
 
 def source(number: int) -> str:
@@ -36,30 +36,25 @@ def two_at_a_time(folders: list[Path], *command: str | Path) -> Cost:
     return Cost(time.perf_counter() - start)
 
 
-def _write_check50(folder: Path) -> Path:
-    folder.mkdir()
-    (folder / ".cs50.yml").write_text("check50: true\n")
-    checks = [
+def check50_command(folder: Path, checks: list[str]) -> tuple[str | Path, ...]:
+    """Writes the checks into the folder."""
+    write(folder / ".cs50.yml", "check50: true\n")
+    write(folder / "__init__.py", "\n".join(["import check50\nimport check50.py\n", *checks]))
+    return (Path(sys.executable).with_name("check50"), "--dev", folder, "-o", "json", "--log-level", "error")
+
+
+def _gcd_checks() -> list[str]:
+    return [
         f'@check50.check()\ndef case{n}():\n    """case {n}"""\n'
         f'    if check50.py.import_("solution.py").gcd({a}, {b}) != {c}:\n        raise check50.Failure("wrong")\n'
         for n, (a, b, c) in enumerate(cases(40))
     ]
-    (folder / "__init__.py").write_text("\n".join(["import check50\nimport check50.py\n", *checks]))
-    return folder
 
 
 def rows(root: Path) -> Iterator[Row]:
     ours = partial(_grade, root, write_class(root, 20))
     folders = [write_pytest(root / f"pytest{number}", source(number)) for number in range(20)]
-    check50 = (
-        Path(sys.executable).with_name("check50"),
-        "--dev",
-        _write_check50(root / "checks"),
-        "-o",
-        "json",
-        "--log-level",
-        "error",
-    )
+    check50 = check50_command(root / "checks", _gcd_checks())
     for name, most, command in (
         ("plain pytest", 1 / 1.5, PYTEST),
         ("pytest-forked", 1 / 4, FORKED),

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmark.single import cases
-from benchmark.timing import GRADER, Cost, Row, compare, run
+from benchmark.timing import GRADER, Cost, Row, compare, run, write
 
 _JARS = Path("/usr/share/java")
 _SOLUTION = """public class Gcd {{
@@ -30,12 +30,6 @@ def _tests() -> str:
     return f"import org.junit.jupiter.api.*;\n\nclass GcdTest {{\n{''.join(methods)}}}\n"
 
 
-def _write(path: Path, text: str) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)
-    return path.parent
-
-
 def _plain_junit(tests: Path, submission: Path) -> Cost:
     """What a course's own script does: `javac`, and JUnit's console in one JVM."""
     names = ("junit-jupiter-api", "junit-jupiter-engine", "junit-platform-console", "junit-platform-launcher")
@@ -50,11 +44,11 @@ def _plain_junit(tests: Path, submission: Path) -> Cost:
 def rows(root: Path) -> Iterator[Row]:
     if not shutil.which("javac") or not (_JARS / "junit-platform-console.jar").exists():
         sys.exit("The JUnit part needs Debian's default-jdk-headless and junit5.")
-    folder = _write(root / "testcases/gcd/GcdTest.java", _tests())
-    _write(folder / "assignment.yaml", "format: 1\ntitle: GCD\nentry: {java: Gcd}\n")
-    _write(folder / "public.yaml", "- {group: All, points: 100, suite: GcdTest.java}\n")
-    _write(root / "reference/gcd/java/Gcd.java", _SOLUTION.format(-1))
-    students = [_write(root / f"class/student{number}/Gcd.java", _SOLUTION.format(number)) for number in range(20)]
+    folder = write(root / "testcases/gcd/GcdTest.java", _tests())
+    write(folder / "assignment.yaml", "format: 1\ntitle: GCD\nentry: {java: Gcd}\n")
+    write(folder / "public.yaml", "- {group: All, points: 100, suite: GcdTest.java}\n")
+    write(root / "reference/gcd/java/Gcd.java", _SOLUTION.format(-1))
+    students = [write(root / f"class/student{number}/Gcd.java", _SOLUTION.format(number)) for number in range(20)]
     theirs = partial(_plain_junit, folder / "GcdTest.java")
 
     def grade_class() -> Cost:
@@ -68,7 +62,6 @@ def rows(root: Path) -> Iterator[Row]:
         return Cost(time.perf_counter() - start)
 
     grade = partial(run, root, GRADER, "grade", folder, students[0])
-    yield compare("40 JUnit tests, against javac and JUnit 5 in one JVM", 1.5, grade, partial(theirs, students[0]), 7)[
-        0
-    ]
+    plain = partial(theirs, students[0])
+    yield compare("40 JUnit tests, against javac and JUnit 5 in one JVM", 1.5, grade, plain, 7)[0]
     yield compare("20 submissions of those, against the same", 0.7, grade_class, two_at_a_time, 3, warm=False)[0]

@@ -28,6 +28,13 @@ class Row(NamedTuple):
         return f"| {self.measure} | {self.ratio:.2f} | {self.most:.3g} | {verdict} | {self.detail} |"
 
 
+def write(path: Path, text: str) -> Path:
+    """Returns the file's folder."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path.parent
+
+
 def run(folder: Path, *command: str | Path) -> Cost:
     """A command that fails has not done the work, so it stops the benchmark."""
     environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}

@@ -6,6 +6,7 @@ import shlex
 from grader import languages
 from grader.model.assignment import Entry
 from grader.model.errors import suggest
+from grader.reading.commands import read_command
 from grader.reading.nodes import Node, Problems
 
 COMMAND_KEYS = ("file", "build", "run")
@@ -53,9 +54,7 @@ def _command_entry(language: str, node: Node, problems: Problems) -> Entry:
 
 
 def _command(node: Node | None) -> str:
-    if node is None:
-        return ""
-    return shlex.join(item.text() for item in node.value) if isinstance(node.value, list) else node.word()
+    return read_command(node) if node else ""
 
 
 def _last_source_file(build: list[str], run: list[str]) -> str:

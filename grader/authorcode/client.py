@@ -123,9 +123,10 @@ class AuthorCode:
         answer: Inputs | Run | None = reply
         return answer
 
-    def search(self, pattern: str, text: str, flags: int) -> bool:
-        """Whether a regular expression of the author's is found in `text`. Raises `CodeTimeout`."""
-        return self._ask_while_grading(f"The pattern `{pattern}`", "search", pattern, text, flags) is True
+    def search(self, pattern: str, text: str, flags: int) -> int | None:
+        """Where the first match of a regular expression of the author's ends, if any. Raises `CodeTimeout`."""
+        end = self._ask_while_grading(f"The pattern `{pattern}`", "search", pattern, text, flags)
+        return end if isinstance(end, int) else None
 
     def is_valid(self, name: str, values: Mapping[str, Any]) -> bool:
         """An exception means no, as `valid` need not foresee every shape. Raises `CodeTimeout`."""

@@ -62,8 +62,9 @@ class Server:
     def adapt(self, name: str, inputs: Inputs, run: Run | None) -> Inputs | Run | BadAnswer | None:
         return adapt(self._function("checks.py", name), Step(self._folder / "data", inputs, run))
 
-    def search(self, pattern: str, text: str, flags: int) -> bool:
-        return re.search(pattern, text, flags) is not None
+    def search(self, pattern: str, text: str, flags: int) -> int | None:
+        found = re.search(pattern, text, flags)
+        return found.end() if found else None
 
     def generate(self, name: str, seed: int, index: int, options: Mapping[str, Any]) -> Any:
         generator = self._function("generators.py", name)

@@ -101,11 +101,14 @@ def write_gradescope(assignment: Assignment, files: Mapping[str, bytes], out: Pa
     packages: dict[str, str] = {}
     for entry in assignment.entries:
         packages |= language_of(entry).debian_packages
+    programs = sorted({name for group in assignment.groups for name in driver_of(group).programs() if "/" not in name})
+    from_pip = {name: _distribution_with(name) for name in programs}
+    packages |= {name: name for name in programs if not from_pip[name]}
     needs = [f"{package}:{program}" for package, program in packages.items()]
 
     setup = (_SCRIPTS / "setup.sh").read_text(encoding="utf-8")
     setup = setup.replace("@NEEDS@", shlex.quote(" ".join(needs)))
-    setup = setup.replace("@PACKAGES@", shlex.join(assignment.packages))
+    setup = setup.replace("@PACKAGES@", shlex.join([*assignment.packages, *filter(None, from_pip.values())]))
     scripts = {"setup.sh": setup.encode(), "run_autograder": (_SCRIPTS / "run_autograder").read_bytes()}
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name, data in sorted({**files, **scripts}.items()):
@@ -113,6 +116,12 @@ def write_gradescope(assignment: Assignment, files: Mapping[str, bytes], out: Pa
             info.external_attr = (0o100755 if name in scripts else 0o100644) << 16
             archive.writestr(info, data, zipfile.ZIP_DEFLATED)
     write_whole(out, buffer.getvalue())
+
+
+def _distribution_with(program: str) -> str:
+    """The Python package whose script that is, at this machine's version, or nothing."""
+    points = metadata.entry_points(group="console_scripts", name=program)
+    return next((f"{point.dist.name}=={point.dist.version}" for point in points if point.dist), "")
 
 
 def write_autolab(files: Mapping[str, bytes], out: Path) -> None:

@@ -87,7 +87,11 @@ def _speed(name: str, plan: Plan, first: Result, second: Result) -> Claim:
 def _template(grader: Grader, plan: Plan, folder: Path) -> Claim:
     text = f"The {folder.name} template earns nothing"
     result = _grade(grader, plan, submissions.read(folder), _WITH_ALLOWANCES)
-    groups = dict.fromkeys(case.group for case in result.part(Part.AUTOMATIC) if case.score > 0)
+    if unbuilt := [case for case in result.cases if case.verdict is Verdict.NOT_BUILT]:
+        return Claim(Standing.WARNING, f"The {folder.name} template cannot be run", unbuilt[0].message)
+    for_style = {group.name for group, _ in plan.groups if driver_of(group).grades_style}
+    earning = [case.group for case in result.part(Part.AUTOMATIC) if case.score > 0]
+    groups = dict.fromkeys(name for name in earning if name not in for_style)
     for allowance in plan.assignment.allowances:
         if any(case.group == allowance.name for case in result.cases):
             return claim(text, f"The allowance `{allowance.using}` helps it in: {', '.join(groups)}. Make it narrower.")

@@ -10,7 +10,9 @@ DRIVERS = {
     "tests": "grader.drivers.cases:CasesDriver",
     "suite": "grader.drivers.suites:SuiteDriver",
     "doctests": "grader.drivers.doctests:DoctestsDriver",
+    "inputs": "grader.drivers.inputs:InputsDriver",
     "student_tests": "grader.drivers.student_tests:StudentTestsDriver",
+    "lint": "grader.drivers.lint:LintDriver",
     "rule": "grader.drivers.rules:RuleDriver",
     "manual": "grader.drivers.manual:ManualDriver",
 }

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePath
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from grader.authorcode.client import AuthorCode
 from grader.authorcode.messages import Inputs
@@ -17,6 +17,9 @@ from grader.model.checking import Fault, Run
 from grader.model.errors import AuthorError, CodeTimeout, Problem, Where
 from grader.model.submission import Build, Submission
 from grader.reading.nodes import Node, Problems
+
+if TYPE_CHECKING:
+    from grader.languages.linting import Linters
 
 T = TypeVar("T")
 Values = dict[str, Any]  # what a generator gives for one case
@@ -114,7 +117,7 @@ class Checks:
     def adapt(self, name: str, inputs: Inputs, run: Run | None) -> Inputs | Run | None:
         return self._in_turn(lambda: self.code.adapt(name, inputs, run))
 
-    def search(self, pattern: str, text: str, flags: int) -> bool:
+    def search(self, pattern: str, text: str, flags: int) -> int | None:
         return self._in_turn(lambda: self.code.search(pattern, text, flags))
 
     def _in_turn(self, call: Callable[[], T]) -> T:
@@ -141,6 +144,7 @@ class Program:
     build: Build
     checks: Checks
     confined: bool
+    linters: Callable[[], "Linters"]
     _kept: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
     _keeping: threading.Lock = field(default_factory=threading.Lock, init=False, repr=False)
 

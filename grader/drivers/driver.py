@@ -71,6 +71,7 @@ class Driver(ABC, Generic[T]):
     is_manual: ClassVar[bool] = False  # A person gives the points.
     runs_code: ClassVar[bool] = True
     grades_the_code: ClassVar[bool] = True  # Otherwise it is run even if the entry is missing, or does not build.
+    grades_style: ClassVar[bool] = False  # Even a template may pass it.
     is_suite: ClassVar[bool] = False  # It runs tests in the language's own framework.
     can_find_points: ClassVar[bool] = False  # `points` may be left out; `cases` then gives its cases a group with them.
 
@@ -136,6 +137,10 @@ class Driver(ABC, Generic[T]):
 
     def packages(self) -> Iterable[str]:
         """The distributions that it needs, which a platform's bundle must carry."""
+        return ()
+
+    def programs(self) -> Iterable[str]:
+        """The programs that it needs besides the language's own."""
         return ()
 
     def files_besides_code(self, submission: Submission) -> tuple[str, ...]:

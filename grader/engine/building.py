@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.drivers.context import Checks, Program
 from grader.drivers.driver import driver_of
@@ -9,6 +10,9 @@ from grader.languages import Located, Runner, language_of
 from grader.model.assignment import Assignment, Conditions, Entry
 from grader.model.submission import Build, Submission
 from grader.sandbox import Isolation, Level, Needs, Sandbox
+
+if TYPE_CHECKING:
+    from grader.languages.linting import Linters
 
 _SPARE_ROOM = 64 * 2**20
 _MOST_FIRST_LANES = 4  # More might never be used.
@@ -34,9 +38,12 @@ class Builder:
         self._runners: dict[str, Runner] = {}
         self._level_works = False
         self._last: Program | None = None
+        self._linters: Linters | None = None
 
     def close(self) -> None:
         self._last = None
+        if self._linters:
+            self._linters.close()
         while self._runners:
             self._runners.popitem()[1].close()
 
@@ -100,7 +107,23 @@ class Builder:
     def _program(self, submission: Submission, entry: Entry, build: Build) -> Program:
         runner = self._runner(entry)
         confined = self.isolation.level is not Level.BASIC
-        return Program(self.assignment, entry, language_of(entry), submission, runner, build, self.checks, confined)
+        return Program(
+            self.assignment,
+            entry,
+            language_of(entry),
+            submission,
+            runner,
+            build,
+            self.checks,
+            confined,
+            self._open_linters,
+        )
+
+    def _open_linters(self) -> "Linters":
+        from grader.languages.linting import Linters
+
+        self._linters = self._linters or Linters(self.assignment.packages)
+        return self._linters
 
     def _runner(self, entry: Entry) -> Runner:
         if entry.language not in self._runners:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from grader.judge.data_files import missing_file_advice
 from grader.judge.exceptions import could_not_be_called
+from grader.judge.texts import ending
 from grader.model.actions import Action, Call, Execute, Get, Load
 from grader.model.api import bare_name
 from grader.model.assignment import Limits
@@ -147,6 +148,8 @@ class Accidents(NamedTuple):
             case Stop.UNREADABLE if outcome.raised:
                 reason = f"Reading an attribute of its object raised {exception_text(outcome.raised)}"
                 return Verdict.CRASHED, Feedback(reason, f"raises {outcome.raised.names[0]}")
+            case Stop.BAD_ACCESS:
+                return Verdict.CRASHED, Feedback(outcome.detail, "misuses memory")
             case Stop.MISSING:
                 return Verdict.CRASHED, Feedback(self._missing(action, outcome), "is missing")
         return Verdict.CRASHED, Feedback("It wrote to a file descriptor that is not its own.", "disturbs the grader")
@@ -186,7 +189,15 @@ def _crash(outcome: Outcome, must_raise: str) -> Feedback:
     reason = f"It ended with exit status {outcome.exit_code}."
     if complaint := outcome.stderr.strip():
         reason += f" It said: {clip(complaint, 500)}"
-    return Feedback(reason, "ends with an error")
+    return Feedback(reason, "ends with an error", printed=last_output(outcome, with_errors=False))
+
+
+def last_output(outcome: Outcome, with_errors: bool) -> str:
+    """The end of what a program printed, where a test driver explains itself. A dialogue shows that anyway."""
+    if outcome.replies:
+        return ""
+    streams = (outcome.stdout, outcome.stderr) if with_errors else (outcome.stdout,)
+    return "\n".join(filter(None, map(ending, streams)))
 
 
 def _last_words(outcome: Outcome) -> str:

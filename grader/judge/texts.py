@@ -2,15 +2,17 @@
 
 import math
 import re
-from collections.abc import Callable
-from itertools import zip_longest
+from collections.abc import Callable, Iterator
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from grader.model.matches import MatchKind, TextMatch
 from grader.model.text import clip, unix_lines
 from grader.model.values import show
 
-Search = Callable[[str, str, int], bool]  # like `re.search`, but with a time limit
+Search = Callable[[str, str, int], int | None]  # like `re.search`, but with a time limit; it gives the match's end
+_PIECE = 2**16  # characters of a long text that are looked at together
+_SPACE = re.compile(r"\s")
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 
 
@@ -44,11 +46,23 @@ def lines_of(text: str) -> list[str]:
 
 def excerpt(text: str, most: int = 12) -> str:
     """The first lines of a text."""
-    lines = lines_of(text)
+    lines = lines_of(text[:_PIECE])
+    total = len(lines) if len(text) <= _PIECE else text.rstrip().count("\n") + 1
     shown = [clip(line, 160) for line in lines[:most]]
-    if len(lines) > most:
-        shown.append(f"… {len(lines):,} lines in all")
+    if total > most:
+        shown.append(f"… {total:,} lines in all")
     return "\n".join(shown)
+
+
+def ending(text: str, most: int = 12) -> str:
+    """The last lines of a text."""
+    lines = lines_of(text[-_PIECE:])
+    shown = [clip(line, 160) for line in lines[-most:]]
+    return "\n".join(["…", *shown] if len(lines) > most else shown)
+
+
+def regex_flags(match: TextMatch) -> int:
+    return re.MULTILINE | re.IGNORECASE if match.ignore_case else re.MULTILINE
 
 
 def mismatch(match: TextMatch, got: str, subject: str, search: Search) -> Difference | None:
@@ -59,8 +73,7 @@ def mismatch(match: TextMatch, got: str, subject: str, search: Search) -> Differ
         return _token_difference(match, got, subject)
     text = unix_lines(got)
     if match.kind is MatchKind.REGEX:
-        flags = re.MULTILINE | re.IGNORECASE if match.ignore_case else re.MULTILINE
-        if search(match.text, text, flags):
+        if search(match.text, text, regex_flags(match)) is not None:
             return None
         return Difference(f"Nothing in {subject} fits the pattern `{match.text}`.", f"{subject} does not fit a pattern")
     if _folded(unix_lines(match.text), match.ignore_case) in _folded(text, match.ignore_case):
@@ -111,17 +124,49 @@ def _common_length(one: str, other: str) -> int:
 
 
 def _token_difference(match: TextMatch, got: str, subject: str) -> Difference | None:
-    for number, (one, other) in enumerate(zip_longest(match.text.split(), got.split()), 1):
+    if match.text == got:
+        return None
+    wanted, printed = (chain.from_iterable(map(str.split, _pieces(text))) for text in (match.text, got))
+    for number, (one, other) in enumerate(zip_longest(wanted, printed), 1):
+        if one == other:
+            continue
         if other is None:
             return Difference(f"Word {number} of {subject} is missing: {show(one, 200)}", f"{subject} ends early")
-        if one is None:
-            return Difference(f"Word {number} of {subject} is extra: {show(other, 200)}", f"{subject} has extra words")
-        if not _same_token(one, other, match):
-            reason = f"Word {number} of {subject} is {show(other, 200)}, but it must be {show(one, 200)}"
-            if match.tolerance and _NUMBER.fullmatch(one):
-                reason += f", to within {match.tolerance:g}"
-            return Difference(f"{reason}.", f"{subject} differs", bool(near_miss(one, other)))
+        if one is None or not _same_token(one, other, match):
+            return _wrong_token(one, other, f"Word {number} of {subject}{_on_line(got, number)}", match, subject)
     return None
+
+
+def _wrong_token(expected: str | None, got: str, word: str, match: TextMatch, subject: str) -> Difference:
+    if expected is None:
+        return Difference(f"{word} is extra: {show(got, 200)}", f"{subject} has extra words")
+    reason = f"{word} is {show(got, 200)}, but it must be {show(expected, 200)}"
+    if match.tolerance and _NUMBER.fullmatch(expected):
+        reason += f", to within {match.tolerance:g}"
+    return Difference(f"{reason}.", f"{subject} differs", bool(near_miss(expected, got)))
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Cut at white space. A list of all the words of a large output would take ten times its memory."""
+    start = 0
+    while start < len(text):
+        space = _SPACE.search(text, start + _PIECE)
+        end = space.start() if space else len(text)
+        yield text[start:end]
+        start = end
+
+
+def _on_line(text: str, word: int) -> str:
+    """Where the word of this number stands, unless that is the first line."""
+    line = 1
+    for piece in _pieces(text):
+        for row in piece.split("\n"):
+            word -= len(row.split())
+            if word <= 0:
+                return f", on line {line}," if line > 1 else ""
+            line += 1
+        line -= 1
+    return ""
 
 
 def _same_token(expected: str, got: str, match: TextMatch) -> bool:

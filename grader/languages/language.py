@@ -32,6 +32,7 @@ class Feature(Flag):
     DOCTESTS = auto()  # Its harness can `execute` a statement of Python.
     SUITES = auto()  # It runs a course's tests in their own framework.
     STAND_INS = auto()  # Its objects can be used from Python as if they were there.
+    NATIVE = auto()  # A case can name another program of the build, and have a crash traced or its memory checked.
     STUDENT_TESTS = auto()  # It runs a student's tests on a solution that they cannot read.
 
 
@@ -92,6 +93,10 @@ class Runner(ABC):
     @abstractmethod
     def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:
         """Start the submission as a program."""
+
+    def why_cannot_run(self, run: RunProgram) -> str:
+        """For the student, if the build has not made the program that `run` names. Needs `Feature.NATIVE`."""
+        return ""
 
     def start(self, conditions: Conditions, lane: int) -> AbstractContextManager[Instance]:
         """Load the submission for calls. Needs `Feature.CALLS`."""

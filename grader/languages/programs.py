@@ -1,5 +1,6 @@
 """An instance that runs as a program."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -12,18 +13,30 @@ from grader.model.text import decode
 from grader.sandbox import Ending, Lane, Launch
 
 _UNCAUGHT = "\x1euncaught "  # starts the line of standard error on which a harness reports an exception
+_READING = b'{"reading":true}'
 
 
 class ProgramInstance:
-    """One fresh run of a submission's program, with its input ready to be read. Use it in a `with`."""
+    """One fresh run of a submission's program. Use it in a `with`.
+
+    In a dialogue it runs at a terminal, unless it `asks_for_lines` as docs/protocol.md describes.
+    """
 
     def __init__(
-        self, lane: Lane, launch: Launch, run: RunProgram, conditions: Conditions, files: Mapping[str, bytes]
+        self,
+        lane: Lane,
+        launch: Launch,
+        run: RunProgram,
+        conditions: Conditions,
+        files: Mapping[str, bytes],
+        asks_for_lines: bool = False,
     ) -> None:
-        self._lane = lane
+        self.lane = lane
         self._run = run
         self._longest_file = conditions.limits.output
-        launch = launch._replace(argv=launch.argv + run.argv, stdin=run.stdin)
+        self._has_terminal = run.typed is not None and not asks_for_lines
+        stdin = (run.input_file or run.stdin) if run.typed is None else None
+        launch = launch._replace(argv=launch.argv + run.argv, stdin=stdin, has_terminal=self._has_terminal)
         self._process = lane.start(launch, conditions.limits, case_files(files, conditions.files, absent=run.writes))
 
     def __enter__(self) -> "ProgramInstance":
@@ -33,22 +46,55 @@ class ProgramInstance:
         self._process.close()
 
     def wait(self) -> Observation:
-        """Let it run until it ends or passes a limit."""
-        ending = self._process.wait()
-        stdout, stderr = (data.decode(errors="replace") for data in self._process.printed())
-        if ending.code and not ending.exceeded:
+        """Let it run until it ends, passes a limit, or asks for more than a dialogue types."""
+        printed = []
+        is_waiting = False
+        if self._run.typed is not None:
+            is_waiting = self._wait_until_reading()
+            for line in self._run.typed:
+                if not is_waiting:
+                    break
+                printed.append(self._process.printed())
+                self._type(line)
+                is_waiting = self._wait_until_reading()
+        ending = self._process.stop() if is_waiting else self._process.wait()
+        printed.append(self._process.printed())
+        return Observation((self._outcome(ending, is_waiting, printed),), ending.cpu_seconds)
+
+    def _wait_until_reading(self) -> bool:
+        """False if it ends or passes a limit first."""
+        if self._has_terminal:
+            return self._process.wait_until_reading()
+        while (line := self._process.receive()) not in (None, _READING):
+            continue  # Only the program itself can have sent that.
+        return line is not None
+
+    def _type(self, line: str | None) -> None:
+        if self._has_terminal:
+            self._process.type(line)
+        else:
+            self._process.send(json.dumps({"typed": "" if line is None else f"{line}\n"}).encode())
+
+    def _outcome(self, ending: Ending, is_waiting: bool, printed: list[tuple[bytes, bytes]]) -> Outcome:
+        pieces = tuple(stdout.decode(errors="replace") for stdout, _ in printed)
+        stderr = b"".join(stderr for _, stderr in printed).decode(errors="replace")
+        if ending.code and not (ending.exceeded or is_waiting):
             self._process.check_error(stderr)
         stderr, _, uncaught = stderr.partition(_UNCAUGHT)
         written = self._written()
-        outcome = self._outcome(ending, written, uncaught.partition("\n")[0])
+        if is_waiting and not ending.exceeded:
+            outcome = Outcome(is_waiting=True)
+        else:
+            outcome = self._ended(ending, written, uncaught.partition("\n")[0])
         texts = {name: decode(data) for name, data in written.items()}
-        return Observation((replace(outcome, stdout=stdout, stderr=stderr, files=texts),), ending.cpu_seconds)
+        outcome = replace(outcome, stdout="".join(pieces), stderr=stderr, files=texts)
+        return outcome if self._run.typed is None else replace(outcome, replies=pieces)
 
     def _written(self) -> dict[str, bytes]:
-        found = {name: self._lane.read(name, self._longest_file + 1) for name in self._run.writes}
+        found = {name: self.lane.read(name, self._longest_file + 1) for name in self._run.writes}
         return {name: data for name, data in found.items() if data is not None}
 
-    def _outcome(self, ending: Ending, written: Mapping[str, bytes], uncaught: str) -> Outcome:
+    def _ended(self, ending: Ending, written: Mapping[str, bytes], uncaught: str) -> Outcome:
         if ending.exceeded or ending.code < 0:
             return replies.of_ending(ending)
         if any(len(data) > self._longest_file for data in written.values()):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from grader.model.api import Attribute, Signature, bare_name
@@ -65,12 +66,20 @@ class RunProgram:
     argv: tuple[str, ...] = ()
     stdin: str = ""
     writes: tuple[str, ...] = ()  # the files to read when it has ended
+    input_file: Path | None = None  # in place of `stdin`
+    typed: tuple[str | None, ...] | None = None  # the lines of a dialogue, in place of either; None ends the input
+    command: tuple[str, ...] = ()  # in place of the entry's `run`
+    memcheck: bool = False
+    traces_crash: bool = False  # It has crashed before, and is run only to see where.
 
     title = "the program"
     result_type = NONE
 
     def describe(self, length: int = 1200) -> str:
-        words = [self.title, *(show(word, length) for word in self.argv)]
+        words = [" ".join(self.command) or self.title, *(show(word, length) for word in self.argv)]
+        if self.typed:
+            lines = ", ".join("Ctrl-D" if line is None else show(line, length) for line in self.typed)
+            return f"{' '.join(words)} with input {clip(lines, length)}"
         return _with_input(" ".join(words), self.stdin, length)
 
 

@@ -1,7 +1,13 @@
 """Reading a course's folders, and writing files safely."""
 
+import codecs
 import os
+from collections.abc import Iterator
 from pathlib import Path
+
+from grader.model.text import encoding_of
+
+_CHUNK = 2**20
 
 
 def course_files_below(folder: Path) -> dict[str, bytes]:
@@ -16,6 +22,24 @@ def course_files_below(folder: Path) -> dict[str, bytes]:
 
 def is_clutter(relative: Path) -> bool:
     return any(part.startswith(".") or part == "__pycache__" for part in relative.parts)
+
+
+def input_chunks(path: Path) -> Iterator[bytes]:
+    """A file of any size, as a program should read it: in UTF-8, with no byte-order mark and with plain line ends.
+
+    A file that is no text stays as it is.
+    """
+    with path.open("rb") as file:
+        start = file.read(400)
+        encoding = encoding_of(start)
+        file.seek(len(codecs.BOM_UTF8) if start.startswith(codecs.BOM_UTF8) else 0)
+        if encoding not in ("utf-16", "utf-32"):
+            while chunk := file.read(_CHUNK) + file.readline(_CHUNK):
+                yield chunk if b"\0" in start else chunk.replace(b"\r\n", b"\n")
+            return
+    with path.open(encoding=encoding, errors="replace") as text:
+        while piece := text.read(_CHUNK):
+            yield piece.encode()
 
 
 def write_whole(path: Path, content: str | bytes, durable: bool = True) -> None:

@@ -24,6 +24,7 @@ class Stop(Enum):
     DIED = auto()
     GARBLED = auto()
     MISSING = auto()
+    BAD_ACCESS = auto()  # to memory, which a tool has noticed
     NO_RECEIVER = auto()  # An earlier step gave no object for this one to use.
     UNREADABLE = auto()  # Reading an object's attributes raised an exception.
 
@@ -55,6 +56,11 @@ class Outcome:
     before: Mapping[str, Any] = field(default_factory=dict)  # arguments that hold earlier results, before the call
     after: Mapping[str, Any] = field(default_factory=dict)  # the arguments that were watched, after the call
     files: Mapping[str, str] = field(default_factory=dict)
+    replies: tuple[
+        str, ...
+    ] = ()  # in a dialogue, `stdout` in pieces: before each line that was typed, and after the last
+    is_waiting: bool = False  # It asked for more than the dialogue types, and was stopped there.
+    leak: Raised | None = None  # memory that was never freed, and where it was taken
 
     @property
     def has_result(self) -> bool:

@@ -20,13 +20,20 @@ def decode(data: bytes, fallback: str = "cp1252") -> str:
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
-def _characters(data: bytes, fallback: str) -> str:
+def encoding_of(data: bytes) -> str:
+    """What its start shows, or nothing."""
     for mark, encoding in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
-            return data.decode(encoding, "replace")
+            return encoding
     start = data[:400]
     if start.count(0) > len(start) // 4:
-        return data.decode("utf-16-be" if start[::2].count(0) > start[1::2].count(0) else "utf-16-le", "replace")
+        return "utf-16-be" if start[::2].count(0) > start[1::2].count(0) else "utf-16-le"
+    return ""
+
+
+def _characters(data: bytes, fallback: str) -> str:
+    if encoding := encoding_of(data):
+        return data.decode(encoding, "replace")
     try:
         return data.decode()
     except UnicodeDecodeError:

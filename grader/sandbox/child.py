@@ -69,12 +69,14 @@ class Needs(NamedTuple):
     readable: tuple[Path, ...] = ()
     preload: Path | None = None  # a Python file or package whose `main(argv)` can run without a new interpreter
     hides_processes: bool = False  # Nothing in /proc can be read, as at `landlock`.
+    inspects_itself: bool = False  # Even there, a program can read its own map, as Valgrind and sanitizers do.
 
 
 class Launch(NamedTuple):
     argv: tuple[str, ...]
     preloaded: bool = False  # `argv` is for the preloaded `main`
-    stdin: str | None = None  # None: standard input and output carry requests and replies
+    stdin: str | Path | None = None  # None: standard input and output carry requests and replies
+    has_terminal: bool = False  # All three of its streams are one.
     reserves_addresses: bool = False  # It maps far more than it uses, so its address space cannot be capped.
     # When its own start-up is over, it makes the folder `../starting`, and waits until the grader has removed that.
     announces_start: bool = False
@@ -109,6 +111,9 @@ class Child(Protocol):
         """Return when there is news, or after `seconds`."""
 
     def usage(self, limits: Limits) -> Usage: ...
+
+    def polls_for_input(self) -> bool:
+        """Whether, while it is not busy, it waits for input other than by reading."""
 
     def hang_up(self) -> None:
         """Give a harness that waits for a request a moment to end by itself, which is cheaper than being killed."""

@@ -45,6 +45,7 @@ def _files(needs: Needs, isolation: Isolation) -> dict[str, Any]:
         "listable": view.STANDARD_LIBRARY,
         "devices": view.DEVICES,
         "hides_processes": needs.hides_processes,
+        "inspects_itself": needs.inspects_itself,
         "capacity": isolation.capacity,
         "cores": cores.available(),
         "highest_abi": int(os.environ.get("GRADER_LANDLOCK_ABI") or 99),  # to test what older kernels get
@@ -277,6 +278,13 @@ class ForkedChild:
         waits_for_grader = bool(self._poll.poll(0))
         # The tracer's count is exact. A scan may see tasks that never lived at the same time.
         return usage._replace(busy=usage.busy or waits_for_grader, tasks=0 if self._parent.traced else usage.tasks)
+
+    def polls_for_input(self) -> bool:
+        if sys.platform != "linux":
+            return False
+        from grader.sandbox import polling
+
+        return polling.waits_for_input(self._tree.members())
 
     def hang_up(self) -> None:
         if self._is_preloaded and self._requests >= 0 and not self._unsent:

@@ -9,10 +9,11 @@ from threading import Event
 
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError, UsageError
+from grader.model.files import input_chunks
 from grader.sandbox import folders
 from grader.sandbox.checkpoint import Checkpoint
 from grader.sandbox.child import Isolation, Launch, Level, Needs, Starter, common_environment
-from grader.sandbox.process import Process
+from grader.sandbox.process import Keyboard, Process
 
 
 class Sandbox:
@@ -129,24 +130,31 @@ class Lane:
         folders.fill(f"{scratch}/work", files)
         flags = os.O_RDWR | os.O_CREAT | os.O_APPEND | folders.BINARY
         outputs = os.open(f"{scratch}/stdout", flags, 0o666), os.open(f"{scratch}/stderr", flags, 0o666)
-        stdin = None
+        stdin = terminal = None
+        input_size = 0
         try:
             if launch.stdin is not None:
-                folders.fill(scratch, {"stdin": launch.stdin.encode(errors="replace")})
+                input_size = _write_input(launch.stdin, f"{scratch}/stdin")
                 stdin = os.open(f"{scratch}/stdin", os.O_RDONLY | folders.BINARY)
             for path in [Path(scratch), *Path(scratch).rglob("*")] if self._isolation.user else ():
                 shutil.chown(path, self._isolation.user or 0)
-            child = self._starter.start(launch, limits, stdin, *outputs)
+            streams = stdin, *outputs
+            if launch.has_terminal:
+                terminal = _open_terminal()
+                streams = terminal.descriptor, terminal.descriptor, terminal.descriptor
+            child = self._starter.start(launch, limits, *streams)
         except BaseException:
+            if terminal:
+                terminal.close()
             for descriptor in outputs:
                 os.close(descriptor)
             raise
         finally:
             if stdin is not None:
                 os.close(stdin)
-        initial_size = sum(map(len, files.values())) + 4 * len(launch.stdin or "") + (len(files) + 8) * folders.BLOCK
+        initial_size = sum(map(len, files.values())) + input_size + (len(files) + 8) * folders.BLOCK
         process = Process(
-            child, limits, outputs, self._starter.scratch, initial_size, self._cancelled, str(self.scratch)
+            child, limits, outputs, self._starter.scratch, initial_size, self._cancelled, str(self.scratch), terminal
         )
         self._last = process
         if launch.announces_start or (launch.preloaded and not self._starter.is_warm):
@@ -177,3 +185,22 @@ class Lane:
 
     def close(self) -> None:
         self._starter.close()
+
+
+def _write_input(source: str | Path, path: str) -> int:
+    """Returns its size. A file is copied, as through a descriptor of the original a process could change that."""
+    with open(path, "wb") as file:
+        file.writelines(input_chunks(source) if isinstance(source, Path) else [source.encode(errors="replace")])
+        return file.tell()
+
+
+def _open_terminal() -> Keyboard:
+    if sys.platform == "linux":
+        from grader.sandbox import terminal
+
+        if terminal.shows_readers():
+            return terminal.Terminal()
+    raise GraderError(
+        "This system does not show when a program waits for input, so a dialogue with one in this language cannot be "
+        "run here. That needs Linux, as in WSL 2 or a container. Python and Java work everywhere."
+    )

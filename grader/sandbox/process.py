@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable
 from threading import Event
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError
@@ -16,12 +16,29 @@ from grader.sandbox.scratch import Scratch, Survey
 
 # A process that for this many seconds neither computes nor sleeps is being held up by the machine.
 PATIENCE = 120
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.0002, 0.005  # seconds between two questions whether a process reads
 
 
 class Ending(NamedTuple):
     exceeded: Stop | None
     code: int  # below 0 for a signal
     cpu_seconds: float
+
+
+class Keyboard(Protocol):
+    """A terminal; see `terminal.py`, which only Linux can import."""
+
+    descriptor: int
+
+    def type(self, line: str | None) -> None: ...
+
+    def take_output(self, wait: float, most: int) -> bytes: ...
+
+    def has_unread_input(self) -> bool: ...
+
+    def has_reader(self) -> bool: ...
+
+    def close(self) -> None: ...
 
 
 class Process:
@@ -36,9 +53,11 @@ class Process:
         initial_size: int,
         cancelled: Event,
         folder: str,
+        terminal: Keyboard | None = None,
     ) -> None:
         self.folder = folder  # the scratch folder, as the process itself knows it
         self._child = child
+        self._terminal = terminal
         self._limits = limits
         self._outputs = outputs
         self._scratch = scratch
@@ -62,6 +81,8 @@ class Process:
         try:
             self._child.kill()
         finally:
+            if self._terminal:
+                self._terminal.close()
             for descriptor in self._outputs:
                 os.close(descriptor)
 
@@ -99,6 +120,48 @@ class Process:
         del received[: end + 1]
         self._has_replied = True
         return line
+
+    def type(self, line: str | None) -> None:
+        """At its terminal. None ends the input."""
+        assert self._terminal
+        self._clock.note_request()
+        self._terminal.type(line)
+
+    def wait_until_reading(self) -> bool:
+        """Let it run until it waits for its terminal, with nothing else left to do. False if it ends or passes a limit.
+
+        Pauses only space out the questions to the system, and never decide anything.
+        """
+        pause = _FIRST_PAUSE
+        is_reading = False
+
+        def ask() -> bool:
+            nonlocal pause, is_reading
+            pause = _FIRST_PAUSE if self._copy_terminal(pause) else min(2 * pause, _LONGEST_PAUSE)
+            is_reading = self._is_reading(may_poll=pause == _LONGEST_PAUSE)
+            return is_reading
+
+        self._watch_until(ask, longest_wait=0)
+        self._copy_terminal(0)
+        if self.written() > self._limits.output:
+            self._exceeded = self._exceeded or Stop.OUTPUT
+        return is_reading and not self._exceeded
+
+    def _is_reading(self, may_poll: bool) -> bool:
+        """In this order: a reader that is seen once the input is gone is waiting for more."""
+        assert self._terminal
+        if self._terminal.has_unread_input() or not (may_poll or self._terminal.has_reader()):
+            return False
+        if self._child.usage(self._limits).busy:
+            return False
+        return self._terminal.has_reader() or self._child.polls_for_input()
+
+    def _copy_terminal(self, wait: float) -> bool:
+        """What it prints there goes where a process's standard output does. Returns whether there was anything."""
+        assert self._terminal
+        output = self._terminal.take_output(wait, self._limits.output)
+        os.write(self._outputs[0], output)
+        return bool(output)
 
     def printed(self) -> tuple[bytes, bytes]:
         """Its standard output and standard error, from the last time of asking to its last reply or end."""
@@ -158,14 +221,14 @@ class Process:
         if self._exceeded not in (Stop.DISK, Stop.OUTPUT) and self._scratch.is_full():
             raise GraderError("The disk that holds the scratch folder is full.")
 
-    def _watch_until(self, done: Callable[[], bool]) -> None:
+    def _watch_until(self, done: Callable[[], bool], longest_wait: float = TICK) -> None:
         while not (done() or self._exceeded or self._child.exit):
             if self._cancelled.is_set():
                 raise GraderError("Grading was interrupted.")
             remaining = self._clock.last_look + TICK - time.monotonic()
             if remaining <= 0 or self._child.overcrowded:
                 self._look()
-            self._child.wait(max(remaining, 0))
+            self._child.wait(min(max(remaining, 0), longest_wait))
 
     def _look(self) -> None:
         usage = self._child.usage(self._limits)

@@ -116,6 +116,9 @@ class SpawnedChild:
         waits_for_grader = not (self._incoming.empty() and self._outgoing.empty())
         return usage._replace(busy=usage.busy or waits_for_grader)
 
+    def polls_for_input(self) -> bool:
+        return False
+
     def hang_up(self) -> None:
         """It saves nothing here, and a process that has ended can no longer be measured."""
 

@@ -50,6 +50,8 @@ FILES = {
     "data/a.txt": "a",
     "examples.txt": ">>> 1\n1",
     "test_a.py": "",
+    "judge/1.in": "",
+    "judge/1.ans": "",
     "../../reference/task/faulty/slow/hint.txt": "",
 }
 
@@ -64,6 +66,7 @@ FILE_NAMES = ["out.txt", "a/b", "a\\b", "c:", ".", "..", "..."]
 MATCHES = [{"text": "a"}, {"contains": "a", "ignore_case": True}, {"contains": ""}, {"ignore_case": True}]
 HINTS = [{"wrong": "a", "otherwise": "b"}, {"passed": "a"}, {"wrong": ["a"]}]
 COMMANDS = ["sh main.sh", ["sh", "main.sh", 1], "sh 'main.sh"]
+DIALOGUES = [[{key: value}] for key in ("send", "expect", "waits", "end_input") for value in ("a", True, False, [])]
 FUNCTIONS = ["fine"]
 DATES = ["2027-03-01T22:00:00-05:00", "2027-03-01 22:00Z", "20270301T2200+0100", "2027-03-01T22:00:00", "2027-03-01"]
 
@@ -101,6 +104,10 @@ def in_rule(**others):
 
 def in_case(**others):
     return lambda keys: as_group(GROUP | {"tests": [others | keys]})
+
+
+def in_case_with_commands(keys):
+    return in_commands({})[0], [GROUP | {"tests": [RUN | keys]}]
 
 
 def in_step(**others):
@@ -163,6 +170,12 @@ TABLE = {
         (in_group(points=1), {"suite": ["test_a.py", "test_*.py", ["test_a.py"], "../test_a.py"], "student_tests": []}),
         (in_group(suite="test_a.py"), {"select": [], "same_process": []}),
         (in_group(points=1, student_tests="t.py"), {"against": ["slow", ["slow"]]}),
+        (in_group(points=1), {"inputs": ["judge", "../judge"], "lint": [*COMMANDS, {"python": "a"}]}),
+        (
+            in_group(points=1, inputs="judge"),
+            {"match": [{"ignore_case": False}, {"tolerance": -1}], "check": FUNCTIONS},
+        ),
+        (in_group(points=1, lint="a"), {"per_finding": POINTS}),
         (in_group(points=1, manual="Neat"), {"evidence": FUNCTIONS}),
     ),
     "rule": (
@@ -179,6 +192,8 @@ TABLE = {
         (in_case(**RUN), {"get": ["LIMIT"], "argv": [], "exit_code": [255, 256, "nonzero"]}),
         (in_case(**RUN), {"files": [{"a": []}, *({name: "a"} for name in FILE_NAMES)]}),
         (in_case(**RUN), {"writes": [*FILE_NAMES, {"a/b": "a"}, *({"a": match} for match in MATCHES)]}),
+        (in_case(**RUN), {"dialogue": [*DIALOGUES, [{"send": "a", "waits": True}]]}),
+        (in_case_with_commands, {"run": COMMANDS, "memcheck": []}),
         (in_case(), {"doctest": [">>> 1\n1", ">>>1"]}),
         (in_case(), {"steps": [[CALL], [RUN], [CALL | {"argv": []}]]}),
     ),

@@ -36,6 +36,10 @@ STACK = """
     package course;
 
     public class Stack {
+        private static final int BASE = 1;
+        public static final int LIMIT = 2 * BASE;
+        enum Kind { A; int secret() { return 4711; } }
+
         // The trick is to count.
         private int count;
 
@@ -74,12 +78,14 @@ def test_a_maven_project_becomes_an_assignment_that_gradescope_can_run(tmp_path)
     template = (course / "student_template/stack/java/course/Stack.java").read_text()
     assert "/** Adds one. */\n    public void push() {\n        throw new Unsupported" in template
     assert "count" not in template
+    assert "4711" not in template
+    assert "BASE = 1" in template
 
     assert cli("export", "stack", "--for", "gradescope", "--out", tmp_path / "a.zip", cwd=course).returncode == 0
     with zipfile.ZipFile(tmp_path / "a.zip") as bundle:
         assert "lib/junit/junit4.jar" in bundle.namelist()
         bundle.extractall(hosted / "source")
-    reflecting = STACK.replace("Step.SIZE", "getClass().getDeclaredFields().length")
+    reflecting = STACK.replace("Step.SIZE", "getClass().getFields().length")
     write(hosted, {"submission/Stack.java": reflecting, "submission_metadata.json": '{"created_at": "2027-01-01"}'})
     environment = {"AUTOGRADER": str(hosted), "PATH": os.environ["PATH"]}
     subprocess.run(["sh", hosted / "source/run_autograder"], env=environment, check=True)

@@ -100,7 +100,7 @@ def boxes(suite):
 
 def test_what_compiles_for_the_student_passes(boxes):
     box = BOX.replace("Integer size", "int size").replace("public ArrayList", "public List").replace("= 3", "= 4")
-    files = {"src/Box.java": box, "src/Lid.java": LID}
+    files = {"src/Box.java": box.replace("import", "import hw3.Lid; import"), "src/Lid.java": LID}
     assert (
         failed(boxes.cases({name: text.replace("package shop", "package hw3") for name, text in files.items()})) == {}
     )
@@ -128,6 +128,42 @@ def test_the_tests_are_compiled_once_for_code_that_they_see_alike(boxes, monkeyp
     for box in (BOX, with_helpers):
         assert failed(boxes.cases({"Box.java": box, "Lid.java": LID}, keyword="size")) == {}
     assert len(compiled) == 1
+
+
+def test_a_fault_cannot_make_a_test_check_less(suite):
+    """A class of the JDK does not stand in for a missing one, and no fixture or override is silently left out."""
+    tests = """$4 class Pair { int left = 1; }
+        public class CalcTest {
+            static class Spy extends Calc { int calls; @Override protected void grow() { calls++; } }
+            @Test public void stack() { Stack<Integer> stack = new Stack<>(); assertTrue(stack.isEmpty()); }
+            @Test public void spy() { assertEquals(0, new Spy().calls); }
+            @Test public void pair() { assertEquals(new Pair().left, Calc.one()); }
+        }"""
+    after = """$4 public class AfterTest {
+        @After public void check() throws Empty { assertEquals(2, Calc.two()); }
+        @Test public void after() {} }"""
+    reference = {
+        "Calc.java": "public class Calc { protected void grow() {} static int one() { return 1; }"
+        " static int two() { return 2; } }",
+        "Stack.java": "public class Stack<T> { boolean isEmpty() { return true; } }",
+        "Empty.java": "public class Empty extends Exception {}",
+    }
+    own = reference["Calc.java"].replace("protected", "private").replace("return 2", "return 0")
+    own = own.replace("return 1", "return new Pair(1).value") + "class Pair { int value; Pair(int n) { value = n; } }"
+    result = suite.define({"tests/CalcTest.java": tests, "tests/AfterTest.java": after}, reference).grade(own)
+    cases = {case.name.partition("::")[2]: case for case in result.cases}
+    assert failed(cases) == {"stack": "crashed", "spy": "crashed", "after": "wrong"}
+    assert "It needs `public class Stack<T>`." in cases["stack"].message
+    assert not result.notes
+
+
+def test_chance_differs_between_repetitions_but_hashes_do_not(suite):
+    tests = """$5 class CalcTest {
+        @RepeatedTest(3) void t() { Calc.see(new Random().nextInt() + " " + new Object().hashCode()); } }"""
+    suite.define(tests, "public class Calc { static void see(String text) {} }")
+    result = suite.grade("public class Calc { static void see(String text) { throw new Error(text); } }", lanes=1)
+    numbers, hashes = zip(*(case.feedback.reason.split()[-2:] for case in result.cases), strict=True)
+    assert (len(set(numbers)), len(set(hashes))) == (3, 1)
 
 
 ONE = "public class Calc { public static int one() { return 1; } }"
@@ -184,7 +220,10 @@ def test_a_students_tests_earn_the_faults_that_they_catch(hunted):
         @Test public void ownHelper() { Calc.helper(); }
         @Test public void noSource() { assertFalse(new java.io.File("Calc.java").exists()); }
     }"""
-    result = hunted.grade({"MyTest.java": tests, "Calc.java": "class Calc { broken"})
+    old = "$4 public class MyTest { @Test public void t() {} }"
+    result = hunted.grade(
+        {"MyTest.java": tests, "old/MyTest.java": old, "Calc.java": "package hw; class Calc { broken"}
+    )
     assert verdicts(result) == ["wrong", "passed"]
     assert result.cases[0].hint == "Too large."
     assert [note.split("`")[1] for note in result.notes] == ["wrong", "ownHelper"]

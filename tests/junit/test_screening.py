@@ -101,5 +101,10 @@ def test_select(expression, selected):
 
 def test_a_suite_gets_only_the_data_that_it_names():
     files = dict.fromkeys(["tests/A.java", "tests/in.txt", "tests/secret.txt", "tests/maps/1.txt", "res/x.csv"], b"")
-    found = data.named(files, ['open("in.txt"); open("maps/" + n); log("tests"); load("/x.csv")'])
+    found = data.named(files, ['open("in.txt");\nopen("maps/" + n);\nlog("tests");\nload("/x.csv")'])
+    files["res/secret.csv"] = files["res/case1.txt"] = b""
+    assert set(data.named(files, ['Path.of("res", "x.csv");\nload("/case" + n + ".txt");'])) == {
+        "res/x.csv",
+        "res/case1.txt",
+    }
     assert found == {"tests/in.txt": ["in.txt"], "tests/maps/1.txt": ["maps/1.txt"], "res/x.csv": ["x.csv"]}

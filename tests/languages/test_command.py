@@ -40,7 +40,7 @@ def test_a_c_program_is_built_and_judged(c, level):
 def test_the_build_is_confined_too(c):
     result = c.grade({"main.c": f'#include "{c.folder}/public.yaml"\n'})
     assert set(verdicts(result)) == {"not_built"}
-    assert "main.c:1" in result.cases[0].message and "a b 42" not in result.cases[0].message
+    assert "main.c line 1" in result.cases[0].message and "a b 42" not in result.cases[0].message
 
 
 def test_a_missing_compiler_is_not_the_students_fault(course):

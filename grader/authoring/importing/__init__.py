@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from grader.authoring import new
-from grader.authoring.importing import folder, java, python
+from grader.authoring.importing import folder, java, kattis, python
 from grader.authoring.importing.draft import Draft, Kind, Report, write
 from grader.authoring.importing.trial import try_out
 from grader.model.errors import UsageError
 
-_KINDS: tuple[Kind, ...] = (java.KIND, python.KIND)
+_KINDS: tuple[Kind, ...] = (kattis.KIND, java.KIND, python.KIND)
 
 
 def import_folder(course: Path, name: str, source: Path) -> Report:

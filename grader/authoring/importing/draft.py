@@ -28,6 +28,7 @@ class Draft:
     files: Files  # of the assignment's folder
     reference: Files
     stubs: Files  # the template, unless there is a starter that leaves something to do
+    more_references: Mapping[str, Files] = field(default_factory=dict)  # by language
     starter: Version | None = None
     statement: Files = field(default_factory=dict)
     others: tuple[Version, ...] = ()  # solutions that may be faulty
@@ -56,6 +57,8 @@ def write(draft: Draft, title: str, folders: list[Path]) -> None:
     if draft.hidden:
         _write_yaml(draft.hidden, testcases / "hidden.yaml")
     write_files(draft.reference, reference / draft.language)
+    for language, files in draft.more_references.items():
+        write_files(files, reference / language)
     write_files(draft.statement, template)
 
 

@@ -7,6 +7,7 @@ from grader.authoring.importing.draft import STATEMENT_TO_DO, Draft, Kind, Versi
 from grader.authoring.importing.folder import Files, below, is_hidden, listed
 from grader.authoring.importing.groups import TestFile, make_groups
 from grader.languages import language_named
+from grader.model.assignment import OWN_FILES
 from grader.model.errors import UsageError
 from grader.model.text import decode
 
@@ -66,7 +67,7 @@ def _draft(given: Files) -> Draft:
     rest = {path: data for path, data in code.items() if path not in reference}
     provided = _reached(reference, rest)
 
-    own = {path: data for path, data in files.items() if path.is_relative_to(_TEST)}
+    own = {path: data for path, data in files.items() if path.is_relative_to(_TEST) or _is_data(path)}
     own |= {
         _MAIN / "java" / path: data for path, data in main.items() if path not in reference and path not in provided
     }
@@ -96,6 +97,18 @@ def _draft(given: Files) -> Draft:
         starter=Version("src/main/java", {path: code[path] for path in solved} | resources) if solved else None,
         decided=tuple(decided),
         to_do=(*to_do, STATEMENT_TO_DO),
+    )
+
+
+def _is_data(path: PurePosixPath) -> bool:
+    """A test may open any such file by its path in the project."""
+    is_for_building = path.name.startswith(
+        ("pom.", "build.", "settings.", "gradle", "mvnw", "README", "run_autograder")
+    )
+    return (
+        not is_for_building
+        and path.suffix not in (".java", ".class", ".jar", ".zip", ".sh")
+        and path.name not in OWN_FILES
     )
 
 

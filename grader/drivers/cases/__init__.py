@@ -7,13 +7,14 @@ from typing import Any, Self
 
 from grader.drivers import driver_for
 from grader.drivers.cases import answers, generating, running
-from grader.drivers.cases.expectations import Checker, Complains, Expectation, Prints, Raises, Writes
+from grader.drivers.cases.expectations import Checker, Complains, Converses, Expectation, Frees, Prints, Raises, Writes
 from grader.drivers.cases.reading import read_entry
 from grader.drivers.cases.script import Entry, Script
 from grader.drivers.context import Checks, Planner, Program, Reader
 from grader.drivers.driver import BundleNeeds, Case, Driver, Finding
 from grader.model.assignment import Assignment, Conditions, Group, Limits
 from grader.model.claims import Claim
+from grader.model.dialogues import Expect
 from grader.model.doctests import Doctest
 from grader.model.errors import AuthorError, Problem
 from grader.model.matches import TextMatch
@@ -116,9 +117,13 @@ class CasesDriver(Driver[Script]):
     def bundle_needs(self, cases: Sequence[Case[Script]]) -> BundleNeeds:
         scripts = [entry.script for entry in self.entries if isinstance(entry, Entry)]
         expectations = [each for script in scripts for step in script.steps for each in step.expectations]
-        files = [match.file for match in map(_text_match, expectations) if match and match.file]
+        files = [match.file for each in expectations for match in _text_matches(each) if match and match.file]
         checkers = [each.name for each in expectations if isinstance(each, Checker)]
         return BundleNeeds(tuple(files), tuple(checkers))
+
+    def programs(self) -> Iterable[str]:
+        steps = [entry.script.steps[0] for entry in self.entries if isinstance(entry, Entry)]
+        return ["valgrind"] if any(step.find(Frees) is not None for step in steps) else []
 
     def public_answer(self, case: Case[Script], answer: Answer) -> Answer:
         return answers.least(case.spec, answer)
@@ -133,7 +138,9 @@ class CasesDriver(Driver[Script]):
         yield from probing.claims(assignment, cases, answers, checks)
 
 
-def _text_match(expectation: Expectation) -> TextMatch | None:
+def _text_matches(expectation: Expectation) -> list[TextMatch | None]:
     if isinstance(expectation, Raises):
-        return expectation.message
-    return expectation.match if isinstance(expectation, Prints | Complains | Writes) else None
+        return [expectation.message]
+    if isinstance(expectation, Converses):
+        return [turn.match for turn in expectation.turns if isinstance(turn, Expect)]
+    return [expectation.match] if isinstance(expectation, Prints | Complains | Writes) else []

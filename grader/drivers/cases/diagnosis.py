@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
-from grader.drivers.cases.running import attempt
+from grader.drivers.cases.running import attempt, observe
 from grader.drivers.cases.script import Script
 from grader.drivers.context import Program
 from grader.drivers.driver import Case, Finding
-from grader.model.actions import Call
-from grader.model.observation import Answer
+from grader.judge.accidents import quote
+from grader.languages import Feature
+from grader.model.actions import Call, RunProgram
+from grader.model.observation import Answer, Stop
 from grader.model.result import Verdict
 
 _STATE_LEAKS = (
@@ -22,6 +24,8 @@ def diagnosed(case: Case[Script], finding: Finding, program: Program, answer: An
     step = case.spec.steps[index]
     if judgement.verdict not in (Verdict.WRONG, Verdict.CRASHED):
         return finding
+    if isinstance(step.action, RunProgram):
+        return _with_place_of_crash(case, step.action, finding, program, lane)
     if not index or not isinstance(step.action, Call) or not step.stands_alone:
         return finding
     limits = case.limits._replace(time=min(case.limits.time, max(5, 3 * finding.cpu_seconds)))
@@ -30,3 +34,15 @@ def diagnosed(case: Case[Script], finding: Finding, program: Program, answer: An
         return finding
     feedback = judgement.feedback._replace(mistake="fails after an earlier call", advice=_STATE_LEAKS)
     return finding._replace(judgement=judgement._replace(feedback=feedback))
+
+
+def _with_place_of_crash(case: Case[Script], run: RunProgram, finding: Finding, program: Program, lane: int) -> Finding:
+    has_died = finding.observation and finding.observation.outcomes[0].stop is Stop.DIED
+    if not has_died or Feature.NATIVE not in program.language.features:
+        return finding
+    step = case.spec.steps[0]._replace(action=replace(run, traces_crash=True, memcheck=False))
+    raised = observe(replace(case, spec=case.spec._replace(steps=(step,))), program, lane).outcomes[0].raised
+    frames = raised.frames if raised else ()
+    trace = tuple(quote(frame, program.build) for frame in frames)
+    feedback = finding.judgement.feedback._replace(trace=trace, lines=tuple(frame.where for frame in frames[-1:]))
+    return finding._replace(judgement=finding.judgement._replace(feedback=feedback))

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple, get_args
 
 from grader.model.assignment import Tolerance
+from grader.model.dialogues import Turn
 from grader.model.matches import TextMatch
 
 
@@ -28,6 +29,10 @@ class Leaves(NamedTuple):
     tolerance: Tolerance
 
 
+class Converses(NamedTuple):
+    turns: tuple[Turn, ...]
+
+
 class Prints(NamedTuple):
     match: TextMatch
 
@@ -47,6 +52,10 @@ class Exits(NamedTuple):
     code: int | None  # None: any but 0
 
 
+class Frees(NamedTuple):
+    """The program must leak no memory."""
+
+
 class Oracle(NamedTuple):
     """Stands for the expectations that the reference's outcome gives."""
 
@@ -59,7 +68,9 @@ class Checker(NamedTuple):
     takes_reference: bool = False
 
 
-Expectation = Raises | Returns | Unchanged | Leaves | Prints | Complains | Writes | Exits | Oracle | Checker
+Expectation = (
+    Raises | Returns | Unchanged | Leaves | Converses | Prints | Complains | Writes | Exits | Oracle | Checker | Frees
+)
 _ORDER = {kind: position for position, kind in enumerate(get_args(Expectation))}
 
 

@@ -1,5 +1,6 @@
 """Judging what a script did."""
 
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -7,11 +8,12 @@ from grader.drivers.cases import expectations as expect
 from grader.drivers.cases.expectations import Expectation
 from grader.drivers.cases.script import Script, Step
 from grader.drivers.context import Checks
-from grader.judge.accidents import Accidents, exception_text, quote
+from grader.judge import dialogues
+from grader.judge.accidents import Accidents, exception_text, last_output, quote
 from grader.judge.compare import difference, wrong_type
 from grader.judge.exceptions import is_expected, usual_name
 from grader.judge.texts import Difference, excerpt, lines_of, mismatch, text_difference
-from grader.model.actions import Call, Get, RunProgram
+from grader.model.actions import Action, Call, Get, RunProgram
 from grader.model.api import bare_name
 from grader.model.assignment import EXACT, Limits
 from grader.model.checking import CheckerFailed, Fault, Run
@@ -30,6 +32,7 @@ class _Failure(NamedTuple):
     is_near_miss: bool = False
     credit: Fraction = ZERO
     hint: str | None = None  # in place of the step's
+    replies: int | None = None  # how many of a dialogue's had come, if not all
 
 
 def _failure(found: Difference, **parts: Any) -> _Failure:
@@ -47,7 +50,7 @@ def as_run(step: Step, outcome: Outcome, checks: Checks) -> Run:
         data=checks.data,
         args={**action.args, **outcome.before} if isinstance(action, Call) else {},
         returned=outcome.returned,
-        stdin="" if isinstance(action, Get) else action.stdin,
+        stdin=_input_of(action),
         argv=action.argv if isinstance(action, RunProgram) else (),
         stdout="".join(f"{line}\n" for line in lines_of(outcome.stdout)),
         stderr=outcome.stderr,
@@ -56,6 +59,12 @@ def as_run(step: Step, outcome: Outcome, checks: Checks) -> Run:
         raised=outcome.raised.names[0] if outcome.raised else "",
         message=outcome.raised.text if outcome.raised else "",
     )
+
+
+def _input_of(action: Action) -> str:
+    if isinstance(action, RunProgram) and action.typed:
+        return "".join(f"{line}\n" for line in action.typed if line is not None)
+    return "" if isinstance(action, Get) else action.stdin
 
 
 class Judge(NamedTuple):
@@ -74,17 +83,17 @@ class Judge(NamedTuple):
             except CheckerFailed as error:
                 return checker_failed(error)
             if failure and (worst is PASSED or failure.credit < worst.credit):
-                worst = self._judgement(script, index, failure)
+                worst = self._judgement(script, index, failure, outcome)
                 if not failure.credit:
                     break
         return worst
 
-    def _judgement(self, script: Script, index: int, failure: _Failure) -> Judgement:
+    def _judgement(self, script: Script, index: int, failure: _Failure, outcome: Outcome) -> Judgement:
         step = script.steps[index]
         first = max(0, index - _MOST_EARLIER_STEPS)
         calls = ["…"] if first else []
         calls += [earlier.describe(200) for earlier in script.steps[first:index]]
-        calls.append(step.describe())
+        calls.append(_shown(step, outcome, failure))
         feedback = self.accidents.with_definition(step.action, failure.feedback)
         feedback = feedback._replace(call="\n".join(calls), subject=feedback.subject or step.action.title, step=index)
         return Judgement(failure.verdict, feedback, _hint(script, index, failure), failure.credit)
@@ -95,17 +104,29 @@ class Judge(NamedTuple):
         step = script.steps[index]
         if outcome.stop is Stop.NO_RECEIVER:
             return self._no_receiver(script, index)
+        departure = self._departure(step, outcome)
+        if departure and departure.replies != len(outcome.replies):  # It came before any accident.
+            return departure
         if failure := self._accident(step, limits, outcome):
             if outcome.stop is Stop.MISSING:
                 return failure._replace(hint=_general_hint(script, index, failure.verdict))
             return failure
+        if departure:
+            return departure
         expectations = step.expectations_given(reference)
+        if outcome.is_waiting and any(isinstance(each, expect.Exits | expect.Writes) for each in expectations):
+            return _failure(dialogues.STILL_WAITS)
         if failure := self._wrong_type(step, expectations, outcome):
             return failure
         for expectation in expectations:
             if failure := self._unmet(expectation, step, outcome, reference):
                 return failure
         return None
+
+    def _departure(self, step: Step, outcome: Outcome) -> _Failure | None:
+        converses = step.find(expect.Converses)
+        found = converses and outcome.replies and dialogues.departure(converses.turns, outcome, self.checks.search)
+        return _failure(found.difference, expected=found.expected)._replace(replies=found.replies) if found else None
 
     def _no_receiver(self, script: Script, index: int) -> _Failure:
         action = script.steps[index].action
@@ -157,6 +178,10 @@ class Judge(NamedTuple):
                 return self._writes(expectation, outcome)
             case expect.Exits(code):
                 return _exits(code, outcome)
+            case expect.Frees() if outcome.leak:
+                trace = tuple(quote(frame, self.accidents.build) for frame in outcome.leak.frames)
+                lines = tuple(frame.where for frame in outcome.leak.frames[-1:])
+                return _Failure(Feedback(outcome.leak.text, "leaks memory", trace=trace, lines=lines))
             case expect.Checker():
                 return self._check(expectation, step, outcome, reference)
         return None
@@ -290,12 +315,22 @@ def _result_name(step: Step) -> str:
     return step.action.describe() if isinstance(step.action, Get) else "result"
 
 
+def _shown(step: Step, outcome: Outcome, failure: _Failure) -> str:
+    action = step.action
+    if not (isinstance(action, RunProgram) and outcome.replies):
+        return step.describe()
+    screen = dialogues.transcript(action.typed or (), outcome.replies[: failure.replies])
+    return f"{replace(action, typed=None).describe()}, with what was typed in « »\n{screen}"
+
+
 def _exits(code: int | None, outcome: Outcome) -> _Failure | None:
     if code is None and not outcome.exit_code:
-        return _Failure(Feedback("It ended with exit status 0, which says that all went well.", "wrong exit status"))
-    if code is not None and code != outcome.exit_code:
-        return _Failure(Feedback(f"It ended with exit status {outcome.exit_code}, not {code}.", "wrong exit status"))
-    return None
+        reason = "It ended with exit status 0, which says that all went well."
+    elif code is not None and code != outcome.exit_code:
+        reason = f"It ended with exit status {outcome.exit_code}, not {code}."
+    else:
+        return None
+    return _Failure(Feedback(reason, "wrong exit status", printed=last_output(outcome, with_errors=True)))
 
 
 def _path(value: Any, at: int | None) -> tuple[tuple[str, bool], ...]:

@@ -102,7 +102,8 @@ class _Prober:
         """A clean run that changes no argument."""
         action = step.action
         if isinstance(action, RunProgram):
-            return Outcome(stdout=stdout, exit_code=0, files=dict.fromkeys(action.writes, stdout))
+            replies = () if action.typed is None else (stdout,) * (len(action.typed) + 1)
+            return Outcome(stdout=stdout, exit_code=0, files=dict.fromkeys(action.writes, stdout), replies=replies)
         args = {}
         if isinstance(action, Call):
             args = replace_refs(dict(action.args), lambda ref: junk.junk(ref.wanted, self._api)[-1])

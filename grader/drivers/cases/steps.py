@@ -1,9 +1,11 @@
 """The keys of one step → its action and its expectations."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from grader.drivers.cases import expectations as expect
+from grader.drivers.cases.dialogues import read_dialogue
 from grader.drivers.cases.expectations import Expectation
 from grader.drivers.cases.script import Step
 from grader.drivers.cases.values import ArgumentReader, ResultReader, may_hold_float, why_not_comparable
@@ -12,18 +14,20 @@ from grader.languages import Feature
 from grader.model.actions import Action, Call, Get, RunProgram
 from grader.model.api import Attribute, Signature
 from grader.model.assignment import DEFAULT_TOLERANCE, Tolerance
+from grader.model.dialogues import Send
 from grader.model.errors import Problem, suggest
 from grader.model.hints import NO_HINT
 from grader.model.matches import TextMatch
 from grader.model.values import TEXT, Kind, Ref, ValueType
 from grader.reading import paths, values
+from grader.reading.commands import read_words
 from grader.reading.functions import find_function
 from grader.reading.hints import read_hint
 from grader.reading.matches import read_match
 from grader.reading.nodes import AlreadyReported, Node
 
 CALL_KEYS = ("call", "get", "args", "as", "returns", "tolerance", "raises", "message", "unchanged")
-PROGRAM_KEYS = ("argv", "exit_code", "writes")
+PROGRAM_KEYS = ("argv", "exit_code", "writes", "dialogue", "run", "memcheck")
 SHARED_KEYS = ("stdin", "stdout", "stderr", "check", "oracle")
 
 Fields = dict[str, Node]
@@ -51,9 +55,12 @@ class StepReader:
         if name:
             self._names[name] = action.result_type
         expectations = [*self._of_result(action, fields), *self._of_effects(action, fields)]
+        if isinstance(action, RunProgram) and "dialogue" in fields:
+            action, converses = self._with_dialogue(action, fields)
+            expectations.append(converses)
         if "check" in fields:
             with self._problems.collect():
-                expectations.append(self._checker(fields["check"]))
+                expectations.append(read_checker(fields["check"], self._reader))
         hint = read_hint(fields.get("hint"), NO_HINT, self._problems)
         return Step(node.where, action, expect.in_order(expectations), name, hint)
 
@@ -61,7 +68,7 @@ class StepReader:
         stdin = values.decode(fields["stdin"], TEXT) if "stdin" in fields else ""
         if "call" not in fields and "get" not in fields:
             self._problems.refuse(fields, CALL_KEYS, "needs a `call` beside it")
-            return RunProgram(_argv(fields.get("argv")), stdin, tuple(name for name, _ in _written(fields)))
+            return self._program(fields, stdin)
         self._problems.refuse(fields, PROGRAM_KEYS, "is for a run of the program. Remove it, or remove `call`")
         if "get" in fields:
             self._problems.refuse(fields, ("call", "args", "stdin", "unchanged"), "does not go with `get`. Remove one")
@@ -73,6 +80,25 @@ class StepReader:
             advice = f"Give the arguments before `{call.by_keyword[0]}` too."
             self._problems.add(node.where, f"In {language}, only the last arguments can be left out. {advice}")
         return call
+
+    def _program(self, fields: Fields, stdin: str) -> RunProgram:
+        run = RunProgram(_argv(fields.get("argv")), stdin, tuple(name for name, _ in _written(fields)))
+        without_commands = self._reader.lacking(Feature.NATIVE)
+        if "run" in fields:
+            self._reader.require(Feature.NATIVE, fields["run"], "A case with its own `run`")
+            run = replace(run, command=read_words(fields["run"]))
+        if "memcheck" in fields:
+            if len(without_commands) == len(self._reader.languages):
+                self._problems.ignored_keys(fields, ["memcheck"], "it is for an entry with commands, such as one in C")
+            run = replace(run, memcheck=values.boolean(fields["memcheck"]))
+        return run
+
+    def _with_dialogue(self, run: RunProgram, fields: Fields) -> tuple[RunProgram, expect.Converses]:
+        self._problems.refuse(fields, ("stdin", "generate"), "does not go with `dialogue`, which types the input")
+        self._problems.refuse(fields, ("stderr",), "does not go with `dialogue`, where errors are part of the output")
+        turns = read_dialogue(fields["dialogue"], self._reader.assignment.folder, self._problems)
+        typed = tuple(turn.line for turn in turns if isinstance(turn, Send))
+        return replace(run, typed=typed), expect.Converses(turns)
 
     def _member(self, node: Node, declared: Mapping[str, Member]) -> tuple[str, Member]:
         """The earlier result that `node` starts with, if any, and what it names in `api`."""
@@ -182,6 +208,8 @@ class StepReader:
         if isinstance(action, RunProgram):
             for name, text in _written(fields):
                 yield expect.Writes(name, self._match(text) if text else None)
+            if action.memcheck:
+                yield expect.Frees()
             if code := fields.get("exit_code"):
                 yield expect.Exits(None if code.value == "nonzero" else values.integer(code, 0, 255))
 
@@ -198,12 +226,13 @@ class StepReader:
         self._check_comparable(node, types[name])
         return expect.Unchanged(name)
 
-    def _checker(self, node: Node) -> expect.Checker:
-        name = node.word()
-        parameters = find_function(self._reader.code, "checks.py", node)
-        if len([key for key in parameters.required if key != "reference"]) != 1:
-            raise node.error(f"Define the checker as `{name}(run)` or `{name}(run, reference)` in checks.py.")
-        return expect.Checker(name, takes_reference="reference" in parameters.names)
+
+def read_checker(node: Node, reader: Reader) -> expect.Checker:
+    name = node.word()
+    parameters = find_function(reader.code, "checks.py", node)
+    if len([key for key in parameters.required if key != "reference"]) != 1:
+        raise node.error(f"Define the checker as `{name}(run)` or `{name}(run, reference)` in checks.py.")
+    return expect.Checker(name, takes_reference="reference" in parameters.names)
 
 
 def _argv(node: Node | None) -> tuple[str, ...]:

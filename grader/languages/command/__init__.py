@@ -16,7 +16,7 @@ from grader.sandbox import Isolation
 
 
 class Commands(Language):
-    features = Feature.SUITES  # in Python, which run the program
+    features = Feature.SUITES | Feature.NATIVE  # Its suites are in Python, and run the program.
     debian_packages: ClassVar = {"build-essential": "gcc"}
 
     def locate(self, submission: Submission, entry: Entry, assignment: Assignment) -> Located | None:

@@ -1,9 +1,12 @@
 """Building and running a submission with the assignment's own commands."""
 
+import shlex
 import sys
-from pathlib import PurePosixPath
+import threading
+from pathlib import Path, PurePosixPath
 
-from grader.languages.command import tools
+from grader.languages.command import compilers, tools
+from grader.languages.command.programs import CRASH_LIBRARY, CommandProgram
 from grader.languages.files import below, with_provided
 from grader.languages.language import Language, Runner
 from grader.languages.programs import ProgramInstance
@@ -15,22 +18,13 @@ from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Conditions, Entry, Limits
 from grader.model.submission import Build, Submission
 from grader.model.suites import Suite
-from grader.model.text import clip, decode
+from grader.model.text import decode
 from grader.sandbox import Isolation, Launch, Sandbox
 
 SHELL = ("cmd", "/c") if sys.platform == "win32" else ("sh", "-c")
 _BUILDING = Limits(time=60, memory=2 * 2**30)
 _ROOM_TO_BUILD = 192 * 2**20
 _HEADER_LINES = 20
-
-
-def _sized_for(command: tuple[str, ...], limits: Limits) -> tuple[str, ...]:
-    """A JVM sizes its heap and its pools of threads by the machine, and on a big one would pass the case's limits."""
-    program, *arguments = command
-    if PurePosixPath(program).stem != "java" or any(each.startswith("-Xm") for each in arguments):
-        return command
-    heap_kilobytes = limits.memory * 3 // 4 // 1024
-    return (program, f"-Xmx{heap_kilobytes}k", "-XX:ActiveProcessorCount=2", *arguments)
 
 
 class CommandRunner(Runner):
@@ -41,6 +35,11 @@ class CommandRunner(Runner):
         self._data = assignment.data_files()
         self._provided = assignment.provided_files()
         self._built: dict[str, bytes] = {}
+        self._handed_in: dict[str, bytes] = {}
+        self._sources: dict[str, str] = {}
+        self._build_output = ""
+        self._crash_library: dict[str, bytes] | None = None
+        self._lock = threading.Lock()
         needs = programs.with_harness(tools.needs(entry)) if assignment.has_suites else tools.needs(entry)
         self.sandbox = Sandbox(needs, isolation._replace(capacity=isolation.capacity + _ROOM_TO_BUILD))
         self._testing = Testing(assignment, entry, language, self.sandbox)
@@ -50,13 +49,15 @@ class CommandRunner(Runner):
         self._testing.end_runs()
         name, own = self._own_files(submission, path)
         files, notes = with_provided(own, self._provided)
-        suffixes = (PurePosixPath(name).suffix or name, ".h")
+        suffixes = (PurePosixPath(name).suffix or name, ".h", ".hpp")
         names = [each for each in (name, *files) if each.endswith(suffixes) and each not in self._provided]
         sources = {each: decode(files[each]) for each in names}
         given, supplied = with_copies(files | self._data, self._data, sources.values())
         notes += supplied
         self._built = given | {each: text.encode() for each, text in sources.items()} | self._data
-        if problem := self._compile() or self._check_program():
+        self._sources = sources
+        self._handed_in = {each: data for each, data in own.items() if each not in (*sources, *self._provided)}
+        if problem := self._compile() or self._check_program(self._entry.run[0]):
             return Build(problem, notes, sources)
         if self._assignment.has_suites:
             submitted = [*submission.files, self._entry.file]
@@ -80,7 +81,11 @@ class CommandRunner(Runner):
             return ""
         self._built.pop(self._entry.run[0].removeprefix("./"), None)  # A stale program must not pass for a new one.
         lane = self.sandbox.lane(0)
-        launch = Launch((*SHELL, self._entry.build), stdin="", reserves_addresses=True)
+        script = self._entry.build
+        if wrappers := compilers.wrappers(self.sandbox.stage):
+            self.sandbox.put(wrappers)
+            script = f"PATH={shlex.quote(str(self.sandbox.stage / compilers.FOLDER))}:$PATH; {script}"
+        launch = Launch((*SHELL, script), stdin="", reserves_addresses=True)
         with lane.start(launch, _BUILDING, self._built) as process:
             ending = process.wait()
             output = b"".join(process.printed()).decode(errors="replace").strip()
@@ -88,20 +93,46 @@ class CommandRunner(Runner):
             return "It does not compile.\nBuilding it took too much time, memory or space."
         if ending.code:
             tools.check_failed_build(self._entry, ending.code, output)
-            return f"It does not compile.\n{clip(output, 2000)}"
+            return compilers.first_error(output, self._built, self._provided)
+        self._build_output = compilers.first_error(output, self._built, self._provided) if "error" in output else ""
         self._built = lane.read_all(_BUILDING.disk)
         return ""
 
-    def _check_program(self) -> str:
-        program = self._entry.run[0]
+    def _check_program(self, program: str) -> str:
+        """Why the build has not made a program, if it has not. One that was handed in must not pass for it."""
         name = program.removeprefix("./")
-        if tools.is_built(program) and name not in self._built and f"{name}.exe" not in self._built:
-            return f"Building it did not make {program}."
+        made = self._built.get(name, self._built.get(f"{name}.exe"))
+        is_stale = bool(self._entry.build) and made == self._handed_in.get(name)
+        if tools.is_built(program) and (made is None or is_stale):
+            return f"Building it did not make {program}.\n{self._build_output}".strip()
         return ""
 
+    def why_cannot_run(self, run: RunProgram) -> str:
+        if not run.command:
+            return ""
+        tools.check_installed(self._entry._replace(build="", run=run.command))
+        return self._check_program(run.command[0])
+
     def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:
-        launch = Launch(_sized_for(self._entry.run, conditions.limits), reserves_addresses=True)
-        return ProgramInstance(self.sandbox.lane(lane), launch, run, conditions, self._built)
+        files = self._built | self._built_crash_library(lane) if run.traces_crash else self._built
+        return CommandProgram(
+            self.sandbox.lane(lane), run.command or self._entry.run, run, conditions, files, self._sources
+        )
+
+    def _built_crash_library(self, lane: int) -> dict[str, bytes]:
+        """Without a compiler of C it is empty, and a crash gets no line."""
+        with self._lock:
+            if self._crash_library is None:
+                source = {"crash.c": Path(__file__).with_name("crash.c").read_bytes()}
+                launch = Launch(
+                    (*SHELL, f"cc -shared -fPIC -o {CRASH_LIBRARY} crash.c"), stdin="", reserves_addresses=True
+                )
+                with self.sandbox.lane(lane).start(launch, _BUILDING, source) as process:
+                    process.wait()
+                self._crash_library = {
+                    CRASH_LIBRARY: self.sandbox.lane(lane).read(CRASH_LIBRARY, _BUILDING.disk) or b""
+                }
+            return self._crash_library
 
     def suite_run(self, suite: Suite, conditions: Conditions, lane: int) -> SuiteRun:
         assert self._subject

@@ -58,7 +58,7 @@ def check_failed_build(entry: Entry, status: int, output: str) -> None:
 
 def needs(entry: Entry) -> Needs:
     """Any word that names an installed program counts, as it may be run by another, like `find -exec`."""
-    words = _PROGRAM_NAME.findall(" ".join((entry.build, *entry.run)))
+    words = _PROGRAM_NAME.findall(" ".join((entry.build, *entry.run, "valgrind")))
     found = [shutil.which(word) for word in dict.fromkeys(words) if not is_built(word)]
     programs = [Path(path).absolute() for path in found if path]
     readable = list(programs)
@@ -72,7 +72,9 @@ def needs(entry: Entry) -> Needs:
     folders = {program.parent for program in programs}
     path = [folder for folder in os.get_exec_path() if Path(folder) in folders]
     path += sorted(map(str, folders))
-    return Needs({"PATH": os.pathsep.join(dict.fromkeys([*path, os.defpath]))}, tuple(readable))
+    # LeakSanitizer needs ptrace, which the sandbox refuses.
+    environment = {"PATH": os.pathsep.join(dict.fromkeys([*path, os.defpath])), "ASAN_OPTIONS": "detect_leaks=0"}
+    return Needs(environment, tuple(readable), inspects_itself=True)
 
 
 def missing_programs(script: str) -> list[str]:

@@ -96,8 +96,8 @@ class Compiler:
     ) -> tuple[dict[str, str], list[str]]:
         """The sources among `candidates` that the tests in `paths` need, and the classes of `code` that they name."""
         request = {"op": "select tests", "files": _sources(code), "provided": self._provided_texts, "paths": paths}
-        home = self._entry.name.rpartition(".")[0] if are_students else None
-        reply = self._ask(request | {"tests": candidates, "package": home})
+        package, _, name = self._entry.name.rpartition(".")
+        reply = self._ask(request | {"tests": candidates, "package": package if are_students else None, "class": name})
         if reply is None:
             return {path: candidates[path] for path in paths}, []
         return reply["files"], sorted(reply["roots"])
@@ -141,7 +141,8 @@ class Compiler:
                 f"{path} {has}, though the assignment asks for {self._entry.name}. It was graded all the same."
             )
         if (found := reply["entry"].rpartition(".")[2]) != name:
-            notes.append(f"The class {found} was taken as {name}.")
+            taken = f"The class {found} was taken as {name}."
+            notes.append(f"Your class is called {found}, but the tests need {name}." if self._has_suites else taken)
         for file, line, imported in reply["removed_imports"]:
             notes.append(
                 f"{file} line {line}: the import of {imported} does not compile. Nothing uses it, so it was left out."

@@ -72,8 +72,9 @@ class Launches:
         launch = self._harness(scratch, limits, is_reusable, is_quick, self._class_path(stage, is_reusable), "calls")
         return launch._replace(argv=(*launch.argv, str(stage / "program.json")))
 
-    def program(self, stage: Path, scratch: Path, limits: Limits, is_reusable: bool) -> Launch:
-        launch = self._harness(scratch, limits, is_reusable, False, self._class_path(stage, is_reusable), "run")
+    def program(self, stage: Path, scratch: Path, limits: Limits, is_reusable: bool, mode: str) -> Launch:
+        """`mode` is `run` or `dialogue`."""
+        launch = self._harness(scratch, limits, is_reusable, False, self._class_path(stage, is_reusable), mode)
         return launch._replace(argv=(*launch.argv, str(stage / "program.json")), announces_start=True)
 
     def tests(self, scratch: Path, is_reusable: bool, limits: Limits, is_quick: bool) -> Launch:
@@ -95,7 +96,7 @@ class Launches:
             options.append(_QUICK_COMPILER)
         if not is_reusable:
             options += _SINGLE_USE
-            if mode == "calls" and sys.platform != "win32":
+            if mode != "run" and sys.platform != "win32":
                 shell = _MOVE_STREAMS
                 options += _MOVED_STREAMS
         launch = self._java(*options, "rungrader.Harness", mode, class_path=class_path)

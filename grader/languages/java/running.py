@@ -79,11 +79,11 @@ class JavaRunner(Runner):
     def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:
         self._jvms.end(lane)
         place = self.sandbox.lane(lane)
-        launch = self._launches.program(
-            self.sandbox.stage, place.scratch, conditions.limits, self._code.compiled.reusable
-        )
+        mode = "run" if run.typed is None else "dialogue"
+        can_share = self._code.compiled.reusable
+        launch = self._launches.program(self.sandbox.stage, place.scratch, conditions.limits, can_share, mode)
         roomier = conditions._replace(limits=with_jvm(conditions.limits))
-        return JavaProgram(place, launch, run, roomier, self._code.files)
+        return JavaProgram(place, launch, run, roomier, self._code.files, asks_for_lines=True)
 
     @contextmanager
     def start(self, conditions: Conditions, lane: int) -> Iterator[Instance]:

@@ -22,7 +22,7 @@ for name in ADJUSTMENTS.keys() & sys.modules.keys():
 def needs(packages: Sequence[Path], serves_stand_ins: bool) -> Needs:
     """Stand-ins make each fork dearer, so unless they are expected, a process that needs them imports them itself."""
     preloaded = {"GRADER_PRELOAD": "harness.standins.callee"} if serves_stand_ins else {}
-    return Needs(ENVIRONMENT | preloaded, (*packages, HARNESS / "standins"), HARNESS)
+    return Needs(ENVIRONMENT | preloaded, (*packages, HARNESS), HARNESS)
 
 
 def stage_packages(packages: Sequence[Path], stage: Path) -> None:

@@ -198,8 +198,9 @@ class PythonRunner(Runner):
             return self._testing
 
     def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:
+        start = launch("run" if run.typed is None else "dialogue", self.sandbox)
         return ProgramInstance(
-            self.sandbox.lane(lane), launch("run", self.sandbox), run, conditions, self._starter.working
+            self.sandbox.lane(lane), start, run, conditions, self._starter.working, asks_for_lines=True
         )
 
     def start_script(self, source: str, stdin: str, conditions: Conditions, lane: int) -> ProgramInstance:

@@ -8,9 +8,12 @@ from . import landlock, linux, messages, namespaces, seccomp, tracer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 assert sys.platform == "linux"
+
+_OWN_FILES = ("maps", "environ", "cmdline")
 
 
 class Confinement:
@@ -45,7 +48,11 @@ class Confinement:
         rules += [(path, landlock.WRITE) for path in self._writable]
 
         linux.prctl(linux.SET_NO_NEW_PRIVS, 1)
-        if abi:
+        makes_own_rules = plan["inspects_itself"] and not own_namespaces
+        if makes_own_rules:
+            self.enter_child = _with_own_files(abi, rules)
+            linux.drop_capabilities()
+        elif abi:
             self.enter_child = landlock.restricter(landlock.ruleset(abi, rules))
             linux.drop_capabilities()
         else:  # Having more capabilities than its children is then what keeps them out of this process.
@@ -55,6 +62,7 @@ class Confinement:
             own_namespaces=own_namespaces,
             checks_signals=checks_signals,
             guards_truncation=not own_namespaces and abi < landlock.TRUNCATION_FROM,
+            allows_rulesets=makes_own_rules,
         )
 
     def greet(self, control: _socket.socket) -> None:
@@ -64,3 +72,14 @@ class Confinement:
         messages.send(control, greeting, folders)
         for descriptor in folders:
             os.close(descriptor)
+
+
+def _with_own_files(abi: int, rules: list[tuple[str, int]]) -> "Callable[[], None]":
+    """Each child makes a ruleset for itself, as its files in /proc do not exist before it does."""
+
+    def enter() -> None:
+        own = [(f"/proc/{os.getpid()}/{name}", landlock.READ) for name in _OWN_FILES]
+        landlock.restricter(landlock.ruleset(abi, rules + own))()
+        seccomp.refuse_rulesets()
+
+    return enter

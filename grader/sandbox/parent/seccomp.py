@@ -40,6 +40,8 @@ _FIRST_NEW, _NEW_BUT_HARMLESS = 424, "close_range faccessat2 epoll_pwait2 landlo
 _HARMLESS_IOCTLS = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)
 # F_SETOWN and F_SETOWN_EX send signals, F_SETLEASE holds up other readers, F_SETPIPE_SZ takes kernel memory.
 _REFUSED_FCNTLS = (8, 15, 1024, 1031)
+_RULESET_CALLS = ("landlock_create_ruleset", "landlock_add_rule")
+_SET_SECCOMP, _FILTER_MODE = 22, 2
 
 Code = list[tuple[int, int, int, int]]
 
@@ -103,12 +105,23 @@ def _rules(traced: bool, own_namespaces: bool, checks_signals: bool, guards_trun
     return rules
 
 
-def install(*, traced: bool, own_namespaces: bool, checks_signals: bool, guards_truncation: bool) -> None:
+def install(
+    *, traced: bool, own_namespaces: bool, checks_signals: bool, guards_truncation: bool, allows_rulesets: bool
+) -> None:
     machine = os.uname().machine
     if machine not in _ARCHITECTURES or ctypes.sizeof(ctypes.c_long) != 8:
         raise OSError(f"there is no system-call filter for {machine}")
     rules = _rules(traced, own_namespaces, checks_signals, guards_truncation)
+    if allows_rulesets:
+        rules |= dict.fromkeys(_RULESET_CALLS, _give(_ALLOW))
     _load(_filter(rules, otherwise=[(_AT_LEAST, 0, 1, _FIRST_NEW), *_fail(errno.ENOSYS), *_give(_ALLOW)]))
+
+
+def refuse_rulesets() -> None:
+    """Take back what `allows_rulesets` gave, as a ruleset is memory that no limit sees."""
+    code = _filter(dict.fromkeys(_RULESET_CALLS, _fail(errno.ENOSYS)), otherwise=_give(_ALLOW))
+    buffer = _packed(code)
+    linux.call("prctl", _SET_SECCOMP, _FILTER_MODE, linux.words(len(code), ctypes.addressof(buffer)), 0, 0)
 
 
 def _filter(rules: dict[str, Code], otherwise: Code) -> Code:
@@ -119,9 +132,13 @@ def _filter(rules: dict[str, Code], otherwise: Code) -> Code:
     return code + otherwise
 
 
-def _load(code: Code) -> None:
+def _packed(code: Code) -> "ctypes.Array[ctypes.c_char]":
     packed = b"".join([(op | yes << 16 | no << 24 | value << 32).to_bytes(8, "little") for op, yes, no, value in code])
-    buffer = ctypes.create_string_buffer(packed)
+    return ctypes.create_string_buffer(packed)
+
+
+def _load(code: Code) -> None:
+    buffer = _packed(code)
     program = linux.words(len(code), ctypes.addressof(buffer))
     try:
         linux.syscall("seccomp", 1, _SPEC_ALLOW, program)

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Set
 
 from grader.languages.java.suites.classfiles import ABSTRACT, PRIVATE, SYNTHETIC, ClassFile, Member
 
-_UNNAMED = {"<init>", "iterator", "close", "values"}  # The compiler calls these for `new`, `for`, `try` and `switch`.
+# The compiler calls these for `new`, `for`, `try`, `switch` and `+`, and a table calls the last.
+_UNNAMED = {"<init>", "iterator", "close", "values", "toString", "hashCode"}
 _CLASS_NAME = re.compile(r"L([\w.$]+)[;<]|(?<![^ ])([\w.$]+)(?![^ ])")
 
 

@@ -18,6 +18,9 @@ from grader.model.text import decode
 _MOST_REMEMBERED = 64
 _SHARED = (*STAND_INS, "rungrader.Uncompiled", "rungrader.JupiterTimeouts", *junit.PACKAGES)
 _TOO_LARGE = "The tests are too large or too deeply nested to compile."
+_WORD = re.compile(
+    r""""{3}[\s\S]*?"{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'|//.*|/\*[\s\S]*?\*/|\w+"""
+)  # or a literal, or a comment
 
 
 class Code(NamedTuple):
@@ -38,6 +41,7 @@ class CompiledTests(NamedTuple):
     lost: list[int]  # the errors for which a whole method, class or file was left out
     methods: dict[str, int]  # the line of each, by a name like `Outer$Inner#method`
     uses: list[list[Any]]  # as in SuiteFacts.java
+    notices_hashes: bool = False  # as in IdentityHashes.java
 
 
 class Prepared(NamedTuple):
@@ -70,15 +74,19 @@ class Preparer:
         frameworks = self._junit.needed_by(sources.values())
         compiled, unbuilt = self._with_roots(code, roots)
         classes = classfiles.read_all(compiled.program["classes"])
-        tests = self._compile(sources, compiled, classes, code.is_solution, bool(suite.knowledge))
+        helpers = suite.knowledge["helpers"] if suite.knowledge else ()
+        adapted = _with_other_names(sources, [name for name in helpers if name in classes])
+        adapted |= {f"{root}.missing": _unusable(root) for root in roots if root not in classes}
+        tests = self._compile(adapted, compiled, classes, code.is_solution, bool(suite.knowledge))
 
         program = {**compiled.program, "tests": tests.classes, "frameworks": frameworks, "shared": _SHARED}
         resources = {f"{data.RESOURCES}/{name}": content for name, content in code.resources.items()}
         files = {**code.files, **resources, **data.laid_out(suite.files, sources.values())}
         own = {name: file for name, file in classes.items() if name not in compiled.program["provided"]}
         note = "" if code.is_solution else screening.note(own, tests.classes)
+        is_reusable = compiled.reusable and not tests.notices_hashes
         notes = (note,) if note else ()
-        return Prepared(program, compiled.reusable, files, sources, roots, tests, classes, unbuilt, notes)
+        return Prepared(program, is_reusable, files, sources, roots, tests, classes, unbuilt, notes)
 
     def _with_roots(self, code: Code, roots: Sequence[str]) -> tuple[Compiled, dict[str, str]]:
         """The code with the classes that only the tests use, but for those that do not compile."""
@@ -128,3 +136,18 @@ class Preparer:
         if repairs or not tests.errors:
             self._compiled[key] = tests
         return tests
+
+
+def _unusable(name: str) -> str:
+    """Stands for a class that the code lacks. Otherwise the JDK's class of the same name might pass for it."""
+    package, _, simple = name.rpartition(".")
+    heading = f"package {package}; " if package else ""
+    return f"{heading}public final class {simple} {{ private {simple}() {{}} }}"
+
+
+def _with_other_names(sources: Mapping[str, str], helpers: Sequence[str]) -> dict[str, str]:
+    """A student cannot know what the suite's helper classes are called, and may have classes of those names."""
+    names = {simple: f"{simple}_" for simple in (name.rpartition(".")[2] for name in helpers)}
+    if not names:
+        return dict(sources)
+    return {path: _WORD.sub(lambda word: names.get(word[0], word[0]), text) for path, text in sources.items()}

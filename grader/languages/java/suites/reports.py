@@ -72,6 +72,8 @@ class Reports:
         said = _plain("; ".join(" ".join(row.split()) for row in message.split("\n")))
         lacking = self._lacking(where)
         lines = [f"The test does not compile with this code: {clip(said, 500)}"]
+        if lacking and lacking[0][0] not in self._prepared.classes:
+            lines = ["The test uses a class that is not there."]
         for owner, name, declaration in lacking:
             if problem := self._prepared.unbuilt.get(owner.partition("$")[0]):
                 lines = [f"The test needs {_simple(owner)}. {problem}"]

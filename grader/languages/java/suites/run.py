@@ -71,7 +71,11 @@ class JUnitRun(SuiteRun):
         except ValueError as error:
             return Collection(errors=(TestOutcome(Status.FAILED, error="UsageError", message=f"{error}."),))
         tests = [test for test in listing.in_order(self._list(errors)) if is_selected(test.id)]
-        knowledge = {"roots": list(prepared.roots), "wanted": self._wanted}
+        with_tests = {test.uses[1].partition("$")[0] for test in tests if test.uses}
+        helpers = [name for name in prepared.tests.classes if "$" not in name and name not in with_tests]
+        knowledge = {"roots": list(prepared.roots), "wanted": self._wanted, "helpers": helpers}
+        if not prepared.is_reusable:  # Listing has shared a JVM, which no test may.
+            self.close()
         used = {*prepared.sources, *data.named(self._suite.files, prepared.sources.values())}
         return Collection(tuple(tests), tuple(errors), knowledge, frozenset(used))
 

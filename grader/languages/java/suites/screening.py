@@ -24,6 +24,7 @@ _ONLY = {
         isInstance isAssignableFrom isArray isEnum isPrimitive isInterface isRecord getComponentType componentType
         getEnumConstants desiredAssertionStatus getClassLoader {_RESOURCES}""",
     "java.lang.ClassLoader": f"getSystemClassLoader getSystemResource getSystemResourceAsStream {_RESOURCES}",
+    "java.lang.reflect.Method": "getName",
     "java.lang.Runtime": """getRuntime availableProcessors freeMemory totalMemory maxMemory gc exit halt version
         addShutdownHook removeShutdownHook""",
     "java.lang.System": """in out err setIn setOut setErr console currentTimeMillis nanoTime arraycopy identityHashCode

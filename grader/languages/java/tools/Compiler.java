@@ -70,8 +70,9 @@ public final class Compiler extends InMemory {
         Copies copies = new Copies(this, wanted);
         copies.removeFrom(sources); // First, as a copy says nothing about the package of the files beside it.
         Selection.fillInPackages(sources, (String) request.get("package"));
-        if (forSuites) { // Tests name the package.
-            Selection.moveEntry(sources, (String) request.get("package"));
+        if (forSuites && !main.inPackage.equals(request.get("package"))) { // Tests name the package.
+            Selection.move(sources, main.inPackage, (String) request.get("package"));
+            index();
         }
         copies.removeFrom(sources);
 

@@ -16,6 +16,9 @@ final class Declarations {
     private Declarations() {}
 
     static String of(Element element) {
+        if (element.getKind() == ElementKind.ENUM_CONSTANT) {
+            return element.toString();
+        }
         List<String> words = new ArrayList<>();
         for (Modifier modifier : List.of(Modifier.PUBLIC, Modifier.PROTECTED, Modifier.STATIC)) {
             if (element.getModifiers().contains(modifier)) {

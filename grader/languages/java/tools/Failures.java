@@ -67,7 +67,7 @@ final class Failures {
     }
 
     private static String message(Throwable error) {
-        String message = error.getMessage() == null ? "" : error.getMessage();
+        String message = error.getMessage() == null ? "" : error.getMessage().split("\\s*Stacktrace was: ", 2)[0];
         return message.substring(0, Math.min(message.length(), LONGEST_MESSAGE));
     }
 }

@@ -1,6 +1,7 @@
 // Runs beside a student's Java code: answers the grader's requests one at a time, or runs the program.
 package rungrader;
 
+import java.io.BufferedInputStream;
 import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
@@ -10,6 +11,7 @@ import java.io.PrintStream;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -25,6 +27,8 @@ public final class Harness extends Thread {
     static final boolean SINGLE_USE = Boolean.getBoolean("rungrader.singleUse");
     private final String[] args;
     private final Map<String, Object> program;
+    private FileDescriptor fromGrader = FileDescriptor.in;
+    private FileDescriptor toGrader = FileDescriptor.out;
     private FileInputStream stdin; // Kept, as the collector would otherwise close its descriptor.
 
     private Harness(String[] args) throws IOException {
@@ -33,7 +37,7 @@ public final class Harness extends Thread {
         program = args.length > 1 ? Json.read(Files.readString(Path.of(args[1]))) : null;
     }
 
-    /** The arguments are `calls` or `run`, the file of compiled classes, and those for the program. A suite's come by request. */
+    /** The arguments are `calls`, `run` or `dialogue`, the file of compiled classes, and those for the program. A suite's come by request. */
     public static void main(String[] args) throws IOException {
         if (SINGLE_USE) {
             seedThreadLocalRandom();
@@ -59,18 +63,27 @@ public final class Harness extends Thread {
     @Override
     public void run() {
         try {
-            if (args[0].equals("run")) {
+            if (args[0].equals("calls")) {
+                serve();
+            } else {
                 runProgram();
                 return;
             }
-            serve();
         } catch (Throwable error) {
             error.printStackTrace();
         }
         Runtime.getRuntime().halt(1);
     }
 
-    private void runProgram() throws IOException {
+    private void runProgram() throws IOException, ReflectiveOperationException {
+        if (args[0].equals("dialogue")) { // As on a screen, errors are printed among the output.
+            PrintStream screen = new PrintStream(takeStreams(), true, StandardCharsets.UTF_8);
+            System.setOut(screen);
+            System.setErr(screen);
+            System.setIn(new BufferedInputStream(new Dialogue(fromGrader, toGrader)));
+        } else {
+            System.setIn(new Typing(new FileInputStream(FileDescriptor.in)));
+        }
         Loader loader = new Loader(program);
         announceStart();
         Map<String, Object> failure = runMain(loader);
@@ -109,16 +122,20 @@ public final class Harness extends Thread {
         }
     }
 
-    private void serve() throws IOException, ReflectiveOperationException {
+    /** Keeps the standard streams for the grader. Returns the file that the code prints to instead. */
+    private FileOutputStream takeStreams() throws IOException, ReflectiveOperationException {
         FileOutputStream stdout = new FileOutputStream("../stdout", true);
-        FileDescriptor fromGrader = FileDescriptor.in;
-        FileDescriptor toGrader = FileDescriptor.out;
         if (SINGLE_USE) {
             new FileOutputStream(Keyboard.FILE).close();
             stdin = new FileInputStream(Keyboard.FILE);
             fromGrader = detach(FileDescriptor.in, stdin.getFD(), "rungrader.requests");
             toGrader = detach(FileDescriptor.out, stdout.getFD(), "rungrader.replies");
         }
+        return stdout;
+    }
+
+    private void serve() throws IOException, ReflectiveOperationException {
+        FileOutputStream stdout = takeStreams();
         Channel channel = new Channel(program, fromGrader, toGrader, stdout);
         Runtime.getRuntime().addShutdownHook(new Thread() {
             @Override

@@ -1,7 +1,6 @@
 // Standard input during calls. Each call's text follows what the earlier calls of the case have left unread.
 package rungrader;
 
-import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
@@ -21,13 +20,18 @@ interface Keyboard {
 
     /** For code that knows only `System.in`. It changes no file, so its JVM can be used again. */
     final class InMemory extends ByteArrayInputStream implements Keyboard {
+        private final InputStream typing = new Typing(this) {
+            @Override
+            public void close() {}
+        };
+
         InMemory() {
             super(new byte[0]);
         }
 
         @Override
         public InputStream stream() {
-            return this;
+            return typing;
         }
 
         @Override
@@ -39,7 +43,7 @@ interface Keyboard {
     }
 
     /** For code that may read the descriptor itself, which the harness has pointed at `FILE`. */
-    final class InFile extends BufferedInputStream implements Keyboard {
+    final class InFile extends Typing implements Keyboard {
         private final OutputStream file = new FileOutputStream(FILE, true);
 
         InFile() throws IOException {

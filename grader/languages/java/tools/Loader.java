@@ -37,7 +37,7 @@ final class Loader extends URLClassLoader {
         for (String jar : (List<String>) program.get("class_path")) {
             addURL(new File(jar).toURI().toURL());
         }
-        Repeatable.reset();
+        Repeatable.reset(0);
         Thread.currentThread().setContextClassLoader(this);
     }
 

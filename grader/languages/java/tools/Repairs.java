@@ -1,11 +1,13 @@
 // Takes out of a suite what does not compile with the code under test, so that only the tests that need it fail.
 package rungrader;
 
+import com.sun.source.tree.AnnotationTree;
 import com.sun.source.tree.BlockTree;
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.ImportTree;
 import com.sun.source.tree.MethodTree;
+import com.sun.source.tree.ModifiersTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.tree.VariableTree;
 import com.sun.source.util.Trees;
@@ -65,14 +67,20 @@ final class Repairs extends Rewriter {
             repairClass((ClassTree) member);
         } else if (member instanceof MethodTree) {
             MethodTree method = (MethodTree) member;
+            for (Tree thrown : method.getThrows()) {
+                if (holdsError(thrown) && !thrown.toString().equals("Throwable")) {
+                    source.edit(start(thrown), end(thrown), "Throwable");
+                    return;
+                }
+            }
             if (!replace(method.getBody(), "{ " + raise + "; throw null; }")) {
                 lost.add(number);
-                remove(method, method.getName());
+                removeMember(method, method.getName(), method.getModifiers());
             }
         } else if (member instanceof VariableTree) {
             VariableTree field = (VariableTree) member;
             if (!replace(field.getInitializer(), raise)) {
-                remove(field, field.getName());
+                removeMember(field, field.getName(), field.getModifiers());
             }
         } else if (!replace(member, (((BlockTree) member).isStatic() ? "static { " : "{ ") + raise + "; }")) {
             remove(member, "");
@@ -86,6 +94,16 @@ final class Repairs extends Rewriter {
         }
         source.edit(start(code), end(code), text);
         return true;
+    }
+
+    /** No line names a fixture, a rule or an override, so none would miss it. Its class can then not be used at all. */
+    private void removeMember(Tree member, CharSequence name, ModifiersTree modifiers) {
+        boolean isUsedUnnamed = false;
+        for (AnnotationTree annotation : modifiers.getAnnotations()) {
+            isUsedUnnamed |= annotation.getAnnotationType().toString().matches("(.*\\.)?(Override|(Before|After).*|.*Rule|RegisterExtension)");
+        }
+        removed.putIfAbsent(name.toString(), number);
+        source.edit(start(member), end(member), isUsedUnnamed ? "{ " + RAISE + number + "); }" : "");
     }
 
     private void remove(Tree node, CharSequence name) {

@@ -23,9 +23,9 @@ public final class Repeatable {
 
     private Repeatable() {}
 
-    /** Called before each case. */
-    static void reset() {
-        SOURCE.setSeed(FIRST_SEED);
+    /** Called before each case. A test gives a number of its own, so that its repetitions differ. */
+    static void reset(long offset) {
+        SOURCE.setSeed(FIRST_SEED + offset * 0x9E3779B97F4A7C15L);
     }
 
     /** Each generator gets a seed of its own, so that two dice still differ. */

@@ -39,12 +39,14 @@ final class Selection {
         }
     }
 
-    /** Puts the entry into the package that it should be in, with the student's files that share its own. */
-    static void moveEntry(List<Source> sources, String expectedPackage) {
-        String home = sources.get(0).inPackage;
-        for (Source source : sources) {
-            if (!source.isProvided && source.inPackage.equals(home) && !home.equals(expectedPackage)) {
-                source.moveTo(expectedPackage);
+    /** Moves a package of the student's. The sources must then be indexed again. */
+    static void move(List<Source> sources, String from, String to) {
+        for (Source source : from.equals(to) ? List.<Source>of() : sources) {
+            if (!source.isProvided) {
+                source.redirectImports(from, to);
+                if (source.inPackage.equals(from)) {
+                    source.moveTo(to);
+                }
             }
         }
     }

@@ -5,6 +5,7 @@ import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.IdentifierTree;
 import com.sun.source.tree.ImportTree;
+import com.sun.source.tree.LiteralTree;
 import com.sun.source.tree.MemberSelectTree;
 import com.sun.source.tree.MethodTree;
 import com.sun.source.tree.ModifiersTree;
@@ -15,6 +16,7 @@ import com.sun.source.util.TreeScanner;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,6 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import javax.lang.model.element.Modifier;
 import javax.tools.SimpleJavaFileObject;
 
@@ -129,7 +132,14 @@ final class Source extends SimpleJavaFileObject {
         packageEnd = declaration.length();
     }
 
+    /** Nothing can be imported from the package without a name, and nothing in it needs to be. */
+    void redirectImports(String from, String to) {
+        String start = "\\bimport[ \\t]+(static[ \\t]+)?" + Pattern.quote(from) + "\\.(?=[A-Z*])";
+        text = to.isEmpty() ? text.replaceAll(start + "[\\w.*]+;", "") : text.replaceAll(start, "import $1" + to + ".");
+    }
+
     void index(CompilationUnitTree unit, SourcePositions positions) {
+        List.of(imports, topLevel, declared, staticMembers, simpleNames, dottedNames).forEach(Collection::clear);
         inPackage = unit.getPackageName() == null ? "" : unit.getPackageName().toString();
         if (unit.getPackage() != null) {
             packageStart = (int) positions.getStartPosition(unit, unit.getPackage());
@@ -161,6 +171,15 @@ final class Source extends SimpleJavaFileObject {
             @Override
             public Void visitIdentifier(IdentifierTree node, Void nothing) {
                 simpleNames.add(node.getName().toString());
+                return null;
+            }
+
+            /** A test may ask for a class by its name. */
+            @Override
+            public Void visitLiteral(LiteralTree node, Void nothing) {
+                if (role == Role.TEST && node.getValue() instanceof String) {
+                    dottedNames.add((String) node.getValue());
+                }
                 return null;
             }
 

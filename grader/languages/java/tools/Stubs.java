@@ -12,6 +12,7 @@ import com.sun.source.tree.VariableTree;
 import com.sun.source.util.Trees;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.regex.Pattern;
 import javax.lang.model.element.Modifier;
 
 public final class Stubs extends Rewriter {
@@ -41,15 +42,19 @@ public final class Stubs extends Rewriter {
     }
 
     private void strip(ClassTree type) {
-        if (type.getKind() != Tree.Kind.CLASS && type.getKind() != Tree.Kind.INTERFACE) {
-            return; // An enum or a record is mostly data, which needs its private parts.
-        }
+        // An enum or a record is mostly data, and needs its fields and constructors.
+        boolean isData = type.getKind() != Tree.Kind.CLASS && type.getKind() != Tree.Kind.INTERFACE;
         int previous = -1; // where the comments of the next member may start
         for (Tree member : type.getMembers()) {
             if (previous < 0) {
                 previous = source.text.indexOf('{', Math.max(start(type), end(type.getModifiers()))) + 1;
             }
-            if (isHidden(member)) {
+            boolean isConstructor = member instanceof MethodTree && ((MethodTree) member).getReturnType() == null;
+            if (isData && (member instanceof VariableTree || isConstructor)) {
+                previous = Math.max(previous, end(member));
+                continue;
+            }
+            if (isHidden(member) && !isConstructor && !isNeeded(member, type)) {
                 replace(previous, end(member), "");
             } else if (member instanceof ClassTree) {
                 strip((ClassTree) member);
@@ -58,6 +63,17 @@ public final class Stubs extends Rewriter {
             }
             previous = end(member);
         }
+    }
+
+    /** Whether it is a constant that the value of a field is made from. */
+    private static boolean isNeeded(Tree member, ClassTree owner) {
+        if (!(member instanceof VariableTree) || !((VariableTree) member).getModifiers().getFlags().contains(Modifier.STATIC)) {
+            return false;
+        }
+        Pattern name = Pattern.compile("\\b" + Pattern.quote(((VariableTree) member).getName().toString()) + "\\b");
+        return owner.getMembers().stream()
+                .filter(other -> other instanceof VariableTree && other != member)
+                .anyMatch(other -> name.matcher(String.valueOf(((VariableTree) other).getInitializer())).find());
     }
 
     private static boolean isHidden(Tree member) {
@@ -80,7 +96,7 @@ public final class Stubs extends Rewriter {
         String indent = "\n" + line.replaceAll("\\S.*", "");
         String text = "{";
         for (StatementTree statement : body.getStatements()) {
-            if (statement.toString().startsWith("super(")) {
+            if (statement.toString().matches("(?s)(super|this)\\(.*")) {
                 text += indent + "    " + statement;
             }
         }

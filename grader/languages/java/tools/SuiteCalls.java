@@ -21,6 +21,8 @@ final class SuiteCalls extends Rewriter {
         String name = qualifiedName(element(method));
         if (name.equals("java.lang.System.exit")) {
             redirect(method, EXITS);
+        } else if (name.equals("java.lang.Runtime.exit")) {
+            source.edit(start(method), end(method), EXITS + ".exit");
         } else if (source.role == Source.Role.TEST) {
             redirectInTest(method, name);
         }

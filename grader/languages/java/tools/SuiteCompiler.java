@@ -2,10 +2,12 @@
 package rungrader;
 
 import com.sun.source.tree.CompilationUnitTree;
+import com.sun.source.util.TreePath;
 import java.io.File;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -21,6 +23,7 @@ import javax.tools.StandardLocation;
 
 final class SuiteCompiler extends InMemory {
     private static final int MOST_ROUNDS = 12; // of repairs, each of which may break what used the part that it removed
+    private static final String SET_ASIDE = "(?i).*\\b(backups?|bak|old|copy)\\b.*";
     private final List<Object> errors = new ArrayList<>();
     private final Map<String, Integer> removed = new HashMap<>();
     private final Set<Integer> lost = new TreeSet<>();
@@ -35,11 +38,8 @@ final class SuiteCompiler extends InMemory {
         code.addAll(add(request.get("provided"), Source.Role.PROVIDED));
         List<Source> suite = add(request.get("tests"), Source.Role.TEST);
         index();
-        String home = (String) request.get("package"); // Given for a student's tests, which an IDE may have moved.
-        for (Source source : suite) {
-            if (home != null && source.inPackage.isEmpty() != home.isEmpty()) {
-                source.moveTo(home);
-            }
+        if (request.get("package") != null) {
+            takeAsStudents(suite, (String) request.get("package"), (String) request.get("class"));
         }
         List<?> paths = (List<?>) request.get("paths");
         List<Source> tests = suite.stream().filter(source -> paths.contains(source.path)).collect(Collectors.toList());
@@ -59,6 +59,21 @@ final class SuiteCompiler extends InMemory {
             }
         }
         return Json.object("files", files, "roots", classesIn(used));
+    }
+
+    /** A student's tests may be in another package than the assignment's, and have old copies beside them. */
+    private void takeAsStudents(List<Source> suite, String home, String entry) throws IOException {
+        for (Source source : suite) {
+            boolean importsHome = source.imports.stream().anyMatch(name -> name.startsWith(home + "."));
+            boolean isTest = source.imports.stream().anyMatch(name -> name.contains("junit."));
+            if (source.topLevel.contains(entry) || isTest && !importsHome) {
+                Selection.move(suite, source.inPackage, home);
+            }
+        }
+        index();
+        suite.sort(Comparator.comparing((Source source) -> source.path.matches(SET_ASIDE)).thenComparing(source -> -source.text.length()));
+        Set<String> seen = new HashSet<>();
+        suite.removeIf(source -> !source.topLevel.isEmpty() && !seen.add(source.qualify(source.topLevel.get(0))));
     }
 
     private static Set<String> classesIn(List<Source> sources) {
@@ -81,8 +96,10 @@ final class SuiteCompiler extends InMemory {
             analysis = Analysis.typed(this, sources);
         }
         SuiteFacts facts = new SuiteFacts(analysis.task, library.keySet());
+        IdentityHashes hashes = new IdentityHashes(analysis.trees(), new Reach(analysis.task.getElements()));
         if (analysis.errors().isEmpty()) {
             for (CompilationUnitTree unit : analysis.units) {
+                hashes.scan(new TreePath(unit), null);
                 facts.read(unit, sourceOf(unit.getSourceFile()));
             }
             analysis = withStandIns(analysis);
@@ -92,7 +109,7 @@ final class SuiteCompiler extends InMemory {
         Map<String, String> files = new TreeMap<>();
         origins.forEach((name, source) -> files.put(name, source.path));
         return Json.object("classes", classes, "files", files, "errors", errors, "lost", lost,
-                "methods", facts.methods, "uses", facts.uses);
+                "methods", facts.methods, "uses", facts.uses, "notices_hashes", hashes.noticed);
     }
 
     private void repair(Analysis analysis) {

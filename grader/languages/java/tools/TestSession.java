@@ -44,6 +44,7 @@ final class TestSession extends Session {
     @Override
     Map<String, Object> perform(Map<String, Object> request) {
         token = request.get("token");
+        Repeatable.reset(request.get("selector").hashCode());
         List<Object> before = sharedState();
         Map<String, Object> reply;
         try {

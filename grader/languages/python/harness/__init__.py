@@ -26,6 +26,11 @@ def main(argv: list[str]) -> None:
     mode, stage, *arguments = argv
     if mode == "run":
         run_program(stage, arguments)
+    elif mode == "dialogue":
+        from .dialogues import connect_keyboard
+
+        connect_keyboard()
+        run_program(stage, arguments)
     elif mode == "script":
         run_script(stage)
     elif mode == "tests":

@@ -1,0 +1,5 @@
+public class Guess {
+    public static void main(String[] args) {
+        int secret = Integer.parseInt(args[0]);
+    }
+}

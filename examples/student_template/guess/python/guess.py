@@ -1,0 +1,3 @@
+import sys
+
+secret = int(sys.argv[1])

@@ -1,0 +1,131 @@
+"""The driver for `inputs`: a folder of input files, each with the output that it must give."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Self
+
+from grader.drivers.cases import CasesDriver
+from grader.drivers.cases.expectations import Checker, Expectation, Prints
+from grader.drivers.cases.script import Script, Step
+from grader.drivers.cases.steps import read_checker
+from grader.drivers.context import Planner, Program, Reader
+from grader.drivers.driver import BundleNeeds, Case, Driver, Finding
+from grader.drivers.inputs.pairs import Pair, find_pairs
+from grader.judge.texts import excerpt
+from grader.model.actions import RunProgram
+from grader.model.assignment import Assignment, Group, Limits
+from grader.model.errors import Where
+from grader.model.errors import suggest as suggest
+from grader.model.files import is_clutter as is_clutter
+from grader.model.matches import MatchKind, TextMatch
+from grader.model.observation import Answer, Outcome
+from grader.model.text import decode, size
+from grader.reading import paths as paths
+from grader.reading import values
+from grader.reading.nodes import Node, Problems
+
+MATCH_OPTIONS = ("ignore_case", "tolerance")
+_AS_KATTIS = TextMatch("", MatchKind.TOKENS, ignore_case=True)
+_SHOWN_BYTES, _SHOWN_LINES = 1000, 6
+_CASES = CasesDriver(())
+
+
+@dataclass(frozen=True)
+class InputsDriver(Driver[Pair]):
+    key = "inputs"
+    other_keys = ("match", "check")
+
+    pairs: tuple[Pair, ...]
+    match: TextMatch | None  # without its text
+    checker: Checker | None
+
+    @classmethod
+    def read(cls, fields: dict[str, Node], group: Group, reader: Reader) -> Self:
+        checker = read_checker(fields["check"], reader) if "check" in fields else None
+        match = None if checker else _AS_KATTIS
+        if "match" in fields:
+            match = _match(fields["match"], reader.problems)
+        return cls(tuple(find_pairs(fields[cls.key], reader.assignment, reader.problems)), match, checker)
+
+    def cases(self, group: Group, planner: Planner) -> list[Case[Pair]]:
+        share = Fraction(1, len(self.pairs))
+        folder = planner.assignment.folder
+        return [
+            Case(
+                group,
+                f"{group.number}.{index}",
+                pair.name,
+                Where(str(folder / pair.input)),
+                _limits(group, pair),
+                share,
+                pair,
+            )
+            for index, pair in enumerate(self.pairs)
+        ]
+
+    def limits(self, group: Group) -> Iterable[Limits]:
+        """The input is copied to the same disk."""
+        return [_limits(group, pair)._replace(disk=group.limits.disk + 2 * pair.input_size) for pair in self.pairs]
+
+    def run(self, case: Case[Pair], program: Program, answer: Answer, lane: int) -> Finding:
+        scripted, expected = self._as_script(case, program.assignment)
+        return _with_input_shown(_CASES.run(scripted, program, expected, lane), case.spec, program.assignment)
+
+    def try_allowances(
+        self, case: Case[Pair], finding: Finding, program: Program, answer: Answer, lane: int
+    ) -> Finding:
+        scripted, expected = self._as_script(case, program.assignment)
+        return _CASES.try_allowances(scripted, finding, program, expected, lane)
+
+    def diagnose(self, case: Case[Pair], finding: Finding, program: Program, answer: Answer, lane: int) -> Finding:
+        scripted = self._with_script(case, RunProgram(input_file=program.assignment.folder / case.spec.input), ())
+        return _CASES.diagnose(scripted, finding, program, (), lane)
+
+    def _as_script(self, case: Case[Pair], assignment: Assignment) -> tuple[Case[Script], Answer]:
+        """The input is held in memory only if the assignment's own code is to see it."""
+        path = assignment.folder / case.spec.input
+        is_seen = self.checker or assignment.allowances
+        action = RunProgram(stdin=decode(path.read_bytes())) if is_seen else RunProgram(input_file=path)
+        expected = decode((assignment.folder / case.spec.answer).read_bytes())
+        expectations: list[Expectation] = []
+        if self.match:
+            expectations.append(Prints(self.match._replace(text=expected)))
+        if self.checker:
+            expectations.append(self.checker)
+        return self._with_script(case, action, tuple(expectations)), (Outcome(stdout=expected, exit_code=0),)
+
+    def _with_script(self, case: Case[Pair], action: RunProgram, expectations: tuple[Expectation, ...]) -> Case[Script]:
+        script = Script((Step(case.where, action, expectations),), hint=case.group.hint)
+        return Case(case.group, case.key, case.name, case.where, case.limits, case.share, script)
+
+    def bundle_needs(self, cases: Sequence[Case[Pair]]) -> BundleNeeds:
+        files = tuple(name for pair in self.pairs for name in (pair.input, pair.answer))
+        return BundleNeeds(files, (self.checker.name,) if self.checker else ())
+
+
+def _limits(group: Group, pair: Pair) -> Limits:
+    return group.limits._replace(output=max(group.limits.output, 2 * pair.answer_size))
+
+
+def _with_input_shown(finding: Finding, pair: Pair, assignment: Assignment) -> Finding:
+    feedback = finding.judgement.feedback
+    if not feedback.call:
+        return finding
+    with (assignment.folder / pair.input).open("rb") as file:
+        start = decode(file.read(_SHOWN_BYTES)).split("\n")
+    shown = excerpt("\n".join(start[:_SHOWN_LINES])).split("\n")
+    if pair.input_size > _SHOWN_BYTES or any(start[_SHOWN_LINES:]):
+        shown.append(f"… {size(pair.input_size)} in all")
+    call = "\n  | ".join([f"the program with input {pair.input}", *filter(None, shown)])
+    return finding._replace(judgement=finding.judgement._replace(feedback=feedback._replace(call=call)))
+
+
+def _match(node: Node, problems: Problems) -> TextMatch:
+    fields = problems.fields(node, MATCH_OPTIONS)
+    match = _AS_KATTIS
+    if "ignore_case" in fields:
+        match = match._replace(ignore_case=values.boolean(fields["ignore_case"]))
+    if "tolerance" in fields:
+        match = match._replace(tolerance=values.bound(fields["tolerance"]))
+    return match

@@ -1,0 +1,50 @@
+"""The driver for `lint`: a linter's findings in the student's own files."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Self
+
+from grader.drivers.context import Planner, Program, Reader
+from grader.drivers.driver import Case, Driver, Finding, only_case
+from grader.model.assignment import Group, Worth
+from grader.model.observation import Answer
+from grader.reading import values
+from grader.reading.commands import read_words
+from grader.reading.nodes import Node
+
+
+@dataclass(frozen=True)
+class LintDriver(Driver[None]):
+    key = "lint"
+    other_keys = ("per_finding",)
+    worths = tuple(Worth)
+    runs_code = False
+    grades_style = True
+
+    commands: Mapping[str, tuple[str, ...]]  # by language
+    per_finding: Fraction | None  # None: any finding costs all
+
+    @classmethod
+    def read(cls, fields: dict[str, Node], group: Group, reader: Reader) -> Self:
+        node = fields[cls.key]
+        reader.problems.ignored_keys(fields, ("all_or_nothing",), "leave out `per_finding` instead")
+        reader.problems.ignored_keys(fields, ("limits",), "a linter has limits of its own")
+        per_finding = values.amount(fields["per_finding"]) if "per_finding" in fields else None
+        if not node.is_mapping:
+            return cls(dict.fromkeys(reader.languages, read_words(node)), per_finding)
+        given = reader.problems.fields(node, reader.languages, "language")
+        if lacking := [language for language in reader.languages if language not in given]:
+            raise node.error(f"`lint` has no language `{lacking[0]}`. Give a command for each language in `entry`.")
+        return cls({language: read_words(command) for language, command in given.items()}, per_finding)
+
+    def cases(self, group: Group, planner: Planner) -> list[Case[None]]:
+        return [only_case(group)]
+
+    def run(self, case: Case[None], program: Program, answer: Answer, lane: int) -> Finding:
+        from grader.drivers.lint.judging import judge
+
+        return judge(self.commands[program.entry.language], self.per_finding, case.group, program)
+
+    def programs(self) -> Iterable[str]:
+        return {command[0] for command in self.commands.values()}

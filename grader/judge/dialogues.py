@@ -1,0 +1,79 @@
+"""Where a program departs from a dialogue, and the transcript up to there."""
+
+import re
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from grader.judge.texts import Difference, Search, excerpt, lines_of, mismatch, regex_flags
+from grader.model.dialogues import Expect, Send, Turn, Waits
+from grader.model.matches import MatchKind, TextMatch
+from grader.model.observation import Outcome
+from grader.model.text import clip, unix_lines
+from grader.model.values import show
+
+STILL_WAITS = Difference("It asks for more input here, but it must end.", "does not end")
+_SUBJECT = "the output at this point"
+_MOST_LINES, _LONGEST_LINE = 24, 160
+
+
+class Departure(NamedTuple):
+    difference: Difference
+    replies: int  # how many of them had come
+    expected: str = ""
+
+
+def departure(turns: Sequence[Turn], outcome: Outcome, search: Search) -> Departure | None:
+    """The first turn that does not hold."""
+    count = 1
+    unread = unix_lines(outcome.replies[0])
+    for turn, following in zip_longest(turns, turns[1:]):
+        is_waiting = count < len(outcome.replies) or outcome.is_waiting
+        match turn:
+            case Send(line) if not is_waiting:
+                what = "the end of the input" if line is None else show(line, 100)
+                return Departure(Difference(f"It ended here, but it must go on, and read {what}.", "ends early"), count)
+            case Send():
+                unread = unix_lines(outcome.replies[count])
+                count += 1
+            case Waits(True) if not is_waiting:
+                return Departure(
+                    Difference("It ended here, but it must ask for more input.", "does not ask again"), count
+                )
+            case Waits(False) if is_waiting:
+                return Departure(STILL_WAITS, count)
+            case Expect(match):
+                end = _end_of(match, unread, search) if isinstance(following, Expect) else len(unread)
+                if found := mismatch(match, unread if _is_part(match) else unread[:end], _SUBJECT, search):
+                    return Departure(found, count, "" if _is_part(match) else excerpt(match.text))
+                unread = unread[end:]
+    return None
+
+
+def _is_part(match: TextMatch) -> bool:
+    return match.kind in (MatchKind.CONTAINS, MatchKind.REGEX)
+
+
+def _end_of(match: TextMatch, text: str, search: Search) -> int:
+    """How much of the text an `expect` takes, if another comes straight after it."""
+    if match.kind is MatchKind.REGEX:
+        return search(match.text, text, regex_flags(match)) or 0
+    if match.kind is MatchKind.CONTAINS:
+        found = re.search(re.escape(unix_lines(match.text)), text, regex_flags(match))
+    elif match.kind is MatchKind.TOKENS:
+        found = re.match(rf"(?:\s*+\S++){{{len(match.text.split())}}}(?:[ \t]*\n)?", text)
+    else:
+        found = re.match(rf"(?:.*+\n){{{len(lines_of(match.text))}}}", text)
+    return found.end() if found else len(text)
+
+
+def transcript(typed: Sequence[str | None], replies: Sequence[str]) -> str:
+    """As it would stand on the screen. Only its end, if it is long."""
+    pieces = [replies[0]]
+    for line, reply in zip(typed, replies[1:], strict=False):
+        pieces += ["«Ctrl-D»" if line is None else f"«{clip(line, 100)}»\n", reply]
+    lines = lines_of("".join(pieces))
+    shown = [line if len(line) <= _LONGEST_LINE else f"…{line[-_LONGEST_LINE:]}" for line in lines[-_MOST_LINES:]]
+    if len(lines) > _MOST_LINES:
+        shown.insert(0, "…")
+    return "\n".join(f"  | {line}".rstrip() for line in shown or [""])

@@ -1,0 +1,38 @@
+"""A program's keyboard in a dialogue: each time that it reads, the grader is asked for a line."""
+
+import builtins
+import os
+import sys
+
+from .streams import KEYBOARD, take_channel
+from .values import parse
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_read, _write, _exit, _open = os.read, os.write, os._exit, builtins.open  # Student code may replace them.
+
+
+def connect_keyboard() -> None:
+    """As on a screen, errors are printed among the output."""
+    requests, replies = take_channel()
+    screen = sys.stderr = sys.stdout
+
+    def ask_for_line() -> None:
+        if not screen.closed:
+            screen.flush()
+        _write(replies, b'{"reading":true}\n')
+        answer = b""
+        while not answer.endswith(b"\n"):
+            answer += _read(requests, 2**16) or _exit(0)  # The dialogue is over.
+        KEYBOARD.type(parse(answer.decode())["typed"].encode(errors="replace"))
+
+    KEYBOARD.on_read = ask_for_line
+    vars(builtins)["open"] = _open_or_keyboard
+
+
+def _open_or_keyboard(file: "Any", mode: str = "r", *args: "Any", **options: "Any") -> "Any":
+    if file in (0, "/dev/stdin"):
+        return sys.stdin.buffer if "b" in mode else sys.stdin
+    return _open(file, mode, *args, **options)

@@ -1,0 +1,111 @@
+"""Folders of inputs and answers, and Kattis's packages of them."""
+
+import tracemalloc
+
+import pytest
+
+from grader import assignment, engine
+from grader.model.errors import AuthorError
+from tests.support import cli, cli_json, need_program, verdicts, write
+
+SUM = "import sys\nprint('Sum', sum(map(float, sys.stdin.buffer.read().decode('ascii').split(' '))))"
+
+
+def define(course, files, group=""):
+    course.define("", public=f"- {{group: G, points: 4, inputs: data{group}}}", checks=CHECKS)
+    write(course.folder / "data", files)
+    return course
+
+
+CHECKS = """
+    def starts_alike(run, reference):
+        if run.stdout[:5] != reference.stdout[:5]:
+            return f"Not for {run.stdin}."
+    """
+
+
+def test_each_pair_is_a_case_that_is_compared_as_kattis_does(course):
+    files = {"10.in": "1 2", "10.ans": "SUM\r\n\r\n3.0", "2.in": "2 2\r\n".encode("utf-16"), "2.out": "sum 4.0"}
+    result = define(course, files | {"more/a.in": b"\xef\xbb\xbf1 1\n", "more/a.ans": "sum 3"}).grade(SUM)
+    assert [(case.name, case.failed) for case in result.cases] == [("2", False), ("10", False), ("more/a", True)]
+    assert result.cases[2].message.startswith("the program with input data/more/a.in\n  | 1 1\nexpected  sum 3\n")
+
+
+@pytest.mark.parametrize(
+    ("group", "verdict"),
+    [
+        ("", "wrong"),
+        (", match: {tolerance: 0.01}", "passed"),
+        (", match: {tolerance: 0.01, ignore_case: false}", "wrong"),
+        (", check: starts_alike", "wrong"),
+    ],
+)
+def test_options(course, group, verdict):
+    result = define(course, {"1.in": "1 2", "1.ans": "sum 3.001"}, group).grade(SUM)
+    assert verdicts(result) == [verdict]
+    assert ("Not for 1 2." in result.cases[0].message) == ("check" in group)
+
+
+@pytest.mark.parametrize(
+    ("files", "text"),
+    [
+        ({"1.in": ""}, r"1\.in: It needs exactly one of 1\.ans"),
+        ({"1.in": "", "1.ans": "", "2.ans": ""}, "no file 2.in"),
+    ],
+)
+def test_a_file_without_its_partner_is_an_error(course, files, text):
+    with pytest.raises(AuthorError, match=text):
+        define(course, files).grade(SUM)
+
+
+def test_large_files_are_not_held(course):
+    """They are past the default limits on disk and output, too."""
+    line = b"1234567 " * 15 + b"\n"
+    define(course, {"1.in": line * 700_000, "1.ans": b"700000", "2.in": line * 20_000, "2.ans": line * 20_000 + b"x"})
+    source = "import os, sys\nlarge = os.fstat(0).st_size > 10**7\n"
+    source += "print(sum(1 for _ in sys.stdin) if large else sys.stdin.read() + 'y')"
+    tracemalloc.start()
+    try:
+        result = course.grade(source)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert verdicts(result) == ["passed", "wrong"]
+    assert 'Word 300001 of the output, on line 20001, is "y"' in result.cases[1].message
+    assert peak < 30 * 2**20
+
+
+def test_an_answer_cannot_be_among_the_files_that_code_reads(course):
+    define(course, {"1.in": "", "1.ans": ""}).define(
+        "", extra="files: data/1.ans", public="- {group: G, points: 1, inputs: data}"
+    )
+    with pytest.raises(AuthorError, match="is an answer"):
+        engine.make_plan(assignment.load(course.folder))
+
+
+PACKAGE = {
+    "problem.yaml": "name: Half\nvalidator_flags: float_tolerance 1e-3\nlimits: {memory: 256, time_limit: 1}",
+    "data/sample/1.in": "1",
+    "data/sample/1.ans": "0.5",
+    "data/secret/a/1.in": "4711",
+    "data/secret/a/1.ans": "2355.5001",
+    "submissions/accepted/half.py": "print(int(input()) / 2)",
+    "submissions/accepted/half.c": '#include <stdio.h>\nint main() { double n; scanf("%lf", &n); printf("%f", n/2); }',
+    "submissions/accepted/half.hs": "main = interact id",
+    "submissions/wrong_answer/fixed.py": "print(0.5)",
+    "submissions/run_time_error/crash.c": "int main(void) { return 1; }",
+}
+
+
+def test_a_kattis_package_becomes_an_assignment(tmp_path):
+    need_program("gcc")
+    course = write(tmp_path / "course", {})
+    done = cli("new", "half", "--from", write(tmp_path / "half", PACKAGE), cwd=course)
+    assert "wrong_answer/fixed.py is a faulty solution, which fails: Secret data." in done.stdout, done.stderr
+    assert "left out: submissions/accepted/half.hs" in done.stdout
+    done = cli("verify", "half", cwd=course)
+    assert done.returncode == 0, done.stdout
+    assert cli("export", "half", "--for", "student", "--language", "c", "--out", "b", cwd=course).returncode == 0
+    assert [path.parent.name for path in (course / "b").rglob("*.in")] == ["sample"]
+    write(course / "b", {"main.c": PACKAGE["submissions/accepted/half.c"]})
+    assert cli_json("check", cwd=course / "b")["score"] == 10

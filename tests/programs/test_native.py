@@ -1,0 +1,120 @@
+"""C and C++: test drivers, the student's line, and memory."""
+
+import shutil
+
+import pytest
+
+from tests.support import ROOT, cli, cli_json, need_program, need_system, verdicts, write
+
+FAULTS = r"""
+    #include <stdio.h>
+    #include <stdlib.h>
+    #include <string.h>
+    char *kept;
+    int length(char *text) { return strlen(text); }
+    int deep(int n) { return deep(n + 1) + 1; }
+    int main(int count, char **words) {
+        int *block = malloc(8), unset;
+        switch (words[1][0]) {
+            case 'n': return length(kept);
+            case 'd': return deep(0);
+            case 'o': block[2] = 1; break;
+            case 'f': free(block); return printf("%d", *block) < 0;
+            case 'u': if (unset == 7) { puts("seven"); } break;
+            case 'l': block = NULL; break;
+            case 'k': kept = strdup("four"); break;
+            case 'e': puts("test 2 of 3 failed"); free(block); return 1;
+        }
+        free(block);
+    }
+    """
+ENTRY = "{c: {build: gcc -w -o main main.c, run: ./main}}"
+
+
+@pytest.fixture(autouse=True)
+def compiler():
+    need_system("linux")
+    need_program("gcc")
+
+
+def cases(letters, more=""):
+    return "\n".join(f"- {{argv: [{letter}], exit_code: 0{more}}}" for letter in letters)
+
+
+@pytest.mark.parametrize("level", ["namespaces", "landlock"])
+def test_a_crash_names_the_students_line_and_a_wrong_status_shows_the_output(course, level):
+    null, deep, status = course.define("", cases("nde"), entry=ENTRY).grade({"main.c": FAULTS}, level=level).cases
+    assert [line.partition(":")[0] for line in null.feedback.trace] == [
+        "main.c line 10, in main",
+        "main.c line 5, in length",
+    ]
+    assert "main.c line 6, in deep" in deep.message
+    assert "printed   test 2 of 3 failed\nIt ended with exit status 1, not 0." in status.message
+
+
+def test_memcheck_names_each_fault_with_its_line(course):
+    need_program("valgrind")
+    result = course.define("", cases("xofulk", ", memcheck: true"), entry=ENTRY).grade({"main.c": FAULTS})
+    assert verdicts(result) == ["passed", "crashed", "crashed", "crashed", "wrong", "wrong"]
+    said = [(case.feedback.reason.partition(".")[0], case.feedback.lines[0].line) for case in result.cases[1:]]
+    assert said == [
+        ("It wrote to memory outside an array or a block", 12),
+        ("It read memory that had been freed already", 13),
+        ("It used a variable, or new memory, that had not been given a value", 14),
+        ("It never freed 8 bytes of memory", 8),
+        ("It never freed 5 bytes of memory", 16),
+    ]
+
+
+def test_memcheck_works_in_a_dialogue_at_landlock_and_passes_what_a_library_keeps(course):
+    need_program("valgrind", "g++")
+    source = (
+        "#include <iostream>\nint main() { std::ios::sync_with_stdio(false); int n; std::cin >> n; std::cout << n; }"
+    )
+    entry = "{cpp: {build: g++ -o main main.cpp, run: ./main}}"
+    course.define("", '- {dialogue: [{send: "7"}, {expect: "7"}], exit_code: 0, memcheck: true}', entry=entry)
+    assert verdicts(course.grade({"main.cpp": source}, level="landlock")) == ["passed"]
+
+
+def test_without_valgrind_there_is_no_score(course, monkeypatch):
+    which = shutil.which
+    monkeypatch.setattr(shutil, "which", lambda name, **more: None if name == "valgrind" else which(name, **more))
+    result = course.define("", cases("x", ", memcheck: true"), entry=ENTRY).grade({"main.c": FAULTS})
+    assert result.score is None
+    assert "apt-get install valgrind" in result.cases[0].message
+
+
+@pytest.mark.parametrize("level", ["namespaces", "landlock"])
+def test_sanitizers_pass_right_code_and_name_a_fault(course, level):
+    entry = "{c: {build: 'gcc -w -fsanitize=address,undefined -o main main.c', run: ./main}}"
+    course.define("", f"{cases('xf')}\n- {{run: sh -c './main x; exit', exit_code: 0}}", entry=entry)
+    result = course.grade({"main.c": FAULTS}, level=level)
+    assert verdicts(result) == ["passed", "crashed", "passed"]
+    assert "It read memory that had been freed already.\nmain.c line 13, in main" in result.cases[1].message
+
+
+def test_a_compile_error_shows_the_line(course):
+    result = course.define("", cases("x"), entry=ENTRY).grade(
+        {"main.c": "int main(void) {\n    return x;\n}\nint y = z;"}
+    )
+    assert result.cases[0].message.startswith("It does not compile.\nmain.c line 2:    return x;\n")
+    assert result.cases[0].message.endswith("There is 1 more error; fix this one first.")
+
+
+def test_a_driver_that_does_not_build_costs_its_own_cases_and_cannot_be_handed_in(course):
+    entry = "{c: {file: main.c, build: 'gcc -o main main.c && { gcc -o check check.c || true; }', run: ./main}}"
+    course.define("", "- {exit_code: 0}\n- {run: ./check, exit_code: 0}", "provided: support", entry=entry)
+    write(course.folder, {"support/check.c": "int twice(int);\nint main(void) { return twice(0); }"})
+    result = course.grade({"main.c": "int main(void) {}", "check": "#!/bin/sh\nexit 0"})
+    assert verdicts(result) == ["passed", "crashed"]
+    assert "Building it did not make ./check.\nThe course's check.c does not compile" in result.cases[1].message
+    assert "twice" in result.cases[1].message
+
+
+def test_the_example_is_verified_and_works_from_its_bundle(tmp_path):
+    need_program("valgrind")
+    done = cli("verify", "wordlist", cwd=ROOT / "examples")
+    assert done.returncode == 0, done.stdout
+    assert "!" not in done.stdout
+    assert cli("export", "wordlist", "--for", "student", "--out", tmp_path / "b", cwd=ROOT / "examples").returncode == 0
+    assert "expected  cat" in cli_json("check", cwd=tmp_path / "b")["cases"][0]["message"]
