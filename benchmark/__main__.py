@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from benchmark import boggle, classes, dialogues, java, junit, single, suites
+from benchmark import boggle, classes, dialogues, java, junit, regrading, single, suites
 from benchmark.timing import GRADER
 
 PARTS = {
@@ -17,6 +17,7 @@ PARTS = {
     "suites": suites.rows,
     "junit": junit.rows,
     "dialogues": dialogues.rows,
+    "regrading": regrading.rows,
     "growth": classes.growth,
     "boggle": boggle.rows,
 }

@@ -14,7 +14,7 @@ from grader.drivers.context import Program
 from grader.drivers.driver import Case
 from grader.engine import Grader, Plan
 from grader.engine.grading import Progress
-from grader.engine.schedule import side_by_side
+from grader.engine.schedule import Lanes, side_by_side
 from grader.judge.calls import reached_from
 from grader.languages import Feature, language_of
 from grader.languages.language import Mutant
@@ -131,7 +131,7 @@ def _survivors(plan: Plan, reference: Program, changes: list[_Change], progress:
             survived[index] = killer is None
             progress(len(survived), len(changes))
 
-        side_by_side(range(len(changes)), attempt, len(graders), threading.Event())
+        side_by_side(range(len(changes)), attempt, Lanes(len(graders)), threading.Event())
     return [change for index, change in enumerate(changes) if survived[index]]
 
 

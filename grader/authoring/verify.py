@@ -12,7 +12,7 @@ from grader.model.claims import Claim, Standing, claim
 from grader.model.errors import AuthorError, GraderError, suggest
 from grader.model.result import Part, Result, Verdict
 from grader.model.submission import Submission
-from grader.model.text import count
+from grader.model.text import count, duration
 from grader.reports.causes import failures
 from grader.submission import faulty
 
@@ -39,6 +39,15 @@ def verify(grader: Grader, plan: Plan) -> Iterator[Claim]:
             yield from driver.verify(assignment, cases, plan.answers, grader.builder.checks)
     for folder in faulty.folders(assignment):
         yield from _faulty(grader, plan, folder)
+    yield _worst_case(plan)
+
+
+def _worst_case(plan: Plan) -> Claim:
+    """Code that stays just inside every limit is never given up on."""
+    limits = [case.limits for case in plan.cases if case.driver.runs_code]
+    computing, sleeping = sum(each.time for each in limits), sum(each.wall for each in limits)
+    text = f"At worst, one submission's cases take {duration(computing)} of CPU, or {duration(sleeping)} if it sleeps"
+    return Claim(Standing.HOLDS, text)
 
 
 def _grade(grader: Grader, plan: Plan, submission: Submission, options: Options = VERDICTS_ONLY) -> Result:

@@ -1,29 +1,34 @@
-"""Grading the submissions of a class that have no kept result."""
+"""Grading the submissions of a class as far as their kept records do not give a result."""
 
-from collections.abc import Mapping
+from collections.abc import Generator, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
+from queue import SimpleQueue
 from typing import NamedTuple
 
 from grader import submission as submissions
 from grader.classroom import outputs
 from grader.classroom.downloads import Attempt
-from grader.classroom.kept import KeptResults
+from grader.classroom.kept import KeptRecords
+from grader.classroom.progress import Standing, Tally
 from grader.classroom.store import work_digest
 from grader.classroom.workers import local
-from grader.classroom.workers.pool import Notify, Pool
-from grader.classroom.workers.serving import Job
+from grader.classroom.workers.pool import Done, News, Notify, Pool, Task
+from grader.classroom.workers.serving import OPTIONS, Job
 from grader.engine import Grader, Plan
-from grader.engine.grading import Progress
+from grader.engine.keys import make_keys
+from grader.engine.memory import Keys, Memory, cpu_seconds
 from grader.model.assignment import Assignment
-from grader.model.digests import digest, files_below, grader_digest
+from grader.model.digests import digest, files_below
 from grader.model.errors import GraderError, UsageError
 from grader.model.result import Result
 from grader.model.submission import Submission
 from grader.sandbox import cores
+
+_LOOK_INTERVAL = 0.25  # seconds
 
 
 class Fingerprint(NamedTuple):
@@ -39,6 +44,12 @@ class Options:
     jobs: int | None
     cluster: str | None
     private: list[Path]  # folders that student code must not read
+    fresh: bool = False
+
+
+class Work(NamedTuple):
+    attempt: Attempt
+    name: str  # of a student who handed it in
 
 
 def course_files(assignment: Assignment) -> dict[str, bytes]:
@@ -70,12 +81,13 @@ def _fingerprint(submission: Submission) -> Fingerprint:
 
 
 class Batch:
-    def __init__(self, assignment: Assignment, options: Options, kept: KeptResults, notify: Notify) -> None:
+    def __init__(self, assignment: Assignment, options: Options, kept: KeptRecords, notify: Notify) -> None:
         self._assignment = assignment
         self._options = options
         self._kept = kept
         self._notify = notify
         self.graded_count = 0
+        self.results: dict[Fingerprint, Result] = {}
         # This machine need not support a level that is named for a cluster.
         remote_level = options.cluster and options.isolation != "auto"
         self._grader = Grader(assignment, "auto" if remote_level else options.isolation, private=options.private)
@@ -85,11 +97,9 @@ class Batch:
                 raise UsageError(
                     "At `basic`, student code could reach the scheduler. Give --isolation namespaces or landlock."
                 )
-            self._course_files = course_files(assignment)
         except BaseException:
             self.close()
             raise
-        self._setting = digest(self._course_files, grader_digest(), self.level)
 
     def close(self) -> None:
         self._grader.close()
@@ -105,63 +115,91 @@ class Batch:
         """Return the result of handing in nothing."""
         return self._grader.grade(Submission("", problem="Nothing was handed in."), self._plan)
 
-    def results(self, attempts: Mapping[Fingerprint, Attempt], progress: Progress) -> dict[Fingerprint, Result]:
-        """Return a result for each attempt: the kept one, or else a new one."""
-        results = {}
-        waiting = []
-        for fingerprint, attempt in attempts.items():
-            if result := self._kept.get(self._key(fingerprint)):
-                results[fingerprint] = result
-            else:
-                waiting.append((fingerprint, attempt))
-        if waiting:
-            plan = self._grader.with_answers(self._plan)
-            self._grader.close()
-            with self._start_workers(plan, len(waiting)) as pool:
-                results.update(self._grade(waiting, pool, progress))
-        return results
+    @cached_property
+    def _keys(self) -> Keys:
+        return make_keys(self._plan, self.level)
 
-    def _key(self, fingerprint: Fingerprint) -> str:
-        return digest({}, self._setting, fingerprint.contents)
+    def grade(self, works: Mapping[Fingerprint, Work]) -> Generator[Standing, None, None]:
+        """Fill `results`, with what is kept as far as that goes. Say how far it has got, a few times a second."""
+        known_seconds = {}
+        lacking: set[str] = set()
+        for fingerprint in works:
+            records = self._kept.read(fingerprint.contents)
+            memory = Memory(self._keys, {} if self._options.fresh else records, self._assignment.allowances)
+            if result := self._grader.recall(self._plan, OPTIONS, memory):
+                self.results[fingerprint] = replace(result, isolation=self.level)
+                if len(memory.used) < len(records):
+                    self._kept.replace(fingerprint.contents, memory.used)
+            else:
+                known_seconds[fingerprint] = cpu_seconds(records)
+                lacking.update(case.key for case in self._plan.cases if not memory.has(case))
+                if self._options.fresh:  # A run that is stopped must not go on from the old records.
+                    self._kept.forget(fingerprint.contents)
+        if known_seconds:
+            plan = self._grader.with_answers(self._plan, [case for case in self._plan.cases if case.key in lacking])
+            self._grader.close()
+            slowest_first = sorted(known_seconds, key=lambda each: -known_seconds[each])
+            with self._start_workers(plan, len(slowest_first)) as pool:
+                yield from self._grade({each: works[each] for each in slowest_first}, pool)
+        self._kept.keep_only({fingerprint.contents for fingerprint in works})
 
     def _start_workers(self, plan: Plan, submission_count: int) -> AbstractContextManager[Pool]:
         options = self._options
         if options.cluster:
             from grader.classroom.workers import cluster
 
-            return cluster.pool(options.cluster, self._course_files, plan, self.level, self._notify)
+            files = course_files(self._assignment)
+            return cluster.pool(options.cluster, files, plan, self._keys, self.level, self._notify)
         jobs = options.jobs or cores.count()
-        lanes = max(1, jobs // submission_count)
-        return local.pool(Job(plan, self.level, lanes, options.private), min(jobs, submission_count))
+        job = Job(plan, self._keys, self.level, max(1, jobs // submission_count), options.private)
+        return local.pool(job, min(jobs, submission_count), jobs)
 
-    def _grade(
-        self, attempts: list[tuple[Fingerprint, Attempt]], pool: Pool, progress: Progress
-    ) -> dict[Fingerprint, Result]:
-        results = {}
-        waiting = attempts[::-1]
-        running: dict[Future[Result], Fingerprint] = {}
+    def _grade(self, works: Mapping[Fingerprint, Work], pool: Pool) -> Iterator[Standing]:
+        tally = Tally(len(works), len(self._plan.cases))
+        waiting = list(works)[::-1]
+        running: dict[Future[Done], Fingerprint] = {}
+        inbox: SimpleQueue[tuple[Fingerprint, News]] = SimpleQueue()
+
+        def tell(fingerprint: Fingerprint, news: News) -> None:
+            inbox.put((fingerprint, news))
+
         while waiting or running:
-            limit = 2 * pool.slots()  # This bounds the number of submissions in memory.
-            while waiting and len(running) < limit:
-                fingerprint, attempt = waiting.pop()
+            slots = pool.slots()
+            while waiting and len(running) < 2 * slots:  # This bounds the number of submissions in memory.
+                fingerprint = waiting.pop()
                 try:
-                    running[pool.submit(_read_unchanged(attempt, fingerprint))] = fingerprint
+                    submission = _read_unchanged(works[fingerprint].attempt, fingerprint)
                 except UsageError as error:
-                    results[fingerprint] = self._grader.withheld(self._plan, str(error))
+                    self.results[fingerprint] = self._grader.withheld(self._plan, str(error))
+                    tally.finish(works[fingerprint].name)
+                else:
+                    task = Task(submission, self._kept.read(fingerprint.contents))
+                    running[pool.submit(task, partial(tell, fingerprint))] = fingerprint
+            if not waiting and len(running) <= slots:
+                pool.spread(len(running))
             outputs.prepare()  # There is nothing else to do but wait.
-            progress(len(results), len(attempts))
-            for future in wait(running, timeout=5, return_when=FIRST_COMPLETED).done:
+            yield tally.standing()
+            ended = wait(running, _LOOK_INTERVAL, FIRST_COMPLETED).done
+            while not inbox.empty():
+                fingerprint, news = inbox.get()
+                self._kept.add(fingerprint.contents, news.records)
+                tally.note(works[fingerprint].name, news.done)
+            for future in ended:
                 fingerprint = running.pop(future)
-                results[fingerprint] = self._outcome(future)
-                self.graded_count += 1
-                self._kept.keep(self._key(fingerprint), results[fingerprint])
-        return results
+                self._finish(fingerprint, future)
+                tally.finish(works[fingerprint].name)
 
-    def _outcome(self, future: "Future[Result]") -> Result:
+    def _finish(self, fingerprint: Fingerprint, future: "Future[Done]") -> None:
+        self.graded_count += 1
         try:
-            return future.result()
+            result, records = future.result()
         except Exception as error:  # One submission must not stop the rest.
-            return self._grader.withheld(self._plan, _describe(error))
+            self.results[fingerprint] = self._grader.withheld(self._plan, _describe(error))
+            return
+        self.results[fingerprint] = result
+        if result.withheld:  # It may not have come to all that is kept.
+            records = self._kept.read(fingerprint.contents) | records
+        self._kept.replace(fingerprint.contents, records)
 
 
 def _describe(error: Exception) -> str:

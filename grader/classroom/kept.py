@@ -1,48 +1,72 @@
-"""Results that are kept between runs, so that only changed work is graded again."""
+"""The records of each submission's cases, which are kept between runs."""
 
 import hashlib
 import json
+import shutil
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
-from grader.classroom.store import write_file
+from grader.classroom.store import append_to_file, write_file
 from grader.classroom.typed_json import from_data, to_data
-from grader.model.result import Result
+from grader.engine.memory import Records, kind_of
+
+_SUFFIX = ".jsonl"
 
 
-class KeptResults:
-    """A folder of JSON files. Each can be made again by grading, so a doubtful one is treated as absent."""
+class KeptRecords:
+    """A file for each submission. Each line has a checksum and some records; a damaged one is graded again."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        # Release 0.1.0 kept pickles here. Loading one could run any code.
-        for path in folder.glob("*"):
-            if path.suffix != ".json" and path.is_file():
+    def __init__(self, state: Path) -> None:
+        self._folder = state / "cases"
+        shutil.rmtree(state / "results", ignore_errors=True)  # Earlier releases kept whole results there.
+
+    def read(self, submission: str) -> Records:
+        records: Records = {}
+        with suppress(OSError):
+            for line in self._path(submission).read_bytes().split(b"\n"):
+                checksum, _, text = line.partition(b" ")
+                if checksum == _checksum(submission, text):
+                    records |= _decode(text)
+        return records
+
+    def add(self, submission: str, records: Records) -> None:
+        """The new line starts afresh, as a killed run may have left half of one."""
+        if records:
+            append_to_file(self._path(submission), b"\n" + _line(submission, records))
+
+    def replace(self, submission: str, records: Records) -> None:
+        write_file(self._path(submission), _line(submission, records), durable=False)
+
+    def forget(self, submission: str) -> None:
+        self._path(submission).unlink(missing_ok=True)
+
+    def keep_only(self, submissions: Collection[str]) -> None:
+        for path in self._folder.glob(f"*{_SUFFIX}"):
+            if path.stem not in submissions:
                 path.unlink()
 
-    def get(self, key: str) -> Result | None:
-        try:
-            stored = json.loads(self._path(key).read_bytes())
-            if stored["checksum"] != _checksum(key, stored["result"]):
-                return None
-            return from_data(Result, stored["result"])
-        except (OSError, ValueError, KeyError, TypeError, RecursionError):
-            return None
-
-    def keep(self, key: str, result: Result) -> None:
-        """Keep `result`, unless the grader or the machine failed while making it."""
-        if result.withheld or result.lacks_evidence:
-            return
-        try:
-            data = to_data(result)
-        except TypeError:  # An author's evidence can hold any object.
-            return
-        stored = {"checksum": _checksum(key, data), "result": data}
-        write_file(self._path(key), json.dumps(stored).encode(), durable=False)
-
-    def _path(self, key: str) -> Path:
-        return self._folder / f"{key}.json"
+    def _path(self, submission: str) -> Path:
+        return self._folder / f"{submission}{_SUFFIX}"
 
 
-def _checksum(key: str, data: object) -> str:
-    """The key is included so that one submission's file is not valid under another's name."""
-    return hashlib.sha256(json.dumps([key, data]).encode()).hexdigest()
+def _line(submission: str, records: Records) -> bytes:
+    data = {}
+    for name, record in records.items():
+        with suppress(TypeError):  # An author's evidence can hold any object.
+            data[name] = to_data(record)
+    text = json.dumps(data).encode()
+    return _checksum(submission, text) + b" " + text
+
+
+def _decode(text: bytes) -> Records:
+    records: Records = {}
+    for name, data in json.loads(text).items():
+        with suppress(ValueError, KeyError):  # Another release wrote it.
+            records[name] = from_data(kind_of(name), data)
+    return records
+
+
+def _checksum(submission: str, text: bytes) -> bytes:
+    """One submission's line is not valid in another's file."""
+    return hashlib.sha256(submission.encode() + text).hexdigest()[:32].encode()

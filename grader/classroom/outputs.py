@@ -76,6 +76,20 @@ class Writer:
         write_file(out / "index.html", page.encode())
         return [*lines, f"Overview: {out / 'index.html'}"]
 
+    def write_unfinished(self) -> None:
+        """Write the overview and the grades of a run that is going on. Nothing is written for students or platforms."""
+        from grader.reports import overview
+
+        prepare()
+        for row in self.rows:
+            if not row.is_waiting:
+                row.remarks.append("the run is unfinished")
+        lines = [overview.Line(row.student.person.key, row.name, row.status, row.result, "", []) for row in self.rows]
+        self._write_grades()
+        waiting = sum(row.is_waiting for row in self.rows)
+        page = overview.render(self.assignment.title, lines, self.warnings, waiting)
+        write_file(self.store.out / "index.html", page.encode())
+
     def _write_grades(self) -> list[str]:
         data = table([_GRADES, *(_grade_cells(row, self.assignment.automatic_points) for row in self.rows)])
         paths = [self._write_sheet(name, content) for name, content in self._versions("grades", data).items()]

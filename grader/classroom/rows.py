@@ -38,8 +38,12 @@ class Row:
     tasks: list[Task] = field(default_factory=list)
     replaced: dict[str, Replaced] = field(default_factory=dict)  # by the name of each overridden item
 
+    is_waiting: bool = False  # for its turn to be graded
+
     @property
     def state(self) -> str:
+        if self.is_waiting:
+            return "unfinished"
         if not self.result or not self.student.attempts:
             return "missing"
         verdicts = {case.verdict for case in self.result.cases}
@@ -104,6 +108,8 @@ class RowMaker:
     def _row(self, student: Student) -> Row:
         if not student.attempts:
             return self._missing_row(student)
+        if not all(attempt in self._graded for attempt in student.attempts):
+            return Row(student, None, is_waiting=True)
         options = [self._attempt_row(student, attempt) for attempt in student.attempts]
         return max(reversed(options), key=_standing)  # The latest wins a tie.
 

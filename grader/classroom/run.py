@@ -1,6 +1,7 @@
 """`grader class`: enter the marks, grade what has changed, and write everything."""
 
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from functools import cache, partial
@@ -8,23 +9,27 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.classroom import batch, downloads, marks, outputs
-from grader.classroom.batch import Batch
+from grader.classroom.batch import Batch, Work
 from grader.classroom.downloads import Download
-from grader.classroom.kept import KeptResults
+from grader.classroom.kept import KeptRecords
 from grader.classroom.marksheet import MarkSheets
 from grader.classroom.migration import migrate
+from grader.classroom.progress import Standing
 from grader.classroom.roster import Roster
 from grader.classroom.rows import Graded, RowMaker, remember_replaced_scores
 from grader.classroom.store import DISK_FULL, Store
 from grader.classroom.students import Student, enrol
 from grader.classroom.uploads import Uploader
 from grader.classroom.workers.pool import Notify
-from grader.engine.grading import Progress
 from grader.engine.plan import with_points
 from grader.model.assignment import Assignment
 from grader.model.errors import GraderError, UsageError
 from grader.model.text import count, points
 from grader.sandbox import folders
+
+Progress = Callable[[int, int, str], None]  # is told how many cases are done, of how many, and a remark
+_PREVIEW_INTERVAL = 5  # seconds
+_PREVIEW_SHARE = 0.02  # of the time, at most
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,7 @@ class Order:
     isolation: str = "auto"
     column: str | None = None
     upload: str = "total"
+    fresh: bool = False
 
 
 class Summary(NamedTuple):
@@ -73,13 +79,21 @@ def run(assignment: Assignment, order: Order, progress: Progress, notify: Notify
             notify(change)
 
         private = [order.submissions.absolute(), order.out.absolute()]
-        options = batch.Options(order.isolation, order.jobs, order.cluster, private)
-        kept = KeptResults(store.state / "results")
-        grading = stack.enter_context(closing(Batch(assignment, options, kept, notify)))
-        results = grading.results({fingerprints[attempt]: attempt for attempt in attempts}, progress)
-        graded = {attempt: Graded(each.work, results[each]) for attempt, each in fingerprints.items()}
+        options = batch.Options(order.isolation, order.jobs, order.cluster, private, order.fresh)
+        grading = stack.enter_context(closing(Batch(assignment, options, KeptRecords(store.state), notify)))
+        empty_result = cache(grading.empty_result)
 
-        maker = RowMaker(assignment, store.book, students, graded, cache(grading.empty_result))
+        def row_maker() -> RowMaker:
+            results = grading.results
+            graded = {one: Graded(each.work, results[each]) for one, each in fingerprints.items() if each in results}
+            return RowMaker(assignment, store.book, students, graded, empty_result)
+
+        def preview() -> None:
+            outputs.Writer(assignment, store, row_maker().rows(), list(warnings)).write_unfinished()
+
+        handed_in = {fingerprints[one]: Work(one, each.person.key) for each in students for one in each.attempts}
+        _follow(stack.enter_context(closing(grading.grade(handed_in))), progress, preview)
+        maker = row_maker()
         rows = maker.rows()
         remember_replaced_scores(store.book, rows)
         store.save_book()
@@ -99,6 +113,16 @@ def run(assignment: Assignment, order: Order, progress: Progress, notify: Notify
             lines.append(f"The book of marks was converted to a newer format. The old one is {store.backup}.")
         complete = not any(row.result and row.result.withheld for row in rows)
         return Summary(lines, warnings, complete, grading.level)
+
+
+def _follow(standings: Iterator[Standing], progress: Progress, preview: Callable[[], None]) -> None:
+    due = time.monotonic() + _PREVIEW_INTERVAL
+    for standing in standings:
+        progress(*standing)
+        if (start := time.monotonic()) >= due:
+            with suppress(GraderError):  # The sheet may be open in a spreadsheet. Only the last one must be written.
+                preview()
+            due = start + max(_PREVIEW_INTERVAL, (time.monotonic() - start) / _PREVIEW_SHARE)
 
 
 def _read_download(order: Order, roster: Roster | None, scratch: Path) -> Download:

@@ -31,6 +31,15 @@ def write_file(path: Path, data: bytes, durable: bool = True) -> None:
         raise _write_error(path, error) from None
 
 
+def append_to_file(path: Path, data: bytes) -> None:
+    try:
+        path.parent.mkdir(exist_ok=True)
+        with path.open("ab") as file:
+            file.write(data)
+    except OSError as error:
+        raise _write_error(path, error) from None
+
+
 def _write_error(path: Path, error: OSError) -> GraderError:
     if error.errno in DISK_FULL:
         advice = "Free some space"

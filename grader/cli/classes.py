@@ -28,6 +28,7 @@ _PATH = click.Path(path_type=Path)
     "--upload", type=click.Choice(["total", "automatic"]), default="total", help="What goes into that column."
 )
 @click.option("--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler.")
+@click.option("--fresh", is_flag=True, help="Run every case, whatever earlier runs have kept. Marks stay.")
 @isolation_option
 def class_(assignment: str, **order: Any) -> Status:
     """Grade SUBMISSIONS: a folder with an entry for each student, or a download from Canvas, Moodle, Gradescope or
@@ -48,7 +49,7 @@ def _grade_class(assignment: str, order: dict[str, Any]) -> Status:
     from grader import assignment as assignments
     from grader.classroom.run import Order, run
 
-    with redirect_stdout(sys.stderr), progress_bar("Grading") as progress:
+    with redirect_stdout(sys.stderr), progress_bar("Grading", when_piped=True) as progress:
         loaded = assignments.load(assignments.find(assignment))
         if loaded.frozen and _is_bare_name(assignment):
             raise _bundle_error(assignment, assignments.list_assignments().get(assignment))

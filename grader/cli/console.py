@@ -3,15 +3,17 @@
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from enum import IntEnum
 
 import click
 
-from grader.model.text import visible
+from grader.model.text import duration, one_line, visible
 
 _QUIET_SECONDS = 1.0
+_FIRST_LINE, _LINE_INTERVAL = 10, 30  # seconds, where there is no terminal
 
 
 class Status(IntEnum):
@@ -36,32 +38,59 @@ def warn(warning: object) -> None:
     complain(f"Warning: {warning}")
 
 
+class Progress:
+    """Is called with how much is done, of how much."""
+
+    def __init__(self) -> None:
+        self.done = self.total = 0
+        self._remark = ""
+        self._first: tuple[float, int] | None = None  # when it was first called, and what was done by then
+
+    def __call__(self, done: int, total: int, remark: str = "") -> None:
+        self.done, self.total, self._remark = done, total, remark
+        self._first = self._first or (time.monotonic(), done)
+
+    @property
+    def remark(self) -> str:
+        estimate = ""
+        if self._first and self.done > self._first[1]:
+            each = (time.monotonic() - self._first[0]) / (self.done - self._first[1])
+            estimate = f"About {duration(max(1, round(each * (self.total - self.done))))} left."
+        return one_line(f"{estimate} {self._remark}".strip())
+
+
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(label: str, when_piped: bool = False) -> Iterator[Progress]:
     """Shows itself on a terminal's standard error, once the work has taken a moment."""
-    state = [0, 0]
+    progress = Progress()
     over = threading.Event()
-
-    def update(done: int, total: int) -> None:
-        state[:] = done, total
-
-    def draw() -> None:
-        if over.wait(_QUIET_SECONDS):
-            return
-        from rich import progress
-        from rich.console import Console
-
-        columns = (label, progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn(), "left")
-        console = Console(stderr=True)
-        with progress.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-            task = bar.add_task(label, total=None)
-            while not over.wait(0.1):
-                bar.update(task, completed=state[0], total=state[1] or None)
-
-    painter = threading.Thread(target=draw if sys.stderr.isatty() else None, daemon=True)
+    paint = _draw_bar if sys.stderr.isatty() else _print_lines if when_piped else None
+    painter = threading.Thread(target=paint, args=(label, progress, over), daemon=True)
     painter.start()
     try:
-        yield update
+        yield progress
     finally:
         over.set()
         painter.join()
+
+
+def _draw_bar(label: str, progress: Progress, over: threading.Event) -> None:
+    if over.wait(_QUIET_SECONDS):
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    remark = bars.TextColumn("{task.description}", markup=False)
+    columns = (label, bars.BarColumn(20), bars.MofNCompleteColumn(), remark)
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=None)
+        while not over.wait(0.1):
+            bar.update(task, completed=progress.done, total=progress.total or None, description=progress.remark)
+
+
+def _print_lines(label: str, progress: Progress, over: threading.Event) -> None:
+    pause = _FIRST_LINE
+    while not over.wait(pause):
+        if progress.total:
+            complain(f"{label}: {progress.done:,} of {progress.total:,} cases. {progress.remark}")
+            pause = _LINE_INTERVAL

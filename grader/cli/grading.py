@@ -2,9 +2,8 @@
 
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -29,7 +28,6 @@ _AUDIENCES = click.Choice(["staff", "student"])
 
 
 Command = TypeVar("Command", bound=Callable[..., object])
-_WATCH_SECONDS = 0.3
 _MOST_SPARES = 4
 
 
@@ -96,6 +94,7 @@ def grade(
 @click.argument("assignment", required=False)
 @click.argument("submission", required=False, type=click.Path(path_type=Path))
 @click.option("--watch", is_flag=True, help="Check again whenever a file changes, until Ctrl-C.")
+@click.option("-x", "stop_at_failure", is_flag=True, help="Stop at the first failure.")
 @click.option("--audience", type=_AUDIENCES, default="student", hidden=True)  # Released bundles' workflows give it.
 @grading_options
 @head_start()
@@ -103,6 +102,7 @@ def check(
     assignment: str | None,
     submission: Path | None,
     watch: bool,
+    stop_at_failure: bool,
     keyword: str | None,
     audience: str,
     isolation: str,
@@ -110,7 +110,7 @@ def check(
 ) -> Status:
     """Run the public cases. Inside a student bundle it needs no arguments, or just the archive to hand in."""
     from grader import assignment as assignments
-    from grader.engine import checking
+    from grader.engine import Options, checking
 
     check_targets(reports)
     if audience == "staff":
@@ -126,15 +126,22 @@ def check(
     with _grader(assignment, path, isolation) as grader:
         plan = checking.public_plan(grader.assignment, grader.builder)
         plan = plan.matching(keyword) if keyword else plan
-
-        def once() -> Status:
-            nonlocal plan
+        options = Options(stop_at_failure=stop_at_failure)
+        if not watch:
             with progress_bar("Checking") as progress:
-                plan = grader.with_answers(plan) if watch else plan
-                result = checking.check(grader, plan, path, progress)
+                result = checking.check(grader, plan, path, options, progress)
             return publish(result.for_student(), reports)
+        from grader.cli.watching import Watcher
 
-        return _watch(once, lambda: grader.read(path, without=_paths(reports))) if watch else once()
+        plan = grader.with_answers(plan)
+        watcher = Watcher(
+            check=lambda options, partial: checking.check(grader, plan, path, options, partial=partial),
+            cancel=grader.builder.cancel,
+            close=grader.close,
+            read=lambda: grader.read(path, without=_paths(reports)),
+            publish=lambda result: publish(result.for_student(), reports),
+        )
+        return watcher.watch(options)
 
 
 def _import_meanwhile(reports: Mapping[str, str | None]) -> None:
@@ -149,22 +156,6 @@ def _import_meanwhile(reports: Mapping[str, str | None]) -> None:
 
 def _paths(reports: Mapping[str, str | None]) -> list[Path]:
     return [Path(target).resolve() for target in reports.values() if target]
-
-
-def _watch(once: Callable[[], Status], look: Callable[[], object]) -> Status:
-    seen = look()
-    status = once()
-    complain("Watching for changes. Ctrl-C ends it.")
-    with suppress(KeyboardInterrupt):
-        while True:
-            with suppress(UsageError):  # An editor may have taken a file away for a moment.
-                if (now := look()) != seen:
-                    seen = now
-                    click.clear()
-                    status = once()
-                    complain("Watching for changes. Ctrl-C ends it.")
-            time.sleep(_WATCH_SECONDS)
-    return status
 
 
 def warn_if_unconfined(level: str) -> None:

@@ -13,6 +13,7 @@ from grader.judge.accidents import Accidents
 from grader.languages import Feature, Language, Runner
 from grader.languages.language import PYTEST, Framework
 from grader.model.assignment import Assignment, Entry, Generate
+from grader.model.budget import Budget
 from grader.model.checking import Fault, Run
 from grader.model.errors import AuthorError, CodeTimeout, Problem, Where
 from grader.model.submission import Build, Submission
@@ -98,6 +99,27 @@ class Planner:
         return values
 
 
+class Digests:
+    """Of the files that only some cases depend on. Each is read when it is first asked for."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self.folder = assignment.folder
+        self._assignment = assignment
+
+    @cached_property
+    def own_code(self) -> str:
+        """The assignment's own code can import or read any file of its folder."""
+        from grader.model.digests import folder_digest
+
+        return folder_digest(self.folder, without=("assignment.yaml", "public.yaml", "hidden.yaml"))
+
+    @cached_property
+    def reference(self) -> str:
+        from grader.model.digests import folder_digest
+
+        return " ".join(folder_digest(self._assignment.reference / each.language) for each in self._assignment.entries)
+
+
 class Checks:
     """The assignment's own code, for the lanes of one grader.
 
@@ -145,6 +167,7 @@ class Program:
     checks: Checks
     confined: bool
     linters: Callable[[], "Linters"]
+    budget: Budget = field(default_factory=Budget)
     _kept: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
     _keeping: threading.Lock = field(default_factory=threading.Lock, init=False, repr=False)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
-from grader.drivers.context import Checks, Planner, Program, Reader
+from grader.drivers.context import Checks, Digests, Planner, Program, Reader
 from grader.model.assignment import Allowance, Assignment, Conditions, Group, Limits, Worth
 from grader.model.claims import Claim
 from grader.model.errors import Where
@@ -49,6 +49,7 @@ class Finding(NamedTuple):
     observation: Observation | None = None  # of a failed case, for the stages that look at it again
     allowed_by: tuple[frozenset[Allowance], ...] = ()  # each set of allowances with which it would pass
     notes: tuple[str, ...] = ()  # for the result as a whole, even if the case is hidden
+    is_stuck: bool = False  # Loading or `setup` passed a limit.
 
 
 class BundleNeeds(NamedTuple):
@@ -88,6 +89,20 @@ class Driver(ABC, Generic[T]):
     def run(self, case: Case[T], program: Program, answer: Answer, lane: int) -> Finding:
         """Judge one case. `answer` is what `self.answer` gave, or empty. Each lane may have a thread of its own."""
 
+    def depends_on(self, case: Case[T], digests: Digests) -> tuple[object, ...] | None:
+        """All that the case's finding depends on, besides the submission, its limits and the assignment's settings.
+
+        A class keeps the finding while these values stay the same. With None, the case is run every time.
+        """
+        return None
+
+    def prelude(self, case: Case[T], assignment: Assignment) -> tuple[object, ...] | None:
+        """Equal for cases whose loading and `setup` go the same way. None if it has neither."""
+        return None
+
+    def hint(self, case: Case[T], judgement: Judgement) -> str:
+        return case.group.hint.text_for(judgement.occasions)
+
     def without_running(self, finding: Finding) -> Finding:
         """The finding for a case that cannot be run, where `finding` says why."""
         return finding
@@ -122,6 +137,10 @@ class Driver(ABC, Generic[T]):
         """The same failure, shown on a smaller input. The verdict stays."""
         return finding
 
+    def evidence_depends_on(self, digests: Digests) -> tuple[object, ...] | None:
+        """As `depends_on`. None if the group has no evidence."""
+        return None
+
     def evidence(
         self, group: Group, submission: Submission, program: Program | None, checks: Checks
     ) -> list[Evidence | Picture]:
@@ -141,6 +160,10 @@ class Driver(ABC, Generic[T]):
 
     def programs(self) -> Iterable[str]:
         """The programs that it needs besides the language's own."""
+        return ()
+
+    def patterns_besides_code(self) -> tuple[str, ...]:
+        """What `files_besides_code` looks for."""
         return ()
 
     def files_besides_code(self, submission: Submission) -> tuple[str, ...]:

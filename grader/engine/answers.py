@@ -1,18 +1,19 @@
 """The reference's answers, for the cases that ask for them."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from grader.drivers.driver import Case
 from grader.engine.building import Builder
 from grader.engine.plan import Plan
-from grader.engine.schedule import side_by_side
+from grader.engine.schedule import Lanes, side_by_side
 from grader.engine.solutions import build_reference
 from grader.model.errors import AuthorError, Problem, ReferenceFails, Where
 
 
-def with_answers(plan: Plan, builder: Builder, lanes: int) -> Plan:
+def with_answers(plan: Plan, cases: Iterable[Case[Any]], builder: Builder, lanes: Lanes) -> Plan:
     """Cases that have their answers already are not run again. Raises `ReferenceFails`."""
-    asking = [case for case in plan.cases if case.key not in plan.answers and case.driver.needs_answer(case)]
+    asking = [case for case in cases if case.key not in plan.answers and case.driver.needs_answer(case)]
     if not asking:
         return plan
     reference = build_reference(builder, asking[0].where)

@@ -34,7 +34,7 @@ class Builder:
             capacity=_capacity(assignment) + sum(map(len, self._provided.values())),
         )
         self.checks = Checks(assignment)
-        self._typical = _typical_conditions(assignment)
+        self._typical = typical_conditions(assignment)
         self._runners: dict[str, Runner] = {}
         self._level_works = False
         self._last: Program | None = None
@@ -141,7 +141,7 @@ def _capacity(assignment: Assignment) -> int:
     return max(each.disk + each.output for each in limits) + data + assignment.limits.disk + _SPARE_ROOM
 
 
-def _typical_conditions(assignment: Assignment) -> Conditions:
+def typical_conditions(assignment: Assignment) -> Conditions:
     """Those that a build's notes are about: without files if possible, then public, then with the most memory."""
     every = [each for group in assignment.groups for each in driver_of(group).call_conditions(group)]
     return min(

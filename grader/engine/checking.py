@@ -5,7 +5,7 @@ from pathlib import Path
 
 from grader.engine import handin
 from grader.engine.building import Builder
-from grader.engine.grading import Grader, Progress
+from grader.engine.grading import Grader, Partial, Progress
 from grader.engine.options import Options
 from grader.engine.plan import Plan, make_plan, with_points
 from grader.model.assignment import Assignment, Worth
@@ -38,7 +38,14 @@ def working_copy(grader: Grader, path: Path) -> tuple[Submission, list[Path]]:
     return rest if not archives or grader.builder.locate(rest) else grader.read(path), archives
 
 
-def check(grader: Grader, plan: Plan, path: Path, progress: Progress | None = None) -> Result:
+def check(
+    grader: Grader,
+    plan: Plan,
+    path: Path,
+    options: Options,
+    progress: Progress | None = None,
+    partial: Partial | None = None,
+) -> Result:
     submission, archives = working_copy(grader, path)
     notes = []
     for archive in archives:
@@ -54,5 +61,5 @@ def check(grader: Grader, plan: Plan, path: Path, progress: Progress | None = No
         notes.append(
             f"Hand in {' or '.join(wanted.names[:1]) or 'an archive'}{contents}. Put it here to have it checked."
         )
-    result = grader.grade(submission, plan, Options(), progress)
+    result = grader.grade(submission, plan, options, progress, partial)
     return replace(result, notes=(*result.notes, *notes))

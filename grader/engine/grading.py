@@ -6,21 +6,25 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from grader import assignment as assignments
 from grader import submission as submissions
 from grader.authorcode.client import AuthorCode
 from grader.drivers.context import Program
-from grader.drivers.driver import driver_of
+from grader.drivers.driver import Case, driver_of
 from grader.engine import answers, scoring
 from grader.engine.building import Builder
+from grader.engine.memory import Built, Keys, Memory, NotKept
 from grader.engine.options import DEFAULT_OPTIONS, Options
 from grader.engine.plan import Plan, make_plan
 from grader.engine.running import Run
+from grader.engine.schedule import Lanes
 from grader.engine.solutions import build_reference
-from grader.model.assignment import Assignment
+from grader.model.assignment import Assignment, Group
+from grader.model.budget import Budget
 from grader.model.errors import GraderError, Where
-from grader.model.result import Result, Verdict
+from grader.model.result import Evidence, Picture, Result, Verdict
 from grader.model.submission import Submission
 from grader.sandbox import cores
 
@@ -28,6 +32,7 @@ Progress = Callable[[int, int], None]  # is told how many cases are done, and of
 Partial = Callable[[Callable[[], Result]], None]  # After each case, it may ask for the result so far.
 _MOST_NOTES = 40
 _MOST_LISTED = 12
+_STOPPED = "It stopped at the first failure: this is not the whole grade."
 
 
 def grade(assignment: str | os.PathLike[str], submission: str | os.PathLike[str], isolation: str = "auto") -> Result:
@@ -50,8 +55,8 @@ class Grader:
         user: int | None = None,
     ) -> None:
         self.assignment = assignment
-        self._lanes = lanes or cores.count()
-        self.builder = Builder(assignment, level, private, user, self._lanes)
+        self.lanes = Lanes(lanes or cores.count())
+        self.builder = Builder(assignment, level, private, user, self.lanes.count)
         self._reference: Program | None = None
 
     def __enter__(self) -> "Grader":
@@ -74,8 +79,9 @@ class Grader:
     def plan(self) -> Plan:
         return make_plan(self.assignment, self.builder)
 
-    def with_answers(self, plan: Plan) -> Plan:
-        return answers.with_answers(plan, self.builder, self._lanes)
+    def with_answers(self, plan: Plan, cases: Iterable[Case[Any]] | None = None) -> Plan:
+        """With the reference's answers to these cases, or to all."""
+        return answers.with_answers(plan, plan.cases if cases is None else cases, self.builder, self.lanes)
 
     def grade(
         self,
@@ -84,41 +90,57 @@ class Grader:
         options: Options = DEFAULT_OPTIONS,
         progress: Progress | None = None,
         partial: Partial | None = None,
+        memory: Memory | None = None,
     ) -> Result:
         """Always gives a result, unless the assignment itself is at fault."""
+        memory = memory or Memory(Keys(), {})
         found = self.builder.locate(submission)
-        result = replace(self._blank(plan), submission=submission.name, notes=(*plan.notes, *submission.notes))
-        if found:
-            entry, located = found
-            result = replace(result, language=entry.language, notes=(*result.notes, *located.notes))
+        built = (
+            Built(found[0].language, (*submission.notes, *found[1].notes)) if found else Built(None, submission.notes)
+        )
         try:
             program = None
             if found:
-                plan = self.with_answers(plan)
-                program = self.builder.build(submission, *found)
-                result = replace(result, sources=program.build.sources, notes=(*result.notes, *program.build.notes))
-            result = replace(result, isolation=str(self.builder.level()))
-            if program and not program.build.problem:
-                result = self._run(
-                    result, Run(plan, program, options, self._lanes, self._own_reference), progress, partial
-                )
+                plan = self.with_answers(plan, (case for case in plan.cases if not memory.has(case)))
+                program = replace(self.builder.build(submission, *found), budget=Budget())
+                build = program.build
+                built = Built(built.language, (*built.notes, *build.notes), build.sources, build.problem)
             else:
-                problem = program.build.problem if program else submission.problem or self.not_found(submission)
-                result, program = self._without_code(result, plan, submission, problem, options), None
+                built = built._replace(problem=submission.problem or self.not_found(submission))
+            self.builder.level()
+            memory.keep_built(built)
+            if built.problem:
+                has_use = not all(case.driver.grades_the_code for case in plan.cases)
+                program = self.builder.unbuilt(submission, built.problem) if has_use else None
+            result = self._run(
+                built, Run(plan, program, options, self.lanes, self._own_reference, memory), progress, partial
+            )
             if options.evidence:
-                result = self._with_evidence(result, plan, submission, program)
+                result = self._with_evidence(result, plan, submission, None if built.problem else program, memory)
         except (GraderError, OSError) as error:
             self.close()
-            result = _not_run(result, plan, Verdict.GRADER_ERROR, str(error))
+            result = _not_run(self._blank(plan, built), plan, Verdict.GRADER_ERROR, str(error))
+        return _with_few_notes(replace(result, submission=submission.name))
+
+    def recall(self, plan: Plan, options: Options, memory: Memory) -> Result | None:
+        """What `grade` would give, if nothing has to be run for that."""
+        if not (built := memory.built()):
+            return None
+        try:
+            result = self._run(built, Run(plan, None, options, Lanes(1), self._own_reference, memory), None, None)
+            if options.evidence:
+                result = self._with_evidence(result, plan, None, None, memory)
+        except NotKept:
+            return None
         return _with_few_notes(result)
 
     def withheld(self, plan: Plan, reason: str) -> Result:
         """The result of a submission that the grader failed on."""
-        return _not_run(self._blank(plan), plan, Verdict.GRADER_ERROR, reason)
+        return _not_run(self._blank(plan, Built()), plan, Verdict.GRADER_ERROR, reason)
 
     def not_reached(self, plan: Plan) -> Result:
         """The result of a submission of which no case has been run yet."""
-        return replace(self._blank(plan), cases=tuple(scoring.entries(plan, {})))
+        return replace(self._blank(plan, Built()), cases=tuple(scoring.entries(plan, {})))
 
     def not_found(self, submission: Submission) -> str:
         """Why no entry was located."""
@@ -130,46 +152,54 @@ class Grader:
             return f"{lacks} It holds: {', '.join(names)}."
         return " ".join([lacks, *(submission.notes[:3] or ["It holds no source files; compiled ones do not count."])])
 
-    def _blank(self, plan: Plan) -> Result:
+    def _blank(self, plan: Plan, built: Built) -> Result:
         level = str(self.builder.isolation.level or "none")
-        return Result(self.assignment.id, self.assignment.title, "", None, level, (), unseen=plan.unseen)
+        blank = Result(self.assignment.id, self.assignment.title, "", built.language, level, (), unseen=plan.unseen)
+        return replace(blank, notes=(*plan.notes, *built.notes), sources=built.sources)
 
-    def _run(self, result: Result, run: Run, progress: Progress | None, partial: Partial | None) -> Result:
+    def _run(self, built: Built, run: Run, progress: Progress | None, partial: Partial | None) -> Result:
+        plan = run.plan
+        result = self._blank(plan, built)
+        otherwise = scoring.NOT_REACHED
+        if built.problem:  # The student's own tests may still earn points.
+            run.plan = plan._replace(cases=tuple(case for case in plan.cases if not case.driver.grades_the_code))
+            otherwise = scoring.not_run(Verdict.NOT_BUILT, built.problem)
         done = count(1)
 
         def so_far() -> Result:
-            return replace(result, cases=tuple(scoring.entries(run.plan, run.findings)))
+            return replace(result, cases=tuple(scoring.entries(plan, run.findings, otherwise)))
 
         def tick() -> None:
             if progress:
-                progress(next(done), len(run.plan.cases))
+                progress(next(done), len(plan.cases))
             if partial:
                 partial(so_far)
 
         run.run(tick)
-        return replace(so_far(), notes=(*result.notes, *scoring.notes(run.plan, run.findings)))
+        notes = (*result.notes, *scoring.notes(run.plan, run.findings))
+        if len(run.plan.cases) < len(plan.cases) and not built.problem:
+            plan = run.plan
+            notes += (_STOPPED,)
+        return replace(so_far(), notes=notes)
 
-    def _without_code(
-        self, result: Result, plan: Plan, submission: Submission, problem: str, options: Options
+    def _with_evidence(
+        self, result: Result, plan: Plan, submission: Submission | None, program: Program | None, memory: Memory
     ) -> Result:
-        """The result of a submission that cannot be run. Its own tests may still earn points."""
-        run = None
-        if others := tuple(case for case in plan.cases if not case.driver.grades_the_code):
-            program = self.builder.unbuilt(submission, problem)
-            run = Run(plan._replace(cases=others), program, options, self._lanes, self._own_reference)
-            run.run(lambda: None)
-        cases = scoring.entries(plan, run.findings if run else {}, scoring.not_run(Verdict.NOT_BUILT, problem))
-        notes = scoring.notes(run.plan, run.findings) if run else ()
-        return replace(result, cases=tuple(cases), notes=(*result.notes, *notes))
+        """A group's evidence goes to its first entry. Without the submission, it must be in `memory`."""
 
-    def _with_evidence(self, result: Result, plan: Plan, submission: Submission, program: Program | None) -> Result:
-        """A group's evidence goes to its first entry."""
+        def evidence(group: Group) -> list[Evidence | Picture]:
+            if (items := memory.evidence(group)) is None:
+                if submission is None:
+                    raise NotKept
+                items = driver_of(group).evidence(group, submission, program, self.builder.checks)
+                memory.keep_evidence(group, items)
+            return items
+
         groups = {(group.name, group.hidden): group for group, _ in plan.groups}
         cases = []
         for case in result.cases:
-            if group := groups.pop((case.group, case.hidden), None):
-                case = case.with_evidence(driver_of(group).evidence(group, submission, program, self.builder.checks))
-            cases.append(case)
+            group = groups.pop((case.group, case.hidden), None)
+            cases.append(case.with_evidence(evidence(group)) if group else case)
         return replace(result, cases=tuple(cases))
 
     def _own_reference(self) -> Program:

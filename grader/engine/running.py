@@ -1,18 +1,23 @@
 """The stage that runs a plan's cases, and looks again at those that fail."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from grader.drivers.context import Program
 from grader.drivers.driver import Case, Finding
+from grader.engine.memory import Memory, NotKept
 from grader.engine.options import Options
 from grader.engine.plan import Plan
-from grader.engine.schedule import run_cases
+from grader.engine.schedule import Lanes, side_by_side
+from grader.engine.shortcuts import Shortcuts
+from grader.model.assignment import Worth
 from grader.model.errors import CodeTimeout, GraderError
 from grader.model.result import Feedback, Judgement, Verdict
 
 _MOST_SHRUNK = 3
+_NO_FAILURES = (Verdict.PASSED, Verdict.PENDING)
 
 
 @dataclass(eq=False)
@@ -20,55 +25,110 @@ class Run:
     """One submission's way through the cases. `findings` fills up as they end, by the key of each."""
 
     plan: Plan
-    program: Program
+    program: Program | None  # Without one, a case that is not in `memory` raises `NotKept`.
     options: Options
-    lanes: int
+    lanes: Lanes
     reference: Callable[[], Program]  # in a sandbox of its own, to take turns with the submission
+    memory: Memory
     findings: dict[str, Finding] = field(default_factory=dict)
     _failed_groups: set[int] = field(default_factory=set, init=False)
+    _is_stopped: bool = field(default=False, init=False)
 
     def run(self, tick: Callable[[], None]) -> None:
-        """Calls `tick` after each case."""
+        """Calls `tick` after each case. If it stops at a failure, `plan` loses the cases after that."""
         for case in self.plan.cases:
             if not case.driver.runs_code:  # First, as they are quick, and a run may be cut short.
-                self.findings[case.key] = self._attempt(case, 0)
+                self.findings[case.key] = self._finding(case, 0)
                 tick()
-        cancelled = self.program.runner.sandbox.cancelled
+        self._stop_at_failure([case for case in self.plan.cases if not case.driver.runs_code])
+        shortcuts = Shortcuts(self.plan.assignment, self.plan.cases)
         # Every public case is over before a hidden one starts, so nothing that a hidden case learns can reach one.
         for hidden in (False, True):
             cases = [case for case in self.plan.cases if case.driver.runs_code and case.group.hidden is hidden]
-            run_cases(cases, self._attempt, self.findings, self.lanes, cancelled, tick)
+            cases.sort(key=lambda case: (case.group.name, case.name) not in self.options.first)
+            self._run_cases(cases, shortcuts, tick)
+            self._stop_at_failure(cases)
             if self.options.shrink:
-                self._shrink(cases)
+                self._shrink([case for case in self.plan.cases if case.group.hidden is hidden])
+        self.plan = self.plan._replace(cases=tuple(case for case in self.plan.cases if case.key in self.findings))
 
-    def _attempt(self, case: Case[Any], lane: int) -> Finding:
+    def _run_cases(self, cases: list[Case[Any]], shortcuts: Shortcuts, tick: Callable[[], None]) -> None:
+        if self._is_stopped:
+            return
+        failed: list[int] = []  # positions in `cases`
+
+        def work(position: int, lane: int) -> None:
+            if self.options.stop_at_failure and failed and min(failed) < position:
+                return
+            case = cases[position]
+            if not (finding := shortcuts.finding(case)):
+                finding = self._finding(case, lane)
+                shortcuts.note(case, finding)
+            self.findings[case.key] = finding
+            if _is_failure(case, finding):
+                failed.append(position)
+            tick()
+
+        cancelled = self.program.runner.sandbox.cancelled if self.program else threading.Event()
+        side_by_side(range(len(cases)), work, self.lanes, cancelled)
+        for case in cases:  # It may have run before those above it had ended.
+            if case.key in self.findings and (finding := shortcuts.finding(case)):
+                self.findings[case.key] = finding
+
+    def _stop_at_failure(self, cases: list[Case[Any]]) -> None:
+        for case in cases if self.options.stop_at_failure else ():
+            if self._is_stopped:
+                self.findings.pop(case.key, None)
+            else:
+                self._is_stopped = _is_failure(case, self.findings[case.key])
+
+    def _finding(self, case: Case[Any], lane: int) -> Finding:
         if self.options.fail_fast and case.group.number in self._failed_groups:
             return Finding(Judgement(Verdict.SKIPPED, Feedback("Not run: another case of this group has failed.")))
+        if finding := self.memory.finding(case):
+            if self.program:
+                self.program.budget.earn(finding.cpu_seconds)
+            return finding
+        if not self.program:
+            raise NotKept
         try:
-            return self._stages(case, lane)
+            finding = self._stages(case, self.program, lane)._replace(observation=None)
         except (GraderError, OSError) as error:
             if self.program.runner.sandbox.cancelled.is_set() or isinstance(error, CodeTimeout):
                 raise
             return Finding(Judgement(Verdict.GRADER_ERROR, Feedback(str(error), "the sandbox failed")))
+        if not self.program.runner.sandbox.cancelled.is_set():
+            self.memory.keep_finding(case, finding)
+        return finding
 
-    def _stages(self, case: Case[Any], lane: int) -> Finding:
+    def _stages(self, case: Case[Any], program: Program, lane: int) -> Finding:
         driver, answer = case.driver, self.plan.answer_for(case)
-        finding = driver.run(case, self.program, answer, lane)
-        if finding.judgement.verdict in (Verdict.PASSED, Verdict.PENDING, Verdict.GRADER_ERROR):
-            return finding._replace(observation=None)
+        finding = driver.run(case, program, answer, lane)
+        program.budget.earn(finding.cpu_seconds)
+        if finding.judgement.verdict in (*_NO_FAILURES, Verdict.GRADER_ERROR):
+            return finding
         self._failed_groups.add(case.group.number)
         if self.options.allow and self.plan.assignment.allowances:
-            finding = driver.try_allowances(case, finding, self.program, answer, lane)
-        if self.options.diagnose and not finding.allowed_by:
-            finding = driver.diagnose(case, finding, self.program, answer, lane)
-        return finding._replace(observation=None)
+            finding = driver.try_allowances(case, finding, program, answer, lane)
+        if self.options.diagnose and not finding.allowed_by and program.budget.left:
+            finding = driver.diagnose(case, finding, program, answer, lane)
+        return finding
 
     def _shrink(self, cases: list[Case[Any]]) -> None:
         """Shrink the first case for each of the first few causes."""
         firsts: dict[str, Case[Any]] = {}
         for case in cases:
-            finding = self.findings[case.key]
-            if not finding.allowed_by and case.driver.can_shrink(case, finding):
+            finding = self.findings.get(case.key)
+            if finding and not finding.allowed_by and case.driver.can_shrink(case, finding):
                 firsts.setdefault(finding.judgement.feedback.cause, case)
         for case in list(firsts.values())[:_MOST_SHRUNK]:
-            self.findings[case.key] = case.driver.shrink(case, self.findings[case.key], self.program, self.reference)
+            if not (finding := self.memory.shrunk(case)):
+                if not self.program:
+                    raise NotKept
+                finding = case.driver.shrink(case, self.findings[case.key], self.program, self.reference)
+                self.memory.keep_shrunk(case, finding)
+            self.findings[case.key] = finding
+
+
+def _is_failure(case: Case[Any], finding: Finding) -> bool:
+    return finding.judgement.verdict not in _NO_FAILURES and case.group.worth is not Worth.NOTE

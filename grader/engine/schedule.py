@@ -1,24 +1,50 @@
-"""Running cases side by side, with the result that running them in order would give."""
+"""Running jobs side by side."""
 
 import threading
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
 
-from grader.drivers.driver import Case, Finding
 from grader.model.errors import GraderError
-from grader.model.result import Feedback, Judgement, Verdict
-from grader.sandbox.cores import following_lanes
+from grader.sandbox import cores
 
 T = TypeVar("T")
 
 
-def side_by_side(jobs: Sequence[T], work: Callable[[T, int], None], lanes: int, cancelled: threading.Event) -> None:
+class Lanes:
+    """How many jobs may run at once. Another thread may raise that while they do."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._lock = threading.Lock()
+        self._fill: Callable[[], None] | None = None
+
+    def widen(self, count: int) -> None:
+        with self._lock:
+            self.count = max(self.count, count)
+            if self._fill:
+                self._fill()
+
+    @contextmanager
+    def filled_by(self, fill: Callable[[], None]) -> Iterator[None]:
+        """Call `fill` now, and whenever there are more lanes."""
+        try:
+            self._fill = fill
+            self.widen(0)
+            yield
+        finally:
+            with self._lock:
+                self._fill = None
+
+
+def side_by_side(jobs: Sequence[T], work: Callable[[T, int], None], lanes: Lanes, cancelled: threading.Event) -> None:
     """Start the jobs in order, each with the number of a lane that is free."""
     pending = iter(jobs)
     taking = threading.Lock()
     errors: list[BaseException] = []
+    threads: list[threading.Thread] = []
 
-    @following_lanes()
+    @cores.following_lanes()
     def drive(lane: int) -> None:
         try:
             while not cancelled.is_set():
@@ -31,11 +57,18 @@ def side_by_side(jobs: Sequence[T], work: Callable[[T, int], None], lanes: int, 
             errors.append(error)
             cancelled.set()
 
-    threads = [threading.Thread(target=drive, args=(lane,)) for lane in range(1, min(lanes, len(jobs)))]
+    def drive_on_any_core(lane: int) -> None:
+        cores.allow(0, cores.available())
+        drive(lane)
+
+    def fill() -> None:
+        for lane in range(len(threads) + 1, min(lanes.count, len(jobs))):
+            threads.append(threading.Thread(target=drive_on_any_core, args=(lane,)))
+            threads[-1].start()
+
     try:
-        for thread in threads:
-            thread.start()
-        drive(0)
+        with lanes.filled_by(fill):
+            drive(0)
         for thread in threads:
             thread.join()
     except BaseException:
@@ -48,34 +81,3 @@ def side_by_side(jobs: Sequence[T], work: Callable[[T, int], None], lanes: int, 
         cancelled.clear()
     if errors or interrupted:
         raise errors[0] if errors else GraderError("Grading was interrupted.")
-
-
-def run_cases(
-    cases: Sequence[Case[Any]],
-    run: Callable[[Case[Any], int], Finding],
-    findings: dict[str, Finding],
-    lanes: int,
-    cancelled: threading.Event,
-    tick: Callable[[], None],
-) -> None:
-    """Adds a finding for each case, by its key. After too many time-outs, the rest of a group is skipped."""
-    timed_out: dict[int, list[int]] = {case.group.number: [] for case in cases}  # positions in `cases`
-
-    def is_given_up(position: int) -> bool:
-        group = cases[position].group
-        return sum(earlier < position for earlier in timed_out[group.number]) >= group.limits.timeouts
-
-    def work(position: int, lane: int) -> None:
-        case = cases[position]
-        if not is_given_up(position):
-            finding = run(case, lane)
-            findings[case.key] = finding
-            if finding.judgement.verdict is Verdict.TIME_LIMIT and not finding.allowed_by:
-                timed_out[case.group.number].append(position)
-        tick()
-
-    side_by_side(range(len(cases)), work, lanes, cancelled)
-    for position, case in enumerate(cases):
-        if is_given_up(position):  # Also if it ran, before the time-outs above it were known.
-            reason = f"Not run: {case.group.limits.timeouts} earlier cases of this group ran out of time."
-            findings[case.key] = Finding(Judgement(Verdict.SKIPPED, Feedback(reason, "skipped after time-outs")))

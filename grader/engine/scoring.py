@@ -21,7 +21,10 @@ def not_run(verdict: Verdict, reason: str) -> Finding:
 
 def entries(plan: Plan, findings: Findings, otherwise: Finding = NOT_REACHED) -> list[CaseResult]:
     """The entries with the allowances that give the best score. A case without a finding gets `otherwise`."""
-    findings = {case.key: findings.get(case.key) or case.driver.without_running(otherwise) for case in plan.cases}
+    findings = {
+        case.key: _with_hint(case, findings.get(case.key) or case.driver.without_running(otherwise))
+        for case in plan.cases
+    }
     best = _entries(plan, findings, ())
     useful = {allowance for finding in findings.values() for each in finding.allowed_by for allowance in each}
     candidates = [allowance for allowance in plan.assignment.allowances if allowance in useful]
@@ -37,10 +40,17 @@ def notes(plan: Plan, findings: Findings) -> Iterator[str]:
     """What cases have found out about the submission as a whole, and the failures of groups that cost nothing."""
     yield from dict.fromkeys(note for case in plan.cases for note in findings[case.key].notes)
     for case in plan.cases:
-        judgement = findings[case.key].judgement
+        judgement = _with_hint(case, findings[case.key]).judgement
         if case.group.worth is Worth.NOTE and judgement.verdict is not Verdict.PASSED:
             places = "".join(f" ({where})" for where in judgement.feedback.lines[:5])
             yield f"{case.group.name} (no points lost): {judgement.hint or judgement.feedback.reason}{places}"
+
+
+def _with_hint(case: Case[Any], finding: Finding) -> Finding:
+    judgement = finding.judgement
+    if not judgement.occasions:
+        return finding
+    return finding._replace(judgement=judgement._replace(hint=case.driver.hint(case, judgement)))
 
 
 def _automatic_points(results: list[CaseResult]) -> Fraction:
@@ -92,7 +102,7 @@ def _group_entries(group: Group, cases: list[Case[Any]], findings: list[Finding]
     part = _part(group)
     results = []
     for case, finding in zip(cases, findings, strict=True):
-        verdict, feedback, hint, credit = finding.judgement
+        verdict, feedback, _, credit, hint = finding.judgement
         if verdict is Verdict.PASSED:
             credit = Fraction(1)
             feedback = _FORFEITED if is_forfeited else feedback

@@ -12,6 +12,7 @@ from grader.model.api import bare_name
 from grader.model.assignment import Limits
 from grader.model.doctests import Doctest, Example
 from grader.model.errors import nearest
+from grader.model.hints import general_occasions, occasions_of
 from grader.model.observation import Observation, Outcome, Stop
 from grader.model.result import PASSED, Feedback, Judgement, Verdict
 from grader.model.text import clip, without_addresses
@@ -46,7 +47,7 @@ def judge(doctest: Doctest, observation: Observation, limits: Limits, accidents:
     """The verdict on a run that ended with the first example that failed, or else with the last one."""
     if observation.failed_early:
         judgement = accidents.judge_early(observation, limits)
-        return judgement._replace(hint=doctest.hint.general_text(judgement.verdict))
+        return judgement._replace(occasions=general_occasions(judgement.verdict))
     index = len(observation.outcomes) - 1
     example, outcome = doctest.examples[index], observation.outcomes[index]
     if passes(example, outcome):
@@ -78,7 +79,7 @@ class _Explainer(NamedTuple):
             return self._wrong_message(expected, outcome)
         judgement = self.accidents.judge(self.action, outcome, self.limits, _class_name(expected or ""))
         feedback = judgement.feedback._replace(expected=excerpt(expected or self.example.output))
-        return Judgement(judgement.verdict, feedback, self.doctest.hint.text_for(judgement.verdict))
+        return Judgement(judgement.verdict, feedback, occasions_of(judgement.verdict))
 
     def _missing(self, name: str) -> Judgement:
         build = self.accidents.build
@@ -92,7 +93,7 @@ class _Explainer(NamedTuple):
                 detail += f" You have `{near}`: check the spelling."
         action = Execute(self.action.source, name)
         judgement = self.accidents.judge(action, Outcome(stop=Stop.MISSING, detail=detail), self.limits)
-        return judgement._replace(hint=self.doctest.hint.general_text(judgement.verdict))
+        return judgement._replace(occasions=general_occasions(judgement.verdict))
 
     def _no_exception(self, expected: str, outcome: Outcome) -> Judgement:
         name = _class_name(expected)
@@ -131,7 +132,7 @@ class _Explainer(NamedTuple):
     def _wrong(self, found: Difference, feedback: Feedback) -> Judgement:
         feedback = feedback._replace(reason=found.reason, mistake=found.mistake, subject=self.action.title)
         feedback = self.accidents.with_definition(self.action, feedback)
-        return Judgement(Verdict.WRONG, feedback, self.doctest.hint.text_for(Verdict.WRONG, found.is_near_miss))
+        return Judgement(Verdict.WRONG, feedback, occasions_of(Verdict.WRONG, found.is_near_miss))
 
 
 def _comparison(expected: str, outcome: Outcome) -> Feedback:

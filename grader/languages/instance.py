@@ -104,11 +104,12 @@ class Instance:
 
     def finish(self, observation: Observation) -> Observation:
         """Add what only the end shows: the CPU time, and a limit that was passed between two looks."""
+        slept = self.process.slept
         exceeded, cpu_seconds = self._end()
         *earlier, last = observation.outcomes
         if exceeded:
             last = replace(last, stop=exceeded, raised=None)
-        return observation._replace(outcomes=(*earlier, last), cpu_seconds=cpu_seconds)
+        return observation._replace(outcomes=(*earlier, last), cpu_seconds=cpu_seconds, slept=slept)
 
     def _end(self) -> tuple[Stop | None, float]:
         ending = self.process.stop()

@@ -59,7 +59,8 @@ class ProgramInstance:
                 is_waiting = self._wait_until_reading()
         ending = self._process.stop() if is_waiting else self._process.wait()
         printed.append(self._process.printed())
-        return Observation((self._outcome(ending, is_waiting, printed),), ending.cpu_seconds)
+        outcome = self._outcome(ending, is_waiting, printed)
+        return Observation((outcome,), ending.cpu_seconds, slept=self._process.slept)
 
     def _wait_until_reading(self) -> bool:
         """False if it ends or passes a limit first."""

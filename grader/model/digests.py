@@ -3,7 +3,7 @@
 import hashlib
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -16,18 +16,33 @@ def digest(files: Mapping[str, bytes], *more: object) -> str:
     return total.hexdigest()[:32]
 
 
+def file_digest(path: str | Path) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def folder_digest(folder: Path, without: Collection[str] = ()) -> str:
+    """No file is held in memory."""
+    return digest({}, sorted((name, file_digest(path)) for name, path in _paths(folder, folder) if name not in without))
+
+
 def files_below(root: Path, tops: Iterable[Path]) -> dict[str, bytes]:
-    """Without `Path.rglob`, whose objects take longer to make than the grader's own files take to read."""
     files = {}
     for top in tops:
-        for folder, inner, names in os.walk(top):
-            inner[:] = [name for name in inner if name != "__pycache__"]
-            prefix = "".join(f"{part}/" for part in Path(folder).relative_to(root).parts)
-            for name in names:
-                if os.path.isfile(path := os.path.join(folder, name)):
-                    with open(path, "rb") as file:
-                        files[prefix + name] = file.read()
+        for name, path in _paths(root, top):
+            with open(path, "rb") as file:
+                files[name] = file.read()
     return files
+
+
+def _paths(root: Path, top: Path) -> Iterator[tuple[str, str]]:
+    """Without `Path.rglob`, whose objects take longer to make than the grader's own files take to read."""
+    for folder, inner, names in os.walk(top):
+        inner[:] = [name for name in inner if name != "__pycache__"]
+        prefix = "".join(f"{part}/" for part in Path(folder).relative_to(root).parts)
+        for name in names:
+            if os.path.isfile(path := os.path.join(folder, name)):
+                yield prefix + name, path
 
 
 @cache

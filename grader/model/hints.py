@@ -17,19 +17,21 @@ class Hint(NamedTuple):
     def __bool__(self) -> bool:
         return any(self.texts.values())
 
-    def text_for(self, verdict: Verdict, is_near_miss: bool = False) -> str:
-        """The text for the most exact occasion that it has, if any."""
-        if verdict not in _HINTED:
-            return ""
-        occasions = [NEAR_MISS, verdict, OTHERWISE] if is_near_miss else [verdict, OTHERWISE]
-        for occasion in occasions:
-            if occasion in self.texts:
-                return self.texts[occasion]
-        return ""
-
-    def general_text(self, verdict: Verdict) -> str:
-        """The text that is for no kind of failure in particular, if any."""
-        return self.texts.get(OTHERWISE, "") if verdict in _HINTED else ""
+    def text_for(self, occasions: tuple[str, ...]) -> str:
+        """The text for the first of them that it has, if any."""
+        return next((self.texts[occasion] for occasion in occasions if occasion in self.texts), "")
 
 
 NO_HINT = Hint({})
+
+
+def occasions_of(verdict: Verdict, is_near_miss: bool = False) -> tuple[str, ...]:
+    """Those that a failure is, the most exact first."""
+    if verdict not in _HINTED:
+        return ()
+    return (NEAR_MISS, verdict.value, OTHERWISE) if is_near_miss else (verdict.value, OTHERWISE)
+
+
+def general_occasions(verdict: Verdict) -> tuple[str, ...]:
+    """For a step that never ran, which no hint for one kind of failure can explain."""
+    return (OTHERWISE,) if verdict in _HINTED else ()

@@ -29,6 +29,9 @@ class Stop(Enum):
     UNREADABLE = auto()  # Reading an object's attributes raised an exception.
 
 
+_LIMITS = (Stop.TIME, Stop.WALL, Stop.MEMORY, Stop.OUTPUT, Stop.DISK, Stop.PROCESSES)
+
+
 class Frame(NamedTuple):
     where: Where
     function: str
@@ -71,6 +74,16 @@ class Observation(NamedTuple):
     outcomes: tuple[Outcome, ...]  # one for each step that was reached
     cpu_seconds: float = 0.0
     failed_early: Load | Call | None = None  # set when the one outcome is that of loading, or of `setup`
+    slept: float = 0.0  # seconds
+
+    @property
+    def seconds(self) -> float:
+        return self.cpu_seconds + self.slept
+
+    @property
+    def is_stuck(self) -> bool:
+        """Whether loading or `setup` passed a limit."""
+        return self.failed_early is not None and self.outcomes[0].stop in _LIMITS
 
 
 Answer = tuple[Outcome | None, ...]  # what the reference did in each step of a case that asks for it

@@ -71,8 +71,9 @@ class Feedback(NamedTuple):
 class Judgement(NamedTuple):
     verdict: Verdict
     feedback: Feedback = Feedback()
-    hint: str = ""
+    occasions: tuple[str, ...] = ()  # for the case's hints, which are chosen last so that they can change
     credit: Fraction = ZERO  # the share of its points that a failed case earns
+    hint: str = ""  # in place of the case's
 
 
 PASSED = Judgement(Verdict.PASSED)
@@ -146,10 +147,6 @@ class Result:
     @cached_property
     def withheld(self) -> bool:
         return any(case.verdict is Verdict.GRADER_ERROR for case in self.cases)
-
-    @property
-    def lacks_evidence(self) -> bool:
-        return any(each.name == MISSING_EVIDENCE for case in self.cases for each in case.evidence)
 
     @cached_property
     def score(self) -> Fraction | None:

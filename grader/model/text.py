@@ -80,3 +80,10 @@ def size(number: int) -> str:
 def without_addresses(text: str, instead: str = "") -> str:
     """An object's address differs from run to run."""
     return re.sub(r" at 0x[0-9a-fA-F]+", instead, text)
+
+
+def duration(seconds: float) -> str:
+    """Rounded as a person would say it."""
+    if seconds < 100:
+        return f"{seconds:.2g} s" if seconds < 10 else f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"

@@ -8,7 +8,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from grader.model.result import Feedback, Result
-from grader.model.text import points, visible
+from grader.model.text import duration, points, visible
 from grader.reports import causes
 from grader.reports.compiled import CompiledTemplates
 
@@ -28,6 +28,7 @@ def templates() -> Environment:
         finalize=lambda value: visible(value) if type(value) is str else value,
     )
     environment.filters |= {"points": points, "fraction": causes.fraction, "diff": _diff, "by_group": causes.by_group}
+    environment.filters["duration"] = duration
     return environment
 
 

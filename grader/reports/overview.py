@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from fractions import Fraction
 from pathlib import Path
 from statistics import median
@@ -33,7 +33,28 @@ class Cause(NamedTuple):
     students: dict[str, Line]
 
 
-def render(title: str, lines: list[Line], warnings: list[str]) -> str:
+class Times(NamedTuple):
+    """CPU seconds, the most first."""
+
+    total: float
+    by_student: list[tuple[Line, float]]
+    by_group: list[tuple[str, float]]
+
+
+def _times(lines: list[Line]) -> Times:
+    by_group: defaultdict[str, float] = defaultdict(float)
+    by_student = []
+    for line in lines:
+        if line.result:
+            for case in line.result.cases:
+                by_group[case.group] += case.cpu_seconds or 0
+            by_student.append((line, sum(case.cpu_seconds or 0 for case in line.result.cases)))
+    groups = sorted((pair for pair in by_group.items() if pair[1]), key=lambda pair: -pair[1])
+    return Times(sum(by_group.values()), sorted(by_student, key=lambda pair: -pair[1]), groups)
+
+
+def render(title: str, lines: list[Line], warnings: list[str], waiting: int = 0) -> str:
+    """`waiting` is the number of students who are still to be graded."""
     scored = [(line, line.result) for line in lines if line.result and not line.result.withheld]
     scores = [result.score or Fraction(0) for _, result in scored]
     most = max((result.max_score for _, result in scored), default=Fraction(0))
@@ -61,6 +82,8 @@ def render(title: str, lines: list[Line], warnings: list[str]) -> str:
             title=title,
             lines=lines,
             warnings=warnings,
+            waiting=waiting,
+            times=_times(lines),
             scored=len(scored),
             median=median(scores) if scores else None,
             most=most,

@@ -6,7 +6,7 @@ import click
 
 from grader.model.result import CaseResult, Part, Result, Verdict, possible
 from grader.model.text import count, one_line, points, visible
-from grader.reports.causes import by_group, failures, fraction
+from grader.reports.causes import Failure, by_group, failures, fraction
 
 WIDTH = 80
 MOST_FAILURES = 25
@@ -33,9 +33,7 @@ def _lines(result: Result) -> Iterator[str]:
         yield ""
     found = failures(result)
     for failure in found[:MOST_FAILURES]:
-        yield _row("✗", "red", failure.title, "" if result.withheld else failure.points)
-        yield from (f"    {line}" for line in visible(failure.message).split("\n") if line)
-        yield ""
+        yield from failure_lines(failure, "" if result.withheld else failure.points)
     if len(found) > MOST_FAILURES:
         yield f"… and {count(len(found) - MOST_FAILURES, 'other failure')}. Mend these first, or see --json.\n"
     if not result.withheld:
@@ -45,6 +43,12 @@ def _lines(result: Result) -> Iterator[str]:
             yield from (f"    {one_line(str(each))}" for case in cases for each in case.evidence)
         yield ""
     yield from _score(result)
+
+
+def failure_lines(failure: Failure, score: str) -> Iterator[str]:
+    yield _row("✗", "red", failure.title, score)
+    yield from (f"    {line}" for line in visible(failure.message).split("\n") if line)
+    yield ""
 
 
 def _parts(cases: list[CaseResult]) -> list[list[CaseResult]]:

@@ -167,6 +167,10 @@ class Process:
         """Its standard output and standard error, from the last time of asking to its last reply or end."""
         return self._take(0), self._take(1)
 
+    @property
+    def slept(self) -> float:
+        return self._clock.asleep
+
     def restart_clock(self, limits: Limits) -> None:
         """Count time from now, against `limits`."""
         if time.monotonic() - self._started > max(TICK / 2, limits.time / 100):  # Less is not worth a scan of the tree.

@@ -47,6 +47,6 @@ class Class:
 
     def wait_for_results(self, number):
         deadline = time.monotonic() + 120
-        while len(list(self.out.glob(".state/results/[!.]*"))) < number:
+        while len(list(self.out.glob(".state/cases/[!.]*"))) < number:
             assert time.monotonic() < deadline
             time.sleep(0.02)

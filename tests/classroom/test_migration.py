@@ -93,7 +93,7 @@ def test_the_old_book_is_backed_up_and_the_pickles_go(data):
     grades = (data / "out/grades.csv").read_bytes()
     assert "book-format-1.json" in grade_class(data).stdout
     assert json.loads((state / "book.json").read_bytes())["format"] == 2
-    assert {path.suffix for path in (state / "results").iterdir()} == {".json"}
+    assert not (state / "results").exists()
 
     again = grade_class(data)
     assert "0 submissions had to be graded" in again.stdout

@@ -44,7 +44,7 @@ def slow_class(room):
 def test_an_interrupted_run_goes_on_and_a_second_one_is_refused(room, number):
     expected = slow_class(room)
     with room.start("--jobs", "1") as first:
-        room.wait_for_results(2)
+        room.wait_for_results(3)  # The third may be only begun.
         first.send_signal(signal.SIGSTOP)  # or it might end before the second run has started
         try:
             second = cli(*room.command())
@@ -133,7 +133,8 @@ def test_a_result_whose_evidence_failed_is_not_kept(room):
     room.course.define(hidden=hidden, evidence="def look(probe):\n    raise OSError(28, 'No space left')\n    yield")
     room.hand_in({"ann/main.py": GOOD}).grades()
     assert "No space left" in (room.out / "marks.csv").read_text(encoding="utf-8")
-    assert not list(room.out.glob(".state/results/*"))
+    room.grades()
+    assert "1 submission had to be graded" in room.done.stdout
 
 
 def test_a_submission_that_changes_during_the_run_is_graded_next_time(room, monkeypatch):

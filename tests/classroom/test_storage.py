@@ -1,8 +1,6 @@
 """The files under `.state`: kept results and the book."""
 
-import dataclasses
 import json
-import pickle
 from collections.abc import Mapping
 from enum import Enum
 from fractions import Fraction
@@ -12,15 +10,16 @@ from typing import Union, get_args, get_origin, get_type_hints
 import pytest
 
 from grader.classroom.book import Book
-from grader.classroom.kept import KeptResults
+from grader.classroom.kept import KeptRecords
 from grader.classroom.store import Store
 from grader.classroom.typed_json import Mismatch, from_data, to_data
+from grader.engine.memory import Built, Gathered, Judged
 from grader.model.errors import UsageError
-from grader.model.result import CaseResult, Result, Verdict
+from grader.model.result import CaseResult, Verdict
 
 SAMPLES = {str: "é\ud800\n", int: 7, bool: True, float: 0.1, Fraction: Fraction(-1, 3)}
 CASE = CaseResult("G", "f(1)", False, Verdict.PASSED, Fraction(8), Fraction(8))
-RESULT = Result("task", "Task", "", "python", "basic", (CASE,))
+RECORDS = {"passed a": 0.5, "built b": Built("python")}
 
 
 def example(kind):
@@ -40,7 +39,7 @@ def example(kind):
     return kind(**{name: example(hint) for name, hint in get_type_hints(kind).items()})
 
 
-@pytest.mark.parametrize("kind", [Result, Book])
+@pytest.mark.parametrize("kind", [Built, Judged, Gathered, Book])
 def test_every_field_survives_json(kind):
     value = example(kind)
     restored = from_data(kind, json.loads(json.dumps(to_data(value))))
@@ -56,11 +55,11 @@ def test_a_wrong_value_is_reported_with_its_place(key, value):
         from_data(CaseResult, to_data(CASE) | {key: value})
 
 
-def test_no_flipped_bit_changes_a_kept_result(tmp_path):
-    kept = KeptResults(tmp_path)
-    kept.keep("key", RESULT)
-    assert kept.get("key") == RESULT
-    path = tmp_path / "key.json"
+def test_no_flipped_bit_changes_a_kept_record(tmp_path):
+    kept = KeptRecords(tmp_path)
+    kept.replace("ann", RECORDS)
+    assert kept.read("ann") == RECORDS
+    path = tmp_path / "cases/ann.jsonl"
     original = path.read_bytes()
     for index in range(len(original)):
         for bit in range(8):
@@ -68,27 +67,24 @@ def test_no_flipped_bit_changes_a_kept_result(tmp_path):
             damaged[index] ^= 1 << bit
             with path.open("r+b") as file:
                 file.write(damaged)
-            assert kept.get("key") in (None, RESULT)
+            assert kept.read("ann") == {}
 
 
-def test_a_result_is_not_valid_under_another_key(tmp_path):
-    kept = KeptResults(tmp_path)
-    kept.keep("ann", RESULT)
-    (tmp_path / "ann.json").rename(tmp_path / "bo.json")
-    assert kept.get("bo") is None
+def test_half_a_line_costs_only_its_own_records(tmp_path):
+    kept = KeptRecords(tmp_path)
+    kept.add("ann", RECORDS)
+    kept.add("ann", {"passed c": 1.0})
+    path = tmp_path / "cases/ann.jsonl"
+    path.write_bytes(path.read_bytes()[:-3])
+    kept.add("ann", {"passed d": 2.0})
+    assert kept.read("ann") == RECORDS | {"passed d": 2.0}
 
 
-def test_a_withheld_result_is_not_kept(tmp_path):
-    failed = dataclasses.replace(CASE, verdict=Verdict.GRADER_ERROR)
-    KeptResults(tmp_path).keep("key", dataclasses.replace(RESULT, cases=(CASE, failed)))
-    assert list(tmp_path.iterdir()) == []
-
-
-def test_pickles_are_never_loaded(tmp_path):
-    (tmp_path / "key").write_bytes(pickle.dumps(RESULT))
-    (tmp_path / "key.json").write_bytes(pickle.dumps(RESULT))
-    assert KeptResults(tmp_path).get("key") is None
-    assert not (tmp_path / "key").exists()
+def test_a_record_is_not_valid_for_another_submission(tmp_path):
+    kept = KeptRecords(tmp_path)
+    kept.add("ann", RECORDS)
+    (tmp_path / "cases/ann.jsonl").rename(tmp_path / "cases/bo.jsonl")
+    assert kept.read("bo") == {}
 
 
 @pytest.mark.parametrize(

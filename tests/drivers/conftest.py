@@ -20,7 +20,8 @@ def judge(course):
         loaded = assignment.load(course.define(api, f"- {case}", **files).folder)
         (planned,) = engine.make_plan(loaded).cases
         accidents = Accidents(Build(), language_named(language).terms, confined=True)
-        return Judge(Checks(loaded), accidents).judge(planned.spec, planned.limits, Observation(outcomes), ())
+        judgement = Judge(Checks(loaded), accidents).judge(planned.spec, planned.limits, Observation(outcomes), ())
+        return judgement._replace(hint=judgement.hint or planned.driver.hint(planned, judgement))
 
     return judge
 

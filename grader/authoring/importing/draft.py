@@ -29,6 +29,7 @@ class Draft:
     reference: Files
     stubs: Files  # the template, unless there is a starter that leaves something to do
     more_references: Mapping[str, Files] = field(default_factory=dict)  # by language
+    stubs_are_derived: bool = True  # from the solution
     starter: Version | None = None
     statement: Files = field(default_factory=dict)
     others: tuple[Version, ...] = ()  # solutions that may be faulty

@@ -68,10 +68,17 @@ def _in_folder(source: Path, links: list[PurePosixPath]) -> Iterator[_File]:
         for name in {*folders, *names} - _CLUTTER:
             place = Path(parent, name)
             path = PurePosixPath(place.relative_to(source).as_posix())
-            if place.is_symlink() or not (place.is_file() or place.is_dir()):
+            if not _is_plain(place, source):
                 links.append(path)
             elif place.is_file():
                 yield _File(path, place.stat().st_size, place.read_bytes)
+
+
+def _is_plain(place: Path, source: Path) -> bool:
+    """A link to a file in the same folder counts as a copy of it."""
+    if place.is_symlink():
+        return place.is_file() and place.resolve().is_relative_to(source.resolve())
+    return place.is_file() or place.is_dir()
 
 
 def _raise(error: OSError) -> None:

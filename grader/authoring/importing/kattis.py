@@ -89,6 +89,7 @@ def _draft(files: Files) -> Draft:
         reference=references[first].files,
         more_references={language: references[language].files for language in others},
         stubs={PurePosixPath(_LANGUAGES[first].file): _LANGUAGES[first].template.encode()},
+        stubs_are_derived=False,
         statement={PurePosixPath("README.md"): statement} if statement else {},
         others=tuple(version for verdict, _, version in solutions if verdict in _REJECTED),
         decided=tuple(decided),

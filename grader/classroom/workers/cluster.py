@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from grader.classroom.workers.pool import Notify, Pool
-from grader.engine import Grader, Options, Plan
+from grader.classroom.workers.pool import Done, Notify, Pool, Task
+from grader.classroom.workers.serving import OPTIONS
+from grader.engine import Grader, Plan
+from grader.engine.memory import Keys, Memory
 from grader.model.digests import digest, grader_digest
 from grader.model.errors import GraderError, UsageError
-from grader.model.result import Result
-from grader.model.submission import Submission
 from grader.sandbox import folders
 
 
@@ -23,11 +23,12 @@ class _Graders:
         self._make = make
         self.by_thread: dict[int, Grader] = {}
 
-    def grade(self, submission: Submission, plan: Plan) -> Result:
+    def grade(self, task: Task, plan: Plan, keys: Keys) -> Done:
         if (thread := threading.get_ident()) not in self.by_thread:
             self.by_thread[thread] = self._make()
+        memory = Memory(keys, task.kept, plan.assignment.allowances)
         try:
-            return self.by_thread[thread].grade(submission, plan, Options(evidence=True))
+            return Done(self.by_thread[thread].grade(task.submission, plan, OPTIONS, memory=memory), memory.used)
         except BaseException:
             self.by_thread.pop(thread).close()
             raise
@@ -43,6 +44,7 @@ class Job:
 
     files: Mapping[str, bytes]  # of the course
     plan: Plan
+    keys: Keys
     level: str
     grader: str
     name: str
@@ -52,7 +54,7 @@ _UNPACKED: dict[str, tuple[folders.Root, Plan, _Graders]] = {}  # on a worker, b
 _UNPACKING = threading.Lock()
 
 
-def _grade_there(job: Job, submission: Submission) -> Result:
+def _grade_there(job: Job, task: Task) -> Done:
     with _UNPACKING:
         if job.name not in _UNPACKED:
             if job.grader != grader_digest():
@@ -63,7 +65,7 @@ def _grade_there(job: Job, submission: Submission) -> Result:
             graders = _Graders(lambda: Grader(assignment, job.level, lanes=1))
             _UNPACKED[job.name] = root, job.plan._replace(assignment=assignment), graders
     _, plan, graders = _UNPACKED[job.name]
-    return graders.grade(submission, plan)
+    return graders.grade(task, plan, job.keys)
 
 
 def _release(name: str) -> None:
@@ -74,7 +76,9 @@ def _release(name: str) -> None:
 
 
 @contextmanager
-def pool(address: str, files: Mapping[str, bytes], plan: Plan, level: str, notify: Notify) -> Iterator[Pool]:
+def pool(
+    address: str, files: Mapping[str, bytes], plan: Plan, keys: Keys, level: str, notify: Notify
+) -> Iterator[Pool]:
     try:
         from distributed import Client
     except ImportError:
@@ -83,7 +87,7 @@ def pool(address: str, files: Mapping[str, bytes], plan: Plan, level: str, notif
         client: Any = Client(address, timeout=20, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UsageError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
-    job = Job(files, plan, level, grader_digest(), digest({}, client.id))
+    job = Job(files, plan, keys, level, grader_digest(), digest({}, client.id))
     with client:
         # The result of a task, rather than scattered data, so that it is made again if its worker dies.
         shared = client.submit(replace, job, pure=False)
@@ -103,7 +107,7 @@ def pool(address: str, files: Mapping[str, bytes], plan: Plan, level: str, notif
             return max(threads, 1)
 
         try:
-            yield Pool(lambda submission: executor.submit(_grade_there, shared, submission), slots)
+            yield Pool(lambda task, _: executor.submit(_grade_there, shared, task), slots, lambda _: None)
         finally:
             executor.shutdown(wait=False)
             with suppress(Exception):  # A worker that is gone has nothing to release.

@@ -1,18 +1,18 @@
 """Grading in worker processes on this machine."""
 
 import pickle
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from queue import SimpleQueue
 
 from grader.classroom.workers import starting
-from grader.classroom.workers.pool import Pool
+from grader.classroom.workers.pool import Done, News, Pool, Task
 from grader.classroom.workers.serving import Job
 from grader.classroom.workers.starting import Connection
 from grader.model.errors import GraderError
-from grader.model.result import Result
-from grader.model.submission import Submission
 
 
 class _Workers:
@@ -20,6 +20,8 @@ class _Workers:
         self._job = pickle.dumps(job)
         self._all: list[Connection] = []
         self._idle: SimpleQueue[Connection] = SimpleQueue()
+        self._busy: list[Connection] = []
+        self._sending = threading.Lock()
         self._is_closing = False
         self._add(count)
 
@@ -30,20 +32,33 @@ class _Workers:
                 _send(connection, self._job)
             self._idle.put(connection)
 
-    def grade(self, submission: Submission) -> Result:
+    def grade(self, task: Task, tell: Callable[[News], None]) -> Done:
         """Up to `count` threads may call this at once."""
         connection = self._idle.get()
         try:
-            _send(connection, pickle.dumps(submission))
-            reply = pickle.load(connection.replies)
+            with self._sending:
+                self._busy.append(connection)
+                _send(connection, pickle.dumps(task))
+            while isinstance(reply := pickle.load(connection.replies), News):
+                tell(reply)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             if not self._is_closing:
                 self._add(1)
             raise GraderError("The process that was grading it ended. The machine may be short of memory.") from None
+        finally:
+            with self._sending:
+                self._busy.remove(connection)
         self._idle.put(connection)
-        if not isinstance(reply, Result):
+        if not isinstance(reply, Done):
             raise GraderError(reply)
         return reply
+
+    def spread(self, lanes: int, task_count: int) -> None:
+        """Share the lanes out, once each of the last tasks has its worker."""
+        with self._sending, suppress(OSError):
+            if len(self._busy) == task_count:
+                for number, connection in enumerate(self._busy):
+                    _send(connection, pickle.dumps(len(range(number, lanes, task_count))))
 
     def hang_up(self) -> list[Connection]:
         self._is_closing = True
@@ -58,11 +73,12 @@ def _send(connection: Connection, message: bytes) -> None:
 
 
 @contextmanager
-def pool(job: Job, count: int) -> Iterator[Pool]:
+def pool(job: Job, count: int, lanes: int) -> Iterator[Pool]:
+    """`lanes` is for all the workers together."""
     workers = _Workers(job, count)
     executor = ThreadPoolExecutor(count)  # Each thread waits for one worker.
     try:
-        yield Pool(lambda submission: executor.submit(workers.grade, submission), lambda: count)
+        yield Pool(lambda *given: executor.submit(workers.grade, *given), lambda: count, partial(workers.spread, lanes))
     finally:
         executor.shutdown(wait=False, cancel_futures=True)
         workers.hang_up()

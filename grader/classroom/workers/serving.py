@@ -1,27 +1,33 @@
-"""A worker process. It is sent a job, and then one submission at a time."""
+"""A worker process. It is sent a job, and then one task at a time, or a number of lanes that it may use."""
 
 import gc
 import os
 import pickle
 import sys
 import threading
+import time
 from contextlib import suppress
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, NamedTuple
 
+from grader.classroom.workers.pool import Done, News, Task
 from grader.engine import Grader, Options, Plan
-from grader.model.submission import Submission
+from grader.engine.memory import Keys, Memory
 from grader.sandbox import cores
 
 # Most classes need these, which are otherwise imported on first use.
 _LIKELY = ("grader.drivers.cases", "grader.languages.python.runner", "grader.sandbox.forking")
 _CANCEL_INTERVAL = 0.01  # seconds
+_NEWS_INTERVAL = 0.25
+OPTIONS = Options(evidence=True)
 
 
 class Job(NamedTuple):
     plan: Plan
+    keys: Keys
     level: str
     lanes: int
     private: list[Path]
@@ -59,7 +65,9 @@ class _Worker:
     def __init__(self, requests: IO[bytes], replies: IO[bytes]) -> None:
         self._requests = requests
         self._replies = replies
-        self._waiting: SimpleQueue[Submission | None] = SimpleQueue()
+        self._waiting: SimpleQueue[Task | None] = SimpleQueue()
+        self._replying = threading.Lock()
+        self._trail: _Trail | None = None  # of the task that is running
 
     def serve(self, turn: int) -> None:
         """This thread listens, so that it can interrupt the other, which grades. `turn` chooses that one's core."""
@@ -70,9 +78,14 @@ class _Worker:
         with Grader(job.plan.assignment, job.level, job.lanes, job.private) as grader:
             grading = threading.Thread(target=self._grade_all, args=(grader, job, turn))
             grading.start()
+            threading.Thread(target=self._send_news, daemon=True).start()
             with suppress(EOFError, pickle.UnpicklingError):
                 while True:
-                    self._waiting.put(pickle.load(self._requests))
+                    request = pickle.load(self._requests)
+                    if isinstance(request, Task):
+                        self._waiting.put(request)
+                    else:
+                        grader.lanes.widen(request)
             self._waiting.put(None)
             while grading.is_alive():
                 grader.builder.cancel()
@@ -80,15 +93,48 @@ class _Worker:
             grader.builder.checks.code.close()
 
     def _grade_all(self, grader: Grader, job: Job, turn: int) -> None:
-        """The reply for each submission is its result, or why there is none."""
+        """The last reply for each task is `Done`, or why there is no result."""
         if job.lanes == 1:
             cores.keep_to_one_core(turn=turn)
         with suppress(OSError), self._replies:  # The other end may be gone.
-            while submission := self._waiting.get():
+            while task := self._waiting.get():
+                memory = Memory(job.keys, task.kept, job.plan.assignment.allowances)
+                self._trail = _Trail(memory, set(task.kept))
                 try:
-                    reply = pickle.dumps(grader.grade(submission, job.plan, Options(evidence=True)))
+                    result = grader.grade(task.submission, job.plan, OPTIONS, self._trail.note, memory=memory)
+                    reply = pickle.dumps(Done(result, memory.used))
                 except Exception as error:
                     grader.close()
                     reply = pickle.dumps(f"{type(error).__name__}: {error}")
-                self._replies.write(reply)
-                self._replies.flush()
+                with self._replying:
+                    self._trail = None
+                    self._send(reply)
+
+    def _send_news(self) -> None:
+        with suppress(OSError, ValueError):  # The replies have been closed.
+            while True:
+                time.sleep(_NEWS_INTERVAL)
+                with self._replying:
+                    if self._trail:
+                        self._send(pickle.dumps(self._trail.news()))
+
+    def _send(self, reply: bytes) -> None:
+        self._replies.write(reply)
+        self._replies.flush()
+
+
+@dataclass
+class _Trail:
+    """How far a task has got."""
+
+    memory: Memory
+    told: set[str]  # the names of the records that the other end has
+    done: int = 0
+
+    def note(self, done: int, total: int) -> None:
+        self.done = done
+
+    def news(self) -> News:
+        new = {name: record for name, record in self.memory.used.copy().items() if name not in self.told}
+        self.told.update(new)
+        return News(self.done, new)

@@ -10,7 +10,7 @@ from grader.drivers.cases import answers, generating, running
 from grader.drivers.cases.expectations import Checker, Complains, Converses, Expectation, Frees, Prints, Raises, Writes
 from grader.drivers.cases.reading import read_entry
 from grader.drivers.cases.script import Entry, Script
-from grader.drivers.context import Checks, Planner, Program, Reader
+from grader.drivers.context import Checks, Digests, Planner, Program, Reader
 from grader.drivers.driver import BundleNeeds, Case, Driver, Finding
 from grader.model.assignment import Assignment, Conditions, Group, Limits
 from grader.model.claims import Claim
@@ -19,7 +19,7 @@ from grader.model.doctests import Doctest
 from grader.model.errors import AuthorError, Problem
 from grader.model.matches import TextMatch
 from grader.model.observation import Answer
-from grader.model.result import Verdict
+from grader.model.result import Judgement, Verdict
 from grader.reading.nodes import Node
 
 
@@ -87,6 +87,21 @@ class CasesDriver(Driver[Script]):
 
     def run(self, case: Case[Script], program: Program, answer: Answer, lane: int) -> Finding:
         return running.attempt(case, program, answer, lane)
+
+    def depends_on(self, case: Case[Script], digests: Digests) -> tuple[object, ...]:
+        script = case.spec
+        has_checker = any(step.find(Checker) for step in script.steps)
+        origin = script.origin and (script.origin.pattern.essence, script.origin.order.valid, script.origin.values)
+        return script.essence, origin, has_checker and digests.own_code
+
+    def prelude(self, case: Case[Script], assignment: Assignment) -> tuple[object, ...] | None:
+        if case.spec.runs_program:
+            return None
+        return case.spec.files, assignment.setup_before(case.spec.steps[0].action)
+
+    def hint(self, case: Case[Script], judgement: Judgement) -> str:
+        own = case.spec.steps[judgement.feedback.step].hint
+        return own.text_for(judgement.occasions) or case.spec.hint.text_for(judgement.occasions)
 
     def try_allowances(
         self, case: Case[Script], finding: Finding, program: Program, answer: Answer, lane: int

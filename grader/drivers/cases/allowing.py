@@ -32,6 +32,8 @@ def with_allowances(case: Case[Script], finding: Finding, program: Program, answ
         key = _inputs_key(script)
         if key not in observations:
             observations[key] = observe(replace(case, spec=script), program, lane)
+            # The score depends on this run, so it is made even if nothing is left.
+            program.budget.spend(observations[key].seconds)
         return observations[key]
 
     judge = Judge(program.checks, program.accidents)

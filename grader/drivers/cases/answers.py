@@ -8,15 +8,18 @@ from grader.drivers.cases.values import why_not_comparable
 from grader.drivers.context import Program
 from grader.drivers.driver import Case
 from grader.model.errors import Problem, ReferenceFails
-from grader.model.observation import Answer, Outcome
+from grader.model.observation import Answer, Observation, Outcome
 from grader.model.result import Verdict
 from grader.model.values import Kind
 
 
-def ask_reference(case: Case[Script], reference: Program, lane: int, with_checkers: bool = False) -> Answer:
+def ask_reference(case: Case[Script], reference: Program, lane: int) -> Answer:
     """What the reference does in each step that asks. Raises `ReferenceFails` if it fails the case itself."""
+    return answer_in(observe(case, reference, lane), case, reference, with_checkers=False)
+
+
+def answer_in(observation: Observation, case: Case[Script], reference: Program, with_checkers: bool) -> Answer:
     script = case.spec
-    observation = observe(case, reference, lane)
     outcomes = zip(script.steps, observation.outcomes, strict=False)
     answer = tuple(outcome if step.needs_answer else None for step, outcome in outcomes)
     if not with_checkers:

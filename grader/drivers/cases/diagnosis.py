@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from grader.drivers.cases.running import attempt, observe
+from grader.drivers.cases.running import attempt_again, observe_again
 from grader.drivers.cases.script import Script
 from grader.drivers.context import Program
 from grader.drivers.driver import Case, Finding
@@ -30,7 +30,7 @@ def diagnosed(case: Case[Script], finding: Finding, program: Program, answer: An
         return finding
     limits = case.limits._replace(time=min(case.limits.time, max(5, 3 * finding.cpu_seconds)))
     alone = replace(case, limits=limits, spec=case.spec._replace(steps=(step,)))
-    if attempt(alone, program, answer[index : index + 1], lane).judgement.verdict is not Verdict.PASSED:
+    if attempt_again(alone, program, answer[index : index + 1], lane).judgement.verdict is not Verdict.PASSED:
         return finding
     feedback = judgement.feedback._replace(mistake="fails after an earlier call", advice=_STATE_LEAKS)
     return finding._replace(judgement=judgement._replace(feedback=feedback))
@@ -41,7 +41,8 @@ def _with_place_of_crash(case: Case[Script], run: RunProgram, finding: Finding, 
     if not has_died or Feature.NATIVE not in program.language.features:
         return finding
     step = case.spec.steps[0]._replace(action=replace(run, traces_crash=True, memcheck=False))
-    raised = observe(replace(case, spec=case.spec._replace(steps=(step,))), program, lane).outcomes[0].raised
+    traced = replace(case, spec=case.spec._replace(steps=(step,)))
+    raised = observe_again(traced, program, program.budget, lane).outcomes[0].raised
     frames = raised.frames if raised else ()
     trace = tuple(quote(frame, program.build) for frame in frames)
     feedback = finding.judgement.feedback._replace(trace=trace, lines=tuple(frame.where for frame in frames[-1:]))

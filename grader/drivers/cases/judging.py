@@ -17,6 +17,7 @@ from grader.model.actions import Action, Call, Get, RunProgram
 from grader.model.api import bare_name
 from grader.model.assignment import EXACT, Limits
 from grader.model.checking import CheckerFailed, Fault, Run
+from grader.model.hints import general_occasions, occasions_of
 from grader.model.matches import MatchKind, TextMatch
 from grader.model.observation import Answer, Frame, Observation, Outcome, Stop
 from grader.model.result import PASSED, ZERO, Feedback, Judgement, Verdict
@@ -32,6 +33,7 @@ class _Failure(NamedTuple):
     is_near_miss: bool = False
     credit: Fraction = ZERO
     hint: str | None = None  # in place of the step's
+    has_run: bool = True
     replies: int | None = None  # how many of a dialogue's had come, if not all
 
 
@@ -75,7 +77,7 @@ class Judge(NamedTuple):
         """The verdict is that of the first step that earns the least."""
         if observation.failed_early:
             judgement = self.accidents.judge_early(observation, limits)
-            return judgement._replace(hint=_general_hint(script, 0, judgement.verdict))
+            return judgement._replace(occasions=general_occasions(judgement.verdict))
         worst = PASSED
         for index, outcome in enumerate(observation.outcomes):
             try:
@@ -96,7 +98,7 @@ class Judge(NamedTuple):
         calls.append(_shown(step, outcome, failure))
         feedback = self.accidents.with_definition(step.action, failure.feedback)
         feedback = feedback._replace(call="\n".join(calls), subject=feedback.subject or step.action.title, step=index)
-        return Judgement(failure.verdict, feedback, _hint(script, index, failure), failure.credit)
+        return Judgement(failure.verdict, feedback, _occasions(failure), failure.credit, failure.hint or "")
 
     def _step(
         self, script: Script, index: int, limits: Limits, outcome: Outcome, reference: Outcome | None
@@ -109,7 +111,7 @@ class Judge(NamedTuple):
             return departure
         if failure := self._accident(step, limits, outcome):
             if outcome.stop is Stop.MISSING:
-                return failure._replace(hint=_general_hint(script, index, failure.verdict))
+                return failure._replace(has_run=False)
             return failure
         if departure:
             return departure
@@ -299,16 +301,12 @@ class Judge(NamedTuple):
         return self.accidents.terms.none if value is None else show(value)
 
 
-def _hint(script: Script, index: int, failure: _Failure) -> str:
+def _occasions(failure: _Failure) -> tuple[str, ...]:
     if failure.hint is not None:
-        return failure.hint
-    own = script.steps[index].hint.text_for(failure.verdict, failure.is_near_miss)
-    return own or script.hint.text_for(failure.verdict, failure.is_near_miss)
-
-
-def _general_hint(script: Script, index: int, verdict: Verdict) -> str:
-    """For a step that never ran, which no hint for one kind of failure can explain."""
-    return script.steps[index].hint.general_text(verdict) or script.hint.general_text(verdict)
+        return ()
+    return (
+        occasions_of(failure.verdict, failure.is_near_miss) if failure.has_run else general_occasions(failure.verdict)
+    )
 
 
 def _result_name(step: Step) -> str:

@@ -13,19 +13,38 @@ from grader.languages.instance import Instance, StartOver
 from grader.model.actions import Call, Get, RunProgram
 from grader.model.api import Api
 from grader.model.assignment import Conditions
+from grader.model.budget import Budget
 from grader.model.objects import Handle
 from grader.model.observation import Answer, Observation, Outcome, Stop
 from grader.model.result import Verdict
 from grader.model.values import ValueType, refs_in, replace_refs
 
+_SHORTEST_LIMIT = 0.01  # seconds
+
 
 def attempt(case: Case[Script], program: Program, answer: Answer, lane: int) -> Finding:
     """Run a case, and judge it."""
-    observation = observe(case, program, lane)
+    return _judged(case, program, answer, observe(case, program, lane))
+
+
+def attempt_again(case: Case[Script], program: Program, answer: Answer, lane: int) -> Finding:
+    """As `attempt`, but only to explain a failure."""
+    return _judged(case, program, answer, observe_again(case, program, program.budget, lane))
+
+
+def _judged(case: Case[Script], program: Program, answer: Answer, observation: Observation) -> Finding:
     judgement = Judge(program.checks, program.accidents).judge(case.spec, case.limits, observation, answer)
     if judgement.verdict is Verdict.PASSED:
         return Finding(judgement, observation.cpu_seconds)
-    return Finding(judgement, observation.cpu_seconds, observation)
+    return Finding(judgement, observation.cpu_seconds, observation, is_stuck=observation.is_stuck)
+
+
+def observe_again(case: Case[Script], program: Program, budget: Budget, lane: int) -> Observation:
+    """As `observe`, but within what is left of the budget."""
+    limits = case.limits._replace(time=min(case.limits.time, max(budget.left, _SHORTEST_LIMIT)))
+    observation = observe(replace(case, limits=limits), program, lane)
+    budget.spend(observation.seconds)
+    return observation
 
 
 def observe(case: Case[Script], program: Program, lane: int) -> Observation:

@@ -111,6 +111,11 @@ class Script(NamedTuple):
         return isinstance(self.steps[0].action, RunProgram)
 
     @property
+    def essence(self) -> object:
+        """What it does and expects, wherever it is written and whatever its hints."""
+        return [(step.action, step.expectations, step.name) for step in self.steps], self.files
+
+    @property
     def title(self) -> str:
         return clip("; ".join(step.describe(60) for step in self.steps[:4]), 90)
 

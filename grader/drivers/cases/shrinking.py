@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from grader.drivers.cases.answers import ask_reference
+from grader.drivers.cases.answers import answer_in
 from grader.drivers.cases.expectations import Expectation, Oracle, Prints, Returns, in_order
 from grader.drivers.cases.generating import fill
-from grader.drivers.cases.running import attempt
+from grader.drivers.cases.running import attempt_again, observe_again
 from grader.drivers.cases.script import Script, Step
 from grader.drivers.cases.smaller import smaller_values
 from grader.drivers.context import Program
@@ -56,7 +56,7 @@ class _Shrinker:
         smallest = None
         for _ in range(_MOST_CANDIDATES):
             candidate = next(candidates, None)
-            if candidate is None or len(tried) > TRIES:
+            if candidate is None or len(tried) > TRIES or not self._program.budget.left:
                 break
             script = self._valid_script(candidate)
             if not script or repr(script) in tried:
@@ -98,10 +98,12 @@ class _Shrinker:
     def _same_failure(self, script: Script) -> Feedback | None:
         case = replace(self._case, spec=script)
         try:
-            answer = ask_reference(case, self._reference(), 0, with_checkers=True)
+            reference = self._reference()
+            observation = observe_again(case, reference, self._program.budget, 0)
+            answer = answer_in(observation, case, reference, with_checkers=True)
         except AuthorError:
             return None
-        feedback = attempt(case, self._program, answer, 0).judgement.feedback
+        feedback = attempt_again(case, self._program, answer, 0).judgement.feedback
         return feedback if feedback.cause == self._original.cause else None
 
 

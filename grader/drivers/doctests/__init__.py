@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Self
 
-from grader.drivers.context import Checks, Planner, Program, Reader
+from grader.drivers.context import Checks, Digests, Planner, Program, Reader
 from grader.drivers.driver import BundleNeeds, Case, Driver, Finding
 from grader.model.assignment import Assignment, Conditions, Group
 from grader.model.claims import Claim
 from grader.model.doctests import Doctest
 from grader.model.observation import Answer
+from grader.model.result import Judgement
 from grader.reading.nodes import Node
 
 
@@ -43,6 +44,18 @@ class DoctestsDriver(Driver[Doctest]):
         from grader.drivers.doctests.running import attempt
 
         return attempt(case, program, lane)
+
+    def depends_on(self, case: Case[Doctest], digests: Digests) -> tuple[object, ...]:
+        """A failure's message has the doctest's name and lines."""
+        doctest = case.spec
+        examples = [(example.where.line, *example[1:]) for example in doctest.examples]
+        return examples, doctest.name, doctest.file, doctest.files, doctest.is_docstring
+
+    def prelude(self, case: Case[Doctest], assignment: Assignment) -> tuple[object, ...]:
+        return case.spec.files, assignment.setup_before(None)
+
+    def hint(self, case: Case[Doctest], judgement: Judgement) -> str:
+        return case.spec.hint.text_for(judgement.occasions)
 
     def bundle_needs(self, cases: Sequence[Case[Doctest]]) -> BundleNeeds:
         return BundleNeeds(contents=self.excerpts)

@@ -15,7 +15,8 @@ def attempt(case: Case[Doctest], program: Program, lane: int) -> Finding:
     with program.runner.start(conditions, lane) as instance:
         early_failure = instance.prepare(program.assignment.setup_before(None))
         observation = instance.finish(early_failure or _play(case.spec, instance))
-    return Finding(judge(case.spec, observation, case.limits, program.accidents), observation.cpu_seconds)
+    judgement = judge(case.spec, observation, case.limits, program.accidents)
+    return Finding(judgement, observation.cpu_seconds, is_stuck=observation.is_stuck)
 
 
 def _play(doctest: Doctest, instance: Instance) -> Observation:

@@ -9,19 +9,16 @@ from grader.drivers.cases import CasesDriver
 from grader.drivers.cases.expectations import Checker, Expectation, Prints
 from grader.drivers.cases.script import Script, Step
 from grader.drivers.cases.steps import read_checker
-from grader.drivers.context import Planner, Program, Reader
+from grader.drivers.context import Digests, Planner, Program, Reader
 from grader.drivers.driver import BundleNeeds, Case, Driver, Finding
 from grader.drivers.inputs.pairs import Pair, find_pairs
 from grader.judge.texts import excerpt
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Group, Limits
 from grader.model.errors import Where
-from grader.model.errors import suggest as suggest
-from grader.model.files import is_clutter as is_clutter
 from grader.model.matches import MatchKind, TextMatch
 from grader.model.observation import Answer, Outcome
 from grader.model.text import decode, size
-from grader.reading import paths as paths
 from grader.reading import values
 from grader.reading.nodes import Node, Problems
 
@@ -72,6 +69,12 @@ class InputsDriver(Driver[Pair]):
         scripted, expected = self._as_script(case, program.assignment)
         return _with_input_shown(_CASES.run(scripted, program, expected, lane), case.spec, program.assignment)
 
+    def depends_on(self, case: Case[Pair], digests: Digests) -> tuple[object, ...]:
+        from grader.model.digests import file_digest
+
+        files = [(name, file_digest(digests.folder / name)) for name in (case.spec.input, case.spec.answer)]
+        return files, self.match, self.checker, self.checker and digests.own_code
+
     def try_allowances(
         self, case: Case[Pair], finding: Finding, program: Program, answer: Answer, lane: int
     ) -> Finding:
@@ -96,7 +99,7 @@ class InputsDriver(Driver[Pair]):
         return self._with_script(case, action, tuple(expectations)), (Outcome(stdout=expected, exit_code=0),)
 
     def _with_script(self, case: Case[Pair], action: RunProgram, expectations: tuple[Expectation, ...]) -> Case[Script]:
-        script = Script((Step(case.where, action, expectations),), hint=case.group.hint)
+        script = Script((Step(case.where, action, expectations),))
         return Case(case.group, case.key, case.name, case.where, case.limits, case.share, script)
 
     def bundle_needs(self, cases: Sequence[Case[Pair]]) -> BundleNeeds:

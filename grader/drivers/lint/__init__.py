@@ -1,11 +1,13 @@
 """The driver for `lint`: a linter's findings in the student's own files."""
 
+import os
+import shutil
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Self
 
-from grader.drivers.context import Planner, Program, Reader
+from grader.drivers.context import Digests, Planner, Program, Reader
 from grader.drivers.driver import Case, Driver, Finding, only_case
 from grader.model.assignment import Group, Worth
 from grader.model.observation import Answer
@@ -45,6 +47,11 @@ class LintDriver(Driver[None]):
         from grader.drivers.lint.judging import judge
 
         return judge(self.commands[program.entry.language], self.per_finding, case.group, program)
+
+    def depends_on(self, case: Case[None], digests: Digests) -> tuple[object, ...]:
+        """A linter's file is new when it has been upgraded."""
+        linters = [os.path.getmtime(path) for name in sorted(self.programs()) if (path := shutil.which(name))]
+        return self.commands, linters, self.per_finding, self.per_finding and case.group.amount
 
     def programs(self) -> Iterable[str]:
         return {command[0] for command in self.commands.values()}

@@ -11,6 +11,7 @@ from grader.languages.linting import Lint
 from grader.model import notebook
 from grader.model.assignment import Group, Limits
 from grader.model.errors import GraderError, Where
+from grader.model.hints import occasions_of
 from grader.model.observation import Stop
 from grader.model.result import PASSED, ZERO, Feedback, Judgement, Verdict
 from grader.model.text import clip, count, points
@@ -54,7 +55,7 @@ def judge(command: tuple[str, ...], per_finding: Fraction | None, group: Group, 
         shown.append(f"… and {len(findings) - _MOST_SHOWN:,} more")
     lines = tuple(dict.fromkeys(where for where, _ in findings[:_MOST_SHOWN]))
     feedback = Feedback(reason, f"has findings of {command[0]}", trace=tuple(shown), lines=lines)
-    return Finding(Judgement(Verdict.WRONG, feedback, group.hint.text_for(Verdict.WRONG), credit))
+    return Finding(Judgement(Verdict.WRONG, feedback, occasions_of(Verdict.WRONG), credit))
 
 
 def _files(sources: Mapping[str, str]) -> dict[str, _File]:

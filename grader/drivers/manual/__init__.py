@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from grader.drivers.context import Checks, Planner, Program, Reader
+from grader.drivers.context import Checks, Digests, Planner, Program, Reader
 from grader.drivers.driver import Case, Driver, Finding, only_case
 from grader.model.assignment import Group, Worth
 from grader.model.observation import Answer
@@ -43,6 +43,12 @@ class ManualDriver(Driver[None]):
 
     def run(self, case: Case[None], program: Program, answer: Answer, lane: int) -> Finding:
         return self._pending()
+
+    def depends_on(self, case: Case[None], digests: Digests) -> tuple[object, ...]:
+        return (self.description,)
+
+    def evidence_depends_on(self, digests: Digests) -> tuple[object, ...] | None:
+        return (self.function, digests.own_code) if self.function else None
 
     def without_running(self, finding: Finding) -> Finding:
         return self._pending()

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from typing import Self
 
-from grader.drivers.context import Planner, Program, Reader
+from grader.drivers.context import Digests, Planner, Program, Reader
 from grader.drivers.driver import Case, Driver, Finding, only_case
 from grader.drivers.rules.rule import Rule, RuleKind, read_rule
 from grader.languages import Feature
 from grader.model.api import bare_name
 from grader.model.assignment import Group, Worth
 from grader.model.errors import suggest
+from grader.model.hints import occasions_of
 from grader.model.observation import Answer
 from grader.model.result import PASSED
 from grader.reading.nodes import Node
@@ -39,6 +40,9 @@ class RuleDriver(Driver[None]):
     def cases(self, group: Group, planner: Planner) -> list[Case[None]]:
         return [only_case(group)]
 
+    def depends_on(self, case: Case[None], digests: Digests) -> tuple[object, ...]:
+        return self.rule, case.group.worth is Worth.POINTS
+
     def run(self, case: Case[None], program: Program, answer: Answer, lane: int) -> Finding:
         from grader.drivers.rules.judging import judge_rule  # Many assignments have no rule.
 
@@ -54,7 +58,7 @@ class RuleDriver(Driver[None]):
                 names=tuple(functions[name].name if name in functions else name for name in rule.names)
             )
         judgement = judge_rule(rule, program.build, program.submission.files)
-        return Finding(judgement._replace(hint=case.group.hint.text_for(judgement.verdict)))
+        return Finding(judgement._replace(occasions=occasions_of(judgement.verdict)))
 
 
 def _check_declared(rule: Rule, group: Group, reader: Reader) -> None:

@@ -6,13 +6,14 @@ from fnmatch import fnmatchcase
 from fractions import Fraction
 from typing import NamedTuple, Self
 
-from grader.drivers.context import Planner, Program, Reader
+from grader.drivers.context import Digests, Planner, Program, Reader
 from grader.drivers.driver import Case, Driver, Finding
 from grader.languages import Feature
 from grader.languages.language import Framework
 from grader.model.assignment import Group, Worth
 from grader.model.errors import suggest
 from grader.model.observation import Answer
+from grader.model.result import Judgement
 from grader.model.submission import Submission
 from grader.reading.nodes import Node
 
@@ -64,6 +65,16 @@ class StudentTestsDriver(Driver[Fault | None]):
         from grader.drivers.student_tests.judging import judge
 
         return judge(case, self._test_files(program.submission), program, lane)
+
+    def depends_on(self, case: Case[Fault | None], digests: Digests) -> tuple[object, ...]:
+        solutions = (case.spec.solution, case.spec.reference) if case.spec else ()
+        return self.patterns, case.name, *solutions
+
+    def hint(self, case: Case[Fault | None], judgement: Judgement) -> str:
+        return (case.spec.hint if case.spec else "") or super().hint(case, judgement)
+
+    def patterns_besides_code(self) -> tuple[str, ...]:
+        return self.patterns
 
     def files_besides_code(self, submission: Submission) -> tuple[str, ...]:
         settings = [path for path in submission.files if f"/{path}".endswith("/conftest.py")]

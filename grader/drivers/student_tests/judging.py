@@ -14,6 +14,7 @@ from grader.languages.files import below
 from grader.languages.suites import SuiteRun
 from grader.model.actions import Execute
 from grader.model.assignment import Conditions, Group
+from grader.model.hints import occasions_of
 from grader.model.observation import Stop
 from grader.model.result import PASSED, Feedback, Judgement, Verdict
 from grader.model.submission import Submission
@@ -39,7 +40,8 @@ def judge(case: Case[Fault | None], paths: tuple[str, ...], program: Program, la
     assert isinstance(driver, StudentTestsDriver)
     if not paths:
         reason = f"The submission has no test file named like {' or '.join(driver.patterns)}."
-        return Finding(Judgement(Verdict.WRONG, Feedback(reason, "has no tests"), reason if case.group.hidden else ""))
+        hint = reason if case.group.hidden else ""
+        return Finding(Judgement(Verdict.WRONG, Feedback(reason, "has no tests"), hint=hint))
     trials = _Trials(_as_suite(paths, program), case.group, program, lane)
     if case.spec is None:
         return _on_own_code(trials, program)
@@ -52,10 +54,9 @@ def judge(case: Case[Fault | None], paths: tuple[str, ...], program: Program, la
     if not survey.valid:
         reason = "None of your tests passes on a right solution, so none can show that another is wrong."
         hint = reason if case.group.hidden else ""
-        return Finding(Judgement(Verdict.WRONG, Feedback(reason, "has no valid tests"), hint), notes=notes)
+        return Finding(Judgement(Verdict.WRONG, Feedback(reason, "has no valid tests"), hint=hint), notes=notes)
     feedback = Feedback("All your tests pass on this faulty solution. Add one that shows its mistake.", case.name)
-    hint = fault.hint or case.group.hint.text_for(Verdict.WRONG)
-    return Finding(Judgement(Verdict.WRONG, feedback, hint), notes=notes)
+    return Finding(Judgement(Verdict.WRONG, feedback, occasions_of(Verdict.WRONG)), notes=notes)
 
 
 def _as_suite(paths: tuple[str, ...], program: Program) -> Suite:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from grader.drivers.context import Checks, Planner, Program, Reader
+from grader.drivers.context import Checks, Digests, Planner, Program, Reader
 from grader.drivers.driver import BundleNeeds, Case, Driver, Finding
 from grader.languages import Feature
 from grader.languages.language import Framework
@@ -65,6 +65,10 @@ class SuiteDriver(Driver[SuiteTest]):
         suite, test = case.spec
         run = program.runner.suite_run(suite, Conditions(case.group.limits, hidden=case.group.hidden), lane)
         return judge(case, run.run(test._replace(time=case.limits.time)), program)
+
+    def depends_on(self, case: Case[SuiteTest], digests: Digests) -> tuple[object, ...]:
+        name_in_note = case.group.name if self.same_process else ""
+        return *case.spec, case.group.limits._replace(timeouts=0), name_in_note
 
     def packages(self) -> Iterable[str]:
         return self.framework.distributions

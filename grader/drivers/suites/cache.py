@@ -6,16 +6,14 @@ from collections.abc import Callable
 from grader.drivers.context import Values
 from grader.languages import caching, language_of
 from grader.model.assignment import Assignment
-from grader.model.digests import digest, grader_digest
-from grader.model.files import course_files_below
+from grader.model.digests import digest, folder_digest, grader_digest
 
 
 def kept(assignment: Assignment, group_name: tuple[str, bool], make: Callable[[], Values]) -> Values:
     """What `make` gave for this group when the assignment, its reference and all that runs them were as now."""
-    files = {f"testcases/{name}": data for name, data in course_files_below(assignment.folder).items()}
-    files |= {f"reference/{name}": data for name, data in course_files_below(assignment.reference).items()}
+    folders = folder_digest(assignment.folder), folder_digest(assignment.reference)
     versions = [language_of(entry).tool_versions(assignment, entry) for entry in assignment.entries]
-    key = digest(files, group_name, grader_digest(), sys.version, versions)
+    key = digest({}, folders, group_name, grader_digest(), sys.version, versions)
     found: Values | None = caching.find("suites", key)
     if found is None:
         found = make()

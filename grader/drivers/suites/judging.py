@@ -9,6 +9,7 @@ from grader.judge.accidents import Accidents
 from grader.model.actions import Execute
 from grader.model.assignment import Limits
 from grader.model.errors import nearest
+from grader.model.hints import occasions_of
 from grader.model.observation import Outcome, Stop
 from grader.model.result import PASSED, ZERO, Feedback, Judgement, Verdict
 from grader.model.suites import Statement, Status, TestOutcome
@@ -38,8 +39,8 @@ def judge(case: Case[SuiteTest], outcome: TestOutcome, program: Program) -> Find
     if test.in_place_of_errors:
         feedback = Feedback(test.in_place_of_errors, test.in_place_of_errors)
     feedback = feedback._replace(call="\n".join(filter(None, [test.title, feedback.call])))
-    hint = case.group.hint.text_for(judgement.verdict)
-    return Finding(Judgement(judgement.verdict, feedback, hint, credit), outcome.cpu_seconds, notes=notes)
+    judgement = Judgement(judgement.verdict, feedback, occasions_of(judgement.verdict), credit)
+    return Finding(judgement, outcome.cpu_seconds, notes=notes)
 
 
 def explain(outcome: TestOutcome, limits: Limits, program: Program) -> Judgement:

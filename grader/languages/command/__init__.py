@@ -27,7 +27,8 @@ class Commands(Language):
         for path in submission.files:
             if fnmatch(PurePosixPath(path).name, pattern):
                 firsts.setdefault(PurePosixPath(path).parent, path)
-        found = choose({path: submission.files[path] for path in firsts.values()}, entry.file, 1, lambda path: 1)
+        candidates = {path: submission.files[path] for path in firsts.values()}
+        found = choose(candidates, entry.file, 1, lambda path: 1, [PurePosixPath(path).suffix for path in candidates])
         if found and len(firsts) == 1:
             return found._replace(notes=())
         return found

@@ -20,10 +20,17 @@ if __name__ == "harness":  # The grader imports parts of it too, under its full 
     adjust_interpreter()
     for _name in os.environ.pop("GRADER_PRELOAD", "").split():
         __import__(_name)
+_PACKAGES = os.environ.pop("GRADER_PACKAGES", "").split() if __name__ == "harness" else []
+if _PACKAGES:
+    from . import preloading
+
+    preloading.preload(_PACKAGES, os.environ.pop("GRADER_PACKAGE_PATHS").split(os.pathsep))
 
 
 def main(argv: list[str]) -> None:
     mode, stage, *arguments = argv
+    if _PACKAGES:
+        preloading.adjust_in_fork()
     if mode == "run":
         run_program(stage, arguments)
     elif mode == "dialogue":

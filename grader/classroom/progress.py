@@ -1,0 +1,46 @@
+"""How far the grading of a class has got."""
+
+import time
+from typing import NamedTuple
+
+from grader.model.text import clip, duration
+
+_SLOW = 10  # seconds
+_MOST_NAMED = 3
+
+
+class Standing(NamedTuple):
+    done: int  # cases
+    total: int
+    remark: str
+
+
+class Tally:
+    """Counts the cases of the submissions that have to be graded, each of which has a name of its own."""
+
+    def __init__(self, submission_count: int, case_count: int) -> None:
+        self._submission_count = submission_count
+        self._case_count = case_count
+        self._finished = 0
+        self._running: dict[str, tuple[float, int]] = {}  # when each was first heard of, and its cases that are done
+
+    def note(self, name: str, done: int) -> None:
+        started, _ = self._running.get(name, (time.monotonic(), 0))
+        self._running[name] = started, done
+
+    def finish(self, name: str) -> None:
+        self._running.pop(name, None)
+        self._finished += 1
+
+    def standing(self) -> Standing:
+        done = self._finished * self._case_count + sum(cases for _, cases in self._running.values())
+        remark = f"{self._finished} of {self._submission_count} submissions"
+        now = time.monotonic()
+        slow = [
+            f"{clip(name, 30)} ({duration(now - started)}, {cases} of {self._case_count} cases)"
+            for name, (started, cases) in self._running.items()
+            if now - started >= _SLOW
+        ]
+        if slow:
+            remark += f". Slow: {', '.join(slow[:_MOST_NAMED])}"
+        return Standing(done, self._submission_count * self._case_count, remark)
