@@ -41,6 +41,7 @@ KEYS = (
     "attempts",
     "due",
     "late",
+    "hidden_results",
     "code_time",
 )
 HANDIN_KEYS = ("name", "files", "layout")

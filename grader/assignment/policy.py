@@ -1,4 +1,4 @@
-"""The keys of assignment.yaml about attempts and lateness → `Policy`."""
+"""The keys of assignment.yaml about attempts, lateness and results → `Policy`."""
 
 from datetime import datetime
 from fractions import Fraction
@@ -9,6 +9,7 @@ from grader.reading import values
 from grader.reading.nodes import Node, Problems
 
 COUNTS = ("last", "best", "first")
+HIDDEN_RESULTS = ("visible", "after_due_date", "after_published")
 
 
 def read_policy(fields: dict[str, Node], problems: Problems) -> Policy:
@@ -18,9 +19,10 @@ def read_policy(fields: dict[str, Node], problems: Problems) -> Policy:
         if "most" in given:
             policy = policy._replace(attempts=values.integer(given["most"], least=1))
         if counts := given.get("counts"):
-            if counts.word() not in COUNTS:
-                raise counts.error(f"Unknown choice `{counts.word()}`. {suggest(counts.word(), COUNTS)}")
-            policy = policy._replace(counts=counts.word())
+            policy = policy._replace(counts=_choice(counts, COUNTS))
+    with problems.collect():
+        if "hidden_results" in fields:
+            policy = policy._replace(hidden_results=_choice(fields["hidden_results"], HIDDEN_RESULTS))
     with problems.collect():
         if "due" in fields:
             policy = policy._replace(due=_moment(fields["due"]))
@@ -33,6 +35,12 @@ def read_policy(fields: dict[str, Node], problems: Problems) -> Policy:
             most = _cost(given["most"]) if "most" in given else policy.most
             policy = policy._replace(cost=_cost(given["penalty"]), per=per, grace=grace, most=most)
     return policy
+
+
+def _choice(node: Node, choices: tuple[str, ...]) -> str:
+    if node.word() not in choices:
+        raise node.error(f"Unknown choice `{node.word()}`. {suggest(node.word(), choices)}")
+    return node.word()
 
 
 def _moment(node: Node) -> datetime:

@@ -1,6 +1,6 @@
 """Grading the submissions of a class as far as their kept records do not give a result."""
 
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -48,7 +48,7 @@ class Options:
 
 
 class Work(NamedTuple):
-    attempt: Attempt
+    read: Callable[[], Submission]
     name: str  # of a student who handed it in
 
 
@@ -69,13 +69,13 @@ def read(attempt: Attempt) -> Submission:
 
 def fingerprint(attempt: Attempt) -> Fingerprint:
     try:
-        return _fingerprint(read(attempt))
+        return fingerprint_of(read(attempt))
     except UsageError as error:
         unreadable = digest({}, str(error))
         return Fingerprint(unreadable, unreadable)
 
 
-def _fingerprint(submission: Submission) -> Fingerprint:
+def fingerprint_of(submission: Submission) -> Fingerprint:
     work = work_digest(submission.files)
     return Fingerprint(work, digest({}, work, submission.notes, submission.problem))
 
@@ -123,7 +123,7 @@ class Batch:
         """Fill `results`, with what is kept as far as that goes. Say how far it has got, a few times a second."""
         known_seconds = {}
         lacking: set[str] = set()
-        for fingerprint in works:
+        for fingerprint in [each for each in works if each not in self.results]:
             records = self._kept.read(fingerprint.contents)
             memory = Memory(self._keys, {} if self._options.fresh else records, self._assignment.allowances)
             if result := self._grader.recall(self._plan, OPTIONS, memory):
@@ -141,7 +141,10 @@ class Batch:
             slowest_first = sorted(known_seconds, key=lambda each: -known_seconds[each])
             with self._start_workers(plan, len(slowest_first)) as pool:
                 yield from self._grade({each: works[each] for each in slowest_first}, pool)
-        self._kept.keep_only({fingerprint.contents for fingerprint in works})
+
+    def forget_the_rest(self) -> None:
+        """Remove the records of submissions that this run has not seen."""
+        self._kept.keep_only({fingerprint.contents for fingerprint in self.results})
 
     def _start_workers(self, plan: Plan, submission_count: int) -> AbstractContextManager[Pool]:
         options = self._options
@@ -168,7 +171,7 @@ class Batch:
             while waiting and len(running) < 2 * slots:  # This bounds the number of submissions in memory.
                 fingerprint = waiting.pop()
                 try:
-                    submission = _read_unchanged(works[fingerprint].attempt, fingerprint)
+                    submission = read_unchanged(works[fingerprint].read, fingerprint)
                 except UsageError as error:
                     self.results[fingerprint] = self._grader.withheld(self._plan, str(error))
                     tally.finish(works[fingerprint].name)
@@ -206,9 +209,9 @@ def _describe(error: Exception) -> str:
     return str(error) if isinstance(error, GraderError) else f"{type(error).__name__}: {error}"
 
 
-def _read_unchanged(attempt: Attempt, fingerprint: Fingerprint) -> Submission:
+def read_unchanged(read: Callable[[], Submission], fingerprint: Fingerprint) -> Submission:
     """The result is kept under the fingerprint and shared with identical work, so it must be of those very files."""
-    submission = read(attempt)
-    if _fingerprint(submission) != fingerprint:
+    submission = read()
+    if fingerprint_of(submission) != fingerprint:
         raise UsageError("The submission changed while the class was being graded.")
     return submission

@@ -3,13 +3,16 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from enum import StrEnum
 from fractions import Fraction
 from typing import NamedTuple
 
 from grader.classroom.typed_json import from_data, to_data
+from grader.model.result import ZERO, LineComment, RubricLine
 
-FORMAT = 2
+FORMAT = 3
+_MOST_CHANGES = 500  # that can be undone
 
 
 class Kind(StrEnum):
@@ -38,6 +41,51 @@ class Mark:
     scale: Scale | None  # None if a book of format 1 left no record of it
     work: tuple[str, ...] = ()  # digests of the submissions that it was given for; empty if nothing was handed in
     replaced: Replaced | None = None  # None for a manual mark, and until the work has been graded
+    lines: tuple[int, ...] = ()  # the ids of the rubric's lines that apply
+    adjustment: Fraction = ZERO  # what the marker added to those
+    time: datetime | None = None
+
+
+class Line(NamedTuple):
+    id: int
+    points: Fraction
+    text: str
+    written: RubricLine | None  # as the YAML had it last; None for one that was added while marking
+
+
+@dataclass
+class Rubric:
+    adds_up: bool = False  # Its lines count up from 0, and not down from the maximum.
+    lines: list[Line] = field(default_factory=list)
+    last_id: int = 0
+
+    def new_id(self) -> int:
+        self.last_id += 1
+        return self.last_id
+
+    def line(self, line_id: int | None) -> Line | None:
+        return next((line for line in self.lines if line.id == line_id), None)
+
+
+class Value(NamedTuple):
+    """At most one of them."""
+
+    mark: Mark | None = None
+    comment: LineComment | None = None
+    line: Line | None = None
+
+
+class Change(NamedTuple):
+    number: int
+    time: datetime
+    student: str  # empty for a rubric's line
+    item: str  # empty for a comment on code
+    before: Value
+    after: Value
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
 
 
 class AppliedRow(NamedTuple):
@@ -57,6 +105,8 @@ class Record:
     former_keys: list[str] = field(default_factory=list)
     marks: dict[str, Mark] = field(default_factory=dict)
     applied: dict[str, list[AppliedRow]] = field(default_factory=dict)  # oldest first
+    line_comments: list[LineComment] = field(default_factory=list)
+    due: datetime | None = None  # an extension
 
 
 @dataclass
@@ -64,6 +114,14 @@ class Book:
     assignment: str
     students: dict[str, Record] = field(default_factory=dict)  # by key; those who have left stay
     sheets: list[str] = field(default_factory=list)  # digests of the sheets that we wrote, and so may replace
+    rubrics: dict[str, Rubric] = field(default_factory=dict)  # by the item's name
+    history: list[Change] = field(default_factory=list)  # the latest changes, oldest first
+
+    def note(self, student: str, item: str, before: Value, after: Value) -> Change:
+        change = Change(self.history[-1].number + 1 if self.history else 1, now(), student, item, before, after)
+        self.history.append(change)
+        del self.history[:-_MOST_CHANGES]
+        return change
 
     def enrol(self, ids_by_key: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
         """Record the current students. One who has a new key keeps their record. Return the old key by the new."""
@@ -91,5 +149,12 @@ class Book:
 
     @staticmethod
     def from_fields(fields: Mapping[str, object]) -> "Book":
-        """Read the parsed JSON of a book in the current format. Raise ValueError if it is damaged."""
-        return from_data(Book, {key: value for key, value in fields.items() if key != "format"})
+        """Read the parsed JSON of a book in format 2 or later. Raise ValueError if it is damaged."""
+        data = {key: value for key, value in fields.items() if key != "format"}
+        if fields["format"] == 2:
+            data |= {"rubrics": {}, "history": []}
+            if isinstance(students := data.get("students"), dict):
+                for record in students.values():
+                    if isinstance(record, dict):
+                        record["line_comments"] = []
+        return from_data(Book, data)

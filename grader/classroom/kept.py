@@ -51,11 +51,7 @@ class KeptRecords:
 
 
 def _line(submission: str, records: Records) -> bytes:
-    data = {}
-    for name, record in records.items():
-        with suppress(TypeError):  # An author's evidence can hold any object.
-            data[name] = to_data(record)
-    text = json.dumps(data).encode()
+    text = json.dumps(to_data(records)).encode()
     return _checksum(submission, text) + b" " + text
 
 

@@ -1,13 +1,15 @@
 """What can be marked in an assignment, and what a mark does to a result."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
 from grader.classroom.book import Kind, Mark, Scale
+from grader.drivers.driver import driver_of
 from grader.model.assignment import Assignment, Group, Worth
-from grader.model.result import ZERO, CaseResult, Feedback, Part, Result, Verdict, earned
-from grader.model.text import points
+from grader.model.result import ZERO, CaseResult, Feedback, Part, Result, RubricLine, Verdict, earned
+from grader.model.text import points, signed_points
 
 LATE_PENALTY = "late penalty"
 OVERRIDE_ENTRY = "Changed by staff"
@@ -21,6 +23,11 @@ class Item(NamedTuple):
     kind: Kind
     minimum: Fraction
     maximum: Fraction
+    task: str = ""  # for whoever marks it
+    rubric: tuple[RubricLine, ...] = ()
+
+    def __hash__(self) -> int:
+        return hash(self.name)  # Fractions are slow to hash.
 
     @property
     def scale(self) -> Scale:
@@ -59,7 +66,9 @@ def items(assignment: Assignment) -> dict[str, Item]:
 def _item(name: str, kind: Kind, groups: list[Group]) -> Item:
     penalties = sum((group.amount for group in groups if group.worth is Worth.PENALTY), ZERO)
     maximum = sum((group.amount for group in groups if group.worth is not Worth.PENALTY), ZERO)
-    return Item(name, groups[0].name, kind, -penalties, maximum)
+    task = " ".join(driver_of(group).task() for group in groups).strip()
+    rubric = {line.text: line for group in groups for line in driver_of(group).rubric()}
+    return Item(name, groups[0].name, kind, -penalties, maximum, task, tuple(rubric.values()))
 
 
 def entries(result: Result, item: Item) -> list[CaseResult]:
@@ -82,8 +91,8 @@ def replaced_score(result: Result, item: Item) -> Fraction | None:
     return earned(cases)
 
 
-def apply(result: Result, marks: dict[Item, Mark]) -> Result:
-    """Return `result` with these marks. Each must be one that its item accepts."""
+def apply(result: Result, marks: dict[Item, Mark], lines: Mapping[Item, tuple[RubricLine, ...]]) -> Result:
+    """Return `result` with these marks and their rubrics' lines. Each must be one that its item accepts."""
     # Manual entries are recognised by being pending, so they are filled in last.
     for item, mark in marks.items():
         if item.kind is Kind.LATE_PENALTY:
@@ -93,11 +102,11 @@ def apply(result: Result, marks: dict[Item, Mark]) -> Result:
             result = _override(result, item, mark)
     for item, mark in marks.items():
         if item.kind is Kind.MANUAL:
-            result = _fill_in(result, item, mark)
+            result = _fill_in(result, item, mark, lines.get(item, ()))
     return result
 
 
-def _fill_in(result: Result, item: Item, mark: Mark) -> Result:
+def _fill_in(result: Result, item: Item, mark: Mark, lines: tuple[RubricLine, ...]) -> Result:
     """A group that is manual in both files has two entries. They are filled in turn, a bonus last."""
     cases = list(result.cases)
     positions = [index for index, case in enumerate(cases) if _belongs(case, item)]
@@ -108,9 +117,11 @@ def _fill_in(result: Result, item: Item, mark: Mark) -> Result:
         case = cases[index]
         score = min(remaining, case.max_score)
         verdict = Verdict.PASSED if score == case.max_score else Verdict.WRONG
-        cases[index] = replace(case, verdict=verdict, score=score, feedback=Feedback(comment), comment=comment)
+        said = "\n".join([*(f"{signed_points(line.points)} {line.text}" for line in lines), comment]).strip()
+        case = replace(case, feedback=Feedback(said), comment=comment, rubric=lines, is_marked=True)
+        cases[index] = replace(case, verdict=verdict, score=score)
         remaining -= score
-        comment = ""
+        comment, lines = "", ()
     return replace(result, cases=tuple(cases))
 
 
@@ -132,6 +143,7 @@ def _override(result: Result, item: Item, mark: Mark) -> Result:
         feedback=Feedback(text),
         part=cases[positions[0]].part if positions else Part.AUTOMATIC,
         comment=text,
+        is_override=True,
     )
     cases.insert(positions[-1] + 1 if positions else len(cases), entry)  # An allowance may have no entry.
     return replace(result, cases=tuple(cases))

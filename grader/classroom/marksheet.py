@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.classroom import sheets
-from grader.classroom.book import AppliedRow, Book, Kind, Mark, Record
+from grader.classroom.book import AppliedRow, Book, Kind, Mark, Record, Value, now
 from grader.classroom.marks import Item, describe
 from grader.classroom.sheets import plain
 from grader.classroom.students import Student
@@ -127,6 +127,8 @@ class MarkSheets:
                 continue
             self._enter_row(row, record, path, works.get(row.student, ()))
             after = record.marks.get(row.item)
+            if before or after:
+                self._book.note(row.student, row.item, Value(before), Value(after))
             if before and _describe(before) != _describe(after):
                 lines.append(f"Changed {subject} from {_describe(before)} to {_describe(after)}.")
         return lines
@@ -141,7 +143,7 @@ class MarkSheets:
             # A first mark is for the work that its sheet was written for. A correction is for the current work.
             if row.work and row.work not in work and row.item not in record.marks:
                 work = (row.work,)
-            record.marks[row.item] = Mark(row.score, row.comment, item.scale, work)
+            record.marks[row.item] = Mark(row.score, row.comment, item.scale, work, time=now())
         applied = AppliedRow(self._sheet_name(path), row.score, row.comment, maximum)
         record.applied.setdefault(row.item, []).append(applied)
 
@@ -182,7 +184,7 @@ class MarkSheets:
             raise ValueError(
                 f'A comma may have split a cell. Write a score like {cells.score}.5, and put a comment in "quotes".'
             )
-        student = self._find_student(cells.student)
+        student = self.find_student(cells.student)
         item = self._find_item(cells.group, self._book.students[student])
         if plain(cells.score) == "none":
             return Row(cells.where, student, item, None, "", None, "")
@@ -192,7 +194,8 @@ class MarkSheets:
         work = cells.work if _DIGEST.fullmatch(cells.work) else ""
         return Row(cells.where, student, item, score, cells.comment, parse_number(cells.max_score), work)
 
-    def _find_student(self, name: str) -> str:
+    def find_student(self, name: str) -> str:
+        """Raises ValueError with advice."""
         record = self._book.students.get(name)
         if name in self._keys or (record and record.applied):
             return name

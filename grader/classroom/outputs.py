@@ -3,28 +3,26 @@
 import codecs
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from grader.classroom import marksheet
+from grader.classroom import changes, marksheet
 from grader.classroom.marksheet import MarkSheets
-from grader.classroom.rows import Row
+from grader.classroom.roll import Roll
+from grader.classroom.rows import Row, remember_replaced_scores
 from grader.classroom.sheets import as_text, table
-from grader.classroom.store import Store, write_file
-from grader.classroom.uploads import Uploader
+from grader.classroom.store import Folder, write_file
 from grader.languages.files import cache_folder
-from grader.model.assignment import Assignment
 from grader.model.digests import digest
-from grader.model.result import Result
+from grader.model.result import Picture, Result
 from grader.model.text import count, points
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows
-_STUDENT_FILE = re.compile(r"result\.json|feedback\.html|picture-\d+\.svg")
+_STUDENT_FILE = re.compile(r"result\.json|feedback\.html|report\.html|picture-\d+\.svg")
 _GRADES = ["student", "score", "max_score", "manual", "total", "status", "bonus", "late_penalty", "name", "language"]
 _TASKS = [*marksheet.COLUMNS, "max_score", "name", "task", "evidence", "work"]
 
@@ -47,73 +45,119 @@ def tally(rows: list[Row], platform: str) -> str:
     return f"{count(len(rows), 'student')} ({platform}): {counts}."
 
 
-@dataclass
 class Writer:
-    assignment: Assignment
-    store: Store
-    rows: list[Row]
-    warnings: list[str]  # The writer adds its own.
+    """Writes a class with the marks that the book has now. Its user must hold `Folder.publishing`."""
 
-    def write(self, uploader: Uploader, platform: str, mark_sheets: MarkSheets) -> list[str]:
-        """Write every file, and return the lines that say where they are."""
-        from grader.reports import junit, overview
-
-        prepare()
-        out = self.store.out
-        results = {row.student.person.key: row.result for row in self.rows if row.result}
-        folders = _folder_names([row.student.person.key for row in self.rows])
-        _remove_other_students(out / "students", {folders[key] for key in results})
-        overview_lines = []
+    def __init__(self, folder: Folder, roll: Roll) -> None:
+        self.roll = roll
+        self._folder = folder
+        maker = roll.row_maker(folder.book())
+        self.rows = maker.rows()
+        self._names = folder_names([row.student.person.key for row in self.rows])
+        self.left_alone: list[str] = []  # a warning for each sheet with grades that a person has edited
+        self.warnings = [*roll.facts.warnings, *(warning for row in self.rows for warning in row.warnings)]
+        self.warnings += maker.unused_marks()
         for row in self.rows:
-            key = row.student.person.key
-            folder = f"students/{folders[key]}"
-            pictures = _write_student(out / folder, row.result) if row.result else []
-            overview_lines.append(overview.Line(key, row.name, row.status, row.result, folder, pictures))
-        write_file(out / "junit.xml", junit.render_class(results, self.assignment.id).encode())
+            self.warnings += (
+                [f"{row.student.person.key}: {note}" for note in row.result.staff_notes] if row.result else []
+            )
 
-        lines = [*self._write_grades(), *self._write_tasks(mark_sheets), *self._write_upload(uploader, platform)]
-        page = overview.render(self.assignment.title, overview_lines, self.warnings)
-        write_file(out / "index.html", page.encode())
-        return [*lines, f"Overview: {out / 'index.html'}"]
+    def write_students(self, written: dict[str, object] | None = None) -> None:
+        """`written` remembers what each student's pages show, so that the next call writes only what has changed."""
+        prepare()
+        written = {} if written is None else written
+        top = self._folder.out / "students"
+        graded = [(row, row.result, self._names[row.student.person.key]) for row in self.rows if row.result]
+        _remove_other_students(top, {name for _, _, name in graded})
+        for row, result, name in graded:
+            if written.get(name) != (result, row.status) or not (top / name).is_dir():
+                _write_student(top / name, row, result)
+                written[name] = result, row.status
+
+    def write_sheets(self, with_changes: bool) -> list[str]:
+        """Return the lines that say where they are."""
+        if any(row.replaced for row in self.rows):
+            with self._folder.editing() as book:
+                remember_replaced_scores(book, self.rows)
+        results = {row.student: row.result for row in self.rows if row.result}
+        upload = self.roll.uploader().prepare(self.roll.facts.platform, results)
+        grades = self._grade_sheets()
+        tasks = [cells for row in self.rows for cells in _task_cells(row)]
+        has_tasks = tasks or (self._folder.out / "marks.csv").exists()
+        task_sheets = self._versions("marks", table([_TASKS, *tasks])) if has_tasks else {}
+        places = self._folder.write_sheets({**grades, **task_sheets, **upload.sheets})
+        self._note_edited_sheets(places, task_sheets)
+        self.warnings += upload.warnings
+
+        lines = [f"Grades: {_describe_versions([places[name][0] for name in grades])}"]
+        now = {row.student.person.key: changes.grade_of(row) for row in self.rows}
+        if with_changes:
+            lines += self._write_changes(now)
+        changes.remember(self._folder, now)
+        if tasks:
+            sheet = _describe_versions([places[name][0] for name in task_sheets])
+            lines.append(f"To mark by hand: grader review {self._folder.out}")
+            lines.append(f"Or fill in {sheet}, and give it with --marks.")
+        return lines + upload.lines({name: places[name][0] for name in upload.sheets})
+
+    def _note_edited_sheets(self, places: Mapping[str, tuple[Path, list[Path]]], task_sheets: Collection[str]) -> None:
+        for name, (path, edited) in places.items():
+            if name not in task_sheets:
+                self.left_alone += [_left_alone(each, path) for each in edited]
+            elif edited:
+                sheets = MarkSheets(
+                    self._folder.book(), self.roll.facts.scheme.items, self.roll.students, self._folder.out
+                )
+                for each in filter(sheets.has_new_marks, edited):
+                    self.warnings.append(
+                        f"{_left_alone(each, path)} Its marks count once it has been given with --marks."
+                    )
+        self.warnings += self.left_alone
+
+    def _write_changes(self, now: Mapping[str, changes.Grade]) -> list[str]:
+        before = changes.recall(self._folder)
+        found = list(changes.between(before, now))
+        path = self._folder.out / "changes.csv"
+        write_file(path, changes.table(found), durable=False)
+        return changes.summary(found, path) if before else []
+
+    def write_overview(self) -> list[str]:
+        from grader.reports import junit
+
+        results = {row.student.person.key: row.result for row in self.rows if row.result}
+        write_file(self._folder.out / "junit.xml", junit.render_class(results, self.roll.facts.scheme.id).encode())
+        self._write_index(has_pages=True)
+        return [f"Overview: {self._folder.out / 'index.html'}"]
 
     def write_unfinished(self) -> None:
         """Write the overview and the grades of a run that is going on. Nothing is written for students or platforms."""
-        from grader.reports import overview
-
-        prepare()
         for row in self.rows:
             if not row.is_waiting:
                 row.remarks.append("the run is unfinished")
-        lines = [overview.Line(row.student.person.key, row.name, row.status, row.result, "", []) for row in self.rows]
-        self._write_grades()
+        self._folder.write_sheets(self._grade_sheets())
+        self._write_index(has_pages=False)
+
+    def _write_index(self, has_pages: bool) -> None:
+        from grader.reports import overview
+
+        prepare()
+        lines = []
+        for row in self.rows:
+            person = row.student.person
+            ids = (*person.ids, *(row.student.member.person.ids if row.student.member else ()))
+            line = overview.Line(person.key, row.name, row.status, row.result, ids=ids)
+            if row.result and has_pages:
+                pictures = [(picture.name, file) for file, picture in _pictures(row.result).items()]
+                line = line._replace(folder=f"students/{self._names[person.key]}", pictures=pictures)
+            lines.append(line)
+        facts = self.roll.facts
         waiting = sum(row.is_waiting for row in self.rows)
-        page = overview.render(self.assignment.title, lines, self.warnings, waiting)
-        write_file(self.store.out / "index.html", page.encode())
+        course = overview.Class(facts.scheme.title, lines, self.warnings, facts.mistakes, facts.identical, waiting)
+        write_file(self._folder.out / "index.html", overview.render(course).encode())
 
-    def _write_grades(self) -> list[str]:
-        data = table([_GRADES, *(_grade_cells(row, self.assignment.automatic_points) for row in self.rows)])
-        paths = [self._write_sheet(name, content) for name, content in self._versions("grades", data).items()]
-        return [f"Grades: {_describe_versions(paths)}"]
-
-    def _write_tasks(self, mark_sheets: MarkSheets) -> list[str]:
-        tasks = [cells for row in self.rows for cells in _task_cells(row)]
-        if not tasks and not (self.store.out / "marks.csv").exists():
-            return []
-        paths = []
-        for name, content in self._versions("marks", table([_TASKS, *tasks])).items():
-            path, edited = self.store.write_sheet(name, content)
-            paths.append(path)
-            for each in filter(mark_sheets.has_new_marks, edited):
-                self.warnings.append(f"{_left_alone(each, path)} Its marks count once it has been given with --marks.")
-        if not tasks:
-            return []
-        return [f"To mark by hand: {_describe_versions(paths)}. Then give it with --marks."]
-
-    def _write_upload(self, uploader: Uploader, platform: str) -> list[str]:
-        upload = uploader.prepare(platform, {row.student: row.result for row in self.rows if row.result})
-        paths = {name: self._write_sheet(name, data) for name, data in upload.sheets.items()}
-        self.warnings += upload.warnings
-        return upload.lines(paths)
+    def _grade_sheets(self) -> dict[str, bytes]:
+        most = self.roll.facts.scheme.automatic_points
+        return self._versions("grades", table([_GRADES, *(_grade_cells(row, most) for row in self.rows)]))
 
     def _versions(self, stem: str, data: bytes) -> dict[str, bytes]:
         """Return a sheet by its file name, with a copy for Excel if it needs one.
@@ -123,14 +167,9 @@ class Writer:
         """
         versions = {f"{stem}.csv": data}
         excel_name = f"{stem}-excel.csv"
-        if not data.isascii() or (self.store.out / excel_name).exists():
+        if not data.isascii() or (self._folder.out / excel_name).exists():
             versions[excel_name] = codecs.BOM_UTF8 + data
         return versions
-
-    def _write_sheet(self, name: str, data: bytes) -> Path:
-        path, edited = self.store.write_sheet(name, data)
-        self.warnings += [_left_alone(each, path) for each in edited]
-        return path
 
 
 def _left_alone(edited: Path, current: Path) -> str:
@@ -180,7 +219,7 @@ def _task_cells(row: Row) -> list[list[str]]:
     return rows
 
 
-def _folder_names(keys: list[str]) -> dict[str, str]:
+def folder_names(keys: list[str]) -> dict[str, str]:
     """Return a name for each key that is safe on every system, and distinct even where letter case is ignored."""
     safe = {key: re.sub(r"[^\w@ .,'+-]", "_", key)[:60].strip(" .-") for key in keys}
     uses = Counter(name.casefold() for name in safe.values())
@@ -193,21 +232,24 @@ def _folder_names(keys: list[str]) -> dict[str, str]:
     return names
 
 
-def _write_student(folder: Path, result: Result) -> list[tuple[str, str]]:
-    """Write one student's files. Return the name and the file of each picture."""
+def _pictures(result: Result) -> dict[str, Picture]:
+    """By the name of each one's file."""
+    pictures = (picture for case in result.cases for picture in case.pictures)
+    return {f"picture-{number}.svg": picture for number, picture in enumerate(pictures, 1)}
+
+
+def _write_student(folder: Path, row: Row, result: Result) -> None:
     from grader.reports import html, json
 
-    files = {"result.json": json.render(result), "feedback.html": html.render(result.for_student())}
-    pictures: list[tuple[str, str]] = []
-    for case in result.cases:
-        for picture in case.pictures:
-            name = f"picture-{len(pictures) + 1}.svg"
-            files[name] = picture.svg
-            pictures.append((picture.name, name))
+    files = {
+        "result.json": json.render(result),
+        "feedback.html": html.render(result.for_student()),
+        "report.html": html.render(result, html.Staff(row.name or row.student.person.key, row.status)),
+        **{name: picture.svg for name, picture in _pictures(result).items()},
+    }
     for name, text in files.items():
         write_file(folder / name, text.encode(), durable=False)
     _remove_our_files(folder, keep=files)
-    return pictures
 
 
 def _remove_other_students(students: Path, current: Collection[str]) -> None:

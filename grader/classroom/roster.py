@@ -17,6 +17,7 @@ _DUE_DATE = re.compile(r"due( date| at)?|deadline|extension")
 class Roster:
     def __init__(self, path: Path) -> None:
         self.sheet = sheets.read(path, _is_heading, "a column such as `student`, `id`, `email` or `name`")
+        self.data = path.read_bytes()
         self.platform = platforms.of_sheet(self.sheet.headings, [row for _, row in self.sheet.body()])
         self.members = self.platform.members(self.sheet) if self.platform else _members(self.sheet)
         self.warnings = _unused_columns(self.sheet)
@@ -94,7 +95,7 @@ def _unused_columns(sheet: Sheet) -> list[str]:
         if heading in columns.repeating:
             warnings.append(f"{subject} to identify students, because it repeats a value.")
         elif _DUE_DATE.fullmatch(heading) and any(columns.cell(row, heading) for row in rows):
-            warnings.append(f"{subject}. For an extension, give a mark for the group `late penalty`.")
+            warnings.append(f"{subject}. Give students' own dates with --extensions.")
     return warnings
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from grader.classroom import marks
-from grader.classroom.book import Book, Kind, Mark, Replaced
+from grader.classroom import extensions, marks, rubrics, works
+from grader.classroom.book import Book, Kind, Mark, Record, Replaced, Rubric
 from grader.classroom.downloads import Attempt
 from grader.classroom.marks import Item
+from grader.classroom.scheme import Scheme
 from grader.classroom.students import Student
-from grader.model.assignment import Assignment
-from grader.model.result import ZERO, Part, Result, Verdict
+from grader.model.result import ZERO, LineComment, Part, Result, Verdict
 from grader.model.text import one_line, points
 
 
@@ -36,8 +36,10 @@ class Row:
     remarks: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     tasks: list[Task] = field(default_factory=list)
-    replaced: dict[str, Replaced] = field(default_factory=dict)  # by the name of each overridden item
+    replaced: dict[str, tuple[Mark, Replaced]] = field(default_factory=dict)  # for each new override, by its item
 
+    attempt: Attempt | None = None  # the one that counts
+    unmarked: Result | None = None
     is_waiting: bool = False  # for its turn to be graded
 
     @property
@@ -58,9 +60,12 @@ class Row:
 
     @property
     def name(self) -> str:
-        if self.student.member and self.student.member.person.name:
-            return self.student.member.person.name
-        return self.student.person.name
+        return display_name(self.student)
+
+
+def display_name(student: Student) -> str:
+    """The roster's, if it has one."""
+    return (student.member and student.member.person.name) or student.person.name
 
 
 class RowMaker:
@@ -68,26 +73,28 @@ class RowMaker:
 
     def __init__(
         self,
-        assignment: Assignment,
+        scheme: Scheme,
         book: Book,
         students: list[Student],
         graded: Mapping[Attempt, Graded],
         empty_result: Callable[[], Result],
+        files_of: Callable[[str], Mapping[str, bytes]] = lambda work: {},
     ) -> None:
         """`empty_result` gives the result of handing in nothing."""
-        self._assignment = assignment
+        self._scheme = scheme
+        self._files_of = files_of
         self._book = book
         self._students = students
         self._graded = graded
         self._empty_result = empty_result
-        self._items = marks.items(assignment)
+        self._items = scheme.items
         self._partners: dict[Attempt, list[Student]] = {}
         for student in students:
             for attempt in student.attempts:
                 self._partners.setdefault(attempt, []).append(student)
 
     def rows(self) -> list[Row]:
-        return [self._row(student) for student in self._students]
+        return [self.row(student) for student in self._students]
 
     def unused_marks(self) -> list[str]:
         """Return a warning for the marks of each student who has left, and for each mark whose group has gone."""
@@ -102,10 +109,34 @@ class RowMaker:
         return warnings
 
     def _marks(self, student: Student) -> dict[Item, Mark]:
-        kept = self._book.students[student.person.key].marks
+        kept = self._record(student).marks
         return {self._items[name]: mark for name, mark in kept.items() if name in self._items}
 
-    def _row(self, student: Student) -> Row:
+    def marks_of(self, student: Student) -> dict[Item, Mark]:
+        """Their own marks, and their partners' manual ones."""
+        return self._given(student, student.attempts)
+
+    def _given(self, student: Student, attempts: list[Attempt]) -> dict[Item, Mark]:
+        given: dict[Item, Mark] = {}
+        for partner in self._team(attempts):
+            given |= {item: mark for item, mark in self._marks(partner).items() if item.kind is Kind.MANUAL}
+        return given | self._marks(student)
+
+    def comments_of(self, student: Student) -> list[LineComment]:
+        """Partners share their code, and so the comments on it."""
+        return sorted({each for member in self._team(student.attempts) for each in self._record(member).line_comments})
+
+    def _team(self, attempts: list[Attempt]) -> list[Student]:
+        return [partner for attempt in attempts for partner in self._partners[attempt]]
+
+    def _record(self, student: Student) -> Record:
+        """A run that is going on may have moved it to the student's new name."""
+        key = student.person.key
+        if key in self._book.students:
+            return self._book.students[key]
+        return next((record for record in self._book.students.values() if key in record.former_keys), Record())
+
+    def row(self, student: Student) -> Row:
         if not student.attempts:
             return self._missing_row(student)
         if not all(attempt in self._graded for attempt in student.attempts):
@@ -126,30 +157,43 @@ class RowMaker:
             else:
                 usable[item] = mark
         if usable:
-            _apply_marks(row, replace(self._empty_result(), submission=key), usable, self._items)
+            _apply_marks(row, replace(self._empty_result(), submission=key), usable, self._items, self._book)
         return row
 
     def _attempt_row(self, student: Student, attempt: Attempt) -> Row:
-        policy = self._assignment.policy
         work, result = self._graded[attempt]
-        penalty = policy.penalty(attempt.time, attempt.late, self._assignment.points)
-        row = Row(student, None, work, list(student.remarks))
+        row = Row(student, None, work, list(student.remarks), attempt=attempt)
+        result = replace(result, submission=student.person.key, late_penalty=self._late_penalty(attempt, row))
+        given = self._given(student, [attempt])
+        if any(item not in given for partner in self._partners[attempt] for item in self._marks(partner)):
+            row.remarks.append("a partner has an override")
+        if any(work not in mark.work for mark in given.values()):
+            row.remarks.append("marked before the submission changed")
+        if comments := self.comments_of(student):
+            texts = works.texts(result, self._files_of(work))
+            sources = {**result.sources, **{each.file: texts[each.file] for each in comments if each.file in texts}}
+            result = replace(result, sources=sources, line_comments=tuple(comments))
+        _apply_marks(row, result, given, self._items, self._book)
+        return row
+
+    def _late_penalty(self, attempt: Attempt, row: Row) -> Fraction:
+        """Partners have the longest of their extensions."""
+        policy = self._scheme.policy
+        if due := max(filter(None, (self._record(each).due for each in self._partners[attempt])), default=None):
+            row.remarks.append(f"extension until {extensions.describe(due)}")
+            if attempt.late and not attempt.time:
+                row.warnings.append(
+                    f"{row.student.person.key} has an extension, and the download calls their work late but gives no "
+                    "time. No penalty was taken. If it missed the extension too, give a mark for `late penalty`."
+                )
+                return ZERO
+            policy = policy._replace(due=due)
+        penalty = policy.penalty(attempt.time, attempt.late, self._scheme.points)
         if attempt.late and penalty and policy.per:
             row.remarks.append("late (by how much is not known)")
         elif attempt.late or policy.is_late(attempt.time):
             row.remarks.append("late")
-
-        team_marks: dict[Item, Mark] = {}
-        for partner in self._partners[attempt]:
-            team_marks |= self._marks(partner)
-        given = {item: mark for item, mark in team_marks.items() if item.kind is Kind.MANUAL}
-        given |= self._marks(student)
-        if team_marks.keys() - given.keys():
-            row.remarks.append("a partner has an override")
-        if any(work not in mark.work for mark in given.values()):
-            row.remarks.append("marked before the submission changed")
-        _apply_marks(row, replace(result, submission=student.person.key, late_penalty=penalty), given, self._items)
-        return row
+        return penalty
 
 
 def _standing(row: Row) -> tuple[bool, Fraction]:
@@ -161,14 +205,15 @@ def _standing(row: Row) -> tuple[bool, Fraction]:
 def remember_replaced_scores(book: Book, rows: list[Row]) -> None:
     """Record what each new override replaced, so that a later run can tell when that has changed."""
     for row in rows:
-        kept = book.students[row.student.person.key].marks
-        for name, replaced in row.replaced.items():
-            if kept[name].replaced is None:
-                kept[name] = replace(kept[name], replaced=replaced)
+        kept = book.students.get(row.student.person.key, Record()).marks
+        for name, (mark, replaced) in row.replaced.items():
+            if kept.get(name) == mark:
+                kept[name] = replace(mark, replaced=replaced)
 
 
-def _apply_marks(row: Row, result: Result, given: dict[Item, Mark], items: Mapping[str, Item]) -> None:
+def _apply_marks(row: Row, result: Result, given: dict[Item, Mark], items: Mapping[str, Item], book: Book) -> None:
     """Give `row` its result and its tasks. `result` has no marks yet."""
+    row.unmarked = result
     accepted = {}
     for item in items.values():
         mark = given.get(item)
@@ -186,7 +231,8 @@ def _apply_marks(row: Row, result: Result, given: dict[Item, Mark], items: Mappi
             row.warnings.append(f"{row.student.person.key} needs a new mark for `{item.name}`: {reason}.")
             if not _is_in_manual_part(result, item):
                 result = replace(result, on_hold=True)
-    row.result = marks.apply(result, accepted)
+    lines = {item: rubrics.applied(mark, book.rubrics.get(item.name, Rubric())) for item, mark in accepted.items()}
+    row.result = marks.apply(result, accepted, lines)
 
 
 def _is_in_manual_part(result: Result, item: Item) -> bool:
@@ -218,7 +264,8 @@ def _why_outdated(item: Item, mark: Mark) -> str:
 def _compare_with_grader(row: Row, result: Result, item: Item, mark: Mark) -> None:
     """An override was a decision about one automatic score. Say so if the grader has come to another."""
     score = marks.replaced_score(result, item)
-    row.replaced[item.name] = Replaced(score)
+    if mark.replaced is None:
+        row.replaced[item.name] = mark, Replaced(score)
     if score is None or score == mark.score:
         return
     subject = f"`{item.name}` of {row.student.person.key}"

@@ -3,24 +3,29 @@
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.classroom import batch, downloads, marks, outputs
-from grader.classroom.batch import Batch, Work
+from grader.classroom import batch, changes, downloads, extensions, faults, outputs, roll, rubrics, sources
+from grader.classroom.attempts import Attempt
+from grader.classroom.batch import Batch, Fingerprint, Work
+from grader.classroom.book import Book
 from grader.classroom.downloads import Download
 from grader.classroom.kept import KeptRecords
 from grader.classroom.marksheet import MarkSheets
 from grader.classroom.migration import migrate
 from grader.classroom.progress import Standing
+from grader.classroom.roll import Facts, Roll
 from grader.classroom.roster import Roster
-from grader.classroom.rows import Graded, RowMaker, remember_replaced_scores
+from grader.classroom.rows import Graded, Row
+from grader.classroom.scheme import Scheme, scheme_of
 from grader.classroom.store import DISK_FULL, Store
 from grader.classroom.students import Student, enrol
 from grader.classroom.uploads import Uploader
 from grader.classroom.workers.pool import Notify
+from grader.classroom.works import Works
 from grader.engine.plan import with_points
 from grader.model.assignment import Assignment
 from grader.model.errors import GraderError, UsageError
@@ -41,6 +46,7 @@ class Order:
     jobs: int | None = None
     roster: Path | None = None
     marks: Path | None = None
+    extensions: Path | None = None
     cluster: str | None = None
     isolation: str = "auto"
     column: str | None = None
@@ -58,8 +64,9 @@ class Summary(NamedTuple):
 def run(assignment: Assignment, order: Order, progress: Progress, notify: Notify) -> Summary:
     """Grade a class. `notify` is given what must not wait for the summary, which an interrupted run never prints."""
     assignment = with_points(assignment)
+    scheme = scheme_of(assignment)
     roster = Roster(order.roster) if order.roster else None
-    uploader = Uploader(assignment, roster, order.column, order.upload)
+    Uploader(scheme, roster, order.column, order.upload)  # A wrong --column is reported before any grading.
     with ExitStack() as stack:
         scratch = stack.enter_context(closing(folders.Root()))
         download = _read_download(order, roster, scratch.path)
@@ -69,50 +76,66 @@ def run(assignment: Assignment, order: Order, progress: Progress, notify: Notify
 
         attempts = dict.fromkeys(attempt for student in students for attempt in student.attempts)
         fingerprints = {attempt: batch.fingerprint(attempt) for attempt in attempts}
-        changes = _enrol_in_book(store, students, download.platform)
-        mark_sheets = MarkSheets(store.book, marks.items(assignment), students, order.out)
-        if order.marks:
-            works = {each.person.key: tuple(fingerprints[one].work for one in each.attempts) for each in students}
-            changes += mark_sheets.enter(order.marks, works)
-        store.save_book()
-        for change in changes:
-            notify(change)
+        with store.editing() as book:
+            entered = _enrol_in_book(book, students, download.platform)
+            entered += _enter_sheets(book, order, scheme, students, fingerprints)
+            warnings += [each for item in scheme.items.values() for each in rubrics.follow_assignment(book, item)]
+        for line in entered:
+            notify(line)
+        changes.remember(
+            store, changes.recall(store)
+        )  # An older release's are only in a sheet that is about to change.
+        works = _keep_works(store, fingerprints)
 
         private = [order.submissions.absolute(), order.out.absolute()]
         options = batch.Options(order.isolation, order.jobs, order.cluster, private, order.fresh)
         grading = stack.enter_context(closing(Batch(assignment, options, KeptRecords(store.state), notify)))
+        facts = Facts(scheme, download.platform, order.column, order.upload, tuple(warnings))
         empty_result = cache(grading.empty_result)
 
-        def row_maker() -> RowMaker:
+        def so_far() -> Roll:
             results = grading.results
             graded = {one: Graded(each.work, results[each]) for one, each in fingerprints.items() if each in results}
-            return RowMaker(assignment, store.book, students, graded, empty_result)
+            return Roll(facts, roster, students, graded, empty_result, works)
 
         def preview() -> None:
-            outputs.Writer(assignment, store, row_maker().rows(), list(warnings)).write_unfinished()
+            with store.publishing():
+                outputs.Writer(store, so_far()).write_unfinished()
 
-        handed_in = {fingerprints[one]: Work(one, each.person.key) for each in students for one in each.attempts}
+        handed_in = {
+            fingerprints[attempt]: Work(partial(batch.read, attempt), student.person.key)
+            for student in students
+            for attempt in student.attempts
+        }
         _follow(stack.enter_context(closing(grading.grade(handed_in))), progress, preview)
-        maker = row_maker()
-        rows = maker.rows()
-        remember_replaced_scores(store.book, rows)
-        store.save_book()
-        warnings += [warning for row in rows for warning in row.warnings]
-        warnings += maker.unused_marks()
-        warnings += [
-            f"{row.student.person.key}: {note}" for row in rows if row.result for note in row.result.staff_notes
-        ]
+        graded_count = grading.graded_count
+        mistakes = faults.known_mistakes(assignment, grading, progress)
+        grading.forget_the_rest()
+        whole = replace(so_far(), facts=facts._replace(mistakes=mistakes))
+        with store.publishing():
+            return _publish(assignment, store, whole, graded_count)._replace(level=grading.level)
 
-        lines = [
-            outputs.tally(rows, download.platform),
-            f"{count(grading.graded_count, 'submission')} had to be graded.",
-        ]
-        writer = outputs.Writer(assignment, store, rows, warnings)
-        lines += writer.write(uploader, download.platform, mark_sheets)
-        if store.backup:
-            lines.append(f"The book of marks was converted to a newer format. The old one is {store.backup}.")
-        complete = not any(row.result and row.result.withheld for row in rows)
-        return Summary(lines, warnings, complete, grading.level)
+
+def _enter_sheets(
+    book: Book, order: Order, scheme: Scheme, students: list[Student], fingerprints: Mapping[Attempt, Fingerprint]
+) -> list[str]:
+    lines = []
+    sheets = MarkSheets(book, scheme.items, students, order.out)
+    if order.marks:
+        works = {each.person.key: tuple(fingerprints[one].work for one in each.attempts) for each in students}
+        lines += sheets.enter(order.marks, works)
+    if order.extensions:
+        lines += extensions.enter(order.extensions, book, scheme.policy, sheets.find_student)
+    return lines
+
+
+def _keep_works(store: Store, fingerprints: Mapping[Attempt, Fingerprint]) -> Works:
+    works = Works(store.state)
+    for attempt, fingerprint in fingerprints.items():
+        if not works.has(fingerprint.work):
+            with suppress(UsageError):  # Grading reports it.
+                works.keep(fingerprint.work, batch.read_unchanged(partial(batch.read, attempt), fingerprint).files)
+    return works
 
 
 def _follow(standings: Iterator[Standing], progress: Progress, preview: Callable[[], None]) -> None:
@@ -125,12 +148,49 @@ def _follow(standings: Iterator[Standing], progress: Progress, preview: Callable
             due = start + max(_PREVIEW_INTERVAL, (time.monotonic() - start) / _PREVIEW_SHARE)
 
 
+def _publish(assignment: Assignment, store: Store, whole: Roll, graded_count: int) -> Summary:
+    writer = outputs.Writer(store, whole)
+    identical = _write_sources(assignment, store, whole, writer.rows, writer.warnings)
+    writer.roll = replace(whole, facts=whole.facts._replace(identical=identical))
+    roll.save(writer.roll, store.state)
+
+    lines = [outputs.tally(writer.rows, whole.facts.platform), f"{count(graded_count, 'submission')} had to be graded."]
+    writer.write_students()
+    lines += writer.write_sheets(with_changes=True)
+    lines += writer.write_overview()
+    if identical:
+        lines.append(f"Identical work: {count(len(identical), 'set')} of students. The overview lists them.")
+    if store.backup:
+        lines.append(f"The book of marks was converted to a newer format. The old one is {store.backup}.")
+    complete = not any(row.result and row.result.withheld for row in writer.rows)
+    return Summary(lines, writer.warnings, complete, "")
+
+
+def _write_sources(
+    assignment: Assignment, store: Store, whole: Roll, rows: list[Row], warnings: list[str]
+) -> tuple[tuple[str, ...], ...]:
+    """Returns each set of students who handed in the same sources apart from each other."""
+    own_sources = sources.OwnSources(assignment)
+    folder = sources.SourceFolder(store)
+    names = outputs.folder_names([row.student.person.key for row in rows])
+    alike: dict[str, list[Row]] = {}
+    for row in rows:
+        key = row.student.person.key
+        files = own_sources.among(whole.works.files(row.work))
+        warnings += [f"{key}: `{name}` cannot be written into sources." for name in folder.write(names[key], files)]
+        if likeness := sources.likeness(files):
+            alike.setdefault(likeness, []).append(row)
+    folder.finish()
+    sets = [same for same in alike.values() if len({row.attempt for row in same}) > 1]
+    return tuple(tuple(row.student.person.key for row in same) for same in sets)
+
+
 def _read_download(order: Order, roster: Roster | None, scratch: Path) -> Download:
     source = order.submissions.resolve()
     out = order.out.resolve()
-    if source == out or source.is_relative_to(out / "students"):
+    if source == out or source.is_relative_to(out / "students") or source.is_relative_to(out / "sources"):
         raise UsageError("--out must not be the folder of submissions.")
-    ours = [path.resolve() for path in (order.out, order.roster, order.marks) if path]
+    ours = [path.resolve() for path in (order.out, order.roster, order.marks, order.extensions) if path]
     try:
         return downloads.read(order.submissions, scratch, roster.ids if roster else (), ours)
     except OSError as error:
@@ -162,13 +222,13 @@ def _open_store(assignment: Assignment, out: Path, platform: str, students: list
     return Store(out, assignment.id, partial(migrate, out=out, platform=platform, submissions=submissions))
 
 
-def _enrol_in_book(store: Store, students: list[Student], platform: str) -> list[str]:
+def _enrol_in_book(book: Book, students: list[Student], platform: str) -> list[str]:
     """Return a line for each student whose marks followed them to a new name."""
-    renamed = store.book.enrol({student.person.key: _stable_ids(student, platform) for student in students})
+    renamed = book.enrol({student.person.key: _stable_ids(student, platform) for student in students})
     return [
         f"{old} and {new} have the same id, so the marks of {old} have moved to {new}."
         for new, old in renamed.items()
-        if store.book.students[new].marks
+        if book.students[new].marks
     ]
 
 

@@ -3,6 +3,7 @@
 import dataclasses
 import re
 from collections.abc import Callable, Mapping
+from datetime import datetime
 from enum import Enum
 from fractions import Fraction
 from functools import cache, partial
@@ -47,13 +48,29 @@ def _writer(kind: Any) -> Callable[[Any], Any]:
         return lambda value: value
     if issubclass(kind, Fraction):
         return str
-    if names := _field_names(kind):
-        return lambda record: {name: to_data(getattr(record, name)) for name in names}
+    if issubclass(kind, datetime):
+        return datetime.isoformat
+    if _field_names(kind):
+        return partial(_write_record, _defaults(kind))
     if issubclass(kind, (tuple, list)):
         return lambda items: list(map(to_data, items))
     if issubclass(kind, Mapping):
         return lambda mapping: {key: to_data(item) for key, item in mapping.items()}
     raise TypeError(f"A {kind.__name__} cannot be stored.")
+
+
+def _write_record(defaults: Mapping[str, object], record: object) -> dict[str, Any]:
+    """A field that was left at its default is left out, which is most of a result."""
+    return {
+        name: to_data(value) for name, default in defaults.items() if (value := getattr(record, name)) is not default
+    }
+
+
+@cache
+def _defaults(kind: Any) -> dict[str, object]:
+    if dataclasses.is_dataclass(kind):
+        return {field.name: field.default for field in dataclasses.fields(kind)}
+    return {name: kind._field_defaults.get(name, dataclasses.MISSING) for name in kind._fields}
 
 
 @cache
@@ -82,11 +99,14 @@ def _reader(kind: Any) -> _Reader:
         return _read_float
     if kind is Fraction:
         return _read_fraction
+    if kind is datetime:
+        return lambda data: datetime.fromisoformat(_expect(str, data))
     if isinstance(kind, type) and issubclass(kind, Enum):
         return partial(_read_enum, kind)
     if names := _field_names(kind):
         hints = get_type_hints(kind)
-        return partial(_read_record, kind, {name: _reader(hints[name]) for name in names})
+        required = {name for name, default in _defaults(kind).items() if default is dataclasses.MISSING}
+        return partial(_read_record, kind, {name: _reader(hints[name]) for name in names}, required)
     raise TypeError(f"{kind} cannot be stored.")
 
 
@@ -135,13 +155,13 @@ def _read_mapping(read: _Reader, data: object) -> dict[str, object]:
     return {key: _read_entry(key, read, item) for key, item in _expect(dict, data).items()}
 
 
-def _read_record(kind: Callable[..., T], readers: dict[str, _Reader], data: object) -> T:
+def _read_record(kind: Callable[..., T], readers: dict[str, _Reader], required: set[str], data: object) -> T:
     fields = _expect(dict, data)
     if unknown := fields.keys() - readers.keys():
         raise Mismatch(f"the key `{min(unknown)}` is unknown")
-    if missing := readers.keys() - fields.keys():
+    if missing := required - fields.keys():
         raise Mismatch(f"the key `{min(missing)}` is missing")
-    return kind(**{name: _read_entry(name, read, fields[name]) for name, read in readers.items()})
+    return kind(**{name: _read_entry(name, readers[name], item) for name, item in fields.items()})
 
 
 def _read_entry(key: str, read: _Reader, data: object) -> object:

@@ -6,8 +6,8 @@ from dataclasses import replace
 from grader.classroom import platforms
 from grader.classroom.platforms.gradebooks import Grade, Upload
 from grader.classroom.roster import Roster
+from grader.classroom.scheme import Scheme
 from grader.classroom.students import Student
-from grader.model.assignment import Assignment
 from grader.model.result import Result
 
 __all__ = ["Upload", "Uploader"]
@@ -18,15 +18,15 @@ _AWAITING_MARKS = "The others await marks; --upload automatic fills in the autom
 class Uploader:
     """Turns results into an `Upload`. Make it before grading, so that a wrong --column is reported at once."""
 
-    def __init__(self, assignment: Assignment, roster: Roster | None, column: str | None, part: str) -> None:
+    def __init__(self, scheme: Scheme, roster: Roster | None, column: str | None, part: str) -> None:
         """`column` is the value of --column, and `part` that of --upload: "total" or "automatic"."""
-        self._assignment = assignment
+        self._scheme = scheme
         self._roster = roster
         self._column_name = column
         self._part = part
         self._column = None
         if roster and roster.platform:
-            self._column = roster.platform.grade_column(roster.sheet, assignment, column)
+            self._column = roster.platform.grade_column(roster.sheet, scheme, column)
 
     def prepare(self, platform: str, results: Mapping[Student, Result]) -> Upload:
         """Take the download's platform and each student's result, with marks applied."""
@@ -48,7 +48,7 @@ class Uploader:
 
     def _sheets(self, platform: str, grades: list[Grade]) -> Upload:
         if self._roster and self._roster.platform:
-            return self._roster.platform.fill_sheet(self._roster.sheet, self._column, self._assignment, grades)
+            return self._roster.platform.fill_sheet(self._roster.sheet, self._column, self._scheme, grades)
         if gradebook := platforms.gradebook_named(platform):
-            return gradebook.new_sheet(self._column_name or self._assignment.title, grades)
+            return gradebook.new_sheet(self._column_name or self._scheme.title, grades)
         return Upload()

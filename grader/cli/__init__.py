@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import click
 
-from grader.cli import authoring, classes, doctor, grading, playing
+from grader.cli import authoring, classes, doctor, grading, playing, review
 from grader.cli.console import Status, complain
 from grader.cli.encoding import use_stand_ins
 from grader.model.errors import AuthorError, GraderError, UsageError
@@ -28,7 +28,15 @@ def commands() -> None:
     """
 
 
-for command in (grading.grade, grading.check, classes.class_, playing.play, playing.list_, doctor.doctor):
+for command in (
+    grading.grade,
+    grading.check,
+    classes.class_,
+    review.review,
+    playing.play,
+    playing.list_,
+    doctor.doctor,
+):
     commands.add_command(command)
 for command in (authoring.new, authoring.verify, authoring.export):
     commands.add_command(command)

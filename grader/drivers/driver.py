@@ -11,7 +11,7 @@ from grader.model.assignment import Allowance, Assignment, Conditions, Group, Li
 from grader.model.claims import Claim
 from grader.model.errors import Where
 from grader.model.observation import Answer, Observation
-from grader.model.result import Evidence, Judgement, Picture
+from grader.model.result import Evidence, Judgement, Picture, RubricLine
 from grader.model.submission import Submission
 from grader.reading.nodes import Node
 
@@ -136,6 +136,13 @@ class Driver(ABC, Generic[T]):
     def shrink(self, case: Case[T], finding: Finding, program: Program, reference: Callable[[], Program]) -> Finding:
         """The same failure, shown on a smaller input. The verdict stays."""
         return finding
+
+    def task(self) -> str:
+        """What whoever marks the group should look for."""
+        return ""
+
+    def rubric(self) -> tuple[RubricLine, ...]:
+        return ()
 
     def evidence_depends_on(self, digests: Digests) -> tuple[object, ...] | None:
         """As `depends_on`. None if the group has no evidence."""

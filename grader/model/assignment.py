@@ -130,6 +130,7 @@ class Policy(NamedTuple):
     per: float = 0  # seconds, each of which or part of which costs that again
     grace: float = 0
     most: Cost = Cost(Fraction(1), is_share=True)
+    hidden_results: str = "visible"  # or until when Gradescope keeps them from students
 
     def is_late(self, time: datetime | None) -> bool:
         return bool(time and self.due and (time - self.due).total_seconds() > self.grace)

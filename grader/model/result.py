@@ -96,6 +96,20 @@ class Picture(NamedTuple):
     svg: str
 
 
+class RubricLine(NamedTuple):
+    points: Fraction
+    text: str
+
+
+class LineComment(NamedTuple):
+    """From a person."""
+
+    file: str
+    line: int
+    code: str  # that line, as it was then
+    text: str
+
+
 @dataclass(frozen=True, slots=True)
 class CaseResult:
     group: str
@@ -111,11 +125,18 @@ class CaseResult:
     comment: str = ""  # from a person
     evidence: tuple[Evidence, ...] = ()
     pictures: tuple[Picture, ...] = ()
+    rubric: tuple[RubricLine, ...] = ()  # the lines that a person ticked
+    is_marked: bool = False  # A person gave its points.
+    is_override: bool = False  # It is no case, but makes up the difference to what a person gave its group.
 
     def with_evidence(self, items: Sequence[Evidence | Picture]) -> "CaseResult":
         evidence = tuple(item for item in items if isinstance(item, Evidence))
         pictures = tuple(item for item in items if isinstance(item, Picture))
         return replace(self, evidence=evidence, pictures=pictures)
+
+    @property
+    def is_pending(self) -> bool:
+        return self.verdict is Verdict.PENDING
 
     @property
     def failed(self) -> bool:
@@ -140,6 +161,7 @@ class Result:
     sources: Mapping[str, str] = field(default_factory=dict)
     unseen: tuple[Fraction, Fraction] | None = None  # after a check: the automatic and manual points that were not run
     on_hold: bool = False  # A mark outside the manual part must be given again, so no total is final.
+    line_comments: tuple[LineComment, ...] = ()
 
     def part(self, part: Part) -> list[CaseResult]:
         return [case for case in self.cases if case.part is part]

@@ -70,6 +70,10 @@ def points(value: Fraction, places: int = 2) -> str:
     return f"{'-' if value < 0 and units else ''}{whole}.{rest:0{places}}".rstrip("0").rstrip(".")
 
 
+def signed_points(value: Fraction) -> str:
+    return f"+{points(value)}" if value > 0 else points(value)
+
+
 def size(number: int) -> str:
     for unit, factor in (("GB", 2**30), ("MB", 2**20), ("KB", 2**10)):
         if number >= factor:

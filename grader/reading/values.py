@@ -187,6 +187,16 @@ def amount(node: Node) -> Fraction:
     return quantity(node, {"": 1}, "a number of points from 0 up, like 5 or 2.5")
 
 
+def signed_amount(node: Node) -> Fraction:
+    text = node.value.strip().replace("−", "-") if isinstance(node.value, str) else ""
+    found = _QUANTITY.fullmatch(text[1:] if text.startswith(("-", "+")) else text)
+    if not found or found[2]:
+        raise node.mismatch("a number of points, like -5 or 2.5")
+    for kind in ("int", "float", "str"):
+        node.read_as(kind)
+    return -Fraction(found[1]) if text.startswith("-") else Fraction(found[1])
+
+
 def seconds(node: Node) -> float:
     wanted = "a time above 0, like 2s or 500ms"
     if not (value := quantity(node, _SECONDS, wanted)):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from grader.model.result import ZERO, CaseResult, Part, Result, Verdict, earned, possible
+from grader.model.result import ZERO, CaseResult, Result, Verdict, earned, possible
 from grader.model.text import count, points
 
 _FIRST = (Verdict.GRADER_ERROR, Verdict.NOT_BUILT, Verdict.CRASHED)
@@ -49,7 +49,7 @@ def failures(result: Result) -> list[Failure]:
     """The most useful first: what stops everything, then crashes, then what has something to show."""
     alike: dict[object, list[CaseResult]] = {}
     for case in result.cases:
-        if case.verdict not in (Verdict.PASSED, Verdict.PENDING) and case.part is not Part.MANUAL and not case.comment:
+        if case.verdict not in (Verdict.PASSED, Verdict.PENDING) and not case.is_marked:
             alike.setdefault(_key(case), []).append(case)
     found = [
         Failure(sorted(cases, key=lambda case: (case.hidden, len(case.feedback.call)))) for cases in alike.values()

@@ -1,34 +1,67 @@
 """The result as one self-contained page."""
 
+import base64
+import hashlib
 import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
-from grader.model.result import Feedback, Result
-from grader.model.text import duration, points, visible
-from grader.reports import causes
+from grader.model.result import Feedback, LineComment, Result, earned, possible
+from grader.model.text import count, duration, points, signed_points, visible
+from grader.reports import causes, groups
 from grader.reports.compiled import CompiledTemplates
 
+TEMPLATES = Path(__file__).with_name("templates")
 MOST_FAILURES = 50
 MOST_LINES = 3000
 Pieces = list[tuple[str, bool]]
 
 
+class Script(NamedTuple):
+    """Our own, and the only one that its page's policy allows."""
+
+    text: Markup
+    hash: Markup
+
+
+class Staff(NamedTuple):
+    """What a student's page shows besides, when it is one of a class's pages for staff."""
+
+    name: str
+    status: str
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str
+    is_marked: bool
+    comments: list[str]
+
+
+class _Source(NamedTuple):
+    lines: list[_Line]
+    left_out: int
+    is_open: bool
+
+
 @cache
 def templates() -> Environment:
     environment = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
         finalize=lambda value: visible(value) if type(value) is str else value,
     )
-    environment.filters |= {"points": points, "fraction": causes.fraction, "diff": _diff, "by_group": causes.by_group}
-    environment.filters["duration"] = duration
+    environment.filters.update(points=points, signed=signed_points, duration=duration, counted=count, diff=_diff)
     return environment
 
 
@@ -37,20 +70,56 @@ def keep_compiled_templates(folder: Path) -> None:
     templates().bytecode_cache = CompiledTemplates(folder, Path(__file__).read_bytes())
 
 
-def render(result: Result) -> str:
-    failures = causes.failures(result)
+def own_script(*paths: Path) -> Script:
+    text = "\n".join(path.read_text(encoding="utf-8") for path in paths)
+    return Script(Markup(text), Markup(f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"))
+
+
+def render(result: Result, staff: Staff | None = None) -> str:
+    failures = causes.failures(result) if staff else list(_not_forgiven(result))
+    shown = failures if staff else failures[:MOST_FAILURES]
     marked = {where for failure in failures for where in failure.cases[0].feedback.lines}
-    sources = {
-        name: [
-            (line, (name, number) in marked)
-            for number, line in enumerate(text.expandtabs(4).split("\n")[:MOST_LINES], 1)
+    in_place: dict[tuple[str, int], list[str]] = {}
+    moved = []
+    for comment in result.line_comments:
+        if is_in_place(comment, result.sources.get(comment.file)):
+            in_place.setdefault((comment.file, comment.line), []).append(comment.text)
+        else:
+            moved.append(comment)
+    sources = {}
+    for name, text in result.sources.items():
+        lines = [
+            _Line(number, line, (name, number) in marked, in_place.get((name, number), []))
+            for number, line in enumerate(text.expandtabs(4).split("\n"), 1)
         ]
-        for name, text in result.sources.items()
-    }
+        kept = [line for line in lines if line.number <= MOST_LINES or line.is_marked or line.comments]
+        sources[name] = _Source(kept, len(lines) - len(kept), any(line.is_marked or line.comments for line in kept))
     page = templates().get_template("result.html")
     return page.render(
-        result=result, failures=failures[:MOST_FAILURES], more=len(failures[MOST_FAILURES:]), sources=sources
+        result=result,
+        staff=staff,
+        failures=shown,
+        more=len(failures) - len(shown),
+        overridden={case.group for case in result.cases if case.is_override},
+        groups=groups.rows(result),
+        sources=sources,
+        moved=moved,
     )
+
+
+def is_in_place(comment: LineComment, source: str | None) -> bool:
+    """A later submission may have another line there."""
+    return source is not None and source.split("\n")[comment.line - 1 : comment.line] == [comment.code]
+
+
+def _not_forgiven(result: Result) -> Iterator[causes.Failure]:
+    """Without the failures of a group that staff have given full marks."""
+    by_group = causes.by_group([case for case in result.cases if not case.is_marked and not case.is_pending])
+    overridden = {case.group for case in result.cases if case.is_override}
+    forgiven = {name for name in overridden if earned(by_group[name]) >= possible(by_group[name])}
+    for failure in causes.failures(result):
+        if cases := [case for case in failure.cases if case.group not in forgiven]:
+            yield causes.Failure(cases)
 
 
 def _diff(feedback: Feedback) -> tuple[Pieces, Pieces]:

@@ -72,5 +72,25 @@
 - group: The terminal game
   points: 15
   manual: Turns, !done, a timer that ends a turn, shared words cancelled, each word's points or why none, and the winner.
-- {group: Boards and hints, points: 10, manual: 'Boards drawn from letter n-grams; hints by letter, region and definition.'}
-- {group: Playing over a network, bonus: 10, manual: A server and clients that play one board at the same time.}
+  rubric:
+    - {points: -15, text: The game cannot be played}
+    - {points: -3, text: 'Turns or !done do not work'}
+    - {points: -3, text: The timer does not end a turn}
+    - {points: -3, text: Shared words are not cancelled}
+    - {points: -3, text: 'A word''s points, or why it has none, are not shown'}
+    - {points: -2, text: The winner is not named}
+- group: Boards and hints
+  points: 10
+  manual: Boards drawn from letter n-grams; hints by letter, region and definition.
+  rubric:
+    - {points: -4, text: Boards are not drawn from n-grams}
+    - {points: -2, text: No hint by letter}
+    - {points: -2, text: No hint by region}
+    - {points: -2, text: No hint by definition}
+- group: Playing over a network
+  bonus: 10
+  manual: A server and clients that play one board at the same time.
+  rubric:
+    - {points: 5, text: Several clients play one board}
+    - {points: 3, text: All of them see the results}
+    - {points: 2, text: A client that leaves does not stop the game}

@@ -106,4 +106,17 @@
   manual: >-
     In MVC, using isLegalSudoku: boards of 1, 4 and 9; placing and changing numbers; illegal and solved positions
     shown; unlimited undo and redo; a timer; a help screen on h and ? that explains every command.
-- {group: play2048, bonus: 5, manual: 'A playable 2048; animated for full marks.'}
+  rubric:
+    - {points: -55, text: The game does not start}
+    - {points: -10, text: Numbers cannot be placed or changed}
+    - {points: -6, text: 'It does not handle boards of 1, 4 and 9'}
+    - {points: -6, text: Illegal positions are not shown}
+    - {points: -4, text: A solved board is not shown}
+    - {points: -10, text: Undo or redo is missing or limited}
+    - {points: -4, text: The timer does not run}
+    - {points: -5, text: The help screen is missing or incomplete}
+    - {points: -5, text: 'Model, view and controller are mixed'}
+- group: play2048
+  bonus: 5
+  manual: A playable 2048; animated for full marks.
+  rubric: [{points: 3, text: It can be played}, {points: 2, text: The tiles are animated}]

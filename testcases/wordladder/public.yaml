@@ -89,8 +89,30 @@
 - group: DFS keeps ladders short
   points: 5
   manual: A sound method for shortening ladders, explained in a comment.
+  rubric:
+    - {points: -5, text: Nothing keeps the ladders short}
+    - {points: -2, text: The method often fails to shorten them}
+    - {points: -2, text: No comment explains the method}
   evidence: ladder_lengths
   limits: {time: 10s}
-- {group: Test plan, points: 5, manual: 'test_plan.pdf, with five non-trivial cases each for DFS and BFS.', evidence: test_plan}
-- {group: Team plan, points: 2, manual: team_plan.pdf shows how the work was shared., evidence: team_plan}
-- {group: Comments, points: 3, manual: The comments make the design easy to follow.}
+- group: Test plan
+  points: 5
+  manual: test_plan.pdf, with five non-trivial cases each for DFS and BFS.
+  rubric:
+    - {points: -5, text: There is no test plan}
+    - {points: -2, text: Fewer than five cases for DFS}
+    - {points: -2, text: Fewer than five cases for BFS}
+    - {points: -1, text: Some cases are trivial}
+  evidence: test_plan
+- group: Team plan
+  points: 2
+  manual: team_plan.pdf shows how the work was shared.
+  rubric: [{points: -2, text: There is no team plan}, {points: -1, text: It does not say who did what}]
+  evidence: team_plan
+- group: Comments
+  points: 3
+  manual: The comments make the design easy to follow.
+  rubric:
+    - {points: -3, text: There are almost no comments}
+    - {points: -1, text: Some functions do not say what they do}
+    - {points: -1, text: Comments only repeat the code}

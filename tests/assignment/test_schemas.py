@@ -142,6 +142,7 @@ TABLE = {
         (in_settings, {"entry": [{"java": "Main"}], "files": [*PATHS, PATHS[1:2]], "provided": PATHS, "due": DATES}),
         (in_settings, {"api": ["f() -> int", ["f(", "N: int"]], "limits": [], "handin": [], "code_time": TIMES}),
         (in_settings, {"mutant_floor": ["90%", "9.5 %", "%"], "attempts": [], "late": [{"penalty": 1}]}),
+        (in_settings, {"hidden_results": ["visible", "after_due_date", "after_published"]}),
         (in_settings, {"allow": [[ALLOWANCE | {"name": n} for n in range(size)] for size in (6, 7)]}),
     ),
     "entry": (
@@ -177,6 +178,10 @@ TABLE = {
         ),
         (in_group(points=1, lint="a"), {"per_finding": POINTS}),
         (in_group(points=1, manual="Neat"), {"evidence": FUNCTIONS}),
+        (
+            in_group(points=9, manual="Neat"),
+            {"rubric": [[{"points": each, "text": "a"}] for each in [*POINTS, -2, "+1"]]},
+        ),
     ),
     "rule": (
         RULE_KEYS,

@@ -130,4 +130,4 @@ def test_a_student_who_handed_in_nothing_can_be_marked(room):
 def test_a_mark_of_0_shows_the_total(room):
     room.course.define(hidden=STYLE)
     room.hand_in({"ann/main.py": GOOD}).grades("--marks", room.sheet("m.csv", "student,group,score\nann,Style,0"))
-    assert "Total: 10 / 15." in (room.out / "students/ann/feedback.html").read_text(encoding="utf-8")
+    assert "Total: 10 / 15<" in (room.out / "students/ann/feedback.html").read_text(encoding="utf-8")

@@ -11,6 +11,7 @@ from grader.classroom.book import Book
 from grader.classroom.downloads import Attempt, Person
 from grader.classroom.marksheet import MarkSheets
 from grader.classroom.rows import Graded, RowMaker, remember_replaced_scores
+from grader.classroom.scheme import scheme_of
 from grader.classroom.students import Student
 from grader.engine import make_plan, scoring
 from grader.model.errors import AuthorError
@@ -43,7 +44,7 @@ class Marking:
         result = Result("task", "Task", "", "python", "basic", self._cases(verdict))
         graded = {attempt: Graded("work", result) for attempt in self.ann.attempts}
         empty = replace(result, cases=self._cases(Verdict.NOT_BUILT))
-        (row,) = RowMaker(self.assignment, self.book, [self.ann], graded, lambda: empty).rows()
+        (row,) = RowMaker(scheme_of(self.assignment), self.book, [self.ann], graded, lambda: empty).rows()
         remember_replaced_scores(self.book, [row])
         return row
 

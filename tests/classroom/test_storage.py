@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from enum import Enum
 from fractions import Fraction
 from types import UnionType
@@ -17,7 +18,7 @@ from grader.engine.memory import Built, Gathered, Judged
 from grader.model.errors import UsageError
 from grader.model.result import CaseResult, Verdict
 
-SAMPLES = {str: "é\ud800\n", int: 7, bool: True, float: 0.1, Fraction: Fraction(-1, 3)}
+SAMPLES = {str: "é\ud800\n", int: 7, bool: True, float: 0.1, Fraction: Fraction(-1, 3), datetime: datetime.now(UTC)}
 CASE = CaseResult("G", "f(1)", False, Verdict.PASSED, Fraction(8), Fraction(8))
 RECORDS = {"passed a": 0.5, "built b": Built("python")}
 

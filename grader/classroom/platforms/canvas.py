@@ -11,8 +11,8 @@ from grader.classroom.columns import Columns
 from grader.classroom.people import Member, Person, squeezed
 from grader.classroom.platforms import gradebooks
 from grader.classroom.platforms.gradebooks import Grade, Upload
+from grader.classroom.scheme import Scheme
 from grader.classroom.sheets import Sheet, as_text, heading, plain, table
-from grader.model.assignment import Assignment
 from grader.model.text import clip, points
 from grader.submission.paths import ARCHIVE_SUFFIXES, is_source
 
@@ -100,31 +100,31 @@ class Canvas:
         """A group's files carry the id of one of its members, so they have a real owner already."""
         return attempts
 
-    def grade_column(self, sheet: Sheet, assignment: Assignment, chosen: str | None) -> int | None:
-        wanted = {heading(chosen)} if chosen else {heading(assignment.title), heading(assignment.id)}
+    def grade_column(self, sheet: Sheet, scheme: Scheme, chosen: str | None) -> int | None:
+        wanted = {heading(chosen)} if chosen else {heading(scheme.title), heading(scheme.id)}
         found = []
         for index, title in enumerate(sheet.headings):
             without_id = re.sub(r" \(\d+\)$", "", title)
             if title not in _IDENTIFYING and (title in wanted or without_id in wanted):
                 found.append(index)
         if len(found) > 1 or (chosen and not found):
-            raise gradebooks.unclear_column(sheet, chosen or assignment.title)
+            raise gradebooks.unclear_column(sheet, chosen or scheme.title)
         return found[0] if found else None
 
-    def fill_sheet(self, sheet: Sheet, column: int | None, assignment: Assignment, grades: Sequence[Grade]) -> Upload:
+    def fill_sheet(self, sheet: Sheet, column: int | None, scheme: Scheme, grades: Sequence[Grade]) -> Upload:
         warnings: list[str] = []
         maximum_rows = {where.line - 1: row for where, row in sheet.body() if "points possible" in map(plain, row)}
         if column is None:
             warnings.append(
-                f"The sheet has no column `{assignment.title}`, so Canvas will make a new assignment. "
+                f"The sheet has no column `{scheme.title}`, so Canvas will make a new assignment. "
                 "--column names another."
             )
             column = len(sheet.headings)
-            sheet = _with_column(sheet, assignment.title)
-            cells = dict.fromkeys(maximum_rows, assignment.points)
+            sheet = _with_column(sheet, scheme.title)
+            cells = dict.fromkeys(maximum_rows, scheme.points)
         else:
             for row in maximum_rows.values():
-                gradebooks.check_maximum(row[column], assignment.points, warnings)
+                gradebooks.check_maximum(row[column], scheme.points, warnings)
             cells = {}
 
         scores = gradebooks.scores_to_enter(sheet, column, grades, warnings)

@@ -19,8 +19,8 @@ from grader.classroom.platforms.feedback import failures_text
 from grader.model.assignment import Policy
 from grader.model.errors import UsageError
 from grader.model.files import write_whole
-from grader.model.result import ZERO, Result, Verdict, earned, possible
-from grader.model.text import clip, decode, visible
+from grader.model.result import ZERO, CaseResult, Result, Verdict, earned, possible
+from grader.model.text import clip, decode, points, visible
 from grader.reports import causes
 
 if TYPE_CHECKING:
@@ -28,6 +28,10 @@ if TYPE_CHECKING:
 
 _EXPORT_METADATA = "submission_metadata.yml"
 _LONGEST_OUTPUT = 20_000  # characters for each group
+_HELD_BACK = {
+    "after_due_date": "You will see the results of the hidden cases after the due date.",
+    "after_published": "You will see the results of the hidden cases when grades are published.",
+}
 
 
 class Gradescope:
@@ -94,8 +98,8 @@ class History:
         scores = [float(attempt.get("score") or 0) for attempt in previous if not attempt.get("autograder_error")]
         return cls(parse_time(metadata["created_at"]), _due(metadata, policy), tuple(scores))
 
-    def late_penalty(self, policy: Policy, points: Fraction) -> Fraction:
-        return policy._replace(due=self.due).penalty(self.time, False, points)
+    def late_penalty(self, policy: Policy, most: Fraction) -> Fraction:
+        return policy._replace(due=self.due).penalty(self.time, False, most)
 
 
 def _due(metadata: Mapping[str, Any], policy: Policy) -> datetime | None:
@@ -119,32 +123,38 @@ def _due_date_in(record: Mapping[str, Any]) -> datetime | None:
 
 def results(result: Result, earlier_scores: tuple[float, ...], policy: Policy) -> dict[str, object]:
     """Return the fields of `results.json` for the student's view of a result. Each group is one test."""
-    tests = []
     automatic = [case for case in result.cases if case.verdict is not Verdict.PENDING]
-    for group, cases in causes.by_group(automatic).items():
-        passed = all(case.verdict is Verdict.PASSED for case in cases)
-        output = failures_text(replace(result, cases=tuple(cases)))
-        tests.append(
-            {
-                "name": group,
-                "score": float(earned(cases)),
-                "max_score": float(possible(cases)),
-                "status": "passed" if passed else "failed",
-                "output": clip(output, _LONGEST_OUTPUT),
-                "output_format": "text",
-                "visibility": "visible",
-            }
-        )
+    held_back = [case for case in automatic if case.hidden and policy.hidden_results != "visible"]
+    shown = [case for case in automatic if not (held_back and case.hidden)]
+    tests = [_test(group, cases, result, "visible") for group, cases in causes.by_group(shown).items()]
+    for group, cases in causes.by_group(held_back).items():
+        tests.append(_test(f"{group} (hidden cases)", cases, result, policy.hidden_results))
 
     if result.staff_notes:
         output = visible("\n".join(result.staff_notes))
         tests.append({"name": "For staff", "output": output, "output_format": "text", "visibility": "hidden"})
 
-    lines = [*result.for_student().notes, *result.remarks]
+    remarks = result.remarks
+    if held_back:  # Gradescope then hides the score too.
+        remarks = [f"Late penalty: {points(result.late_penalty)}."] if result.late_penalty else []
+        remarks.append(_HELD_BACK[policy.hidden_results])
+    lines = [*result.for_student().notes, *remarks]
     if policy.attempts:
         lines.insert(0, f"This is attempt {len(earlier_scores) + 1} of {policy.attempts}.")
     scores = (*earlier_scores, float(result.automatic_total or ZERO))
     return {"score": _counted(scores, policy), "output": visible("\n".join(lines)), "tests": tests}
+
+
+def _test(name: str, cases: list[CaseResult], result: Result, visibility: str) -> dict[str, object]:
+    return {
+        "name": name,
+        "score": float(earned(cases)),
+        "max_score": float(possible(cases)),
+        "status": "passed" if all(case.verdict is Verdict.PASSED for case in cases) else "failed",
+        "output": clip(failures_text(replace(result, cases=tuple(cases))), _LONGEST_OUTPUT),
+        "output_format": "text",
+        "visibility": visibility,
+    }
 
 
 def _counted(scores: tuple[float, ...], policy: Policy) -> float:

@@ -16,8 +16,8 @@ from grader.classroom.attempts import Attempt
 from grader.classroom.people import Member, Person, squeezed
 from grader.classroom.platforms import gradebooks
 from grader.classroom.platforms.gradebooks import Grade, Upload, number
+from grader.classroom.scheme import Scheme
 from grader.classroom.sheets import Sheet, heading, plain
-from grader.model.assignment import Assignment
 from grader.model.text import points
 
 # The id is a participant's or a group's. The default group has none.
@@ -128,7 +128,7 @@ class Moodle:
                 credited.append(replace(attempt, owners=(Person(owner.key),)))
         return credited
 
-    def grade_column(self, sheet: Sheet, assignment: Assignment, chosen: str | None) -> int:
+    def grade_column(self, sheet: Sheet, scheme: Scheme, chosen: str | None) -> int:
         if chosen:
             found = [index for index, title in enumerate(sheet.headings) if title == heading(chosen)]
             column = found[0] if len(found) == 1 else None
@@ -138,18 +138,18 @@ class Moodle:
             raise gradebooks.unclear_column(sheet, chosen or "Grade")
         return column
 
-    def fill_sheet(self, sheet: Sheet, column: int | None, assignment: Assignment, grades: Sequence[Grade]) -> Upload:
+    def fill_sheet(self, sheet: Sheet, column: int | None, scheme: Scheme, grades: Sequence[Grade]) -> Upload:
         assert column is not None  # `grade_column` always finds one.
         warnings: list[str] = []
         stated = _stated_maximum(sheet, column)
-        gradebooks.check_maximum(stated, assignment.points, warnings)
+        gradebooks.check_maximum(stated, scheme.points, warnings)
         if sheet.headings[column + 1 : column + 2] == ["scale"]:
             warnings.append("This assignment is graded on a scale, so Moodle skips numbers. Set it to points.")
 
         scores = gradebooks.scores_to_enter(sheet, column, grades, warnings)
         if (maximum := number(stated)) is not None:
             # A maximum that is too low has its own warning, and must not flatten every grade above it.
-            scores = _capped(scores, max(maximum, assignment.points), warnings)
+            scores = _capped(scores, max(maximum, scheme.points), warnings)
 
         marks = [mark for mark in ",." if mark in stated]
         mark = marks[0] if marks else gradebooks.decimal_mark(sheet)

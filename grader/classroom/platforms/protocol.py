@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 from grader.classroom.attempts import Attempt
 from grader.classroom.people import Member
 from grader.classroom.platforms.gradebooks import Grade, Upload
+from grader.classroom.scheme import Scheme
 from grader.classroom.sheets import Sheet
-from grader.model.assignment import Assignment
 
 if TYPE_CHECKING:
     from grader.classroom.job import Job
@@ -46,10 +46,10 @@ class GradebookPlatform(Platform, Protocol):
     ) -> list[Attempt]:
         """Return its download's attempts, with each team that the sheet lists replaced by the team's members."""
 
-    def grade_column(self, sheet: Sheet, assignment: Assignment, chosen: str | None) -> int | None:
+    def grade_column(self, sheet: Sheet, scheme: Scheme, chosen: str | None) -> int | None:
         """Return the index of the column for the grades, or None if one must be added. `chosen` is --column."""
 
-    def fill_sheet(self, sheet: Sheet, column: int | None, assignment: Assignment, grades: Sequence[Grade]) -> Upload:
+    def fill_sheet(self, sheet: Sheet, column: int | None, scheme: Scheme, grades: Sequence[Grade]) -> Upload:
         """Put the grades into the teacher's own sheet."""
 
     def new_sheet(self, title: str, grades: Sequence[Grade]) -> Upload:

@@ -34,10 +34,15 @@ def gather(
     if failure:
         place = f" at {failure.where}" if failure.where else ""
         items.append(Evidence(MISSING_EVIDENCE, None, f"`{function}` failed{place}: {failure.text}"))
-    return [
-        item._replace(detail=clip(item.detail, _LONGEST_DETAIL)) if isinstance(item, Evidence) else item
-        for item in items
-    ]
+    return list(map(_as_declared, items))
+
+
+def _as_declared(item: Evidence | Picture) -> Evidence | Picture:
+    """An author's code may have put anything into it."""
+    if isinstance(item, Picture):
+        return Picture(str(item.name), str(item.svg))
+    holds = None if item.holds is None else bool(item.holds)
+    return Evidence(str(item.name), holds, clip(str(item.detail), _LONGEST_DETAIL))
 
 
 def _call(request: CallRequest, program: Program, conditions: Conditions) -> Run:

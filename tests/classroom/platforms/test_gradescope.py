@@ -1,10 +1,12 @@
 from datetime import UTC, datetime
+from fractions import Fraction
 
 import pytest
 
 from grader.classroom.platforms.gradescope import History, parse_time, results
 from grader.model.assignment import Policy
 from grader.model.errors import UsageError
+from grader.model.result import CaseResult, Result, Verdict
 
 
 def day(number):
@@ -76,3 +78,13 @@ def test_a_submission_without_its_folder_is_not_the_students_fault(section):
 def test_damaged_metadata_is_refused(section):
     with pytest.raises(UsageError, match="Download it again"):
         section({"submission_metadata.yml": "submission_1: [1]"})
+
+
+@pytest.mark.parametrize("until", ["after_due_date", "after_published"])
+def test_hidden_results_can_be_kept_from_students(until):
+    cases = [CaseResult("G", "f", hidden, Verdict.PASSED, Fraction(3), Fraction(3)) for hidden in (False, True)]
+    result = Result("task", "Task", "", "python", "basic", tuple(cases), late_penalty=Fraction(1))
+    fields = results(result, (), Policy(hidden_results=until))
+    assert [(test["score"], test["visibility"]) for test in fields["tests"]] == [(3, "visible"), (3, until)]
+    assert fields["score"] == 5
+    assert "Total" not in fields["output"]

@@ -1,0 +1,1 @@
+"""`grader review`: the marking page."""

@@ -1,0 +1,165 @@
+"""A graded class without its marks, kept so that the marking page needs neither the assignment nor the download."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.classroom.attempts import Attempt
+from grader.classroom.book import Book
+from grader.classroom.people import Person
+from grader.classroom.roster import Roster
+from grader.classroom.rows import Graded, RowMaker
+from grader.classroom.scheme import Scheme
+from grader.classroom.store import write_file
+from grader.classroom.students import Student
+from grader.classroom.typed_json import from_data, to_data
+from grader.classroom.uploads import Uploader
+from grader.classroom.works import Works
+from grader.model.digests import digest
+from grader.model.errors import UsageError
+from grader.model.result import Result
+from grader.reports.mistakes import KnownMistake
+
+FILE = "class.json"
+_ROSTER, _RESULTS = "roster.csv", "graded"
+
+
+class Facts(NamedTuple):
+    scheme: Scheme
+    platform: str
+    column: str | None
+    upload: str
+    warnings: tuple[str, ...] = ()  # about the download and the roster
+    mistakes: tuple[KnownMistake, ...] = ()
+    identical: tuple[tuple[str, ...], ...] = ()  # the keys of students with the same sources
+
+
+@dataclass(frozen=True)
+class Roll:
+    facts: Facts
+    roster: Roster | None
+    students: list[Student]
+    graded: Mapping[Attempt, Graded]
+    empty_result: Callable[[], Result]  # of handing in nothing
+    works: Works
+
+    def row_maker(self, book: Book) -> RowMaker:
+        return RowMaker(self.facts.scheme, book, self.students, self.graded, self.empty_result, self.works.files)
+
+    def uploader(self) -> Uploader:
+        return Uploader(self.facts.scheme, self.roster, self.facts.column, self.facts.upload)
+
+
+class _Attempt(NamedTuple):
+    time: datetime | None
+    late: bool
+    work: str
+    result: str  # the name of its file
+
+
+class _Student(NamedTuple):
+    person: Person
+    row: int | None  # on the roster
+    attempts: tuple[int, ...]
+    remarks: tuple[str, ...]
+
+
+class _Stored(NamedTuple):
+    facts: Facts
+    roster: str  # the digest of its copy, if there is one
+    attempts: tuple[_Attempt, ...]
+    students: tuple[_Student, ...]
+    empty_result: str
+
+
+def save(roll: Roll, state: Path) -> None:
+    names: dict[int, str] = {}
+
+    def keep(result: Result) -> str:
+        if id(result) not in names:
+            data = json.dumps(to_data(result)).encode()
+            names[id(result)] = digest({"": data})
+            write_file(state / _RESULTS / names[id(result)], data, durable=False)
+        return names[id(result)]
+
+    positions = {attempt: position for position, attempt in enumerate(roll.graded)}
+    attempts = [_Attempt(each.time, each.late, work, keep(result)) for each, (work, result) in roll.graded.items()]
+    students = [
+        _Student(
+            each.person,
+            each.member.row if each.member else None,
+            tuple(map(positions.__getitem__, each.attempts)),
+            tuple(each.remarks),
+        )
+        for each in roll.students
+    ]
+    empty = "" if all(each.attempts for each in roll.students) else keep(roll.empty_result())
+    roster = ""
+    if roll.roster:
+        write_file(state / _ROSTER, roll.roster.data, durable=False)
+        roster = digest({"": roll.roster.data})
+    stored = _Stored(roll.facts, roster, tuple(attempts), tuple(students), empty)
+    write_file(state / FILE, json.dumps(to_data(stored)).encode(), durable=False)
+    current = set(names.values())
+    for path in (state / _RESULTS).glob("*"):
+        if path.name not in current:
+            path.unlink()
+    roll.works.keep_only({each.work for each in attempts})
+
+
+def load(state: Path) -> Roll:
+    """Each result is read when it is first needed."""
+    try:
+        stored = from_data(_Stored, json.loads((state / FILE).read_bytes()))
+    except (OSError, ValueError):
+        raise _outdated(state) from None
+    roster = Roster(state / _ROSTER) if stored.roster else None
+    if roster and digest({"": roster.data}) != stored.roster:
+        raise _outdated(state)
+    members = {member.row: member for member in roster.members} if roster else {}
+    attempts = [Attempt((), time=each.time, late=each.late) for each in stored.attempts]
+    students = [
+        Student(
+            each.person,
+            None if each.row is None else members[each.row],
+            [attempts[n] for n in each.attempts],
+            list(each.remarks),
+        )
+        for each in stored.students
+    ]
+
+    @cache
+    def read(name: str) -> Result:
+        try:
+            return from_data(Result, json.loads((state / _RESULTS / name).read_bytes()))
+        except (OSError, ValueError):
+            raise _outdated(state) from None
+
+    graded = _OnDemand(dict(zip(attempts, stored.attempts, strict=True)), read)
+    return Roll(stored.facts, roster, students, graded, lambda: read(stored.empty_result), Works(state))
+
+
+class _OnDemand(Mapping[Attempt, Graded]):
+    def __init__(self, stored: Mapping[Attempt, _Attempt], read: Callable[[str], Result]) -> None:
+        self._stored = stored
+        self._read = read
+
+    def __getitem__(self, attempt: Attempt) -> Graded:
+        return Graded(self._stored[attempt].work, self._read(self._stored[attempt].result))
+
+    def __iter__(self) -> Iterator[Attempt]:
+        return iter(self._stored)
+
+    def __len__(self) -> int:
+        return len(self._stored)
+
+
+def _outdated(state: Path) -> UsageError:
+    return UsageError(
+        f"{state.parent} has no results that can be marked. Run `grader class` with it as --out, to its end. "
+        "Marks that it holds are kept."
+    )

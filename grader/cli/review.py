@@ -1,0 +1,38 @@
+"""`grader review`."""
+
+import sys
+import threading
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from grader.cli.console import Status, complain, say, warn
+
+
+@click.command()
+@click.argument("out", type=click.Path(path_type=Path))
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Where to listen; 0 is any free port.")
+@click.option("--no-open", is_flag=True, help="Only print the address, and start no browser.")
+def review(out: Path, port: int | None, no_open: bool) -> Status:
+    """Mark a class by hand, in a browser. OUT is the --out of `grader class`."""
+    import webbrowser
+
+    from grader.classroom.review.desk import Desk
+    from grader.classroom.review.following import Publisher
+    from grader.classroom.review.server import Server, listen
+
+    desk = Desk(out)
+    desk.overview()  # A damaged book is reported here, and not in the page.
+    with listen(port) as listener, closing(Publisher(out)) as publisher:
+        server = Server(desk, publisher)
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={server.token}"
+        say(address)
+        sys.stdout.flush()
+        complain("Each change is saved at once, and the sheets and pages follow. Ctrl-C ends it.")
+        if not no_open:
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        server.serve(listener)
+    for problem in publisher.problems:
+        warn(problem)
+    return Status.PASSED

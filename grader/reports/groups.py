@@ -1,0 +1,52 @@
+"""A result's points, group by group, as a page shows them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from grader.model.result import CaseResult, Part, Result, RubricLine, Verdict, earned, possible
+from grader.model.text import points
+from grader.reports.causes import by_group, fraction
+
+
+class GroupRow(NamedTuple):
+    name: str
+    standing: str  # good, part, bad or wait
+    remark: str
+    points: str
+    rubric: tuple[RubricLine, ...] = ()
+    comments: tuple[str, ...] = ()
+
+
+def rows(result: Result) -> Iterator[GroupRow]:
+    """A group that is automatic in one YAML file and manual in the other has a row for each."""
+    for name, cases in by_group(list(result.cases)).items():
+        automatic = [case for case in cases if case.verdict is not Verdict.PENDING and not case.is_marked]
+        pending = [case for case in cases if case.verdict is Verdict.PENDING]
+        marked = [case for case in cases if case.is_marked]
+        name += " (bonus)" if cases[0].part is Part.BONUS else ""
+        if automatic:
+            yield _automatic(name, automatic)
+        if marked:
+            yield _by_staff(name, "marked by hand", marked)
+        if pending and result.total is None:
+            yield GroupRow(name, "wait", "marked by hand", f"? / {points(possible(pending))}")
+        elif pending:
+            yield GroupRow(name, "none", "none given", fraction(pending))
+
+
+def _automatic(name: str, cases: list[CaseResult]) -> GroupRow:
+    if any(case.is_override for case in cases):
+        return _by_staff(name, "", cases)
+    passed = sum(case.verdict is Verdict.PASSED for case in cases)
+    tally = f"{passed} of {len(cases)} passed" if len(cases) > 1 else ""
+    return GroupRow(
+        name, "good" if passed == len(cases) else "part" if earned(cases) > 0 else "bad", tally, fraction(cases)
+    )
+
+
+def _by_staff(name: str, remark: str, cases: list[CaseResult]) -> GroupRow:
+    score = earned(cases)
+    standing = "good" if score >= possible(cases) else "part" if score > 0 else "bad"
+    rubric = tuple(line for case in cases for line in case.rubric)
+    comments = tuple(case.comment for case in cases if case.comment)
+    return GroupRow(name, standing, remark, fraction(cases), rubric, comments)

@@ -1,0 +1,222 @@
+"""The marking page, in a browser, and its server."""
+
+import json
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.classroom.room import BAD, GOOD, rows
+from tests.support import cli
+
+RUBRIC = "[{points: -2, text: No comments}, {points: -1, text: Poor names}]"
+HIDDEN = f"""
+- {{group: Style, points: 5, manual: Neat, rubric: {RUBRIC}, evidence: look}}
+- {{group: Secret, points: 2, tests: [{{call: f, args: {{n: 4711}}, returns: 4712}}]}}
+"""
+SVG = "<svg xmlns='http://www.w3.org/2000/svg' onload='top.document.title=1' width='9' height='9'/>"
+EVIDENCE = f"import grader\ndef look(probe): yield grader.Picture('The start', {SVG!r})"
+HOSTILE = "<img src=x onerror=\"document.title='taken'\"><script>document.title='taken'</script>"
+CANVAS = "Student,ID,SIS User ID,SIS Login ID,Section,Task (7)\n    Points Possible,,,,,17\n"
+CANVAS += '"Ash, Ann",1,,ann,A,\n"Berg, Bo",2,,bo,A,\n"Cruz, Cy",3,,cy,A,\n'
+
+
+class Marking:
+    def __init__(self, room, stack):
+        self.room = room
+        self._stack = stack
+        self.start()
+
+    def start(self, port=0):
+        command = [sys.executable, "-m", "grader", "review", self.room.out, "--no-open", "--port", str(port)]
+        self.server = self._stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        self._stack.callback(self.server.kill)
+        self.address = self.server.stdout.readline().strip()
+        self.root, _, self.token = self.address.partition("/?token=")
+
+    def open(self, browser):
+        page = self._stack.enter_context(browser.new_context()).new_page()
+        page.on("pageerror", lambda error: pytest.fail(str(error)))
+        page.goto(self.address)
+        expect(page.locator("#name")).not_to_be_empty()
+        return page
+
+    def ask(self, path, body=None, **headers):
+        data = None if body is None else json.dumps(body).encode()
+        request = urllib.request.Request(self.root + path, data, {"X-Token": self.token} | headers)
+        try:
+            with urllib.request.urlopen(request) as response:
+                return response.status, response.read()
+        except urllib.error.HTTPError as error:
+            return error.code, error.read()
+
+    def expect_totals(self, *totals):
+        """Waits until the grades, the upload sheet and the feedback all have them."""
+        out = self.room.out
+        deadline = time.monotonic() + 60
+        while True:
+            in_grades = [row[4] for row in rows(out / "grades.csv")[1:]]
+            in_upload = [row[-1] for row in rows(out / "canvas.csv")[2:]]
+            pages = [self.feedback(name) for name in ("ann", "bo", "cy")]
+            agree = [
+                f"Total: {total} /" in page if total else "Total:" not in page
+                for total, page in zip(totals, pages, strict=True)
+            ]
+            if in_grades == in_upload == list(totals) and all(agree):
+                return
+            assert time.monotonic() < deadline, (in_grades, in_upload, agree)
+            time.sleep(0.05)
+
+    def feedback(self, student):
+        return (self.room.out / "students" / student / "feedback.html").read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def marking(room):
+    room.course.define(hidden=HIDDEN, evidence=EVIDENCE)
+    files = {"ann/main.py": f"# {HOSTILE}\n{GOOD}", "ann/page.html": HOSTILE, "ann/logo.svg": SVG}
+    room.hand_in(files | {"ann/plan.pdf": f"%PDF-1.4 {HOSTILE}", "bo/main.py": BAD, "cy/main.py": GOOD})
+    room.grades("--roster", room.sheet("canvas.csv", CANVAS))
+    with ExitStack() as stack:
+        yield Marking(room, stack)
+
+
+def press(page, *keys):
+    """As fast as a machine types. A longer text is typed."""
+    for key in keys:
+        page.keyboard.press(key) if key in ("Enter", "Tab", "ArrowDown", "Escape") else page.keyboard.type(key)
+    expect(page.locator("body")).to_have_attribute("aria-busy", "false")
+
+
+def test_a_class_is_marked_by_keyboard_alone_and_survives_a_killed_server(marking, browser):
+    page = marking.open(browser)
+    expect(page.locator("figcaption")).to_have_text("The start")
+    press(page, "12nc", "Try again", "Enter")
+    expect(page.locator("#failures")).to_contain_text("f(")
+    marking.server.kill()
+    marking.server.wait()
+    press(page, "nc", "Typed meanwhile", "Enter")
+    expect(page.locator("#trouble")).to_contain_text("does not answer")
+
+    marking.start(marking.root.rpartition(":")[2])
+    marking.expect_totals("14", "5", "")
+    page.goto(marking.address + "#" + page.url.partition("#")[2])
+    expect(page.locator("#comment")).to_have_value("Try againTyped meanwhile")
+    press(page, "2n0")
+    marking.expect_totals("14", "4", "17")
+    expect(page.locator("#count")).to_have_text("3 of 3 marked")
+    assert "<b>-2</b> No comments" in marking.feedback("ann")
+    assert "Typed meanwhile" in marking.feedback("bo")
+
+    press(page, "a", "1.5", "Tab", "Too long", "Enter")
+    press(page, "3")
+    expect(page.locator("#files .line")).to_have_count(1)
+    press(page, "l", "Enter", "Why one?", "Enter")
+    press(page, "s", "3", "Enter")
+    marking.expect_totals("14", "4", "15")
+    assert 'n + 1</code></div>\n<p class="said remark">Why one?' in marking.feedback("cy")
+    press(page, "uuu")
+    marking.expect_totals("14", "4", "17")
+    assert "Why one?" not in marking.feedback("cy")
+
+
+def test_by_mouse_a_line_changes_for_all_and_a_group_is_overridden(marking, browser):
+    page = marking.open(browser)
+    for _ in range(2):
+        page.click(".tick:has-text('No comments')")
+        page.click("#next-unmarked")
+    expect(page.locator("#name")).to_have_text("Cruz, Cy (cy)")
+    page.click("[aria-label='Edit “No comments”']")
+    page.fill("[aria-label=Points]", "-4")
+    page.click("#rubric form button:has-text('Save')")
+    marking.expect_totals("13", "1", "")
+
+    page.select_option("#student", index=1)
+    page.select_option("#item", "G")
+    expect(page.locator("#task")).to_contain_text("The grader gives 0")
+    page.fill("#score", "10")
+    page.click("#save")
+    expect(page.locator("#trouble")).to_contain_text("Give a reason")
+    page.fill("#comment", "Our case was unfair")
+    page.click("#save")
+    marking.expect_totals("13", "11", "")
+    page.check("#anonymous")
+    expect(page.locator("#name")).to_contain_text("Student ")
+    assert "Berg" not in page.inner_text("body")
+
+    page.goto((marking.room.out / "students/bo/feedback.html").as_uri())
+    text = page.inner_text("body")
+    assert page.inner_text(".big") == "Total: 11 / 17"
+    assert "✓ G" in text and "◐ Style" in text
+    assert "0 / 10\n" not in text.replace("10 / 10", "") and "passed" not in text and "?" not in text
+
+
+def test_another_tab_and_another_run_overwrite_nothing_unseen(marking, browser):
+    first, second = marking.open(browser), marking.open(browser)
+    press(first, "1")
+    press(second, "c", "Mine", "Enter")
+    expect(second.locator("#trouble")).to_contain_text("Somebody else")
+    expect(second.locator("#comment")).to_have_value("Mine")
+    expect(second.locator("[aria-pressed=true]")).to_contain_text("No comments")
+
+    room = marking.room
+    room.hand_in({"cy/main.py": "import time\ndef f(n): time.sleep(1); return 2"})
+    sheet = room.sheet("m.csv", "student,group,score\ncy,Style,1")
+    with room.start("--roster", room.root / "canvas.csv", "--marks", sheet) as run:
+        press(first, "n")
+        presses = 0
+        while run.poll() is None or presses % 2 == 0:
+            press(first, "2")
+            presses += 1
+        assert run.returncode == 0
+    expect(first.locator("#trouble")).to_be_hidden()
+    marking.expect_totals("15", "4", "11")
+
+
+def test_a_students_files_run_no_script(marking, browser):
+    page = marking.open(browser)
+    page.click("summary:has-text('page.html')")
+    expect(page.locator("[data-file='page.html']")).to_contain_text(HOSTILE)
+    expect(page.locator("[data-file='logo.svg'] img")).to_be_visible()
+    expect(page.locator("[data-file='plan.pdf'] iframe")).to_be_visible()
+    expect(page.locator("[data-file='main.py'] .keyword").first).to_have_text("def")
+    assert page.title() == "Marking Task"
+
+
+def test_the_server_wants_its_token_and_a_local_host_and_serves_only_the_class(marking):
+    student = json.loads(marking.ask("/api/class")[1])["students"][0]["id"]
+    assert marking.ask(f"/api/students/{student}/file?name=page.html") == (200, HOSTILE.encode())
+    assert marking.ask("/")[0] == 403
+    assert marking.ask("/api/class", **{"X-Token": "é"})[0] == 403
+    assert marking.ask("/api/class", Host="localhost.example:80")[0] == 403
+    for path in (f"/api/students/{student}/file?name=../../book.json", "/grades.csv", "/api/students/ann"):
+        assert marking.ask(path)[0] == 404
+    assert marking.ask("/api/mark", {"student": 1})[0] == 400
+    seen = json.loads(marking.ask(f"/api/students/{student}")[1])["marks"]["Style"]["seen"]
+    edit = {"student": student, "item": "Style", "seen": seen, "lines": [], "comment": "", "clears": False}
+    assert [marking.ask("/api/mark", edit | {"score": score})[0] for score in ("6", "x", "4,5", "4")] == [
+        422,
+        422,
+        200,
+        409,
+    ]
+
+
+def test_the_rubric_follows_the_yaml_and_no_mark_changes_by_a_new_wording(marking, browser):
+    room = marking.room
+    press(marking.open(browser), "12")
+    room.course.define(hidden=HIDDEN.replace("-2", "-3").replace("Poor names", "Unclear names"))
+    assert room.grades()["ann"][2] == "1"
+    assert "`Poor names` is no longer in the rubric" in room.done.stderr
+    assert rows(room.out / "changes.csv")[1][0] == "ann"
+
+
+def test_a_folder_that_is_no_class_is_refused(tmp_path):
+    done = cli("review", tmp_path, "--no-open")
+    assert done.returncode == 2
+    assert "Run `grader class`" in done.stderr
