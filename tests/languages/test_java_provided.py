@@ -90,7 +90,7 @@ def build(grader, handed_in):
 )
 def test_provided_code_starts_afresh_in_every_case(grader, condition, is_reusable):
     assert verdicts(grade(grader, submission(condition))) == ["passed"] * 2
-    assert build(grader, submission(condition)).runner._compiled.reusable == is_reusable
+    assert build(grader, submission(condition)).runner._code.compiled.reusable == is_reusable
 
 
 def test_provided_data_is_a_file_and_a_resource_and_wins_over_a_copy(grader):
