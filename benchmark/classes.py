@@ -57,7 +57,7 @@ def rows(root: Path) -> Iterator[Row]:
     check50 = check50_command(root / "checks", _gcd_checks())
     for name, most, command in (
         ("plain pytest", 1 / 1.5, PYTEST),
-        ("pytest-forked", 1 / 4, FORKED),
+        ("pytest-forked", 0.16, FORKED),
         ("check50", 1 / 2, check50),
     ):
         yield compare(

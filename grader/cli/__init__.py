@@ -28,17 +28,20 @@ def commands() -> None:
     """
 
 
-for command in (
-    grading.grade,
-    grading.check,
-    classes.class_,
-    review.review,
-    playing.play,
-    playing.list_,
-    doctor.doctor,
-):
-    commands.add_command(command)
-for command in (authoring.new, authoring.verify, authoring.export):
+_EXAMPLES = {
+    grading.grade: "hw7 ann.zip --html report.html",
+    grading.check: "-k friends --watch",
+    classes.class_: "hw7 submissions.zip --out out --roster gradebook.csv",
+    review.review: "out",
+    playing.play: "wordladder",
+    playing.list_: "",
+    doctor.doctor: "",
+    authoring.new: "hw1",
+    authoring.verify: "hw1 --mutants",
+    authoring.export: "hw1 --for student --out handout",
+}
+for command, arguments in _EXAMPLES.items():
+    command.epilog = f"Example: grader {command.name} {arguments}".strip()
     commands.add_command(command)
 
 

@@ -34,7 +34,13 @@ _MOST_SPARES = 4
 def grading_options(command: Command) -> Command:
     for option in (
         isolation_option,
-        click.option("-k", "keyword", metavar="TEXT", help="Run only the groups and cases with TEXT in their name."),
+        click.option(
+            "-k",
+            "keywords",
+            metavar="TEXT",
+            multiple=True,
+            help="Run only the groups and cases with TEXT in their name. May be given more than once.",
+        ),
         click.option("--html", type=REPORT, help="Write a self-contained page."),
         click.option("--junit", type=REPORT, help="Write a JUnit XML report."),
         click.option("--json", type=REPORT, help="Write the result as JSON; - prints it and nothing else."),
@@ -70,7 +76,7 @@ def _grader(assignment: str, submission: Path, isolation: str) -> "Grader":
 @grading_options
 @head_start()
 def grade(
-    assignment: str, submission: Path, keyword: str | None, audience: str, isolation: str, **reports: str | None
+    assignment: str, submission: Path, keywords: tuple[str, ...], audience: str, isolation: str, **reports: str | None
 ) -> Status:
     """Grade SUBMISSION (a folder, a source file or an archive) against ASSIGNMENT (an id or a folder)."""
     from grader import engine
@@ -84,7 +90,7 @@ def grade(
                 warn(warning)
         _import_meanwhile(reports)
         with progress_bar("Grading") as progress:
-            plan = plan.matching(keyword, hidden_names=audience == "staff") if keyword else plan
+            plan = plan.matching(*keywords, hidden_names=audience == "staff") if any(keywords) else plan
             result = grader.grade(handed_in, plan, engine.Options(evidence=audience == "staff"), progress)
     warn_if_unconfined(result.isolation)
     return publish(result.for_student() if audience == "student" else result, reports)
@@ -103,7 +109,7 @@ def check(
     submission: Path | None,
     watch: bool,
     stop_at_failure: bool,
-    keyword: str | None,
+    keywords: tuple[str, ...],
     audience: str,
     isolation: str,
     **reports: str | None,
@@ -125,7 +131,7 @@ def check(
     path = submission or Path()
     with _grader(assignment, path, isolation) as grader:
         plan = checking.public_plan(grader.assignment, grader.builder)
-        plan = plan.matching(keyword) if keyword else plan
+        plan = plan.matching(*keywords) if any(keywords) else plan
         options = Options(stop_at_failure=stop_at_failure)
         if not watch:
             with progress_bar("Checking") as progress:

@@ -33,19 +33,19 @@ class Plan(NamedTuple):
     def answer_for(self, case: Case[Any]) -> Answer:
         return self.answers.get(case.key, ())
 
-    def matching(self, text: str, hidden_names: bool = True) -> "Plan":
-        """The groups and cases that have `text` in their name."""
-        wanted = text.casefold()
+    def matching(self, *texts: str, hidden_names: bool = True) -> "Plan":
+        """The groups and cases that have one of `texts` in their name."""
 
-        def matches(case: Case[Any]) -> bool:
-            is_named = hidden_names or not case.group.hidden
-            return wanted in case.group.name.casefold() or (is_named and wanted in case.name.casefold())
+        def matches(case: Case[Any], text: str) -> bool:
+            names = (case.group.name, case.name) if hidden_names or not case.group.hidden else (case.group.name,)
+            return any(text.casefold() in name.casefold() for name in names)
 
-        cases = tuple(filter(matches, self.cases))
-        if not cases:
-            advice = suggest(text, [group.name for group, _ in self.groups])
-            raise UsageError(f"No group or case has `{text}` in its name. {advice}")
-        note = f"Only cases that match `{text}` were run: this is not the whole grade."
+        for text in texts:
+            if not any(matches(case, text) for case in self.cases):
+                advice = suggest(text, [group.name for group, _ in self.groups])
+                raise UsageError(f"No group or case has `{text}` in its name. {advice}")
+        cases = tuple(case for case in self.cases if any(matches(case, text) for text in texts))
+        note = f"Only cases that match `{'` or `'.join(texts)}` were run: this is not the whole grade."
         return self._replace(cases=cases, notes=(note,))
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from grader.judge.data_files import missing_file_advice
 from grader.judge.exceptions import could_not_be_called
 from grader.judge.texts import ending
-from grader.model.actions import Action, Call, Execute, Get, Load
+from grader.model.actions import Action, Call, Execute, Get, Load, RunProgram
 from grader.model.api import bare_name
 from grader.model.assignment import Limits
 from grader.model.errors import nearest
@@ -24,6 +24,7 @@ _SIGNALS = {
     "SIGSYS": "it made a system call that is not allowed here",
     "SIGILL": "it ran an impossible instruction",
 }
+_MAY_RETRY = "If it keeps asking for input: the input ran out. At the end of the input, it must stop reading."
 # How programs report what the sandbox refuses, and what that means.
 _REFUSALS = (
     (
@@ -71,6 +72,8 @@ class Accidents(NamedTuple):
         """The verdict on an outcome that has a stop, an unexpected exception or an unexpected exit status."""
         if outcome.stop:
             verdict, feedback = self._stopped(action, outcome, limits)
+            if outcome.stop in (Stop.TIME, Stop.OUTPUT) and isinstance(action, RunProgram) and action.has_input:
+                feedback = feedback._replace(advice=_MAY_RETRY)
         else:
             verdict = Verdict.CRASHED
             feedback = _crash(outcome, must_raise)._replace(advice=self._advice(action, outcome))
@@ -80,7 +83,7 @@ class Accidents(NamedTuple):
             advice=f"{feedback.advice} {about_files}".strip(),
             call=action.describe(),
             subject=action.title,
-            trace=tuple(quote(frame, self.build) for frame in frames),
+            trace=tuple(quote(frame, self.build) for frame in _without_comprehensions(frames)),
             lines=tuple(frame.where for frame in frames[-1:]),
         )
         return Judgement(verdict, feedback)
@@ -110,7 +113,8 @@ class Accidents(NamedTuple):
         known = self.terms.advice + _REFUSALS if self.confined else self.terms.advice
         for pattern, advice in known:
             if re.search(pattern, text):
-                return advice
+                is_for_arguments = text.startswith("EOFError") and isinstance(action, Call) and not action.stdin
+                return f"{advice} A function gets its data from its arguments." if is_for_arguments else advice
         return ""
 
     def _stopped(self, action: Action | Execute | Load, outcome: Outcome, limits: Limits) -> tuple[Verdict, Feedback]:
@@ -178,6 +182,15 @@ class Accidents(NamedTuple):
             return ""
         function = self.build.definition(signature.name)
         return function.owner if function and function.owner != self.build.entry_class else ""
+
+
+def _without_comprehensions(frames: tuple[Frame, ...]) -> list[Frame]:
+    """Before Python 3.12, a comprehension has a frame of its own, on the line of the one before it."""
+    return [
+        frame
+        for position, frame in enumerate(frames)
+        if not (position and frame.function.startswith("<") and frame.where == frames[position - 1].where)
+    ]
 
 
 def _crash(outcome: Outcome, must_raise: str) -> Feedback:

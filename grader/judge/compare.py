@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from grader.judge.texts import Difference, near_miss
+from grader.judge.texts import Difference, near_miss, with_code_points
 from grader.model.api import NO_API, Api
 from grader.model.assignment import Tolerance
 from grader.model.objects import Foreign, Object, attributes_of, class_of
@@ -234,10 +234,12 @@ def _longer(path: str, step: str) -> str:
 
 def _scalar_difference(expected: object, got: object, subject: str) -> Difference:
     reason = f"{subject} is {show(got, 80)}, but it must be {show(expected, 80)}." if subject else ""
-    if isinstance(expected, str) and isinstance(got, str) and (near := near_miss(expected, got)):
-        reason = f"{reason} The difference is only {near}.".lstrip()
-        return Difference(reason, f"text differs {near}", is_near_miss=True)
-    return Difference(reason, f"gives {got} for {expected}" if isinstance(expected, bool) else "gives a wrong value")
+    found = Difference(reason, f"gives {got} for {expected}" if isinstance(expected, bool) else "gives a wrong value")
+    if not isinstance(expected, str) or not isinstance(got, str):
+        return found
+    if near := near_miss(expected, got):
+        found = Difference(f"{reason} The difference is only {near}.".lstrip(), f"text differs {near}", True)
+    return with_code_points(found, expected, got)
 
 
 def _membership_difference(expected: object, missing: list[Any], extra: list[Any], subject: str) -> Difference | None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
+from grader.judge.lookalikes import common_length, lookalike
 from grader.model.matches import MatchKind, TextMatch
 from grader.model.text import clip, unix_lines
 from grader.model.values import show
@@ -109,18 +110,21 @@ def _line_difference(expected: str, got: str, number: int, subject: str) -> Diff
         how = f"differs {near}"
     else:
         how = f"has {near}"
-    same = _common_length(expected, got)
+    same = common_length(expected, got)
     start = same - 40 if same > 150 else 0
     dots = "…" if start else ""
     rows = f"\n  expected  {dots}{show(expected[start:], 200)}\n  but got   {dots}{show(got[start:], 200)}"
-    return Difference(f"Line {number} of {subject} {how}:{rows}", f"{subject} {how}", bool(near))
+    found = Difference(f"Line {number} of {subject} {how}:{rows}", f"{subject} {how}", bool(near))
+    return with_code_points(found, expected, got)
 
 
-def _common_length(one: str, other: str) -> int:
-    for index, (mine, theirs) in enumerate(zip(one, other, strict=False)):
-        if mine != theirs:
-            return index
-    return min(len(one), len(other))
+def with_code_points(found: Difference, expected: str, got: str) -> Difference:
+    """Texts that look the same get the characters that differ, which also tell one such mistake from another."""
+    if odd := lookalike(expected, got):
+        return Difference(
+            f"{found.reason}\n{odd.sentence}".strip(), f"{found.mistake}, by {odd.culprit}", found.is_near_miss
+        )
+    return found
 
 
 def _token_difference(match: TextMatch, got: str, subject: str) -> Difference | None:
@@ -143,7 +147,9 @@ def _wrong_token(expected: str | None, got: str, word: str, match: TextMatch, su
     reason = f"{word} is {show(got, 200)}, but it must be {show(expected, 200)}"
     if match.tolerance and _NUMBER.fullmatch(expected):
         reason += f", to within {match.tolerance:g}"
-    return Difference(f"{reason}.", f"{subject} differs", bool(near_miss(expected, got)))
+    return with_code_points(
+        Difference(f"{reason}.", f"{subject} differs", bool(near_miss(expected, got))), expected, got
+    )
 
 
 def _pieces(text: str) -> Iterator[str]:

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from grader.languages.language import Located
+from grader.model.text import count
 
 _SET_ASIDE = re.compile(
     r"(?<![a-z])(backups?|bak|ipynb_checkpoints|old|copy|unused|starter|template|skeleton|trash)(?![a-z])"
@@ -13,6 +14,7 @@ _SET_ASIDE = re.compile(
     re.I,
 )
 _TESTS = re.compile(r"(?<![a-z])tests?(?![a-z])", re.I)
+_LONGEST_LIST = 100  # characters
 EXACT, OTHER_CASE, RENAMED, BY_CONTENT = range(4)
 
 
@@ -93,7 +95,9 @@ def choose(
     rivals = [(rank, other) for rank, other in others if best.unnamed or not rank.unnamed or best.lacks_all]
     if rivals:
         differences = (why for why, mine, theirs in zip(_REASONS, best, rivals[0][0], strict=True) if mine != theirs)
-        names = ", ".join(other for _, other in rivals[:5])
+        names = ", ".join(other for _, other in rivals)
+        if len(names) > _LONGEST_LIST and len(rivals) > 1:
+            names = f"{rivals[0][1]} or {count(len(rivals) - 1, 'other file')}"
         return Located(path, best, (f"{path} was graded, not {names}: {next(differences, 'it is first by name')}.",))
     expected = path == wanted or bool(target.parent.name and path.endswith(f"/{wanted}"))
     return Located(path, best, () if expected else (f"{path} was taken as {wanted}.",))

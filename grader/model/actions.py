@@ -9,6 +9,9 @@ from grader.model.api import Attribute, Signature, bare_name
 from grader.model.text import clip
 from grader.model.values import NONE, ValueType, show
 
+_LINE, _MOST_ROWS = 70, 16
+_LEAST_FOR_GRID = 1000  # A call that is described in fewer characters is a name, or an earlier step.
+
 
 @dataclass(frozen=True)
 class Call:
@@ -39,7 +42,7 @@ class Call:
         shown = []
         for name, value in self.args.items():
             label = f"{name}=" if name in by_keyword else ""
-            shown.append(label + show(value, length))
+            shown.append(label + (_as_grid(value, length) or show(value, length)))
         call = f"{_as_typed(self.signature, self.receiver)}({', '.join(shown)})"
         return _with_input(call, self.stdin, length)
 
@@ -75,6 +78,10 @@ class RunProgram:
     title = "the program"
     result_type = NONE
 
+    @property
+    def has_input(self) -> bool:
+        return bool(self.stdin or self.input_file or None in (self.typed or ()))
+
     def describe(self, length: int = 1200) -> str:
         words = [" ".join(self.command) or self.title, *(show(word, length) for word in self.argv)]
         if self.typed:
@@ -105,6 +112,20 @@ class Execute:
 
 
 Action = Call | Get | RunProgram
+
+
+def _as_grid(value: object, length: int) -> str:
+    """A row a line, for a table of short values that would not fit on one. Otherwise nothing."""
+    if length < _LEAST_FOR_GRID or not isinstance(value, list) or not 1 < len(value) <= _MOST_ROWS:
+        return ""
+    if not all(isinstance(row, list) and 1 < len(row) == len(value[0]) <= _MOST_ROWS for row in value):
+        return ""
+    cells = [[show(cell, _LINE) for cell in row] for row in value]
+    width = max(len(cell) for row in cells for cell in row)
+    rows = [f"[{', '.join(cell.rjust(width) for cell in row)}]" for row in cells]
+    if not len(rows[0]) <= _LINE < len(rows[0]) * len(rows):
+        return ""
+    return "[\n" + "".join(f"  {row},\n" for row in rows) + "]"
 
 
 def _as_typed(member: Signature | Attribute, receiver: str) -> str:

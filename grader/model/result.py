@@ -235,7 +235,9 @@ class Result:
         for case in self.cases:
             if case.hidden:
                 seen[case.group] = number = seen.get(case.group, 0) + 1
-                case = replace(case, name=f"hidden case {number}", feedback=Feedback(), cpu_seconds=None)
+                # Why a submission cannot be run is known before any case is.
+                feedback = case.feedback if case.verdict is Verdict.NOT_BUILT else Feedback()
+                case = replace(case, name=f"hidden case {number}", feedback=feedback, cpu_seconds=None)
             cases.append(replace(case, evidence=(), pictures=()) if case.evidence or case.pictures else case)
         notes = tuple(note for note in self.notes if not note.startswith(FOR_STAFF))
         return replace(self, cases=tuple(cases), notes=notes)

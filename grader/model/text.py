@@ -14,6 +14,9 @@ _BYTE_ORDER_MARKS = (
 )
 
 
+_HARMLESS = "\n\t\u200c\u200d"  # Some scripts and emoji need the two joiners.
+
+
 def decode(data: bytes, fallback: str = "cp1252") -> str:
     """Read UTF-8, UTF-16, UTF-32 or `fallback` as text with composed accents, whose lines end in a line feed."""
     text = unix_lines(_characters(data, fallback)).lstrip("\ufeff").removesuffix("\x1a")
@@ -44,11 +47,18 @@ def unix_lines(text: str) -> str:
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def escaped(text: str) -> str:
+    """For a value that is compared: spell out every character that an eye would miss, line feeds too."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
 def visible(text: str) -> str:
-    """Spell out every character that a terminal would act on, XML forbids or an eye would miss, but for line feeds."""
+    """For names and prose: spell out every character that a terminal would act on, or that XML forbids."""
     if text.replace("\n", "").isprintable():
         return text
-    return "".join(c if c == "\n" or c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    return "".join(c if c in _HARMLESS or unicodedata.category(c) == "Zs" else escaped(c) for c in text)
 
 
 def one_line(text: str) -> str:

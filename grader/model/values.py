@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from grader.model.objects import Foreign, Object, attributes_of, class_of
-from grader.model.text import clip, one_line
+from grader.model.text import clip, escaped, one_line
 
 _MOST_NESTED_OBJECTS = 30  # that are shown
 _LONGEST_OBJECT_KEY = 300  # characters, in sorting; one object may lead to thousands
@@ -135,7 +135,7 @@ def _pieces(value: object, length: int, outer: tuple[Object, ...] = ()) -> Itera
     """`outer` holds the objects that `value` is inside of."""
     match value:
         case str():
-            yield '"' + one_line(value[: length + 1].replace("\\", "\\\\").replace('"', '\\"')) + '"'
+            yield '"' + escaped(value[: length + 1].replace("\\", "\\\\").replace('"', '\\"')) + '"'
         case Foreign():
             yield f"<{one_line(value.description)}>"
         case Object() if value in outer or len(outer) == _MOST_NESTED_OBJECTS:

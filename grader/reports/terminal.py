@@ -10,6 +10,7 @@ from grader.reports.causes import Failure, by_group, failures, fraction
 
 WIDTH = 80
 MOST_FAILURES = 25
+_FEW_FAILURES = 3  # They are still on the screen, so the summary need not repeat their titles.
 
 
 def render(result: Result) -> str:
@@ -35,13 +36,15 @@ def _lines(result: Result) -> Iterator[str]:
     for failure in found[:MOST_FAILURES]:
         yield from failure_lines(failure, "" if result.withheld else failure.points)
     if len(found) > MOST_FAILURES:
-        yield f"… and {count(len(found) - MOST_FAILURES, 'other failure')}. Mend these first, or see --json.\n"
+        yield f"… and {count(len(found) - MOST_FAILURES, 'other failure')}. Fix these first, or see --json.\n"
     if not result.withheld:
-        for name, cases in by_group(list(result.cases)).items():
-            for part in _parts(cases):
-                yield _group(name, part)
-            yield from (f"    {one_line(str(each))}" for case in cases for each in case.evidence)
-        yield ""
+        groups = by_group(list(result.cases))
+        told = [_row("✗", "red", each.title, each.points) for each in found] if len(found) <= _FEW_FAILURES else []
+        rows = []
+        for name, cases in groups.items():
+            rows += [row for part in _parts(cases) if (row := _group(name, part)) not in told]
+            rows += [f"    {one_line(text)}" for case in cases for text in _evidence(case)]
+        yield from [*rows, ""] if rows else []
     yield from _score(result)
 
 
@@ -49,6 +52,13 @@ def failure_lines(failure: Failure, score: str) -> Iterator[str]:
     yield _row("✗", "red", failure.title, score)
     yield from (f"    {line}" for line in visible(failure.message).split("\n") if line)
     yield ""
+
+
+def _evidence(case: CaseResult) -> list[str]:
+    if len(case.evidence) > 1 and all(each.holds is None for each in case.evidence):
+        reasons = "; ".join(dict.fromkeys(each.detail for each in case.evidence if each.detail))
+        return [f"Cannot tell any of {len(case.evidence)} facts" + (f" ({reasons})" if reasons else "")]
+    return list(map(str, case.evidence))
 
 
 def _parts(cases: list[CaseResult]) -> list[list[CaseResult]]:

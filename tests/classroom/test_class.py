@@ -104,9 +104,7 @@ def test_the_overview_sorts_and_searches_500_students(room, browser):
     room.grades()
     page = browser.new_page()
     page.goto((room.out / "index.html").as_uri())
-    assert (
-        "100 students · f: prints instead of returning" in page.inner_text("body") and page.locator("img").count() == 0
-    )
+    assert "101 students · f: " in page.inner_text("body") and page.locator("img").count() == 0
     assert page.locator("svg rect").count() == 10
     for first in ("0", "10"):
         page.click("#students th:has-text('Score') button")

@@ -1,7 +1,7 @@
 """The docs' examples work.
 
 A code block whose first line is a comment with a path is that file. In a console block, each `$` line is run, and the
-lines below it must be in its output.
+lines below it are its whole output, in which … stands for anything.
 """
 
 import os
@@ -11,9 +11,13 @@ import sys
 
 import pytest
 
-from tests.support import ROOT, cli_json, write
+from tests.support import ROOT, cli, cli_json, write
 
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def as_pattern(lines):
+    return "".join(r"(?:.*\n)*" if line == "…" else re.escape(line).replace("…", ".*") + "\n" for line in lines)
 
 
 def follow(page, folder):
@@ -31,8 +35,7 @@ def follow(page, folder):
                 continue
             done = subprocess.run(command, shell=True, cwd=folder, env=environment, capture_output=True, text=True)
             assert "Traceback" not in done.stderr, done
-            for line in expected:
-                assert re.search(rf"(?<!\w){re.escape(line)}(?!\w)", done.stdout), done
+            assert re.fullmatch(as_pattern(expected), done.stdout), done
             statuses.append((command, done.returncode))
     return statuses
 
@@ -45,8 +48,9 @@ def test_the_yaml_references_examples_make_an_assignment_that_its_reference_pass
 
 # The starts of the commands that end with status 1, in order. Every other command must succeed.
 FAILING = {
-    "students.md": ["grader check", "grader check --html"],
-    "tutorial.md": ["diff", "grader grade turnstile handout", "pytest testcases/turnstile --grader-submission handout"],
+    "students.md": ["grader check -k friends"],
+    "tutorial.md": [],
+    "recipes.md": ["grader grade turnstile handout", "pytest -q testcases/turnstile --grader-submission handout"],
 }
 
 
@@ -57,3 +61,13 @@ def test_a_page_can_be_followed(tmp_path, page):
     for (command, status), start in zip(failed, FAILING[page], strict=True):
         assert command.startswith(start)
         assert status == 1
+
+
+def test_every_page_with_a_transcript_is_followed():
+    pages = {page.name for page in (ROOT / "docs").glob("*.md") if "```console" in page.read_text()}
+    assert pages <= FAILING.keys()
+
+
+def test_the_example_with_a_checker_is_verified():
+    done = cli("verify", "change", cwd=ROOT / "examples")
+    assert done.returncode == 0, done.stdout

@@ -17,6 +17,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from playwright.sync_api import expect
 
 from tests.faulty import write_faulty
 from tests.support import ROOT, cli, grade, need, shared_file, write
@@ -160,17 +161,32 @@ def test_merriam_webster_through_a_stand_in(monkeypatch):
     assert good == "5 letters: a playing ____; ____" and bad.startswith("No definition")
 
 
-def test_a_player_who_vanishes_never_stalls_the_round():
+def test_a_player_who_vanishes_keeps_their_seat_and_does_not_hold_up_the_next_round():
     now = [0]
-    played = match.Match(new_game(), 2, 600, lambda: now[0])
+    played = match.Match(new_game, 2, 600, lambda: now[0])
     played.join("ann")
     now[0] += match.PATIENCE
-    ann, _ = played.join("ann"), played.join("bo")  # The first gave up her seat.
-    now[0] += match.PATIENCE - 1
+    ann, bo = played.join("ann"), played.join("bo")  # The first gave up her seat.
     played.seat(ann).done = True
+    now[0] += 20
+    assert played.view(played.seat(ann))["players"][1]["status"] == "vanished"
     assert played.phase() == "playing"
-    now[0] += 1
-    assert played.view(played.seat(ann))["players"][1]["status"] == "vanished" and played.is_finished()
+    with pytest.raises(match.NotNow, match="taken"):
+        played.join("bo", ann)
+    assert played.join("Bo", bo) == bo
+    now[0] += 600
+    played.play_again(played.seat(ann))
+    assert played.phase() == "playing"
+    played.seat(ann).done = True
+    assert played.phase() == "over"
+
+
+@pytest.mark.parametrize(
+    ("word", "base"), [("dines", "dine"), ("resides", "reside"), ("tames", "tame"), ("mice", "mouse"), ("boxes", "box")]
+)
+def test_a_definition_is_that_of_the_right_word(word, base):
+    need(Path("/usr/share/wordnet/index.noun").exists(), "wordnet-base")
+    assert definitions.sources(None)[0].define(word).base == base
 
 
 @contextmanager
@@ -237,6 +253,60 @@ def test_a_round_between_a_terminal_and_a_browser(browser):
         page.wait_for_selector("#results:visible")
         assert page.inner_text("#results").startswith("<b>ann</b> wins!") and page.inner_text("#results") in shown
         assert shown.count("cancelled") == 2
+
+
+def join_in(browser, address, name):
+    page = browser.new_context(viewport={"width": 360, "height": 640}).new_page()
+    page.goto(address)
+    page.fill("#name", name)
+    page.dblclick("#join button")
+    return page
+
+
+def test_two_browsers_play_two_rounds_through_a_reload_and_a_lost_connection(browser):
+    with serving() as address:
+        ann, bo = (join_in(browser, address, name) for name in ("ann", "bo"))
+        ann.fill("#word", " ".join(f"word{number}" for number in range(13)))
+        ann.press("#word", "Enter")
+        expect(ann.locator("#words li:not(.unsent)")).to_have_count(13)
+        ann.click("[data-kind=region]")
+        expect(ann.locator("#message")).to_contain_text("lies around")
+        expect(ann.locator("#message")).to_be_in_viewport(ratio=1)
+        first_board = ann.inner_text("#board")
+
+        expect(bo.locator("#board button")).to_have_count(16)
+        bo.context.set_offline(True)
+        for number in range(3):
+            bo.locator("#board button").nth(number).click()
+        expect(bo.locator("[aria-pressed=true]")).to_have_count(3)
+        bo.keyboard.press("Enter")
+        tapped = "".join(first_board.split()[:3])
+        expect(bo.locator("#words .unsent")).to_have_text(tapped)
+        bo.context.set_offline(False)
+        closed, bo = bo, bo.context.new_page()
+        closed.close()
+        bo.goto(address)
+        expect(bo.locator("#words li:not(.unsent)")).to_have_text(tapped)
+
+        ann.click("#done")
+        expect(ann.locator("#play")).to_be_hidden()
+        expect(ann.locator("#words li").last).to_be_visible()
+        bo.click("#done")
+        expect(ann.locator("#results")).to_contain_text(tapped)
+        ann.reload()
+        expect(ann.locator("#results")).to_contain_text(tapped)
+        for page in (ann, bo):
+            page.click("#again")
+        for page in (ann, bo):
+            expect(page.locator("#words li")).to_have_count(0)
+            second_board = page.inner_text("#board")
+            page.click("#done")
+        expect(bo.locator("#results")).to_contain_text("a tie")
+        assert second_board != first_board
+
+    with serving("--port", address.rpartition(":")[2], "--num-players", "1", "--board-size", "3"):
+        ann.click("#join button")
+        expect(ann.locator("#board button")).to_have_count(9)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pickle
 import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -61,6 +61,15 @@ def main(pipes: str) -> None:
     os._exit(0)
 
 
+def _head_start() -> AbstractContextManager[None]:
+    """The first sandbox's interpreter starts while the job is being planned."""
+    if sys.platform != "linux":
+        return nullcontext()
+    from grader.sandbox import interpreters
+
+    return interpreters.spares(1)
+
+
 class _Worker:
     def __init__(self, requests: IO[bytes], replies: IO[bytes]) -> None:
         self._requests = requests
@@ -71,10 +80,14 @@ class _Worker:
 
     def serve(self, turn: int) -> None:
         """This thread listens, so that it can interrupt the other, which grades. `turn` chooses that one's core."""
-        try:
-            job: Job = pickle.load(self._requests)
-        except EOFError:
-            return
+        with _head_start():
+            try:
+                job: Job = pickle.load(self._requests)
+            except EOFError:
+                return
+            self._serve_job(job, turn)
+
+    def _serve_job(self, job: Job, turn: int) -> None:
         with Grader(job.plan.assignment, job.level, job.lanes, job.private) as grader:
             grading = threading.Thread(target=self._grade_all, args=(grader, job, turn))
             grading.start()

@@ -32,7 +32,10 @@ _TERMS = Terms(
             "FileNotFoundException",
         }
     ),
-    advice=((r"StackOverflowError", "The recursion never reaches a base case, or goes round in a circle."),),
+    advice=(
+        (r"StackOverflowError", "The recursion never reaches a base case, or goes round in a circle."),
+        (r"NoSuchElementException: No line found", "It asked for more input than there was."),
+    ),
 )
 _GITHUB_STEPS = """\
 - uses: actions/setup-java@v6

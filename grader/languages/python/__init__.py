@@ -39,7 +39,7 @@ _TERMS = Terms(
     ),
     advice=(
         (r"RecursionError", "The recursion never reaches a base case, or goes round in a circle."),
-        (r"EOFError: EOF when", "It asked for more input than there was. A function gets its data from its arguments."),
+        (r"EOFError: EOF when", "It asked for more input than there was."),
         (
             r"NameError: name '(xrange|raw_input|unicode|long|basestring)'"
             r"|no attribute '(has_key|iteritems|itervalues)'",

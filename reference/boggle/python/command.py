@@ -57,24 +57,30 @@ def solve(args: argparse.Namespace) -> None:
     print(", ".join(sorted(found)))
 
 
-def new_game(args: argparse.Namespace) -> "Game":
+def games(args: argparse.Namespace) -> Callable[[], "Game"]:
+    """Each call of the result draws another board."""
     import definitions
     from game import Game
 
     words, rng = boards.load_words(args.dictionary), Random(args.seed)
     model = boards.Ngrams(words)
-    for _ in range(200):
-        board = model.draw(args.board_size, rng)
-        if (game := Game(board, words, SCORING[args.scoring], rng, definitions.sources(args.api_key))).solution:
-            return game
-    raise GameError("No board with a word on it was found. Try a larger board, or a larger dictionary.")
+    sources = definitions.sources(args.api_key)
+
+    def new_game() -> Game:
+        for _ in range(200):
+            game = Game(model.draw(args.board_size, rng), words, SCORING[args.scoring], rng, sources)
+            if game.solution:
+                return game
+        raise GameError("No board with a word on it was found. Try a larger board, or a larger dictionary.")
+
+    return new_game
 
 
 def play_here(args: argparse.Namespace) -> None:
     import terminal
     from game import Player
 
-    game = new_game(args)
+    game = games(args)()
     game.players = {f"Player {number + 1}": Player() for number in range(args.num_players or 1)}
     terminal.play(game, args.time_limit)
 
@@ -82,15 +88,10 @@ def play_here(args: argparse.Namespace) -> None:
 def serve(args: argparse.Namespace) -> None:
     import asyncio
 
+    import server
     from match import Match
 
-    try:
-        import server
-    except ImportError:
-        raise GameError(
-            "The server needs aiohttp. Install the grader with its extra: pip install '.[boggle]'"
-        ) from None
-    asyncio.run(server.serve(Match(new_game(args), args.num_players or 2, args.time_limit), args.host, args.port))
+    asyncio.run(server.serve(Match(games(args), args.num_players or 2, args.time_limit), args.host, args.port))
 
 
 def main() -> None:

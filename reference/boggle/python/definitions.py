@@ -13,9 +13,10 @@ from urllib.request import urlopen
 
 MERRIAM_WEBSTER = "https://www.dictionaryapi.com/api/v3/references/collegiate/json"
 # WordNet defines base forms only. These endings lead back to one.
+PLURALS = [("s", ""), ("ies", "y"), *((f"{end}es", end) for end in ("s", "x", "z", "ch", "sh", "o"))]
 ENDINGS = {
-    "noun": [("s", ""), ("es", ""), ("ies", "y")],
-    "verb": [("s", ""), ("es", ""), ("ies", "y"), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", "")],
+    "noun": [*PLURALS, ("men", "man")],
+    "verb": [*PLURALS, ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", "")],
     "adj": [("er", "e"), ("er", ""), ("est", "e"), ("est", "")],
     "adv": [],
 }
@@ -46,10 +47,28 @@ class WordNet:
     def _indexes(self) -> dict[str, str]:
         return {part: (self.folder / f"index.{part}").read_text("latin-1") for part in ENDINGS}
 
+    @cached_property
+    def _irregular(self) -> dict[str, list[tuple[str, str]]]:
+        """The base forms of words like "mice" and "ran"."""
+        bases: dict[str, list[tuple[str, str]]] = {}
+        for part in ENDINGS:
+            path = self.folder / f"{part}.exc"
+            for line in path.read_text("latin-1").splitlines() if path.is_file() else ():
+                word, *forms = line.split()
+                bases.setdefault(word, []).extend((part, form) for form in forms)
+        return bases
+
     def _forms(self, word: str) -> Iterator[tuple[str, str]]:
+        """The word itself, and then what it may come from. A longer base is likelier: "aches" is from "ache"."""
         yield from ((part, word) for part in ENDINGS)
-        for part, endings in ENDINGS.items():
-            yield from ((part, word.removesuffix(end) + base) for end, base in endings if word.endswith(end))
+        yield from self._irregular.get(word, ())
+        regular = [
+            (part, word.removesuffix(end) + base)
+            for part, endings in ENDINGS.items()
+            for end, base in endings
+            if word.endswith(end)
+        ]
+        yield from sorted(regular, key=lambda form: -len(form[1]))
 
     def define(self, word: str) -> Meaning | None:
         for part, form in self._forms(word):

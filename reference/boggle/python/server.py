@@ -37,12 +37,16 @@ async def field(request: web.Request, name: str) -> str:
     return value
 
 
+def token_of(request: web.Request) -> str:
+    return request.headers.get("Authorization", "").removeprefix("Bearer ")
+
+
 class Routes:
     def __init__(self, match: Match) -> None:
         self.match = match
 
     def seat(self, request: web.Request) -> Seat:
-        if not (seat := self.match.seat(request.headers.get("Authorization", "").removeprefix("Bearer "))):
+        if not (seat := self.match.seat(token_of(request))):
             raise web.HTTPUnauthorized(text="You are not in this round. Join first.")
         return seat
 
@@ -50,14 +54,16 @@ class Routes:
         return web.FileResponse(PAGE / (request.path[1:] or "index.html"))
 
     async def join(self, request: web.Request) -> web.Response:
-        return web.json_response({"token": self.match.join(await field(request, "name"))})
+        name = await field(request, "name")
+        stays = (await request.json()).get("stays") is True
+        return web.json_response({"token": self.match.join(name, token_of(request), stays)})
 
     async def state(self, request: web.Request) -> web.Response:
         return web.json_response(self.match.view(self.seat(request)))
 
     async def word(self, request: web.Request) -> web.Response:
         seat, word = self.seat(request), await field(request, "word")
-        self.match.require_playing(seat)
+        self.match.require_playing(seat, (await request.json()).get("round"))
         return web.json_response({"message": self.match.game.add(seat.name, word)})
 
     async def hint(self, request: web.Request) -> web.Response:
@@ -71,12 +77,35 @@ class Routes:
         seat.done = True
         return web.json_response({"message": "Waiting for the others."})
 
+    async def again(self, request: web.Request) -> web.Response:
+        self.match.play_again(self.seat(request))
+        return web.json_response({"message": "" if self.match.phase() == "playing" else "Waiting for the others."})
+
+
+async def play_rounds(match: Match) -> None:
+    """Returns after one round, unless somebody has joined who may want more."""
+    while True:
+        while match.phase() != "over":
+            await asyncio.sleep(0.1)
+        print(f"\n{match.game.results()}", flush=True)
+        if not match.has_players_for_more():
+            break
+        print("\nThe players can start another round. Ctrl-C ends the server.", flush=True)
+        ended = match.round
+        while match.round == ended:
+            match.start_again_if_agreed()
+            await asyncio.sleep(0.1)
+    for _ in range(LINGER):
+        await asyncio.sleep(1)
+        if match.is_finished():
+            break
+
 
 async def serve(match: Match, host: str, port: int) -> None:
     routes, app = Routes(match), web.Application(middlewares=[errors_as_json], client_max_size=LARGEST_REQUEST)
     app.add_routes(web.get(path, routes.page) for path in ("/", "/page.js", "/page.css"))
     app.add_routes([web.get("/state", routes.state)])
-    app.add_routes(web.post(f"/{name}", getattr(routes, name)) for name in ("join", "word", "hint", "done"))
+    app.add_routes(web.post(f"/{name}", getattr(routes, name)) for name in ("join", "word", "hint", "done", "again"))
     runner = web.AppRunner(app, shutdown_timeout=1)
     await runner.setup()
     try:
@@ -88,12 +117,6 @@ async def serve(match: Match, host: str, port: int) -> None:
         print(
             f"Serving at {address}\nOpen that in a browser, or run: grader play boggle join NAME {address}", flush=True
         )
-        while match.phase() != "over":
-            await asyncio.sleep(0.1)
-        print(f"\n{match.game.results()}", flush=True)
-        for _ in range(LINGER):
-            await asyncio.sleep(1)
-            if match.is_finished():
-                break
+        await play_rounds(match)
     finally:
         await runner.cleanup()

@@ -51,7 +51,7 @@ async function post(kind, edit) {
   byId("saved").textContent = "Saving…";
   try {
     const change = await ask(kind, edit);
-    byId("saved").textContent = `Saved at ${new Date().toLocaleTimeString()}`;
+    byId("saved").textContent = "Saved";
     byId("trouble").hidden = true;
     return change;
   } catch (error) {
@@ -99,7 +99,7 @@ async function nextUnmarked() {
   const position = students.indexOf(listed()) + 1;
   const next = [...students.slice(position), ...students.slice(0, position)].find((each) => marked.has(each.id) && isUnmarked(marked.get(each.id)));
   await go((next ?? state.student).id);
-  if (!next) byId("saved").textContent = `Everybody has a mark for ${state.item}.`;
+  if (!next) byId("remark").textContent = `Everybody has a mark for ${state.item}.`;
 }
 
 function nextItem() {

@@ -24,7 +24,7 @@ function showWork() {
 function showEvidence(evidence) {
   if (!evidence) return byId("evidence").replaceChildren();
   const pictures = evidence.pictures.map(([name, svg]) =>
-    make("figure", {}, make("img", { alt: name, src: `data:image/svg+xml,${encodeURIComponent(svg)}` }), make("figcaption", {}, name)),
+    make("figure", {}, make("figcaption", {}, name), make("img", { alt: name, src: `data:image/svg+xml,${encodeURIComponent(svg)}` })),
   );
   const facts = evidence.facts.map(([name, holds, detail]) => {
     const [colour, answer] = holds === null ? ["wait", "? cannot tell"] : holds ? ["good", "✓"] : ["bad", "✗"];

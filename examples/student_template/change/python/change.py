@@ -1,0 +1,2 @@
+def change(amount: int) -> list[int]:
+    raise NotImplementedError("write change")

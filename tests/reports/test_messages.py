@@ -1,0 +1,55 @@
+"""What a beginner is told."""
+
+import pytest
+
+from grader.cli import commands
+from tests.support import cli, cli_json
+
+
+def test_a_syntax_error_is_explained_even_if_every_case_is_hidden(course):
+    hidden = "- {group: H, points: 1, tests: [{call: f, args: {n: 1}, returns: 2}]}"
+    course.define(extra="lenient: false", public="- {group: Style, points: 1, manual: Neat}", hidden=hidden)
+    assert "line 1" in cli("grade", course.folder, course.submit("def f(n) return 2"), "--audience", "student").stdout
+
+
+@pytest.mark.parametrize(
+    ("source", "advice"),
+    [
+        ("input(); input()", "It asked for more input than there was."),
+        ("for _ in range(10**5):\n    try: input('Again: ')\n    except EOFError: pass", "the input ran out"),
+    ],
+)
+def test_a_program_that_reads_past_its_input_is_told_so(course, source, advice):
+    (case,) = course.define("", "- {stdin: a, stdout: b}", "limits: {output: 1KB}").grade(source).cases
+    assert advice in case.message
+    assert "function" not in case.message
+
+
+def test_a_board_is_a_grid_and_a_comprehensions_line_is_shown_once(course):
+    course.define("f(board: list[list[int]]) -> int", f"- {{call: f, args: {{board: {[[0] * 9] * 9}}}, returns: 2}}")
+    (case,) = course.grade("def f(board): return [1 / row[0] for row in board]").cases
+    assert case.message.startswith("f([\n" + "  [0, 0, 0, 0, 0, 0, 0, 0, 0],\n" * 9 + "])\n")
+    assert case.message.count("main.py line 1") == 1
+
+
+def test_many_rival_files_get_a_short_note(course):
+    result = course.grade({f"a folder with a long name {number}/main.py": "def f(n): return 2" for number in range(9)})
+    assert " or 7 other files: " in result.notes[0]
+
+
+def test_a_short_report_repeats_no_title_and_folds_what_it_cannot_tell(course):
+    evidence = "import grader\ndef look(probe): return [grader.Evidence(name, None, 'no game') for name in 'abc']"
+    course.define(hidden="- {group: Game, points: 1, manual: Fun, evidence: look}", evidence=evidence)
+    report = cli("grade", course.folder, course.submit("def f(n): return 0")).stdout
+    assert report.count("✗ G ") == 1
+    assert "    Cannot tell any of 3 facts (no game)\n" in report
+
+
+def test_k_may_be_given_more_than_once(course):
+    course.define(tests="\n".join(f"- {{name: case {n}, call: f, args: {{n: {n}}}, returns: 2}}" for n in range(3)))
+    result = cli_json("grade", course.folder, course.submit("def f(n): return 2"), "-k", "case 0", "-k", "case 2")
+    assert [case["name"] for case in result["cases"]] == ["case 0", "case 2"]
+
+
+def test_each_commands_help_has_an_example():
+    assert all(command.epilog.startswith(f"Example: grader {name}") for name, command in commands.commands.items())
