@@ -82,9 +82,8 @@ def run(assignment: Assignment, order: Order, progress: Progress, notify: Notify
             warnings += [each for item in scheme.items.values() for each in rubrics.follow_assignment(book, item)]
         for line in entered:
             notify(line)
-        changes.remember(
-            store, changes.recall(store)
-        )  # An older release's are only in a sheet that is about to change.
+        with store.publishing():  # An older release's grades are only in a sheet that is about to change.
+            changes.remember(store, changes.recall(store))
         works = _keep_works(store, fingerprints)
 
         private = [order.submissions.absolute(), order.out.absolute()]

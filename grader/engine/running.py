@@ -61,9 +61,8 @@ class Run:
             if self.options.stop_at_failure and failed and min(failed) < position:
                 return
             case = cases[position]
-            if not (finding := shortcuts.finding(case)):
-                finding = self._finding(case, lane)
-                shortcuts.note(case, finding)
+            finding = shortcuts.finding(case) or self._finding(case, lane)
+            shortcuts.note(case, finding)
             self.findings[case.key] = finding
             if _is_failure(case, finding):
                 failed.append(position)

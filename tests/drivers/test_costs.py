@@ -32,6 +32,13 @@ def test_a_setup_that_passes_a_limit_twice_is_not_run_again(course, runs, lanes)
     assert result.cases[-1].hint == "Look at start."
 
 
+def test_stuck_cases_count_as_time_outs_whether_or_not_they_ran(course):
+    course.define(API, f"- {CASE}\n" * 3 + f"- {CASE[:-1]}, files: {{a: b}}}}", "setup: start\nlimits: {time: 0.1s}")
+    for lanes in (1, 4):
+        result = course.grade("def start(): sum(range(10**9))\ndef f(n): return 2", lanes=lanes)
+        assert verdicts(result) == ["time_limit"] * 3 + ["skipped"]
+
+
 @pytest.mark.parametrize("difference", ["limits: {time: 20s}", "files: {quick: ''}"])
 def test_a_case_with_a_higher_limit_or_other_files_is_still_run(course, difference):
     course.define(API, f"- {CASE}\n" * 2 + f"- {CASE[:-1]}, {difference}}}", "setup: start\nlimits: {time: 0.1s}")

@@ -93,6 +93,11 @@ def test_sanitizers_pass_right_code_and_name_a_fault(course, level):
     assert "It read memory that had been freed already.\nmain.c line 13, in main" in result.cases[1].message
 
 
+def test_a_pattern_for_the_file_may_fit_several_suffixes(course):
+    course.define("", cases("x"), entry="{c: {file: '*.[ch]', build: gcc *.c, run: ./a.out}}")
+    assert verdicts(course.grade({"any.c": "int main(void) {}"})) == ["passed"]
+
+
 def test_a_compile_error_shows_the_line(course):
     result = course.define("", cases("x"), entry=ENTRY).grade(
         {"main.c": "int main(void) {\n    return x;\n}\nint y = z;"}

@@ -70,6 +70,7 @@ async function saveMark(changes) {
 async function saveTyped() {
   const hasChanged = FIELDS.some((field) => (drafts.get(placeOf(field)) ?? mark()[field]) !== mark()[field]);
   if (hasChanged) await saveMark({});
+  else for (const field of FIELDS) drafts.drop(placeOf(field));
 }
 
 function toggle(id) {
