@@ -15,7 +15,7 @@ from grader.classroom.marksheet import MarkSheets
 from grader.classroom.roll import Roll
 from grader.classroom.rows import Row, remember_replaced_scores
 from grader.classroom.sheets import as_text, table
-from grader.classroom.store import Folder, write_file
+from grader.classroom.store import Folder, version_of, write_file
 from grader.languages.files import cache_folder
 from grader.model.digests import digest
 from grader.model.result import Picture, Result
@@ -70,9 +70,10 @@ class Writer:
         graded = [(row, row.result, self._names[row.student.person.key]) for row in self.rows if row.result]
         _remove_other_students(top, {name for _, _, name in graded})
         for row, result, name in graded:
-            if written.get(name) != (result, row.status) or not (top / name).is_dir():
+            page = top / name / "feedback.html"  # Another command may have written it since.
+            if written.get(name) != (result, row.status, version_of(page)):
                 _write_student(top / name, row, result)
-                written[name] = result, row.status
+                written[name] = result, row.status, version_of(page)
 
     def write_sheets(self, with_changes: bool) -> list[str]:
         """Return the lines that say where they are."""

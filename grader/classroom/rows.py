@@ -179,7 +179,8 @@ class RowMaker:
     def _late_penalty(self, attempt: Attempt, row: Row) -> Fraction:
         """Partners have the longest of their extensions."""
         policy = self._scheme.policy
-        if due := max(filter(None, (self._record(each).due for each in self._partners[attempt])), default=None):
+        due = max(filter(None, (self._record(each).due for each in self._partners[attempt])), default=None)
+        if due and not (policy.due and due <= policy.due):  # The whole class's date may have moved past it.
             row.remarks.append(f"extension until {extensions.describe(due)}")
             if attempt.late and not attempt.time:
                 row.warnings.append(

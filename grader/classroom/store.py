@@ -36,6 +36,15 @@ def write_file(path: Path, data: bytes, durable: bool = True, strict: bool = Tru
         raise
 
 
+def version_of(path: Path) -> tuple[int, int] | None:
+    """It changes whenever the file is replaced."""
+    try:
+        about = path.stat()
+    except OSError:
+        return None
+    return about.st_mtime_ns, about.st_ino
+
+
 def append_to_file(path: Path, data: bytes) -> None:
     try:
         path.parent.mkdir(exist_ok=True)

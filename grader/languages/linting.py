@@ -69,11 +69,9 @@ class Linters:
 
     def _open(self, command: tuple[str, ...], like: Sandbox) -> _Linter:
         name = command[0]
-        for point in metadata.entry_points(group="console_scripts", name=name):
-            if point.dist:
-                return self._open_script(point, point.dist.name, like)
-        beside_python = os.path.dirname(sys.executable)
-        program = name if tools.is_built(name) else shutil.which(name) or shutil.which(name, path=beside_python)
+        if script := _script_named(name):
+            return self._open_script(script[0], script[1].name, like)
+        program = name if tools.is_built(name) else _program_named(name)
         if not program:
             raise NotInstalled(
                 f"The assignment needs the linter `{name}`. Install it, perhaps with: pip install {name}"
@@ -91,6 +89,23 @@ class Linters:
             name=point.name, module=point.module, first=point.attr.split(".")[0], attribute=point.attr
         )
         return _Linter(sandbox, (*PYTHON, "-c", script, str(sandbox.stage)))
+
+
+def installed_version(name: str) -> str:
+    """It changes when the linter is upgraded."""
+    if script := _script_named(name):
+        return script[1].version
+    program = _program_named(name)
+    return str(os.path.getmtime(program)) if program else ""
+
+
+def _script_named(name: str) -> tuple[metadata.EntryPoint, metadata.Distribution] | None:
+    points = metadata.entry_points(group="console_scripts", name=name)
+    return next(((point, point.dist) for point in points if point.dist), None)
+
+
+def _program_named(name: str) -> str | None:
+    return shutil.which(name) or shutil.which(name, path=os.path.dirname(sys.executable))
 
 
 def _sandbox(needs: Needs, like: Sandbox) -> Sandbox:

@@ -77,6 +77,9 @@ def test_an_extension_is_kept_and_each_run_lists_what_it_changed(room):
     room.hand_in({"submission_bo/main.py": BAD})
     assert changes() == [["bo", "6", "0", "the submission changed; G: 10 to 0"]]
     assert changes("--extensions", room.sheet("e.csv", "student,due\nann,none"))[0][:3] == ["ann", "8", "6"]
+    room.grades("--extensions", room.sheet("e.csv", "student,due\nann,2027-03-02"))
+    room.course.define(extra="due: 2027-03-08T22:00:00-05:00\nlate: {penalty: 2, per: 1d}")
+    assert changes()[0][:3] == ["ann", "8", "10"]
 
 
 def test_sources_are_the_students_own_and_identical_ones_are_listed(room):

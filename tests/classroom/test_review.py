@@ -178,6 +178,35 @@ def test_another_tab_and_another_run_overwrite_nothing_unseen(marking, browser):
     marking.expect_totals("15", "4", "11")
 
 
+def test_what_is_typed_is_saved_by_a_slow_click_elsewhere(marking, browser):
+    page = marking.open(browser)
+    page.fill("#comment", "Thin")
+    page.click(".tick:has-text('No comments')", delay=500)
+    expect(page.locator("#score")).to_have_value("3")
+    for line, button in ((1, "form.said button:has-text('Cancel')"), (2, "#next-unmarked")):
+        page.click(f"[data-file='main.py'] [data-line='{line}'] button")
+        page.fill("form.said textarea", f"About line {line}")
+        page.click(button, delay=300)
+    press(page, "0")
+    marking.expect_totals("15", "5", "")
+    assert [text in marking.feedback("ann") for text in ("Thin", "About line 1", "About line 2")] == [True, False, True]
+
+
+def test_the_pages_follow_an_undo_of_what_a_sheet_changed(marking, browser):
+    room = marking.room
+    page = marking.open(browser)
+    press(page, "1")
+    roster = ("--roster", room.root / "canvas.csv")
+    room.grades(*roster)
+    press(page, "2")
+    marking.expect_totals("14", "", "")
+    room.grades(*roster, "--marks", room.sheet("m.csv", "student,group,score\nann,Style,5"))
+    page.reload()
+    page.click("summary:has-text('History')")
+    page.locator("#history button").first.click()
+    marking.expect_totals("14", "", "")
+
+
 def test_a_students_files_run_no_script(marking, browser):
     page = marking.open(browser)
     page.click("summary:has-text('page.html')")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.classroom.room import Class
 from tests.notebooks import notebook
 from tests.support import need_program, verdicts, write
 
@@ -57,3 +58,11 @@ def test_a_linter_is_confined(course):
     define(course, f"'grep -Hn Style {course.folder}/public.yaml'")
     result = course.grade(UNTIDY)
     assert result.isolation == "basic" or "public.yaml: No such file" in result.cases[0].message
+
+
+def test_a_class_keeps_a_linters_findings_until_their_cost_changes(course):
+    room = Class(course).hand_in({"ann/main.py": "x=1\n"})
+    for cost, score, graded in ((0.25, "1.75", 1), (0.25, "1.75", 0), (0.5, "1.5", 1)):
+        define(course, more=f"points: 2, per_finding: {cost}")
+        assert room.scores() == {"ann": score}
+        assert f"\n{graded} submission" in room.done.stdout

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from grader.classroom import outputs, roll
 from grader.classroom.roll import Roll
-from grader.classroom.store import Folder
+from grader.classroom.store import Folder, version_of
 from grader.model.errors import GraderError, UsageError
 
 _QUIET_SECONDS = 1.0  # The overview of a large class is slow to write, so it waits for a pause.
@@ -15,19 +15,15 @@ _RETRY_SECONDS = 3.0
 class FollowedRoll:
     def __init__(self, out: Path) -> None:
         self._state = out / ".state"
-        self._version = self._version_on_disk()
+        self._version = version_of(self._state / roll.FILE)
         self._roll = roll.load(self._state)
         self.folder = Folder(out, self._roll.facts.scheme.id)
 
     def roll(self) -> Roll:
-        if (version := self._version_on_disk()) != self._version:
+        if (version := version_of(self._state / roll.FILE)) != self._version:
             self._roll = roll.load(self._state)
             self._version = version
         return self._roll
-
-    def _version_on_disk(self) -> tuple[int, int] | None:
-        path = self._state / roll.FILE
-        return (path.stat().st_mtime_ns, path.stat().st_ino) if path.is_file() else None
 
 
 class Publisher:

@@ -1,7 +1,5 @@
 """The driver for `lint`: a linter's findings in the student's own files."""
 
-import os
-import shutil
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
@@ -49,8 +47,9 @@ class LintDriver(Driver[None]):
         return judge(self.commands[program.entry.language], self.per_finding, case.group, program)
 
     def depends_on(self, case: Case[None], digests: Digests) -> tuple[object, ...]:
-        """A linter's file is new when it has been upgraded."""
-        linters = [os.path.getmtime(path) for name in sorted(self.programs()) if (path := shutil.which(name))]
+        from grader.languages.linting import installed_version
+
+        linters = [installed_version(name) for name in sorted(self.programs())]
         return self.commands, linters, self.per_finding, self.per_finding and case.group.amount
 
     def programs(self) -> Iterable[str]:

@@ -68,7 +68,7 @@ class StudentTestsDriver(Driver[Fault | None]):
 
     def depends_on(self, case: Case[Fault | None], digests: Digests) -> tuple[object, ...]:
         solutions = (case.spec.solution, case.spec.reference) if case.spec else ()
-        return self.patterns, case.name, *solutions
+        return self.patterns, case.name, case.group.limits.timeouts, *solutions
 
     def hint(self, case: Case[Fault | None], judgement: Judgement) -> str:
         return (case.spec.hint if case.spec else "") or super().hint(case, judgement)

@@ -1,6 +1,7 @@
 // What is being marked, moving about, and the keys.
 const state = { course: null, student: null, item: "", isAnonymous: localStorage.getItem("anonymous") === "true" };
-const undoable = JSON.parse(sessionStorage.getItem("undoable") ?? "[]");
+const UNDOABLE = `undoable ${TOKEN}`; // The next server on this port may have another class.
+const undoable = JSON.parse(sessionStorage.getItem(UNDOABLE) ?? "[]");
 const item = () => state.course.items.find((each) => each.name === state.item);
 const listed = () => state.course.students.find((each) => each.id === state.student.id);
 const isUnmarked = (student) => student.handed_in && !student.marked.includes(state.item);
@@ -64,7 +65,7 @@ async function post(kind, edit) {
 
 async function save(kind, edit, whenSaved = () => {}) {
   undoable.push((await post(kind, edit)).number);
-  sessionStorage.setItem("undoable", JSON.stringify(undoable.slice(-100)));
+  sessionStorage.setItem(UNDOABLE, JSON.stringify(undoable.slice(-100)));
   whenSaved();
   await load(state.student.id);
 }
@@ -73,7 +74,7 @@ async function undo(number) {
   if (number === undefined) return;
   const forget = () => {
     if (undoable.includes(number)) undoable.splice(undoable.indexOf(number), 1);
-    sessionStorage.setItem("undoable", JSON.stringify(undoable));
+    sessionStorage.setItem(UNDOABLE, JSON.stringify(undoable));
   };
   const change = await post("undo", number).catch((error) => {
     if (error.status === 422) forget();

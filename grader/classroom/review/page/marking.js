@@ -83,6 +83,7 @@ const giveStart = () => saveMark({ lines: [], score: item().start });
 function editLine(line) {
   byId("rubric").querySelector("form")?.remove();
   const name = state.item;
+  let seen = line?.seen ?? "";
   const field = (label, value) => {
     const place = [name, "line", line?.id ?? "new", label];
     const input = make("input", { value: drafts.get(place) ?? value, placeholder: label, "aria-label": label });
@@ -98,15 +99,20 @@ function editLine(line) {
   const form = make("form", { className: "rule", "data-item": name }, ...fields.map((each) => each.input), make("button", {}, "Save"), cancel);
   submitOnEnter(form, () =>
     act(async () => {
-      const seen = item().lines.find((each) => each.id === line?.id)?.seen ?? "";
       const [points, text] = fields.map((each) => each.input.value);
-      await save("line", { item: name, id: line?.id ?? null, seen, points, text }, close);
+      await save("line", { item: name, id: line?.id ?? null, seen, points, text }, close).catch((error) => {
+        if (error.status === 409) seen = item().lines.find((each) => each.id === line?.id)?.seen ?? ""; // It is on show now.
+        throw error;
+      });
     }),
   );
   byId("rubric").append(form);
   fields[0].input.focus();
 }
 
+// Leaving a field saves it, which draws these buttons anew. If that began at the press, the click would be lost.
+byId("rubric").onmousedown = (event) => event.target.closest("div.rule") && event.preventDefault();
+byId("rubric").addEventListener("click", () => byId("mark").contains(document.activeElement) && document.activeElement.blur(), true);
 for (const field of FIELDS) {
   // In turn, as the page may be on its way to the student for whom this is typed.
   byId(field).oninput = () => {

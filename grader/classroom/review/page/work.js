@@ -12,6 +12,7 @@ function showWork() {
   const work = JSON.stringify([student.id, student.work, item()?.name, student.failures]);
   if (work !== shownWork) {
     shownWork = work;
+    byId("moved").replaceChildren();
     showEvidence(student.evidence[item()?.group]);
     showFailures(student.failures);
     documents.splice(0).forEach(URL.revokeObjectURL);
@@ -134,20 +135,27 @@ function editComment(above, { file, line, code }) {
   const saved = () => state.student.comments.find((each) => each.is_own && each.file === file && each.line === line && each.code === code)?.text ?? "";
   const field = make("textarea", { value: drafts.get(place) ?? saved(), "aria-label": `Comment on line ${line}` });
   field.oninput = () => drafts.set(place, field.value);
+  let isClosed = false;
   const close = () => {
+    isClosed = true;
     drafts.drop(place);
+    if (form.contains(document.activeElement)) above.querySelector("button")?.focus();
     form.remove();
-    above.querySelector("button")?.focus();
     showComments();
   };
   const cancel = make("button", { type: "button", className: "quiet", onclick: close }, "Cancel");
   const form = make("form", { className: "said" }, field, make("div", { className: "buttons" }, make("button", {}, "Save"), cancel));
-  submitOnEnter(form, () =>
+  const submit = () =>
     act(async () => {
+      if (isClosed) return;
       if (field.value.trim() !== saved()) await save("comment", { student, file, line, code, seen: saved(), text: field.value });
       close();
-    }),
-  );
+    });
+  submitOnEnter(form, submit);
+  cancel.onmousedown = (event) => event.preventDefault(); // Or leaving the field would save it first.
+  form.addEventListener("focusout", (event) => {
+    if (!form.contains(event.relatedTarget) && document.hasFocus() && byId("trouble").hidden) submit();
+  });
   above.after(form);
   field.focus();
 }
