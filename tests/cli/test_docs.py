@@ -23,6 +23,7 @@ def as_pattern(lines):
 def follow(page, folder):
     """Each command, with its exit status."""
     environment = os.environ | {"PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]}
+    environment.pop("PYTEST_ADDOPTS", None)  # They would change what a page's own pytest prints.
     statuses = []
     for kind, block in BLOCK.findall((ROOT / "docs" / page).read_text()):
         if named := re.match(r"# (\S+\.\w+)\n", block):
