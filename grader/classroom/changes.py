@@ -36,10 +36,6 @@ class Change(NamedTuple):
     reason: str
 
 
-def _cell(value: Fraction | None) -> str:
-    return "" if value is None else points(value)
-
-
 def grade_of(row: Row) -> Grade:
     if not row.result:
         return Grade("", "", "")
@@ -47,7 +43,7 @@ def grade_of(row: Row) -> Grade:
     for name, cases in by_group(list(row.result.cases)).items():
         if not all(case.verdict in (Verdict.PENDING, Verdict.GRADER_ERROR) for case in cases):
             parts[name] = points(earned(cases))
-    return Grade(_cell(row.result.score), _cell(row.result.total), row.work, parts)
+    return Grade(sheets.as_points(row.result.score), sheets.as_points(row.result.total), row.work, parts)
 
 
 def recall(folder: Folder) -> dict[str, Grade]:
@@ -58,7 +54,7 @@ def recall(folder: Folder) -> dict[str, Grade]:
         sheet = sheets.read(folder.out / "grades.csv", lambda cells, _: {"student", "score", "total"} <= set(cells), "")
         for _, row in sheet.body():
             cells = dict(zip(sheet.headings, row, strict=False))
-            score, total = (_cell(parse_number(cells[name])) for name in ("score", "total"))
+            score, total = (sheets.as_points(parse_number(cells[name])) for name in ("score", "total"))
             grades[cells["student"]] = Grade(score, total)
     return grades
 

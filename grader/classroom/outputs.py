@@ -14,7 +14,7 @@ from grader.classroom import changes, marksheet
 from grader.classroom.marksheet import MarkSheets
 from grader.classroom.roll import Roll
 from grader.classroom.rows import Row, remember_replaced_scores
-from grader.classroom.sheets import as_text, table
+from grader.classroom.sheets import as_points, as_text, table
 from grader.classroom.store import Folder, version_of, write_file
 from grader.languages.files import cache_folder
 from grader.model.digests import digest
@@ -58,9 +58,8 @@ class Writer:
         self.warnings = [*roll.facts.warnings, *(warning for row in self.rows for warning in row.warnings)]
         self.warnings += maker.unused_marks()
         for row in self.rows:
-            self.warnings += (
-                [f"{row.student.person.key}: {note}" for note in row.result.staff_notes] if row.result else []
-            )
+            if row.result:
+                self.warnings += [f"{row.student.person.key}: {note}" for note in row.result.staff_notes]
 
     def write_students(self, written: dict[str, object] | None = None) -> None:
         """`written` remembers what each student's pages show, so that the next call writes only what has changed."""
@@ -183,10 +182,6 @@ def _describe_versions(paths: list[Path]) -> str:
     return f"{paths[0]} (in Excel, open {paths[1].name})"
 
 
-def _cell(value: Fraction | None) -> str:
-    return "" if value is None else points(value)
-
-
 def _grade_cells(row: Row, max_score: Fraction) -> list[str]:
     cells = {
         "student": as_text(row.student.person.key),
@@ -195,11 +190,11 @@ def _grade_cells(row: Row, max_score: Fraction) -> list[str]:
         "name": as_text(row.name),
     }
     if result := row.result:
-        cells["score"] = _cell(result.score)
-        cells["manual"] = _cell(result.manual_score)
-        cells["total"] = _cell(result.total)
-        cells["bonus"] = _cell(result.bonus)
-        cells["late_penalty"] = _cell(result.late_penalty)
+        cells["score"] = as_points(result.score)
+        cells["manual"] = as_points(result.manual_score)
+        cells["total"] = as_points(result.total)
+        cells["bonus"] = as_points(result.bonus)
+        cells["late_penalty"] = as_points(result.late_penalty)
         cells["language"] = result.language or ""
     return [cells.get(heading, "") for heading in _GRADES]
 

@@ -7,11 +7,12 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import dropwhile, zip_longest
 from pathlib import Path
 
 from grader.model.errors import AuthorError, Problem, UsageError, Where
-from grader.model.text import decode, one_line
+from grader.model.text import decode, one_line, points
 
 _FORMULA = ("=", "+", "-", "@")
 _DELIMITERS = ",;\t|"
@@ -139,6 +140,10 @@ def as_text(cell: str) -> str:
     """Protect somebody's text, so that a spreadsheet does not take it for a formula."""
     cell = one_line(cell)
     return f"'{cell}" if cell.lstrip().startswith(_FORMULA) else cell
+
+
+def as_points(value: Fraction | None) -> str:
+    return "" if value is None else points(value)
 
 
 def table(rows: Iterable[Sequence[str]]) -> bytes:

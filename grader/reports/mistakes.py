@@ -36,8 +36,6 @@ def _failures(result: Result) -> dict[str, dict[str, CaseResult]]:
     repeats: Counter[str] = Counter()
     found: dict[str, dict[str, CaseResult]] = {}
     for case in result.cases:
-        if case.is_override:
-            continue
         name = f"{case.group}/{case.hidden}/{case.name}"
         repeats[name] += 1
         if case.failed and case.verdict is not Verdict.SKIPPED:
