@@ -22,6 +22,7 @@ HIDDEN = f"""
 SVG = "<svg xmlns='http://www.w3.org/2000/svg' onload='top.document.title=1' width='9' height='9'/>"
 EVIDENCE = f"import grader\ndef look(probe): yield grader.Picture('The start', {SVG!r})"
 HOSTILE = "<img src=x onerror=\"document.title='taken'\"><script>document.title='taken'</script>"
+WITH_DAMAGED_PDF = pytest.mark.parametrize("more_files", [{"ann/plan.pdf": f"%PDF-1.4 {HOSTILE}"}])
 CANVAS = "Student,ID,SIS User ID,SIS Login ID,Section,Task (7)\n    Points Possible,,,,,17\n"
 CANVAS += '"Ash, Ann",1,,ann,A,\n"Berg, Bo",2,,bo,A,\n"Cruz, Cy",3,,cy,A,\n'
 
@@ -77,10 +78,15 @@ class Marking:
 
 
 @pytest.fixture
-def marking(room):
+def more_files():
+    return {}
+
+
+@pytest.fixture
+def marking(room, more_files):
     room.course.define(hidden=HIDDEN, evidence=EVIDENCE)
     files = {"ann/main.py": f"# {HOSTILE}\n{GOOD}", "ann/page.html": HOSTILE, "ann/logo.svg": SVG}
-    room.hand_in(files | {"ann/plan.pdf": f"%PDF-1.4 {HOSTILE}", "bo/main.py": BAD, "cy/main.py": GOOD})
+    room.hand_in(files | more_files | {"bo/main.py": BAD, "cy/main.py": GOOD})
     room.grades("--roster", room.sheet("canvas.csv", CANVAS))
     with ExitStack() as stack:
         yield Marking(room, stack)
@@ -192,6 +198,28 @@ def test_what_is_typed_is_saved_by_a_slow_click_elsewhere(marking, browser):
     assert [text in marking.feedback("ann") for text in ("Thin", "About line 1", "About line 2")] == [True, False, True]
 
 
+@pytest.mark.parametrize(
+    ("before", "after"), [([], ["c", "Damaged"]), (["c", "Dam"], ["aged"]), (["l", "Enter", "Dam"], ["aged"])]
+)
+@WITH_DAMAGED_PDF
+def test_a_damaged_pdf_does_not_take_the_keyboard(marking, browser, before, after):
+    page = marking.open(browser)
+    held = []
+    page.route("**/file?name=plan.pdf", lambda route: held.append(route))
+    page.reload()
+    while not held:
+        page.wait_for_timeout(50)
+    expect(page.locator("[data-file='main.py'] .line").first).to_be_visible()
+    press(page, *before)
+    page.evaluate("addEventListener('focus', () => setTimeout(console.log, 0, 'back'))")
+    with page.expect_console_message(lambda message: message.text == "back", timeout=60_000):
+        held[0].continue_()  # The browser's viewer takes the keyboard, to say that the file is damaged.
+    press(page, *after, "Enter")
+    press(page, "0")
+    marking.expect_totals("17", "", "")
+    assert "Damaged" in marking.feedback("ann")
+
+
 def test_the_pages_follow_an_undo_of_what_a_sheet_changed(marking, browser):
     room = marking.room
     page = marking.open(browser)
@@ -207,6 +235,7 @@ def test_the_pages_follow_an_undo_of_what_a_sheet_changed(marking, browser):
     marking.expect_totals("14", "", "")
 
 
+@WITH_DAMAGED_PDF
 def test_a_students_files_run_no_script(marking, browser):
     page = marking.open(browser)
     page.click("summary:has-text('page.html')")

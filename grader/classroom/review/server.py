@@ -24,7 +24,7 @@ Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
 USUAL_PORT = 8750  # A browser keeps unsaved text by port, so it is the same from one start to the next.
 _PAGE = Path(__file__).with_name("page")
-_SCRIPTS = ("basics.js", "work.js", "marking.js", "main.js")
+_SCRIPTS = ("basics.js", "focus.js", "work.js", "marking.js", "main.js")
 _LOCAL_HOSTS = ("127.0.0.1", "localhost", "[::1]")
 _HEADERS = {
     "Cache-Control": "no-store",

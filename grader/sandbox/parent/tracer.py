@@ -64,16 +64,20 @@ class Tracer:
     def follow(self, child: int) -> None:
         """Handle every stop, until `child` ends."""
         while True:
-            task, status = os.waitpid(-1, ptrace.ALL_TASKS)
-            if os.WIFSTOPPED(status):
-                try:  # noqa: SIM105  (contextlib would make every fork dearer)
-                    self._on_stop(task, os.WSTOPSIG(status), status >> 16)
-                except (ProcessLookupError, FileNotFoundError):  # It has been killed in the meantime.
+            event = os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT | ptrace.ALL_TASKS)
+            assert event
+            task = event.si_pid
+            if event.si_code == os.CLD_TRAPPED:
+                try:
+                    if stop := os.waitid(os.P_PID, task, os.WSTOPPED | os.WNOHANG | ptrace.ALL_TASKS):
+                        self._on_stop(task, stop.si_status & 0xFF, stop.si_status >> 8)
+                except (ChildProcessError, ProcessLookupError, FileNotFoundError):  # It has been killed meanwhile.
                     pass
             elif task == child:
                 return
             else:
-                self._on_exit(task, status)
+                self._on_exit(task, was_killed=(event.si_code, event.si_status) == (os.CLD_KILLED, _signal.SIGKILL))
+                os.waitpid(task, ptrace.ALL_TASKS)  # Only now does its parent hear, so the report comes first.
 
     def _report(self, *words: object) -> None:
         os.write(self._reports, " ".join(map(str, words)).encode() + b"\n")
@@ -95,11 +99,11 @@ class Tracer:
         else:
             ptrace.resume(task, signal)
 
-    def _on_exit(self, task: int, status: int) -> None:
+    def _on_exit(self, task: int, was_killed: bool) -> None:
         self._tasks.discard(task)
         self._returning.pop(task, None)
         self._ended.add(task)
-        if os.WIFSIGNALED(status) and os.WTERMSIG(status) == _signal.SIGKILL and not self._kill_was_sent:
+        if was_killed and not self._kill_was_sent:
             self._kill_was_sent = True
             self._report(messages.KILLED)
 

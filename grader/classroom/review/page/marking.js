@@ -127,8 +127,4 @@ submitOnEnter(byId("mark"), () => {
   document.activeElement.blur();
   act(saveTyped);
 });
-byId("mark").addEventListener("focusout", (event) => {
-  // An override needs both of its fields, so it waits for Save.
-  const staysInForm = byId("mark").contains(event.relatedTarget);
-  if (item()?.kind === "manual" && !staysInForm && document.hasFocus() && byId("trouble").hidden) act(saveTyped);
-});
+actOnLeaving(byId("mark"), () => item()?.kind === "manual" && saveTyped()); // An override needs both fields, so it waits for Save.

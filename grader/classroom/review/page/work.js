@@ -82,7 +82,14 @@ async function contentOf(student, file) {
   const address = URL.createObjectURL(new Blob([bytes], { type: file.kind === "pdf" ? "application/pdf" : "application/octet-stream" }));
   documents.push(address);
   const link = make("a", { href: address, download: file.name.split("/").pop() }, "Download");
-  return file.kind === "pdf" ? make("div", {}, make("iframe", { src: address, title: file.name }), link) : link;
+  return file.kind === "pdf" ? make("div", {}, viewerOf(address, file.name), link) : link;
+}
+
+/** It is inert until the mouse moves over it, which tells `focus.js` that the marker did not ask for it. */
+function viewerOf(address, title) {
+  const frame = make("iframe", { src: address, title, inert: true });
+  const wake = () => (frame.inert = false);
+  return make("div", { onpointermove: wake, onpointerdown: wake }, frame);
 }
 
 function codeOf(name, text) {
@@ -145,17 +152,14 @@ function editComment(above, { file, line, code }) {
   };
   const cancel = make("button", { type: "button", className: "quiet", onclick: close }, "Cancel");
   const form = make("form", { className: "said" }, field, make("div", { className: "buttons" }, make("button", {}, "Save"), cancel));
-  const submit = () =>
-    act(async () => {
-      if (isClosed) return;
-      if (field.value.trim() !== saved()) await save("comment", { student, file, line, code, seen: saved(), text: field.value });
-      close();
-    });
-  submitOnEnter(form, submit);
+  const saveAndClose = async () => {
+    if (isClosed) return;
+    if (field.value.trim() !== saved()) await save("comment", { student, file, line, code, seen: saved(), text: field.value });
+    close();
+  };
+  submitOnEnter(form, () => act(saveAndClose));
+  actOnLeaving(form, saveAndClose);
   cancel.onmousedown = (event) => event.preventDefault(); // Or leaving the field would save it first.
-  form.addEventListener("focusout", (event) => {
-    if (!form.contains(event.relatedTarget) && document.hasFocus() && byId("trouble").hidden) submit();
-  });
   above.after(form);
   field.focus();
 }
