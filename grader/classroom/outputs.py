@@ -74,8 +74,8 @@ class Writer:
                 _write_student(top / name, row, result)
                 written[name] = result, row.status, version_of(page)
 
-    def write_sheets(self, with_changes: bool) -> list[str]:
-        """Return the lines that say where they are."""
+    def write_sheets(self, before: Mapping[str, changes.Grade] | None = None) -> list[str]:
+        """Return the lines that say where they are. With the grades from `before` a run, write the changes too."""
         if any(row.replaced for row in self.rows):
             with self._folder.editing() as book:
                 remember_replaced_scores(book, self.rows)
@@ -91,8 +91,8 @@ class Writer:
 
         lines = [f"Grades: {_describe_versions([places[name][0] for name in grades])}"]
         now = {row.student.person.key: changes.grade_of(row) for row in self.rows}
-        if with_changes:
-            lines += self._write_changes(now)
+        if before is not None:
+            lines += self._write_changes(before, now)
         changes.remember(self._folder, now)
         if tasks:
             sheet = _describe_versions([places[name][0] for name in task_sheets])
@@ -114,8 +114,7 @@ class Writer:
                     )
         self.warnings += self.left_alone
 
-    def _write_changes(self, now: Mapping[str, changes.Grade]) -> list[str]:
-        before = changes.recall(self._folder)
+    def _write_changes(self, before: Mapping[str, changes.Grade], now: Mapping[str, changes.Grade]) -> list[str]:
         found = list(changes.between(before, now))
         path = self._folder.out / "changes.csv"
         write_file(path, changes.table(found), durable=False)

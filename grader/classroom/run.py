@@ -76,14 +76,15 @@ def run(assignment: Assignment, order: Order, progress: Progress, notify: Notify
 
         attempts = dict.fromkeys(attempt for student in students for attempt in student.attempts)
         fingerprints = {attempt: batch.fingerprint(attempt) for attempt in attempts}
+        with store.publishing():  # First, as an open marking page publishes whatever enters the book.
+            before = changes.recall(store)
+            changes.remember(store, before)  # An older release's grades are only in a sheet that is about to change.
         with store.editing() as book:
             entered = _enrol_in_book(book, students, download.platform)
             entered += _enter_sheets(book, order, scheme, students, fingerprints)
             warnings += [each for item in scheme.items.values() for each in rubrics.follow_assignment(book, item)]
         for line in entered:
             notify(line)
-        with store.publishing():  # An older release's grades are only in a sheet that is about to change.
-            changes.remember(store, changes.recall(store))
         works = _keep_works(store, fingerprints)
 
         private = [order.submissions.absolute(), order.out.absolute()]
@@ -112,7 +113,7 @@ def run(assignment: Assignment, order: Order, progress: Progress, notify: Notify
         grading.forget_the_rest()
         whole = replace(so_far(), facts=facts._replace(mistakes=mistakes))
         with store.publishing():
-            return _publish(assignment, store, whole, graded_count)._replace(level=grading.level)
+            return _publish(assignment, store, whole, graded_count, before)._replace(level=grading.level)
 
 
 def _enter_sheets(
@@ -147,7 +148,7 @@ def _follow(standings: Iterator[Standing], progress: Progress, preview: Callable
             due = start + max(_PREVIEW_INTERVAL, (time.monotonic() - start) / _PREVIEW_SHARE)
 
 
-def _publish(assignment: Assignment, store: Store, whole: Roll, graded_count: int) -> Summary:
+def _publish(assignment: Assignment, store: Store, whole: Roll, graded_count: int, before: Mapping[str, changes.Grade]) -> Summary:
     writer = outputs.Writer(store, whole)
     identical = _write_sources(assignment, store, whole, writer.rows, writer.warnings)
     writer.roll = replace(whole, facts=whole.facts._replace(identical=identical))
@@ -155,7 +156,7 @@ def _publish(assignment: Assignment, store: Store, whole: Roll, graded_count: in
 
     lines = [outputs.tally(writer.rows, whole.facts.platform), f"{count(graded_count, 'submission')} had to be graded."]
     writer.write_students()
-    lines += writer.write_sheets(with_changes=True)
+    lines += writer.write_sheets(before)
     lines += writer.write_overview()
     if identical:
         lines.append(f"Identical work: {count(len(identical), 'set')} of students. The overview lists them.")

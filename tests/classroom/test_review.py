@@ -268,6 +268,7 @@ def test_the_server_wants_its_token_and_a_local_host_and_serves_only_the_class(m
 def test_the_rubric_follows_the_yaml_and_no_mark_changes_by_a_new_wording(marking, browser):
     room = marking.room
     press(marking.open(browser), "12")
+    marking.expect_totals("14", "", "")
     room.course.define(hidden=HIDDEN.replace("-2", "-3").replace("Poor names", "Unclear names"))
     assert room.grades()["ann"][2] == "1"
     assert "`Poor names` is no longer in the rubric" in room.done.stderr

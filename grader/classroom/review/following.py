@@ -71,7 +71,7 @@ class Publisher:
             if current is not self._written_roll:
                 self._written, self._written_roll = {}, current
             writer = outputs.Writer(folder, current)
-            writer.write_sheets(with_changes=False)
+            writer.write_sheets()
             writer.write_students(self._written)
             if with_overview:
                 writer.write_overview()
