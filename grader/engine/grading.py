@@ -32,6 +32,7 @@ Progress = Callable[[int, int], None]  # is told how many cases are done, and of
 Partial = Callable[[Callable[[], Result]], None]  # After each case, it may ask for the result so far.
 _MOST_NOTES = 40
 _MOST_LISTED = 12
+_MANY_CASES = 100  # for each core
 _STOPPED = "It stopped at the first failure: this is not the whole grade."
 
 
@@ -56,6 +57,7 @@ class Grader:
     ) -> None:
         self.assignment = assignment
         self.lanes = Lanes(lanes or cores.count())
+        self._chooses_lanes = not lanes
         self.builder = Builder(assignment, level, private, user, self.lanes.count)
         self._reference: Program | None = None
 
@@ -94,6 +96,8 @@ class Grader:
     ) -> Result:
         """Always gives a result, unless the assignment itself is at fault."""
         memory = memory or Memory(Keys(), {})
+        if self._chooses_lanes and len(plan.cases) >= _MANY_CASES * cores.count():
+            self.lanes.widen(cores.count() + 1)  # It uses the core of a lane that waits for the interpreter lock.
         found = self.builder.locate(submission)
         built = (
             Built(found[0].language, (*submission.notes, *found[1].notes)) if found else Built(None, submission.notes)
