@@ -148,7 +148,9 @@ def _follow(standings: Iterator[Standing], progress: Progress, preview: Callable
             due = start + max(_PREVIEW_INTERVAL, (time.monotonic() - start) / _PREVIEW_SHARE)
 
 
-def _publish(assignment: Assignment, store: Store, whole: Roll, graded_count: int, before: Mapping[str, changes.Grade]) -> Summary:
+def _publish(
+    assignment: Assignment, store: Store, whole: Roll, graded_count: int, before: Mapping[str, changes.Grade]
+) -> Summary:
     writer = outputs.Writer(store, whole)
     identical = _write_sources(assignment, store, whole, writer.rows, writer.warnings)
     writer.roll = replace(whole, facts=whole.facts._replace(identical=identical))

@@ -44,26 +44,58 @@ def test_an_accident_costs_only_the_tests_that_meet_it(suite):
     ]
 
 
+HELD_UP = "java.util.concurrent.locks.LockSupport.parkNanos(600_000_000)"  # To a test, a busy machine looks like this.
+SOON = "@Timeout(value = 200, unit = java.util.concurrent.TimeUnit.MILLISECONDS)"
+SLOW = {
+    "loop": METHODS["loop"],
+    "sleep": "try { Thread.sleep(900); } catch (InterruptedException e) {} return 1;",
+    "nap": "try { java.util.concurrent.TimeUnit.SECONDS.sleep(1); } catch (InterruptedException e) {} return 1;",
+}
+
+
 @pytest.mark.parametrize(
     "tests",
     [
-        """$4 public class CalcTest {
-            @Test(timeout = 200) public void waits() throws Exception { Thread.sleep(600); Calc.fine(); }
-            @Test(timeout = 200) public void computes() { Calc.loop(); } }""",
-        """$5 class CalcTest {
-            @Test void waits() { assertTimeout(java.time.Duration.ofMillis(200), () -> Thread.sleep(600)); }
-            @Test @Timeout(value = 200, unit = java.util.concurrent.TimeUnit.MILLISECONDS)
-            void computes() { Calc.loop(); } }""",
+        f"""$4 public class CalcTest {{
+            @Test(timeout = 200) public void waits() {{ {HELD_UP}; }}
+            @Test(timeout = 200) public void sleeps() {{ Calc.sleep(); }}
+            @Test(timeout = 200) public void computes() {{ Calc.loop(); }} }}""",
+        f"""$5 class CalcTest {{
+            @Test void waits() {{ assertTimeout(java.time.Duration.ofMillis(200), () -> {HELD_UP}); }}
+            @Test {SOON} void sleeps() {{ Calc.nap(); }}
+            @Test {SOON} void computes() {{ Calc.loop(); }} }}""",
     ],
     ids=["4", "5"],
 )
-def test_a_suites_own_time_out_counts_computing_and_not_waiting(suite, tests):
-    """To the test, a busy machine looks like sleep."""
-    suite.define(tests, calc({"loop": "return 1;", "fine": "return 1;"}))
-    cases = suite.cases(calc({name: METHODS[name] for name in ("loop", "fine")}))
-    assert failed(cases) == {"computes": "time_limit"}
+def test_a_suites_own_time_out_counts_computing_and_sleep_but_not_a_busy_machine(suite, tests):
+    cases = suite.define(tests, calc(dict.fromkeys(SLOW, "return 1;"))).cases(calc(SLOW))
+    assert failed(cases) == {"computes": "time_limit", "sleeps": "time_limit"}
     assert "still running after 0.2 s" in cases["computes"].message
     assert "Calc.java line 3, in loop" in cases["computes"].message
+
+
+def test_time_outs_hold_on_fixtures_and_factories_and_failures_keep_their_messages_and_lines(suite):
+    tests = f"""$5 class CalcTest {{
+        @Nested class Prepared {{ @BeforeEach {SOON} void prepare() {{ Calc.sleep(); }} @Test void any() {{}} }}
+        @Nested {SOON} class Exempt {{ @BeforeEach void prepare() {{ Calc.sleep(); }} @Test void any() {{}} }}
+        @TestFactory {SOON} DynamicTest made() {{ Calc.sleep(); return DynamicTest.dynamicTest("one", () -> {{}}); }}
+        @Test void says() {{ assertTimeout(java.time.Duration.ofMillis(200), Calc::sleep, "Use a map"); }}
+        @Test void all() {{ assertAll(
+            () -> assertEquals(1, Calc.two()),
+            () -> assertEquals(1, Calc.crash())); }}
+        @Test void some() {{ assertAll(
+            () -> assertEquals(2, 1 + 1),
+            () -> assertEquals(1, Calc.two())); }}
+    }}"""
+    methods = {"sleep": SLOW["sleep"], "two": "return 2;", "crash": METHODS["crash"]}
+    suite.define(tests, calc(dict.fromkeys(methods, "return 1;")), extra="limits: {timeouts: 9}")
+    cases = suite.cases(calc(methods))
+    late = dict.fromkeys(["Prepared.any", "made[1]", "says"], "time_limit")
+    assert failed(cases) == late | {"all": "crashed", "some": "wrong"}
+    assert "The test says: Use a map" in cases["says"].message
+    for part in ("CalcTest.java line 8:", "Calc.java line 5, in crash", "expected: <1> but was: <2>"):
+        assert part in cases["all"].message
+    assert "CalcTest.java line 11:" in cases["some"].message
 
 
 BOX = """

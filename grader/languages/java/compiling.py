@@ -16,7 +16,8 @@ from grader.model.text import clip, count, decode
 from grader.sandbox import Launch, Process, Sandbox
 
 LIMITS = Limits(time=120, memory=2**30, processes=128)
-STAND_INS = ("rungrader.Repeatable", "rungrader.Exits")  # The compiler points code at these classes.
+# The compiler points code at these classes.
+STAND_INS = ("rungrader.Repeatable", "rungrader.Exits", "rungrader.Sleeps")
 _LANE = -1  # Its own, in which no student code ever runs.
 _LONGEST_SOURCE = 2 * 2**20
 _BAD_CLASS = re.compile(r"^\s*bad class file: ", re.MULTILINE)  # as in a jar for a newer Java

@@ -1,8 +1,10 @@
-// A suite's own time-out. It counts the CPU time of the test's thread, as wall time would depend on the machine's load.
+// A suite's own time-out. It counts the CPU time and the sleep of the test's thread, as wall time would depend on the
+// machine's load.
 package rungrader;
 
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
+import java.util.function.Supplier;
 
 public final class Deadline implements AutoCloseable {
     /** In nanoseconds, for loading classes, which only the first of the tests in a shared JVM would have to do. */
@@ -11,20 +13,33 @@ public final class Deadline implements AutoCloseable {
     private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
     private final Thread thread = Thread.currentThread();
     private final long nanoseconds;
-    private final long started = THREADS.getCurrentThreadCpuTime();
+    private final Supplier<String> message;
+    private final Sleeps sleeps = Sleeps.of(thread);
+    private final long started = used();
     private final Thread watchdog = new Thread(this::watch);
     private volatile boolean isOver;
 
     public Deadline(long nanoseconds) {
+        this(nanoseconds, () -> null);
+    }
+
+    public Deadline(long nanoseconds, Supplier<String> message) {
         this.nanoseconds = nanoseconds;
+        this.message = message;
         watchdog.setDaemon(true);
-        watchdog.start();
+        if (nanoseconds > 0) {
+            watchdog.start();
+        }
     }
 
     @SuppressWarnings("deprecation")
+    private long used() {
+        return THREADS.getThreadCpuTime(thread.getId()) + sleeps.nanoseconds();
+    }
+
     private synchronized void check() {
-        if (nanoseconds > 0 && THREADS.getThreadCpuTime(thread.getId()) - started - GRACE > nanoseconds) {
-            TestSession.current.timeOut(nanoseconds / 1e9, thread.getStackTrace());
+        if (nanoseconds > 0 && used() - started - GRACE > nanoseconds) {
+            TestSession.current.timeOut(nanoseconds / 1e9, thread.getStackTrace(), message);
         }
     }
 

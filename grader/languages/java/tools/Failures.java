@@ -12,9 +12,14 @@ final class Failures {
     private Failures() {}
 
     static Map<String, Object> describe(Throwable thrown, Loader loader) {
-        List<Throwable> chain = new ArrayList<>();
-        for (Throwable each = thrown; each != null && chain.size() < MOST_CAUSES; each = each.getCause()) {
-            chain.add(each);
+        List<Throwable> chain = causes(thrown);
+        if (isSeveral(thrown)) { // The first that the code raised is shown, or else the place of the first.
+            List<Throwable> failures = List.of(thrown.getSuppressed());
+            Throwable shown = failures.stream()
+                    .filter(failure -> causes(failure).stream().anyMatch(each -> isFromCode(each, loader)))
+                    .findFirst()
+                    .orElse(failures.get(0));
+            chain.addAll(causes(shown));
         }
         Map<String, Object> reply = Json.object("status", "failed", "places", List.of());
         reply.put("may_break_jvm", chain.stream().anyMatch(each -> each instanceof VirtualMachineError));
@@ -44,6 +49,19 @@ final class Failures {
         return reply;
     }
 
+    private static List<Throwable> causes(Throwable error) {
+        List<Throwable> chain = new ArrayList<>();
+        for (Throwable each = error; each != null && chain.size() < MOST_CAUSES; each = each.getCause()) {
+            chain.add(each);
+        }
+        return chain;
+    }
+
+    /** As from `assertAll`, or a library's soft assertions. */
+    private static boolean isSeveral(Throwable error) {
+        return error.getClass().getSimpleName().endsWith("MultipleFailuresError") && error.getSuppressed().length > 0;
+    }
+
     /** Whether the code under test raised it, and not the suite, which that code may have called back. */
     private static boolean isFromCode(Throwable error, Loader loader) {
         for (StackTraceElement frame : error.getStackTrace()) {
@@ -67,7 +85,11 @@ final class Failures {
     }
 
     private static String message(Throwable error) {
-        String message = error.getMessage() == null ? "" : error.getMessage().split("\\s*Stacktrace was: ", 2)[0];
+        return clipped(error.getMessage());
+    }
+
+    static String clipped(String text) {
+        String message = text == null ? "" : text.split("\\s*Stacktrace was: ", 2)[0];
         return message.substring(0, Math.min(message.length(), LONGEST_MESSAGE));
     }
 }

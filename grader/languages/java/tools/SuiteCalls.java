@@ -1,14 +1,20 @@
-// Points the calls that would make a suite depend on the machine at stand-ins: time-outs, and catching `System.exit`.
+// Points the calls that would make a suite depend on the machine at stand-ins: time-outs, sleep, and catching `System.exit`.
 package rungrader;
 
 import com.sun.source.tree.AnnotationTree;
+import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.ExpressionTree;
+import com.sun.source.tree.MemberSelectTree;
 import com.sun.source.tree.MethodInvocationTree;
+import com.sun.source.tree.Tree;
 import com.sun.source.util.Trees;
+import javax.lang.model.element.Element;
+import javax.lang.model.element.ElementKind;
 
 final class SuiteCalls extends Rewriter {
     private static final String EXITS = "rungrader.Exits";
+    private static final String SLEEPS = "rungrader.Sleeps";
     private static final String TIMEOUTS = "rungrader.JupiterTimeouts";
 
     SuiteCalls(Trees trees, CompilationUnitTree unit, Source source) {
@@ -23,6 +29,13 @@ final class SuiteCalls extends Rewriter {
             redirect(method, EXITS);
         } else if (name.equals("java.lang.Runtime.exit")) {
             source.edit(start(method), end(method), EXITS + ".exit");
+        } else if (name.equals("java.lang.Thread.sleep")) {
+            redirect(method, SLEEPS);
+        } else if (name.equals("java.util.concurrent.TimeUnit.sleep") && method instanceof MemberSelectTree) {
+            Element unit = element(((MemberSelectTree) method).getExpression());
+            if (unit != null && unit.getKind() == ElementKind.ENUM_CONSTANT) {
+                source.edit(start(method), end(method), SLEEPS + ".in(\"" + unit.getSimpleName() + "\").sleep");
+            }
         } else if (source.role == Source.Role.TEST) {
             redirectInTest(method, name);
         }
@@ -42,8 +55,18 @@ final class SuiteCalls extends Rewriter {
     @Override
     public Void visitAnnotation(AnnotationTree node, Void nothing) {
         if (qualifiedName(element(node.getAnnotationType())).equals("org.junit.jupiter.api.Timeout")) {
-            source.edit(start(node), start(node), "@org.junit.jupiter.api.extension.ExtendWith(" + TIMEOUTS + ".class) ");
+            extendClassAround();
         }
         return super.visitAnnotation(node, nothing);
+    }
+
+    /** JUnit ignores an extension that is named on a fixture. */
+    private void extendClassAround() {
+        for (Tree each : getCurrentPath()) {
+            if (each instanceof ClassTree && ((ClassTree) each).getSimpleName().length() > 0) {
+                source.edit(start(each), start(each), "@org.junit.jupiter.api.extension.ExtendWith(" + TIMEOUTS + ".class) ");
+                return;
+            }
+        }
     }
 }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TimeZone;
+import java.util.function.Supplier;
 
 final class TestSession extends Session {
     static volatile TestSession current;
@@ -76,10 +77,15 @@ final class TestSession extends Session {
     }
 
     /** Ends the JVM, as nothing else stops a thread. */
-    void timeOut(double seconds, StackTraceElement[] trace) {
+    void timeOut(double seconds, StackTraceElement[] trace, Supplier<String> message) {
         Map<String, Object> reply = Json.object("status", "failed", "token", token, "time_out", seconds);
         reply.put("places", Failures.places(trace, loader));
         reply.put("raised", Errors.raised(List.of("time-out"), "", trace, loader));
+        try {
+            reply.put("message", Failures.clipped(message.get()));
+        } catch (RuntimeException inTheSupplier) {
+            reply.put("message", "");
+        }
         try {
             channel.send(reply);
         } catch (IOException gone) {

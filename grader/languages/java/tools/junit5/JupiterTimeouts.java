@@ -1,6 +1,7 @@
 // Keeps `@Timeout` and `assertTimeout` by a `Deadline`. `SuiteCalls` points a suite at it.
 package rungrader;
 
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.Optional;
@@ -15,34 +16,35 @@ import org.junit.platform.commons.support.AnnotationSupport;
 
 public final class JupiterTimeouts implements InvocationInterceptor {
     public static <T> T within(Duration time, ThrowingSupplier<T> code) {
-        try (Deadline deadline = new Deadline(time.toNanos())) {
+        return within(time, code, "");
+    }
+
+    public static <T> T within(Duration time, ThrowingSupplier<T> code, String message) {
+        return within(time, code, () -> message);
+    }
+
+    public static <T> T within(Duration time, ThrowingSupplier<T> code, Supplier<String> message) {
+        try (Deadline deadline = new Deadline(time.toNanos(), message)) {
             return code.get();
         } catch (Throwable error) {
             throw Errors.<RuntimeException>unchecked(error);
         }
     }
 
-    public static <T> T within(Duration time, ThrowingSupplier<T> code, String message) {
-        return within(time, code);
-    }
-
-    public static <T> T within(Duration time, ThrowingSupplier<T> code, Supplier<String> message) {
-        return within(time, code);
-    }
-
     public static void within(Duration time, Executable code) {
-        within(time, () -> {
-            code.execute();
-            return null;
-        });
+        within(time, code, "");
     }
 
     public static void within(Duration time, Executable code, String message) {
-        within(time, code);
+        within(time, code, () -> message);
     }
 
     public static void within(Duration time, Executable code, Supplier<String> message) {
-        within(time, code);
+        ThrowingSupplier<Void> withResult = () -> {
+            code.execute();
+            return null;
+        };
+        within(time, withResult, message);
     }
 
     @Override
@@ -56,12 +58,45 @@ public final class JupiterTimeouts implements InvocationInterceptor {
         within(timeOut(context), test::proceed);
     }
 
+    @Override
+    public <T> T interceptTestFactoryMethod(Invocation<T> factory, ReflectiveInvocationContext<Method> method, ExtensionContext context) {
+        return within(timeOut(context), factory::proceed);
+    }
+
+    @Override
+    public void interceptBeforeAllMethod(Invocation<Void> fixture, ReflectiveInvocationContext<Method> method, ExtensionContext context) {
+        runFixture(fixture, method);
+    }
+
+    @Override
+    public void interceptBeforeEachMethod(Invocation<Void> fixture, ReflectiveInvocationContext<Method> method, ExtensionContext context) {
+        runFixture(fixture, method);
+    }
+
+    @Override
+    public void interceptAfterEachMethod(Invocation<Void> fixture, ReflectiveInvocationContext<Method> method, ExtensionContext context) {
+        runFixture(fixture, method);
+    }
+
+    @Override
+    public void interceptAfterAllMethod(Invocation<Void> fixture, ReflectiveInvocationContext<Method> method, ExtensionContext context) {
+        runFixture(fixture, method);
+    }
+
+    /** That of its class does not apply to a fixture. */
+    private static void runFixture(Invocation<Void> fixture, ReflectiveInvocationContext<Method> method) {
+        within(ownTimeOut(method.getExecutable()).orElse(Duration.ZERO), fixture::proceed);
+    }
+
     /** That of the method, or else of the nearest class around it. Zero if there is none. */
     private static Duration timeOut(ExtensionContext context) {
-        Optional<Timeout> own = AnnotationSupport.findAnnotation(context.getElement(), Timeout.class);
-        if (own.isPresent()) {
-            return Duration.ofNanos(own.get().unit().toNanos(own.get().value()));
-        }
-        return context.getParent().map(JupiterTimeouts::timeOut).orElse(Duration.ZERO);
+        return context.getElement()
+                .flatMap(JupiterTimeouts::ownTimeOut)
+                .or(() -> context.getParent().map(JupiterTimeouts::timeOut))
+                .orElse(Duration.ZERO);
+    }
+
+    private static Optional<Duration> ownTimeOut(AnnotatedElement element) {
+        return AnnotationSupport.findAnnotation(element, Timeout.class).map(own -> Duration.ofNanos(own.unit().toNanos(own.value())));
     }
 }
