@@ -77,11 +77,14 @@ class ProgramInstance:
             self._process.send(json.dumps({"typed": "" if line is None else f"{line}\n"}).encode())
 
     def _outcome(self, ending: Ending, is_waiting: bool, printed: list[tuple[bytes, bytes]]) -> Outcome:
-        pieces = tuple(stdout.decode(errors="replace") for stdout, _ in printed)
+        pieces = [stdout.decode(errors="replace") for stdout, _ in printed]
         stderr = b"".join(stderr for _, stderr in printed).decode(errors="replace")
         if ending.code and not (ending.exceeded or is_waiting):
             self._process.check_error(stderr)
-        stderr, _, uncaught = stderr.partition(_UNCAUGHT)
+        if self._has_terminal:
+            pieces[-1], _, uncaught = pieces[-1].partition(_UNCAUGHT)
+        else:
+            stderr, _, uncaught = stderr.partition(_UNCAUGHT)
         written = self._written()
         if is_waiting and not ending.exceeded:
             outcome = Outcome(is_waiting=True)
@@ -89,7 +92,7 @@ class ProgramInstance:
             outcome = self._ended(ending, written, uncaught.partition("\n")[0])
         texts = {name: decode(data) for name, data in written.items()}
         outcome = replace(outcome, stdout="".join(pieces), stderr=stderr, files=texts)
-        return outcome if self._run.typed is None else replace(outcome, replies=pieces)
+        return outcome if self._run.typed is None else replace(outcome, replies=tuple(pieces))
 
     def _written(self) -> dict[str, bytes]:
         found = {name: self.lane.read(name, self._longest_file + 1) for name in self._run.writes}

@@ -201,6 +201,6 @@ def _open_terminal() -> Keyboard:
         if terminal.shows_readers():
             return terminal.Terminal()
     raise GraderError(
-        "This system does not show when a program waits for input, so a dialogue with one in this language cannot be "
-        "run here. That needs Linux, as in WSL 2 or a container. Python and Java work everywhere."
+        "This system does not show when a program waits for input, so a dialogue with this program cannot be run "
+        "here. That needs Linux, as in WSL 2 or a container. Python, and Java that reads `System.in`, work everywhere."
     )

@@ -4,7 +4,7 @@ import pytest
 
 from grader.languages.command.tools import missing_programs
 from grader.model.errors import AuthorError
-from tests.support import cli, need_program, verdicts
+from tests.support import cli, need_program, verdicts, write
 
 ENTRY = "{c: {build: gcc -o main main.c, run: ./main}}"
 SOURCE = """
@@ -78,6 +78,17 @@ def test_java_is_built_and_run_by_commands(course, level):
         "", "- {stdout: '4'}", "limits: {memory: 256MB}", entry=shell_entry("javac A.java", "java A", "A.java")
     )
     assert verdicts(course.grade({"A.java": source}, level=level)) == ["passed"]
+
+
+def test_a_toolchain_finds_its_home_in_the_sandbox(course, tmp_path, monkeypatch):
+    script = '#!/bin/sh\ncat "$RUSTUP_HOME/chosen" "$CONDA_PREFIX/lib/part"'
+    files = {"bin/tool": script, "bin/rustup": "", "conda-meta/history": "", "lib/part": "b", "home/chosen": "a"}
+    prefix = write(tmp_path / "tools", files)
+    (prefix / "bin/tool").chmod(0o755)
+    monkeypatch.setenv("PATH", str(prefix / "bin"), prepend=":")
+    monkeypatch.setenv("RUSTUP_HOME", str(prefix / "home"))
+    course.define("", "- {stdout: ab}", entry=shell_entry("true", "tool"))
+    assert verdicts(course.grade({"main.sh": ""})) == ["passed"]
 
 
 @pytest.mark.parametrize(

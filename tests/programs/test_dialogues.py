@@ -189,6 +189,31 @@ def test_a_second_scanner_works_and_other_ways_of_reading_are_as_before(course):
     assert verdicts(course.grade({"Main.java": READERS})) == ["passed"] * 5
 
 
+def test_a_second_scanner_works_under_a_java_command(course):
+    need_program("javac")
+    wanted = {"scanners": "abc", "ready": "3", "block": "6", "available": "6"}
+    cases = [{"argv": [way], "stdin": "a\nb\nc\n", "stdout": text} for way, text in wanted.items()]
+    entry = "{jvm: {build: javac Main.java, run: java Main}}"
+    course.define("", "\n".join(f"- {json.dumps(case)}" for case in cases), entry=entry)
+    assert verdicts(course.grade({"Main.java": READERS})) == ["passed"] * 4
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("main.py", 'input("Number: ")', 'print("Number: ", end="") or __import__("os").read(0, 99).decode()[:-1]'),
+        ("Main.java", "System.in", "new java.io.FileInputStream(java.io.FileDescriptor.in)"),
+    ],
+)
+def test_a_dialogue_reaches_code_that_reads_the_descriptor(course, name, old, new):
+    need_system("linux")
+    need_program("javac")
+    cases = CASES.replace("- dialogue: [{end_input: true}, {expect: anything}]", "")
+    result = course.define("", cases, entry=ENTRIES[name]).grade({name: PROGRAMS[name].replace(old, new)})
+    assert verdicts(result) == EXPECTED[:-1]
+    assert f"{name} line " in result.cases[-1].message
+
+
 def test_the_example_is_verified():
     need_program("javac")
     done = cli("verify", "guess", cwd=ROOT / "examples")

@@ -97,12 +97,19 @@ PACKAGE = {
 }
 
 
+def test_an_accepted_solution_that_fails_here_is_named(tmp_path):
+    need_program("gcc")
+    package = write(tmp_path / "half", PACKAGE | {"submissions/accepted/half.py": "import absent"})
+    done = cli("new", "half", "--from", package, cwd=write(tmp_path / "course", {}))
+    assert "The python reference fails." in done.stdout
+
+
 def test_a_kattis_package_becomes_an_assignment(tmp_path):
     need_program("gcc")
     course = write(tmp_path / "course", {})
     done = cli("new", "half", "--from", write(tmp_path / "half", PACKAGE), cwd=course)
     assert "wrong_answer/fixed.py is a faulty solution, which fails: Secret data." in done.stdout, done.stderr
-    assert "left out: submissions/accepted/half.hs" in done.stdout
+    assert "not installed: submissions/accepted/half.hs" in done.stdout
     done = cli("verify", "half", cwd=course)
     assert done.returncode == 0, done.stdout
     assert cli("export", "half", "--for", "student", "--language", "c", "--out", "b", cwd=course).returncode == 0

@@ -169,6 +169,23 @@ def test_3_no_connection_can_be_opened(machine):
     assert ("Programs may not use the network here." in case["message"]) == machine.confined
 
 
+def test_3_a_pair_of_packet_sockets_reaches_only_itself(machine):
+    """Rust's compiler needs one to start its linker."""
+    path = str(machine.root / "socket")
+    source = f"""
+        import socket
+        def f(n):
+            one, other = socket.socketpair(type=socket.SOCK_SEQPACKET)
+            one.sendto(b'xy', {path!r})
+            return len(other.recv(9))
+        """
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as named:
+        named.bind(path)
+        assert machine.define().result(source)["score"] == 10
+        with pytest.raises(BlockingIOError):
+            named.recv(9, socket.MSG_DONTWAIT)
+
+
 def test_4_other_processes_cannot_be_signalled_or_traced(machine):
     with machine.start("sleep", "60") as victim:
         codes = [

@@ -46,6 +46,14 @@ _LANGUAGES = {
         "Main.java",
         "public class Main {\n    public static void main(String[] args) {}\n}\n",
     ),
+    "kotlin": _Language(
+        (".kt",),
+        "kotlinc",
+        _commands("*.kt", "kotlinc -include-runtime -d main.jar", "java -jar main.jar"),
+        "main.kt",
+        "fun main() {}\n",
+    ),
+    "rust": _Language((".rs",), "rustc", _commands("main.rs", "rustc -O -o main"), "main.rs", "fn main() {}\n"),
 }
 
 
@@ -66,14 +74,17 @@ def _draft(files: Files) -> Draft:
             references.setdefault(language, version)
     if not references:
         raise UsageError(
-            "submissions/accepted has no solution in C, C++, Python or Java that can be run here. Add one."
+            "submissions/accepted has no solution in C, C++, Python, Java, Kotlin or Rust that can be run here. "
+            "Add one, or install its compiler."
         )
     languages = list(dict.fromkeys([*references, *(language for _, language, _ in solutions)]))
     first, *others = references
 
     decided = [f"The {language} reference is {version.place}." for language, version in references.items()]
     if foreign:
-        decided.append(f"These are in languages that were not set up, and were left out: {listed(foreign)}.")
+        decided.append(
+            f"These were left out, as their language is not known or its compiler is not installed: {listed(foreign)}."
+        )
     to_do = [f"Set the `points`. The samples have {_SAMPLE_POINTS}, and the secret data the rest."]
     public, hidden = _groups(files, "scoring" in kinds, _match(about, files, to_do))
     statement = next((data for path, data in files.items() if path.match("*statement/problem*.md")), None)

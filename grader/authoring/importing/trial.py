@@ -24,6 +24,8 @@ def try_out(draft: Draft, testcases: Path, report: Report) -> None:
             plan = grader.with_answers(grader.plan())
             best = _grade(draft.reference, grader, plan)
             _note_reference(best, report)
+            for language, files in draft.more_references.items():
+                _note_other_reference(language, _grade(files, grader, plan), best, report)
             report.to_do.extend(map(str, (*plan.assignment.warnings, *plan.warnings)))
             template = _template(draft, grader, plan, best, report)
             _add_faulty(draft, grader, plan, best, report)
@@ -52,6 +54,12 @@ def _note_reference(result: Result, report: Report) -> None:
     report.decided.append(f"The reference passes {passed} of {count(len(result.cases), 'test')}.")
     if failed:
         report.to_do.append(f"The reference does not earn all the points of {listed(failed)}. Fix it, or those tests.")
+
+
+def _note_other_reference(language: str, result: Result, best: Result, report: Report) -> None:
+    if _worse_groups(result, best):
+        why = next(case.message for case in result.cases if case.failed)
+        report.to_do.append(f"The {language} reference fails. Fix that, or take {language} out of `entry`:\n{why}")
 
 
 def _worse_groups(result: Result, best: Result) -> list[str]:

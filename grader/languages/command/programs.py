@@ -3,12 +3,11 @@
 import shutil
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from pathlib import PurePosixPath
 
-from grader.languages.command import faults
+from grader.languages.command import faults, jvms
 from grader.languages.programs import ProgramInstance
 from grader.model.actions import RunProgram
-from grader.model.assignment import Conditions, Limits
+from grader.model.assignment import Conditions
 from grader.model.errors import GraderError, NotInstalled
 from grader.model.observation import Observation, Outcome, Raised, Stop
 from grader.sandbox import Lane, Launch
@@ -36,7 +35,7 @@ class CommandProgram(ProgramInstance):
     ) -> None:
         self._own = own
         limits = conditions.limits
-        command = _sized_for(command, limits)
+        command = jvms.sized_for(command, limits)
         if run.memcheck:
             command = (_valgrind(), *_VALGRIND.split(), *command)
             limits = limits._replace(
@@ -83,12 +82,3 @@ def _valgrind() -> str:
             "This case checks memory with Valgrind, on Linux. On Debian or Ubuntu: apt-get install valgrind."
         )
     return found
-
-
-def _sized_for(command: tuple[str, ...], limits: Limits) -> tuple[str, ...]:
-    """A JVM sizes its heap and its pools of threads by the machine, and on a big one would pass the case's limits."""
-    program, *arguments = command
-    if PurePosixPath(program).stem != "java" or any(each.startswith("-Xm") for each in arguments):
-        return command
-    heap_kilobytes = limits.memory * 3 // 4 // 1024
-    return (program, f"-Xmx{heap_kilobytes}k", "-XX:ActiveProcessorCount=2", *arguments)

@@ -5,7 +5,7 @@ import sys
 import threading
 from pathlib import Path, PurePosixPath
 
-from grader.languages.command import compilers, tools
+from grader.languages.command import compilers, jvms, tools
 from grader.languages.command.programs import CRASH_LIBRARY, CommandProgram
 from grader.languages.files import below, with_provided
 from grader.languages.language import Language, Runner
@@ -115,9 +115,18 @@ class CommandRunner(Runner):
 
     def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:
         files = self._built | self._built_crash_library(lane) if run.traces_crash else self._built
-        return CommandProgram(
-            self.sandbox.lane(lane), run.command or self._entry.run, run, conditions, files, self._sources
-        )
+        command = run.command or self._entry.run
+        if jvms.is_java(command) and (run.stdin or run.input_file):
+            command = self._with_typing_agent(command)
+        return CommandProgram(self.sandbox.lane(lane), command, run, conditions, files, self._sources)
+
+    def _with_typing_agent(self, command: jvms.Command) -> jvms.Command:
+        path = self.sandbox.stage / "typing.jar"
+        with self._lock:
+            agent = jvms.typing_agent(command[0])
+            if agent and not path.exists():
+                path.write_bytes(agent)
+        return jvms.with_options(command, f"-javaagent:{path}") if agent else command
 
     def _built_crash_library(self, lane: int) -> dict[str, bytes]:
         """Without a compiler of C it is empty, and a crash gets no line."""

@@ -74,6 +74,12 @@ def needs(entry: Entry) -> Needs:
     path += sorted(map(str, folders))
     # LeakSanitizer needs ptrace, which the sandbox refuses.
     environment = {"PATH": os.pathsep.join(dict.fromkeys([*path, os.defpath])), "ASAN_OPTIONS": "detect_leaks=0"}
+    for program in programs:
+        if (program.parent.parent / "conda-meta").is_dir():  # Its script may find the rest of it by this.
+            environment["CONDA_PREFIX"] = str(program.parent.parent)
+        if program.with_name("rustup").exists():  # It only stands for the compiler that is chosen there.
+            environment["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME") or str(Path.home() / ".rustup")
+            readable.append(Path(environment["RUSTUP_HOME"]))
     return Needs(environment, tuple(readable), inspects_itself=True)
 
 

@@ -66,6 +66,10 @@ def find() -> Jdk:
     javac = (chosen and shutil.which("javac", path=os.path.join(chosen, "bin"))) or shutil.which("javac")
     if not javac:
         raise GraderError(INSTALL)
+    return of(javac)
+
+
+def of(javac: str) -> Jdk:
     home = Path(javac).resolve().parents[1]
     release = (home / "release").read_text(errors="replace") if (home / "release").is_file() else ""
     version = release.partition('JAVA_VERSION="')[2]

@@ -1,6 +1,7 @@
 """Building a Java submission, and starting instances of it."""
 
 import json
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -26,6 +27,9 @@ from grader.model.errors import GraderError
 from grader.model.submission import Build, Submission
 from grader.model.suites import Suite
 from grader.sandbox import Isolation, Sandbox
+
+# Code that reads past `System.in` needs a real terminal for a dialogue.
+_OWN_INPUT = re.compile(r"\bFileDescriptor\s*\.\s*in\b|/dev/stdin")
 
 
 class JavaRunner(Runner):
@@ -79,11 +83,12 @@ class JavaRunner(Runner):
     def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:
         self._jvms.end(lane)
         place = self.sandbox.lane(lane)
-        mode = "run" if run.typed is None else "dialogue"
+        asks_for_lines = not any(map(_OWN_INPUT.search, self._code.compiled.build.sources.values()))
+        mode = "dialogue" if run.typed is not None and asks_for_lines else "run"
         can_share = self._code.compiled.reusable
         launch = self._launches.program(self.sandbox.stage, place.scratch, conditions.limits, can_share, mode)
         roomier = conditions._replace(limits=with_jvm(conditions.limits))
-        return JavaProgram(place, launch, run, roomier, self._code.files, asks_for_lines=True)
+        return JavaProgram(place, launch, run, roomier, self._code.files, asks_for_lines)
 
     @contextmanager
     def start(self, conditions: Conditions, lane: int) -> Iterator[Instance]:

@@ -21,6 +21,7 @@ _LOAD, _EQUAL, _AT_LEAST, _AND, _RETURN = 0x20, 0x15, 0x35, 0x54, 0x06
 _ARCHITECTURES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
 _NEW_NAMESPACES, _UNTRACED = 0x7E020000, 0x800000  # flags of `clone`
 _MAP_SHARED, _TMPFILE, _RLIMIT_NPROC, _SIGKILL = 1, 0o20000000, 6, 9
+_AF_UNIX, _STREAM, _SEQPACKET = 1, 1, 5
 _SPEC_ALLOW = 4  # Without it, older kernels slow a filtered process down with mitigations.
 
 _REFUSED = """ptrace process_vm_readv process_vm_writev kcmp mount umount2 pivot_root chroot unshare setns bpf
@@ -79,8 +80,8 @@ def _rules(traced: bool, own_namespaces: bool, checks_signals: bool, guards_trun
         "sched_getaffinity": trace(CORES),
         "mmap": _if(3, (_MAP_SHARED,), trace(SHARED_MEMORY), allow, mask=_MAP_SHARED),
         "socket": _fail(errno.ENETDOWN),
-        # A pair of AF_UNIX streams reaches nobody else. A datagram socket could send to any path.
-        "socketpair": _if(0, (1,), _if(1, (1,), allow, refuse, mask=0xF), refuse),
+        # A connected pair reaches nobody else. A datagram socket could send to any path.
+        "socketpair": _if(0, (_AF_UNIX,), _if(1, (_STREAM, _SEQPACKET), allow, refuse, mask=0xF), refuse),
         "ioctl": _if(1, _HARMLESS_IOCTLS, allow, _fail(errno.ENOTTY)),
         "fcntl": _if(1, _REFUSED_FCNTLS, refuse, allow),
         "prlimit64": _if(0, (0,), set_own_limit, refuse),

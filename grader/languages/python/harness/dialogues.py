@@ -1,6 +1,7 @@
 """A program's keyboard in a dialogue: each time that it reads, the grader is asked for a line."""
 
 import builtins
+import io
 import os
 import sys
 
@@ -29,7 +30,12 @@ def connect_keyboard() -> None:
         KEYBOARD.type(parse(answer.decode())["typed"].encode(errors="replace"))
 
     KEYBOARD.on_read = ask_for_line
-    vars(builtins)["open"] = _open_or_keyboard
+    vars(builtins)["open"] = vars(io)["open"] = _open_or_keyboard
+    vars(os)["read"] = _read_or_keyboard
+
+
+def _read_or_keyboard(descriptor: int, most: int, /) -> bytes:
+    return (KEYBOARD.read(most) or b"") if descriptor == 0 else _read(descriptor, most)
 
 
 def _open_or_keyboard(file: "Any", mode: str = "r", *args: "Any", **options: "Any") -> "Any":

@@ -1,0 +1,52 @@
+"""The options that a `java` command gets, so that it behaves as the language Java does."""
+
+import io
+import shutil
+import zipfile
+from contextlib import suppress
+from functools import cache
+from pathlib import Path, PurePosixPath
+
+from grader.languages.java import jdk
+from grader.model.assignment import Limits
+from grader.model.errors import GraderError
+
+Command = tuple[str, ...]
+_AGENT_CLASSES = ("rungrader/TypingAgent.class", "rungrader/Typing.class")
+
+
+def is_java(command: Command) -> bool:
+    return PurePosixPath(command[0]).stem == "java"
+
+
+def with_options(command: Command, *options: str) -> Command:
+    return (command[0], *options, *command[1:])
+
+
+def sized_for(command: Command, limits: Limits) -> Command:
+    """A JVM sizes its heap and its pools of threads by the machine, and on a big one would pass the case's limits."""
+    if not is_java(command) or any(each.startswith("-Xm") for each in command[1:]):
+        return command
+    heap_kilobytes = limits.memory * 3 // 4 // 1024
+    return with_options(command, f"-Xmx{heap_kilobytes}k", "-XX:ActiveProcessorCount=2")
+
+
+@cache
+def typing_agent(java: str) -> bytes:
+    """A jar that hands standard input to each `Scanner` a line at a time. Empty unless `java` is part of a JDK."""
+    javac = shutil.which("javac", path=Path(shutil.which(java) or java).resolve().parent)
+    with suppress(GraderError):
+        if javac:
+            return _jar(*jdk.tools(jdk.of(javac)))
+    return b""
+
+
+def _jar(tools: Path, is_temporary: bool) -> bytes:
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: rungrader.TypingAgent\n")
+        for name in _AGENT_CLASSES:
+            jar.write(tools / name, name)
+    if is_temporary:
+        shutil.rmtree(tools)
+    return data.getvalue()
