@@ -185,8 +185,9 @@ class Batch:
             ended = wait(running, _LOOK_INTERVAL, FIRST_COMPLETED).done
             while not inbox.empty():
                 fingerprint, news = inbox.get()
-                self._kept.add(fingerprint.contents, news.records)
-                tally.note(works[fingerprint].name, news.done)
+                if fingerprint not in self.results:  # From a cluster, news may come after the result.
+                    self._kept.add(fingerprint.contents, news.records)
+                    tally.note(works[fingerprint].name, news.done)
             for future in ended:
                 fingerprint = running.pop(future)
                 self._finish(fingerprint, future)

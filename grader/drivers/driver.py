@@ -50,6 +50,7 @@ class Finding(NamedTuple):
     allowed_by: tuple[frozenset[Allowance], ...] = ()  # each set of allowances with which it would pass
     notes: tuple[str, ...] = ()  # for the result as a whole, even if the case is hidden
     is_stuck: bool = False  # Loading or `setup` passed a limit.
+    untried: frozenset[Allowance] = frozenset()  # They change the inputs, so need another run.
 
 
 class BundleNeeds(NamedTuple):
@@ -122,8 +123,12 @@ class Driver(ABC, Generic[T]):
         """What the reference does. Raises `ReferenceFails` if that cannot serve as the answer."""
         raise NotImplementedError
 
-    def try_allowances(self, case: Case[T], finding: Finding, program: Program, answer: Answer, lane: int) -> Finding:
-        """The finding of a failed case, with `allowed_by` filled in."""
+    def try_allowances(self, case: Case[T], finding: Finding, program: Program, answer: Answer) -> Finding:
+        """The finding of a failed case, with `allowed_by` and `untried` filled in. It runs no student code."""
+        return finding
+
+    def retry(self, case: Case[T], finding: Finding, program: Program, answer: Answer, lane: int) -> Finding:
+        """The finding, after running the case again for the allowances that are `untried`."""
         return finding
 
     def diagnose(self, case: Case[T], finding: Finding, program: Program, answer: Answer, lane: int) -> Finding:

@@ -39,6 +39,7 @@ class Judged(NamedTuple):
     allowed_by: tuple[tuple[int, ...], ...]
     notes: tuple[str, ...]
     is_stuck: bool
+    untried: tuple[int, ...]
 
 
 class Gathered(NamedTuple):
@@ -48,7 +49,14 @@ class Gathered(NamedTuple):
 
 Record = Built | Judged | Gathered | float  # The number is the CPU time of a case that simply passed.
 Records = dict[str, Record]
-KINDS: dict[str, type] = {"built": Built, "judged": Judged, "shrunk": Judged, "gathered": Gathered, "passed": float}
+KINDS: dict[str, type] = {
+    "built": Built,
+    "passed": float,
+    "judged": Judged,
+    "retried": Judged,
+    "shrunk": Judged,
+    "gathered": Gathered,
+}
 
 
 class NotKept(Exception):
@@ -88,8 +96,11 @@ class Memory:
         self.used[f"built {self._keys.build}"] = built
 
     def has(self, case: Case[Any]) -> bool:
-        keys = self._keys.cases.get(case.key)
-        return keys is not None and (f"passed {keys.passed}" in self._kept or f"judged {keys.failed}" in self._kept)
+        """Whether it surely need not be run."""
+        if not (keys := self._keys.cases.get(case.key)):
+            return False
+        judged = self._kept.get(f"retried {keys.failed}") or self._kept.get(f"judged {keys.failed}")
+        return f"passed {keys.passed}" in self._kept or (isinstance(judged, Judged) and not judged.untried)
 
     def finding(self, case: Case[Any]) -> Finding | None:
         if not (keys := self._keys.cases.get(case.key)):
@@ -106,6 +117,14 @@ class Memory:
             self.used[f"passed {keys.passed}"] = float(finding.cpu_seconds)
         else:
             self.used[f"judged {keys.failed}"] = self._as_record(finding)
+
+    def retried(self, case: Case[Any]) -> Finding | None:
+        keys = self._keys.cases.get(case.key)
+        return self._as_finding(self._recall(f"retried {keys.failed}")) if keys else None
+
+    def keep_retried(self, case: Case[Any], finding: Finding) -> None:
+        if (keys := self._keys.cases.get(case.key)) and finding.judgement.verdict is not Verdict.GRADER_ERROR:
+            self.used[f"retried {keys.failed}"] = self._as_record(finding)
 
     def shrunk(self, case: Case[Any]) -> Finding | None:
         keys = self._keys.cases.get(case.key)
@@ -128,11 +147,17 @@ class Memory:
             self.used[f"gathered {self._keys.evidence[group.number]}"] = Gathered(evidence, pictures)
 
     def _as_record(self, finding: Finding) -> Judged:
-        allowed_by = tuple(tuple(sorted(map(self._allowances.index, each))) for each in finding.allowed_by)
-        return Judged(finding.judgement, finding.cpu_seconds, allowed_by, finding.notes, finding.is_stuck)
+        allowed_by, untried = tuple(map(self._positions, finding.allowed_by)), self._positions(finding.untried)
+        return Judged(finding.judgement, finding.cpu_seconds, allowed_by, finding.notes, finding.is_stuck, untried)
 
     def _as_finding(self, record: Judged | None) -> Finding | None:
         if record is None:
             return None
-        allowed_by = tuple(frozenset(self._allowances[position] for position in each) for each in record.allowed_by)
-        return Finding(record.judgement, record.cpu_seconds, None, allowed_by, record.notes, record.is_stuck)
+        allowed_by, untried = tuple(map(self._at, record.allowed_by)), self._at(record.untried)
+        return Finding(record.judgement, record.cpu_seconds, None, allowed_by, record.notes, record.is_stuck, untried)
+
+    def _positions(self, allowances: frozenset[Allowance]) -> tuple[int, ...]:
+        return tuple(sorted(map(self._allowances.index, allowances)))
+
+    def _at(self, positions: tuple[int, ...]) -> frozenset[Allowance]:
+        return frozenset(self._allowances[position] for position in positions)

@@ -13,6 +13,7 @@ from grader.engine.plan import Plan
 from grader.engine.schedule import Lanes, side_by_side
 from grader.engine.shortcuts import Shortcuts
 from grader.model.assignment import Worth
+from grader.model.budget import ONE_IN, Budget
 from grader.model.errors import CodeTimeout, GraderError
 from grader.model.result import Feedback, Judgement, Verdict
 
@@ -33,6 +34,8 @@ class Run:
     findings: dict[str, Finding] = field(default_factory=dict)
     _failed_groups: set[int] = field(default_factory=set, init=False)
     _is_stopped: bool = field(default=False, init=False)
+    _known: dict[str, Finding] = field(default_factory=dict, init=False)  # of the cases that have run, by key
+    _retries_all: bool = field(default=False, init=False)
 
     def run(self, tick: Callable[[], None]) -> None:
         """Calls `tick` after each case. If it stops at a failure, `plan` loses the cases after that."""
@@ -47,6 +50,10 @@ class Run:
             cases = [case for case in self.plan.cases if case.driver.runs_code and case.group.hidden is hidden]
             cases.sort(key=lambda case: (case.group.name, case.name) not in self.options.first)
             self._run_cases(cases, shortcuts, tick)
+            if not self._retries_all and self._cures_a_sample(hidden):
+                self._retries_all = True
+                shortcuts.forget(cases)
+                self._run_cases(cases, shortcuts, tick=lambda: None)
             self._stop_at_failure(cases)
             if self.options.shrink:
                 self._shrink([case for case in self.plan.cases if case.group.hidden is hidden])
@@ -68,11 +75,28 @@ class Run:
                 failed.append(position)
             tick()
 
-        cancelled = self.program.runner.sandbox.cancelled if self.program else threading.Event()
-        side_by_side(range(len(cases)), work, self.lanes, cancelled)
+        side_by_side(range(len(cases)), work, self.lanes, self._cancelled())
         for case in cases:  # It may have run before those above it had ended.
             if case.key in self.findings and (finding := shortcuts.finding(case)):
                 self.findings[case.key] = finding
+
+    def _cancelled(self) -> threading.Event:
+        return self.program.runner.sandbox.cancelled if self.program else threading.Event()
+
+    def _cures_a_sample(self, hidden: bool) -> bool:
+        """Retry every fourth failure that each allowance may cure. A score depends on it, so it goes by no clock."""
+        ran = [case for case in self.plan.cases if case.group.hidden is hidden and case.key in self.findings]
+        uncured = [case for case in ran if not self.findings[case.key].allowed_by]
+        sample: dict[str, Case[Any]] = {}
+        for allowance in self.plan.assignment.allowances:
+            curable = [case for case in uncured if allowance in self.findings[case.key].untried]
+            sample |= {case.key: case for case in curable[::ONE_IN]}
+
+        def work(case: Case[Any], lane: int) -> None:
+            self.findings[case.key] = self._retried(case, lane)
+
+        side_by_side(list(sample.values()), work, self.lanes, self._cancelled())
+        return any(self.findings[key].allowed_by for key in sample)
 
     def _stop_at_failure(self, cases: list[Case[Any]]) -> None:
         for case in cases if self.options.stop_at_failure else ():
@@ -84,32 +108,53 @@ class Run:
     def _finding(self, case: Case[Any], lane: int) -> Finding:
         if self.options.fail_fast and case.group.number in self._failed_groups:
             return Finding(Judgement(Verdict.SKIPPED, Feedback("Not run: another case of this group has failed.")))
+        if case.key not in self._known:
+            self._known[case.key] = self._first_finding(case, lane)
+        return self._retried(case, lane) if self._retries_all else self._known[case.key]
+
+    def _first_finding(self, case: Case[Any], lane: int) -> Finding:
         if finding := self.memory.finding(case):
             if self.program:
-                self.program.budget.earn(finding.cpu_seconds)
+                _earn(self.program.budget, finding)
             return finding
+        return self._made(case, lambda program: self._stages(case, program, lane), self.memory.keep_finding)
+
+    def _retried(self, case: Case[Any], lane: int) -> Finding:
+        first = self._known[case.key]
+
+        def retry(program: Program) -> Finding:
+            return case.driver.retry(case, first, program, self.plan.answer_for(case), lane)
+
+        if first.untried:
+            self._known[case.key] = self.memory.retried(case) or self._made(case, retry, self.memory.keep_retried)
+        return self._known[case.key]
+
+    def _made(
+        self, case: Case[Any], make: Callable[[Program], Finding], keep: Callable[[Case[Any], Finding], None]
+    ) -> Finding:
+        """A finding for which the submission's code must run."""
         if not self.program:
             raise NotKept
         try:
-            finding = self._stages(case, self.program, lane)._replace(observation=None)
+            finding = make(self.program)._replace(observation=None)
         except (GraderError, OSError) as error:
-            if self.program.runner.sandbox.cancelled.is_set() or isinstance(error, CodeTimeout):
+            if self._cancelled().is_set() or isinstance(error, CodeTimeout):
                 raise
             return Finding(Judgement(Verdict.GRADER_ERROR, Feedback(str(error), "the sandbox failed")))
-        if not self.program.runner.sandbox.cancelled.is_set():
-            self.memory.keep_finding(case, finding)
+        if not self._cancelled().is_set():
+            keep(case, finding)
         return finding
 
     def _stages(self, case: Case[Any], program: Program, lane: int) -> Finding:
         driver, answer = case.driver, self.plan.answer_for(case)
         finding = driver.run(case, program, answer, lane)
-        program.budget.earn(finding.cpu_seconds)
-        if finding.judgement.verdict in (*_NO_FAILURES, Verdict.GRADER_ERROR):
-            return finding
-        self._failed_groups.add(case.group.number)
-        if self.options.allow and self.plan.assignment.allowances:
-            finding = driver.try_allowances(case, finding, program, answer, lane)
-        if self.options.diagnose and not finding.allowed_by and program.budget.left:
+        has_failed = finding.judgement.verdict not in (*_NO_FAILURES, Verdict.GRADER_ERROR)
+        if has_failed:
+            self._failed_groups.add(case.group.number)
+        if has_failed and self.options.allow and self.plan.assignment.allowances:
+            finding = driver.try_allowances(case, finding, program, answer)
+        _earn(program.budget, finding)
+        if has_failed and self.options.diagnose and not finding.allowed_by and program.budget.left:
             finding = driver.diagnose(case, finding, program, answer, lane)
         return finding
 
@@ -127,6 +172,13 @@ class Run:
                 finding = case.driver.shrink(case, self.findings[case.key], self.program, self.reference)
                 self.memory.keep_shrunk(case, finding)
             self.findings[case.key] = finding
+
+
+def _earn(budget: Budget, finding: Finding) -> None:
+    """The share of a case that an allowance may cure is set aside for the sample of such cases."""
+    budget.earn(finding.cpu_seconds)
+    if finding.untried and not finding.allowed_by:
+        budget.spend(finding.cpu_seconds / ONE_IN)
 
 
 def _is_failure(case: Case[Any], finding: Finding) -> bool:

@@ -26,6 +26,12 @@ class Shortcuts:
         if finding.judgement.verdict is Verdict.TIME_LIMIT and not finding.allowed_by:
             self._timed_out[case.group.number].append(self._positions[case.key])
 
+    def forget(self, cases: Sequence[Case[Any]]) -> None:
+        """These are whole groups, and will be noted again."""
+        self._timed_out |= {case.group.number: [] for case in cases}
+        forgotten = {case.key for case in cases}
+        self._stuck = [(case, finding) for case, finding in self._stuck if case.key not in forgotten]
+
     def finding(self, case: Case[Any]) -> Finding | None:
         return self._after_being_stuck(case) or self._after_timeouts(case)
 

@@ -39,6 +39,19 @@ def package_paths(names: tuple[str, ...]) -> list[Path]:
     return sorted(paths)
 
 
+def own_modules(names: tuple[str, ...]) -> list[str]:
+    """The public modules at the top of these distributions, which must be installed."""
+    from importlib import metadata
+
+    modules = []
+    for distribution in map(metadata.distribution, names):
+        for top in sorted(_top_names(distribution)):
+            is_package = Path(str(distribution.locate_file(top)), "__init__.py").is_file()
+            if (is_package or top.endswith(".py")) and not top.startswith(("_", ".")):
+                modules.append(top.removesuffix(".py"))
+    return modules
+
+
 def versions(names: tuple[str, ...]) -> str:
     """Those of the distributions that are installed."""
     found = []

@@ -3,7 +3,7 @@
 import threading
 
 _LEAST = 2.0  # seconds
-_SHARE = 1 / 4
+ONE_IN = 4
 
 
 class Budget:
@@ -16,7 +16,7 @@ class Budget:
 
     @property
     def left(self) -> float:
-        return max(0.0, max(_LEAST, self._own * _SHARE) - self._spent)
+        return max(0.0, max(_LEAST, self._own / ONE_IN) - self._spent)
 
     def earn(self, seconds: float) -> None:
         with self._lock:

@@ -10,7 +10,7 @@ import yaml
 from grader import cli as command
 from grader.engine import keys
 from tests.classroom.room import GOOD, rows
-from tests.support import write
+from tests.support import need_system, write
 
 CHECKS = """
     import os
@@ -106,6 +106,33 @@ def test_the_last_submission_spreads_over_the_idle_workers(room):
     assert {case["message"].split("\n")[2] for case in result(room, "bo")["cases"]} == {"000", "001"}
 
 
+def test_on_a_cluster_cases_are_kept_as_they_end_and_spread_over_idle_workers(room):
+    from distributed import LocalCluster
+
+    lanes = "def lane(run): return run.returned.split('lane-')[1][:3]"
+    tests = "\n".join(f"- {{call: f, args: {{n: {n}}}, check: lane}}" for n in range(13))
+    room.course.define("f(n: int) -> str", tests, "limits: {time: 30s}", checks=lanes)
+    room.hand_in({"bo/main.py": "import os, time\ndef f(n): time.sleep(15 if n == 12 else 0.5); return os.getcwd()"})
+    with LocalCluster(n_workers=2, host="127.0.0.1", dashboard_address="127.0.0.1:0", threads_per_worker=1) as cluster:
+        with room.start("--cluster", cluster.scheduler_address) as run:
+            assert any(line.startswith(b"Grading: 12 of 13 cases.") for line in run.stderr)
+            run.kill()
+        room.course.define("f(n: int) -> str", tests.rpartition("\n")[0], "limits: {time: 30s}", checks=lanes)
+        room.grades()
+    assert "0 submissions had to be graded" in room.done.stdout
+    assert {case["message"].split("\n")[2] for case in result(room, "bo")["cases"]} == {"000", "001"}
+
+
+def test_a_new_version_of_an_entrys_program_grades_again(room, monkeypatch):
+    need_system("linux")
+    monkeypatch.setenv("PATH", str(room.root / "bin"), prepend=":")
+    room.course.define("", "- {stdout: new}", entry="{shell: {file: main.sh, run: tool}}")
+    room.hand_in({"ann/main.sh": "true"})
+    for word, score in (("older", "0"), ("new", "10")):
+        (write(room.root / "bin", {"tool": f"#!/bin/sh\necho {word}"}) / "tool").chmod(0o755)
+        assert room.scores() == {"ann": score}
+
+
 def test_known_slow_submissions_start_first(room, log):
     room.course.define(tests="- {call: f, args: {n: 1}, check: c}", checks=CHECKS.replace("logged", "c"))
     room.hand_in({"ann/main.py": GOOD, "bo/main.py": "def f(n): return sum(range(10**7))"}).grades()
@@ -119,6 +146,7 @@ STUDENTS = {
     "right/main.py": "def start(): pass\ndef f(n): return n + int(open('step.txt').read())",
     "odd/main.py": "import given\ndef start(): 1 / 0\ndef f(n): return n + given.STEP + n % 2",
     "negative/main.py": "def start(): pass\ndef f(n): return -sum([n, 1])",
+    "behind/main.py": "def start(): pass\ndef f(n): return n",
     "wordy/main.py": "def start(): pass\ndef f(n): print('x' * 2000); return n + 1",
     "absent/notes.txt": "",
 }
@@ -126,6 +154,7 @@ OWN_CODE = """
     from dataclasses import replace
     def near(run): return None if abs(run.returned - run.args["n"] - 1) <= {slack} else "but that is too far."
     def negated(step): return replace(run := step.run(), returned=-run.returned)
+    def next_one(step): return step.run(args={{"n": step.args["n"] + 1}}) if step.args else None
     """
 
 
@@ -149,7 +178,7 @@ class Editor:
     def edit(self):
         pick = self.random.choice
         group = pick(self.groups)
-        allowance = {"name": pick("AB"), "cost": pick([1, 9]), "using": "negated"}
+        allowance = {"name": pick("AB"), "cost": pick([1, 9]), "using": pick(["negated", "next_one"])}
         target, changes = pick(
             [
                 (group, {"points": pick([1, 7]), "hint": pick(["One.", {"crashed": "Two."}])}),

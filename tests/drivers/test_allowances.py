@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 
 from grader import assignment, engine
+from grader.drivers.cases import allowing
 from grader.model.result import Verdict
 from tests.support import cli, cli_json, verdicts, write
 
@@ -77,6 +78,21 @@ def test_a_time_out_that_an_allowance_cures_skips_nothing(codes):
         "return", "\n    while word.islower() and time.process_time() < 5: pass\n    return"
     )
     assert codes.grade(source).score == 19
+
+
+@pytest.mark.parametrize(("source", "retried"), [("def codes(word): return []", "AEI"), (CAPITALS, "ABCDEFGHIJKL")])
+def test_an_allowance_that_cures_none_of_a_quarter_of_the_failures_is_dropped(course, monkeypatch, source, retried):
+    tests = "\n".join(f"- {{call: codes, args: {{word: {chr(96 + n)}}}, returns: [{n}]}}" for n in range(1, 13))
+    course.define("codes(word: str) -> list[int]", tests, ALLOW, checks=CHECKS)
+    words = []
+
+    def observe(case, *more, observe=allowing.observe):
+        words.append(case.spec.steps[0].action.args["word"])
+        return observe(case, *more)
+
+    monkeypatch.setattr(allowing, "observe", observe)
+    course.grade(source)
+    assert "".join(sorted(words)) == retried
 
 
 def test_an_allowance_that_crashes_withholds_the_score(codes):

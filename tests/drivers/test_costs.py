@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from grader.drivers.cases import running
-from tests.support import cli_json, verdicts, write
+from tests.support import cli_json, need_system, verdicts, write
 
 API = "f(n: int) -> int\nstart() -> None"
 CASE = "{call: f, args: {n: 1}, returns: 2}"
@@ -73,6 +73,27 @@ def test_packages_are_imported_once_and_each_case_still_starts_alike(course):
         """
     (got,) = {case.feedback.got for case in course.grade(source, lanes=1).cases}
     assert got.startswith(f"[{sys.platform == 'linux'}, 1, 0.8444")
+
+
+@pytest.mark.parametrize(
+    ("code", "is_preloaded"),
+    [
+        ("import random; chance = random.Random().random()", True),
+        ("import threading; threading.Thread(target=threading.Event().wait, daemon=True).start()", False),
+        ("import mmap; shared = mmap.mmap(-1, 9)", False),
+        ("source = open(__file__)", False),
+        ("import os; os.mkdir(os.path.expanduser('~/.kit'))", False),
+        ("print('Hello from kit')", False),
+    ],
+)
+def test_any_package_is_imported_once_unless_that_leaves_something_behind(course, monkeypatch, code, is_preloaded):
+    need_system("linux")
+    about = {"kit-1.dist-info/METADATA": "Name: kit\nVersion: 1", "kit-1.dist-info/RECORD": "kit.py,,"}
+    monkeypatch.syspath_prepend(write(course.root / "site", about | {"kit.py": f"chance = 0\n{code}"}))
+    course.define("f() -> list[Any]", "- {call: f, returns: []}\n" * 4, "packages: [kit]")
+    source = "import sys\nwas_loaded = 'kit' in sys.modules\nimport kit\ndef f(): return [was_loaded, kit.chance]"
+    (got,) = {case.feedback.got for case in course.grade(source, lanes=2).cases}
+    assert got.startswith(f"[{is_preloaded}, ")
 
 
 def test_check_stops_at_the_first_failure_if_asked(course):

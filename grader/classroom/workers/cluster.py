@@ -1,78 +1,83 @@
-"""Grading on the workers of a Dask cluster."""
+"""Grading on the workers of a Dask cluster. `remote.py` is their end."""
 
-import threading
+import pickle
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from pathlib import Path
+from concurrent.futures import Future
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from itertools import count
 from typing import Any
 
-from grader.classroom.workers.pool import Done, Notify, Pool, Task
-from grader.classroom.workers.serving import OPTIONS
-from grader.engine import Grader, Plan
-from grader.engine.memory import Keys, Memory
+from grader.classroom.workers import remote
+from grader.classroom.workers.pool import Done, News, Notify, Pool, Task
+from grader.engine import Plan
+from grader.engine.memory import Keys
 from grader.model.digests import digest, grader_digest
-from grader.model.errors import GraderError, UsageError
-from grader.sandbox import folders
+from grader.model.errors import UsageError
 
 
-class _Graders:
-    """One for each thread that asks, kept warm from one submission to the next."""
+class _Cluster:
+    def __init__(self, client: Any, address: str, job: remote.Job, notify: Notify) -> None:
+        self._client = client
+        self._address = address
+        self._name = job.name
+        self._notify = notify
+        self._had_workers = True
+        self._numbers = count()
+        self._listeners: dict[int, Callable[[News], None]] = {}  # by the number of each task that has not ended
+        self._lanes: dict[str, int] = {}  # that each worker has been given
+        client.subscribe_topic(job.name, self._pass_on)
+        # The result of a task, rather than scattered data, so that it is made again if its worker dies.
+        self._job = client.submit(replace, job, pure=False)
+        self._executor = client.get_executor(pure=False)
 
-    def __init__(self, make: Callable[[], Grader]) -> None:
-        self._make = make
-        self.by_thread: dict[int, Grader] = {}
+    def submit(self, task: Task, tell: Callable[[News], None]) -> "Future[Done]":
+        number = next(self._numbers)
+        self._listeners[number] = tell
+        future: Future[Done] = self._executor.submit(remote.grade, self._job, number, task)
+        future.add_done_callback(lambda _: self._listeners.pop(number))
+        return future
 
-    def grade(self, task: Task, plan: Plan, keys: Keys) -> Done:
-        if (thread := threading.get_ident()) not in self.by_thread:
-            self.by_thread[thread] = self._make()
-        memory = Memory(keys, task.kept, plan.assignment.allowances)
-        try:
-            return Done(self.by_thread[thread].grade(task.submission, plan, OPTIONS, memory=memory), memory.used)
-        except BaseException:
-            self.by_thread.pop(thread).close()
-            raise
+    def _pass_on(self, event: tuple[float, tuple[int, bytes]]) -> None:
+        _, (number, news) = event
+        if tell := self._listeners.get(number):
+            tell(pickle.loads(news))
+
+    def slots(self) -> int:
+        threads: int = sum(self._client.nthreads().values())
+        # Waiting is right, because a batch system may take long to start the workers.
+        if self._had_workers and not threads:
+            self._notify(
+                f"The scheduler at {self._address} has no worker, so grading waits for one. "
+                f"Start one with `dask worker {self._address}`, or press Ctrl-C and run without --cluster."
+            )
+        self._had_workers = threads > 0
+        return max(threads, 1)
+
+    def spread(self, task_count: int) -> None:
+        running = {worker: len(tasks) for worker, tasks in self._client.processing().items()}
+        lanes = lanes_for(self._client.nthreads(), running)
+        if wider := [worker for worker in lanes if lanes[worker] > self._lanes.get(worker, 1)]:
+            with suppress(OSError):  # A worker has gone, and its task will turn up on another.
+                answers = self._client.run(remote.widen, self._name, lanes, workers=wider, on_error="ignore")
+                self._lanes |= {worker: lanes[worker] for worker, is_done in answers.items() if is_done}
 
     def close(self) -> None:
-        while self.by_thread:
-            self.by_thread.popitem()[1].close()
+        self._executor.shutdown(wait=False)
+        with suppress(Exception):  # A worker that is gone has nothing to release.
+            self._client.run(remote.release, self._name, on_error="ignore")
 
 
-@dataclass(frozen=True)
-class Job:
-    """All that a worker needs, as it shares no file system with us."""
-
-    files: Mapping[str, bytes]  # of the course
-    plan: Plan
-    keys: Keys
-    level: str
-    grader: str
-    name: str
-
-
-_UNPACKED: dict[str, tuple[folders.Root, Plan, _Graders]] = {}  # on a worker, by the name of the job
-_UNPACKING = threading.Lock()
-
-
-def _grade_there(job: Job, task: Task) -> Done:
-    with _UNPACKING:
-        if job.name not in _UNPACKED:
-            if job.grader != grader_digest():
-                raise GraderError("A worker has another version of the grader, or of Python.")
-            root = folders.Root()
-            folders.fill(str(root.path), job.files)
-            assignment = replace(job.plan.assignment, folder=Path(root.path, "testcases", job.plan.assignment.id))
-            graders = _Graders(lambda: Grader(assignment, job.level, lanes=1))
-            _UNPACKED[job.name] = root, job.plan._replace(assignment=assignment), graders
-    _, plan, graders = _UNPACKED[job.name]
-    return graders.grade(task, plan, job.keys)
-
-
-def _release(name: str) -> None:
-    if name in _UNPACKED:
-        root, _, graders = _UNPACKED.pop(name)
-        graders.close()
-        root.close()
+def lanes_for(threads: Mapping[str, int], running: Mapping[str, int]) -> dict[str, int]:
+    """The tasks on each machine share the threads of all its workers. All three are by a worker's address."""
+    machines = {worker: worker.rpartition(":")[0] for worker in threads}
+    cores: Counter[str] = Counter()
+    tasks: Counter[str] = Counter()
+    for worker, machine in machines.items():
+        cores[machine] += threads[worker]
+        tasks[machine] += running.get(worker, 0)
+    return {worker: max(1, cores[each] // tasks[each]) for worker, each in machines.items() if running.get(worker)}
 
 
 @contextmanager
@@ -87,28 +92,6 @@ def pool(
         client: Any = Client(address, timeout=20, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UsageError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
-    job = Job(files, plan, keys, level, grader_digest(), digest({}, client.id))
-    with client:
-        # The result of a task, rather than scattered data, so that it is made again if its worker dies.
-        shared = client.submit(replace, job, pure=False)
-        executor = client.get_executor(pure=False)
-        had_workers = True
-
-        def slots() -> int:
-            nonlocal had_workers
-            threads: int = sum(client.nthreads().values())
-            # Waiting is right, because a batch system may take long to start the workers.
-            if had_workers and not threads:
-                notify(
-                    f"The scheduler at {address} has no worker, so grading waits for one. "
-                    f"Start one with `dask worker {address}`, or press Ctrl-C and run without --cluster."
-                )
-            had_workers = threads > 0
-            return max(threads, 1)
-
-        try:
-            yield Pool(lambda task, _: executor.submit(_grade_there, shared, task), slots, lambda _: None)
-        finally:
-            executor.shutdown(wait=False)
-            with suppress(Exception):  # A worker that is gone has nothing to release.
-                client.run(_release, job.name, on_error="ignore")
+    job = remote.Job(files, plan, keys, level, grader_digest(), digest({}, client.id))
+    with client, closing(_Cluster(client, address, job, notify)) as cluster:
+        yield Pool(cluster.submit, cluster.slots, cluster.spread)

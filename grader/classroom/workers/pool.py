@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from grader.engine.memory import Records
+from grader.engine.memory import Memory, Records
 from grader.model.result import Result
 from grader.model.submission import Submission
 
 Notify = Callable[[str], None]
+NEWS_INTERVAL = 0.25  # seconds
 
 
 class Task(NamedTuple):
@@ -21,6 +23,23 @@ class News(NamedTuple):
 
     done: int  # cases
     records: Records  # since the last news
+
+
+@dataclass
+class Trail:
+    """How far a task has got."""
+
+    memory: Memory
+    told: set[str]  # the names of the records that the other end has
+    done: int = 0
+
+    def note(self, done: int, total: int) -> None:
+        self.done = done
+
+    def news(self) -> News:
+        new = {name: record for name, record in self.memory.used.copy().items() if name not in self.told}
+        self.told.update(new)
+        return News(self.done, new)
 
 
 class Done(NamedTuple):

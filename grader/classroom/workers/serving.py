@@ -7,13 +7,12 @@ import sys
 import threading
 import time
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, NamedTuple
 
-from grader.classroom.workers.pool import Done, News, Task
+from grader.classroom.workers.pool import NEWS_INTERVAL, Done, Task, Trail
 from grader.engine import Grader, Options, Plan
 from grader.engine.memory import Keys, Memory
 from grader.sandbox import cores
@@ -21,7 +20,6 @@ from grader.sandbox import cores
 # Most classes need these, which are otherwise imported on first use.
 _LIKELY = ("grader.drivers.cases", "grader.languages.python.runner", "grader.sandbox.forking")
 _CANCEL_INTERVAL = 0.01  # seconds
-_NEWS_INTERVAL = 0.25
 OPTIONS = Options(evidence=True)
 
 
@@ -76,7 +74,7 @@ class _Worker:
         self._replies = replies
         self._waiting: SimpleQueue[Task | None] = SimpleQueue()
         self._replying = threading.Lock()
-        self._trail: _Trail | None = None  # of the task that is running
+        self._trail: Trail | None = None  # of the task that is running
 
     def serve(self, turn: int) -> None:
         """This thread listens, so that it can interrupt the other, which grades. `turn` chooses that one's core."""
@@ -112,7 +110,7 @@ class _Worker:
         with suppress(OSError), self._replies:  # The other end may be gone.
             while task := self._waiting.get():
                 memory = Memory(job.keys, task.kept, job.plan.assignment.allowances)
-                self._trail = _Trail(memory, set(task.kept))
+                self._trail = Trail(memory, set(task.kept))
                 try:
                     result = grader.grade(task.submission, job.plan, OPTIONS, self._trail.note, memory=memory)
                     reply = pickle.dumps(Done(result, memory.used))
@@ -126,7 +124,7 @@ class _Worker:
     def _send_news(self) -> None:
         with suppress(OSError, ValueError):  # The replies have been closed.
             while True:
-                time.sleep(_NEWS_INTERVAL)
+                time.sleep(NEWS_INTERVAL)
                 with self._replying:
                     if self._trail:
                         self._send(pickle.dumps(self._trail.news()))
@@ -134,20 +132,3 @@ class _Worker:
     def _send(self, reply: bytes) -> None:
         self._replies.write(reply)
         self._replies.flush()
-
-
-@dataclass
-class _Trail:
-    """How far a task has got."""
-
-    memory: Memory
-    told: set[str]  # the names of the records that the other end has
-    done: int = 0
-
-    def note(self, done: int, total: int) -> None:
-        self.done = done
-
-    def news(self) -> News:
-        new = {name: record for name, record in self.memory.used.copy().items() if name not in self.told}
-        self.told.update(new)
-        return News(self.done, new)

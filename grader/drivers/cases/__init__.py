@@ -103,12 +103,15 @@ class CasesDriver(Driver[Script]):
         own = case.spec.steps[judgement.feedback.step].hint
         return own.text_for(judgement.occasions) or case.spec.hint.text_for(judgement.occasions)
 
-    def try_allowances(
-        self, case: Case[Script], finding: Finding, program: Program, answer: Answer, lane: int
-    ) -> Finding:
+    def try_allowances(self, case: Case[Script], finding: Finding, program: Program, answer: Answer) -> Finding:
         from grader.drivers.cases.allowing import with_allowances
 
-        return with_allowances(case, finding, program, answer, lane)
+        return with_allowances(case, finding, program, answer)
+
+    def retry(self, case: Case[Script], finding: Finding, program: Program, answer: Answer, lane: int) -> Finding:
+        from grader.drivers.cases.allowing import retried
+
+        return retried(case, finding, program, answer, lane)
 
     def diagnose(self, case: Case[Script], finding: Finding, program: Program, answer: Answer, lane: int) -> Finding:
         from grader.drivers.cases.diagnosis import diagnosed

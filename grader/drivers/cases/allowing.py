@@ -22,32 +22,60 @@ from grader.model.result import Verdict
 from grader.model.values import Kind, misfit, refs_in
 
 
-def with_allowances(case: Case[Script], finding: Finding, program: Program, answer: Answer, lane: int) -> Finding:
-    """The finding, with each smallest set of allowances under which the case passes."""
-    if not finding.observation or finding.observation.failed_early:
+class _NotObserved(Exception):
+    """There is no run on these inputs to look at."""
+
+
+def with_allowances(case: Case[Script], finding: Finding, program: Program, answer: Answer) -> Finding:
+    """The finding, with the allowances that cure the run that it has. Those that change the inputs are `untried`."""
+    observation = finding.observation
+    if not observation or observation.failed_early:
         return finding
-    observations = {_inputs_key(case.spec): finding.observation}  # The same inputs are never run twice.
+
+    def run(script: Script) -> Observation:
+        if _inputs_key(script) != _inputs_key(case.spec):
+            raise _NotObserved
+        return observation
+
+    return _with_smallest_sets(case, finding, program, answer, run)
+
+
+def retried(case: Case[Script], finding: Finding, program: Program, answer: Answer, lane: int) -> Finding:
+    """What `with_allowances` gave, after running the case on the inputs that the untried allowances ask for."""
+    observations: dict[str, Observation] = {}  # The same inputs are never run twice.
 
     def run(script: Script) -> Observation:
         key = _inputs_key(script)
+        if key == _inputs_key(case.spec):
+            raise _NotObserved
         if key not in observations:
             observations[key] = observe(replace(case, spec=script), program, lane)
-            # The score depends on this run, so it is made even if nothing is left.
-            program.budget.spend(observations[key].seconds)
         return observations[key]
 
+    return _with_smallest_sets(case, finding, program, answer, run)._replace(untried=frozenset())
+
+
+def _with_smallest_sets(
+    case: Case[Script], finding: Finding, program: Program, answer: Answer, run: Callable[[Script], Observation]
+) -> Finding:
     judge = Judge(program.checks, program.accidents)
     allowances = program.assignment.allowances
     allowed_by: list[frozenset[Allowance]] = []
-    try:
-        for size in range(1, len(allowances) + 1):
-            for chosen in combinations(allowances, size):
-                is_smallest = not any(earlier.issubset(chosen) for earlier in allowed_by)
-                if is_smallest and passes_with(chosen, case, answer, judge, run):
-                    allowed_by.append(frozenset(chosen))
-    except CheckerFailed as error:
-        return Finding(checker_failed(error), finding.cpu_seconds)
-    return finding._replace(allowed_by=tuple(allowed_by))
+    untried: set[Allowance] = set()
+    for size in range(1, len(allowances) + 1):
+        for chosen in combinations(allowances, size):
+            if any(earlier.issubset(chosen) for earlier in allowed_by):
+                continue
+            try:
+                passes = passes_with(chosen, case, answer, judge, run)
+            except _NotObserved:
+                passes = frozenset(chosen) in finding.allowed_by
+                untried.update(chosen if size == 1 else ())
+            except CheckerFailed as error:
+                return Finding(checker_failed(error), finding.cpu_seconds)
+            if passes:
+                allowed_by.append(frozenset(chosen))
+    return finding._replace(allowed_by=tuple(allowed_by), untried=frozenset(untried))
 
 
 def _inputs_key(script: Script) -> str:

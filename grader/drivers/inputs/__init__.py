@@ -75,11 +75,13 @@ class InputsDriver(Driver[Pair]):
         files = [(name, file_digest(digests.folder / name)) for name in (case.spec.input, case.spec.answer)]
         return files, self.match, self.checker, self.checker and digests.own_code
 
-    def try_allowances(
-        self, case: Case[Pair], finding: Finding, program: Program, answer: Answer, lane: int
-    ) -> Finding:
+    def try_allowances(self, case: Case[Pair], finding: Finding, program: Program, answer: Answer) -> Finding:
         scripted, expected = self._as_script(case, program.assignment)
-        return _CASES.try_allowances(scripted, finding, program, expected, lane)
+        return _CASES.try_allowances(scripted, finding, program, expected)
+
+    def retry(self, case: Case[Pair], finding: Finding, program: Program, answer: Answer, lane: int) -> Finding:
+        scripted, expected = self._as_script(case, program.assignment)
+        return _CASES.retry(scripted, finding, program, expected, lane)
 
     def diagnose(self, case: Case[Pair], finding: Finding, program: Program, answer: Answer, lane: int) -> Finding:
         scripted = self._with_script(case, RunProgram(input_file=program.assignment.folder / case.spec.input), ())

@@ -6,6 +6,7 @@ from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from typing import ClassVar
 
+from grader.languages.command import tools
 from grader.languages.command.running import SHELL, CommandRunner
 from grader.languages.language import Feature, Language, Located, Runner
 from grader.languages.locating import choose
@@ -35,6 +36,10 @@ class Commands(Language):
 
     def runner(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> Runner:
         return CommandRunner(assignment, entry, isolation, self)
+
+    def tool_versions(self, assignment: Assignment, entry: Entry) -> str:
+        programs = [(str(path.resolve()), path.stat().st_size, path.stat().st_mtime) for path in tools.installed(entry)]
+        return repr((super().tool_versions(assignment, entry), programs))
 
     def play_command(self, source: Path, entry: Entry, folder: Path) -> list[str]:
         shutil.copytree(source, folder, dirs_exist_ok=True)

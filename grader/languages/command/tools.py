@@ -56,11 +56,15 @@ def check_failed_build(entry: Entry, status: int, output: str) -> None:
                 raise _not_installed(entry, name)
 
 
-def needs(entry: Entry) -> Needs:
+def installed(entry: Entry) -> list[Path]:
     """Any word that names an installed program counts, as it may be run by another, like `find -exec`."""
     words = _PROGRAM_NAME.findall(" ".join((entry.build, *entry.run, "valgrind")))
     found = [shutil.which(word) for word in dict.fromkeys(words) if not is_built(word)]
-    programs = [Path(path).absolute() for path in found if path]
+    return [Path(path).absolute() for path in found if path]
+
+
+def needs(entry: Entry) -> Needs:
+    programs = installed(entry)
     readable = list(programs)
     for program in programs:  # It may be installed outside the system's folders.
         readable += [program.resolve().parent.parent / part for part in _TOOLCHAIN_PARTS]

@@ -12,8 +12,6 @@ from grader.sandbox.child import PYTHON
 
 HARNESS = Path(__file__).with_name("harness")
 ENVIRONMENT = {"MALLOC_ARENA_MAX": "2", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MPLBACKEND": "agg"}
-# Importing these starts no thread and writes no file, so a process that forks can do it.
-_PRELOADABLE = ("numpy", "pandas", "scipy", "sympy", "networkx")
 _STARTUP = """import os, sys
 from _adjustments import ADJUSTMENTS, Adjuster
 sys.meta_path.insert(0, Adjuster(ADJUSTMENTS, os.getcwd()))
@@ -22,18 +20,15 @@ for name in ADJUSTMENTS.keys() & sys.modules.keys():
 """
 
 
-def needs(packages: Sequence[Path], serves_stand_ins: bool) -> Needs:
-    """Stand-ins make each fork dearer, so unless they are expected, a process that needs them imports them itself."""
-    preloaded = {"GRADER_PRELOAD": "harness.standins.callee"} if serves_stand_ins else _preloaded(packages)
+def needs(packages: Sequence[Path], serves_stand_ins: bool, imports: Sequence[str] = ()) -> Needs:
+    """The warm parent imports the modules `imports`, from `packages`.
+
+    Stand-ins make each fork dearer, so unless they are expected, a process that needs them imports them itself.
+    """
+    preloaded = {"GRADER_PRELOAD": "harness.standins.callee"} if serves_stand_ins else {}
+    if imports:
+        preloaded |= {"GRADER_IMPORTS": " ".join(imports), "GRADER_IMPORT_PATHS": os.pathsep.join(map(str, packages))}
     return Needs(ENVIRONMENT | preloaded, (*packages, HARNESS), HARNESS)
-
-
-def _preloaded(packages: Sequence[Path]) -> dict[str, str]:
-    """Under a suite, the snapshot of the loaded code has them instead."""
-    names = [package.name for package in packages if package.name in _PRELOADABLE]
-    if not names or sys.platform != "linux":
-        return {}
-    return {"GRADER_PACKAGES": " ".join(names), "GRADER_PACKAGE_PATHS": os.pathsep.join(map(str, packages))}
 
 
 def stage_packages(packages: Sequence[Path], stage: Path) -> None:

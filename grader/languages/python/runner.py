@@ -43,7 +43,12 @@ class PythonRunner(Runner):
         self._data = assignment.data_files()
         self._provided = assignment.provided_files()
         self._packages = package_paths(assignment.packages)
-        self.sandbox = Sandbox(environment.needs(self._packages, assignment.has_suites), isolation)
+        imports = []
+        if assignment.packages:
+            from grader.languages.python.preloadable import preloadable
+
+            imports = preloadable(assignment.packages, self._packages, environment.ENVIRONMENT)
+        self.sandbox = Sandbox(environment.needs(self._packages, assignment.has_suites, imports), isolation)
         self._stage = self.sandbox.stage
         self._testing: Testing | None = None
         self._lock = threading.Lock()

@@ -20,11 +20,11 @@ if __name__ == "harness":  # The grader imports parts of it too, under its full 
     adjust_interpreter()
     for _name in os.environ.pop("GRADER_PRELOAD", "").split():
         __import__(_name)
-_PACKAGES = os.environ.pop("GRADER_PACKAGES", "").split() if __name__ == "harness" else []
+_PACKAGES = os.environ.pop("GRADER_IMPORTS", "").split() if __name__ == "harness" else []
 if _PACKAGES:
     from . import preloading
 
-    preloading.preload(_PACKAGES, os.environ.pop("GRADER_PACKAGE_PATHS").split(os.pathsep))
+    preloading.preload(_PACKAGES, os.environ.pop("GRADER_IMPORT_PATHS").split(os.pathsep))
 
 
 def main(argv: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""Importing an assignment's large packages once, in the warm parent, with the effect of importing them in each fork."""
+"""Importing an assignment's packages once, in the warm parent, with the effect of importing them in each fork."""
 
 import os
 import sys
@@ -28,12 +28,31 @@ def preload(names: list[str], paths: list[str]) -> None:
     finders = sys.meta_path[:]
     sys.meta_path[:] = [Adjuster({_AT_IMPORT: ADJUSTMENTS[_AT_IMPORT]}, "\0"), *finders, _Packages(paths)]
     sys.dont_write_bytecode = True
-    for name in names:
-        try:
+    import random
+
+    seeds, seed = random.Random(3), random.Random.seed  # for the generators that a package makes for itself
+    random.Random.seed = lambda self, a=None, version=2: seed(self, seeds.getrandbits(64) if a is None else a, version)  # type: ignore[method-assign]
+    try:
+        for name in names:
             __import__(name)
-        except Exception:  # The student's own import will say why.
-            break
+    except Exception:  # The student's own import will say why.
+        pass
+    random.Random.seed = seed  # type: ignore[method-assign]
     sys.meta_path[:] = finders
+
+
+def leaves_nothing(name: str, paths: list[str]) -> bool:
+    """Import a package, and say whether that has left nothing that forks would lack or share. For Linux."""
+    from .forks import can_be_copied
+
+    def holdings() -> object:
+        with open("/proc/self/maps", "rb") as maps:
+            shared = maps.read().count(b" rw-s ")
+        return shared, os.listdir("/proc/self/fd"), os.listdir(), sys.getrefcount(sys.stdin), sys.stdout, sys.stderr
+
+    before = holdings()
+    preload([name], paths)
+    return name in sys.modules and holdings() == before and can_be_copied(())
 
 
 def adjust_in_fork() -> None:

@@ -1,0 +1,48 @@
+"""Which of an assignment's packages the warm parent can import for all its forks. See `harness/preloading.py`."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from grader.languages import caching
+from grader.languages.packages import own_modules
+from grader.model.digests import digest
+from grader.sandbox.child import PYTHON
+
+_TRIAL = """
+import sys
+_, folder, name, *paths = sys.argv
+sys.path.append(folder)
+from harness.preloading import leaves_nothing
+print(leaves_nothing(name, paths), end="")
+"""
+_MOST_SECONDS = 120
+
+
+def preloadable(packages: tuple[str, ...], paths: Sequence[Path], environment: Mapping[str, str]) -> list[str]:
+    """`paths` has what they need too. Of that, numpy counts, as a package that cannot be preloaded may be slow by it."""
+    if not packages or sys.platform != "linux":
+        return []
+    candidates = dict.fromkeys([*(path.name for path in paths if path.name == "numpy"), *own_modules(packages)])
+    key = digest({}, sys.version, list(candidates), [(str(path), path.stat().st_mtime_ns) for path in paths])
+    names: list[str] | None = caching.find("preloadable", key)
+    if names is None:
+        names = [name for name in candidates if _leaves_nothing(name, paths, environment)]
+        caching.keep("preloadable", key, names)
+    return names
+
+
+def _leaves_nothing(name: str, paths: Sequence[Path], environment: Mapping[str, str]) -> bool:
+    """It may print nothing either."""
+    command = [*PYTHON, "-c", _TRIAL, str(Path(__file__).parent), name, *map(str, paths)]
+    with tempfile.TemporaryDirectory(prefix="rungrader-import-") as home:
+        settings = {**environment, "HOME": home, "TMPDIR": home}
+        try:
+            done = subprocess.run(
+                command, cwd=home, env=settings, input=b"", capture_output=True, timeout=_MOST_SECONDS, check=False
+            )
+        except subprocess.TimeoutExpired:
+            return False
+    return (done.stdout, done.stderr) == (b"True", b"")
