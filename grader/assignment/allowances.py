@@ -14,7 +14,7 @@ MOST_ALLOWANCES = 6  # Every combination of them may be tried.
 
 def read_allowances(node: Node, groups: Iterable[Group], code: AuthorCode, problems: Problems) -> tuple[Allowance, ...]:
     if len(node.items()) > MOST_ALLOWANCES:
-        raise node.error(f"There may be up to {MOST_ALLOWANCES} allowances. Keep those for the commonest mistakes.")
+        raise node.error(f"There may be up to {MOST_ALLOWANCES} allowances. Keep those for the most common mistakes.")
     taken = {group.name.casefold() for group in groups}
     allowances = []
     for item in node.items():

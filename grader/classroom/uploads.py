@@ -12,7 +12,7 @@ from grader.model.result import Result
 
 __all__ = ["Upload", "Uploader"]
 
-_AWAITING_MARKS = "The others await marks; --upload automatic fills in the automatic part alone."
+_AWAITING_MARKS = "The others still need marks; --upload automatic fills in the automatic part alone."
 
 
 class Uploader:

@@ -151,7 +151,7 @@ def export(
         warn("`--problem` has no effect: it is for Autolab.")
     out = out / "autograder.zip" if target == "gradescope" and out.is_dir() else out
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
-        raise UsageError(f"{out} is in the way. Remove it, or give another --out.")
+        raise UsageError(f"{out} exists already. Remove it, or give another --out.")
     if target == "student":
         with tempfile.TemporaryDirectory() as draft:  # Nothing is written unless the bundle passes its own checks.
             code = bundle.export(loaded, language or languages[0], Path(draft))

@@ -9,7 +9,7 @@ from grader.model.errors import GraderError, NotInstalled
 from grader.model.text import visible
 
 _MARKS = {True: click.style("✓", fg="green"), False: click.style("✗", fg="red")}
-_LIMITED = "passing its limits of time, memory, output, disk and processes"
+_LIMITED = "going over its limits of time, memory, output, disk and processes"
 _CONFINED = (
     "reading the cases, the reference, other submissions, reports, your home folder or environment",
     "writing outside its scratch folder, or leaving anything for the next case",
@@ -23,7 +23,7 @@ _STOPS = {
     "namespaces": ((*_CONFINED, _LIMITED), _ALWAYS),
     "landlock": (
         (*_CONFINED, _LIMITED),
-        ("learning whether a file exists, and its size", "passing the disk limit between two looks", *_ALWAYS),
+        ("learning whether a file exists, and its size", "going over the disk limit between two measurements", *_ALWAYS),
     ),
     "basic": ((f"{_LIMITED}, by accident",), _CONFINED),
 }

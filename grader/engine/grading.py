@@ -1,15 +1,16 @@
 """Grading submissions against one assignment, stage by stage: locate, build, run, score, and gather evidence."""
 
+import itertools
 import os
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from typing import Any
 
 from grader import assignment as assignments
 from grader import submission as submissions
+from grader.model.text import count
 from grader.authorcode.client import AuthorCode
 from grader.drivers.context import Program
 from grader.drivers.driver import Case, driver_of
@@ -168,7 +169,7 @@ class Grader:
         if built.problem:  # The student's own tests may still earn points.
             run.plan = plan._replace(cases=tuple(case for case in plan.cases if not case.driver.grades_the_code))
             otherwise = scoring.not_run(Verdict.NOT_BUILT, built.problem)
-        done = count(1)
+        done = itertools.count(1)
 
         def so_far() -> Result:
             return replace(result, cases=tuple(scoring.entries(plan, run.findings, otherwise)))
@@ -226,5 +227,5 @@ def _not_run(result: Result, plan: Plan, verdict: Verdict, reason: str) -> Resul
 def _with_few_notes(result: Result) -> Result:
     if len(result.notes) <= _MOST_NOTES:
         return result
-    rest = f"There are {len(result.notes) - _MOST_NOTES} more notes like these."
+    rest = f"… and {count(len(result.notes) - _MOST_NOTES, 'more note')}."
     return replace(result, notes=(*result.notes[:_MOST_NOTES], rest))

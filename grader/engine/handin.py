@@ -22,7 +22,7 @@ def faults(builder: Builder, name: str, archive: Submission, working: Submission
         return
     entry, located = found
     if lacking := missing_files(wanted.files, archive.files):
-        yield f"it lacks {', '.join(lacking)}"
+        yield f"it has no {', '.join(lacking)}"
     place = wanted.layout.get(entry.language, entry.file)
     if not fnmatch(located.path, place) and not fnmatch(located.path.partition("/")[2], place):
         yield f"{located.path} should be at {place}"

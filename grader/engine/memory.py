@@ -60,7 +60,7 @@ KINDS: dict[str, type] = {
 
 
 class NotKept(Exception):
-    """The result cannot be had without running something."""
+    """The result is not available without running something."""
 
 
 def kind_of(name: str) -> type:

@@ -75,9 +75,9 @@ def _allowing(finding: Finding, applied: Sequence[Allowance], is_hidden: bool) -
     if not finding.allowed_by:
         return finding
     if needed := _allowed_by(finding, applied):
-        feedback = Feedback(f"It passes, but for a mistake that is charged once: {_names(needed)}.")
+        feedback = Feedback(f"It passes except for one mistake, which costs points only once: {_names(needed)}.")
         return finding._replace(judgement=Judgement(Verdict.PASSED, feedback))
-    advice = f"It would pass, but for this mistake: {_names(finding.allowed_by[0])}."
+    advice = f"It would pass without this mistake: {_names(finding.allowed_by[0])}."
     feedback = finding.judgement.feedback._replace(advice=advice)
     hint = advice if is_hidden else ""  # Of a hidden case, a student sees only the hint.
     return finding._replace(judgement=finding.judgement._replace(feedback=feedback, hint=hint))
@@ -92,7 +92,7 @@ def _charge(allowance: Allowance, plan: Plan, findings: Findings, applied: Seque
     helped = [case for case in plan.cases if allowance in _allowed_by(findings[case.key], applied)]
     examples = [findings[case.key].judgement.feedback for case in helped if not case.group.hidden]
     example = min(examples, key=lambda feedback: len(feedback.call), default=Feedback())
-    advice = "The grader worked round this mistake in each case that has it, and takes points off for it once."
+    advice = "Several cases may have this mistake. The grader lets them pass, and takes points off only once."
     feedback = example._replace(mistake=allowance.name, subject="", advice=advice)
     return CaseResult(allowance.name, allowance.name, False, Verdict.WRONG, -allowance.cost, ZERO, feedback)
 

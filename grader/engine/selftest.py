@@ -38,7 +38,7 @@ class Trial(NamedTuple):
 
 
 def strongest_level() -> tuple[str, dict[str, str]]:
-    """The level that `auto` takes, and why each stronger one cannot be had."""
+    """The level that `auto` takes, and why each stronger one is not available."""
     with Sandbox(Needs({}), Isolation()) as sandbox:
         return sandbox.level(), {str(level): why for level, why in sandbox.refusals.items()}
 

@@ -6,6 +6,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from grader.model.text import count
 from grader.drivers.driver import Case, Finding
 from grader.model.assignment import Assignment, Limits
 from grader.model.result import Feedback, Judgement, Verdict
@@ -55,7 +56,7 @@ class Shortcuts:
         most, position = case.group.limits.timeouts, self._positions[case.key]
         if sum(earlier < position for earlier in self._timed_out[case.group.number]) < most:
             return None
-        reason = f"Not run: {most} earlier cases of this group ran out of time."
+        reason = f"Not run: {count(most, 'earlier case')} of this group ran out of time."
         return Finding(Judgement(Verdict.SKIPPED, Feedback(reason, "skipped after time-outs")))
 
 

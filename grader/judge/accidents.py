@@ -17,14 +17,15 @@ from grader.model.terms import Terms
 from grader.model.text import clip, size, without_addresses
 
 _SIGNALS = {
-    "SIGSEGV": "it used memory that is not its own, or overflowed its stack",
+    "SIGSEGV": "it used memory that is not its own, or its recursion went too deep",
     "SIGBUS": "it used memory that is not its own",
     "SIGABRT": "it aborted",
     "SIGFPE": "it divided by zero",
     "SIGSYS": "it made a system call that is not allowed here",
-    "SIGILL": "it ran an impossible instruction",
+    "SIGILL": "it ran an instruction that the processor does not have",
 }
-_MAY_RETRY = "If it keeps asking for input: the input ran out. At the end of the input, it must stop reading."
+MAY_RETRY = "Does it keep asking for input? When the input has run out, it must stop reading."
+_DISTURBS = "It wrote to a file descriptor that the grader uses. Write only to standard output, or to files that you open."
 # How programs report what the sandbox refuses, and what that means.
 _REFUSALS = (
     (
@@ -73,7 +74,7 @@ class Accidents(NamedTuple):
         if outcome.stop:
             verdict, feedback = self._stopped(action, outcome, limits)
             if outcome.stop in (Stop.TIME, Stop.OUTPUT) and isinstance(action, RunProgram) and action.has_input:
-                feedback = feedback._replace(advice=_MAY_RETRY)
+                feedback = feedback._replace(advice=MAY_RETRY)
         else:
             verdict = Verdict.CRASHED
             feedback = _crash(outcome, must_raise)._replace(advice=self._advice(action, outcome))
@@ -134,10 +135,10 @@ class Accidents(NamedTuple):
                 reason = f"It printed more than {size(limits.output)}. Look for a print in a loop or a recursion."
                 return Verdict.OUTPUT_LIMIT, Feedback(reason, "prints too much")
             case Stop.DISK:
-                reason = f"It wrote more than {size(limits.disk)} to files."
+                reason = f"It wrote more than {size(limits.disk)} to files. Look for a loop that keeps writing."
                 return Verdict.OUTPUT_LIMIT, Feedback(reason, "writes too much")
             case Stop.PROCESSES:
-                reason = f"It started more than {limits.processes} processes or threads."
+                reason = f"It started more than {limits.processes} processes or threads. Use fewer at a time."
                 return Verdict.CRASHED, Feedback(reason, "starts too many processes")
             case Stop.TOO_LARGE:
                 reason = "The result is far too large to be the right one."
@@ -156,7 +157,7 @@ class Accidents(NamedTuple):
                 return Verdict.CRASHED, Feedback(outcome.detail, "misuses memory")
             case Stop.MISSING:
                 return Verdict.CRASHED, Feedback(self._missing(action, outcome), "is missing")
-        return Verdict.CRASHED, Feedback("It wrote to a file descriptor that is not its own.", "disturbs the grader")
+        return Verdict.CRASHED, Feedback(_DISTURBS, "disturbs the grader")
 
     def _left_out(self, name: str) -> str:
         return f"`{name}` was left out: {self.build.left_out[name]}."

@@ -246,7 +246,7 @@ def _membership_difference(expected: object, missing: list[Any], extra: list[Any
     if not missing and not extra:
         return None
     noun = "key" if isinstance(expected, dict) else "member"
-    lacks = f"lacks the {_listed(noun, missing)}"
+    lacks = f"is missing the {_listed(noun, missing)}"
     has = f"has the {_listed(noun, extra)}, which it must not have"
     if missing and extra:
         return Difference(f"{subject} {lacks}, and {has}.", f"has wrong {noun}s")
@@ -255,7 +255,7 @@ def _membership_difference(expected: object, missing: list[Any], extra: list[Any
     if isinstance(expected, dict) and all(expected[key] in (set(), [], {}) for key in missing):
         empty = type(expected[missing[0]]).__name__
         return Difference(f"{subject} {lacks}. A key stays even if its {empty} is empty.", f"drops empty {empty}s")
-    return Difference(f"{subject} {lacks}.", f"lacks {noun}s")
+    return Difference(f"{subject} {lacks}.", f"is missing {noun}s")
 
 
 def _listed(noun: str, values: list[Any]) -> str:

@@ -16,7 +16,7 @@ def missing_file_advice(message: str, outcome: Outcome, build: Build, names: Col
     """`names` are the assignment's `files`, which students have. A case's own files may be secret."""
     if not names:
         return ""
-    listing = f"The assignment's files lie in the working folder: {', '.join(sorted(names))}."
+    listing = f"The assignment's files are in the working folder: {', '.join(sorted(names))}."
     has_exited = outcome.stop is Stop.EXITED or bool(outcome.exit_code and not outcome.raised)
     if _NOT_FOUND.search(message) or (has_exited and _NOT_FOUND.search(outcome.stderr + outcome.stdout)):
         return listing

@@ -83,7 +83,7 @@ def mismatch(match: TextMatch, got: str, subject: str, search: Search) -> Differ
     differs_in_case = match.text.casefold() in text.casefold()
     if differs_in_case:
         reason += " Check the letter case."
-    return Difference(reason, f"{subject} lacks a text", differs_in_case)
+    return Difference(reason, f"{subject} is missing a text", differs_in_case)
 
 
 def text_difference(

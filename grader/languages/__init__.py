@@ -20,7 +20,7 @@ def language_named(name: str) -> Language:
     except Exception as error:
         raise GraderError(f"The language `{name}` ({point.value}) does not load: {error}") from error
     if not isinstance(language, Language):
-        raise GraderError(f"The language `{name}` ({point.value}) is no subclass of grader.languages.Language.")
+        raise GraderError(f"The language `{name}` ({point.value}) is not a subclass of grader.languages.Language.")
     return language
 
 

@@ -39,7 +39,7 @@ _REASONS = (  # for each field of a rank
     "it defines more of what the assignment asks for",
     "it is the kind of file that the assignment asks for",
     "it has much more code",
-    "it lies where the assignment asks for it",
+    "it is in the folder that the assignment names",
     "it is nearest the top",
     "it is the latest download",
 )

@@ -84,7 +84,7 @@ def _document(data: bytes) -> dict[str, Any]:
     except json.JSONDecodeError as error:
         if re.search(r"^<{7} ", text, re.MULTILINE):
             raise Unreadable(f"has an unresolved merge conflict at line {error.lineno}. Resolve it") from None
-        raise _damaged(f"its JSON breaks off or has an error at line {error.lineno}") from None
+        raise _damaged(f"its JSON ends too early or has an error at line {error.lineno}") from None
     except (RecursionError, ValueError):
         raise _damaged("its JSON cannot be read") from None
     return document

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from grader.model.errors import Where
 from grader.model.notes import FOR_STAFF
-from grader.model.text import points
+from grader.model.text import more_points_are, points
 
 ZERO = Fraction(0)
 MISSING_EVIDENCE = "The rest of the evidence"  # the name of the entry that says why gathering stopped
@@ -214,9 +214,9 @@ class Result:
             by_hand += self.manual_max
         remarks = []
         if hidden:
-            remarks.append(f"{points(hidden)} more points are in hidden cases, which were not run.")
+            remarks.append(f"{more_points_are(hidden)} in hidden cases, which were not run.")
         if by_hand:
-            remarks.append(f"{points(by_hand)} more points are marked by hand.")
+            remarks.append(f"{more_points_are(by_hand)} marked by hand.")
         if self.bonus:
             remarks.append(f"Bonus: {points(self.bonus)}.")
         if self.late_penalty:

@@ -73,6 +73,11 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def more_points_are(value: Fraction) -> str:
+    """The start of a sentence."""
+    return "1 more point is" if value == 1 else f"{points(value)} more points are"
+
+
 def points(value: Fraction, places: int = 2) -> str:
     """A score as it is shown: rounded half away from zero, with no trailing zeros."""
     units = int(abs(value) * 10**places + Fraction(1, 2))

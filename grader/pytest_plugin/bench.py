@@ -14,7 +14,7 @@ from grader.model.assignment import Worth
 from grader.model.errors import GraderError, UsageError
 from grader.model.result import ZERO, Verdict
 from grader.model.submission import Submission
-from grader.model.text import points, visible
+from grader.model.text import more_points_are, points, visible
 
 _BENCHES = pytest.StashKey[dict[Path, "Bench"]]()
 
@@ -72,7 +72,7 @@ class Bench:
                 cases.append(PublicCase(self, name, plan._replace(cases=(case,))))
         hidden = plan.unseen[0] if plan.unseen else ZERO
         if hidden:
-            cases.append(PublicCase(self, f"{points(hidden)} more points are in hidden cases", None))
+            cases.append(PublicCase(self, f"{more_points_are(hidden)} in hidden cases", None))
         return cases
 
 

@@ -4,6 +4,7 @@ import re
 from fractions import Fraction
 from typing import Any
 
+from grader.model.text import count
 from grader.model.values import ANY, Kind, ValueType
 from grader.reading.nodes import STANDARD_TAG, Node
 
@@ -55,7 +56,7 @@ class ValueReader:
             case Kind.TUPLE:
                 items = node.items()
                 if not declared.open_ended and len(items) != len(declared.items):
-                    raise node.error(f"A {declared} has {len(declared.items)} items, but this has {len(items)}.")
+                    raise node.error(f"A {declared} has {count(len(declared.items), 'item')}, but this has {len(items)}.")
                 return tuple(self.read(item, declared.item(index), hashable) for index, item in enumerate(items))
             case Kind.SET:
                 members = self._unique(_members(node), declared.items[0])

@@ -57,7 +57,7 @@ def failure_lines(failure: Failure, score: str) -> Iterator[str]:
 def _evidence(case: CaseResult) -> list[str]:
     if len(case.evidence) > 1 and all(each.holds is None for each in case.evidence):
         reasons = "; ".join(dict.fromkeys(each.detail for each in case.evidence if each.detail))
-        return [f"Cannot tell any of {len(case.evidence)} facts" + (f" ({reasons})" if reasons else "")]
+        return [f"Cannot tell: {count(len(case.evidence), 'question')}" + (f" ({reasons})" if reasons else "")]
     return list(map(str, case.evidence))
 
 

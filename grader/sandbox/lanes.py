@@ -28,7 +28,7 @@ class Sandbox:
         self._needs = needs._replace(readable=(*needs.readable, self.stage))
         self._isolation = isolation._replace(private=(*isolation.private, self._root.path.parent))
         self._settled = False
-        self.refusals: dict[Level, str] = {}  # why each stronger level cannot be had
+        self.refusals: dict[Level, str] = {}  # why each stronger level is not available
 
     def level(self) -> Level:
         """The level asked for or, if none was, the strongest that starts."""
@@ -42,7 +42,7 @@ class Sandbox:
                     raise
                 self.refusals[level] = str(error).removeprefix("The sandbox failed: ")
                 if asked:
-                    raise UsageError(f"The level `{level}` cannot be had here: {self.refusals[level]}.") from None
+                    raise UsageError(f"The level `{level}` is not available here: {self.refusals[level]}.") from None
         assert self._isolation.level
         return self._isolation.level
 

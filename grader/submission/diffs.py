@@ -61,11 +61,11 @@ def parse(data: bytes, file: str) -> list[Change]:
             changes[-1].hunks.append(_hunk(where, text, lines))
         elif omitted := _WITHOUT_CONTENTS.fullmatch(text):
             if not is_clutter(omitted[1] or omitted[2] or ""):
-                raise error(where, "The diff lacks this file's contents. Use `diff -ruN`, on text files only.")
+                raise error(where, "The diff does not have this file's contents. Use `diff -ruN`, on text files only.")
         elif changes and changes[-1].hunks and text.startswith(("+", "-")) and text != "-- ":
             raise error(changes[-1].hunks[-1].where, _MISCOUNTED)
     if not changes:
-        raise error(Where(file, 1), "This is no unified diff, or it is empty. Make it with `diff -u` or `git diff`.")
+        raise error(Where(file, 1), "This is not a unified diff, or it is empty. Make it with `diff -u` or `git diff`.")
     return changes
 
 

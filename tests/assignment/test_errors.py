@@ -17,7 +17,7 @@ def errors(course):
         ("{call: f, args: {n: 1}, retruns: 2}", "Did you mean `returns`?"),
         ("{call: ff, args: {n: 1}, returns: 2}", "Did you mean `f`?"),
         ("{call: f, args: {m: 1}, returns: 2}", "Unknown argument `m`"),
-        ("{call: f, returns: 2}", "`args` lacks n"),
+        ("{call: f, returns: 2}", "`args` is missing n"),
         ("{call: f, args: {n: one}, returns: 2}", "Expected a whole number, but found `one`"),
         ("{call: f, args: {n: 1}, returns: '2'}", "quoted text"),
         ("{call: f, args: {n: 1}}", "expects nothing"),

@@ -52,7 +52,7 @@ def test_check_looks_at_the_archive(bundle, tmp_path):
     assert "has the right name, files and layout" in notes("Project3_ab1", good)
     said = notes("mine", {"a/b/main.py": "# old", "test_plan.pdf": ""})
     assert all(
-        part in said for part in ("Project3_*.zip", "lacks team_plan.pdf", "should be at main.py", "pack it again")
+        part in said for part in ("Project3_*.zip", "has no team_plan.pdf", "should be at main.py", "pack it again")
     )
 
 

@@ -114,7 +114,7 @@ def test_the_ladder_checker_names_the_step_and_the_rule(tmp_path):
 @pytest.mark.parametrize(
     ("fault", "group", "said"),
     [
-        ("state-leaks", "Repeated searches", "state leaks from one call to the next"),
+        ("state-leaks", "Repeated searches", "An earlier call changes a later one"),
         ("reversed", "BFS finds", "the ladder is reversed"),
         ("upper-case-only", "BFS finds", "upper-case words only"),
         ("no-period", "printLadder", "a missing period"),

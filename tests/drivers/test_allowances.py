@@ -59,7 +59,7 @@ def test_each_mistake_costs_once(codes, source, score, charged):
 def test_an_allowance_that_costs_more_than_it_gains_is_not_applied(codes):
     result = codes.grade(GOOD + "[::-1 if word.lower() == 'ab' else 1]")
     assert (result.score, charges(result)) == (18, {})
-    assert result.cases[0].feedback.advice == "It would pass, but for this mistake: It runs backwards."
+    assert result.cases[0].feedback.advice == "It would pass without this mistake: It runs backwards."
 
 
 def test_the_charge_shows_a_public_example_and_never_a_hidden_one(codes):

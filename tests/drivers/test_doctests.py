@@ -325,7 +325,7 @@ def only_error(course):
         ("'*.txt'", "", "public.yaml:1: No file that fits `*.txt` has an example"),
         ("../a.txt", "", "public.yaml:1: `../a.txt` is outside"),
         (".", "", "public.yaml:1: `.` is a folder"),
-        ("public.yaml", "", "public.yaml:1: `public.yaml` has a job of its own"),
+        ("public.yaml", "", "public.yaml:1: `public.yaml` is one of the grader's own files"),
     ],
 )
 def test_a_bad_file_is_the_authors_error(course, named, text, error):

@@ -11,8 +11,8 @@ from grader.model.values import ANY
     [
         (True, 1, "is an int, but it must be a bool"),
         ({1}, [1], "is a list, but it must be a set"),
-        ({1}, {True}, "lacks the member 1"),
-        ({1: "a"}, {1.0: "a"}, "lacks the key 1"),
+        ({1}, {True}, "is missing the member 1"),
+        ({1: "a"}, {1.0: "a"}, "is missing the key 1"),
         (["a b"], ["a\xa0b"], r'"a\xa0b"'),
         ([1, 2, 3], [3, 2, 1], "reverse order"),
         ({"a": {"x"}}, {"a": {"x", "a"}}, 'result["a"] has the member "a"'),

@@ -41,7 +41,7 @@ def test_a_source_may_be_one_text():
     [
         pytest.param(b"", "is empty", id="empty"),
         pytest.param(b"<html>", "is not a notebook", id="html"),
-        pytest.param(notebook(DOUBLE)[:-30], "is damaged: its JSON breaks off", id="cut short"),
+        pytest.param(notebook(DOUBLE)[:-30], "is damaged: its JSON ends too early", id="cut short"),
         pytest.param(b'{"cells": [\n<<<<<<< HEAD\n', "merge conflict at line 2", id="conflict"),
         pytest.param(b'{"cells": 3}', "no list of cells", id="no cells"),
         pytest.param(b'{"cells": [1]}', "cell 1 has no type", id="no type"),

@@ -113,7 +113,7 @@ def test_a_dialogue_is_the_same_in_every_language(course, name):
     reasons = [case.feedback.reason for case in result.cases[3:6]]
     assert reasons == [
         "It ended here, but it must ask for more input.",
-        'It ended here, but it must go on, and read "4".',
+        'It ended here, but it must continue, and read "4".',
         "It asks for more input here, but it must end.",
     ]
 

@@ -16,13 +16,30 @@ def test_a_syntax_error_is_explained_even_if_every_case_is_hidden(course):
     ("source", "advice"),
     [
         ("input(); input()", "It asked for more input than there was."),
-        ("for _ in range(10**5):\n    try: input('Again: ')\n    except EOFError: pass", "the input ran out"),
+        ("for _ in range(10**5):\n    try: input('Again: ')\n    except EOFError: pass", "the input ran out, it kept asking"),
     ],
 )
 def test_a_program_that_reads_past_its_input_is_told_so(course, source, advice):
     (case,) = course.define("", "- {stdin: a, stdout: b}", "limits: {output: 1KB}").grade(source).cases
     assert advice in case.message
     assert "function" not in case.message
+
+
+BUSY = "import time\nwhile time.process_time() < 5: "
+
+
+@pytest.mark.parametrize(
+    ("source", "said", "unsaid"),
+    [
+        (BUSY + "\n    try: input()\n    except EOFError: pass", "the input ran out, it kept asking", "a loop that"),
+        ("input()\n" + BUSY + "pass", "a loop that never ends", "input has run out"),
+    ],
+)
+def test_a_loop_at_the_end_of_the_input_is_told_from_another(course, source, said, unsaid):
+    (case,) = course.define("", "- {stdin: a, stdout: b}", "limits: {time: 300ms}").grade(source).cases
+    assert case.verdict == "time_limit"
+    assert said in case.message
+    assert unsaid not in case.message
 
 
 def test_a_board_is_a_grid_and_a_comprehensions_line_is_shown_once(course):
@@ -42,7 +59,7 @@ def test_a_short_report_repeats_no_title_and_folds_what_it_cannot_tell(course):
     course.define(hidden="- {group: Game, points: 1, manual: Fun, evidence: look}", evidence=evidence)
     report = cli("grade", course.folder, course.submit("def f(n): return 0")).stdout
     assert report.count("✗ G ") == 1
-    assert "    Cannot tell any of 3 facts (no game)\n" in report
+    assert "    Cannot tell: 3 questions (no game)\n" in report
 
 
 def test_k_may_be_given_more_than_once(course):

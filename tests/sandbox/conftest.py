@@ -70,7 +70,7 @@ class Machine(Course):
 
     def result(self, files, *more):
         stdout, stderr = self.start_grading(files, *more).communicate(timeout=300)
-        need("cannot be had" not in stderr, f"the level {self.level}: {stderr}")
+        need("is not available" not in stderr, f"the level {self.level}: {stderr}")
         assert stdout, stderr
         result = json.loads(stdout)
         assert result["isolation"] == self.level

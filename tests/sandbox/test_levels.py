@@ -17,7 +17,7 @@ NO_LANDLOCK = os.environ | {"GRADER_LANDLOCK_ABI": "0"}
 def test_a_level_that_cannot_be_had_is_status_2_with_the_reason(course):
     for files in (GOOD, {"empty.txt": ""}):
         done = cli("grade", course.define().folder, course.submit(files), "--isolation", "landlock", env=NO_LANDLOCK)
-        assert done.returncode == 2 and "cannot be had" in done.stderr and not done.stdout
+        assert done.returncode == 2 and "is not available" in done.stderr and not done.stdout
 
 
 def test_auto_falls_back_where_there_is_no_fork(course, monkeypatch):

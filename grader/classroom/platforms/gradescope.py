@@ -62,7 +62,7 @@ class Gradescope:
         policy = job.assignment.policy
         history = History.read(json.loads((root / "submission_metadata.json").read_bytes()), policy)
         if policy.attempts and len(history.scores) >= policy.attempts:
-            text = f"This is not graded: you have used all {policy.attempts} attempts."
+            text = f"This is not graded: you have no attempt left. The limit is {policy.attempts}."
             text += f" The {policy.counts} of them counts."
             _write_results(root, {"score": _counted(history.scores, policy), "output": text})
             return 0

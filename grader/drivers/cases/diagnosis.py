@@ -2,26 +2,34 @@
 
 from dataclasses import replace
 
+from grader.drivers.cases.dialogues import can_be_typed
 from grader.drivers.cases.running import attempt_again, observe_again
 from grader.drivers.cases.script import Script
 from grader.drivers.context import Program
 from grader.drivers.driver import Case, Finding
-from grader.judge.accidents import quote
+from grader.judge.accidents import MAY_RETRY, quote
 from grader.languages import Feature
 from grader.model.actions import Call, RunProgram
+from grader.model.errors import GraderError
 from grader.model.observation import Answer, Stop
 from grader.model.result import Verdict
 
 _STATE_LEAKS = (
-    "This call is right when it runs alone, but not after the calls above it: state leaks from one call to the next. "
+    "This call is right when it runs alone, but not after the calls above it. An earlier call changes a later one. "
     "Look for a static or global variable that is never reset."
 )
+_RAN_OUT = "It asked for more input than there was. After the input ran out, it kept asking and never ended."
+_STOP_READING = "Check how many values it reads, and stop reading at the end of the input."
+_MOST_TYPED, _ENDS_OF_INPUT = 200, 10
+_TIME_TO_ASK = 1.0  # seconds
 
 
 def diagnosed(case: Case[Script], finding: Finding, program: Program, answer: Answer, lane: int) -> Finding:
     judgement = finding.judgement
     index = judgement.feedback.step
     step = case.spec.steps[index]
+    if isinstance(step.action, RunProgram) and judgement.verdict in (Verdict.TIME_LIMIT, Verdict.OUTPUT_LIMIT):
+        return _with_end_of_input(case, step.action, finding, program, lane)
     if judgement.verdict not in (Verdict.WRONG, Verdict.CRASHED):
         return finding
     if isinstance(step.action, RunProgram):
@@ -34,6 +42,28 @@ def diagnosed(case: Case[Script], finding: Finding, program: Program, answer: An
         return finding
     feedback = judgement.feedback._replace(mistake="fails after an earlier call", advice=_STATE_LEAKS)
     return finding._replace(judgement=judgement._replace(feedback=feedback))
+
+
+def _with_end_of_input(case: Case[Script], run: RunProgram, finding: Finding, program: Program, lane: int) -> Finding:
+    """Type the input as in a dialogue, then end it several times, and see whether the program still asks."""
+    lines = run.stdin.splitlines()
+    if run.typed is not None or run.input_file or len(lines) > _MOST_TYPED or not all(map(can_be_typed, lines)):
+        return finding
+    typing = replace(run, stdin="", typed=(*lines, *[None] * _ENDS_OF_INPUT), memcheck=False)
+    limits = case.limits._replace(time=min(case.limits.time, _TIME_TO_ASK))
+    script = case.spec._replace(steps=(case.spec.steps[0]._replace(action=typing),))
+    try:
+        (outcome,) = observe_again(replace(case, limits=limits, spec=script), program, program.budget, lane).outcomes
+    except GraderError:  # This system cannot hold a dialogue with it.
+        return finding
+    feedback = finding.judgement.feedback
+    has_met_the_end = len(outcome.replies) > len(lines) + 1
+    # C and Java remember the end of the input, so their loop asks the system only once.
+    if outcome.is_waiting or (has_met_the_end and outcome.stop is Stop.OUTPUT):
+        feedback = feedback._replace(reason=_RAN_OUT, cause="keeps asking after the input ran out", advice=_STOP_READING)
+    elif not has_met_the_end and feedback.advice == MAY_RETRY:
+        feedback = feedback._replace(advice="")
+    return finding._replace(judgement=finding.judgement._replace(feedback=feedback))
 
 
 def _with_place_of_crash(case: Case[Script], run: RunProgram, finding: Finding, program: Program, lane: int) -> Finding:

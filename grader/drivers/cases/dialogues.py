@@ -12,6 +12,14 @@ TURN_KEYS = ("send", "expect", "waits", "end_input")
 LONGEST_LINE = 4000  # bytes; a terminal takes little more
 
 
+def can_be_typed(line: str) -> bool:
+    return not _has_control_character(line) and len(line.encode(errors="replace")) <= LONGEST_LINE
+
+
+def _has_control_character(line: str) -> bool:
+    return any(character != "\t" and (character < " " or character == "\x7f") for character in line)
+
+
 def read_dialogue(node: Node, folder: Path, problems: Problems) -> tuple[Turn, ...]:
     if not node.items():
         raise node.error("`dialogue` is empty. Add a step, like `- send: hello`.")
@@ -48,7 +56,7 @@ def _line(node: Node) -> str:
     line: str = values.decode(node, TEXT).removesuffix("\n")
     if "\n" in line:
         raise node.error("`send` types one line. Give each line a `send` of its own.")
-    if any(character != "\t" and (character < " " or character == "\x7f") for character in line):
+    if _has_control_character(line):
         raise node.error("`send` cannot type a control character. For Ctrl-D, write `end_input: true`.")
     if len(line.encode(errors="replace")) > LONGEST_LINE:
         raise node.error(f"`send` types at most {LONGEST_LINE:,} bytes. For more, use `stdin`.")

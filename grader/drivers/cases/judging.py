@@ -323,7 +323,7 @@ def _shown(step: Step, outcome: Outcome, failure: _Failure) -> str:
 
 def _exits(code: int | None, outcome: Outcome) -> _Failure | None:
     if code is None and not outcome.exit_code:
-        reason = "It ended with exit status 0, which says that all went well."
+        reason = "It ended with exit status 0, which means success. Here it must end with another."
     elif code is not None and code != outcome.exit_code:
         reason = f"It ended with exit status {outcome.exit_code}, not {code}."
     else:

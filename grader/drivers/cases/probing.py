@@ -48,7 +48,7 @@ def claims(
     try:
         for name, fault in prober.checker_faults().items():
             advice = f"{fault} Make it return a reason." if fault else ""
-            yield claim(f"The checker `{name}` rejects junk without crashing", advice)
+            yield claim(f"The checker `{name}` rejects nonsense without crashing", advice)
         yield _constant_claim(prober, assignment.automatic_points)
         for allowance in assignment.allowances:
             yield claim(f"The allowance `{allowance.using}` does not help a constant answer", _help(prober, allowance))

@@ -55,7 +55,7 @@ class _Files:
         name = Path(paths.inner_path(item)).as_posix()
         if (folder / name).is_file():
             if name in OWN_FILES:
-                raise item.error(f"`{name}` has a job of its own. Move the examples to another file.")
+                raise item.error(f"`{name}` is one of the grader's own files. Move the examples to another file.")
             if not self._read(name, item):
                 raise AuthoringError(Where(str(folder / name), 1), f"This file has no example to run. {_ADVICE}")
             return

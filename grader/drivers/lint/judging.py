@@ -86,7 +86,7 @@ def _check_run(name: str, lint: Lint, has_findings: bool) -> None:
     if lint.exceeded is Stop.OUTPUT and has_findings:
         return
     if lint.exceeded:
-        raise GraderError(f"The linter `{name}` passed its limit of {lint.exceeded.name.lower()}.")
+        raise GraderError(f"The linter `{name}` went over its limit of {lint.exceeded.name.lower()}.")
     if lint.status < 0 or (lint.status and (not has_findings or _CRASH.search(lint.stderr))):
         said = (lint.stderr.strip() or lint.stdout.strip())[-500:]
         raise GraderError(

@@ -101,9 +101,9 @@ def _wrong(outcome: TestOutcome) -> Feedback:
     place = f" at {outcome.statements[-1].where}" if outcome.statements else ""
     if outcome.error:
         return Feedback(
-            f"The test could not go on with what your code gave: {outcome.error}: {message}", f"fails{place}"
+            f"The test could not continue with what your code gave: {outcome.error}: {message}", f"fails{place}"
         )
-    return Feedback(message or "This does not hold.", f"fails{place}")
+    return Feedback(message or "This check failed.", f"fails{place}")
 
 
 def _printed(outcome: TestOutcome) -> str:

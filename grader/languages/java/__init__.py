@@ -33,7 +33,7 @@ _TERMS = Terms(
         }
     ),
     advice=(
-        (r"StackOverflowError", "The recursion never reaches a base case, or goes round in a circle."),
+        (r"StackOverflowError", "The recursion never reaches a base case, or visits the same values again and again."),
         (r"NoSuchElementException: No line found", "It asked for more input than there was."),
     ),
 )

@@ -38,7 +38,7 @@ _TERMS = Terms(
         }
     ),
     advice=(
-        (r"RecursionError", "The recursion never reaches a base case, or goes round in a circle."),
+        (r"RecursionError", "The recursion never reaches a base case, or visits the same values again and again."),
         (r"EOFError: EOF when", "It asked for more input than there was."),
         (
             r"NameError: name '(xrange|raw_input|unicode|long|basestring)'"

@@ -22,7 +22,7 @@ _MOST_SECONDS = 120
 
 
 def preloadable(packages: tuple[str, ...], paths: Sequence[Path], environment: Mapping[str, str]) -> list[str]:
-    """`paths` has what they need too. Of that, numpy counts, as a package that cannot be preloaded may be slow by it."""
+    """`paths` has what they need too. Of that, numpy counts: it may be what makes another package slow to import."""
     if not packages or sys.platform != "linux":
         return []
     candidates = dict.fromkeys([*(path.name for path in paths if path.name == "numpy"), *own_modules(packages)])

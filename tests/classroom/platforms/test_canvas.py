@@ -75,7 +75,7 @@ def test_the_upload_is_the_sheet_that_is_named_and_counted(section):
     upload = section(FILES, GRADEBOOK).upload(SCORES)
     lines = upload.lines({name: Path(name) for name in upload.sheets})
     assert lines[0] == "To upload: canvas-upload.csv, with 1 grade."
-    assert "await marks" in lines[1]
+    assert "still need marks" in lines[1]
     assert upload.warnings == ("The cell of poecy_13 says `EX`, so it was left alone.",)
 
 

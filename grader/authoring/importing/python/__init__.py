@@ -31,7 +31,7 @@ def _draft(files: Files) -> Draft:
 
     own_files = {path.relative_to(suite.root): files[path] for path in own}
     if taken := [path for path in own_files if path.parts[0] in (*OWN_FILES, _PROVIDED.name)]:
-        raise UsageError(f"An assignment has a use of its own for the name `{taken[0].parts[0]}`. Rename it.")
+        raise UsageError(f"The grader needs the name `{taken[0].parts[0]}` for a file of its own. Rename yours.")
     provided_files = {place: files[path] for path, place in provided.items()}
     needed = packages.needed(files, suite.root, own_files | provided_files | reference)
     settings: dict[str, object] = {"entry": {"python": str(solutions.entry)}}

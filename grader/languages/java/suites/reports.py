@@ -15,7 +15,7 @@ from grader.model.suites import Statement, Status, Test, TestOutcome
 from grader.model.text import clip
 
 _MOST_PLACES, _MOST_LINES, _MOST_WANTED = 3, 8, 3
-_NOT_FOUND = "The tests are made from values of your code's, and those did not give this one."
+_NOT_FOUND = "The list of tests is made from values in your code. With yours, this test is not in it."
 _PACKAGE = re.compile(r"\b(?:java|org\.junit|org\.opentest4j)(?:\.[a-z]\w*)*\.(?=[A-Z])")
 _HASH = re.compile(r"(?<=[\w;])@[0-9a-f]{1,8}\b(?![.@-]\w)")  # as in `Node@1b6d`; it differs from run to run
 _OTHER_JAVA = re.compile(r"\$\$Lambda[$/\w]*|/\S*rungrader-scratch-\w+/lane-\d+(?:/work)?/?")

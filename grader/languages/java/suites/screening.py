@@ -58,7 +58,7 @@ def forbidden_in_tests(classes: Mapping[str, ClassFile]) -> str:
 
 def _listed(found: list[str]) -> str:
     found = list(dict.fromkeys(found))
-    more = [f"there are {len(found) - _MOST_NAMED} more like these"] if len(found) > _MOST_NAMED else []
+    more = [f"{len(found) - _MOST_NAMED} more"] if len(found) > _MOST_NAMED else []
     return "; ".join(found[:_MOST_NAMED] + more)
 
 

@@ -50,9 +50,9 @@ def _condition(words: list[str]) -> Matcher:
     if _skip(words, "("):
         inner = _alternatives(words)
         if not _skip(words, ")"):
-            raise ValueError("`select` lacks a `)`")
+            raise ValueError("`select` is missing a `)`")
         return inner
     if not words or words[-1] in ("and", "or", ")"):
-        raise ValueError("`select` lacks a name")
+        raise ValueError("`select` is missing a name")
     part = words.pop().casefold()
     return lambda name: part in name.casefold()

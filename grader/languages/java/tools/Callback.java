@@ -56,7 +56,7 @@ final class Callback implements InvocationHandler {
             return new Arguments(session, types).convert(answer.get("value"), method.getGenericReturnType());
         } catch (Arguments.Unfit unfit) {
             String wanted = types.resolve(method.getGenericReturnType()).getTypeName();
-            throw new ClassCastException("the function that was passed in gives a value that is no " + wanted);
+            throw new ClassCastException("the function that was passed in gives a value that is not of type " + wanted);
         }
     }
 

@@ -81,7 +81,7 @@ final class Target {
         try {
             field.set(receiver, new Arguments(session, types()).convert(data.get(0), field.getGenericType()));
         } catch (Arguments.Unfit unfit) {
-            throw new Missing(name, "has another type than it must, or one too small for the value", wanted);
+            throw new Missing(name, "has the wrong type, or a type that is too small for the value", wanted);
         }
     }
 
@@ -104,7 +104,7 @@ final class Target {
     private Object invoke(String name, List<Executable> candidates, List<?> data) throws ReflectiveOperationException, Missing {
         Executable best = null;
         int lowestCost = Integer.MAX_VALUE;
-        String fault = candidates.isEmpty() ? "is not defined" : "takes other parameters than it must, or ones too small for the values";
+        String fault = candidates.isEmpty() ? "is not defined" : "has the wrong parameters, or types that are too small for the values";
         for (Executable candidate : candidates) {
             if (lowestCost == 0) { // None can fit better, and converting a large argument again takes time.
                 break;

@@ -8,7 +8,7 @@ from grader.languages.python.suites import reading
 from grader.languages.python.suites.subject import Modules
 from grader.model.suites import Collection, Status, Test, TestOutcome
 
-_NOT_FOUND = "The tests are made from values of your code's, and those did not give this one."
+_NOT_FOUND = "The list of tests is made from values in your code. With yours, this test is not in it."
 
 
 class Imported:
