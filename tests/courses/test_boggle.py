@@ -255,6 +255,20 @@ def test_a_round_between_a_terminal_and_a_browser(browser):
         assert shown.count("cancelled") == 2
 
 
+def test_a_terminal_comes_back_to_its_seat_and_its_words(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    word = words_on(cli("play", "boggle", "--seed", "3", input="").stdout)[-1]
+    with serving("--num-players", "1") as address:
+        command = [sys.executable, "-u", ROOT / "reference/boggle/python/boggle.py", "join", "bo", address]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as first:
+            print(f"{word}\n!other", file=first.stdin, flush=True)
+            assert any("The commands are" in line for line in first.stdout)
+            first.kill()
+        shown = cli("play", "boggle", "join", "bo", address, input="!done\n").stdout
+    assert f"Your words so far: {word}" in shown
+    assert "bo wins!" in shown
+
+
 def join_in(browser, address, name):
     page = browser.new_context(viewport={"width": 360, "height": 640}).new_page()
     page.goto(address)
