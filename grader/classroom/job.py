@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
 
-from grader.engine import Grader
+from grader.engine import Grader, Options
 from grader.model.assignment import Assignment
 from grader.model.errors import GraderError
 from grader.model.result import Result, Verdict
@@ -105,7 +105,9 @@ class Job:
 
         # Up to here, running out of time is not the student's fault, and must not become their 0.
         progress.start(grader.not_reached(plan))
-        return grader.grade(submission, plan, partial=progress.update)
+        return grader.grade(
+            submission, plan, Options(group_by_group=bool(plan.assignment.allowances)), partial=progress.update
+        )
 
 
 class _Progress:

@@ -23,7 +23,11 @@ _STOPS = {
     "namespaces": ((*_CONFINED, _LIMITED), _ALWAYS),
     "landlock": (
         (*_CONFINED, _LIMITED),
-        ("learning whether a file exists, and its size", "going over the disk limit between two measurements", *_ALWAYS),
+        (
+            "learning whether a file exists, and its size",
+            "going over the disk limit between two measurements",
+            *_ALWAYS,
+        ),
     ),
     "basic": ((f"{_LIMITED}, by accident",), _CONFINED),
 }

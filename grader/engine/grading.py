@@ -1,6 +1,5 @@
 """Grading submissions against one assignment, stage by stage: locate, build, run, score, and gather evidence."""
 
-import itertools
 import os
 from collections.abc import Callable, Iterable
 from contextlib import closing
@@ -10,7 +9,6 @@ from typing import Any
 
 from grader import assignment as assignments
 from grader import submission as submissions
-from grader.model.text import count
 from grader.authorcode.client import AuthorCode
 from grader.drivers.context import Program
 from grader.drivers.driver import Case, driver_of
@@ -27,6 +25,7 @@ from grader.model.budget import Budget
 from grader.model.errors import GraderError, Where
 from grader.model.result import Evidence, Picture, Result, Verdict
 from grader.model.submission import Submission
+from grader.model.text import count
 from grader.sandbox import cores
 
 Progress = Callable[[int, int], None]  # is told how many cases are done, and of how many
@@ -169,14 +168,13 @@ class Grader:
         if built.problem:  # The student's own tests may still earn points.
             run.plan = plan._replace(cases=tuple(case for case in plan.cases if not case.driver.grades_the_code))
             otherwise = scoring.not_run(Verdict.NOT_BUILT, built.problem)
-        done = itertools.count(1)
 
         def so_far() -> Result:
             return replace(result, cases=tuple(scoring.entries(plan, run.findings, otherwise)))
 
         def tick() -> None:
             if progress:
-                progress(next(done), len(plan.cases))
+                progress(len(run.findings), len(plan.cases))
             if partial:
                 partial(so_far)
 

@@ -99,8 +99,10 @@ class Memory:
         """Whether it surely need not be run."""
         if not (keys := self._keys.cases.get(case.key)):
             return False
-        judged = self._kept.get(f"retried {keys.failed}") or self._kept.get(f"judged {keys.failed}")
-        return f"passed {keys.passed}" in self._kept or (isinstance(judged, Judged) and not judged.untried)
+        judged = self._kept.get(f"judged {keys.failed}")
+        if isinstance(judged, Judged) and (not judged.untried or f"retried {keys.failed}" in self._kept):
+            return True
+        return f"passed {keys.passed}" in self._kept
 
     def finding(self, case: Case[Any]) -> Finding | None:
         if not (keys := self._keys.cases.get(case.key)):

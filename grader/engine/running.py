@@ -1,5 +1,6 @@
 """The stage that runs a plan's cases, and looks again at those that fail."""
 
+import itertools
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -34,11 +35,12 @@ class Run:
     findings: dict[str, Finding] = field(default_factory=dict)
     _failed_groups: set[int] = field(default_factory=set, init=False)
     _is_stopped: bool = field(default=False, init=False)
-    _known: dict[str, Finding] = field(default_factory=dict, init=False)  # of the cases that have run, by key
+    _first: dict[str, Finding] = field(default_factory=dict, init=False)  # of each case's first run, by key
+    _second: dict[str, Finding] = field(default_factory=dict, init=False)  # after its retry for allowances
     _retries_all: bool = field(default=False, init=False)
 
     def run(self, tick: Callable[[], None]) -> None:
-        """Calls `tick` after each case. If it stops at a failure, `plan` loses the cases after that."""
+        """Calls `tick` when `findings` changes. If it stops at a failure, `plan` loses the cases after that."""
         for case in self.plan.cases:
             if not case.driver.runs_code:  # First, as they are quick, and a run may be cut short.
                 self.findings[case.key] = self._finding(case, 0)
@@ -49,15 +51,23 @@ class Run:
         for hidden in (False, True):
             cases = [case for case in self.plan.cases if case.driver.runs_code and case.group.hidden is hidden]
             cases.sort(key=lambda case: (case.group.name, case.name) not in self.options.first)
-            self._run_cases(cases, shortcuts, tick)
-            if not self._retries_all and self._cures_a_sample(hidden):
-                self._retries_all = True
-                shortcuts.forget(cases)
-                self._run_cases(cases, shortcuts, tick=lambda: None)
+            self._run_with_allowances(cases, shortcuts, tick)
             self._stop_at_failure(cases)
             if self.options.shrink:
                 self._shrink([case for case in self.plan.cases if case.group.hidden is hidden])
         self.plan = self.plan._replace(cases=tuple(case for case in self.plan.cases if case.key in self.findings))
+
+    def _run_with_allowances(self, cases: list[Case[Any]], shortcuts: Shortcuts, tick: Callable[[], None]) -> None:
+        """The findings are the same whether or not it goes group by group."""
+        done: list[Case[Any]] = []
+        for _, members in itertools.groupby(cases, lambda case: self.options.group_by_group and case.group.number):
+            batch = list(members)
+            self._run_cases(batch, shortcuts, tick)
+            done += batch
+            if not self._retries_all and self._cures_a_sample(done, shortcuts):
+                self._retries_all = True
+                shortcuts.forget(done)
+                self._run_cases(done, shortcuts, tick)
 
     def _run_cases(self, cases: list[Case[Any]], shortcuts: Shortcuts, tick: Callable[[], None]) -> None:
         if self._is_stopped:
@@ -83,13 +93,14 @@ class Run:
     def _cancelled(self) -> threading.Event:
         return self.program.runner.sandbox.cancelled if self.program else threading.Event()
 
-    def _cures_a_sample(self, hidden: bool) -> bool:
+    def _cures_a_sample(self, cases: list[Case[Any]], shortcuts: Shortcuts) -> bool:
         """Retry every fourth failure that each allowance may cure. A score depends on it, so it goes by no clock."""
-        ran = [case for case in self.plan.cases if case.group.hidden is hidden and case.key in self.findings]
-        uncured = [case for case in ran if not self.findings[case.key].allowed_by]
+        keys = {case.key for case in cases if case.key in self._first and self._first[case.key].untried}
+        untried = [case for case in self.plan.cases if case.key in keys and not shortcuts.finding(case)]
+        uncured = [case for case in untried if not self._first[case.key].allowed_by]
         sample: dict[str, Case[Any]] = {}
         for allowance in self.plan.assignment.allowances:
-            curable = [case for case in uncured if allowance in self.findings[case.key].untried]
+            curable = [case for case in uncured if allowance in self._first[case.key].untried]
             sample |= {case.key: case for case in curable[::ONE_IN]}
 
         def work(case: Case[Any], lane: int) -> None:
@@ -108,9 +119,10 @@ class Run:
     def _finding(self, case: Case[Any], lane: int) -> Finding:
         if self.options.fail_fast and case.group.number in self._failed_groups:
             return Finding(Judgement(Verdict.SKIPPED, Feedback("Not run: another case of this group has failed.")))
-        if case.key not in self._known:
-            self._known[case.key] = self._first_finding(case, lane)
-        return self._retried(case, lane) if self._retries_all else self._known[case.key]
+        if case.key not in self._first:
+            self._first[case.key] = self._first_finding(case, lane)
+        first = self._first[case.key]
+        return self._retried(case, lane) if self._retries_all and first.untried else first
 
     def _first_finding(self, case: Case[Any], lane: int) -> Finding:
         if finding := self.memory.finding(case):
@@ -120,14 +132,14 @@ class Run:
         return self._made(case, lambda program: self._stages(case, program, lane), self.memory.keep_finding)
 
     def _retried(self, case: Case[Any], lane: int) -> Finding:
-        first = self._known[case.key]
+        first = self._first[case.key]
 
         def retry(program: Program) -> Finding:
             return case.driver.retry(case, first, program, self.plan.answer_for(case), lane)
 
-        if first.untried:
-            self._known[case.key] = self.memory.retried(case) or self._made(case, retry, self.memory.keep_retried)
-        return self._known[case.key]
+        if case.key not in self._second:
+            self._second[case.key] = self.memory.retried(case) or self._made(case, retry, self.memory.keep_retried)
+        return self._second[case.key]
 
     def _made(
         self, case: Case[Any], make: Callable[[Program], Finding], keep: Callable[[Case[Any], Finding], None]

@@ -6,10 +6,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from grader.model.text import count
 from grader.drivers.driver import Case, Finding
 from grader.model.assignment import Assignment, Limits
 from grader.model.result import Feedback, Judgement, Verdict
+from grader.model.text import count
 
 _TRIES = 2  # of loading and `setup`
 

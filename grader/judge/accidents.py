@@ -25,7 +25,7 @@ _SIGNALS = {
     "SIGILL": "it ran an instruction that the processor does not have",
 }
 MAY_RETRY = "Does it keep asking for input? When the input has run out, it must stop reading."
-_DISTURBS = "It wrote to a file descriptor that the grader uses. Write only to standard output, or to files that you open."
+_DISTURBS = "It wrote to a file descriptor that the grader uses. Write only to standard output, or to your own files."
 # How programs report what the sandbox refuses, and what that means.
 _REFUSALS = (
     (

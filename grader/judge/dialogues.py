@@ -32,7 +32,9 @@ def departure(turns: Sequence[Turn], outcome: Outcome, search: Search) -> Depart
         match turn:
             case Send(line) if not is_waiting:
                 what = "the end of the input" if line is None else show(line, 100)
-                return Departure(Difference(f"It ended here, but it must continue, and read {what}.", "ends early"), count)
+                return Departure(
+                    Difference(f"It ended here, but it must continue, and read {what}.", "ends early"), count
+                )
             case Send():
                 unread = unix_lines(outcome.replies[count])
                 count += 1

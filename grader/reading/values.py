@@ -56,7 +56,9 @@ class ValueReader:
             case Kind.TUPLE:
                 items = node.items()
                 if not declared.open_ended and len(items) != len(declared.items):
-                    raise node.error(f"A {declared} has {count(len(declared.items), 'item')}, but this has {len(items)}.")
+                    raise node.error(
+                        f"A {declared} has {count(len(declared.items), 'item')}, but this has {len(items)}."
+                    )
                 return tuple(self.read(item, declared.item(index), hashable) for index, item in enumerate(items))
             case Kind.SET:
                 members = self._unique(_members(node), declared.items[0])

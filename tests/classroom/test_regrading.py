@@ -3,6 +3,7 @@
 import json
 import random
 import signal
+import time
 
 import pytest
 import yaml
@@ -112,10 +113,13 @@ def test_on_a_cluster_cases_are_kept_as_they_end_and_spread_over_idle_workers(ro
     lanes = "def lane(run): return run.returned.split('lane-')[1][:3]"
     tests = "\n".join(f"- {{call: f, args: {{n: {n}}}, check: lane}}" for n in range(13))
     room.course.define("f(n: int) -> str", tests, "limits: {time: 30s}", checks=lanes)
-    room.hand_in({"bo/main.py": "import os, time\ndef f(n): time.sleep(15 if n == 12 else 0.5); return os.getcwd()"})
+    room.hand_in({"bo/main.py": "import os, time\ndef f(n): time.sleep(20 if n == 12 else 0.5); return os.getcwd()"})
     with LocalCluster(n_workers=2, host="127.0.0.1", dashboard_address="127.0.0.1:0", threads_per_worker=1) as cluster:
         with room.start("--cluster", cluster.scheduler_address) as run:
-            assert any(line.startswith(b"Grading: 12 of 13 cases.") for line in run.stderr)
+            while sum(path.read_text().count('"judged ') for path in room.out.glob(".state/cases/[!.]*")) < 12:
+                assert run.poll() is None
+                time.sleep(0.05)
+            assert not (room.out / "junit.xml").exists()
             run.kill()
         room.course.define("f(n: int) -> str", tests.rpartition("\n")[0], "limits: {time: 30s}", checks=lanes)
         room.grades()

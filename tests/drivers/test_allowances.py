@@ -95,6 +95,21 @@ def test_an_allowance_that_cures_none_of_a_quarter_of_the_failures_is_dropped(co
     assert "".join(sorted(words)) == retried
 
 
+def test_a_run_that_may_be_cut_short_cures_each_group_before_the_next(codes):
+    later = "- {group: Later, points: 1, tests: [{call: codes, args: {word: b}, returns: [2]}]}"
+    write(codes.folder, {"public.yaml": (codes.folder / "public.yaml").read_text() + f"\n{later}"})
+    seen = []
+
+    def note(so_far):
+        seen.append(verdicts(so_far())[:6])
+
+    with engine.Grader(assignment.load(codes.folder), lanes=1) as grader:
+        options = engine.Options(group_by_group=True)
+        result = grader.grade(grader.read(codes.submit(CAPITALS)), grader.plan(), options, partial=note)
+    assert result.score == 20
+    assert ["passed"] * 5 + ["skipped"] in seen
+
+
 def test_an_allowance_that_crashes_withholds_the_score(codes):
     write(codes.folder, {"checks.py": CHECKS.replace("[::-1]", "[99]")})
     result = codes.grade(GOOD + "[::-1]")

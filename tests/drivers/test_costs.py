@@ -79,6 +79,7 @@ def test_packages_are_imported_once_and_each_case_still_starts_alike(course):
     ("code", "is_preloaded"),
     [
         ("import random; chance = random.Random().random()", True),
+        ("import random; chance = random.random()", True),
         ("import threading; threading.Thread(target=threading.Event().wait, daemon=True).start()", False),
         ("import mmap; shared = mmap.mmap(-1, 9)", False),
         ("source = open(__file__)", False),
@@ -94,6 +95,11 @@ def test_any_package_is_imported_once_unless_that_leaves_something_behind(course
     source = "import sys\nwas_loaded = 'kit' in sys.modules\nimport kit\ndef f(): return [was_loaded, kit.chance]"
     (got,) = {case.feedback.got for case in course.grade(source, lanes=2).cases}
     assert got.startswith(f"[{is_preloaded}, ")
+
+
+def test_a_package_that_is_imported_once_keeps_its_import_hooks(course):
+    course.define(extra="packages: [six]")
+    assert course.grade("from six.moves import range\ndef f(n): return len(range(2))").score == 10
 
 
 def test_check_stops_at_the_first_failure_if_asked(course):

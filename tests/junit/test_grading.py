@@ -58,6 +58,9 @@ SLOW = {
     [
         f"""$4 public class CalcTest {{
             @Test(timeout = 200) public void waits() {{ {HELD_UP}; }}
+            @Test(timeout = 200) public void polls() throws Exception {{
+                Thread other = new Thread(() -> {HELD_UP});
+                for (other.start(); other.isAlive(); ) {{ Thread.sleep(10); }} }}
             @Test(timeout = 200) public void sleeps() {{ Calc.sleep(); }}
             @Test(timeout = 200) public void computes() {{ Calc.loop(); }} }}""",
         f"""$5 class CalcTest {{

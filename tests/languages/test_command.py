@@ -82,9 +82,10 @@ def test_java_is_built_and_run_by_commands(course, level):
 
 def test_a_toolchain_finds_its_home_in_the_sandbox(course, tmp_path, monkeypatch):
     script = '#!/bin/sh\ncat "$RUSTUP_HOME/chosen" "$CONDA_PREFIX/lib/part"'
-    files = {"bin/tool": script, "bin/rustup": "", "conda-meta/history": "", "lib/part": "b", "home/chosen": "a"}
+    files = {"bin/tool": script, "conda-meta/history": "", "lib/part": "b", "home/chosen": "a"}
     prefix = write(tmp_path / "tools", files)
     (prefix / "bin/tool").chmod(0o755)
+    (prefix / "bin/rustup").hardlink_to(prefix / "bin/tool")
     monkeypatch.setenv("PATH", str(prefix / "bin"), prepend=":")
     monkeypatch.setenv("RUSTUP_HOME", str(prefix / "home"))
     course.define("", "- {stdout: ab}", entry=shell_entry("true", "tool"))

@@ -198,10 +198,13 @@ def test_a_second_scanner_works_under_a_java_command(course):
     assert verdicts(course.grade({"Main.java": READERS})) == ["passed"] * 4
 
 
+BY_BYTES = 'b"".join(iter(lambda: __import__("os").read(0, 1), b"\\n")).decode()'
+
+
 @pytest.mark.parametrize(
     ("name", "old", "new"),
     [
-        ("main.py", 'input("Number: ")', 'print("Number: ", end="") or __import__("os").read(0, 99).decode()[:-1]'),
+        ("main.py", 'input("Number: ")', f'print("Number: ", end="") or {BY_BYTES}'),
         ("Main.java", "System.in", "new java.io.FileInputStream(java.io.FileDescriptor.in)"),
     ],
 )

@@ -16,7 +16,10 @@ def test_a_syntax_error_is_explained_even_if_every_case_is_hidden(course):
     ("source", "advice"),
     [
         ("input(); input()", "It asked for more input than there was."),
-        ("for _ in range(10**5):\n    try: input('Again: ')\n    except EOFError: pass", "the input ran out, it kept asking"),
+        (
+            "for _ in range(10**5):\n    try: input('Again: ')\n    except EOFError: pass",
+            "the input ran out, it kept asking",
+        ),
     ],
 )
 def test_a_program_that_reads_past_its_input_is_told_so(course, source, advice):

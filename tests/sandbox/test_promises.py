@@ -169,21 +169,17 @@ def test_3_no_connection_can_be_opened(machine):
     assert ("Programs may not use the network here." in case["message"]) == machine.confined
 
 
-def test_3_a_pair_of_packet_sockets_reaches_only_itself(machine):
+def test_3_a_pair_of_packet_sockets_works_but_connects_to_nothing_else(machine):
     """Rust's compiler needs one to start its linker."""
-    path = str(machine.root / "socket")
     source = f"""
-        import socket
+        import errno, socket
         def f(n):
             one, other = socket.socketpair(type=socket.SOCK_SEQPACKET)
-            one.sendto(b'xy', {path!r})
-            return len(other.recv(9))
+            one.send(b'xy')
+            is_refused = one.connect_ex({str(machine.root / "absent")!r}) == errno.ENETDOWN
+            return len(other.recv(9)) if is_refused == {machine.confined} else 0
         """
-    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as named:
-        named.bind(path)
-        assert machine.define().result(source)["score"] == 10
-        with pytest.raises(BlockingIOError):
-            named.recv(9, socket.MSG_DONTWAIT)
+    assert machine.define().result(source)["score"] == 10
 
 
 def test_4_other_processes_cannot_be_signalled_or_traced(machine):

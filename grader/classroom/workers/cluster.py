@@ -57,6 +57,8 @@ class _Cluster:
 
     def spread(self, task_count: int) -> None:
         running = {worker: len(tasks) for worker, tasks in self._client.processing().items()}
+        if sum(running.values()) < task_count:  # Some have not reached their workers, and lanes never narrow.
+            return
         lanes = lanes_for(self._client.nthreads(), running)
         if wider := [worker for worker in lanes if lanes[worker] > self._lanes.get(worker, 1)]:
             with suppress(OSError):  # A worker has gone, and its task will turn up on another.

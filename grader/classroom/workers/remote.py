@@ -75,9 +75,10 @@ def _telling(trail: Trail, tell: Callable[[News], None]) -> Iterator[None]:
     def tell_now_and_then() -> None:
         told = 0
         while not is_over.wait(NEWS_INTERVAL):
-            if trail.done > told:
-                told = trail.done
-                tell(trail.news())
+            news = trail.news()
+            if news.records or news.done > told:
+                told = news.done
+                tell(news)
 
     threading.Thread(target=tell_now_and_then, daemon=True).start()
     try:

@@ -144,7 +144,9 @@ def _with_inputs(action: Action, inputs: Inputs, allowance: Allowance) -> Action
             for name, value in inputs.args.items():
                 declared = action.signature.types[name]
                 if misfit(value, declared):
-                    raise CheckerFailed(f"The allowance `{allowance.using}` gave a `{name}` that is not of type {declared}.")
+                    raise CheckerFailed(
+                        f"The allowance `{allowance.using}` gave a `{name}` that is not of type {declared}."
+                    )
             return replace(action, args={**action.args, **inputs.args}, stdin=inputs.stdin)
         case RunProgram():
             return replace(action, stdin=inputs.stdin, argv=inputs.argv)

@@ -57,10 +57,10 @@ def _with_end_of_input(case: Case[Script], run: RunProgram, finding: Finding, pr
     except GraderError:  # This system cannot hold a dialogue with it.
         return finding
     feedback = finding.judgement.feedback
+    # C and Java remember the end of the input, so a loop that has met it once may still be asking.
     has_met_the_end = len(outcome.replies) > len(lines) + 1
-    # C and Java remember the end of the input, so their loop asks the system only once.
-    if outcome.is_waiting or (has_met_the_end and outcome.stop is Stop.OUTPUT):
-        feedback = feedback._replace(reason=_RAN_OUT, cause="keeps asking after the input ran out", advice=_STOP_READING)
+    if outcome.is_waiting:
+        feedback = feedback._replace(reason=_RAN_OUT, mistake="keeps asking for input", advice=_STOP_READING)
     elif not has_met_the_end and feedback.advice == MAY_RETRY:
         feedback = feedback._replace(advice="")
     return finding._replace(judgement=finding.judgement._replace(feedback=feedback))

@@ -133,7 +133,9 @@ class StepReader:
         given = self._problems.fields(node, signature.types, "argument") if node else {}
         missing = [each.name for each in signature.parameters if each.name not in given and not each.default]
         if missing and not self._is_generated and len(self._problems) == known:
-            self._problems.add(step.where, f"`args` is missing {', '.join(sorted(missing))}. The function is {signature}.")
+            self._problems.add(
+                step.where, f"`args` is missing {', '.join(sorted(missing))}. The function is {signature}."
+            )
         reader = ArgumentReader(self._names, self._is_generated)
         args: dict[str, Any] = {}
         for name, declared, _ in signature.parameters:

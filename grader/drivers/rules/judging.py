@@ -135,7 +135,10 @@ def _max_lines(rule: Rule, build: Build) -> Breach | None:
 def _header(rule: Rule, build: Build) -> Breach | None:
     if all(re.search(pattern, build.header[:5000], re.IGNORECASE | re.MULTILINE) for pattern in rule.names):
         return None
-    return f"The comment at the top of {file_of(next(iter(build.sources)))} does not say what the assignment asks for.", []
+    return (
+        f"The comment at the top of {file_of(next(iter(build.sources)))} does not say what the assignment asks for.",
+        [],
+    )
 
 
 def _missing_files(rule: Rule, files: Collection[str]) -> Breach | None:

@@ -121,7 +121,9 @@ class _Trials:
             for test in collection.tests[:MOST_TESTS]:
                 test = test._replace(time=0)  # The assignment's limit holds, whatever the test asks for.
                 if time_outs == self._limits.timeouts:
-                    survey.faults.append(f"`{_name(test)}` and all after it, as {count(time_outs, 'test')} ran out of time.")
+                    survey.faults.append(
+                        f"`{_name(test)}` and all after it, as {count(time_outs, 'test')} ran out of time."
+                    )
                     break
                 outcome = run.run(test)
                 time_outs += outcome.code.stop in (Stop.TIME, Stop.WALL)

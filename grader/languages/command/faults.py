@@ -69,7 +69,9 @@ def with_valgrinds_report(outcome: Outcome, report: str, own: Collection[str]) -
         reason = f"It never freed {count(total, 'byte')} of memory. The largest part was taken here:"
         return replace(outcome, leak=Raised(("leak",), reason, max(leaks)[2]))
     if "<state>FINISHED</state>" not in report and outcome.exit_code is not None:
-        return _with_bad_access(outcome, "It ended before its memory could be checked. End it with `return` or `exit`.", ())
+        return _with_bad_access(
+            outcome, "It ended before its memory could be checked. End it with `return` or `exit`.", ()
+        )
     return outcome
 
 

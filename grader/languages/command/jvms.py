@@ -35,10 +35,10 @@ def sized_for(command: Command, limits: Limits) -> Command:
 def typing_agent(java: str) -> bytes:
     """A jar that hands standard input to each `Scanner` a line at a time. Empty unless `java` is part of a JDK."""
     javac = shutil.which("javac", path=Path(shutil.which(java) or java).resolve().parent)
-    with suppress(GraderError):
-        if javac:
-            return _jar(*jdk.tools(jdk.of(javac)))
-    return b""
+    found = None
+    with suppress(GraderError):  # It is too old.
+        found = jdk.of(javac) if javac else None
+    return _jar(*jdk.tools(found)) if found else b""
 
 
 def _jar(tools: Path, is_temporary: bool) -> bytes:

@@ -81,10 +81,16 @@ def needs(entry: Entry) -> Needs:
     for program in programs:
         if (program.parent.parent / "conda-meta").is_dir():  # Its script may find the rest of it by this.
             environment["CONDA_PREFIX"] = str(program.parent.parent)
-        if program.with_name("rustup").exists():  # It only stands for the compiler that is chosen there.
+        if _is_rustups(program):
             environment["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME") or str(Path.home() / ".rustup")
             readable.append(Path(environment["RUSTUP_HOME"]))
     return Needs(environment, tuple(readable), inspects_itself=True)
+
+
+def _is_rustups(program: Path) -> bool:
+    """Such a program only stands for the compiler that is chosen in rustup's home."""
+    rustup = program.with_name("rustup")
+    return rustup.exists() and rustup.samefile(program)
 
 
 def missing_programs(script: str) -> list[str]:

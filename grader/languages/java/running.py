@@ -28,8 +28,13 @@ from grader.model.submission import Build, Submission
 from grader.model.suites import Suite
 from grader.sandbox import Isolation, Sandbox
 
-# Code that reads past `System.in` needs a real terminal for a dialogue.
+_COMMENT = re.compile(r"//.*|/\*[\s\S]*?(?:\*/|\Z)")
 _OWN_INPUT = re.compile(r"\bFileDescriptor\s*\.\s*in\b|/dev/stdin")
+
+
+def _has_own_input(source: str) -> bool:
+    """Code that reads past `System.in` needs a real terminal for a dialogue."""
+    return bool(_OWN_INPUT.search(_COMMENT.sub(" ", source)))
 
 
 class JavaRunner(Runner):
@@ -83,7 +88,7 @@ class JavaRunner(Runner):
     def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:
         self._jvms.end(lane)
         place = self.sandbox.lane(lane)
-        asks_for_lines = not any(map(_OWN_INPUT.search, self._code.compiled.build.sources.values()))
+        asks_for_lines = not any(map(_has_own_input, self._code.compiled.build.sources.values()))
         mode = "dialogue" if run.typed is not None and asks_for_lines else "run"
         can_share = self._code.compiled.reusable
         launch = self._launches.program(self.sandbox.stage, place.scratch, conditions.limits, can_share, mode)

@@ -80,6 +80,7 @@ def _rules(traced: bool, own_namespaces: bool, checks_signals: bool, guards_trun
         "sched_getaffinity": trace(CORES),
         "mmap": _if(3, (_MAP_SHARED,), trace(SHARED_MEMORY), allow, mask=_MAP_SHARED),
         "socket": _fail(errno.ENETDOWN),
+        "connect": _fail(errno.ENETDOWN),
         # A connected pair reaches nobody else. A datagram socket could send to any path.
         "socketpair": _if(0, (_AF_UNIX,), _if(1, (_STREAM, _SEQPACKET), allow, refuse, mask=0xF), refuse),
         "ioctl": _if(1, _HARMLESS_IOCTLS, allow, _fail(errno.ENOTTY)),

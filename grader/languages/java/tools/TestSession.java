@@ -46,6 +46,7 @@ final class TestSession extends Session {
     Map<String, Object> perform(Map<String, Object> request) {
         token = request.get("token");
         Repeatable.reset(request.get("selector").hashCode());
+        Deadline.beginTest();
         List<Object> before = sharedState();
         Map<String, Object> reply;
         try {
@@ -83,7 +84,7 @@ final class TestSession extends Session {
         reply.put("raised", Errors.raised(List.of("time-out"), "", trace, loader));
         try {
             reply.put("message", Failures.clipped(message.get()));
-        } catch (RuntimeException inTheSupplier) {
+        } catch (Throwable inTheSupplier) {
             reply.put("message", "");
         }
         try {

@@ -25,11 +25,12 @@ class _Packages:
 
 
 def preload(names: list[str], paths: list[str]) -> None:
-    finders = sys.meta_path[:]
-    sys.meta_path[:] = [Adjuster({_AT_IMPORT: ADJUSTMENTS[_AT_IMPORT]}, "\0"), *finders, _Packages(paths)]
+    adjuster, packages = Adjuster({_AT_IMPORT: ADJUSTMENTS[_AT_IMPORT]}, "\0"), _Packages(paths)
+    sys.meta_path[:] = [adjuster, *sys.meta_path, packages]
     sys.dont_write_bytecode = True
     import random
 
+    random.seed(0)
     seeds, seed = random.Random(3), random.Random.seed  # for the generators that a package makes for itself
     random.Random.seed = lambda self, a=None, version=2: seed(self, seeds.getrandbits(64) if a is None else a, version)  # type: ignore[method-assign]
     try:
@@ -38,7 +39,7 @@ def preload(names: list[str], paths: list[str]) -> None:
     except Exception:  # The student's own import will say why.
         pass
     random.Random.seed = seed  # type: ignore[method-assign]
-    sys.meta_path[:] = finders
+    sys.meta_path[:] = [each for each in sys.meta_path if each not in (adjuster, packages)]  # A package's own stay.
 
 
 def leaves_nothing(name: str, paths: list[str]) -> bool:

@@ -28,11 +28,15 @@ class Keyboard(io.RawIOBase):
         return 0
 
     def readinto(self, buffer: "Any") -> int:
-        if self.on_read:
+        data = self._take(len(buffer))
+        if not data and self.on_read:
             self.on_read()
-        data = b"" if self.source is None else _read(self.source, len(buffer))
+            data = self._take(len(buffer))
         buffer[: len(data)] = data
         return len(data)
+
+    def _take(self, most: int) -> bytes:
+        return b"" if self.source is None else _read(self.source, most)
 
     def type(self, data: bytes) -> None:
         """Put `data` on descriptor 0, after what has not been read yet."""
