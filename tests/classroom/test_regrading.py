@@ -137,6 +137,16 @@ def test_a_new_version_of_an_entrys_program_grades_again(room, monkeypatch):
         assert room.scores() == {"ann": score}
 
 
+def test_a_new_version_of_a_linter_grades_again(room, monkeypatch):
+    need_system("linux")
+    monkeypatch.setenv("PATH", str(room.root / "bin"), prepend=":")
+    room.course.define("", public="- {group: Style, points: 2, lint: tidy}")
+    room.hand_in({"ann/main.py": GOOD})
+    for script, score in (("echo main.py:1: Untidy", "0"), ("true", "2")):
+        (write(room.root / "bin", {"tidy": f"#!/bin/sh\n{script}"}) / "tidy").chmod(0o755)
+        assert room.scores() == {"ann": score}
+
+
 def test_known_slow_submissions_start_first(room, log):
     room.course.define(tests="- {call: f, args: {n: 1}, check: c}", checks=CHECKS.replace("logged", "c"))
     room.hand_in({"ann/main.py": GOOD, "bo/main.py": "def f(n): return sum(range(10**7))"}).grades()

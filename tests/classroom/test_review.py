@@ -184,6 +184,20 @@ def test_another_tab_and_another_run_overwrite_nothing_unseen(marking, browser):
     marking.expect_totals("15", "4", "11")
 
 
+def test_an_edit_of_a_rubric_line_does_not_overwrite_one_that_came_meanwhile(marking, browser):
+    first, second = marking.open(browser), marking.open(browser)
+    for page, points in ((first, "-4"), (second, "-3")):
+        page.click("[aria-label='Edit “No comments”']")
+        page.fill("[aria-label=Points]", points)
+    press(second, "Enter")
+    first.click(".tick:has-text('No comments')")
+    marking.expect_totals("14", "", "")
+    first.click("#rubric form button:has-text('Save')")
+    expect(first.locator("#trouble")).to_contain_text("Somebody else")
+    first.click("#rubric form button:has-text('Save')")
+    marking.expect_totals("13", "", "")
+
+
 def test_what_is_typed_is_saved_by_a_slow_click_elsewhere(marking, browser):
     page = marking.open(browser)
     page.fill("#comment", "Thin")
