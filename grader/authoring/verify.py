@@ -34,6 +34,9 @@ def verify(grader: Grader, plan: Plan) -> Iterator[Claim]:
             yield Claim(Standing.WARNING, f"There is no {language} reference, so nothing shows that it can pass")
         if (folder := assignment.template / language).is_dir():
             yield _template(grader, plan, folder)
+    if not assignment.template.is_dir():
+        advice = f"To export a student bundle, put one in {assignment.template / languages[0]}."
+        yield Claim(Standing.WARNING, "There is no template", advice)
     for driver in all_drivers():
         if cases := [case for case in plan.cases if isinstance(case.driver, driver)]:
             yield from driver.verify(assignment, cases, plan.answers, grader.builder.checks)

@@ -109,14 +109,13 @@ class Accidents(NamedTuple):
         undefined = re.match(r"NameError: name '(\w+)'", text)
         if undefined and undefined[1] in self.build.left_out:
             return self._left_out(undefined[1])
-        if outcome.raised and could_not_be_called(outcome.raised) and isinstance(action, Call):
-            return f"It must take the arguments of {action.signature}."
         known = self.terms.advice + _REFUSALS if self.confined else self.terms.advice
-        for pattern, advice in known:
-            if re.search(pattern, text):
-                is_for_arguments = text.startswith("EOFError") and isinstance(action, Call) and not action.stdin
-                return f"{advice} A function gets its data from its arguments." if is_for_arguments else advice
-        return ""
+        advice = next((advice for pattern, advice in known if re.search(pattern, text)), "")
+        if outcome.raised and could_not_be_called(outcome.raised) and isinstance(action, Call):
+            return f"It must take the arguments of {action.signature}. {advice}".strip()
+        if advice and text.startswith("EOFError") and isinstance(action, Call) and not action.stdin:
+            return f"{advice} A function gets its data from its arguments."
+        return advice
 
     def _stopped(self, action: Action | Execute | Load, outcome: Outcome, limits: Limits) -> tuple[Verdict, Feedback]:
         match outcome.stop:
@@ -168,6 +167,8 @@ class Accidents(NamedTuple):
             return self._left_out(name)
         if isinstance(action, Call) and (owner := self._class_around(action)):
             return f"`{name}` is defined inside the class `{owner}`. {self.terms.inside_class}"
+        if isinstance(action, Call) and (owner := self._class_missed(action)):
+            return f"`{name}` is defined outside the class `{owner}`. {self.terms.outside_class}"
         if outcome.detail or not isinstance(action, Call | Get):
             return outcome.detail
         declared = action.signature if isinstance(action, Call) else action.attribute
@@ -183,6 +184,11 @@ class Accidents(NamedTuple):
             return ""
         function = self.build.definition(signature.name)
         return function.owner if function and function.owner != self.build.entry_class else ""
+
+    def _class_missed(self, call: Call) -> str:
+        """The class of what `api` declares as a method, if the student defined that as a plain function."""
+        function = self.build.definition(call.signature.name)
+        return call.signature.name.rpartition(".")[0] if function and not function.owner else ""
 
 
 def _without_comprehensions(frames: tuple[Frame, ...]) -> list[Frame]:

@@ -8,6 +8,7 @@ class Terms(NamedTuple):
     returned_none: str = "It must return a result."  # advice, for when that value came back
     printed_instead: str = "Return the result instead."
     inside_class: str = "Move it out of that class."  # advice, for a function that was written as a method
+    outside_class: str = "Move it into that class."  # advice, for a method that was written as a function
     print_calls: frozenset[str] = frozenset()  # as rules name them
     exceptions: frozenset[str] = frozenset()  # its own among the names that stand for each other under `raises`
     advice: tuple[tuple[str, str], ...] = ()  # a regular expression for an error's text, and what to do about it

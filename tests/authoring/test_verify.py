@@ -54,6 +54,12 @@ def test_verify_says_what_to_mend(mine, files, said):
     assert done.returncode == 1 and said in done.stdout
 
 
+def test_an_assignment_without_a_template_gets_a_warning(course):
+    done = cli("verify", course.define(reference="def f(n): return n + 1").folder)
+    assert done.returncode == 0
+    assert "There is no template" in done.stdout
+
+
 def test_weak_cases_get_a_warning_and_miss_mutants(mine):
     weak = "- {group: Examples, points: 1, tests: [{call: sumOfPositives, args: {numbers: [5]}, returns: 5}]}"
     write(mine, {CASES: weak, "testcases/mine/hidden.yaml": ""})

@@ -36,6 +36,14 @@ def test_the_courses_settings_count_and_a_notebooks_cell_is_named(course):
     assert case.feedback.trace == ("lab.ipynb cell 2 line 2: E225 missing whitespace around operator", "    b=2")
 
 
+def test_javac_is_a_linter(course):
+    need_program("javac")
+    define(course, "javac -Xlint:all", entry="{java: Main}")
+    result = course.grade({"Main.java": "public class Main {\n    java.util.List raw;\n}"})
+    assert result.score == 1.75
+    assert result.cases[0].feedback.trace[0].startswith("Main.java line 2: warning: [rawtypes]")
+
+
 def test_any_program_that_prints_findings_will_do(course):
     need_program("gcc")
     define(course, "gcc -fsyntax-only -Wall", entry="{c: {build: gcc main.c, run: ./a.out}}")

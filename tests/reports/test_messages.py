@@ -45,6 +45,32 @@ def test_a_loop_at_the_end_of_the_input_is_told_from_another(course, source, sai
     assert unsaid not in case.message
 
 
+JAR = """
+class Jar:
+    def __init__(self, size):
+        self.size = size
+    def add(self, n):
+        self.size += n
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "advice"),
+    [
+        ("__init__", "_init_", "Check the spelling of `__init__`"),
+        ("self, n", "n", "A method needs `self` as its first parameter"),
+        ("self.size +=", "size +=", "write `self.` before it"),
+        ("    def add", "def add", "`add` is defined outside the class `Jar`. Move it into that class"),
+        ("n):", "n)\uff1a", "It only looks like `:`: type that instead"),
+        ("    def add", "   def add", "Check the spaces at the start of that line"),
+    ],
+)
+def test_a_beginners_mistake_in_a_class_gets_advice(course, old, new, advice):
+    steps = "- steps: [{call: Jar, args: {size: 1}, as: jar}, {call: jar.add, args: {n: 1}, returns: null}]"
+    (case,) = course.define("Jar(size: int)\n  Jar.add(n: int) -> None", steps).grade(JAR.replace(old, new)).cases
+    assert advice in case.message
+
+
 def test_a_board_is_a_grid_and_a_comprehensions_line_is_shown_once(course):
     course.define("f(board: list[list[int]]) -> int", f"- {{call: f, args: {{board: {[[0] * 9] * 9}}}, returns: 2}}")
     (case,) = course.grade("def f(board): return [1 / row[0] for row in board]").cases

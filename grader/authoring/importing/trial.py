@@ -86,8 +86,10 @@ def _template(draft: Draft, grader: Grader, plan: Plan, best: Result, report: Re
 def _generated(draft: Draft, report: Report) -> Files:
     if not draft.stubs_are_derived:
         return draft.stubs
-    report.decided.append("The template was made from the solution's signatures and docstrings, and nothing else.")
-    report.to_do.append(f"Read the template in {report.folders[2] / draft.language}: students get those docstrings.")
+    report.decided.append(
+        "The template was made from the solution's declarations and their documentation, and nothing else."
+    )
+    report.to_do.append(f"Read the template in {report.folders[2] / draft.language}: students get that documentation.")
     return draft.stubs
 
 

@@ -62,7 +62,7 @@ def _constant_claim(prober: "_Prober", most: Fraction) -> Claim:
     text = f"A constant answer earns {points(earned)} of {float(most):g}"
     if earned * 5 <= most:
         return Claim(Standing.HOLDS, text)
-    advice = f"{_describe(constants)}. Pair opposite cases in `steps`, or use `all_or_nothing`."
+    advice = f"It always gives {_describe(constants)}. Add cases with other answers, or use `all_or_nothing`."
     return Claim(Standing.WARNING, text, advice)
 
 
@@ -82,7 +82,7 @@ def _describe(constants: Constants) -> str:
     parts = []
     for name, value in constants.items():
         if value is not None:
-            parts.append(f"{name}: {'its arguments' if value is _Echo.ARGUMENTS else show(value, 40)}")
+            parts.append(f"{'its arguments' if value is _Echo.ARGUMENTS else show(value, 40)} for {name}")
     return "; ".join(parts)
 
 

@@ -19,11 +19,13 @@ from grader.model.text import decode
 from grader.sandbox import Isolation
 
 _SUFFIXES = (".py", notebook.SUFFIX)
+_SELF = "A method needs `self` as its first parameter, before the others."
 _TERMS = Terms(
     none="None",
     returned_none="Every path through the function must return a result.",
     printed_instead="Use `return`.",
     inside_class="It must be a plain function: move it out of the class, remove `self`, and do not indent its `def`.",
+    outside_class="Move it into that class, and indent its `def` like those of the other methods.",
     print_calls=frozenset({"print"}),
     exceptions=frozenset(
         {
@@ -39,6 +41,14 @@ _TERMS = Terms(
     ),
     advice=(
         (r"RecursionError", "The recursion never reaches a base case, or visits the same values again and again."),
+        (r"^TypeError: \w+\(\) takes no arguments", "Check the spelling of `__init__`: two underscores on each side."),
+        (r"^TypeError: \w+\.\w+\(\) takes \d+ positional", _SELF),
+        (r"NameError: name 'self'", _SELF),
+        (
+            r"UnboundLocalError",
+            "That variable has no value yet. If you mean an attribute, write `self.` before it. "
+            "If you mean a global variable, declare it with `global`.",
+        ),
         (r"EOFError: EOF when", "It asked for more input than there was."),
         (
             r"NameError: name '(xrange|raw_input|unicode|long|basestring)'"

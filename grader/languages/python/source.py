@@ -3,6 +3,7 @@
 import ast
 import codecs
 import re
+import unicodedata
 import warnings
 from contextlib import suppress
 from itertools import pairwise
@@ -26,6 +27,7 @@ _PYTHON_2 = re.compile(
     r"""(^|[:;])\s*(print|exec)\s+[\w"'\[>-]|^\s*except\s+[\w.]+\s*,\s*\w+\s*:|^\s*raise\s+\w+\s*,"""
     r"""|<>|`.+`|\b\d+L\b|\bur["']|\blambda\s*\(|^\s*def\s+\w+\(([^()]*,\s*)?\("""
 )
+_TYPESET = {"\u201c": '"', "\u201d": '"', "\u2018": "'", "\u2019": "'", "\u2013": "-", "\u2212": "-", "\u00d7": "*"}
 
 
 class Broken(NamedTuple):
@@ -205,4 +207,14 @@ def explain(error: SyntaxError, line: str) -> str:
         _COMMENT_OR_STRING.sub(lambda found: "" if found[0][0] == "#" else '""', line)
     ):
         return f"this is Python 2 syntax, and the course uses Python 3 ({message})"
-    return f"{type(error).__name__}: {message}"
+    return f"{type(error).__name__}: {message}{_what_to_do(error)}"
+
+
+def _what_to_do(error: SyntaxError) -> str:
+    if isinstance(error, IndentationError):
+        return ". Check the spaces at the start of that line"
+    if found := re.match(r"invalid character '(.)'", error.msg):
+        plain = _TYPESET.get(found[1]) or unicodedata.normalize("NFKC", found[1])
+        if plain.isascii():
+            return f". It only looks like `{plain}`: type that instead"
+    return ""

@@ -4,6 +4,8 @@ package rungrader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 final class Failures {
     private static final int MOST_CAUSES = 10;
@@ -35,7 +37,7 @@ final class Failures {
             if (each instanceof OutOfMemoryError || isFromCode(each, loader)) {
                 reply.putAll(Errors.describe(each, loader));
                 if (each != thrown && !(thrown instanceof ExceptionInInitializerError)) {
-                    reply.put("message", message(thrown));
+                    reply.put("message", isSeveral(thrown) ? failedAssertions(thrown) : message(thrown));
                 }
                 return reply;
             }
@@ -60,6 +62,11 @@ final class Failures {
     /** As from `assertAll`, or a library's soft assertions. */
     private static boolean isSeveral(Throwable error) {
         return error.getClass().getSimpleName().endsWith("MultipleFailuresError") && error.getSuppressed().length > 0;
+    }
+
+    private static String failedAssertions(Throwable several) {
+        Stream<Throwable> failed = Stream.of(several.getSuppressed()).filter(each -> each instanceof AssertionError);
+        return clipped(failed.map(Failures::message).collect(Collectors.joining("; ")));
     }
 
     /** Whether the code under test raised it, and not the suite, which that code may have called back. */
