@@ -43,7 +43,9 @@ def preload(names: list[str], paths: list[str]) -> None:
 
 
 def leaves_nothing(name: str, paths: list[str]) -> bool:
-    """Import a package, and say whether that has left nothing that forks would lack or share. For Linux."""
+    """Import a package, and say whether that has left nothing that forks would lack or share."""
+    if sys.platform != "linux":
+        return False
     from .forks import can_be_copied
 
     def holdings() -> object:
