@@ -6,6 +6,9 @@ from _frozen_importlib_external import PathFinder
 
 from .adjustments import ADJUSTMENTS, Adjuster
 
+if sys.platform != "win32":
+    from .forks import can_be_copied
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -43,10 +46,7 @@ def preload(names: list[str], paths: list[str]) -> None:
 
 
 def leaves_nothing(name: str, paths: list[str]) -> bool:
-    """Import a package, and say whether that has left nothing that forks would lack or share."""
-    if sys.platform != "linux":
-        return False
-    from .forks import can_be_copied
+    """Import a package, and say whether that has left nothing that forks would lack or share. For Linux."""
 
     def holdings() -> object:
         with open("/proc/self/maps", "rb") as maps:
@@ -55,7 +55,7 @@ def leaves_nothing(name: str, paths: list[str]) -> bool:
 
     before = holdings()
     preload([name], paths)
-    return name in sys.modules and holdings() == before and can_be_copied(())
+    return sys.platform == "linux" and name in sys.modules and holdings() == before and can_be_copied(())
 
 
 def adjust_in_fork() -> None:
