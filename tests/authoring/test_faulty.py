@@ -104,7 +104,7 @@ def test_of_two_places_that_fit_the_nearer_is_changed(reference):
         ("--- /dev/null\n+++ b/python/main.py\n@@ -0,0 +1 @@\n+x\n", 1, "has already"),
         ("--- /dev/null\n+++ b/python/../x.py\n@@ -0,0 +1 @@\n+x\n", 1, "from the language's folder"),
         ("--- /dev/null\n+++ b/x.py\n@@ -0,0 +1 @@\n+x\n", 1, "from the language's folder"),
-        ("5c5\n< line 5\n---\n> five\n", 1, "no unified diff"),
+        ("5c5\n< line 5\n---\n> five\n", 1, "not a unified diff"),
         ("", 1, "empty"),
     ],
     ids=range(12),

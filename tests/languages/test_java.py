@@ -100,7 +100,7 @@ def test_play_runs_the_java_reference(tmp_path):
     [
         ("", "is not defined"),
         ("int f(int n) { return 2; }", "is not static"),
-        ("static int f(String n) { return 2; }", "other parameters"),
+        ("static int f(String n) { return 2; }", "the wrong parameters"),
     ],
 )
 def test_a_missing_method_shows_the_wanted_signature(java, body, said):
