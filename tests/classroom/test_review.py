@@ -249,6 +249,32 @@ def test_the_pages_follow_an_undo_of_what_a_sheet_changed(marking, browser):
     marking.expect_totals("14", "", "")
 
 
+def test_the_undo_key_does_not_reach_back_to_an_earlier_server(marking, browser):
+    page = marking.open(browser)
+    press(page, "1")
+    page.reload()
+    expect(page.locator("#undo")).to_be_enabled()
+    marking.server.kill()
+    marking.server.wait()
+    marking.start(marking.root.rpartition(":")[2])
+    page.goto(marking.address)
+    expect(page.locator("#count")).to_have_text("1 of 3 marked")
+    expect(page.locator("#undo")).to_be_disabled()
+
+
+def test_a_comment_on_a_changed_line_is_shown_apart_and_with_its_student_only(marking, browser):
+    page = marking.open(browser)
+    page.click("[data-file='main.py'] [data-line='2'] button")
+    press(page, "Why one?", "Enter")
+    marking.room.hand_in({"ann/main.py": "def f(n): return 1 + n"}).grades()
+    page.reload()
+    expect(page.locator("#moved")).to_contain_text(f"main.py line 2: {GOOD}Why one?")
+    page.click("#moved button:has-text('Edit')")
+    page.click("#next-unmarked")
+    expect(page.locator("#name")).to_contain_text("bo")
+    expect(page.locator("#moved")).to_be_empty()
+
+
 @WITH_DAMAGED_PDF
 def test_a_students_files_run_no_script(marking, browser):
     page = marking.open(browser)

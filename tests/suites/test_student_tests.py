@@ -69,6 +69,16 @@ def test_no_valid_test_earns_nothing(task):
     assert "SyntaxError" in result.notes[0]
 
 
+def test_a_regrade_follows_the_number_of_time_outs(task, tmp_path):
+    tests = "from calc import sign\ndef test_slow(): sum(range(10**9))\ndef test_zero(): assert sign(0) == 0"
+    download = write(tmp_path / "download", {"ann/test_mine.py": tests})
+    for timeouts, score in ((1, "0"), (2, "3")):
+        limits = f"{{time: 0.5s, timeouts: {timeouts}}}"
+        write(task.folder, {"public.yaml": f'- {{group: G, points: 9, student_tests: "test_*.py", limits: {limits}}}'})
+        assert cli("class", task.folder, download, "--out", tmp_path / "out").returncode == 0
+        assert f"ann,{score},9," in (tmp_path / "out/grades.csv").read_text()
+
+
 def test_the_solutions_cannot_be_read(task):
     tests = """
         import calc, glob, inspect, os, pytest, sys
