@@ -15,7 +15,6 @@ METHODS = {
     "loop": "for (long end = System.nanoTime() + 20_000_000_000L; System.nanoTime() < end; ) {} return 1;",
     "exit": "System.exit(0); return 1;",
     "hog": "return new long[100_000_000].length;",
-    "deep": "return 1 + deep();",
     "crash": "return helper(null);",
     "skip": 'throw new org.junit.AssumptionViolatedException("not today");',
     "fine": "return 1;",
@@ -27,21 +26,34 @@ def calc(bodies):
     return f"public class Calc {{\nstatic int helper(String text) {{ return text.length(); }}\n{methods}\n}}"
 
 
+def one_test_each(methods):
+    tests = "\n".join(f"@Test public void {name}() {{ assertEquals(1, Calc.{name}()); }}" for name in methods)
+    return f"$4 public class CalcTest {{\n{tests}\n}}"
+
+
 def test_an_accident_costs_only_the_tests_that_meet_it(suite):
-    tests = "\n".join(f"@Test public void {name}() {{ assertEquals(1, Calc.{name}()); }}" for name in METHODS)
-    tests = f"$4 public class CalcTest {{\n{tests}\n}}"
-    suite.define(tests, calc(dict.fromkeys(METHODS, "return 1;")), extra="limits: {time: 1500ms, memory: 200MB}")
+    limits = "limits: {time: 1500ms, memory: 200MB}"
+    suite.define(one_test_each(METHODS), calc(dict.fromkeys(METHODS, "return 1;")), extra=limits)
     cases = suite.cases(calc(METHODS))
-    expected = dict.fromkeys(["exit", "deep", "crash"], "crashed")
+    expected = dict.fromkeys(["exit", "crash"], "crashed")
     assert failed(cases) == expected | {"loop": "time_limit", "hog": "memory_limit", "skip": "wrong"}
     assert "Calc.java line 4, in exit" in cases["exit"].message
     lines = cases["crash"].message.split("\n")
-    assert lines[0].startswith("tests/CalcTest.java line 6:")
+    assert lines[0].startswith("tests/CalcTest.java line 5:")
     assert lines[1].startswith("It raised NullPointerException")
     assert [line.partition(":")[0] for line in lines[2:]] == [
-        "Calc.java line 7, in crash",
+        "Calc.java line 6, in crash",
         "Calc.java line 2, in helper",
     ]
+
+
+def test_an_endless_recursion_costs_only_the_test_that_meets_it(suite):
+    """Filling and unwinding the stack takes about as long as the limit above, so this has the default one."""
+    methods = {"deep": "return 1 + deep();", "fine": "return 1;"}
+    cases = suite.define(one_test_each(methods), calc(dict.fromkeys(methods, "return 1;"))).cases(calc(methods))
+    assert failed(cases) == {"deep": "crashed"}
+    assert cases["fine"].score == 5
+    assert "It raised StackOverflowError" in cases["deep"].message
 
 
 HELD_UP = "java.util.concurrent.locks.LockSupport.parkNanos(600_000_000)"  # To a test, a busy machine looks like this.
