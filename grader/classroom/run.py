@@ -78,13 +78,14 @@ def run(assignment: Assignment, order: Order, progress: Progress, notify: Notify
         fingerprints = {attempt: batch.fingerprint(attempt) for attempt in attempts}
         with store.publishing():  # First, as an open marking page publishes whatever enters the book.
             before = changes.recall(store)
-            changes.remember(store, before)  # An older release's grades are only in a sheet that is about to change.
         with store.editing() as book:
             entered = _enrol_in_book(book, students, download.platform)
             entered += _enter_sheets(book, order, scheme, students, fingerprints)
             warnings += [each for item in scheme.items.values() for each in rubrics.follow_assignment(book, item)]
         for line in entered:
             notify(line)
+        with store.publishing():  # An older release's grades are only in a sheet that is about to change.
+            changes.remember(store, changes.recall(store))
         works = _keep_works(store, fingerprints)
 
         private = [order.submissions.absolute(), order.out.absolute()]
