@@ -178,7 +178,7 @@ class Batch:
                 else:
                     task = Task(submission, self._kept.read(fingerprint.contents))
                     running[pool.submit(task, partial(tell, fingerprint))] = fingerprint
-            if not waiting and len(running) <= slots:
+            if not waiting and len(running) <= slots and tally.is_worth_spreading():
                 pool.spread(len(running))
             outputs.prepare()  # There is nothing else to do but wait.
             yield tally.standing()

@@ -7,6 +7,7 @@ from grader.model.text import clip, duration
 
 _SLOW = 10  # seconds
 _MOST_NAMED = 3
+_WORTH_A_LANE = 1  # seconds. Starting a lane for pytest or Java takes longer than finishing a quick submission.
 
 
 class Standing(NamedTuple):
@@ -31,6 +32,10 @@ class Tally:
     def finish(self, name: str) -> None:
         self._running.pop(name, None)
         self._finished += 1
+
+    def is_worth_spreading(self) -> bool:
+        """Whether a submission has run for so long that more lanes would end it sooner."""
+        return any(time.monotonic() - started >= _WORTH_A_LANE for started, _ in self._running.values())
 
     def standing(self) -> Standing:
         done = self._finished * self._case_count + sum(cases for _, cases in self._running.values())

@@ -4,11 +4,13 @@ import json
 import random
 import signal
 import time
+from types import SimpleNamespace
 
 import pytest
 import yaml
 
 from grader import cli as command
+from grader.classroom import progress
 from grader.engine import keys
 from tests.classroom.room import GOOD, rows
 from tests.support import need_system, write
@@ -103,8 +105,24 @@ def test_the_last_submission_spreads_over_the_idle_workers(room):
     tests = "\n".join(f"- {{call: f, args: {{n: {n}}}, check: lane}}" for n in range(12))
     room.course.define("f(n: int) -> str", tests, checks=lanes)
     source = "import os, time\ndef f(n): time.sleep({}); return os.getcwd()"
-    room.hand_in({"ann/main.py": source.format(0), "bo/main.py": source.format(0.3)}).grades("--jobs", "2")
+    room.hand_in({"ann/main.py": source.format(0), "bo/main.py": source.format(0.5)}).grades("--jobs", "2")
     assert {case["message"].split("\n")[2] for case in result(room, "bo")["cases"]} == {"000", "001"}
+
+
+def test_only_a_submission_that_has_run_for_a_while_is_worth_spreading(monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: now)
+    monkeypatch.setattr(progress, "time", clock)
+    tally = progress.Tally(2, 40)
+    now = 100
+    tally.note("ann", 0)
+    now = 100.5
+    tally.note("bo", 0)
+    assert not tally.is_worth_spreading()
+    now = 101
+    tally.note("ann", 3)
+    assert tally.is_worth_spreading()
+    tally.finish("ann")
+    assert not tally.is_worth_spreading()
 
 
 def test_on_a_cluster_cases_are_kept_as_they_end_and_spread_over_idle_workers(room):

@@ -73,7 +73,7 @@ def _telling(trail: Trail, tell: Callable[[News], None]) -> Iterator[None]:
     is_over = threading.Event()
 
     def tell_now_and_then() -> None:
-        told = 0
+        told = -1  # The first news says that it has started.
         while not is_over.wait(NEWS_INTERVAL):
             news = trail.news()
             if news.records or news.done > told:
