@@ -343,3 +343,23 @@ def test_hidden_tests_stay_out_of_reports_and_bundles(suite, tmp_path):
     assert cli_json("check", cwd=bundle)["score"] == 2
     done = subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=bundle, capture_output=True, text=True)
     assert "1 failed, 2 passed, 1 skipped" in done.stdout
+
+
+def test_a_failed_subtest_fails_its_test_and_a_suite_can_reach_the_terminal_reporter(suite):
+    tests = """
+        import unittest
+        from calc import add, sub
+
+        class TestCalc(unittest.TestCase):
+            def test_each(self):
+                for b in (3, 0):
+                    with self.subTest(b=b):
+                        self.assertEqual(sub(5, b), 5 - b)
+
+        def test_add(pytestconfig):
+            pytestconfig.pluginmanager.get_plugin("terminalreporter").write_line("adding")
+            assert add(2, 3) == 5
+        """
+    result = suite.define(tests, CALC).grade(WRONG_SUB)
+    assert verdicts(result) == ["wrong", "passed"]
+    assert "8 != 2" in result.cases[0].message

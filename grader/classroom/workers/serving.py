@@ -17,8 +17,15 @@ from grader.engine import Grader, Options, Plan
 from grader.engine.memory import Keys, Memory
 from grader.sandbox import cores
 
-# Most classes need these, which are otherwise imported on first use.
-_LIKELY = ("grader.drivers.cases", "grader.languages.python.runner", "grader.sandbox.forking")
+# Many classes need these, and there is time to import them while the job is being planned.
+_LIKELY = (
+    "grader.drivers.cases",
+    "grader.drivers.suites.judging",
+    "grader.languages.python.runner",
+    "grader.languages.python.suites.testing",
+    "grader.sandbox.forking",
+    "importlib.metadata",
+)
 _CANCEL_INTERVAL = 0.01  # seconds
 OPTIONS = Options(evidence=True)
 

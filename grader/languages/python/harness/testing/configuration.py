@@ -29,6 +29,7 @@ _UNWANTED = [
     "randomly",
 ]
 _OPTIONS = ("-qq", "--no-header", "--no-summary", "--tb=no", "--capture=sys", "--color=no", "-o", "addopts=")
+_REPORTER = "terminalreporter"
 _SETTINGS = ("pytest.toml", "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 
 _CONFIG = _pytest.config.get_config([f"-pno:{plugin}" for plugin in _UNWANTED])
@@ -46,6 +47,22 @@ def configure(order: Order, files: Files, plugin: object) -> pytest.Config:
     manager.register(plugin)
     config: pytest.Config = manager.hook.pytest_cmdline_parse(pluginmanager=manager, args=arguments)
     return config
+
+
+def silence_reporter(config: pytest.Config) -> None:
+    """Nobody reads the terminal's report, and making it slows each test. Code that asks for the reporter gets one."""
+    reporter = config.pluginmanager.unregister(name=_REPORTER)
+    config.pluginmanager.register(_WithoutHooks(reporter), _REPORTER)
+
+
+class _WithoutHooks:
+    """pytest finds a plugin's hooks with `dir`."""
+
+    def __init__(self, plugin: object) -> None:
+        self._plugin = plugin
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._plugin, name)
 
 
 def _arguments(order: Order, files: Files) -> list[str]:

@@ -19,7 +19,7 @@ from ..importing import USUAL_RECURSION_LIMIT, Importer
 from ..standins.channel import Channel
 from ..streams import take_channel
 from . import reports
-from .configuration import configure
+from .configuration import configure, silence_reporter
 from .connection import Connection
 from .files import Files
 from .gradescope import Gradescope
@@ -129,6 +129,7 @@ class Host:
 
     def pytest_runtestloop(self, session: pytest.Session) -> NoReturn:
         self._connection.is_collecting = False
+        silence_reporter(session.config)
         collected = {
             "collected": [reports.describe_test(item, self._files) for item in session.items],
             "errors": self._import_errors,

@@ -48,7 +48,7 @@ class Traces:
         self._watched: list[tuple[object, Parts, list[Any]]] | None = []
         self._process = self._state_of_process()
         modules = [each for name, each in sys.modules.items() if type(each) is types.ModuleType and self._is_own(name)]
-        parameters = [item.callspec.params for item in items if hasattr(item, "callspec")]
+        parameters = [value for item in items if hasattr(item, "callspec") for value in item.callspec.params.values()]
         try:
             self._watch_all([*modules, *parameters])
         except _Unwatchable:
