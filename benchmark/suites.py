@@ -50,7 +50,7 @@ def _class_row(root: Path) -> Row:
         return run(root, GRADER, "class", assignment, submissions, "--out", "out")
 
     measure = "20 submissions of a 40-test suite, against plain pytest"
-    return compare(measure, 1.25, grade, partial(two_at_a_time, folders, *PYTEST), 5)[0]
+    return compare(measure, 1.25, grade, partial(two_at_a_time, folders, *PYTEST), 15)[0]
 
 
 def _notebook_row(root: Path) -> Row:
