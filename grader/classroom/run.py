@@ -85,7 +85,7 @@ def run(assignment: Assignment, order: Order, progress: Progress, notify: Notify
         for line in entered:
             notify(line)
         with store.publishing():  # An older release's grades are only in a sheet that is about to change.
-            changes.remember(store, changes.recall(store))
+            changes.remember(store, before)
         works = _keep_works(store, fingerprints)
 
         private = [order.submissions.absolute(), order.out.absolute()]
