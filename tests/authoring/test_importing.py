@@ -10,7 +10,7 @@ from grader.authoring.importing import folder, import_folder, python
 from grader.authoring.importing.python.stubs import of_solution
 from grader.model.errors import UsageError
 from tests.notebooks import Markdown, notebook
-from tests.support import cli, write
+from tests.support import cli, need_program, write
 
 SOLUTION = "def double(n):\n    return n * 2\n"
 STUB = "def double(n):\n    pass\n"
@@ -65,6 +65,46 @@ def test_an_autograder_becomes_an_assignment(tmp_path):
     assert written["student_template/calc/python/calc.py"] == STUB.encode()
     assert written["testcases/calc/tests/test_late.py"] == before["src/tests/test_late.py"]
     assert "The reference passes 2 of 2 tests" in done.stdout
+
+
+PROGRAM_TEST = """
+import subprocess32
+
+def test_twice():
+    assert subprocess32.check_output(["./double", "4"]) == b"8"
+"""
+MAIN = """
+#include <stdio.h>
+#include <stdlib.h>
+#include "twice.h"
+int main(int count, char **words) { printf("%d", twice(atoi(words[1]))); }
+"""
+TWICE = '#include "factor.h"\nint twice(int n) { return n * FACTOR; }\n'
+
+
+@pytest.mark.parametrize(("language", "compiler"), [("c", "gcc"), ("cpp", "g++")])
+def test_an_autograder_of_a_compiled_program_becomes_an_assignment(tmp_path, language, compiler):
+    need_program(compiler)
+    main, twice = f"main.{language}", f"twice.{language}"
+    solution = {"twice.h": "int twice(int n);\n", main: MAIN, twice: TWICE}
+    wrong = solution | {twice: TWICE.replace("*", "+")}
+    files = {
+        "run_autograder": "".join(f"cp /autograder/submission/{name} .\n" for name in solution),
+        "requirements.txt": "gradescope-utils\nsubprocess32\n",
+        "tests/test_program.py": PROGRAM_TEST,
+        "factor.h": "#define FACTOR 2\n",
+        **solution,
+        **{f"wrong/{name}": text for name, text in wrong.items()},
+    }
+    source, course = write(tmp_path / "old", files), write(tmp_path / "course", {})
+    done = cli("new", "double", "--from", source, cwd=course)
+    assert "The reference passes 1 of 1 test" in done.stdout, done.stdout + done.stderr
+    assert "wrong is a faulty solution" in done.stdout
+    template = contents(course / "student_template/double" / language)
+    assert sorted(template) == sorted(solution)
+    assert not any(b"twice" in data for data in template.values())
+    assert b"packages" not in (course / "testcases/double/assignment.yaml").read_bytes()
+    assert cli("verify", "double", cwd=course).returncode == 0
 
 
 def test_a_zip_file_is_read_like_its_folder(tmp_path):
@@ -161,6 +201,8 @@ def test_requirements_become_packages(tmp_path):
     [
         ({"calc.py": SOLUTION}, "no tests"),
         ({"test_calc.py": TEST}, "neither import nor run"),
+        ({"test_main.py": PROGRAM_TEST, "main.rs": ""}, "another language, write the assignment by hand"),
+        ({"test_main.py": PROGRAM_TEST, "run_autograder": "cp /submission/a.c .", "a.py": ""}, "there is no solution"),
         ({"test_calc.py": TEST, "starter/calc.py": STUB}, "there is no solution"),
         ({"test_calc.py": TEST + "(", "calc.py": SOLUTION}, "test_calc.py is not valid Python"),
         ({"test_calc.py": TEST, "calc.py": "def ("}, "cannot be read as Python"),

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from grader.authoring.importing.draft import STATEMENT_TO_DO, Draft, Kind
 from grader.authoring.importing.folder import Files, is_hidden, listed
 from grader.authoring.importing.groups import TestFile, make_groups
-from grader.authoring.importing.python import packages, stubs
+from grader.authoring.importing.python import packages, programs, stubs
 from grader.authoring.importing.python.solutions import Solutions, find_solutions
 from grader.authoring.importing.python.source import CODE_SUFFIXES, Source, reached
 from grader.authoring.importing.python.suite import Suite, find_suite, is_test_file
@@ -34,7 +34,8 @@ def _draft(files: Files) -> Draft:
         raise UsageError(f"The grader needs the name `{taken[0].parts[0]}` for a file of its own. Rename yours.")
     provided_files = {place: files[path] for path, place in provided.items()}
     needed = packages.needed(files, suite.root, own_files | provided_files | reference)
-    settings: dict[str, object] = {"entry": {"python": str(solutions.entry)}}
+    language, entry, template = _entry(solutions, suite)
+    settings: dict[str, object] = {"entry": {language: entry}}
     decided = _about_solutions(solutions)
     if provided:
         settings["provided"] = str(_PROVIDED)
@@ -51,20 +52,31 @@ def _draft(files: Files) -> Draft:
         decided.append(f"Not copied: {listed(unused)}.")
     if any(path.name in ("run_autograder", "setup.sh") for path in files):
         to_do.append("run_autograder and setup.sh are not run. See whether they do more than install, copy and test.")
+    if language != "python":
+        to_do.append("See that the entry's `build` has your compiler options and all the source files.")
     return Draft(
-        language="python",
+        language=language,
         settings=settings,
         public=public,
         hidden=hidden,
         files=own_files | {_PROVIDED / path: data for path, data in provided_files.items()},
         reference=reference,
-        stubs=stubs.of_solution(reference, suite.names),
+        stubs=template,
+        stubs_are_derived=language == "python",
         starter=solutions.starter,
         statement={PurePosixPath("README.md"): b"\n".join(files[path] for path in statement)} if statement else {},
         others=solutions.others,
         decided=tuple(decided),
         to_do=tuple(to_do),
     )
+
+
+def _entry(solutions: Solutions, suite: Suite) -> tuple[str, object, Files]:
+    """Its language, its settings and a template."""
+    entry, reference = solutions.entry, solutions.reference.files
+    if language := programs.LANGUAGES.get(entry.suffix):
+        return language.name, programs.commands(entry, reference, suite), programs.stubs(entry, reference)
+    return "python", str(entry), stubs.of_solution(reference, suite.names)
 
 
 def _about_solutions(solutions: Solutions) -> list[str]:
@@ -75,11 +87,12 @@ def _about_solutions(solutions: Solutions) -> list[str]:
 
 
 def _provided(rest: Files, suite: Suite, reference: Files) -> dict[PurePosixPath, PurePosixPath]:
-    """The modules that the solution imports and the data that it names, each with its path from the source root."""
+    """The modules, headers and data that the solution uses, each with its path from the source root."""
     sources = [Source.of(path, data) for path, data in reference.items() if path.suffix in CODE_SUFFIXES]
     provided = reached(sources, rest, [suite.root, suite.root / "src"])
     sources += [Source.of(place, rest[path]) for path, place in provided.items()]
     texts = {PurePosixPath(text) for source in sources for text in source.texts}
+    texts |= programs.included(reference)
     for path in rest:
         if path.is_relative_to(suite.root) and path.suffix not in CODE_SUFFIXES:
             place = path.relative_to(suite.root)

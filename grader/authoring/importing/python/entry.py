@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from grader.authoring.importing.folder import Files, is_hidden, listed
+from grader.authoring.importing.python import programs
 from grader.authoring.importing.python.packages import TEST_TOOLS
 from grader.authoring.importing.python.roles import Role, role_of
 from grader.authoring.importing.python.source import CODE_SUFFIXES, Source, module_files, texts_in
@@ -24,15 +25,17 @@ def student_files(files: Files, suite: Suite) -> tuple[list[PurePosixPath], str]
     """Their paths from the source root, the entry first, and how they are known. Raises `UsageError`."""
     used = list(dict.fromkeys(_used(files, suite)))
     for reason, names in _declarations(files, suite):
-        paths = [PurePosixPath(name) for name in names]
-        paths = [path for path in paths if path.suffix in CODE_SUFFIXES and not path.is_absolute()]
-        if paths := [path for path in paths if ".." not in path.parts]:
+        named = [path for path in map(PurePosixPath, names) if not path.is_absolute() and ".." not in path.parts]
+        if paths := [path for path in named if path.suffix in CODE_SUFFIXES] or programs.among(named):
             return sorted(dict.fromkeys(paths), key=lambda path: path not in used), reason
 
     used = [path for path in used if source_roots(files, path) or _has_renamed_solution(files, path)]
     if not used:
-        advice = "Put a solution into a folder called solution, under the name that the tests import."
-        raise UsageError(f"The tests neither import nor run any code in this folder. {advice}")
+        raise UsageError(
+            "The tests neither import nor run any Python code in this folder. "
+            "Put a solution into a folder called solution, under the name that the tests import. "
+            "If they run a program in another language, write the assignment by hand, with a `suite` of these tests."
+        )
     solved = [path for path in used if Role.SOLUTION in {role_of(root) for root in source_roots(files, path)}]
     stems = {path.stem for path in suite.tests}
     namesakes = [path for path in used if {f"test_{_module(path)}", f"{_module(path)}_test"} & stems]
@@ -47,7 +50,8 @@ def student_files(files: Files, suite: Suite) -> tuple[list[PurePosixPath], str]
 def source_roots(files: Files, path: PurePosixPath) -> dict[PurePosixPath, PurePosixPath]:
     """The folders that have a file at `path`, or a notebook for it, each with that file."""
     roots = {}
-    for ending in (path.with_suffix(notebook.SUFFIX), path.with_suffix(".py"), path):
+    other_suffixes = (notebook.SUFFIX, ".py") if path.suffix in CODE_SUFFIXES else ()
+    for ending in (*map(path.with_suffix, other_suffixes), path):
         for file in files:
             if file.parts[-len(path.parts) :] == ending.parts and not is_hidden(file):
                 roots[file.parents[len(path.parts) - 1]] = file

@@ -8,7 +8,7 @@ from grader.authoring.importing.folder import Files
 from grader.authoring.importing.python.source import CODE_SUFFIXES, Source
 from grader.model.text import decode
 
-TEST_TOOLS = {"gradescope_utils", "pytest", "_pytest", "pytest_timeout", "pytest_subtests"}
+TEST_TOOLS = {"gradescope_utils", "pytest", "_pytest", "pytest_timeout", "pytest_subtests", "subprocess32"}
 _OTHER_TOOLS = {
     *("pytest_cov", "pytest_xdist", "coverage", "nose", "tox", "pip", "setuptools", "wheel"),
     *("black", "flake8", "mypy", "pycodestyle", "pylint", "ruff", "jupyter", "jupyterlab", "notebook", "ipykernel"),

@@ -38,7 +38,7 @@ def find_solutions(files: Files, suite: Suite) -> Solutions:
     reference = _reference(files, found, written[0])
     entry = next(path for path in reference.paths if path.with_suffix("") == written[0].with_suffix(""))
     source = reference.paths[entry]
-    if not parse_file(source.name, files[source]):
+    if source.suffix in CODE_SUFFIXES and not parse_file(source.name, files[source]):
         raise UsageError(f"The solution, {source}, cannot be read as Python. Fix it.")
     rest = [each for each in found if each is not reference]
     starters = [each for each in rest if each.role is Role.STARTER]
@@ -77,7 +77,7 @@ def _in_folders(files: Files, suite: Suite, written: list[PurePosixPath]) -> Ite
     """The versions that have the entry's name."""
     shared = {PurePosixPath(), suite.root, suite.root / "src", *(path.parent for path in suite.tests)}
     packages = {path.parts[0] for path in written if len(path.parts) > 1}
-    modules = {path.with_suffix("") for path in written}
+    modules = {path.with_suffix("") for path in written if path.suffix in CODE_SUFFIXES}
     roots = source_roots(files, written[0])
     for root, entry in roots.items():
         inner = [other for other in roots if root in other.parents]
@@ -86,7 +86,7 @@ def _in_folders(files: Files, suite: Suite, written: list[PurePosixPath]) -> Ite
             if not path.is_relative_to(root) or is_hidden(path) or path in suite.sources:
                 continue
             place = path.relative_to(root)
-            is_written = path.suffix in CODE_SUFFIXES and place.with_suffix("") in modules
+            is_written = place in written or (path.suffix in CODE_SUFFIXES and place.with_suffix("") in modules)
             if is_written or place.parts[0] in packages:
                 paths[place] = path
             elif root not in shared and not any(map(path.is_relative_to, inner)):
@@ -108,9 +108,10 @@ def _renamed(files: Files, suite: Suite, entry: PurePosixPath) -> Iterator[_Foun
     for path in [suite.root / name for name in examples][:1]:
         if path in files:
             yield _Found(path, Role.SOLUTION, False, {entry: path})
+    suffixes = CODE_SUFFIXES if entry.suffix in CODE_SUFFIXES else (entry.suffix,)
     for path in files:
         is_near = path.parent in (suite.root, PurePosixPath()) or role_of(path.parent) is not Role.UNKNOWN
-        if path.suffix not in CODE_SUFFIXES or not is_near or is_hidden(path) or path in suite.sources:
+        if path.suffix not in suffixes or not is_near or is_hidden(path) or path in suite.sources:
             continue
         if is_only_a_role(path.stem, entry.stem):
             yield _Found(path, role_of(path, entry.stem), False, {entry.with_suffix(path.suffix): path})
