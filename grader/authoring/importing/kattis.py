@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from grader.authoring.importing import native
 from grader.authoring.importing.draft import STATEMENT_TO_DO, Draft, Kind, Version
 from grader.authoring.importing.folder import Files, below, listed
 from grader.authoring.importing.groups import Group
@@ -33,11 +34,14 @@ def _commands(pattern: str, build: str, run: str = "./main") -> dict[str, str]:
     return {"file": pattern, "build": f"{build} {pattern}", "run": run}
 
 
+def _native(language: native.Language, pattern: str, options: str, file: str) -> _Language:
+    entry = _commands(pattern, f"{language.compiler} {options}")
+    return _Language(language.suffixes, language.compiler, entry, file, language.empty_program)
+
+
 _LANGUAGES = {
-    "cpp": _Language((".cc", ".cpp"), "g++", _commands("*.c[cp]*", "g++ -O2 -o main"), "main.cpp", "int main() {}\n"),
-    "c": _Language(
-        (".c",), "gcc", _commands("*.c", "gcc -O2 -o main -Wl,--no-as-needed -lm"), "main.c", "int main(void) {}\n"
-    ),
+    "cpp": _native(native.CPP, "*.c[cp]*", "-O2 -o main", "main.cpp"),
+    "c": _native(native.C, "*.c", "-O2 -o main -Wl,--no-as-needed -lm", "main.c"),
     "python": _Language((".py",), "", "main.py", "main.py", "# Read standard input, and print the answer.\n"),
     "java": _Language(
         (".java",),

@@ -12,7 +12,6 @@ from grader.authoring.importing.python.packages import TEST_TOOLS
 from grader.authoring.importing.python.roles import Role, role_of
 from grader.authoring.importing.python.source import CODE_SUFFIXES, Source, module_files, texts_in
 from grader.authoring.importing.python.suite import Suite
-from grader.model import notebook
 from grader.model.errors import UsageError
 from grader.model.text import decode
 
@@ -47,11 +46,16 @@ def student_files(files: Files, suite: Suite) -> tuple[list[PurePosixPath], str]
     return sorted(found, key=lambda path: (path not in namesakes, path.name == "__init__.py")), "the tests use it"
 
 
+def forms(path: PurePosixPath) -> list[PurePosixPath]:
+    """The paths that a version of the file may have, with its own last. Python may be a module or a notebook."""
+    suffixes = CODE_SUFFIXES if path.suffix in CODE_SUFFIXES else ()
+    return [*(path.with_suffix(suffix) for suffix in suffixes if suffix != path.suffix), path]
+
+
 def source_roots(files: Files, path: PurePosixPath) -> dict[PurePosixPath, PurePosixPath]:
     """The folders that have a file at `path`, or a notebook for it, each with that file."""
     roots = {}
-    other_suffixes = (notebook.SUFFIX, ".py") if path.suffix in CODE_SUFFIXES else ()
-    for ending in (*map(path.with_suffix, other_suffixes), path):
+    for ending in forms(path):
         for file in files:
             if file.parts[-len(path.parts) :] == ending.parts and not is_hidden(file):
                 roots[file.parents[len(path.parts) - 1]] = file

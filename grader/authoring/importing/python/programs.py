@@ -4,22 +4,13 @@ import re
 import shlex
 from collections.abc import Iterable
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
+from grader.authoring.importing import native
 from grader.authoring.importing.folder import Files
 from grader.authoring.importing.python.suite import Suite
 from grader.model.text import decode
 
-
-class Language(NamedTuple):
-    name: str
-    compiler: str
-    empty_program: bytes
-
-
-_C = Language("c", "gcc", b"int main(void) {}\n")
-_CPP = Language("cpp", "g++", b"int main() {}\n")
-LANGUAGES = {".c": _C, ".cc": _CPP, ".cpp": _CPP}
+LANGUAGES = {suffix: language for language in (native.C, native.CPP) for suffix in language.suffixes}
 _HEADER_SUFFIXES = (".h", ".hpp")
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"', re.MULTILINE)
 _PROGRAM = re.compile(r"\./([\w-]+(?:\.out)?)(?: |$)")
@@ -47,4 +38,4 @@ def included(solution: Files) -> set[PurePosixPath]:
 
 def stubs(entry: PurePosixPath, solution: Files) -> Files:
     """A program that does nothing, in files with the solution's names."""
-    return dict.fromkeys(among(list(solution)), b"") | {entry: LANGUAGES[entry.suffix].empty_program}
+    return dict.fromkeys(among(list(solution)), b"") | {entry: LANGUAGES[entry.suffix].empty_program.encode()}

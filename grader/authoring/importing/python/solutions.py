@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from grader.authoring.importing.draft import Version
 from grader.authoring.importing.folder import Files, is_hidden, listed
-from grader.authoring.importing.python.entry import exercism_files, source_roots, student_files
+from grader.authoring.importing.python.entry import exercism_files, forms, source_roots, student_files
 from grader.authoring.importing.python.roles import Role, is_only_a_role, role_of
 from grader.authoring.importing.python.source import CODE_SUFFIXES
 from grader.authoring.importing.python.suite import Suite
@@ -77,7 +77,7 @@ def _in_folders(files: Files, suite: Suite, written: list[PurePosixPath]) -> Ite
     """The versions that have the entry's name."""
     shared = {PurePosixPath(), suite.root, suite.root / "src", *(path.parent for path in suite.tests)}
     packages = {path.parts[0] for path in written if len(path.parts) > 1}
-    modules = {path.with_suffix("") for path in written if path.suffix in CODE_SUFFIXES}
+    written_forms = {form for path in written for form in forms(path)}
     roots = source_roots(files, written[0])
     for root, entry in roots.items():
         inner = [other for other in roots if root in other.parents]
@@ -86,8 +86,7 @@ def _in_folders(files: Files, suite: Suite, written: list[PurePosixPath]) -> Ite
             if not path.is_relative_to(root) or is_hidden(path) or path in suite.sources:
                 continue
             place = path.relative_to(root)
-            is_written = place in written or (path.suffix in CODE_SUFFIXES and place.with_suffix("") in modules)
-            if is_written or place.parts[0] in packages:
+            if place in written_forms or place.parts[0] in packages:
                 paths[place] = path
             elif root not in shared and not any(map(path.is_relative_to, inner)):
                 is_course_copy = files.get(suite.root / place) == files[path]
@@ -108,7 +107,7 @@ def _renamed(files: Files, suite: Suite, entry: PurePosixPath) -> Iterator[_Foun
     for path in [suite.root / name for name in examples][:1]:
         if path in files:
             yield _Found(path, Role.SOLUTION, False, {entry: path})
-    suffixes = CODE_SUFFIXES if entry.suffix in CODE_SUFFIXES else (entry.suffix,)
+    suffixes = {form.suffix for form in forms(entry)}
     for path in files:
         is_near = path.parent in (suite.root, PurePosixPath()) or role_of(path.parent) is not Role.UNKNOWN
         if path.suffix not in suffixes or not is_near or is_hidden(path) or path in suite.sources:
