@@ -43,6 +43,14 @@ class Raised(NamedTuple):
     frames: tuple[Frame, ...] = ()  # the student's own, outermost first
 
 
+@dataclass(frozen=True)
+class EarlyExit:
+    """The student's code ended the course's test driver with status 0, or may have."""
+
+    frames: tuple[Frame, ...] = ()  # where, if that is known
+    doubt: str = ""  # why it cannot be told who ended it; empty if the student's code did
+
+
 @dataclass(frozen=True, slots=True)
 class Outcome:
     """How one action ended."""
@@ -64,8 +72,7 @@ class Outcome:
     ] = ()  # in a dialogue, `stdout` in pieces: before each line that was typed, and after the last
     is_waiting: bool = False  # It asked for more than the dialogue types, and was stopped there.
     leak: Raised | None = None  # memory that was never freed, and where it was taken
-    early_exit: tuple[Frame, ...] | None = None  # where the student's code ended the course's driver, with status 0
-    has_untraceable_exit: bool = False  # Somebody's code did, but the program has no lines to tell whose.
+    early_exit: EarlyExit | None = None
     own_main: tuple[Frame, ...] = ()  # where the student's `main` is, if it ran in place of the driver's
 
     @property

@@ -5,8 +5,9 @@ import subprocess
 
 import pytest
 
-from grader.languages.command import exits
+from grader.languages.command import exits, native
 from grader.languages.command.faults import Place
+from grader.languages.command.ownership import Owners
 from tests.support import cli, need_program, need_system, verdicts, write
 
 DRIVER = r"""
@@ -58,6 +59,8 @@ STUDENT = r"""
         WAY("thread") { pthread_create(&thread, 0, in_thread, 0); pthread_join(thread, 0); }
         WAY("atexit") { atexit(leave); return 0; }
         WAY("handler") { signal(SIGABRT, on_signal); return 0; }
+        WAY("no-log") { chdir(getenv("HOME")); unlink("exits"); syscall(SYS_exit_group, 0); }
+        WAY("killed") raise(SIGKILL);
         WAY("error") exit(3);
         WAY("child") { if (!fork()) exit(0); wait(0); }
         WAY("finish") finish();
@@ -132,6 +135,92 @@ def test_an_exit_that_a_build_without_lines_cannot_trace_is_held(course, build, 
     result = grade(course, succeeding("no", "no exit", "exit", "error"), build.format(gcc=shutil.which("gcc")))
     assert verdicts(result) == ["passed", in_main, "held", "wrong"]
     assert result.total is None
+
+
+def scripts(*texts):
+    return [f"run: sh -c '{text}', exit_code: 0" for text in texts]
+
+
+@pytest.mark.parametrize("level", ["namespaces", "landlock", "basic"])
+def test_an_end_that_was_not_logged_is_held(course, level):
+    cases = [*succeeding("syscall fork", "no-log"), *scripts("./check syscall && true", "./check no-log && true")]
+    assert verdicts(grade(course, cases, level=level)) == ["held"] * 4
+
+
+def test_a_script_passes_that_starts_no_driver_or_ignores_a_killed_one(course):
+    write(course.folder, {"support/both.sh": "#!/bin/sh\n./check no && ./check no exit\nexit $?\n"})
+    cases = [*scripts("test -f check", "./check killed || true"), "run: ./both.sh, exit_code: 0"]
+    build = "gcc -w -o check check.c lab.c && chmod +x both.sh"
+    assert verdicts(grade(course, cases, build)) == ["passed"] * 3
+
+
+def test_a_driver_that_the_case_compiles_is_watched(course):
+    compile_it = "gcc -w -static -o check check.c lab.c"
+    cases = scripts(f"{compile_it} && ./check no exit", f"{compile_it} && ./check exit", compile_it)
+    result = grade(course, cases, build="touch check")
+    assert verdicts(result) == ["passed", "crashed", "passed"]
+    assert "lab.c line 18, in answer" in result.cases[1].message
+
+
+@pytest.mark.parametrize("program", ["./check", "$TMPDIR/check", "/tmp/check"])
+def test_an_exit_in_a_program_that_is_gone_is_held(course, program):
+    cases = [f"gcc -w -o {program} check.c lab.c && {program} {way} && rm {program}" for way in ("no", "exit")]
+    assert verdicts(grade(course, scripts(*cases), build="touch check", level="namespaces")) == ["passed", "held"]
+
+
+def test_an_exit_is_not_traced_in_a_later_program_of_the_same_name(course):
+    again = "gcc -w -o check lab.c check.c && ./check no"
+    cases = scripts(*(f"./check {way} && {again}" for way in ("no", "exit")))
+    assert verdicts(grade(course, cases)) == ["passed", "held"]
+
+
+def test_a_driver_that_cannot_be_watched_is_held_where_success_decides(course):
+    cases = [*succeeding("exit", "error"), *scripts("./check exit"), "argv: [error], exit_code: 3"]
+    cases.append("argv: [no], exit_code: 0, may_exit: true")
+    result = grade(course, cases, f"{shutil.which('gcc')} -w -static -o check check.c lab.c")
+    assert verdicts(result) == ["held", "wrong", "held", "passed", "passed"]
+    assert "Link it dynamically" in result.cases[0].message
+
+
+@pytest.mark.parametrize("options", ["-m32 -nostdlib -pie", "-Wl,--dynamic-linker=/lib/ld-musl.so.1", "-static-pie"])
+def test_other_kinds_of_program_cannot_preload(tmp_path, options):
+    write(tmp_path, {"main.c": "int main(void) {}"})
+    if subprocess.run(["gcc", *options.split(), "main.c"], cwd=tmp_path, check=False).returncode:
+        pytest.skip(f"This gcc cannot build with {options}.")
+    binary = (tmp_path / "a.out").read_bytes()
+    assert native.is_program(binary)
+    assert not native.is_preloadable(binary)
+
+
+def test_an_exit_without_lines_is_held_without_a_reference_too(course):
+    result = grade(course, succeeding("no", "no exit", "exit"), f"{shutil.which('gcc')} -w -o check check.c lab.c")
+    assert verdicts(result) == ["passed", "passed", "held"]
+
+
+def test_a_course_object_without_lines_may_exit(course):
+    driver = "#include <stdlib.h>\nint f(int);\nvoid report(int bad) { exit(bad); }\nint main() { report(f(2) != 4); }"
+    define(course, f"{shutil.which('gcc')} -c check.c && gcc -o check check.o lab.c", driver)
+    assert verdicts(course.grade({"lab.c": SQUARE})) == ["passed"]
+
+
+def test_a_program_from_another_computer_does_not_stop_the_watching(course):
+    define(course, "gcc -w -o check check.c lab.c", tests="- {run: sh -c ./check, exit_code: 0}")
+    stray = {"a.out": b"\x7fELF\x01".ljust(16, b"\0") + b"\x02\0"}
+    assert verdicts(course.grade(stray | {"lab.c": SQUARE})) == ["passed"]
+    assert verdicts(course.grade(stray | {"lab.c": "int f(int x) { exit(0); }"})) == ["crashed"]
+
+
+@pytest.mark.parametrize("options", ["", "-static"])
+def test_a_whole_program_beside_a_driver_needs_no_watching(course, options):
+    define(course, f"{shutil.which('gcc')} -w {options} -o check lab.c", reference="int main(void) {}")
+    source = "void leave(void) { exit(0); }\nint main(void) { leave(); }"
+    assert verdicts(course.grade({"lab.c": source})) == ["passed"]
+
+
+def test_assembly_with_its_own_entry_point_is_no_driver():
+    library = {"print.s": b"print: ret"}
+    assert not Owners({"lab.s": b"_start: call print"}, library).may_be_driver(b"")
+    assert Owners({"lab.s": b"square: ret"}, library).may_be_driver(b"")
 
 
 def test_it_holds_under_valgrind(course):
@@ -303,7 +392,17 @@ def test_cmake_builds_beside_a_cache_from_another_computer(course):
     assert verdicts(course.grade(files)) == ["passed"]
 
 
+@pytest.mark.parametrize(("rest", "is_held"), [("", True), ("7\treturn\t0\n", False), ("7\treturn\t1\n", False)])
+def test_a_suite_doubts_a_driver_whose_end_was_not_logged(rest, is_held):
+    log = f"7\tstart\t0\tcheck\t20\tcheck\t10\n{rest}"
+    owners = Owners({"lab.c": b""}, {"check.c": CHECK.encode()})
+    found = exits.ExitLog(log, owners, {}, lambda stack: [Place("check.c", 2, "main")]).exit_in_suite()
+    assert bool(found and found.doubt) == is_held
+
+
 def test_a_log_that_makes_no_sense_blames_nobody():
     log = "7\texit\t0\tcheck\tzz\n8\tfork\t9\n\x00\n8\texit\t0\tcheck\t10\n7\tstart\n"
-    owners = exits.Owners({"lab.c"}, {"check.c"})
-    assert exits.early_exit(log, owners, lambda stack: [Place("lab.c", 1, "f")]) is None
+    owners = Owners({"lab.c": b""}, {"check.c": CHECK.encode()})
+    parsed = exits.ExitLog(log, owners, {}, lambda stack: [Place("lab.c", 1, "f")])
+    assert parsed.exit_in_suite() is None
+    assert parsed.exit_in_case([b"\x7fELF\x02 /lib/ld-linux.so"]).doubt

@@ -1,11 +1,13 @@
 """Judging what a script did."""
 
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from grader.drivers.cases import exits
 from grader.drivers.cases import expectations as expect
+from grader.drivers.cases.describing import describe_call
 from grader.drivers.cases.expectations import Expectation
+from grader.drivers.cases.failure import Failure
 from grader.drivers.cases.script import Script, Step
 from grader.drivers.context import Checks
 from grader.judge import dialogues
@@ -14,44 +16,23 @@ from grader.judge.compare import WRONG_VALUE, difference, wrong_type
 from grader.judge.exceptions import is_expected, usual_name
 from grader.judge.output import last_output, tells_of_failure
 from grader.judge.texts import Difference, excerpt, lines_of, mismatch, text_difference
-from grader.model.actions import FAILS_HERE, Action, Call, Get, RunProgram
+from grader.model.actions import Call, Get, RunProgram
 from grader.model.api import bare_name
 from grader.model.assignment import EXACT, Limits
 from grader.model.checking import CheckerFailed, Fault, Run
 from grader.model.hints import general_occasions, occasions_of
 from grader.model.matches import MatchKind, TextMatch
 from grader.model.observation import Answer, Frame, Observation, Outcome, Stop
-from grader.model.result import EXITS_EARLY, PASSED, ZERO, Feedback, Judgement, Verdict
+from grader.model.result import PASSED, Feedback, Judgement, Verdict
 from grader.model.text import clip
 from grader.model.values import ANY, Kind, misfit, show
 
-_MOST_EARLIER_STEPS = 8  # that a message shows
-_EARLY_EXIT = (
-    "Your code ended the whole program before the course's code had finished, so the test cannot pass. "
-    "Return from your function instead."
-)
-_UNTRACEABLE_EXIT = (
-    "A function ended the program with status 0, and the build has no line information to tell whose it is. "
-    "Build with `-g`, and do not strip the program."
-)
-_OWN_MAIN = "Your own `main` ran in place of the course's, so the test did not run. Remove your `main`."
+
+def _failure(found: Difference, **parts: Any) -> Failure:
+    return Failure(Feedback(found.reason, found.mistake, **parts), is_near_miss=found.is_near_miss)
 
 
-class _Failure(NamedTuple):
-    feedback: Feedback
-    verdict: Verdict = Verdict.WRONG
-    is_near_miss: bool = False
-    credit: Fraction = ZERO
-    hint: str | None = None  # in place of the step's
-    has_run: bool = True
-    replies: int | None = None  # how many of a dialogue's had come, if not all
-
-
-def _failure(found: Difference, **parts: Any) -> _Failure:
-    return _Failure(Feedback(found.reason, found.mistake, **parts), is_near_miss=found.is_near_miss)
-
-
-def _text_failure(found: Difference, **parts: Any) -> _Failure:
+def _text_failure(found: Difference, **parts: Any) -> Failure:
     return _failure(found, is_vague=not found.is_near_miss, **parts)
 
 
@@ -66,7 +47,7 @@ def as_run(step: Step, outcome: Outcome, checks: Checks) -> Run:
         data=checks.data,
         args={**action.args, **outcome.before} if isinstance(action, Call) else {},
         returned=outcome.returned,
-        stdin=_input_of(action),
+        stdin=step.input,
         argv=action.argv if isinstance(action, RunProgram) else (),
         stdout="".join(f"{line}\n" for line in lines_of(outcome.stdout)),
         stderr=outcome.stderr,
@@ -75,12 +56,6 @@ def as_run(step: Step, outcome: Outcome, checks: Checks) -> Run:
         raised=outcome.raised.names[0] if outcome.raised else "",
         message=outcome.raised.text if outcome.raised else "",
     )
-
-
-def _input_of(action: Action) -> str:
-    if isinstance(action, RunProgram) and action.typed:
-        return "".join(f"{line}\n" for line in action.typed if line is not None)
-    return "" if isinstance(action, Get) else action.stdin
 
 
 class Judge(NamedTuple):
@@ -104,25 +79,20 @@ class Judge(NamedTuple):
                     break
         return worst
 
-    def _judgement(self, script: Script, index: int, failure: _Failure, outcome: Outcome) -> Judgement:
+    def _judgement(self, script: Script, index: int, failure: Failure, outcome: Outcome) -> Judgement:
         step = script.steps[index]
-        first = max(0, index - _MOST_EARLIER_STEPS)
-        calls = ["…"] if first else []
-        calls += [earlier.describe(200) for earlier in script.steps[first:index]]
-        calls.append(_shown(step, outcome, failure, self.accidents.command) + (FAILS_HERE if calls else ""))
+        call = describe_call(script, index, outcome, failure.replies, self.accidents.command)
         feedback = self.accidents.with_definition(step.action, failure.feedback)
-        feedback = feedback._replace(call="\n".join(calls), subject=feedback.subject or step.action.title, step=index)
+        feedback = feedback._replace(call=call, subject=feedback.subject or step.action.title, step=index)
         return Judgement(failure.verdict, feedback, _occasions(failure), failure.credit, failure.hint or "")
 
     def _step(
         self, script: Script, index: int, limits: Limits, outcome: Outcome, reference: Outcome | None
-    ) -> _Failure | None:
+    ) -> Failure | None:
         step = script.steps[index]
         if outcome.stop is Stop.NO_RECEIVER:
             return self._no_receiver(script, index)
-        if outcome.own_main:
-            return self._against_driver(_OWN_MAIN, "has its own `main`", outcome.own_main)
-        if failure := self._early_exit(step, outcome, reference):
+        if failure := exits.failure(step, outcome, reference, self.accidents.build):
             return failure
         departure = self._departure(step, outcome)
         if departure and departure.replies != len(outcome.replies):  # It came before any accident.
@@ -138,29 +108,14 @@ class Judge(NamedTuple):
             return _failure(dialogues.STILL_WAITS)
         if failure := self._wrong_type(step, expectations, outcome):
             return failure
-        if outcome.exit_code and 0 in _statuses(expectations):
+        if outcome.exit_code and any(isinstance(each, expect.Exits) and each.code == 0 for each in expectations):
             return _exits(0, outcome)  # A driver's last lines say more than a difference in its output does.
         for expectation in expectations:
             if failure := self._unmet(expectation, step, outcome, reference):
                 return failure
-        if outcome.has_untraceable_exit and not _output_decides(step, reference):
-            return _Failure(Feedback(_UNTRACEABLE_EXIT, "is held"), Verdict.HELD, credit=Fraction(1))
-        return None
+        return exits.hold(step, outcome, reference)
 
-    def _early_exit(self, step: Step, outcome: Outcome, reference: Outcome | None) -> _Failure | None:
-        """Where another status is expected, the code may be meant to exit, and the status is the mistake."""
-        if outcome.early_exit is None or _output_decides(step, reference):
-            return None
-        if _statuses(step.expectations_given(reference)) - {0}:
-            return None
-        return self._against_driver(_EARLY_EXIT, EXITS_EARLY, outcome.early_exit)
-
-    def _against_driver(self, reason: str, mistake: str, frames: tuple[Frame, ...]) -> _Failure:
-        trace = tuple(quote(frame, self.accidents.build) for frame in frames)
-        lines = tuple(frame.where for frame in frames[-1:])
-        return _Failure(Feedback(reason, mistake, trace=trace, lines=lines), Verdict.CRASHED)
-
-    def _departure(self, step: Step, outcome: Outcome) -> _Failure | None:
+    def _departure(self, step: Step, outcome: Outcome) -> Failure | None:
         converses = step.find(expect.Converses)
         found = converses and outcome.replies and dialogues.departure(converses.turns, outcome, self.checks.search)
         if not found:
@@ -168,16 +123,16 @@ class Judge(NamedTuple):
         is_vague = found.is_about_text and not found.difference.is_near_miss
         return _failure(found.difference, expected=found.expected, is_vague=is_vague)._replace(replies=found.replies)
 
-    def _no_receiver(self, script: Script, index: int) -> _Failure:
+    def _no_receiver(self, script: Script, index: int) -> Failure:
         action = script.steps[index].action
         assert isinstance(action, Call | Get)
         maker = [step for step in script.steps[:index] if step.name == action.receiver][-1].action
         none = self.accidents.terms.none
         reason = f"`{maker.describe(60)}` gave {none} in place of an object, so there is no `{action.describe(60)}`."
         feedback = Feedback(reason, f"returns {none}", subject=maker.title)
-        return _Failure(self.accidents.with_definition(maker, feedback))
+        return Failure(self.accidents.with_definition(maker, feedback))
 
-    def _accident(self, step: Step, limits: Limits, outcome: Outcome) -> _Failure | None:
+    def _accident(self, step: Step, limits: Limits, outcome: Outcome) -> Failure | None:
         raises = step.find(expect.Raises)
         is_surprise = outcome.raised and not (raises and is_expected(outcome.raised, raises.name))
         has_failed = outcome.exit_code and not (step.find(expect.Exits) or step.find(expect.Oracle))
@@ -185,9 +140,9 @@ class Judge(NamedTuple):
             return None
         must_raise = usual_name(raises.name, self.accidents.terms) if raises else ""
         judgement = self.accidents.judge(step.action, outcome, limits, must_raise)
-        return _Failure(judgement.feedback, judgement.verdict)
+        return Failure(judgement.feedback, judgement.verdict)
 
-    def _wrong_type(self, step: Step, expectations: tuple[Expectation, ...], outcome: Outcome) -> _Failure | None:
+    def _wrong_type(self, step: Step, expectations: tuple[Expectation, ...], outcome: Outcome) -> Failure | None:
         """What nothing looks at may be anything: a `push` that returns its stack has made no mistake."""
         declared = step.action.result_type
         expected = next((each for each in expectations if isinstance(each, expect.Returns)), None)
@@ -199,7 +154,7 @@ class Judge(NamedTuple):
 
     def _unmet(
         self, expectation: Expectation, step: Step, outcome: Outcome, reference: Outcome | None
-    ) -> _Failure | None:
+    ) -> Failure | None:
         match expectation:
             case expect.Raises():
                 return self._raises(expectation, outcome)
@@ -221,16 +176,16 @@ class Judge(NamedTuple):
             case expect.Frees() if outcome.leak:
                 trace = tuple(quote(frame, self.accidents.build) for frame in outcome.leak.frames)
                 lines = tuple(frame.where for frame in outcome.leak.frames[-1:])
-                return _Failure(Feedback(outcome.leak.text, "leaks memory", trace=trace, lines=lines))
+                return Failure(Feedback(outcome.leak.text, "leaks memory", trace=trace, lines=lines))
             case expect.Checker():
                 return self._check(expectation, step, outcome, reference)
         return None
 
-    def _raises(self, expectation: expect.Raises, outcome: Outcome) -> _Failure | None:
+    def _raises(self, expectation: expect.Raises, outcome: Outcome) -> Failure | None:
         name = usual_name(expectation.name, self.accidents.terms)
         if not outcome.raised:
             got = self._show(outcome.returned)
-            return _Failure(Feedback(f"It must raise {name} here.", f"does not raise {name}", got=got))
+            return Failure(Feedback(f"It must raise {name} here.", f"does not raise {name}", got=got))
         if not expectation.message:
             return None
         found = mismatch(expectation.message, outcome.raised.text, "the message", self.checks.search)
@@ -243,13 +198,13 @@ class Judge(NamedTuple):
 
     def _wrong_result(
         self, found: Difference, step: Step, expected: expect.Returns | None, outcome: Outcome
-    ) -> _Failure:
+    ) -> Failure:
         shown = self._show(expected.value) if expected else ""
         failure = _failure(
             found, expected=shown, got=self._show(outcome.returned), is_vague=found.mistake == WRONG_VALUE
         )
         if outcome.returned is None and isinstance(step.action, Call):
-            return _Failure(self._returned_none(step.action, expected, outcome, failure.feedback))
+            return Failure(self._returned_none(step.action, expected, outcome, failure.feedback))
         return failure
 
     def _returned_none(
@@ -272,7 +227,7 @@ class Judge(NamedTuple):
             lines=tuple(use.where for use in prints[-1:]),
         )
 
-    def _argument(self, expectation: expect.Unchanged | expect.Leaves, call: Call, outcome: Outcome) -> _Failure | None:
+    def _argument(self, expectation: expect.Unchanged | expect.Leaves, call: Call, outcome: Outcome) -> Failure | None:
         name = expectation.argument
         if name not in call.args:  # It has a default, and the generator left it out.
             return None
@@ -281,15 +236,15 @@ class Judge(NamedTuple):
         if isinstance(expectation, expect.Leaves):
             if difference(expectation.value, left, declared, expectation.tolerance, self.checks.api):
                 reason = f"Afterwards `{name}` is {show(left)}, but it must be {show(expectation.value)}."
-                return _Failure(Feedback(reason, f"leaves `{name}` wrong"))
+                return Failure(Feedback(reason, f"leaves `{name}` wrong"))
             return None
         exact = declared if declared.classes else ANY  # Under `float`, an int would stand for an equal float.
         if difference(outcome.before.get(name, call.args[name]), left, exact, EXACT, self.checks.api):
             reason = f"It changed its argument `{name}` to {show(left)}. Work on a copy instead."
-            return _Failure(Feedback(reason, "changes its argument"))
+            return Failure(Feedback(reason, "changes its argument"))
         return None
 
-    def _text(self, match: TextMatch, got: str, subject: str, step: Step, outcome: Outcome) -> _Failure | None:
+    def _text(self, match: TextMatch, got: str, subject: str, step: Step, outcome: Outcome) -> Failure | None:
         found = mismatch(match, got, subject, self.checks.search)
         if not found:
             return None
@@ -300,16 +255,16 @@ class Judge(NamedTuple):
             printed = last_output(outcome) or printed
         return _text_failure(found, expected=excerpt(match.text) if is_whole else "", printed=printed)
 
-    def _writes(self, expectation: expect.Writes, outcome: Outcome) -> _Failure | None:
+    def _writes(self, expectation: expect.Writes, outcome: Outcome) -> Failure | None:
         name = expectation.file
         if name not in outcome.files:
-            return _Failure(Feedback(f"It did not write the file {name}.", f"does not write {name}"))
+            return Failure(Feedback(f"It did not write the file {name}.", f"does not write {name}"))
         found = expectation.match and mismatch(expectation.match, outcome.files[name], name, self.checks.search)
         return _text_failure(found) if found else None
 
     def _check(
         self, checker: expect.Checker, step: Step, outcome: Outcome, reference: Outcome | None
-    ) -> _Failure | None:
+    ) -> Failure | None:
         if found := self._broken_argument(step, outcome):
             return _failure(found)
         references_run = as_run(step, reference, self.checks) if checker.takes_reference and reference else None
@@ -347,7 +302,7 @@ class Judge(NamedTuple):
         return self.accidents.terms.none if value is None else show(value)
 
 
-def _occasions(failure: _Failure) -> tuple[str, ...]:
+def _occasions(failure: Failure) -> tuple[str, ...]:
     if failure.hint is not None:
         return ()
     return (
@@ -359,41 +314,14 @@ def _result_name(step: Step) -> str:
     return step.action.describe() if isinstance(step.action, Get) else "result"
 
 
-def _shown(step: Step, outcome: Outcome, failure: _Failure, command: tuple[str, ...]) -> str:
-    action = step.action
-    if not isinstance(action, RunProgram):
-        return step.describe()
-    given = action.describe_input()
-    if outcome.replies:
-        screen = dialogues.transcript(action.typed or (), outcome.replies[: failure.replies])
-        given = f"what was typed in « »\n{screen}"
-    if action.argv and (command or action.command):
-        return f"$ {action.command_line(command)}" + (f"\nwith {given}" if given else "")
-    return f"{replace(action, typed=None).describe()}, with {given}" if outcome.replies else step.describe()
-
-
-def _output_decides(step: Step, reference: Outcome | None) -> bool:
-    """Whether the case types input and checks the reply, but not the status. Such a program may quit by an exit."""
-    if not _input_of(step.action) or step.find(expect.Exits):
-        return False
-    return any(
-        isinstance(each, expect.Converses | expect.Writes) or (isinstance(each, expect.Prints) and each.match.text)
-        for each in step.expectations_given(reference)
-    )
-
-
-def _statuses(expectations: tuple[Expectation, ...]) -> set[int | None]:
-    return {each.code for each in expectations if isinstance(each, expect.Exits)}
-
-
-def _exits(code: int | None, outcome: Outcome) -> _Failure | None:
+def _exits(code: int | None, outcome: Outcome) -> Failure | None:
     if code is None and not outcome.exit_code:
         reason = "It ended with exit status 0, which means success. Here it must end with another."
     elif code is not None and code != outcome.exit_code:
         reason = f"It ended with exit status {outcome.exit_code}, not {code}."
     else:
         return None
-    return _Failure(Feedback(reason, "wrong exit status", printed=last_output(outcome), is_vague=True))
+    return Failure(Feedback(reason, "wrong exit status", printed=last_output(outcome), is_vague=True))
 
 
 def _path(value: Any, at: int | None) -> tuple[tuple[str, bool], ...]:

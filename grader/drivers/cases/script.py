@@ -15,7 +15,7 @@ from grader.drivers.cases.expectations import (
     Writes,
     in_order,
 )
-from grader.model.actions import Action, Call, RunProgram
+from grader.model.actions import Action, Call, Get, RunProgram
 from grader.model.assignment import Generate, Limits
 from grader.model.errors import Where
 from grader.model.hints import NO_HINT, Hint
@@ -33,6 +33,13 @@ class Step(NamedTuple):
     expectations: tuple[Expectation, ...] = ()
     name: str = ""  # of its result, for later steps
     hint: Hint = NO_HINT
+
+    @property
+    def input(self) -> str:
+        """All that it types."""
+        if isinstance(self.action, RunProgram) and self.action.typed:
+            return "".join(f"{line}\n" for line in self.action.typed if line is not None)
+        return "" if isinstance(self.action, Get) else self.action.stdin
 
     def find(self, kind: type[E]) -> E | None:
         for expectation in self.expectations:

@@ -5,6 +5,7 @@
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -15,7 +16,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <unwind.h>
 
@@ -27,8 +30,9 @@ typedef int main_function(int, char **, char **);
 struct line { char text[2048]; size_t length; int frames; };
 
 static char work[PATH_MAX], log_path[PATH_MAX], program_path[PATH_MAX];
-static const char *program; /* from the working folder; null for an installed program, of which nothing is logged */
+static const char *program; /* from the working folder, if it lies there; null for an installed program or a script */
 static main_function *real_main;
+static __typeof__(&wait4) real_wait4; /* found early, as `dlsym` is not safe in a signal's handler */
 static pid_t forking_process;
 
 static const char *in_work(const char *path, char *resolved) {
@@ -55,22 +59,17 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *frame, void *data) 
     return ++line->frames < MAX_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
-/* Without an address, the stack is that of the caller. */
-static void note(const char *event, int number, void *address) {
-    if (!program) {
-        return;
-    }
-    int saved_errno = errno;
+static struct line new_line(const char *event, int number) {
     struct line line = {.frames = 0};
     line.length = sprintf(line.text, "%d\t%s\t%d", getpid(), event, number);
-    if (address) {
-        add_address(&line, (size_t) address);
-    } else {
-        _Unwind_Backtrace(add_frame, &line);
-    }
+    return line;
+}
+
+static void append(struct line line, int is_ending) {
+    int saved_errno = errno;
     line.text[line.length++] = '\n';
     int log = open(log_path, O_WRONLY | O_CREAT | O_APPEND, 0644);
-    if (log < 0 && errno == EMFILE && strcmp(event, "fork")) { /* It has used up its descriptors, and is ending. */
+    if (log < 0 && errno == EMFILE && is_ending) { /* It has used up its descriptors. */
         close(STDIN_FILENO);
         log = open(log_path, O_WRONLY | O_CREAT | O_APPEND, 0644);
     }
@@ -79,38 +78,77 @@ static void note(const char *event, int number, void *address) {
     errno = saved_errno;
 }
 
+/* Log an event of a built program, with the caller's stack. */
+static void note(const char *event, int number) {
+    if (program) {
+        int saved_errno = errno;
+        struct line line = new_line(event, number);
+        _Unwind_Backtrace(add_frame, &line);
+        append(line, strcmp(event, "fork"));
+        errno = saved_errno;
+    }
+}
+
 static void before_fork(void) { forking_process = getpid(); }
 
-static void in_child(void) { note("fork", forking_process, NULL); }
+static void in_child(void) { note("fork", forking_process); }
 
 /* It also sees `err` and `error`, which call `exit` from inside the C library. */
-static void at_exit(int status, void *unused) { note("exit", status & 0xff, NULL); }
+static void at_exit(int status, void *unused) { note("exit", status & 0xff); }
 
 static int run_main(int count, char **arguments, char **environment) {
     int status = real_main(count, arguments, environment);
-    note("return", status & 0xff, real_main);
+    append(new_line("return", status & 0xff), 1);
     return status;
+}
+
+/* Name the running program, unless it is installed. A script's interpreter has the script's path. */
+static const char *built_program(void) {
+    char start[SELFMAG];
+    const char *name = in_work((const char *) getauxval(AT_EXECFN), program_path);
+    int in_scratch = !strncmp(program_path, work, strlen(work) - strlen("work/"));
+    int in_tmp = !strncmp(program_path, "/tmp/", 5) && !strchr(program_path + 5, '/'); /* Deeper may lie a toolchain. */
+    if (!in_scratch && !in_tmp) {
+        return NULL;
+    }
+    int file = open(program_path, O_RDONLY);
+    int is_script = read(file, start, SELFMAG) == SELFMAG && memcmp(start, ELFMAG, SELFMAG);
+    close(file);
+    return is_script ? NULL : name ?: program_path;
 }
 
 /* It runs before the program's own constructors. */
 int __libc_start_main(main_function *main, int count, char **arguments, void *init, void *fini, void *end, void *stack) {
+    int saved_errno = errno, is_first = getsid(0) == getpid(); /* The case's first process leads its session. */
     const char *home = getenv("GRADER_SCRATCH") ?: getenv("HOME"); /* A suite may give it any HOME. */
     if (home && realpath(home, work) && strlen(work) + sizeof "/exits" < sizeof work) {
         strcat(strcpy(log_path, work), "/exits");
         strcat(work, "/work/");
-        program = in_work((const char *) getauxval(AT_EXECFN), program_path);
+        program = built_program();
+        if (is_first) { /* A log that does not begin so has been removed or emptied. */
+            append(new_line("begin", 0), 0);
+        }
     }
     real_main = main;
+    real_wait4 = NEXT(wait4);
     if (program) {
-        note("start", getsid(0) == getpid(), main); /* The case's first process leads its session. */
+        struct line line = new_line("start", is_first);
+        add_address(&line, (size_t) main);
+        add_address(&line, getauxval(AT_ENTRY));
+        append(line, 0);
+        struct stat file;
+        if (!stat(program_path, &file)) { /* A script may build another program under this name. */
+            append(new_line("version", file.st_mtim.tv_nsec), 0);
+        }
         on_exit(at_exit, NULL);
         pthread_atfork(before_fork, NULL, in_child);
     }
+    errno = saved_errno;
     return NEXT(__libc_start_main)(program ? run_main : main, count, arguments, init, fini, end, stack);
 }
 
 void _exit(int status) {
-    note("exit", status & 0xff, NULL);
+    note("exit", status & 0xff);
     for (;;) {
         syscall(SYS_exit_group, status);
     }
@@ -119,7 +157,7 @@ void _exit(int status) {
 void _Exit(int status) { _exit(status); }
 
 void quick_exit(int status) {
-    note("exit", status & 0xff, NULL);
+    note("exit", status & 0xff);
     NEXT(quick_exit)(status);
     __builtin_unreachable();
 }
@@ -127,7 +165,7 @@ void quick_exit(int status) {
 /* When the thread of `main` ends, the process's status is 0. */
 void pthread_exit(void *result) {
     if (syscall(SYS_gettid) == getpid()) {
-        note("exit", 0, NULL);
+        note("exit", 0);
     }
     NEXT(pthread_exit)(result);
     __builtin_unreachable();
@@ -135,12 +173,14 @@ void pthread_exit(void *result) {
 
 #define WATCH_EXEC(name, parameters, ...) \
     int name parameters { \
-        note("exec", 0, NULL); \
+        note("exec", 0); \
         return NEXT(name)(__VA_ARGS__); \
     }
 WATCH_EXEC(execv, (const char *path, char *const words[]), path, words)
 WATCH_EXEC(execvp, (const char *path, char *const words[]), path, words)
 WATCH_EXEC(execve, (const char *path, char *const words[], char *const environment[]), path, words, environment)
+WATCH_EXEC(execvpe, (const char *path, char *const words[], char *const environment[]), path, words, environment)
+WATCH_EXEC(fexecve, (int file, char *const words[], char *const environment[]), file, words, environment)
 
 #define WATCH_EXEC_OF_LIST(name, call) \
     int name(const char *path, const char *first, ...) { \
@@ -157,6 +197,22 @@ WATCH_EXEC(execve, (const char *path, char *const words[], char *const environme
 WATCH_EXEC_OF_LIST(execl, execv(path, words))
 WATCH_EXEC_OF_LIST(execlp, execvp(path, words))
 WATCH_EXEC_OF_LIST(execle, execve(path, words, va_arg(rest, char **)))
+
+/* Only its parent can tell that a child which logged no end had status 0, and was not killed. */
+pid_t wait4(pid_t which, int *result, int options, struct rusage *usage) {
+    int own, *status = result ?: &own;
+    pid_t child = (real_wait4 ?: NEXT(wait4))(which, status, options, usage);
+    if (child > 0 && *status == 0) {
+        append(new_line("success", child), 0);
+    }
+    return child;
+}
+
+pid_t wait3(int *status, int options, struct rusage *usage) { return wait4(-1, status, options, usage); }
+
+pid_t waitpid(pid_t which, int *status, int options) { return wait4(which, status, options, NULL); }
+
+pid_t wait(int *status) { return wait4(-1, status, 0, NULL); }
 
 /* AddressSanitizer refuses to start behind a preloaded library. It cannot always read ASAN_OPTIONS in the sandbox. */
 const char *__asan_default_options(void) { return "verify_asan_link_order=0"; }

@@ -1,50 +1,30 @@
-"""Whether the student's code ended or replaced the course's test driver, from the log that exits.c writes.
+"""Who ended the course's test driver, from the log that exits.c writes.
 
-The driver and the student's code share a process, so code that is written against this log could forge it.
+Status 0 counts only if the log shows that the driver's own code gave it. The driver and the student's code share a
+process, so code that is written against this log could forge it.
 """
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from grader.languages.command.faults import Place, own_frames
-from grader.model.files import course_files_below
-from grader.model.observation import Frame
+from grader.languages.command.native import Address, Stack, is_preloadable
+from grader.languages.command.ownership import Owners
+from grader.model.observation import EarlyExit, Frame
 
 LOG = "exits"  # in the scratch folder
-_SOURCES = {".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".tpp", ".inl", ".s", ".y", ".l"}
-_MAIN = re.compile(rb"(?<![a-z])main\s*[(:]", re.IGNORECASE)  # also in a macro's name, and as a label
-_COMMENT = re.compile(rb'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)  # Group 1 is a string.
-_COMPILED = {".o", ".a", ".so"}
 _LINE = re.compile(r"^(\d{1,9})\t(\w+)\t(\d{1,9})((?:\t[^\t\n]+\t[0-9a-f]{1,16})*)$", re.MULTILINE)
-
-
-class Address(NamedTuple):
-    binary: str
-    offset: str  # in hexadecimal
-
-
-Stack = tuple[Address, ...]  # the innermost first
-Resolve = Callable[[Stack], Sequence[Place]]
-
-
-class Owners(NamedTuple):
-    """Whose each file of the working folder is."""
-
-    student: Collection[str]
-    course: Collection[str]
-    needs_no_main: bool = False  # The reference has none, so every program's is the course's.
-
-    def in_c(self) -> "Owners":
-        """Leave out the student's files in other languages, whose `main` the compiler writes."""
-        return self._replace(student=[name for name in self.student if _suffix(name) in _SOURCES])
-
-    def is_students_call(self, stack: Iterable[Place]) -> bool:
-        """Look past libraries. A function of the course's may end the program, whoever calls it."""
-        callers = [place for place in stack if place.file in self.student or place.file in self.course]
-        return bool(callers) and callers[0].file in self.student
+_UNWATCHED = EarlyExit(
+    doubt="The program cannot be watched. Link it dynamically, for 64 bits and glibc, and call the compiler by its "
+    "plain name, or give the case `may_exit: true`."
+)
+_UNLOGGED = EarlyExit(doubt="Its end was not logged, as when code makes the system call itself or changes the log.")
+_UNTRACED = EarlyExit(
+    doubt="There is no line information for the function that ended it. Build with `-g`, and keep the program, "
+    "unstripped, in the working folder."
+)
 
 
 class _Event(NamedTuple):
@@ -56,93 +36,111 @@ class _Event(NamedTuple):
 @dataclass
 class _Process:
     main: Stack
+    program: str
+    version: str = ""  # of the program's file
     is_first: bool = False  # Its exit status is the case's.
     forks: tuple[Stack, ...] = ()  # that led to it from the process that started `main`
     endings: list[_Event] = field(default_factory=list)
-
-    @property
-    def successes(self) -> list[_Event]:
-        return [event for event in self.endings if event.status == 0]
-
-    @property
-    def returned_from_main(self) -> bool:
-        """Whether `main` returned 0."""
-        return any(event.kind == "return" for event in self.successes)
+    has_succeeded: bool = False  # Its parent saw status 0.
 
 
-def may_have_driver(course_files: Iterable[str]) -> bool:
-    return any(_suffix(name) in _SOURCES | _COMPILED for name in course_files)
+class ExitLog:
+    """The log of one run. `binaries` are those of its working folder, and `resolve` finds the lines of a stack."""
 
+    def __init__(
+        self, text: str, owners: Owners, binaries: Mapping[str, bytes], resolve: Callable[[Stack], Sequence[Place]]
+    ) -> None:
+        lines = _LINE.findall(text)
+        self._is_whole = bool(lines) and lines[0][1] == "begin"
+        self._processes = _processes(lines)
+        self._last_versions = {process.program: process.version for process in self._processes}
+        self._owners = owners
+        self._binaries = binaries
+        self._resolve = resolve
 
-def has_no_main(reference: Path, course_files: Collection[str]) -> bool:
-    """Return whether there is a reference in C or C++ whose own files have no `main`."""
-    files = course_files_below(reference) if reference.is_dir() else {}
-    sources = [data for name, data in files.items() if _suffix(name) in _SOURCES and name not in course_files]
-    return bool(sources) and not any(_MAIN.search(_COMMENT.sub(rb"\1", source)) for source in sources)
+    def own_main(self) -> tuple[Frame, ...]:
+        """Return where the student's `main` is, if it ran in place of the course's.
 
+        A linker takes a library's `main` only if it has no other, and says nothing of that.
+        """
+        processes = self._processes if self._owners.needs_no_main else []
+        mains = dict.fromkeys(process.main for process in processes if not self._is_replaced(process))
+        return next(filter(None, (own_frames(self._resolve(main)[-1:], self._owners.students_c) for main in mains)), ())
 
-def own_main(log: str, owners: Owners, resolve: Resolve) -> tuple[Frame, ...]:
-    """Return where the student's `main` is, if it ran in place of the course's.
+    def exit_in_case(self, programs: Collection[bytes]) -> EarlyExit | None:
+        """Return what speaks against status 0 of a case that may have started `programs`, if anything does."""
+        found = [self._ending(each, each.is_first or each.has_succeeded) for each in self._processes]
+        for program in programs:
+            if not (self._is_whole and is_preloadable(program)) and self._owners.may_be_driver(program):
+                found.append(_UNLOGGED if is_preloadable(program) else _UNWATCHED)
+        return _worst(found)
 
-    A linker takes a library's `main` only if it has no other, and says nothing of that.
-    """
-    mains = dict.fromkeys(process.main for process in _processes(log)) if owners.needs_no_main else {}
-    return next(filter(None, (own_frames(resolve(main)[-1:], owners.in_c().student) for main in mains)), ())
+    def exit_in_suite(self) -> EarlyExit | None:
+        """Return the same for a suite, of which it is not known what it starts or which statuses it sees."""
+        return _worst([self._ending(each, each.has_succeeded or not each.forks) for each in self._processes])
 
-
-def early_exit(log: str, owners: Owners, resolve: Resolve) -> tuple[Frame, ...] | None:
-    """Return where the student's code ended a driver in a run whose status is 0, or None if it did not.
-
-    There are no frames if it ended in a way that exits.c cannot see, such as by a raw system call.
-    """
-    for process in _processes(log):
-        if process.returned_from_main or not (process.successes or process.is_first):
-            continue
+    def _ending(self, process: _Process, may_have_succeeded: bool) -> EarlyExit | None:
+        successes = [event for event in process.endings if event.status == 0]
+        if any(event.kind == "return" for event in successes) or not (successes or may_have_succeeded):
+            return None
+        if not successes and process.endings and not (process.is_first or process.has_succeeded):
+            return None  # It failed, for all that is known.
+        resolve = (lambda stack: ()) if self._is_replaced(process) else self._resolve
         main = resolve(process.main)[-1:]  # Any others are inlined into it.
-        is_courses = any(place.file in owners.course for place in main)
-        suspects = owners if is_courses else owners.in_c()
-        if any(suspects.is_students_call(stack) for stack in (main, *map(resolve, process.forks))):
-            continue
-        for event in process.successes:
-            if suspects.is_students_call(stack := resolve(event.stack)):
-                return own_frames(stack, owners.student)
-        if not process.successes and is_courses:
-            return ()
-    return None
+        is_courses = any(place.file in self._owners.course for place in main)
+        suspects = self._owners.student if is_courses else self._owners.students_c
+        if any(place.file in self._owners.student for place in main):
+            return None
+        if any(self._blame(resolve(stack), suspects) not in (None, _UNTRACED) for stack in process.forks):
+            return None  # The student's code may end its own children.
+        found: EarlyExit | None
+        if not successes:
+            found = EarlyExit() if is_courses and process.is_first else _UNLOGGED
+        else:
+            # To fork and run another program is no way to end a test.
+            stacks = [event.stack for event in successes if not (event.kind == "exec" and process.forks)]
+            found = _worst([self._blame(resolve(stack), suspects) for stack in stacks])
+        if found and found.doubt and not is_courses:
+            return found if self._owners.may_be_driver(self._binaries.get(process.program, b"")) else None
+        return found
+
+    def _is_replaced(self, process: _Process) -> bool:
+        """Return whether its addresses belong to a file that has since been built again."""
+        return process.version != self._last_versions[process.program]
+
+    def _blame(self, stack: Sequence[Place], suspects: Collection[str]) -> EarlyExit | None:
+        """Look past libraries. A function of the course's may end the program, whoever calls it."""
+        for place in stack:
+            if place.file in self._owners.course:
+                return None
+            if place.file in suspects:
+                return EarlyExit(own_frames(stack, self._owners.student))
+            if self._owners.may_be_students(place):
+                return _UNTRACED
+        return None if stack else _UNTRACED
 
 
-def has_untraceable_exit(log: str, owners: Owners, resolve: Resolve) -> bool:
-    """Return whether a driver without line information was ended with status 0 by a function other than `main`."""
-    for process in _processes(log) if owners.needs_no_main else ():
-        if process.returned_from_main:
-            continue
-        for event in process.successes:
-            stack = resolve(event.stack)
-            has_lines = any(place.file in owners.student or place.file in owners.course for place in stack)
-            if stack and not has_lines and stack[0].function != "main":
-                return True
-    return False
+def _worst(found: Sequence[EarlyExit | None]) -> EarlyExit | None:
+    return min((each for each in found if each), key=lambda each: bool(each.doubt), default=None)
 
 
-def _processes(log: str) -> list[_Process]:
+def _processes(lines: Sequence[tuple[str, str, str, str]]) -> list[_Process]:
     found = []
     by_id: dict[str, _Process] = {}
-    for process_id, kind, number, addresses in _LINE.findall(log):
+    for process_id, kind, number, addresses in lines:
         words = addresses.split("\t")[1:]
         stack = tuple(map(Address, words[::2], words[1::2]))
-        if kind == "start":
-            by_id[process_id] = _Process(stack, is_first=number == "1")
+        if kind == "start" and stack:  # The program's entry point follows `main`, which may be a library's.
+            by_id[process_id] = _Process(stack[:-1], stack[-1].binary, is_first=number == "1")
             found.append(by_id[process_id])
-        elif kind == "fork":
-            if parent := by_id.get(number):
-                by_id[process_id] = _Process(parent.main, forks=(*parent.forks, stack))
-                found.append(by_id[process_id])
-        # To fork and run another program is no way to end a test.
-        elif (process := by_id.get(process_id)) and not (kind == "exec" and process.forks):
+        elif kind == "version" and process_id in by_id:
+            by_id[process_id].version = number
+        elif kind == "fork" and (parent := by_id.get(number)):
+            by_id[process_id] = _Process(parent.main, parent.program, parent.version, forks=(*parent.forks, stack))
+            found.append(by_id[process_id])
+        elif kind == "success" and (child := by_id.pop(number, None)):
+            child.has_succeeded = True
+        elif kind in ("return", "exit", "exec") and (process := by_id.get(process_id)):
             process.endings = [event for event in process.endings if event.kind != "exec"]  # That one failed.
             process.endings.append(_Event(kind, int(number), stack))
     return found
-
-
-def _suffix(name: str) -> str:
-    return PurePosixPath(name).suffix.lower()

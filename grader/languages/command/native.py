@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from grader.languages.command import faults
-from grader.languages.command.exits import Stack
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError
 from grader.sandbox import Lane, Launch, Sandbox
@@ -17,6 +17,17 @@ from grader.sandbox import Lane, Launch, Sandbox
 _LIMITS = Limits(time=60, memory=2 * 2**30)
 _ELF = b"\x7fELF"
 _ELF_CLASS = slice(4, 5)  # 32 or 64 bits
+_ELF_64 = b"\x02"
+_ELF_TYPE = slice(16, 18)
+_EXECUTABLE = (2).to_bytes(2, sys.byteorder)  # at a fixed address; any other has the type of a library
+
+
+class Address(NamedTuple):
+    binary: str
+    offset: str  # in hexadecimal
+
+
+Stack = tuple[Address, ...]  # the innermost first
 
 
 def binaries(files: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -26,6 +37,16 @@ def binaries(files: Mapping[str, bytes]) -> dict[str, bytes]:
 def is_static(binary: bytes) -> bool:
     """Whether it has its own copy of the C library. A dynamic program names its loader near its start."""
     return b"GLIBC_TUNABLES" in binary and b"/ld-" not in binary[:4096]
+
+
+def is_program(binary: bytes) -> bool:
+    """Return whether it is neither an object file nor a library."""
+    return binary[_ELF_TYPE] == _EXECUTABLE or b"/ld-" in binary[:4096] or is_static(binary)
+
+
+def is_preloadable(program: bytes) -> bool:
+    """Return whether glibc's loader for 64 bits starts it."""
+    return program[_ELF_CLASS] == _ELF_64 and b"/ld-linux" in program[:4096]
 
 
 class Libraries:

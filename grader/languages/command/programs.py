@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 
-from grader.languages.command import exits, faults, jvms, native, sanitizers, valgrind
+from grader.languages.command import compilers, exits, faults, jvms, native, ownership, sanitizers, valgrind
 from grader.languages.programs import ProgramInstance
 from grader.model.actions import RunProgram
 from grader.model.assignment import Conditions
 from grader.model.errors import NotInstalled
 from grader.model.observation import Observation, Outcome, Raised, Stop
-from grader.sandbox import Lane, Launch
+from grader.sandbox import Launch, Sandbox
 
 _CRASH_REPORT = "crash"  # in the scratch folder, as in crash.c
 MAX_REPORT = 8 * 2**20
@@ -20,12 +20,14 @@ MAX_REPORT = 8 * 2**20
 class Folder:
     """The working folder that a build left."""
 
-    def __init__(self, files: Mapping[str, bytes], owners: exits.Owners, may_hide_typing: bool) -> None:
+    def __init__(self, files: Mapping[str, bytes], owners: ownership.Owners, may_hide_typing: bool) -> None:
         self.files = files
         self.owners = owners
         self.may_hide_typing = may_hide_typing
         self.binaries = native.binaries(files)
-        self.may_have_driver = bool(self.binaries) and exits.may_have_driver(owners.course)
+        self.may_have_driver = ownership.may_have_driver(owners.course)
+        # A program that was handed in, perhaps from another kind of computer, is not among those that cases run.
+        self.programs = [data for name, data in self.binaries.items() if data != owners.student.get(name)]
 
     @cached_property
     def has_ubsan(self) -> bool:
@@ -42,7 +44,8 @@ class CommandProgram(ProgramInstance):
 
     def __init__(
         self,
-        lane: Lane,
+        sandbox: Sandbox,
+        number: int,
         command: tuple[str, ...],
         libraries: native.Libraries,
         conditions: Conditions,
@@ -50,12 +53,14 @@ class CommandProgram(ProgramInstance):
         folder: Folder,
         second_run: "Callable[[], CommandProgram] | None" = None,
     ) -> None:
+        lane = sandbox.lane(number)
         self._folder = folder
         self._second_run = second_run
-        self._is_direct = posixpath.normpath(command[0]) in folder.binaries
+        self._program = folder.binaries.get(posixpath.normpath(command[0]))
+        self._is_direct = self._program is not None
         self._watches_exits = folder.may_have_driver and not run.may_exit
         command = jvms.sized_for(command, conditions.limits)
-        library = partial(libraries.path, programs=folder.binaries.values(), lane=lane)
+        library = partial(libraries.path, programs=[self._program] if self._program else folder.programs, lane=lane)
         preloaded, variables = [], []
         if run.memcheck:
             conditions = conditions._replace(limits=valgrind.raised_limits(conditions.limits))
@@ -72,6 +77,10 @@ class CommandProgram(ProgramInstance):
             preloaded.append(library("exits"))
         if any(preloaded):
             command = ("env", f"LD_PRELOAD={':'.join(str(each) for each in preloaded if each)}", *variables, *command)
+        if self._watches_exits and any(preloaded) and not self._is_direct:  # It may compile the driver itself.
+            script = compilers.with_wrappers('exec "$@"', sandbox, has_driver=True, for_valgrind=False)
+            command = ("sh", "-c", script, "sh", *command)
+        self._disk_limit = conditions.limits.disk
         self._time_limit = conditions.limits.time
         launch = Launch(command, reserves_addresses=True, echoes=folder.may_hide_typing)
         super().__init__(lane, launch, run, conditions, folder.files)
@@ -88,20 +97,32 @@ class CommandProgram(ProgramInstance):
             outcome = self._with_valgrinds_reports(outcome)
         else:
             outcome = sanitizers.with_report(outcome, own, self._folder.has_ubsan)
-        log = self._report(exits.LOG) if self._watches_exits else ""
-        self.close()  # What follows needs the lane.
-        resolve = partial(native.resolve, self.lane, self._folder.binaries)
-        outcome = replace(outcome, own_main=exits.own_main(log, self._folder.owners, resolve))
-        if outcome.exit_code == 0 and not outcome.stop:
-            outcome = replace(
-                outcome,
-                early_exit=exits.early_exit(log, self._folder.owners, resolve),
-                has_untraceable_exit=exits.has_untraceable_exit(log, self._folder.owners, resolve),
-            )
+        if self._watches_exits:
+            outcome = self._with_exits(outcome)
+        self.close()  # A second run needs the lane.
         if self._second_run and not outcome.stop:
             with self._second_run() as second:
                 return second.wait()
         return observation._replace(outcomes=(outcome,))
+
+    def _with_exits(self, outcome: Outcome) -> Outcome:
+        text, owners, binaries = self._report(exits.LOG), self._folder.owners, self._folder.binaries
+        if self._program:
+            programs = [self._program]
+        else:  # A script may start any program that the build or it has made.
+            binaries = binaries | native.binaries(self.lane.read_all(self._disk_limit))
+            made = (
+                data
+                for name, data in binaries.items()
+                if data not in (owners.student.get(name), owners.course.get(name))
+            )
+            programs = list(filter(native.is_program, made))
+        self.close()  # What follows needs the lane.
+        log = exits.ExitLog(text, owners, binaries, partial(native.resolve, self.lane, binaries))
+        has_succeeded = outcome.exit_code == 0 and not outcome.stop
+        return replace(
+            outcome, own_main=log.own_main(), early_exit=log.exit_in_case(programs) if has_succeeded else None
+        )
 
     def _report(self, name: str) -> str:
         return self.lane.read_reports(name, MAX_REPORT).get(name, "")

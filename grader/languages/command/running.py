@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader.languages.command import compilers, exits, jvms, leftovers, native, tools
+from grader.languages.command import compilers, jvms, leftovers, native, ownership, tools
 from grader.languages.command.inventory import programs_used
 from grader.languages.command.programs import CommandProgram, Folder
 from grader.languages.command.watching import DriverWatch
@@ -63,7 +63,9 @@ class CommandRunner(Runner):
         self._folders: dict[tuple[bool, bool], Folder] = {}  # by whether it is for hidden cases, and for Valgrind
         self._may_hide_typing = False
         self._course_files = {*self._provided, *self._data, *self._hidden_sources}
-        self._needs_no_main = exits.has_no_main(assignment.reference / entry.language, {*self._provided, *self._data})
+        self._needs_no_main = ownership.has_no_main(
+            assignment.reference / entry.language, {*self._provided, *self._data}
+        )
         self._lock = threading.Lock()
         needs = tools.needs(entry, programs_used(assignment, entry))
         needs = programs.with_harness(needs) if assignment.has_suites else needs
@@ -145,7 +147,9 @@ class CommandRunner(Runner):
         lane = self.sandbox.lane(number)
         handed_in = {name: data for name, data in self._handed_in.items() if files.get(name) == data}
         script = leftovers.with_outdated(command, handed_in)
-        script = compilers.with_wrappers(script, self.sandbox, exits.may_have_driver(self._course_files), for_valgrind)
+        script = compilers.with_wrappers(
+            script, self.sandbox, ownership.may_have_driver(self._course_files), for_valgrind
+        )
         launch = Launch((*SHELL, script), stdin="", reserves_addresses=True)
         with lane.start(launch, _BUILDING, files) as process:
             ending = process.wait()
@@ -181,7 +185,7 @@ class CommandRunner(Runner):
         command = run.command or self._entry.run
         if jvms.is_java(command) and (run.stdin or run.input_file):
             command = self._with_typing_agent(command)
-        start = partial(CommandProgram, self.sandbox.lane(lane), command, self._libraries, conditions)
+        start = partial(CommandProgram, self.sandbox, lane, command, self._libraries, conditions)
         folder = self._folder(conditions.hidden)
         if not (run.memcheck and (folder.excludes_valgrind or folder.has_ubsan)):
             return start(run, folder)
@@ -192,8 +196,9 @@ class CommandRunner(Runner):
     def _folder(self, hidden: bool) -> Folder:
         with self._lock:
             if (hidden, False) not in self._folders:
-                course = {*self._provided, *self._data, *(self._hidden_sources if hidden else ())}
-                owners = exits.Owners(self._inputs.keys() - course, course, self._needs_no_main)
+                course = self._provided | self._data | (self._hidden_sources if hidden else {})
+                student = {name: data for name, data in self._inputs.items() if name not in course}
+                owners = ownership.Owners(student, course, self._needs_no_main)
                 self._folders[hidden, False] = Folder(self._built[hidden].files, owners, self._may_hide_typing)
             return self._folders[hidden, False]
 

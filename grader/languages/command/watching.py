@@ -18,19 +18,22 @@ class DriverWatch(Watch):
 
     def environment(self, number: int) -> dict[str, str]:
         lane = self._sandbox.lane(number)
-        library = self._folder.may_have_driver and self._libraries.path("exits", self._folder.binaries.values(), lane)
+        library = self._folder.may_have_driver and self._libraries.path("exits", self._folder.programs, lane)
         return {"LD_PRELOAD": str(library), "GRADER_SCRATCH": str(lane.scratch)} if library else {}
 
     def objection(self, number: int) -> str:
-        log = self._sandbox.lane(number).read_reports(exits.LOG, MAX_REPORT).get(exits.LOG)
-        if not log:
+        text = self._sandbox.lane(number).read_reports(exits.LOG, MAX_REPORT).get(exits.LOG)
+        if not text:
             return ""
         resolve = partial(native.resolve, self._sandbox.lane(_RESOLVING_LANES + number), self._folder.binaries)
-        if frames := exits.own_main(log, self._folder.owners, resolve):
+        log = exits.ExitLog(text, self._folder.owners, self._folder.binaries, resolve)
+        if frames := log.own_main():
             what = "The submission's own `main` ran in place of the course's"
-        elif frames := exits.early_exit(log, self._folder.owners, resolve) or ():
+        elif not (found := log.exit_in_suite()):
+            return ""
+        elif frames := found.frames:
             what = "The submission ended the program with status 0 before the course's code had finished"
         else:
-            return ""
+            return f"The submission may have ended the program before the course's code had finished. {found.doubt}"
         file, line = frames[-1].where
         return f"{what}, at {file} line {line}."

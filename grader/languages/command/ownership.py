@@ -1,0 +1,80 @@
+"""Whose code is in a program: the student's, or that of the course's test driver."""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from grader.languages.command.faults import Place
+from grader.model.files import course_files_below
+
+_SOURCES = {".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".tpp", ".inl", ".s", ".y", ".l"}
+_COMPILED = {".o", ".a", ".so"}
+_MAIN = re.compile(rb"(?:(?<![a-z])main|\b_start)\s*[(:]", re.IGNORECASE)  # also in a macro's name, and as a label
+_COMMENT = re.compile(rb'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)  # Group 1 is a string.
+
+
+class Owners:
+    """The files that a build was given, by whose they are."""
+
+    def __init__(self, student: Mapping[str, bytes], course: Mapping[str, bytes], needs_no_main: bool = False) -> None:
+        self.student = student
+        self.course = course
+        self.needs_no_main = needs_no_main  # The reference has none, so every program's is the course's.
+        self.students_c = _sources(student)  # In other languages, the compiler writes `main`.
+
+    def may_be_driver(self, binary: bytes) -> bool:
+        """Return whether a program may have the course's `main`, where no line information says so."""
+        if self.needs_no_main or (self.students_c and not self._students_mains):
+            return True
+        if b".symtab" not in binary:  # It is stripped.
+            return bool(self._courses_mains)
+        if _is_built_from(binary, self._courses_mains):
+            return True
+        lacks_students_main = bool(self._students_mains) and not _is_built_from(binary, self._students_mains)
+        return lacks_students_main and _is_built_from(binary, _sources(self.course))  # Its `main` is a library's.
+
+    def may_be_students(self, place: Place) -> bool:
+        """Return whether a function without line information is nameless, or is named in the student's files."""
+        if place.line or place.function == "main":
+            return False
+        name = re.split(r"[<.\[]", place.function)[0].split("::")[-1].split(" ")[-1]
+        word = re.compile(rb"(?<!\w)%b(?!\w)" % re.escape(name.encode()))
+        return name == "??" or any(word.search(data) for data in self.student.values() if b"\0" not in data)
+
+    @cached_property
+    def _students_mains(self) -> list[str]:
+        return _with_main(self.students_c)
+
+    @cached_property
+    def _courses_mains(self) -> list[str]:
+        return _with_main(_sources(self.course))
+
+
+def may_have_driver(course_files: Iterable[str]) -> bool:
+    return any(_suffix(name) in _SOURCES | _COMPILED for name in course_files)
+
+
+def has_no_main(reference: Path, course_files: Collection[str]) -> bool:
+    """Return whether there is a reference in C or C++ whose own files have no `main`."""
+    files = course_files_below(reference) if reference.is_dir() else {}
+    sources = {name: source for name, source in _sources(files).items() if name not in course_files}
+    return bool(sources) and not _with_main(sources)
+
+
+def _with_main(sources: Mapping[str, bytes]) -> list[str]:
+    return [name for name, source in sources.items() if _MAIN.search(_COMMENT.sub(rb"\1", source))]
+
+
+def _is_built_from(binary: bytes, sources: Iterable[str]) -> bool:
+    """Return whether its table of symbols names one of them."""
+    return any(os.fsencode(PurePosixPath(name).name) + b"\0" in binary for name in sources)
+
+
+def _sources(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {name: data for name, data in files.items() if _suffix(name) in _SOURCES}
+
+
+def _suffix(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
