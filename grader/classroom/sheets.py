@@ -20,8 +20,8 @@ MAX_BYTES = 20 * 2**20
 _FORMULA = ("=", "+", "-", "@")
 _MAX_TITLE_ROWS = 30
 _SEARCHED_FOR_HEADINGS = 100_000  # characters, so that a wrong file is refused at once
-# With Windows-1250 among them, most Western lists are misread.
-_OTHER_SCRIPTS = {"cp1251": "Windows-1251", "gb18030": "GBK", "cp932": "Shift-JIS", "cp949": "Korean", "big5": "Big5"}
+# With Windows-1250 among them, most Western lists are misread. With Korean's wider 949, many Japanese ones are.
+_OTHER_SCRIPTS = {"cp1251": "Windows-1251", "gb18030": "GBK", "cp932": "Shift-JIS", "euc_kr": "Korean", "big5": "Big5"}
 _CODE_PAGES = ("cp1252", *_OTHER_SCRIPTS)
 
 HeadingTest = Callable[[list[str], list[str]], bool]
@@ -152,7 +152,7 @@ def _read_workbook(path: Path, data: bytes, is_heading: HeadingTest) -> Sheet | 
 
 
 def _read_csv(path: Path, data: bytes, is_heading: HeadingTest, prose: Collection[str]) -> Sheet | None:
-    match = best_match(data, _CODE_PAGES)
+    match = best_match(data, f"`{path}`", _CODE_PAGES)
     text = composed(plain_lines(str(match)))
     start = text[:_SEARCHED_FOR_HEADINGS]
     candidates = [

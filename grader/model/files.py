@@ -1,11 +1,11 @@
 """Reading a course's folders, and writing files safely."""
 
-import codecs
 import os
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from grader.model.text import characters, unix_lines
+from grader.model.text import NotText, decode
 
 _CHUNK = 2**20
 
@@ -53,16 +53,25 @@ def is_clutter(relative: Path) -> bool:
     return any(part.startswith(".") or part == "__pycache__" for part in relative.parts)
 
 
+def read_text(path: Path) -> str:
+    """Return the text of a file that a person saved. Raises `NotText`."""
+    return decode(path.read_bytes(), str(path))
+
+
 def input_chunks(path: Path) -> Iterator[bytes]:
     """Yield a file as a program should read it: in UTF-8, with no byte-order mark and with plain line ends.
 
-    A file that is no text stays as it is. Only one in UTF-16 or UTF-32 is held in memory whole.
+    No code page is guessed, and binary data stays as it is. Only a file with a byte-order mark is held in memory whole.
     """
+    from charset_normalizer.utils import identify_sig_or_bom
+
     with path.open("rb") as file:
         start = file.read(400)
-        file.seek(len(codecs.BOM_UTF8) if start.startswith(codecs.BOM_UTF8) else 0)
-        if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
-            yield unix_lines(characters(file.read())).encode()
+        if identify_sig_or_bom(start)[0]:
+            with suppress(NotText):  # Binary data may start like a byte-order mark.
+                yield decode(path.read_bytes(), code_pages=()).encode()
+                return
+        file.seek(0)
         while chunk := file.read(_CHUNK) + file.readline(_CHUNK):
             yield chunk if b"\0" in start else chunk.replace(b"\r\n", b"\n")
 

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from grader.model.text import decode
+from grader.model.text import NOT_TEXT, NotText, decode
 
 SUFFIX = ".ipynb"
 MOST_CELLS = 5000
@@ -84,7 +84,10 @@ def without_outputs(data: bytes) -> bytes:
 
 
 def _document(data: bytes) -> dict[str, Any]:
-    text = decode(data)
+    try:
+        text = decode(data)
+    except NotText:
+        raise Unreadable(NOT_TEXT) from None
     if not text.strip():
         raise Unreadable(f"is empty. {_SAVE_AGAIN}")
     if not text.lstrip().startswith("{"):

@@ -1,19 +1,18 @@
 """A student's Python file → as much of its syntax tree as compiles. Nothing here runs it."""
 
 import ast
-import codecs
 import re
 import unicodedata
 import warnings
-from contextlib import suppress
 from itertools import pairwise
 from types import CodeType
 from typing import NamedTuple
 
-from grader.model.text import decode
+from grader.model.text import WESTERN, decode
 
 MOST_SYNTAX_ERRORS = 200
 _CODING = re.compile(rb"\A(?:[ \t]*(?:#.*)?\r?\n)?[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
+_DEFAULT_CODING = re.compile(rb"utf[-_]?8|(us[-_])?ascii", re.IGNORECASE)
 _MARGIN = re.compile(r"^[ \xa0]+", re.MULTILINE)
 _COMMENT_OR_STRING = re.compile(
     r"""\#[^\n]*|(?P<long>\"{3}|'{3})(?:\\.|[^\\])*?(?:(?P=long)|(?P<open>\Z))|(?P<short>["'])(?:\\.|[^\\\n])*?(?P=short)""",
@@ -39,22 +38,20 @@ class Broken(NamedTuple):
     text: str = ""  # all that was left out
 
 
-def text_of(data: bytes) -> str:
-    """A declared encoding counts only for a file that is not UTF-8: editors convert files and leave the comment."""
-    declared = "cp1252"
-    if found := _CODING.match(data):
-        with suppress(LookupError, ValueError):
-            if b"a".decode(name := codecs.lookup(found[1].decode()).name, "replace") == "a" and name not in (
-                "utf-8",
-                "ascii",
-            ):
-                declared = name
-    return decode(data, [declared]).replace("\0", "")
+def text_of(data: bytes, name: str) -> str:
+    """Return the text of the Python file `name`. Raises `NotText`.
+
+    Editors convert files and leave the comment that declares the encoding. So valid UTF-8 is read as that whatever
+    it declares, and a file that declares UTF-8 is read like one that declares nothing.
+    """
+    found = _CODING.match(data)
+    code_pages = [found[1].decode()] if found and not _DEFAULT_CODING.match(found[1]) else WESTERN
+    return decode(data, name, code_pages).replace("\0", "")
 
 
-def as_utf8(data: bytes) -> bytes:
+def as_utf8(data: bytes, name: str) -> bytes:
     """Return a source file in a form that Python itself reads as `text_of` does."""
-    converted = text_of(data).encode(errors="replace")
+    converted = text_of(data, name).encode(errors="replace")
     found = _CODING.match(converted)
     return converted[: found.start(1)] + b"utf-8" + converted[found.end(1) :] if found else converted
 
