@@ -28,6 +28,7 @@ class Member:
     row: int  # an index into the sheet's rows
     group: str = ""
     status: Status | None = None
+    canvas_id: str = ""  # only if a heading says that it is one
 
 
 def squeezed(name: str) -> str:

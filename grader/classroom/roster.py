@@ -12,6 +12,7 @@ from grader.model.errors import AuthorError, Problem, Where
 __all__ = ["Member", "Roster", "has_exact_id"]
 
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
+_STRAY_SIGN = re.compile(r"[^\0-\x7f\w\s’·・]")
 _DUE_DATE = re.compile(r"due( date| at)?|deadline|extension")
 
 
@@ -33,6 +34,8 @@ class Roster:
         for member in self.members:
             for key in {id_key(each) for each in member.person.ids}:
                 self._by_id.setdefault(key, []).append(member)
+            if self.sheet.is_guessed and _STRAY_SIGN.search(member.person.name):
+                continue  # A misread name could match somebody else's: `£ania` is `Łania`, and not `Ania`.
             for key in _name_keys(member.person.name):
                 self._by_name.setdefault(key, []).append(member)
 
@@ -40,14 +43,18 @@ class Roster:
     def ids(self) -> set[str]:
         return set(self._by_id)
 
+    def with_id(self, text: str) -> list[Member]:
+        """Return the members who have this id in any column. Those who have its leading zeros too hide the others."""
+        matches = self._by_id.get(id_key(text), [])
+        return [member for member in matches if has_exact_id(member, text)] or matches
+
     def find(self, person: Person, namesakes: bool = False) -> Member | None:
         """Look a person up by id, then by the login in their email address, then by name.
 
         A name counts only if it is unique, here and in the download (which has no `namesakes`).
         """
         for each in (*person.ids, person.key):
-            if matches := self._by_id.get(id_key(each)):
-                matches = [member for member in matches if has_exact_id(member, each)] or matches
+            if matches := self.with_id(each):
                 by_first_id = [member for member in matches if id_key(member.person.ids[0]) == id_key(each)]
                 return _only(by_first_id or matches)
         if member := self._by_login(person):
@@ -92,7 +99,9 @@ def _members(sheet: Sheet) -> list[Member]:
         if student and not (ids and is_full_name):
             ids.insert(0, student)
         if key := ids[0] if ids else name:
-            members.append(Member(Person(key, name, tuple(ids)), where.line - 1, columns.group(row)))
+            person = Person(key, name, tuple(ids))
+            canvas_id = columns.cell(row, "canvas user id") or columns.cell(row, "canvas id")
+            members.append(Member(person, where.line - 1, columns.group(row), canvas_id=canvas_id))
     return members
 
 
@@ -145,4 +154,4 @@ def _only(members: list[Member]) -> Member | None:
 def _name_keys(name: str) -> set[str]:
     """Return the forms in which a name is looked up: "Lee, Ann" is also found as "Ann Lee"."""
     first_name_first = " ".join(reversed(name.split(",")))
-    return {squeezed(name), squeezed(first_name_first)}
+    return {squeezed(name), squeezed(first_name_first)} - {""}

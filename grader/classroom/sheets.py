@@ -52,6 +52,7 @@ class Sheet:
     marked: bool  # It had a byte-order mark, or would need one.
     tab: str = ""  # its name, in a workbook
     warnings: list[str] = field(default_factory=list)  # about the file as a whole
+    is_guessed: bool = False  # whether its encoding is
 
     @property
     def headings(self) -> list[str]:
@@ -167,6 +168,7 @@ def _read_csv(path: Path, data: bytes, is_heading: HeadingTest, prose: Collectio
         raise UsageError(f"`{path}` has more than {workbooks.MAX_CELLS:,} cells. Delete what is not needed.")
     rows = list(delimited.split(text, delimiter))
     sheet = Sheet(path, [row.cells for row in rows], top, delimiter, marked=str(match).encode() != data)
+    sheet.is_guessed = match.encoding in _CODE_PAGES
 
     ends_in_prose = sheet.headings[-1] in prose
     problems = []

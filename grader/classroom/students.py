@@ -1,15 +1,14 @@
 """Who gets a row, and which attempts may count for them."""
 
-from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import product
 
-from grader.classroom import platforms
-from grader.classroom.attempts import FOLDER, Attempt, Download
+from grader.classroom.attempts import Attempt, Download
+from grader.classroom.matching import Matcher
 from grader.classroom.people import Member, Person, squeezed
 from grader.classroom.roster import Roster, has_exact_id
-from grader.classroom.sheets import id_key, plain
+from grader.classroom.sheets import plain
 from grader.model.assignment import Policy
 from grader.model.text import clip, count
 
@@ -50,7 +49,9 @@ def enrol(download: Download, roster: Roster | None, policy: Policy, warnings: l
         if roster.platform and roster.platform.name == download.platform:
             attempts = roster.platform.credit_teams(attempts, roster.sheet, roster.members, warnings)
 
-    students = _owners(attempts, download.platform, roster)
+    people = {owner for attempt in attempts for owner in attempt.owners}
+    matcher = Matcher(roster, download.platform, people, warnings) if roster else None
+    students = _owners(attempts, matcher)
     for student in students:
         _apply_policy(policy, student)
         if roster and not student.member:
@@ -60,54 +61,30 @@ def enrol(download: Download, roster: Roster | None, policy: Policy, warnings: l
         found = {student.member for student in students}
         students += [Student(member.person, member) for member in roster.members if member not in found]
 
-    _Partners(students, roster, warnings).credit()
+    _Partners(students, roster, matcher, warnings).credit()
     return sorted(students, key=lambda student: (student.person.key.casefold(), student.person.key))
 
 
-def _owners(attempts: list[Attempt], platform: str, roster: Roster | None) -> list[Student]:
+def _owners(attempts: list[Attempt], matcher: Matcher | None) -> list[Student]:
     """Return a student for each person who owns an attempt, with their row of the roster."""
     students: dict[str, Student] = {}
     for attempt in attempts:
         for owner in attempt.owners:
             students.setdefault(owner.key, Student(owner)).attempts.append(attempt)
-    if not roster:
+    if not matcher:
         return list(students.values())
 
-    people = {owner for attempt in attempts for owner in attempt.owners}
-    name_counts = Counter(squeezed(person.name) for person in people if person.name)
     claims: dict[Member, list[Student]] = {}
     for student in students.values():
-        namesakes = name_counts[squeezed(student.person.name)] > 1
-        member = roster.find(_as_known_to(roster, student.person, platform), namesakes)
-        if member and not _has_other_number(student.person, member, roster, platform):
+        if member := matcher.find(student.person):
             claims.setdefault(member, []).append(student)
     for member, claimants in claims.items():  # Two people are never merged into one.
         max(claimants, key=lambda student: _closeness(student.person, member)).member = member
     return list(students.values())
 
 
-def _has_other_number(person: Person, member: Member, roster: Roster, platform: str) -> bool:
-    """Whether a platform numbers the two differently, so that only an id from another column is the same."""
-    if not (roster.platform and roster.platform.name == platform and person.ids and person.ids[0].isdigit()):
-        return False
-    return id_key(person.ids[0]) != id_key(member.person.ids[0])
-
-
 def _closeness(person: Person, member: Member) -> tuple[bool, bool]:
     return person.key == member.person.key, any(has_exact_id(member, each) for each in person.ids)
-
-
-def _as_known_to(roster: Roster, person: Person, platform: str) -> Person:
-    """Drop the ids that could only match somebody else's, because one side numbers students for itself."""
-    if platform == FOLDER or (roster.platform and roster.platform.name == platform):
-        return person
-    source = platforms.gradebook_named(platform)
-    if source and source.has_private_ids:
-        return Person(person.name, person.name)
-    if roster.platform and roster.platform.has_private_ids:
-        addresses = tuple(each for each in person.ids if "@" in each)
-        return replace(person, key=person.name, ids=addresses)
-    return person
 
 
 def _apply_policy(policy: Policy, student: Student) -> None:
@@ -125,8 +102,11 @@ def _apply_policy(policy: Policy, student: Student) -> None:
 class _Partners:
     """Credits an attempt to the partners whom its file names, or the roster's groups, give."""
 
-    def __init__(self, students: list[Student], roster: Roster | None, warnings: list[str]) -> None:
+    def __init__(
+        self, students: list[Student], roster: Roster | None, matcher: Matcher | None, warnings: list[str]
+    ) -> None:
         self._students = students
+        self._matcher = matcher
         self._roster = roster
         self._warnings = warnings
         self._by_member = {student.member: student for student in students}
@@ -165,11 +145,9 @@ class _Partners:
         for student in self._students:
             if student.member and squeezed(student.member.group) not in _NO_GROUP:
                 groups.setdefault(_group_names([student])[0], []).append(student)
-        # Only the roster decides this, so that no grade depends on what another group hands in.
-        says_team = bool(self._roster and self._roster.has_teams)
-        are_teams = says_team or all(len(members) <= _MAX_TEAM_SIZE for members in groups.values())
 
-        partners = []  # who have no work, in a group with one upload
+        # Each member without work, with their group's only upload and who made it.
+        shared: list[tuple[Student, tuple[tuple[Attempt, ...], Student]]] = []
         has_several_uploads = False
         for members in groups.values():
             uploads = {tuple(member.attempts): member for member in reversed(members) if member in uploaders}
@@ -177,26 +155,30 @@ class _Partners:
             if len(uploads) > 1:
                 has_several_uploads = True
                 self._warn_of_several_uploads(without_work, len(uploads))
-            elif uploads:
-                [(attempts, uploader)] = uploads.items()
-                partners += without_work
-                if are_teams:
-                    for partner, attempt in product(without_work, attempts):
-                        _share(attempt, uploader, partner)
+            else:
+                shared += product(without_work, uploads.items())
+        if not shared:
+            return
 
-        names = clip(", ".join(student.person.key for student in partners), 300)
-        if partners and not are_teams:
-            for student in partners:
-                student.remarks.append("their group may be no team")
+        names = clip(", ".join(partner.person.key for partner, _ in shared), 300)
+        if not (self._roster and self._roster.has_teams):
+            is_large = any(len(members) > _MAX_TEAM_SIZE for members in groups.values())
+            if is_large or has_several_uploads:
+                sign = f"more than {_MAX_TEAM_SIZE} members" if is_large else "several uploads"
+                self._warnings.append(
+                    f"The roster's groups may be tutorial groups, as one has {sign}. So these did not get their "
+                    f"group's only upload: {names}. If the groups hand in together, head that column `team`."
+                )
+                for partner, _ in shared:
+                    partner.remarks.append("their group may be no team")
+                return
             self._warnings.append(
-                f"The roster's groups may be tutorial groups, so these did not get their group's only upload: {names}. "
-                "If the groups hand in together, head that column `team`."
+                f"These handed in nothing, and got their group's only upload: {names}. "
+                "If the groups are tutorial groups, head that column `tutorial`, and otherwise `team`."
             )
-        elif partners and has_several_uploads and not says_team:
-            self._warnings.append(
-                f"These got their group's only upload, though other groups have several: {names}. "
-                "If they are tutorial groups, head that column `tutorial`, and otherwise `team`."
-            )
+        for partner, (attempts, uploader) in shared:
+            for attempt in attempts:
+                _share(attempt, uploader, partner)
 
     def _warn_of_several_uploads(self, without_work: list[Student], upload_count: int) -> None:
         if not without_work:
@@ -239,6 +221,8 @@ class _Partners:
         return []
 
     def _with_id(self, text: str) -> Student | None:
+        if self._matcher and self._matcher.is_doubtful(text, Person(text)):
+            return None
         member = self._roster.find(Person(text, ids=(text,))) if self._roster else None
         return self._by_member[member] if member else self._by_id.get(text)
 

@@ -533,7 +533,8 @@ def test_a_groups_only_upload_counts_for_its_other_members(gradebook, groups, to
     ("heading", "groups", "is_credited"),
     [
         ("group", ["+--"], True),
-        ("group", ["+-", "++"], True),
+        ("group", ["+-", "+-"], True),
+        ("group", ["+-", "++"], False),
         ("group", ["+----"], False),
         ("group", ["+-", "+----"], False),
         ("team", ["+----", "+++"], True),
@@ -551,11 +552,17 @@ def test_groups_that_may_be_a_tutors_share_no_upload(gradebook, heading, groups,
 
 
 @pytest.mark.parametrize("others", [[], ["cy"], ["cy", "di"], ["cy", "di", "ed"]])
-def test_a_partners_grade_does_not_depend_on_the_uploads_of_other_groups(gradebook, others):
-    roster = "id,group\nann,1\nbo,1\ncy,2\ndi,2\ned,2\n"
+def test_a_teams_grade_does_not_depend_on_the_uploads_of_other_teams(gradebook, others):
+    roster = "id,team\nann,1\nbo,1\ncy,2\ndi,2\ned,2\n"
     class_ = gradebook("", {f"{key}/main.py": "7" for key in ["ann", *others]}, roster)
     assert class_.totals[1] == 7
-    assert any("If they are tutorial groups" in warning for warning in class_.warnings) == (len(others) > 1)
+
+
+def test_a_groups_upload_is_never_shared_silently(gradebook):
+    class_ = gradebook("", {"ann/main.py": "7"}, "id,group\nann,1\nbo,1\n")
+    assert class_.statuses == ["graded", "graded; handed in by ann"]
+    [warning] = class_.warnings
+    assert "got their group's only upload: bo." in warning
 
 
 @pytest.mark.parametrize("name", ["hw1_ab123_ex12.py", "hw1_ab123_cd456_ex12.py", "ann_11_901_hw1_ab123_ex12.py"])
@@ -586,6 +593,52 @@ def test_an_exact_id_wins_over_one_with_other_leading_zeros(gradebook, roster, n
     class_ = gradebook("", {"041/main.py": "3", "41/main.py": "7"}, f"id,name\n{roster}\n")
     assert [row.name for row in class_.maker.rows()] == names
     assert class_.totals == [3, 7]
+
+
+def matched(class_):
+    """Return the id on the roster of each student who has work."""
+    return {each.person.key: each.member and each.member.person.key for each in class_.students if each.attempts}
+
+
+FROM_CANVAS = {"leeann_11_901_main.py": "3", "bergbo_12_902_main.py": "7", "cruzcy_13_903_main.py": "9"}
+
+
+@pytest.mark.parametrize(
+    ("roster", "rows", "is_doubted"),
+    [
+        ("id,name\n11,Ann Lée\n12,Bo K. Berg\n13,Cyrus Cross\n", ["11", "12", "13"], False),
+        ('id,name\n12,"Lee, Ann"\n11,"Berg, Bo"\n', ["12", "11", None], False),
+        ("id,name\n12,Ann Lee\n11,Bo Berg\n", [None, None, None], True),
+        ("id,name\n11,Di Lee\n", [None, None, None], True),
+        ("id,canvas_user_id\n12,11\n11,12\n13,14\n", ["12", "11", None], False),
+        ("id\n11\n12\n13\n", ["11", "12", "13"], False),
+        ("id\n11\n52\n53\n", [None, None, None], True),
+    ],
+    ids=["Canvas's ids", "by name", "swapped", "same surname", "both ids", "no names", "no names, by chance"],
+)
+def test_a_canvas_id_matches_a_rosters_id_only_with_more_evidence(gradebook, roster, rows, is_doubted):
+    class_ = gradebook("", FROM_CANVAS, roster)
+    assert matched(class_) == dict(zip(["leeann_11", "bergbo_12", "cruzcy_13"], rows, strict=True))
+    assert any("head it `canvas_user_id`" in warning for warning in class_.warnings) == is_doubted
+
+
+BOTH_IDS = "Student,ID,SIS User ID,Section\nAnn Lee,11,12,S\nBo Berg,12,77,S\n"
+
+
+def test_a_folder_named_with_one_students_school_id_and_anothers_canvas_id_is_neither(gradebook):
+    class_ = gradebook("", {"12/main.py": "3"}, BOTH_IDS)
+    assert matched(class_) == {"12": None}
+    assert any("may be another student's Canvas id" in warning for warning in class_.warnings)
+
+
+def test_a_school_id_from_gradescope_is_not_taken_for_a_canvas_id(gradebook):
+    files = export("2027-03-01 09:00:00 Z", **{":submitters": [{":name": "Ann Lee", ":sid": "12"}]})
+    assert list(matched(gradebook("", files, BOTH_IDS)).values()) == ["annlee_11"]
+
+
+def test_a_misread_name_matches_nobody_else(gradebook):
+    roster = "id,name\ns1,Łania\n".encode("cp1250")
+    assert matched(gradebook("", {"Ania/main.py": "3"}, roster)) == {"Ania": None}
 
 
 def test_a_canvas_number_is_not_taken_for_another_students_school_id(gradebook):

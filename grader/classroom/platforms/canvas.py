@@ -94,7 +94,7 @@ class Canvas:
             name_parts = [columns.cell(row, "lastname"), columns.cell(row, "firstname")]
             name = columns.name(row) or ", ".join(filter(None, name_parts))
             person = Person(f"{squeezed(name)}_{ids[0]}", name, tuple(ids))
-            members.append(Member(person, where.line - 1, columns.group(row)))
+            members.append(Member(person, where.line - 1, columns.group(row), canvas_id=ids[0]))
         return members
 
     def credit_teams(
