@@ -203,7 +203,7 @@ def _same_token(expected: str, got: str, match: TextMatch) -> bool:
     wanted = float(expected)
     if math.isinf(wanted):  # Every number that is too large for a float would be equal to it.
         return False
-    return abs(float(got) - wanted) <= max(match.tolerance.absolute, match.tolerance.relative * abs(wanted))
+    return match.tolerance.accepts(wanted, float(got))
 
 
 def _folded(text: str, ignore_case: bool) -> str:

@@ -42,10 +42,12 @@ class Tolerance(NamedTuple):
     """How far two floats may differ. It is enough to be within either bound."""
 
     absolute: float = 0.0
-    relative: float = 0.0
+    relative: float = 0.0  # a share of the expected number, as on Kattis
 
     def accepts(self, expected: float, got: float) -> bool:
-        return math.isclose(expected, got, rel_tol=self.relative, abs_tol=self.absolute)
+        if math.isinf(expected) or math.isinf(got):
+            return expected == got
+        return abs(got - expected) <= max(self.absolute, self.relative * abs(expected))
 
 
 EXACT = Tolerance()
