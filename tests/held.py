@@ -8,6 +8,7 @@ from grader.drivers.driver import Finding
 from grader.engine import make_plan, scoring
 from grader.model.result import PASSED, Feedback, Judgement, Result, Verdict
 
+BLANK = Result("task", "Task", "ann", "python", "namespaces", ())
 SECRET = "swordfish"
 WRONG = Judgement(Verdict.WRONG, Feedback("It is wrong.", "is wrong"))
 HELD = Judgement(Verdict.HELD, Feedback(f"The audit saw <b>{SECRET}</b>.", "is held", SECRET), credit=Fraction(1))
@@ -30,8 +31,7 @@ def plan_of(course):
 
 
 def result_of(plan, *judgements):
-    """Return the result in which the first cases have these judgements, and the others pass."""
-    findings = {case.key: Finding(judgement) for case, judgement in zip(plan.cases, judgements, strict=False)}
-    return Result(
-        "task", "Task", "ann", "python", "namespaces", tuple(scoring.entries(plan, findings, Finding(PASSED)))
-    )
+    """Return the result in which the first cases have these judgements or findings, and the others pass."""
+    given = [each if isinstance(each, Finding) else Finding(each) for each in judgements]
+    findings = {case.key: finding for case, finding in zip(plan.cases, given, strict=False)}
+    return scoring.score(BLANK, plan, findings, Finding(PASSED))

@@ -150,7 +150,7 @@ class Grader:
 
     def not_reached(self, plan: Plan) -> Result:
         """The result of a submission of which no case has been run yet."""
-        return replace(self._blank(plan, Built()), cases=tuple(scoring.entries(plan, {})))
+        return scoring.score(self._blank(plan, Built()), plan, {})
 
     def not_found(self, submission: Submission) -> str:
         """Why no entry was located."""
@@ -176,7 +176,7 @@ class Grader:
             otherwise = scoring.not_run(Verdict.NOT_BUILT, built.problem)
 
         def so_far() -> Result:
-            return replace(result, cases=tuple(scoring.entries(plan, run.findings, otherwise)))
+            return scoring.score(result, plan, run.findings, otherwise)
 
         def tick() -> None:
             if progress:
@@ -225,7 +225,7 @@ class Grader:
 
 
 def _not_run(result: Result, plan: Plan, verdict: Verdict, reason: str) -> Result:
-    return replace(result, cases=tuple(scoring.entries(plan, {}, scoring.not_run(verdict, reason))))
+    return scoring.score(result, plan, {}, scoring.not_run(verdict, reason))
 
 
 def _with_few_notes(result: Result) -> Result:

@@ -8,8 +8,9 @@ from typing import Any
 
 from grader.drivers.driver import Case, Finding
 from grader.engine.plan import Plan
+from grader.model import holds
 from grader.model.assignment import Allowance, Group, Worth
-from grader.model.result import FORFEITED, ZERO, CaseResult, Feedback, Hold, Judgement, Part, Verdict, earned
+from grader.model.result import FORFEITED, ZERO, CaseResult, Feedback, Hold, Judgement, Part, Result, Scoring, Verdict
 
 Findings = Mapping[str, Finding]  # by the key of each case
 NOT_REACHED = Finding(Judgement(Verdict.SKIPPED, Feedback("Not run: the time for grading ran out.", "not reached")))
@@ -19,21 +20,27 @@ def not_run(verdict: Verdict, reason: str) -> Finding:
     return Finding(Judgement(verdict, Feedback(reason, verdict.words)))
 
 
-def entries(plan: Plan, findings: Findings, otherwise: Finding = NOT_REACHED) -> list[CaseResult]:
-    """The entries with the allowances that give the best score. A case without a finding gets `otherwise`."""
+def score(result: Result, plan: Plan, findings: Findings, otherwise: Finding = NOT_REACHED) -> Result:
+    """Return the result with the entries for these findings. A case without a finding gets `otherwise`."""
+    scorings = _scorings(plan, findings, otherwise)
+    # Only in an all-or-nothing group does a decision about one case change what curing another is worth.
+    is_open = len(scorings) > 1 and any(case.hold and case.hold.all_or_nothing for each in scorings for case in each)
+    return replace(result, cases=holds.best_scoring(scorings), alternatives=scorings if is_open else ())
+
+
+def _scorings(plan: Plan, findings: Findings, otherwise: Finding) -> tuple[Scoring, ...]:
+    """Return the entries under each set of the allowances that cure something, the smallest sets first."""
     findings = {
         case.key: _with_hint(case, findings.get(case.key) or case.driver.without_running(otherwise))
         for case in plan.cases
     }
-    best = _entries(plan, findings, ())
     useful = {allowance for finding in findings.values() for each in finding.allowed_by for allowance in each}
     candidates = [allowance for allowance in plan.assignment.allowances if allowance in useful]
-    for size in range(1, len(candidates) + 1):
-        for applied in combinations(candidates, size):
-            tried = _entries(plan, findings, applied)
-            if _automatic_points(tried) > _automatic_points(best):
-                best = tried
-    return best
+    return tuple(
+        tuple(_entries(plan, findings, applied))
+        for size in range(len(candidates) + 1)
+        for applied in combinations(candidates, size)
+    )
 
 
 def notes(plan: Plan, findings: Findings) -> Iterator[str]:
@@ -53,22 +60,33 @@ def _with_hint(case: Case[Any], finding: Finding) -> Finding:
     return finding._replace(judgement=judgement._replace(hint=case.driver.hint(case, judgement)))
 
 
-def _automatic_points(results: list[CaseResult]) -> Fraction:
-    return earned([result for result in results if result.part is Part.AUTOMATIC])
-
-
 def _entries(plan: Plan, findings: Findings, applied: Sequence[Allowance]) -> list[CaseResult]:
     results = []
-    failed: dict[int, str] = {}  # the names of the groups in which a case has not passed, by number
+    failed: dict[int, str] = {}  # the names of the groups in which a case has failed, by number
+    errors: dict[int, Judgement] = {}  # of the groups on which the grader has failed, by number
     for group, cases in plan.groups:
         allowed = [_allowing(findings[case.key], applied, case.group.hidden) for case in cases]
         if unmet := [failed[number] for number in group.requires if number in failed]:
             allowed = [_not_counted(finding, unmet[0], group.hidden) for finding in allowed]
-        if any(finding.judgement.verdict is not Verdict.PASSED for finding in allowed):
-            failed[group.number] = group.name
+        elif unknown := [errors[number] for number in group.requires if number in errors]:
+            allowed = [_not_known(finding, unknown[0]) for finding in allowed]
+        for finding in allowed:
+            if finding.judgement.verdict is Verdict.GRADER_ERROR:
+                errors[group.number] = finding.judgement
+            elif finding.judgement.verdict is not Verdict.PASSED:  # A group that can be required has no held case.
+                failed[group.number] = group.name
         if group.worth is not Worth.NOTE:
             results += _group_entries(group, cases, allowed)
     return results + [_charge(allowance, plan, findings, applied) for allowance in applied]
+
+
+def _not_known(finding: Finding, error: Judgement) -> Finding:
+    """Return a finding whose points are unknown, because the grader failed on a group that its own requires."""
+    if finding.judgement.verdict is not Verdict.PASSED and not finding.judgement.credit:
+        return finding
+    reason = "The grader failed on a group that this one requires."
+    feedback = Feedback(reason, "requires a group without a score", by_author=error.feedback.by_author)
+    return finding._replace(judgement=Judgement(Verdict.GRADER_ERROR, feedback))
 
 
 def _not_counted(finding: Finding, required: str, is_hidden: bool) -> Finding:
@@ -149,16 +167,16 @@ def _scored(group: Group, cases: list[Case[Any]], findings: list[Finding]) -> li
             feedback = FORFEITED if is_forfeited else feedback
         if is_forfeited:
             credit = extra = ZERO
-        score, most = _points(group, group.amount * case.share, finding.judgement, credit)
+        points, most = _points(group, group.amount * case.share, finding.judgement, credit)
         if extra:
-            score += extra * case.points_per_weight
+            points += extra * case.points_per_weight
         results.append(
             CaseResult(
                 group.name,
                 case.name,
                 case.group.hidden,
                 verdict,
-                score,
+                points,
                 most,
                 feedback,
                 hint,

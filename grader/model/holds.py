@@ -1,9 +1,10 @@
 """What a person's decisions about held cases do to a result."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 
-from grader.model.result import FORFEITED, CaseResult, Feedback, Result, Verdict
+from grader.model.result import FORFEITED, CaseResult, Feedback, Part, Result, Scoring, Verdict, earned
 
 _ACCEPTED = Feedback("A person looked at this case, and accepted it.")
 _ACCEPTED_IN_PART = Feedback(
@@ -18,12 +19,38 @@ def decide(result: Result, decisions: Mapping[int, bool]) -> Result:
     """Return the result with held cases accepted (True) or rejected (False), by their positions in `result.cases`.
 
     The other held cases stay held. A decided one no longer says why it was held, so students may see it.
+    The allowances are chosen anew, so the result must have no marks yet.
     """
-    held = {position: case for position, case in enumerate(result.cases) if case.is_held}
+    if not result.alternatives:
+        return replace(result, cases=_decide(result.cases, decisions))
+    scorings = tuple(_decide(each, decisions) for each in result.alternatives)
+    cases = list(best_scoring(scorings))
+    for position, case in enumerate(result.cases):
+        if case.evidence or case.pictures:
+            cases[position] = replace(cases[position], evidence=case.evidence, pictures=case.pictures)
+    is_open = any(case.is_held for case in cases)
+    return replace(result, cases=tuple(cases), alternatives=scorings if is_open else ())
+
+
+def best_scoring(scorings: Sequence[Scoring]) -> Scoring:
+    """Return the first of those that have the most automatic points if their held cases are accepted."""
+    return max(scorings, key=_claimed_points) if len(scorings) > 1 else scorings[0]
+
+
+def _claimed_points(entries: Scoring) -> Fraction:
+    return earned([case for case in _accept_all(entries) if case.part is Part.AUTOMATIC])
+
+
+def _accept_all(entries: Scoring) -> Scoring:
+    return _decide(entries, {position: True for position, case in enumerate(entries) if case.is_held})
+
+
+def _decide(entries: Scoring, decisions: Mapping[int, bool]) -> Scoring:
+    held = {position: case for position, case in enumerate(entries) if case.is_held}
     undecided = {_group(case) for position, case in held.items() if position not in decisions}
     rejected = {_group(case) for position, case in held.items() if decisions.get(position) is False}
     cases = []
-    for position, case in enumerate(result.cases):
+    for position, case in enumerate(entries):
         hold = case.hold
         if hold and position in decisions:
             case = _with_verdict(case, decisions[position], hold.is_pass)
@@ -36,7 +63,7 @@ def decide(result: Result, decisions: Mapping[int, bool]) -> Result:
             elif _group(case) not in undecided:
                 case = replace(case, score=hold.if_accepted, hold=None)
         cases.append(case)
-    return replace(result, cases=tuple(cases))
+    return tuple(cases)
 
 
 def set_aside(result: Result, positions: Collection[int]) -> Result:
@@ -45,14 +72,15 @@ def set_aside(result: Result, positions: Collection[int]) -> Result:
     for position in positions:
         cases[position] = replace(cases[position], verdict=Verdict.SKIPPED, feedback=_SET_ASIDE, hold=None)
     waiting = {_group(case) for case in cases if case.is_held}
-    return replace(result, cases=tuple(case if _group(case) in waiting else replace(case, hold=None) for case in cases))
+    cases = [case if _group(case) in waiting else replace(case, hold=None) for case in cases]
+    return replace(result, cases=tuple(cases), alternatives=())
 
 
 def accept_all(result: Result) -> Result:
     """Return the result that the submission claims."""
     if not result.held:
         return result
-    return decide(result, {position: True for position, case in enumerate(result.cases) if case.is_held})
+    return replace(result, cases=_accept_all(result.cases), alternatives=())
 
 
 def _group(case: CaseResult) -> int | None:

@@ -176,6 +176,9 @@ class CaseResult:
         return "\n".join(filter(None, [self.feedback.message, hint]))
 
 
+Scoring = tuple[CaseResult, ...]  # a submission's entries under one set of allowances
+
+
 @dataclass(frozen=True)
 class Result:
     assignment: str
@@ -192,6 +195,7 @@ class Result:
     line_comments: tuple[LineComment, ...] = ()
     for_staff: bool = True  # False in the student's view
     staff_notes: tuple[str, ...] = ()
+    alternatives: tuple[Scoring, ...] = ()  # while a decision about held cases may change which of them is best
 
     def part(self, part: Part) -> list[CaseResult]:
         return [case for case in self.cases if case.part is part]
@@ -283,7 +287,7 @@ class Result:
             if case.is_held:
                 case = replace(case, feedback=HELD_FOR_STUDENT, hint="")
             cases.append(replace(case, evidence=(), pictures=()) if case.evidence or case.pictures else case)
-        return replace(self, cases=tuple(cases), staff_notes=(), for_staff=False)
+        return replace(self, cases=tuple(cases), staff_notes=(), alternatives=(), for_staff=False)
 
 
 def earned(cases: list[CaseResult]) -> Fraction:

@@ -16,6 +16,7 @@ from grader.classroom.students import Student
 from grader.engine import make_plan, scoring
 from grader.model.errors import AuthorError
 from grader.model.result import Result, Verdict
+from tests.held import BLANK
 
 STYLE = "- {group: Style, points: 5, manual: Neat}\n"
 TESTS = "tests: [{call: f, args: {n: 1}, returns: 2}]"
@@ -51,7 +52,7 @@ class Marking:
         return row
 
     def _cases(self, verdict):
-        return tuple(scoring.entries(make_plan(self.assignment), {}, scoring.not_run(verdict, "")))
+        return scoring.score(BLANK, make_plan(self.assignment), {}, scoring.not_run(verdict, "")).cases
 
     @property
     def total(self):

@@ -6,13 +6,15 @@ from itertools import product
 import pytest
 
 from grader import assignment, engine
-from grader.drivers.driver import Driver
+from grader.classroom.typed_json import from_data, to_data
+from grader.drivers.driver import Driver, Finding
 from grader.model import holds
-from grader.model.result import PASSED, Verdict
-from tests.held import HELD, WRONG, group, plan_of, result_of
-from tests.support import verdicts
+from grader.model.result import PASSED, Judgement, Result, Verdict
+from tests.held import HELD, SECRET, WRONG, group, plan_of, result_of
+from tests.support import verdicts, write
 
 HALF = Fraction(1, 2)
+ERROR = Judgement(Verdict.GRADER_ERROR)
 # Each held judgement, with the one that it stands for.
 CLAIMS = [(HELD, PASSED), (HELD._replace(extra=HALF), PASSED._replace(extra=HALF))]
 CLAIMS += [(HELD._replace(credit=HALF), WRONG._replace(credit=HALF))]
@@ -71,3 +73,49 @@ def test_a_held_case_stops_no_other_and_gets_no_hint(course, monkeypatch, option
         result = grader.grade(submission, grader.plan(), engine.Options(**{option: True}))
     assert [case.verdict for case in result.cases] == [Verdict.HELD, Verdict.PASSED]
     assert result.cases[0].hint == ""
+
+
+def allowance_plan(course, worth):
+    write(course.folder, {"checks.py": "def mend(inputs):\n    return (yield inputs)\n"})
+    public = group("G", worth) + group("H", worth)
+    extra = "allow: [{name: A slip, cost: 2, using: mend}]"
+    return plan_of(course.define(public=public, hidden=group("Rest", "points: 20"), extra=extra))
+
+
+@pytest.mark.parametrize("worth", WORTHS)
+def test_a_decision_chooses_the_allowances_as_a_pass_or_a_failure_would(course, worth):
+    plan = allowance_plan(course, worth)
+    slip = Finding(WRONG, allowed_by=(frozenset(plan.assignment.allowances),))
+    for last, one, two in product([slip, PASSED, WRONG], [True, False], [True, False]):
+        held = from_data(Result, to_data(result_of(plan, HELD, slip, HELD, last)))
+        expected = outcome(result_of(plan, PASSED if one else WRONG, slip, PASSED if two else WRONG, last))
+        assert outcome(holds.decide(held, {0: one, 2: two})) == expected
+        assert outcome(holds.decide(holds.decide(held, {2: two}), {0: one})) == expected
+        if two:
+            assert outcome(holds.accept_all(holds.decide(held, {0: one}))) == expected
+        if one and two:
+            assert outcome(holds.accept_all(held)) == expected
+
+
+def test_a_students_result_has_no_other_scoring_that_says_why_a_case_is_held(course):
+    plan = allowance_plan(course, "points: 6, all_or_nothing: true")
+    held = result_of(plan, HELD, Finding(WRONG, allowed_by=(frozenset(plan.assignment.allowances),)))
+    assert SECRET in repr(held.alternatives)
+    assert SECRET not in repr(held.for_student())
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "later"),
+    [
+        (PASSED, PASSED, "passed"),
+        (ERROR, PASSED, "grader_error"),
+        (ERROR, WRONG, "skipped"),
+        (WRONG, PASSED, "skipped"),
+    ],
+)
+def test_a_group_has_no_score_while_it_is_unknown_whether_the_one_that_it_requires_passes(course, first, second, later):
+    cases = ("a/1", "a/2", "b/1", "c/1")
+    write(course.folder, {f"{case}.{suffix}": "7" for case in cases for suffix in ("in", "ans")})
+    public = "- {group: A, points: 2, inputs: a}\n- {group: B, points: 3, inputs: b, requires: A}\n"
+    plan = plan_of(course.define("", public=public + "- {group: C, points: 4, inputs: c, requires: B}"))
+    assert verdicts(result_of(plan, first, second))[2:] == [later, later]

@@ -8,6 +8,7 @@ from grader.drivers.driver import Finding
 from grader.engine import Grader, scoring
 from grader.model.errors import AuthorError
 from grader.model.result import PASSED
+from tests.held import BLANK
 from tests.support import cli, cli_json, verdicts
 
 GOOD = "def f(n): return n + 1"
@@ -140,7 +141,7 @@ def test_a_penalty_is_not_charged_for_cases_that_the_time_for_grading_did_not_re
     with Grader(assignment.load(course.folder)) as grader:
         plan = grader.plan()
     reached = {case.key: Finding(PASSED) for case in plan.cases[:2]}
-    assert [entry.score for entry in scoring.entries(plan, reached)] == [10, 0, 0]
+    assert [entry.score for entry in scoring.score(BLANK, plan, reached).cases] == [10, 0, 0]
 
 
 def test_a_penalty_is_charged_for_cases_that_the_codes_own_time_outs_skipped(course):

@@ -247,6 +247,18 @@ def test_on_a_judges_data_the_output_decides(course):
     assert verdicts(course.grade({"lab.c": source})) == ["passed", "wrong"]
 
 
+def test_a_group_that_another_requires_is_never_held(course):
+    entry = "{c: {file: lab.c, build: gcc -w -o check check.c lab.c && strip check, run: ./check}}"
+    groups = ["A, inputs: data", "B, inputs: data, requires: A", "Control, tests: [{exit_code: 0}]"]
+    public = "".join(f"- {{points: 1, group: {each}}}\n" for each in groups)
+    course.define("", extra="provided: support", entry=entry, public=public)
+    driver = "void solve(void);\nint main(void) { solve(); }"
+    write(course.folder, {"data/1.in": "", "data/1.ans": "", "support/check.c": driver})
+    write(course.root, {"course/reference/task/c/lab.c": "void solve(void) {}"})
+    result = course.grade({"lab.c": "#include <stdlib.h>\nvoid solve(void) { exit(0); }"})
+    assert verdicts(result) == ["passed", "passed", "held"]
+
+
 def test_a_hidden_driver_that_includes_the_students_cpp_file(course):
     need_program("g++")
     entry = "{cpp: {file: lab.cpp, build: g++ -o lab lab.cpp, hidden_build: g++ -O2 -o deep deep.cpp, run: ./lab}}"

@@ -13,6 +13,7 @@ from grader.judge.texts import mismatch
 from grader.model.errors import UsageError
 from grader.model.result import PASSED, Judgement, Verdict, earned
 from grader.reading.validator import parse_validator_args
+from tests.held import BLANK
 from tests.support import cli, cli_json, grade, need_program, verdicts, write
 
 NEW = "problem_format_version: 2025-09\n"
@@ -43,7 +44,7 @@ def score_without(folder, failing):
     plan = engine.make_plan(assignment.load(folder))
     wrong = Judgement(Verdict.WRONG)
     findings = {case.key: Finding(wrong if case.name[-2:] in failing.split() else PASSED) for case in plan.cases}
-    return earned(scoring.entries(plan, findings))
+    return earned(scoring.score(BLANK, plan, findings).cases)
 
 
 TREE = ECHO | cases("sample/s1", "secret/a/a1", "secret/a/a2", "secret/b/b1", "secret/b/b2")
