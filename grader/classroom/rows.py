@@ -190,6 +190,21 @@ class RowMaker:
                 return True
         return False
 
+    def automatic_scores(self, student: Student) -> dict[str, list[Fraction | None]]:
+        """Return what an override would replace in each attempt that may count, by item. No mark changes that."""
+        scores: dict[str, list[Fraction | None]] = {name: [] for name, item in self._items.items() if item.needs_reason}
+        for attempt in student.attempts:
+            (work, result), team = self._graded[attempt], self._partners[attempt]
+            for earlier in (each.earlier for each in self.policy.candidates(attempt, work, team)):
+                penalty = self.policy.lateness(student, attempt, work, team, earlier).penalty
+                scored = replace(result, late_penalty=penalty)
+                for name, found in scores.items():
+                    if earlier and name == EARLIER_ATTEMPT:
+                        found.append(earlier.score)
+                    else:
+                        found.append(marks.replaced_score(scored, self._items[name]))
+        return scores
+
     def _missing_row(self, student: Student) -> Row:
         key = student.person.key
         row = Row(student, None, remarks=list(student.remarks))

@@ -14,7 +14,7 @@ from tests.classroom.room import rows
 
 CANVAS = "Student,ID,SIS User ID,SIS Login ID,Section,Task (7)\n    Points Possible,,,,,17\n"
 CANVAS += '"Ash, Ann",1,,ann,A,\n"Berg, Bo",2,,bo,A,\n"Cruz, Cy",3,,cy,A,\n'
-NAMED_KEYS = ("Enter", "Tab", "ArrowDown", "Escape", "Backspace")
+NAMED_KEYS = ("Enter", "Tab", "ArrowDown", "Escape", "Backspace", "F2")
 
 expect.set_options(timeout=30_000)  # No test may fail for the machine being busy.
 
@@ -47,7 +47,7 @@ class Marking:
         page.on("pageerror", lambda error: errors.append(error.stack))
         self._stack.callback(lambda: errors and pytest.fail("\n".join(errors)))
         page.goto(f"{root or self.root}/?token={self.token}")
-        expect(page.locator("#name")).not_to_be_empty()
+        start_marking(page)
         return page
 
     def ask(self, path, body=None, **headers):
@@ -78,6 +78,16 @@ class Marking:
 
     def feedback(self, student):
         return (self.room.out / "students" / student / "feedback.html").read_text(encoding="utf-8")
+
+
+def start_marking(page):
+    expect(page.locator("#name")).not_to_be_empty()
+    page.keyboard.press("F2")
+
+
+def reload(page):
+    page.reload()
+    start_marking(page)
 
 
 def type_ahead(page, *keys):

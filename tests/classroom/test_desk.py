@@ -47,7 +47,7 @@ def ann(out):
 
 def edit_ann(out, edit_id, after=None, **change):
     """Return an edit by a marker who sees the book as it is, or as the edit `after` leaves it."""
-    seen = ann(out)["context"], after or ann(out)["versions"].get("Style", "")
+    seen = ann(out)["context"], "", after or ann(out)["versions"].get("Style", "")
     return Edit(edit_id, MarkEdit(id_of("ann"), "Style", seen, **change))
 
 

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 
-from tests.classroom.marking import CANVAS, Marking, press, type_ahead, wait_until
+from tests.classroom.marking import CANVAS, Marking, press, reload, start_marking, type_ahead, wait_until
 from tests.classroom.network import Network
 from tests.classroom.room import BAD, GOOD, rows
 from tests.support import cli
@@ -50,6 +50,7 @@ def test_a_class_is_marked_by_keyboard_alone_and_survives_a_killed_server(markin
     marking.start(marking.root.rpartition(":")[2])
     marking.expect_totals("14", "", "")
     page.goto(marking.address + "#" + page.url.partition("#")[2])
+    start_marking(page)
     expect(page.locator("#comment")).to_have_value("Try again later")
     press(page, "2n0")
     marking.expect_totals("14", "4", "17")
@@ -159,7 +160,7 @@ def test_a_damaged_pdf_does_not_take_the_keyboard(marking, browser, before, afte
     expect(page.locator("iframe")).to_be_attached()  # Or the request that is held might be from before the reload.
     held = []
     page.route("**/file?name=plan.pdf", lambda route: held.append(route))
-    page.reload()
+    reload(page)
     while not held:
         page.wait_for_timeout(50)
     expect(page.locator("[data-file='main.py'] .line").first).to_be_visible()
@@ -182,7 +183,7 @@ def test_the_pages_follow_an_undo_of_what_a_sheet_changed(marking, browser):
     press(page, "2")
     marking.expect_totals("14", "", "")
     room.grades(*roster, "--marks", room.sheet("m.csv", "student,group,score\nann,Style,5"))
-    page.reload()
+    reload(page)
     page.click("summary:has-text('History')")
     page.locator("#history button").first.click()
     marking.expect_totals("14", "", "")
@@ -191,13 +192,14 @@ def test_the_pages_follow_an_undo_of_what_a_sheet_changed(marking, browser):
 def test_undo_and_the_queue_do_not_reach_another_class_on_the_same_port(marking, browser):
     page = marking.open(browser)
     press(page, "1")
-    page.reload()
+    reload(page)
     expect(page.locator("#undo")).to_be_enabled()
     marking.kill()
     press(page, "n0")
     marking.room.out = shutil.copytree(marking.room.out, marking.room.root / "other")
     marking.start(marking.root.rpartition(":")[2])
     page.goto(marking.address)
+    start_marking(page)
     expect(page.locator("#count")).to_have_text("1 of 3 marked")
     expect(page.locator("#undo")).to_be_disabled()
 
@@ -207,7 +209,7 @@ def test_a_comment_on_a_changed_line_is_shown_apart_and_with_its_student_only(ma
     page.click("[data-file='main.py'] [data-line='2'] button")
     press(page, "Why one?", "Enter")
     marking.room.hand_in({"ann/main.py": "def f(n): return 1 + n"}).grades()
-    page.reload()
+    reload(page)
     expect(page.locator("#moved")).to_contain_text(f"main.py line 2: {GOOD}Why one?")
     page.click("#moved button:has-text('Edit')")
     page.click("#next-unmarked")

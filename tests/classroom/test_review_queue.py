@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from grader.classroom.store import Folder
-from tests.classroom.marking import Marking, press, type_ahead, wait_until
+from tests.classroom.marking import Marking, press, reload, start_marking, type_ahead, wait_until
 from tests.classroom.network import Fate, Network
 from tests.classroom.room import GOOD, Class, rows
 from tests.support import Course
@@ -69,11 +69,6 @@ def line_comments(network):
 
 def all_saved(page):
     expect(page.locator("#saved")).to_have_text("All saved")
-
-
-def reload(page):
-    page.reload()
-    expect(page.locator("#name")).not_to_be_empty()
 
 
 def test_thirty_students_are_marked_by_typing_ahead_of_a_slow_server(network, page):
@@ -221,7 +216,7 @@ def test_a_duplicated_tab_does_not_inherit_a_draft(network, page):
     with page.context.expect_page() as opened:
         page.evaluate("void open(location.href)")  # Like "Duplicate", this copies sessionStorage.
     expect(opened.value.locator("#name")).to_have_text("s00")
-    press(opened.value, "c", "Enter", "1")
+    press(opened.value, "F2", "c", "Enter", "1")
     assert marks(network) == {"s00": (49, "")}
 
 
@@ -430,7 +425,7 @@ def test_random_keys_give_what_the_model_says_whatever_the_network_does(network,
         elif step == killed + 15:
             network.marking.start()
             page.goto(f"{network.root}/?token={network.marking.token}#{page.url.partition('#')[2]}")
-            expect(page.locator("#name")).not_to_be_empty()
+            start_marking(page)
         elif step in (10, 110):
             reload(page)
     all_saved(page)

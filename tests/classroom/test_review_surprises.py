@@ -1,13 +1,14 @@
 """The marking page when the class, the rubric or the keyboard is not what the marker expects."""
 
 import json
+import re
 import shutil
 from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.classroom.marking import CANVAS, Marking, press, type_ahead, wait_until
+from tests.classroom.marking import CANVAS, Marking, press, reload, type_ahead, wait_until
 from tests.classroom.network import Fate, Network
 from tests.classroom.room import BAD, GOOD, Class, rows
 from tests.support import Course
@@ -216,7 +217,7 @@ def test_n_reaches_an_override_that_was_for_an_earlier_submission(marking, page)
     page.select_option("#item", "G")
     press(page, "s4", "Tab", "Nearly", "Enter")
     marking.room.hand_in({"bo/main.py": GOOD}).grades()
-    page.reload()
+    reload(page)
     page.select_option("#item", "Style")
     press(page, "mjn")
     expect(page.locator("#student option:checked")).to_have_text("✓ bo: handed in again")
@@ -233,17 +234,49 @@ def test_a_closed_tabs_queue_is_sent_after_a_restart_that_names_no_port(marking,
     expect_totals(marking.room, "13", "", "")
 
 
-def test_the_rest_of_a_score_that_was_begun_before_the_class_arrived_ticks_nothing(marking, browser, stack):
+@pytest.mark.parametrize("late", ["**/page/main.js", "**/api/class"])
+def test_the_rest_of_what_was_typed_while_the_page_was_loading_marks_nobody(marking, browser, late):
+    page = marking.open(browser)
+    press(page)
+    held = []
+    page.route(late, lambda route: held.append(route))
+    page.reload(wait_until="commit")
+    while not held:
+        page.wait_for_timeout(50)
+    expect(page.locator("#start")).to_be_visible()
+    type_ahead(page, "F2", "1ns")
+    page.unroute(late)  # This lets the request through.
+    expect(page.locator("#name")).to_contain_text("ann")
+    press(page, "4", "Escape", "n2", "Enter", *["Tab", "3", "Enter"] * 12)
+    expect(page.locator("#name")).to_contain_text("ann")
+    expect(page.locator("#saved")).to_have_text("All saved")
+    box = page.locator("#rules button").first.bounding_box()
+    page.mouse.click(box["x"] + 5, box["y"] + 5)  # It starts the page, and ticks nothing.
+    press(page, "n2")
+    assert saved_scores(marking, page) == ["", "4", ""]
+
+
+def test_an_override_that_waited_during_a_regrade_is_refused_only_if_its_score_has_changed(marking, browser, stack):
     network = Network(marking, stack)
     page = marking.open(browser, network.root)
+    press(page)
     network.is_flowing.clear()
-    page.reload()
-    page.evaluate("import('/page/main.js').then(Boolean)")  # Its keys are listened for.
-    type_ahead(page, "s")
+    page.select_option("#item", "G")
+    type_ahead(page, "s9", "Tab", "Same", "Enter", "js3", "Tab", "Nearly", "Enter")
+    page.select_option("#item", "Style")
+    type_ahead(page, "1")
+    public = marking.room.course.folder / "public.yaml"
+    public.write_text("- {group: G, points: 10, tests: [{call: f, args: {n: -1}, returns: 0}]}")
+    marking.room.grades()
     network.is_flowing.set()
-    expect(page.locator("#missed")).to_be_visible()
-    press(page, "1", "Enter", "Escape", "n2")
-    assert saved_scores(marking, page) == ["", "4", ""]
+    refused = page.locator("#unsaved-list li")
+    expect(refused).to_have_text([re.compile("bo, G.*score 3.*Nearly.*own score has changed")])
+    assert [marking.room.scores()[name] for name in ("ann", "bo")] == ["9", "10"]
+    page.click("#unsaved-list button:has-text('bo, G')")
+    expect(page.locator("#task")).to_contain_text("The grader gives 10.")
+    page.click("button:has-text('Save anyway')")
+    expect(page.locator("#saved")).to_have_text("All saved")
+    assert marking.room.scores()["bo"] == "3"
 
 
 def test_markup_and_formulas_stay_text_on_the_page_in_feedback_and_in_the_sheets(room, browser, stack):

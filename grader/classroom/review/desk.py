@@ -68,6 +68,7 @@ class Desk:
             "held_groups": sorted({case.group for case in row.held.values()}) if row else [],
             "questions": views.questions(row, items) if row else {},
             "context": self._context(student, held_row),
+            "automatic": _automatic(maker, student),
             "versions": record.versions,
             "marks": {
                 item.name: views.mark(
@@ -151,22 +152,26 @@ class Desk:
     def _check_mark(self, book: Book, edit: MarkEdit) -> Update:
         item = self._item(edit.item)
         student, maker = self._find_enrolled(edit.student, book)
-        context, *versions = self._version(book, maker, student, item)
+        context, automatic, *versions = self._version(book, maker, student, item)
         if edit.seen[:1] != (context,):
             raise Refused("The submission or the assignment has changed meanwhile.")
-        if list(edit.seen[1:]) != versions:
+        if edit.seen[1:2] != (automatic,):
+            raise Refused("The grader's own score has changed meanwhile.")
+        if list(edit.seen[2:]) != versions:
             raise Conflict
         shown = maker.marks_of(student).get(item)
         return edits.mark_update(book, maker.row(student), item, shown, self._works(student), edit)
 
     def _version(self, book: Book, maker: RowMaker, student: Student, item: Item) -> list[str]:
-        """Return the student's context, and the ids of the last changes to the item of theirs and their partners'.
+        """Return the student's context, the scores that the mark replaces, and the ids of the item's last changes.
 
-        The page chooses the ids of its changes, so it knows what this will be before they are saved.
+        Partners' changes count too. The page chooses the ids of its changes, so it knows what this will be before
+        they are saved.
         """
         team = [student] if item.needs_reason else [student, *maker.partners_of(student)]
         versions = [book.students.get(each.person.key, Record()).versions.get(item.name, "") for each in team]
-        return [self._context(student, self._held_row(student, maker)), *versions]
+        automatic = _automatic(maker, student)[item.name] if item.needs_reason else ""
+        return [self._context(student, self._held_row(student, maker)), automatic, *versions]
 
     def _context(self, student: Student, held_row: Row | None) -> str:
         """Return a digest of what marks are given for: the submissions, their held cases, and the items' scales."""
@@ -227,6 +232,10 @@ class Desk:
 
     def _texts(self, row: Row) -> dict[str, str]:
         return works.texts(row.result, self._files(row)) if row.result else {}
+
+
+def _automatic(maker: RowMaker, student: Student) -> dict[str, str]:
+    return {name: " ".join(map(str, scores)) for name, scores in maker.automatic_scores(student).items()}
 
 
 def _lines(text: str) -> list[str]:

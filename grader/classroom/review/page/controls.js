@@ -2,10 +2,10 @@
 import { decide, keepMark, takeBack } from "./actions.js";
 import { undoLast } from "./changes.js";
 import { focusLine } from "./comments.js";
-import { course } from "./course.js";
 import { byId } from "./dom.js";
 import { finishEditing } from "./editing.js";
 import { addLine, toggleByNumber } from "./rubric.js";
+import { isStarted } from "./start.js";
 import { go, hideNames, nextItem, nextUnmarked, step, unlock, view } from "./view.js";
 
 function focusField(id, selectAll) {
@@ -39,7 +39,6 @@ const COMMANDS = {
 const BUTTONS = { "next-unmarked": "n", next: "j", previous: "k", undo: "u", clear: "x", keep: "m", accept: "y", reject: "r", "add-line": "a" };
 
 function run(command) {
-  if (!course()) return;
   finishEditing();
   command();
 }
@@ -57,8 +56,7 @@ addEventListener("keydown", (event) => {
   const { target } = event;
   const key = keyOf(event);
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || key === "Shift") return;
-  view.hasMissedKeys ||= !course() && key.length === 1;
-  if (!course() || (view.hasMissedKeys && key !== "Escape")) return;
+  if (!isStarted()) return;
   const tensBefore = tens;
   tens = 0;
   const isTyping = target.matches("textarea, input:not([type=checkbox])");
@@ -83,7 +81,7 @@ addEventListener("keydown", (event) => {
 });
 
 // A click is aimed at the student on the screen, unlike a key that was typed ahead.
-addEventListener("click", (event) => (view.isAtEnd || view.hasMissedKeys) && event.detail && unlock(), true);
+addEventListener("click", (event) => view.isAtEnd && event.detail && unlock(), true);
 // After a click on a button, Space scrolls the page and does not press it again.
 addEventListener("click", (event) => event.detail && document.activeElement.matches("button") && document.activeElement.blur());
 

@@ -61,7 +61,8 @@ export class Course {
 
   /** The server saves a change only if it finds this same version. */
   version(student, item) {
-    return [student.context, ...this.team(student, item).map((each) => each.versions[item.name] ?? "")];
+    const automatic = isByHand(item) ? "" : student.automatic[item.name];
+    return [student.context, automatic, ...this.team(student, item).map((each) => each.versions[item.name] ?? "")];
   }
 
   uses(item, lineId) {

@@ -58,7 +58,6 @@ function row({ id, status, subject, change, reason, canSave }) {
 
 export function showTrouble() {
   showText("trouble", connection.sendError || connection.refreshError || (storage.hasFailed ? NO_STORAGE : ""));
-  byId("missed").hidden = !view.hasMissedKeys;
   showText("problems", connection.problems.join(" "));
 }
 

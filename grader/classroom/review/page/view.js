@@ -11,7 +11,6 @@ export const view = {
   item: start.get("item"),
   isAnonymous: readShared("anonymous") ?? false,
   isAtEnd: false, // `n` found nobody else to mark. Keys typed for a next student must not reach this one.
-  hasMissedKeys: false, // Some came before the class did. What follows them may be the rest of a score or comment.
   update: null, // a newer snapshot, held back because it would change this student under the marker's hands
 };
 
@@ -89,7 +88,7 @@ export function nextItem() {
 
 /** Let the keys act on the student on the screen again. */
 export function unlock() {
-  view.isAtEnd = view.hasMissedKeys = false;
+  view.isAtEnd = false;
   changed();
 }
 
