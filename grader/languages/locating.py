@@ -15,6 +15,17 @@ _BACKUP = re.compile(r"(?<![a-z])(backups?|bak|ipynb_checkpoints|old|copy|unused
 _STARTER = re.compile(r"(?<![a-z])(starter|template|skeleton)(?![a-z])", re.I)
 _EARLIER = re.compile(r"(?<![a-z])(draft|broken|wip|orig|original|prev|previous)(?![a-z])", re.I)
 _LATER = re.compile(r"(?<![a-z])(final|latest|fixed|updated|new)(?![a-z])", re.I)
+# One of those words and the next, as in `Old Town` and in `old code`.
+_QUALIFIED = re.compile(
+    rf"(?!backup|bak|ipynb)(?:{'|'.join(each.pattern for each in (_BACKUP, _STARTER, _EARLIER, _LATER))})"
+    r"[ _-]+(?=(?P<next>[^\W\d_]+))",
+    re.I,
+)
+_WORK = re.compile(
+    r"of|v|(?:ver|version|try|attempt|code|file|folder|stuff|work|src|source|solution|submission|test|one|main"
+    r"|hw|homework|lab|project|assignment|not|do|dont)s?",
+    re.I,
+)
 _BUILD_FOLDER = re.compile(r"(^|/)(bin|out|build|target)(/|$)", re.I)
 _TEST_FOLDER = re.compile(r"(^|/)tests?(/|$)", re.I)
 _TESTS = re.compile(r"(?<![a-z])tests?(?![a-z])", re.I)
@@ -205,10 +216,11 @@ def best_of(files: Mapping[str, bytes], wanted: str, asked: int, candidates: lis
         name = posixpath.basename(each.path)
         longest[name] = max(longest.get(name, 0), len(files[each.path]))
     wrapper = outer_folder(files)
+    subjects = folder_subjects(files)
     ranked = []
     for each in candidates:
         is_short = 2 * len(files[each.path]) < longest[posixpath.basename(each.path)]
-        ranked.append((_rank(each, PurePosixPath(wanted), asked, wrapper, is_short), each.path))
+        ranked.append((_rank(each, PurePosixPath(wanted), asked, wrapper, subjects, is_short), each.path))
 
     (best, path), *others = sorted(ranked)
     rivals = [(rank, other) for rank, other in others if best.unnamed or not rank.unnamed or best.lacks_all]
@@ -222,14 +234,16 @@ def best_of(files: Mapping[str, bytes], wanted: str, asked: int, candidates: lis
     return Located(path, best, () if expected else (f"{path} was taken as {wanted}.",))
 
 
-def _rank(candidate: Candidate, target: PurePosixPath, asked: int, wrapper: str, is_short: bool) -> _Rank:
+def _rank(
+    candidate: Candidate, target: PurePosixPath, asked: int, wrapper: str, subjects: Collection[str], is_short: bool
+) -> _Rank:
     path = candidate.path
     folder, _, name = path.rpartition("/")
     is_at_top = path.count("/") - str(target).count("/") <= wrapper.count("/")
     is_exact = is_at_top and (f"/{path}".endswith(f"/{target}") or PurePosixPath(path).match(str(target)))
-    inner = f"{folder}/".removeprefix(wrapper)
+    inner = _without_false_marks(f"{folder}/".removeprefix(wrapper), {*subjects, _first_word(target.name)})
     # Many students work in the starter folder that they unpacked.
-    is_backup = is_backup_folder(_STARTER.sub("", inner) if candidate.is_changed else inner)
+    is_backup = _has_backup_mark(_STARTER.sub("", inner) if candidate.is_changed else inner)
     is_set_aside = is_backup or bool(not candidate.is_test and _TEST_FOLDER.search(inner))
     marks = inner + name.replace(target.stem, "")
     homes = [f"/{target.parent}", f"/src/{target.parent}"] if target.parent.name else []
@@ -257,8 +271,27 @@ def outer_folder(paths: Collection[str]) -> str:
     return f"{shared}/" if shared else ""
 
 
-def is_backup_folder(folder: str) -> bool:
-    """Return whether it is named like one for backups or for a build's output."""
+def folder_subjects(paths: Collection[str]) -> set[str]:
+    """Return the first word of each folder's name. Beside `shop`, `old shop` is a version of it."""
+    folders = {name for path in paths for name in path.lower().split("/")[:-1]}
+    return {found[0] for name in folders if (found := re.match(r"[^\W\d_]+", name))}
+
+
+def is_backup_folder(folder: str, subjects: Collection[str]) -> bool:
+    """Return whether it is named like one for backups or for a build's output. See `folder_subjects`."""
+    return _has_backup_mark(_without_false_marks(folder, subjects))
+
+
+def _without_false_marks(folder: str, subjects: Collection[str]) -> str:
+    """Remove words like `old` and `new` where they are only part of a name, as in `Old Town` and `New York`."""
+
+    def kept(found: re.Match[str]) -> str:
+        return found[0] if _WORK.fullmatch(found["next"]) or found["next"].lower() in subjects else ""
+
+    return _QUALIFIED.sub(kept, folder)
+
+
+def _has_backup_mark(folder: str) -> bool:
     return bool(_BACKUP.search(folder) or _STARTER.search(folder) or _BUILD_FOLDER.search(folder))
 
 

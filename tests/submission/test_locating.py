@@ -37,6 +37,26 @@ def test_the_work_wins_over_the_untouched_template(course, name, untouched):
     assert locate(course, files, template={"main.py": TEMPLATE}) == name
 
 
+@pytest.mark.parametrize(
+    ("work", "other"),
+    [
+        ("Old Town", "scratch"),
+        ("copy-editor", "scratch"),
+        ("Draft Picks", "scratch"),
+        ("Old Town", "Old Town old"),
+        ("Old Town", "Copy of Old Town"),
+    ],
+)
+def test_a_folder_whose_name_only_starts_like_a_backups_holds_the_work(course, work, other):
+    files = {f"{work}/main.py": LONG, f"{other}/main.py": WORK}
+    assert locate(course, files) == f"{work}/main.py"
+
+
+@pytest.mark.parametrize("backup", ["old", "old2", "old code", "old_town", "town (old)", "Backup Monday", "old_hw3"])
+def test_a_backup_folder_loses_even_to_shorter_work(course, backup):
+    assert locate(course, {f"{backup}/main.py": LONG, "town/main.py": WORK}) == "town/main.py"
+
+
 def test_a_template_notebook_that_was_only_run_is_untouched(course):
     ran = notebook(Markdown("By Ada"), TEMPLATE, outputs=[{"output_type": "stream", "text": "TODO"}])
     files = {"lab.ipynb": ran, "lab.py": WORK}

@@ -54,10 +54,13 @@ def choose_tests(files: Mapping[str, bytes], patterns: Collection[str], suffix: 
 
     paths: dict[str, str] = {}
     notes: list[str] = []
-    outer = locating.outer_folder(files)
+    outer, subjects = locating.outer_folder(files), locating.folder_subjects(files)
+    backups = {
+        path for path in found if locating.is_backup_folder(posixpath.dirname(path.removeprefix(outer)), subjects)
+    }
     for remaining in versions.values():
         original = found[remaining[0].path].original
-        remaining = _with_earlier_last(files, remaining, outer)
+        remaining = _with_earlier_last(files, remaining, outer, subjects)
         while remaining:
             best = locating.best_of(files, original, 0, remaining).path
             functions = _functions(files[best])
@@ -67,7 +70,7 @@ def choose_tests(files: Mapping[str, bytes], patterns: Collection[str], suffix: 
                 if each.path == best
                 or posixpath.basename(each.path) != found[each.path].to_run
                 or each.unfinished
-                or locating.is_backup_folder(posixpath.dirname(each.path.removeprefix(outer)))
+                or each.path in backups
                 or _overlap(functions, _functions(files[each.path]))  # A namesake in another package has other tests.
             ]
             remaining = [each for each in remaining if each not in copies]
@@ -79,10 +82,14 @@ def choose_tests(files: Mapping[str, bytes], patterns: Collection[str], suffix: 
     return Chosen({old: new for old, new in paths.items() if old not in taken}, tuple(notes))
 
 
-def _with_earlier_last(files: Mapping[str, bytes], versions: list[Candidate], outer: str) -> list[Candidate]:
+def _with_earlier_last(
+    files: Mapping[str, bytes], versions: list[Candidate], outer: str, subjects: set[str]
+) -> list[Candidate]:
     """Mark as unfinished each version whose functions are only some of another's, unless that is a backup."""
     functions = {each.path: _functions(files[each.path]) for each in versions}
-    current = [names for path, names in functions.items() if not locating.is_backup_folder(path.removeprefix(outer))]
+    current = [
+        names for path, names in functions.items() if not locating.is_backup_folder(path.removeprefix(outer), subjects)
+    ]
     return [
         each._replace(unfinished=each.unfinished or any(functions[each.path] < names for names in current))
         for each in versions
