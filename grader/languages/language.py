@@ -148,6 +148,14 @@ class Language(ABC):
         """The file that `name` means under `entry`. Raises `ValueError` with what is expected, if it means none."""
         return name
 
+    def common_names(self) -> Collection[str]:
+        """Return the names of everyday library calls, among which a misspelt name in a rule is looked for."""
+        return ()
+
+    def libraries_have(self, name: str, assignment: Assignment) -> bool:
+        """Return whether a library that the code can use may have this dotted name. A doubt counts."""
+        return True
+
     def check_installed(self) -> None:  # noqa: B027  (not every language needs a program)
         """Raise `GraderError` if this machine lacks a program that the language needs."""
 

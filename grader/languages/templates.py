@@ -64,6 +64,14 @@ def template_sources(assignment: Assignment, entry: Entry) -> dict[str, bytes]:
     return _sources(assignment.template / entry.language, entry)
 
 
+def course_sources(assignment: Assignment, entry: Entry) -> list[tuple[str, bytes]]:
+    """Return the path and content of each source file of the template, the reference and the provided code."""
+    folders = [assignment.template / entry.language, assignment.reference / entry.language]
+    if assignment.provided:
+        folders.append(assignment.folder / assignment.provided)
+    return [each for folder in folders for each in _sources(folder, entry).items()]
+
+
 def _sources(folder: Path, entry: Entry) -> dict[str, bytes]:
     suffixes = _PYTHON_SUFFIXES if _is_python(entry.file) else (PurePosixPath(entry.file).suffix,)
     paths = [path for path in sorted(folder.rglob("*")) if path.suffix in suffixes]

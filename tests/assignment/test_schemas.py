@@ -38,7 +38,7 @@ BEYOND_A_SCHEMA = re.compile(
             # It takes another file, another key or the machine to know.
             "is not declared in `api`|has no argument|is not passed|`args` lacks|Unknown argument|No earlier step made",
             "There is no (file|folder|faulty solution|earlier group)",
-            "has no (file like|function|language)|Unknown language|is no call and no construct in",
+            "has no (file like|function|language)|Unknown language|is no call and no construct in|is in no library",
             # It takes a parser or arithmetic.
             "is not a regular expression|Cannot read|at least 32MB|from 1ms to 1d",
         ]

@@ -7,6 +7,7 @@ import pytest
 from grader import assignment, engine
 from grader.model.actions import Call
 from grader.model.assignment import Conditions
+from grader.model.errors import AuthorError
 from grader.sandbox import Lane
 from tests.support import SAMPLES, cli, java_version, need, need_program, verdicts, write
 
@@ -264,6 +265,11 @@ def test_a_rule_finds_a_field_that_was_imported(java):
     public = "- {group: R, points: 1, rule: {forbid: Math.PI}}"
     (case,) = java("", public=public, files={"Main.java": source}).cases
     assert [where.line for where in case.feedback.lines] == [3]
+
+
+def test_forbidding_a_name_that_the_jdk_lacks_is_an_error(java):
+    with pytest.raises(AuthorError, match=r"`Collections\.sortd` is in no library"):
+        java("", public="- {group: R, points: 1, rule: {forbid: [java.util.TreeMap, Collections.sortd]}}")
 
 
 def test_the_arrows_of_a_switch_are_no_break_and_no_yield(java):

@@ -3,6 +3,7 @@ import pytest
 from grader.languages.python.constructs import RULE_WORDS
 from grader.model.errors import AuthorError
 from tests.notebooks import notebook
+from tests.support import write
 
 
 def broken_lines(course, rule, files):
@@ -134,6 +135,10 @@ def test_every_construct_can_be_forbidden(course):
         ("loops", "Write `loop`"),
         ("else", "or one of: assert"),
         ("switch", "no construct in python"),
+        ("sortd", "Did you mean `sorted`"),
+        (".apend", "Did you mean `.append`"),
+        ("math.sqroot", "Did you mean `math.sqrt`"),
+        ("shuffle_twice_quickly", "Check its spelling"),
         ("sort()", "Name a call"),
         ("list comprehension", "Name a call"),
     ],
@@ -141,6 +146,12 @@ def test_every_construct_can_be_forbidden(course):
 def test_forbidding_what_no_code_can_use_is_an_error(course, name, advice):
     with pytest.raises(AuthorError, match=advice):
         broken_lines(course, f"{{forbid: ['{name}']}}", "")
+
+
+def test_a_name_of_a_library_or_of_the_course_can_be_forbidden(course):
+    write(course.root / "course/student_template/task/python", {"main.py": "def from_pairs(): pass"})
+    names = "heappush, most_common, median, executemany, scipy.stats.mode, from_pairs, .shuffle_twice_quickly"
+    assert broken_lines(course, f"{{forbid: [{names}]}}", "def f(n):\n    n.from_pairs()") == [2]
 
 
 @pytest.mark.parametrize("kind", ["forbid", "require"])

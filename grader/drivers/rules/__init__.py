@@ -7,6 +7,7 @@ from grader.drivers.context import Digests, Planner, Program, Reader
 from grader.drivers.driver import Case, Driver, Finding, only_case
 from grader.drivers.rules.names import why_never_used
 from grader.drivers.rules.rule import Rule, RuleKind, read_rule
+from grader.drivers.rules.spelling import Spelling
 from grader.languages import Feature
 from grader.model.api import bare_name
 from grader.model.assignment import Group, Worth
@@ -72,10 +73,15 @@ def _with_constructs(rule: Rule, group: Group, reader: Reader) -> Rule:
         if rule.applies_to(name) and Feature.SYNTAX in language.features
     }
     own = set(map(bare_name, reader.assignment.api.functions)) if rule.kind is RuleKind.REQUIRE else set()
-    for name in rule.names if languages else ():
-        if name not in own and (problem := why_never_used(name, languages)):
-            reader.problems.add(group.where, problem)
     constructs = [name for name in rule.names if any(name in words.constructs for words in languages.values())]
+    spelling = Spelling(reader.assignment, [reader.languages[name] for name in languages])
+    # A student bundle lacks the reference, and was checked when it was exported.
+    checks_spelling = rule.kind is RuleKind.FORBID and reader.has_staff_files
+    for name in rule.names if languages else ():
+        if name in own or name in constructs:
+            continue
+        if problem := why_never_used(name, languages) or (checks_spelling and spelling.why_unknown(name)):
+            reader.problems.add(group.where, problem)
     return rule._replace(constructs=tuple(constructs))
 
 

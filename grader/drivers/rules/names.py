@@ -2,26 +2,14 @@
 
 import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 
+from grader.languages import installed, language_named
+from grader.model.errors import GraderError
 from grader.model.submission import Use
 from grader.model.terms import RuleWords
 
 _CALL = re.compile(r"\.?[\w$]+(\.[\w$]+)*(\(System\.in\))?")
-# Whoever forbids one of these means syntax, even in a language where a method could have the name.
-_SYNTAX = {
-    "case",
-    "catch",
-    "comprehension",
-    "def",
-    "do",
-    "global",
-    "match",
-    "raise",
-    "slicing",
-    "switch",
-    "throw",
-    "with",
-}
 _RECURSION = "Use the rule `not_recursive: true`, or `recursive: NAME`."
 _IMPORTS = "Use the rule `imports`, which lists what may be imported."
 _MISNOMERS = {
@@ -37,6 +25,8 @@ _MISNOMERS = {
     "for_loop": "Write `for`.",
     "while_loop": "Write `while`.",
     "list_comprehension": "Write `comprehension`.",
+    "case": "Write `match` for Python, or `switch` for Java.",
+    "catch": "Write `try`.",
     "ternary": "Write `if`.",
 }
 
@@ -63,10 +53,19 @@ def why_never_used(name: str, languages: Mapping[str, RuleWords]) -> str:
         return f"`{name}` is no call and no construct. Write `{name.lower()}`."
     if spellings := {words.respelled(name) for words in languages.values()} - {name}:
         return f"`{name}` would not be found in the code. Write `{min(spellings)}`."
-    is_reserved = name in _SYNTAX or all(name in words.reserved for words in languages.values())
+    is_reserved = all(name in words.reserved for words in languages.values()) or _is_construct_anywhere(name)
     if _CALL.fullmatch(name) and not is_reserved:
         return ""
     return (
         f"`{name}` is no call and no construct in {' or '.join(languages)}. "
         f"Name a call, like `sorted`, `.sort` or `math.sqrt`, or one of: {', '.join(sorted(constructs))}."
     )
+
+
+def _is_construct_anywhere(name: str) -> bool:
+    """Whoever forbids `switch` means syntax, even in a language where a method could have that name."""
+    for language in installed():
+        with suppress(GraderError):
+            if name in language_named(language).rule_words.constructs:
+                return True
+    return False

@@ -109,6 +109,16 @@ class Java(Language):
 
         jdk.find()
 
+    def libraries_have(self, name: str, assignment: Assignment) -> bool:
+        from grader.languages.java import jdk
+
+        if any(assignment.folder.rglob("*.jar")):
+            return True
+        try:
+            return jdk.find().may_have(name.split("."))
+        except GraderError:  # Grading will say that there is no JDK.
+            return True
+
     def tool_versions(self, assignment: Assignment, entry: Entry) -> str:
         from grader.languages.java import jdk
         from grader.languages.java.suites import junit

@@ -1,12 +1,14 @@
 """Finding a JDK, and compiling the grader's own Java tools with it."""
 
 import hashlib
+import mmap
 import os
 import re
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,6 +39,25 @@ class Jdk(NamedTuple):
 
     def folders(self) -> tuple[Path, ...]:
         return folders(self.home)
+
+    def may_have(self, words: Sequence[str]) -> bool:
+        """Return whether each may be the name of a package, a class or a member in its library.
+
+        Class files hold a member's name after its length, and the others as parts of paths.
+        """
+        with (
+            suppress(OSError, ValueError),
+            open(self.home / "lib" / "modules", "rb") as file,
+            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as image,
+        ):
+
+            def has(word: bytes) -> bool:
+                forms = (len(word).to_bytes(2) + word, b"/%b;" % word, b"/%b\1" % word, b"%b/" % word, b"$%b;" % word)
+                return any(image.find(form) >= 0 for form in forms)
+
+            is_compressed = not has(b"computeIfAbsent")
+            return is_compressed or all(has(word.encode()) for word in words)
+        return True
 
     def compile(self, sources: list[Path], target: Path, jars: Sequence[Path] = ()) -> None:
         command = [

@@ -127,6 +127,16 @@ class Python(Language):
 
         return choose(submission.files, entry.file, len(asked), defines, _SUFFIXES, Template(assignment, entry))
 
+    def common_names(self) -> Collection[str]:
+        from grader.languages.python import libraries
+
+        return libraries.common_names()
+
+    def libraries_have(self, name: str, assignment: Assignment) -> bool:
+        from grader.languages.python import libraries
+
+        return libraries.have(name, assignment.packages)
+
     def toolchain(self, assignment: Assignment, entry: Entry) -> list[Tool]:
         return [PYTHON]
 

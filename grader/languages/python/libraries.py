@@ -1,0 +1,99 @@
+"""The names that Python's libraries have. A rule that forbids another can never fire."""
+
+import builtins
+import re
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from grader.languages.packages import package_paths
+from grader.model.errors import GraderError
+
+_COMMON = "bisect collections copy functools heapq itertools math operator os os.path random re string sys time"
+# These have no source to search.
+_COMPILED = """
+    _csv _datetime _decimal _io _json _pickle _queue _socket _sqlite3 _struct _thread array binascii cmath errno fcntl
+    gc marshal mmap msvcrt resource select termios types unicodedata zlib
+"""
+# Courses forbid these without installing them.
+_WELL_KNOWN = """
+    PIL bs4 cv2 jax keras matplotlib more_itertools networkx nltk numba numpy pandas polars pygame requests scipy
+    seaborn skimage sklearn sortedcontainers statsmodels sympy tensorflow torch
+"""
+_NOT_LIBRARY = {"site-packages", "dist-packages", "test", "tests", "idlelib", "lib2to3", "__pycache__"}
+
+
+@cache
+def common_names() -> frozenset[str]:
+    names = _members([builtins, *map(import_module, _COMMON.split())]) | sys.stdlib_module_names
+    return frozenset({*names, "exit", "quit", "help"})
+
+
+def have(name: str, packages: tuple[str, ...]) -> bool:
+    """Return whether the standard library or one of `packages` has each part of a dotted name, in some module."""
+    parts = name.split(".")
+    if parts[0] in _WELL_KNOWN.split() and not _is_listed(parts[0], packages):
+        return True
+    return all(part in common_names() or _is_defined(part, packages) for part in parts)
+
+
+def _is_listed(module: str, packages: tuple[str, ...]) -> bool:
+    return module in (package.lower() for package in packages)
+
+
+@cache
+def _is_defined(word: str, packages: tuple[str, ...]) -> bool:
+    """Sources are searched, as importing all of a library is slow and has effects."""
+    try:
+        roots = package_paths(packages)
+    except GraderError:  # Grading will say which one is missing.
+        return True
+    library = Path(sysconfig.get_path("stdlib"))
+    if word in _members(_compiled_modules()) or not (library / "os.py").is_file():
+        return True
+    plain = word.encode()
+    defines = re.compile(
+        rb"(?:\b(?:def|class|as) +%b\b|^[ \t]*(?:self\.)?%b *[=:])" % ((re.escape(plain),) * 2), re.MULTILINE
+    )
+    for path in _sources([*roots, library]):
+        if word in (path.stem, path.parent.name):
+            return True
+        with suppress(OSError):
+            text = path.read_bytes()
+            # A package may make its names in C, or in a loop.
+            if plain in text and (
+                defines.search(text) or (not path.is_relative_to(library) and _mentions(text, plain))
+            ):
+                return True
+    return False
+
+
+def _mentions(text: bytes, word: bytes) -> bool:
+    return bool(re.search(rb"""['"]%b['"]""" % re.escape(word), text))
+
+
+def _sources(paths: Iterable[Path]) -> Iterator[Path]:
+    for path in paths:
+        if path.suffix in (".py", ".pyi"):
+            yield path
+        elif path.name not in _NOT_LIBRARY and path.is_dir():
+            yield from _sources(sorted(path.iterdir()))
+
+
+def _compiled_modules() -> Iterator[object]:
+    for name in _COMPILED.split():
+        with suppress(ImportError):
+            yield import_module(name)
+
+
+def _members(owners: Iterable[object]) -> set[str]:
+    """Return their attributes' names, and those of the classes among the attributes."""
+    names: set[str] = set()
+    for owner in owners:
+        classes = [value for value in vars(owner).values() if isinstance(value, type)]
+        names.update(dir(owner), *map(dir, classes))
+    return names
