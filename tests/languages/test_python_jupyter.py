@@ -62,6 +62,35 @@ NOTEBOOKS = {
         {"work/lab.py": "y, es = 'y', 'es'"},
     ),
     "a written module of its own name": (["%%writefile lab.py\nanswer = 'yes'", "%run lab.py"], {}),
+    "a script": (
+        [
+            "import sys\n%run ./my-tools/make e\nfirst = _y + e\n%run -n my-tools/make.py s",
+            "%run -i last.py\n%run -i last.py\nanswer = text * (len(sys.argv) == 1 and is_main == [True, True])",
+        ],
+        {
+            "work/my-tools/make.py": "import sys\nfrom near import _y\ns = sys.argv[1]\n"
+            "if __name__ == '__main__':\n    e, is_main = s, []\n    sys.exit()",
+            "work/my-tools/near.py": "_y = 'y'",
+            "work/last.py": "is_main.append(__name__ == '__main__')\ntext = first + s",
+        },
+    ),
+    "a script that fails": (
+        ["hidden = 1\n%run ../tool.py\nanswer = ye + 's'"],
+        {"tool.py": "ye = 'ye'\nhidden\nye = 'no'"},
+    ),
+    "the last outputs": (
+        ["'y'", "é = 'E'; (é\n.lower())  # shown", "'no';", "print()", "answer = __ + _ + 's'"],
+        {},
+    ),
+    "a timed magic": (["%time %env A=ye\nye = %time %env A\nanswer = ye + 's'"], {}),
+    "a folder that it makes": (
+        [
+            "import os, shutil\nout = '../out'\nif os.path.exists(out):\n    shutil.rmtree(out)",
+            "if not os.path.isdir(out):\n    os.mkdir(out)",
+            "open(out + '/yes', 'w').close()\n(answer,) = os.listdir(out)",
+        ],
+        {},
+    ),
     "variables named like magics": (
         ["cd = 6; ls = 4", "cd /= 2", "ls -1", "%prun -q -l 5 n = int(cd)", "answer = 'yes!'[:n]"],
         {},
@@ -101,7 +130,7 @@ import json, sys
 from IPython.core.interactiveshell import InteractiveShell
 shell = InteractiveShell.instance()
 for cell in json.load(open("lab.ipynb"))["cells"]:
-    shell.run_cell("".join(cell["source"]))
+    shell.run_cell("".join(cell["source"]), store_history=True)
 sys.exit(shell.user_ns["answer"] != "yes")
 """
 
@@ -135,9 +164,16 @@ def test_ipython_gives_the_same_answer(tmp_path, monkeypatch, name):
     [
         ["answer = open('../../data/word.txt').read()"],
         ["from pathlib import Path\nanswer = (Path('/content') / 'data' / 'word.txt').read_text()"],
+        ["from pathlib import Path\nanswer = next(Path('/content').glob('w*.txt')).read_text()"],
+        ["import os\nif os.path.exists('/content'):\n    import google.colab\nanswer = open('word.txt').read()"],
         [
-            "from pathlib import Path\nassert not Path('/content').exists()",
-            "answer = next(Path('/content').glob('w*.txt')).read_text()",
+            "import os, pathlib\nraw = '../raw'\nassert os.path.exists(raw) and os.path.isdir(raw)",
+            "assert pathlib.Path(raw).exists() and not os.path.exists(raw + '/absent.txt')",
+            "answer = open(os.path.join(raw, 'word.txt')).read()",
+        ],
+        [
+            "from pathlib import Path\nfolder = Path.home() / 'Downloads'\nassert folder.is_dir()",
+            "answer = (folder / 'word.txt').read_text()",
         ],
         [r"answer = open(r'C:\Users\Ada\word.txt').read()"],
         [
@@ -146,7 +182,7 @@ def test_ipython_gives_the_same_answer(tmp_path, monkeypatch, name):
             "answer = open('/content/copy.txt').read()",
         ],
     ],
-    ids=["above", "Colab", "a folder", "Windows", "Drive"],
+    ids=["above", "Colab", "a folder", "a test for Colab", "exists", "home", "Windows", "Drive"],
 )
 def test_a_path_of_another_computer_leads_to_the_assignments_file(course, cells):
     write(course.folder, {"word.txt": "yes"})
@@ -189,6 +225,17 @@ def test_a_suite_and_a_program_see_the_same_notebook(course):
     assert verdicts(course.grade({"lab.ipynb": notebook(*cells)})) == ["passed", "passed"]
 
 
+def test_a_suite_uses_the_classes_of_a_script(course):
+    tests = "from lab import Box, Empty\nimport pytest\ndef test_it():\n    assert Box(1) == Box(1)\n"
+    tests += "    with pytest.raises(Empty):\n        Box(0).take()"
+    course.define("", entry=ENTRY, public="- {group: Suite, points: 1, suite: test_lab.py}", test_lab=tests)
+    code = "from dataclasses import dataclass\nclass Empty(Exception): ...\n"
+    code += "@dataclass\nclass Box:\n    size: int\n    def take(self): raise Empty"
+    write(course.root / "course/reference/task/python", {"lab.ipynb": notebook(code)})
+    result = course.grade({"lab.ipynb": notebook("%run boxes.py"), "boxes.py": code + "\ninput()"})
+    assert verdicts(result) == ["passed"], result.cases[0].message
+
+
 def test_an_exported_notebook_keeps_its_magics(course):
     source = r"""
         get_ipython().run_cell_magic('writefile', 'tool.py', "y = 'y'\n")
@@ -205,6 +252,22 @@ def test_rules_read_the_code_that_a_notebook_writes_or_runs(course):
     result = define(course, public=rules).grade({"lab.ipynb": notebook(*cells), "more.ipynb": notebook("lambda: 1")})
     assert "tool.py line 1" in result.cases[0].message
     assert "more.ipynb cell 1 line 1" in result.cases[1].message
+
+
+def test_rules_read_a_script_and_know_its_names(course):
+    rules = "- {group: A, points: 1, rule: {forbid: [while]}}\n- {group: B, points: 1, rule: {forbid: [math.sqrt]}}"
+    files = {"lab.ipynb": notebook("%run tool\nroot(4)"), "tool.py": "from math import sqrt as root\nwhile False: pass"}
+    result = define(course, public=rules).grade(files)
+    assert "tool.py line 2" in result.cases[0].message
+    assert "lab.ipynb cell 1 line 2" in result.cases[1].message
+
+
+def test_a_script_that_asks_for_input_is_named_and_keeps_its_functions(course):
+    course.define("f() -> int", "- {call: f, returns: 1}", entry=ENTRY)
+    tool = "def f():\n    return 1 // 0\nif __name__ == '__main__':\n    input()"
+    result = course.grade({"lab.ipynb": notebook("%run tool.py\nf = f"), "tool.py": tool})
+    assert "tool.py line 2" in result.cases[0].message
+    assert "input() ran while the notebook was loading, so tool.py did not run to its end" in result.notes[0]
 
 
 def test_a_guard_that_asks_for_input_costs_nothing(course):
@@ -236,6 +299,7 @@ def test_a_command_that_is_not_run_is_named_before_what_fails_without_it(course)
     [
         ("%matplotlib inline\n!pip install a\n!ls -l\nlen?\n%timeit f()", []),
         ("!echo 1 > a.txt\nif a:\n    b = !ls\n%store -r c", [(1, "!echo 1 > a.txt"), (3, "!ls"), (4, "%store -r c")]),
+        ("%time !unzip a\n%run -d a.py", [(1, "!unzip a"), (2, "%run -d a.py")]),
         ("%%bash\nls", [(1, "%%bash")]),
     ],
 )

@@ -69,7 +69,7 @@ def test_a_notebook_that_cannot_be_read_says_why(data, message):
         ("len?\n?len\npd.read_*?\nf??  # help", "...\n...\n...\n..."),
         ("%time x = f(1)\n%timeit f(2)", "x = f(1)\n..."),
         ("if a:\n    x = %time f(1)", "if a:\n    x = f(1)"),
-        ("%run helper.py", "from helper import *"),
+        ("%run helper.py", "_notebook.run_magic('run', 'helper.py')"),
         ("\n%%time\n!ls\nx = 1", "\n\n...\nx = 1"),
         ("%%capture --no-stderr\n%%time\nx = 1", "_notebook.run_magic('capture', '--no-stderr')\n\nx = 1"),
         ("%%bash\nx=1\nls", "\n\n"),

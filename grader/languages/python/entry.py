@@ -36,10 +36,11 @@ class EntryCode:
         self._entry = entry
         self._text = text
         self._above, self.below_cut = source.cut(text, cut_at)
-        self._outside: list[str] = []
+        texts = []
         if for_notebook:
             helpers = notebook_files.modules_named(text, entry.submitted)
-            self._outside = notebook_files.outside_paths([*self.sources().values(), *map(searchable, helpers)])
+            texts = [*self.sources().values(), *map(searchable, helpers)]
+        self._outside = notebook_files.outside_paths(texts)
         self.support: dict[str, bytes] = {}  # files that it needs beside it
         self._prelude = ""  # the statements that install those
         if for_notebook:
@@ -47,7 +48,8 @@ class EntryCode:
         if self._outside:
             roots = sorted(set(map(notebook_files.root_of, self._outside)))
             self.support = _JUPYTER | _PATHS
-            self._prelude += f"; __import__('_notebook_paths').redirect({roots!r})"
+            folders = notebook_files.expected_folders(texts)
+            self._prelude += f"; __import__('_notebook_paths').redirect({roots!r}, {folders!r})"
 
     def own_files(self, own: Mapping[str, bytes], data: Mapping[str, bytes]) -> dict[str, bytes]:
         """Return the student's files of the source root, with those that the code looks for elsewhere.

@@ -19,6 +19,8 @@ _runners: "list[Runner]" = []  # One at most, so that a cell can await what an e
 _captures: "list[_Capture]" = []  # that last until the cell ends
 _folders: list[str] = []  # that `%cd` has left
 
+_ran: set[str] = set()  # the names of the scripts that `%run` has started
+
 
 class Inert:
     """Stands in for anything of IPython's or Colab's. It has every attribute, can be called, and does nothing."""
@@ -100,6 +102,8 @@ def _run_magic(frame: "FrameType", name: str, line: str, cell: str) -> object:
             return _env(_expanded(line, frame))
         case "cd":
             _change_folder(" ".join(_paths(_expanded(line, frame))))
+        case "run":
+            _run_script(_words(_expanded(line, frame)), frame)
         case "mkdir":
             for path in _paths(_expanded(line, frame)):
                 os.makedirs(path, exist_ok=True)
@@ -124,11 +128,74 @@ def _expanded(line: str, frame: "FrameType") -> str:
         return line
 
 
-def _paths(line: str) -> list[str]:
+def _words(line: str) -> list[str]:
     import re
 
     words = (word.replace("\\ ", " ") for word in re.findall(r"""(?:"[^"]*"|'[^']*'|\\ |\S)+""", line))
-    return [os.path.expanduser(word.strip("\"'")) for word in words if word == "-" or not word.startswith("-")]
+    return [os.path.expanduser(word.strip("\"'")) for word in words]
+
+
+def _paths(line: str) -> list[str]:
+    return [word for word in _words(line) if word == "-" or not word.startswith("-")]
+
+
+def _run_script(words: list[str], frame: "FrameType") -> None:
+    """Do `%run`. `runpy` cannot: it has no `-i`, and drops what a script defined before it failed or exited."""
+    options = ""
+    while words[0].startswith("-"):
+        options += words.pop(0)
+    path = words[0] if os.path.isfile(words[0]) else words[0].removesuffix(".py") + ".py"
+    if "m" in options or words[0].endswith((".ipynb", ".ipy")):
+        raise NotImplementedError(f"the grader cannot run {words[0]} in this way")
+    code = _compile_script(path, frame)
+    _ran.add(os.path.basename(path).removesuffix(".py"))
+    name = os.path.basename(path).removesuffix(".py") if "n" in options else "__main__"
+    script = type(sys)(name)
+    notebook = frame.f_globals
+    names = notebook if "i" in options else vars(script)
+    own = {key: notebook.get(key) for key in vars(script).keys() | {"__file__"}}
+    argv, replaced, folder = sys.argv, sys.modules.get(name), os.path.dirname(os.path.abspath(path))
+    names.update(__name__=name, __file__=os.path.abspath(path))
+    sys.argv, sys.modules[name] = [path, *words[1:]], script
+    sys.path.insert(0, folder)
+    try:
+        exec(code, names)
+    except SystemExit as stop:
+        if stop.code and "e" not in options:
+            raise
+    finally:
+        notebook.update(names | own)
+        sys.argv = argv
+        sys.modules.pop(name, None)
+        if replaced:
+            sys.modules[name] = replaced
+        if folder in sys.path:
+            sys.path.remove(folder)
+
+
+def import_unless_run(module: str) -> None:
+    """Give the notebook a script's names, if its `%run` was left out or could not start it."""
+    if module.rpartition(".")[2].removesuffix("__py") not in _ran:
+        __import__(module)
+        names = vars(sys.modules[module])
+        sys._getframe(1).f_globals.update({name: names[name] for name in names if not name.startswith("__")})
+
+
+def _compile_script(path: str, frame: "FrameType") -> "CodeType":
+    """Name it as if it lay beside the notebook's compiled code, as messages quote only the lines that lie there."""
+    notebook = frame.f_globals.get("__file__") or os.path.abspath("notebook")
+    is_namesake = os.path.abspath(path) == notebook  # Its own name has been taken by the notebook.
+    with open(path.removesuffix(".py") + "__py.py" if is_namesake else path, "rb") as file:
+        text = file.read()
+    inner = os.path.relpath(path, os.path.dirname(notebook))
+    return compile(text, os.path.join(os.path.dirname(frame.f_code.co_filename), inner), "exec", dont_inherit=True)
+
+
+def keep_output(value: object) -> None:
+    """Keep a cell's last value as `_`. It is a built-in, so that a variable of that name wins, as in IPython."""
+    if value is not None:
+        names = vars(builtins)
+        names.update(_=value, __=names.get("_", ""), ___=names.get("__", ""))
 
 
 def _env(line: str) -> object:

@@ -1,6 +1,8 @@
 """Paths of a student's own computer, or of Colab, lead into the working folder.
 
 This file lies beside a notebook's code as `_notebook_paths.py`, and runs with it, if that code names such a path.
+The functions that take paths are wrapped. `pathlib`, `os.path`, `glob` and `shutil` are built on those. A wrapper asks
+`_outside` whether a path is such a one, and then one of the `_find` functions for its place in the working folder.
 """
 
 import builtins
@@ -10,54 +12,64 @@ import shutil
 import sys
 from contextlib import suppress
 from functools import wraps
-from pathlib import Path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    Finder = Callable[[list[str]], str | None]
+
 _WORK = os.getcwd()
-_stat, _is_dir, _copyfile = os.stat, Path.is_dir, shutil.copyfile
+_PARENT = os.path.dirname(_WORK)  # It is also the home folder, and that for temporary files.
+_stat, _copyfile = os.stat, shutil.copyfile
 _roots: list[str] = []
+_folders: set[str] = set()
 
 
-def redirect(roots: list[str]) -> None:
-    """From now on, look in the working folder for what is missing above it, or below one of `roots`."""
-    is_installed = bool(_roots)
+def redirect(roots: list[str], folders: list[str]) -> None:
+    """From now on, look in the working folder for what is missing above it, or below one of `roots`.
+
+    There, a missing folder with one of the names `folders` exists: it is the working folder.
+    """
+    if not _roots:
+        _install()
     _roots.extend(roots)
     _roots.extend(os.path.abspath(os.path.expanduser(root)) for root in roots if root.startswith(("../", "~")))
-    if is_installed:
-        return
-    _replace_open()
-    for names, find in (
-        (("stat", "lstat", "chmod", "utime", "remove", "unlink", "rmdir"), _existing),
-        (("listdir", "scandir", "chdir"), _folder),
-        (("mkdir",), _new),
-    ):
+    _folders.update(folders)
+
+
+def _install() -> None:
+    finders: dict[tuple[str, ...], list[Finder]] = {  # for each of a function's paths
+        ("stat", "lstat", "access"): [_find_file_or_folder],
+        ("listdir", "scandir", "chdir"): [_find_folder],
+        ("chmod", "utime", "remove", "unlink", "rmdir"): [_find_existing],
+        ("mkdir",): [_find_new],
+        ("rename", "replace"): [_find_existing, _find_new],
+    }
+    for names, finds in finders.items():
         for name in names:
-            setattr(os, name, _redirected(getattr(os, name), find))
-    for name in ("rename", "replace"):
-        setattr(os, name, _redirected(getattr(os, name), _existing, _new))
-    Path.is_dir = _is_folder  # type: ignore[method-assign,assignment]
+            setattr(os, name, _redirected(getattr(os, name), finds))
+    _replace_open()
     shutil.copyfile = _copy_file  # type: ignore[assignment]
+    if sys.platform == "win32":
+        os.environ.setdefault("USERPROFILE", _PARENT)
 
 
 def _replace_open() -> None:
     """Replace it also in libraries that keep their own reference, as they may have been loaded before the notebook."""
-    modules = [builtins, io, *filter(None, map(sys.modules.get, ("bz2", "tarfile")))]
-    holders = [vars(module) for module in modules]
-    with suppress(KeyError, AttributeError):
+    original = open
+    reading, writing = _redirected(open, [_find_existing]), _redirected(open, [_find_new])
+
+    @wraps(original)
+    def redirected(file: "Any", mode: str = "r", *args: "Any", **keywords: "Any") -> "Any":
+        return (reading if "r" in mode else writing)(file, mode, *args, **keywords)
+
+    holders = [vars(module) for module in (builtins, io, *map(sys.modules.get, ("bz2", "tarfile"))) if module]
+    with suppress(KeyError, AttributeError):  # `numpy.loadtxt` has no public way to say how files are opened.
         holders.append(sys.modules["numpy.lib._datasource"]._file_openers._file_openers)
-    original, redirected = open, _redirected(open, _for_opening)
     for holder in holders:
         holder.update({name: redirected for name, value in holder.items() if value is original})
-
-
-def _is_folder(path: Path, **options: bool) -> bool:
-    """pandas and `glob` ask this before they use a folder. `exists` stays false, as code tests for Colab with it."""
-    parts = _parts_if_outside(path)
-    return _is_dir(path, **options) or bool(parts and not path.suffix and not _existing(parts))
 
 
 def _copy_file(source: "Any", target: "Any", **options: bool) -> "Any":
@@ -65,33 +77,31 @@ def _copy_file(source: "Any", target: "Any", **options: bool) -> "Any":
     try:
         return _copyfile(source, target, **options)
     except shutil.SameFileError:
-        if not _parts_if_outside(source) and not _parts_if_outside(target):
+        if not _outside(source) and not _outside(target):
             raise
         return target
 
 
-def _redirected(function: "Callable[..., Any]", *finders: "Callable[..., str | None]") -> "Callable[..., Any]":
+def _redirected(function: "Callable[..., Any]", finders: "list[Finder]") -> "Callable[..., Any]":
     """Return a function that passes each of its first arguments through one of `finders`, if it is an outside path."""
 
     @wraps(function)
     def call(*args: "Any", **keywords: "Any") -> "Any":
-        if not args and (name := next((each for each in ("file", "path") if each in keywords), None)):
-            args = (keywords.pop(name),)
-        changed = list(args)
+        changed = [keywords.pop("path")] if not args and "path" in keywords else list(args)
         if all(value is None for name, value in keywords.items() if name.endswith("dir_fd")):
-            for index, (path, find) in enumerate(zip(args, finders, strict=False)):
-                if parts := _parts_if_outside(path):
-                    changed[index] = find(parts, *args[1:2], mode=keywords.get("mode")) or path
+            for index, (path, find) in enumerate(zip(changed, finders, strict=False)):
+                if names := _outside(path):
+                    changed[index] = find(names) or path
         return function(*changed, **keywords)
 
     # Libraries ask these sets what a function can do.
-    for supporting in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
+    for supporting in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks, os.supports_effective_ids):
         if function in supporting:
             supporting.add(call)
     return call
 
 
-def _parts_if_outside(path: object) -> list[str]:
+def _outside(path: object) -> list[str]:
     """Return the names in a path that needs redirecting, and nothing for any other."""
     text = os.fspath(path) if isinstance(path, os.PathLike) else path
     if not isinstance(text, str):
@@ -105,17 +115,18 @@ def _parts_if_outside(path: object) -> list[str]:
     is_above = (_WORK + os.sep).startswith(full + os.sep) and not is_named
     if is_inside or (_exists(full) and not is_above):
         return []
-    return [part for part in os.path.normpath(text).split(os.sep) if part not in ("", "..") and ":" not in part] or [
-        "."
-    ]
+    names = [name for name in os.path.normpath(text).split(os.sep) if name not in ("", "..") and ":" not in name]
+    return names or ["."]
 
 
 def _is_computed_from_parent(path: str) -> bool:
-    """Return whether it is like `Path.cwd().parent / "data"`. Temporary files lie there too, but in real folders."""
-    if ".." not in _roots or not path.startswith(os.path.dirname(_WORK).replace("\\", "/") + "/"):
+    """Return whether it is like `Path.home() / "data"`. Temporary files lie there too, but in real folders."""
+    if ".." not in _roots or not path.startswith(_PARENT.replace("\\", "/") + "/"):
         return False
-    inner = os.path.relpath(path, os.path.dirname(_WORK))
-    return not inner.startswith(".") and (not _exists(os.path.dirname(path)) or _exists(os.path.join(_WORK, inner)))
+    inner = os.path.relpath(path, _PARENT)
+    if inner.startswith("."):
+        return False
+    return inner in _folders or not _exists(os.path.dirname(path)) or _exists(os.path.join(_WORK, inner))
 
 
 def _exists(path: str) -> bool:
@@ -126,22 +137,22 @@ def _exists(path: str) -> bool:
     return True
 
 
-def _tails(parts: list[str]) -> list[str]:
+def _places(names: list[str]) -> list[str]:
     """Return the working folder's places for a path, the one that shares the most names with it first."""
-    return [os.path.join(_WORK, *parts[start:]) for start in range(len(parts))]
+    return [os.path.join(_WORK, *names[start:]) for start in range(len(names))]
 
 
-def _existing(parts: list[str], *_: object, **__: object) -> str | None:
-    return next(filter(_exists, _tails(parts)), None)
+def _find_existing(names: list[str]) -> str | None:
+    return next(filter(_exists, _places(names)), None)
 
 
-def _folder(parts: list[str], *_: object, **__: object) -> str:
-    return _existing(parts) or _WORK
+def _find_file_or_folder(names: list[str]) -> str | None:
+    return _find_existing(names) or (_WORK if names[-1] in _folders else None)
 
 
-def _new(parts: list[str], *_: object, **__: object) -> str:
-    return next(path for path in _tails(parts) if _exists(os.path.dirname(path)))
+def _find_folder(names: list[str]) -> str:
+    return _find_existing(names) or _WORK
 
 
-def _for_opening(parts: list[str], positional_mode: str = "r", mode: str | None = None) -> str | None:
-    return _existing(parts) if "r" in (mode or positional_mode) else _new(parts)
+def _find_new(names: list[str]) -> str:
+    return next(path for path in _places(names) if _exists(os.path.dirname(path)))

@@ -12,6 +12,7 @@ from grader.languages import replies
 from grader.languages.instance import outcome_of
 from grader.languages.python.guards import is_main_guard
 from grader.languages.python.modules import DEFINITIONS, Module, is_definition
+from grader.languages.python.run_scripts import script_of
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError
 from grader.model.observation import Outcome, Raised, Stop
@@ -65,7 +66,7 @@ def load_request(modules: Mapping[str, Module], failures: list[Failure], lenient
 
 def fails_alone(node: ast.stmt) -> bool:
     """Return whether the rest of a notebook's cell still runs after this statement has failed."""
-    return isinstance(node, IMPORTS) or is_main_guard(node)
+    return isinstance(node, IMPORTS) or is_main_guard(node) or bool(script_of(node))
 
 
 def _cell_ends(module: Module) -> list[int]:

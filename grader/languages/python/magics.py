@@ -19,7 +19,11 @@ _BARE_MAGIC = re.compile(rf"({_BARE_NAMES}) +(?![/-]+=)[\w~/.'\"$-].*|(ls|pwd)")
 _SHADOWING = re.compile(rf"(?<![\w.%!])({_BARE_NAMES})[ \t]*(?:[=,:]|in\b)")
 _COLAB_IMPORT = re.compile(r"^from google\.colab import (\w+(?:, *\w+)*)[ \t]*(?:#.*)?$", re.MULTILINE)
 
-_WITH_EFFECT = re.compile(r"%(cd|env|set_env|pwd)(?:\s++(.*))?|[%!](mkdir)\s++([^|&;<>*]*)")
+_WITH_EFFECT = (
+    re.compile(r"%(cd|env|set_env|pwd)(?:\s++(.*))?"),
+    re.compile(r"[%!](mkdir)\s++([^|&;<>*]*)"),
+    re.compile(r"%(run)\s++(?!.*\.ipy(?:nb)?\b)((?:-[inetG]+\s++)*+[^-].*)"),
+)
 # Leaving these out changes no variable and no file that the code could need.
 _HARMLESS = re.compile(
     r"[^%!].*|%(?:matplotlib|(?:re|un)?load_ext|autoreload|aimport|config|timeit|time|precision|who|whos|history"
@@ -33,13 +37,9 @@ _HARMLESS = re.compile(
 _TARGETS = r"[\w.,()\[\]'\"* \t]+="
 _TIMED = re.compile(
     r"([ \t]*(?:\w[\w., \t]*=[ \t]*)?)%(?:time(?:[ \t]+--no-raise-error)?|prun(?:[ \t]+-(?:[qr]+|[lsTD][ \t]*\S+))*)"
-    r"[ \t]+(?=[^\s#%!-])"
+    r"[ \t]+(?=[^\s#-])"
 )
 _REST = r"(?:\\\n|[^\n])*"
-_RUN = re.compile(
-    r"""([ \t]*)%run[ \t]+(?:-i[ \t]+)?["']?(?:\.\.?/)*((?:[A-Za-z_]\w*/)*[A-Za-z_]\w*)(?:\.py)?["']?[ \t]*$""",
-    re.MULTILINE,
-)
 _MAGIC = re.compile(rf"([ \t]*)([%!?]{_REST}|[\w.*%]+\?\??[ \t]*(?:#.*)?$)", re.MULTILINE)
 _ASSIGNED_MAGIC = re.compile(rf"({_TARGETS})[ \t]*((?:!(?!=)|%(?=\w)){_REST})")
 _TOKEN = re.compile(
@@ -128,7 +128,7 @@ def _without_line_magics(text: str) -> Translation:
     skipped = []
     start, line = 0, 1
     while start < len(text):
-        if timed := _TIMED.match(text, start):
+        while timed := _TIMED.match(text, start):
             pieces.append(timed[1])
             start = timed.end()
         if found := _magic_at(text, start):
@@ -146,8 +146,6 @@ def _without_line_magics(text: str) -> Translation:
 
 def _magic_at(text: str, start: int) -> tuple[str, int, str] | None:
     """Return the statement that stands in for it, where it ends, and its text if skipping it may matter."""
-    if found := _RUN.match(text, start):
-        return f"{found[1]}from {found[2].replace('/', '.')} import *", found.end(), ""
     if found := _MAGIC.match(text, start):
         magic = found[2].strip()
         call = _as_call(magic)
@@ -162,8 +160,8 @@ def _magic_at(text: str, start: int) -> tuple[str, int, str] | None:
 
 
 def _as_call(magic: str) -> str:
-    found = _WITH_EFFECT.fullmatch(magic)
-    return _call(found[1] or found[3], found[2] or found[4] or "") if found else ""
+    found = next(filter(None, (pattern.fullmatch(magic) for pattern in _WITH_EFFECT)), None)
+    return _call(found[1], found[2] or "") if found else ""
 
 
 def _is_complete(code: str) -> bool:

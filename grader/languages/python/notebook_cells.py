@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from grader.languages.python import magics, modules
+from grader.languages.python import magics, modules, outputs
 from grader.model import notebook
 from grader.model.text import clip, size
 
@@ -34,6 +34,8 @@ class Cells:
         self._variables: set[str] = set()
         self._started = [posixpath.basename(file)]
         self.parts = list(self._parts(clip(file, 200), self.notebook))  # Each cell is also a file, with a longer name.
+        if any(outputs.reads_output(each.python) for each in self.translations.values()):
+            self.parts = list(map(_keeping_output, self.parts))
 
     def written_modules(self, submitted: Mapping[str, bytes]) -> dict[str, bytes]:
         """Return the Python files that `%%writefile` leaves, so that they are compiled and read like any other."""
@@ -78,6 +80,10 @@ class Cells:
             return clip(name, 200), _read(data)
         except notebook.Unreadable:
             return None
+
+
+def _keeping_output(part: Part) -> Part:
+    return part._replace(lines=outputs.keeping_output("\n".join(part.lines)).split("\n"))
 
 
 def _read(data: bytes) -> notebook.Notebook:

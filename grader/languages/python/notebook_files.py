@@ -9,9 +9,20 @@ _OUTSIDE = r"""\.\.(?![^/\\"'\s])|~/|[A-Za-z]:[/\\]|/(?!(?:tmp|dev|proc|sys|usr|
 _QUOTED = re.compile(rf"""["'](?:\./)?(?={_OUTSIDE})([^"'\n{{]{{1,300}})""")
 _ARGUMENT = re.compile(rf"""[ \t](?={_OUTSIDE})([^"'\s{{$]{{1,300}})""")
 _MAGIC_LINE = re.compile(r"^[ \t]*(?:[%!]|cd ).*", re.MULTILINE)
-_PARENT = re.compile(r"""(?:cwd|resolve|absolute|Path)\((?:["']\.?["'])?\)\.parent|dirname\(os\.getcwd|os\.pardir""")
-_IMPORT_LINE = re.compile(r"^[ \t]*(?:import|from) .*", re.MULTILINE)
+# The home folder is the working folder's parent too.
+_PARENT = re.compile(
+    r"""(?:cwd|resolve|absolute|Path)\((?:["']\.?["'])?\)\.parent|dirname\(os\.getcwd|os\.pardir"""
+    r"""|\.home\(\)|["'](?:~|HOME|USERPROFILE)["']"""
+)
+_STRING = re.compile(r"""["']([^"'\n]{1,300})["']""")
+_MAKES_FOLDER = re.compile(r"mkdir|makedirs|rmtree|copytree")
+_ASSIGNED = re.compile(r"\s*(\w+)\s*=")
+_COLAB_TEST = re.compile(
+    r"""(?=.*(?:exists|is_?dir)\()(?:.*["']/content/?["']|(?!.*\bnot\b).*["']/content/drive/?["'])"""
+)
+_IMPORT_LINE = re.compile(r"^[ \t]*(?:import|from) .*|magic\('run', .*", re.MULTILINE)
 _MAX_PATHS = 100
+_MAX_FOLDERS = 1000
 
 
 def outside_paths(sources: Iterable[str]) -> list[str]:
@@ -26,8 +37,30 @@ def outside_paths(sources: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(plain))[:_MAX_PATHS]
 
 
+def expected_folders(sources: Iterable[str]) -> list[str]:
+    """Return the names in the code's paths that may be those of folders which it expects to find.
+
+    It does not expect one that it makes or removes itself, nor Colab's if it looks for that to tell where it runs.
+    """
+    lines = [line[:1000] for text in sources for line in text.split("\n")]
+    strings = [text for line in lines if re.search(r"[/\\]|join|Path", line) for text in _STRING.findall(line)]
+    names = {name for text in strings for name in _names_in(text) if "." not in name}
+    making = list(filter(_MAKES_FOLDER.search, lines))
+    variables = {word for line in making if not _STRING.search(line) for word in re.findall(r"\w+", line)}
+    making += [line for line in lines if (found := _ASSIGNED.match(line)) and found[1] in variables]
+    for line in making:
+        names -= {name for text in _STRING.findall(line)[-1:] for name in _names_in(text)[-1:]}
+    if any(map(_COLAB_TEST.match, lines)):
+        names -= {"content", "drive"}
+    return sorted(names)[:_MAX_FOLDERS]
+
+
+def _names_in(path: str) -> list[str]:
+    return re.findall(r"[^/\\]+", path)
+
+
 def modules_named(code: str, files: Mapping[str, bytes]) -> list[bytes]:
-    """Return the Python files whose names stand in the imports of `code`."""
+    """Return the Python files whose names stand in the imports of `code`, or after a `%run`."""
     words = {word for line in _IMPORT_LINE.findall(code) for word in re.findall(r"\w+", line)}
     return [data for path, data in files.items() if path.endswith(".py") and posixpath.basename(path)[:-3] in words]
 

@@ -33,7 +33,9 @@ class NotebookCode(EntryCode):
         self._written = self._book.written_modules(around)
         stem = PurePosixPath(entry.script).stem
         has_namesake = f"{stem}.py" in around.keys() | self._written.keys() and "/" not in entry.script
-        self._imports_namesake = False
+        self._imports_namesake = has_namesake and any(
+            "%run" in part.cell.source and stem in part.cell.source for part in self._book.parts
+        )
         self._cells: list[CellLines] = []
         self._lines: list[str] = []
         for part in self._book.parts:

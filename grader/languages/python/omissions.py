@@ -10,6 +10,7 @@ from grader.languages.python import modules, source
 from grader.languages.python.guards import is_main_guard
 from grader.languages.python.loading import EXITED, READ_INPUT, fails_alone
 from grader.languages.python.modules import Module
+from grader.languages.python.run_scripts import script_of
 from grader.model.errors import Where
 from grader.model.notebook import Cell
 from grader.model.text import clip, count
@@ -52,6 +53,8 @@ def of_failure(module: Module, node: ast.stmt, reason: str) -> Omission:
     if not module.cells:
         return omission
     omission = omission._replace(reason=reason.replace("the file was loading", "the notebook was loading"))
+    if script := script_of(node):
+        return omission._replace(outcome=f", so {clip(script, 100)} did not run to its end.")
     if fails_alone(node):
         is_program = is_main_guard(node) and reason.startswith((READ_INPUT, EXITED))
         return omission._replace(is_expected=is_program)

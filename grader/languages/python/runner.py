@@ -14,7 +14,7 @@ from grader.languages.instance import Instance
 from grader.languages.language import Language, Runner
 from grader.languages.packages import package_paths
 from grader.languages.programs import ProgramInstance, may_hide_typing
-from grader.languages.python import environment, loading, modules, omissions, staging
+from grader.languages.python import environment, loading, modules, omissions, run_scripts, staging
 from grader.languages.python.entry import EntryCode, EntryFile, read_entry
 from grader.languages.python.facts import Facts
 from grader.languages.python.fonts import font_lists
@@ -22,6 +22,7 @@ from grader.languages.python.layout import lay_out
 from grader.languages.python.magics import RUN_MAGIC
 from grader.languages.python.modules import Module, Sources
 from grader.languages.python.omissions import Omission
+from grader.languages.python.outputs import KEEP_OUTPUT
 from grader.languages.python.starting import Starter, launch
 from grader.languages.suites import Listener, StandIns, SuiteRun
 from grader.languages.supplying import with_copies
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 
 # The harness imitates a terminal, but not for code that changes its settings.
 _TERMINAL_IMPORT = re.compile(r"^[ \t]*(?:import|from) [\w ,]*\b(?:termios|tty)\b", re.MULTILINE)
+_NOTEBOOK_CALLS = {f".{RUN_MAGIC}", f".{KEEP_OUTPUT}"}  # The student did not write these.
 
 
 class PythonRunner(Runner):
@@ -113,7 +115,7 @@ class PythonRunner(Runner):
             sources=sources,
             below_cut=code.sources_below_cut(),
             functions=tuple(facts.functions),
-            uses=tuple(use for use in facts.uses if f".{RUN_MAGIC}" not in use.names),
+            uses=tuple(use for use in facts.uses if _NOTEBOOK_CALLS.isdisjoint(use.names)),
             imports=tuple(facts.imports),
             header=code.header(),
             unread_uses=modules.unread_uses(students, own),
@@ -152,8 +154,15 @@ class PythonRunner(Runner):
     def _compile(self, code: EntryCode, files: Mapping[str, bytes], provided: Mapping[str, bytes]) -> None:
         available = Sources(self._module, code.file, files, provided.keys(), str(self._stage))
         root, others = f"{self._stage}/code", self._assignment.api.modules
-        self._needed = available.gather(code.module(root, whole=False), others)
-        self._whole = available.gather(code.module(root, whole=True), others) if code.below_cut else dict(self._needed)
+
+        def gather(whole: bool) -> dict[str, Module]:
+            entry = code.module(root, whole)
+            if code.support:
+                run_scripts.add_imports(entry, files.keys())
+            return available.gather(entry, others)
+
+        self._needed = gather(whole=False)
+        self._whole = gather(whole=True) if code.below_cut else dict(self._needed)
 
     def _left_out(self, below_cut: str, omitted: list[Omission]) -> dict[str, str]:
         misplaced = f"it is defined below the {self._assignment.cut_at} line. Move it above that line"
@@ -190,10 +199,13 @@ class PythonRunner(Runner):
             # An error's text may quote a hidden case's files.
             reason = "it failed while the file was loading" if typical.hidden and typical.files else failure.reason
             omitted.append(omissions.of_failure(module, node, reason))
-            if not isinstance(node, loading.IMPORTS):
-                failed_lines.add((failure.module, node.lineno))
+            failed_lines.add((failure.module, node.lineno))
         for name, whole in self._whole.items():
-            kept = [each for each in whole.statements if (name, each[0].lineno) not in failed_lines]
+            kept = [
+                (node, code)
+                for node, code in whole.statements
+                if isinstance(node, loading.IMPORTS) or (name, node.lineno) not in failed_lines
+            ]
             self._whole[name] = replace(whole, statements=kept)
         return omitted
 
