@@ -8,8 +8,8 @@ from typing import Any
 from grader.model import wire
 from grader.model.assignment import Frozen
 from grader.model.errors import AuthorError, Problem, Where
-from grader.model.files import read_text
 from grader.model.observation import Outcome, Raised
+from grader.model.text import decode
 
 FILE, FORMAT = "frozen.json", 1
 _KEPT = ("returned", "stdout", "exit_code", "after", "files")
@@ -18,7 +18,7 @@ _KEPT = ("returned", "stdout", "exit_code", "after", "files")
 def _digest(folder: Path) -> str:
     import hashlib  # Only a bundle needs it, and it is slow to load.
 
-    return hashlib.sha256(read_text(folder / "public.yaml").encode()).hexdigest()
+    return hashlib.sha256(decode((folder / "public.yaml").read_bytes()).encode()).hexdigest()
 
 
 def write(folder: Path, frozen: Frozen) -> None:
@@ -60,7 +60,7 @@ def read(folder: Path) -> Frozen | None:
     if not (folder / FILE).is_file():
         return None
     try:
-        data = json.loads(read_text(folder / FILE))
+        data = json.loads(decode((folder / FILE).read_bytes()))
         if data["format"] != FORMAT:
             fault = "This bundle was made by a newer grader. Upgrade yours."
         elif data["digest"] != _digest(folder):

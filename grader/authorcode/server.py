@@ -21,7 +21,7 @@ from grader.authorcode.messages import REPLY_MARK, BadAnswer, Failure, Gathered,
 from grader.model import wire
 from grader.model.api import Api
 from grader.model.checking import Fault, Run
-from grader.model.files import read_text
+from grader.model.text import decode
 
 
 class Server:
@@ -109,7 +109,7 @@ class Server:
         module.__file__ = str(path)
         sys.modules[path.stem] = module
         try:
-            exec(compile(read_text(path), str(path), "exec"), vars(module))
+            exec(compile(decode(path.read_bytes()), str(path), "exec"), vars(module))
         except BaseException:
             del sys.modules[path.stem]
             raise

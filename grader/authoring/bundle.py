@@ -24,8 +24,7 @@ from grader.languages.toolchains import PYTHON
 from grader.model import notebook
 from grader.model.assignment import BUNDLE_FOLDER, Assignment, Entry, Frozen, Worth
 from grader.model.errors import AuthorError, Problem, UsageError, Where
-from grader.model.files import read_text
-from grader.model.text import searchable
+from grader.model.text import decode
 from grader.visibility.checkers import reached_source
 from grader.visibility.excerpts import without_hidden_build, yaml_without_comments
 from grader.visibility.folder import STAFF_FILES
@@ -73,9 +72,7 @@ def export(assignment: Assignment, language: str, out: Path) -> Contents:
 
 def _is_cut(original: Path, copy: Path) -> bool:
     original = original if original.exists() else original.with_suffix("")  # A conftest.py is renamed.
-    return original.stat().st_size != copy.stat().st_size and searchable(original.read_bytes()) != searchable(
-        copy.read_bytes()
-    )
+    return original.stat().st_size != copy.stat().st_size and decode(original.read_bytes()) != decode(copy.read_bytes())
 
 
 def _clear_outputs(folder: Path) -> None:
@@ -106,7 +103,7 @@ def _copy_cases(assignment: Assignment, needed: list[str], cases: Path) -> None:
         (cases / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source / name, cases / name)
     for name in _YAML_FILES:
-        text = yaml_without_comments(read_text(source / name))
+        text = yaml_without_comments(decode((source / name).read_bytes()))
         (cases / name).write_text(without_hidden_build(text) if name == "assignment.yaml" else text, encoding="utf-8")
 
 

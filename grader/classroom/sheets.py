@@ -153,7 +153,7 @@ def _read_workbook(path: Path, data: bytes, is_heading: HeadingTest) -> Sheet | 
 
 
 def _read_csv(path: Path, data: bytes, is_heading: HeadingTest, prose: Collection[str]) -> Sheet | None:
-    match = best_match(data, f"`{path}`", _CODE_PAGES)
+    match = best_match(data, _CODE_PAGES)
     text = composed(plain_lines(str(match)))
     start = text[:_SEARCHED_FOR_HEADINGS]
     candidates = [

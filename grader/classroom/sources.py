@@ -9,7 +9,7 @@ from grader.classroom.store import Folder, write_file
 from grader.model.assignment import Assignment
 from grader.model.digests import digest
 from grader.model.files import course_files_below
-from grader.model.text import searchable
+from grader.model.text import decode
 
 _SUFFIXES = frozenset({".py", ".ipynb", ".java", ".c", ".h", ".cc", ".cpp", ".hpp"})
 
@@ -42,7 +42,7 @@ def likeness(files: Mapping[str, bytes]) -> str:
 
 
 def _essence(data: bytes) -> str:
-    return "\n".join(line.rstrip() for line in searchable(data).strip().split("\n"))
+    return "\n".join(line.rstrip() for line in decode(data).strip().split("\n"))
 
 
 class SourceFolder:

@@ -8,7 +8,7 @@ from pathlib import Path
 from grader.classroom.store import write_file
 from grader.model.notebook import SUFFIX as NOTEBOOK
 from grader.model.result import Result
-from grader.model.text import searchable
+from grader.model.text import decode
 
 
 class Works:
@@ -55,6 +55,6 @@ def texts(result: Result, files: Mapping[str, bytes]) -> dict[str, str]:
     has_cells = any(NOTEBOOK in name for name in found)
     for name, data in files.items():
         is_graded_notebook = has_cells and any(each.startswith(name.rpartition("/")[2]) for each in result.sources)
-        if is_text(data) and not is_graded_notebook and (text := searchable(data)) not in graded:
+        if is_text(data) and not is_graded_notebook and (text := decode(data)) not in graded:
             found[f"./{name}" if name in found else name] = text
     return found

@@ -20,7 +20,6 @@ from grader.engine.plan import Plan, make_plan
 from grader.engine.running import Run
 from grader.engine.schedule import Lanes
 from grader.engine.solutions import build_reference
-from grader.engine.unreadable import without_unreadable_sources
 from grader.model.assignment import Assignment, Group
 from grader.model.budget import Budget
 from grader.model.errors import GraderError, Where
@@ -100,10 +99,6 @@ class Grader:
         if self._chooses_lanes and len(plan.cases) >= _MANY_CASES * cores.count():
             self.lanes.widen(cores.count() + 1)  # It uses the core of a lane that waits for the interpreter lock.
         found = self.builder.locate(submission)
-        entries, entry_path = ([found[0]], found[1].path) if found else (list(self.assignment.entries), "")
-        submission = without_unreadable_sources(submission, entries, entry_path)
-        if entry_path not in submission.files:
-            found = None
         built = (
             Built(found[0].language, (*submission.notes, *found[1].notes)) if found else Built(None, submission.notes)
         )

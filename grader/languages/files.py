@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from grader.model.notes import left_out_names
 from grader.model.submission import Submission
-from grader.model.text import searchable, size
+from grader.model.text import decode, size
 
 _LEAST_ROOM = 2 * 2**20  # for the student's own files, however little a case may write
 
@@ -46,7 +46,7 @@ def replaced_note(name: str) -> str:
 
 def is_same_text(one: bytes, other: bytes) -> bool:
     """Editors change encodings and line ends, without the student changing anything."""
-    return one == other or searchable(one).split() == searchable(other).split()
+    return one == other or decode(one).split() == decode(other).split()
 
 
 def case_files(

@@ -15,7 +15,6 @@ from grader.model.assignment import Assignment, Conditions, Entry
 from grader.model.errors import UsageError
 from grader.model.submission import Build, Submission
 from grader.model.terms import RuleWords, Terms
-from grader.model.text import decode
 from grader.sandbox import Isolation, Sandbox
 
 if TYPE_CHECKING:
@@ -178,15 +177,6 @@ class Language(ABC):
     def own_names(self, assignment: Assignment, entry: Entry) -> tuple[str, ...]:
         """Return what students must write though provided code may have the same name. A student bundle keeps it."""
         return ()
-
-    def is_source(self, path: str, entry: Entry) -> bool:
-        """Return whether a submission's file is code, which must be text."""
-        ending = Path(entry.file).suffix or entry.file
-        return path.lower().removesuffix(".txt").endswith((ending.lower(), ".h", ".hpp"))
-
-    def source_text(self, data: bytes, path: str) -> str:
-        """Return the text of a source file. Raises `NotText`."""
-        return decode(data, path)
 
     def template_of(self, source: str) -> str:
         """A source file with only its declarations, for `grader new --from`."""

@@ -11,7 +11,7 @@ from grader.languages.files import case_files
 from grader.model.actions import RunProgram
 from grader.model.assignment import Conditions
 from grader.model.observation import Observation, Outcome, Stop
-from grader.model.text import searchable
+from grader.model.text import decode
 from grader.sandbox import Ending, Lane, Launch
 
 _UNCAUGHT = "\x1euncaught "  # starts the line of standard error on which a harness reports an exception
@@ -112,7 +112,7 @@ class ProgramInstance:
             outcome = Outcome(is_waiting=True)
         else:
             outcome = self._ended(ending, written, uncaught.partition("\n")[0])
-        texts = {name: searchable(data) for name, data in written.items()}
+        texts = {name: decode(data) for name, data in written.items()}
         outcome = replace(outcome, stdout="".join(pieces), stderr=stderr, files=texts)
         return outcome if self._run.typed is None else replace(outcome, replies=tuple(pieces))
 

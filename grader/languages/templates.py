@@ -9,7 +9,7 @@ from grader.model import notebook
 from grader.model.assignment import Assignment, Entry
 from grader.model.digests import digest
 from grader.model.files import is_clutter
-from grader.model.text import searchable
+from grader.model.text import decode
 
 _MAX_LENGTH = 2**20  # of the code that is looked at
 _PYTHON_SUFFIXES = (".py", notebook.SUFFIX)
@@ -99,7 +99,7 @@ def _code(path: str, data: bytes) -> str:
         with suppress(notebook.Unreadable):
             text = "\n".join(cell.source for cell in notebook.read(data).code_cells)
             return _python_code(text[:_MAX_LENGTH])
-    text = searchable(data)[:_MAX_LENGTH]
+    text = decode(data)[:_MAX_LENGTH]
     return _python_code(text) if _is_python(path) else _C_COMMENT.sub("", text)
 
 

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from pathlib import Path
 
-from grader.model.text import NotText, decode
+from charset_normalizer.utils import identify_sig_or_bom
+
+from grader.model.text import decode
 
 _CHUNK = 2**20
 
@@ -53,25 +54,17 @@ def is_clutter(relative: Path) -> bool:
     return any(part.startswith(".") or part == "__pycache__" for part in relative.parts)
 
 
-def read_text(path: Path) -> str:
-    """Return the text of a file that a person saved. Raises `NotText`."""
-    return decode(path.read_bytes(), str(path))
-
-
 def input_chunks(path: Path) -> Iterator[bytes]:
     """Yield a file as a program should read it: in UTF-8, with no byte-order mark and with plain line ends.
 
-    No code page is guessed, and binary data stays as it is. Only a file with a byte-order mark is held in memory whole.
+    A file that is no text stays as it is. Only one with a byte-order mark is held in memory whole.
     """
-    from charset_normalizer.utils import identify_sig_or_bom
-
     with path.open("rb") as file:
         start = file.read(400)
-        if identify_sig_or_bom(start)[0]:
-            with suppress(NotText):  # Binary data may start like a byte-order mark.
-                yield decode(path.read_bytes(), code_pages=()).encode()
-                return
         file.seek(0)
+        has_byte_order_mark = identify_sig_or_bom(start)[0] is not None
+        if has_byte_order_mark:
+            yield decode(file.read()).encode()
         while chunk := file.read(_CHUNK) + file.readline(_CHUNK):
             yield chunk if b"\0" in start else chunk.replace(b"\r\n", b"\n")
 

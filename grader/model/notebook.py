@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from grader.model.text import NOT_TEXT, NotText, decode
+from grader.model.text import decode
 
 SUFFIX = ".ipynb"
 MOST_CELLS = 5000
@@ -84,10 +84,7 @@ def without_outputs(data: bytes) -> bytes:
 
 
 def _document(data: bytes) -> dict[str, Any]:
-    try:
-        text = decode(data)
-    except NotText:
-        raise Unreadable(NOT_TEXT) from None
+    text = decode(data)
     if not text.strip():
         raise Unreadable(f"is empty. {_SAVE_AGAIN}")
     if not text.lstrip().startswith("{"):

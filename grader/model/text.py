@@ -5,49 +5,42 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
-from grader.model.errors import UsageError
+import charset_normalizer
+from charset_normalizer.utils import iana_name
 
-if TYPE_CHECKING:
-    from charset_normalizer import CharsetMatch
-
-_UNICODE = ("ascii", "utf_8", "utf_16", "utf_32")  # The last two need a byte-order mark.
+_UNICODE = ("ascii", "utf_8", "utf_16", "utf_32")
+_ANY_BYTES = "latin_1"  # so that a comment in another code page does not make a source file unreadable
 _HARMLESS = "\n\t\u200c\u200d"  # Some scripts and emoji need the two joiners.
 
 # One accent in a page of code is too little to tell code pages apart: among many, "niño" is taken for Big5.
 WESTERN = ("cp1252",)
 
-NOT_TEXT = "is not text in an encoding that the grader can read. Save it as UTF-8"
 
+def best_match(data: bytes, code_pages: Sequence[str]) -> charset_normalizer.CharsetMatch:
+    """Return the reading of a file in UTF-8, in UTF-16 or UTF-32 with a byte-order mark, or in a code page.
 
-class NotText(UsageError):
-    """A file that is in none of the encodings that it may have. The message names it."""
-
-
-def best_match(data: bytes, name: str, code_pages: Sequence[str] = WESTERN) -> "CharsetMatch":
-    """Return the reading of the file `name` in Unicode or in one of the `code_pages`. Raises `NotText`."""
-    from charset_normalizer import from_bytes
-
+    Of code pages that the library rates the same, the first wins.
+    """
+    encodings = [*_UNICODE, *(iana_name(each, strict=False) for each in code_pages), _ANY_BYTES]
     # With no threshold every encoding that fits the bytes is a match, however odd its text looks.
-    matches = from_bytes(data, cp_isolation=[*_UNICODE, *code_pages], threshold=math.inf, preemptive_behaviour=False)
-    if not matches:
-        raise NotText(f"{name} {NOT_TEXT}.")
-    # No argument makes the library rank UTF-8 first when its text is odd, like "×÷±".
-    return next((match for match in matches if "utf_8" in match.could_be_from_charset), matches[0])
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False
+    )
+    return min(
+        sorted(matches, key=lambda each: encodings.index(each.encoding)),
+        key=lambda each: ("utf_8" not in each.could_be_from_charset, each.encoding == _ANY_BYTES, each),
+    )
 
 
-def decode(data: bytes, name: str = "A file", code_pages: Sequence[str] = WESTERN) -> str:
-    """Return the text of the file `name`, with lines that end in a line feed. Raises `NotText`."""
-    return plain_lines(str(best_match(data, name, code_pages)))
+def characters(data: bytes, code_pages: Sequence[str] = WESTERN) -> str:
+    """Return all that a file holds but its byte-order mark."""
+    return str(best_match(data, code_pages))
 
 
-def searchable(data: bytes) -> str:
-    """Return a file that may be binary in a form to search, compare or show: its text, or else its escaped bytes."""
-    try:
-        return decode(data)
-    except NotText:
-        return unix_lines(data.decode("ascii", "backslashreplace"))
+def decode(data: bytes, code_pages: Sequence[str] = WESTERN) -> str:
+    """Return a file's `characters` with lines that end in a line feed."""
+    return plain_lines(characters(data, code_pages))
 
 
 def plain_lines(text: str) -> str:

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from grader.model.assignment import Tolerance
-from grader.model.files import read_text
 from grader.model.matches import MatchKind, TextMatch, regex_flags
+from grader.model.text import decode
 from grader.model.values import TEXT
 from grader.reading import paths, values
 from grader.reading.nodes import Node, Problems
@@ -74,4 +74,4 @@ def _from_file(node: Node, folder: Path) -> TextMatch:
     name = paths.inner_path(node)
     if not (folder / name).is_file():
         raise node.error(f"There is no file `{name}` in the assignment's folder.")
-    return TextMatch(read_text(folder / name), file=name)
+    return TextMatch(decode((folder / name).read_bytes()), file=name)

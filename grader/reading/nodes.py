@@ -9,8 +9,7 @@ from typing import Any
 import yaml
 
 from grader.model.errors import Problem, Where, suggest
-from grader.model.files import read_text
-from grader.model.text import composed
+from grader.model.text import composed, decode
 
 DEEPEST = 60
 MOST_ALIASED = 1_000_000  # nodes that aliases may add to a file
@@ -166,7 +165,7 @@ def inner_fields(node: Node | None) -> dict[str, Node]:
 
 def read(path: Path, problems: Problems) -> Node | None:
     try:
-        return compose(read_text(path), str(path), problems)
+        return compose(decode(path.read_bytes()), str(path), problems)
     except OSError as error:
         raise AuthoringError(Where(str(path)), f"Cannot read this file: {error.strerror}.") from None
 

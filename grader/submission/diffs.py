@@ -1,12 +1,13 @@
 """Reading and applying unified diffs, as `diff -u` and `git diff` write them."""
 
+import codecs
 import re
 from collections import deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from grader.model.errors import AuthorError, Problem, Where
-from grader.model.text import NotText, best_match, clip
+from grader.model.text import clip, decode
 from grader.submission.paths import is_clutter
 
 _HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
@@ -99,11 +100,9 @@ def _find(hunk: Hunk, lines: list[str], first: int, expected: int, name: str) ->
 
 
 def _text(data: bytes) -> str:
-    """A diff and its files may be in any code page, so their bytes are kept. PowerShell's `>` writes UTF-16."""
-    try:
-        return str(best_match(data, "", code_pages=()))
-    except NotText:
-        return data.decode("utf-8-sig", "surrogateescape")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as PowerShell's `>` writes
+        return decode(data)
+    return data.decode("utf-8-sig", "surrogateescape")
 
 
 def _starts_file(text: str, following: deque[_Line]) -> bool:

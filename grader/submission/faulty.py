@@ -7,8 +7,8 @@ from pathlib import Path
 
 from grader.model.assignment import Assignment
 from grader.model.errors import Problem, Where
-from grader.model.files import read_text
 from grader.model.submission import Submission
+from grader.model.text import decode
 from grader.submission import diffs
 from grader.submission.read import read as read_submission
 
@@ -45,7 +45,7 @@ def read(assignment: Assignment, folder: Path) -> FaultySolution:
 
 
 def _lines(path: Path) -> tuple[str, ...]:
-    lines = read_text(path).split("\n") if path.is_file() else []
+    lines = decode(path.read_bytes()).split("\n") if path.is_file() else []
     return tuple(line.strip() for line in lines if line.strip())
 
 

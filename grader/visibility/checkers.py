@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from grader.model.files import read_text
+from grader.model.text import decode
 from grader.visibility import statements
 from grader.visibility.excerpts import excerpt
 
@@ -43,7 +43,7 @@ class _Reach:
         """A file of the folder, which is shipped from then on. None for a library."""
         path = self._folder / f"{name}.py"
         if name not in self.modules and path.is_file():
-            text = read_text(path)
+            text = decode(path.read_bytes())
             tree = ast.parse(text)
             body = list(statements.split_imports(tree.body))
             self.modules[name] = _Module(text, body, statements.changes(body), statements.imported_modules(tree))

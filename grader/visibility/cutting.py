@@ -38,7 +38,7 @@ def public_texts(split: Split, sources: Sources) -> dict[str, str]:
     cut = hidden - public
     cut |= _dangling(cut, units, public)
     cut_files = {unit.file for unit in cut if unit.parent}
-    return {name: _without(decode(sources.files[name], name), sources.unit(name), cut) for name in sorted(cut_files)}
+    return {name: _without(decode(sources.files[name]), sources.unit(name), cut) for name in sorted(cut_files)}
 
 
 def uncuttable(split: Split, sources: Sources, public_files: Collection[str]) -> list[Test]:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from grader.model.text import searchable
+from grader.model.text import decode
 from grader.visibility import java_source, python_source
 from grader.visibility.folder import is_hidden
 from grader.visibility.python_source import LOADED_UNASKED
@@ -84,7 +84,7 @@ class Folder:
         while sources := set(filter(is_source, usage.opened | usage.named)) - seen:
             seen |= sources
             for source in sorted(sources):
-                text = searchable(self._files[source])
+                text = decode(self._files[source])
                 if source.endswith(".py"):
                     self._add_imports(source, python_source.imported_paths(text), usage)
                     self._add_strings(source, python_source.strings(text), usage)

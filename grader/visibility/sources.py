@@ -41,9 +41,7 @@ class Sources:
         """Return the unit of a whole file. One that is no source has no members."""
         if name not in self._units:
             language = _LANGUAGES.get(PurePosixPath(name).suffix) if name in self.files else None
-            self._units[name] = (
-                language.read_units(name, decode(self.files[name], name)) if language else Unit(name, set())
-            )
+            self._units[name] = language.read_units(name, decode(self.files[name])) if language else Unit(name, set())
         return self._units[name]
 
     def all_units(self) -> list[Unit]:

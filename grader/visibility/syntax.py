@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterable
 
 from grader.model import notebook
-from grader.model.text import searchable
+from grader.model.text import decode
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -36,7 +36,7 @@ def code_cells(data: bytes) -> list[str]:
 
 def parse_file(name: str, data: bytes) -> list[ast.Module]:
     """The tree of a file, or of each cell of a notebook, without what is not Python."""
-    trees = map(parse_cell, code_cells(data)) if name.endswith(notebook.SUFFIX) else [parse(searchable(data))]
+    trees = map(parse_cell, code_cells(data)) if name.endswith(notebook.SUFFIX) else [parse(decode(data))]
     return [tree for tree in trees if tree]
 
 

@@ -164,11 +164,7 @@ def test_a_wrong_sheet_is_not_checked_to_its_end(save):
         ("cp1251", ["Иван Петров", "Ольга Смирнова", "Пётр Ильин"], "read as Windows-1251. If `Иван Петров`"),
         ("cp949", ["김민준", "이서연", "박지훈"], "read as Korean. If `김민준`"),
         ("big5", [family + given for family in "陳林黃" for given in ("志明", "雅婷", "俊傑")], "read as Big5"),
-        (
-            "gbk",
-            [family + given for family in "王李杨张" for given in ("伟", "娜", "秀英", "建华")],
-            "read as GBK. If `王伟`",
-        ),
+        ("gbk", ["王伟", "李娜", "杨秀英"], "read as GBK. If `王伟`"),
         ("shift_jis", ["佐藤 太郎", "鈴木 花子", "田中 さくら"], "read as Shift-JIS. If `佐藤 太郎`"),
     ],
 )
@@ -177,17 +173,6 @@ def test_a_roster_may_be_in_a_code_page(save, encoding, names, warning):
     path = save("\r\n".join(["id,name", *map(",".join, expected)]).encode(encoding))
     assert people(path) == expected
     assert [warning in each for each in Roster(path).warnings] == [True] * bool(warning)
-
-
-def test_a_list_that_two_code_pages_fit_alike_keeps_its_ids_and_gets_a_warning(save):
-    roster = Roster(save("id,name\r\ns0,王伟\r\ns1,李娜\r\ns2,杨秀英".encode("gbk")))
-    assert [member.person.key for member in roster.members] == ["s0", "s1", "s2"]
-    assert "is garbled, save it as CSV UTF-8" in roster.warnings[0]
-
-
-def test_a_sheet_that_fits_no_encoding_is_refused(save):
-    with pytest.raises(UsageError, match=r"sheet` is not text .* Save it as UTF-8"):
-        Roster(save(b"id,name\ns1,\x81 \x98 \xff\n"))
 
 
 def test_a_last_name_column_may_hold_a_comma(save):

@@ -37,12 +37,6 @@ def test_a_c_program_is_built_and_judged(c, level):
     assert verdicts(result) == ["passed", "wrong", "crashed", "time_limit", "memory_limit"]
 
 
-def test_c_source_that_cannot_be_read_is_not_built(c):
-    result = c.grade({"main.c": f"// 二倍にする。\n{SOURCE}".encode("shift_jis")})
-    assert set(verdicts(result)) == {"not_built"}
-    assert result.cases[0].message.startswith("main.c is not text")
-
-
 def test_the_build_is_confined_too(c):
     result = c.grade({"main.c": f'#include "{c.folder}/public.yaml"\n'})
     assert set(verdicts(result)) == {"not_built"}

@@ -70,19 +70,8 @@ def ladders(tmp_path_factory):
         at("", *(text.replace("package assignment3;", "") for text in (MAIN, DIGGER))),
         at("a b/", MAIN.replace("\n", "\r\n").encode("cp1252"), DIGGER.encode("utf-16")),
         {"Main-1.java": MAIN.encode("utf-8-sig"), "Digger-1.java": DIGGER, "Scanner.txt": ""},
-        at("") | {"Old.java": "// 古い。\nclass Old {}".encode("shift_jis")},
     ],
-    ids=[
-        "handout",
-        "root",
-        "src",
-        "several",
-        "one package line",
-        "no package line",
-        "encodings",
-        "renamed",
-        "unreadable",
-    ],
+    ids=["handout", "root", "src", "several", "one package line", "no package line", "encodings", "renamed"],
 )
 def test_every_real_layout_gets_full_marks(ladders, tmp_path, files):
     archive = shutil.make_archive(str(tmp_path / "Project3_ab123_cd456"), "zip", write(tmp_path / "work", files))

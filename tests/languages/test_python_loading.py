@@ -122,20 +122,8 @@ def test_files_are_read_however_they_were_saved(course, encoding, line_end):
     )
 
 
-IN_SHIFT_JIS = f"# 二倍にする。\n{GOOD}".encode("shift_jis")
-
-
-def test_an_entry_that_cannot_be_read_is_not_built_and_says_what_to_do(course):
-    [case] = course.grade({"main.py": IN_SHIFT_JIS}).cases
-    assert case.verdict == "not_built"
-    assert case.message == "main.py is not text in an encoding that the grader can read. Save it as UTF-8."
-
-
-@pytest.mark.parametrize(("main", "score"), [(GOOD, 10), ("from extra import f", 0)], ids=["unused", "imported"])
-def test_another_file_that_cannot_be_read_is_left_out_with_a_note(course, main, score):
-    result = course.grade({"main.py": main, "extra.py": IN_SHIFT_JIS})
-    assert result.score == score
-    assert any(note.startswith("extra.py is not text") for note in result.notes)
+def test_a_comment_in_another_code_page_costs_nothing(course):
+    assert course.grade({"main.py": f"# 二倍にする。\n{GOOD}".encode("shift_jis")}).score == 10
 
 
 def test_helpers_cannot_shadow_the_harness(course):

@@ -9,7 +9,7 @@ from grader.authoring.importing.groups import TestFile, make_groups
 from grader.languages import language_named
 from grader.model.assignment import OWN_FILES
 from grader.model.errors import UsageError
-from grader.model.text import decode, searchable
+from grader.model.text import decode
 
 _MAIN, _TEST = PurePosixPath("src/main"), PurePosixPath("src/test")
 _PROVIDED = PurePosixPath("provided")
@@ -25,7 +25,7 @@ _KNOWN = ("java.", "javax.", "org.junit", "junit.", "org.hamcrest", "org.opentes
 
 def _code(data: bytes) -> str:
     """A source without its comments."""
-    return _COMMENT.sub(lambda found: found[1] or "", searchable(data))
+    return _COMMENT.sub(lambda found: found[1] or "", decode(data))
 
 
 def _sources(files: Files) -> Files:
@@ -153,7 +153,7 @@ def _libraries(sources: Files) -> set[str]:
 
 def _stubs(reference: Files) -> Files:
     java = language_named("java")
-    return {path: java.template_of(decode(data, str(path))).encode() for path, data in reference.items()}
+    return {path: java.template_of(decode(data)).encode() for path, data in reference.items()}
 
 
 KIND = Kind("JUnit tests with a solution in src/main/java", _fits, _draft)

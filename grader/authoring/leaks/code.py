@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from grader.model import notebook
-from grader.model.text import searchable
+from grader.model.text import decode
 from grader.visibility.java_source import closers, tokens
 from grader.visibility.syntax import Function, code_cells, parse, parse_cell
 
@@ -59,7 +59,7 @@ def _shown_text(path: Path) -> str:
         with suppress(notebook.Unreadable):
             cells = sorted(notebook.read(data).cells, key=lambda cell: cell.kind != "code")
             return "\n".join(cell.source for cell in cells)
-    return searchable(data)
+    return decode(data)
 
 
 def squeezed(text: str) -> str:
@@ -72,7 +72,7 @@ def definitions(path: Path) -> Iterator[Definition]:
     data = path.read_bytes()
     yield from functions(path.name, data)
     if path.suffix != notebook.SUFFIX:
-        yield Definition("", squeezed(searchable(data)))
+        yield Definition("", squeezed(decode(data)))
         return
     cells = code_cells(data)
     yield Definition("", squeezed("\n".join(cells)))
@@ -90,9 +90,9 @@ def functions(name: str, data: bytes) -> Iterator[Definition]:
         for text in code_cells(data):
             yield from _python_functions(text, parse_cell(text))
     elif suffix == ".py":
-        yield from _python_functions(searchable(data), parse(searchable(data)))
+        yield from _python_functions(decode(data), parse(decode(data)))
     elif suffix in _WITH_BRACES:
-        yield from _functions_with_braces(searchable(data))
+        yield from _functions_with_braces(decode(data))
 
 
 def _python_functions(text: str, tree: ast.Module | None) -> Iterator[Definition]:

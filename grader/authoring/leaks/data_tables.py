@@ -7,14 +7,14 @@ from pathlib import Path, PurePosixPath
 import yaml
 
 from grader.authoring.leaks.rows import Row, sequence
-from grader.model.text import searchable
+from grader.model.text import decode
 
 
 def documents(folder: Path, names: Iterable[str]) -> Iterator[Row]:
     """Yield a table for each of these files that is JSON or YAML."""
     for name in names:
         if name.endswith((".json", ".yaml", ".yml")):
-            text = searchable((folder / name).read_bytes()).replace("\t", " ")  # JSON may have tabs, and YAML may not.
+            text = decode((folder / name).read_bytes()).replace("\t", " ")  # JSON may have tabs, and YAML may not.
             try:
                 yield _row(name, yaml.compose(text, yaml.SafeLoader) or yaml.ScalarNode("", ""), 1)
             except (yaml.YAMLError, RecursionError):

@@ -9,7 +9,7 @@ from grader.authoring.leaks.written import written_cases
 from grader.drivers.driver import driver_of
 from grader.model.assignment import BUNDLE_FOLDER, HIDDEN_FOLDER, Assignment
 from grader.model.errors import Problem, Where
-from grader.model.text import searchable
+from grader.model.text import decode
 from grader.visibility.files import is_source
 from grader.visibility.folder import hidden_files
 
@@ -55,7 +55,7 @@ def _copies(
             f"the hidden test `{each.name}`": each.text for each in functions(name, data) if "assert" in each.text
         }
         if name in secret_files:
-            secrets["this file, which is for hidden cases"] = squeezed(searchable(data))
+            secrets["this file, which is for hidden cases"] = squeezed(decode(data))
         for what, text in secrets.items():
             found = bundle.files_with_text(text)
             if found.isdisjoint(public_code if is_source(name) else public):

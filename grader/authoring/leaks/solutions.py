@@ -11,7 +11,7 @@ from grader.model.api import bare_name
 from grader.model.assignment import Assignment, Entry
 from grader.model.errors import Problem, Where
 from grader.model.files import course_files_below
-from grader.model.text import searchable
+from grader.model.text import decode
 from grader.visibility.folder import STAFF_FILES
 from grader.visibility.syntax import names_in, parse
 
@@ -66,12 +66,12 @@ def _tested_names(assignment: Assignment) -> set[str]:
     """The names that the assignment's suites and doctests use."""
     names = set()
     for name, data in course_files_below(assignment.folder).items():
-        if name.endswith(".py") and b"def test" in data and (tree := parse(searchable(data))):
+        if name.endswith(".py") and b"def test" in data and (tree := parse(decode(data))):
             names |= names_in(ast.walk(tree))
         if name.endswith(".java") and b"junit" in data:
-            names.update(_JAVA_CALL.findall(searchable(data)))
+            names.update(_JAVA_CALL.findall(decode(data)))
         if b">>> " in data:
-            names.update(re.findall(r"\w+", " ".join(_EXAMPLE.findall(searchable(data)))))
+            names.update(re.findall(r"\w+", " ".join(_EXAMPLE.findall(decode(data)))))
     return {name for name in names if not name.startswith("__")}  # Any class may need those, like `__init__`.
 
 

@@ -14,7 +14,7 @@ from grader.authoring.leaks.rows import ADVICE, Row, first_hidden_row
 from grader.drivers.driver import driver_of
 from grader.model.assignment import BUNDLE_FOLDER, Assignment
 from grader.model.errors import Problem, Where
-from grader.model.text import searchable
+from grader.model.text import decode
 from grader.visibility.files import is_source
 from grader.visibility.syntax import parse
 
@@ -50,9 +50,7 @@ def leaks(assignment: Assignment, bundle: Bundle, public_files: Collection[str])
 
 def _sources(paths: Mapping[str, Path]) -> Texts:
     return {
-        name: searchable(path.read_bytes())
-        for name, path in sorted(paths.items())
-        if is_source(name) and path.is_file()
+        name: decode(path.read_bytes()) for name, path in sorted(paths.items()) if is_source(name) and path.is_file()
     }
 
 

@@ -9,7 +9,7 @@ from grader.authoring.leaks.rows import ADVICE
 from grader.authoring.leaks.written import written_cases
 from grader.model.assignment import BUNDLE_FOLDER, Assignment
 from grader.model.errors import Problem, Where
-from grader.model.text import searchable
+from grader.model.text import decode
 from grader.visibility.syntax import parse
 
 Table = ast.Dict | ast.List | ast.Tuple | ast.Set
@@ -23,7 +23,7 @@ def leaks(assignment: Assignment, bundle: Bundle, public_files: Collection[str])
 
 
 def _tree(path: Path) -> ast.Module:
-    return (parse(searchable(path.read_bytes())) if path.is_file() else None) or ast.Module([], [])
+    return (parse(decode(path.read_bytes())) if path.is_file() else None) or ast.Module([], [])
 
 
 def _of_checkers(assignment: Assignment, paths: Iterable[Path]) -> Iterator[Problem]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import yaml
 
-from grader.model.text import searchable
+from grader.model.text import decode
 from grader.reading import nodes
 
 _INPUTS = ("args", "stdin", "argv")
@@ -21,7 +21,7 @@ class WrittenCase(NamedTuple):
 
 def written_cases(path: Path) -> Iterator[WrittenCase]:
     """Yield the cases of a file that has been loaded without an error, if it exists."""
-    text = nodes.with_plain_indents(searchable(path.read_bytes())) if path.is_file() else ""
+    text = nodes.with_plain_indents(decode(path.read_bytes())) if path.is_file() else ""
     for group in _items(yaml.compose(text, yaml.SafeLoader)):
         for case in _items(_fields(group).get("tests")):
             fields = _fields(case)

@@ -13,7 +13,7 @@ from grader.classroom.attempts import Attempt
 from grader.classroom.people import Person
 from grader.classroom.platforms.feedback import failures_text, held_banner
 from grader.model.result import Result
-from grader.model.text import points, searchable, visible
+from grader.model.text import decode, points, visible
 from grader.reports import prose
 from grader.submission.paths import ARCHIVE_SUFFIXES
 
@@ -119,7 +119,7 @@ def name_by_content(name: str, path: Path, suffixes: Sequence[str], may_be_other
     if _ARCHIVE_MAGIC.match(sample):
         return name if is_named_archive else f"{name}.tar"  # The reader finds out which kind it is.
 
-    lines = [line.strip() for line in searchable(sample).splitlines()]
+    lines = [line.strip() for line in decode(sample).splitlines()]
 
     def likelihood(candidate: str) -> tuple[int, bool]:
         pattern = _TYPICAL_LINES.get(candidate)

@@ -19,9 +19,9 @@ from grader.classroom.platforms.feedback import failures_text, held_banner
 from grader.model import holds
 from grader.model.assignment import Policy
 from grader.model.errors import UsageError
-from grader.model.files import read_text, write_whole
+from grader.model.files import write_whole
 from grader.model.result import ZERO, CaseResult, Result, Verdict, earned, possible
-from grader.model.text import clip, composed, points, visible
+from grader.model.text import clip, composed, decode, points, visible
 from grader.reports import causes, prose
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Gradescope:
         by_name = {entry.name: entry for entry in entries}
         loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
         try:
-            listed = yaml.load(composed(read_text(by_name[_EXPORT_METADATA])), loader)
+            listed = yaml.load(composed(decode(by_name[_EXPORT_METADATA].read_bytes())), loader)
             return [_attempt(name, details, by_name.get(name)) for name, details in listed.items()]
         except (yaml.YAMLError, AttributeError, LookupError, TypeError, ValueError) as error:
             cause = f"{type(error).__name__}: {error}"

@@ -14,7 +14,7 @@ from grader.model.assignment import Assignment
 from grader.model.claims import Claim, Standing
 from grader.model.matches import MatchKind
 from grader.model.observation import Answer
-from grader.model.text import searchable
+from grader.model.text import decode
 from grader.model.values import show
 
 _LITERAL = re.compile(r"""(?P<call>\binput\(\s*f?)?(?P<quote>["'])(?P<text>(?:\\.|(?!(?P=quote))[^\\\n])*)(?P=quote)""")
@@ -61,7 +61,7 @@ def _prompts(assignment: Assignment) -> list[str]:
     prompts = set()
     for entry in assignment.entries:
         for path in (assignment.reference / entry.language).glob(f"**/*{Path(entry.file).suffix}"):
-            for literal in _LITERAL.finditer(searchable(path.read_bytes()) if path.is_file() else ""):
+            for literal in _LITERAL.finditer(decode(path.read_bytes()) if path.is_file() else ""):
                 last_line = literal["text"].rpartition("\\n")[2]
                 if len(last_line) > 1 and (literal["call"] or _ENDS_LIKE_PROMPT.search(last_line)):
                     prompts.add(last_line)

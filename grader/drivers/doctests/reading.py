@@ -9,7 +9,7 @@ from grader.languages import Feature
 from grader.model.assignment import OWN_FILES, Assignment, Group
 from grader.model.doctests import Doctest, Example
 from grader.model.errors import Where
-from grader.model.files import read_text
+from grader.model.text import decode
 from grader.reading import paths
 from grader.reading.nodes import AuthoringError, Node, Problems
 
@@ -73,7 +73,7 @@ class _Files:
             return True
         path = self._assignment.folder / name
         try:
-            text = read_text(path)
+            text = decode(path.read_bytes())
         except OSError as error:
             raise AuthoringError(Where(str(path)), f"Cannot read this file: {error.strerror}.") from None
         if path.suffix == ".py":

@@ -16,11 +16,10 @@ from grader.judge.texts import excerpt
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Group, Limits
 from grader.model.errors import Where
-from grader.model.files import read_text
 from grader.model.matches import TextMatch
 from grader.model.observation import Answer, Outcome
 from grader.model.result import Judgement
-from grader.model.text import searchable, size
+from grader.model.text import decode, size
 from grader.reading import values
 from grader.reading.matches import read_tolerance
 from grader.reading.nodes import Node, Problems
@@ -104,8 +103,8 @@ class InputsDriver(Driver[Pair]):
         """The input is held in memory only if the assignment's own code is to see it."""
         path = assignment.folder / case.spec.input
         is_seen = self.checker or assignment.allowances
-        action = RunProgram(stdin=read_text(path)) if is_seen else RunProgram(input_file=path)
-        expected = read_text(assignment.folder / case.spec.answer)
+        action = RunProgram(stdin=decode(path.read_bytes())) if is_seen else RunProgram(input_file=path)
+        expected = decode((assignment.folder / case.spec.answer).read_bytes())
         expectations: list[Expectation] = []
         if match := self._match_of(case.spec):
             expectations.append(Prints(match._replace(text=expected)))
@@ -142,7 +141,7 @@ def _with_input_shown(finding: Finding, pair: Pair, assignment: Assignment) -> F
     if not feedback.call:
         return finding
     with (assignment.folder / pair.input).open("rb") as file:
-        start = searchable(file.read(_SHOWN_BYTES)).split("\n")
+        start = decode(file.read(_SHOWN_BYTES)).split("\n")
     shown = excerpt("\n".join(start[:_SHOWN_LINES])).split("\n")
     if pair.input_size > _SHOWN_BYTES or any(start[_SHOWN_LINES:]):
         shown.append(f"… {size(pair.input_size)} in all")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from grader.languages import locating
 from grader.languages.locating import BY_CONTENT, RENAMED, Candidate
 from grader.languages.templates import Template
-from grader.model.text import searchable
+from grader.model.text import decode
 
 # What browsers, file managers and Canvas add to a name.
 _COPY_MARKS = re.compile(
@@ -111,7 +111,7 @@ def _names(path: str, pattern: str, suffix: str) -> Names | None:
 
 
 def _functions(data: bytes) -> set[str]:
-    return set(_FUNCTION.findall(searchable(data)))
+    return set(_FUNCTION.findall(decode(data)))
 
 
 def _overlap(one: set[str], other: set[str]) -> bool:

@@ -13,7 +13,7 @@ from grader.model.hints import occasions_of
 from grader.model.observation import Outcome, Stop
 from grader.model.result import PASSED, ZERO, Feedback, Judgement, Verdict
 from grader.model.suites import Statement, Status, Test, TestOutcome
-from grader.model.text import clip, points, searchable, without_addresses
+from grader.model.text import clip, decode, points, without_addresses
 
 _LONGEST_MESSAGE, _LONGEST_OUTPUT = 2000, 600
 _FINEST_SCORE = 10_000  # the largest denominator, so that thirds add up
@@ -132,7 +132,7 @@ def _with_sources_of(outcome: TestOutcome, program: Program) -> Accidents:
     for frame in outcome.code.raised.frames if outcome.code.raised else ():
         for path, data in program.submission.files.items():
             if f"/{path}".endswith(f"/{frame.where.file}"):
-                sources.setdefault(frame.where.file, searchable(data))
+                sources.setdefault(frame.where.file, decode(data))
     return program.accidents._replace(build=program.build._replace(sources=sources))
 
 

@@ -24,7 +24,7 @@ from grader.model.assignment import Assignment, Conditions, Entry, Limits
 from grader.model.errors import GraderError
 from grader.model.submission import Build, Submission
 from grader.model.suites import Suite
-from grader.model.text import decode, searchable
+from grader.model.text import decode
 from grader.sandbox import Isolation, Launch, Sandbox
 
 SHELL = ("cmd", "/c") if sys.platform == "win32" else ("sh", "-c")
@@ -81,12 +81,12 @@ class CommandRunner(Runner):
         files, notes = with_provided(own, self._provided)
         suffixes = (PurePosixPath(name).suffix or name, ".h", ".hpp")
         names = [each for each in (name, *files) if each.endswith(suffixes) and each not in self._provided]
-        sources = {each: decode(files[each], each) for each in names}
+        sources = {each: decode(files[each]) for each in names}
         given, supplied = with_copies(files | self._data, self._data, sources.values())
         notes += left_out + supplied
         self._inputs = given | {each: text.encode() for each, text in sources.items()} | self._data
         self._folders = {}
-        self._may_hide_typing = may_hide_typing(searchable(files[each]) for each in files if each.endswith(suffixes))
+        self._may_hide_typing = may_hide_typing(decode(files[each]) for each in files if each.endswith(suffixes))
         self._handed_in = {each: data for each, data in own.items() if each not in (*sources, *self._provided)}
         self.sandbox.put({})  # Empty the stage of what the last submission needed.
         first = self._compile(self._entry.build, self._without_program(self._inputs))

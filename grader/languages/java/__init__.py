@@ -14,7 +14,7 @@ from grader.model.assignment import Assignment, Entry
 from grader.model.errors import GraderError
 from grader.model.submission import Submission
 from grader.model.terms import RuleWords, Terms
-from grader.model.text import searchable
+from grader.model.text import decode
 from grader.sandbox import Isolation
 
 _TERMS = Terms(
@@ -160,7 +160,7 @@ class Java(Language):
             if PurePosixPath(path).name in provided:  # A copy of the course's interface has all the names too.
                 return 0
             # A guess that only ranks files, and needs no JDK: a name with a space before it and a bracket after it.
-            words = searchable(submission.files[path][: 2**20]).replace("(", " ( ").split()
+            words = decode(submission.files[path][: 2**20]).replace("(", " ( ").split()
             return len(asked.intersection(word for word, after in pairwise(words) if after == "("))
 
         return choose(submission.files, entry.file, len(asked), defines, template=Template(assignment, entry))

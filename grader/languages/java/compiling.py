@@ -55,7 +55,7 @@ class Compiler:
         self._jars = jars
         self._entry = entry
         self._provided = provided
-        self._provided_texts = {name: decode(data, name) for name, data in provided.sources.items()}
+        self._provided_texts = {name: decode(data) for name, data in provided.sources.items()}
         self._process: Process | None = None
 
     def close(self) -> None:
@@ -71,7 +71,7 @@ class Compiler:
         Without the entry, `path` may be empty.
         """
         package, _, name = self._entry.name.rpartition(".")
-        entry = decode(submission.files[path], path) if path else f"package {package};" if package else ""
+        entry = decode(submission.files[path]) if path else f"package {package};" if package else ""
         texts = {path: entry} | _sources(submission)
         request = {"op": "compile", "files": texts, "provided": self._provided_texts, "package": package, "class": name}
         wanted = {"roots": [*_roots(self._api), *roots] if with_entry else roots, "with_entry": with_entry}
@@ -189,9 +189,7 @@ class Compiler:
 def _sources(submission: Submission) -> dict[str, str]:
     files = submission.files.items()
     return {
-        name: decode(data, name)
-        for name, data in files
-        if name.lower().endswith(".java") and len(data) <= _LONGEST_SOURCE
+        name: decode(data) for name, data in files if name.lower().endswith(".java") and len(data) <= _LONGEST_SOURCE
     }
 
 

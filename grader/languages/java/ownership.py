@@ -10,7 +10,7 @@ from grader.languages.java import types
 from grader.languages.java.provided import Provided
 from grader.model.assignment import Assignment, Entry
 from grader.model.files import course_files_below
-from grader.model.text import searchable
+from grader.model.text import decode
 
 _NOT_CODE = re.compile(r""""{3}[\s\S]*?"{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'|//.*|/\*[\s\S]*?\*/""")
 _PACKAGE = re.compile(r"\bpackage\s+([\w.]+)")
@@ -28,9 +28,9 @@ def own_names(assignment: Assignment, entry: Entry) -> tuple[str, ...]:
     if not assignment.provided or not reference.is_dir():
         return ()
     provided = Provided.of(assignment.provided_files())
-    given = {name for data in provided.sources.values() for name in _declared(searchable(data), "")}
+    given = {name for data in provided.sources.values() for name in _declared(decode(data), "")}
     given |= {f".{name.rpartition('.')[2]}" for name in given}
-    sources = [searchable(data) for name, data in course_files_below(reference).items() if name.endswith(".java")]
+    sources = [decode(data) for name, data in course_files_below(reference).items() if name.endswith(".java")]
     declared = {name for source in sources for name in _declared(source, entry.name)} - given
     # A student bundle holds these, so it must not learn what the reference's own helpers are called.
     words = {word for member in assignment.api.members.values() for word in member.name.split(".")}

@@ -27,7 +27,7 @@ from grader.model.digests import digest
 from grader.model.errors import GraderError
 from grader.model.submission import Build, Submission
 from grader.model.suites import Suite
-from grader.model.text import searchable
+from grader.model.text import decode
 from grader.sandbox import Isolation, Sandbox
 
 _COMMENT = re.compile(r"//.*|/\*[\s\S]*?(?:\*/|\Z)")
@@ -103,7 +103,7 @@ class JavaRunner(Runner):
     def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:
         self._jvms.end(lane)
         place = self.sandbox.lane(lane)
-        sources = [*self._code.compiled.build.sources.values(), *map(searchable, self._provided.sources.values())]
+        sources = [*self._code.compiled.build.sources.values(), *map(decode, self._provided.sources.values())]
         asks_for_lines = run.typed is None or not any(map(_has_own_input, sources))
         mode = "dialogue" if run.typed is not None and asks_for_lines else "run"
         can_share = self._code.compiled.reusable

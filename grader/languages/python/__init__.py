@@ -18,7 +18,7 @@ from grader.model.errors import UsageError
 from grader.model.files import course_files_below, write_whole
 from grader.model.submission import Submission
 from grader.model.terms import Terms
-from grader.model.text import searchable
+from grader.model.text import decode
 from grader.sandbox import Isolation
 
 _SUFFIXES = (".py", notebook.SUFFIX)
@@ -113,12 +113,6 @@ class Python(Language):
             raise ValueError("a file name that ends in .py or .ipynb")
         return name
 
-    def is_source(self, path: str, entry: Entry) -> bool:
-        return path.lower().removesuffix(".txt").endswith(".py")
-
-    def source_text(self, data: bytes, path: str) -> str:
-        return source.text_of(data, path)
-
     def locate(self, submission: Submission, entry: Entry, assignment: Assignment) -> Located | None:
         asked = {name.partition(".")[0] for name in assignment.api.entry_names}
 
@@ -176,7 +170,7 @@ def _likely_names(path: str, data: bytes) -> list[str]:
             return []
         variables = re.findall(r"^(\w+) *=", text, re.MULTILINE)
     else:
-        text = searchable(data[: 2**20])
+        text = decode(data[: 2**20])
     lines = re.findall(r"^[ \t]*(?:def|class|from .* import) (.*)", text, re.MULTILINE)
     return variables + re.findall(r"\w+", " ".join(line.partition("(")[0] for line in lines))
 

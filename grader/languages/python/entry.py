@@ -10,7 +10,7 @@ from typing import NamedTuple
 from grader.languages.python import facts, modules, notebook_files, source
 from grader.languages.python.modules import Module
 from grader.model import notebook
-from grader.model.text import searchable, size
+from grader.model.text import size
 
 # What a notebook's code expects of Jupyter, and of the student's computer.
 _JUPYTER = {"_notebook.py": Path(__file__).with_name("jupyter.py").read_bytes()}
@@ -39,7 +39,7 @@ class EntryCode:
         texts = []
         if for_notebook:
             helpers = notebook_files.modules_named(text, entry.submitted)
-            texts = [*self.sources().values(), *map(searchable, helpers)]
+            texts = [*self.sources().values(), *map(source.text_of, helpers)]
         self._outside = notebook_files.outside_paths(texts)
         self.support: dict[str, bytes] = {}  # files that it needs beside it
         self._prelude = ""  # the statements that install those
@@ -111,4 +111,4 @@ def read_entry(entry: EntryFile, cut_at: str, for_notebook: bool, runs_guards: b
         return NotebookCode(entry, cut_at, runs_guards)
     if len(entry.data) > modules.LONGEST_SOURCE:
         raise notebook.Unreadable(f"is larger than {size(modules.LONGEST_SOURCE)}. Hand in only your own code")
-    return EntryCode(entry, source.text_of(entry.data, entry.name), cut_at, for_notebook)
+    return EntryCode(entry, source.text_of(entry.data), cut_at, for_notebook)

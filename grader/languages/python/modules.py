@@ -14,7 +14,6 @@ from grader.languages.python import source
 from grader.languages.python.constructs import possible_uses
 from grader.languages.python.facts import imported
 from grader.model.errors import GraderError, Where
-from grader.model.text import searchable
 
 LONGEST_SOURCE = 2 * 2**20
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -96,7 +95,7 @@ class Sources:
         return modules
 
     def _read(self, path: str) -> Module:
-        text = source.text_of(self._files[path], path)
+        text = source.text_of(self._files[path])
         if path not in self._provided:
             return compile_module(path, text, f"{self._stage}/code")
         module = compile_module(path, text, f"{self._stage}/provided")  # Tracebacks show only the lines under `code`.
@@ -166,7 +165,7 @@ def unread_uses(modules: Mapping[str, Module], files: Mapping[str, bytes]) -> fr
         unread = {module_name(file).rpartition(".")[2]: data for file, data in files.items() if file.endswith(".py")}
         while wanted := (words & unread.keys()) - modules.keys():
             for name in wanted:
-                words |= source.words(searchable(unread.pop(name)[:LONGEST_SOURCE]))
+                words |= source.words(source.text_of(unread.pop(name)[:LONGEST_SOURCE]))
     for name, module in modules.items() if words else ():
         for alias, path, _ in imported(module.tree, name, False):
             if alias in words:

@@ -38,20 +38,20 @@ class Broken(NamedTuple):
     text: str = ""  # all that was left out
 
 
-def text_of(data: bytes, name: str) -> str:
-    """Return the text of the Python file `name`. Raises `NotText`.
+def text_of(data: bytes) -> str:
+    """Return the text of a Python file.
 
     Editors convert files and leave the comment that declares the encoding. So valid UTF-8 is read as that whatever
     it declares, and a file that declares UTF-8 is read like one that declares nothing.
     """
     found = _CODING.match(data)
     code_pages = [found[1].decode()] if found and not _DEFAULT_CODING.match(found[1]) else WESTERN
-    return decode(data, name, code_pages).replace("\0", "")
+    return decode(data, code_pages).replace("\0", "")
 
 
-def as_utf8(data: bytes, name: str) -> bytes:
+def as_utf8(data: bytes) -> bytes:
     """Return a source file in a form that Python itself reads as `text_of` does."""
-    converted = text_of(data, name).encode(errors="replace")
+    converted = text_of(data).encode(errors="replace")
     found = _CODING.match(converted)
     return converted[: found.start(1)] + b"utf-8" + converted[found.end(1) :] if found else converted
 

@@ -7,7 +7,7 @@ from grader.authoring.importing.folder import Files, listed
 from grader.authoring.importing.kattis import data, programs
 from grader.authoring.importing.kattis.package import DATA, SETTINGS, Package, read_package
 from grader.model.errors import UsageError
-from grader.model.text import searchable
+from grader.model.text import decode
 
 _REJECTED = ("wrong_answer", "time_limit_exceeded", "run_time_error", "rejected", "partially_accepted")
 _USUAL_TIME = 5  # seconds. Kattis works its own out from the accepted solutions, on its own machine.
@@ -72,7 +72,7 @@ def _draft(files: Files) -> Draft:
 
 def _limits(package: Package, to_do: list[str]) -> dict[str, str]:
     given = package.about["limits"] if isinstance(package.about.get("limits"), dict) else {}
-    seconds = given.get("time_limit") or searchable(package.files.get(PurePosixPath(".timelimit"), b"")).strip()
+    seconds = given.get("time_limit") or decode(package.files.get(PurePosixPath(".timelimit"), b"")).strip()
     if not seconds:
         to_do.append(f"The package has no time limit, so it is {_USUAL_TIME} s. Set `limits.time`.")
     return {

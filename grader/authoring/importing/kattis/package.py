@@ -77,7 +77,7 @@ def read_yaml(files: Files, path: PurePosixPath) -> dict[str, Any]:
     if path not in files:
         return {}
     try:
-        settings = yaml.safe_load(decode(files[path], str(path))) or {}
+        settings = yaml.safe_load(decode(files[path])) or {}
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise UsageError(f"{path} is not valid YAML: {error}") from None
     if not isinstance(settings, dict):

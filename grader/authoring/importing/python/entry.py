@@ -13,7 +13,7 @@ from grader.authoring.importing.python.roles import Role, role_of
 from grader.authoring.importing.python.source import CODE_SUFFIXES, Source, module_files, texts_in
 from grader.authoring.importing.python.suite import Suite
 from grader.model.errors import UsageError
-from grader.model.text import searchable
+from grader.model.text import decode
 
 _COPIED = re.compile(r"^\s*(?:cp|mv)\b.*", re.MULTILINE)
 _SUBMITTED = re.compile(r"/submission/([\w./-]+)")
@@ -74,7 +74,7 @@ def exercism_files(files: Files, root: PurePosixPath, key: str) -> list[str]:
 
 def _declarations(files: Files, suite: Suite) -> Iterator[tuple[str, list[str]]]:
     yield ".meta/config.json says", exercism_files(files, suite.root, "solution")
-    script = searchable(files.get(suite.root / "run_autograder", b""))
+    script = decode(files.get(suite.root / "run_autograder", b""))
     copied = [name for line in _COPIED.findall(script) for name in _SUBMITTED.findall(line)]
     yield "run_autograder copies it", copied
     calls = [call for source in suite.sources.values() for call in source.calls("check_submitted_files")]

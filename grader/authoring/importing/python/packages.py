@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from grader.authoring.importing.folder import Files
 from grader.authoring.importing.python.source import CODE_SUFFIXES, Source
-from grader.model.text import searchable
+from grader.model.text import decode
 
 TEST_TOOLS = {"gradescope_utils", "pytest", "_pytest", "pytest_timeout", "pytest_subtests", "subprocess32"}
 _OTHER_TOOLS = {
@@ -18,7 +18,7 @@ _REQUIREMENT = re.compile(r"^[ \t]*([A-Za-z0-9][\w.-]*)[ \t]*(?:$|[\[<>=!~;@#])"
 
 def needed(files: Files, root: PurePosixPath, copied: Files) -> list[str]:
     """What requirements.txt lists, and the installed packages that the copied code imports, without tools."""
-    text = searchable(files.get(root / "requirements.txt", b""))
+    text = decode(files.get(root / "requirements.txt", b""))
     names = {_normal(name): name for name in _REQUIREMENT.findall(text)}
     local = {part for path in copied for part in path.with_suffix("").parts}
     sources = [Source.of(path, data) for path, data in copied.items() if path.suffix in CODE_SUFFIXES]

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from grader.authoring.importing import native
 from grader.authoring.importing.folder import Files
 from grader.authoring.importing.python.suite import Suite
-from grader.model.text import searchable
+from grader.model.text import decode
 
 LANGUAGES = {suffix: language for language in (native.C, native.CPP) for suffix in language.suffixes}
 _HEADER_SUFFIXES = (".h", ".hpp")
@@ -33,9 +33,7 @@ def commands(entry: PurePosixPath, solution: Iterable[PurePosixPath], suite: Sui
 
 def included(solution: Files) -> set[PurePosixPath]:
     """The headers that it names in quotes."""
-    return {
-        PurePosixPath(name) for path in among(list(solution)) for name in _INCLUDE.findall(searchable(solution[path]))
-    }
+    return {PurePosixPath(name) for path in among(list(solution)) for name in _INCLUDE.findall(decode(solution[path]))}
 
 
 def stubs(entry: PurePosixPath, solution: Files) -> Files:

@@ -16,7 +16,7 @@ from grader.languages.java.suites.junit import JUnit
 from grader.model.digests import digest
 from grader.model.submission import Submission
 from grader.model.suites import After, Suite
-from grader.model.text import decode, searchable
+from grader.model.text import decode
 
 _MOST_REMEMBERED = 64
 _SHARED = (*STAND_INS, "rungrader.Uncompiled", "rungrader.JupiterTimeouts", *junit.PACKAGES)
@@ -89,7 +89,7 @@ class Preparer:
         self._compiled: dict[str, CompiledTests] = {}
 
     def prepare(self, suite: Suite, code: Code) -> Prepared:
-        sources = {name: decode(text, name) for name, text in suite.files.items() if name.endswith(".java")}
+        sources = {name: decode(text) for name, text in suite.files.items() if name.endswith(".java")}
         if suite.knowledge:
             roots = suite.knowledge["roots"]
         else:
@@ -167,7 +167,7 @@ class Preparer:
 
 def _named_in_settings(suite: Suite) -> list[str]:
     """Return the sources of the classes that JUnit's settings name, such as an extension or an order of tests."""
-    texts = [searchable(suite.files[name]) for name in data.settings(suite.files, suite.paths).values()]
+    texts = [decode(suite.files[name]) for name in data.settings(suite.files, suite.paths).values()]
     words = set(re.findall(r"\w+", re.sub(r"(?m)^\s*[#!].*", "", "\n".join(texts))))
     return [name for name in suite.files if name.endswith(".java") and PurePosixPath(name).stem in words]
 

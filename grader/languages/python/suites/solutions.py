@@ -20,7 +20,6 @@ from grader.model.assignment import Assignment, Conditions, Entry, Limits
 from grader.model.observation import Outcome
 from grader.model.submission import Submission
 from grader.model.suites import Suite
-from grader.model.text import searchable
 from grader.sandbox import Launch, Sandbox
 
 _CODE = (".py", ".pyc", notebook.SUFFIX)
@@ -82,14 +81,14 @@ class Solution(Subject):
 
 
 def _definitions(data: bytes) -> set[str]:
-    return set(re.findall(r"^(?:def|class) +(\w+)", searchable(data), re.MULTILINE)) - {"main"}
+    return set(re.findall(r"^(?:def|class) +(\w+)", source.text_of(data), re.MULTILINE)) - {"main"}
 
 
 def _packages_around(modules: Collection[str], tests: Suite) -> list[str]:
     """Return the packages, like `src`, from which the tests import any of `modules`."""
     packages = set()
     for path in tests.paths:
-        tree, _ = source.parse(source.text_of(tests.files[path], path))
+        tree, _ = source.parse(source.text_of(tests.files[path]))
         for _, imported_name, _ in imported(tree, "", False):
             parts = imported_name.split(".")
             depth = next((depth for depth, part in enumerate(parts) if part in modules), 0)

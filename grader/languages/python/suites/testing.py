@@ -62,7 +62,7 @@ class Testing:
         self, tests: Suite, solution: Submission, path: str, conditions: Conditions, lane: int
     ) -> SuiteRun:
         self._end_run(lane)
-        sources = {name: as_utf8(data, name) for name, data in tests.files.items() if name.endswith(".py")}
+        sources = {name: as_utf8(data) for name, data in tests.files.items() if name.endswith(".py")}
         tests = replace(tests, files={**tests.files, **sources})
         with self._lock:
             sandbox = self._sandbox(open_solutions_sandbox)
