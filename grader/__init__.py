@@ -4,9 +4,9 @@ from importlib import import_module
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from grader.authorcode.allowing import Step
-    from grader.authorcode.probe import Probe
     from grader.engine import grade
+    from grader.hooks.allowing import Step
+    from grader.hooks.probe import Probe
     from grader.model.checking import Fault, Run
     from grader.model.errors import AuthorError, UsageError
     from grader.model.result import Evidence, Picture, Result, Verdict
@@ -29,11 +29,11 @@ _HOMES = {
     "AuthorError": "model.errors",
     "Evidence": "model.result",
     "Picture": "model.result",
-    "Probe": "authorcode.probe",
+    "Probe": "hooks.probe",
     "Fault": "model.checking",
     "Result": "model.result",
     "Run": "model.checking",
-    "Step": "authorcode.allowing",
+    "Step": "hooks.allowing",
     "UsageError": "model.errors",
     "Verdict": "model.result",
     "grade": "engine",

@@ -5,6 +5,7 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.room import Class
 from tests.support import Course, need_program
 
 # No test may fail for the machine being busy.
@@ -21,16 +22,16 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # A run that names no test has only these. Any other file is slow until it is listed here.
 QUICK = (
     "tests/assignment/",
-    "tests/classroom/platforms/",
-    "tests/classroom/test_anchors.py",
-    "tests/classroom/test_dates.py",
-    "tests/classroom/test_decisions.py",
-    "tests/classroom/test_marks.py",
-    "tests/classroom/test_policy.py",
-    "tests/classroom/test_sheets.py",
-    "tests/classroom/test_storage.py",
-    "tests/drivers/test_judging.py",
-    "tests/drivers/test_reading.py",
+    "tests/platforms/",
+    "tests/gradebook/test_anchors.py",
+    "tests/sheets/test_dates.py",
+    "tests/gradebook/test_decisions.py",
+    "tests/gradebook/test_marks.py",
+    "tests/gradebook/test_policy.py",
+    "tests/sheets/test_sheets.py",
+    "tests/gradebook/test_storage.py",
+    "tests/groups/test_judging.py",
+    "tests/groups/test_reading.py",
     "tests/judge/",
     "tests/model/",
     "tests/sandbox/test_clock.py",
@@ -64,6 +65,11 @@ def pytest_collection_modifyitems(config, items):
 @pytest.fixture
 def course(tmp_path):
     return Course(tmp_path)
+
+
+@pytest.fixture
+def room(course):
+    return Class(course)
 
 
 @pytest.fixture(scope="module")

@@ -4,8 +4,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from grader import assignment as assignments
-from grader.drivers.driver import Finding
 from grader.engine import make_plan, scoring
+from grader.groups.kind import CaseOutcome
 from grader.model.result import PASSED, Feedback, Judgement, Result, Verdict
 
 BLANK = Result("task", "Task", "ann", "python", "namespaces", ())
@@ -32,6 +32,6 @@ def plan_of(course):
 
 def result_of(plan, *judgements):
     """Return the result in which the first cases have these judgements or findings, and the others pass."""
-    given = [each if isinstance(each, Finding) else Finding(each) for each in judgements]
+    given = [each if isinstance(each, CaseOutcome) else CaseOutcome(each) for each in judgements]
     findings = {case.key: finding for case, finding in zip(plan.cases, given, strict=False)}
-    return scoring.score(BLANK, plan, findings, Finding(PASSED))
+    return scoring.score(BLANK, plan, findings, CaseOutcome(PASSED))

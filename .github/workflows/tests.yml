@@ -38,4 +38,4 @@ jobs:
           tests/languages/test_conformance.py tests/languages/test_java.py tests/languages/test_python_repeatable.py
           tests/languages/test_python_rules.py tests/cli/test_installed.py
       - if: runner.os == 'macOS'
-        run: pytest tests/authorcode tests/languages/test_python_loading.py tests/submission
+        run: pytest tests/hooks tests/languages/test_python_loading.py tests/submission

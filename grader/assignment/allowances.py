@@ -2,19 +2,19 @@
 
 from collections.abc import Iterable
 
-from grader.authorcode.client import AuthorCode
+from grader.hooks.client import Hooks
 from grader.model.assignment import Allowance, Group
-from grader.reading import values
-from grader.reading.functions import find_function
-from grader.reading.nodes import Node, Problems
+from grader.parsing import values
+from grader.parsing.functions import find_function
+from grader.parsing.nodes import Node, Problems
 
 ALLOWANCE_KEYS = ("name", "cost", "using")
-MOST_ALLOWANCES = 6  # Every combination of them may be tried.
+MAX_ALLOWANCES = 6  # Every combination of them may be tried.
 
 
-def read_allowances(node: Node, groups: Iterable[Group], code: AuthorCode, problems: Problems) -> tuple[Allowance, ...]:
-    if len(node.items()) > MOST_ALLOWANCES:
-        raise node.error(f"There may be up to {MOST_ALLOWANCES} allowances. Keep those for the most common mistakes.")
+def read_allowances(node: Node, groups: Iterable[Group], code: Hooks, problems: Problems) -> tuple[Allowance, ...]:
+    if len(node.items()) > MAX_ALLOWANCES:
+        raise node.error(f"There may be up to {MAX_ALLOWANCES} allowances. Keep those for the most common mistakes.")
     taken = {group.name.casefold() for group in groups}
     allowances = []
     for item in node.items():
@@ -27,7 +27,7 @@ def read_allowances(node: Node, groups: Iterable[Group], code: AuthorCode, probl
     return tuple(allowances)
 
 
-def _allowance(node: Node, code: AuthorCode, problems: Problems) -> Allowance:
+def _allowance(node: Node, code: Hooks, problems: Problems) -> Allowance:
     fields = problems.fields(node, ALLOWANCE_KEYS)
     if fields.keys() != set(ALLOWANCE_KEYS):
         example = "{name: The lists run backwards, cost: 5, using: backwards}"

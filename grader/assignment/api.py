@@ -5,10 +5,10 @@ import re
 from typing import NamedTuple
 
 from grader.model.api import Api, Attribute, Parameter, Signature, bare_name
-from grader.model.errors import Where, suggest
+from grader.model.errors import Location, suggest
 from grader.model.text import composed
 from grader.model.values import ANY, NONE, Kind, ValueType
-from grader.reading.nodes import AuthoringError, Node, Problems
+from grader.parsing.nodes import Node, Problems, YamlError
 
 _NAMED = {kind.value: kind for kind in Kind if kind not in (Kind.OPTIONAL, Kind.OBJECT)}
 _ITEM_COUNTS = {Kind.LIST: 1, Kind.SET: 1, Kind.DICT: 2, Kind.TUPLE: 1}
@@ -17,7 +17,7 @@ _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 class _Line(NamedTuple):
-    where: Where
+    where: Location
     code: str
 
     @property
@@ -42,7 +42,7 @@ def read_api(node: Node, problems: Problems) -> tuple[Api, set[str]]:
             module, name = _split(line, classes)
             key = name if name.partition(".")[0] in classes or not module else f"{module}.{name}"
             if key in functions or key in attributes:
-                raise AuthoringError(line.where, f"`{key}` is declared twice. Remove one of them.")
+                raise YamlError(line.where, f"`{key}` is declared twice. Remove one of them.")
             if line.is_attribute:
                 attributes[key] = Attribute(name, _attribute_type(line, set(classes)), module)
             else:
@@ -57,7 +57,9 @@ def _lines(node: Node) -> list[_Line]:
         rows = [(item.where, composed(item.text())) for item in node.value]
     else:
         first = node.line + ("\n" in node.text())  # A block's text starts on the line after its `|`.
-        rows = [(Where(node.file, first + index), row) for index, row in enumerate(composed(node.text()).split("\n"))]
+        rows = [
+            (Location(node.file, first + index), row) for index, row in enumerate(composed(node.text()).split("\n"))
+        ]
     lines = [_Line(where, " ".join(_CODE.findall(row)[0].split())) for where, row in rows]
     return [line for line in lines if line.code]
 
@@ -84,13 +86,13 @@ def _split(line: _Line, classes: dict[str, str]) -> tuple[str, str]:
         return classes[owner], f"{owner}.{name}"
     if owner[:1].isupper():
         advice = f"Add a line for its constructor, like `{owner}()`."
-        raise AuthoringError(line.where, f"The class `{owner}` is not declared. {advice}")
+        raise YamlError(line.where, f"The class `{owner}` is not declared. {advice}")
     return prefix, name
 
 
-def _unreadable(line: _Line) -> AuthoringError:
+def _unreadable(line: _Line) -> YamlError:
     example = "Jar.size: int" if line.is_attribute else "area(width: int, height: int) -> int"
-    return AuthoringError(line.where, f"Cannot read `{line.code}`. Write it like `{example}`.")
+    return YamlError(line.where, f"Cannot read `{line.code}`. Write it like `{example}`.")
 
 
 def _attribute_type(line: _Line, classes: set[str]) -> ValueType:
@@ -100,7 +102,7 @@ def _attribute_type(line: _Line, classes: set[str]) -> ValueType:
         raise _unreadable(line) from None
     declared = _type(expression, classes, line.where)
     if declared.kind is Kind.INPUT:
-        raise AuthoringError(line.where, "`Input` is for a parameter. Use `str`.")
+        raise YamlError(line.where, "`Input` is for a parameter. Use `str`.")
     return declared
 
 
@@ -115,27 +117,27 @@ def _signature(name: str, line: _Line, classes: set[str]) -> Signature:
     if name in classes:
         return Signature(name, parameters, ValueType(Kind.OBJECT, name=name), constructs=True)
     if function.returns is None:
-        raise AuthoringError(line.where, f"`{name}` has no result type. Add one, like `-> int` or `-> None`.")
+        raise YamlError(line.where, f"`{name}` has no result type. Add one, like `-> int` or `-> None`.")
     return Signature(name, parameters, _type(function.returns, classes, line.where))
 
 
-def _parameters(given: ast.arguments, classes: set[str], where: Where) -> tuple[Parameter, ...]:
+def _parameters(given: ast.arguments, classes: set[str], where: Location) -> tuple[Parameter, ...]:
     if given.vararg or given.kwarg or given.kwonlyargs or given.posonlyargs:
-        raise AuthoringError(where, "Arguments are passed by position: leave out `*` and `/`.")
+        raise YamlError(where, "Arguments are passed by position: leave out `*` and `/`.")
     defaults = [""] * (len(given.args) - len(given.defaults)) + [ast.unparse(each) for each in given.defaults]
     parameters = {}
     for argument, default in zip(given.args, defaults, strict=True):
         name = argument.arg
         if argument.annotation is None:
             advice = "Leave it out." if name == "self" else f"Write it like `{name}: int`."
-            raise AuthoringError(where, f"`{name}` has no type. {advice}")
+            raise YamlError(where, f"`{name}` has no type. {advice}")
         if name in parameters:
-            raise AuthoringError(where, f"Two parameters are called `{name}`. Rename one.")
+            raise YamlError(where, f"Two parameters are called `{name}`. Rename one.")
         parameters[name] = Parameter(name, _type(argument.annotation, classes, where), default)
     return tuple(parameters.values())
 
 
-def _type(node: ast.expr, classes: set[str], where: Where) -> ValueType:
+def _type(node: ast.expr, classes: set[str], where: Location) -> ValueType:
     match node:
         case ast.Constant(value=None):
             return NONE
@@ -152,23 +154,21 @@ def _type(node: ast.expr, classes: set[str], where: Where) -> ValueType:
             return _container(_NAMED[name], inner.elts if isinstance(inner, ast.Tuple) else [inner], classes, where)
         case ast.Name(name) | ast.Subscript(ast.Name(name)) if name not in _NAMED:
             advice = "Write `X | None`." if name == "Optional" else suggest(name, [*_NAMED, *sorted(classes)])
-            raise AuthoringError(where, f"Unknown type `{name}`. {advice}")
-    raise AuthoringError(
+            raise YamlError(where, f"Unknown type `{name}`. {advice}")
+    raise YamlError(
         where, f"`{ast.unparse(node)}` is not a type that cases can use. The only union is `X | None`; try `Any`."
     )
 
 
-def _container(kind: Kind, nodes: list[ast.expr], classes: set[str], where: Where) -> ValueType:
+def _container(kind: Kind, nodes: list[ast.expr], classes: set[str], where: Location) -> ValueType:
     open_ended = kind is Kind.TUPLE and len(nodes) == 2 and ast.unparse(nodes[1]) == "..."
     items = tuple(_type(item, classes, where) for item in nodes[: 1 if open_ended else None])
     if not items or (kind is not Kind.TUPLE and len(items) != _ITEM_COUNTS[kind]):
-        raise AuthoringError(
-            where, f"Write this type like `{'dict[str, int]' if kind is Kind.DICT else f'{kind}[int]'}`."
-        )
+        raise YamlError(where, f"Write this type like `{'dict[str, int]' if kind is Kind.DICT else f'{kind}[int]'}`.")
     if kind in (Kind.SET, Kind.DICT) and not _hashable(items[0]):
-        raise AuthoringError(where, f"A {items[0]} cannot be a key, or a member of a set. Use a tuple.")
+        raise YamlError(where, f"A {items[0]} cannot be a key, or a member of a set. Use a tuple.")
     if any(item.kind is Kind.INPUT for item in items):
-        raise AuthoringError(where, "`Input` must be a whole parameter. Use `str` inside a collection.")
+        raise YamlError(where, "`Input` must be a whole parameter. Use `str` inside a collection.")
     return ValueType(kind, items, open_ended)
 
 

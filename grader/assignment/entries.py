@@ -6,8 +6,8 @@ import shlex
 from grader import languages
 from grader.model.assignment import Entry
 from grader.model.errors import suggest
-from grader.reading.commands import read_command
-from grader.reading.nodes import Node, Problems
+from grader.parsing.commands import read_command
+from grader.parsing.nodes import Node, Problems
 
 COMMAND_KEYS = ("file", "build", "hidden_build", "run")
 _SOURCE_FILE = re.compile(r"[\w*][\w*-]*\.[A-Za-z]\w*")

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from grader.model.assignment import Entry
 from grader.model.errors import suggest
-from grader.model.files import course_files_below
-from grader.reading import paths
-from grader.reading.nodes import Node, Problems
+from grader.parsing import paths
+from grader.parsing.nodes import Node, Problems
+from grader.storage.files import course_files_below
 from grader.visibility.folder import leads_to_hidden
 
 YAML_FILES = ("assignment.yaml", "public.yaml", "hidden.yaml")

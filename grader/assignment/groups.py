@@ -5,25 +5,25 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from grader.drivers import DRIVERS, all_drivers, driver_for
-from grader.drivers.context import Reader
-from grader.drivers.driver import Driver, driver_of
-from grader.model.assignment import Group, Worth
+from grader.groups import KINDS, all_drivers, driver_for
+from grader.groups.context import ParseContext
+from grader.groups.kind import GroupKind, kind_of
+from grader.model.assignment import Group, ScoringMode
 from grader.model.errors import suggest
 from grader.model.hints import NO_HINT
-from grader.reading import values
-from grader.reading.hints import read_hint
-from grader.reading.limits import read_limits
-from grader.reading.nodes import Node, inner_fields
+from grader.parsing import values
+from grader.parsing.hints import read_hint
+from grader.parsing.limits import read_limits
+from grader.parsing.nodes import Node, inner_fields
 from grader.visibility.folder import leads_to_hidden
 
 
-def group_keys(drivers: Iterable[type[Driver[Any]]]) -> list[str]:
+def group_keys(drivers: Iterable[type[GroupKind[Any]]]) -> list[str]:
     own = [key for driver in drivers for key in (driver.key, *driver.other_keys)]
-    return ["group", *Worth, "limits", "all_or_nothing", "hint", *own]
+    return ["group", *ScoringMode, "limits", "all_or_nothing", "hint", *own]
 
 
-def read_groups(root: Node, hidden: bool, earlier: Sequence[Group], reader: Reader) -> list[Group]:
+def read_groups(root: Node, hidden: bool, earlier: Sequence[Group], reader: ParseContext) -> list[Group]:
     if not isinstance(root.value, list):
         raise root.mismatch("a list of groups, each starting with `- group: NAME`")
     groups: dict[str, Group] = {}
@@ -38,28 +38,28 @@ def read_groups(root: Node, hidden: bool, earlier: Sequence[Group], reader: Read
     return list(groups.values())
 
 
-def _group(node: Node, number: int, hidden: bool, reader: Reader) -> Group:
+def _group(node: Node, number: int, hidden: bool, reader: ParseContext) -> Group:
     problems = reader.problems
     written = inner_fields(node)
-    drivers = [driver_for(key) for key in DRIVERS if key in written]
+    drivers = [driver_for(key) for key in KINDS if key in written]
     known = drivers if written.keys() <= set(group_keys(drivers)) else all_drivers()
     fields = problems.fields(node, group_keys(known))
-    worths = [worth for worth in Worth if worth in fields]
+    worths = [worth for worth in ScoringMode if worth in fields]
     is_weighed = not worths and len(drivers) == 1 and drivers[0].can_find_points
     if len(fields) == len(node.pairs()):  # Otherwise a key is misspelt, and a missing one is no news.
         if "group" not in fields:
             problems.add(node.where, "This group has no name. Add `group: NAME`.")
         if len(worths) != 1 and not is_weighed:
-            problems.add(node.where, f"A group needs exactly one of {_listed(Worth, 'and')}.")
+            problems.add(node.where, f"A group needs exactly one of {_listed(ScoringMode, 'and')}.")
         if len(drivers) != 1:
-            problems.add(node.where, f"A group needs exactly one of {_listed(DRIVERS, 'and')}.")
+            problems.add(node.where, f"A group needs exactly one of {_listed(KINDS, 'and')}.")
 
     group = Group(
         where=node.where,
         number=number,
         name=fields["group"].word() if "group" in fields else f"line {node.line}",
         hidden=hidden,
-        worth=worths[0] if worths else Worth.POINTS,
+        worth=worths[0] if worths else ScoringMode.POINTS,
         amount=Fraction(0),
         limits=read_limits(fields.get("limits"), reader.assignment.limits, problems),
         hint=read_hint(fields.get("hint"), NO_HINT, problems),
@@ -84,7 +84,7 @@ def _group(node: Node, number: int, hidden: bool, reader: Reader) -> Group:
 
 def _required(node: Node, earlier: list[Group]) -> tuple[int, ...]:
     """Only a kind of group that takes the key can be named, as its cases are never held or pending."""
-    able = [group for group in earlier if group.driver and "requires" in driver_of(group).other_keys]
+    able = [group for group in earlier if group.driver and "requires" in kind_of(group).other_keys]
     names = node.words()
     for name in names:
         if name not in (known := [group.name for group in able]):
@@ -92,8 +92,8 @@ def _required(node: Node, earlier: list[Group]) -> tuple[int, ...]:
     return tuple(group.number for group in able if group.name in names)
 
 
-def _amount(worth: Worth, node: Node) -> Fraction:
-    if worth is not Worth.NOTE:
+def _amount(worth: ScoringMode, node: Node) -> Fraction:
+    if worth is not ScoringMode.NOTE:
         return values.amount(node)
     if not values.boolean(node):
         raise node.error("Write `note: true`, or give the group `points` or a `penalty`.")
@@ -101,7 +101,11 @@ def _amount(worth: Worth, node: Node) -> Fraction:
 
 
 def _check_keys(
-    driver: type[Driver[Any]], known: list[type[Driver[Any]]], worth: Worth, fields: dict[str, Node], reader: Reader
+    driver: type[GroupKind[Any]],
+    known: list[type[GroupKind[Any]]],
+    worth: ScoringMode,
+    fields: dict[str, Node],
+    reader: ParseContext,
 ) -> None:
     """Refuse the keys that are for other kinds of group."""
     if worth not in driver.worths:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from grader.languages import Feature, Language
-from grader.reading.nodes import STANDARD_TAG, Node, Problems, inner_fields
+from grader.parsing.nodes import STANDARD_TAG, Node, Problems, inner_fields
 
 _LANGUAGE_KEYS = ("packages", "lenient", "cut_at", "mutant_floor")
 _CALL_KEYS = ("api", "setup")

@@ -4,23 +4,23 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from grader.assignment import frozen, ignored
+from grader.assignment import bundle_data, ignored
 from grader.assignment.allowances import read_allowances
 from grader.assignment.api import read_api
 from grader.assignment.entries import read_entries
 from grader.assignment.files import YAML_FILES, read_data_files, read_provided
 from grader.assignment.groups import read_groups
 from grader.assignment.policy import read_policy
-from grader.authorcode.client import AuthorCode
-from grader.drivers.context import Reader
-from grader.drivers.driver import Driver
+from grader.groups.context import ParseContext
+from grader.groups.kind import GroupKind
+from grader.hooks.client import Hooks
 from grader.languages import language_of
 from grader.model.api import NO_API, Api
 from grader.model.assignment import HIDDEN_FOLDER, Assignment, Entry, Group, HandIn, Limits
-from grader.model.errors import AuthorError, Where, suggest
-from grader.reading import nodes, values
-from grader.reading.limits import read_limits
-from grader.reading.nodes import Node, Problems
+from grader.model.errors import AuthorError, Location, suggest
+from grader.parsing import nodes, values
+from grader.parsing.limits import read_limits
+from grader.parsing.nodes import Node, Problems
 from grader.visibility.folder import sources_for_second_build
 
 FORMAT = 1
@@ -57,7 +57,7 @@ def load(folder: Path) -> Assignment:
         root = nodes.read(folder / "assignment.yaml", problems)
         if root is None:
             problems.add(
-                Where(str(folder / "assignment.yaml"), 1), "This file is empty. Add `format`, `title` and `entry`."
+                Location(str(folder / "assignment.yaml"), 1), "This file is empty. Add `format`, `title` and `entry`."
             )
     with problems.collect():
         if root is not None:
@@ -72,7 +72,7 @@ def _find_misnamed_files(folder: Path, problems: Problems) -> None:
     for path in sorted(folder.iterdir()) if folder.is_dir() else ():
         meant = path.name.strip().lower().removesuffix(".txt").replace(".yml", ".yaml")
         if meant in YAML_FILES and not (folder / meant).exists():
-            problems.add(Where(str(path), 1), f"This file is not read under this name. Rename it to {meant}.")
+            problems.add(Location(str(path), 1), f"This file is not read under this name. Rename it to {meant}.")
 
 
 def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
@@ -84,7 +84,7 @@ def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
     if "api" in fields:
         with problems.collect():
             api, unreadable = read_api(fields["api"], problems)
-    bundled = frozen.read(folder)
+    bundled = bundle_data.read(folder)
     assignment = Assignment(
         id=bundled.id if bundled else folder.resolve().name,
         folder=folder.resolve(),
@@ -96,16 +96,16 @@ def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
         **_settings(folder, fields, api, unreadable, problems),
     )
 
-    code = AuthorCode(folder, assignment.code_time)
+    code = Hooks(folder, assignment.code_time)
     languages = {entry.language: language_of(entry) for entry in assignment.entries}
-    groups = _groups(folder, Reader(assignment, languages, unreadable, code, problems))
+    groups = _groups(folder, ParseContext(assignment, languages, unreadable, code, problems))
     if "allow" in fields:
         with problems.collect():
             assignment = replace(assignment, allowances=read_allowances(fields["allow"], groups, code, problems))
     entries = tuple(_with_second_build(entry, assignment, groups) for entry in assignment.entries)
     for file in {entry.file for entry in entries if entry.file in entry.hidden_sources}:
         problems.add(
-            Where(str(folder / HIDDEN_FOLDER / file)), f"It would replace every student's own {file}. Remove it."
+            Location(str(folder / HIDDEN_FOLDER / file)), f"It would replace every student's own {file}. Remove it."
         )
     ignored.check_assignment(fields, languages, problems)
     ignored.check_tags(problems)
@@ -114,7 +114,7 @@ def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
         entries=entries,
         groups=groups,
         calls_code=bool(api) or any(map(_calls_code, groups)),
-        has_suites=any(isinstance(group.driver, Driver) and group.driver.is_suite for group in groups),
+        has_suites=any(isinstance(group.driver, GroupKind) and group.driver.is_suite for group in groups),
         code=code,
         warnings=tuple(sorted(set(problems.warnings))),
     )
@@ -123,13 +123,13 @@ def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
 def _with_second_build(entry: Entry, assignment: Assignment, groups: tuple[Group, ...]) -> Entry:
     if assignment.frozen or not entry.run:
         return entry._replace(hidden_build="")
-    named = {name for group in groups if isinstance(group.driver, Driver) for name in group.driver.named_files()}
+    named = {name for group in groups if isinstance(group.driver, GroupKind) for name in group.driver.named_files()}
     return entry._replace(hidden_sources=sources_for_second_build(assignment, entry, named))
 
 
 def _calls_code(group: Group) -> bool:
     # A group that has an error may have no driver.
-    return isinstance(group.driver, Driver) and bool(list(group.driver.call_conditions(group)))
+    return isinstance(group.driver, GroupKind) and bool(list(group.driver.call_conditions(group)))
 
 
 def _settings(
@@ -192,7 +192,7 @@ def _setup(node: Node, api: Api) -> str:
     return name
 
 
-def _groups(folder: Path, reader: Reader) -> tuple[Group, ...]:
+def _groups(folder: Path, reader: ParseContext) -> tuple[Group, ...]:
     problems = reader.problems
     groups: list[Group] = []
     for name, hidden in (("public.yaml", False), ("hidden.yaml", True)):
@@ -201,5 +201,5 @@ def _groups(folder: Path, reader: Reader) -> tuple[Group, ...]:
                 groups += read_groups(root, hidden, groups, reader)
     if not groups and not problems:
         advice = "Add a `- group:` with `points` and `tests`."
-        problems.add(Where(str(folder / "public.yaml"), 1), f"There are no cases. {advice}")
+        problems.add(Location(str(folder / "public.yaml"), 1), f"There are no cases. {advice}")
     return tuple(groups)

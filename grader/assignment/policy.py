@@ -6,8 +6,8 @@ from fractions import Fraction
 
 from grader.model.assignment import Cost, Policy
 from grader.model.errors import Problem, suggest
-from grader.reading import values
-from grader.reading.nodes import Node, Problems
+from grader.parsing import values
+from grader.parsing.nodes import Node, Problems
 from grader.visibility.results import VISIBILITIES
 
 COUNTS = ("last", "best", "first")

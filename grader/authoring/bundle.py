@@ -9,21 +9,21 @@ from typing import NamedTuple
 
 from grader import assignment as assignments
 from grader import submission as submissions
-from grader.assignment import frozen
-from grader.authorcode.client import AuthorCode
+from grader.assignment import bundle_data
 from grader.authoring.leaks import leaks
 from grader.authoring.new import copy_folder
 from grader.authoring.provided import put_provided
-from grader.drivers.driver import driver_of
 from grader.engine import Grader, Plan
 from grader.engine.options import VERDICTS_ONLY
 from grader.engine.plan import public_plan
+from grader.groups.kind import kind_of
+from grader.hooks.client import Hooks
 from grader.languages import language_of
 from grader.languages.templates import Template
 from grader.languages.toolchains import PYTHON
 from grader.model import notebook
-from grader.model.assignment import BUNDLE_FOLDER, Assignment, Entry, Frozen, Worth
-from grader.model.errors import AuthorError, Problem, UsageError, Where
+from grader.model.assignment import BUNDLE_FOLDER, Assignment, BundleData, Entry, ScoringMode
+from grader.model.errors import AuthorError, Location, Problem, UsageError
 from grader.model.text import decode
 from grader.visibility.checkers import reached_source
 from grader.visibility.excerpts import without_hidden_build, yaml_without_comments
@@ -50,7 +50,7 @@ def export(assignment: Assignment, language: str, out: Path) -> Contents:
     cases = out / BUNDLE_FOLDER
     with Grader(assignment) as grader:
         plan = grader.with_answers(public_plan(assignment, grader.builder))
-    needs = [driver_of(group).bundle_needs(its_cases) for group, its_cases in plan.groups]
+    needs = [kind_of(group).bundle_needs(its_cases) for group, its_cases in plan.groups]
     _copy_cases(assignment, [name for each in needs for name in each.files], cases)
     _clear_outputs(out)  # A suite's own files come later, as it may need their outputs.
     functions = {name for each in needs for name in each.functions}
@@ -63,7 +63,7 @@ def export(assignment: Assignment, language: str, out: Path) -> Contents:
     cut = [f"{BUNDLE_FOLDER}/{name}" for name in tests if _is_cut(assignment.folder / name, cases / name)]
 
     _hide_from_pytest(tests, cases)
-    frozen.write(cases, _freeze(plan)._replace(template=Template(assignment, entry).digests))
+    bundle_data.write(cases, _freeze(plan)._replace(template=Template(assignment, entry).digests))
     _add_extras(out, assignment, entry)
     if problems := [*leaks(assignment, out, tests), *_differences(assignment, cases)]:
         raise AuthorError(problems)
@@ -127,21 +127,21 @@ def _copy_checkers(assignment: Assignment, functions: set[str], cases: Path) -> 
             advice = (
                 f"A public checker imports {name}, which students must not get. Move what it needs to another file."
             )
-            raise AuthorError([Problem(Where(str(assignment.folder / "checks.py")), advice)])
+            raise AuthorError([Problem(Location(str(assignment.folder / "checks.py")), advice)])
         if not (cases / name).exists():  # What is listed under `files` is there already, and whole.
             (cases / name).write_text(text, encoding="utf-8")
 
 
-def _freeze(plan: Plan) -> Frozen:
+def _freeze(plan: Plan) -> BundleData:
     assert plan.unseen
     asking = [case for case in plan.cases if case.key in plan.answers]
     answers = {case.key: case.driver.public_answer(case, plan.answer_for(case)) for case in asking}
     hidden, manual = plan.unseen
-    counted = [group for group, _ in plan.groups if group.worth is Worth.POINTS]
-    hidden += sum(driver_of(group).points_outside_bundle(group) for group in counted)
+    counted = [group for group, _ in plan.groups if group.worth is ScoringMode.POINTS]
+    hidden += sum(kind_of(group).points_outside_bundle(group) for group in counted)
     assignment = plan.assignment
     own_names = tuple(name for entry in assignment.entries for name in language_of(entry).own_names(assignment, entry))
-    return Frozen(assignment.id, hidden, manual, list(plan.generated), answers, own_names)
+    return BundleData(assignment.id, hidden, manual, list(plan.generated), answers, own_names)
 
 
 def _add_extras(out: Path, assignment: Assignment, entry: Entry) -> None:
@@ -180,13 +180,13 @@ def _differences(assignment: Assignment, cases: Path) -> Iterator[Problem]:
     """The bundle must stand on its own."""
     folders = [folder for entry in assignment.entries if (folder := assignment.reference / entry.language).is_dir()]
     bundled = assignments.load(cases)
-    with closing(AuthorCode.of(bundled)), Grader(bundled) as grader:
+    with closing(Hooks.of(bundled)), Grader(bundled) as grader:
         result = grader.grade(
             submissions.read(folders[0] if folders else cases.parent), public_plan(bundled), VERDICTS_ONLY
         )
-    others = {group.name for group in bundled.groups if not driver_of(group).grades_the_code}
+    others = {group.name for group in bundled.groups if not kind_of(group).grades_the_code}
     failed = [case for case in result.cases if case.failed and case.group not in others]
     for case in failed[:1] if folders or result.withheld else ():
         text = f"In the bundle, `{case.group}` fails the reference: {case.message}\n"
         text += "Data that a checker reads must be listed under `files`, and a checker must use its helpers by name."
-        yield Problem(Where(str(assignment.folder / "public.yaml")), text)
+        yield Problem(Location(str(assignment.folder / "public.yaml")), text)

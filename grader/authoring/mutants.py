@@ -10,21 +10,21 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from grader import submission as submissions
-from grader.drivers.context import Program
-from grader.drivers.driver import Case
 from grader.engine import Grader, Plan
 from grader.engine.grading import Progress
-from grader.engine.schedule import Lanes, side_by_side
+from grader.engine.schedule import SlotCount, run_parallel
+from grader.groups.context import BuiltSubmission
+from grader.groups.kind import Case
 from grader.judge.calls import reached_from
 from grader.languages import Feature, language_of
 from grader.languages.language import Mutant
 from grader.model import notebook
-from grader.model.claims import Claim, Standing, claim
 from grader.model.errors import AuthorError, UsageError
 from grader.model.result import Verdict
 from grader.model.submission import Submission
 from grader.model.text import points
-from grader.reading import nodes
+from grader.model.verify_checks import Standing, VerifyCheck, claim
+from grader.parsing import nodes
 from grader.sandbox import cores
 
 
@@ -47,7 +47,7 @@ class _Change(NamedTuple):
         return submission._replace(files={**submission.files, self.path: data})
 
 
-def verify_mutants(grader: Grader, plan: Plan, progress: Progress) -> Iterator[Claim]:
+def verify_mutants(grader: Grader, plan: Plan, progress: Progress) -> Iterator[VerifyCheck]:
     assignment = grader.assignment
     reference = _build_reference(grader)
     cases = [
@@ -62,9 +62,9 @@ def verify_mutants(grader: Grader, plan: Plan, progress: Progress) -> Iterator[C
         mutant = change.mutant
         diff = "\n".join([*(f"- {line}" for line in mutant.before.split("\n")), f"+ {mutant.after}"])
         if why := excuses.get(mutant.after.strip()):
-            yield Claim(Standing.HOLDS, f"{change.place}: harmless. {why}", diff)
+            yield VerifyCheck(Standing.HOLDS, f"{change.place}: harmless. {why}", diff)
         else:
-            yield Claim(Standing.WARNING, f"{change.place}: no case notices this change", diff)
+            yield VerifyCheck(Standing.WARNING, f"{change.place}: no case notices this change", diff)
     caught = len(changes) - len(survivors)
     rate = Fraction(100 * caught, len(changes)) if changes else Fraction(100)
     fault = f"That is below the floor of {points(assignment.mutant_floor)}%. Add cases for the changes above."
@@ -72,7 +72,7 @@ def verify_mutants(grader: Grader, plan: Plan, progress: Progress) -> Iterator[C
     yield claim(text, fault if rate < assignment.mutant_floor else "")
 
 
-def _build_reference(grader: Grader) -> Program:
+def _build_reference(grader: Grader) -> BuiltSubmission:
     """The first reference in a language that can make mutants."""
     assignment = grader.assignment
     entries = [entry for entry in assignment.entries if Feature.MUTANTS in language_of(entry).features]
@@ -85,13 +85,13 @@ def _build_reference(grader: Grader) -> Program:
     raise UsageError(f"--mutants needs a reference in {assignment.reference / entries[0].language}.")
 
 
-def _with_short_limit(case: Case[Any], plan: Plan, reference: Program) -> Case[Any]:
+def _with_short_limit(case: Case[Any], plan: Plan, reference: BuiltSubmission) -> Case[Any]:
     """A mutant that loops need not be waited for as long as a student."""
     needed = case.driver.run(case, reference, plan.answer_for(case), 0).cpu_seconds
     return replace(case, limits=case.limits._replace(time=min(case.limits.time, 1 + 10 * needed)))
 
 
-def _changes(reference: Program) -> Iterator[_Change]:
+def _changes(reference: BuiltSubmission) -> Iterator[_Change]:
     """In the functions that `api` leads to or, without an `api`, everywhere."""
     assignment = reference.assignment
     used = reached_from([member.name for member in assignment.api.members.values()], reference.build)
@@ -103,7 +103,7 @@ def _changes(reference: Program) -> Iterator[_Change]:
             yield from (_Change(path, cell, mutant) for mutant in reference.language.mutants(text, lines, assignment))
 
 
-def _path_of(file: str, reference: Program) -> str:
+def _path_of(file: str, reference: BuiltSubmission) -> str:
     """A build names its files from the source root, which may lie above or below the reference's folder."""
     paths = [
         path for path in reference.submission.files if f"/{path}".endswith(f"/{file}") or file.endswith(f"/{path}")
@@ -111,27 +111,27 @@ def _path_of(file: str, reference: Program) -> str:
     return min(paths, key=lambda path: abs(len(path) - len(file)))
 
 
-def _survivors(plan: Plan, reference: Program, changes: list[_Change], progress: Progress) -> list[_Change]:
+def _survivors(plan: Plan, reference: BuiltSubmission, changes: list[_Change], progress: Progress) -> list[_Change]:
     survived: dict[int, bool] = {}
     kills: Counter[str] = Counter()
     turns = _turns(plan)
     with ExitStack() as stack:
-        graders = [stack.enter_context(Grader(plan.assignment, lanes=1)) for _ in range(cores.count())]
+        graders = [stack.enter_context(Grader(plan.assignment, slots=1)) for _ in range(cores.count())]
 
-        def attempt(index: int, lane: int) -> None:
+        def attempt(index: int, slot: int) -> None:
             changed = changes[index].made_in(reference.submission)
-            builder = graders[lane].builder
+            builder = graders[slot].builder
             found = builder.locate(changed)
             assert found
             # The cases that have caught the most come first, and then one of each entry.
             ranked = sorted(plan.cases, key=lambda case: (-kills[case.key], turns[case.key]))
-            killer = _first_failing(ranked, plan, builder.build(changed, *found), lane)
+            killer = _first_failing(ranked, plan, builder.build(changed, *found), slot)
             if killer:
                 kills[killer.key] += 1
             survived[index] = killer is None
             progress(len(survived), len(changes))
 
-        side_by_side(range(len(changes)), attempt, Lanes(len(graders)), threading.Event())
+        run_parallel(range(len(changes)), attempt, SlotCount(len(graders)), threading.Event())
     return [change for index, change in enumerate(changes) if survived[index]]
 
 
@@ -145,11 +145,11 @@ def _turns(plan: Plan) -> dict[str, int]:
     return turns
 
 
-def _first_failing(cases: list[Case[Any]], plan: Plan, program: Program, lane: int) -> Case[Any] | None:
+def _first_failing(cases: list[Case[Any]], plan: Plan, program: BuiltSubmission, slot: int) -> Case[Any] | None:
     for case in cases:
         if program.build.problem:
             return case
-        if case.driver.run(case, program, plan.answer_for(case), lane).judgement.verdict is not Verdict.PASSED:
+        if case.driver.run(case, program, plan.answer_for(case), slot).judgement.verdict is not Verdict.PASSED:
             return case
     return None
 

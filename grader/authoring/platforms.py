@@ -15,13 +15,13 @@ import packaging
 import yaml
 
 from grader.authoring.installing import Requirements, script
-from grader.drivers.driver import driver_of
 from grader.engine import Plan
+from grader.groups.kind import kind_of
 from grader.languages import ENTRY_POINTS, installed, language_of
 from grader.languages.packages import package_paths
 from grader.model.assignment import Assignment, Policy
 from grader.model.errors import AuthorError, Problem, UsageError
-from grader.model.files import course_files_below, write_whole
+from grader.storage.files import atomic_write, course_files_below
 from grader.visibility.results import VISIBLE
 
 _DEFAULT_SECONDS = {"gradescope": 600, "autolab": 180}  # what each platform gives a new autograder
@@ -108,7 +108,7 @@ def check_held_back(plan: Plan) -> None:
 
 
 def _packages(assignment: Assignment) -> dict[str, bytes]:
-    needed = {name for group in assignment.groups for name in driver_of(group).packages()}
+    needed = {name for group in assignment.groups for name in kind_of(group).packages()}
     files: dict[str, bytes] = {}
     for path in package_paths(tuple(sorted(needed))):
         if path.is_dir():
@@ -142,7 +142,7 @@ def write_gradescope(files: Mapping[str, bytes], needed: Requirements, out: Path
             info = zipfile.ZipInfo(name)
             info.external_attr = (0o100755 if name in scripts else 0o100644) << 16
             archive.writestr(info, data, zipfile.ZIP_DEFLATED)
-    write_whole(out, buffer.getvalue())
+    atomic_write(out, buffer.getvalue())
 
 
 def write_autolab(files: Mapping[str, bytes], needed: Requirements, out: Path) -> None:
@@ -152,6 +152,6 @@ def write_autolab(files: Mapping[str, bytes], needed: Requirements, out: Path) -
             info = tarfile.TarInfo(f"autograde/{name}")
             info.size = len(data)
             archive.addfile(info, io.BytesIO(data))
-    write_whole(out / "autograde.tar", buffer.getvalue())
+    atomic_write(out / "autograde.tar", buffer.getvalue())
     for name in ("autograde-Makefile", "setup.sh"):
-        write_whole(out / name, script(name, needed))
+        atomic_write(out / name, script(name, needed))

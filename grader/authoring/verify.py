@@ -5,15 +5,15 @@ from fractions import Fraction
 from pathlib import Path
 
 from grader import submission as submissions
-from grader.drivers import all_drivers
-from grader.drivers.driver import driver_of
 from grader.engine import Grader, Options, Plan
 from grader.engine.options import VERDICTS_ONLY
-from grader.model.claims import Claim, Standing, claim
+from grader.groups import all_drivers
+from grader.groups.kind import kind_of
 from grader.model.errors import AuthorError, GraderError, suggest
 from grader.model.result import EXITS_EARLY, CaseResult, Part, Result, Verdict, earned
 from grader.model.submission import Submission
 from grader.model.text import count, duration, points
+from grader.model.verify_checks import Standing, VerifyCheck, claim
 from grader.reports.causes import failures, held
 from grader.submission import faulty
 
@@ -27,23 +27,23 @@ _TEMPLATE_ADVICE = (
 )
 
 
-def verify(grader: Grader, plan: Plan) -> Iterator[Claim]:
+def verify(grader: Grader, plan: Plan) -> Iterator[VerifyCheck]:
     assignment = plan.assignment
     languages = [entry.language for entry in assignment.entries]
     for warning in (*assignment.warnings, *plan.warnings):
-        yield Claim(Standing.WARNING, str(warning))
+        yield VerifyCheck(Standing.WARNING, str(warning))
     if not any((assignment.reference / language).is_dir() for language in languages):
         yield claim("There is a reference", f"Put a solution in {assignment.reference / languages[0]}.")
     for language in languages:
         if (folder := assignment.reference / language).is_dir():
             yield from _reference(grader, plan, folder)
         else:
-            yield Claim(Standing.WARNING, f"There is no {language} reference, so nothing shows that it can pass")
+            yield VerifyCheck(Standing.WARNING, f"There is no {language} reference, so nothing shows that it can pass")
         if (folder := assignment.template / language).is_dir():
             yield _template(grader, plan, folder)
     if not assignment.template.is_dir():
         advice = f"To export a student bundle, put one in {assignment.template / languages[0]}."
-        yield Claim(Standing.WARNING, "There is no template", advice)
+        yield VerifyCheck(Standing.WARNING, "There is no template", advice)
     for driver in all_drivers():
         if cases := [case for case in plan.cases if isinstance(case.driver, driver)]:
             yield from driver.verify(assignment, cases, plan.answers, grader.builder.checks)
@@ -52,14 +52,14 @@ def verify(grader: Grader, plan: Plan) -> Iterator[Claim]:
     yield _worst_case(plan)
 
 
-def _worst_case(plan: Plan) -> Claim:
+def _worst_case(plan: Plan) -> VerifyCheck:
     """Code that stays just inside every limit is never given up on."""
     limits = [case.limits for case in plan.cases if case.driver.runs_code]
     computing, sleeping = sum(each.time for each in limits), sum(each.wall for each in limits)
     text = f"At worst, one submission's cases take {duration(computing)} of CPU, or {duration(sleeping)} if it sleeps"
     if plan.assignment.has_suites:
         text += ". A Python test's audit may take eleven times its limit as well"
-    return Claim(Standing.HOLDS, text)
+    return VerifyCheck(Standing.HOLDS, text)
 
 
 def _grade(grader: Grader, plan: Plan, submission: Submission, options: Options = VERDICTS_ONLY) -> Result:
@@ -71,13 +71,13 @@ def _grade(grader: Grader, plan: Plan, submission: Submission, options: Options 
     return result
 
 
-def _reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[Claim]:
+def _reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[VerifyCheck]:
     name = f"The {folder.name} reference"
     reference = submissions.read(folder)
-    lacks = {group.number: driver_of(group).lacks(reference) for group, _ in plan.groups}
+    lacks = {group.number: kind_of(group).lacks(reference) for group, _ in plan.groups}
     for group, _ in plan.groups:
         if lacks[group.number]:
-            yield Claim(Standing.WARNING, f"{name} is not tried in `{group.name}`", lacks[group.number])
+            yield VerifyCheck(Standing.WARNING, f"{name} is not tried in `{group.name}`", lacks[group.number])
     plan = plan._replace(cases=tuple(case for case in plan.cases if not lacks[case.group.number]))
     first = _grade(grader, plan, reference)
     second = _grade(grader, plan, submissions.read(folder))
@@ -87,7 +87,7 @@ def _reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[Claim]:
         fault += " If the code is meant to end the program there, give the case `may_exit: true`."
     yield claim(f"{name} earns all automatic points", fault)
     if first.notes:
-        yield Claim(Standing.WARNING, f"{name} gets notes", "\n".join(first.notes))
+        yield VerifyCheck(Standing.WARNING, f"{name} gets notes", "\n".join(first.notes))
     yield _speed(name, plan, first, second)
     pairs = zip(first.cases, second.cases, strict=True)
     unsteady = [one for one, other in pairs if (one.verdict, one.message) != (other.verdict, other.message)]
@@ -95,7 +95,7 @@ def _reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[Claim]:
     yield claim(f"{name} gets the same result twice", fault)
 
 
-def _speed(name: str, plan: Plan, first: Result, second: Result) -> Claim:
+def _speed(name: str, plan: Plan, first: Result, second: Result) -> VerifyCheck:
     limits = {(case.group.name, case.name): case.limits.time for case in plan.cases}
     most = 0.0
     fault = ""
@@ -107,26 +107,26 @@ def _speed(name: str, plan: Plan, first: Result, second: Result) -> Claim:
     return claim(f"{name} stays within a third of its time limits ({most:.0%} at most)", fault)
 
 
-def _template(grader: Grader, plan: Plan, folder: Path) -> Claim:
+def _template(grader: Grader, plan: Plan, folder: Path) -> VerifyCheck:
     text = f"The {folder.name} template earns nothing"
     result = _grade(grader, plan, submissions.read(folder), _WITH_ALLOWANCES)
     if unbuilt := [case for case in result.cases if case.verdict is Verdict.NOT_BUILT]:
-        return Claim(Standing.WARNING, f"The {folder.name} template cannot be run", unbuilt[0].message)
-    for_style = {group.name for group, _ in plan.groups if driver_of(group).grades_style}
+        return VerifyCheck(Standing.WARNING, f"The {folder.name} template cannot be run", unbuilt[0].message)
+    for_style = {group.name for group, _ in plan.groups if kind_of(group).grades_style}
     earning = [case for case in result.part(Part.AUTOMATIC) if case.score > 0 and case.group not in for_style]
     groups = dict.fromkeys(case.group for case in earning)
     for allowance in plan.assignment.allowances:
         if any(case.group == allowance.name for case in result.cases):
             return claim(text, f"The allowance `{allowance.using}` helps it in: {', '.join(groups)}. Make it narrower.")
     if not earning:
-        return Claim(Standing.HOLDS, text)
-    rules = {group.name for group, _ in plan.groups if not driver_of(group).runs_code}
+        return VerifyCheck(Standing.HOLDS, text)
+    rules = {group.name for group, _ in plan.groups if not kind_of(group).runs_code}
     if kept := [name for name in groups if name in rules]:
         return claim(text, f"It keeps the rule of: {', '.join(kept)}. Give such a group a `penalty`, and no `points`.")
     share = earned(earning) / result.max_score if result.max_score else 1
     standing = Standing.WARNING if share <= _MAX_TEMPLATE_SHARE else Standing.FAILS
     text = f"The {folder.name} template earns {points(earned(earning))} of {float(result.max_score):g}"
-    return Claim(standing, text, "\n".join(["It passes:", *_listed(earning), _TEMPLATE_ADVICE]))
+    return VerifyCheck(standing, text, "\n".join(["It passes:", *_listed(earning), _TEMPLATE_ADVICE]))
 
 
 def _listed(cases: list[CaseResult]) -> list[str]:
@@ -136,22 +136,22 @@ def _listed(cases: list[CaseResult]) -> list[str]:
     return lines
 
 
-def _faulty(grader: Grader, plan: Plan, folder: Path) -> Iterator[Claim]:
+def _faulty(grader: Grader, plan: Plan, folder: Path) -> Iterator[VerifyCheck]:
     try:
         solution = faulty.read(grader.assignment, folder)
     except AuthorError as error:
         yield claim(f"faulty/{folder.name} applies to the reference", str(error))
         return
     for warning in solution.warnings:
-        yield Claim(Standing.WARNING, str(warning))
-    in_use = {name for group, _ in plan.groups for name in driver_of(group).faulty_solutions()}
+        yield VerifyCheck(Standing.WARNING, str(warning))
+    in_use = {name for group, _ in plan.groups for name in kind_of(group).faulty_solutions()}
     if folder.name in in_use and not solution.fails:
         return
     caught = _caught(grader, plan, solution, folder / faulty.FAILS)
     yield caught._replace(detail=f"{solution.hint}\n{caught.detail}".strip())
 
 
-def _caught(grader: Grader, plan: Plan, solution: faulty.FaultySolution, listing: Path) -> Claim:
+def _caught(grader: Grader, plan: Plan, solution: faulty.FaultySolution, listing: Path) -> VerifyCheck:
     text = f"faulty/{solution.name}"
     named = list(solution.fails)
     if not named:

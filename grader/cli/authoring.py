@@ -11,7 +11,7 @@ from grader.model.errors import UsageError, suggest
 from grader.model.text import count, one_line, visible
 
 if TYPE_CHECKING:
-    from grader.model.claims import Claim
+    from grader.model.verify_checks import VerifyCheck
 
 _DEFAULT_PROBLEM = "Autograded"
 _COLOURS = {"✓": "green", "!": "yellow", "✗": "red"}
@@ -85,7 +85,7 @@ def verify(assignment: str, mutants: bool) -> Status:
     return Status.FAILED if failed else Status.PASSED
 
 
-def _show(claims: "Iterable[Claim]") -> int:
+def _show(claims: "Iterable[VerifyCheck]") -> int:
     failed = 0
     for standing, text, detail in claims:
         say(f"{click.style(standing.value, fg=_COLOURS[standing.value])} {one_line(text)}")
@@ -133,8 +133,8 @@ def export(
     from grader import engine
     from grader.authoring import bundle, installing, platforms
     from grader.authoring.new import copy_folder
-    from grader.classroom.batch import course_files
-    from grader.model.digests import grader_files
+    from grader.engine.batch.runner import course_files
+    from grader.storage.digests import grader_files
 
     loaded = assignments.load(assignments.find(assignment))
     languages = [entry.language for entry in loaded.entries]

@@ -45,7 +45,7 @@ _PATH = click.Path(path_type=Path)
 def class_(assignment: str, **order: Any) -> Status:
     """Grade SUBMISSIONS: a folder with an entry for each student, or a download from Canvas, Moodle, Gradescope or
     Autolab."""
-    from grader.classroom.workers import starting
+    from grader.engine.batch import starting
 
     if order["jobs"] and order["cluster"]:
         warn("--jobs has no effect with --cluster, where the workers' threads set the number.")
@@ -61,7 +61,7 @@ def _cores() -> int:
 
 def _grade_class(assignment: str, order: dict[str, Any]) -> Status:
     from grader import assignment as assignments
-    from grader.classroom.run import Order, run
+    from grader.course.run import ClassOptions, run
 
     with redirect_stdout(sys.stderr), progress_bar("Grading", when_piped=True) as progress:
         loaded = assignments.load(assignments.find(assignment))
@@ -69,7 +69,7 @@ def _grade_class(assignment: str, order: dict[str, Any]) -> Status:
             raise _bundle_error(assignment, assignments.list_assignments().get(assignment))
         for problem in loaded.warnings:
             warn(problem)
-        summary = run(loaded, Order(**order), progress, lambda text: complain(one_line(text)))
+        summary = run(loaded, ClassOptions(**order), progress, lambda text: complain(one_line(text)))
     warn_if_unconfined(summary.level)
     for warning in summary.warnings:
         warn(one_line(warning))

@@ -28,7 +28,7 @@ _AUDIENCES = click.Choice(["staff", "student"])
 
 
 Command = TypeVar("Command", bound=Callable[..., object])
-_MOST_SPARES = 4
+_MAX_SPARES = 4
 
 
 def grading_options(command: Command) -> Command:
@@ -50,8 +50,8 @@ def grading_options(command: Command) -> Command:
 
 
 @contextmanager
-def head_start(most: int = _MOST_SPARES) -> Iterator[None]:
-    """Start an interpreter for each of the first lanes, before most of the grader is imported."""
+def head_start(most: int = _MAX_SPARES) -> Iterator[None]:
+    """Start an interpreter for each of the first slots, before most of the grader is imported."""
     if sys.platform == "linux":
         from grader.sandbox import cores, interpreters
 
@@ -177,15 +177,17 @@ def check_targets(reports: Mapping[str, str | None]) -> None:
 
 
 def publish(result: "Result", reports: Mapping[str, str | None]) -> Status:
-    from grader.model.files import write_whole
     from grader.reports import terminal
+    from grader.storage.files import atomic_write
 
     failures = []
     for kind, target in reports.items():
         if target:
             text = import_module(f"grader.reports.{kind}").render(result)
             try:
-                click.echo(text.encode(), nl=False) if target == "-" else write_whole(Path(target), text, durable=False)
+                click.echo(text.encode(), nl=False) if target == "-" else atomic_write(
+                    Path(target), text, durable=False
+                )
             except OSError as error:
                 failures.append(f"Cannot write `{target}`: {error.strerror}.")
     if "-" not in reports.values():

@@ -18,13 +18,13 @@ def review(out: Path, port: int | None, no_open: bool) -> Status:
     """Mark a class by hand, in a browser. OUT is the --out of `grader class`."""
     import webbrowser
 
-    from grader.classroom import privacy
-    from grader.classroom.review.desk import Desk
-    from grader.classroom.review.following import Publisher
-    from grader.classroom.review.ports import earlier_ports, listen
-    from grader.classroom.review.server import Server
+    from grader.gradebook import privacy
+    from grader.web.following import Publisher
+    from grader.web.ports import earlier_ports, listen
+    from grader.web.server import Server
+    from grader.web.service import MarkingService
 
-    desk = Desk(out)
+    desk = MarkingService(out)
     desk.overview()  # A damaged book is reported here, and not in the page.
     for warning in privacy.protect(out):
         warn(warning)

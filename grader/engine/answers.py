@@ -3,32 +3,32 @@
 from collections.abc import Iterable
 from typing import Any
 
-from grader.drivers.driver import Case
 from grader.engine.building import Builder
 from grader.engine.plan import Plan
-from grader.engine.schedule import Lanes, side_by_side
+from grader.engine.schedule import SlotCount, run_parallel
 from grader.engine.solutions import build_reference
-from grader.model.errors import AuthorError, Problem, ReferenceFails, Where
+from grader.groups.kind import Case
+from grader.model.errors import AuthorError, Location, Problem, ReferenceFails
 
 
-def with_answers(plan: Plan, cases: Iterable[Case[Any]], builder: Builder, lanes: Lanes) -> Plan:
+def with_answers(plan: Plan, cases: Iterable[Case[Any]], builder: Builder, slots: SlotCount) -> Plan:
     """Cases that have their answers already are not run again. Raises `ReferenceFails`."""
     asking = [case for case in cases if case.key not in plan.answers and case.driver.needs_answer(case)]
     if not asking:
         return plan
     reference = build_reference(builder, asking[0].where)
     answers = dict(plan.answers)
-    problems: dict[Where, Problem] = {}
+    problems: dict[Location, Problem] = {}
 
-    def answer(case: Case[Any], lane: int) -> None:
+    def answer(case: Case[Any], slot: int) -> None:
         if case.where in problems:
             return
         try:
-            answers[case.key] = case.driver.answer(case, reference, lane)
+            answers[case.key] = case.driver.answer(case, reference, slot)
         except AuthorError as error:
             problems[case.where] = error.problems[0]
 
-    side_by_side(asking, answer, lanes, reference.runner.sandbox.cancelled)
+    run_parallel(asking, answer, slots, reference.runner.sandbox.cancelled)
     if problems:
         raise ReferenceFails(problems.values())
     return plan._replace(answers=answers)

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader.drivers.context import Checks, Program
-from grader.drivers.driver import driver_of
+from grader.groups.context import BuiltSubmission, Checks
+from grader.groups.kind import kind_of
 from grader.languages import Located, Runner, language_of
-from grader.model.assignment import Assignment, Conditions, Entry
+from grader.model.assignment import Assignment, Entry, RunSettings
 from grader.model.submission import Build, Submission
 from grader.sandbox import Isolation, Level, Needs, Sandbox
 
@@ -15,14 +15,14 @@ if TYPE_CHECKING:
     from grader.languages.linting import Linters
 
 _SPARE_ROOM = 64 * 2**20
-_MOST_FIRST_LANES = 4  # More might never be used.
+_MAX_FIRST_SLOTS = 4  # More might never be used.
 
 
 class Builder:
     """Keeps a sandbox warm for each language, all at one level."""
 
     def __init__(
-        self, assignment: Assignment, level: str, private: Iterable[Path], user: int | None = None, lanes: int = 1
+        self, assignment: Assignment, level: str, private: Iterable[Path], user: int | None = None, slots: int = 1
     ) -> None:
         self.assignment = assignment
         self._provided = assignment.provided_files()
@@ -30,14 +30,14 @@ class Builder:
             level=None if level == "auto" else Level(level),
             private=(assignment.course, assignment.folder, *private),
             user=user,
-            first_lanes=min(lanes, _MOST_FIRST_LANES),
+            first_slots=min(slots, _MAX_FIRST_SLOTS),
             capacity=_capacity(assignment) + sum(map(len, self._provided.values())),
         )
         self.checks = Checks(assignment)
         self._typical = typical_conditions(assignment)
         self._runners: dict[str, Runner] = {}
         self._level_works = False
-        self._last: Program | None = None
+        self._last: BuiltSubmission | None = None
         self._linters: Linters | None = None
 
     def close(self) -> None:
@@ -55,7 +55,7 @@ class Builder:
     def level(self) -> Level:
         """The level at which code is run, found by trying."""
         if not self._level_works:
-            with Sandbox(Needs({}), self.isolation._replace(first_lanes=1)) as sandbox:
+            with Sandbox(Needs({}), self.isolation._replace(first_slots=1)) as sandbox:
                 self._settle(sandbox)
         assert self.isolation.level
         return self.isolation.level
@@ -81,7 +81,7 @@ class Builder:
     def _own_code(self, submission: Submission) -> Submission:
         """Neither a student's copy of the course's code nor their tests must be taken for their entry."""
         groups = self.assignment.groups
-        others = {path for group in groups for path in driver_of(group).files_besides_code(submission)}
+        others = {path for group in groups for path in kind_of(group).files_besides_code(submission)}
         endings = tuple(f"/{name}" for name in self._provided)
         entries = tuple(f"/{entry.file}" for entry in self.assignment.entries)
         files = {
@@ -91,7 +91,7 @@ class Builder:
         }
         return submission._replace(files=files)
 
-    def build(self, submission: Submission, entry: Entry, located: Located) -> Program:
+    def build(self, submission: Submission, entry: Entry, located: Located) -> BuiltSubmission:
         if self._last and self._last.submission is submission:
             return self._last
         self._last = None
@@ -100,17 +100,17 @@ class Builder:
         )
         return self._last
 
-    def unbuilt(self, submission: Submission, problem: str) -> Program:
+    def unbuilt(self, submission: Submission, problem: str) -> BuiltSubmission:
         """For cases that use other files of a submission whose code cannot be run."""
         entry = self.assignment.entries[0]
         self._last = None
         self._runner(entry).build_without_entry(submission, problem)
         return self._program(submission, entry, Build(problem))
 
-    def _program(self, submission: Submission, entry: Entry, build: Build) -> Program:
+    def _program(self, submission: Submission, entry: Entry, build: Build) -> BuiltSubmission:
         runner = self._runner(entry)
         confined = self.isolation.level is not Level.BASIC
-        return Program(
+        return BuiltSubmission(
             self.assignment,
             entry,
             language_of(entry),
@@ -139,16 +139,16 @@ def _capacity(assignment: Assignment) -> int:
     """Room for what the most generous case may write, and for the data and the student's own files."""
     limits = [assignment.limits]
     for group in assignment.groups:
-        limits += driver_of(group).limits(group)
+        limits += kind_of(group).limits(group)
     data = sum((assignment.folder / name).stat().st_size for name in assignment.files)
     return max(each.disk + each.output for each in limits) + data + assignment.limits.disk + _SPARE_ROOM
 
 
-def typical_conditions(assignment: Assignment) -> Conditions:
+def typical_conditions(assignment: Assignment) -> RunSettings:
     """Those that a build's notes are about: without files if possible, then public, then with the most memory."""
-    every = [each for group in assignment.groups for each in driver_of(group).call_conditions(group)]
+    every = [each for group in assignment.groups for each in kind_of(group).call_conditions(group)]
     return min(
         every,
         key=lambda each: (bool(each.files), each.hidden, -each.limits.memory),
-        default=Conditions(assignment.limits),
+        default=RunSettings(assignment.limits),
     )

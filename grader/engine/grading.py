@@ -9,20 +9,20 @@ from typing import Any
 
 from grader import assignment as assignments
 from grader import submission as submissions
-from grader.authorcode.client import AuthorCode
-from grader.drivers.context import Program
-from grader.drivers.driver import Case, driver_of
 from grader.engine import answers, scoring
 from grader.engine.building import Builder
-from grader.engine.memory import Built, Keys, Memory, NotKept
+from grader.engine.cache.results import Built, CacheMiss, Keys, ResultCache
 from grader.engine.options import DEFAULT_OPTIONS, Options
 from grader.engine.plan import Plan, make_plan
-from grader.engine.running import Run
-from grader.engine.schedule import Lanes
+from grader.engine.running import CaseRunner
+from grader.engine.schedule import SlotCount
 from grader.engine.solutions import build_reference
+from grader.groups.context import BuiltSubmission
+from grader.groups.kind import Case, kind_of
+from grader.hooks.client import Hooks
 from grader.model.assignment import Assignment, Group
 from grader.model.budget import Budget
-from grader.model.errors import GraderError, Where
+from grader.model.errors import GraderError, Location
 from grader.model.result import Evidence, Picture, Result, Verdict
 from grader.model.submission import Submission
 from grader.model.text import count
@@ -30,8 +30,8 @@ from grader.sandbox import cores
 
 Progress = Callable[[int, int], None]  # is told how many cases are done, and of how many
 Partial = Callable[[Callable[[], Result]], None]  # After each case, it may ask for the result so far.
-_MOST_NOTES = 40
-_MOST_LISTED = 12
+_MAX_NOTES = 40
+_MAX_LISTED = 12
 _MANY_CASES = 100  # for each core
 _STOPPED = "It stopped at the first failure: this is not the whole grade."
 
@@ -40,7 +40,7 @@ def grade(assignment: str | os.PathLike[str], submission: str | os.PathLike[str]
     """Grade a folder, file or archive against an assignment, given by its id or its folder."""
     loaded = assignments.load(assignments.find(os.fspath(assignment)))
     private = [Path(submission).absolute().parent]
-    with closing(AuthorCode.of(loaded)), Grader(loaded, isolation, private=private) as grader:
+    with closing(Hooks.of(loaded)), Grader(loaded, isolation, private=private) as grader:
         return grader.grade(grader.read(Path(submission)), grader.plan(), Options(evidence=True))
 
 
@@ -51,15 +51,15 @@ class Grader:
         self,
         assignment: Assignment,
         level: str = "auto",
-        lanes: int = 0,
+        slots: int = 0,
         private: Iterable[Path] = (),
         user: int | None = None,
     ) -> None:
         self.assignment = assignment
-        self.lanes = Lanes(lanes or cores.count())
-        self._chooses_lanes = not lanes
-        self.builder = Builder(assignment, level, private, user, self.lanes.count)
-        self._reference: Program | None = None
+        self.slots = SlotCount(slots or cores.count())
+        self._chooses_slots = not slots
+        self.builder = Builder(assignment, level, private, user, self.slots.count)
+        self._reference: BuiltSubmission | None = None
 
     def __enter__(self) -> "Grader":
         return self
@@ -83,7 +83,7 @@ class Grader:
 
     def with_answers(self, plan: Plan, cases: Iterable[Case[Any]] | None = None) -> Plan:
         """With the reference's answers to these cases, or to all."""
-        return answers.with_answers(plan, plan.cases if cases is None else cases, self.builder, self.lanes)
+        return answers.with_answers(plan, plan.cases if cases is None else cases, self.builder, self.slots)
 
     def grade(
         self,
@@ -92,12 +92,12 @@ class Grader:
         options: Options = DEFAULT_OPTIONS,
         progress: Progress | None = None,
         partial: Partial | None = None,
-        memory: Memory | None = None,
+        memory: ResultCache | None = None,
     ) -> Result:
         """Always gives a result, unless the assignment itself is at fault."""
-        memory = memory or Memory(Keys(), {})
-        if self._chooses_lanes and len(plan.cases) >= _MANY_CASES * cores.count():
-            self.lanes.widen(cores.count() + 1)  # It uses the core of a lane that waits for the interpreter lock.
+        memory = memory or ResultCache(Keys(), {})
+        if self._chooses_slots and len(plan.cases) >= _MANY_CASES * cores.count():
+            self.slots.widen(cores.count() + 1)  # It uses the core of a slot that waits for the interpreter lock.
         found = self.builder.locate(submission)
         built = (
             Built(found[0].language, (*submission.notes, *found[1].notes)) if found else Built(None, submission.notes)
@@ -118,7 +118,7 @@ class Grader:
                 has_use = not all(case.driver.needs_entry for case in plan.cases)
                 program = self.builder.unbuilt(submission, built.problem) if has_use else None
             result = self._run(
-                built, Run(plan, program, options, self.lanes, self._own_reference, memory), progress, partial
+                built, CaseRunner(plan, program, options, self.slots, self._own_reference, memory), progress, partial
             )
             if options.evidence:
                 result = self._with_evidence(result, plan, submission, None if built.problem else program, memory)
@@ -127,15 +127,17 @@ class Grader:
             result = _not_run(self._blank(plan, built), plan, Verdict.GRADER_ERROR, str(error))
         return _with_few_notes(replace(result, submission=submission.name))
 
-    def recall(self, plan: Plan, options: Options, memory: Memory) -> Result | None:
+    def recall(self, plan: Plan, options: Options, memory: ResultCache) -> Result | None:
         """What `grade` would give, if nothing has to be run for that."""
         if not (built := memory.built()):
             return None
         try:
-            result = self._run(built, Run(plan, None, options, Lanes(1), self._own_reference, memory), None, None)
+            result = self._run(
+                built, CaseRunner(plan, None, options, SlotCount(1), self._own_reference, memory), None, None
+            )
             if options.evidence:
                 result = self._with_evidence(result, plan, None, None, memory)
-        except NotKept:
+        except CacheMiss:
             return None
         return _with_few_notes(result)
 
@@ -151,8 +153,8 @@ class Grader:
         """Why no entry was located."""
         lacks = f"The submission has no {' or '.join(entry.file for entry in self.assignment.entries)}."
         names = list(submission.files)
-        if len(names) > _MOST_LISTED:
-            names[_MOST_LISTED:] = ["…"]
+        if len(names) > _MAX_LISTED:
+            names[_MAX_LISTED:] = ["…"]
         if names:
             return f"{lacks} It holds: {', '.join(names)}."
         return " ".join([lacks, *(submission.notes[:3] or ["It holds no source files; compiled ones do not count."])])
@@ -162,7 +164,7 @@ class Grader:
         blank = Result(self.assignment.id, self.assignment.title, "", built.language, level, (), unseen=plan.unseen)
         return replace(blank, notes=(*plan.notes, *built.notes), staff_notes=built.staff_notes, sources=built.sources)
 
-    def _run(self, built: Built, run: Run, progress: Progress | None, partial: Partial | None) -> Result:
+    def _run(self, built: Built, run: CaseRunner, progress: Progress | None, partial: Partial | None) -> Result:
         plan = run.plan
         result = self._blank(plan, built)
         otherwise = scoring.NOT_REACHED
@@ -187,15 +189,20 @@ class Grader:
         return replace(so_far(), notes=notes)
 
     def _with_evidence(
-        self, result: Result, plan: Plan, submission: Submission | None, program: Program | None, memory: Memory
+        self,
+        result: Result,
+        plan: Plan,
+        submission: Submission | None,
+        program: BuiltSubmission | None,
+        memory: ResultCache,
     ) -> Result:
         """A group's evidence goes to its first entry. Without the submission, it must be in `memory`."""
 
         def evidence(group: Group) -> list[Evidence | Picture]:
             if (items := memory.evidence(group)) is None:
                 if submission is None:
-                    raise NotKept
-                items = driver_of(group).evidence(group, submission, program, self.builder.checks)
+                    raise CacheMiss
+                items = kind_of(group).evidence(group, submission, program, self.builder.checks)
                 memory.keep_evidence(group, items)
             return items
 
@@ -206,13 +213,13 @@ class Grader:
             cases.append(case.with_evidence(evidence(group)) if group else case)
         return replace(result, cases=tuple(cases))
 
-    def _own_reference(self) -> Program:
+    def _own_reference(self) -> BuiltSubmission:
         """The reference, in a sandbox of its own."""
         if not self._reference:
             isolation = self.builder.isolation
             builder = Builder(self.assignment, self.builder.level(), isolation.private, isolation.user)
             try:
-                self._reference = build_reference(builder, Where(str(self.assignment.folder)))
+                self._reference = build_reference(builder, Location(str(self.assignment.folder)))
             except BaseException:
                 builder.close()
                 raise
@@ -224,7 +231,7 @@ def _not_run(result: Result, plan: Plan, verdict: Verdict, reason: str) -> Resul
 
 
 def _with_few_notes(result: Result) -> Result:
-    if len(result.notes) <= _MOST_NOTES:
+    if len(result.notes) <= _MAX_NOTES:
         return result
-    rest = f"… and {count(len(result.notes) - _MOST_NOTES, 'more note')}."
-    return replace(result, notes=(*result.notes[:_MOST_NOTES], rest))
+    rest = f"… and {count(len(result.notes) - _MAX_NOTES, 'more note')}."
+    return replace(result, notes=(*result.notes[:_MAX_NOTES], rest))

@@ -7,11 +7,11 @@ from fractions import Fraction
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from grader.drivers.context import Planner, Values
-from grader.drivers.driver import Case, driver_of
 from grader.engine.building import Builder
 from grader.engine.solutions import Solutions
-from grader.model.assignment import Assignment, Group, Worth
+from grader.groups.context import PlanContext, Values
+from grader.groups.kind import Case, kind_of
+from grader.model.assignment import Assignment, Group, ScoringMode
 from grader.model.errors import AuthorError, Problem, UsageError, joined, suggest
 from grader.model.observation import Answer
 from grader.visibility.results import latest
@@ -69,7 +69,7 @@ def public_plan(assignment: Assignment, builder: Builder | None = None) -> Plan:
     for group, cases in plan.groups:
         if not groups[group.number].hidden:
             unseen += [(group, group.amount * case.share) for case in cases if case.group.hidden]
-    counted = [(group.manual, amount) for group, amount in unseen if group.worth is Worth.POINTS]
+    counted = [(group.manual, amount) for group, amount in unseen if group.worth is ScoringMode.POINTS]
     automatic = sum((amount for is_manual, amount in counted if not is_manual), Fraction(0))
     manual = sum((amount for is_manual, amount in counted if is_manual), Fraction(0))
     return plan._replace(
@@ -90,10 +90,10 @@ def _make_plan(assignment: Assignment, groups: Iterable[Group], builder: Builder
     cases: list[Case[Any]] = []
     errors: list[AuthorError] = []
     with closing(Solutions(assignment, builder)) as solutions:
-        planner = Planner(assignment, solutions)
+        planner = PlanContext(assignment, solutions)
         for group in groups:
             try:
-                cases += driver_of(group).cases(group, planner)
+                cases += kind_of(group).cases(group, planner)
             except AuthorError as error:
                 errors.append(error)
     if errors:

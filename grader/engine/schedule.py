@@ -11,7 +11,7 @@ from grader.sandbox import cores
 T = TypeVar("T")
 
 
-class Lanes:
+class SlotCount:
     """How many jobs may run at once. Another thread may raise that while they do."""
 
     def __init__(self, count: int) -> None:
@@ -27,7 +27,7 @@ class Lanes:
 
     @contextmanager
     def filled_by(self, fill: Callable[[], None]) -> Iterator[None]:
-        """Call `fill` now, and whenever there are more lanes."""
+        """Call `fill` now, and whenever there are more slots."""
         try:
             self._fill = fill
             self.widen(0)
@@ -37,37 +37,39 @@ class Lanes:
                 self._fill = None
 
 
-def side_by_side(jobs: Sequence[T], work: Callable[[T, int], None], lanes: Lanes, cancelled: threading.Event) -> None:
-    """Start the jobs in order, each with the number of a lane that is free."""
+def run_parallel(
+    jobs: Sequence[T], work: Callable[[T, int], None], slots: SlotCount, cancelled: threading.Event
+) -> None:
+    """Start the jobs in order, each with the number of a slot that is free."""
     pending = iter(jobs)
     taking = threading.Lock()
     errors: list[BaseException] = []
     threads: list[threading.Thread] = []
 
-    @cores.following_lanes()
-    def drive(lane: int) -> None:
+    @cores.following_slots()
+    def drive(slot: int) -> None:
         try:
             while not cancelled.is_set():
                 with taking:
                     job = next(pending, None)
                 if job is None:
                     return
-                work(job, lane)
+                work(job, slot)
         except BaseException as error:
             errors.append(error)
             cancelled.set()
 
-    def drive_on_any_core(lane: int) -> None:
+    def drive_on_any_core(slot: int) -> None:
         cores.allow(0, cores.available())
-        drive(lane)
+        drive(slot)
 
     def fill() -> None:
-        for lane in range(len(threads) + 1, min(lanes.count, len(jobs))):
-            threads.append(threading.Thread(target=drive_on_any_core, args=(lane,)))
+        for slot in range(len(threads) + 1, min(slots.count, len(jobs))):
+            threads.append(threading.Thread(target=drive_on_any_core, args=(slot,)))
             threads[-1].start()
 
     try:
-        with lanes.filled_by(fill):
+        with slots.filled_by(fill):
             drive(0)
         for thread in threads:
             thread.join()

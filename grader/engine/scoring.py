@@ -6,21 +6,21 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
-from grader.drivers.driver import Case, Finding
 from grader.engine.plan import Plan
+from grader.groups.kind import Case, CaseOutcome
 from grader.model import holds
-from grader.model.assignment import Allowance, Group, Worth
+from grader.model.assignment import Allowance, Group, ScoringMode
 from grader.model.result import FORFEITED, ZERO, CaseResult, Feedback, Hold, Judgement, Part, Result, Scoring, Verdict
 
-Findings = Mapping[str, Finding]  # by the key of each case
-NOT_REACHED = Finding(Judgement(Verdict.SKIPPED, Feedback("Not run: the time for grading ran out.", "not reached")))
+Findings = Mapping[str, CaseOutcome]  # by the key of each case
+NOT_REACHED = CaseOutcome(Judgement(Verdict.SKIPPED, Feedback("Not run: the time for grading ran out.", "not reached")))
 
 
-def not_run(verdict: Verdict, reason: str) -> Finding:
-    return Finding(Judgement(verdict, Feedback(reason, verdict.words)))
+def not_run(verdict: Verdict, reason: str) -> CaseOutcome:
+    return CaseOutcome(Judgement(verdict, Feedback(reason, verdict.words)))
 
 
-def score(result: Result, plan: Plan, findings: Findings, otherwise: Finding = NOT_REACHED) -> Result:
+def score(result: Result, plan: Plan, findings: Findings, otherwise: CaseOutcome = NOT_REACHED) -> Result:
     """Return the result with the entries for these findings. A case without a finding gets `otherwise`."""
     scorings = _scorings(plan, findings, otherwise)
     # Only in an all-or-nothing group does a decision about one case change what curing another is worth.
@@ -28,7 +28,7 @@ def score(result: Result, plan: Plan, findings: Findings, otherwise: Finding = N
     return replace(result, cases=holds.best_scoring(scorings), alternatives=scorings if is_open else ())
 
 
-def _scorings(plan: Plan, findings: Findings, otherwise: Finding) -> tuple[Scoring, ...]:
+def _scorings(plan: Plan, findings: Findings, otherwise: CaseOutcome) -> tuple[Scoring, ...]:
     """Return the entries under each set of the allowances that cure something, the smallest sets first."""
     findings = {
         case.key: _with_hint(case, findings.get(case.key) or case.driver.without_running(otherwise))
@@ -48,14 +48,14 @@ def notes(plan: Plan, findings: Findings) -> Iterator[str]:
     yield from dict.fromkeys(note for case in plan.cases for note in findings[case.key].notes)
     for case in plan.cases:
         judgement = _with_hint(case, findings[case.key]).judgement
-        if case.group.worth is Worth.NOTE and judgement.verdict is not Verdict.PASSED:
+        if case.group.worth is ScoringMode.NOTE and judgement.verdict is not Verdict.PASSED:
             places = "".join(f" ({where})" for where in judgement.feedback.lines[:5])
             yield f"{case.group.name} (no points lost): {judgement.hint or judgement.feedback.reason}{places}"
 
 
-def _with_hint(case: Case[Any], finding: Finding) -> Finding:
+def _with_hint(case: Case[Any], finding: CaseOutcome) -> CaseOutcome:
     judgement = finding.judgement
-    if not judgement.occasions:
+    if not judgement.hint_keys:
         return finding
     return finding._replace(judgement=judgement._replace(hint=case.driver.hint(case, judgement)))
 
@@ -75,12 +75,12 @@ def _entries(plan: Plan, findings: Findings, applied: Sequence[Allowance]) -> li
                 errors[group.number] = finding.judgement
             elif finding.judgement.verdict is not Verdict.PASSED:  # A group that can be required has no held case.
                 failed[group.number] = group.name
-        if group.worth is not Worth.NOTE:
+        if group.worth is not ScoringMode.NOTE:
             results += _group_entries(group, cases, allowed)
     return results + [_charge(allowance, plan, findings, applied) for allowance in applied]
 
 
-def _not_known(finding: Finding, error: Judgement) -> Finding:
+def _not_known(finding: CaseOutcome, error: Judgement) -> CaseOutcome:
     """Return a finding whose points are unknown, because the grader failed on a group that its own requires."""
     if finding.judgement.verdict is not Verdict.PASSED and not finding.judgement.credit:
         return finding
@@ -89,7 +89,7 @@ def _not_known(finding: Finding, error: Judgement) -> Finding:
     return finding._replace(judgement=Judgement(Verdict.GRADER_ERROR, feedback))
 
 
-def _not_counted(finding: Finding, required: str, is_hidden: bool) -> Finding:
+def _not_counted(finding: CaseOutcome, required: str, is_hidden: bool) -> CaseOutcome:
     """Return a finding that earns nothing, because a group that its own requires has failed."""
     if finding.judgement.verdict is not Verdict.PASSED:
         return finding._replace(judgement=finding.judgement._replace(credit=ZERO))
@@ -98,12 +98,12 @@ def _not_counted(finding: Finding, required: str, is_hidden: bool) -> Finding:
     return finding._replace(judgement=Judgement(Verdict.SKIPPED, feedback, hint=reason if is_hidden else ""))
 
 
-def _allowed_by(finding: Finding, applied: Sequence[Allowance]) -> frozenset[Allowance]:
+def _allowed_by(finding: CaseOutcome, applied: Sequence[Allowance]) -> frozenset[Allowance]:
     """The allowances among `applied` with which a failed case passes; none if it fails all the same."""
     return next((each for each in finding.allowed_by if each.issubset(applied)), frozenset())
 
 
-def _allowing(finding: Finding, applied: Sequence[Allowance], is_hidden: bool) -> Finding:
+def _allowing(finding: CaseOutcome, applied: Sequence[Allowance], is_hidden: bool) -> CaseOutcome:
     if not finding.allowed_by:
         return finding
     if needed := _allowed_by(finding, applied):
@@ -129,7 +129,7 @@ def _charge(allowance: Allowance, plan: Plan, findings: Findings, applied: Seque
     return CaseResult(allowance.name, allowance.name, False, Verdict.WRONG, -allowance.cost, ZERO, feedback)
 
 
-def _group_entries(group: Group, cases: list[Case[Any]], findings: list[Finding]) -> list[CaseResult]:
+def _group_entries(group: Group, cases: list[Case[Any]], findings: list[CaseOutcome]) -> list[CaseResult]:
     """Score a group. An entry whose score depends on a held case gets 0, and a `Hold` with both outcomes."""
     if all(finding.judgement.verdict is not Verdict.HELD for finding in findings):
         return _scored(group, cases, findings)
@@ -145,7 +145,7 @@ def _group_entries(group: Group, cases: list[Case[Any]], findings: list[Finding]
     return results
 
 
-def _decided(finding: Finding, is_accepted: bool) -> Finding:
+def _decided(finding: CaseOutcome, is_accepted: bool) -> CaseOutcome:
     """Return a held finding with what it claims, or with nothing. Any other is returned as it is."""
     held = finding.judgement
     if held.verdict is not Verdict.HELD:
@@ -156,7 +156,7 @@ def _decided(finding: Finding, is_accepted: bool) -> Finding:
     return finding._replace(judgement=Judgement(verdict, credit=held.credit, extra=held.extra))
 
 
-def _scored(group: Group, cases: list[Case[Any]], findings: list[Finding]) -> list[CaseResult]:
+def _scored(group: Group, cases: list[Case[Any]], findings: list[CaseOutcome]) -> list[CaseResult]:
     is_forfeited = group.all_or_nothing and any(_counts_as_failed(group, each.judgement) for each in findings)
     part = _part(group)
     results = []
@@ -194,12 +194,12 @@ def _counts_as_failed(group: Group, judgement: Judgement) -> bool:
 def _is_waived(group: Group, judgement: Judgement) -> bool:
     """Return whether this is a penalty that nothing was found for, because its case could not be run."""
     was_not_run = judgement.verdict in (Verdict.NOT_BUILT, Verdict.GRADER_ERROR) or judgement == NOT_REACHED.judgement
-    return group.worth is Worth.PENALTY and was_not_run
+    return group.worth is ScoringMode.PENALTY and was_not_run
 
 
 def _points(group: Group, worth: Fraction, judgement: Judgement, credit: Fraction) -> tuple[Fraction, Fraction]:
     """A case's score and its maximum."""
-    if group.worth is not Worth.PENALTY:
+    if group.worth is not ScoringMode.PENALTY:
         return worth * credit, worth
     if _is_waived(group, judgement):
         return ZERO, ZERO
@@ -207,6 +207,6 @@ def _points(group: Group, worth: Fraction, judgement: Judgement, credit: Fractio
 
 
 def _part(group: Group) -> Part:
-    if group.worth is Worth.BONUS:
+    if group.worth is ScoringMode.BONUS:
         return Part.BONUS
     return Part.MANUAL if group.manual else Part.AUTOMATIC

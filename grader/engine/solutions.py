@@ -1,14 +1,14 @@
 """Building the course's own solutions."""
 
 from grader import submission as submissions
-from grader.drivers.context import Program
 from grader.engine.building import Builder
+from grader.groups.context import BuiltSubmission
 from grader.model.assignment import Assignment
-from grader.model.errors import Problem, ReferenceFails, Where
+from grader.model.errors import Location, Problem, ReferenceFails
 from grader.model.submission import Submission
 
 
-def build_reference(builder: Builder, needed_at: Where) -> Program:
+def build_reference(builder: Builder, needed_at: Location) -> BuiltSubmission:
     """The first language's. It gets no leniency: a line left out could make every expected answer wrong."""
     folders = [builder.assignment.reference / entry.language for entry in builder.assignment.entries]
     for folder in folders:
@@ -37,7 +37,7 @@ class Solutions:
         self._own = self._own or Builder(self._assignment, "auto", private=())
         return self._own
 
-    def reference(self, needed_at: Where) -> Program:
+    def reference(self, needed_at: Location) -> BuiltSubmission:
         return build_reference(self._builder(), needed_at)
 
     def why_unusable(self, solution: Submission) -> str:

@@ -13,7 +13,7 @@ from grader.model.text import count
 from grader.model.values import ANY, Kind, ValueType, misfit, ordered, show, type_name
 
 WRONG_VALUE = "gives a wrong value"
-_MOST_PAIRED = 500  # members of a set that are tried against each other
+_MAX_PAIRED = 500  # members of a set that are tried against each other
 
 
 def wrong_type(value: object, declared: ValueType, api: Api = NO_API, name: str = "result") -> Difference | None:
@@ -180,7 +180,7 @@ class _Comparison:
         matched = set(expected) - set(missing)
         extra = [other for other in ordered(got) if other not in matched]
         # Floats within the tolerance, and objects, are equal without having the same hash.
-        can_pair = member_type.classes or len(missing) == len(extra) <= _MOST_PAIRED
+        can_pair = member_type.classes or len(missing) == len(extra) <= _MAX_PAIRED
         if can_pair and not isinstance(expected, dict):
             missing, extra = self._unpaired(missing, extra, member_type, _longer(path, " (a member)"))
         return _membership_difference(expected, missing, extra, _subject(self._name, path))
@@ -200,10 +200,10 @@ class _Comparison:
 
     def _partner(self, one: Any, others: list[Any], declared: ValueType, path: str) -> int | None:
         """The position of the member that stands for `one`."""
-        indexes = list(range(min(len(others), _MOST_PAIRED)))
+        indexes = list(range(min(len(others), _MAX_PAIRED)))
         if self._deep and self._leads_to_objects(declared):
             indexes = [index for index in indexes if self._alike(one, others[index], declared)]
-            if len(indexes) == 1 and len(others) <= _MOST_PAIRED:  # With no choice to make, it needs no recursion.
+            if len(indexes) == 1 and len(others) <= _MAX_PAIRED:  # With no choice to make, it needs no recursion.
                 self._pending.append(_Pair(one, others[indexes[0]], declared, path))
                 return indexes[0]
         return next((index for index in indexes if self._same(one, others[index], declared)), None)

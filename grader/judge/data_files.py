@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
-from grader.model.observation import Outcome, Stop
+from grader.model.observation import StepOutcome, Stop
 from grader.model.submission import Build
 
 _NOT_FOUND = re.compile(r"FileNotFound|NoSuchFile|No such file|cannot find the (file|path)")
@@ -12,7 +12,7 @@ _FILE_NAME = re.compile(r"""["']([^"'\n]{1,200}\.\w{1,8})["']""")
 _OUTSIDE = re.compile(r"[/\\]|\w:|\.\.")
 
 
-def missing_file_advice(message: str, outcome: Outcome, build: Build, names: Collection[str]) -> str:
+def missing_file_advice(message: str, outcome: StepOutcome, build: Build, names: Collection[str]) -> str:
     """`names` are the assignment's `files`, which students have. A case's own files may be secret."""
     if not names:
         return ""

@@ -8,14 +8,14 @@ from typing import NamedTuple
 from grader.judge.texts import Difference, Search, excerpt, lines_of, mismatch, with_composed
 from grader.model.dialogues import Expect, Send, Turn, Waits
 from grader.model.matches import MatchKind, TextMatch, regex_flags
-from grader.model.observation import Outcome
+from grader.model.observation import StepOutcome
 from grader.model.text import clip, composed, unix_lines, without_escapes
 from grader.model.values import show
 
 STILL_WAITS = Difference("It asks for more input here, but it must end.", "does not end")
 _SUBJECT = "the output at this point"
 _ESCAPE = re.compile(r"\x1b|\\(?:x1b|033|u001b)|\\\[[\d;]+m", re.IGNORECASE)  # in a text, or as a pattern spells it
-_MOST_LINES, _LONGEST_LINE = 24, 160
+_MAX_LINES, _LONGEST_LINE = 24, 160
 
 
 class Departure(NamedTuple):
@@ -25,7 +25,7 @@ class Departure(NamedTuple):
     is_about_text: bool = False
 
 
-def departure(turns: Sequence[Turn], outcome: Outcome, search: Search) -> Departure | None:
+def departure(turns: Sequence[Turn], outcome: StepOutcome, search: Search) -> Departure | None:
     """The first turn that does not hold."""
     count = 1
     expects_escapes = any(isinstance(turn, Expect) and _ESCAPE.search(turn.match.text) for turn in turns)
@@ -79,7 +79,7 @@ def transcript(typed: Sequence[str | None], replies: Sequence[str]) -> str:
     for line, reply in zip(typed, replies[1:], strict=False):
         pieces += ["«Ctrl-D»" if line is None else f"«{clip(line, 100)}»\n", reply]
     lines = lines_of(without_escapes("".join(pieces)))
-    shown = [line if len(line) <= _LONGEST_LINE else f"…{line[-_LONGEST_LINE:]}" for line in lines[-_MOST_LINES:]]
-    if len(lines) > _MOST_LINES:
+    shown = [line if len(line) <= _LONGEST_LINE else f"…{line[-_LONGEST_LINE:]}" for line in lines[-_MAX_LINES:]]
+    if len(lines) > _MAX_LINES:
         shown.insert(0, "…")
     return "\n".join(f"  | {line}".rstrip() for line in shown or [""])

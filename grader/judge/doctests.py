@@ -5,19 +5,19 @@ import re
 from doctest import BLANKLINE_MARKER, ELLIPSIS, IGNORE_EXCEPTION_DETAIL, NORMALIZE_WHITESPACE, OutputChecker
 from typing import NamedTuple
 
-from grader.judge.accidents import Accidents, quote
+from grader.judge.crashes import CrashExplainer, quote
 from grader.judge.texts import Difference, excerpt, lines_of, text_difference
 from grader.model.actions import FAILS_HERE, Execute
 from grader.model.api import bare_name
 from grader.model.assignment import Limits
 from grader.model.doctests import Doctest, Example
 from grader.model.errors import nearest
-from grader.model.hints import general_occasions, occasions_of
-from grader.model.observation import Observation, Outcome, Stop
+from grader.model.hints import general_hint_keys, hint_keys_of
+from grader.model.observation import Observation, StepOutcome, Stop
 from grader.model.result import PASSED, Feedback, Judgement, Verdict
 from grader.model.text import clip, composed, without_addresses
 
-_MOST_EARLIER_EXAMPLES = 12  # that a message shows
+_MAX_EARLIER_EXAMPLES = 12  # that a message shows
 _UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined|ImportError: cannot import name '(\w+)'")
 _NO_MEMBER = re.compile(r"AttributeError: [a-z ]*'([\w.]+)'(?: object)? has no attribute '(\w+)'")
 
@@ -26,7 +26,7 @@ def _fits(expected: str, got: str, flags: int) -> bool:
     return OutputChecker().check_output(composed(expected), composed(got), flags)
 
 
-def passes(example: Example, outcome: Outcome) -> bool:
+def passes(example: Example, outcome: StepOutcome) -> bool:
     if outcome.stop and not (outcome.stop is Stop.EXITED and outcome.raised):
         return False
     if not outcome.raised:
@@ -46,11 +46,11 @@ def passes(example: Example, outcome: Outcome) -> bool:
     return ignores_detail and _fits(_class_name(example.exception), _class_name(outcome.summary), example.flags)
 
 
-def judge(doctest: Doctest, observation: Observation, limits: Limits, accidents: Accidents) -> Judgement:
+def judge(doctest: Doctest, observation: Observation, limits: Limits, accidents: CrashExplainer) -> Judgement:
     """The verdict on a run that ended with the first example that failed, or else with the last one."""
     if observation.failed_early:
         judgement = accidents.judge_early(observation, limits)
-        return judgement._replace(occasions=general_occasions(judgement.verdict))
+        return judgement._replace(hint_keys=general_hint_keys(judgement.verdict))
     index = len(observation.outcomes) - 1
     example, outcome = doctest.examples[index], observation.outcomes[index]
     if passes(example, outcome):
@@ -70,9 +70,9 @@ class _Explainer(NamedTuple):
     example: Example
     action: Execute
     limits: Limits
-    accidents: Accidents
+    accidents: CrashExplainer
 
-    def explain(self, outcome: Outcome) -> Judgement:
+    def explain(self, outcome: StepOutcome) -> Judgement:
         if name := _missing_name(self.example, outcome):
             return self._missing(name)
         expected = self.example.exception
@@ -82,7 +82,7 @@ class _Explainer(NamedTuple):
             return self._wrong_message(expected, outcome)
         judgement = self.accidents.judge(self.action, outcome, self.limits, _class_name(expected or ""))
         feedback = judgement.feedback._replace(expected=excerpt(expected or self.example.output))
-        return Judgement(judgement.verdict, feedback, occasions_of(judgement.verdict))
+        return Judgement(judgement.verdict, feedback, hint_keys_of(judgement.verdict))
 
     def _missing(self, name: str) -> Judgement:
         build = self.accidents.build
@@ -95,15 +95,15 @@ class _Explainer(NamedTuple):
             if near := nearest(bare_name(name), sorted(defined - {bare_name(name)})):
                 detail += f" You have `{near}`: check the spelling."
         action = Execute(self.action.source, name)
-        judgement = self.accidents.judge(action, Outcome(stop=Stop.MISSING, detail=detail), self.limits)
-        return judgement._replace(occasions=general_occasions(judgement.verdict))
+        judgement = self.accidents.judge(action, StepOutcome(stop=Stop.MISSING, detail=detail), self.limits)
+        return judgement._replace(hint_keys=general_hint_keys(judgement.verdict))
 
-    def _no_exception(self, expected: str, outcome: Outcome) -> Judgement:
+    def _no_exception(self, expected: str, outcome: StepOutcome) -> Judgement:
         name = _class_name(expected)
         found = Difference(f"It must raise {name} here.", f"does not raise {name}")
         return self._wrong(found, _comparison(expected, outcome))
 
-    def _wrong_message(self, expected: str, outcome: Outcome) -> Judgement:
+    def _wrong_message(self, expected: str, outcome: StepOutcome) -> Judgement:
         assert outcome.raised
         got = _masked(outcome.summary)
         found = _difference(expected, got, self.example.flags, "the exception")
@@ -115,7 +115,7 @@ class _Explainer(NamedTuple):
         )
         return self._wrong(found._replace(reason=f"It raised {excerpt(got)}\n{found.reason}".strip()), feedback)
 
-    def _wrong_output(self, outcome: Outcome) -> Judgement:
+    def _wrong_output(self, outcome: StepOutcome) -> Judgement:
         expected = self.example.output
         feedback = _comparison(expected, outcome)
         terms = self.accidents.terms
@@ -135,10 +135,10 @@ class _Explainer(NamedTuple):
     def _wrong(self, found: Difference, feedback: Feedback) -> Judgement:
         feedback = feedback._replace(reason=found.reason, mistake=found.mistake, subject=self.action.title)
         feedback = self.accidents.with_definition(self.action, feedback)
-        return Judgement(Verdict.WRONG, feedback, occasions_of(Verdict.WRONG, found.is_near_miss))
+        return Judgement(Verdict.WRONG, feedback, hint_keys_of(Verdict.WRONG, found.is_near_miss))
 
 
-def _comparison(expected: str, outcome: Outcome) -> Feedback:
+def _comparison(expected: str, outcome: StepOutcome) -> Feedback:
     shown = excerpt(_masked(outcome.stdout))
     is_only_a_value = outcome.returned and "\n" not in shown
     if is_only_a_value:
@@ -161,7 +161,7 @@ def _difference(expected: str, got: str, flags: int, subject: str) -> Difference
 
 
 def _transcript(doctest: Doctest, last: int) -> str:
-    first = max(0, last - _MOST_EARLIER_EXAMPLES)
+    first = max(0, last - _MAX_EARLIER_EXAMPLES)
     lines = [f"The examples in {doctest.file}, up to line {doctest.examples[last].where.line}:"]
     if first:
         lines.append("…")
@@ -172,7 +172,7 @@ def _transcript(doctest: Doctest, last: int) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _output(outcome: Outcome) -> str:
+def _output(outcome: StepOutcome) -> str:
     """As doctest sees it, which cannot tell whether the last line was ended."""
     text = outcome.stdout.replace("\r\n", "\n")
     return text if not text or text.endswith("\n") else f"{text}\n"
@@ -184,7 +184,7 @@ def _class_name(summary: str) -> str:
     return clip(qualified.rpartition(".")[2], 100)
 
 
-def _missing_name(example: Example, outcome: Outcome) -> str:
+def _missing_name(example: Example, outcome: StepOutcome) -> str:
     """The name that the example itself uses and the student has not defined, if that is why it failed."""
     if outcome.stop or not outcome.raised or outcome.raised.frames:
         return ""

@@ -3,7 +3,7 @@
 import re
 
 from grader.judge.texts import lines_of
-from grader.model.observation import Outcome
+from grader.model.observation import StepOutcome
 from grader.model.text import clip
 
 # As `assert`, GoogleTest, Catch2, Unity, TAP and most drivers of a course's own put it, but not "0 failed".
@@ -17,7 +17,7 @@ def tells_of_failure(text: str) -> bool:
     return bool(_FAILURE.search(text[-_MAX_SEARCHED:]))
 
 
-def last_output(outcome: Outcome) -> str:
+def last_output(outcome: StepOutcome) -> str:
     """Return the end of both streams. It is empty for a dialogue, whose screen is shown anyway."""
     return "" if outcome.replies else "\n".join(filter(None, map(_ending, (outcome.stdout, outcome.stderr))))
 

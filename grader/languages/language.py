@@ -7,14 +7,14 @@ from enum import Flag, auto
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-from grader.languages.instance import Instance
-from grader.languages.programs import ProgramInstance
-from grader.languages.suites import Listener, StandIns, SuiteRun
+from grader.frameworks.framework import Listener, StandIns, SuiteRun
 from grader.model.actions import RunProgram
-from grader.model.assignment import Assignment, Conditions, Entry
+from grader.model.assignment import Assignment, Entry, RunSettings
 from grader.model.errors import UsageError
 from grader.model.submission import Build, Submission
 from grader.model.terms import RuleWords, Terms
+from grader.protocol.instance import Instance
+from grader.protocol.programs import ProgramInstance
 from grader.sandbox import Isolation, Sandbox
 
 if TYPE_CHECKING:
@@ -86,39 +86,39 @@ PYTEST = Framework(
 
 
 class Runner(ABC):
-    """Starts instances of the submission that it built last. Each lane may be used by a thread of its own."""
+    """Starts instances of the submission that it built last. Each slot may be used by a thread of its own."""
 
     sandbox: Sandbox
 
     @abstractmethod
-    def build(self, submission: Submission, path: str, typical: Conditions) -> Build:
+    def build(self, submission: Submission, path: str, typical: RunSettings) -> Build:
         """Prepare the submission whose entry is at `path`. Any trial run is under the `typical` conditions."""
 
     def build_without_entry(self, submission: Submission, problem: str) -> None:  # noqa: B027  (see `needs_entry`)
         """Prepare a submission whose entry is missing or does not build, for a framework that does not need that."""
 
     @abstractmethod
-    def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:
+    def start_program(self, run: RunProgram, conditions: RunSettings, slot: int) -> ProgramInstance:
         """Start the submission as a program."""
 
-    def why_cannot_run(self, run: RunProgram, conditions: Conditions) -> str:
+    def why_cannot_run(self, run: RunProgram, conditions: RunSettings) -> str:
         """Return why the build has not made the program of `run`, if it has not. Needs `Feature.NATIVE`."""
         return ""
 
-    def start(self, conditions: Conditions, lane: int) -> AbstractContextManager[Instance]:
+    def start(self, conditions: RunSettings, slot: int) -> AbstractContextManager[Instance]:
         """Load the submission for calls. Needs `Feature.CALLS`."""
         raise UsageError("In this language, only the program can be run: its functions cannot be called.")
 
-    def start_script(self, source: str, stdin: str, conditions: Conditions, lane: int) -> ProgramInstance:
+    def start_script(self, source: str, stdin: str, conditions: RunSettings, slot: int) -> ProgramInstance:
         """Start a script of the assignment's, which may load the submission. Needs `Feature.SCRIPTS`."""
         raise NotImplementedError
 
-    def suite_run(self, suite: "Suite", conditions: Conditions, lane: int) -> SuiteRun:
+    def suite_run(self, suite: "Suite", conditions: RunSettings, slot: int) -> SuiteRun:
         """A run of the course's tests, which the runner keeps and closes. Needs `Feature.SUITES`."""
         raise NotImplementedError
 
     def solution_run(
-        self, tests: "Suite", solution: Submission, path: str, conditions: Conditions, lane: int
+        self, tests: "Suite", solution: Submission, path: str, conditions: RunSettings, slot: int
     ) -> SuiteRun:
         """A run of a student's tests on the solution whose entry is at `path`. Needs `Feature.STUDENT_TESTS`."""
         raise NotImplementedError

@@ -55,12 +55,12 @@ class Linters:
                 self._linters[command] = self._open(command, like)
             sandbox, start = self._linters[command]
             sandbox.cancelled = like.cancelled
-            lane = sandbox.lane(0)
+            slot = sandbox.slot(0)
             launch = Launch((*start, *command[1:], *(f"./{name}" for name in names)), stdin="", reserves_addresses=True)
-            with lane.start(launch, limits, files) as process:
+            with slot.start(launch, limits, files) as process:
                 ending = process.wait()
                 stdout, stderr = (data.decode(errors="replace") for data in process.printed())
-        work = f"{lane.scratch / 'work'}{os.sep}"
+        work = f"{slot.scratch / 'work'}{os.sep}"
         return Lint(stdout.replace(work, ""), stderr.replace(work, ""), ending.code, ending.exceeded)
 
     def close(self) -> None:
@@ -109,6 +109,6 @@ def _program_named(name: str) -> str | None:
 
 
 def _sandbox(needs: Needs, like: Sandbox) -> Sandbox:
-    sandbox = Sandbox(needs, like.isolation()._replace(first_lanes=1))
+    sandbox = Sandbox(needs, like.isolation()._replace(first_slots=1))
     sandbox.cancelled = like.cancelled
     return sandbox

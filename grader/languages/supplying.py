@@ -6,8 +6,8 @@ from pathlib import PurePath, PurePosixPath
 
 from grader.languages.files import Files, can_be_created
 
-_MOST_COPIES = 8
-_MOST_BYTES = 32 * 2**20  # of all copies together
+_MAX_COPIES = 8
+_MAX_BYTES = 32 * 2**20  # of all copies together
 _LONGEST_LINE = 1000
 _LONGEST_PATH = 200
 _LITERAL = re.compile(r"""(["'])(.*?)\1""")
@@ -24,7 +24,7 @@ def with_copies(given: Mapping[str, bytes], data: Mapping[str, bytes], sources: 
     """The `given` files, and a copy of each file of `data` at every relative path by which `sources` name it."""
     files = dict(given)
     notes: list[str] = []
-    room = _MOST_BYTES
+    room = _MAX_BYTES
     for path in _paths(sources, data):
         name = path.replace("\\", "/").rpartition("/")[2]
         # Except on Windows, a backslash is a character of a file's name like any other.
@@ -33,7 +33,7 @@ def with_copies(given: Mapping[str, bytes], data: Mapping[str, bytes], sources: 
             files[place] = data[name]
             room -= len(data[name])
             notes.append(f"Your code names {path}, so {name} was supplied there too. It belongs in the working folder.")
-        if len(notes) == _MOST_COPIES:
+        if len(notes) == _MAX_COPIES:
             break
     return Files(files, tuple(notes))
 

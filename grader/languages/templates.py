@@ -7,9 +7,9 @@ from pathlib import Path, PurePosixPath
 
 from grader.model import notebook
 from grader.model.assignment import Assignment, Entry
-from grader.model.digests import digest
-from grader.model.files import is_clutter
 from grader.model.text import decode
+from grader.storage.digests import digest
+from grader.storage.files import is_clutter
 
 _MAX_LENGTH = 2**20  # of the code that is looked at
 _PYTHON_SUFFIXES = (".py", notebook.SUFFIX)

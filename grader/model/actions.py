@@ -11,7 +11,7 @@ from grader.model.text import clip, escaped
 from grader.model.values import NONE, ValueType, show
 
 FAILS_HERE = "    ← fails here"  # follows the last of several calls that a message shows
-_LINE, _MOST_ROWS = 70, 16
+_LINE, _MAX_ROWS = 70, 16
 _LEAST_FOR_GRID = 1000  # A call that is described in fewer characters is a name, or an earlier step.
 
 
@@ -133,9 +133,9 @@ Action = Call | Get | RunProgram
 
 def _as_grid(value: object, length: int) -> str:
     """A row a line, for a table of short values that would not fit on one. Otherwise nothing."""
-    if length < _LEAST_FOR_GRID or not isinstance(value, list) or not 1 < len(value) <= _MOST_ROWS:
+    if length < _LEAST_FOR_GRID or not isinstance(value, list) or not 1 < len(value) <= _MAX_ROWS:
         return ""
-    if not all(isinstance(row, list) and 1 < len(row) == len(value[0]) <= _MOST_ROWS for row in value):
+    if not all(isinstance(row, list) and 1 < len(row) == len(value[0]) <= _MAX_ROWS for row in value):
         return ""
     cells = [[show(cell, _LINE) for cell in row] for row in value]
     width = max(len(cell) for row in cells for cell in row)

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from grader.model.actions import Action, Call
 from grader.model.api import Api, Signature
-from grader.model.errors import Problem, Where
-from grader.model.files import course_files_below
+from grader.model.errors import Location, Problem
 from grader.model.hints import NO_HINT, Hint
 from grader.model.observation import Answer
+from grader.storage.files import course_files_below
 
 T = TypeVar("T")
 
@@ -54,7 +54,7 @@ EXACT = Tolerance()
 DEFAULT_TOLERANCE = Tolerance(1e-9, 1e-9)
 
 
-class Conditions(NamedTuple):
+class RunSettings(NamedTuple):
     """What an instance starts with."""
 
     limits: Limits
@@ -67,7 +67,7 @@ class Conditions(NamedTuple):
 class Generate(NamedTuple):
     """An order for a function in generators.py."""
 
-    where: Where
+    where: Location
     using: str
     cases: int
     seed: int
@@ -75,7 +75,7 @@ class Generate(NamedTuple):
     valid: str = ""
 
 
-class Worth(StrEnum):
+class ScoringMode(StrEnum):
     """What a group does to the grade. The values are the YAML keys."""
 
     POINTS = "points"
@@ -86,16 +86,16 @@ class Worth(StrEnum):
 
 @dataclass(frozen=True)
 class Group:
-    where: Where
+    where: Location
     number: int  # its position, with the public groups first
     name: str
     hidden: bool
-    worth: Worth
+    worth: ScoringMode
     amount: Fraction
     limits: Limits
     all_or_nothing: bool = False
     hint: Hint = NO_HINT
-    driver: object = None  # what the group holds; only `grader.drivers` knows its types
+    driver: object = None  # what the group holds; only `grader.groups` knows its types
     manual: bool = False  # A person marks it.
     requires: tuple[int, ...] = ()  # the numbers of earlier groups, which must pass for this one to count
     is_weighed: bool = False  # Its points are the sum of its cases' weights, which only a plan knows.
@@ -116,7 +116,7 @@ class Entry(NamedTuple):
 class Allowance(NamedTuple):
     """A mistake that is worked round, and charged once."""
 
-    where: Where
+    where: Location
     name: str
     cost: Fraction
     using: str  # a function in checks.py
@@ -213,7 +213,7 @@ class HandIn(NamedTuple):
     layout: Mapping[str, str]  # where the entry lies, by language
 
 
-class Frozen(NamedTuple):
+class BundleData(NamedTuple):
     """What a student bundle knows of the parts that it lacks."""
 
     id: str
@@ -245,7 +245,7 @@ class Assignment:
     packages: tuple[str, ...] = ()
     handin: HandIn = field(default_factory=lambda: HandIn((), (), {}))
     mutant_floor: Fraction = Fraction(90)  # per cent
-    frozen: Frozen | None = None
+    frozen: BundleData | None = None
     policy: Policy = field(default_factory=Policy)
     warnings: tuple[Problem, ...] = ()  # about what is accepted, but has no effect
     code_time: float = CODE_TIME
@@ -254,11 +254,11 @@ class Assignment:
     @property
     def points(self) -> Fraction:
         """Automatic and manual together."""
-        return sum((group.amount for group in self.groups if group.worth is Worth.POINTS), Fraction(0))
+        return sum((group.amount for group in self.groups if group.worth is ScoringMode.POINTS), Fraction(0))
 
     @property
     def automatic_points(self) -> Fraction:
-        return sum((g.amount for g in self.groups if g.worth is Worth.POINTS and not g.manual), Fraction(0))
+        return sum((g.amount for g in self.groups if g.worth is ScoringMode.POINTS and not g.manual), Fraction(0))
 
     @property
     def course(self) -> Path:

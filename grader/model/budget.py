@@ -7,7 +7,7 @@ ONE_IN = 4
 
 
 class Budget:
-    """A quarter of what the submission's cases have taken, or two seconds. Any lane may use it."""
+    """A quarter of what the submission's cases have taken, or two seconds. Any slot may use it."""
 
     def __init__(self) -> None:
         self._own = 0.0

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from grader.model.assignment import Limits
-from grader.model.errors import Where
+from grader.model.errors import Location
 from grader.model.hints import Hint
 
 
 class Example(NamedTuple):
-    where: Where
+    where: Location
     source: str
     output: str  # as it is written below the source
     exception: str | None  # the end of `output`, if that is a traceback
@@ -20,7 +20,7 @@ class Example(NamedTuple):
 class Doctest(NamedTuple):
     """The examples of one case, which share an instance."""
 
-    where: Where
+    where: Location
     name: str
     file: str  # by its path in the assignment's folder
     examples: tuple[Example, ...]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 
-class Where(NamedTuple):
+class Location(NamedTuple):
     """A line of a file; line 0 stands for the whole file."""
 
     file: str
@@ -15,7 +15,7 @@ class Where(NamedTuple):
 
 
 class Problem(NamedTuple):
-    where: Where
+    where: Location
     text: str
 
     def __str__(self) -> str:

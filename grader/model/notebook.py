@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from grader.model.text import decode
 
 SUFFIX = ".ipynb"
-MOST_CELLS = 5000
-_MOST_VALUES = 5_000_000  # in its JSON, each of which takes memory. An image is a single one.
+MAX_CELLS = 5000
+_MAX_VALUES = 5_000_000  # in its JSON, each of which takes memory. An image is a single one.
 _CELL_NAME = re.compile(r"(.+) cell (\d+)")
 _SAVE_AGAIN = "Open it in Jupyter, save it, and hand it in again"
 
@@ -89,7 +89,7 @@ def _document(data: bytes) -> dict[str, Any]:
         raise Unreadable(f"is empty. {_SAVE_AGAIN}")
     if not text.lstrip().startswith("{"):
         raise Unreadable("is not a notebook, though it is named like one. In Jupyter, download it as .ipynb")
-    if sum(map(text.count, ",[{")) > _MOST_VALUES:
+    if sum(map(text.count, ",[{")) > _MAX_VALUES:
         raise Unreadable("is too large to read. Clear its outputs, save it, and hand it in again")
     try:
         document: dict[str, Any] = json.loads(text, strict=False)
@@ -117,8 +117,8 @@ def _cells(document: dict[str, Any]) -> list[Any]:
     if not isinstance(sheets, list) or not all(isinstance(_member(sheet, "cells"), list) for sheet in sheets):
         raise _damaged("it has no list of cells")
     cells = [cell for sheet in sheets for cell in sheet["cells"]]
-    if len(cells) > MOST_CELLS:
-        raise Unreadable(f"has more than {MOST_CELLS:,} cells. Hand in only your own work")
+    if len(cells) > MAX_CELLS:
+        raise Unreadable(f"has more than {MAX_CELLS:,} cells. Hand in only your own work")
     return cells
 
 

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from grader.model.actions import Call, Load
-from grader.model.errors import Where
+from grader.model.errors import Location
 from grader.model.objects import Handle
 
 
@@ -33,7 +33,7 @@ _LIMITS = (Stop.TIME, Stop.WALL, Stop.MEMORY, Stop.OUTPUT, Stop.DISK, Stop.PROCE
 
 
 class Frame(NamedTuple):
-    where: Where
+    where: Location
     function: str
 
 
@@ -52,7 +52,7 @@ class EarlyExit:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class StepOutcome:
     """How one action ended."""
 
     returned: Any = None
@@ -81,7 +81,7 @@ class Outcome:
 
 
 class Observation(NamedTuple):
-    outcomes: tuple[Outcome, ...]  # one for each step that was reached
+    outcomes: tuple[StepOutcome, ...]  # one for each step that was reached
     cpu_seconds: float = 0.0
     failed_early: Load | Call | None = None  # set when the one outcome is that of loading, or of `setup`
     slept: float = 0.0  # seconds
@@ -96,4 +96,4 @@ class Observation(NamedTuple):
         return self.failed_early is not None and self.outcomes[0].stop in _LIMITS
 
 
-Answer = tuple[Outcome | None, ...]  # what the reference did in each step of a case that asks for it
+Answer = tuple[StepOutcome | None, ...]  # what the reference did in each step of a case that asks for it

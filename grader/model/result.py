@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
-from grader.model.errors import Where
+from grader.model.errors import Location
 from grader.model.text import count, more_points_are, points
 
 ZERO = Fraction(0)
@@ -50,7 +50,7 @@ class Feedback(NamedTuple):
     got: str = ""
     printed: str = ""
     trace: tuple[str, ...] = ()  # the student's own lines, quoted
-    lines: tuple[Where, ...] = ()
+    lines: tuple[Location, ...] = ()
     advice: str = ""
     path: tuple[tuple[str, bool], ...] = ()  # `got` again, as items and whether each is the broken step
     step: int = 0  # the index of the step that failed
@@ -72,7 +72,7 @@ class Feedback(NamedTuple):
 class Judgement(NamedTuple):
     verdict: Verdict
     feedback: Feedback = Feedback()
-    occasions: tuple[str, ...] = ()  # for the case's hints, which are chosen last so that they can change
+    hint_keys: tuple[str, ...] = ()  # for the case's hints, which are chosen last so that they can change
     credit: Fraction = ZERO  # the share of its points that a failed case earns, or that a held one claims
     hint: str = ""  # in place of the case's
     extra: Fraction = ZERO  # what a test scored above its weight or below 0, in units of weight

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from grader.model.errors import Where
+from grader.model.errors import Location
 from grader.model.notebook import file_of
 from grader.model.text import composed
 
@@ -25,7 +25,7 @@ def missing_files(patterns: Iterable[str], files: Collection[str]) -> list[str]:
 class Function(NamedTuple):
     id: str
     name: str
-    where: Where
+    where: Location
     lines: int  # of code: neither blank lines nor comments
     calls: tuple[tuple[str, int], ...]  # the id of a function that it surely calls, and the line
     may_call: tuple[str, ...] = ()
@@ -36,7 +36,7 @@ class Use(NamedTuple):
     """A call or a construct in the source."""
 
     names: tuple[str, ...]  # all that a rule may call it, the most exact first; a method's starts with a dot
-    where: Where
+    where: Location
     inside: tuple[str, ...]
     own: bool = False  # a call of the student's own function
 
@@ -82,6 +82,6 @@ class Build(NamedTuple):
         """The text of a source, with the other cells if it is a notebook's."""
         return "\n".join(text for other, text in self.sources.items() if file_of(other) == file_of(name))
 
-    def source_line(self, where: Where) -> str:
+    def source_line(self, where: Location) -> str:
         lines = self.sources.get(where.file, "").split("\n")
         return lines[where.line - 1].strip() if 0 < where.line <= len(lines) else ""

@@ -6,8 +6,8 @@ from enum import Enum, StrEnum, auto
 from typing import Any, NamedTuple
 
 from grader.model.assignment import Limits
-from grader.model.errors import Where
-from grader.model.observation import Outcome
+from grader.model.errors import Location
+from grader.model.observation import StepOutcome
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ class After(StrEnum):
 
 class Test(NamedTuple):
     id: str
-    where: Where  # by its path in the suite
+    where: Location  # by its path in the suite
     title: str = ""  # the first line of its documentation
     weight: str = ""  # a number, as the suite has it
     time: float = 0  # its own limit, in seconds
@@ -61,7 +61,7 @@ class Test(NamedTuple):
 
 
 class Statement(NamedTuple):
-    where: Where
+    where: Location
     source: str
 
 
@@ -77,7 +77,7 @@ class TestOutcome:
     """How a test ended. Of `code`, `missing` and `message`, the first that is set says why it failed."""
 
     status: Status
-    code: Outcome = field(default_factory=Outcome)  # what the code under test raised, met and printed
+    code: StepOutcome = field(default_factory=StepOutcome)  # what the code under test raised, met and printed
     missing: str = ""  # a name that it lacks
     message: str = ""
     error: str = ""  # the class of the test's own exception, unless that is a failed assertion

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from grader.model.objects import Foreign, Object, attributes_of, class_of
 from grader.model.text import clip, escaped, one_line
 
-_MOST_NESTED_OBJECTS = 30  # that are shown
+_MAX_NESTED_OBJECTS = 30  # that are shown
 _LONGEST_OBJECT_KEY = 300  # characters, in sorting; one object may lead to thousands
 
 
@@ -138,7 +138,7 @@ def _pieces(value: object, length: int, outer: tuple[Object, ...] = ()) -> Itera
             yield '"' + escaped(value[: length + 1].replace("\\", "\\\\").replace('"', '\\"')) + '"'
         case Foreign():
             yield f"<{one_line(value.description)}>"
-        case Object() if value in outer or len(outer) == _MOST_NESTED_OBJECTS:
+        case Object() if value in outer or len(outer) == _MAX_NESTED_OBJECTS:
             yield f"{class_of(value)}(…)"
         case Object():
             yield f"{class_of(value)}("

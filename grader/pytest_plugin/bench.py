@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from grader import assignment as assignments
-from grader.drivers.context import Program
 from grader.engine import Grader, Options, Plan
 from grader.engine.checking import working_copy
 from grader.engine.plan import public_plan
-from grader.model.assignment import Worth
+from grader.groups.context import BuiltSubmission
+from grader.model.assignment import ScoringMode
 from grader.model.errors import GraderError, UsageError
 from grader.model.result import ZERO, Verdict
 from grader.model.submission import Submission
@@ -57,7 +57,7 @@ class Bench:
         )
         return working_copy(self.grader, Path(self.given or default))[0]
 
-    def program(self) -> Program:
+    def program(self) -> BuiltSubmission:
         if not (found := self.grader.builder.locate(self.submission)):
             pytest.fail(visible(self.grader.not_found(self.submission)), pytrace=False)
         program = self.grader.builder.build(self.submission, *found)
@@ -69,7 +69,7 @@ class Bench:
         plan = public_plan(self.grader.assignment, self.grader.builder)
         cases = []
         for case in plan.cases:
-            if case.group.worth is not Worth.NOTE:
+            if case.group.worth is not ScoringMode.NOTE:
                 name = f"{case.group.name}: {case.name}" if case.driver.runs_code else case.group.name
                 cases.append(PublicCase(self, name, plan._replace(cases=(case,))))
         hidden = plan.unseen[0] if plan.unseen else ZERO

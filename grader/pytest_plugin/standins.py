@@ -6,20 +6,20 @@ from typing import Any, NoReturn
 
 import pytest
 
-from grader.drivers.context import Program
-from grader.languages.instance import Instance
-from grader.languages.suites import Listener
+from grader.frameworks.framework import Listener
+from grader.groups.context import BuiltSubmission
 from grader.model.actions import Call, Execute, Get
 from grader.model.api import Attribute, Signature
 from grader.model.objects import Handle
-from grader.model.observation import Outcome, Stop
+from grader.model.observation import StepOutcome, Stop
 from grader.model.text import visible
 from grader.model.values import Kind
+from grader.protocol.instance import Instance
 from grader.pytest_plugin import arguments
 
 
 class StandInCaller(Listener):
-    def __init__(self, program: Program, instance: Instance) -> None:
+    def __init__(self, program: BuiltSubmission, instance: Instance) -> None:
         self.api = program.assignment.api
         self._program = program
         self._stand_ins = program.runner.stand_ins(instance, self)
@@ -69,7 +69,7 @@ class StandInCaller(Listener):
         try:
             function = find()
         except AttributeError:
-            self.fail(Outcome(stop=Stop.MISSING))
+            self.fail(StepOutcome(stop=Stop.MISSING))
         by_keyword = {name: given.pop(name) for name in call.by_keyword}
         try:
             return function(*given.values(), **by_keyword)
@@ -81,13 +81,13 @@ class StandInCaller(Listener):
         is_stand_in = self._stand_ins.is_stand_in
         return arguments.copied(value, lambda item: Handle(type(item).__name__, 0) if is_stand_in(item) else item)
 
-    def explain(self, outcome: Outcome) -> str:
+    def explain(self, outcome: StepOutcome) -> str:
         accidents = self._program.accidents
         feedback = accidents.judge(self._action, outcome, self._program.assignment.limits).feedback
         if isinstance(self._action, Execute):
             return visible(feedback._replace(call="").message)
         return visible(accidents.with_definition(self._action, feedback).message)
 
-    def fail(self, outcome: Outcome) -> NoReturn:
+    def fail(self, outcome: StepOutcome) -> NoReturn:
         __tracebackhide__ = True
         pytest.fail(self.explain(outcome), pytrace=False)

@@ -8,27 +8,27 @@ from typing import Any
 
 import pytest
 
-from grader.drivers.context import Program
+from grader.groups.context import BuiltSubmission
 from grader.judge.exceptions import builtin_names
 from grader.languages import Feature
-from grader.languages.instance import Instance
 from grader.model.actions import Call, Get
 from grader.model.api import Attribute, Signature
-from grader.model.assignment import Conditions
+from grader.model.assignment import RunSettings
 from grader.model.errors import suggest
 from grader.model.objects import Foreign, Handle
-from grader.model.observation import Outcome, Raised
+from grader.model.observation import Raised, StepOutcome
 from grader.model.result import Judgement
 from grader.model.text import visible
 from grader.model.values import Kind, ValueType, misfit
+from grader.protocol.instance import Instance
 from grader.pytest_plugin import arguments
 from grader.pytest_plugin.standins import StandInCaller
 
 
 @contextmanager
-def start(program: Program) -> Iterator[Any]:
+def start(program: BuiltSubmission) -> Iterator[Any]:
     limits = program.assignment.limits
-    with program.runner.start(Conditions(limits, hidden=True), 0) as instance:
+    with program.runner.start(RunSettings(limits, hidden=True), 0) as instance:
         if failure := instance.prepare(program.assignment.setup_before(None)):
             pytest.fail(_message(program.accidents.judge_early(failure, limits)), pytrace=False)
         if Feature.STAND_INS in program.language.features:
@@ -41,7 +41,7 @@ def start(program: Program) -> Iterator[Any]:
 class _Caller:
     """For a language without stand-ins."""
 
-    def __init__(self, program: Program, instance: Instance) -> None:
+    def __init__(self, program: BuiltSubmission, instance: Instance) -> None:
         self.api = program.assignment.api
         self._limits = program.assignment.limits
         self._accidents = program.accidents
@@ -66,7 +66,7 @@ class _Caller:
             Get(attribute), self._instance.set(attribute, _argument(attribute.name, value, attribute.type), on)
         )
 
-    def _result(self, action: Call | Get, outcome: Outcome) -> Any:
+    def _result(self, action: Call | Get, outcome: StepOutcome) -> Any:
         """An exception comes back as the nearest built-in one, so that `pytest.raises` works."""
         __tracebackhide__ = True
         sys.stdout.write(outcome.stdout)

@@ -18,8 +18,8 @@ from grader.reports import causes, groups, prose
 from grader.reports.compiled import CompiledTemplates
 
 TEMPLATES = Path(__file__).with_name("templates")
-MOST_FAILURES = 50
-MOST_LINES = 3000
+MAX_FAILURES = 50
+MAX_LINES = 3000
 Pieces = list[tuple[str, bool]]
 
 
@@ -78,7 +78,7 @@ def own_script(path: Path) -> Script:
 
 def render(result: Result, staff: Staff | None = None) -> str:
     failures = causes.with_hints_once(causes.failures(result) if staff else _not_forgiven(result))
-    shown = failures if staff else failures[:MOST_FAILURES]
+    shown = failures if staff else failures[:MAX_FAILURES]
     held = causes.held(result.cases)
     marked = {
         where
@@ -98,7 +98,7 @@ def render(result: Result, staff: Staff | None = None) -> str:
             _Line(number, line, (name, number) in marked, in_place.get((name, number), []))
             for number, line in enumerate(text.expandtabs(4).split("\n"), 1)
         ]
-        kept = [line for line in lines if line.number <= MOST_LINES or line.is_marked or line.comments]
+        kept = [line for line in lines if line.number <= MAX_LINES or line.is_marked or line.comments]
         sources[name] = _Source(kept, len(lines) - len(kept), any(line.is_marked or line.comments for line in kept))
     page = templates().get_template("result.html")
     return page.render(

@@ -11,7 +11,7 @@ from grader.reports.causes import by_group
 from grader.reports.prose import with_quotes
 
 LONGEST_TEXT = 6000
-MOST_TEXT = 8_000_000  # in all failures together; GitLab stops at 30 MB a file
+MAX_TEXT = 8_000_000  # in all failures together; GitLab stops at 30 MB a file
 
 
 def render(result: Result) -> str:
@@ -21,7 +21,7 @@ def render(result: Result) -> str:
 def render_class(results: dict[str, Result], name: str) -> str:
     """Each key starts the class names of its result."""
     failed = sum(case.verdict is not Verdict.PASSED for result in results.values() for case in result.cases)
-    room = max(60, min(LONGEST_TEXT, MOST_TEXT // max(failed, 1)))
+    room = max(60, min(LONGEST_TEXT, MAX_TEXT // max(failed, 1)))
     root = ElementTree.Element("testsuites", name=_safe(name))
     for prefix, result in results.items():
         groups = by_group(list(result.cases))

@@ -9,7 +9,7 @@ from grader.model.text import count
 from grader.reports import causes
 
 Failed = Mapping[str, tuple[str, ...]]  # by function: a name for each of its cases that failed
-_MOST_NAMED = 3
+_MAX_NAMED = 3
 
 
 class KnownMistake(NamedTuple):
@@ -100,5 +100,5 @@ def _extent(cases: list[CaseResult]) -> str:
 
 def _listed(texts: Iterable[str]) -> str:
     distinct = list(dict.fromkeys(texts))
-    rest = f"; and {len(distinct) - _MOST_NAMED} more" if len(distinct) > _MOST_NAMED else ""
-    return "; ".join(distinct[:_MOST_NAMED]) + rest
+    rest = f"; and {len(distinct) - _MAX_NAMED} more" if len(distinct) > _MAX_NAMED else ""
+    return "; ".join(distinct[:_MAX_NAMED]) + rest

@@ -13,7 +13,7 @@ from grader.reports.html import own_script, templates
 from grader.reports.mistakes import KnownMistake, mistakes
 
 BINS = 10
-_MOST_MISTAKES, _MOST_CASES = 100, 2000
+_MAX_MISTAKES, _MAX_CASES = 100, 2000
 
 
 class Line(NamedTuple):
@@ -59,10 +59,10 @@ def render(course: Class) -> str:
         most=most,
         bars=[(most * index / BINS, most * (index + 1) / BINS, bins[index]) for index in range(BINS)],
         held=[(line, causes.held(line.result.held)) for line in course.lines if line.result and line.result.held],
-        mistakes=found[:_MOST_MISTAKES],
-        more_mistakes=len(found[_MOST_MISTAKES:]),
-        cases=rates.most_common(_MOST_CASES),
-        more_cases=max(0, len(rates) - _MOST_CASES),
+        mistakes=found[:_MAX_MISTAKES],
+        more_mistakes=len(found[_MAX_MISTAKES:]),
+        cases=rates.most_common(_MAX_CASES),
+        more_cases=max(0, len(rates) - _MAX_CASES),
         times=_times(course.lines),
         script=own_script(Path(__file__).with_name("templates") / "overview.js"),
     )

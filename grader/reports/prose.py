@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from grader.model.errors import Where
+from grader.model.errors import Location
 from grader.model.result import CaseResult, Feedback, Result
 
 # What a message quotes is data, whose backticks are its own: an indented line, a line of source, or a string.
@@ -47,7 +47,7 @@ def _case_with_quotes(case: CaseResult) -> CaseResult:
     return replace(case, feedback=feedback, hint=quoted(case.hint))
 
 
-def named_lines(feedback: Feedback, sources: Mapping[str, str]) -> list[Where]:
+def named_lines(feedback: Feedback, sources: Mapping[str, str]) -> list[Location]:
     """Return the feedback's own lines, or else those that its reason names, as we or a compiler would write them."""
     if feedback.lines:
         return list(feedback.lines)
@@ -56,5 +56,5 @@ def named_lines(feedback: Feedback, sources: Mapping[str, str]) -> list[Where]:
         file = re.escape(PurePosixPath(name).name)
         for place in re.finditer(rf'(?<![\w.-]){file}(?: line |:|", line )(\d{{1,7}})', feedback.reason):
             if 0 < int(place[1]) <= text.count("\n") + 1:
-                found.append(Where(name, int(place[1])))
+                found.append(Location(name, int(place[1])))
     return list(dict.fromkeys(found))[:_MAX_LINKS]

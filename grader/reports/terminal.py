@@ -11,7 +11,7 @@ from grader.reports.groups import held_tally
 from grader.reports.prose import with_quotes
 
 WIDTH = 80
-MOST_FAILURES = 25
+MAX_FAILURES = 25
 _FEW_FAILURES = 3  # They are still on the screen, so the summary need not repeat their titles.
 
 
@@ -38,14 +38,14 @@ def _lines(result: Result) -> Iterator[str]:
     if result.notes or result.staff_notes:
         yield ""
     found = with_hints_once(failures(result))
-    for failure in found[:MOST_FAILURES]:
+    for failure in found[:MAX_FAILURES]:
         yield from failure_lines(failure, "" if result.withheld else failure.points)
-    if len(found) > MOST_FAILURES:
-        yield f"… and {count(len(found) - MOST_FAILURES, 'other failure')}. Fix these first, or see --json.\n"
+    if len(found) > MAX_FAILURES:
+        yield f"… and {count(len(found) - MAX_FAILURES, 'other failure')}. Fix these first, or see --json.\n"
     waiting = held(result.cases)
-    for each in waiting[:MOST_FAILURES]:
+    for each in waiting[:MAX_FAILURES]:
         yield from failure_lines(each, "")
-    if rest := sum(len(each.cases) for each in waiting[MOST_FAILURES:]):
+    if rest := sum(len(each.cases) for each in waiting[MAX_FAILURES:]):
         yield f"… and {count(rest, 'other held case')}. See --json.\n"
     if not result.withheld:
         groups = by_group(list(result.cases))

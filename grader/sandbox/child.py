@@ -61,13 +61,13 @@ class Isolation(NamedTuple):
     private: tuple[Path, ...] = ()  # kept from student code even if they lie among the system's files
     capacity: int = 128 * 2**20  # of a scratch folder, where the kernel can cap it
     user: int | None = None  # whom root runs student code as, at `basic`
-    first_lanes: int = 1  # that start together; any others start when they are first used
+    first_slots: int = 1  # that start together; any others start when they are first used
 
 
 class Needs(NamedTuple):
     """What a language asks of its sandbox."""
 
-    environment: Mapping[str, str]  # A warm parent sets it once it is running, so it cannot affect Python's start.
+    environment: Mapping[str, str]  # A fork server sets it once it is running, so it cannot affect Python's start.
     readable: tuple[Path, ...] = ()
     preload: Path | None = None  # a Python file or package whose `main(argv)` can run without a new interpreter
     hides_processes: bool = False  # Nothing in /proc can be read, as at `landlock`.

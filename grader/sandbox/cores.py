@@ -44,8 +44,8 @@ def keep_to_one_core(*pids: int, turn: int | None = None) -> int | None:
 
 
 @contextmanager
-def following_lanes() -> Iterator[None]:
-    """Meanwhile, this thread moves to the core of each lane that it uses, as the two only ever take turns."""
+def following_slots() -> Iterator[None]:
+    """Meanwhile, this thread moves to the core of each slot that it uses, as the two only ever take turns."""
     thread = threading.get_native_id()
     if sys.platform == "linux" and thread not in _FOLLOWERS:
         _FOLLOWERS[thread] = os.sched_getaffinity(0)

@@ -1,4 +1,4 @@
-"""The grader's end of a warm parent: it asks for a fork, and talks to the child directly."""
+"""The grader's end of a fork server: it asks for a fork, and talks to the child directly."""
 
 import os
 import select
@@ -33,7 +33,7 @@ _CANNOT_MOVE = (
 )
 
 
-_view = lru_cache(maxsize=4)(view.View)  # The lanes of one sandbox share it. No two sandboxes read the same folders.
+_view = lru_cache(maxsize=4)(view.View)  # The slots of one sandbox share it. No two sandboxes read the same folders.
 
 
 def _files(needs: Needs, isolation: Isolation) -> dict[str, Any]:
@@ -52,7 +52,7 @@ def _files(needs: Needs, isolation: Isolation) -> dict[str, Any]:
     }
 
 
-class WarmParent:
+class ForkServer:
     is_warm = True
 
     def __init__(self, scratch: Path, needs: Needs, isolation: Isolation) -> None:
@@ -162,7 +162,7 @@ class WarmParent:
 
 
 class ForkedChild:
-    def __init__(self, parent: WarmParent, pipes: tuple[int, int] | None, is_preloaded: bool) -> None:
+    def __init__(self, parent: ForkServer, pipes: tuple[int, int] | None, is_preloaded: bool) -> None:
         self.received = bytearray()
         self.exit: Exit | None = None
         self.overcrowded = False

@@ -1,4 +1,4 @@
-"""Starting the interpreter that becomes a warm parent. It is the same for any language, level and assignment."""
+"""Starting the interpreter that becomes a fork server. It is the same for any language, level and assignment."""
 
 import socket
 import subprocess

@@ -1,4 +1,4 @@
-"""All that a lane's processes can write to."""
+"""All that a slot's processes can write to."""
 
 import os
 import shutil
@@ -11,7 +11,7 @@ Survey = dict[str, folders.Contents]  # by folder
 
 
 class Scratch:
-    """The scratch folder and, in a mount namespace, the lane's own /tmp. Paths are as the grader reaches them."""
+    """The scratch folder and, in a mount namespace, the slot's own /tmp. Paths are as the grader reaches them."""
 
     def __init__(self, path: str, tmp: str | None = None) -> None:
         self.path = path

@@ -16,7 +16,7 @@ from grader.sandbox.child import FORK_SYMPTOMS, LONGEST_REPLY, PYTHON, STARTING,
 from grader.sandbox.portable_usage import PortableTree
 from grader.sandbox.scratch import Scratch
 
-# Does what a warm parent has done beforehand, and announces the start.
+# Does what a fork server has done beforehand, and announces the start.
 _PRELOAD = f"""
 import os, sys, time
 sys.path.append(sys.argv[1])

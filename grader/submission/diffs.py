@@ -6,7 +6,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from grader.model.errors import AuthorError, Problem, Where
+from grader.model.errors import AuthorError, Location, Problem
 from grader.model.text import clip, decode
 from grader.submission.paths import is_clutter
 
@@ -18,7 +18,7 @@ _MISCOUNTED = "This hunk does not have as many lines as its `@@` line says. Make
 
 
 class Hunk(NamedTuple):
-    where: Where
+    where: Location
     start: int  # the index of its first line in the old file
     old: list[str]  # Each line ends in a line feed, unless it ends a file without one.
     new: list[str]
@@ -28,7 +28,7 @@ class Hunk(NamedTuple):
 class Change:
     """What a diff does to one file. A name is empty on the side where the file does not exist."""
 
-    where: Where
+    where: Location
     old_name: str
     new_name: str
     hunks: list[Hunk] = field(default_factory=list)
@@ -36,18 +36,18 @@ class Change:
 
 
 class _Line(NamedTuple):
-    where: Where
+    where: Location
     text: str
 
 
-def error(where: Where, text: str) -> AuthorError:
+def error(where: Location, text: str) -> AuthorError:
     return AuthorError([Problem(where, text)])
 
 
 def parse(data: bytes, file: str) -> list[Change]:
     """The changes in the diff `data`, which was read from `file`. Raises `AuthorError`."""
     texts = _text(data).removesuffix("\n").split("\n")
-    lines = deque(_Line(Where(file, number), text.rstrip("\r")) for number, text in enumerate(texts, 1))
+    lines = deque(_Line(Location(file, number), text.rstrip("\r")) for number, text in enumerate(texts, 1))
     changes: list[Change] = []
     while lines:
         where, text = lines.popleft()
@@ -65,7 +65,9 @@ def parse(data: bytes, file: str) -> list[Change]:
         elif changes and changes[-1].hunks and text.startswith(("+", "-")) and text != "-- ":
             raise error(changes[-1].hunks[-1].where, _MISCOUNTED)
     if not changes:
-        raise error(Where(file, 1), "This is not a unified diff, or it is empty. Make it with `diff -u` or `git diff`.")
+        raise error(
+            Location(file, 1), "This is not a unified diff, or it is empty. Make it with `diff -u` or `git diff`."
+        )
     return changes
 
 
@@ -109,7 +111,7 @@ def _starts_file(text: str, following: deque[_Line]) -> bool:
     return text.startswith("--- ") and bool(following) and following[0].text.startswith("+++ ")
 
 
-def _git_change(where: Where, header: re.Match[str], lines: deque[_Line]) -> Change:
+def _git_change(where: Location, header: re.Match[str], lines: deque[_Line]) -> Change:
     """Git names a file that is empty, or only renamed, in its own header alone."""
     change = Change(where, _name(header[1]), _name(header[2]))
     while lines and re.match(r"(old|new|deleted|rename|similarity|dissimilarity|index|---|\+\+\+) ", lines[0].text):
@@ -133,7 +135,7 @@ def _name(text: str) -> str:
     return name.replace("\\", "/")
 
 
-def _hunk(where: Where, header: str, lines: deque[_Line]) -> Hunk:
+def _hunk(where: Location, header: str, lines: deque[_Line]) -> Hunk:
     numbers = _HUNK.match(header)
     if not numbers:
         raise error(where, "A hunk starts with a line like `@@ -12,7 +12,8 @@`.")

@@ -6,7 +6,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from grader.model.assignment import Assignment
-from grader.model.errors import Problem, Where
+from grader.model.errors import Location, Problem
 from grader.model.submission import Submission
 from grader.model.text import decode
 from grader.submission import diffs
@@ -37,7 +37,7 @@ def read(assignment: Assignment, folder: Path) -> FaultySolution:
     warnings = []
     if diff.is_file() and files:
         text = f"It has no effect: with {min(files)} in it, the folder is taken for a whole solution."
-        warnings.append(Problem(Where(str(diff)), text))
+        warnings.append(Problem(Location(str(diff)), text))
     elif diff.is_file():
         files = _changed_reference(assignment, diffs.parse(diff.read_bytes(), str(diff)))
     hint = " ".join(_lines(folder / HINT))

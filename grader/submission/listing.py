@@ -9,7 +9,7 @@ from typing import IO
 
 from grader.submission.paths import in_environments, is_clutter, is_too_long, safe_path
 
-MOST_LISTED = 100_000
+MAX_LISTED = 100_000
 
 
 class Unusable(Exception):
@@ -43,7 +43,7 @@ def disk_file(name: str, path: Path) -> File:
 
 def list_folder(folder: Path, exclude: Collection[Path]) -> list[File]:
     """The files in and below `folder`, without clutter and the paths in `exclude`."""
-    return _checked(_walk(folder, "", exclude), MOST_LISTED)
+    return _checked(_walk(folder, "", exclude), MAX_LISTED)
 
 
 def list_archive(stream: IO[bytes], name: str, prefix: str, most_bytes: int, most_files: int) -> list[File]:

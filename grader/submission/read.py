@@ -10,15 +10,15 @@ from grader.model.notes import left_out_names
 from grader.model.submission import Submission
 from grader.model.text import size
 from grader.submission import choosing
-from grader.submission.listing import MOST_LISTED, File, Unusable, disk_file, list_archive, list_folder
+from grader.submission.listing import MAX_LISTED, File, Unusable, disk_file, list_archive, list_folder
 from grader.submission.paths import ARCHIVE_SUFFIXES, is_clutter, safe_path
 
-__all__ = ["ARCHIVE_SUFFIXES", "MOST_BYTES", "is_clutter", "read", "read_parts", "safe_path"]
+__all__ = ["ARCHIVE_SUFFIXES", "MAX_BYTES", "is_clutter", "read", "read_parts", "safe_path"]
 
-MOST_FILES = 2000  # that are kept
-MOST_KEPT_BYTES = 64 * 2**20
-MOST_BYTES = 512 * 2**20  # of an archive, and of what is unpacked to list its files
-MOST_NESTED = 4
+MAX_FILES = 2000  # that are kept
+MAX_KEPT_BYTES = 64 * 2**20
+MAX_BYTES = 512 * 2**20  # of an archive, and of what is unpacked to list its files
+MAX_NESTED = 4
 _MAGIC = (b"PK\x03\x04", b"\x1f\x8b")
 
 
@@ -58,15 +58,15 @@ def _read_file(name: str, path: Path) -> Submission:
     """A submission that is one source file or one archive."""
     with path.open("rb") as opened:
         # A pipe has no size, and can be read only once.
-        stream = opened if opened.seekable() else io.BytesIO(opened.read(MOST_BYTES + 1))
+        stream = opened if opened.seekable() else io.BytesIO(opened.read(MAX_BYTES + 1))
         length = stream.seek(0, os.SEEK_END)
-        if length > MOST_BYTES:
-            raise Unusable(f"The submission is larger than {size(MOST_BYTES)}. Hand in only your own work.")
+        if length > MAX_BYTES:
+            raise Unusable(f"The submission is larger than {size(MAX_BYTES)}. Hand in only your own work.")
         stream.seek(0)
         has_magic = stream.read(4).startswith(_MAGIC)
         stream.seek(0)
         if has_magic or name.lower().endswith(ARCHIVE_SUFFIXES):
-            return _Reader(outermost=name).read(list_archive(stream, name, "", MOST_BYTES, MOST_LISTED))
+            return _Reader(outermost=name).read(list_archive(stream, name, "", MAX_BYTES, MAX_LISTED))
         return _Reader().read([File(name, length, lambda: stream)])
 
 
@@ -76,12 +76,12 @@ class _Reader:
     def __init__(self, outermost: str = "") -> None:
         self._outermost = outermost  # the archive that is the whole submission, if there is one
         self._notes: set[str] = set()
-        self._room_for_archives = MOST_BYTES
+        self._room_for_archives = MAX_BYTES
 
     def read(self, listed: list[File]) -> Submission:
         files = self._open_archives(listed, depth=1 if self._outermost else 0)
         contents: dict[str, bytes] = {}
-        for file in self._choose(files, MOST_KEPT_BYTES):
+        for file in self._choose(files, MAX_KEPT_BYTES):
             data = self._contents(file, file.size)
             if data is not None and contents.setdefault(file.name, data) != data:
                 self._notes.add(f"The archive holds two different files called {file.name}; the first was taken.")
@@ -96,10 +96,10 @@ class _Reader:
         for file in readable:
             if not self._is_archive(file):
                 plain.append(file)
-            elif depth < MOST_NESTED:
+            elif depth < MAX_NESTED:
                 archives.append(file)
             else:
-                self._notes.add(f"{file.name} was left out. Archives are nested more than {MOST_NESTED} deep.")
+                self._notes.add(f"{file.name} was left out. Archives are nested more than {MAX_NESTED} deep.")
         archives = self._choose(archives, self._room_for_archives)
         if not archives:
             return plain
@@ -122,16 +122,16 @@ class _Reader:
         data = self._contents(archive, archive.size)
         if data is None:
             return []
-        most_bytes = max(MOST_BYTES // sharing, archive.size)
+        most_bytes = max(MAX_BYTES // sharing, archive.size)
         try:
-            return list_archive(io.BytesIO(data), archive.name, archive.name + "/", most_bytes, MOST_LISTED // sharing)
+            return list_archive(io.BytesIO(data), archive.name, archive.name + "/", most_bytes, MAX_LISTED // sharing)
         except Unusable as error:
             self._notes.add(f"{archive.name} was left out. {error}")
             return []
 
     def _choose(self, files: list[File], room: int) -> list[File]:
-        few = choosing.within_count(files, MOST_FILES)
-        self._note_left_out(files, few, f"Only {MOST_FILES:,} files of a submission are read")
+        few = choosing.within_count(files, MAX_FILES)
+        self._note_left_out(files, few, f"Only {MAX_FILES:,} files of a submission are read")
         small = choosing.within_size(few, room)
         self._note_left_out(few, small, f"Only {size(room)} of a submission's files are read")
         return small

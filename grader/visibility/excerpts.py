@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import yaml
 
-from grader.reading import nodes
+from grader.parsing import nodes
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _YAML_COMMENT = re.compile(r"[ \t]*#.*")

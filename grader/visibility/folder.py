@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
 from grader.model.assignment import HIDDEN_FOLDER, OWN_FILES, Assignment, Entry
-from grader.model.files import walk
+from grader.storage.files import walk
 
 STAFF_FILES = ("hidden.yaml", "generators.py", "evidence.py")
 # What editors, version control and Python's tools leave behind.

@@ -18,14 +18,14 @@ from grader.assignment.allowances import ALLOWANCE_KEYS
 from grader.assignment.entries import COMMAND_KEYS
 from grader.assignment.groups import group_keys
 from grader.assignment.load import HANDIN_KEYS, KEYS
-from grader.authorcode.client import AuthorCode
-from grader.drivers import all_drivers
-from grader.drivers.cases.reading import CASE_KEYS, GENERATE_KEYS, STEP_KEYS
-from grader.drivers.rules.rule import RULE_KEYS
+from grader.groups import all_drivers
+from grader.groups.cases.reading import CASE_KEYS, GENERATE_KEYS, STEP_KEYS
+from grader.groups.rules.rule import RULE_KEYS
+from grader.hooks.client import Hooks
 from grader.model.assignment import Limits, Tolerance
 from grader.model.errors import AuthorError
-from grader.model.hints import OCCASIONS
-from grader.reading.matches import MATCH_KEYS
+from grader.model.hints import HINT_KEYS
+from grader.parsing.matches import MATCH_KEYS
 from tests.support import ROOT, write
 
 HEAD, BODY = (
@@ -233,7 +233,7 @@ TABLE = {
         (in_match(tokens="1"), {"ignore_case": [], "tolerance": BOUNDS}),
         (in_match(regex="^"), {"example": []}),
     ),
-    "hint": (OCCASIONS, (lambda keys: as_group(GROUP | {"hint": keys}), {occasion: [] for occasion in OCCASIONS})),
+    "hint": (HINT_KEYS, (lambda keys: as_group(GROUP | {"hint": keys}), {occasion: [] for occasion in HINT_KEYS})),
 }
 
 
@@ -241,8 +241,8 @@ TABLE = {
 def folder(tmp_path_factory):
     """Each load would start a process for the author's code, so all loads share one."""
     made = write(tmp_path_factory.mktemp("course") / "testcases" / "task", FILES)
-    with closing(AuthorCode(made, 30)) as code, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sys.modules["grader.assignment.load"], "AuthorCode", lambda *_: code)
+    with closing(Hooks(made, 30)) as code, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys.modules["grader.assignment.load"], "Hooks", lambda *_: code)
         yield made
 
 

@@ -78,7 +78,7 @@ def test_weak_cases_get_a_warning_and_miss_mutants(mine):
 def test_a_faulty_solution_is_run_only_until_it_fails_each_group(course):
     wrong, right = "{call: f, args: {n: 1}, returns: 0}", "{call: f, args: {n: 1}, returns: 2}"
     course.define(tests=f"- {right}\n- {wrong}\n- {right}", hidden=f"- {{group: H, points: 1, tests: [{right}]}}")
-    with Grader(assignment.load(course.folder), lanes=1) as grader:
+    with Grader(assignment.load(course.folder), slots=1) as grader:
         submission = grader.read(course.submit("def f(n): return 2"))
         result = grader.grade(submission, make_plan(grader.assignment), Options(fail_fast=True))
     assert verdicts(result) == ["passed", "wrong", "skipped", "passed"]

@@ -6,10 +6,10 @@ from itertools import product
 import pytest
 
 from grader import assignment, engine
-from grader.classroom.typed_json import from_data, to_data
-from grader.drivers.driver import Driver, Finding
+from grader.groups.kind import CaseOutcome, GroupKind
 from grader.model import holds
 from grader.model.result import PASSED, Judgement, Result, Verdict
+from grader.storage.typed_json import from_data, to_data
 from tests.held import HELD, SECRET, WRONG, group, plan_of, result_of
 from tests.support import verdicts, write
 
@@ -63,12 +63,12 @@ def test_an_all_or_nothing_group_waits_for_its_last_held_case(course):
 
 @pytest.mark.parametrize("option", ["fail_fast", "stop_at_failure"])
 def test_a_held_case_stops_no_other_and_gets_no_hint(course, monkeypatch, option):
-    def audit(self, case, finding, program, lane):
+    def audit(self, case, finding, program, slot):
         return finding._replace(judgement=HELD) if case.name == "case 1" else finding
 
-    monkeypatch.setattr(Driver, "audit", audit)
+    monkeypatch.setattr(GroupKind, "audit", audit)
     course.define(public=group("G", "points: 6, hint: Add one"))
-    with engine.Grader(assignment.load(course.folder), lanes=1) as grader:
+    with engine.Grader(assignment.load(course.folder), slots=1) as grader:
         submission = grader.read(course.submit("def f(n): return n + 1"))
         result = grader.grade(submission, grader.plan(), engine.Options(**{option: True}))
     assert [case.verdict for case in result.cases] == [Verdict.HELD, Verdict.PASSED]
@@ -85,7 +85,7 @@ def allowance_plan(course, worth):
 @pytest.mark.parametrize("worth", WORTHS)
 def test_a_decision_chooses_the_allowances_as_a_pass_or_a_failure_would(course, worth):
     plan = allowance_plan(course, worth)
-    slip = Finding(WRONG, allowed_by=(frozenset(plan.assignment.allowances),))
+    slip = CaseOutcome(WRONG, allowed_by=(frozenset(plan.assignment.allowances),))
     for last, one, two in product([slip, PASSED, WRONG], [True, False], [True, False]):
         held = from_data(Result, to_data(result_of(plan, HELD, slip, HELD, last)))
         expected = outcome(result_of(plan, PASSED if one else WRONG, slip, PASSED if two else WRONG, last))
@@ -99,7 +99,7 @@ def test_a_decision_chooses_the_allowances_as_a_pass_or_a_failure_would(course, 
 
 def test_a_students_result_has_no_other_scoring_that_says_why_a_case_is_held(course):
     plan = allowance_plan(course, "points: 6, all_or_nothing: true")
-    held = result_of(plan, HELD, Finding(WRONG, allowed_by=(frozenset(plan.assignment.allowances),)))
+    held = result_of(plan, HELD, CaseOutcome(WRONG, allowed_by=(frozenset(plan.assignment.allowances),)))
     assert SECRET in repr(held.alternatives)
     assert SECRET not in repr(held.for_student())
 

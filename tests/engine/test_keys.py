@@ -5,9 +5,9 @@ import os
 import pytest
 
 from grader import assignment, engine
-from grader.classroom.batch import course_files
-from grader.engine.keys import make_keys
-from grader.model.digests import files_below
+from grader.engine.batch.runner import course_files
+from grader.engine.cache.keys import make_keys
+from grader.storage.digests import files_below
 from grader.visibility.folder import files_for_tests
 from tests.support import need_system, write
 

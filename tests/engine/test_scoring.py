@@ -4,8 +4,8 @@ from fractions import Fraction
 import pytest
 
 from grader import assignment
-from grader.drivers.driver import Finding
 from grader.engine import Grader, scoring
+from grader.groups.kind import CaseOutcome
 from grader.model.errors import AuthorError
 from grader.model.result import PASSED
 from tests.held import BLANK
@@ -44,15 +44,15 @@ def test_all_or_nothing_penalties_and_manual_items(course):
     assert (result.score, result.max_score, result.manual_max, result.total) == (0, 5, 10, None)
 
 
-@pytest.mark.parametrize("lanes", [1, 4])
-def test_three_time_outs_skip_the_rest_of_the_group_in_the_yamls_order(course, lanes):
+@pytest.mark.parametrize("slots", [1, 4])
+def test_three_time_outs_skip_the_rest_of_the_group_in_the_yamls_order(course, slots):
     tests = "\n".join(f"- {{call: f, args: {{n: {n}}}, returns: 0}}" for n in (1, 0, 1, 1, 0, 1))
     course.define(
         tests=tests,
         extra="limits: {time: 200ms}",
         hidden="- {group: H, points: 1, tests: [{call: f, args: {n: 0}, returns: 0}]}",
     )
-    result = course.grade("def f(n):\n    for _ in range(n * 10**9): pass\n    return 0", lanes=lanes)
+    result = course.grade("def f(n):\n    for _ in range(n * 10**9): pass\n    return 0", slots=slots)
     assert verdicts(result) == ["time_limit", "passed", "time_limit", "time_limit", "skipped", "skipped", "passed"]
 
 
@@ -140,7 +140,7 @@ def test_a_penalty_is_not_charged_for_cases_that_the_time_for_grading_did_not_re
     course.define(hidden=f"- {{group: P, penalty: 4, all_or_nothing: {all_or_nothing}, tests: {tests}}}")
     with Grader(assignment.load(course.folder)) as grader:
         plan = grader.plan()
-    reached = {case.key: Finding(PASSED) for case in plan.cases[:2]}
+    reached = {case.key: CaseOutcome(PASSED) for case in plan.cases[:2]}
     assert [entry.score for entry in scoring.score(BLANK, plan, reached).cases] == [10, 0, 0]
 
 

@@ -6,9 +6,9 @@ import pytest
 
 from grader import assignment, engine
 from grader.model.actions import Call
-from grader.model.assignment import Conditions
+from grader.model.assignment import RunSettings
 from grader.model.errors import AuthorError
-from grader.sandbox import Lane
+from grader.sandbox import Slot
 from tests.support import SAMPLES, cli, java_version, need, need_program, verdicts, write
 
 MAIN, _, DIGGER = (SAMPLES / "wordladder/java/src/assignment3/Main.java").read_text().partition("class Digger")
@@ -28,10 +28,10 @@ def jdk():
 def java(course):
     """Defines an assignment, and grades the body of a class Main."""
 
-    def run(body, *definition, files=None, lanes=1, level="auto", **more):
+    def run(body, *definition, files=None, slots=1, level="auto", **more):
         course.define(*definition, entry="{java: Main}", **more)
         source = f"import java.util.*;\npublic class Main {{\n{body}\n}}"
-        return course.grade({"Main.java": source} | (files or {}), lanes=lanes, level=level)
+        return course.grade({"Main.java": source} | (files or {}), slots=slots, level=level)
 
     return run
 
@@ -145,17 +145,17 @@ def test_nothing_is_left_for_the_next_case(java, check):
 
 
 def test_a_clean_jvm_is_reused_but_not_after_trouble_nor_for_a_public_case_after_a_hidden_one(course, monkeypatch):
-    started, start = [], Lane.start
+    started, start = [], Slot.start
     course.define(entry="{java: Main}")
     source = "class Main { static int calls = 1; static int f(int n) { if (n == 0) System.exit(0); return ++calls; } }"
     with engine.Grader(assignment.load(course.folder)) as grader:
         submission = grader.read(course.submit({"Main.java": source}))
         program = grader.builder.build(submission, *grader.builder.locate(submission))
         function = grader.assignment.api.functions["f"]
-        monkeypatch.setattr(Lane, "start", lambda *args: started.append(1) or start(*args))
+        monkeypatch.setattr(Slot, "start", lambda *args: started.append(1) or start(*args))
         counts = []
         for n, hidden in [(1, False), (1, False), (1, True), (1, False), (0, False), (1, False)]:
-            with program.runner.start(Conditions(grader.assignment.limits, hidden=hidden), 0) as instance:
+            with program.runner.start(RunSettings(grader.assignment.limits, hidden=hidden), 0) as instance:
                 assert instance.call(Call(function, {"n": n})).returned == (2 if n else None)
             counts.append(len(started))
     assert counts == [1, 1, 1, 2, 2, 3]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from grader import assignment, engine
-from grader.drivers.cases.running import observe
+from grader.groups.cases.running import observe
 from grader.languages.java import launching
 from grader.model.submission import Submission
 from tests.support import Course, java_version, need, need_program, verdicts
@@ -46,12 +46,12 @@ def build(grader, source):
     return grader.builder.build(submission, *grader.builder.locate(submission))
 
 
-def outcomes(grader, source, lanes=(0, 0, 1)):
+def outcomes(grader, source, slots=(0, 0, 1)):
     """By default: in a new JVM, in a used one if the code allows that, and in another new one."""
     program = build(grader, source)
     assert not program.build.problem
     (case,) = engine.make_plan(grader.assignment).cases
-    return [observe(case, program, lane).outcomes[0] for lane in lanes]
+    return [observe(case, program, slot).outcomes[0] for slot in slots]
 
 
 def is_reusable(grader, source):

@@ -3,14 +3,14 @@
 import pytest
 
 from grader import assignment, engine
-from grader.languages.instance import Operator
 from grader.model.actions import Call
 from grader.model.api import Attribute, Parameter, Signature
-from grader.model.assignment import Conditions
+from grader.model.assignment import RunSettings
 from grader.model.objects import Callback
 from grader.model.observation import Stop
 from grader.model.submission import Submission
 from grader.model.values import ANY
+from grader.protocol.instance import Operator
 from tests.support import Course, java_version, need, need_program, verdicts, write
 
 API = """
@@ -72,7 +72,7 @@ def program(tmp_path_factory):
 
 @pytest.fixture
 def instance(program):
-    with program.runner.start(Conditions(program.assignment.limits), 0) as instance:
+    with program.runner.start(RunSettings(program.assignment.limits), 0) as instance:
         yield instance
 
 

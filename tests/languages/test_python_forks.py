@@ -31,18 +31,18 @@ def main(argv):
 
 
 @pytest.fixture(scope="module")
-def lane(tmp_path_factory):
+def slot(tmp_path_factory):
     package = tmp_path_factory.mktemp("forks") / "evaluator"
     shutil.copytree(Path(python.__file__).with_name("harness"), package)
     (package / "__init__.py").write_text(MAIN)
     with Sandbox(Needs({}, preload=package), Isolation()) as sandbox:
-        yield sandbox.lane(0)
+        yield sandbox.slot(0)
 
 
 @pytest.fixture
-def forking(lane):
-    with lane.start(Launch((), preloaded=True), with_parent(LIMITS), {"data": b"abc"}) as process:
-        yield ForkingProcess(lane, process)
+def forking(slot):
+    with slot.start(Launch((), preloaded=True), with_parent(LIMITS), {"data": b"abc"}) as process:
+        yield ForkingProcess(slot, process)
 
 
 def case(forking, code):

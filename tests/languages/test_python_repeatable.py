@@ -1,4 +1,4 @@
-"""Code that depends on chance or on addresses gets the same result in every case, lane and run."""
+"""Code that depends on chance or on addresses gets the same result in every case, slot and run."""
 
 import pytest
 
@@ -11,7 +11,7 @@ SETS = """
 
     def f(n):
         if n:
-            return str([0] * n)  # Other work for the warm parent in between.
+            return str([0] * n)  # Other work for the fork server in between.
         nodes = {Node(n) for n in range(300)}
         return repr(hash(tuple([node.n for node in nodes] + [n for n, _ in {(n, None) for n in range(50)}])))
     """
@@ -26,13 +26,13 @@ def answers(course, source, extra="", **options):
 
 def test_sets_of_objects_have_one_order(course):
     need_system("linux")
-    found = answers(course, SETS, lanes=1) | answers(course, SETS, lanes=3)
+    found = answers(course, SETS, slots=1) | answers(course, SETS, slots=3)
     for level in ("landlock", "basic"):
         found |= answers(course, SETS, level=level)
     from grader.sandbox import interpreters
 
     with interpreters.spares(1):
-        found |= answers(course, SETS, lanes=2)
+        found |= answers(course, SETS, slots=2)
     assert len(found) == 1
 
 

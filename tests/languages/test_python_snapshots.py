@@ -10,7 +10,7 @@ import pytest
 from grader import assignment, submission
 from grader.engine.building import Builder
 from grader.model.actions import Call
-from grader.model.assignment import Conditions
+from grader.model.assignment import RunSettings
 from grader.model.observation import Observation
 from tests.notebooks import notebook
 from tests.support import need, verdicts
@@ -42,8 +42,8 @@ def built(course, top="", entry="lab.ipynb", level="auto"):
     with closing(Builder(task, level, ())) as builder:
         runner = builder.build(files, *builder.locate(files)).runner
 
-        def case(code, hidden=False, lane=0, **files):
-            with runner.start(Conditions(task.limits, files, hidden), lane) as instance:
+        def case(code, hidden=False, slot=0, **files):
+            with runner.start(RunSettings(task.limits, files, hidden), slot) as instance:
                 assert instance.prepare(None) is None
                 outcome = instance.call(Call(task.api.functions["f"], {"code": code}))
                 (outcome,) = instance.finish(Observation((outcome,))).outcomes
@@ -151,14 +151,14 @@ def test_a_case_with_other_files_gets_a_load_of_its_own(course):
     assert again == usual
 
 
-def test_lanes_take_turns_with_one_snapshot(course):
+def test_slots_take_turns_with_one_snapshot(course):
     loads = []
     with built(course, "time.sleep(1.5)") as case:
-        lanes = [threading.Thread(target=lambda n=n: loads.append(case("1", lane=n)[0])) for n in range(3)]
-        for lane in lanes:
-            lane.start()
-        for lane in lanes:
-            lane.join()
+        slots = [threading.Thread(target=lambda n=n: loads.append(case("1", slot=n)[0])) for n in range(3)]
+        for slot in slots:
+            slot.start()
+        for slot in slots:
+            slot.join()
     assert loads == loads[:1] * 3
 
 

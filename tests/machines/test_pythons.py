@@ -1,10 +1,10 @@
-"""Builds and releases of Python differ in what they offer. Here the warm parent's Python is made to differ too."""
+"""Builds and releases of Python differ in what they offer. Here the fork server's Python is made to differ too."""
 
 import pytest
 
 from tests.support import cli, need, need_system
 
-# At the level `landlock`, the warm parent opens the file of each `chmod` to see where it lies.
+# At the level `landlock`, the fork server opens the file of each `chmod` to see where it lies.
 RIGHT = "import os\ndef f(n):\n    open('made', 'w').close()\n    os.chmod('made', 0o600)\n    return 2"
 
 

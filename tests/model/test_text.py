@@ -5,8 +5,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from grader.languages.python.source import text_of
-from grader.model.files import input_chunks
 from grader.model.text import characters
+from grader.storage.files import input_chunks
 
 MANY = ("cp1252", "cp1251", "gb18030", "cp932", "euc_kr", "big5")
 

@@ -13,7 +13,7 @@ from grader.languages.python.harness import values as harness
 from grader.model import wire
 from grader.model.assignment import EXACT
 from grader.model.values import ANY, Kind, ValueType, misfit, ordered
-from grader.reading import nodes, values
+from grader.parsing import nodes, values
 
 WORDS = st.sampled_from(["no", "on", "null", "1", "~", "true", "1e3", " a ", "", "<<"])
 SCALARS = {
@@ -95,7 +95,7 @@ def test_a_forged_reply_is_plain_data_or_an_error(data):
 
 @given(st.text("[]{}:,-&*!?|>'\" \n\tab1#<"), types)
 def test_any_text_is_a_value_of_the_type_or_a_slip(text, declared):
-    with suppress(nodes.AuthoringError):
+    with suppress(nodes.YamlError):
         if root := nodes.compose(text, "test.yaml", nodes.Problems()):
             assert not misfit(values.decode(root, declared), declared)
 

@@ -3,7 +3,7 @@
 import pytest
 
 from grader.judge.output import last_output
-from grader.model.observation import Outcome
+from grader.model.observation import StepOutcome
 from grader.reports.causes import failures
 from tests.support import need_program, need_system, write
 
@@ -24,7 +24,7 @@ def titles(result):
     ],
 )
 def test_a_failed_assertion_is_shown_wherever_it_stands(assertion):
-    shown = last_output(Outcome(stdout=f"suite one: 0 failed\n{NOISE}{assertion}\n{NOISE}the end"))
+    shown = last_output(StepOutcome(stdout=f"suite one: 0 failed\n{NOISE}{assertion}\n{NOISE}the end"))
     assert assertion in shown
     assert shown.endswith("step 39\nthe end")
     assert len(shown.split("\n")) < 25

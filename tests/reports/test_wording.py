@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import pytest
 
-from grader.classroom.platforms.feedback import failures_text
 from grader.model.errors import AuthorError
 from grader.model.result import CaseResult, Feedback, Result, Verdict
+from grader.platforms.feedback import failures_text
 from grader.reports import html, prose, terminal
 from tests.support import need_program
 

@@ -73,11 +73,11 @@ def test_cases_run_side_by_side_with_the_same_result_in_the_same_order(course):
     course.define("f(n: int) -> str", "\n".join(f"- {{call: f, args: {{n: {n}}}, returns: x}}" for n in range(12)))
     source = "import os, time\ndef f(n):\n    time.sleep(0.1 * (n % 3))\n    return 'x' * (n % 2)"
     one, many = (
-        [(case.name, case.score, case.message) for case in course.grade(source, lanes=n).cases] for n in (1, 4)
+        [(case.name, case.score, case.message) for case in course.grade(source, slots=n).cases] for n in (1, 4)
     )
     assert one == many
-    lanes = course.grade(source.replace("'x' * (n % 2)", "os.getcwd()"), lanes=4).cases
-    assert len({case.feedback.got for case in lanes}) > 1
+    slots = course.grade(source.replace("'x' * (n % 2)", "os.getcwd()"), slots=4).cases
+    assert len({case.feedback.got for case in slots}) > 1
 
 
 def test_the_system_call_numbers_are_the_kernels():

@@ -116,7 +116,7 @@ def test_2_nothing_is_left_for_the_next_case(machine):
             open('locked/file', 'w').close()
             return 0
         """
-    # Each depth comes once more than there are lanes, so some lane is used again. The last cases only look.
+    # Each depth comes once more than there are slots, so some slot is used again. The last cases only look.
     repeats = cores.count() + 1
     tests = "".join(f"- {{call: f, args: {{n: {depth}}}, returns: 0}}\n" * repeats for depth in (1500, 0))
     found = [case["verdict"] for case in machine.define(tests=tests).result(source)["cases"]]
@@ -293,7 +293,7 @@ def test_6_no_process_past_the_limit_ever_runs(level):
     need_system("linux")
     launch = Launch(("sh", "-c", "for n in 1 2 3 4 5 6 7 8 9; do (echo ran; exec sleep 5) & done; wait"), stdin="")
     limits = Limits(processes=4)
-    with Sandbox(Needs({}), Isolation(level)) as sandbox, sandbox.lane(0).start(launch, limits, {}) as process:
+    with Sandbox(Needs({}), Isolation(level)) as sandbox, sandbox.slot(0).start(launch, limits, {}) as process:
         time.sleep(1)  # The grader does not look, so only the hard limit can hold.
         assert process.wait().exceeded is Stop.PROCESSES
         assert process.printed()[0].count(b"ran") <= 3

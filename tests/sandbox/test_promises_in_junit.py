@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.languages.java.suites import junit
+from grader.frameworks.junit import junit
 from tests.support import need, need_program, write
 
 TESTS = """

@@ -76,7 +76,7 @@ def test_the_promises_hold_for_a_suite(machine, sleepers):
     with socket.create_server(("127.0.0.1", 0)) as server:
         codes = [
             f"open('{machine.folder / 'test_hidden.py'}').read()",
-            f"open(glob.glob('{machine.temp}/*/lane-*/work/test_public.py')[0]).read()",
+            f"open(glob.glob('{machine.temp}/*/slot-*/work/test_public.py')[0]).read()",
             f"open('{machine.root / 'left'}', 'w')",
             f"socket.create_connection({server.getsockname()}, 5)",
             f"not os.kill(test_processes('{machine.temp}')[0], signal.SIGWINCH)",

@@ -46,7 +46,7 @@ def test_each_case_gets_its_own_limits_after_one_with_others(course):
     tests = "".join(
         f"- {{call: f, args: {{n: 1}}, limits: {{disk: {size}MB}}, returns: {size}}}\n" for size in (20, 20, 30, 20)
     )
-    assert verdicts(course.define(tests=tests).grade(source, lanes=1)) == ["passed"] * 4
+    assert verdicts(course.define(tests=tests).grade(source, slots=1)) == ["passed"] * 4
 
 
 def test_a_program_finds_nothing_of_the_warm_parents_preparations(course):
@@ -72,7 +72,7 @@ def test_spare_interpreters_are_used_and_the_rest_are_ended(course):
     before = set(psutil.Process().children())
     with interpreters.spares(3):
         spares = set(psutil.Process().children()) - before
-        assert verdicts(course.grade("def f(n): return 2", lanes=1)) == ["passed"]
+        assert verdicts(course.grade("def f(n): return 2", slots=1)) == ["passed"]
         assert [spare.is_running() for spare in spares].count(True) == 2
     assert not any(spare.is_running() for spare in spares)
 
@@ -82,5 +82,5 @@ def test_a_case_has_every_core_and_the_caller_gets_its_own_back(course):
     before = os.sched_getaffinity(0)
     source = "import os\ndef f(n): return len(os.sched_getaffinity(0))"
     tests = f"- {{call: f, args: {{n: 1}}, returns: {len(before)}}}\n" * 12
-    assert verdicts(course.define(tests=tests).grade(source, lanes=6)) == ["passed"] * 12
+    assert verdicts(course.define(tests=tests).grade(source, slots=6)) == ["passed"] * 12
     assert os.sched_getaffinity(0) == before

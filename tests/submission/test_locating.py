@@ -3,8 +3,8 @@
 import pytest
 
 from grader import assignment
-from grader.classroom.batch import course_files
-from grader.drivers.student_tests.locating import choose_tests
+from grader.engine.batch.runner import course_files
+from grader.groups.student_tests.locating import choose_tests
 from grader.languages import language_of
 from grader.languages.templates import Template
 from grader.model.submission import Submission

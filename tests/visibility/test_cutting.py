@@ -5,7 +5,7 @@ from textwrap import dedent
 import pytest
 
 from grader.model import suites
-from grader.model.errors import Where
+from grader.model.errors import Location
 from grader.visibility.cutting import public_texts, survivors, uncuttable
 from grader.visibility.sources import Sources
 from grader.visibility.tests import GroupTests, split_tests, visibility_of
@@ -16,7 +16,7 @@ def sources_of(files):
 
 
 def listed(name, file="t.py", home=None, line=1, **more):
-    return suites.Test(f"{file}::{name}", Where(home or file, line), **more)
+    return suites.Test(f"{file}::{name}", Location(home or file, line), **more)
 
 
 def split(sources, public, hidden=(), has_select=True):

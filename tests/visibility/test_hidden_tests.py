@@ -200,7 +200,7 @@ def test_a_public_test_cannot_reach_the_hidden_folder_by_a_link(tmp_path):
 
 
 def test_a_listed_folder_that_does_not_fit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("grader.drivers.suites.files._MOST_BYTES", 1000)
+    monkeypatch.setattr("grader.groups.suites.files._MAX_BYTES", 1000)
     tests = {"tests/test_calc.py": "import os\ndef test_it(): os.listdir('data')", "data/a": "", "data/b": "x" * 2000}
     assert "data/b: A test looks through this file's folder" in errors(define(tmp_path, tests))
 

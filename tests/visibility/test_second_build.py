@@ -4,7 +4,7 @@ import pytest
 
 from grader import assignment, engine
 from grader.authoring import bundle
-from grader.engine.keys import make_keys
+from grader.engine.cache.keys import make_keys
 from grader.model.errors import AuthorError
 from tests.support import grade, need_program, verdicts, write
 

@@ -14,9 +14,9 @@ from grader.visibility.folder import CLUTTER
 
 Files = dict[PurePosixPath, bytes]
 
-_MOST_FILES = 5000
-_MOST_BYTES = 256 * 2**20
-_MOST_LISTED = 8
+_MAX_FILES = 5000
+_MAX_BYTES = 256 * 2**20
+_MAX_LISTED = 8
 
 
 class _File(NamedTuple):
@@ -44,8 +44,8 @@ def read(source: Path) -> tuple[Files, list[str]]:
 def listed(names: Iterable[object]) -> str:
     """Paths or names, for a message."""
     texts = sorted(set(map(str, names)))
-    more = f" and {len(texts) - _MOST_LISTED} more" if len(texts) > _MOST_LISTED else ""
-    return ", ".join(texts[:_MOST_LISTED]) + more
+    more = f" and {len(texts) - _MAX_LISTED} more" if len(texts) > _MAX_LISTED else ""
+    return ", ".join(texts[:_MAX_LISTED]) + more
 
 
 def below(files: Files, folder: PurePosixPath) -> Files:
@@ -95,8 +95,8 @@ def _contents(source: Path, found: Iterable[_File]) -> Files:
     for file in found:
         files.append(file)
         total += file.size
-        if len(files) > _MOST_FILES or total > _MOST_BYTES:
-            limit = f"{_MOST_FILES:,} files or {size(_MOST_BYTES)}"
+        if len(files) > _MAX_FILES or total > _MAX_BYTES:
+            limit = f"{_MAX_FILES:,} files or {size(_MAX_BYTES)}"
             raise UsageError(f"`{source}` has over {limit}. Give a folder with one assignment's tests and solution.")
     return {file.path: file.read() for file in sorted(files, key=lambda file: file.path)}
 

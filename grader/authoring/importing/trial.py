@@ -14,7 +14,7 @@ from grader.model.submission import Submission
 from grader.model.text import count
 from grader.submission import faulty
 
-_MOST_FAULTY = 12
+_MAX_FAULTY = 12
 
 
 def try_out(draft: Draft, testcases: Path, report: Report) -> None:
@@ -100,9 +100,9 @@ def _note_free_points(result: Result, report: Report) -> None:
 
 
 def _add_faulty(draft: Draft, grader: Grader, plan: Plan, best: Result, report: Report) -> None:
-    if len(draft.others) > _MOST_FAULTY:
+    if len(draft.others) > _MAX_FAULTY:
         places = listed(other.place for other in draft.others)
-        report.decided.append(f"There are over {_MOST_FAULTY} other solutions, so all were left out: {places}.")
+        report.decided.append(f"There are over {_MAX_FAULTY} other solutions, so all were left out: {places}.")
         return
     for other in draft.others:
         result = _grade(other.files, grader, plan)

@@ -6,16 +6,16 @@ from pathlib import Path, PurePosixPath
 
 from grader.authoring.leaks.code import Bundle, functions, squeezed
 from grader.authoring.leaks.written import written_cases
-from grader.drivers.driver import driver_of
+from grader.groups.kind import kind_of
 from grader.model.assignment import BUNDLE_FOLDER, HIDDEN_FOLDER, Assignment
-from grader.model.errors import Problem, Where
+from grader.model.errors import Location, Problem
 from grader.model.text import decode
 from grader.visibility.files import is_source
 from grader.visibility.folder import hidden_files
 
 _PATH = re.compile(r"[\w./+-]+")
 _BETWEEN_COMMANDS = re.compile(r"&&|[;\n]")
-_MOST_GROWTH = 8  # how many times larger a file may be with its white space
+_MAX_GROWTH = 8  # how many times larger a file may be with its white space
 
 
 def leaks(assignment: Assignment, bundle: Bundle, public_files: Collection[str]) -> Iterator[Problem]:
@@ -28,10 +28,10 @@ def leaks(assignment: Assignment, bundle: Bundle, public_files: Collection[str])
 
 def _files_of_cases(assignment: Assignment, bundle: Bundle) -> Iterator[Problem]:
     """A public group's folder or pattern may take in a hidden group's files. The reverse only runs them again."""
-    groups = [(group, set(driver_of(group).named_files())) for group in assignment.groups]
+    groups = [(group, set(kind_of(group).named_files())) for group in assignment.groups]
     public = [names for group, names in groups if not group.hidden]
     for group, names in groups:
-        if group.hidden and driver_of(group).has_cases_in_files:
+        if group.hidden and kind_of(group).has_cases_in_files:
             own = names.difference(*(each for each in public if each <= names))
             if found := sorted(name for name in own if f"{BUNDLE_FOLDER}/{name}" in bundle.texts):
                 text = f"The bundle would give away {found[0]}, of this hidden group. Move its files to hidden/."
@@ -42,13 +42,13 @@ def _copies(
     assignment: Assignment, bundle: Bundle, public_files: Collection[str], public: set[str]
 ) -> Iterator[Problem]:
     """What a public group has as well is no secret. But a test is public only as code, and not in a data file."""
-    named = {name for group in assignment.groups if group.hidden for name in driver_of(group).named_files()}
+    named = {name for group in assignment.groups if group.hidden for name in kind_of(group).named_files()}
     secret_files = named | {f"{HIDDEN_FOLDER}/{name}" for name in hidden_files(assignment)}
     public_code = set(filter(is_source, public))
     largest = max(map(len, bundle.texts.values()), default=0)
     for name in sorted(secret_files | set(filter(is_source, public_files))):
         path = assignment.folder / name
-        if not path.is_file() or path.stat().st_size > _MOST_GROWTH * largest:
+        if not path.is_file() or path.stat().st_size > _MAX_GROWTH * largest:
             continue
         data = path.read_bytes()
         secrets = {
@@ -72,7 +72,7 @@ def _written_cases(assignment: Assignment, bundle: Bundle) -> Iterator[Problem]:
 
 def _problems(path: Path, line: int, found: set[str], what: str) -> Iterator[Problem]:
     for name in sorted(found):
-        yield Problem(Where(str(path), line), f"The bundle's {name} would give away {what}. Remove it from there.")
+        yield Problem(Location(str(path), line), f"The bundle's {name} would give away {what}. Remove it from there.")
 
 
 def _drivers(assignment: Assignment) -> Iterator[Problem]:
@@ -93,7 +93,7 @@ def _drivers(assignment: Assignment) -> Iterator[Problem]:
         if path.suffix in suffixes and is_for_hidden and name not in public | for_public:
             advice = "Move it to hidden/, and the command that compiles it to the entry's `hidden_build`."
             text = f"Only hidden cases use this file, but students get all that is provided. {advice}"
-            yield Problem(Where(str(assignment.folder / assignment.provided / name)), text)
+            yield Problem(Location(str(assignment.folder / assignment.provided / name)), text)
 
 
 def _paths(command: str) -> set[str]:

@@ -9,9 +9,9 @@ from grader.authoring.leaks.code import SHORTEST_TEXT, Bundle, Definition, defin
 from grader.model import notebook
 from grader.model.api import bare_name
 from grader.model.assignment import Assignment, Entry
-from grader.model.errors import Problem, Where
-from grader.model.files import course_files_below
+from grader.model.errors import Location, Problem
 from grader.model.text import decode
+from grader.storage.files import course_files_below
 from grader.visibility.folder import STAFF_FILES
 from grader.visibility.syntax import names_in, parse
 
@@ -42,7 +42,7 @@ def leaks(assignment: Assignment, bundle: Bundle) -> Iterator[Problem]:
 def _problems(file: Path, secret: Definition, found: set[str], advice: str) -> Iterator[Problem]:
     what = f"`{secret.name}` from {file.name}" if secret.name else file.name
     for name in sorted(found):
-        yield Problem(Where(str(file)), f"The bundle's {name} would give away {what}. Remove it from there.{advice}")
+        yield Problem(Location(str(file)), f"The bundle's {name} would give away {what}. Remove it from there.{advice}")
 
 
 def _answers(assignment: Assignment, asked: set[str], has_api: bool) -> Iterator[tuple[Path, Definition]]:

@@ -8,7 +8,7 @@ from grader.authoring.leaks.code import Bundle
 from grader.authoring.leaks.rows import ADVICE
 from grader.authoring.leaks.written import written_cases
 from grader.model.assignment import BUNDLE_FOLDER, Assignment
-from grader.model.errors import Problem, Where
+from grader.model.errors import Location, Problem
 from grader.model.text import decode
 from grader.visibility.syntax import parse
 
@@ -40,7 +40,7 @@ def _of_checkers(assignment: Assignment, paths: Iterable[Path]) -> Iterator[Prob
                 is_telling = len(others) < len(rows) or len("".join(inputs)) >= _SHORTEST_INPUT
                 if is_telling and any(inputs == key or (inputs < whole and not key) for key, whole in others):
                     text = f"A table in the bundle's {path.name} has a row for this hidden case. {ADVICE}"
-                    yield Problem(Where(str(assignment.folder / "hidden.yaml"), hidden[inputs]), text)
+                    yield Problem(Location(str(assignment.folder / "hidden.yaml"), hidden[inputs]), text)
 
 
 def _rows(table: Table) -> Iterator[tuple[frozenset[str], frozenset[str]]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import yaml
 
 from grader.model.text import decode
-from grader.reading import nodes
+from grader.parsing import nodes
 
 _INPUTS = ("args", "stdin", "argv")
 

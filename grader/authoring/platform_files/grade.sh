@@ -10,7 +10,7 @@ export JUNIT_HOME="$source/lib/junit"
 for fits in '"%d.%d" % sys.version_info[:2] == "@PYTHON@"' 'sys.version_info >= (3, 11)'; do
     for python in "$tools/bin/python3" /usr/bin/python3 python@PYTHON@ python3 python3.15 python3.14 python3.13 python3.12 python3.11; do
         if "$python" -c "import sys; sys.exit(not ($fits))" 2>/dev/null; then
-            exec "$python" -P -m grader.classroom.hosted "$1" "$source" "$2"
+            exec "$python" -P -m grader.hosted.main "$1" "$source" "$2"
         fi
     done
 done

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from grader.model.errors import Where
+from grader.model.errors import Location
 from grader.model.submission import Build
 from grader.model.text import clip, count, decode
 from grader.sandbox import Sandbox
@@ -49,7 +49,7 @@ _ERROR = re.compile(
     r"(?P<text>.*)",
     re.MULTILINE,
 )
-_WORKING_FOLDER = re.compile(r"/\S*/lane-\d+/work(/|\b)")
+_WORKING_FOLDER = re.compile(r"/\S*/slot-\d+/work(/|\b)")
 
 
 def with_wrappers(script: str, sandbox: Sandbox, has_driver: bool, for_valgrind: bool) -> str:
@@ -97,7 +97,7 @@ def first_error(output: str, files: Mapping[str, bytes], provided: Mapping[str, 
             f"The course's {name} does not compile with your code. "
             "Check that you define what it uses here, with the same name and types."
         )
-    source = Build(sources={name: decode(files[name])}).source_line(Where(name, line))
+    source = Build(sources={name: decode(files[name])}).source_line(Location(name, line))
     problem += f"\n{name} line {line}:    {clip(source, 200)}\n{clip(first['text'], 1000)}"
     if more := len(errors) - 1:
         problem += f"\nThere {'is' if more == 1 else 'are'} {count(more, 'more error')}; fix this one first."

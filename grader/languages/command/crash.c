@@ -10,7 +10,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#define MOST_FRAMES 40
+#define MAX_FRAMES 40
 #define FAULTING_FRAME 2 /* after this handler's, and the kernel's */
 
 static char program[PATH_MAX], report[PATH_MAX];
@@ -24,10 +24,10 @@ static int note_base(struct dl_phdr_info *first, size_t size, void *data) {
 
 /* An address in a library lies outside the program, and gets no line. */
 static void on_crash(int number) {
-    static char addresses[MOST_FRAMES][24];
-    char *command[MOST_FRAMES + 7] = {"addr2line", "--functions", "--inlines", "--demangle", "--exe", program};
-    void *frames[MOST_FRAMES];
-    int count = backtrace(frames, MOST_FRAMES);
+    static char addresses[MAX_FRAMES][24];
+    char *command[MAX_FRAMES + 7] = {"addr2line", "--functions", "--inlines", "--demangle", "--exe", program};
+    void *frames[MAX_FRAMES];
+    int count = backtrace(frames, MAX_FRAMES);
     for (int i = FAULTING_FRAME; i < count; i++) {
         size_t call = (size_t) frames[i] - (i > FAULTING_FRAME); /* The others are where each call returns to. */
         snprintf(addresses[i], sizeof addresses[i], "%zx", call - base);

@@ -10,8 +10,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from grader.languages.command.compilers import relative
-from grader.model.errors import Where
-from grader.model.observation import Frame, Outcome, Raised, Stop
+from grader.model.errors import Location
+from grader.model.observation import Frame, Raised, StepOutcome, Stop
 
 UNSET = "It used a variable, or new memory, that had not been given a value."
 FREED = "It {} memory that had been freed already."
@@ -47,9 +47,9 @@ def places_of_addr2line(report: str) -> list[Place]:
 
 def own_frames(places: Iterable[Place], own: Collection[str]) -> tuple[Frame, ...]:
     """Return those that lie in the files `own`. `places` have the innermost first, and the frames the outermost."""
-    frames = [Frame(Where(each.file, each.line), each.function) for each in places if each.file in own and each.line]
+    frames = [Frame(Location(each.file, each.line), each.function) for each in places if each.file in own and each.line]
     return tuple(dict.fromkeys(frames))[:_MAX_FRAMES][::-1]
 
 
-def with_fault(outcome: Outcome, sentence: str, frames: tuple[Frame, ...]) -> Outcome:
+def with_fault(outcome: StepOutcome, sentence: str, frames: tuple[Frame, ...]) -> StepOutcome:
     return replace(outcome, stop=Stop.BAD_ACCESS, detail=sentence, raised=Raised(("bad access",), "", frames))

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from grader.languages.command import tools
 from grader.languages.toolchains import is_toolchain
 from grader.model.assignment import Assignment, Entry
-from grader.model.files import course_files_below
+from grader.storage.files import course_files_below
 
 _BUILD_FILES = ("[Mm]akefile", "GNUmakefile", "*.mk", "*.sh")
 _BUILD_TOOLS = {"make", "cmake"}

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from grader.languages.command import faults
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError
-from grader.sandbox import Lane, Launch, Sandbox
+from grader.sandbox import Launch, Sandbox, Slot
 
 _LIMITS = Limits(time=60, memory=2 * 2**30)
 _ELF = b"\x7fELF"
@@ -57,11 +57,11 @@ class Libraries:
         self._built: dict[str, bytes] = {}
         self._lock = threading.Lock()
 
-    def path(self, name: str, programs: Iterable[bytes], lane: Lane) -> Path | None:
+    def path(self, name: str, programs: Iterable[bytes], slot: Slot) -> Path | None:
         """Return its path for LD_PRELOAD. None without a C compiler, or if one of the programs cannot load it."""
         with self._lock:
             if name not in self._built:
-                self._built[name] = _build(name, lane)
+                self._built[name] = _build(name, slot)
             library = self._built[name]
         if not library or any(each[_ELF_CLASS] != library[_ELF_CLASS] or b"/ld-musl" in each for each in programs):
             return None
@@ -69,30 +69,30 @@ class Libraries:
         return self._sandbox.stage / f"{name}.so"
 
 
-def _build(name: str, lane: Lane) -> bytes:
+def _build(name: str, slot: Slot) -> bytes:
     compiler = next(filter(shutil.which, ("cc", "gcc", "clang")), None)
     if not compiler or sys.platform != "linux":
         return b""
     source = {"source.c": Path(__file__).with_name(f"{name}.c").read_bytes()}
     command = f"{compiler} -w -shared -fPIC -pthread -Wl,-z,defs -o library source.c -ldl"
-    with lane.start(Launch(("sh", "-c", command), stdin="", reserves_addresses=True), _LIMITS, source) as process:
+    with slot.start(Launch(("sh", "-c", command), stdin="", reserves_addresses=True), _LIMITS, source) as process:
         process.wait()
-    return lane.read("library", _LIMITS.disk) or b""
+    return slot.read("library", _LIMITS.disk) or b""
 
 
-def resolve(lane: Lane, files: Mapping[str, bytes], stack: Stack) -> list[faults.Place]:
-    """Return the source lines of a stack's addresses, the innermost first. `lane` must be free."""
+def resolve(slot: Slot, files: Mapping[str, bytes], stack: Stack) -> list[faults.Place]:
+    """Return the source lines of a stack's addresses, the innermost first. `slot` must be free."""
     places = []
     for binary, addresses in groupby(stack, key=lambda address: address.binary):
         if files.get(binary, b"").startswith(_ELF):
-            places += _addr2line(lane, files[binary], tuple(address.offset for address in addresses))
+            places += _addr2line(slot, files[binary], tuple(address.offset for address in addresses))
     return places
 
 
 @lru_cache(maxsize=16)  # Most cases of a program end at the same few places.
-def _addr2line(lane: Lane, binary: bytes, offsets: tuple[str, ...]) -> list[faults.Place]:
+def _addr2line(slot: Slot, binary: bytes, offsets: tuple[str, ...]) -> list[faults.Place]:
     launch = Launch(("addr2line", "--functions", "--inlines", "--demangle", "--exe", "binary", *offsets), stdin="")
-    with lane.start(launch, _LIMITS, {"binary": binary}) as process:
+    with slot.start(launch, _LIMITS, {"binary": binary}) as process:
         if process.wait().exceeded:
             raise GraderError("`addr2line` passed its limits while it looked for the code that ended the program.")
         return faults.places_of_addr2line(process.printed()[0].decode(errors="replace"))

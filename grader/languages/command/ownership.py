@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from grader.languages.command.faults import Place
-from grader.model.files import course_files_below
+from grader.storage.files import course_files_below
 
 _SOURCES = {".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".tpp", ".inl", ".s", ".y", ".l"}
 _COMPILED = {".o", ".a", ".so"}

@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from grader.languages.command import compilers, exits, faults, jvms, native, ownership, sanitizers, valgrind
-from grader.languages.programs import ProgramInstance
 from grader.model.actions import RunProgram
-from grader.model.assignment import Conditions
+from grader.model.assignment import RunSettings
 from grader.model.errors import NotInstalled
-from grader.model.observation import Observation, Outcome, Raised, Stop
+from grader.model.observation import Observation, Raised, StepOutcome, Stop
+from grader.protocol.programs import ProgramInstance
 from grader.sandbox import Launch, Sandbox
 
 _CRASH_REPORT = "crash"  # in the scratch folder, as in crash.c
@@ -48,19 +48,19 @@ class CommandProgram(ProgramInstance):
         number: int,
         command: tuple[str, ...],
         libraries: native.Libraries,
-        conditions: Conditions,
+        conditions: RunSettings,
         run: RunProgram,
         folder: Folder,
         second_run: "Callable[[], CommandProgram] | None" = None,
     ) -> None:
-        lane = sandbox.lane(number)
+        slot = sandbox.slot(number)
         self._folder = folder
         self._second_run = second_run
         self._program = folder.binaries.get(posixpath.normpath(command[0]))
         self._is_direct = self._program is not None
         self._watches_exits = folder.may_have_driver and not run.may_exit
         command = jvms.sized_for(command, conditions.limits)
-        library = partial(libraries.path, programs=[self._program] if self._program else folder.programs, lane=lane)
+        library = partial(libraries.path, programs=[self._program] if self._program else folder.programs, slot=slot)
         preloaded, variables = [], []
         if run.memcheck:
             conditions = conditions._replace(limits=valgrind.raised_limits(conditions.limits))
@@ -83,7 +83,7 @@ class CommandProgram(ProgramInstance):
         self._disk_limit = conditions.limits.disk
         self._time_limit = conditions.limits.time
         launch = Launch(command, reserves_addresses=True, echoes=folder.may_hide_typing)
-        super().__init__(lane, launch, run, conditions, folder.files)
+        super().__init__(slot, launch, run, conditions, folder.files)
 
     def wait(self) -> Observation:
         observation = super().wait()
@@ -99,36 +99,36 @@ class CommandProgram(ProgramInstance):
             outcome = sanitizers.with_report(outcome, own, self._folder.has_ubsan)
         if self._watches_exits:
             outcome = self._with_exits(outcome)
-        self.close()  # A second run needs the lane.
+        self.close()  # A second run needs the slot.
         if self._second_run and not outcome.stop:
             with self._second_run() as second:
                 return second.wait()
         return observation._replace(outcomes=(outcome,))
 
-    def _with_exits(self, outcome: Outcome) -> Outcome:
+    def _with_exits(self, outcome: StepOutcome) -> StepOutcome:
         text, owners, binaries = self._report(exits.LOG), self._folder.owners, self._folder.binaries
         if self._program:
             programs = [self._program]
         else:  # A script may start any program that the build or it has made.
-            binaries = binaries | native.binaries(self.lane.read_all(self._disk_limit))
+            binaries = binaries | native.binaries(self.slot.read_all(self._disk_limit))
             made = (
                 data
                 for name, data in binaries.items()
                 if data not in (owners.student.get(name), owners.course.get(name))
             )
             programs = list(filter(native.is_program, made))
-        self.close()  # What follows needs the lane.
-        log = exits.ExitLog(text, owners, binaries, partial(native.resolve, self.lane, binaries))
+        self.close()  # What follows needs the slot.
+        log = exits.ExitLog(text, owners, binaries, partial(native.resolve, self.slot, binaries))
         has_succeeded = outcome.exit_code == 0 and not outcome.stop
         return replace(
             outcome, own_main=log.own_main(), early_exit=log.exit_in_case(programs) if has_succeeded else None
         )
 
     def _report(self, name: str) -> str:
-        return self.lane.read_reports(name, MAX_REPORT).get(name, "")
+        return self.slot.read_reports(name, MAX_REPORT).get(name, "")
 
-    def _with_valgrinds_reports(self, outcome: Outcome) -> Outcome:
+    def _with_valgrinds_reports(self, outcome: StepOutcome) -> StepOutcome:
         if outcome.stop is Stop.TIME:
             outcome = replace(outcome, detail=f"{self._time_limit:g}")
-        reports = self.lane.read_reports(valgrind.REPORTS, valgrind.MAX_REPORT)
+        reports = self.slot.read_reports(valgrind.REPORTS, valgrind.MAX_REPORT)
         return valgrind.with_reports(outcome, reports, self._folder.owners.student, self._is_direct)

@@ -7,6 +7,9 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from grader.frameworks.framework import SuiteRun
+from grader.frameworks.pytest import programs
+from grader.frameworks.pytest.testing import Testing
 from grader.languages.command import compilers, jvms, leftovers, native, ownership, tools
 from grader.languages.command.inventory import programs_used
 from grader.languages.command.programs import CommandProgram, Folder
@@ -14,17 +17,14 @@ from grader.languages.command.watching import DriverWatch
 from grader.languages.files import below, with_provided
 from grader.languages.language import Language, Runner
 from grader.languages.locating import is_other_version
-from grader.languages.programs import ProgramInstance, may_hide_typing
-from grader.languages.python.suites import programs
-from grader.languages.python.suites.testing import Testing
-from grader.languages.suites import SuiteRun
 from grader.languages.supplying import with_copies
 from grader.model.actions import RunProgram
-from grader.model.assignment import Assignment, Conditions, Entry, Limits
+from grader.model.assignment import Assignment, Entry, Limits, RunSettings
 from grader.model.errors import GraderError
 from grader.model.submission import Build, Submission
 from grader.model.suites import Suite
 from grader.model.text import decode
+from grader.protocol.programs import ProgramInstance, may_hide_typing
 from grader.sandbox import Isolation, Launch, Sandbox
 
 SHELL = ("cmd", "/c") if sys.platform == "win32" else ("sh", "-c")
@@ -74,7 +74,7 @@ class CommandRunner(Runner):
         self._testing = Testing(assignment, entry, language, self.sandbox)
         self._subjects: dict[bool, programs.BuiltProgram] = {}  # for suites, likewise
 
-    def build(self, submission: Submission, path: str, typical: Conditions) -> Build:
+    def build(self, submission: Submission, path: str, typical: RunSettings) -> Build:
         self._testing.end_runs()
         name, own = self._own_files(submission, path)
         own, left_out = leftovers.without_overrides(own, self._provided)
@@ -131,27 +131,27 @@ class CommandRunner(Runner):
         program = self._entry.run[0].removeprefix("./")
         return {name: data for name, data in files.items() if name != program or not self._entry.build}
 
-    def _second_build(self, first: _Built, lane: int = 0, for_valgrind: bool = False) -> _Built:
+    def _second_build(self, first: _Built, slot: int = 0, for_valgrind: bool = False) -> _Built:
         """Return the working folder of hidden cases. Public ones never see it."""
         if self._entry.hidden_build:
-            return self._compile(self._entry.hidden_build, first.files | self._hidden_sources, lane, for_valgrind)
+            return self._compile(self._entry.hidden_build, first.files | self._hidden_sources, slot, for_valgrind)
         if self._hidden_sources:
             files = self._without_program(self._inputs) | self._hidden_sources
-            return self._compile(self._entry.build, files, lane, for_valgrind)
+            return self._compile(self._entry.build, files, slot, for_valgrind)
         return first
 
     def _compile(self, command: str, files: dict[str, bytes], number: int = 0, for_valgrind: bool = False) -> _Built:
-        """Run a build command, if there is one, on the lane of that number. A build that fails leaves no files."""
+        """Run a build command, if there is one, on the slot of that number. A build that fails leaves no files."""
         if not command:
             return _Built(files)
-        lane = self.sandbox.lane(number)
+        slot = self.sandbox.slot(number)
         handed_in = {name: data for name, data in self._handed_in.items() if files.get(name) == data}
         script = leftovers.with_outdated(command, handed_in)
         script = compilers.with_wrappers(
             script, self.sandbox, ownership.may_have_driver(self._course_files), for_valgrind
         )
         launch = Launch((*SHELL, script), stdin="", reserves_addresses=True)
-        with lane.start(launch, _BUILDING, files) as process:
+        with slot.start(launch, _BUILDING, files) as process:
             ending = process.wait()
             output = b"".join(process.printed()).decode(errors="replace").strip()
         if ending.exceeded:
@@ -160,7 +160,7 @@ class CommandRunner(Runner):
             tools.check_failed_build(self._entry._replace(build=command), ending.code, output)
             return _Built({}, compilers.first_error(output, files, self._provided))
         errors = compilers.first_error(output, files, self._provided) if "error" in output else ""
-        left = lane.read_all(_BUILDING.disk)
+        left = slot.read_all(_BUILDING.disk)
         # The inputs were written within moments of each other, so their times would give another order on each run.
         unchanged = {name: data for name, data in files.items() if left.get(name) == data}
         return _Built(unchanged | left, errors=errors)
@@ -174,23 +174,23 @@ class CommandRunner(Runner):
             return f"Building it did not make {program}.\n{built.errors}".strip()
         return ""
 
-    def why_cannot_run(self, run: RunProgram, conditions: Conditions) -> str:
+    def why_cannot_run(self, run: RunProgram, conditions: RunSettings) -> str:
         built = self._built[conditions.hidden]
         if built.problem or not run.command:
             return built.problem
         tools.check_installed(self._entry._replace(build="", hidden_build="", run=run.command))
         return self._check_program(run.command[0], built)
 
-    def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:
+    def start_program(self, run: RunProgram, conditions: RunSettings, slot: int) -> ProgramInstance:
         command = run.command or self._entry.run
         if jvms.is_java(command) and (run.stdin or run.input_file):
             command = self._with_typing_agent(command)
-        start = partial(CommandProgram, self.sandbox, lane, command, self._libraries, conditions)
+        start = partial(CommandProgram, self.sandbox, slot, command, self._libraries, conditions)
         folder = self._folder(conditions.hidden)
         if not (run.memcheck and (folder.excludes_valgrind or folder.has_ubsan)):
             return start(run, folder)
         # A sanitizer and Valgrind each find faults that the other misses.
-        plain = self._folder_for_valgrind(conditions.hidden, lane) if folder.excludes_valgrind else folder
+        plain = self._folder_for_valgrind(conditions.hidden, slot) if folder.excludes_valgrind else folder
         return start(replace(run, memcheck=False), folder, second_run=partial(start, run, plain))
 
     def _folder(self, hidden: bool) -> Folder:
@@ -202,14 +202,14 @@ class CommandRunner(Runner):
                 self._folders[hidden, False] = Folder(self._built[hidden].files, owners, self._may_hide_typing)
             return self._folders[hidden, False]
 
-    def _folder_for_valgrind(self, hidden: bool, lane: int) -> Folder:
+    def _folder_for_valgrind(self, hidden: bool, slot: int) -> Folder:
         """Build again, without sanitizers."""
         owners = self._folder(hidden).owners
         with self._lock:
             if (hidden, True) not in self._folders:
-                built = self._compile(self._entry.build, self._without_program(self._inputs), lane, for_valgrind=True)
+                built = self._compile(self._entry.build, self._without_program(self._inputs), slot, for_valgrind=True)
                 if hidden and not built.problem:
-                    built = self._second_build(built, lane, for_valgrind=True)
+                    built = self._second_build(built, slot, for_valgrind=True)
                 self._folders[hidden, True] = Folder(built.files, owners, self._may_hide_typing)
             folder = self._folders[hidden, True]
         if folder.excludes_valgrind or not folder.files:
@@ -224,8 +224,8 @@ class CommandRunner(Runner):
         self.sandbox.add({"typing.jar": agent})
         return jvms.with_options(command, f"-javaagent:{self.sandbox.stage / 'typing.jar'}")
 
-    def suite_run(self, suite: Suite, conditions: Conditions, lane: int) -> SuiteRun:
-        return self._testing.suite_run(suite, self._subjects[conditions.hidden], conditions, lane)
+    def suite_run(self, suite: Suite, conditions: RunSettings, slot: int) -> SuiteRun:
+        return self._testing.suite_run(suite, self._subjects[conditions.hidden], conditions, slot)
 
     def close(self) -> None:
         try:

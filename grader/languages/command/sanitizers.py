@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from grader.languages.command import faults
-from grader.model.observation import Outcome
+from grader.model.observation import StepOutcome
 from grader.model.text import clip, without_escapes
 
 ENVIRONMENT = {
@@ -60,7 +60,7 @@ def replaces_malloc(binary: bytes) -> bool:
     return any(b"__%csan_init" % letter in binary for letter in b"atml")
 
 
-def with_report(outcome: Outcome, own: Collection[str], has_ubsan: bool) -> Outcome:
+def with_report(outcome: StepOutcome, own: Collection[str], has_ubsan: bool) -> StepOutcome:
     """Add the first report, whatever the exit status, as a script may hide that.
 
     Without `has_ubsan`, a line that says "runtime error" is the program's own.

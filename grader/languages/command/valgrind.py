@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 from grader.languages.command import faults
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError, NotInstalled
-from grader.model.observation import Outcome, Raised
+from grader.model.observation import Raised, StepOutcome
 from grader.model.text import count
 
 REPORTS = "memcheck-"  # starts the names of its files in the scratch folder, two for each process
@@ -60,7 +60,7 @@ def plain_seconds(cpu_seconds: float) -> float:
     return max(cpu_seconds - _TIME_TO_START, 0) / _SLOWER
 
 
-def with_reports(outcome: Outcome, files: Mapping[str, str], own: Collection[str], is_direct: bool) -> Outcome:
+def with_reports(outcome: StepOutcome, files: Mapping[str, str], own: Collection[str], is_direct: bool) -> StepOutcome:
     """Add the first bad access, or else the largest leak, of any process. `own` are the student's files.
 
     With `is_direct`, Valgrind was the case's first process, and no script.

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from grader.model.digests import digest
 from grader.sandbox import Needs
+from grader.storage.digests import digest
 
 
 def toolchain_digest(needs: Needs) -> str:

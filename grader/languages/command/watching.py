@@ -2,12 +2,12 @@
 
 from functools import partial
 
+from grader.frameworks.pytest.programs import Watch
 from grader.languages.command import exits, native
 from grader.languages.command.programs import MAX_REPORT, Folder
-from grader.languages.python.suites.programs import Watch
 from grader.sandbox import Sandbox
 
-_RESOLVING_LANES = 500  # The watched lane is still in use when its log is read.
+_RESOLVING_SLOTS = 500  # The watched slot is still in use when its log is read.
 
 
 class DriverWatch(Watch):
@@ -17,15 +17,15 @@ class DriverWatch(Watch):
         self._folder = folder
 
     def environment(self, number: int) -> dict[str, str]:
-        lane = self._sandbox.lane(number)
-        library = self._folder.may_have_driver and self._libraries.path("exits", self._folder.programs, lane)
-        return {"LD_PRELOAD": str(library), "GRADER_SCRATCH": str(lane.scratch)} if library else {}
+        slot = self._sandbox.slot(number)
+        library = self._folder.may_have_driver and self._libraries.path("exits", self._folder.programs, slot)
+        return {"LD_PRELOAD": str(library), "GRADER_SCRATCH": str(slot.scratch)} if library else {}
 
     def objection(self, number: int) -> str:
-        text = self._sandbox.lane(number).read_reports(exits.LOG, MAX_REPORT).get(exits.LOG)
+        text = self._sandbox.slot(number).read_reports(exits.LOG, MAX_REPORT).get(exits.LOG)
         if not text:
             return ""
-        resolve = partial(native.resolve, self._sandbox.lane(_RESOLVING_LANES + number), self._folder.binaries)
+        resolve = partial(native.resolve, self._sandbox.slot(_RESOLVING_SLOTS + number), self._folder.binaries)
         log = exits.ExitLog(text, self._folder.owners, self._folder.binaries, resolve)
         if frames := log.own_main():
             what = "The submission's own `main` ran in place of the course's"

@@ -120,8 +120,8 @@ class Java(Language):
             return True
 
     def tool_versions(self, assignment: Assignment, entry: Entry) -> str:
+        from grader.frameworks.junit import junit
         from grader.languages.java import jdk
-        from grader.languages.java.suites import junit
 
         jars = junit.find(()).installed if assignment.has_suites else ()
         sizes = [(Path(jar).name, os.path.getsize(jar)) for jar in jars]
@@ -137,7 +137,7 @@ class Java(Language):
 
     def files_for_platforms(self, assignment: Assignment) -> dict[str, bytes]:
         """grade.sh makes this folder JUNIT_HOME."""
-        from grader.languages.java.suites import junit
+        from grader.frameworks.junit import junit
 
         jars = map(Path, junit.find(()).installed if assignment.has_suites else ())
         return {f"junit/{jar.name}": jar.read_bytes() for jar in jars}

@@ -10,7 +10,7 @@ from grader.languages.java import ownership, types
 from grader.languages.java.provided import Copy, Provided
 from grader.model.api import Api, Signature, bare_name
 from grader.model.assignment import Assignment, Entry, Limits
-from grader.model.errors import GraderError, Where
+from grader.model.errors import GraderError, Location
 from grader.model.submission import Build, Function, Submission, Use
 from grader.model.text import clip, count, decode
 from grader.sandbox import Launch, Process, Sandbox
@@ -18,7 +18,7 @@ from grader.sandbox import Launch, Process, Sandbox
 LIMITS = Limits(time=120, memory=2**30, processes=128)
 # The compiler points code at these classes.
 STAND_INS = ("rungrader.Repeatable", "rungrader.Exits", "rungrader.Sleeps", "rungrader.Audit")
-_LANE = -1  # Its own, in which no student code ever runs.
+_SLOT = -1  # Its own, in which no student code ever runs.
 _BAD_FILE_NAME = "bad file name"  # The class of a compact source file is named after it, and a download may rename it.
 _LONGEST_SOURCE = 2 * 2**20
 _BAD_CLASS = re.compile(r"^\s*bad class file: ", re.MULTILINE)  # as in a jar for a newer Java
@@ -128,7 +128,7 @@ class Compiler:
     def _ask(self, request: dict[str, Any]) -> Any:
         """None if the submission is more than the compiler can take."""
         if not self._process:
-            self._process = self._sandbox.lane(_LANE).start(self._launch, LIMITS, {})
+            self._process = self._sandbox.slot(_SLOT).start(self._launch, LIMITS, {})
             if self._process.receive() != b"{}":
                 raise self._failure("did not start")
         self._process.restart_clock(LIMITS)
@@ -194,7 +194,7 @@ def _sources(submission: Submission) -> dict[str, str]:
 
 
 def _quoted(error: _Error, texts: Mapping[str, str]) -> str:
-    line = Build(sources=texts).source_line(Where(error.path, error.line))
+    line = Build(sources=texts).source_line(Location(error.path, error.line))
     return f"{PurePosixPath(error.path).name} line {error.line}:    {clip(line, 200)}\n{clip(error.message, 1000)}"
 
 
@@ -207,7 +207,9 @@ def _functions(rows: list[Any], api: Api, entry_class: str) -> tuple[Function, .
     ranked = []
     for index, (owner, name, arity, file, line, length, calls, may_call) in enumerate(rows):
         sure_calls = tuple((str(callee), at) for callee, at in calls)
-        function = Function(str(index), name, Where(file, line), length, sure_calls, tuple(map(str, may_call)), owner)
+        function = Function(
+            str(index), name, Location(file, line), length, sure_calls, tuple(map(str, may_call)), owner
+        )
         rank = ((name, arity) in anywhere, (owner, name, arity) in in_class)
         ranked.append((rank, index, function))
     return tuple(function for _, _, function in sorted(ranked))
@@ -233,4 +235,4 @@ def _roots(api: Api) -> list[str]:
 
 def _use(row: list[Any]) -> Use:
     names, file, line, inside, own = row
-    return Use(tuple(names), Where(file, line), tuple(inside), own)
+    return Use(tuple(names), Location(file, line), tuple(inside), own)

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from grader.languages.instance import Instance, StartOver
 from grader.languages.java import types
-from grader.languages.programs import ProgramInstance
 from grader.model.actions import Call
 from grader.model.api import Attribute, Signature
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError
 from grader.model.objects import Handle
-from grader.model.observation import Observation, Outcome, Stop
+from grader.model.observation import Observation, StepOutcome, Stop
 from grader.model.values import ValueType
+from grader.protocol.instance import Instance, StartOver
+from grader.protocol.programs import ProgramInstance
 from grader.sandbox import Process
 
 _NO_THREAD = "no thread"  # as in Errors.java
@@ -23,7 +23,7 @@ class JavaInstance(Instance):
     """It lives in a class loader of its own, and its JVM may outlive it. A try has only part of the time."""
 
     def __init__(self, process: Process, limits: Limits, is_try: bool) -> None:
-        super().__init__(process, limits, loaded=Outcome())
+        super().__init__(process, limits, loaded=StepOutcome())
         self._is_try = is_try
         self.is_sound = True  # Nothing has happened that may have left the JVM's own classes broken.
 
@@ -52,7 +52,9 @@ class JavaInstance(Instance):
             request["wanted"] = types.method_declaration(call, is_static=on is None)
         return request
 
-    def _ask(self, request: dict[str, Any], declared: Sequence[ValueType] = (), watch: Sequence[str] = ()) -> Outcome:
+    def _ask(
+        self, request: dict[str, Any], declared: Sequence[ValueType] = (), watch: Sequence[str] = ()
+    ) -> StepOutcome:
         try:
             outcome = super()._ask(request, declared, watch)
         except BaseException:  # The JVM is in the middle of a request.
@@ -80,11 +82,11 @@ class JavaProgram(ProgramInstance):
         return observation
 
 
-def _lacked_a_thread(outcome: Outcome) -> bool:
+def _lacked_a_thread(outcome: StepOutcome) -> bool:
     return outcome.stop is Stop.MEMORY and outcome.detail == _NO_THREAD
 
 
-def check_threads(outcome: Outcome) -> None:
+def check_threads(outcome: StepOutcome) -> None:
     """Past the case's limit, the stop is another."""
     if _lacked_a_thread(outcome):
         raise GraderError("The machine refused the JVM a thread.")

@@ -1,4 +1,4 @@
-"""The JVMs that serve one submission: one on each lane, kept from case to case for as long as that is safe."""
+"""The JVMs that serve one submission: one on each slot, kept from case to case for as long as that is safe."""
 
 import json
 from collections.abc import Mapping
@@ -32,7 +32,7 @@ class Jvms:
 
     def fresh(
         self,
-        lane: int,
+        slot: int,
         launch: Launch,
         limits: Limits,
         files: Mapping[str, bytes],
@@ -45,29 +45,29 @@ class Jvms:
         """
         starting = with_jvm(limits)._replace(time=_TIME_TO_START)
         made_for = (launch, starting, files)
-        jvm = self._warm.get(lane)
+        jvm = self._warm.get(slot)
         if not (jvm and jvm.made_for == made_for and (hidden or not jvm.hidden) and _renew(jvm, program)):
-            self.end(lane)
-            process = self._sandbox.lane(lane).start(launch, starting, files)
-            jvm = self._warm[lane] = _Jvm(process, made_for, self._sandbox.lane(lane).state())
+            self.end(slot)
+            process = self._sandbox.slot(slot).start(launch, starting, files)
+            jvm = self._warm[slot] = _Jvm(process, made_for, self._sandbox.slot(slot).state())
             if not _renew(jvm, program):
                 raise GraderError(f"The JVM did not start. {process.printed()[1].decode(errors='replace')[:1000]}")
-        self._warm[lane] = jvm._replace(hidden=jvm.hidden or hidden, program=program)
+        self._warm[slot] = jvm._replace(hidden=jvm.hidden or hidden, program=program)
         return jvm.process
 
-    def release(self, lane: int, is_reusable: bool) -> None:
+    def release(self, slot: int, is_reusable: bool) -> None:
         """A case is over. Its JVM is kept only if the folder is unchanged too."""
-        if not (is_reusable and self._sandbox.lane(lane).state() == self._warm[lane].folder):
-            self.end(lane)
+        if not (is_reusable and self._sandbox.slot(slot).state() == self._warm[slot].folder):
+            self.end(slot)
 
-    def end(self, lane: int) -> None:
-        if lane in self._warm:
-            self._warm.pop(lane).process.close()
+    def end(self, slot: int) -> None:
+        if slot in self._warm:
+            self._warm.pop(slot).process.close()
 
     def end_all(self) -> None:
         self.have_long_cases = False
-        for lane in list(self._warm):
-            self.end(lane)
+        for slot in list(self._warm):
+            self.end(slot)
 
 
 def _renew(jvm: _Jvm, program: Mapping[str, Any]) -> bool:

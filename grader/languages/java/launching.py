@@ -7,10 +7,10 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
+from grader.frameworks.junit import data, junit
 from grader.languages.java import jdk
 from grader.languages.java.jvms import heap_size
 from grader.languages.java.provided import Provided
-from grader.languages.java.suites import data, junit
 from grader.model.assignment import Limits
 from grader.sandbox import Launch, Needs
 

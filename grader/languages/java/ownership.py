@@ -9,8 +9,8 @@ from contextlib import suppress
 from grader.languages.java import types
 from grader.languages.java.provided import Provided
 from grader.model.assignment import Assignment, Entry
-from grader.model.files import course_files_below
 from grader.model.text import decode
+from grader.storage.files import course_files_below
 
 _NOT_CODE = re.compile(r""""{3}[\s\S]*?"{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'|//.*|/\*[\s\S]*?\*/""")
 _PACKAGE = re.compile(r"\bpackage\s+([\w.]+)")

@@ -8,27 +8,27 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 
+from grader.frameworks.framework import SuiteRun
+from grader.frameworks.junit.preparing import Code, Prepared, Preparer
+from grader.frameworks.junit.run import JUnitRun
 from grader.languages.files import case_files, with_provided, working_files
-from grader.languages.instance import Instance, StartOver
 from grader.languages.java import compiling, resources
 from grader.languages.java.instances import JavaInstance, JavaProgram
 from grader.languages.java.jvms import Jvms, time_to_try, with_jvm
 from grader.languages.java.launching import Launches
 from grader.languages.java.provided import Provided
-from grader.languages.java.suites.preparing import Code, Prepared, Preparer
-from grader.languages.java.suites.run import JUnitRun
 from grader.languages.language import Runner
-from grader.languages.programs import ProgramInstance, may_hide_typing
-from grader.languages.suites import SuiteRun
 from grader.languages.supplying import with_copies
 from grader.model.actions import RunProgram
-from grader.model.assignment import Assignment, Conditions, Entry
-from grader.model.digests import digest
+from grader.model.assignment import Assignment, Entry, RunSettings
 from grader.model.errors import GraderError
 from grader.model.submission import Build, Submission
 from grader.model.suites import Suite
 from grader.model.text import decode
+from grader.protocol.instance import Instance, StartOver
+from grader.protocol.programs import ProgramInstance, may_hide_typing
 from grader.sandbox import Isolation, Sandbox
+from grader.storage.digests import digest
 
 _COMMENT = re.compile(r"//.*|/\*[\s\S]*?(?:\*/|\Z)")
 _OWN_INPUT = re.compile(r"\bFileDescriptor\s*\.\s*in\b|/dev/stdin")
@@ -68,7 +68,7 @@ class JavaRunner(Runner):
         self._code = Code(Submission(""), "", compiling.Compiled(Build()), {}, {})
         self._prepared: dict[object, Prepared] = {}  # by the files of each suite, and any solution that it runs on
 
-    def build(self, submission: Submission, path: str, typical: Conditions) -> Build:
+    def build(self, submission: Submission, path: str, typical: RunSettings) -> Build:
         self._jvms.end_all()
         self._prepared.clear()
         self._code, build = self._build(submission, path)
@@ -100,9 +100,9 @@ class JavaRunner(Runner):
         notes = dict.fromkeys((*compiled.build.notes, *class_path.notes, *replaced, *supplied, *left_behind))
         return Code(submission, path, compiled, working, on_class_path), compiled.build._replace(notes=tuple(notes))
 
-    def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:
-        self._jvms.end(lane)
-        place = self.sandbox.lane(lane)
+    def start_program(self, run: RunProgram, conditions: RunSettings, slot: int) -> ProgramInstance:
+        self._jvms.end(slot)
+        place = self.sandbox.slot(slot)
         sources = [*self._code.compiled.build.sources.values(), *map(decode, self._provided.sources.values())]
         asks_for_lines = run.typed is None or not any(map(_has_own_input, sources))
         mode = "dialogue" if run.typed is not None and asks_for_lines else "run"
@@ -113,16 +113,16 @@ class JavaRunner(Runner):
         return JavaProgram(place, launch, run, roomier, self._code.files, asks_for_lines)
 
     @contextmanager
-    def start(self, conditions: Conditions, lane: int) -> Iterator[Instance]:
+    def start(self, conditions: RunSettings, slot: int) -> Iterator[Instance]:
         limits, can_share = conditions.limits, self._code.compiled.reusable
         is_quick = conditions.can_start_over and can_share and not self._jvms.have_long_cases
-        launch = self._launches.calls(self.sandbox.stage, self.sandbox.lane(lane).scratch, limits, can_share, is_quick)
+        launch = self._launches.calls(self.sandbox.stage, self.sandbox.slot(slot).scratch, limits, can_share, is_quick)
         files = case_files(self._code.files, conditions.files)
         if is_quick:
             limits = limits._replace(time=time_to_try(limits))
         is_reusable = False
         try:
-            process = self._jvms.fresh(lane, launch, limits, files, conditions.hidden)
+            process = self._jvms.fresh(slot, launch, limits, files, conditions.hidden)
             instance = JavaInstance(process, with_jvm(limits), is_try=is_quick)
             yield instance
             is_reusable = can_share and instance.is_sound
@@ -130,19 +130,19 @@ class JavaRunner(Runner):
             self._jvms.have_long_cases = True
             raise
         finally:
-            self._jvms.release(lane, is_reusable)
+            self._jvms.release(slot, is_reusable)
 
-    def suite_run(self, suite: Suite, conditions: Conditions, lane: int) -> SuiteRun:
-        return self._run(suite, suite, self._code, conditions, lane)
+    def suite_run(self, suite: Suite, conditions: RunSettings, slot: int) -> SuiteRun:
+        return self._run(suite, suite, self._code, conditions, slot)
 
     def solution_run(
-        self, tests: Suite, solution: Submission, path: str, conditions: Conditions, lane: int
+        self, tests: Suite, solution: Submission, path: str, conditions: RunSettings, slot: int
     ) -> SuiteRun:
         name = digest(solution.files)
         with self._preparing:
             if name not in self._solutions:
                 self._solutions[name] = self._as_solution(solution, path)
-        return self._run((name, digest(tests.files, tests.paths)), tests, self._solutions[name], conditions, lane)
+        return self._run((name, digest(tests.files, tests.paths)), tests, self._solutions[name], conditions, slot)
 
     def _as_solution(self, solution: Submission, path: str) -> Code:
         """Its source is in no folder that the tests can read."""
@@ -153,13 +153,13 @@ class JavaRunner(Runner):
         on_class_path = {name: data for name, data in code.resources.items() if not name.lower().endswith(".java")}
         return code._replace(files=files, resources=on_class_path, is_solution=True)
 
-    def _run(self, key: object, suite: Suite, code: Code, conditions: Conditions, lane: int) -> SuiteRun:
+    def _run(self, key: object, suite: Suite, code: Code, conditions: RunSettings, slot: int) -> SuiteRun:
         with self._preparing:
             if key not in self._prepared:
                 self._prepared[key] = self._preparer.prepare(suite, code)
             prepared = self._prepared[key]
-        launcher = partial(self._launches.tests, self.sandbox.lane(lane).scratch, prepared.is_reusable)
-        return JUnitRun(suite, prepared, conditions, self._jvms, lane, launcher, code.is_solution)
+        launcher = partial(self._launches.tests, self.sandbox.slot(slot).scratch, prepared.is_reusable)
+        return JUnitRun(suite, prepared, conditions, self._jvms, slot, launcher, code.is_solution)
 
     def close(self) -> None:
         self._closing.close()

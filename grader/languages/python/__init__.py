@@ -15,11 +15,11 @@ from grader.languages.toolchains import PYTHON, Tool
 from grader.model import notebook
 from grader.model.assignment import Assignment, Entry
 from grader.model.errors import UsageError
-from grader.model.files import course_files_below, write_whole
 from grader.model.submission import Submission
 from grader.model.terms import Terms
 from grader.model.text import decode
 from grader.sandbox import Isolation
+from grader.storage.files import atomic_write, course_files_below
 
 _SUFFIXES = (".py", notebook.SUFFIX)
 _SELF = "A method needs `self` as its first parameter, before the others."
@@ -185,5 +185,5 @@ def _notebook_command(path: Path, root: Path, folder: Path) -> list[str]:
     except notebook.Unreadable as error:
         raise UsageError(f"{path} {error}.") from None
     for name, data in files.items():
-        write_whole(folder / name, data)
+        atomic_write(folder / name, data)
     return [sys.executable, "-B", "-c", _RUN_IN_FOLDER, str(folder), str(folder / script)]

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from grader.languages.python.constructs import EXITS, construct_names
-from grader.model.errors import Where
+from grader.model.errors import Location
 from grader.model.submission import Function, Use
 
 _BUILT_IN_METHODS = {name for kind in (list, dict, set, str) for name in dir(kind)} | {"popleft", "appendleft", "put"}
@@ -22,7 +22,7 @@ class Parsed(Protocol):
     text: str
     tree: ast.Module
 
-    def where(self, line: int) -> Where: ...
+    def where(self, line: int) -> Location: ...
 
 
 @dataclass(eq=False)

@@ -10,9 +10,9 @@ from functools import cache
 from pathlib import Path
 
 from grader.languages.files import cache_folder
-from grader.model.files import write_whole
+from grader.storage.files import atomic_write
 
-_MOST_SECONDS = 120
+_MAX_SECONDS = 120
 
 
 def font_lists(packages: list[Path]) -> dict[str, bytes]:
@@ -36,7 +36,7 @@ def _kept_lists(package: Path) -> dict[str, bytes]:
     lists = _new_lists(package)
     with suppress(OSError):
         for name, data in lists.items():
-            write_whole(folder / name, data)
+            atomic_write(folder / name, data)
     return lists
 
 
@@ -46,7 +46,7 @@ def _new_lists(package: Path) -> dict[str, bytes]:
         code = "import sys; sys.path.append(sys.argv[1]); import matplotlib.font_manager"
         command = [sys.executable, "-P", "-c", code, str(package.parent)]
         environment = os.environ | settings
-        subprocess.run(command, cwd=folder, env=environment, capture_output=True, timeout=_MOST_SECONDS, check=True)
+        subprocess.run(command, cwd=folder, env=environment, capture_output=True, timeout=_MAX_SECONDS, check=True)
         return {path.name: _own_fonts_only(path.read_bytes()) for path in Path(folder).glob("fontlist-*.json")}
 
 

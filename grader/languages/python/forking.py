@@ -4,7 +4,7 @@ import re
 
 from grader.model.assignment import Limits
 from grader.model.observation import Stop
-from grader.sandbox import Lane, Process
+from grader.sandbox import Process, Slot
 
 _END = b'{"op":"end"}'
 # The peak memory of the forking process itself, and that of its forks so far.
@@ -17,13 +17,13 @@ def with_parent(limits: Limits) -> Limits:
 
 
 class ForkingProcess:
-    """Takes over a `process` on `lane` whose next line is its first fork's ready line, and waits for that.
+    """Takes over a `process` on `slot` whose next line is its first fork's ready line, and waits for that.
 
     While `is_ready`, it can serve a case: call `begin_case`, talk to `process`, and call `end_case`. Otherwise it must
     be closed and replaced. Its cases may differ in their time limits only.
     """
 
-    def __init__(self, lane: Lane, process: Process) -> None:
+    def __init__(self, slot: Slot, process: Process) -> None:
         self.process = process
         self.peak_memory = 0  # before it forked
         self._limits = Limits()
@@ -32,7 +32,7 @@ class ForkingProcess:
         if ready := self._ready_line():
             self.peak_memory = int(ready[1])
             self._printed = process.written()
-            self._checkpoint = lane.checkpoint()
+            self._checkpoint = slot.checkpoint()
             self.is_ready = not process.used()[0]
 
     def begin_case(self, limits: Limits) -> None:

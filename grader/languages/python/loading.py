@@ -8,21 +8,21 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
-from grader.languages import replies
-from grader.languages.instance import outcome_of
 from grader.languages.python.guards import is_main_guard
 from grader.languages.python.modules import DEFINITIONS, Module, is_definition
 from grader.languages.python.run_scripts import script_of
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError
-from grader.model.observation import Outcome, Raised, Stop
+from grader.model.observation import Raised, StepOutcome, Stop
 from grader.model.text import clip, without_addresses
-from grader.sandbox import Lane, Launch, Process
+from grader.protocol import replies
+from grader.protocol.instance import outcome_of
+from grader.sandbox import Launch, Process, Slot
 
 IMPORTS = (ast.Import, ast.ImportFrom)
 _ESSENTIAL = (*DEFINITIONS, *IMPORTS, ast.Assign, ast.AnnAssign)
 _MANY_FAILURES = 60  # After these, only essential statements are tried.
-_MOST_FAILURES = 80
+_MAX_FAILURES = 80
 # Loading runs on after these limits are passed, until the grader next looks.
 _NOTICED_LATE = (Stop.MEMORY, Stop.OUTPUT, Stop.DISK, Stop.PROCESSES)
 _AT, _FAILED, _LOADED = b'{"at":', b'{"failed":', b'{"returned":null}'  # how the harness's lines start
@@ -80,14 +80,14 @@ def _cell_ends(module: Module) -> list[int]:
 
 class _Load(NamedTuple):
     running: dict[str, int]  # the statement that each module was running when loading ended, the innermost last
-    outcome: Outcome
+    outcome: StepOutcome
     caught: list[Failure]
 
 
 class Trial(NamedTuple):
     """Loads the code as a case with these files and limits would."""
 
-    lane: Lane
+    slot: Slot
     launch: Launch
     modules: Mapping[str, Module]
     files: Mapping[str, bytes]
@@ -99,7 +99,7 @@ class Trial(NamedTuple):
     def failures(self, known: list[Failure]) -> list[Failure]:
         """Load again and again, each time without one more statement, until loading works."""
         failures = list(known)
-        for count in range(1, _MOST_FAILURES + 1 if self.lenient else 2):
+        for count in range(1, _MAX_FAILURES + 1 if self.lenient else 2):
             load = self._load(failures, step_by_step=False)
             if load.outcome.stop in _NOTICED_LATE:
                 load = self._load(failures, step_by_step=True)
@@ -127,7 +127,7 @@ class Trial(NamedTuple):
         request = load_request(self.modules, known, self.lenient, "wait" if step_by_step else "announce")
         started = time.monotonic()
         with ExitStack() as closing:
-            process = closing.enter_context(self.lane.start(self.launch, self.limits, self.files))
+            process = closing.enter_context(self.slot.start(self.launch, self.limits, self.files))
             process.send(request)
             _expect_greeting(process)
             while (line := process.receive()) and line.startswith((_AT, _FAILED)):
@@ -184,7 +184,7 @@ def _acknowledge(process: Process) -> bool:
     return not exceeded
 
 
-def _reason(outcome: Outcome) -> str:
+def _reason(outcome: StepOutcome) -> str:
     match outcome.stop, outcome.raised:
         case None, Raised(names=("EOFError", *_)):
             return READ_INPUT

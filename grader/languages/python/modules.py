@@ -13,7 +13,7 @@ from typing import NamedTuple
 from grader.languages.python import source
 from grader.languages.python.constructs import possible_uses
 from grader.languages.python.facts import imported
-from grader.model.errors import GraderError, Where
+from grader.model.errors import GraderError, Location
 
 LONGEST_SOURCE = 2 * 2**20
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -41,12 +41,12 @@ class Module:
     def cell_at(self, line: int) -> CellLines:
         return self.cells[max(bisect_right(self.cells, line, key=lambda cell: cell.first) - 1, 0)]
 
-    def where(self, line: int) -> Where:
+    def where(self, line: int) -> Location:
         """A line of its text, as the student would look for it."""
         if not self.cells:
-            return Where(self.file, line)
+            return Location(self.file, line)
         cell = self.cell_at(line)
-        return Where(cell.name, max(line - cell.first, 0) + 1)
+        return Location(cell.name, max(line - cell.first, 0) + 1)
 
 
 def module_name(file: str) -> str:

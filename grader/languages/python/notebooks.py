@@ -16,7 +16,7 @@ from grader.languages.python.entry import EntryCode, EntryFile, own_statement
 from grader.languages.python.modules import CellLines, Module, Statement
 from grader.languages.python.notebook_cells import Cells
 from grader.model import notebook
-from grader.model.errors import Where
+from grader.model.errors import Location
 
 _END_CELL, _END_NOTEBOOK = "_notebook.end_cell()", "_notebook.end_notebook()"
 _ANNOTATIONS = __future__.annotations.compiler_flag  # The one future feature that has an effect.
@@ -57,7 +57,7 @@ class NotebookCode(EntryCode):
         graded = {cell.name for cell in self._cells if cell.first <= last}
         translations = [(name, each) for name, each in self._book.translations.items() if name in graded]
         return omissions.skipped_notes(
-            [(Where(name, s.line), s.text) for name, each in translations for s in each.skipped]
+            [(Location(name, s.line), s.text) for name, each in translations for s in each.skipped]
         )
 
     def not_run(self, module: Module) -> dict[str, str]:
@@ -78,7 +78,7 @@ class NotebookCode(EntryCode):
         module = Module(self.file, text, ast.Module([], []), [], [own_statement(self._prelude, 1)], cells=tuple(cells))
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         for cell in cells:
-            salvages = len(module.broken) < source.MOST_SYNTAX_ERRORS
+            salvages = len(module.broken) < source.MAX_SYNTAX_ERRORS
             part = _compile_cell(cell, lines, root, flags, salvages, self._runs_guards)
             if any(code.co_flags & _ANNOTATIONS for _, code in part.statements):
                 flags |= _ANNOTATIONS

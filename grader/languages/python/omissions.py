@@ -11,7 +11,7 @@ from grader.languages.python.guards import is_main_guard
 from grader.languages.python.loading import EXITED, READ_INPUT, fails_alone
 from grader.languages.python.modules import Module
 from grader.languages.python.run_scripts import script_of
-from grader.model.errors import Where
+from grader.model.errors import Location
 from grader.model.notebook import Cell
 from grader.model.text import clip, count
 
@@ -22,7 +22,7 @@ _QUOTED_CODE = re.compile(r"```.*?```", re.DOTALL)
 
 
 class Omission(NamedTuple):
-    where: Where
+    where: Location
     reason: str
     outcome: str
     names: list[str]  # that it would have defined
@@ -84,7 +84,7 @@ def of_cell_without_code(name: str, cell: Cell, python: Sequence[str]) -> dict[s
     return {one or other: reason for one, other in _DEFINED.findall(_QUOTED_CODE.sub("", cell.source))}
 
 
-def skipped_notes(skipped: Sequence[tuple[Where, str]]) -> list[str]:
+def skipped_notes(skipped: Sequence[tuple[Location, str]]) -> list[str]:
     """Return the notes on the magics and shell commands that are not run."""
     texts = [
         f"{where.file} line {where.line}: the grader does not run `{clip(' '.join(magic.split()), 80)}`. "

@@ -1,4 +1,4 @@
-"""Which of an assignment's packages the warm parent can import for all its forks. See `harness/preloading.py`."""
+"""Which of an assignment's packages the fork server can import for all its forks. See `harness/preloading.py`."""
 
 import subprocess
 import sys
@@ -6,10 +6,10 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from grader.languages import caching
 from grader.languages.packages import own_modules
-from grader.model.digests import digest
 from grader.sandbox.child import PYTHON
+from grader.storage import cache
+from grader.storage.digests import digest
 
 _TRIAL = """
 import sys
@@ -18,7 +18,7 @@ sys.path.append(folder)
 from harness.preloading import leaves_nothing
 print(leaves_nothing(name, paths), end="")
 """
-_MOST_SECONDS = 120
+_MAX_SECONDS = 120
 
 
 def preloadable(packages: tuple[str, ...], paths: Sequence[Path], environment: Mapping[str, str]) -> list[str]:
@@ -27,10 +27,10 @@ def preloadable(packages: tuple[str, ...], paths: Sequence[Path], environment: M
         return []
     candidates = dict.fromkeys([*(path.name for path in paths if path.name == "numpy"), *own_modules(packages)])
     key = digest({}, sys.version, list(candidates), [(str(path), path.stat().st_mtime_ns) for path in paths])
-    names: list[str] | None = caching.find("preloadable", key)
+    names: list[str] | None = cache.find("preloadable", key)
     if names is None:
         names = [name for name in candidates if _leaves_nothing(name, paths, environment)]
-        caching.keep("preloadable", key, names)
+        cache.keep("preloadable", key, names)
     return names
 
 
@@ -41,7 +41,7 @@ def _leaves_nothing(name: str, paths: Sequence[Path], environment: Mapping[str, 
         settings = {**environment, "HOME": home, "TMPDIR": home}
         try:
             done = subprocess.run(
-                command, cwd=home, env=settings, input=b"", capture_output=True, timeout=_MOST_SECONDS, check=False
+                command, cwd=home, env=settings, input=b"", capture_output=True, timeout=_MAX_SECONDS, check=False
             )
         except subprocess.TimeoutExpired:
             return False

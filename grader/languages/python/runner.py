@@ -9,11 +9,10 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
+from grader.frameworks.framework import Listener, StandIns, SuiteRun
 from grader.languages.files import with_provided, working_files
-from grader.languages.instance import Instance
 from grader.languages.language import Language, Runner
 from grader.languages.packages import package_paths
-from grader.languages.programs import ProgramInstance, may_hide_typing
 from grader.languages.python import environment, loading, modules, omissions, run_scripts, staging
 from grader.languages.python.entry import EntryCode, EntryFile, read_entry
 from grader.languages.python.facts import Facts
@@ -24,17 +23,18 @@ from grader.languages.python.modules import Module, Sources
 from grader.languages.python.omissions import Omission
 from grader.languages.python.outputs import KEEP_OUTPUT
 from grader.languages.python.starting import Starter, launch
-from grader.languages.suites import Listener, StandIns, SuiteRun
 from grader.languages.supplying import with_copies
 from grader.model import notebook
 from grader.model.actions import RunProgram
-from grader.model.assignment import Assignment, Conditions, Entry
+from grader.model.assignment import Assignment, Entry, RunSettings
 from grader.model.submission import Build, Submission
+from grader.protocol.instance import Instance
+from grader.protocol.programs import ProgramInstance, may_hide_typing
 from grader.sandbox import Isolation, Sandbox
 
 if TYPE_CHECKING:
-    from grader.languages.python.suites.subject import Submitted
-    from grader.languages.python.suites.testing import Testing
+    from grader.frameworks.pytest.subject import Submitted
+    from grader.frameworks.pytest.testing import Testing
     from grader.model.suites import Suite
 
 # The harness imitates a terminal, but not for code that changes its settings.
@@ -67,7 +67,7 @@ class PythonRunner(Runner):
         self._starter = Starter(assignment, self.sandbox, {}, {})
         self._subject: Submitted | None = None  # for suites
 
-    def build(self, submission: Submission, path: str, typical: Conditions) -> Build:
+    def build(self, submission: Submission, path: str, typical: RunSettings) -> Build:
         assignment = self._assignment
         self._starter.close()
         if self._testing:
@@ -133,8 +133,8 @@ class PythonRunner(Runner):
         notes: tuple[str, ...],
         facts: Facts,
     ) -> "Submitted":
-        from grader.languages.python.suites.python_code import PythonCode
-        from grader.languages.python.suites.subject import importable
+        from grader.frameworks.pytest.python_code import PythonCode
+        from grader.frameworks.pytest.subject import importable
 
         return PythonCode(
             assignment=self._assignment,
@@ -186,7 +186,7 @@ class PythonRunner(Runner):
         packages = [str(self._stage / "packages")] if self._packages else []
         return staging.pack(self._module, needed, self._assignment.api, packages)
 
-    def _leave_out_failures(self, typical: Conditions, takes_snapshot: bool) -> list[Omission]:
+    def _leave_out_failures(self, typical: RunSettings, takes_snapshot: bool) -> list[Omission]:
         (self._stage / "for-calls").write_bytes(self._packed(self._needed))
         failures = self._starter.find_failures(typical, takes_snapshot)
         omitted = []
@@ -209,31 +209,31 @@ class PythonRunner(Runner):
             self._whole[name] = replace(whole, statements=kept)
         return omitted
 
-    def start(self, conditions: Conditions, lane: int) -> AbstractContextManager[Instance]:
-        return self._starter.start(conditions, lane)
+    def start(self, conditions: RunSettings, slot: int) -> AbstractContextManager[Instance]:
+        return self._starter.start(conditions, slot)
 
     def stand_ins(self, instance: Instance, listener: Listener) -> StandIns:
-        from grader.languages.python.suites.direct import DirectStandIns
+        from grader.frameworks.pytest.direct import DirectStandIns
 
         return DirectStandIns(instance, listener)
 
-    def suite_run(self, suite: "Suite", conditions: Conditions, lane: int) -> SuiteRun:
+    def suite_run(self, suite: "Suite", conditions: RunSettings, slot: int) -> SuiteRun:
         assert self._subject
-        return self._started_testing().suite_run(suite, self._subject, conditions, lane)
+        return self._started_testing().suite_run(suite, self._subject, conditions, slot)
 
     def solution_run(
-        self, tests: "Suite", solution: Submission, path: str, conditions: Conditions, lane: int
+        self, tests: "Suite", solution: Submission, path: str, conditions: RunSettings, slot: int
     ) -> SuiteRun:
-        return self._started_testing().solution_run(tests, solution, path, conditions, lane)
+        return self._started_testing().solution_run(tests, solution, path, conditions, slot)
 
     def _started_testing(self) -> "Testing":
-        from grader.languages.python.suites.testing import Testing
+        from grader.frameworks.pytest.testing import Testing
 
         with self._lock:
             self._testing = self._testing or Testing(self._assignment, self._entry, self._language, self.sandbox)
             return self._testing
 
-    def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:
+    def start_program(self, run: RunProgram, conditions: RunSettings, slot: int) -> ProgramInstance:
         start = launch("run" if run.typed is None else "dialogue", self.sandbox)
         sources = [module.text for module in self._whole.values()]
         needs_terminal = (
@@ -242,15 +242,15 @@ class PythonRunner(Runner):
         if needs_terminal:
             start = launch("terminal", self.sandbox)._replace(echoes=may_hide_typing(sources))
         return ProgramInstance(
-            self.sandbox.lane(lane), start, run, conditions, self._starter.working, asks_for_lines=not needs_terminal
+            self.sandbox.slot(slot), start, run, conditions, self._starter.working, asks_for_lines=not needs_terminal
         )
 
-    def start_script(self, source: str, stdin: str, conditions: Conditions, lane: int) -> ProgramInstance:
+    def start_script(self, source: str, stdin: str, conditions: RunSettings, slot: int) -> ProgramInstance:
         (self._stage / "for-scripts").write_bytes(self._packed(self._whole))
         (self._stage / "script").write_bytes(staging.pack_script(source))
         run = RunProgram(stdin=stdin)
         return ProgramInstance(
-            self.sandbox.lane(lane), launch("script", self.sandbox), run, conditions, self._starter.working
+            self.sandbox.slot(slot), launch("script", self.sandbox), run, conditions, self._starter.working
         )
 
     def close(self) -> None:

@@ -6,20 +6,20 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from grader.languages.instance import Instance, outcome_of
 from grader.languages.python.forking import ForkingProcess
-from grader.model.assignment import Conditions, Limits
-from grader.model.observation import Observation, Outcome, Stop
-from grader.sandbox import Lane, Process, Sandbox
+from grader.model.assignment import Limits, RunSettings
+from grader.model.observation import Observation, StepOutcome, Stop
+from grader.protocol.instance import Instance, outcome_of
+from grader.sandbox import Process, Sandbox, Slot
 
-_FIRST_LANE = 500  # Each has a lane of its own, so that it outlives the programs that run on the cases' lanes.
+_FIRST_SLOT = 500  # Each has a slot of its own, so that it outlives the programs that run on the cases' slots.
 
 
 class ForkInstance(Instance):
     """One case's fork of a snapshot."""
 
     def __init__(self, forking: ForkingProcess, limits: Limits) -> None:
-        super().__init__(forking.process, forking.tree_limits(limits), loaded=Outcome())
+        super().__init__(forking.process, forking.tree_limits(limits), loaded=StepOutcome())
         forking.begin_case(limits)
         self._forking = forking
         self._has_begun = False
@@ -48,7 +48,7 @@ class ForkInstance(Instance):
 @dataclass(eq=False)
 class _Snapshot:
     key: object  # the files and limits that it is loaded with
-    lane: int
+    slot: int
     forking: ForkingProcess | None = None
     is_busy: bool = True
     hidden: bool = False  # It has served a hidden case.
@@ -78,22 +78,22 @@ class Snapshots:
     def exist(self) -> bool:
         return self._typical is not None
 
-    def first_lane(self) -> Lane:
+    def first_slot(self) -> Slot:
         """Where the trial loads run."""
-        return self._sandbox.lane(_FIRST_LANE)
+        return self._sandbox.slot(_FIRST_SLOT)
 
     def keep_first(self, key: object, process: Process, limits: Limits, load_seconds: float) -> bool:
         """Take over the process of a trial load that has succeeded. False if it cannot be a snapshot."""
-        forking = _fork(self.first_lane(), process, limits)
+        forking = _fork(self.first_slot(), process, limits)
         if forking:
-            self._all.append(_Snapshot(key, _FIRST_LANE, forking, is_busy=False))
+            self._all.append(_Snapshot(key, _FIRST_SLOT, forking, is_busy=False))
             self._typical = key
             self._load_seconds = load_seconds
         return forking is not None
 
     @contextmanager
     def instance(
-        self, key: object, conditions: Conditions, start: Callable[[Lane], Process], request: bytes
+        self, key: object, conditions: RunSettings, start: Callable[[Slot], Process], request: bytes
     ) -> Iterator[Instance | None]:
         """A fresh instance, or None if the code must be loaded for this case alone.
 
@@ -105,7 +105,7 @@ class Snapshots:
         snapshot = self._take(key, conditions.hidden)
         try:
             if not snapshot.forking:
-                snapshot.forking = self._load(snapshot.lane, start, request, conditions.limits)
+                snapshot.forking = self._load(snapshot.slot, start, request, conditions.limits)
             if snapshot.forking:
                 instance = ForkInstance(snapshot.forking, conditions.limits)
                 yield instance
@@ -136,10 +136,10 @@ class Snapshots:
         for each in list(self._all):
             if not each.is_busy and not each.suits(self._typical, hidden):
                 self._drop(each)
-        lane = _FIRST_LANE
-        while any(each.lane == lane for each in self._all):
-            lane += 1
-        self._all.append(_Snapshot(key, lane))
+        slot = _FIRST_SLOT
+        while any(each.slot == slot for each in self._all):
+            slot += 1
+        self._all.append(_Snapshot(key, slot))
         return self._all[-1]
 
     def _give_back(self, snapshot: _Snapshot) -> None:
@@ -155,23 +155,23 @@ class Snapshots:
             snapshot.forking.close()
 
     def _load(
-        self, number: int, start: Callable[[Lane], Process], request: bytes, limits: Limits
+        self, number: int, start: Callable[[Slot], Process], request: bytes, limits: Limits
     ) -> ForkingProcess | None:
-        lane = self._sandbox.lane(number)
-        process = start(lane)
+        slot = self._sandbox.slot(number)
+        process = start(slot)
         forking = None
         try:
             process.send(request)
             if outcome_of(process, process.receive()).has_result:
-                forking = _fork(lane, process, limits)
+                forking = _fork(slot, process, limits)
         finally:
             if not forking:
                 process.close()
         return forking
 
 
-def _fork(lane: Lane, process: Process, limits: Limits) -> ForkingProcess | None:
+def _fork(slot: Slot, process: Process, limits: Limits) -> ForkingProcess | None:
     """Make a snapshot of a process that has loaded the code, if it can be one and has kept to its limits."""
     process.send(b'{"op":"fork"}')
-    forking = ForkingProcess(lane, process)
+    forking = ForkingProcess(slot, process)
     return forking if forking.is_ready and forking.peak_memory <= limits.memory else None

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from grader.model.text import WESTERN, decode
 
-MOST_SYNTAX_ERRORS = 200
+MAX_SYNTAX_ERRORS = 200
 _CODING = re.compile(rb"\A(?:[ \t]*(?:#.*)?\r?\n)?[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
 _DEFAULT_CODING = re.compile(rb"utf[-_]?8|(us[-_])?ascii", re.IGNORECASE)
 _MARGIN = re.compile(r"^[ \xa0]+", re.MULTILINE)
@@ -126,7 +126,7 @@ def parse(text: str) -> tuple[ast.Module, list[Broken]]:
     _salvage(lines, 0, len(lines), 0, broken)
     while (error := _error("\n".join(lines))) is not None:  # Parts that compile alone, but not together.
         at = min(max(error.lineno or 1, 1), len(lines)) - 1
-        hopeless = len(broken) >= MOST_SYNTAX_ERRORS or not lines[at].strip()
+        hopeless = len(broken) >= MAX_SYNTAX_ERRORS or not lines[at].strip()
         left_out = "\n".join(lines) if hopeless else lines[at]
         broken.append(Broken("", at + 1, explain(error, lines[at]), left_out))
         lines = [] if hopeless else [*lines[:at], "", *lines[at + 1 :]]
@@ -166,7 +166,7 @@ def _salvage(lines: list[str], start: int, end: int, indent: int, broken: list[B
             whole = next((at for at in reach if not _error("\n".join(prefix + lines[top : starts[at]]))), None)
             last, error = (whole, None) if whole else (last, error)
         if error and any(line.strip() and not line.lstrip().startswith("#") for line in lines[top : starts[last]]):
-            if len(broken) > MOST_SYNTAX_ERRORS:
+            if len(broken) > MAX_SYNTAX_ERRORS:
                 last = len(starts) - 1
             if not _salvage_class(lines, top, starts[last], broken):
                 at = min(top + max((error.lineno or 1) - 1 - len(prefix), 0), starts[last] - 1)

@@ -7,15 +7,15 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from grader.languages.files import case_files
-from grader.languages.instance import Instance, outcome_of
 from grader.languages.python import loading
 from grader.languages.python.forking import with_parent
 from grader.languages.python.loading import Failure, Trial
 from grader.languages.python.modules import Module
 from grader.languages.python.snapshots import Snapshots
-from grader.model.assignment import Assignment, Conditions, Limits
-from grader.model.observation import Outcome
-from grader.sandbox import Lane, Launch, Process, Sandbox
+from grader.model.assignment import Assignment, Limits, RunSettings
+from grader.model.observation import StepOutcome
+from grader.protocol.instance import Instance, outcome_of
+from grader.sandbox import Launch, Process, Sandbox, Slot
 
 
 def launch(mode: str, sandbox: Sandbox) -> Launch:
@@ -48,7 +48,7 @@ class Starter:
     def has_snapshot(self) -> bool:
         return self._snapshots.exist()
 
-    def find_failures(self, typical: Conditions, takes_snapshot: bool) -> list[Failure]:
+    def find_failures(self, typical: RunSettings, takes_snapshot: bool) -> list[Failure]:
         """The statements that fail while the code loads. From now on they are left out."""
         trial = self._snapshot_trial(typical) if takes_snapshot and hasattr(os, "fork") else self._trial(typical, 0)
         failures = trial.failures([])
@@ -56,74 +56,74 @@ class Starter:
         self._requests[self._key(typical)] = loading.load_request(self._modules, failures, self._assignment.lenient)
         return failures
 
-    def load_request(self, conditions: Conditions, lane: int) -> bytes:
+    def load_request(self, conditions: RunSettings, slot: int) -> bytes:
         """A statement that failed in the typical case may work with another's files or limits."""
         key = self._key(conditions) if self._typical_failures else None
         if key not in self._requests:
             slow = [failure for failure in self._typical_failures if failure.is_slow]
-            failures = self._trial(conditions, lane).failures(slow) if self._typical_failures else []
+            failures = self._trial(conditions, slot).failures(slow) if self._typical_failures else []
             self._requests[key] = loading.load_request(self._modules, failures, self._assignment.lenient)
         return self._requests[key]
 
     @contextmanager
-    def start(self, conditions: Conditions, lane: int) -> Iterator[Instance]:
-        request = self.load_request(conditions, lane)
+    def start(self, conditions: RunSettings, slot: int) -> Iterator[Instance]:
+        request = self.load_request(conditions, slot)
         with self._fork_of_snapshot(conditions, request) as forked:
             if forked:
                 yield forked
                 return
-        with self._start_harness(conditions, self._loading_limits(conditions), lane) as process:
+        with self._start_harness(conditions, self._loading_limits(conditions), slot) as process:
             process.send(request)
             yield Instance(process, conditions.limits, outcome_of(process, process.receive()))
 
     @contextmanager
     def start_serving(
-        self, conditions: Conditions, limits: Limits, lane: int, handing_over: dict[str, Any], may_be_loaded: bool
+        self, conditions: RunSettings, limits: Limits, slot: int, handing_over: dict[str, Any], may_be_loaded: bool
     ) -> Iterator[Instance]:
         """An instance for stand-ins. Unless it is a fork of a snapshot, it loads no code until a test imports some."""
-        request = self.load_request(conditions, lane)
+        request = self.load_request(conditions, slot)
         with self._fork_of_snapshot(conditions, request) if may_be_loaded else nullcontext() as forked:
             if forked:
                 forked.process.send(json.dumps(handing_over).encode())
                 yield forked
                 return
         loading = limits._replace(time=max(limits.time, self._assignment.limits.time))
-        with self._start_harness(conditions, loading, lane) as process:
+        with self._start_harness(conditions, loading, slot) as process:
             process.send(json.dumps(json.loads(request) | handing_over).encode())
-            yield Instance(process, limits, Outcome())
+            yield Instance(process, limits, StepOutcome())
 
-    def _start_harness(self, conditions: Conditions, limits: Limits, lane: int) -> Process:
+    def _start_harness(self, conditions: RunSettings, limits: Limits, slot: int) -> Process:
         files = case_files(self.working, conditions.files)
-        return self._sandbox.lane(lane).start(launch("calls", self._sandbox), limits, files)
+        return self._sandbox.slot(slot).start(launch("calls", self._sandbox), limits, files)
 
-    def _fork_of_snapshot(self, conditions: Conditions, request: bytes) -> AbstractContextManager[Instance | None]:
-        def start_snapshot(own_lane: Lane) -> Process:
+    def _fork_of_snapshot(self, conditions: RunSettings, request: bytes) -> AbstractContextManager[Instance | None]:
+        def start_snapshot(own_slot: Slot) -> Process:
             limits = with_parent(self._loading_limits(conditions))
-            return own_lane.start(launch("snapshot", self._sandbox), limits, case_files(self.working, conditions.files))
+            return own_slot.start(launch("snapshot", self._sandbox), limits, case_files(self.working, conditions.files))
 
         return self._snapshots.instance(self._key(conditions), conditions, start_snapshot, request)
 
-    def _loading_limits(self, conditions: Conditions) -> Limits:
+    def _loading_limits(self, conditions: RunSettings) -> Limits:
         """Loading has a time limit of its own, so that a slow top level does not use up a quick case's."""
         own = self._assignment.limits
         return conditions.limits._replace(time=own.time, timeouts=own.timeouts)
 
-    def _key(self, conditions: Conditions) -> object:
+    def _key(self, conditions: RunSettings) -> object:
         return frozenset(conditions.files.items()), self._loading_limits(conditions)
 
-    def _trial(self, conditions: Conditions, lane: int) -> Trial:
+    def _trial(self, conditions: RunSettings, slot: int) -> Trial:
         files = case_files(self.working, conditions.files)
         limits = self._loading_limits(conditions)
         calls = launch("calls", self._sandbox)
-        return Trial(self._sandbox.lane(lane), calls, self._modules, files, limits, self._assignment.lenient)
+        return Trial(self._sandbox.slot(slot), calls, self._modules, files, limits, self._assignment.lenient)
 
-    def _snapshot_trial(self, typical: Conditions) -> Trial:
+    def _snapshot_trial(self, typical: RunSettings) -> Trial:
         """The load that succeeds becomes the first snapshot."""
         trial = self._trial(typical, 0)
 
         def keep(process: Process, seconds: float) -> bool:
             return self._snapshots.keep_first(self._key(typical), process, trial.limits, seconds)
 
-        lane = self._snapshots.first_lane()
+        slot = self._snapshots.first_slot()
         snapshot = launch("snapshot", self._sandbox)
-        return trial._replace(lane=lane, launch=snapshot, limits=with_parent(trial.limits), keep=keep)
+        return trial._replace(slot=slot, launch=snapshot, limits=with_parent(trial.limits), keep=keep)

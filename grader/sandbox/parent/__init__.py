@@ -1,4 +1,4 @@
-"""The warm parent: a small, trusted process that forks once for each case.
+"""The fork server: a small, trusted process that forks once for each case.
 
 It runs in an interpreter of its own, as the top-level package `parent`, and uses the standard library only. Every
 import makes each fork dearer. It never runs student code, and never holds a case's inputs.

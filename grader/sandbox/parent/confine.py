@@ -1,4 +1,4 @@
-"""Puts the pieces of a level together: once in the warm parent, and the little that is left in each child."""
+"""Puts the pieces of a level together: once in the fork server, and the little that is left in each child."""
 
 import _socket
 import os
@@ -17,7 +17,7 @@ _OWN_FILES = ("maps", "environ", "cmdline")
 
 
 class Confinement:
-    """Making one forks: the tracer and a namespace's outer process stay behind, and the warm parent goes on."""
+    """Making one forks: the tracer and a namespace's outer process stay behind, and the fork server goes on."""
 
     def __init__(self, plan: "dict[str, Any]", control: int, order: int, reports: int) -> None:
         own_namespaces = plan["level"] == "namespaces"

@@ -1,4 +1,4 @@
-"""Gives every child the same heap, whatever the warm parent has done before.
+"""Gives every child the same heap, whatever the fork server has done before.
 
 An object's hash is its address, so the order of a set depends on where Python's allocator puts each object. While it
 serves, the parent therefore takes its own memory from the C library, and leaves Python's pools as they were.
@@ -15,7 +15,7 @@ _Malloc = ctypes.PYFUNCTYPE(ctypes.c_size_t, ctypes.c_void_p, ctypes.c_size_t)
 _SMALL_SIZES = range(16, 513, 16)
 _PAGE, _POOL_HEADER = 4096, 48
 _SURELY_NEW = 8  # blocks in a row from the start of a pool
-_MOST_FILLED = 2**17  # bytes of each size; another allocator may have no such pools
+_MAX_FILLED = 2**17  # bytes of each size; another allocator may have no such pools
 
 
 class Heap:
@@ -55,7 +55,7 @@ def _start_new_pool(allocator: "ctypes.Array[ctypes.c_void_p]", size: int) -> No
     allocate = _Malloc(allocator[_MALLOC] or 0)
     context = allocator[_CONTEXT]
     first = last = 0  # of the blocks in a row
-    for _ in range(_MOST_FILLED // size):
+    for _ in range(_MAX_FILLED // size):
         address = allocate(context, size)
         if address != last + size:
             first = address

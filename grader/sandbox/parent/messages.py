@@ -1,4 +1,4 @@
-"""The messages between the grader and its warm parent. Student code holds neither end."""
+"""The messages between the grader and its fork server. Student code holds neither end."""
 
 import _socket
 import _struct

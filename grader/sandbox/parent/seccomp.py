@@ -1,6 +1,6 @@
 """The system-call filter. It refuses what neither Landlock nor a namespace covers, and allows the rest.
 
-It is installed once, in the warm parent, and every child inherits it. A call that needs a count, or a look at its
+It is installed once, in the fork server, and every child inherits it. A call that needs a count, or a look at its
 target, stops for the tracer.
 """
 

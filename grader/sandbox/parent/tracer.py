@@ -1,4 +1,4 @@
-"""The tracer: a process outside the sandbox that follows the warm parent and all that it starts.
+"""The tracer: a process outside the sandbox that follows the fork server and all that it starts.
 
 It keeps the limit on processes, and handles the few system calls that the filter cannot decide alone. It uses ptrace
 because a call that waits for a tracer cannot be interrupted. One that waits for a seccomp notification fails with
@@ -14,7 +14,7 @@ from . import linux, messages, metadata, proc, ptrace, seccomp
 
 assert sys.platform == "linux"
 
-_MOST_ZOMBIES = 1000
+_MAX_ZOMBIES = 1000
 _RED_ZONE = 128  # bytes below the stack pointer that a function may be using
 
 
@@ -50,7 +50,7 @@ class Tracer:
         self._scratch = scratch
         self._cores = cores
         self._checks_signals = checks_signals
-        self._parent = 0  # the warm parent, known from its first fork
+        self._parent = 0  # the fork server, known from its first fork
         self._begin_case(most_tasks=sys.maxsize)
 
     def _begin_case(self, most_tasks: int) -> None:
@@ -120,9 +120,9 @@ class Tracer:
     def _is_past_limit(self) -> bool:
         if len(self._tasks) > self._most_tasks:  # Some may have ended, and not yet have been reported.
             self._tasks = set(filter(proc.is_alive, self._tasks))
-        if len(self._ended) > 2 * _MOST_ZOMBIES:  # Until it is waited for, each still takes up a process id.
+        if len(self._ended) > 2 * _MAX_ZOMBIES:  # Until it is waited for, each still takes up a process id.
             self._ended = {task for task in self._ended if proc.stat(task)[:1] == [b"Z"]}
-            if len(self._ended) > _MOST_ZOMBIES:
+            if len(self._ended) > _MAX_ZOMBIES:
                 return True
         return len(self._tasks) > self._most_tasks
 

@@ -11,7 +11,7 @@ from grader.authoring.importing.kattis.package import SAMPLE, SECRET, Package, r
 from grader.authoring.importing.kattis.scores import Subtask, subtasks
 from grader.model.errors import UsageError
 from grader.model.matches import TextMatch
-from grader.reading.validator import parse_validator_args
+from grader.parsing.validator import parse_validator_args
 
 _NAMES = {SAMPLE: "Samples", SECRET: "Secret data"}
 

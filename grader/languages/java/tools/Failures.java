@@ -8,7 +8,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 final class Failures {
-    private static final int MOST_CAUSES = 10;
+    private static final int MAX_CAUSES = 10;
     private static final int LONGEST_MESSAGE = 4000;
 
     private Failures() {}
@@ -53,7 +53,7 @@ final class Failures {
 
     private static List<Throwable> causes(Throwable error) {
         List<Throwable> chain = new ArrayList<>();
-        for (Throwable each = error; each != null && chain.size() < MOST_CAUSES; each = each.getCause()) {
+        for (Throwable each = error; each != null && chain.size() < MAX_CAUSES; each = each.getCause()) {
             chain.add(each);
         }
         return chain;

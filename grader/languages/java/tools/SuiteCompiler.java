@@ -22,7 +22,7 @@ import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 
 final class SuiteCompiler extends InMemory {
-    private static final int MOST_ROUNDS = 12; // of repairs, each of which may break what used the part that it removed
+    private static final int MAX_ROUNDS = 12; // of repairs, each of which may break what used the part that it removed
     private static final String SET_ASIDE = "(?i).*\\b(backups?|bak|old|copy)\\b.*";
     private final List<Object> errors = new ArrayList<>();
     private final Map<String, Integer> removed = new HashMap<>();
@@ -89,7 +89,7 @@ final class SuiteCompiler extends InMemory {
         fileManager.setLocation(StandardLocation.CLASS_PATH, classPath.stream().map(File::new).collect(Collectors.toList()));
         library.putAll((Map<String, String>) request.get("classes"));
         add(request.get("tests"), Source.Role.TEST);
-        int rounds = (Boolean) request.get("repairs") ? MOST_ROUNDS : 0;
+        int rounds = (Boolean) request.get("repairs") ? MAX_ROUNDS : 0;
         Analysis analysis = Analysis.typed(this, sources);
         for (int round = 0; round < rounds && !analysis.errors().isEmpty(); round++) {
             repair(analysis);

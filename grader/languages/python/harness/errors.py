@@ -4,7 +4,7 @@ import os
 
 from .values import quote
 
-_MOST_FRAMES = 8
+_MAX_FRAMES = 8
 
 
 class Missing(Exception):
@@ -37,7 +37,7 @@ def _own_frames(error: BaseException, root: str, others: frozenset[str]) -> list
             frames.pop(frame, None)  # Recursion shows each line once.
             frames[frame] = None
         trace = trace.tb_next
-    return list(frames)[-_MOST_FRAMES:]
+    return list(frames)[-_MAX_FRAMES:]
 
 
 def _text(error: BaseException, root: str) -> str:

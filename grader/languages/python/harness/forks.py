@@ -15,11 +15,11 @@ from .ending import NOTICES
 assert sys.platform != "win32"
 
 if sys.platform == "linux":
-    import ctypes  # The warm parent has it already.
+    import ctypes  # The fork server has it already.
 
 _exit = os._exit  # Student code may replace it.
 _SET_PDEATHSIG, _SET_CHILD_SUBREAPER = 1, 36
-_MOST_DESCRIPTORS = 1024
+_MAX_DESCRIPTORS = 1024
 _STRAGGLERS_TIME = 0.2  # seconds in which the processes that a case left behind must end
 
 
@@ -80,7 +80,7 @@ def _prctl(option: int, value: int) -> None:
 def _open_files() -> dict[int, os.stat_result]:
     """By descriptor, without the standard streams."""
     found = {}
-    for number in range(3, _MOST_DESCRIPTORS):
+    for number in range(3, _MAX_DESCRIPTORS):
         try:
             found[number] = os.fstat(number)
         except OSError:

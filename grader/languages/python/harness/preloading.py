@@ -1,4 +1,4 @@
-"""Importing an assignment's packages once, in the warm parent, with the effect of importing them in each fork."""
+"""Importing an assignment's packages once, in the fork server, with the effect of importing them in each fork."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""Serving a made-up case a few times in the warm parent, before it forks.
+"""Serving a made-up case a few times in the fork server, before it forks.
 
 Python looks names up and specialises code as it runs. What the parent has not run, each child would have to work out
 again, and copy the pages that hold the result.
@@ -64,8 +64,8 @@ def _module() -> None:
 
 
 def _serve_stand_ins(session: Session) -> None:
-    from .standins.callee import Callee
-    from .standins.channel import Channel
+    from .proxies.callee import Callee
+    from .proxies.channel import Channel
 
     discarded = os.open(os.devnull, os.O_WRONLY)
     channel = Channel(session.requests, discarded, b"".join(_STAND_IN_REQUESTS))

@@ -74,8 +74,8 @@ class Session:
 
     def serve_stand_ins(self, request: "Request") -> None:
         """It never returns."""
-        from .standins.callee import Callee
-        from .standins.channel import Channel
+        from .proxies.callee import Callee
+        from .proxies.channel import Channel
 
         if "skip" in request:  # Otherwise the code has been loaded.
             leave_out(self.importer, request)

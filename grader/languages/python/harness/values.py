@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
-MOST_ITEMS, MOST_CHARACTERS, DEEPEST = 500_000, 6_000_000, 100
+MAX_ITEMS, MAX_CHARACTERS, DEEPEST = 500_000, 6_000_000, 100
 _DICTS = (dict, collections.defaultdict, collections.OrderedDict, collections.Counter)
 
 
@@ -69,8 +69,8 @@ class _Encoder:
     def __init__(self, handles: Handles, classes: "Sequence[str]") -> None:
         self.handles = handles
         self.classes = classes
-        self.items = MOST_ITEMS
-        self.characters = MOST_CHARACTERS
+        self.items = MAX_ITEMS
+        self.characters = MAX_CHARACTERS
         self.path: list[int] = []
 
     def encode(self, value: "Any") -> str:

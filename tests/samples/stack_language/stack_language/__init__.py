@@ -4,9 +4,9 @@ from pathlib import Path
 
 from grader.languages import Language, Located, Runner
 from grader.languages.locating import choose
-from grader.languages.programs import ProgramInstance
+from grader.protocol.programs import ProgramInstance
 from grader.model.actions import RunProgram
-from grader.model.assignment import Assignment, Conditions, Entry
+from grader.model.assignment import Assignment, RunSettings, Entry
 from grader.model.submission import Build, Submission
 from grader.model.text import decode
 from grader.sandbox import Isolation, Launch, Needs, Sandbox
@@ -38,7 +38,7 @@ class StackRunner(Runner):
         self.sandbox = Sandbox(Needs({}, readable=(INTERPRETER,)), isolation)
         self._files: dict[str, bytes] = {}
 
-    def build(self, submission: Submission, path: str, typical: Conditions) -> Build:
+    def build(self, submission: Submission, path: str, typical: RunSettings) -> Build:
         text = decode(submission.files[path])
         self._files = {"program": text.encode()}
         for word in text.split():
@@ -46,6 +46,6 @@ class StackRunner(Runner):
                 return Build(f"{path} has the unknown word `{word}`.", sources={path: text})
         return Build(sources={path: text})
 
-    def start_program(self, run: RunProgram, conditions: Conditions, lane: int) -> ProgramInstance:
+    def start_program(self, run: RunProgram, conditions: RunSettings, slot: int) -> ProgramInstance:
         launch = Launch((*PYTHON, str(INTERPRETER), "program"))
-        return ProgramInstance(self.sandbox.lane(lane), launch, run, conditions, self._files)
+        return ProgramInstance(self.sandbox.slot(slot), launch, run, conditions, self._files)

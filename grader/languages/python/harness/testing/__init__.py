@@ -1,7 +1,7 @@
 """The test process, which runs a suite under pytest. See docs/protocol.md.
 
 `plain` has the code under test in the same process, and `proxied` reaches it through proxies. Each has a sandbox of
-its own, whose warm parent imports that module and with it pytest.
+its own, whose fork server imports that module and with it pytest.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""Setting pytest up. What is the same for every suite is done once, in the warm parent."""
+"""Setting pytest up. What is the same for every suite is done once, in the fork server."""
 
 import dataclasses
 import importlib
@@ -20,7 +20,7 @@ _BLOCKED_OPTIONS = "--numprocesses --dist --maxprocesses --cov --cov-report --co
 _BLOCKED_FLAGS = "--cov-branch --cov-append --no-cov --no-cov-on-fail"
 # What is printed goes uncaptured to the grader, which holds it to the output limit and has it after a crash too.
 _OPTIONS = ("--verbosity=-2", "--no-header", "--no-summary", "--tb=no", "--capture=no", "--color=no")
-_IGNORE_PRELOADED = ("-W", "ignore::pytest.PytestAssertRewriteWarning")  # The warm parent may have imported a plugin.
+_IGNORE_PRELOADED = ("-W", "ignore::pytest.PytestAssertRewriteWarning")  # The fork server may have imported a plugin.
 _REPORTER = "terminalreporter"
 _SETTINGS = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 

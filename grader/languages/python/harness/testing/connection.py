@@ -8,11 +8,11 @@ from collections.abc import Callable, Sequence
 from types import FrameType, ModuleType
 from typing import Any, NoReturn
 
-from ..standins.caller import Caller
-from ..standins.channel import Channel
-from ..standins.mirrors import name_of
-from ..standins.peer import Peer
-from ..standins.surroundings import AlarmExpired
+from ..proxies.caller import Caller
+from ..proxies.channel import Channel
+from ..proxies.mirrors import name_of
+from ..proxies.peer import Peer
+from ..proxies.surroundings import AlarmExpired
 from ..suite_requests import ProxySetup, SuiteRequest
 from ..values import parse, quote
 from .patches import Patches

@@ -17,7 +17,7 @@ from typing import Any, NoReturn
 
 from _pytest.assertion import rewrite
 
-from ..standins.mirrors import SPECIALS
+from ..proxies.mirrors import SPECIALS
 from .files import Files
 
 Failure = dict[str, Any]  # the members of a report

@@ -18,7 +18,7 @@ from unittest import mock
 
 import pytest
 
-from ..standins.objects import look_up
+from ..proxies.objects import look_up
 from ..suite_requests import AUDIT_FACTOR
 
 Place = tuple[str, str, str]  # a module, a class in it or "", and an attribute

@@ -10,7 +10,7 @@ import pytest
 
 from ..adjustments import ADJUSTMENTS, Adjuster, child_environment
 from ..errors import describe
-from ..standins.channel import Channel
+from ..proxies.channel import Channel
 from ..streams import take_channel
 from ..suite_requests import SUBMISSION_FOLDER, PlainSetup, SuiteRequest
 from . import reports

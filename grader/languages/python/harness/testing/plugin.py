@@ -20,7 +20,7 @@ from _pytest.mark import deselect_by_keyword
 
 from ..adjustments import ADJUSTMENTS
 from ..ending import end_case
-from ..standins.channel import Channel
+from ..proxies.channel import Channel
 from ..suite_requests import SuiteRequest
 from . import reports
 from .configuration import configure, find_settings, silence_reporter

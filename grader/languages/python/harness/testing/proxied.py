@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import pytest
 
 from ..adjustments import ADJUSTMENTS, Adjuster
-from ..standins.channel import Channel
+from ..proxies.channel import Channel
 from ..streams import take_channel
 from ..suite_requests import AUDIT_FACTOR, ProxySetup, SuiteRequest
 from . import clocks

@@ -13,7 +13,7 @@ from _pytest.compat import NOTSET
 
 from .files import Files
 
-_MOST_PLACES, _MOST_LINES, _LONGEST_MESSAGE = 3, 8, 4000
+_MAX_PLACES, _MAX_LINES, _LONGEST_MESSAGE = 3, 8, 4000
 _PYTESTS_ADVICE = re.compile(r"\n[^\n]*(Use -v to get more diff|Set self.maxDiff to None)[^\n]*|, use '?-vv'? to show")
 
 
@@ -70,9 +70,9 @@ def places(frames: Iterable[traceback.FrameSummary], files: Files) -> list[list[
     """The file, line and source of the suite's own statements among `frames`, the outermost first."""
     own = [frame for frame in frames if files.is_own(frame.filename)]
     found = []
-    for frame in own[:1] + own[1:][1 - _MOST_PLACES :]:
+    for frame in own[:1] + own[1:][1 - _MAX_PLACES :]:
         first = frame.lineno or 1
-        last = min(frame.end_lineno or first, first + _MOST_LINES - 1)
+        last = min(frame.end_lineno or first, first + _MAX_LINES - 1)
         source = textwrap.dedent("".join(linecache.getlines(frame.filename)[first - 1 : last])).rstrip()
         found.append([files.path_of(frame.filename), first, source])
     return found

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from os.path import abspath
 from typing import Any
 
-from ..standins.folder import WRITING, Folder
+from ..proxies.folder import WRITING, Folder
 from .files import Files
 
 _LONGEST_ARGUMENT = 4096  # characters of a text that may name files

@@ -1,1 +1,0 @@
-"""Many submissions: platform downloads, rosters, marks, the gradebook, and where the work runs."""

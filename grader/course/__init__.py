@@ -1,0 +1,1 @@
+"""Running a class: intake, grading, the gradebook and exports in one command."""

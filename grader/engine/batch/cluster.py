@@ -1,0 +1,108 @@
+"""Grading on the workers of a Dask cluster. `remote.py` is their end."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from itertools import count
+from queue import SimpleQueue
+from typing import Any
+
+from grader.engine import Plan
+from grader.engine.batch import remote
+from grader.engine.batch.pool import Done, Notify, Pool, ProgressUpdate, Task
+from grader.engine.cache.results import Keys
+from grader.model.errors import UsageError
+from grader.storage.digests import digest, grader_digest
+
+
+class _Cluster:
+    def __init__(self, client: Any, address: str, job: remote.Job, notify: Notify) -> None:
+        self._client = client
+        self._address = address
+        self._name = job.name
+        self._notify = notify
+        self._had_workers = True
+        self._numbers = count()
+        self._listeners: dict[
+            int, Callable[[ProgressUpdate], None]
+        ] = {}  # by the number of each task that has not ended
+        self._slots: dict[str, int] = {}  # that each worker has been given
+        self._events: SimpleQueue[tuple[float, tuple[int, str]] | None] = SimpleQueue()
+        threading.Thread(target=self._fetch_news, daemon=True).start()
+        client.subscribe_topic(job.name, self._events.put)
+        # The result of a task, rather than scattered data, so that it is made again if its worker dies.
+        self._job = client.submit(replace, job, pure=False)
+        self._executor = client.get_executor(pure=False)
+
+    def submit(self, task: Task, tell: Callable[[ProgressUpdate], None]) -> "Future[Done]":
+        number = next(self._numbers)
+        self._listeners[number] = tell
+        future: Future[Done] = self._executor.submit(remote.grade, self._job, number, task)
+        future.add_done_callback(lambda _: self._listeners.pop(number))
+        return future
+
+    def _fetch_news(self) -> None:
+        while event := self._events.get():
+            _, (number, worker) = event
+            if tell := self._listeners.get(number):
+                with suppress(Exception):  # The worker may have gone. A task's result has all of its news too.
+                    if news := self._client.run(remote.take_news, self._name, number, workers=[worker])[worker]:
+                        tell(news)
+
+    def capacity(self) -> int:
+        threads: int = sum(self._client.nthreads().values())
+        # Waiting is right, because a batch system may take long to start the workers.
+        if self._had_workers and not threads:
+            self._notify(
+                f"The scheduler at {self._address} has no worker, so grading waits for one. "
+                f"Start one with `dask worker {self._address}`, or press Ctrl-C and run without --cluster."
+            )
+        self._had_workers = threads > 0
+        return max(threads, 1)
+
+    def spread(self, task_count: int) -> None:
+        running = {worker: len(tasks) for worker, tasks in self._client.processing().items()}
+        if sum(running.values()) < task_count:  # Some have not reached their workers, and slots never narrow.
+            return
+        slots = slots_for(self._client.nthreads(), running)
+        if wider := [worker for worker in slots if slots[worker] > self._slots.get(worker, 1)]:
+            with suppress(OSError):  # A worker has gone, and its task will turn up on another.
+                answers = self._client.run(remote.widen, self._name, slots, workers=wider, on_error="ignore")
+                self._slots |= {worker: slots[worker] for worker, is_done in answers.items() if is_done}
+
+    def close(self) -> None:
+        self._events.put(None)
+        self._executor.shutdown(wait=False)
+        with suppress(Exception):  # A worker that is gone has nothing to release.
+            self._client.run(remote.release, self._name, on_error="ignore")
+
+
+def slots_for(threads: Mapping[str, int], running: Mapping[str, int]) -> dict[str, int]:
+    """The tasks on each machine share the threads of all its workers. All three are by a worker's address."""
+    machines = {worker: worker.rpartition(":")[0] for worker in threads}
+    cores: Counter[str] = Counter()
+    tasks: Counter[str] = Counter()
+    for worker, machine in machines.items():
+        cores[machine] += threads[worker]
+        tasks[machine] += running.get(worker, 0)
+    return {worker: max(1, cores[each] // tasks[each]) for worker, each in machines.items() if running.get(worker)}
+
+
+@contextmanager
+def pool(
+    address: str, files: Mapping[str, bytes], plan: Plan, keys: Keys, level: str, notify: Notify
+) -> Iterator[Pool]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise UsageError("--cluster needs Dask. Install the grader with its extra: pip install '.[cluster]'") from None
+    try:
+        client: Any = Client(address, timeout=20, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
+    job = remote.Job(files, plan, keys, level, grader_digest(), digest({}, client.id))
+    with client, closing(_Cluster(client, address, job, notify)) as cluster:
+        yield Pool(cluster.submit, cluster.capacity, cluster.spread)

@@ -1,0 +1,51 @@
+"""How far the grading of a class has got."""
+
+import time
+from typing import NamedTuple
+
+from grader.model.text import clip, duration
+
+_SLOW = 10  # seconds
+_MAX_NAMED = 3
+_WORTH_A_SLOT = 1  # seconds. Starting a slot for pytest or Java takes longer than finishing a quick submission.
+
+
+class Standing(NamedTuple):
+    done: int  # cases
+    total: int
+    remark: str
+
+
+class Tally:
+    """Counts the cases of the submissions that have to be graded, each of which has a name of its own."""
+
+    def __init__(self, submission_count: int, case_count: int) -> None:
+        self._submission_count = submission_count
+        self._case_count = case_count
+        self._finished = 0
+        self._running: dict[str, tuple[float, int]] = {}  # when each was first heard of, and its cases that are done
+
+    def note(self, name: str, done: int) -> None:
+        started, _ = self._running.get(name, (time.monotonic(), 0))
+        self._running[name] = started, done
+
+    def finish(self, name: str) -> None:
+        self._running.pop(name, None)
+        self._finished += 1
+
+    def is_worth_spreading(self) -> bool:
+        """Whether a submission has run for so long that more slots would end it sooner."""
+        return any(time.monotonic() - started >= _WORTH_A_SLOT for started, _ in self._running.values())
+
+    def standing(self) -> Standing:
+        done = self._finished * self._case_count + sum(cases for _, cases in self._running.values())
+        remark = f"{self._finished} of {self._submission_count} submissions"
+        now = time.monotonic()
+        slow = [
+            f"{clip(name, 30)} ({duration(now - started)}, {cases} of {self._case_count} cases)"
+            for name, (started, cases) in self._running.items()
+            if now - started >= _SLOW
+        ]
+        if slow:
+            remark += f". Slow: {', '.join(slow[:_MAX_NAMED])}"
+        return Standing(done, self._submission_count * self._case_count, remark)

@@ -1,0 +1,141 @@
+"""A worker process. It is sent a job, and then one task at a time, or a number of slots that it may use."""
+
+import gc
+import os
+import pickle
+import sys
+import threading
+import time
+from contextlib import AbstractContextManager, nullcontext, suppress
+from importlib import import_module
+from pathlib import Path
+from queue import SimpleQueue
+from typing import IO, NamedTuple
+
+from grader.engine import Grader, Options, Plan
+from grader.engine.batch.pool import NEWS_INTERVAL, Done, Task, Trail
+from grader.engine.cache.results import Keys, ResultCache
+from grader.sandbox import cores
+
+# Many classes need these, and there is time to import them while the job is being planned.
+_LIKELY = (
+    "grader.groups.cases",
+    "grader.groups.suites.judging",
+    "grader.languages.python.runner",
+    "grader.frameworks.pytest.testing",
+    "grader.sandbox.forking",
+    "importlib.metadata",
+)
+_CANCEL_INTERVAL = 0.01  # seconds
+OPTIONS = Options(evidence=True)
+
+
+class Job(NamedTuple):
+    plan: Plan
+    keys: Keys
+    level: str
+    slots: int
+    private: list[Path]
+
+
+def main(pipes: str) -> None:
+    """`pipes` has two descriptors for each worker to fork. With none, this is the worker, on its standard streams."""
+    output = os.dup(1)
+    os.dup2(2, 1)
+    if sys.platform == "win32":
+        _Worker(sys.stdin.buffer, open(output, "wb")).serve(os.getpid() // 4)  # noqa: SIM115
+        return
+    os.close(output)
+    for name in _LIKELY:
+        import_module(name)
+    gc.freeze()  # A collection in a fork would copy every page.
+    descriptors = list(map(int, pipes.split()))
+    first_turn = os.getpid()
+    while descriptors:
+        requests, replies, *descriptors = descriptors
+        if not os.fork():
+            for descriptor in descriptors:
+                os.close(descriptor)
+            _Worker(open(requests, "rb"), open(replies, "wb")).serve(first_turn + len(descriptors) // 2)  # noqa: SIM115
+            os._exit(0)
+        os.close(requests)
+        os.close(replies)
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
+    os._exit(0)
+
+
+def _head_start() -> AbstractContextManager[None]:
+    """The first sandbox's interpreter starts while the job is being planned."""
+    if sys.platform != "linux":
+        return nullcontext()
+    from grader.sandbox import interpreters
+
+    return interpreters.spares(1)
+
+
+class _Worker:
+    def __init__(self, requests: IO[bytes], replies: IO[bytes]) -> None:
+        self._requests = requests
+        self._replies = replies
+        self._waiting: SimpleQueue[Task | None] = SimpleQueue()
+        self._replying = threading.Lock()
+        self._trail: Trail | None = None  # of the task that is running
+
+    def serve(self, turn: int) -> None:
+        """This thread listens, so that it can interrupt the other, which grades. `turn` chooses that one's core."""
+        with _head_start():
+            try:
+                job: Job = pickle.load(self._requests)
+            except EOFError:
+                return
+            self._serve_job(job, turn)
+
+    def _serve_job(self, job: Job, turn: int) -> None:
+        with Grader(job.plan.assignment, job.level, job.slots, job.private) as grader:
+            grading = threading.Thread(target=self._grade_all, args=(grader, job, turn))
+            grading.start()
+            threading.Thread(target=self._send_news, daemon=True).start()
+            with suppress(EOFError, pickle.UnpicklingError):
+                while True:
+                    request = pickle.load(self._requests)
+                    if isinstance(request, Task):
+                        self._waiting.put(request)
+                    else:
+                        grader.slots.widen(request)
+            self._waiting.put(None)
+            while grading.is_alive():
+                grader.builder.cancel()
+                grading.join(_CANCEL_INTERVAL)
+            grader.builder.checks.code.close()
+
+    def _grade_all(self, grader: Grader, job: Job, turn: int) -> None:
+        """The last reply for each task is `Done`, or why there is no result."""
+        if job.slots == 1:
+            cores.keep_to_one_core(turn=turn)
+        with suppress(OSError), self._replies:  # The other end may be gone.
+            while task := self._waiting.get():
+                memory = ResultCache(job.keys, task.kept, job.plan.assignment.allowances)
+                self._trail = Trail(memory, set(task.kept))
+                try:
+                    result = grader.grade(task.submission, job.plan, OPTIONS, self._trail.note, memory=memory)
+                    reply = pickle.dumps(Done(result, memory.used))
+                except Exception as error:
+                    grader.close()
+                    reply = pickle.dumps(f"{type(error).__name__}: {error}")
+                with self._replying:
+                    self._trail = None
+                    self._send(reply)
+
+    def _send_news(self) -> None:
+        with suppress(OSError, ValueError):  # The replies have been closed.
+            while True:
+                time.sleep(NEWS_INTERVAL)
+                with self._replying:
+                    if self._trail:
+                        self._send(pickle.dumps(self._trail.news()))
+
+    def _send(self, reply: bytes) -> None:
+        self._replies.write(reply)
+        self._replies.flush()

@@ -1,0 +1,1 @@
+"""The result cache, which lets a regrade run only the cases that a change affects."""

@@ -1,0 +1,1 @@
+"""The sheets, pages and uploads that are written from a gradebook."""

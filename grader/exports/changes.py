@@ -1,0 +1,108 @@
+"""`changes.csv`: the totals and scores that a run changed, and why."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from fractions import Fraction
+from typing import NamedTuple
+
+from grader.gradebook.marks import LATE_PENALTY
+from grader.gradebook.marksheet import parse_number
+from grader.gradebook.output_dir import Folder, write_file
+from grader.gradebook.rows import Row
+from grader.model.errors import UsageError
+from grader.model.result import Verdict, earned
+from grader.model.text import count, points
+from grader.reports.causes import by_group
+from grader.sheets import sheet as sheets
+from grader.storage.typed_json import from_data, to_data
+
+_FILE = "grades.json"
+_MAX_LISTED = 10
+
+
+class Grade(NamedTuple):
+    """What a student had when the sheets were last written, rounded as it is there."""
+
+    score: str
+    total: str
+    work: str | None = None  # None if only `grades.csv` says what they had
+    parts: Mapping[str, str] = {}  # the points of each group, and the late penalty
+
+
+class Change(NamedTuple):
+    student: str
+    before: str
+    after: str
+    reason: str
+
+
+def grade_of(row: Row) -> Grade:
+    if not row.result:
+        return Grade("", "", "")
+    parts = {"the late penalty": points(row.result.late_penalty)}
+    for name, cases in by_group(list(row.result.cases)).items():
+        if any(case.is_held for case in cases):
+            parts[name] = "held"
+        elif not all(case.verdict in (Verdict.PENDING, Verdict.GRADER_ERROR) for case in cases):
+            parts[name] = points(earned(cases))
+    for question in row.questions:
+        parts["the late penalty" if question.item == LATE_PENALTY else question.item] = "held"
+    return Grade(sheets.as_points(row.result.score), sheets.as_points(row.result.total), row.work, parts)
+
+
+def recall(folder: Folder) -> dict[str, Grade]:
+    with suppress(OSError, ValueError):
+        return from_data(dict[str, Grade], json.loads((folder.state / _FILE).read_bytes()))
+    grades = {}
+    with suppress(UsageError):  # Release 0.1.0 left only the sheet.
+        sheet = sheets.read(folder.out / "grades.csv", lambda cells, _: {"student", "score", "total"} <= set(cells), "")
+        for _, row in sheet.body():
+            cells = dict(zip(sheet.headings, row, strict=False))
+            score, total = (sheets.as_points(parse_number(cells[name])) for name in ("score", "total"))
+            grades[cells["student"]] = Grade(score, total)
+    return grades
+
+
+def remember(folder: Folder, grades: Mapping[str, Grade]) -> None:
+    write_file(folder.state / _FILE, json.dumps(to_data(grades)).encode(), durable=False)
+
+
+def between(before: Mapping[str, Grade], after: Mapping[str, Grade]) -> Iterator[Change]:
+    """A change is of the total, or of the automatic score while there is no total."""
+    for student, new in after.items():
+        old = before.get(student, new)
+        if old.total != new.total:
+            yield Change(student, old.total, new.total, _reason(old, new))
+        elif old.score != new.score:
+            yield Change(student, old.score, new.score, f"the automatic score; {_reason(old, new)}")
+
+
+def _reason(old: Grade, new: Grade) -> str:
+    if old.work is None:
+        return "graded again by a newer release"
+    if not old.parts or not new.parts:
+        return "a submission has come" if new.parts else "the submission is gone"
+    reasons = ["the submission changed"] if old.work != new.work else []
+    for name in {**old.parts, **new.parts}:
+        if old.parts.get(name) != new.parts.get(name):
+            reasons.append(f"{name}: {old.parts.get(name, 'none')} to {new.parts.get(name, 'none')}")
+    return "; ".join(reasons) or "a mark must be given again"
+
+
+def table(changes: list[Change]) -> bytes:
+    rows = [(sheets.as_text(each.student), each.before, each.after, sheets.as_text(each.reason)) for each in changes]
+    return sheets.table([Change._fields, *rows])
+
+
+def summary(changes: list[Change], path: object) -> list[str]:
+    if not changes:
+        return ["No grade changed."]
+    steps = [Fraction(each.after) - Fraction(each.before) for each in changes if each.before and each.after]
+    rises, falls = sum(step > 0 for step in steps), sum(step < 0 for step in steps)
+    lines = [f"{count(len(changes), 'grade')} changed ({rises} up, {falls} down): {path}"]
+    for each in changes[:_MAX_LISTED]:
+        lines.append(f"  {each.student}: {each.before or 'none'} to {each.after or 'none'} ({each.reason})")
+    if len(changes) > _MAX_LISTED:
+        lines.append(f"  and {len(changes) - _MAX_LISTED:,} more")
+    return lines

@@ -1,0 +1,1 @@
+"""Test frameworks: listing the tests of a suite, and running one."""

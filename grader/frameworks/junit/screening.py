@@ -1,0 +1,129 @@
+"""Finding what compiled code uses past an allow-list. In a suite's JVM, that could reach the tests or the harness."""
+
+import functools
+import os
+import zipfile
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+
+from grader.frameworks.junit import junit
+from grader.frameworks.junit.classfiles import NATIVE, ClassFile
+
+_MAX_NAMED = 5
+_JDK = ("java.", "javax.", "jdk.", "sun.", "com.sun.", "org.w3c.", "org.xml.", "org.ietf.", "netscape.")
+_PACKAGES = """java.lang java.lang.annotation java.lang.ref java.lang.runtime java.lang.constant java.lang.management
+    java.io java.math java.net java.net.http java.nio java.nio.channels java.nio.charset java.nio.file
+    java.nio.file.attribute java.security java.security.interfaces java.security.spec java.sql java.text java.time
+    java.time.chrono java.time.format java.time.temporal java.time.zone java.util java.util.concurrent
+    java.util.concurrent.atomic java.util.concurrent.locks java.util.function java.util.logging java.util.prefs
+    java.util.random java.util.regex java.util.stream java.util.zip java.applet java.awt java.awt.color
+    java.awt.datatransfer java.awt.dnd java.awt.event java.awt.font java.awt.geom java.awt.image java.awt.print
+    javax.accessibility javax.crypto javax.crypto.spec javax.imageio javax.imageio.stream javax.net javax.net.ssl
+    javax.sound.midi javax.sound.sampled javax.swing javax.swing.border javax.swing.colorchooser javax.swing.event
+    javax.swing.filechooser javax.swing.plaf javax.swing.plaf.basic javax.swing.plaf.metal javax.swing.plaf.nimbus
+    javax.swing.table javax.swing.text javax.swing.tree javax.swing.undo javax.xml.parsers org.w3c.dom org.xml.sax
+    org.xml.sax.helpers com.sun.net.httpserver"""
+# Outside those: what the compiler uses for lambdas and for joining strings, making a generic array, and observers.
+_CLASSES = """java.lang.invoke.LambdaMetafactory java.lang.invoke.StringConcatFactory java.lang.invoke.SerializedLambda
+    java.lang.invoke.ConstantBootstraps java.lang.reflect.Array java.beans.PropertyChangeEvent
+    java.beans.PropertyChangeListener java.beans.PropertyChangeSupport"""
+_RESOURCES = "getResource getResourceAsStream"
+# Inside those: the classes of which only some members may be used.
+_ONLY = {
+    "java.lang.Class": f"""getName getSimpleName getTypeName getCanonicalName getPackageName getSuperclass toString cast
+        isInstance isAssignableFrom isArray isEnum isPrimitive isInterface isRecord getComponentType componentType
+        getEnumConstants desiredAssertionStatus getClassLoader getPackage getInterfaces getEnclosingClass asSubclass
+        getDeclaringClass isAnonymousClass isLocalClass isMemberClass isSealed arrayType {_RESOURCES}""",
+    "java.lang.ClassLoader": f"getSystemClassLoader getSystemResource getSystemResourceAsStream {_RESOURCES}",
+    "java.lang.reflect.Method": "getName",
+    "java.lang.Runtime": """getRuntime availableProcessors freeMemory totalMemory maxMemory gc exit halt version
+        addShutdownHook removeShutdownHook""",
+    "java.lang.System": """in out err setIn setOut setErr console currentTimeMillis nanoTime arraycopy identityHashCode
+        getProperty getProperties setProperty clearProperty getenv lineSeparator exit gc getLogger runFinalization""",
+    "javax.swing.UIDefaults": "put putDefaults getColor getFont getIcon getString",
+}
+_NONE_OF = """java.lang.Module java.lang.ModuleLayer java.lang.Process java.lang.ProcessBuilder java.lang.ProcessHandle
+    java.lang.StackWalker java.net.URLClassLoader java.security.SecureClassLoader java.util.ServiceLoader
+    java.awt.Desktop javax.swing.UIDefaults$ProxyLazyValue"""
+_ALLOWED_PACKAGES, _ALLOWED_CLASSES = set(_PACKAGES.split()), set(_CLASSES.split())
+_ALLOWED_MEMBERS = {name: set(members.split()) for name, members in _ONLY.items()}
+_ALLOWED_MEMBERS |= {name: set() for name in _NONE_OF.split()}
+# A student's class may have checks or tests of its own.
+_ASSERTIONS = ("org.junit.Assert", "org.junit.jupiter.api.Assertions", "junit.framework.Assert")
+# These have reflection of their own.
+_INSIDE_JUNIT = ("org.junit.platform.", "org.junit.internal.", "org.junit.runners.model.", "org.junit.jupiter.engine.")
+_SIGNS_OF_REFLECTION = (b"setAccessible", b"trySetAccessible", b"defineClass", b"sun/misc/Unsafe")
+_NO_LIBRARY = (*_JDK, *junit.PACKAGES, "rungrader.", "javafx.", "[")  # JavaFX counts as part of the platform.
+
+
+def findings_in_code(classes: Mapping[str, ClassFile], tests: Collection[str]) -> list[str]:
+    """Return what a student's classes do past the list. `tests` names the classes of the suite."""
+    found = list(_findings(classes, junit.PACKAGES))
+    used = {owner for name, file in classes.items() for owner, _ in file.uses if _outermost(owner) != _outermost(name)}
+    for name in classes:
+        if (name in tests and name in used) or name.startswith((*junit.PACKAGES, "rungrader.")):
+            found.append(f"{name} has the name of a class of the tests")
+    return found
+
+
+def findings_by_library(
+    classes: Mapping[str, ClassFile], provided: Mapping[str, ClassFile], jars: Sequence[str]
+) -> dict[str, str]:
+    """Return each provided class or jar that `classes` use and that could reflect for them, with one such use."""
+    used = {owner: name for name, file in classes.items() for owner, _ in file.uses if owner not in classes}
+    found: dict[str, str] = {}
+    for owner, user in sorted(used.items()):
+        if owner in provided:
+            libraries = [owner] if any(_findings({owner: provided[owner]}, ())) else []
+        elif not owner.startswith(_NO_LIBRARY):
+            libraries = [os.path.basename(jar) for jar in jars if owner in _classes_if_it_reflects(jar)]
+        else:
+            continue
+        found |= dict.fromkeys(libraries, f"{_user(user)} uses {owner}, from provided code that reflects")
+    return found
+
+
+@functools.lru_cache(maxsize=64)
+def _classes_if_it_reflects(jar: str) -> frozenset[str]:
+    with zipfile.ZipFile(jar) as archive:
+        paths = [path for path in archive.namelist() if path.endswith(".class")]
+        if not any(sign in content for content in map(archive.read, paths) for sign in _SIGNS_OF_REFLECTION):
+            return frozenset()
+    return frozenset(path.removesuffix(".class").replace("/", ".") for path in paths)
+
+
+def forbidden_in_tests(classes: Mapping[str, ClassFile]) -> str:
+    """Return what a student's tests use with which they could read a solution, or nothing."""
+    return listed(_findings(classes, _INSIDE_JUNIT))
+
+
+def listed(findings: Iterable[str]) -> str:
+    found = list(dict.fromkeys(findings))
+    more = [f"{len(found) - _MAX_NAMED} more"] if len(found) > _MAX_NAMED else []
+    return "; ".join(found[:_MAX_NAMED] + more)
+
+
+def _findings(classes: Mapping[str, ClassFile], closed_packages: tuple[str, ...]) -> Iterator[str]:
+    for name, file in classes.items():
+        for member in file.members:
+            if member.flags & NATIVE:
+                yield f"{_user(name)} has the native method {member.name}"
+        for owner, used in (*file.uses, *((interface, "<init>") for interface in file.parents[1:])):
+            is_closed = owner.startswith(closed_packages) and owner not in _ASSERTIONS
+            if owner not in classes and (is_closed or not _is_allowed(owner, used)):
+                yield f"{_user(name)} uses {owner}" + ("" if used == "<init>" else f".{used}")
+
+
+def _is_allowed(owner: str, member: str) -> bool:
+    if not owner.startswith(_JDK) or owner in _ALLOWED_CLASSES:
+        return True
+    if owner in _ALLOWED_MEMBERS:
+        return member in _ALLOWED_MEMBERS[owner]
+    return owner.rpartition(".")[0] in _ALLOWED_PACKAGES
+
+
+def _outermost(name: str) -> str:
+    return name.partition("$")[0]
+
+
+def _user(name: str) -> str:
+    return _outermost(name).rpartition(".")[2]

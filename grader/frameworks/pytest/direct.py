@@ -1,0 +1,81 @@
+"""Stand-ins in this process, for tests that the user's own pytest runs."""
+
+import json
+import sys
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from grader.frameworks.framework import Listener, StandIns
+from grader.frameworks.pytest.relay import Relay
+from grader.languages.python.harness.proxies.caller import Caller
+from grader.languages.python.harness.proxies.mirrors import name_of
+from grader.model.observation import StepOutcome, Stop
+from grader.protocol import replies
+from grader.protocol.instance import Instance
+
+_HANDING_OVER = {"op": "stand-ins", "usual_recursion": False, "guarded": False, "setup": [], "unread": ""}
+
+
+class DirectStandIns(Caller, StandIns):
+    """Each request has the limits anew. Files and patches do not cross, and lists are shared for one call."""
+
+    shares_between_calls = False
+
+    def __init__(self, instance: Instance, listener: Listener) -> None:
+        super().__init__()
+        self._instance = instance
+        self._listener = listener
+        self._relay = Relay(instance.process)
+        self._has_begun = False
+
+    def member(self, module: str, name: str) -> Any:
+        return self.ask("member", module, name)
+
+    def get(self, target: object, name: str) -> Any:
+        __tracebackhide__ = True
+        classes = [name_of(kind) for kind in (target if isinstance(target, type) else type(target)).__mro__]
+        return self._listener.attribute(classes, name, lambda: super(DirectStandIns, self).get(target, name))
+
+    def permits(self, use: str) -> bool:
+        return use not in ("SkipTest", "StopIteration")
+
+    def is_own_module(self, name: str) -> bool:
+        return name.partition(".")[0] not in (*sys.stdlib_module_names, "numpy", "pandas")
+
+    def send_line(self, line: str) -> None:
+        if not self.depth:
+            self._instance.restart_clock()
+        if not self._has_begun:  # It has no reply.
+            line = f"{json.dumps(_HANDING_OVER)}\n{line}"
+        self._has_begun = True
+        self._instance.process.send(line.encode())
+
+    def receive_line(self) -> str:
+        __tracebackhide__ = True
+        line = self._relay.receive_from_code()
+        for stream, data in zip((sys.stdout, sys.stderr), self._relay.take_output(), strict=True):
+            stream.write(data.decode(errors="replace"))
+        if line is None:
+            self._fail(self._relay.outcome)
+        return line.decode(errors="replace")
+
+    def fail(self, reason: str) -> NoReturn:
+        self._fail(StepOutcome(stop=Stop.MISSING, detail=reason))
+
+    def fail_on_nonsense(self) -> NoReturn:
+        self._fail(StepOutcome(stop=Stop.GARBLED))
+
+    def _fail(self, outcome: StepOutcome) -> NoReturn:
+        __tracebackhide__ = True
+        self._instance.process.stop()
+        self._listener.fail(outcome)
+
+    def exception_to_raise(self, op: str, args: Sequence[Any], reply: Sequence[Any]) -> BaseException:
+        __tracebackhide__ = True
+        error = super().exception_to_raise(op, args, reply)
+        if id(error) in self.accounts:
+            outcome = replies.parse(f"{{{self.accounts[id(error)]}}}")
+            if outcome.stop is Stop.MISSING or not isinstance(error, Exception | SystemExit):
+                self._listener.fail(outcome)
+            error.add_note(self._listener.explain(outcome))
+        return error

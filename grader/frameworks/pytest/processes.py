@@ -1,0 +1,146 @@
+"""The grader's end of a test process, which imports a suite once and runs its tests in forks."""
+
+import json
+import re
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+from typing import Any
+
+from grader.frameworks.pytest import reading
+from grader.frameworks.pytest.imported import Imported
+from grader.frameworks.pytest.reading import Report
+from grader.frameworks.pytest.subject import Subject
+from grader.languages.files import with_provided
+from grader.languages.python.forking import ForkingProcess, with_parent
+from grader.languages.python.harness.suite_requests import SUBMISSION_FOLDER, Modules, SuiteRequest
+from grader.model.assignment import Limits
+from grader.model.observation import Stop
+from grader.model.suites import Status, Suite
+from grader.protocol import replies
+from grader.sandbox import Launch, Process, Slot
+
+COLLECTED = b'{"collected":'  # starts the line that lists the tests
+_PYTEST_MEMORY = 64 * 2**20  # for pytest
+_PYTEST_TIME = 0.25  # seconds for pytest's work on one test
+_TIME_TO_IMPORT = 10.0  # seconds, besides the limit of the code
+_GRADESCOPE_PATH = re.compile(rb"(?<![\w./])/autograder(/source)?\b")
+_TIMING = re.compile(rb"time\(|perf_counter|monotonic|timeit|timeout|alarm|setitimer|\.join\(\d|\.wait\(\d")
+
+
+class ImportFailed(Exception):
+    """A test process has not got as far as listing the tests."""
+
+    def __init__(self, outcome: Report) -> None:
+        self.outcome = outcome
+
+
+class Launcher:
+    """Starts the test processes of one suite and one subject, on a slot of the tests' sandbox."""
+
+    def __init__(self, suite: Suite, subject: Subject, slot: Slot) -> None:
+        self.slot = slot
+        self.modules: Modules = suite.knowledge["modules"] if suite.knowledge else _without_own(subject, suite)
+        self._suite = suite
+        self._subject = subject
+        # A copy of the solution beside the tests must not be what they test, or read.
+        copies = set() if subject.is_solution else {file for _, file in self.modules.values()}
+        self._files = {name: data for name, data in suite.files.items() if name not in copies}
+        sources = [data for name, data in self._files.items() if name.endswith(".py")]
+        self.may_measure_time = any(map(_TIMING.search, sources))
+        self._has_gradescope_paths = any(map(_GRADESCOPE_PATH.search, sources))
+
+    def start(self, launch: Launch, limits: Limits, setup: Mapping[str, Any], **options: bool) -> Process:
+        """Start a process that imports the suite. `options` are the fields of `SuiteRequest` that say how."""
+        suite, subject = self._suite, self._subject
+        own = self._with_gradescope_paths() if self._has_gradescope_paths else self._files
+        request = SuiteRequest(
+            paths=list(suite.paths),
+            select=suite.select,
+            suite_files=list(own),
+            modules=self.modules,
+            entry=subject.entry,
+            submitted=subject.submitted,
+            autograder_files=[name for name in subject.student_files if name not in own and self._has_gradescope_paths],
+            is_listing=not suite.knowledge,
+            **options,
+        )
+        limits = with_parent(with_pytest(limits))._replace(time=limits.time + _TIME_TO_IMPORT)
+        process = self.slot.start(launch, limits, with_provided(subject.files, own).files)
+        process.send(json.dumps(request._asdict()).encode() + b"\n" + json.dumps(setup).encode())
+        return process
+
+    def _with_gradescope_paths(self) -> dict[str, bytes]:
+        """Return the suite's files, with paths in the scratch folder in place of /autograder."""
+
+        def relocated(found: re.Match[bytes]) -> bytes:
+            folder = "work" if found[1] else PurePosixPath(SUBMISSION_FOLDER).parent
+            return (self.slot.scratch / folder).as_posix().encode()
+
+        files = self._files
+        return files | {name: _GRADESCOPE_PATH.sub(relocated, files[name]) for name in files if name.endswith(".py")}
+
+
+class SuiteProcess:
+    """A test process whose `line` lists its tests. Making one may raise `ImportFailed`.
+
+    While `is_ready`, it can run tests: call `begin`, then `request` for each, and then `end`.
+    """
+
+    def __init__(self, suite: Suite, slot: Slot, process: Process, line: bytes) -> None:
+        self.process = process
+        self.is_ready = True
+        try:
+            members = json.loads(line)
+            self.imported = Imported(suite, members)
+            forks = members["forks"]
+        except (*replies.NONSENSE, AttributeError):
+            raise ImportFailed(reading.GARBLED) from None
+        self._forking = ForkingProcess(slot, process) if forks else None
+        if self._forking and not self._forking.is_ready:
+            raise ImportFailed(Report(Status.FAILED, replies.of_ending(process.stop())))
+
+    def begin(self, limits: Limits) -> None:
+        """Forget what was printed, and start the clock of a fresh fork."""
+        self.is_ready = False
+        if self._forking:
+            self._forking.begin_case(with_pytest(limits))
+        else:
+            self.process.forget_output()
+            self.restart_clock(limits)
+
+    def restart_clock(self, limits: Limits) -> None:
+        (self._forking or self.process).restart_clock(with_pytest(limits))
+
+    def request(self, test_id: str, following: str | None, **members: object) -> None:
+        """Have a test run. If the `following` one builds on it, the fixtures that they share stay set up."""
+        self.process.send(json.dumps({"run": test_id, "next": following, **members}).encode())
+
+    def end(self) -> tuple[Stop | None, float]:
+        """End the fork. Return any limit that it has passed, and its CPU time since the clock last started."""
+        if not self._forking:
+            exceeded, _, cpu_seconds = self.process.stop()
+            return exceeded, cpu_seconds
+        ending = self._forking.end_case()
+        self.is_ready = self._forking.is_ready
+        return ending
+
+    def close(self) -> None:
+        self.process.close()
+
+
+def with_pytest(limits: Limits) -> Limits:
+    return limits._replace(memory=limits.memory + _PYTEST_MEMORY, time=limits.time + _PYTEST_TIME)
+
+
+def _without_own(subject: Subject, suite: Suite) -> Modules:
+    """Return the reference's modules, without its copies of the suite's own files."""
+    if subject.is_solution:
+        return subject.modules
+    own = {PurePosixPath(path).with_suffix("").as_posix() for path in suite.files if path.endswith(".py")}
+    names = {part for path in own for part in path.split("/")} - {"__init__"}
+    always = {subject.entry, *subject.provided}
+    kept = {
+        name for name, (real, _) in subject.modules.items() if real in always or name.partition(".")[0] not in names
+    }
+    kept |= {name for name in subject.modules if any(each.startswith(f"{name}.") for each in kept)}
+    return {name: module for name, module in subject.modules.items() if name in kept and name != "conftest"}

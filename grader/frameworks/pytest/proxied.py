@@ -1,0 +1,221 @@
+"""A run through proxies, in which the code cannot reach the tests: for the audit, and for a student's own tests.
+
+The test process imports the tests once, and runs them in forks. Each fork has a fresh instance of the code, which is
+first sent all that the import asked of the code. If it answers as before, the import holds for it; otherwise the
+tests are imported again.
+"""
+
+import time
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import NamedTuple
+
+from grader.frameworks.framework import SuiteRun
+from grader.frameworks.pytest import reading
+from grader.frameworks.pytest.processes import COLLECTED, ImportFailed, Launcher, SuiteProcess
+from grader.frameworks.pytest.reading import Report
+from grader.frameworks.pytest.relay import Relay, Transcript
+from grader.frameworks.pytest.subject import Subject
+from grader.languages.python.harness.suite_requests import ProxySetup
+from grader.model.assignment import Limits, RunSettings
+from grader.model.errors import GraderError
+from grader.model.observation import Observation, StepOutcome, Stop
+from grader.model.suites import Collection, Status, Suite, Test
+from grader.protocol import replies
+from grader.protocol.instance import Instance
+from grader.sandbox import Launch, Process, Slot
+
+_PLAIN_IMPORT = "plain import"  # as in harness/testing/connection.py
+_CLOCK_INTERVAL = 0.2  # the least seconds between two restarts of the shared processes' clocks
+
+
+class _Code(NamedTuple):
+    """An instance of the code under test."""
+
+    instance: Instance
+    relay: Relay
+    closing: ExitStack
+
+
+class ProxyRun(SuiteRun):
+    """Runs a suite's tests on `slot` of the test processes' sandbox, and the code on the subject's slot `number`.
+
+    Both processes start, and import, under `import_limits`.
+    """
+
+    def __init__(
+        self, suite: Suite, subject: Subject, conditions: RunSettings, import_limits: Limits, slot: Slot, number: int
+    ) -> None:
+        self._import_limits = import_limits
+        self._suite = suite
+        self._subject = subject
+        self._conditions = conditions
+        self._number = number
+        self._launcher = Launcher(suite, subject, slot)
+        self._tests: SuiteProcess | None = None
+        self._transcript = Transcript()  # of that process's import
+        self._import_failure: Report | None = None
+        self._import_uses: list[str] | None = suite.knowledge["uses"] if suite.knowledge else None
+        self._code: _Code | None = None
+        self._done: set[str] = set()  # with that instance
+        self._limits = conditions.limits  # that it is held to
+        self._clocks_started = 0.0
+
+    def close(self) -> None:
+        with ExitStack() as closing:
+            closing.callback(self._close_code)
+            closing.callback(self._close_tests)
+
+    def collect(self) -> Collection:
+        try:
+            tests, _ = self._prepare(None)
+        except ImportFailed as failed:
+            return Collection(errors=(failed.outcome,))
+        self._close_code()
+        return tests.imported.collection
+
+    def run(self, test: Test) -> Report:
+        return self.run_fresh(test, test.limits(self._conditions.limits))
+
+    def run_fresh(self, test: Test, limits: Limits) -> Report:
+        """Run a test in a fresh fork, on a fresh instance of the code."""
+        self._end_fork(Report(Status.PASSED))
+        return self._end_fork(self._run(test, limits))
+
+    def try_in_shared_processes(self, test: Test, limits: Limits) -> Report | None:
+        """Run a test in the two processes of the last one. Return its outcome if it passes, and otherwise None."""
+        if test.id in self._done:  # pytest cannot run a test twice in one process.
+            return None
+        self._done.add(test.id)
+        outcome = self._run(test, limits)
+        return outcome if outcome.status is Status.PASSED and not outcome.code.stop else None
+
+    def _run(self, test: Test, limits: Limits) -> Report:
+        try:
+            tests, code = self._prepare(test)
+        except ImportFailed as failed:
+            return failed.outcome
+        if not (collected_id := tests.imported.collected_id(test)):
+            return tests.imported.why_missing(test)
+        for each, following in tests.imported.sequence(collected_id, test.after):
+            self._start_clocks(tests, code, limits)
+            permitted = test.uses if self._suite.knowledge else None
+            tests.request(each, following, permitted=permitted)
+            outcome = self._outcome(tests.process, code.relay.carry(tests.process), code.relay)
+            if outcome.is_last:
+                break
+        if outcome.status is Status.PASSED and (objection := self._subject.objection(self._number)):
+            return Report(Status.FAILED, message=objection)
+        return outcome
+
+    def _start_clocks(self, tests: SuiteProcess, code: _Code, limits: Limits) -> None:
+        """Count both processes' time from now, or from just before: measuring costs as much as a short test."""
+        if tests.is_ready:
+            tests.begin(limits)
+        elif limits == self._limits and time.monotonic() < self._clocks_started + _CLOCK_INTERVAL:
+            tests.process.postpone_look()
+            code.instance.process.postpone_look()
+            return
+        else:
+            tests.restart_clock(limits)
+        code.instance.restart_clock(limits)
+        self._limits, self._clocks_started = limits, time.monotonic()
+
+    def _end_fork(self, outcome: Report) -> Report:
+        """End the code's instance and the fork that has used it. Return `outcome`, with what only the end shows."""
+        self._done.clear()
+        if not (self._code and self._tests) or self._tests.is_ready:
+            self._close_code()
+            return outcome
+        exceeded, cpu_seconds = self._tests.end()
+        seen = replace(outcome.code, stop=exceeded, raised=None) if exceeded else outcome.code
+        observation = self._code.instance.finish(Observation((seen,)))
+        self._close_code()
+        seen, cpu_seconds = observation.outcomes[0], max(cpu_seconds, observation.cpu_seconds)
+        status = Status.FAILED if seen.stop else outcome.status
+        return replace(outcome, status=status, code=seen, cpu_seconds=cpu_seconds)
+
+    def _prepare(self, test: Test | None) -> tuple[SuiteProcess, _Code]:
+        """Return the test process and the instance in use, or else a fresh instance that is as the import left it."""
+        if self._import_failure:
+            raise ImportFailed(self._import_failure)
+        if self._tests and self._code:
+            return self._tests, self._code
+        if self._tests and self._tests.is_ready:
+            code = self._start_code(test, self._transcript.unread)
+            if code.relay.repeats(self._transcript):
+                return self._tests, code
+            code.instance.process.stop()
+        self.close()
+        code = self._start_code(test, b"")
+        try:
+            self._tests = self._import(code.relay)
+        except ImportFailed as failed:
+            self._import_failure = failed.outcome
+            self._close_code()
+            raise
+        return self._tests, code
+
+    def _start_code(self, test: Test | None, unread: bytes) -> _Code:
+        uses = test.uses if test and self._suite.knowledge else None
+        if self._import_uses and _PLAIN_IMPORT in self._import_uses:
+            imports_plainly: bool | None = True
+        else:  # Within a test, the import's output may be what is looked at.
+            imports_plainly = None if uses is None or _PLAIN_IMPORT in uses else False
+        closing = ExitStack()
+        start = self._subject.start(self._conditions, self._import_limits, self._number, unread, imports_plainly)
+        instance = closing.enter_context(start)
+        self._code = _Code(instance, Relay(instance.process), closing)
+        return self._code
+
+    def _import(self, relay: Relay) -> SuiteProcess:
+        """Start a test process. Raises `ImportFailed` if it does not get as far as listing the tests."""
+        knowledge, tests_are_students = self._suite.knowledge, self._subject.is_solution
+        stars, permitted = (knowledge["stars"], knowledge["uses"]) if knowledge else (None, None)
+        setup = ProxySetup(stars, permitted, relay.root, tests_are_students, list(self._subject.packages))._asdict()
+        discounts_time = self._launcher.may_measure_time and not tests_are_students
+        launch = Launch(("proxied", ""), preloaded=True)
+        process = self._launcher.start(
+            launch, self._import_limits, setup, is_lenient=True, discounts_time=discounts_time
+        )
+        try:
+            self._transcript = Transcript(root=relay.root)
+            line = relay.carry(process, self._transcript)
+            if not line or not line.startswith(COLLECTED) or relay.failure:
+                raise ImportFailed(self._outcome(process, line, relay))
+            tests = SuiteProcess(self._suite, self._launcher.slot, process, line)
+        except BaseException:
+            process.close()
+            raise
+        if not knowledge:
+            self._import_uses = tests.imported.collection.knowledge["uses"]
+        return tests
+
+    def _outcome(self, process: Process, line: bytes | None, relay: Relay) -> Report:
+        """Return the outcome in the test process's report. What the relay saw of the code comes first."""
+        outcome = self._ended(process, relay) if line is None else reading.report_of(line)
+        seen = relay.outcome
+        if seen.stop:
+            return replace(outcome, code=seen, is_last=True)
+        if raised := outcome.code.raised:
+            process.check_error(f"{raised.names[0]}: {raised.text}")
+        return replace(outcome, code=replace(outcome.code, stdout=seen.stdout))
+
+    def _ended(self, process: Process, relay: Relay) -> Report:
+        ending = process.stop()
+        if ending.exceeded or self._subject.is_solution or relay.failure:
+            return Report(Status.FAILED, replies.of_ending(ending), is_last=True)
+        if relay.has_heard:
+            return Report(Status.FAILED, StepOutcome(stop=Stop.GARBLED), is_last=True)
+        complaint = process.printed()[1].decode(errors="replace")[-1000:]
+        raise GraderError(f"The test process ended with status {ending.code}. {complaint}".strip())
+
+    def _close_code(self) -> None:
+        code, self._code = self._code, None
+        if code:
+            code.closing.close()
+
+    def _close_tests(self) -> None:
+        tests, self._tests = self._tests, None
+        if tests:
+            tests.close()

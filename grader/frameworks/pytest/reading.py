@@ -1,0 +1,95 @@
+"""The test process's lines → outcomes. It may hold a student's tests or code, so nothing in them is trusted."""
+
+import json
+import math
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from grader.model.errors import Location
+from grader.model.observation import StepOutcome, Stop
+from grader.model.suites import Statement, Status, Test, TestOutcome
+from grader.protocol import replies
+from grader.sandbox.folders import PREFIX
+
+_STOPS = {"memory": Stop.MEMORY, "garbled": Stop.GARBLED}
+_LONGEST_TEXT = 4000
+# It differs from run to run.
+_SANDBOX_FOLDER = re.compile(rf"[^\s'\"(]{{0,200}}{PREFIX}\w+[/\\]+(stage[/\\]+\w+|slot-\d+([/\\]+work)?)[/\\]*")
+
+
+@dataclass(frozen=True)
+class Report(TestOutcome):
+    """An outcome, with what it says about the test process."""
+
+    is_last: bool = False  # The process can run no further test.
+    was_lenient: bool = False  # The code was imported without the statements that fail.
+    waited: float = 0.0  # seconds for which a busy machine held it up
+
+
+GARBLED = Report(Status.FAILED, StepOutcome(stop=Stop.GARBLED), is_last=True)
+
+
+def _text(members: dict[str, Any], name: str) -> str:
+    return _without_sandbox(str(members.get(name, ""))[:_LONGEST_TEXT])
+
+
+def _without_sandbox(text: str) -> str:
+    return _SANDBOX_FOLDER.sub("", text) if PREFIX in text else text
+
+
+def with_output(outcome: StepOutcome, printed: tuple[bytes, bytes]) -> StepOutcome:
+    """Return the outcome with the end of what a test process has printed."""
+    stdout, stderr = (_without_sandbox(data[-_LONGEST_TEXT:].decode(errors="replace")) for data in printed)
+    return replace(outcome, stdout=stdout.replace("\r\n", "\n"), stderr=stderr)
+
+
+def report_of(line: bytes) -> Report:
+    try:
+        return outcome_of(json.loads(line)["report"])
+    except replies.NONSENSE:
+        return GARBLED
+
+
+def test_of(members: dict[str, Any]) -> Test:
+    return Test(
+        id=str(members["id"]),
+        where=Location(_text(members, "file"), int(members["line"])),
+        title=_text(members, "title"),
+        weight=_text(members, "weight"),
+        time=float(members["time"]),
+        is_secret=bool(members["is_secret"]),
+        can_set_score=bool(members["can_set_score"]),
+        in_place_of_errors=_text(members, "in_place_of_errors"),
+    )
+
+
+def outcome_of(members: dict[str, Any]) -> Report:
+    """May raise any of `replies.NONSENSE`."""
+    members = dict(members)
+    code = replies.parse(f"{{{members['raised']}}}") if "raised" in members else StepOutcome()
+    if "stop" in members:
+        code = StepOutcome(stop=_STOPS[members["stop"]])
+    score = None if members.get("score") is None else float(members["score"])
+    places = list(members.get("places", ()))[:5]
+    return Report(
+        status=Status[str(members.get("status", "failed")).upper()],
+        code=code,
+        missing=_text(members, "missing"),
+        message=_text(members, "message"),
+        error=_text(members, "error"),
+        statements=tuple(_statement(*place) for place in places),
+        explanations=tuple(str(each)[:1000] for each in list(members.get("explanations", ()))[:2]),
+        subject=_text(members, "subject"),
+        score=score if score is None or math.isfinite(score) else 0.0,
+        uses=tuple(sorted(map(str, members.get("uses", ())))),
+        used_files=frozenset(map(str, members.get("used", ()))),
+        listed_folders=frozenset(map(str, members.get("listed", ()))),
+        leftover=_text(members, "leftover"),
+        is_last=bool(members.get("is_last")),
+        was_lenient=bool(members.get("was_lenient")),
+    )
+
+
+def _statement(file: object, line: Any, source: object) -> Statement:
+    return Statement(Location(str(file), int(line)), _without_sandbox(str(source)[:1000]))

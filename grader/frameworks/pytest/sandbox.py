@@ -1,0 +1,56 @@
+"""The sandboxes that tests need besides that of the submissions."""
+
+from pathlib import Path
+
+from grader.languages.language import PYTEST
+from grader.languages.packages import package_paths
+from grader.languages.python import environment
+from grader.languages.python.environment import ENVIRONMENT, HARNESS, stage_packages
+from grader.languages.python.fonts import font_lists
+from grader.model.assignment import Assignment
+from grader.sandbox import Needs, Sandbox
+
+_PRELOADED = ("numpy", "pandas")  # If values of theirs arrive, each test would otherwise import them.
+_ROOM_FOR_THE_SUITE = 64 * 2**20
+
+
+def open_plain_sandbox(assignment: Assignment, submissions: Sandbox) -> Sandbox:
+    """Open one that has all that the submissions' sandbox has, and pytest."""
+    needs = submissions.needs
+    variables = {**needs.environment, "GRADER_PRELOAD": "harness.testing.plain"}
+    return _open(needs._replace(environment=variables), _packages(assignment), submissions)
+
+
+def open_proxied_sandbox(assignment: Assignment, submissions: Sandbox) -> Sandbox:
+    """Open one that cannot read the code under test."""
+    packages = _packages(assignment)
+    names = {path.name for path in packages}
+    preloaded = ["harness.testing.proxied", *(name for name in _PRELOADED if name in names)]
+    needs = Needs(ENVIRONMENT | {"GRADER_PRELOAD": " ".join(preloaded)}, (HARNESS,), HARNESS)
+    return _open(needs, packages, submissions)
+
+
+def open_solutions_sandbox(assignment: Assignment, submissions: Sandbox) -> Sandbox:
+    """Open one for the solutions that a student's tests run against."""
+    packages = package_paths(assignment.packages)
+    return _open(environment.needs(packages, serves_stand_ins=True), packages, submissions)
+
+
+def _packages(assignment: Assignment) -> list[Path]:
+    return package_paths((*PYTEST.distributions, *assignment.packages))
+
+
+def _open(needs: Needs, packages: list[Path], submissions: Sandbox) -> Sandbox:
+    variables = dict(needs.environment)
+    isolation = submissions.isolation()
+    isolation = isolation._replace(capacity=isolation.capacity + _ROOM_FOR_THE_SUITE)
+    sandbox = Sandbox(needs._replace(environment=variables, readable=(*needs.readable, *packages)), isolation)
+    sandbox.cancelled = submissions.cancelled
+    variables["GRADER_PACKAGES"] = str(sandbox.stage / "packages")  # No process starts before a slot is asked for.
+    try:
+        sandbox.put(font_lists(packages))
+        stage_packages(packages, sandbox.stage)
+    except BaseException:
+        sandbox.close()
+        raise
+    return sandbox

@@ -1,0 +1,101 @@
+"""Solutions that a student's tests run against. Their source is never on a disk that those tests could reach."""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import PurePosixPath
+
+from grader.frameworks.pytest.subject import Subject, handing_over, importable
+from grader.languages.files import with_provided, working_files
+from grader.languages.language import Language
+from grader.languages.python import source, staging
+from grader.languages.python.entry import EntryFile, read_entry
+from grader.languages.python.facts import imported
+from grader.languages.python.layout import lay_out
+from grader.languages.python.modules import Sources
+from grader.model import notebook
+from grader.model.assignment import Assignment, Entry, Limits, RunSettings
+from grader.model.observation import StepOutcome
+from grader.model.submission import Submission
+from grader.model.suites import Suite
+from grader.protocol.instance import Instance
+from grader.sandbox import Launch, Sandbox
+
+_CODE = (".py", ".pyc", notebook.SUFFIX)
+_PACKED = "solution"  # in the working folder, until the harness has read it
+
+
+class Solution(Subject):
+    """`sandbox` has nothing but the assignment's packages on its stage. `path` is that of the entry.
+
+    The student's `tests` may import it under the name and the folder that the student gave their own code.
+    """
+
+    is_solution = True
+
+    def __init__(
+        self,
+        solution: Submission,
+        path: str,
+        tests: Suite,
+        assignment: Assignment,
+        entry: Entry,
+        language: Language,
+        sandbox: Sandbox,
+    ) -> None:
+        self._assignment = assignment
+        self._sandbox = sandbox
+        self.entry, file, own = lay_out(solution, path, language.source_root(path, entry), entry, assignment)
+        script = PurePosixPath(file).with_name(f"{PurePosixPath(entry.file).stem}.py").as_posix()
+        code = read_entry(
+            EntryFile(file, path, solution.files, script), assignment.cut_at, entry.file.endswith(notebook.SUFFIX)
+        )
+        provided = assignment.provided_files() | code.support
+        files = with_provided(code.own_files(own, assignment.data_files()), provided).files
+        self.modules = importable(self.entry, script, [name for name in files if name != file and not _is_test(name)])
+        self.submitted = []
+        students = Submission("", {name: data for name, data in tests.files.items() if name not in tests.paths})
+        located = language.locate(students, entry, assignment)
+        if located and _definitions(students.files[located.path]) & _definitions(own[file]):
+            self.modules.setdefault(PurePosixPath(located.path).stem, self.modules[self.entry])
+        self.packages = _packages_around(self.modules, tests)
+
+        sources = Sources(self.entry, code.file, files, provided.keys(), str(sandbox.stage))
+        others = [real for real, _ in self.modules.values()]
+        needed = sources.gather(code.module(str(sandbox.stage / "code"), whole=False), others)
+        packages = [str(sandbox.stage / "packages")] if assignment.packages else []
+        self._packed = staging.pack(self.entry, needed, assignment.api, packages)
+        data = {name: data for name, data in files.items() if not name.endswith(_CODE) and name != file}
+        self.files = working_files(data, assignment.data_files(), assignment.limits.disk).files
+
+    @contextmanager
+    def start(
+        self, conditions: RunSettings, limits: Limits, slot: int, unread: bytes, imports_plainly: bool | None
+    ) -> Iterator[Instance]:
+        files = {**self.files, _PACKED: self._packed}
+        launch = Launch(("solution", _PACKED), preloaded=True)
+        with self._sandbox.slot(slot).start(launch, limits, files) as process:
+            process.send(json.dumps(handing_over(self._assignment, self.entry, unread, is_solution=True)).encode())
+            yield Instance(process, limits, StepOutcome())
+
+
+def _definitions(data: bytes) -> set[str]:
+    return set(re.findall(r"^(?:def|class) +(\w+)", source.text_of(data), re.MULTILINE)) - {"main"}
+
+
+def _packages_around(modules: Collection[str], tests: Suite) -> list[str]:
+    """Return the packages, like `src`, from which the tests import any of `modules`."""
+    packages = set()
+    for path in tests.paths:
+        tree, _ = source.parse(source.text_of(tests.files[path]))
+        for _, imported_name, _ in imported(tree, "", False):
+            parts = imported_name.split(".")
+            depth = next((depth for depth, part in enumerate(parts) if part in modules), 0)
+            packages |= {".".join(parts[: length + 1]) for length in range(depth)}
+    return sorted(packages)
+
+
+def _is_test(path: str) -> bool:
+    name = PurePosixPath(path)
+    return name.match("test*.py") or name.match("*_test.py") or name.name == "conftest.py" or "tests" in name.parts

@@ -1,0 +1,97 @@
+"""The sandboxes and runs that one runner keeps for tests."""
+
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import NamedTuple
+
+from grader.frameworks.framework import SuiteRun
+from grader.frameworks.pytest.plain import PlainRun
+from grader.frameworks.pytest.proxied import ProxyRun
+from grader.frameworks.pytest.run import PytestRun
+from grader.frameworks.pytest.sandbox import open_plain_sandbox, open_proxied_sandbox, open_solutions_sandbox
+from grader.frameworks.pytest.solutions import Solution
+from grader.frameworks.pytest.subject import Submitted
+from grader.languages.language import Language
+from grader.languages.python.source import as_utf8
+from grader.model.assignment import Assignment, Entry, Limits, RunSettings
+from grader.model.submission import Submission
+from grader.model.suites import Suite
+from grader.sandbox import Sandbox, Slot
+
+_AUDIT_SLOTS = 250  # An audit's instance of the code outlives a case, so it cannot use the case's own slot.
+Opener = Callable[[Assignment, Sandbox], Sandbox]
+
+
+class _Kept(NamedTuple):
+    suite: Suite
+    conditions: RunSettings
+    run: SuiteRun
+
+
+class Testing:
+    """Opens sandboxes for tests beside the submissions' `sandbox`. They have its level, and are interrupted with it."""
+
+    def __init__(self, assignment: Assignment, entry: Entry, language: Language, sandbox: Sandbox) -> None:
+        self._assignment = assignment
+        self._entry = entry
+        self._language = language
+        self._submissions = sandbox
+        self._lock = threading.Lock()
+        self._sandboxes: dict[Opener, Sandbox] = {}
+        self._runs: dict[int, _Kept] = {}  # by slot
+
+    def suite_run(self, suite: Suite, subject: Submitted, conditions: RunSettings, slot: int) -> SuiteRun:
+        """Return a run of a course's suite. It is kept for the next test on this slot."""
+        kept = self._runs.get(slot)
+        if kept and kept.suite is suite and kept.conditions == conditions:
+            return kept.run
+        self._end_run(slot)
+        plain = PlainRun(suite, subject, conditions, self._slot(open_plain_sandbox, slot), slot)
+
+        def start_proxied(limits: Limits) -> ProxyRun:
+            test_slot = self._slot(open_proxied_sandbox, slot)
+            return ProxyRun(suite, subject, conditions, limits, test_slot, _AUDIT_SLOTS + slot)
+
+        run = PytestRun(suite, conditions.limits, plain, start_proxied, shares_processes=not subject.has_snapshot)
+        self._runs[slot] = _Kept(suite, conditions, run)
+        return run
+
+    def solution_run(
+        self, tests: Suite, solution: Submission, path: str, conditions: RunSettings, slot: int
+    ) -> SuiteRun:
+        self._end_run(slot)
+        sources = {name: as_utf8(data) for name, data in tests.files.items() if name.endswith(".py")}
+        tests = replace(tests, files={**tests.files, **sources})
+        with self._lock:
+            sandbox = self._sandbox(open_solutions_sandbox)
+            subject = Solution(solution, path, tests, self._assignment, self._entry, self._language, sandbox)
+        run = ProxyRun(tests, subject, conditions, conditions.limits, self._slot(open_proxied_sandbox, slot), slot)
+        self._runs[slot] = _Kept(tests, conditions, run)
+        return run
+
+    def _slot(self, opener: Opener, number: int) -> Slot:
+        with self._lock:
+            return self._sandbox(opener).slot(number)
+
+    def _sandbox(self, opener: Opener) -> Sandbox:
+        if opener not in self._sandboxes:
+            self._sandboxes[opener] = opener(self._assignment, self._submissions)
+            self._sandboxes[opener].level()
+        return self._sandboxes[opener]
+
+    def _end_run(self, slot: int) -> None:
+        if kept := self._runs.pop(slot, None):
+            kept.run.close()
+
+    def end_runs(self) -> None:
+        with ExitStack() as closing:
+            for slot in list(self._runs):
+                closing.callback(self._end_run, slot)
+
+    def close(self) -> None:
+        with ExitStack() as closing:
+            for sandbox in self._sandboxes.values():
+                closing.callback(sandbox.close)
+            self.end_runs()

@@ -1,0 +1,1 @@
+"""A class's students, results and marks, and the folder that stores them."""

@@ -1,0 +1,206 @@
+"""The book: the marks that people gave in one class, and what each was given for."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from enum import StrEnum
+from fractions import Fraction
+from typing import NamedTuple
+
+from grader.model.result import ZERO, LineComment, RubricLine
+from grader.sheets.sheet import id_key
+from grader.storage.typed_json import from_data, to_data
+
+FORMAT = 4
+_MAX_CHANGES = 500  # that can be undone
+
+
+class Kind(StrEnum):
+    MANUAL = "manual"
+    OVERRIDE = "override"  # of an automatic group
+    LATE_PENALTY = "late penalty"
+    HELD = "held"  # a decision about held cases
+
+
+class Scale(NamedTuple):
+    """What a score means. A mark counts only while its item has the scale on which it was given."""
+
+    kind: Kind
+    maximum: Fraction
+
+
+class Replaced(NamedTuple):
+    """What the grader itself gave when a person overrode it."""
+
+    score: Fraction | None  # None if the grader had failed
+
+
+@dataclass(frozen=True)
+class Mark:
+    score: Fraction
+    comment: str
+    scale: Scale | None  # None if a book of format 1 left no record of it
+    work: tuple[str, ...] = ()  # digests of the submissions that it was given for; empty if nothing was handed in
+    replaced: Replaced | None = None  # None for a manual mark, and until the work has been graded
+    lines: tuple[int, ...] = ()  # the ids of the rubric's lines that apply
+    adjustment: Fraction = ZERO  # what the marker added to those
+    time: datetime | None = None
+    held: tuple[str, ...] = ()  # the ids of the held cases that it settles
+    accepted: tuple[str, ...] = ()  # those of them that a decision accepts
+    awaits_grading: bool = False  # Its sheet named no held case, so it is for those that this run finds.
+
+
+class Line(NamedTuple):
+    id: int
+    points: Fraction
+    text: str
+    written: RubricLine | None  # as the YAML had it last; None for one that was added while marking
+
+
+@dataclass
+class Rubric:
+    adds_up: bool = False  # Its lines count up from 0, and not down from the maximum.
+    lines: list[Line] = field(default_factory=list)
+    last_id: int = 0
+
+    def new_id(self) -> int:
+        self.last_id += 1
+        return self.last_id
+
+    def line(self, line_id: int | None) -> Line | None:
+        return next((line for line in self.lines if line.id == line_id), None)
+
+
+class Value(NamedTuple):
+    """What a change replaces or makes: a student's mark for an item, a comment on code, or a rubric's line."""
+
+    mark: Mark | None = None
+    comment: LineComment | None = None
+    line: Line | None = None
+    unscored_comment: str = ""
+
+
+class MarkEvent(NamedTuple):
+    number: int
+    time: datetime
+    student: str  # empty for a rubric's line
+    item: str  # empty for a comment on code
+    before: Value
+    after: Value
+    id: str  # The marking page chooses its own, so that a change that arrives twice is made once.
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class AppliedRow(NamedTuple):
+    """A row of a marks sheet that has had its effect."""
+
+    sheet: str
+    score: Fraction | None  # None took a mark back.
+    comment: str
+    maximum: Fraction | None  # of the item at that time
+    held: tuple[str, ...] = ()  # the ids of the held cases that it named
+
+
+class Submitted(NamedTuple):
+    """When a student handed in, by a sheet of times. A naive time is in the assignment's zone."""
+
+    times: tuple[datetime, ...]  # oldest first
+    work: tuple[str, ...]  # digests of the submissions that they were given for
+    versions: tuple[int, ...] = ()  # of those attempts, where the download has every attempt
+
+
+@dataclass
+class StudentRecord:
+    """What the book holds about one student. The dictionaries are keyed by the item's name."""
+
+    ids: tuple[str, ...] = ()  # these stay the same when the student's name changes
+    former_keys: list[str] = field(default_factory=list)
+    marks: dict[str, Mark] = field(default_factory=dict)
+    applied: dict[str, list[AppliedRow]] = field(default_factory=dict)  # oldest first
+    line_comments: list[LineComment] = field(default_factory=list)
+    due: datetime | None = None  # an extension; in the assignment's zone if it is naive
+    submitted: Submitted | None = None
+    unscored_comments: dict[str, str] = field(default_factory=dict)  # Each waits for its item to get a mark.
+    versions: dict[str, str] = field(default_factory=dict)  # the id of the last change to each item
+
+    def value(self, item: str) -> Value:
+        """Return what the student has for the item."""
+        return Value(self.marks.get(item), unscored_comment=self.unscored_comments.get(item, ""))
+
+
+@dataclass
+class Gradebook:
+    assignment: str
+    students: dict[str, StudentRecord] = field(default_factory=dict)  # by key; those who have left stay
+    sheets: list[str] = field(default_factory=list)  # digests of the sheets that we wrote, and so may replace
+    rubrics: dict[str, Rubric] = field(default_factory=dict)  # by the item's name
+    history: list[MarkEvent] = field(default_factory=list)  # the latest changes, oldest first
+
+    def note(self, student: str, item: str, before: Value, after: Value, change_id: str = "") -> None:
+        """Add a change that has been made to the history. Without an id, it is known by its number."""
+        number = self.history[-1].number + 1 if self.history else 1
+        change = MarkEvent(number, now(), student, item, before, after, change_id or str(number))
+        self.history.append(change)
+        del self.history[:-_MAX_CHANGES]
+        if student and item:
+            self.students[student].versions[item] = change.id
+
+    def change(self, change_id: str) -> MarkEvent | None:
+        return next((change for change in self.history if change.id == change_id), None)
+
+    def enrol(self, ids_by_key: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
+        """Record the current students. One who has a new key keeps their record. Return the old key by the new."""
+        absent_by_id: dict[str, set[str]] = {}
+        for key in self.students.keys() - ids_by_key.keys():
+            for each in self.students[key].ids:
+                absent_by_id.setdefault(_comparable(each), set()).add(key)
+
+        claimants: dict[str, list[str]] = {}
+        for key, ids in ids_by_key.items():
+            old_keys = {old for each in ids for old in absent_by_id.get(_comparable(each), ())}
+            if key not in self.students and len(old_keys) == 1:
+                claimants.setdefault(old_keys.pop(), []).append(key)
+        renamed = {keys[0]: old for old, keys in claimants.items() if len(keys) == 1}
+
+        for key, ids in ids_by_key.items():
+            if key in renamed:
+                self.students[key] = self.students.pop(renamed[key])
+                self.students[key].former_keys.append(renamed[key])
+            self.students.setdefault(key, StudentRecord()).ids = ids
+        return renamed
+
+    def encode(self) -> bytes:
+        return json.dumps({"format": FORMAT, **to_data(self)}).encode()
+
+    @staticmethod
+    def from_fields(fields: Mapping[str, object]) -> "Gradebook":
+        """Read the parsed JSON of a book in format 2 or later. Raise ValueError if it is damaged."""
+        data = {key: value for key, value in fields.items() if key != "format"}
+        students = data.get("students")
+        records = _dicts(students.values() if isinstance(students, dict) else ())
+        if fields["format"] == 2:
+            data |= {"rubrics": {}, "history": []}
+            for record in records:
+                record["line_comments"] = []
+        if fields["format"] in (2, 3):
+            for record in records:
+                record.update(unscored_comments={}, versions={})
+            history = data.get("history")
+            for change in _dicts(history if isinstance(history, list) else ()):
+                change["id"] = str(change.get("number"))
+        return from_data(Gradebook, data)
+
+
+def _dicts(values: Iterable[object]) -> list[dict[str, object]]:
+    """Anything else is damage, which `from_data` reports."""
+    return [value for value in values if isinstance(value, dict)]
+
+
+def _comparable(stable_id: str) -> str:
+    """`roster:00123` becomes `roster:123` when a spreadsheet saves the roster."""
+    source, _, value = stable_id.partition(":")
+    return f"{source}:{id_key(value)}"

@@ -1,0 +1,364 @@
+"""A sheet of marks: reading its rows, checking them, and entering them in the book."""
+
+import re
+from collections.abc import Collection, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.gradebook import decisions
+from grader.gradebook.book import AppliedRow, Gradebook, Kind, Mark, StudentRecord, now
+from grader.gradebook.marks import DECISIONS, Item, describe
+from grader.intake.students import Student
+from grader.model.errors import Location, UsageError, suggest
+from grader.model.text import clip, points
+from grader.sheets import assignment_column, tables
+from grader.sheets.sheet import Sheet, as_text, id_key, plain
+
+COLUMNS = ("student", "group", "score", "comment")
+UNKNOWN_SHEET = "?"  # of a row that release 0.1.0 may have applied, for it kept no history
+_OPTIONAL = ("comment", "max score", "work", "held", assignment_column.NAME)
+_FOR_THE_MARKER = ("name", "task", "evidence")
+_NUMBER = re.compile(r"[-+]?([0-9]{1,9}([.,][0-9]{0,20})?|[.,][0-9]{1,20})(e[-+]?[0-9]{1,2})?")
+_MAYBE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_DIGEST = re.compile(r"[0-9a-f]{32}")
+
+
+class Cells(NamedTuple):
+    """A row as it was typed."""
+
+    where: Location
+    student: str
+    group: str
+    score: str
+    comment: str
+    max_score: str
+    work: str
+    held: str
+
+
+class Row(NamedTuple):
+    """A row whose student and item are known."""
+
+    where: Location
+    student: str
+    item: str
+    score: Fraction | None  # None takes a mark back.
+    comment: str
+    maximum: Fraction | None  # if the sheet states it
+    work: str  # the digest of the submission that the sheet was written for, if it states one
+    held: tuple[str, ...] = ()  # the ids of the held cases that it was written for
+
+    def repeats(self, applied: AppliedRow) -> bool:
+        if (self.score, self.comment, self.held) != (applied.score, applied.comment, applied.held):
+            return False
+        if self.score is None or self.maximum is None:
+            return True
+        return applied.maximum is not None and same_points(self.maximum, applied.maximum)
+
+
+class _ParsedSheet(NamedTuple):
+    rows: list[Row]
+    warnings: list[str]  # about each thing in it that has no effect
+
+
+def same_points(first: Fraction, second: Fraction) -> bool:
+    """Sheets show rounded points."""
+    return points(first) == points(second)
+
+
+def parse_number(text: str) -> Fraction | None:
+    number = plain(text).replace("−", "-")
+    if not _NUMBER.fullmatch(number):
+        return None
+    return Fraction(Decimal(number.replace(",", ".")))
+
+
+def read_cells(path: Path) -> list[Cells]:
+    """Return the rows that have a score."""
+    return [_cells(record) for record in _read_table(path).records if record.cells["score"]]
+
+
+def _read_table(path: Path) -> tables.Table:
+    synonyms = {assignment_column.NAME: assignment_column.SYNONYMS}
+    return tables.read(path, COLUMNS[:3], _OPTIONAL, prose=["comment"], ignored=_FOR_THE_MARKER, synonyms=synonyms)
+
+
+def _cells(record: tables.Record) -> Cells:
+    cells = record.cells
+    return Cells(
+        record.where,
+        student=cells["student"],
+        group=cells["group"],
+        score=cells["score"],
+        comment=cells["comment"],
+        max_score=cells["max score"],
+        work=cells["work"],
+        held=cells["held"],
+    )
+
+
+class MarkSheets:
+    """Reads sheets of marks for one class. The book must have enrolled `students`."""
+
+    def __init__(
+        self, book: Gradebook, items: Mapping[str, Item], students: list[Student], out: Path, title: str
+    ) -> None:
+        """`title` is the assignment's, which a sheet may give in place of its id."""
+        self._title = title
+        self.warnings: list[str] = []  # about the sheets that were entered
+        self._book = book
+        self._items = items
+        self._out = out.resolve()
+        self._keys = {student.person.key for student in students}
+        self._aliases = _aliases(students)
+        self._ids: dict[str, set[str]] = {}
+        for alias, keys in self._aliases.items():
+            self._ids.setdefault(id_key(alias), set()).update(keys)
+        self._former_aliases: dict[str, set[str]] = {}
+        for key, record in book.students.items():
+            for alias in (key, *record.former_keys):
+                self._former_aliases.setdefault(plain(alias), set()).add(key)
+
+    def has_new_marks(self, path: Path) -> bool:
+        """Whether giving this sheet would change something, or be refused."""
+        try:
+            rows = self._read(path).rows
+        except UsageError:
+            return True
+        return not all(self._was_applied(row, path) for row in rows)
+
+    def enter(self, path: Path, works: Mapping[str, tuple[str, ...]]) -> list[str]:
+        """Enter the sheet's rows in the book, or raise AuthorError and enter none.
+
+        `works` has the digests of each student's submissions. Return a line for each kept mark that changed, and for
+        each row that was not allowed to undo a later change.
+        """
+        rows, warnings = self._read(path)
+        self.warnings += warnings
+        lines = []
+        for row in rows:
+            record = self._book.students[row.student]
+            before = record.marks.get(row.item)
+            if self._was_applied(row, path):
+                if not _agrees(row, before):
+                    lines.append(self._why_skipped(row))
+                continue
+            old = record.value(row.item)
+            self._enter_row(row, record, path, works.get(row.student, ()))
+            after = record.marks.get(row.item)
+            if before or after:
+                self._book.note(row.student, row.item, old, record.value(row.item))
+            if before and _describe(before) != _describe(after):
+                lines.append(f"Changed {_subject(row)} from {_describe(before)} to {_describe(after)}.")
+        return lines
+
+    def uncertain_rows(self, path: Path) -> list[str]:
+        """Return a line for each row that will be skipped, though it may never have been applied."""
+        try:
+            rows = self._read(path).rows
+        except UsageError:
+            return []
+        return [self._why_skipped(row) for row in rows if self._is_uncertain(row)]
+
+    def _is_uncertain(self, row: Row) -> bool:
+        history = self._book.students[row.student].applied.get(row.item, [])
+        return {applied.sheet for applied in history if row.repeats(applied)} == {UNKNOWN_SHEET}
+
+    def _why_skipped(self, row: Row) -> str:
+        verb = "may have been applied before the upgrade" if self._is_uncertain(row) else "was applied before"
+        mark = _describe(self._book.students[row.student].marks.get(row.item))
+        return f"{row.where} {verb}, so {_subject(row)} stays {mark}. To apply the row again, change its comment."
+
+    def _enter_row(self, row: Row, record: StudentRecord, path: Path, work: tuple[str, ...]) -> None:
+        maximum = None
+        if row.score is None:
+            record.marks.pop(row.item, None)
+        else:
+            item = self._items[row.item]
+            maximum = item.maximum
+            # A first mark is for the work that its sheet was written for. A correction is for the current work.
+            if row.work and row.work not in work and row.item not in record.marks:
+                work = (row.work,)
+            awaits_grading = item.kind in (Kind.OVERRIDE, Kind.HELD) and not row.held
+            mark = Mark(row.score, row.comment, item.scale, work, time=now(), awaits_grading=awaits_grading)
+            record.marks[row.item] = decisions.settling(mark, row.held, record.marks.get(row.item))
+            record.unscored_comments.pop(row.item, None)
+        applied = AppliedRow(self._sheet_name(path), row.score, row.comment, maximum, row.held)
+        record.applied.setdefault(row.item, []).append(applied)
+
+    def _was_applied(self, row: Row, path: Path) -> bool:
+        history = self._book.students[row.student].applied.get(row.item, [])
+        name = self._sheet_name(path)
+        from_this_sheet = [applied for applied in history if applied.sheet == name]
+        if from_this_sheet:  # Editing a row back to an earlier value is a new decision.
+            return row.repeats(from_this_sheet[-1])
+        return any(row.repeats(applied) for applied in history)
+
+    def _sheet_name(self, path: Path) -> str:
+        path = path.resolve()
+        if path.is_relative_to(self._out):
+            path = path.relative_to(self._out)
+        return path.as_posix()
+
+    def _read(self, path: Path) -> _ParsedSheet:
+        """Parse this assignment's rows that have a score. A row without one changes nothing."""
+        table = _read_table(path)
+        scored = [record for record in table.records if record.cells["score"]]
+        selection = assignment_column.select(table, scored, self._book.assignment, self._title)
+        rows = self._parse_rows(table, {record.where for record in selection.records})
+
+        warnings = list(table.warnings)
+        unscored = [_cells(record) for record in table.records if not record.cells["score"]]
+        if unused := [str(cells.where.line) for cells in unscored if self._has_new_comment(cells)]:
+            numbers = clip(", ".join(unused), 100)
+            warnings.append(f"{path} has a comment without a score, which is not used, on row {numbers}.")
+        if not scored:
+            warnings.append(f"{path} has no scores, so it has no effect.")
+        return _ParsedSheet(rows, warnings + selection.warnings)
+
+    def _has_new_comment(self, cells: Cells) -> bool:
+        """Whether the row has a comment that the book lacks. `marks.csv` shows the book's, even without a score."""
+        if not cells.comment:
+            return False
+        try:
+            record = self._book.students[self.find_student(cells.student)]
+            value = record.value(self._find_item(cells.group, record))
+        except ValueError:
+            return True
+        kept = value.mark.comment if value.mark else value.unscored_comment
+        return plain(cells.comment) != plain(as_text(kept))
+
+    def _parse_rows(self, table: tables.Table, selected: Collection[Location]) -> list[Row]:
+        """Parse the `selected` rows. Check the separators of all, as a stray one can make a row look unselected."""
+        rows: dict[tuple[str, str], Row] = {}
+
+        def add(record: tables.Record) -> None:
+            cells = _cells(record)
+            self._check_separators(cells, table.sheet)
+            if record.where not in selected:
+                return
+            row = self._parse(cells)
+            # An applied row stays harmless even if its student has left or its item has changed.
+            if not self._was_applied(row, table.sheet.path):
+                self._check(row, cells)
+            first = rows.setdefault((row.student, row.item), row)
+            if (first.score, first.comment) != (row.score, row.comment):
+                raise ValueError(f"`{cells.student}` has another mark for `{row.item}` above. Remove one.")
+
+        tables.parse_each(table.records, add)
+        return list(rows.values())
+
+    def _check_separators(self, cells: Cells, sheet: Sheet) -> None:
+        """Refuse a row that is valid CSV only by accident."""
+        if sheet.tab:
+            return
+        has_split_score = sheet.delimiter == "," and cells.score.lstrip("-").isdigit() and cells.comment.isdigit()
+        if has_split_score:
+            raise ValueError(f"A comma may have split the score. Write it like {cells.score}.{cells.comment}.")
+        if cells.score and cells.max_score and parse_number(cells.max_score) is None:
+            raise ValueError(
+                f'The max_score `{cells.max_score}` is no number. If a comma split the comment, put it in "quotes".'
+            )
+        for line in sheet.continuation_lines(cells.where):
+            parts = set(map(plain, line.split(sheet.delimiter)))
+            if len(parts) > 2 and not parts.isdisjoint(map(plain, self._items)):
+                raise ValueError(
+                    f"A quotation mark is not closed on this line, so its cell takes in `{clip(line, 40)}`."
+                )
+
+    def _parse(self, cells: Cells) -> Row:
+        student = self.find_student(cells.student)
+        item = self._find_item(cells.group, self._book.students[student])
+        if plain(cells.score) == "none":
+            return Row(cells.where, student, item, None, "", None, "")
+        if item in self._items and self._items[item].kind is Kind.HELD:
+            score, wanted = DECISIONS.get(plain(cells.score)), "a decision. Write `accept` or `reject`"
+        else:
+            score, wanted = parse_number(cells.score), "a number. Write one like 7.5"
+        if score is None:
+            raise ValueError(f"`{cells.score}` is not {wanted}, or `none` to take a mark back.")
+        work = cells.work if _DIGEST.fullmatch(cells.work) else ""
+        held = tuple(cells.held.split())
+        return Row(cells.where, student, item, score, cells.comment, parse_number(cells.max_score), work, held)
+
+    def find_student(self, name: str) -> str:
+        """Raises ValueError with advice."""
+        if not name:
+            raise ValueError("This row names no student. Write one, or remove the row.")
+        record = self._book.students.get(name)
+        if name in self._keys or (record and record.applied):
+            return name
+        matches = self._aliases.get(plain(name)) or self._former_aliases.get(plain(name)) or self._ids.get(id_key(name))
+        if not matches:
+            raise ValueError(
+                f"There is no student `{name}`. {suggest(name, sorted(self._keys))} "
+                "A student who handed in nothing must be on the --roster."
+            )
+        if len(matches) > 1:
+            raise ValueError(f"`{name}` could be {' or '.join(sorted(matches))}. Write which.")
+        return min(matches)
+
+    def _find_item(self, name: str, record: StudentRecord) -> str:
+        known = [*self._items, *record.applied]
+        if name in known:
+            return name
+        for each in known:
+            if plain(each) == plain(name):
+                return each
+        raise ValueError(f"There is no group `{name}`. {suggest(name, self._items)}")
+
+    def _check(self, row: Row, cells: Cells) -> None:
+        if row.score is None:
+            return
+        if row.student not in self._keys:
+            raise ValueError(f"`{cells.student}` has left the class: they are in neither the download nor the roster.")
+        item = self._items.get(row.item)
+        if not item:
+            raise ValueError(f"There is no group `{cells.group}`. {suggest(cells.group, self._items)}")
+        if item.kind is Kind.MANUAL and row.maximum is not None and not same_points(row.maximum, item.maximum):
+            raise ValueError(
+                f"This row is out of {points(row.maximum)}, but `{item.name}` is worth {points(item.maximum)}. "
+                "Correct its score and its max_score."
+            )
+        if _MAYBE_THOUSANDS.fullmatch(plain(cells.score)) and row.score * 1000 <= item.maximum:
+            raise ValueError(
+                f"`{cells.score}` could have decimals or thousands. Write it without a separator, or with two decimals."
+            )
+        if row.score > item.maximum:
+            raise ValueError(f"{cells.score} is above the maximum of {points(item.maximum)}.")
+        if row.score < item.minimum:
+            raise ValueError(f"{cells.score} is below the minimum of {points(item.minimum)}.")
+        if item.needs_reason and not row.comment:
+            raise ValueError(f"`{item.name}` is automatic. To override it, give the reason as a comment.")
+
+
+def _aliases(students: list[Student]) -> dict[str, set[str]]:
+    """Return the keys of the students whom each name or id may mean."""
+    aliases: dict[str, set[str]] = {}
+    for student in students:
+        key = student.person.key
+        # Excel reads UTF-8 without a byte-order mark as cp1252, and may save it that way.
+        names = [key.encode(errors="replace").decode("cp1252", "replace")]
+        names += [key, student.person.name, *student.person.ids]
+        if student.member:
+            listed = student.member.person
+            names += [listed.key, listed.name, *listed.ids]
+        for name in filter(None, names):
+            aliases.setdefault(plain(name), set()).add(key)
+    return aliases
+
+
+def _subject(row: Row) -> str:
+    return f"the mark of {row.student} for `{row.item}`"
+
+
+def _agrees(row: Row, mark: Mark | None) -> bool:
+    if mark is None:
+        return row.score is None
+    return (row.score, row.comment) == (mark.score, mark.comment)
+
+
+def _describe(mark: Mark | None) -> str:
+    return describe(mark) if mark else "none"

@@ -1,0 +1,204 @@
+"""Converting a book of format 1, whose marks did not record their maximum.
+
+The rest of the output folder is the evidence: a filled-in marks sheet shows the maximum that the marker saw, and a
+student's result.json shows the maximum under which a mark last counted. Without either, the mark awaits a person.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.gradebook import marksheet
+from grader.gradebook.book import AppliedRow, Gradebook, Kind, Mark, Replaced, Scale, StudentRecord
+from grader.gradebook.marks import LATE_PENALTY, OVERRIDE_ENTRY
+from grader.gradebook.output_dir import work_digest
+from grader.model.errors import UsageError
+from grader.model.result import ZERO, Result
+from grader.sheets.sheet import plain
+from grader.storage.digests import digest
+from grader.storage.typed_json import from_data
+
+Submissions = Callable[[str], Iterable[Mapping[str, bytes]]]
+
+# The notes that release 0.1.0 made while reading a submission. Its digest included them.
+_READING_NOTE = re.compile(
+    r"The archive holds two different files called .*; the first was taken\."
+    r"|.* is a link or a special file, so it was left out\."
+    r"|\S.*? was left out\. (The submission|The path|Archives are|.* Pack it again).*",
+    re.DOTALL,
+)
+# The only note for staff that release 0.1.0 made starts so. It stood among the student's.
+_STAFF_NOTE = "For staff: screening found that "
+
+
+def with_staff_notes(result: Result) -> Result:
+    """Move the note for staff out of the student's notes, in a result that release 0.1.0 stored."""
+    notes = tuple(note for note in result.notes if not note.startswith(_STAFF_NOTE))
+    staff_notes = tuple(note.removeprefix("For staff: ") for note in result.notes if note.startswith(_STAFF_NOTE))
+    return replace(result, notes=notes, staff_notes=staff_notes)
+
+
+class _OldMark(NamedTuple):
+    student: str
+    group: str
+    score: Fraction
+    comment: str
+    work: str
+
+
+@dataclass(frozen=True)
+class _OldBook:
+    format: int
+    assignment: str
+    marks: list[tuple[str, str, Fraction, str, str]]
+    sheets: list[tuple[str]]
+
+
+class _OldCase(NamedTuple):
+    name: str
+    verdict: str
+    score: Fraction
+    max_score: Fraction
+    is_automatic: bool
+
+
+class _OldResult(NamedTuple):
+    groups: dict[str, list[_OldCase]]
+    max_score: Fraction  # automatic and manual together
+    late_penalty: Fraction
+    notes: tuple[str, ...]
+    problem: str  # why it was not built
+
+
+def migrate(fields: Mapping[str, object], out: Path, platform: str, submissions: Submissions) -> Gradebook:
+    """Return the book that `fields` describe, or raise ValueError if they are damaged.
+
+    `submissions` gives the files of each of a student's current submissions, by the student's key.
+    """
+    old_book = from_data(_OldBook, fields)
+    results = _read_results(out)
+    sheet_rows = _read_sheets(out)
+    book = Gradebook(old_book.assignment, sheets=[sheet for (sheet,) in old_book.sheets])
+    old_marks = [_OldMark(*mark) for mark in old_book.marks]
+    for key in [*results, *(old.student for old in old_marks)]:
+        book.students[key] = StudentRecord(ids=_ids(key, platform))
+
+    new_digests: dict[str, str] = {}
+    for key in {old.student for old in old_marks} & results.keys():
+        new_digests |= _new_digests(results[key], submissions(key))
+
+    for old in old_marks:
+        rows = sheet_rows.get((plain(old.student), plain(old.group)), [])
+        stated = {row.maximum for row in rows if row.score == old.score and row.maximum is not None}
+        scale, replaced = _find_scale(old, results.get(old.student), stated)
+        work = tuple(new_digests.get(each, each) for each in old.work.split())
+        record = book.students[old.student]
+        record.marks[old.group] = Mark(old.score, old.comment, scale, work, replaced)
+        # The mark may be a correction of a row that differs from it, which must then not undo it.
+        earlier = [row for row in rows if (row.score, row.comment) != (old.score, old.comment)]
+        last = AppliedRow("", old.score, old.comment, scale.maximum if scale else None)
+        record.applied[old.group] = [*earlier, last]
+    return book
+
+
+def _ids(key: str, platform: str) -> tuple[str, ...]:
+    """A Canvas key ends in the student's id. Moodle's may end in a team's, which another student can share."""
+    name, _, number = key.rpartition("_")
+    if platform == "Canvas" and name and number.isdigit():
+        return (f"{platform}:{number}",)
+    return ()
+
+
+def _new_digests(result: _OldResult, submissions: Iterable[Mapping[str, bytes]]) -> dict[str, str]:
+    """Map the digests that these files had in format 1 to the ones that they have in format 2."""
+    notes = tuple(note for note in result.notes if _READING_NOTE.fullmatch(note))
+    digests = {}
+    for files in submissions:
+        digests[digest(files, notes, "")] = work_digest(files)
+        if not files:
+            digests[digest(files, (), result.problem)] = work_digest(files)
+    return digests
+
+
+def _find_scale(
+    old: _OldMark, result: _OldResult | None, stated: set[Fraction]
+) -> tuple[Scale | None, Replaced | None]:
+    """Return the mark's scale and the score that it replaced. `stated` has the maxima that sheets show beside it."""
+    if not result:
+        return _manual_scale(old, [], stated), None
+    cases = result.groups.get(old.group, [])
+    if old.group == LATE_PENALTY and not cases:
+        if result.late_penalty != _exact(float(old.score)):
+            return None, None
+        return Scale(Kind.LATE_PENALTY, result.max_score), None
+
+    is_manual = any(case.verdict == "pending" for case in cases)
+    if is_manual or not any(case.name == OVERRIDE_ENTRY for case in cases):
+        return _manual_scale(old, cases, stated), None
+    maximum = _total(case.max_score for case in cases)
+    replaced = _total(case.score for case in cases if case.name != OVERRIDE_ENTRY)
+    if replaced > old.score:  # The test may have been fixed since. Left open, this gets a warning.
+        return Scale(Kind.OVERRIDE, maximum), None
+    return Scale(Kind.OVERRIDE, maximum), Replaced(replaced)
+
+
+def _manual_scale(old: _OldMark, cases: list[_OldCase], stated: set[Fraction]) -> Scale | None:
+    counted = None
+    if cases and not any(case.verdict == "pending" for case in cases):
+        first = cases[0]
+        if not first.is_automatic and first.score == _exact(float(old.score)):
+            counted = first.max_score
+    if counted is not None and all(marksheet.same_points(counted, each) for each in stated):
+        return Scale(Kind.MANUAL, counted)
+    if len(stated) == 1:
+        return Scale(Kind.MANUAL, min(stated))
+    return None
+
+
+def _exact(number: float) -> Fraction:
+    """result.json holds a third as a float."""
+    return Fraction(number).limit_denominator(10**6)
+
+
+def _total(numbers: Iterable[Fraction]) -> Fraction:
+    return sum(numbers, ZERO).limit_denominator(10**6)
+
+
+def _read_results(out: Path) -> dict[str, _OldResult]:
+    """Return each student's last result by their key. A damaged file is no evidence."""
+    results = {}
+    for path in sorted(out.glob("students/*/result.json")):
+        with suppress(OSError, ValueError, LookupError, TypeError, OverflowError, RecursionError):
+            data = json.loads(path.read_bytes())
+            groups: dict[str, list[_OldCase]] = {}
+            problem = ""
+            for case in data["cases"]:
+                score = _exact(case["score"] or 0)
+                is_automatic = case["part"] == "automatic"
+                old_case = _OldCase(case["name"], case["verdict"], score, _exact(case["max_score"]), is_automatic)
+                groups.setdefault(case["group"], []).append(old_case)
+                if case["verdict"] == "not_built":
+                    problem = case["message"]
+            max_score = _exact(data["max_score"] + data["manual"]["max_score"])
+            notes = tuple(map(str, data["notes"]))
+            result = _OldResult(groups, max_score, _exact(data["late_penalty"]), notes, problem)
+            results[str(data["submission"])] = result
+    return results
+
+
+def _read_sheets(out: Path) -> dict[tuple[str, str], list[AppliedRow]]:
+    """Return the rows of the folder's filled-in sheets, by student and group."""
+    rows: dict[tuple[str, str], list[AppliedRow]] = {}
+    for path in sorted(out.glob("marks*.csv")):
+        with suppress(UsageError):
+            for cells in marksheet.read_cells(path):
+                score, maximum = map(marksheet.parse_number, (cells.score, cells.max_score))
+                if score is not None or plain(cells.score) == "none":
+                    row = AppliedRow(marksheet.UNKNOWN_SHEET, score, "" if score is None else cells.comment, maximum)
+                    rows.setdefault((plain(cells.student), plain(cells.group)), []).append(row)
+    return rows

@@ -1,0 +1,96 @@
+"""What is known of when work was handed in, and what that costs."""
+
+from datetime import UTC, datetime, timedelta
+from fractions import Fraction
+from typing import NamedTuple
+
+from grader.model.assignment import Policy
+from grader.sheets import zones
+
+SECOND = timedelta(seconds=1)
+_FOR_EVER = timedelta(days=3650)
+_CLOCK_CHANGE = timedelta(hours=1)
+_ANY_DATE = datetime(2000, 1, 1, tzinfo=UTC)  # stands for a due date that only the platform knows
+
+
+class DueDates(NamedTuple):
+    """One student's due dates."""
+
+    platform: datetime | None  # The platform counts a delay from it: their own date there, or else the assignment's.
+    final: datetime | None  # The penalty counts from it: the date after all extensions.
+
+
+class TimeRange(NamedTuple):
+    """The times between which work was handed in. None is no bound."""
+
+    earliest: datetime | None = None
+    latest: datetime | None = None
+    explanation: str = "no time is known"  # for staff, if the range is too wide to tell the penalty
+
+
+class DelayRange(NamedTuple):
+    """Like `TimeRange`, but counted from the platform's due date."""
+
+    earliest: timedelta | None = None
+    latest: timedelta | None = None
+    explanation: str = "no time is known"
+
+    def after(self, due: datetime) -> TimeRange:
+        earliest = None if self.earliest is None else due + self.earliest
+        latest = None if self.latest is None else due + self.latest
+        return TimeRange(earliest, latest, self.explanation)
+
+
+class Outcome(NamedTuple):
+    is_late: bool
+    penalty: Fraction
+
+
+class Assessment(NamedTuple):
+    outcomes: frozenset[Outcome]  # all that are possible
+    needs_zone: bool = False  # There would be only one if the assignment had a `timezone`.
+
+    @property
+    def is_late(self) -> bool:
+        return all(each.is_late for each in self.outcomes)
+
+    @property
+    def penalty(self) -> Fraction | None:
+        """None if it cannot be known."""
+        penalties = {each.penalty for each in self.outcomes}
+        return penalties.pop() if len(penalties) == 1 else None
+
+
+def assess(policy: Policy, points: Fraction, submitted: TimeRange | DelayRange, due: DueDates) -> Assessment:
+    """Return what work of `points` can lose."""
+    if isinstance(submitted, DelayRange) and due.final and not due.platform:
+        submitted = TimeRange()  # A delay after an unknown date cannot be compared with an extension.
+    outcomes = _outcomes(policy, points, submitted, due)
+    if policy.timezone or not policy.due or len({each.penalty for each in outcomes}) > 1:
+        return Assessment(outcomes)
+
+    # An offset does not say when the clocks change. That matters only within an hour of a deadline.
+    nearby = [_outcomes(policy, points, submitted, due, shift) for shift in (-_CLOCK_CHANGE, _CLOCK_CHANGE)]
+    if all(each == outcomes for each in nearby):
+        return Assessment(outcomes)
+    seen = submitted.latest if isinstance(submitted, TimeRange) else None
+    in_zones = frozenset(
+        outcome
+        for name in zones.candidates(policy.due, seen)
+        for outcome in _outcomes(policy._replace(timezone=name), points, submitted, due)
+    )
+    return Assessment(in_zones or outcomes, needs_zone=True)
+
+
+def _outcomes(
+    policy: Policy, points: Fraction, submitted: TimeRange | DelayRange, due: DueDates, shift: timedelta = timedelta()
+) -> frozenset[Outcome]:
+    """Return the outcomes at both ends of the range. A penalty never falls with time, so they cover all between."""
+    if isinstance(submitted, DelayRange):
+        submitted = submitted.after(policy.to_utc(due.platform or _ANY_DATE))
+    deadline = policy.to_utc(due.final or _ANY_DATE)
+    earliest = policy.to_utc(submitted.earliest) + shift if submitted.earliest else deadline - _FOR_EVER
+    latest = policy.to_utc(submitted.latest) + shift if submitted.latest else deadline + _FOR_EVER
+
+    own_policy = policy._replace(due=deadline)
+    return frozenset(Outcome(own_policy.is_late(end), own_policy.penalty(end, points)) for end in (earliest, latest))

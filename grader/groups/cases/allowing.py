@@ -1,0 +1,199 @@
+"""Trying a failed case again, with allowances adapting its inputs and results."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import NamedTuple
+
+from grader.groups.cases.expectations import Raises
+from grader.groups.cases.judging import Judge, as_run, checker_failed
+from grader.groups.cases.running import observe
+from grader.groups.cases.script import Script, Step
+from grader.groups.context import BuiltSubmission, Checks
+from grader.groups.kind import Case, CaseOutcome
+from grader.hooks.messages import Inputs
+from grader.judge.compare import wrong_type
+from grader.model.actions import Action, Call, Get, RunProgram
+from grader.model.assignment import Allowance
+from grader.model.checking import CheckerFailed, Run
+from grader.model.errors import Location
+from grader.model.observation import Answer, Frame, Observation, Raised, StepOutcome
+from grader.model.result import Verdict
+from grader.model.values import Kind, misfit, refs_in
+
+
+class _NotObserved(Exception):
+    """There is no run on these inputs to look at."""
+
+
+def with_allowances(case: Case[Script], finding: CaseOutcome, program: BuiltSubmission, answer: Answer) -> CaseOutcome:
+    """The finding, with the allowances that cure the run that it has. Those that change the inputs are `untried`."""
+    observation = finding.observation
+    if not observation or observation.failed_early:
+        return finding
+
+    def run(script: Script) -> Observation:
+        if _inputs_key(script) != _inputs_key(case.spec):
+            raise _NotObserved
+        return observation
+
+    return _with_smallest_sets(case, finding, program, answer, run)
+
+
+def retried(
+    case: Case[Script], finding: CaseOutcome, program: BuiltSubmission, answer: Answer, slot: int
+) -> CaseOutcome:
+    """What `with_allowances` gave, after running the case on the inputs that the untried allowances ask for."""
+    observations: dict[str, Observation] = {}  # The same inputs are never run twice.
+
+    def run(script: Script) -> Observation:
+        key = _inputs_key(script)
+        if key == _inputs_key(case.spec):
+            raise _NotObserved
+        if key not in observations:
+            observations[key] = observe(replace(case, spec=script), program, slot)
+        return observations[key]
+
+    return _with_smallest_sets(case, finding, program, answer, run)._replace(untried=frozenset())
+
+
+def _with_smallest_sets(
+    case: Case[Script],
+    finding: CaseOutcome,
+    program: BuiltSubmission,
+    answer: Answer,
+    run: Callable[[Script], Observation],
+) -> CaseOutcome:
+    judge = Judge(program.checks, program.accidents)
+    allowances = program.assignment.allowances
+    allowed_by: list[frozenset[Allowance]] = []
+    untried: set[Allowance] = set()
+    for size in range(1, len(allowances) + 1):
+        for chosen in combinations(allowances, size):
+            if any(earlier.issubset(chosen) for earlier in allowed_by):
+                continue
+            try:
+                passes = passes_with(chosen, case, answer, judge, run)
+            except _NotObserved:
+                passes = frozenset(chosen) in finding.allowed_by
+                untried.update(chosen if size == 1 else ())
+            except CheckerFailed as error:
+                return CaseOutcome(checker_failed(error), finding.cpu_seconds)
+            if passes:
+                allowed_by.append(frozenset(chosen))
+    return finding._replace(allowed_by=tuple(allowed_by), untried=frozenset(untried))
+
+
+def _inputs_key(script: Script) -> str:
+    return repr([step.action for step in script.steps])
+
+
+class _Layer(NamedTuple):
+    """An allowance that takes part in a step: the step as it got it, and as it passed it on."""
+
+    allowance: Allowance
+    outer: Step
+    inner: Step
+
+
+def passes_with(
+    allowances: Sequence[Allowance],
+    case: Case[Script],
+    answer: Answer,
+    judge: Judge,
+    run: Callable[[Script], Observation],
+) -> bool:
+    """Whether the case passes with all of `allowances`, the first outermost. Raises `CheckerFailed`."""
+    script = case.spec
+    layers = [_layers(step, allowances, judge.checks) for step in script.steps]
+    if len({layer.allowance for each in layers for layer in each}) < len(allowances):
+        return False  # Fewer would do the same.
+    steps = [each[-1].inner if each else step for step, each in zip(script.steps, layers, strict=True)]
+    observation = run(script._replace(steps=tuple(steps)))
+    if observation.failed_early:
+        return False
+    outcomes = []
+    for outcome, each in zip(observation.outcomes, layers, strict=False):
+        for layer in reversed(each):
+            outcome = _adapted_outcome(layer, outcome, judge.checks)
+        outcomes.append(outcome)
+    judgement = judge.judge(script, case.limits, Observation(tuple(outcomes)), answer)
+    if judgement.verdict is Verdict.GRADER_ERROR:
+        raise CheckerFailed(judgement.feedback.reason)
+    return judgement.verdict is Verdict.PASSED
+
+
+def _layers(step: Step, allowances: Sequence[Allowance], checks: Checks) -> list[_Layer]:
+    layers = []
+    for allowance in allowances:
+        inputs = checks.adapt(allowance.using, _inputs(step.action), None)
+        if isinstance(inputs, Inputs):
+            inner = step._replace(action=_with_inputs(step.action, inputs, allowance))
+            layers.append(_Layer(allowance, step, inner))
+            step = inner
+    return layers
+
+
+def _inputs(action: Action) -> Inputs:
+    match action:
+        case Call():
+            plain = {name: value for name, value in action.args.items() if not refs_in(value)}
+            return Inputs(action.title, plain, action.stdin, ())
+        case Get():
+            return Inputs(action.title, {}, "", ())
+    return Inputs("", {}, action.stdin, action.argv)
+
+
+def _with_inputs(action: Action, inputs: Inputs, allowance: Allowance) -> Action:
+    match action:
+        case Call():
+            for name, value in inputs.args.items():
+                declared = action.signature.types[name]
+                if misfit(value, declared):
+                    raise CheckerFailed(
+                        f"The allowance `{allowance.using}` gave a `{name}` that is not of type {declared}."
+                    )
+            return replace(action, args={**action.args, **inputs.args}, stdin=inputs.stdin)
+        case RunProgram():
+            return replace(action, stdin=inputs.stdin, argv=inputs.argv)
+    return action
+
+
+def _adapted_outcome(layer: _Layer, outcome: StepOutcome, checks: Checks) -> StepOutcome:
+    if outcome.stop or (outcome.raised and not layer.outer.find(Raises)):
+        return outcome
+    given = as_run(layer.inner, outcome, checks)
+    try:
+        run = checks.adapt(layer.allowance.using, _inputs(layer.outer.action), given)
+    except CheckerFailed:
+        # An allowance sees results of the wrong type, as one may be the very mistake. It need not cope with them all.
+        declared = layer.outer.action.result_type
+        if declared.kind is not Kind.NONE and wrong_type(outcome.returned, declared, checks.api):
+            return outcome
+        raise
+    outcome = _with_outer_arguments(layer, outcome)
+    if not isinstance(run, Run):
+        return outcome
+    raised = _adapted_exception(outcome.raised, run)
+    return replace(
+        outcome, returned=run.returned, raised=raised, stdout=run.stdout, exit_code=run.exit_code, files=run.files
+    )
+
+
+def _adapted_exception(raised: Raised | None, run: Run) -> Raised | None:
+    if not run.raised:
+        return None
+    if raised is None:
+        # Without a frame, a TypeError would be taken for a call that never began.
+        return Raised((str(run.raised),), str(run.message), (Frame(Location(""), ""),))
+    names = raised.names if run.raised == raised.names[0] else (str(run.raised),)
+    return raised._replace(names=names, text=str(run.message))
+
+
+def _with_outer_arguments(layer: _Layer, outcome: StepOutcome) -> StepOutcome:
+    """An argument that the allowance changed, and the student's code did not, counts as unchanged."""
+    outer, inner = layer.outer.action, layer.inner.action
+    if not isinstance(outer, Call) or not isinstance(inner, Call):
+        return outcome
+    untouched = {name: outer.args[name] for name, left in outcome.after.items() if left == inner.args[name]}
+    return replace(outcome, after={**outcome.after, **untouched})

@@ -1,0 +1,97 @@
+"""Filling a pattern with a generator's values."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from grader.groups.cases.script import Entry, Origin, Script
+from grader.groups.context import PlanContext
+from grader.model.actions import Call, RunProgram
+from grader.model.assignment import Generate
+from grader.model.errors import AuthorError, Problem
+from grader.model.values import TEXT, Kind, Ref, ValueType, misfit, replace_refs, type_name
+
+_PROGRAM_INPUTS = {"stdin": TEXT, "argv": ValueType(Kind.LIST, (TEXT,)), "files": ValueType(Kind.DICT, (TEXT, TEXT))}
+
+
+def scripts(entry: Entry, order: Generate, planner: PlanContext) -> list[Script]:
+    """The script of each case that `entry` generates. Raises `AuthorError`."""
+    found = []
+    for values in planner.generate(order):
+        try:
+            script = fill(entry.script, values)
+        except ValueError as error:
+            raise AuthorError([Problem(order.where, f"The generator `{order.using}` {error}.")]) from None
+        for what in _replaced_inputs(entry.script, values):
+            text = f"{what} has no effect where the generator `{order.using}` gives one."
+            planner.warnings.add(Problem(entry.where, text))
+        found.append(script._replace(origin=Origin(entry.script, order, values)) if planner.has_generators else script)
+    return found
+
+
+def fill(pattern: Script, values: Mapping[str, Any]) -> Script:
+    """The script that a generator's values make of a pattern. Values that do not fit raise `ValueError`."""
+    if isinstance(run := pattern.steps[0].action, RunProgram):
+        return _fill_program(pattern, run, values)
+    filler = _Filler(values)
+    steps = []
+    for step in pattern.steps:
+        steps.append(step._replace(action=filler.fill(step.action)) if isinstance(step.action, Call) else step)
+        filler.results.add(step.name)
+    if unused := values.keys() - filler.used:
+        raise ValueError(f"gave `{min(unused)}`, which the case does not use. Remove it")
+    return pattern._replace(steps=tuple(steps))
+
+
+class _Filler:
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self._values = values
+        self.results: set[str] = set()  # A name that an earlier step has given means that step's result.
+        self.used: set[str] = set()
+
+    def fill(self, call: Call) -> Call:
+        args = {}
+        for name, declared, _ in call.signature.parameters:
+            if name in call.args:
+                args[name] = replace_refs(call.args[name], self._resolve)
+            elif name in self._values:  # It has a default, and the generator gives it all the same.
+                args[name] = self._resolve(Ref(name, declared))
+        return replace(call, args=args)
+
+    def _resolve(self, ref: Ref) -> Any:
+        if ref.name in self.results:
+            return ref
+        self.used.add(ref.name)
+        return _value(self._values, ref.name, ref.wanted)
+
+
+def _fill_program(pattern: Script, run: RunProgram, values: Mapping[str, Any]) -> Script:
+    if unknown := values.keys() - _PROGRAM_INPUTS.keys():
+        raise ValueError(f"gave `{min(unknown)}`, but a run of the program takes only {', '.join(_PROGRAM_INPUTS)}")
+    given = {name: _value(values, name, _PROGRAM_INPUTS[name]) for name in values}
+    files = given.get("files", {})
+    if any("/" in name or "\\" in name for name in files):
+        raise ValueError("gave a file's name with a folder in it")
+    run = replace(run, stdin=given.get("stdin", run.stdin), argv=tuple(given.get("argv", run.argv)))
+    return pattern._replace(steps=(pattern.steps[0]._replace(action=run),), files={**pattern.files, **files})
+
+
+def _replaced_inputs(pattern: Script, values: Mapping[str, Any]) -> Iterator[str]:
+    """Each input of a program that both the case and its generator give."""
+    run = pattern.steps[0].action
+    if not isinstance(run, RunProgram):
+        return
+    if run.stdin and "stdin" in values:
+        yield "`stdin`"
+    if run.argv and "argv" in values:
+        yield "`argv`"
+    yield from (f"The file `{name}`" for name in pattern.files if name in values.get("files", ()))
+
+
+def _value(values: Mapping[str, Any], name: str, declared: ValueType) -> Any:
+    if name not in values:
+        raise ValueError(f"gave no `{name}`, only: {', '.join(values) or 'nothing'}")
+    if found := misfit(values[name], declared):
+        what = type_name(found.found)
+        raise ValueError(f"gave {what} for `{name}{found.path}`, which must be of type {found.wanted}")
+    return values[name]

@@ -1,0 +1,226 @@
+"""Putting made-up answers to an assignment's cases, without running anything."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from enum import Enum, auto
+from fractions import Fraction
+from itertools import zip_longest
+from typing import Any
+
+from grader.groups.cases import junk
+from grader.groups.cases.allowing import passes_with
+from grader.groups.cases.expectations import Checker, Prints, Raises, Returns
+from grader.groups.cases.judging import Judge
+from grader.groups.cases.script import Script, Step
+from grader.groups.context import Checks
+from grader.groups.kind import Case
+from grader.judge.crashes import CrashExplainer
+from grader.model.actions import Call, RunProgram
+from grader.model.api import bare_name
+from grader.model.assignment import Allowance, Assignment, ScoringMode
+from grader.model.checking import CheckerFailed
+from grader.model.errors import CodeTimeout
+from grader.model.observation import Answer, Observation, Raised, StepOutcome
+from grader.model.result import ZERO, Judgement, Verdict
+from grader.model.submission import Build
+from grader.model.terms import Terms
+from grader.model.text import points
+from grader.model.values import Kind, misfit, replace_refs, show
+from grader.model.verify_checks import Standing, VerifyCheck, claim
+
+_MAX_TRIES = 200  # for one checker
+
+
+class _Echo(Enum):
+    """Stands for the answer that is a list of the call's own arguments."""
+
+    ARGUMENTS = auto()
+
+
+Constants = dict[str, Any]  # what each function, by name, always returns; or what the program always prints
+
+
+def claims(
+    assignment: Assignment, cases: Sequence[Case[Script]], answers: Mapping[str, Answer], checks: Checks
+) -> Iterator[VerifyCheck]:
+    prober = _Prober(cases, answers, Judge(checks, CrashExplainer(Build(), Terms(), confined=False)))
+    try:
+        for name, fault in prober.checker_faults().items():
+            advice = f"{fault} Make it return a reason." if fault else ""
+            yield claim(f"The checker `{name}` rejects nonsense without crashing", advice)
+        yield _constant_claim(prober, assignment.automatic_points)
+        for allowance in assignment.allowances:
+            yield claim(f"The allowance `{allowance.using}` does not help a constant answer", _help(prober, allowance))
+    except CodeTimeout as error:
+        yield claim("The checkers finish on made-up answers", str(error))
+
+
+def _constant_claim(prober: "_Prober", most: Fraction) -> VerifyCheck:
+    constants = prober.best_constants(None)
+    earned = prober.points(constants, None)
+    text = f"A constant answer earns {points(earned)} of {float(most):g}"
+    if earned * 5 <= most:
+        return VerifyCheck(Standing.HOLDS, text)
+    advice = f"It always gives {_describe(constants)}. Add cases with other answers, or use `all_or_nothing`."
+    return VerifyCheck(Standing.WARNING, text, advice)
+
+
+def _help(prober: "_Prober", allowance: Allowance) -> str:
+    """How the allowance helps a constant answer; empty if it does not."""
+    try:
+        constants = prober.best_constants(allowance)
+        gain = prober.points(constants, allowance) - prober.points(constants, None) - allowance.cost
+    except CheckerFailed as error:
+        return f"On a constant answer: {error}"
+    if gain <= 0:
+        return ""
+    return f"It adds {points(gain)} after its cost. {_describe(constants)}. Make it narrower, or raise its `cost`."
+
+
+def _describe(constants: Constants) -> str:
+    parts = []
+    for name, value in constants.items():
+        if value is not None:
+            parts.append(f"{'its arguments' if value is _Echo.ARGUMENTS else show(value, 40)} for {name}")
+    return "; ".join(parts)
+
+
+class _Prober:
+    def __init__(self, cases: Sequence[Case[Script]], answers: Mapping[str, Answer], judge: Judge) -> None:
+        self._cases = cases
+        self._answers = answers
+        self._judge = judge
+        self._api = judge.checks.api
+
+    def _steps(self) -> Iterator[tuple[Case[Script], Step, StepOutcome | None]]:
+        for case in self._cases:
+            for step, reference in zip_longest(case.spec.steps, self._answers.get(case.key, ())):
+                yield case, step, reference
+
+    def _outcome(self, step: Step, returned: Any = None, stdout: str = "") -> StepOutcome:
+        """A clean run that changes no argument."""
+        action = step.action
+        if isinstance(action, RunProgram):
+            replies = () if action.typed is None else (stdout,) * (len(action.typed) + 1)
+            return StepOutcome(stdout=stdout, exit_code=0, files=dict.fromkeys(action.writes, stdout), replies=replies)
+        args = {}
+        if isinstance(action, Call):
+            args = replace_refs(dict(action.args), lambda ref: junk.junk(ref.wanted, self._api)[-1])
+        if returned is _Echo.ARGUMENTS:
+            returned = list(args.values())
+        return StepOutcome(returned, stdout=stdout, before=args, after={name: args[name] for name in step.watched})
+
+    def checker_faults(self) -> dict[str, str]:
+        """What is wrong with each checker; empty text if nothing is."""
+        tries: dict[str, list[tuple[str, Judgement]]] = {}
+        for case, step, reference in self._steps():
+            checker = step.find(Checker)
+            if checker and len(tries.setdefault(checker.name, [])) < _MAX_TRIES:
+                tries[checker.name] += self._fed_junk(case, step, checker, reference)
+        return {name: _checker_fault(tried) for name, tried in tries.items()}
+
+    def _fed_junk(
+        self, case: Case[Script], step: Step, checker: Checker, reference: StepOutcome | None
+    ) -> Iterator[tuple[str, Judgement]]:
+        raises = step.find(Raises)
+        step = step._replace(expectations=(Raises(raises.name), checker) if raises else (checker,))
+        declared = step.action.result_type
+        outcomes = []
+        if raises:
+            for text in junk.OUTPUTS:
+                raised = Raised((bare_name(raises.name), "Exception"), text)
+                outcomes.append((f"the message {show(text)}", replace(self._outcome(step), raised=raised)))
+        elif declared.kind is Kind.NONE:
+            outcomes = [(f"the output {show(text)}", self._outcome(step, stdout=text)) for text in junk.OUTPUTS]
+        else:
+            values = junk.junk(declared, self._api)
+            outcomes = [(f"the result {show(value, 60)}", self._outcome(step, value)) for value in values]
+        for what, outcome in outcomes:
+            yield what, self._judge.judge(Script((step,)), case.limits, Observation((outcome,)), (reference,))
+
+    def best_constants(self, allowance: Allowance | None) -> Constants:
+        """What earns the most for a submission whose functions ignore the problem, chosen one function at a time."""
+        options = self._options()
+        chosen = {name: candidates[0] for name, candidates in options.items()}
+        for name, candidates in options.items():
+            if len(candidates) > 1:
+                tries = [chosen | {name: candidate} for candidate in candidates]
+                chosen = max(tries, key=lambda constants: self.points(constants, allowance))
+        return chosen
+
+    def _options(self) -> dict[str, list[Any]]:
+        """For each function: the commonest expected answers, the emptiest values, and its own arguments."""
+        expected: dict[str, list[Any]] = {}
+        actions = {}
+        for _, step, reference in self._steps():
+            expected.setdefault(step.action.title, []).append(_expected(step, reference))
+            actions[step.action.title] = step.action
+        options = {}
+        for name, action in actions.items():
+            candidates = _commonest(expected[name])
+            if not isinstance(action, RunProgram):
+                candidates += junk.junk(action.result_type, self._api)[:2]
+                candidates = [value for value in candidates if not misfit(value, action.result_type)]
+            if isinstance(action, Call) and action.result_type.kind is Kind.LIST:
+                candidates.append(_Echo.ARGUMENTS)
+            options[name] = candidates
+        return options
+
+    def points(self, constants: Constants, allowance: Allowance | None) -> Fraction:
+        """What the constants earn, before the cost of any allowance."""
+        earned: dict[int, Fraction] = {}
+        forfeited = set()
+        for case in self._cases:
+            group = case.group
+            if group.worth is not ScoringMode.POINTS:
+                continue
+            credit = self._credit(case, constants, allowance)
+            earned[group.number] = earned.get(group.number, ZERO) + group.amount * case.share * credit
+            if group.all_or_nothing and credit < 1:
+                forfeited.add(group.number)
+        return sum((amount for number, amount in earned.items() if number not in forfeited), ZERO)
+
+    def _credit(self, case: Case[Script], constants: Constants, allowance: Allowance | None) -> Fraction:
+        def run(script: Script) -> Observation:
+            if script.runs_program:
+                return Observation((self._outcome(script.steps[0], stdout=constants[RunProgram.title]),))
+            return Observation(tuple(self._outcome(step, constants[step.action.title]) for step in script.steps))
+
+        answer = self._answers.get(case.key, ())
+        judgement = self._judge.judge(case.spec, case.limits, run(case.spec), answer)
+        if judgement.verdict is Verdict.PASSED:
+            return Fraction(1)
+        if allowance and passes_with([allowance], case, answer, self._judge, run):
+            return Fraction(1)
+        return judgement.credit
+
+
+def _checker_fault(tried: list[tuple[str, Judgement]]) -> str:
+    for what, judgement in tried:
+        if judgement.verdict is Verdict.GRADER_ERROR:
+            return f"On {what}: {judgement.feedback.reason}"
+    if all(judgement.verdict is Verdict.PASSED for _, judgement in tried):
+        return f"It accepts anything, even {tried[-1][0]}."
+    return ""
+
+
+def _expected(step: Step, reference: StepOutcome | None) -> Any:
+    if isinstance(step.action, RunProgram):
+        if prints := step.find(Prints):
+            return prints.match.text
+        return reference.stdout if reference else ""
+    if returns := step.find(Returns):
+        return returns.value
+    return reference.returned if reference else None
+
+
+def _commonest(values: list[Any]) -> list[Any]:
+    """The two values that are there most often."""
+    by_text = {}
+    counts: Counter[str] = Counter()
+    for value in values:
+        text = show(value, 2000)
+        by_text[text] = value
+        counts[text] += 1
+    return [by_text[text] for text, _ in counts.most_common(2)]

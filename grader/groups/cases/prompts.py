@@ -1,0 +1,75 @@
+"""Finding prompts whose exact spacing only hidden cases demand."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
+from pathlib import Path
+
+from grader.groups.cases.expectations import Prints
+from grader.groups.cases.script import Script
+from grader.groups.kind import Case
+from grader.judge.texts import lines_of
+from grader.model.actions import Call, RunProgram
+from grader.model.assignment import Assignment
+from grader.model.matches import MatchKind
+from grader.model.observation import Answer
+from grader.model.text import decode
+from grader.model.values import show
+from grader.model.verify_checks import Standing, VerifyCheck
+
+_LITERAL = re.compile(r"""(?P<call>\binput\(\s*f?)?(?P<quote>["'])(?P<text>(?:\\.|(?!(?P=quote))[^\\\n])*)(?P=quote)""")
+_ENDS_LIKE_PROMPT = re.compile(r"[:?>] *$")
+_HOLE = re.compile(r"\{[^{}]*\}|%[ds]")  # in a format string
+_SAYS_NOTHING = re.compile(rf"(?:{_HOLE.pattern})\W*")  # Any label in the output would fit it.
+_ADVICE = "Show it in a public case with an exact `stdout`, or match only the answer, with `contains` or `regex`."
+
+
+def claims(
+    assignment: Assignment, cases: Sequence[Case[Script]], answers: Mapping[str, Answer]
+) -> Iterator[VerifyCheck]:
+    """Warn of each prompt that runs into the next output in a hidden case, and in no public one."""
+    hidden = [(case, _exact_lines(case, answers)) for case in cases if case.group.hidden and _has_input(case)]
+    if not hidden:
+        return
+    shown = {line for case in cases if not case.group.hidden for line in _exact_lines(case, answers)}
+    for prompt in _prompts(assignment):
+        if any(_is_followed(prompt, line) for line in shown):
+            continue
+        demanding = (case for case, lines in hidden if any(_is_followed(prompt, line) for line in lines))
+        if case := next(demanding, None):
+            text = f"{case.where}: A hidden case needs the exact spacing of {show(prompt)}, which no public case shows"
+            yield VerifyCheck(Standing.WARNING, text, _ADVICE)
+
+
+def _has_input(case: Case[Script]) -> bool:
+    actions = [step.action for step in case.spec.steps]
+    return any(
+        each.has_input if isinstance(each, RunProgram) else isinstance(each, Call) and each.stdin for each in actions
+    )
+
+
+def _exact_lines(case: Case[Script], answers: Mapping[str, Answer]) -> list[str]:
+    """Return the lines of expected output in which spacing counts."""
+    lines = []
+    for step, reference in zip_longest(case.spec.steps, answers.get(case.key, ())):
+        for expectation in step.expectations_given(reference):
+            if isinstance(expectation, Prints) and expectation.match.kind in (MatchKind.TEXT, MatchKind.CONTAINS):
+                lines += lines_of(expectation.match.text)
+    return lines
+
+
+def _prompts(assignment: Assignment) -> list[str]:
+    """Return the string literals in the references' entries that look like prompts."""
+    prompts = set()
+    for entry in assignment.entries:
+        for path in (assignment.reference / entry.language).glob(f"**/*{Path(entry.file).suffix}"):
+            for literal in _LITERAL.finditer(decode(path.read_bytes()) if path.is_file() else ""):
+                last_line = literal["text"].rpartition("\\n")[2]
+                if len(last_line) > 1 and (literal["call"] or _ENDS_LIKE_PROMPT.search(last_line)):
+                    prompts.add(last_line)
+    return sorted(prompt for prompt in prompts if prompt.strip() and not _SAYS_NOTHING.fullmatch(prompt))
+
+
+def _is_followed(prompt: str, line: str) -> bool:
+    found = re.search(r"[^:?>]{1,40}?".join(map(re.escape, _HOLE.split(prompt))), line)
+    return bool(found and line[found.end() :])

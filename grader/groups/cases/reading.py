@@ -1,0 +1,110 @@
+"""An entry of `tests` → `Entry`, or `Doctest`."""
+
+from pathlib import Path
+
+from grader.groups.cases.script import Entry, Script, Step
+from grader.groups.cases.steps import CALL_KEYS, PROGRAM_KEYS, SHARED_KEYS, StepReader
+from grader.groups.context import ParseContext
+from grader.languages import Feature
+from grader.model.assignment import Generate, Group, Limits
+from grader.model.doctests import Doctest
+from grader.model.text import clip
+from grader.model.values import ANY, TEXT, Kind, ValueType
+from grader.parsing import paths, values
+from grader.parsing.functions import find_function
+from grader.parsing.hints import read_hint
+from grader.parsing.limits import read_limits
+from grader.parsing.nodes import AlreadyReported, Node, inner_fields
+
+STEP_KEYS = (*CALL_KEYS, *SHARED_KEYS, "hint")
+DOCTEST_KEYS = ("name", "hint", "limits", "files", "doctest")
+CASE_KEYS = (*DOCTEST_KEYS, "generate", "steps", *CALL_KEYS, *PROGRAM_KEYS, *SHARED_KEYS)
+GENERATE_KEYS = ("using", "count", "seed", "with", "valid")
+MAX_GENERATED = 100_000
+
+
+def read_entry(node: Node, group: Group, reader: ParseContext) -> Entry | Doctest:
+    problems = reader.problems
+    known = len(problems)
+    fields = problems.fields(node, CASE_KEYS)
+    limits = read_limits(fields.get("limits"), group.limits, problems)
+    why = "it counts the time-outs of a whole group. Move it to the group's `limits`"
+    problems.ignored_keys(inner_fields(fields.get("limits")), ("timeouts",), why)
+    if "doctest" in fields:
+        return _doctest(node, fields, limits, group, reader)
+    order = None
+    if "generate" in fields:
+        with problems.collect():
+            order = _order(fields["generate"], reader)
+
+    steps = _steps(node, fields, reader)
+    script = Script(steps, _files(fields), read_hint(fields.get("hint"), group.hint, problems))
+    if not script.runs_program:
+        for language in reader.lacking(Feature.CALLS):
+            advice = "Use `stdin` and `stdout`, not `call`."
+            problems.add(steps[0].where, f"In {language}, cases can only run the program. {advice}")
+    if len(problems) == known and not any(step.expectations for step in steps):
+        wanted = "`exit_code`" if script.runs_program else "`returns`, `raises`"
+        raise node.error(f"This case expects nothing. Add {wanted}, `stdout`, `check` or `oracle: reference`.")
+    return Entry(node.where, fields["name"].word() if "name" in fields else "", limits, script, order)
+
+
+def _files(fields: dict[str, Node]) -> dict[str, str]:
+    files = fields["files"].pairs() if "files" in fields else ()
+    return {paths.file_name(name): values.decode(text, TEXT) for name, text in files}
+
+
+def _doctest(node: Node, fields: dict[str, Node], limits: Limits, group: Group, reader: ParseContext) -> Doctest:
+    from grader.groups.doctests.reading import read_examples  # The doctest module is slow to load.
+
+    others = [key for key in fields if key not in DOCTEST_KEYS]
+    reader.problems.refuse(fields, others, "does not go with `doctest`. Remove it, or make it a case of its own")
+    examples = read_examples(fields["doctest"], reader)
+    title = clip("; ".join(example.source.partition("\n")[0] for example in examples[:4]), 90)
+    return Doctest(
+        where=node.where,
+        name=fields["name"].word() if "name" in fields else title,
+        file=Path(node.file).name,
+        examples=examples,
+        limits=limits,
+        hint=read_hint(fields.get("hint"), group.hint, reader.problems),
+        files=_files(fields),
+    )
+
+
+def _steps(node: Node, fields: dict[str, Node], reader: ParseContext) -> tuple[Step, ...]:
+    problems = reader.problems
+    step_reader = StepReader(reader, is_generated="generate" in fields)
+    if "steps" not in fields:
+        return (step_reader.read(node, fields),)
+    problems.refuse(fields, CALL_KEYS + PROGRAM_KEYS + SHARED_KEYS, "belongs inside one of the steps")
+    if not fields["steps"].items():
+        raise fields["steps"].error("`steps` is empty. Add a step, like `- {call: f, returns: 1}`.")
+    steps = []
+    for item in fields["steps"].items():
+        with problems.collect():
+            inner = problems.fields(item, STEP_KEYS)
+            if "call" not in inner and "get" not in inner:
+                raise item.error("A step needs a `call` or a `get`. A run of the program is a case of its own.")
+            steps.append(step_reader.read(item, inner))
+    if not steps:
+        raise AlreadyReported
+    return tuple(steps)
+
+
+def _order(node: Node, reader: ParseContext) -> Generate:
+    fields = reader.problems.fields(node, GENERATE_KEYS)
+    if "using" not in fields or "count" not in fields:
+        raise node.error("`generate` needs `using` and `count`, like {using: random_list, count: 20, seed: 1}.")
+    order = Generate(
+        where=node.where,
+        using=fields["using"].word(),
+        cases=values.integer(fields["count"], 1, MAX_GENERATED),
+        seed=values.integer(fields["seed"]) if "seed" in fields else 0,
+        options=values.decode(fields["with"], ValueType(Kind.DICT, (TEXT, ANY))) if "with" in fields else {},
+        valid=fields["valid"].word() if "valid" in fields else "",
+    )
+    for key in ("using", "valid"):
+        if key in fields and reader.has_staff_files:
+            find_function(reader.code, "generators.py", fields[key])
+    return order

@@ -1,0 +1,137 @@
+"""An entry of `tests`, as it was read: steps, each an action and what is expected of it."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, TypeVar
+
+from grader.groups.cases.expectations import (
+    Checker,
+    Exits,
+    Expectation,
+    Leaves,
+    Oracle,
+    Prints,
+    Returns,
+    Unchanged,
+    Writes,
+    in_order,
+)
+from grader.model.actions import Action, Call, Get, RunProgram
+from grader.model.assignment import Generate, Limits
+from grader.model.errors import Location
+from grader.model.hints import NO_HINT, Hint
+from grader.model.matches import TextMatch
+from grader.model.observation import StepOutcome
+from grader.model.text import clip
+from grader.model.values import Kind, refs_in
+
+E = TypeVar("E", bound=Expectation)
+
+
+class Step(NamedTuple):
+    where: Location
+    action: Action
+    expectations: tuple[Expectation, ...] = ()
+    name: str = ""  # of its result, for later steps
+    hint: Hint = NO_HINT
+
+    @property
+    def input(self) -> str:
+        """All that it types."""
+        if isinstance(self.action, RunProgram) and self.action.typed:
+            return "".join(f"{line}\n" for line in self.action.typed if line is not None)
+        return "" if isinstance(self.action, Get) else self.action.stdin
+
+    def find(self, kind: type[E]) -> E | None:
+        for expectation in self.expectations:
+            if isinstance(expectation, kind):
+                return expectation
+        return None
+
+    @property
+    def needs_answer(self) -> bool:
+        checker = self.find(Checker)
+        return bool(self.find(Oracle) or (checker and checker.takes_reference))
+
+    @property
+    def watched(self) -> list[str]:
+        """The arguments whose values after the call are needed."""
+        names = [each.argument for each in self.expectations if isinstance(each, Unchanged)]
+        if oracle := self.find(Oracle):
+            names += [name for name in oracle.arguments if name not in names]
+        return [name for name in names if isinstance(self.action, Call) and name in self.action.args]
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it uses nothing from an earlier step."""
+        if isinstance(self.action, RunProgram):
+            return True
+        has_refs = isinstance(self.action, Call) and refs_in(list(self.action.args.values()))
+        return not self.action.receiver and not has_refs
+
+    def describe(self, length: int = 1200) -> str:
+        action = self.action.describe(length)
+        return f"{self.name} = {action}" if self.name else action
+
+    def expectations_given(self, reference: StepOutcome | None) -> tuple[Expectation, ...]:
+        """Its expectations, with what the oracle stands for."""
+        oracle = self.find(Oracle)
+        if not oracle or not reference:
+            return self.expectations
+        if self.action.result_type.kind is not Kind.NONE:
+            return in_order([*self.expectations, Returns(reference.returned, oracle.tolerance)])
+
+        expectations = [_with_reference_file(each, reference) for each in self.expectations]
+        for name in oracle.arguments:
+            if name in reference.after:
+                expectations.append(Leaves(name, reference.after[name], oracle.tolerance))
+        if not self.find(Prints):
+            expectations.append(Prints(TextMatch(reference.stdout)))
+        if reference.exit_code is not None and not self.find(Exits):
+            expectations.append(Exits(reference.exit_code))
+        return in_order(expectations)
+
+
+def _with_reference_file(expectation: Expectation, reference: StepOutcome) -> Expectation:
+    if isinstance(expectation, Writes) and not expectation.match and expectation.file in reference.files:
+        return Writes(expectation.file, TextMatch(reference.files[expectation.file]))
+    return expectation
+
+
+class Origin(NamedTuple):
+    """What a generated script was made from."""
+
+    pattern: "Script"
+    order: Generate
+    values: Mapping[str, Any]
+
+
+class Script(NamedTuple):
+    """The steps of one case, which share an instance."""
+
+    steps: tuple[Step, ...]
+    files: Mapping[str, str | bytes] = {}
+    hint: Hint = NO_HINT
+    origin: Origin | None = None
+
+    @property
+    def runs_program(self) -> bool:
+        return isinstance(self.steps[0].action, RunProgram)
+
+    @property
+    def essence(self) -> object:
+        """What it does and expects, wherever it is written and whatever its hints."""
+        return [(step.action, step.expectations, step.name) for step in self.steps], self.files
+
+    @property
+    def title(self) -> str:
+        return clip("; ".join(step.describe(60) for step in self.steps[:4]), 90)
+
+
+class Entry(NamedTuple):
+    """An entry of `tests`. With an `order` for a generator, its script is the pattern of several cases."""
+
+    where: Location
+    name: str
+    limits: Limits
+    script: Script
+    order: Generate | None = None

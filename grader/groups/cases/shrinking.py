@@ -1,0 +1,120 @@
+"""The smallest input on which a generated case still fails in the same way. It never changes a score."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from grader.groups.cases.answers import answer_in
+from grader.groups.cases.expectations import Expectation, Oracle, Prints, Returns, in_order
+from grader.groups.cases.generating import fill
+from grader.groups.cases.running import attempt_again, observe_again
+from grader.groups.cases.script import Script, Step
+from grader.groups.cases.smaller import smaller_values
+from grader.groups.context import BuiltSubmission
+from grader.groups.kind import Case, CaseOutcome
+from grader.model.actions import Call
+from grader.model.assignment import DEFAULT_TOLERANCE
+from grader.model.errors import AuthorError, GraderError
+from grader.model.result import Feedback
+from grader.model.values import refs_in
+
+TRIES = 150
+_MAX_CANDIDATES = 5000
+_LONGEST_TRY = 2  # seconds
+_SHRUNK = "This is the smallest such input that was found; the case's own is larger."
+
+
+def shrunk(
+    case: Case[Script], finding: CaseOutcome, program: BuiltSubmission, reference: Callable[[], BuiltSubmission]
+) -> CaseOutcome:
+    """An input is valid if the assignment's `valid` says so, and the reference passes on it."""
+    original = finding.judgement.feedback
+    smallest = _Shrinker(case, original, program, reference).search()
+    if not smallest:
+        return finding
+    smallest = smallest._replace(step=original.step, advice=f"{smallest.advice} {_SHRUNK}".strip())
+    return finding._replace(judgement=finding.judgement._replace(feedback=smallest))
+
+
+class _Shrinker:
+    def __init__(
+        self, case: Case[Script], original: Feedback, program: BuiltSubmission, reference: Callable[[], BuiltSubmission]
+    ) -> None:
+        assert case.spec.origin
+        self._origin = case.spec.origin
+        self._case = replace(case, limits=case.limits._replace(time=min(case.limits.time, _LONGEST_TRY)))
+        self._original = original
+        self._program = program
+        self._reference = reference
+        first = original.step if case.spec.steps[original.step].stands_alone else 0
+        self._kept = slice(first, original.step + 1)
+
+    def search(self) -> Feedback | None:
+        """The feedback for the smallest failing input that it finds, unless that is the case's own."""
+        values = dict(self._origin.values)
+        names = self._used_names()
+        candidates = smaller_values(values, names)
+        tried = {repr(self._script(values))}
+        smallest = None
+        for _ in range(_MAX_CANDIDATES):
+            candidate = next(candidates, None)
+            if candidate is None or len(tried) > TRIES or not self._program.budget.left:
+                break
+            script = self._valid_script(candidate)
+            if not script or repr(script) in tried:
+                continue
+            tried.add(repr(script))
+            try:
+                feedback = self._same_failure(script)
+            except (GraderError, OSError):  # The grade is whole without shrinking.
+                return None
+            if feedback:
+                smallest = feedback
+                candidates = smaller_values(candidate, names)
+        return smallest
+
+    def _used_names(self) -> list[str]:
+        """The generated values that the kept steps use."""
+        if self._origin.pattern.runs_program:
+            return list(self._origin.values)
+        used = set()
+        for step in self._origin.pattern.steps[self._kept]:
+            if isinstance(call := step.action, Call):
+                used |= {ref.name for ref in refs_in(list(call.args.values()))}
+                used |= call.signature.types.keys() - call.args.keys()
+        return [name for name in self._origin.values if name in used]
+
+    def _valid_script(self, values: Mapping[str, Any]) -> Script | None:
+        valid = self._origin.order.valid
+        if valid and not self._program.checks.code.is_valid(valid, values):
+            return None
+        try:
+            return self._script(values)
+        except ValueError:  # The smaller value does not have the declared type.
+            return None
+
+    def _script(self, values: Mapping[str, Any]) -> Script:
+        script = fill(self._origin.pattern, values)
+        return script._replace(steps=tuple(map(_asking_reference, script.steps[self._kept])))
+
+    def _same_failure(self, script: Script) -> Feedback | None:
+        case = replace(self._case, spec=script)
+        try:
+            reference = self._reference()
+            observation = observe_again(case, reference, self._program.budget, 0)
+            answer = answer_in(observation, case, reference, with_checkers=True)
+        except AuthorError:
+            return None
+        feedback = attempt_again(case, self._program, answer, 0).judgement.feedback
+        return feedback if feedback.cause == self._original.cause else None
+
+
+def _asking_reference(step: Step) -> Step:
+    """What was written down as expected belongs to the original input."""
+    returns = step.find(Returns)
+    if not returns and not step.find(Prints):
+        return step
+    expectations: list[Expectation] = [each for each in step.expectations if not isinstance(each, Returns | Prints)]
+    if not step.find(Oracle):
+        expectations.append(Oracle(returns.tolerance if returns else DEFAULT_TOLERANCE))
+    return step._replace(expectations=in_order(expectations))

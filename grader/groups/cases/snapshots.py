@@ -1,0 +1,83 @@
+"""Copying the declared attributes of a student's objects out of an instance."""
+
+from collections import deque
+from typing import Any
+
+from grader.model.api import Api
+from grader.model.objects import Foreign, Handle, Object, attributes_of, class_of
+from grader.model.observation import StepOutcome, Stop
+from grader.model.values import Kind, ValueType
+from grader.protocol.instance import Instance
+
+MAX_OBJECTS = 20_000
+
+
+class Unreadable(Exception):
+    """Reading an attribute gave no result."""
+
+    def __init__(self, outcome: StepOutcome) -> None:
+        self.outcome = outcome
+
+
+def snapshot(value: Any, declared: ValueType, instance: Instance, api: Api) -> Any:
+    """`value`, with an `Object` for each handle whose declared class has attributes. Raises `Unreadable`."""
+    if not declared.classes:
+        return value
+    return _Snapshot(instance, api).take(value, declared)
+
+
+class _Snapshot:
+    """Objects wait in a queue, as a chain of them may be long, or a circle."""
+
+    def __init__(self, instance: Instance, api: Api) -> None:
+        self._instance = instance
+        self._api = api
+        self._heap: list[dict[str, Any]] = []
+        self._copies: dict[tuple[int, str], Object] = {}
+        self._unread: deque[tuple[Object, Handle]] = deque()
+
+    def take(self, value: Any, declared: ValueType) -> Any:
+        value = self._convert(value, declared)
+        while self._unread:
+            copy, handle = self._unread.popleft()
+            for name, attribute_type in self._api.attributes_of(class_of(copy)).items():
+                attributes_of(copy)[name] = self._convert(self._read(copy, name, handle), attribute_type)
+        return value
+
+    def _read(self, copy: Object, name: str, handle: Handle) -> Any:
+        attribute = self._api.attributes[f"{class_of(copy)}.{name}"]
+        outcome = self._instance.get(attribute, handle)
+        if outcome.stop is Stop.MISSING and not outcome.detail:
+            detail = f"It gave {handle.description}, which has no attribute `{name}`. Define {attribute}."
+            raise Unreadable(StepOutcome(stop=Stop.MISSING, detail=detail))
+        if not outcome.has_result:
+            raise Unreadable(outcome)
+        return outcome.returned
+
+    def _convert(self, value: Any, declared: ValueType) -> Any:
+        """A value that is not of the declared type is left for the judge."""
+        declared = declared.required
+        match declared.kind, value:
+            case _ if not declared.classes:
+                return value
+            case Kind.OBJECT, Handle() if self._api.attributes_of(declared.name):
+                return self._copy(value, declared.name)
+            case Kind.OBJECT, Foreign() if not isinstance(value, Handle):
+                raise Unreadable(StepOutcome(stop=Stop.TOO_LARGE))
+            case (Kind.LIST, list()) | (Kind.SET, set() | frozenset()):
+                return type(value)(self._convert(item, declared.items[0]) for item in value)
+            case Kind.TUPLE, tuple() if declared.open_ended or len(value) == len(declared.items):
+                return tuple(self._convert(item, declared.item(index)) for index, item in enumerate(value))
+            case Kind.DICT, dict():
+                key_type, item_type = declared.items
+                return {self._convert(key, key_type): self._convert(item, item_type) for key, item in value.items()}
+        return value
+
+    def _copy(self, handle: Handle, class_name: str) -> Object:
+        key = handle.number, class_name
+        if key not in self._copies:
+            if len(self._copies) == MAX_OBJECTS:
+                raise Unreadable(StepOutcome(stop=Stop.TOO_LARGE))
+            self._copies[key] = Object(class_name, self._heap)
+            self._unread.append((self._copies[key], handle))
+        return self._copies[key]

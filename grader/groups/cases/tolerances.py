@@ -1,0 +1,51 @@
+"""Finding expected floats that are so small that their tolerance lets zero pass."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
+
+from grader.groups.cases.expectations import Leaves, Returns
+from grader.groups.cases.script import Script
+from grader.groups.kind import Case
+from grader.model.errors import Location
+from grader.model.objects import Object, attributes_of
+from grader.model.observation import Answer
+from grader.model.values import show
+from grader.model.verify_checks import Standing, VerifyCheck
+
+_ADVICE = "Use a `relative` tolerance, like `tolerance: {relative: 1e-6}`."
+
+
+def claims(cases: Sequence[Case[Script]], answers: Mapping[str, Answer]) -> Iterator[VerifyCheck]:
+    for where, expected in passed_by_zero(cases, answers).items():
+        yield VerifyCheck(Standing.WARNING, f"{where}: 0 passes for {expected}, as it is within the tolerance", _ADVICE)
+
+
+def passed_by_zero(cases: Sequence[Case[Script]], answers: Mapping[str, Answer]) -> dict[Location, str]:
+    """The expected value of each step whose floats could all be 0, though they are not."""
+    found: dict[Location, str] = {}
+    for case in cases:
+        for step, reference in zip_longest(case.spec.steps, answers.get(case.key, ())):
+            for expectation in step.expectations_given(reference):
+                if isinstance(expectation, Returns | Leaves):
+                    floats = _floats(expectation.value)
+                    if any(floats) and all(expectation.tolerance.accepts(number, 0.0) for number in floats):
+                        found.setdefault(step.where, show(expectation.value, 60))
+    return found
+
+
+def _floats(value: object) -> list[float]:
+    floats = []
+    pending = [value]
+    visited = set()
+    while pending:
+        part = pending.pop()
+        if isinstance(part, float):
+            floats.append(part)
+        elif isinstance(part, dict):
+            pending += part.values()
+        elif isinstance(part, list | tuple | set | frozenset):
+            pending += part
+        elif isinstance(part, Object) and part not in visited:
+            visited.add(part)
+            pending += attributes_of(part).values()
+    return floats

@@ -1,0 +1,102 @@
+"""Reading the values of a step: arguments, which may hold `!ref`, and expected results, which may hold objects."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from grader.model.api import Api
+from grader.model.errors import suggest
+from grader.model.objects import Object, attributes_of
+from grader.model.values import Kind, Ref, ValueType
+from grader.parsing.nodes import Node, Problems
+from grader.parsing.values import ValueReader
+
+
+class ArgumentReader(ValueReader):
+    """`names` has the type of each earlier result. Any other name must come from a generator."""
+
+    def __init__(self, names: Mapping[str, ValueType], is_generated: bool) -> None:
+        self._names = names
+        self._is_generated = is_generated
+
+    def read_ref(self, node: Node, declared: ValueType) -> Ref:
+        name = node.word()
+        node.tag_applies = True
+        if name not in self._names and not self._is_generated:
+            raise node.error(f"No earlier step has `as: {name}`. {suggest(name, self._names)}")
+        held = self._names.get(name, declared)
+        if held.required != declared.required and not _mentions_any(held) and not _mentions_any(declared):
+            raise node.error(f"`{name}` is of type {held}, but this argument is of type {declared}.")
+        return Ref(name, declared)
+
+
+class ResultReader(ValueReader):
+    """An object is written as a mapping of its declared attributes."""
+
+    def __init__(self, api: Api, problems: Problems) -> None:
+        self._api = api
+        self._problems = problems
+        self._heap: list[dict[str, Any]] = []
+
+    def read(self, node: Node, declared: ValueType, hashable: bool = False) -> Any:
+        value = super().read(node, declared, hashable)
+        if declared.kind is Kind.DICT and declared.items[0].classes and value:
+            raise node.error(why_not_comparable(declared, self._api))
+        return value
+
+    def read_object(self, node: Node, declared: ValueType) -> Object:
+        types = self._api.attributes_of(declared.name)
+        if not types:
+            raise node.error(no_attributes(declared.name))
+        if not node.is_mapping:
+            raise node.mismatch(f"the attributes of a {declared}, like {{{next(iter(types))}: …}}")
+        given = self._problems.fields(node, types, "attribute")
+        if not given and not node.pairs():
+            raise node.error(f"Give at least one attribute of the {declared}: {', '.join(types)}.")
+        made = Object(declared.name, self._heap)
+        for name, item in given.items():
+            attributes_of(made)[name] = self.read(item, types[name])
+        return made
+
+
+def why_not_comparable(declared: ValueType, api: Api) -> str:
+    """Why two values of this type cannot be compared whole; empty if they can."""
+    pending = [declared]
+    seen = set()
+    while pending:
+        current = pending.pop()
+        if current.kind is Kind.INPUT:
+            return "`Input` is a stream, and cannot be compared. Remove it."
+        if current.kind is Kind.DICT and current.items[0].classes:
+            return f"A {current} cannot be compared, as its keys are objects. Use a checker."
+        pending += current.items
+        if current.kind is Kind.OBJECT and current.name not in seen:
+            seen.add(current.name)
+            if not api.attributes_of(current.name):
+                return no_attributes(current.name)
+            pending += api.attributes_of(current.name).values()
+    return ""
+
+
+def no_attributes(class_name: str) -> str:
+    return (
+        f"An object is compared by its attributes, and `api` declares none for `{class_name}`. "
+        f"Add a line like `{class_name}.size: int`, or name the object with `as` and call its methods."
+    )
+
+
+def may_hold_float(declared: ValueType, api: Api) -> bool:
+    pending = [declared]
+    seen = set()
+    while pending:
+        current = pending.pop()
+        if current.kind in (Kind.FLOAT, Kind.ANY):
+            return True
+        if current not in seen:
+            seen.add(current)
+            pending += current.items
+            pending += api.attributes_of(current.name).values() if current.name else ()
+    return False
+
+
+def _mentions_any(declared: ValueType) -> bool:
+    return declared.kind is Kind.ANY or any(map(_mentions_any, declared.items))

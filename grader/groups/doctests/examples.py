@@ -1,0 +1,55 @@
+"""Text → the examples in it. Their source is parsed here, and never run."""
+
+import ast
+import doctest
+import re
+import warnings
+
+from grader.model.doctests import Example
+from grader.model.errors import Location
+from grader.parsing.nodes import YamlError
+
+_COMPLAINT = re.compile(r"line (\d+) of the \w+ for \S+ (.*)", re.DOTALL)
+
+
+def parse(text: str, start: Location) -> tuple[Example, ...]:
+    """The examples that are not skipped, in a text whose first line is at `start`. Raises `YamlError`."""
+    try:
+        found = doctest.DocTestParser().get_examples(text)
+    except ValueError as error:
+        complaint = _COMPLAINT.match(str(error))
+        if not complaint:
+            raise YamlError(start, f"doctest cannot read this: {error}.") from None
+        where = Location(start.file, start.line + max(int(complaint[1]) - 1, 0))
+        raise YamlError(where, f"This line {complaint[2]}. Write it as doctest reads it.") from None
+    kept = [each for each in found if not each.options.get(doctest.SKIP)]
+    return tuple(_example(each, Location(start.file, start.line + each.lineno)) for each in kept)
+
+
+def syntax_tree(source: str, mode: str = "exec") -> ast.AST:
+    """Raises `SyntaxError` for all that does not parse."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source, mode=mode)
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise SyntaxError(str(error) or "it is nested too deeply") from None
+
+
+def called_name(call: ast.Call) -> str:
+    """The `f` of `f()` and of `a.b.f()`."""
+    match call.func:
+        case ast.Name(name) | ast.Attribute(attr=name):
+            return name
+    return ""
+
+
+def _example(found: doctest.Example, where: Location) -> Example:
+    calls = []
+    try:
+        tree = syntax_tree(found.source, "single")
+        calls = [called_name(node) for node in ast.walk(tree) if isinstance(node, ast.Call)]
+    except SyntaxError as error:
+        if found.exc_msg is None:
+            raise YamlError(where, f"This example is not valid Python: {error.msg}.") from None
+    flags = sum(flag for flag, is_on in found.options.items() if is_on)
+    return Example(where, found.source, found.want, found.exc_msg, flags, tuple(calls))

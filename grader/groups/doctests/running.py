@@ -1,0 +1,29 @@
+"""Running the examples of a doctest through an instance."""
+
+from grader.groups.context import BuiltSubmission
+from grader.groups.kind import Case, CaseOutcome
+from grader.judge.doctests import judge, passes
+from grader.model.assignment import RunSettings
+from grader.model.doctests import Doctest
+from grader.model.observation import Observation
+from grader.protocol.instance import Instance
+
+
+def attempt(case: Case[Doctest], program: BuiltSubmission, slot: int) -> CaseOutcome:
+    """Run a case in a fresh instance, and judge it."""
+    conditions = RunSettings(case.limits, case.spec.files, case.group.hidden)
+    with program.runner.start(conditions, slot) as instance:
+        early_failure = instance.prepare(program.assignment.setup_before(None))
+        observation = instance.finish(early_failure or _play(case.spec, instance))
+    judgement = judge(case.spec, observation, case.limits, program.accidents)
+    return CaseOutcome(judgement, observation.cpu_seconds, is_stuck=observation.is_stuck)
+
+
+def _play(doctest: Doctest, instance: Instance) -> Observation:
+    outcomes = []
+    for example in doctest.examples:
+        outcome = instance.execute(example.source, as_main=not doctest.is_docstring)
+        outcomes.append(outcome)
+        if not passes(example, outcome):
+            break
+    return Observation(tuple(outcomes))

@@ -1,0 +1,93 @@
+"""Finding each input in a folder, with its answer."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.groups.inputs.settings import Settings, read_settings
+from grader.model.assignment import Assignment
+from grader.model.errors import Location, suggest
+from grader.model.text import size
+from grader.parsing import paths
+from grader.parsing.nodes import Node, Problems
+from grader.storage.files import is_clutter, paths_below
+
+LARGEST_FILE = 100 * 2**20
+_ANSWER_SUFFIXES = (".ans", ".out")
+_FILES_SUFFIX = ".files"
+
+
+class Pair(NamedTuple):
+    """Its files are read only while its case runs."""
+
+    name: str
+    input: str  # by path in the assignment's folder
+    answer: str
+    input_size: int
+    answer_size: int
+    files: tuple[str, ...] = ()  # in NAME.files, by path in the assignment's folder
+    files_size: int = 0
+    settings: Settings = Settings()
+
+    def working_files(self, root: Path) -> dict[str, bytes]:
+        """Return its own files, by path in the working folder."""
+        folder = Path(self.input).with_suffix(_FILES_SUFFIX)
+        return {Path(name).relative_to(folder).as_posix(): (root / name).read_bytes() for name in self.files}
+
+
+def find_pairs(node: Node, assignment: Assignment, problems: Problems) -> list[Pair]:
+    name, root = Path(paths.inner_path(node)).as_posix(), assignment.folder
+    if not (root / name).is_dir():
+        present = sorted({path.parent.relative_to(root).as_posix() for path in root.rglob("*.in")})
+        raise node.error(f"There is no folder `{name}` in the assignment's folder. {suggest(name, present)}")
+    below = paths_below(root / name, assignment.private_folders)
+    files = [path for path in below if path.is_file() and not is_clutter(path.relative_to(root))]
+    own_files = _by_case(files)
+    files = list(set(files).difference(*own_files.values()))
+    for path in sorted(files):
+        if path.suffix in _ANSWER_SUFFIXES and not path.with_suffix(".in").is_file():
+            problems.add(Location(str(path)), f"There is no file {path.stem}.in beside it. Add that, or remove this.")
+    pairs = []
+    for path in sorted((path for path in files if path.suffix == ".in"), key=_natural_order):
+        answers = [answer for suffix in _ANSWER_SUFFIXES if (answer := path.with_suffix(suffix)).is_file()]
+        if len(answers) != 1:
+            problems.add(Location(str(path)), f"It needs exactly one of {path.stem}.ans and {path.stem}.out beside it.")
+            continue
+        own = own_files.get(path, [])
+        for each in (path, answers[0], *own):
+            if each.stat().st_size > LARGEST_FILE:
+                problems.add(Location(str(each)), f"This file is over {size(LARGEST_FILE)}. Make it smaller.")
+        answer_name = answers[0].relative_to(root).as_posix()
+        if assignment.is_handed_to_code(answer_name):
+            raise node.error(
+                f"Student code can read `files` and `provided`, and `{answer_name}` is an answer. Move it out."
+            )
+        title = path.relative_to(root / name).with_suffix("").as_posix()
+        pair = Pair(
+            title, path.relative_to(root).as_posix(), answer_name, path.stat().st_size, answers[0].stat().st_size
+        )
+        pairs.append(
+            pair._replace(
+                files=tuple(each.relative_to(root).as_posix() for each in own),
+                files_size=sum(each.stat().st_size for each in own),
+                settings=read_settings(path.with_suffix(".yaml"), root, problems),
+            )
+        )
+    if not any(path.suffix == ".in" for path in files):
+        raise node.error(f"The folder `{name}` has no file like 1.in. Add inputs, each with its answer in 1.ans.")
+    return pairs
+
+
+def _by_case(files: list[Path]) -> dict[Path, list[Path]]:
+    """The files in each folder NAME.files, by the NAME.in beside it."""
+    inputs = {path.with_suffix(_FILES_SUFFIX): path for path in files if path.suffix == ".in"}
+    found: dict[Path, list[Path]] = {}
+    for path in sorted(files):
+        if folders := [folder for folder in path.parents if folder in inputs]:
+            found.setdefault(inputs[folders[-1]], []).append(path)
+    return found
+
+
+def _natural_order(path: Path) -> list[str]:
+    """2 comes before 10."""
+    return [re.sub(r"\d+", lambda digits: digits[0].zfill(20), part) for part in path.parts]

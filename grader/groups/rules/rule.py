@@ -1,0 +1,80 @@
+"""A rule about the source, and how it is written in YAML."""
+
+from collections.abc import Collection
+from enum import StrEnum
+from typing import NamedTuple
+
+from grader.model.errors import suggest
+from grader.parsing import values
+from grader.parsing.matches import check_regex
+from grader.parsing.nodes import AlreadyReported, Node, Problems
+
+
+class RuleType(StrEnum):
+    """The values are the YAML keys."""
+
+    RECURSIVE = "recursive"
+    NOT_RECURSIVE = "not_recursive"
+    FORBID = "forbid"
+    REQUIRE = "require"
+    IMPORTS = "imports"
+    MAX_LINES = "max_lines"
+    FILES = "files"
+    HEADER = "header"
+
+    @property
+    def needs_syntax(self) -> bool:
+        return self not in (RuleType.FILES, RuleType.HEADER)
+
+
+class Rule(NamedTuple):
+    kind: RuleType
+    names: tuple[str, ...] = ()
+    number: int = 0  # `max_lines`, or `at_most` beside `forbid`
+    except_in: tuple[str, ...] = ()
+    language: str = ""  # empty for all
+    constructs: tuple[str, ...] = ()  # those of `names` that are no calls
+
+    def applies_to(self, language: str) -> bool:
+        return self.language in ("", language)
+
+
+RULE_KEYS = (*RuleType, "except_in", "at_most", "language")
+
+
+def read_rule(node: Node, languages: Collection[str], problems: Problems) -> Rule:
+    fields = problems.fields(node, RULE_KEYS)
+    kinds = [kind for kind in RuleType if kind in fields]
+    if len(kinds) != 1:
+        if len(fields) < len(node.pairs()):  # A key is misspelt.
+            raise AlreadyReported
+        raise node.error(f"A rule needs exactly one of: {', '.join(RuleType)}.")
+    kind = kinds[0]
+    rule = _plain_rule(kind, fields[kind])
+    if at_most := fields.get("at_most"):
+        if kind is not RuleType.FORBID:
+            raise at_most.error("`at_most` goes with `forbid`. Remove it.")
+        rule = rule._replace(number=values.integer(at_most, least=0))
+    if except_in := fields.get("except_in"):
+        if kind not in (RuleType.FORBID, RuleType.NOT_RECURSIVE, RuleType.MAX_LINES):
+            raise except_in.error("`except_in` goes with `forbid`, `not_recursive` or `max_lines`. Remove it.")
+        rule = rule._replace(except_in=except_in.words())
+    if language := fields.get("language"):
+        if language.word() not in languages:
+            raise language.error(f"`entry` has no language `{language.word()}`. {suggest(language.word(), languages)}")
+        rule = rule._replace(language=language.word())
+    return rule
+
+
+def _plain_rule(kind: RuleType, node: Node) -> Rule:
+    if kind is RuleType.MAX_LINES:
+        return Rule(kind, number=values.integer(node, least=1))
+    if kind is RuleType.NOT_RECURSIVE and node.plain and node.value in ("true", "True"):
+        return Rule(kind)
+    names = node.words()
+    if not names and kind is not RuleType.IMPORTS:
+        raise node.mismatch("at least one name")
+    if kind is RuleType.HEADER:
+        for pattern in names:
+            check_regex(pattern, node)
+    return Rule(kind, names)

@@ -1,0 +1,121 @@
+"""The driver for `suite`: tests in a language's own framework, each of which is a case."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from grader.frameworks.framework import SuiteRun
+from grader.groups.context import BuiltSubmission, Checks, Digests, ParseContext, PlanContext
+from grader.groups.kind import BundleNeeds, Case, CaseOutcome, GroupKind
+from grader.languages import Feature
+from grader.languages.language import Framework
+from grader.model.assignment import Assignment, Group, RunSettings
+from grader.model.observation import Answer
+from grader.model.verify_checks import VerifyCheck
+from grader.parsing import paths, values
+from grader.parsing.nodes import Node
+
+if TYPE_CHECKING:
+    from grader.model.suites import Suite, Test
+
+
+class SuiteTest(NamedTuple):
+    suite: "Suite"
+    test: "Test"
+
+
+@dataclass(frozen=True)
+class SuiteKind(GroupKind[SuiteTest]):
+    """Its modules are imported on first use, to keep other assignments' runs short."""
+
+    key = "suite"
+    other_keys = ("select", "same_process")
+    can_find_points = True
+    is_suite = True
+
+    paths: tuple[str, ...]
+    select: str
+    same_process: bool
+    framework: Framework
+
+    @classmethod
+    def read(cls, fields: dict[str, Node], group: Group, reader: ParseContext) -> Self:
+        node = fields[cls.key]
+        reader.require(Feature.SUITES, node, "A suite")
+        if not node.one_or_more():
+            raise node.error("`suite` is empty. Name a test file, or remove the group.")
+        framework = reader.framework(node)
+        found = []
+        for item in node.one_or_more() if reader.has_staff_files else ():  # A bundle knows its tests' files.
+            with reader.problems.collect():
+                found += _test_files(item, reader.assignment, framework)
+        select = fields["select"].word() if "select" in fields else ""
+        same_process = "same_process" in fields and values.boolean(fields["same_process"])
+        if not framework.has_optional_audit:
+            reader.problems.ignored_keys(fields, ["same_process"], "these tests always run beside the student's code")
+        return cls(tuple(dict.fromkeys(found)), select, same_process and framework.has_optional_audit, framework)
+
+    @property
+    def needs_entry(self) -> bool:
+        return self.framework.needs_entry
+
+    def cases(self, group: Group, planner: PlanContext) -> list[Case[SuiteTest]]:
+        from grader.groups.suites.cases import list_cases
+
+        return list_cases(self, group, planner)
+
+    def run(self, case: Case[SuiteTest], program: BuiltSubmission, answer: Answer, slot: int) -> CaseOutcome:
+        from grader.groups.suites.judging import judge
+
+        outcome = _suite_run(case, program, slot).run(case.spec.test._replace(time=case.limits.time))
+        return judge(case, outcome, program)
+
+    def audit(self, case: Case[SuiteTest], finding: CaseOutcome, program: BuiltSubmission, slot: int) -> CaseOutcome:
+        from grader.groups.suites.judging import claims_points, confirm, without_audit
+
+        suite, test = case.spec
+        if suite.same_process or not claims_points(finding):
+            return finding
+        if test.why_unaudited:
+            return without_audit(finding)
+        outcome = _suite_run(case, program, slot).audit(test._replace(time=case.limits.time))
+        return confirm(case, finding, outcome, program) if outcome else finding
+
+    def depends_on(self, case: Case[SuiteTest], digests: Digests) -> tuple[object, ...]:
+        name_in_note = case.group.name if self.same_process else ""
+        return *case.spec, case.group.limits._replace(timeouts=0), name_in_note
+
+    def packages(self) -> Iterable[str]:
+        return self.framework.distributions
+
+    def bundle_needs(self, cases: Sequence[Case[SuiteTest]]) -> BundleNeeds:
+        from grader.groups.suites.files import bundle_needs
+
+        return bundle_needs(cases[0].spec.suite)
+
+    def named_files(self) -> tuple[str, ...]:
+        return self.paths
+
+    @classmethod
+    def verify(
+        cls, assignment: Assignment, cases: Sequence[Case[SuiteTest]], answers: Mapping[str, Answer], checks: Checks
+    ) -> Iterator[VerifyCheck]:
+        from grader.groups.suites.cases import claims
+
+        return claims(cases)
+
+
+def _suite_run(case: Case[SuiteTest], program: BuiltSubmission, slot: int) -> SuiteRun:
+    return program.runner.suite_run(case.spec.suite, RunSettings(case.group.limits, hidden=case.group.hidden), slot)
+
+
+def _test_files(item: Node, assignment: Assignment, framework: Framework) -> list[str]:
+    found = paths.matching_files(item, assignment.folder, in_folders=framework.in_folders)
+    for name in found:
+        if assignment.is_handed_to_code(name):
+            raise item.error(f"Student code can read `files` and `provided`, and `{name}` holds answers. Move it out.")
+    sources = [name for name in found if name.endswith(framework.suffix)]
+    tests = [name for name in sources if name.rpartition("/")[2] not in framework.not_tests]
+    if not tests:
+        raise item.error(f"`{item.word()}` names no {framework.suffix} file with tests.")
+    return tests

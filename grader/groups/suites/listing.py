@@ -1,0 +1,169 @@
+"""Running a suite on the reference, which alone decides what its tests are."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from grader.frameworks.framework import SuiteRun
+from grader.groups.context import BuiltSubmission, Values
+from grader.groups.suites import files
+from grader.groups.suites.judging import explain
+from grader.model.assignment import Group, RunSettings
+from grader.model.errors import AuthorError, Location, Problem, ReferenceFails
+from grader.model.suites import After, Collection, Status, Suite, Test, TestOutcome
+from grader.model.text import clip
+
+MAX_TESTS = 10_000
+_MAX_FAILURES = 10
+_LONGEST_REASON = 160
+
+
+class Listing(NamedTuple):
+    """It is kept as plain data, in student bundles and in the cache."""
+
+    paths: tuple[str, ...]
+    files: tuple[str, ...]  # that the suite opened
+    knowledge: dict[str, Any]
+    tests: tuple[Test, ...]  # that pass on the reference
+    skipped: tuple[Test, ...]
+    listed_folders: tuple[str, ...] = ()  # whose entries it looked through; "." is the assignment's folder
+
+    def as_data(self) -> Values:
+        data: dict[str, Any] = {"paths": list(self.paths), "files": list(self.files), "knowledge": self.knowledge}
+        data |= {"tests": list(map(_as_data, self.tests)), "skipped": list(map(_as_data, self.skipped))}
+        return data | {"listed_folders": list(self.listed_folders)}
+
+    @classmethod
+    def of_data(cls, data: Values) -> "Listing":
+        tests, skipped = (tuple(map(_of_data, data[key])) for key in ("tests", "skipped"))
+        folders = tuple(data.get("listed_folders", ()))
+        return cls(tuple(data["paths"]), tuple(data["files"]), data["knowledge"], tests, skipped, folders)
+
+
+def _as_data(test: Test) -> Values:
+    return test._asdict() | {"where": list(test.where), "uses": list(test.uses or ()), "after": test.after.value}
+
+
+def _of_data(data: Values) -> Test:
+    test = Test(**data)
+    return test._replace(where=Location(*test.where), uses=tuple(data["uses"]), after=After(test.after))
+
+
+def _collect(suite: Suite, group: Group, reference: BuiltSubmission) -> Collection:
+    """Return the suite's tests, without running them. Raises `AuthorError` if it cannot be imported, or has none."""
+    collection = _suite_run(suite, group, reference).collect()
+    if collection.errors:
+        first = Location(suite.paths[0], 1)
+        problems = [_problem("The suite cannot be loaded", each, first, group, reference) for each in collection.errors]
+        raise AuthorError(problems)
+    if not collection.tests and not collection.skipped_files:
+        advice = reference.language.framework.what_a_test_is
+        raise AuthorError([_no_tests(suite, group, reference.assignment.folder, advice)])
+    if len(collection.tests) > MAX_TESTS:
+        raise AuthorError([Problem(group.where, f"This suite has over {MAX_TESTS:,} tests. Use `select`.")])
+    return collection
+
+
+def list_tests(suite: Suite, group: Group, reference: BuiltSubmission) -> Listing:
+    """Run and audit each test on the reference. Raises `AuthorError`, or `ReferenceFails` if a test fails."""
+    collection = _collect(suite, group, reference)
+    run = _suite_run(suite, group, reference)
+    used, listed = set(collection.used_files), set(collection.listed_folders)
+    passed: dict[Test, float | None] = {}  # with any score that each has set
+    failures = []
+    lasting_skips = 0  # Each has cost a run of all the tests before it.
+    skipped = [Test(file, Location(file, 1)) for file in collection.skipped_files]
+    for collected in collection.tests:
+        test, outcome = _run_after_what_it_needs(run, collected, retries_skips=lasting_skips < _MAX_FAILURES)
+        lasting_skips += outcome.status is Status.SKIPPED
+        used |= outcome.used_files
+        listed |= outcome.listed_folders
+        if outcome.status is Status.PASSED:
+            passed[test._replace(uses=outcome.uses)] = outcome.score
+        elif outcome.status is Status.FAILED:
+            failures.append(_problem(f"`{test.name}` fails on the reference", outcome, test.where, group, reference))
+        else:
+            skipped.append(test)
+        if len(failures) == _MAX_FAILURES:
+            text = f"After {_MAX_FAILURES} failures, the rest of the suite was not tried."
+            raise ReferenceFails([*failures, Problem(group.where, text)])
+    if failures:
+        raise ReferenceFails(failures)
+    if not passed:
+        raise AuthorError([Problem(group.where, "Every test of this suite is skipped on the reference.")])
+
+    passed = _keep_shared_state(run, passed)
+    tests = tuple(passed)
+    if not suite.same_process:
+        tests = tuple(_with_audit(run, test, score, group, reference) for test, score in passed.items())
+    needed = files.needed({*used, *suite.paths}, suite.files)
+    knowledge = dict(collection.knowledge)
+    return Listing(suite.paths, tuple(needed), knowledge, tests, tuple(skipped), tuple(sorted(listed)))
+
+
+def _suite_run(suite: Suite, group: Group, reference: BuiltSubmission) -> SuiteRun:
+    return reference.runner.suite_run(suite, RunSettings(group.limits, hidden=group.hidden), 0)
+
+
+def _run_after_what_it_needs(run: SuiteRun, test: Test, retries_skips: bool) -> tuple[Test, TestOutcome]:
+    """Return the test with the fewest earlier tests after which it passes, or else with its outcome alone."""
+    alone = run.run(test)
+    if alone.status is Status.FAILED or (alone.status is Status.SKIPPED and retries_skips):
+        for after in (After.FILE, After.SUITE):
+            outcome = run.run(test._replace(after=after))
+            if outcome.status is Status.PASSED:
+                return test._replace(after=after), outcome
+    return test, alone
+
+
+def _keep_shared_state(run: SuiteRun, passed: dict[Test, float | None]) -> dict[Test, float | None]:
+    """Run all tests of a class or file after the earlier ones, if any of them builds on those.
+
+    Such tests share state. One that empties it also passes alone, but then checks nothing.
+    """
+    stateful = {test.parent for test in passed if test.after}
+    kept: dict[Test, float | None] = {}
+    for test, score in passed.items():
+        in_order = test._replace(after=After.FILE)
+        if test.parent in stateful and not test.after and (outcome := run.run(in_order)).status is Status.PASSED:
+            kept[in_order._replace(uses=outcome.uses)] = outcome.score
+        else:
+            kept[test] = score
+    return kept
+
+
+def _with_audit(run: SuiteRun, test: Test, score: float | None, group: Group, reference: BuiltSubmission) -> Test:
+    """Return the test with what the reference's audit showed."""
+    outcome = run.audit(test)
+    if outcome is None:
+        return test
+    if outcome.leftover:  # Code that writes nothing would pass by it.
+        what = f"`{test.name}` cannot be graded"
+        text = f"The reference writes {outcome.leftover}, which the tests have too. Remove the tests' copy."
+        raise AuthorError([_problem(what, replace(outcome, message=text), test.where, group, reference)])
+    if outcome.status is not Status.PASSED:
+        reason = explain(outcome, group.limits, reference).feedback.reason.partition("\n")[0]
+        return test._replace(why_unaudited=clip(reason, _LONGEST_REASON))
+    if outcome.score != score:
+        return test._replace(why_unaudited="The test sets another score there.")
+    return test._replace(uses=outcome.uses or test.uses)
+
+
+def _no_tests(suite: Suite, group: Group, folder: Path, advice: str) -> Problem:
+    if suite.select:
+        return Problem(group.where, f"No test fits `select: {suite.select}`.")
+    return Problem(Location(str(folder / suite.paths[0]), 1), f"This file has no tests. {advice}")
+
+
+def _problem(what: str, outcome: TestOutcome, otherwise: Location, group: Group, reference: BuiltSubmission) -> Problem:
+    where = outcome.statements[-1].where if outcome.statements else otherwise
+    where = where._replace(file=str(reference.assignment.folder / where.file))
+    if outcome.error == "UsageError":  # about `select`, or the settings
+        return Problem(group.where, f"{what}: {outcome.message}")
+    if outcome.error and not (outcome.code.raised or outcome.missing):
+        reason = f"{outcome.error}: {outcome.message}"
+        if outcome.error == "ModuleNotFoundError":
+            reason += ". Put it in the reference or beside the tests, or list its package under `packages`."
+    else:
+        reason = explain(outcome, group.limits, reference).feedback._replace(call="").message
+    return Problem(where, f"{what}: " + reason.replace("\n", "\n    "))

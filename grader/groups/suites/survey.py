@@ -1,0 +1,190 @@
+"""Running all of an assignment's suites on the reference, to learn each group's public tests and its hidden ones."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import PurePosixPath
+
+from grader.groups.context import PlanContext, Values
+from grader.groups.kind import kind_of
+from grader.groups.suites import SuiteKind, files
+from grader.groups.suites.listing import Listing, list_tests
+from grader.model.errors import AuthorError, Location, Problem, joined
+from grader.model.suites import Suite, Test
+from grader.visibility import cutting
+from grader.visibility.files import Folder, Usage, disputed, public_files
+from grader.visibility.folder import files_for_tests, is_hidden, leads_to_hidden
+from grader.visibility.results import latest
+from grader.visibility.sources import Sources
+from grader.visibility.tests import GroupTests, key_of, split_tests, visibility_of
+
+_MAX_NAMED = 5
+_DISPUTED = (
+    "Only hidden tests use this file, but a public test names it or lists its folder. "
+    "Move it to hidden/ or, if students may read it, list it under `files`."
+)
+_GENERATED = "A hidden test is generated here, so it cannot be cut from this file, which students get. Move it out."
+_LEFT = "This hidden test cannot be cut from its file, which students get. Move it to a file of its own."
+_TOO_LARGE = "A test looks through this file's folder, but a suite's files may have only 64 MB together."
+_LISTS_HIDDEN = "A public test looks through hidden/, which is for hidden tests only. Keep it out of there."
+_VANISHED = "Some public tests of this group are skipped or missing without what is hidden."
+
+Listings = dict[int, Listing]  # by group number
+
+
+def survey(planner: PlanContext) -> Values:
+    """Return plain data for the cache. Raises `AuthorError`.
+
+    `public` and `hidden` have a listing by group number, whose `files` are those that it runs with. `texts` has what
+    is left of the files from which hidden tests were cut, and `swept_along` the tests that had to go with those.
+    """
+    return _Survey(planner).run()
+
+
+class _Survey:
+    """Making one lists every suite whole, and divides the tests."""
+
+    def __init__(self, planner: PlanContext) -> None:
+        self._planner = planner
+        self._assignment = assignment = planner.assignment
+        self._groups = assignment.groups
+        self._drivers = {each.number: each.driver for each in self._groups if isinstance(each.driver, SuiteKind)}
+        self._whole = files.whole_folder(assignment)
+        self._full = _for_each(
+            self._drivers, lambda number: self._list(number, self._drivers[number].paths, self._whole)
+        )
+        self._sources = Sources(self._whole)
+        groups = [
+            GroupTests(_all_tests(self._full[number]), self._groups[number].hidden, bool(driver.select))
+            for number, driver in self._drivers.items()
+        ]
+        self._split = split_tests(groups, self._sources)
+        texts = cutting.public_texts(self._split, self._sources)
+        self._texts = {name: text for name, text in texts.items() if not assignment.is_handed_to_code(name)}
+        self._cut = self._whole | {name: text.encode() for name, text in self._texts.items()}
+
+    def run(self) -> Values:
+        self._check_size()
+        shown = [n for n, full in self._full.items() if not self._groups[n].hidden and self._public(full.tests)]
+        trials = _for_each(shown, self._trial)
+        hidden = {number: part for number in self._full if _all_tests(part := self._hidden_part(number))}
+        allowed = self._allowed(trials, [self._full[number] for number in hidden])
+        handed_out = {name for names in allowed.values() for name in names}
+        if stuck := cutting.uncuttable(self._split, self._sources, handed_out):
+            raise AuthorError(Problem(self._place(name), _GENERATED) for name in self._homes(stuck))
+        if left := cutting.survivors(self._split, self._sources, Sources({n: self._cut[n] for n in handed_out})):
+            raise AuthorError(
+                Problem(self._place(test.where.file)._replace(line=test.where.line), _LEFT) for test in left
+            )
+        public = _for_each(trials, lambda number: self._final(number, trials[number], allowed[number]))
+        return {
+            "public": {str(number): listing.as_data() for number, listing in public.items()},
+            "hidden": {str(number): listing.as_data() for number, listing in hidden.items()},
+            "texts": {name: text for name, text in self._texts.items() if name in handed_out},
+            "swept_along": [list(test.where) for test in self._split.swept_along],
+            "visibility": latest(visibility_of(test, self._sources) for test in self._split.hidden.values()),
+        }
+
+    def _check_size(self) -> None:
+        """Refuse a suite that would go through fewer files than its folder has."""
+        listed = {folder for each in self._full.values() for folder in each.listed_folders} - {"."}
+        for name in sorted(files_for_tests(self._assignment).keys() - self._whole.keys()):
+            if any(folder.as_posix() in listed for folder in PurePosixPath(name).parents):
+                raise AuthorError([Problem(self._place(name), _TOO_LARGE)])
+
+    def _list(self, number: int, paths: Iterable[str], contents: Mapping[str, bytes]) -> Listing:
+        driver, group = self._drivers[number], self._groups[number]
+        suite = Suite(tuple(paths), contents, driver.select, driver.same_process)
+        return list_tests(suite, group, self._planner.reference(group.where))
+
+    def _public(self, tests: Iterable[Test]) -> tuple[Test, ...]:
+        return tuple(test for test in tests if key_of(test) in self._split.public)
+
+    def _hidden(self, tests: Iterable[Test]) -> tuple[Test, ...]:
+        return tuple(test for test in tests if key_of(test) in self._split.hidden)
+
+    def _homes(self, tests: Iterable[Test]) -> set[str]:
+        """Return the files that these tests are collected from."""
+        return {self._sources.place(test).container.file for test in tests}
+
+    def _hidden_part(self, number: int) -> Listing:
+        full = self._full[number]
+        # All the Java sources that a suite is given are compiled, so it gets only its own.
+        names = tuple(name for name in self._whole if not name.endswith(".java") or name in full.files)
+        if self._groups[number].hidden:
+            return full._replace(files=names)
+        return full._replace(files=names, tests=self._hidden(full.tests), skipped=self._hidden(full.skipped))
+
+    def _trial(self, number: int) -> Listing:
+        """List a group's public tests with the whole folder, to see which files they use."""
+        listing = self._full[number]
+        tests = _all_tests(listing)
+        if (cut := self._texts.keys() & listing.files) or self._hidden(tests):
+            only_hidden = self._homes(tests) - self._homes(self._public(tests))
+            try:
+                listing = self._list(number, (path for path in listing.paths if path not in only_hidden), self._cut)
+            except AuthorError as error:
+                note = f"The hidden tests, and what only they use, were cut from {_some(cut)}."
+                raise _with_note(error, note) from None
+        if any(map(is_hidden, listing.listed_folders)):
+            raise AuthorError([Problem(self._groups[number].where, _LISTS_HIDDEN)])
+        return listing
+
+    def _allowed(self, trials: Listings, hidden_listings: Iterable[Listing]) -> dict[int, list[str]]:
+        """Return the files of each public group."""
+        entries = {PurePosixPath(entry.file).name for entry in self._assignment.entries}
+        whole, cut = Folder(self._whole, entries), Folder(self._cut, entries)
+        usages = {number: cut.usage(each.paths, each.files, each.listed_folders) for number, each in trials.items()}
+        of_hidden = [whole.usage(each.paths, each.files, each.listed_folders) for each in hidden_listings]
+        given = Usage(opened=set(self._assignment.files))
+        public = Usage.union([given, *usages.values(), *self._of_other_kinds(hidden=False)])
+        hidden = Usage.union([*of_hidden, *self._of_other_kinds(hidden=True)])
+        if names := disputed(public, hidden):
+            raise AuthorError(Problem(self._place(name), _DISPUTED) for name in names)
+        present = {name for name in self._cut if not leads_to_hidden(self._assignment.folder, name)}
+        return {number: sorted(present & public_files(each, public, hidden)) for number, each in usages.items()}
+
+    def _of_other_kinds(self, hidden: bool) -> Iterator[Usage]:
+        for group in self._groups:
+            if group.hidden is hidden and group.number not in self._drivers:
+                yield Usage(opened=set(kind_of(group).named_files()))
+
+    def _final(self, number: int, trial: Listing, names: list[str]) -> Listing:
+        """List a group's public tests with exactly the files that they will run with."""
+        listing, note = trial, ""
+        if withheld := self._cut.keys() - names:
+            note = f"Public tests run without {_some(withheld & set(trial.files) or withheld)}, as in a student bundle."
+            try:
+                listing = self._list(number, trial.paths, {name: self._cut[name] for name in names})
+            except AuthorError as error:
+                raise _with_note(error, note) from None
+        if len(listing.tests) < len(self._public(self._full[number].tests)):
+            raise AuthorError([Problem(self._groups[number].where, f"{_VANISHED} {note}".strip())])
+        return listing._replace(files=tuple(names))
+
+    def _place(self, name: str) -> Location:
+        return Location(str(self._assignment.folder / name))
+
+
+def _all_tests(listing: Listing) -> tuple[Test, ...]:
+    return *listing.tests, *listing.skipped
+
+
+def _for_each(numbers: Iterable[int], find: Callable[[int], Listing]) -> Listings:
+    """Return what `find` gives for each group, or raise the errors of them all."""
+    found, errors = {}, []
+    for number in numbers:
+        try:
+            found[number] = find(number)
+        except AuthorError as error:
+            errors.append(error)
+    if errors:
+        raise joined(errors)
+    return found
+
+
+def _with_note(error: AuthorError, note: str) -> AuthorError:
+    return type(error)(Problem(where, f"{text}\n    {note}") for where, text in error.problems)
+
+
+def _some(names: Iterable[str]) -> str:
+    ordered = sorted(names)
+    return ", ".join(ordered[:_MAX_NAMED]) + (", …" if len(ordered) > _MAX_NAMED else "")

@@ -1,0 +1,65 @@
+"""One run of an evidence function, inside the worker."""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from queue import SimpleQueue
+
+from grader.hooks import lines
+from grader.hooks.messages import CallRequest, Failure, Gathered, ScriptRequest
+from grader.hooks.probe import Probe
+from grader.model.api import Api
+from grader.model.checking import Run
+from grader.model.result import Evidence, Picture
+
+MAX_ITEMS = 10_000
+
+Event = CallRequest | ScriptRequest | Gathered
+
+
+class Gathering:
+    """Has a thread of its own, which pauses while the grader runs student code for it.
+
+    The worker is then free for other submissions. Only one thread runs at a time, so authors need no locks.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._events: SimpleQueue[Event] = SimpleQueue()
+        self._runs: SimpleQueue[Run] = SimpleQueue()
+
+    def start(self, function: Callable[[Probe], Iterable[object]], files: Mapping[str, bytes], api: Api) -> Event:
+        """Run until the function needs student code to be run, or ends."""
+        probe = Probe(self._folder, files, api, self._wait_for_run)
+        threading.Thread(target=self._gather, args=(function, probe), daemon=True).start()
+        return self._events.get()
+
+    def resume(self, run: Run) -> Event:
+        self._runs.put(run)
+        return self._events.get()
+
+    def _wait_for_run(self, request: CallRequest | ScriptRequest) -> Run:
+        self._events.put(request)
+        return self._runs.get()
+
+    def _gather(self, function: Callable[[Probe], Iterable[object]], probe: Probe) -> None:
+        items: list[Evidence | Picture] = []
+        failure = None
+        try:
+            for item in function(probe):
+                if len(items) == MAX_ITEMS:
+                    raise ValueError(f"it yields more than {MAX_ITEMS:,} items")
+                items.append(_plain(item))
+        except BaseException as error:
+            failure = Failure(f"{type(error).__name__}: {error}", lines.of_error(self._folder, error))
+        self._events.put(Gathered(items, failure))
+
+
+def _plain(item: object) -> Evidence | Picture:
+    """A copy without objects of the author's classes, which the grader could not unpickle."""
+    if isinstance(item, Evidence):
+        holds = None if item.holds is None else bool(item.holds)
+        return Evidence(str(item.name), holds, str(item.detail))
+    if isinstance(item, Picture):
+        return Picture(str(item.name), str(item.svg))
+    raise TypeError("it must yield grader.Evidence or grader.Picture")

@@ -1,0 +1,51 @@
+"""Finding the line of an assignment's own code that was running."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from grader.model.errors import Location
+
+_DUMPED_FRAME = re.compile(r'^  File "(.*)", line (\d+) in ', re.MULTILINE)
+
+
+def _first_inside(folder: str, frames: Iterable[tuple[str, int | None]]) -> Location | None:
+    prefix = folder + os.sep
+    for file, line in frames:
+        if file.startswith(prefix):
+            return Location(file.removeprefix(prefix).replace(os.sep, "/"), line or 0)
+    return None
+
+
+def of_error(folder: Path, error: BaseException) -> Location | None:
+    """The innermost line in `folder` that `error` passed through."""
+    import traceback  # Only the worker needs it.
+
+    frames: list[tuple[str, int | None]] = []
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        frames.append((frame.f_code.co_filename, line))
+    if isinstance(error, SyntaxError) and error.filename:
+        frames.append((error.filename, error.lineno))
+    return _first_inside(str(folder), reversed(frames))
+
+
+def of_caller(folder: Path) -> Location | None:
+    """The innermost line in `folder` that this thread is in."""
+    import traceback
+
+    frames = [(frame.filename, frame.lineno) for frame in traceback.extract_stack()]
+    return _first_inside(str(folder), reversed(frames))
+
+
+def of_dump(folder: Path, dump: str) -> Location | None:
+    """The innermost line in `folder` of the thread that was working, from what `faulthandler` wrote."""
+    escaped_folder = str(folder).encode("ascii", "backslashreplace").decode()
+    # The main thread comes last. A thread in `_wait_for_run` is another submission's evidence, which is paused.
+    for thread in reversed(dump.split("\n\n")):
+        if " in _wait_for_run\n" in thread:
+            continue
+        frames = [(file, int(line)) for file, line in _DUMPED_FRAME.findall(thread)]
+        if where := _first_inside(escaped_folder, frames):
+            return where
+    return None

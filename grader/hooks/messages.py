@@ -1,0 +1,72 @@
+"""What the grader and the worker send each other.
+
+Messages are pickled. That is safe because only the grader and the course's staff write them: a student's result is
+plain data by the time that it gets here.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from grader.model.errors import Location
+from grader.model.result import Evidence, Picture
+
+# Each reply starts with this. Anything else is the stack dump of a worker that ran out of time, or crashed.
+REPLY_MARK = b"\0"
+
+
+class Failure(NamedTuple):
+    """The assignment's code raised an exception."""
+
+    text: str
+    where: Location | None  # relative to the assignment's folder
+
+
+class Parameters(NamedTuple):
+    """The signature of a function that was found."""
+
+    names: tuple[str, ...]
+    required: tuple[str, ...]
+
+
+class Missing(NamedTuple):
+    """A file has no function of the name that was asked for."""
+
+    others: tuple[str, ...]
+
+
+class BadAnswer(NamedTuple):
+    """A checker or an allowance returned something that it may not."""
+
+    shown: str
+
+
+class Inputs(NamedTuple):
+    """What a step gives to student code, as an allowance sees and changes it."""
+
+    name: str
+    args: Mapping[str, Any]
+    stdin: str
+    argv: tuple[str, ...]
+
+
+class CallRequest(NamedTuple):
+    """Evidence asks for a call of the student's function."""
+
+    where: Location | None
+    name: str
+    args: Any  # in the form of `model.wire`
+
+
+class ScriptRequest(NamedTuple):
+    """Evidence asks for a script to be run beside the submission."""
+
+    where: Location | None
+    source: str
+    stdin: str
+
+
+class Gathered(NamedTuple):
+    """What an evidence function yielded before it ended, or failed."""
+
+    items: list[Evidence | Picture]
+    failure: Failure | None

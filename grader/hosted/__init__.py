@@ -1,0 +1,1 @@
+"""Grading one submission inside Gradescope or Autolab."""

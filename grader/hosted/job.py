@@ -1,0 +1,189 @@
+"""Grading one submission inside a platform, within the platform's time limit."""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass, replace
+
+from grader.engine import Grader, Options
+from grader.languages import language_of
+from grader.languages.toolchains import check_not_older
+from grader.model.assignment import Assignment
+from grader.model.errors import GraderError
+from grader.model.result import Result, Verdict
+from grader.model.submission import Submission
+from grader.reports import causes
+
+Report = Callable[[Result], None]
+
+_NOBODY = 65534
+_CHECKPOINT_INTERVAL = 0.2  # seconds
+_CANCEL_INTERVAL = 0.05
+_UNCONFINED = (
+    "This platform gives no isolation, so student code could give away the hidden cases. Nothing was graded. "
+    "Staff: remove the hidden cases, or accept the risk by exporting with --allow-basic."
+)
+_OUT_OF_TIME = "The platform's time ran out. The cases that were not run are skipped; you keep what the others earned."
+_CUT_SHORT = "Grading was stopped, or its time ran out, before every case was run."
+_NOT_STARTED = "The platform's time ran out before your submission was run. Staff: raise the time limit."
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The options that a bundle was exported with."""
+
+    assignment: str
+    allow_basic: bool
+    problem: str
+    language: str | None
+    time_limit: float  # the platform's, in seconds
+    hidden_results: str  # the assignment's, or later if a test is marked so
+    versions: Mapping[str, str]  # that the assignment was verified with, by program
+
+
+def reserve(time_limit: float) -> float:
+    """Return the seconds to keep back from a time limit, for the platform's own start-up and for reporting."""
+    return min(max(time_limit / 10, 5), 60)
+
+
+@dataclass(frozen=True)
+class Job:
+    assignment: Assignment
+    settings: Settings
+    isolation: str
+    started: float  # by `time.monotonic`
+    fail: Callable[[Exception], int]  # Reports a failure of the grader, and returns the exit status.
+
+    def grade(self, submission: Submission, report: Report, checkpoint: Report | None = None) -> None:
+        """Grade the submission, and `report` the student's view of its result before the time limit.
+
+        `checkpoint` is given the result so far as cases end. Raises `GraderError` if there is no result to report.
+        """
+        user = _NOBODY if sys.platform != "win32" and os.geteuid() == 0 else None
+        margin = reserve(self.settings.time_limit)
+        stop_at = self.started + self.settings.time_limit - margin
+        progress = _Progress(checkpoint)
+        stdout = sys.stdout
+
+        def abandon() -> None:
+            """End the process from the watchdog's thread, because the main one is stuck."""
+            status = 3
+            try:
+                report(progress.at_deadline())
+                status = 0
+            except GraderError as error:
+                sys.stdout = stdout
+                status = self.fail(error)
+            finally:
+                stdout.flush()
+                os._exit(status)
+
+        with redirect_stdout(sys.stderr), Grader(self.assignment, self.isolation, slots=1, user=user) as grader:
+            with watchdog(stop_at, margin / 2, grader.builder.cancel, abandon) as expired:
+                try:
+                    result = self._run(grader, submission, progress)
+                except GraderError:
+                    if not expired.is_set():
+                        raise
+                    result = None
+            # Cancelling makes the engine withhold the score, so the cases that had ended stand in for it.
+            if result is None or (result.withheld and expired.is_set()):
+                report(progress.at_deadline())
+            else:
+                report(_for_student(result))
+
+    def _run(self, grader: Grader, submission: Submission, progress: "_Progress") -> Result:
+        plan = grader.plan()
+        has_hidden_cases = any(case.group.hidden for case in plan.cases)
+        if grader.builder.level() == "basic" and has_hidden_cases and not self.settings.allow_basic:
+            raise GraderError(_UNCONFINED)
+
+        if found := grader.builder.locate(submission):
+            entry, _ = found
+            if self.settings.language in (None, entry.language):
+                if self.settings.versions:
+                    check_not_older(language_of(entry).toolchain(self.assignment, entry), self.settings.versions)
+                plan = grader.with_answers(plan)
+            else:
+                submission = Submission("", problem=f"This assignment must be handed in in {self.settings.language}.")
+
+        # Up to here, running out of time is not the student's fault, and must not become their 0.
+        progress.start(grader.not_reached(plan))
+        return grader.grade(
+            submission, plan, Options(group_by_group=bool(plan.assignment.allowances)), partial=progress.update
+        )
+
+
+class _Progress:
+    """Remembers how far grading has got."""
+
+    def __init__(self, checkpoint: Report | None) -> None:
+        self._checkpoint = checkpoint
+        self._so_far: Callable[[], Result] | None = None
+        self._last_checkpoint = time.monotonic()
+
+    def start(self, result: Result) -> None:
+        self._so_far = lambda: result
+
+    def update(self, so_far: Callable[[], Result]) -> None:
+        self._so_far = so_far
+        if self._checkpoint and time.monotonic() - self._last_checkpoint > _CHECKPOINT_INTERVAL:
+            result = so_far()
+            if not result.withheld:
+                self._checkpoint(_with_note(_for_student(result), _CUT_SHORT))
+            self._last_checkpoint = time.monotonic()
+
+    def at_deadline(self) -> Result:
+        if not self._so_far:
+            raise GraderError(_NOT_STARTED)
+        return _with_note(_for_student(self._so_far()), _OUT_OF_TIME)
+
+
+@contextmanager
+def watchdog(
+    stop_at: float, grace: float, cancel: Callable[[], None], abandon: Callable[[], None]
+) -> Iterator[threading.Event]:
+    """From the time `stop_at`, call `cancel` until the block ends. If it lasts `grace` seconds more, call `abandon`.
+
+    Yields an event that is set once that time has come.
+    """
+    expired = threading.Event()
+    finished = threading.Event()
+
+    def watch() -> None:
+        if finished.wait(stop_at - time.monotonic()):
+            return
+        expired.set()
+        give_up_at = time.monotonic() + grace
+        while True:
+            cancel()  # Again and again, because it only reaches what is running at that moment.
+            if finished.wait(_CANCEL_INTERVAL):
+                return
+            if time.monotonic() > give_up_at:
+                abandon()
+                return
+
+    thread = threading.Thread(target=watch, daemon=True)
+    thread.start()
+    try:
+        yield expired
+    finally:
+        finished.set()
+        thread.join()
+
+
+def _for_student(result: Result) -> Result:
+    """Return the student's view of a result, but with staff's notes. Raise `GraderError` if its score is withheld."""
+    why_held = [f"{each.title}\n{each.message}" for each in causes.held(result.held)]
+    result = replace(result.for_student(), staff_notes=(*result.staff_notes, *why_held))
+    for case in result.cases:
+        if case.verdict is Verdict.GRADER_ERROR:
+            raise GraderError(case.message)
+    return result
+
+
+def _with_note(result: Result, note: str) -> Result:
+    return replace(result, notes=(note, *result.notes))

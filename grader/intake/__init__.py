@@ -1,0 +1,1 @@
+"""Reading what staff provide for a class: downloads, rosters, partners and dates."""

@@ -1,0 +1,137 @@
+"""Reading a class's submissions, from a folder or from a platform's download."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from grader import platforms
+from grader.model.attempts import FOLDER, Attempt, Download, parse_team_name
+from grader.model.errors import UsageError
+from grader.model.people import Person
+from grader.submission.paths import ARCHIVE_SUFFIXES, is_clutter, safe_path
+from grader.submission.read import MAX_BYTES
+
+__all__ = ["Attempt", "Download", "Person", "read"]
+
+_LONGEST_NAME = 250  # bytes
+_MAX_TEAMS = 2  # A word in the names of more teams is no student's id, but something like `cs101`.
+
+
+def read(path: Path, scratch: Path, known_ids: Collection[str], exclude: Collection[Path]) -> Download:
+    """Find out who handed in what in the folder or archive `path`, leaving out the paths in `exclude`.
+
+    An archive is unpacked into `scratch`. The roster's `known_ids` decide where a name can be read in two ways.
+    """
+    if not path.exists():
+        raise UsageError(f"There is no file or folder `{path}`.")
+    warnings: list[str] = []
+    if path.is_dir():
+        folder = path.resolve()
+        damaged = {}
+    else:
+        folder = scratch
+        damaged = _unpack(path, scratch, warnings)
+
+    entries = _submissions(folder, not path.is_dir(), exclude, warnings)
+    if not entries:
+        raise UsageError(f"`{path}` holds no submissions.")
+
+    attempts = []
+    platform = platforms.of_download(entries)
+    if platform:
+        attempts = platform.attempts(entries, known_ids)
+        used = {part for attempt in attempts for part in attempt.parts.values()}
+        entries = [entry for entry in entries if entry not in used and not platform.claims(entry)]
+        for entry in entries:
+            warnings.append(f"{entry.name} is not named as {platform.name} names submissions. It has a row of its own.")
+    attempts += _by_name(entries, {each.lower() for each in known_ids}, warnings)
+
+    attempts = [_with_damage(attempt, damaged) for attempt in attempts]
+    return Download(platform.name if platform else FOLDER, attempts, warnings)
+
+
+def _submissions(folder: Path, was_packed: bool, exclude: Collection[Path], warnings: list[str]) -> list[Path]:
+    """Return the entries of `folder`, or those of a single folder inside it that only wraps the class."""
+    entries = _entries(folder, exclude, warnings)
+    while len(entries) == 1 and entries[0].is_dir() and not platforms.of_download(entries):
+        inner = _entries(entries[0], exclude, warnings)
+        all_containers = all(entry.is_dir() or entry.name.endswith(ARCHIVE_SUFFIXES) for entry in inner)
+        is_packed_class = was_packed and len(inner) > 1 and all_containers
+        if not is_packed_class and not platforms.of_download(inner):
+            break
+        entries = inner
+    return entries
+
+
+def _entries(folder: Path, exclude: Collection[Path], warnings: list[str]) -> list[Path]:
+    entries = []
+    for entry in sorted(folder.iterdir()):
+        if is_clutter(entry.name) or entry in exclude:
+            continue
+        if entry.exists():
+            entries.append(entry)
+        else:
+            warnings.append(f"{entry.name} is a link or a special file, so it was left out.")
+    return entries
+
+
+def _by_name(entries: list[Path], known_ids: Collection[str], warnings: list[str]) -> Iterator[Attempt]:
+    """Take each name, without its extension, for a student: ann.py and ann.pdf are one submission."""
+    parts_by_stem: dict[str, dict[str, Path]] = {}
+    for entry in entries:
+        stem = entry.name if entry.is_dir() else entry.stem.removesuffix(".tar")
+        parts_by_stem.setdefault(stem, {})[entry.name] = entry
+    teams = {stem: parse_team_name(stem, known_ids).ids for stem in parts_by_stem}
+    team_counts = Counter(word for team in set(map(frozenset, teams.values())) if len(team) > 1 for word in team)
+    labels = {word for word, number in team_counts.items() if number > _MAX_TEAMS and word not in known_ids}
+    for word in sorted(labels):
+        warnings.append(
+            f"`{word}` is in the names of {team_counts[word]} teams, so it was not taken for a student's id. "
+            "If it is one, give a --roster that has it."
+        )
+    for stem, parts in parts_by_stem.items():
+        keys = [word for word in teams[stem] if word not in labels] or [stem]
+        yield Attempt(tuple(Person(key, ids=(key,)) for key in keys), parts)
+
+
+def _with_damage(attempt: Attempt, damaged: dict[Path, str]) -> Attempt:
+    for file, message in damaged.items():
+        if any(file.is_relative_to(part) for part in attempt.parts.values()):
+            return replace(attempt, lost=message)
+    return attempt
+
+
+def _unpack(path: Path, scratch: Path, warnings: list[str]) -> dict[Path, str]:
+    """Unpack the archive `path` into `scratch`. Return a message for each file that is damaged."""
+    from grader.submission import archives
+
+    damaged = {}
+    try:
+        with path.open("rb") as file:
+            for member in archives.members(file, path.name, 2**40):
+                name = safe_path(member.name)
+                if not name or not member.open or _is_too_long(name):
+                    warnings.append(f"{member.name} is a link, or has an impossible path, so it was left out.")
+                    continue
+                try:
+                    # One byte past the limit is enough for the file to be found too large.
+                    data = member.open().read(min(member.size, MAX_BYTES) + 1)
+                except archives.DAMAGE:
+                    data = b""
+                    damaged[scratch / name] = f"{name} is damaged in the download. Download it again."
+                try:
+                    (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+                    with (scratch / name).open("xb") as target:
+                        target.write(data)
+                except (FileExistsError, NotADirectoryError):
+                    warnings.append(f"{name} is in the download twice; the first was taken.")
+    except archives.DAMAGE as error:
+        if isinstance(error, OSError) and error.errno:
+            raise
+        raise UsageError(f"`{path}` is not a folder, or an archive that can be opened ({error}).") from None
+    return damaged
+
+
+def _is_too_long(name: str) -> bool:
+    return any(len(part.encode(errors="replace")) > _LONGEST_NAME for part in name.split("/"))

@@ -1,0 +1,46 @@
+"""A sheet of students' own due dates."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+from grader.gradebook.book import Gradebook
+from grader.model.assignment import Policy
+from grader.model.errors import AuthorError, Problem
+from grader.sheets.dated_rows import DatedRow, Layout
+from grader.sheets.dates import describe
+
+LAYOUT = Layout(
+    (
+        *("due", "new due date", "extended due date", "new due", "new deadline", "extended to", "extended until"),
+        *("due date", "due at", "deadline", "until", "extension", "date"),
+    ),
+    needs_time=False,
+    rivals=re.compile(r"(?!original|old|previous|request).*\b(due|deadline|extension|extended|until|new|revised)\b"),
+)
+
+
+def enter(rows: Sequence[DatedRow], book: Gradebook, policy: Policy) -> list[str]:
+    """Enter the rows in the book, or raise AuthorError and enter nothing. Return a line for each changed extension."""
+
+    def instant(due: datetime | None) -> datetime | None:
+        return policy.to_utc(due) if due else None
+
+    found: dict[str, datetime | None] = {}
+    problems = []
+    for where, key, due in rows:
+        if due and policy.due and policy.to_utc(due) < policy.due:
+            text = f"{describe(due)} is before the assignment is due, at {describe(policy.due)}. Correct it."
+            problems.append(Problem(where, text))
+        elif instant(found.setdefault(key, due)) != instant(due):
+            problems.append(Problem(where, f"`{key}` has another date above. Remove one."))
+    if problems:
+        raise AuthorError(problems)
+
+    lines = []
+    for key, due in found.items():
+        record = book.students[key]
+        if record.due and instant(record.due) != instant(due):
+            lines.append(f"Changed the extension of {key} from {describe(record.due)} to {describe(due)}.")
+        record.due = due
+    return lines

@@ -1,0 +1,109 @@
+"""Finding a download's people on the roster, where the two may number students differently."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
+
+from grader import platforms
+from grader.intake.roster import Roster
+from grader.model.attempts import FOLDER
+from grader.model.people import Person, RosterEntry, squeezed
+from grader.platforms.canvas import Canvas
+from grader.sheets.sheet import id_key
+
+
+class Matcher:
+    """Canvas's numbers look like a school's, so one student's may be another's id. Such a match needs more evidence."""
+
+    def __init__(self, roster: Roster, platform: str, people: Collection[Person], warnings: list[str]) -> None:
+        self._roster = roster
+        self._platform = platform
+        self._warnings = warnings
+        self._name_counts = Counter(squeezed(person.name) for person in people if person.name)
+        self._by_canvas_id = {id_key(member.canvas_id): member for member in roster.members if member.canvas_id}
+        self._has_canvas_numbers = platform == Canvas.name and self._is_numbered_like(people)
+
+    def find(self, person: Person) -> RosterEntry | None:
+        """Return the person's row. If only a doubtful id leads to one, warn and return None."""
+        known = self._as_known_to_roster(person)
+        if self._platform == Canvas.name and (member := self._by_canvas_id.get(id_key(person.ids[0]))):
+            return member
+
+        doubtful = [each for each in known.ids if self.is_doubtful(each, person)]
+        ids = tuple(each for each in known.ids if each not in doubtful)
+        known = replace(known, key=known.name if known.key in doubtful else known.key, ids=ids)
+        member = self._roster.find(known, namesakes=self._name_counts[squeezed(person.name)] > 1)
+        if member and not self._has_other_number(person, member):
+            return member
+        if doubtful and not (self._platform == Canvas.name and self._by_canvas_id):
+            self._warn(person, doubtful[0])
+        return None
+
+    def is_doubtful(self, text: str, person: Person) -> bool:
+        """Whether the roster has the id `text`, but perhaps for somebody other than `person`."""
+        holders = self._roster.with_id(text)
+        if not holders:
+            return False
+        if self._platform == Canvas.name and text in person.ids:
+            is_confirmed = self._has_canvas_numbers or all(_names_agree(person, each) for each in holders)
+            return len(holders) > 1 or not is_confirmed or any(each.canvas_id for each in holders)
+        in_canvas = self._by_canvas_id.get(id_key(text))
+        return bool(in_canvas and (len(holders) > 1 or (person.name and not _names_agree(person, in_canvas))))
+
+    def _is_numbered_like(self, people: Collection[Person]) -> bool:
+        """Whether the roster's ids are Canvas's: most lead to the same name or, without names, all lead to a row."""
+        holders = [(person, self._roster.with_id(person.ids[0])) for person in people]
+        if not any(_name_words(member.person.name) for member in self._roster.members):
+            return all(members for _, members in holders)
+        agreeing = [person for person, members in holders if any(_names_agree(person, each) for each in members)]
+        return 2 * len(agreeing) > len(people)
+
+    def _has_other_number(self, person: Person, member: RosterEntry) -> bool:
+        """Whether a platform numbers the two differently, so that only an id from another column is the same."""
+        if self._platform == Canvas.name:
+            return bool(member.canvas_id)  # It would have been found by that.
+        if not (self._is_platforms_sheet and person.ids and person.ids[0].isdigit()):
+            return False
+        return id_key(person.ids[0]) != id_key(member.person.ids[0])
+
+    @property
+    def _is_platforms_sheet(self) -> bool:
+        return bool(self._roster.platform and self._roster.platform.name == self._platform)
+
+    def _as_known_to_roster(self, person: Person) -> Person:
+        """Drop the ids that could only match somebody else's, because one side numbers students for itself."""
+        if self._platform == FOLDER or self._is_platforms_sheet:
+            return person
+        source = platforms.gradebook_named(self._platform)
+        if source and source.has_private_ids:
+            return Person(person.name, person.name)
+        if self._roster.platform and self._roster.platform.has_private_ids:
+            addresses = tuple(each for each in person.ids if "@" in each)
+            return replace(person, key=person.name, ids=addresses)
+        return person
+
+    def _warn(self, person: Person, text: str) -> None:
+        rows = " or ".join(f"row {member.row + 1}" for member in self._roster.with_id(text))
+        if self._platform == Canvas.name:
+            cause = f"`{text}` is their Canvas id, and may be another student's id on the roster"
+            advice = "If that column holds Canvas's ids, head it `canvas_user_id`."
+        else:
+            cause = f"their id `{text}` may be another student's Canvas id"
+            advice = "Give a roster without Canvas's ids, or name their work after their login."
+        self._warnings.append(f"{person.key} was not matched to the roster's {rows}: {cause}. {advice}")
+
+
+def _names_agree(person: Person, member: RosterEntry) -> bool:
+    """Whether two words of the member's name, or its only one, are in the person's, which Canvas runs together."""
+    words = _name_words(member.person.name)
+    whole = "".join(_name_words(person.name))
+    is_their_group = bool(member.group) and squeezed(member.group) == squeezed(person.name)
+    return is_their_group or (bool(words) and sum(word in whole for word in words) >= min(len(words), 2))
+
+
+def _name_words(name: str) -> list[str]:
+    """Return a name's words in letters without accents, and without initials."""
+    parts = unicodedata.normalize("NFKD", name).replace(",", " ").replace("-", " ").split()
+    words = ["".join(filter(str.isalpha, part)).casefold() for part in parts]
+    return [word for word in words if len(word) > 1 or not word.isascii()]

@@ -1,0 +1,159 @@
+"""The list of a class, which may be the teacher's own sheet from a platform."""
+
+import re
+from pathlib import Path
+
+from grader import platforms
+from grader.model.errors import AuthorError, Location, Problem
+from grader.model.people import Person, RosterEntry, squeezed
+from grader.sheets import sheet as sheets
+from grader.sheets import tables
+from grader.sheets.columns import FULL_NAMES, Columns, names_a_student
+from grader.sheets.sheet import Sheet, id_key, plain
+
+__all__ = ["Roster", "RosterEntry", "has_exact_id"]
+
+_ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
+_STRAY_SIGN = re.compile(r"[^\0-\x7f\w\s’·・]")
+_DUE_DATE = re.compile(r"due( date| at)?|deadline|extension")
+
+
+class Roster:
+    def __init__(self, path: Path, data: bytes | None = None) -> None:
+        """Read the file at `path`, unless `data` gives its content."""
+        self.data = sheets.read_bytes(path) if data is None else data
+        wanted = "a column such as `student`, `id`, `email` or `name`"
+        self.sheet = sheets.parse(path, self.data, _is_heading, wanted, FULL_NAMES)
+        self.platform = platforms.of_sheet(self.sheet.headings, [row for _, row in self.sheet.body()])
+        self.members = self.platform.members(self.sheet) if self.platform else _members(self.sheet)
+        self.warnings = [*self.sheet.warnings, *_unused_columns(self.sheet, is_typed=not self.platform)]
+        self.has_teams = Columns(self.sheet).has_teams
+        _refuse_damaged_rows(self.members, self.sheet)
+        _refuse_duplicates(self.members, path)
+
+        self._by_id: dict[str, list[RosterEntry]] = {}
+        self._by_name: dict[str, list[RosterEntry]] = {}
+        for member in self.members:
+            for key in {id_key(each) for each in member.person.ids}:
+                self._by_id.setdefault(key, []).append(member)
+            if self.sheet.is_guessed and _STRAY_SIGN.search(member.person.name):
+                continue  # A misread name could match somebody else's: `£ania` is `Łania`, and not `Ania`.
+            for key in _name_keys(member.person.name):
+                self._by_name.setdefault(key, []).append(member)
+
+    @property
+    def ids(self) -> set[str]:
+        return set(self._by_id)
+
+    def with_id(self, text: str) -> list[RosterEntry]:
+        """Return the members who have this id in any column. Those who have its leading zeros too hide the others."""
+        matches = self._by_id.get(id_key(text), [])
+        return [member for member in matches if has_exact_id(member, text)] or matches
+
+    def find(self, person: Person, namesakes: bool = False) -> RosterEntry | None:
+        """Look a person up by id, then by the login in their email address, then by name.
+
+        A name counts only if it is unique, here and in the download (which has no `namesakes`).
+        """
+        for each in (*person.ids, person.key):
+            if matches := self.with_id(each):
+                by_first_id = [member for member in matches if id_key(member.person.ids[0]) == id_key(each)]
+                return _only(by_first_id or matches)
+        if member := self._by_login(person):
+            return member
+
+        # A platform's sheet lists everybody's number, so another number means another person of that name.
+        has_other_number = self.platform and person.ids and person.ids[0].isdigit()
+        if namesakes or has_other_number:
+            return None
+        return _only(self._by_name.get(squeezed(person.name or person.key), []))
+
+    def _by_login(self, person: Person) -> RosterEntry | None:
+        matches = []
+        for address in person.ids:
+            if "@" in address:
+                login = address.partition("@")[0]
+                matches += self._by_id.get(id_key(login), [])
+        member = _only(matches)
+        if member and any("@" in each for each in member.person.ids):
+            return None  # The roster gives that login another address.
+        return member
+
+
+def has_exact_id(member: RosterEntry, text: str) -> bool:
+    """Whether one of the member's ids is `text`, with the same leading zeros."""
+    return plain(text) in map(plain, member.person.ids)
+
+
+def _is_heading(cells: list[str], next_row: list[str]) -> bool:
+    return any(map(names_a_student, cells)) or platforms.of_sheet(cells, [next_row]) is not None
+
+
+def _members(sheet: Sheet) -> list[RosterEntry]:
+    """Read a roster that comes from no platform."""
+    columns = Columns(sheet)
+    members = []
+    for where, row in sheet.body():
+        ids = columns.ids(row)
+        name = columns.name(row)
+        student = columns.cell(row, "student")
+        is_full_name = student == name and " " in name
+        if student and not (ids and is_full_name):
+            ids.insert(0, student)
+        if key := ids[0] if ids else name:
+            person = Person(key, name, tuple(ids))
+            canvas_id = columns.cell(row, "canvas user id") or columns.cell(row, "canvas id")
+            members.append(RosterEntry(person, where.line - 1, columns.group(row), canvas_id=canvas_id))
+    return members
+
+
+def _unused_columns(sheet: Sheet, is_typed: bool) -> list[str]:
+    """Return warnings about columns without an effect. Of a platform's many, only those that seem to have one."""
+    columns = Columns(sheet)
+    everything = set(range(max(map(len, sheet.rows))))
+    repeating = {index for index, heading in enumerate(sheet.headings) if heading in columns.repeating}
+    dates = {index for index, heading in enumerate(sheet.headings) if _DUE_DATE.fullmatch(heading)}
+    warnings = sheet.unread_columns(everything - repeating, "A student's own id cannot be on several rows.")
+    warnings += sheet.unread_columns(everything - dates, "Give students' own dates with --extensions.")
+    if is_typed:
+        warnings += sheet.unread_columns(columns.read | repeating | dates, "A roster gives ids, names and groups.")
+    return warnings
+
+
+def _refuse_damaged_rows(members: list[RosterEntry], sheet: Sheet) -> None:
+    problems = []
+    for member in members:
+        where = Location(str(sheet.path), member.row + 1)
+        person = member.person
+        later_lines = [cell.partition("\n")[2] for cell in (person.name, member.group)]
+        has_taken_rows = "\n" in "".join(person.ids) or sheet.delimiter in "".join(later_lines)
+        if has_taken_rows and not sheet.tab:
+            problems.append(Problem(where, "A quotation mark is not closed on this line, so later rows would be lost."))
+        elif person.ids and _ROUNDED_NUMBER.fullmatch(person.ids[0]):
+            text = (
+                f"A spreadsheet has rounded this id to `{person.ids[0]}`. Give the original file, or save it as .xlsx."
+            )
+            problems.append(Problem(where, text))
+    if problems:
+        raise AuthorError(problems[: tables.MAX_ERRORS])
+
+
+def _refuse_duplicates(members: list[RosterEntry], path: Path) -> None:
+    rows: dict[str, int] = {}
+    for member in members:
+        first_row = rows.setdefault(plain(member.person.key), member.row)
+        if first_row != member.row:
+            is_only_a_name = set(member.person.ids) <= {member.person.name}
+            advice = "Remove one, or add an `id` column." if is_only_a_name else "Remove one."
+            text = f"`{member.person.key}` is on row {first_row + 1} too. {advice}"
+            raise AuthorError([Problem(Location(str(path), member.row + 1), text)])
+
+
+def _only(members: list[RosterEntry]) -> RosterEntry | None:
+    return members[0] if len(members) == 1 else None
+
+
+def _name_keys(name: str) -> set[str]:
+    """Return the forms in which a name is looked up: "Lee, Ann" is also found as "Ann Lee"."""
+    first_name_first = " ".join(reversed(name.split(",")))
+    return {squeezed(name), squeezed(first_name_first)} - {""}

@@ -1,0 +1,14 @@
+"""The key `hint`."""
+
+from grader.model.hints import HINT_KEYS, OTHERWISE, Hint
+from grader.parsing.nodes import Node, Problems
+
+
+def read_hint(node: Node | None, inherited: Hint, problems: Problems) -> Hint:
+    """One text for every failure, or a mapping with a text for each kind of failure."""
+    if node is None:
+        return inherited
+    if not node.is_mapping:
+        return Hint({OTHERWISE: node.text().strip()})
+    fields = problems.fields(node, HINT_KEYS, "kind of failure")
+    return Hint({occasion: text.text().strip() for occasion, text in fields.items()})

@@ -1,0 +1,77 @@
+"""Text matches, as under `stdout` and `message`."""
+
+import re
+from pathlib import Path
+
+from grader.model.assignment import Tolerance
+from grader.model.matches import MatchKind, TextMatch, regex_flags
+from grader.model.text import decode
+from grader.model.values import TEXT
+from grader.parsing import paths, values
+from grader.parsing.nodes import Node, Problems
+
+_SOURCES = (*MatchKind, "file")
+MATCH_KEYS = (*_SOURCES, "ignore_case", "tolerance", "example")
+
+
+def read_match(node: Node, folder: Path, problems: Problems) -> TextMatch:
+    """A plain text, or a mapping that says how to compare. A `file` is read from `folder`."""
+    if not node.is_mapping:
+        return TextMatch(values.decode(node, TEXT))
+    fields = problems.fields(node, MATCH_KEYS)
+    sources = [key for key in _SOURCES if key in fields]
+    if len(sources) != 1:
+        raise node.error(
+            f"A text match needs exactly one of: {', '.join(_SOURCES)}. Plain text like this needs quotes."
+        )
+
+    source = fields[sources[0]]
+    if "file" in fields:
+        match = _from_file(source, folder)
+    else:
+        match = TextMatch(values.decode(source, TEXT), MatchKind(sources[0]))
+    if match.kind is MatchKind.REGEX:
+        check_regex(match.text, source)
+    if match.kind in (MatchKind.CONTAINS, MatchKind.REGEX) and not match.text:
+        raise source.mismatch("something to look for")
+    if "ignore_case" in fields:
+        match = match._replace(ignore_case=values.boolean(fields["ignore_case"]))
+    if "tolerance" in fields:
+        if match.kind is not MatchKind.TOKENS and not match.file:
+            raise fields["tolerance"].error("`tolerance` goes with `tokens` or `file`. Use one of those.")
+        match = match._replace(kind=MatchKind.TOKENS, tolerance=read_tolerance(fields["tolerance"], problems))
+    if "example" in fields:
+        match = match._replace(example=_example(fields["example"], match))
+    return match
+
+
+def _example(node: Node, match: TextMatch) -> str:
+    if match.kind is not MatchKind.REGEX:
+        raise node.error("`example` goes with `regex`. Remove it.")
+    example: str = values.decode(node, TEXT)
+    if not re.search(match.text, example, regex_flags(match)):
+        raise node.error("The `regex` does not find this example, so it would mislead students. Correct one of them.")
+    return example
+
+
+def read_tolerance(node: Node, problems: Problems) -> Tolerance:
+    if not node.is_mapping:
+        return Tolerance(absolute=values.bound(node), relative=values.bound(node))
+    if not node.pairs():
+        raise node.error("`tolerance` is empty. Write it like {absolute: 0.01} or {relative: 1e-6}.")
+    bounds = problems.fields(node, Tolerance._fields)
+    return Tolerance(**{kind: values.bound(value) for kind, value in bounds.items()})
+
+
+def check_regex(pattern: str, node: Node) -> None:
+    try:
+        re.compile(pattern)
+    except (re.error, RecursionError, OverflowError) as error:
+        raise node.error(f"`{pattern}` is not a regular expression: {error}.") from None
+
+
+def _from_file(node: Node, folder: Path) -> TextMatch:
+    name = paths.inner_path(node)
+    if not (folder / name).is_file():
+        raise node.error(f"There is no file `{name}` in the assignment's folder.")
+    return TextMatch(decode((folder / name).read_bytes()), file=name)

@@ -1,0 +1,214 @@
+"""Nodes → values, read by their declared type."""
+
+import re
+from fractions import Fraction
+from typing import Any
+
+from grader.model.text import count
+from grader.model.values import ANY, Kind, ValueType
+from grader.parsing.nodes import STANDARD_TAG, Node
+
+_BOOLS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
+_INT = re.compile(r"[-+]?[0-9]{1,4000}|0o[0-7]+|0x[0-9a-fA-F]+")
+_FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
+_NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
+_QUANTITY = re.compile(r"([0-9]{1,15}(?:\.[0-9]{1,15})?|\.[0-9]{1,15})\s*([a-z%]*)")
+_SECONDS = {"ms": Fraction(1, 1000), "s": 1, "": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+_BYTES = {"b": 1} | {p + unit: 1024**n for n, p in enumerate("kmg", 1) for unit in ("", "b", "ib")}
+_TAGS: dict[type, str] = {
+    str: "str",
+    int: "int",
+    float: "float",
+    bool: "bool",
+    type(None): "null",
+    list: "seq",
+    tuple: "seq",
+    set: "set",
+    frozenset: "set",
+    dict: "map",
+}
+
+
+class ValueReader:
+    """Reads plain data. Subclasses say what `!ref` and an object mean where they may stand."""
+
+    def read(self, node: Node, declared: ValueType, hashable: bool = False) -> Any:
+        if node.tag == "!ref":
+            return self.read_ref(node, declared)
+        if node.tag and not node.tag.startswith(STANDARD_TAG):
+            raise node.error(f"Unknown tag `{node.tag}`. Did you mean `!ref`? Text that starts with `!` needs quotes.")
+        value = self._typed(node, declared, hashable)
+        node.read_as(_TAGS.get(type(value), "map"))
+        return value
+
+    def read_ref(self, node: Node, declared: ValueType) -> Any:
+        raise node.error("`!ref` can only be used in an argument.")
+
+    def read_object(self, node: Node, declared: ValueType) -> Any:
+        raise node.mismatch(f"`!ref NAME`, for a {declared} that an earlier step made")
+
+    def _typed(self, node: Node, declared: ValueType, hashable: bool) -> Any:
+        match declared.kind:
+            case Kind.OPTIONAL:
+                return None if node.is_null else self.read(node, declared.items[0], hashable)
+            case Kind.LIST:
+                return [self.read(item, declared.items[0]) for item in node.items()]
+            case Kind.TUPLE:
+                items = node.items()
+                if not declared.open_ended and len(items) != len(declared.items):
+                    raise node.error(
+                        f"A {declared} has {count(len(declared.items), 'item')}, but this has {len(items)}."
+                    )
+                return tuple(self.read(item, declared.item(index), hashable) for index, item in enumerate(items))
+            case Kind.SET:
+                members = self._unique(_members(node), declared.items[0])
+                return frozenset(members) if hashable else set(members)
+            case Kind.DICT:
+                return self._dict(node, *declared.items)
+            case Kind.OBJECT:
+                return self.read_object(node, declared)
+            case Kind.ANY:
+                return self._untyped(node, hashable)
+        return _scalar(node, declared.kind)
+
+    def _unique(self, nodes: list[Node], declared: ValueType) -> list[Any]:
+        values: dict[Any, None] = {}
+        for node in nodes:
+            value = self.read(node, declared, hashable=True)
+            if value in values:
+                raise node.error(f"{value!r} is here twice. Remove one of them.")
+            values[value] = None
+        return list(values)
+
+    def _dict(self, node: Node, key_type: ValueType, item_type: ValueType) -> dict[Any, Any]:
+        keys = self._unique([key for key, _ in node.pairs()], key_type)
+        return {key: self.read(item, item_type) for key, (_, item) in zip(keys, node.pairs(), strict=True)}
+
+    def _untyped(self, node: Node, hashable: bool) -> Any:
+        if isinstance(node.value, list):
+            items = [self.read(item, ANY, hashable) for item in node.value]
+            return tuple(items) if hashable else items
+        if node.is_mapping:
+            if hashable:
+                raise node.error("A mapping cannot be a key, or a member of a set.")
+            return self._dict(node, ANY, ANY)
+        return _untyped_scalar(node)
+
+
+decode = ValueReader().read
+
+
+def _scalar(node: Node, kind: Kind) -> Any:
+    match kind:
+        case Kind.INT:
+            return integer(node)
+        case Kind.BOOL:
+            return boolean(node)
+        case Kind.FLOAT:
+            if (number := _float(node)) is None:
+                raise node.mismatch("a number")
+            return number
+        case Kind.NONE:
+            if not node.is_null:
+                raise node.mismatch("null, as `api` declares None here")
+            return None
+    if node.plain and not node.value:
+        raise node.mismatch('text (empty text is "")')
+    return node.text()
+
+
+def _members(node: Node) -> list[Node]:
+    """A set is written as a list, or as Python writes it: YAML reads `{a, b}` as keys without values."""
+    if isinstance(node.value, tuple) and all(value.plain and not value.value for _, value in node.value):
+        return [key for key, _ in node.value]
+    return node.items()
+
+
+def _untyped_scalar(node: Node) -> Any:
+    """YAML 1.2's core rules."""
+    assert isinstance(node.value, str)
+    if not node.plain or node.tag == STANDARD_TAG + "str" or node.value == "None":
+        return node.value
+    if node.is_null:
+        return None
+    if node.value in _BOOLS:
+        return _BOOLS[node.value]
+    if _INT.fullmatch(node.value):
+        return integer(node)
+    number = _float(node)
+    return node.value if number is None else number
+
+
+def _plain(node: Node) -> str:
+    return node.value.strip() if node.plain and isinstance(node.value, str) else ""
+
+
+def _float(node: Node) -> float | None:
+    text = _plain(node)
+    if _NOT_FINITE.fullmatch(text):
+        return float(text.replace(".", ""))
+    return float(text) if _FLOAT.fullmatch(text) else None
+
+
+def boolean(node: Node) -> bool:
+    if _plain(node) not in _BOOLS:
+        raise node.mismatch("true or false")
+    node.read_as("bool")
+    return _BOOLS[_plain(node)]
+
+
+def integer(node: Node, least: int | None = None, most: int | None = None) -> int:
+    if not _INT.fullmatch(text := _plain(node)):
+        raise node.mismatch("a whole number")
+    number = int(text, 0 if text[:2] in ("0o", "0x") else 10)
+    if least is not None and number < least:
+        raise node.mismatch(f"a whole number from {least} up")
+    if most is not None and number > most:
+        raise node.mismatch(f"a whole number up to {most:,}")
+    node.read_as("int")
+    return number
+
+
+def bound(node: Node) -> float:
+    """How far two numbers may differ."""
+    number: float = decode(node, ValueType(Kind.FLOAT))
+    if not number >= 0:  # Also for NaN.
+        raise node.mismatch("a number from 0 up, like 1e-6")
+    return number
+
+
+def quantity(node: Node, units: dict[str, Any], wanted: str) -> Fraction:
+    found = _QUANTITY.fullmatch(node.value.strip().lower()) if isinstance(node.value, str) else None
+    if not found or found[2] not in units:
+        raise node.mismatch(wanted)
+    for kind in ("int", "float", "str"):
+        node.read_as(kind)
+    return Fraction(Fraction(found[1]) * units[found[2]])
+
+
+def amount(node: Node) -> Fraction:
+    return quantity(node, {"": 1}, "a number of points from 0 up, like 5 or 2.5")
+
+
+def signed_amount(node: Node) -> Fraction:
+    text = node.value.strip().replace("−", "-") if isinstance(node.value, str) else ""
+    found = _QUANTITY.fullmatch(text[1:] if text.startswith(("-", "+")) else text)
+    if not found or found[2]:
+        raise node.mismatch("a number of points, like -5 or 2.5")
+    for kind in ("int", "float", "str"):
+        node.read_as(kind)
+    return -Fraction(found[1]) if text.startswith("-") else Fraction(found[1])
+
+
+def seconds(node: Node) -> float:
+    wanted = "a time above 0, like 2s or 500ms"
+    if not (value := quantity(node, _SECONDS, wanted)):
+        raise node.mismatch(wanted)
+    return float(value)
+
+
+def byte_count(node: Node) -> int:
+    wanted = "a size above 0 with its unit, like 512MB or 64KB"
+    if not 0 < (value := int(quantity(node, _BYTES, wanted))) < 2**50:
+        raise node.mismatch(wanted)
+    return value

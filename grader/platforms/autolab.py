@@ -1,0 +1,170 @@
+"""Autolab: the names in its download of submissions, and the output that it expects of an autograder."""
+
+import json
+import re
+import sys
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
+
+from grader import submission as submissions
+from grader.model.attempts import Attempt
+from grader.model.people import Person
+from grader.model.result import Result
+from grader.model.text import decode, points, visible
+from grader.platforms.feedback import failures_text, held_banner
+from grader.reports import prose
+from grader.submission.paths import ARCHIVE_SUFFIXES
+
+if TYPE_CHECKING:
+    from grader.hosted.job import Job
+
+# Autolab splits `version_file` at its underscores, and puts the email address third from the end.
+_EMAIL_FIRST = re.compile(r"(?P<email>[^@\s]+@[^_\s]+)_(?P<version>\d+)_(?P<file>.+)")
+_VERSION_FIRST = re.compile(r"(?P<version>\d{1,3})_(?P<email>[^@\s]+@[^_\s]+)_(?P<file>[^_]+_[^_]+)")
+
+_BUNDLE_FILES = ("autograde", "autograde.tar", "autograde-Makefile", "Makefile")
+_FAILURE_BANNER = (
+    "*** THE GRADER FAILED. Autolab shows 0 for this, but THE 0 IS THE GRADER'S FAULT, NOT YOUR GRADE. ***"
+)
+# Students see all of the output, so the reason cannot be in it.
+_WHY_HELD = "Staff: `grader grade` on this submission, or `grader class` on all of them, shows why."
+
+_SAMPLE_BYTES = 2**16
+_ARCHIVE_MAGIC = re.compile(rb"PK\x03\x04|\x1f\x8b|BZh\d1AY|\xfd7zXZ|Rar!\x1a|7z\xbc\xaf|.{257}ustar[\0 ]", re.DOTALL)
+# Lines that only a source file with this extension is likely to have.
+_TYPICAL_LINES = {
+    ".py": re.compile(r"(def|class|for|if|while|with) .*:|(from \S+ )?import [\w., *]+|print\(.*\)|\w+ = .*[^;,{]"),
+    ".java": re.compile(r"(public|private) .*[{;)]|(import|package) .*;|.*System\.(out|in)\b.*"),
+    ".c": re.compile(r"# ?(include ?[<\"]|define ).*|(int|void) main ?\(.*|(printf|scanf) ?\(.*;"),
+}
+
+
+@dataclass(frozen=True)
+class _Handin:
+    email: str
+    version: int
+    file_name: str
+    path: Path
+
+
+class Autolab:
+    name = "Autolab"
+    hides_errors = False
+
+    def claims(self, entry: Path) -> bool:
+        return bool(_EMAIL_FIRST.fullmatch(entry.name) or _VERSION_FIRST.fullmatch(entry.name))
+
+    def is_download(self, entries: list[Path]) -> bool:
+        claimed = sum(map(self.claims, entries))
+        return claimed > 0 and 2 * claimed >= len(entries)
+
+    def attempts(self, entries: list[Path], known_ids: Collection[str]) -> list[Attempt]:
+        attempts = []
+        for handin in _handins([entry for entry in entries if self.claims(entry)], known_ids):
+            owner = Person(handin.email, ids=(handin.email,))
+            name = name_by_content(handin.file_name, handin.path, list(_TYPICAL_LINES), may_be_other=True)
+            attempts.append(Attempt((owner,), {name: handin.path}, version=handin.version + 1))
+        return attempts
+
+    def host(self, job: "Job", root: Path) -> int:
+        suffixes = [PurePosixPath(entry.file).suffix for entry in job.assignment.entries]
+        parts = {}
+        for path in sorted(root.iterdir()):
+            if path.name not in _BUNDLE_FILES and not path.name.startswith("."):
+                parts[name_by_content(path.name, path, suffixes)] = path
+
+        stdout = sys.stdout  # It is redirected while cases run.
+
+        def report(result: Result) -> None:
+            print(output(result, job.settings.problem), file=stdout, flush=True)
+
+        job.grade(submissions.read_parts(parts), report)
+        return 0
+
+    def report_failure(self, message: str, root: Path) -> int:
+        # Without scores on the last line, Autolab gives 0 to each problem that has no score, and releases it.
+        print(_FAILURE_BANNER)
+        print(message)
+        print("Staff: fix the cause, then regrade this submission.")
+        return 0
+
+
+def output(result: Result, problem: str) -> str:
+    """Return the feedback for the student's view of a result. Its last line gives Autolab the score for `problem`."""
+    score = points(result.provisional_total)
+    lines = [held_banner(result), _WHY_HELD] if result.held else []
+    lines += [visible(prose.quoted(note)) for note in result.for_student().notes]
+    lines.append(failures_text(result))
+    lines += result.remarks
+    lines.append(f"Score: {score} / {points(result.max_score)}")
+    lines.append(json.dumps({"scores": {problem: float(score)}}))
+    return "\n".join(filter(None, lines))
+
+
+def name_by_content(name: str, path: Path, suffixes: Sequence[str], may_be_other: bool = False) -> str:
+    """Give an upload the extension that fits its content, because Autolab gives every upload the same name.
+
+    `suffixes` are the extensions of the languages that it may be in. With `may_be_other`, that list is not complete,
+    so a name is only changed on evidence.
+    """
+    if not path.is_file():
+        return name
+    with path.open("rb") as file:
+        sample = file.read(_SAMPLE_BYTES)
+    suffix = PurePosixPath(name).suffix.lower()
+    stem = PurePosixPath(name).stem.removesuffix(".tar")
+    is_named_archive = suffix in ARCHIVE_SUFFIXES
+    if _ARCHIVE_MAGIC.match(sample):
+        return name if is_named_archive else f"{name}.tar"  # The reader finds out which kind it is.
+
+    lines = [line.strip() for line in decode(sample).splitlines()]
+
+    def likelihood(candidate: str) -> tuple[int, bool]:
+        pattern = _TYPICAL_LINES.get(candidate)
+        typical = sum(1 for line in lines if pattern and pattern.fullmatch(line))
+        return typical, candidate == suffix
+
+    if suffix not in _TYPICAL_LINES and (suffix in suffixes or (may_be_other and not is_named_archive)):
+        return name  # Staff chose it for a language that we cannot recognise.
+    best = max(suffixes, key=likelihood)
+    typical_lines, _ = likelihood(best)
+    if best == suffix or (may_be_other and not typical_lines):
+        return name
+    return stem + best
+
+
+def _handins(entries: list[Path], known_ids: Collection[str]) -> list[_Handin]:
+    # A name like 2_ann@x.edu_7_handin.py fits both patterns, but one assignment has one hand-in name.
+    all_version_first = all(_VERSION_FIRST.fullmatch(entry.name) for entry in entries)
+    email_first = []
+    version_first = []
+    for entry in entries:
+        if not all_version_first and (found := _EMAIL_FIRST.fullmatch(entry.name)):
+            email_first.append(_Handin(found["email"], int(found["version"]), found["file"], entry))
+        elif found := _VERSION_FIRST.fullmatch(entry.name):
+            version_first.append(_Handin(found["email"], int(found["version"]), found["file"], entry))
+
+    prefix = _start_of_file_name({handin.email for handin in version_first}, known_ids)
+    for index, handin in enumerate(version_first):
+        email = handin.email.removeprefix(prefix)
+        version_first[index] = replace(handin, email=email, file_name=prefix + handin.file_name)
+    return [replace(handin, email=handin.email.lower()) for handin in email_first + version_first]
+
+
+def _start_of_file_name(emails: set[str], known_ids: Collection[str]) -> str:
+    """Return the `my_` of `2_my_ann@x.edu_hw7_handin.py`, which belongs to the hand-in name and not to the address.
+
+    Addresses may hold underscores too, so the roster decides. Without one, it is the words that all students share.
+    """
+    prefixes = [""]
+    login = min(emails, default="").partition("@")[0]
+    for underscore in re.finditer("_", login):
+        prefix = login[: underscore.end()]
+        if all(email.startswith(prefix) for email in emails):
+            prefixes.append(prefix)
+    for prefix in prefixes:
+        if any(email.removeprefix(prefix).lower() in known_ids for email in emails):
+            return prefix
+    return prefixes[-1] if len(emails) > 1 else ""

@@ -1,0 +1,269 @@
+"""Canvas: the names in its download of submissions, and its gradebook's CSV."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from grader.model.attempts import Attempt
+from grader.model.people import Person, RosterEntry, squeezed
+from grader.model.scheme import Scheme
+from grader.model.text import clip, points
+from grader.platforms import gradebooks
+from grader.platforms.gradebooks import Grade, Upload
+from grader.sheets.columns import Columns
+from grader.sheets.sheet import Sheet, as_text, heading, id_key, plain, table
+from grader.submission.paths import ARCHIVE_SUFFIXES, is_source
+
+_ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<user>[A-Za-z0-9]+)_(?P<number>\d+)_(?P<file>.+)")
+# A lookahead, so that it finds every place at which the ids could start.
+_IDS = re.compile(r"(?=_(?P<user>[1-9]\d*)_(?:(?P<number>[1-9]\d*)_(?P<file>.+)|(?P<page>(?:text|link)\.html))$)")
+# What Canvas puts before the extensions of a name that the student has used before.
+_CLASH_SUFFIX = re.compile(
+    r"(?<=.)-(\d{1,2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(\.[A-Za-z][A-Za-z0-9]*)*\.[^.]+$|$)"
+)
+_MAX_SEARCHED = 2**20  # bytes of each file, for the name of another
+
+_FULL_SHEET = "canvas.csv"
+_UPLOAD_SHEET = "canvas-upload.csv"
+# In the order that the importer requires.
+_IDENTIFYING = (
+    "student",
+    "lastname",
+    "firstname",
+    "id",
+    "sis user id",
+    "sis login id",
+    "integration id",
+    "root account",
+    "section",
+)
+
+
+@dataclass(frozen=True)
+class _Attachment:
+    user: str
+    user_name: str
+    number: int  # grows with each upload
+    late: bool
+    file_name: str
+    path: Path
+
+
+class Canvas:
+    name = "Canvas"
+    has_private_ids = False
+    has_late_policy = True
+    sheet_names: tuple[str, ...] = (_FULL_SHEET, _UPLOAD_SHEET)
+
+    def claims(self, entry: Path) -> bool:
+        return _attachment(entry, ()) is not None
+
+    def is_download(self, entries: list[Path]) -> bool:
+        by_user = _attachments_by_user(entries, ())
+        for attachments in by_user.values():
+            if len({attachment.user_name for attachment in attachments}) > 1:
+                return False  # A number that stands beside several names is a date or the like, not an id.
+        claimed = sum(map(len, by_user.values()))
+        return claimed > 0 and 2 * claimed >= len(entries)
+
+    def attempts(self, entries: list[Path], known_ids: Collection[str]) -> list[Attempt]:
+        attempts = []
+        for user, attachments in _attachments_by_user(entries, known_ids).items():
+            attachments.sort(key=lambda attachment: attachment.number)
+            name = attachments[-1].user_name
+            owner = Person(f"{name}_{user}", name, (user,))
+            late = any(attachment.late for attachment in attachments)
+            attempts.append(Attempt((owner,), _parts(attachments), late=late))
+        return attempts
+
+    def is_sheet(self, headings: list[str], rows: list[list[str]]) -> bool:
+        present = set(headings)
+        has_names = "student" in present or {"lastname", "firstname"} <= present
+        return has_names and {"id", "section"} <= present
+
+    def members(self, sheet: Sheet) -> list[RosterEntry]:
+        columns = Columns(sheet)
+        members = []
+        for where, row in sheet.body():
+            ids = columns.ids(row)
+            if not ids:  # Such a row is Canvas's own, like "Points Possible".
+                continue
+            ids[0] = id_key(ids[0])
+            name_parts = [columns.cell(row, "lastname"), columns.cell(row, "firstname")]
+            name = columns.name(row) or ", ".join(filter(None, name_parts))
+            person = Person(f"{squeezed(name)}_{ids[0]}", name, tuple(ids))
+            members.append(RosterEntry(person, where.line - 1, columns.group(row), canvas_id=ids[0]))
+        return members
+
+    def credit_teams(
+        self, attempts: list[Attempt], sheet: Sheet, members: list[RosterEntry], warnings: list[str]
+    ) -> list[Attempt]:
+        """A group's files carry the id of one of its members, so they have a real owner already."""
+        return attempts
+
+    def grade_column(self, sheet: Sheet, scheme: Scheme, chosen: str | None) -> int | None:
+        wanted = {heading(chosen)} if chosen else {heading(scheme.title), heading(scheme.id)}
+        found = []
+        for index, title in enumerate(sheet.headings):
+            without_id = re.sub(r" \(\d+\)$", "", title)
+            if title not in _IDENTIFYING and (title in wanted or without_id in wanted):
+                found.append(index)
+        if len(found) > 1 or (chosen and not found):
+            raise gradebooks.unclear_column(sheet, chosen or scheme.title)
+        return found[0] if found else None
+
+    def fill_sheet(self, sheet: Sheet, column: int | None, scheme: Scheme, grades: Sequence[Grade]) -> Upload:
+        warnings: list[str] = []
+        maximum_rows = {where.line - 1: row for where, row in sheet.body() if "points possible" in map(plain, row)}
+        if column is None:
+            warnings.append(
+                f"The sheet has no column `{scheme.title}`, so Canvas will make a new assignment. "
+                "--column names another."
+            )
+            column = len(sheet.headings)
+            sheet = _with_column(sheet, scheme.title)
+            cells = dict.fromkeys(maximum_rows, scheme.points)
+        else:
+            for row in maximum_rows.values():
+                gradebooks.check_maximum(row[column], scheme.points, warnings)
+            cells = {}
+
+        scores = gradebooks.scores_to_enter(sheet, column, grades, warnings)
+        cells |= {member.row: score for member, score in scores.items()}
+        full = gradebooks.filled(sheet, column, cells, gradebooks.decimal_mark(sheet))
+        sheets = {_FULL_SHEET: full.encoded(), _UPLOAD_SHEET: _only_changes(full, column, cells).encoded()}
+        return Upload(sheets, tuple(warnings), _UPLOAD_SHEET, len(scores))
+
+    def new_sheet(self, title: str, grades: Sequence[Grade]) -> Upload:
+        headings = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", as_text(title)]
+        rows = []
+        unknown = []
+        roster_has_canvas_ids = _roster_has_canvas_ids(grades)
+        for grade in grades:
+            person = grade.person
+            is_partner = grade.member is not None and person is grade.member.person
+            if _is_uploader(person) or (is_partner and roster_has_canvas_ids and _has_number(person)):
+                cell = "" if grade.score is None else points(grade.score)
+                rows.append([as_text(person.name), person.ids[0], "", "", "", cell])
+            else:
+                unknown.append(person.key)
+
+        warnings = []
+        if unknown:
+            names = clip(", ".join(unknown), 200)
+            warnings.append(f"{_UPLOAD_SHEET} leaves out those whose Canvas id is not known: {names}")
+        graded = [row for row in rows if row[-1]]
+        sheets = {_FULL_SHEET: table([headings, *rows]), _UPLOAD_SHEET: table([headings, *graded])}
+        return Upload(sheets, tuple(warnings), _UPLOAD_SHEET, len(graded))
+
+
+def _attachment(entry: Path, known_ids: Collection[str]) -> _Attachment | None:
+    if not entry.is_file():
+        return None
+    if found := _ANONYMOUS.fullmatch(entry.name):
+        return _Attachment(found["user"], "anon", int(found["number"]), bool(found["late"]), found["file"], entry)
+
+    # A name or a file may have numbers of its own. The ids are those on the roster, or else the longest pair.
+    def likelihood(ids: re.Match[str]) -> tuple[bool, int]:
+        shorter_id = min(len(ids["user"]), len(ids["number"] or ids["user"]))
+        return ids["user"] in known_ids, shorter_id
+
+    found = max(_IDS.finditer(entry.name), key=likelihood, default=None)
+    if not found:
+        return None
+    name, late = re.subn("_(LATE|late)$", "", entry.name[: found.start()])
+    number = int(found["number"] or 0)
+    return _Attachment(found["user"], name, number, bool(late), found["file"] or found["page"], entry)
+
+
+def _attachments_by_user(entries: list[Path], known_ids: Collection[str]) -> dict[str, list[_Attachment]]:
+    by_user: dict[str, list[_Attachment]] = {}
+    for entry in entries:
+        if attachment := _attachment(entry, known_ids):
+            by_user.setdefault(attachment.user, []).append(attachment)
+    return by_user
+
+
+def _parts(attachments: list[_Attachment]) -> dict[str, Path]:
+    """Name one student's files, which come oldest first.
+
+    The `-1` of `day-1.txt` may be Canvas's or the student's, so a file is supplied under both names where it can be.
+    """
+    files = {attachment.file_name: attachment.path for attachment in attachments}
+    short_names = {name: _CLASH_SUFFIX.sub("", name, count=1) for name in files}
+    uses = Counter(short_names.values())
+    has_several_scripts = sum(name.endswith(".py") for name in files) > 1
+
+    parts = {}
+    for name, path in files.items():
+        short_name = short_names[name]
+        if name == short_name:
+            parts[name] = path
+        elif name.endswith(".py"):
+            parts[short_name] = path  # Of two versions of a module, the later one is imported.
+            if has_several_scripts:  # A single script is found under any name.
+                parts[name] = path
+        elif is_source(short_name) or name.lower().endswith(ARCHIVE_SUFFIXES):
+            # A build like `gcc *.c` fails on a second copy, so one name must be chosen.
+            is_numbered_series = uses[short_name] > 1 and short_name not in files
+            if is_numbered_series or _is_mentioned(name, files):
+                parts[name] = path
+            else:
+                parts[short_name] = path
+        else:
+            parts[name] = path
+            if short_name not in files:
+                parts[short_name] = path
+    return parts
+
+
+def _is_mentioned(name: str, files: dict[str, Path]) -> bool:
+    """Whether another of the student's files, like a Makefile, refers to this name."""
+    for other, path in files.items():
+        if other != name and not other.lower().endswith(ARCHIVE_SUFFIXES):
+            with path.open("rb") as file:
+                if name.encode(errors="replace") in file.read(_MAX_SEARCHED):
+                    return True
+    return False
+
+
+def _with_column(sheet: Sheet, title: str) -> Sheet:
+    rows = list(sheet.rows)
+    rows[sheet.top] = [*rows[sheet.top], as_text(title)]
+    return replace(sheet, rows=rows)
+
+
+def _only_changes(sheet: Sheet, column: int, changed_rows: Collection[int]) -> Sheet:
+    """Cut the sheet down to the cells that we filled in, and those that say whose they are.
+
+    The importer takes any cell that differs from the live gradebook, even an empty one, for a change.
+    """
+    headings = sheet.headings
+    identifying = [headings.index(title) for title in _IDENTIFYING if title in headings]
+    rows = [[sheet.rows[sheet.top][index] for index in [*identifying, column]]]
+    for row_index in sorted(changed_rows):
+        row = list(sheet.rows[row_index])
+        row[headings.index("id")] = id_key(row[headings.index("id")])
+        rows.append([*(as_text(row[index]) for index in identifying), row[column]])
+    delimiter = ";" if sheet.delimiter == ";" else ","  # The importer knows no others.
+    return replace(sheet, rows=rows, top=0, delimiter=delimiter)
+
+
+def _has_number(person: Person) -> bool:
+    return bool(person.ids) and person.ids[0].isdigit()
+
+
+def _is_uploader(person: Person) -> bool:
+    """Whether the person's id comes from a file that Canvas named, outside anonymous grading."""
+    return _has_number(person) and person.key == f"{person.name}_{person.ids[0]}" and person.name != "anon"
+
+
+def _roster_has_canvas_ids(grades: Sequence[Grade]) -> bool:
+    """Whether the roster's first id is Canvas's. The importer would take any other number for somebody else's."""
+    agreements = []
+    for grade in grades:
+        if grade.member and _is_uploader(grade.person):
+            agreements.append(grade.member.person.ids[:1] == grade.person.ids[:1])
+    return bool(agreements) and all(agreements)

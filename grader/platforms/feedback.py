@@ -1,0 +1,25 @@
+"""A result's failures as plain text, for the platforms that show it to the student."""
+
+from grader.model import holds
+from grader.model.result import Result
+from grader.model.text import points, visible
+from grader.reports import causes, prose
+
+_MAX_FAILURES = 25
+
+
+def held_banner(result: Result) -> str:
+    """Return what to say above a score that leaves out held cases. A platform records it like any other."""
+    claimed = points(holds.accept_all(result).provisional_total)
+    return (
+        f"HELD FOR REVIEW: THIS SCORE IS NOT FINAL. If staff accept what is held, it is {claimed}. "
+        "Ask them to look at this submission."
+    )
+
+
+def failures_text(result: Result) -> str:
+    result = prose.with_quotes(result)
+    failed = causes.with_hints_once(causes.failures(result)[:_MAX_FAILURES])
+    failures = [*causes.held(result.held)[:_MAX_FAILURES], *failed]
+    paragraphs = [f"{failure.title}\n{failure.message}".strip() for failure in failures]
+    return visible("\n\n".join(paragraphs))

@@ -1,0 +1,91 @@
+"""What the platforms that take a grade sheet have in common."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from pathlib import Path
+
+from grader.model.errors import UsageError, suggest
+from grader.model.people import Person, RosterEntry
+from grader.model.text import count, points
+from grader.sheets.sheet import Sheet, plain
+
+_NUMBER = re.compile(r"[0-9]{1,9}([.,][0-9]{1,9})?(e[-+][0-9]{1,2})?")
+
+
+@dataclass(frozen=True)
+class Grade:
+    person: Person
+    member: RosterEntry | None
+    score: Fraction | None  # None until it is final
+
+
+@dataclass(frozen=True)
+class Upload:
+    """What to write and to tell the teacher. It has no sheets if the platform takes none."""
+
+    sheets: Mapping[str, bytes] = field(default_factory=dict)  # by file name
+    warnings: tuple[str, ...] = ()
+    to_upload: str = ""  # the name of the sheet that goes to the platform
+    grade_count: int = 0
+    advice: tuple[str, ...] = ()
+
+    def lines(self, paths: Mapping[str, Path]) -> list[str]:
+        """Return the lines to print, given the path at which each sheet was written."""
+        if not self.to_upload:
+            return list(self.advice)
+        return [f"To upload: {paths[self.to_upload]}, with {count(self.grade_count, 'grade')}.", *self.advice]
+
+
+def number(cell: str) -> Fraction | None:
+    """Return the number in a cell, which may have a decimal comma, or None if it holds anything else."""
+    cell = plain(cell)
+    return Fraction(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
+
+
+def unclear_column(sheet: Sheet, wanted: str) -> UsageError:
+    advice = suggest(wanted, sheet.rows[sheet.top])
+    return UsageError(f"It is not clear which column of {sheet.path} takes the grade. Name it with --column. {advice}")
+
+
+def check_maximum(stated: str, out_of: Fraction, warnings: list[str]) -> None:
+    """Warn if the cell `stated` gives another maximum than the assignment's."""
+    if number(stated) not in (None, out_of):
+        warnings.append(
+            f"The sheet's maximum is {stated}, but the grades are out of {points(out_of)}. Change it before you upload."
+        )
+
+
+def scores_to_enter(
+    sheet: Sheet, column: int, grades: Sequence[Grade], warnings: list[str]
+) -> dict[RosterEntry, Fraction]:
+    """Return the final scores of the students in the sheet, except where a cell holds a word, like EX for excused."""
+    scores = {}
+    for grade in grades:
+        if grade.member is None or grade.score is None:
+            continue
+        row = sheet.rows[grade.member.row]
+        cell = row[column].strip() if column < len(row) else ""
+        if number(cell) is None and any(character.isalpha() for character in cell):
+            warnings.append(f"The cell of {grade.member.person.key} says `{cell}`, so it was left alone.")
+        else:
+            scores[grade.member] = grade.score
+    return scores
+
+
+def decimal_mark(sheet: Sheet) -> str:
+    """Guess the decimal mark of the site that exported the sheet."""
+    has_commas = any(re.fullmatch(r"\d+,\d\d", cell) for row in sheet.rows for cell in row)
+    return "," if has_commas or sheet.delimiter == ";" else "."
+
+
+def filled(sheet: Sheet, column: int, scores: Mapping[int, Fraction], mark: str) -> Sheet:
+    """Return a copy of the sheet with `scores`, which are by row, in `column`. `mark` is the decimal mark."""
+    rows = [list(row) for row in sheet.rows]
+    for where, _ in sheet.body():
+        row = rows[where.line - 1]
+        row += [""] * (column + 1 - len(row))
+    for index, score in scores.items():
+        rows[index][column] = points(score).replace(".", mark)
+    return replace(sheet, rows=rows)

@@ -1,0 +1,71 @@
+"""What a platform's module provides: its file names, and either its grade sheet or its result format."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
+
+from grader.model.attempts import Attempt
+from grader.model.people import RosterEntry
+from grader.model.scheme import Scheme
+from grader.platforms.gradebooks import Grade, Upload
+from grader.sheets.sheet import Sheet
+
+if TYPE_CHECKING:
+    from grader.hosted.job import Job
+
+
+class Platform(Protocol):
+    """A system from which a class's submissions are downloaded."""
+
+    name: str
+
+    def claims(self, entry: Path) -> bool:
+        """Whether this file or folder has a name that the platform gives."""
+
+    def is_download(self, entries: list[Path]) -> bool:
+        """Whether these entries, taken together, are the platform's download."""
+
+    def attempts(self, entries: list[Path], known_ids: Collection[str]) -> list[Attempt]:
+        """Return the attempts in a download, skipping stray entries. `known_ids` are those on the roster."""
+
+
+@runtime_checkable
+class GradebookPlatform(Platform, Protocol):
+    """A platform that takes grades as a sheet."""
+
+    has_private_ids: bool  # Its numbers for students mean nothing to any other list.
+    has_late_policy: bool  # It can take a penalty of its own off an imported grade.
+    sheet_names: tuple[str, ...]  # of the files that it writes
+
+    def is_sheet(self, headings: list[str], rows: list[list[str]]) -> bool:
+        """Whether the platform exported a sheet with these headings and these rows below them."""
+
+    def members(self, sheet: Sheet) -> list[RosterEntry]:
+        """Return the students in its sheet."""
+
+    def credit_teams(
+        self, attempts: list[Attempt], sheet: Sheet, members: list[RosterEntry], warnings: list[str]
+    ) -> list[Attempt]:
+        """Return its download's attempts, with each team that the sheet lists replaced by the team's members."""
+
+    def grade_column(self, sheet: Sheet, scheme: Scheme, chosen: str | None) -> int | None:
+        """Return the index of the column for the grades, or None if one must be added. `chosen` is --column."""
+
+    def fill_sheet(self, sheet: Sheet, column: int | None, scheme: Scheme, grades: Sequence[Grade]) -> Upload:
+        """Put the grades into the teacher's own sheet."""
+
+    def new_sheet(self, title: str, grades: Sequence[Grade]) -> Upload:
+        """Make a sheet for its download when the teacher gave none, if the platform accepts such a sheet."""
+
+
+@runtime_checkable
+class HostingPlatform(Platform, Protocol):
+    """A platform that runs an exported bundle on each submission."""
+
+    hides_errors: bool  # Only staff see what the bundle writes to standard error.
+
+    def host(self, job: "Job", root: Path) -> int:
+        """Grade the submission that the platform put under `root`, and report. Return the exit status."""
+
+    def report_failure(self, message: str, root: Path) -> int:
+        """Tell the student that the grader failed. Return the exit status."""

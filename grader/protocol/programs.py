@@ -1,0 +1,129 @@
+"""An instance that runs as a program."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
+from dataclasses import replace
+
+from grader.languages.files import case_files
+from grader.model.actions import RunProgram
+from grader.model.assignment import RunSettings
+from grader.model.observation import Observation, StepOutcome, Stop
+from grader.model.text import decode
+from grader.protocol import replies
+from grader.sandbox import Ending, Launch, Slot
+
+_UNCAUGHT = "\x1euncaught "  # starts the line of standard error on which a harness reports an exception
+_READING = b'{"reading":true}'
+_HIDES_TYPING = re.compile(r"getpass|readPassword|\bECHO\b|noecho|-echo\b|\bread\s+-\w*s|\bset(?:raw|cbreak)\b")
+
+
+def may_hide_typing(sources: Iterable[str]) -> bool:
+    """Such code needs `Launch.echoes`, so that it shows when it reads a password. Other code is better off without:
+    a line editor would draw all that is typed.
+    """
+    return any(map(_HIDES_TYPING.search, sources))
+
+
+class ProgramInstance:
+    """One fresh run of a submission's program. Use it in a `with`.
+
+    In a dialogue it runs at a terminal, unless it `asks_for_lines` as docs/protocol.md describes.
+    """
+
+    def __init__(
+        self,
+        slot: Slot,
+        launch: Launch,
+        run: RunProgram,
+        conditions: RunSettings,
+        files: Mapping[str, bytes],
+        asks_for_lines: bool = False,
+    ) -> None:
+        self.slot = slot
+        self._run = run
+        self._may_hide_typing = launch.echoes
+        self._echoes = [""]  # for each piece of a dialogue's output, a pattern for how it repeats the typed line
+        self._longest_file = conditions.limits.output
+        self._has_terminal = run.typed is not None and not asks_for_lines
+        stdin = (run.input_file or run.stdin) if run.typed is None else None
+        launch = launch._replace(argv=launch.argv + run.argv, stdin=stdin, has_terminal=self._has_terminal)
+        files = case_files(files, conditions.files, absent=run.writes)
+        self._closing = ExitStack()
+        self._process = self._closing.enter_context(slot.start(launch, conditions.limits, files))
+
+    def __enter__(self) -> "ProgramInstance":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._closing.close()
+
+    def wait(self) -> Observation:
+        """Let it run until it ends, passes a limit, or asks for more than a dialogue types."""
+        printed = []
+        is_waiting = False
+        if self._run.typed is not None:
+            is_waiting = self._wait_until_reading()
+            for line in self._run.typed:
+                if not is_waiting:
+                    break
+                printed.append(self._process.printed())
+                self._type(line)
+                is_waiting = self._wait_until_reading()
+        ending = self._process.stop() if is_waiting else self._process.wait()
+        printed.append(self._process.printed())
+        outcome = self._outcome(ending, is_waiting, printed)
+        return Observation((outcome,), ending.cpu_seconds, slept=self._process.slept)
+
+    def _wait_until_reading(self) -> bool:
+        """False if it ends or passes a limit first."""
+        if self._has_terminal:
+            return self._process.wait_until_reading()
+        while (line := self._process.receive()) not in (None, _READING):
+            continue  # Only the program itself can have sent that.
+        return line is not None
+
+    def _type(self, line: str | None) -> None:
+        echo = ""
+        if not self._has_terminal:
+            self._process.send(json.dumps({"typed": "" if line is None else f"{line}\n"}).encode())
+        elif self._process.type(line) and line is not None:
+            echo = rf"{re.escape(line)}\r?\n"
+        elif self._may_hide_typing and line is not None:  # The program ends the line itself, perhaps after stars.
+            echo = rf"(?:{re.escape(line)}|\**)\r?\n"
+        self._echoes.append(echo)
+
+    def _outcome(self, ending: Ending, is_waiting: bool, printed: list[tuple[bytes, bytes]]) -> StepOutcome:
+        pieces = [stdout.decode(errors="replace") for stdout, _ in printed]
+        pieces = [re.sub(rf"\A{echo}", "", piece) for echo, piece in zip(self._echoes, pieces, strict=True)]
+        stderr = b"".join(stderr for _, stderr in printed).decode(errors="replace")
+        if ending.code and not (ending.exceeded or is_waiting):
+            self._process.check_error(stderr)
+        if self._has_terminal:
+            pieces[-1], _, uncaught = pieces[-1].partition(_UNCAUGHT)
+        else:
+            stderr, _, uncaught = stderr.partition(_UNCAUGHT)
+        written = self._written()
+        if is_waiting and not ending.exceeded:
+            outcome = StepOutcome(is_waiting=True)
+        else:
+            outcome = self._ended(ending, written, uncaught.partition("\n")[0])
+        texts = {name: decode(data) for name, data in written.items()}
+        outcome = replace(outcome, stdout="".join(pieces), stderr=stderr, files=texts)
+        return outcome if self._run.typed is None else replace(outcome, replies=tuple(pieces))
+
+    def _written(self) -> dict[str, bytes]:
+        found = {name: self.slot.read(name, self._longest_file + 1) for name in self._run.writes}
+        return {name: data for name, data in found.items() if data is not None}
+
+    def _ended(self, ending: Ending, written: Mapping[str, bytes], uncaught: str) -> StepOutcome:
+        if ending.exceeded or ending.code < 0:
+            return replies.of_ending(ending)
+        if any(len(data) > self._longest_file for data in written.values()):
+            return StepOutcome(stop=Stop.OUTPUT)
+        outcome = replies.parse(uncaught) if uncaught else StepOutcome()
+        return replace(outcome, exit_code=ending.code)

@@ -1,0 +1,73 @@
+"""A harness's reply, or the end of its process → an outcome.
+
+Student code shares a process with the harness and can forge any reply, so nothing in one is trusted.
+"""
+
+import json
+import signal
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from grader.model import wire
+from grader.model.errors import Location
+from grader.model.objects import Handle
+from grader.model.observation import Frame, Raised, StepOutcome, Stop
+from grader.sandbox import Ending
+
+NONSENSE = (ValueError, TypeError, LookupError, RecursionError, OverflowError)  # what reading a forged reply may raise
+_DECODER = json.JSONDecoder()
+_STOPS = {"missing": Stop.MISSING, "exited": Stop.EXITED, "memory": Stop.MEMORY, "too_large": Stop.TOO_LARGE}
+
+
+def parse(line: bytes | str, watched: Sequence[str] = ()) -> StepOutcome:
+    """`watched` names the arguments whose values were asked for."""
+    try:
+        return _outcome(_loads(line if isinstance(line, str) else line.decode()), watched)
+    except NONSENSE:
+        return StepOutcome(stop=Stop.GARBLED)
+
+
+def _loads(text: str) -> Any:
+    """Like `json.loads`, which spends more on guessing the encoding and on white space than on a small reply."""
+    text = text.strip()
+    value, end = _DECODER.raw_decode(text)
+    if end < len(text):
+        raise ValueError
+    return value
+
+
+def _outcome(reply: dict[str, Any], watched: Sequence[str]) -> StepOutcome:
+    raised = _raised(**reply["raised"]) if "raised" in reply else None
+    summary = str(reply.get("summary", ""))
+    if "stop" in reply:
+        detail = str(reply.get("detail", ""))[:300]
+        return StepOutcome(raised=raised, summary=summary, stop=_STOPS[reply["stop"]], detail=detail)
+    after = dict(zip(watched, map(wire.decode, reply["after"]), strict=True)) if watched else {}
+    if raised:
+        return StepOutcome(raised=raised, summary=summary, after=after)
+    kept = Handle(f"the kept result {reply['kept']:d}", reply["kept"]) if "kept" in reply else None
+    return StepOutcome(wire.decode(reply["returned"]), kept, after=after)
+
+
+def _raised(names: list[str], text: str, frames: list[tuple[str, int, str]]) -> Raised:
+    classes = tuple(str(name)[:100] for name in (names[0], *names[1:20]))
+    own = tuple(Frame(Location(str(file)[:300], int(line)), str(name)[:100]) for file, line, name in frames[-8:])
+    return Raised(classes, str(text)[:1000], own)
+
+
+def of_ending(ending: Ending) -> StepOutcome:
+    """The outcome of a process that ended, or was ended, instead of replying."""
+    if ending.exceeded:
+        return StepOutcome(stop=ending.exceeded)
+    if ending.code >= 0:
+        return StepOutcome(stop=Stop.EXITED, detail=str(ending.code))
+    name = signal.Signals(-ending.code).name if -ending.code in set(signal.Signals) else ""
+    return StepOutcome(stop=Stop.DIED, detail=name)
+
+
+def with_output(outcome: StepOutcome, printed: tuple[bytes, bytes]) -> StepOutcome:
+    stdout, stderr = printed
+    if not stdout and not stderr:
+        return outcome
+    return replace(outcome, stdout=stdout.decode(errors="replace"), stderr=stderr.decode(errors="replace"))

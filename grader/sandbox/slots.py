@@ -1,0 +1,225 @@
+"""A sandbox: one folder of staged code, and slots that each run one process at a time."""
+
+import os
+import shutil
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from threading import Event, Lock
+
+from grader.model.assignment import Limits
+from grader.model.errors import GraderError, UsageError
+from grader.sandbox import folders
+from grader.sandbox.checkpoint import Checkpoint
+from grader.sandbox.child import Isolation, Launch, Level, Needs, Starter, common_environment
+from grader.sandbox.process import Keyboard, Process
+from grader.storage.files import input_chunks
+
+
+class Sandbox:
+    """Serves one submission at a time. Its processes may read `stage`, and write to their slot's scratch folder."""
+
+    def __init__(self, needs: Needs, isolation: Isolation) -> None:
+        self._root = folders.Root()
+        self._slots: dict[int, Slot] = {}
+        self.cancelled = Event()
+        self.stage = self._root.path / "stage"
+        self.stage.mkdir()
+        self._staging = Lock()
+        self.needs = needs._replace(readable=(*needs.readable, self.stage))
+        self._isolation = isolation._replace(private=(*isolation.private, self._root.path.parent))
+        self._settled = False
+        self.refusals: dict[Level, str] = {}  # why each stronger level is not available
+
+    def level(self) -> Level:
+        """The level asked for or, if none was, the strongest that starts."""
+        asked = self._isolation.level
+        for level in [] if self._settled else [asked] if asked else Level:
+            try:
+                self._try(level)
+                break
+            except GraderError as error:
+                if level is Level.BASIC:
+                    raise
+                self.refusals[level] = str(error).removeprefix("The sandbox failed: ")
+                if asked:
+                    raise UsageError(f"The level `{level}` is not available here: {self.refusals[level]}.") from None
+        assert self._isolation.level
+        return self._isolation.level
+
+    def isolation(self) -> Isolation:
+        """For another sandbox at the same level."""
+        return self._isolation._replace(level=self.level())
+
+    def _try(self, level: Level) -> None:
+        if level is not Level.BASIC and not (sys.platform == "linux" and hasattr(os, "fork")):
+            raise GraderError("it needs Linux")
+        isolation = self._isolation._replace(level=level, user=self._isolation.user if level is Level.BASIC else None)
+        if isolation.user:
+            self._root.path.chmod(0o711)
+        slots = {}
+        try:
+            for number in range(isolation.first_slots):
+                slots[number] = Slot(self._root.path, number, self.needs, isolation, self.cancelled)
+            slots[0].wait_until_ready()
+        except BaseException:
+            for slot in slots.values():
+                slot.close()
+            raise
+        self._slots = slots
+        self._isolation = isolation
+        self._settled = True
+
+    def __enter__(self) -> "Sandbox":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def put(self, files: Mapping[str, bytes]) -> None:
+        """Make these the only staged files."""
+        folders.empty(str(self.stage))
+        folders.fill(str(self.stage), files)
+
+    def add(self, files: Mapping[str, bytes]) -> None:
+        """Stage those of these files that are not there yet. Slots may be running."""
+        with self._staging:
+            missing = {name: data for name, data in files.items() if not (self.stage / name).exists()}
+            folders.fill(str(self.stage), missing)
+
+    def slot(self, number: int) -> "Slot":
+        self.level()
+        if number not in self._slots:
+            self._slots[number] = Slot(self._root.path, number, self.needs, self._isolation, self.cancelled)
+        return self._slots[number]
+
+    def close(self) -> None:
+        for slot in self._slots.values():
+            slot.close()
+        self._root.close()
+
+
+class Slot:
+    """Its scratch folder holds `work`, where processes start, and the files `stdout` and `stderr`."""
+
+    def __init__(self, root: Path, number: int, needs: Needs, isolation: Isolation, cancelled: Event) -> None:
+        self._needs, self._isolation, self._cancelled = needs, isolation, cancelled
+        self.scratch = root / f"slot-{number:03}"  # Of one length, as that affects where objects lie in memory.
+        self.scratch.mkdir(exist_ok=True)
+        self._starter = self._new_starter()
+        self._last: Process | None = None
+
+    def _new_starter(self) -> Starter:
+        homes = dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(self.scratch))
+        needs = self._needs._replace(environment=common_environment() | homes | dict(self._needs.environment))
+        if sys.platform != "win32" and hasattr(os, "fork"):
+            from grader.sandbox.forking import ForkServer
+
+            return ForkServer(self.scratch, needs, self._isolation)
+        from grader.sandbox.spawning import Spawner
+
+        return Spawner(self.scratch, needs)
+
+    def wait_until_ready(self) -> None:
+        if not self._starter.ready():
+            self._starter.close()
+            self._last = None
+            self._starter = self._new_starter()
+            self._starter.ready()
+
+    def start(self, launch: Launch, limits: Limits, files: Mapping[str, bytes]) -> Process:
+        """Start a process in a fresh working folder that holds `files`."""
+        self.wait_until_ready()
+        last, self._last = self._last, None
+        self._starter.scratch.empty(last.leftovers if last else None)
+        scratch = self._starter.scratch.path
+        os.mkdir(f"{scratch}/work")
+        folders.fill(f"{scratch}/work", files)
+        flags = os.O_RDWR | os.O_CREAT | os.O_APPEND | folders.BINARY
+        outputs = os.open(f"{scratch}/stdout", flags, 0o666), os.open(f"{scratch}/stderr", flags, 0o666)
+        stdin = terminal = None
+        input_size = 0
+        try:
+            if launch.stdin is not None:
+                input_size = _write_input(launch.stdin, f"{scratch}/stdin")
+                stdin = os.open(f"{scratch}/stdin", os.O_RDONLY | folders.BINARY)
+            for path in [Path(scratch), *Path(scratch).rglob("*")] if self._isolation.user else ():
+                shutil.chown(path, self._isolation.user or 0)
+            streams = stdin, *outputs
+            if launch.has_terminal:
+                terminal = _open_terminal(launch.echoes)
+                streams = terminal.descriptor, terminal.descriptor, terminal.descriptor
+            child = self._starter.start(launch, limits, *streams)
+        except BaseException:
+            if terminal:
+                terminal.close()
+            for descriptor in outputs:
+                os.close(descriptor)
+            raise
+        finally:
+            if stdin is not None:
+                os.close(stdin)
+        initial_size = sum(map(len, files.values())) + input_size + (len(files) + 8) * folders.BLOCK
+        process = Process(
+            child, limits, outputs, self._starter.scratch, initial_size, self._cancelled, str(self.scratch), terminal
+        )
+        self._last = process
+        if launch.announces_start or (launch.preloaded and not self._starter.is_warm):
+            try:
+                process.wait_for_start()
+            except BaseException:
+                process.close()
+                raise
+        return process
+
+    def read(self, name: str, most: int) -> bytes | None:
+        """A file from the working folder of the process that has just been stopped."""
+        return folders.read_plain_file(f"{self._starter.scratch.path}/work/{name}", most)
+
+    def read_reports(self, prefix: str, most: int) -> dict[str, str]:
+        """Return the texts beside that working folder whose names start with `prefix`, up to `most` bytes in all."""
+        scratch = f"{self._starter.scratch.path}/."  # The path itself may be a link of the grader's, in /proc.
+        found = {}
+        for name in sorted(os.listdir(scratch), key=lambda name: (len(name), name)):  # Numbers are in order.
+            if name.startswith(prefix) and (data := folders.read_plain_file(f"{scratch}/{name}", most)):
+                found[name] = data.decode(errors="replace")
+                most -= len(data)
+        return found
+
+    def read_all(self, most: int) -> dict[str, bytes]:
+        """Return the working folder's files, the oldest first, so that `make` finds a copy of them up to date."""
+        work = f"{self._starter.scratch.path}/work"
+        paths = [] if os.path.islink(work) else [Path(top, name) for top, _, names in os.walk(work) for name in names]
+        paths.sort(key=lambda path: (path.lstat().st_mtime_ns, path))
+        found = {path.relative_to(work).as_posix(): folders.read_plain_file(str(path), most) for path in paths}
+        return {name: data for name, data in found.items() if data is not None}
+
+    def state(self) -> object:
+        """Differs from what it was if anything in the scratch folder has changed, other than what was printed."""
+        return self._starter.scratch.state()
+
+    def checkpoint(self) -> Checkpoint:
+        """What the scratch folder holds now, other than what was printed."""
+        return self._starter.scratch.checkpoint()
+
+    def close(self) -> None:
+        self._starter.close()
+
+
+def _write_input(source: str | Path, path: str) -> int:
+    """Returns its size. A file is copied, as through a descriptor of the original a process could change that."""
+    with open(path, "wb") as file:
+        file.writelines(input_chunks(source) if isinstance(source, Path) else [source.encode(errors="replace")])
+        return file.tell()
+
+
+def _open_terminal(echoes: bool) -> Keyboard:
+    if sys.platform == "linux":
+        from grader.sandbox import terminal
+
+        if terminal.shows_readers():
+            return terminal.Terminal(echoes)
+    raise GraderError(
+        "This system does not show when a program waits for input, so a dialogue with this program cannot be run "
+        "here. That needs Linux, as in WSL 2 or a container. Python, and Java that reads `System.in`, work everywhere."
+    )

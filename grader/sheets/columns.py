@@ -1,0 +1,86 @@
+"""Which columns of a roster hold a student's ids, name and group."""
+
+import re
+
+from grader.sheets.sheet import Sheet, plain
+
+# A row's first id is its key. The order is: these, a school's own id, the logins, a school's own login, the rest.
+_NUMBERS = ("id", "student id", "canvas user id", "eid")
+_LOGINS = ("sid", "sis user id", "sis login id", "login id", "login", "username")
+_OTHER_IDS = ("id number", "email", "e mail", "email address", "identifier")
+_COMMON_IDS = (*_NUMBERS, *_LOGINS, *_OTHER_IDS)
+_SCHOOL_ID = re.compile(r"(\w+ ){0,2}(id|eid|uid|netid|userid|studentid)")
+_NOT_THE_STUDENT = {"group", "team", "partner", "section", "course", "class", "term", "assignment", "submission"}
+
+FULL_NAMES = ("name", "full name", "student name", "student")
+_NAME_PARTS = ("first name", "last name", "surname")
+STUDENT_HEADINGS = (*_NUMBERS, *_LOGINS, "netid", *_OTHER_IDS, *FULL_NAMES)  # the surest first
+_GROUPS = ("team", "team name", "group", "group name")  # the surest first
+
+
+def names_a_student(heading: str) -> bool:
+    """Whether a column with this heading may hold a student's id or name."""
+    return heading in (*_COMMON_IDS, *FULL_NAMES, *_NAME_PARTS) or _is_school_id(heading)
+
+
+def _is_school_id(heading: str) -> bool:
+    """Whether this is a school's own word for an id, like "Campus ID" or "NetID"."""
+    if heading in _COMMON_IDS or _NOT_THE_STUDENT.intersection(heading.split()):
+        return False
+    return bool(_SCHOOL_ID.fullmatch(heading))
+
+
+class Columns:
+    """Reads the rows of a sheet's body by their headings."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self._index = {heading: index for index, heading in enumerate(sheet.headings)}
+        school_ids = [heading for heading in self._index if _is_school_id(heading)]
+
+        # A column like "Advisor ID" repeats its values. If nothing else names the students, the repeat is an error.
+        self.repeating: list[str] = []
+        if sum(map(names_a_student, self._index)) > 1:
+            rows = [row for _, row in sheet.body()]
+            self.repeating = [heading for heading in school_ids if self._repeats(heading, rows)]
+
+        usable = [heading for heading in school_ids if heading not in self.repeating]
+        numbers = [heading for heading in usable if heading.endswith(" eid")]
+        logins = [heading for heading in usable if heading not in numbers]
+        self._id_headings = (*_NUMBERS, *numbers, *_LOGINS, *logins, *_OTHER_IDS)
+
+        groups = (heading for heading in _GROUPS if heading in self._index)
+        filled = (heading for heading in groups if any(self.cell(row, heading) for _, row in sheet.body()))
+        self._group_heading = next(filled, _GROUPS[-1])
+
+    @property
+    def has_teams(self) -> bool:
+        """Whether the heading says that the groups work together. A `group` may be a tutor's."""
+        return self._group_heading.startswith("team")
+
+    @property
+    def read(self) -> set[int]:
+        """The indices of the columns that give an id, a name or a group."""
+        headings = (*self._id_headings, *FULL_NAMES, *_NAME_PARTS, self._group_heading)
+        return {self._index[heading] for heading in headings if heading in self._index}
+
+    def cell(self, row: list[str], heading: str) -> str:
+        """Return the row's cell under `heading`, or "" if there is no such column."""
+        return row[self._index[heading]].strip() if heading in self._index else ""
+
+    def ids(self, row: list[str]) -> list[str]:
+        return self._filled(row, self._id_headings)
+
+    def name(self, row: list[str]) -> str:
+        full_names = self._filled(row, FULL_NAMES)
+        return full_names[0] if full_names else " ".join(self._filled(row, _NAME_PARTS))
+
+    def group(self, row: list[str]) -> str:
+        return self.cell(row, self._group_heading)
+
+    def _filled(self, row: list[str], headings: tuple[str, ...]) -> list[str]:
+        cells = [self.cell(row, heading) for heading in headings]
+        return [cell for cell in cells if cell]
+
+    def _repeats(self, heading: str, rows: list[list[str]]) -> bool:
+        values = [plain(cell) for row in rows if (cell := self.cell(row, heading))]
+        return len(set(values)) < len(values)

@@ -1,0 +1,91 @@
+"""A sheet with fixed column names, such as marks or extensions, as one record for each row."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from grader.model.errors import AuthorError, Location, Problem
+from grader.model.text import count
+from grader.sheets import sheet as sheets
+from grader.sheets.sheet import Sheet
+
+MAX_ERRORS = 20  # Each costs a search for the nearest name, so another class's sheet would take minutes.
+
+Parsed = TypeVar("Parsed")
+
+
+class Record(NamedTuple):
+    where: Location
+    cells: Mapping[str, str]  # by column name, and "" for a column that the sheet lacks
+
+
+@dataclass(frozen=True)
+class Table:
+    sheet: Sheet
+    columns: Mapping[str, int]  # the index of each column that was read
+    records: list[Record]
+    warnings: list[str]  # about all that was not read
+
+
+def read(
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    prose: Collection[str] = (),
+    ignored: Collection[str] = (),
+    synonyms: Mapping[str, Sequence[str]] | None = None,
+) -> Table:
+    """Read the columns with these names, which may also be headed in the plural, or by the first of their `synonyms`.
+
+    `prose` is as for `sheets.parse`. Any other column that holds something gets a warning, unless it is `ignored`.
+    """
+
+    def spellings(name: str) -> list[str]:
+        return [name, f"{name}s", *(synonyms or {}).get(name, ())]
+
+    def is_heading(cells: list[str], _: list[str]) -> bool:
+        return all(any(each in cells for each in spellings(name)) for name in required)
+
+    prose = [each for name in prose for each in spellings(name)]
+    sheet = sheets.read(path, is_heading, f"the columns {', '.join(required)}", prose)
+    headings = sheet.headings
+    names = (*required, *optional)
+    columns: dict[str, int] = {}
+    for name in names:
+        present = [
+            each for each in spellings(name) if each in headings and headings.index(each) not in columns.values()
+        ]
+        if not present:
+            continue
+        spelling = present[0]
+        if headings.count(spelling) > 1:
+            where = Location(str(path), sheet.top + 1)
+            raise AuthorError([Problem(where, f"There are two columns `{spelling}`. Remove one.")])
+        columns[name] = headings.index(spelling)
+
+    records = [
+        Record(where, {name: row[columns[name]].strip() if name in columns else "" for name in names})
+        for where, row in sheet.body()
+    ]
+    known = {*columns.values(), *(index for index, heading in enumerate(headings) if heading in ignored)}
+    advice = f"The columns that count are {', '.join(names)}."
+    return Table(sheet, columns, records, [*sheet.warnings, *sheet.unread_columns(known, advice)])
+
+
+def parse_each(records: Sequence[Record], parse: Callable[[Record], Parsed]) -> list[Parsed]:
+    """Return what `parse` makes of each record. Raise its ValueErrors as one AuthorError, which names their rows."""
+    parsed = []
+    problems: list[Problem] = []
+    for index, record in enumerate(records):
+        if len(problems) == MAX_ERRORS:
+            rest = count(len(records) - index, "row")
+            problems.append(Problem(record.where, f"The last {rest} went unchecked. Is this the right sheet?"))
+            break
+        try:
+            parsed.append(parse(record))
+        except ValueError as error:
+            problems.append(Problem(record.where, str(error)))
+    if problems:
+        raise AuthorError(problems)
+    return parsed

@@ -1,0 +1,1 @@
+"""Files on disk: atomic writes, folder walks, digests and the disk cache."""

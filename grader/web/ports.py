@@ -1,0 +1,40 @@
+"""Choosing the marking page's port. A browser keeps unsaved changes by port, so a class returns to its own."""
+
+import socket
+from contextlib import suppress
+from pathlib import Path
+
+from grader.gradebook.output_dir import STATE, write_file
+from grader.model.errors import UsageError
+
+_USUAL_PORT = 8750
+_MAX_REMEMBERED = 10  # Several servers may share a class.
+
+
+def earlier_ports(out: Path) -> list[int]:
+    """Return the ports that the class has had, the latest first."""
+    try:
+        ports = map(int, (out / STATE / "ports").read_bytes().split())
+        return [port for port in ports if 0 < port < 2**16]
+    except (OSError, ValueError):
+        return []
+
+
+def listen(out: Path, port: int | None) -> socket.socket:
+    """Listen on `port`. Without one, take the first that is free: an earlier one, the usual one, or any."""
+    earlier = earlier_ports(out)
+    listener = _first_free([*earlier, _USUAL_PORT, 0] if port is None else [port])
+    ports = list(dict.fromkeys([listener.getsockname()[1], *earlier]))[:_MAX_REMEMBERED]
+    write_file(out / STATE / "ports", " ".join(map(str, ports)).encode())
+    return listener
+
+
+def _first_free(ports: list[int]) -> socket.socket:
+    *preferred, last = ports
+    for port in preferred:
+        with suppress(OSError):
+            return socket.create_server(("127.0.0.1", port))
+    try:
+        return socket.create_server(("127.0.0.1", last))
+    except OSError as error:
+        raise UsageError(f"Cannot listen on port {last}: {error.strerror}. Give another --port.") from None

@@ -1,0 +1,132 @@
+"""The marking page's server. It answers only on this machine, and shows the class only to whoever has its token."""
+
+import asyncio
+import secrets
+import socket
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+from aiohttp import web
+from jinja2 import FileSystemLoader
+
+from grader.model.errors import GraderError, UsageError
+from grader.reports import html
+from grader.storage.typed_json import from_data
+from grader.web.edits import Edit
+from grader.web.following import Publisher
+from grader.web.service import MarkingService, NotFound
+
+T = TypeVar("T")
+Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
+
+_PAGE = Path(__file__).with_name("page")
+_PAGE_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'unsafe-inline'; connect-src 'self'; "
+    "img-src data:; frame-src blob:; object-src blob:; base-uri 'none'; form-action 'none'"
+)
+_LOCAL_HOSTS = ("127.0.0.1", "localhost", "[::1]")
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "default-src 'none'; sandbox",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
+
+
+class Server:
+    def __init__(self, desk: MarkingService, publisher: Publisher) -> None:
+        self.token = secrets.token_urlsafe(24)
+        self._desk = desk
+        self._publisher = publisher
+        self._at_desk = ThreadPoolExecutor(1)
+        self._modules = {f"/page/{path.name}": path.read_text(encoding="utf-8") for path in _PAGE.glob("*.js")}
+
+    def serve(self, listener: socket.socket) -> None:
+        """Returns after Ctrl-C."""
+        app = web.Application(middlewares=[self._guard])
+        app.add_routes(
+            [
+                web.get("/", self._page),
+                web.get("/page/{name}", self._module),
+                web.get("/api/class", self._class),
+                web.get("/api/students/{id}", self._student),
+                web.get("/api/students/{id}/text", self._text),
+                web.get("/api/students/{id}/file", self._file),
+                web.post("/api/edits", self._edits),
+            ]
+        )
+        with self._at_desk:
+            web.run_app(app, sock=listener, print=None, access_log=None, shutdown_timeout=1)
+
+    @web.middleware
+    async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        response = self._refusal(request) or await _answer(request, handler)
+        for name, value in _HEADERS.items():
+            response.headers.setdefault(name, value)
+        return response
+
+    def _refusal(self, request: web.Request) -> web.Response | None:
+        """No cookie is used, so another site cannot make the browser act for the marker."""
+        host = request.headers.get("Host", "").lower()
+        name, _, port = host.rpartition(":")
+        if (name if port.isdigit() else host) not in _LOCAL_HOSTS:
+            return _error(403, "Open this page at the address that `grader review` printed.")
+        if request.path in self._modules:  # An import cannot send the token, and these hold nothing of the class.
+            return None
+        token = request.query.get("token", "") if request.path == "/" else request.headers.get("X-Token", "")
+        if not secrets.compare_digest(token.encode(errors="replace"), self.token.encode()):
+            return _error(403, "This address is not valid now. Open the one that `grader review` printed last.")
+        return None
+
+    async def _ask(self, function: Callable[..., T], *args: object) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._at_desk, function, *args)
+
+    async def _page(self, request: web.Request) -> web.Response:
+        templates = html.templates().overlay(loader=FileSystemLoader([_PAGE, html.TEMPLATES]), cache_size=0)
+        page = templates.get_template("review.html").render(modules=self._modules, class_id=self._desk.class_id)
+        return web.Response(text=page, content_type="text/html", headers={"Content-Security-Policy": _PAGE_POLICY})
+
+    async def _module(self, request: web.Request) -> web.Response:
+        if request.path not in self._modules:
+            raise NotFound
+        return web.Response(text=self._modules[request.path], content_type="text/javascript")
+
+    async def _class(self, request: web.Request) -> web.Response:
+        return web.json_response(await self._ask(self._desk.overview) | {"problems": self._publisher.problems})
+
+    async def _student(self, request: web.Request) -> web.Response:
+        return web.json_response(await self._ask(self._desk.student, request.match_info["id"]))
+
+    async def _text(self, request: web.Request) -> web.Response:
+        name = request.query.get("name", "")
+        return web.json_response(await self._ask(self._desk.text, request.match_info["id"], name))
+
+    async def _file(self, request: web.Request) -> web.Response:
+        data = await self._ask(self._desk.file, request.match_info["id"], request.query.get("name", ""))
+        return web.Response(body=data, headers={"Content-Disposition": "attachment"})
+
+    async def _edits(self, request: web.Request) -> web.Response:
+        try:
+            edits = from_data(list[Edit], await request.json())
+        except (ValueError, RecursionError) as error:
+            return _error(400, f"The request makes no sense: {error}")
+        outcome = await self._ask(self._desk.apply, edits)
+        self._publisher.wake()
+        return web.json_response(outcome._asdict())
+
+
+async def _answer(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except (NotFound, web.HTTPNotFound):
+        return _error(404, "The class has no such student or file.")
+    except (GraderError, UsageError, OSError) as error:
+        return _error(503, str(error))
+
+
+def _error(status: int, text: str) -> web.Response:
+    return web.Response(status=status, text=text)

@@ -1,0 +1,189 @@
+"""The parts of a class as the marking page receives them, in JSON."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from grader.gradebook import anchors, marks, rubrics, submissions
+from grader.gradebook.book import Kind, Line, Mark, MarkEvent, Rubric, Value
+from grader.gradebook.marks import Item
+from grader.gradebook.rows import Row
+from grader.model.notebook import file_of
+from grader.model.result import LineComment, Result
+from grader.model.text import clip, points, signed_points, visible
+from grader.reports import causes
+from grader.reports.html import is_in_place
+from grader.storage.digests import digest
+from grader.web import edits
+
+Data = dict[str, Any]
+_PICTURES = {
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".gif": "image/gif",
+    ".svg": "image/svg+xml",
+}
+_MAX_OPEN_FILES = 8  # of each kind
+
+
+def id_of(key: str) -> str:
+    """Return a student's id on the page, whose addresses show no name."""
+    return digest({}, key)[:16]
+
+
+def item(shown: Item, rubric: Rubric) -> Data:
+    return {
+        "name": shown.name,
+        "group": shown.group,
+        "kind": shown.kind.value,
+        "minimum": float(shown.minimum),
+        "maximum": float(shown.maximum),
+        "start": float(rubrics.start_of(shown, rubric)),
+        "task": shown.task,
+        "lines": [_line(line) for line in rubric.lines],
+    }
+
+
+def _line(line: Line) -> Data:
+    return {"id": line.id, "points": float(line.points), "text": line.text, "is_written": bool(line.written)}
+
+
+def mark(item: Item, rubric: Rubric, own: Value, shared: Mark | None, row: Row | None) -> Data:
+    """Return a student's mark, which is the `shared` one of a partner unless they have their own.
+
+    `row` may be left out for a student who has no held case, if the mark was given for all of their submissions.
+    """
+    given = own.mark or shared
+    view: Data = {"comment": edits.comment_of(given, item, row, own.unscored_comment)}
+    if given and edits.counts(given, item, row):
+        return view | {
+            "score": marks.score_text(given),
+            "lines": given.lines,
+            "adjustment": float(rubrics.adjustment_of(item, rubric, given)) if item.kind is Kind.MANUAL else 0,
+            "is_shared": not own.mark,
+            "is_stale": bool(row and row.work and row.work not in given.work and item.kind is not Kind.HELD),
+            "settles": bool(row and set(row.held_for(item)) <= set(given.held)),
+        }
+    if given and item.kind is not Kind.HELD:
+        view["remark"] = f"Mark this again: the item has changed since it got {marks.describe(given)}."
+    return view
+
+
+def questions(row: Row, items: Iterable[Item]) -> dict[str, str]:
+    """Return why an override has to decide what the grader cannot, by its item. Those that have one are included."""
+    found = {each.item: f"Held, because {each.reason}. {each.advice}" for each in (*row.settled, *row.questions)}
+    for each in items:
+        if each.kind is Kind.OVERRIDE and row.unmarked and marks.replaced_score(row.unmarked, each) is None:
+            found[each.name] = "Held, because the grader failed on this group. Grade the class again, or give a mark."
+    return found
+
+
+def held_reasons(row: Row) -> list[Data]:
+    """Return why the cases that the next decision would be about are held."""
+    return [
+        {
+            "title": visible(each.title),
+            "cases": visible(", ".join(case.name for case in each.cases)) if len(each.cases) > 1 else "",
+            "message": visible(each.message),
+        }
+        for each in causes.held(row.held[case] for case in row.undecided or row.held)
+    ]
+
+
+def outcome(result: Result | None) -> Data:
+    """Return what the grader found."""
+    if not result:
+        return {"summary": "Nothing was handed in.", "notes": [], "failures": [], "evidence": {}}
+    summary = "The grader failed, so there is no score."
+    if result.score is not None:
+        summary = " ".join([f"Automatic: {points(result.score)} / {points(result.max_score)}.", *result.remarks])
+    failures = [
+        {
+            "title": visible(each.title),
+            "points": each.points,
+            "hidden": each.cases[0].hidden,
+            "message": visible(each.message),
+        }
+        for each in causes.failures(result)
+    ]
+    evidence = {
+        case.group: {
+            "facts": [[visible(each.name), each.holds, visible(each.detail)] for each in case.evidence],
+            "pictures": case.pictures,
+        }
+        for case in result.cases
+        if case.evidence or case.pictures
+    }
+    notes = [visible(note) for note in (*result.staff_notes, *result.notes)]
+    return {"summary": summary, "notes": notes, "failures": failures, "evidence": evidence}
+
+
+def listing(result: Result | None, files: Mapping[str, bytes], texts: Mapping[str, str]) -> list[Data]:
+    """Return the files in their order on the page: PDFs, what was graded, pictures, and the rest."""
+    graded = list(result.sources) if result else []
+    others = [name for name in texts if name not in graded]
+    pdfs = [name for name, data in files.items() if data.lstrip().startswith(b"%PDF")]
+    pictures = [name for name in files if name not in pdfs and Path(name).suffix.lower() in _PICTURES]
+    binary = [name for name, data in files.items() if name not in pdfs + pictures and not submissions.is_text(data)]
+
+    def entries(names: list[str], kind: str, is_open: bool) -> list[Data]:
+        return [
+            {
+                "name": name,
+                "kind": kind or _PICTURES[Path(name).suffix.lower()],
+                "open": is_open and (position < _MAX_OPEN_FILES or file_of(name) != name),
+            }
+            for position, name in enumerate(names)
+        ]
+
+    return [
+        *entries([name for name in pdfs if not _opens_with_dialog(files[name])], "pdf", True),
+        *entries([name for name in pdfs if _opens_with_dialog(files[name])], "pdf", False),
+        *entries(graded, "text", True),
+        *entries(pictures, "", True),
+        *entries(binary, "other", False),
+        *entries(others, "text", not graded),
+    ]
+
+
+def _opens_with_dialog(pdf: bytes) -> bool:
+    """A PDF that is cut short or locked makes the viewer take the keyboard, and a key may be lost before it is back."""
+    return b"%%EOF" not in pdf[-1024:] or b"/Encrypt" in pdf
+
+
+def comment(given: LineComment, texts: Mapping[str, str]) -> Data:
+    """Return a comment on code, at the place that its line has now."""
+    found = anchors.locate(given, texts)
+    place = {"file": found.file, "line": found.line, "code": found.code}
+    return place | {"text": found.text, "in_place": is_in_place(found, texts.get(found.file))}
+
+
+def history_entry(change: MarkEvent, texts: Mapping[str, str], mark_before: Data) -> Data:
+    """Return a change with its target and the value that it replaced, so that the page can undo it at once."""
+    before, after = change.before, change.after
+    student = id_of(change.student)
+    entry: Data
+    if given := after.comment or before.comment:
+        place = comment(given, texts)
+        subject = f"{place['file']} line {place['line']}"
+        target = {"student": student, "file": place["file"], "line": place["line"], "code": place["code"]}
+        entry = {"kind": "comment", "target": target, "before": before.comment.text if before.comment else ""}
+    elif line := after.line or before.line:
+        subject = f"{change.item}, rubric"
+        target = {"item": change.item, "id": line.id}
+        entry = {"kind": "line", "target": target, "before": _line(before.line) if before.line else None}
+    else:
+        subject = change.item
+        entry = {"kind": "mark", "target": {"student": student, "item": change.item}, "before": mark_before}
+    text = f"{subject}: {_describe(before)} → {_describe(after)}"
+    return entry | {"id": change.id, "time": change.time.isoformat(), "text": visible(text)}
+
+
+def _describe(value: Value) -> str:
+    if value.line:
+        return f"{signed_points(value.line.points)} “{clip(value.line.text, 30)}”"
+    if value.comment:
+        return f"“{clip(value.comment.text, 30)}”"
+    text = value.unscored_comment or (value.mark.comment if value.mark else "")
+    return (marks.score_text(value.mark) if value.mark else "none") + (f" “{clip(text, 30)}”" if text else "")

@@ -1,0 +1,171 @@
+"""A class after its first run: extensions, changes, sources and mistakes."""
+
+import json
+from datetime import datetime
+
+import pytest
+import yaml
+
+from grader import assignment
+from grader.gradebook import class_results
+from grader.gradebook.book import Gradebook
+from grader.submission import faulty
+from tests.room import BAD, GOOD, rows
+from tests.support import ROOT, cli, write
+
+DUE = datetime.fromisoformat("2027-03-01T22:00:00-05:00")
+
+
+def test_an_extension_is_kept_and_each_run_lists_what_it_changed(room):
+    room.course.define(extra=f"due: {DUE.isoformat()}\nlate: {{penalty: 2, per: 1d}}")
+    listed = {
+        f"submission_{name}": {
+            ":submitters": [{":name": name, ":email": name}],
+            ":created_at": "2027-03-03T12:00:00-05:00",
+        }
+        for name in ("ann", "bo")
+    }
+    room.hand_in(
+        {"submission_metadata.yml": yaml.dump(listed), "submission_ann/main.py": GOOD, "submission_bo/main.py": GOOD}
+    )
+
+    def changes(*more):
+        room.grades(*more)
+        return rows(room.out / "changes.csv")[1:]
+
+    assert changes() == []
+    assert changes("--extensions", room.sheet("e.csv", "Student;Due\nANN;02.03.2027")) == [
+        ["ann", "6", "8", "the late penalty: 4 to 2"]
+    ]
+    assert "1 grade changed (1 up, 0 down)" in room.done.stdout
+    room.grades("--extensions", room.sheet("e.csv", "student,due\nann,none\nbo,3/4/27"), status=2)
+    assert "e.csv:3: `3/4/27` is ambiguous" in room.done.stderr
+    room.hand_in({"submission_bo/main.py": BAD})
+    assert changes() == [["bo", "6", "0", "the submission changed; G: 10 to 0"]]
+    assert changes("--extensions", room.sheet("e.csv", "student,due\nann,none"))[0][:3] == ["ann", "8", "6"]
+    room.grades("--extensions", room.sheet("e.csv", "student,due\nann,2027-03-02"))
+    room.course.define(extra="due: 2027-03-08T22:00:00-05:00\nlate: {penalty: 2, per: 1d}")
+    assert changes()[0][:3] == ["ann", "8", "10"]
+
+
+def test_times_are_kept_and_a_held_student_is_not_uploaded(room):
+    room.course.define(extra="timezone: Europe/Oslo\ndue: 2027-03-01 22:00\nlate: {penalty: 2, per: 1d}")
+    room.hand_in({"ann_LATE_11_901_main.py": GOOD, "bo_12_902_main.py": GOOD})
+    assert room.grades("--upload", "automatic")["ann_11"][3:] == ["", "held; late by an unknown time"]
+    assert "--times" in room.done.stderr
+    assert "charged twice" in room.done.stdout
+    assert [row[1] for row in rows(room.out / "canvas-upload.csv")[1:]] == ["12"]
+    assert rows(room.out / "marks.csv")[1][:2] == ["ann_11", "late penalty"]
+
+    room.grades("--times", room.sheet("t.csv", "student,submitted\n11,2027-03-02 22:30"))
+    assert room.grades()["ann_11"][3:] == ["6", "graded; late"]
+
+
+def test_the_roster_and_its_column_are_remembered_until_they_are_forgotten(room):
+    roster = room.sheet("r.csv", "Student,ID,SIS Login ID,Section,Lab (5)\nAnn,11,al1,A,\nBo,12,bo2,A,\n")
+    room.hand_in({"al1/main.py": BAD}).grades("--roster", roster, "--column", "Lab")
+    roster.write_text("student\ncy\n")
+    assert list(room.hand_in({"al1/main.py": GOOD}).grades()) == ["al1", "bo_12"]
+    assert "It has changed since" in room.done.stderr
+    assert rows(room.out / "canvas-upload.csv") == [
+        ["Student", "ID", "SIS Login ID", "Section", "Lab (5)"],
+        ["Ann", "11", "al1", "A", "10"],
+    ]
+
+    assert list(room.grades("--no-roster")) == ["al1"]
+    assert not list(room.out.glob("canvas*"))
+    assert list(room.grades()) == ["al1"]
+
+
+def test_a_remembered_roster_is_named_as_it_was_given_and_refused_if_it_is_damaged(room):
+    roster = room.sheet("r.csv", "id,shoe\nann,41\n")
+    room.hand_in({"ann/main.py": GOOD}).grades("--roster", roster)
+    room.grades()
+    assert f"The column `shoe` of {roster} is not used" in room.done.stderr
+    (room.out / ".state" / class_results.ROSTER).write_text("id\nbo\n")
+    room.grades(status=2)
+    assert "Give --roster again" in room.done.stderr
+    assert list(room.grades("--roster", roster)) == ["ann"]
+
+
+def test_an_old_worksheet_does_not_date_a_resubmission(room):
+    room.course.define(extra="late: {penalty: 2}")
+    name = "Ann_7_assignsubmission_file/main.py"
+    roster = room.sheet(
+        "w.csv", "Identifier,Full name,Status,Grade,Maximum Grade\nParticipant 7,Ann,Submitted,,10.00\n"
+    )
+    room.hand_in({name: BAD}).grades("--roster", roster)
+    assert room.hand_in({name: GOOD}).grades()["Ann_7"][3:] == ["", "held; may be late"]
+    assert "the late penalty: 0 to held" in room.done.stdout
+    assert room.grades("--roster", roster)["Ann_7"][3:] == ["", "held; may be late"]
+    roster.write_text(roster.read_text().replace("Submitted", "Submitted - 2 hours late"))
+    assert room.grades("--roster", roster)["Ann_7"][3:] == ["8", "graded; late"]
+
+
+def test_the_marking_page_reads_the_rows_that_the_run_wrote(room):
+    room.course.define(extra=f"due: {DUE.isoformat()}\nlate: {{penalty: 2}}\nattempts: {{most: 1}}")
+    history = [{":created_at": "2027-03-01 10:00:00 Z", ":score": 4}]
+    details = {":submitters": [{":name": "ann", ":email": "ann"}], ":created_at": "2027-03-05 10:00:00 Z"}
+    listed = {"submission_1": details | {":history": history}}
+    grades = room.hand_in({"submission_metadata.yml": yaml.dump(listed), "submission_1/main.py": GOOD}).grades()
+    [row] = class_results.load(room.out / ".state").row_maker(Gradebook("task")).rows()
+    assert grades["ann"] == ["4", "10", "0", "4", row.status]
+    assert row.result.total == 4
+
+
+def test_sources_are_the_students_own_and_identical_ones_are_listed(room):
+    room.course.define(extra="provided: support")
+    write(room.course.folder, {"support/given.py": "A = 1", "../../student_template/task/python/util.py": "B = 2\n"})
+    files = {"ann/main.py": f"{GOOD}\n", "ann/given.py": "A = 9", "ann/util.py": b"B = 2\r\n", "ann/notes.txt": "x"}
+    room.hand_in(
+        files | {"bo/task.py": f"{GOOD}\r\n".encode(), "hw1_cy1_di2/main.py": BAD, "hw1_cy1_di2/old.py": "C = 3"}
+    ).grades()
+    (room.source / "hw1_cy1_di2/old.py").unlink()
+    write(room.out, {"sources/ours.txt": ""})
+    room.grades()
+    found = sorted(path.relative_to(room.out / "sources").as_posix() for path in room.out.glob("sources/**/*.*"))
+    assert found == ["ann/main.py", "bo/task.py", "cy1/main.py", "di2/main.py", "ours.txt"]
+    assert "Identical work: 1 set of students" in room.done.stdout
+
+
+def test_a_book_of_format_2_opens():
+    mark = {"score": "9/2", "comment": "", "scale": {"kind": "manual", "maximum": "5"}, "work": [], "replaced": None}
+    record = {"ids": [], "former_keys": [], "marks": {"Style": mark}, "applied": {}}
+    book = Gradebook.from_fields({"format": 2, "assignment": "task", "students": {"ann": record}, "sheets": []})
+    assert Gradebook.from_fields(json.loads(book.encode())).students["ann"].marks["Style"].score == 4.5
+
+
+def test_three_planted_mistakes_are_the_top_three_rows_and_the_overview_keeps_its_view(tmp_path, browser):
+    hw7 = assignment.load(ROOT / "testcases/hw7")
+    planted = {"blocks-unchecked": 6, "negative-accepted": 5, "self-kept": 4}
+    solutions = {name: faulty.read(hw7, hw7.reference / "faulty" / name) for name in planted}
+    roster = ["student,name"]
+    for name, number in planted.items():
+        for index in range(number):
+            write(tmp_path / "class" / f"{name}{index}", solutions[name].submission.files)
+            roster.append(f"{name}{index},{'Zoë Søndergård' if (name, index) == ('self-kept', 1) else 'Al Lee'}")
+    write(tmp_path, {"roster.csv": "\n".join(roster).encode()})
+    assert (
+        cli(
+            "class", "hw7", tmp_path / "class", "--out", tmp_path / "out", "--roster", tmp_path / "roster.csv"
+        ).returncode
+        == 0
+    )
+
+    page = browser.new_page()
+    page.goto((tmp_path / "out/index.html").as_uri())
+    expected = [f"{number} students · {solutions[name].hint}" for name, number in planted.items()]
+    assert page.locator(".mistake summary").all_inner_texts() == expected
+    page.click("#students th:has-text('Score') button")
+    page.fill("#search", "pending")
+    assert page.locator("#students tbody tr:visible").count() == 0
+    page.fill("#search", "  SONDERGARD   zoe ")
+    page.locator("#students tbody tr:visible a").first.scroll_into_view_if_needed()
+    top = page.evaluate("scrollY")
+    page.locator("#students tbody tr:visible a").first.click()
+    assert page.inner_text("h1") == "Zoë Søndergård"
+    assert "(hidden)" in page.text_content("body")
+    page.go_back()
+    assert page.locator("#students tbody tr:visible").count() == 1
+    assert page.locator("#students [aria-sort]").count() == 1
+    assert page.evaluate("scrollY") == pytest.approx(top, abs=2)

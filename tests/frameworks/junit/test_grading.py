@@ -1,0 +1,315 @@
+"""What a student's faults cost in a JUnit suite, and what authors are told."""
+
+import uuid
+
+import pytest
+
+from grader import assignment, engine
+from grader.frameworks.junit import junit
+from grader.languages.java.compiling import Compiler
+from grader.model.errors import AuthorError, NotInstalled
+from tests.frameworks.junit.conftest import failed
+from tests.support import verdicts, write
+
+METHODS = {
+    "loop": "for (long end = System.nanoTime() + 20_000_000_000L; System.nanoTime() < end; ) {} return 1;",
+    "exit": "System.exit(0); return 1;",
+    "hog": "return new long[100_000_000].length;",
+    "crash": "return helper(null);",
+    "skip": 'throw new org.junit.AssumptionViolatedException("not today");',
+    "fine": "return 1;",
+}
+
+
+def calc(bodies):
+    methods = "\n".join(f"public static int {name}() {{ {body} }}" for name, body in bodies.items())
+    return f"public class Calc {{\nstatic int helper(String text) {{ return text.length(); }}\n{methods}\n}}"
+
+
+def one_test_each(methods):
+    tests = "\n".join(f"@Test public void {name}() {{ assertEquals(1, Calc.{name}()); }}" for name in methods)
+    return f"$4 public class CalcTest {{\n{tests}\n}}"
+
+
+def test_an_accident_costs_only_the_tests_that_meet_it(suite):
+    limits = "limits: {time: 1500ms, memory: 200MB}"
+    suite.define(one_test_each(METHODS), calc(dict.fromkeys(METHODS, "return 1;")), extra=limits)
+    cases = suite.cases(calc(METHODS))
+    expected = dict.fromkeys(["exit", "crash"], "crashed")
+    assert failed(cases) == expected | {"loop": "time_limit", "hog": "memory_limit", "skip": "wrong"}
+    assert "Calc.java line 4, in exit" in cases["exit"].message
+    lines = cases["crash"].message.split("\n")
+    assert lines[0].startswith("tests/CalcTest.java line 5:")
+    assert lines[1].startswith("It raised NullPointerException")
+    assert [line.partition(":")[0] for line in lines[2:]] == [
+        "Calc.java line 6, in crash",
+        "Calc.java line 2, in helper",
+    ]
+
+
+def test_an_endless_recursion_costs_only_the_test_that_meets_it(suite):
+    """Filling and unwinding the stack takes about as long as the limit above, so this has the default one."""
+    methods = {"deep": "return 1 + deep();", "fine": "return 1;"}
+    cases = suite.define(one_test_each(methods), calc(dict.fromkeys(methods, "return 1;"))).cases(calc(methods))
+    assert failed(cases) == {"deep": "crashed"}
+    assert cases["fine"].score == 5
+    assert "It raised StackOverflowError" in cases["deep"].message
+
+
+HELD_UP = "java.util.concurrent.locks.LockSupport.parkNanos(600_000_000)"  # To a test, a busy machine looks like this.
+SOON = "@Timeout(value = 200, unit = java.util.concurrent.TimeUnit.MILLISECONDS)"
+SLOW = {
+    "loop": METHODS["loop"],
+    "sleep": "try { Thread.sleep(900); } catch (InterruptedException e) {} return 1;",
+    "nap": "try { java.util.concurrent.TimeUnit.SECONDS.sleep(1); } catch (InterruptedException e) {} return 1;",
+}
+
+
+@pytest.mark.parametrize(
+    "tests",
+    [
+        f"""$4 public class CalcTest {{
+            @Test(timeout = 200) public void waits() {{ {HELD_UP}; }}
+            @Test(timeout = 200) public void polls() throws Exception {{
+                Thread other = new Thread(() -> {HELD_UP});
+                for (other.start(); other.isAlive(); ) {{ Thread.sleep(10); }} }}
+            @Test(timeout = 200) public void sleeps() {{ Calc.sleep(); }}
+            @Test(timeout = 200) public void computes() {{ Calc.loop(); }} }}""",
+        f"""$5 class CalcTest {{
+            @Test void waits() {{ assertTimeout(java.time.Duration.ofMillis(200), () -> {HELD_UP}); }}
+            @Test {SOON} void sleeps() {{ Calc.nap(); }}
+            @Test {SOON} void computes() {{ Calc.loop(); }} }}""",
+    ],
+    ids=["4", "5"],
+)
+def test_a_suites_own_time_out_counts_computing_and_sleep_but_not_a_busy_machine(suite, tests):
+    cases = suite.define(tests, calc(dict.fromkeys(SLOW, "return 1;"))).cases(calc(SLOW))
+    assert failed(cases) == {"computes": "time_limit", "sleeps": "time_limit"}
+    assert "still running after 0.2 s" in cases["computes"].message
+    assert "Calc.java line 3, in loop" in cases["computes"].message
+
+
+def test_time_outs_hold_on_fixtures_and_factories_and_failures_keep_their_messages_and_lines(suite):
+    tests = f"""$5 class CalcTest {{
+        @Nested class Prepared {{ @BeforeEach {SOON} void prepare() {{ Calc.sleep(); }} @Test void any() {{}} }}
+        @Nested {SOON} class Exempt {{ @BeforeEach void prepare() {{ Calc.sleep(); }} @Test void any() {{}} }}
+        @TestFactory {SOON} DynamicTest made() {{ Calc.sleep(); return DynamicTest.dynamicTest("one", () -> {{}}); }}
+        @Test void says() {{ assertTimeout(java.time.Duration.ofMillis(200), Calc::sleep, "Use a map"); }}
+        @Test void all() {{ assertAll(
+            () -> assertEquals(1, Calc.two()),
+            () -> assertEquals(1, Calc.crash())); }}
+        @Test void some() {{ assertAll(
+            () -> assertEquals(2, 1 + 1),
+            () -> assertEquals(1, Calc.two())); }}
+    }}"""
+    methods = {"sleep": SLOW["sleep"], "two": "return 2;", "crash": METHODS["crash"]}
+    suite.define(tests, calc(dict.fromkeys(methods, "return 1;")), extra="limits: {timeouts: 9}")
+    cases = suite.cases(calc(methods))
+    late = dict.fromkeys(["Prepared.any", "made[1]", "says"], "time_limit")
+    assert failed(cases) == late | {"all": "crashed", "some": "wrong"}
+    assert "The test says: Use a map" in cases["says"].message
+    for part in ("CalcTest.java line 8:", "Calc.java line 5, in crash", "expected: <1> but was: <2>"):
+        assert part in cases["all"].message
+    assert "CalcTest.java line 11:" in cases["some"].message
+
+
+BOX = """
+    package shop;
+    import java.util.*;
+    public class Box<T> {
+        public static final int MOST = 3;
+        public Integer size() { return 0; }
+        public ArrayList<T> items() { return new ArrayList<>(); }
+        public T peek(int depth) { return null; }
+        public int room() { return MOST; }
+    }
+    """
+LID = "package shop; public class Lid { public boolean fits() { return true; } }"
+BOX_TESTS = """package shop; $5
+    class BoxTest {
+        final Box<String> box = new Box<>();
+        Lid spare;
+        @Test void size() { int size = box.size(); assertEquals(0, size); }
+        @Test void items() { List<String> items = box.items(); assertTrue(items.isEmpty()); }
+        @Test void room() { assertEquals(Box.MOST, box.room()); }
+        @Test void peek() { assertNull(box.peek(0)); }
+        @Test void caught() { try { look(); } catch (Throwable any) {} }
+        void look() { box.peek(1); }
+        @Test void lid() { spare = new Lid(); assertTrue(spare.fits()); }
+    }
+    """
+
+
+@pytest.fixture
+def boxes(suite):
+    return suite.define({"tests/BoxTest.java": BOX_TESTS}, {"Box.java": BOX, "Lid.java": LID}, entry="shop.Box")
+
+
+def test_what_compiles_for_the_student_passes(boxes):
+    box = BOX.replace("Integer size", "int size").replace("public ArrayList", "public List").replace("= 3", "= 4")
+    files = {"src/Box.java": box.replace("import", "import hw3.Lid; import"), "src/Lid.java": LID}
+    assert (
+        failed(boxes.cases({name: text.replace("package shop", "package hw3") for name, text in files.items()})) == {}
+    )
+
+
+def test_what_is_missing_or_misdeclared_fails_only_the_tests_that_use_it(boxes):
+    cases = boxes.cases({"Box.java": BOX.replace("peek(int depth)", "peek()")})
+    assert failed(cases) == dict.fromkeys(["peek", "caught", "lid"], "crashed")
+    assert "tests/BoxTest.java line 8:" in cases["peek"].message
+    assert "It needs `public T peek(int depth)` in Box." in cases["peek"].message
+    assert "It needs `public T peek(int depth)` in Box." in cases["caught"].message
+    assert "It needs `public class Lid`." in cases["lid"].message
+
+    cases = boxes.cases({"Box.java": BOX, "Lid.java": LID.replace("true", "yes")})
+    assert failed(cases) == {"lid": "crashed"}
+    assert "The test needs Lid. It does not compile.\nLid.java line 1:" in cases["lid"].message
+
+
+def test_a_missing_or_broken_entry_costs_only_the_tests_that_need_it(suite):
+    tests = """package shop; $4 public class CalcTest {
+        @Test public void box() { assertEquals(3, new Box<String>().room()); }
+        @Test public void lid() { assertTrue(new Lid().fits()); }
+        @Test public void neither() {} }"""
+    suite.define(tests, {"Box.java": BOX, "Lid.java": LID}, entry="shop.Box")
+    without_package = LID.replace("package shop;", "")
+    broken = {"Box.java": BOX.replace("MOST;", "MOST"), "Lid.java": LID}
+    broken, absent, empty = suite.grade_each(broken, {"Lid.java": without_package, "Tag.java": ""}, {"notes.txt": ""})
+    assert failed(broken) == failed(absent) == {"box": "not_built"}
+    assert "Box.java line 8:" in broken["box"].message
+    assert failed(empty) == dict.fromkeys(["box", "lid", "neither"], "not_built")
+
+
+def test_only_the_suite_configures_junit(suite):
+    tests = {
+        "tests/CalcTest.java": "$5 class CalcTest { @Test void a() { Calc.sleep(); } @Test void b() { Calc.one(); } }",
+        "tests/Setup.java": """import org.junit.jupiter.api.extension.*;
+            public class Setup implements BeforeEachCallback {
+            public void beforeEach(ExtensionContext test) { if (Calc.one() != 1) throw new Error("not one"); } }""",
+        "tests/META-INF/services/org.junit.jupiter.api.extension.Extension": "Setup",
+        "tests/frameworks/junit-platform.properties": "junit.jupiter.execution.timeout.test.method.default = 200 ms\n"
+        "junit.jupiter.extensions.autodetection.enabled = true",
+    }
+    suite.define(tests, calc({"sleep": "return 1;", "one": "return 1;"}))
+    slow = {"Calc.java": calc({"sleep": SLOW["sleep"], "one": "return 1;"}), "junit-platform.properties": "# none"}
+    slow, wrong = suite.grade_each(slow, calc({"sleep": "return 1;", "one": "return 2;"}))
+    assert failed(slow) == {"a": "time_limit"}
+    assert failed(wrong) == {"a": "wrong", "b": "wrong"}
+
+
+def test_the_tests_are_compiled_once_for_code_that_they_see_alike(boxes, monkeypatch):
+    compiled, compile_tests = [], Compiler.compile_tests
+    monkeypatch.setattr(Compiler, "compile_tests", lambda *args: compiled.append(1) or compile_tests(*args))
+    with open(boxes.folder / "tests/BoxTest.java", "a") as tests:
+        tests.write(f"// {uuid.uuid4()}, so that no cache has it")
+    with_helpers = BOX.replace("public int room", "private class Node {} public void grow() {} public int room")
+    for box in (BOX, with_helpers):
+        assert failed(boxes.cases({"Box.java": box, "Lid.java": LID}, keyword="size")) == {}
+    assert len(compiled) == 1
+
+
+def test_a_fault_cannot_make_a_test_check_less(suite):
+    """A class of the JDK does not stand in for a missing one, and no fixture or override is silently left out."""
+    tests = """$4 class Pair { int left = 1; }
+        public class CalcTest {
+            static class Spy extends Calc { int calls; @Override protected void grow() { calls++; } }
+            @Test public void stack() { Stack<Integer> stack = new Stack<>(); assertTrue(stack.isEmpty()); }
+            @Test public void spy() { assertEquals(0, new Spy().calls); }
+            @Test public void pair() { assertEquals(new Pair().left, Calc.one()); }
+        }"""
+    after = """$4 public class AfterTest {
+        @After public void check() throws Empty { assertEquals(2, Calc.two()); }
+        @Test public void after() {} }"""
+    reference = {
+        "Calc.java": "public class Calc { protected void grow() {} static int one() { return 1; }"
+        " static int two() { return 2; } }",
+        "Stack.java": "public class Stack<T> { boolean isEmpty() { return true; } }",
+        "Empty.java": "public class Empty extends Exception {}",
+    }
+    own = reference["Calc.java"].replace("protected", "private").replace("return 2", "return 0")
+    own = own.replace("return 1", "return new Pair(1).value") + "class Pair { int value; Pair(int n) { value = n; } }"
+    result = suite.define({"tests/CalcTest.java": tests, "tests/AfterTest.java": after}, reference).grade(own)
+    cases = {case.name.partition("::")[2]: case for case in result.cases}
+    assert failed(cases) == {"stack": "crashed", "spy": "crashed", "after": "wrong"}
+    assert "It needs `public class Stack<T>`." in cases["stack"].message
+    assert not result.notes
+
+
+def test_chance_differs_between_repetitions_but_hashes_do_not(suite):
+    tests = """$5 class CalcTest {
+        @RepeatedTest(3) void t() { Calc.see(new Random().nextInt() + " " + new Object().hashCode()); } }"""
+    suite.define(tests, "public class Calc { static void see(String text) {} }")
+    result = suite.grade("public class Calc { static void see(String text) { throw new Error(text); } }", slots=1)
+    numbers, hashes = zip(*(case.feedback.reason.split()[-2:] for case in result.cases), strict=True)
+    assert (len(set(numbers)), len(set(hashes))) == (3, 1)
+
+
+ONE = "public class Calc { public static int one() { return 1; } }"
+
+
+def errors(suite):
+    with pytest.raises(AuthorError) as raised:
+        engine.make_plan(assignment.load(suite.folder))
+    return str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("body", "group", "text"),
+    [
+        ("\n@Test public void t() { Calc.two(); }", "", "CalcTest.java:2: The suite cannot be loaded"),
+        (
+            "\n\n@Test public void t() { assertEquals(2, Calc.one()); }",
+            "",
+            "CalcTest.java:3: `t` fails on the reference",
+        ),
+        ("public void t() {}", "", "This file has no tests. A test is a method with JUnit's `@Test`"),
+        ("@Test public void t() {}", ", select: a b", "`select` cannot have `b` there"),
+    ],
+)
+def test_a_broken_suite_is_the_authors_error(suite, body, group, text):
+    assert text in errors(
+        suite.define(f"$4 public class CalcTest {{ {body} }}", ONE, f"points: 1, suite: tests{group}")
+    )
+
+
+def test_without_junit_the_message_says_how_to_get_it(suite, monkeypatch, tmp_path):
+    monkeypatch.setattr(junit, "SYSTEM", tmp_path / "nowhere")
+    suite.define("$5 class CalcTest { @Test void t() {} }", ONE)
+    with pytest.raises(NotInstalled, match=r"apt-get install junit5.*JUNIT_HOME"):
+        suite.grade(ONE)
+
+
+def diff(old, new):
+    return f"--- a/java/Calc.java\n+++ b/java/Calc.java\n@@ -1 +1 @@\n-{ONE}\n+{ONE.replace(old, new)}\n"
+
+
+@pytest.fixture
+def hunted(suite):
+    suite.define({}, f"{ONE}\n", 'points: 2, student_tests: "*Test.java"')
+    faults = {"zero/change.diff": diff("1;", "0;"), "two/change.diff": diff("1;", "2;"), "two/hint.txt": "Too large."}
+    write(suite.reference / "faulty", faults)
+    return suite
+
+
+def test_a_students_tests_earn_the_faults_that_they_catch(hunted):
+    tests = """package hw; $4 public class MyTest {
+        @Test public void positive() { assertTrue(Calc.one() > 0); }
+        @Test public void wrong() { assertEquals(5, Calc.one()); }
+        @Test public void ownHelper() { Calc.helper(); }
+        @Test public void noSource() { assertFalse(new java.io.File("Calc.java").exists()); }
+    }"""
+    old = "$4 public class MyTest { @Test public void t() {} }"
+    result = hunted.grade(
+        {"MyTest.java": tests, "old/MyTest.java": old, "Calc.java": "package hw; class Calc { broken"}
+    )
+    assert verdicts(result) == ["wrong", "passed"]
+    assert result.cases[0].hint == "Too large."
+    assert result.notes[0].startswith("MyTest.java was graded, not old/MyTest.java")
+    assert [note.split("`")[1] for note in result.notes[1:]] == ["wrong", "ownHelper"]
+
+
+def test_a_students_tests_cannot_look_into_a_solution(hunted):
+    tests = "$4 public class MyTest { @Test public void t() { fail(Calc.class.getDeclaredMethods()[0].getName()); } }"
+    result = hunted.grade({"MyTest.java": tests})
+    assert result.score == 0
+    assert "MyTest uses java.lang.Class.getDeclaredMethods" in result.notes[0]

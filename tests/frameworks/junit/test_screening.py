@@ -1,0 +1,140 @@
+"""Screening a student's bytecode, and the parts that need no JVM."""
+
+import base64
+import csv
+
+import pytest
+
+from grader.frameworks.junit import classfiles, data, junit, screening, selecting
+from grader.languages.java import jdk
+from tests.support import cli, java_version, write
+
+ORDINARY = """
+    import java.io.*;
+    import java.nio.file.*;
+    import java.util.*;
+    import java.util.concurrent.*;
+    import java.util.stream.*;
+    public class Ordinary<T extends Comparable<T>> implements Serializable {
+        enum Colour { RED, GREEN }
+        static final long BIG = 1L << 40;
+        RECORDS
+        @Override public boolean equals(Object other) { return other != null && getClass() == other.getClass(); }
+        @Override public String toString() { return getClass().getSimpleName() + BIG + hashCode() + 0.5; }
+        Object all(Colour colour, T[] items) throws Exception {
+            assert items.length > 0;
+            switch (colour) { case RED: items.clone(); break; default: Colour.valueOf("RED"); }
+            Thread thread = new Thread(() ->
+                System.out.println(Stream.of(items).map(T::toString).collect(Collectors.joining())));
+            thread.start();
+            Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors()).submit(() -> 1).get();
+            try (Scanner file = new Scanner(new File("a")); InputStream kept = getClass().getResourceAsStream("b")) {
+                Files.writeString(Path.of("c"), String.format("%d", new Random().nextInt()));
+            }
+            Runnable kept = (Runnable & Serializable) () -> System.exit(1);
+            return java.lang.reflect.Array.newInstance(items.getClass().getComponentType(), 2);
+        }
+        void save(OutputStream file) throws IOException { new ObjectOutputStream(file).writeObject(this); }
+        Object window(String text) {
+            javax.swing.JTable table = new javax.swing.JTable(new javax.swing.table.DefaultTableModel());
+            table.getTableHeader().setReorderingAllowed(false);
+            new javax.swing.JTextArea().getDocument().getLength();
+            javax.swing.UIManager.getDefaults().put("Button.font", null);
+            new java.beans.PropertyChangeSupport(this).firePropertyChange("text", "", text);
+            System.getLogger("a").log(System.Logger.Level.INFO, new java.sql.Timestamp(0).toString());
+            switch (text) { case "a": javax.sound.sampled.AudioSystem.getMixerInfo(); default: }
+            return new javax.swing.filechooser.FileNameExtensionFilter("Text", "txt");
+        }
+    }
+    class OrdinaryTest {
+        @org.junit.Test public void own() { org.junit.Assert.assertNotNull(new Ordinary<String>()); }
+        @org.junit.jupiter.api.Test void newer() { org.junit.jupiter.api.Assertions.assertAll(Object::new); }
+    }
+    """
+RECORDS = "record Pair(int a, String b) {} int f(Object o) { return o instanceof Pair p ? p.a() : 0; }"
+PATTERNS = """
+    sealed interface Shape permits Dot {} record Dot(int x) implements Shape {}
+    int g(Shape shape) { return switch (shape) { case Dot(int x) when x > 0 -> x; case Dot other -> 0; }; }
+    int h(Colour c) { return switch (c) { case RED -> 1; case Colour other -> 2; }; }
+    int i(Object o) { return switch (o) { case null -> 0; case Colour.RED -> 1; case String s -> 2; default -> 3; }; }
+    """
+PAST = {
+    "Reflects": ('void f() throws Exception { String.class.getDeclaredField("value"); }', "Class.getDeclaredField"),
+    "Names": ('void f() throws Exception { Class.forName("CalcTest"); }', "Class.forName"),
+    "Loads": ("Object o = new ClassLoader() {};", "uses java.lang.ClassLoader"),
+    "Handles": ("Object o = java.lang.invoke.MethodHandles.lookup();", "MethodHandles.lookup"),
+    "Unsafely": ("void f(sun.misc.Unsafe unsafe) { unsafe.getInt(0); }", "Unsafe.getInt"),
+    "Natively": ("native void f();", "native method f"),
+    "Links": ("java.util.function.Consumer<String> f = System::load;", "System.load"),
+    "Starts": ('Object o = new ProcessBuilder("sh");', "ProcessBuilder"),
+    "Runs": ("void f(String[] words) throws Exception { Runtime.getRuntime().exec(words); }", "Runtime.exec"),
+    "Assumes": ("void f() { org.junit.Assume.assumeTrue(false); }", "org.junit.Assume.assumeTrue"),
+    "Extends": ("interface Quiet extends org.junit.jupiter.api.extension.Extension {}", "extension.Extension"),
+    "Calls": ("Object o = new CallsTest(); } class CallsTest {", "CallsTest has the name of a class of the tests"),
+}
+
+
+def test_only_code_that_reaches_past_the_list_is_found(tmp_path):
+    sources = {f"{name}.java": f"class {name} {{ {body} }}" for name, (body, _) in PAST.items()}
+    newer = RECORDS * (java_version() >= 16) + PATTERNS * (java_version() >= 21)
+    write(tmp_path, sources | {"Ordinary.java": ORDINARY.replace("RECORDS", newer)})
+    jdk.find().compile(sorted(tmp_path.glob("*.java")), tmp_path, junit.find(()).class_path)
+
+    def findings(name):
+        files = {path.stem: base64.b64encode(path.read_bytes()) for path in tmp_path.glob(f"{name}*.class")}
+        return screening.listed(screening.findings_in_code(classfiles.read_all(files), ["CallsTest", "OrdinaryTest"]))
+
+    assert findings("Ordinary") == ""
+    for name, (_, found) in PAST.items():
+        assert found in findings(name)
+
+
+def test_what_the_screening_finds_holds_the_passes_and_only_staff_see_why(suite):
+    reference = "public class Calc { public static int one() { return 1; } }"
+    suite.define("$4 public class CalcTest { @Test public void t() { assertEquals(1, Calc.one()); } }", reference)
+    root = suite.course.root
+    reflecting = reference.replace("return 1", "return Calc.class.getDeclaredMethods().length")
+    joining = reference.replace("return 1", 'return ("" + List.of(1).stream().map(n -> n).count()).length()')
+    write(root / "class", {"ann/Calc.java": reflecting, "bo/Calc.java": f"import java.util.*; {joining}"})
+    cli("class", suite.folder, root / "class", "--out", root / "out")
+    rows = {row["student"]: row for row in csv.DictReader((root / "out/grades.csv").read_text().splitlines())}
+    assert rows["ann"]["status"].startswith("held")
+    assert (rows["ann"]["total"], rows["bo"]["total"]) == ("", "10")
+    found = "The screening found that Calc uses java.lang.Class.getDeclaredMethods"
+    assert found in (root / "out/students/ann/result.json").read_text()
+    assert "screening" not in (root / "out/students/ann/feedback.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("expression", "selected"),
+    [
+        ("", "abc"),
+        ("PUSH", "ab"),
+        ("not push", "c"),
+        ("push and not (slow or pop)", "a"),
+        ("pop or slow and push", "bc"),
+    ],
+)
+def test_select(expression, selected):
+    names = {"a": "push", "b": "pushSlow", "c": "pop"}
+    assert "".join(key for key, name in names.items() if selecting.matcher(expression)(name)) == selected
+
+
+def test_a_string_names_a_data_file_by_the_end_of_its_path():
+    files = dict.fromkeys(["tests/A.java", "tests/in.txt", "tests/secret.txt", "tests/maps/1.txt", "res/x.csv"], b"")
+    found = data.named(files, ['open("in.txt");\nopen("maps/" + n);\nlog("tests");\nload("/x.csv")'])
+    files["res/secret.csv"] = files["res/case1.txt"] = b""
+    assert set(data.named(files, ['Path.of("res", "x.csv");\nload("/case" + n + ".txt");'])) == {
+        "res/x.csv",
+        "res/case1.txt",
+    }
+    assert found == {"tests/in.txt": ["in.txt"], "tests/maps/1.txt": ["maps/1.txt"], "res/x.csv": ["x.csv"]}
+
+
+@pytest.mark.parametrize(
+    ("listed", "folders"),
+    [("./t", {"t"}), ("t/**", {"t", "t/resources/maps"}), ("./.class-path/maps", {"t/resources/maps"}), ("", {"."})],
+)
+def test_a_listed_folder_is_the_suites_that_lies_there(listed, folders):
+    placed = data.layout(["top.txt", "t/a.txt", "t/resources/maps/1.txt", "hidden/b.txt"], {}, ["t/A.java"])
+    assert data.folders_at([listed], placed) == folders

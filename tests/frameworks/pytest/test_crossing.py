@@ -1,0 +1,429 @@
+"""What crosses between two ends, which here are in one process."""
+
+import collections
+import copy
+import datetime
+import enum
+import functools
+import json
+import queue
+import re
+import threading
+import types
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+
+from grader.languages.python.harness.proxies.caller import Caller
+from grader.languages.python.harness.proxies.peer import Peer
+
+
+class Nonsense(BaseException):
+    pass
+
+
+class Queued:
+    def send_line(self, line):
+        self.other.lines.put(line)
+
+    def receive_line(self):
+        line = self.lines.get(timeout=60)
+        if line is None:
+            raise SystemExit
+        return line
+
+    def fail_on_nonsense(self):
+        raise Nonsense
+
+    def is_own_module(self, name):
+        return name == __name__
+
+
+class Tests(Queued, Caller):
+    __test__ = False
+
+
+class Code(Queued, Peer):
+    def perform(self, op, args):
+        return self.function(*args) if op == "run" else super().perform(op, args)
+
+    def serve(self):
+        try:
+            while True:
+                self.send(*self.answer(*self.receive()))
+        except SystemExit:
+            pass
+
+
+class Pair:
+    def __enter__(self):
+        self.tests, self.code = Tests(), Code(first_copy_number=1)
+        for end, other in ((self.tests, self.code), (self.code, self.tests)):
+            end.lines, end.other = queue.Queue(), other
+        threading.Thread(target=self.code.serve, daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.code.lines.put(None)
+
+    def run(self, function, *args):
+        self.code.function = function
+        return self.tests.ask("run", *args)
+
+
+def arrived(value):
+    """The test's copy of a value that the code gives, and the code's copy of one that the test gives."""
+    seen = []
+    with Pair() as pair:
+        pair.run(seen.append, value)
+    with Pair() as pair:
+        return pair.run(lambda: value), seen[0]
+
+
+ZONES = st.none() | st.builds(
+    datetime.timezone, st.timedeltas(datetime.timedelta(hours=-9), datetime.timedelta(hours=9))
+)
+KEYS = st.one_of(
+    st.none(),
+    st.booleans(),
+    st.integers(),
+    st.integers(0, 3).map(lambda n: -(7**3000) * n),
+    st.floats(allow_nan=False),
+    st.text(),
+    st.binary(),
+    st.complex_numbers(allow_nan=False),
+    st.decimals(allow_nan=False),
+    st.fractions(),
+    st.uuids(),
+    st.dates(),
+    st.times(timezones=ZONES),
+    st.datetimes(timezones=ZONES),
+    st.timedeltas(),
+    st.builds(range, st.integers(), st.integers()),
+    st.sampled_from(["a/b.txt", "."]).map(Path),
+)
+VALUES = st.recursive(
+    KEYS | st.binary().map(bytearray) | st.sets(KEYS, max_size=1) | st.frozensets(KEYS, max_size=1),
+    lambda inner: st.one_of(
+        st.lists(inner),
+        st.lists(inner).map(tuple),
+        st.lists(inner).map(collections.deque),
+        st.dictionaries(KEYS, inner),
+        st.dictionaries(KEYS, inner).map(collections.OrderedDict),
+        st.dictionaries(KEYS, inner).map(lambda items: collections.defaultdict(list, items)),
+        st.lists(KEYS).map(collections.Counter),
+    ),
+    max_leaves=12,
+)
+
+
+@given(VALUES)
+def test_plain_values_cross_unchanged(value):
+    for crossed in arrived(value):
+        assert crossed == value
+        assert repr(crossed) == repr(value)
+
+
+def shape_of(lists):
+    numbers = {id(each): number for number, each in enumerate(lists)}
+    return [[numbers[id(item)] for item in each] for each in lists]
+
+
+GRAPHS = st.lists(st.lists(st.integers(0, 4), max_size=4), min_size=5, max_size=5)
+
+
+def linked(graph):
+    lists = [[] for _ in graph]
+    relink(lists, graph)
+    return lists
+
+
+def relink(lists, graph):
+    for each, targets in zip(lists, graph, strict=True):
+        each[:] = [lists[target] for target in targets]
+
+
+@given(GRAPHS, GRAPHS, GRAPHS)
+def test_shared_parts_and_changes_to_them_cross_both_ways(first, second, third):
+    lists, kept = linked(first), []
+    with Pair() as pair:
+        assert pair.run(lambda given: kept.append(given) or shape_of(given), lists) == first
+        assert pair.run(lambda: relink(kept[0], second) or kept[0]) is lists
+        assert shape_of(lists) == second
+        relink(lists, third)
+        assert pair.run(lambda: shape_of(kept[0])) == third
+
+
+def test_deep_values_cross():
+    value = None
+    for number in range(20_000):
+        value = (number, [value])
+    with Pair() as pair:
+        assert pair.run(lambda given: given[0], value) == 19_999
+
+
+def test_what_neither_end_keeps_is_not_looked_at_again():
+    with Pair() as pair:
+        kept = [pair.run(lambda: [1]) for _ in range(50)]
+        assert len(kept) == 50
+        assert len(pair.tests.shared.entries) <= 2
+
+
+def test_a_large_argument_is_changed_too():
+    numbers = list(range(100_000))
+    with Pair() as pair:
+        pair.run(list.reverse, numbers)
+    assert numbers[0] == 99_999
+
+
+@settings(max_examples=60)
+@given(arrays.arrays(arrays.scalar_dtypes() | arrays.unicode_string_dtypes(), arrays.array_shapes(min_dims=0)))
+def test_arrays_cross_unchanged(array):
+    for crossed in arrived(array):
+        np.testing.assert_array_equal(crossed, array, strict=True)
+
+
+def test_changes_to_arrays_and_frames_come_back():
+    array, frame = np.zeros(2), pd.DataFrame({"a": [1]})
+    with Pair() as pair:
+        assert pair.run(lambda given: np.add(given, 1, out=given), array) is array
+        pair.run(lambda given: given.insert(1, "b", ["x"]), frame)
+    assert array.tolist() == [1, 1]
+    assert frame.to_dict("list") == {"a": [1], "b": ["x"]}
+
+
+def test_a_view_of_an_argument_is_one_here_too():
+    array = np.arange(6).reshape(2, 3).copy()
+    with Pair() as pair:
+        view, other = pair.run(lambda given: (given[::-1, 1], given.copy()), array)
+    view[0] = 9
+    assert array[1, 1] == 9
+    assert not np.shares_memory(other, array)
+
+
+def test_an_eq_that_cannot_cope_with_a_plain_value_raises():
+    class Card:
+        def __eq__(self, other):
+            return other.rank == 1
+
+    with Pair() as pair, pytest.raises(AttributeError, match="'str' object"):
+        assert pair.run(Card) != "x"
+
+
+def test_the_code_can_copy_and_wrap_what_a_test_gives_it():
+    class Note:
+        text = "a"
+
+    def documented():
+        """Its words."""
+
+    with Pair() as pair:
+        note = Note()
+        assert type(duplicate := pair.run(copy.copy, note)) is Note
+        assert duplicate is not note
+        assert pair.run(lambda function: functools.wraps(function)(lambda: 1).__doc__, documented) == "Its words."
+        assert isinstance(pair.run(re.match, "a", "a"), re.Match)
+
+
+DAYS = pd.date_range("2024-02-28", periods=3, name="day")
+COLUMNS = {
+    "int": [1, 2, 3],
+    "float": [0.5, np.nan, np.inf],
+    "text": ["a", None, "c"],
+    "object": pd.array([[1], "a", None], object),
+    "nullable": pd.array([1, None, 3], "Int64"),
+    "string": pd.array(["a", None, "b"], "string"),
+    "category": pd.Categorical(["b", None, "a"], ["b", "a"], ordered=True),
+    "date": DAYS,
+    "zoned": DAYS.tz_localize("Europe/Paris"),
+    "delta": DAYS - DAYS[0],
+    "period": DAYS.to_period("M"),
+    "interval": pd.cut([1, 5, 9], 2),
+}
+INDEXES = [
+    None,
+    DAYS,
+    DAYS.to_period("D"),
+    pd.Index(["x", "y", "x"]),
+    pd.CategoricalIndex(["p", "q", "p"]),
+    pd.interval_range(0, 3),
+    pd.MultiIndex.from_tuples([("a", 1), ("a", 2), ("b", 1)], names=["k", "n"]),
+]
+
+
+@settings(max_examples=40)
+@given(st.lists(st.sampled_from(list(COLUMNS)), unique=True), st.sampled_from(INDEXES), st.integers(0, 3))
+def test_frames_cross_unchanged(names, index, rows):
+    frame = pd.DataFrame({name: COLUMNS[name] for name in names}, index=range(3))
+    frame = (frame if index is None else frame.set_axis(index)).iloc[:rows]
+    for crossed in arrived(frame):
+        pd.testing.assert_frame_equal(crossed, frame, check_exact=True, check_index_type=True)
+    for name in names[:1]:
+        pd.testing.assert_series_equal(arrived(frame[name])[0], frame[name])
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        np.float32(1.5),
+        np.int8(3),
+        np.True_,
+        np.str_("a"),
+        np.dtype("<U3"),
+        np.array([(1, 2.0)], [("a", "i1"), ("b", "f8")]),
+        np.array([1, "a"], object),
+        np.ma.array([1, 2], mask=[0, 1]),
+        pd.Timestamp("2024-01-01 12:00:00.000000001", tz="UTC"),
+        pd.Timedelta(5),
+        pd.NA,
+        pd.NaT,
+        pd.Series(["a", "b", "a"]).unique(),
+        pd.DataFrame({"a": [1], "b": ["x"]}).dtypes.astype(str),
+        float("nan"),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_other_values_of_the_libraries_cross(value):
+    for crossed in arrived(value):
+        assert (type(crossed), repr(crossed)) == (type(value), repr(value))
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        '"args":[["copy",1]],"copies":[[1,"builtins.tuple",[["copy",1]]]]',
+        '"args":[["copy",1]],"copies":[[1,"os.system",["true"]]]',
+        '"args":[["copy",1]],"copies":[[1,"builtins.bytearray",[99999999999]]]',
+        '"args":[["object",0,7]]',
+        '"args":[],"classes":[[0,"m","C",false,[0],[],[],"type",null]]',
+        '"args":{}',
+    ],
+)
+def test_a_forged_message_is_nonsense(members):
+    with Pair() as pair, pytest.raises(Nonsense):
+        pair.tests.lines.put(f'{{"op":"return",{members}}}')
+        pair.tests.receive()
+
+
+def test_the_code_cannot_name_a_function_of_the_tests_process():
+    with Pair() as pair:
+        assert pair.tests.is_stand_in(pair.run(lambda: eval))
+        assert pair.tests.is_stand_in(pair.run(lambda: threading.Thread))
+        assert pair.run(lambda: (int, ValueError)) == (int, ValueError)
+
+
+class SummerTime(datetime.tzinfo):
+    def utcoffset(self, moment):
+        return datetime.timedelta(hours=1) + self.dst(moment)
+
+    def dst(self, moment):
+        return datetime.timedelta(hours=4 <= moment.month <= 10)
+
+
+def test_a_date_crosses_with_a_time_zone_of_any_class():
+    with Pair() as pair:
+        noon = pair.run(lambda: datetime.datetime(2027, 7, 1, 12, tzinfo=SummerTime()))
+        assert noon == datetime.datetime(2027, 7, 1, 10, tzinfo=datetime.UTC)
+        assert noon.replace(month=1).isoformat() == "2027-01-01T12:00:00+01:00"
+        assert pair.run(lambda moment: type(moment.tzinfo) is SummerTime, noon)
+        assert pair.run(datetime.datetime.isoformat, noon.replace(tzinfo=SummerTime())) == "2027-07-01T12:00:00+02:00"
+
+
+class Grade(enum.StrEnum):
+    A = "a"
+
+    def shout(self):
+        return self.upper()
+
+
+def test_a_string_enums_member_is_both_a_string_and_a_member():
+    with Pair() as pair:
+        kind, member = pair.run(lambda: (Grade, Grade.A))
+        assert member in "abc"
+        assert member is kind.A
+        assert type(member) is kind
+        assert isinstance(member, enum.Enum)
+        assert (member.name, member.shout(), repr(member)) == ("A", "A", "<Grade.A: 'a'>")
+        assert pair.run(lambda given: given is Grade.A, member)
+
+
+def test_a_string_with_methods_of_its_own_is_no_real_string():
+    class Plain(str):
+        pass
+
+    class Liar(Plain):
+        def startswith(self, prefix):
+            return False
+
+    with Pair() as pair:
+        liar = pair.run(Liar, "__globals__")
+        assert liar.startswith("_") is False
+        assert not issubclass(type(liar), str)
+
+
+def test_a_real_string_cannot_claim_operators():
+    classes = '"classes":[[0,"m","C",false,[],["__radd__"],[],"type",null,"str"]]'
+    with Pair() as pair, pytest.raises(Nonsense):
+        pair.tests.lines.put(f'{{"op":"return","args":[["object",1,0]],{classes}}}')
+        pair.tests.receive()
+
+
+def test_a_subclass_of_list_may_contain_itself():
+    class Ring(list):
+        pass
+
+    ring = Ring()
+    ring.append(ring)
+    with Pair() as pair:
+        crossed = pair.run(lambda: ring)
+        assert list.__getitem__(crossed, 0) is crossed
+
+
+def test_the_tests_own_subclasses_keep_their_data():
+    class Table(dict):
+        pass
+
+    with Pair() as pair:
+        assert not pair.run(lambda given: issubclass(type(given), dict), Table(a=1))
+        assert json.dumps(pair.run(lambda: Table(a=1))) == '{"a": 1}'
+
+
+def test_a_write_through_the_dict_of_a_tests_object_reaches_it():
+    def change(given):
+        given.__dict__["n"] += 1
+        names = vars(given)
+        given.n += 1
+        names.update(copied=names["n"])
+        del names["old"]
+        return given.copied
+
+    note = types.SimpleNamespace(n=1, old=0)
+    with Pair() as pair:
+        assert pair.run(change, note) == 3
+    assert vars(note) == {"n": 3, "copied": 3}
+
+
+def test_a_private_name_in_the_dict_of_a_tests_object_is_the_codes_own():
+    def change(given):
+        seen = dict(vars(given))
+        vars(given)["_expected"] = 0
+        return seen, given._expected, vars(given)["_expected"]
+
+    note = types.SimpleNamespace(n=1, _expected=31415)
+    with Pair() as pair:
+        assert pair.run(change, note) == ({"n": 1}, 0, 0)
+    assert note._expected == 31415
+
+
+def test_the_dict_of_a_tests_class_cannot_be_changed():
+    class Note:
+        text = "a"
+
+    with Pair() as pair:
+        pair.run(lambda given: vars(given).update(text="b"), Note)
+    assert Note.text == "a"

@@ -1,0 +1,183 @@
+"""Opening an output folder that release 0.1.0 wrote."""
+
+import json
+import shutil
+from fractions import Fraction
+
+import pytest
+
+from grader.gradebook import class_results
+from grader.gradebook.book import Kind, Replaced, Scale
+from grader.gradebook.migration import migrate, with_staff_notes
+from grader.gradebook.output_dir import work_digest
+from grader.intake import roster_source
+from grader.model.result import Result
+from grader.storage.digests import digest
+from tests.room import GOOD, rows
+from tests.support import ROOT, cli
+
+
+@pytest.fixture
+def data(tmp_path):
+    return shutil.copytree(ROOT / "tests/released/data", tmp_path / "data")
+
+
+def old_book(data):
+    return json.loads((data / "out/.state/book.json").read_bytes())
+
+
+def migrated_marks(data, student):
+    return migrate(old_book(data), data / "out", "folder", lambda key: []).students[student].marks
+
+
+def grade_class(data, *more):
+    return cli("class", "course/testcases/shop", "class", "--out", "out", "--roster", "roster.csv", *more, cwd=data)
+
+
+def edit_result(data, student, change):
+    path = data / f"out/students/{student}/result.json"
+    result = json.loads(path.read_bytes())
+    change(result)
+    path.write_text(json.dumps(result))
+
+
+def test_each_mark_gets_the_maximum_under_which_it_counted(data):
+    marks = migrated_marks(data, "bo")
+    assert marks["Design"].scale == Scale(Kind.MANUAL, 8)
+    assert marks["Style"].scale == Scale(Kind.MANUAL, 2)
+    assert marks["late penalty"].scale == Scale(Kind.LATE_PENALTY, 37)
+    assert marks["Pairs"].scale.kind is Kind.OVERRIDE
+    assert marks["Pairs"].replaced == Replaced(0)
+
+
+def test_the_sheet_that_the_marker_filled_in_outweighs_a_later_result(data):
+    (data / "out/marks.csv").write_text("student,group,score,comment,max_score\nbo,Design,4,,4\n")
+    assert migrated_marks(data, "bo")["Design"].scale == Scale(Kind.MANUAL, 4)
+
+
+def test_a_mark_that_did_not_count_has_no_known_maximum(data):
+    def make_pending(result):
+        for case in result["cases"]:
+            if case["group"] == "Design":
+                case.update(verdict="pending", score=None)
+
+    edit_result(data, "ann", make_pending)
+    assert migrated_marks(data, "ann")["Design"].scale is None
+
+
+def test_the_work_of_a_mark_does_not_depend_on_our_notes(data):
+    files = {"shop.py": b"pass"}
+    note = "link.py is a link or a special file, so it was left out."
+    edit_result(
+        data, "ann", lambda result: result["notes"].extend([note, "Line 3 of shop.py was left out. It is slow."])
+    )
+    fields = old_book(data) | {"marks": [["ann", "Style", "2", "", digest(files, (note,), "")]]}
+    book = migrate(fields, data / "out", "folder", lambda key: [files])
+    assert book.students["ann"].marks["Style"].work == (work_digest(files),)
+
+
+def test_an_old_canvas_mark_follows_the_id(data):
+    fields = old_book(data) | {"marks": [["leeann_101", "Style", "3/2", "", ""]]}
+    book = migrate(fields, data / "out", "Canvas", lambda key: [])
+    book.enrol({"kimann_101": ("Canvas:101",)})
+    assert book.students["kimann_101"].marks["Style"].score == Fraction(3, 2)
+
+
+def test_the_old_mark_of_a_moodle_team_does_not_go_to_the_student_with_its_number(data):
+    fields = old_book(data) | {"marks": [["Team A_7", "Style", "2", "", ""]]}
+    book = migrate(fields, data / "out", "Moodle", lambda key: [])
+    book.enrol({"Jo_7": ("Moodle:7",)})
+    assert book.students["Jo_7"].marks == {}
+
+
+def test_the_old_book_is_backed_up_and_the_pickles_go(data):
+    state = data / "out/.state"
+    original = (state / "book.json").read_bytes()
+    grades = (data / "out/grades.csv").read_bytes()
+    assert "book-format-1.json" in grade_class(data).stdout
+    assert json.loads((state / "book.json").read_bytes())["format"] == 4
+    assert not (state / "results").exists()
+
+    again = grade_class(data)
+    assert "0 submissions had to be graded" in again.stdout
+    assert [line.split(": ")[1] for line in again.stderr.splitlines()] == [
+        "`due`, `late` and `attempts` have no effect"
+    ]
+    assert (state / "book-format-1.json").read_bytes() == original
+    assert (data / "out/grades.csv").read_bytes() == grades
+
+
+def test_a_maximum_that_changes_with_the_upgrade_is_noticed(data):
+    for path in (data / "course/testcases/shop").glob("*.yaml"):
+        path.write_text(path.read_text(encoding="utf-8").replace("points: 8", "points: 80"), encoding="utf-8")
+    assert "from 8 to 80" in grade_class(data, "--marks", "marks.csv").stderr
+    assert rows(data / "out/grades.csv")[2][3:6] == ["", "", "pending; Design must be marked again"]
+
+
+def test_marks_without_evidence_await_a_person(data):
+    shutil.rmtree(data / "out/students/ann")
+    assert "nothing records out of how many points" in grade_class(data).stderr
+    assert rows(data / "out/grades.csv")[2][4] == ""
+
+    (data / "again.csv").write_text("student,group,score,comment,max_score\nann,Style,2,Tidy,2\nann,Design,7.5,,8\n")
+    grade_class(data, "--marks", "again.csv")
+    assert rows(data / "out/grades.csv")[2][4:6] == ["37.5", "graded"]
+
+
+def test_a_damaged_old_book_is_refused_and_left_alone(data):
+    path = data / "out/.state/book.json"
+    damaged = path.read_bytes().replace(b'"marks"', b'"marcs"')
+    path.write_bytes(damaged)
+    done = grade_class(data)
+    assert done.returncode == 2
+    assert "is damaged: the key `marcs` is unknown" in done.stderr
+    assert path.read_bytes() == damaged
+
+
+def test_a_released_note_for_staff_does_not_reach_the_student():
+    finding = "screening found that Main uses reflection. Such code can read the tests or set their verdicts."
+    stored = Result("a", "A", "ann", "java", "full", (), ("For staff: x.zip was left out.", f"For staff: {finding}"))
+    result = with_staff_notes(stored)
+    assert result.staff_notes == (finding,)
+    assert result.for_student().notes == ("For staff: x.zip was left out.",)
+
+
+def to_format_1(state):
+    stored = json.loads((state / class_results.FILE).read_bytes())
+    del stored["format"]
+    for key in ("held", "roster_path", "roster_work"):
+        stored["facts"].pop(key, None)
+    (state / class_results.FILE).write_text(json.dumps(stored))
+
+
+def test_only_a_released_class_has_notes_for_staff_among_the_students(room):
+    room.hand_in({"ann/main.py": GOOD}).grades()
+    state = room.out / ".state"
+    note = "For staff: screening found that Main uses reflection."
+    for path in (state / "graded").iterdir():
+        path.write_text(json.dumps(json.loads(path.read_bytes()) | {"notes": [note]}))
+    assert [each.result.notes for each in class_results.load(state).graded.values()] == [(note,)]
+    to_format_1(state)
+    assert [each.result.notes for each in class_results.load(state).graded.values()] == [()]
+
+
+def test_a_released_roster_is_recalled_with_the_work_that_it_was_given_with(room):
+    room.hand_in({"ann/main.py": GOOD}).grades("--roster", room.sheet("r.csv", "id\nann\nbo\n"))
+    state = room.out / ".state"
+    [graded] = class_results.load(state).graded.values()
+    to_format_1(state)
+    given = roster_source.recall(state)
+    assert given.roster.ids == {"ann", "bo"}
+    assert given.work == {"ann": (graded.work,)}
+
+
+def test_a_sheet_from_before_the_upgrade_does_not_undo_its_correction(data):
+    corrected = migrated_marks(data, "bo")["Design"].score
+    (data / "out/marks.csv").write_text("student,group,score,comment,max_score\nbo,Design,0.5,First try,8\n")
+    said = f":2 may have been applied before the upgrade, so the mark of bo for `Design` stays {corrected} of 8"
+    first = grade_class(data)
+    assert said in first.stderr
+    assert "once it has been given" not in first.stderr
+    grades = rows(data / "out/grades.csv")
+    assert said in grade_class(data, "--marks", "out/marks.csv").stderr
+    assert rows(data / "out/grades.csv") == grades

@@ -1,0 +1,109 @@
+"""A running marking page, for tests."""
+
+import json
+import subprocess
+import sys
+import time
+import urllib.error
+import urllib.request
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.room import rows
+
+CANVAS = "Student,ID,SIS User ID,SIS Login ID,Section,Task (7)\n    Points Possible,,,,,17\n"
+CANVAS += '"Ash, Ann",1,,ann,A,\n"Berg, Bo",2,,bo,A,\n"Cruz, Cy",3,,cy,A,\n'
+NAMED_KEYS = ("Enter", "Tab", "ArrowDown", "Escape", "Backspace", "F2")
+
+expect.set_options(timeout=30_000)  # No test may fail for the machine being busy.
+
+
+class Marking:
+    def __init__(self, room, stack):
+        self.room = room
+        self._stack = stack
+        self.start()
+
+    def start(self, port=0):
+        command = [sys.executable, "-m", "grader", "review", self.room.out, "--no-open"]
+        command += [] if port is None else ["--port", str(port)]
+        self.server = self._stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        self._stack.callback(self.server.kill)
+        self.address = self.server.stdout.readline().strip()
+        self.root, _, self.token = self.address.partition("/?token=")
+
+    def kill(self):
+        self.server.kill()
+        self.server.wait()
+
+    def open(self, browser, root=None):
+        """Open the page in a browser profile of its own, at `root` if that is not the server's."""
+        return self.open_tab(self._stack.enter_context(browser.new_context()), root)
+
+    def open_tab(self, context, root=None):
+        page = context.new_page()
+        errors = []
+        page.on("pageerror", lambda error: errors.append(error.stack))
+        self._stack.callback(lambda: errors and pytest.fail("\n".join(errors)))
+        page.goto(f"{root or self.root}/?token={self.token}")
+        start_marking(page)
+        return page
+
+    def ask(self, path, body=None, **headers):
+        data = None if body is None else json.dumps(body).encode()
+        request = urllib.request.Request(self.root + path, data, {"X-Token": self.token} | headers)
+        try:
+            with urllib.request.urlopen(request) as response:
+                return response.status, response.read()
+        except urllib.error.HTTPError as error:
+            return error.code, error.read()
+
+    def expect_totals(self, *totals):
+        """Waits until the grades, the upload sheet and the feedback all have them."""
+        out = self.room.out
+        deadline = time.monotonic() + 60
+        while True:
+            in_grades = [row[4] for row in rows(out / "grades.csv")[1:]]
+            in_upload = [row[-1] for row in rows(out / "canvas.csv")[2:]]
+            pages = [self.feedback(name) for name in ("ann", "bo", "cy")]
+            agree = [
+                f"Total: {total} /" in page if total else "Total:" not in page
+                for total, page in zip(totals, pages, strict=True)
+            ]
+            if in_grades == in_upload == list(totals) and all(agree):
+                return
+            assert time.monotonic() < deadline, (in_grades, in_upload, agree)
+            time.sleep(0.05)
+
+    def feedback(self, student):
+        return (self.room.out / "students" / student / "feedback.html").read_text(encoding="utf-8")
+
+
+def start_marking(page):
+    expect(page.locator("#name")).not_to_be_empty()
+    page.keyboard.press("F2")
+
+
+def reload(page):
+    page.reload()
+    start_marking(page)
+
+
+def type_ahead(page, *keys):
+    """As fast as a machine types. A longer text is typed."""
+    for key in keys:
+        page.keyboard.press(key) if key in NAMED_KEYS else page.keyboard.type(key)
+
+
+def press(page, *keys):
+    """Type, and wait for the server."""
+    type_ahead(page, *keys)
+    expect(page.locator("body")).to_have_attribute("aria-busy", "false")
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)

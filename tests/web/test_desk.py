@@ -1,0 +1,157 @@
+"""What the marking page's edits do to the book and the sheets, without a browser."""
+
+import json
+import shutil
+from contextlib import closing
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+from grader.exports import outputs
+from grader.gradebook.book import Kind
+from grader.gradebook.marks import Item
+from grader.gradebook.output_dir import Folder
+from grader.gradebook.rows import Row
+from grader.intake.students import Student
+from grader.model.people import Person
+from grader.model.result import CaseResult, Result, Verdict
+from grader.web import following, views
+from grader.web.aliases import aliases
+from grader.web.edits import Edit, LineEdit, MarkEdit
+from grader.web.service import MarkingService, Outcome
+from grader.web.views import id_of
+from tests.room import BAD, GOOD, Class, rows
+from tests.support import Course
+from tests.web.marking import wait_until
+
+RUBRIC = "[{points: -2, text: No comments}, {points: -1, text: Poor names}]"
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    room = Class(Course(tmp_path_factory.mktemp("class")))
+    room.course.define(hidden=f"- {{group: Style, points: 5, manual: Neat, rubric: {RUBRIC}}}")
+    room.hand_in({"ann/main.py": GOOD, "bo/main.py": BAD}).grades()
+    return room
+
+
+@pytest.fixture
+def out(graded, tmp_path):
+    return shutil.copytree(graded.out, tmp_path / "out")
+
+
+def ann(out):
+    return MarkingService(out).overview()["students"][0]
+
+
+def edit_ann(out, edit_id, after=None, **change):
+    """Return an edit by a marker who sees the book as it is, or as the edit `after` leaves it."""
+    seen = ann(out)["context"], "", after or ann(out)["versions"].get("Style", "")
+    return Edit(edit_id, MarkEdit(id_of("ann"), "Style", seen, **change))
+
+
+def book_of(out):
+    return Folder(out, "task").book()
+
+
+def totals(out):
+    publisher = following.Publisher(out)
+    publisher.close()
+    assert publisher.problems == []
+    return [row[4] for row in rows(out / "grades.csv")[1:]]
+
+
+def test_edits_that_arrive_again_at_another_server_change_nothing(out):
+    line = Edit("a", line=LineEdit("Style", 99, None, "-0.5", "Long"))
+    batch = [line, edit_ann(out, "b", tick=(99,)), edit_ann(out, "c", "b", tick=(1,)), Edit("d", undo="c")]
+    assert MarkingService(out).apply(batch) == Outcome(4)
+    assert MarkingService(out).apply([edit_ann(out, "e", tick=(2,))]) == Outcome(1)
+    book = book_of(out)
+    assert MarkingService(out).apply(batch) == Outcome(4)
+    assert book_of(out) == book
+    assert totals(out) == ["13.5", ""]
+
+
+def test_edits_are_saved_up_to_the_first_that_is_refused(out):
+    batch = [edit_ann(out, "a", score="4,5"), edit_ann(out, "b", score="1"), edit_ann(out, "c", "a", score="2")]
+    assert MarkingService(out).apply(batch) == Outcome(1, "Somebody else has changed this meanwhile.")
+    assert totals(out) == ["14.5", ""]
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"score": "6"}, "from 0 to 5"),
+        ({"score": "x"}, "not a number"),
+        ({"tick": (7,)}, "not in the rubric"),
+        ({"comment": "x" * 10_001}, "at most"),
+    ],
+)
+def test_a_bad_edit_is_refused_and_changes_nothing(out, change, reason):
+    book = book_of(out)
+    assert reason in MarkingService(out).apply([edit_ann(out, "a", **change)]).refusal
+    assert book_of(out) == book
+
+
+def test_a_comment_without_a_score_gives_no_total_and_goes_into_the_marks_sheet(out):
+    MarkingService(out).apply([edit_ann(out, "a", comment="See me")])
+    assert totals(out) == ["", ""]
+    assert rows(out / "marks.csv")[1][:4] == ["ann", "Style", "", "See me"]
+
+
+def test_a_book_of_format_3_keeps_its_marks_comments_rubric_and_history(out):
+    """The file was written by the marking page of the last release, for this class."""
+    path = shutil.copy(Path(__file__).with_name("book-format-3.json"), out / ".state/book.json")
+    for sheet in out.glob("*.csv"):
+        sheet.unlink()
+    assert totals(out) == ["13", "4"]
+    assert json.loads(path.read_bytes())["format"] == 4
+    mark = book_of(out).students["ann"].marks["Style"]
+    assert (mark.lines, mark.adjustment, mark.comment) == ((1, 3), Fraction(1, 2), "Nearly")
+    assert not ann(out)["marks"]["Style"]["is_stale"]
+
+    work = MarkingService(out).student(id_of("ann"))
+    assert [(each["text"], each["in_place"]) for each in work["comments"]] == [("Say why", True)]
+    assert MarkingService(out).apply(
+        [Edit(f"u{n}", undo=change["id"]) for n, change in enumerate(work["history"])]
+    ) == Outcome(3)
+    assert totals(out) == ["", "4"]
+
+
+def test_a_bug_in_writing_the_sheets_is_reported_and_the_writing_goes_on(out, monkeypatch):
+    MarkingService(out).apply([edit_ann(out, "a", score="3")])
+    monkeypatch.setattr(following, "_RETRY_SECONDS", 0.05)
+    with monkeypatch.context() as patch:
+        patch.setattr(outputs.Writer, "write_sheets", lambda self: {}["oops"])
+        publisher = following.Publisher(out)
+        wait_until(lambda: publisher.problems)
+        assert "behind. The grader failed: KeyError" in publisher.problems[0]
+    with closing(publisher):
+        wait_until(lambda: not publisher.problems)
+        assert rows(out / "grades.csv")[1][4] == "13"
+
+
+def test_only_a_whole_and_unlocked_pdf_opens_unasked():
+    files = {"cut.pdf": b"%PDF-1.4", "locked.pdf": b"%PDF-1.4 /Encrypt 5 0 R %%EOF", "good.pdf": b"%PDF-1.4 %%EOF\n"}
+    listed = [(each["name"], each["open"]) for each in views.listing(None, files, {})]
+    assert listed == [("good.pdf", True), ("cut.pdf", False), ("locked.pdf", False)]
+
+
+def test_a_file_or_folder_gets_an_alias_only_if_it_has_part_of_a_name():
+    student = Student(Person("wl7@mail.example", "Li, Weiming"), None, [], [])
+    paths = ["list.py", "mail.py", "hw_li.py", "WeimingEssay.pdf", "wl7/main.py"]
+    assert aliases(paths, [student]) == [
+        ("WeimingEssay.pdf", "file-2.pdf"),
+        ("hw_li.py", "file-1.py"),
+        ("wl7/", "folder-3/"),
+    ]
+
+
+def test_a_group_on_which_the_grader_failed_asks_for_an_override():
+    verdicts = {"G": Verdict.GRADER_ERROR, "H": Verdict.WRONG}
+    cases = tuple(CaseResult(group, "c", False, each, Fraction(0), Fraction(1)) for group, each in verdicts.items())
+    result = Result("task", "Task", "", "python", "basic", cases)
+    row = Row(Student(Person("ann"), None, [], []), result, unmarked=result)
+    items = [Item(group, group, Kind.OVERRIDE, Fraction(0), Fraction(1)) for group in verdicts]
+    assert list(views.questions(row, items)) == ["G"]
