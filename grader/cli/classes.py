@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from grader.cli.console import Status, complain, progress_bar, say, warn
-from grader.cli.grading import head_start, isolation_option, warn_if_unconfined
+from grader.cli.grading import isolation_option, warn_if_unconfined
 from grader.model.errors import UsageError
 from grader.model.text import one_line
 
@@ -49,8 +49,7 @@ def class_(assignment: str, **order: Any) -> Status:
 
     if order["jobs"] and order["cluster"]:
         warn("--jobs has no effect with --cluster, where the workers' threads set the number.")
-    # This process needs a sandbox only to find the level.
-    with starting.spares(0 if order["cluster"] else order["jobs"] or _cores()), head_start(most=1):
+    with starting.spares(0 if order["cluster"] else order["jobs"] or _cores()):
         return _grade_class(assignment, order)
 
 

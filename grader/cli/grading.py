@@ -1,9 +1,7 @@
 """`grader grade` and `grader check`."""
 
-import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -28,7 +26,6 @@ _AUDIENCES = click.Choice(["staff", "student"])
 
 
 Command = TypeVar("Command", bound=Callable[..., object])
-_MAX_SPARES = 4
 
 
 def grading_options(command: Command) -> Command:
@@ -49,18 +46,6 @@ def grading_options(command: Command) -> Command:
     return command
 
 
-@contextmanager
-def head_start(most: int = _MAX_SPARES) -> Iterator[None]:
-    """Start an interpreter for each of the first slots, before most of the grader is imported."""
-    if sys.platform == "linux":
-        from grader.sandbox import cores, interpreters
-
-        with interpreters.spares(min(cores.count(), most)):
-            yield
-    else:
-        yield
-
-
 def _grader(assignment: str, submission: Path, isolation: str) -> "Grader":
     from grader import assignment as assignments
     from grader import engine
@@ -74,7 +59,6 @@ def _grader(assignment: str, submission: Path, isolation: str) -> "Grader":
 @click.argument("submission", type=click.Path(path_type=Path))
 @click.option("--audience", type=_AUDIENCES, default="staff", help="Students see no hidden case.")
 @grading_options
-@head_start()
 def grade(
     assignment: str, submission: Path, keywords: tuple[str, ...], audience: str, isolation: str, **reports: str | None
 ) -> Status:
@@ -103,7 +87,6 @@ def grade(
 @click.option("-x", "stop_at_failure", is_flag=True, help="Stop at the first failure.")
 @click.option("--audience", type=_AUDIENCES, default="student", hidden=True)  # Released bundles' workflows give it.
 @grading_options
-@head_start()
 def check(
     assignment: str | None,
     submission: Path | None,

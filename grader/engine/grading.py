@@ -32,7 +32,6 @@ Progress = Callable[[int, int], None]  # is told how many cases are done, and of
 Partial = Callable[[Callable[[], Result]], None]  # After each case, it may ask for the result so far.
 _MAX_NOTES = 40
 _MAX_LISTED = 12
-_MANY_CASES = 100  # for each core
 _STOPPED = "It stopped at the first failure: this is not the whole grade."
 
 
@@ -57,7 +56,6 @@ class Grader:
     ) -> None:
         self.assignment = assignment
         self.slots = SlotCount(slots or cores.count())
-        self._chooses_slots = not slots
         self.builder = Builder(assignment, level, private, user, self.slots.count)
         self._reference: BuiltSubmission | None = None
 
@@ -96,8 +94,6 @@ class Grader:
     ) -> Result:
         """Always gives a result, unless the assignment itself is at fault."""
         memory = memory or ResultCache(Keys(), {})
-        if self._chooses_slots and len(plan.cases) >= _MANY_CASES * cores.count():
-            self.slots.widen(cores.count() + 1)  # It uses the core of a slot that waits for the interpreter lock.
         found = self.builder.locate(submission)
         built = (
             Built(found[0].language, (*submission.notes, *found[1].notes)) if found else Built(None, submission.notes)

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from grader.model.errors import GraderError
-from grader.sandbox import cores
 
 T = TypeVar("T")
 
@@ -46,7 +45,6 @@ def run_parallel(
     errors: list[BaseException] = []
     threads: list[threading.Thread] = []
 
-    @cores.following_slots()
     def drive(slot: int) -> None:
         try:
             while not cancelled.is_set():
@@ -59,13 +57,9 @@ def run_parallel(
             errors.append(error)
             cancelled.set()
 
-    def drive_on_any_core(slot: int) -> None:
-        cores.allow(0, cores.available())
-        drive(slot)
-
     def fill() -> None:
         for slot in range(len(threads) + 1, min(slots.count, len(jobs))):
-            threads.append(threading.Thread(target=drive_on_any_core, args=(slot,)))
+            threads.append(threading.Thread(target=drive, args=(slot,)))
             threads[-1].start()
 
     try:

@@ -18,7 +18,6 @@ from grader.gradebook.marks import LATE_PENALTY
 from grader.gradebook.marksheet import MarkSheets
 from grader.gradebook.output_dir import Folder, version_of, write_file
 from grader.gradebook.rows import Row, remember_replaced_scores
-from grader.languages.files import cache_folder
 from grader.model.result import Picture, Result
 from grader.model.text import count, points
 from grader.sheets.sheet import as_points, as_text, table
@@ -37,7 +36,6 @@ def prepare() -> None:
 
     import_module("grader.reports.junit")
     import_module("grader.reports.overview")
-    html.keep_compiled_templates(cache_folder() / "templates")
     for name in ("page.html", "result.html", "overview.html"):
         html.templates().get_template(name)
 

@@ -15,7 +15,6 @@ from markupsafe import Markup
 from grader.model.result import Feedback, LineComment, Result, earned, possible
 from grader.model.text import count, duration, points, signed_points, visible
 from grader.reports import causes, groups, prose
-from grader.reports.compiled import CompiledTemplates
 
 TEMPLATES = Path(__file__).with_name("templates")
 MAX_FAILURES = 50
@@ -64,11 +63,6 @@ def templates() -> Environment:
     environment.filters.update(points=points, signed=signed_points, duration=duration, counted=count, diff=_diff)
     environment.filters.update(pieces=prose.pieces, named_lines=prose.named_lines)
     return environment
-
-
-def keep_compiled_templates(folder: Path) -> None:
-    """From now on, look for them there first. They also depend on the settings in this file."""
-    templates().bytecode_cache = CompiledTemplates(folder, Path(__file__).read_bytes())
 
 
 def own_script(path: Path) -> Script:

@@ -12,7 +12,7 @@ from typing import Any
 
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError
-from grader.sandbox import child, cores, interpreters, view
+from grader.sandbox import child, interpreters, view
 from grader.sandbox.child import LONGEST_REPLY, Exit, Isolation, Launch, Level, Needs, Usage
 from grader.sandbox.parent import messages
 from grader.sandbox.scratch import Scratch
@@ -47,7 +47,6 @@ def _files(needs: Needs, isolation: Isolation) -> dict[str, Any]:
         "hides_processes": needs.hides_processes,
         "inspects_itself": needs.inspects_itself,
         "capacity": isolation.capacity,
-        "cores": cores.available(),
         "highest_abi": int(os.environ.get("GRADER_LANDLOCK_ABI") or 99),  # to test what older kernels get
     }
 
@@ -61,12 +60,11 @@ class ForkServer:
         self.broken = False
         self.traced = False
         self.symptoms: dict[str, str] = {}
-        self._core: int | None = None
         if sys.platform == "linux":
             self.strangers = Strangers()
         self._folders: tuple[int, ...] = ()
         self._ordered: tuple[Launch, Limits] | None = None  # what the order file was written for
-        self._interpreter = interpreters.take()
+        self._interpreter = interpreters.Interpreter()
         self.process = self._interpreter.process
         self.control = self._interpreter.control
         self.reports = self._interpreter.reports
@@ -92,10 +90,7 @@ class ForkServer:
             os.set_inheritable(descriptor, False)
         if self._folders:
             self.scratch = Scratch(*(f"/proc/self/fd/{descriptor}" for descriptor in self._folders))
-        if traced:
-            self._core = cores.keep_to_one_core(pid, self.process.pid)
-        else:  # Nothing would set a case free in time.
-            cores.allow(pid, cores.available())
+        if not traced:
             self.symptoms |= child.FORK_SYMPTOMS
         if not can_move_files:
             self.symptoms["Invalid cross-device link"] = _CANNOT_MOVE
@@ -115,8 +110,6 @@ class ForkServer:
         return message, descriptors
 
     def start(self, launch: Launch, limits: Limits, stdin: int | None, stdout: int, stderr: int) -> "ForkedChild":
-        if self._core is not None:
-            cores.follow(self._core)
         if (launch, limits) != self._ordered:
             self._write_order(launch, limits)
         if stdin is not None:
@@ -174,7 +167,6 @@ class ForkedChild:
         self._requests, self._replies = pipes or (-1, -1)
         self._unsent = bytearray()
         self._reported = b""  # the start of a report whose end is still to come
-        self._looks = 0
         self._was_killed = False
         if sys.platform == "linux":
             self._tree = LinuxTree(parent.pid, helpers=(parent.pid, parent.process.pid), strangers=parent.strangers)
@@ -271,9 +263,6 @@ class ForkedChild:
         self._requests = self._replies = -1
 
     def usage(self, limits: Limits) -> Usage:
-        if sys.platform == "linux" and self._parent.traced and not self._looks:
-            self._tree.spread()
-        self._looks += 1
         usage = self._tree.usage(limits.memory)
         waits_for_grader = bool(self._poll.poll(0))
         # The tracer's count is exact. A scan may see tasks that never lived at the same time.

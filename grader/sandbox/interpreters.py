@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from grader.sandbox.child import PYTHON, common_environment
@@ -15,7 +15,6 @@ assert sys.platform != "win32"
 _START = f"import sys; sys.path.append({str(Path(__file__).parent)!r}); from parent.serve import main; main()"
 # The C library reads these once, at the start. Without the first, each child looks up every C function that it calls.
 _SETTINGS = {"LD_BIND_NOW": "1", "MALLOC_ARENA_MAX": "2"}
-_SPARES: list["Interpreter"] = []
 
 
 class Interpreter:
@@ -45,27 +44,6 @@ class Interpreter:
         if kill:
             self.process.kill()
         self.process.wait()
-
-
-def take() -> Interpreter:
-    """A spare one, or else a new one."""
-    try:
-        return _SPARES.pop(0)
-    except IndexError:
-        return Interpreter()
-
-
-@contextmanager
-def spares(count: int) -> Iterator[None]:
-    """Start some now, so that they get ready on other cores while the grader is still busy on one."""
-    try:
-        with suppress(OSError):  # Whoever needs one will report that it does not start.
-            for _ in range(count):
-                _SPARES.append(Interpreter())
-        yield
-    finally:
-        while _SPARES:
-            _SPARES.pop().close(kill=True)
 
 
 @contextmanager

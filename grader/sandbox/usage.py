@@ -6,7 +6,6 @@ import sys
 import time
 from contextlib import suppress
 
-from grader.sandbox import cores
 from grader.sandbox.child import Usage
 from grader.sandbox.parent import proc
 
@@ -53,12 +52,6 @@ class LinuxTree:
         # A process whose parent ended during the scan is neither, and is read again next time.
         self._strangers.pids |= _below(self._strangers.pids | {0}, fields)
         return {pid: fields[pid] for pid in members}
-
-    def spread(self) -> None:
-        """Let every thread run on all of the grader's cores."""
-        for pid in self.members():
-            for task in _threads(pid):
-                cores.allow(int(task), cores.available())
 
     def usage(self, memory_limit: int) -> Usage:
         members = self.members()

@@ -29,10 +29,6 @@ def test_sets_of_objects_have_one_order(course):
     found = answers(course, SETS, slots=1) | answers(course, SETS, slots=3)
     for level in ("landlock", "basic"):
         found |= answers(course, SETS, level=level)
-    from grader.sandbox import interpreters
-
-    with interpreters.spares(1):
-        found |= answers(course, SETS, slots=2)
     assert len(found) == 1
 
 

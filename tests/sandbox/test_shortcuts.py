@@ -2,7 +2,6 @@
 
 import os
 
-import psutil
 import pytest
 
 from tests.support import need_system, verdicts
@@ -55,26 +54,14 @@ def test_a_program_finds_nothing_of_the_warm_parents_preparations(course):
         import os, signal, sys
         print(input())
         print([name for name in os.environ if name.startswith('LD_') and name != 'LD_LIBRARY_PATH'])
-        print([name for name in sys.modules if name == 'rehearsed'])
-        print([path for path in sys.path if 'rehearsal' in path])
         print(sum(type(finder).__name__ == 'Importer' for finder in sys.meta_path))
         print(signal.pthread_sigmask(signal.SIG_BLOCK, []))
         """
-    tests = r'- {stdin: "typed\n", stdout: "typed\n[]\n[]\n[]\n1\nset()\n"}'
+    tests = r'- {stdin: "typed\n", stdout: "typed\n[]\n1\nset()\n"}'
     result = course.define("", tests).grade(source)
     assert verdicts(result) == ["passed"], result.cases[0].message
 
 
-def test_spare_interpreters_are_used_and_the_rest_are_ended(course):
-    need_system("linux")
-    from grader.sandbox import interpreters
-
-    before = set(psutil.Process().children())
-    with interpreters.spares(3):
-        spares = set(psutil.Process().children()) - before
-        assert verdicts(course.grade("def f(n): return 2", slots=1)) == ["passed"]
-        assert [spare.is_running() for spare in spares].count(True) == 2
-    assert not any(spare.is_running() for spare in spares)
 
 
 def test_a_case_has_every_core_and_the_caller_gets_its_own_back(course):

@@ -6,7 +6,7 @@ import pickle
 import sys
 import threading
 import time
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from queue import SimpleQueue
@@ -15,7 +15,6 @@ from typing import IO, NamedTuple
 from grader.engine import Grader, Options, Plan
 from grader.engine.batch.pool import NEWS_INTERVAL, Done, Task, Trail
 from grader.engine.cache.results import Keys, ResultCache
-from grader.sandbox import cores
 
 # Many classes need these, and there is time to import them while the job is being planned.
 _LIKELY = (
@@ -43,20 +42,19 @@ def main(pipes: str) -> None:
     output = os.dup(1)
     os.dup2(2, 1)
     if sys.platform == "win32":
-        _Worker(sys.stdin.buffer, open(output, "wb")).serve(os.getpid() // 4)  # noqa: SIM115
+        _Worker(sys.stdin.buffer, open(output, "wb")).serve()  # noqa: SIM115
         return
     os.close(output)
     for name in _LIKELY:
         import_module(name)
     gc.freeze()  # A collection in a fork would copy every page.
     descriptors = list(map(int, pipes.split()))
-    first_turn = os.getpid()
     while descriptors:
         requests, replies, *descriptors = descriptors
         if not os.fork():
             for descriptor in descriptors:
                 os.close(descriptor)
-            _Worker(open(requests, "rb"), open(replies, "wb")).serve(first_turn + len(descriptors) // 2)  # noqa: SIM115
+            _Worker(open(requests, "rb"), open(replies, "wb")).serve()  # noqa: SIM115
             os._exit(0)
         os.close(requests)
         os.close(replies)
@@ -64,15 +62,6 @@ def main(pipes: str) -> None:
         while True:
             os.wait()
     os._exit(0)
-
-
-def _head_start() -> AbstractContextManager[None]:
-    """The first sandbox's interpreter starts while the job is being planned."""
-    if sys.platform != "linux":
-        return nullcontext()
-    from grader.sandbox import interpreters
-
-    return interpreters.spares(1)
 
 
 class _Worker:
@@ -83,18 +72,14 @@ class _Worker:
         self._replying = threading.Lock()
         self._trail: Trail | None = None  # of the task that is running
 
-    def serve(self, turn: int) -> None:
-        """This thread listens, so that it can interrupt the other, which grades. `turn` chooses that one's core."""
-        with _head_start():
-            try:
-                job: Job = pickle.load(self._requests)
-            except EOFError:
-                return
-            self._serve_job(job, turn)
-
-    def _serve_job(self, job: Job, turn: int) -> None:
+    def serve(self) -> None:
+        """This thread listens, so that it can interrupt the other, which grades."""
+        try:
+            job: Job = pickle.load(self._requests)
+        except EOFError:
+            return
         with Grader(job.plan.assignment, job.level, job.slots, job.private) as grader:
-            grading = threading.Thread(target=self._grade_all, args=(grader, job, turn))
+            grading = threading.Thread(target=self._grade_all, args=(grader, job))
             grading.start()
             threading.Thread(target=self._send_news, daemon=True).start()
             with suppress(EOFError, pickle.UnpicklingError):
@@ -110,10 +95,8 @@ class _Worker:
                 grading.join(_CANCEL_INTERVAL)
             grader.builder.checks.code.close()
 
-    def _grade_all(self, grader: Grader, job: Job, turn: int) -> None:
+    def _grade_all(self, grader: Grader, job: Job) -> None:
         """The last reply for each task is `Done`, or why there is no result."""
-        if job.slots == 1:
-            cores.keep_to_one_core(turn=turn)
         with suppress(OSError), self._replies:  # The other end may be gone.
             while task := self._waiting.get():
                 memory = ResultCache(job.keys, task.kept, job.plan.assignment.allowances)

@@ -27,7 +27,7 @@ class Confinement:
         if own_namespaces and abi < landlock.MOVES_FROM:  # The namespaces are enough by themselves.
             abi = 0
         checks_signals = not own_namespaces and abi < landlock.SIGNALS_FROM
-        self._traced = tracer.start(control, order, reports, plan["scratch"], plan["cores"], checks_signals)
+        self._traced = tracer.start(control, order, reports, plan["scratch"], checks_signals)
         if checks_signals and not self._traced:
             raise OSError("this kernel's Landlock does not cover signals, and ptrace is not allowed")
         self._can_move_files = own_namespaces or abi >= landlock.MOVES_FROM

@@ -22,7 +22,7 @@ TABLE = """
     semtimedop:220:192 setns:308:268 setpriority:141:140 setxattr:188:5 shmat:30:196 shmctl:31:195 shmget:29:194
     socket:41:198 socketpair:53:199 sync:162:81 syncfs:306:267 syslog:103:116 tgkill:234:131 tkill:200:130
     truncate:76:45 umount2:166:39 unshare:272:97 userfaultfd:323:282 utime:132: utimensat:280:88 utimes:235:
-    vfork:58: mmap:9:222 sched_getaffinity:204:123 setrlimit:160:164 connect:42:203
+    vfork:58: mmap:9:222 setrlimit:160:164 connect:42:203
 """
 _COLUMN = 1 if os.uname().machine == "x86_64" else 2
 _NUMBERS = {row[0]: row[_COLUMN] for row in [entry.split(":") for entry in TABLE.split()]}

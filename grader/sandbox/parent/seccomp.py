@@ -14,7 +14,7 @@ from . import linux, metadata, numbers
 assert sys.platform == "linux"
 
 # Why a call stops for the tracer.
-FORK, SIGNAL, CORES, SHARED_MEMORY, METADATA, TEMPORARY_FILE = range(6)
+FORK, SIGNAL, SHARED_MEMORY, METADATA, TEMPORARY_FILE = range(5)
 
 _ALLOW, _TRACE, _KILL, _ERROR = 0x7FFF0000, 0x7FF00000, 0x80000000, 0x00050000
 _LOAD, _EQUAL, _AT_LEAST, _AND, _RETURN = 0x20, 0x15, 0x35, 0x54, 0x06
@@ -79,7 +79,6 @@ def _rules(traced: bool, own_namespaces: bool, checks_signals: bool, guards_trun
         "fork": trace(FORK),
         "vfork": trace(FORK),
         "clone": _if(0, (0,), trace(FORK), refuse, mask=_NEW_NAMESPACES | _UNTRACED),
-        "sched_getaffinity": trace(CORES),
         "mmap": _if(3, (_MAP_SHARED,), trace(SHARED_MEMORY), allow, mask=_MAP_SHARED),
         "socket": _fail(errno.ENETDOWN),
         "connect": _fail(errno.ENETDOWN),

@@ -41,8 +41,6 @@ def main() -> None:
             heap = Heap()
             heap.set_aside()
         plan, _ = messages.receive(control)
-        if preloaded and hasattr(preloaded, "rehearse"):  # What it runs once here, no child runs for the first time.
-            preloaded.rehearse(plan["scratch"] + "-rehearsal")
         confine_child = _prepare(plan, control, order, reports)
         wake = _watch_children()
         events = select.poll()

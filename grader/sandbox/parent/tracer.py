@@ -18,7 +18,7 @@ _MAX_ZOMBIES = 1000
 _RED_ZONE = 128  # bytes below the stack pointer that a function may be using
 
 
-def start(control: int, order: int, reports: int, scratch: str, cores: list[int], checks_signals: bool) -> bool:
+def start(control: int, order: int, reports: int, scratch: str, checks_signals: bool) -> bool:
     """Become the tracer of a new process, and return in that process. False if this machine does not allow ptrace."""
     answer, answering = os.pipe()
     pid = os.fork()
@@ -38,17 +38,16 @@ def start(control: int, order: int, reports: int, scratch: str, cores: list[int]
         else:
             os.write(answering, b"y")
         linux.drop_capabilities()
-        Tracer(order, reports, scratch, cores, checks_signals).follow(pid)
+        Tracer(order, reports, scratch, checks_signals).follow(pid)
     finally:
         os._exit(0)
 
 
 class Tracer:
-    def __init__(self, order: int, reports: int, scratch: str, cores: list[int], checks_signals: bool) -> None:
+    def __init__(self, order: int, reports: int, scratch: str, checks_signals: bool) -> None:
         self._order = order
         self._reports = reports
         self._scratch = scratch
-        self._cores = cores
         self._checks_signals = checks_signals
         self._parent = 0  # the fork server, known from its first fork
         self._begin_case(most_tasks=sys.maxsize)
@@ -132,8 +131,6 @@ class Tracer:
             self._begin_case(messages.read_most_tasks(self._order))
         elif task == self._parent:
             self._kill_was_sent |= reason == seccomp.SIGNAL
-        elif reason == seccomp.CORES:
-            self._unpin(task)
         elif reason == seccomp.SIGNAL:
             self._on_signal(ptrace.Call(task))
         elif reason == seccomp.METADATA:
@@ -142,13 +139,6 @@ class Tracer:
             self._run_and_look(ptrace.Call(task), reason)
             return
         ptrace.resume(task)
-
-    def _unpin(self, task: int) -> None:
-        """A case starts on one core, which it must not notice."""
-        try:  # noqa: SIM105
-            os.sched_setaffinity(task, self._cores)
-        except OSError:  # The machine has taken those cores away.
-            pass
 
     def _on_signal(self, call: ptrace.Call) -> None:
         self._kill_was_sent |= _signal.SIGKILL in (call.int_argument(1), call.int_argument(2))
@@ -183,9 +173,7 @@ class Tracer:
     def _run_and_look(self, call: ptrace.Call, reason: int) -> None:
         """Let a call run, and have `_on_return` look at it afterwards."""
         self._returning[call.task] = reason, call.argument(1)
-        if reason == seccomp.FORK:
-            self._unpin(call.task)
-        elif reason == seccomp.TEMPORARY_FILE:
+        if reason == seccomp.TEMPORARY_FILE:
             self._redirect_to_scratch(call)
         ptrace.resume_until_return(call.task)
 

@@ -13,7 +13,6 @@ from .programs import run_program, run_script
 from .session import Session
 
 if sys.platform != "win32":
-    from .rehearsal import rehearse as rehearse
     from .snapshots import SnapshotSession
 
 if __name__ == "harness":  # The grader imports parts of it too, under its full name.
