@@ -82,7 +82,7 @@ def run(assignment: Assignment, order: ClassOptions, progress: Progress, notify:
         notify(given.notice)
     Uploader(scheme, roster, order.column, order.upload)  # A wrong --column is reported before any grading.
     with ExitStack() as stack:
-        scratch = stack.enter_context(closing(folders.Root()))
+        scratch = stack.enter_context(closing(folders.TempRoot()))
         download = _read_download(order, roster, scratch.path)
         warnings = _bundle_warnings(assignment) + download.warnings
         students = enrol(download, roster, assignment.policy, warnings)

@@ -9,7 +9,7 @@ from grader.groups.kind import kind_of
 from grader.languages import Located, Runner, language_of
 from grader.model.assignment import Assignment, Entry, RunSettings
 from grader.model.submission import Build, Submission
-from grader.sandbox import Isolation, Level, Needs, Sandbox
+from grader.sandbox import Isolation, Level, Sandbox, SandboxConfig
 
 if TYPE_CHECKING:
     from grader.languages.linting import Linters
@@ -55,7 +55,7 @@ class Builder:
     def level(self) -> Level:
         """The level at which code is run, found by trying."""
         if not self._level_works:
-            with Sandbox(Needs({}), self.isolation._replace(first_slots=1)) as sandbox:
+            with Sandbox(SandboxConfig({}), self.isolation._replace(first_slots=1)) as sandbox:
                 self._settle(sandbox)
         assert self.isolation.level
         return self.isolation.level

@@ -11,7 +11,7 @@ from grader.engine.plan import make_plan
 from grader.languages.language import Sample
 from grader.model.result import Verdict
 from grader.model.submission import Submission
-from grader.sandbox import Isolation, Level, Needs, Sandbox
+from grader.sandbox import Isolation, Level, Sandbox, SandboxConfig
 
 _ASSIGNMENT = """
 format: 1
@@ -39,7 +39,7 @@ class Trial(NamedTuple):
 
 def strongest_level() -> tuple[str, dict[str, str]]:
     """The level that `auto` takes, and why each stronger one is not available."""
-    with Sandbox(Needs({}), Isolation()) as sandbox:
+    with Sandbox(SandboxConfig({}), Isolation()) as sandbox:
         return sandbox.level(), {str(level): why for level, why in sandbox.refusals.items()}
 
 

@@ -121,7 +121,7 @@ class Folder:
         except OSError as error:
             raise _write_error(self.state / name, error) from None
         deadline = time.monotonic() + patience
-        while (lock := folders.lock(self.state / name)) is None:
+        while (lock := folders.try_lock(self.state / name)) is None:
             if time.monotonic() > deadline:
                 raise GraderError(
                     f"Another command has been writing to {self.out} for too long. End it, and try again."
@@ -207,7 +207,7 @@ class Store(Folder):
             self.out.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
         except OSError as error:
             raise _write_error(self.out, error) from None
-        lock = folders.lock(self.subfolder(STATE))
+        lock = folders.try_lock(self.subfolder(STATE))
         if lock is None:
             raise UsageError(f"Another run is writing to {self.out}. Wait for it, or give another --out.")
         return lock

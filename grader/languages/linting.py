@@ -14,7 +14,7 @@ from grader.languages.packages import link, package_paths
 from grader.model.assignment import Entry, Limits
 from grader.model.errors import NotInstalled
 from grader.model.observation import Stop
-from grader.sandbox import Launch, Needs, Sandbox
+from grader.sandbox import Launch, Sandbox, SandboxConfig
 from grader.sandbox.child import PYTHON
 
 # What the script that pip installs would do. The folder of the packages is its first argument.
@@ -59,7 +59,7 @@ class Linters:
             launch = Launch((*start, *command[1:], *(f"./{name}" for name in names)), stdin="", reserves_addresses=True)
             with slot.start(launch, limits, files) as process:
                 ending = process.wait()
-                stdout, stderr = (data.decode(errors="replace") for data in process.printed())
+                stdout, stderr = (data.decode(errors="replace") for data in process.read_output())
         work = f"{slot.scratch / 'work'}{os.sep}"
         return Lint(stdout.replace(work, ""), stderr.replace(work, ""), ending.code, ending.exceeded)
 
@@ -82,7 +82,7 @@ class Linters:
 
     def _open_script(self, point: metadata.EntryPoint, distribution: str, like: Sandbox) -> _Linter:
         packages = package_paths((distribution, *self._packages))
-        sandbox = _sandbox(Needs({"PYTHONDONTWRITEBYTECODE": "1"}, tuple(packages)), like)
+        sandbox = _sandbox(SandboxConfig({"PYTHONDONTWRITEBYTECODE": "1"}, tuple(packages)), like)
         for package in packages:
             link(package, sandbox.stage / package.name)
         script = _SCRIPT.format(
@@ -108,7 +108,7 @@ def _program_named(name: str) -> str | None:
     return shutil.which(name) or shutil.which(name, path=os.path.dirname(sys.executable))
 
 
-def _sandbox(needs: Needs, like: Sandbox) -> Sandbox:
+def _sandbox(needs: SandboxConfig, like: Sandbox) -> Sandbox:
     sandbox = Sandbox(needs, like.isolation()._replace(first_slots=1))
     sandbox.cancelled = like.cancelled
     return sandbox

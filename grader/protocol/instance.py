@@ -186,5 +186,5 @@ def outcome_of(process: Process, line: bytes | None, watched: Sequence[str] = ()
     """The outcome for what `process.receive` gave, with all that was printed since the last one."""
     outcome = replies.of_ending(process.stop()) if line is None else replies.parse(line, watched)
     if outcome.raised:
-        process.check_error(f"{outcome.raised.names[0]}: {outcome.raised.text}")
-    return replies.with_output(outcome, process.printed())
+        process.raise_if_machine_error(f"{outcome.raised.names[0]}: {outcome.raised.text}")
+    return replies.with_output(outcome, process.read_output())

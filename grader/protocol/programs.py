@@ -12,7 +12,7 @@ from grader.model.assignment import RunSettings
 from grader.model.observation import Observation, StepOutcome, Stop
 from grader.model.text import decode
 from grader.protocol import replies
-from grader.sandbox import Ending, Launch, Slot
+from grader.sandbox import Launch, ProcessResult, Slot
 
 _UNCAUGHT = "\x1euncaught "  # starts the line of standard error on which a harness reports an exception
 _READING = b'{"reading":true}'
@@ -71,11 +71,11 @@ class ProgramInstance:
             for line in self._run.typed:
                 if not is_waiting:
                     break
-                printed.append(self._process.printed())
+                printed.append(self._process.read_output())
                 self._type(line)
                 is_waiting = self._wait_until_reading()
         ending = self._process.stop() if is_waiting else self._process.wait()
-        printed.append(self._process.printed())
+        printed.append(self._process.read_output())
         outcome = self._outcome(ending, is_waiting, printed)
         return Observation((outcome,), ending.cpu_seconds, slept=self._process.slept)
 
@@ -97,12 +97,12 @@ class ProgramInstance:
             echo = rf"(?:{re.escape(line)}|\**)\r?\n"
         self._echoes.append(echo)
 
-    def _outcome(self, ending: Ending, is_waiting: bool, printed: list[tuple[bytes, bytes]]) -> StepOutcome:
+    def _outcome(self, ending: ProcessResult, is_waiting: bool, printed: list[tuple[bytes, bytes]]) -> StepOutcome:
         pieces = [stdout.decode(errors="replace") for stdout, _ in printed]
         pieces = [re.sub(rf"\A{echo}", "", piece) for echo, piece in zip(self._echoes, pieces, strict=True)]
         stderr = b"".join(stderr for _, stderr in printed).decode(errors="replace")
         if ending.code and not (ending.exceeded or is_waiting):
-            self._process.check_error(stderr)
+            self._process.raise_if_machine_error(stderr)
         if self._has_terminal:
             pieces[-1], _, uncaught = pieces[-1].partition(_UNCAUGHT)
         else:
@@ -117,10 +117,10 @@ class ProgramInstance:
         return outcome if self._run.typed is None else replace(outcome, replies=tuple(pieces))
 
     def _written(self) -> dict[str, bytes]:
-        found = {name: self.slot.read(name, self._longest_file + 1) for name in self._run.writes}
+        found = {name: self.slot.read_file(name, self._longest_file + 1) for name in self._run.writes}
         return {name: data for name, data in found.items() if data is not None}
 
-    def _ended(self, ending: Ending, written: Mapping[str, bytes], uncaught: str) -> StepOutcome:
+    def _ended(self, ending: ProcessResult, written: Mapping[str, bytes], uncaught: str) -> StepOutcome:
         if ending.exceeded or ending.code < 0:
             return replies.of_ending(ending)
         if any(len(data) > self._longest_file for data in written.values()):

@@ -13,7 +13,7 @@ from grader.model import wire
 from grader.model.errors import Location
 from grader.model.objects import Handle
 from grader.model.observation import Frame, Raised, StepOutcome, Stop
-from grader.sandbox import Ending
+from grader.sandbox import ProcessResult
 
 NONSENSE = (ValueError, TypeError, LookupError, RecursionError, OverflowError)  # what reading a forged reply may raise
 _DECODER = json.JSONDecoder()
@@ -56,7 +56,7 @@ def _raised(names: list[str], text: str, frames: list[tuple[str, int, str]]) -> 
     return Raised(classes, str(text)[:1000], own)
 
 
-def of_ending(ending: Ending) -> StepOutcome:
+def of_ending(ending: ProcessResult) -> StepOutcome:
     """The outcome of a process that ended, or was ended, instead of replying."""
     if ending.exceeded:
         return StepOutcome(stop=ending.exceeded)

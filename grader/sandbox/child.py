@@ -13,8 +13,8 @@ from grader.sandbox.scratch import Scratch
 
 # The interpreter behind a virtual environment, with nothing of the user's on its path. `-I` would ignore the hash seed.
 PYTHON = (str(Path(getattr(sys, "_base_executable", sys.executable)).resolve()), "-S", "-s", "-P")
-LONGEST_REPLY = 8 * 2**20
-STARTING = "starting"  # in the scratch folder; see `Launch.announces_start`
+MAX_REPLY_SIZE = 8 * 2**20
+READY_MARKER = "starting"  # in the scratch folder; see `Launch.announces_start`
 FORK_FAILED = "The machine could not start another process or thread. It may be short of memory or process ids."
 KILLED = "The machine ended a process from outside. It may be short of memory."
 # How Python, Java and shells say that, for where no tracer sees it happen.
@@ -64,7 +64,7 @@ class Isolation(NamedTuple):
     first_slots: int = 1  # that start together; any others start when they are first used
 
 
-class Needs(NamedTuple):
+class SandboxConfig(NamedTuple):
     """What a language asks of its sandbox."""
 
     environment: Mapping[str, str]  # A fork server sets it once it is running, so it cannot affect Python's start.
@@ -85,7 +85,7 @@ class Launch(NamedTuple):
     announces_start: bool = False
 
 
-class Usage(NamedTuple):
+class ResourceUsage(NamedTuple):
     """A process tree at one moment."""
 
     cpu_seconds: float = 0.0
@@ -95,7 +95,7 @@ class Usage(NamedTuple):
     unlinked: int = 0  # bytes in files that are open but have no name
 
 
-class Exit(NamedTuple):
+class ChildExit(NamedTuple):
     code: int  # below 0 for a signal
     cpu_seconds: float
     peak_memory: int
@@ -103,7 +103,7 @@ class Exit(NamedTuple):
 
 class Child(Protocol):
     received: bytearray
-    exit: Exit | None
+    exit: ChildExit | None
     overcrowded: bool  # It was refused another process or thread.
     machine_fault: str  # what the machine did to it, if anything
     symptoms: Mapping[str, str]  # parts of error messages that point to the machine, and what they mean
@@ -113,7 +113,7 @@ class Child(Protocol):
     def wait(self, seconds: float) -> None:
         """Return when there is news, or after `seconds`."""
 
-    def usage(self, limits: Limits) -> Usage: ...
+    def usage(self, limits: Limits) -> ResourceUsage: ...
 
     def polls_for_input(self) -> bool:
         """Whether, while it is not busy, it waits for input other than by reading."""
@@ -121,11 +121,11 @@ class Child(Protocol):
     def hang_up(self) -> None:
         """Give a harness that waits for a request a moment to end by itself, which is cheaper than being killed."""
 
-    def kill(self) -> Exit:
+    def kill(self) -> ChildExit:
         """End the whole tree."""
 
 
-class Starter(Protocol):
+class Launcher(Protocol):
     scratch: Scratch
     is_warm: bool  # A preloaded launch needs no new interpreter.
 

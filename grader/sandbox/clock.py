@@ -1,8 +1,8 @@
 """A process tree's own time: its computing and sleeping, and not its waiting for a CPU or for the grader."""
 
-from grader.sandbox.child import Usage
+from grader.sandbox.child import ResourceUsage
 
-TICK = 0.02  # seconds between two looks at a process tree
+SAMPLE_INTERVAL = 0.02  # seconds between two looks at a process tree
 
 
 class Clock:
@@ -33,15 +33,15 @@ class Clock:
         """Until now it may have been waiting for the grader."""
         self._was_asleep = False
 
-    def note_look(self, usage: Usage, now: float) -> None:
-        gap = min(now - self.last_look, 10 * TICK)  # The grader itself may have been suspended.
+    def note_look(self, usage: ResourceUsage, now: float) -> None:
+        gap = min(now - self.last_look, 10 * SAMPLE_INTERVAL)  # The grader itself may have been suspended.
         if usage.busy and usage.cpu_seconds <= self._cpu_total:
             self.stalled += gap
         else:
             self.stalled = 0.0
         if not usage.busy:
             # A late look says nothing of the time before it, unless the last one found the tree asleep too.
-            self.asleep += gap if self._was_asleep else min(gap, TICK)
+            self.asleep += gap if self._was_asleep else min(gap, SAMPLE_INTERVAL)
         self._was_asleep = not usage.busy
         self.last_look = now
         self.note_cpu(usage.cpu_seconds)

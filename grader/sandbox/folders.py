@@ -17,7 +17,7 @@ BINARY = getattr(os, "O_BINARY", 0)
 _PROGRAM_STARTS = (b"\x7fELF", b"#!")
 
 
-class Root:
+class TempRoot:
     """A private temporary folder. It is locked while in use, so that a later run can tell that it was abandoned."""
 
     def __init__(self) -> None:
@@ -25,7 +25,7 @@ class Root:
         while True:
             self.path = Path(tempfile.mkdtemp(prefix=PREFIX)).resolve()
             with suppress(FileNotFoundError):  # Another run may take it for abandoned before it is locked.
-                self._lock = lock(self.path)
+                self._lock = try_lock(self.path)
                 if self._lock is not None:
                     if self.path.exists():
                         return
@@ -38,7 +38,7 @@ class Root:
             _remove(self.path)
 
 
-def lock(folder: Path) -> int | None:
+def try_lock(folder: Path) -> int | None:
     """A descriptor that holds the folder's lock, or None if somebody else does."""
     if sys.platform == "win32":
         try:  # Windows does not remove an open file.
@@ -62,7 +62,7 @@ def _remove_abandoned() -> None:
         with suppress(OSError):
             if sys.platform != "win32" and folder.lstat().st_uid != os.geteuid():
                 continue
-            if (held := lock(folder)) is not None:
+            if (held := try_lock(folder)) is not None:
                 if sys.platform == "win32":
                     os.close(held)
                 _remove(folder)
@@ -104,12 +104,12 @@ def _unlink(path: str) -> None:
     os.unlink(path)
 
 
-class Contents(NamedTuple):
+class FolderScan(NamedTuple):
     size: int  # in bytes; every entry costs a block or more
     entries: list[os.DirEntry[str]]  # each folder before what it holds
 
 
-def survey(folder: str, most: int, skip: Collection[str] = ()) -> Contents:
+def survey(folder: str, most: int, skip: Collection[str] = ()) -> FolderScan:
     """What is in a folder that may be changing. It stops looking once the size has passed `most`."""
     size, pending = 0, [folder]
     found: list[os.DirEntry[str]] = []
@@ -124,9 +124,9 @@ def survey(folder: str, most: int, skip: Collection[str] = ()) -> Contents:
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError:  # Unreadable or too deep: it could hide any amount.
-            return Contents(most + 1, found)
+            return FolderScan(most + 1, found)
         found += entries
-    return Contents(size, found)
+    return FolderScan(size, found)
 
 
 def _size_of(entry: os.DirEntry[str]) -> int:
@@ -149,7 +149,7 @@ def remove_entries(entries: Sequence[os.DirEntry[str]]) -> bool:
     return True
 
 
-def fill(folder: str, files: Mapping[str, bytes]) -> None:
+def write_files(folder: str, files: Mapping[str, bytes]) -> None:
     """Every file is executable, as one of them may be a built program."""
     for name, data in files.items():
         path = os.path.join(folder, name)
@@ -193,12 +193,12 @@ def _close_everywhere(descriptor: int, path: str) -> None:
         os.close(descriptor)
 
 
-def state(folder: str, growing: Collection[str] = (), skip: Collection[str] = ()) -> object:
+def fingerprint(folder: str, growing: Collection[str] = (), skip: Collection[str] = ()) -> object:
     found: dict[str, object] = {}
     with suppress(OSError, RecursionError):
         for entry in [each for each in os.scandir(folder) if each.name not in skip]:
             about = entry.stat(follow_symlinks=False)
-            inner = state(entry.path) if entry.is_dir(follow_symlinks=False) else about.st_size
+            inner = fingerprint(entry.path) if entry.is_dir(follow_symlinks=False) else about.st_size
             found[entry.name] = (
                 about.st_ino if entry.name in growing else (about.st_ino, about.st_ctime_ns, about.st_mtime_ns, inner)
             )

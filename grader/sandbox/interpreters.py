@@ -12,7 +12,7 @@ from grader.sandbox.child import PYTHON, common_environment
 
 assert sys.platform != "win32"
 
-_START = f"import sys; sys.path.append({str(Path(__file__).parent)!r}); from parent.serve import main; main()"
+_START = f"import sys; sys.path.append({str(Path(__file__).parent)!r}); from fork_server.server import main; main()"
 # The C library reads these once, at the start. Without the first, each child looks up every C function that it calls.
 _SETTINGS = {"LD_BIND_NOW": "1", "MALLOC_ARENA_MAX": "2"}
 
@@ -50,7 +50,7 @@ class Interpreter:
 def _fixed_addresses() -> Iterator[None]:
     """Processes that this thread starts meanwhile get the same addresses on every run, where the system allows it."""
     if sys.platform == "linux":
-        from grader.sandbox.parent import linux
+        from grader.sandbox.fork_server import linux
 
         before = linux.personality(linux.CURRENT_PERSONALITY)
         linux.personality(before | linux.NO_RANDOM_ADDRESSES)

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import psutil
 
-from grader.sandbox.child import Usage
+from grader.sandbox.child import ResourceUsage
 
 # However busy the machine is, a process that wants a CPU gets one within this many seconds.
 _LONGEST_WAIT_FOR_A_CPU = 2.0
@@ -33,7 +33,7 @@ class PortableTree:
         self._last_progress = self._last_look = time.monotonic()
         self._machine_idle = psutil.cpu_times().idle
 
-    def usage(self, memory_limit: int) -> Usage:
+    def usage(self, memory_limit: int) -> ResourceUsage:
         before = sum(self._cpu_seen.values())
         with suppress(psutil.Error):
             for child in self._root.children(recursive=True) if self._root else ():
@@ -46,7 +46,7 @@ class PortableTree:
                     memory += process.memory_info().rss
                     tasks += process.num_threads()
         cpu_seconds = sum(self._cpu_seen.values())
-        return Usage(cpu_seconds, memory, tasks, busy=self._is_busy(progressed=cpu_seconds > before))
+        return ResourceUsage(cpu_seconds, memory, tasks, busy=self._is_busy(progressed=cpu_seconds > before))
 
     def _is_busy(self, progressed: bool) -> bool:
         """These systems do not say whether a thread waits for a CPU. It does not if a CPU was free."""

@@ -10,22 +10,22 @@ from typing import NamedTuple, Protocol
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError
 from grader.model.observation import Stop
-from grader.sandbox.child import LONGEST_REPLY, STARTING, Child, Usage
-from grader.sandbox.clock import TICK, Clock
+from grader.sandbox.child import MAX_REPLY_SIZE, READY_MARKER, Child, ResourceUsage
+from grader.sandbox.clock import SAMPLE_INTERVAL, Clock
 from grader.sandbox.scratch import Scratch, Survey
 
 # A process that for this many seconds neither computes nor sleeps is being held up by the machine.
-PATIENCE = 120
+STALL_TIMEOUT = 120
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.0002, 0.005  # seconds between two questions whether a process reads
 
 
-class Ending(NamedTuple):
+class ProcessResult(NamedTuple):
     exceeded: Stop | None
     code: int  # below 0 for a signal
     cpu_seconds: float
 
 
-class Keyboard(Protocol):
+class TerminalDevice(Protocol):
     """A terminal; see `terminal.py`, which only Linux can import."""
 
     descriptor: int
@@ -55,7 +55,7 @@ class Process:
         initial_size: int,
         cancelled: Event,
         folder: str,
-        terminal: Keyboard | None = None,
+        terminal: TerminalDevice | None = None,
     ) -> None:
         self.folder = folder  # the scratch folder, as the process itself knows it
         self._child = child
@@ -90,8 +90,8 @@ class Process:
 
     def wait_for_start(self) -> None:
         """Start the clock when the harness says that it is ready, and let it go on; see `Launch.announces_start`."""
-        marker = os.path.join(self._scratch.path, STARTING)
-        for _ in range(PATIENCE * 500):
+        marker = os.path.join(self._scratch.path, READY_MARKER)
+        for _ in range(STALL_TIMEOUT * 500):
             if os.path.isdir(marker):
                 self.restart_clock(self._limits)
                 os.rmdir(marker)
@@ -99,8 +99,8 @@ class Process:
             if self._child.exit or self._cancelled.is_set():
                 break
             self._child.wait(1 / 500)
-        self.written()
-        raise GraderError(f"The harness did not start. {self.printed()[1].decode(errors='replace')[-500:]}".strip())
+        self.output_size()
+        raise GraderError(f"The harness did not start. {self.read_output()[1].decode(errors='replace')[-500:]}".strip())
 
     def send(self, line: bytes) -> None:
         self._has_replied = False
@@ -110,11 +110,11 @@ class Process:
     def receive(self) -> bytes | None:
         """The next line that it sends, or None if it ends or passes a limit first."""
         received = self._child.received
-        self._watch_until(lambda: b"\n" in received or len(received) > LONGEST_REPLY)
-        end = received.find(b"\n", 0, LONGEST_REPLY)
-        if end < 0 and len(received) > LONGEST_REPLY:
+        self._watch_until(lambda: b"\n" in received or len(received) > MAX_REPLY_SIZE)
+        end = received.find(b"\n", 0, MAX_REPLY_SIZE)
+        if end < 0 and len(received) > MAX_REPLY_SIZE:
             self._exceeded = self._exceeded or Stop.TOO_LARGE
-        if self.written() > self._limits.output:
+        if self.output_size() > self._limits.output:
             self._exceeded = self._exceeded or Stop.OUTPUT
         if end < 0 or self._exceeded:
             return None
@@ -147,7 +147,7 @@ class Process:
 
         self._watch_until(ask, longest_wait=0)
         self._copy_terminal(0)
-        if self.written() > self._limits.output:
+        if self.output_size() > self._limits.output:
             self._exceeded = self._exceeded or Stop.OUTPUT
         return is_reading and not self._exceeded
 
@@ -167,7 +167,7 @@ class Process:
         os.write(self._outputs[0], output)
         return bool(output)
 
-    def printed(self) -> tuple[bytes, bytes]:
+    def read_output(self) -> tuple[bytes, bytes]:
         """Its standard output and standard error, from the last time of asking to its last reply or end."""
         return self._take(0), self._take(1)
 
@@ -177,7 +177,9 @@ class Process:
 
     def restart_clock(self, limits: Limits) -> None:
         """Count time from now, against `limits`."""
-        if time.monotonic() - self._started > max(TICK / 2, limits.time / 100):  # Less is not worth a scan of the tree.
+        if time.monotonic() - self._started > max(
+            SAMPLE_INTERVAL / 2, limits.time / 100
+        ):  # Less is not worth a scan of the tree.
             self._clock.note_cpu(self._child.usage(limits).cpu_seconds)
         self.reset_clock(limits)
 
@@ -186,17 +188,17 @@ class Process:
         self._limits = limits
         self._clock.restart(time.monotonic())
 
-    def postpone_look(self) -> None:
+    def postpone_sample(self) -> None:
         """Wait a whole tick before the next scan: for a process that has been idle since its last reply."""
         self._clock.last_look = time.monotonic()
 
-    def forget_output(self) -> None:
+    def clear_output(self) -> None:
         for descriptor in self._outputs:
             os.ftruncate(descriptor, 0)
             os.lseek(descriptor, 0, os.SEEK_SET)  # On Windows, the process writes at this same position.
         self._taken = [0, 0]
 
-    def used(self) -> tuple[Stop | None, float]:
+    def check_limits(self) -> tuple[Stop | None, float]:
         """The limit that it has passed, if any, and its CPU time since the clock started. It goes on running."""
         if not (self._exceeded or self._child.exit):
             usage = self._child.usage(self._limits)
@@ -205,23 +207,23 @@ class Process:
         self._check_machine()
         return self._exceeded, self._clock.cpu
 
-    def wait(self) -> Ending:
+    def wait(self) -> ProcessResult:
         """Let it run until it ends or passes a limit."""
         self._watch_until(lambda: False)
         return self.stop()
 
-    def stop(self) -> Ending:
+    def stop(self) -> ProcessResult:
         """End it, with all that it started."""
         if self._has_replied and not self._exceeded:
             self._child.hang_up()
         code, cpu_seconds, peak_memory = self._child.kill()
         self._clock.note_cpu(cpu_seconds)
-        passed = self._passed_limit(Usage(memory=peak_memory))
+        passed = self._passed_limit(ResourceUsage(memory=peak_memory))
         self._exceeded = self._exceeded or passed
         self._check_machine()
-        return Ending(self._exceeded, code, self._clock.cpu)
+        return ProcessResult(self._exceeded, code, self._clock.cpu)
 
-    def check_error(self, text: str) -> None:
+    def raise_if_machine_error(self, text: str) -> None:
         """Look at the error that the process failed with, for signs of a cause that the sandbox cannot see itself."""
         for symptom, explanation in self._child.symptoms.items():
             if symptom in text:
@@ -233,11 +235,11 @@ class Process:
         if self._exceeded not in (Stop.DISK, Stop.OUTPUT) and self._scratch.is_full():
             raise GraderError("The disk that holds the scratch folder is full.")
 
-    def _watch_until(self, done: Callable[[], bool], longest_wait: float = TICK) -> None:
+    def _watch_until(self, done: Callable[[], bool], longest_wait: float = SAMPLE_INTERVAL) -> None:
         while not (done() or self._exceeded or self._child.exit):
             if self._cancelled.is_set():
                 raise GraderError("Grading was interrupted.")
-            remaining = self._clock.last_look + TICK - time.monotonic()
+            remaining = self._clock.last_look + SAMPLE_INTERVAL - time.monotonic()
             if remaining <= 0 or self._child.overcrowded:
                 self._look()
             self._child.wait(min(max(remaining, 0), longest_wait))
@@ -246,11 +248,11 @@ class Process:
         usage = self._child.usage(self._limits)
         self._clock.note_look(usage, time.monotonic())
         self._exceeded = self._passed_limit(usage)
-        if self._clock.stalled > PATIENCE:
-            raise GraderError(f"The machine gave this case no CPU time for {PATIENCE} s.")
+        if self._clock.stalled > STALL_TIMEOUT:
+            raise GraderError(f"The machine gave this case no CPU time for {STALL_TIMEOUT} s.")
 
-    def _passed_limit(self, usage: Usage) -> Stop | None:
-        limits, written = self._limits, self.written()
+    def _passed_limit(self, usage: ResourceUsage) -> Stop | None:
+        limits, written = self._limits, self.output_size()
         room = limits.disk + self._initial_size + written
         if self._child.overcrowded or usage.tasks > limits.processes:
             return Stop.PROCESSES
@@ -269,7 +271,7 @@ class Process:
             self.leftovers = survey
         return None
 
-    def written(self) -> int:
+    def output_size(self) -> int:
         """How many bytes it has printed."""
         stdout, stderr = self._outputs
         self._sizes = [os.fstat(stdout).st_size, os.fstat(stderr).st_size]

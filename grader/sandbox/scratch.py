@@ -7,7 +7,7 @@ import stat
 from grader.sandbox import folders
 from grader.sandbox.checkpoint import Checkpoint
 
-Survey = dict[str, folders.Contents]  # by folder
+Survey = dict[str, folders.FolderScan]  # by folder
 
 
 class Scratch:
@@ -45,9 +45,11 @@ class Scratch:
     def is_full(self) -> bool:
         return shutil.disk_usage(self.path).free < 2**16
 
-    def state(self) -> object:
+    def fingerprint(self) -> object:
         """Differs from what it was if anything has changed, other than what was printed."""
-        return [folders.state(folder, ("stdout", "stderr"), skip=mounts) for folder, mounts in self._mounts.items()]
+        return [
+            folders.fingerprint(folder, ("stdout", "stderr"), skip=mounts) for folder, mounts in self._mounts.items()
+        ]
 
     def checkpoint(self) -> Checkpoint:
         return Checkpoint(self._mounts | {self.path: frozenset({"stdout", "stderr"})})

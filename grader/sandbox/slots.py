@@ -11,16 +11,16 @@ from grader.model.assignment import Limits
 from grader.model.errors import GraderError, UsageError
 from grader.sandbox import folders
 from grader.sandbox.checkpoint import Checkpoint
-from grader.sandbox.child import Isolation, Launch, Level, Needs, Starter, common_environment
-from grader.sandbox.process import Keyboard, Process
+from grader.sandbox.child import Isolation, Launch, Launcher, Level, SandboxConfig, common_environment
+from grader.sandbox.process import Process, TerminalDevice
 from grader.storage.files import input_chunks
 
 
 class Sandbox:
     """Serves one submission at a time. Its processes may read `stage`, and write to their slot's scratch folder."""
 
-    def __init__(self, needs: Needs, isolation: Isolation) -> None:
-        self._root = folders.Root()
+    def __init__(self, needs: SandboxConfig, isolation: Isolation) -> None:
+        self._root = folders.TempRoot()
         self._slots: dict[int, Slot] = {}
         self.cancelled = Event()
         self.stage = self._root.path / "stage"
@@ -76,16 +76,16 @@ class Sandbox:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def put(self, files: Mapping[str, bytes]) -> None:
+    def replace_staged(self, files: Mapping[str, bytes]) -> None:
         """Make these the only staged files."""
         folders.empty(str(self.stage))
-        folders.fill(str(self.stage), files)
+        folders.write_files(str(self.stage), files)
 
-    def add(self, files: Mapping[str, bytes]) -> None:
+    def add_staged(self, files: Mapping[str, bytes]) -> None:
         """Stage those of these files that are not there yet. Slots may be running."""
         with self._staging:
             missing = {name: data for name, data in files.items() if not (self.stage / name).exists()}
-            folders.fill(str(self.stage), missing)
+            folders.write_files(str(self.stage), missing)
 
     def slot(self, number: int) -> "Slot":
         self.level()
@@ -102,21 +102,21 @@ class Sandbox:
 class Slot:
     """Its scratch folder holds `work`, where processes start, and the files `stdout` and `stderr`."""
 
-    def __init__(self, root: Path, number: int, needs: Needs, isolation: Isolation, cancelled: Event) -> None:
+    def __init__(self, root: Path, number: int, needs: SandboxConfig, isolation: Isolation, cancelled: Event) -> None:
         self._needs, self._isolation, self._cancelled = needs, isolation, cancelled
         self.scratch = root / f"slot-{number:03}"  # Of one length, as that affects where objects lie in memory.
         self.scratch.mkdir(exist_ok=True)
         self._starter = self._new_starter()
         self._last: Process | None = None
 
-    def _new_starter(self) -> Starter:
+    def _new_starter(self) -> Launcher:
         homes = dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(self.scratch))
         needs = self._needs._replace(environment=common_environment() | homes | dict(self._needs.environment))
         if sys.platform != "win32" and hasattr(os, "fork"):
-            from grader.sandbox.forking import ForkServer
+            from grader.sandbox.fork_client import ForkClient
 
-            return ForkServer(self.scratch, needs, self._isolation)
-        from grader.sandbox.spawning import Spawner
+            return ForkClient(self.scratch, needs, self._isolation)
+        from grader.sandbox.spawner import Spawner
 
         return Spawner(self.scratch, needs)
 
@@ -134,7 +134,7 @@ class Slot:
         self._starter.scratch.empty(last.leftovers if last else None)
         scratch = self._starter.scratch.path
         os.mkdir(f"{scratch}/work")
-        folders.fill(f"{scratch}/work", files)
+        folders.write_files(f"{scratch}/work", files)
         flags = os.O_RDWR | os.O_CREAT | os.O_APPEND | folders.BINARY
         outputs = os.open(f"{scratch}/stdout", flags, 0o666), os.open(f"{scratch}/stderr", flags, 0o666)
         stdin = terminal = None
@@ -172,7 +172,7 @@ class Slot:
                 raise
         return process
 
-    def read(self, name: str, most: int) -> bytes | None:
+    def read_file(self, name: str, most: int) -> bytes | None:
         """A file from the working folder of the process that has just been stopped."""
         return folders.read_plain_file(f"{self._starter.scratch.path}/work/{name}", most)
 
@@ -186,7 +186,7 @@ class Slot:
                 most -= len(data)
         return found
 
-    def read_all(self, most: int) -> dict[str, bytes]:
+    def read_all_files(self, most: int) -> dict[str, bytes]:
         """Return the working folder's files, the oldest first, so that `make` finds a copy of them up to date."""
         work = f"{self._starter.scratch.path}/work"
         paths = [] if os.path.islink(work) else [Path(top, name) for top, _, names in os.walk(work) for name in names]
@@ -194,9 +194,9 @@ class Slot:
         found = {path.relative_to(work).as_posix(): folders.read_plain_file(str(path), most) for path in paths}
         return {name: data for name, data in found.items() if data is not None}
 
-    def state(self) -> object:
+    def fingerprint(self) -> object:
         """Differs from what it was if anything in the scratch folder has changed, other than what was printed."""
-        return self._starter.scratch.state()
+        return self._starter.scratch.fingerprint()
 
     def checkpoint(self) -> Checkpoint:
         """What the scratch folder holds now, other than what was printed."""
@@ -213,7 +213,7 @@ def _write_input(source: str | Path, path: str) -> int:
         return file.tell()
 
 
-def _open_terminal(echoes: bool) -> Keyboard:
+def _open_terminal(echoes: bool) -> TerminalDevice:
     if sys.platform == "linux":
         from grader.sandbox import terminal
 

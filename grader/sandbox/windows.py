@@ -14,7 +14,7 @@ _LIMIT_JOB_MEMORY, _DIE_ON_UNHANDLED_EXCEPTION, _KILL_ON_JOB_CLOSE = 0x200, 0x40
 _SET_QUOTA_AND_TERMINATE = 0x101
 
 
-class Job:
+class JobObject:
     def __init__(self, pid: int, memory: int) -> None:
         self._handle = ctypes.c_void_p(_kernel.CreateJobObjectW(None, None))
         flags = _LIMIT_JOB_MEMORY | _DIE_ON_UNHANDLED_EXCEPTION | _KILL_ON_JOB_CLOSE

@@ -10,7 +10,7 @@ from grader.languages import python
 from grader.languages.python.forking import ForkingProcess, with_parent
 from grader.model.assignment import Limits
 from grader.model.observation import Stop
-from grader.sandbox import Isolation, Launch, Needs, Sandbox
+from grader.sandbox import Isolation, Launch, Sandbox, SandboxConfig
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 
@@ -35,7 +35,7 @@ def slot(tmp_path_factory):
     package = tmp_path_factory.mktemp("forks") / "evaluator"
     shutil.copytree(Path(python.__file__).with_name("harness"), package)
     (package / "__init__.py").write_text(MAIN)
-    with Sandbox(Needs({}, preload=package), Isolation()) as sandbox:
+    with Sandbox(SandboxConfig({}, preload=package), Isolation()) as sandbox:
         yield sandbox.slot(0)
 
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from grader.sandbox.child import Usage
-from grader.sandbox.clock import TICK, Clock
+from grader.sandbox.child import ResourceUsage
+from grader.sandbox.clock import SAMPLE_INTERVAL, Clock
 
-ASLEEP, WAITING = Usage(busy=False), Usage(busy=True)
+ASLEEP, WAITING = ResourceUsage(busy=False), ResourceUsage(busy=True)
 
 
 def after(*looks):
@@ -17,28 +17,28 @@ def after(*looks):
 
 
 def test_sleeping_counts():
-    assert after(*[(TICK, ASLEEP)] * 50).asleep == pytest.approx(50 * TICK)
+    assert after(*[(SAMPLE_INTERVAL, ASLEEP)] * 50).asleep == pytest.approx(50 * SAMPLE_INTERVAL)
 
 
 def test_waiting_for_a_cpu_does_not():
-    clock = after(*[(TICK, WAITING)] * 50)
+    clock = after(*[(SAMPLE_INTERVAL, WAITING)] * 50)
     assert (clock.cpu, clock.asleep) == (0, 0)
-    assert clock.stalled == pytest.approx(50 * TICK)
+    assert clock.stalled == pytest.approx(50 * SAMPLE_INTERVAL)
 
 
 def test_a_late_look_does_not_charge_the_time_before_it():
-    assert after((TICK, WAITING), (60, ASLEEP)).asleep == TICK
+    assert after((SAMPLE_INTERVAL, WAITING), (60, ASLEEP)).asleep == SAMPLE_INTERVAL
 
 
 def test_nor_does_a_look_after_a_request_that_the_case_was_waiting_for():
-    clock = after((TICK, ASLEEP))
+    clock = after((SAMPLE_INTERVAL, ASLEEP))
     clock.note_request()
     clock.note_look(ASLEEP, 60)
-    assert clock.asleep == 2 * TICK
+    assert clock.asleep == 2 * SAMPLE_INTERVAL
 
 
 def test_computing_counts_from_the_restart():
-    clock = after((TICK, Usage(cpu_seconds=3)))
+    clock = after((SAMPLE_INTERVAL, ResourceUsage(cpu_seconds=3)))
     clock.restart(1)
-    clock.note_look(Usage(cpu_seconds=3.5), 2)
+    clock.note_look(ResourceUsage(cpu_seconds=3.5), 2)
     assert (clock.cpu, clock.stalled) == (0.5, 0)

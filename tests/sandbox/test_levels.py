@@ -81,7 +81,7 @@ def test_cases_run_side_by_side_with_the_same_result_in_the_same_order(course):
 
 
 def test_the_system_call_numbers_are_the_kernels():
-    from grader.sandbox.parent.numbers import TABLE
+    from grader.sandbox.fork_server.syscalls import TABLE
 
     headers = [Path("/usr/include/x86_64-linux-gnu/asm/unistd_64.h"), Path("/usr/include/asm-generic/unistd.h")]
     need(headers[1].exists(), "the kernel's headers (linux-libc-dev)")

@@ -108,7 +108,7 @@ def test_a_program_can_be_run_though_another_thread_forked_while_it_was_written(
 
     with monkeypatch.context() as patch:
         patch.setattr(os, "write", write_and_fork)
-        folders.fill(str(tmp_path), {"main": b"#!/bin/sh\nexit 7\n"})
+        folders.write_files(str(tmp_path), {"main": b"#!/bin/sh\nexit 7\n"})
     try:
         assert subprocess.call(tmp_path / "main") == 7
     finally:
@@ -119,7 +119,7 @@ def kernel_without(call, error, flag=0):
     """A `preexec_fn`: from then on the system call fails, if its second argument has `flag`."""
 
     def install():
-        from grader.sandbox.parent import linux, seccomp
+        from grader.sandbox.fork_server import linux, seccomp
 
         linux.prctl(linux.SET_NO_NEW_PRIVS, 1)
         refusal = seccomp._if(1, (flag,), seccomp._fail(error), seccomp._give(seccomp._ALLOW), mask=flag)
@@ -131,7 +131,7 @@ def kernel_without(call, error, flag=0):
 @pytest.mark.parametrize("machine", ["namespaces-root", "landlock-root"], indirect=True)
 @pytest.mark.parametrize("lack", [("ptrace", errno.EPERM), ("seccomp", errno.EINVAL, 4)], ids=["ptrace", "SPEC_ALLOW"])
 def test_a_kernel_that_lacks_a_feature_still_confines(machine, lack):
-    from grader.sandbox.parent import landlock
+    from grader.sandbox.fork_server import landlock
 
     if lack[0] == "ptrace" and machine.level == "landlock" and landlock.version() < landlock.SIGNALS_FROM:
         pytest.skip("needs Landlock to cover signals (Linux 6.12)")

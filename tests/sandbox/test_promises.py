@@ -13,7 +13,7 @@ import pytest
 
 from grader.model.assignment import Limits
 from grader.model.observation import Stop
-from grader.sandbox import Isolation, Launch, Level, Needs, Sandbox, cores
+from grader.sandbox import Isolation, Launch, Level, Sandbox, SandboxConfig, cores
 from tests.support import need_system, write
 
 SPY = """
@@ -293,10 +293,10 @@ def test_6_no_process_past_the_limit_ever_runs(level):
     need_system("linux")
     launch = Launch(("sh", "-c", "for n in 1 2 3 4 5 6 7 8 9; do (echo ran; exec sleep 5) & done; wait"), stdin="")
     limits = Limits(processes=4)
-    with Sandbox(Needs({}), Isolation(level)) as sandbox, sandbox.slot(0).start(launch, limits, {}) as process:
+    with Sandbox(SandboxConfig({}), Isolation(level)) as sandbox, sandbox.slot(0).start(launch, limits, {}) as process:
         time.sleep(1)  # The grader does not look, so only the hard limit can hold.
         assert process.wait().exceeded is Stop.PROCESSES
-        assert process.printed()[0].count(b"ran") <= 3
+        assert process.read_output()[0].count(b"ran") <= 3
 
 
 CHEAT = """

@@ -62,8 +62,6 @@ def test_a_program_finds_nothing_of_the_warm_parents_preparations(course):
     assert verdicts(result) == ["passed"], result.cases[0].message
 
 
-
-
 def test_a_case_has_every_core_and_the_caller_gets_its_own_back(course):
     need_system("linux")
     before = os.sched_getaffinity(0)

@@ -36,8 +36,8 @@ class _Unpacked:
         if job.grader != grader_digest():
             raise GraderError("A worker has another version of the grader, or of Python.")
         self._job = job
-        self._root = folders.Root()
-        folders.fill(str(self._root.path), job.files)
+        self._root = folders.TempRoot()
+        folders.write_files(str(self._root.path), job.files)
         folder = Path(self._root.path, "testcases", job.plan.assignment.id)
         self._plan = job.plan._replace(assignment=replace(job.plan.assignment, folder=folder))
         self._graders: dict[int, Grader] = {}

@@ -22,7 +22,7 @@ _LIKELY = (
     "grader.groups.suites.judging",
     "grader.languages.python.runner",
     "grader.frameworks.pytest.testing",
-    "grader.sandbox.forking",
+    "grader.sandbox.fork_client",
     "importlib.metadata",
 )
 _CANCEL_INTERVAL = 0.01  # seconds

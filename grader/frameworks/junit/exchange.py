@@ -72,7 +72,7 @@ class Exchange:
                 if "earlier_test" not in report:
                     break
                 message, earlier_test = _GO_ON, str(report["earlier_test"])
-                process.forget_output()
+                process.clear_output()
             outcome = self._outcome(process, line, report, test)
             is_sound = not outcome.code.stop or outcome.code.stop is Stop.MISSING
             is_clean = is_sound and report.get("is_clean") is True and not report.get("may_break_jvm")
@@ -90,10 +90,10 @@ class Exchange:
         else:
             code = replies.of_ending(process.stop()) if line is None else replies.parse(line)
             outcome = TestOutcome(Status.FAILED, code) if code.stop else _GARBLED
-        exceeded, cpu_seconds = process.used()
+        exceeded, cpu_seconds = process.check_limits()
         code = replace(outcome.code, stop=exceeded, raised=None, detail="") if exceeded else outcome.code
         check_threads(code)
-        code = replies.with_output(code, process.printed())
+        code = replies.with_output(code, process.read_output())
         status = Status.FAILED if code.stop else outcome.status
         return replace(outcome, status=status, code=code, cpu_seconds=cpu_seconds)
 

@@ -106,7 +106,7 @@ class PlainRun:
             if tests.is_ready:
                 tests.begin(limits)
             else:
-                tests.process.forget_output()
+                tests.process.clear_output()
                 tests.restart_clock(limits)
             started = time.monotonic()
             tests.request(each, following)
@@ -170,7 +170,7 @@ class PlainRun:
 def _receive(process: Process) -> bytes | None:
     """Return its next line for the grader. Until then, tell it how long it has computed and slept."""
     while (line := process.receive()) == _ASKS_TIME_USED:
-        exceeded, cpu_seconds = process.used()
+        exceeded, cpu_seconds = process.check_limits()
         if exceeded:
             return None
         process.send(b"%f" % (cpu_seconds + process.slept))
@@ -185,5 +185,5 @@ def _outcome(process: Process, line: bytes | None) -> Report:
     if outcome is reading.GARBLED:  # The code may still be running.
         process.stop()
     if raised := outcome.code.raised:
-        process.check_error(f"{raised.names[0]}: {raised.text}")
-    return replace(outcome, code=reading.with_output(outcome.code, process.printed()))
+        process.raise_if_machine_error(f"{raised.names[0]}: {raised.text}")
+    return replace(outcome, code=reading.with_output(outcome.code, process.read_output()))

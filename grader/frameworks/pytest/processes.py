@@ -105,7 +105,7 @@ class SuiteProcess:
         if self._forking:
             self._forking.begin_case(with_pytest(limits))
         else:
-            self.process.forget_output()
+            self.process.clear_output()
             self.restart_clock(limits)
 
     def restart_clock(self, limits: Limits) -> None:

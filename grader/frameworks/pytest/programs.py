@@ -11,12 +11,12 @@ from grader.languages.python.harness.suite_requests import PlainSetup
 from grader.model.assignment import Assignment, Limits, RunSettings
 from grader.model.observation import StepOutcome
 from grader.protocol.instance import Instance
-from grader.sandbox import Launch, Needs, Sandbox
+from grader.sandbox import Launch, Sandbox, SandboxConfig
 
 _ENTRY = "_program"  # The harness needs a module, so it gets an empty one.
 
 
-def with_harness(needs: Needs) -> Needs:
+def with_harness(needs: SandboxConfig) -> SandboxConfig:
     """For a sandbox in which a `BuiltProgram` can start."""
     python = environment.needs([], serves_stand_ins=True)
     variables, readable = {**python.environment, **needs.environment}, (*python.readable, *needs.readable)
@@ -52,7 +52,7 @@ class BuiltProgram(Submitted):
         self._sandbox = sandbox
         self._watch = watch
         empty = modules.compile_module(f"{_ENTRY}.py", "", str(sandbox.stage))
-        sandbox.put({"for-calls": staging.pack(_ENTRY, {_ENTRY: empty}, assignment.api, [])})
+        sandbox.replace_staged({"for-calls": staging.pack(_ENTRY, {_ENTRY: empty}, assignment.api, [])})
         environment.stage_interpreter(sandbox.stage)
 
     @contextmanager

@@ -113,8 +113,8 @@ class ProxyRun(SuiteRun):
         if tests.is_ready:
             tests.begin(limits)
         elif limits == self._limits and time.monotonic() < self._clocks_started + _CLOCK_INTERVAL:
-            tests.process.postpone_look()
-            code.instance.process.postpone_look()
+            tests.process.postpone_sample()
+            code.instance.process.postpone_sample()
             return
         else:
             tests.restart_clock(limits)
@@ -198,7 +198,7 @@ class ProxyRun(SuiteRun):
         if seen.stop:
             return replace(outcome, code=seen, is_last=True)
         if raised := outcome.code.raised:
-            process.check_error(f"{raised.names[0]}: {raised.text}")
+            process.raise_if_machine_error(f"{raised.names[0]}: {raised.text}")
         return replace(outcome, code=replace(outcome.code, stdout=seen.stdout))
 
     def _ended(self, process: Process, relay: Relay) -> Report:
@@ -207,7 +207,7 @@ class ProxyRun(SuiteRun):
             return Report(Status.FAILED, replies.of_ending(ending), is_last=True)
         if relay.has_heard:
             return Report(Status.FAILED, StepOutcome(stop=Stop.GARBLED), is_last=True)
-        complaint = process.printed()[1].decode(errors="replace")[-1000:]
+        complaint = process.read_output()[1].decode(errors="replace")[-1000:]
         raise GraderError(f"The test process ended with status {ending.code}. {complaint}".strip())
 
     def _close_code(self) -> None:

@@ -51,7 +51,7 @@ class Relay:
             return False
         if not all(self.receive_from_code() == reply for reply in transcript.replies):
             return False
-        return self._code.printed() == transcript.printed
+        return self._code.read_output() == transcript.printed
 
     def carry(self, tests: Process, transcript: Transcript | None = None) -> bytes | None:
         """Carry messages until the test process has a line for the grader. None if it ends or passes a limit first."""
@@ -76,7 +76,7 @@ class Relay:
 
     def take_output(self) -> tuple[bytes, bytes]:
         """What the code has printed since the last time, with the line ends that `print` was given."""
-        stdout, stderr = self._code.printed()
+        stdout, stderr = self._code.read_output()
         self._stdout += stdout
         self._stderr += stderr
         return _with_plain_line_ends(stdout), _with_plain_line_ends(stderr)

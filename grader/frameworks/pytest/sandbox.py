@@ -8,7 +8,7 @@ from grader.languages.python import environment
 from grader.languages.python.environment import ENVIRONMENT, HARNESS, stage_packages
 from grader.languages.python.fonts import font_lists
 from grader.model.assignment import Assignment
-from grader.sandbox import Needs, Sandbox
+from grader.sandbox import Sandbox, SandboxConfig
 
 _PRELOADED = ("numpy", "pandas")  # If values of theirs arrive, each test would otherwise import them.
 _ROOM_FOR_THE_SUITE = 64 * 2**20
@@ -26,7 +26,7 @@ def open_proxied_sandbox(assignment: Assignment, submissions: Sandbox) -> Sandbo
     packages = _packages(assignment)
     names = {path.name for path in packages}
     preloaded = ["harness.testing.proxied", *(name for name in _PRELOADED if name in names)]
-    needs = Needs(ENVIRONMENT | {"GRADER_PRELOAD": " ".join(preloaded)}, (HARNESS,), HARNESS)
+    needs = SandboxConfig(ENVIRONMENT | {"GRADER_PRELOAD": " ".join(preloaded)}, (HARNESS,), HARNESS)
     return _open(needs, packages, submissions)
 
 
@@ -40,7 +40,7 @@ def _packages(assignment: Assignment) -> list[Path]:
     return package_paths((*PYTEST.distributions, *assignment.packages))
 
 
-def _open(needs: Needs, packages: list[Path], submissions: Sandbox) -> Sandbox:
+def _open(needs: SandboxConfig, packages: list[Path], submissions: Sandbox) -> Sandbox:
     variables = dict(needs.environment)
     isolation = submissions.isolation()
     isolation = isolation._replace(capacity=isolation.capacity + _ROOM_FOR_THE_SUITE)
@@ -48,7 +48,7 @@ def _open(needs: Needs, packages: list[Path], submissions: Sandbox) -> Sandbox:
     sandbox.cancelled = submissions.cancelled
     variables["GRADER_PACKAGES"] = str(sandbox.stage / "packages")  # No process starts before a slot is asked for.
     try:
-        sandbox.put(font_lists(packages))
+        sandbox.replace_staged(font_lists(packages))
         stage_packages(packages, sandbox.stage)
     except BaseException:
         sandbox.close()

@@ -66,7 +66,7 @@ def with_wrappers(script: str, sandbox: Sandbox, has_driver: bool, for_valgrind:
             unmerged=_UNMERGED if is_gnu else "",
         )
         files[f"{_FOLDER}/{name}"] = wrapper.encode()
-    sandbox.add(files)
+    sandbox.add_staged(files)
     switches = {"GRADER_HAS_DRIVER": has_driver, "GRADER_FOR_VALGRIND": for_valgrind}
     exports = "".join(f"export {name}=1; " for name, is_on in switches.items() if is_on)
     return f"{exports}PATH={shlex.quote(str(sandbox.stage / _FOLDER))}:$PATH; {script}"

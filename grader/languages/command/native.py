@@ -65,7 +65,7 @@ class Libraries:
             library = self._built[name]
         if not library or any(each[_ELF_CLASS] != library[_ELF_CLASS] or b"/ld-musl" in each for each in programs):
             return None
-        self._sandbox.add({f"{name}.so": library})
+        self._sandbox.add_staged({f"{name}.so": library})
         return self._sandbox.stage / f"{name}.so"
 
 
@@ -77,7 +77,7 @@ def _build(name: str, slot: Slot) -> bytes:
     command = f"{compiler} -w -shared -fPIC -pthread -Wl,-z,defs -o library source.c -ldl"
     with slot.start(Launch(("sh", "-c", command), stdin="", reserves_addresses=True), _LIMITS, source) as process:
         process.wait()
-    return slot.read("library", _LIMITS.disk) or b""
+    return slot.read_file("library", _LIMITS.disk) or b""
 
 
 def resolve(slot: Slot, files: Mapping[str, bytes], stack: Stack) -> list[faults.Place]:
@@ -95,4 +95,4 @@ def _addr2line(slot: Slot, binary: bytes, offsets: tuple[str, ...]) -> list[faul
     with slot.start(launch, _LIMITS, {"binary": binary}) as process:
         if process.wait().exceeded:
             raise GraderError("`addr2line` passed its limits while it looked for the code that ended the program.")
-        return faults.places_of_addr2line(process.printed()[0].decode(errors="replace"))
+        return faults.places_of_addr2line(process.read_output()[0].decode(errors="replace"))

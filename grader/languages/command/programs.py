@@ -110,7 +110,7 @@ class CommandProgram(ProgramInstance):
         if self._program:
             programs = [self._program]
         else:  # A script may start any program that the build or it has made.
-            binaries = binaries | native.binaries(self.slot.read_all(self._disk_limit))
+            binaries = binaries | native.binaries(self.slot.read_all_files(self._disk_limit))
             made = (
                 data
                 for name, data in binaries.items()

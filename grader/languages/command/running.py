@@ -88,7 +88,7 @@ class CommandRunner(Runner):
         self._folders = {}
         self._may_hide_typing = may_hide_typing(decode(files[each]) for each in files if each.endswith(suffixes))
         self._handed_in = {each: data for each, data in own.items() if each not in (*sources, *self._provided)}
-        self.sandbox.put({})  # Empty the stage of what the last submission needed.
+        self.sandbox.replace_staged({})  # Empty the stage of what the last submission needed.
         first = self._compile(self._entry.build, self._without_program(self._inputs))
         if problem := first.problem or self._check_program(self._entry.run[0], first):
             return Build(problem, notes, sources)
@@ -153,14 +153,14 @@ class CommandRunner(Runner):
         launch = Launch((*SHELL, script), stdin="", reserves_addresses=True)
         with slot.start(launch, _BUILDING, files) as process:
             ending = process.wait()
-            output = b"".join(process.printed()).decode(errors="replace").strip()
+            output = b"".join(process.read_output()).decode(errors="replace").strip()
         if ending.exceeded:
             return _Built({}, "It does not compile.\nBuilding it took too much time, memory or space.")
         if ending.code:
             tools.check_failed_build(self._entry._replace(build=command), ending.code, output)
             return _Built({}, compilers.first_error(output, files, self._provided))
         errors = compilers.first_error(output, files, self._provided) if "error" in output else ""
-        left = slot.read_all(_BUILDING.disk)
+        left = slot.read_all_files(_BUILDING.disk)
         # The inputs were written within moments of each other, so their times would give another order on each run.
         unchanged = {name: data for name, data in files.items() if left.get(name) == data}
         return _Built(unchanged | left, errors=errors)
@@ -221,7 +221,7 @@ class CommandRunner(Runner):
             agent = jvms.typing_agent(command[0])
         if not agent:
             return command
-        self.sandbox.add({"typing.jar": agent})
+        self.sandbox.add_staged({"typing.jar": agent})
         return jvms.with_options(command, f"-javaagent:{self.sandbox.stage / 'typing.jar'}")
 
     def suite_run(self, suite: Suite, conditions: RunSettings, slot: int) -> SuiteRun:

@@ -11,7 +11,7 @@ from grader.languages.command import sanitizers
 from grader.languages.java import jdk
 from grader.model.assignment import Entry
 from grader.model.errors import GraderError
-from grader.sandbox import Needs
+from grader.sandbox import SandboxConfig
 
 # The next word is a command again.
 _PREFIXES = {"!", "{", "if", "then", "elif", "else", "while", "until", "do", "time", "exec", "env", "xargs", "nice"}
@@ -66,7 +66,7 @@ def installed(entry: Entry, others: Iterable[str] = ()) -> list[Path]:
     return [Path(path).absolute() for path in found if path]
 
 
-def needs(entry: Entry, others: Iterable[str] = ()) -> Needs:
+def needs(entry: Entry, others: Iterable[str] = ()) -> SandboxConfig:
     """`others` are programs that the commands start without naming them, as through a Makefile."""
     programs = installed(entry, others)
     readable = list(programs)
@@ -92,7 +92,7 @@ def needs(entry: Entry, others: Iterable[str] = ()) -> Needs:
             environment["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME") or str(Path.home() / ".rustup")
             # They start one another, as `cargo` does `rustc`.
             readable += [Path(environment["RUSTUP_HOME"]), *filter(_is_rustups, program.parent.iterdir())]
-    return Needs(environment, tuple(readable), inspects_itself=True)
+    return SandboxConfig(environment, tuple(readable), inspects_itself=True)
 
 
 def _data_folders(program: Path) -> list[Path]:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from grader.sandbox import Needs
+from grader.sandbox import SandboxConfig
 from grader.storage.digests import digest
 
 
-def toolchain_digest(needs: Needs) -> str:
+def toolchain_digest(needs: SandboxConfig) -> str:
     """Return a digest of every program that a sandbox with these `needs` can start by name.
 
     The programs that the commands name are not enough: make, ccache and scripts start others, and a student's

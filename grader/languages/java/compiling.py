@@ -144,7 +144,7 @@ class Compiler:
 
     def _failure(self, what: str) -> GraderError:
         assert self._process
-        said = self._process.printed()[1].decode(errors="replace")[:1000]
+        said = self._process.read_output()[1].decode(errors="replace")[:1000]
         self.close()
         return GraderError(f"The Java compiler {what}. {said}")
 

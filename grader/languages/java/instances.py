@@ -28,7 +28,7 @@ class JavaInstance(Instance):
         self.is_sound = True  # Nothing has happened that may have left the JVM's own classes broken.
 
     def _end(self) -> tuple[Stop | None, float]:
-        exceeded, cpu_seconds = self.process.used()
+        exceeded, cpu_seconds = self.process.check_limits()
         self._check_try(exceeded)
         if exceeded:
             self.is_sound = False
@@ -64,7 +64,7 @@ class JavaInstance(Instance):
         if outcome.stop or (outcome.raised and "Error" in outcome.raised.names):
             self.is_sound = False
         if _lacked_a_thread(outcome):
-            exceeded, _ = self.process.used()
+            exceeded, _ = self.process.check_limits()
             if exceeded:
                 return replace(outcome, stop=exceeded, detail="")
         check_threads(outcome)

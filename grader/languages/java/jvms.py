@@ -49,15 +49,15 @@ class Jvms:
         if not (jvm and jvm.made_for == made_for and (hidden or not jvm.hidden) and _renew(jvm, program)):
             self.end(slot)
             process = self._sandbox.slot(slot).start(launch, starting, files)
-            jvm = self._warm[slot] = _Jvm(process, made_for, self._sandbox.slot(slot).state())
+            jvm = self._warm[slot] = _Jvm(process, made_for, self._sandbox.slot(slot).fingerprint())
             if not _renew(jvm, program):
-                raise GraderError(f"The JVM did not start. {process.printed()[1].decode(errors='replace')[:1000]}")
+                raise GraderError(f"The JVM did not start. {process.read_output()[1].decode(errors='replace')[:1000]}")
         self._warm[slot] = jvm._replace(hidden=jvm.hidden or hidden, program=program)
         return jvm.process
 
     def release(self, slot: int, is_reusable: bool) -> None:
         """A case is over. Its JVM is kept only if the folder is unchanged too."""
-        if not (is_reusable and self._sandbox.slot(slot).state() == self._warm[slot].folder):
+        if not (is_reusable and self._sandbox.slot(slot).fingerprint() == self._warm[slot].folder):
             self.end(slot)
 
     def end(self, slot: int) -> None:
@@ -72,7 +72,7 @@ class Jvms:
 
 def _renew(jvm: _Jvm, program: Mapping[str, Any]) -> bool:
     request = {"op": "load"} if program is jvm.program else {"op": "load", "program": program}
-    jvm.process.forget_output()
+    jvm.process.clear_output()
     jvm.process.restart_clock(jvm.made_for[1])
     jvm.process.send(json.dumps(request).encode())
     return jvm.process.receive() == _READY

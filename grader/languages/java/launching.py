@@ -12,7 +12,7 @@ from grader.languages.java import jdk
 from grader.languages.java.jvms import heap_size
 from grader.languages.java.provided import Provided
 from grader.model.assignment import Limits
-from grader.sandbox import Launch, Needs
+from grader.sandbox import Launch, SandboxConfig
 
 _OPTIONS = """-XX:+UseSerialGC -XX:-UsePerfData -XX:ActiveProcessorCount=2 -XX:-UseDynamicNumberOfCompilerThreads
     -XX:-UseContainerSupport -XX:+DisplayVMOutputToStderr -XX:-OmitStackTraceInFastThrow -XX:+DisableAttachMechanism
@@ -61,9 +61,9 @@ class Launches:
         self._readable.append(folder)
         return str(folder)
 
-    def needs(self) -> Needs:
+    def needs(self) -> SandboxConfig:
         """Through /proc, code could read a suite in the JVM's memory as it would a file."""
-        return Needs({"MALLOC_ARENA_MAX": "2"}, tuple(self._readable), hides_processes=self._has_suites)
+        return SandboxConfig({"MALLOC_ARENA_MAX": "2"}, tuple(self._readable), hides_processes=self._has_suites)
 
     def compiler(self) -> Launch:
         options = ("-Xmx700m", "-Xss16m", _QUICK_COMPILER)

@@ -73,7 +73,7 @@ class JavaRunner(Runner):
         self._prepared.clear()
         self._code, build = self._build(submission, path)
         staged = {"program.json": json.dumps(self._code.compiled.program).encode()}
-        self.sandbox.put(staged | {f"resources/{name}": data for name, data in self._code.resources.items()})
+        self.sandbox.replace_staged(staged | {f"resources/{name}": data for name, data in self._code.resources.items()})
         return build
 
     def build_without_entry(self, submission: Submission, problem: str) -> None:

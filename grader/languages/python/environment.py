@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader.languages.packages import link
-from grader.sandbox import Needs
+from grader.sandbox import SandboxConfig
 from grader.sandbox.child import PYTHON
 
 HARNESS = Path(__file__).with_name("harness")
@@ -20,15 +20,15 @@ for name in ADJUSTMENTS.keys() & sys.modules.keys():
 """
 
 
-def needs(packages: Sequence[Path], serves_stand_ins: bool, imports: Sequence[str] = ()) -> Needs:
+def needs(packages: Sequence[Path], serves_stand_ins: bool, imports: Sequence[str] = ()) -> SandboxConfig:
     """The fork server imports the modules `imports`, from `packages`.
 
     Stand-ins make each fork dearer, so unless they are expected, a process that needs them imports them itself.
     """
-    preloaded = {"GRADER_PRELOAD": "harness.standins.callee"} if serves_stand_ins else {}
+    preloaded = {"GRADER_PRELOAD": "harness.proxies.callee"} if serves_stand_ins else {}
     if imports:
         preloaded |= {"GRADER_IMPORTS": " ".join(imports), "GRADER_IMPORT_PATHS": os.pathsep.join(map(str, packages))}
-    return Needs(ENVIRONMENT | preloaded, (*packages, HARNESS), HARNESS)
+    return SandboxConfig(ENVIRONMENT | preloaded, (*packages, HARNESS), HARNESS)
 
 
 def stage_packages(packages: Sequence[Path], stage: Path) -> None:

@@ -31,14 +31,14 @@ class ForkingProcess:
         self.is_ready = False
         if ready := self._ready_line():
             self.peak_memory = int(ready[1])
-            self._printed = process.written()
+            self._printed = process.output_size()
             self._checkpoint = slot.checkpoint()
-            self.is_ready = not process.used()[0]
+            self.is_ready = not process.check_limits()[0]
 
     def begin_case(self, limits: Limits) -> None:
         """Forget what was printed, and start the clock."""
         self.is_ready = False
-        self.process.forget_output()
+        self.process.clear_output()
         self._limits = limits
         self.process.reset_clock(self.tree_limits(limits))
 
@@ -62,7 +62,7 @@ class ForkingProcess:
         if not ready:
             ending = self.process.stop()
             return ending.exceeded, ending.cpu_seconds
-        exceeded, cpu_seconds = self.process.used()
+        exceeded, cpu_seconds = self.process.check_limits()
         if not exceeded and int(ready[2]) > self._limits.memory:
             exceeded = Stop.MEMORY
         self.is_ready = not exceeded and self._checkpoint.restore()

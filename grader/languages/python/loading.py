@@ -154,7 +154,7 @@ class Trial(NamedTuple):
         ((module, position),) = running.items()
         outcome = replies.parse(line)
         if outcome.raised:
-            process.check_error(f"{outcome.raised.names[0]}: {outcome.raised.text}")
+            process.raise_if_machine_error(f"{outcome.raised.names[0]}: {outcome.raised.text}")
         return Failure(module, position, _reason(outcome), is_caught=True)
 
     def _follow(self, running: dict[str, int], module: str, position: int) -> None:
@@ -171,14 +171,14 @@ def _expect_greeting(process: Process) -> None:
     """Wait for the line that the harness sends before it runs any student code, and acknowledge it."""
     if process.receive() is None:
         process.stop()
-        complaint = process.printed()[1].decode(errors="replace")[-500:]
+        complaint = process.read_output()[1].decode(errors="replace")[-500:]
         raise GraderError(f"The Python harness did not start. {complaint}".strip())
     process.send(b"")
 
 
 def _acknowledge(process: Process) -> bool:
     """Let the next statement run, unless the last one has passed a limit."""
-    exceeded, _ = process.used()
+    exceeded, _ = process.check_limits()
     if not exceeded:
         process.send(b"")
     return not exceeded

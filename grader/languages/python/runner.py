@@ -177,7 +177,7 @@ class PythonRunner(Runner):
             reason = omissions.of_syntax(entry, entry.broken[0]).why.replace("SyntaxError: ", "")
             runnable[self._module] = modules.raising_syntax_error(entry, reason)
         staged = {f"code/{name}": data for name, data in files.items()}
-        self.sandbox.put(staged | font_lists(self._packages) | {"for-runs": self._packed(runnable)})
+        self.sandbox.replace_staged(staged | font_lists(self._packages) | {"for-runs": self._packed(runnable)})
         environment.stage_packages(self._packages, self._stage)
         if self._assignment.has_suites:
             environment.stage_interpreter(self._stage)

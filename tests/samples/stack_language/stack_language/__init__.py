@@ -9,7 +9,7 @@ from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, RunSettings, Entry
 from grader.model.submission import Build, Submission
 from grader.model.text import decode
-from grader.sandbox import Isolation, Launch, Needs, Sandbox
+from grader.sandbox import Isolation, Launch, SandboxConfig, Sandbox
 from grader.sandbox.child import PYTHON
 
 from stack_language import interpreter
@@ -35,7 +35,7 @@ class Stack(Language):
 
 class StackRunner(Runner):
     def __init__(self, isolation: Isolation) -> None:
-        self.sandbox = Sandbox(Needs({}, readable=(INTERPRETER,)), isolation)
+        self.sandbox = Sandbox(SandboxConfig({}, readable=(INTERPRETER,)), isolation)
         self._files: dict[str, bytes] = {}
 
     def build(self, submission: Submission, path: str, typical: RunSettings) -> Build:

@@ -12,7 +12,16 @@ from pathlib import Path
 from typing import IO
 
 from grader.model.assignment import Limits
-from grader.sandbox.child import FORK_SYMPTOMS, LONGEST_REPLY, PYTHON, STARTING, Exit, Launch, Needs, Usage
+from grader.sandbox.child import (
+    FORK_SYMPTOMS,
+    MAX_REPLY_SIZE,
+    PYTHON,
+    READY_MARKER,
+    ChildExit,
+    Launch,
+    ResourceUsage,
+    SandboxConfig,
+)
 from grader.sandbox.portable_usage import PortableTree
 from grader.sandbox.scratch import Scratch
 
@@ -22,8 +31,8 @@ import os, sys, time
 sys.path.append(sys.argv[1])
 module = __import__(sys.argv[2])
 sys.path.pop()
-os.mkdir("../{STARTING}")
-while os.path.isdir("../{STARTING}"):
+os.mkdir("../{READY_MARKER}")
+while os.path.isdir("../{READY_MARKER}"):
     time.sleep(0.001)
 module.main(sys.argv[3:])
 """
@@ -32,7 +41,7 @@ module.main(sys.argv[3:])
 class Spawner:
     is_warm = False
 
-    def __init__(self, scratch: Path, needs: Needs) -> None:
+    def __init__(self, scratch: Path, needs: SandboxConfig) -> None:
         self.scratch = Scratch(str(scratch))
         self._needs = needs
 
@@ -71,17 +80,17 @@ class SpawnedChild:
 
     def __init__(self, process: "subprocess.Popen[bytes]", limits: Limits) -> None:
         self.received = bytearray()
-        self.exit: Exit | None = None
+        self.exit: ChildExit | None = None
         self.overcrowded = False
         self.machine_fault = ""
         self.symptoms: Mapping[str, str] = FORK_SYMPTOMS
         self._process = process
         if sys.platform == "win32":
-            from grader.sandbox.windows import Job
+            from grader.sandbox.windows import JobObject
 
-            self._job = Job(process.pid, 2 * limits.memory + 2**30)
+            self._job = JobObject(process.pid, 2 * limits.memory + 2**30)
         self._tree = PortableTree(process.pid, with_root=True)
-        self._incoming: queue.Queue[bytes] = queue.Queue(LONGEST_REPLY // 2**16)
+        self._incoming: queue.Queue[bytes] = queue.Queue(MAX_REPLY_SIZE // 2**16)
         self._outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=self._read, args=(process.stdout,), daemon=True).start()
         if process.stdin:
@@ -111,7 +120,7 @@ class SpawnedChild:
             else:
                 self.kill()
 
-    def usage(self, limits: Limits) -> Usage:
+    def usage(self, limits: Limits) -> ResourceUsage:
         usage = self._tree.usage(limits.memory)
         waits_for_grader = not (self._incoming.empty() and self._outgoing.empty())
         return usage._replace(busy=usage.busy or waits_for_grader)
@@ -122,7 +131,7 @@ class SpawnedChild:
     def hang_up(self) -> None:
         """It saves nothing here, and a process that has ended can no longer be measured."""
 
-    def kill(self) -> Exit:
+    def kill(self) -> ChildExit:
         if not self.exit:
             usage = self._tree.usage(0)
             if sys.platform == "win32":
@@ -131,7 +140,7 @@ class SpawnedChild:
                 with suppress(OSError):
                     os.killpg(self._process.pid, signal.SIGKILL)
             self._tree.kill()
-            self.exit = Exit(self._process.wait(), usage.cpu_seconds, usage.memory)
+            self.exit = ChildExit(self._process.wait(), usage.cpu_seconds, usage.memory)
             self._outgoing.put(b"")
             while not self._incoming.empty():  # Frees a reader that waits for room.
                 self._incoming.get()

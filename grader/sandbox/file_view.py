@@ -15,7 +15,7 @@ DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 STANDARD_LIBRARY = os.path.realpath(os.path.dirname(os.__file__))
 
 
-class View:
+class FileView:
     """The nearest listed folder above a path decides whether it is visible."""
 
     def __init__(self, readable: Iterable[Path], private: Iterable[Path]) -> None:

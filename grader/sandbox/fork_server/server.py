@@ -14,7 +14,7 @@ assert sys.platform != "win32"
 
 if sys.platform == "linux":
     from . import linux
-    from .confine import Confinement
+    from .confinement import Confinement
     from .heap import Heap
 
 TYPE_CHECKING = False

@@ -8,7 +8,7 @@ import errno
 import os
 import sys
 
-from . import linux, numbers, ptrace
+from . import linux, ptrace, syscalls
 
 assert sys.platform == "linux"
 
@@ -18,17 +18,17 @@ _LONGEST_PATH, _TWO_TIMES = 4096, 32
 _PERMISSIONS = 0o1777  # Without set-user-ID and set-group-ID.
 
 
-def change(call: ptrace.Call, scratch: str) -> None:
+def change(call: ptrace.StoppedCall, scratch: str) -> None:
     """Do what `call` asks for. Raises `OSError` with the errno that the call should fail with."""
     target = _open_target(call)
     path = f"/proc/self/fd/{target}"
     try:
         if not os.readlink(path).startswith(scratch + "/"):
             raise OSError(errno.EPERM, "outside the scratch folder")
-        if call.number == numbers.number_of("utimensat"):
+        if call.number == syscalls.number_of("utimensat"):
             times = call.read(call.argument(2), _TWO_TIMES).ljust(_TWO_TIMES, b"\0") if call.argument(2) else None
             linux.syscall("utimensat", _WORKING_FOLDER, path.encode(), times, 0)
-        elif call.number in (numbers.number_of("chmod"), numbers.number_of("fchmod")):
+        elif call.number in (syscalls.number_of("chmod"), syscalls.number_of("fchmod")):
             os.chmod(path, call.argument(1) & _PERMISSIONS)
         else:
             os.chmod(path, call.argument(2) & _PERMISSIONS)
@@ -36,16 +36,16 @@ def change(call: ptrace.Call, scratch: str) -> None:
         os.close(target)
 
 
-def _open_target(call: ptrace.Call) -> int:
-    if call.number == numbers.number_of("chmod"):
+def _open_target(call: ptrace.StoppedCall) -> int:
+    if call.number == syscalls.number_of("chmod"):
         return _open(call, _WORKING_FOLDER, call.argument(0), 0)
-    if call.number == numbers.number_of("fchmod"):
+    if call.number == syscalls.number_of("fchmod"):
         return _open(call, call.int_argument(0), 0, 0)
-    flags = 0 if call.number == numbers.number_of("fchmodat") else call.argument(3)
+    flags = 0 if call.number == syscalls.number_of("fchmodat") else call.argument(3)
     return _open(call, call.int_argument(0), call.argument(1), flags)
 
 
-def _open(call: ptrace.Call, base: int, address: int, flags: int) -> int:
+def _open(call: ptrace.StoppedCall, base: int, address: int, flags: int) -> int:
     """Open the path at `address` as the task would, from its descriptor `base`. With no path, open `base` itself."""
     task = f"/proc/{call.task}"
     start = f"{task}/cwd" if base == _WORKING_FOLDER else f"{task}/fd/{base}"

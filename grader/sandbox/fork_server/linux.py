@@ -4,7 +4,7 @@ import ctypes
 import os
 import sys
 
-from . import numbers, proc
+from . import proc, syscalls
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,14 +32,14 @@ def last_error(function: str) -> OSError:
 
 def syscall(name: str, *args: int | bytes | None) -> int:
     try:
-        return call("syscall", numbers.number_of(name), *args)
+        return call("syscall", syscalls.number_of(name), *args)
     except OSError as error:
         raise OSError(error.errno, f"{name}: {os.strerror(error.errno or 0)}") from None
 
 
 def prepared(name: str, *args: int) -> "Callable[[], None]":
     """A system call that leaves a child as little as possible to do."""
-    function, converted = libc.syscall, [ctypes.c_long(arg or 0) for arg in (numbers.number_of(name), *args)]
+    function, converted = libc.syscall, [ctypes.c_long(arg or 0) for arg in (syscalls.number_of(name), *args)]
 
     def make() -> None:
         if function(*converted):

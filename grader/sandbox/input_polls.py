@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterable
 
-from grader.sandbox.parent import proc
+from grader.sandbox.fork_server import proc
 
 assert sys.platform == "linux"
 

@@ -9,7 +9,7 @@ import errno
 import os
 import sys
 
-from . import linux, metadata, numbers
+from . import linux, metadata, syscalls
 
 assert sys.platform == "linux"
 
@@ -133,7 +133,7 @@ def refuse_rulesets() -> None:
 def _filter(rules: dict[str, Code], otherwise: Code) -> Code:
     code = [(_LOAD, 0, 0, 4), (_EQUAL, 1, 0, _ARCHITECTURES[os.uname().machine]), *_give(_KILL), (_LOAD, 0, 0, 0)]
     for name, action in rules.items():
-        if (number := numbers.number_of(name)) is not None:
+        if (number := syscalls.number_of(name)) is not None:
             code += [(_EQUAL, 0, len(action), number), *action]
     return code + otherwise
 

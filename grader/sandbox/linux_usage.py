@@ -6,8 +6,8 @@ import sys
 import time
 from contextlib import suppress
 
-from grader.sandbox.child import Usage
-from grader.sandbox.parent import proc
+from grader.sandbox.child import ResourceUsage
+from grader.sandbox.fork_server import proc
 
 assert sys.platform == "linux"
 
@@ -53,10 +53,10 @@ class LinuxTree:
         self._strangers.pids |= _below(self._strangers.pids | {0}, fields)
         return {pid: fields[pid] for pid in members}
 
-    def usage(self, memory_limit: int) -> Usage:
+    def usage(self, memory_limit: int) -> ResourceUsage:
         members = self.members()
         living = [_living_task(pid, fields) for pid, fields in members.items()]
-        return Usage(
+        return ResourceUsage(
             cpu_seconds=self._ticks(members) / os.sysconf("SC_CLK_TCK"),
             memory=self._memory(living, memory_limit),
             tasks=sum(int(fields[_THREADS]) - (fields[_STATE] == b"Z") for fields in members.values()),

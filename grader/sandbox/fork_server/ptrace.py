@@ -61,7 +61,7 @@ def event_message(task: int) -> int:
     return _message.value
 
 
-class Call:
+class StoppedCall:
     """The system call at which a task has stopped."""
 
     def __init__(self, task: int) -> None:

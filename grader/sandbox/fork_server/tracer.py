@@ -91,7 +91,7 @@ class Tracer:
         elif event:  # A fork has succeeded. The new task stops by itself.
             ptrace.resume(task)
         elif signal == ptrace.CALL_RETURNED:
-            self._on_return(ptrace.Call(task))
+            self._on_return(ptrace.StoppedCall(task))
         elif task == self._parent:
             # The kernel shields a namespace's first process from SIGSTOP only while it is not traced.
             ptrace.resume(task)
@@ -132,15 +132,15 @@ class Tracer:
         elif task == self._parent:
             self._kill_was_sent |= reason == seccomp.SIGNAL
         elif reason == seccomp.SIGNAL:
-            self._on_signal(ptrace.Call(task))
+            self._on_signal(ptrace.StoppedCall(task))
         elif reason == seccomp.METADATA:
-            self._on_metadata(ptrace.Call(task))
+            self._on_metadata(ptrace.StoppedCall(task))
         else:
-            self._run_and_look(ptrace.Call(task), reason)
+            self._run_and_look(ptrace.StoppedCall(task), reason)
             return
         ptrace.resume(task)
 
-    def _on_signal(self, call: ptrace.Call) -> None:
+    def _on_signal(self, call: ptrace.StoppedCall) -> None:
         self._kill_was_sent |= _signal.SIGKILL in (call.int_argument(1), call.int_argument(2))
         target = call.int_argument(0)
         if not self._checks_signals or self._is_own(target):
@@ -162,7 +162,7 @@ class Tracer:
         groups = [proc.stat(task)[2:3] for task in self._tasks]
         return target != -1 and (self._is_own(-target) or [b"%d" % -target] in groups)
 
-    def _on_metadata(self, call: ptrace.Call) -> None:
+    def _on_metadata(self, call: ptrace.StoppedCall) -> None:
         try:
             metadata.change(call, self._scratch)
         except OSError as error:
@@ -170,14 +170,14 @@ class Tracer:
         else:
             call.skip(0)
 
-    def _run_and_look(self, call: ptrace.Call, reason: int) -> None:
+    def _run_and_look(self, call: ptrace.StoppedCall, reason: int) -> None:
         """Let a call run, and have `_on_return` look at it afterwards."""
         self._returning[call.task] = reason, call.argument(1)
         if reason == seccomp.TEMPORARY_FILE:
             self._redirect_to_scratch(call)
         ptrace.resume_until_return(call.task)
 
-    def _redirect_to_scratch(self, call: ptrace.Call) -> None:
+    def _redirect_to_scratch(self, call: ptrace.StoppedCall) -> None:
         """C's `tmpfile` ignores TMPDIR. Landlock still checks the call, so this gives no new right."""
         path = os.fsencode(self._scratch) + b"\0"
         address = call.stack_pointer - _RED_ZONE - len(path)
@@ -188,7 +188,7 @@ class Tracer:
         except OSError:  # A bad address, which the call itself reports.
             pass
 
-    def _on_return(self, call: ptrace.Call) -> None:
+    def _on_return(self, call: ptrace.StoppedCall) -> None:
         reason, second_argument = self._returning.pop(call.task)
         if reason == seccomp.FORK and -call.result in (errno.EAGAIN, errno.ENOMEM):
             self._report(messages.FORK_FAILED)

@@ -12,15 +12,15 @@ from typing import Any
 
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError
-from grader.sandbox import child, interpreters, view
-from grader.sandbox.child import LONGEST_REPLY, Exit, Isolation, Launch, Level, Needs, Usage
-from grader.sandbox.parent import messages
+from grader.sandbox import child, file_view, interpreters
+from grader.sandbox.child import MAX_REPLY_SIZE, ChildExit, Isolation, Launch, Level, ResourceUsage, SandboxConfig
+from grader.sandbox.fork_server import messages
 from grader.sandbox.scratch import Scratch
 
 assert sys.platform != "win32"
 
 if sys.platform == "linux":
-    from grader.sandbox.usage import LinuxTree, Strangers
+    from grader.sandbox.linux_usage import LinuxTree, Strangers
 else:
     from grader.sandbox.portable_usage import PortableTree
 
@@ -33,17 +33,19 @@ _CANNOT_MOVE = (
 )
 
 
-_view = lru_cache(maxsize=4)(view.View)  # The slots of one sandbox share it. No two sandboxes read the same folders.
+_view = lru_cache(maxsize=4)(
+    file_view.FileView
+)  # The slots of one sandbox share it. No two sandboxes read the same folders.
 
 
-def _files(needs: Needs, isolation: Isolation) -> dict[str, Any]:
+def _files(needs: SandboxConfig, isolation: Isolation) -> dict[str, Any]:
     seen = _view(needs.readable, isolation.private)
     return {
         "shown": seen.shown,
         "links": seen.links,
         "readable": seen.readable() if isolation.level is Level.LANDLOCK else [],
-        "listable": view.STANDARD_LIBRARY,
-        "devices": view.DEVICES,
+        "listable": file_view.STANDARD_LIBRARY,
+        "devices": file_view.DEVICES,
         "hides_processes": needs.hides_processes,
         "inspects_itself": needs.inspects_itself,
         "capacity": isolation.capacity,
@@ -51,10 +53,10 @@ def _files(needs: Needs, isolation: Isolation) -> dict[str, Any]:
     }
 
 
-class ForkServer:
+class ForkClient:
     is_warm = True
 
-    def __init__(self, scratch: Path, needs: Needs, isolation: Isolation) -> None:
+    def __init__(self, scratch: Path, needs: SandboxConfig, isolation: Isolation) -> None:
         self.scratch = Scratch(str(scratch))
         self.pid = 0
         self.broken = False
@@ -155,9 +157,9 @@ class ForkServer:
 
 
 class ForkedChild:
-    def __init__(self, parent: ForkServer, pipes: tuple[int, int] | None, is_preloaded: bool) -> None:
+    def __init__(self, parent: ForkClient, pipes: tuple[int, int] | None, is_preloaded: bool) -> None:
         self.received = bytearray()
-        self.exit: Exit | None = None
+        self.exit: ChildExit | None = None
         self.overcrowded = False
         self.machine_fault = ""
         self.symptoms: Mapping[str, str] = parent.symptoms
@@ -204,7 +206,7 @@ class ForkedChild:
         except BlockingIOError:
             return False
         self.received += data
-        if not data or len(self.received) > LONGEST_REPLY:
+        if not data or len(self.received) > MAX_REPLY_SIZE:
             self._stop_reading()
         return self._replies >= 0
 
@@ -243,7 +245,7 @@ class ForkedChild:
 
     def _finish(self) -> None:
         try:
-            self.exit = Exit(*self._parent.hear()[0])
+            self.exit = ChildExit(*self._parent.hear()[0])
             self._read_reports()
             while self._replies >= 0 and self._read():
                 pass
@@ -262,7 +264,7 @@ class ForkedChild:
         self._pipes = ()
         self._requests = self._replies = -1
 
-    def usage(self, limits: Limits) -> Usage:
+    def usage(self, limits: Limits) -> ResourceUsage:
         usage = self._tree.usage(limits.memory)
         waits_for_grader = bool(self._poll.poll(0))
         # The tracer's count is exact. A scan may see tasks that never lived at the same time.
@@ -271,9 +273,9 @@ class ForkedChild:
     def polls_for_input(self) -> bool:
         if sys.platform != "linux":
             return False
-        from grader.sandbox import polling
+        from grader.sandbox import input_polls
 
-        return polling.waits_for_input(self._tree.members())
+        return input_polls.waits_for_input(self._tree.members())
 
     def hang_up(self) -> None:
         if self._is_preloaded and self._requests >= 0 and not self._unsent:
@@ -283,7 +285,7 @@ class ForkedChild:
             self._pipes, self._requests = self._pipes[1:], -1
             self.wait(_GRACE)
 
-    def kill(self) -> Exit:
+    def kill(self) -> ChildExit:
         if not self.exit and not self._parent.broken:
             self._was_killed = True
             self._stop_reading()
