@@ -5,9 +5,9 @@ from importlib import import_module
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from grader.engine import grade
-    from grader.hooks.allowing import Step
+    from grader.hooks.allowances import Step
     from grader.hooks.probe import Probe
-    from grader.model.checking import Fault, Run
+    from grader.model.checkers import Fault, Run
     from grader.model.errors import AuthorError, UsageError
     from grader.model.result import Evidence, Picture, Result, Verdict
 
@@ -30,10 +30,10 @@ _HOMES = {
     "Evidence": "model.result",
     "Picture": "model.result",
     "Probe": "hooks.probe",
-    "Fault": "model.checking",
+    "Fault": "model.checkers",
     "Result": "model.result",
-    "Run": "model.checking",
-    "Step": "hooks.allowing",
+    "Run": "model.checkers",
+    "Step": "hooks.allowances",
     "UsageError": "model.errors",
     "Verdict": "model.result",
     "grade": "engine",

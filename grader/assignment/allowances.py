@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from grader.groups.lookups import find_function
 from grader.hooks.client import Hooks
 from grader.model.assignment import Allowance, Group
 from grader.parsing import values
-from grader.parsing.functions import find_function
 from grader.parsing.nodes import Node, Problems
 
 ALLOWANCE_KEYS = ("name", "cost", "using")
@@ -35,4 +35,4 @@ def _allowance(node: Node, code: Hooks, problems: Problems) -> Allowance:
     using = fields["using"]
     if len(find_function(code, "checks.py", using).required) != 1:
         raise using.error(f"Define the allowance as `{using.word()}(step)` in checks.py.")
-    return Allowance(node.where, fields["name"].word(), values.amount(fields["cost"]), using.word())
+    return Allowance(node.where, fields["name"].word(), values.parse_points(fields["cost"]), using.word())

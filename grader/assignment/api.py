@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from grader.model.api import Api, Attribute, Parameter, Signature, bare_name
 from grader.model.errors import Location, suggest
-from grader.model.text import composed
-from grader.model.values import ANY, NONE, Kind, ValueType
+from grader.model.text import compose_accents
+from grader.model.values import ANY, NONE, TypeKind, ValueType
 from grader.parsing.nodes import Node, Problems, YamlError
 
-_NAMED = {kind.value: kind for kind in Kind if kind not in (Kind.OPTIONAL, Kind.OBJECT)}
-_ITEM_COUNTS = {Kind.LIST: 1, Kind.SET: 1, Kind.DICT: 2, Kind.TUPLE: 1}
+_NAMED = {kind.value: kind for kind in TypeKind if kind not in (TypeKind.OPTIONAL, TypeKind.OBJECT)}
+_ITEM_COUNTS = {TypeKind.LIST: 1, TypeKind.SET: 1, TypeKind.DICT: 2, TypeKind.TUPLE: 1}
 _CODE = re.compile(r"""^(?:"[^"]*"|'[^']*'|[^#])*""")  # a line up to its comment; a default may hold a `#`
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
@@ -54,11 +54,12 @@ def read_api(node: Node, problems: Problems) -> tuple[Api, set[str]]:
 
 def _lines(node: Node) -> list[_Line]:
     if isinstance(node.value, list):
-        rows = [(item.where, composed(item.text())) for item in node.value]
+        rows = [(item.where, compose_accents(item.text())) for item in node.value]
     else:
         first = node.line + ("\n" in node.text())  # A block's text starts on the line after its `|`.
         rows = [
-            (Location(node.file, first + index), row) for index, row in enumerate(composed(node.text()).split("\n"))
+            (Location(node.file, first + index), row)
+            for index, row in enumerate(compose_accents(node.text()).split("\n"))
         ]
     lines = [_Line(where, " ".join(_CODE.findall(row)[0].split())) for where, row in rows]
     return [line for line in lines if line.code]
@@ -101,7 +102,7 @@ def _attribute_type(line: _Line, classes: set[str]) -> ValueType:
     except _UNPARSABLE:
         raise _unreadable(line) from None
     declared = _type(expression, classes, line.where)
-    if declared.kind is Kind.INPUT:
+    if declared.kind is TypeKind.INPUT:
         raise YamlError(line.where, "`Input` is for a parameter. Use `str`.")
     return declared
 
@@ -115,7 +116,7 @@ def _signature(name: str, line: _Line, classes: set[str]) -> Signature:
         raise _unreadable(line)
     parameters = _parameters(function.args, classes, line.where)
     if name in classes:
-        return Signature(name, parameters, ValueType(Kind.OBJECT, name=name), constructs=True)
+        return Signature(name, parameters, ValueType(TypeKind.OBJECT, name=name), constructs=True)
     if function.returns is None:
         raise YamlError(line.where, f"`{name}` has no result type. Add one, like `-> int` or `-> None`.")
     return Signature(name, parameters, _type(function.returns, classes, line.where))
@@ -144,12 +145,12 @@ def _type(node: ast.expr, classes: set[str], where: Location) -> ValueType:
         case ast.BinOp(inner, ast.BitOr(), ast.Constant(value=None)) | ast.BinOp(
             ast.Constant(value=None), ast.BitOr(), inner
         ):
-            return ValueType(Kind.OPTIONAL, (_type(inner, classes, where),))
+            return ValueType(TypeKind.OPTIONAL, (_type(inner, classes, where),))
         case ast.Name(name) if name in classes:
-            return ValueType(Kind.OBJECT, name=name)
+            return ValueType(TypeKind.OBJECT, name=name)
         case ast.Name(name) if name in _NAMED:
             kind = _NAMED[name]
-            return ValueType(kind, (ANY,) * _ITEM_COUNTS.get(kind, 0), open_ended=kind is Kind.TUPLE)
+            return ValueType(kind, (ANY,) * _ITEM_COUNTS.get(kind, 0), open_ended=kind is TypeKind.TUPLE)
         case ast.Subscript(ast.Name(name), inner) if _NAMED.get(name) in _ITEM_COUNTS:
             return _container(_NAMED[name], inner.elts if isinstance(inner, ast.Tuple) else [inner], classes, where)
         case ast.Name(name) | ast.Subscript(ast.Name(name)) if name not in _NAMED:
@@ -160,17 +161,19 @@ def _type(node: ast.expr, classes: set[str], where: Location) -> ValueType:
     )
 
 
-def _container(kind: Kind, nodes: list[ast.expr], classes: set[str], where: Location) -> ValueType:
-    open_ended = kind is Kind.TUPLE and len(nodes) == 2 and ast.unparse(nodes[1]) == "..."
+def _container(kind: TypeKind, nodes: list[ast.expr], classes: set[str], where: Location) -> ValueType:
+    open_ended = kind is TypeKind.TUPLE and len(nodes) == 2 and ast.unparse(nodes[1]) == "..."
     items = tuple(_type(item, classes, where) for item in nodes[: 1 if open_ended else None])
-    if not items or (kind is not Kind.TUPLE and len(items) != _ITEM_COUNTS[kind]):
-        raise YamlError(where, f"Write this type like `{'dict[str, int]' if kind is Kind.DICT else f'{kind}[int]'}`.")
-    if kind in (Kind.SET, Kind.DICT) and not _hashable(items[0]):
+    if not items or (kind is not TypeKind.TUPLE and len(items) != _ITEM_COUNTS[kind]):
+        raise YamlError(
+            where, f"Write this type like `{'dict[str, int]' if kind is TypeKind.DICT else f'{kind}[int]'}`."
+        )
+    if kind in (TypeKind.SET, TypeKind.DICT) and not _hashable(items[0]):
         raise YamlError(where, f"A {items[0]} cannot be a key, or a member of a set. Use a tuple.")
-    if any(item.kind is Kind.INPUT for item in items):
+    if any(item.kind is TypeKind.INPUT for item in items):
         raise YamlError(where, "`Input` must be a whole parameter. Use `str` inside a collection.")
     return ValueType(kind, items, open_ended)
 
 
 def _hashable(declared: ValueType) -> bool:
-    return declared.kind not in (Kind.LIST, Kind.DICT) and all(map(_hashable, declared.items))
+    return declared.kind not in (TypeKind.LIST, TypeKind.DICT) and all(map(_hashable, declared.items))

@@ -6,7 +6,7 @@ import shlex
 from grader import languages
 from grader.model.assignment import Entry
 from grader.model.errors import suggest
-from grader.parsing.commands import read_command
+from grader.parsing.commands import parse_command
 from grader.parsing.nodes import Node, Problems
 
 COMMAND_KEYS = ("file", "build", "hidden_build", "run")
@@ -54,7 +54,7 @@ def _command_entry(language: str, node: Node, problems: Problems) -> Entry:
 
 
 def _command(node: Node | None) -> str:
-    return read_command(node) if node else ""
+    return parse_command(node) if node else ""
 
 
 def _last_source_file(build: list[str], run: list[str]) -> str:

@@ -6,18 +6,18 @@ from grader.model.assignment import Entry
 from grader.model.errors import suggest
 from grader.parsing import paths
 from grader.parsing.nodes import Node, Problems
-from grader.storage.files import course_files_below
+from grader.storage.folders import read_course_files
 from grader.visibility.folder import leads_to_hidden
 
 YAML_FILES = ("assignment.yaml", "public.yaml", "hidden.yaml")
 _SECRETS = (*YAML_FILES, "checks.py", "generators.py")
 
 
-def read_data_files(folder: Path, node: Node, problems: Problems) -> tuple[str, ...]:
+def parse_data_files(folder: Path, node: Node, problems: Problems) -> tuple[str, ...]:
     names: dict[str, str] = {}  # by the name in the working folder
     for item in node.one_or_more():
         with problems.collect():
-            name = paths.inner_path(item)
+            name = paths.parse_inner_path(item)
             path = Path(name)
             if not (folder / name).is_file():
                 present = [file.relative_to(folder).as_posix() for file in sorted(folder.glob("data/*"))]
@@ -30,7 +30,7 @@ def read_data_files(folder: Path, node: Node, problems: Problems) -> tuple[str, 
 
 
 def read_provided(folder: Path, node: Node, entries: tuple[Entry, ...]) -> str:
-    name = Path(paths.inner_path(node)).as_posix()
+    name = Path(paths.parse_inner_path(node)).as_posix()
     path = folder / name
     if not path.is_dir():
         present = [each.name for each in sorted(folder.iterdir()) if each.is_dir() and each.name[0] not in "._"]
@@ -39,7 +39,7 @@ def read_provided(folder: Path, node: Node, entries: tuple[Entry, ...]) -> str:
         raise node.error("Students can read all that is provided, so it must be a folder of its own, like `support`.")
     if leads_to_hidden(folder, name):
         raise node.error(f"Students can read all that is provided, and `{name}` is for hidden groups only. Move it.")
-    files = course_files_below(path)
+    files = read_course_files(path)
     if not files:
         raise node.error(f"The folder `{name}` is empty. Put the course's code into it, or remove `provided`.")
     for entry in entries:

@@ -12,9 +12,9 @@ from grader.model.assignment import Group, ScoringMode
 from grader.model.errors import suggest
 from grader.model.hints import NO_HINT
 from grader.parsing import values
-from grader.parsing.hints import read_hint
-from grader.parsing.limits import read_limits
-from grader.parsing.nodes import Node, inner_fields
+from grader.parsing.hints import parse_hint
+from grader.parsing.limits import parse_limits
+from grader.parsing.nodes import Node, peek_fields
 from grader.visibility.folder import leads_to_hidden
 
 
@@ -30,7 +30,7 @@ def read_groups(root: Node, hidden: bool, earlier: Sequence[Group], reader: Pars
     for number, node in enumerate(root.value, len(earlier)):
         with reader.problems.collect():
             group = _group(node, number, hidden, reader)
-            if required := inner_fields(node).get("requires"):
+            if required := peek_fields(node).get("requires"):
                 group = replace(group, requires=_required(required, [*earlier, *groups.values()]))
             first = groups.setdefault(group.name.casefold(), group)
             if first is not group:
@@ -40,7 +40,7 @@ def read_groups(root: Node, hidden: bool, earlier: Sequence[Group], reader: Pars
 
 def _group(node: Node, number: int, hidden: bool, reader: ParseContext) -> Group:
     problems = reader.problems
-    written = inner_fields(node)
+    written = peek_fields(node)
     drivers = [driver_for(key) for key in KINDS if key in written]
     known = drivers if written.keys() <= set(group_keys(drivers)) else all_drivers()
     fields = problems.fields(node, group_keys(known))
@@ -59,22 +59,22 @@ def _group(node: Node, number: int, hidden: bool, reader: ParseContext) -> Group
         number=number,
         name=fields["group"].word() if "group" in fields else f"line {node.line}",
         hidden=hidden,
-        worth=worths[0] if worths else ScoringMode.POINTS,
+        scoring_mode=worths[0] if worths else ScoringMode.POINTS,
         amount=Fraction(0),
-        limits=read_limits(fields.get("limits"), reader.assignment.limits, problems),
-        hint=read_hint(fields.get("hint"), NO_HINT, problems),
+        limits=parse_limits(fields.get("limits"), reader.assignment.limits, problems),
+        hint=parse_hint(fields.get("hint"), NO_HINT, problems),
         is_weighed=is_weighed,
     )
     if worths:
         with problems.collect():
-            group = replace(group, amount=_amount(group.worth, fields[group.worth]))
+            group = replace(group, amount=_amount(group.scoring_mode, fields[group.scoring_mode]))
     if "all_or_nothing" in fields:
         with problems.collect():
-            group = replace(group, all_or_nothing=values.boolean(fields["all_or_nothing"]))
+            group = replace(group, all_or_nothing=values.parse_bool(fields["all_or_nothing"]))
     if not drivers:
         return group
     driver = drivers[0]
-    _check_keys(driver, known, group.worth, fields, reader)
+    _check_keys(driver, known, group.scoring_mode, fields, reader)
     content = driver.read(fields, group, reader)
     for name in () if hidden else content.named_files():
         if leads_to_hidden(reader.assignment.folder, name):
@@ -94,8 +94,8 @@ def _required(node: Node, earlier: list[Group]) -> tuple[int, ...]:
 
 def _amount(worth: ScoringMode, node: Node) -> Fraction:
     if worth is not ScoringMode.NOTE:
-        return values.amount(node)
-    if not values.boolean(node):
+        return values.parse_points(node)
+    if not values.parse_bool(node):
         raise node.error("Write `note: true`, or give the group `points` or a `penalty`.")
     return Fraction(0)
 

@@ -8,7 +8,7 @@ from grader.assignment import bundle_data, ignored
 from grader.assignment.allowances import read_allowances
 from grader.assignment.api import read_api
 from grader.assignment.entries import read_entries
-from grader.assignment.files import YAML_FILES, read_data_files, read_provided
+from grader.assignment.files import YAML_FILES, parse_data_files, read_provided
 from grader.assignment.groups import read_groups
 from grader.assignment.policy import read_policy
 from grader.groups.context import ParseContext
@@ -16,10 +16,10 @@ from grader.groups.kind import GroupKind
 from grader.hooks.client import Hooks
 from grader.languages import language_of
 from grader.model.api import NO_API, Api
-from grader.model.assignment import HIDDEN_FOLDER, Assignment, Entry, Group, HandIn, Limits
+from grader.model.assignment import HIDDEN_FOLDER, Assignment, Entry, Group, HandInRules, Limits
 from grader.model.errors import AuthorError, Location, suggest
 from grader.parsing import nodes, values
-from grader.parsing.limits import read_limits
+from grader.parsing.limits import parse_limits
 from grader.parsing.nodes import Node, Problems
 from grader.visibility.folder import sources_for_second_build
 
@@ -89,14 +89,14 @@ def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
         id=bundled.id if bundled else folder.resolve().name,
         folder=folder.resolve(),
         api=api,
-        limits=read_limits(fields.get("limits"), Limits(), problems),
+        limits=parse_limits(fields.get("limits"), Limits(), problems),
         groups=(),
-        frozen=bundled,
+        bundle_data=bundled,
         policy=read_policy(fields, problems),
         **_settings(folder, fields, api, unreadable, problems),
     )
 
-    code = Hooks(folder, assignment.code_time)
+    code = Hooks.of(assignment, shown_folder=folder)
     languages = {entry.language: language_of(entry) for entry in assignment.entries}
     groups = _groups(folder, ParseContext(assignment, languages, unreadable, code, problems))
     if "allow" in fields:
@@ -115,13 +115,12 @@ def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
         groups=groups,
         calls_code=bool(api) or any(map(_calls_code, groups)),
         has_suites=any(isinstance(group.driver, GroupKind) and group.driver.is_suite for group in groups),
-        code=code,
         warnings=tuple(sorted(set(problems.warnings))),
     )
 
 
 def _with_second_build(entry: Entry, assignment: Assignment, groups: tuple[Group, ...]) -> Entry:
-    if assignment.frozen or not entry.run:
+    if assignment.bundle_data or not entry.run:
         return entry._replace(hidden_build="")
     named = {name for group in groups if isinstance(group.driver, GroupKind) for name in group.driver.named_files()}
     return entry._replace(hidden_sources=sources_for_second_build(assignment, entry, named))
@@ -142,24 +141,24 @@ def _settings(
             continue
         with problems.collect():
             match key:
-                case "format" if values.integer(node) != FORMAT:
+                case "format" if values.parse_int(node) != FORMAT:
                     raise node.error(f"This grader reads format {FORMAT}. Upgrade it, or write `format: {FORMAT}`.")
                 case "title" | "cut_at":
                     settings[key] = node.word()
                 case "entry":
                     settings["entries"] = read_entries(node, problems)
                 case "files":
-                    settings[key] = read_data_files(folder, node, problems)
+                    settings[key] = parse_data_files(folder, node, problems)
                 case "provided":
                     settings[key] = read_provided(folder, node, settings["entries"])
                 case "lenient":
-                    settings[key] = values.boolean(node)
+                    settings[key] = values.parse_bool(node)
                 case "packages":
                     settings[key] = node.words()
                 case "handin":
                     settings[key] = _handin(node, problems)
                 case "mutant_floor":
-                    settings[key] = values.quantity(node, {"%": 1}, "a share with its sign, like 90%")
+                    settings[key] = values.parse_quantity(node, {"%": 1}, "a share with its sign, like 90%")
                 case "code_time":
                     settings[key] = _code_time(node)
                 case "setup" if node.word() not in unreadable:
@@ -167,16 +166,16 @@ def _settings(
     return settings
 
 
-def _handin(node: Node, problems: Problems) -> HandIn:
+def _handin(node: Node, problems: Problems) -> HandInRules:
     fields = problems.fields(node, HANDIN_KEYS)
     names = fields["name"].words() if "name" in fields else ()
     files = fields["files"].words() if "files" in fields else ()
     layout = fields["layout"].pairs() if "layout" in fields else ()
-    return HandIn(names, files, {language.word(): place.word() for language, place in layout})
+    return HandInRules(names, files, {language.word(): place.word() for language, place in layout})
 
 
 def _code_time(node: Node) -> float:
-    seconds = values.seconds(node)
+    seconds = values.parse_seconds(node)
     if not 0.001 <= seconds <= 86400:
         raise node.mismatch("a time from 1ms to 1d")
     return seconds

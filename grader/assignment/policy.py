@@ -4,8 +4,8 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta, timezone
 from fractions import Fraction
 
-from grader.model.assignment import Cost, Policy
 from grader.model.errors import Problem, suggest
+from grader.model.policy import Cost, Policy
 from grader.parsing import values
 from grader.parsing.nodes import Node, Problems
 from grader.visibility.results import VISIBILITIES
@@ -18,7 +18,7 @@ def read_policy(fields: dict[str, Node], problems: Problems) -> Policy:
     with problems.collect():
         given = problems.fields(fields["attempts"], ("most", "counts")) if "attempts" in fields else {}
         if "most" in given:
-            policy = policy._replace(attempts=values.integer(given["most"], least=1))
+            policy = policy._replace(attempts=values.parse_int(given["most"], minimum=1))
         if counts := given.get("counts"):
             policy = policy._replace(counts=_choice(counts, COUNTS))
     with problems.collect():
@@ -28,7 +28,7 @@ def read_policy(fields: dict[str, Node], problems: Problems) -> Policy:
         if "timezone" in fields:
             policy = policy._replace(timezone=_zone_name(fields["timezone"]))
             if "due" not in fields and "late" not in fields:
-                problems.ignored_keys(fields, ["timezone"], "there is no `due` and no `late`")
+                problems.warn_ignored_keys(fields, ["timezone"], "there is no `due` and no `late`")
         if "due" in fields:
             policy = policy._replace(due=_due(fields["due"], policy, problems))
     with problems.collect():
@@ -36,7 +36,7 @@ def read_policy(fields: dict[str, Node], problems: Problems) -> Policy:
             given = problems.fields(fields["late"], ("penalty", "per", "grace", "most"))
             if "penalty" not in given:
                 raise fields["late"].error("`late` needs a `penalty`, like {penalty: 10%, per: 1d}.")
-            per, grace = (values.seconds(given[key]) if key in given else 0 for key in ("per", "grace"))
+            per, grace = (values.parse_seconds(given[key]) if key in given else 0 for key in ("per", "grace"))
             most = _cost(given["most"]) if "most" in given else policy.most
             policy = policy._replace(cost=_cost(given["penalty"]), per=per, grace=grace, most=most)
     return policy
@@ -87,5 +87,7 @@ def _due(node: Node, policy: Policy, problems: Problems) -> datetime:
 
 
 def _cost(node: Node) -> Cost:
-    amount = values.quantity(node, {"": 1, "%": Fraction(1, 100)}, "points, or a share of all points, like 5 or 10%")
+    amount = values.parse_quantity(
+        node, {"": 1, "%": Fraction(1, 100)}, "points, or a share of all points, like 5 or 10%"
+    )
     return Cost(amount, node.word().endswith("%"))

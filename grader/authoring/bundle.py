@@ -25,6 +25,7 @@ from grader.model import notebook
 from grader.model.assignment import BUNDLE_FOLDER, Assignment, BundleData, Entry, ScoringMode
 from grader.model.errors import AuthorError, Location, Problem, UsageError
 from grader.model.text import decode
+from grader.storage.assignment_files import read_data_files, read_provided_files
 from grader.visibility.checkers import reached_source
 from grader.visibility.excerpts import without_hidden_build, yaml_without_comments
 from grader.visibility.folder import STAFF_FILES
@@ -78,7 +79,7 @@ def _is_cut(original: Path, copy: Path) -> bool:
 def _clear_outputs(folder: Path) -> None:
     """A notebook's saved outputs may be those of the solution from which it was made."""
     for path in folder.rglob(f"*{notebook.SUFFIX}"):
-        with suppress(notebook.Unreadable, IsADirectoryError):
+        with suppress(notebook.NotebookError, IsADirectoryError):
             path.write_bytes(notebook.without_outputs(path.read_bytes()))
 
 
@@ -89,14 +90,14 @@ def _copy_template(assignment: Assignment, language: str, out: Path) -> None:
     for path in assignment.template.iterdir():  # The statement, and whatever else is for every language.
         if path.is_file():
             shutil.copyfile(path, out / path.name)
-    for name, data in assignment.data_files().items():
+    for name, data in read_data_files(assignment).items():
         (out / name).write_bytes(data)
 
 
 def _copy_cases(assignment: Assignment, needed: list[str], cases: Path) -> None:
     source = assignment.folder
     notices = [path.relative_to(source) for name in assignment.files for path in (source / name).parent.glob("NOTICE*")]
-    provided = [f"{assignment.provided}/{name}" for name in assignment.provided_files()]
+    provided = [f"{assignment.provided}/{name}" for name in read_provided_files(assignment)]
     for name in (*_YAML_FILES, *assignment.files, *map(str, notices), *provided, *needed):
         if not (source / name).is_file():
             raise UsageError(f"There is nothing to hand out without {source / name}.")
@@ -137,7 +138,7 @@ def _freeze(plan: Plan) -> BundleData:
     asking = [case for case in plan.cases if case.key in plan.answers]
     answers = {case.key: case.driver.public_answer(case, plan.answer_for(case)) for case in asking}
     hidden, manual = plan.unseen
-    counted = [group for group, _ in plan.groups if group.worth is ScoringMode.POINTS]
+    counted = [group for group, _ in plan.groups if group.scoring_mode is ScoringMode.POINTS]
     hidden += sum(kind_of(group).points_outside_bundle(group) for group in counted)
     assignment = plan.assignment
     own_names = tuple(name for entry in assignment.entries for name in language_of(entry).own_names(assignment, entry))

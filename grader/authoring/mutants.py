@@ -15,15 +15,15 @@ from grader.engine.grading import Progress
 from grader.engine.schedule import SlotCount, run_parallel
 from grader.groups.context import BuiltSubmission
 from grader.groups.kind import Case
-from grader.judge.calls import reached_from
+from grader.judge.call_graph import reached_from
 from grader.languages import Feature, language_of
 from grader.languages.language import Mutant
 from grader.model import notebook
 from grader.model.errors import AuthorError, UsageError
 from grader.model.result import Verdict
 from grader.model.submission import Submission
-from grader.model.text import points
-from grader.model.verify_checks import Standing, VerifyCheck, claim
+from grader.model.text import format_points
+from grader.model.verify_checks import CheckStatus, VerifyCheck, pass_unless
 from grader.parsing import nodes
 from grader.sandbox import cores
 
@@ -62,14 +62,14 @@ def verify_mutants(grader: Grader, plan: Plan, progress: Progress) -> Iterator[V
         mutant = change.mutant
         diff = "\n".join([*(f"- {line}" for line in mutant.before.split("\n")), f"+ {mutant.after}"])
         if why := excuses.get(mutant.after.strip()):
-            yield VerifyCheck(Standing.HOLDS, f"{change.place}: harmless. {why}", diff)
+            yield VerifyCheck(CheckStatus.PASSED, f"{change.place}: harmless. {why}", diff)
         else:
-            yield VerifyCheck(Standing.WARNING, f"{change.place}: no case notices this change", diff)
+            yield VerifyCheck(CheckStatus.WARNING, f"{change.place}: no case notices this change", diff)
     caught = len(changes) - len(survivors)
     rate = Fraction(100 * caught, len(changes)) if changes else Fraction(100)
-    fault = f"That is below the floor of {points(assignment.mutant_floor)}%. Add cases for the changes above."
-    text = f"The cases catch {caught} of {len(changes)} mutants ({points(rate, 1)}%)"
-    yield claim(text, fault if rate < assignment.mutant_floor else "")
+    fault = f"That is below the floor of {format_points(assignment.mutant_floor)}%. Add cases for the changes above."
+    text = f"The cases catch {caught} of {len(changes)} mutants ({format_points(rate, 1)}%)"
+    yield pass_unless(text, fault if rate < assignment.mutant_floor else "")
 
 
 def _build_reference(grader: Grader) -> BuiltSubmission:

@@ -13,7 +13,7 @@ _SCHEMAS = Path(__file__).parents[1] / "assignment" / "schema"
 
 def create(course: Path, name: str, original: Assignment | None) -> list[Path]:
     targets = free_folders(course, name)
-    if original and original.frozen:
+    if original and original.bundle_data:
         raise UsageError("A student bundle has no reference to copy. Give the assignment that it was made from.")
     starter = Path(__file__).with_name("starter")
     sources = (

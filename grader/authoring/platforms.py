@@ -19,9 +19,11 @@ from grader.engine import Plan
 from grader.groups.kind import kind_of
 from grader.languages import ENTRY_POINTS, installed, language_of
 from grader.languages.packages import package_paths
-from grader.model.assignment import Assignment, Policy
+from grader.model.assignment import Assignment
 from grader.model.errors import AuthorError, Problem, UsageError
-from grader.storage.files import atomic_write, course_files_below
+from grader.model.policy import Policy
+from grader.storage.files import atomic_write
+from grader.storage.folders import read_course_files
 from grader.visibility.results import VISIBLE
 
 _DEFAULT_SECONDS = {"gradescope": 600, "autolab": 180}  # what each platform gives a new autograder
@@ -54,7 +56,7 @@ def contents(
     library = {
         f"lib/{module.__name__}/{name}": data
         for module in (yaml, charset_normalizer, packaging)
-        for name, data in course_files_below(Path(inspect.getfile(module)).parent).items()
+        for name, data in read_course_files(Path(inspect.getfile(module)).parent).items()
         if name.endswith(".py")
     }
     for name in ("PyYAML", "charset-normalizer", "packaging", "rungrader"):
@@ -112,7 +114,7 @@ def _packages(assignment: Assignment) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     for path in package_paths(tuple(sorted(needed))):
         if path.is_dir():
-            files |= {f"lib/{path.name}/{name}": data for name, data in course_files_below(path).items()}
+            files |= {f"lib/{path.name}/{name}": data for name, data in read_course_files(path).items()}
         else:
             files[f"lib/{path.name}"] = path.read_bytes()
     return files
@@ -129,7 +131,7 @@ def _languages(assignment: Assignment) -> dict[str, bytes]:
     for top in {point.module.partition(".")[0] for point in points} - {"grader"}:
         path = Path(inspect.getfile(import_module(top)))
         if path.name == "__init__.py":
-            files |= {f"lib/{top}/{name}": data for name, data in course_files_below(path.parent).items()}
+            files |= {f"lib/{top}/{name}": data for name, data in read_course_files(path.parent).items()}
         else:
             files[f"lib/{path.name}"] = path.read_bytes()
     return files

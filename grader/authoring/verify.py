@@ -10,10 +10,10 @@ from grader.engine.options import VERDICTS_ONLY
 from grader.groups import all_drivers
 from grader.groups.kind import kind_of
 from grader.model.errors import AuthorError, GraderError, suggest
-from grader.model.result import EXITS_EARLY, CaseResult, Part, Result, Verdict, earned
+from grader.model.result import EXITS_EARLY, CaseResult, Part, Result, Verdict, sum_scores
 from grader.model.submission import Submission
-from grader.model.text import count, duration, points
-from grader.model.verify_checks import Standing, VerifyCheck, claim
+from grader.model.text import format_duration, format_points, pluralize
+from grader.model.verify_checks import CheckStatus, VerifyCheck, pass_unless
 from grader.reports.causes import failures, held
 from grader.submission import faulty
 
@@ -31,19 +31,21 @@ def verify(grader: Grader, plan: Plan) -> Iterator[VerifyCheck]:
     assignment = plan.assignment
     languages = [entry.language for entry in assignment.entries]
     for warning in (*assignment.warnings, *plan.warnings):
-        yield VerifyCheck(Standing.WARNING, str(warning))
+        yield VerifyCheck(CheckStatus.WARNING, str(warning))
     if not any((assignment.reference / language).is_dir() for language in languages):
-        yield claim("There is a reference", f"Put a solution in {assignment.reference / languages[0]}.")
+        yield pass_unless("There is a reference", f"Put a solution in {assignment.reference / languages[0]}.")
     for language in languages:
         if (folder := assignment.reference / language).is_dir():
             yield from _reference(grader, plan, folder)
         else:
-            yield VerifyCheck(Standing.WARNING, f"There is no {language} reference, so nothing shows that it can pass")
+            yield VerifyCheck(
+                CheckStatus.WARNING, f"There is no {language} reference, so nothing shows that it can pass"
+            )
         if (folder := assignment.template / language).is_dir():
             yield _template(grader, plan, folder)
     if not assignment.template.is_dir():
         advice = f"To export a student bundle, put one in {assignment.template / languages[0]}."
-        yield VerifyCheck(Standing.WARNING, "There is no template", advice)
+        yield VerifyCheck(CheckStatus.WARNING, "There is no template", advice)
     for driver in all_drivers():
         if cases := [case for case in plan.cases if isinstance(case.driver, driver)]:
             yield from driver.verify(assignment, cases, plan.answers, grader.builder.checks)
@@ -56,10 +58,11 @@ def _worst_case(plan: Plan) -> VerifyCheck:
     """Code that stays just inside every limit is never given up on."""
     limits = [case.limits for case in plan.cases if case.driver.runs_code]
     computing, sleeping = sum(each.time for each in limits), sum(each.wall for each in limits)
-    text = f"At worst, one submission's cases take {duration(computing)} of CPU, or {duration(sleeping)} if it sleeps"
+    text = f"At worst, one submission's cases take {format_duration(computing)} of CPU"
+    text += f", or {format_duration(sleeping)} if it sleeps"
     if plan.assignment.has_suites:
         text += ". A Python test's audit may take eleven times its limit as well"
-    return VerifyCheck(Standing.HOLDS, text)
+    return VerifyCheck(CheckStatus.PASSED, text)
 
 
 def _grade(grader: Grader, plan: Plan, submission: Submission, options: Options = VERDICTS_ONLY) -> Result:
@@ -77,7 +80,7 @@ def _reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[VerifyCheck
     lacks = {group.number: kind_of(group).lacks(reference) for group, _ in plan.groups}
     for group, _ in plan.groups:
         if lacks[group.number]:
-            yield VerifyCheck(Standing.WARNING, f"{name} is not tried in `{group.name}`", lacks[group.number])
+            yield VerifyCheck(CheckStatus.WARNING, f"{name} is not tried in `{group.name}`", lacks[group.number])
     plan = plan._replace(cases=tuple(case for case in plan.cases if not lacks[case.group.number]))
     first = _grade(grader, plan, reference)
     second = _grade(grader, plan, submissions.read(folder))
@@ -85,14 +88,14 @@ def _reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[VerifyCheck
     fault = f"{found[0].title}\n{found[0].message}\nFix it, or the case." if found else ""
     if found and found[0].cases[0].feedback.mistake == EXITS_EARLY:
         fault += " If the code is meant to end the program there, give the case `may_exit: true`."
-    yield claim(f"{name} earns all automatic points", fault)
+    yield pass_unless(f"{name} earns all automatic points", fault)
     if first.notes:
-        yield VerifyCheck(Standing.WARNING, f"{name} gets notes", "\n".join(first.notes))
+        yield VerifyCheck(CheckStatus.WARNING, f"{name} gets notes", "\n".join(first.notes))
     yield _speed(name, plan, first, second)
     pairs = zip(first.cases, second.cases, strict=True)
     unsteady = [one for one, other in pairs if (one.verdict, one.message) != (other.verdict, other.message)]
     fault = f"`{unsteady[0].name}` came out differently. Remove what depends on time or chance." if unsteady else ""
-    yield claim(f"{name} gets the same result twice", fault)
+    yield pass_unless(f"{name} gets the same result twice", fault)
 
 
 def _speed(name: str, plan: Plan, first: Result, second: Result) -> VerifyCheck:
@@ -104,35 +107,39 @@ def _speed(name: str, plan: Plan, first: Result, second: Result) -> VerifyCheck:
         if share > max(most, 1 / 3):
             fault = f"`{one.name}` in `{one.group}` is the slowest. Raise `limits.time`."
         most = max(most, share)
-    return claim(f"{name} stays within a third of its time limits ({most:.0%} at most)", fault)
+    return pass_unless(f"{name} stays within a third of its time limits ({most:.0%} at most)", fault)
 
 
 def _template(grader: Grader, plan: Plan, folder: Path) -> VerifyCheck:
     text = f"The {folder.name} template earns nothing"
     result = _grade(grader, plan, submissions.read(folder), _WITH_ALLOWANCES)
     if unbuilt := [case for case in result.cases if case.verdict is Verdict.NOT_BUILT]:
-        return VerifyCheck(Standing.WARNING, f"The {folder.name} template cannot be run", unbuilt[0].message)
+        return VerifyCheck(CheckStatus.WARNING, f"The {folder.name} template cannot be run", unbuilt[0].message)
     for_style = {group.name for group, _ in plan.groups if kind_of(group).grades_style}
     earning = [case for case in result.part(Part.AUTOMATIC) if case.score > 0 and case.group not in for_style]
     groups = dict.fromkeys(case.group for case in earning)
     for allowance in plan.assignment.allowances:
         if any(case.group == allowance.name for case in result.cases):
-            return claim(text, f"The allowance `{allowance.using}` helps it in: {', '.join(groups)}. Make it narrower.")
+            return pass_unless(
+                text, f"The allowance `{allowance.using}` helps it in: {', '.join(groups)}. Make it narrower."
+            )
     if not earning:
-        return VerifyCheck(Standing.HOLDS, text)
+        return VerifyCheck(CheckStatus.PASSED, text)
     rules = {group.name for group, _ in plan.groups if not kind_of(group).runs_code}
     if kept := [name for name in groups if name in rules]:
-        return claim(text, f"It keeps the rule of: {', '.join(kept)}. Give such a group a `penalty`, and no `points`.")
-    share = earned(earning) / result.max_score if result.max_score else 1
-    standing = Standing.WARNING if share <= _MAX_TEMPLATE_SHARE else Standing.FAILS
-    text = f"The {folder.name} template earns {points(earned(earning))} of {float(result.max_score):g}"
+        return pass_unless(
+            text, f"It keeps the rule of: {', '.join(kept)}. Give such a group a `penalty`, and no `points`."
+        )
+    share = sum_scores(earning) / result.max_score if result.max_score else 1
+    standing = CheckStatus.WARNING if share <= _MAX_TEMPLATE_SHARE else CheckStatus.FAILED
+    text = f"The {folder.name} template earns {format_points(sum_scores(earning))} of {float(result.max_score):g}"
     return VerifyCheck(standing, text, "\n".join(["It passes:", *_listed(earning), _TEMPLATE_ADVICE]))
 
 
 def _listed(cases: list[CaseResult]) -> list[str]:
     lines = [f"  {case.group}: {case.name}" for case in cases[:_MAX_LISTED]]
     if len(cases) > _MAX_LISTED:
-        lines.append(f"  … and {count(len(cases) - _MAX_LISTED, 'more case')}")
+        lines.append(f"  … and {pluralize(len(cases) - _MAX_LISTED, 'more case')}")
     return lines
 
 
@@ -140,10 +147,10 @@ def _faulty(grader: Grader, plan: Plan, folder: Path) -> Iterator[VerifyCheck]:
     try:
         solution = faulty.read(grader.assignment, folder)
     except AuthorError as error:
-        yield claim(f"faulty/{folder.name} applies to the reference", str(error))
+        yield pass_unless(f"faulty/{folder.name} applies to the reference", str(error))
         return
     for warning in solution.warnings:
-        yield VerifyCheck(Standing.WARNING, str(warning))
+        yield VerifyCheck(CheckStatus.WARNING, str(warning))
     in_use = {name for group, _ in plan.groups for name in kind_of(group).faulty_solutions()}
     if folder.name in in_use and not solution.fails:
         return
@@ -155,17 +162,17 @@ def _caught(grader: Grader, plan: Plan, solution: faulty.FaultySolution, listing
     text = f"faulty/{solution.name}"
     named = list(solution.fails)
     if not named:
-        return claim(f"{text} names the groups that it fails", f"List them in {listing}, one a line.")
+        return pass_unless(f"{text} names the groups that it fails", f"List them in {listing}, one a line.")
     known = {group.name.casefold(): group.name for group, _ in plan.groups}
     if unknown := [name for name in named if name.casefold() not in known]:
         advice = suggest(unknown[0], known.values())
-        return claim(f"{text} names real groups", f"There is no group `{unknown[0]}`. {advice}")
+        return pass_unless(f"{text} names real groups", f"There is no group `{unknown[0]}`. {advice}")
     named = [known[name.casefold()] for name in named]
     cases = tuple(case for case in plan.cases if case.group.name in named)
     result = _grade(grader, plan._replace(cases=cases), solution.submission, _FAIL_FAST)
     if unbuilt := [case for case in result.cases if case.verdict is Verdict.NOT_BUILT]:
-        return claim(f"{text} can be run", unbuilt[0].message)
+        return pass_unless(f"{text} can be run", unbuilt[0].message)
     failed = {case.group for case in result.cases if case.verdict not in (Verdict.PASSED, Verdict.PENDING)}
     missed = [name for name in named if name not in failed]
-    fault = f"It passes {count(len(missed), 'group')}: {', '.join(missed)}. Add a case that shows its fault."
-    return claim(f"{text} fails {', '.join(named)}", fault if missed else "")
+    fault = f"It passes {pluralize(len(missed), 'group')}: {', '.join(missed)}. Add a case that shows its fault."
+    return pass_unless(f"{text} fails {', '.join(named)}", fault if missed else "")

@@ -14,7 +14,7 @@ from grader.cli.console import Status, complain
 from grader.cli.encoding import use_stand_ins
 from grader.cli.flags import StrictGroup
 from grader.model.errors import AuthorError, GraderError, UsageError
-from grader.model.text import count
+from grader.model.text import pluralize
 
 _ALLOCATIONS_PER_COLLECTION = 200_000  # Importing makes about half as many, and leaves no garbage.
 
@@ -75,7 +75,7 @@ def run(args: list[str]) -> int:
         complain("Interrupted.")
         return 128 + signal.SIGINT
     except AuthorError as error:
-        complain(f"{error}\n{count(len(error.problems), 'error')} to fix.")
+        complain(f"{error}\n{pluralize(len(error.problems), 'error')} to fix.")
         return Status.WRONG_CALL
     except UsageError as error:
         complain(f"Error: {error}")

@@ -8,7 +8,7 @@ import click
 
 from grader.cli.console import Status, progress_bar, say, warn
 from grader.model.errors import UsageError, suggest
-from grader.model.text import count, one_line, visible
+from grader.model.text import escape_controls, one_line, pluralize
 
 if TYPE_CHECKING:
     from grader.model.verify_checks import VerifyCheck
@@ -52,7 +52,7 @@ def _import(name: str, source: Path) -> Status:
     for heading, items in (("Decided", report.decided), ("Left to do", [*report.to_do, last])):
         say(f"\n{heading}:")
         for item in items:
-            say("- " + visible(item).replace("\n", "\n    "))
+            say("- " + escape_controls(item).replace("\n", "\n    "))
     return Status.PASSED
 
 
@@ -72,7 +72,7 @@ def verify(assignment: str, mutants: bool) -> Status:
         try:
             plan = grader.with_answers(grader.plan())
         except ReferenceFails as error:
-            say(f"{click.style('✗', fg='red')} {visible(str(error))}")
+            say(f"{click.style('✗', fg='red')} {escape_controls(str(error))}")
             return Status.FAILED
         failed = _show(claims_of(grader, plan))
         if mutants and not failed:
@@ -81,7 +81,7 @@ def verify(assignment: str, mutants: bool) -> Status:
             failed = _show(claims)
         elif mutants:
             warn("`--mutants` has no effect until the checks above pass.")
-    say(f"\n{count(failed, 'thing')} to fix." if failed else one_line(f"`{loaded.id}` is verified."))
+    say(f"\n{pluralize(failed, 'thing')} to fix." if failed else one_line(f"`{loaded.id}` is verified."))
     return Status.FAILED if failed else Status.PASSED
 
 
@@ -89,7 +89,7 @@ def _show(claims: "Iterable[VerifyCheck]") -> int:
     failed = 0
     for standing, text, detail in claims:
         say(f"{click.style(standing.value, fg=_COLOURS[standing.value])} {one_line(text)}")
-        for line in visible(detail).splitlines():
+        for line in escape_controls(detail).splitlines():
             say(f"    {line}")
         failed += standing.value == "✗"
     return failed
@@ -140,7 +140,7 @@ def export(
     languages = [entry.language for entry in loaded.entries]
     if language and language not in languages:
         raise UsageError(f"`{loaded.id}` has no language `{language}`. {suggest(language, languages)}")
-    if loaded.frozen:
+    if loaded.bundle_data:
         raise UsageError("This is a student bundle already. Give the assignment that it was made from.")
     if ":" in problem:
         raise UsageError("Autolab cannot read a problem's name that holds a colon.")

@@ -64,7 +64,7 @@ def _grade_class(assignment: str, order: dict[str, Any]) -> Status:
 
     with redirect_stdout(sys.stderr), progress_bar("Grading", when_piped=True) as progress:
         loaded = assignments.load(assignments.find(assignment))
-        if loaded.frozen and _is_bare_name(assignment):
+        if loaded.bundle_data and _is_bare_name(assignment):
             raise _bundle_error(assignment, assignments.list_assignments().get(assignment))
         for problem in loaded.warnings:
             warn(problem)

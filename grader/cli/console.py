@@ -10,7 +10,7 @@ from enum import IntEnum
 
 import click
 
-from grader.model.text import duration, one_line, visible
+from grader.model.text import escape_controls, format_duration, one_line
 
 _QUIET_SECONDS = 1.0
 _FIRST_LINE, _LINE_INTERVAL = 10, 30  # seconds, where there is no terminal
@@ -31,7 +31,7 @@ def say(text: str, newline: bool = True) -> None:
 
 
 def complain(text: str) -> None:
-    click.echo(visible(text), sys.stderr)
+    click.echo(escape_controls(text), sys.stderr)
 
 
 def warn(warning: object) -> None:
@@ -55,7 +55,7 @@ class Progress:
         estimate = ""
         if self._first and self.done > self._first[1]:
             each = (time.monotonic() - self._first[0]) / (self.done - self._first[1])
-            estimate = f"About {duration(max(1, round(each * (self.total - self.done))))} left."
+            estimate = f"About {format_duration(max(1, round(each * (self.total - self.done))))} left."
         return one_line(f"{estimate} {self._remark}".strip())
 
 

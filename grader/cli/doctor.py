@@ -6,7 +6,7 @@ import click
 
 from grader.cli.console import Status, say
 from grader.model.errors import GraderError, NotInstalled
-from grader.model.text import visible
+from grader.model.text import escape_controls
 
 _MARKS = {True: click.style("✓", fg="green"), False: click.style("✗", fg="red")}
 _LIMITED = "going over its limits of time, memory, output, disk and processes"
@@ -63,22 +63,22 @@ def doctor() -> Status:
         try:
             language.check_installed()
         except GraderError as error:  # The grader is still sound, for courses in other languages.
-            say(f"{_MARKS[False]} {name}: {visible(str(error))}")
+            say(f"{_MARKS[False]} {name}: {escape_controls(str(error))}")
             continue
         if not language.sample:
             say(f"- {name}: it has no self-test")
             continue
         trial = selftest.try_language(name, language.sample, level)
-        say(f"{_MARKS[trial.works]} {name}: {visible(trial.detail)}")
+        say(f"{_MARKS[trial.works]} {name}: {escape_controls(trial.detail)}")
         if not trial.works:
             status = Status.GRADER_FAULT
         for framework, tests in language.framework.samples.items():
             try:
                 trial = selftest.try_suite(name, language.sample, tests, level)
             except NotInstalled as error:
-                say(f"- {framework}: {visible(str(error))}")
+                say(f"- {framework}: {escape_controls(str(error))}")
                 continue
-            say(f"{_MARKS[trial.works]} {framework}: {visible(trial.detail)}")
+            say(f"{_MARKS[trial.works]} {framework}: {escape_controls(trial.detail)}")
             if not trial.works:
                 status = Status.GRADER_FAULT
     return status
@@ -88,7 +88,7 @@ def _advice(refusals: dict[str, str]) -> str:
     if sys.platform != "linux":
         return _WITHOUT_LINUX
     paragraphs = [
-        f"`{stronger}` is not available ({visible(why)}).\n  {_HOW_TO_GET[stronger]}"
+        f"`{stronger}` is not available ({escape_controls(why)}).\n  {_HOW_TO_GET[stronger]}"
         for stronger, why in reversed(refusals.items())
     ]
     return "\n\n".join(paragraphs) or "This is the strongest level."

@@ -7,7 +7,8 @@ import click
 
 from grader.cli.console import Status, say
 from grader.model.errors import AuthorError, UsageError, suggest
-from grader.model.text import one_line, points
+from grader.model.text import format_points, one_line
+from grader.storage.assignment_files import read_data_files
 
 
 @click.command("list")
@@ -24,7 +25,7 @@ def list_() -> Status:
             say(one_line(f"{name:<14}has errors; the first: {error.problems[0]}"))
             status = Status.WRONG_CALL
             continue
-        facts = [*(entry.language for entry in found.entries), f"{points(found.points)} points"]
+        facts = [*(entry.language for entry in found.entries), f"{format_points(found.points)} points"]
         facts += ["bundled"] if found.course == assignments.bundled_course() else []
         say(one_line(f"{name:<13} {found.title} ({', '.join(facts)})"))
     return status
@@ -59,7 +60,7 @@ def play(language: str | None, assignment: str, args: tuple[str, ...]) -> int:
         built = Path(folder, "built")
         built.mkdir()
         command = language_of(entry).play_command(source, entry, built)
-        for name, data in found.data_files().items():  # For a notebook, which runs in that folder.
+        for name, data in read_data_files(found).items():  # For a notebook, which runs in that folder.
             (built / name).write_bytes(data)
         # A program runs in the user's folder, where the paths in ARGS lead, so it is told where its data is.
         environment = os.environ | {"GRADER_DATA": str(found.folder / "data")}

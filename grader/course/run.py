@@ -34,7 +34,7 @@ from grader.model.assignment import Assignment
 from grader.model.attempts import Attempt
 from grader.model.errors import GraderError, UsageError
 from grader.model.scheme import Scheme, scheme_of
-from grader.model.text import count, points
+from grader.model.text import format_points, pluralize
 from grader.sandbox import folders
 from grader.sheets import dated_rows
 
@@ -200,12 +200,15 @@ def _publish(
     writer.roll = replace(whole, facts=whole.facts._replace(identical=identical))
     class_results.save(writer.roll, store.state)
 
-    lines = [outputs.tally(writer.rows, whole.facts.platform), f"{count(graded_count, 'submission')} had to be graded."]
+    lines = [
+        outputs.tally(writer.rows, whole.facts.platform),
+        f"{pluralize(graded_count, 'submission')} had to be graded.",
+    ]
     writer.write_students()
     lines += writer.write_sheets(before)
     lines += writer.write_overview()
     if identical:
-        lines.append(f"Identical work: {count(len(identical), 'set')} of students. The overview lists them.")
+        lines.append(f"Identical work: {pluralize(len(identical), 'set')} of students. The overview lists them.")
     if store.backup:
         lines.append(f"The book of marks was converted to a newer format. The old one is {store.backup}.")
     complete = not any(row.result and row.result.withheld for row in writer.rows)
@@ -249,11 +252,11 @@ def _read_download(order: ClassOptions, roster: Roster | None, scratch: Path) ->
 
 
 def _bundle_warnings(assignment: Assignment) -> list[str]:
-    if not assignment.frozen:
+    if not assignment.bundle_data:
         return []
     return [
         f"{assignment.folder} is a student bundle, so only its public cases count: "
-        f"{points(assignment.points)} points. For real grades, give the assignment that it was exported from."
+        f"{format_points(assignment.points)} points. For real grades, give the assignment that it was exported from."
     ]
 
 

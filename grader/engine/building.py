@@ -10,6 +10,7 @@ from grader.languages import Located, Runner, language_of
 from grader.model.assignment import Assignment, Entry, RunSettings
 from grader.model.submission import Build, Submission
 from grader.sandbox import Isolation, Level, Sandbox, SandboxConfig
+from grader.storage.assignment_files import read_provided_files
 
 if TYPE_CHECKING:
     from grader.languages.linting import Linters
@@ -25,7 +26,7 @@ class Builder:
         self, assignment: Assignment, level: str, private: Iterable[Path], user: int | None = None, slots: int = 1
     ) -> None:
         self.assignment = assignment
-        self._provided = assignment.provided_files()
+        self._provided = read_provided_files(assignment)
         self.isolation = Isolation(
             level=None if level == "auto" else Level(level),
             private=(assignment.course, assignment.folder, *private),

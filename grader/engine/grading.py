@@ -25,7 +25,7 @@ from grader.model.budget import Budget
 from grader.model.errors import GraderError, Location
 from grader.model.result import Evidence, Picture, Result, Verdict
 from grader.model.submission import Submission
-from grader.model.text import count
+from grader.model.text import pluralize
 from grader.sandbox import cores
 
 Progress = Callable[[int, int], None]  # is told how many cases are done, and of how many
@@ -229,5 +229,5 @@ def _not_run(result: Result, plan: Plan, verdict: Verdict, reason: str) -> Resul
 def _with_few_notes(result: Result) -> Result:
     if len(result.notes) <= _MAX_NOTES:
         return result
-    rest = f"… and {count(len(result.notes) - _MAX_NOTES, 'more note')}."
+    rest = f"… and {pluralize(len(result.notes) - _MAX_NOTES, 'more note')}."
     return replace(result, notes=(*result.notes[:_MAX_NOTES], rest))

@@ -42,6 +42,6 @@ def faults(builder: Builder, name: str, archive: Submission, working: Submission
 def _differs(path: str, one: bytes, other: bytes) -> bool:
     """Running a notebook again changes its file, but not the work in it."""
     if one != other and notebook.is_notebook(path, one):
-        with suppress(notebook.Unreadable):
+        with suppress(notebook.NotebookError):
             return notebook.read(one) != notebook.read(other)
     return one != other

@@ -12,7 +12,7 @@ from grader.engine.solutions import Solutions
 from grader.groups.context import PlanContext, Values
 from grader.groups.kind import Case, kind_of
 from grader.model.assignment import Assignment, Group, ScoringMode
-from grader.model.errors import AuthorError, Problem, UsageError, joined, suggest
+from grader.model.errors import AuthorError, Problem, UsageError, merge_errors, suggest
 from grader.model.observation import Answer
 from grader.visibility.results import latest
 
@@ -61,7 +61,7 @@ def make_plan(assignment: Assignment, builder: Builder | None = None) -> Plan:
 
 def public_plan(assignment: Assignment, builder: Builder | None = None) -> Plan:
     """Return the plan of the public cases, which knows how many points it leaves out."""
-    if assignment.frozen:
+    if assignment.bundle_data:
         return make_plan(assignment, builder)
     plan = _make_plan(assignment, [each for each in assignment.groups if not each.hidden or each.is_weighed], builder)
     groups = plan.assignment.groups
@@ -69,7 +69,7 @@ def public_plan(assignment: Assignment, builder: Builder | None = None) -> Plan:
     for group, cases in plan.groups:
         if not groups[group.number].hidden:
             unseen += [(group, group.amount * case.share) for case in cases if case.group.hidden]
-    counted = [(group.manual, amount) for group, amount in unseen if group.worth is ScoringMode.POINTS]
+    counted = [(group.manual, amount) for group, amount in unseen if group.scoring_mode is ScoringMode.POINTS]
     automatic = sum((amount for is_manual, amount in counted if not is_manual), Fraction(0))
     manual = sum((amount for is_manual, amount in counted if is_manual), Fraction(0))
     return plan._replace(
@@ -97,7 +97,7 @@ def _make_plan(assignment: Assignment, groups: Iterable[Group], builder: Builder
             except AuthorError as error:
                 errors.append(error)
     if errors:
-        raise joined(errors)
+        raise merge_errors(errors)
     amounts = {case.group.number: case.group.amount for case in cases}
     settled = [
         replace(each, amount=amounts.get(each.number, each.amount), is_weighed=False) for each in assignment.groups
@@ -107,6 +107,6 @@ def _make_plan(assignment: Assignment, groups: Iterable[Group], builder: Builder
         assignment, groups=tuple(settled), policy=assignment.policy._replace(hidden_results=hidden_results)
     )
     plan = Plan(assignment, tuple(cases), generated=tuple(planner.generated), warnings=tuple(sorted(planner.warnings)))
-    if frozen := assignment.frozen:
+    if frozen := assignment.bundle_data:
         return plan._replace(answers=frozen.answers, unseen=(frozen.hidden_points, frozen.manual_points))
     return plan

@@ -199,4 +199,4 @@ def _earn(budget: Budget, finding: CaseOutcome) -> None:
 
 
 def _is_failure(case: Case[Any], finding: CaseOutcome) -> bool:
-    return finding.judgement.verdict not in _NO_FAILURES and case.group.worth is not ScoringMode.NOTE
+    return finding.judgement.verdict not in _NO_FAILURES and case.group.scoring_mode is not ScoringMode.NOTE

@@ -48,7 +48,7 @@ def notes(plan: Plan, findings: Findings) -> Iterator[str]:
     yield from dict.fromkeys(note for case in plan.cases for note in findings[case.key].notes)
     for case in plan.cases:
         judgement = _with_hint(case, findings[case.key]).judgement
-        if case.group.worth is ScoringMode.NOTE and judgement.verdict is not Verdict.PASSED:
+        if case.group.scoring_mode is ScoringMode.NOTE and judgement.verdict is not Verdict.PASSED:
             places = "".join(f" ({where})" for where in judgement.feedback.lines[:5])
             yield f"{case.group.name} (no points lost): {judgement.hint or judgement.feedback.reason}{places}"
 
@@ -57,7 +57,7 @@ def _with_hint(case: Case[Any], finding: CaseOutcome) -> CaseOutcome:
     judgement = finding.judgement
     if not judgement.hint_keys:
         return finding
-    return finding._replace(judgement=judgement._replace(hint=case.driver.hint(case, judgement)))
+    return finding._replace(judgement=replace(judgement, hint=case.driver.hint(case, judgement)))
 
 
 def _entries(plan: Plan, findings: Findings, applied: Sequence[Allowance]) -> list[CaseResult]:
@@ -75,7 +75,7 @@ def _entries(plan: Plan, findings: Findings, applied: Sequence[Allowance]) -> li
                 errors[group.number] = finding.judgement
             elif finding.judgement.verdict is not Verdict.PASSED:  # A group that can be required has no held case.
                 failed[group.number] = group.name
-        if group.worth is not ScoringMode.NOTE:
+        if group.scoring_mode is not ScoringMode.NOTE:
             results += _group_entries(group, cases, allowed)
     return results + [_charge(allowance, plan, findings, applied) for allowance in applied]
 
@@ -92,7 +92,7 @@ def _not_known(finding: CaseOutcome, error: Judgement) -> CaseOutcome:
 def _not_counted(finding: CaseOutcome, required: str, is_hidden: bool) -> CaseOutcome:
     """Return a finding that earns nothing, because a group that its own requires has failed."""
     if finding.judgement.verdict is not Verdict.PASSED:
-        return finding._replace(judgement=finding.judgement._replace(credit=ZERO))
+        return finding._replace(judgement=replace(finding.judgement, credit=ZERO))
     reason = f"This group counts only if every case of {required} passes."
     feedback = Feedback(reason, f"requires {required}")
     return finding._replace(judgement=Judgement(Verdict.SKIPPED, feedback, hint=reason if is_hidden else ""))
@@ -112,7 +112,7 @@ def _allowing(finding: CaseOutcome, applied: Sequence[Allowance], is_hidden: boo
     advice = f"It would pass without this mistake: {_names(finding.allowed_by[0])}."
     feedback = finding.judgement.feedback._replace(advice=advice)
     hint = advice if is_hidden else ""  # Of a hidden case, a student sees only the hint.
-    return finding._replace(judgement=finding.judgement._replace(feedback=feedback, hint=hint))
+    return finding._replace(judgement=replace(finding.judgement, feedback=feedback, hint=hint))
 
 
 def _names(allowances: frozenset[Allowance]) -> str:
@@ -161,7 +161,9 @@ def _scored(group: Group, cases: list[Case[Any]], findings: list[CaseOutcome]) -
     part = _part(group)
     results = []
     for case, finding in zip(cases, findings, strict=True):
-        verdict, feedback, _, credit, hint, extra = finding.judgement
+        judgement = finding.judgement
+        verdict, feedback, hint = judgement.verdict, judgement.feedback, judgement.hint
+        credit, extra = judgement.credit, judgement.extra
         if verdict is Verdict.PASSED:
             credit = Fraction(1)
             feedback = FORFEITED if is_forfeited else feedback
@@ -194,12 +196,12 @@ def _counts_as_failed(group: Group, judgement: Judgement) -> bool:
 def _is_waived(group: Group, judgement: Judgement) -> bool:
     """Return whether this is a penalty that nothing was found for, because its case could not be run."""
     was_not_run = judgement.verdict in (Verdict.NOT_BUILT, Verdict.GRADER_ERROR) or judgement == NOT_REACHED.judgement
-    return group.worth is ScoringMode.PENALTY and was_not_run
+    return group.scoring_mode is ScoringMode.PENALTY and was_not_run
 
 
 def _points(group: Group, worth: Fraction, judgement: Judgement, credit: Fraction) -> tuple[Fraction, Fraction]:
     """A case's score and its maximum."""
-    if group.worth is not ScoringMode.PENALTY:
+    if group.scoring_mode is not ScoringMode.PENALTY:
         return worth * credit, worth
     if _is_waived(group, judgement):
         return ZERO, ZERO
@@ -207,6 +209,6 @@ def _points(group: Group, worth: Fraction, judgement: Judgement, credit: Fractio
 
 
 def _part(group: Group) -> Part:
-    if group.worth is ScoringMode.BONUS:
+    if group.scoring_mode is ScoringMode.BONUS:
         return Part.BONUS
     return Part.MANUAL if group.manual else Part.AUTOMATIC

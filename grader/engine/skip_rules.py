@@ -9,7 +9,7 @@ from typing import Any
 from grader.groups.kind import Case, CaseOutcome
 from grader.model.assignment import Assignment, Limits
 from grader.model.result import Feedback, Judgement, Verdict
-from grader.model.text import count
+from grader.model.text import pluralize
 
 _TRIES = 2  # of loading and `setup`
 
@@ -56,7 +56,7 @@ class SkipRules:
         most, position = case.group.limits.timeouts, self._positions[case.key]
         if sum(earlier < position for earlier in self._timed_out[case.group.number]) < most:
             return None
-        reason = f"Not run: {count(most, 'earlier case')} of this group ran out of time."
+        reason = f"Not run: {pluralize(most, 'earlier case')} of this group ran out of time."
         return CaseOutcome(Judgement(Verdict.SKIPPED, Feedback(reason, "skipped after time-outs")))
 
 

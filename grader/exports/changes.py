@@ -11,8 +11,8 @@ from grader.gradebook.marksheet import parse_number
 from grader.gradebook.output_dir import Folder, write_file
 from grader.gradebook.rows import Row
 from grader.model.errors import UsageError
-from grader.model.result import Verdict, earned
-from grader.model.text import count, points
+from grader.model.result import Verdict, sum_scores
+from grader.model.text import format_points, pluralize
 from grader.reports.causes import by_group
 from grader.sheets import sheet as sheets
 from grader.storage.typed_json import from_data, to_data
@@ -40,12 +40,12 @@ class Change(NamedTuple):
 def grade_of(row: Row) -> Grade:
     if not row.result:
         return Grade("", "", "")
-    parts = {"the late penalty": points(row.result.late_penalty)}
+    parts = {"the late penalty": format_points(row.result.late_penalty)}
     for name, cases in by_group(list(row.result.cases)).items():
         if any(case.is_held for case in cases):
             parts[name] = "held"
         elif not all(case.verdict in (Verdict.PENDING, Verdict.GRADER_ERROR) for case in cases):
-            parts[name] = points(earned(cases))
+            parts[name] = format_points(sum_scores(cases))
     for question in row.questions:
         parts["the late penalty" if question.item == LATE_PENALTY else question.item] = "held"
     return Grade(sheets.as_points(row.result.score), sheets.as_points(row.result.total), row.work, parts)
@@ -100,7 +100,7 @@ def summary(changes: list[Change], path: object) -> list[str]:
         return ["No grade changed."]
     steps = [Fraction(each.after) - Fraction(each.before) for each in changes if each.before and each.after]
     rises, falls = sum(step > 0 for step in steps), sum(step < 0 for step in steps)
-    lines = [f"{count(len(changes), 'grade')} changed ({rises} up, {falls} down): {path}"]
+    lines = [f"{pluralize(len(changes), 'grade')} changed ({rises} up, {falls} down): {path}"]
     for each in changes[:_MAX_LISTED]:
         lines.append(f"  {each.student}: {each.before or 'none'} to {each.after or 'none'} ({each.reason})")
     if len(changes) > _MAX_LISTED:

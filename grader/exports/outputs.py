@@ -19,7 +19,7 @@ from grader.gradebook.marksheet import MarkSheets
 from grader.gradebook.output_dir import Folder, version_of, write_file
 from grader.gradebook.rows import Row, remember_replaced_scores
 from grader.model.result import Picture, Result
-from grader.model.text import count, points
+from grader.model.text import format_points, pluralize
 from grader.sheets.sheet import as_points, as_text, table
 from grader.storage.digests import digest
 
@@ -43,7 +43,7 @@ def prepare() -> None:
 def tally(rows: list[Row], platform: str) -> str:
     states = Counter(row.state for row in rows)
     counts = ", ".join(f"{number} {state}" for state, number in sorted(states.items()))
-    return f"{count(len(rows), 'student')} ({platform}): {counts}."
+    return f"{pluralize(len(rows), 'student')} ({platform}): {counts}."
 
 
 class Writer:
@@ -100,7 +100,7 @@ class Writer:
             lines += self._write_changes(before, now)
         changes.remember(self._folder, now)
         if held := sum(bool(row.undecided) for row in self.rows):
-            lines.append(f"Held: {count(held, 'student')}, with passes that a person must accept or reject.")
+            lines.append(f"Held: {pluralize(held, 'student')}, with passes that a person must accept or reject.")
         if tasks:
             sheet = _describe_versions([places[name][0] for name in task_sheets])
             lines.append(f"To mark by hand: grader review {self._folder.out}")
@@ -201,7 +201,7 @@ def _describe_versions(paths: list[Path]) -> str:
 def _grade_cells(row: Row, max_score: Fraction) -> list[str]:
     cells = {
         "student": as_text(row.student.person.key),
-        "max_score": points(max_score),
+        "max_score": format_points(max_score),
         "status": as_text(row.status),
         "name": as_text(row.name),
     }
@@ -222,7 +222,7 @@ def _task_cells(row: Row) -> list[list[str]]:
         cells = {
             "student": row.student.person.key,
             "group": task.item.name,
-            "max_score": "" if task.held else points(task.item.maximum),
+            "max_score": "" if task.held else format_points(task.item.maximum),
             "name": row.name,
             "comment": task.comment,
             "task": task.text,

@@ -8,8 +8,9 @@ from pathlib import Path, PurePosixPath
 from grader.gradebook.output_dir import Folder, write_file
 from grader.model.assignment import Assignment
 from grader.model.text import decode
+from grader.storage.assignment_files import read_provided_files
 from grader.storage.digests import digest
-from grader.storage.files import course_files_below
+from grader.storage.folders import read_course_files
 
 _SUFFIXES = frozenset({".py", ".ipynb", ".java", ".c", ".h", ".cc", ".cpp", ".hpp"})
 
@@ -19,9 +20,9 @@ class OwnSources:
 
     def __init__(self, assignment: Assignment) -> None:
         self._suffixes = _SUFFIXES | {PurePosixPath(entry.file).suffix for entry in assignment.entries} - {""}
-        provided = assignment.provided_files()
+        provided = read_provided_files(assignment)
         self._provided = tuple(f"/{name}" for name in provided)
-        given = [*course_files_below(assignment.template).items(), *provided.items()]
+        given = [*read_course_files(assignment.template).items(), *provided.items()]
         self._given = {_essence(data) for name, data in given if self._is_source(name)}
 
     def among(self, files: Mapping[str, bytes]) -> dict[str, bytes]:

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from grader.model.observation import StepOutcome
 
 if TYPE_CHECKING:  # Most assignments have no suite, and start sooner without it.
-    from grader.model.suites import Collection, Test, TestOutcome
+    from grader.model.suites import CollectedSuite, Test, TestOutcome
 
 
 class SuiteRun(ABC):
     """One suite and the code that it tests, on one slot."""
 
     @abstractmethod
-    def collect(self) -> "Collection": ...
+    def collect(self) -> "CollectedSuite": ...
 
     @abstractmethod
     def run(self, test: "Test") -> "TestOutcome":

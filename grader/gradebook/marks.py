@@ -8,8 +8,8 @@ from typing import NamedTuple
 from grader.gradebook.book import Kind, Mark, Scale
 from grader.groups.kind import kind_of
 from grader.model.assignment import Assignment, Group, ScoringMode
-from grader.model.result import ZERO, CaseResult, Feedback, Part, Result, RubricLine, Verdict, earned
-from grader.model.text import points, signed_points
+from grader.model.result import ZERO, CaseResult, Feedback, Part, Result, RubricLine, Verdict, sum_scores
+from grader.model.text import format_points, format_signed_points
 
 LATE_PENALTY = "late penalty"
 EARLIER_ATTEMPT = "earlier attempt"
@@ -58,7 +58,7 @@ def items(assignment: Assignment) -> dict[str, Item]:
     for group in assignment.groups:
         if group.manual:
             manual.setdefault(group.name, []).append(group)
-        elif group.worth is not ScoringMode.NOTE:
+        elif group.scoring_mode is not ScoringMode.NOTE:
             automatic.setdefault(group.name, []).append(group)
 
     found = [Item(LATE_PENALTY, "", Kind.LATE_PENALTY, ZERO, assignment.points)]
@@ -80,8 +80,8 @@ def items(assignment: Assignment) -> dict[str, Item]:
 
 
 def _item(name: str, kind: Kind, groups: list[Group]) -> Item:
-    penalties = sum((group.amount for group in groups if group.worth is ScoringMode.PENALTY), ZERO)
-    maximum = sum((group.amount for group in groups if group.worth is not ScoringMode.PENALTY), ZERO)
+    penalties = sum((group.amount for group in groups if group.scoring_mode is ScoringMode.PENALTY), ZERO)
+    maximum = sum((group.amount for group in groups if group.scoring_mode is not ScoringMode.PENALTY), ZERO)
     task = " ".join(kind_of(group).task() for group in groups).strip()
     rubric = {line.text: line for group in groups for line in kind_of(group).rubric()}
     return Item(name, groups[0].name, kind, -penalties, maximum, task, tuple(rubric.values()))
@@ -104,7 +104,7 @@ def replaced_score(result: Result, item: Item) -> Fraction | None:
     cases = entries(result, item)
     if any(case.verdict is Verdict.GRADER_ERROR for case in cases):
         return None
-    return earned(cases)
+    return sum_scores(cases)
 
 
 def apply(result: Result, marks: dict[Item, Mark], lines: Mapping[Item, tuple[RubricLine, ...]]) -> Result:
@@ -133,7 +133,7 @@ def _fill_in(result: Result, item: Item, mark: Mark, lines: tuple[RubricLine, ..
         case = cases[index]
         score = min(remaining, case.max_score)
         verdict = Verdict.PASSED if score == case.max_score else Verdict.WRONG
-        said = "\n".join([*(f"{signed_points(line.points)} {line.text}" for line in lines), comment]).strip()
+        said = "\n".join([*(f"{format_signed_points(line.points)} {line.text}" for line in lines), comment]).strip()
         case = replace(case, feedback=Feedback(said), comment=comment, rubric=lines, is_marked=True)
         cases[index] = replace(case, verdict=verdict, score=score)
         remaining -= score
@@ -148,13 +148,13 @@ def _override(result: Result, item: Item, mark: Mark) -> Result:
     for index in positions:
         if cases[index].verdict is Verdict.GRADER_ERROR:
             cases[index] = replace(cases[index], verdict=Verdict.SKIPPED)
-    text = f"Set to {points(mark.score)} by staff: {mark.comment}"
+    text = f"Set to {format_points(mark.score)} by staff: {mark.comment}"
     entry = CaseResult(
         group=item.group,
         name=OVERRIDE_ENTRY,
         hidden=False,
         verdict=Verdict.PASSED,
-        score=mark.score - earned(entries(result, item)),
+        score=mark.score - sum_scores(entries(result, item)),
         max_score=ZERO,
         feedback=Feedback(text),
         part=cases[positions[0]].part if positions else Part.AUTOMATIC,
@@ -169,14 +169,14 @@ def score_text(mark: Mark) -> str:
     """Return a mark's score as a marker types it."""
     if mark.scale and mark.scale.kind is Kind.HELD:
         return "accept" if mark.score == ACCEPT else "reject"
-    return points(mark.score)
+    return format_points(mark.score)
 
 
 def describe(mark: Mark) -> str:
     """Return a mark as messages show it: `4.5 of 5 ("Tidy")`."""
     text = score_text(mark)
     if mark.scale and mark.scale.maximum and mark.scale.kind in (Kind.MANUAL, Kind.OVERRIDE):
-        text += f" of {points(mark.scale.maximum)}"
+        text += f" of {format_points(mark.scale.maximum)}"
     if mark.comment:
         text += f' ("{mark.comment}")'
     return text

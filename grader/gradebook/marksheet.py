@@ -12,7 +12,7 @@ from grader.gradebook.book import AppliedRow, Gradebook, Kind, Mark, StudentReco
 from grader.gradebook.marks import DECISIONS, Item, describe
 from grader.intake.students import Student
 from grader.model.errors import Location, UsageError, suggest
-from grader.model.text import clip, points
+from grader.model.text import clip, format_points
 from grader.sheets import assignment_column, tables
 from grader.sheets.sheet import Sheet, as_text, id_key, plain
 
@@ -65,7 +65,7 @@ class _ParsedSheet(NamedTuple):
 
 def same_points(first: Fraction, second: Fraction) -> bool:
     """Sheets show rounded points."""
-    return points(first) == points(second)
+    return format_points(first) == format_points(second)
 
 
 def parse_number(text: str) -> Fraction | None:
@@ -319,17 +319,17 @@ class MarkSheets:
             raise ValueError(f"There is no group `{cells.group}`. {suggest(cells.group, self._items)}")
         if item.kind is Kind.MANUAL and row.maximum is not None and not same_points(row.maximum, item.maximum):
             raise ValueError(
-                f"This row is out of {points(row.maximum)}, but `{item.name}` is worth {points(item.maximum)}. "
-                "Correct its score and its max_score."
+                f"This row is out of {format_points(row.maximum)}, "
+                f"but `{item.name}` is worth {format_points(item.maximum)}. Correct its score and its max_score."
             )
         if _MAYBE_THOUSANDS.fullmatch(plain(cells.score)) and row.score * 1000 <= item.maximum:
             raise ValueError(
                 f"`{cells.score}` could have decimals or thousands. Write it without a separator, or with two decimals."
             )
         if row.score > item.maximum:
-            raise ValueError(f"{cells.score} is above the maximum of {points(item.maximum)}.")
+            raise ValueError(f"{cells.score} is above the maximum of {format_points(item.maximum)}.")
         if row.score < item.minimum:
-            raise ValueError(f"{cells.score} is below the minimum of {points(item.minimum)}.")
+            raise ValueError(f"{cells.score} is below the minimum of {format_points(item.minimum)}.")
         if item.needs_reason and not row.comment:
             raise ValueError(f"`{item.name}` is automatic. To override it, give the reason as a comment.")
 

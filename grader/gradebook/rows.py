@@ -14,7 +14,7 @@ from grader.model import holds
 from grader.model.attempts import Attempt, EarlierAttempt
 from grader.model.result import ZERO, CaseResult, Feedback, LineComment, Part, Result, Verdict
 from grader.model.scheme import Scheme
-from grader.model.text import clip, count, one_line, points
+from grader.model.text import clip, format_points, one_line, pluralize
 from grader.reports import causes
 
 _LONGEST_EVIDENCE = 2000
@@ -302,7 +302,9 @@ def settle_held_cases(book: Gradebook, maker: RowMaker, students: list[Student])
             book.students[key].marks[item.name] = decisions.settling(replace(mark, awaits_grading=False), cases, mark)
             if cases:
                 names = clip(", ".join(row.held[each].name for each in cases), 200)
-                lines.append(f"The mark of {key} for `{item.name}` settles {count(len(cases), 'held case')}: {names}.")
+                lines.append(
+                    f"The mark of {key} for `{item.name}` settles {pluralize(len(cases), 'held case')}: {names}."
+                )
             elif item.kind is Kind.HELD:
                 lines.append(f"The mark of {key} for `{item.name}` has no effect: no case of that work is held.")
     return lines
@@ -352,13 +354,13 @@ def _apply_decisions(row: Row, result: Result, given: Mapping[Item, Mark]) -> Re
         return result
     row.held = {each: result.cases[position] for each, position in positions.items()}
     result = decisions.apply(result, positions, given)
-    result = holds.set_aside(result, decisions.overridden(result, positions, given))
+    result = holds.skip_held_cases(result, decisions.overridden(result, positions, given))
     row.undecided = [each for each, position in positions.items() if result.cases[position].is_held]
     return result
 
 
 def _held_task(result: Result, item: Item, cases: list[str]) -> Task:
-    text = f"Write `accept` or `reject` as the score of {count(len(cases), 'held case')}."
+    text = f"Write `accept` or `reject` as the score of {pluralize(len(cases), 'held case')}."
     reasons = " | ".join(one_line(f"{each.title}: {each.message}") for each in causes.held(result.held))
     return Task(item, text, clip(reasons, _LONGEST_EVIDENCE), tuple(cases))
 
@@ -385,8 +387,9 @@ def _why_outdated(item: Item, mark: Mark) -> str:
         change = "manual" if item.kind is Kind.MANUAL else "automatic"
         return f"{old}, and the group has become {change}"
     if mark.scale.maximum != item.maximum:
-        return f"{old}, and the maximum has changed from {points(mark.scale.maximum)} to {points(item.maximum)}"
-    return f"{old}, which is outside the range from {points(item.minimum)} to {points(item.maximum)}"
+        change = f"from {format_points(mark.scale.maximum)} to {format_points(item.maximum)}"
+        return f"{old}, and the maximum has changed {change}"
+    return f"{old}, which is outside the range from {format_points(item.minimum)} to {format_points(item.maximum)}"
 
 
 def _compare_with_grader(row: Row, result: Result, item: Item, mark: Mark) -> None:
@@ -401,11 +404,16 @@ def _compare_with_grader(row: Row, result: Result, item: Item, mark: Mark) -> No
     if mark.replaced is None:
         # The marker may have been looking at an older and lower score.
         if item.kind is Kind.OVERRIDE and mark.score < score:
-            row.warnings.append(f"An override lowers {subject} from {points(score)} to {points(mark.score)}.")
+            row.warnings.append(
+                f"An override lowers {subject} from {format_points(score)} to {format_points(mark.score)}."
+            )
     elif mark.replaced.score != score:
-        before = "gave no score" if mark.replaced.score is None else f"gave {points(mark.replaced.score)}"
-        row.remarks.append(f"{item.name} is set to {points(mark.score)}, but the grader gives {points(score)}")
+        before = "gave no score" if mark.replaced.score is None else f"gave {format_points(mark.replaced.score)}"
+        row.remarks.append(
+            f"{item.name} is set to {format_points(mark.score)}, but the grader gives {format_points(score)}"
+        )
         row.warnings.append(
-            f"{subject} was set to {points(mark.score)} when the grader {before}. The grader gives {points(score)} "
-            "now, but the mark still counts. Take it back with the score `none`, or confirm it with a new comment."
+            f"{subject} was set to {format_points(mark.score)} when the grader {before}. "
+            f"The grader gives {format_points(score)} now, but the mark still counts. "
+            "Take it back with the score `none`, or confirm it with a new comment."
         )

@@ -7,7 +7,7 @@ from fractions import Fraction
 from grader.gradebook.book import Gradebook, Line, Mark, Rubric
 from grader.gradebook.marks import Item
 from grader.model.result import ZERO, RubricLine
-from grader.model.text import count
+from grader.model.text import pluralize
 
 
 def start_of(item: Item, rubric: Rubric) -> Fraction:
@@ -70,7 +70,7 @@ def follow_assignment(book: Gradebook, item: Item) -> Iterator[str]:
             lines.append(line)
             yield (
                 f"`{line.text}` is no longer in the rubric of `{item.name}`, "
-                f"but still counts for the {count(len(having), 'student')} who had it."
+                f"but still counts for the {pluralize(len(having), 'student')} who had it."
             )
     rubric.lines = lines + [line for line in rubric.lines if not line.written]
     rescore(book, item)

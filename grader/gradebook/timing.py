@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 from typing import NamedTuple
 
-from grader.model.assignment import Policy
+from grader.model.policy import Policy
 from grader.sheets import zones
 
 SECOND = timedelta(seconds=1)

@@ -8,13 +8,13 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from grader.hooks.client import Hooks
-from grader.hooks.messages import Inputs
+from grader.hooks.messages import StepInputs
 from grader.judge.crashes import CrashExplainer
 from grader.languages import Feature, Language, Runner
 from grader.languages.language import PYTEST, Framework
-from grader.model.assignment import Assignment, Entry, Generate
+from grader.model.assignment import Assignment, Entry, GeneratorCall
 from grader.model.budget import Budget
-from grader.model.checking import Fault, Run
+from grader.model.checkers import Fault, Run
 from grader.model.errors import AuthorError, CodeTimeout, Location, Problem
 from grader.model.submission import Build, Submission
 from grader.parsing.nodes import Node, Problems
@@ -36,7 +36,7 @@ class ParseContext(NamedTuple):
     @property
     def has_staff_files(self) -> bool:
         """A student bundle has no generators.py or evidence.py."""
-        return not self.assignment.frozen
+        return not self.assignment.bundle_data
 
     def lacking(self, feature: Feature) -> list[str]:
         """The assignment's languages that do not have `feature`."""
@@ -75,8 +75,8 @@ class PlanContext:
         self.warnings: set[Problem] = set()
         self.visibilities: set[str] = set()  # that tests are marked with
         self.generated: list[list[Values]] = []
-        self.has_generators = not assignment.frozen  # and a reference, which other inputs would need
-        self._frozen = assignment.frozen
+        self.has_generators = not assignment.bundle_data  # and a reference, which other inputs would need
+        self._frozen = assignment.bundle_data
         self._code = Hooks.of(assignment)
         self._code.restart_generators()
         self._failures: dict[str, AuthorError] = {}  # so that a generator that hangs does so once
@@ -94,7 +94,7 @@ class PlanContext:
             raise found
         return found
 
-    def generate(self, order: Generate) -> list[Values]:
+    def generate(self, order: GeneratorCall) -> list[Values]:
         """The values of each case of `order`. Raises `AuthorError`."""
         if order.using in self._failures:
             raise self._failures[order.using]
@@ -150,7 +150,7 @@ class Checks:
     def check(self, name: str, run: Run, reference: Run | None) -> Fault | None:
         return self._in_turn(lambda: self.code.check(name, run, reference))
 
-    def adapt(self, name: str, inputs: Inputs, run: Run | None) -> Inputs | Run | None:
+    def adapt(self, name: str, inputs: StepInputs, run: Run | None) -> StepInputs | Run | None:
         return self._in_turn(lambda: self.code.adapt(name, inputs, run))
 
     def search(self, pattern: str, text: str, flags: int) -> int | None:

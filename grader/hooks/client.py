@@ -6,19 +6,31 @@ from collections.abc import Callable, Mapping
 from itertools import count
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from grader.hooks import lines
-from grader.hooks.messages import BadAnswer, CallRequest, Failure, Gathered, Inputs, Missing, Parameters, ScriptRequest
+from grader.hooks import locations
+from grader.hooks.messages import (
+    CallRequest,
+    EvidenceResult,
+    HookFailure,
+    InvalidReturn,
+    MissingFunction,
+    Parameters,
+    ScriptRequest,
+    StepInputs,
+)
 from grader.hooks.process import Worker, WorkerEnded
 from grader.model import wire
 from grader.model.api import Api
-from grader.model.assignment import Assignment, Generate
-from grader.model.checking import CheckerFailed, Fault, Run
+from grader.model.assignment import Assignment, GeneratorCall, LoadToken
+from grader.model.checkers import CheckerFailed, Fault, Run
 from grader.model.errors import AuthorError, CodeTimeout, Location, Problem
 
 # One evidence function may take this many times the limit in all, with the student's code that it has run.
 _EVIDENCE_FACTOR = 20
 _ADVICE = "Fix it, or raise `code_time` in assignment.yaml."
+# An entry, and with it the process, goes away with the last copy of its assignment.
+_HOOKS: "WeakKeyDictionary[LoadToken, dict[Path, Hooks]]" = WeakKeyDictionary()
 
 
 class Hooks:
@@ -33,18 +45,16 @@ class Hooks:
         self._seconds = seconds
         self._worker: Worker | None = None
         self._lock = threading.RLock()
-        self._described: dict[tuple[str, str], Parameters | Missing] = {}
+        self._described: dict[tuple[str, str], Parameters | MissingFunction] = {}
         self._load_problems: dict[str, Problem] = {}
         self._has_generated = False
         self._keys = count()
 
     @staticmethod
-    def of(assignment: Assignment) -> "Hooks":
-        """The code that loading the assignment started, unless the assignment has moved since."""
-        code = assignment.code
-        if isinstance(code, Hooks) and code.folder == assignment.folder:
-            return code
-        return Hooks(assignment.folder, assignment.code_time)
+    def of(assignment: Assignment, shown_folder: Path | None = None) -> "Hooks":
+        """Return the hooks that all copies of a loaded assignment share. Errors name files under `shown_folder`."""
+        by_folder = _HOOKS.setdefault(assignment.load_token, {})
+        return by_folder.setdefault(assignment.folder, Hooks(shown_folder or assignment.folder, assignment.code_time))
 
     def __reduce__(self) -> tuple[object, ...]:
         """A copy on another machine starts a worker of its own."""
@@ -56,11 +66,11 @@ class Hooks:
                 self._worker.close()
             self._worker = None
 
-    def describe(self, file: str, name: str) -> Parameters | Missing:
+    def describe(self, file: str, name: str) -> Parameters | MissingFunction:
         """Look for a function. Raises `AuthorError` if the file does not load."""
         if (file, name) not in self._described and file not in self._load_problems:
             reply = self._ask_while_loading("describe", file, name)
-            if isinstance(reply, Failure):
+            if isinstance(reply, HookFailure):
                 where = self._full(reply.where or Location(file))
                 self._load_problems[file] = Problem(where, f"This file does not load: {reply.text}")
             else:
@@ -76,15 +86,15 @@ class Hooks:
                 self.close()
             self._has_generated = False
 
-    def generate(self, order: Generate) -> list[dict[str, Any]]:
+    def generate(self, order: GeneratorCall) -> list[dict[str, Any]]:
         """The values of each case. Raises `AuthorError` if the generator fails."""
         with self._lock:
             self._has_generated = True
             return [self._generate_one(order, index) for index in range(order.cases)]
 
-    def _generate_one(self, order: Generate, index: int) -> Any:
+    def _generate_one(self, order: GeneratorCall, index: int) -> Any:
         reply = self._ask_while_loading("generate", order.using, order.seed, index, order.options)
-        if isinstance(reply, Failure):
+        if isinstance(reply, HookFailure):
             where = self._full(reply.where) if reply.where else order.where
             raise AuthorError([Problem(where, f"The generator `{order.using}` failed: {reply.text}")])
         return wire.decode(reply)
@@ -93,25 +103,25 @@ class Hooks:
         """A checker's answer. Raises `CheckerFailed` or `CodeTimeout` if it gives none."""
         subject = f"The checker `{name}`"
         reply = self._ask_while_grading(subject, "check", name, run, reference)
-        if isinstance(reply, Failure):
+        if isinstance(reply, HookFailure):
             raise CheckerFailed(f"{subject} crashed{_at(reply.where)}: {reply.text}")
-        if isinstance(reply, BadAnswer):
+        if isinstance(reply, InvalidReturn):
             raise CheckerFailed(f"{subject} returned {reply.shown}. It must return None to pass, or a reason.")
         fault: Fault | None = reply
         return fault
 
-    def adapt(self, name: str, inputs: Inputs, run: Run | None) -> Inputs | Run | None:
+    def adapt(self, name: str, inputs: StepInputs, run: Run | None) -> StepInputs | Run | None:
         """Ask an allowance for the inputs that it wants or, given their `run`, for what it makes of that.
 
         None means that it leaves the step alone. Raises `CheckerFailed` or `CodeTimeout` if it gives no answer.
         """
         subject = f"The allowance `{name}`"
         reply = self._ask_while_grading(subject, "adapt", name, inputs, run)
-        if isinstance(reply, Failure):
+        if isinstance(reply, HookFailure):
             raise CheckerFailed(f"{subject} crashed{_at(reply.where)}: {reply.text}")
-        if isinstance(reply, BadAnswer):
+        if isinstance(reply, InvalidReturn):
             raise CheckerFailed(f"{subject} returned {reply.shown}. It must return None, or the run of `step.run()`.")
-        answer: Inputs | Run | None = reply
+        answer: StepInputs | Run | None = reply
         return answer
 
     def search(self, pattern: str, text: str, flags: int) -> int | None:
@@ -129,18 +139,18 @@ class Hooks:
         files: Mapping[str, bytes],
         api: Api,
         run_student: Callable[[CallRequest | ScriptRequest], Run],
-    ) -> Gathered:
+    ) -> EvidenceResult:
         """Run an evidence function, with `run_student` answering its probe. Raises `CodeTimeout`."""
         subject = f"The evidence function `{name}`"
         allowed = self._seconds * _EVIDENCE_FACTOR
         deadline = time.monotonic() + allowed
         key = next(self._keys)
         event = None
-        while not isinstance(event, Gathered):
+        while not isinstance(event, EvidenceResult):
             if event is None:  # At first, and again if another submission's call has ended the worker meanwhile.
                 event = self._ask_while_grading(subject, "start_evidence", key, name, dict(files), api)
-            elif isinstance(event, Failure):
-                event = Gathered([], event)
+            elif isinstance(event, HookFailure):
+                event = EvidenceResult([], event)
             elif time.monotonic() > deadline:
                 raise CodeTimeout(f"{subject} was still running{_at(event.where)} after {allowed:g} s. {_ADVICE}")
             else:
@@ -148,18 +158,18 @@ class Hooks:
         return event
 
     def _ask_while_loading(self, method: str, *args: object) -> Any:
-        """Running out of time is a `Failure` like any other."""
+        """Running out of time is a `HookFailure` like any other."""
         try:
             return self._ask(method, *args)
         except WorkerEnded as ended:
             text = f"it was still running after {self._seconds:g} s. {_ADVICE}"
-            return Failure(text, lines.of_dump(self.folder, ended.dump))
+            return HookFailure(text, locations.of_dump(self.folder, ended.dump))
 
     def _ask_while_grading(self, subject: str, method: str, *args: object) -> Any:
         try:
             return self._ask(method, *args)
         except WorkerEnded as ended:
-            where = lines.of_dump(self.folder, ended.dump)
+            where = locations.of_dump(self.folder, ended.dump)
             raise CodeTimeout(f"{subject} was still running{_at(where)} after {self._seconds:g} s. {_ADVICE}") from None
 
     def _ask(self, method: str, *args: object) -> Any:
@@ -173,7 +183,7 @@ class Hooks:
             except WorkerEnded as ended:
                 if ended.timed_out:
                     raise
-                return Failure("its Python process ended", lines.of_dump(self.folder, ended.dump))
+                return HookFailure("its Python process ended", locations.of_dump(self.folder, ended.dump))
 
     def _full(self, where: Location) -> Location:
         return Location(str(self._shown_folder / where.file), where.line)

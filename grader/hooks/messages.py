@@ -14,7 +14,7 @@ from grader.model.result import Evidence, Picture
 REPLY_MARK = b"\0"
 
 
-class Failure(NamedTuple):
+class HookFailure(NamedTuple):
     """The assignment's code raised an exception."""
 
     text: str
@@ -28,19 +28,19 @@ class Parameters(NamedTuple):
     required: tuple[str, ...]
 
 
-class Missing(NamedTuple):
+class MissingFunction(NamedTuple):
     """A file has no function of the name that was asked for."""
 
     others: tuple[str, ...]
 
 
-class BadAnswer(NamedTuple):
+class InvalidReturn(NamedTuple):
     """A checker or an allowance returned something that it may not."""
 
     shown: str
 
 
-class Inputs(NamedTuple):
+class StepInputs(NamedTuple):
     """What a step gives to student code, as an allowance sees and changes it."""
 
     name: str
@@ -65,8 +65,8 @@ class ScriptRequest(NamedTuple):
     stdin: str
 
 
-class Gathered(NamedTuple):
+class EvidenceResult(NamedTuple):
     """What an evidence function yielded before it ended, or failed."""
 
     items: list[Evidence | Picture]
-    failure: Failure | None
+    failure: HookFailure | None

@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from grader.hooks import lines
+from grader.hooks import locations
 from grader.hooks.messages import CallRequest, ScriptRequest
 from grader.model import wire
 from grader.model.api import Api
-from grader.model.checking import Run
+from grader.model.checkers import Run
 
 
 class Probe:
@@ -31,7 +31,7 @@ class Probe:
         """Call a function of `api` in a fresh process."""
         parameters = self._api.functions[name].parameters
         ordered = {each.name: args[each.name] for each in parameters if each.name in args or not each.default}
-        return self._ask_grader(CallRequest(lines.of_caller(self._folder), name, wire.encode(ordered)))
+        return self._ask_grader(CallRequest(locations.of_caller(self._folder), name, wire.encode(ordered)))
 
     def script(self, name: str, stdin: str = "") -> Run:
         """Run a Python file of the assignment beside a Python submission.
@@ -41,4 +41,4 @@ class Probe:
         """
         source = (self._folder / name).read_text(encoding="utf-8")
         compile(source, self._folder / name, "exec")  # A syntax error is the author's, and is raised to them.
-        return self._ask_grader(ScriptRequest(lines.of_caller(self._folder), source, str(stdin)))
+        return self._ask_grader(ScriptRequest(locations.of_caller(self._folder), source, str(stdin)))

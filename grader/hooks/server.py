@@ -14,34 +14,42 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from grader.hooks import lines
-from grader.hooks.allowing import Step, adapt
-from grader.hooks.gathering import Event, Gathering
-from grader.hooks.messages import REPLY_MARK, BadAnswer, Failure, Gathered, Inputs, Missing, Parameters
+from grader.hooks import locations
+from grader.hooks.allowances import Step, adapt
+from grader.hooks.evidence import Event, Gathering
+from grader.hooks.messages import (
+    REPLY_MARK,
+    EvidenceResult,
+    HookFailure,
+    InvalidReturn,
+    MissingFunction,
+    Parameters,
+    StepInputs,
+)
 from grader.model import wire
 from grader.model.api import Api
-from grader.model.checking import Fault, Run
+from grader.model.checkers import Fault, Run
 from grader.model.text import decode
 
 
-class Server:
+class HookServer:
     """Each public method answers one kind of request."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._gatherings: dict[int, Gathering] = {}
 
-    def describe(self, file: str, name: str) -> Parameters | Missing:
+    def describe(self, file: str, name: str) -> Parameters | MissingFunction:
         module = self._module(file)
         function = getattr(module, name, None)
         if not callable(function):
             others = [key for key, value in vars(module).items() if inspect.isfunction(value) and key[0] != "_"]
-            return Missing(tuple(others))
+            return MissingFunction(tuple(others))
         parameters = inspect.signature(function).parameters
         required = [key for key, parameter in parameters.items() if parameter.default is parameter.empty]
         return Parameters(tuple(parameters), tuple(required))
 
-    def check(self, name: str, run: Run, reference: Run | None) -> Fault | BadAnswer | None:
+    def check(self, name: str, run: Run, reference: Run | None) -> Fault | InvalidReturn | None:
         checker = self._function("checks.py", name)
         random.seed(0)  # A checker that samples must give the same verdict every time.
         answer = checker(run, reference=reference) if reference else checker(run)
@@ -50,7 +58,7 @@ class Server:
         if isinstance(answer, str) and answer:
             return Fault(str(answer))
         if not isinstance(answer, Fault):
-            return BadAnswer(repr(answer))
+            return InvalidReturn(repr(answer))
         # Only plain values go back, as the grader cannot unpickle the author's classes.
         at = None if answer.at is None else int(answer.at)
         expected = None if answer.expected is None else str(answer.expected)
@@ -59,7 +67,7 @@ class Server:
             raise ValueError(f"`credit` must be from 0 to 1, not {answer.credit}")
         return Fault(str(answer.reason), str(answer.cause or ""), at, expected, float(answer.credit), hint)
 
-    def adapt(self, name: str, inputs: Inputs, run: Run | None) -> Inputs | Run | BadAnswer | None:
+    def adapt(self, name: str, inputs: StepInputs, run: Run | None) -> StepInputs | Run | InvalidReturn | None:
         return adapt(self._function("checks.py", name), Step(self._folder / "data", inputs, run))
 
     def search(self, pattern: str, text: str, flags: int) -> int | None:
@@ -92,7 +100,7 @@ class Server:
         return self._keep_if_paused(key, gathering, gathering.resume(run))
 
     def _keep_if_paused(self, key: int, gathering: Gathering, event: Event) -> Event:
-        if not isinstance(event, Gathered):
+        if not isinstance(event, EvidenceResult):
             self._gatherings[key] = gathering
         return event
 
@@ -133,7 +141,7 @@ def main(folder: Path) -> None:
     requests, replies = _take_pipes()
     faulthandler.enable(replies)
     sys.path.insert(0, str(folder))
-    server = Server(folder)
+    server = HookServer(folder)
     replies.write(REPLY_MARK)  # Ready. None of the assignment's code has run yet.
     replies.flush()
     while requests.peek(1):
@@ -143,7 +151,7 @@ def main(folder: Path) -> None:
         try:
             reply = pickle.dumps(getattr(server, method)(*args))
         except BaseException as error:
-            reply = pickle.dumps(Failure(f"{type(error).__name__}: {error}", lines.of_error(folder, error)))
+            reply = pickle.dumps(HookFailure(f"{type(error).__name__}: {error}", locations.of_error(folder, error)))
         faulthandler.cancel_dump_traceback_later()
         replies.write(REPLY_MARK + reply)
         replies.flush()

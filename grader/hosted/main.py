@@ -14,7 +14,7 @@ from grader import platforms
 from grader.engine.plan import with_points
 from grader.hosted.job import Job, Settings
 from grader.model.errors import GraderError
-from grader.model.text import visible
+from grader.model.text import escape_controls
 
 
 def main(platform_name: str, source: str, root: str) -> int:
@@ -30,7 +30,7 @@ def main(platform_name: str, source: str, root: str) -> int:
         message = "The grader failed. This is not your fault: tell your course's staff."
         if isinstance(error, GraderError):  # Any other error may quote a hidden case.
             message += f" {error}"
-        return platform.report_failure(visible(message), Path(root))
+        return platform.report_failure(escape_controls(message), Path(root))
 
     try:
         settings = Settings(**json.loads(Path(source, "settings.json").read_bytes()))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from grader.gradebook.book import Gradebook
-from grader.model.assignment import Policy
 from grader.model.errors import AuthorError, Problem
+from grader.model.policy import Policy
 from grader.sheets.dated_rows import DatedRow, Layout
 from grader.sheets.dates import describe
 

@@ -6,10 +6,10 @@ from itertools import product
 
 from grader.intake.matching import Matcher
 from grader.intake.roster import Roster, has_exact_id
-from grader.model.assignment import Policy
 from grader.model.attempts import Attempt, Download
 from grader.model.people import Person, RosterEntry, squeezed
-from grader.model.text import clip, count
+from grader.model.policy import Policy
+from grader.model.text import clip, pluralize
 from grader.sheets.sheet import plain
 
 _MAX_TEAM_SIZE = 4  # under a heading that does not say `team`
@@ -94,7 +94,7 @@ def _apply_policy(policy: Policy, student: Student) -> None:
         student.versions = tuple(attempt.version for attempt in attempts)
         student.attempts = policy.counted(attempts)
         if policy.attempts and len(attempts) > policy.attempts:
-            student.remarks.append(f"{count(len(attempts), 'attempt')} of {policy.attempts}; later ones ignored")
+            student.remarks.append(f"{pluralize(len(attempts), 'attempt')} of {policy.attempts}; later ones ignored")
     elif len(attempts) > 1:
         student.remarks.append(f"in {len(attempts)} submissions; the best counts")
 

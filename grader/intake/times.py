@@ -6,9 +6,9 @@ from datetime import datetime
 
 from grader.gradebook.book import Gradebook, Submitted
 from grader.intake.students import Student
-from grader.model.assignment import Policy
 from grader.model.errors import AuthorError, Problem
-from grader.model.text import count
+from grader.model.policy import Policy
+from grader.model.text import pluralize
 from grader.sheets.dated_rows import DatedRow, Layout
 from grader.sheets.dates import describe
 
@@ -53,7 +53,7 @@ def enter(
         elif before and _repeats(before, times, works[key], policy):
             continue  # An old sheet must not date a resubmission back.
         elif versions[key] and len(times) not in (1, len(versions[key])):
-            text = f"`{key}` has {count(len(times), 'time')} for {count(len(versions[key]), 'attempt')}."
+            text = f"`{key}` has {pluralize(len(times), 'time')} for {pluralize(len(versions[key]), 'attempt')}."
             problems.append(Problem(own[-1].where, f"{text} Give one for each, or only the latest."))
         else:
             given[key] = Submitted(times, works[key], versions[key])

@@ -5,27 +5,27 @@ from collections import deque
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from grader.judge.texts import Difference, near_miss, with_code_points
+from grader.judge.texts import Difference, describe_near_miss, with_code_points
 from grader.model.api import NO_API, Api
 from grader.model.assignment import Tolerance
 from grader.model.objects import Foreign, Object, attributes_of, class_of
-from grader.model.text import count
-from grader.model.values import ANY, Kind, ValueType, misfit, ordered, show, type_name
+from grader.model.text import pluralize
+from grader.model.values import ANY, TypeKind, ValueType, describe_type, find_type_mismatch, show, sorted_members
 
 WRONG_VALUE = "gives a wrong value"
 _MAX_PAIRED = 500  # members of a set that are tried against each other
 
 
-def wrong_type(value: object, declared: ValueType, api: Api = NO_API, name: str = "result") -> Difference | None:
+def check_type(value: object, declared: ValueType, api: Api = NO_API, name: str = "result") -> Difference | None:
     """The first part of `value`, or of an object in it, that is not of its declared type."""
     for part, part_type, path in _with_attributes(value, declared, api):
-        if not (found := misfit(part, part_type)):
+        if not (found := find_type_mismatch(part, part_type)):
             continue
-        what = type_name(found.found)
-        if found.wanted.kind is Kind.TUPLE and isinstance(found.found, tuple):
-            what = f"a tuple of {count(len(found.found), 'item')}"
+        what = describe_type(found.found)
+        if found.wanted.kind is TypeKind.TUPLE and isinstance(found.found, tuple):
+            what = f"a tuple of {pluralize(len(found.found), 'item')}"
         shown = "" if found.found is None or isinstance(found.found, Foreign) else f" ({show(found.found, 60)})"
-        wanted = "plain data" if found.wanted.kind is Kind.ANY else f"of type {found.wanted}"
+        wanted = "plain data" if found.wanted.kind is TypeKind.ANY else f"of type {found.wanted}"
         reason = f"{_subject(name, path + found.path)} is {what}{shown}, but it must be {wanted}."
         return Difference(reason, f"gives {what} for {found.wanted}")
     return None
@@ -56,11 +56,11 @@ def _objects_in(value: object, path: str = "") -> Iterator[tuple[str, Object]]:
         for index, item in enumerate(value):
             yield from _objects_in(item, f"{path}[{index}]")
     elif isinstance(value, set | frozenset):
-        for item in ordered(value):
+        for item in sorted_members(value):
             yield from _objects_in(item, f"{path} (a member)")
 
 
-def difference(
+def compare_values(
     expected: Any, got: Any, declared: ValueType, tolerance: Tolerance, api: Api = NO_API, name: str = "result"
 ) -> Difference | None:
     """Objects are equal if their declared attributes are. `name` is what the message calls `got`."""
@@ -97,11 +97,11 @@ class _Comparison:
     def _compare(self, expected: Any, got: Any, declared: ValueType, path: str) -> Difference | None:
         declared = declared.required
         subject = _subject(self._name, path)
-        if declared.kind is Kind.FLOAT:
+        if declared.kind is TypeKind.FLOAT:
             expected, got = _as_floats(expected, got)
-        if type_name(expected) != type_name(got) or isinstance(got, Foreign) or isinstance(expected, Foreign):
-            reason = f"{subject} is {type_name(got)}, but it must be {type_name(expected)}."
-            return Difference(reason, f"gives {type_name(got)} for {type_name(expected)}")
+        if describe_type(expected) != describe_type(got) or isinstance(got, Foreign) or isinstance(expected, Foreign):
+            reason = f"{subject} is {describe_type(got)}, but it must be {describe_type(expected)}."
+            return Difference(reason, f"gives {describe_type(got)} for {describe_type(expected)}")
         if isinstance(expected, Object):
             self._queue_attributes(expected, got, path)
             return None
@@ -139,7 +139,9 @@ class _Comparison:
         subject = _subject(self._name, path)
         if len(expected) != len(got):
             mistake = "too few items" if len(got) < len(expected) else "too many items"
-            return Difference(f"{subject} has {count(len(got), 'item')}, but it must have {len(expected):,}.", mistake)
+            return Difference(
+                f"{subject} has {pluralize(len(got), 'item')}, but it must have {len(expected):,}.", mistake
+            )
         for index, (one, other) in enumerate(zip(expected, got, strict=True)):
             item_type = declared.item(index) if declared.items else ANY
             if found := self._compare(one, other, item_type, f"{path}[{index}]"):
@@ -176,9 +178,11 @@ class _Comparison:
         member_type = declared.items[0] if declared.items else ANY
         # Python takes 1 for True, so equal members are compared again. Objects are left for pairing.
         twins = {} if member_type.classes else {member: member for member in got}
-        missing = [one for one in ordered(expected) if one not in twins or not self._same(one, twins[one], member_type)]
+        missing = [
+            one for one in sorted_members(expected) if one not in twins or not self._same(one, twins[one], member_type)
+        ]
         matched = set(expected) - set(missing)
-        extra = [other for other in ordered(got) if other not in matched]
+        extra = [other for other in sorted_members(got) if other not in matched]
         # Floats within the tolerance, and objects, are equal without having the same hash.
         can_pair = member_type.classes or len(missing) == len(extra) <= _MAX_PAIRED
         if can_pair and not isinstance(expected, dict):
@@ -238,7 +242,7 @@ def _scalar_difference(expected: object, got: object, subject: str) -> Differenc
     found = Difference(reason, f"gives {got} for {expected}" if isinstance(expected, bool) else WRONG_VALUE)
     if not isinstance(expected, str) or not isinstance(got, str):
         return found
-    if near := near_miss(expected, got):
+    if near := describe_near_miss(expected, got):
         found = Difference(f"{reason} The difference is only {near}.".lstrip(), f"text differs {near}", True)
     return with_code_points(found, expected, got)
 

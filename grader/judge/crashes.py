@@ -1,6 +1,7 @@
 """What to say when an action gave no answer: an exception, an exit, or a limit."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from grader.judge.data_files import missing_file_advice
@@ -9,12 +10,12 @@ from grader.judge.output import last_output
 from grader.model.actions import Action, Call, Execute, Get, Load, RunProgram
 from grader.model.api import bare_name
 from grader.model.assignment import Limits
-from grader.model.errors import nearest
+from grader.model.errors import closest_match
 from grader.model.observation import Frame, Observation, Raised, StepOutcome, Stop
 from grader.model.result import Feedback, Judgement, Verdict
 from grader.model.submission import Build
 from grader.model.terms import Terms
-from grader.model.text import clip, size, without_addresses
+from grader.model.text import clip, format_size, without_addresses
 
 _SIGNALS = {
     "SIGSEGV": "it used memory that is not its own, or its recursion went too deep",
@@ -24,7 +25,7 @@ _SIGNALS = {
     "SIGSYS": "it made a system call that is not allowed here",
     "SIGILL": "it ran an instruction that the processor does not have",
 }
-MAY_RETRY = "Does it keep asking for input? When the input has run out, it must stop reading."
+RETRY_LOOP_ADVICE = "Does it keep asking for input? When the input has run out, it must stop reading."
 _DISTURBS = "It wrote to a file descriptor that the grader uses. Write only to standard output, or to your own files."
 # How programs report what the sandbox refuses, and what that means.
 _REFUSALS = (
@@ -44,7 +45,7 @@ _REFUSALS = (
 )
 
 
-def quote(frame: Frame, build: Build) -> str:
+def quote_frame(frame: Frame, build: Build) -> str:
     """The place of `frame`, with the student's line."""
     text = f"{frame.where.file} line {frame.where.line}"
     if frame.function and not frame.function.startswith("<"):
@@ -75,7 +76,7 @@ class CrashExplainer(NamedTuple):
         if outcome.stop:
             verdict, feedback = self._stopped(action, outcome, limits)
             if outcome.stop in (Stop.TIME, Stop.OUTPUT) and isinstance(action, RunProgram) and action.has_input:
-                feedback = feedback._replace(advice=MAY_RETRY)
+                feedback = feedback._replace(advice=RETRY_LOOP_ADVICE)
         else:
             verdict = Verdict.CRASHED
             feedback = _crash(outcome, must_raise)._replace(advice=self._advice(action, outcome))
@@ -86,7 +87,7 @@ class CrashExplainer(NamedTuple):
             advice=f"{feedback.advice} {about_files}".strip(),
             call=action.describe(),
             subject=action.title,
-            trace=tuple(quote(frame, self.build) for frame in _without_comprehensions(frames)),
+            trace=tuple(quote_frame(frame, self.build) for frame in _without_comprehensions(frames)),
             lines=tuple(frame.where for frame in frames[-1:]),
         )
         return Judgement(verdict, feedback)
@@ -97,14 +98,14 @@ class CrashExplainer(NamedTuple):
         assert action
         judgement = self.judge(action, observation.outcomes[0], limits)
         call = f"{action.describe()}, before the first call"
-        return judgement._replace(feedback=judgement.feedback._replace(call=call))
+        return replace(judgement, feedback=judgement.feedback._replace(call=call))
 
     def with_definition(self, action: Action | Execute, feedback: Feedback) -> Feedback:
         """Feedback that quotes no line of the student's gets the one that defines the function."""
         function = self.build.definition(action.title)
         if not function or feedback.trace:
             return feedback
-        return feedback._replace(trace=(quote(Frame(function.where, ""), self.build),), lines=(function.where,))
+        return feedback._replace(trace=(quote_frame(Frame(function.where, ""), self.build),), lines=(function.where,))
 
     def _advice(self, action: Action | Execute | Load, outcome: StepOutcome) -> str:
         text = exception_text(outcome.raised) if outcome.raised else outcome.stderr
@@ -131,14 +132,16 @@ class CrashExplainer(NamedTuple):
                 reason = f"It was still waiting after {limits.wall:g} s. Look for a sleep, or a wait that never ends."
                 return Verdict.TIME_LIMIT, Feedback(reason, "waits too long")
             case Stop.MEMORY:
-                reason = f"It needed more than {size(limits.memory)} of memory. "
+                reason = f"It needed more than {format_size(limits.memory)} of memory. "
                 reason += "Look for a collection that keeps growing."
                 return Verdict.MEMORY_LIMIT, Feedback(reason, "uses too much memory")
             case Stop.OUTPUT:
-                reason = f"It printed more than {size(limits.output)}. Look for a print in a loop or a recursion."
+                reason = (
+                    f"It printed more than {format_size(limits.output)}. Look for a print in a loop or a recursion."
+                )
                 return Verdict.OUTPUT_LIMIT, Feedback(reason, "prints too much")
             case Stop.DISK:
-                reason = f"It wrote more than {size(limits.disk)} to files. Look for a loop that keeps writing."
+                reason = f"It wrote more than {format_size(limits.disk)} to files. Look for a loop that keeps writing."
                 return Verdict.OUTPUT_LIMIT, Feedback(reason, "writes too much")
             case Stop.PROCESSES:
                 reason = f"It started more than {limits.processes} processes or threads. Use fewer at a time."
@@ -179,7 +182,7 @@ class CrashExplainer(NamedTuple):
             return outcome.detail
         declared = action.signature if isinstance(action, Call) else action.attribute
         text = f"`{action.title}` is not defined. Define {declared}."
-        if near := nearest(name, [function.name for function in self.build.functions if function.name != name]):
+        if near := closest_match(name, [function.name for function in self.build.functions if function.name != name]):
             text += f" You have `{near}`: check the spelling."
         return text
 

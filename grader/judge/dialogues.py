@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from grader.judge.texts import Difference, Search, excerpt, lines_of, mismatch, with_composed
+from grader.judge.texts import Difference, Search, check_match, excerpt, output_lines, with_composed
 from grader.model.dialogues import Expect, Send, Turn, Waits
 from grader.model.matches import MatchKind, TextMatch, regex_flags
 from grader.model.observation import StepOutcome
-from grader.model.text import clip, composed, unix_lines, without_escapes
+from grader.model.text import clip, compose_accents, normalize_newlines, without_escapes
 from grader.model.values import show
 
 STILL_WAITS = Difference("It asks for more input here, but it must end.", "does not end")
@@ -18,40 +18,43 @@ _ESCAPE = re.compile(r"\x1b|\\(?:x1b|033|u001b)|\\\[[\d;]+m", re.IGNORECASE)  # 
 _MAX_LINES, _LONGEST_LINE = 24, 160
 
 
-class Departure(NamedTuple):
+class Deviation(NamedTuple):
     difference: Difference
     replies: int  # how many of them had come
     expected: str = ""
     is_about_text: bool = False
 
 
-def departure(turns: Sequence[Turn], outcome: StepOutcome, search: Search) -> Departure | None:
+def find_deviation(turns: Sequence[Turn], outcome: StepOutcome, search: Search) -> Deviation | None:
     """The first turn that does not hold."""
     count = 1
     expects_escapes = any(isinstance(turn, Expect) and _ESCAPE.search(turn.match.text) for turn in turns)
-    replies = [composed(unix_lines(each if expects_escapes else without_escapes(each))) for each in outcome.replies]
+    replies = [
+        compose_accents(normalize_newlines(each if expects_escapes else without_escapes(each)))
+        for each in outcome.replies
+    ]
     unread = replies[0]
     for turn, following in zip_longest(turns, turns[1:]):
         is_waiting = count < len(outcome.replies) or outcome.is_waiting
         match turn:
             case Send(line) if not is_waiting:
                 what = "the end of the input" if line is None else show(line, 100)
-                return Departure(
+                return Deviation(
                     Difference(f"It ended here, but it must continue, and read {what}.", "ends early"), count
                 )
             case Send():
                 unread = replies[count]
                 count += 1
             case Waits(True) if not is_waiting:
-                return Departure(
+                return Deviation(
                     Difference("It ended here, but it must ask for more input.", "does not ask again"), count
                 )
             case Waits(False) if is_waiting:
-                return Departure(STILL_WAITS, count)
+                return Deviation(STILL_WAITS, count)
             case Expect(match):
                 end = _end_of(with_composed(match), unread, search) if isinstance(following, Expect) else len(unread)
-                if found := mismatch(match, unread if _is_part(match) else unread[:end], _SUBJECT, search):
-                    return Departure(found, count, "" if _is_part(match) else excerpt(match.text), is_about_text=True)
+                if found := check_match(match, unread if _is_part(match) else unread[:end], _SUBJECT, search):
+                    return Deviation(found, count, "" if _is_part(match) else excerpt(match.text), is_about_text=True)
                 unread = unread[end:]
     return None
 
@@ -65,11 +68,11 @@ def _end_of(match: TextMatch, text: str, search: Search) -> int:
     if match.kind is MatchKind.REGEX:
         return search(match.text, text, regex_flags(match)) or 0
     if match.kind is MatchKind.CONTAINS:
-        found = re.search(re.escape(unix_lines(match.text)), text, regex_flags(match))
+        found = re.search(re.escape(normalize_newlines(match.text)), text, regex_flags(match))
     elif match.kind is MatchKind.TOKENS:
         found = re.match(rf"(?:\s*+\S++){{{len(match.text.split())}}}(?:[ \t]*\n)?", text)
     else:
-        found = re.match(rf"(?:.*+\n){{{len(lines_of(match.text))}}}", text)
+        found = re.match(rf"(?:.*+\n){{{len(output_lines(match.text))}}}", text)
     return found.end() if found else len(text)
 
 
@@ -78,7 +81,7 @@ def transcript(typed: Sequence[str | None], replies: Sequence[str]) -> str:
     pieces = [replies[0]]
     for line, reply in zip(typed, replies[1:], strict=False):
         pieces += ["«Ctrl-D»" if line is None else f"«{clip(line, 100)}»\n", reply]
-    lines = lines_of(without_escapes("".join(pieces)))
+    lines = output_lines(without_escapes("".join(pieces)))
     shown = [line if len(line) <= _LONGEST_LINE else f"…{line[-_LONGEST_LINE:]}" for line in lines[-_MAX_LINES:]]
     if len(lines) > _MAX_LINES:
         shown.insert(0, "…")

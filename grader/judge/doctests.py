@@ -2,20 +2,21 @@
 
 import builtins
 import re
+from dataclasses import replace
 from doctest import BLANKLINE_MARKER, ELLIPSIS, IGNORE_EXCEPTION_DETAIL, NORMALIZE_WHITESPACE, OutputChecker
 from typing import NamedTuple
 
-from grader.judge.crashes import CrashExplainer, quote
-from grader.judge.texts import Difference, excerpt, lines_of, text_difference
+from grader.judge.crashes import CrashExplainer, quote_frame
+from grader.judge.texts import Difference, compare_texts, excerpt, output_lines
 from grader.model.actions import FAILS_HERE, Execute
 from grader.model.api import bare_name
 from grader.model.assignment import Limits
 from grader.model.doctests import Doctest, Example
-from grader.model.errors import nearest
+from grader.model.errors import closest_match
 from grader.model.hints import general_hint_keys, hint_keys_of
 from grader.model.observation import Observation, StepOutcome, Stop
 from grader.model.result import PASSED, Feedback, Judgement, Verdict
-from grader.model.text import clip, composed, without_addresses
+from grader.model.text import clip, compose_accents, without_addresses
 
 _MAX_EARLIER_EXAMPLES = 12  # that a message shows
 _UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined|ImportError: cannot import name '(\w+)'")
@@ -23,7 +24,7 @@ _NO_MEMBER = re.compile(r"AttributeError: [a-z ]*'([\w.]+)'(?: object)? has no a
 
 
 def _fits(expected: str, got: str, flags: int) -> bool:
-    return OutputChecker().check_output(composed(expected), composed(got), flags)
+    return OutputChecker().check_output(compose_accents(expected), compose_accents(got), flags)
 
 
 def passes(example: Example, outcome: StepOutcome) -> bool:
@@ -50,7 +51,7 @@ def judge(doctest: Doctest, observation: Observation, limits: Limits, accidents:
     """The verdict on a run that ended with the first example that failed, or else with the last one."""
     if observation.failed_early:
         judgement = accidents.judge_early(observation, limits)
-        return judgement._replace(hint_keys=general_hint_keys(judgement.verdict))
+        return replace(judgement, hint_keys=general_hint_keys(judgement.verdict))
     index = len(observation.outcomes) - 1
     example, outcome = doctest.examples[index], observation.outcomes[index]
     if passes(example, outcome):
@@ -60,7 +61,7 @@ def judge(doctest: Doctest, observation: Observation, limits: Limits, accidents:
     action = Execute(example.source, own[0] if own else doctest.name)
     judgement = _Explainer(doctest, example, action, limits, accidents).explain(outcome)
     feedback = judgement.feedback._replace(call=_transcript(doctest, index), step=index)
-    return judgement._replace(feedback=feedback)
+    return replace(judgement, feedback=feedback)
 
 
 class _Explainer(NamedTuple):
@@ -92,11 +93,11 @@ class _Explainer(NamedTuple):
             detail = f"`{name}` is defined inside the class `{function.owner}`. {self.accidents.terms.inside_class}"
         else:
             defined = {each.name for each in build.functions} | {each.owner for each in build.functions}
-            if near := nearest(bare_name(name), sorted(defined - {bare_name(name)})):
+            if near := closest_match(bare_name(name), sorted(defined - {bare_name(name)})):
                 detail += f" You have `{near}`: check the spelling."
         action = Execute(self.action.source, name)
         judgement = self.accidents.judge(action, StepOutcome(stop=Stop.MISSING, detail=detail), self.limits)
-        return judgement._replace(hint_keys=general_hint_keys(judgement.verdict))
+        return replace(judgement, hint_keys=general_hint_keys(judgement.verdict))
 
     def _no_exception(self, expected: str, outcome: StepOutcome) -> Judgement:
         name = _class_name(expected)
@@ -110,7 +111,7 @@ class _Explainer(NamedTuple):
         frames = outcome.raised.frames[-1:]
         feedback = Feedback(
             expected=excerpt(expected),
-            trace=tuple(quote(frame, self.accidents.build) for frame in frames),
+            trace=tuple(quote_frame(frame, self.accidents.build) for frame in frames),
             lines=tuple(frame.where for frame in frames),
         )
         return self._wrong(found._replace(reason=f"It raised {excerpt(got)}\n{found.reason}".strip()), feedback)
@@ -152,11 +153,11 @@ def _difference(expected: str, got: str, flags: int, subject: str) -> Difference
         return Difference("In what is expected, `...` stands for any text.", differs)
     if flags & NORMALIZE_WHITESPACE:
         return Difference("They differ in more than the amount of white space.", differs)
-    found = text_difference(expected, got, subject)
+    found = compare_texts(expected, got, subject)
     if not found:
         reason = "They differ in spaces at the end of a line, or in blank lines at the very end."
         return Difference(reason, f"{differs} in white space", is_near_miss=True)
-    is_plain_to_see = len(lines_of(expected)) == len(lines_of(got)) == 1 and max(len(expected), len(got)) < 80
+    is_plain_to_see = len(output_lines(expected)) == len(output_lines(got)) == 1 and max(len(expected), len(got)) < 80
     return Difference("", differs) if is_plain_to_see and not found.is_near_miss else found
 
 

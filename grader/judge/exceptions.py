@@ -39,7 +39,7 @@ def is_expected(raised: Raised, wanted: str) -> bool:
     return name in builtin_names(raised) or any(row[0] in raised.names for row in _SAME if name in row)
 
 
-def usual_name(name: str, terms: Terms) -> str:
+def name_in_language(name: str, terms: Terms) -> str:
     """What the student's language calls the exception `name`."""
     if name in terms.exceptions:
         return name

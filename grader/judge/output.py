@@ -2,7 +2,7 @@
 
 import re
 
-from grader.judge.texts import lines_of
+from grader.judge.texts import output_lines
 from grader.model.observation import StepOutcome
 from grader.model.text import clip
 
@@ -13,7 +13,7 @@ _MAX_WIDTH, _MAX_FAILURE_WIDTH = 160, 500
 _MAX_SEARCHED = 2**20  # characters, from the end
 
 
-def tells_of_failure(text: str) -> bool:
+def mentions_failure(text: str) -> bool:
     return bool(_FAILURE.search(text[-_MAX_SEARCHED:]))
 
 
@@ -24,7 +24,7 @@ def last_output(outcome: StepOutcome) -> str:
 
 def _ending(text: str) -> str:
     """The last lines, after those around the first that tells of a failure."""
-    lines = lines_of(text[-_MAX_SEARCHED:])
+    lines = output_lines(text[-_MAX_SEARCHED:])
     numbers = set(range(len(lines))[-_MAX_LINES:])
     failure = next((number for number, line in enumerate(lines) if _FAILURE.search(line)), None)
     if failure is not None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from grader.judge.lookalikes import common_length, lookalike
 from grader.judge.patterns import describe_pattern
 from grader.model.matches import MatchKind, TextMatch, regex_flags
-from grader.model.text import clip, composed, unix_lines
+from grader.model.text import clip, compose_accents, normalize_newlines
 from grader.model.values import show
 
 Search = Callable[[str, str, int], int | None]  # like `re.search`, but with a time limit; it gives the match's end
@@ -25,7 +25,7 @@ class Difference(NamedTuple):
     is_near_miss: bool = False
 
 
-def near_miss(expected: str, got: str) -> str:
+def describe_near_miss(expected: str, got: str) -> str:
     """How two texts differ, if it is in something that is easy to overlook."""
     if expected.lstrip() == got.lstrip():
         return "in the indentation"
@@ -39,9 +39,9 @@ def near_miss(expected: str, got: str) -> str:
     return "in punctuation, spacing or letter case" if letters[0] == letters[1] and letters[0].isalpha() else ""
 
 
-def lines_of(text: str) -> list[str]:
+def output_lines(text: str) -> list[str]:
     """Printed text, without the style of line ends, spaces at line ends, or blank lines at the very end."""
-    lines = [line.rstrip(" \t") for line in unix_lines(text).split("\n")]
+    lines = [line.rstrip(" \t") for line in normalize_newlines(text).split("\n")]
     while lines and not lines[-1]:
         lines.pop()
     return lines
@@ -49,7 +49,7 @@ def lines_of(text: str) -> list[str]:
 
 def excerpt(text: str, most: int = 12) -> str:
     """The first lines of a text."""
-    lines = lines_of(text[:_PIECE])
+    lines = output_lines(text[:_PIECE])
     total = len(lines) if len(text) <= _PIECE else text.rstrip().count("\n") + 1
     shown = [clip(line, 160) for line in lines[:most]]
     if total > most:
@@ -58,25 +58,25 @@ def excerpt(text: str, most: int = 12) -> str:
 
 
 def with_composed(match: TextMatch) -> TextMatch:
-    return match._replace(text=composed(match.text))
+    return match._replace(text=compose_accents(match.text))
 
 
-def mismatch(match: TextMatch, got: str, subject: str, search: Search) -> Difference | None:
+def check_match(match: TextMatch, got: str, subject: str, search: Search) -> Difference | None:
     """Why `got` is not as `match` asks, if it is not. `subject` names it, like "the output".
 
     Composed and decomposed accents count as the same.
     """
-    match, got = with_composed(match), composed(got)
+    match, got = with_composed(match), compose_accents(got)
     if match.kind is MatchKind.TEXT:
-        return text_difference(match.text, got, subject, match.ignore_case)
+        return compare_texts(match.text, got, subject, match.ignore_case)
     if match.kind is MatchKind.TOKENS:
         return _token_difference(match, got, subject)
-    text = unix_lines(got)
+    text = normalize_newlines(got)
     if match.kind is MatchKind.REGEX:
         if search(match.text, text, regex_flags(match)) is not None:
             return None
         return Difference(_pattern_reason(match, subject), f"{subject} does not fit a pattern")
-    if _folded(unix_lines(match.text), match.ignore_case) in _folded(text, match.ignore_case):
+    if _folded(normalize_newlines(match.text), match.ignore_case) in _folded(text, match.ignore_case):
         return None
     reason = f"{subject[0].upper()}{subject[1:]} must contain {show(match.text, 200)}."
     differs_in_case = match.text.casefold() in text.casefold()
@@ -92,10 +92,8 @@ def _pattern_reason(match: TextMatch, subject: str) -> str:
     return f"{subject[0].upper()}{subject[1:]} must contain text like {wanted}."
 
 
-def text_difference(
-    expected: str, got: str, subject: str = "the output", ignore_case: bool = False
-) -> Difference | None:
-    wanted, printed = lines_of(expected), lines_of(got)
+def compare_texts(expected: str, got: str, subject: str = "the output", ignore_case: bool = False) -> Difference | None:
+    wanted, printed = output_lines(expected), output_lines(got)
     if wanted and not printed:
         return Difference(f"There is nothing in {subject}.", f"{subject} is empty")
     for number, (one, other) in enumerate(zip_longest(wanted, printed), 1):
@@ -109,7 +107,7 @@ def text_difference(
 
 
 def _line_difference(expected: str, got: str, number: int, subject: str) -> Difference:
-    near = near_miss(expected, got)
+    near = describe_near_miss(expected, got)
     if not near:
         how = "differs"
     elif near.startswith("in "):
@@ -144,7 +142,7 @@ def _token_difference(match: TextMatch, got: str, subject: str) -> Difference | 
             return Difference(f"Word {number} of {subject} is missing: {show(one, 200)}", f"{subject} ends early")
         if one is None or not _same_token(one, other, match):
             return _wrong_token(one, other, f"Word {number} of {subject}{_on_line(got, number)}", match, subject)
-    return _space_difference(match.text, unix_lines(got), subject) if match.exact_spaces else None
+    return _space_difference(match.text, normalize_newlines(got), subject) if match.exact_spaces else None
 
 
 def _space_difference(expected: str, got: str, subject: str) -> Difference | None:
@@ -168,7 +166,7 @@ def _wrong_token(expected: str | None, got: str, word: str, match: TextMatch, su
         absolute, relative = match.tolerance
         reason += f", to within {absolute:g}" if absolute or not relative else f", to within {100 * relative:g}%"
     return with_code_points(
-        Difference(f"{reason}.", f"{subject} differs", bool(near_miss(expected, got))), expected, got
+        Difference(f"{reason}.", f"{subject} differs", bool(describe_near_miss(expected, got))), expected, got
     )
 
 

@@ -1,14 +1,12 @@
 """The files that a submission is built from, and those in its working folder."""
 
-import os
 import sys
 from collections.abc import Collection, Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader.model.notes import left_out_names
 from grader.model.submission import Submission
-from grader.model.text import decode, size
+from grader.model.text import decode, describe_left_out, format_size
 
 _LEAST_ROOM = 2 * 2**20  # for the student's own files, however little a case may write
 
@@ -16,11 +14,6 @@ _LEAST_ROOM = 2 * 2**20  # for the student's own files, however little a case ma
 class Files(NamedTuple):
     files: dict[str, bytes]
     notes: tuple[str, ...]  # about the student's files that are not among them
-
-
-def cache_folder() -> Path:
-    """Where to keep what takes time to make, between runs. It may not exist, or be writable."""
-    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")).absolute() / "rungrader"
 
 
 def below(submission: Submission, folder: str) -> dict[str, bytes]:
@@ -82,9 +75,11 @@ def working_files(own: Mapping[str, bytes], given: Mapping[str, bytes], disk_lim
             room -= len(own[name])
     notes = []
     if too_large:
-        notes.append(f"The working folder holds up to {size(limit)} of your own files, so {left_out_names(too_large)}.")
+        notes.append(
+            f"The working folder holds up to {format_size(limit)} of your own files, so {describe_left_out(too_large)}."
+        )
     if misnamed:
-        notes.append(f"Windows forbids some characters in the names of files, so {left_out_names(misnamed)}.")
+        notes.append(f"Windows forbids some characters in the names of files, so {describe_left_out(misnamed)}.")
     return Files(files, tuple(notes))
 
 

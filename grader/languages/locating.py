@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from grader.languages.language import Located
 from grader.languages.templates import Template, code_digest, defines_main, words_of
-from grader.model.text import count
+from grader.model.text import pluralize
 
 _BACKUP = re.compile(r"(?<![a-z])(backups?|bak|ipynb_checkpoints|old|copy|unused|trash)(?![a-z])", re.I)
 _STARTER = re.compile(r"(?<![a-z])(starter|template|skeleton)(?![a-z])", re.I)
@@ -228,7 +228,7 @@ def best_of(files: Mapping[str, bytes], wanted: str, asked: int, candidates: lis
         differences = (why for why, mine, theirs in zip(_REASONS, best, rivals[0][0], strict=True) if mine != theirs)
         names = ", ".join(other for _, other in rivals)
         if len(names) > _LONGEST_LIST and len(rivals) > 1:
-            names = f"{rivals[0][1]} or {count(len(rivals) - 1, 'other file')}"
+            names = f"{rivals[0][1]} or {pluralize(len(rivals) - 1, 'other file')}"
         return Located(path, best, (f"{path} was graded, not {names}: {next(differences, 'it is first by name')}.",))
     expected = path == wanted or ("/" in wanted and path.endswith(f"/{wanted}"))
     return Located(path, best, () if expected else (f"{path} was taken as {wanted}.",))

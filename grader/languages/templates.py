@@ -9,7 +9,7 @@ from grader.model import notebook
 from grader.model.assignment import Assignment, Entry
 from grader.model.text import decode
 from grader.storage.digests import digest
-from grader.storage.files import is_clutter
+from grader.storage.folders import is_clutter
 
 _MAX_LENGTH = 2**20  # of the code that is looked at
 _PYTHON_SUFFIXES = (".py", notebook.SUFFIX)
@@ -31,7 +31,7 @@ class Template:
 
     def __init__(self, assignment: Assignment, entry: Entry) -> None:
         # By path. A file that students need not change has no digest.
-        self.digests = assignment.frozen.template if assignment.frozen else _digests(assignment, entry)
+        self.digests = assignment.bundle_data.template if assignment.bundle_data else _digests(assignment, entry)
 
     def is_unfinished(self, path: str, data: bytes) -> bool:
         """Return whether a file is one that the student had to fill in and has not, or has only placeholders."""
@@ -96,7 +96,7 @@ def _is_python(path: str) -> bool:
 def _code(path: str, data: bytes) -> str:
     """Return it without comments and docstrings, where students put their names, or a notebook's text and outputs."""
     if notebook.is_notebook(path, data):
-        with suppress(notebook.Unreadable):
+        with suppress(notebook.NotebookError):
             text = "\n".join(cell.source for cell in notebook.read(data).code_cells)
             return _python_code(text[:_MAX_LENGTH])
     text = decode(data)[:_MAX_LENGTH]

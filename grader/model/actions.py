@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.model.api import Attribute, Signature, bare_name
-from grader.model.text import clip, escaped
+from grader.model.text import clip, escape_unprintable
 from grader.model.values import NONE, ValueType, show
 
 FAILS_HERE = "    ← fails here"  # follows the last of several calls that a message shows
@@ -104,7 +104,9 @@ class RunProgram:
 
     def command_line(self, usual: tuple[str, ...], length: int = 1200) -> str:
         """Return what to type into a shell. The `usual` command starts the program, unless it has its own."""
-        return " ".join(clip(escaped(shlex.quote(word)), length) for word in (*(self.command or usual), *self.argv))
+        return " ".join(
+            clip(escape_unprintable(shlex.quote(word)), length) for word in (*(self.command or usual), *self.argv)
+        )
 
 
 @dataclass(frozen=True)

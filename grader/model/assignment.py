@@ -1,27 +1,24 @@
 """An assignment, as its author wrote it."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta, tzinfo
 from enum import StrEnum
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from grader.model.actions import Action, Call
 from grader.model.api import Api, Signature
 from grader.model.errors import Location, Problem
 from grader.model.hints import NO_HINT, Hint
 from grader.model.observation import Answer
-from grader.storage.files import course_files_below
-
-T = TypeVar("T")
+from grader.model.policy import Policy
 
 BUNDLE_FOLDER = "public_cases"  # in a student bundle, what `testcases/<id>` is in a course
 HIDDEN_FOLDER = "hidden"  # in an assignment's folder, what only hidden cases may use
-OWN_FILES = ("assignment.yaml", "public.yaml", "hidden.yaml", "checks.py", "generators.py", "evidence.py")
-CODE_TIME = 30.0  # seconds for one call of an assignment's own code
+DEFINITION_FILES = ("assignment.yaml", "public.yaml", "hidden.yaml", "checks.py", "generators.py", "evidence.py")
+DEFAULT_CODE_TIME = 30.0  # seconds for one call of an assignment's own code
 
 
 class Limits(NamedTuple):
@@ -64,7 +61,7 @@ class RunSettings(NamedTuple):
     can_start_over: bool = False  # Its user can do it all again with another instance.
 
 
-class Generate(NamedTuple):
+class GeneratorCall(NamedTuple):
     """An order for a function in generators.py."""
 
     where: Location
@@ -90,7 +87,7 @@ class Group:
     number: int  # its position, with the public groups first
     name: str
     hidden: bool
-    worth: ScoringMode
+    scoring_mode: ScoringMode
     amount: Fraction
     limits: Limits
     all_or_nothing: bool = False
@@ -122,90 +119,7 @@ class Allowance(NamedTuple):
     using: str  # a function in checks.py
 
 
-class Cost(NamedTuple):
-    amount: Fraction
-    is_share: bool = False
-
-    def of(self, points: Fraction) -> Fraction:
-        return self.amount * points if self.is_share else self.amount
-
-
-class Policy(NamedTuple):
-    attempts: int | None = None
-    counts: str = "last"
-    due: datetime | None = None
-    cost: Cost = Cost(Fraction(0))  # of being late
-    per: float = 0  # seconds, each of which or part of which costs that again
-    grace: float = 0
-    most: Cost = Cost(Fraction(1), is_share=True)
-    hidden_results: str = "visible"  # or until when Gradescope keeps them from students
-    timezone: str = ""  # an IANA name
-
-    @property
-    def zone(self) -> tzinfo | None:
-        """The named zone, or else the fixed offset of `due`."""
-        if not self.timezone:
-            return self.due.tzinfo if self.due else None
-        from zoneinfo import ZoneInfo  # Most commands never need it.
-
-        return ZoneInfo(self.timezone)
-
-    @property
-    def has_penalty(self) -> bool:
-        return bool(self.cost.amount and self.most.amount)
-
-    @property
-    def limits_attempts(self) -> bool:
-        """Whether an attempt other than the latest may count."""
-        return bool(self.attempts) or self.counts != "last"
-
-    @property
-    def keys(self) -> list[str]:
-        """The keys of assignment.yaml that set it, as messages quote them."""
-        given = {"`due`": self.due, "`late`": self.has_penalty, "`attempts`": self.limits_attempts}
-        return [key for key, value in given.items() if value]
-
-    @property
-    def counts_days(self) -> bool:
-        """Whether a change of the clocks can change a penalty."""
-        return self.has_penalty and any(map(_is_whole_days, (self.per, self.grace)))
-
-    def counted(self, attempts: Sequence[T]) -> list[T]:
-        """Return the attempts, given oldest first, of which the best counts."""
-        allowed = list(attempts[: self.attempts])
-        return {"last": allowed[-1:], "first": allowed[:1], "best": allowed}[self.counts]
-
-    def to_utc(self, time: datetime) -> datetime:
-        """Return the instant of `time`, which is in the policy's zone if it is naive."""
-        return time.replace(tzinfo=time.tzinfo or self.zone or UTC).astimezone(UTC)
-
-    def is_late(self, time: datetime) -> bool:
-        return bool(self.due and self.to_utc(time) > self._end_of_periods(self.due, self.grace, 1))
-
-    def penalty(self, time: datetime, points: Fraction) -> Fraction:
-        """Return what is taken off work of `points` that was handed in at `time`."""
-        if not self.due or not self.is_late(time):
-            return Fraction(0)
-        periods = 1
-        if self.per:
-            time = self.to_utc(time)
-            # The elapsed time gives the count or up to two less, as calendar days differ in length.
-            periods = max(1, int((time - self.to_utc(self.due)).total_seconds() // self.per))
-            while time > self._end_of_periods(self.due, self.per, periods):
-                periods += 1
-        return min(periods * self.cost.of(points), self.most.of(points))
-
-    def _end_of_periods(self, start: datetime, seconds: float, count: int) -> datetime:
-        """Whole days are calendar days, which end at the same time on the clock."""
-        zone = self.zone if _is_whole_days(seconds) else UTC
-        return self.to_utc(self.to_utc(start).astimezone(zone) + count * timedelta(seconds=seconds))
-
-
-def _is_whole_days(seconds: float) -> bool:
-    return seconds > 0 and seconds % timedelta(days=1).total_seconds() == 0
-
-
-class HandIn(NamedTuple):
+class HandInRules(NamedTuple):
     """What `grader check` holds an archive to."""
 
     names: tuple[str, ...]
@@ -223,6 +137,10 @@ class BundleData(NamedTuple):
     answers: Mapping[str, Answer]
     own_names: tuple[str, ...] = ()  # as `Language.own_names` gives them
     template: Mapping[str, str] = {}  # as in `Template.digests`
+
+
+class LoadToken:
+    """The identity of one loading of an assignment. Copies made with `replace` share it, and so share their hooks."""
 
 
 @dataclass(frozen=True)
@@ -243,22 +161,24 @@ class Assignment:
     lenient: bool = True
     cut_at: str = ""
     packages: tuple[str, ...] = ()
-    handin: HandIn = field(default_factory=lambda: HandIn((), (), {}))
+    handin: HandInRules = field(default_factory=lambda: HandInRules((), (), {}))
     mutant_floor: Fraction = Fraction(90)  # per cent
-    frozen: BundleData | None = None
+    bundle_data: BundleData | None = None  # set only in a student bundle
     policy: Policy = field(default_factory=Policy)
     warnings: tuple[Problem, ...] = ()  # about what is accepted, but has no effect
-    code_time: float = CODE_TIME
-    code: object = field(default=None, compare=False, repr=False)  # for `AuthorCode.of`
+    code_time: float = DEFAULT_CODE_TIME
+    load_token: LoadToken = field(default_factory=LoadToken, compare=False, repr=False)
 
     @property
     def points(self) -> Fraction:
         """Automatic and manual together."""
-        return sum((group.amount for group in self.groups if group.worth is ScoringMode.POINTS), Fraction(0))
+        return sum((group.amount for group in self.groups if group.scoring_mode is ScoringMode.POINTS), Fraction(0))
 
     @property
     def automatic_points(self) -> Fraction:
-        return sum((g.amount for g in self.groups if g.worth is ScoringMode.POINTS and not g.manual), Fraction(0))
+        return sum(
+            (g.amount for g in self.groups if g.scoring_mode is ScoringMode.POINTS and not g.manual), Fraction(0)
+        )
 
     @property
     def course(self) -> Path:
@@ -272,15 +192,6 @@ class Assignment:
     def template(self) -> Path:
         return self.course / "student_template" / self.id
 
-    @property
-    def private_folders(self) -> tuple[Path, ...]:
-        """Those whose files must not reach student code under another name, as through a link.
-
-        Each assignment's `hidden` is among them even if it is absent, so no link to an assignment's folder is followed.
-        """
-        others = [path.parent for path in self.folder.parent.glob("*/assignment.yaml")]
-        return self.reference.parent, *(folder / HIDDEN_FOLDER for folder in (self.folder, *others))
-
     def setup_before(self, first: Action | None) -> Signature | None:
         """The function to call before an instance's `first` action, unless that is a call of it."""
         setup = self.api.functions.get(self.setup)
@@ -290,15 +201,3 @@ class Assignment:
         """Whether student code can read a file, which is given by its path in the assignment's folder."""
         is_provided = bool(self.provided) and Path(name).is_relative_to(self.provided)
         return is_provided or Path(name) in map(Path, self.files)
-
-    def data_files(self) -> dict[str, bytes]:
-        """What lies in each case's working folder, by name."""
-        return {Path(name).name: (self.folder / name).read_bytes() for name in self.files}
-
-    def hidden_sources(self, entry: Entry) -> dict[str, bytes]:
-        """Return what an entry's second build adds, by path from a submission's source root."""
-        return {name: (self.folder / HIDDEN_FOLDER / name).read_bytes() for name in entry.hidden_sources}
-
-    def provided_files(self) -> dict[str, bytes]:
-        """The course's own code and data, by path from a submission's source root."""
-        return course_files_below(self.folder / self.provided, self.private_folders) if self.provided else {}

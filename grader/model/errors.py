@@ -41,7 +41,7 @@ class ReferenceFails(AuthorError):
     """The reference cannot give the answers that cases ask it for."""
 
 
-def joined(errors: Collection[AuthorError]) -> AuthorError:
+def merge_errors(errors: Collection[AuthorError]) -> AuthorError:
     """Return one error with the problems of all these. It is a `ReferenceFails` if each is."""
     kind = ReferenceFails if all(isinstance(error, ReferenceFails) for error in errors) else AuthorError
     return kind(problem for error in errors for problem in error.problems)
@@ -59,7 +59,7 @@ class CodeTimeout(GraderError):
     """An assignment's own code passed its time limit while a submission was being graded."""
 
 
-def nearest(word: str, choices: Iterable[str]) -> str | None:
+def closest_match(word: str, choices: Iterable[str]) -> str | None:
     """The choice that `word` may be a misspelling of."""
     import difflib
 
@@ -71,7 +71,7 @@ def nearest(word: str, choices: Iterable[str]) -> str | None:
 def suggest(word: str, choices: Iterable[str]) -> str:
     """The sentence that follows 'unknown ...': the nearest choice, or else all of them."""
     known = list({choice.casefold(): choice for choice in choices}.values())
-    if near := nearest(word, known):
+    if near := closest_match(word, known):
         return f"Did you mean `{near}`?"
     if not known:
         return "There are none to choose from."

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from grader.model.result import FORFEITED, CaseResult, Feedback, Part, Result, Scoring, Verdict, earned
+from grader.model.result import FORFEITED, CaseResult, Feedback, Part, Result, Scoring, Verdict, sum_scores
 
 _ACCEPTED = Feedback("A person looked at this case, and accepted it.")
 _ACCEPTED_IN_PART = Feedback(
@@ -38,7 +38,7 @@ def best_scoring(scorings: Sequence[Scoring]) -> Scoring:
 
 
 def _claimed_points(entries: Scoring) -> Fraction:
-    return earned([case for case in _accept_all(entries) if case.part is Part.AUTOMATIC])
+    return sum_scores([case for case in _accept_all(entries) if case.part is Part.AUTOMATIC])
 
 
 def _accept_all(entries: Scoring) -> Scoring:
@@ -66,7 +66,7 @@ def _decide(entries: Scoring, decisions: Mapping[int, bool]) -> Scoring:
     return tuple(cases)
 
 
-def set_aside(result: Result, positions: Collection[int]) -> Result:
+def skip_held_cases(result: Result, positions: Collection[int]) -> Result:
     """Return the result with these held cases skipped, because a person has given their group its points."""
     cases = list(result.cases)
     for position in positions:

@@ -13,7 +13,7 @@ _CELL_NAME = re.compile(r"(.+) cell (\d+)")
 _SAVE_AGAIN = "Open it in Jupyter, save it, and hand it in again"
 
 
-class Unreadable(Exception):
+class NotebookError(Exception):
     """Its text follows the file's name, and is for the student."""
 
 
@@ -55,7 +55,7 @@ def file_of(name: str) -> str:
 
 
 def read(data: bytes) -> Notebook:
-    """Raises `Unreadable`."""
+    """Raises `NotebookError`."""
     document = _document(data)
     cells = [_cell(number, cell) for number, cell in enumerate(_cells(document), 1)]
     named = _member(document, "metadata", "kernelspec", "language")
@@ -72,7 +72,7 @@ def with_source(data: bytes, number: int, source: str) -> bytes:
 
 
 def without_outputs(data: bytes) -> bytes:
-    """Return the notebook without what running it has left there. Raises `Unreadable`."""
+    """Return the notebook without what running it has left there. Raises `NotebookError`."""
     document = _document(data)
     cells = [cell for cell in _cells(document) if _member(cell, "outputs")]
     for cell in cells:
@@ -86,24 +86,24 @@ def without_outputs(data: bytes) -> bytes:
 def _document(data: bytes) -> dict[str, Any]:
     text = decode(data)
     if not text.strip():
-        raise Unreadable(f"is empty. {_SAVE_AGAIN}")
+        raise NotebookError(f"is empty. {_SAVE_AGAIN}")
     if not text.lstrip().startswith("{"):
-        raise Unreadable("is not a notebook, though it is named like one. In Jupyter, download it as .ipynb")
+        raise NotebookError("is not a notebook, though it is named like one. In Jupyter, download it as .ipynb")
     if sum(map(text.count, ",[{")) > _MAX_VALUES:
-        raise Unreadable("is too large to read. Clear its outputs, save it, and hand it in again")
+        raise NotebookError("is too large to read. Clear its outputs, save it, and hand it in again")
     try:
         document: dict[str, Any] = json.loads(text, strict=False)
     except json.JSONDecodeError as error:
         if re.search(r"^<{7} ", text, re.MULTILINE):
-            raise Unreadable(f"has an unresolved merge conflict at line {error.lineno}. Resolve it") from None
+            raise NotebookError(f"has an unresolved merge conflict at line {error.lineno}. Resolve it") from None
         raise _damaged(f"its JSON ends too early or has an error at line {error.lineno}") from None
     except (RecursionError, ValueError):
         raise _damaged("its JSON cannot be read") from None
     return document
 
 
-def _damaged(why: str) -> Unreadable:
-    return Unreadable(f"is damaged: {why}. {_SAVE_AGAIN}")
+def _damaged(why: str) -> NotebookError:
+    return NotebookError(f"is damaged: {why}. {_SAVE_AGAIN}")
 
 
 def _member(value: object, *keys: str) -> object:
@@ -118,7 +118,7 @@ def _cells(document: dict[str, Any]) -> list[Any]:
         raise _damaged("it has no list of cells")
     cells = [cell for sheet in sheets for cell in sheet["cells"]]
     if len(cells) > MAX_CELLS:
-        raise Unreadable(f"has more than {MAX_CELLS:,} cells. Hand in only your own work")
+        raise NotebookError(f"has more than {MAX_CELLS:,} cells. Hand in only your own work")
     return cells
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from grader.model.errors import Location
-from grader.model.text import count, more_points_are, points
+from grader.model.text import format_points, more_points_are, pluralize
 
 ZERO = Fraction(0)
 MISSING_EVIDENCE = "The rest of the evidence"  # the name of the entry that says why gathering stopped
@@ -69,9 +69,12 @@ class Feedback(NamedTuple):
         return "\n".join(filter(None, [self.call, *rows, self.reason, *self.trace, self.advice]))
 
 
-class Judgement(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    """The verdict on one case, before it is turned into points."""
+
     verdict: Verdict
-    feedback: Feedback = Feedback()
+    feedback: Feedback = Feedback()  # noqa: RUF009  (a tuple)
     hint_keys: tuple[str, ...] = ()  # for the case's hints, which are chosen last so that they can change
     credit: Fraction = ZERO  # the share of its points that a failed case earns, or that a held one claims
     hint: str = ""  # in place of the case's
@@ -211,24 +214,24 @@ class Result:
 
     @cached_property
     def score(self) -> Fraction | None:
-        return None if self.withheld else max(ZERO, earned(self.part(Part.AUTOMATIC)))
+        return None if self.withheld else max(ZERO, sum_scores(self.part(Part.AUTOMATIC)))
 
     @cached_property
     def max_score(self) -> Fraction:
-        return possible(self.part(Part.AUTOMATIC))
+        return sum_max_scores(self.part(Part.AUTOMATIC))
 
     @property
     def manual_score(self) -> Fraction | None:
         manual = self.part(Part.MANUAL)
-        return None if any(case.verdict is Verdict.PENDING for case in manual) else earned(manual)
+        return None if any(case.verdict is Verdict.PENDING for case in manual) else sum_scores(manual)
 
     @property
     def manual_max(self) -> Fraction:
-        return possible(self.part(Part.MANUAL))
+        return sum_max_scores(self.part(Part.MANUAL))
 
     @property
     def bonus(self) -> Fraction:
-        return earned(self.part(Part.BONUS))
+        return sum_scores(self.part(Part.BONUS))
 
     @property
     def total(self) -> Fraction | None:
@@ -259,16 +262,16 @@ class Result:
         if by_hand:
             remarks.append(f"{more_points_are(by_hand)} marked by hand.")
         if self.bonus:
-            remarks.append(f"Bonus: {points(self.bonus)}.")
+            remarks.append(f"Bonus: {format_points(self.bonus)}.")
         if self.late_penalty:
-            remarks.append(f"Late penalty: {points(self.late_penalty)}.")
+            remarks.append(f"Late penalty: {format_points(self.late_penalty)}.")
         if self.held:
-            remarks.append(f"The score is not final: a person will look at {count(len(self.held), 'held case')}.")
+            remarks.append(f"The score is not final: a person will look at {pluralize(len(self.held), 'held case')}.")
         if self.needs_new_mark:
             remarks.append("The total is not final: staff have to review a mark.")
         total = self.total
         if total is not None and (remarks or self.part(Part.MANUAL)):
-            remarks.append(f"Total: {points(total)} / {points(self.max_score + self.manual_max)}.")
+            remarks.append(f"Total: {format_points(total)} / {format_points(self.max_score + self.manual_max)}.")
         return remarks
 
     def for_student(self) -> "Result":
@@ -290,11 +293,11 @@ class Result:
         return replace(self, cases=tuple(cases), staff_notes=(), alternatives=(), for_staff=False)
 
 
-def earned(cases: list[CaseResult]) -> Fraction:
+def sum_scores(cases: list[CaseResult]) -> Fraction:
     return _sum(case.score for case in cases)
 
 
-def possible(cases: list[CaseResult]) -> Fraction:
+def sum_max_scores(cases: list[CaseResult]) -> Fraction:
     return _sum(case.max_score for case in cases)
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from grader.gradebook import marks
 from grader.gradebook.marks import Item
-from grader.model.assignment import Assignment, Policy
+from grader.model.assignment import Assignment
+from grader.model.policy import Policy
 
 
 class Scheme(NamedTuple):

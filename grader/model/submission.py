@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from grader.model.errors import Location
 from grader.model.notebook import file_of
-from grader.model.text import composed
+from grader.model.text import compose_accents
 
 
 class Submission(NamedTuple):
@@ -18,7 +18,7 @@ class Submission(NamedTuple):
 
 def missing_files(patterns: Iterable[str], files: Collection[str]) -> list[str]:
     """The patterns that no path in `files` fits, in any folder, letter case and form of accents."""
-    paths = [composed(f"/{file}").lower() for file in files]
+    paths = [compose_accents(f"/{file}").lower() for file in files]
     return [pattern for pattern in patterns if not any(fnmatchcase(path, f"*/{pattern}".lower()) for path in paths)]
 
 

@@ -65,7 +65,7 @@ class Statement(NamedTuple):
     source: str
 
 
-class Status(Enum):
+class TestStatus(Enum):
     PASSED = auto()
     FAILED = auto()
     SKIPPED = auto()  # while it ran, perhaps for want of an earlier test
@@ -76,7 +76,7 @@ class Status(Enum):
 class TestOutcome:
     """How a test ended. Of `code`, `missing` and `message`, the first that is set says why it failed."""
 
-    status: Status
+    status: TestStatus
     code: StepOutcome = field(default_factory=StepOutcome)  # what the code under test raised, met and printed
     missing: str = ""  # a name that it lacks
     message: str = ""
@@ -93,7 +93,7 @@ class TestOutcome:
     leftover: str = ""  # a file of the suite that the reference writes too
 
 
-class Collection(NamedTuple):
+class CollectedSuite(NamedTuple):
     """What importing a suite's files gave."""
 
     tests: tuple[Test, ...] = ()

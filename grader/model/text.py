@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from fractions import Fraction
 
 import charset_normalizer
@@ -12,12 +12,13 @@ from charset_normalizer.utils import iana_name
 _UNICODE = ("ascii", "utf_8", "utf_16", "utf_32")
 _ANY_BYTES = "latin_1"  # so that a comment in another code page does not make a source file unreadable
 _HARMLESS = "\n\t\u200c\u200d"  # Some scripts and emoji need the two joiners.
+_MAX_NAMED = 3
 
 # One accent in a page of code is too little to tell code pages apart: among many, "niño" is taken for Big5.
 WESTERN = ("cp1252",)
 
 
-def best_match(data: bytes, code_pages: Sequence[str]) -> charset_normalizer.CharsetMatch:
+def detect_encoding(data: bytes, code_pages: Sequence[str]) -> charset_normalizer.CharsetMatch:
     """Return the reading of a file in UTF-8, in UTF-16 or UTF-32 with a byte-order mark, or in a code page.
 
     Of code pages that the library rates the same, the first wins.
@@ -33,77 +34,77 @@ def best_match(data: bytes, code_pages: Sequence[str]) -> charset_normalizer.Cha
     )
 
 
-def characters(data: bytes, code_pages: Sequence[str] = WESTERN) -> str:
+def decode_verbatim(data: bytes, code_pages: Sequence[str] = WESTERN) -> str:
     """Return all that a file holds but its byte-order mark."""
-    return str(best_match(data, code_pages))
+    return str(detect_encoding(data, code_pages))
 
 
 def decode(data: bytes, code_pages: Sequence[str] = WESTERN) -> str:
     """Return a file's `characters` with lines that end in a line feed."""
-    return plain_lines(characters(data, code_pages))
+    return normalize_text_file(decode_verbatim(data, code_pages))
 
 
-def plain_lines(text: str) -> str:
+def normalize_text_file(text: str) -> str:
     """Return it with line feeds only, and without the marks that Windows puts at a file's start and end."""
-    return unix_lines(text).lstrip("\ufeff").removesuffix("\x1a")
+    return normalize_newlines(text).lstrip("\ufeff").removesuffix("\x1a")
 
 
-def composed(text: str) -> str:
+def compose_accents(text: str) -> str:
     """Return it with each accent joined to its letter. That is for comparing: it changes the text's length."""
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
-def unix_lines(text: str) -> str:
+def normalize_newlines(text: str) -> str:
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def escaped(text: str) -> str:
+def escape_unprintable(text: str) -> str:
     """For a value that is compared: spell out every character that an eye would miss, line feeds too."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
-def visible(text: str) -> str:
+def escape_controls(text: str) -> str:
     """For names and prose: spell out every character that a terminal would act on, or that XML forbids."""
     if text.replace("\n", "").isprintable():
         return text
-    return "".join(c if c in _HARMLESS or unicodedata.category(c) == "Zs" else escaped(c) for c in text)
+    return "".join(c if c in _HARMLESS or unicodedata.category(c) == "Zs" else escape_unprintable(c) for c in text)
 
 
 def one_line(text: str) -> str:
-    return visible(text).replace("\n", "\\n")
+    return escape_controls(text).replace("\n", "\\n")
 
 
 def clip(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
+def pluralize(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def more_points_are(value: Fraction) -> str:
     """The start of a sentence."""
-    return "1 more point is" if value == 1 else f"{points(value)} more points are"
+    return "1 more point is" if value == 1 else f"{format_points(value)} more points are"
 
 
-def points(value: Fraction, places: int = 2) -> str:
+def format_points(value: Fraction, places: int = 2) -> str:
     """A score as it is shown: rounded half away from zero, with no trailing zeros."""
     units = int(abs(value) * 10**places + Fraction(1, 2))
     whole, rest = divmod(units, 10**places)
     return f"{'-' if value < 0 and units else ''}{whole}.{rest:0{places}}".rstrip("0").rstrip(".")
 
 
-def signed_points(value: Fraction) -> str:
-    return f"+{points(value)}" if value > 0 else points(value)
+def format_signed_points(value: Fraction) -> str:
+    return f"+{format_points(value)}" if value > 0 else format_points(value)
 
 
-def size(number: int) -> str:
+def format_size(number: int) -> str:
     for unit, factor in (("GB", 2**30), ("MB", 2**20), ("KB", 2**10)):
         if number >= factor:
             return f"{number / factor:.4g} {unit}"
-    return count(number, "byte")
+    return pluralize(number, "byte")
 
 
 def without_escapes(text: str) -> str:
@@ -116,8 +117,18 @@ def without_addresses(text: str, instead: str = "") -> str:
     return re.sub(r" at 0x[0-9a-fA-F]+", instead, text)
 
 
-def duration(seconds: float) -> str:
+def format_duration(seconds: float) -> str:
     """Rounded as a person would say it."""
     if seconds < 100:
         return f"{seconds:.2g} s" if seconds < 10 else f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+
+
+def describe_left_out(names: Collection[str]) -> str:
+    """A clause that stays short however many files it is about: "a, b, c and 7 more were left out"."""
+    shown = sorted(names)[:_MAX_NAMED]
+    if len(names) == 1:
+        return f"{shown[0]} was left out"
+    if len(names) > len(shown):
+        shown.append(f"{len(names) - len(shown):,} more")
+    return f"{', '.join(shown[:-1])} and {shown[-1]} were left out"

@@ -6,13 +6,13 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from grader.model.objects import Foreign, Object, attributes_of, class_of
-from grader.model.text import clip, escaped, one_line
+from grader.model.text import clip, escape_unprintable, one_line
 
 _MAX_NESTED_OBJECTS = 30  # that are shown
 _LONGEST_OBJECT_KEY = 300  # characters, in sorting; one object may lead to thousands
 
 
-class Kind(StrEnum):
+class TypeKind(StrEnum):
     BOOL = "bool"
     INT = "int"
     FLOAT = "float"
@@ -29,37 +29,37 @@ class Kind(StrEnum):
 
 
 class ValueType(NamedTuple):
-    kind: Kind
+    kind: TypeKind
     items: tuple["ValueType", ...] = ()
     open_ended: bool = False  # tuple[int, ...]
     name: str = ""  # of a declared class
 
     def item(self, index: int) -> "ValueType":
         """The type of a list's, set's or tuple's element."""
-        return self.items[index if self.kind is Kind.TUPLE and not self.open_ended else 0]
+        return self.items[index if self.kind is TypeKind.TUPLE and not self.open_ended else 0]
 
     @property
     def required(self) -> "ValueType":
         """The type without its `| None`."""
-        return self.items[0] if self.kind is Kind.OPTIONAL else self
+        return self.items[0] if self.kind is TypeKind.OPTIONAL else self
 
     @property
     def classes(self) -> list[str]:
         """The declared classes that it mentions."""
-        if self.kind is Kind.OBJECT:
+        if self.kind is TypeKind.OBJECT:
             return [self.name]
         return [name for item in self.items for name in item.classes]
 
     def __str__(self) -> str:
-        if self.kind is Kind.OPTIONAL:
+        if self.kind is TypeKind.OPTIONAL:
             return f"{self.items[0]} | None"
         inner = ", ".join(map(str, self.items)) + (", ..." if self.open_ended else "")
         return f"{self.kind}[{inner}]" if inner else self.name or self.kind
 
 
-ANY = ValueType(Kind.ANY)
-NONE = ValueType(Kind.NONE)
-TEXT = ValueType(Kind.STR)
+ANY = ValueType(TypeKind.ANY)
+NONE = ValueType(TypeKind.NONE)
+TEXT = ValueType(TypeKind.STR)
 
 
 @dataclass(frozen=True)
@@ -90,13 +90,13 @@ def _frozen(value: Any) -> Any:
     return frozenset(value) if isinstance(value, set) else value
 
 
-def refs_in(value: Any) -> list[Ref]:
+def find_refs(value: Any) -> list[Ref]:
     found: list[Ref] = []
     replace_refs(value, found.append)
     return found
 
 
-def ordered(values: Iterable[Any]) -> list[Any]:
+def sorted_members(values: Iterable[Any]) -> list[Any]:
     """A set's members in an order that no hash seed changes."""
     members = list(values)
     if {type(member) for member in members} in ({int}, {str}):
@@ -108,7 +108,7 @@ def _holds_object(member: object) -> bool:
     return isinstance(member, Object) or (isinstance(member, tuple) and any(map(_holds_object, member)))
 
 
-def type_name(value: object) -> str:
+def describe_type(value: object) -> str:
     if isinstance(value, Foreign):
         return value.description
     if isinstance(value, Object):
@@ -135,7 +135,7 @@ def _pieces(value: object, length: int, outer: tuple[Object, ...] = ()) -> Itera
     """`outer` holds the objects that `value` is inside of."""
     match value:
         case str():
-            yield '"' + escaped(value[: length + 1].replace("\\", "\\\\").replace('"', '\\"')) + '"'
+            yield '"' + escape_unprintable(value[: length + 1].replace("\\", "\\\\").replace('"', '\\"')) + '"'
         case Foreign():
             yield f"<{one_line(value.description)}>"
         case Object() if value in outer or len(outer) == _MAX_NESTED_OBJECTS:
@@ -166,7 +166,9 @@ def _pieces(value: object, length: int, outer: tuple[Object, ...] = ()) -> Itera
             yield "set()"
         case set() | frozenset():
             # Sorting shows each member, which would never end for objects that hold each other in sets.
-            members = value if outer and any(isinstance(each, Object | tuple) for each in value) else ordered(value)
+            members = (
+                value if outer and any(isinstance(each, Object | tuple) for each in value) else sorted_members(value)
+            )
             yield from _sequence("{", members, "}", length, outer)
         case _:
             yield repr(value)
@@ -182,22 +184,22 @@ def _sequence(
     yield closing
 
 
-_CLASSES: dict[Kind, tuple[type, ...]] = {
-    Kind.BOOL: (bool,),
-    Kind.INT: (int,),
-    Kind.FLOAT: (float, int),
-    Kind.STR: (str,),
-    Kind.INPUT: (str,),
-    Kind.NONE: (type(None),),
-    Kind.LIST: (list,),
-    Kind.TUPLE: (tuple,),
-    Kind.SET: (set, frozenset),
-    Kind.DICT: (dict,),
+_CLASSES: dict[TypeKind, tuple[type, ...]] = {
+    TypeKind.BOOL: (bool,),
+    TypeKind.INT: (int,),
+    TypeKind.FLOAT: (float, int),
+    TypeKind.STR: (str,),
+    TypeKind.INPUT: (str,),
+    TypeKind.NONE: (type(None),),
+    TypeKind.LIST: (list,),
+    TypeKind.TUPLE: (tuple,),
+    TypeKind.SET: (set, frozenset),
+    TypeKind.DICT: (dict,),
 }
 _PLAIN = {cls for classes in _CLASSES.values() for cls in classes}
 
 
-class Misfit(NamedTuple):
+class TypeMismatch(NamedTuple):
     """The first part of a value that is not of its declared type."""
 
     path: str  # like `["ann"][0]`; empty for the value itself
@@ -205,30 +207,30 @@ class Misfit(NamedTuple):
     wanted: ValueType
 
 
-def misfit(value: Any, declared: ValueType) -> Misfit | None:
+def find_type_mismatch(value: Any, declared: ValueType) -> TypeMismatch | None:
     """It does not look inside objects."""
     kind = declared.kind
-    if kind is Kind.OPTIONAL:
-        return None if value is None else misfit(value, declared.items[0])
-    if kind is Kind.OBJECT:
-        return None if isinstance(value, Foreign | Object) else Misfit("", value, declared)
-    if type(value) not in (_PLAIN if kind is Kind.ANY else _CLASSES[kind]):
-        return Misfit("", value, declared)
-    if kind is Kind.TUPLE and not declared.open_ended and len(value) != len(declared.items):
-        return Misfit("", value, declared)
+    if kind is TypeKind.OPTIONAL:
+        return None if value is None else find_type_mismatch(value, declared.items[0])
+    if kind is TypeKind.OBJECT:
+        return None if isinstance(value, Foreign | Object) else TypeMismatch("", value, declared)
+    if type(value) not in (_PLAIN if kind is TypeKind.ANY else _CLASSES[kind]):
+        return TypeMismatch("", value, declared)
+    if kind is TypeKind.TUPLE and not declared.open_ended and len(value) != len(declared.items):
+        return TypeMismatch("", value, declared)
     if isinstance(value, dict):
         key_type, item_type = declared.items or (ANY, ANY)
         for key, item in value.items():
-            if found := misfit(key, key_type):
+            if found := find_type_mismatch(key, key_type):
                 return found._replace(path=" (a key)")
-            if found := misfit(item, item_type):
+            if found := find_type_mismatch(item, item_type):
                 return found._replace(path=f"[{show(key, 40)}]{found.path}")
     elif isinstance(value, list | tuple):
         for index, item in enumerate(value):
-            if found := misfit(item, declared.item(index) if declared.items else ANY):
+            if found := find_type_mismatch(item, declared.item(index) if declared.items else ANY):
                 return found._replace(path=f"[{index}]{found.path}")
     elif isinstance(value, set | frozenset):
-        for item in ordered(value):
-            if found := misfit(item, declared.item(0) if declared.items else ANY):
+        for item in sorted_members(value):
+            if found := find_type_mismatch(item, declared.item(0) if declared.items else ANY):
                 return found._replace(path=" (a member)")
     return None

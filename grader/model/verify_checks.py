@@ -4,18 +4,18 @@ from enum import Enum
 from typing import NamedTuple
 
 
-class Standing(Enum):
-    HOLDS = "✓"
+class CheckStatus(Enum):
+    PASSED = "✓"
     WARNING = "!"
-    FAILS = "✗"
+    FAILED = "✗"
 
 
 class VerifyCheck(NamedTuple):
-    standing: Standing
+    status: CheckStatus
     text: str
     detail: str = ""
 
 
-def claim(text: str, fault: str) -> VerifyCheck:
+def pass_unless(text: str, fault: str) -> VerifyCheck:
     """A claim that holds unless there is a `fault`."""
-    return VerifyCheck(Standing.FAILS if fault else Standing.HOLDS, text, fault)
+    return VerifyCheck(CheckStatus.FAILED if fault else CheckStatus.PASSED, text, fault)

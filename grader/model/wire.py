@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 from grader.model.objects import Foreign, Handle, Object, attributes_of, class_of
-from grader.model.values import ordered
+from grader.model.values import sorted_members
 
-DEEPEST = 100
+MAX_DEPTH = 100
 
 
 def _refuse(value: object) -> Any:
@@ -28,7 +28,7 @@ def encode(value: object, other: Callable[[object], Any] = _refuse) -> Any:
         case tuple():
             return {"tuple": [encode(item, other) for item in value]}
         case set() | frozenset():
-            return {"set": [encode(item, other) for item in ordered(value)]}
+            return {"set": [encode(item, other) for item in sorted_members(value)]}
         case dict():
             return {"dict": [[encode(key, other), encode(item, other)] for key, item in value.items()]}
     return other(value)
@@ -38,7 +38,7 @@ def decode(data: Any, objects: list[Object] | None = None, depth: int = 0, hasha
     """The value that `data` stands for. Student code may have written it, so nonsense raises `ValueError`."""
     if not isinstance(data, list | dict):
         return data
-    if depth > DEEPEST:
+    if depth > MAX_DEPTH:
         raise ValueError("nested too deeply")
     depth += 1
     match data:

@@ -7,14 +7,14 @@ from grader.parsing import values
 from grader.parsing.nodes import Node
 
 
-def read_command(node: Node) -> str:
+def parse_command(node: Node) -> str:
     return shlex.join(item.text() for item in node.value) if isinstance(node.value, list) else node.word()
 
 
-def read_words(node: Node) -> tuple[str, ...]:
+def parse_command_words(node: Node) -> tuple[str, ...]:
     """The program, and then its arguments."""
     try:
-        words = shlex.split(read_command(node))
+        words = shlex.split(parse_command(node))
     except ValueError as error:
         raise node.error(f"Cannot read a command: {error}. Check its quotes.") from None
     if not words or not words[0] or any("\0" in word for word in words):
@@ -22,10 +22,10 @@ def read_words(node: Node) -> tuple[str, ...]:
     return tuple(words)
 
 
-def read_argv(node: Node | None) -> tuple[str, ...]:
+def parse_argv(node: Node | None) -> tuple[str, ...]:
     if node is None:
         return ()
-    argv = tuple(values.decode(item, TEXT) for item in node.items())
+    argv = tuple(values.parse_value(item, TEXT) for item in node.items())
     if any("\0" in word for word in argv):
         raise node.error("An argument cannot hold a NUL character. Remove it.")
     return argv

@@ -4,7 +4,7 @@ from grader.model.hints import HINT_KEYS, OTHERWISE, Hint
 from grader.parsing.nodes import Node, Problems
 
 
-def read_hint(node: Node | None, inherited: Hint, problems: Problems) -> Hint:
+def parse_hint(node: Node | None, inherited: Hint, problems: Problems) -> Hint:
     """One text for every failure, or a mapping with a text for each kind of failure."""
     if node is None:
         return inherited

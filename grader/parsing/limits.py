@@ -9,7 +9,7 @@ from grader.parsing.nodes import Node, Problems
 _LEAST_MEMORY = 32 * 2**20
 
 
-def read_limits(node: Node | None, inherited: Limits, problems: Problems) -> Limits:
+def parse_limits(node: Node | None, inherited: Limits, problems: Problems) -> Limits:
     """The `inherited` limits, with those that `node` gives in their place."""
     if node is None:
         return inherited
@@ -23,10 +23,10 @@ def read_limits(node: Node | None, inherited: Limits, problems: Problems) -> Lim
 
 def _limit(key: str, node: Node) -> float:
     if key == "time":
-        return values.seconds(node)
+        return values.parse_seconds(node)
     if key in ("processes", "timeouts"):
-        return values.integer(node, least=1)
-    size = values.byte_count(node)
+        return values.parse_int(node, minimum=1)
+    size = values.parse_size(node)
     if key == "memory" and size < _LEAST_MEMORY:
         raise node.mismatch("at least 32MB, as the interpreter itself needs room")
     return size

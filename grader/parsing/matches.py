@@ -14,10 +14,10 @@ _SOURCES = (*MatchKind, "file")
 MATCH_KEYS = (*_SOURCES, "ignore_case", "tolerance", "example")
 
 
-def read_match(node: Node, folder: Path, problems: Problems) -> TextMatch:
+def parse_match(node: Node, folder: Path, problems: Problems) -> TextMatch:
     """A plain text, or a mapping that says how to compare. A `file` is read from `folder`."""
     if not node.is_mapping:
-        return TextMatch(values.decode(node, TEXT))
+        return TextMatch(values.parse_value(node, TEXT))
     fields = problems.fields(node, MATCH_KEYS)
     sources = [key for key in _SOURCES if key in fields]
     if len(sources) != 1:
@@ -29,17 +29,17 @@ def read_match(node: Node, folder: Path, problems: Problems) -> TextMatch:
     if "file" in fields:
         match = _from_file(source, folder)
     else:
-        match = TextMatch(values.decode(source, TEXT), MatchKind(sources[0]))
+        match = TextMatch(values.parse_value(source, TEXT), MatchKind(sources[0]))
     if match.kind is MatchKind.REGEX:
         check_regex(match.text, source)
     if match.kind in (MatchKind.CONTAINS, MatchKind.REGEX) and not match.text:
         raise source.mismatch("something to look for")
     if "ignore_case" in fields:
-        match = match._replace(ignore_case=values.boolean(fields["ignore_case"]))
+        match = match._replace(ignore_case=values.parse_bool(fields["ignore_case"]))
     if "tolerance" in fields:
         if match.kind is not MatchKind.TOKENS and not match.file:
             raise fields["tolerance"].error("`tolerance` goes with `tokens` or `file`. Use one of those.")
-        match = match._replace(kind=MatchKind.TOKENS, tolerance=read_tolerance(fields["tolerance"], problems))
+        match = match._replace(kind=MatchKind.TOKENS, tolerance=parse_tolerance(fields["tolerance"], problems))
     if "example" in fields:
         match = match._replace(example=_example(fields["example"], match))
     return match
@@ -48,19 +48,19 @@ def read_match(node: Node, folder: Path, problems: Problems) -> TextMatch:
 def _example(node: Node, match: TextMatch) -> str:
     if match.kind is not MatchKind.REGEX:
         raise node.error("`example` goes with `regex`. Remove it.")
-    example: str = values.decode(node, TEXT)
+    example: str = values.parse_value(node, TEXT)
     if not re.search(match.text, example, regex_flags(match)):
         raise node.error("The `regex` does not find this example, so it would mislead students. Correct one of them.")
     return example
 
 
-def read_tolerance(node: Node, problems: Problems) -> Tolerance:
+def parse_tolerance(node: Node, problems: Problems) -> Tolerance:
     if not node.is_mapping:
-        return Tolerance(absolute=values.bound(node), relative=values.bound(node))
+        return Tolerance(absolute=values.parse_bound(node), relative=values.parse_bound(node))
     if not node.pairs():
         raise node.error("`tolerance` is empty. Write it like {absolute: 0.01} or {relative: 1e-6}.")
     bounds = problems.fields(node, Tolerance._fields)
-    return Tolerance(**{kind: values.bound(value) for kind, value in bounds.items()})
+    return Tolerance(**{kind: values.parse_bound(value) for kind, value in bounds.items()})
 
 
 def check_regex(pattern: str, node: Node) -> None:
@@ -71,7 +71,7 @@ def check_regex(pattern: str, node: Node) -> None:
 
 
 def _from_file(node: Node, folder: Path) -> TextMatch:
-    name = paths.inner_path(node)
+    name = paths.parse_inner_path(node)
     if not (folder / name).is_file():
         raise node.error(f"There is no file `{name}` in the assignment's folder.")
     return TextMatch(decode((folder / name).read_bytes()), file=name)

@@ -9,13 +9,13 @@ from typing import Any
 import yaml
 
 from grader.model.errors import Location, Problem, suggest
-from grader.model.text import composed, decode
+from grader.model.text import compose_accents, decode
 
-DEEPEST = 60
+MAX_DEPTH = 60
 MAX_ALIASED = 1_000_000  # nodes that aliases may add to a file
 STANDARD_TAG = "tag:yaml.org,2002:"  # what `!!` stands for
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_TOO_DEEP = f"This is nested more than {DEEPEST} levels deep. Use a generator."
+_TOO_DEEP = f"This is nested more than {MAX_DEPTH} levels deep. Use a generator."
 _INDENTS = re.compile(r"^[ \xa0]*(?:-[ \xa0]+)*(?:\w+:[ \xa0]+)?", re.MULTILINE)
 
 
@@ -78,7 +78,7 @@ class Node:
         """Text that names something, so cannot be empty."""
         if not self.text().strip():
             raise self.mismatch("a name")
-        return composed(self.text().strip())
+        return compose_accents(self.text().strip())
 
     def items(self) -> list["Node"]:
         if not isinstance(self.value, list):
@@ -108,14 +108,14 @@ class Problems(list[Problem]):
         self.warnings: list[Problem] = []
         self.tagged: list[Node] = []
 
-    def ignored(self, where: Location, what: str, why: str) -> None:
+    def warn_ignored(self, where: Location, what: str, why: str) -> None:
         """Warn of something that is accepted, as existing files may have it, but does nothing."""
         self.warnings.append(Problem(where, f"`{what}` has no effect: {why}."))
 
-    def ignored_keys(self, fields: dict[str, Node], keys: Iterable[str], why: str) -> None:
+    def warn_ignored_keys(self, fields: dict[str, Node], keys: Iterable[str], why: str) -> None:
         for key in keys:
             if key in fields:
-                self.ignored(fields[key].where, key, why)
+                self.warn_ignored(fields[key].where, key, why)
 
     def refuse(self, fields: dict[str, Node], keys: Iterable[str], why: str) -> None:
         """Note an error for each of `keys` that is among the fields."""
@@ -146,7 +146,7 @@ class Problems(list[Problem]):
         """A mapping's values by key. Unknown keys are noted and left out."""
         found = {}
         for key, value in node.pairs():
-            name = composed(key.text().strip())
+            name = compose_accents(key.text().strip())
             if name in allowed:
                 found[name] = value
             elif value.plain and not value.value and " " in name:
@@ -156,7 +156,7 @@ class Problems(list[Problem]):
         return found
 
 
-def inner_fields(node: Node | None) -> dict[str, Node]:
+def peek_fields(node: Node | None) -> dict[str, Node]:
     """A mapping's values by key, and nothing for any other node. Whoever reads the node reports its mistakes."""
     if node is None or not isinstance(node.value, tuple):
         return {}
@@ -215,7 +215,7 @@ def _compose(events: Iterable[Any], file: str, problems: Problems) -> Node | Non
             children = []
             if event.anchor:
                 has_anchors = True
-            if len(open_nodes) > DEEPEST:
+            if len(open_nodes) > MAX_DEPTH:
                 raise YamlError(Location(file, line), _TOO_DEEP)
             continue
         elif kind is yaml.SequenceEndEvent or kind is yaml.MappingEndEvent:
@@ -230,7 +230,7 @@ def _compose(events: Iterable[Any], file: str, problems: Problems) -> Node | Non
                 raise YamlError(Location(file, line), f"`*{event.anchor}` needs a finished `&{event.anchor}` above it.")
             node, anchor = anchors[event.anchor], None
             aliased += node.size
-            if aliased > MAX_ALIASED or node.depth + len(open_nodes) > DEEPEST:
+            if aliased > MAX_ALIASED or node.depth + len(open_nodes) > MAX_DEPTH:
                 raise YamlError(
                     Location(file, line), "These aliases expand to too much data. Use a generator for large inputs."
                 )

@@ -4,8 +4,8 @@ import re
 from fractions import Fraction
 from typing import Any
 
-from grader.model.text import count
-from grader.model.values import ANY, Kind, ValueType
+from grader.model.text import pluralize
+from grader.model.values import ANY, TypeKind, ValueType
 from grader.parsing.nodes import STANDARD_TAG, Node
 
 _BOOLS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
@@ -29,7 +29,7 @@ _TAGS: dict[type, str] = {
 }
 
 
-class ValueReader:
+class ValueParser:
     """Reads plain data. Subclasses say what `!ref` and an object mean where they may stand."""
 
     def read(self, node: Node, declared: ValueType, hashable: bool = False) -> Any:
@@ -49,25 +49,25 @@ class ValueReader:
 
     def _typed(self, node: Node, declared: ValueType, hashable: bool) -> Any:
         match declared.kind:
-            case Kind.OPTIONAL:
+            case TypeKind.OPTIONAL:
                 return None if node.is_null else self.read(node, declared.items[0], hashable)
-            case Kind.LIST:
+            case TypeKind.LIST:
                 return [self.read(item, declared.items[0]) for item in node.items()]
-            case Kind.TUPLE:
+            case TypeKind.TUPLE:
                 items = node.items()
                 if not declared.open_ended and len(items) != len(declared.items):
                     raise node.error(
-                        f"A {declared} has {count(len(declared.items), 'item')}, but this has {len(items)}."
+                        f"A {declared} has {pluralize(len(declared.items), 'item')}, but this has {len(items)}."
                     )
                 return tuple(self.read(item, declared.item(index), hashable) for index, item in enumerate(items))
-            case Kind.SET:
+            case TypeKind.SET:
                 members = self._unique(_members(node), declared.items[0])
                 return frozenset(members) if hashable else set(members)
-            case Kind.DICT:
+            case TypeKind.DICT:
                 return self._dict(node, *declared.items)
-            case Kind.OBJECT:
+            case TypeKind.OBJECT:
                 return self.read_object(node, declared)
-            case Kind.ANY:
+            case TypeKind.ANY:
                 return self._untyped(node, hashable)
         return _scalar(node, declared.kind)
 
@@ -95,20 +95,20 @@ class ValueReader:
         return _untyped_scalar(node)
 
 
-decode = ValueReader().read
+parse_value = ValueParser().read
 
 
-def _scalar(node: Node, kind: Kind) -> Any:
+def _scalar(node: Node, kind: TypeKind) -> Any:
     match kind:
-        case Kind.INT:
-            return integer(node)
-        case Kind.BOOL:
-            return boolean(node)
-        case Kind.FLOAT:
+        case TypeKind.INT:
+            return parse_int(node)
+        case TypeKind.BOOL:
+            return parse_bool(node)
+        case TypeKind.FLOAT:
             if (number := _float(node)) is None:
                 raise node.mismatch("a number")
             return number
-        case Kind.NONE:
+        case TypeKind.NONE:
             if not node.is_null:
                 raise node.mismatch("null, as `api` declares None here")
             return None
@@ -134,7 +134,7 @@ def _untyped_scalar(node: Node) -> Any:
     if node.value in _BOOLS:
         return _BOOLS[node.value]
     if _INT.fullmatch(node.value):
-        return integer(node)
+        return parse_int(node)
     number = _float(node)
     return node.value if number is None else number
 
@@ -150,34 +150,34 @@ def _float(node: Node) -> float | None:
     return float(text) if _FLOAT.fullmatch(text) else None
 
 
-def boolean(node: Node) -> bool:
+def parse_bool(node: Node) -> bool:
     if _plain(node) not in _BOOLS:
         raise node.mismatch("true or false")
     node.read_as("bool")
     return _BOOLS[_plain(node)]
 
 
-def integer(node: Node, least: int | None = None, most: int | None = None) -> int:
+def parse_int(node: Node, minimum: int | None = None, maximum: int | None = None) -> int:
     if not _INT.fullmatch(text := _plain(node)):
         raise node.mismatch("a whole number")
     number = int(text, 0 if text[:2] in ("0o", "0x") else 10)
-    if least is not None and number < least:
-        raise node.mismatch(f"a whole number from {least} up")
-    if most is not None and number > most:
-        raise node.mismatch(f"a whole number up to {most:,}")
+    if minimum is not None and number < minimum:
+        raise node.mismatch(f"a whole number from {minimum} up")
+    if maximum is not None and number > maximum:
+        raise node.mismatch(f"a whole number up to {maximum:,}")
     node.read_as("int")
     return number
 
 
-def bound(node: Node) -> float:
+def parse_bound(node: Node) -> float:
     """How far two numbers may differ."""
-    number: float = decode(node, ValueType(Kind.FLOAT))
+    number: float = parse_value(node, ValueType(TypeKind.FLOAT))
     if not number >= 0:  # Also for NaN.
         raise node.mismatch("a number from 0 up, like 1e-6")
     return number
 
 
-def quantity(node: Node, units: dict[str, Any], wanted: str) -> Fraction:
+def parse_quantity(node: Node, units: dict[str, Any], wanted: str) -> Fraction:
     found = _QUANTITY.fullmatch(node.value.strip().lower()) if isinstance(node.value, str) else None
     if not found or found[2] not in units:
         raise node.mismatch(wanted)
@@ -186,11 +186,11 @@ def quantity(node: Node, units: dict[str, Any], wanted: str) -> Fraction:
     return Fraction(Fraction(found[1]) * units[found[2]])
 
 
-def amount(node: Node) -> Fraction:
-    return quantity(node, {"": 1}, "a number of points from 0 up, like 5 or 2.5")
+def parse_points(node: Node) -> Fraction:
+    return parse_quantity(node, {"": 1}, "a number of points from 0 up, like 5 or 2.5")
 
 
-def signed_amount(node: Node) -> Fraction:
+def parse_signed_points(node: Node) -> Fraction:
     text = node.value.strip().replace("−", "-") if isinstance(node.value, str) else ""
     found = _QUANTITY.fullmatch(text[1:] if text.startswith(("-", "+")) else text)
     if not found or found[2]:
@@ -200,15 +200,15 @@ def signed_amount(node: Node) -> Fraction:
     return -Fraction(found[1]) if text.startswith("-") else Fraction(found[1])
 
 
-def seconds(node: Node) -> float:
+def parse_seconds(node: Node) -> float:
     wanted = "a time above 0, like 2s or 500ms"
-    if not (value := quantity(node, _SECONDS, wanted)):
+    if not (value := parse_quantity(node, _SECONDS, wanted)):
         raise node.mismatch(wanted)
     return float(value)
 
 
-def byte_count(node: Node) -> int:
+def parse_size(node: Node) -> int:
     wanted = "a size above 0 with its unit, like 512MB or 64KB"
-    if not 0 < (value := int(quantity(node, _BYTES, wanted))) < 2**50:
+    if not 0 < (value := int(parse_quantity(node, _BYTES, wanted))) < 2**50:
         raise node.mismatch(wanted)
     return value

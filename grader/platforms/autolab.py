@@ -12,7 +12,7 @@ from grader import submission as submissions
 from grader.model.attempts import Attempt
 from grader.model.people import Person
 from grader.model.result import Result
-from grader.model.text import decode, points, visible
+from grader.model.text import decode, escape_controls, format_points
 from grader.platforms.feedback import failures_text, held_banner
 from grader.reports import prose
 from grader.submission.paths import ARCHIVE_SUFFIXES
@@ -93,12 +93,12 @@ class Autolab:
 
 def output(result: Result, problem: str) -> str:
     """Return the feedback for the student's view of a result. Its last line gives Autolab the score for `problem`."""
-    score = points(result.provisional_total)
+    score = format_points(result.provisional_total)
     lines = [held_banner(result), _WHY_HELD] if result.held else []
-    lines += [visible(prose.quoted(note)) for note in result.for_student().notes]
+    lines += [escape_controls(prose.quoted(note)) for note in result.for_student().notes]
     lines.append(failures_text(result))
     lines += result.remarks
-    lines.append(f"Score: {score} / {points(result.max_score)}")
+    lines.append(f"Score: {score} / {format_points(result.max_score)}")
     lines.append(json.dumps({"scores": {problem: float(score)}}))
     return "\n".join(filter(None, lines))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from grader.model.attempts import Attempt
 from grader.model.people import Person, RosterEntry, squeezed
 from grader.model.scheme import Scheme
-from grader.model.text import clip, points
+from grader.model.text import clip, format_points
 from grader.platforms import gradebooks
 from grader.platforms.gradebooks import Grade, Upload
 from grader.sheets.columns import Columns
@@ -145,7 +145,7 @@ class Canvas:
             person = grade.person
             is_partner = grade.member is not None and person is grade.member.person
             if _is_uploader(person) or (is_partner and roster_has_canvas_ids and _has_number(person)):
-                cell = "" if grade.score is None else points(grade.score)
+                cell = "" if grade.score is None else format_points(grade.score)
                 rows.append([as_text(person.name), person.ids[0], "", "", "", cell])
             else:
                 unknown.append(person.key)

@@ -2,7 +2,7 @@
 
 from grader.model import holds
 from grader.model.result import Result
-from grader.model.text import points, visible
+from grader.model.text import escape_controls, format_points
 from grader.reports import causes, prose
 
 _MAX_FAILURES = 25
@@ -10,7 +10,7 @@ _MAX_FAILURES = 25
 
 def held_banner(result: Result) -> str:
     """Return what to say above a score that leaves out held cases. A platform records it like any other."""
-    claimed = points(holds.accept_all(result).provisional_total)
+    claimed = format_points(holds.accept_all(result).provisional_total)
     return (
         f"HELD FOR REVIEW: THIS SCORE IS NOT FINAL. If staff accept what is held, it is {claimed}. "
         "Ask them to look at this submission."
@@ -22,4 +22,4 @@ def failures_text(result: Result) -> str:
     failed = causes.with_hints_once(causes.failures(result)[:_MAX_FAILURES])
     failures = [*causes.held(result.held)[:_MAX_FAILURES], *failed]
     paragraphs = [f"{failure.title}\n{failure.message}".strip() for failure in failures]
-    return visible("\n\n".join(paragraphs))
+    return escape_controls("\n\n".join(paragraphs))

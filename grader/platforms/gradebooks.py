@@ -8,7 +8,7 @@ from pathlib import Path
 
 from grader.model.errors import UsageError, suggest
 from grader.model.people import Person, RosterEntry
-from grader.model.text import count, points
+from grader.model.text import format_points, pluralize
 from grader.sheets.sheet import Sheet, plain
 
 _NUMBER = re.compile(r"[0-9]{1,9}([.,][0-9]{1,9})?(e[-+][0-9]{1,2})?")
@@ -35,7 +35,7 @@ class Upload:
         """Return the lines to print, given the path at which each sheet was written."""
         if not self.to_upload:
             return list(self.advice)
-        return [f"To upload: {paths[self.to_upload]}, with {count(self.grade_count, 'grade')}.", *self.advice]
+        return [f"To upload: {paths[self.to_upload]}, with {pluralize(self.grade_count, 'grade')}.", *self.advice]
 
 
 def number(cell: str) -> Fraction | None:
@@ -53,7 +53,8 @@ def check_maximum(stated: str, out_of: Fraction, warnings: list[str]) -> None:
     """Warn if the cell `stated` gives another maximum than the assignment's."""
     if number(stated) not in (None, out_of):
         warnings.append(
-            f"The sheet's maximum is {stated}, but the grades are out of {points(out_of)}. Change it before you upload."
+            f"The sheet's maximum is {stated}, but the grades are out of {format_points(out_of)}. "
+            "Change it before you upload."
         )
 
 
@@ -87,5 +88,5 @@ def filled(sheet: Sheet, column: int, scores: Mapping[int, Fraction], mark: str)
         row = rows[where.line - 1]
         row += [""] * (column + 1 - len(row))
     for index, score in scores.items():
-        rows[index][column] = points(score).replace(".", mark)
+        rows[index][column] = format_points(score).replace(".", mark)
     return replace(sheet, rows=rows)

@@ -14,12 +14,12 @@ import yaml
 
 from grader import submission as submissions
 from grader.model import holds
-from grader.model.assignment import Policy
 from grader.model.attempts import Attempt, EarlierAttempt
 from grader.model.errors import UsageError
 from grader.model.people import Person
-from grader.model.result import ZERO, CaseResult, Result, Verdict, earned, possible
-from grader.model.text import clip, composed, decode, points, visible
+from grader.model.policy import Policy
+from grader.model.result import ZERO, CaseResult, Result, Verdict, sum_max_scores, sum_scores
+from grader.model.text import clip, compose_accents, decode, escape_controls, format_points
 from grader.platforms.feedback import failures_text, held_banner
 from grader.reports import causes, prose
 from grader.storage.files import atomic_write
@@ -54,7 +54,7 @@ class Gradescope:
         by_name = {entry.name: entry for entry in entries}
         loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
         try:
-            listed = yaml.load(composed(decode(by_name[_EXPORT_METADATA].read_bytes())), loader)
+            listed = yaml.load(compose_accents(decode(by_name[_EXPORT_METADATA].read_bytes())), loader)
             return [_attempt(name, details, by_name.get(name)) for name, details in listed.items()]
         except (yaml.YAMLError, AttributeError, LookupError, TypeError, ValueError) as error:
             cause = f"{type(error).__name__}: {error}"
@@ -164,19 +164,19 @@ def results(
     scores = (*earlier_scores, Score.of(result))
     tests += _earlier_holds([number for number in _held_attempts(scores, policy) if number < len(scores)], policy)
     if result.staff_notes:
-        output = clip(visible("\n".join(result.staff_notes)), _MAX_FOR_STAFF)
+        output = clip(escape_controls("\n".join(result.staff_notes)), _MAX_FOR_STAFF)
         tests.append({"name": "For staff", "output": output, "output_format": "text", "visibility": "hidden"})
 
     remarks = [held_banner(result), *result.remarks] if result.held else result.remarks
     if held_back:  # Gradescope then hides the score too.
-        remarks = [f"Late penalty: {points(result.late_penalty)}."] if result.late_penalty else []
+        remarks = [f"Late penalty: {format_points(result.late_penalty)}."] if result.late_penalty else []
         remarks.append(_HELD_BACK[policy.hidden_results])
     lines = [*map(prose.quoted, result.for_student().notes), *remarks]
     if policy.attempts:
         lines.insert(0, f"This is attempt {len(earlier_scores) + 1} of {policy.attempts}.")
     return {
         "score": _counted(scores, policy),
-        "output": visible("\n".join(lines)),
+        "output": escape_controls("\n".join(lines)),
         "tests": tests,
         "extra_data": {_OWN_SCORE: scores[-1]._asdict(), **_due_data(own_due, policy)},
     }
@@ -204,8 +204,8 @@ def _due_data(own_due: datetime | None, policy: Policy) -> dict[str, str]:
 def _test(name: str, cases: list[CaseResult], result: Result, visibility: str) -> dict[str, object]:
     return {
         "name": f"{name}: held for review" if any(case.is_held for case in cases) else name,
-        "score": float(earned(cases)),
-        "max_score": float(possible(cases)),
+        "score": float(sum_scores(cases)),
+        "max_score": float(sum_max_scores(cases)),
         "status": "passed" if all(case.verdict is Verdict.PASSED for case in cases) else "failed",
         "output": clip(failures_text(replace(result, cases=tuple(cases))), _LONGEST_OUTPUT),
         "output_format": "text",

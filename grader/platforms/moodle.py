@@ -15,7 +15,7 @@ from pathlib import Path
 from grader.model.attempts import Attempt
 from grader.model.people import Person, RosterEntry, Status, squeezed
 from grader.model.scheme import Scheme
-from grader.model.text import points
+from grader.model.text import format_points
 from grader.platforms import gradebooks
 from grader.platforms.gradebooks import Grade, Upload, number
 from grader.sheets.sheet import Sheet, heading, plain
@@ -286,8 +286,8 @@ def _capped(scores: dict[RosterEntry, Fraction], maximum: Fraction, warnings: li
     for member, score in scores.items():
         if score > maximum:
             warnings.append(
-                f"{member.person.key} has {points(score)}, but Moodle skips a grade above the maximum, "
-                f"so it is capped at {points(maximum)} in {_SHEET}."
+                f"{member.person.key} has {format_points(score)}, but Moodle skips a grade above the maximum, "
+                f"so it is capped at {format_points(maximum)} in {_SHEET}."
             )
         capped[member] = min(score, maximum)
     return capped

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from grader.gradebook.timing import SECOND, DelayRange, TimeRange
-from grader.model.assignment import Policy
 from grader.model.people import Status
+from grader.model.policy import Policy
 from grader.sheets.dates import DateParser
 from grader.sheets.sheet import plain
 

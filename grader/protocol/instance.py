@@ -13,7 +13,7 @@ from grader.model.assignment import Limits
 from grader.model.errors import GraderError
 from grader.model.objects import Callback, Handle
 from grader.model.observation import Observation, StepOutcome, Stop
-from grader.model.values import Kind, ValueType
+from grader.model.values import TypeKind, ValueType
 from grader.protocol import replies
 from grader.sandbox import Process
 
@@ -120,7 +120,7 @@ class Instance:
         types = call.signature.types
         args = []
         for name, value in call.args.items():
-            is_stream = types[name].kind is Kind.INPUT and isinstance(value, str)
+            is_stream = types[name].kind is TypeKind.INPUT and isinstance(value, str)
             args.append({"input": value} if is_stream else self._encode(value))
         return {
             "op": "call",

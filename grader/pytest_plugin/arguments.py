@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from grader.model.api import Signature
-from grader.model.values import ValueType, misfit
+from grader.model.values import ValueType, find_type_mismatch
 
 
 def bind(signature: Signature, args: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:
@@ -27,5 +27,5 @@ def copied(value: object, convert: Callable[[object], object]) -> object:
 
 
 def check(name: str, value: object, declared: ValueType) -> None:
-    if misfit(value, declared):
+    if find_type_mismatch(value, declared):
         raise TypeError(f"`{name}` must be of type {declared}")

@@ -15,7 +15,7 @@ from grader.model.assignment import ScoringMode
 from grader.model.errors import GraderError, UsageError
 from grader.model.result import ZERO, Verdict
 from grader.model.submission import Submission
-from grader.model.text import more_points_are, points, visible
+from grader.model.text import escape_controls, format_points, more_points_are
 from grader.reports.prose import with_quotes
 
 _BENCHES = pytest.StashKey[dict[Path, "Bench"]]()
@@ -53,23 +53,25 @@ class Bench:
     def submission(self) -> Submission:
         assignment = self.grader.assignment
         default = (
-            assignment.folder.parent if assignment.frozen else assignment.reference / assignment.entries[0].language
+            assignment.folder.parent
+            if assignment.bundle_data
+            else assignment.reference / assignment.entries[0].language
         )
         return working_copy(self.grader, Path(self.given or default))[0]
 
     def program(self) -> BuiltSubmission:
         if not (found := self.grader.builder.locate(self.submission)):
-            pytest.fail(visible(self.grader.not_found(self.submission)), pytrace=False)
+            pytest.fail(escape_controls(self.grader.not_found(self.submission)), pytrace=False)
         program = self.grader.builder.build(self.submission, *found)
         if program.build.problem:
-            pytest.fail(visible(program.build.problem), pytrace=False)
+            pytest.fail(escape_controls(program.build.problem), pytrace=False)
         return program
 
     def public_cases(self) -> list["PublicCase"]:
         plan = public_plan(self.grader.assignment, self.grader.builder)
         cases = []
         for case in plan.cases:
-            if case.group.worth is not ScoringMode.NOTE:
+            if case.group.scoring_mode is not ScoringMode.NOTE:
                 name = f"{case.group.name}: {case.name}" if case.driver.runs_code else case.group.name
                 cases.append(PublicCase(self, name, plan._replace(cases=(case,))))
         hidden = plan.unseen[0] if plan.unseen else ZERO
@@ -93,11 +95,11 @@ class PublicCase:
         result = with_quotes(result)
         (case,) = result.cases
         if case.verdict is Verdict.PENDING:
-            pytest.skip(f"{points(case.max_score)} points are marked by hand: {case.message}")
+            pytest.skip(f"{format_points(case.max_score)} points are marked by hand: {case.message}")
         if case.verdict is Verdict.GRADER_ERROR:
             raise GraderError(case.message)
         if case.verdict is not Verdict.PASSED:
-            text = visible("\n".join([case.message, *(f"Note: {note}" for note in result.notes)]))
+            text = escape_controls("\n".join([case.message, *(f"Note: {note}" for note in result.notes)]))
             if case.failed:
                 pytest.fail(text, pytrace=False)
             pytest.xfail(text)

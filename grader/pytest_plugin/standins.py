@@ -12,8 +12,8 @@ from grader.model.actions import Call, Execute, Get
 from grader.model.api import Attribute, Signature
 from grader.model.objects import Handle
 from grader.model.observation import StepOutcome, Stop
-from grader.model.text import visible
-from grader.model.values import Kind
+from grader.model.text import escape_controls
+from grader.model.values import TypeKind
 from grader.protocol.instance import Instance
 from grader.pytest_plugin import arguments
 
@@ -64,7 +64,7 @@ class StandInCaller(Listener):
         self._action = call = Call(signature, {name: self._described(value) for name, value in given.items()})
         for name, value in given.items():
             arguments.check(name, call.args[name], signature.types[name])
-            is_stream = signature.types[name].kind is Kind.INPUT and isinstance(value, str)
+            is_stream = signature.types[name].kind is TypeKind.INPUT and isinstance(value, str)
             given[name] = io.StringIO(value) if is_stream else arguments.copied(value, lambda item: item)
         try:
             function = find()
@@ -85,8 +85,8 @@ class StandInCaller(Listener):
         accidents = self._program.accidents
         feedback = accidents.judge(self._action, outcome, self._program.assignment.limits).feedback
         if isinstance(self._action, Execute):
-            return visible(feedback._replace(call="").message)
-        return visible(accidents.with_definition(self._action, feedback).message)
+            return escape_controls(feedback._replace(call="").message)
+        return escape_controls(accidents.with_definition(self._action, feedback).message)
 
     def fail(self, outcome: StepOutcome) -> NoReturn:
         __tracebackhide__ = True

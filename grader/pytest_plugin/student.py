@@ -4,6 +4,7 @@ import builtins
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import pytest
@@ -18,8 +19,8 @@ from grader.model.errors import suggest
 from grader.model.objects import Foreign, Handle
 from grader.model.observation import Raised, StepOutcome
 from grader.model.result import Judgement
-from grader.model.text import visible
-from grader.model.values import Kind, ValueType, misfit
+from grader.model.text import escape_controls
+from grader.model.values import TypeKind, ValueType, find_type_mismatch
 from grader.protocol.instance import Instance
 from grader.pytest_plugin import arguments
 from grader.pytest_plugin.standins import StandInCaller
@@ -76,7 +77,7 @@ class _Caller:
                 return Student(self, outcome.kept, action.result_type.required.name)
             return self._with_proxies(outcome.returned, action.result_type)
         judgement = self._accidents.judge(action, outcome, self._limits)
-        judgement = judgement._replace(feedback=self._accidents.with_definition(action, judgement.feedback))
+        judgement = replace(judgement, feedback=self._accidents.with_definition(action, judgement.feedback))
         if outcome.stop or not outcome.raised:
             pytest.fail(_message(judgement), pytrace=False)
         error = _nearest_builtin(outcome.raised)(outcome.raised.text)
@@ -86,7 +87,7 @@ class _Caller:
     def _with_proxies(self, value: Any, declared: ValueType) -> Any:
         """The value, with a `Student` for each object of a declared class in its lists and dicts."""
         declared = declared.required
-        if not declared.classes or misfit(value, declared):
+        if not declared.classes or find_type_mismatch(value, declared):
             return value
         if isinstance(value, Handle):
             return Student(self, value, declared.name)
@@ -98,11 +99,11 @@ class _Caller:
 
 
 def _message(judgement: Judgement) -> str:
-    return visible(judgement.feedback.message)
+    return escape_controls(judgement.feedback.message)
 
 
 def _is_object(declared: ValueType) -> bool:
-    return declared.required.kind is Kind.OBJECT
+    return declared.required.kind is TypeKind.OBJECT
 
 
 def _argument(name: str, value: object, declared: ValueType) -> object:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from grader.model.actions import RunProgram
-from grader.model.result import ZERO, CaseResult, Result, Verdict, earned, possible
-from grader.model.text import count, points
+from grader.model.result import ZERO, CaseResult, Result, Verdict, sum_max_scores, sum_scores
+from grader.model.text import format_points, pluralize
 
 _FIRST = (Verdict.GRADER_ERROR, Verdict.NOT_BUILT, Verdict.CRASHED)
 _MAX_APART = 10  # failures of a program that have one vague cause
@@ -18,7 +18,7 @@ class Failure(NamedTuple):
     @property
     def title(self) -> str:
         first, groups = self.cases[0], list(dict.fromkeys(case.group for case in self.cases))
-        where = groups[0] if len(groups) == 1 else f"{groups[0]} and {count(len(groups) - 1, 'other group')}"
+        where = groups[0] if len(groups) == 1 else f"{groups[0]} and {pluralize(len(groups) - 1, 'other group')}"
         if first.verdict is Verdict.NOT_BUILT:
             return "The submission cannot be run"
         if first.verdict is Verdict.GRADER_ERROR:
@@ -30,7 +30,7 @@ class Failure(NamedTuple):
                 else f"{where}: {len(self.cases)} cases are held"
             )
         if not first.feedback.message:
-            return f"{where}: {count(len(self.cases), 'hidden case')}, {first.verdict.words}"
+            return f"{where}: {pluralize(len(self.cases), 'hidden case')}, {first.verdict.words}"
         if len(self.cases) > 1:
             are_same = len(set(map(symptom, self.cases))) == 1
             return f"{where}: {len(self.cases)} cases fail{' the same way' if are_same else ', such as this one'}"
@@ -53,8 +53,8 @@ class Failure(NamedTuple):
 
 
 def fraction(cases: list[CaseResult]) -> str:
-    score, most = earned(cases), possible(cases)
-    return f"{points(score)} / {points(most)}" if most or score > ZERO else points(score)
+    score, most = sum_scores(cases), sum_max_scores(cases)
+    return f"{format_points(score)} / {format_points(most)}" if most or score > ZERO else format_points(score)
 
 
 def failures(result: Result) -> list[Failure]:

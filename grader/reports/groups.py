@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from grader.model.result import CaseResult, Part, Result, RubricLine, Verdict, earned, possible
-from grader.model.text import points
+from grader.model.result import CaseResult, Part, Result, RubricLine, Verdict, sum_max_scores, sum_scores
+from grader.model.text import format_points
 from grader.reports.causes import by_group, fraction
 
 
@@ -29,7 +29,7 @@ def rows(result: Result) -> Iterator[GroupRow]:
         if marked:
             yield _by_staff(name, "marked by hand", marked)
         if pending and result.total is None:
-            yield GroupRow(name, "wait", "marked by hand", f"? / {points(possible(pending))}")
+            yield GroupRow(name, "wait", "marked by hand", f"? / {format_points(sum_max_scores(pending))}")
         elif pending:
             yield GroupRow(name, "none", "none given", fraction(pending))
 
@@ -42,7 +42,7 @@ def _automatic(name: str, cases: list[CaseResult]) -> GroupRow:
         return GroupRow(name, "wait", held_tally(cases), fraction(cases))
     tally = f"{passed} of {len(cases)} passed" if len(cases) > 1 else ""
     return GroupRow(
-        name, "good" if passed == len(cases) else "part" if earned(cases) > 0 else "bad", tally, fraction(cases)
+        name, "good" if passed == len(cases) else "part" if sum_scores(cases) > 0 else "bad", tally, fraction(cases)
     )
 
 
@@ -54,8 +54,8 @@ def held_tally(cases: list[CaseResult]) -> str:
 
 
 def _by_staff(name: str, remark: str, cases: list[CaseResult]) -> GroupRow:
-    score = earned(cases)
-    standing = "good" if score >= possible(cases) else "part" if score > 0 else "bad"
+    score = sum_scores(cases)
+    standing = "good" if score >= sum_max_scores(cases) else "part" if score > 0 else "bad"
     rubric = tuple(line for case in cases for line in case.rubric)
     comments = tuple(case.comment for case in cases if case.comment)
     return GroupRow(name, standing, remark, fraction(cases), rubric, comments)

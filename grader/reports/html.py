@@ -12,8 +12,8 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from grader.model.result import Feedback, LineComment, Result, earned, possible
-from grader.model.text import count, duration, points, signed_points, visible
+from grader.model.result import Feedback, LineComment, Result, sum_max_scores, sum_scores
+from grader.model.text import escape_controls, format_duration, format_points, format_signed_points, pluralize
 from grader.reports import causes, groups, prose
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -58,9 +58,11 @@ def templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        finalize=lambda value: visible(value) if type(value) is str else value,
+        finalize=lambda value: escape_controls(value) if type(value) is str else value,
     )
-    environment.filters.update(points=points, signed=signed_points, duration=duration, counted=count, diff=_diff)
+    environment.filters.update(
+        points=format_points, signed=format_signed_points, duration=format_duration, counted=pluralize, diff=_diff
+    )
     environment.filters.update(pieces=prose.pieces, named_lines=prose.named_lines)
     return environment
 
@@ -117,7 +119,7 @@ def _not_forgiven(result: Result) -> Iterator[causes.Failure]:
     """Without the failures of a group that staff have given full marks."""
     by_group = causes.by_group([case for case in result.cases if not case.is_marked and not case.is_pending])
     overridden = {case.group for case in result.cases if case.is_override}
-    forgiven = {name for name in overridden if earned(by_group[name]) >= possible(by_group[name])}
+    forgiven = {name for name in overridden if sum_scores(by_group[name]) >= sum_max_scores(by_group[name])}
     for failure in causes.failures(result):
         if cases := [case for case in failure.cases if case.group not in forgiven]:
             yield causes.Failure(cases)

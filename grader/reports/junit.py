@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 
 from junit_xml import TestCase, TestSuite
 
-from grader.model.result import CaseResult, Part, Result, Verdict, earned, possible
-from grader.model.text import clip, one_line, points, visible
+from grader.model.result import CaseResult, Part, Result, Verdict, sum_max_scores, sum_scores
+from grader.model.text import clip, escape_controls, format_points, one_line
 from grader.reports.causes import by_group
 from grader.reports.prose import with_quotes
 
@@ -36,7 +36,7 @@ def render_class(results: dict[str, Result], name: str) -> str:
 
 def _safe(text: str) -> str:
     """junit-xml drops or trips over characters that XML forbids, and GitLab acts on `[[ATTACHMENT|`."""
-    return visible(text).replace("[[ATTACHMENT", "[ [ATTACHMENT")
+    return escape_controls(text).replace("[[ATTACHMENT", "[ [ATTACHMENT")
 
 
 def _unique(names: Iterable[str]) -> list[str]:
@@ -55,8 +55,8 @@ def _suite(label: str, cases: list[CaseResult], result: Result, room: int) -> El
     tests = [_test(name, label, case, room) for name, case in zip(_unique(c.name for c in cases), cases, strict=True)]
     unknown = result.withheld or any(case.verdict is Verdict.PENDING for case in cases)
     properties = {
-        "score": "" if unknown else points(earned(cases), 4),
-        "max_score": points(possible(cases), 4),
+        "score": "" if unknown else format_points(sum_scores(cases), 4),
+        "max_score": format_points(sum_max_scores(cases), 4),
         "submission": _safe(result.submission),
         "isolation": result.isolation,
     }

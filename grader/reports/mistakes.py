@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from grader.model.result import CaseResult, Result, Verdict
-from grader.model.text import count
+from grader.model.text import pluralize
 from grader.reports import causes
 
 Failed = Mapping[str, tuple[str, ...]]  # by function: a name for each of its cases that failed
@@ -95,7 +95,7 @@ def _example(cases: list[CaseResult]) -> CaseResult:
 
 
 def _extent(cases: list[CaseResult]) -> str:
-    return f"Fails {count(len(cases), 'case')} of {_listed(case.group for case in cases)}"
+    return f"Fails {pluralize(len(cases), 'case')} of {_listed(case.group for case in cases)}"
 
 
 def _listed(texts: Iterable[str]) -> str:

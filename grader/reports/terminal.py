@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import click
 
-from grader.model.result import CaseResult, Part, Result, Verdict, possible
-from grader.model.text import count, one_line, points, visible
+from grader.model.result import CaseResult, Part, Result, Verdict, sum_max_scores
+from grader.model.text import escape_controls, format_points, one_line, pluralize
 from grader.reports.causes import Failure, by_group, failures, fraction, held, with_hints_once
 from grader.reports.groups import held_tally
 from grader.reports.prose import with_quotes
@@ -41,12 +41,12 @@ def _lines(result: Result) -> Iterator[str]:
     for failure in found[:MAX_FAILURES]:
         yield from failure_lines(failure, "" if result.withheld else failure.points)
     if len(found) > MAX_FAILURES:
-        yield f"… and {count(len(found) - MAX_FAILURES, 'other failure')}. Fix these first, or see --json.\n"
+        yield f"… and {pluralize(len(found) - MAX_FAILURES, 'other failure')}. Fix these first, or see --json.\n"
     waiting = held(result.cases)
     for each in waiting[:MAX_FAILURES]:
         yield from failure_lines(each, "")
     if rest := sum(len(each.cases) for each in waiting[MAX_FAILURES:]):
-        yield f"… and {count(rest, 'other held case')}. See --json.\n"
+        yield f"… and {pluralize(rest, 'other held case')}. See --json.\n"
     if not result.withheld:
         groups = by_group(list(result.cases))
         told = [_row("✗", "red", each.title, each.points) for each in found] if len(found) <= _FEW_FAILURES else []
@@ -61,14 +61,14 @@ def _lines(result: Result) -> Iterator[str]:
 def failure_lines(failure: Failure, score: str) -> Iterator[str]:
     mark, colour = ("?", "yellow") if failure.cases[0].is_held else ("✗", "red")
     yield _row(mark, colour, failure.title, score).rstrip()
-    yield from (f"    {line}" for line in visible(failure.message).split("\n") if line)
+    yield from (f"    {line}" for line in escape_controls(failure.message).split("\n") if line)
     yield ""
 
 
 def _evidence(case: CaseResult) -> list[str]:
     if len(case.evidence) > 1 and all(each.holds is None for each in case.evidence):
         reasons = "; ".join(dict.fromkeys(each.detail for each in case.evidence if each.detail))
-        return [f"Cannot tell: {count(len(case.evidence), 'question')}" + (f" ({reasons})" if reasons else "")]
+        return [f"Cannot tell: {pluralize(len(case.evidence), 'question')}" + (f" ({reasons})" if reasons else "")]
     return list(map(str, case.evidence))
 
 
@@ -82,7 +82,7 @@ def _parts(cases: list[CaseResult]) -> list[list[CaseResult]]:
 def _group(name: str, cases: list[CaseResult]) -> str:
     name += " (bonus)" if cases[0].part is Part.BONUS else ""
     if any(case.verdict is Verdict.PENDING for case in cases):
-        return _row("?", "yellow", f"{name}: marked by hand", f"? / {points(possible(cases))}")
+        return _row("?", "yellow", f"{name}: marked by hand", f"? / {format_points(sum_max_scores(cases))}")
     if any(case.is_held for case in cases):
         return _row("?", "yellow", f"{name}: {held_tally(cases)}", fraction(cases))
     passed = [case for case in cases if case.verdict is Verdict.PASSED]
@@ -100,4 +100,6 @@ def _score(result: Result) -> Iterator[str]:
     yield from result.remarks
     colour = "red" if any(case.failed for case in result.cases) else "yellow" if result.held else "green"
     scope = " on the public cases" if result.unseen else ""
-    yield click.style(f"Score: {points(result.score)} / {points(result.max_score)}{scope}", fg=colour, bold=True)
+    yield click.style(
+        f"Score: {format_points(result.score)} / {format_points(result.max_score)}{scope}", fg=colour, bold=True
+    )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from grader.model.errors import AuthorError, Location, Problem
-from grader.model.text import clip, count
+from grader.model.text import clip, pluralize
 from grader.sheets import tables
 from grader.sheets.sheet import plain
 from grader.sheets.tables import Record, Table
@@ -45,7 +45,7 @@ def select(table: Table, records: Sequence[Record], assignment: str, title: str)
             others.append(record.cells[NAME])
     if not others:
         return Selection(own, [])
-    rows = f"{count(len(others), 'row')} of {records[0].where.file}"
+    rows = f"{pluralize(len(others), 'row')} of {records[0].where.file}"
     names = clip(", ".join(dict.fromkeys(others)), 200)
     return Selection(own, [f"Left out {rows} for other assignments than `{assignment}`: {names}"])
 

@@ -12,7 +12,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from enum import Enum
 from typing import NamedTuple
 
-from grader.model.assignment import Policy
+from grader.model.policy import Policy
 from grader.sheets import zones
 from grader.sheets.sheet import plain
 

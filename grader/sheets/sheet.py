@@ -12,7 +12,15 @@ from operator import eq
 from pathlib import Path
 
 from grader.model.errors import AuthorError, Location, Problem, UsageError
-from grader.model.text import best_match, clip, composed, one_line, plain_lines, points, size
+from grader.model.text import (
+    clip,
+    compose_accents,
+    detect_encoding,
+    format_points,
+    format_size,
+    normalize_text_file,
+    one_line,
+)
 from grader.sheets import delimited, workbooks
 
 MAX_BYTES = 20 * 2**20
@@ -109,7 +117,9 @@ def read_bytes(path: Path) -> bytes:
     except OSError as error:
         raise UsageError(f"Cannot read `{path}`: {error.strerror}.") from None
     if len(data) > MAX_BYTES:
-        raise UsageError(f"`{path}` is larger than a sheet may be, which is {size(MAX_BYTES)}. Is it the right file?")
+        raise UsageError(
+            f"`{path}` is larger than a sheet may be, which is {format_size(MAX_BYTES)}. Is it the right file?"
+        )
     return data
 
 
@@ -153,8 +163,8 @@ def _read_workbook(path: Path, data: bytes, is_heading: HeadingTest) -> Sheet | 
 
 
 def _read_csv(path: Path, data: bytes, is_heading: HeadingTest, prose: Collection[str]) -> Sheet | None:
-    match = best_match(data, _CODE_PAGES)
-    text = composed(plain_lines(str(match)))
+    match = detect_encoding(data, _CODE_PAGES)
+    text = compose_accents(normalize_text_file(str(match)))
     start = text[:_SEARCHED_FOR_HEADINGS]
     candidates = [
         (found, delimiter)
@@ -214,7 +224,7 @@ def as_text(cell: str) -> str:
 
 
 def as_points(value: Fraction | None) -> str:
-    return "" if value is None else points(value)
+    return "" if value is None else format_points(value)
 
 
 def table(rows: Iterable[Sequence[str]]) -> bytes:

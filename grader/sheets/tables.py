@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from grader.model.errors import AuthorError, Location, Problem
-from grader.model.text import count
+from grader.model.text import pluralize
 from grader.sheets import sheet as sheets
 from grader.sheets.sheet import Sheet
 
@@ -79,7 +79,7 @@ def parse_each(records: Sequence[Record], parse: Callable[[Record], Parsed]) -> 
     problems: list[Problem] = []
     for index, record in enumerate(records):
         if len(problems) == MAX_ERRORS:
-            rest = count(len(records) - index, "row")
+            rest = pluralize(len(records) - index, "row")
             problems.append(Problem(record.where, f"The last {rest} went unchecked. Is this the right sheet?"))
             break
         try:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from xml.etree.ElementTree import ParseError
 
 from grader.model.errors import UsageError
-from grader.model.text import size
+from grader.model.text import format_size
 from grader.sheets import cell_formats
 from grader.sheets.cell_formats import Formats
 
@@ -72,7 +72,7 @@ def read(path: Path, data: bytes) -> list[Tab]:
 def _check_unpacked_size(path: Path, data: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise UsageError(f"`{path}` unpacks to more than {size(MAX_UNPACKED_BYTES)}. Is it the right file?")
+            raise UsageError(f"`{path}` unpacks to more than {format_size(MAX_UNPACKED_BYTES)}. Is it the right file?")
 
 
 def _read_formats(data: bytes) -> Mapping[str, Formats]:

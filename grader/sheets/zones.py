@@ -5,7 +5,7 @@ from datetime import datetime, timedelta, timezone, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
-from grader.model.assignment import Policy
+from grader.model.policy import Policy
 
 _OFFSET = re.compile(r"(?:utc|gmt)? ?(?P<sign>[-+])(?P<hours>[01]?\d)(?::?(?P<minutes>[0-5]\d))?")
 _ABBREVIATIONS = {

@@ -1,17 +1,16 @@
-"""Short names for the contents of files, and for this grader's own code."""
+"""Hashes of files' contents, and of the grader's own code."""
 
 import hashlib
-import os
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 
-from grader.storage.files import walk
+from grader.storage.folders import list_files
 
 
 def digest(files: Mapping[str, bytes], *more: object) -> str:
-    """Books hold these digests, so the formula must not change."""
+    """Hash the names and contents of `files`, and the `repr` of `more`. It is stored, so the formula is fixed."""
     total = hashlib.sha256(repr(more).encode())
     for name, data in sorted(files.items()):
         total.update(f"{name!r}{len(data)}:".encode() + data)
@@ -24,35 +23,18 @@ def file_digest(path: str | Path) -> str:
 
 
 def folder_digest(folder: Path, without: Collection[str] = ()) -> str:
-    """No file is held in memory."""
-    return digest({}, sorted((name, file_digest(path)) for name, path in _paths(folder, folder) if name not in without))
-
-
-def files_below(root: Path, tops: Iterable[Path], private: Collection[Path] = ()) -> dict[str, bytes]:
-    """Return the files below `tops` by their paths from `root`. `private` is as for `walk`."""
-    files = {}
-    for top in tops:
-        for name, path in _paths(root, top, private):
-            with open(path, "rb") as file:
-                files[name] = file.read()
-    return files
-
-
-def _paths(root: Path, top: Path, private: Collection[Path] = ()) -> Iterator[tuple[str, str]]:
-    """Without `Path.rglob`, whose objects take longer to make than the grader's own files take to read."""
-    for folder, names in walk(top, ("__pycache__",), private):
-        prefix = "".join(f"{part}/" for part in Path(folder).relative_to(root).parts)
-        for name in names:
-            if os.path.isfile(path := os.path.join(folder, name)):
-                yield prefix + name, path
+    """Hash the files below a folder, except the relative paths in `without`. No file is held in memory whole."""
+    files = list_files(folder, ["__pycache__"])
+    return digest({}, sorted((name, file_digest(path)) for name, path in files.items() if name not in without))
 
 
 @cache
 def grader_files() -> dict[str, bytes]:
-    package = Path(__file__).parents[1]
-    parts = [each for each in package.iterdir() if each.is_dir() and each.name not in ("bundled", "__pycache__")]
-    return files_below(package, parts) | {each.name: each.read_bytes() for each in package.glob("*.py")}
+    """Read the files of the `grader` package, without the bundled assignments."""
+    files = list_files(Path(__file__).parents[1], ["bundled", "__pycache__"])
+    return {name: path.read_bytes() for name, path in files.items()}
 
 
 def grader_digest() -> str:
+    """Hash the grader's own code, and the version of Python that runs it."""
     return digest(grader_files(), sys.version_info[:2])

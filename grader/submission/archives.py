@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import IO, Any, NamedTuple, cast
 
-from grader.model.text import size
+from grader.model.text import format_size
 
 # What the standard library raises on damaged or unsupported input.
 DAMAGE = (
@@ -71,7 +71,7 @@ class _Capped:
 
     def _check(self, position: int) -> None:
         if position > self._most:
-            raise TooLarge(f"it unpacks to more than {size(self._most)}")
+            raise TooLarge(f"it unpacks to more than {format_size(self._most)}")
 
 
 class _DirectoryGuard:

@@ -6,9 +6,8 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from grader.model.errors import UsageError
-from grader.model.notes import left_out_names
 from grader.model.submission import Submission
-from grader.model.text import size
+from grader.model.text import describe_left_out, format_size
 from grader.submission import choosing
 from grader.submission.listing import MAX_LISTED, File, Unusable, disk_file, list_archive, list_folder
 from grader.submission.paths import ARCHIVE_SUFFIXES, is_clutter, safe_path
@@ -61,7 +60,7 @@ def _read_file(name: str, path: Path) -> Submission:
         stream = opened if opened.seekable() else io.BytesIO(opened.read(MAX_BYTES + 1))
         length = stream.seek(0, os.SEEK_END)
         if length > MAX_BYTES:
-            raise Unusable(f"The submission is larger than {size(MAX_BYTES)}. Hand in only your own work.")
+            raise Unusable(f"The submission is larger than {format_size(MAX_BYTES)}. Hand in only your own work.")
         stream.seek(0)
         has_magic = stream.read(4).startswith(_MAGIC)
         stream.seek(0)
@@ -133,13 +132,13 @@ class _Reader:
         few = choosing.within_count(files, MAX_FILES)
         self._note_left_out(files, few, f"Only {MAX_FILES:,} files of a submission are read")
         small = choosing.within_size(few, room)
-        self._note_left_out(few, small, f"Only {size(room)} of a submission's files are read")
+        self._note_left_out(few, small, f"Only {format_size(room)} of a submission's files are read")
         return small
 
     def _note_left_out(self, files: list[File], kept: list[File], reason: str) -> None:
         names = [file.name for file in set(files) - set(kept)]
         if names:
-            self._notes.add(f"{reason}, so {left_out_names(names)}.")
+            self._notes.add(f"{reason}, so {describe_left_out(names)}.")
 
     def _contents(self, file: File, length: int) -> bytes | None:
         """None if it lies in an inner archive that is damaged: the other files still count."""

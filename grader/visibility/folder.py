@@ -4,8 +4,9 @@ import re
 from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
-from grader.model.assignment import HIDDEN_FOLDER, OWN_FILES, Assignment, Entry
-from grader.storage.files import walk
+from grader.model.assignment import DEFINITION_FILES, HIDDEN_FOLDER, Assignment, Entry
+from grader.storage.assignment_files import private_folders
+from grader.storage.folders import list_files
 
 STAFF_FILES = ("hidden.yaml", "generators.py", "evidence.py")
 # What editors, version control and Python's tools leave behind.
@@ -29,14 +30,16 @@ def leads_to_hidden(folder: Path, name: str) -> bool:
 
 def hidden_files(assignment: Assignment) -> dict[str, Path]:
     """Return the files of `hidden/`, by their paths from there."""
-    return files_below(assignment.folder / HIDDEN_FOLDER, assignment.private_folders)
+    return files_below(assignment.folder / HIDDEN_FOLDER, private_folders(assignment))
 
 
 def files_for_tests(assignment: Assignment) -> dict[str, Path]:
     """Return all that a hidden suite may read. Provided files are not among them, as they lie with the code."""
     provided = f"{assignment.provided}/"
-    files = files_below(assignment.folder, assignment.private_folders)
-    return {name: path for name, path in files.items() if name not in OWN_FILES and not name.startswith(provided)}
+    files = files_below(assignment.folder, private_folders(assignment))
+    return {
+        name: path for name, path in files.items() if name not in DEFINITION_FILES and not name.startswith(provided)
+    }
 
 
 def files_below(top: Path, private: Collection[Path]) -> dict[str, Path]:
@@ -44,12 +47,7 @@ def files_below(top: Path, private: Collection[Path]) -> dict[str, Path]:
 
     No link into the folders `private` is followed.
     """
-    files = {}
-    for folder, names in walk(top, CLUTTER, private):
-        for name in names:
-            if name not in CLUTTER and (path := Path(folder, name)).is_file():
-                files[path.relative_to(top).as_posix()] = path
-    return dict(sorted(files.items()))
+    return dict(sorted(list_files(top, CLUTTER, private).items()))
 
 
 def sources_for_second_build(assignment: Assignment, entry: Entry, named_by_groups: Collection[str]) -> tuple[str, ...]:

@@ -30,7 +30,7 @@ def code_cells(data: bytes) -> list[str]:
     """Nothing if the notebook cannot be read."""
     try:
         return [cell.source for cell in notebook.read(data).code_cells]
-    except notebook.Unreadable:
+    except notebook.NotebookError:
         return []
 
 

@@ -8,7 +8,7 @@ from pygments.lexers import get_lexer_for_filename
 from pygments.util import ClassNotFound
 
 from grader.model.notebook import split_cell_name
-from grader.model.text import visible
+from grader.model.text import escape_controls
 
 Piece = tuple[str, str]  # the name of a colour, and text
 _LONGEST_COLOURED = 300_000  # characters
@@ -33,7 +33,7 @@ def coloured(name: str, text: str) -> list[list[Piece]]:
             if position:
                 lines.append([])
             if part:
-                lines[-1].append((colour, "\t".join(map(visible, part.split("\t")))))
+                lines[-1].append((colour, "\t".join(map(escape_controls, part.split("\t")))))
     return lines
 
 

@@ -15,7 +15,7 @@ from grader.gradebook.marks import DECISIONS, Item
 from grader.gradebook.marksheet import parse_number
 from grader.gradebook.rows import Row
 from grader.model.result import ZERO, LineComment
-from grader.model.text import points
+from grader.model.text import format_points
 
 LONGEST_TEXT = 10_000  # characters
 
@@ -161,7 +161,7 @@ def _score(item: Item, typed: str) -> Fraction:
         return decision
     score = _number(typed)
     if not item.minimum <= score <= item.maximum:
-        raise Refused(f"The score must be from {points(item.minimum)} to {points(item.maximum)}.")
+        raise Refused(f"The score must be from {format_points(item.minimum)} to {format_points(item.maximum)}.")
     return score
 
 
@@ -190,7 +190,7 @@ def line_update(book: Gradebook, item: Item, edit: LineEdit) -> Update:
     if text:
         amount = _number(edit.points)
         if abs(amount) > item.maximum:
-            raise Refused(f"The whole item is worth only {points(item.maximum)}.")
+            raise Refused(f"The whole item is worth only {format_points(item.maximum)}.")
         new = Line(edit.id, amount, text, old.written if old else None)
     return Update("", item.name, Value(line=old), Value(line=new))
 

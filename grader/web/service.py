@@ -9,7 +9,7 @@ from grader.gradebook.book import Gradebook, Kind, Rubric, StudentRecord
 from grader.gradebook.marks import Item
 from grader.gradebook.rows import Row, RowMaker, display_name
 from grader.intake.students import Student
-from grader.model.text import points, visible
+from grader.model.text import escape_controls, format_points
 from grader.storage.digests import digest
 from grader.web import edits, views
 from grader.web.aliases import aliases
@@ -61,8 +61,8 @@ class MarkingService:
         return {
             "id": id_of(student.person.key),
             "former_ids": list(map(id_of, record.former_keys)),
-            "key": visible(student.person.key),
-            "name": visible(display_name(student)),
+            "key": escape_controls(student.person.key),
+            "name": escape_controls(display_name(student)),
             "handed_in": bool(student.attempts),
             "partners": [id_of(each.person.key) for each in maker.partners_of(student)],
             "held_groups": sorted({case.group for case in row.held.values()}) if row else [],
@@ -101,9 +101,9 @@ class MarkingService:
         return views.outcome(row.result) | {
             "id": student_id,
             "work": row.work,
-            "remarks": list(map(visible, row.remarks)),
+            "remarks": list(map(escape_controls, row.remarks)),
             "unused": [name for name, item in items.items() if row.result and not row.can_use(item)],
-            "automatic": {name: points(score) for name, score in automatic.items() if score is not None},
+            "automatic": {name: format_points(score) for name, score in automatic.items() if score is not None},
             "held": views.held_reasons(row),
             "files": views.listing(row.result, files, texts),
             "aliases": aliases(files, [student, *maker.partners_of(student)]),

@@ -10,7 +10,7 @@ from grader.gradebook.marks import Item
 from grader.gradebook.rows import Row
 from grader.model.notebook import file_of
 from grader.model.result import LineComment, Result
-from grader.model.text import clip, points, signed_points, visible
+from grader.model.text import clip, escape_controls, format_points, format_signed_points
 from grader.reports import causes
 from grader.reports.html import is_in_place
 from grader.storage.digests import digest
@@ -83,9 +83,9 @@ def held_reasons(row: Row) -> list[Data]:
     """Return why the cases that the next decision would be about are held."""
     return [
         {
-            "title": visible(each.title),
-            "cases": visible(", ".join(case.name for case in each.cases)) if len(each.cases) > 1 else "",
-            "message": visible(each.message),
+            "title": escape_controls(each.title),
+            "cases": escape_controls(", ".join(case.name for case in each.cases)) if len(each.cases) > 1 else "",
+            "message": escape_controls(each.message),
         }
         for each in causes.held(row.held[case] for case in row.undecided or row.held)
     ]
@@ -97,25 +97,27 @@ def outcome(result: Result | None) -> Data:
         return {"summary": "Nothing was handed in.", "notes": [], "failures": [], "evidence": {}}
     summary = "The grader failed, so there is no score."
     if result.score is not None:
-        summary = " ".join([f"Automatic: {points(result.score)} / {points(result.max_score)}.", *result.remarks])
+        summary = " ".join(
+            [f"Automatic: {format_points(result.score)} / {format_points(result.max_score)}.", *result.remarks]
+        )
     failures = [
         {
-            "title": visible(each.title),
+            "title": escape_controls(each.title),
             "points": each.points,
             "hidden": each.cases[0].hidden,
-            "message": visible(each.message),
+            "message": escape_controls(each.message),
         }
         for each in causes.failures(result)
     ]
     evidence = {
         case.group: {
-            "facts": [[visible(each.name), each.holds, visible(each.detail)] for each in case.evidence],
+            "facts": [[escape_controls(each.name), each.holds, escape_controls(each.detail)] for each in case.evidence],
             "pictures": case.pictures,
         }
         for case in result.cases
         if case.evidence or case.pictures
     }
-    notes = [visible(note) for note in (*result.staff_notes, *result.notes)]
+    notes = [escape_controls(note) for note in (*result.staff_notes, *result.notes)]
     return {"summary": summary, "notes": notes, "failures": failures, "evidence": evidence}
 
 
@@ -177,12 +179,12 @@ def history_entry(change: MarkEvent, texts: Mapping[str, str], mark_before: Data
         subject = change.item
         entry = {"kind": "mark", "target": {"student": student, "item": change.item}, "before": mark_before}
     text = f"{subject}: {_describe(before)} → {_describe(after)}"
-    return entry | {"id": change.id, "time": change.time.isoformat(), "text": visible(text)}
+    return entry | {"id": change.id, "time": change.time.isoformat(), "text": escape_controls(text)}
 
 
 def _describe(value: Value) -> str:
     if value.line:
-        return f"{signed_points(value.line.points)} “{clip(value.line.text, 30)}”"
+        return f"{format_signed_points(value.line.points)} “{clip(value.line.text, 30)}”"
     if value.comment:
         return f"“{clip(value.comment.text, 30)}”"
     text = value.unscored_comment or (value.mark.comment if value.mark else "")

@@ -9,9 +9,9 @@ from grader.authoring.importing import kattis
 from grader.authoring.importing.draft import write as write_draft
 from grader.engine import scoring
 from grader.groups.kind import CaseOutcome
-from grader.judge.texts import mismatch
+from grader.judge.texts import check_match
 from grader.model.errors import UsageError
-from grader.model.result import PASSED, Judgement, Verdict, earned
+from grader.model.result import PASSED, Judgement, Verdict, sum_scores
 from grader.parsing.validator import parse_validator_args
 from tests.held import BLANK
 from tests.support import cli, cli_json, grade, need_program, verdicts, write
@@ -44,7 +44,7 @@ def score_without(folder, failing):
     plan = engine.make_plan(assignment.load(folder))
     wrong = Judgement(Verdict.WRONG)
     findings = {case.key: CaseOutcome(wrong if case.name[-2:] in failing.split() else PASSED) for case in plan.cases}
-    return earned(scoring.score(BLANK, plan, findings).cases)
+    return sum_scores(scoring.score(BLANK, plan, findings).cases)
 
 
 TREE = ECHO | cases("sample/s1", "secret/a/a1", "secret/a/a2", "secret/b/b1", "secret/b/b2")
@@ -146,8 +146,8 @@ def test_a_wrong_package_is_refused(files, text):
 )
 def test_the_default_validator(args, answer, accepted, rejected):
     match = parse_validator_args(args.split())._replace(text=answer)
-    assert mismatch(match, accepted, "the output", None) is None
-    assert mismatch(match, rejected, "the output", None) is not None
+    assert check_match(match, accepted, "the output", None) is None
+    assert check_match(match, rejected, "the output", None) is not None
 
 
 @pytest.mark.parametrize(

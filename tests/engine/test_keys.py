@@ -7,7 +7,8 @@ import pytest
 from grader import assignment, engine
 from grader.engine.batch.runner import course_files
 from grader.engine.cache.keys import make_keys
-from grader.storage.digests import files_below
+from grader.storage.assignment_files import read_provided_files
+from grader.storage.folders import list_files
 from grader.visibility.folder import files_for_tests
 from tests.support import need_system, write
 
@@ -38,7 +39,7 @@ def test_every_reader_follows_a_linked_folder_but_not_to_the_answers(course):
         (course.folder / link).symlink_to(target)
     loaded = assignment.load(course.folder)
     assert len(engine.make_plan(loaded).cases) == 2
-    assert "lib/tool.py" in loaded.provided_files()
+    assert "lib/tool.py" in read_provided_files(loaded)
     carried = [name.removeprefix("testcases/task/") for name in course_files(loaded)]
     for names in (files_for_tests(loaded), carried):
         assert "data/more/1.in" in names
@@ -57,7 +58,7 @@ def test_no_link_provides_answers(course, target):
     (course.folder / "given/lib").symlink_to(root / target)
     (course.folder / "given/data").symlink_to(root / "testcases/next/data")
     loaded = assignment.load(course.folder)
-    assert list(loaded.provided_files()) == ["a.py", "data/words"]
+    assert list(read_provided_files(loaded)) == ["a.py", "data/words"]
     assert not [name for name in course_files(loaded) if "/lib/" in name]
 
 
@@ -76,7 +77,7 @@ def test_links_in_a_circle_are_followed_once(tmp_path):
     write(tmp_path, {"a/1": "", "b/2": ""})
     for link, target in {"a/b": "b", "b/a": "a", "a/up": "."}.items():
         (tmp_path / link).symlink_to(tmp_path / target)
-    assert sorted(files_below(tmp_path, [tmp_path / "a"])) == ["a/1", "a/b/2"]
+    assert list(list_files(tmp_path / "a")) == ["1", "b/2"]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """Judging constructed outcomes, with no process started."""
 
+from dataclasses import replace
+
 import pytest
 
 from grader import assignment, engine
@@ -21,7 +23,7 @@ def judge(course):
         (planned,) = engine.make_plan(loaded).cases
         accidents = CrashExplainer(Build(), language_named(language).terms, confined=True)
         judgement = Judge(Checks(loaded), accidents).judge(planned.spec, planned.limits, Observation(outcomes), ())
-        return judgement._replace(hint=judgement.hint or planned.driver.hint(planned, judgement))
+        return replace(judgement, hint=judgement.hint or planned.driver.hint(planned, judgement))
 
     return judge
 

@@ -141,7 +141,7 @@ def test_limits_hold_at_a_terminal(course):
 
 def test_the_first_departure_is_shown_though_a_crash_follows():
     turns = [Expect(TextMatch("Age", MatchKind.CONTAINS)), Send("1"), Waits(True)]
-    found = dialogues.departure(turns, StepOutcome(replies=("Name: ", "boom"), exit_code=1), search=None)
+    found = dialogues.find_deviation(turns, StepOutcome(replies=("Name: ", "boom"), exit_code=1), search=None)
     assert (found.replies, found.difference.reason) == (1, 'The output at this point must contain "Age".')
 
 
@@ -308,7 +308,7 @@ def test_confined_code_cannot_change_the_settings_of_another_terminal(course, le
 @pytest.mark.parametrize(("reply", "departs"), [("\x1b[31mStop\x1b[0m", False), ("Stop", True)])
 def test_a_dialogue_that_expects_an_escape_sequence_sees_them(reply, departs):
     turns = [Expect(TextMatch("\x1b[31mStop", MatchKind.CONTAINS))]
-    assert bool(dialogues.departure(turns, StepOutcome(replies=(reply,), exit_code=0), search=None)) == departs
+    assert bool(dialogues.find_deviation(turns, StepOutcome(replies=(reply,), exit_code=0), search=None)) == departs
 
 
 def test_the_example_is_verified():

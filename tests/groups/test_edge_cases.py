@@ -5,10 +5,10 @@ from fractions import Fraction
 import pytest
 
 from grader.assignment import bundle_data
-from grader.judge.compare import difference
+from grader.judge.compare import compare_values
 from grader.model.assignment import EXACT, BundleData
 from grader.model.observation import Raised, StepOutcome
-from grader.model.values import Kind, ValueType
+from grader.model.values import TypeKind, ValueType
 from tests.support import verdicts
 
 NODE_API = """
@@ -122,5 +122,5 @@ def test_a_bundle_keeps_what_a_checker_may_read_of_the_references_run(tmp_path):
 
 
 def test_an_int_too_large_for_a_float_may_be_on_either_side():
-    assert difference(10**400, 10**400, ValueType(Kind.FLOAT), EXACT) is None
-    assert difference(10**400, 1.0, ValueType(Kind.FLOAT), EXACT)
+    assert compare_values(10**400, 10**400, ValueType(TypeKind.FLOAT), EXACT) is None
+    assert compare_values(10**400, 1.0, ValueType(TypeKind.FLOAT), EXACT)

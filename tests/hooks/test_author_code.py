@@ -12,7 +12,7 @@ import grader
 from grader import assignment, engine
 from grader.hooks.client import Hooks
 from grader.model.api import Api, Signature
-from grader.model.checking import CheckerFailed, Run
+from grader.model.checkers import CheckerFailed, Run
 from grader.model.errors import AuthorError, CodeTimeout, GraderError
 from grader.model.values import ANY
 from tests.support import cli, cli_json, verdicts, write

@@ -1,7 +1,7 @@
 import pytest
 
-from grader.judge.compare import difference
-from grader.judge.texts import text_difference
+from grader.judge.compare import compare_values
+from grader.judge.texts import compare_texts
 from grader.model.assignment import DEFAULT_TOLERANCE
 from grader.model.values import ANY
 
@@ -20,14 +20,14 @@ from grader.model.values import ANY
     ],
 )
 def test_a_difference_is_made_visible(expected, got, said):
-    assert said in difference(expected, got, ANY, DEFAULT_TOLERANCE).reason
+    assert said in compare_values(expected, got, ANY, DEFAULT_TOLERANCE).reason
 
 
 @pytest.mark.parametrize(
     ("expected", "got"), [({1}, frozenset({1})), ({0.3}, {0.1 + 0.2}), ([float("nan")], [float("nan")])]
 )
 def test_equal_values_do_not_differ(expected, got):
-    assert difference(expected, got, ANY, DEFAULT_TOLERANCE) is None
+    assert compare_values(expected, got, ANY, DEFAULT_TOLERANCE) is None
 
 
 @pytest.mark.parametrize(
@@ -41,8 +41,8 @@ def test_equal_values_do_not_differ(expected, got):
     ],
 )
 def test_output_says_how_it_differs(got, said):
-    assert said in text_difference("One.\ntwo\n", got).reason
+    assert said in compare_texts("One.\ntwo\n", got).reason
 
 
 def test_output_ignores_line_ends_and_trailing_space():
-    assert text_difference("a\nb", "a \t\r\nb\r\n\r\n") is None
+    assert compare_texts("a\nb", "a \t\r\nb\r\n\r\n") is None

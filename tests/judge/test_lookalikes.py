@@ -4,9 +4,9 @@ from functools import partial
 
 import pytest
 
-from grader.judge.compare import difference
+from grader.judge.compare import compare_values
 from grader.judge.lookalikes import lookalike
-from grader.judge.texts import text_difference
+from grader.judge.texts import compare_texts
 from grader.model.assignment import EXACT
 from grader.model.text import one_line
 from grader.model.values import TEXT, show
@@ -21,7 +21,7 @@ def test_the_code_points_that_differ_are_named():
     )
 
 
-@pytest.mark.parametrize("compare", [text_difference, partial(difference, declared=TEXT, tolerance=EXACT)])
+@pytest.mark.parametrize("compare", [compare_texts, partial(compare_values, declared=TEXT, tolerance=EXACT)])
 def test_different_invisible_mistakes_are_not_taken_for_one(compare):
     assert len({compare("café a", got).mistake for got in WRONG}) == len(WRONG)
 

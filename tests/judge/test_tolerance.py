@@ -4,8 +4,8 @@ import math
 
 import pytest
 
-from grader.judge.compare import difference
-from grader.judge.texts import mismatch
+from grader.judge.compare import compare_values
+from grader.judge.texts import check_match
 from grader.model.assignment import Tolerance
 from grader.model.matches import MatchKind, TextMatch
 from grader.model.values import ANY
@@ -30,5 +30,5 @@ from grader.model.values import ANY
 )
 def test_a_relative_tolerance_is_a_share_of_the_expected_number(tolerance, expected, got, is_accepted):
     match = TextMatch(kind=MatchKind.TOKENS, text=str(expected), tolerance=tolerance)
-    assert (mismatch(match, str(got), "the output", None) is None) == is_accepted
-    assert (difference(expected, got, ANY, tolerance) is None) == is_accepted
+    assert (check_match(match, str(got), "the output", None) is None) == is_accepted
+    assert (compare_values(expected, got, ANY, tolerance) is None) == is_accepted

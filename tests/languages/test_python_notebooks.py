@@ -52,7 +52,7 @@ def test_a_source_may_be_one_text():
     ],
 )
 def test_a_notebook_that_cannot_be_read_says_why(data, message):
-    with pytest.raises(notebooks.Unreadable, match=message):
+    with pytest.raises(notebooks.NotebookError, match=message):
         notebooks.read(data)
 
 

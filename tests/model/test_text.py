@@ -5,7 +5,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from grader.languages.python.source import text_of
-from grader.model.text import characters
+from grader.model.text import decode_verbatim
 from grader.storage.files import input_chunks
 
 MANY = ("cp1252", "cp1251", "gb18030", "cp932", "euc_kr", "big5")
@@ -18,13 +18,13 @@ MANY = ("cp1252", "cp1251", "gb18030", "cp932", "euc_kr", "big5")
 @example("# coding: cp1251\né", 1, MANY)
 def test_valid_utf8_comes_back_unchanged(text, repeats, code_pages):
     text *= repeats
-    assert characters(text.encode(), code_pages) == text.removeprefix("\ufeff")
+    assert decode_verbatim(text.encode(), code_pages) == text.removeprefix("\ufeff")
 
 
 @given(st.binary(), st.sampled_from([MANY[:1], MANY]))
 @example(b"\x81\x98\xff", MANY)
 def test_stray_bytes_do_not_cost_the_lines_around_them(data, code_pages):
-    text = characters(b"start\n" + data + b"\nend\n", code_pages)
+    text = decode_verbatim(b"start\n" + data + b"\nend\n", code_pages)
     assert (text[:6], text[-5:]) == ("start\n", "\nend\n")
 
 
@@ -33,12 +33,12 @@ def test_stray_bytes_do_not_cost_the_lines_around_them(data, code_pages):
     "form", ["{}\n", "def f():\n    return '{}'\n", "import os\n" * 900 + "print('{}')\n"], ids=range(3)
 )
 def test_one_western_word_in_source_is_read_rightly(word, form):
-    assert characters(form.format(word).encode("cp1252")) == form.format(word)
+    assert decode_verbatim(form.format(word).encode("cp1252")) == form.format(word)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
 def test_a_byte_order_mark_says_the_encoding(encoding):
-    assert characters("\ufeff×÷± 王\n".encode(encoding)) == "×÷± 王\n"
+    assert decode_verbatim("\ufeff×÷± 王\n".encode(encoding)) == "×÷± 王\n"
 
 
 @pytest.mark.parametrize(

@@ -8,28 +8,28 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.judge.compare import difference
+from grader.judge.compare import compare_values
 from grader.languages.python.harness import values as harness
 from grader.model import wire
 from grader.model.assignment import EXACT
-from grader.model.values import ANY, Kind, ValueType, misfit, ordered
+from grader.model.values import ANY, TypeKind, ValueType, find_type_mismatch, sorted_members
 from grader.parsing import nodes, values
 
 WORDS = st.sampled_from(["no", "on", "null", "1", "~", "true", "1e3", " a ", "", "<<"])
 SCALARS = {
-    Kind.BOOL: st.booleans(),
-    Kind.INT: st.integers() | st.integers(2**62, 2**200),
-    Kind.FLOAT: st.floats(allow_nan=False),
-    Kind.STR: st.text() | WORDS,
+    TypeKind.BOOL: st.booleans(),
+    TypeKind.INT: st.integers() | st.integers(2**62, 2**200),
+    TypeKind.FLOAT: st.floats(allow_nan=False),
+    TypeKind.STR: st.text() | WORDS,
 }
 simple = st.sampled_from([ValueType(kind) for kind in SCALARS])
-keys = simple | st.tuples(simple, simple).map(lambda items: ValueType(Kind.TUPLE, items))
+keys = simple | st.tuples(simple, simple).map(lambda items: ValueType(TypeKind.TUPLE, items))
 types = st.recursive(
-    keys | keys.map(lambda key: ValueType(Kind.SET, (key,))),
+    keys | keys.map(lambda key: ValueType(TypeKind.SET, (key,))),
     lambda inner: (
-        inner.map(lambda item: ValueType(Kind.LIST, (item,)))
-        | inner.map(lambda item: ValueType(Kind.OPTIONAL, (item,)))
-        | st.tuples(simple, inner).map(lambda items: ValueType(Kind.DICT, items))
+        inner.map(lambda item: ValueType(TypeKind.LIST, (item,)))
+        | inner.map(lambda item: ValueType(TypeKind.OPTIONAL, (item,)))
+        | st.tuples(simple, inner).map(lambda items: ValueType(TypeKind.DICT, items))
     ),
     max_leaves=4,
 )
@@ -38,15 +38,15 @@ types = st.recursive(
 def values_of(declared):
     items = [values_of(item) for item in declared.items]
     match declared.kind:
-        case Kind.LIST:
+        case TypeKind.LIST:
             return st.lists(*items, max_size=4)
-        case Kind.SET:
+        case TypeKind.SET:
             return st.sets(*items, max_size=4)
-        case Kind.TUPLE:
+        case TypeKind.TUPLE:
             return st.tuples(*items)
-        case Kind.DICT:
+        case TypeKind.DICT:
             return st.dictionaries(*items, max_size=4)
-        case Kind.OPTIONAL:
+        case TypeKind.OPTIONAL:
             return st.none() | items[0]
     return SCALARS[declared.kind]
 
@@ -58,13 +58,13 @@ def as_yaml(value):
     if isinstance(value, dict):
         return "{" + ", ".join(f"? {as_yaml(key)} : {as_yaml(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple | set):
-        return "[" + ", ".join(map(as_yaml, ordered(value) if isinstance(value, set) else value)) + "]"
+        return "[" + ", ".join(map(as_yaml, sorted_members(value) if isinstance(value, set) else value)) + "]"
     style = '"' if isinstance(value, str) else None
     return yaml.safe_dump(value, default_style=style, width=10**9).removesuffix("...\n").strip()
 
 
 def read(text, declared):
-    return values.decode(nodes.compose(f"[{text}]", "test.yaml", nodes.Problems()).items()[0], declared)
+    return values.parse_value(nodes.compose(f"[{text}]", "test.yaml", nodes.Problems()).items()[0], declared)
 
 
 @given(typed)
@@ -72,14 +72,14 @@ def test_a_value_comes_back_from_the_harness_as_it_went(pair):
     declared, value = pair
     there = harness.Decoder(harness.Handles(), None).decode(json.loads(json.dumps(wire.encode(value))))
     back = wire.decode(json.loads(harness.encode(there, harness.Handles())))
-    assert back == value and not misfit(back, declared) and not difference(value, back, ANY, EXACT)
+    assert back == value and not find_type_mismatch(back, declared) and not compare_values(value, back, ANY, EXACT)
 
 
 @given(typed)
 def test_yaml_is_read_by_the_declared_type(pair):
     declared, value = pair
     decoded = read(as_yaml(value), declared)
-    assert decoded == value and not difference(value, decoded, ANY, EXACT)
+    assert decoded == value and not compare_values(value, decoded, ANY, EXACT)
 
 
 TAGS = st.sampled_from(["set", "dict", "tuple", "int", "float", "foreign", "ref"])
@@ -97,7 +97,7 @@ def test_a_forged_reply_is_plain_data_or_an_error(data):
 def test_any_text_is_a_value_of_the_type_or_a_slip(text, declared):
     with suppress(nodes.YamlError):
         if root := nodes.compose(text, "test.yaml", nodes.Problems()):
-            assert not misfit(values.decode(root, declared), declared)
+            assert not find_type_mismatch(values.parse_value(root, declared), declared)
 
 
 @pytest.mark.parametrize(

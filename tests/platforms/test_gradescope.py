@@ -3,8 +3,8 @@ from fractions import Fraction
 
 import pytest
 
-from grader.model.assignment import Policy
 from grader.model.errors import UsageError
+from grader.model.policy import Policy
 from grader.model.result import CaseResult, Result, Verdict
 from grader.platforms.gradescope import History, Score, parse_time, results
 from tests.held import HELD, WRONG, group, plan_of, result_of

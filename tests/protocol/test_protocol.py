@@ -9,7 +9,7 @@ from grader.model.api import Attribute, Parameter, Signature
 from grader.model.assignment import RunSettings
 from grader.model.objects import Callback, Handle
 from grader.model.observation import Stop
-from grader.model.values import ANY, Kind, ValueType
+from grader.model.values import ANY, TypeKind, ValueType
 from grader.protocol.instance import Operator
 from tests.support import SAMPLES, Course, need_program
 
@@ -123,7 +123,7 @@ def test_kept_data_is_the_same_object_later(student):
     made = student.call("numbers", keep=True)
     assert made.returned == [1, 2]
     assert student.call("append", numbers=made.kept, number=3, watch=["numbers"]).after == {"numbers": [1, 2, 3]}
-    assert student.instance.read([made.kept], ValueType(Kind.LIST, (ANY,))).returned == [[1, 2, 3]]
+    assert student.instance.read([made.kept], ValueType(TypeKind.LIST, (ANY,))).returned == [[1, 2, 3]]
 
 
 def test_operators(student):

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader import assignment as assignments
-from grader.model.assignment import Cost, Policy
 from grader.model.errors import AuthorError
+from grader.model.policy import Cost, Policy
 from grader.sheets.dates import DateParser
 
 at = datetime.fromisoformat

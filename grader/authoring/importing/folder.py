@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from grader.model.errors import UsageError
-from grader.model.text import size
+from grader.model.text import format_size
 from grader.visibility.folder import CLUTTER
 
 Files = dict[PurePosixPath, bytes]
@@ -96,7 +96,7 @@ def _contents(source: Path, found: Iterable[_File]) -> Files:
         files.append(file)
         total += file.size
         if len(files) > _MAX_FILES or total > _MAX_BYTES:
-            limit = f"{_MAX_FILES:,} files or {size(_MAX_BYTES)}"
+            limit = f"{_MAX_FILES:,} files or {format_size(_MAX_BYTES)}"
             raise UsageError(f"`{source}` has over {limit}. Give a folder with one assignment's tests and solution.")
     return {file.path: file.read() for file in sorted(files, key=lambda file: file.path)}
 

@@ -7,7 +7,7 @@ from grader.authoring.importing.draft import STATEMENT_TO_DO, Draft, Kind, Versi
 from grader.authoring.importing.folder import Files, below, is_hidden, listed
 from grader.authoring.importing.groups import TestFile, make_groups
 from grader.languages import language_named
-from grader.model.assignment import OWN_FILES
+from grader.model.assignment import DEFINITION_FILES
 from grader.model.errors import UsageError
 from grader.model.text import decode
 
@@ -108,7 +108,7 @@ def _is_data(path: PurePosixPath) -> bool:
     return (
         not is_for_building
         and path.suffix not in (".java", ".class", ".jar", ".zip", ".sh")
-        and path.name not in OWN_FILES
+        and path.name not in DEFINITION_FILES
     )
 
 

@@ -11,7 +11,7 @@ from grader.engine.options import VERDICTS_ONLY
 from grader.model.errors import GraderError, UsageError
 from grader.model.result import Result, Verdict
 from grader.model.submission import Submission
-from grader.model.text import count
+from grader.model.text import pluralize
 from grader.submission import faulty
 
 _MAX_FAULTY = 12
@@ -51,7 +51,7 @@ def _grade(files: Files, grader: Grader, plan: Plan) -> Result:
 def _note_reference(result: Result, report: Report) -> None:
     failed = [case.name for case in result.cases if case.failed]
     passed = len(result.cases) - len(failed)
-    report.decided.append(f"The reference passes {passed} of {count(len(result.cases), 'test')}.")
+    report.decided.append(f"The reference passes {passed} of {pluralize(len(result.cases), 'test')}.")
     if failed:
         report.to_do.append(f"The reference does not earn all the points of {listed(failed)}. Fix it, or those tests.")
 

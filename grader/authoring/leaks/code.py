@@ -56,7 +56,7 @@ def _shown_text(path: Path) -> str:
     """What a student can read in a file. A notebook's JSON would hide code from the search."""
     data = path.read_bytes()
     if notebook.is_notebook(path.name, data):
-        with suppress(notebook.Unreadable):
+        with suppress(notebook.NotebookError):
             cells = sorted(notebook.read(data).cells, key=lambda cell: cell.kind != "code")
             return "\n".join(cell.source for cell in cells)
     return decode(data)

@@ -10,6 +10,7 @@ from grader.groups.kind import kind_of
 from grader.model.assignment import BUNDLE_FOLDER, HIDDEN_FOLDER, Assignment
 from grader.model.errors import Location, Problem
 from grader.model.text import decode
+from grader.storage.assignment_files import read_provided_files
 from grader.visibility.files import is_source
 from grader.visibility.folder import hidden_files
 
@@ -87,7 +88,7 @@ def _drivers(assignment: Assignment) -> Iterator[Problem]:
     for_hidden = set[str]().union(*(step for step in steps if step & hidden and not step & public))
     for_public = set[str]().union(*(step for step in steps if step & public or not step & hidden))
     suffixes = {PurePosixPath(entry.file).suffix for entry in assignment.entries}
-    for name in assignment.provided_files():
+    for name in read_provided_files(assignment):
         path = PurePosixPath(name)
         is_for_hidden = name in hidden | for_hidden or path.with_suffix("").as_posix() in hidden
         if path.suffix in suffixes and is_for_hidden and name not in public | for_public:

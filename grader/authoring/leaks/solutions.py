@@ -11,7 +11,8 @@ from grader.model.api import bare_name
 from grader.model.assignment import Assignment, Entry
 from grader.model.errors import Location, Problem
 from grader.model.text import decode
-from grader.storage.files import course_files_below
+from grader.storage.assignment_files import read_provided_files
+from grader.storage.folders import read_course_files
 from grader.visibility.folder import STAFF_FILES
 from grader.visibility.syntax import names_in, parse
 
@@ -26,7 +27,7 @@ def leaks(assignment: Assignment, bundle: Bundle) -> Iterator[Problem]:
             yield from _problems(file, secret, bundle.files_with_text(secret.text), "")
     declared = {*map(bare_name, assignment.api.functions), *assignment.api.attributes}
     asked = declared | _tested_names(assignment)
-    provided = tuple(f"/{name}" for name in assignment.provided_files())
+    provided = tuple(f"/{name}" for name in read_provided_files(assignment))
     for file, secret in _answers(assignment, asked, has_api=bool(declared)):
         found = bundle.files_with_text(secret.text)
         if len(secret.text) >= SHORTEST_TEXT:
@@ -65,7 +66,7 @@ def _answers(assignment: Assignment, asked: set[str], has_api: bool) -> Iterator
 def _tested_names(assignment: Assignment) -> set[str]:
     """The names that the assignment's suites and doctests use."""
     names = set()
-    for name, data in course_files_below(assignment.folder).items():
+    for name, data in read_course_files(assignment.folder).items():
         if name.endswith(".py") and b"def test" in data and (tree := parse(decode(data))):
             names |= names_in(ast.walk(tree))
         if name.endswith(".java") and b"junit" in data:
@@ -92,7 +93,7 @@ def _suffixes(entry: Entry) -> tuple[str, ...]:
 
 def _solutions(assignment: Assignment) -> Iterator[Path]:
     """The source files of the references, but for their copies of provided ones and their JUnit tests."""
-    provided = assignment.provided_files()
+    provided = read_provided_files(assignment)
     for entry in assignment.entries:
         for suffix in _suffixes(entry):
             for path in (assignment.reference / entry.language).rglob(f"*{suffix}"):

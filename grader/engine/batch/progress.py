@@ -3,7 +3,7 @@
 import time
 from typing import NamedTuple
 
-from grader.model.text import clip, duration
+from grader.model.text import clip, format_duration
 
 _SLOW = 10  # seconds
 _MAX_NAMED = 3
@@ -42,7 +42,7 @@ class Tally:
         remark = f"{self._finished} of {self._submission_count} submissions"
         now = time.monotonic()
         slow = [
-            f"{clip(name, 30)} ({duration(now - started)}, {cases} of {self._case_count} cases)"
+            f"{clip(name, 30)} ({format_duration(now - started)}, {cases} of {self._case_count} cases)"
             for name, (started, cases) in self._running.items()
             if now - started >= _SLOW
         ]

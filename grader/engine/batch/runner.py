@@ -27,7 +27,9 @@ from grader.model.errors import GraderError, UsageError
 from grader.model.result import Result
 from grader.model.submission import Submission
 from grader.sandbox import cores
+from grader.storage.assignment_files import private_folders
 from grader.storage.digests import digest, files_below
+from grader.storage.folders import read_files
 
 _LOOK_INTERVAL = 0.25  # seconds
 _UNCONFINED = (
@@ -60,7 +62,7 @@ class Work(NamedTuple):
 
 def course_files(assignment: Assignment) -> dict[str, bytes]:
     """Return every file that a grade depends on, by its path in a course."""
-    cases = files_below(assignment.folder, [assignment.folder], assignment.private_folders)
+    cases = read_files(assignment.folder, private_folders(assignment))
     files = {f"testcases/{assignment.id}/{name}": data for name, data in cases.items()}
     for entry in assignment.entries:
         for name, data in template_sources(assignment, entry).items():

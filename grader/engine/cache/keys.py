@@ -16,6 +16,7 @@ from grader.languages import language_of
 from grader.languages.templates import Template
 from grader.model.assignment import Assignment, Entry
 from grader.model.errors import GraderError
+from grader.storage.assignment_files import read_data_files, read_hidden_sources, read_provided_files
 from grader.storage.digests import grader_files
 
 # A change to any other package discards cached results. These only read YAML, whose meaning is in each key anyway, or
@@ -67,12 +68,15 @@ def _surroundings(assignment: Assignment) -> tuple[object, ...]:
     return (
         {name: data for name, data in sorted(grader_files().items()) if not name.startswith(_NOT_GRADING_CODE)},
         sys.version_info[:2],
-        [(entry, _tool_versions(assignment, entry), assignment.hidden_sources(entry)) for entry in assignment.entries],
+        [
+            (entry, _tool_versions(assignment, entry), read_hidden_sources(assignment, entry))
+            for entry in assignment.entries
+        ],
         [Template(assignment, entry).digests for entry in assignment.entries],
         sorted({pattern for group in assignment.groups for pattern in kind_of(group).patterns_besides_code()}),
         assignment.api,
-        assignment.data_files(),
-        dict(sorted(assignment.provided_files().items())),
+        read_data_files(assignment),
+        dict(sorted(read_provided_files(assignment).items())),
         typical_conditions(assignment),
         (assignment.limits, assignment.code_time, assignment.packages, assignment.setup),
         (assignment.calls_code, assignment.has_suites, assignment.lenient, assignment.cut_at),
@@ -90,7 +94,7 @@ def _circumstances(case: Case[Any], plan: Plan, digests: Digests) -> tuple[objec
     """A student bundle has the reference's answers in place of the reference."""
     answer = None
     if case.driver.needs_answer(case):
-        answer = plan.answer_for(case) if plan.assignment.frozen else digests.reference
+        answer = plan.answer_for(case) if plan.assignment.bundle_data else digests.reference
     return case.driver.key, case.limits._replace(timeouts=0), case.group.hidden, answer
 
 

@@ -8,7 +8,7 @@ from grader.frameworks.junit import classfiles, data, outlines, screening
 from grader.frameworks.junit.exchange import Answer
 from grader.frameworks.junit.order import Address
 from grader.frameworks.junit.preparing import Prepared
-from grader.model.suites import Status, Test, TestOutcome
+from grader.model.suites import Test, TestOutcome, TestStatus
 
 _EVADES = "the code cannot be watched for a false `equals` or for reading the tests' files"
 
@@ -58,12 +58,12 @@ def judge(
     if answer_files := (read & data.files_at(seen("read_by_tests"), files)) - allowed:
         names = ", ".join(sorted(answer_files))
         return TestOutcome(
-            Status.FAILED, message=f"The code reads the test's own file {names}. The reference does not."
+            TestStatus.FAILED, message=f"The code reads the test's own file {names}. The reference does not."
         )
-    if outcome.status is not Status.PASSED and (blind := seen("blind")):
+    if outcome.status is not TestStatus.PASSED and (blind := seen("blind")):
         names = ", ".join(re.sub(r"^.*\.", "", name) for name in blind)
         message = f"The test passes only because the `equals` of {names} accepts objects that differ in every way."
-        return TestOutcome(Status.FAILED, message=message, statements=outcome.statements)
-    if outcome.status is not Status.PASSED:
+        return TestOutcome(TestStatus.FAILED, message=message, statements=outcome.statements)
+    if outcome.status is not TestStatus.PASSED:
         return outcome
-    return TestOutcome(Status.PASSED, uses=(*Address.of(test), *sorted(read)))
+    return TestOutcome(TestStatus.PASSED, uses=(*Address.of(test), *sorted(read)))

@@ -13,11 +13,11 @@ from grader.languages.java.instances import check_threads
 from grader.languages.java.jvms import Jvms, time_to_try, with_jvm
 from grader.model.assignment import Limits
 from grader.model.observation import StepOutcome, Stop
-from grader.model.suites import Status, Test, TestOutcome
+from grader.model.suites import Test, TestOutcome, TestStatus
 from grader.protocol import replies
 from grader.sandbox import Launch, Process
 
-_GARBLED = TestOutcome(Status.FAILED, StepOutcome(stop=Stop.GARBLED))
+_GARBLED = TestOutcome(TestStatus.FAILED, StepOutcome(stop=Stop.GARBLED))
 _GO_ON = b'{"op":"return"}'
 Launcher = Callable[[Limits, bool], Launch]  # It is told whether to leave out the optimising compiler.
 
@@ -89,12 +89,12 @@ class Exchange:
                 outcome = _GARBLED
         else:
             code = replies.of_ending(process.stop()) if line is None else replies.parse(line)
-            outcome = TestOutcome(Status.FAILED, code) if code.stop else _GARBLED
+            outcome = TestOutcome(TestStatus.FAILED, code) if code.stop else _GARBLED
         exceeded, cpu_seconds = process.check_limits()
         code = replace(outcome.code, stop=exceeded, raised=None, detail="") if exceeded else outcome.code
         check_threads(code)
         code = replies.with_output(code, process.read_output())
-        status = Status.FAILED if code.stop else outcome.status
+        status = TestStatus.FAILED if code.stop else outcome.status
         return replace(outcome, status=status, code=code, cpu_seconds=cpu_seconds)
 
 

@@ -149,14 +149,14 @@ class Preparer:
         key = digest({}, sorted(sources.items()), outlines.outline(classes, words), tools)
         if key in self._compiled and (repairs or not self._compiled[key].errors):
             return self._compiled[key]
-        reply = cache.find("junit", key)
+        reply = cache.load("junit", key)
         if not reply:
             class_path = [*self._tools, *self._junit.class_path]
             reply = self._compiler.compile_tests(sources, code.program["classes"], class_path, repairs)
             if not reply:
                 return CompiledTests({}, {}, [[next(iter(sources)), 1, _TOO_LARGE]], [0], {}, [])
             if not reply["errors"] and not are_students:
-                cache.keep("junit", key, reply)
+                cache.store("junit", key, reply)
         tests = CompiledTests(**reply)
         if len(self._compiled) == _MAX_REMEMBERED:
             self._compiled.clear()

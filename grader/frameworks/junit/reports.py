@@ -10,7 +10,7 @@ from grader.frameworks.junit import outlines
 from grader.frameworks.junit.preparing import Prepared
 from grader.model.errors import Location
 from grader.model.observation import StepOutcome, Stop
-from grader.model.suites import Statement, Status, Test, TestOutcome
+from grader.model.suites import Statement, Test, TestOutcome, TestStatus
 from grader.model.text import clip
 from grader.protocol import replies
 
@@ -42,7 +42,7 @@ class Reports:
         if report["status"] == "absent":
             return self._absent(test)
         if report["status"] != "failed":
-            return TestOutcome(Status[report["status"].upper()])
+            return TestOutcome(TestStatus[report["status"].upper()])
         places = [Location(self._prepared.tests.files[name], int(line)) for name, line in report["places"]]
         if "uncompiled" in report:
             return self.uncompiled(report["uncompiled"], places[:-1])
@@ -56,7 +56,7 @@ class Reports:
             code = StepOutcome(raised=code.raised, stop=Stop.TIME, detail=f"{report['time_out']:g}")
         message = _plain(report.get("message", ""))
         return TestOutcome(
-            Status.FAILED,
+            TestStatus.FAILED,
             code,
             message=message,
             error=str(report.get("error", "")),
@@ -81,7 +81,7 @@ class Reports:
             lines.append(f"It needs `{declaration}`" + (f" in {_simple(owner)}." if name else "."))
         callers = [caller for caller in callers if caller != where]
         return TestOutcome(
-            Status.FAILED,
+            TestStatus.FAILED,
             StepOutcome(stop=Stop.MISSING, detail="\n".join(lines)),
             statements=tuple(map(self._statement, [*callers[:1], where])),
             subject=_title(*lacking[0][:2]) if lacking else "",
@@ -91,7 +91,7 @@ class Reports:
         errors = self._prepared.tests.errors
         lost = self._prepared.tests.lost or range(len(errors))
         if not lost:
-            return TestOutcome(Status.FAILED, message=_NOT_FOUND)
+            return TestOutcome(TestStatus.FAILED, message=_NOT_FOUND)
 
         def distance(number: int) -> tuple[bool, int]:
             return errors[number][0] != test.where.file, abs(errors[number][1] - test.where.line)

@@ -15,7 +15,7 @@ from grader.languages.java.jvms import Jvms
 from grader.model.assignment import Limits, RunSettings
 from grader.model.errors import Location
 from grader.model.observation import StepOutcome, Stop
-from grader.model.suites import Collection, Status, Suite, Test, TestOutcome
+from grader.model.suites import CollectedSuite, Suite, Test, TestOutcome, TestStatus
 from grader.protocol import replies
 
 _TIME_FOR_VARIANTS = 10  # times a test's limit, for running all the variants of a course's test to list them
@@ -53,25 +53,27 @@ class JUnitRun(SuiteRun):
     def close(self) -> None:
         self._exchange.end_jvm()
 
-    def collect(self) -> Collection:
+    def collect(self) -> CollectedSuite:
         prepared = self._prepared
         numbers = prepared.tests.lost if self._are_students else range(len(prepared.tests.errors))
         errors = [self._reports.uncompiled(number, []) for number in numbers]
         if self._are_students and (found := screening.forbidden_in_tests(classfiles.read_all(prepared.tests.classes))):
-            return Collection(errors=(TestOutcome(Status.FAILED, message=f"Tests may not do this here: {found}."),))
+            return CollectedSuite(
+                errors=(TestOutcome(TestStatus.FAILED, message=f"Tests may not do this here: {found}."),)
+            )
         try:
             is_selected = selecting.matcher(self._suite.select)
         except ValueError as error:
-            return Collection(errors=(TestOutcome(Status.FAILED, error="UsageError", message=f"{error}."),))
+            return CollectedSuite(errors=(TestOutcome(TestStatus.FAILED, error="UsageError", message=f"{error}."),))
         every, answers = self._list()
-        errors += [answer.outcome for answer in answers if answer.outcome.status is Status.FAILED]
+        errors += [answer.outcome for answer in answers if answer.outcome.status is TestStatus.FAILED]
         tests = [test for test in listing.by_line(every) if is_selected(test.id)]
         with_tests = {Address.of(test).root.partition("$")[0] for test in every}
         helpers = [name for name in prepared.tests.classes if "$" not in name and name not in with_tests]
         knowledge = {"roots": list(prepared.roots), "wanted": self._wanted, "helpers": helpers}
         knowledge |= {"order": order.rows(every), **auditing.learn(prepared)}
         used = {*prepared.sources, *data.settings(self._suite.files, self._suite.paths).values()}
-        return Collection(tuple(tests), tuple(errors), knowledge, frozenset(used))
+        return CollectedSuite(tuple(tests), tuple(errors), knowledge, frozenset(used))
 
     def _list(self) -> tuple[list[Test], list[Answer]]:
         """Return the tests in JUnit's order, and the answer for each class.
@@ -123,7 +125,7 @@ class JUnitRun(SuiteRun):
     def run(self, test: Test) -> TestOutcome:
         prepared = self._prepared
         if not prepared.own_classes:  # Even a test that needs none of them must then earn nothing.
-            return TestOutcome(Status.FAILED, StepOutcome(stop=Stop.MISSING))
+            return TestOutcome(TestStatus.FAILED, StepOutcome(stop=Stop.MISSING))
         outcome, answers = self._run_with_extras(test, self._limits, None)
         if not any(map(auditing.needs_rerun, answers)):
             prepared.history.unsuspected.add((test.id, test.after))
@@ -140,9 +142,9 @@ class JUnitRun(SuiteRun):
         """Screen the code. If the test has reached an `equals` or a data file in it, run it again under watch."""
         prepared, knowledge = self._prepared, self._suite.knowledge or auditing.learn(self._prepared)
         if found := prepared.history.screening(lambda: auditing.screen(prepared, knowledge)):
-            return TestOutcome(Status.FAILED, message=found)
+            return TestOutcome(TestStatus.FAILED, message=found)
         if (test.id, test.after) in prepared.history.unsuspected:
-            return TestOutcome(Status.PASSED)
+            return TestOutcome(TestStatus.PASSED)
         limits = self._limits._replace(time=self._limits.time * _TIME_FOR_AUDIT)
         outcome, answers = self._run_with_extras(test, limits, knowledge.get("stateful", []))
         return auditing.judge(test, outcome, answers, prepared.data, is_reference=not self._suite.knowledge)
@@ -153,7 +155,7 @@ class JUnitRun(SuiteRun):
         """Run a test and then, while nothing fails, the variants that only this code has and that count towards it."""
         answers = [self._run_after_earlier(test, Address.of(test), limits, stateful)]
         outcome = answers[0].outcome
-        if outcome.status is not Status.PASSED or not self._suite.knowledge:
+        if outcome.status is not TestStatus.PASSED or not self._suite.knowledge:
             return outcome, answers
         pending = order.first_extras(test, self._order, self._suite.counted, selecting.matcher(self._suite.select))
         extras = 0
@@ -162,11 +164,11 @@ class JUnitRun(SuiteRun):
             answers.append(answer := self._run_after_earlier(test, address, limits, stateful))
             if answer.report.get("status") == "absent":
                 continue
-            if answer.outcome.status is Status.FAILED:
+            if answer.outcome.status is TestStatus.FAILED:
                 explanations = (*answer.outcome.explanations, _EXTRA.format(f" {address.numbers}".rstrip()))
                 return replace(answer.outcome, explanations=explanations), answers
             if (extras := extras + 1) > _MAX_EXTRAS:
-                return TestOutcome(Status.FAILED, message=_TOO_MANY_EXTRAS), answers
+                return TestOutcome(TestStatus.FAILED, message=_TOO_MANY_EXTRAS), answers
             if address.numbers:
                 pending.append(address.following())
         return outcome, answers

@@ -7,7 +7,7 @@ from typing import Any
 
 from grader.frameworks.pytest import reading
 from grader.frameworks.pytest.reading import Report
-from grader.model.suites import After, Collection, Status, Suite, Test
+from grader.model.suites import After, CollectedSuite, Suite, Test, TestStatus
 
 _NOT_FOUND = "The list of tests is made from values in your code. With yours, this test is not in it."
 
@@ -23,7 +23,7 @@ class Imported:
         self._selected = [str(each) for each in members["selected"]]
         self.errors = {str(dict(each)["file"]): reading.outcome_of(each) for each in members["errors"]}
         self._deferred = {str(name): reading.outcome_of(each) for name, each in members["deferred"].items()}
-        self.collection = Collection(
+        self.collection = CollectedSuite(
             tests=tuple(map(reading.test_of, members["tests"])),
             errors=tuple(self.errors.values()),
             knowledge={"ids": self._selected, "stars": members.get("stars", {}), "uses": list(members.get("uses", ()))},
@@ -40,7 +40,7 @@ class Imported:
         lists = ("collected", "selected", "errors", "tests", "used", "skipped", "listed")
         imported = cls(suite, {"deferred": {}, **dict.fromkeys(lists, ())})
         imported.errors = {"": outcome}
-        imported.collection = Collection(errors=(outcome,))
+        imported.collection = CollectedSuite(errors=(outcome,))
         return imported
 
     def collected_id(self, test: Test) -> str | None:
@@ -62,7 +62,7 @@ class Imported:
         if not any(_function(each) == _function(test.id) for each in self._selected):
             causes += self._deferred.values()
         causes += self.errors.values()
-        return next(filter(None, causes), Report(Status.FAILED, message=_NOT_FOUND))
+        return next(filter(None, causes), Report(TestStatus.FAILED, message=_NOT_FOUND))
 
 
 def _match(known: Iterable[str], own: list[str]) -> dict[str, str]:

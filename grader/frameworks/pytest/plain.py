@@ -13,7 +13,7 @@ from grader.frameworks.pytest.subject import Submitted
 from grader.model.assignment import Limits, RunSettings
 from grader.model.errors import Location
 from grader.model.observation import StepOutcome, Stop
-from grader.model.suites import After, Collection, Statement, Status, Suite, Test
+from grader.model.suites import After, CollectedSuite, Statement, Suite, Test, TestStatus
 from grader.protocol import replies
 from grader.sandbox import Launch, Process, Slot
 
@@ -48,7 +48,7 @@ class PlainRun:
         if tests:
             tests.close()
 
-    def collect(self) -> Collection:
+    def collect(self) -> CollectedSuite:
         collection = self._imported(_Mode()).collection
         return collection._replace(knowledge={**collection.knowledge, "modules": self._launcher.modules})
 
@@ -81,20 +81,20 @@ class PlainRun:
         limits = test.limits(self._conditions.limits)
         outcome = self._run_despite_load(collected_id, test.after, limits, mode)
         time_left = limits.time * _TIME_FOR_EXTRAS
-        for extra_id in imported.extras(test) if outcome.status is Status.PASSED else ():
+        for extra_id in imported.extras(test) if outcome.status is TestStatus.PASSED else ():
             started = time.monotonic()
             extra = self._run_despite_load(extra_id, test.after, limits, mode)
-            if extra.status is Status.FAILED:
+            if extra.status is TestStatus.FAILED:
                 return extra
             time_left -= time.monotonic() - started - extra.waited
             if time_left < 0:
-                return Report(Status.FAILED, StepOutcome(stop=Stop.TIME))
+                return Report(TestStatus.FAILED, StepOutcome(stop=Stop.TIME))
         return outcome
 
     def _run_despite_load(self, test_id: str, after: After, limits: Limits, mode: _Mode) -> Report:
         """Run a test, and again if a busy machine may have set off its own timers."""
         outcome = self._run_once(test_id, after, limits, mode)
-        may_have_lost = (outcome.status is Status.FAILED or outcome.score is not None) and not outcome.code.stop
+        may_have_lost = (outcome.status is TestStatus.FAILED or outcome.score is not None) and not outcome.code.stop
         if may_have_lost and outcome.waited > _NOTICEABLE_WAIT and self._launcher.may_measure_time:
             return self._run_once(test_id, after, limits, mode._replace(discounts_time=True))
         return outcome
@@ -116,7 +116,7 @@ class PlainRun:
         elapsed = time.monotonic() - started - tests.process.slept
         exceeded, cpu_seconds = tests.end()
         code = replace(outcome.code, stop=exceeded, raised=None) if exceeded else outcome.code
-        status = Status.FAILED if code.stop else outcome.status
+        status = TestStatus.FAILED if code.stop else outcome.status
         return replace(outcome, status=status, code=code, cpu_seconds=cpu_seconds, waited=elapsed - cpu_seconds)
 
     def _imported(self, mode: _Mode) -> Imported:
@@ -179,7 +179,7 @@ def _receive(process: Process) -> bytes | None:
 
 def _outcome(process: Process, line: bytes | None) -> Report:
     if line is None:
-        outcome = Report(Status.FAILED, replies.of_ending(process.stop()), is_last=True)
+        outcome = Report(TestStatus.FAILED, replies.of_ending(process.stop()), is_last=True)
     else:
         outcome = reading.report_of(line)
     if outcome is reading.GARBLED:  # The code may still be running.

@@ -15,7 +15,7 @@ from grader.languages.python.forking import ForkingProcess, with_parent
 from grader.languages.python.harness.suite_requests import SUBMISSION_FOLDER, Modules, SuiteRequest
 from grader.model.assignment import Limits
 from grader.model.observation import Stop
-from grader.model.suites import Status, Suite
+from grader.model.suites import Suite, TestStatus
 from grader.protocol import replies
 from grader.sandbox import Launch, Process, Slot
 
@@ -97,7 +97,7 @@ class SuiteProcess:
             raise ImportFailed(reading.GARBLED) from None
         self._forking = ForkingProcess(slot, process) if forks else None
         if self._forking and not self._forking.is_ready:
-            raise ImportFailed(Report(Status.FAILED, replies.of_ending(process.stop())))
+            raise ImportFailed(Report(TestStatus.FAILED, replies.of_ending(process.stop())))
 
     def begin(self, limits: Limits) -> None:
         """Forget what was printed, and start the clock of a fresh fork."""

@@ -12,6 +12,7 @@ from grader.model.assignment import Assignment, Limits, RunSettings
 from grader.model.observation import StepOutcome
 from grader.protocol.instance import Instance
 from grader.sandbox import Launch, Sandbox, SandboxConfig
+from grader.storage.assignment_files import read_data_files, read_provided_files
 
 _ENTRY = "_program"  # The harness needs a module, so it gets an empty one.
 
@@ -45,7 +46,7 @@ class BuiltProgram(Submitted):
     ) -> None:
         self.entry = _ENTRY
         self.modules = importable(_ENTRY, f"{_ENTRY}.py", [])
-        self.student_files = files.keys() - assignment.provided_files().keys() - assignment.data_files().keys()
+        self.student_files = files.keys() - read_provided_files(assignment).keys() - read_data_files(assignment).keys()
         self.files = files
         self.submitted = submitted
         self._assignment = assignment

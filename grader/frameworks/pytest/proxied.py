@@ -20,7 +20,7 @@ from grader.languages.python.harness.suite_requests import ProxySetup
 from grader.model.assignment import Limits, RunSettings
 from grader.model.errors import GraderError
 from grader.model.observation import Observation, StepOutcome, Stop
-from grader.model.suites import Collection, Status, Suite, Test
+from grader.model.suites import CollectedSuite, Suite, Test, TestStatus
 from grader.protocol import replies
 from grader.protocol.instance import Instance
 from grader.sandbox import Launch, Process, Slot
@@ -66,11 +66,11 @@ class ProxyRun(SuiteRun):
             closing.callback(self._close_code)
             closing.callback(self._close_tests)
 
-    def collect(self) -> Collection:
+    def collect(self) -> CollectedSuite:
         try:
             tests, _ = self._prepare(None)
         except ImportFailed as failed:
-            return Collection(errors=(failed.outcome,))
+            return CollectedSuite(errors=(failed.outcome,))
         self._close_code()
         return tests.imported.collection
 
@@ -79,7 +79,7 @@ class ProxyRun(SuiteRun):
 
     def run_fresh(self, test: Test, limits: Limits) -> Report:
         """Run a test in a fresh fork, on a fresh instance of the code."""
-        self._end_fork(Report(Status.PASSED))
+        self._end_fork(Report(TestStatus.PASSED))
         return self._end_fork(self._run(test, limits))
 
     def try_in_shared_processes(self, test: Test, limits: Limits) -> Report | None:
@@ -88,7 +88,7 @@ class ProxyRun(SuiteRun):
             return None
         self._done.add(test.id)
         outcome = self._run(test, limits)
-        return outcome if outcome.status is Status.PASSED and not outcome.code.stop else None
+        return outcome if outcome.status is TestStatus.PASSED and not outcome.code.stop else None
 
     def _run(self, test: Test, limits: Limits) -> Report:
         try:
@@ -104,8 +104,8 @@ class ProxyRun(SuiteRun):
             outcome = self._outcome(tests.process, code.relay.carry(tests.process), code.relay)
             if outcome.is_last:
                 break
-        if outcome.status is Status.PASSED and (objection := self._subject.objection(self._number)):
-            return Report(Status.FAILED, message=objection)
+        if outcome.status is TestStatus.PASSED and (objection := self._subject.objection(self._number)):
+            return Report(TestStatus.FAILED, message=objection)
         return outcome
 
     def _start_clocks(self, tests: SuiteProcess, code: _Code, limits: Limits) -> None:
@@ -132,7 +132,7 @@ class ProxyRun(SuiteRun):
         observation = self._code.instance.finish(Observation((seen,)))
         self._close_code()
         seen, cpu_seconds = observation.outcomes[0], max(cpu_seconds, observation.cpu_seconds)
-        status = Status.FAILED if seen.stop else outcome.status
+        status = TestStatus.FAILED if seen.stop else outcome.status
         return replace(outcome, status=status, code=seen, cpu_seconds=cpu_seconds)
 
     def _prepare(self, test: Test | None) -> tuple[SuiteProcess, _Code]:
@@ -204,9 +204,9 @@ class ProxyRun(SuiteRun):
     def _ended(self, process: Process, relay: Relay) -> Report:
         ending = process.stop()
         if ending.exceeded or self._subject.is_solution or relay.failure:
-            return Report(Status.FAILED, replies.of_ending(ending), is_last=True)
+            return Report(TestStatus.FAILED, replies.of_ending(ending), is_last=True)
         if relay.has_heard:
-            return Report(Status.FAILED, StepOutcome(stop=Stop.GARBLED), is_last=True)
+            return Report(TestStatus.FAILED, StepOutcome(stop=Stop.GARBLED), is_last=True)
         complaint = process.read_output()[1].decode(errors="replace")[-1000:]
         raise GraderError(f"The test process ended with status {ending.code}. {complaint}".strip())
 

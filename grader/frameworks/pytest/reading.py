@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.model.errors import Location
 from grader.model.observation import StepOutcome, Stop
-from grader.model.suites import Statement, Status, Test, TestOutcome
+from grader.model.suites import Statement, Test, TestOutcome, TestStatus
 from grader.protocol import replies
 from grader.sandbox.folders import PREFIX
 
@@ -27,7 +27,7 @@ class Report(TestOutcome):
     waited: float = 0.0  # seconds for which a busy machine held it up
 
 
-GARBLED = Report(Status.FAILED, StepOutcome(stop=Stop.GARBLED), is_last=True)
+GARBLED = Report(TestStatus.FAILED, StepOutcome(stop=Stop.GARBLED), is_last=True)
 
 
 def _text(members: dict[str, Any], name: str) -> str:
@@ -73,7 +73,7 @@ def outcome_of(members: dict[str, Any]) -> Report:
     score = None if members.get("score") is None else float(members["score"])
     places = list(members.get("places", ()))[:5]
     return Report(
-        status=Status[str(members.get("status", "failed")).upper()],
+        status=TestStatus[str(members.get("status", "failed")).upper()],
         code=code,
         missing=_text(members, "missing"),
         message=_text(members, "message"),

@@ -9,7 +9,7 @@ from grader.frameworks.pytest.proxied import ProxyRun
 from grader.languages.python.harness.suite_requests import AUDIT_FACTOR
 from grader.model.assignment import Limits
 from grader.model.observation import Stop
-from grader.model.suites import After, Collection, Status, Suite, Test, TestOutcome
+from grader.model.suites import After, CollectedSuite, Suite, Test, TestOutcome, TestStatus
 
 # The reference must pass with a third of what a submission gets, so that a slower honest one is not held.
 _REFERENCE_FACTOR = AUDIT_FACTOR / 3
@@ -50,7 +50,7 @@ class PytestRun(SuiteRun):
             if self._started:
                 closing.callback(self._started.close)
 
-    def collect(self) -> Collection:
+    def collect(self) -> CollectedSuite:
         collection = self._plain.collect()
         if collection.errors or self._suite.same_process:
             return collection
@@ -75,7 +75,7 @@ class PytestRun(SuiteRun):
         if outcome.code.stop not in _LIMITS:
             return outcome
         message = f"It went over {self._factor:.2g} times the limit on {_LIMITS[outcome.code.stop]}."
-        return TestOutcome(Status.FAILED, message=message, statements=outcome.statements)
+        return TestOutcome(TestStatus.FAILED, message=message, statements=outcome.statements)
 
 
 def _widened(limits: Limits, factor: float) -> Limits:

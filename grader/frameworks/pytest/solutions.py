@@ -21,6 +21,7 @@ from grader.model.submission import Submission
 from grader.model.suites import Suite
 from grader.protocol.instance import Instance
 from grader.sandbox import Launch, Sandbox
+from grader.storage.assignment_files import read_data_files, read_provided_files
 
 _CODE = (".py", ".pyc", notebook.SUFFIX)
 _PACKED = "solution"  # in the working folder, until the harness has read it
@@ -51,8 +52,8 @@ class Solution(Subject):
         code = read_entry(
             EntryFile(file, path, solution.files, script), assignment.cut_at, entry.file.endswith(notebook.SUFFIX)
         )
-        provided = assignment.provided_files() | code.support
-        files = with_provided(code.own_files(own, assignment.data_files()), provided).files
+        provided = read_provided_files(assignment) | code.support
+        files = with_provided(code.own_files(own, read_data_files(assignment)), provided).files
         self.modules = importable(self.entry, script, [name for name in files if name != file and not _is_test(name)])
         self.submitted = []
         students = Submission("", {name: data for name, data in tests.files.items() if name not in tests.paths})
@@ -67,7 +68,7 @@ class Solution(Subject):
         packages = [str(sandbox.stage / "packages")] if assignment.packages else []
         self._packed = staging.pack(self.entry, needed, assignment.api, packages)
         data = {name: data for name, data in files.items() if not name.endswith(_CODE) and name != file}
-        self.files = working_files(data, assignment.data_files(), assignment.limits.disk).files
+        self.files = working_files(data, read_data_files(assignment), assignment.limits.disk).files
 
     @contextmanager
     def start(

@@ -11,15 +11,15 @@ from grader.groups.cases.running import observe
 from grader.groups.cases.script import Script, Step
 from grader.groups.context import BuiltSubmission, Checks
 from grader.groups.kind import Case, CaseOutcome
-from grader.hooks.messages import Inputs
-from grader.judge.compare import wrong_type
+from grader.hooks.messages import StepInputs
+from grader.judge.compare import check_type
 from grader.model.actions import Action, Call, Get, RunProgram
 from grader.model.assignment import Allowance
-from grader.model.checking import CheckerFailed, Run
+from grader.model.checkers import CheckerFailed, Run
 from grader.model.errors import Location
 from grader.model.observation import Answer, Frame, Observation, Raised, StepOutcome
 from grader.model.result import Verdict
-from grader.model.values import Kind, misfit, refs_in
+from grader.model.values import TypeKind, find_refs, find_type_mismatch
 
 
 class _NotObserved(Exception):
@@ -127,29 +127,29 @@ def _layers(step: Step, allowances: Sequence[Allowance], checks: Checks) -> list
     layers = []
     for allowance in allowances:
         inputs = checks.adapt(allowance.using, _inputs(step.action), None)
-        if isinstance(inputs, Inputs):
+        if isinstance(inputs, StepInputs):
             inner = step._replace(action=_with_inputs(step.action, inputs, allowance))
             layers.append(_Layer(allowance, step, inner))
             step = inner
     return layers
 
 
-def _inputs(action: Action) -> Inputs:
+def _inputs(action: Action) -> StepInputs:
     match action:
         case Call():
-            plain = {name: value for name, value in action.args.items() if not refs_in(value)}
-            return Inputs(action.title, plain, action.stdin, ())
+            plain = {name: value for name, value in action.args.items() if not find_refs(value)}
+            return StepInputs(action.title, plain, action.stdin, ())
         case Get():
-            return Inputs(action.title, {}, "", ())
-    return Inputs("", {}, action.stdin, action.argv)
+            return StepInputs(action.title, {}, "", ())
+    return StepInputs("", {}, action.stdin, action.argv)
 
 
-def _with_inputs(action: Action, inputs: Inputs, allowance: Allowance) -> Action:
+def _with_inputs(action: Action, inputs: StepInputs, allowance: Allowance) -> Action:
     match action:
         case Call():
             for name, value in inputs.args.items():
                 declared = action.signature.types[name]
-                if misfit(value, declared):
+                if find_type_mismatch(value, declared):
                     raise CheckerFailed(
                         f"The allowance `{allowance.using}` gave a `{name}` that is not of type {declared}."
                     )
@@ -168,7 +168,7 @@ def _adapted_outcome(layer: _Layer, outcome: StepOutcome, checks: Checks) -> Ste
     except CheckerFailed:
         # An allowance sees results of the wrong type, as one may be the very mistake. It need not cope with them all.
         declared = layer.outer.action.result_type
-        if declared.kind is not Kind.NONE and wrong_type(outcome.returned, declared, checks.api):
+        if declared.kind is not TypeKind.NONE and check_type(outcome.returned, declared, checks.api):
             return outcome
         raise
     outcome = _with_outer_arguments(layer, outcome)

@@ -10,7 +10,7 @@ from grader.groups.kind import Case
 from grader.model.errors import Problem, ReferenceFails
 from grader.model.observation import Answer, Observation, StepOutcome
 from grader.model.result import Verdict
-from grader.model.values import Kind
+from grader.model.values import TypeKind
 
 
 def ask_reference(case: Case[Script], reference: BuiltSubmission, slot: int) -> Answer:
@@ -47,7 +47,7 @@ def _least(step: Step, outcome: StepOutcome) -> StepOutcome:
     checker = step.find(Checker)
     if checker and checker.takes_reference:  # It may look at all of it.
         return outcome
-    if step.action.result_type.kind is not Kind.NONE:
+    if step.action.result_type.kind is not TypeKind.NONE:
         return StepOutcome(outcome.returned)
     stdout = "" if step.find(Prints) else outcome.stdout
     return StepOutcome(stdout=stdout, exit_code=outcome.exit_code, after=outcome.after, files=outcome.files)

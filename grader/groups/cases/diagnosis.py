@@ -7,7 +7,7 @@ from grader.groups.cases.running import attempt_again, observe_again
 from grader.groups.cases.script import Script
 from grader.groups.context import BuiltSubmission
 from grader.groups.kind import Case, CaseOutcome
-from grader.judge.crashes import MAY_RETRY, quote
+from grader.judge.crashes import RETRY_LOOP_ADVICE, quote_frame
 from grader.judge.output import last_output
 from grader.languages import Feature
 from grader.model.actions import Call, RunProgram
@@ -44,7 +44,7 @@ def diagnosed(
     if attempt_again(alone, program, answer[index : index + 1], slot).judgement.verdict is not Verdict.PASSED:
         return finding
     feedback = judgement.feedback._replace(mistake="fails after an earlier call", advice=_STATE_LEAKS)
-    return finding._replace(judgement=judgement._replace(feedback=feedback))
+    return finding._replace(judgement=replace(judgement, feedback=feedback))
 
 
 def _with_end_of_input(
@@ -66,9 +66,9 @@ def _with_end_of_input(
     has_met_the_end = len(outcome.replies) > len(lines) + 1
     if outcome.is_waiting:
         feedback = feedback._replace(reason=_RAN_OUT, mistake="keeps asking for input", advice=_STOP_READING)
-    elif not has_met_the_end and feedback.advice == MAY_RETRY:
+    elif not has_met_the_end and feedback.advice == RETRY_LOOP_ADVICE:
         feedback = feedback._replace(advice="")
-    return finding._replace(judgement=finding.judgement._replace(feedback=feedback))
+    return finding._replace(judgement=replace(finding.judgement, feedback=feedback))
 
 
 def _with_place_of_crash(
@@ -81,8 +81,8 @@ def _with_place_of_crash(
     traced = replace(case, spec=case.spec._replace(steps=(step,)))
     (again,) = observe_again(traced, program, program.budget, slot).outcomes
     frames = again.raised.frames if again.raised else ()
-    trace = tuple(quote(frame, program.build) for frame in frames)
+    trace = tuple(quote_frame(frame, program.build) for frame in frames)
     feedback = finding.judgement.feedback._replace(trace=trace, lines=tuple(frame.where for frame in frames[-1:]))
     if again.stdout.startswith(first.stdout):  # It has what was still in C's buffer.
         feedback = feedback._replace(printed=last_output(replace(first, stdout=again.stdout)))
-    return finding._replace(judgement=finding.judgement._replace(feedback=feedback))
+    return finding._replace(judgement=replace(finding.judgement, feedback=feedback))

@@ -5,7 +5,7 @@ from pathlib import Path
 from grader.model.dialogues import Expect, Send, Turn, Waits
 from grader.model.values import TEXT
 from grader.parsing import values
-from grader.parsing.matches import read_match
+from grader.parsing.matches import parse_match
 from grader.parsing.nodes import Node, Problems
 
 TURN_KEYS = ("send", "expect", "waits", "end_input")
@@ -42,10 +42,10 @@ def _turns(node: Node, folder: Path, problems: Problems) -> list[Turn]:
         if key == "send":
             turns.append(Send(_line(value)))
         elif key == "expect":
-            turns.append(Expect(read_match(value, folder, problems)))
+            turns.append(Expect(parse_match(value, folder, problems)))
         elif key == "waits":
-            turns.append(Waits(values.boolean(value)))
-        elif values.boolean(value):
+            turns.append(Waits(values.parse_bool(value)))
+        elif values.parse_bool(value):
             turns.append(Send(None))
         else:
             raise value.error("Write `end_input: true`, or remove this step.")
@@ -53,7 +53,7 @@ def _turns(node: Node, folder: Path, problems: Problems) -> list[Turn]:
 
 
 def _line(node: Node) -> str:
-    line: str = values.decode(node, TEXT).removesuffix("\n")
+    line: str = values.parse_value(node, TEXT).removesuffix("\n")
     if "\n" in line:
         raise node.error("`send` types one line. Give each line a `send` of its own.")
     if _has_control_character(line):

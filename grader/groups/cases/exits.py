@@ -5,7 +5,7 @@ from fractions import Fraction
 from grader.groups.cases import expectations as expect
 from grader.groups.cases.failure import Failure
 from grader.groups.cases.script import Step
-from grader.judge.crashes import quote
+from grader.judge.crashes import quote_frame
 from grader.model.observation import Frame, StepOutcome
 from grader.model.result import EXITS_EARLY, Feedback, Verdict
 from grader.model.submission import Build
@@ -51,6 +51,6 @@ def _success_decides(step: Step, reference: StepOutcome | None) -> bool:
 
 
 def _crash(reason: str, mistake: str, frames: tuple[Frame, ...], build: Build) -> Failure:
-    trace = tuple(quote(frame, build) for frame in frames)
+    trace = tuple(quote_frame(frame, build) for frame in frames)
     lines = tuple(frame.where for frame in frames[-1:])
     return Failure(Feedback(reason, mistake, trace=trace, lines=lines), Verdict.CRASHED)

@@ -7,14 +7,18 @@ from typing import Any
 from grader.groups.cases.script import Entry, Origin, Script
 from grader.groups.context import PlanContext
 from grader.model.actions import Call, RunProgram
-from grader.model.assignment import Generate
+from grader.model.assignment import GeneratorCall
 from grader.model.errors import AuthorError, Problem
-from grader.model.values import TEXT, Kind, Ref, ValueType, misfit, replace_refs, type_name
+from grader.model.values import TEXT, Ref, TypeKind, ValueType, describe_type, find_type_mismatch, replace_refs
 
-_PROGRAM_INPUTS = {"stdin": TEXT, "argv": ValueType(Kind.LIST, (TEXT,)), "files": ValueType(Kind.DICT, (TEXT, TEXT))}
+_PROGRAM_INPUTS = {
+    "stdin": TEXT,
+    "argv": ValueType(TypeKind.LIST, (TEXT,)),
+    "files": ValueType(TypeKind.DICT, (TEXT, TEXT)),
+}
 
 
-def scripts(entry: Entry, order: Generate, planner: PlanContext) -> list[Script]:
+def scripts(entry: Entry, order: GeneratorCall, planner: PlanContext) -> list[Script]:
     """The script of each case that `entry` generates. Raises `AuthorError`."""
     found = []
     for values in planner.generate(order):
@@ -91,7 +95,7 @@ def _replaced_inputs(pattern: Script, values: Mapping[str, Any]) -> Iterator[str
 def _value(values: Mapping[str, Any], name: str, declared: ValueType) -> Any:
     if name not in values:
         raise ValueError(f"gave no `{name}`, only: {', '.join(values) or 'nothing'}")
-    if found := misfit(values[name], declared):
-        what = type_name(found.found)
+    if found := find_type_mismatch(values[name], declared):
+        what = describe_type(found.found)
         raise ValueError(f"gave {what} for `{name}{found.path}`, which must be of type {found.wanted}")
     return values[name]

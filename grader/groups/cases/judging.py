@@ -1,5 +1,6 @@
 """Judging what a script did."""
 
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -11,21 +12,21 @@ from grader.groups.cases.failure import Failure
 from grader.groups.cases.script import Script, Step
 from grader.groups.context import Checks
 from grader.judge import dialogues
-from grader.judge.compare import WRONG_VALUE, difference, wrong_type
-from grader.judge.crashes import CrashExplainer, exception_text, quote
-from grader.judge.exceptions import is_expected, usual_name
-from grader.judge.output import last_output, tells_of_failure
-from grader.judge.texts import Difference, excerpt, lines_of, mismatch, text_difference
+from grader.judge.compare import WRONG_VALUE, check_type, compare_values
+from grader.judge.crashes import CrashExplainer, exception_text, quote_frame
+from grader.judge.exceptions import is_expected, name_in_language
+from grader.judge.output import last_output, mentions_failure
+from grader.judge.texts import Difference, check_match, compare_texts, excerpt, output_lines
 from grader.model.actions import Call, Get, RunProgram
 from grader.model.api import bare_name
 from grader.model.assignment import EXACT, Limits
-from grader.model.checking import CheckerFailed, Fault, Run
+from grader.model.checkers import CheckerFailed, Fault, Run
 from grader.model.hints import general_hint_keys, hint_keys_of
 from grader.model.matches import MatchKind, TextMatch
 from grader.model.observation import Answer, Frame, Observation, StepOutcome, Stop
 from grader.model.result import PASSED, Feedback, Judgement, Verdict
 from grader.model.text import clip
-from grader.model.values import ANY, Kind, misfit, show
+from grader.model.values import ANY, TypeKind, find_type_mismatch, show
 
 
 def _failure(found: Difference, **parts: Any) -> Failure:
@@ -49,7 +50,7 @@ def as_run(step: Step, outcome: StepOutcome, checks: Checks) -> Run:
         returned=outcome.returned,
         stdin=step.input,
         argv=action.argv if isinstance(action, RunProgram) else (),
-        stdout="".join(f"{line}\n" for line in lines_of(outcome.stdout)),
+        stdout="".join(f"{line}\n" for line in output_lines(outcome.stdout)),
         stderr=outcome.stderr,
         exit_code=outcome.exit_code,
         files=dict(outcome.files),
@@ -66,7 +67,7 @@ class Judge(NamedTuple):
         """The verdict is that of the first step that earns the least."""
         if observation.failed_early:
             judgement = self.accidents.judge_early(observation, limits)
-            return judgement._replace(hint_keys=general_hint_keys(judgement.verdict))
+            return replace(judgement, hint_keys=general_hint_keys(judgement.verdict))
         worst = PASSED
         for index, outcome in enumerate(observation.outcomes):
             try:
@@ -117,7 +118,7 @@ class Judge(NamedTuple):
 
     def _departure(self, step: Step, outcome: StepOutcome) -> Failure | None:
         converses = step.find(expect.Converses)
-        found = converses and outcome.replies and dialogues.departure(converses.turns, outcome, self.checks.search)
+        found = converses and outcome.replies and dialogues.find_deviation(converses.turns, outcome, self.checks.search)
         if not found:
             return None
         is_vague = found.is_about_text and not found.difference.is_near_miss
@@ -138,7 +139,7 @@ class Judge(NamedTuple):
         has_failed = outcome.exit_code and not (step.find(expect.Exits) or step.find(expect.Oracle))
         if not (outcome.stop or is_surprise or has_failed):
             return None
-        must_raise = usual_name(raises.name, self.accidents.terms) if raises else ""
+        must_raise = name_in_language(raises.name, self.accidents.terms) if raises else ""
         judgement = self.accidents.judge(step.action, outcome, limits, must_raise)
         return Failure(judgement.feedback, judgement.verdict)
 
@@ -146,10 +147,10 @@ class Judge(NamedTuple):
         """What nothing looks at may be anything: a `push` that returns its stack has made no mistake."""
         declared = step.action.result_type
         expected = next((each for each in expectations if isinstance(each, expect.Returns)), None)
-        is_used = (step.name or step.find(expect.Checker)) and declared.kind not in (Kind.NONE, Kind.ANY)
+        is_used = (step.name or step.find(expect.Checker)) and declared.kind not in (TypeKind.NONE, TypeKind.ANY)
         if step.find(expect.Raises) or not (expected or is_used):
             return None
-        found = wrong_type(outcome.returned, declared, self.checks.api, _result_name(step))
+        found = check_type(outcome.returned, declared, self.checks.api, _result_name(step))
         return self._wrong_result(found, step, expected, outcome) if found else None
 
     def _unmet(
@@ -160,7 +161,9 @@ class Judge(NamedTuple):
                 return self._raises(expectation, outcome)
             case expect.Returns(value, tolerance):
                 declared = step.action.result_type
-                found = difference(value, outcome.returned, declared, tolerance, self.checks.api, _result_name(step))
+                found = compare_values(
+                    value, outcome.returned, declared, tolerance, self.checks.api, _result_name(step)
+                )
                 return self._wrong_result(found, step, expectation, outcome) if found else None
             case expect.Unchanged() | expect.Leaves():
                 assert isinstance(step.action, Call)
@@ -174,7 +177,7 @@ class Judge(NamedTuple):
             case expect.Exits(code):
                 return _exits(code, outcome)
             case expect.Frees() if outcome.leak:
-                trace = tuple(quote(frame, self.accidents.build) for frame in outcome.leak.frames)
+                trace = tuple(quote_frame(frame, self.accidents.build) for frame in outcome.leak.frames)
                 lines = tuple(frame.where for frame in outcome.leak.frames[-1:])
                 return Failure(Feedback(outcome.leak.text, "leaks memory", trace=trace, lines=lines))
             case expect.Checker():
@@ -182,18 +185,18 @@ class Judge(NamedTuple):
         return None
 
     def _raises(self, expectation: expect.Raises, outcome: StepOutcome) -> Failure | None:
-        name = usual_name(expectation.name, self.accidents.terms)
+        name = name_in_language(expectation.name, self.accidents.terms)
         if not outcome.raised:
             got = self._show(outcome.returned)
             return Failure(Feedback(f"It must raise {name} here.", f"does not raise {name}", got=got))
         if not expectation.message:
             return None
-        found = mismatch(expectation.message, outcome.raised.text, "the message", self.checks.search)
+        found = check_match(expectation.message, outcome.raised.text, "the message", self.checks.search)
         if not found:
             return None
         reason = f"It raised {exception_text(outcome.raised)}\n{found.reason}"
         frames = outcome.raised.frames[-1:]
-        trace = tuple(quote(frame, self.accidents.build) for frame in frames)
+        trace = tuple(quote_frame(frame, self.accidents.build) for frame in frames)
         return _failure(found._replace(reason=reason), trace=trace, lines=tuple(frame.where for frame in frames))
 
     def _wrong_result(
@@ -211,7 +214,7 @@ class Judge(NamedTuple):
         self, call: Call, expected: expect.Returns | None, outcome: StepOutcome, feedback: Feedback
     ) -> Feedback:
         terms, build = self.accidents.terms, self.accidents.build
-        printed = lines_of(outcome.stdout)
+        printed = output_lines(outcome.stdout)
         if not printed:
             reason = f"It returned {terms.none}. {terms.returned_none}"
             return feedback._replace(reason=reason, mistake=f"returns {terms.none}")
@@ -223,7 +226,7 @@ class Judge(NamedTuple):
             reason=f"It printed {what} but returned {terms.none}. {terms.printed_instead}",
             mistake="prints instead of returning",
             printed=excerpt(outcome.stdout),
-            trace=tuple(quote(Frame(use.where, name), build) for use in prints[-1:]),
+            trace=tuple(quote_frame(Frame(use.where, name), build) for use in prints[-1:]),
             lines=tuple(use.where for use in prints[-1:]),
         )
 
@@ -236,24 +239,24 @@ class Judge(NamedTuple):
         declared = call.signature.types[name]
         left = outcome.after[name]
         if isinstance(expectation, expect.Leaves):
-            if difference(expectation.value, left, declared, expectation.tolerance, self.checks.api):
+            if compare_values(expectation.value, left, declared, expectation.tolerance, self.checks.api):
                 reason = f"Afterwards `{name}` is {show(left)}, but it must be {show(expectation.value)}."
                 return Failure(Feedback(reason, f"leaves `{name}` wrong"))
             return None
         exact = declared if declared.classes else ANY  # Under `float`, an int would stand for an equal float.
-        if difference(outcome.before.get(name, call.args[name]), left, exact, EXACT, self.checks.api):
+        if compare_values(outcome.before.get(name, call.args[name]), left, exact, EXACT, self.checks.api):
             reason = f"It changed its argument `{name}` to {show(left)}. Work on a copy instead."
             return Failure(Feedback(reason, "changes its argument"))
         return None
 
     def _text(self, match: TextMatch, got: str, subject: str, step: Step, outcome: StepOutcome) -> Failure | None:
-        found = mismatch(match, got, subject, self.checks.search)
+        found = check_match(match, got, subject, self.checks.search)
         if not found:
             return None
         is_whole = match.kind in (MatchKind.TEXT, MatchKind.TOKENS)
         printed = excerpt(got)
-        is_report = isinstance(step.action, RunProgram) and not tells_of_failure(match.text)
-        if is_report and (tells_of_failure(outcome.stdout) or tells_of_failure(outcome.stderr)):
+        is_report = isinstance(step.action, RunProgram) and not mentions_failure(match.text)
+        if is_report and (mentions_failure(outcome.stdout) or mentions_failure(outcome.stderr)):
             printed = last_output(outcome) or printed
         return _text_failure(found, expected=excerpt(match.text) if is_whole else "", printed=printed)
 
@@ -261,7 +264,7 @@ class Judge(NamedTuple):
         name = expectation.file
         if name not in outcome.files:
             return Failure(Feedback(f"It did not write the file {name}.", f"does not write {name}"))
-        found = expectation.match and mismatch(expectation.match, outcome.files[name], name, self.checks.search)
+        found = expectation.match and check_match(expectation.match, outcome.files[name], name, self.checks.search)
         return _text_failure(found) if found else None
 
     def _check(
@@ -274,7 +277,7 @@ class Judge(NamedTuple):
         if fault is None:
             return None
         found = Difference(fault.reason, fault.cause or f"fails {checker.name}")
-        if fault.expected is not None and (text := text_difference(fault.expected, outcome.stdout)):
+        if fault.expected is not None and (text := compare_texts(fault.expected, outcome.stdout)):
             found = Difference(f"{fault.reason} {text.reason}".lstrip(), fault.cause or text.mistake, text.is_near_miss)
         parts = self._what_it_did(step, outcome, fault)
         is_vague = not (fault.cause or found.is_near_miss)
@@ -285,8 +288,8 @@ class Judge(NamedTuple):
         """An attribute of the wrong type in an earlier step's object, which a checker could crash on."""
         types = step.action.signature.types if isinstance(step.action, Call) else {}
         for name, value in outcome.before.items():
-            is_meant = misfit(value, types[name])  # A case may pass on a None, or a result of type `Any`.
-            if not is_meant and (found := wrong_type(value, types[name], self.checks.api, name)):
+            is_meant = find_type_mismatch(value, types[name])  # A case may pass on a None, or a result of type `Any`.
+            if not is_meant and (found := check_type(value, types[name], self.checks.api, name)):
                 return found
         return None
 
@@ -294,7 +297,7 @@ class Judge(NamedTuple):
         """The parts of the feedback that a checker's reason goes on from."""
         if outcome.raised:
             return {"advice": f"It raised {exception_text(outcome.raised)}"}
-        if step.action.result_type.kind is Kind.NONE:
+        if step.action.result_type.kind is TypeKind.NONE:
             return {"printed": excerpt(outcome.stdout)}
         path = _path(outcome.returned, fault.at)
         marked = " → ".join(f"[{item}]" if is_broken else item for item, is_broken in path)

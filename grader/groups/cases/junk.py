@@ -4,38 +4,38 @@ from typing import Any
 
 from grader.model.api import Api
 from grader.model.objects import Foreign, Object, attributes_of
-from grader.model.values import Kind, ValueType
+from grader.model.values import TypeKind, ValueType
 
 OUTPUTS = ("", "junk\n", "0\n-1 9e99\n\n\0Ü\n")
-_SCALARS: dict[Kind, list[Any]] = {
-    Kind.BOOL: [False, True],
-    Kind.INT: [0, 1, -987654321, 10**30],
-    Kind.FLOAT: [0.0, 1.0, -9e99, float("nan")],
-    Kind.STR: ["", "junk", "Ü #\0\n"],
-    Kind.ANY: [None, 0, "junk", [], {"junk": [1]}],
+_SCALARS: dict[TypeKind, list[Any]] = {
+    TypeKind.BOOL: [False, True],
+    TypeKind.INT: [0, 1, -987654321, 10**30],
+    TypeKind.FLOAT: [0.0, 1.0, -9e99, float("nan")],
+    TypeKind.STR: ["", "junk", "Ü #\0\n"],
+    TypeKind.ANY: [None, 0, "junk", [], {"junk": [1]}],
 }
 _DEEPEST_OBJECT = 3
 
 
 def junk(declared: ValueType, api: Api, depth: int = 0) -> list[Any]:
     """A few values of the type, the emptiest first. `depth` counts the objects that they will be inside of."""
-    if declared.kind is Kind.OBJECT:
+    if declared.kind is TypeKind.OBJECT:
         return _objects(declared.name, api, depth)
-    if declared.classes and depth >= _DEEPEST_OBJECT and declared.kind in (Kind.OPTIONAL, Kind.LIST):
-        return [None if declared.kind is Kind.OPTIONAL else []]
+    if declared.classes and depth >= _DEEPEST_OBJECT and declared.kind in (TypeKind.OPTIONAL, TypeKind.LIST):
+        return [None if declared.kind is TypeKind.OPTIONAL else []]
     inner = [junk(item, api, depth) for item in declared.items]
     match declared.kind:
-        case Kind.OPTIONAL:
+        case TypeKind.OPTIONAL:
             return [None, *inner[0]]
-        case Kind.LIST:
+        case TypeKind.LIST:
             return [[], *([each] for each in inner[0]), inner[0] * 2]
-        case Kind.SET:
+        case TypeKind.SET:
             return [set(), *({each} for each in inner[0] if not isinstance(each, list | set | dict))]
-        case Kind.DICT:
+        case TypeKind.DICT:
             return [{}, *({key: each} for key in inner[0][1:3] for each in inner[1] if not isinstance(key, set))]
-        case Kind.TUPLE if declared.open_ended:
+        case TypeKind.TUPLE if declared.open_ended:
             return [(), *((each,) for each in inner[0]), tuple(inner[0] * 2)]
-        case Kind.TUPLE:
+        case TypeKind.TUPLE:
             return [tuple(values[at % len(values)] for values in inner) for at in range(4)]
     return _SCALARS.get(declared.kind, [None])
 

@@ -19,15 +19,15 @@ from grader.judge.crashes import CrashExplainer
 from grader.model.actions import Call, RunProgram
 from grader.model.api import bare_name
 from grader.model.assignment import Allowance, Assignment, ScoringMode
-from grader.model.checking import CheckerFailed
+from grader.model.checkers import CheckerFailed
 from grader.model.errors import CodeTimeout
 from grader.model.observation import Answer, Observation, Raised, StepOutcome
 from grader.model.result import ZERO, Judgement, Verdict
 from grader.model.submission import Build
 from grader.model.terms import Terms
-from grader.model.text import points
-from grader.model.values import Kind, misfit, replace_refs, show
-from grader.model.verify_checks import Standing, VerifyCheck, claim
+from grader.model.text import format_points
+from grader.model.values import TypeKind, find_type_mismatch, replace_refs, show
+from grader.model.verify_checks import CheckStatus, VerifyCheck, pass_unless
 
 _MAX_TRIES = 200  # for one checker
 
@@ -48,22 +48,24 @@ def claims(
     try:
         for name, fault in prober.checker_faults().items():
             advice = f"{fault} Make it return a reason." if fault else ""
-            yield claim(f"The checker `{name}` rejects nonsense without crashing", advice)
+            yield pass_unless(f"The checker `{name}` rejects nonsense without crashing", advice)
         yield _constant_claim(prober, assignment.automatic_points)
         for allowance in assignment.allowances:
-            yield claim(f"The allowance `{allowance.using}` does not help a constant answer", _help(prober, allowance))
+            yield pass_unless(
+                f"The allowance `{allowance.using}` does not help a constant answer", _help(prober, allowance)
+            )
     except CodeTimeout as error:
-        yield claim("The checkers finish on made-up answers", str(error))
+        yield pass_unless("The checkers finish on made-up answers", str(error))
 
 
 def _constant_claim(prober: "_Prober", most: Fraction) -> VerifyCheck:
     constants = prober.best_constants(None)
     earned = prober.points(constants, None)
-    text = f"A constant answer earns {points(earned)} of {float(most):g}"
+    text = f"A constant answer earns {format_points(earned)} of {float(most):g}"
     if earned * 5 <= most:
-        return VerifyCheck(Standing.HOLDS, text)
+        return VerifyCheck(CheckStatus.PASSED, text)
     advice = f"It always gives {_describe(constants)}. Add cases with other answers, or use `all_or_nothing`."
-    return VerifyCheck(Standing.WARNING, text, advice)
+    return VerifyCheck(CheckStatus.WARNING, text, advice)
 
 
 def _help(prober: "_Prober", allowance: Allowance) -> str:
@@ -75,7 +77,9 @@ def _help(prober: "_Prober", allowance: Allowance) -> str:
         return f"On a constant answer: {error}"
     if gain <= 0:
         return ""
-    return f"It adds {points(gain)} after its cost. {_describe(constants)}. Make it narrower, or raise its `cost`."
+    return (
+        f"It adds {format_points(gain)} after its cost. {_describe(constants)}. Make it narrower, or raise its `cost`."
+    )
 
 
 def _describe(constants: Constants) -> str:
@@ -131,7 +135,7 @@ class _Prober:
             for text in junk.OUTPUTS:
                 raised = Raised((bare_name(raises.name), "Exception"), text)
                 outcomes.append((f"the message {show(text)}", replace(self._outcome(step), raised=raised)))
-        elif declared.kind is Kind.NONE:
+        elif declared.kind is TypeKind.NONE:
             outcomes = [(f"the output {show(text)}", self._outcome(step, stdout=text)) for text in junk.OUTPUTS]
         else:
             values = junk.junk(declared, self._api)
@@ -161,8 +165,8 @@ class _Prober:
             candidates = _commonest(expected[name])
             if not isinstance(action, RunProgram):
                 candidates += junk.junk(action.result_type, self._api)[:2]
-                candidates = [value for value in candidates if not misfit(value, action.result_type)]
-            if isinstance(action, Call) and action.result_type.kind is Kind.LIST:
+                candidates = [value for value in candidates if not find_type_mismatch(value, action.result_type)]
+            if isinstance(action, Call) and action.result_type.kind is TypeKind.LIST:
                 candidates.append(_Echo.ARGUMENTS)
             options[name] = candidates
         return options
@@ -173,7 +177,7 @@ class _Prober:
         forfeited = set()
         for case in self._cases:
             group = case.group
-            if group.worth is not ScoringMode.POINTS:
+            if group.scoring_mode is not ScoringMode.POINTS:
                 continue
             credit = self._credit(case, constants, allowance)
             earned[group.number] = earned.get(group.number, ZERO) + group.amount * case.share * credit

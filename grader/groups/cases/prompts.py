@@ -8,14 +8,14 @@ from pathlib import Path
 from grader.groups.cases.expectations import Prints
 from grader.groups.cases.script import Script
 from grader.groups.kind import Case
-from grader.judge.texts import lines_of
+from grader.judge.texts import output_lines
 from grader.model.actions import Call, RunProgram
 from grader.model.assignment import Assignment
 from grader.model.matches import MatchKind
 from grader.model.observation import Answer
 from grader.model.text import decode
 from grader.model.values import show
-from grader.model.verify_checks import Standing, VerifyCheck
+from grader.model.verify_checks import CheckStatus, VerifyCheck
 
 _LITERAL = re.compile(r"""(?P<call>\binput\(\s*f?)?(?P<quote>["'])(?P<text>(?:\\.|(?!(?P=quote))[^\\\n])*)(?P=quote)""")
 _ENDS_LIKE_PROMPT = re.compile(r"[:?>] *$")
@@ -38,7 +38,7 @@ def claims(
         demanding = (case for case, lines in hidden if any(_is_followed(prompt, line) for line in lines))
         if case := next(demanding, None):
             text = f"{case.where}: A hidden case needs the exact spacing of {show(prompt)}, which no public case shows"
-            yield VerifyCheck(Standing.WARNING, text, _ADVICE)
+            yield VerifyCheck(CheckStatus.WARNING, text, _ADVICE)
 
 
 def _has_input(case: Case[Script]) -> bool:
@@ -54,7 +54,7 @@ def _exact_lines(case: Case[Script], answers: Mapping[str, Answer]) -> list[str]
     for step, reference in zip_longest(case.spec.steps, answers.get(case.key, ())):
         for expectation in step.expectations_given(reference):
             if isinstance(expectation, Prints) and expectation.match.kind in (MatchKind.TEXT, MatchKind.CONTAINS):
-                lines += lines_of(expectation.match.text)
+                lines += output_lines(expectation.match.text)
     return lines
 
 

@@ -5,16 +5,16 @@ from pathlib import Path
 from grader.groups.cases.script import Entry, Script, Step
 from grader.groups.cases.steps import CALL_KEYS, PROGRAM_KEYS, SHARED_KEYS, StepReader
 from grader.groups.context import ParseContext
+from grader.groups.lookups import find_function
 from grader.languages import Feature
-from grader.model.assignment import Generate, Group, Limits
+from grader.model.assignment import GeneratorCall, Group, Limits
 from grader.model.doctests import Doctest
 from grader.model.text import clip
-from grader.model.values import ANY, TEXT, Kind, ValueType
+from grader.model.values import ANY, TEXT, TypeKind, ValueType
 from grader.parsing import paths, values
-from grader.parsing.functions import find_function
-from grader.parsing.hints import read_hint
-from grader.parsing.limits import read_limits
-from grader.parsing.nodes import AlreadyReported, Node, inner_fields
+from grader.parsing.hints import parse_hint
+from grader.parsing.limits import parse_limits
+from grader.parsing.nodes import AlreadyReported, Node, peek_fields
 
 STEP_KEYS = (*CALL_KEYS, *SHARED_KEYS, "hint")
 DOCTEST_KEYS = ("name", "hint", "limits", "files", "doctest")
@@ -27,9 +27,9 @@ def read_entry(node: Node, group: Group, reader: ParseContext) -> Entry | Doctes
     problems = reader.problems
     known = len(problems)
     fields = problems.fields(node, CASE_KEYS)
-    limits = read_limits(fields.get("limits"), group.limits, problems)
+    limits = parse_limits(fields.get("limits"), group.limits, problems)
     why = "it counts the time-outs of a whole group. Move it to the group's `limits`"
-    problems.ignored_keys(inner_fields(fields.get("limits")), ("timeouts",), why)
+    problems.warn_ignored_keys(peek_fields(fields.get("limits")), ("timeouts",), why)
     if "doctest" in fields:
         return _doctest(node, fields, limits, group, reader)
     order = None
@@ -38,7 +38,7 @@ def read_entry(node: Node, group: Group, reader: ParseContext) -> Entry | Doctes
             order = _order(fields["generate"], reader)
 
     steps = _steps(node, fields, reader)
-    script = Script(steps, _files(fields), read_hint(fields.get("hint"), group.hint, problems))
+    script = Script(steps, _files(fields), parse_hint(fields.get("hint"), group.hint, problems))
     if not script.runs_program:
         for language in reader.lacking(Feature.CALLS):
             advice = "Use `stdin` and `stdout`, not `call`."
@@ -51,7 +51,7 @@ def read_entry(node: Node, group: Group, reader: ParseContext) -> Entry | Doctes
 
 def _files(fields: dict[str, Node]) -> dict[str, str]:
     files = fields["files"].pairs() if "files" in fields else ()
-    return {paths.file_name(name): values.decode(text, TEXT) for name, text in files}
+    return {paths.parse_file_name(name): values.parse_value(text, TEXT) for name, text in files}
 
 
 def _doctest(node: Node, fields: dict[str, Node], limits: Limits, group: Group, reader: ParseContext) -> Doctest:
@@ -67,7 +67,7 @@ def _doctest(node: Node, fields: dict[str, Node], limits: Limits, group: Group, 
         file=Path(node.file).name,
         examples=examples,
         limits=limits,
-        hint=read_hint(fields.get("hint"), group.hint, reader.problems),
+        hint=parse_hint(fields.get("hint"), group.hint, reader.problems),
         files=_files(fields),
     )
 
@@ -92,16 +92,16 @@ def _steps(node: Node, fields: dict[str, Node], reader: ParseContext) -> tuple[S
     return tuple(steps)
 
 
-def _order(node: Node, reader: ParseContext) -> Generate:
+def _order(node: Node, reader: ParseContext) -> GeneratorCall:
     fields = reader.problems.fields(node, GENERATE_KEYS)
     if "using" not in fields or "count" not in fields:
         raise node.error("`generate` needs `using` and `count`, like {using: random_list, count: 20, seed: 1}.")
-    order = Generate(
+    order = GeneratorCall(
         where=node.where,
         using=fields["using"].word(),
-        cases=values.integer(fields["count"], 1, MAX_GENERATED),
-        seed=values.integer(fields["seed"]) if "seed" in fields else 0,
-        options=values.decode(fields["with"], ValueType(Kind.DICT, (TEXT, ANY))) if "with" in fields else {},
+        cases=values.parse_int(fields["count"], 1, MAX_GENERATED),
+        seed=values.parse_int(fields["seed"]) if "seed" in fields else 0,
+        options=values.parse_value(fields["with"], ValueType(TypeKind.DICT, (TEXT, ANY))) if "with" in fields else {},
         valid=fields["valid"].word() if "valid" in fields else "",
     )
     for key in ("using", "valid"):

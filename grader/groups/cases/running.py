@@ -16,7 +16,7 @@ from grader.model.budget import Budget
 from grader.model.objects import Handle
 from grader.model.observation import Answer, Observation, StepOutcome, Stop
 from grader.model.result import Verdict
-from grader.model.values import ValueType, refs_in, replace_refs
+from grader.model.values import ValueType, find_refs, replace_refs
 from grader.protocol.instance import Instance, StartOver
 
 _SHORTEST_LIMIT = 0.01  # seconds
@@ -115,7 +115,7 @@ class _Player:
         return outcome
 
     def _call(self, step: Step, call: Call, on: Handle | None) -> StepOutcome:
-        with_refs = [name for name, value in call.args.items() if refs_in(value)] if self._results else []
+        with_refs = [name for name, value in call.args.items() if find_refs(value)] if self._results else []
         if not with_refs and not step.watched:
             return self._instance.call(call, on, keep=bool(step.name))
 

@@ -16,13 +16,13 @@ from grader.groups.cases.expectations import (
     in_order,
 )
 from grader.model.actions import Action, Call, Get, RunProgram
-from grader.model.assignment import Generate, Limits
+from grader.model.assignment import GeneratorCall, Limits
 from grader.model.errors import Location
 from grader.model.hints import NO_HINT, Hint
 from grader.model.matches import TextMatch
 from grader.model.observation import StepOutcome
 from grader.model.text import clip
-from grader.model.values import Kind, refs_in
+from grader.model.values import TypeKind, find_refs
 
 E = TypeVar("E", bound=Expectation)
 
@@ -65,7 +65,7 @@ class Step(NamedTuple):
         """Whether it uses nothing from an earlier step."""
         if isinstance(self.action, RunProgram):
             return True
-        has_refs = isinstance(self.action, Call) and refs_in(list(self.action.args.values()))
+        has_refs = isinstance(self.action, Call) and find_refs(list(self.action.args.values()))
         return not self.action.receiver and not has_refs
 
     def describe(self, length: int = 1200) -> str:
@@ -77,7 +77,7 @@ class Step(NamedTuple):
         oracle = self.find(Oracle)
         if not oracle or not reference:
             return self.expectations
-        if self.action.result_type.kind is not Kind.NONE:
+        if self.action.result_type.kind is not TypeKind.NONE:
             return in_order([*self.expectations, Returns(reference.returned, oracle.tolerance)])
 
         expectations = [_with_reference_file(each, reference) for each in self.expectations]
@@ -101,7 +101,7 @@ class Origin(NamedTuple):
     """What a generated script was made from."""
 
     pattern: "Script"
-    order: Generate
+    order: GeneratorCall
     values: Mapping[str, Any]
 
 
@@ -134,4 +134,4 @@ class Entry(NamedTuple):
     name: str
     limits: Limits
     script: Script
-    order: Generate | None = None
+    order: GeneratorCall | None = None

@@ -16,7 +16,7 @@ from grader.model.actions import Call
 from grader.model.assignment import DEFAULT_TOLERANCE
 from grader.model.errors import AuthorError, GraderError
 from grader.model.result import Feedback
-from grader.model.values import refs_in
+from grader.model.values import find_refs
 
 TRIES = 150
 _MAX_CANDIDATES = 5000
@@ -33,7 +33,7 @@ def shrunk(
     if not smallest:
         return finding
     smallest = smallest._replace(step=original.step, advice=f"{smallest.advice} {_SHRUNK}".strip())
-    return finding._replace(judgement=finding.judgement._replace(feedback=smallest))
+    return finding._replace(judgement=replace(finding.judgement, feedback=smallest))
 
 
 class _Shrinker:
@@ -80,7 +80,7 @@ class _Shrinker:
         used = set()
         for step in self._origin.pattern.steps[self._kept]:
             if isinstance(call := step.action, Call):
-                used |= {ref.name for ref in refs_in(list(call.args.values()))}
+                used |= {ref.name for ref in find_refs(list(call.args.values()))}
                 used |= call.signature.types.keys() - call.args.keys()
         return [name for name in self._origin.values if name in used]
 

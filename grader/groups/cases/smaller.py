@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from grader.model.values import ordered
+from grader.model.values import sorted_members
 
 
 def smaller_values(values: dict[str, Any], names: list[str]) -> Iterator[dict[str, Any]]:
@@ -62,7 +62,7 @@ def _smaller(value: Any) -> Iterator[Any]:
     elif isinstance(value, dict):
         yield from (value | {key: each} for key in value for each in _smaller(value[key]))
     elif isinstance(value, list | tuple | set | frozenset):
-        items = list(value) if isinstance(value, list | tuple) else ordered(value)
+        items = list(value) if isinstance(value, list | tuple) else sorted_members(value)
         yield from (type(value)(items[: chunk.start] + items[chunk.stop :]) for chunk in _chunks(len(items)))
         for at, item in enumerate(items):
             yield from (type(value)([*items[:at], each, *items[at + 1 :]]) for each in _smaller(item))

@@ -6,7 +6,7 @@ from typing import Any
 from grader.model.api import Api
 from grader.model.objects import Foreign, Handle, Object, attributes_of, class_of
 from grader.model.observation import StepOutcome, Stop
-from grader.model.values import Kind, ValueType
+from grader.model.values import TypeKind, ValueType
 from grader.protocol.instance import Instance
 
 MAX_OBJECTS = 20_000
@@ -60,15 +60,15 @@ class _Snapshot:
         match declared.kind, value:
             case _ if not declared.classes:
                 return value
-            case Kind.OBJECT, Handle() if self._api.attributes_of(declared.name):
+            case TypeKind.OBJECT, Handle() if self._api.attributes_of(declared.name):
                 return self._copy(value, declared.name)
-            case Kind.OBJECT, Foreign() if not isinstance(value, Handle):
+            case TypeKind.OBJECT, Foreign() if not isinstance(value, Handle):
                 raise Unreadable(StepOutcome(stop=Stop.TOO_LARGE))
-            case (Kind.LIST, list()) | (Kind.SET, set() | frozenset()):
+            case (TypeKind.LIST, list()) | (TypeKind.SET, set() | frozenset()):
                 return type(value)(self._convert(item, declared.items[0]) for item in value)
-            case Kind.TUPLE, tuple() if declared.open_ended or len(value) == len(declared.items):
+            case TypeKind.TUPLE, tuple() if declared.open_ended or len(value) == len(declared.items):
                 return tuple(self._convert(item, declared.item(index)) for index, item in enumerate(value))
-            case Kind.DICT, dict():
+            case TypeKind.DICT, dict():
                 key_type, item_type = declared.items
                 return {self._convert(key, key_type): self._convert(item, item_type) for key, item in value.items()}
         return value

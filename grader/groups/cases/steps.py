@@ -10,6 +10,7 @@ from grader.groups.cases.expectations import Expectation
 from grader.groups.cases.script import Step
 from grader.groups.cases.values import ArgumentReader, ResultReader, may_hold_float, why_not_comparable
 from grader.groups.context import ParseContext
+from grader.groups.lookups import find_function
 from grader.languages import Feature
 from grader.model.actions import Action, Call, Get, RunProgram
 from grader.model.api import Attribute, Signature
@@ -18,12 +19,11 @@ from grader.model.dialogues import Send
 from grader.model.errors import Problem, suggest
 from grader.model.hints import NO_HINT
 from grader.model.matches import TextMatch
-from grader.model.values import TEXT, Kind, Ref, ValueType
+from grader.model.values import TEXT, Ref, TypeKind, ValueType
 from grader.parsing import paths, values
-from grader.parsing.commands import read_argv, read_words
-from grader.parsing.functions import find_function
-from grader.parsing.hints import read_hint
-from grader.parsing.matches import read_match, read_tolerance
+from grader.parsing.commands import parse_argv, parse_command_words
+from grader.parsing.hints import parse_hint
+from grader.parsing.matches import parse_match, parse_tolerance
 from grader.parsing.nodes import AlreadyReported, Node
 
 CALL_KEYS = ("call", "get", "args", "as", "returns", "tolerance", "raises", "message", "unchanged")
@@ -61,11 +61,11 @@ class StepReader:
         if "check" in fields:
             with self._problems.collect():
                 expectations.append(read_checker(fields["check"], self._reader))
-        hint = read_hint(fields.get("hint"), NO_HINT, self._problems)
+        hint = parse_hint(fields.get("hint"), NO_HINT, self._problems)
         return Step(node.where, action, expect.in_order(expectations), name, hint)
 
     def _action(self, node: Node, fields: Fields) -> Action:
-        stdin = values.decode(fields["stdin"], TEXT) if "stdin" in fields else ""
+        stdin = values.parse_value(fields["stdin"], TEXT) if "stdin" in fields else ""
         if "call" not in fields and "get" not in fields:
             self._problems.refuse(fields, CALL_KEYS, "needs a `call` beside it")
             return self._program(fields, stdin)
@@ -82,14 +82,16 @@ class StepReader:
         return call
 
     def _program(self, fields: Fields, stdin: str) -> RunProgram:
-        run = RunProgram(read_argv(fields.get("argv")), stdin, tuple(name for name, _ in _written(fields)))
+        run = RunProgram(parse_argv(fields.get("argv")), stdin, tuple(name for name, _ in _written(fields)))
         without_commands = self._reader.lacking(Feature.NATIVE)
         if "run" in fields:
             self._reader.require(Feature.NATIVE, fields["run"], "A case with its own `run`")
-            run = replace(run, command=read_words(fields["run"]))
-        switches = {key: values.boolean(fields[key]) for key in ("memcheck", "may_exit") if key in fields}
+            run = replace(run, command=parse_command_words(fields["run"]))
+        switches = {key: values.parse_bool(fields[key]) for key in ("memcheck", "may_exit") if key in fields}
         if switches and len(without_commands) == len(self._reader.languages):
-            self._problems.ignored_keys(fields, list(switches), "it is for an entry with commands, such as one in C")
+            self._problems.warn_ignored_keys(
+                fields, list(switches), "it is for an entry with commands, such as one in C"
+            )
         return replace(run, memcheck=switches.get("memcheck", False), may_exit=switches.get("may_exit", False))
 
     def _with_dialogue(self, run: RunProgram, fields: Fields) -> tuple[RunProgram, expect.Converses]:
@@ -147,7 +149,7 @@ class StepReader:
         return args
 
     def _of_result(self, action: Action, fields: Fields) -> Iterator[Expectation]:
-        tolerance = read_tolerance(fields["tolerance"], self._problems) if "tolerance" in fields else DEFAULT_TOLERANCE
+        tolerance = parse_tolerance(fields["tolerance"], self._problems) if "tolerance" in fields else DEFAULT_TOLERANCE
         compared = []
         if "returns" in fields and not isinstance(action, RunProgram):
             why = "and `returns` cannot both say what is expected. Remove one"
@@ -171,13 +173,13 @@ class StepReader:
             yield oracle
         if "tolerance" in fields and not any(may_hold_float(declared, self._api) for declared in compared):
             why = "it is for floats that `returns` or `oracle` expects, and not for printed text or a checker"
-            self._problems.ignored(fields["tolerance"].where, "tolerance", why)
+            self._problems.warn_ignored(fields["tolerance"].where, "tolerance", why)
 
     def _oracle(self, node: Node, action: Action, tolerance: Tolerance) -> expect.Oracle:
         if node.word() != "reference":
             self._problems.add(node.where, f"Unknown oracle `{node.word()}`. Did you mean `reference`?")
         self._check_comparable(node, action.result_type)
-        if not isinstance(action, Call) or action.result_type.kind is not Kind.NONE:
+        if not isinstance(action, Call) or action.result_type.kind is not TypeKind.NONE:
             return expect.Oracle(tolerance)
         types = action.signature.types
         return expect.Oracle(tolerance, tuple(name for name in types if not why_not_comparable(types[name], self._api)))
@@ -185,7 +187,7 @@ class StepReader:
     def _check_comparable(self, node: Node, declared: ValueType) -> None:
         """A list or a `Node | None` may hold no object in this case. If it does, the reference will fail."""
         why = why_not_comparable(declared, self._api)
-        if why and declared.kind in (Kind.OBJECT, Kind.INPUT):
+        if why and declared.kind in (TypeKind.OBJECT, TypeKind.INPUT):
             self._problems.add(node.where, why)
         elif why:
             self._problems.warnings.append(Problem(node.where, why))
@@ -204,10 +206,10 @@ class StepReader:
             if action.memcheck:
                 yield expect.Frees()
             if code := fields.get("exit_code"):
-                yield expect.Exits(None if code.value == "nonzero" else values.integer(code, 0, 255))
+                yield expect.Exits(None if code.value == "nonzero" else values.parse_int(code, 0, 255))
 
     def _match(self, node: Node) -> TextMatch:
-        return read_match(node, self._reader.assignment.folder, self._problems)
+        return parse_match(node, self._reader.assignment.folder, self._problems)
 
     def _unchanged(self, node: Node, call: Call) -> expect.Unchanged:
         name = node.word()
@@ -234,5 +236,5 @@ def _written(fields: Fields) -> list[tuple[str, Node | None]]:
     if writes is None:
         return []
     if writes.is_mapping:
-        return [(paths.file_name(name), text) for name, text in writes.pairs()]
-    return [(paths.file_name(name), None) for name in writes.one_or_more()]
+        return [(paths.parse_file_name(name), text) for name, text in writes.pairs()]
+    return [(paths.parse_file_name(name), None) for name in writes.one_or_more()]

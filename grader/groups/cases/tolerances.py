@@ -10,14 +10,16 @@ from grader.model.errors import Location
 from grader.model.objects import Object, attributes_of
 from grader.model.observation import Answer
 from grader.model.values import show
-from grader.model.verify_checks import Standing, VerifyCheck
+from grader.model.verify_checks import CheckStatus, VerifyCheck
 
 _ADVICE = "Use a `relative` tolerance, like `tolerance: {relative: 1e-6}`."
 
 
 def claims(cases: Sequence[Case[Script]], answers: Mapping[str, Answer]) -> Iterator[VerifyCheck]:
     for where, expected in passed_by_zero(cases, answers).items():
-        yield VerifyCheck(Standing.WARNING, f"{where}: 0 passes for {expected}, as it is within the tolerance", _ADVICE)
+        yield VerifyCheck(
+            CheckStatus.WARNING, f"{where}: 0 passes for {expected}, as it is within the tolerance", _ADVICE
+        )
 
 
 def passed_by_zero(cases: Sequence[Case[Script]], answers: Mapping[str, Answer]) -> dict[Location, str]:

@@ -6,12 +6,12 @@ from typing import Any
 from grader.model.api import Api
 from grader.model.errors import suggest
 from grader.model.objects import Object, attributes_of
-from grader.model.values import Kind, Ref, ValueType
+from grader.model.values import Ref, TypeKind, ValueType
 from grader.parsing.nodes import Node, Problems
-from grader.parsing.values import ValueReader
+from grader.parsing.values import ValueParser
 
 
-class ArgumentReader(ValueReader):
+class ArgumentReader(ValueParser):
     """`names` has the type of each earlier result. Any other name must come from a generator."""
 
     def __init__(self, names: Mapping[str, ValueType], is_generated: bool) -> None:
@@ -29,7 +29,7 @@ class ArgumentReader(ValueReader):
         return Ref(name, declared)
 
 
-class ResultReader(ValueReader):
+class ResultReader(ValueParser):
     """An object is written as a mapping of its declared attributes."""
 
     def __init__(self, api: Api, problems: Problems) -> None:
@@ -39,7 +39,7 @@ class ResultReader(ValueReader):
 
     def read(self, node: Node, declared: ValueType, hashable: bool = False) -> Any:
         value = super().read(node, declared, hashable)
-        if declared.kind is Kind.DICT and declared.items[0].classes and value:
+        if declared.kind is TypeKind.DICT and declared.items[0].classes and value:
             raise node.error(why_not_comparable(declared, self._api))
         return value
 
@@ -64,12 +64,12 @@ def why_not_comparable(declared: ValueType, api: Api) -> str:
     seen = set()
     while pending:
         current = pending.pop()
-        if current.kind is Kind.INPUT:
+        if current.kind is TypeKind.INPUT:
             return "`Input` is a stream, and cannot be compared. Remove it."
-        if current.kind is Kind.DICT and current.items[0].classes:
+        if current.kind is TypeKind.DICT and current.items[0].classes:
             return f"A {current} cannot be compared, as its keys are objects. Use a checker."
         pending += current.items
-        if current.kind is Kind.OBJECT and current.name not in seen:
+        if current.kind is TypeKind.OBJECT and current.name not in seen:
             seen.add(current.name)
             if not api.attributes_of(current.name):
                 return no_attributes(current.name)
@@ -89,7 +89,7 @@ def may_hold_float(declared: ValueType, api: Api) -> bool:
     seen = set()
     while pending:
         current = pending.pop()
-        if current.kind in (Kind.FLOAT, Kind.ANY):
+        if current.kind in (TypeKind.FLOAT, TypeKind.ANY):
             return True
         if current not in seen:
             seen.add(current)
@@ -99,4 +99,4 @@ def may_hold_float(declared: ValueType, api: Api) -> bool:
 
 
 def _mentions_any(declared: ValueType) -> bool:
-    return declared.kind is Kind.ANY or any(map(_mentions_any, declared.items))
+    return declared.kind is TypeKind.ANY or any(map(_mentions_any, declared.items))

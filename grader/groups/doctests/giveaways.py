@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from grader.groups.doctests.examples import called_name, syntax_tree
 from grader.model.doctests import Doctest, Example
 from grader.model.text import clip
-from grader.model.verify_checks import Standing, VerifyCheck
+from grader.model.verify_checks import CheckStatus, VerifyCheck
 
 _ADVICE = (
     "Student code can read an example's source, or return an object that equals anything. "
@@ -21,7 +21,7 @@ def claims(doctests: Iterable[Doctest]) -> Iterator[VerifyCheck]:
     for where, example in examples.items():
         if holds_its_answer(example):
             source = clip(" ".join(example.source.split()), 60)
-            yield VerifyCheck(Standing.WARNING, f"{where}: `{source}` holds its own answer", _ADVICE)
+            yield VerifyCheck(CheckStatus.WARNING, f"{where}: `{source}` holds its own answer", _ADVICE)
 
 
 def holds_its_answer(example: Example) -> bool:

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from grader.groups.context import ParseContext
 from grader.groups.doctests import docstrings, examples
+from grader.groups.lookups import find_files
 from grader.languages import Feature
-from grader.model.assignment import OWN_FILES, Assignment, Group
+from grader.model.assignment import DEFINITION_FILES, Assignment, Group
 from grader.model.doctests import Doctest, Example
 from grader.model.errors import Location
 from grader.model.text import decode
@@ -52,20 +53,20 @@ class _Files:
     def add(self, item: Node) -> None:
         """Read the file that `item` names, or those that fit it as a pattern."""
         folder = self._assignment.folder
-        name = Path(paths.inner_path(item)).as_posix()
+        name = Path(paths.parse_inner_path(item)).as_posix()
         if (folder / name).is_file():
-            if name in OWN_FILES:
+            if name in DEFINITION_FILES:
                 raise item.error(f"`{name}` is one of the grader's own files. Move the examples to another file.")
             if not self._read(name, item):
                 raise YamlError(Location(str(folder / name), 1), f"This file has no example to run. {_ADVICE}")
             return
 
-        matches = paths.matching_files(item, folder)
+        matches = find_files(item, folder)
         empty = [each for each in matches if not self._read(each, item)]
         if empty == matches:
             raise item.error(f"No file that fits `{name}` has an example to run. {_ADVICE}")
         for each in empty:
-            self._problems.ignored(item.where, each, "it has no example to run")
+            self._problems.warn_ignored(item.where, each, "it has no example to run")
 
     def _read(self, name: str, item: Node) -> bool:
         """Returns whether the file has examples."""
@@ -106,7 +107,7 @@ class _Files:
             start = Location(file, docstring.first_line)
             if docstring.is_local:
                 if ">>>" in docstring.text:
-                    self._problems.ignored(start, ">>>", "doctest does not look at definitions inside a function")
+                    self._problems.warn_ignored(start, ">>>", "doctest does not look at definitions inside a function")
             elif found := examples.parse(docstring.text, start):
                 title = docstring.name or name
                 doctests.append(Doctest(start, title, name, found, group.limits, group.hint, is_docstring=True))

@@ -19,9 +19,9 @@ from grader.model.errors import Location
 from grader.model.matches import TextMatch
 from grader.model.observation import Answer, StepOutcome
 from grader.model.result import Judgement
-from grader.model.text import decode, size
+from grader.model.text import decode, format_size
 from grader.parsing import values
-from grader.parsing.matches import read_tolerance
+from grader.parsing.matches import parse_tolerance
 from grader.parsing.nodes import Node, Problems
 from grader.parsing.validator import DEFAULT_MATCH
 
@@ -150,20 +150,20 @@ def _with_input_shown(finding: CaseOutcome, pair: Pair, assignment: Assignment) 
         start = decode(file.read(_SHOWN_BYTES)).split("\n")
     shown = excerpt("\n".join(start[:_SHOWN_LINES])).split("\n")
     if pair.input_size > _SHOWN_BYTES or any(start[_SHOWN_LINES:]):
-        shown.append(f"… {size(pair.input_size)} in all")
+        shown.append(f"… {format_size(pair.input_size)} in all")
     command_line = feedback.call.partition("\n")[0]
     run = f"{command_line}\n" if pair.settings.argv else "the program "
     call = "\n  | ".join([f"{run}with input {pair.input}", *filter(None, shown)])
-    return finding._replace(judgement=finding.judgement._replace(feedback=feedback._replace(call=call)))
+    return finding._replace(judgement=replace(finding.judgement, feedback=feedback._replace(call=call)))
 
 
 def _match(node: Node, problems: Problems) -> TextMatch:
     fields = problems.fields(node, MATCH_OPTIONS)
     match = DEFAULT_MATCH
     if "ignore_case" in fields:
-        match = match._replace(ignore_case=values.boolean(fields["ignore_case"]))
+        match = match._replace(ignore_case=values.parse_bool(fields["ignore_case"]))
     if "tolerance" in fields:
-        match = match._replace(tolerance=read_tolerance(fields["tolerance"], problems))
+        match = match._replace(tolerance=parse_tolerance(fields["tolerance"], problems))
     if "exact_spaces" in fields:
-        match = match._replace(exact_spaces=values.boolean(fields["exact_spaces"]))
+        match = match._replace(exact_spaces=values.parse_bool(fields["exact_spaces"]))
     return match

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from grader.groups.inputs.settings import Settings, read_settings
 from grader.model.assignment import Assignment
 from grader.model.errors import Location, suggest
-from grader.model.text import size
+from grader.model.text import format_size
 from grader.parsing import paths
 from grader.parsing.nodes import Node, Problems
-from grader.storage.files import is_clutter, paths_below
+from grader.storage.assignment_files import private_folders
+from grader.storage.folders import is_clutter, list_files
 
 LARGEST_FILE = 100 * 2**20
 _ANSWER_SUFFIXES = (".ans", ".out")
@@ -36,12 +37,12 @@ class Pair(NamedTuple):
 
 
 def find_pairs(node: Node, assignment: Assignment, problems: Problems) -> list[Pair]:
-    name, root = Path(paths.inner_path(node)).as_posix(), assignment.folder
+    name, root = Path(paths.parse_inner_path(node)).as_posix(), assignment.folder
     if not (root / name).is_dir():
         present = sorted({path.parent.relative_to(root).as_posix() for path in root.rglob("*.in")})
         raise node.error(f"There is no folder `{name}` in the assignment's folder. {suggest(name, present)}")
-    below = paths_below(root / name, assignment.private_folders)
-    files = [path for path in below if path.is_file() and not is_clutter(path.relative_to(root))]
+    below = list_files(root / name, private=private_folders(assignment)).values()
+    files = [path for path in below if not is_clutter(path.relative_to(root))]
     own_files = _by_case(files)
     files = list(set(files).difference(*own_files.values()))
     for path in sorted(files):
@@ -56,7 +57,7 @@ def find_pairs(node: Node, assignment: Assignment, problems: Problems) -> list[P
         own = own_files.get(path, [])
         for each in (path, answers[0], *own):
             if each.stat().st_size > LARGEST_FILE:
-                problems.add(Location(str(each)), f"This file is over {size(LARGEST_FILE)}. Make it smaller.")
+                problems.add(Location(str(each)), f"This file is over {format_size(LARGEST_FILE)}. Make it smaller.")
         answer_name = answers[0].relative_to(root).as_posix()
         if assignment.is_handed_to_code(answer_name):
             raise node.error(

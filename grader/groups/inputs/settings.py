@@ -6,8 +6,8 @@ from typing import NamedTuple
 from grader.model.hints import NO_HINT, Hint
 from grader.model.matches import TextMatch
 from grader.parsing import nodes
-from grader.parsing.commands import read_argv
-from grader.parsing.hints import read_hint
+from grader.parsing.commands import parse_argv
+from grader.parsing.hints import parse_hint
 from grader.parsing.nodes import Problems
 from grader.parsing.validator import parse_validator_args
 
@@ -33,12 +33,12 @@ def read_settings(path: Path, root: Path, problems: Problems) -> Settings:
     if node is None:
         return Settings()
     fields = problems.fields(node, (*_KEYS, *_KATTIS_ONLY))
-    problems.ignored_keys(fields, _KATTIS_ONLY, "it is only for Kattis")
+    problems.warn_ignored_keys(fields, _KATTIS_ONLY, "it is only for Kattis")
     match = None
     if args := fields.get("output_validator_args"):
         try:
-            match = parse_validator_args(read_argv(args))
+            match = parse_validator_args(parse_argv(args))
         except ValueError as error:
             raise args.error(str(error)) from None
-    hint = read_hint(fields.get("hint"), NO_HINT, problems)
-    return Settings(path.relative_to(root).as_posix(), read_argv(fields.get("args")), match, hint)
+    hint = parse_hint(fields.get("hint"), NO_HINT, problems)
+    return Settings(path.relative_to(root).as_posix(), parse_argv(fields.get("args")), match, hint)

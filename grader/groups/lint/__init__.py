@@ -10,7 +10,7 @@ from grader.groups.kind import Case, CaseOutcome, GroupKind, only_case
 from grader.model.assignment import Group, ScoringMode
 from grader.model.observation import Answer
 from grader.parsing import values
-from grader.parsing.commands import read_words
+from grader.parsing.commands import parse_command_words
 from grader.parsing.nodes import Node
 
 
@@ -28,15 +28,15 @@ class LintKind(GroupKind[None]):
     @classmethod
     def read(cls, fields: dict[str, Node], group: Group, reader: ParseContext) -> Self:
         node = fields[cls.key]
-        reader.problems.ignored_keys(fields, ("all_or_nothing",), "leave out `per_finding` instead")
-        reader.problems.ignored_keys(fields, ("limits",), "a linter has limits of its own")
-        per_finding = values.amount(fields["per_finding"]) if "per_finding" in fields else None
+        reader.problems.warn_ignored_keys(fields, ("all_or_nothing",), "leave out `per_finding` instead")
+        reader.problems.warn_ignored_keys(fields, ("limits",), "a linter has limits of its own")
+        per_finding = values.parse_points(fields["per_finding"]) if "per_finding" in fields else None
         if not node.is_mapping:
-            return cls(dict.fromkeys(reader.languages, read_words(node)), per_finding)
+            return cls(dict.fromkeys(reader.languages, parse_command_words(node)), per_finding)
         given = reader.problems.fields(node, reader.languages, "language")
         if lacking := [language for language in reader.languages if language not in given]:
             raise node.error(f"`lint` has no language `{lacking[0]}`. Give a command for each language in `entry`.")
-        return cls({language: read_words(command) for language, command in given.items()}, per_finding)
+        return cls({language: parse_command_words(command) for language, command in given.items()}, per_finding)
 
     def cases(self, group: Group, planner: PlanContext) -> list[Case[None]]:
         return [only_case(group)]

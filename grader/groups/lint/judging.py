@@ -14,7 +14,8 @@ from grader.model.errors import GraderError, Location
 from grader.model.hints import hint_keys_of
 from grader.model.observation import Stop
 from grader.model.result import PASSED, ZERO, Feedback, Judgement, Verdict
-from grader.model.text import clip, count, points
+from grader.model.text import clip, format_points, pluralize
+from grader.storage.assignment_files import read_data_files, read_provided_files
 
 _LIMITS = Limits(time=120, memory=2**30, output=8 * 2**20, processes=256)
 _MAX_SHOWN = 50
@@ -36,17 +37,17 @@ def judge(
     assignment = program.assignment
     # Of the student's files it gets only the sources, and so none of their settings.
     files = {name: file.text.encode(errors="replace") for name, file in own.items()}
-    files |= assignment.provided_files() | assignment.data_files()
+    files |= read_provided_files(assignment) | read_data_files(assignment)
     lint = program.linters().run(command, files, list(own), _LIMITS, program.runner.sandbox)
     findings = sorted(set(_findings(f"{lint.stdout}\n{lint.stderr}", own)))
     _check_run(command[0], lint, bool(findings))
     if not findings:
         return CaseOutcome(PASSED)
 
-    reason = f"{command[0]} has {count(len(findings), 'finding')}."
+    reason = f"{command[0]} has {pluralize(len(findings), 'finding')}."
     credit = ZERO
     if per_finding is not None and group.amount:
-        reason += f" Each costs {points(per_finding)}."
+        reason += f" Each costs {format_points(per_finding)}."
         credit = max(ZERO, 1 - len(findings) * per_finding / group.amount)
     shown = []
     for where, text in findings[:_MAX_SHOWN]:

@@ -5,14 +5,14 @@ from typing import Self
 
 from grader.groups.context import BuiltSubmission, Checks, Digests, ParseContext, PlanContext
 from grader.groups.kind import Case, CaseOutcome, GroupKind, only_case
+from grader.groups.lookups import find_function
 from grader.model.assignment import Group, ScoringMode
 from grader.model.observation import Answer
 from grader.model.result import Evidence, Feedback, Judgement, Picture, RubricLine, Verdict
 from grader.model.submission import Submission
-from grader.model.text import points
+from grader.model.text import format_points
 from grader.parsing import values
-from grader.parsing.functions import find_function
-from grader.parsing.nodes import Node, Problems, inner_fields
+from grader.parsing.nodes import Node, Problems, peek_fields
 
 RUBRIC_KEYS = ("points", "text")
 
@@ -32,14 +32,16 @@ class ManualKind(GroupKind[None]):
     @classmethod
     def read(cls, fields: dict[str, Node], group: Group, reader: ParseContext) -> Self:
         problems = reader.problems
-        problems.ignored_keys(fields, ("all_or_nothing",), "it is for a group with `tests`")
-        problems.ignored_keys(fields, ("hint",), "a manual item never fails. Put the advice into `manual`")
+        problems.warn_ignored_keys(fields, ("all_or_nothing",), "it is for a group with `tests`")
+        problems.warn_ignored_keys(fields, ("hint",), "a manual item never fails. Put the advice into `manual`")
         lines = _read_rubric(fields["rubric"], group, problems) if "rubric" in fields else ()
         function = ""
         if "evidence" not in fields:
-            problems.ignored_keys(fields, ("limits",), "this group runs no code")
+            problems.warn_ignored_keys(fields, ("limits",), "this group runs no code")
         else:
-            problems.ignored_keys(inner_fields(fields.get("limits")), ("timeouts",), "it is for a group with `tests`")
+            problems.warn_ignored_keys(
+                peek_fields(fields.get("limits")), ("timeouts",), "it is for a group with `tests`"
+            )
             if reader.has_staff_files:
                 find_function(reader.code, "evidence.py", fields["evidence"])
                 function = fields["evidence"].word()
@@ -86,9 +88,11 @@ def _read_rubric(node: Node, group: Group, problems: Problems) -> tuple[RubricLi
             given = problems.fields(item, RUBRIC_KEYS)
             if given.keys() != set(RUBRIC_KEYS):
                 raise item.error("A line of a rubric needs `points` and `text`, like {points: -5, text: No undo}.")
-            line = RubricLine(values.signed_amount(given["points"]), " ".join(given["text"].word().split()))
+            line = RubricLine(values.parse_signed_points(given["points"]), " ".join(given["text"].word().split()))
             if abs(line.points) > group.amount:
-                raise given["points"].error(f"The whole group is worth only {points(group.amount)}. Make this less.")
+                raise given["points"].error(
+                    f"The whole group is worth only {format_points(group.amount)}. Make this less."
+                )
             if lines.setdefault(line.text, line) is not line:
                 raise given["text"].error("Another line has the same text. Change one.")
     return tuple(lines.values())

@@ -2,17 +2,17 @@
 
 from grader.groups.context import BuiltSubmission, Checks
 from grader.hooks.messages import CallRequest, ScriptRequest
-from grader.judge.compare import wrong_type
+from grader.judge.compare import check_type
 from grader.languages import Feature
 from grader.model import wire
 from grader.model.actions import Call, RunProgram
 from grader.model.assignment import Limits, RunSettings
-from grader.model.checking import Run
+from grader.model.checkers import Run
 from grader.model.observation import Observation
 from grader.model.result import MISSING_EVIDENCE, Evidence, Picture
 from grader.model.submission import Submission
 from grader.model.text import clip
-from grader.model.values import Kind
+from grader.model.values import TypeKind
 
 _LONGEST_DETAIL = 500
 
@@ -52,8 +52,8 @@ def _call(request: CallRequest, program: BuiltSubmission, conditions: RunSetting
         observation = instance.finish(observation or Observation((instance.call(call),)))
     outcome = observation.outcomes[-1]
     problem = _problem(call, observation, program, conditions.limits)
-    is_typed = call.result_type.kind not in (Kind.NONE, Kind.ANY)
-    if not problem and is_typed and (found := wrong_type(outcome.returned, call.result_type)):
+    is_typed = call.result_type.kind not in (TypeKind.NONE, TypeKind.ANY)
+    if not problem and is_typed and (found := check_type(outcome.returned, call.result_type)):
         problem = found.reason
     return Run(program.checks.data, call.args, outcome.returned, stdout=outcome.stdout, problem=problem)
 

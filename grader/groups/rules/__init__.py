@@ -1,6 +1,6 @@
 """The driver for `rule`: something that must hold of the source."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext
@@ -28,8 +28,8 @@ class RuleKind(GroupKind[None]):
 
     @classmethod
     def read(cls, fields: dict[str, Node], group: Group, reader: ParseContext) -> Self:
-        reader.problems.ignored_keys(fields, ("all_or_nothing",), "it is for a group with `tests`")
-        reader.problems.ignored_keys(fields, ("limits",), "this group runs no code")
+        reader.problems.warn_ignored_keys(fields, ("all_or_nothing",), "it is for a group with `tests`")
+        reader.problems.warn_ignored_keys(fields, ("limits",), "this group runs no code")
         rule = read_rule(fields["rule"], reader.languages, reader.problems)
         for language in filter(rule.applies_to, reader.lacking(Feature.SYNTAX)):
             if rule.kind.needs_syntax:
@@ -45,7 +45,7 @@ class RuleKind(GroupKind[None]):
         return [only_case(group)]
 
     def depends_on(self, case: Case[None], digests: Digests) -> tuple[object, ...]:
-        return self.rule, case.group.worth is ScoringMode.POINTS
+        return self.rule, case.group.scoring_mode is ScoringMode.POINTS
 
     def run(self, case: Case[None], program: BuiltSubmission, answer: Answer, slot: int) -> CaseOutcome:
         from grader.groups.rules.judging import judge_rule  # Many assignments have no rule.
@@ -53,7 +53,7 @@ class RuleKind(GroupKind[None]):
         rule = self.rule
         if not rule.applies_to(program.entry.language):
             return CaseOutcome(PASSED)
-        if rule.kind is RuleType.REQUIRE and case.group.worth is not ScoringMode.POINTS:
+        if rule.kind is RuleType.REQUIRE and case.group.scoring_mode is not ScoringMode.POINTS:
             # What is required may stand in code with a syntax error, which has cost its cases already.
             rule = rule._replace(names=tuple(name for name in rule.names if not program.build.may_use_unread(name)))
         functions = program.assignment.api.functions
@@ -62,7 +62,7 @@ class RuleKind(GroupKind[None]):
                 names=tuple(functions[name].name if name in functions else name for name in rule.names)
             )
         judgement = judge_rule(rule, program.build, program.submission.files)
-        return CaseOutcome(judgement._replace(hint_keys=hint_keys_of(judgement.verdict)))
+        return CaseOutcome(replace(judgement, hint_keys=hint_keys_of(judgement.verdict)))
 
 
 def _with_constructs(rule: Rule, group: Group, reader: ParseContext) -> Rule:

@@ -7,14 +7,14 @@ from itertools import pairwise
 from grader.groups.rules.names import matches, may_match
 from grader.groups.rules.rule import Rule, RuleType
 from grader.groups.rules.unused import is_unused
-from grader.judge.calls import possible_callees, reachable, sure_callees
-from grader.judge.crashes import quote
+from grader.judge.call_graph import possible_callees, reachable, sure_callees
+from grader.judge.crashes import quote_frame
 from grader.model.errors import Location
 from grader.model.notebook import file_of
 from grader.model.observation import Frame
 from grader.model.result import PASSED, Feedback, Judgement, Verdict
 from grader.model.submission import Build, Function, Use, missing_files
-from grader.model.text import composed
+from grader.model.text import compose_accents
 
 _MAX_QUOTED = 10
 
@@ -28,7 +28,7 @@ def judge_rule(rule: Rule, build: Build, files: Collection[str]) -> Judgement:
         return PASSED
     reason, frames = breach
     frames = sorted(set(frames))
-    trace = [quote(frame, build) for frame in frames[:_MAX_QUOTED]]
+    trace = [quote_frame(frame, build) for frame in frames[:_MAX_QUOTED]]
     if len(frames) > _MAX_QUOTED:
         trace.append("…")
     mistake = f"breaks the rule `{rule.kind}`"
@@ -130,7 +130,7 @@ def _max_lines(rule: Rule, build: Build) -> Breach | None:
 
 
 def _header(rule: Rule, build: Build) -> Breach | None:
-    header = composed(build.header[:5000])
+    header = compose_accents(build.header[:5000])
     if all(re.search(pattern, header, re.IGNORECASE | re.MULTILINE) for pattern in rule.names):
         return None
     return (

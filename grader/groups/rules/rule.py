@@ -54,7 +54,7 @@ def read_rule(node: Node, languages: Collection[str], problems: Problems) -> Rul
     if at_most := fields.get("at_most"):
         if kind is not RuleType.FORBID:
             raise at_most.error("`at_most` goes with `forbid`. Remove it.")
-        rule = rule._replace(number=values.integer(at_most, least=0))
+        rule = rule._replace(number=values.parse_int(at_most, minimum=0))
     if except_in := fields.get("except_in"):
         if kind not in (RuleType.FORBID, RuleType.NOT_RECURSIVE, RuleType.MAX_LINES):
             raise except_in.error("`except_in` goes with `forbid`, `not_recursive` or `max_lines`. Remove it.")
@@ -68,7 +68,7 @@ def read_rule(node: Node, languages: Collection[str], problems: Problems) -> Rul
 
 def _plain_rule(kind: RuleType, node: Node) -> Rule:
     if kind is RuleType.MAX_LINES:
-        return Rule(kind, number=values.integer(node, least=1))
+        return Rule(kind, number=values.parse_int(node, minimum=1))
     if kind is RuleType.NOT_RECURSIVE and node.plain and node.value in ("true", "True"):
         return Rule(kind)
     names = node.words()

@@ -48,7 +48,7 @@ class StudentTestsKind(GroupKind[Fault | None]):
     def cases(self, group: Group, planner: PlanContext) -> list[Case[Fault | None]]:
         from grader.groups.student_tests.faults import read_faults
 
-        if planner.assignment.frozen:
+        if planner.assignment.bundle_data:
             name = "Your tests pass on your own code"
             return [Case(group, str(group.number), name, group.where, group.limits, Fraction(0), None)]
         faults = read_faults(self.against, group, planner)

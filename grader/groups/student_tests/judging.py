@@ -20,8 +20,8 @@ from grader.model.hints import hint_keys_of
 from grader.model.observation import Stop
 from grader.model.result import PASSED, Feedback, Judgement, Verdict
 from grader.model.submission import Submission
-from grader.model.suites import Status, Suite, Test, TestOutcome
-from grader.model.text import clip, count
+from grader.model.suites import Suite, Test, TestOutcome, TestStatus
+from grader.model.text import clip, pluralize
 
 MAX_TESTS = 500
 # A test that fails by chance must not count, so one that catches a fault is run this often again on both solutions.
@@ -91,7 +91,7 @@ def _as_suite(paths: Mapping[str, str], program: BuiltSubmission) -> Suite:
 
 def _notes(faults: Sequence[str]) -> tuple[str, ...]:
     rest = len(faults) - _MAX_SHOWN
-    more = [f"{count(rest, 'more test')} left out."] if rest > 0 else []
+    more = [f"{pluralize(rest, 'more test')} left out."] if rest > 0 else []
     return (*(" ".join(f"Left out: {fault}".split()) for fault in faults[:_MAX_SHOWN]), *more)
 
 
@@ -99,7 +99,7 @@ def _on_own_code(trials: "_Trials", program: BuiltSubmission) -> CaseOutcome:
     if program.build.problem:
         return CaseOutcome(Judgement(Verdict.NOT_BUILT, Feedback(program.build.problem)))
     survey = trials.survey(program.submission, "your own code")
-    passing = f"{count(len(survey.valid), 'test')} of yours passed on your own code"
+    passing = f"{pluralize(len(survey.valid), 'test')} of yours passed on your own code"
     names = f": {clip(', '.join(_name(test) for test in survey.valid), 600)}" if survey.valid else ""
     note = f"{passing}{names}. When you hand in, they earn points for each of the course's faulty solutions they catch."
     if survey.valid and not survey.faults:
@@ -139,14 +139,14 @@ class _Trials:
                 test = test._replace(time=0)  # The assignment's limit holds, whatever the test asks for.
                 if time_outs == self._limits.timeouts:
                     survey.faults.append(
-                        f"`{_name(test)}` and all after it, as {count(time_outs, 'test')} ran out of time."
+                        f"`{_name(test)}` and all after it, as {pluralize(time_outs, 'test')} ran out of time."
                     )
                     break
                 outcome = run.run(test)
                 time_outs += outcome.code.stop in (Stop.TIME, Stop.WALL)
-                if outcome.status is Status.PASSED:
+                if outcome.status is TestStatus.PASSED:
                     survey.valid.append(test)
-                elif outcome.status is Status.FAILED:
+                elif outcome.status is TestStatus.FAILED:
                     survey.faults.append(f"`{_name(test)}` fails on {called}.\n{self._why(outcome)}")
         if len(collection.tests) > MAX_TESTS:
             survey.faults.append(f"all but the first {MAX_TESTS} tests.")
@@ -169,7 +169,7 @@ class _Trials:
         pending = iter(tests)
         for _ in range(_MAX_UNSTEADY):
             with self._on(fault.solution) as run:
-                test = next((test for test in pending if run.run(test).status is Status.FAILED), None)
+                test = next((test for test in pending if run.run(test).status is TestStatus.FAILED), None)
             if not test:
                 return False
             if all(self._tells_apart(test, fault) for _ in range(_CONFIRMATIONS)):
@@ -177,7 +177,7 @@ class _Trials:
         return False
 
     def _tells_apart(self, test: Test, fault: Fault) -> bool:
-        for solution, wanted in ((fault.reference, Status.PASSED), (fault.solution, Status.FAILED)):
+        for solution, wanted in ((fault.reference, TestStatus.PASSED), (fault.solution, TestStatus.FAILED)):
             with self._on(solution) as run:
                 if run.run(test).status is not wanted:
                     return False

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from grader.frameworks.framework import SuiteRun
 from grader.groups.context import BuiltSubmission, Checks, Digests, ParseContext, PlanContext
 from grader.groups.kind import BundleNeeds, Case, CaseOutcome, GroupKind
+from grader.groups.lookups import find_files
 from grader.languages import Feature
 from grader.languages.language import Framework
 from grader.model.assignment import Assignment, Group, RunSettings
 from grader.model.observation import Answer
 from grader.model.verify_checks import VerifyCheck
-from grader.parsing import paths, values
+from grader.parsing import values
 from grader.parsing.nodes import Node
 
 if TYPE_CHECKING:
@@ -50,9 +51,11 @@ class SuiteKind(GroupKind[SuiteTest]):
             with reader.problems.collect():
                 found += _test_files(item, reader.assignment, framework)
         select = fields["select"].word() if "select" in fields else ""
-        same_process = "same_process" in fields and values.boolean(fields["same_process"])
+        same_process = "same_process" in fields and values.parse_bool(fields["same_process"])
         if not framework.has_optional_audit:
-            reader.problems.ignored_keys(fields, ["same_process"], "these tests always run beside the student's code")
+            reader.problems.warn_ignored_keys(
+                fields, ["same_process"], "these tests always run beside the student's code"
+            )
         return cls(tuple(dict.fromkeys(found)), select, same_process and framework.has_optional_audit, framework)
 
     @property
@@ -110,7 +113,7 @@ def _suite_run(case: Case[SuiteTest], program: BuiltSubmission, slot: int) -> Su
 
 
 def _test_files(item: Node, assignment: Assignment, framework: Framework) -> list[str]:
-    found = paths.matching_files(item, assignment.folder, in_folders=framework.in_folders)
+    found = find_files(item, assignment.folder, in_folders=framework.in_folders)
     for name in found:
         if assignment.is_handed_to_code(name):
             raise item.error(f"Student code can read `files` and `provided`, and `{name}` holds answers. Move it out.")

@@ -15,8 +15,8 @@ def kept(assignment: Assignment, make: Callable[[], Values]) -> Values:
     folders = folder_digest(assignment.folder), folder_digest(assignment.reference)
     versions = [language_of(entry).tool_versions(assignment, entry) for entry in assignment.entries]
     key = digest({}, folders, grader_digest(), sys.version, versions)
-    found: Values | None = cache.find("suites", key)
+    found: Values | None = cache.load("suites", key)
     if found is None:
         found = make()
-        cache.keep("suites", key, found)
+        cache.store("suites", key, found)
     return found

@@ -11,8 +11,8 @@ from grader.groups.suites.listing import Listing
 from grader.model.assignment import Group
 from grader.model.errors import AuthorError, Location, Problem
 from grader.model.suites import Suite, Test
-from grader.model.text import count
-from grader.model.verify_checks import Standing, VerifyCheck
+from grader.model.text import pluralize
+from grader.model.verify_checks import CheckStatus, VerifyCheck
 
 _ALL_HIDDEN = "Every test of this public group is hidden, so students can run none."
 _SWEPT_ALONG = "Some tests of this function are hidden, so all are. To show the others, give them their own function."
@@ -22,7 +22,9 @@ _NO_TESTS = Listing((), (), {}, (), ())
 def list_cases(driver: SuiteKind, group: Group, planner: PlanContext) -> list[Case[SuiteTest]]:
     """Return a group's public cases, and then its hidden ones. A student bundle has only the weights of those."""
     assignment = planner.assignment
-    surveyed = {"hidden": {}, "texts": {}} if assignment.frozen else planner.once("suites", lambda: _survey(planner))
+    surveyed = (
+        {"hidden": {}, "texts": {}} if assignment.bundle_data else planner.once("suites", lambda: _survey(planner))
+    )
     hidden = _listing(surveyed["hidden"], group)
 
     def public_part() -> Values:
@@ -47,7 +49,7 @@ def list_cases(driver: SuiteKind, group: Group, planner: PlanContext) -> list[Ca
         weights = [Fraction(1)] * len(weights)
     warnings = _warnings(tests, (*public.skipped, *hidden.skipped), any(written))
     planner.warnings.update(Problem(place(test), text) for test, text in warnings)
-    if not (public.tests or group.hidden or assignment.frozen):
+    if not (public.tests or group.hidden or assignment.bundle_data):
         planner.warnings.add(Problem(group.where, _ALL_HIDDEN))
 
     total = sum(weights)
@@ -109,14 +111,14 @@ def _warnings(tests: Sequence[Test], left_out: Sequence[Test], has_weights: bool
 
 
 def _these(tests: Sequence[Test]) -> str:
-    return f"This test and {count(len(tests) - 1, 'other')} are" if len(tests) > 1 else "This test is"
+    return f"This test and {pluralize(len(tests) - 1, 'other')} are" if len(tests) > 1 else "This test is"
 
 
 def claims(cases: Sequence[Case[SuiteTest]]) -> Iterator[VerifyCheck]:
     for name in dict.fromkeys(case.group.name for case in cases if case.spec.suite.same_process):
         detail = "Student code can read these tests, and change their verdicts."
-        yield VerifyCheck(Standing.WARNING, f"`{name}` runs in the student's process", detail)
+        yield VerifyCheck(CheckStatus.WARNING, f"`{name}` runs in the student's process", detail)
     if unaudited := [case for case in cases if case.spec.test.why_unaudited]:
         lines = [f"{case.group.name}: {case.name}: {case.spec.test.why_unaudited}" for case in unaudited]
-        text = f"{count(len(unaudited), 'test')} cannot be audited, so a forged pass would go unnoticed"
-        yield VerifyCheck(Standing.WARNING, text, "\n".join(lines))
+        text = f"{pluralize(len(unaudited), 'test')} cannot be audited, so a forged pass would go unnoticed"
+        yield VerifyCheck(CheckStatus.WARNING, text, "\n".join(lines))

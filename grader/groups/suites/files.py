@@ -30,11 +30,11 @@ def needed(used: Iterable[str], present: Iterable[str]) -> list[str]:
 def read(assignment: Assignment, names: Iterable[str]) -> dict[str, bytes]:
     files = {}
     for name in names:
-        path = assignment.folder / (_RENAMED_IN_BUNDLES.get(name, name) if assignment.frozen else name)
+        path = assignment.folder / (_RENAMED_IN_BUNDLES.get(name, name) if assignment.bundle_data else name)
         try:
             files[name] = path.read_bytes()
         except OSError as error:
-            advice = " Get this folder again from your course." if assignment.frozen else ""
+            advice = " Get this folder again from your course." if assignment.bundle_data else ""
             raise AuthorError([Problem(Location(str(path)), f"Cannot read it: {error.strerror}.{advice}")]) from None
     return files
 

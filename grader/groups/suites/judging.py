@@ -1,5 +1,6 @@
 """A test's outcome → a verdict, and what the student is told."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 from grader.groups.context import BuiltSubmission
@@ -8,12 +9,12 @@ from grader.groups.suites import SuiteTest
 from grader.judge.crashes import CrashExplainer
 from grader.model.actions import Execute
 from grader.model.assignment import Limits
-from grader.model.errors import nearest
+from grader.model.errors import closest_match
 from grader.model.hints import hint_keys_of
 from grader.model.observation import StepOutcome, Stop
 from grader.model.result import PASSED, ZERO, Feedback, Judgement, Verdict
-from grader.model.suites import Statement, Status, Test, TestOutcome
-from grader.model.text import clip, decode, points, without_addresses
+from grader.model.suites import Statement, Test, TestOutcome, TestStatus
+from grader.model.text import clip, decode, format_points, without_addresses
 
 _LONGEST_MESSAGE, _LONGEST_OUTPUT = 2000, 600
 _FINEST_SCORE = 10_000  # the largest denominator, so that thirds add up
@@ -74,21 +75,21 @@ def _earned(judgement: Judgement) -> tuple[Fraction, Fraction]:
 def _judgement(test: Test, outcome: TestOutcome, limits: Limits, program: BuiltSubmission) -> Judgement:
     """A score that the test sets itself counts whether or not the test then passes, as on Gradescope."""
     if outcome.score is None or not (test.weight and test.can_set_score) or outcome.code.stop:
-        if outcome.status is Status.PASSED:
+        if outcome.status is TestStatus.PASSED:
             return PASSED
         return _for_student(test, explain(outcome, limits, program))
 
     score, weight = Fraction(outcome.score).limit_denominator(_FINEST_SCORE), Fraction(test.weight)
     if score >= weight:
         return PASSED._replace(extra=score - weight)
-    if outcome.status is Status.PASSED:
-        reason = f"The test gives it {points(score)} of {points(weight)}."
+    if outcome.status is TestStatus.PASSED:
+        reason = f"The test gives it {format_points(score)} of {format_points(weight)}."
         feedback = Feedback(reason, "earns part of a test's points", printed=_printed(outcome))
         judgement = Judgement(Verdict.WRONG, feedback)
     else:
         judgement = explain(outcome, limits, program)
     credit = score / weight if score > 0 else ZERO
-    return _for_student(test, judgement)._replace(credit=credit, extra=min(score, ZERO))
+    return replace(_for_student(test, judgement), credit=credit, extra=min(score, ZERO))
 
 
 def _for_student(test: Test, failure: Judgement) -> Judgement:
@@ -123,7 +124,7 @@ def explain(outcome: TestOutcome, limits: Limits, program: BuiltSubmission) -> J
     )
     if action.title and not outcome.missing:
         feedback = accidents.with_definition(action, feedback)
-    return judgement._replace(feedback=feedback)
+    return replace(judgement, feedback=feedback)
 
 
 def _with_sources_of(outcome: TestOutcome, program: BuiltSubmission) -> CrashExplainer:
@@ -144,14 +145,14 @@ def quote(statement: Statement) -> str:
 
 
 def _missing(name: str, program: BuiltSubmission) -> str:
-    near = nearest(name, [function.name for function in program.build.functions if function.name != name])
+    near = closest_match(name, [function.name for function in program.build.functions if function.name != name])
     return f"`{name}` is not defined." + (f" You have `{near}`: check the spelling." if near else "")
 
 
 def _wrong(outcome: TestOutcome) -> Feedback:
     """Failures are shown as one if the same statement of the suite finds them."""
     message = clip(without_addresses(outcome.message), _LONGEST_MESSAGE)
-    if outcome.status in (Status.SKIPPED, Status.DISABLED):
+    if outcome.status in (TestStatus.SKIPPED, TestStatus.DISABLED):
         return Feedback("The test was skipped for your code. It is not skipped for a right solution.", "is skipped")
     place = f" at {outcome.statements[-1].where}" if outcome.statements else ""
     if outcome.error:

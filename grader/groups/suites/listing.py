@@ -10,7 +10,7 @@ from grader.groups.suites import files
 from grader.groups.suites.judging import explain
 from grader.model.assignment import Group, RunSettings
 from grader.model.errors import AuthorError, Location, Problem, ReferenceFails
-from grader.model.suites import After, Collection, Status, Suite, Test, TestOutcome
+from grader.model.suites import After, CollectedSuite, Suite, Test, TestOutcome, TestStatus
 from grader.model.text import clip
 
 MAX_TESTS = 10_000
@@ -49,7 +49,7 @@ def _of_data(data: Values) -> Test:
     return test._replace(where=Location(*test.where), uses=tuple(data["uses"]), after=After(test.after))
 
 
-def _collect(suite: Suite, group: Group, reference: BuiltSubmission) -> Collection:
+def _collect(suite: Suite, group: Group, reference: BuiltSubmission) -> CollectedSuite:
     """Return the suite's tests, without running them. Raises `AuthorError` if it cannot be imported, or has none."""
     collection = _suite_run(suite, group, reference).collect()
     if collection.errors:
@@ -75,12 +75,12 @@ def list_tests(suite: Suite, group: Group, reference: BuiltSubmission) -> Listin
     skipped = [Test(file, Location(file, 1)) for file in collection.skipped_files]
     for collected in collection.tests:
         test, outcome = _run_after_what_it_needs(run, collected, retries_skips=lasting_skips < _MAX_FAILURES)
-        lasting_skips += outcome.status is Status.SKIPPED
+        lasting_skips += outcome.status is TestStatus.SKIPPED
         used |= outcome.used_files
         listed |= outcome.listed_folders
-        if outcome.status is Status.PASSED:
+        if outcome.status is TestStatus.PASSED:
             passed[test._replace(uses=outcome.uses)] = outcome.score
-        elif outcome.status is Status.FAILED:
+        elif outcome.status is TestStatus.FAILED:
             failures.append(_problem(f"`{test.name}` fails on the reference", outcome, test.where, group, reference))
         else:
             skipped.append(test)
@@ -108,10 +108,10 @@ def _suite_run(suite: Suite, group: Group, reference: BuiltSubmission) -> SuiteR
 def _run_after_what_it_needs(run: SuiteRun, test: Test, retries_skips: bool) -> tuple[Test, TestOutcome]:
     """Return the test with the fewest earlier tests after which it passes, or else with its outcome alone."""
     alone = run.run(test)
-    if alone.status is Status.FAILED or (alone.status is Status.SKIPPED and retries_skips):
+    if alone.status is TestStatus.FAILED or (alone.status is TestStatus.SKIPPED and retries_skips):
         for after in (After.FILE, After.SUITE):
             outcome = run.run(test._replace(after=after))
-            if outcome.status is Status.PASSED:
+            if outcome.status is TestStatus.PASSED:
                 return test._replace(after=after), outcome
     return test, alone
 
@@ -125,7 +125,7 @@ def _keep_shared_state(run: SuiteRun, passed: dict[Test, float | None]) -> dict[
     kept: dict[Test, float | None] = {}
     for test, score in passed.items():
         in_order = test._replace(after=After.FILE)
-        if test.parent in stateful and not test.after and (outcome := run.run(in_order)).status is Status.PASSED:
+        if test.parent in stateful and not test.after and (outcome := run.run(in_order)).status is TestStatus.PASSED:
             kept[in_order._replace(uses=outcome.uses)] = outcome.score
         else:
             kept[test] = score
@@ -141,7 +141,7 @@ def _with_audit(run: SuiteRun, test: Test, score: float | None, group: Group, re
         what = f"`{test.name}` cannot be graded"
         text = f"The reference writes {outcome.leftover}, which the tests have too. Remove the tests' copy."
         raise AuthorError([_problem(what, replace(outcome, message=text), test.where, group, reference)])
-    if outcome.status is not Status.PASSED:
+    if outcome.status is not TestStatus.PASSED:
         reason = explain(outcome, group.limits, reference).feedback.reason.partition("\n")[0]
         return test._replace(why_unaudited=clip(reason, _LONGEST_REASON))
     if outcome.score != score:

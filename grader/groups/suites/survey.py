@@ -7,7 +7,7 @@ from grader.groups.context import PlanContext, Values
 from grader.groups.kind import kind_of
 from grader.groups.suites import SuiteKind, files
 from grader.groups.suites.listing import Listing, list_tests
-from grader.model.errors import AuthorError, Location, Problem, joined
+from grader.model.errors import AuthorError, Location, Problem, merge_errors
 from grader.model.suites import Suite, Test
 from grader.visibility import cutting
 from grader.visibility.files import Folder, Usage, disputed, public_files
@@ -177,7 +177,7 @@ def _for_each(numbers: Iterable[int], find: Callable[[int], Listing]) -> Listing
         except AuthorError as error:
             errors.append(error)
     if errors:
-        raise joined(errors)
+        raise merge_errors(errors)
     return found
 
 

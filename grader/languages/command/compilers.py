@@ -11,7 +11,7 @@ from pathlib import Path
 
 from grader.model.errors import Location
 from grader.model.submission import Build
-from grader.model.text import clip, count, decode
+from grader.model.text import clip, decode, pluralize
 from grader.sandbox import Sandbox
 
 _FOLDER = "compilers"  # in the stage, and first on a build's PATH
@@ -100,5 +100,5 @@ def first_error(output: str, files: Mapping[str, bytes], provided: Mapping[str, 
     source = Build(sources={name: decode(files[name])}).source_line(Location(name, line))
     problem += f"\n{name} line {line}:    {clip(source, 200)}\n{clip(first['text'], 1000)}"
     if more := len(errors) - 1:
-        problem += f"\nThere {'is' if more == 1 else 'are'} {count(more, 'more error')}; fix this one first."
+        problem += f"\nThere {'is' if more == 1 else 'are'} {pluralize(more, 'more error')}; fix this one first."
     return problem

@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 from grader.languages.command import tools
 from grader.languages.toolchains import is_toolchain
 from grader.model.assignment import Assignment, Entry
-from grader.storage.files import course_files_below
+from grader.storage.assignment_files import read_provided_files
+from grader.storage.folders import read_course_files
 
 _BUILD_FILES = ("[Mm]akefile", "GNUmakefile", "*.mk", "*.sh")
 _BUILD_TOOLS = {"make", "cmake"}
@@ -19,9 +20,9 @@ def programs_used(assignment: Assignment, entry: Entry) -> list[str]:
     commands = [entry.build, entry.hidden_build, entry.run[0]]
     names = [name for command in commands for name in tools.started_programs(command)]
 
-    files = assignment.provided_files()
+    files = read_provided_files(assignment)
     if (reference := assignment.reference / entry.language).is_dir():
-        files = course_files_below(reference) | files
+        files = read_course_files(reference) | files
     paths = {PurePosixPath(name): data for name, data in files.items()}
     scripts = [data.decode(errors="replace") for path, data in paths.items() if any(map(path.match, _BUILD_FILES))]
     code = re.sub(r"(?m)^\s*#.*", "", "\n".join([*commands, *entry.run, *scripts]))

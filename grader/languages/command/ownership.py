@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from grader.languages.command.faults import Place
-from grader.storage.files import course_files_below
+from grader.storage.folders import read_course_files
 
 _SOURCES = {".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".tpp", ".inl", ".s", ".y", ".l"}
 _COMPILED = {".o", ".a", ".so"}
@@ -58,7 +58,7 @@ def may_have_driver(course_files: Iterable[str]) -> bool:
 
 def has_no_main(reference: Path, course_files: Collection[str]) -> bool:
     """Return whether there is a reference in C or C++ whose own files have no `main`."""
-    files = course_files_below(reference) if reference.is_dir() else {}
+    files = read_course_files(reference) if reference.is_dir() else {}
     sources = {name: source for name, source in _sources(files).items() if name not in course_files}
     return bool(sources) and not _with_main(sources)
 

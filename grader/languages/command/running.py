@@ -26,6 +26,7 @@ from grader.model.suites import Suite
 from grader.model.text import decode
 from grader.protocol.programs import ProgramInstance, may_hide_typing
 from grader.sandbox import Isolation, Launch, Sandbox
+from grader.storage.assignment_files import read_data_files, read_hidden_sources, read_provided_files
 
 SHELL = ("cmd", "/c") if sys.platform == "win32" else ("sh", "-c")
 _BUILDING = Limits(time=60, memory=2 * 2**30)
@@ -54,9 +55,9 @@ class CommandRunner(Runner):
         tools.check_installed(entry)
         self._assignment = assignment
         self._entry = entry
-        self._data = assignment.data_files()
-        self._provided = assignment.provided_files()
-        self._hidden_sources = assignment.hidden_sources(entry)
+        self._data = read_data_files(assignment)
+        self._provided = read_provided_files(assignment)
+        self._hidden_sources = read_hidden_sources(assignment, entry)
         self._built: dict[bool, _Built] = {}  # by whether it is for hidden cases
         self._handed_in: dict[str, bytes] = {}
         self._inputs: dict[str, bytes] = {}  # of the first build

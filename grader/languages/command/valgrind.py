@@ -11,7 +11,7 @@ from grader.languages.command import faults
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError, NotInstalled
 from grader.model.observation import Raised, StepOutcome
-from grader.model.text import count
+from grader.model.text import pluralize
 
 REPORTS = "memcheck-"  # starts the names of its files in the scratch folder, two for each process
 MAX_REPORT = 8 * 2**20
@@ -86,7 +86,7 @@ def with_reports(outcome: StepOutcome, files: Mapping[str, str], own: Collection
     if leaks:
         # The size of a block that is lost includes those that only it leads to.
         total = sum(size for size, kind, _ in leaks if kind != "Leak_IndirectlyLost")
-        reason = f"It never freed {count(total, 'byte')} of memory. The largest part was taken here:"
+        reason = f"It never freed {pluralize(total, 'byte')} of memory. The largest part was taken here:"
         return replace(outcome, leak=Raised(("leak",), reason, max(leaks)[2]))
     if (is_direct or reports) and not is_finished and outcome.exit_code is not None:
         return faults.with_fault(outcome, _UNCHECKED, ())

@@ -16,6 +16,7 @@ from grader.model.submission import Submission
 from grader.model.terms import RuleWords, Terms
 from grader.model.text import decode
 from grader.sandbox import Isolation
+from grader.storage.assignment_files import read_provided_files
 
 _TERMS = Terms(
     none="null",
@@ -154,7 +155,7 @@ class Java(Language):
 
     def locate(self, submission: Submission, entry: Entry, assignment: Assignment) -> Located | None:
         asked = set(map(bare_name, assignment.api.entry_names))
-        provided = {PurePosixPath(name).name for name in assignment.provided_files()}
+        provided = {PurePosixPath(name).name for name in read_provided_files(assignment)}
 
         def defines(path: str) -> int:
             if PurePosixPath(path).name in provided:  # A copy of the course's interface has all the names too.

@@ -12,7 +12,7 @@ from grader.model.api import Api, Signature, bare_name
 from grader.model.assignment import Assignment, Entry, Limits
 from grader.model.errors import GraderError, Location
 from grader.model.submission import Build, Function, Submission, Use
-from grader.model.text import clip, count, decode
+from grader.model.text import clip, decode, pluralize
 from grader.sandbox import Launch, Process, Sandbox
 
 LIMITS = Limits(time=120, memory=2**30, processes=128)
@@ -179,7 +179,7 @@ class Compiler:
             )
         problem += f"\n{_quoted(first, self._texts(first, texts))}"
         if more := len(errors) - 1:
-            problem += f"\nThere {'is' if more == 1 else 'are'} {count(more, 'more error')}; fix this one first."
+            problem += f"\nThere {'is' if more == 1 else 'are'} {pluralize(more, 'more error')}; fix this one first."
         return problem
 
     def _texts(self, error: _Error, own: Mapping[str, str]) -> Mapping[str, str]:

@@ -6,14 +6,13 @@ import os
 import re
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.languages.files import cache_folder
 from grader.model.errors import GraderError
+from grader.storage import cache
 
 OLDEST = 11
 INSTALL = (
@@ -119,25 +118,9 @@ def tools(jdk: Jdk, part: str = "", class_path: Sequence[Path] = ()) -> tuple[Pa
     inputs = {*sources, *_TOOLS.glob("*.java"), *filter(Path.is_file, class_path)}
     contents = sorted(map(Path.read_bytes, inputs))
     digest = hashlib.sha256(b"".join([jdk.release.encode(), *contents])).hexdigest()[:20]
-    cache = cache_folder()
-    kept = cache / f"java-{digest}"
-    if any(kept.glob("rungrader/*.class")):
-        return kept, False
-    try:
-        cache.mkdir(parents=True, exist_ok=True)
-        draft = Path(tempfile.mkdtemp(dir=cache))
-    except OSError:
-        draft = Path(tempfile.mkdtemp(prefix="rungrader-java-"))
-    try:
-        draft.chmod(0o755)
-        jdk.compile(sources, draft, class_path)
-    except BaseException:
-        shutil.rmtree(draft)
-        raise
-    try:
-        return draft.rename(kept), False
-    except OSError:  # There is no cache, or another grader has just filled it.
-        return draft, True
+    return cache.get_or_fill_folder(
+        f"java-{digest}", "rungrader/*.class", lambda out: jdk.compile(sources, out, class_path)
+    )
 
 
 def run_tool(name: str, text: str) -> str:

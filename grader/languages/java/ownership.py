@@ -10,7 +10,8 @@ from grader.languages.java import types
 from grader.languages.java.provided import Provided
 from grader.model.assignment import Assignment, Entry
 from grader.model.text import decode
-from grader.storage.files import course_files_below
+from grader.storage.assignment_files import read_provided_files
+from grader.storage.folders import read_course_files
 
 _NOT_CODE = re.compile(r""""{3}[\s\S]*?"{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'|//.*|/\*[\s\S]*?\*/""")
 _PACKAGE = re.compile(r"\bpackage\s+([\w.]+)")
@@ -22,15 +23,15 @@ _PARTS = re.compile(
 
 def own_names(assignment: Assignment, entry: Entry) -> tuple[str, ...]:
     """Return the full names of top-level classes and, after a dot, nested classes and the entry's static members."""
-    if assignment.frozen:
-        return assignment.frozen.own_names
+    if assignment.bundle_data:
+        return assignment.bundle_data.own_names
     reference = assignment.reference / entry.language
     if not assignment.provided or not reference.is_dir():
         return ()
-    provided = Provided.of(assignment.provided_files())
+    provided = Provided.of(read_provided_files(assignment))
     given = {name for data in provided.sources.values() for name in _declared(decode(data), "")}
     given |= {f".{name.rpartition('.')[2]}" for name in given}
-    sources = [decode(data) for name, data in course_files_below(reference).items() if name.endswith(".java")]
+    sources = [decode(data) for name, data in read_course_files(reference).items() if name.endswith(".java")]
     declared = {name for source in sources for name in _declared(source, entry.name)} - given
     # A student bundle holds these, so it must not learn what the reference's own helpers are called.
     words = {word for member in assignment.api.members.values() for word in member.name.split(".")}

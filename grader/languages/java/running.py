@@ -28,6 +28,7 @@ from grader.model.text import decode
 from grader.protocol.instance import Instance, StartOver
 from grader.protocol.programs import ProgramInstance, may_hide_typing
 from grader.sandbox import Isolation, Sandbox
+from grader.storage.assignment_files import read_data_files, read_provided_files
 from grader.storage.digests import digest
 
 _COMMENT = re.compile(r"//.*|/\*[\s\S]*?(?:\*/|\Z)")
@@ -47,8 +48,8 @@ def _has_own_input(source: str) -> bool:
 class JavaRunner(Runner):
     def __init__(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> None:
         self._assignment = assignment
-        self._data = assignment.data_files()
-        self._provided = Provided.of(assignment.provided_files())
+        self._data = read_data_files(assignment)
+        self._provided = Provided.of(read_provided_files(assignment))
         with ExitStack() as closing:
             self._launches = launches = Launches(self._provided, assignment.has_suites, closing)
             self.sandbox = closing.enter_context(Sandbox(launches.needs(), isolation))

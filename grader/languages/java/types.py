@@ -4,19 +4,25 @@ from typing import Any
 
 from grader.model.actions import Call
 from grader.model.api import Attribute, bare_name
-from grader.model.values import Kind, ValueType
+from grader.model.values import TypeKind, ValueType
 
-_PLAIN = {Kind.BOOL: "boolean", Kind.INT: "int", Kind.FLOAT: "double", Kind.NONE: "void"}
-_BOXED = {Kind.BOOL: "Boolean", Kind.INT: "Integer", Kind.FLOAT: "Double", Kind.STR: "String", Kind.INPUT: "Scanner"}
-_GENERIC = {Kind.LIST: "List", Kind.TUPLE: "List", Kind.SET: "Set", Kind.DICT: "Map"}
+_PLAIN = {TypeKind.BOOL: "boolean", TypeKind.INT: "int", TypeKind.FLOAT: "double", TypeKind.NONE: "void"}
+_BOXED = {
+    TypeKind.BOOL: "Boolean",
+    TypeKind.INT: "Integer",
+    TypeKind.FLOAT: "Double",
+    TypeKind.STR: "String",
+    TypeKind.INPUT: "Scanner",
+}
+_GENERIC = {TypeKind.LIST: "List", TypeKind.TUPLE: "List", TypeKind.SET: "Set", TypeKind.DICT: "Map"}
 
 
 def _type(declared: ValueType, boxed: bool = False) -> str:
-    if declared.kind is Kind.OPTIONAL:
+    if declared.kind is TypeKind.OPTIONAL:
         return _type(declared.items[0], boxed=True)
     if declared.kind in _GENERIC:
         items = [_type(item, boxed=True) for item in declared.items]
-        if declared.kind is Kind.TUPLE:
+        if declared.kind is TypeKind.TUPLE:
             items = items[:1] if len(set(items)) == 1 else ["Object"]
         return f"{_GENERIC[declared.kind]}<{', '.join(items)}>"
     return (_BOXED if boxed else _BOXED | _PLAIN).get(declared.kind, declared.name or "Object")
@@ -48,13 +54,13 @@ def module_class(module: str) -> str:
 
 def with_tuples(value: Any, declared: ValueType) -> Any:
     """Java has no tuples, so a list or an array stands for one."""
-    if declared.kind is Kind.OPTIONAL:
+    if declared.kind is TypeKind.OPTIONAL:
         return with_tuples(value, declared.items[0])
-    if isinstance(value, dict) and declared.kind is Kind.DICT:
+    if isinstance(value, dict) and declared.kind is TypeKind.DICT:
         return {key: with_tuples(item, declared.items[1]) for key, item in value.items()}
-    if not isinstance(value, list | tuple) or declared.kind not in (Kind.LIST, Kind.TUPLE):
+    if not isinstance(value, list | tuple) or declared.kind not in (TypeKind.LIST, TypeKind.TUPLE):
         return value
-    if declared.kind is Kind.TUPLE and not declared.open_ended and len(value) != len(declared.items):
+    if declared.kind is TypeKind.TUPLE and not declared.open_ended and len(value) != len(declared.items):
         return tuple(value)
     items = [with_tuples(item, declared.item(index)) for index, item in enumerate(value)]
-    return tuple(items) if declared.kind is Kind.TUPLE else items
+    return tuple(items) if declared.kind is TypeKind.TUPLE else items

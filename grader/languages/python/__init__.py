@@ -19,7 +19,8 @@ from grader.model.submission import Submission
 from grader.model.terms import Terms
 from grader.model.text import decode
 from grader.sandbox import Isolation
-from grader.storage.files import atomic_write, course_files_below
+from grader.storage.files import atomic_write
+from grader.storage.folders import read_course_files
 
 _SUFFIXES = (".py", notebook.SUFFIX)
 _SELF = "A method needs `self` as its first parameter, before the others."
@@ -166,7 +167,7 @@ def _likely_names(path: str, data: bytes) -> list[str]:
     if notebook.is_notebook(path, data):
         try:
             text = "\n".join(cell.source for cell in notebook.read(data).code_cells)[: 2**20]
-        except notebook.Unreadable:
+        except notebook.NotebookError:
             return []
         variables = re.findall(r"^(\w+) *=", text, re.MULTILINE)
     else:
@@ -181,8 +182,8 @@ def _notebook_command(path: Path, root: Path, folder: Path) -> list[str]:
 
     script = path.with_suffix(".py").relative_to(root)
     try:
-        files = notebooks.script_files(path.relative_to(root).as_posix(), course_files_below(root), script.as_posix())
-    except notebook.Unreadable as error:
+        files = notebooks.script_files(path.relative_to(root).as_posix(), read_course_files(root), script.as_posix())
+    except notebook.NotebookError as error:
         raise UsageError(f"{path} {error}.") from None
     for name, data in files.items():
         atomic_write(folder / name, data)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from grader.languages.python import facts, modules, notebook_files, source
 from grader.languages.python.modules import Module
 from grader.model import notebook
-from grader.model.text import size
+from grader.model.text import format_size
 
 # What a notebook's code expects of Jupyter, and of the student's computer.
 _JUPYTER = {"_notebook.py": Path(__file__).with_name("jupyter.py").read_bytes()}
@@ -110,5 +110,7 @@ def read_entry(entry: EntryFile, cut_at: str, for_notebook: bool, runs_guards: b
 
         return NotebookCode(entry, cut_at, runs_guards)
     if len(entry.data) > modules.LONGEST_SOURCE:
-        raise notebook.Unreadable(f"is larger than {size(modules.LONGEST_SOURCE)}. Hand in only your own code")
+        raise notebook.NotebookError(
+            f"is larger than {format_size(modules.LONGEST_SOURCE)}. Hand in only your own code"
+        )
     return EntryCode(entry, source.text_of(entry.data), cut_at, for_notebook)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from grader.languages.python import magics, modules, outputs
 from grader.model import notebook
-from grader.model.text import clip, size
+from grader.model.text import clip, format_size
 
 _RUN_NOTEBOOK = re.compile(r"""%run[ \t]+(?:-i[ \t]+)?["']?([^"'\n]+\.ipynb)["']?[ \t]*""")
 _MAX_NOTEBOOKS = 20  # that one entry runs
@@ -78,7 +78,7 @@ class Cells:
         self._started.append(name)
         try:
             return clip(name, 200), _read(data)
-        except notebook.Unreadable:
+        except notebook.NotebookError:
             return None
 
 
@@ -89,7 +89,9 @@ def _keeping_output(part: Part) -> Part:
 def _read(data: bytes) -> notebook.Notebook:
     found = notebook.read(data)
     if found.language and "python" not in found.language:
-        raise notebook.Unreadable(f"is a notebook for `{clip(found.language, 40)}`. It must be one for Python")
+        raise notebook.NotebookError(f"is a notebook for `{clip(found.language, 40)}`. It must be one for Python")
     if sum(len(cell.source) for cell in found.code_cells) > modules.LONGEST_SOURCE:
-        raise notebook.Unreadable(f"has more than {size(modules.LONGEST_SOURCE)} of code. Hand in only your own")
+        raise notebook.NotebookError(
+            f"has more than {format_size(modules.LONGEST_SOURCE)} of code. Hand in only your own"
+        )
     return found

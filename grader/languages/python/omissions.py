@@ -13,7 +13,7 @@ from grader.languages.python.modules import Module
 from grader.languages.python.run_scripts import script_of
 from grader.model.errors import Location
 from grader.model.notebook import Cell
-from grader.model.text import clip, count
+from grader.model.text import clip, pluralize
 
 _REST_OF_CELL = "the rest of that cell was left out, except for its imports and definitions"
 _MAX_SKIPPED_NOTES = 5
@@ -92,7 +92,7 @@ def skipped_notes(skipped: Sequence[tuple[Location, str]]) -> list[str]:
         for where, magic in skipped[:_MAX_SKIPPED_NOTES]
     ]
     rest = len(skipped) - len(texts)
-    return [*texts, f"The grader does not run {count(rest, 'more line')} of that kind."] if rest else texts
+    return [*texts, f"The grader does not run {pluralize(rest, 'more line')} of that kind."] if rest else texts
 
 
 def notes(omissions: Iterable[Omission]) -> list[str]:

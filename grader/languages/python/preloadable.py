@@ -27,10 +27,10 @@ def preloadable(packages: tuple[str, ...], paths: Sequence[Path], environment: M
         return []
     candidates = dict.fromkeys([*(path.name for path in paths if path.name == "numpy"), *own_modules(packages)])
     key = digest({}, sys.version, list(candidates), [(str(path), path.stat().st_mtime_ns) for path in paths])
-    names: list[str] | None = cache.find("preloadable", key)
+    names: list[str] | None = cache.load("preloadable", key)
     if names is None:
         names = [name for name in candidates if _leaves_nothing(name, paths, environment)]
-        cache.keep("preloadable", key, names)
+        cache.store("preloadable", key, names)
     return names
 
 

@@ -31,6 +31,7 @@ from grader.model.submission import Build, Submission
 from grader.protocol.instance import Instance
 from grader.protocol.programs import ProgramInstance, may_hide_typing
 from grader.sandbox import Isolation, Sandbox
+from grader.storage.assignment_files import read_data_files, read_provided_files
 
 if TYPE_CHECKING:
     from grader.frameworks.pytest.subject import Submitted
@@ -47,8 +48,8 @@ class PythonRunner(Runner):
         self._assignment = assignment
         self._entry = entry
         self._language = language
-        self._data = assignment.data_files()
-        self._provided = assignment.provided_files()
+        self._data = read_data_files(assignment)
+        self._provided = read_provided_files(assignment)
         self._packages = package_paths(assignment.packages)
         imports = []
         if assignment.packages:
@@ -81,7 +82,7 @@ class PythonRunner(Runner):
             code = read_entry(
                 EntryFile(file, path, submission.files, script), assignment.cut_at, for_notebook, runs_guards
             )
-        except notebook.Unreadable as error:
+        except notebook.NotebookError as error:
             return Build(f"{file} {error}.")
         provided = self._provided | code.support
         files, replaced = with_provided(code.own_files(own, self._data), provided)

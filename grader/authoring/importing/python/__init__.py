@@ -9,7 +9,7 @@ from grader.authoring.importing.python import packages, programs, stubs
 from grader.authoring.importing.python.solutions import Solutions, find_solutions
 from grader.authoring.importing.python.source import CODE_SUFFIXES, Source, reached
 from grader.authoring.importing.python.suite import Suite, find_suite, is_test_file
-from grader.model.assignment import OWN_FILES
+from grader.model.assignment import DEFINITION_FILES
 from grader.model.errors import UsageError
 from grader.visibility.python_source import LOADED_UNASKED
 
@@ -31,7 +31,7 @@ def _draft(files: Files) -> Draft:
     own = _own_files(rest, suite, provided)
 
     own_files = {path.relative_to(suite.root): files[path] for path in own}
-    if taken := [path for path in own_files if path.parts[0] in (*OWN_FILES, _PROVIDED.name)]:
+    if taken := [path for path in own_files if path.parts[0] in (*DEFINITION_FILES, _PROVIDED.name)]:
         raise UsageError(f"The grader needs the name `{taken[0].parts[0]}` for a file of its own. Rename yours.")
     provided_files = {place: files[path] for path, place in provided.items()}
     needed = packages.needed(files, suite.root, own_files | provided_files | reference)

@@ -9,15 +9,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from grader.hooks.messages import BadAnswer, Inputs
+from grader.hooks.messages import InvalidReturn, StepInputs
 from grader.model import wire
-from grader.model.checking import Run
+from grader.model.checkers import Run
 
 
 class _RunWanted(BaseException):
     """It is no `Exception`, so that the author's own handlers let it pass."""
 
-    def __init__(self, inputs: Inputs) -> None:
+    def __init__(self, inputs: StepInputs) -> None:
         self.inputs = inputs
 
 
@@ -28,7 +28,7 @@ class Step:
     are plain data.
     """
 
-    def __init__(self, data: Path, inputs: Inputs, run: Run | None) -> None:
+    def __init__(self, data: Path, inputs: StepInputs, run: Run | None) -> None:
         self.name = inputs.name
         self.args = inputs.args
         self.stdin = inputs.stdin
@@ -51,10 +51,10 @@ class Step:
         args = _plain({**self.args, **(args or {})})
         stdin = self.stdin if stdin is None else str(stdin)
         argv = self.argv if argv is None else tuple(map(str, argv))
-        raise _RunWanted(Inputs(self.name, args, stdin, argv))
+        raise _RunWanted(StepInputs(self.name, args, stdin, argv))
 
 
-def adapt(function: Callable[[Step], object], step: Step) -> Inputs | Run | BadAnswer | None:
+def adapt(function: Callable[[Step], object], step: Step) -> StepInputs | Run | InvalidReturn | None:
     try:
         run = function(step)
     except _RunWanted as wanted:
@@ -62,7 +62,7 @@ def adapt(function: Callable[[Step], object], step: Step) -> Inputs | Run | BadA
     if run is None:
         return None
     if not isinstance(run, Run) or not step._has_run:
-        return BadAnswer(repr(run)[:200])
+        return InvalidReturn(repr(run)[:200])
     files = {str(name): str(text) for name, text in run.files.items()}
     return replace(run, args={}, returned=_plain(run.returned), stdout=str(run.stdout), files=files)
 

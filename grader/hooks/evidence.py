@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from queue import SimpleQueue
 
-from grader.hooks import lines
-from grader.hooks.messages import CallRequest, Failure, Gathered, ScriptRequest
+from grader.hooks import locations
+from grader.hooks.messages import CallRequest, EvidenceResult, HookFailure, ScriptRequest
 from grader.hooks.probe import Probe
 from grader.model.api import Api
-from grader.model.checking import Run
+from grader.model.checkers import Run
 from grader.model.result import Evidence, Picture
 
 MAX_ITEMS = 10_000
 
-Event = CallRequest | ScriptRequest | Gathered
+Event = CallRequest | ScriptRequest | EvidenceResult
 
 
 class Gathering:
@@ -51,8 +51,8 @@ class Gathering:
                     raise ValueError(f"it yields more than {MAX_ITEMS:,} items")
                 items.append(_plain(item))
         except BaseException as error:
-            failure = Failure(f"{type(error).__name__}: {error}", lines.of_error(self._folder, error))
-        self._events.put(Gathered(items, failure))
+            failure = HookFailure(f"{type(error).__name__}: {error}", locations.of_error(self._folder, error))
+        self._events.put(EvidenceResult(items, failure))
 
 
 def _plain(item: object) -> Evidence | Picture:

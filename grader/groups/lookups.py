@@ -1,0 +1,53 @@
+"""Finding the functions that an assignment's YAML names in its Python files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from grader.hooks.client import Hooks
+from grader.hooks.messages import MissingFunction, Parameters
+from grader.model.assignment import DEFINITION_FILES
+from grader.model.errors import AuthorError, suggest
+from grader.parsing.nodes import Node, YamlError
+from grader.parsing.paths import parse_inner_path
+from grader.storage.folders import is_clutter
+
+
+def find_function(code: Hooks, file: str, node: Node) -> Parameters:
+    """The parameters of the function in `file` that `node` names."""
+    name = node.word()
+    if not (code.folder / file).is_file():
+        raise node.error(f"`{name}` must be a function in {file}, but there is no such file beside this one.")
+    try:
+        found = code.describe(file, name)
+    except AuthorError as error:
+        raise YamlError(*error.problems[0]) from None
+    if isinstance(found, MissingFunction):
+        raise node.error(f"{file} has no function `{name}`. {suggest(name, found.others)}")
+    return found
+
+
+def find_files(node: Node, folder: Path, in_folders: Sequence[str] = ()) -> list[str]:
+    """The files in the assignment's `folder` that a path or pattern names. A folder stands for its `in_folders`."""
+    pattern = Path(parse_inner_path(node)).as_posix()
+    if (folder / pattern).is_file():
+        return [pattern]
+    is_folder = (folder / pattern).is_dir()
+    if is_folder and not in_folders:
+        raise node.error(f"`{pattern}` is a folder. Name its files, like `{pattern}/*.txt`.")
+    try:
+        patterns = [f"{pattern}/{each}" for each in in_folders] if is_folder else [pattern]
+        matches = sorted({name for each in patterns for name in _files_like(each, folder)})
+    except ValueError:
+        raise node.error(f"Cannot read the pattern `{pattern}`. `**` must stand alone between slashes.") from None
+    if not matches and is_folder:
+        raise node.error(f"The folder `{pattern}` has no file like {' or '.join(in_folders)}.")
+    if not matches:
+        advice = suggest(pattern, sorted(_files_like("**/*", folder)))
+        raise node.error(f"There is no file `{pattern}` in the assignment's folder. {advice}")
+    return matches
+
+
+def _files_like(pattern: str, folder: Path) -> list[str]:
+    found = [path.relative_to(folder) for path in folder.glob(pattern) if path.is_file()]
+    names = [path.as_posix() for path in found if not is_clutter(path)]
+    return [name for name in names if name not in DEFINITION_FILES]
