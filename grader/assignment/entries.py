@@ -27,10 +27,10 @@ def read_entries(node: Node, problems: Problems) -> tuple[Entry, ...]:
 
 def _entry(key: Node, value: Node) -> Entry:
     language, name = key.word(), value.word()
-    if language not in languages.installed():
+    if not languages.is_language(language):
         commands = f"{language}: {{build: gcc main.c, run: ./a.out}}"
         advice = f"For any other, install the package that adds it, or give commands, like {commands}."
-        raise key.error(f"Unknown language `{language}`. {suggest(language, languages.installed())} {advice}")
+        raise key.error(f"Unknown language `{language}`. {suggest(language, languages.language_names())} {advice}")
     try:
         return Entry(language, name, languages.language_named(language).entry_file(name))
     except ValueError as wanted:

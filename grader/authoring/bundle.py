@@ -12,7 +12,7 @@ from grader import submission as submissions
 from grader.assignment import bundle_data
 from grader.authoring.leaks import leaks
 from grader.authoring.new import copy_folder
-from grader.authoring.provided import put_provided
+from grader.authoring.provided import write_provided
 from grader.engine import Grader, Plan
 from grader.engine.options import VERDICTS_ONLY
 from grader.engine.plan import public_plan
@@ -26,7 +26,7 @@ from grader.model.assignment import BUNDLE_FOLDER, Assignment, BundleData, Entry
 from grader.model.errors import AuthorError, Location, Problem, UsageError
 from grader.model.text import decode
 from grader.storage.assignment_files import read_data_files, read_provided_files
-from grader.visibility.checkers import reached_source
+from grader.visibility.checkers import reachable_sources
 from grader.visibility.excerpts import without_hidden_build, yaml_without_comments
 from grader.visibility.folder import STAFF_FILES
 
@@ -46,7 +46,7 @@ def export(assignment: Assignment, language: str, out: Path) -> Contents:
     """Write the bundle into `out`. Raises `AuthorError` if it gives something away, or does not work."""
     entry = next(entry for entry in assignment.entries if entry.language == language)
     _copy_template(assignment, language, out)
-    put_provided(assignment, entry, out)
+    write_provided(assignment, entry, out)
 
     cases = out / BUNDLE_FOLDER
     with Grader(assignment) as grader:
@@ -123,7 +123,7 @@ def _hide_from_pytest(names: set[str], cases: Path) -> None:
 def _copy_checkers(assignment: Assignment, functions: set[str], cases: Path) -> None:
     if not functions:
         return
-    for name, text in reached_source(assignment.folder, functions).items():
+    for name, text in reachable_sources(assignment.folder, functions).items():
         if name in STAFF_FILES:
             advice = (
                 f"A public checker imports {name}, which students must not get. Move what it needs to another file."

@@ -6,7 +6,7 @@ import json
 import re
 import tarfile
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib import import_module, metadata, resources
 from pathlib import Path, PurePosixPath
 
@@ -14,11 +14,12 @@ import charset_normalizer
 import packaging
 import yaml
 
-from grader.authoring.installing import Requirements, script
+from grader.authoring.setup_script import Requirements, render_script
 from grader.engine import Plan
 from grader.groups.kind import kind_of
-from grader.languages import ENTRY_POINTS, installed, language_of
+from grader.languages import language_of
 from grader.languages.packages import package_paths
+from grader.languages.registry import ENTRY_POINT_GROUP, language_plugins
 from grader.model.assignment import Assignment
 from grader.model.errors import AuthorError, Problem, UsageError
 from grader.model.policy import Policy
@@ -49,7 +50,7 @@ def time_limit(target: str, given: str | None) -> int | None:
     return seconds
 
 
-def contents(
+def bundle_files(
     assignment: Assignment, course: Mapping[str, bytes], grader: Mapping[str, bytes], settings: Mapping[str, object]
 ) -> dict[str, bytes]:
     """Return a bundle's files. The libraries that grading needs go without their compiled parts, which are optional."""
@@ -68,7 +69,7 @@ def contents(
         **{f"lib/grader/{name}": data for name, data in grader.items()},
         **library,
         **_packages(assignment),
-        **_languages(assignment),
+        **_language_plugins(assignment),
         **_time_zone(assignment.policy.timezone),
         **{
             f"lib/{name}": data
@@ -110,9 +111,32 @@ def check_held_back(plan: Plan) -> None:
 
 
 def _packages(assignment: Assignment) -> dict[str, bytes]:
+    """Return the files of the Python packages that the assignment's groups need, by their paths in the bundle."""
     needed = {name for group in assignment.groups for name in kind_of(group).packages()}
+    return _library_files(package_paths(tuple(sorted(needed))))
+
+
+def _language_plugins(assignment: Assignment) -> dict[str, bytes]:
+    """Return the packages of the assignment's third-party languages, and metadata that registers them."""
+    names = {entry.language for entry in assignment.entries if not entry.run}
+    points = [point for name, point in language_plugins().items() if name in names]
+    lines = [f"[{ENTRY_POINT_GROUP}]", *(f"{point.name} = {point.value}" for point in points), ""]
+    return _library_files(_module_path(point.module.partition(".")[0]) for point in points) | {
+        "lib/rungrader_languages-1.dist-info/METADATA": b"Name: rungrader-languages\nVersion: 1\n",
+        "lib/rungrader_languages-1.dist-info/entry_points.txt": "\n".join(lines).encode(),
+    }
+
+
+def _module_path(name: str) -> Path:
+    """Return the folder of an installed package, or the file of a single module."""
+    path = Path(inspect.getfile(import_module(name)))
+    return path.parent if path.name == "__init__.py" else path
+
+
+def _library_files(paths: Iterable[Path]) -> dict[str, bytes]:
+    """Read these packages and modules, and return their files by their paths in the bundle's `lib`."""
     files: dict[str, bytes] = {}
-    for path in package_paths(tuple(sorted(needed))):
+    for path in paths:
         if path.is_dir():
             files |= {f"lib/{path.name}/{name}": data for name, data in read_course_files(path).items()}
         else:
@@ -120,25 +144,8 @@ def _packages(assignment: Assignment) -> dict[str, bytes]:
     return files
 
 
-def _languages(assignment: Assignment) -> dict[str, bytes]:
-    """The entry points of the assignment's languages, and the packages of those that are not the grader's own."""
-    points = [installed()[entry.language] for entry in assignment.entries if not entry.run]
-    lines = [f"[{ENTRY_POINTS}]", *(f"{point.name} = {point.value}" for point in points), ""]
-    files = {
-        "lib/rungrader_languages-1.dist-info/METADATA": b"Name: rungrader-languages\nVersion: 1\n",
-        "lib/rungrader_languages-1.dist-info/entry_points.txt": "\n".join(lines).encode(),
-    }
-    for top in {point.module.partition(".")[0] for point in points} - {"grader"}:
-        path = Path(inspect.getfile(import_module(top)))
-        if path.name == "__init__.py":
-            files |= {f"lib/{top}/{name}": data for name, data in read_course_files(path.parent).items()}
-        else:
-            files[f"lib/{path.name}"] = path.read_bytes()
-    return files
-
-
 def write_gradescope(files: Mapping[str, bytes], needed: Requirements, out: Path) -> None:
-    scripts = {name: script(name, needed) for name in ("setup.sh", "run_autograder", "grade.sh")}
+    scripts = {name: render_script(name, needed) for name in ("setup.sh", "run_autograder", "grade.sh")}
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name, data in sorted({**files, **scripts}.items()):
             info = zipfile.ZipInfo(name)
@@ -148,7 +155,7 @@ def write_gradescope(files: Mapping[str, bytes], needed: Requirements, out: Path
 
 
 def write_autolab(files: Mapping[str, bytes], needed: Requirements, out: Path) -> None:
-    files = {**files, "grade.sh": script("grade.sh", needed)}
+    files = {**files, "grade.sh": render_script("grade.sh", needed)}
     with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w") as archive:
         for name, data in sorted(files.items()):
             info = tarfile.TarInfo(f"autograde/{name}")
@@ -156,4 +163,4 @@ def write_autolab(files: Mapping[str, bytes], needed: Requirements, out: Path) -
             archive.addfile(info, io.BytesIO(data))
     atomic_write(out / "autograde.tar", buffer.getvalue())
     for name in ("autograde-Makefile", "setup.sh"):
-        atomic_write(out / name, script(name, needed))
+        atomic_write(out / name, render_script(name, needed))

@@ -8,7 +8,7 @@ from grader.model.assignment import Assignment, Entry
 from grader.storage.assignment_files import read_provided_files
 
 
-def put_provided(assignment: Assignment, entry: Entry, folder: Path) -> None:
+def write_provided(assignment: Assignment, entry: Entry, folder: Path) -> None:
     """Write the provided files into the source root of the code in `folder`."""
     language = language_of(entry)
     located = language.locate(submissions.read(folder), entry, assignment)

@@ -43,7 +43,7 @@ def new(name: str, original: str | None) -> Status:
 
 
 def _import(name: str, source: Path) -> Status:
-    from grader.authoring.importing import import_folder
+    from grader.authoring.importers import import_folder
 
     report = import_folder(Path(), name, source)
     for folder in report.folders:
@@ -131,7 +131,7 @@ def export(
 
     from grader import assignment as assignments
     from grader import engine
-    from grader.authoring import bundle, installing, platforms
+    from grader.authoring import bundle, platforms, setup_script
     from grader.authoring.new import copy_folder
     from grader.engine.batch.runner import course_files
     from grader.storage.digests import grader_files
@@ -175,9 +175,9 @@ def export(
     settings: dict[str, object]
     settings = {"allow_basic": allow_basic, "problem": problem, "language": language, "time_limit": seconds}
     settings["hidden_results"] = plan.assignment.policy.hidden_results
-    needed = installing.requirements(loaded, language, any_version)
+    needed = setup_script.requirements(loaded, language, any_version)
     settings["versions"] = {} if any_version else {tool.program: tool.version for tool in needed.tools}
-    files = platforms.contents(loaded, course_files(loaded), grader_files(), settings)
+    files = platforms.bundle_files(loaded, course_files(loaded), grader_files(), settings)
     write = platforms.write_gradescope if target == "gradescope" else platforms.write_autolab
     write(files, needed, out)
     say(f"Wrote {out}. It holds the answers: upload it, and keep it from students.")

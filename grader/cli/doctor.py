@@ -50,7 +50,7 @@ _WITHOUT_LINUX = (
 def doctor() -> Status:
     """Show how well this machine confines student code, and test each language."""
     from grader.engine import selftest
-    from grader.languages import installed, language_named
+    from grader.languages import language_named, language_names
 
     level, refusals = selftest.strongest_level()
     say(f"Python {sys.version.split()[0]} on {sys.platform}\nIsolation: {click.style(level, bold=True)}")
@@ -58,7 +58,7 @@ def doctor() -> Status:
         say("\n".join([f"\n{title}", *(f"  - {item}" for item in items)]))
     say(f"\n{_advice(refusals)}\n")
     status = Status.PASSED
-    for name in installed():
+    for name in language_names():
         language = language_named(name)
         try:
             language.check_installed()

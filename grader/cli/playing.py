@@ -43,7 +43,7 @@ def play(language: str | None, assignment: str, args: tuple[str, ...]) -> int:
     from pathlib import Path
 
     from grader import assignment as assignments
-    from grader.authoring.provided import put_provided
+    from grader.authoring.provided import write_provided
     from grader.languages import language_of
 
     found = assignments.load(assignments.find(assignment))
@@ -56,7 +56,7 @@ def play(language: str | None, assignment: str, args: tuple[str, ...]) -> int:
         source = found.reference / entry.language
         if found.provided:
             source = shutil.copytree(source, Path(folder, "source"))
-            put_provided(found, entry, source)
+            write_provided(found, entry, source)
         built = Path(folder, "built")
         built.mkdir()
         command = language_of(entry).play_command(source, entry, built)

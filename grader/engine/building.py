@@ -13,7 +13,7 @@ from grader.sandbox import Isolation, Level, Sandbox, SandboxConfig
 from grader.storage.assignment_files import read_provided_files
 
 if TYPE_CHECKING:
-    from grader.languages.linting import Linters
+    from grader.languages.linters import Linters
 
 _SPARE_ROOM = 64 * 2**20
 _MAX_FIRST_SLOTS = 4  # More might never be used.
@@ -124,7 +124,7 @@ class Builder:
         )
 
     def _open_linters(self) -> "Linters":
-        from grader.languages.linting import Linters
+        from grader.languages.linters import Linters
 
         self._linters = self._linters or Linters(self.assignment.packages)
         return self._linters

@@ -14,7 +14,7 @@ from grader.groups.kind import Case, kind_of
 from grader.model.assignment import Assignment, Group, ScoringMode
 from grader.model.errors import AuthorError, Problem, UsageError, merge_errors, suggest
 from grader.model.observation import Answer
-from grader.visibility.results import latest
+from grader.visibility.results import latest_visibility
 
 
 class Plan(NamedTuple):
@@ -102,7 +102,7 @@ def _make_plan(assignment: Assignment, groups: Iterable[Group], builder: Builder
     settled = [
         replace(each, amount=amounts.get(each.number, each.amount), is_weighed=False) for each in assignment.groups
     ]
-    hidden_results = latest([assignment.policy.hidden_results, *planner.visibilities])
+    hidden_results = latest_visibility([assignment.policy.hidden_results, *planner.visibilities])
     assignment = replace(
         assignment, groups=tuple(settled), policy=assignment.policy._replace(hidden_results=hidden_results)
     )

@@ -20,7 +20,7 @@ from grader.model.submission import Build, Submission
 from grader.parsing.nodes import Node, Problems
 
 if TYPE_CHECKING:
-    from grader.languages.linting import Linters
+    from grader.languages.linters import Linters
 
 T = TypeVar("T")
 Values = dict[str, Any]  # what a generator gives for one case

@@ -11,7 +11,7 @@ from grader.model.text import decode, describe_left_out, format_size
 _LEAST_ROOM = 2 * 2**20  # for the student's own files, however little a case may write
 
 
-class Files(NamedTuple):
+class FilesWithNotes(NamedTuple):
     files: dict[str, bytes]
     notes: tuple[str, ...]  # about the student's files that are not among them
 
@@ -26,11 +26,11 @@ def beside(submission: Submission, path: str) -> dict[str, bytes]:
     return below(submission, path.removesuffix(PurePosixPath(path).name))
 
 
-def with_provided(own: Mapping[str, bytes], provided: Mapping[str, bytes]) -> Files:
+def with_provided(own: Mapping[str, bytes], provided: Mapping[str, bytes]) -> FilesWithNotes:
     """The files of a source root, with the course's laid over them."""
     files = {name: own[name] for name in _not_replaced(own, provided)} | dict(provided)
     changed = [name for name in provided if name in own and not is_same_text(own[name], provided[name])]
-    return Files(files, tuple(map(replaced_note, changed)))
+    return FilesWithNotes(files, tuple(map(replaced_note, changed)))
 
 
 def replaced_note(name: str) -> str:
@@ -58,7 +58,7 @@ def case_files(
     return kept | own
 
 
-def working_files(own: Mapping[str, bytes], given: Mapping[str, bytes], disk_limit: int) -> Files:
+def working_files(own: Mapping[str, bytes], given: Mapping[str, bytes], disk_limit: int) -> FilesWithNotes:
     """What is copied for every case: the assignment's files, and the student's own up to the limit, smallest first."""
     files = dict(given)
     limit = max(disk_limit, _LEAST_ROOM)
@@ -80,7 +80,7 @@ def working_files(own: Mapping[str, bytes], given: Mapping[str, bytes], disk_lim
         )
     if misnamed:
         notes.append(f"Windows forbids some characters in the names of files, so {describe_left_out(misnamed)}.")
-    return Files(files, tuple(notes))
+    return FilesWithNotes(files, tuple(notes))
 
 
 def _not_replaced(own: Mapping[str, bytes], given: Mapping[str, bytes]) -> list[str]:

@@ -160,9 +160,11 @@ class Language(ABC):
 
     def tool_versions(self, assignment: Assignment, entry: Entry) -> str:
         """Changes when the programs that build and run the code do. Nothing that was kept outlives that."""
-        from grader.languages.packages import versions
+        from grader.languages.packages import installed_versions
 
-        return versions((*(self.framework.distributions if assignment.has_suites else ()), *assignment.packages))
+        return installed_versions(
+            (*(self.framework.distributions if assignment.has_suites else ()), *assignment.packages)
+        )
 
     def toolchain(self, assignment: Assignment, entry: Entry) -> "list[Tool]":
         """Return the programs that a platform must install, in the versions that this machine has."""

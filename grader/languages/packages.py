@@ -57,7 +57,7 @@ def _dependencies(distribution: "Distribution", extra: str) -> Iterator[tuple[st
             yield from ((requirement.name, each) for each in ("", *requirement.extras))
 
 
-def own_modules(names: tuple[str, ...]) -> list[str]:
+def public_modules(names: tuple[str, ...]) -> list[str]:
     """The public modules at the top of these distributions, which must be installed."""
     from importlib import metadata
 
@@ -70,7 +70,7 @@ def own_modules(names: tuple[str, ...]) -> list[str]:
     return modules
 
 
-def versions(names: tuple[str, ...]) -> str:
+def installed_versions(names: tuple[str, ...]) -> str:
     """Return the installed versions of these distributions, and of all that they need."""
     return ", ".join(sorted({f"{each.name} {each.version}" for each in _with_dependencies(names).values()}))
 
@@ -82,7 +82,7 @@ def _top_names(distribution: "Distribution") -> set[str]:
     return {file.parts[0] for file in distribution.files or ()}
 
 
-def link(package: Path, place: Path) -> None:
+def link_or_copy(package: Path, place: Path) -> None:
     with suppress(OSError):  # Windows lets few users make links, and Wine only pretends to.
         place.symlink_to(package)
     if place.exists():

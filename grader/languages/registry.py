@@ -1,61 +1,57 @@
-"""The languages that installed packages register, in the entry-point group `rungrader.languages`."""
+"""The built-in languages, and those that other packages register in the entry-point group `rungrader.languages`."""
 
-import os
-import sys
-from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache
-from importlib import import_module
-from typing import Any, NamedTuple
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
-ENTRY_POINTS = "rungrader.languages"
+from grader.languages.language import Language
+from grader.model.assignment import Entry
+from grader.model.errors import GraderError
 
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
 
-class EntryPoint(NamedTuple):
-    name: str
-    value: str  # like `package.module:Class`
-
-    @property
-    def module(self) -> str:
-        return self.value.partition(":")[0].strip()
-
-    def load(self) -> Any:
-        found = import_module(self.module)
-        for attribute in self.value.partition(":")[2].partition("[")[0].strip().split("."):
-            found = getattr(found, attribute)
-        return found
+ENTRY_POINT_GROUP = "rungrader.languages"
+_BUILT_IN = {"python": "grader.languages.python:Python", "java": "grader.languages.java:Java"}
 
 
 @cache
-def installed() -> dict[str, EntryPoint]:
-    """The entry point of each language, by the name that it has under `entry`. The first on the path wins.
+def language_plugins() -> "dict[str, EntryPoint]":
+    """Return the entry point of each language that another package adds, by its name under `entry`."""
+    from importlib import metadata  # It is slow to load, and an assignment in a built-in language does not need it.
 
-    `importlib.metadata` reads the same files, but importing it would add a fifteenth to the time of a short run.
-    """
-    found: dict[str, EntryPoint] = {}
-    for text in _entry_point_files():
-        for point in _in_group(text):
-            found.setdefault(point.name, point)
-    return found
+    points = metadata.entry_points(group=ENTRY_POINT_GROUP)
+    return {name: points[name] for name in sorted(points.names - _BUILT_IN.keys())}
 
 
-def _entry_point_files() -> Iterator[str]:
-    for folder in sys.path:
-        names = []
-        with suppress(OSError):
-            names = sorted(os.listdir(folder or "."))
-        for name in names:
-            if name.endswith((".dist-info", ".egg-info")):
-                path = os.path.join(folder, name, "entry_points.txt")
-                with suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
-                    yield file.read()
+def language_names() -> list[str]:
+    return [*_BUILT_IN, *language_plugins()]
 
 
-def _in_group(text: str) -> Iterator[EntryPoint]:
-    section = ""
-    for line in map(str.strip, text.splitlines()):
-        if line.startswith("["):
-            section = line.strip("[]")
-        elif section == ENTRY_POINTS and "=" in line and not line.startswith(("#", ";")):
-            name, _, value = line.partition("=")
-            yield EntryPoint(name.strip(), value.strip())
+def is_language(name: str) -> bool:
+    return name in _BUILT_IN or name in language_plugins()
+
+
+@cache
+def language_named(name: str) -> Language:
+    """Load a language by its name under `entry`. Raises `GraderError` if it is missing or broken."""
+    if not is_language(name):
+        raise GraderError(f"The language `{name}` is not installed on this machine.")
+    target = _BUILT_IN.get(name) or language_plugins()[name].value
+    try:
+        language_class = resolve_name(target) if name in _BUILT_IN else language_plugins()[name].load()
+        language = language_class()
+    except Exception as error:
+        raise GraderError(f"The language `{name}` ({target}) does not load: {error}") from error
+    if not isinstance(language, Language):
+        raise GraderError(f"The language `{name}` ({target}) is not a subclass of grader.languages.Language.")
+    return language
+
+
+def language_of(entry: Entry) -> Language:
+    """Return the language of an entry. One that has a `run` command is built and run by its own commands."""
+    if entry.run:
+        from grader.languages.command import Commands
+
+        return Commands()
+    return language_named(entry.language)

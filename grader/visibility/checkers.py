@@ -23,7 +23,7 @@ class _Module:
         self.wanted.update(*self.changes.values())
 
 
-def reached_source(folder: Path, checkers: Iterable[str]) -> dict[str, str]:
+def reachable_sources(folder: Path, checkers: Iterable[str]) -> dict[str, str]:
     """The text of checks.py and of the neighbours that it needs, by file name, with only what `checkers` reach."""
     reach = _Reach(folder)
     checks = reach.module("checks")

@@ -19,7 +19,7 @@ _BETWEEN_WORDS = re.compile(r"""[\s<>|;=,"']+""")
 
 
 @dataclass
-class Usage:
+class FileUsage:
     """The files that some groups need, from the surest evidence down."""
 
     opened: set[str] = field(default_factory=set)  # on the reference, or imported anywhere
@@ -28,7 +28,7 @@ class Usage:
     guessed: set[str] = field(default_factory=set)  # that a string may mean
 
     @classmethod
-    def union(cls, usages: Iterable["Usage"]) -> "Usage":
+    def union(cls, usages: Iterable["FileUsage"]) -> "FileUsage":
         total = cls()
         for usage in usages:
             total.opened |= usage.opened
@@ -38,16 +38,18 @@ class Usage:
         return total
 
 
-def public_files(usage: Usage, public: Usage, hidden: Usage) -> set[str]:
+def public_files(usage: FileUsage, public: FileUsage, hidden: FileUsage) -> set[str]:
     """Return the files of a public suite with this `usage`. `public` and `hidden` are of all the groups."""
     only_hidden = (hidden.opened | hidden.named | hidden.listed) - public.opened - public.named - public.listed
-    allowed = usage.opened | ((usage.named | usage.listed) - disputed(public, hidden)) | (usage.guessed - only_hidden)
+    allowed = (
+        usage.opened | ((usage.named | usage.listed) - disputed_files(public, hidden)) | (usage.guessed - only_hidden)
+    )
     allowed -= {name for name in hidden.opened - public.opened if is_source(name)}
     markers = {(folder / "__init__.py").as_posix() for name in allowed for folder in PurePosixPath(name).parents}
     return {name for name in allowed | markers if not is_hidden(name)}
 
 
-def disputed(public: Usage, hidden: Usage) -> set[str]:
+def disputed_files(public: FileUsage, hidden: FileUsage) -> set[str]:
     """Return the data files that a public test may need, though only hidden tests are seen to use them."""
     wanted = (public.named | public.listed) - public.opened
     found = wanted & (hidden.opened | (hidden.named - public.named))
@@ -58,7 +60,7 @@ def is_source(name: str) -> bool:
     return name.endswith(_SOURCES)
 
 
-class Folder:
+class SuiteFolder:
     """The files that a suite was run with. Those called like one of `entries` are copies of the solution.
 
     No string or import leads to those, nor to a Java source, which counts only if the compiler has used it.
@@ -74,9 +76,9 @@ class Folder:
             for start in range(len(path.parts)) if path.name not in entries and path.suffix != ".java" else ():
                 self._by_ending["/".join(path.parts[start:])].add(name)
 
-    def usage(self, paths: Collection[str], opened: Iterable[str], listed_folders: Iterable[str]) -> Usage:
+    def usage(self, paths: Collection[str], opened: Iterable[str], listed_folders: Iterable[str]) -> FileUsage:
         """Return what a suite needs, from what it did on the reference and from its sources."""
-        usage = Usage(opened={*paths, *opened} & self._files.keys())
+        usage = FileUsage(opened={*paths, *opened} & self._files.keys())
         usage.listed = {name for folder in listed_folders for name in self._by_folder[folder] if not is_source(name)}
         folders = {folder for path in paths if path.endswith(".py") for folder in PurePosixPath(path).parents}
         usage.opened |= {(each / name).as_posix() for each in folders for name in LOADED_UNASKED} & self._files.keys()
@@ -92,13 +94,13 @@ class Folder:
                     self._add_strings(source, java_source.strings(text), usage)
         return usage
 
-    def _add_imports(self, source: str, paths: Iterable[str], usage: Usage) -> None:
+    def _add_imports(self, source: str, paths: Iterable[str], usage: FileUsage) -> None:
         # Any code may add to the import path, so each folder from which something was loaded may be on it.
         import_path = [*PurePosixPath(source).parents, *sorted(_folders(usage.opened))]
         for path in paths:
             usage.opened |= self._resolved(path, import_path[:1] if path.startswith(".") else import_path)
 
-    def _add_strings(self, source: str, strings: Iterable[str], usage: Usage) -> None:
+    def _add_strings(self, source: str, strings: Iterable[str], usage: FileUsage) -> None:
         own_folder, used_folders = PurePosixPath(source).parent, _folders(usage.opened)
         for string in strings:
             for word in _words(string):

@@ -6,7 +6,7 @@ VISIBLE = "visible"
 VISIBILITIES = (VISIBLE, "after_due_date", "after_published", "hidden")  # Gradescope's, from the earliest
 
 
-def latest(visibilities: Iterable[str]) -> str:
+def latest_visibility(visibilities: Iterable[str]) -> str:
     """Return the visibility that shows a result no earlier than any of these."""
     known = [each if each in VISIBILITIES else VISIBILITIES[-1] for each in visibilities]
     return max(known, key=VISIBILITIES.index, default=VISIBLE)

@@ -21,18 +21,18 @@ _LANGUAGES = {
 }
 
 
-class Place(NamedTuple):
+class DefinitionSite(NamedTuple):
     container: Unit  # the class or file that a test is collected from
     definition: tuple[Unit, ...]  # its function, which may be inherited; nothing if the test is generated
 
 
-class Sources:
+class SuiteSources:
     """Each file is parsed when it is first asked for."""
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self.files = files
         self._units: dict[str, Unit] = {}
-        self._places: dict[tuple[str, str], Place] = {}
+        self._places: dict[tuple[str, str], DefinitionSite] = {}
         self._by_name: dict[str, list[str]] = {}
         for name in files:
             self._by_name.setdefault(PurePosixPath(name).name, []).append(name)
@@ -47,28 +47,28 @@ class Sources:
     def all_units(self) -> list[Unit]:
         return [self.unit(name) for name in self.files if PurePosixPath(name).suffix in _LANGUAGES]
 
-    def place(self, test: Test) -> Place:
+    def locate(self, test: Test) -> DefinitionSite:
         key = test.id, test.where.file
         if key not in self._places:
             self._places[key] = self._find(test)
         return self._places[key]
 
-    def _find(self, test: Test) -> Place:
+    def _find(self, test: Test) -> DefinitionSite:
         file = self._file_of(test)
         container = self.unit(file)
         if not (language := _LANGUAGES.get(PurePosixPath(file).suffix)):
-            return Place(container, ())
+            return DefinitionSite(container, ())
         *classes, function = language.test_names(test)
         if language is _LANGUAGES[".java"] and not (classes and container.named(classes[0])):
             classes.insert(0, PurePosixPath(file).stem)
         for name in classes:
             container = next(reversed(container.named(name)), container)
         if own := container.named(function):
-            return Place(container, tuple(own))
+            return DefinitionSite(container, tuple(own))
         for unit in self.unit(test.where.file).walk():
             if unit.parent and function in unit.names and unit.lines[0] <= test.where.line <= unit.lines[1]:
-                return Place(container, tuple(unit.parent.named(function)))
-        return Place(container, ())
+                return DefinitionSite(container, tuple(unit.parent.named(function)))
+        return DefinitionSite(container, ())
 
     def _file_of(self, test: Test) -> str:
         """Return the path of the file that a test is collected from. A JUnit test's id has only the file's name."""

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from grader.model.suites import Test
-from grader.visibility.results import VISIBILITIES, VISIBLE, latest
-from grader.visibility.sources import Sources
+from grader.visibility.results import VISIBILITIES, VISIBLE, latest_visibility
+from grader.visibility.sources import SuiteSources
 from grader.visibility.units import COMPUTED_MARK, Unit
 
 TestKey = tuple[str, str]
@@ -18,19 +18,19 @@ class GroupTests(NamedTuple):
     has_select: bool
 
 
-class Split(NamedTuple):
+class VisibilitySplit(NamedTuple):
     """All the tests of an assignment. None is on both sides."""
 
     public: dict[TestKey, Test]
     hidden: dict[TestKey, Test]
-    swept_along: list[Test]  # hidden only because they share a function with a hidden test
+    hidden_by_sharing: list[Test]  # hidden only because they share a function with a hidden test
 
 
 def key_of(test: Test) -> TestKey:
     return test.id, test.where.file
 
 
-def split_tests(groups: Sequence[GroupTests], sources: Sources) -> Split:
+def split_tests(groups: Sequence[GroupTests], sources: SuiteSources) -> VisibilitySplit:
     """Return the public tests and the hidden ones.
 
     A test is hidden if it is marked so, or a hidden group has it. But a hidden group without `select` that has all of
@@ -45,19 +45,19 @@ def split_tests(groups: Sequence[GroupTests], sources: Sources) -> Split:
             hidden |= keys.difference(*(each for each in public_groups if each <= keys and not group.has_select))
     swept = _sharing_a_function(every, hidden, sources)
     hidden |= swept
-    return Split(
+    return VisibilitySplit(
         {key: test for key, test in every.items() if key not in hidden},
         {key: test for key, test in every.items() if key in hidden},
         [test for key, test in every.items() if key in swept],
     )
 
 
-def _sharing_a_function(every: dict[TestKey, Test], hidden: set[TestKey], sources: Sources) -> set[TestKey]:
+def _sharing_a_function(every: dict[TestKey, Test], hidden: set[TestKey], sources: SuiteSources) -> set[TestKey]:
     """Return the tests that go if the hidden ones are cut.
 
     A class with no public test is cut as a whole, so a function that it only inherits may stay for other classes.
     """
-    places = {key: sources.place(test) for key, test in every.items()}
+    places = {key: sources.locate(test) for key, test in every.items()}
     mixed = {unit for key, place in places.items() if key not in hidden for unit in place.container.with_ancestors()}
     users: defaultdict[Unit, set[TestKey]] = defaultdict(set)
     for key, place in places.items():
@@ -72,12 +72,12 @@ def _sharing_a_function(every: dict[TestKey, Test], hidden: set[TestKey], source
     return {key for unit in cut for key in users[unit]} - hidden
 
 
-def visibility_of(test: Test, sources: Sources) -> str:
+def visibility_of(test: Test, sources: SuiteSources) -> str:
     """Return what a test or its class is marked with. A mark whose value is not written out counts as `hidden`."""
-    place = sources.place(test)
+    place = sources.locate(test)
     units = (*place.definition, *place.container.with_ancestors())
     marks = [unit.mark for unit in units if is_marked(unit) and unit.mark != COMPUTED_MARK]
-    return latest(marks) if marks or not test.is_secret else VISIBILITIES[-1]
+    return latest_visibility(marks) if marks or not test.is_secret else VISIBILITIES[-1]
 
 
 def is_marked(unit: Unit) -> bool:

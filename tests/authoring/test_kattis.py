@@ -5,8 +5,8 @@ from pathlib import PurePosixPath
 import pytest
 
 from grader import assignment, engine
-from grader.authoring.importing import kattis
-from grader.authoring.importing.draft import write as write_draft
+from grader.authoring.importers import kattis
+from grader.authoring.importers.draft import write as write_draft
 from grader.engine import scoring
 from grader.groups.kind import CaseOutcome
 from grader.judge.texts import check_match

@@ -4,7 +4,7 @@ from pathlib import PurePath
 
 import pytest
 
-from grader.languages.supplying import with_copies
+from grader.languages.data_copies import with_data_copies
 from tests.support import need_program, write
 
 DATA = {"words.txt": b"stone"}
@@ -29,7 +29,7 @@ DATA = {"words.txt": b"stone"}
     ],
 )
 def test_a_relative_path_gets_a_copy_and_a_note(line, path):
-    files, notes = with_copies(DATA, DATA, [f"{line}\n{line}"])
+    files, notes = with_data_copies(DATA, DATA, [f"{line}\n{line}"])
     assert files == DATA | {PurePath(path).as_posix(): b"stone"}
     assert len(notes) == 1
 
@@ -50,11 +50,11 @@ def test_a_relative_path_gets_a_copy_and_a_note(line, path):
     ],
 )
 def test_any_other_text_gets_none(line):
-    assert with_copies(DATA, DATA, [line]) == (DATA, ())
+    assert with_data_copies(DATA, DATA, [line]) == (DATA, ())
 
 
 def test_the_copies_are_few():
-    files, _ = with_copies(DATA, DATA, ["\n".join(f'open("{number}/words.txt")' for number in range(100))])
+    files, _ = with_data_copies(DATA, DATA, ["\n".join(f'open("{number}/words.txt")' for number in range(100))])
     assert len(files) == 9
 
 

@@ -11,7 +11,7 @@ from importlib import metadata
 import pytest
 
 from grader import assignment
-from grader.authoring import installing
+from grader.authoring import setup_script
 from grader.languages.toolchains import JDK, PYTHON, Tool, check_not_older, installed_tools
 from grader.model.errors import GraderError
 from tests.support import cli, java_version, need_program, need_system, write
@@ -57,29 +57,29 @@ def test_the_programs_of_commands_cases_and_a_makefile_are_needed(course, on_pat
     entry = "{rust: {file: main.rs, build: m4 main.rs && make, run: node run.js}}"
     course.define("", "- {run: dc, stdout: '8'}", "provided: support", entry=entry)
     write(course.folder, {"support/Makefile": "# go on\nmain:\n\trustc main.rs\n"})
-    needed = installing.requirements(assignment.load(course.folder))
+    needed = setup_script.requirements(assignment.load(course.folder))
     assert str(needed) == f"{PYTHON}, cc, m4, make, node 22, Rust 1.81, dc"
 
 
 def test_packages_are_pinned(course):
     course.define(extra="packages: [pytest]")
-    needed = installing.requirements(assignment.load(course.folder))
+    needed = setup_script.requirements(assignment.load(course.folder))
     assert needed.packages == (f"pytest=={metadata.version('pytest')}",)
 
 
 def test_only_the_chosen_language_is_needed_and_any_version_may_do(course):
     need_program("javac")
     loaded = assignment.load(course.define(entry="{python: main.py, java: Main}").folder)
-    assert installing.requirements(loaded).tools == (PYTHON, JDK._replace(version=str(java_version())))
-    assert installing.requirements(loaded, "python").tools == (PYTHON,)
-    assert installing.requirements(loaded, any_version=True).tools == (PYTHON, JDK)
+    assert setup_script.requirements(loaded).tools == (PYTHON, JDK._replace(version=str(java_version())))
+    assert setup_script.requirements(loaded, "python").tools == (PYTHON,)
+    assert setup_script.requirements(loaded, any_version=True).tools == (PYTHON, JDK)
 
 
 def test_a_language_that_this_machine_lacks_is_needed_in_any_version(course, monkeypatch):
     course.define("", PROGRAM, entry="{java: Main, js: {file: main.js, run: node main.js}}")
     monkeypatch.setenv("PATH", "")
     monkeypatch.delenv("JAVA_HOME", raising=False)
-    assert str(installing.requirements(assignment.load(course.folder))) == f"{PYTHON}, JDK, cc, node"
+    assert str(setup_script.requirements(assignment.load(course.folder))) == f"{PYTHON}, JDK, cc, node"
 
 
 def test_a_students_workflow_has_the_authors_versions(course, tmp_path):
@@ -107,7 +107,7 @@ def set_up(tmp_path):
         put_programs(image, {"apt-get": apt, **{name: f"echo '{banner}'" for name, banner in present.items()}})
         for name in ("grep", "head", "sed", "chmod", "mkdir", "ln"):
             (image / name).symlink_to(shutil.which(name))
-        text = installing.script("setup.sh", installing.Requirements((tool,), ())).decode()
+        text = setup_script.render_script("setup.sh", setup_script.Requirements((tool,), ())).decode()
         text = text.replace("    conda_install $", "    echo conda $")
         environment = {"PATH": str(image), "RUNGRADER_TOOLS": str(tmp_path / "tools")}
         return subprocess.run(["/bin/sh", "-c", text], env=environment, capture_output=True, text=True, check=False)

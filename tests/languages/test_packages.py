@@ -1,4 +1,4 @@
-from grader.languages.packages import package_paths, versions
+from grader.languages.packages import installed_versions, package_paths
 from tests.support import write
 
 
@@ -24,4 +24,4 @@ def test_a_package_brings_the_dependencies_that_pip_would_install(tmp_path, monk
 
 def test_the_versions_that_a_regrade_depends_on_include_dependencies(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(write(tmp_path, distribution("atlas", "shapes", "absent") | distribution("shapes")))
-    assert versions(("atlas",)) == "atlas 1, shapes 1"
+    assert installed_versions(("atlas",)) == "atlas 1, shapes 1"

@@ -3,7 +3,7 @@ import json
 import pytest
 import yaml
 
-from grader.visibility.checkers import reached_source
+from grader.visibility.checkers import reachable_sources
 from grader.visibility.excerpts import yaml_without_comments
 from tests.support import cli, write
 
@@ -93,7 +93,7 @@ SOURCES = {
 
 @pytest.mark.parametrize("name", SOURCES)
 def test_only_what_a_public_checker_reaches_is_kept(tmp_path, name):
-    text = reached_source(write(tmp_path, {"checks.py": SOURCES[name]}), ["public"])["checks.py"]
+    text = reachable_sources(write(tmp_path, {"checks.py": SOURCES[name]}), ["public"])["checks.py"]
     assert "secret" not in text.lower()
     namespace = {}
     exec(text, namespace)
@@ -102,7 +102,7 @@ def test_only_what_a_public_checker_reaches_is_kept(tmp_path, name):
 
 def test_settings_of_the_interpreter_are_kept(tmp_path):
     checks = "import sys, random\nrandom.seed(1)\nDEPTH = 9999\nsys.setrecursionlimit(DEPTH)\ndef public(run): pass"
-    text = reached_source(write(tmp_path, {"checks.py": checks}), ["public"])["checks.py"]
+    text = reachable_sources(write(tmp_path, {"checks.py": checks}), ["public"])["checks.py"]
     assert "random.seed(1)" in text
     assert "DEPTH = 9999" in text
     assert "sys.setrecursionlimit(DEPTH)" in text
@@ -119,7 +119,7 @@ def test_settings_of_the_interpreter_are_kept(tmp_path):
 )
 def test_imported_neighbours_are_cut_down_too(tmp_path, checks):
     write(tmp_path, {"checks.py": checks, "helper.py": "ONE = 1\nSECRET = 2", "answers.py": "A = 3"})
-    files = reached_source(tmp_path, ["public"])
+    files = reachable_sources(tmp_path, ["public"])
     assert set(files) == {"checks.py", "helper.py"}
     assert files["helper.py"] == "ONE = 1\n"
 

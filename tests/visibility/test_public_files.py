@@ -2,19 +2,21 @@
 
 import pytest
 
-from grader.visibility.files import Folder, Usage, disputed, public_files
+from grader.visibility.files import FileUsage, SuiteFolder, disputed_files, public_files
 
 DATA = ["t/data/a.txt", "t/data/b.txt", "t/data/c.csv", "t/other/b.txt", "hidden/z.txt", "notes.txt"]
 
 
 def usage_of(source, opened=(), listed=(), files=()):
     contents = dict.fromkeys(DATA, "") | {"t/test.py": source} | dict(files)
-    folder = Folder({name: text.encode() for name, text in contents.items()}, {"calc.py"})
+    folder = SuiteFolder({name: text.encode() for name, text in contents.items()}, {"calc.py"})
     return folder.usage(["t/test.py"], opened, listed)
 
 
 def given(usage, hidden=None):
-    return {name for name in public_files(usage, usage, hidden or Usage()) if "__init__" not in name} - {"t/test.py"}
+    return {name for name in public_files(usage, usage, hidden or FileUsage()) if "__init__" not in name} - {
+        "t/test.py"
+    }
 
 
 @pytest.mark.parametrize(
@@ -71,17 +73,17 @@ def test_a_listed_folder_gives_its_data_and_no_code():
 
 def test_a_guess_gives_way_to_a_hidden_test():
     usage = usage_of("open(f'data/{name}.txt')", ["t/data/a.txt"])
-    assert given(usage, Usage(opened={"t/data/b.txt"})) == {"t/data/a.txt"}
+    assert given(usage, FileUsage(opened={"t/data/b.txt"})) == {"t/data/a.txt"}
 
 
 def test_a_hidden_tests_file_in_a_listed_folder_is_disputed():
     usage = usage_of("", ["t/data/a.txt"], ["t/data"])
-    assert disputed(usage, Usage(opened={"t/data/a.txt", "t/data/b.txt"})) == {"t/data/b.txt"}
+    assert disputed_files(usage, FileUsage(opened={"t/data/a.txt", "t/data/b.txt"})) == {"t/data/b.txt"}
 
 
 @pytest.mark.parametrize("string", ['"b.txt"', '"data/" + name + ".txt"', 'String.format("%s.txt", name)'])
 def test_a_string_in_java_names_files(string):
     files = {"T.java": f"class T {{ String s = {string}; }}".encode()}
     files |= dict.fromkeys(["data/a.txt", "data/b.txt", "data/c.csv"], b"")
-    usage = Folder(files, set()).usage(["T.java"], ["data/a.txt"], [])
+    usage = SuiteFolder(files, set()).usage(["T.java"], ["data/a.txt"], [])
     assert given(usage) == {"T.java", "data/a.txt", "data/b.txt"}

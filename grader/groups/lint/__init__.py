@@ -47,7 +47,7 @@ class LintKind(GroupKind[None]):
         return judge(self.commands[program.entry.language], self.per_finding, case.group, program)
 
     def depends_on(self, case: Case[None], digests: Digests) -> tuple[object, ...]:
-        from grader.languages.linting import installed_version
+        from grader.languages.linters import installed_version
 
         linters = [installed_version(name) for name in sorted(self.programs())]
         return self.commands, linters, self.per_finding, self.per_finding and case.group.amount

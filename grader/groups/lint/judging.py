@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from grader.groups.context import BuiltSubmission
 from grader.groups.kind import CaseOutcome
-from grader.languages.linting import Lint
+from grader.languages.linters import LinterOutput
 from grader.model import notebook
 from grader.model.assignment import Group, Limits
 from grader.model.errors import GraderError, Location
@@ -84,7 +84,7 @@ def _findings(output: str, files: Mapping[str, _File]) -> Iterator[tuple[Locatio
             yield file.places[min(max(int(line), 1), len(file.places)) - 1], text.strip()
 
 
-def _check_run(name: str, lint: Lint, has_findings: bool) -> None:
+def _check_run(name: str, lint: LinterOutput, has_findings: bool) -> None:
     """A status other than 0 is how a linter says that it has findings."""
     if lint.exceeded is Stop.OUTPUT and has_findings:
         return

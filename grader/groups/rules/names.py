@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 
-from grader.languages import installed, language_named
+from grader.languages import language_named, language_names
 from grader.model.errors import GraderError
 from grader.model.submission import Use
 from grader.model.terms import RuleWords
@@ -64,7 +64,7 @@ def why_never_used(name: str, languages: Mapping[str, RuleWords]) -> str:
 
 def _is_construct_anywhere(name: str) -> bool:
     """Whoever forbids `switch` means syntax, even in a language where a method could have that name."""
-    for language in installed():
+    for language in language_names():
         with suppress(GraderError):
             if name in language_named(language).rule_words.constructs:
                 return True

@@ -7,8 +7,8 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader.languages import locating
-from grader.languages.locating import BY_CONTENT, RENAMED, Candidate
+from grader.languages import locator
+from grader.languages.locator import BY_CONTENT, RENAMED, FileCandidate
 from grader.languages.templates import Template
 from grader.model.text import decode
 
@@ -35,7 +35,7 @@ def find_tests(paths: Collection[str], patterns: Collection[str], suffix: str) -
     longest_first = sorted(patterns, key=len, reverse=True)
     found = {}
     for path in paths:
-        if locating.has_suffix(path, [suffix]):
+        if locator.has_suffix(path, [suffix]):
             fits = (_names(path, pattern, suffix) for pattern in longest_first)
             if names := next(filter(None, fits), None):
                 found[path] = names
@@ -45,24 +45,26 @@ def find_tests(paths: Collection[str], patterns: Collection[str], suffix: str) -
 def choose_tests(files: Mapping[str, bytes], patterns: Collection[str], suffix: str, template: Template) -> Chosen:
     """Return a student's test files, each in its best version."""
     found = find_tests(files, patterns, suffix)
-    versions: dict[str, list[Candidate]] = {}
+    versions: dict[str, list[FileCandidate]] = {}
     for path, names in found.items():
-        likeness = min(locating.name_likeness(posixpath.basename(path), PurePosixPath(names.original)), RENAMED)
+        likeness = min(locator.name_likeness(posixpath.basename(path), PurePosixPath(names.original)), RENAMED)
         if posixpath.basename(path) == names.to_run or not template.has_other_use(path, names.original):
-            candidate = Candidate(path, likeness, unfinished=template.is_unfinished(path, files[path]), is_test=True)
+            candidate = FileCandidate(
+                path, likeness, unfinished=template.is_unfinished(path, files[path]), is_test=True
+            )
             versions.setdefault(names.original.lower(), []).append(candidate)
 
     paths: dict[str, str] = {}
     notes: list[str] = []
-    outer, subjects = locating.outer_folder(files), locating.folder_subjects(files)
+    outer, subjects = locator.outer_folder(files), locator.folder_subjects(files)
     backups = {
-        path for path in found if locating.is_backup_folder(posixpath.dirname(path.removeprefix(outer)), subjects)
+        path for path in found if locator.is_backup_folder(posixpath.dirname(path.removeprefix(outer)), subjects)
     }
     for remaining in versions.values():
         original = found[remaining[0].path].original
         remaining = _with_earlier_last(files, remaining, outer, subjects)
         while remaining:
-            best = locating.best_of(files, original, 0, remaining).path
+            best = locator.best_candidate(files, original, 0, remaining).path
             functions = _functions(files[best])
             copies = [
                 each
@@ -76,19 +78,19 @@ def choose_tests(files: Mapping[str, bytes], patterns: Collection[str], suffix: 
             remaining = [each for each in remaining if each not in copies]
             paths[best] = posixpath.join(posixpath.dirname(best), found[best].to_run)
             if len(copies) > 1 or paths[best] != best:
-                notes += locating.best_of(files, original, 0, copies).notes
+                notes += locator.best_candidate(files, original, 0, copies).notes
     # A file that is run under another's name takes its place.
     taken = {new for old, new in paths.items() if old != new}
     return Chosen({old: new for old, new in paths.items() if old not in taken}, tuple(notes))
 
 
 def _with_earlier_last(
-    files: Mapping[str, bytes], versions: list[Candidate], outer: str, subjects: set[str]
-) -> list[Candidate]:
+    files: Mapping[str, bytes], versions: list[FileCandidate], outer: str, subjects: set[str]
+) -> list[FileCandidate]:
     """Mark as unfinished each version whose functions are only some of another's, unless that is a backup."""
     functions = {each.path: _functions(files[each.path]) for each in versions}
     current = [
-        names for path, names in functions.items() if not locating.is_backup_folder(path.removeprefix(outer), subjects)
+        names for path, names in functions.items() if not locator.is_backup_folder(path.removeprefix(outer), subjects)
     ]
     return [
         each._replace(unfinished=each.unfinished or any(functions[each.path] < names for names in current))
@@ -105,7 +107,7 @@ def _names(path: str, pattern: str, suffix: str) -> Names | None:
             return Names(original, each[: -len(suffix)].replace(".", "_") + suffix)  # A dot would name a package.
     wanted = PurePosixPath(pattern)
     is_distinct = not re.search(r"[*?[]", pattern) and wanted.stem.lower() not in ("test", "tests")
-    if is_distinct and locating.name_likeness(name, wanted) < BY_CONTENT:
+    if is_distinct and locator.name_likeness(name, wanted) < BY_CONTENT:
         return Names(wanted.name, wanted.name)
     return None
 

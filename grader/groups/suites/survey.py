@@ -9,11 +9,11 @@ from grader.groups.suites import SuiteKind, files
 from grader.groups.suites.listing import Listing, list_tests
 from grader.model.errors import AuthorError, Location, Problem, merge_errors
 from grader.model.suites import Suite, Test
-from grader.visibility import cutting
-from grader.visibility.files import Folder, Usage, disputed, public_files
+from grader.visibility import redaction
+from grader.visibility.files import FileUsage, SuiteFolder, disputed_files, public_files
 from grader.visibility.folder import files_for_tests, is_hidden, leads_to_hidden
-from grader.visibility.results import latest
-from grader.visibility.sources import Sources
+from grader.visibility.results import latest_visibility
+from grader.visibility.sources import SuiteSources
 from grader.visibility.tests import GroupTests, key_of, split_tests, visibility_of
 
 _MAX_NAMED = 5
@@ -51,13 +51,13 @@ class _Survey:
         self._full = _for_each(
             self._drivers, lambda number: self._list(number, self._drivers[number].paths, self._whole)
         )
-        self._sources = Sources(self._whole)
+        self._sources = SuiteSources(self._whole)
         groups = [
             GroupTests(_all_tests(self._full[number]), self._groups[number].hidden, bool(driver.select))
             for number, driver in self._drivers.items()
         ]
         self._split = split_tests(groups, self._sources)
-        texts = cutting.public_texts(self._split, self._sources)
+        texts = redaction.redact_sources(self._split, self._sources)
         self._texts = {name: text for name, text in texts.items() if not assignment.is_handed_to_code(name)}
         self._cut = self._whole | {name: text.encode() for name, text in self._texts.items()}
 
@@ -68,9 +68,11 @@ class _Survey:
         hidden = {number: part for number in self._full if _all_tests(part := self._hidden_part(number))}
         allowed = self._allowed(trials, [self._full[number] for number in hidden])
         handed_out = {name for names in allowed.values() for name in names}
-        if stuck := cutting.uncuttable(self._split, self._sources, handed_out):
+        if stuck := redaction.generated_hidden_tests(self._split, self._sources, handed_out):
             raise AuthorError(Problem(self._place(name), _GENERATED) for name in self._homes(stuck))
-        if left := cutting.survivors(self._split, self._sources, Sources({n: self._cut[n] for n in handed_out})):
+        if left := redaction.remaining_hidden_tests(
+            self._split, self._sources, SuiteSources({n: self._cut[n] for n in handed_out})
+        ):
             raise AuthorError(
                 Problem(self._place(test.where.file)._replace(line=test.where.line), _LEFT) for test in left
             )
@@ -79,8 +81,8 @@ class _Survey:
             "public": {str(number): listing.as_data() for number, listing in public.items()},
             "hidden": {str(number): listing.as_data() for number, listing in hidden.items()},
             "texts": {name: text for name, text in self._texts.items() if name in handed_out},
-            "swept_along": [list(test.where) for test in self._split.swept_along],
-            "visibility": latest(visibility_of(test, self._sources) for test in self._split.hidden.values()),
+            "swept_along": [list(test.where) for test in self._split.hidden_by_sharing],
+            "visibility": latest_visibility(visibility_of(test, self._sources) for test in self._split.hidden.values()),
         }
 
     def _check_size(self) -> None:
@@ -103,7 +105,7 @@ class _Survey:
 
     def _homes(self, tests: Iterable[Test]) -> set[str]:
         """Return the files that these tests are collected from."""
-        return {self._sources.place(test).container.file for test in tests}
+        return {self._sources.locate(test).container.file for test in tests}
 
     def _hidden_part(self, number: int) -> Listing:
         full = self._full[number]
@@ -131,21 +133,21 @@ class _Survey:
     def _allowed(self, trials: Listings, hidden_listings: Iterable[Listing]) -> dict[int, list[str]]:
         """Return the files of each public group."""
         entries = {PurePosixPath(entry.file).name for entry in self._assignment.entries}
-        whole, cut = Folder(self._whole, entries), Folder(self._cut, entries)
+        whole, cut = SuiteFolder(self._whole, entries), SuiteFolder(self._cut, entries)
         usages = {number: cut.usage(each.paths, each.files, each.listed_folders) for number, each in trials.items()}
         of_hidden = [whole.usage(each.paths, each.files, each.listed_folders) for each in hidden_listings]
-        given = Usage(opened=set(self._assignment.files))
-        public = Usage.union([given, *usages.values(), *self._of_other_kinds(hidden=False)])
-        hidden = Usage.union([*of_hidden, *self._of_other_kinds(hidden=True)])
-        if names := disputed(public, hidden):
+        given = FileUsage(opened=set(self._assignment.files))
+        public = FileUsage.union([given, *usages.values(), *self._of_other_kinds(hidden=False)])
+        hidden = FileUsage.union([*of_hidden, *self._of_other_kinds(hidden=True)])
+        if names := disputed_files(public, hidden):
             raise AuthorError(Problem(self._place(name), _DISPUTED) for name in names)
         present = {name for name in self._cut if not leads_to_hidden(self._assignment.folder, name)}
         return {number: sorted(present & public_files(each, public, hidden)) for number, each in usages.items()}
 
-    def _of_other_kinds(self, hidden: bool) -> Iterator[Usage]:
+    def _of_other_kinds(self, hidden: bool) -> Iterator[FileUsage]:
         for group in self._groups:
             if group.hidden is hidden and group.number not in self._drivers:
-                yield Usage(opened=set(kind_of(group).named_files()))
+                yield FileUsage(opened=set(kind_of(group).named_files()))
 
     def _final(self, number: int, trial: Listing, names: list[str]) -> Listing:
         """List a group's public tests with exactly the files that they will run with."""

@@ -10,7 +10,7 @@ from grader.languages.command.inventory import programs_used
 from grader.languages.command.running import SHELL, CommandRunner
 from grader.languages.command.versions import toolchain_digest
 from grader.languages.language import Feature, Language, Located, Runner
-from grader.languages.locating import choose, choose_folder
+from grader.languages.locator import choose_entry, choose_folder
 from grader.languages.templates import Template
 from grader.languages.toolchains import Tool, installed_tools
 from grader.model.assignment import Assignment, Entry
@@ -27,7 +27,7 @@ class Commands(Language):
         template = Template(assignment, entry)
         if "*" in entry.file:
             return choose_folder(submission.files, entry.file, template)
-        return choose(submission.files, entry.file, 0, lambda path: 0, template=template)
+        return choose_entry(submission.files, entry.file, 0, lambda path: 0, template=template)
 
     def runner(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> Runner:
         return CommandRunner(assignment, entry, isolation, self)

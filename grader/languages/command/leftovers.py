@@ -6,7 +6,7 @@ import shlex
 import sys
 from collections.abc import Collection, Mapping
 
-from grader.languages.files import Files
+from grader.languages.files import FilesWithNotes
 
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")  # `make` reads only the first that it finds.
 _PRECOMPILED_HEADERS = (".gch", ".pch")  # A compiler prefers them to the header, however old they are.
@@ -15,7 +15,7 @@ _OBJECTS = (".o", ".obj")
 _MAGIC_NUMBERS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ", b"!<arch>")
 
 
-def without_overrides(own: Mapping[str, bytes], course: Collection[str]) -> Files:
+def without_overrides(own: Mapping[str, bytes], course: Collection[str]) -> FilesWithNotes:
     """Return the student's files, without their builds' caches, and without a Makefile that hides the course's."""
     rivals = {
         posixpath.join(folder, rival): path
@@ -26,7 +26,7 @@ def without_overrides(own: Mapping[str, bytes], course: Collection[str]) -> File
     }
     notes = tuple(f"Your {name} was left out. The course's {rivals[name]} was used." for name in own if name in rivals)
     kept = {name: data for name, data in own.items() if name not in rivals and not _is_cache(name, data)}
-    return Files(kept, notes)
+    return FilesWithNotes(kept, notes)
 
 
 def _is_cache(name: str, data: bytes) -> bool:

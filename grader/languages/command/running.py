@@ -14,10 +14,10 @@ from grader.languages.command import compilers, jvms, leftovers, native, ownersh
 from grader.languages.command.inventory import programs_used
 from grader.languages.command.programs import CommandProgram, Folder
 from grader.languages.command.watching import DriverWatch
+from grader.languages.data_copies import with_data_copies
 from grader.languages.files import below, with_provided
 from grader.languages.language import Language, Runner
-from grader.languages.locating import is_other_version
-from grader.languages.supplying import with_copies
+from grader.languages.locator import is_other_version
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Entry, Limits, RunSettings
 from grader.model.errors import GraderError
@@ -83,7 +83,7 @@ class CommandRunner(Runner):
         suffixes = (PurePosixPath(name).suffix or name, ".h", ".hpp")
         names = [each for each in (name, *files) if each.endswith(suffixes) and each not in self._provided]
         sources = {each: decode(files[each]) for each in names}
-        given, supplied = with_copies(files | self._data, self._data, sources.values())
+        given, supplied = with_data_copies(files | self._data, self._data, sources.values())
         notes += left_out + supplied
         self._inputs = given | {each: text.encode() for each, text in sources.items()} | self._data
         self._folders = {}

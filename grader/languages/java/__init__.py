@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from typing import ClassVar
 
 from grader.languages.language import Feature, Framework, Language, Located, Runner, Sample
-from grader.languages.locating import choose
+from grader.languages.locator import choose_entry
 from grader.languages.templates import Template
 from grader.languages.toolchains import JDK, Tool
 from grader.model.api import bare_name
@@ -164,7 +164,7 @@ class Java(Language):
             words = decode(submission.files[path][: 2**20]).replace("(", " ( ").split()
             return len(asked.intersection(word for word, after in pairwise(words) if after == "("))
 
-        return choose(submission.files, entry.file, len(asked), defines, template=Template(assignment, entry))
+        return choose_entry(submission.files, entry.file, len(asked), defines, template=Template(assignment, entry))
 
     def runner(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> Runner:
         from grader.languages.java.running import JavaRunner

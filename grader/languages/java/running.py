@@ -11,6 +11,7 @@ from functools import partial
 from grader.frameworks.framework import SuiteRun
 from grader.frameworks.junit.preparing import Code, Prepared, Preparer
 from grader.frameworks.junit.run import JUnitRun
+from grader.languages.data_copies import with_data_copies
 from grader.languages.files import case_files, with_provided, working_files
 from grader.languages.java import compiling, resources
 from grader.languages.java.instances import JavaInstance, JavaProgram
@@ -18,7 +19,6 @@ from grader.languages.java.jvms import Jvms, time_to_try, with_jvm
 from grader.languages.java.launching import Launches
 from grader.languages.java.provided import Provided
 from grader.languages.language import Runner
-from grader.languages.supplying import with_copies
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Entry, RunSettings
 from grader.model.errors import GraderError
@@ -96,7 +96,9 @@ class JavaRunner(Runner):
         project = resources.project_files(submission, path)
         replaced = with_provided(project, self._provided.data).notes
         own = {name: data for name, data in project.items() if data not in self._provided.jars.values()}
-        working, supplied = with_copies(self._provided.sources | given, self._data, compiled.build.sources.values())
+        working, supplied = with_data_copies(
+            self._provided.sources | given, self._data, compiled.build.sources.values()
+        )
         working, left_behind = working_files(own, working, self._assignment.limits.disk)
         notes = dict.fromkeys((*compiled.build.notes, *class_path.notes, *replaced, *supplied, *left_behind))
         return Code(submission, path, compiled, working, on_class_path), compiled.build._replace(notes=tuple(notes))

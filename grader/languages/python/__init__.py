@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from grader.languages.language import Feature, Language, Located, Mutant, Runner, Sample
-from grader.languages.locating import choose
+from grader.languages.locator import choose_entry
 from grader.languages.python import source
 from grader.languages.python.constructs import RULE_WORDS
 from grader.languages.python.runner import PythonRunner
@@ -120,7 +120,7 @@ class Python(Language):
         def defines(path: str) -> int:
             return len(asked.intersection(_likely_names(path, submission.files[path])))
 
-        return choose(submission.files, entry.file, len(asked), defines, _SUFFIXES, Template(assignment, entry))
+        return choose_entry(submission.files, entry.file, len(asked), defines, _SUFFIXES, Template(assignment, entry))
 
     def common_names(self) -> Collection[str]:
         from grader.languages.python import libraries

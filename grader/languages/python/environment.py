@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from grader.languages.packages import link
+from grader.languages.packages import link_or_copy
 from grader.sandbox import SandboxConfig
 from grader.sandbox.child import PYTHON
 
@@ -35,7 +35,7 @@ def stage_packages(packages: Sequence[Path], stage: Path) -> None:
     """They are linked one by one, as site-packages itself cannot be listed."""
     for package in packages:
         (stage / "packages").mkdir(exist_ok=True)
-        link(package, stage / "packages" / package.name)
+        link_or_copy(package, stage / "packages" / package.name)
 
 
 def stage_interpreter(stage: Path) -> None:

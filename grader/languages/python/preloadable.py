@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from grader.languages.packages import own_modules
+from grader.languages.packages import public_modules
 from grader.sandbox.child import PYTHON
 from grader.storage import cache
 from grader.storage.digests import digest
@@ -25,7 +25,7 @@ def preloadable(packages: tuple[str, ...], paths: Sequence[Path], environment: M
     """`paths` has what they need too. Of that, numpy counts: it may be what makes another package slow to import."""
     if not packages or sys.platform != "linux":
         return []
-    candidates = dict.fromkeys([*(path.name for path in paths if path.name == "numpy"), *own_modules(packages)])
+    candidates = dict.fromkeys([*(path.name for path in paths if path.name == "numpy"), *public_modules(packages)])
     key = digest({}, sys.version, list(candidates), [(str(path), path.stat().st_mtime_ns) for path in paths])
     names: list[str] | None = cache.load("preloadable", key)
     if names is None:

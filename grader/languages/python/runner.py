@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from grader.frameworks.framework import Listener, StandIns, SuiteRun
+from grader.languages.data_copies import with_data_copies
 from grader.languages.files import with_provided, working_files
 from grader.languages.language import Language, Runner
 from grader.languages.packages import package_paths
@@ -23,7 +24,6 @@ from grader.languages.python.modules import Module, Sources
 from grader.languages.python.omissions import Omission
 from grader.languages.python.outputs import KEEP_OUTPUT
 from grader.languages.python.starting import Starter, launch
-from grader.languages.supplying import with_copies
 from grader.model import notebook
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Entry, RunSettings
@@ -94,7 +94,7 @@ class PythonRunner(Runner):
         students = {name: module for name, module in self._needed.items() if not module.is_provided}
         helpers = [module for name, module in students.items() if name != self._module and module.file in files]
         sources = code.sources() | {module.file: module.text for module in helpers}
-        given, supplied = with_copies({**provided, **self._data}, self._data, sources.values())
+        given, supplied = with_data_copies({**provided, **self._data}, self._data, sources.values())
         working, left_behind = working_files(own, given, assignment.limits.disk)
         self._starter = Starter(assignment, self.sandbox, self._needed, working)
         omitted = [omissions.of_syntax(module, fault) for module in students.values() for fault in module.broken]

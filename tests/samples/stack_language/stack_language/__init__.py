@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from grader.languages import Language, Located, Runner
-from grader.languages.locating import choose
+from grader.languages.locator import choose_entry
 from grader.protocol.programs import ProgramInstance
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, RunSettings, Entry
@@ -24,7 +24,7 @@ class Stack(Language):
         return name
 
     def locate(self, submission: Submission, entry: Entry, assignment: Assignment) -> Located | None:
-        return choose(submission.files, entry.file, 0, lambda path: 0)
+        return choose_entry(submission.files, entry.file, 0, lambda path: 0)
 
     def runner(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> Runner:
         return StackRunner(isolation)

@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 
 import pytest
 
-from grader.authoring.importing import folder, import_folder, python
-from grader.authoring.importing.python.stubs import of_solution
+from grader.authoring.importers import folder, import_folder, python
+from grader.authoring.importers.python.stubs import of_solution
 from grader.model.errors import UsageError
 from tests.notebooks import Markdown, notebook
 from tests.support import cli, need_program, write

@@ -2,10 +2,10 @@
 
 from pathlib import PurePosixPath
 
-from grader.authoring.importing.draft import STATEMENT_TO_DO, Draft, Kind, Version
-from grader.authoring.importing.folder import Files, listed
-from grader.authoring.importing.kattis import data, programs
-from grader.authoring.importing.kattis.package import DATA, SETTINGS, Package, read_package
+from grader.authoring.importers.draft import STATEMENT_TO_DO, Draft, Kind, Version
+from grader.authoring.importers.folder import Files, listed
+from grader.authoring.importers.kattis import data, programs
+from grader.authoring.importers.kattis.package import DATA, SETTINGS, Package, read_package
 from grader.model.errors import UsageError
 from grader.model.text import decode
 

@@ -5,10 +5,10 @@ import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from grader.authoring.importing.folder import Files, is_hidden, listed
-from grader.authoring.importing.python.source import Source, texts_in
+from grader.authoring.importers.folder import Files, is_hidden, listed
+from grader.authoring.importers.python.source import Source, texts_in
 from grader.model.errors import UsageError
-from grader.visibility.results import latest
+from grader.visibility.results import latest_visibility
 
 _TEST = re.compile(rb"^\s*(async +)?def +test", re.MULTILINE)
 _TEST_FOLDERS = {"test", "tests"}
@@ -91,5 +91,5 @@ def _default_visibility(code: Files) -> str:
             for call in Source.of(path, data).calls("JSONTestRunner"):
                 for keyword in call.keywords:
                     if keyword.arg == "visibility":
-                        return latest(texts_in([keyword]) or ["hidden"])
+                        return latest_visibility(texts_in([keyword]) or ["hidden"])
     return "visible"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from grader.authoring.importing.folder import Files
+from grader.authoring.importers.folder import Files
 from grader.model import notebook
 from grader.visibility.syntax import Function, names_in, parse_file
 

@@ -2,13 +2,13 @@
 
 from pathlib import PurePosixPath
 
-from grader.authoring.importing.draft import STATEMENT_TO_DO, Draft, Kind
-from grader.authoring.importing.folder import Files, is_hidden, listed
-from grader.authoring.importing.groups import TestFile, make_groups
-from grader.authoring.importing.python import packages, programs, stubs
-from grader.authoring.importing.python.solutions import Solutions, find_solutions
-from grader.authoring.importing.python.source import CODE_SUFFIXES, Source, reached
-from grader.authoring.importing.python.suite import Suite, find_suite, is_test_file
+from grader.authoring.importers.draft import STATEMENT_TO_DO, Draft, Kind
+from grader.authoring.importers.folder import Files, is_hidden, listed
+from grader.authoring.importers.groups import TestFile, make_groups
+from grader.authoring.importers.python import packages, programs, stubs
+from grader.authoring.importers.python.solutions import Solutions, find_solutions
+from grader.authoring.importers.python.source import CODE_SUFFIXES, Source, reached
+from grader.authoring.importers.python.suite import Suite, find_suite, is_test_file
 from grader.model.assignment import DEFINITION_FILES
 from grader.model.errors import UsageError
 from grader.visibility.python_source import LOADED_UNASKED

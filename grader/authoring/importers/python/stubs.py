@@ -6,8 +6,8 @@ import json
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from grader.authoring.importing.folder import Files
-from grader.authoring.importing.python.source import CODE_SUFFIXES
+from grader.authoring.importers.folder import Files
+from grader.authoring.importers.python.source import CODE_SUFFIXES
 from grader.model import notebook
 from grader.visibility.syntax import Function, bound_name, names_in, parse_file
 

@@ -3,9 +3,9 @@
 import re
 from pathlib import PurePosixPath
 
-from grader.authoring.importing.draft import STATEMENT_TO_DO, Draft, Kind, Version
-from grader.authoring.importing.folder import Files, below, is_hidden, listed
-from grader.authoring.importing.groups import TestFile, make_groups
+from grader.authoring.importers.draft import STATEMENT_TO_DO, Draft, Kind, Version
+from grader.authoring.importers.folder import Files, below, is_hidden, listed
+from grader.authoring.importers.groups import TestFile, make_groups
 from grader.languages import language_named
 from grader.model.assignment import DEFINITION_FILES
 from grader.model.errors import UsageError

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from grader.authoring import new
-from grader.authoring.importing import folder, java, kattis, python
-from grader.authoring.importing.draft import Draft, Kind, Report, write
-from grader.authoring.importing.trial import try_out
+from grader.authoring.importers import folder, java, kattis, python
+from grader.authoring.importers.draft import Draft, Kind, Report, write
+from grader.authoring.importers.evaluation import try_out
 from grader.model.errors import UsageError
 
 _KINDS: tuple[Kind, ...] = (kattis.KIND, java.KIND, python.KIND)

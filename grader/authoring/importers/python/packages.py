@@ -4,8 +4,8 @@ import re
 from importlib.metadata import packages_distributions
 from pathlib import PurePosixPath
 
-from grader.authoring.importing.folder import Files
-from grader.authoring.importing.python.source import CODE_SUFFIXES, Source
+from grader.authoring.importers.folder import Files
+from grader.authoring.importers.python.source import CODE_SUFFIXES, Source
 from grader.model.text import decode
 
 TEST_TOOLS = {"gradescope_utils", "pytest", "_pytest", "pytest_timeout", "pytest_subtests", "subprocess32"}

@@ -70,7 +70,7 @@ _REASONS = (  # for each field of a rank
 )
 
 
-class Candidate(NamedTuple):
+class FileCandidate(NamedTuple):
     """A file that may be the one that is wanted."""
 
     path: str
@@ -81,7 +81,7 @@ class Candidate(NamedTuple):
     is_changed: bool = False  # It is known to differ from the template.
 
 
-def choose(
+def choose_entry(
     files: Mapping[str, bytes],
     wanted: str,
     asked: int,
@@ -103,7 +103,7 @@ def choose(
         name = posixpath.basename(path)
         likeness, defined = name_likeness(name, target), defines(path)
         is_only = (same_kind or sources) == [path]
-        candidate = Candidate(path, likeness, defined, path in stubs, is_changed=is_known and path not in stubs)
+        candidate = FileCandidate(path, likeness, defined, path in stubs, is_changed=is_known and path not in stubs)
         if _is_subpackage(path, target):
             continue
         if likeness < BY_CONTENT or (defined and not _TESTS.search(name)) or (is_only and not asked):
@@ -117,12 +117,12 @@ def choose(
         candidates += _programs(files, sources, others, candidates)
     if template:
         candidates = _with_helpers_last(files, wanted, asked, candidates, template)
-    return best_of(files, wanted, asked, _with_unfinished_copies(files, candidates, sources, stubs))
+    return best_candidate(files, wanted, asked, _with_unfinished_copies(files, candidates, sources, stubs))
 
 
 def _programs(
-    files: Mapping[str, bytes], sources: list[str], others: list[Candidate], stubs: list[Candidate]
-) -> list[Candidate]:
+    files: Mapping[str, bytes], sources: list[str], others: list[FileCandidate], stubs: list[FileCandidate]
+) -> list[FileCandidate]:
     """Return the `others` that may be a renamed entry: they have a `main` if the `stubs` do, or else no users."""
     if any(defines_main(each.path, files[each.path]) for each in stubs):
         return [each for each in others if defines_main(each.path, files[each.path])]
@@ -131,8 +131,8 @@ def _programs(
 
 
 def _with_helpers_last(
-    files: Mapping[str, bytes], wanted: str, asked: int, candidates: list[Candidate], template: Template
-) -> list[Candidate]:
+    files: Mapping[str, bytes], wanted: str, asked: int, candidates: list[FileCandidate], template: Template
+) -> list[FileCandidate]:
     """Let the template give way only to a file that could be the work, and not to one that it uses or came with."""
     untouched = [each for each in candidates if each.unfinished and (each.defined or not asked)]
     if not untouched:
@@ -140,7 +140,7 @@ def _with_helpers_last(
     used = {word for each in untouched if each.likeness == EXACT for word in words_of(each.path, files[each.path])}
     used.discard(PurePosixPath(wanted).stem)
 
-    def is_helper(each: Candidate) -> bool:
+    def is_helper(each: FileCandidate) -> bool:
         lacks_all = bool(asked and not each.defined and each.likeness != EXACT)
         return lacks_all or template.has_other_use(each.path, wanted) or PurePosixPath(each.path).stem in used
 
@@ -148,8 +148,8 @@ def _with_helpers_last(
 
 
 def _with_unfinished_copies(
-    files: Mapping[str, bytes], candidates: list[Candidate], sources: list[str], stubs: set[str]
-) -> list[Candidate]:
+    files: Mapping[str, bytes], candidates: list[FileCandidate], sources: list[str], stubs: set[str]
+) -> list[FileCandidate]:
     """Of entries with the same code, mark those that have a stub beside them where another has the work."""
     if not stubs or len(candidates) == 1:
         return candidates
@@ -192,10 +192,10 @@ def choose_folder(files: Mapping[str, bytes], pattern: str, template: Template) 
     candidates = []
     for paths in folders.values():
         done_elsewhere = sum(path in stubs and posixpath.basename(path) in finished_names for path in paths)
-        candidates.append(Candidate(paths[0], BY_CONTENT, unfinished=done_elsewhere or stubs.issuperset(paths)))
+        candidates.append(FileCandidate(paths[0], BY_CONTENT, unfinished=done_elsewhere or stubs.issuperset(paths)))
     if not candidates:
         return None
-    found = best_of(files, pattern, 0, candidates)
+    found = best_candidate(files, pattern, 0, candidates)
     found = found if len(candidates) > 1 else found._replace(notes=())
 
     beside = folders[posixpath.dirname(found.path)]
@@ -203,13 +203,13 @@ def choose_folder(files: Mapping[str, bytes], pattern: str, template: Template) 
     if versions := [path for path in mains if is_other_version(path, files, mains[0])]:
         wanted = PurePosixPath(mains[0]).with_stem(_first_word(mains[0]))
         likeness = {path: name_likeness(posixpath.basename(path), wanted) for path in (mains[0], *versions)}
-        rivals = [Candidate(path, min(each, RENAMED), unfinished=path in stubs) for path, each in likeness.items()]
-        best = best_of(files, str(wanted), 0, rivals)
+        rivals = [FileCandidate(path, min(each, RENAMED), unfinished=path in stubs) for path, each in likeness.items()]
+        best = best_candidate(files, str(wanted), 0, rivals)
         return found._replace(path=best.path, notes=(*found.notes, *best.notes))
     return found
 
 
-def best_of(files: Mapping[str, bytes], wanted: str, asked: int, candidates: list[Candidate]) -> Located:
+def best_candidate(files: Mapping[str, bytes], wanted: str, asked: int, candidates: list[FileCandidate]) -> Located:
     """Return the first in rank, with a note if it has a rival or is not at `wanted`."""
     longest: dict[str, int] = {}
     for each in candidates:
@@ -235,7 +235,7 @@ def best_of(files: Mapping[str, bytes], wanted: str, asked: int, candidates: lis
 
 
 def _rank(
-    candidate: Candidate, target: PurePosixPath, asked: int, wrapper: str, subjects: Collection[str], is_short: bool
+    candidate: FileCandidate, target: PurePosixPath, asked: int, wrapper: str, subjects: Collection[str], is_short: bool
 ) -> _Rank:
     path = candidate.path
     folder, _, name = path.rpartition("/")

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from grader.authoring.importing.folder import listed
+from grader.authoring.importers.folder import listed
 
 Group = dict[str, object]
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")

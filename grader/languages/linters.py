@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.languages.command import tools
-from grader.languages.packages import link, package_paths
+from grader.languages.packages import link_or_copy, package_paths
 from grader.model.assignment import Entry, Limits
 from grader.model.errors import NotInstalled
 from grader.model.observation import Stop
@@ -26,7 +26,7 @@ sys.exit({attribute}())
 """
 
 
-class Lint(NamedTuple):
+class LinterOutput(NamedTuple):
     stdout: str  # with paths from the working folder
     stderr: str
     status: int
@@ -48,7 +48,7 @@ class Linters:
 
     def run(
         self, command: tuple[str, ...], files: Mapping[str, bytes], names: list[str], limits: Limits, like: Sandbox
-    ) -> Lint:
+    ) -> LinterOutput:
         """Lint the files in `names`, at the level of the sandbox `like`. Raises `NotInstalled`."""
         with self._lock:
             if command not in self._linters:
@@ -61,7 +61,7 @@ class Linters:
                 ending = process.wait()
                 stdout, stderr = (data.decode(errors="replace") for data in process.read_output())
         work = f"{slot.scratch / 'work'}{os.sep}"
-        return Lint(stdout.replace(work, ""), stderr.replace(work, ""), ending.code, ending.exceeded)
+        return LinterOutput(stdout.replace(work, ""), stderr.replace(work, ""), ending.code, ending.exceeded)
 
     def close(self) -> None:
         while self._linters:
@@ -84,7 +84,7 @@ class Linters:
         packages = package_paths((distribution, *self._packages))
         sandbox = _sandbox(SandboxConfig({"PYTHONDONTWRITEBYTECODE": "1"}, tuple(packages)), like)
         for package in packages:
-            link(package, sandbox.stage / package.name)
+            link_or_copy(package, sandbox.stage / package.name)
         script = _SCRIPT.format(
             name=point.name, module=point.module, first=point.attr.split(".")[0], attribute=point.attr
         )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import PurePath, PurePosixPath
 
-from grader.languages.files import Files, can_be_created
+from grader.languages.files import FilesWithNotes, can_be_created
 
 _MAX_COPIES = 8
 _MAX_BYTES = 32 * 2**20  # of all copies together
@@ -20,7 +20,7 @@ _COMMA = re.compile(r"\)?\s*,\s*")
 _LOOKUP = re.compile(r"(getProperty|getenv)\($")  # Its argument is no part of a path.
 
 
-def with_copies(given: Mapping[str, bytes], data: Mapping[str, bytes], sources: Iterable[str]) -> Files:
+def with_data_copies(given: Mapping[str, bytes], data: Mapping[str, bytes], sources: Iterable[str]) -> FilesWithNotes:
     """The `given` files, and a copy of each file of `data` at every relative path by which `sources` name it."""
     files = dict(given)
     notes: list[str] = []
@@ -35,7 +35,7 @@ def with_copies(given: Mapping[str, bytes], data: Mapping[str, bytes], sources: 
             notes.append(f"Your code names {path}, so {name} was supplied there too. It belongs in the working folder.")
         if len(notes) == _MAX_COPIES:
             break
-    return Files(files, tuple(notes))
+    return FilesWithNotes(files, tuple(notes))
 
 
 def _paths(sources: Iterable[str], names: Collection[str]) -> Iterator[str]:

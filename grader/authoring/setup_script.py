@@ -36,7 +36,7 @@ def requirements(assignment: Assignment, language: str | None = None, any_versio
     return Requirements(tuple(by_program.values()), tuple(map(_pinned, packages)))
 
 
-def script(name: str, needed: Requirements) -> bytes:
+def render_script(name: str, needed: Requirements) -> bytes:
     """Return one of the bundle's scripts, filled in."""
     text = (_SCRIPTS / name).read_text(encoding="utf-8")
     text = text.replace("@PYTHON@", PYTHON.version)

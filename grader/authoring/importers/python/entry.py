@@ -6,12 +6,12 @@ import sys
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from grader.authoring.importing.folder import Files, is_hidden, listed
-from grader.authoring.importing.python import programs
-from grader.authoring.importing.python.packages import TEST_TOOLS
-from grader.authoring.importing.python.roles import Role, role_of
-from grader.authoring.importing.python.source import CODE_SUFFIXES, Source, module_files, texts_in
-from grader.authoring.importing.python.suite import Suite
+from grader.authoring.importers.folder import Files, is_hidden, listed
+from grader.authoring.importers.python import programs
+from grader.authoring.importers.python.packages import TEST_TOOLS
+from grader.authoring.importers.python.roles import Role, role_of
+from grader.authoring.importers.python.source import CODE_SUFFIXES, Source, module_files, texts_in
+from grader.authoring.importers.python.suite import Suite
 from grader.model.errors import UsageError
 from grader.model.text import decode
 

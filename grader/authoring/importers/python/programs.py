@@ -5,9 +5,9 @@ import shlex
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from grader.authoring.importing import native
-from grader.authoring.importing.folder import Files
-from grader.authoring.importing.python.suite import Suite
+from grader.authoring.importers import native
+from grader.authoring.importers.folder import Files
+from grader.authoring.importers.python.suite import Suite
 from grader.model.text import decode
 
 LANGUAGES = {suffix: language for language in (native.C, native.CPP) for suffix in language.suffixes}

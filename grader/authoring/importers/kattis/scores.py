@@ -5,7 +5,7 @@ from fractions import Fraction
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from grader.authoring.importing.kattis.package import DATA, SAMPLE, SECRET, Package, words
+from grader.authoring.importers.kattis.package import DATA, SAMPLE, SECRET, Package, words
 from grader.model.errors import UsageError
 
 _SAMPLE_POINTS, _SECRET_POINTS = 10, 90

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader.authoring.importing.draft import Version
-from grader.authoring.importing.folder import Files, is_hidden, listed
-from grader.authoring.importing.python.entry import exercism_files, forms, source_roots, student_files
-from grader.authoring.importing.python.roles import Role, is_only_a_role, role_of
-from grader.authoring.importing.python.source import CODE_SUFFIXES
-from grader.authoring.importing.python.suite import Suite
+from grader.authoring.importers.draft import Version
+from grader.authoring.importers.folder import Files, is_hidden, listed
+from grader.authoring.importers.python.entry import exercism_files, forms, source_roots, student_files
+from grader.authoring.importers.python.roles import Role, is_only_a_role, role_of
+from grader.authoring.importers.python.source import CODE_SUFFIXES
+from grader.authoring.importers.python.suite import Suite
 from grader.model.errors import UsageError
 from grader.visibility.syntax import Function, parse_file
 

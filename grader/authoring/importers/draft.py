@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import yaml
 
-from grader.authoring.importing.folder import Files
+from grader.authoring.importers.folder import Files
 
 STATEMENT_TO_DO = "Write the statement, as README.md in the assignment's folder under student_template."
 

@@ -4,10 +4,10 @@ import shutil
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader.authoring.importing import native
-from grader.authoring.importing.draft import Version
-from grader.authoring.importing.folder import Files, below, listed
-from grader.authoring.importing.kattis.package import Package, words
+from grader.authoring.importers import native
+from grader.authoring.importers.draft import Version
+from grader.authoring.importers.folder import Files, below, listed
+from grader.authoring.importers.kattis.package import Package, words
 
 _SUBMISSIONS, _INCLUDE = PurePosixPath("submissions"), PurePosixPath("include")
 

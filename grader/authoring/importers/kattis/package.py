@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from grader.authoring.importing.folder import Files
+from grader.authoring.importers.folder import Files
 from grader.model.errors import UsageError
 from grader.model.text import decode
 

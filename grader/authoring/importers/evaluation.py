@@ -4,8 +4,8 @@ import re
 from pathlib import Path, PurePosixPath
 
 from grader import assignment as assignments
-from grader.authoring.importing.draft import Draft, Report, Version, write_files
-from grader.authoring.importing.folder import Files, listed
+from grader.authoring.importers.draft import Draft, Report, Version, write_files
+from grader.authoring.importers.folder import Files, listed
 from grader.engine import Grader, Plan
 from grader.engine.options import VERDICTS_ONLY
 from grader.model.errors import GraderError, UsageError

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from grader.authoring.importing.folder import Files, below
-from grader.authoring.importing.groups import Group
-from grader.authoring.importing.kattis.package import SAMPLE, SECRET, Package, read_yaml, words
-from grader.authoring.importing.kattis.scores import Subtask, subtasks
+from grader.authoring.importers.folder import Files, below
+from grader.authoring.importers.groups import Group
+from grader.authoring.importers.kattis.package import SAMPLE, SECRET, Package, read_yaml, words
+from grader.authoring.importers.kattis.scores import Subtask, subtasks
 from grader.model.errors import UsageError
 from grader.model.matches import TextMatch
 from grader.parsing.validator import parse_validator_args

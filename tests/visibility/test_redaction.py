@@ -6,13 +6,13 @@ import pytest
 
 from grader.model import suites
 from grader.model.errors import Location
-from grader.visibility.cutting import public_texts, survivors, uncuttable
-from grader.visibility.sources import Sources
+from grader.visibility.redaction import generated_hidden_tests, redact_sources, remaining_hidden_tests
+from grader.visibility.sources import SuiteSources
 from grader.visibility.tests import GroupTests, split_tests, visibility_of
 
 
 def sources_of(files):
-    return Sources({name: dedent(text).lstrip("\n").encode() for name, text in files.items()})
+    return SuiteSources({name: dedent(text).lstrip("\n").encode() for name, text in files.items()})
 
 
 def listed(name, file="t.py", home=None, line=1, **more):
@@ -26,7 +26,7 @@ def split(sources, public, hidden=(), has_select=True):
 def cut(files, public=("test_open",), hidden=("test_secret",), file="t.py"):
     sources = sources_of(files if isinstance(files, dict) else {file: files})
     public, hidden = ([listed(t, file) if isinstance(t, str) else t for t in some] for some in (public, hidden))
-    texts = public_texts(split(sources, public, hidden), sources)
+    texts = redact_sources(split(sources, public, hidden), sources)
     for name, text in texts.items():
         if name.endswith(".py"):
             compile(text, name, "exec")
@@ -60,7 +60,7 @@ def test_a_test_in_both_kinds_of_group_is_public_only_if_the_hidden_one_repeats_
 def test_one_hidden_variant_hides_its_function():
     divided = split(THREE, [listed("test_a[1]"), B], [listed("test_a[2]")])
     assert names(divided.public) == ["test_b"]
-    assert [test.name for test in divided.swept_along] == ["test_a[1]"]
+    assert [test.name for test in divided.hidden_by_sharing] == ["test_a[1]"]
 
 
 @pytest.mark.parametrize(
@@ -175,8 +175,8 @@ def test_a_mark_in_any_form_takes_a_test_out_that_no_group_selects(mark):
 
 def test_a_hidden_test_that_is_still_there_is_found():
     divided = split(THREE, [A, B], [C])
-    assert survivors(divided, THREE, THREE) == [C]
-    assert survivors(divided, THREE, sources_of(public_texts(divided, THREE))) == []
+    assert remaining_hidden_tests(divided, THREE, THREE) == [C]
+    assert remaining_hidden_tests(divided, THREE, sources_of(redact_sources(divided, THREE))) == []
 
 
 def test_a_class_that_loses_all_its_members_is_still_one():
@@ -198,7 +198,7 @@ def test_a_public_file_beside_a_hidden_one_is_unchanged():
 def test_a_generated_test_cannot_be_cut():
     sources = sources_of({"t.py": "def test_open(): pass\nfor n in (1, 2): globals()[f'test_{n}'] = make(n)"})
     divided = split(sources, [listed("test_open"), listed("test_1")], [listed("test_2")])
-    assert [test.name for test in uncuttable(divided, sources, ["t.py"])] == ["test_2"]
+    assert [test.name for test in generated_hidden_tests(divided, sources, ["t.py"])] == ["test_2"]
 
 
 JAVA = """
