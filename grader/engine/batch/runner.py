@@ -28,7 +28,7 @@ from grader.model.result import Result
 from grader.model.submission import Submission
 from grader.sandbox import cores
 from grader.storage.assignment_files import private_folders
-from grader.storage.digests import digest, files_below
+from grader.storage.digests import digest
 from grader.storage.folders import read_files
 
 _LOOK_INTERVAL = 0.25  # seconds
@@ -67,8 +67,9 @@ def course_files(assignment: Assignment) -> dict[str, bytes]:
     for entry in assignment.entries:
         for name, data in template_sources(assignment, entry).items():
             files[f"student_template/{assignment.id}/{entry.language}/{name}"] = data
-    references = [assignment.reference / entry.language for entry in assignment.entries]
-    return files | files_below(assignment.course, references)
+        for name, data in read_files(assignment.reference / entry.language).items():
+            files[f"reference/{assignment.id}/{entry.language}/{name}"] = data
+    return files
 
 
 def read(attempt: Attempt) -> Submission:

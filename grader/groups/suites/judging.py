@@ -81,7 +81,7 @@ def _judgement(test: Test, outcome: TestOutcome, limits: Limits, program: BuiltS
 
     score, weight = Fraction(outcome.score).limit_denominator(_FINEST_SCORE), Fraction(test.weight)
     if score >= weight:
-        return PASSED._replace(extra=score - weight)
+        return replace(PASSED, extra=score - weight)
     if outcome.status is TestStatus.PASSED:
         reason = f"The test gives it {format_points(score)} of {format_points(weight)}."
         feedback = Feedback(reason, "earns part of a test's points", printed=_printed(outcome))
