@@ -26,6 +26,7 @@ from grader.model.assignment import BUNDLE_FOLDER, Assignment, BundleData, Entry
 from grader.model.errors import AuthorError, Location, Problem, UsageError
 from grader.model.text import decode
 from grader.storage.assignment_files import read_data_files, read_provided_files
+from grader.storage.folders import list_files
 from grader.visibility.checkers import reachable_sources
 from grader.visibility.excerpts import without_hidden_build, yaml_without_comments
 from grader.visibility.folder import STAFF_FILES
@@ -60,7 +61,7 @@ def export(assignment: Assignment, language: str, out: Path) -> Contents:
     checkers = [f"{BUNDLE_FOLDER}/{path.name}" for path in sorted(cases.glob("*.py")) if path.name not in tests]
     for each in needs:
         _write_files(each.contents, cases)
-    files = sorted(path.relative_to(out).as_posix() for path in out.rglob("*") if path.is_file())
+    files = sorted(list_files(out))
     cut = [f"{BUNDLE_FOLDER}/{name}" for name in tests if _is_cut(assignment.folder / name, cases / name)]
 
     _hide_from_pytest(tests, cases)

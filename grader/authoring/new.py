@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grader.model.assignment import Assignment
 from grader.model.errors import UsageError
+from grader.storage.folders import list_files
 
 PARTS = ("testcases", "reference", "student_template")
 _SCHEMAS = Path(__file__).parents[1] / "assignment" / "schema"
@@ -49,9 +50,7 @@ def add_schemas(course: Path, folder: Path) -> None:
 
 def copy_folder(source: Path, target: Path) -> None:
     """Contents only: an installed package's files may be read-only."""
-    for path in sorted(source.rglob("*")):
-        if path.is_file() and not {"__pycache__", ".ipynb_checkpoints", ".DS_Store"} & set(
-            path.relative_to(source).parts
-        ):
-            (copy := target / path.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, copy)
+    files = list_files(source, skip=["__pycache__", ".ipynb_checkpoints", ".DS_Store"], follow_links=False)
+    for name, path in files.items():
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, target / name)

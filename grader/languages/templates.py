@@ -9,7 +9,7 @@ from grader.model import notebook
 from grader.model.assignment import Assignment, Entry
 from grader.model.text import decode
 from grader.storage.digests import digest
-from grader.storage.folders import is_clutter
+from grader.storage.folders import is_clutter, list_files
 
 _MAX_LENGTH = 2**20  # of the code that is looked at
 _PYTHON_SUFFIXES = (".py", notebook.SUFFIX)
@@ -74,11 +74,11 @@ def course_sources(assignment: Assignment, entry: Entry) -> list[tuple[str, byte
 
 def _sources(folder: Path, entry: Entry) -> dict[str, bytes]:
     suffixes = _PYTHON_SUFFIXES if _is_python(entry.file) else (PurePosixPath(entry.file).suffix,)
-    paths = [path for path in sorted(folder.rglob("*")) if path.suffix in suffixes]
+    files = list_files(folder, follow_links=False)
     return {
-        path.relative_to(folder).as_posix(): path.read_bytes()
-        for path in paths
-        if path.is_file() and not is_clutter(path.relative_to(folder))
+        name: path.read_bytes()
+        for name, path in files.items()
+        if path.suffix in suffixes and not is_clutter(Path(name))
     }
 
 

@@ -5,14 +5,16 @@ from collections.abc import Collection
 from pathlib import Path
 
 
-def list_files(top: Path, skip: Collection[str] = (), private: Collection[Path] = ()) -> dict[str, Path]:
+def list_files(
+    top: Path, skip: Collection[str] = (), private: Collection[Path] = (), follow_links: bool = True
+) -> dict[str, Path]:
     """Return the files in and below `top`, sorted and keyed by relative path with forward slashes.
 
-    Files and folders whose names are in `skip` are left out. Links to folders are followed, except those that form a
-    cycle, and those that lead from outside one of the `private` folders to any part of it.
+    Files and folders whose names are in `skip` are left out. Even with `follow_links`, no link to a folder is followed
+    that forms a cycle, or that leads from outside one of the `private` folders to any part of it.
     """
     paths = []
-    for folder, subfolders, names in os.walk(top, followlinks=True):
+    for folder, subfolders, names in os.walk(top, followlinks=follow_links):
         subfolders[:] = [name for name in subfolders if name not in skip and _may_enter(Path(folder, name), private)]
         paths += [Path(folder, name) for name in names if name not in skip]
     return {path.relative_to(top).as_posix(): path for path in sorted(paths) if path.is_file()}

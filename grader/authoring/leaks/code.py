@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from grader.model import notebook
 from grader.model.text import decode
+from grader.storage.folders import list_files
 from grader.visibility.java_source import closers, tokens
 from grader.visibility.syntax import Function, code_cells, parse, parse_cell
 
@@ -36,7 +37,7 @@ class Bundle:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        paths = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*")) if path.is_file()}
+        paths = list_files(folder)
         self.texts = {name: squeezed(_shown_text(path)) for name, path in paths.items()}
         self._by_shape: defaultdict[str, list[str]] = defaultdict(list)
         for name, path in paths.items():

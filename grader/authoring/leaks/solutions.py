@@ -12,7 +12,7 @@ from grader.model.assignment import Assignment, Entry
 from grader.model.errors import Location, Problem
 from grader.model.text import decode
 from grader.storage.assignment_files import read_provided_files
-from grader.storage.folders import read_course_files
+from grader.storage.folders import list_files, read_course_files
 from grader.visibility.folder import STAFF_FILES
 from grader.visibility.syntax import names_in, parse
 
@@ -79,7 +79,7 @@ def _tested_names(assignment: Assignment) -> set[str]:
 def _in_template(assignment: Assignment) -> set[tuple[str, str]]:
     """The name and code of each definition in the template's own version of a solution's file."""
     stems = {file.stem for file in _solutions(assignment)}
-    files = [path for path in assignment.template.rglob("*") if path.stem in stems and path.is_file()]
+    files = [path for path in list_files(assignment.template, follow_links=False).values() if path.stem in stems]
     return {
         (definition.name, definition.shape or definition.text) for file in files for definition in definitions(file)
     }
