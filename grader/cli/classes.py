@@ -45,11 +45,11 @@ _PATH = click.Path(path_type=Path)
 def class_(assignment: str, **order: Any) -> Status:
     """Grade SUBMISSIONS: a folder with an entry for each student, or a download from Canvas, Moodle, Gradescope or
     Autolab."""
-    from grader.engine.batch import starting
+    from grader.engine.batch import launcher
 
     if order["jobs"] and order["cluster"]:
         warn("--jobs has no effect with --cluster, where the workers' threads set the number.")
-    with starting.spares(0 if order["cluster"] else order["jobs"] or _cores()):
+    with launcher.spares(0 if order["cluster"] else order["jobs"] or _cores()):
         return _grade_class(assignment, order)
 
 
@@ -60,7 +60,7 @@ def _cores() -> int:
 
 def _grade_class(assignment: str, order: dict[str, Any]) -> Status:
     from grader import assignment as assignments
-    from grader.course.run import ClassOptions, run
+    from grader.course.run import ClassOptions, grade_class
 
     with redirect_stdout(sys.stderr), progress_bar("Grading", when_piped=True) as progress:
         loaded = assignments.load(assignments.find(assignment))
@@ -68,7 +68,7 @@ def _grade_class(assignment: str, order: dict[str, Any]) -> Status:
             raise _bundle_error(assignment, assignments.list_assignments().get(assignment))
         for problem in loaded.warnings:
             warn(problem)
-        summary = run(loaded, ClassOptions(**order), progress, lambda text: complain(one_line(text)))
+        summary = grade_class(loaded, ClassOptions(**order), progress, lambda text: complain(one_line(text)))
     warn_if_unconfined(summary.level)
     for warning in summary.warnings:
         warn(one_line(warning))

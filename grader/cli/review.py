@@ -19,9 +19,9 @@ def review(out: Path, port: int | None, no_open: bool) -> Status:
     import webbrowser
 
     from grader.gradebook import privacy
-    from grader.web.following import Publisher
     from grader.web.ports import earlier_ports, listen
-    from grader.web.server import Server
+    from grader.web.publisher import Publisher
+    from grader.web.server import MarkingServer
     from grader.web.service import MarkingService
 
     desk = MarkingService(out)
@@ -30,7 +30,7 @@ def review(out: Path, port: int | None, no_open: bool) -> Status:
         warn(warning)
     earlier = earlier_ports(out)
     with listen(out, port) as listener, closing(Publisher(out)) as publisher:
-        server = Server(desk, publisher)
+        server = MarkingServer(desk, publisher)
         chosen = listener.getsockname()[1]
         if earlier and chosen not in earlier:
             complain(f"This class last had port {earlier[0]}. Changes that were left unsaved there wait for that port.")

@@ -8,35 +8,40 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.course import faults
+from grader.course import mistakes as faults
+from grader.course import roster_source, saved_class
+from grader.course.fingerprints import Fingerprint, fingerprint_attempt, read_attempt, read_unchanged
+from grader.course.roster_source import GivenRoster
 from grader.engine.batch import addresses, runner
 from grader.engine.batch.pool import Notify
-from grader.engine.batch.progress import Standing
-from grader.engine.batch.runner import Batch, Fingerprint, Work
-from grader.engine.cache.records import KeptRecords
+from grader.engine.batch.progress import BatchProgress
+from grader.engine.batch.runner import Batch, BatchItem
+from grader.engine.cache.records import RecordStore
 from grader.engine.plan import with_points
 from grader.exports import changes, outputs, sources
 from grader.exports.uploads import Uploader
-from grader.gradebook import class_results, privacy, rubrics
+from grader.gradebook import extensions, privacy, rubrics, times
 from grader.gradebook.book import Gradebook
-from grader.gradebook.class_results import ClassResults, Facts
-from grader.gradebook.marksheet import MarkSheets
+from grader.gradebook.class_results import ClassInfo, ClassResults
+from grader.gradebook.marks import scheme_of
+from grader.gradebook.marksheet import MarkImporter
 from grader.gradebook.migration import migrate
-from grader.gradebook.output_dir import DISK_FULL, STATE, Store
-from grader.gradebook.rows import Graded, Row, settle_held_cases
+from grader.gradebook.output_dir import STATE, LockedOutputDir
+from grader.gradebook.rows import GradedSubmission, GradeRow, settle_held_cases
 from grader.gradebook.submissions import SubmissionStore
-from grader.intake import downloads, extensions, roster_source, times
+from grader.intake import downloads
 from grader.intake.downloads import Download
 from grader.intake.roster import Roster
-from grader.intake.roster_source import GivenRoster
-from grader.intake.students import Student, enrol
+from grader.intake.students import enrol
 from grader.model.assignment import Assignment
 from grader.model.attempts import Attempt
 from grader.model.errors import GraderError, UsageError
-from grader.model.scheme import Scheme, scheme_of
+from grader.model.scheme import Scheme
+from grader.model.students import Student
 from grader.model.text import format_points, pluralize
 from grader.sandbox import folders
 from grader.sheets import dated_rows
+from grader.storage.output_files import DISK_FULL
 
 Progress = Callable[[int, int, str], None]  # is told how many cases are done, of how many, and a remark
 _PREVIEW_INTERVAL = 5  # seconds
@@ -70,7 +75,7 @@ class Summary(NamedTuple):
     level: str
 
 
-def run(assignment: Assignment, order: ClassOptions, progress: Progress, notify: Notify) -> Summary:
+def grade_class(assignment: Assignment, order: ClassOptions, progress: Progress, notify: Notify) -> Summary:
     """Grade a class. `notify` is given what must not wait for the summary, which an interrupted run never prints."""
     addresses.validate(order.cluster, order.allow_unencrypted)
     assignment = with_points(assignment)
@@ -87,28 +92,28 @@ def run(assignment: Assignment, order: ClassOptions, progress: Progress, notify:
         warnings = _bundle_warnings(assignment) + download.warnings
         students = enrol(download, roster, assignment.policy, warnings)
         private = [order.submissions.absolute(), order.out.absolute()]
-        options = runner.Options(order.isolation, order.jobs, order.cluster, private, order.fresh)
+        options = runner.BatchOptions(order.isolation, order.jobs, order.cluster, private, order.fresh)
         # Before anything is written, as it may refuse this machine.
-        grading = stack.enter_context(closing(Batch(assignment, options, KeptRecords(order.out / STATE), notify)))
+        grading = stack.enter_context(closing(Batch(assignment, options, RecordStore(order.out / STATE), notify)))
         store = stack.enter_context(closing(_open_store(assignment, order.out, download.platform, students)))
         warnings += privacy.protect(order.out)
 
         attempts = dict.fromkeys(attempt for student in students for attempt in student.attempts)
-        fingerprints = {attempt: runner.fingerprint(attempt) for attempt in attempts}
+        fingerprints = {attempt: fingerprint_attempt(attempt) for attempt in attempts}
         digests = {each.person.key: tuple(fingerprints[one].work for one in each.attempts) for each in students}
-        with store.publishing():  # First, as an open marking page publishes whatever enters the book.
+        with store.lock_exports():  # First, as an open marking page publishes whatever enters the book.
             before = changes.recall(store)
-        with store.editing() as book:
+        with store.edit_book() as book:
             entered = _enrol_in_book(book, students, download.platform)
             entered += _enter_sheets(book, order, scheme, students, digests, warnings)
             warnings += [each for item in scheme.items.values() for each in rubrics.follow_assignment(book, item)]
         for line in entered:
             notify(line)
-        with store.publishing():  # An older release's grades are only in a sheet that is about to change.
+        with store.lock_exports():  # An older release's grades are only in a sheet that is about to change.
             changes.remember(store, before)
         works = _keep_works(store, fingerprints)
 
-        facts = Facts(scheme, download.platform, order.column, order.upload, tuple(warnings))
+        facts = ClassInfo(scheme, download.platform, order.column, order.upload, tuple(warnings))
         if roster:
             work = {key: each for key, each in digests.items() if each} | dict(given.work)
             facts = facts._replace(roster_path=str(given.path or ""), roster_work=work)
@@ -116,15 +121,21 @@ def run(assignment: Assignment, order: ClassOptions, progress: Progress, notify:
 
         def so_far() -> ClassResults:
             results = grading.results
-            graded = {one: Graded(each.work, results[each]) for one, each in fingerprints.items() if each in results}
-            return ClassResults(facts, roster, students, graded, empty_result, works)
+            graded = {
+                one: GradedSubmission(each.work, results[each.cache_key])
+                for one, each in fingerprints.items()
+                if each.cache_key in results
+            }
+            return ClassResults(facts, students, graded, empty_result, works)
 
         def preview() -> None:
-            with store.publishing():
-                outputs.Writer(store, so_far()).write_unfinished()
+            with store.lock_exports():
+                outputs.ExportWriter(store, so_far(), roster).write_unfinished()
 
         handed_in = {
-            fingerprints[attempt]: Work(partial(runner.read, attempt), student.person.key)
+            fingerprints[attempt].cache_key: BatchItem(
+                partial(read_unchanged, attempt, fingerprints[attempt]), student.person.key
+            )
             for student in students
             for attempt in student.attempts
         }
@@ -135,12 +146,12 @@ def run(assignment: Assignment, order: ClassOptions, progress: Progress, notify:
         whole = so_far()
         held = [each.person.key for each in students if any(whole.graded[one].result.held for one in each.attempts)]
         whole = replace(whole, facts=facts._replace(mistakes=mistakes, held=tuple(held)))
-        with store.editing() as book:
-            settled = settle_held_cases(book, whole.row_maker(book), students)
+        with store.edit_book() as book:
+            settled = settle_held_cases(book, whole.row_builder(book), students)
         for line in settled:
             notify(line)
-        with store.publishing():
-            return _publish(assignment, store, whole, graded_count, before)._replace(level=grading.level)
+        with store.lock_exports():
+            return _publish(assignment, store, whole, roster, graded_count, before)._replace(level=grading.level)
 
 
 def _choose_roster(order: ClassOptions) -> GivenRoster:
@@ -160,7 +171,7 @@ def _enter_sheets(
     warnings: list[str],
 ) -> list[str]:
     lines = []
-    sheets = MarkSheets(book, scheme.items, students, order.out, scheme.title)
+    sheets = MarkImporter(book, scheme.items, students, order.out, scheme.title)
     for path in order.marks:
         lines += sheets.enter(path, works)
     warnings += sheets.warnings
@@ -173,16 +184,16 @@ def _enter_sheets(
     return lines
 
 
-def _keep_works(store: Store, fingerprints: Mapping[Attempt, Fingerprint]) -> SubmissionStore:
+def _keep_works(store: LockedOutputDir, fingerprints: Mapping[Attempt, Fingerprint]) -> SubmissionStore:
     works = SubmissionStore(store.state)
     for attempt, fingerprint in fingerprints.items():
         if not works.has(fingerprint.work):
             with suppress(UsageError):  # Grading reports it.
-                works.keep(fingerprint.work, runner.read_unchanged(partial(runner.read, attempt), fingerprint).files)
+                works.keep(fingerprint.work, read_unchanged(attempt, fingerprint).files)
     return works
 
 
-def _follow(standings: Iterator[Standing], progress: Progress, preview: Callable[[], None]) -> None:
+def _follow(standings: Iterator[BatchProgress], progress: Progress, preview: Callable[[], None]) -> None:
     due = time.monotonic() + _PREVIEW_INTERVAL
     for standing in standings:
         progress(*standing)
@@ -193,12 +204,17 @@ def _follow(standings: Iterator[Standing], progress: Progress, preview: Callable
 
 
 def _publish(
-    assignment: Assignment, store: Store, whole: ClassResults, graded_count: int, before: Mapping[str, changes.Grade]
+    assignment: Assignment,
+    store: LockedOutputDir,
+    whole: ClassResults,
+    roster: Roster | None,
+    graded_count: int,
+    before: Mapping[str, changes.GradeSnapshot],
 ) -> Summary:
-    writer = outputs.Writer(store, whole)
+    writer = outputs.ExportWriter(store, whole, roster)
     identical = _write_sources(assignment, store, whole, writer.rows, writer.warnings)
     writer.roll = replace(whole, facts=whole.facts._replace(identical=identical))
-    class_results.save(writer.roll, store.state)
+    saved_class.save(writer.roll, roster, store.state)
 
     lines = [
         outputs.tally(writer.rows, whole.facts.platform),
@@ -216,13 +232,13 @@ def _publish(
 
 
 def _write_sources(
-    assignment: Assignment, store: Store, whole: ClassResults, rows: list[Row], warnings: list[str]
+    assignment: Assignment, store: LockedOutputDir, whole: ClassResults, rows: list[GradeRow], warnings: list[str]
 ) -> tuple[tuple[str, ...], ...]:
     """Returns each set of students who handed in the same sources apart from each other."""
     own_sources = sources.OwnSources(assignment)
     folder = sources.SourceFolder(store)
     names = outputs.folder_names([row.student.person.key for row in rows])
-    alike: dict[str, list[Row]] = {}
+    alike: dict[str, list[GradeRow]] = {}
     for row in rows:
         key = row.student.person.key
         files = own_sources.among(whole.works.files(row.work))
@@ -260,15 +276,15 @@ def _bundle_warnings(assignment: Assignment) -> list[str]:
     ]
 
 
-def _open_store(assignment: Assignment, out: Path, platform: str, students: list[Student]) -> Store:
+def _open_store(assignment: Assignment, out: Path, platform: str, students: list[Student]) -> LockedOutputDir:
     attempts = {student.person.key: student.attempts for student in students}
 
     def submissions(key: str) -> Iterator[Mapping[str, bytes]]:
         for attempt in attempts.get(key, ()):
             with suppress(UsageError):  # Grading reports it.
-                yield runner.read(attempt).files
+                yield read_attempt(attempt).files
 
-    return Store(out, assignment.id, partial(migrate, out=out, platform=platform, submissions=submissions))
+    return LockedOutputDir(out, assignment.id, partial(migrate, out=out, platform=platform, submissions=submissions))
 
 
 def _enrol_in_book(book: Gradebook, students: list[Student], platform: str) -> list[str]:

@@ -8,20 +8,21 @@ from typing import NamedTuple
 
 from grader.gradebook.marks import LATE_PENALTY
 from grader.gradebook.marksheet import parse_number
-from grader.gradebook.output_dir import Folder, write_file
-from grader.gradebook.rows import Row
+from grader.gradebook.output_dir import OutputDir
+from grader.gradebook.rows import GradeRow
 from grader.model.errors import UsageError
 from grader.model.result import Verdict, sum_scores
 from grader.model.text import format_points, pluralize
 from grader.reports.causes import by_group
 from grader.sheets import sheet as sheets
-from grader.storage.typed_json import from_data, to_data
+from grader.storage.output_files import write_file
+from grader.storage.serialization import from_data, to_data
 
 _FILE = "grades.json"
 _MAX_LISTED = 10
 
 
-class Grade(NamedTuple):
+class GradeSnapshot(NamedTuple):
     """What a student had when the sheets were last written, rounded as it is there."""
 
     score: str
@@ -30,16 +31,16 @@ class Grade(NamedTuple):
     parts: Mapping[str, str] = {}  # the points of each group, and the late penalty
 
 
-class Change(NamedTuple):
+class GradeChange(NamedTuple):
     student: str
     before: str
     after: str
     reason: str
 
 
-def grade_of(row: Row) -> Grade:
+def grade_of(row: GradeRow) -> GradeSnapshot:
     if not row.result:
-        return Grade("", "", "")
+        return GradeSnapshot("", "", "")
     parts = {"the late penalty": format_points(row.result.late_penalty)}
     for name, cases in by_group(list(row.result.cases)).items():
         if any(case.is_held for case in cases):
@@ -48,37 +49,37 @@ def grade_of(row: Row) -> Grade:
             parts[name] = format_points(sum_scores(cases))
     for question in row.questions:
         parts["the late penalty" if question.item == LATE_PENALTY else question.item] = "held"
-    return Grade(sheets.as_points(row.result.score), sheets.as_points(row.result.total), row.work, parts)
+    return GradeSnapshot(sheets.as_points(row.result.score), sheets.as_points(row.result.total), row.work, parts)
 
 
-def recall(folder: Folder) -> dict[str, Grade]:
+def recall(folder: OutputDir) -> dict[str, GradeSnapshot]:
     with suppress(OSError, ValueError):
-        return from_data(dict[str, Grade], json.loads((folder.state / _FILE).read_bytes()))
+        return from_data(dict[str, GradeSnapshot], json.loads((folder.state / _FILE).read_bytes()))
     grades = {}
     with suppress(UsageError):  # Release 0.1.0 left only the sheet.
         sheet = sheets.read(folder.out / "grades.csv", lambda cells, _: {"student", "score", "total"} <= set(cells), "")
         for _, row in sheet.body():
             cells = dict(zip(sheet.headings, row, strict=False))
             score, total = (sheets.as_points(parse_number(cells[name])) for name in ("score", "total"))
-            grades[cells["student"]] = Grade(score, total)
+            grades[cells["student"]] = GradeSnapshot(score, total)
     return grades
 
 
-def remember(folder: Folder, grades: Mapping[str, Grade]) -> None:
+def remember(folder: OutputDir, grades: Mapping[str, GradeSnapshot]) -> None:
     write_file(folder.state / _FILE, json.dumps(to_data(grades)).encode(), durable=False)
 
 
-def between(before: Mapping[str, Grade], after: Mapping[str, Grade]) -> Iterator[Change]:
+def between(before: Mapping[str, GradeSnapshot], after: Mapping[str, GradeSnapshot]) -> Iterator[GradeChange]:
     """A change is of the total, or of the automatic score while there is no total."""
     for student, new in after.items():
         old = before.get(student, new)
         if old.total != new.total:
-            yield Change(student, old.total, new.total, _reason(old, new))
+            yield GradeChange(student, old.total, new.total, _reason(old, new))
         elif old.score != new.score:
-            yield Change(student, old.score, new.score, f"the automatic score; {_reason(old, new)}")
+            yield GradeChange(student, old.score, new.score, f"the automatic score; {_reason(old, new)}")
 
 
-def _reason(old: Grade, new: Grade) -> str:
+def _reason(old: GradeSnapshot, new: GradeSnapshot) -> str:
     if old.work is None:
         return "graded again by a newer release"
     if not old.parts or not new.parts:
@@ -90,12 +91,12 @@ def _reason(old: Grade, new: Grade) -> str:
     return "; ".join(reasons) or "a mark must be given again"
 
 
-def table(changes: list[Change]) -> bytes:
+def table(changes: list[GradeChange]) -> bytes:
     rows = [(sheets.as_text(each.student), each.before, each.after, sheets.as_text(each.reason)) for each in changes]
-    return sheets.table([Change._fields, *rows])
+    return sheets.table([GradeChange._fields, *rows])
 
 
-def summary(changes: list[Change], path: object) -> list[str]:
+def summary(changes: list[GradeChange], path: object) -> list[str]:
     if not changes:
         return ["No grade changed."]
     steps = [Fraction(each.after) - Fraction(each.before) for each in changes if each.before and each.after]

@@ -6,22 +6,24 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from fractions import Fraction
-from functools import cache
-from importlib import import_module
 from pathlib import Path
 
 from grader import platforms
 from grader.exports import changes
+from grader.exports.uploads import Uploader
 from grader.gradebook import marksheet, policy_warnings
 from grader.gradebook.class_results import ClassResults
 from grader.gradebook.marks import LATE_PENALTY
-from grader.gradebook.marksheet import MarkSheets
-from grader.gradebook.output_dir import Folder, version_of, write_file
-from grader.gradebook.rows import Row, remember_replaced_scores
+from grader.gradebook.marksheet import MarkImporter
+from grader.gradebook.output_dir import OutputDir, version_of
+from grader.gradebook.rows import GradeRow, remember_replaced_scores
+from grader.intake.roster import Roster
 from grader.model.result import Picture, Result
 from grader.model.text import format_points, pluralize
+from grader.reports import html, json, junit, overview
 from grader.sheets.sheet import as_points, as_text, table
 from grader.storage.digests import digest
+from grader.storage.output_files import write_file
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows
 _STUDENT_FILE = re.compile(r"result\.json|feedback\.html|report\.html|picture-\d+\.svg")
@@ -29,30 +31,20 @@ _GRADES = ["student", "score", "max_score", "manual", "total", "status", "bonus"
 _TASKS = [*marksheet.COLUMNS, "max_score", "name", "task", "evidence", "work", "held"]
 
 
-@cache
-def prepare() -> None:
-    """Load the libraries and templates of the reports, which grading need not wait for."""
-    from grader.reports import html
-
-    import_module("grader.reports.junit")
-    import_module("grader.reports.overview")
-    for name in ("page.html", "result.html", "overview.html"):
-        html.templates().get_template(name)
-
-
-def tally(rows: list[Row], platform: str) -> str:
+def tally(rows: list[GradeRow], platform: str) -> str:
     states = Counter(row.state for row in rows)
     counts = ", ".join(f"{number} {state}" for state, number in sorted(states.items()))
     return f"{pluralize(len(rows), 'student')} ({platform}): {counts}."
 
 
-class Writer:
-    """Writes a class with the marks that the book has now. Its user must hold `Folder.publishing`."""
+class ExportWriter:
+    """Writes a class with the marks that the book has now. Its user must hold `OutputDir.publishing`."""
 
-    def __init__(self, folder: Folder, roll: ClassResults) -> None:
+    def __init__(self, folder: OutputDir, roll: ClassResults, roster: Roster | None) -> None:
         self.roll = roll
+        self._roster = roster
         self._folder = folder
-        maker = roll.row_maker(folder.book())
+        maker = roll.row_builder(folder.read_book())
         self.rows = maker.rows()
         self._names = folder_names([row.student.person.key for row in self.rows])
         self.left_alone: list[str] = []  # a warning for each sheet with grades that a person has edited
@@ -67,7 +59,6 @@ class Writer:
 
     def write_students(self, written: dict[str, object] | None = None) -> None:
         """`written` remembers what each student's pages show, so that the next call writes only what has changed."""
-        prepare()
         written = {} if written is None else written
         top = self._folder.subfolder("students")
         graded = [(row, row.result, self._names[row.student.person.key]) for row in self.rows if row.result]
@@ -78,13 +69,14 @@ class Writer:
                 _write_student(top / name, row, result)
                 written[name] = result, row.status, version_of(page)
 
-    def write_sheets(self, before: Mapping[str, changes.Grade] | None = None) -> list[str]:
+    def write_sheets(self, before: Mapping[str, changes.GradeSnapshot] | None = None) -> list[str]:
         """Return the lines that say where they are. With the grades from `before` a run, write the changes too."""
         if any(row.replaced for row in self.rows):
-            with self._folder.editing() as book:
+            with self._folder.edit_book() as book:
                 remember_replaced_scores(book, self.rows)
         results = {row.student: row.result for row in self.rows if row.result}
-        upload = self.roll.uploader().prepare(self.roll.facts.platform, results)
+        facts = self.roll.facts
+        upload = Uploader(facts.scheme, self._roster, facts.column, facts.upload).prepare(facts.platform, results)
         grades = self._grade_sheets()
         tasks = [cells for row in self.rows for cells in _task_cells(row)]
         has_tasks = tasks or (self._folder.out / "marks.csv").exists()
@@ -111,7 +103,7 @@ class Writer:
         """A sheet that is no longer written would keep old grades, and could be uploaded."""
         for name in sorted(platforms.SHEET_NAMES - set(current)):
             path = self._folder.out / name
-            if path.is_file() and digest({"": path.read_bytes()}) in self._folder.book().sheets:
+            if path.is_file() and digest({"": path.read_bytes()}) in self._folder.read_book().sheets:
                 path.unlink()
                 self.warnings.append(f"{path} had old grades, and was removed. To write it again, give its --roster.")
 
@@ -121,8 +113,8 @@ class Writer:
                 self.left_alone += [_left_alone(each, path) for each in edited]
             elif edited:
                 scheme = self.roll.facts.scheme
-                sheets = MarkSheets(
-                    self._folder.book(), scheme.items, self.roll.students, self._folder.out, scheme.title
+                sheets = MarkImporter(
+                    self._folder.read_book(), scheme.items, self.roll.students, self._folder.out, scheme.title
                 )
                 if self._folder.backup:
                     self.warnings += [line for each in edited for line in sheets.uncertain_rows(each)]
@@ -132,14 +124,14 @@ class Writer:
                     )
         self.warnings += self.left_alone
 
-    def _write_changes(self, before: Mapping[str, changes.Grade], now: Mapping[str, changes.Grade]) -> list[str]:
+    def _write_changes(
+        self, before: Mapping[str, changes.GradeSnapshot], now: Mapping[str, changes.GradeSnapshot]
+    ) -> list[str]:
         found = list(changes.between(before, now))
         path = self._folder.write("changes.csv", changes.table(found), durable=False)
         return changes.summary(found, path) if before else []
 
     def write_overview(self) -> list[str]:
-        from grader.reports import junit
-
         results = {row.student.person.key: row.result for row in self.rows if row.result}
         self._folder.write("junit.xml", junit.render_class(results, self.roll.facts.scheme.id).encode())
         self._write_index(has_pages=True)
@@ -154,9 +146,6 @@ class Writer:
         self._write_index(has_pages=False)
 
     def _write_index(self, has_pages: bool) -> None:
-        from grader.reports import overview
-
-        prepare()
         lines = []
         for row in self.rows:
             person = row.student.person
@@ -198,7 +187,7 @@ def _describe_versions(paths: list[Path]) -> str:
     return f"{paths[0]} (in Excel, open {paths[1].name})"
 
 
-def _grade_cells(row: Row, max_score: Fraction) -> list[str]:
+def _grade_cells(row: GradeRow, max_score: Fraction) -> list[str]:
     cells = {
         "student": as_text(row.student.person.key),
         "max_score": format_points(max_score),
@@ -216,7 +205,7 @@ def _grade_cells(row: Row, max_score: Fraction) -> list[str]:
     return [cells.get(heading, "") for heading in _GRADES]
 
 
-def _task_cells(row: Row) -> list[list[str]]:
+def _task_cells(row: GradeRow) -> list[list[str]]:
     rows = []
     for task in row.tasks:
         cells = {
@@ -253,9 +242,7 @@ def _pictures(result: Result) -> dict[str, Picture]:
     return {f"picture-{number}.svg": picture for number, picture in enumerate(pictures, 1)}
 
 
-def _write_student(folder: Path, row: Row, result: Result) -> None:
-    from grader.reports import html, json
-
+def _write_student(folder: Path, row: GradeRow, result: Result) -> None:
     files = {
         "result.json": json.render(result),
         "feedback.html": html.render(result.for_student()),

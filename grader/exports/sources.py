@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from grader.gradebook.output_dir import Folder, write_file
+from grader.gradebook.output_dir import OutputDir
 from grader.model.assignment import Assignment
 from grader.model.text import decode
 from grader.storage.assignment_files import read_provided_files
 from grader.storage.digests import digest
 from grader.storage.folders import read_course_files
+from grader.storage.output_files import write_file
 
 _SUFFIXES = frozenset({".py", ".ipynb", ".java", ".c", ".h", ".cc", ".cpp", ".hpp"})
 
@@ -49,7 +50,7 @@ def _essence(data: bytes) -> str:
 class SourceFolder:
     """It removes only files that it wrote itself."""
 
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: OutputDir) -> None:
         self._top = folder.subfolder("sources")
         self._listing = folder.state / "sources.json"
         self._written: set[str] = set()

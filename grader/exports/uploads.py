@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from grader import platforms
 from grader.intake.roster import Roster
-from grader.intake.students import Student
 from grader.model.result import Result
 from grader.model.scheme import Scheme
+from grader.model.students import Student
 from grader.platforms.gradebooks import Grade, Upload
 
 __all__ = ["Upload", "Uploader"]

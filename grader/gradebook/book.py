@@ -4,33 +4,19 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from enum import StrEnum
 from fractions import Fraction
 from typing import NamedTuple
 
 from grader.model.result import ZERO, LineComment, RubricLine
+from grader.model.scheme import Item, Scale
 from grader.sheets.sheet import id_key
-from grader.storage.typed_json import from_data, to_data
+from grader.storage.serialization import from_data, to_data
 
 FORMAT = 4
 _MAX_CHANGES = 500  # that can be undone
 
 
-class Kind(StrEnum):
-    MANUAL = "manual"
-    OVERRIDE = "override"  # of an automatic group
-    LATE_PENALTY = "late penalty"
-    HELD = "held"  # a decision about held cases
-
-
-class Scale(NamedTuple):
-    """What a score means. A mark counts only while its item has the scale on which it was given."""
-
-    kind: Kind
-    maximum: Fraction
-
-
-class Replaced(NamedTuple):
+class OverriddenScore(NamedTuple):
     """What the grader itself gave when a person overrode it."""
 
     score: Fraction | None  # None if the grader had failed
@@ -42,7 +28,7 @@ class Mark:
     comment: str
     scale: Scale | None  # None if a book of format 1 left no record of it
     work: tuple[str, ...] = ()  # digests of the submissions that it was given for; empty if nothing was handed in
-    replaced: Replaced | None = None  # None for a manual mark, and until the work has been graded
+    replaced: OverriddenScore | None = None  # None for a manual mark, and until the work has been graded
     lines: tuple[int, ...] = ()  # the ids of the rubric's lines that apply
     adjustment: Fraction = ZERO  # what the marker added to those
     time: datetime | None = None
@@ -50,8 +36,12 @@ class Mark:
     accepted: tuple[str, ...] = ()  # those of them that a decision accepts
     awaits_grading: bool = False  # Its sheet named no held case, so it is for those that this run finds.
 
+    def is_valid_for(self, item: Item) -> bool:
+        """Return whether the item still has the scale on which the mark was given, and the score is in its range."""
+        return self.scale == item.scale and item.minimum <= self.score <= item.maximum
 
-class Line(NamedTuple):
+
+class RubricEntry(NamedTuple):
     id: int
     points: Fraction
     text: str
@@ -61,23 +51,23 @@ class Line(NamedTuple):
 @dataclass
 class Rubric:
     adds_up: bool = False  # Its lines count up from 0, and not down from the maximum.
-    lines: list[Line] = field(default_factory=list)
+    lines: list[RubricEntry] = field(default_factory=list)
     last_id: int = 0
 
     def new_id(self) -> int:
         self.last_id += 1
         return self.last_id
 
-    def line(self, line_id: int | None) -> Line | None:
+    def line(self, line_id: int | None) -> RubricEntry | None:
         return next((line for line in self.lines if line.id == line_id), None)
 
 
-class Value(NamedTuple):
+class EventValue(NamedTuple):
     """What a change replaces or makes: a student's mark for an item, a comment on code, or a rubric's line."""
 
     mark: Mark | None = None
     comment: LineComment | None = None
-    line: Line | None = None
+    line: RubricEntry | None = None
     unscored_comment: str = ""
 
 
@@ -86,8 +76,8 @@ class MarkEvent(NamedTuple):
     time: datetime
     student: str  # empty for a rubric's line
     item: str  # empty for a comment on code
-    before: Value
-    after: Value
+    before: EventValue
+    after: EventValue
     id: str  # The marking page chooses its own, so that a change that arrives twice is made once.
 
 
@@ -105,7 +95,7 @@ class AppliedRow(NamedTuple):
     held: tuple[str, ...] = ()  # the ids of the held cases that it named
 
 
-class Submitted(NamedTuple):
+class SubmissionTimes(NamedTuple):
     """When a student handed in, by a sheet of times. A naive time is in the assignment's zone."""
 
     times: tuple[datetime, ...]  # oldest first
@@ -123,13 +113,13 @@ class StudentRecord:
     applied: dict[str, list[AppliedRow]] = field(default_factory=dict)  # oldest first
     line_comments: list[LineComment] = field(default_factory=list)
     due: datetime | None = None  # an extension; in the assignment's zone if it is naive
-    submitted: Submitted | None = None
+    submitted: SubmissionTimes | None = None
     unscored_comments: dict[str, str] = field(default_factory=dict)  # Each waits for its item to get a mark.
     versions: dict[str, str] = field(default_factory=dict)  # the id of the last change to each item
 
-    def value(self, item: str) -> Value:
+    def value(self, item: str) -> EventValue:
         """Return what the student has for the item."""
-        return Value(self.marks.get(item), unscored_comment=self.unscored_comments.get(item, ""))
+        return EventValue(self.marks.get(item), unscored_comment=self.unscored_comments.get(item, ""))
 
 
 @dataclass
@@ -140,7 +130,7 @@ class Gradebook:
     rubrics: dict[str, Rubric] = field(default_factory=dict)  # by the item's name
     history: list[MarkEvent] = field(default_factory=list)  # the latest changes, oldest first
 
-    def note(self, student: str, item: str, before: Value, after: Value, change_id: str = "") -> None:
+    def note(self, student: str, item: str, before: EventValue, after: EventValue, change_id: str = "") -> None:
         """Add a change that has been made to the history. Without an id, it is known by its number."""
         number = self.history[-1].number + 1 if self.history else 1
         change = MarkEvent(number, now(), student, item, before, after, change_id or str(number))

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from grader.gradebook.book import Kind, Mark
-from grader.gradebook.marks import ACCEPT, Item
+from grader.gradebook.book import Mark
+from grader.gradebook.marks import ACCEPT
 from grader.model import holds
 from grader.model.result import Result
+from grader.model.scheme import Item, ItemKind
 from grader.storage.digests import digest
 
 
@@ -30,7 +31,7 @@ def settling(mark: Mark, cases: Collection[str], earlier: Mark | None) -> Mark:
     """Return the mark for these held cases. What the `earlier` mark of its item decided about others still stands."""
     held = {*cases, *(earlier.held if earlier else ())}
     accepted = set(earlier.accepted if earlier else ()).difference(cases)
-    if mark.scale and mark.scale.kind is Kind.HELD and mark.score == ACCEPT:
+    if mark.scale and mark.scale.kind is ItemKind.HELD and mark.score == ACCEPT:
         accepted.update(cases)
     return replace(mark, held=tuple(sorted(held)), accepted=tuple(sorted(accepted)))
 
@@ -38,7 +39,7 @@ def settling(mark: Mark, cases: Collection[str], earlier: Mark | None) -> Mark:
 def apply(result: Result, positions: Mapping[str, int], marks: Mapping[Item, Mark]) -> Result:
     """Return the result with the held cases that the marks accept or reject. `positions` is by their ids."""
     for item, mark in marks.items():
-        if item.kind is Kind.HELD and (cases := positions.keys() & mark.held):
+        if item.kind is ItemKind.HELD and (cases := positions.keys() & mark.held):
             result = holds.decide(result, {positions[case]: case in mark.accepted for case in cases})
             if mark.comment:
                 result = replace(result, notes=(*result.notes, f"Staff, about the held cases: {mark.comment}"))
@@ -50,7 +51,7 @@ def overridden(result: Result, positions: Mapping[str, int], marks: Mapping[Item
     return {
         positions[case]
         for item, mark in marks.items()
-        if item.kind is Kind.OVERRIDE
+        if item.kind is ItemKind.OVERRIDE
         for case in positions.keys() & mark.held
         if result.cases[positions[case]].is_held and result.cases[positions[case]].group == item.group
     }

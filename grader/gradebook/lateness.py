@@ -5,14 +5,15 @@ from datetime import timedelta
 from fractions import Fraction
 from typing import NamedTuple
 
-from grader.gradebook import timing
-from grader.gradebook.book import StudentRecord, Submitted
+from grader.gradebook import penalties
+from grader.gradebook.book import StudentRecord, SubmissionTimes
 from grader.gradebook.marks import EARLIER_ATTEMPT, LATE_PENALTY
-from grader.gradebook.timing import SECOND, DelayRange, DueDates, TimeRange
-from grader.intake.students import Student
+from grader.gradebook.penalties import DueDates
 from grader.model.attempts import Attempt, EarlierAttempt
 from grader.model.result import ZERO
 from grader.model.scheme import Scheme
+from grader.model.students import Student
+from grader.model.time_ranges import SECOND, DelayRange, TimeRange
 from grader.platforms import moodle_status
 from grader.sheets import dates
 
@@ -44,7 +45,7 @@ class Lateness(NamedTuple):
     hold_reason: HoldReason | None = None
 
 
-class Candidate(NamedTuple):
+class CandidateAttempt(NamedTuple):
     """An attempt that may count."""
 
     number: int = 0  # from 1, if it is an earlier one
@@ -65,7 +66,7 @@ class ClassPolicy:
         self._roster_work = roster_work
         self._tells_lateness = tells_lateness(records)
 
-    def candidates(self, attempt: Attempt, work: str, team: Sequence[Student]) -> list[Candidate]:
+    def candidates(self, attempt: Attempt, work: str, team: Sequence[Student]) -> list[CandidateAttempt]:
         """Return `attempt`, or those before it that may count in its place, oldest first."""
         history = attempt.history
         if not attempt.version and not attempt.time:
@@ -73,8 +74,8 @@ class ClassPolicy:
             history = tuple(EarlierAttempt(time) for time in times[:-1])
         made, most = len(history) + 1, self._policy.attempts
         remarks = (f"{made} attempts of {most}",) if most and made > most else ()
-        earlier = [Candidate(number, each, remarks) for number, each in enumerate(history, 1)]
-        return self._policy.counted([*earlier, Candidate()])
+        earlier = [CandidateAttempt(number, each, remarks) for number, each in enumerate(history, 1)]
+        return self._policy.counted([*earlier, CandidateAttempt()])
 
     def lateness(
         self, student: Student, attempt: Attempt, work: str, team: Sequence[Student], earlier: EarlierAttempt | None
@@ -139,7 +140,7 @@ class ClassPolicy:
 
     def _charge(self, submitted: TimeRange | DelayRange, due: DueDates, remarks: tuple[str, ...]) -> Lateness:
         """Return the penalty, or why the total must be held if the possible times give different ones."""
-        assessment = timing.assess(self._policy, self._points, submitted, due)
+        assessment = penalties.assess(self._policy, self._points, submitted, due)
         if assessment.penalty is not None:
             return Lateness(assessment.penalty, (*remarks, "late") if assessment.is_late else remarks)
 
@@ -152,7 +153,7 @@ class ClassPolicy:
         remark = "late by an unknown time" if assessment.is_late else "may be late"
         return Lateness(ZERO, (*remarks, remark), HoldReason(LATE_PENALTY, reason, remedy))
 
-    def _given_times(self, attempt: Attempt, work: str, team: Sequence[Student]) -> list[Submitted]:
+    def _given_times(self, attempt: Attempt, work: str, team: Sequence[Student]) -> list[SubmissionTimes]:
         """Return the times that were given for this work."""
         given = [each for member in team if (each := self._records[member].submitted)]
         return [each for each in given if (attempt.version in each.versions if attempt.version else work in each.work)]

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple
 
-from grader.gradebook.book import Kind, Mark, Scale
+from grader.gradebook.book import Mark
 from grader.groups.kind import kind_of
 from grader.model.assignment import Assignment, Group, ScoringMode
 from grader.model.result import ZERO, CaseResult, Feedback, Part, Result, RubricLine, Verdict, sum_scores
+from grader.model.scheme import Item, ItemKind, Scheme
 from grader.model.text import format_points, format_signed_points
 
 LATE_PENALTY = "late penalty"
@@ -19,32 +19,15 @@ DECISIONS = {"accept": ACCEPT, "reject": REJECT}
 OVERRIDE_ENTRY = "Changed by staff"
 
 
-class Item(NamedTuple):
-    """Something that takes a mark: a manual group, an automatic group, the late penalty, or the held cases."""
-
-    name: str  # what a sheet's `group` column calls it
-    group: str
-    kind: Kind
-    minimum: Fraction
-    maximum: Fraction
-    task: str = ""  # for whoever marks it
-    rubric: tuple[RubricLine, ...] = ()
-
-    def __hash__(self) -> int:
-        return hash(self.name)  # Fractions are slow to hash.
-
-    @property
-    def scale(self) -> Scale:
-        return Scale(self.kind, self.maximum)
-
-    @property
-    def needs_reason(self) -> bool:
-        """Whether its mark replaces what the grader gave."""
-        return self.kind in (Kind.OVERRIDE, Kind.LATE_PENALTY)
-
-    def accepts(self, mark: Mark) -> bool:
-        """Whether the mark still means what its marker meant."""
-        return mark.scale == self.scale and self.minimum <= mark.score <= self.maximum
+def scheme_of(assignment: Assignment) -> Scheme:
+    return Scheme(
+        id=assignment.id,
+        title=assignment.title,
+        points=assignment.points,
+        automatic_points=assignment.automatic_points,
+        policy=assignment.policy,
+        items=items(assignment),
+    )
 
 
 def items(assignment: Assignment) -> dict[str, Item]:
@@ -61,25 +44,25 @@ def items(assignment: Assignment) -> dict[str, Item]:
         elif group.scoring_mode is not ScoringMode.NOTE:
             automatic.setdefault(group.name, []).append(group)
 
-    found = [Item(LATE_PENALTY, "", Kind.LATE_PENALTY, ZERO, assignment.points)]
+    found = [Item(LATE_PENALTY, "", ItemKind.LATE_PENALTY, ZERO, assignment.points)]
     for name, groups in automatic.items():
         label = f"{name} (automatic)" if name in manual else name
-        found.append(_item(label, Kind.OVERRIDE, groups))
+        found.append(_item(label, ItemKind.OVERRIDE, groups))
     for name, groups in manual.items():
-        found.append(_item(name, Kind.MANUAL, groups))
+        found.append(_item(name, ItemKind.MANUAL, groups))
     for allowance in assignment.allowances:
-        found.append(Item(allowance.name, allowance.name, Kind.OVERRIDE, -allowance.cost, ZERO))
+        found.append(Item(allowance.name, allowance.name, ItemKind.OVERRIDE, -allowance.cost, ZERO))
     if assignment.policy.limits_attempts:
-        most = sum((item.maximum for item in found if item.kind is Kind.OVERRIDE), ZERO)
-        found.append(Item(EARLIER_ATTEMPT, EARLIER_ATTEMPT, Kind.OVERRIDE, ZERO, most))
+        most = sum((item.maximum for item in found if item.kind is ItemKind.OVERRIDE), ZERO)
+        found.append(Item(EARLIER_ATTEMPT, EARLIER_ATTEMPT, ItemKind.OVERRIDE, ZERO, most))
     name = HELD_CASES
     while any(item.name == name for item in found):
         name += " (audit)"
-    found.append(Item(name, "", Kind.HELD, REJECT, ACCEPT))
+    found.append(Item(name, "", ItemKind.HELD, REJECT, ACCEPT))
     return {item.name: item for item in found}
 
 
-def _item(name: str, kind: Kind, groups: list[Group]) -> Item:
+def _item(name: str, kind: ItemKind, groups: list[Group]) -> Item:
     penalties = sum((group.amount for group in groups if group.scoring_mode is ScoringMode.PENALTY), ZERO)
     maximum = sum((group.amount for group in groups if group.scoring_mode is not ScoringMode.PENALTY), ZERO)
     task = " ".join(kind_of(group).task() for group in groups).strip()
@@ -94,12 +77,12 @@ def entries(result: Result, item: Item) -> list[CaseResult]:
 
 def _belongs(case: CaseResult, item: Item) -> bool:
     is_manual = case.verdict is Verdict.PENDING
-    return case.group == item.group and is_manual == (item.kind is Kind.MANUAL)
+    return case.group == item.group and is_manual == (item.kind is ItemKind.MANUAL)
 
 
 def replaced_score(result: Result, item: Item) -> Fraction | None:
     """Return the grader's own score for an automatic item, or None if it failed."""
-    if item.kind is Kind.LATE_PENALTY:
+    if item.kind is ItemKind.LATE_PENALTY:
         return result.late_penalty
     cases = entries(result, item)
     if any(case.verdict is Verdict.GRADER_ERROR for case in cases):
@@ -111,13 +94,13 @@ def apply(result: Result, marks: dict[Item, Mark], lines: Mapping[Item, tuple[Ru
     """Return `result` with these marks and their rubrics' lines. Each must be one that its item accepts."""
     # Manual entries are recognised by being pending, so they are filled in last.
     for item, mark in marks.items():
-        if item.kind is Kind.LATE_PENALTY:
+        if item.kind is ItemKind.LATE_PENALTY:
             note = f"The late penalty was set by staff: {mark.comment}"
             result = replace(result, late_penalty=mark.score, notes=(*result.notes, note))
-        elif item.kind is Kind.OVERRIDE:
+        elif item.kind is ItemKind.OVERRIDE:
             result = _override(result, item, mark)
     for item, mark in marks.items():
-        if item.kind is Kind.MANUAL:
+        if item.kind is ItemKind.MANUAL:
             result = _fill_in(result, item, mark, lines.get(item, ()))
     return result
 
@@ -167,7 +150,7 @@ def _override(result: Result, item: Item, mark: Mark) -> Result:
 
 def score_text(mark: Mark) -> str:
     """Return a mark's score as a marker types it."""
-    if mark.scale and mark.scale.kind is Kind.HELD:
+    if mark.scale and mark.scale.kind is ItemKind.HELD:
         return "accept" if mark.score == ACCEPT else "reject"
     return format_points(mark.score)
 
@@ -175,7 +158,7 @@ def score_text(mark: Mark) -> str:
 def describe(mark: Mark) -> str:
     """Return a mark as messages show it: `4.5 of 5 ("Tidy")`."""
     text = score_text(mark)
-    if mark.scale and mark.scale.maximum and mark.scale.kind in (Kind.MANUAL, Kind.OVERRIDE):
+    if mark.scale and mark.scale.maximum and mark.scale.kind in (ItemKind.MANUAL, ItemKind.OVERRIDE):
         text += f" of {format_points(mark.scale.maximum)}"
     if mark.comment:
         text += f' ("{mark.comment}")'

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.gradebook import decisions
-from grader.gradebook.book import AppliedRow, Gradebook, Kind, Mark, StudentRecord, now
-from grader.gradebook.marks import DECISIONS, Item, describe
-from grader.intake.students import Student
+from grader.gradebook.book import AppliedRow, Gradebook, Mark, StudentRecord, now
+from grader.gradebook.marks import DECISIONS, describe
 from grader.model.errors import Location, UsageError, suggest
+from grader.model.scheme import Item, ItemKind
+from grader.model.students import Student
 from grader.model.text import clip, format_points
 from grader.sheets import assignment_column, tables
 from grader.sheets.sheet import Sheet, as_text, id_key, plain
@@ -25,7 +26,7 @@ _MAYBE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _DIGEST = re.compile(r"[0-9a-f]{32}")
 
 
-class Cells(NamedTuple):
+class MarkCells(NamedTuple):
     """A row as it was typed."""
 
     where: Location
@@ -38,7 +39,7 @@ class Cells(NamedTuple):
     held: str
 
 
-class Row(NamedTuple):
+class MarkRow(NamedTuple):
     """A row whose student and item are known."""
 
     where: Location
@@ -59,7 +60,7 @@ class Row(NamedTuple):
 
 
 class _ParsedSheet(NamedTuple):
-    rows: list[Row]
+    rows: list[MarkRow]
     warnings: list[str]  # about each thing in it that has no effect
 
 
@@ -75,7 +76,7 @@ def parse_number(text: str) -> Fraction | None:
     return Fraction(Decimal(number.replace(",", ".")))
 
 
-def read_cells(path: Path) -> list[Cells]:
+def read_cells(path: Path) -> list[MarkCells]:
     """Return the rows that have a score."""
     return [_cells(record) for record in _read_table(path).records if record.cells["score"]]
 
@@ -85,9 +86,9 @@ def _read_table(path: Path) -> tables.Table:
     return tables.read(path, COLUMNS[:3], _OPTIONAL, prose=["comment"], ignored=_FOR_THE_MARKER, synonyms=synonyms)
 
 
-def _cells(record: tables.Record) -> Cells:
+def _cells(record: tables.Record) -> MarkCells:
     cells = record.cells
-    return Cells(
+    return MarkCells(
         record.where,
         student=cells["student"],
         group=cells["group"],
@@ -99,7 +100,7 @@ def _cells(record: tables.Record) -> Cells:
     )
 
 
-class MarkSheets:
+class MarkImporter:
     """Reads sheets of marks for one class. The book must have enrolled `students`."""
 
     def __init__(
@@ -162,16 +163,16 @@ class MarkSheets:
             return []
         return [self._why_skipped(row) for row in rows if self._is_uncertain(row)]
 
-    def _is_uncertain(self, row: Row) -> bool:
+    def _is_uncertain(self, row: MarkRow) -> bool:
         history = self._book.students[row.student].applied.get(row.item, [])
         return {applied.sheet for applied in history if row.repeats(applied)} == {UNKNOWN_SHEET}
 
-    def _why_skipped(self, row: Row) -> str:
+    def _why_skipped(self, row: MarkRow) -> str:
         verb = "may have been applied before the upgrade" if self._is_uncertain(row) else "was applied before"
         mark = _describe(self._book.students[row.student].marks.get(row.item))
         return f"{row.where} {verb}, so {_subject(row)} stays {mark}. To apply the row again, change its comment."
 
-    def _enter_row(self, row: Row, record: StudentRecord, path: Path, work: tuple[str, ...]) -> None:
+    def _enter_row(self, row: MarkRow, record: StudentRecord, path: Path, work: tuple[str, ...]) -> None:
         maximum = None
         if row.score is None:
             record.marks.pop(row.item, None)
@@ -181,14 +182,14 @@ class MarkSheets:
             # A first mark is for the work that its sheet was written for. A correction is for the current work.
             if row.work and row.work not in work and row.item not in record.marks:
                 work = (row.work,)
-            awaits_grading = item.kind in (Kind.OVERRIDE, Kind.HELD) and not row.held
+            awaits_grading = item.kind in (ItemKind.OVERRIDE, ItemKind.HELD) and not row.held
             mark = Mark(row.score, row.comment, item.scale, work, time=now(), awaits_grading=awaits_grading)
             record.marks[row.item] = decisions.settling(mark, row.held, record.marks.get(row.item))
             record.unscored_comments.pop(row.item, None)
         applied = AppliedRow(self._sheet_name(path), row.score, row.comment, maximum, row.held)
         record.applied.setdefault(row.item, []).append(applied)
 
-    def _was_applied(self, row: Row, path: Path) -> bool:
+    def _was_applied(self, row: MarkRow, path: Path) -> bool:
         history = self._book.students[row.student].applied.get(row.item, [])
         name = self._sheet_name(path)
         from_this_sheet = [applied for applied in history if applied.sheet == name]
@@ -218,7 +219,7 @@ class MarkSheets:
             warnings.append(f"{path} has no scores, so it has no effect.")
         return _ParsedSheet(rows, warnings + selection.warnings)
 
-    def _has_new_comment(self, cells: Cells) -> bool:
+    def _has_new_comment(self, cells: MarkCells) -> bool:
         """Whether the row has a comment that the book lacks. `marks.csv` shows the book's, even without a score."""
         if not cells.comment:
             return False
@@ -230,9 +231,9 @@ class MarkSheets:
         kept = value.mark.comment if value.mark else value.unscored_comment
         return plain(cells.comment) != plain(as_text(kept))
 
-    def _parse_rows(self, table: tables.Table, selected: Collection[Location]) -> list[Row]:
+    def _parse_rows(self, table: tables.Table, selected: Collection[Location]) -> list[MarkRow]:
         """Parse the `selected` rows. Check the separators of all, as a stray one can make a row look unselected."""
-        rows: dict[tuple[str, str], Row] = {}
+        rows: dict[tuple[str, str], MarkRow] = {}
 
         def add(record: tables.Record) -> None:
             cells = _cells(record)
@@ -250,7 +251,7 @@ class MarkSheets:
         tables.parse_each(table.records, add)
         return list(rows.values())
 
-    def _check_separators(self, cells: Cells, sheet: Sheet) -> None:
+    def _check_separators(self, cells: MarkCells, sheet: Sheet) -> None:
         """Refuse a row that is valid CSV only by accident."""
         if sheet.tab:
             return
@@ -268,12 +269,12 @@ class MarkSheets:
                     f"A quotation mark is not closed on this line, so its cell takes in `{clip(line, 40)}`."
                 )
 
-    def _parse(self, cells: Cells) -> Row:
+    def _parse(self, cells: MarkCells) -> MarkRow:
         student = self.find_student(cells.student)
         item = self._find_item(cells.group, self._book.students[student])
         if plain(cells.score) == "none":
-            return Row(cells.where, student, item, None, "", None, "")
-        if item in self._items and self._items[item].kind is Kind.HELD:
+            return MarkRow(cells.where, student, item, None, "", None, "")
+        if item in self._items and self._items[item].kind is ItemKind.HELD:
             score, wanted = DECISIONS.get(plain(cells.score)), "a decision. Write `accept` or `reject`"
         else:
             score, wanted = parse_number(cells.score), "a number. Write one like 7.5"
@@ -281,7 +282,7 @@ class MarkSheets:
             raise ValueError(f"`{cells.score}` is not {wanted}, or `none` to take a mark back.")
         work = cells.work if _DIGEST.fullmatch(cells.work) else ""
         held = tuple(cells.held.split())
-        return Row(cells.where, student, item, score, cells.comment, parse_number(cells.max_score), work, held)
+        return MarkRow(cells.where, student, item, score, cells.comment, parse_number(cells.max_score), work, held)
 
     def find_student(self, name: str) -> str:
         """Raises ValueError with advice."""
@@ -309,7 +310,7 @@ class MarkSheets:
                 return each
         raise ValueError(f"There is no group `{name}`. {suggest(name, self._items)}")
 
-    def _check(self, row: Row, cells: Cells) -> None:
+    def _check(self, row: MarkRow, cells: MarkCells) -> None:
         if row.score is None:
             return
         if row.student not in self._keys:
@@ -317,7 +318,7 @@ class MarkSheets:
         item = self._items.get(row.item)
         if not item:
             raise ValueError(f"There is no group `{cells.group}`. {suggest(cells.group, self._items)}")
-        if item.kind is Kind.MANUAL and row.maximum is not None and not same_points(row.maximum, item.maximum):
+        if item.kind is ItemKind.MANUAL and row.maximum is not None and not same_points(row.maximum, item.maximum):
             raise ValueError(
                 f"This row is out of {format_points(row.maximum)}, "
                 f"but `{item.name}` is worth {format_points(item.maximum)}. Correct its score and its max_score."
@@ -350,11 +351,11 @@ def _aliases(students: list[Student]) -> dict[str, set[str]]:
     return aliases
 
 
-def _subject(row: Row) -> str:
+def _subject(row: MarkRow) -> str:
     return f"the mark of {row.student} for `{row.item}`"
 
 
-def _agrees(row: Row, mark: Mark | None) -> bool:
+def _agrees(row: MarkRow, mark: Mark | None) -> bool:
     if mark is None:
         return row.score is None
     return (row.score, row.comment) == (mark.score, mark.comment)

@@ -14,14 +14,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.gradebook import marksheet
-from grader.gradebook.book import AppliedRow, Gradebook, Kind, Mark, Replaced, Scale, StudentRecord
+from grader.gradebook.book import AppliedRow, Gradebook, Mark, OverriddenScore, StudentRecord
 from grader.gradebook.marks import LATE_PENALTY, OVERRIDE_ENTRY
 from grader.gradebook.output_dir import work_digest
 from grader.model.errors import UsageError
 from grader.model.result import ZERO, Result
+from grader.model.scheme import ItemKind, Scale
 from grader.sheets.sheet import plain
 from grader.storage.digests import digest
-from grader.storage.typed_json import from_data
+from grader.storage.serialization import from_data
 
 Submissions = Callable[[str], Iterable[Mapping[str, bytes]]]
 
@@ -127,7 +128,7 @@ def _new_digests(result: _OldResult, submissions: Iterable[Mapping[str, bytes]])
 
 def _find_scale(
     old: _OldMark, result: _OldResult | None, stated: set[Fraction]
-) -> tuple[Scale | None, Replaced | None]:
+) -> tuple[Scale | None, OverriddenScore | None]:
     """Return the mark's scale and the score that it replaced. `stated` has the maxima that sheets show beside it."""
     if not result:
         return _manual_scale(old, [], stated), None
@@ -135,7 +136,7 @@ def _find_scale(
     if old.group == LATE_PENALTY and not cases:
         if result.late_penalty != _exact(float(old.score)):
             return None, None
-        return Scale(Kind.LATE_PENALTY, result.max_score), None
+        return Scale(ItemKind.LATE_PENALTY, result.max_score), None
 
     is_manual = any(case.verdict == "pending" for case in cases)
     if is_manual or not any(case.name == OVERRIDE_ENTRY for case in cases):
@@ -143,8 +144,8 @@ def _find_scale(
     maximum = _total(case.max_score for case in cases)
     replaced = _total(case.score for case in cases if case.name != OVERRIDE_ENTRY)
     if replaced > old.score:  # The test may have been fixed since. Left open, this gets a warning.
-        return Scale(Kind.OVERRIDE, maximum), None
-    return Scale(Kind.OVERRIDE, maximum), Replaced(replaced)
+        return Scale(ItemKind.OVERRIDE, maximum), None
+    return Scale(ItemKind.OVERRIDE, maximum), OverriddenScore(replaced)
 
 
 def _manual_scale(old: _OldMark, cases: list[_OldCase], stated: set[Fraction]) -> Scale | None:
@@ -154,9 +155,9 @@ def _manual_scale(old: _OldMark, cases: list[_OldCase], stated: set[Fraction]) -
         if not first.is_automatic and first.score == _exact(float(old.score)):
             counted = first.max_score
     if counted is not None and all(marksheet.same_points(counted, each) for each in stated):
-        return Scale(Kind.MANUAL, counted)
+        return Scale(ItemKind.MANUAL, counted)
     if len(stated) == 1:
-        return Scale(Kind.MANUAL, min(stated))
+        return Scale(ItemKind.MANUAL, min(stated))
     return None
 
 

@@ -1,6 +1,5 @@
 """The output folder: its locks, its book, and writing files into it safely."""
 
-import errno
 import json
 import os
 import time
@@ -12,11 +11,10 @@ from grader.gradebook.book import FORMAT, Gradebook
 from grader.model.errors import GraderError, UsageError
 from grader.sandbox import folders
 from grader.storage.digests import digest
-from grader.storage.files import atomic_write
+from grader.storage.output_files import write_error, write_file
 
 STATE, BOOK = ".state", "book.json"
 PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
-DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 Migrate = Callable[[Mapping[str, object]], Gradebook]
 _LOCKS = ("book-lock", "outputs-lock")
 _BOOK_PATIENCE, _OUTPUTS_PATIENCE, _RETRY_INTERVAL = 20, 600, 0.01  # seconds
@@ -25,17 +23,6 @@ _BOOK_PATIENCE, _OUTPUTS_PATIENCE, _RETRY_INTERVAL = 20, 600, 0.01  # seconds
 def work_digest(files: Mapping[str, bytes]) -> str:
     """Identify a student's work by its files alone. The empty values make it equal to the digest of format 1."""
     return digest(files, (), "")
-
-
-def write_file(path: Path, data: bytes, durable: bool = True, strict: bool = True, mode: int = 0o666) -> None:
-    """Replace the file whole, unless it holds `data` already. Unless it is `strict`, a bad name raises OSError."""
-    try:
-        if not path.is_file() or path.read_bytes() != data:
-            atomic_write(path, data, durable, mode)
-    except OSError as error:
-        if strict or error.errno in DISK_FULL:
-            raise _write_error(path, error) from None
-        raise
 
 
 def version_of(path: Path) -> tuple[int, int] | None:
@@ -47,26 +34,7 @@ def version_of(path: Path) -> tuple[int, int] | None:
     return about.st_mtime_ns, about.st_ino
 
 
-def append_to_file(path: Path, data: bytes) -> None:
-    try:
-        path.parent.mkdir(exist_ok=True)
-        with path.open("ab") as file:
-            file.write(data)
-    except OSError as error:
-        raise _write_error(path, error) from None
-
-
-def _write_error(path: Path, error: OSError) -> GraderError:
-    if error.errno in DISK_FULL:
-        advice = "Free some space"
-    elif isinstance(error, PermissionError):
-        advice = "Close it if it is open in a spreadsheet, or check its permissions"
-    else:
-        advice = "Fix that"
-    return GraderError(f"Cannot write {path}: {error.strerror}. {advice}, then try again. Nothing has been lost.")
-
-
-class Folder:
+class OutputDir:
     """An output folder, which a run and any number of marking pages may share. One thread uses each object."""
 
     def __init__(self, out: Path, assignment: str, migrate: Migrate | None = None) -> None:
@@ -89,10 +57,10 @@ class Folder:
         try:
             (self.out / name).mkdir(PRIVATE_FOLDER, exist_ok=True)
         except OSError as error:
-            raise _write_error(self.out / name, error) from None
+            raise write_error(self.out / name, error) from None
         return self.out / name
 
-    def book(self) -> Gradebook:
+    def read_book(self) -> Gradebook:
         """As it is on disk now. Only `editing` may change it."""
         data = self._book_path.read_bytes() if self._book_path.exists() else None
         if not self._last_read or self._last_read[0] != data:
@@ -100,17 +68,17 @@ class Folder:
         return self._last_read[1]
 
     @contextmanager
-    def editing(self) -> Iterator[Gradebook]:
+    def edit_book(self) -> Iterator[Gradebook]:
         """Nobody else can change the book meanwhile. It is saved at the end, unless there is an error."""
         with self._holding(_LOCKS[0], _BOOK_PATIENCE):
-            book = self.book()
+            book = self.read_book()
             self._last_read = None
             yield book
             data = book.encode()
             write_file(self._book_path, data)
             self._last_read = data, book
 
-    def publishing(self) -> AbstractContextManager[None]:
+    def lock_exports(self) -> AbstractContextManager[None]:
         """Nobody else writes sheets or pages meanwhile."""
         return self._holding(_LOCKS[1], _OUTPUTS_PATIENCE)
 
@@ -119,7 +87,7 @@ class Folder:
         try:
             (self.state / name).mkdir(exist_ok=True)
         except OSError as error:
-            raise _write_error(self.state / name, error) from None
+            raise write_error(self.state / name, error) from None
         deadline = time.monotonic() + patience
         while (lock := folders.try_lock(self.state / name)) is None:
             if time.monotonic() > deadline:
@@ -166,7 +134,7 @@ class Folder:
     def write_sheets(self, sheets: Mapping[str, bytes]) -> dict[str, tuple[Path, list[Path]]]:
         """Write each beside any of its name that a person has edited. Return its path, and the edited ones."""
         places = {}
-        with self.editing() as book:
+        with self.edit_book() as book:
             # Recorded before it is written, so that a run killed in between does not take it for edited.
             ours = {*book.sheets, *(digest({"": data}) for data in sheets.values())}
             book.sheets = sorted(ours)
@@ -180,7 +148,7 @@ class Folder:
         return places
 
 
-class Store(Folder):
+class LockedOutputDir(OutputDir):
     """The output folder of a run, of which there is only one at a time."""
 
     def __init__(self, out: Path, assignment: str, migrate: Migrate) -> None:
@@ -188,10 +156,10 @@ class Store(Folder):
         self._is_new = not out.exists()
         self._lock = self._take_lock()
         try:
-            with self.publishing(), self._holding(_LOCKS[0], _BOOK_PATIENCE):
+            with self.lock_exports(), self._holding(_LOCKS[0], _BOOK_PATIENCE):
                 for draft in out.rglob(".*.[0-9]*.part"):  # left by a run that was killed
                     draft.unlink()
-            self.book()
+            self.read_book()
         except BaseException:
             self.close()
             raise
@@ -206,7 +174,7 @@ class Store(Folder):
         try:
             self.out.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
         except OSError as error:
-            raise _write_error(self.out, error) from None
+            raise write_error(self.out, error) from None
         lock = folders.try_lock(self.subfolder(STATE))
         if lock is None:
             raise UsageError(f"Another run is writing to {self.out}. Wait for it, or give another --out.")

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 
 from grader.gradebook.book import StudentRecord
 from grader.gradebook.lateness import TIMES_SHEET, HoldReason, platform_marks_lateness, tells_lateness
-from grader.intake.students import Student
 from grader.model.policy import Policy
+from grader.model.students import Student
 from grader.model.text import clip
 
 _MAX_NAMES_LENGTH = 300

@@ -6,26 +6,26 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from grader.gradebook import anchors, decisions, lateness, marks, rubrics, submissions
-from grader.gradebook.book import Gradebook, Kind, Mark, Replaced, Rubric, StudentRecord
-from grader.gradebook.lateness import Candidate, ClassPolicy, HoldReason
-from grader.gradebook.marks import EARLIER_ATTEMPT, Item
-from grader.intake.students import Student
+from grader.gradebook.book import Gradebook, Mark, OverriddenScore, Rubric, StudentRecord
+from grader.gradebook.lateness import CandidateAttempt, ClassPolicy, HoldReason
+from grader.gradebook.marks import EARLIER_ATTEMPT
 from grader.model import holds
 from grader.model.attempts import Attempt, EarlierAttempt
 from grader.model.result import ZERO, CaseResult, Feedback, LineComment, Part, Result, Verdict
-from grader.model.scheme import Scheme
+from grader.model.scheme import Item, ItemKind, Scheme
+from grader.model.students import Student
 from grader.model.text import clip, format_points, one_line, pluralize
 from grader.reports import causes
 
 _LONGEST_EVIDENCE = 2000
 
 
-class Graded(NamedTuple):
+class GradedSubmission(NamedTuple):
     work: str  # the digest of the submission's files
     result: Result
 
 
-class Task(NamedTuple):
+class MarkingTask(NamedTuple):
     """An item that awaits a person."""
 
     item: Item
@@ -36,14 +36,16 @@ class Task(NamedTuple):
 
 
 @dataclass
-class Row:
+class GradeRow:
     student: Student
     result: Result | None
     work: str = ""
     remarks: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    tasks: list[Task] = field(default_factory=list)
-    replaced: dict[str, tuple[Mark, Replaced]] = field(default_factory=dict)  # for each new override, by its item
+    tasks: list[MarkingTask] = field(default_factory=list)
+    replaced: dict[str, tuple[Mark, OverriddenScore]] = field(
+        default_factory=dict
+    )  # for each new override, by its item
 
     attempt: Attempt | None = None  # the one that counts
     unmarked: Result | None = None  # Its held cases are decided.
@@ -57,13 +59,13 @@ class Row:
 
     def can_use(self, item: Item) -> bool:
         """Say whether a mark for the item would count. An override is for one attempt's automatic score."""
-        return item.kind is not Kind.OVERRIDE or (item.name == EARLIER_ATTEMPT) == self.is_earlier_attempt
+        return item.kind is not ItemKind.OVERRIDE or (item.name == EARLIER_ATTEMPT) == self.is_earlier_attempt
 
     def held_for(self, item: Item) -> list[str]:
         """Return the ids of the held cases that a new mark for the item would settle."""
-        if item.kind is Kind.HELD:
+        if item.kind is ItemKind.HELD:
             return self.undecided or list(self.held)
-        return [each for each, case in self.held.items() if item.kind is Kind.OVERRIDE and case.group == item.group]
+        return [each for each, case in self.held.items() if item.kind is ItemKind.OVERRIDE and case.group == item.group]
 
     @property
     def state(self) -> str:
@@ -93,7 +95,7 @@ def display_name(student: Student) -> str:
     return (student.member and student.member.person.name) or student.person.name
 
 
-class RowMaker:
+class RowBuilder:
     """Combines results with the marks in a book that has enrolled `students`."""
 
     def __init__(
@@ -101,7 +103,7 @@ class RowMaker:
         scheme: Scheme,
         book: Gradebook,
         students: list[Student],
-        graded: Mapping[Attempt, Graded],
+        graded: Mapping[Attempt, GradedSubmission],
         empty_result: Callable[[], Result],
         files_of: Callable[[str], Mapping[str, bytes]],
         roster_work: Mapping[str, Collection[str]],
@@ -121,7 +123,7 @@ class RowMaker:
         self.records = {student: self._record(student) for student in students}
         self.policy = ClassPolicy(scheme, self.records, roster_work)
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[GradeRow]:
         return [self.row(student) for student in self._students]
 
     def partners_of(self, student: Student) -> list[Student]:
@@ -168,11 +170,11 @@ class RowMaker:
             return self._book.students[key]
         return next((record for record in self._book.students.values() if key in record.former_keys), StudentRecord())
 
-    def row(self, student: Student) -> Row:
+    def row(self, student: Student) -> GradeRow:
         if not student.attempts:
             return self._missing_row(student)
         if not all(attempt in self._graded for attempt in student.attempts):
-            return Row(student, None, is_waiting=True)
+            return GradeRow(student, None, is_waiting=True)
         options = [
             self._attempt_row(student, attempt, candidate)
             for attempt in student.attempts
@@ -205,13 +207,13 @@ class RowMaker:
                         found.append(marks.replaced_score(scored, self._items[name]))
         return scores
 
-    def _missing_row(self, student: Student) -> Row:
+    def _missing_row(self, student: Student) -> GradeRow:
         key = student.person.key
-        row = Row(student, None, remarks=list(student.remarks))
+        row = GradeRow(student, None, remarks=list(student.remarks))
         usable = {}
         for item, mark in self.own_marks(student).items():
             # A mark for work that this download lacks must not turn into a total that has 0 for all the rest.
-            if mark.work or item.kind in (Kind.LATE_PENALTY, Kind.HELD):
+            if mark.work or item.kind in (ItemKind.LATE_PENALTY, ItemKind.HELD):
                 row.warnings.append(
                     f"The mark of {key} for `{item.name}` is kept but not used: there is no submission."
                 )
@@ -221,11 +223,11 @@ class RowMaker:
             _apply_marks(row, replace(self._empty_result(), submission=key), usable, self._items, self._book)
         return row
 
-    def _attempt_row(self, student: Student, attempt: Attempt, candidate: Candidate) -> Row:
+    def _attempt_row(self, student: Student, attempt: Attempt, candidate: CandidateAttempt) -> GradeRow:
         work, result = self._graded[attempt]
         late = self.policy.lateness(student, attempt, work, self._partners[attempt], candidate.earlier)
         remarks = [*student.remarks, *candidate.remarks, *late.remarks]
-        row = Row(student, None, work, remarks, attempt=attempt, is_earlier_attempt=bool(candidate.earlier))
+        row = GradeRow(student, None, work, remarks, attempt=attempt, is_earlier_attempt=bool(candidate.earlier))
         row.questions += [late.hold_reason] if late.hold_reason else []
         result = replace(result, submission=student.person.key, late_penalty=late.penalty)
         if candidate.earlier:
@@ -233,7 +235,7 @@ class RowMaker:
         given = self._given(student, [attempt])
         if any(item not in given for partner in self._partners[attempt] for item in self.own_marks(partner)):
             row.remarks.append("a partner has an override")
-        if any(work not in mark.work for item, mark in given.items() if item.kind is not Kind.HELD):
+        if any(work not in mark.work for item, mark in given.items() if item.kind is not ItemKind.HELD):
             row.remarks.append("marked before the submission changed")
         if comments := self.comments_of(student):
             texts = submissions.texts(result, self._files_of(work))
@@ -252,7 +254,7 @@ class RowMaker:
         return row
 
 
-def _as_earlier_attempt(row: Row, result: Result, number: int, earlier: EarlierAttempt, item: Item) -> Result:
+def _as_earlier_attempt(row: GradeRow, result: Result, number: int, earlier: EarlierAttempt, item: Item) -> Result:
     """Return the result with the score that the platform recorded for that attempt in place of the automatic cases."""
     score = earlier.score
     if score is None or not item.minimum <= score <= item.maximum:  # Such a score is from other cases than these.
@@ -266,7 +268,7 @@ def _as_earlier_attempt(row: Row, result: Result, number: int, earlier: EarlierA
     return replace(result, cases=(entry, *(case for case in result.cases if case.is_pending)), notes=(text,))
 
 
-def _hold_for_questions(row: Row, given: Mapping[Item, Mark], items: Mapping[str, Item]) -> None:
+def _hold_for_questions(row: GradeRow, given: Mapping[Item, Mark], items: Mapping[str, Item]) -> None:
     """Drop the row's questions that a mark has settled, and leave its total open for the others."""
     assert row.result
     row.settled = [each for each in row.questions if items[each.item] in given]
@@ -276,11 +278,11 @@ def _hold_for_questions(row: Row, given: Mapping[Item, Mark], items: Mapping[str
         if row.result.total == 0:  # No penalty can lower that.
             row.questions.clear()
     for question in row.questions:
-        row.tasks.append(Task(items[question.item], f"Held, because {question.reason}. {question.advice}"))
+        row.tasks.append(MarkingTask(items[question.item], f"Held, because {question.reason}. {question.advice}"))
         row.result = replace(row.result, needs_new_mark=True)
 
 
-def _standing(row: Row) -> tuple[bool, Fraction, bool]:
+def _standing(row: GradeRow) -> tuple[bool, Fraction, bool]:
     """A withheld result might have been the best, so it outranks all others. A held one ranks by what it claims."""
     assert row.result
     best = holds.accept_all(row.result)
@@ -288,7 +290,7 @@ def _standing(row: Row) -> tuple[bool, Fraction, bool]:
     return best.withheld, claim, not (row.result.held or row.questions)
 
 
-def settle_held_cases(book: Gradebook, maker: RowMaker, students: list[Student]) -> list[str]:
+def settle_held_cases(book: Gradebook, maker: RowBuilder, students: list[Student]) -> list[str]:
     """Give each mark that awaits grading the cases that are held now. Return lines that say which those are."""
     lines = []
     for student in students:
@@ -305,12 +307,12 @@ def settle_held_cases(book: Gradebook, maker: RowMaker, students: list[Student])
                 lines.append(
                     f"The mark of {key} for `{item.name}` settles {pluralize(len(cases), 'held case')}: {names}."
                 )
-            elif item.kind is Kind.HELD:
+            elif item.kind is ItemKind.HELD:
                 lines.append(f"The mark of {key} for `{item.name}` has no effect: no case of that work is held.")
     return lines
 
 
-def remember_replaced_scores(book: Gradebook, rows: list[Row]) -> None:
+def remember_replaced_scores(book: Gradebook, rows: list[GradeRow]) -> None:
     """Record what each new override replaced, so that a later run can tell when that has changed."""
     for row in rows:
         kept = book.students.get(row.student.person.key, StudentRecord()).marks
@@ -319,23 +321,25 @@ def remember_replaced_scores(book: Gradebook, rows: list[Row]) -> None:
                 kept[name] = replace(mark, replaced=replaced)
 
 
-def _apply_marks(row: Row, result: Result, given: dict[Item, Mark], items: Mapping[str, Item], book: Gradebook) -> None:
+def _apply_marks(
+    row: GradeRow, result: Result, given: dict[Item, Mark], items: Mapping[str, Item], book: Gradebook
+) -> None:
     """Give `row` its result and its tasks. `result` has no marks yet."""
-    result = _apply_decisions(row, result, {item: mark for item, mark in given.items() if item.accepts(mark)})
+    result = _apply_decisions(row, result, {item: mark for item, mark in given.items() if mark.is_valid_for(item)})
     row.unmarked = result
     accepted = {}
     for item in items.values():
         mark = given.get(item)
-        if item.kind is Kind.HELD:
+        if item.kind is ItemKind.HELD:
             if row.undecided:
                 row.tasks.append(_held_task(result, item, row.undecided))
                 row.remarks += ["an earlier decision is about other cases"] if mark else []
         elif mark is None:
-            if item.kind is Kind.MANUAL:
+            if item.kind is ItemKind.MANUAL:
                 row.tasks.append(_task(result, item))
-        elif item.accepts(mark):
+        elif mark.is_valid_for(item):
             accepted[item] = mark
-            if item.kind is not Kind.MANUAL:
+            if item.kind is not ItemKind.MANUAL:
                 _compare_with_grader(row, result, item, mark)
         else:
             reason = _why_outdated(item, mark)
@@ -348,7 +352,7 @@ def _apply_marks(row: Row, result: Result, given: dict[Item, Mark], items: Mappi
     row.result = marks.apply(result, accepted, lines)
 
 
-def _apply_decisions(row: Row, result: Result, given: Mapping[Item, Mark]) -> Result:
+def _apply_decisions(row: GradeRow, result: Result, given: Mapping[Item, Mark]) -> Result:
     """Return the result without the holds that the marks settle, and tell `row` which those are."""
     if not (positions := decisions.held_positions(result, row.work)):
         return result
@@ -359,24 +363,24 @@ def _apply_decisions(row: Row, result: Result, given: Mapping[Item, Mark]) -> Re
     return result
 
 
-def _held_task(result: Result, item: Item, cases: list[str]) -> Task:
+def _held_task(result: Result, item: Item, cases: list[str]) -> MarkingTask:
     text = f"Write `accept` or `reject` as the score of {pluralize(len(cases), 'held case')}."
     reasons = " | ".join(one_line(f"{each.title}: {each.message}") for each in causes.held(result.held))
-    return Task(item, text, clip(reasons, _LONGEST_EVIDENCE), tuple(cases))
+    return MarkingTask(item, text, clip(reasons, _LONGEST_EVIDENCE), tuple(cases))
 
 
 def _is_in_manual_part(result: Result, item: Item) -> bool:
     """Such an item keeps the total empty just by being pending. A bonus or an override does not."""
-    return item.kind is Kind.MANUAL and all(case.part is Part.MANUAL for case in marks.entries(result, item))
+    return item.kind is ItemKind.MANUAL and all(case.part is Part.MANUAL for case in marks.entries(result, item))
 
 
-def _task(result: Result, item: Item, preface: str = "") -> Task:
-    if item.kind is not Kind.MANUAL:
-        return Task(item, f"{preface} The score `none` restores the grader's own.")
+def _task(result: Result, item: Item, preface: str = "") -> MarkingTask:
+    if item.kind is not ItemKind.MANUAL:
+        return MarkingTask(item, f"{preface} The score `none` restores the grader's own.")
     cases = marks.entries(result, item)
     text = " ".join([preface, *(case.message for case in cases)]).strip()
     evidence = " | ".join(one_line(str(each)) for case in cases for each in case.evidence)
-    return Task(item, text, evidence)
+    return MarkingTask(item, text, evidence)
 
 
 def _why_outdated(item: Item, mark: Mark) -> str:
@@ -384,7 +388,7 @@ def _why_outdated(item: Item, mark: Mark) -> str:
     if mark.scale is None:
         return f"{old}, and nothing records out of how many points"
     if mark.scale.kind is not item.kind:
-        change = "manual" if item.kind is Kind.MANUAL else "automatic"
+        change = "manual" if item.kind is ItemKind.MANUAL else "automatic"
         return f"{old}, and the group has become {change}"
     if mark.scale.maximum != item.maximum:
         change = f"from {format_points(mark.scale.maximum)} to {format_points(item.maximum)}"
@@ -392,18 +396,18 @@ def _why_outdated(item: Item, mark: Mark) -> str:
     return f"{old}, which is outside the range from {format_points(item.minimum)} to {format_points(item.maximum)}"
 
 
-def _compare_with_grader(row: Row, result: Result, item: Item, mark: Mark) -> None:
+def _compare_with_grader(row: GradeRow, result: Result, item: Item, mark: Mark) -> None:
     """An override was a decision about one automatic score. Say so if the grader has come to another."""
     is_open = any(question.item == item.name for question in row.questions)
     score = None if is_open else marks.replaced_score(result, item)
     if mark.replaced is None:
-        row.replaced[item.name] = mark, Replaced(score)
+        row.replaced[item.name] = mark, OverriddenScore(score)
     if score is None or score == mark.score:
         return
     subject = f"`{item.name}` of {row.student.person.key}"
     if mark.replaced is None:
         # The marker may have been looking at an older and lower score.
-        if item.kind is Kind.OVERRIDE and mark.score < score:
+        if item.kind is ItemKind.OVERRIDE and mark.score < score:
             row.warnings.append(
                 f"An override lowers {subject} from {format_points(score)} to {format_points(mark.score)}."
             )

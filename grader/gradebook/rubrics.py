@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from grader.gradebook.book import Gradebook, Line, Mark, Rubric
-from grader.gradebook.marks import Item
+from grader.gradebook.book import Gradebook, Mark, Rubric, RubricEntry
 from grader.model.result import ZERO, RubricLine
+from grader.model.scheme import Item
 from grader.model.text import pluralize
 
 
@@ -45,7 +45,7 @@ def rescore(book: Gradebook, item: Item) -> None:
     rubric = book.rubrics.get(item.name, Rubric())
     for record in book.students.values():
         mark = record.marks.get(item.name)
-        if mark and mark.lines and item.accepts(mark):
+        if mark and mark.lines and mark.is_valid_for(item):
             score = within_range(item, total_of(item, rubric, mark.lines) + mark.adjustment)
             record.marks[item.name] = replace(mark, score=score)
 
@@ -63,7 +63,7 @@ def follow_assignment(book: Gradebook, item: Item) -> Iterator[str]:
     known = {line.written.text: line for line in rubric.lines if line.written}
     lines = []
     for written in item.rubric:
-        line = known.pop(written.text, None) or Line(rubric.new_id(), *written, written)
+        line = known.pop(written.text, None) or RubricEntry(rubric.new_id(), *written, written)
         lines.append(line if line.written == written else line._replace(points=written.points, written=written))
     for line in known.values():
         if having := users(book, item.name, line.id):

@@ -5,10 +5,10 @@ import zipfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from grader.gradebook.output_dir import write_file
 from grader.model.notebook import SUFFIX as NOTEBOOK
 from grader.model.result import Result
 from grader.model.text import decode
+from grader.storage.output_files import write_file
 
 
 class SubmissionStore:

@@ -1,7 +1,6 @@
 """Who gets a row, and which attempts may count for them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from itertools import product
 
 from grader.intake.matching import Matcher
@@ -9,6 +8,7 @@ from grader.intake.roster import Roster, has_exact_id
 from grader.model.attempts import Attempt, Download
 from grader.model.people import Person, RosterEntry, squeezed
 from grader.model.policy import Policy
+from grader.model.students import Student
 from grader.model.text import clip, pluralize
 from grader.sheets.sheet import plain
 
@@ -30,15 +30,6 @@ _NO_GROUP = {
     "unassigned",
     "tbd",
 }
-
-
-@dataclass(eq=False)
-class Student:
-    person: Person
-    member: RosterEntry | None = None
-    attempts: list[Attempt] = field(default_factory=list)  # The best of them counts.
-    remarks: list[str] = field(default_factory=list)
-    versions: tuple[int, ...] = ()  # of all their attempts, where the download has every one
 
 
 def enrol(download: Download, roster: Roster | None, policy: Policy, warnings: list[str]) -> list[Student]:

@@ -1,13 +1,50 @@
 """All that the gradebook needs to know of an assignment."""
 
 from collections.abc import Mapping
+from enum import StrEnum
 from fractions import Fraction
 from typing import NamedTuple
 
-from grader.gradebook import marks
-from grader.gradebook.marks import Item
-from grader.model.assignment import Assignment
 from grader.model.policy import Policy
+from grader.model.result import RubricLine
+
+
+class ItemKind(StrEnum):
+    MANUAL = "manual"
+    OVERRIDE = "override"  # of an automatic group
+    LATE_PENALTY = "late penalty"
+    HELD = "held"  # a decision about held cases
+
+
+class Scale(NamedTuple):
+    """What a score means. A mark counts only while its item has the scale on which it was given."""
+
+    kind: ItemKind
+    maximum: Fraction
+
+
+class Item(NamedTuple):
+    """Something that takes a mark: a manual group, an automatic group, the late penalty, or the held cases."""
+
+    name: str  # what a sheet's `group` column calls it
+    group: str
+    kind: ItemKind
+    minimum: Fraction
+    maximum: Fraction
+    task: str = ""  # for whoever marks it
+    rubric: tuple[RubricLine, ...] = ()
+
+    def __hash__(self) -> int:
+        return hash(self.name)  # Fractions are slow to hash.
+
+    @property
+    def scale(self) -> Scale:
+        return Scale(self.kind, self.maximum)
+
+    @property
+    def needs_reason(self) -> bool:
+        """Whether its mark replaces what the grader gave."""
+        return self.kind in (ItemKind.OVERRIDE, ItemKind.LATE_PENALTY)
 
 
 class Scheme(NamedTuple):
@@ -17,8 +54,3 @@ class Scheme(NamedTuple):
     automatic_points: Fraction
     policy: Policy
     items: Mapping[str, Item]  # by name
-
-
-def scheme_of(assignment: Assignment) -> Scheme:
-    points = assignment.points, assignment.automatic_points
-    return Scheme(assignment.id, assignment.title, *points, assignment.policy, marks.items(assignment))

@@ -5,9 +5,9 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from grader.gradebook.timing import SECOND, DelayRange, TimeRange
 from grader.model.people import Status
 from grader.model.policy import Policy
+from grader.model.time_ranges import SECOND, DelayRange, TimeRange
 from grader.sheets.dates import DateParser
 from grader.sheets.sheet import plain
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from grader.intake.students import Student
+from grader.model.students import Student
 from grader.sheets.sheet import plain
 
 _WORD = re.compile(r"[^\W_]+")

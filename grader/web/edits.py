@@ -10,11 +10,12 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from grader.gradebook import anchors, decisions, rubrics
-from grader.gradebook.book import Gradebook, Kind, Line, Mark, MarkEvent, Rubric, Value, now
-from grader.gradebook.marks import DECISIONS, Item
+from grader.gradebook.book import EventValue, Gradebook, Mark, MarkEvent, Rubric, RubricEntry, now
+from grader.gradebook.marks import DECISIONS
 from grader.gradebook.marksheet import parse_number
-from grader.gradebook.rows import Row
+from grader.gradebook.rows import GradeRow
 from grader.model.result import ZERO, LineComment
+from grader.model.scheme import Item, ItemKind
 from grader.model.text import format_points
 
 LONGEST_TEXT = 10_000  # characters
@@ -77,19 +78,19 @@ class Update(NamedTuple):
 
     student: str  # the key; empty for a rubric's line
     item: str  # empty for a comment on code
-    before: Value
-    after: Value
+    before: EventValue
+    after: EventValue
 
 
 def mark_update(
-    book: Gradebook, row: Row, item: Item, shown: Mark | None, works: tuple[str, ...], edit: MarkEdit
+    book: Gradebook, row: GradeRow, item: Item, shown: Mark | None, works: tuple[str, ...], edit: MarkEdit
 ) -> Update:
     """Check an edit of a mark. `shown` may be a partner's mark, and `works` are the student's submissions."""
     key = row.student.person.key
     before = book.students[key].value(item.name)
-    if item.kind is Kind.LATE_PENALTY and not works:
+    if item.kind is ItemKind.LATE_PENALTY and not works:
         raise Refused("This student has handed in nothing, so nothing is late.")
-    if item.kind is Kind.HELD and not row.held:
+    if item.kind is ItemKind.HELD and not row.held:
         raise Refused("No case of this student is held.")
     old = shown if counts(shown, item, row) else None
     comment = comment_of(shown, item, row, before.unscored_comment) if edit.comment is None else _text(edit.comment)
@@ -97,35 +98,35 @@ def mark_update(
     if edit.is_comment_only and not old:
         return Update(key, item.name, before, before._replace(unscored_comment=comment))
     if edit.is_comment_only and old and not item.needs_reason:  # It neither confirms a score nor decides a case.
-        return Update(key, item.name, before, Value(replace(old, comment=comment, time=now())))
-    if item.kind is Kind.MANUAL:
+        return Update(key, item.name, before, EventValue(replace(old, comment=comment, time=now())))
+    if item.kind is ItemKind.MANUAL:
         mark = _rubric_mark(item, book.rubrics.get(item.name, Rubric()), old, edit)
     else:
         mark = _typed_mark(item, old, edit.score)
     if not mark:
         if old and not before.mark:
             raise Refused("This is the mark of their partner. Take it back there.")
-        return Update(key, item.name, before, Value(unscored_comment=comment))
+        return Update(key, item.name, before, EventValue(unscored_comment=comment))
     if item.needs_reason and not comment:
         raise Refused("Give a reason. The student will see it.")
     mark = decisions.settling(replace(mark, comment=comment, work=works, time=now()), row.held_for(item), shown)
-    return Update(key, item.name, before, Value(mark))
+    return Update(key, item.name, before, EventValue(mark))
 
 
-def counts(mark: Mark | None, item: Item, row: Row | None) -> bool:
+def counts(mark: Mark | None, item: Item, row: GradeRow | None) -> bool:
     """Say whether the student has a mark that is valid for the item. Only a decision needs their `row`."""
-    if not mark or not item.accepts(mark):
+    if not mark or not mark.is_valid_for(item):
         return False
-    if item.kind is Kind.HELD:  # It may be about other cases.
+    if item.kind is ItemKind.HELD:  # It may be about other cases.
         return row is not None and not row.undecided and not row.held.keys().isdisjoint(mark.held)
     return True
 
 
-def comment_of(mark: Mark | None, item: Item, row: Row | None, unscored: str) -> str:
+def comment_of(mark: Mark | None, item: Item, row: GradeRow | None, unscored: str) -> str:
     """Return the text of the comment field."""
     if mark and counts(mark, item, row):
         return mark.comment
-    return unscored or (mark.comment if mark and item.kind is not Kind.HELD else "")
+    return unscored or (mark.comment if mark and item.kind is not ItemKind.HELD else "")
 
 
 def _rubric_mark(item: Item, rubric: Rubric, old: Mark | None, edit: MarkEdit) -> Mark | None:
@@ -155,7 +156,7 @@ def _typed_mark(item: Item, old: Mark | None, typed: str | None) -> Mark | None:
 
 
 def _score(item: Item, typed: str) -> Fraction:
-    if item.kind is Kind.HELD:
+    if item.kind is ItemKind.HELD:
         if (decision := DECISIONS.get(typed.strip().lower())) is None:
             raise Refused("Accept the held cases with y, or reject them with r.")
         return decision
@@ -173,12 +174,14 @@ def comment_update(book: Gradebook, key: str, texts: Mapping[str, str], edit: Co
         raise Conflict
     if not old and not new.text:
         raise Refused("There is nothing to take back.")
-    return Update(key, "", Value(comment=old), Value(comment=anchors.with_context(new, texts) if new.text else None))
+    return Update(
+        key, "", EventValue(comment=old), EventValue(comment=anchors.with_context(new, texts) if new.text else None)
+    )
 
 
 def line_update(book: Gradebook, item: Item, edit: LineEdit) -> Update:
     """Check an edit of a rubric's line."""
-    if item.kind is not Kind.MANUAL:
+    if item.kind is not ItemKind.MANUAL:
         raise Refused("Only an item that is marked by hand has a rubric.")
     old = book.rubrics.get(item.name, Rubric()).line(edit.id)
     if ((float(old.points), old.text) if old else None) != edit.seen:
@@ -191,8 +194,8 @@ def line_update(book: Gradebook, item: Item, edit: LineEdit) -> Update:
         amount = _number(edit.points)
         if abs(amount) > item.maximum:
             raise Refused(f"The whole item is worth only {format_points(item.maximum)}.")
-        new = Line(edit.id, amount, text, old.written if old else None)
-    return Update("", item.name, Value(line=old), Value(line=new))
+        new = RubricEntry(edit.id, amount, text, old.written if old else None)
+    return Update("", item.name, EventValue(line=old), EventValue(line=new))
 
 
 def undo_update(book: Gradebook, change_id: str) -> Update:
@@ -209,18 +212,18 @@ def undo_update(book: Gradebook, change_id: str) -> Update:
     return Update(change.student, change.item, current, change.before)
 
 
-def _as_decided(value: Value) -> Value:
+def _as_decided(value: EventValue) -> EventValue:
     """Without what follows from others' decisions: the rubric's points, and what the grader found."""
     mark = value.mark and replace(value.mark, held=(), accepted=(), awaits_grading=False)
     return value._replace(mark=mark and replace(mark, replaced=None, score=ZERO if mark.lines else mark.score))
 
 
-def _current(book: Gradebook, change: MarkEvent) -> Value:
+def _current(book: Gradebook, change: MarkEvent) -> EventValue:
     if comment := change.after.comment or change.before.comment:
         kept = book.students[change.student].line_comments
-        return Value(comment=next((each for each in kept if each[:3] == comment[:3]), None))
+        return EventValue(comment=next((each for each in kept if each[:3] == comment[:3]), None))
     if line := change.before.line or change.after.line:
-        return Value(line=book.rubrics[change.item].line(line.id))
+        return EventValue(line=book.rubrics[change.item].line(line.id))
     return book.students[change.student].value(change.item)
 
 
@@ -246,7 +249,7 @@ def apply(book: Gradebook, items: Mapping[str, Item], update: Update, change_id:
         rubrics.rescore(book, items[item])
 
 
-def _put_line(book: Gradebook, item: str, old: Line | None, new: Line | None) -> None:
+def _put_line(book: Gradebook, item: str, old: RubricEntry | None, new: RubricEntry | None) -> None:
     lines = book.rubrics.setdefault(item, Rubric()).lines
     if old and new:
         lines[lines.index(old)] = new

@@ -4,8 +4,9 @@ import socket
 from contextlib import suppress
 from pathlib import Path
 
-from grader.gradebook.output_dir import STATE, write_file
+from grader.gradebook.output_dir import STATE
 from grader.model.errors import UsageError
+from grader.storage.output_files import write_file
 
 _USUAL_PORT = 8750
 _MAX_REMEMBERED = 10  # Several servers may share a class.

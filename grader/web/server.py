@@ -13,9 +13,9 @@ from jinja2 import FileSystemLoader
 
 from grader.model.errors import GraderError, UsageError
 from grader.reports import html
-from grader.storage.typed_json import from_data
+from grader.storage.serialization import from_data
 from grader.web.edits import Edit
-from grader.web.following import Publisher
+from grader.web.publisher import Publisher
 from grader.web.service import MarkingService, NotFound
 
 T = TypeVar("T")
@@ -37,7 +37,7 @@ _HEADERS = {
 }
 
 
-class Server:
+class MarkingServer:
     def __init__(self, desk: MarkingService, publisher: Publisher) -> None:
         self.token = secrets.token_urlsafe(24)
         self._desk = desk

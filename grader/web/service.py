@@ -5,17 +5,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.gradebook import marks, submissions
-from grader.gradebook.book import Gradebook, Kind, Rubric, StudentRecord
-from grader.gradebook.marks import Item
-from grader.gradebook.rows import Row, RowMaker, display_name
-from grader.intake.students import Student
+from grader.gradebook.book import Gradebook, Rubric, StudentRecord
+from grader.gradebook.rows import GradeRow, RowBuilder, display_name
+from grader.model.scheme import Item, ItemKind
+from grader.model.students import Student
 from grader.model.text import escape_controls, format_points
 from grader.storage.digests import digest
 from grader.web import edits, views
 from grader.web.aliases import aliases
-from grader.web.colours import coloured
 from grader.web.edits import CommentEdit, Conflict, Edit, MarkEdit, Refused, Update
-from grader.web.following import FollowedRoll
+from grader.web.highlight import coloured
+from grader.web.publisher import ClassWatcher
 from grader.web.views import Data, id_of
 
 _MAX_LINES = 20_000
@@ -25,14 +25,14 @@ class NotFound(Exception):
     pass
 
 
-class Outcome(NamedTuple):
+class SaveResult(NamedTuple):
     saved: int  # how many of the edits, from the first on
     refusal: str = ""  # why the next one was not saved
 
 
 class MarkingService:
     def __init__(self, out: Path) -> None:
-        self._followed = FollowedRoll(out)
+        self._followed = ClassWatcher(out)
         self._folder = self._followed.folder
         # The browser keeps unsaved changes under it, so it outlasts the server, and no other class has it.
         self.class_id = digest({}, str(out.resolve()), self._followed.roll().facts.scheme.id)
@@ -40,9 +40,9 @@ class MarkingService:
     def overview(self) -> Data:
         """Return all that the page needs to act on a key: the items, and every student's marks."""
         revision = self._followed.revision()  # first, so that a change meanwhile is not missed
-        roll, book = self._followed.roll(), self._folder.book()
-        maker = roll.row_maker(book)
-        items = sorted(self._items(), key=lambda item: item.kind is Kind.LATE_PENALTY)
+        roll, book = self._followed.roll(), self._folder.read_book()
+        maker = roll.row_builder(book)
+        items = sorted(self._items(), key=lambda item: item.kind is ItemKind.LATE_PENALTY)
         return {
             "revision": revision,
             "title": roll.facts.scheme.title,
@@ -50,7 +50,7 @@ class MarkingService:
             "students": [self._summary(student, book, maker, items) for student in roll.students],
         }
 
-    def _summary(self, student: Student, book: Gradebook, maker: RowMaker, items: list[Item]) -> Data:
+    def _summary(self, student: Student, book: Gradebook, maker: RowBuilder, items: list[Item]) -> Data:
         record = book.students.get(student.person.key, StudentRecord())
         given = maker.marks_of(student)
         handed_in = self._works(student)
@@ -81,7 +81,7 @@ class MarkingService:
 
     def student(self, student_id: str) -> Data:
         """Return the student's work: what the grader found, the files, the comments on them, and the history."""
-        book = self._folder.book()
+        book = self._folder.read_book()
         student, maker = self._find(student_id, book)
         row = maker.row(student)
         files, texts = self._files(row), self._texts(row)
@@ -112,7 +112,7 @@ class MarkingService:
         }
 
     def text(self, student_id: str, name: str) -> Data:
-        student, maker = self._find(student_id, self._folder.book())
+        student, maker = self._find(student_id, self._folder.read_book())
         texts = self._texts(maker.row(student))
         if name not in texts:
             raise NotFound
@@ -121,24 +121,24 @@ class MarkingService:
         return {"code": shown, "lines": coloured(name, "\n".join(shown)), "left_out": len(code) - len(shown)}
 
     def file(self, student_id: str, name: str) -> bytes:
-        student, maker = self._find(student_id, self._folder.book())
+        student, maker = self._find(student_id, self._folder.read_book())
         files = self._files(maker.row(student))
         if name not in files:
             raise NotFound
         return files[name]
 
-    def apply(self, wanted: Sequence[Edit]) -> Outcome:
+    def apply(self, wanted: Sequence[Edit]) -> SaveResult:
         """Save the edits in order, up to the first that is refused. One that was saved before is passed over."""
-        with self._folder.editing() as book:
+        with self._folder.edit_book() as book:
             for position, edit in enumerate(wanted):
                 try:
                     if not book.change(edit.id):
                         edits.apply(book, self._followed.roll().facts.scheme.items, self._check(book, edit), edit.id)
                 except Refused as refusal:
-                    return Outcome(position, str(refusal))
+                    return SaveResult(position, str(refusal))
                 except NotFound:
-                    return Outcome(position, "The class no longer has this student or item.")
-        return Outcome(len(wanted))
+                    return SaveResult(position, "The class no longer has this student or item.")
+        return SaveResult(len(wanted))
 
     def _check(self, book: Gradebook, edit: Edit) -> Update:
         if edit.mark:
@@ -162,7 +162,7 @@ class MarkingService:
         shown = maker.marks_of(student).get(item)
         return edits.mark_update(book, maker.row(student), item, shown, self._works(student), edit)
 
-    def _version(self, book: Gradebook, maker: RowMaker, student: Student, item: Item) -> list[str]:
+    def _version(self, book: Gradebook, maker: RowBuilder, student: Student, item: Item) -> list[str]:
         """Return the student's context, the scores that the mark replaces, and the ids of the item's last changes.
 
         Partners' changes count too. The page chooses the ids of its changes, so it knows what this will be before
@@ -173,7 +173,7 @@ class MarkingService:
         automatic = _automatic(maker, student)[item.name] if item.needs_reason else ""
         return [self._context(student, self._held_row(student, maker)), automatic, *versions]
 
-    def _context(self, student: Student, held_row: Row | None) -> str:
+    def _context(self, student: Student, held_row: GradeRow | None) -> str:
         """Return a digest of what marks are given for: the submissions, their held cases, and the items' scales."""
         scales = [(item.name, item.scale) for item in self._followed.roll().facts.scheme.items.values()]
         return digest({}, self._works(student), sorted(held_row.held) if held_row else [], scales)
@@ -194,7 +194,7 @@ class MarkingService:
 
     def _items(self) -> list[Item]:
         facts = self._followed.roll().facts
-        return [item for item in facts.scheme.items.values() if item.kind is not Kind.HELD or facts.held]
+        return [item for item in facts.scheme.items.values() if item.kind is not ItemKind.HELD or facts.held]
 
     def _item(self, name: str) -> Item:
         items = self._followed.roll().facts.scheme.items
@@ -202,7 +202,7 @@ class MarkingService:
             raise NotFound
         return items[name]
 
-    def _find(self, student_id: str, book: Gradebook) -> tuple[Student, RowMaker]:
+    def _find(self, student_id: str, book: Gradebook) -> tuple[Student, RowBuilder]:
         roll = self._followed.roll()
         current = {student.person.key: student for student in roll.students}
         # A change may have waited in a browser while a run gave its student a new key.
@@ -211,30 +211,30 @@ class MarkingService:
         }
         for key, student in (former | current).items():
             if id_of(key) == student_id:
-                return student, roll.row_maker(book)
+                return student, roll.row_builder(book)
         raise NotFound
 
-    def _find_enrolled(self, student_id: str, book: Gradebook) -> tuple[Student, RowMaker]:
+    def _find_enrolled(self, student_id: str, book: Gradebook) -> tuple[Student, RowBuilder]:
         student, maker = self._find(student_id, book)
         if student.person.key not in book.students:
             raise Refused("This student has a new name in a run that is going on. Wait for its end.")
         return student, maker
 
-    def _held_row(self, student: Student, maker: RowMaker) -> Row | None:
+    def _held_row(self, student: Student, maker: RowBuilder) -> GradeRow | None:
         return maker.row(student) if student.person.key in self._followed.roll().facts.held else None
 
     def _works(self, student: Student) -> tuple[str, ...]:
         graded = self._followed.roll().graded
         return tuple(graded[attempt].work for attempt in student.attempts)
 
-    def _files(self, row: Row) -> dict[str, bytes]:
+    def _files(self, row: GradeRow) -> dict[str, bytes]:
         return self._followed.roll().works.files(row.work)
 
-    def _texts(self, row: Row) -> dict[str, str]:
+    def _texts(self, row: GradeRow) -> dict[str, str]:
         return submissions.texts(row.result, self._files(row)) if row.result else {}
 
 
-def _automatic(maker: RowMaker, student: Student) -> dict[str, str]:
+def _automatic(maker: RowBuilder, student: Student) -> dict[str, str]:
     return {name: " ".join(map(str, scores)) for name, scores in maker.automatic_scores(student).items()}
 
 

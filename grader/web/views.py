@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from grader.gradebook import anchors, marks, rubrics, submissions
-from grader.gradebook.book import Kind, Line, Mark, MarkEvent, Rubric, Value
-from grader.gradebook.marks import Item
-from grader.gradebook.rows import Row
+from grader.gradebook.book import EventValue, Mark, MarkEvent, Rubric, RubricEntry
+from grader.gradebook.rows import GradeRow
 from grader.model.notebook import file_of
 from grader.model.result import LineComment, Result
+from grader.model.scheme import Item, ItemKind
 from grader.model.text import clip, escape_controls, format_points, format_signed_points
 from grader.reports import causes
 from grader.reports.html import is_in_place
@@ -45,11 +45,11 @@ def item(shown: Item, rubric: Rubric) -> Data:
     }
 
 
-def _line(line: Line) -> Data:
+def _line(line: RubricEntry) -> Data:
     return {"id": line.id, "points": float(line.points), "text": line.text, "is_written": bool(line.written)}
 
 
-def mark(item: Item, rubric: Rubric, own: Value, shared: Mark | None, row: Row | None) -> Data:
+def mark(item: Item, rubric: Rubric, own: EventValue, shared: Mark | None, row: GradeRow | None) -> Data:
     """Return a student's mark, which is the `shared` one of a partner unless they have their own.
 
     `row` may be left out for a student who has no held case, if the mark was given for all of their submissions.
@@ -60,26 +60,26 @@ def mark(item: Item, rubric: Rubric, own: Value, shared: Mark | None, row: Row |
         return view | {
             "score": marks.score_text(given),
             "lines": given.lines,
-            "adjustment": float(rubrics.adjustment_of(item, rubric, given)) if item.kind is Kind.MANUAL else 0,
+            "adjustment": float(rubrics.adjustment_of(item, rubric, given)) if item.kind is ItemKind.MANUAL else 0,
             "is_shared": not own.mark,
-            "is_stale": bool(row and row.work and row.work not in given.work and item.kind is not Kind.HELD),
+            "is_stale": bool(row and row.work and row.work not in given.work and item.kind is not ItemKind.HELD),
             "settles": bool(row and set(row.held_for(item)) <= set(given.held)),
         }
-    if given and item.kind is not Kind.HELD:
+    if given and item.kind is not ItemKind.HELD:
         view["remark"] = f"Mark this again: the item has changed since it got {marks.describe(given)}."
     return view
 
 
-def questions(row: Row, items: Iterable[Item]) -> dict[str, str]:
+def questions(row: GradeRow, items: Iterable[Item]) -> dict[str, str]:
     """Return why an override has to decide what the grader cannot, by its item. Those that have one are included."""
     found = {each.item: f"Held, because {each.reason}. {each.advice}" for each in (*row.settled, *row.questions)}
     for each in items:
-        if each.kind is Kind.OVERRIDE and row.unmarked and marks.replaced_score(row.unmarked, each) is None:
+        if each.kind is ItemKind.OVERRIDE and row.unmarked and marks.replaced_score(row.unmarked, each) is None:
             found[each.name] = "Held, because the grader failed on this group. Grade the class again, or give a mark."
     return found
 
 
-def held_reasons(row: Row) -> list[Data]:
+def held_reasons(row: GradeRow) -> list[Data]:
     """Return why the cases that the next decision would be about are held."""
     return [
         {
@@ -182,7 +182,7 @@ def history_entry(change: MarkEvent, texts: Mapping[str, str], mark_before: Data
     return entry | {"id": change.id, "time": change.time.isoformat(), "text": escape_controls(text)}
 
 
-def _describe(value: Value) -> str:
+def _describe(value: EventValue) -> str:
     if value.line:
         return f"{format_signed_points(value.line.points)} “{clip(value.line.text, 30)}”"
     if value.comment:

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from grader import assignment
-from grader.gradebook import class_results
+from grader.course import saved_class
 from grader.gradebook.book import Gradebook
 from grader.submission import faulty
 from tests.room import BAD, GOOD, rows
@@ -82,7 +82,7 @@ def test_a_remembered_roster_is_named_as_it_was_given_and_refused_if_it_is_damag
     room.hand_in({"ann/main.py": GOOD}).grades("--roster", roster)
     room.grades()
     assert f"The column `shoe` of {roster} is not used" in room.done.stderr
-    (room.out / ".state" / class_results.ROSTER).write_text("id\nbo\n")
+    (room.out / ".state" / saved_class.ROSTER).write_text("id\nbo\n")
     room.grades(status=2)
     assert "Give --roster again" in room.done.stderr
     assert list(room.grades("--roster", roster)) == ["ann"]
@@ -108,7 +108,7 @@ def test_the_marking_page_reads_the_rows_that_the_run_wrote(room):
     details = {":submitters": [{":name": "ann", ":email": "ann"}], ":created_at": "2027-03-05 10:00:00 Z"}
     listed = {"submission_1": details | {":history": history}}
     grades = room.hand_in({"submission_metadata.yml": yaml.dump(listed), "submission_1/main.py": GOOD}).grades()
-    [row] = class_results.load(room.out / ".state").row_maker(Gradebook("task")).rows()
+    [row] = saved_class.load(room.out / ".state")[0].row_builder(Gradebook("task")).rows()
     assert grades["ann"] == ["4", "10", "0", "4", row.status]
     assert row.result.total == 4
 

@@ -112,7 +112,7 @@ def test_the_last_submission_spreads_over_the_idle_workers(room):
 def test_only_a_submission_that_has_run_for_a_while_is_worth_spreading(monkeypatch):
     clock = SimpleNamespace(monotonic=lambda: now)
     monkeypatch.setattr(progress, "time", clock)
-    tally = progress.Tally(2, 40)
+    tally = progress.ProgressTracker(2, 40)
     now = 100
     tally.note("ann", 0)
     now = 100.5

@@ -11,6 +11,7 @@ import sys
 import pytest
 
 from grader import cli as command
+from grader.course.fingerprints import fingerprint_attempt
 from tests.room import BAD, GOOD, STYLE, rows
 from tests.support import ROOT, cli
 
@@ -138,17 +139,13 @@ def test_a_result_whose_evidence_failed_is_not_kept(room):
 
 
 def test_a_submission_that_changes_during_the_run_is_graded_next_time(room, monkeypatch):
-    from grader.engine.batch import runner
-
-    fingerprint = runner.fingerprint
-
     def change_afterwards(attempt):
-        found = fingerprint(attempt)
+        found = fingerprint_attempt(attempt)
         room.hand_in({"ann/main.py": BAD})
         return found
 
     room.hand_in({"ann/main.py": GOOD})
-    monkeypatch.setattr(runner, "fingerprint", change_afterwards)
+    monkeypatch.setattr("grader.course.run.fingerprint_attempt", change_afterwards)
     assert command.run(list(map(str, room.command()))) == 3
     assert room.hand_in({"ann/main.py": GOOD}).scores() == {"ann": "10"}
 

@@ -79,10 +79,10 @@ def test_the_command_checks_the_address_first(room, capsys):
 def test_a_clusters_news_arrive_but_leave_no_feedback_in_its_event_log(room, monkeypatch):
     from distributed import LocalCluster
 
-    from grader.engine.cache.records import KeptRecords
+    from grader.engine.cache.records import RecordStore
 
     news = []
-    monkeypatch.setattr(KeptRecords, "add", lambda self, submission, records: news.append(records))
+    monkeypatch.setattr(RecordStore, "add", lambda self, submission, records: news.append(records))
     cases = ", ".join(f"{{call: f, args: {{n: {n}}}, returns: 1}}" for n in (424242, 0))
     room.course.define(hidden=f"- {{group: H, points: 1, tests: [{cases}]}}", extra="limits: {time: 20s}")
     room.hand_in({"ann/main.py": "import time\ndef f(n):\n    time.sleep(0 if n else 3)\n    return 2 if n else 1"})

@@ -9,7 +9,7 @@ from grader import assignment, engine
 from grader.groups.kind import CaseOutcome, GroupKind
 from grader.model import holds
 from grader.model.result import PASSED, Judgement, Result, Verdict
-from grader.storage.typed_json import from_data, to_data
+from grader.storage.serialization import from_data, to_data
 from tests.held import HELD, SECRET, WRONG, group, plan_of, result_of
 from tests.support import verdicts, write
 

@@ -5,13 +5,13 @@ import pytest
 from grader.exports import changes
 from grader.exports.uploads import Uploader
 from grader.gradebook.book import Gradebook
-from grader.gradebook.marksheet import MarkSheets
-from grader.gradebook.rows import Graded, RowMaker, settle_held_cases
+from grader.gradebook.marks import scheme_of
+from grader.gradebook.marksheet import MarkImporter
+from grader.gradebook.rows import GradedSubmission, RowBuilder, settle_held_cases
 from grader.intake.downloads import Attempt, Person
-from grader.intake.students import Student
 from grader.model.errors import AuthorError
 from grader.model.result import PASSED
-from grader.model.scheme import scheme_of
+from grader.model.students import Student
 from tests.held import HELD, SECRET, WRONG, group, plan_of, result_of
 
 FIRST, SECOND = "1" * 32, "2" * 32  # the digests of two submissions
@@ -32,7 +32,7 @@ class Deciding:
 
     def grade(self, *judgements, work=FIRST, keep_earlier=False):
         self.graded = self.graded if keep_earlier else {}
-        self.graded[Attempt(())] = Graded(work, result_of(self.plan, *judgements))
+        self.graded[Attempt(())] = GradedSubmission(work, result_of(self.plan, *judgements))
         for student in self.students:
             student.attempts = list(self.graded)
 
@@ -40,11 +40,11 @@ class Deciding:
         path = self.course.root / "m.csv"
         path.write_text(f"student,group,score,comment,held\n{row}\n", encoding="utf-8")
         works = {"ann": tuple(each.work for each in self.graded.values())}
-        lines = MarkSheets(self.book, self.scheme.items, self.students, self.course.root, "").enter(path, works)
+        lines = MarkImporter(self.book, self.scheme.items, self.students, self.course.root, "").enter(path, works)
         return lines + settle_held_cases(self.book, self._maker(), self.students)
 
     def _maker(self):
-        return RowMaker(self.scheme, self.book, self.students, self.graded, lambda: None, lambda work: {}, {})
+        return RowBuilder(self.scheme, self.book, self.students, self.graded, lambda: None, lambda work: {}, {})
 
     def row(self, index=0):
         return self._maker().rows()[index]

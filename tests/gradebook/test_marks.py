@@ -9,13 +9,13 @@ from grader import assignment as assignments
 from grader.engine import make_plan, scoring
 from grader.gradebook import marks
 from grader.gradebook.book import Gradebook
-from grader.gradebook.marksheet import MarkSheets
-from grader.gradebook.rows import Graded, RowMaker, remember_replaced_scores
+from grader.gradebook.marks import scheme_of
+from grader.gradebook.marksheet import MarkImporter
+from grader.gradebook.rows import GradedSubmission, RowBuilder, remember_replaced_scores
 from grader.intake.downloads import Attempt, Person
-from grader.intake.students import Student
 from grader.model.errors import AuthorError
 from grader.model.result import Result, Verdict
-from grader.model.scheme import scheme_of
+from grader.model.students import Student
 from tests.held import BLANK
 
 STYLE = "- {group: Style, points: 5, manual: Neat}\n"
@@ -38,14 +38,14 @@ class Marking:
     def give(self, row, name="m.csv", headings="student,group,score,comment"):
         path = self.course.root / name
         path.write_text(f"{headings}\n{row}\n", encoding="utf-8")
-        sheets = MarkSheets(self.book, marks.items(self.assignment), [self.ann], self.course.root / "out", "")
+        sheets = MarkImporter(self.book, marks.items(self.assignment), [self.ann], self.course.root / "out", "")
         return sheets.enter(path, {"ann": ("work",)})
 
     def row(self, verdict=Verdict.PASSED):
         result = Result("task", "Task", "", "python", "basic", self._cases(verdict))
-        graded = {attempt: Graded("work", result) for attempt in self.ann.attempts}
+        graded = {attempt: GradedSubmission("work", result) for attempt in self.ann.attempts}
         empty = replace(result, cases=self._cases(Verdict.NOT_BUILT))
-        (row,) = RowMaker(
+        (row,) = RowBuilder(
             scheme_of(self.assignment), self.book, [self.ann], graded, lambda: empty, lambda work: {}, {}
         ).rows()
         remember_replaced_scores(self.book, [row])

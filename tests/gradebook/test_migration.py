@@ -6,12 +6,12 @@ from fractions import Fraction
 
 import pytest
 
-from grader.gradebook import class_results
-from grader.gradebook.book import Kind, Replaced, Scale
+from grader.course import roster_source, saved_class
+from grader.gradebook.book import OverriddenScore
 from grader.gradebook.migration import migrate, with_staff_notes
 from grader.gradebook.output_dir import work_digest
-from grader.intake import roster_source
 from grader.model.result import Result
+from grader.model.scheme import ItemKind, Scale
 from grader.storage.digests import digest
 from tests.room import GOOD, rows
 from tests.support import ROOT, cli
@@ -43,16 +43,16 @@ def edit_result(data, student, change):
 
 def test_each_mark_gets_the_maximum_under_which_it_counted(data):
     marks = migrated_marks(data, "bo")
-    assert marks["Design"].scale == Scale(Kind.MANUAL, 8)
-    assert marks["Style"].scale == Scale(Kind.MANUAL, 2)
-    assert marks["late penalty"].scale == Scale(Kind.LATE_PENALTY, 37)
-    assert marks["Pairs"].scale.kind is Kind.OVERRIDE
-    assert marks["Pairs"].replaced == Replaced(0)
+    assert marks["Design"].scale == Scale(ItemKind.MANUAL, 8)
+    assert marks["Style"].scale == Scale(ItemKind.MANUAL, 2)
+    assert marks["late penalty"].scale == Scale(ItemKind.LATE_PENALTY, 37)
+    assert marks["Pairs"].scale.kind is ItemKind.OVERRIDE
+    assert marks["Pairs"].replaced == OverriddenScore(0)
 
 
 def test_the_sheet_that_the_marker_filled_in_outweighs_a_later_result(data):
     (data / "out/marks.csv").write_text("student,group,score,comment,max_score\nbo,Design,4,,4\n")
-    assert migrated_marks(data, "bo")["Design"].scale == Scale(Kind.MANUAL, 4)
+    assert migrated_marks(data, "bo")["Design"].scale == Scale(ItemKind.MANUAL, 4)
 
 
 def test_a_mark_that_did_not_count_has_no_known_maximum(data):
@@ -143,11 +143,11 @@ def test_a_released_note_for_staff_does_not_reach_the_student():
 
 
 def to_format_1(state):
-    stored = json.loads((state / class_results.FILE).read_bytes())
+    stored = json.loads((state / saved_class.FILE).read_bytes())
     del stored["format"]
     for key in ("held", "roster_path", "roster_work"):
         stored["facts"].pop(key, None)
-    (state / class_results.FILE).write_text(json.dumps(stored))
+    (state / saved_class.FILE).write_text(json.dumps(stored))
 
 
 def test_only_a_released_class_has_notes_for_staff_among_the_students(room):
@@ -156,15 +156,15 @@ def test_only_a_released_class_has_notes_for_staff_among_the_students(room):
     note = "For staff: screening found that Main uses reflection."
     for path in (state / "graded").iterdir():
         path.write_text(json.dumps(json.loads(path.read_bytes()) | {"notes": [note]}))
-    assert [each.result.notes for each in class_results.load(state).graded.values()] == [(note,)]
+    assert [each.result.notes for each in saved_class.load(state)[0].graded.values()] == [(note,)]
     to_format_1(state)
-    assert [each.result.notes for each in class_results.load(state).graded.values()] == [()]
+    assert [each.result.notes for each in saved_class.load(state)[0].graded.values()] == [()]
 
 
 def test_a_released_roster_is_recalled_with_the_work_that_it_was_given_with(room):
     room.hand_in({"ann/main.py": GOOD}).grades("--roster", room.sheet("r.csv", "id\nann\nbo\n"))
     state = room.out / ".state"
-    [graded] = class_results.load(state).graded.values()
+    [graded] = saved_class.load(state)[0].graded.values()
     to_format_1(state)
     given = roster_source.recall(state)
     assert given.roster.ids == {"ann", "bo"}

@@ -10,17 +10,18 @@ import yaml
 
 from grader import assignment as assignments
 from grader.authoring.platforms import policy_warnings
-from grader.engine.batch import runner
+from grader.course.fingerprints import read_attempt
+from grader.gradebook import extensions, times
 from grader.gradebook.book import Gradebook
-from grader.gradebook.marksheet import MarkSheets
+from grader.gradebook.marks import scheme_of
+from grader.gradebook.marksheet import MarkImporter
 from grader.gradebook.policy_warnings import held_totals, unused_settings
-from grader.gradebook.rows import Graded, RowMaker, remember_replaced_scores
-from grader.intake import downloads, extensions, times
+from grader.gradebook.rows import GradedSubmission, RowBuilder, remember_replaced_scores
+from grader.intake import downloads
 from grader.intake.roster import Roster
 from grader.intake.students import enrol
 from grader.model.errors import AuthorError
 from grader.model.result import CaseResult, Result, Verdict
-from grader.model.scheme import scheme_of
 from grader.platforms import gradescope
 from grader.sheets import dated_rows
 from tests.support import write
@@ -64,10 +65,10 @@ class PolicyRun:
         self.book.enrol({each.person.key: () for each in self.students})
         self.graded = {}
         for attempt in (attempt for student in self.students for attempt in student.attempts):
-            [score] = runner.read(attempt).files.values()
-            self.graded[attempt] = Graded(score.decode(), scored(score.decode()))
+            [score] = read_attempt(attempt).files.values()
+            self.graded[attempt] = GradedSubmission(score.decode(), scored(score.decode()))
         self.works = {each.person.key: tuple(self.graded[one].work for one in each.attempts) for each in self.students}
-        self.marksheets = MarkSheets(self.book, self.scheme.items, self.students, root / "out", "The task")
+        self.marksheets = MarkImporter(self.book, self.scheme.items, self.students, root / "out", "The task")
         return self
 
     def read(self, text, layout):
@@ -88,7 +89,7 @@ class PolicyRun:
 
     @property
     def maker(self):
-        return RowMaker(self.scheme, self.book, self.students, self.graded, lambda: scored(0), lambda work: {}, {})
+        return RowBuilder(self.scheme, self.book, self.students, self.graded, lambda: scored(0), lambda work: {}, {})
 
     @property
     def totals(self):

@@ -9,17 +9,17 @@ from pathlib import Path
 import pytest
 
 from grader.exports import outputs
-from grader.gradebook.book import Kind
-from grader.gradebook.marks import Item
-from grader.gradebook.output_dir import Folder
-from grader.gradebook.rows import Row
-from grader.intake.students import Student
+from grader.gradebook.output_dir import OutputDir
+from grader.gradebook.rows import GradeRow
 from grader.model.people import Person
 from grader.model.result import CaseResult, Result, Verdict
-from grader.web import following, views
+from grader.model.scheme import Item, ItemKind
+from grader.model.students import Student
+from grader.web import publisher as following
+from grader.web import views
 from grader.web.aliases import aliases
 from grader.web.edits import Edit, LineEdit, MarkEdit
-from grader.web.service import MarkingService, Outcome
+from grader.web.service import MarkingService, SaveResult
 from grader.web.views import id_of
 from tests.room import BAD, GOOD, Class, rows
 from tests.support import Course
@@ -52,7 +52,7 @@ def edit_ann(out, edit_id, after=None, **change):
 
 
 def book_of(out):
-    return Folder(out, "task").book()
+    return OutputDir(out, "task").read_book()
 
 
 def totals(out):
@@ -65,17 +65,17 @@ def totals(out):
 def test_edits_that_arrive_again_at_another_server_change_nothing(out):
     line = Edit("a", line=LineEdit("Style", 99, None, "-0.5", "Long"))
     batch = [line, edit_ann(out, "b", tick=(99,)), edit_ann(out, "c", "b", tick=(1,)), Edit("d", undo="c")]
-    assert MarkingService(out).apply(batch) == Outcome(4)
-    assert MarkingService(out).apply([edit_ann(out, "e", tick=(2,))]) == Outcome(1)
+    assert MarkingService(out).apply(batch) == SaveResult(4)
+    assert MarkingService(out).apply([edit_ann(out, "e", tick=(2,))]) == SaveResult(1)
     book = book_of(out)
-    assert MarkingService(out).apply(batch) == Outcome(4)
+    assert MarkingService(out).apply(batch) == SaveResult(4)
     assert book_of(out) == book
     assert totals(out) == ["13.5", ""]
 
 
 def test_edits_are_saved_up_to_the_first_that_is_refused(out):
     batch = [edit_ann(out, "a", score="4,5"), edit_ann(out, "b", score="1"), edit_ann(out, "c", "a", score="2")]
-    assert MarkingService(out).apply(batch) == Outcome(1, "Somebody else has changed this meanwhile.")
+    assert MarkingService(out).apply(batch) == SaveResult(1, "Somebody else has changed this meanwhile.")
     assert totals(out) == ["14.5", ""]
 
 
@@ -115,7 +115,7 @@ def test_a_book_of_format_3_keeps_its_marks_comments_rubric_and_history(out):
     assert [(each["text"], each["in_place"]) for each in work["comments"]] == [("Say why", True)]
     assert MarkingService(out).apply(
         [Edit(f"u{n}", undo=change["id"]) for n, change in enumerate(work["history"])]
-    ) == Outcome(3)
+    ) == SaveResult(3)
     assert totals(out) == ["", "4"]
 
 
@@ -123,7 +123,7 @@ def test_a_bug_in_writing_the_sheets_is_reported_and_the_writing_goes_on(out, mo
     MarkingService(out).apply([edit_ann(out, "a", score="3")])
     monkeypatch.setattr(following, "_RETRY_SECONDS", 0.05)
     with monkeypatch.context() as patch:
-        patch.setattr(outputs.Writer, "write_sheets", lambda self: {}["oops"])
+        patch.setattr(outputs.ExportWriter, "write_sheets", lambda self: {}["oops"])
         publisher = following.Publisher(out)
         wait_until(lambda: publisher.problems)
         assert "behind. The grader failed: KeyError" in publisher.problems[0]
@@ -152,6 +152,6 @@ def test_a_group_on_which_the_grader_failed_asks_for_an_override():
     verdicts = {"G": Verdict.GRADER_ERROR, "H": Verdict.WRONG}
     cases = tuple(CaseResult(group, "c", False, each, Fraction(0), Fraction(1)) for group, each in verdicts.items())
     result = Result("task", "Task", "", "python", "basic", cases)
-    row = Row(Student(Person("ann"), None, [], []), result, unmarked=result)
-    items = [Item(group, group, Kind.OVERRIDE, Fraction(0), Fraction(1)) for group in verdicts]
+    row = GradeRow(Student(Person("ann"), None, [], []), result, unmarked=result)
+    items = [Item(group, group, ItemKind.OVERRIDE, Fraction(0), Fraction(1)) for group in verdicts]
     assert list(views.questions(row, items)) == ["G"]

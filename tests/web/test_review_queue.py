@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from grader.gradebook.output_dir import Folder
+from grader.gradebook.output_dir import OutputDir
 from tests.room import GOOD, Class, rows
 from tests.support import Course
 from tests.web.marking import Marking, press, reload, start_marking, type_ahead, wait_until
@@ -48,7 +48,7 @@ def page(network, browser):
 
 
 def book_of(network):
-    return Folder(network.marking.room.out, network.marking.room.id).book()
+    return OutputDir(network.marking.room.out, network.marking.room.id).read_book()
 
 
 def marks(network, item="Style"):

@@ -12,14 +12,14 @@ from typing import Any
 
 from grader.engine import Plan
 from grader.engine.batch import remote
-from grader.engine.batch.pool import Done, Notify, Pool, ProgressUpdate, Task
+from grader.engine.batch.pool import GradingTask, Notify, ProgressUpdate, TaskResult, WorkerPool
 from grader.engine.cache.results import Keys
 from grader.model.errors import UsageError
 from grader.storage.digests import digest, grader_digest
 
 
 class _Cluster:
-    def __init__(self, client: Any, address: str, job: remote.Job, notify: Notify) -> None:
+    def __init__(self, client: Any, address: str, job: remote.ClusterJob, notify: Notify) -> None:
         self._client = client
         self._address = address
         self._name = job.name
@@ -37,10 +37,10 @@ class _Cluster:
         self._job = client.submit(replace, job, pure=False)
         self._executor = client.get_executor(pure=False)
 
-    def submit(self, task: Task, tell: Callable[[ProgressUpdate], None]) -> "Future[Done]":
+    def submit(self, task: GradingTask, tell: Callable[[ProgressUpdate], None]) -> "Future[TaskResult]":
         number = next(self._numbers)
         self._listeners[number] = tell
-        future: Future[Done] = self._executor.submit(remote.grade, self._job, number, task)
+        future: Future[TaskResult] = self._executor.submit(remote.grade, self._job, number, task)
         future.add_done_callback(lambda _: self._listeners.pop(number))
         return future
 
@@ -94,7 +94,7 @@ def slots_for(threads: Mapping[str, int], running: Mapping[str, int]) -> dict[st
 @contextmanager
 def pool(
     address: str, files: Mapping[str, bytes], plan: Plan, keys: Keys, level: str, notify: Notify
-) -> Iterator[Pool]:
+) -> Iterator[WorkerPool]:
     try:
         from distributed import Client
     except ImportError:
@@ -103,6 +103,6 @@ def pool(
         client: Any = Client(address, timeout=20, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UsageError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
-    job = remote.Job(files, plan, keys, level, grader_digest(), digest({}, client.id))
+    job = remote.ClusterJob(files, plan, keys, level, grader_digest(), digest({}, client.id))
     with client, closing(_Cluster(client, address, job, notify)) as cluster:
-        yield Pool(cluster.submit, cluster.capacity, cluster.spread)
+        yield WorkerPool(cluster.submit, cluster.capacity, cluster.spread)

@@ -8,31 +8,31 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from queue import SimpleQueue
 
-from grader.engine.batch import starting
-from grader.engine.batch.pool import Done, Pool, ProgressUpdate, Task
-from grader.engine.batch.serving import Job
-from grader.engine.batch.starting import Connection
+from grader.engine.batch import launcher
+from grader.engine.batch.launcher import WorkerConnection
+from grader.engine.batch.pool import GradingTask, ProgressUpdate, TaskResult, WorkerPool
+from grader.engine.batch.worker import WorkerConfig
 from grader.model.errors import GraderError
 
 
 class _Workers:
-    def __init__(self, job: Job, count: int) -> None:
+    def __init__(self, job: WorkerConfig, count: int) -> None:
         self._job = pickle.dumps(job)
-        self._all: list[Connection] = []
-        self._idle: SimpleQueue[Connection] = SimpleQueue()
-        self._busy: list[Connection] = []
+        self._all: list[WorkerConnection] = []
+        self._idle: SimpleQueue[WorkerConnection] = SimpleQueue()
+        self._busy: list[WorkerConnection] = []
         self._sending = threading.Lock()
         self._is_closing = False
         self._add(count)
 
     def _add(self, count: int) -> None:
-        for connection in starting.take(count):
+        for connection in launcher.take(count):
             self._all.append(connection)
             with suppress(OSError):  # Its first submission will find that it has ended.
                 _send(connection, self._job)
             self._idle.put(connection)
 
-    def grade(self, task: Task, tell: Callable[[ProgressUpdate], None]) -> Done:
+    def grade(self, task: GradingTask, tell: Callable[[ProgressUpdate], None]) -> TaskResult:
         """Up to `count` threads may call this at once."""
         connection = self._idle.get()
         try:
@@ -49,7 +49,7 @@ class _Workers:
             with self._sending:
                 self._busy.remove(connection)
         self._idle.put(connection)
-        if not isinstance(reply, Done):
+        if not isinstance(reply, TaskResult):
             raise GraderError(reply)
         return reply
 
@@ -60,27 +60,29 @@ class _Workers:
                 for number, connection in enumerate(self._busy):
                     _send(connection, pickle.dumps(len(range(number, slots, task_count))))
 
-    def hang_up(self) -> list[Connection]:
+    def hang_up(self) -> list[WorkerConnection]:
         self._is_closing = True
         for connection in self._all:
             connection.hang_up()
         return self._all
 
 
-def _send(connection: Connection, message: bytes) -> None:
+def _send(connection: WorkerConnection, message: bytes) -> None:
     connection.requests.write(message)
     connection.requests.flush()
 
 
 @contextmanager
-def pool(job: Job, count: int, slots: int) -> Iterator[Pool]:
+def pool(job: WorkerConfig, count: int, slots: int) -> Iterator[WorkerPool]:
     """`slots` is for all the workers together."""
     workers = _Workers(job, count)
     executor = ThreadPoolExecutor(count)  # Each thread waits for one worker.
     try:
-        yield Pool(lambda *given: executor.submit(workers.grade, *given), lambda: count, partial(workers.spread, slots))
+        yield WorkerPool(
+            lambda *given: executor.submit(workers.grade, *given), lambda: count, partial(workers.spread, slots)
+        )
     finally:
         executor.shutdown(wait=False, cancel_futures=True)
         workers.hang_up()
         executor.shutdown()
-        starting.wait_for(workers.hang_up())
+        launcher.wait_for(workers.hang_up())

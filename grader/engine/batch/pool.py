@@ -18,7 +18,7 @@ class LevelUnavailable(UsageError):
     """A worker cannot confine code at the run's level, so the run stops."""
 
 
-class Task(NamedTuple):
+class GradingTask(NamedTuple):
     submission: Submission
     kept: Records
 
@@ -31,7 +31,7 @@ class ProgressUpdate(NamedTuple):
 
 
 @dataclass
-class Trail:
+class TaskProgress:
     """How far a task has got."""
 
     memory: ResultCache
@@ -51,12 +51,14 @@ class Trail:
         return ProgressUpdate(self.done, new)
 
 
-class Done(NamedTuple):
+class TaskResult(NamedTuple):
     result: Result
     records: Records  # all that it used
 
 
-class Pool(NamedTuple):
-    submit: Callable[[Task, Callable[[ProgressUpdate], None]], "Future[Done]"]  # Another thread passes the news on.
+class WorkerPool(NamedTuple):
+    submit: Callable[
+        [GradingTask, Callable[[ProgressUpdate], None]], "Future[TaskResult]"
+    ]  # Another thread passes the news on.
     capacity: Callable[[], int]  # how many submissions it can grade at once, which changes as workers come and go
     spread: Callable[[int], None]  # Only so many tasks are left, and they may use the idle cores.

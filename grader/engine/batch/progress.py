@@ -10,13 +10,13 @@ _MAX_NAMED = 3
 _WORTH_A_SLOT = 1  # seconds. Starting a slot for pytest or Java takes longer than finishing a quick submission.
 
 
-class Standing(NamedTuple):
+class BatchProgress(NamedTuple):
     done: int  # cases
     total: int
     remark: str
 
 
-class Tally:
+class ProgressTracker:
     """Counts the cases of the submissions that have to be graded, each of which has a name of its own."""
 
     def __init__(self, submission_count: int, case_count: int) -> None:
@@ -37,7 +37,7 @@ class Tally:
         """Whether a submission has run for so long that more slots would end it sooner."""
         return any(time.monotonic() - started >= _WORTH_A_SLOT for started, _ in self._running.values())
 
-    def standing(self) -> Standing:
+    def standing(self) -> BatchProgress:
         done = self._finished * self._case_count + sum(cases for _, cases in self._running.values())
         remark = f"{self._finished} of {self._submission_count} submissions"
         now = time.monotonic()
@@ -48,4 +48,4 @@ class Tally:
         ]
         if slow:
             remark += f". Slow: {', '.join(slow[:_MAX_NAMED])}"
-        return Standing(done, self._submission_count * self._case_count, remark)
+        return BatchProgress(done, self._submission_count * self._case_count, remark)

@@ -9,8 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from grader.engine import Grader, Plan
-from grader.engine.batch.pool import NEWS_INTERVAL, Done, LevelUnavailable, ProgressUpdate, Task, Trail
-from grader.engine.batch.serving import OPTIONS
+from grader.engine.batch.pool import (
+    NEWS_INTERVAL,
+    GradingTask,
+    LevelUnavailable,
+    ProgressUpdate,
+    TaskProgress,
+    TaskResult,
+)
+from grader.engine.batch.worker import OPTIONS
 from grader.engine.cache.results import Keys, ResultCache
 from grader.model.errors import GraderError, UsageError
 from grader.sandbox import folders
@@ -18,7 +25,7 @@ from grader.storage.digests import grader_digest
 
 
 @dataclass(frozen=True, repr=False)  # Dask logs the arguments of a task that fails.
-class Job:
+class ClusterJob:
     """All that a worker needs, as it shares no file system with us."""
 
     files: Mapping[str, bytes]  # of the course
@@ -32,7 +39,7 @@ class Job:
 class _Unpacked:
     """A job on this worker. It has a grader for each thread that asks, kept warm from one submission to the next."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: ClusterJob) -> None:
         if job.grader != grader_digest():
             raise GraderError("A worker has another version of the grader, or of Python.")
         self._job = job
@@ -42,18 +49,20 @@ class _Unpacked:
         self._plan = job.plan._replace(assignment=replace(job.plan.assignment, folder=folder))
         self._graders: dict[int, Grader] = {}
         self._slots = 1
-        self.trails: dict[int, Trail] = {}  # by the number of each task that is running
+        self.trails: dict[int, TaskProgress] = {}  # by the number of each task that is running
 
-    def grade(self, number: int, task: Task, announce: Callable[[], None]) -> Done:
+    def grade(self, number: int, task: GradingTask, announce: Callable[[], None]) -> TaskResult:
         if (thread := threading.get_ident()) not in self._graders:
             self._graders[thread] = self._new_grader()
         grader = self._graders[thread]
         grader.slots.widen(self._slots)
         memory = ResultCache(self._job.keys, task.kept, self._plan.assignment.allowances)
-        trail = self.trails[number] = Trail(memory, set(task.kept))
+        trail = self.trails[number] = TaskProgress(memory, set(task.kept))
         try:
             with _announcing(trail, announce):
-                return Done(grader.grade(task.submission, self._plan, OPTIONS, trail.note, memory=memory), memory.used)
+                return TaskResult(
+                    grader.grade(task.submission, self._plan, OPTIONS, trail.note, memory=memory), memory.used
+                )
         except BaseException:
             self._graders.pop(thread).close()
             raise
@@ -83,7 +92,7 @@ class _Unpacked:
 
 
 @contextmanager
-def _announcing(trail: Trail, announce: Callable[[], None]) -> Iterator[None]:
+def _announcing(trail: TaskProgress, announce: Callable[[], None]) -> Iterator[None]:
     is_over = threading.Event()
 
     def announce_now_and_then() -> None:
@@ -104,7 +113,7 @@ _UNPACKED: dict[str, _Unpacked] = {}  # by the name of the job
 _UNPACKING = threading.Lock()
 
 
-def grade(job: Job, number: int, task: Task) -> Done:
+def grade(job: ClusterJob, number: int, task: GradingTask) -> TaskResult:
     """Grade a submission. The scheduler logs events, so one says only where `take_news` will find something."""
     from distributed import get_worker
 

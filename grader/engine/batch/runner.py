@@ -9,18 +9,14 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import NamedTuple
 
-from grader import submission as submissions
 from grader.engine import Grader, Plan
 from grader.engine.batch import local
-from grader.engine.batch.pool import Done, LevelUnavailable, Notify, Pool, ProgressUpdate, Task
-from grader.engine.batch.progress import Standing, Tally
-from grader.engine.batch.serving import OPTIONS, Job
+from grader.engine.batch.pool import GradingTask, LevelUnavailable, Notify, ProgressUpdate, TaskResult, WorkerPool
+from grader.engine.batch.progress import BatchProgress, ProgressTracker
+from grader.engine.batch.worker import OPTIONS, WorkerConfig
 from grader.engine.cache.keys import make_keys
-from grader.engine.cache.records import KeptRecords
+from grader.engine.cache.records import RecordStore
 from grader.engine.cache.results import Keys, ResultCache, cpu_seconds
-from grader.exports import outputs
-from grader.gradebook.output_dir import work_digest
-from grader.intake.downloads import Attempt
 from grader.languages.templates import template_sources
 from grader.model.assignment import Assignment
 from grader.model.errors import GraderError, UsageError
@@ -28,7 +24,6 @@ from grader.model.result import Result
 from grader.model.submission import Submission
 from grader.sandbox import cores
 from grader.storage.assignment_files import private_folders
-from grader.storage.digests import digest
 from grader.storage.folders import read_files
 
 _LOOK_INTERVAL = 0.25  # seconds
@@ -39,15 +34,8 @@ _UNCONFINED = (
 )
 
 
-class Fingerprint(NamedTuple):
-    """The same for identical submissions, whoever handed them in."""
-
-    work: str  # of the student's files, which is what a mark is given for
-    contents: str  # of those and of our notes on them, which is what a result depends on
-
-
 @dataclass(frozen=True)
-class Options:
+class BatchOptions:
     isolation: str
     jobs: int | None
     cluster: str | None
@@ -55,7 +43,7 @@ class Options:
     fresh: bool = False
 
 
-class Work(NamedTuple):
+class BatchItem(NamedTuple):
     read: Callable[[], Submission]
     name: str  # of a student who handed it in
 
@@ -72,34 +60,14 @@ def course_files(assignment: Assignment) -> dict[str, bytes]:
     return files
 
 
-def read(attempt: Attempt) -> Submission:
-    """Raise UsageError if it cannot be read, through no fault of the student's."""
-    if attempt.lost:
-        raise UsageError(attempt.lost)
-    return submissions.read_parts(attempt.parts)
-
-
-def fingerprint(attempt: Attempt) -> Fingerprint:
-    try:
-        return fingerprint_of(read(attempt))
-    except UsageError as error:
-        unreadable = digest({}, str(error))
-        return Fingerprint(unreadable, unreadable)
-
-
-def fingerprint_of(submission: Submission) -> Fingerprint:
-    work = work_digest(submission.files)
-    return Fingerprint(work, digest({}, work, submission.notes, submission.problem))
-
-
 class Batch:
-    def __init__(self, assignment: Assignment, options: Options, kept: KeptRecords, notify: Notify) -> None:
+    def __init__(self, assignment: Assignment, options: BatchOptions, kept: RecordStore, notify: Notify) -> None:
         self._assignment = assignment
         self._options = options
         self._kept = kept
         self._notify = notify
         self.graded_count = 0
-        self.results: dict[Fingerprint, Result] = {}
+        self.results: dict[str, Result] = {}
         # This machine need not support a level that is named for a cluster.
         remote_level = options.cluster and options.isolation != "auto"
         self._grader = Grader(assignment, "auto" if remote_level else options.isolation, private=options.private)
@@ -133,22 +101,22 @@ class Batch:
     def _keys(self) -> Keys:
         return make_keys(self._plan, self.level)
 
-    def grade(self, works: Mapping[Fingerprint, Work]) -> Generator[Standing, None, None]:
+    def grade(self, works: Mapping[str, BatchItem]) -> Generator[BatchProgress, None, None]:
         """Fill `results`, with what is kept as far as that goes. Say how far it has got, a few times a second."""
         known_seconds = {}
         lacking: set[str] = set()
-        for fingerprint in [each for each in works if each not in self.results]:
-            records = self._kept.read(fingerprint.contents)
+        for key in [each for each in works if each not in self.results]:
+            records = self._kept.read(key)
             memory = ResultCache(self._keys, {} if self._options.fresh else records, self._assignment.allowances)
             if result := self._grader.recall(self._plan, OPTIONS, memory):
-                self.results[fingerprint] = replace(result, isolation=self.level)
+                self.results[key] = replace(result, isolation=self.level)
                 if len(memory.used) < len(records):
-                    self._kept.replace(fingerprint.contents, memory.used)
+                    self._kept.replace(key, memory.used)
             else:
-                known_seconds[fingerprint] = cpu_seconds(records)
+                known_seconds[key] = cpu_seconds(records)
                 lacking.update(case.key for case in self._plan.cases if not memory.has(case))
                 if self._options.fresh:  # A run that is stopped must not go on from the old records.
-                    self._kept.forget(fingerprint.contents)
+                    self._kept.forget(key)
         if known_seconds:
             plan = self._grader.with_answers(self._plan, [case for case in self._plan.cases if case.key in lacking])
             self._grader.close()
@@ -158,9 +126,9 @@ class Batch:
 
     def forget_the_rest(self) -> None:
         """Remove the records of submissions that this run has not seen."""
-        self._kept.keep_only({fingerprint.contents for fingerprint in self.results})
+        self._kept.keep_only(self.results.keys())
 
-    def _start_workers(self, plan: Plan, submission_count: int) -> AbstractContextManager[Pool]:
+    def _start_workers(self, plan: Plan, submission_count: int) -> AbstractContextManager[WorkerPool]:
         options = self._options
         if options.cluster:
             from grader.engine.batch import cluster
@@ -168,67 +136,58 @@ class Batch:
             files = course_files(self._assignment)
             return cluster.pool(options.cluster, files, plan, self._keys, self.level, self._notify)
         jobs = options.jobs or cores.count()
-        job = Job(plan, self._keys, self.level, max(1, jobs // submission_count), options.private)
+        job = WorkerConfig(plan, self._keys, self.level, max(1, jobs // submission_count), options.private)
         return local.pool(job, min(jobs, submission_count), jobs)
 
-    def _grade(self, works: Mapping[Fingerprint, Work], pool: Pool) -> Iterator[Standing]:
-        tally = Tally(len(works), len(self._plan.cases))
+    def _grade(self, works: Mapping[str, BatchItem], pool: WorkerPool) -> Iterator[BatchProgress]:
+        tally = ProgressTracker(len(works), len(self._plan.cases))
         waiting = list(works)[::-1]
-        running: dict[Future[Done], Fingerprint] = {}
-        inbox: SimpleQueue[tuple[Fingerprint, ProgressUpdate]] = SimpleQueue()
+        running: dict[Future[TaskResult], str] = {}
+        inbox: SimpleQueue[tuple[str, ProgressUpdate]] = SimpleQueue()
 
-        def tell(fingerprint: Fingerprint, news: ProgressUpdate) -> None:
-            inbox.put((fingerprint, news))
+        def tell(key: str, news: ProgressUpdate) -> None:
+            inbox.put((key, news))
 
         while waiting or running:
             capacity = pool.capacity()
             while waiting and len(running) < 2 * capacity:  # This bounds the number of submissions in memory.
-                fingerprint = waiting.pop()
+                key = waiting.pop()
                 try:
-                    submission = read_unchanged(works[fingerprint].read, fingerprint)
+                    submission = works[key].read()
                 except UsageError as error:
-                    self.results[fingerprint] = self._grader.withheld(self._plan, str(error))
-                    tally.finish(works[fingerprint].name)
+                    self.results[key] = self._grader.withheld(self._plan, str(error))
+                    tally.finish(works[key].name)
                 else:
-                    task = Task(submission, self._kept.read(fingerprint.contents))
-                    running[pool.submit(task, partial(tell, fingerprint))] = fingerprint
+                    task = GradingTask(submission, self._kept.read(key))
+                    running[pool.submit(task, partial(tell, key))] = key
             if not waiting and len(running) <= capacity and tally.is_worth_spreading():
                 pool.spread(len(running))
-            outputs.prepare()  # There is nothing else to do but wait.
             yield tally.standing()
             ended = wait(running, _LOOK_INTERVAL, FIRST_COMPLETED).done
             while not inbox.empty():
-                fingerprint, news = inbox.get()
-                if fingerprint not in self.results:  # From a cluster, news may come after the result.
-                    self._kept.add(fingerprint.contents, news.records)
-                    tally.note(works[fingerprint].name, news.done)
+                key, news = inbox.get()
+                if key not in self.results:  # From a cluster, news may come after the result.
+                    self._kept.add(key, news.records)
+                    tally.note(works[key].name, news.done)
             for future in ended:
-                fingerprint = running.pop(future)
-                self._finish(fingerprint, future)
-                tally.finish(works[fingerprint].name)
+                key = running.pop(future)
+                self._finish(key, future)
+                tally.finish(works[key].name)
 
-    def _finish(self, fingerprint: Fingerprint, future: "Future[Done]") -> None:
+    def _finish(self, key: str, future: "Future[TaskResult]") -> None:
         self.graded_count += 1
         try:
             result, records = future.result()
         except LevelUnavailable:
             raise
         except Exception as error:  # One submission must not stop the rest.
-            self.results[fingerprint] = self._grader.withheld(self._plan, _describe(error))
+            self.results[key] = self._grader.withheld(self._plan, _describe(error))
             return
-        self.results[fingerprint] = result
+        self.results[key] = result
         if result.withheld:  # It may not have come to all that is kept.
-            records = self._kept.read(fingerprint.contents) | records
-        self._kept.replace(fingerprint.contents, records)
+            records = self._kept.read(key) | records
+        self._kept.replace(key, records)
 
 
 def _describe(error: Exception) -> str:
     return str(error) if isinstance(error, GraderError) else f"{type(error).__name__}: {error}"
-
-
-def read_unchanged(read: Callable[[], Submission], fingerprint: Fingerprint) -> Submission:
-    """The result is kept under the fingerprint and shared with identical work, so it must be of those very files."""
-    submission = read()
-    if fingerprint_of(submission) != fingerprint:
-        raise UsageError("The submission changed while the class was being graded.")
-    return submission

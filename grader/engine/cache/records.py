@@ -2,19 +2,18 @@
 
 import hashlib
 import json
-import shutil
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
 from grader.engine.cache.results import Records, kind_of
-from grader.gradebook.output_dir import append_to_file, write_file
-from grader.storage.typed_json import from_data, to_data
+from grader.storage.output_files import append_to_file, write_file
+from grader.storage.serialization import from_data, to_data
 
 _SUFFIX = ".jsonl"
 
 
-class KeptRecords:
+class RecordStore:
     """A file for each submission. Each line has a checksum and some records; a damaged one is graded again."""
 
     def __init__(self, state: Path) -> None:
@@ -41,7 +40,6 @@ class KeptRecords:
         self._path(submission).unlink(missing_ok=True)
 
     def keep_only(self, submissions: Collection[str]) -> None:
-        shutil.rmtree(self._folder.with_name("results"), ignore_errors=True)  # Earlier releases kept results there.
         for path in self._folder.glob(f"*{_SUFFIX}"):
             if path.stem not in submissions:
                 path.unlink()

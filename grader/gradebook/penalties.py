@@ -5,9 +5,9 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from grader.model.policy import Policy
+from grader.model.time_ranges import DelayRange, TimeRange
 from grader.sheets import zones
 
-SECOND = timedelta(seconds=1)
 _FOR_EVER = timedelta(days=3650)
 _CLOCK_CHANGE = timedelta(hours=1)
 _ANY_DATE = datetime(2000, 1, 1, tzinfo=UTC)  # stands for a due date that only the platform knows
@@ -20,34 +20,13 @@ class DueDates(NamedTuple):
     final: datetime | None  # The penalty counts from it: the date after all extensions.
 
 
-class TimeRange(NamedTuple):
-    """The times between which work was handed in. None is no bound."""
-
-    earliest: datetime | None = None
-    latest: datetime | None = None
-    explanation: str = "no time is known"  # for staff, if the range is too wide to tell the penalty
-
-
-class DelayRange(NamedTuple):
-    """Like `TimeRange`, but counted from the platform's due date."""
-
-    earliest: timedelta | None = None
-    latest: timedelta | None = None
-    explanation: str = "no time is known"
-
-    def after(self, due: datetime) -> TimeRange:
-        earliest = None if self.earliest is None else due + self.earliest
-        latest = None if self.latest is None else due + self.latest
-        return TimeRange(earliest, latest, self.explanation)
-
-
-class Outcome(NamedTuple):
+class LateOutcome(NamedTuple):
     is_late: bool
     penalty: Fraction
 
 
 class Assessment(NamedTuple):
-    outcomes: frozenset[Outcome]  # all that are possible
+    outcomes: frozenset[LateOutcome]  # all that are possible
     needs_zone: bool = False  # There would be only one if the assignment had a `timezone`.
 
     @property
@@ -84,7 +63,7 @@ def assess(policy: Policy, points: Fraction, submitted: TimeRange | DelayRange, 
 
 def _outcomes(
     policy: Policy, points: Fraction, submitted: TimeRange | DelayRange, due: DueDates, shift: timedelta = timedelta()
-) -> frozenset[Outcome]:
+) -> frozenset[LateOutcome]:
     """Return the outcomes at both ends of the range. A penalty never falls with time, so they cover all between."""
     if isinstance(submitted, DelayRange):
         submitted = submitted.after(policy.to_utc(due.platform or _ANY_DATE))
@@ -93,4 +72,6 @@ def _outcomes(
     latest = policy.to_utc(submitted.latest) + shift if submitted.latest else deadline + _FOR_EVER
 
     own_policy = policy._replace(due=deadline)
-    return frozenset(Outcome(own_policy.is_late(end), own_policy.penalty(end, points)) for end in (earliest, latest))
+    return frozenset(
+        LateOutcome(own_policy.is_late(end), own_policy.penalty(end, points)) for end in (earliest, latest)
+    )

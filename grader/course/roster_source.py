@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.gradebook import class_results
+from grader.course import saved_class
 from grader.intake.roster import Roster
 from grader.model.errors import UsageError
 
@@ -30,10 +30,10 @@ def read(path: Path, state: Path) -> GivenRoster:
 
 def recall(state: Path) -> GivenRoster:
     """Return the roster of the last run, if it had one."""
-    if not (state / class_results.ROSTER).exists():
+    if not (state / saved_class.ROSTER).exists():
         return GivenRoster()
     try:
-        roster, facts = class_results.load_roster(state)
+        roster, facts = saved_class.load_roster(state)
     except UsageError:
         raise UsageError(
             f"The roster that {state.parent} kept is damaged. Give --roster again, or --no-roster."

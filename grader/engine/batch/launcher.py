@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, NamedTuple
 
-_START = "import sys; pipes, *sys.path[:] = sys.argv[1:]; from grader.engine.batch.serving import main; main(pipes)"
-_SPARES: list["Connection"] = []
+_START = "import sys; pipes, *sys.path[:] = sys.argv[1:]; from grader.engine.batch.worker import main; main(pipes)"
+_SPARES: list["WorkerConnection"] = []
 
 
-class Connection(NamedTuple):
+class WorkerConnection(NamedTuple):
     """To a worker, which ends when `requests` is closed."""
 
     requests: IO[bytes]
@@ -26,7 +26,7 @@ class Connection(NamedTuple):
             self.requests.close()
 
 
-def take(count: int) -> list[Connection]:
+def take(count: int) -> list[WorkerConnection]:
     """Spare workers, and as many new ones as are needed besides."""
     taken = _SPARES[:count]
     del _SPARES[:count]
@@ -49,7 +49,7 @@ def spares(count: int) -> Iterator[None]:
         wait_for(started)
 
 
-def wait_for(connections: list[Connection]) -> None:
+def wait_for(connections: list[WorkerConnection]) -> None:
     """Wait for workers that have been hung up on to end."""
     while _SPARES:  # The process that forked them waits for these too.
         _SPARES.pop().hang_up()
@@ -59,7 +59,7 @@ def wait_for(connections: list[Connection]) -> None:
         connection.process.wait()
 
 
-def _start(count: int) -> list[Connection]:
+def _start(count: int) -> list[WorkerConnection]:
     if sys.platform == "win32":
         return [_start_one() for _ in range(count)]
     return _start_forking(count) if count else []
@@ -69,7 +69,7 @@ def _command(pipes: list[int]) -> list[str]:
     return [sys.executable, "-P", "-c", _START, " ".join(map(str, pipes)), *sys.path]
 
 
-def _start_forking(count: int) -> list[Connection]:
+def _start_forking(count: int) -> list[WorkerConnection]:
     """One process imports the grader, and forks each worker."""
     requests, replies = ([os.pipe() for _ in range(count)] for _ in range(2))
     theirs = [end for (reading, _), (_, writing) in zip(requests, replies, strict=True) for end in (reading, writing)]
@@ -79,11 +79,11 @@ def _start_forking(count: int) -> list[Connection]:
     finally:
         for descriptor in theirs:
             os.close(descriptor)
-    return [Connection(*ends, process) for ends in ours]
+    return [WorkerConnection(*ends, process) for ends in ours]
 
 
-def _start_one() -> Connection:
+def _start_one() -> WorkerConnection:
     own_group = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)  # Ctrl-C is for this process to handle.
     process = subprocess.Popen(_command([]), stdin=subprocess.PIPE, stdout=subprocess.PIPE, creationflags=own_group)
     assert process.stdin and process.stdout
-    return Connection(process.stdin, process.stdout, process)
+    return WorkerConnection(process.stdin, process.stdout, process)

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from contextlib import closing, suppress
 
-from grader.engine.batch import runner
-from grader.engine.batch.runner import Batch, Work
+from grader.course.fingerprints import fingerprint_submission
+from grader.engine.batch.runner import Batch, BatchItem
 from grader.model.assignment import Assignment
 from grader.model.errors import UsageError
 from grader.model.result import Verdict
@@ -30,10 +30,10 @@ def known_mistakes(
         with suppress(UsageError):  # `verify` reports it.
             solution = faulty.read(assignment, folder)
             if any(groups.issuperset(name.casefold() for name in solution.fails) for groups in failing):
-                solutions[runner.fingerprint_of(solution.submission)] = solution
+                solutions[fingerprint_submission(solution.submission).cache_key] = solution
 
-    def work_of(solution: faulty.FaultySolution) -> Work:
-        return Work(lambda: solution.submission, f"faulty/{solution.name}")
+    def work_of(solution: faulty.FaultySolution) -> BatchItem:
+        return BatchItem(lambda: solution.submission, f"faulty/{solution.name}")
 
     with closing(grading.grade({each: work_of(solution) for each, solution in solutions.items()})) as standings:
         for done, total, _ in standings:

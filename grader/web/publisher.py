@@ -3,32 +3,32 @@
 import threading
 from pathlib import Path
 
+from grader.course import saved_class
 from grader.exports import outputs
-from grader.gradebook import class_results
 from grader.gradebook.class_results import ClassResults
-from grader.gradebook.output_dir import BOOK, Folder, version_of
+from grader.gradebook.output_dir import BOOK, OutputDir, version_of
 from grader.model.errors import GraderError, UsageError
 
 _QUIET_SECONDS = 1.0  # The overview of a large class is slow to write, so it waits for a pause.
 _RETRY_SECONDS = 3.0
 
 
-class FollowedRoll:
+class ClassWatcher:
     def __init__(self, out: Path) -> None:
         self._state = out / ".state"
-        self._version = version_of(self._state / class_results.FILE)
-        self._roll = class_results.load(self._state)
-        self.folder = Folder(out, self._roll.facts.scheme.id)
+        self._version = version_of(self._state / saved_class.FILE)
+        self._roll, self.roster = saved_class.load(self._state)
+        self.folder = OutputDir(out, self._roll.facts.scheme.id)
 
     def roll(self) -> ClassResults:
-        if (version := version_of(self._state / class_results.FILE)) != self._version:
-            self._roll = class_results.load(self._state)
+        if (version := version_of(self._state / saved_class.FILE)) != self._version:
+            self._roll, self.roster = saved_class.load(self._state)
             self._version = version
         return self._roll
 
     def revision(self) -> str:
         """Return a text that changes with the results and with the book."""
-        return str([version_of(self._state / name) for name in (class_results.FILE, BOOK)])
+        return str([version_of(self._state / name) for name in (saved_class.FILE, BOOK)])
 
 
 class Publisher:
@@ -36,7 +36,7 @@ class Publisher:
 
     def __init__(self, out: Path) -> None:
         self.problems: list[str] = []  # for the marker
-        self._followed = FollowedRoll(out)
+        self._followed = ClassWatcher(out)
         self._written: dict[str, object] = {}
         self._written_roll: ClassResults | None = None
         self._is_due = threading.Event()
@@ -73,11 +73,11 @@ class Publisher:
 
     def _publish(self, with_overview: bool) -> None:
         folder = self._followed.folder
-        with folder.publishing():
+        with folder.lock_exports():
             current = self._followed.roll()
             if current is not self._written_roll:
                 self._written, self._written_roll = {}, current
-            writer = outputs.Writer(folder, current)
+            writer = outputs.ExportWriter(folder, current, self._followed.roster)
             writer.write_sheets()
             writer.write_students(self._written)
             if with_overview:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from grader.gradebook.book import Gradebook, Submitted
-from grader.intake.students import Student
+from grader.gradebook.book import Gradebook, SubmissionTimes
 from grader.model.errors import AuthorError, Problem
 from grader.model.policy import Policy
+from grader.model.students import Student
 from grader.model.text import pluralize
 from grader.sheets.dated_rows import DatedRow, Layout
 from grader.sheets.dates import describe
@@ -38,7 +38,7 @@ def enter(
     for row in rows:
         by_student.setdefault(row.student, []).append(row)
 
-    given: dict[str, Submitted | None] = {}
+    given: dict[str, SubmissionTimes | None] = {}
     problems = []
     lines = []
     for key, own in by_student.items():
@@ -56,7 +56,7 @@ def enter(
             text = f"`{key}` has {pluralize(len(times), 'time')} for {pluralize(len(versions[key]), 'attempt')}."
             problems.append(Problem(own[-1].where, f"{text} Give one for each, or only the latest."))
         else:
-            given[key] = Submitted(times, works[key], versions[key])
+            given[key] = SubmissionTimes(times, works[key], versions[key])
     if problems:
         raise AuthorError(problems)
 
@@ -68,11 +68,11 @@ def enter(
     return lines
 
 
-def _repeats(before: Submitted, times: Sequence[datetime], work: tuple[str, ...], policy: Policy) -> bool:
+def _repeats(before: SubmissionTimes, times: Sequence[datetime], work: tuple[str, ...], policy: Policy) -> bool:
     """Whether the times are the kept ones, however they are spelled. New work needs a new latest time."""
     old, new = ([policy.to_utc(time) for time in each] for each in (before.times, times))
     return old == new or (old[-1] == new[-1] and not set(work) & set(before.work))
 
 
-def _describe(submitted: Submitted | None) -> str:
+def _describe(submitted: SubmissionTimes | None) -> str:
     return " and ".join(map(describe, submitted.times)) if submitted else "none"

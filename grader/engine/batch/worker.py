@@ -13,7 +13,7 @@ from queue import SimpleQueue
 from typing import IO, NamedTuple
 
 from grader.engine import Grader, Options, Plan
-from grader.engine.batch.pool import NEWS_INTERVAL, Done, Task, Trail
+from grader.engine.batch.pool import NEWS_INTERVAL, GradingTask, TaskProgress, TaskResult
 from grader.engine.cache.results import Keys, ResultCache
 
 # Many classes need these, and there is time to import them while the job is being planned.
@@ -29,7 +29,7 @@ _CANCEL_INTERVAL = 0.01  # seconds
 OPTIONS = Options(evidence=True)
 
 
-class Job(NamedTuple):
+class WorkerConfig(NamedTuple):
     plan: Plan
     keys: Keys
     level: str
@@ -68,14 +68,14 @@ class _Worker:
     def __init__(self, requests: IO[bytes], replies: IO[bytes]) -> None:
         self._requests = requests
         self._replies = replies
-        self._waiting: SimpleQueue[Task | None] = SimpleQueue()
+        self._waiting: SimpleQueue[GradingTask | None] = SimpleQueue()
         self._replying = threading.Lock()
-        self._trail: Trail | None = None  # of the task that is running
+        self._trail: TaskProgress | None = None  # of the task that is running
 
     def serve(self) -> None:
         """This thread listens, so that it can interrupt the other, which grades."""
         try:
-            job: Job = pickle.load(self._requests)
+            job: WorkerConfig = pickle.load(self._requests)
         except EOFError:
             return
         with Grader(job.plan.assignment, job.level, job.slots, job.private) as grader:
@@ -85,7 +85,7 @@ class _Worker:
             with suppress(EOFError, pickle.UnpicklingError):
                 while True:
                     request = pickle.load(self._requests)
-                    if isinstance(request, Task):
+                    if isinstance(request, GradingTask):
                         self._waiting.put(request)
                     else:
                         grader.slots.widen(request)
@@ -95,15 +95,15 @@ class _Worker:
                 grading.join(_CANCEL_INTERVAL)
             grader.builder.checks.code.close()
 
-    def _grade_all(self, grader: Grader, job: Job) -> None:
+    def _grade_all(self, grader: Grader, job: WorkerConfig) -> None:
         """The last reply for each task is `Done`, or why there is no result."""
         with suppress(OSError), self._replies:  # The other end may be gone.
             while task := self._waiting.get():
                 memory = ResultCache(job.keys, task.kept, job.plan.assignment.allowances)
-                self._trail = Trail(memory, set(task.kept))
+                self._trail = TaskProgress(memory, set(task.kept))
                 try:
                     result = grader.grade(task.submission, job.plan, OPTIONS, self._trail.note, memory=memory)
-                    reply = pickle.dumps(Done(result, memory.used))
+                    reply = pickle.dumps(TaskResult(result, memory.used))
                 except Exception as error:
                     grader.close()
                     reply = pickle.dumps(f"{type(error).__name__}: {error}")
