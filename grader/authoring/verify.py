@@ -14,7 +14,7 @@ from grader.model.result import EXITS_EARLY, CaseResult, Part, Result, Verdict, 
 from grader.model.submission import Submission
 from grader.model.text import format_duration, format_points, pluralize
 from grader.model.verify_checks import CheckStatus, VerifyCheck, pass_unless
-from grader.reports.causes import failures, held
+from grader.reports.causes import group_failures, group_held
 from grader.submission import faulty
 
 _WITH_ALLOWANCES = VERDICTS_ONLY._replace(allow=True)
@@ -84,7 +84,7 @@ def _reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[VerifyCheck
     plan = plan._replace(cases=tuple(case for case in plan.cases if not lacks[case.group.number]))
     first = _grade(grader, plan, reference)
     second = _grade(grader, plan, submissions.read(folder))
-    found = [*failures(first), *held(first.cases)]
+    found = [*group_failures(first), *group_held(first.cases)]
     fault = f"{found[0].title}\n{found[0].message}\nFix it, or the case." if found else ""
     if found and found[0].cases[0].feedback.mistake == EXITS_EARLY:
         fault += " If the code is meant to end the program there, give the case `may_exit: true`."

@@ -10,8 +10,8 @@ from contextlib import suppress
 import click
 
 from grader.cli import authoring, classes, doctor, grading, playing, review
-from grader.cli.console import Status, complain
-from grader.cli.encoding import use_stand_ins
+from grader.cli.console import ExitStatus, echo_error
+from grader.cli.encoding import use_ascii_fallbacks
 from grader.cli.flags import StrictGroup
 from grader.model.errors import AuthorError, GraderError, UsageError
 from grader.model.text import pluralize
@@ -47,8 +47,8 @@ for command, arguments in _EXAMPLES.items():
 
 
 def main() -> None:
-    use_stand_ins(sys.stdout)
-    use_stand_ins(sys.stderr)
+    use_ascii_fallbacks(sys.stdout)
+    use_ascii_fallbacks(sys.stderr)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     statuses: list[int] = []
@@ -70,20 +70,20 @@ def run(args: list[str]) -> int:
         return int(commands.main(args, "grader", standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show(sys.stderr)
-        return Status.WRONG_CALL
+        return ExitStatus.WRONG_CALL
     except (click.Abort, KeyboardInterrupt):
-        complain("Interrupted.")
+        echo_error("Interrupted.")
         return 128 + signal.SIGINT
     except AuthorError as error:
-        complain(f"{error}\n{pluralize(len(error.problems), 'error')} to fix.")
-        return Status.WRONG_CALL
+        echo_error(f"{error}\n{pluralize(len(error.problems), 'error')} to fix.")
+        return ExitStatus.WRONG_CALL
     except UsageError as error:
-        complain(f"Error: {error}")
-        return Status.WRONG_CALL
+        echo_error(f"Error: {error}")
+        return ExitStatus.WRONG_CALL
     except (GraderError, OSError) as error:
-        complain(f"The grader failed: {error}")
+        echo_error(f"The grader failed: {error}")
     except Exception as error:
         if os.environ.get("GRADER_DEBUG"):
             raise
-        complain(f"The grader failed: {type(error).__name__}: {error}\nThis is a bug. GRADER_DEBUG=1 shows where.")
-    return Status.GRADER_FAULT
+        echo_error(f"The grader failed: {type(error).__name__}: {error}\nThis is a bug. GRADER_DEBUG=1 shows where.")
+    return ExitStatus.GRADER_FAULT

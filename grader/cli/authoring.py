@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from grader.cli.console import Status, progress_bar, say, warn
+from grader.cli.console import ExitStatus, echo, progress_bar, warn
 from grader.model.errors import UsageError, suggest
 from grader.model.text import escape_controls, one_line, pluralize
 
@@ -25,7 +25,7 @@ _COLOURS = {"✓": "green", "!": "yellow", "✗": "red"}
     metavar="SOURCE",
     help="An assignment to copy; or a folder or zip file with tests and a solution, such as a Gradescope autograder.",
 )
-def new(name: str, original: str | None) -> Status:
+def new(name: str, original: str | None) -> ExitStatus:
     """Make the assignment ID in the course in this folder."""
     from grader import assignment as assignments
     from grader.authoring.new import create
@@ -37,29 +37,29 @@ def new(name: str, original: str | None) -> Status:
             raise
         return _import(name, Path(original))
     for folder in create(Path(), name, assignments.load(found) if found else None):
-        say(f"Made {folder}")
-    say(f"Edit those, then prove the cases with: grader verify {name}")
-    return Status.PASSED
+        echo(f"Made {folder}")
+    echo(f"Edit those, then prove the cases with: grader verify {name}")
+    return ExitStatus.PASSED
 
 
-def _import(name: str, source: Path) -> Status:
+def _import(name: str, source: Path) -> ExitStatus:
     from grader.authoring.importers import import_folder
 
     report = import_folder(Path(), name, source)
     for folder in report.folders:
-        say(f"Made {folder}")
+        echo(f"Made {folder}")
     last = f"Prove the tests with: grader verify {name}"
     for heading, items in (("Decided", report.decided), ("Left to do", [*report.to_do, last])):
-        say(f"\n{heading}:")
+        echo(f"\n{heading}:")
         for item in items:
-            say("- " + escape_controls(item).replace("\n", "\n    "))
-    return Status.PASSED
+            echo("- " + escape_controls(item).replace("\n", "\n    "))
+    return ExitStatus.PASSED
 
 
 @click.command()
 @click.argument("assignment")
 @click.option("--mutants", is_flag=True, help="Also grade small changes to the reference.")
-def verify(assignment: str, mutants: bool) -> Status:
+def verify(assignment: str, mutants: bool) -> ExitStatus:
     """Prove that ASSIGNMENT's cases pass right solutions and fail wrong ones."""
     from grader import assignment as assignments
     from grader import engine
@@ -72,8 +72,8 @@ def verify(assignment: str, mutants: bool) -> Status:
         try:
             plan = grader.with_answers(grader.plan())
         except ReferenceFails as error:
-            say(f"{click.style('✗', fg='red')} {escape_controls(str(error))}")
-            return Status.FAILED
+            echo(f"{click.style('✗', fg='red')} {escape_controls(str(error))}")
+            return ExitStatus.FAILED
         failed = _show(claims_of(grader, plan))
         if mutants and not failed:
             with progress_bar("Mutants") as progress:
@@ -81,16 +81,16 @@ def verify(assignment: str, mutants: bool) -> Status:
             failed = _show(claims)
         elif mutants:
             warn("`--mutants` has no effect until the checks above pass.")
-    say(f"\n{pluralize(failed, 'thing')} to fix." if failed else one_line(f"`{loaded.id}` is verified."))
-    return Status.FAILED if failed else Status.PASSED
+    echo(f"\n{pluralize(failed, 'thing')} to fix." if failed else one_line(f"`{loaded.id}` is verified."))
+    return ExitStatus.FAILED if failed else ExitStatus.PASSED
 
 
 def _show(claims: "Iterable[VerifyCheck]") -> int:
     failed = 0
     for standing, text, detail in claims:
-        say(f"{click.style(standing.value, fg=_COLOURS[standing.value])} {one_line(text)}")
+        echo(f"{click.style(standing.value, fg=_COLOURS[standing.value])} {one_line(text)}")
         for line in escape_controls(detail).splitlines():
-            say(f"    {line}")
+            echo(f"    {line}")
         failed += standing.value == "✗"
     return failed
 
@@ -125,7 +125,7 @@ def export(
     any_version: bool,
     problem: str,
     time_limit: str | None,
-) -> Status:
+) -> ExitStatus:
     """Write ASSIGNMENT as a working folder for students, or as a platform's autograder."""
     import tempfile
 
@@ -159,13 +159,13 @@ def export(
         with tempfile.TemporaryDirectory() as draft:  # Nothing is written unless the bundle passes its own checks.
             contents = bundle.export(loaded, language or languages[0], Path(draft))
             copy_folder(Path(draft), out)
-        say(f"Wrote {out}. Students run `grader check` in it. They get these files of the course:")
+        echo(f"Wrote {out}. Students run `grader check` in it. They get these files of the course:")
         for name in contents.files:
-            say(f"  {one_line(name)}" + " (in part)" * (name in contents.cut))
-        say("The reference, hidden.yaml, generators.py and evidence.py were left out.")
+            echo(f"  {one_line(name)}" + " (in part)" * (name in contents.cut))
+        echo("The reference, hidden.yaml, generators.py and evidence.py were left out.")
         if code := ", ".join(contents.checkers):
-            say(f"Students can read all that public checkers reach. Look for answers in: {code}")
-        return Status.PASSED
+            echo(f"Students can read all that public checkers reach. Look for answers in: {code}")
+        return ExitStatus.PASSED
     with engine.Grader(loaded) as grader:  # An author's error is better found here than there.
         plan = grader.with_answers(grader.plan())
     for warning in plan.warnings:
@@ -180,10 +180,10 @@ def export(
     files = platforms.bundle_files(loaded, course_files(loaded), grader_files(), settings)
     write = platforms.write_gradescope if target == "gradescope" else platforms.write_autolab
     write(files, needed, out)
-    say(f"Wrote {out}. It holds the answers: upload it, and keep it from students.")
+    echo(f"Wrote {out}. It holds the answers: upload it, and keep it from students.")
     if target == "gradescope":
-        say(one_line(f"Its setup.sh installs: {needed}."))
+        echo(one_line(f"Its setup.sh installs: {needed}."))
     else:
-        say(one_line(f"Autolab's image must have: {needed}. To install them, run {out / 'setup.sh'} as it is built."))
-    say(f"A run stops itself within {seconds} s. If the platform's limit differs, export again with --time-limit.")
-    return Status.PASSED
+        echo(one_line(f"Autolab's image must have: {needed}. To install them, run {out / 'setup.sh'} as it is built."))
+    echo(f"A run stops itself within {seconds} s. If the platform's limit differs, export again with --time-limit.")
+    return ExitStatus.PASSED

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from grader.cli.console import Status, complain, progress_bar, say, warn
+from grader.cli.console import ExitStatus, echo, echo_error, progress_bar, warn
 from grader.cli.grading import isolation_option, warn_if_unconfined
 from grader.model.errors import UsageError
 from grader.model.text import one_line
@@ -42,7 +42,7 @@ _PATH = click.Path(path_type=Path)
 @click.option("--allow-unencrypted", is_flag=True, help="Accept a --cluster on another machine without tls://.")
 @click.option("--fresh", is_flag=True, help="Run every case, whatever earlier runs have kept. Marks stay.")
 @isolation_option
-def class_(assignment: str, **order: Any) -> Status:
+def class_(assignment: str, **order: Any) -> ExitStatus:
     """Grade SUBMISSIONS: a folder with an entry for each student, or a download from Canvas, Moodle, Gradescope or
     Autolab."""
     from grader.engine.batch import launcher
@@ -58,7 +58,7 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _grade_class(assignment: str, order: dict[str, Any]) -> Status:
+def _grade_class(assignment: str, order: dict[str, Any]) -> ExitStatus:
     from grader import assignment as assignments
     from grader.course.run import ClassOptions, grade_class
 
@@ -68,16 +68,16 @@ def _grade_class(assignment: str, order: dict[str, Any]) -> Status:
             raise _bundle_error(assignment, assignments.list_assignments().get(assignment))
         for problem in loaded.warnings:
             warn(problem)
-        summary = grade_class(loaded, ClassOptions(**order), progress, lambda text: complain(one_line(text)))
+        summary = grade_class(loaded, ClassOptions(**order), progress, lambda text: echo_error(one_line(text)))
     warn_if_unconfined(summary.level)
     for warning in summary.warnings:
         warn(one_line(warning))
-    say("\n".join(map(one_line, summary.lines)))
+    echo("\n".join(map(one_line, summary.lines)))
     if not summary.complete:
-        complain(
+        echo_error(
             "The grader failed on some submissions: their result.json says why. The same command tries them again."
         )
-    return Status.PASSED if summary.complete else Status.GRADER_FAULT
+    return ExitStatus.PASSED if summary.complete else ExitStatus.GRADER_FAULT
 
 
 def _is_bare_name(text: str) -> bool:

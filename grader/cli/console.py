@@ -16,26 +16,26 @@ _QUIET_SECONDS = 1.0
 _FIRST_LINE, _LINE_INTERVAL = 10, 30  # seconds, where there is no terminal
 
 
-class Status(IntEnum):
+class ExitStatus(IntEnum):
     PASSED = 0
     FAILED = 1
     WRONG_CALL = 2
     GRADER_FAULT = 3
 
 
-def say(text: str, newline: bool = True) -> None:
+def echo(text: str, newline: bool = True) -> None:
     plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
     with suppress(BrokenPipeError):
         # Without the stream, click would write UTF-8 to one that is set to ASCII.
         click.echo(text, sys.stdout, nl=newline, color=False if plain else None)
 
 
-def complain(text: str) -> None:
+def echo_error(text: str) -> None:
     click.echo(escape_controls(text), sys.stderr)
 
 
 def warn(warning: object) -> None:
-    complain(f"Warning: {warning}")
+    echo_error(f"Warning: {warning}")
 
 
 class Progress:
@@ -92,5 +92,5 @@ def _print_lines(label: str, progress: Progress, over: threading.Event) -> None:
     pause = _FIRST_LINE
     while not over.wait(pause):
         if progress.total:
-            complain(f"{label}: {progress.done:,} of {progress.total:,} cases. {progress.remark}")
+            echo_error(f"{label}: {progress.done:,} of {progress.total:,} cases. {progress.remark}")
             pause = _LINE_INTERVAL

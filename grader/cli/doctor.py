@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from grader.cli.console import Status, say
+from grader.cli.console import ExitStatus, echo
 from grader.model.errors import GraderError, NotInstalled
 from grader.model.text import escape_controls
 
@@ -47,40 +47,40 @@ _WITHOUT_LINUX = (
 
 
 @click.command()
-def doctor() -> Status:
+def doctor() -> ExitStatus:
     """Show how well this machine confines student code, and test each language."""
     from grader.engine import selftest
     from grader.languages import language_named, language_names
 
     level, refusals = selftest.strongest_level()
-    say(f"Python {sys.version.split()[0]} on {sys.platform}\nIsolation: {click.style(level, bold=True)}")
+    echo(f"Python {sys.version.split()[0]} on {sys.platform}\nIsolation: {click.style(level, bold=True)}")
     for title, items in zip(("It stops student code from:", "It does not stop:"), _STOPS[level], strict=True):
-        say("\n".join([f"\n{title}", *(f"  - {item}" for item in items)]))
-    say(f"\n{_advice(refusals)}\n")
-    status = Status.PASSED
+        echo("\n".join([f"\n{title}", *(f"  - {item}" for item in items)]))
+    echo(f"\n{_advice(refusals)}\n")
+    status = ExitStatus.PASSED
     for name in language_names():
         language = language_named(name)
         try:
             language.check_installed()
         except GraderError as error:  # The grader is still sound, for courses in other languages.
-            say(f"{_MARKS[False]} {name}: {escape_controls(str(error))}")
+            echo(f"{_MARKS[False]} {name}: {escape_controls(str(error))}")
             continue
         if not language.sample:
-            say(f"- {name}: it has no self-test")
+            echo(f"- {name}: it has no self-test")
             continue
         trial = selftest.try_language(name, language.sample, level)
-        say(f"{_MARKS[trial.works]} {name}: {escape_controls(trial.detail)}")
+        echo(f"{_MARKS[trial.works]} {name}: {escape_controls(trial.detail)}")
         if not trial.works:
-            status = Status.GRADER_FAULT
+            status = ExitStatus.GRADER_FAULT
         for framework, tests in language.framework.samples.items():
             try:
                 trial = selftest.try_suite(name, language.sample, tests, level)
             except NotInstalled as error:
-                say(f"- {framework}: {escape_controls(str(error))}")
+                echo(f"- {framework}: {escape_controls(str(error))}")
                 continue
-            say(f"{_MARKS[trial.works]} {framework}: {escape_controls(trial.detail)}")
+            echo(f"{_MARKS[trial.works]} {framework}: {escape_controls(trial.detail)}")
             if not trial.works:
-                status = Status.GRADER_FAULT
+                status = ExitStatus.GRADER_FAULT
     return status
 
 

@@ -17,7 +17,7 @@ _STAND_INS = {
 }
 
 
-def use_stand_ins(stream: TextIO) -> None:
+def use_ascii_fallbacks(stream: TextIO) -> None:
     """Have `stream` write ASCII for the signs that it cannot encode, and an escape for any other character."""
     if isinstance(stream, io.TextIOWrapper):
         codecs.register_error(_HANDLER, _replace)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from grader.cli.console import Status, complain, progress_bar, say, warn
+from grader.cli.console import ExitStatus, echo, echo_error, progress_bar, warn
 from grader.model.errors import UsageError
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def _grader(assignment: str, submission: Path, isolation: str) -> "Grader":
 @grading_options
 def grade(
     assignment: str, submission: Path, keywords: tuple[str, ...], audience: str, isolation: str, **reports: str | None
-) -> Status:
+) -> ExitStatus:
     """Grade SUBMISSION (a folder, a source file or an archive) against ASSIGNMENT (an id or a folder)."""
     from grader import engine
 
@@ -96,7 +96,7 @@ def check(
     audience: str,
     isolation: str,
     **reports: str | None,
-) -> Status:
+) -> ExitStatus:
     """Run the public cases. Inside a student bundle it needs no arguments, or just the archive to hand in."""
     from grader import assignment as assignments
     from grader.engine import Options, checking
@@ -121,7 +121,7 @@ def check(
             with progress_bar("Checking") as progress:
                 result = checking.check(grader, plan, path, options, progress)
             return publish(result.for_student(), reports)
-        from grader.cli.watching import Watcher
+        from grader.cli.watcher import Watcher
 
         plan = grader.with_answers(plan)
         watcher = Watcher(
@@ -150,7 +150,7 @@ def _paths(reports: Mapping[str, str | None]) -> list[Path]:
 
 def warn_if_unconfined(level: str) -> None:
     if level == "basic":
-        complain("Warning: at the level `basic`, student code can read and change your files. See `grader doctor`.")
+        echo_error("Warning: at the level `basic`, student code can read and change your files. See `grader doctor`.")
 
 
 def check_targets(reports: Mapping[str, str | None]) -> None:
@@ -159,7 +159,7 @@ def check_targets(reports: Mapping[str, str | None]) -> None:
         raise UsageError("Two reports cannot go to the same place.")
 
 
-def publish(result: "Result", reports: Mapping[str, str | None]) -> Status:
+def publish(result: "Result", reports: Mapping[str, str | None]) -> ExitStatus:
     from grader.reports import terminal
     from grader.storage.files import atomic_write
 
@@ -174,9 +174,9 @@ def publish(result: "Result", reports: Mapping[str, str | None]) -> Status:
             except OSError as error:
                 failures.append(f"Cannot write `{target}`: {error.strerror}.")
     if "-" not in reports.values():
-        say(terminal.render(result))
+        echo(terminal.render(result))
     if failures:
         raise UsageError(" ".join(failures))
     if result.withheld:
-        return Status.GRADER_FAULT
-    return Status.FAILED if result.held or any(case.failed for case in result.cases) else Status.PASSED
+        return ExitStatus.GRADER_FAULT
+    return ExitStatus.FAILED if result.held or any(case.failed for case in result.cases) else ExitStatus.PASSED

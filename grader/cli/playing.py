@@ -5,29 +5,29 @@ import signal
 
 import click
 
-from grader.cli.console import Status, say
+from grader.cli.console import ExitStatus, echo
 from grader.model.errors import AuthorError, UsageError, suggest
 from grader.model.text import format_points, one_line
 from grader.storage.assignment_files import read_data_files
 
 
 @click.command("list")
-def list_() -> Status:
+def list_() -> ExitStatus:
     """List the assignments of the course in this folder, and the bundled ones."""
     from grader import assignment as assignments
     from grader.engine.plan import with_points
 
-    status = Status.PASSED
+    status = ExitStatus.PASSED
     for name, folder in assignments.list_assignments().items():
         try:
             found = with_points(assignments.load(folder))
         except AuthorError as error:
-            say(one_line(f"{name:<14}has errors; the first: {error.problems[0]}"))
-            status = Status.WRONG_CALL
+            echo(one_line(f"{name:<14}has errors; the first: {error.problems[0]}"))
+            status = ExitStatus.WRONG_CALL
             continue
         facts = [*(entry.language for entry in found.entries), f"{format_points(found.points)} points"]
         facts += ["bundled"] if found.course == assignments.bundled_course() else []
-        say(one_line(f"{name:<13} {found.title} ({', '.join(facts)})"))
+        echo(one_line(f"{name:<13} {found.title} ({', '.join(facts)})"))
     return status
 
 

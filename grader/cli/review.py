@@ -7,14 +7,14 @@ from pathlib import Path
 
 import click
 
-from grader.cli.console import Status, complain, say, warn
+from grader.cli.console import ExitStatus, echo, echo_error, warn
 
 
 @click.command()
 @click.argument("out", type=click.Path(path_type=Path))
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Where to listen; 0 is any free port.")
 @click.option("--no-open", is_flag=True, help="Only print the address, and start no browser.")
-def review(out: Path, port: int | None, no_open: bool) -> Status:
+def review(out: Path, port: int | None, no_open: bool) -> ExitStatus:
     """Mark a class by hand, in a browser. OUT is the --out of `grader class`."""
     import webbrowser
 
@@ -33,14 +33,16 @@ def review(out: Path, port: int | None, no_open: bool) -> Status:
         server = MarkingServer(desk, publisher)
         chosen = listener.getsockname()[1]
         if earlier and chosen not in earlier:
-            complain(f"This class last had port {earlier[0]}. Changes that were left unsaved there wait for that port.")
+            echo_error(
+                f"This class last had port {earlier[0]}. Changes that were left unsaved there wait for that port."
+            )
         address = f"http://127.0.0.1:{chosen}/?token={server.token}"
-        say(address)
+        echo(address)
         sys.stdout.flush()
-        complain("Each change is saved at once, and the sheets and pages follow. Ctrl-C ends it.")
+        echo_error("Each change is saved at once, and the sheets and pages follow. Ctrl-C ends it.")
         if not no_open:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         server.serve(listener)
     for problem in publisher.problems:
         warn(problem)
-    return Status.PASSED
+    return ExitStatus.PASSED

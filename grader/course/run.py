@@ -30,11 +30,10 @@ from grader.gradebook.output_dir import STATE, LockedOutputDir
 from grader.gradebook.rows import GradedSubmission, GradeRow, settle_held_cases
 from grader.gradebook.submissions import SubmissionStore
 from grader.intake import downloads
-from grader.intake.downloads import Download
 from grader.intake.roster import Roster
 from grader.intake.students import enrol
 from grader.model.assignment import Assignment
-from grader.model.attempts import Attempt
+from grader.model.attempts import Attempt, Download
 from grader.model.errors import GraderError, UsageError
 from grader.model.scheme import Scheme
 from grader.model.students import Student

@@ -17,7 +17,7 @@ from grader.model.errors import UsageError
 from grader.model.people import Person
 from grader.model.result import Result
 from grader.model.students import Student
-from grader.sheets import sheet
+from grader.sheets.reader import read_sheet_bytes
 from grader.storage.digests import digest
 from grader.storage.output_files import write_file
 from grader.storage.serialization import from_data, to_data
@@ -163,7 +163,7 @@ def _read_roster(stored: _Stored, state: Path) -> Roster | None:
     """Messages about the copy name the file that was given."""
     if not stored.roster:
         return None
-    data = sheet.read_bytes(state / ROSTER)
+    data = read_sheet_bytes(state / ROSTER)
     if digest({"": data}) != stored.roster:
         raise _outdated(state)
     return Roster(Path(stored.facts.roster_path or state / ROSTER), data)

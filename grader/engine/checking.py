@@ -9,7 +9,7 @@ from grader.engine.options import Options
 from grader.engine.plan import Plan
 from grader.model.result import Result
 from grader.model.submission import Submission
-from grader.submission.read import ARCHIVE_SUFFIXES
+from grader.submission.paths import ARCHIVE_SUFFIXES
 
 
 def working_copy(grader: Grader, path: Path) -> tuple[Submission, list[Path]]:

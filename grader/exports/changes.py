@@ -14,7 +14,8 @@ from grader.model.errors import UsageError
 from grader.model.result import Verdict, sum_scores
 from grader.model.text import format_points, pluralize
 from grader.reports.causes import by_group
-from grader.sheets import sheet as sheets
+from grader.sheets.reader import read_sheet
+from grader.sheets.writer import encode_csv, escape_formula, points_cell
 from grader.storage.output_files import write_file
 from grader.storage.serialization import from_data, to_data
 
@@ -49,7 +50,7 @@ def grade_of(row: GradeRow) -> GradeSnapshot:
             parts[name] = format_points(sum_scores(cases))
     for question in row.questions:
         parts["the late penalty" if question.item == LATE_PENALTY else question.item] = "held"
-    return GradeSnapshot(sheets.as_points(row.result.score), sheets.as_points(row.result.total), row.work, parts)
+    return GradeSnapshot(points_cell(row.result.score), points_cell(row.result.total), row.work, parts)
 
 
 def recall(folder: OutputDir) -> dict[str, GradeSnapshot]:
@@ -57,10 +58,10 @@ def recall(folder: OutputDir) -> dict[str, GradeSnapshot]:
         return from_data(dict[str, GradeSnapshot], json.loads((folder.state / _FILE).read_bytes()))
     grades = {}
     with suppress(UsageError):  # Release 0.1.0 left only the sheet.
-        sheet = sheets.read(folder.out / "grades.csv", lambda cells, _: {"student", "score", "total"} <= set(cells), "")
+        sheet = read_sheet(folder.out / "grades.csv", lambda cells, _: {"student", "score", "total"} <= set(cells), "")
         for _, row in sheet.body():
             cells = dict(zip(sheet.headings, row, strict=False))
-            score, total = (sheets.as_points(parse_number(cells[name])) for name in ("score", "total"))
+            score, total = (points_cell(parse_number(cells[name])) for name in ("score", "total"))
             grades[cells["student"]] = GradeSnapshot(score, total)
     return grades
 
@@ -92,8 +93,8 @@ def _reason(old: GradeSnapshot, new: GradeSnapshot) -> str:
 
 
 def table(changes: list[GradeChange]) -> bytes:
-    rows = [(sheets.as_text(each.student), each.before, each.after, sheets.as_text(each.reason)) for each in changes]
-    return sheets.table([GradeChange._fields, *rows])
+    rows = [(escape_formula(each.student), each.before, each.after, escape_formula(each.reason)) for each in changes]
+    return encode_csv([GradeChange._fields, *rows])
 
 
 def summary(changes: list[GradeChange], path: object) -> list[str]:

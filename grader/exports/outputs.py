@@ -21,7 +21,7 @@ from grader.intake.roster import Roster
 from grader.model.result import Picture, Result
 from grader.model.text import format_points, pluralize
 from grader.reports import html, json, junit, overview
-from grader.sheets.sheet import as_points, as_text, table
+from grader.sheets.writer import encode_csv, escape_formula, points_cell
 from grader.storage.digests import digest
 from grader.storage.output_files import write_file
 
@@ -80,7 +80,7 @@ class ExportWriter:
         grades = self._grade_sheets()
         tasks = [cells for row in self.rows for cells in _task_cells(row)]
         has_tasks = tasks or (self._folder.out / "marks.csv").exists()
-        task_sheets = self._versions("marks", table([_TASKS, *tasks])) if has_tasks else {}
+        task_sheets = self._versions("marks", encode_csv([_TASKS, *tasks])) if has_tasks else {}
         places = self._folder.write_sheets({**grades, **task_sheets, **upload.sheets})
         self._note_edited_sheets(places, task_sheets)
         self.warnings += upload.warnings
@@ -150,19 +150,21 @@ class ExportWriter:
         for row in self.rows:
             person = row.student.person
             ids = (*person.ids, *(row.student.member.person.ids if row.student.member else ()))
-            line = overview.Line(person.key, row.name, row.status, row.result, ids=ids)
+            line = overview.StudentSummary(person.key, row.name, row.status, row.result, ids=ids)
             if row.result and has_pages:
                 pictures = [(picture.name, file) for file, picture in _pictures(row.result).items()]
                 line = line._replace(folder=f"students/{self._names[person.key]}", pictures=pictures)
             lines.append(line)
         facts = self.roll.facts
         waiting = sum(row.is_waiting for row in self.rows)
-        course = overview.Class(facts.scheme.title, lines, self.warnings, facts.mistakes, facts.identical, waiting)
+        course = overview.ClassOverview(
+            facts.scheme.title, lines, self.warnings, facts.mistakes, facts.identical, waiting
+        )
         self._folder.write("index.html", overview.render(course).encode())
 
     def _grade_sheets(self) -> dict[str, bytes]:
         most = self.roll.facts.scheme.automatic_points
-        return self._versions("grades", table([_GRADES, *(_grade_cells(row, most) for row in self.rows)]))
+        return self._versions("grades", encode_csv([_GRADES, *(_grade_cells(row, most) for row in self.rows)]))
 
     def _versions(self, stem: str, data: bytes) -> dict[str, bytes]:
         """Return a sheet by its file name, with a copy for Excel if it needs one.
@@ -189,18 +191,18 @@ def _describe_versions(paths: list[Path]) -> str:
 
 def _grade_cells(row: GradeRow, max_score: Fraction) -> list[str]:
     cells = {
-        "student": as_text(row.student.person.key),
+        "student": escape_formula(row.student.person.key),
         "max_score": format_points(max_score),
-        "status": as_text(row.status),
-        "name": as_text(row.name),
+        "status": escape_formula(row.status),
+        "name": escape_formula(row.name),
     }
     if result := row.result:
-        cells["score"] = as_points(result.score)
-        cells["manual"] = as_points(result.manual_score)
-        cells["total"] = as_points(result.total)
-        cells["bonus"] = as_points(result.bonus)
+        cells["score"] = points_cell(result.score)
+        cells["manual"] = points_cell(result.manual_score)
+        cells["total"] = points_cell(result.total)
+        cells["bonus"] = points_cell(result.bonus)
         if not any(question.item == LATE_PENALTY for question in row.questions):
-            cells["late_penalty"] = as_points(result.late_penalty)
+            cells["late_penalty"] = points_cell(result.late_penalty)
         cells["language"] = result.language or ""
     return [cells.get(heading, "") for heading in _GRADES]
 
@@ -219,7 +221,7 @@ def _task_cells(row: GradeRow) -> list[list[str]]:
             "work": row.work,
             "held": " ".join(task.held),
         }
-        rows.append([as_text(cells.get(heading, "")) for heading in _TASKS])
+        rows.append([escape_formula(cells.get(heading, "")) for heading in _TASKS])
     return rows
 
 
@@ -246,7 +248,7 @@ def _write_student(folder: Path, row: GradeRow, result: Result) -> None:
     files = {
         "result.json": json.render(result),
         "feedback.html": html.render(result.for_student()),
-        "report.html": html.render(result, html.Staff(row.name or row.student.person.key, row.status)),
+        "report.html": html.render(result, html.StaffHeader(row.name or row.student.person.key, row.status)),
         **{name: picture.svg for name, picture in _pictures(result).items()},
     }
     for name, text in files.items():

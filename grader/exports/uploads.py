@@ -8,7 +8,7 @@ from grader.intake.roster import Roster
 from grader.model.result import Result
 from grader.model.scheme import Scheme
 from grader.model.students import Student
-from grader.platforms.gradebooks import Grade, Upload
+from grader.platforms.grade_sheets import Upload, UploadGrade
 
 __all__ = ["Upload", "Uploader"]
 
@@ -36,7 +36,7 @@ class Uploader:
         awaiting_marks = False
         for student, result in results.items():
             score = result.total if self._part == "total" else result.automatic_total
-            grades.append(Grade(student.person, student.member, score))
+            grades.append(UploadGrade(student.person, student.member, score))
             if score is None and result.automatic_total is not None:
                 awaiting_marks = True
 
@@ -54,7 +54,7 @@ class Uploader:
             upload = replace(upload, warnings=(*upload.warnings, *unused))
         return upload
 
-    def _sheets(self, platform: str, grades: list[Grade]) -> Upload:
+    def _sheets(self, platform: str, grades: list[UploadGrade]) -> Upload:
         if self._roster and (gradebook := self._roster.platform):
             upload = gradebook.fill_sheet(self._roster.sheet, self._column, self._scheme, grades)
         elif gradebook := platforms.gradebook_named(platform):

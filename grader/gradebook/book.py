@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from fractions import Fraction
 from typing import NamedTuple
 
+from grader.model.normalization import normalize_id
 from grader.model.result import ZERO, LineComment, RubricLine
 from grader.model.scheme import Item, Scale
-from grader.sheets.sheet import id_key
 from grader.storage.serialization import from_data, to_data
 
 FORMAT = 4
@@ -193,4 +193,4 @@ def _dicts(values: Iterable[object]) -> list[dict[str, object]]:
 def _comparable(stable_id: str) -> str:
     """`roster:00123` becomes `roster:123` when a spreadsheet saves the roster."""
     source, _, value = stable_id.partition(":")
-    return f"{source}:{id_key(value)}"
+    return f"{source}:{normalize_id(value)}"

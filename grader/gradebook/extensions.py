@@ -7,10 +7,10 @@ from datetime import datetime
 from grader.gradebook.book import Gradebook
 from grader.model.errors import AuthorError, Problem
 from grader.model.policy import Policy
-from grader.sheets.dated_rows import DatedRow, Layout
-from grader.sheets.dates import describe
+from grader.sheets.dated_rows import DateColumn, DatedRow
+from grader.sheets.dates import format_time
 
-LAYOUT = Layout(
+LAYOUT = DateColumn(
     (
         *("due", "new due date", "extended due date", "new due", "new deadline", "extended to", "extended until"),
         *("due date", "due at", "deadline", "until", "extension", "date"),
@@ -30,7 +30,7 @@ def enter(rows: Sequence[DatedRow], book: Gradebook, policy: Policy) -> list[str
     problems = []
     for where, key, due in rows:
         if due and policy.due and policy.to_utc(due) < policy.due:
-            text = f"{describe(due)} is before the assignment is due, at {describe(policy.due)}. Correct it."
+            text = f"{format_time(due)} is before the assignment is due, at {format_time(policy.due)}. Correct it."
             problems.append(Problem(where, text))
         elif instant(found.setdefault(key, due)) != instant(due):
             problems.append(Problem(where, f"`{key}` has another date above. Remove one."))
@@ -41,6 +41,6 @@ def enter(rows: Sequence[DatedRow], book: Gradebook, policy: Policy) -> list[str
     for key, due in found.items():
         record = book.students[key]
         if record.due and instant(record.due) != instant(due):
-            lines.append(f"Changed the extension of {key} from {describe(record.due)} to {describe(due)}.")
+            lines.append(f"Changed the extension of {key} from {format_time(record.due)} to {format_time(due)}.")
         record.due = due
     return lines

@@ -113,12 +113,12 @@ class ClassPolicy:
         if not due.final or due.final == usual:
             return []
         if usual and policy.to_utc(due.final) < policy.to_utc(usual):
-            return [f"due {dates.describe(due.final)}"]
-        return [f"extension until {dates.describe(due.final)}"]
+            return [f"due {dates.format_time(due.final)}"]
+        return [f"extension until {dates.format_time(due.final)}"]
 
-    def _moodle_status(self, student: Student) -> moodle_status.Reading | None:
+    def _moodle_status(self, student: Student) -> moodle_status.ParsedStatus | None:
         member = student.member
-        return moodle_status.read(member.status, self._policy) if member and member.status else None
+        return moodle_status.parse_status(member.status, self._policy) if member and member.status else None
 
     def _reported_delay(self, student: Student, attempt: Attempt, work: str) -> TimeRange | DelayRange | None:
         """Return what Canvas's download or Moodle's worksheet says, neither of which has an exact time."""

@@ -11,11 +11,13 @@ from grader.gradebook import decisions
 from grader.gradebook.book import AppliedRow, Gradebook, Mark, StudentRecord, now
 from grader.gradebook.marks import DECISIONS, describe
 from grader.model.errors import Location, UsageError, suggest
+from grader.model.normalization import normalize_id, normalize_text
 from grader.model.scheme import Item, ItemKind
 from grader.model.students import Student
 from grader.model.text import clip, format_points
 from grader.sheets import assignment_column, tables
-from grader.sheets.sheet import Sheet, as_text, id_key, plain
+from grader.sheets.sheet import Sheet
+from grader.sheets.writer import escape_formula
 
 COLUMNS = ("student", "group", "score", "comment")
 UNKNOWN_SHEET = "?"  # of a row that release 0.1.0 may have applied, for it kept no history
@@ -70,7 +72,7 @@ def same_points(first: Fraction, second: Fraction) -> bool:
 
 
 def parse_number(text: str) -> Fraction | None:
-    number = plain(text).replace("−", "-")
+    number = normalize_text(text).replace("−", "-")
     if not _NUMBER.fullmatch(number):
         return None
     return Fraction(Decimal(number.replace(",", ".")))
@@ -86,7 +88,7 @@ def _read_table(path: Path) -> tables.Table:
     return tables.read(path, COLUMNS[:3], _OPTIONAL, prose=["comment"], ignored=_FOR_THE_MARKER, synonyms=synonyms)
 
 
-def _cells(record: tables.Record) -> MarkCells:
+def _cells(record: tables.TableRow) -> MarkCells:
     cells = record.cells
     return MarkCells(
         record.where,
@@ -116,11 +118,11 @@ class MarkImporter:
         self._aliases = _aliases(students)
         self._ids: dict[str, set[str]] = {}
         for alias, keys in self._aliases.items():
-            self._ids.setdefault(id_key(alias), set()).update(keys)
+            self._ids.setdefault(normalize_id(alias), set()).update(keys)
         self._former_aliases: dict[str, set[str]] = {}
         for key, record in book.students.items():
             for alias in (key, *record.former_keys):
-                self._former_aliases.setdefault(plain(alias), set()).add(key)
+                self._former_aliases.setdefault(normalize_text(alias), set()).add(key)
 
     def has_new_marks(self, path: Path) -> bool:
         """Whether giving this sheet would change something, or be refused."""
@@ -229,13 +231,13 @@ class MarkImporter:
         except ValueError:
             return True
         kept = value.mark.comment if value.mark else value.unscored_comment
-        return plain(cells.comment) != plain(as_text(kept))
+        return normalize_text(cells.comment) != normalize_text(escape_formula(kept))
 
     def _parse_rows(self, table: tables.Table, selected: Collection[Location]) -> list[MarkRow]:
         """Parse the `selected` rows. Check the separators of all, as a stray one can make a row look unselected."""
         rows: dict[tuple[str, str], MarkRow] = {}
 
-        def add(record: tables.Record) -> None:
+        def add(record: tables.TableRow) -> None:
             cells = _cells(record)
             self._check_separators(cells, table.sheet)
             if record.where not in selected:
@@ -263,8 +265,8 @@ class MarkImporter:
                 f'The max_score `{cells.max_score}` is no number. If a comma split the comment, put it in "quotes".'
             )
         for line in sheet.continuation_lines(cells.where):
-            parts = set(map(plain, line.split(sheet.delimiter)))
-            if len(parts) > 2 and not parts.isdisjoint(map(plain, self._items)):
+            parts = set(map(normalize_text, line.split(sheet.delimiter)))
+            if len(parts) > 2 and not parts.isdisjoint(map(normalize_text, self._items)):
                 raise ValueError(
                     f"A quotation mark is not closed on this line, so its cell takes in `{clip(line, 40)}`."
                 )
@@ -272,10 +274,10 @@ class MarkImporter:
     def _parse(self, cells: MarkCells) -> MarkRow:
         student = self.find_student(cells.student)
         item = self._find_item(cells.group, self._book.students[student])
-        if plain(cells.score) == "none":
+        if normalize_text(cells.score) == "none":
             return MarkRow(cells.where, student, item, None, "", None, "")
         if item in self._items and self._items[item].kind is ItemKind.HELD:
-            score, wanted = DECISIONS.get(plain(cells.score)), "a decision. Write `accept` or `reject`"
+            score, wanted = DECISIONS.get(normalize_text(cells.score)), "a decision. Write `accept` or `reject`"
         else:
             score, wanted = parse_number(cells.score), "a number. Write one like 7.5"
         if score is None:
@@ -291,7 +293,11 @@ class MarkImporter:
         record = self._book.students.get(name)
         if name in self._keys or (record and record.applied):
             return name
-        matches = self._aliases.get(plain(name)) or self._former_aliases.get(plain(name)) or self._ids.get(id_key(name))
+        matches = (
+            self._aliases.get(normalize_text(name))
+            or self._former_aliases.get(normalize_text(name))
+            or self._ids.get(normalize_id(name))
+        )
         if not matches:
             raise ValueError(
                 f"There is no student `{name}`. {suggest(name, sorted(self._keys))} "
@@ -306,7 +312,7 @@ class MarkImporter:
         if name in known:
             return name
         for each in known:
-            if plain(each) == plain(name):
+            if normalize_text(each) == normalize_text(name):
                 return each
         raise ValueError(f"There is no group `{name}`. {suggest(name, self._items)}")
 
@@ -323,7 +329,7 @@ class MarkImporter:
                 f"This row is out of {format_points(row.maximum)}, "
                 f"but `{item.name}` is worth {format_points(item.maximum)}. Correct its score and its max_score."
             )
-        if _MAYBE_THOUSANDS.fullmatch(plain(cells.score)) and row.score * 1000 <= item.maximum:
+        if _MAYBE_THOUSANDS.fullmatch(normalize_text(cells.score)) and row.score * 1000 <= item.maximum:
             raise ValueError(
                 f"`{cells.score}` could have decimals or thousands. Write it without a separator, or with two decimals."
             )
@@ -347,7 +353,7 @@ def _aliases(students: list[Student]) -> dict[str, set[str]]:
             listed = student.member.person
             names += [listed.key, listed.name, *listed.ids]
         for name in filter(None, names):
-            aliases.setdefault(plain(name), set()).add(key)
+            aliases.setdefault(normalize_text(name), set()).add(key)
     return aliases
 
 

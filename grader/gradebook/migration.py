@@ -18,9 +18,9 @@ from grader.gradebook.book import AppliedRow, Gradebook, Mark, OverriddenScore, 
 from grader.gradebook.marks import LATE_PENALTY, OVERRIDE_ENTRY
 from grader.gradebook.output_dir import work_digest
 from grader.model.errors import UsageError
+from grader.model.normalization import normalize_text
 from grader.model.result import ZERO, Result
 from grader.model.scheme import ItemKind, Scale
-from grader.sheets.sheet import plain
 from grader.storage.digests import digest
 from grader.storage.serialization import from_data
 
@@ -94,7 +94,7 @@ def migrate(fields: Mapping[str, object], out: Path, platform: str, submissions:
         new_digests |= _new_digests(results[key], submissions(key))
 
     for old in old_marks:
-        rows = sheet_rows.get((plain(old.student), plain(old.group)), [])
+        rows = sheet_rows.get((normalize_text(old.student), normalize_text(old.group)), [])
         stated = {row.maximum for row in rows if row.score == old.score and row.maximum is not None}
         scale, replaced = _find_scale(old, results.get(old.student), stated)
         work = tuple(new_digests.get(each, each) for each in old.work.split())
@@ -199,7 +199,7 @@ def _read_sheets(out: Path) -> dict[tuple[str, str], list[AppliedRow]]:
         with suppress(UsageError):
             for cells in marksheet.read_cells(path):
                 score, maximum = map(marksheet.parse_number, (cells.score, cells.max_score))
-                if score is not None or plain(cells.score) == "none":
+                if score is not None or normalize_text(cells.score) == "none":
                     row = AppliedRow(marksheet.UNKNOWN_SHEET, score, "" if score is None else cells.comment, maximum)
-                    rows.setdefault((plain(cells.student), plain(cells.group)), []).append(row)
+                    rows.setdefault((normalize_text(cells.student), normalize_text(cells.group)), []).append(row)
     return rows

@@ -55,7 +55,7 @@ def assess(policy: Policy, points: Fraction, submitted: TimeRange | DelayRange, 
     seen = submitted.latest if isinstance(submitted, TimeRange) else None
     in_zones = frozenset(
         outcome
-        for name in zones.candidates(policy.due, seen)
+        for name in zones.possible_zones(policy.due, seen)
         for outcome in _outcomes(policy._replace(timezone=name), points, submitted, due)
     )
     return Assessment(in_zones or outcomes, needs_zone=True)

@@ -365,7 +365,7 @@ def _apply_decisions(row: GradeRow, result: Result, given: Mapping[Item, Mark]) 
 
 def _held_task(result: Result, item: Item, cases: list[str]) -> MarkingTask:
     text = f"Write `accept` or `reject` as the score of {pluralize(len(cases), 'held case')}."
-    reasons = " | ".join(one_line(f"{each.title}: {each.message}") for each in causes.held(result.held))
+    reasons = " | ".join(one_line(f"{each.title}: {each.message}") for each in causes.group_held(result.held))
     return MarkingTask(item, text, clip(reasons, _LONGEST_EVIDENCE), tuple(cases))
 
 

@@ -9,10 +9,10 @@ from grader.model.errors import AuthorError, Problem
 from grader.model.policy import Policy
 from grader.model.students import Student
 from grader.model.text import pluralize
-from grader.sheets.dated_rows import DatedRow, Layout
-from grader.sheets.dates import describe
+from grader.sheets.dated_rows import DateColumn, DatedRow
+from grader.sheets.dates import format_time
 
-LAYOUT = Layout(
+LAYOUT = DateColumn(
     (
         *("submitted", "submitted at", "submitted on", "submission date", "date submitted", "handed in"),
         *("timestamp", "created at", "date", "submission time", "time submitted", "time"),
@@ -75,4 +75,4 @@ def _repeats(before: SubmissionTimes, times: Sequence[datetime], work: tuple[str
 
 
 def _describe(submitted: SubmissionTimes | None) -> str:
-    return " and ".join(map(describe, submitted.times)) if submitted else "none"
+    return " and ".join(map(format_time, submitted.times)) if submitted else "none"

@@ -32,7 +32,7 @@ _NOT_STARTED = "The platform's time ran out before your submission was run. Staf
 
 
 @dataclass(frozen=True)
-class Settings:
+class BundleSettings:
     """The options that a bundle was exported with."""
 
     assignment: str
@@ -44,15 +44,15 @@ class Settings:
     versions: Mapping[str, str]  # that the assignment was verified with, by program
 
 
-def reserve(time_limit: float) -> float:
+def safety_margin(time_limit: float) -> float:
     """Return the seconds to keep back from a time limit, for the platform's own start-up and for reporting."""
     return min(max(time_limit / 10, 5), 60)
 
 
 @dataclass(frozen=True)
-class Job:
+class HostedJob:
     assignment: Assignment
-    settings: Settings
+    settings: BundleSettings
     isolation: str
     started: float  # by `time.monotonic`
     fail: Callable[[Exception], int]  # Reports a failure of the grader, and returns the exit status.
@@ -63,7 +63,7 @@ class Job:
         `checkpoint` is given the result so far as cases end. Raises `GraderError` if there is no result to report.
         """
         user = _NOBODY if sys.platform != "win32" and os.geteuid() == 0 else None
-        margin = reserve(self.settings.time_limit)
+        margin = safety_margin(self.settings.time_limit)
         stop_at = self.started + self.settings.time_limit - margin
         progress = _Progress(checkpoint)
         stdout = sys.stdout
@@ -177,7 +177,7 @@ def watchdog(
 
 def _for_student(result: Result) -> Result:
     """Return the student's view of a result, but with staff's notes. Raise `GraderError` if its score is withheld."""
-    why_held = [f"{each.title}\n{each.message}" for each in causes.held(result.held)]
+    why_held = [f"{each.title}\n{each.message}" for each in causes.group_held(result.held)]
     result = replace(result.for_student(), staff_notes=(*result.staff_notes, *why_held))
     for case in result.cases:
         if case.verdict is Verdict.GRADER_ERROR:

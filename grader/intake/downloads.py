@@ -9,10 +9,8 @@ from grader import platforms
 from grader.model.attempts import FOLDER, Attempt, Download, parse_team_name
 from grader.model.errors import UsageError
 from grader.model.people import Person
-from grader.submission.paths import ARCHIVE_SUFFIXES, is_clutter, safe_path
-from grader.submission.read import MAX_BYTES
-
-__all__ = ["Attempt", "Download", "Person", "read"]
+from grader.submission.paths import ARCHIVE_SUFFIXES, is_ignored, safe_path
+from grader.submission.reader import MAX_BYTES
 
 _LONGEST_NAME = 250  # bytes
 _MAX_TEAMS = 2  # A word in the names of more teams is no student's id, but something like `cs101`.
@@ -38,7 +36,7 @@ def read(path: Path, scratch: Path, known_ids: Collection[str], exclude: Collect
         raise UsageError(f"`{path}` holds no submissions.")
 
     attempts = []
-    platform = platforms.of_download(entries)
+    platform = platforms.detect_download(entries)
     if platform:
         attempts = platform.attempts(entries, known_ids)
         used = {part for attempt in attempts for part in attempt.parts.values()}
@@ -54,11 +52,11 @@ def read(path: Path, scratch: Path, known_ids: Collection[str], exclude: Collect
 def _submissions(folder: Path, was_packed: bool, exclude: Collection[Path], warnings: list[str]) -> list[Path]:
     """Return the entries of `folder`, or those of a single folder inside it that only wraps the class."""
     entries = _entries(folder, exclude, warnings)
-    while len(entries) == 1 and entries[0].is_dir() and not platforms.of_download(entries):
+    while len(entries) == 1 and entries[0].is_dir() and not platforms.detect_download(entries):
         inner = _entries(entries[0], exclude, warnings)
         all_containers = all(entry.is_dir() or entry.name.endswith(ARCHIVE_SUFFIXES) for entry in inner)
         is_packed_class = was_packed and len(inner) > 1 and all_containers
-        if not is_packed_class and not platforms.of_download(inner):
+        if not is_packed_class and not platforms.detect_download(inner):
             break
         entries = inner
     return entries
@@ -67,7 +65,7 @@ def _submissions(folder: Path, was_packed: bool, exclude: Collection[Path], warn
 def _entries(folder: Path, exclude: Collection[Path], warnings: list[str]) -> list[Path]:
     entries = []
     for entry in sorted(folder.iterdir()):
-        if is_clutter(entry.name) or entry in exclude:
+        if is_ignored(entry.name) or entry in exclude:
             continue
         if entry.exists():
             entries.append(entry)
@@ -109,7 +107,7 @@ def _unpack(path: Path, scratch: Path, warnings: list[str]) -> dict[Path, str]:
     damaged = {}
     try:
         with path.open("rb") as file:
-            for member in archives.members(file, path.name, 2**40):
+            for member in archives.list_members(file, path.name, 2**40):
                 name = safe_path(member.name)
                 if not name or not member.open or _is_too_long(name):
                     warnings.append(f"{member.name} is a link, or has an impossible path, so it was left out.")
@@ -117,7 +115,7 @@ def _unpack(path: Path, scratch: Path, warnings: list[str]) -> dict[Path, str]:
                 try:
                     # One byte past the limit is enough for the file to be found too large.
                     data = member.open().read(min(member.size, MAX_BYTES) + 1)
-                except archives.DAMAGE:
+                except archives.READ_ERRORS:
                     data = b""
                     damaged[scratch / name] = f"{name} is damaged in the download. Download it again."
                 try:
@@ -126,7 +124,7 @@ def _unpack(path: Path, scratch: Path, warnings: list[str]) -> dict[Path, str]:
                         target.write(data)
                 except (FileExistsError, NotADirectoryError):
                     warnings.append(f"{name} is in the download twice; the first was taken.")
-    except archives.DAMAGE as error:
+    except archives.READ_ERRORS as error:
         if isinstance(error, OSError) and error.errno:
             raise
         raise UsageError(f"`{path}` is not a folder, or an archive that can be opened ({error}).") from None

@@ -8,9 +8,9 @@ from dataclasses import replace
 from grader import platforms
 from grader.intake.roster import Roster
 from grader.model.attempts import FOLDER
-from grader.model.people import Person, RosterEntry, squeezed
+from grader.model.normalization import compact_name, normalize_id
+from grader.model.people import Person, RosterEntry
 from grader.platforms.canvas import Canvas
-from grader.sheets.sheet import id_key
 
 
 class Matcher:
@@ -20,20 +20,20 @@ class Matcher:
         self._roster = roster
         self._platform = platform
         self._warnings = warnings
-        self._name_counts = Counter(squeezed(person.name) for person in people if person.name)
-        self._by_canvas_id = {id_key(member.canvas_id): member for member in roster.members if member.canvas_id}
+        self._name_counts = Counter(compact_name(person.name) for person in people if person.name)
+        self._by_canvas_id = {normalize_id(member.canvas_id): member for member in roster.members if member.canvas_id}
         self._has_canvas_numbers = platform == Canvas.name and self._is_numbered_like(people)
 
     def find(self, person: Person) -> RosterEntry | None:
         """Return the person's row. If only a doubtful id leads to one, warn and return None."""
         known = self._as_known_to_roster(person)
-        if self._platform == Canvas.name and (member := self._by_canvas_id.get(id_key(person.ids[0]))):
+        if self._platform == Canvas.name and (member := self._by_canvas_id.get(normalize_id(person.ids[0]))):
             return member
 
         doubtful = [each for each in known.ids if self.is_doubtful(each, person)]
         ids = tuple(each for each in known.ids if each not in doubtful)
         known = replace(known, key=known.name if known.key in doubtful else known.key, ids=ids)
-        member = self._roster.find(known, namesakes=self._name_counts[squeezed(person.name)] > 1)
+        member = self._roster.find(known, namesakes=self._name_counts[compact_name(person.name)] > 1)
         if member and not self._has_other_number(person, member):
             return member
         if doubtful and not (self._platform == Canvas.name and self._by_canvas_id):
@@ -48,7 +48,7 @@ class Matcher:
         if self._platform == Canvas.name and text in person.ids:
             is_confirmed = self._has_canvas_numbers or all(_names_agree(person, each) for each in holders)
             return len(holders) > 1 or not is_confirmed or any(each.canvas_id for each in holders)
-        in_canvas = self._by_canvas_id.get(id_key(text))
+        in_canvas = self._by_canvas_id.get(normalize_id(text))
         return bool(in_canvas and (len(holders) > 1 or (person.name and not _names_agree(person, in_canvas))))
 
     def _is_numbered_like(self, people: Collection[Person]) -> bool:
@@ -65,7 +65,7 @@ class Matcher:
             return bool(member.canvas_id)  # It would have been found by that.
         if not (self._is_platforms_sheet and person.ids and person.ids[0].isdigit()):
             return False
-        return id_key(person.ids[0]) != id_key(member.person.ids[0])
+        return normalize_id(person.ids[0]) != normalize_id(member.person.ids[0])
 
     @property
     def _is_platforms_sheet(self) -> bool:
@@ -98,7 +98,7 @@ def _names_agree(person: Person, member: RosterEntry) -> bool:
     """Whether two words of the member's name, or its only one, are in the person's, which Canvas runs together."""
     words = _name_words(member.person.name)
     whole = "".join(_name_words(person.name))
-    is_their_group = bool(member.group) and squeezed(member.group) == squeezed(person.name)
+    is_their_group = bool(member.group) and compact_name(member.group) == compact_name(person.name)
     return is_their_group or (bool(words) and sum(word in whole for word in words) >= min(len(words), 2))
 
 

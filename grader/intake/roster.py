@@ -5,13 +5,12 @@ from pathlib import Path
 
 from grader import platforms
 from grader.model.errors import AuthorError, Location, Problem
-from grader.model.people import Person, RosterEntry, squeezed
-from grader.sheets import sheet as sheets
+from grader.model.normalization import compact_name, normalize_id, normalize_text
+from grader.model.people import Person, RosterEntry
 from grader.sheets import tables
 from grader.sheets.columns import FULL_NAMES, Columns, names_a_student
-from grader.sheets.sheet import Sheet, id_key, plain
-
-__all__ = ["Roster", "RosterEntry", "has_exact_id"]
+from grader.sheets.reader import parse_sheet, read_sheet_bytes
+from grader.sheets.sheet import Sheet
 
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d\d", re.IGNORECASE)
 _STRAY_SIGN = re.compile(r"[^\0-\x7f\w\s’·・]")
@@ -21,10 +20,10 @@ _DUE_DATE = re.compile(r"due( date| at)?|deadline|extension")
 class Roster:
     def __init__(self, path: Path, data: bytes | None = None) -> None:
         """Read the file at `path`, unless `data` gives its content."""
-        self.data = sheets.read_bytes(path) if data is None else data
+        self.data = read_sheet_bytes(path) if data is None else data
         wanted = "a column such as `student`, `id`, `email` or `name`"
-        self.sheet = sheets.parse(path, self.data, _is_heading, wanted, FULL_NAMES)
-        self.platform = platforms.of_sheet(self.sheet.headings, [row for _, row in self.sheet.body()])
+        self.sheet = parse_sheet(path, self.data, _is_heading, wanted, FULL_NAMES)
+        self.platform = platforms.detect_sheet(self.sheet.headings, [row for _, row in self.sheet.body()])
         self.members = self.platform.members(self.sheet) if self.platform else _members(self.sheet)
         self.warnings = [*self.sheet.warnings, *_unused_columns(self.sheet, is_typed=not self.platform)]
         self.has_teams = Columns(self.sheet).has_teams
@@ -34,9 +33,9 @@ class Roster:
         self._by_id: dict[str, list[RosterEntry]] = {}
         self._by_name: dict[str, list[RosterEntry]] = {}
         for member in self.members:
-            for key in {id_key(each) for each in member.person.ids}:
+            for key in {normalize_id(each) for each in member.person.ids}:
                 self._by_id.setdefault(key, []).append(member)
-            if self.sheet.is_guessed and _STRAY_SIGN.search(member.person.name):
+            if self.sheet.is_encoding_guessed and _STRAY_SIGN.search(member.person.name):
                 continue  # A misread name could match somebody else's: `£ania` is `Łania`, and not `Ania`.
             for key in _name_keys(member.person.name):
                 self._by_name.setdefault(key, []).append(member)
@@ -47,7 +46,7 @@ class Roster:
 
     def with_id(self, text: str) -> list[RosterEntry]:
         """Return the members who have this id in any column. Those who have its leading zeros too hide the others."""
-        matches = self._by_id.get(id_key(text), [])
+        matches = self._by_id.get(normalize_id(text), [])
         return [member for member in matches if has_exact_id(member, text)] or matches
 
     def find(self, person: Person, namesakes: bool = False) -> RosterEntry | None:
@@ -57,7 +56,7 @@ class Roster:
         """
         for each in (*person.ids, person.key):
             if matches := self.with_id(each):
-                by_first_id = [member for member in matches if id_key(member.person.ids[0]) == id_key(each)]
+                by_first_id = [member for member in matches if normalize_id(member.person.ids[0]) == normalize_id(each)]
                 return _only(by_first_id or matches)
         if member := self._by_login(person):
             return member
@@ -66,14 +65,14 @@ class Roster:
         has_other_number = self.platform and person.ids and person.ids[0].isdigit()
         if namesakes or has_other_number:
             return None
-        return _only(self._by_name.get(squeezed(person.name or person.key), []))
+        return _only(self._by_name.get(compact_name(person.name or person.key), []))
 
     def _by_login(self, person: Person) -> RosterEntry | None:
         matches = []
         for address in person.ids:
             if "@" in address:
                 login = address.partition("@")[0]
-                matches += self._by_id.get(id_key(login), [])
+                matches += self._by_id.get(normalize_id(login), [])
         member = _only(matches)
         if member and any("@" in each for each in member.person.ids):
             return None  # The roster gives that login another address.
@@ -82,11 +81,11 @@ class Roster:
 
 def has_exact_id(member: RosterEntry, text: str) -> bool:
     """Whether one of the member's ids is `text`, with the same leading zeros."""
-    return plain(text) in map(plain, member.person.ids)
+    return normalize_text(text) in map(normalize_text, member.person.ids)
 
 
 def _is_heading(cells: list[str], next_row: list[str]) -> bool:
-    return any(map(names_a_student, cells)) or platforms.of_sheet(cells, [next_row]) is not None
+    return any(map(names_a_student, cells)) or platforms.detect_sheet(cells, [next_row]) is not None
 
 
 def _members(sheet: Sheet) -> list[RosterEntry]:
@@ -113,10 +112,12 @@ def _unused_columns(sheet: Sheet, is_typed: bool) -> list[str]:
     everything = set(range(max(map(len, sheet.rows))))
     repeating = {index for index, heading in enumerate(sheet.headings) if heading in columns.repeating}
     dates = {index for index, heading in enumerate(sheet.headings) if _DUE_DATE.fullmatch(heading)}
-    warnings = sheet.unread_columns(everything - repeating, "A student's own id cannot be on several rows.")
-    warnings += sheet.unread_columns(everything - dates, "Give students' own dates with --extensions.")
+    warnings = sheet.unused_column_warnings(everything - repeating, "A student's own id cannot be on several rows.")
+    warnings += sheet.unused_column_warnings(everything - dates, "Give students' own dates with --extensions.")
     if is_typed:
-        warnings += sheet.unread_columns(columns.read | repeating | dates, "A roster gives ids, names and groups.")
+        warnings += sheet.unused_column_warnings(
+            columns.read | repeating | dates, "A roster gives ids, names and groups."
+        )
     return warnings
 
 
@@ -141,7 +142,7 @@ def _refuse_damaged_rows(members: list[RosterEntry], sheet: Sheet) -> None:
 def _refuse_duplicates(members: list[RosterEntry], path: Path) -> None:
     rows: dict[str, int] = {}
     for member in members:
-        first_row = rows.setdefault(plain(member.person.key), member.row)
+        first_row = rows.setdefault(normalize_text(member.person.key), member.row)
         if first_row != member.row:
             is_only_a_name = set(member.person.ids) <= {member.person.name}
             advice = "Remove one, or add an `id` column." if is_only_a_name else "Remove one."
@@ -156,4 +157,4 @@ def _only(members: list[RosterEntry]) -> RosterEntry | None:
 def _name_keys(name: str) -> set[str]:
     """Return the forms in which a name is looked up: "Lee, Ann" is also found as "Ann Lee"."""
     first_name_first = " ".join(reversed(name.split(",")))
-    return {squeezed(name), squeezed(first_name_first)} - {""}
+    return {compact_name(name), compact_name(first_name_first)} - {""}

@@ -6,11 +6,11 @@ from itertools import product
 from grader.intake.matching import Matcher
 from grader.intake.roster import Roster, has_exact_id
 from grader.model.attempts import Attempt, Download
-from grader.model.people import Person, RosterEntry, squeezed
+from grader.model.normalization import compact_name, normalize_text
+from grader.model.people import Person, RosterEntry
 from grader.model.policy import Policy
 from grader.model.students import Student
 from grader.model.text import clip, pluralize
-from grader.sheets.sheet import plain
 
 _MAX_TEAM_SIZE = 4  # under a heading that does not say `team`
 
@@ -106,7 +106,7 @@ class _Partners:
         self._team_names = {each: each.team_name(known_ids) for student in students for each in student.attempts}
         self._groups: dict[str, list[Student]] = {}
         for student in students:
-            if student.member and (group := squeezed(student.member.group)):
+            if student.member and (group := compact_name(student.member.group)):
                 self._groups.setdefault(group, []).append(student)
 
     def credit(self) -> None:
@@ -134,7 +134,7 @@ class _Partners:
         """Give a group's only upload to its members who have no work. Of several, none is known to be theirs."""
         groups: dict[str, list[Student]] = {}
         for student in self._students:
-            if student.member and squeezed(student.member.group) not in _NO_GROUP:
+            if student.member and compact_name(student.member.group) not in _NO_GROUP:
                 groups.setdefault(_group_names([student])[0], []).append(student)
 
         # Each member without work, with their group's only upload and who made it.
@@ -184,7 +184,7 @@ class _Partners:
 
     def _group_of(self, uploader: Student) -> list[Student]:
         """Return the members of the group that the uploader's files are named after."""
-        members = self._groups.get(squeezed(uploader.person.name), [])
+        members = self._groups.get(compact_name(uploader.person.name), [])
         groups = _group_names(members)
         if len(groups) <= 1:
             return members
@@ -227,4 +227,4 @@ def _share(attempt: Attempt, uploader: Student, partner: Student) -> None:
 
 def _group_names(students: Iterable[Student]) -> list[str]:
     """Return the names of the students' groups. Spaces and letter case do not make another group."""
-    return sorted({plain(student.member.group).replace(" ", "") for student in students if student.member})
+    return sorted({normalize_text(student.member.group).replace(" ", "") for student in students if student.member})

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from grader.sheets.sheet import plain
-
 
 @dataclass(frozen=True)
 class Person:
@@ -13,7 +11,7 @@ class Person:
 
 
 @dataclass(frozen=True)
-class Status:
+class WorksheetStatus:
     """What a Moodle worksheet says of a submission, as it is written there."""
 
     text: str
@@ -27,10 +25,5 @@ class RosterEntry:
     person: Person
     row: int  # an index into the sheet's rows
     group: str = ""
-    status: Status | None = None
+    status: WorksheetStatus | None = None
     canvas_id: str = ""  # only if a heading says that it is one
-
-
-def squeezed(name: str) -> str:
-    """Return only the letters and digits of a name, in lower case, as Canvas writes it into file names."""
-    return "".join(filter(str.isalnum, plain(name)))

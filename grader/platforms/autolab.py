@@ -1,35 +1,18 @@
-"""Autolab: the names in its download of submissions, and the output that it expects of an autograder."""
+"""Autolab: the names in its download of submissions."""
 
-import json
 import re
-import sys
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING
 
-from grader import submission as submissions
 from grader.model.attempts import Attempt
 from grader.model.people import Person
-from grader.model.result import Result
-from grader.model.text import decode, escape_controls, format_points
-from grader.platforms.feedback import failures_text, held_banner
-from grader.reports import prose
+from grader.model.text import decode
 from grader.submission.paths import ARCHIVE_SUFFIXES
-
-if TYPE_CHECKING:
-    from grader.hosted.job import Job
 
 # Autolab splits `version_file` at its underscores, and puts the email address third from the end.
 _EMAIL_FIRST = re.compile(r"(?P<email>[^@\s]+@[^_\s]+)_(?P<version>\d+)_(?P<file>.+)")
 _VERSION_FIRST = re.compile(r"(?P<version>\d{1,3})_(?P<email>[^@\s]+@[^_\s]+)_(?P<file>[^_]+_[^_]+)")
-
-_BUNDLE_FILES = ("autograde", "autograde.tar", "autograde-Makefile", "Makefile")
-_FAILURE_BANNER = (
-    "*** THE GRADER FAILED. Autolab shows 0 for this, but THE 0 IS THE GRADER'S FAULT, NOT YOUR GRADE. ***"
-)
-# Students see all of the output, so the reason cannot be in it.
-_WHY_HELD = "Staff: `grader grade` on this submission, or `grader class` on all of them, shows why."
 
 _SAMPLE_BYTES = 2**16
 _ARCHIVE_MAGIC = re.compile(rb"PK\x03\x04|\x1f\x8b|BZh\d1AY|\xfd7zXZ|Rar!\x1a|7z\xbc\xaf|.{257}ustar[\0 ]", re.DOTALL)
@@ -51,7 +34,6 @@ class _Handin:
 
 class Autolab:
     name = "Autolab"
-    hides_errors = False
 
     def claims(self, entry: Path) -> bool:
         return bool(_EMAIL_FIRST.fullmatch(entry.name) or _VERSION_FIRST.fullmatch(entry.name))
@@ -67,40 +49,6 @@ class Autolab:
             name = name_by_content(handin.file_name, handin.path, list(_TYPICAL_LINES), may_be_other=True)
             attempts.append(Attempt((owner,), {name: handin.path}, version=handin.version + 1))
         return attempts
-
-    def host(self, job: "Job", root: Path) -> int:
-        suffixes = [PurePosixPath(entry.file).suffix for entry in job.assignment.entries]
-        parts = {}
-        for path in sorted(root.iterdir()):
-            if path.name not in _BUNDLE_FILES and not path.name.startswith("."):
-                parts[name_by_content(path.name, path, suffixes)] = path
-
-        stdout = sys.stdout  # It is redirected while cases run.
-
-        def report(result: Result) -> None:
-            print(output(result, job.settings.problem), file=stdout, flush=True)
-
-        job.grade(submissions.read_parts(parts), report)
-        return 0
-
-    def report_failure(self, message: str, root: Path) -> int:
-        # Without scores on the last line, Autolab gives 0 to each problem that has no score, and releases it.
-        print(_FAILURE_BANNER)
-        print(message)
-        print("Staff: fix the cause, then regrade this submission.")
-        return 0
-
-
-def output(result: Result, problem: str) -> str:
-    """Return the feedback for the student's view of a result. Its last line gives Autolab the score for `problem`."""
-    score = format_points(result.provisional_total)
-    lines = [held_banner(result), _WHY_HELD] if result.held else []
-    lines += [escape_controls(prose.quoted(note)) for note in result.for_student().notes]
-    lines.append(failures_text(result))
-    lines += result.remarks
-    lines.append(f"Score: {score} / {format_points(result.max_score)}")
-    lines.append(json.dumps({"scores": {problem: float(score)}}))
-    return "\n".join(filter(None, lines))
 
 
 def name_by_content(name: str, path: Path, suffixes: Sequence[str], may_be_other: bool = False) -> str:

@@ -7,13 +7,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader.model.attempts import Attempt
-from grader.model.people import Person, RosterEntry, squeezed
+from grader.model.normalization import compact_name, normalize_heading, normalize_id, normalize_text
+from grader.model.people import Person, RosterEntry
 from grader.model.scheme import Scheme
 from grader.model.text import clip, format_points
-from grader.platforms import gradebooks
-from grader.platforms.gradebooks import Grade, Upload
+from grader.platforms import grade_sheets
+from grader.platforms.grade_sheets import Upload, UploadGrade
 from grader.sheets.columns import Columns
-from grader.sheets.sheet import Sheet, as_text, heading, id_key, plain, table
+from grader.sheets.sheet import Sheet
+from grader.sheets.writer import encode_csv, escape_formula
 from grader.submission.paths import ARCHIVE_SUFFIXES, is_source
 
 _ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<user>[A-Za-z0-9]+)_(?P<number>\d+)_(?P<file>.+)")
@@ -90,10 +92,10 @@ class Canvas:
             ids = columns.ids(row)
             if not ids:  # Such a row is Canvas's own, like "Points Possible".
                 continue
-            ids[0] = id_key(ids[0])
+            ids[0] = normalize_id(ids[0])
             name_parts = [columns.cell(row, "lastname"), columns.cell(row, "firstname")]
             name = columns.name(row) or ", ".join(filter(None, name_parts))
-            person = Person(f"{squeezed(name)}_{ids[0]}", name, tuple(ids))
+            person = Person(f"{compact_name(name)}_{ids[0]}", name, tuple(ids))
             members.append(RosterEntry(person, where.line - 1, columns.group(row), canvas_id=ids[0]))
         return members
 
@@ -104,19 +106,23 @@ class Canvas:
         return attempts
 
     def grade_column(self, sheet: Sheet, scheme: Scheme, chosen: str | None) -> int | None:
-        wanted = {heading(chosen)} if chosen else {heading(scheme.title), heading(scheme.id)}
+        wanted = (
+            {normalize_heading(chosen)} if chosen else {normalize_heading(scheme.title), normalize_heading(scheme.id)}
+        )
         found = []
         for index, title in enumerate(sheet.headings):
             without_id = re.sub(r" \(\d+\)$", "", title)
             if title not in _IDENTIFYING and (title in wanted or without_id in wanted):
                 found.append(index)
         if len(found) > 1 or (chosen and not found):
-            raise gradebooks.unclear_column(sheet, chosen or scheme.title)
+            raise grade_sheets.unclear_column(sheet, chosen or scheme.title)
         return found[0] if found else None
 
-    def fill_sheet(self, sheet: Sheet, column: int | None, scheme: Scheme, grades: Sequence[Grade]) -> Upload:
+    def fill_sheet(self, sheet: Sheet, column: int | None, scheme: Scheme, grades: Sequence[UploadGrade]) -> Upload:
         warnings: list[str] = []
-        maximum_rows = {where.line - 1: row for where, row in sheet.body() if "points possible" in map(plain, row)}
+        maximum_rows = {
+            where.line - 1: row for where, row in sheet.body() if "points possible" in map(normalize_text, row)
+        }
         if column is None:
             warnings.append(
                 f"The sheet has no column `{scheme.title}`, so Canvas will make a new assignment. "
@@ -127,17 +133,17 @@ class Canvas:
             cells = dict.fromkeys(maximum_rows, scheme.points)
         else:
             for row in maximum_rows.values():
-                gradebooks.check_maximum(row[column], scheme.points, warnings)
+                grade_sheets.check_maximum(row[column], scheme.points, warnings)
             cells = {}
 
-        scores = gradebooks.scores_to_enter(sheet, column, grades, warnings)
+        scores = grade_sheets.scores_to_enter(sheet, column, grades, warnings)
         cells |= {member.row: score for member, score in scores.items()}
-        full = gradebooks.filled(sheet, column, cells, gradebooks.decimal_mark(sheet))
-        sheets = {_FULL_SHEET: full.encoded(), _UPLOAD_SHEET: _only_changes(full, column, cells).encoded()}
+        full = grade_sheets.filled(sheet, column, cells, grade_sheets.decimal_mark(sheet))
+        sheets = {_FULL_SHEET: full.to_csv(), _UPLOAD_SHEET: _only_changes(full, column, cells).to_csv()}
         return Upload(sheets, tuple(warnings), _UPLOAD_SHEET, len(scores))
 
-    def new_sheet(self, title: str, grades: Sequence[Grade]) -> Upload:
-        headings = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", as_text(title)]
+    def new_sheet(self, title: str, grades: Sequence[UploadGrade]) -> Upload:
+        headings = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", escape_formula(title)]
         rows = []
         unknown = []
         roster_has_canvas_ids = _roster_has_canvas_ids(grades)
@@ -146,7 +152,7 @@ class Canvas:
             is_partner = grade.member is not None and person is grade.member.person
             if _is_uploader(person) or (is_partner and roster_has_canvas_ids and _has_number(person)):
                 cell = "" if grade.score is None else format_points(grade.score)
-                rows.append([as_text(person.name), person.ids[0], "", "", "", cell])
+                rows.append([escape_formula(person.name), person.ids[0], "", "", "", cell])
             else:
                 unknown.append(person.key)
 
@@ -155,7 +161,7 @@ class Canvas:
             names = clip(", ".join(unknown), 200)
             warnings.append(f"{_UPLOAD_SHEET} leaves out those whose Canvas id is not known: {names}")
         graded = [row for row in rows if row[-1]]
-        sheets = {_FULL_SHEET: table([headings, *rows]), _UPLOAD_SHEET: table([headings, *graded])}
+        sheets = {_FULL_SHEET: encode_csv([headings, *rows]), _UPLOAD_SHEET: encode_csv([headings, *graded])}
         return Upload(sheets, tuple(warnings), _UPLOAD_SHEET, len(graded))
 
 
@@ -231,7 +237,7 @@ def _is_mentioned(name: str, files: dict[str, Path]) -> bool:
 
 def _with_column(sheet: Sheet, title: str) -> Sheet:
     rows = list(sheet.rows)
-    rows[sheet.top] = [*rows[sheet.top], as_text(title)]
+    rows[sheet.header_index] = [*rows[sheet.header_index], escape_formula(title)]
     return replace(sheet, rows=rows)
 
 
@@ -242,13 +248,13 @@ def _only_changes(sheet: Sheet, column: int, changed_rows: Collection[int]) -> S
     """
     headings = sheet.headings
     identifying = [headings.index(title) for title in _IDENTIFYING if title in headings]
-    rows = [[sheet.rows[sheet.top][index] for index in [*identifying, column]]]
+    rows = [[sheet.header[index] for index in [*identifying, column]]]
     for row_index in sorted(changed_rows):
         row = list(sheet.rows[row_index])
-        row[headings.index("id")] = id_key(row[headings.index("id")])
-        rows.append([*(as_text(row[index]) for index in identifying), row[column]])
+        row[headings.index("id")] = normalize_id(row[headings.index("id")])
+        rows.append([*(escape_formula(row[index]) for index in identifying), row[column]])
     delimiter = ";" if sheet.delimiter == ";" else ","  # The importer knows no others.
-    return replace(sheet, rows=rows, top=0, delimiter=delimiter)
+    return replace(sheet, rows=rows, header_index=0, delimiter=delimiter)
 
 
 def _has_number(person: Person) -> bool:
@@ -260,7 +266,7 @@ def _is_uploader(person: Person) -> bool:
     return _has_number(person) and person.key == f"{person.name}_{person.ids[0]}" and person.name != "anon"
 
 
-def _roster_has_canvas_ids(grades: Sequence[Grade]) -> bool:
+def _roster_has_canvas_ids(grades: Sequence[UploadGrade]) -> bool:
     """Whether the roster's first id is Canvas's. The importer would take any other number for somebody else's."""
     agreements = []
     for grade in grades:

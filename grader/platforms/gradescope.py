@@ -1,48 +1,29 @@
-"""Gradescope: its export of submissions, and the files through which it talks to an autograder."""
+"""Gradescope: its export of submissions."""
 
-import json
 import re
-import time
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 import yaml
 
-from grader import submission as submissions
-from grader.model import holds
 from grader.model.attempts import Attempt, EarlierAttempt
 from grader.model.errors import UsageError
 from grader.model.people import Person
-from grader.model.policy import Policy
-from grader.model.result import ZERO, CaseResult, Result, Verdict, sum_max_scores, sum_scores
-from grader.model.text import clip, compose_accents, decode, escape_controls, format_points
-from grader.platforms.feedback import failures_text, held_banner
-from grader.reports import causes, prose
-from grader.storage.files import atomic_write
-
-if TYPE_CHECKING:
-    from grader.hosted.job import Job
+from grader.model.text import compose_accents, decode
 
 _EXPORT_METADATA = "submission_metadata.yml"
-_OWN_SCORE = "rungrader"  # the key in `extra_data`
-_OWN_DUE = "rungrader_due"
-_EARLY_DUE = "rungrader_early_due"
-_LONGEST_OUTPUT = 20_000  # characters for each group
-_MAX_FOR_STAFF = 200_000
-_HELD_BACK = {
-    "after_due_date": "You will see the results of the hidden cases after the due date.",
-    "after_published": "You will see the results of the hidden cases when grades are published.",
-    "hidden": "The results of the hidden cases are not shown.",
-}
+# The keys in a result's `extra_data`, which a hosted bundle writes and an export has.
+SCORE_KEY = "rungrader"
+DUE_KEY = "rungrader_due"
+EARLY_DUE_KEY = "rungrader_early_due"
 
 
 class Gradescope:
     name = "Gradescope"
-    hides_errors = True
 
     def claims(self, entry: Path) -> bool:
         return entry.name == _EXPORT_METADATA
@@ -60,199 +41,13 @@ class Gradescope:
             cause = f"{type(error).__name__}: {error}"
             raise UsageError(f"Cannot read {_EXPORT_METADATA} ({cause}). Download it again.") from None
 
-    def host(self, job: "Job", root: Path) -> int:
-        (root / "results").mkdir(exist_ok=True)
-        for name in ("source", "results", "submission"):
-            (root / name).chmod(0o700)  # Student code may run as another user.
-
-        policy = job.assignment.policy
-        history = History.read(json.loads((root / "submission_metadata.json").read_bytes()), policy)
-        if policy.attempts and len(history.scores) >= policy.attempts:
-            _write_results(root, over_the_limit(history, policy))
-            return 0
-
-        late_penalty = history.late_penalty(policy, job.assignment.points)
-        started = time.monotonic()
-
-        def report(result: Result) -> None:
-            fields = results(
-                replace(result, late_penalty=late_penalty), history.scores, policy, history.own_due(policy)
-            )
-            _write_results(root, fields | {"execution_time": round(time.monotonic() - started)})
-
-        # Gradescope reads the last results that were written even if the autograder crashes.
-        job.grade(submissions.read(root / "submission"), report, checkpoint=report)
-        return 0
-
-    def report_failure(self, message: str, root: Path) -> int:
-        _write_results(root, {"output": message})  # Without a score, Gradescope shows an error and not a zero.
-        return 3
-
-
-class Score(NamedTuple):
-    """An attempt's own score. Gradescope hands it back to later attempts, in the `extra_data` of its results."""
-
-    points: float
-    if_accepted: float | None = None  # None unless it has held cases
-    late_penalty: float = 0  # as much of it as was taken off `points`
-
-    @classmethod
-    def of(cls, result: Result) -> "Score":
-        claimed = float(holds.accept_all(result).provisional_total) if result.held else None
-        before_penalty = replace(result, late_penalty=ZERO).provisional_total
-        return cls(float(result.provisional_total), claimed, float(before_penalty - result.provisional_total))
-
-    @classmethod
-    def read(cls, attempt: Mapping[str, Any]) -> "Score":
-        """Read one of `previous_submissions`. The platform's `score` is that of the attempt which counted then."""
-        kept = ((attempt.get("results") or {}).get("extra_data") or {}).get(_OWN_SCORE)
-        return cls(**kept) if kept else cls(float(attempt.get("score") or 0))
-
-
-@dataclass(frozen=True)
-class History:
-    """What `submission_metadata.json` says about this submission and the earlier ones."""
-
-    time: datetime
-    due: datetime | None
-    scores: tuple[Score, ...]  # of the earlier attempts, oldest first
-
-    @classmethod
-    def read(cls, metadata: Mapping[str, Any], policy: Policy) -> "History":
-        previous = metadata.get("previous_submissions") or []
-        previous = sorted(previous, key=lambda attempt: parse_time(attempt["submission_time"]))
-        scores = [Score.read(attempt) for attempt in previous if not attempt.get("autograder_error")]
-        return cls(parse_time(metadata["created_at"]), _due(metadata, policy), tuple(scores))
-
-    def own_due(self, policy: Policy) -> datetime | None:
-        return self.due if self.due != policy.due else None
-
-    def late_penalty(self, policy: Policy, most: Fraction) -> Fraction:
-        return policy._replace(due=self.due).penalty(self.time, most)
-
-
-def _due(metadata: Mapping[str, Any], policy: Policy) -> datetime | None:
-    """Return the latest due date among the submitters.
-
-    Gradescope repeats the assignment's date for each user, so a user's date is an extension only where it differs.
-    """
-    common = _due_date_in(metadata)
-    default = policy.due or common
-    dates = []
-    for user in metadata.get("users") or []:
-        own = _due_date_in(user)
-        dates.append(default if own in (None, common) else own)
-    return max(filter(None, dates), default=default)
-
-
-def _due_date_in(record: Mapping[str, Any]) -> datetime | None:
-    text = (record.get("assignment") or {}).get("due_date")
-    return parse_time(text) if text else None
-
-
-def results(
-    result: Result, earlier_scores: tuple[Score, ...], policy: Policy, own_due: datetime | None = None
-) -> dict[str, object]:
-    """Return the fields of `results.json` for the student's view of a result. Each group is one test."""
-    automatic = [case for case in result.cases if case.verdict is not Verdict.PENDING]
-    held_back = [case for case in automatic if case.hidden and policy.hidden_results != "visible"]
-    shown = [case for case in automatic if not (held_back and case.hidden)]
-    tests = [_test(group, cases, result, "visible") for group, cases in causes.by_group(shown).items()]
-    for group, cases in causes.by_group(held_back).items():
-        tests.append(_test(f"{group} (hidden cases)", cases, result, policy.hidden_results))
-
-    scores = (*earlier_scores, Score.of(result))
-    tests += _earlier_holds([number for number in _held_attempts(scores, policy) if number < len(scores)], policy)
-    if result.staff_notes:
-        output = clip(escape_controls("\n".join(result.staff_notes)), _MAX_FOR_STAFF)
-        tests.append({"name": "For staff", "output": output, "output_format": "text", "visibility": "hidden"})
-
-    remarks = [held_banner(result), *result.remarks] if result.held else result.remarks
-    if held_back:  # Gradescope then hides the score too.
-        remarks = [f"Late penalty: {format_points(result.late_penalty)}."] if result.late_penalty else []
-        remarks.append(_HELD_BACK[policy.hidden_results])
-    lines = [*map(prose.quoted, result.for_student().notes), *remarks]
-    if policy.attempts:
-        lines.insert(0, f"This is attempt {len(earlier_scores) + 1} of {policy.attempts}.")
-    return {
-        "score": _counted(scores, policy),
-        "output": escape_controls("\n".join(lines)),
-        "tests": tests,
-        "extra_data": {_OWN_SCORE: scores[-1]._asdict(), **_due_data(own_due, policy)},
-    }
-
-
-def over_the_limit(history: History, policy: Policy) -> dict[str, object]:
-    """Return the fields of `results.json` for an attempt that is not graded."""
-    text = f"This is not graded: you have no attempt left. The limit is {policy.attempts}."
-    return {
-        "score": _counted(history.scores, policy),
-        "output": f"{text} The {policy.counts} of them counts.",
-        "tests": _earlier_holds(_held_attempts(history.scores, policy), policy),
-        "extra_data": _due_data(history.own_due(policy), policy),
-    }
-
-
-def _due_data(own_due: datetime | None, policy: Policy) -> dict[str, str]:
-    """An export has no due dates but those that were put into the results."""
-    if not own_due:
-        return {}
-    is_early = policy.due and policy.to_utc(own_due) < policy.to_utc(policy.due)
-    return {_EARLY_DUE if is_early else _OWN_DUE: own_due.isoformat()}
-
-
-def _test(name: str, cases: list[CaseResult], result: Result, visibility: str) -> dict[str, object]:
-    return {
-        "name": f"{name}: held for review" if any(case.is_held for case in cases) else name,
-        "score": float(sum_scores(cases)),
-        "max_score": float(sum_max_scores(cases)),
-        "status": "passed" if all(case.verdict is Verdict.PASSED for case in cases) else "failed",
-        "output": clip(failures_text(replace(result, cases=tuple(cases))), _LONGEST_OUTPUT),
-        "output_format": "text",
-        "visibility": visibility,
-    }
-
-
-def _earlier_holds(numbers: list[int], policy: Policy) -> list[dict[str, object]]:
-    """Return a test without points for each of these earlier attempts, which says that it is still held."""
-    return [
-        {
-            "name": f"Attempt {number}: held for review",
-            "status": "failed",
-            "output": f"This score is not final: attempt {number} has held cases, and they may change it.",
-            "output_format": "text",
-            "visibility": policy.hidden_results,
-        }
-        for number in numbers
-    ]
-
-
-def _counted(scores: tuple[Score, ...], policy: Policy) -> float:
-    return max(score.points for score in policy.counted(scores))
-
-
-def _held_attempts(scores: tuple[Score, ...], policy: Policy) -> list[int]:
-    """Return the numbers of the attempts whose held cases can change the score that counts."""
-    allowed = dict(enumerate(scores[: policy.attempts], 1))
-    claims = {number: score.if_accepted for number, score in allowed.items() if score.if_accepted is not None}
-    if policy.counts == "best":
-        sure = max((score.points for number, score in allowed.items() if number not in claims), default=-1)
-        return [number for number, claim in claims.items() if claim > sure]
-    return [number for number in claims if number == (1 if policy.counts == "first" else len(allowed))]
-
-
-def _write_results(root: Path, fields: Mapping[str, object]) -> None:
-    # Gradescope renders the output as HTML unless it is told otherwise.
-    content = {"output_format": "text", "stdout_visibility": "hidden", **fields}
-    atomic_write(root / "results" / "results.json", json.dumps(content))
-
 
 def _attempt(folder_name: str, details: Mapping[str, Any], folder: Path | None) -> Attempt:
     owners = [_submitter(submitter, folder_name) for submitter in details[":submitters"]]
     time = _created(details)
     history = details.get(":history")
     extra_data = _section(details, ":results", "extra_data")
-    due, early_due = extra_data.get(_OWN_DUE), extra_data.get(_EARLY_DUE)
+    due, early_due = extra_data.get(DUE_KEY), extra_data.get(EARLY_DUE_KEY)
     attempt = Attempt(
         owners=tuple(owners or [Person(folder_name)]),
         history=_history(history, time) if isinstance(history, list) else (),
@@ -276,7 +71,7 @@ def _history(entries: Iterable[Mapping[str, Any]], active: datetime | None) -> t
 
 def _earlier_attempt(entry: Mapping[str, Any]) -> EarlierAttempt:
     """An export is read with every scalar as text."""
-    kept = _section(entry, ":results", "extra_data", _OWN_SCORE)
+    kept = _section(entry, ":results", "extra_data", SCORE_KEY)
     scores = (kept.get("points"), _section(entry, ":results").get("score"), entry.get(":score"))
     score = next((each for each in map(_number, scores) if each is not None), None)
     claim = _number(kept.get("if_accepted"))

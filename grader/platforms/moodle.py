@@ -13,12 +13,13 @@ from fractions import Fraction
 from pathlib import Path
 
 from grader.model.attempts import Attempt
-from grader.model.people import Person, RosterEntry, Status, squeezed
+from grader.model.normalization import compact_name, normalize_heading, normalize_text
+from grader.model.people import Person, RosterEntry, WorksheetStatus
 from grader.model.scheme import Scheme
 from grader.model.text import format_points
-from grader.platforms import gradebooks
-from grader.platforms.gradebooks import Grade, Upload, number
-from grader.sheets.sheet import Sheet, heading, plain
+from grader.platforms import grade_sheets
+from grader.platforms.grade_sheets import Upload, UploadGrade, number
+from grader.sheets.sheet import Sheet
 
 # The id is a participant's or a group's. The default group has none.
 _ENTRY = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_(?:file|onlinetext)_?(?P<file>.*)", re.DOTALL)
@@ -100,7 +101,7 @@ class Moodle:
             status = None
             if status_column is not None and row[status_column].strip():
                 modified = dict(zip(sheet.headings, row, strict=False)).get("last modified (submission)", "")
-                status = Status(row[status_column], modified)
+                status = WorksheetStatus(row[status_column], modified)
             members.append(RosterEntry(person, where.line - 1, status=status))
         return members
 
@@ -117,9 +118,9 @@ class Moodle:
         individuals = set()
         for member in members:
             group = "".join(sheet.rows[member.row][column : column + 1])
-            teams.setdefault(_team_key(group), {}).setdefault(plain(group), []).append(member.person)
+            teams.setdefault(_team_key(group), {}).setdefault(normalize_text(group), []).append(member.person)
             # Older versions give each member a folder, named "Team A-Ann Lee_7" with the participant's id.
-            individuals |= {squeezed(member.person.key), squeezed(group + member.person.key)}
+            individuals |= {compact_name(member.person.key), compact_name(group + member.person.key)}
 
         credited = []
         for attempt in attempts:
@@ -130,7 +131,7 @@ class Moodle:
                 credited.append(attempt)
             elif len(groups) == 1 and folders[key] == 1:
                 credited.append(replace(attempt, owners=tuple(groups[0])))
-            elif not groups and squeezed(owner.key) in individuals:
+            elif not groups and compact_name(owner.key) in individuals:
                 credited.append(attempt)
             else:
                 warnings.append(f"{owner.key} does not match exactly one group of the worksheet, so nobody gets it.")
@@ -139,34 +140,34 @@ class Moodle:
 
     def grade_column(self, sheet: Sheet, scheme: Scheme, chosen: str | None) -> int:
         if chosen:
-            found = [index for index, title in enumerate(sheet.headings) if title == heading(chosen)]
+            found = [index for index, title in enumerate(sheet.headings) if title == normalize_heading(chosen)]
             column = found[0] if len(found) == 1 else None
         else:
             column = _grade_column(sheet)
         if column is None:
-            raise gradebooks.unclear_column(sheet, chosen or "Grade")
+            raise grade_sheets.unclear_column(sheet, chosen or "Grade")
         return column
 
-    def fill_sheet(self, sheet: Sheet, column: int | None, scheme: Scheme, grades: Sequence[Grade]) -> Upload:
+    def fill_sheet(self, sheet: Sheet, column: int | None, scheme: Scheme, grades: Sequence[UploadGrade]) -> Upload:
         assert column is not None  # `grade_column` always finds one.
         warnings: list[str] = []
         stated = _stated_maximum(sheet, column)
-        gradebooks.check_maximum(stated, scheme.points, warnings)
+        grade_sheets.check_maximum(stated, scheme.points, warnings)
         if sheet.headings[column + 1 : column + 2] == ["scale"]:
             warnings.append("This assignment is graded on a scale, so Moodle skips numbers. Set it to points.")
 
-        scores = gradebooks.scores_to_enter(sheet, column, grades, warnings)
+        scores = grade_sheets.scores_to_enter(sheet, column, grades, warnings)
         if (maximum := number(stated)) is not None:
             # A maximum that is too low has its own warning, and must not flatten every grade above it.
             scores = _capped(scores, max(maximum, scheme.points), warnings)
 
         marks = [mark for mark in ",." if mark in stated]
-        mark = marks[0] if marks else gradebooks.decimal_mark(sheet)
+        mark = marks[0] if marks else grade_sheets.decimal_mark(sheet)
         cells = {member.row: score for member, score in scores.items()}
-        data = gradebooks.filled(sheet, column, cells, mark).encoded()
+        data = grade_sheets.filled(sheet, column, cells, mark).to_csv()
         return Upload({_SHEET: data}, tuple(warnings), _SHEET, len(scores), (_SECOND_UPLOAD,))
 
-    def new_sheet(self, title: str, grades: Sequence[Grade]) -> Upload:
+    def new_sheet(self, title: str, grades: Sequence[UploadGrade]) -> Upload:
         """Moodle only accepts its own worksheet, with the site's headings and times."""
         return Upload(advice=("For a sheet to upload, give Moodle's grading worksheet, unedited, with --roster.",))
 
@@ -234,7 +235,7 @@ def _is_blind(sheet: Sheet) -> bool:
 
 def _team_key(name: str) -> str:
     """Return what is left of a group's name in the name of its folder."""
-    return plain(_NOT_IN_FILE_NAMES.sub("", name).replace("_", " "))
+    return normalize_text(_NOT_IN_FILE_NAMES.sub("", name).replace("_", " "))
 
 
 def _group_column(sheet: Sheet, folder_names: Collection[str]) -> int | None:

@@ -1,15 +1,15 @@
-"""What the `Status` of a Moodle worksheet says: "Submitted for grading - 2 days 3 hours late - Graded"."""
+"""What the `WorksheetStatus` of a Moodle worksheet says: "Submitted for grading - 2 days 3 hours late - Graded"."""
 
 import re
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from grader.model.people import Status
+from grader.model.normalization import normalize_text
+from grader.model.people import WorksheetStatus
 from grader.model.policy import Policy
 from grader.model.time_ranges import SECOND, DelayRange, TimeRange
 from grader.sheets.dates import DateParser
-from grader.sheets.sheet import plain
 
 _UNITS = {
     "year": timedelta(days=365),
@@ -25,18 +25,20 @@ _DRAFT = ("draft", "entwurf", "brouillon", "borrador", "rascunho", "bozza")
 _REST_OF_MINUTE = timedelta(seconds=59)  # The worksheet's times have no seconds.
 
 
-class Reading(NamedTuple):
+class ParsedStatus(NamedTuple):
     submitted: TimeRange | DelayRange
     remarks: tuple[str, ...] = ()
     extension: datetime | None = None  # granted in Moodle
 
 
-def read(status: Status, policy: Policy) -> Reading:
+def parse_status(status: WorksheetStatus, policy: Policy) -> ParsedStatus:
     """Moodle counts a delay from its own due date, which is taken to be `due`, or from an extension given there."""
-    text = plain(status.text)
+    text = normalize_text(status.text)
     remarks = ("a draft, never submitted",) if text.startswith(_DRAFT) else ()
     if text.startswith("no submission"):
-        return Reading(TimeRange(explanation="the worksheet says `No submission`, so it is older than the download"))
+        return ParsedStatus(
+            TimeRange(explanation="the worksheet says `No submission`, so it is older than the download")
+        )
 
     extension = None
     if (found := _EXTENSION.search(text)) and (extension := _parse_time(found["date"], policy)):
@@ -44,13 +46,13 @@ def read(status: Status, policy: Policy) -> Reading:
     late = _LATE.search(text)
     if re.search(r"\d", _LATE.sub("", text)):  # In any language, only a delay or an extension has digits.
         explanation = "the worksheet's status has a delay or a date that cannot be read (one in English can)"
-        return Reading(TimeRange(explanation=explanation), remarks)
+        return ParsedStatus(TimeRange(explanation=explanation), remarks)
 
     modified = _parse_time(status.modified, policy) if policy.due else None
     if not late:
         explanation = "the worksheet does not call the work late, but its last change is after `due`"
         submitted = TimeRange(None, modified, explanation) if modified else DelayRange(None, timedelta(), explanation)
-        return Reading(submitted, remarks, extension)
+        return ParsedStatus(submitted, remarks, extension)
 
     earliest, latest = _delay(late["delay"])
     explanation = "Moodle cuts the delay too short to tell the penalty"
@@ -66,7 +68,7 @@ def read(status: Status, policy: Policy) -> Reading:
                 "the worksheet's delay does not fit its last change, so Moodle's due date is not `due`, "
                 "or its clock is not that of `timezone`"
             )
-    return Reading(DelayRange(earliest, latest, explanation), remarks, extension)
+    return ParsedStatus(DelayRange(earliest, latest, explanation), remarks, extension)
 
 
 def _delay(text: str) -> tuple[timedelta, timedelta]:

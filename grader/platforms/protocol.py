@@ -1,17 +1,14 @@
-"""What a platform's module provides: its file names, and either its grade sheet or its result format."""
+"""What a platform's module provides: its file names, and its grade sheet if it takes one."""
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from typing import Protocol
 
 from grader.model.attempts import Attempt
 from grader.model.people import RosterEntry
 from grader.model.scheme import Scheme
-from grader.platforms.gradebooks import Grade, Upload
+from grader.platforms.grade_sheets import Upload, UploadGrade
 from grader.sheets.sheet import Sheet
-
-if TYPE_CHECKING:
-    from grader.hosted.job import Job
 
 
 class Platform(Protocol):
@@ -29,7 +26,6 @@ class Platform(Protocol):
         """Return the attempts in a download, skipping stray entries. `known_ids` are those on the roster."""
 
 
-@runtime_checkable
 class GradebookPlatform(Platform, Protocol):
     """A platform that takes grades as a sheet."""
 
@@ -51,21 +47,8 @@ class GradebookPlatform(Platform, Protocol):
     def grade_column(self, sheet: Sheet, scheme: Scheme, chosen: str | None) -> int | None:
         """Return the index of the column for the grades, or None if one must be added. `chosen` is --column."""
 
-    def fill_sheet(self, sheet: Sheet, column: int | None, scheme: Scheme, grades: Sequence[Grade]) -> Upload:
+    def fill_sheet(self, sheet: Sheet, column: int | None, scheme: Scheme, grades: Sequence[UploadGrade]) -> Upload:
         """Put the grades into the teacher's own sheet."""
 
-    def new_sheet(self, title: str, grades: Sequence[Grade]) -> Upload:
+    def new_sheet(self, title: str, grades: Sequence[UploadGrade]) -> Upload:
         """Make a sheet for its download when the teacher gave none, if the platform accepts such a sheet."""
-
-
-@runtime_checkable
-class HostingPlatform(Platform, Protocol):
-    """A platform that runs an exported bundle on each submission."""
-
-    hides_errors: bool  # Only staff see what the bundle writes to standard error.
-
-    def host(self, job: "Job", root: Path) -> int:
-        """Grade the submission that the platform put under `root`, and report. Return the exit status."""
-
-    def report_failure(self, message: str, root: Path) -> int:
-        """Tell the student that the grader failed. Return the exit status."""

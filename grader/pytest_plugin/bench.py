@@ -16,7 +16,7 @@ from grader.model.errors import GraderError, UsageError
 from grader.model.result import ZERO, Verdict
 from grader.model.submission import Submission
 from grader.model.text import escape_controls, format_points, more_points_are
-from grader.reports.prose import with_quotes
+from grader.reports.markup import with_quotes
 
 _BENCHES = pytest.StashKey[dict[Path, "Bench"]]()
 

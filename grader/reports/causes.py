@@ -11,7 +11,7 @@ _FIRST = (Verdict.GRADER_ERROR, Verdict.NOT_BUILT, Verdict.CRASHED)
 _MAX_APART = 10  # failures of a program that have one vague cause
 
 
-class Failure(NamedTuple):
+class FailureGroup(NamedTuple):
     cases: list[CaseResult]  # the one to show is first
     repeats_hint: bool = False  # A failure above it has shown the same.
 
@@ -49,15 +49,15 @@ class Failure(NamedTuple):
 
     @property
     def points(self) -> str:
-        return fraction(self.cases)
+        return format_score(self.cases)
 
 
-def fraction(cases: list[CaseResult]) -> str:
+def format_score(cases: list[CaseResult]) -> str:
     score, most = sum_scores(cases), sum_max_scores(cases)
     return f"{format_points(score)} / {format_points(most)}" if most or score > ZERO else format_points(score)
 
 
-def failures(result: Result) -> list[Failure]:
+def group_failures(result: Result) -> list[FailureGroup]:
     """The most useful first: what stops everything, then crashes, then what has something to show."""
     alike: dict[object, list[CaseResult]] = {}
     for case in result.cases:
@@ -69,17 +69,17 @@ def failures(result: Result) -> list[Failure]:
     return [failure for _, failure in found]
 
 
-def _told_apart(cases: list[CaseResult]) -> list[Failure]:
+def _told_apart(cases: list[CaseResult]) -> list[FailureGroup]:
     """A function's name narrows a vague cause down, so one example does. A whole program's may be any of its parts."""
     cases = sorted(cases, key=lambda case: (case.hidden, len(case.feedback.call)))
     if cases[0].feedback.subject != RunProgram.title:
-        return [Failure(cases)]
+        return [FailureGroup(cases)]
     same: dict[object, list[CaseResult]] = {}
     for case in cases:
         same.setdefault(symptom(case), []).append(case)
     groups = list(same.values())
     rest = [case for group in groups[_MAX_APART:] for case in group]
-    return [Failure(group) for group in (*groups[:_MAX_APART], rest) if group]
+    return [FailureGroup(group) for group in (*groups[:_MAX_APART], rest) if group]
 
 
 def symptom(case: CaseResult) -> object:
@@ -94,7 +94,7 @@ def symptom(case: CaseResult) -> object:
     return said.reason, said.got or said.printed or said.call
 
 
-def with_hints_once(shown: Iterable[Failure]) -> list[Failure]:
+def deduplicate_hints(shown: Iterable[FailureGroup]) -> list[FailureGroup]:
     """Return the failures of one report, of which only the first in a group shows a hint that several have."""
     seen = set()
     found = []
@@ -105,13 +105,13 @@ def with_hints_once(shown: Iterable[Failure]) -> list[Failure]:
     return found
 
 
-def held(cases: Iterable[CaseResult]) -> list[Failure]:
+def group_held(cases: Iterable[CaseResult]) -> list[FailureGroup]:
     """Return the held ones among the cases. Those of a group that are held for the same reason are together."""
     alike: dict[tuple[str, str], list[CaseResult]] = {}
     for case in cases:
         if case.is_held:
             alike.setdefault((case.group, case.feedback.message), []).append(case)
-    return list(map(Failure, alike.values()))
+    return list(map(FailureGroup, alike.values()))
 
 
 def _key(case: CaseResult) -> object:

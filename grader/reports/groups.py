@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from grader.model.result import CaseResult, Part, Result, RubricLine, Verdict, sum_max_scores, sum_scores
 from grader.model.text import format_points
-from grader.reports.causes import by_group, fraction
+from grader.reports.causes import by_group, format_score
 
 
 class GroupRow(NamedTuple):
@@ -31,7 +31,7 @@ def rows(result: Result) -> Iterator[GroupRow]:
         if pending and result.total is None:
             yield GroupRow(name, "wait", "marked by hand", f"? / {format_points(sum_max_scores(pending))}")
         elif pending:
-            yield GroupRow(name, "none", "none given", fraction(pending))
+            yield GroupRow(name, "none", "none given", format_score(pending))
 
 
 def _automatic(name: str, cases: list[CaseResult]) -> GroupRow:
@@ -39,10 +39,10 @@ def _automatic(name: str, cases: list[CaseResult]) -> GroupRow:
         return _by_staff(name, "", cases)
     passed = sum(case.verdict is Verdict.PASSED for case in cases)
     if any(case.is_held for case in cases):
-        return GroupRow(name, "wait", held_tally(cases), fraction(cases))
+        return GroupRow(name, "wait", held_tally(cases), format_score(cases))
     tally = f"{passed} of {len(cases)} passed" if len(cases) > 1 else ""
     return GroupRow(
-        name, "good" if passed == len(cases) else "part" if sum_scores(cases) > 0 else "bad", tally, fraction(cases)
+        name, "good" if passed == len(cases) else "part" if sum_scores(cases) > 0 else "bad", tally, format_score(cases)
     )
 
 
@@ -58,4 +58,4 @@ def _by_staff(name: str, remark: str, cases: list[CaseResult]) -> GroupRow:
     standing = "good" if score >= sum_max_scores(cases) else "part" if score > 0 else "bad"
     rubric = tuple(line for case in cases for line in case.rubric)
     comments = tuple(case.comment for case in cases if case.comment)
-    return GroupRow(name, standing, remark, fraction(cases), rubric, comments)
+    return GroupRow(name, standing, remark, format_score(cases), rubric, comments)

@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from grader.model.result import Feedback, LineComment, Result, sum_max_scores, sum_scores
 from grader.model.text import escape_controls, format_duration, format_points, format_signed_points, pluralize
-from grader.reports import causes, groups, prose
+from grader.reports import causes, groups, markup
 
 TEMPLATES = Path(__file__).with_name("templates")
 MAX_FAILURES = 50
@@ -29,7 +29,7 @@ class Script(NamedTuple):
     hash: Markup
 
 
-class Staff(NamedTuple):
+class StaffHeader(NamedTuple):
     """What a student's page shows besides, when it is one of a class's pages for staff."""
 
     name: str
@@ -63,7 +63,7 @@ def templates() -> Environment:
     environment.filters.update(
         points=format_points, signed=format_signed_points, duration=format_duration, counted=pluralize, diff=_diff
     )
-    environment.filters.update(pieces=prose.pieces, named_lines=prose.named_lines)
+    environment.filters.update(pieces=markup.pieces, named_lines=markup.named_lines)
     return environment
 
 
@@ -72,19 +72,19 @@ def own_script(path: Path) -> Script:
     return Script(Markup(text), Markup(f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"))
 
 
-def render(result: Result, staff: Staff | None = None) -> str:
-    failures = causes.with_hints_once(causes.failures(result) if staff else _not_forgiven(result))
+def render(result: Result, staff: StaffHeader | None = None) -> str:
+    failures = causes.deduplicate_hints(causes.group_failures(result) if staff else _not_forgiven(result))
     shown = failures if staff else failures[:MAX_FAILURES]
-    held = causes.held(result.cases)
+    held = causes.group_held(result.cases)
     marked = {
         where
         for failure in (*failures, *held)
-        for where in prose.named_lines(failure.cases[0].feedback, result.sources)
+        for where in markup.named_lines(failure.cases[0].feedback, result.sources)
     }
     in_place: dict[tuple[str, int], list[str]] = {}
     moved = []
     for comment in result.line_comments:
-        if is_in_place(comment, result.sources.get(comment.file)):
+        if matches_source(comment, result.sources.get(comment.file)):
             in_place.setdefault((comment.file, comment.line), []).append(comment.text)
         else:
             moved.append(comment)
@@ -110,19 +110,19 @@ def render(result: Result, staff: Staff | None = None) -> str:
     )
 
 
-def is_in_place(comment: LineComment, source: str | None) -> bool:
+def matches_source(comment: LineComment, source: str | None) -> bool:
     """A later submission may have another line there."""
     return source is not None and source.split("\n")[comment.line - 1 : comment.line] == [comment.code]
 
 
-def _not_forgiven(result: Result) -> Iterator[causes.Failure]:
+def _not_forgiven(result: Result) -> Iterator[causes.FailureGroup]:
     """Without the failures of a group that staff have given full marks."""
     by_group = causes.by_group([case for case in result.cases if not case.is_marked and not case.is_pending])
     overridden = {case.group for case in result.cases if case.is_override}
     forgiven = {name for name in overridden if sum_scores(by_group[name]) >= sum_max_scores(by_group[name])}
-    for failure in causes.failures(result):
+    for failure in causes.group_failures(result):
         if cases := [case for case in failure.cases if case.group not in forgiven]:
-            yield causes.Failure(cases)
+            yield causes.FailureGroup(cases)
 
 
 def _diff(feedback: Feedback) -> tuple[Pieces, Pieces]:

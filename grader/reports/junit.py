@@ -8,7 +8,7 @@ from junit_xml import TestCase, TestSuite
 from grader.model.result import CaseResult, Part, Result, Verdict, sum_max_scores, sum_scores
 from grader.model.text import clip, escape_controls, format_points, one_line
 from grader.reports.causes import by_group
-from grader.reports.prose import with_quotes
+from grader.reports.markup import with_quotes
 
 LONGEST_TEXT = 6000
 MAX_TEXT = 8_000_000  # in all failures together; GitLab stops at 30 MB a file

@@ -16,7 +16,7 @@ BINS = 10
 _MAX_MISTAKES, _MAX_CASES = 100, 2000
 
 
-class Line(NamedTuple):
+class StudentSummary(NamedTuple):
     student: str
     name: str
     status: str
@@ -26,9 +26,9 @@ class Line(NamedTuple):
     ids: tuple[str, ...] = ()
 
 
-class Class(NamedTuple):
+class ClassOverview(NamedTuple):
     title: str
-    lines: list[Line]
+    lines: list[StudentSummary]
     warnings: list[str]
     known_mistakes: Sequence[KnownMistake] = ()
     identical: Sequence[Sequence[str]] = ()  # groups of students
@@ -39,11 +39,11 @@ class Times(NamedTuple):
     """CPU seconds, the most first."""
 
     total: float
-    by_student: list[tuple[Line, float]]
+    by_student: list[tuple[StudentSummary, float]]
     by_group: list[tuple[str, float]]
 
 
-def render(course: Class) -> str:
+def render(course: ClassOverview) -> str:
     scored = {line.student: line.result for line in course.lines if line.result and not line.result.withheld}
     scores = [result.score or Fraction(0) for result in scored.values()]
     most = max((result.max_score for result in scored.values()), default=Fraction(0))
@@ -58,7 +58,7 @@ def render(course: Class) -> str:
         median=median(scores) if scores else None,
         most=most,
         bars=[(most * index / BINS, most * (index + 1) / BINS, bins[index]) for index in range(BINS)],
-        held=[(line, causes.held(line.result.held)) for line in course.lines if line.result and line.result.held],
+        held=[(line, causes.group_held(line.result.held)) for line in course.lines if line.result and line.result.held],
         mistakes=found[:_MAX_MISTAKES],
         more_mistakes=len(found[_MAX_MISTAKES:]),
         cases=rates.most_common(_MAX_CASES),
@@ -79,7 +79,7 @@ def _failure_counts(results: list[Result]) -> Counter[tuple[str, str, bool, int]
     return failed
 
 
-def _times(lines: list[Line]) -> Times:
+def _times(lines: list[StudentSummary]) -> Times:
     by_group: defaultdict[str, float] = defaultdict(float)
     by_student = []
     for line in lines:

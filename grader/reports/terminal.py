@@ -6,9 +6,9 @@ import click
 
 from grader.model.result import CaseResult, Part, Result, Verdict, sum_max_scores
 from grader.model.text import escape_controls, format_points, one_line, pluralize
-from grader.reports.causes import Failure, by_group, failures, fraction, held, with_hints_once
+from grader.reports.causes import FailureGroup, by_group, deduplicate_hints, format_score, group_failures, group_held
 from grader.reports.groups import held_tally
-from grader.reports.prose import with_quotes
+from grader.reports.markup import with_quotes
 
 WIDTH = 80
 MAX_FAILURES = 25
@@ -37,12 +37,12 @@ def _lines(result: Result) -> Iterator[str]:
         yield f"{click.style('For staff:', fg='yellow')} {one_line(note)}"
     if result.notes or result.staff_notes:
         yield ""
-    found = with_hints_once(failures(result))
+    found = deduplicate_hints(group_failures(result))
     for failure in found[:MAX_FAILURES]:
         yield from failure_lines(failure, "" if result.withheld else failure.points)
     if len(found) > MAX_FAILURES:
         yield f"… and {pluralize(len(found) - MAX_FAILURES, 'other failure')}. Fix these first, or see --json.\n"
-    waiting = held(result.cases)
+    waiting = group_held(result.cases)
     for each in waiting[:MAX_FAILURES]:
         yield from failure_lines(each, "")
     if rest := sum(len(each.cases) for each in waiting[MAX_FAILURES:]):
@@ -58,7 +58,7 @@ def _lines(result: Result) -> Iterator[str]:
     yield from _score(result)
 
 
-def failure_lines(failure: Failure, score: str) -> Iterator[str]:
+def failure_lines(failure: FailureGroup, score: str) -> Iterator[str]:
     mark, colour = ("?", "yellow") if failure.cases[0].is_held else ("✗", "red")
     yield _row(mark, colour, failure.title, score).rstrip()
     yield from (f"    {line}" for line in escape_controls(failure.message).split("\n") if line)
@@ -84,13 +84,13 @@ def _group(name: str, cases: list[CaseResult]) -> str:
     if any(case.verdict is Verdict.PENDING for case in cases):
         return _row("?", "yellow", f"{name}: marked by hand", f"? / {format_points(sum_max_scores(cases))}")
     if any(case.is_held for case in cases):
-        return _row("?", "yellow", f"{name}: {held_tally(cases)}", fraction(cases))
+        return _row("?", "yellow", f"{name}: {held_tally(cases)}", format_score(cases))
     passed = [case for case in cases if case.verdict is Verdict.PASSED]
     if len(passed) == len(cases):
-        return _row("✓", "green", name, fraction(cases))
+        return _row("✓", "green", name, format_score(cases))
     tally = f": {len(passed)} of {len(cases)} passed" if len(cases) > 1 else ""
     forfeited = any(case.score < case.max_score for case in passed)
-    return _row("✗", "red", name + tally + " (all or nothing)" * forfeited, fraction(cases))
+    return _row("✗", "red", name + tally + " (all or nothing)" * forfeited, format_score(cases))
 
 
 def _score(result: Result) -> Iterator[str]:

@@ -2,7 +2,8 @@
 
 import re
 
-from grader.sheets.sheet import Sheet, plain
+from grader.model.normalization import normalize_text
+from grader.sheets.sheet import Sheet
 
 # A row's first id is its key. The order is: these, a school's own id, the logins, a school's own login, the rest.
 _NUMBERS = ("id", "student id", "canvas user id", "eid")
@@ -82,5 +83,5 @@ class Columns:
         return [cell for cell in cells if cell]
 
     def _repeats(self, heading: str, rows: list[list[str]]) -> bool:
-        values = [plain(cell) for row in rows if (cell := self.cell(row, heading))]
+        values = [normalize_text(cell) for row in rows if (cell := self.cell(row, heading))]
         return len(set(values)) < len(values)

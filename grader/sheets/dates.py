@@ -12,9 +12,9 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from enum import Enum
 from typing import NamedTuple
 
+from grader.model.normalization import normalize_text
 from grader.model.policy import Policy
 from grader.sheets import zones
-from grader.sheets.sheet import plain
 
 _EXAMPLE = "2027-03-04 22:00"
 _MONTHS = (
@@ -123,7 +123,7 @@ class DateParser:
         raise ValueError(f"`{text}` is ambiguous: it could be {choices}. Write it like {_EXAMPLE}.")
 
     def _split(self, written: str) -> _Parts:
-        text = plain(written)
+        text = normalize_text(written)
         if serial := _SERIAL.match(text):
             moment = _SERIAL_START + timedelta(seconds=round(float(serial[0].replace(",", ".")) * 86400))
             text = (moment.isoformat(" ") if serial[1] else moment.date().isoformat()) + text[serial.end() :]
@@ -187,7 +187,7 @@ class DateParser:
         return min(dates, key=lambda each: abs(each - due))
 
 
-def describe(moment: datetime | None) -> str:
+def format_time(moment: datetime | None) -> str:
     return moment.isoformat(" ", "minutes") if moment else "none"
 
 

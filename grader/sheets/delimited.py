@@ -13,12 +13,12 @@ _MARKDOWN_FENCE = re.compile(r"(`{3,}|~{3,}) ?\w*")
 _MARKDOWN_RULE = re.compile(r":?-{3,}:?")
 
 
-class Row(NamedTuple):
+class CsvRow(NamedTuple):
     cells: list[str]
     has_open_quote: bool = False
 
 
-def split(text: str, delimiter: str) -> Iterator[Row]:
+def split_rows(text: str, delimiter: str) -> Iterator[CsvRow]:
     """Yield the rows of `text`. Markdown's own lines become empty rows, so that the others keep their numbers."""
     ends = re.escape(delimiter) + r"\n"
     cell_pattern = rf"""
@@ -39,12 +39,12 @@ def split(text: str, delimiter: str) -> Iterator[Row]:
         has_open_quote |= found["open"] is not None
         if found["end"] == "\n":
             is_blank = len(cells) == 1 and found[0] == "\n"
-            yield Row([] if is_blank or _is_markdown(cells) else cells, has_open_quote)
+            yield CsvRow([] if is_blank or _is_markdown(cells) else cells, has_open_quote)
             cells = []
             has_open_quote = False
 
 
-def fit(row: Row, headings: list[str], delimiter: str, ends_in_prose: bool) -> list[str]:
+def align_row(row: CsvRow, headings: list[str], delimiter: str, ends_in_prose: bool) -> list[str]:
     """Return the row's cells, or raise ValueError if they may not stand under their headings.
 
     If the last column is prose, like a comment, it takes in the cells beyond it.

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from grader.model.errors import AuthorError, Location, Problem
 from grader.model.text import pluralize
-from grader.sheets import sheet as sheets
+from grader.sheets.reader import read_sheet
 from grader.sheets.sheet import Sheet
 
 MAX_ERRORS = 20  # Each costs a search for the nearest name, so another class's sheet would take minutes.
@@ -15,7 +15,7 @@ MAX_ERRORS = 20  # Each costs a search for the nearest name, so another class's 
 Parsed = TypeVar("Parsed")
 
 
-class Record(NamedTuple):
+class TableRow(NamedTuple):
     where: Location
     cells: Mapping[str, str]  # by column name, and "" for a column that the sheet lacks
 
@@ -24,7 +24,7 @@ class Record(NamedTuple):
 class Table:
     sheet: Sheet
     columns: Mapping[str, int]  # the index of each column that was read
-    records: list[Record]
+    records: list[TableRow]
     warnings: list[str]  # about all that was not read
 
 
@@ -48,7 +48,7 @@ def read(
         return all(any(each in cells for each in spellings(name)) for name in required)
 
     prose = [each for name in prose for each in spellings(name)]
-    sheet = sheets.read(path, is_heading, f"the columns {', '.join(required)}", prose)
+    sheet = read_sheet(path, is_heading, f"the columns {', '.join(required)}", prose)
     headings = sheet.headings
     names = (*required, *optional)
     columns: dict[str, int] = {}
@@ -60,20 +60,20 @@ def read(
             continue
         spelling = present[0]
         if headings.count(spelling) > 1:
-            where = Location(str(path), sheet.top + 1)
+            where = Location(str(path), sheet.header_index + 1)
             raise AuthorError([Problem(where, f"There are two columns `{spelling}`. Remove one.")])
         columns[name] = headings.index(spelling)
 
     records = [
-        Record(where, {name: row[columns[name]].strip() if name in columns else "" for name in names})
+        TableRow(where, {name: row[columns[name]].strip() if name in columns else "" for name in names})
         for where, row in sheet.body()
     ]
     known = {*columns.values(), *(index for index, heading in enumerate(headings) if heading in ignored)}
     advice = f"The columns that count are {', '.join(names)}."
-    return Table(sheet, columns, records, [*sheet.warnings, *sheet.unread_columns(known, advice)])
+    return Table(sheet, columns, records, [*sheet.warnings, *sheet.unused_column_warnings(known, advice)])
 
 
-def parse_each(records: Sequence[Record], parse: Callable[[Record], Parsed]) -> list[Parsed]:
+def parse_each(records: Sequence[TableRow], parse: Callable[[TableRow], Parsed]) -> list[Parsed]:
     """Return what `parse` makes of each record. Raise its ValueErrors as one AuthorError, which names their rows."""
     parsed = []
     problems: list[Problem] = []

@@ -35,7 +35,7 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((_ZIP, _OLD_EXCEL))
 
 
-def read(path: Path, data: bytes) -> list[Tab]:
+def read_tabs(path: Path, data: bytes) -> list[Tab]:
     """Return the tabs that hold something. `path` is for messages."""
     import python_calamine as calamine  # Hosted bundles do not carry it.
 

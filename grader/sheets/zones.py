@@ -55,7 +55,7 @@ def parse(name: str, time: datetime, policy: Policy) -> tzinfo:
     return regions[0]
 
 
-def candidates(due: datetime, seen: datetime | None) -> list[str]:
+def possible_zones(due: datetime, seen: datetime | None) -> list[str]:
     """Return the names of the zones that a course may be in, if only the offset of `due` is known.
 
     A time that was `seen` with another offset shows a change of the clocks, if some zone has both.

@@ -1,5 +1,5 @@
 """A folder, a file or an archive → `Submission`."""
 
-from grader.submission.read import read, read_parts
+from grader.submission.reader import read, read_parts
 
 __all__ = ["read", "read_parts"]

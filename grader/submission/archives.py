@@ -14,7 +14,7 @@ from typing import IO, Any, NamedTuple, cast
 from grader.model.text import format_size
 
 # What the standard library raises on damaged or unsupported input.
-DAMAGE = (
+READ_ERRORS = (
     zipfile.BadZipFile,
     tarfile.TarError,
     zlib.error,
@@ -29,11 +29,11 @@ _LONGEST_DIRECTORY = 64 * 2**20  # of a zip: room for some 500,000 names
 _TAR_HEADER_COST = 4096  # in bytes of the limit: parsing a header is far slower than unpacking it
 
 
-class TooLarge(ValueError):
+class ArchiveTooLarge(ValueError):
     """Listing the archive would take too much time or memory."""
 
 
-class Member(NamedTuple):
+class ArchiveMember(NamedTuple):
     name: str
     open: Callable[[], IO[bytes]] | None  # None for a link or a device
     size: int
@@ -71,7 +71,7 @@ class _Capped:
 
     def _check(self, position: int) -> None:
         if position > self._most:
-            raise TooLarge(f"it unpacks to more than {format_size(self._most)}")
+            raise ArchiveTooLarge(f"it unpacks to more than {format_size(self._most)}")
 
 
 class _DirectoryGuard:
@@ -83,14 +83,14 @@ class _DirectoryGuard:
 
     def read(self, length: int = -1) -> bytes:
         if self.active and length > _LONGEST_DIRECTORY:
-            raise TooLarge("it holds too many files")
+            raise ArchiveTooLarge("it holds too many files")
         return self._file.read(length)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._file, name)
 
 
-def members(file: IO[bytes], name: str, most_bytes: int) -> Iterator[Member]:
+def list_members(file: IO[bytes], name: str, most_bytes: int) -> Iterator[ArchiveMember]:
     """Members can be opened for as long as `file` is open. In a compressed tar, going back means starting again."""
     start = file.read(6)
     file.seek(0)
@@ -106,7 +106,7 @@ def members(file: IO[bytes], name: str, most_bytes: int) -> Iterator[Member]:
         yield from _tar(_Capped(stream, most_bytes), most_bytes // _TAR_HEADER_COST)
     elif stream is not file:
         length = _Capped(stream, most_bytes).skip_to_end()
-        yield Member(PurePosixPath(name).stem, partial(_rewound, stream), length)
+        yield ArchiveMember(PurePosixPath(name).stem, partial(_rewound, stream), length)
     else:
         raise ValueError("it is not a zip, tar or gzip file")
 
@@ -128,7 +128,7 @@ def _decompressed(file: IO[bytes], start: bytes) -> IO[bytes]:
     return file
 
 
-def _zip(file: IO[bytes]) -> Iterator[Member]:
+def _zip(file: IO[bytes]) -> Iterator[ArchiveMember]:
     guard = _DirectoryGuard(file)
     archive = zipfile.ZipFile(cast(IO[bytes], guard))
     guard.active = False
@@ -140,7 +140,7 @@ def _zip(file: IO[bytes]) -> Iterator[Member]:
             raise ValueError("it uses a compression method other than the usual Deflate")
         if not info.filename.endswith(("/", "\\")):
             is_link = stat.S_ISLNK(info.external_attr >> 16)
-            yield Member(_zip_name(info), None if is_link else partial(archive.open, info), info.file_size)
+            yield ArchiveMember(_zip_name(info), None if is_link else partial(archive.open, info), info.file_size)
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
@@ -151,14 +151,14 @@ def _zip_name(info: zipfile.ZipInfo) -> str:
         return info.filename
 
 
-def _tar(stream: _Capped, most_headers: int) -> Iterator[Member]:
+def _tar(stream: _Capped, most_headers: int) -> Iterator[ArchiveMember]:
     archive = tarfile.TarFile(fileobj=cast(IO[bytes], stream))
     for number, info in enumerate(archive):
         if number >= most_headers:
-            raise TooLarge("it holds too many files")
+            raise ArchiveTooLarge("it holds too many files")
         if info.size < 0 or archive.offset <= info.offset:  # Older versions of `tarfile` would loop for ever.
             raise ValueError("a header gives a negative size")
         if not info.isdir():
             opener = cast(Callable[[], IO[bytes]], partial(archive.extractfile, info))
-            yield Member(info.name, opener if info.isfile() else None, info.size)
+            yield ArchiveMember(info.name, opener if info.isfile() else None, info.size)
     stream.skip_to_end()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from grader.model.errors import AuthorError, Location, Problem
 from grader.model.text import clip, decode
-from grader.submission.paths import is_clutter
+from grader.submission.paths import is_ignored
 
 _HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 _GIT_HEADER = re.compile(r'diff --git ("[^"]*"|.*?) ("[^"]*"|[b-z]/.*|\S+)')
@@ -25,7 +25,7 @@ class Hunk(NamedTuple):
 
 
 @dataclass
-class Change:
+class FileDiff:
     """What a diff does to one file. A name is empty on the side where the file does not exist."""
 
     where: Location
@@ -44,23 +44,23 @@ def error(where: Location, text: str) -> AuthorError:
     return AuthorError([Problem(where, text)])
 
 
-def parse(data: bytes, file: str) -> list[Change]:
+def parse(data: bytes, file: str) -> list[FileDiff]:
     """The changes in the diff `data`, which was read from `file`. Raises `AuthorError`."""
     texts = _text(data).removesuffix("\n").split("\n")
     lines = deque(_Line(Location(file, number), text.rstrip("\r")) for number, text in enumerate(texts, 1))
-    changes: list[Change] = []
+    changes: list[FileDiff] = []
     while lines:
         where, text = lines.popleft()
         if header := _GIT_HEADER.fullmatch(text):
             changes.append(_git_change(where, header, lines))
         elif _starts_file(text, lines):
-            changes.append(Change(where, _name(text[4:]), _name(lines.popleft().text[4:])))
+            changes.append(FileDiff(where, _name(text[4:]), _name(lines.popleft().text[4:])))
         elif text.startswith("@@"):
             if not changes:
                 raise error(where, "The `---` and `+++` lines that name the file are missing above this hunk.")
             changes[-1].hunks.append(_hunk(where, text, lines))
         elif omitted := _WITHOUT_CONTENTS.fullmatch(text):
-            if not is_clutter(omitted[1] or omitted[2] or ""):
+            if not is_ignored(omitted[1] or omitted[2] or ""):
                 raise error(where, "The diff does not have this file's contents. Use `diff -ruN`, on text files only.")
         elif changes and changes[-1].hunks and text.startswith(("+", "-")) and text != "-- ":
             raise error(changes[-1].hunks[-1].where, _MISCOUNTED)
@@ -71,7 +71,7 @@ def parse(data: bytes, file: str) -> list[Change]:
     return changes
 
 
-def apply(change: Change, data: bytes, name: str) -> bytes:
+def apply(change: FileDiff, data: bytes, name: str) -> bytes:
     """The file `name`, which holds `data`, after `change`. It keeps its line ends. Raises `AuthorError`."""
     text = data.decode(errors="surrogateescape")
     lines = re.findall(r"[^\n]*\n|[^\n]+", text.replace("\r\n", "\n"))
@@ -111,9 +111,9 @@ def _starts_file(text: str, following: deque[_Line]) -> bool:
     return text.startswith("--- ") and bool(following) and following[0].text.startswith("+++ ")
 
 
-def _git_change(where: Location, header: re.Match[str], lines: deque[_Line]) -> Change:
+def _git_change(where: Location, header: re.Match[str], lines: deque[_Line]) -> FileDiff:
     """Git names a file that is empty, or only renamed, in its own header alone."""
-    change = Change(where, _name(header[1]), _name(header[2]))
+    change = FileDiff(where, _name(header[1]), _name(header[2]))
     while lines and re.match(r"(old|new|deleted|rename|similarity|dissimilarity|index|---|\+\+\+) ", lines[0].text):
         text = lines.popleft().text
         if text.startswith("new file"):

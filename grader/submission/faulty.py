@@ -10,7 +10,7 @@ from grader.model.errors import Location, Problem
 from grader.model.submission import Submission
 from grader.model.text import decode
 from grader.submission import diffs
-from grader.submission.read import read as read_submission
+from grader.submission.reader import read as read_submission
 
 CHANGE, FAILS, HINT = "change.diff", "fails.txt", "hint.txt"
 
@@ -49,7 +49,7 @@ def _lines(path: Path) -> tuple[str, ...]:
     return tuple(line.strip() for line in lines if line.strip())
 
 
-def _changed_reference(assignment: Assignment, changes: list[diffs.Change]) -> dict[str, bytes]:
+def _changed_reference(assignment: Assignment, changes: list[diffs.FileDiff]) -> dict[str, bytes]:
     """The files of the one reference that the changes are about, with the changes made."""
     files = _reference_files(assignment)
     paths = _Paths(assignment.reference.name, files, changes)
@@ -84,13 +84,13 @@ def _reference_files(assignment: Assignment) -> dict[str, bytes]:
 class _Paths:
     """Which file a diff means by a name. Names start from wherever the diff was made, so their ends decide."""
 
-    def __init__(self, assignment_id: str, files: Mapping[str, bytes], changes: list[diffs.Change]) -> None:
+    def __init__(self, assignment_id: str, files: Mapping[str, bytes], changes: list[diffs.FileDiff]) -> None:
         self._id = assignment_id
         self._paths = list(files)
         self._languages = sorted({path.partition("/")[0] for path in files})
         self._changes = changes
 
-    def existing(self, change: diffs.Change) -> str:
+    def existing(self, change: diffs.FileDiff) -> str:
         """Either name may be that of a copy, like main.py.orig."""
         for name in (change.old_name, change.new_name):
             lengths = {path: _common_ending(name, path) for path in self._paths}
@@ -102,7 +102,7 @@ class _Paths:
                 return found[0]
         raise diffs.error(change.where, f"The reference has no file `{change.old_name}`. Make the diff again.")
 
-    def created(self, change: diffs.Change) -> str:
+    def created(self, change: diffs.FileDiff) -> str:
         path = self._beside_another(change.new_name) or self._by_own_name(change.new_name)
         if not path or ".." in path.split("/"):
             example = f"{min(self._languages, default='python')}/{change.new_name.rpartition('/')[2]}"

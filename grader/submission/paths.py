@@ -25,7 +25,7 @@ _SOURCE = re.compile(
 )
 
 
-def is_clutter(path: str) -> bool:
+def is_ignored(path: str) -> bool:
     """Whether tools left it behind: hidden files, caches, installed packages and compiled code."""
     parts = path.split("/")
     return any(part.startswith(".") or part in _CLUTTER for part in parts) or path.endswith((".pyc", ".class"))

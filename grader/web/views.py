@@ -12,7 +12,7 @@ from grader.model.result import LineComment, Result
 from grader.model.scheme import Item, ItemKind
 from grader.model.text import clip, escape_controls, format_points, format_signed_points
 from grader.reports import causes
-from grader.reports.html import is_in_place
+from grader.reports.html import matches_source
 from grader.storage.digests import digest
 from grader.web import edits
 
@@ -87,7 +87,7 @@ def held_reasons(row: GradeRow) -> list[Data]:
             "cases": escape_controls(", ".join(case.name for case in each.cases)) if len(each.cases) > 1 else "",
             "message": escape_controls(each.message),
         }
-        for each in causes.held(row.held[case] for case in row.undecided or row.held)
+        for each in causes.group_held(row.held[case] for case in row.undecided or row.held)
     ]
 
 
@@ -107,7 +107,7 @@ def outcome(result: Result | None) -> Data:
             "hidden": each.cases[0].hidden,
             "message": escape_controls(each.message),
         }
-        for each in causes.failures(result)
+        for each in causes.group_failures(result)
     ]
     evidence = {
         case.group: {
@@ -158,7 +158,7 @@ def comment(given: LineComment, texts: Mapping[str, str]) -> Data:
     """Return a comment on code, at the place that its line has now."""
     found = anchors.locate(given, texts)
     place = {"file": found.file, "line": found.line, "code": found.code}
-    return place | {"text": found.text, "in_place": is_in_place(found, texts.get(found.file))}
+    return place | {"text": found.text, "in_place": matches_source(found, texts.get(found.file))}
 
 
 def history_entry(change: MarkEvent, texts: Mapping[str, str], mark_before: Data) -> Data:

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from grader.cli.encoding import use_stand_ins
+from grader.cli.encoding import use_ascii_fallbacks
 from tests.support import cli
 
 
@@ -17,7 +17,7 @@ from tests.support import cli
 )
 def test_only_characters_that_the_encoding_lacks_are_replaced(encoding, written):
     stream = io.TextIOWrapper(io.BytesIO(), encoding)
-    use_stand_ins(stream)
+    use_ascii_fallbacks(stream)
     print("✓✗ a → b… café ж", end="", file=stream, flush=True)
     assert stream.buffer.getvalue().decode(encoding) == written
 

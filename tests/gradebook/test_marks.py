@@ -12,8 +12,9 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.marks import scheme_of
 from grader.gradebook.marksheet import MarkImporter
 from grader.gradebook.rows import GradedSubmission, RowBuilder, remember_replaced_scores
-from grader.intake.downloads import Attempt, Person
+from grader.model.attempts import Attempt
 from grader.model.errors import AuthorError
+from grader.model.people import Person
 from grader.model.result import Result, Verdict
 from grader.model.students import Student
 from tests.held import BLANK

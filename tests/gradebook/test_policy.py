@@ -17,12 +17,12 @@ from grader.gradebook.marks import scheme_of
 from grader.gradebook.marksheet import MarkImporter
 from grader.gradebook.policy_warnings import held_totals, unused_settings
 from grader.gradebook.rows import GradedSubmission, RowBuilder, remember_replaced_scores
+from grader.hosted import gradescope
 from grader.intake import downloads
 from grader.intake.roster import Roster
 from grader.intake.students import enrol
 from grader.model.errors import AuthorError
 from grader.model.result import CaseResult, Result, Verdict
-from grader.platforms import gradescope
 from grader.sheets import dated_rows
 from tests.support import write
 
@@ -433,12 +433,12 @@ def hosted(policy, attempts, due=None):
     entries, previous = [], []
     for time, score in attempts:
         metadata = {"created_at": time, "previous_submissions": previous, "users": [{"assignment": {"due_date": due}}]}
-        history = gradescope.History.read(metadata, policy)
+        history = gradescope.SubmissionHistory.read(metadata, policy)
         if policy.attempts and len(history.scores) >= policy.attempts:
             fields = gradescope.over_the_limit(history, policy)
         else:
             result = replace(scored(score), late_penalty=history.late_penalty(policy, Fraction(10)))
-            fields = gradescope.results(result, history.scores, policy, history.own_due(policy))
+            fields = gradescope.build_results(result, history.scores, policy, history.own_due(policy))
         previous.append({"submission_time": time, "score": fields["score"], "results": fields})
         entries.append({":created_at": time, ":score": fields["score"], ":results": fields})
     return entries

@@ -4,7 +4,8 @@ import shutil
 import pytest
 
 from grader import submission
-from grader.platforms.autolab import name_by_content, output
+from grader.hosted.autolab import format_output
+from grader.platforms.autolab import name_by_content
 from tests.support import write
 
 PYTHON = "import math\n\ndef f(n):\n    return n + 1\n"
@@ -69,6 +70,6 @@ def test_a_file_in_a_download_is_renamed_only_on_evidence(section, name, content
 
 
 def test_the_last_line_holds_the_score(result_with):
-    lines = output(result_with("7.5"), "Part 1").splitlines()
+    lines = format_output(result_with("7.5"), "Part 1").splitlines()
     assert lines[-2] == "Score: 7.5 / 10"
     assert json.loads(lines[-1]) == {"scores": {"Part 1": 7.5}}

@@ -4,7 +4,7 @@ import pytest
 
 from grader.exports.uploads import Uploader
 from grader.model.errors import AuthorError
-from grader.sheets import sheet as sheets
+from grader.sheets.reader import read_sheet
 from tests.support import write
 
 
@@ -38,11 +38,11 @@ def test_what_surrounds_a_roster_is_not_a_student(section, roster):
 
 def test_a_fence_leaves_row_numbers_and_quoted_code_alone(tmp_path):
     path = write(tmp_path, {"m.csv": '```\na,b\n1,"Try\n```\nx\n```"\n```\n'}) / "m.csv"
-    sheet = sheets.read(path, lambda cells, _: cells == ["a", "b"], "")
+    sheet = read_sheet(path, lambda cells, _: cells == ["a", "b"], "")
     [(where, row)] = sheet.body()
     assert where.line == 3
     assert row == ["1", "Try\n```\nx\n```"]
-    assert sheet.encoded().startswith(b"a,b")
+    assert sheet.to_csv().startswith(b"a,b")
 
 
 @pytest.mark.parametrize("heading", ["UT EID", "Andrew ID", "NetID", "campus_id", "UID", "Student Net ID"])

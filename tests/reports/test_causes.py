@@ -4,14 +4,14 @@ import pytest
 
 from grader.judge.output import last_output
 from grader.model.observation import StepOutcome
-from grader.reports.causes import failures
+from grader.reports.causes import group_failures
 from tests.support import need_program, need_system, write
 
 NOISE = "".join(f"step {number}\n" for number in range(40))
 
 
 def titles(result):
-    return [failure.title for failure in failures(result)]
+    return [failure.title for failure in group_failures(result)]
 
 
 @pytest.mark.parametrize(
@@ -72,13 +72,13 @@ def test_a_c_drivers_last_words_are_shown_however_it_ends(course):
 def test_a_programs_failures_are_merged_only_if_they_are_the_same(course, source, sizes):
     expected = "Hello\\n" if "Welcome" in source else ""
     course.define("", "\n".join(f'- {{stdin: {word}, stdout: "{expected}{word}"}}' for word in "abc"))
-    assert [len(failure.cases) for failure in failures(course.grade(source))] == sizes
+    assert [len(failure.cases) for failure in group_failures(course.grade(source))] == sizes
 
 
 def test_one_causes_many_failures_neither_hide_another_nor_fill_the_page(course):
     course.define("", "\n".join(f"- {{stdin: '{number}', stdout: '{number}'}}" for number in range(15)))
     result = course.grade("number = int(input())\nif number < 14: print(-1 - number)")
-    found = failures(result)
+    found = group_failures(result)
     assert found[1].cases[0].feedback.reason == "There is nothing in the output."
     assert [len(failure.cases) for failure in found] == [1] * 11 + [4]
     assert found[-1].title == "G: 4 cases fail, such as this one"

@@ -55,7 +55,9 @@ def test_a_held_case_is_not_shown_as_something_to_fix(plan):
 
 
 def test_the_overview_lists_held_cases_and_not_as_mistakes(plan):
-    page = overview.render(overview.Class("Task", [overview.Line("ann", "", "held", result_of(plan, HELD))], []))
+    page = overview.render(
+        overview.ClassOverview("Task", [overview.StudentSummary("ann", "", "held", result_of(plan, HELD))], [])
+    )
     assert f"&lt;b&gt;{SECRET}" in page
     assert "Nothing failed." in page
 

@@ -5,10 +5,10 @@ from fractions import Fraction
 
 import pytest
 
+from grader.hosted.feedback import failures_text
 from grader.model.errors import AuthorError
 from grader.model.result import CaseResult, Feedback, Result, Verdict
-from grader.platforms.feedback import failures_text
-from grader.reports import html, prose, terminal
+from grader.reports import html, markup, terminal
 from tests.support import need_program
 
 REPORTS = pytest.mark.parametrize("render", [terminal.render, html.render, failures_text])
@@ -102,7 +102,7 @@ def test_staff_see_the_isolation(render):
     ],
 )
 def test_backticks_in_quoted_data_stay(text):
-    assert prose.quoted(text) == text
+    assert markup.backticks_to_quotes(text) == text
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from grader.intake.roster import Roster
 from grader.model.errors import AuthorError, UsageError
-from grader.sheets import delimited, sheet, tables, workbooks
+from grader.sheets import delimited, reader, tables, workbooks
 
 
 @pytest.fixture
@@ -93,7 +93,7 @@ def people(path):
 def test_valid_csv_is_split_as_the_csv_module_splits_it(rows, delimiter, quoting):
     csv.writer(text := io.StringIO(), delimiter=delimiter, quoting=quoting, lineterminator="\n").writerows(rows)
     expected = csv.reader(io.StringIO(text.getvalue()), delimiter=delimiter)
-    assert list(delimited.split(text.getvalue(), delimiter)) == [delimited.Row(row) for row in expected]
+    assert list(delimited.split_rows(text.getvalue(), delimiter)) == [delimited.CsvRow(row) for row in expected]
 
 
 @pytest.mark.parametrize(
@@ -284,7 +284,7 @@ def test_a_workbook_with_a_far_cell_is_refused(save, corner, message):
 
 def test_a_file_over_the_size_limits_is_refused(save):
     with pytest.raises(UsageError, match="larger than a sheet may be, which is 20 MB"):
-        read(save(b"student,score\n".ljust(sheet.MAX_BYTES + 1)))
+        read(save(b"student,score\n".ljust(reader.MAX_BYTES + 1)))
     with pytest.raises(UsageError, match="more than 2,000,000 cells"):
         read(save("student,score\n" + "a,1\n" * 1_000_000))
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:

@@ -3,16 +3,14 @@ import gzip
 import io
 import tarfile
 import zipfile
-from importlib import import_module
 
 import pytest
 
 from grader.languages.files import working_files
-from grader.submission import archives, read
+from grader.submission import archives, read, reader
 from tests.submission.test_finding import GOOD, tarred, zipped
 from tests.support import cli, write
 
-reading = import_module("grader.submission.read")
 MB = 2**20
 
 
@@ -62,20 +60,20 @@ def test_generated_files_give_way_to_code_and_data(read_packed):
 
 
 def test_source_wins_and_then_small_files(read_packed, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_KEPT_BYTES", 100)
+    monkeypatch.setattr(reader, "MAX_KEPT_BYTES", 100)
     submission = read_packed({"a.bin": bytes(45), "b.txt": bytes(10), "c.txt": bytes(20), "main.py": bytes(60)})
     assert list(submission.files) == ["b.txt", "c.txt", "main.py"]
 
 
 def test_an_inner_archive_may_be_larger_than_what_is_kept(read_packed, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_KEPT_BYTES", 100)
+    monkeypatch.setattr(reader, "MAX_KEPT_BYTES", 100)
     inner = zipped({"demo.mp4": bytes(range(256)), "main.py": GOOD})
     assert read_packed({"inner.zip": inner}).files == {"inner.zip/main.py": GOOD}
 
 
 @pytest.mark.parametrize("bomb", [gzip.compress(bytes(2 * MB)), tarred({"big": bytes(2 * MB)})], ids=["gz", "tgz"])
 def test_a_stream_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch, bomb):
-    monkeypatch.setattr(reading, "MAX_BYTES", MB)
+    monkeypatch.setattr(reader, "MAX_BYTES", MB)
     folder = write(tmp_path, {"bomb.gz": bomb, "main.py": GOOD})
     assert "unpacks to more than 1 MB" in read(folder / "bomb.gz").problem
     assert read(folder).files == {"main.py": GOOD}
@@ -83,7 +81,7 @@ def test_a_stream_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch, 
 
 
 def test_archives_side_by_side_share_the_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_BYTES", MB)
+    monkeypatch.setattr(reader, "MAX_BYTES", MB)
     files = {f"{number}.gz": gzip.compress(bytes(MB // 2)) for number in range(3)}
     submission = read(write(tmp_path, files | {"work.tgz": tarred({"main.py": GOOD})}))
     assert submission.files == {"work.tgz/main.py": GOOD}
@@ -91,14 +89,14 @@ def test_archives_side_by_side_share_the_limit(tmp_path, monkeypatch):
 
 def test_too_many_files_to_list_are_refused(tmp_path, monkeypatch):
     archive = write(tmp_path, {"a.zip": zipped({f"{number}.txt": b"" for number in range(11)})}) / "a.zip"
-    monkeypatch.setattr(reading, "MAX_LISTED", 10)
+    monkeypatch.setattr(reader, "MAX_LISTED", 10)
     assert "more than 10 files" in read(archive).problem
     monkeypatch.setattr(archives, "_LONGEST_DIRECTORY", 100)
     assert "too many files" in read(archive).problem
 
 
 def test_a_tar_of_endless_clutter_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_BYTES", MB)
+    monkeypatch.setattr(reader, "MAX_BYTES", MB)
     archive = tarred({f".cache/{number}": b"" for number in range(300)})
     assert "too many files" in read(write(tmp_path, {"a.tgz": archive}) / "a.tgz").problem
 

@@ -8,11 +8,9 @@ from pathlib import Path
 from grader.model.errors import UsageError
 from grader.model.submission import Submission
 from grader.model.text import describe_left_out, format_size
-from grader.submission import choosing
-from grader.submission.listing import MAX_LISTED, File, Unusable, disk_file, list_archive, list_folder
-from grader.submission.paths import ARCHIVE_SUFFIXES, is_clutter, safe_path
-
-__all__ = ["ARCHIVE_SUFFIXES", "MAX_BYTES", "is_clutter", "read", "read_parts", "safe_path"]
+from grader.submission import selection
+from grader.submission.listing import MAX_LISTED, InvalidSubmission, ListedFile, disk_file, list_archive, list_folder
+from grader.submission.paths import ARCHIVE_SUFFIXES
 
 MAX_FILES = 2000  # that are kept
 MAX_KEPT_BYTES = 64 * 2**20
@@ -43,7 +41,7 @@ def read_parts(parts: Mapping[str, Path], exclude: Collection[Path] = ()) -> Sub
             else:
                 files.append(disk_file(name, path))
         return _Reader().read(files)
-    except Unusable as error:
+    except InvalidSubmission as error:
         return Submission("", problem=str(error))
     except OSError as error:  # The machine's fault, so not a zero.
         raise UsageError(f"Cannot read `{error.filename}`: {error.strerror}.") from None
@@ -60,13 +58,15 @@ def _read_file(name: str, path: Path) -> Submission:
         stream = opened if opened.seekable() else io.BytesIO(opened.read(MAX_BYTES + 1))
         length = stream.seek(0, os.SEEK_END)
         if length > MAX_BYTES:
-            raise Unusable(f"The submission is larger than {format_size(MAX_BYTES)}. Hand in only your own work.")
+            raise InvalidSubmission(
+                f"The submission is larger than {format_size(MAX_BYTES)}. Hand in only your own work."
+            )
         stream.seek(0)
         has_magic = stream.read(4).startswith(_MAGIC)
         stream.seek(0)
         if has_magic or name.lower().endswith(ARCHIVE_SUFFIXES):
             return _Reader(outermost=name).read(list_archive(stream, name, "", MAX_BYTES, MAX_LISTED))
-        return _Reader().read([File(name, length, lambda: stream)])
+        return _Reader().read([ListedFile(name, length, lambda: stream)])
 
 
 class _Reader:
@@ -77,7 +77,7 @@ class _Reader:
         self._notes: set[str] = set()
         self._room_for_archives = MAX_BYTES
 
-    def read(self, listed: list[File]) -> Submission:
+    def read(self, listed: list[ListedFile]) -> Submission:
         files = self._open_archives(listed, depth=1 if self._outermost else 0)
         contents: dict[str, bytes] = {}
         for file in self._choose(files, MAX_KEPT_BYTES):
@@ -86,7 +86,7 @@ class _Reader:
                 self._notes.add(f"The archive holds two different files called {file.name}; the first was taken.")
         return Submission("", dict(sorted(contents.items())), tuple(sorted(self._notes)))
 
-    def _open_archives(self, listed: list[File], depth: int) -> list[File]:
+    def _open_archives(self, listed: list[ListedFile], depth: int) -> list[ListedFile]:
         """The plain files, with those of each archive in place of it."""
         plain = []
         archives = []
@@ -108,7 +108,7 @@ class _Reader:
             members += self._members(archive, sharing=len(archives))
         return plain + self._open_archives(members, depth + 1)
 
-    def _is_archive(self, file: File) -> bool:
+    def _is_archive(self, file: ListedFile) -> bool:
         if file.name.lower().endswith(ARCHIVE_SUFFIXES):
             return True
         if "." in file.name.rpartition("/")[2]:
@@ -116,7 +116,7 @@ class _Reader:
         start = self._contents(file, 4)
         return start is not None and start.startswith(_MAGIC)
 
-    def _members(self, archive: File, sharing: int) -> list[File]:
+    def _members(self, archive: ListedFile, sharing: int) -> list[ListedFile]:
         """Archives side by side get equal shares of the limits, so that many bombs cost no more than one."""
         data = self._contents(archive, archive.size)
         if data is None:
@@ -124,27 +124,27 @@ class _Reader:
         most_bytes = max(MAX_BYTES // sharing, archive.size)
         try:
             return list_archive(io.BytesIO(data), archive.name, archive.name + "/", most_bytes, MAX_LISTED // sharing)
-        except Unusable as error:
+        except InvalidSubmission as error:
             self._notes.add(f"{archive.name} was left out. {error}")
             return []
 
-    def _choose(self, files: list[File], room: int) -> list[File]:
-        few = choosing.within_count(files, MAX_FILES)
+    def _choose(self, files: list[ListedFile], room: int) -> list[ListedFile]:
+        few = selection.within_count(files, MAX_FILES)
         self._note_left_out(files, few, f"Only {MAX_FILES:,} files of a submission are read")
-        small = choosing.within_size(few, room)
+        small = selection.within_size(few, room)
         self._note_left_out(few, small, f"Only {format_size(room)} of a submission's files are read")
         return small
 
-    def _note_left_out(self, files: list[File], kept: list[File], reason: str) -> None:
+    def _note_left_out(self, files: list[ListedFile], kept: list[ListedFile], reason: str) -> None:
         names = [file.name for file in set(files) - set(kept)]
         if names:
             self._notes.add(f"{reason}, so {describe_left_out(names)}.")
 
-    def _contents(self, file: File, length: int) -> bytes | None:
+    def _contents(self, file: ListedFile, length: int) -> bytes | None:
         """None if it lies in an inner archive that is damaged: the other files still count."""
         try:
             return file.read(length)
-        except Unusable as error:
+        except InvalidSubmission as error:
             if file.archive == self._outermost:
                 raise
             self._notes.add(f"{file.name} was left out. {error}")

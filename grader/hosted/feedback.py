@@ -3,7 +3,7 @@
 from grader.model import holds
 from grader.model.result import Result
 from grader.model.text import escape_controls, format_points
-from grader.reports import causes, prose
+from grader.reports import causes, markup
 
 _MAX_FAILURES = 25
 
@@ -18,8 +18,8 @@ def held_banner(result: Result) -> str:
 
 
 def failures_text(result: Result) -> str:
-    result = prose.with_quotes(result)
-    failed = causes.with_hints_once(causes.failures(result)[:_MAX_FAILURES])
-    failures = [*causes.held(result.held)[:_MAX_FAILURES], *failed]
+    result = markup.with_quotes(result)
+    failed = causes.deduplicate_hints(causes.group_failures(result)[:_MAX_FAILURES])
+    failures = [*causes.group_held(result.held)[:_MAX_FAILURES], *failed]
     paragraphs = [f"{failure.title}\n{failure.message}".strip() for failure in failures]
     return escape_controls("\n\n".join(paragraphs))

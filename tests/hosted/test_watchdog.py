@@ -3,14 +3,14 @@ import time
 
 import pytest
 
-from grader.hosted.job import reserve, watchdog
+from grader.hosted.job import safety_margin, watchdog
 
 LONG = 120  # seconds; only a broken watchdog makes a test wait for it
 
 
 @pytest.mark.parametrize(("limit", "seconds"), [(10, 5), (180, 18), (600, 60), (2400, 60)])
 def test_part_of_the_limit_is_kept_back(limit, seconds):
-    assert reserve(limit) == seconds
+    assert safety_margin(limit) == seconds
 
 
 def test_work_that_ends_in_time_is_left_alone():

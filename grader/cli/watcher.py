@@ -7,12 +7,12 @@ from contextlib import suppress
 
 import click
 
-from grader.cli.console import Status, complain
+from grader.cli.console import ExitStatus, echo_error
 from grader.engine import Options
 from grader.engine.grading import Partial
 from grader.model.errors import GraderError, UsageError
 from grader.model.result import Result, Verdict
-from grader.reports import causes, prose, terminal
+from grader.reports import causes, markup, terminal
 
 _LOOK_INTERVAL = 0.2  # seconds
 
@@ -24,7 +24,7 @@ class Watcher:
         cancel: Callable[[], None],
         close: Callable[[], None],
         read: Callable[[], object],
-        publish: Callable[[Result], Status],
+        publish: Callable[[Result], ExitStatus],
     ) -> None:
         """`read` gives the student's files. Another thread calls it, and `cancel`, during a check."""
         self._check = check
@@ -36,7 +36,7 @@ class Watcher:
         self._so_far: Callable[[], Result] | None = None
         self._is_outdated = False
 
-    def watch(self, options: Options) -> Status:
+    def watch(self, options: Options) -> ExitStatus:
         """Returns the status of the last whole check, after Ctrl-C."""
         status = None
         try:
@@ -45,7 +45,7 @@ class Watcher:
                     status = self._publish(result)
                     failed = frozenset((case.group, case.name) for case in result.cases if case.failed)
                     options = options._replace(first=failed)
-                    complain("Watching for changes. Ctrl-C ends it.")
+                    echo_error("Watching for changes. Ctrl-C ends it.")
                     while not self._has_changed():
                         time.sleep(_LOOK_INTERVAL)
                 click.clear()
@@ -91,9 +91,9 @@ class Watcher:
             if self._is_outdated:
                 self._cancel()  # Again and again, because it only reaches what is running at that moment.
             elif self._so_far:
-                for failure in causes.failures(prose.with_quotes(self._so_far().for_student())):
+                for failure in causes.group_failures(markup.with_quotes(self._so_far().for_student())):
                     case = failure.cases[0]
                     key = case.verdict, case.feedback.cause, causes.symptom(case)
                     if case.verdict is not Verdict.SKIPPED and key not in shown:
                         shown.add(key)
-                        complain(click.unstyle("\n".join(terminal.failure_lines(failure, ""))))
+                        echo_error(click.unstyle("\n".join(terminal.failure_lines(failure, ""))))

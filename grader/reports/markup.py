@@ -32,10 +32,12 @@ def pieces(text: str) -> Iterator[tuple[str, bool]]:
 
 def with_quotes(result: Result) -> Result:
     """Return the result for plain text, in which a beginner would take a backtick for a part of the code."""
-    return replace(result, cases=tuple(map(_case_with_quotes, result.cases)), notes=tuple(map(quoted, result.notes)))
+    return replace(
+        result, cases=tuple(map(_case_with_quotes, result.cases)), notes=tuple(map(backticks_to_quotes, result.notes))
+    )
 
 
-def quoted(text: str) -> str:
+def backticks_to_quotes(text: str) -> str:
     return "".join(f"‘{piece}’" if is_code else piece for piece, is_code in pieces(text))
 
 
@@ -43,8 +45,8 @@ def _case_with_quotes(case: CaseResult) -> CaseResult:
     said = case.feedback
     if "`" not in said.reason + said.advice + case.hint:
         return case
-    feedback = said._replace(reason=quoted(said.reason), advice=quoted(said.advice))
-    return replace(case, feedback=feedback, hint=quoted(case.hint))
+    feedback = said._replace(reason=backticks_to_quotes(said.reason), advice=backticks_to_quotes(said.advice))
+    return replace(case, feedback=feedback, hint=backticks_to_quotes(case.hint))
 
 
 def named_lines(feedback: Feedback, sources: Mapping[str, str]) -> list[Location]:

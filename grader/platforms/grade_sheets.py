@@ -7,15 +7,16 @@ from fractions import Fraction
 from pathlib import Path
 
 from grader.model.errors import UsageError, suggest
+from grader.model.normalization import normalize_text
 from grader.model.people import Person, RosterEntry
 from grader.model.text import format_points, pluralize
-from grader.sheets.sheet import Sheet, plain
+from grader.sheets.sheet import Sheet
 
 _NUMBER = re.compile(r"[0-9]{1,9}([.,][0-9]{1,9})?(e[-+][0-9]{1,2})?")
 
 
 @dataclass(frozen=True)
-class Grade:
+class UploadGrade:
     person: Person
     member: RosterEntry | None
     score: Fraction | None  # None until it is final
@@ -40,12 +41,12 @@ class Upload:
 
 def number(cell: str) -> Fraction | None:
     """Return the number in a cell, which may have a decimal comma, or None if it holds anything else."""
-    cell = plain(cell)
+    cell = normalize_text(cell)
     return Fraction(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
 
 
 def unclear_column(sheet: Sheet, wanted: str) -> UsageError:
-    advice = suggest(wanted, sheet.rows[sheet.top])
+    advice = suggest(wanted, sheet.header)
     return UsageError(f"It is not clear which column of {sheet.path} takes the grade. Name it with --column. {advice}")
 
 
@@ -59,7 +60,7 @@ def check_maximum(stated: str, out_of: Fraction, warnings: list[str]) -> None:
 
 
 def scores_to_enter(
-    sheet: Sheet, column: int, grades: Sequence[Grade], warnings: list[str]
+    sheet: Sheet, column: int, grades: Sequence[UploadGrade], warnings: list[str]
 ) -> dict[RosterEntry, Fraction]:
     """Return the final scores of the students in the sheet, except where a cell holds a word, like EX for excused."""
     scores = {}
