@@ -16,6 +16,7 @@ from grader.authoring.provided import write_provided
 from grader.engine import Grader, Plan
 from grader.engine.options import VERDICTS_ONLY
 from grader.engine.plan import public_plan
+from grader.frameworks import default_framework
 from grader.groups.kind import kind_of
 from grader.hooks.client import Hooks
 from grader.languages import language_of
@@ -149,7 +150,7 @@ def _freeze(plan: Plan) -> BundleData:
 def _add_extras(out: Path, assignment: Assignment, entry: Entry) -> None:
     language = language_of(entry)
     tools = [tool for tool in language.toolchain(assignment, entry._replace(hidden_build="")) if tool != PYTHON]
-    for_suites = " ".join(language.framework.debian_packages) if assignment.has_suites else ""
+    for_suites = " ".join(default_framework(language).debian_packages) if assignment.has_suites else ""
     github_steps = language.github_steps
     for tool in tools:
         github_steps = github_steps.replace(f"@{tool.program}@", tool.version or tool.usual_version)

@@ -50,6 +50,7 @@ _WITHOUT_LINUX = (
 def doctor() -> ExitStatus:
     """Show how well this machine confines student code, and test each language."""
     from grader.engine import selftest
+    from grader.frameworks import default_framework
     from grader.languages import language_named, language_names
 
     level, refusals = selftest.strongest_level()
@@ -72,7 +73,7 @@ def doctor() -> ExitStatus:
         echo(f"{_MARKS[trial.works]} {name}: {escape_controls(trial.detail)}")
         if not trial.works:
             status = ExitStatus.GRADER_FAULT
-        for framework, tests in language.framework.samples.items():
+        for framework, tests in default_framework(language).samples.items():
             try:
                 trial = selftest.try_suite(name, language.sample, tests, level)
             except NotInstalled as error:

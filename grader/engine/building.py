@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grader.frameworks import SuiteRunners
 from grader.groups.context import BuiltSubmission, Checks
 from grader.groups.kind import kind_of
 from grader.languages import Located, Runner, language_of
@@ -37,6 +38,7 @@ class Builder:
         self.checks = Checks(assignment)
         self._typical = typical_conditions(assignment)
         self._runners: dict[str, Runner] = {}
+        self._suite_runners = SuiteRunners()
         self._level_works = False
         self._last: BuiltSubmission | None = None
         self._linters: Linters | None = None
@@ -45,6 +47,7 @@ class Builder:
         self._last = None
         if self._linters:
             self._linters.close()
+        self._suite_runners.close()
         while self._runners:
             self._runners.popitem()[1].close()
 
@@ -96,6 +99,7 @@ class Builder:
         if self._last and self._last.submission is submission:
             return self._last
         self._last = None
+        self._suite_runners.reset()
         self._last = self._program(
             submission, entry, self._runner(entry).build(submission, located.path, self._typical)
         )
@@ -105,6 +109,7 @@ class Builder:
         """For cases that use other files of a submission whose code cannot be run."""
         entry = self.assignment.entries[0]
         self._last = None
+        self._suite_runners.reset()
         self._runner(entry).build_without_entry(submission, problem)
         return self._program(submission, entry, Build(problem))
 
@@ -121,6 +126,7 @@ class Builder:
             self.checks,
             confined,
             self._open_linters,
+            self._suite_runners,
         )
 
     def _open_linters(self) -> "Linters":

@@ -7,11 +7,12 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
+from grader.frameworks import FRAMEWORKS, SuiteRunners, default_framework
+from grader.frameworks.framework import Framework, SuiteRunner
 from grader.hooks.client import Hooks
 from grader.hooks.messages import StepInputs
 from grader.judge.crashes import CrashExplainer
 from grader.languages import Feature, Language, Runner
-from grader.languages.language import PYTEST, Framework
 from grader.model.assignment import Assignment, Entry, GeneratorCall
 from grader.model.budget import Budget
 from grader.model.checkers import Fault, Run
@@ -49,12 +50,12 @@ class ParseContext(NamedTuple):
             self.problems.add(node.where, f"{what} cannot run on the {language} entry. {advice}")
 
     def framework(self, node: Node) -> Framework:
-        """That of the assignment's suites. Raises an error at `node` if its languages have different ones."""
-        by_suffix = {language.framework.suffix: name for name, language in self.languages.items()}
-        if len(by_suffix) > 1:
-            both = " and the ".join(by_suffix.values())
+        """Return the test framework of the assignment's languages. Raise an error at `node` if they differ."""
+        languages = {default_framework(language): name for name, language in self.languages.items()}
+        if len(languages) > 1:
+            both = " and the ".join(languages.values())
             raise node.error(f"The same tests cannot run on both the {both} entry. Make an assignment for each.")
-        return next((language.framework for language in self.languages.values()), PYTEST)
+        return next(iter(languages), FRAMEWORKS["pytest"])
 
 
 class Solutions(Protocol):
@@ -181,6 +182,7 @@ class BuiltSubmission:
     checks: Checks
     confined: bool
     linters: Callable[[], "Linters"]
+    suite_runners: SuiteRunners
     budget: Budget = field(default_factory=Budget)
     _kept: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
     _keeping: threading.Lock = field(default_factory=threading.Lock, init=False, repr=False)
@@ -192,6 +194,10 @@ class BuiltSubmission:
                 self._kept[key] = find_out()
             found: T = self._kept[key]
             return found
+
+    def suite_runner(self, framework: Framework) -> SuiteRunner:
+        """Return what runs that framework's suites on this submission."""
+        return self.suite_runners.get(framework, self.runner)
 
     @cached_property
     def accidents(self) -> CrashExplainer:

@@ -7,7 +7,6 @@ from enum import Flag, auto
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-from grader.frameworks.framework import Listener, StandIns, SuiteRun
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Entry, RunSettings
 from grader.model.errors import UsageError
@@ -19,7 +18,6 @@ from grader.sandbox import Isolation, Sandbox
 
 if TYPE_CHECKING:
     from grader.languages.toolchains import Tool
-    from grader.model.suites import Suite
 
 
 class Feature(Flag):
@@ -31,8 +29,8 @@ class Feature(Flag):
     SCRIPTS = auto()  # Evidence can run a script beside a submission.
     MUTANTS = auto()
     DOCTESTS = auto()  # Its harness can `execute` a statement of Python.
-    SUITES = auto()  # It runs a course's tests in their own framework.
-    STAND_INS = auto()  # Its objects can be used from Python as if they were there.
+    SUITES = auto()  # Its framework can run a course's tests on it.
+    PROXIES = auto()  # Its objects can be used from Python as if they were there.
     NATIVE = auto()  # A case can name another program of the build, and have a crash traced or its memory checked.
     STUDENT_TESTS = auto()  # It runs a student's tests on a solution that they cannot read.
 
@@ -57,32 +55,6 @@ class Sample(NamedTuple):
 
     entry: str
     source: str
-
-
-class Framework(NamedTuple):
-    """How the suites that test a language are written."""
-
-    suffix: str
-    in_folders: tuple[str, ...]  # the patterns of the test files in a folder
-    not_tests: tuple[str, ...]  # the names of files that only set tests up
-    what_a_test_is: str
-    distributions: tuple[str, ...] = ()  # of Python, which it needs
-    debian_packages: tuple[str, ...] = ()
-    has_optional_audit: bool = True  # A group can switch it off, with `same_process`.
-    needs_entry: bool = (
-        True  # Otherwise the tests of other files are run even if the entry is missing, or does not build.
-    )
-    # For `grader doctor`, by name: a file whose first test passes on `Language.sample`, and whose second does not.
-    samples: Mapping[str, tuple[str, str]] = {}
-
-
-PYTEST = Framework(
-    suffix=".py",
-    in_folders=("**/test*.py", "**/*_test.py"),
-    not_tests=("conftest.py", "__init__.py"),
-    what_a_test_is="A test is a function or method whose name starts with `test`.",
-    distributions=("pytest", "pytest-timeout"),
-)
 
 
 class Runner(ABC):
@@ -113,20 +85,6 @@ class Runner(ABC):
         """Start a script of the assignment's, which may load the submission. Needs `Feature.SCRIPTS`."""
         raise NotImplementedError
 
-    def suite_run(self, suite: "Suite", conditions: RunSettings, slot: int) -> SuiteRun:
-        """A run of the course's tests, which the runner keeps and closes. Needs `Feature.SUITES`."""
-        raise NotImplementedError
-
-    def solution_run(
-        self, tests: "Suite", solution: Submission, path: str, conditions: RunSettings, slot: int
-    ) -> SuiteRun:
-        """A run of a student's tests on the solution whose entry is at `path`. Needs `Feature.STUDENT_TESTS`."""
-        raise NotImplementedError
-
-    def stand_ins(self, instance: Instance, listener: Listener) -> StandIns:
-        """From now on the instance, which has loaded the code, serves only these. Needs `Feature.STAND_INS`."""
-        raise NotImplementedError
-
     def close(self) -> None:
         self.sandbox.close()
 
@@ -141,7 +99,7 @@ class Language(ABC):
     debian_packages: ClassVar[Mapping[str, str]] = {}  # that it needs, each with a program that it installs
     github_steps: ClassVar[str] = ""  # that install it in a workflow
     sample: ClassVar[Sample | None] = None
-    framework: ClassVar[Framework] = PYTEST
+    framework_name: ClassVar[str] = "pytest"  # that its suites are written for, as in `grader.frameworks.FRAMEWORKS`
 
     def entry_file(self, name: str) -> str:
         """The file that `name` means under `entry`. Raises `ValueError` with what is expected, if it means none."""
@@ -162,9 +120,7 @@ class Language(ABC):
         """Changes when the programs that build and run the code do. Nothing that was kept outlives that."""
         from grader.languages.packages import installed_versions
 
-        return installed_versions(
-            (*(self.framework.distributions if assignment.has_suites else ()), *assignment.packages)
-        )
+        return installed_versions(assignment.packages)
 
     def toolchain(self, assignment: Assignment, entry: Entry) -> "list[Tool]":
         """Return the programs that a platform must install, in the versions that this machine has."""

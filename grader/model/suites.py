@@ -3,11 +3,22 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 from grader.model.assignment import Limits
 from grader.model.errors import Location
 from grader.model.observation import StepOutcome
+
+
+@dataclass(frozen=True)
+class ReferenceInfo:
+    """What a framework records while it collects a suite on the reference, to run it on other code.
+
+    Each framework has a subclass. Its fields are stored as JSON, in student bundles and in the cache.
+    """
+
+
+Info = TypeVar("Info", bound=ReferenceInfo)
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,9 +27,13 @@ class Suite:
     files: Mapping[str, bytes]  # those, and all else that they may need, by path
     select: str = ""
     same_process: bool = False
-    # What the language learnt from collecting it on the reference, as plain data. None while it does so.
-    knowledge: Mapping[str, Any] | None = None
+    info: ReferenceInfo | None = None  # None while it runs on the reference, and for a student's own tests
     counted: tuple[str, ...] = ()  # the ids of the tests that are cases
+
+    def info_as(self, kind: type[Info]) -> Info | None:
+        """Return `info`, typed as the subclass that the suite's framework records."""
+        assert self.info is None or isinstance(self.info, kind)
+        return self.info
 
 
 class After(StrEnum):
@@ -98,7 +113,7 @@ class CollectedSuite(NamedTuple):
 
     tests: tuple[Test, ...] = ()
     errors: tuple[TestOutcome, ...] = ()
-    knowledge: Mapping[str, Any] = {}
+    info: ReferenceInfo = ReferenceInfo()
     used_files: frozenset[str] = frozenset()
     skipped_files: tuple[str, ...] = ()
     listed_folders: frozenset[str] = frozenset()

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 import pytest
 
-from grader.frameworks.framework import Listener
+from grader.frameworks.pytest.direct import DirectStandIns, Listener
 from grader.groups.context import BuiltSubmission
 from grader.model.actions import Call, Execute, Get
 from grader.model.api import Attribute, Signature
@@ -22,7 +22,7 @@ class StandInCaller(Listener):
     def __init__(self, program: BuiltSubmission, instance: Instance) -> None:
         self.api = program.assignment.api
         self._program = program
-        self._stand_ins = program.runner.stand_ins(instance, self)
+        self._stand_ins = DirectStandIns(instance, self)
         self._action: Call | Get | Execute = Execute("")  # what a failure is told about
 
     def entry(self) -> Any:

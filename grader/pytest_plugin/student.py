@@ -32,7 +32,7 @@ def start(program: BuiltSubmission) -> Iterator[Any]:
     with program.runner.start(RunSettings(limits, hidden=True), 0) as instance:
         if failure := instance.prepare(program.assignment.setup_before(None)):
             pytest.fail(_message(program.accidents.judge_early(failure, limits)), pytrace=False)
-        if Feature.STAND_INS in program.language.features:
+        if Feature.PROXIES in program.language.features:
             caller = StandInCaller(program, instance)
             yield Student(caller) if caller.api else caller.entry()
         else:

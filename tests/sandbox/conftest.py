@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from grader.languages.language import PYTEST
+from grader.frameworks import FRAMEWORKS
 from grader.languages.packages import package_paths
 from grader.sandbox import cores
 from tests.support import ROOT, Course, need, need_system
@@ -40,7 +40,7 @@ def public_copy():
         shutil.copytree(
             next(Path(sysconfig.get_path("purelib")).glob("rungrader-*-info")), Path(folder, "rungrader-0.dist-info")
         )
-        for path in package_paths(PYTEST.distributions):
+        for path in package_paths(FRAMEWORKS["pytest"].distributions):
             (shutil.copytree if path.is_dir() else shutil.copy)(path, Path(folder, path.name))
         # That user cannot write bytecode here, so would compile the grader for every run.
         subprocess.run([SYSTEM_PYTHON, "-m", "compileall", "-q", "-x", "pygments/lexers/[^_p]", folder], check=True)

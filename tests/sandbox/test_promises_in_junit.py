@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.frameworks.junit import junit
+from grader.languages.java import junit
 from tests.support import need, need_program, write
 
 TESTS = """

@@ -21,7 +21,7 @@ _LIKELY = (
     "grader.groups.cases",
     "grader.groups.suites.judging",
     "grader.languages.python.runner",
-    "grader.frameworks.pytest.testing",
+    "grader.frameworks.pytest.runner",
     "grader.sandbox.fork_client",
     "importlib.metadata",
 )

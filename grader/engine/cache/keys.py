@@ -10,9 +10,9 @@ from typing import Any
 from grader.engine.building import typical_conditions
 from grader.engine.cache.results import CaseKeys, Keys
 from grader.engine.plan import Plan
+from grader.frameworks import tool_versions
 from grader.groups.context import Digests
 from grader.groups.kind import Case, kind_of
-from grader.languages import language_of
 from grader.languages.templates import Template
 from grader.model.assignment import Assignment, Entry
 from grader.model.errors import GraderError
@@ -85,7 +85,7 @@ def _surroundings(assignment: Assignment) -> tuple[object, ...]:
 
 def _tool_versions(assignment: Assignment, entry: Entry) -> str:
     try:
-        return language_of(entry).tool_versions(assignment, entry)
+        return tool_versions(assignment, entry)
     except GraderError:  # Only a submission in that language fails by it.
         return ""
 

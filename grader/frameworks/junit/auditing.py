@@ -1,11 +1,11 @@
 """Whether a pass can be believed: what the screening finds, and what Audit.java saw in a second run of the test."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from grader.frameworks.junit import classfiles, data, outlines, screening
 from grader.frameworks.junit.exchange import Answer
+from grader.frameworks.junit.info import JUnitInfo
 from grader.frameworks.junit.order import Address
 from grader.frameworks.junit.preparing import Prepared
 from grader.model.suites import Test, TestOutcome, TestStatus
@@ -13,14 +13,14 @@ from grader.model.suites import Test, TestOutcome, TestStatus
 _EVADES = "the code cannot be watched for a false `equals` or for reading the tests' files"
 
 
-def learn(reference: Prepared) -> dict[str, Any]:
-    """Return what an audit of other code must know of the reference, as plain data.
+def learn(reference: Prepared) -> JUnitInfo:
+    """Return what an audit of other code must know of the reference.
 
     A student bundle holds it, so it has no class of the reference's that the tests do not name.
     """
     words = set(re.findall(r"\w+", "\n".join(reference.sources.values())))
     stateful = [name for name in classfiles.with_fields(reference.classes) if outlines.is_named(name, words)]
-    return {"stateful": stateful, "libraries": sorted(_by_library(reference))}
+    return JUnitInfo(stateful=stateful, libraries=sorted(_by_library(reference)))
 
 
 def _by_library(prepared: Prepared) -> dict[str, str]:
@@ -29,10 +29,10 @@ def _by_library(prepared: Prepared) -> dict[str, str]:
     return screening.findings_by_library(own, provided, prepared.program["jars"])
 
 
-def screen(prepared: Prepared, knowledge: Mapping[str, Any]) -> str:
+def screen(prepared: Prepared, info: JUnitInfo) -> str:
     """Return what the screening finds, for staff, or nothing. A library that the reference uses is part of the task."""
     found = screening.findings_in_code(prepared.own_classes, prepared.tests.classes)
-    found += [use for library, use in _by_library(prepared).items() if library not in knowledge.get("libraries", ())]
+    found += [use for library, use in _by_library(prepared).items() if library not in info.libraries]
     if prepared.program["evades_audit"]:
         found.append(_EVADES)
     if not found:

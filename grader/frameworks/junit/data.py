@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 
-RESOURCES = ".class-path"  # in the working folder
+from grader.languages.java.junit import RESOURCES
+
 _LITERAL = re.compile(r'"/?(?:\./)?([^"\\\n]{1,200}?)/?"(\s*\+)?')
 _SHORTEST_START = 3  # characters of a name that the code completes
 _CODE = (".java", ".class", ".jar")

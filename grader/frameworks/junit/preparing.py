@@ -8,11 +8,13 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from grader.frameworks.junit import classfiles, data, junit, outlines
+from grader.frameworks.junit import classfiles, data, outlines
 from grader.frameworks.junit.classfiles import ClassFile
-from grader.frameworks.junit.junit import JUnit
+from grader.frameworks.junit.info import JUnitInfo
+from grader.languages.java import junit
 from grader.languages.java.compiling import STAND_INS, Compiled, Compiler
-from grader.model.submission import Submission
+from grader.languages.java.junit import JUnit
+from grader.languages.java.running import Code
 from grader.model.suites import After, Suite
 from grader.model.text import decode
 from grader.storage import cache
@@ -24,17 +26,6 @@ _TOO_LARGE = "The tests are too large or too deeply nested to compile."
 _WORD = re.compile(
     r""""{3}[\s\S]*?"{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'|//.*|/\*[\s\S]*?\*/|\w+"""
 )  # or a literal, or a comment
-
-
-class Code(NamedTuple):
-    """What is tested: a submission or, by a student's tests, a solution."""
-
-    submission: Submission
-    path: str  # of the entry; empty if there is none
-    compiled: Compiled  # as far as the entry needs. If that has failed, the tests get the classes that do without it.
-    files: Mapping[str, bytes]  # of its working folder
-    resources: Mapping[str, bytes]
-    is_solution: bool = False
 
 
 class CompiledTests(NamedTuple):
@@ -90,18 +81,19 @@ class Preparer:
 
     def prepare(self, suite: Suite, code: Code) -> Prepared:
         sources = {name: decode(text) for name, text in suite.files.items() if name.endswith(".java")}
-        if suite.knowledge:
-            roots = suite.knowledge["roots"]
+        info = suite.info_as(JUnitInfo)
+        if info:
+            roots = info.roots
         else:
             paths = [*suite.paths, *_named_in_settings(suite)]
             sources, roots = self._compiler.select_tests(code.submission, sources, paths, code.is_solution)
         frameworks = self._junit.needed_by(sources.values())
         compiled, unbuilt = self._with_roots(code, roots)
         classes = classfiles.read_all(compiled.program["classes"])
-        helpers = suite.knowledge["helpers"] if suite.knowledge else ()
+        helpers = info.helpers if info else []
         adapted = _with_other_names(sources, [name for name in helpers if name in classes])
         adapted |= {f"{root}.missing": _unusable(root) for root in roots if root not in classes}
-        tests = self._compile(adapted, compiled, classes, code.is_solution, bool(suite.knowledge))
+        tests = self._compile(adapted, compiled, classes, code.is_solution, bool(info))
 
         aliases = data.named(suite.files, sources.values())
         # Beside a student's tests lie their copies of the course's data, which must not replace a solution's unasked.
@@ -175,7 +167,7 @@ def _named_in_settings(suite: Suite) -> list[str]:
 def _working_files(code: Code, of_suite: Mapping[str, bytes]) -> dict[str, bytes]:
     """Return the working folder. Only the suite may configure JUnit, and its files win over the code's."""
     resources = {
-        f"{data.RESOURCES}/{name}": content for name, content in code.resources.items() if name not in of_suite
+        f"{junit.RESOURCES}/{name}": content for name, content in code.resources.items() if name not in of_suite
     }
     files = {name: content for name, content in {**code.files, **resources}.items() if not data.is_setting(name)}
     return files | dict(of_suite)

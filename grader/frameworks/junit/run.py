@@ -8,6 +8,7 @@ from functools import cached_property
 from grader.frameworks.framework import SuiteRun
 from grader.frameworks.junit import auditing, classfiles, data, listing, order, screening, selecting
 from grader.frameworks.junit.exchange import Answer, Exchange, Launcher
+from grader.frameworks.junit.info import JUnitInfo
 from grader.frameworks.junit.order import Address
 from grader.frameworks.junit.preparing import Prepared
 from grader.frameworks.junit.reports import Reports, wanted_by_line
@@ -42,9 +43,11 @@ class JUnitRun(SuiteRun):
         self._prepared = prepared
         self._limits = conditions.limits
         self._are_students = are_students
-        self._wanted = (
-            suite.knowledge["wanted"] if suite.knowledge else {} if are_students else wanted_by_line(prepared)
-        )
+        self._info = suite.info_as(JUnitInfo)
+        if self._info:
+            self._wanted = self._info.wanted
+        else:
+            self._wanted = {} if are_students else wanted_by_line(prepared)
         self._reports = Reports(prepared, self._wanted)
         self._exchange = Exchange(prepared, self._reports, jvms, slot, launcher, conditions.hidden)
         if are_students:
@@ -70,10 +73,15 @@ class JUnitRun(SuiteRun):
         tests = [test for test in listing.by_line(every) if is_selected(test.id)]
         with_tests = {Address.of(test).root.partition("$")[0] for test in every}
         helpers = [name for name in prepared.tests.classes if "$" not in name and name not in with_tests]
-        knowledge = {"roots": list(prepared.roots), "wanted": self._wanted, "helpers": helpers}
-        knowledge |= {"order": order.rows(every), **auditing.learn(prepared)}
+        info = replace(
+            auditing.learn(prepared),
+            roots=list(prepared.roots),
+            wanted=self._wanted,
+            helpers=helpers,
+            order=order.rows(every),
+        )
         used = {*prepared.sources, *data.settings(self._suite.files, self._suite.paths).values()}
-        return CollectedSuite(tuple(tests), tuple(errors), knowledge, frozenset(used))
+        return CollectedSuite(tuple(tests), tuple(errors), info, frozenset(used))
 
     def _list(self) -> tuple[list[Test], list[Answer]]:
         """Return the tests in JUnit's order, and the answer for each class.
@@ -119,8 +127,7 @@ class JUnitRun(SuiteRun):
 
     @cached_property
     def _order(self) -> order.Order:
-        knowledge = self._suite.knowledge
-        return knowledge.get("order", ()) if knowledge else order.rows(self._list()[0])
+        return self._info.order if self._info else order.rows(self._list()[0])
 
     def run(self, test: Test) -> TestOutcome:
         prepared = self._prepared
@@ -140,14 +147,14 @@ class JUnitRun(SuiteRun):
 
     def audit(self, test: Test) -> TestOutcome:
         """Screen the code. If the test has reached an `equals` or a data file in it, run it again under watch."""
-        prepared, knowledge = self._prepared, self._suite.knowledge or auditing.learn(self._prepared)
-        if found := prepared.history.screening(lambda: auditing.screen(prepared, knowledge)):
+        prepared, info = self._prepared, self._info or auditing.learn(self._prepared)
+        if found := prepared.history.screening(lambda: auditing.screen(prepared, info)):
             return TestOutcome(TestStatus.FAILED, message=found)
         if (test.id, test.after) in prepared.history.unsuspected:
             return TestOutcome(TestStatus.PASSED)
         limits = self._limits._replace(time=self._limits.time * _TIME_FOR_AUDIT)
-        outcome, answers = self._run_with_extras(test, limits, knowledge.get("stateful", []))
-        return auditing.judge(test, outcome, answers, prepared.data, is_reference=not self._suite.knowledge)
+        outcome, answers = self._run_with_extras(test, limits, info.stateful)
+        return auditing.judge(test, outcome, answers, prepared.data, is_reference=not self._info)
 
     def _run_with_extras(
         self, test: Test, limits: Limits, stateful: list[str] | None
@@ -155,7 +162,7 @@ class JUnitRun(SuiteRun):
         """Run a test and then, while nothing fails, the variants that only this code has and that count towards it."""
         answers = [self._run_after_earlier(test, Address.of(test), limits, stateful)]
         outcome = answers[0].outcome
-        if outcome.status is not TestStatus.PASSED or not self._suite.knowledge:
+        if outcome.status is not TestStatus.PASSED or not self._info:
             return outcome, answers
         pending = order.first_extras(test, self._order, self._suite.counted, selecting.matcher(self._suite.select))
         extras = 0

@@ -5,8 +5,8 @@ import os
 import zipfile
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from grader.frameworks.junit import junit
 from grader.frameworks.junit.classfiles import NATIVE, ClassFile
+from grader.languages.java import junit
 
 _MAX_NAMED = 5
 _JDK = ("java.", "javax.", "jdk.", "sun.", "com.sun.", "org.w3c.", "org.xml.", "org.ietf.", "netscape.")

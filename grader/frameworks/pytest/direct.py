@@ -2,10 +2,10 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
-from grader.frameworks.framework import Listener, StandIns
 from grader.frameworks.pytest.relay import Relay
 from grader.languages.python.harness.proxies.caller import Caller
 from grader.languages.python.harness.proxies.mirrors import name_of
@@ -16,7 +16,22 @@ from grader.protocol.instance import Instance
 _HANDING_OVER = {"op": "stand-ins", "usual_recursion": False, "guarded": False, "setup": [], "unread": ""}
 
 
-class DirectStandIns(Caller, StandIns):
+class Listener(ABC):
+    """What stand-ins ask of whoever uses them."""
+
+    @abstractmethod
+    def attribute(self, classes: Sequence[str], name: str, find: Callable[[], Any]) -> Any:
+        """What to give for an attribute of an object of these classes. `find` asks the instance for it."""
+
+    @abstractmethod
+    def explain(self, outcome: StepOutcome) -> str:
+        """A note for an exception that the code has raised."""
+
+    @abstractmethod
+    def fail(self, outcome: StepOutcome) -> NoReturn: ...
+
+
+class DirectStandIns(Caller):
     """Each request has the limits anew. Files and patches do not cross, and lists are shared for one call."""
 
     shares_between_calls = False

@@ -6,6 +6,7 @@ from itertools import zip_longest
 from typing import Any
 
 from grader.frameworks.pytest import reading
+from grader.frameworks.pytest.info import PytestInfo
 from grader.frameworks.pytest.reading import Report
 from grader.model.suites import After, CollectedSuite, Suite, Test, TestStatus
 
@@ -23,15 +24,17 @@ class Imported:
         self._selected = [str(each) for each in members["selected"]]
         self.errors = {str(dict(each)["file"]): reading.outcome_of(each) for each in members["errors"]}
         self._deferred = {str(name): reading.outcome_of(each) for name, each in members["deferred"].items()}
+        self.info = PytestInfo(ids=self._selected, stars=members.get("stars", {}), uses=list(members.get("uses", ())))
         self.collection = CollectedSuite(
             tests=tuple(map(reading.test_of, members["tests"])),
             errors=tuple(self.errors.values()),
-            knowledge={"ids": self._selected, "stars": members.get("stars", {}), "uses": list(members.get("uses", ()))},
+            info=self.info,
             used_files=frozenset(map(str, members["used"])),
             skipped_files=tuple(map(str, members["skipped"])),
             listed_folders=frozenset(map(str, members["listed"])),
         )
-        self._collected_ids = _match(suite.knowledge["ids"] if suite.knowledge else self._selected, self._selected)
+        reference = suite.info_as(PytestInfo) or self.info
+        self._collected_ids = _match(reference.ids, self._selected)
         self._extras = _assign_extras(set(self._collected_ids.values()), self._selected, suite.counted)
 
     @classmethod

@@ -49,8 +49,8 @@ class PlainRun:
             tests.close()
 
     def collect(self) -> CollectedSuite:
-        collection = self._imported(_Mode()).collection
-        return collection._replace(knowledge={**collection.knowledge, "modules": self._launcher.modules})
+        imported = self._imported(_Mode())
+        return imported.collection._replace(info=replace(imported.info, modules=self._launcher.modules))
 
     def run(self, test: Test) -> Report:
         try:
@@ -66,7 +66,7 @@ class PlainRun:
 
     def _needs_leniency(self, test: Test) -> bool:
         """Return whether pytest itself fails to import the test. The reference gets no leniency."""
-        if not self._suite.knowledge:
+        if not self._suite.info:
             return False
         if self._subject.hangs_on_import:  # Finding that out again would take another time limit.
             return True

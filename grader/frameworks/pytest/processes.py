@@ -8,6 +8,7 @@ from typing import Any
 
 from grader.frameworks.pytest import reading
 from grader.frameworks.pytest.imported import Imported
+from grader.frameworks.pytest.info import PytestInfo
 from grader.frameworks.pytest.reading import Report
 from grader.frameworks.pytest.subject import Subject
 from grader.languages.files import with_provided
@@ -39,7 +40,8 @@ class Launcher:
 
     def __init__(self, suite: Suite, subject: Subject, slot: Slot) -> None:
         self.slot = slot
-        self.modules: Modules = suite.knowledge["modules"] if suite.knowledge else _without_own(subject, suite)
+        info = suite.info_as(PytestInfo)
+        self.modules = info.modules if info else _without_own(subject, suite)
         self._suite = suite
         self._subject = subject
         # A copy of the solution beside the tests must not be what they test, or read.
@@ -61,7 +63,7 @@ class Launcher:
             entry=subject.entry,
             submitted=subject.submitted,
             autograder_files=[name for name in subject.student_files if name not in own and self._has_gradescope_paths],
-            is_listing=not suite.knowledge,
+            is_listing=not suite.info,
             **options,
         )
         limits = with_parent(with_pytest(limits))._replace(time=limits.time + _TIME_TO_IMPORT)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from grader.frameworks.framework import SuiteRun
 from grader.frameworks.pytest import reading
+from grader.frameworks.pytest.info import PytestInfo
 from grader.frameworks.pytest.processes import COLLECTED, ImportFailed, Launcher, SuiteProcess
 from grader.frameworks.pytest.reading import Report
 from grader.frameworks.pytest.relay import Relay, Transcript
@@ -55,7 +56,8 @@ class ProxyRun(SuiteRun):
         self._tests: SuiteProcess | None = None
         self._transcript = Transcript()  # of that process's import
         self._import_failure: Report | None = None
-        self._import_uses: list[str] | None = suite.knowledge["uses"] if suite.knowledge else None
+        self._info = suite.info_as(PytestInfo)
+        self._import_uses = self._info.uses if self._info else None
         self._code: _Code | None = None
         self._done: set[str] = set()  # with that instance
         self._limits = conditions.limits  # that it is held to
@@ -99,7 +101,7 @@ class ProxyRun(SuiteRun):
             return tests.imported.why_missing(test)
         for each, following in tests.imported.sequence(collected_id, test.after):
             self._start_clocks(tests, code, limits)
-            permitted = test.uses if self._suite.knowledge else None
+            permitted = test.uses if self._info else None
             tests.request(each, following, permitted=permitted)
             outcome = self._outcome(tests.process, code.relay.carry(tests.process), code.relay)
             if outcome.is_last:
@@ -157,7 +159,7 @@ class ProxyRun(SuiteRun):
         return self._tests, code
 
     def _start_code(self, test: Test | None, unread: bytes) -> _Code:
-        uses = test.uses if test and self._suite.knowledge else None
+        uses = test.uses if test and self._info else None
         if self._import_uses and _PLAIN_IMPORT in self._import_uses:
             imports_plainly: bool | None = True
         else:  # Within a test, the import's output may be what is looked at.
@@ -170,8 +172,8 @@ class ProxyRun(SuiteRun):
 
     def _import(self, relay: Relay) -> SuiteProcess:
         """Start a test process. Raises `ImportFailed` if it does not get as far as listing the tests."""
-        knowledge, tests_are_students = self._suite.knowledge, self._subject.is_solution
-        stars, permitted = (knowledge["stars"], knowledge["uses"]) if knowledge else (None, None)
+        info, tests_are_students = self._info, self._subject.is_solution
+        stars, permitted = (info.stars, info.uses) if info else (None, None)
         setup = ProxySetup(stars, permitted, relay.root, tests_are_students, list(self._subject.packages))._asdict()
         discounts_time = self._launcher.may_measure_time and not tests_are_students
         launch = Launch(("proxied", ""), preloaded=True)
@@ -187,8 +189,8 @@ class ProxyRun(SuiteRun):
         except BaseException:
             process.close()
             raise
-        if not knowledge:
-            self._import_uses = tests.imported.collection.knowledge["uses"]
+        if not info:
+            self._import_uses = tests.imported.info.uses
         return tests
 
     def _outcome(self, process: Process, line: bytes | None, relay: Relay) -> Report:

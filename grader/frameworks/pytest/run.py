@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 
 from grader.frameworks.framework import SuiteRun
+from grader.frameworks.pytest.info import PytestInfo
 from grader.frameworks.pytest.plain import PlainRun
 from grader.frameworks.pytest.proxied import ProxyRun
 from grader.languages.python.harness.suite_requests import AUDIT_FACTOR
@@ -33,10 +35,10 @@ class PytestRun(SuiteRun):
     ) -> None:
         self._suite = suite
         self._limits = limits
-        self._factor = AUDIT_FACTOR if suite.knowledge else _REFERENCE_FACTOR
+        self._factor = AUDIT_FACTOR if suite.info else _REFERENCE_FACTOR
         self._plain = plain
         self._start_proxied = start_proxied
-        self._shares_processes = shares_processes and bool(suite.knowledge)  # The reference's uses go test by test.
+        self._shares_processes = shares_processes and bool(suite.info)  # The reference's uses go test by test.
         self._started: ProxyRun | None = None
 
     @property
@@ -54,8 +56,10 @@ class PytestRun(SuiteRun):
         collection = self._plain.collect()
         if collection.errors or self._suite.same_process:
             return collection
-        for_audit = {key: value for key, value in self._proxied.collect().knowledge.items() if key != "ids"}
-        return collection._replace(knowledge={**collection.knowledge, **for_audit})
+        info, audited = collection.info, self._proxied.collect().info
+        if isinstance(info, PytestInfo) and isinstance(audited, PytestInfo):  # Otherwise the audit's import failed.
+            info = replace(info, stars=audited.stars, uses=audited.uses)
+        return collection._replace(info=info)
 
     def run(self, test: Test) -> TestOutcome:
         return self._plain.run(test)

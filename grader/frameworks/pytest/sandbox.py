@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from grader.languages.language import PYTEST
+from grader.frameworks.pytest.info import DISTRIBUTIONS
 from grader.languages.packages import package_paths
 from grader.languages.python import environment
 from grader.languages.python.environment import ENVIRONMENT, HARNESS, stage_packages
@@ -37,7 +37,7 @@ def open_solutions_sandbox(assignment: Assignment, submissions: Sandbox) -> Sand
 
 
 def _packages(assignment: Assignment) -> list[Path]:
-    return package_paths((*PYTEST.distributions, *assignment.packages))
+    return package_paths((*DISTRIBUTIONS, *assignment.packages))
 
 
 def _open(needs: SandboxConfig, packages: list[Path], submissions: Sandbox) -> Sandbox:

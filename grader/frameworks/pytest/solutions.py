@@ -8,14 +8,14 @@ from pathlib import PurePosixPath
 
 from grader.frameworks.pytest.subject import Subject, handing_over, importable
 from grader.languages.files import with_provided, working_files
-from grader.languages.language import Language
 from grader.languages.python import source, staging
 from grader.languages.python.entry import EntryFile, read_entry
 from grader.languages.python.facts import imported
 from grader.languages.python.layout import lay_out
 from grader.languages.python.modules import Sources
+from grader.languages.python.runner import PythonRunner
 from grader.model import notebook
-from grader.model.assignment import Assignment, Entry, Limits, RunSettings
+from grader.model.assignment import Limits, RunSettings
 from grader.model.observation import StepOutcome
 from grader.model.submission import Submission
 from grader.model.suites import Suite
@@ -35,16 +35,8 @@ class Solution(Subject):
 
     is_solution = True
 
-    def __init__(
-        self,
-        solution: Submission,
-        path: str,
-        tests: Suite,
-        assignment: Assignment,
-        entry: Entry,
-        language: Language,
-        sandbox: Sandbox,
-    ) -> None:
+    def __init__(self, solution: Submission, path: str, tests: Suite, runner: PythonRunner, sandbox: Sandbox) -> None:
+        assignment, entry, language = runner.assignment, runner.entry, runner.language
         self._assignment = assignment
         self._sandbox = sandbox
         self.entry, file, own = lay_out(solution, path, language.source_root(path, entry), entry, assignment)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple, Self
 
+from grader.frameworks.framework import Framework
 from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext
 from grader.groups.kind import Case, CaseOutcome, GroupKind
 from grader.languages import Feature
-from grader.languages.language import Framework
 from grader.model.assignment import Group, ScoringMode
 from grader.model.errors import suggest
 from grader.model.observation import Answer

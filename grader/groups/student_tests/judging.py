@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
-from grader.frameworks.framework import SuiteRun
+from grader.frameworks.framework import Framework, SuiteRun
 from grader.groups.context import BuiltSubmission
 from grader.groups.kind import Case, CaseOutcome, kind_of
 from grader.groups.student_tests import Fault, StudentTestsKind
@@ -45,7 +45,9 @@ def judge(case: Case[Fault | None], program: BuiltSubmission, slot: int) -> Case
         reason = f"The submission has no test file named like {' or '.join(driver.patterns)}."
         hint = reason if case.group.hidden else ""
         return CaseOutcome(Judgement(Verdict.WRONG, Feedback(reason, "has no tests"), hint=hint))
-    finding = _judge_tests(case, _Trials(_as_suite(chosen.paths, program), case.group, program, slot), program)
+    finding = _judge_tests(
+        case, _Trials(_as_suite(chosen.paths, program), case.group, program, driver.framework, slot), program
+    )
     return finding._replace(notes=(*chosen.notes, *finding.notes))
 
 
@@ -114,7 +116,8 @@ def _name(test: Test) -> str:
 
 
 class _Trials:
-    def __init__(self, suite: Suite, group: Group, program: BuiltSubmission, slot: int) -> None:
+    def __init__(self, suite: Suite, group: Group, program: BuiltSubmission, framework: Framework, slot: int) -> None:
+        self._runner = program.suite_runner(framework)
         self._suite = suite
         self._limits = group.limits
         self._program = program
@@ -126,7 +129,7 @@ class _Trials:
         located = program.language.locate(solution, program.entry, program.assignment)
         assert located
         conditions = RunSettings(self._limits, hidden=True)
-        with closing(program.runner.solution_run(self._suite, solution, located.path, conditions, self._slot)) as run:
+        with closing(self._runner.solution_run(self._suite, solution, located.path, conditions, self._slot)) as run:
             yield run
 
     def survey(self, solution: Submission, called: str) -> _Survey:

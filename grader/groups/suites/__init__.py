@@ -4,12 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from grader.frameworks.framework import SuiteRun
+from grader.frameworks.framework import Framework, SuiteRun
 from grader.groups.context import BuiltSubmission, Checks, Digests, ParseContext, PlanContext
 from grader.groups.kind import BundleNeeds, Case, CaseOutcome, GroupKind
 from grader.groups.lookups import find_files
 from grader.languages import Feature
-from grader.languages.language import Framework
 from grader.model.assignment import Assignment, Group, RunSettings
 from grader.model.observation import Answer
 from grader.model.verify_checks import VerifyCheck
@@ -70,7 +69,7 @@ class SuiteKind(GroupKind[SuiteTest]):
     def run(self, case: Case[SuiteTest], program: BuiltSubmission, answer: Answer, slot: int) -> CaseOutcome:
         from grader.groups.suites.judging import judge
 
-        outcome = _suite_run(case, program, slot).run(case.spec.test._replace(time=case.limits.time))
+        outcome = self._suite_run(case, program, slot).run(case.spec.test._replace(time=case.limits.time))
         return judge(case, outcome, program)
 
     def audit(self, case: Case[SuiteTest], finding: CaseOutcome, program: BuiltSubmission, slot: int) -> CaseOutcome:
@@ -81,7 +80,7 @@ class SuiteKind(GroupKind[SuiteTest]):
             return finding
         if test.why_unaudited:
             return without_audit(finding)
-        outcome = _suite_run(case, program, slot).audit(test._replace(time=case.limits.time))
+        outcome = self._suite_run(case, program, slot).audit(test._replace(time=case.limits.time))
         return confirm(case, finding, outcome, program) if outcome else finding
 
     def depends_on(self, case: Case[SuiteTest], digests: Digests) -> tuple[object, ...]:
@@ -107,18 +106,18 @@ class SuiteKind(GroupKind[SuiteTest]):
 
         return claims(cases)
 
-
-def _suite_run(case: Case[SuiteTest], program: BuiltSubmission, slot: int) -> SuiteRun:
-    return program.runner.suite_run(case.spec.suite, RunSettings(case.group.limits, hidden=case.group.hidden), slot)
+    def _suite_run(self, case: Case[SuiteTest], program: BuiltSubmission, slot: int) -> SuiteRun:
+        settings = RunSettings(case.group.limits, hidden=case.group.hidden)
+        return program.suite_runner(self.framework).suite_run(case.spec.suite, settings, slot)
 
 
 def _test_files(item: Node, assignment: Assignment, framework: Framework) -> list[str]:
-    found = find_files(item, assignment.folder, in_folders=framework.in_folders)
+    found = find_files(item, assignment.folder, in_folders=framework.test_patterns)
     for name in found:
         if assignment.is_handed_to_code(name):
             raise item.error(f"Student code can read `files` and `provided`, and `{name}` holds answers. Move it out.")
     sources = [name for name in found if name.endswith(framework.suffix)]
-    tests = [name for name in sources if name.rpartition("/")[2] not in framework.not_tests]
+    tests = [name for name in sources if name.rpartition("/")[2] not in framework.setup_files]
     if not tests:
         raise item.error(f"`{item.word()}` names no {framework.suffix} file with tests.")
     return tests

@@ -3,8 +3,8 @@
 import sys
 from collections.abc import Callable
 
+from grader.frameworks import tool_versions
 from grader.groups.context import Values
-from grader.languages import language_of
 from grader.model.assignment import Assignment
 from grader.storage import cache
 from grader.storage.digests import digest, folder_digest, grader_digest
@@ -13,7 +13,7 @@ from grader.storage.digests import digest, folder_digest, grader_digest
 def kept(assignment: Assignment, make: Callable[[], Values]) -> Values:
     """Return what `make` gave when the assignment, its reference and all that runs them were as now."""
     folders = folder_digest(assignment.folder), folder_digest(assignment.reference)
-    versions = [language_of(entry).tool_versions(assignment, entry) for entry in assignment.entries]
+    versions = [tool_versions(assignment, entry) for entry in assignment.entries]
     key = digest({}, folders, grader_digest(), sys.version, versions)
     found: Values | None = cache.load("suites", key)
     if found is None:

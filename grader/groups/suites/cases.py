@@ -4,19 +4,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from grader.frameworks.framework import Framework
 from grader.groups.context import PlanContext, Values
 from grader.groups.kind import Case
 from grader.groups.suites import SuiteKind, SuiteTest, cache, files
 from grader.groups.suites.listing import Listing
 from grader.model.assignment import Group
 from grader.model.errors import AuthorError, Location, Problem
-from grader.model.suites import Suite, Test
+from grader.model.suites import ReferenceInfo, Suite, Test
 from grader.model.text import pluralize
 from grader.model.verify_checks import CheckStatus, VerifyCheck
 
 _ALL_HIDDEN = "Every test of this public group is hidden, so students can run none."
 _SWEPT_ALONG = "Some tests of this function are hidden, so all are. To show the others, give them their own function."
-_NO_TESTS = Listing((), (), {}, (), ())
+_NO_TESTS = Listing((), (), ReferenceInfo(), (), ())
 
 
 def list_cases(driver: SuiteKind, group: Group, planner: PlanContext) -> list[Case[SuiteTest]]:
@@ -25,16 +26,18 @@ def list_cases(driver: SuiteKind, group: Group, planner: PlanContext) -> list[Ca
     surveyed = (
         {"hidden": {}, "texts": {}} if assignment.bundle_data else planner.once("suites", lambda: _survey(planner))
     )
-    hidden = _listing(surveyed["hidden"], group)
+    hidden = _listing(surveyed["hidden"], group, driver.framework)
 
     def public_part() -> Values:
-        return _listing(surveyed["public"], group).as_data() | {"hidden_weights": [t.weight for t in hidden.tests]}
+        return _listing(surveyed["public"], group, driver.framework).as_data() | {
+            "hidden_weights": [t.weight for t in hidden.tests]
+        }
 
     def place(test: Test) -> Location:
         return Location(str(assignment.folder / test.where.file), test.where.line)
 
     learnt = public_part() if group.hidden else planner.learn(public_part)
-    public = Listing.of_data(learnt)
+    public = Listing.of_data(learnt, driver.framework)
     tests = (*public.tests, *hidden.tests)
     written = [test.weight for test in public.tests] + learnt.get("hidden_weights", [])
     for test in tests:
@@ -57,7 +60,7 @@ def list_cases(driver: SuiteKind, group: Group, planner: PlanContext) -> list[Ca
     for listing, part in ((public, group), (hidden, replace(group, hidden=True))):
         contents = _contents(planner, listing, {} if part.hidden else surveyed["texts"])
         counted = tuple(dict.fromkeys(test.id for test in (tests if part.hidden else public.tests)))
-        suite = Suite(listing.paths, contents, driver.select, driver.same_process, listing.knowledge, counted)
+        suite = Suite(listing.paths, contents, driver.select, driver.same_process, listing.info, counted)
         has_one_file = len({test.file for test in listing.tests}) == 1
         for test in listing.tests:
             name = test.name if has_one_file else test.id
@@ -80,9 +83,9 @@ def _survey(planner: PlanContext) -> Values:
     return surveyed
 
 
-def _listing(by_number: Mapping[str, Values], group: Group) -> Listing:
+def _listing(by_number: Mapping[str, Values], group: Group, framework: Framework) -> Listing:
     data = by_number.get(str(group.number))
-    return Listing.of_data(data) if data else _NO_TESTS
+    return Listing.of_data(data, framework) if data else _NO_TESTS
 
 
 def _contents(planner: PlanContext, listing: Listing, texts: Mapping[str, str]) -> dict[str, bytes]:

@@ -1,16 +1,16 @@
 """Running a suite on the reference, which alone decides what its tests are."""
 
-from dataclasses import replace
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from grader.frameworks.framework import SuiteRun
+from grader.frameworks.framework import Framework, SuiteRun
 from grader.groups.context import BuiltSubmission, Values
 from grader.groups.suites import files
 from grader.groups.suites.judging import explain
 from grader.model.assignment import Group, RunSettings
 from grader.model.errors import AuthorError, Location, Problem, ReferenceFails
-from grader.model.suites import After, CollectedSuite, Suite, Test, TestOutcome, TestStatus
+from grader.model.suites import After, CollectedSuite, ReferenceInfo, Suite, Test, TestOutcome, TestStatus
 from grader.model.text import clip
 
 MAX_TESTS = 10_000
@@ -23,21 +23,23 @@ class Listing(NamedTuple):
 
     paths: tuple[str, ...]
     files: tuple[str, ...]  # that the suite opened
-    knowledge: dict[str, Any]
+    info: ReferenceInfo
     tests: tuple[Test, ...]  # that pass on the reference
     skipped: tuple[Test, ...]
     listed_folders: tuple[str, ...] = ()  # whose entries it looked through; "." is the assignment's folder
 
     def as_data(self) -> Values:
-        data: dict[str, Any] = {"paths": list(self.paths), "files": list(self.files), "knowledge": self.knowledge}
+        data: dict[str, Any] = {"paths": list(self.paths), "files": list(self.files), "knowledge": asdict(self.info)}
         data |= {"tests": list(map(_as_data, self.tests)), "skipped": list(map(_as_data, self.skipped))}
         return data | {"listed_folders": list(self.listed_folders)}
 
     @classmethod
-    def of_data(cls, data: Values) -> "Listing":
+    def of_data(cls, data: Values, framework: Framework) -> "Listing":
+        names = {field.name for field in fields(framework.info_type)}
+        info = framework.info_type(**{name: value for name, value in data["knowledge"].items() if name in names})
         tests, skipped = (tuple(map(_of_data, data[key])) for key in ("tests", "skipped"))
         folders = tuple(data.get("listed_folders", ()))
-        return cls(tuple(data["paths"]), tuple(data["files"]), data["knowledge"], tests, skipped, folders)
+        return cls(tuple(data["paths"]), tuple(data["files"]), info, tests, skipped, folders)
 
 
 def _as_data(test: Test) -> Values:
@@ -49,25 +51,27 @@ def _of_data(data: Values) -> Test:
     return test._replace(where=Location(*test.where), uses=tuple(data["uses"]), after=After(test.after))
 
 
-def _collect(suite: Suite, group: Group, reference: BuiltSubmission) -> CollectedSuite:
+def _collect(
+    run: SuiteRun, framework: Framework, suite: Suite, group: Group, reference: BuiltSubmission
+) -> CollectedSuite:
     """Return the suite's tests, without running them. Raises `AuthorError` if it cannot be imported, or has none."""
-    collection = _suite_run(suite, group, reference).collect()
+    collection = run.collect()
     if collection.errors:
         first = Location(suite.paths[0], 1)
         problems = [_problem("The suite cannot be loaded", each, first, group, reference) for each in collection.errors]
         raise AuthorError(problems)
     if not collection.tests and not collection.skipped_files:
-        advice = reference.language.framework.what_a_test_is
+        advice = framework.what_a_test_is
         raise AuthorError([_no_tests(suite, group, reference.assignment.folder, advice)])
     if len(collection.tests) > MAX_TESTS:
         raise AuthorError([Problem(group.where, f"This suite has over {MAX_TESTS:,} tests. Use `select`.")])
     return collection
 
 
-def list_tests(suite: Suite, group: Group, reference: BuiltSubmission) -> Listing:
+def list_tests(framework: Framework, suite: Suite, group: Group, reference: BuiltSubmission) -> Listing:
     """Run and audit each test on the reference. Raises `AuthorError`, or `ReferenceFails` if a test fails."""
-    collection = _collect(suite, group, reference)
-    run = _suite_run(suite, group, reference)
+    run = reference.suite_runner(framework).suite_run(suite, RunSettings(group.limits, hidden=group.hidden), 0)
+    collection = _collect(run, framework, suite, group, reference)
     used, listed = set(collection.used_files), set(collection.listed_folders)
     passed: dict[Test, float | None] = {}  # with any score that each has set
     failures = []
@@ -97,12 +101,7 @@ def list_tests(suite: Suite, group: Group, reference: BuiltSubmission) -> Listin
     if not suite.same_process:
         tests = tuple(_with_audit(run, test, score, group, reference) for test, score in passed.items())
     needed = files.needed({*used, *suite.paths}, suite.files)
-    knowledge = dict(collection.knowledge)
-    return Listing(suite.paths, tuple(needed), knowledge, tests, tuple(skipped), tuple(sorted(listed)))
-
-
-def _suite_run(suite: Suite, group: Group, reference: BuiltSubmission) -> SuiteRun:
-    return reference.runner.suite_run(suite, RunSettings(group.limits, hidden=group.hidden), 0)
+    return Listing(suite.paths, tuple(needed), collection.info, tests, tuple(skipped), tuple(sorted(listed)))
 
 
 def _run_after_what_it_needs(run: SuiteRun, test: Test, retries_skips: bool) -> tuple[Test, TestOutcome]:

@@ -95,7 +95,7 @@ class _Survey:
     def _list(self, number: int, paths: Iterable[str], contents: Mapping[str, bytes]) -> Listing:
         driver, group = self._drivers[number], self._groups[number]
         suite = Suite(tuple(paths), contents, driver.select, driver.same_process)
-        return list_tests(suite, group, self._planner.reference(group.where))
+        return list_tests(driver.framework, suite, group, self._planner.reference(group.where))
 
     def _public(self, tests: Iterable[Test]) -> tuple[Test, ...]:
         return tuple(test for test in tests if key_of(test) in self._split.public)

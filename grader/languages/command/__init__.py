@@ -30,7 +30,7 @@ class Commands(Language):
         return choose_entry(submission.files, entry.file, 0, lambda path: 0, template=template)
 
     def runner(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> Runner:
-        return CommandRunner(assignment, entry, isolation, self)
+        return CommandRunner(assignment, entry, isolation)
 
     def tool_versions(self, assignment: Assignment, entry: Entry) -> str:
         needs = tools.needs(entry, programs_used(assignment, entry))

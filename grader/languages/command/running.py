@@ -7,22 +7,19 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader.frameworks.framework import SuiteRun
-from grader.frameworks.pytest import programs
-from grader.frameworks.pytest.testing import Testing
 from grader.languages.command import compilers, jvms, leftovers, native, ownership, tools
 from grader.languages.command.inventory import programs_used
 from grader.languages.command.programs import CommandProgram, Folder
+from grader.languages.command.python_harness import stage_harness, with_harness
 from grader.languages.command.watching import DriverWatch
 from grader.languages.data_copies import with_data_copies
 from grader.languages.files import below, with_provided
-from grader.languages.language import Language, Runner
+from grader.languages.language import Runner
 from grader.languages.locator import is_other_version
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Entry, Limits, RunSettings
 from grader.model.errors import GraderError
 from grader.model.submission import Build, Submission
-from grader.model.suites import Suite
 from grader.model.text import decode
 from grader.protocol.programs import ProgramInstance, may_hide_typing
 from grader.sandbox import Isolation, Launch, Sandbox
@@ -51,9 +48,9 @@ class _Built(NamedTuple):
 
 
 class CommandRunner(Runner):
-    def __init__(self, assignment: Assignment, entry: Entry, isolation: Isolation, language: Language) -> None:
+    def __init__(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> None:
         tools.check_installed(entry)
-        self._assignment = assignment
+        self.assignment = assignment
         self._entry = entry
         self._data = read_data_files(assignment)
         self._provided = read_provided_files(assignment)
@@ -69,14 +66,12 @@ class CommandRunner(Runner):
         )
         self._lock = threading.Lock()
         needs = tools.needs(entry, programs_used(assignment, entry))
-        needs = programs.with_harness(needs) if assignment.has_suites else needs
+        needs = with_harness(needs) if assignment.has_suites else needs
         self.sandbox = Sandbox(needs, isolation._replace(capacity=isolation.capacity + _ROOM_TO_BUILD))
         self._libraries = native.Libraries(self.sandbox)
-        self._testing = Testing(assignment, entry, language, self.sandbox)
-        self._subjects: dict[bool, programs.BuiltProgram] = {}  # for suites, likewise
+        self.submitted: list[str] = []  # the paths that were handed in
 
     def build(self, submission: Submission, path: str, typical: RunSettings) -> Build:
-        self._testing.end_runs()
         name, own = self._own_files(submission, path)
         own, left_out = leftovers.without_overrides(own, self._provided)
         files, notes = with_provided(own, self._provided)
@@ -98,18 +93,9 @@ class CommandRunner(Runner):
         if problem := self._built[True].problem:  # It quotes hidden sources.
             notes += (_NO_SECOND_BUILD,)
             staff_notes = (f"The build for hidden cases failed. {problem}",)
-        if self._assignment.has_suites:
-            submitted = [*submission.files, self._entry.file]
-            self._subjects = {
-                hidden: programs.BuiltProgram(
-                    self._assignment,
-                    self.sandbox,
-                    built.files,
-                    submitted,
-                    DriverWatch(self.sandbox, self._libraries, self._folder(hidden)),
-                )
-                for hidden, built in self._built.items()
-            }
+        self.submitted = [*submission.files, self._entry.file]
+        if self.assignment.has_suites:
+            stage_harness(self.sandbox, self.assignment.api)
         header = "\n".join(sources[name].split("\n")[:_HEADER_LINES])
         return Build(notes=notes, staff_notes=staff_notes, sources=sources, header=header)
 
@@ -225,11 +211,10 @@ class CommandRunner(Runner):
         self.sandbox.add_staged({"typing.jar": agent})
         return jvms.with_options(command, f"-javaagent:{self.sandbox.stage / 'typing.jar'}")
 
-    def suite_run(self, suite: Suite, conditions: RunSettings, slot: int) -> SuiteRun:
-        return self._testing.suite_run(suite, self._subjects[conditions.hidden], conditions, slot)
+    def built_files(self, hidden: bool) -> dict[str, bytes]:
+        """Return the working folder of hidden or of public cases, as the build left it."""
+        return self._built[hidden].files
 
-    def close(self) -> None:
-        try:
-            self._testing.close()
-        finally:
-            super().close()
+    def driver_watch(self, hidden: bool) -> DriverWatch:
+        """Return a watch on the programs that a hidden or a public suite starts."""
+        return DriverWatch(self.sandbox, self._libraries, self._folder(hidden))

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from grader.frameworks.pytest.programs import Watch
 from grader.languages.command import exits, native
 from grader.languages.command.programs import MAX_REPORT, Folder
 from grader.sandbox import Sandbox
@@ -10,18 +9,22 @@ from grader.sandbox import Sandbox
 _RESOLVING_SLOTS = 500  # The watched slot is still in use when its log is read.
 
 
-class DriverWatch(Watch):
+class DriverWatch:
+    """Sees what a suite cannot, in the programs that it starts on a slot."""
+
     def __init__(self, sandbox: Sandbox, libraries: native.Libraries, folder: Folder) -> None:
         self._sandbox = sandbox
         self._libraries = libraries
         self._folder = folder
 
     def environment(self, number: int) -> dict[str, str]:
+        """Return the variables that the programs on that slot need in order to be watched. The slot must be free."""
         slot = self._sandbox.slot(number)
         library = self._folder.may_have_driver and self._libraries.path("exits", self._folder.programs, slot)
         return {"LD_PRELOAD": str(library), "GRADER_SCRATCH": str(slot.scratch)} if library else {}
 
     def objection(self, number: int) -> str:
+        """Return why a pass on that slot proves nothing, or "" if it stands."""
         text = self._sandbox.slot(number).read_reports(exits.LOG, MAX_REPORT).get(exits.LOG)
         if not text:
             return ""

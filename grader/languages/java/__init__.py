@@ -5,7 +5,7 @@ from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import ClassVar
 
-from grader.languages.language import Feature, Framework, Language, Located, Runner, Sample
+from grader.languages.language import Feature, Language, Located, Runner, Sample
 from grader.languages.locator import choose_entry
 from grader.languages.templates import Template
 from grader.languages.toolchains import JDK, Tool
@@ -68,25 +68,6 @@ class Main {
     }
 }
 """
-_SAMPLE_TESTS = """
-public class SampleTest {{
-    @{package}.Test public void right() {{ {package}.{assertions}.assertEquals(42, Main.twice(21)); }}
-    @{package}.Test public void wrong() {{ {package}.{assertions}.assertEquals(2, Main.twice(1)); }}
-}}
-"""
-_JUNIT = Framework(
-    suffix=".java",
-    in_folders=("**/*.java",),
-    not_tests=("module-info.java", "package-info.java"),
-    what_a_test_is="A test is a method with JUnit's `@Test`, in a class that is not abstract.",
-    debian_packages=("junit4", "junit5"),
-    has_optional_audit=False,
-    needs_entry=False,
-    samples={
-        "JUnit 4": ("SampleTest.java", _SAMPLE_TESTS.format(package="org.junit", assertions="Assert")),
-        "JUnit 5": ("SampleTest.java", _SAMPLE_TESTS.format(package="org.junit.jupiter.api", assertions="Assertions")),
-    },
-)
 
 
 class Java(Language):
@@ -98,7 +79,7 @@ class Java(Language):
     debian_packages: ClassVar = {"default-jdk-headless": "javac"}
     github_steps = _GITHUB_STEPS
     sample = Sample("Main", _SAMPLE)
-    framework = _JUNIT
+    framework_name = "junit"
 
     def entry_file(self, name: str) -> str:
         if name.endswith(".java") or not name.replace(".", "_").isidentifier():
@@ -121,8 +102,7 @@ class Java(Language):
             return True
 
     def tool_versions(self, assignment: Assignment, entry: Entry) -> str:
-        from grader.frameworks.junit import junit
-        from grader.languages.java import jdk
+        from grader.languages.java import jdk, junit
 
         jars = junit.find(()).installed if assignment.has_suites else ()
         sizes = [(Path(jar).name, os.path.getsize(jar)) for jar in jars]
@@ -138,7 +118,7 @@ class Java(Language):
 
     def files_for_platforms(self, assignment: Assignment) -> dict[str, bytes]:
         """grade.sh makes this folder JUNIT_HOME."""
-        from grader.frameworks.junit import junit
+        from grader.languages.java import junit
 
         jars = map(Path, junit.find(()).installed if assignment.has_suites else ())
         return {f"junit/{jar.name}": jar.read_bytes() for jar in jars}

@@ -7,8 +7,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from grader.frameworks.junit import data, junit
-from grader.languages.java import jdk
+from grader.languages.java import jdk, junit
 from grader.languages.java.jvms import heap_size
 from grader.languages.java.provided import Provided
 from grader.model.assignment import Limits
@@ -80,7 +79,7 @@ class Launches:
 
     def tests(self, scratch: Path, is_reusable: bool, limits: Limits, is_quick: bool) -> Launch:
         """The tools come first, as one of them takes the place of a class of JUnit's."""
-        class_path = [*self.tools, *self.junit.class_path, data.RESOURCES, "."]
+        class_path = [*self.tools, *self.junit.class_path, junit.RESOURCES, "."]
         return self._harness(scratch, limits, is_reusable, is_quick, class_path, "calls")
 
     def _class_path(self, stage: Path, is_reusable: bool) -> list[str]:

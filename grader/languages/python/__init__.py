@@ -101,7 +101,7 @@ class Python(Language):
         | Feature.MUTANTS
         | Feature.DOCTESTS
         | Feature.SUITES
-        | Feature.STAND_INS
+        | Feature.PROXIES
         | Feature.STUDENT_TESTS
     )
     terms = _TERMS

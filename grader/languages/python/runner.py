@@ -2,14 +2,11 @@
 
 import re
 import sys
-import threading
 from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING
 
-from grader.frameworks.framework import Listener, StandIns, SuiteRun
 from grader.languages.data_copies import with_data_copies
 from grader.languages.files import with_provided, working_files
 from grader.languages.language import Language, Runner
@@ -33,21 +30,32 @@ from grader.protocol.programs import ProgramInstance, may_hide_typing
 from grader.sandbox import Isolation, Sandbox
 from grader.storage.assignment_files import read_data_files, read_provided_files
 
-if TYPE_CHECKING:
-    from grader.frameworks.pytest.subject import Submitted
-    from grader.frameworks.pytest.testing import Testing
-    from grader.model.suites import Suite
-
 # The harness imitates a terminal, but not for code that changes its settings.
 _TERMINAL_IMPORT = re.compile(r"^[ \t]*(?:import|from) [\w ,]*\b(?:termios|tty)\b", re.MULTILINE)
 _NOTEBOOK_CALLS = {f".{RUN_MAGIC}", f".{KEEP_OUTPUT}"}  # The student did not write these.
 
 
+@dataclass(frozen=True)
+class ImportableCode:
+    """A built submission, described for a test framework that imports its modules."""
+
+    entry: str  # the entry's module name
+    entry_file: str
+    student_files: Collection[str]
+    provided_files: list[str]
+    submitted: list[str]  # the paths that were handed in
+    notes: tuple[str, ...]  # about the statements that a lenient import leaves out
+    functions: Collection[str]  # the names of those that it defines
+    is_notebook: bool
+    is_cut: bool  # Part of the entry is below `cut_at`.
+    starter: Starter
+
+
 class PythonRunner(Runner):
     def __init__(self, assignment: Assignment, entry: Entry, isolation: Isolation, language: Language) -> None:
-        self._assignment = assignment
-        self._entry = entry
-        self._language = language
+        self.assignment = assignment
+        self.entry = entry
+        self.language = language
         self._data = read_data_files(assignment)
         self._provided = read_provided_files(assignment)
         self._packages = package_paths(assignment.packages)
@@ -58,25 +66,21 @@ class PythonRunner(Runner):
             imports = preloadable(assignment.packages, self._packages, environment.ENVIRONMENT)
         self.sandbox = Sandbox(environment.needs(self._packages, assignment.has_suites, imports), isolation)
         self._stage = self.sandbox.stage
-        self._testing: Testing | None = None
-        self._lock = threading.Lock()
 
         # These are about the submission that was built last.
         self._module = ""
         self._needed: dict[str, Module] = {}  # for calls
         self._whole: dict[str, Module] = {}  # with what is below `cut_at`
         self._starter = Starter(assignment, self.sandbox, {}, {})
-        self._subject: Submitted | None = None  # for suites
+        self.importable: ImportableCode | None = None  # if the assignment has suites
 
     def build(self, submission: Submission, path: str, typical: RunSettings) -> Build:
-        assignment = self._assignment
+        assignment = self.assignment
         self._starter.close()
-        if self._testing:
-            self._testing.end_runs()
-        root = self._language.source_root(path, self._entry)
-        self._module, file, own = lay_out(submission, path, root, self._entry, assignment)
-        script = PurePosixPath(file).with_name(f"{PurePosixPath(self._entry.file).stem}.py").as_posix()
-        for_notebook = self._entry.file.endswith(notebook.SUFFIX)
+        root = self.language.source_root(path, self.entry)
+        self._module, file, own = lay_out(submission, path, root, self.entry, assignment)
+        script = PurePosixPath(file).with_name(f"{PurePosixPath(self.entry.file).stem}.py").as_posix()
+        for_notebook = self.entry.file.endswith(notebook.SUFFIX)
         runs_guards = for_notebook and assignment.lenient  # One that asks for input must be left out.
         try:
             code = read_entry(
@@ -109,7 +113,18 @@ class PythonRunner(Runner):
         facts = Facts(students, provided=self._needed.keys() - students.keys())
         if assignment.has_suites:
             import_notes = tuple(note for note in omissions.notes(omitted) if note not in notes)
-            self._subject = self._as_subject(submission, code, script, own, import_notes, facts)
+            self.importable = ImportableCode(
+                entry=self._module,
+                entry_file=script,
+                student_files=own,
+                provided_files=list(self._provided),
+                submitted=[*submission.files, self.entry.file],
+                notes=import_notes,
+                functions={function.name for function in facts.functions},
+                is_notebook=bool(code.support),
+                is_cut=bool(code.below_cut),
+                starter=self._starter,
+            )
         stem = self._module.rpartition(".")[2]
         return Build(
             notes=(*replaced, *code.notes(), *notes, *supplied, *left_behind),
@@ -125,36 +140,9 @@ class PythonRunner(Runner):
             not_run=code.not_run(self._needed[self._module]),
         )
 
-    def _as_subject(
-        self,
-        submission: Submission,
-        code: EntryCode,
-        script: str,
-        own: Collection[str],
-        notes: tuple[str, ...],
-        facts: Facts,
-    ) -> "Submitted":
-        from grader.frameworks.pytest.python_code import PythonCode
-        from grader.frameworks.pytest.subject import importable
-
-        return PythonCode(
-            assignment=self._assignment,
-            entry=self._module,
-            modules=importable(self._module, script, [*own, *self._provided]),
-            provided_files=list(self._provided),
-            student_files=own,
-            submitted=[*submission.files, self._entry.file],
-            notes=notes,
-            functions={function.name for function in facts.functions},
-            is_notebook=bool(code.support),
-            is_cut=bool(code.below_cut),
-            stage=str(self._stage),
-            starter=self._starter,
-        )
-
     def _compile(self, code: EntryCode, files: Mapping[str, bytes], provided: Mapping[str, bytes]) -> None:
         available = Sources(self._module, code.file, files, provided.keys(), str(self._stage))
-        root, others = f"{self._stage}/code", self._assignment.api.modules
+        root, others = f"{self._stage}/code", self.assignment.api.modules
 
         def gather(whole: bool) -> dict[str, Module]:
             entry = code.module(root, whole)
@@ -166,7 +154,7 @@ class PythonRunner(Runner):
         self._whole = gather(whole=True) if code.below_cut else dict(self._needed)
 
     def _left_out(self, below_cut: str, omitted: list[Omission]) -> dict[str, str]:
-        misplaced = f"it is defined below the {self._assignment.cut_at} line. Move it above that line"
+        misplaced = f"it is defined below the {self.assignment.cut_at} line. Move it above that line"
         left_out = dict.fromkeys(re.findall(r"^(?:def|class)\s+(\w+)", below_cut, re.MULTILINE), misplaced)
         return left_out | {name: each.why for each in omitted for name in each.names}
 
@@ -180,12 +168,12 @@ class PythonRunner(Runner):
         staged = {f"code/{name}": data for name, data in files.items()}
         self.sandbox.replace_staged(staged | font_lists(self._packages) | {"for-runs": self._packed(runnable)})
         environment.stage_packages(self._packages, self._stage)
-        if self._assignment.has_suites:
+        if self.assignment.has_suites:
             environment.stage_interpreter(self._stage)
 
     def _packed(self, needed: Mapping[str, Module]) -> bytes:
         packages = [str(self._stage / "packages")] if self._packages else []
-        return staging.pack(self._module, needed, self._assignment.api, packages)
+        return staging.pack(self._module, needed, self.assignment.api, packages)
 
     def _leave_out_failures(self, typical: RunSettings, takes_snapshot: bool) -> list[Omission]:
         (self._stage / "for-calls").write_bytes(self._packed(self._needed))
@@ -213,27 +201,6 @@ class PythonRunner(Runner):
     def start(self, conditions: RunSettings, slot: int) -> AbstractContextManager[Instance]:
         return self._starter.start(conditions, slot)
 
-    def stand_ins(self, instance: Instance, listener: Listener) -> StandIns:
-        from grader.frameworks.pytest.direct import DirectStandIns
-
-        return DirectStandIns(instance, listener)
-
-    def suite_run(self, suite: "Suite", conditions: RunSettings, slot: int) -> SuiteRun:
-        assert self._subject
-        return self._started_testing().suite_run(suite, self._subject, conditions, slot)
-
-    def solution_run(
-        self, tests: "Suite", solution: Submission, path: str, conditions: RunSettings, slot: int
-    ) -> SuiteRun:
-        return self._started_testing().solution_run(tests, solution, path, conditions, slot)
-
-    def _started_testing(self) -> "Testing":
-        from grader.frameworks.pytest.testing import Testing
-
-        with self._lock:
-            self._testing = self._testing or Testing(self._assignment, self._entry, self._language, self.sandbox)
-            return self._testing
-
     def start_program(self, run: RunProgram, conditions: RunSettings, slot: int) -> ProgramInstance:
         start = launch("run" if run.typed is None else "dialogue", self.sandbox)
         sources = [module.text for module in self._whole.values()]
@@ -258,5 +225,3 @@ class PythonRunner(Runner):
         with ExitStack() as closing:
             closing.callback(super().close)
             closing.callback(self._starter.close)
-            if self._testing:
-                closing.callback(self._testing.close)

@@ -1,7 +1,7 @@
 import pytest
 
 from grader import assignment, engine
-from grader.frameworks.junit import junit
+from grader.languages.java import junit
 from tests.support import need, need_program, write
 
 JUNIT4 = "import org.junit.*; import static org.junit.Assert.*; import java.util.*;"

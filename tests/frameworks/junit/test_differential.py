@@ -4,8 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from grader.frameworks.junit import junit
-from grader.languages.java import jdk
+from grader.languages.java import jdk, junit
 from tests.frameworks.junit.conftest import with_imports
 from tests.support import ROOT, need, write
 

@@ -5,7 +5,7 @@ import uuid
 import pytest
 
 from grader import assignment, engine
-from grader.frameworks.junit import junit
+from grader.languages.java import junit
 from grader.languages.java.compiling import Compiler
 from grader.model.errors import AuthorError, NotInstalled
 from tests.frameworks.junit.conftest import failed

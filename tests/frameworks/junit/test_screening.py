@@ -5,8 +5,8 @@ import csv
 
 import pytest
 
-from grader.frameworks.junit import classfiles, data, junit, screening, selecting
-from grader.languages.java import jdk
+from grader.frameworks.junit import classfiles, data, screening, selecting
+from grader.languages.java import jdk, junit
 from tests.support import cli, java_version, write
 
 ORDINARY = """

@@ -6,16 +6,19 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import NamedTuple
 
-from grader.frameworks.framework import SuiteRun
+from grader.frameworks.framework import SuiteRun, SuiteRunner
 from grader.frameworks.pytest.plain import PlainRun
+from grader.frameworks.pytest.programs import BuiltProgram
 from grader.frameworks.pytest.proxied import ProxyRun
+from grader.frameworks.pytest.python_code import PythonCode
 from grader.frameworks.pytest.run import PytestRun
 from grader.frameworks.pytest.sandbox import open_plain_sandbox, open_proxied_sandbox, open_solutions_sandbox
 from grader.frameworks.pytest.solutions import Solution
-from grader.frameworks.pytest.subject import Submitted
-from grader.languages.language import Language
+from grader.languages import Runner
+from grader.languages.command.running import CommandRunner
+from grader.languages.python.runner import PythonRunner
 from grader.languages.python.source import as_utf8
-from grader.model.assignment import Assignment, Entry, Limits, RunSettings
+from grader.model.assignment import Assignment, Limits, RunSettings
 from grader.model.submission import Submission
 from grader.model.suites import Suite
 from grader.sandbox import Sandbox, Slot
@@ -26,49 +29,48 @@ Opener = Callable[[Assignment, Sandbox], Sandbox]
 
 class _Kept(NamedTuple):
     suite: Suite
-    conditions: RunSettings
+    settings: RunSettings
     run: SuiteRun
 
 
-class Testing:
-    """Opens sandboxes for tests beside the submissions' `sandbox`. They have its level, and are interrupted with it."""
+class PytestRunner(SuiteRunner):
+    """Opens sandboxes for tests beside that of the submissions. They have its level, and are interrupted with it."""
 
-    def __init__(self, assignment: Assignment, entry: Entry, language: Language, sandbox: Sandbox) -> None:
-        self._assignment = assignment
-        self._entry = entry
-        self._language = language
-        self._submissions = sandbox
+    def __init__(self, runner: Runner) -> None:
+        assert isinstance(runner, PythonRunner | CommandRunner)
+        self._runner = runner
         self._lock = threading.Lock()
         self._sandboxes: dict[Opener, Sandbox] = {}
         self._runs: dict[int, _Kept] = {}  # by slot
 
-    def suite_run(self, suite: Suite, subject: Submitted, conditions: RunSettings, slot: int) -> SuiteRun:
-        """Return a run of a course's suite. It is kept for the next test on this slot."""
+    def suite_run(self, suite: Suite, settings: RunSettings, slot: int) -> SuiteRun:
+        """Return a run of a course's suite. It is reused for the next test on this slot."""
         kept = self._runs.get(slot)
-        if kept and kept.suite is suite and kept.conditions == conditions:
+        if kept and kept.suite is suite and kept.settings == settings:
             return kept.run
         self._end_run(slot)
-        plain = PlainRun(suite, subject, conditions, self._slot(open_plain_sandbox, slot), slot)
+        runner = self._runner
+        subject = PythonCode(runner) if isinstance(runner, PythonRunner) else BuiltProgram(runner, settings.hidden)
+        plain = PlainRun(suite, subject, settings, self._slot(open_plain_sandbox, slot), slot)
 
         def start_proxied(limits: Limits) -> ProxyRun:
             test_slot = self._slot(open_proxied_sandbox, slot)
-            return ProxyRun(suite, subject, conditions, limits, test_slot, _AUDIT_SLOTS + slot)
+            return ProxyRun(suite, subject, settings, limits, test_slot, _AUDIT_SLOTS + slot)
 
-        run = PytestRun(suite, conditions.limits, plain, start_proxied, shares_processes=not subject.has_snapshot)
-        self._runs[slot] = _Kept(suite, conditions, run)
+        run = PytestRun(suite, settings.limits, plain, start_proxied, shares_processes=not subject.has_snapshot)
+        self._runs[slot] = _Kept(suite, settings, run)
         return run
 
-    def solution_run(
-        self, tests: Suite, solution: Submission, path: str, conditions: RunSettings, slot: int
-    ) -> SuiteRun:
+    def solution_run(self, tests: Suite, solution: Submission, path: str, settings: RunSettings, slot: int) -> SuiteRun:
         self._end_run(slot)
+        assert isinstance(self._runner, PythonRunner)
         sources = {name: as_utf8(data) for name, data in tests.files.items() if name.endswith(".py")}
         tests = replace(tests, files={**tests.files, **sources})
         with self._lock:
             sandbox = self._sandbox(open_solutions_sandbox)
-            subject = Solution(solution, path, tests, self._assignment, self._entry, self._language, sandbox)
-        run = ProxyRun(tests, subject, conditions, conditions.limits, self._slot(open_proxied_sandbox, slot), slot)
-        self._runs[slot] = _Kept(tests, conditions, run)
+            subject = Solution(solution, path, tests, self._runner, sandbox)
+        run = ProxyRun(tests, subject, settings, settings.limits, self._slot(open_proxied_sandbox, slot), slot)
+        self._runs[slot] = _Kept(tests, settings, run)
         return run
 
     def _slot(self, opener: Opener, number: int) -> Slot:
@@ -77,7 +79,7 @@ class Testing:
 
     def _sandbox(self, opener: Opener) -> Sandbox:
         if opener not in self._sandboxes:
-            self._sandboxes[opener] = opener(self._assignment, self._submissions)
+            self._sandboxes[opener] = opener(self._runner.assignment, self._runner.sandbox)
             self._sandboxes[opener].level()
         return self._sandboxes[opener]
 
@@ -85,7 +87,7 @@ class Testing:
         if kept := self._runs.pop(slot, None):
             kept.run.close()
 
-    def end_runs(self) -> None:
+    def reset(self) -> None:
         with ExitStack() as closing:
             for slot in list(self._runs):
                 closing.callback(self._end_run, slot)
@@ -94,4 +96,4 @@ class Testing:
         with ExitStack() as closing:
             for sandbox in self._sandboxes.values():
                 closing.callback(sandbox.close)
-            self.end_runs()
+            self.reset()

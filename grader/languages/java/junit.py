@@ -11,6 +11,7 @@ from typing import NamedTuple
 from grader.model.errors import NotInstalled
 
 PACKAGES = ("org.junit.", "junit.", "org.hamcrest.", "org.opentest4j.", "org.apiguardian.")
+RESOURCES = ".class-path"  # the folder of a suite's resources, in the working folder
 SYSTEM = Path("/usr/share/java")
 _MARKERS = {
     4: {"org/junit/runner/JUnitCore.class"},
