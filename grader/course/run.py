@@ -175,10 +175,10 @@ def _enter_sheets(
         lines += sheets.enter(path, works)
     warnings += sheets.warnings
     if order.extensions:
-        rows = dated_rows.read(order.extensions, extensions.LAYOUT, scheme, sheets.find_student, warnings)
+        rows = dated_rows.read_dated_rows(order.extensions, extensions.LAYOUT, scheme, sheets.find_student, warnings)
         lines += extensions.enter(rows, book, scheme.policy)
     if order.times:
-        rows = dated_rows.read(order.times, times.LAYOUT, scheme, sheets.find_student, warnings)
+        rows = dated_rows.read_dated_rows(order.times, times.LAYOUT, scheme, sheets.find_student, warnings)
         lines += times.enter(rows, book, scheme.policy, students, works)
     return lines
 

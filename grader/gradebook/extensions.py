@@ -16,7 +16,9 @@ LAYOUT = DateColumn(
         *("due date", "due at", "deadline", "until", "extension", "date"),
     ),
     needs_time=False,
-    rivals=re.compile(r"(?!original|old|previous|request).*\b(due|deadline|extension|extended|until|new|revised)\b"),
+    conflicting=re.compile(
+        r"(?!original|old|previous|request).*\b(due|deadline|extension|extended|until|new|revised)\b"
+    ),
 )
 
 

@@ -85,7 +85,9 @@ def read_cells(path: Path) -> list[MarkCells]:
 
 def _read_table(path: Path) -> tables.Table:
     synonyms = {assignment_column.NAME: assignment_column.SYNONYMS}
-    return tables.read(path, COLUMNS[:3], _OPTIONAL, prose=["comment"], ignored=_FOR_THE_MARKER, synonyms=synonyms)
+    return tables.read_table(
+        path, COLUMNS[:3], _OPTIONAL, prose=["comment"], ignored=_FOR_THE_MARKER, synonyms=synonyms
+    )
 
 
 def _cells(record: tables.TableRow) -> MarkCells:
@@ -209,8 +211,9 @@ class MarkImporter:
         """Parse this assignment's rows that have a score. A row without one changes nothing."""
         table = _read_table(path)
         scored = [record for record in table.records if record.cells["score"]]
-        selection = assignment_column.select(table, scored, self._book.assignment, self._title)
-        rows = self._parse_rows(table, {record.where for record in selection.records})
+        skipped: list[str] = []
+        own = assignment_column.filter_rows(table, scored, self._book.assignment, self._title, skipped)
+        rows = self._parse_rows(table, {record.where for record in own})
 
         warnings = list(table.warnings)
         unscored = [_cells(record) for record in table.records if not record.cells["score"]]
@@ -219,7 +222,7 @@ class MarkImporter:
             warnings.append(f"{path} has a comment without a score, which is not used, on row {numbers}.")
         if not scored:
             warnings.append(f"{path} has no scores, so it has no effect.")
-        return _ParsedSheet(rows, warnings + selection.warnings)
+        return _ParsedSheet(rows, warnings + skipped)
 
     def _has_new_comment(self, cells: MarkCells) -> bool:
         """Whether the row has a comment that the book lacks. `marks.csv` shows the book's, even without a score."""

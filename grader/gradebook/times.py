@@ -18,7 +18,7 @@ LAYOUT = DateColumn(
         *("timestamp", "created at", "date", "submission time", "time submitted", "time"),
     ),
     needs_time=True,
-    rivals=re.compile(r".*(submi(tted|ssion)|handed in|upload)"),
+    conflicting=re.compile(r".*(submi(tted|ssion)|handed in|upload)"),
 )
 
 

@@ -8,7 +8,7 @@ from grader.model.errors import AuthorError, Location, Problem
 from grader.model.normalization import compact_name, normalize_id, normalize_text
 from grader.model.people import Person, RosterEntry
 from grader.sheets import tables
-from grader.sheets.columns import FULL_NAMES, Columns, names_a_student
+from grader.sheets.columns import FULL_NAMES, RosterColumns, is_student_heading
 from grader.sheets.reader import parse_sheet, read_sheet_bytes
 from grader.sheets.sheet import Sheet
 
@@ -26,7 +26,7 @@ class Roster:
         self.platform = platforms.detect_sheet(self.sheet.headings, [row for _, row in self.sheet.body()])
         self.members = self.platform.members(self.sheet) if self.platform else _members(self.sheet)
         self.warnings = [*self.sheet.warnings, *_unused_columns(self.sheet, is_typed=not self.platform)]
-        self.has_teams = Columns(self.sheet).has_teams
+        self.has_teams = RosterColumns(self.sheet).has_teams
         _refuse_damaged_rows(self.members, self.sheet)
         _refuse_duplicates(self.members, path)
 
@@ -85,12 +85,12 @@ def has_exact_id(member: RosterEntry, text: str) -> bool:
 
 
 def _is_heading(cells: list[str], next_row: list[str]) -> bool:
-    return any(map(names_a_student, cells)) or platforms.detect_sheet(cells, [next_row]) is not None
+    return any(map(is_student_heading, cells)) or platforms.detect_sheet(cells, [next_row]) is not None
 
 
 def _members(sheet: Sheet) -> list[RosterEntry]:
     """Read a roster that comes from no platform."""
-    columns = Columns(sheet)
+    columns = RosterColumns(sheet)
     members = []
     for where, row in sheet.body():
         ids = columns.ids(row)
@@ -108,7 +108,7 @@ def _members(sheet: Sheet) -> list[RosterEntry]:
 
 def _unused_columns(sheet: Sheet, is_typed: bool) -> list[str]:
     """Return warnings about columns without an effect. Of a platform's many, only those that seem to have one."""
-    columns = Columns(sheet)
+    columns = RosterColumns(sheet)
     everything = set(range(max(map(len, sheet.rows))))
     repeating = {index for index, heading in enumerate(sheet.headings) if heading in columns.repeating}
     dates = {index for index, heading in enumerate(sheet.headings) if _DUE_DATE.fullmatch(heading)}
@@ -116,7 +116,7 @@ def _unused_columns(sheet: Sheet, is_typed: bool) -> list[str]:
     warnings += sheet.unused_column_warnings(everything - dates, "Give students' own dates with --extensions.")
     if is_typed:
         warnings += sheet.unused_column_warnings(
-            columns.read | repeating | dates, "A roster gives ids, names and groups."
+            columns.used_indices | repeating | dates, "A roster gives ids, names and groups."
         )
     return warnings
 

@@ -13,7 +13,7 @@ from grader.model.scheme import Scheme
 from grader.model.text import clip, format_points
 from grader.platforms import grade_sheets
 from grader.platforms.grade_sheets import Upload, UploadGrade
-from grader.sheets.columns import Columns
+from grader.sheets.columns import RosterColumns
 from grader.sheets.sheet import Sheet
 from grader.sheets.writer import encode_csv, escape_formula
 from grader.submission.paths import ARCHIVE_SUFFIXES, is_source
@@ -86,7 +86,7 @@ class Canvas:
         return has_names and {"id", "section"} <= present
 
     def members(self, sheet: Sheet) -> list[RosterEntry]:
-        columns = Columns(sheet)
+        columns = RosterColumns(sheet)
         members = []
         for where, row in sheet.body():
             ids = columns.ids(row)

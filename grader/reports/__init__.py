@@ -1,1 +1,1 @@
-"""`Result` → terminal, JSON, JUnit and the rest."""
+"""Renders a `Result` for a terminal, or as HTML, JSON or JUnit XML."""

@@ -1,22 +1,25 @@
-"""Failures that have one cause, so that each is shown once."""
+"""Groups failed cases by their cause, so that a report shows each cause once."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
 
 from grader.model.actions import RunProgram
 from grader.model.result import ZERO, CaseResult, Result, Verdict, sum_max_scores, sum_scores
 from grader.model.text import format_points, pluralize
 
-_FIRST = (Verdict.GRADER_ERROR, Verdict.NOT_BUILT, Verdict.CRASHED)
-_MAX_APART = 10  # failures of a program that have one vague cause
+_MOST_URGENT = (Verdict.GRADER_ERROR, Verdict.NOT_BUILT, Verdict.CRASHED)
+_MAX_SYMPTOMS = 10  # that are shown separately, for one vague cause in a program
+
+Key = TypeVar("Key")
 
 
 class FailureGroup(NamedTuple):
     cases: list[CaseResult]  # the one to show is first
-    repeats_hint: bool = False  # A failure above it has shown the same.
+    repeats_hint: bool = False  # An earlier failure of the report shows the same hint.
 
     @property
     def title(self) -> str:
+        """The heading of this failure in a report: the groups, and the case's name or the number of cases."""
         first, groups = self.cases[0], list(dict.fromkeys(case.group for case in self.cases))
         where = groups[0] if len(groups) == 1 else f"{groups[0]} and {pluralize(len(groups) - 1, 'other group')}"
         if first.verdict is Verdict.NOT_BUILT:
@@ -24,28 +27,27 @@ class FailureGroup(NamedTuple):
         if first.verdict is Verdict.GRADER_ERROR:
             return "The grader failed. This is not the student's fault"
         if first.is_held:
-            return (
-                f"{where}: {first.name} is held"
-                if len(self.cases) == 1
-                else f"{where}: {len(self.cases)} cases are held"
-            )
+            subject = f"{first.name} is" if len(self.cases) == 1 else f"{len(self.cases)} cases are"
+            return f"{where}: {subject} held"
         if not first.feedback.message:
             return f"{where}: {pluralize(len(self.cases), 'hidden case')}, {first.verdict.words}"
         if len(self.cases) > 1:
             are_same = len(set(map(symptom, self.cases))) == 1
             return f"{where}: {len(self.cases)} cases fail{' the same way' if are_same else ', such as this one'}"
-        named = first.name != first.group and first.name.partition("(")[0] == first.name
-        return f"{where}: {first.name}" if named and not first.name.startswith("the program") else where
+        has_generated_name = first.name == first.group or "(" in first.name or first.name.startswith("the program")
+        return where if has_generated_name else f"{where}: {first.name}"
 
     @property
     def hint(self) -> str:
-        """One case's hint would mislead if the others have different ones."""
+        """The hint to show: empty if the cases have different hints, or an earlier failure has shown it."""
         is_shared = len({case.hint for case in self.cases}) == 1
         return self.cases[0].added_hint if is_shared and not self.repeats_hint else ""
 
     @property
     def message(self) -> str:
-        return "\n".join(filter(None, [self.cases[0].feedback.message, self.hint and f"Hint: {self.hint}"]))
+        """The first case's feedback, followed by the hint."""
+        hint = f"Hint: {self.hint}" if self.hint else ""
+        return "\n".join(filter(None, [self.cases[0].feedback.message, hint]))
 
     @property
     def points(self) -> str:
@@ -53,49 +55,55 @@ class FailureGroup(NamedTuple):
 
 
 def format_score(cases: list[CaseResult]) -> str:
-    score, most = sum_scores(cases), sum_max_scores(cases)
-    return f"{format_points(score)} / {format_points(most)}" if most or score > ZERO else format_points(score)
+    """Return the cases' points as "3 / 5", or only the score for a penalty, which has no maximum."""
+    score, maximum = sum_scores(cases), sum_max_scores(cases)
+    return f"{format_points(score)} / {format_points(maximum)}" if maximum or score > ZERO else format_points(score)
 
 
 def group_failures(result: Result) -> list[FailureGroup]:
-    """The most useful first: what stops everything, then crashes, then what has something to show."""
-    alike: dict[object, list[CaseResult]] = {}
-    for case in result.cases:
-        if case.verdict not in (Verdict.PASSED, Verdict.PENDING, Verdict.HELD) and not case.is_marked:
-            alike.setdefault(_key(case), []).append(case)
-    found = [(turn, failure) for cases in alike.values() for turn, failure in enumerate(_told_apart(cases))]
-    # Each cause comes once before any comes again, as only the first few may be shown.
-    found.sort(key=lambda each: (each[0], _urgency(each[1].cases[0])))
-    return [failure for _, failure in found]
+    """Group the failed cases by cause. What stops everything comes first, then crashes, then the rest."""
+    not_failures = (Verdict.PASSED, Verdict.PENDING, Verdict.HELD)
+    failed = [case for case in result.cases if case.verdict not in not_failures and not case.is_marked]
+    ranked = []
+    for cases in _partition(failed, _cause_key).values():
+        for position, failure in enumerate(_split_by_symptom(cases)):
+            # Each cause comes once before any comes again, as only the first few may be shown.
+            ranked.append(((position, _urgency(failure.cases[0])), failure))
+    return [failure for _, failure in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def _told_apart(cases: list[CaseResult]) -> list[FailureGroup]:
-    """A function's name narrows a vague cause down, so one example does. A whole program's may be any of its parts."""
-    cases = sorted(cases, key=lambda case: (case.hidden, len(case.feedback.call)))
+def _split_by_symptom(cases: list[CaseResult]) -> list[FailureGroup]:
+    """Split the failures of one cause by their symptoms if they test a whole program, and else keep them together.
+
+    A function's name narrows a vague cause down, so one example is enough. In a program it may be any part.
+    """
+    cases = sorted(cases, key=example_rank)
     if cases[0].feedback.subject != RunProgram.title:
         return [FailureGroup(cases)]
-    same: dict[object, list[CaseResult]] = {}
-    for case in cases:
-        same.setdefault(symptom(case), []).append(case)
-    groups = list(same.values())
-    rest = [case for group in groups[_MAX_APART:] for case in group]
-    return [FailureGroup(group) for group in (*groups[:_MAX_APART], rest) if group]
+    groups = list(_partition(cases, symptom).values())
+    rest = [case for group in groups[_MAX_SYMPTOMS:] for case in group]
+    return [FailureGroup(group) for group in (*groups[:_MAX_SYMPTOMS], rest) if group]
+
+
+def example_rank(case: CaseResult) -> tuple[bool, int]:
+    """Return a sort key that puts the best example of a failure first: a public case with a short call."""
+    return case.hidden, len(case.feedback.call)
 
 
 def symptom(case: CaseResult) -> object:
-    """Return what two failures with one cause must also share to be the same."""
-    said = case.feedback
-    if not said.is_vague:
+    """Return a key that tells failures with the same vague cause apart, or None if the cause is specific."""
+    feedback = case.feedback
+    if not feedback.is_vague:
         return None
-    if case.verdict is Verdict.CRASHED and said.lines:
-        return said.reason
-    if said.expected and not said.got:  # The reason quotes the first line that differs.
-        return said.reason
-    return said.reason, said.got or said.printed or said.call
+    if case.verdict is Verdict.CRASHED and feedback.lines:
+        return feedback.reason
+    if feedback.expected and not feedback.got:  # The reason quotes the first line that differs.
+        return feedback.reason
+    return feedback.reason, feedback.got or feedback.printed or feedback.call
 
 
 def deduplicate_hints(shown: Iterable[FailureGroup]) -> list[FailureGroup]:
-    """Return the failures of one report, of which only the first in a group shows a hint that several have."""
+    """Mark each failure whose hint an earlier failure of the same group shows, so that it is shown once."""
     seen = set()
     found = []
     for failure in shown:
@@ -106,37 +114,38 @@ def deduplicate_hints(shown: Iterable[FailureGroup]) -> list[FailureGroup]:
 
 
 def group_held(cases: Iterable[CaseResult]) -> list[FailureGroup]:
-    """Return the held ones among the cases. Those of a group that are held for the same reason are together."""
-    alike: dict[tuple[str, str], list[CaseResult]] = {}
-    for case in cases:
-        if case.is_held:
-            alike.setdefault((case.group, case.feedback.message), []).append(case)
-    return list(map(FailureGroup, alike.values()))
+    """Return the held cases, grouped by their group and the reason for holding them."""
+    held = [case for case in cases if case.is_held]
+    return [FailureGroup(each) for each in _partition(held, lambda case: (case.group, case.feedback.message)).values()]
 
 
-def _key(case: CaseResult) -> object:
-    said = case.feedback
+def _cause_key(case: CaseResult) -> object:
+    """Return a key that is equal for failed cases which probably have the same cause."""
+    feedback = case.feedback
     if case.verdict in (Verdict.NOT_BUILT, Verdict.GRADER_ERROR):
-        return case.verdict, said.reason if case.verdict is Verdict.GRADER_ERROR else ""
-    if not said.mistake:
+        return case.verdict, feedback.reason if case.verdict is Verdict.GRADER_ERROR else ""
+    if not feedback.mistake:
         return case.verdict, case.group, case.hint
-    if case.verdict is Verdict.CRASHED and said.lines:
-        return case.verdict, said.mistake, said.lines
-    return case.verdict, said.cause, case.hint if explained_by_hint(case) else ""
-
-
-def explained_by_hint(case: CaseResult) -> bool:
-    """Whether only the hint says what is wrong, as for a False that should be True."""
-    return not case.feedback.reason
+    if case.verdict is Verdict.CRASHED and feedback.lines:
+        return case.verdict, feedback.mistake, feedback.lines
+    return case.verdict, feedback.cause, case.hint if not feedback.reason else ""
 
 
 def _urgency(case: CaseResult) -> tuple[bool, bool, int]:
-    rank = _FIRST.index(case.verdict) if case.verdict in _FIRST else len(_FIRST)
-    return rank > 1 and not case.feedback.message, case.verdict is Verdict.SKIPPED, rank
+    """Return a sort key: failures that stop everything come first, and skipped ones or those with no message last."""
+    rank = _MOST_URGENT.index(case.verdict) if case.verdict in _MOST_URGENT else len(_MOST_URGENT)
+    stops_everything = case.verdict in (Verdict.GRADER_ERROR, Verdict.NOT_BUILT)
+    return not stops_everything and not case.feedback.message, case.verdict is Verdict.SKIPPED, rank
 
 
-def by_group(cases: list[CaseResult]) -> dict[str, list[CaseResult]]:
-    groups: dict[str, list[CaseResult]] = {}
+def by_group(cases: Iterable[CaseResult]) -> dict[str, list[CaseResult]]:
+    """Return the cases by the name of their group, in their order."""
+    return _partition(cases, lambda case: case.group)
+
+
+def _partition(cases: Iterable[CaseResult], key: Callable[[CaseResult], Key]) -> dict[Key, list[CaseResult]]:
+    """Return the cases by their `key`, in their order."""
+    parts: dict[Key, list[CaseResult]] = {}
     for case in cases:
-        groups.setdefault(case.group, []).append(case)
-    return groups
+        parts.setdefault(key(case), []).append(case)
+    return parts

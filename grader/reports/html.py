@@ -1,17 +1,15 @@
 """The result as one self-contained page."""
 
-import base64
-import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
 
+from grader.model.errors import Location
 from grader.model.result import Feedback, LineComment, Result, sum_max_scores, sum_scores
 from grader.model.text import escape_controls, format_duration, format_points, format_signed_points, pluralize
 from grader.reports import causes, groups, markup
@@ -22,15 +20,8 @@ MAX_LINES = 3000
 Pieces = list[tuple[str, bool]]
 
 
-class Script(NamedTuple):
-    """Our own, and the only one that its page's policy allows."""
-
-    text: Markup
-    hash: Markup
-
-
 class StaffHeader(NamedTuple):
-    """What a student's page shows besides, when it is one of a class's pages for staff."""
+    """The student's name and status, for the staff's copy of a page in a class's folder."""
 
     name: str
     status: str
@@ -43,7 +34,7 @@ class _Line(NamedTuple):
     comments: list[str]
 
 
-class _Source(NamedTuple):
+class _Listing(NamedTuple):
     lines: list[_Line]
     left_out: int
     is_open: bool
@@ -51,6 +42,7 @@ class _Source(NamedTuple):
 
 @cache
 def templates() -> Environment:
+    """Return the Jinja environment of the reports. It escapes HTML and control characters in every value."""
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -63,39 +55,21 @@ def templates() -> Environment:
     environment.filters.update(
         points=format_points, signed=format_signed_points, duration=format_duration, counted=pluralize, diff=_diff
     )
-    environment.filters.update(pieces=markup.pieces, named_lines=markup.named_lines)
+    environment.filters.update(split_code=markup.split_code, referenced_lines=markup.referenced_lines)
     return environment
 
 
-def own_script(path: Path) -> Script:
-    text = path.read_text(encoding="utf-8")
-    return Script(Markup(text), Markup(f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"))
-
-
 def render(result: Result, staff: StaffHeader | None = None) -> str:
-    failures = causes.deduplicate_hints(causes.group_failures(result) if staff else _not_forgiven(result))
+    """Return the result as a page. With `staff` it shows every failure, and links to the class's overview."""
+    failures = causes.deduplicate_hints(
+        causes.group_failures(result) if staff else _failures_without_overridden(result)
+    )
     shown = failures if staff else failures[:MAX_FAILURES]
     held = causes.group_held(result.cases)
-    marked = {
-        where
-        for failure in (*failures, *held)
-        for where in markup.named_lines(failure.cases[0].feedback, result.sources)
-    }
-    in_place: dict[tuple[str, int], list[str]] = {}
-    moved = []
-    for comment in result.line_comments:
-        if matches_source(comment, result.sources.get(comment.file)):
-            in_place.setdefault((comment.file, comment.line), []).append(comment.text)
-        else:
-            moved.append(comment)
-    sources = {}
-    for name, text in result.sources.items():
-        lines = [
-            _Line(number, line, (name, number) in marked, in_place.get((name, number), []))
-            for number, line in enumerate(text.expandtabs(4).split("\n"), 1)
-        ]
-        kept = [line for line in lines if line.number <= MAX_LINES or line.is_marked or line.comments]
-        sources[name] = _Source(kept, len(lines) - len(kept), any(line.is_marked or line.comments for line in kept))
+    marked: set[Location] = set()
+    for failure in (*failures, *held):
+        marked.update(markup.referenced_lines(failure.cases[0].feedback, result.sources))
+    comments = result.line_comments
     page = templates().get_template("result.html")
     return page.render(
         result=result,
@@ -104,19 +78,33 @@ def render(result: Result, staff: StaffHeader | None = None) -> str:
         held=held,
         more=len(failures) - len(shown),
         overridden={case.group for case in result.cases if case.is_override},
-        groups=groups.rows(result),
-        sources=sources,
-        moved=moved,
+        groups=groups.group_rows(result),
+        sources={name: _listing(name, text, marked, comments) for name, text in result.sources.items()},
+        moved=[each for each in comments if not matches_source(each, result.sources.get(each.file))],
     )
 
 
+def _listing(name: str, source: str, marked: set[Location], comments: Sequence[LineComment]) -> _Listing:
+    """Return a source file's lines with their marks and comments. Past `MAX_LINES`, only those that have any."""
+    by_line: dict[int, list[str]] = {}
+    for comment in comments:
+        if comment.file == name and matches_source(comment, source):
+            by_line.setdefault(comment.line, []).append(comment.text)
+    lines = [
+        _Line(number, line, (name, number) in marked, by_line.get(number, []))
+        for number, line in enumerate(source.expandtabs(4).split("\n"), 1)
+    ]
+    shown = [line for line in lines if line.number <= MAX_LINES or line.is_marked or line.comments]
+    return _Listing(shown, len(lines) - len(shown), is_open=any(line.is_marked or line.comments for line in shown))
+
+
 def matches_source(comment: LineComment, source: str | None) -> bool:
-    """A later submission may have another line there."""
+    """Whether the commented line still has the code that it had. A resubmission may have changed it."""
     return source is not None and source.split("\n")[comment.line - 1 : comment.line] == [comment.code]
 
 
-def _not_forgiven(result: Result) -> Iterator[causes.FailureGroup]:
-    """Without the failures of a group that staff have given full marks."""
+def _failures_without_overridden(result: Result) -> Iterator[causes.FailureGroup]:
+    """Yield the result's failures, without those of groups that staff have overridden with full marks."""
     by_group = causes.by_group([case for case in result.cases if not case.is_marked and not case.is_pending])
     overridden = {case.group for case in result.cases if case.is_override}
     forgiven = {name for name in overridden if sum_scores(by_group[name]) >= sum_max_scores(by_group[name])}
@@ -126,10 +114,15 @@ def _not_forgiven(result: Result) -> Iterator[causes.FailureGroup]:
 
 
 def _diff(feedback: Feedback) -> tuple[Pieces, Pieces]:
-    """What was expected and what came, each as pieces that say whether the other lacks them."""
-    wanted, got = (re.findall(r"\w+|\W", text) for text in (feedback.expected, feedback.got or feedback.printed))
-    steps = SequenceMatcher(None, wanted, got, autojunk=False).get_opcodes()
-    return (
-        [("".join(wanted[start:end]), tag != "equal") for tag, start, end, _, _ in steps if end > start],
-        [("".join(got[start:end]), tag != "equal" and bool(wanted)) for tag, _, _, start, end in steps if end > start],
-    )
+    """Compare the expected and the actual text word by word. Return each as pieces, with whether they differ."""
+    expected = re.findall(r"\w+|\W", feedback.expected)
+    actual = re.findall(r"\w+|\W", feedback.got or feedback.printed)
+    expected_pieces, actual_pieces = [], []
+    matcher = SequenceMatcher(None, expected, actual, autojunk=False)
+    for tag, start, end, actual_start, actual_end in matcher.get_opcodes():
+        differs = tag != "equal" and bool(expected)
+        if text := "".join(expected[start:end]):
+            expected_pieces.append((text, differs))
+        if text := "".join(actual[actual_start:actual_end]):
+            actual_pieces.append((text, differs))
+    return expected_pieces, actual_pieces

@@ -9,58 +9,64 @@ from grader.model.result import CaseResult, Result, Verdict
 FORMAT = 1
 
 
-def number(value: Fraction | None) -> int | float | None:
-    return None if value is None else int(value) if value.denominator == 1 else float(value)
+def _number(value: Fraction | None) -> int | float | None:
+    """Convert points for JSON: an int if they are whole, and else a float."""
+    if value is None:
+        return None
+    return int(value) if value.denominator == 1 else float(value)
 
 
 def render(result: Result) -> str:
+    """Return the result as indented JSON, with each case on one line."""
     fields = as_data(result)
-    # One case a line: easy to read, and the fast encoder can write it.
     cases = ",\n".join(f"    {json.dumps(case)}" for case in fields.pop("cases"))
     return f'{json.dumps(fields, indent=2)[:-2]},\n  "cases": [\n{cases}\n  ]\n}}\n'
 
 
 def as_data(result: Result) -> dict[str, Any]:
-    return {
+    """Return the result as the dicts and lists of its JSON."""
+    fields: dict[str, Any] = {
         "format": FORMAT,
         "assignment": result.assignment,
-        "submission": _text(result.submission),
+        "submission": _escape_surrogates(result.submission),
         "language": result.language,
         "isolation": result.isolation,
-        "score": number(result.score),
-        "max_score": number(result.max_score),
-        "manual": {"score": number(result.manual_score), "max_score": number(result.manual_max)},
-        "bonus": number(result.bonus),
-        "late_penalty": number(result.late_penalty),
-        "total": number(result.total),
-        **({"hidden_max_score": number(sum(result.unseen, Fraction(0)))} if result.unseen else {}),
-        "notes": list(map(_text, result.notes)),
-        **({"staff_notes": list(map(_text, result.staff_notes))} if result.staff_notes else {}),
-        "cases": list(map(_case, result.cases)),
+        "score": _number(result.score),
+        "max_score": _number(result.max_score),
+        "manual": {"score": _number(result.manual_score), "max_score": _number(result.manual_max)},
+        "bonus": _number(result.bonus),
+        "late_penalty": _number(result.late_penalty),
+        "total": _number(result.total),
     }
+    if result.unseen:
+        fields["hidden_max_score"] = _number(sum(result.unseen, Fraction(0)))
+    fields["notes"] = list(map(_escape_surrogates, result.notes))
+    if result.staff_notes:
+        fields["staff_notes"] = list(map(_escape_surrogates, result.staff_notes))
+    return fields | {"cases": list(map(_case_data, result.cases))}
 
 
-def _text(text: str) -> str:
-    """Many parsers reject a lone surrogate."""
+def _escape_surrogates(text: str) -> str:
+    """Replace lone surrogates, which many JSON parsers reject, with backslash escapes."""
     return text.encode(errors="backslashreplace").decode()
 
 
-def _case(case: CaseResult) -> dict[str, Any]:
+def _case_data(case: CaseResult) -> dict[str, Any]:
+    """Return one case as its JSON object. A case that is pending or hit a grader error has no score."""
     unknown = case.verdict in (Verdict.PENDING, Verdict.GRADER_ERROR)
-    return {
+    fields: dict[str, Any] = {
         "group": case.group,
         "name": case.name,
         "hidden": case.hidden,
         "verdict": case.verdict.value,
-        "score": None if unknown else number(case.score),
-        "max_score": number(case.max_score),
-        "message": _text(case.message),
+        "score": None if unknown else _number(case.score),
+        "max_score": _number(case.max_score),
+        "message": _escape_surrogates(case.message),
         "cpu_seconds": None if case.cpu_seconds is None else round(case.cpu_seconds, 4),
         "part": case.part.value,
-        **({"score_if_accepted": number(case.hold.if_accepted)} if case.hold else {}),
-        **(
-            {"evidence": [each._replace(detail=_text(each.detail))._asdict() for each in case.evidence]}
-            if case.evidence
-            else {}
-        ),
     }
+    if case.hold:
+        fields["score_if_accepted"] = _number(case.hold.if_accepted)
+    if case.evidence:
+        fields["evidence"] = [each._replace(detail=_escape_surrogates(each.detail))._asdict() for each in case.evidence]
+    return fields

@@ -10,23 +10,24 @@ from grader.model.text import clip, escape_controls, format_points, one_line
 from grader.reports.causes import by_group
 from grader.reports.markup import with_quotes
 
-LONGEST_TEXT = 6000
-MAX_TEXT = 8_000_000  # in all failures together; GitLab stops at 30 MB a file
+_MAX_FAILURE_TEXT = 6000
+_MAX_TOTAL_TEXT = 8_000_000  # in all failures together; GitLab stops at 30 MB a file
 
 
 def render(result: Result) -> str:
+    """Return one result as JUnit XML."""
     return render_class({result.assignment: result if result.for_staff else with_quotes(result)}, result.assignment)
 
 
 def render_class(results: dict[str, Result], name: str) -> str:
-    """Each key starts the class names of its result."""
+    """Return several results as one JUnit XML document, with a suite named `key.group` for each group of each."""
     failed = sum(case.verdict is not Verdict.PASSED for result in results.values() for case in result.cases)
-    room = max(60, min(LONGEST_TEXT, MAX_TEXT // max(failed, 1)))
-    root = ElementTree.Element("testsuites", name=_safe(name))
+    max_length = max(60, min(_MAX_FAILURE_TEXT, _MAX_TOTAL_TEXT // max(failed, 1)))
+    root = ElementTree.Element("testsuites", name=_sanitize(name))
     for prefix, result in results.items():
-        groups = by_group(list(result.cases))
-        for label, cases in zip(_unique(f"{prefix}.{group}" for group in groups), groups.values(), strict=True):
-            root.append(_suite(label, cases, result, room))
+        groups = by_group(result.cases)
+        for label, cases in zip(_unique_names(f"{prefix}.{group}" for group in groups), groups.values(), strict=True):
+            root.append(_suite_element(label, cases, result, max_length))
     for key in ("tests", "failures", "errors"):
         root.set(key, str(sum(int(suite.attrib[key]) for suite in root)))
     root.set("time", f"{sum(float(suite.attrib['time']) for suite in root):.3f}")
@@ -34,15 +35,16 @@ def render_class(results: dict[str, Result], name: str) -> str:
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'
 
 
-def _safe(text: str) -> str:
-    """junit-xml drops or trips over characters that XML forbids, and GitLab acts on `[[ATTACHMENT|`."""
+def _sanitize(text: str) -> str:
+    """Escape the characters that XML forbids, and break up `[[ATTACHMENT|`, which GitLab acts on."""
     return escape_controls(text).replace("[[ATTACHMENT", "[ [ATTACHMENT")
 
 
-def _unique(names: Iterable[str]) -> list[str]:
+def _unique_names(names: Iterable[str]) -> list[str]:
+    """Return the names on one line each, with " (2)", " (3)" and so on after repeated ones."""
     taken: dict[str, None] = {}
     repeats: dict[str, int] = {}
-    for name in (_safe(one_line(each)) for each in names):
+    for name in (_sanitize(one_line(each)) for each in names):
         label = name
         while label in taken:
             repeats[name] = repeats.get(name, 1) + 1
@@ -51,13 +53,17 @@ def _unique(names: Iterable[str]) -> list[str]:
     return list(taken)
 
 
-def _suite(label: str, cases: list[CaseResult], result: Result, room: int) -> ElementTree.Element:
-    tests = [_test(name, label, case, room) for name, case in zip(_unique(c.name for c in cases), cases, strict=True)]
+def _suite_element(label: str, cases: list[CaseResult], result: Result, max_length: int) -> ElementTree.Element:
+    """Return the `testsuite` element for a group's cases, with its score among the properties."""
+    tests = [
+        _test_case(name, label, case, max_length)
+        for name, case in zip(_unique_names(c.name for c in cases), cases, strict=True)
+    ]
     unknown = result.withheld or any(case.verdict is Verdict.PENDING for case in cases)
     properties = {
         "score": "" if unknown else format_points(sum_scores(cases), 4),
         "max_score": format_points(sum_max_scores(cases), 4),
-        "submission": _safe(result.submission),
+        "submission": _sanitize(result.submission),
         "isolation": result.isolation,
     }
     element: ElementTree.Element = TestSuite(label, tests, properties=properties).build_xml_doc()
@@ -66,12 +72,15 @@ def _suite(label: str, cases: list[CaseResult], result: Result, room: int) -> El
     return element
 
 
-def _test(name: str, label: str, case: CaseResult, room: int) -> TestCase:
+def _test_case(name: str, label: str, case: CaseResult, max_length: int) -> TestCase:
+    """Convert a case to a JUnit test case: passed, failed, an error, or skipped if it is pending or a bonus."""
     test = TestCase(name, label, round(case.cpu_seconds or 0, 3))
     if case.verdict is Verdict.PASSED or (case.part is Part.MANUAL and case.verdict is not Verdict.PENDING):
         return test
-    text = clip(_safe(case.message or case.verdict.words), room)
-    summary = clip(_safe(one_line(case.feedback.reason or case.feedback.cause or case.verdict.words)), min(room, 300))
+    text = clip(_sanitize(case.message or case.verdict.words), max_length)
+    summary = clip(
+        _sanitize(one_line(case.feedback.reason or case.feedback.cause or case.verdict.words)), min(max_length, 300)
+    )
     if case.verdict is Verdict.GRADER_ERROR:
         test.add_error_info(summary, text, case.verdict.value)
     elif case.verdict is Verdict.PENDING:

@@ -1,4 +1,4 @@
-"""The marks in a message: code between backticks, and the lines of source that it names."""
+"""The markup in a message: code between backticks, and references to lines of source."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -19,8 +19,8 @@ _CODE = re.compile(
 _MAX_LINKS = 10
 
 
-def pieces(text: str) -> Iterator[tuple[str, bool]]:
-    """Yield the text in pieces, each with whether it is code. That has lost its backticks."""
+def split_code(text: str) -> Iterator[tuple[str, bool]]:
+    """Split a message into pieces, each with whether it is code. The backticks around code are dropped."""
     start = 0
     for found in _CODE.finditer(text) if "`" in text else ():
         if found["code"]:
@@ -31,26 +31,30 @@ def pieces(text: str) -> Iterator[tuple[str, bool]]:
 
 
 def with_quotes(result: Result) -> Result:
-    """Return the result for plain text, in which a beginner would take a backtick for a part of the code."""
+    """Return the result with ‘quotes’ for backticks, which a beginner would take for a part of the code."""
     return replace(
         result, cases=tuple(map(_case_with_quotes, result.cases)), notes=tuple(map(backticks_to_quotes, result.notes))
     )
 
 
 def backticks_to_quotes(text: str) -> str:
-    return "".join(f"‘{piece}’" if is_code else piece for piece, is_code in pieces(text))
+    """Replace the backticks around code with ‘quotes’, except inside quoted data."""
+    return "".join(f"‘{piece}’" if is_code else piece for piece, is_code in split_code(text))
 
 
 def _case_with_quotes(case: CaseResult) -> CaseResult:
-    said = case.feedback
-    if "`" not in said.reason + said.advice + case.hint:
+    """Apply `backticks_to_quotes` to a case's reason, advice and hint."""
+    feedback = case.feedback
+    if "`" not in feedback.reason + feedback.advice + case.hint:
         return case
-    feedback = said._replace(reason=backticks_to_quotes(said.reason), advice=backticks_to_quotes(said.advice))
+    feedback = feedback._replace(
+        reason=backticks_to_quotes(feedback.reason), advice=backticks_to_quotes(feedback.advice)
+    )
     return replace(case, feedback=feedback, hint=backticks_to_quotes(case.hint))
 
 
-def named_lines(feedback: Feedback, sources: Mapping[str, str]) -> list[Location]:
-    """Return the feedback's own lines, or else those that its reason names, as we or a compiler would write them."""
+def referenced_lines(feedback: Feedback, sources: Mapping[str, str]) -> list[Location]:
+    """Return the source lines that feedback points to: its `lines`, or else those like `main.c:3` in its reason."""
     if feedback.lines:
         return list(feedback.lines)
     found = []

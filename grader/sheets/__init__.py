@@ -1,1 +1,1 @@
-"""Reading CSV files and workbooks as people save them, and writing CSV."""
+"""Reads CSV files and workbooks as people save them, with their dates and ids, and writes CSV."""

@@ -1,10 +1,8 @@
 """The column that lets one sheet of marks or dates serve several assignments."""
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import compress
 
-from grader.model.errors import AuthorError, Location, Problem
 from grader.model.normalization import normalize_text
 from grader.model.text import clip, pluralize
 from grader.sheets import tables
@@ -18,56 +16,48 @@ SYNONYMS = (
 _NUMBERED_ASSIGNMENT = re.compile(r"(assignment|homework|hw|lab|project|problem set|pset|exercise|task)\W*\d.*")
 
 
-class Selection(NamedTuple):
-    records: list[TableRow]
-    warnings: list[str]  # about the records that were left out
+def filter_rows(table: Table, rows: list[TableRow], assignment: str, title: str, warnings: list[str]) -> list[TableRow]:
+    """Return those `rows` of the table that are for the assignment with this id or title, and warn of the others.
 
-
-def select(table: Table, records: Sequence[TableRow], assignment: str, title: str) -> Selection:
-    """Return those of the table's `records` that are for the assignment with this id or title.
-
-    Raise AuthorError if only some records name theirs, or if the column may hold something else.
+    Raise AuthorError if only some rows name an assignment, or if the column may hold something else.
     """
-    if not any(record.cells[NAME] for record in records):
-        return Selection(list(records), [])
-    _check_heading(table, assignment, title)
+    if not any(row.cells[NAME] for row in rows):
+        return rows
+    _validate_column(table, assignment, title)
 
-    def is_own(record: TableRow) -> bool:
-        if not (key := _name_key(record.cells[NAME])):
+    def is_for_this_assignment(row: TableRow) -> bool:
+        """Compare the row's `assignment` cell with the id and the title. Raise ValueError if it is empty."""
+        key = _name_key(row.cells[NAME])
+        if not key:
             raise ValueError(f"This row names no assignment. Write `{assignment}`, or the one that it is for.")
         return key in (_name_key(assignment), _name_key(title))
 
-    own, others = [], []
-    for record, matches in zip(records, tables.parse_each(records, is_own), strict=True):
-        if matches:
-            own.append(record)
-        else:
-            others.append(record.cells[NAME])
-    if not others:
-        return Selection(own, [])
-    rows = f"{pluralize(len(others), 'row')} of {records[0].where.file}"
-    names = clip(", ".join(dict.fromkeys(others)), 200)
-    return Selection(own, [f"Left out {rows} for other assignments than `{assignment}`: {names}"])
+    matches = tables.parse_each(rows, is_for_this_assignment)
+    others = [row.cells[NAME] for row, is_match in zip(rows, matches, strict=True) if not is_match]
+    if others:
+        skipped = f"{pluralize(len(others), 'row')} of {table.sheet.path}"
+        names = clip(", ".join(dict.fromkeys(others)), 200)
+        warnings.append(f"Left out {skipped} for other assignments than `{assignment}`: {names}")
+    return list(compress(rows, matches))
 
 
-def _check_heading(table: Table, assignment: str, title: str) -> None:
-    """Raise AuthorError unless the heading or a cell shows that the column names assignments.
+def _validate_column(table: Table, assignment: str, title: str) -> None:
+    """Raise AuthorError unless the heading or a cell shows that the `assignment` column really names assignments.
 
     A column like `Project` may hold students' topics, and then no row must be left out.
     """
     sheet, column = table.sheet, table.columns[NAME]
     if sheet.headings[column].startswith(NAME):
         return
-    for name in {record.cells[NAME] for record in table.records} - {""}:
+    for name in {row.cells[NAME] for row in table.records} - {""}:
         is_own = _name_key(name) in (_name_key(assignment), _name_key(title))
         is_sibling = bool(_letters(name)) and _letters(name) in (_letters(assignment), _letters(title))
         if is_own or is_sibling or _NUMBERED_ASSIGNMENT.fullmatch(normalize_text(name)):
             return
-    text = (
+    raise sheet.header_error(
         f"No row's `{sheet.header[column].strip()}` is `{assignment}`. "
         f"If that column names assignments, head it `{NAME}`. If not, give it a heading like `note`."
     )
-    raise AuthorError([Problem(Location(str(sheet.path), sheet.header_index + 1), text)])
 
 
 def _letters(name: str) -> str:

@@ -20,7 +20,7 @@ _REFERENCE = re.compile(r"([A-Z]{1,3})(\d+)")
 
 
 @dataclass
-class Formats:
+class TabFormats:
     """The special cells of one tab."""
 
     percentages: list[Range] = field(default_factory=list)
@@ -29,14 +29,14 @@ class Formats:
     uncomputed: dict[tuple[int, int], str] = field(default_factory=dict)  # formulas that were saved without a result
 
 
-def read(archive: ZipFile) -> Mapping[str, Formats]:
+def read_formats(archive: ZipFile) -> Mapping[str, TabFormats]:
     """Return the formats of an .xlsx or .ods file by the tabs' names. Raise KeyError if it is neither."""
-    tabs: dict[str, Formats] = defaultdict(Formats)
-    tabs.update(_read_ods(archive) if "content.xml" in archive.namelist() else _read_xlsx(archive))
-    return tabs
+    is_ods = "content.xml" in archive.namelist()
+    return defaultdict(TabFormats, _read_ods(archive) if is_ods else _read_xlsx(archive))
 
 
-def _read_xlsx(archive: ZipFile) -> Iterator[tuple[str, Formats]]:
+def _read_xlsx(archive: ZipFile) -> Iterator[tuple[str, TabFormats]]:
+    """Yield each tab's name, with its percentages, times of day, merged cells and formulas without a result."""
     workbook = ElementTree.fromstring(archive.read("xl/workbook.xml"))
     paths = {
         link.get("Id"): posixpath.join("/xl", link.attrib["Target"]).lstrip("/")
@@ -47,16 +47,17 @@ def _read_xlsx(archive: ZipFile) -> Iterator[tuple[str, Formats]]:
     has_placeholders = any(each.get("fullCalcOnLoad") in ("1", "true") for each in workbook.iterfind("{*}calcPr"))
 
     for tab in workbook.iterfind("{*}sheets/{*}sheet"):
-        formats = Formats()
+        formats = TabFormats()
         row = -1
-        for name, element in _elements(archive, paths[_attributes(tab)["id"]], ("row", "mergeCell")):
+        for name, element in _stream_elements(archive, paths[_attributes(tab)["id"]], ("row", "mergeCell")):
             if name == "mergeCell":
                 first, _, last = element.attrib["ref"].partition(":")
-                formats.merged.append((_position(first), _position(last or first)))
+                formats.merged.append((_parse_reference(first), _parse_reference(last or first)))
                 continue
-            row, column = int(element.get("r", row + 2)) - 1, -1
+            row = int(element.attrib["r"]) - 1 if "r" in element.attrib else row + 1
+            column = -1
             for cell in element.iterfind("{*}c"):
-                row, column = _position(cell.attrib["r"]) if "r" in cell.attrib else (row, column + 1)
+                row, column = _parse_reference(cell.attrib["r"]) if "r" in cell.attrib else (row, column + 1)
                 value, formula = cell.findtext("{*}v"), cell.findtext("{*}f")
                 lacks_result = (value == "0" and has_placeholders) or (not value and cell.get("t", "n") == "n")
                 code = codes.get(int(cell.get("s", 0)), "") if value else ""
@@ -83,7 +84,7 @@ def _number_formats(archive: ZipFile) -> dict[int, str]:
     }
 
 
-def _position(reference: str) -> tuple[int, int]:
+def _parse_reference(reference: str) -> tuple[int, int]:
     """Return the row and the column, from 0, of a cell like `AB12`."""
     found = _REFERENCE.fullmatch(reference.upper())
     if not found:
@@ -94,13 +95,14 @@ def _position(reference: str) -> tuple[int, int]:
     return int(found[2]) - 1, column - 1
 
 
-def _read_ods(archive: ZipFile) -> Iterator[tuple[str, Formats]]:
-    formats = Formats()
+def _read_ods(archive: ZipFile) -> Iterator[tuple[str, TabFormats]]:
+    """Yield each tab's name, with its percentages and its cells that are merged over several rows."""
+    formats = TabFormats()
     row = 0
-    for name, element in _elements(archive, "content.xml", ("table", "table-row")):
+    for name, element in _stream_elements(archive, "content.xml", ("table", "table-row")):
         if name == "table":
             yield _attributes(element).get("name", ""), formats
-            formats, row = Formats(), 0
+            formats, row = TabFormats(), 0
             continue
         height = int(_attributes(element).get("number-rows-repeated", 1))
         column = 0
@@ -114,19 +116,16 @@ def _read_ods(archive: ZipFile) -> Iterator[tuple[str, Formats]]:
         row += height
 
 
-def _elements(archive: ZipFile, path: str, names: tuple[str, ...]) -> Iterator[tuple[str, Element]]:
-    """Yield each element with one of these names as it ends, and then free it."""
+def _stream_elements(archive: ZipFile, path: str, names: tuple[str, ...]) -> Iterator[tuple[str, Element]]:
+    """Parse an XML file of the archive, and yield each complete element with one of these names, then free it."""
     with archive.open(path) as file:
         for _, element in ElementTree.iterparse(file):
-            if (name := _local(element.tag)) in names:
+            name = element.tag.rpartition("}")[2]
+            if name in names:
                 yield name, element
                 element.clear()
 
 
 def _attributes(element: Element) -> dict[str, str]:
-    return {_local(name): value for name, value in element.attrib.items()}
-
-
-def _local(name: str) -> str:
-    """Return an XML name without its namespace."""
-    return name.rpartition("}")[2]
+    """Return an XML element's attributes by their names without the namespace."""
+    return {name.rpartition("}")[2]: value for name, value in element.attrib.items()}

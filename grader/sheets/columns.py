@@ -15,11 +15,11 @@ _NOT_THE_STUDENT = {"group", "team", "partner", "section", "course", "class", "t
 
 FULL_NAMES = ("name", "full name", "student name", "student")
 _NAME_PARTS = ("first name", "last name", "surname")
-STUDENT_HEADINGS = (*_NUMBERS, *_LOGINS, "netid", *_OTHER_IDS, *FULL_NAMES)  # the surest first
-_GROUPS = ("team", "team name", "group", "group name")  # the surest first
+STUDENT_HEADINGS = (*_NUMBERS, *_LOGINS, "netid", *_OTHER_IDS, *FULL_NAMES)  # the most reliable first
+_GROUPS = ("team", "team name", "group", "group name")  # the most reliable first
 
 
-def names_a_student(heading: str) -> bool:
+def is_student_heading(heading: str) -> bool:
     """Whether a column with this heading may hold a student's id or name."""
     return heading in (*_COMMON_IDS, *FULL_NAMES, *_NAME_PARTS) or _is_school_id(heading)
 
@@ -31,27 +31,27 @@ def _is_school_id(heading: str) -> bool:
     return bool(_SCHOOL_ID.fullmatch(heading))
 
 
-class Columns:
-    """Reads the rows of a sheet's body by their headings."""
+class RosterColumns:
+    """Reads a student's ids, name and group from a row of a roster, by the headings."""
 
     def __init__(self, sheet: Sheet) -> None:
+        """Choose the columns that give ids, in their order of priority, and the column that gives groups."""
         self._index = {heading: index for index, heading in enumerate(sheet.headings)}
+        rows = [row for _, row in sheet.body()]
         school_ids = [heading for heading in self._index if _is_school_id(heading)]
 
         # A column like "Advisor ID" repeats its values. If nothing else names the students, the repeat is an error.
         self.repeating: list[str] = []
-        if sum(map(names_a_student, self._index)) > 1:
-            rows = [row for _, row in sheet.body()]
-            self.repeating = [heading for heading in school_ids if self._repeats(heading, rows)]
+        if sum(map(is_student_heading, self._index)) > 1:
+            self.repeating = [heading for heading in school_ids if self._has_duplicates(heading, rows)]
 
         usable = [heading for heading in school_ids if heading not in self.repeating]
         numbers = [heading for heading in usable if heading.endswith(" eid")]
         logins = [heading for heading in usable if heading not in numbers]
         self._id_headings = (*_NUMBERS, *numbers, *_LOGINS, *logins, *_OTHER_IDS)
 
-        groups = (heading for heading in _GROUPS if heading in self._index)
-        filled = (heading for heading in groups if any(self.cell(row, heading) for _, row in sheet.body()))
-        self._group_heading = next(filled, _GROUPS[-1])
+        filled = [heading for heading in _GROUPS if any(self.cell(row, heading) for row in rows)]
+        self._group_heading = filled[0] if filled else "group name"
 
     @property
     def has_teams(self) -> bool:
@@ -59,7 +59,7 @@ class Columns:
         return self._group_heading.startswith("team")
 
     @property
-    def read(self) -> set[int]:
+    def used_indices(self) -> set[int]:
         """The indices of the columns that give an id, a name or a group."""
         headings = (*self._id_headings, *FULL_NAMES, *_NAME_PARTS, self._group_heading)
         return {self._index[heading] for heading in headings if heading in self._index}
@@ -69,19 +69,22 @@ class Columns:
         return row[self._index[heading]].strip() if heading in self._index else ""
 
     def ids(self, row: list[str]) -> list[str]:
-        return self._filled(row, self._id_headings)
+        """Return the ids in a row, the student's key first."""
+        return self._non_empty_cells(row, self._id_headings)
 
     def name(self, row: list[str]) -> str:
-        full_names = self._filled(row, FULL_NAMES)
-        return full_names[0] if full_names else " ".join(self._filled(row, _NAME_PARTS))
+        """Return the row's full name, or else its first and last name joined."""
+        full_names = self._non_empty_cells(row, FULL_NAMES)
+        return full_names[0] if full_names else " ".join(self._non_empty_cells(row, _NAME_PARTS))
 
     def group(self, row: list[str]) -> str:
         return self.cell(row, self._group_heading)
 
-    def _filled(self, row: list[str], headings: tuple[str, ...]) -> list[str]:
+    def _non_empty_cells(self, row: list[str], headings: tuple[str, ...]) -> list[str]:
         cells = [self.cell(row, heading) for heading in headings]
         return [cell for cell in cells if cell]
 
-    def _repeats(self, heading: str, rows: list[list[str]]) -> bool:
+    def _has_duplicates(self, heading: str, rows: list[list[str]]) -> bool:
+        """Whether two rows have the same non-empty value under `heading`."""
         values = [normalize_text(cell) for row in rows if (cell := self.cell(row, heading))]
         return len(set(values)) < len(values)

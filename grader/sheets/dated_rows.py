@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.model.errors import AuthorError, Location, Problem
+from grader.model.errors import Location
 from grader.model.normalization import normalize_text
 from grader.model.scheme import Scheme
 from grader.sheets import assignment_column, tables
@@ -23,35 +23,40 @@ _MIDNIGHT = re.compile(r"[ T]0?0:00(:00)?$")  # which a spreadsheet may add to a
 
 
 class DateColumn(NamedTuple):
+    """How to find and read the column of dates in one kind of sheet."""
+
     headings: Sequence[str]  # that the column of dates may have, the usual one first
     needs_time: bool
-    rivals: re.Pattern[str]  # matches the heading of another column whose dates could be the ones that are meant
+    conflicting: re.Pattern[str]  # matches the heading of another column whose dates could be the ones that are meant
 
 
 class DatedRow(NamedTuple):
     where: Location
     student: str
-    time: datetime | None  # None takes the student's date back.
+    time: datetime | None  # None if the cell says `none`, which cancels an earlier date
 
 
-def read(
-    path: Path, layout: DateColumn, scheme: Scheme, find_student: Callable[[str], str], warnings: list[str]
+def read_dated_rows(
+    path: Path, column: DateColumn, scheme: Scheme, find_student: Callable[[str], str], warnings: list[str]
 ) -> list[DatedRow]:
-    """Return this assignment's rows that have a date, or raise AuthorError."""
-    date, *other_headings = layout.headings
-    synonyms = {"student": STUDENT_HEADINGS, date: other_headings, **_OPTIONAL}
-    table = tables.read(path, ("student", date), list(_OPTIONAL), prose=[date], synonyms=synonyms)
-    warnings += table.warnings
-    records = [record for record in table.records if record.cells[date] or record.cells["time"]]
-    parser = DateParser(scheme.policy, (record.cells[date] for record in records))
-    _refuse_rival_columns(table, layout, parser)
-    if not records:
-        warnings.append(f"{path} has no dates, so it has no effect.")
-    records, left_out = assignment_column.select(table, records, scheme.id, scheme.title)
-    warnings += left_out
+    """Read a student and a date from each row that is for this assignment. Raise AuthorError for invalid rows.
 
-    def parse(record: tables.TableRow) -> DatedRow:
-        cells = record.cells
+    `find_student` turns a cell into a student's key, or raises ValueError.
+    """
+    date, *other_headings = column.headings
+    synonyms = {"student": STUDENT_HEADINGS, date: other_headings, **_OPTIONAL}
+    table = tables.read_table(path, ("student", date), list(_OPTIONAL), prose=[date], synonyms=synonyms)
+    warnings += table.warnings
+    rows = [row for row in table.records if row.cells[date] or row.cells["time"]]
+    parser = DateParser(scheme.policy, (row.cells[date] for row in rows))
+    _reject_second_date_column(table, column, parser)
+    if not rows:
+        warnings.append(f"{path} has no dates, so it has no effect.")
+    rows = assignment_column.filter_rows(table, rows, scheme.id, scheme.title, warnings)
+
+    def parse_row(row: tables.TableRow) -> DatedRow:
+        """Combine the date, time and zone cells, and look the student up. Raise ValueError with advice."""
+        cells = row.cells
         if not cells[date]:
             raise ValueError("This row has a time of day, but no date.")
         if _FRACTION.fullmatch(cells["time"]):
@@ -59,20 +64,20 @@ def read(
         time = None
         if normalize_text(cells[date]) != "none":
             day = _MIDNIGHT.sub("", cells[date]) if cells["time"] else cells[date]
-            time = parser.parse(" ".join(filter(None, [day, cells["time"], cells["time zone"]])), layout.needs_time)
-        return DatedRow(record.where, find_student(cells["student"]), time)
+            time = parser.parse(" ".join(filter(None, [day, cells["time"], cells["time zone"]])), column.needs_time)
+        return DatedRow(row.where, find_student(cells["student"]), time)
 
-    return tables.parse_each(records, parse)
+    return tables.parse_each(rows, parse_row)
 
 
-def _refuse_rival_columns(table: tables.Table, layout: DateColumn, parser: DateParser) -> None:
+def _reject_second_date_column(table: tables.Table, column: DateColumn, parser: DateParser) -> None:
     """Raise AuthorError if a column that is not read has other dates, like `new due date` beside `due`."""
     sheet = table.sheet
-    chosen = table.columns[layout.headings[0]]
+    chosen = table.columns[column.headings[0]]
     for index, heading in enumerate(sheet.headings):
-        if index in table.columns.values() or not layout.rivals.match(heading):
+        if index in table.columns.values() or not column.conflicting.match(heading):
             continue
         if any(row[index] != row[chosen] and parser.is_date(row[index]) for _, row in sheet.body()):
-            first, second = (sheet.header[each].strip() for each in (chosen, index))
-            text = f"Both `{first}` and `{second}` have dates. Remove one, and head the other `{layout.headings[0]}`."
-            raise AuthorError([Problem(Location(str(sheet.path), sheet.header_index + 1), text)])
+            first, second = sheet.header[chosen].strip(), sheet.header[index].strip()
+            text = f"Both `{first}` and `{second}` have dates. Remove one, and head the other `{column.headings[0]}`."
+            raise sheet.header_error(text)

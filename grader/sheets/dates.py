@@ -6,7 +6,7 @@ month and weekday are taken out. The numbers that remain are the date.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from enum import Enum
@@ -56,14 +56,14 @@ _SERIAL_START = datetime(1899, 12, 30)
 _UNIX_TIME = re.compile(r"[12]\d{9}")
 
 
-class _Order(Enum):
+class _FieldOrder(Enum):
     DAY_FIRST = "day first"
     MONTH_FIRST = "month first"
-    FIXED = "fixed"  # The spelling has only one reading.
+    FIXED = "fixed"  # The spelling allows only one order.
 
 
-class _Parts(NamedTuple):
-    days: dict[_Order, date]  # each reading that gives a real date
+class _DateParts(NamedTuple):
+    days: dict[_FieldOrder, date]  # for each order that gives a valid date
     clock: timedelta | None = None  # since midnight
     zone: str = ""
 
@@ -72,21 +72,24 @@ class DateParser:
     """Parses the dates of one column. If some of them can only have the day first, or the month, all have."""
 
     def __init__(self, policy: Policy, column: Iterable[str] = ()) -> None:
+        """Look through the `column` for dates like 3/14/2027, which show whether the day or the month comes first."""
         self._policy = policy
         self._due = policy.due.astimezone(policy.zone).replace(tzinfo=None) if policy.due else None
-        self._orders: set[_Order] = set()
+        self._orders: set[_FieldOrder] = set()
         for text in column:
             with suppress(ValueError):
-                if len(days := self._split(text).days) == 1:
-                    self._orders |= days.keys() - {_Order.FIXED}
+                days = self._split(text).days
+                if len(days) == 1:
+                    self._orders |= days.keys() - {_FieldOrder.FIXED}
 
     def parse(self, text: str, needs_time: bool = False) -> datetime:
-        """Return the time, which is naive if `text` names no zone. Raise ValueError with advice.
+        """Parse a date and time, which is naive if `text` names no zone. Raise ValueError with advice.
 
-        A date alone has the time of day of `due`.
+        A date alone gets the time of day of `due`, unless it `needs_time`.
         """
-        days, clock, zone = self._split(text)
-        day = self._choose(days, text)
+        parts = self._split(text)
+        clock, zone = parts.clock, parts.zone
+        day = self._choose_day(parts.days, text)
         if not zone and not self._policy.zone:
             raise ValueError(
                 f"`{text}` needs a time and a zone, like {_EXAMPLE} -05:00, as the assignment has no `due`."
@@ -101,7 +104,7 @@ class DateParser:
             raise ValueError(f"`{text}` is in {local.year}, more than a year from `due`. Write it like {_EXAMPLE}.")
         if not zone:
             return local
-        offset = zones.parse(zone, local, self._policy).utcoffset(local)
+        offset = zones.parse_zone(zone, local, self._policy).utcoffset(local)
         return local.replace(tzinfo=timezone(offset or timedelta()))
 
     def is_date(self, text: str) -> bool:
@@ -112,7 +115,8 @@ class DateParser:
             return False
         return True
 
-    def _choose(self, days: dict[_Order, date], text: str) -> date:
+    def _choose_day(self, days: dict[_FieldOrder, date], text: str) -> date:
+        """Return the only possible date, or the one in the column's field order. Raise ValueError if ambiguous."""
         readings = set(days.values())
         if len(readings) == 1:
             return readings.pop()
@@ -122,7 +126,8 @@ class DateParser:
         choices = " or ".join(f"{day.day} {day:%B %Y}" for day in sorted(readings))
         raise ValueError(f"`{text}` is ambiguous: it could be {choices}. Write it like {_EXAMPLE}.")
 
-    def _split(self, written: str) -> _Parts:
+    def _split(self, written: str) -> _DateParts:
+        """Normalize a written date, and split it into its possible days, time and zone. Raise ValueError."""
         text = normalize_text(written)
         if serial := _SERIAL.match(text):
             moment = _SERIAL_START + timedelta(seconds=round(float(serial[0].replace(",", ".")) * 86400))
@@ -134,15 +139,16 @@ class DateParser:
         for pattern, replacement in _REWRITES:
             text = re.sub(pattern, replacement, text)
         try:
-            return self._split_plain(text.strip())
+            return self._split_normalized(text.strip())
         except ValueError:
             advice = f"Write it like {_EXAMPLE}, or with a zone, {_EXAMPLE} -05:00."
             raise ValueError(f"Cannot read the date `{written}`. {advice}") from None
 
-    def _split_plain(self, text: str) -> _Parts:
+    def _split_normalized(self, text: str) -> _DateParts:
+        """Take the time, zone, month and weekday out of normalized text, and read the rest as a date's numbers."""
         clock, zone = None, ""
         if found := _CLOCK.search(text):
-            clock = _clock(found)
+            clock = _time_of_day(found)
             text = f"{text[: found.start()]} {text[found.end() :]}"
         if found := _OFFSET.search(text):
             zone = found[0]
@@ -150,9 +156,9 @@ class DateParser:
 
         month = weekday = None
         for word in _WORD.findall(text):
-            if not month and (number := _number_of(word, _MONTHS)):
+            if not month and (number := _name_number(word, _MONTHS)):
                 month = number
-            elif not weekday and (number := _number_of(word, _WEEKDAYS)):
+            elif not weekday and (number := _name_number(word, _WEEKDAYS)):
                 weekday = number
             elif not zone:
                 zone = word
@@ -162,21 +168,23 @@ class DateParser:
             raise ValueError(text)  # That is how a spreadsheet shows a month and a year.
 
         days = {}
-        for order, fields in _readings(_WORD.sub(" ", text), month).items():
+        for order, fields in _field_orders(_WORD.sub(" ", text), month).items():
             with suppress(ValueError):
-                day = self._date(*fields)
+                day = self._make_date(*fields)
                 if weekday in (None, day.isoweekday()):
                     days[order] = day
         if not days:
             raise ValueError(text)
-        return _Parts(days, clock, zone)
+        return _DateParts(days, clock, zone)
 
-    def _date(self, day: str, month: str, year: str = "") -> date:
-        """Without a year, return the nearest such date to `due`."""
+    def _make_date(self, day: str, month: str, year: str = "") -> date:
+        """Build a date from digits, or raise ValueError. Without a year, use the one that is nearest to `due`."""
         if len(day) > 2 or len(month) > 2:
             raise ValueError(day, month)
-        if len(year) in (2, 4) and (number := int(year[-2:]) + 100 * int(year[:-2] or 20)) in range(1970, 2200):
-            return date(number, int(month), int(day))
+        if len(year) == 2:
+            year = f"20{year}"
+        if len(year) == 4 and 1970 <= int(year) < 2200:
+            return date(int(year), int(month), int(day))
         if year or not self._due:
             raise ValueError(year)
         due = self._due.date()
@@ -191,12 +199,12 @@ def format_time(moment: datetime | None) -> str:
     return moment.isoformat(" ", "minutes") if moment else "none"
 
 
-def _readings(text: str, month: int | None) -> dict[_Order, tuple[str, ...]]:
+def _field_orders(text: str, month: int | None) -> dict[_FieldOrder, tuple[str, ...]]:
     """Return the day, the month and perhaps the year, for each order that the numbers in `text` may have."""
     if not re.fullmatch(r"[-/., 0-9]+", text):
         return {}
     numbers = re.findall(r"\d+", text)
-    if len(numbers) + bool(month) not in (2, 3):
+    if len(numbers) not in ((1, 2) if month else (2, 3)):
         return {}
     if len(numbers[0]) == 4:
         numbers.reverse()
@@ -204,20 +212,25 @@ def _readings(text: str, month: int | None) -> dict[_Order, tuple[str, ...]]:
         if not re.search("[-/]", text):
             return {}  # A number like 3.5 is no date.
         first, second, *year = numbers
-        return {_Order.DAY_FIRST: (first, second, *year), _Order.MONTH_FIRST: (second, first, *year)}
+        return {_FieldOrder.DAY_FIRST: (first, second, *year), _FieldOrder.MONTH_FIRST: (second, first, *year)}
     if month:
         numbers.insert(1, str(month))
-    return {_Order.FIXED: tuple(numbers)}
+    return {_FieldOrder.FIXED: tuple(numbers)}
 
 
-def _number_of(word: str, names: tuple[str, ...]) -> int | None:
-    return next((number for number, name in enumerate(names, 1) if len(word) >= 3 and name.startswith(word)), None)
+def _name_number(word: str, names: Sequence[str]) -> int | None:
+    """Return the position, from 1, of the name that `word` abbreviates with three letters or more."""
+    for number, name in enumerate(names, 1):
+        if len(word) >= 3 and name.startswith(word):
+            return number
+    return None
 
 
-def _clock(found: re.Match[str]) -> timedelta:
+def _time_of_day(found: re.Match[str]) -> timedelta:
+    """Convert a match of `_CLOCK` to the time since midnight. Raise ValueError if it is out of range."""
     hour, minute, second = (int(found[name] or 0) for name in ("hour", "minute", "second"))
     if found["half"] and hour <= 12:
-        hour = hour % 12 + 12 * (found["half"] == "pm")
+        hour = hour % 12 + (12 if found["half"] == "pm" else 0)
     clock = timedelta(hours=hour, minutes=minute, seconds=second)
     if minute > 59 or second > 59 or clock > timedelta(hours=24):
         raise ValueError(found[0])

@@ -1,4 +1,4 @@
-"""Splitting CSV that people have typed.
+"""Splits CSV that people have typed.
 
 Valid CSV is split as the `csv` module splits it. That module lets a stray quotation mark swallow the rows below it, and
 drops the marks of `"Good" work`. Here a cell counts as quoted only if its closing mark ends it.
@@ -45,9 +45,9 @@ def split_rows(text: str, delimiter: str) -> Iterator[CsvRow]:
 
 
 def align_row(row: CsvRow, headings: list[str], delimiter: str, ends_in_prose: bool) -> list[str]:
-    """Return the row's cells, or raise ValueError if they may not stand under their headings.
+    """Return the row's cells, or raise ValueError if an unquoted delimiter may have shifted them.
 
-    If the last column is prose, like a comment, it takes in the cells beyond it.
+    With `ends_in_prose`, cells beyond the last heading are joined to the last column, which is free text.
     """
     if row.has_open_quote:
         raise ValueError("A quotation mark is never closed. Close it, or remove it.")
@@ -68,6 +68,7 @@ def align_row(row: CsvRow, headings: list[str], delimiter: str, ends_in_prose: b
 
 
 def _has_leading_space(cells: list[str]) -> bool:
+    """Whether a cell after the first starts with a space, as after a comma in a sentence."""
     return any(cell.startswith(" ") and cell.strip() for cell in cells[1:])
 
 

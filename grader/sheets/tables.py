@@ -28,7 +28,7 @@ class Table:
     warnings: list[str]  # about all that was not read
 
 
-def read(
+def read_table(
     path: Path,
     required: Sequence[str],
     optional: Sequence[str] = (),
@@ -38,36 +38,35 @@ def read(
 ) -> Table:
     """Read the columns with these names, which may also be headed in the plural, or by the first of their `synonyms`.
 
-    `prose` is as for `sheets.parse`. Any other column that holds something gets a warning, unless it is `ignored`.
+    `prose` is as for `parse_sheet`. Any other column that holds something gets a warning, unless it is `ignored`.
     """
 
     def spellings(name: str) -> list[str]:
+        """Return the headings that a column may have: its name, the plural and the synonyms."""
         return [name, f"{name}s", *(synonyms or {}).get(name, ())]
 
-    def is_heading(cells: list[str], _: list[str]) -> bool:
-        return all(any(each in cells for each in spellings(name)) for name in required)
+    def is_header(cells: list[str], _: list[str]) -> bool:
+        """Whether the cells have a spelling of each required column."""
+        return all(set(spellings(name)) & set(cells) for name in required)
 
     prose = [each for name in prose for each in spellings(name)]
-    sheet = read_sheet(path, is_heading, f"the columns {', '.join(required)}", prose)
+    sheet = read_sheet(path, is_header, f"the columns {', '.join(required)}", prose)
     headings = sheet.headings
     names = (*required, *optional)
     columns: dict[str, int] = {}
     for name in names:
-        present = [
-            each for each in spellings(name) if each in headings and headings.index(each) not in columns.values()
-        ]
+        taken = [headings[index] for index in columns.values()]
+        present = [each for each in spellings(name) if each in headings and each not in taken]
         if not present:
             continue
-        spelling = present[0]
-        if headings.count(spelling) > 1:
-            where = Location(str(path), sheet.header_index + 1)
-            raise AuthorError([Problem(where, f"There are two columns `{spelling}`. Remove one.")])
-        columns[name] = headings.index(spelling)
+        if headings.count(present[0]) > 1:
+            raise sheet.header_error(f"There are two columns `{present[0]}`. Remove one.")
+        columns[name] = headings.index(present[0])
 
-    records = [
-        TableRow(where, {name: row[columns[name]].strip() if name in columns else "" for name in names})
-        for where, row in sheet.body()
-    ]
+    records = []
+    for where, row in sheet.body():
+        cells = {name: row[index].strip() for name, index in columns.items()}
+        records.append(TableRow(where, dict.fromkeys(names, "") | cells))
     known = {*columns.values(), *(index for index, heading in enumerate(headings) if heading in ignored)}
     advice = f"The columns that count are {', '.join(names)}."
     return Table(sheet, columns, records, [*sheet.warnings, *sheet.unused_column_warnings(known, advice)])

@@ -1,4 +1,4 @@
-"""Time zones, as people name them and as an offset suggests them."""
+"""Time zones by name, abbreviation or offset."""
 
 import re
 from datetime import datetime, timedelta, timezone, tzinfo
@@ -33,23 +33,23 @@ _ABBREVIATIONS = {
 }
 
 
-def parse(name: str, time: datetime, policy: Policy) -> tzinfo:
-    """Return the zone that `name`, in lower case, means beside the naive `time`. Raise ValueError if it is unclear.
+def parse_zone(name: str, time: datetime, policy: Policy) -> tzinfo:
+    """Parse a lower-case offset, zone name or abbreviation at the naive `time`. Raise ValueError if it is ambiguous.
 
     An abbreviation means its region's clock, as people write EST all year.
     """
     if found := _OFFSET.fullmatch(name):
         offset = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))
         return timezone(-offset if found["sign"] == "-" else offset)
-    if "/" in name and name in _zones():
-        return _zones()[name]
+    if "/" in name and name in _zones_by_name():
+        return _zones_by_name()[name]
     if policy.timezone and name not in _ABBREVIATIONS["UTC"]:
         own = ZoneInfo(policy.timezone)
         if name in {str(own.tzname(datetime(time.year, month, 1))).lower() for month in (1, 7)}:
             return own
 
     regions = [ZoneInfo(zone) for zone, names in _ABBREVIATIONS.items() if name in names]
-    regions = [zone for zone in regions if policy.due and _fits(zone, policy.due)] or regions
+    regions = [zone for zone in regions if policy.due and _has_offset_of(zone, policy.due)] or regions
     if len({zone.utcoffset(time) for zone in regions}) != 1:
         raise ValueError(f"It is not clear which time zone `{name.upper()}` is. Write its offset, like -05:00.")
     return regions[0]
@@ -62,20 +62,24 @@ def possible_zones(due: datetime, seen: datetime | None) -> list[str]:
     """
     zones = _zones_at(due, due.utcoffset())
     if seen and seen.utcoffset() and seen.utcoffset() != due.utcoffset():
-        zones = [zone for zone in zones if _fits(zone, seen)] or zones
+        zones = [zone for zone in zones if _has_offset_of(zone, seen)] or zones
     return [zone.key for zone in zones]
 
 
 @cache
 def _zones_at(time: datetime, offset: timedelta | None) -> list[ZoneInfo]:
-    """`offset` is that of `time`. The cache needs it, as one instant with two offsets makes equal datetimes."""
-    return [zone for zone in _zones().values() if time.astimezone(zone).utcoffset() == offset]
+    """Return the zones that have this UTC offset at `time`.
+
+    `offset` is an argument so that it is in the cache key: one instant with two offsets makes equal datetimes.
+    """
+    return [zone for zone in _zones_by_name().values() if time.astimezone(zone).utcoffset() == offset]
 
 
 @cache
-def _zones() -> dict[str, ZoneInfo]:
+def _zones_by_name() -> dict[str, ZoneInfo]:
     return {name.lower(): ZoneInfo(name) for name in available_timezones() if "/" in name}
 
 
-def _fits(zone: ZoneInfo, time: datetime) -> bool:
+def _has_offset_of(zone: ZoneInfo, time: datetime) -> bool:
+    """Whether the zone's UTC offset at that instant is the one that `time` carries."""
     return time.astimezone(zone).utcoffset() == time.utcoffset()

@@ -72,7 +72,9 @@ class PolicyRun:
         return self
 
     def read(self, text, layout):
-        return dated_rows.read(self.sheet(text), layout, self.scheme, self.marksheets.find_student, self.notes)
+        return dated_rows.read_dated_rows(
+            self.sheet(text), layout, self.scheme, self.marksheets.find_student, self.notes
+        )
 
     def times(self, *rows, headings="student,submitted"):
         read = self.read("\n".join([headings, *rows]), times.LAYOUT)

@@ -74,7 +74,7 @@ def ods(rows):
 
 
 def read(path):
-    return tables.read(path, ("student", "score"), ("comment",), prose=["comment"], ignored=["name"])
+    return tables.read_table(path, ("student", "score"), ("comment",), prose=["comment"], ignored=["name"])
 
 
 def values(path):
