@@ -1,7 +1,7 @@
 """The files that a submission is built from, and those in its working folder."""
 
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -40,22 +40,6 @@ def replaced_note(name: str) -> str:
 def is_same_text(one: bytes, other: bytes) -> bool:
     """Editors change encodings and line ends, without the student changing anything."""
     return one == other or decode(one).split() == decode(other).split()
-
-
-def case_files(
-    shared: Mapping[str, bytes], given: Mapping[str, str | bytes], absent: Collection[str] = ()
-) -> Mapping[str, bytes]:
-    """A working folder with a case's own files, and without any old copy of those that a program must write."""
-    replaced = {*given, *absent}
-    if not replaced:
-        return shared
-    kept = {name: data for name, data in shared.items() if name.partition("/")[0] not in replaced}
-    own = {name: data.encode(errors="replace") if isinstance(data, str) else data for name, data in given.items()}
-    for path, data in kept.items():
-        name = path.replace("\\", "/").rpartition("/")[2]
-        if name in own and data == shared.get(name):  # A copy under a folder must not keep the old contents.
-            kept[path] = own[name]
-    return kept | own
 
 
 def working_files(own: Mapping[str, bytes], given: Mapping[str, bytes], disk_limit: int) -> FilesWithNotes:

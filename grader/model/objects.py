@@ -1,6 +1,5 @@
-"""Values that are not plain data: the student's objects, and the grader's functions."""
+"""Values that are not plain data: the student's objects."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,13 +16,6 @@ class Handle(Foreign):
     """Something that lives in an instance, which knows it by its number."""
 
     number: int
-
-
-@dataclass(frozen=True)
-class Callback:
-    """A function of the grader's, which student code may call."""
-
-    function: Callable[..., Any]
 
 
 class Object:

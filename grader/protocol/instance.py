@@ -3,55 +3,25 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from enum import StrEnum
 from typing import Any
 
 from grader.model import wire
 from grader.model.actions import Call, Load
 from grader.model.api import Attribute, Signature
 from grader.model.assignment import Limits
-from grader.model.errors import GraderError
-from grader.model.objects import Callback, Handle
+from grader.model.objects import Handle
 from grader.model.observation import Observation, StepOutcome, Stop
 from grader.model.values import TypeKind, ValueType
 from grader.protocol import replies
 from grader.sandbox import Process
-
-_CALLBACK = b'{"callback":'  # starts the line with which student code calls back
-_DEEPEST_CALLBACK = 50
 
 
 class StartOver(Exception):
     """The instance was a short cut that did not do. Only one whose conditions say `can_start_over` raises this."""
 
 
-class Operator(StrEnum):
-    """The first operand is the one that is asked."""
-
-    EQ = "eq"
-    LT = "lt"
-    LE = "le"
-    GT = "gt"
-    GE = "ge"
-    ADD = "add"
-    SUB = "sub"
-    MUL = "mul"
-    TRUEDIV = "truediv"
-    NEG = "neg"
-    BOOL = "bool"
-    STR = "str"
-    REPR = "repr"
-    HASH = "hash"
-    LEN = "len"
-    CONTAINS = "contains"
-    GETITEM = "getitem"
-    SETITEM = "setitem"
-    ITER = "iter"
-    NEXT = "next"  # At the end it raises StopIteration, in every language.
-
-
 class Instance:
-    """Each request gives an `StepOutcome`. Values may hold handles, and arguments may hold callbacks too.
+    """Each request gives a `StepOutcome`. Values may hold handles.
 
     With `keep`, the outcome has a handle to the result even if that is plain data.
     """
@@ -60,8 +30,6 @@ class Instance:
         self.process = process
         self._limits = limits
         self._loaded = loaded
-        self._callbacks: list[Callback] = []
-        self._callback_depth = 0
 
     def prepare(self, setup: Signature | None) -> Observation | None:
         """Start the clock, and call `setup`. Returns what went wrong up to there, if anything did."""
@@ -94,10 +62,6 @@ class Instance:
     def read(self, value: object, declared: ValueType) -> StepOutcome:
         """What a value that holds handles is now: kept lists and the like come back as data."""
         return self._ask({"op": "read", "args": [self._encode(value)]}, [declared])
-
-    def operate(self, operator: Operator, *operands: object, keep: bool = False) -> StepOutcome:
-        args = [self._encode(operand) for operand in operands]
-        return self._ask({"op": "operate", "name": operator, "args": args, "keep": keep})
 
     def execute(self, source: str, as_main: bool) -> StepOutcome:
         """Run a statement as at a prompt. The result says whether it showed a value. Needs `Feature.DOCTESTS`."""
@@ -141,45 +105,16 @@ class Instance:
     def _encode_reference(self, value: object) -> Any:
         if isinstance(value, Handle):
             return {"ref": value.number}
-        if isinstance(value, Callback):
-            self._callbacks.append(value)
-            return {"callback": len(self._callbacks) - 1}
         raise TypeError(f"{type(value).__name__} cannot be passed to student code")
 
     def _ask(
         self, request: dict[str, Any], declared: Sequence[ValueType] = (), watch: Sequence[str] = ()
     ) -> StepOutcome:
-        """Send a request, and serve callbacks until its reply comes. `declared` has the types of what comes back."""
+        """Send a request, and wait for its reply. `declared` has the types of what comes back."""
         if classes := [name for each in declared for name in each.classes]:
             request["classes"] = classes
         self.process.send(json.dumps(request).encode())
-        line = self.process.receive()
-        while line and line.startswith(_CALLBACK) and (answer := self._call_back(line)):
-            self.process.send(json.dumps(answer).encode())
-            line = self.process.receive()
-        return outcome_of(self.process, line, watch)
-
-    def _call_back(self, line: bytes) -> dict[str, Any] | None:
-        """The answer for student code, or None if the line makes no sense."""
-        try:
-            message = json.loads(line)
-            callback = self._callbacks[message["callback"]]
-            args = [wire.decode(arg) for arg in message["args"]]
-            keywords = {str(name): wire.decode(arg) for name, arg in dict(message["keywords"]).items()}
-        except replies.NONSENSE:
-            return None
-        if self._callback_depth == _DEEPEST_CALLBACK:
-            return {"op": "raise", "names": ["RecursionError"], "text": "too many nested callbacks"}
-        self._callback_depth += 1
-        try:
-            result = callback.function(*args, **keywords)
-        except GraderError:
-            raise
-        except Exception as error:
-            return {"op": "raise", "names": [kind.__name__ for kind in type(error).__mro__], "text": str(error)}
-        finally:
-            self._callback_depth -= 1
-        return {"op": "return", "value": self._encode(result)}
+        return outcome_of(self.process, self.process.receive(), watch)
 
 
 def outcome_of(process: Process, line: bytes | None, watched: Sequence[str] = ()) -> StepOutcome:

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 
-from grader.languages.files import case_files
 from grader.model.actions import RunProgram
 from grader.model.assignment import RunSettings
 from grader.model.observation import Observation, StepOutcome, Stop
 from grader.model.text import decode
 from grader.protocol import replies
+from grader.protocol.case_files import case_files
 from grader.sandbox import Launch, ProcessResult, Slot
 
 _UNCAUGHT = "\x1euncaught "  # starts the line of standard error on which a harness reports an exception

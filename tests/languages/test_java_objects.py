@@ -6,11 +6,9 @@ from grader import assignment, engine
 from grader.model.actions import Call
 from grader.model.api import Attribute, Parameter, Signature
 from grader.model.assignment import RunSettings
-from grader.model.objects import Callback
 from grader.model.observation import Stop
 from grader.model.submission import Submission
 from grader.model.values import ANY
-from grader.protocol.instance import Operator
 from tests.support import Course, java_version, need, need_program, verdicts, write
 
 API = """
@@ -48,12 +46,10 @@ class Bag {
     public Iterator<String> iterator() { return new ArrayList<String>().iterator(); }
 }
 public class Main {
-    interface Rule { long apply(long n); default long twice(long n) { return apply(apply(n)); } }
     static Object large() { return new Object() { byte[] data = new byte[10 << 20]; }; }
     static List<Long> longs() { return new ArrayList<>(List.of(1L)); }
     static Function<Long, Long> doubler() { return n -> 2 * n; }
-    static long own(Rule rule) { return rule.twice(1); }
-    static long library(UnaryOperator<Long> function) { return function.andThen(function).apply(1L); }
+    static long last(List<Long> longs) { return longs.get(longs.size() - 1); }
 }
 """
 
@@ -113,22 +109,19 @@ def test_a_declared_class_is_an_object_even_if_it_is_a_list(call):
     assert call("Pile").returned.description == "an object of the class Pile"
 
 
-def test_values_get_the_type_arguments_of_what_takes_them(instance, call):
-    assert instance.operate(Operator.CONTAINS, call("longs", keep=True).kept, 1).returned is True
-    assert call("", call("doubler").returned, n=4).returned == 8
+def test_values_get_the_type_arguments_of_what_takes_them(call):
+    longs = call("longs", keep=True).kept
+    call("List.add", longs, n=7)
+    assert call("last", longs=longs).returned == 7
+    assert call("Function.apply", call("doubler").returned, n=4).returned == 8
 
 
-@pytest.mark.parametrize("function", ["own", "library"])
-def test_a_callback_has_its_interfaces_default_methods(call, function):
-    assert call(function, function=Callback(lambda n: n + 10)).returned == 21
-
-
-def test_results_that_are_not_kept_give_way_to_new_ones(instance, call):
+def test_results_that_are_not_kept_give_way_to_new_ones(call):
     kept = call("large", keep=True).kept
     results = [call("large") for _ in range(15)]
     assert [result.stop for result in results] == [None] * 15
-    assert instance.operate(Operator.HASH, kept).has_result
-    assert instance.operate(Operator.HASH, results[0].returned).stop is Stop.MEMORY
+    assert call("Object.hashCode", kept).has_result
+    assert call("Object.hashCode", results[0].returned).stop is Stop.MEMORY
 
 
 def test_methods_of_one_name_are_told_apart_by_class_and_parameters(program):

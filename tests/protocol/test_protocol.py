@@ -5,12 +5,11 @@ import pytest
 from grader import assignment, engine
 from grader.judge.exceptions import is_expected
 from grader.model.actions import Call
-from grader.model.api import Attribute, Parameter, Signature
+from grader.model.api import Attribute
 from grader.model.assignment import RunSettings
-from grader.model.objects import Callback, Handle
+from grader.model.objects import Handle
 from grader.model.observation import Stop
 from grader.model.values import ANY, TypeKind, ValueType
-from grader.protocol.instance import Operator
 from tests.support import SAMPLES, Course, need_program
 
 API = """
@@ -25,11 +24,6 @@ API = """
     total(boxes: list[Box]) -> int
     numbers() -> list[int]
     append(numbers: list[int], number: int) -> None
-    adder(n: int) -> Any
-    apply(function: Any, n: int) -> int
-    elsewhere(function: Any, n: int) -> int
-    measure(function: Any) -> int
-    attempt(function: Any) -> str
     fail(text: str) -> None
     absent() -> int
     prices.twice(n: int) -> int
@@ -66,9 +60,6 @@ class Student:
 
     def box(self, size):
         return self.call("Box", size=size).returned
-
-    def operate(self, operator, *operands):
-        return self.instance.operate(operator, *operands).returned
 
 
 @pytest.fixture
@@ -124,62 +115,6 @@ def test_kept_data_is_the_same_object_later(student):
     assert made.returned == [1, 2]
     assert student.call("append", numbers=made.kept, number=3, watch=["numbers"]).after == {"numbers": [1, 2, 3]}
     assert student.instance.read([made.kept], ValueType(TypeKind.LIST, (ANY,))).returned == [[1, 2, 3]]
-
-
-def test_operators(student):
-    small, large = student.box(2), student.box(3)
-    assert student.operate(Operator.EQ, small, student.box(2)) is True
-    assert student.operate(Operator.EQ, small, large) is False
-    assert student.operate(Operator.LT, small, large) is True
-    assert student.operate(Operator.GT, small, large) is False
-    assert student.operate(Operator.STR, small) == "box of 2"
-    assert student.operate(Operator.HASH, large) == 3
-    assert student.operate(Operator.LEN, large) == 3
-
-
-def test_operators_on_kept_data(student):
-    numbers = student.call("numbers", keep=True).kept
-    student.operate(Operator.SETITEM, numbers, 0, 7)
-    assert student.operate(Operator.GETITEM, numbers, 0) == 7
-    assert student.operate(Operator.CONTAINS, numbers, 7) is True
-    assert student.operate(Operator.CONTAINS, numbers, 1) is False
-
-
-def test_iteration(student):
-    iterator = student.instance.operate(Operator.ITER, student.box(2), keep=True).kept
-    assert [student.operate(Operator.NEXT, iterator) for _ in range(2)] == [0, 1]
-    assert student.instance.operate(Operator.NEXT, iterator).raised.names[0] == "StopIteration"
-
-
-def test_a_returned_function_is_called(student):
-    function = student.call("adder", n=3).returned
-    itself = Signature("", (Parameter("x", ANY),), ANY)
-    assert student.instance.call(Call(itself, {"x": 4}), function).returned == 7
-
-
-def test_student_code_calls_back(student):
-    outcome = student.call("apply", function=Callback(lambda n: n * n), n=3)
-    assert outcome.returned == 10
-    assert outcome.stdout == "before\n"
-
-
-def test_another_thread_calls_back(student):
-    assert student.call("elsewhere", function=Callback(lambda n: n * n), n=3).returned == 9
-
-
-def test_a_callback_may_use_the_instance(student):
-    def size_of(box):
-        inner = student.call("apply", function=Callback(abs), n=-1).returned
-        return student.get("Box.size", box).returned + inner
-
-    assert student.call("measure", function=Callback(size_of)).returned == 9
-
-
-def test_a_callbacks_exception_is_raised_in_student_code(student):
-    def refuse(_):
-        raise ValueError("no")
-
-    assert student.call("attempt", function=Callback(refuse)).returned == "caught no"
 
 
 def test_an_exception_has_its_text_and_the_students_frame(student):

@@ -48,8 +48,7 @@ class JavaInstance(Instance):
     def _call_request(self, call: Call, on: Handle | None, keep: bool, watch: Sequence[str]) -> dict[str, Any]:
         request = super()._call_request(call, on, keep, watch)
         request["constructs"] = call.signature.constructs
-        if call.signature.name:
-            request["wanted"] = types.method_declaration(call, is_static=on is None)
+        request["wanted"] = types.method_declaration(call, is_static=on is None)
         return request
 
     def _ask(

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
 from grader.languages.data_copies import with_data_copies
-from grader.languages.files import case_files, with_provided, working_files
+from grader.languages.files import with_provided, working_files
 from grader.languages.java import compiling, resources
 from grader.languages.java.instances import JavaInstance, JavaProgram
 from grader.languages.java.jvms import Jvms, time_to_try, with_jvm
@@ -19,6 +19,7 @@ from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Entry, RunSettings
 from grader.model.submission import Build, Submission
 from grader.model.text import decode
+from grader.protocol.case_files import case_files
 from grader.protocol.instance import Instance, StartOver
 from grader.protocol.programs import ProgramInstance, may_hide_typing
 from grader.sandbox import Isolation, Sandbox

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
-from grader.languages.files import case_files
 from grader.languages.python import loading
 from grader.languages.python.forking import with_parent
 from grader.languages.python.loading import Failure, Trial
@@ -14,6 +13,7 @@ from grader.languages.python.modules import Module
 from grader.languages.python.snapshots import Snapshots
 from grader.model.assignment import Assignment, Limits, RunSettings
 from grader.model.observation import StepOutcome
+from grader.protocol.case_files import case_files
 from grader.protocol.instance import Instance, outcome_of
 from grader.sandbox import Launch, Process, Sandbox, Slot
 

@@ -88,8 +88,6 @@ final class Arguments {
                 return convert(Results.plain(earlier, session.handles, List.of()), type);
             case "object": // in an earlier result that is copied into another kind of collection
                 return firstThatFits(List.of(session.handles.get(((List<?>) inner).get(0))), wanted);
-            case "callback":
-                return Callback.as(wanted, types.with(type), inner, session);
             default:
                 throw new Unfit();
         }

@@ -1,4 +1,4 @@
-// The harness's end of docs/protocol.md: reads requests, sends replies, and lets student code call back.
+// The harness's end of docs/protocol.md: reads requests and sends replies.
 package rungrader;
 
 import java.io.BufferedOutputStream;
@@ -14,7 +14,6 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.ReentrantLock;
 
 final class Channel {
     private static final byte[] NO_MEMORY = "{\"stop\":\"memory\"}\n".getBytes(StandardCharsets.US_ASCII);
@@ -22,8 +21,6 @@ final class Channel {
     private final OutputStream replies;
     private final OutputStream stdout;
     private final OutputStream stderr = new FileOutputStream(FileDescriptor.err);
-    /** Free only while student code runs, as any of its threads may call back. */
-    private final ReentrantLock turn = new ReentrantLock();
     private Map<String, Object> program;
     private PrintStream out;
     private PrintStream err;
@@ -37,47 +34,24 @@ final class Channel {
     }
 
     void serve() throws IOException {
-        turn.lock();
-        serveUntilAnswered();
-    }
-
-    /** Returns the grader's answer. */
-    Map<String, Object> callBack(Map<String, Object> message) throws IOException {
-        turn.lock();
-        try {
-            send(message);
-            return serveUntilAnswered();
-        } finally {
-            turn.unlock();
-        }
-    }
-
-    private Map<String, Object> serveUntilAnswered() throws IOException {
         while (true) {
             Map<String, Object> request = receive();
-            Object op = request.get("op");
-            if (op.equals("return") || op.equals("raise")) {
-                return request;
-            }
-            if (op.equals("load")) {
+            if (request.get("op").equals("load")) {
                 load(request);
                 continue;
             }
             try {
-                send(perform(request));
+                send(session.perform(request));
             } catch (OutOfMemoryError error) { // A static still holds it all, so not even a reply can be made.
                 replies.write(NO_MEMORY);
             }
         }
     }
 
-    private Map<String, Object> perform(Map<String, Object> request) {
-        turn.unlock();
-        try {
-            return session.perform(request);
-        } finally {
-            turn.lock();
-        }
+    /** Sends a message in the middle of a request, and blocks until the grader acknowledges it. */
+    synchronized void sendAndWait(Map<String, Object> message) throws IOException {
+        send(message);
+        receive();
     }
 
     @SuppressWarnings("unchecked")

@@ -42,23 +42,6 @@ final class Members {
         return null;
     }
 
-    /** The one abstract method of a functional interface, or null for any other type. */
-    static Method functionalMethod(Class<?> type) {
-        if (!type.isInterface()) {
-            return null;
-        }
-        Method found = null;
-        for (Method method : type.getMethods()) {
-            if (Modifier.isAbstract(method.getModifiers()) && !isOfObject(method)) {
-                if (found != null && !found.getName().equals(method.getName())) {
-                    return null;
-                }
-                found = method;
-            }
-        }
-        return found;
-    }
-
     /** The class, its superclasses, and then their interfaces. */
     static List<Class<?>> ancestry(Class<?> owner) {
         List<Class<?>> types = new ArrayList<>();
@@ -87,15 +70,5 @@ final class Members {
         }
         boolean isPublic = Modifier.isPublic(member.getModifiers()) && Modifier.isPublic(type.getModifiers());
         return isPublic && !member.isSynthetic() && type.getModule().isExported(type.getPackageName());
-    }
-
-    /** `Comparator` declares `equals` again. */
-    private static boolean isOfObject(Method method) {
-        try {
-            Object.class.getMethod(method.getName(), method.getParameterTypes());
-            return true;
-        } catch (NoSuchMethodException no) {
-            return false;
-        }
     }
 }

@@ -72,14 +72,14 @@ class Session {
                 keyboard.type(((String) request.get("stdin")).getBytes(StandardCharsets.UTF_8));
                 return constructs(request) ? target.construct(args) : target.call(member, args);
             case "get":
-                return member.isEmpty() ? handles.get(request.get("on")) : target.get(member);
+                return target.get(member);
             case "set":
                 target.set(member, args);
                 return null;
             case "read":
                 return new Arguments(this, new Types()).convert(args.get(0), Object.class);
             default:
-                return new Operators(this, args).apply(name);
+                throw new IllegalArgumentException("Unknown request: " + request.get("op"));
         }
     }
 

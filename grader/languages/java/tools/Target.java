@@ -28,26 +28,12 @@ final class Target {
         this.wanted = wanted;
     }
 
-    boolean has(String method) {
-        return !Members.methods(type, method).isEmpty();
-    }
-
     Object construct(List<?> data) throws ReflectiveOperationException, Missing {
         return invoke(type.getSimpleName(), Arrays.asList(type.getDeclaredConstructors()), data);
     }
 
-    /** An empty name calls the object itself, through the functional interface that it implements. */
     Object call(String name, List<?> data) throws ReflectiveOperationException, Missing {
-        if (!name.isEmpty()) {
-            return invoke(name, Members.methods(type, name), data);
-        }
-        for (Class<?> each : Members.ancestry(type)) {
-            Method method = Members.functionalMethod(each);
-            if (method != null && each != Comparable.class && each != Iterable.class && each != AutoCloseable.class) {
-                return invoke(method.getName(), List.of(method), data);
-            }
-        }
-        throw new Missing("An object of the class " + Results.nameOf(type) + " cannot be called. Return a lambda.");
+        return invoke(name, Members.methods(type, name), data);
     }
 
     /** Reads a public field, or else calls an accessor, or else reads any other field. */
@@ -70,7 +56,7 @@ final class Target {
     void set(String name, List<?> data) throws ReflectiveOperationException, Missing {
         Field field = Members.field(type, name);
         String setter = "set" + capitalized(name);
-        if ((field == null || !Modifier.isPublic(field.getModifiers())) && has(setter)) {
+        if ((field == null || !Modifier.isPublic(field.getModifiers())) && !Members.methods(type, setter).isEmpty()) {
             call(setter, data);
             return;
         }

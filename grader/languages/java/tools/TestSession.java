@@ -92,7 +92,7 @@ final class TestSession extends Session {
         Uncompiled.first = null;
         Deadline.beginTest();
         try {
-            channel.callBack(Json.object("token", token, "earlier_test", earlierTest));
+            channel.sendAndWait(Json.object("token", token, "earlier_test", earlierTest));
         } catch (IOException gone) {
             Runtime.getRuntime().halt(0);
         }

@@ -7,7 +7,6 @@ import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.lang.reflect.TypeVariable;
 import java.lang.reflect.WildcardType;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -35,13 +34,6 @@ final class Types {
             }
         }
         return bindings.getOrDefault(type, type);
-    }
-
-    /** These types, and one that is written in terms of them. */
-    Types with(Type inner) {
-        Type[] all = Arrays.copyOf(known, known.length + 1);
-        all[known.length] = inner;
-        return new Types(all);
     }
 
     private void bind(Type type) {

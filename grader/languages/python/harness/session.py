@@ -1,8 +1,5 @@
 """Answers the requests of one instance."""
 
-import _operator
-import _thread
-import builtins
 import os
 import sys
 from types import MethodType
@@ -17,17 +14,11 @@ from .streams import KEYBOARD, take_channel
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
     Request = dict[str, Any]
 
 _read, _write, _exit, _getpid = os.read, os.write, os._exit, os.getpid  # Student code may replace them.
-_OPERATORS: "dict[str, Callable[..., object]]" = {
-    **{name: getattr(builtins, name) for name in ("bool", "str", "repr", "hash", "len", "iter", "next")},
-    **{name: getattr(_operator, name) for name in ("eq", "lt", "le", "gt", "ge", "contains", "getitem", "setitem")},
-    **{name: getattr(_operator, name) for name in ("add", "sub", "mul", "truediv", "neg")},
-}
 
 
 class Session:
@@ -39,25 +30,12 @@ class Session:
         self.importer.forget_namesakes()
         self.importer.install()
         self.handles = values.Handles()
-        self.decoder = values.Decoder(self.handles, self.callback)
         self.prompt: Prompt | None = None
-        self.channel = _thread.allocate_lock()  # Free only while student code runs, as any thread may call back.
 
     def serve(self) -> None:
-        self.channel.acquire()
         self.send(self.load(self.receive()))
-        self.serve_until_answered()
-
-    def serve_until_answered(self) -> "Request":
-        """Reply to requests, until the grader sends the answer to a callback."""
         while True:
-            request = self.receive()
-            if request["op"] in ("return", "raise"):
-                return request
-            self.channel.release()
-            reply = self.perform(request)
-            self.channel.acquire()
-            self.send(reply)
+            self.send(self.perform(self.receive()))
 
     def receive(self) -> "Request":
         parts: list[bytes] = []
@@ -132,7 +110,7 @@ class Session:
         args = None
         classes = request.get("classes", ())
         try:
-            args = self.decoder.decode(request.get("args", []))
+            args = values.decode(request.get("args", []), self.handles)
             result = self.result(request, args)
             reply = f'"returned":{values.encode(result, self.handles, classes)}'
             if request.get("keep"):
@@ -153,8 +131,6 @@ class Session:
         op = request["op"]
         if op == "read":
             return args[0]
-        if op == "operate":
-            return _OPERATORS[request["name"]](*args)
         name = request["name"].rpartition(".")[2]
         if request["on"] is None:
             owner = self.members.owner(request["module"], request["name"])
@@ -163,7 +139,7 @@ class Session:
         if op == "set":
             setattr(owner, name, args[0])
             return None
-        found = attribute(owner, name) if name else owner
+        found = attribute(owner, name)
         return self.call(found, request, args) if op == "call" else _not_a_method(found, name)
 
     def call(self, function: object, request: "Request", args: "list[Any]") -> object:
@@ -177,33 +153,8 @@ class Session:
         keywords = dict(zip(request["keywords"], args[positional:], strict=True))
         return function(*args[:positional], **keywords)
 
-    def callback(self, number: int) -> "Callable[..., object]":
-        def callback(*args: object, **keywords: object) -> object:
-            encoded = ",".join([values.encode(arg, self.handles) for arg in args])
-            named = [f"{values.quote(name)}:{values.encode(arg, self.handles)}" for name, arg in keywords.items()]
-            with self.channel:
-                self.send(f'"callback":{number},"args":[{encoded}],"keywords":{{{",".join(named)}}}')
-                answer = self.serve_until_answered()
-            if answer["op"] == "raise":
-                raise _exception(answer["names"], answer["text"])
-            return self.decoder.decode(answer["value"])
-
-        return callback
-
 
 def _not_a_method(value: object, name: str) -> object:
     if type(value) is MethodType:
         raise Missing(f"`{name}` is a method, but it must be an attribute. Put `@property` above it, or store a value.")
     return value
-
-
-def _exception(names: list[str], text: str) -> Exception:
-    """The nearest built-in exception that takes just a text."""
-    for name in names:
-        kind = getattr(builtins, name, None)
-        if isinstance(kind, type) and issubclass(kind, Exception):
-            try:
-                return kind(text)
-            except TypeError:
-                continue
-    return RuntimeError(text)

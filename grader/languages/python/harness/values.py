@@ -122,30 +122,22 @@ def _is_named_tuple(kind: type) -> bool:
     return kind.__bases__ == (tuple,) and "_fields" in vars(kind)
 
 
-class Decoder:
-    """`callback` makes a function that calls the grader's function of that number."""
-
-    def __init__(self, handles: Handles, callback: "Callable[[int], object]") -> None:
-        self.handles = handles
-        self.callback = callback
-
-    def decode(self, data: "Any", hashable: bool = False) -> "Any":
-        if type(data) is list:
-            return [self.decode(item) for item in data]
-        if type(data) is not dict:
-            return data
-        ((tag, inner),) = data.items()
-        if tag == "tuple":
-            return tuple([self.decode(item, hashable) for item in inner])
-        if tag == "set":
-            members = [self.decode(item, True) for item in inner]
-            return frozenset(members) if hashable else set(members)
-        if tag == "dict":
-            return {self.decode(key, True): self.decode(item) for key, item in inner}
-        if tag == "ref":
-            return self.handles.objects[inner]
-        if tag == "callback":
-            return self.callback(inner)
-        if tag == "input":
-            return io.StringIO(inner)
-        return int(inner, 16) if tag == "int" else float(inner)
+def decode(data: "Any", handles: Handles, hashable: bool = False) -> "Any":
+    """Return the value that parsed JSON stands for. With `hashable`, sets in it become frozen sets."""
+    if type(data) is list:
+        return [decode(item, handles) for item in data]
+    if type(data) is not dict:
+        return data
+    ((tag, inner),) = data.items()
+    if tag == "tuple":
+        return tuple([decode(item, handles, hashable) for item in inner])
+    if tag == "set":
+        members = [decode(item, handles, hashable=True) for item in inner]
+        return frozenset(members) if hashable else set(members)
+    if tag == "dict":
+        return {decode(key, handles, hashable=True): decode(item, handles) for key, item in inner}
+    if tag == "ref":
+        return handles.objects[inner]
+    if tag == "input":
+        return io.StringIO(inner)
+    return int(inner, 16) if tag == "int" else float(inner)

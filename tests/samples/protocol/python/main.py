@@ -1,5 +1,3 @@
-import threading
-
 LIMIT = 12
 
 
@@ -19,24 +17,6 @@ class Box:
         self.size += by
         return self
 
-    def __eq__(self, other):
-        return self.size == other.size
-
-    def __lt__(self, other):
-        return self.size < other.size
-
-    def __hash__(self):
-        return self.size
-
-    def __str__(self):
-        return f"box of {self.size}"
-
-    def __len__(self):
-        return self.size
-
-    def __iter__(self):
-        return iter(range(self.size))
-
 
 def boxes(count):
     return [Box(size) for size in range(count)]
@@ -52,34 +32,6 @@ def numbers():
 
 def append(numbers, number):
     numbers.append(number)
-
-
-def adder(n):
-    return lambda x: x + n
-
-
-def apply(function, n):
-    print("before")
-    return function(n) + 1
-
-
-def elsewhere(function, n):
-    results = []
-    thread = threading.Thread(target=lambda: results.append(function(n)))
-    thread.start()
-    thread.join()
-    return results[0]
-
-
-def measure(function):
-    return function(Box(7))
-
-
-def attempt(function):
-    try:
-        return str(function(0))
-    except ValueError as error:
-        return f"caught {error}"
 
 
 def fail(text):
