@@ -1,4 +1,4 @@
-"""Finding the functions that an assignment's YAML names in its Python files."""
+"""Finding the functions and the files that an assignment's YAML names."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +13,7 @@ from grader.storage.folders import is_clutter
 
 
 def find_function(code: Hooks, file: str, node: Node) -> Parameters:
-    """The parameters of the function in `file` that `node` names."""
+    """Return the parameters of the function in `file` that `node` names. Raises `YamlError` if there is none."""
     name = node.word()
     if not (code.folder / file).is_file():
         raise node.error(f"`{name}` must be a function in {file}, but there is no such file beside this one.")
@@ -27,7 +27,10 @@ def find_function(code: Hooks, file: str, node: Node) -> Parameters:
 
 
 def find_files(node: Node, folder: Path, in_folders: Sequence[str] = ()) -> list[str]:
-    """The files in the assignment's `folder` that a path or pattern names. A folder stands for its `in_folders`."""
+    """Return the files in the assignment's `folder` that a path or glob names. Raises `YamlError` if there are none.
+
+    The path of a folder stands for the globs `in_folders` inside it.
+    """
     pattern = Path(parse_inner_path(node)).as_posix()
     if (folder / pattern).is_file():
         return [pattern]
@@ -48,6 +51,7 @@ def find_files(node: Node, folder: Path, in_folders: Sequence[str] = ()) -> list
 
 
 def _files_like(pattern: str, folder: Path) -> list[str]:
+    """Return the relative paths that match a glob, without dotfiles and the files that define the assignment."""
     found = [path.relative_to(folder) for path in folder.glob(pattern) if path.is_file()]
     names = [path.as_posix() for path in found if not is_clutter(path)]
     return [name for name in names if name not in DEFINITION_FILES]

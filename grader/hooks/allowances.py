@@ -14,8 +14,8 @@ from grader.model import wire
 from grader.model.checkers import Run
 
 
-class _RunWanted(BaseException):
-    """It is no `Exception`, so that the author's own handlers let it pass."""
+class _RunRequested(BaseException):
+    """Ends an allowance at `Step.run`. It is no `Exception`, so that the author's own handlers let it pass."""
 
     def __init__(self, inputs: StepInputs) -> None:
         self.inputs = inputs
@@ -48,25 +48,26 @@ class Step:
             return self._run
         if unknown := (args or {}).keys() - self.args.keys():
             raise TypeError(f"this step has no argument `{min(unknown)}`")
-        args = _plain({**self.args, **(args or {})})
+        args = _plain_copy({**self.args, **(args or {})})
         stdin = self.stdin if stdin is None else str(stdin)
         argv = self.argv if argv is None else tuple(map(str, argv))
-        raise _RunWanted(StepInputs(self.name, args, stdin, argv))
+        raise _RunRequested(StepInputs(self.name, args, stdin, argv))
 
 
 def adapt(function: Callable[[Step], object], step: Step) -> StepInputs | Run | InvalidReturn | None:
+    """Call an allowance. Return the inputs that it asks to be run, or the run as it has changed it, or None."""
     try:
         run = function(step)
-    except _RunWanted as wanted:
-        return wanted.inputs
+    except _RunRequested as request:
+        return request.inputs
     if run is None:
         return None
     if not isinstance(run, Run) or not step._has_run:
         return InvalidReturn(repr(run)[:200])
     files = {str(name): str(text) for name, text in run.files.items()}
-    return replace(run, args={}, returned=_plain(run.returned), stdout=str(run.stdout), files=files)
+    return replace(run, args={}, returned=_plain_copy(run.returned), stdout=str(run.stdout), files=files)
 
 
-def _plain(value: object) -> Any:
-    """A copy without objects of the author's classes, which the grader could not unpickle."""
+def _plain_copy(value: object) -> Any:
+    """Copy a value without objects of the author's classes, which the grader could not unpickle."""
     return wire.decode_with_objects(wire.encode_with_objects(value))

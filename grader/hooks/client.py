@@ -34,7 +34,7 @@ _HOOKS: "WeakKeyDictionary[LoadToken, dict[Path, Hooks]]" = WeakKeyDictionary()
 
 
 class Hooks:
-    """The Python files in an assignment's folder. Any thread may use it; the calls take turns.
+    """Calls the Python files of an assignment's folder in a worker process. It is thread-safe: calls run one at a time.
 
     The worker starts with the first call, and again after a call that ended it.
     """
@@ -45,7 +45,7 @@ class Hooks:
         self._seconds = seconds
         self._worker: Worker | None = None
         self._lock = threading.RLock()
-        self._described: dict[tuple[str, str], Parameters | MissingFunction] = {}
+        self._signatures: dict[tuple[str, str], Parameters | MissingFunction] = {}
         self._load_problems: dict[str, Problem] = {}
         self._has_generated = False
         self._keys = count()
@@ -56,10 +56,6 @@ class Hooks:
         by_folder = _HOOKS.setdefault(assignment.load_token, {})
         return by_folder.setdefault(assignment.folder, Hooks(shown_folder or assignment.folder, assignment.code_time))
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """A copy on another machine starts a worker of its own."""
-        return Hooks, (self.folder, self._seconds)
-
     def close(self) -> None:
         with self._lock:
             if self._worker:
@@ -67,71 +63,65 @@ class Hooks:
             self._worker = None
 
     def describe(self, file: str, name: str) -> Parameters | MissingFunction:
-        """Look for a function. Raises `AuthorError` if the file does not load."""
-        if (file, name) not in self._described and file not in self._load_problems:
-            reply = self._ask_while_loading("describe", file, name)
+        """Return the parameters of the function `name` in `file`. Raises `AuthorError` if the file does not load."""
+        if (file, name) not in self._signatures and file not in self._load_problems:
+            reply = self._request_while_loading("describe", file, name)
             if isinstance(reply, HookFailure):
-                where = self._full(reply.where or Location(file))
+                where = self._shown_location(reply.where or Location(file))
                 self._load_problems[file] = Problem(where, f"This file does not load: {reply.text}")
             else:
-                self._described[file, name] = reply
+                self._signatures[file, name] = reply
         if file in self._load_problems:
             raise AuthorError([self._load_problems[file]])
-        return self._described[file, name]
+        return self._signatures[file, name]
 
     def restart_generators(self) -> None:
-        """What generators remember from an earlier plan must not change the cases of the next."""
+        """End the worker if a generator has run in it, so that its global state cannot change the next plan's cases."""
         with self._lock:
             if self._has_generated:
                 self.close()
             self._has_generated = False
 
-    def generate(self, order: GeneratorCall) -> list[dict[str, Any]]:
-        """The values of each case. Raises `AuthorError` if the generator fails."""
+    def generate(self, call: GeneratorCall) -> list[dict[str, Any]]:
+        """Call a generator once for each case, and return the values of each. Raises `AuthorError` if it fails."""
         with self._lock:
             self._has_generated = True
-            return [self._generate_one(order, index) for index in range(order.cases)]
+            return [self._generate_one(call, index) for index in range(call.cases)]
 
-    def _generate_one(self, order: GeneratorCall, index: int) -> Any:
-        reply = self._ask_while_loading("generate", order.using, order.seed, index, order.options)
+    def _generate_one(self, call: GeneratorCall, index: int) -> Any:
+        reply = self._request_while_loading("generate", call.using, call.seed, index, call.options)
         if isinstance(reply, HookFailure):
-            where = self._full(reply.where) if reply.where else order.where
-            raise AuthorError([Problem(where, f"The generator `{order.using}` failed: {reply.text}")])
+            where = self._shown_location(reply.where) if reply.where else call.where
+            raise AuthorError([Problem(where, f"The generator `{call.using}` failed: {reply.text}")])
         return wire.decode(reply)
 
     def check(self, name: str, run: Run, reference: Run | None) -> Fault | None:
-        """A checker's answer. Raises `CheckerFailed` or `CodeTimeout` if it gives none."""
+        """Call a checker, and return its fault; None if the run passes. Raises `CheckerFailed` or `CodeTimeout`."""
         subject = f"The checker `{name}`"
-        reply = self._ask_while_grading(subject, "check", name, run, reference)
-        if isinstance(reply, HookFailure):
-            raise CheckerFailed(f"{subject} crashed{_at(reply.where)}: {reply.text}")
-        if isinstance(reply, InvalidReturn):
-            raise CheckerFailed(f"{subject} returned {reply.shown}. It must return None to pass, or a reason.")
-        fault: Fault | None = reply
+        reply = self._request_while_grading(subject, "check", name, run, reference)
+        fault: Fault | None = _checked_reply(reply, subject, "None to pass, or a reason")
         return fault
 
     def adapt(self, name: str, inputs: StepInputs, run: Run | None) -> StepInputs | Run | None:
-        """Ask an allowance for the inputs that it wants or, given their `run`, for what it makes of that.
+        """Call an allowance. Return the inputs that it wants run or, given their `run`, that run as it changes it.
 
-        None means that it leaves the step alone. Raises `CheckerFailed` or `CodeTimeout` if it gives no answer.
+        None means that it leaves the step alone. Raises `CheckerFailed` or `CodeTimeout`.
         """
         subject = f"The allowance `{name}`"
-        reply = self._ask_while_grading(subject, "adapt", name, inputs, run)
-        if isinstance(reply, HookFailure):
-            raise CheckerFailed(f"{subject} crashed{_at(reply.where)}: {reply.text}")
-        if isinstance(reply, InvalidReturn):
-            raise CheckerFailed(f"{subject} returned {reply.shown}. It must return None, or the run of `step.run()`.")
-        answer: StepInputs | Run | None = reply
+        reply = self._request_while_grading(subject, "adapt", name, inputs, run)
+        answer: StepInputs | Run | None = _checked_reply(reply, subject, "None, or the run of `step.run()`")
         return answer
 
     def search(self, pattern: str, text: str, flags: int) -> int | None:
-        """Where the first match of a regular expression of the author's ends, if any. Raises `CodeTimeout`."""
-        end = self._ask_while_grading(f"The pattern `{pattern}`", "search", pattern, text, flags)
+        """Return where the first match of an author's regular expression ends, or None. Raises `CodeTimeout`."""
+        end = self._request_while_grading(f"The pattern `{pattern}`", "search", pattern, text, flags)
         return end if isinstance(end, int) else None
 
     def is_valid(self, name: str, values: Mapping[str, Any]) -> bool:
-        """An exception means no, as `valid` need not foresee every shape. Raises `CodeTimeout`."""
-        return self._ask_while_grading(f"The `valid` function `{name}`", "is_valid", name, values) is True
+        """Return whether a generator's `valid` function accepts the values. An exception means no. Raises
+        `CodeTimeout`.
+        """
+        return self._request_while_grading(f"The `valid` function `{name}`", "is_valid", name, values) is True
 
     def gather(
         self,
@@ -140,7 +130,7 @@ class Hooks:
         api: Api,
         run_student: Callable[[CallRequest | ScriptRequest], Run],
     ) -> EvidenceResult:
-        """Run an evidence function, with `run_student` answering its probe. Raises `CodeTimeout`."""
+        """Run an evidence function, with `run_student` serving the requests of its probe. Raises `CodeTimeout`."""
         subject = f"The evidence function `{name}`"
         allowed = self._seconds * _EVIDENCE_FACTOR
         deadline = time.monotonic() + allowed
@@ -148,32 +138,37 @@ class Hooks:
         event = None
         while not isinstance(event, EvidenceResult):
             if event is None:  # At first, and again if another submission's call has ended the worker meanwhile.
-                event = self._ask_while_grading(subject, "start_evidence", key, name, dict(files), api)
+                event = self._request_while_grading(subject, "start_evidence", key, name, dict(files), api)
             elif isinstance(event, HookFailure):
                 event = EvidenceResult([], event)
             elif time.monotonic() > deadline:
-                raise CodeTimeout(f"{subject} was still running{_at(event.where)} after {allowed:g} s. {_ADVICE}")
+                raise CodeTimeout(
+                    f"{subject} was still running{_at_location(event.where)} after {allowed:g} s. {_ADVICE}"
+                )
             else:
-                event = self._ask_while_grading(subject, "resume_evidence", key, run_student(event))
+                event = self._request_while_grading(subject, "resume_evidence", key, run_student(event))
         return event
 
-    def _ask_while_loading(self, method: str, *args: object) -> Any:
-        """Running out of time is a `HookFailure` like any other."""
+    def _request_while_loading(self, method: str, *args: object) -> Any:
+        """Call a method of the worker, and return its reply, or a `HookFailure` if it times out."""
         try:
-            return self._ask(method, *args)
+            return self._request(method, *args)
         except WorkerEnded as ended:
             text = f"it was still running after {self._seconds:g} s. {_ADVICE}"
             return HookFailure(text, locations.of_dump(self.folder, ended.dump))
 
-    def _ask_while_grading(self, subject: str, method: str, *args: object) -> Any:
+    def _request_while_grading(self, subject: str, method: str, *args: object) -> Any:
+        """Call a method of the worker, and return its reply. A time-out raises `CodeTimeout`, which names `subject`."""
         try:
-            return self._ask(method, *args)
+            return self._request(method, *args)
         except WorkerEnded as ended:
             where = locations.of_dump(self.folder, ended.dump)
-            raise CodeTimeout(f"{subject} was still running{_at(where)} after {self._seconds:g} s. {_ADVICE}") from None
+            raise CodeTimeout(
+                f"{subject} was still running{_at_location(where)} after {self._seconds:g} s. {_ADVICE}"
+            ) from None
 
-    def _ask(self, method: str, *args: object) -> Any:
-        """The worker's reply. Raises `WorkerEnded` only for a time-out."""
+    def _request(self, method: str, *args: object) -> Any:
+        """Call a method of the worker, which is started if need be. Raises `WorkerEnded` only for a time-out."""
         with self._lock:
             if not self._worker or not self._worker.is_running:
                 self.close()
@@ -185,9 +180,19 @@ class Hooks:
                     raise
                 return HookFailure("its Python process ended", locations.of_dump(self.folder, ended.dump))
 
-    def _full(self, where: Location) -> Location:
+    def _shown_location(self, where: Location) -> Location:
+        """Prefix a location in the assignment's folder with that folder, as the user named it."""
         return Location(str(self._shown_folder / where.file), where.line)
 
 
-def _at(where: Location | None) -> str:
+def _checked_reply(reply: Any, subject: str, must_return: str) -> Any:
+    """Return the reply of a checker or an allowance. Raises `CheckerFailed` if it crashed, or returned nonsense."""
+    if isinstance(reply, HookFailure):
+        raise CheckerFailed(f"{subject} crashed{_at_location(reply.where)}: {reply.text}")
+    if isinstance(reply, InvalidReturn):
+        raise CheckerFailed(f"{subject} returned {reply.shown}. It must return {must_return}.")
+    return reply
+
+
+def _at_location(where: Location | None) -> str:
     return f" at {where}" if where else ""

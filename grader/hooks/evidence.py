@@ -17,8 +17,8 @@ MAX_ITEMS = 10_000
 Event = CallRequest | ScriptRequest | EvidenceResult
 
 
-class Gathering:
-    """Has a thread of its own, which pauses while the grader runs student code for it.
+class EvidenceRun:
+    """Runs an evidence function in a thread of its own, which pauses while the grader runs student code for it.
 
     The worker is then free for other submissions. Only one thread runs at a time, so authors need no locks.
     """
@@ -29,34 +29,37 @@ class Gathering:
         self._runs: SimpleQueue[Run] = SimpleQueue()
 
     def start(self, function: Callable[[Probe], Iterable[object]], files: Mapping[str, bytes], api: Api) -> Event:
-        """Run until the function needs student code to be run, or ends."""
+        """Start the function. Return its first request to run student code, or its result if it makes none."""
         probe = Probe(self._folder, files, api, self._wait_for_run)
         threading.Thread(target=self._gather, args=(function, probe), daemon=True).start()
         return self._events.get()
 
     def resume(self, run: Run) -> Event:
+        """Give the paused function the run that it asked for. Return its next request, or its result."""
         self._runs.put(run)
         return self._events.get()
 
     def _wait_for_run(self, request: CallRequest | ScriptRequest) -> Run:
+        """Send a request to the grader, and block the function's thread until the run comes back."""
         self._events.put(request)
         return self._runs.get()
 
     def _gather(self, function: Callable[[Probe], Iterable[object]], probe: Probe) -> None:
+        """Collect what the function yields, and queue that as the result, with the exception if it raised one."""
         items: list[Evidence | Picture] = []
         failure = None
         try:
             for item in function(probe):
                 if len(items) == MAX_ITEMS:
                     raise ValueError(f"it yields more than {MAX_ITEMS:,} items")
-                items.append(_plain(item))
+                items.append(_plain_copy(item))
         except BaseException as error:
             failure = HookFailure(f"{type(error).__name__}: {error}", locations.of_error(self._folder, error))
         self._events.put(EvidenceResult(items, failure))
 
 
-def _plain(item: object) -> Evidence | Picture:
-    """A copy without objects of the author's classes, which the grader could not unpickle."""
+def _plain_copy(item: object) -> Evidence | Picture:
+    """Copy an item without objects of the author's classes, which the grader could not unpickle."""
     if isinstance(item, Evidence):
         holds = None if item.holds is None else bool(item.holds)
         return Evidence(str(item.name), holds, str(item.detail))

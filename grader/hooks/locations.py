@@ -2,6 +2,7 @@
 
 import os
 import re
+import traceback
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,6 +12,7 @@ _DUMPED_FRAME = re.compile(r'^  File "(.*)", line (\d+) in ', re.MULTILINE)
 
 
 def _first_inside(folder: str, frames: Iterable[tuple[str, int | None]]) -> Location | None:
+    """Return the first of the (file, line) frames that lies in `folder`, with its path relative to that."""
     prefix = folder + os.sep
     for file, line in frames:
         if file.startswith(prefix):
@@ -19,27 +21,22 @@ def _first_inside(folder: str, frames: Iterable[tuple[str, int | None]]) -> Loca
 
 
 def of_error(folder: Path, error: BaseException) -> Location | None:
-    """The innermost line in `folder` that `error` passed through."""
-    import traceback  # Only the worker needs it.
-
-    frames: list[tuple[str, int | None]] = []
-    for frame, line in traceback.walk_tb(error.__traceback__):
-        frames.append((frame.f_code.co_filename, line))
+    """Return the innermost line in `folder` that `error` passed through."""
+    frames: list[tuple[str, int | None]]
+    frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
     if isinstance(error, SyntaxError) and error.filename:
         frames.append((error.filename, error.lineno))
     return _first_inside(str(folder), reversed(frames))
 
 
 def of_caller(folder: Path) -> Location | None:
-    """The innermost line in `folder` that this thread is in."""
-    import traceback
-
+    """Return the innermost line in `folder` on the current thread's stack."""
     frames = [(frame.filename, frame.lineno) for frame in traceback.extract_stack()]
     return _first_inside(str(folder), reversed(frames))
 
 
 def of_dump(folder: Path, dump: str) -> Location | None:
-    """The innermost line in `folder` of the thread that was working, from what `faulthandler` wrote."""
+    """Return the innermost line in `folder` of the thread that was running, from a `faulthandler` dump."""
     escaped_folder = str(folder).encode("ascii", "backslashreplace").decode()
     # The main thread comes last. A thread in `_wait_for_run` is another submission's evidence, which is paused.
     for thread in reversed(dump.split("\n\n")):

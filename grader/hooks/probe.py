@@ -12,7 +12,7 @@ from grader.model.checkers import Run
 
 
 class Probe:
-    """What a function in evidence.py can learn about a submission. Its code is only ever run in the sandbox."""
+    """Gives a function in evidence.py a submission's files, and runs the student's code for it in the sandbox."""
 
     def __init__(
         self,

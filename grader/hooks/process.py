@@ -32,7 +32,7 @@ class WorkerEnded(Exception):
 
 
 class Worker:
-    """A running `server`. It ends on `close`, or when nothing refers to it any more."""
+    """A process that runs `server.main`. It ends on `close`, or when this object is garbage collected."""
 
     def __init__(self, folder: Path) -> None:
         package_parent = str(Path(__file__).parents[2])
@@ -43,9 +43,9 @@ class Worker:
             stderr=subprocess.PIPE,
             env=os.environ | _ENVIRONMENT,
         )
-        relay = threading.Thread(target=_relay, args=(self._process.stderr,), daemon=True)
+        relay = threading.Thread(target=_relay_stderr, args=(self._process.stderr,), daemon=True)
         relay.start()
-        self.close = weakref.finalize(self, _end, self._process, relay)
+        self.close = weakref.finalize(self, _stop_process, self._process, relay)
         assert self._process.stdout
         if self._process.stdout.read(1) != REPLY_MARK:
             self.close()
@@ -56,7 +56,7 @@ class Worker:
         return self._process.poll() is None
 
     def ask(self, seconds: float, method: str, *args: object) -> Any:
-        """Call a method of the server, which ends itself if that takes longer than `seconds`."""
+        """Return the reply of a method of the server. Raises `WorkerEnded` if it dies, or takes over `seconds`."""
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
         request = pickle.dumps((seconds, method, args))
@@ -76,15 +76,16 @@ class Worker:
             raise
 
 
-def _relay(printed: IO[bytes]) -> None:
-    """Pass on what the code prints. The worker does not inherit standard error, which the grader may redirect later."""
+def _relay_stderr(printed: IO[bytes]) -> None:
+    """Copy what the worker prints to standard error. It cannot inherit that, as the grader may redirect it later."""
     with printed:
         while line := printed.readline(2**16):
             with suppress(OSError, ValueError):
                 print(line.decode(errors="replace").replace("\r\n", "\n"), end="", file=sys.stderr)
 
 
-def _end(process: "subprocess.Popen[bytes]", relay: threading.Thread) -> None:
+def _stop_process(process: "subprocess.Popen[bytes]", relay: threading.Thread) -> None:
+    """Close the worker's input, give it a moment to exit, and then kill it."""
     assert process.stdin and process.stdout
     with suppress(OSError):
         process.stdin.close()

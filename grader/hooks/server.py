@@ -16,7 +16,7 @@ from typing import Any
 
 from grader.hooks import locations
 from grader.hooks.allowances import Step, adapt
-from grader.hooks.evidence import Event, Gathering
+from grader.hooks.evidence import Event, EvidenceRun
 from grader.hooks.messages import (
     REPLY_MARK,
     EvidenceResult,
@@ -33,14 +33,15 @@ from grader.model.text import decode
 
 
 class HookServer:
-    """Each public method answers one kind of request."""
+    """Serves the grader's requests. Each public method answers one kind."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._gatherings: dict[int, Gathering] = {}
+        self._paused: dict[int, EvidenceRun] = {}
 
     def describe(self, file: str, name: str) -> Parameters | MissingFunction:
-        module = self._module(file)
+        """Return the parameters of the function `name` in `file` or, if there is none, the names of its functions."""
+        module = self._load_module(file)
         function = getattr(module, name, None)
         if not callable(function):
             others = [key for key, value in vars(module).items() if inspect.isfunction(value) and key[0] != "_"]
@@ -50,7 +51,8 @@ class HookServer:
         return Parameters(tuple(parameters), tuple(required))
 
     def check(self, name: str, run: Run, reference: Run | None) -> Fault | InvalidReturn | None:
-        checker = self._function("checks.py", name)
+        """Call a checker of checks.py, and return its answer as a `Fault` of plain values; None if the run passes."""
+        checker = self._load_function("checks.py", name)
         random.seed(0)  # A checker that samples must give the same verdict every time.
         answer = checker(run, reference=reference) if reference else checker(run)
         if answer is None:
@@ -68,48 +70,51 @@ class HookServer:
         return Fault(str(answer.reason), str(answer.cause or ""), at, expected, float(answer.credit), hint)
 
     def adapt(self, name: str, inputs: StepInputs, run: Run | None) -> StepInputs | Run | InvalidReturn | None:
-        return adapt(self._function("checks.py", name), Step(self._folder / "data", inputs, run))
+        return adapt(self._load_function("checks.py", name), Step(self._folder / "data", inputs, run))
 
     def search(self, pattern: str, text: str, flags: int) -> int | None:
         found = re.search(pattern, text, flags)
         return found.end() if found else None
 
     def generate(self, name: str, seed: int, index: int, options: Mapping[str, Any]) -> Any:
-        generator = self._function("generators.py", name)
+        """Call a generator for case `index`, with a seeded `Random`, and return its values in their JSON form."""
+        generator = self._load_function("generators.py", name)
         offered = {"index": index, "data": self._folder / "data"}
-        asked = {key: offered[key] for key in inspect.signature(generator).parameters if key in offered}
+        extras = {key: offered[key] for key in inspect.signature(generator).parameters if key in offered}
         random.seed(f"shared {seed}:{index}")  # For a generator that forgets to use its argument.
-        values = generator(random.Random(f"{seed}:{index}"), **asked, **options)
+        values = generator(random.Random(f"{seed}:{index}"), **extras, **options)
         if not isinstance(values, dict) or not all(isinstance(key, str) for key in values):
             raise TypeError("it must return a dict of values by name, like {'n': 3}")
         return wire.encode(values)
 
     def is_valid(self, name: str, values: Mapping[str, Any]) -> bool:
-        return bool(self._function("generators.py", name)(**values))
+        return bool(self._load_function("generators.py", name)(**values))
 
     def start_evidence(self, key: int, name: str, files: Mapping[str, bytes], api: Api) -> Event:
-        gathering = Gathering(self._folder)
-        event = gathering.start(self._function("evidence.py", name), files, api)
-        return self._keep_if_paused(key, gathering, event)
+        """Start an evidence function. Return its first request, or its result; `key` resumes it."""
+        evidence_run = EvidenceRun(self._folder)
+        event = evidence_run.start(self._load_function("evidence.py", name), files, api)
+        return self._store_if_paused(key, evidence_run, event)
 
     def resume_evidence(self, key: int, run: Run) -> Event | None:
-        """None if this is a new worker, which never started that gathering."""
-        gathering = self._gatherings.pop(key, None)
-        if gathering is None:
+        """Resume a paused evidence function. Return None if this is a new worker, which never started it."""
+        evidence_run = self._paused.pop(key, None)
+        if evidence_run is None:
             return None
-        return self._keep_if_paused(key, gathering, gathering.resume(run))
+        return self._store_if_paused(key, evidence_run, evidence_run.resume(run))
 
-    def _keep_if_paused(self, key: int, gathering: Gathering, event: Event) -> Event:
+    def _store_if_paused(self, key: int, evidence_run: EvidenceRun, event: Event) -> Event:
+        """Return `event`. If it is a request, remember the evidence run under `key`, to be resumed."""
         if not isinstance(event, EvidenceResult):
-            self._gatherings[key] = gathering
+            self._paused[key] = evidence_run
         return event
 
-    def _function(self, file: str, name: str) -> Callable[..., Any]:
-        function: Callable[..., Any] = getattr(self._module(file), name)
+    def _load_function(self, file: str, name: str) -> Callable[..., Any]:
+        function: Callable[..., Any] = getattr(self._load_module(file), name)
         return function
 
-    def _module(self, file: str) -> ModuleType:
-        """Like `import`, and sharing its modules, but for a file in any encoding that an editor may save."""
+    def _load_module(self, file: str) -> ModuleType:
+        """Import a file of the assignment, once. Unlike `import`, it takes any encoding that an editor may save."""
         path = self._folder / file
         if path.stem in sys.modules:
             return sys.modules[path.stem]
@@ -125,7 +130,7 @@ class HookServer:
 
 
 def _take_pipes() -> tuple[BufferedReader, BufferedWriter]:
-    """Move the grader's pipes away from standard input and output, which the assignment's code may use."""
+    """Return the request and reply pipes, moved off standard input and output, which the author's code may use."""
     requests = os.fdopen(os.dup(0), "rb")
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -137,6 +142,7 @@ def _take_pipes() -> tuple[BufferedReader, BufferedWriter]:
 
 
 def main(folder: Path) -> None:
+    """Serve pickled requests until the grader closes the pipe. A request that passes its time limit ends the process."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C must end even a call into C, and print nothing.
     requests, replies = _take_pipes()
     faulthandler.enable(replies)

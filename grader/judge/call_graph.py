@@ -7,7 +7,7 @@ from grader.model.submission import Build, Function
 
 
 def reachable(start: Iterable[str], callees: Mapping[str, list[str]]) -> set[str]:
-    """The ids of the functions in `start`, and of all that they lead to."""
+    """Return the ids of the functions in `start`, and of all that they call, directly or not."""
     found = set()
     pending = list(start)
     while pending:
@@ -19,26 +19,28 @@ def reachable(start: Iterable[str], callees: Mapping[str, list[str]]) -> set[str
 
 
 def sure_callees(build: Build) -> dict[str, list[str]]:
+    """Map each function's id to the ids of the functions that it certainly calls."""
     return {each.id: [callee for callee, _ in each.calls] for each in build.functions}
 
 
 def possible_callees(build: Build) -> dict[str, list[str]]:
+    """Map each function's id to the ids of the functions that it certainly or possibly calls."""
     return {each.id: [callee for callee, _ in each.calls] + list(each.may_call) for each in build.functions}
 
 
 def reached_from(names: Collection[str], build: Build) -> list[Function]:
-    """What these names of `api` may lead to. A method counts only if its class is made or named on the way."""
+    """Return the functions that calling these names of `api` may lead to.
+
+    A method that is only possibly called counts if its class is constructed or named on the way.
+    """
     wanted = set(map(bare_name, names))
     callees = possible_callees(build)
     reached: list[Function] = []
     while True:
         inside = {(each.where.file, each.name) for each in reached}
         called = {callee for each in reached for callee, _ in each.calls}
-        classes = {
-            "",
-            *names,
-            *(use.names[0] for use in build.uses if use.own and (use.where.file, *use.inside[-1:]) in inside),
-        }
+        named = [use.names[0] for use in build.uses if use.own and (use.where.file, *use.inside[-1:]) in inside]
+        classes = {"", *names, *named}  # "" is the owner of a plain function.
         possible = {callee for each in reached for callee in callees[each.id]}
         now = [
             each

@@ -1,4 +1,4 @@
-"""Where a value first differs from the expected one, in a beginner's words."""
+"""Finding where a value first differs from the expected one, and saying so in a beginner's words."""
 
 import math
 from collections import deque
@@ -17,8 +17,8 @@ _MAX_PAIRED = 500  # members of a set that are tried against each other
 
 
 def check_type(value: object, declared: ValueType, api: Api = NO_API, name: str = "result") -> Difference | None:
-    """The first part of `value`, or of an object in it, that is not of its declared type."""
-    for part, part_type, path in _with_attributes(value, declared, api):
+    """Describe the first part of `value`, or of an object in it, that is not of its declared type; None if all are."""
+    for part, part_type, path in _walk_attributes(value, declared, api):
         if not (found := find_type_mismatch(part, part_type)):
             continue
         what = describe_type(found.found)
@@ -26,48 +26,56 @@ def check_type(value: object, declared: ValueType, api: Api = NO_API, name: str 
             what = f"a tuple of {pluralize(len(found.found), 'item')}"
         shown = "" if found.found is None or isinstance(found.found, Foreign) else f" ({show(found.found, 60)})"
         wanted = "plain data" if found.wanted.kind is TypeKind.ANY else f"of type {found.wanted}"
-        reason = f"{_subject(name, path + found.path)} is {what}{shown}, but it must be {wanted}."
+        reason = f"{_describe_path(name, path + found.path)} is {what}{shown}, but it must be {wanted}."
         return Difference(reason, f"gives {what} for {found.wanted}")
     return None
 
 
-def _with_attributes(value: object, declared: ValueType, api: Api) -> Iterator[tuple[object, ValueType, str]]:
-    """The value, then each attribute of each object that it leads to, with its type and its path."""
+def _walk_attributes(value: object, declared: ValueType, api: Api) -> Iterator[tuple[object, ValueType, str]]:
+    """Yield the value, then each attribute of each object that it leads to, as (value, declared type, path)."""
     pending = deque([(value, declared, "")])
     visited = set()
     while pending:
         part, part_type, path = pending.popleft()
         yield part, part_type, path
-        for inner_path, found in _objects_in(part) if part_type.classes else ():
+        if not part_type.classes:
+            continue
+        for inner_path, found in _find_objects(part):
             if found not in visited:
                 visited.add(found)
                 types = api.attributes_of(class_of(found))
                 for name, item in attributes_of(found).items():
-                    pending.append((item, types.get(name, ANY), _longer(path + inner_path, f".{name}")))
+                    pending.append((item, types.get(name, ANY), _extend_path(path + inner_path, f".{name}")))
 
 
-def _objects_in(value: object, path: str = "") -> Iterator[tuple[str, Object]]:
+def _find_objects(value: object, path: str = "") -> Iterator[tuple[str, Object]]:
+    """Yield each object in nested lists, tuples, sets and dicts' values, after its path, like `[0]["a"]`."""
     if isinstance(value, Object):
         yield path, value
     elif isinstance(value, dict):
         for key, item in value.items():
-            yield from _objects_in(item, f"{path}[{show(key, 40)}]")
+            yield from _find_objects(item, f"{path}[{show(key, 40)}]")
     elif isinstance(value, list | tuple):
         for index, item in enumerate(value):
-            yield from _objects_in(item, f"{path}[{index}]")
+            yield from _find_objects(item, f"{path}[{index}]")
     elif isinstance(value, set | frozenset):
         for item in sorted_members(value):
-            yield from _objects_in(item, f"{path} (a member)")
+            yield from _find_objects(item, f"{path} (a member)")
 
 
 def compare_values(
     expected: Any, got: Any, declared: ValueType, tolerance: Tolerance, api: Api = NO_API, name: str = "result"
 ) -> Difference | None:
-    """Objects are equal if their declared attributes are. `name` is what the message calls `got`."""
+    """Describe the first difference between `got` and `expected`; None if they are equal.
+
+    Objects are equal if their declared attributes are. `name` is what the message calls `got`.
+    """
     return _Comparison(tolerance, api, name, {}).run(_Pair(expected, got, declared, ""))
 
 
 class _Pair(NamedTuple):
+    """Two values to compare, with their declared type and their path from the root."""
+
     expected: Any
     got: Any
     declared: ValueType
@@ -75,7 +83,7 @@ class _Pair(NamedTuple):
 
 
 class _Comparison:
-    """Objects wait in a queue, as a chain of them may be long, or a circle."""
+    """One deep comparison. Objects wait in a queue in place of recursion, as they may form a long chain or a cycle."""
 
     def __init__(
         self, tolerance: Tolerance, api: Api, name: str, assumed: dict[tuple[Object, Object], None], deep: bool = True
@@ -83,11 +91,12 @@ class _Comparison:
         self._tolerance = tolerance
         self._api = api
         self._name = name
-        self._assumed = assumed  # pairs that are equal unless a difference is found, the newest last
+        self._assumed_equal = assumed  # pairs that are equal unless a difference is found, the newest last
         self._deep = deep  # Otherwise attributes that hold objects are left out.
         self._pending: deque[_Pair] = deque()
 
     def run(self, first: _Pair) -> Difference | None:
+        """Compare a pair, and then the attributes that this queues. Return the first difference."""
         self._pending.append(first)
         while self._pending:
             if found := self._compare(*self._pending.popleft()):
@@ -95,8 +104,9 @@ class _Comparison:
         return None
 
     def _compare(self, expected: Any, got: Any, declared: ValueType, path: str) -> Difference | None:
+        """Describe the first difference between two values. Objects' attributes are only queued, for `run`."""
         declared = declared.required
-        subject = _subject(self._name, path)
+        subject = _describe_path(self._name, path)
         if declared.kind is TypeKind.FLOAT:
             expected, got = _as_floats(expected, got)
         if describe_type(expected) != describe_type(got) or isinstance(got, Foreign) or isinstance(expected, Foreign):
@@ -106,28 +116,32 @@ class _Comparison:
             self._queue_attributes(expected, got, path)
             return None
         if isinstance(expected, dict):
-            return self._dicts(expected, got, declared, path)
+            return self._compare_dicts(expected, got, declared, path)
         if isinstance(expected, set | frozenset):
-            return self._membership(expected, got, declared, path)
+            return self._compare_members(expected, got, declared, path)
         if isinstance(expected, list | tuple):
-            return self._sequences(expected, got, declared, path)
-        if self._same_scalar(expected, got):
+            return self._compare_sequences(expected, got, declared, path)
+        if self._is_equal_scalar(expected, got):
             return None
         return _scalar_difference(expected, got, subject if path else "")
 
     def _queue_attributes(self, expected: Object, got: Object, path: str) -> None:
-        if (expected, got) in self._assumed:
+        """Queue the attributes of two objects for comparing, unless this pair has been queued before."""
+        if (expected, got) in self._assumed_equal:
             return
-        self._assumed[expected, got] = None
+        self._assumed_equal[expected, got] = None
         types = self._api.attributes_of(class_of(expected))
         for name, value in attributes_of(expected).items():
             if self._deep or not types[name].classes:
-                self._pending.append(_Pair(value, attributes_of(got)[name], types[name], _longer(path, f".{name}")))
+                self._pending.append(
+                    _Pair(value, attributes_of(got)[name], types[name], _extend_path(path, f".{name}"))
+                )
 
-    def _dicts(
+    def _compare_dicts(
         self, expected: dict[Any, Any], got: dict[Any, Any], declared: ValueType, path: str
     ) -> Difference | None:
-        if found := self._membership(expected, got, declared, path):
+        """Describe the first difference between two dicts: in their keys, or else in a value."""
+        if found := self._compare_members(expected, got, declared, path):
             return found
         item_type = declared.items[1] if declared.items else ANY
         for key, item in expected.items():
@@ -135,8 +149,9 @@ class _Comparison:
                 return found
         return None
 
-    def _sequences(self, expected: Any, got: Any, declared: ValueType, path: str) -> Difference | None:
-        subject = _subject(self._name, path)
+    def _compare_sequences(self, expected: Any, got: Any, declared: ValueType, path: str) -> Difference | None:
+        """Describe the first difference between two lists or tuples: in length, in order or in an item."""
+        subject = _describe_path(self._name, path)
         if len(expected) != len(got):
             mistake = "too few items" if len(got) < len(expected) else "too many items"
             return Difference(
@@ -150,94 +165,104 @@ class _Comparison:
                 return found
         return None
 
-    def _same_scalar(self, expected: Any, got: Any) -> bool:
+    def _is_equal_scalar(self, expected: Any, got: Any) -> bool:
         if isinstance(expected, float):
             both_nan = math.isnan(expected) and math.isnan(got)
             return both_nan or self._tolerance.accepts(expected, got)
         return bool(expected == got)
 
-    def _same(self, expected: Any, got: Any, declared: ValueType) -> bool:
-        """A comparison of its own, whose failure does not decide this one."""
-        known = len(self._assumed)
-        inner = _Comparison(self._tolerance, self._api, self._name, self._assumed, self._deep)
+    def _is_equal(self, expected: Any, got: Any, declared: ValueType) -> bool:
+        """Return whether two values are equal, by a nested comparison that leaves no assumptions behind if it fails."""
+        known = len(self._assumed_equal)
+        inner = _Comparison(self._tolerance, self._api, self._name, self._assumed_equal, self._deep)
         if not inner.run(_Pair(expected, got, declared, "")):
             return True
-        while len(self._assumed) > known:
-            self._assumed.popitem()
+        while len(self._assumed_equal) > known:
+            self._assumed_equal.popitem()
         return False
 
-    def _alike(self, expected: Any, got: Any, declared: ValueType) -> bool:
-        """Whether they are the same, but perhaps for the objects that theirs lead to."""
+    def _is_shallowly_equal(self, expected: Any, got: Any, declared: ValueType) -> bool:
+        """Return whether two values are equal, ignoring the attributes that hold other objects."""
         shallow = _Comparison(self._tolerance, self._api, self._name, {}, deep=False)
         return not shallow.run(_Pair(expected, got, declared, ""))
 
-    def _membership(
+    def _compare_members(
         self, expected: Collection[Any], got: Collection[Any], declared: ValueType, path: str
     ) -> Difference | None:
-        """Compares the members of two sets, or the keys of two dicts."""
+        """Describe the members of a set, or the keys of a dict, that are missing or extra; None if none is."""
         member_type = declared.items[0] if declared.items else ANY
         # Python takes 1 for True, so equal members are compared again. Objects are left for pairing.
-        twins = {} if member_type.classes else {member: member for member in got}
+        by_hash = {} if member_type.classes else {member: member for member in got}
         missing = [
-            one for one in sorted_members(expected) if one not in twins or not self._same(one, twins[one], member_type)
+            one
+            for one in sorted_members(expected)
+            if one not in by_hash or not self._is_equal(one, by_hash[one], member_type)
         ]
         matched = set(expected) - set(missing)
         extra = [other for other in sorted_members(got) if other not in matched]
         # Floats within the tolerance, and objects, are equal without having the same hash.
         can_pair = member_type.classes or len(missing) == len(extra) <= _MAX_PAIRED
         if can_pair and not isinstance(expected, dict):
-            missing, extra = self._unpaired(missing, extra, member_type, _longer(path, " (a member)"))
-        return _membership_difference(expected, missing, extra, _subject(self._name, path))
+            missing, extra = self._drop_equal_pairs(missing, extra, member_type, _extend_path(path, " (a member)"))
+        return _membership_difference(expected, missing, extra, _describe_path(self._name, path))
 
-    def _unpaired(
+    def _drop_equal_pairs(
         self, missing: list[Any], extra: list[Any], declared: ValueType, path: str
     ) -> tuple[list[Any], list[Any]]:
+        """Pair each missing member with an equal extra one, and return the missing and extra ones that remain."""
         unpaired = []
         extra = list(extra)
         for one in missing:
-            index = self._partner(one, extra, declared, path)
+            index = self._find_equal(one, extra, declared, path)
             if index is None:
                 unpaired.append(one)
             else:
                 del extra[index]
         return unpaired, extra
 
-    def _partner(self, one: Any, others: list[Any], declared: ValueType, path: str) -> int | None:
-        """The position of the member that stands for `one`."""
+    def _find_equal(self, one: Any, others: list[Any], declared: ValueType, path: str) -> int | None:
+        """Return the index of a member of `others` that equals `one`, or None.
+
+        If only one is shallowly equal, it is taken, and its deep comparison is queued.
+        """
         indexes = list(range(min(len(others), _MAX_PAIRED)))
         if self._deep and self._leads_to_objects(declared):
-            indexes = [index for index in indexes if self._alike(one, others[index], declared)]
+            indexes = [index for index in indexes if self._is_shallowly_equal(one, others[index], declared)]
             if len(indexes) == 1 and len(others) <= _MAX_PAIRED:  # With no choice to make, it needs no recursion.
                 self._pending.append(_Pair(one, others[indexes[0]], declared, path))
                 return indexes[0]
-        return next((index for index in indexes if self._same(one, others[index], declared)), None)
+        return next((index for index in indexes if self._is_equal(one, others[index], declared)), None)
 
     def _leads_to_objects(self, declared: ValueType) -> bool:
+        """Return whether a class in the type has an attribute that holds objects."""
         return any(each.classes for name in declared.classes for each in self._api.attributes_of(name).values())
 
 
 def _as_floats(expected: Any, got: Any) -> tuple[Any, Any]:
-    """An int may stand for a float."""
+    """Convert both values to floats if both are numbers, as an int may stand for a float."""
     if type(expected) in (int, float) and type(got) in (int, float):
         return _as_float(expected), _as_float(got)
     return expected, got
 
 
 def _as_float(number: float) -> float:
+    """Convert a number to a float. An int that is too large becomes infinity."""
     return math.inf if isinstance(number, int) and number.bit_length() >= 1000 else float(number)
 
 
-def _subject(name: str, path: str) -> str:
+def _describe_path(name: str, path: str) -> str:
+    """Name a part of a value at the start of a message, like `result[2]`, or "The result" for the whole."""
     return f"{name}{path}" if path or name != "result" else "The result"
 
 
-def _longer(path: str, step: str) -> str:
-    """A path with one more step. The middle of a long one is left out."""
+def _extend_path(path: str, step: str) -> str:
+    """Append a step, like `.next`, to a path. The middle of a long path is replaced by an ellipsis."""
     path += step
     return path if len(path) <= 90 else f"{path[:20]}…{path[-60:]}"
 
 
 def _scalar_difference(expected: object, got: object, subject: str) -> Difference:
+    """Describe two unequal scalars. Without a `subject`, the values are not repeated, as the feedback shows them."""
     reason = f"{subject} is {show(got, 80)}, but it must be {show(expected, 80)}." if subject else ""
     found = Difference(reason, f"gives {got} for {expected}" if isinstance(expected, bool) else WRONG_VALUE)
     if not isinstance(expected, str) or not isinstance(got, str):
@@ -248,11 +273,12 @@ def _scalar_difference(expected: object, got: object, subject: str) -> Differenc
 
 
 def _membership_difference(expected: object, missing: list[Any], extra: list[Any], subject: str) -> Difference | None:
+    """Describe the missing and the extra members of a set, or keys of a dict; None if there are none."""
     if not missing and not extra:
         return None
     noun = "key" if isinstance(expected, dict) else "member"
-    lacks = f"is missing the {_listed(noun, missing)}"
-    has = f"has the {_listed(noun, extra)}, which it must not have"
+    lacks = f"is missing the {_list_values(noun, missing)}"
+    has = f"has the {_list_values(noun, extra)}, which it must not have"
     if missing and extra:
         return Difference(f"{subject} {lacks}, and {has}.", f"has wrong {noun}s")
     if extra:
@@ -263,6 +289,7 @@ def _membership_difference(expected: object, missing: list[Any], extra: list[Any
     return Difference(f"{subject} {lacks}.", f"is missing {noun}s")
 
 
-def _listed(noun: str, values: list[Any]) -> str:
+def _list_values(noun: str, values: list[Any]) -> str:
+    """Return a phrase like `key "a"` or `keys "a", "b"`."""
     shown = show(values, 120).removeprefix("[").removesuffix("]")
     return f"{noun}s {shown}" if len(values) > 1 else f"{noun} {shown}"

@@ -1,6 +1,7 @@
-"""What to say when an action gave no answer: an exception, an exit, or a limit."""
+"""Explaining an action that gave no result: an exception, an exit, or an exceeded limit."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -26,9 +27,11 @@ _SIGNALS = {
     "SIGILL": "it ran an instruction that the processor does not have",
 }
 RETRY_LOOP_ADVICE = "Does it keep asking for input? When the input has run out, it must stop reading."
-_DISTURBS = "It wrote to a file descriptor that the grader uses. Write only to standard output, or to your own files."
+_GARBLED_REASON = (
+    "It wrote to a file descriptor that the grader uses. Write only to standard output, or to your own files."
+)
 # How programs report what the sandbox refuses, and what that means.
-_REFUSALS = (
+_SANDBOX_ADVICE = (
     (
         r"Network is down|gaierror|name resolution|Name or service|UnknownHost|SocketException",
         "Programs may not use the network here.",
@@ -46,7 +49,7 @@ _REFUSALS = (
 
 
 def quote_frame(frame: Frame, build: Build) -> str:
-    """The place of `frame`, with the student's line."""
+    """Format a frame as its file, line and function, followed by the student's source line."""
     text = f"{frame.where.file} line {frame.where.line}"
     if frame.function and not frame.function.startswith("<"):
         text += f", in {frame.function}"
@@ -55,13 +58,20 @@ def quote_frame(frame: Frame, build: Build) -> str:
     return text
 
 
+def with_trace(feedback: Feedback, frames: Sequence[Frame], build: Build) -> Feedback:
+    """Return the feedback with the student's line for each of `frames`, and the innermost as the line to mark."""
+    trace = tuple(quote_frame(frame, build) for frame in frames)
+    return feedback._replace(trace=trace, lines=tuple(frame.where for frame in frames[-1:]))
+
+
 def exception_text(raised: Raised) -> str:
+    """Format an exception as "Class: message", cut short and without memory addresses."""
     text = without_addresses(raised.text)
     return f"{raised.names[0]}: {clip(text, 500)}" if text else raised.names[0]
 
 
 class CrashExplainer(NamedTuple):
-    """Explains the accidents of one submission, in the terms of its language."""
+    """Explains the exceptions, exits and exceeded limits of one submission, in the terms of its language."""
 
     build: Build
     terms: Terms
@@ -72,28 +82,29 @@ class CrashExplainer(NamedTuple):
     def judge(
         self, action: Action | Execute | Load, outcome: StepOutcome, limits: Limits, must_raise: str = ""
     ) -> Judgement:
-        """The verdict on an outcome that has a stop, an unexpected exception or an unexpected exit status."""
+        """Judge an outcome that has a stop, an unexpected exception or an unexpected exit status.
+
+        `must_raise` names the exception that was expected, if any.
+        """
         if outcome.stop:
-            verdict, feedback = self._stopped(action, outcome, limits)
+            verdict, feedback = self._explain_stop(action, outcome, limits)
             if outcome.stop in (Stop.TIME, Stop.OUTPUT) and isinstance(action, RunProgram) and action.has_input:
                 feedback = feedback._replace(advice=RETRY_LOOP_ADVICE)
         else:
             verdict = Verdict.CRASHED
-            feedback = _crash(outcome, must_raise)._replace(advice=self._advice(action, outcome))
+            feedback = _crash_feedback(outcome, must_raise)._replace(advice=self._find_advice(action, outcome))
         frames = outcome.raised.frames if outcome.raised else ()
-        said = feedback.reason + feedback.printed + feedback.advice
-        about_files = missing_file_advice(said, outcome, self.build, self.data_files)
+        message = feedback.reason + feedback.printed + feedback.advice
+        about_files = missing_file_advice(message, outcome, self.build, self.data_files)
         feedback = feedback._replace(
             advice=f"{feedback.advice} {about_files}".strip(),
             call=action.describe(),
             subject=action.title,
-            trace=tuple(quote_frame(frame, self.build) for frame in _without_comprehensions(frames)),
-            lines=tuple(frame.where for frame in frames[-1:]),
         )
-        return Judgement(verdict, feedback)
+        return Judgement(verdict, with_trace(feedback, _without_comprehensions(frames), self.build))
 
     def judge_early(self, observation: Observation, limits: Limits) -> Judgement:
-        """The verdict on code that failed while it loaded, or in `setup`."""
+        """Judge code that failed before a case's first step: while it loaded, or in `setup`."""
         action = observation.failed_early
         assert action
         judgement = self.judge(action, observation.outcomes[0], limits)
@@ -101,18 +112,19 @@ class CrashExplainer(NamedTuple):
         return replace(judgement, feedback=judgement.feedback._replace(call=call))
 
     def with_definition(self, action: Action | Execute, feedback: Feedback) -> Feedback:
-        """Feedback that quotes no line of the student's gets the one that defines the function."""
+        """Return the feedback with the line that defines the action's function, unless it already quotes a line."""
         function = self.build.definition(action.title)
         if not function or feedback.trace:
             return feedback
-        return feedback._replace(trace=(quote_frame(Frame(function.where, ""), self.build),), lines=(function.where,))
+        return with_trace(feedback, [Frame(function.where, "")], self.build)
 
-    def _advice(self, action: Action | Execute | Load, outcome: StepOutcome) -> str:
+    def _find_advice(self, action: Action | Execute | Load, outcome: StepOutcome) -> str:
+        """Return advice for a common exception or error message; empty if none is known."""
         text = exception_text(outcome.raised) if outcome.raised else outcome.stderr
         undefined = re.match(r"NameError: name '(\w+)'", text)
         if undefined and self.build.why_undefined(undefined[1]):
-            return self._left_out(undefined[1])
-        known = self.terms.advice + _REFUSALS if self.confined else self.terms.advice
+            return self._explain_left_out(undefined[1])
+        known = self.terms.advice + _SANDBOX_ADVICE if self.confined else self.terms.advice
         advice = next((advice for pattern, advice in known if re.search(pattern, text)), "")
         if outcome.raised and could_not_be_called(outcome.raised) and isinstance(action, Call):
             return f"It must take the arguments of {action.signature}. {advice}".strip()
@@ -120,13 +132,14 @@ class CrashExplainer(NamedTuple):
             return f"{advice} A function gets its data from its arguments."
         return advice
 
-    def _stopped(
+    def _explain_stop(
         self, action: Action | Execute | Load, outcome: StepOutcome, limits: Limits
     ) -> tuple[Verdict, Feedback]:
+        """Return the verdict and the feedback for an action that was stopped, as by a limit or a signal."""
         match outcome.stop:
             case Stop.TIME:
-                reason = f"It was still running after {outcome.detail or f'{limits.time:g}'} s. "
-                reason += "Look for a loop that never ends, or for slow work."
+                seconds = outcome.detail or f"{limits.time:g}"
+                reason = f"It was still running after {seconds} s. Look for a loop that never ends, or for slow work."
                 return Verdict.TIME_LIMIT, Feedback(reason, "takes too long")
             case Stop.WALL:
                 reason = f"It was still waiting after {limits.wall:g} s. Look for a sleep, or a wait that never ends."
@@ -150,33 +163,35 @@ class CrashExplainer(NamedTuple):
                 reason = "The result is far too large to be the right one."
                 return Verdict.WRONG, Feedback(reason, "gives a huge result")
             case Stop.EXITED:
-                reason = f"It ended the whole program instead of returning.{_last_words(outcome)}"
+                reason = f"It ended the whole program instead of returning.{_describe_last_output(outcome)}"
                 return Verdict.CRASHED, Feedback(reason, "exits")
             case Stop.DIED:
                 how = _SIGNALS.get(outcome.detail, "it was killed")
                 feedback = Feedback(f"The process crashed: {how}.", f"crashes ({how})", is_vague=True)
                 if isinstance(action, RunProgram):
                     return Verdict.CRASHED, feedback._replace(printed=last_output(outcome))
-                return Verdict.CRASHED, feedback._replace(reason=feedback.reason + _last_words(outcome))
+                return Verdict.CRASHED, feedback._replace(reason=feedback.reason + _describe_last_output(outcome))
             case Stop.UNREADABLE if outcome.raised:
                 reason = f"Reading an attribute of its object raised {exception_text(outcome.raised)}"
                 return Verdict.CRASHED, Feedback(reason, f"raises {outcome.raised.names[0]}")
             case Stop.BAD_ACCESS:
                 return Verdict.CRASHED, Feedback(outcome.detail, "misuses memory", is_vague=True)
             case Stop.MISSING:
-                return Verdict.CRASHED, Feedback(self._missing(action, outcome), "is missing")
-        return Verdict.CRASHED, Feedback(_DISTURBS, "disturbs the grader")
+                return Verdict.CRASHED, Feedback(self._explain_missing(action, outcome), "is missing")
+        return Verdict.CRASHED, Feedback(_GARBLED_REASON, "disturbs the grader")
 
-    def _left_out(self, name: str) -> str:
+    def _explain_left_out(self, name: str) -> str:
+        """Say why a name that the student wrote is not defined."""
         return f"`{name}` was left out: {self.build.why_undefined(name)}."
 
-    def _missing(self, action: Action | Execute | Load, outcome: StepOutcome) -> str:
+    def _explain_missing(self, action: Action | Execute | Load, outcome: StepOutcome) -> str:
+        """Say why the function or attribute of an action was not found: left out, misplaced, misspelt or absent."""
         name = bare_name(action.title)
         if self.build.why_undefined(name):
-            return self._left_out(name)
-        if isinstance(action, Call) and (owner := self._class_around(action)):
+            return self._explain_left_out(name)
+        if isinstance(action, Call) and (owner := self._wrongly_enclosing_class(action)):
             return f"`{name}` is defined inside the class `{owner}`. {self.terms.inside_class}"
-        if isinstance(action, Call) and (owner := self._class_missed(action)):
+        if isinstance(action, Call) and (owner := self._intended_class(action)):
             return f"`{name}` is defined outside the class `{owner}`. {self.terms.outside_class}"
         if outcome.detail or not isinstance(action, Call | Get):
             return outcome.detail
@@ -186,22 +201,22 @@ class CrashExplainer(NamedTuple):
             text += f" You have `{near}`: check the spelling."
         return text
 
-    def _class_around(self, call: Call) -> str:
-        """The class in which the student defined what `api` declares as a plain function, if any."""
+    def _wrongly_enclosing_class(self, call: Call) -> str:
+        """Return the class in which the student defined what `api` declares as a plain function; empty if none."""
         signature = call.signature
         if signature.constructs or signature.module or "." in signature.name:
             return ""
         function = self.build.definition(signature.name)
         return function.owner if function and function.owner != self.build.entry_class else ""
 
-    def _class_missed(self, call: Call) -> str:
-        """The class of what `api` declares as a method, if the student defined that as a plain function."""
+    def _intended_class(self, call: Call) -> str:
+        """Return the class of what `api` declares as a method, if the student defined it as a plain function."""
         function = self.build.definition(call.signature.name)
         return call.signature.name.rpartition(".")[0] if function and not function.owner else ""
 
 
 def _without_comprehensions(frames: tuple[Frame, ...]) -> list[Frame]:
-    """Before Python 3.12, a comprehension has a frame of its own, on the line of the one before it."""
+    """Drop the frames of comprehensions, which before Python 3.12 repeat the line of the frame before them."""
     return [
         frame
         for position, frame in enumerate(frames)
@@ -209,7 +224,8 @@ def _without_comprehensions(frames: tuple[Frame, ...]) -> list[Frame]:
     ]
 
 
-def _crash(outcome: StepOutcome, must_raise: str) -> Feedback:
+def _crash_feedback(outcome: StepOutcome, must_raise: str) -> Feedback:
+    """Return the feedback for an unexpected exception, or else for an exit status that is not 0."""
     if outcome.raised:
         reason = f"It raised {exception_text(outcome.raised)}"
         if must_raise:
@@ -219,8 +235,11 @@ def _crash(outcome: StepOutcome, must_raise: str) -> Feedback:
     return Feedback(reason, "ends with an error", printed=last_output(outcome), is_vague=True)
 
 
-def _last_words(outcome: StepOutcome) -> str:
-    """They often say why, as when a file was not found."""
+def _describe_last_output(outcome: StepOutcome) -> str:
+    """Return a sentence that quotes the first line of stderr, or else the last of stdout; empty if both are.
+
+    That line often says why the program ended, as when a file was not found.
+    """
     first_complaint = outcome.stderr.strip().partition("\n")[0]
     last_line = outcome.stdout.strip().rpartition("\n")[2]
     line = first_complaint or last_line

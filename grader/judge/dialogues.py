@@ -1,4 +1,4 @@
-"""Where a program departs from a dialogue, and the transcript up to there."""
+"""Finding where a program deviates from an expected dialogue, and formatting the transcript."""
 
 import re
 from collections.abc import Sequence
@@ -13,20 +13,21 @@ from grader.model.text import clip, compose_accents, normalize_newlines, without
 from grader.model.values import show
 
 STILL_WAITS = Difference("It asks for more input here, but it must end.", "does not end")
+_DOES_NOT_ASK = Difference("It ended here, but it must ask for more input.", "does not ask again")
 _SUBJECT = "the output at this point"
 _ESCAPE = re.compile(r"\x1b|\\(?:x1b|033|u001b)|\\\[[\d;]+m", re.IGNORECASE)  # in a text, or as a pattern spells it
-_MAX_LINES, _LONGEST_LINE = 24, 160
+_MAX_LINES, _MAX_LINE_LENGTH = 24, 160
 
 
 class Deviation(NamedTuple):
     difference: Difference
-    replies: int  # how many of them had come
+    replies: int  # how many pieces of output had come by then
     expected: str = ""
     is_about_text: bool = False
 
 
 def find_deviation(turns: Sequence[Turn], outcome: StepOutcome, search: Search) -> Deviation | None:
-    """The first turn that does not hold."""
+    """Return the first turn of a dialogue that the program's output or end does not satisfy, or None."""
     count = 1
     expects_escapes = any(isinstance(turn, Expect) and _ESCAPE.search(turn.match.text) for turn in turns)
     replies = [
@@ -39,32 +40,37 @@ def find_deviation(turns: Sequence[Turn], outcome: StepOutcome, search: Search) 
         match turn:
             case Send(line) if not is_waiting:
                 what = "the end of the input" if line is None else show(line, 100)
-                return Deviation(
-                    Difference(f"It ended here, but it must continue, and read {what}.", "ends early"), count
-                )
+                reason = f"It ended here, but it must continue, and read {what}."
+                return Deviation(Difference(reason, "ends early"), count)
             case Send():
                 unread = replies[count]
                 count += 1
             case Waits(True) if not is_waiting:
-                return Deviation(
-                    Difference("It ended here, but it must ask for more input.", "does not ask again"), count
-                )
+                return Deviation(_DOES_NOT_ASK, count)
             case Waits(False) if is_waiting:
                 return Deviation(STILL_WAITS, count)
             case Expect(match):
-                end = _end_of(with_composed(match), unread, search) if isinstance(following, Expect) else len(unread)
-                if found := check_match(match, unread if _is_part(match) else unread[:end], _SUBJECT, search):
-                    return Deviation(found, count, "" if _is_part(match) else excerpt(match.text), is_about_text=True)
+                end = (
+                    _consumed_length(with_composed(match), unread, search)
+                    if isinstance(following, Expect)
+                    else len(unread)
+                )
+                if found := check_match(
+                    match, unread if _is_substring_match(match) else unread[:end], _SUBJECT, search
+                ):
+                    return Deviation(
+                        found, count, "" if _is_substring_match(match) else excerpt(match.text), is_about_text=True
+                    )
                 unread = unread[end:]
     return None
 
 
-def _is_part(match: TextMatch) -> bool:
+def _is_substring_match(match: TextMatch) -> bool:
     return match.kind in (MatchKind.CONTAINS, MatchKind.REGEX)
 
 
-def _end_of(match: TextMatch, text: str, search: Search) -> int:
-    """How much of the text an `expect` takes, if another comes straight after it."""
+def _consumed_length(match: TextMatch, text: str, search: Search) -> int:
+    """Return how many characters of `text` an `expect` consumes when another `expect` directly follows it."""
     if match.kind is MatchKind.REGEX:
         return search(match.text, text, regex_flags(match)) or 0
     if match.kind is MatchKind.CONTAINS:
@@ -77,12 +83,12 @@ def _end_of(match: TextMatch, text: str, search: Search) -> int:
 
 
 def transcript(typed: Sequence[str | None], replies: Sequence[str]) -> str:
-    """As it would stand on the screen. Only its end, if it is long."""
+    """Format a dialogue as it would stand on the screen, with the typed lines in « ». Only its end, if it is long."""
     pieces = [replies[0]]
     for line, reply in zip(typed, replies[1:], strict=False):
         pieces += ["«Ctrl-D»" if line is None else f"«{clip(line, 100)}»\n", reply]
     lines = output_lines(without_escapes("".join(pieces)))
-    shown = [line if len(line) <= _LONGEST_LINE else f"…{line[-_LONGEST_LINE:]}" for line in lines[-_MAX_LINES:]]
+    shown = [line if len(line) <= _MAX_LINE_LENGTH else f"…{line[-_MAX_LINE_LENGTH:]}" for line in lines[-_MAX_LINES:]]
     if len(lines) > _MAX_LINES:
         shown.insert(0, "…")
     return "\n".join(f"  | {line}".rstrip() for line in shown or [""])

@@ -6,7 +6,7 @@ from dataclasses import replace
 from doctest import BLANKLINE_MARKER, ELLIPSIS, IGNORE_EXCEPTION_DETAIL, NORMALIZE_WHITESPACE, OutputChecker
 from typing import NamedTuple
 
-from grader.judge.crashes import CrashExplainer, quote_frame
+from grader.judge.crashes import CrashExplainer, with_trace
 from grader.judge.texts import Difference, compare_texts, excerpt, output_lines
 from grader.model.actions import FAILS_HERE, Execute
 from grader.model.api import bare_name
@@ -23,15 +23,16 @@ _UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined|ImportError: ca
 _NO_MEMBER = re.compile(r"AttributeError: [a-z ]*'([\w.]+)'(?: object)? has no attribute '(\w+)'")
 
 
-def _fits(expected: str, got: str, flags: int) -> bool:
+def _output_matches(expected: str, got: str, flags: int) -> bool:
     return OutputChecker().check_output(compose_accents(expected), compose_accents(got), flags)
 
 
 def passes(example: Example, outcome: StepOutcome) -> bool:
+    """Return whether an example printed what is written below it, or raised the exception that is written there."""
     if outcome.stop and not (outcome.stop is Stop.EXITED and outcome.raised):
         return False
     if not outcome.raised:
-        return _fits(example.output, _output(outcome), example.flags)
+        return _output_matches(example.output, _doctest_output(outcome), example.flags)
     if example.exception is None:
         return False
 
@@ -41,25 +42,27 @@ def passes(example: Example, outcome: StepOutcome) -> bool:
     if (name := _missing_name(example, outcome)) and f"'{bare_name(name)}'" not in example.exception:
         return False
 
-    if _fits(example.exception, outcome.summary, example.flags):
+    if _output_matches(example.exception, outcome.summary, example.flags):
         return True
     ignores_detail = bool(example.flags & IGNORE_EXCEPTION_DETAIL)
-    return ignores_detail and _fits(_class_name(example.exception), _class_name(outcome.summary), example.flags)
+    return ignores_detail and _output_matches(
+        _class_name(example.exception), _class_name(outcome.summary), example.flags
+    )
 
 
-def judge(doctest: Doctest, observation: Observation, limits: Limits, accidents: CrashExplainer) -> Judgement:
-    """The verdict on a run that ended with the first example that failed, or else with the last one."""
+def judge(doctest: Doctest, observation: Observation, limits: Limits, crashes: CrashExplainer) -> Judgement:
+    """Judge a run of a doctest, which ended with the first example that failed, or else with the last one."""
     if observation.failed_early:
-        judgement = accidents.judge_early(observation, limits)
+        judgement = crashes.judge_early(observation, limits)
         return replace(judgement, hint_keys=general_hint_keys(judgement.verdict))
     index = len(observation.outcomes) - 1
     example, outcome = doctest.examples[index], observation.outcomes[index]
     if passes(example, outcome):
         return PASSED
 
-    own = [name for name in example.calls if accidents.build.definition(name)]
+    own = [name for name in example.calls if crashes.build.definition(name)]
     action = Execute(example.source, own[0] if own else doctest.name)
-    judgement = _Explainer(doctest, example, action, limits, accidents).explain(outcome)
+    judgement = _Explainer(doctest, example, action, limits, crashes).explain(outcome)
     feedback = judgement.feedback._replace(call=_transcript(doctest, index), step=index)
     return replace(judgement, feedback=feedback)
 
@@ -71,55 +74,54 @@ class _Explainer(NamedTuple):
     example: Example
     action: Execute
     limits: Limits
-    accidents: CrashExplainer
+    crashes: CrashExplainer
 
     def explain(self, outcome: StepOutcome) -> Judgement:
+        """Return the verdict and the feedback for the failed example."""
         if name := _missing_name(self.example, outcome):
-            return self._missing(name)
+            return self._judge_missing(name)
         expected = self.example.exception
         if outcome.has_result:
-            return self._no_exception(expected, outcome) if expected else self._wrong_output(outcome)
+            return self._judge_no_exception(expected, outcome) if expected else self._judge_wrong_output(outcome)
         if expected and not outcome.stop and _class_name(expected) == _class_name(outcome.summary):
-            return self._wrong_message(expected, outcome)
-        judgement = self.accidents.judge(self.action, outcome, self.limits, _class_name(expected or ""))
+            return self._judge_wrong_message(expected, outcome)
+        judgement = self.crashes.judge(self.action, outcome, self.limits, _class_name(expected or ""))
         feedback = judgement.feedback._replace(expected=excerpt(expected or self.example.output))
         return Judgement(judgement.verdict, feedback, hint_keys_of(judgement.verdict))
 
-    def _missing(self, name: str) -> Judgement:
-        build = self.accidents.build
+    def _judge_missing(self, name: str) -> Judgement:
+        """Judge an example that uses an undefined name, pointing out a misplaced or misspelt definition."""
+        build = self.crashes.build
         detail = f"`{name}` is not defined."
         function = build.definition(name)
         if function and function.owner and "." not in name:
-            detail = f"`{name}` is defined inside the class `{function.owner}`. {self.accidents.terms.inside_class}"
+            detail = f"`{name}` is defined inside the class `{function.owner}`. {self.crashes.terms.inside_class}"
         else:
             defined = {each.name for each in build.functions} | {each.owner for each in build.functions}
             if near := closest_match(bare_name(name), sorted(defined - {bare_name(name)})):
                 detail += f" You have `{near}`: check the spelling."
         action = Execute(self.action.source, name)
-        judgement = self.accidents.judge(action, StepOutcome(stop=Stop.MISSING, detail=detail), self.limits)
+        judgement = self.crashes.judge(action, StepOutcome(stop=Stop.MISSING, detail=detail), self.limits)
         return replace(judgement, hint_keys=general_hint_keys(judgement.verdict))
 
-    def _no_exception(self, expected: str, outcome: StepOutcome) -> Judgement:
+    def _judge_no_exception(self, expected: str, outcome: StepOutcome) -> Judgement:
         name = _class_name(expected)
         found = Difference(f"It must raise {name} here.", f"does not raise {name}")
-        return self._wrong(found, _comparison(expected, outcome))
+        return self._wrong_verdict(found, _expected_and_got(expected, outcome))
 
-    def _wrong_message(self, expected: str, outcome: StepOutcome) -> Judgement:
+    def _judge_wrong_message(self, expected: str, outcome: StepOutcome) -> Judgement:
+        """Judge an example that raised the expected class of exception, but with another message."""
         assert outcome.raised
-        got = _masked(outcome.summary)
-        found = _difference(expected, got, self.example.flags, "the exception")
-        frames = outcome.raised.frames[-1:]
-        feedback = Feedback(
-            expected=excerpt(expected),
-            trace=tuple(quote_frame(frame, self.accidents.build) for frame in frames),
-            lines=tuple(frame.where for frame in frames),
-        )
-        return self._wrong(found._replace(reason=f"It raised {excerpt(got)}\n{found.reason}".strip()), feedback)
+        got = _mask_addresses(outcome.summary)
+        found = _describe_difference(expected, got, self.example.flags, "the exception")
+        feedback = with_trace(Feedback(expected=excerpt(expected)), outcome.raised.frames[-1:], self.crashes.build)
+        return self._wrong_verdict(found._replace(reason=f"It raised {excerpt(got)}\n{found.reason}".strip()), feedback)
 
-    def _wrong_output(self, outcome: StepOutcome) -> Judgement:
+    def _judge_wrong_output(self, outcome: StepOutcome) -> Judgement:
+        """Judge an example that ran without an exception, but printed or returned the wrong thing."""
         expected = self.example.output
-        feedback = _comparison(expected, outcome)
-        terms = self.accidents.terms
+        feedback = _expected_and_got(expected, outcome)
+        terms = self.crashes.terms
         if not outcome.stdout:
             found = Difference(f"It printed nothing, and gave {terms.none}.", "gives nothing")
         elif not outcome.returned and expected.strip() == repr(outcome.stdout.strip()):
@@ -128,26 +130,29 @@ class _Explainer(NamedTuple):
         elif not expected:
             found = Difference(f"It must print nothing here, and give {terms.none}.", "gives something extra")
         else:
-            got = _masked(_output(outcome))
+            got = _mask_addresses(_doctest_output(outcome))
             subject = "the result" if feedback.got else "the output"
-            found = _difference(expected.replace(BLANKLINE_MARKER, ""), got, self.example.flags, subject)
-        return self._wrong(found, feedback)
+            found = _describe_difference(expected.replace(BLANKLINE_MARKER, ""), got, self.example.flags, subject)
+        return self._wrong_verdict(found, feedback)
 
-    def _wrong(self, found: Difference, feedback: Feedback) -> Judgement:
+    def _wrong_verdict(self, found: Difference, feedback: Feedback) -> Judgement:
+        """Return a `wrong` judgement whose feedback has the difference's reason, and the function's definition."""
         feedback = feedback._replace(reason=found.reason, mistake=found.mistake, subject=self.action.title)
-        feedback = self.accidents.with_definition(self.action, feedback)
+        feedback = self.crashes.with_definition(self.action, feedback)
         return Judgement(Verdict.WRONG, feedback, hint_keys_of(Verdict.WRONG, found.is_near_miss))
 
 
-def _comparison(expected: str, outcome: StepOutcome) -> Feedback:
-    shown = excerpt(_masked(outcome.stdout))
+def _expected_and_got(expected: str, outcome: StepOutcome) -> Feedback:
+    """Return feedback that sets the expected text beside the example's value, or beside what it printed."""
+    shown = excerpt(_mask_addresses(outcome.stdout))
     is_only_a_value = outcome.returned and "\n" not in shown
     if is_only_a_value:
         return Feedback(expected=excerpt(expected), got=shown)
     return Feedback(expected=excerpt(expected), printed=shown)
 
 
-def _difference(expected: str, got: str, flags: int, subject: str) -> Difference:
+def _describe_difference(expected: str, got: str, flags: int, subject: str) -> Difference:
+    """Describe how `got` differs from `expected`, under doctest's option `flags`. `subject` names `got`."""
     differs = f"{subject} differs"
     if flags & ELLIPSIS and "..." in expected:
         return Difference("In what is expected, `...` stands for any text.", differs)
@@ -162,6 +167,7 @@ def _difference(expected: str, got: str, flags: int, subject: str) -> Difference
 
 
 def _transcript(doctest: Doctest, last: int) -> str:
+    """Format the examples up to index `last`, the one that failed, as an interactive session."""
     first = max(0, last - _MAX_EARLIER_EXAMPLES)
     lines = [f"The examples in {doctest.file}, up to line {doctest.examples[last].where.line}:"]
     if first:
@@ -173,20 +179,20 @@ def _transcript(doctest: Doctest, last: int) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _output(outcome: StepOutcome) -> str:
-    """As doctest sees it, which cannot tell whether the last line was ended."""
+def _doctest_output(outcome: StepOutcome) -> str:
+    """Return the output as doctest sees it: with line feeds only, and one at the end."""
     text = outcome.stdout.replace("\r\n", "\n")
     return text if not text or text.endswith("\n") else f"{text}\n"
 
 
 def _class_name(summary: str) -> str:
-    """The `Full` of `jar.Full: no room`."""
+    """Return the unqualified class in an exception's text: `Full` for `jar.Full: no room`."""
     qualified = summary.partition("\n")[0].partition(":")[0]
     return clip(qualified.rpartition(".")[2], 100)
 
 
 def _missing_name(example: Example, outcome: StepOutcome) -> str:
-    """The name that the example itself uses and the student has not defined, if that is why it failed."""
+    """Return the name that the example uses and the student has not defined, if that is why it failed; else empty."""
     if outcome.stop or not outcome.raised or outcome.raised.frames:
         return ""
     if found := _UNDEFINED.match(outcome.summary):
@@ -199,5 +205,5 @@ def _missing_name(example: Example, outcome: StepOutcome) -> str:
     return ""
 
 
-def _masked(text: str) -> str:
+def _mask_addresses(text: str) -> str:
     return without_addresses(text, instead=" at 0x…")

@@ -1,10 +1,10 @@
-"""Texts that look the same, but are not."""
+"""Explaining texts that look the same, but have different characters."""
 
 import unicodedata
 from itertools import takewhile
 from typing import NamedTuple
 
-_LONGEST = 10_000  # characters
+_MAX_LENGTH = 10_000  # characters
 _CONTROLS = {"\t": "TAB", "\n": "LINE FEED", "\r": "CARRIAGE RETURN"}
 
 
@@ -14,19 +14,23 @@ class Lookalike(NamedTuple):
 
 
 def lookalike(expected: str, got: str) -> Lookalike | None:
-    """The code points at the first difference, if an eye would miss it and it is not a plain space."""
-    if expected == got or max(len(expected), len(got)) > _LONGEST or not _look_alike(expected, got):
+    """Name the code points at the first difference of two texts that look alike; None if the difference is plain to
+    see.
+    """
+    if expected == got or max(len(expected), len(got)) > _MAX_LENGTH or not _look_alike(expected, got):
         return None
     position = common_length(expected, got)
-    wanted, found = _sign_at(expected, position), _sign_at(got, position)
+    wanted, found = _character_at(expected, position), _character_at(got, position)
     if (wanted + found).isascii() and (wanted + found).isprintable():
         return None
     return Lookalike(
-        f"At character {position + 1} it has {_named(found)}, but it must have {_named(wanted)}.", _named(found)
+        f"At character {position + 1} it has {_name_code_points(found)}, but it must have {_name_code_points(wanted)}.",
+        _name_code_points(found),
     )
 
 
 def common_length(one: str, other: str) -> int:
+    """Return the length of the prefix that two texts share."""
     for index, (mine, theirs) in enumerate(zip(one, other, strict=False)):
         if mine != theirs:
             return index
@@ -34,30 +38,31 @@ def common_length(one: str, other: str) -> int:
 
 
 def _look_alike(one: str, other: str) -> bool:
-    one, other = _shape(one), _shape(other)
-    return len(one) == len(other) and all(
-        a == b or _are_of_other_scripts(a, b) for a, b in zip(one, other, strict=True)
-    )
+    """Return whether two texts differ only in invisible or confusable characters."""
+    one, other = _visible_characters(one), _visible_characters(other)
+    return len(one) == len(other) and all(a == b or _are_confusable(a, b) for a, b in zip(one, other, strict=True))
 
 
-def _shape(text: str) -> str:
-    signs = unicodedata.normalize("NFKC", text)
-    return "".join(sign for sign in signs if sign.isprintable() and not sign.isspace())
+def _visible_characters(text: str) -> str:
+    """Return the text in NFKC, without white space and unprintable characters."""
+    normalized = unicodedata.normalize("NFKC", text)
+    return "".join(character for character in normalized if character.isprintable() and not character.isspace())
 
 
-def _are_of_other_scripts(one: str, other: str) -> bool:
-    """Like a Latin a and a Cyrillic one, or a straight quote and a curly one."""
-    scripts = {unicodedata.name(sign, "").partition(" ")[0] for sign in (one, other)}
+def _are_confusable(one: str, other: str) -> bool:
+    """Return whether two characters may look alike: a Latin a and a Cyrillic one, or a straight and a curly quote."""
+    scripts = {unicodedata.name(character, "").partition(" ")[0] for character in (one, other)}
     if one.isalpha() and other.isalpha():
         return len(scripts) == 2 and scripts <= {"LATIN", "CYRILLIC", "GREEK"}
     return not one.isalnum() and not other.isalnum() and not (one + other).isascii()
 
 
-def _sign_at(text: str, position: int) -> str:
-    """One character, with the accents that follow it."""
+def _character_at(text: str, position: int) -> str:
+    """Return the character at `position`, with the combining accents that follow it; empty past the end."""
     return text[position : position + 1] + "".join(takewhile(unicodedata.combining, text[position + 1 : position + 4]))
 
 
-def _named(sign: str) -> str:
-    names = (f"U+{ord(each):04X} {unicodedata.name(each, _CONTROLS.get(each, ''))}".strip() for each in sign)
+def _name_code_points(character: str) -> str:
+    """Name each code point, like "U+00A0 NO-BREAK SPACE"; "nothing" for an empty text."""
+    names = (f"U+{ord(each):04X} {unicodedata.name(each, _CONTROLS.get(each, ''))}".strip() for each in character)
     return " and ".join(names) or "nothing"

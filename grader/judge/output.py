@@ -14,16 +14,17 @@ _MAX_SEARCHED = 2**20  # characters, from the end
 
 
 def mentions_failure(text: str) -> bool:
+    """Return whether output reports a failed test, with a word like "FAILED" or "not ok"."""
     return bool(_FAILURE.search(text[-_MAX_SEARCHED:]))
 
 
 def last_output(outcome: StepOutcome) -> str:
-    """Return the end of both streams. It is empty for a dialogue, whose screen is shown anyway."""
-    return "" if outcome.replies else "\n".join(filter(None, map(_ending, (outcome.stdout, outcome.stderr))))
+    """Return the last lines of stdout and of stderr; empty for a dialogue, whose transcript is shown anyway."""
+    return "" if outcome.replies else "\n".join(filter(None, map(_relevant_lines, (outcome.stdout, outcome.stderr))))
 
 
-def _ending(text: str) -> str:
-    """The last lines, after those around the first that tells of a failure."""
+def _relevant_lines(text: str) -> str:
+    """Return the lines around the first that reports a failure, and the last lines, with "…" for each gap."""
     lines = output_lines(text[-_MAX_SEARCHED:])
     numbers = set(range(len(lines))[-_MAX_LINES:])
     failure = next((number for number, line in enumerate(lines) if _FAILURE.search(line)), None)

@@ -1,4 +1,4 @@
-"""What a regular expression looks for, as text that a beginner can read."""
+"""Describing a regular expression as text that a beginner can read."""
 
 import importlib
 from typing import Any
@@ -30,29 +30,31 @@ _SETS = {
 }
 
 
-class _Unreadable(Exception):
+class _UnsupportedPattern(Exception):
     """The pattern has a part that plain text cannot show, like a lookahead."""
 
 
 def describe_pattern(pattern: str) -> str:
     """Return words like `"Total: ‹digits›" on a line of its own`, or "" if there are none for this pattern."""
     try:
-        examples = _sequence(_PARSER.parse(pattern))
-    except (_Unreadable, RecursionError):
+        examples = _sequence_examples(_PARSER.parse(pattern))
+    except (_UnsupportedPattern, RecursionError):
         return ""
-    described = list(dict.fromkeys(map(_with_position, examples)))
+    described = list(dict.fromkeys(map(_describe_example, examples)))
     return " or ".join(described) if all(described) else ""
 
 
-def _sequence(parts: Any) -> list[str]:
+def _sequence_examples(parts: Any) -> list[str]:
+    """Return a few example texts that match a sequence of parsed regex nodes."""
     examples = [""]
     for operation, value in parts:
-        endings = _part(str(operation), value)
+        endings = _node_examples(str(operation), value)
         examples = [start + end for start in examples for end in endings][:_MAX_EXAMPLES]
     return examples
 
 
-def _part(operation: str, value: Any) -> list[str]:
+def _node_examples(operation: str, value: Any) -> list[str]:
+    """Return example texts that match one parsed regex node. Raises `_UnsupportedPattern`."""
     if words := _character_words(operation, value):
         return [f"‹{words[0]}›"]
     match operation:
@@ -60,53 +62,57 @@ def _part(operation: str, value: Any) -> list[str]:
             return [chr(value)]
         case "AT" if str(value) in _ANCHORS:
             return [_ANCHORS[str(value)]]
-        case "IN" if _members(value) == {"CATEGORY_SPACE"}:
+        case "IN" if _set_members(value) == {"CATEGORY_SPACE"}:
             return [" "]
         case "IN" if all(str(kind) == "LITERAL" for kind, _ in value):
             return list({chr(code).casefold(): chr(code) for _, code in reversed(value)}.values())[::-1]
         case "IN" if len(value) == 1 and str(value[0][0]) == "RANGE":
             return ["‹{} to {}›".format(*map(chr, value[0][1]))]
         case "SUBPATTERN":
-            return _sequence(value[-1])
+            return _sequence_examples(value[-1])
         case "BRANCH":
-            return [example for branch in value[1] for example in _sequence(branch)]
+            return [example for branch in value[1] for example in _sequence_examples(branch)]
         case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT":
-            return _repeated(*value)
-    raise _Unreadable
+            return _repeat_examples(*value)
+    raise _UnsupportedPattern
 
 
-def _repeated(least: int, most: int, parts: Any) -> list[str]:
+def _repeat_examples(minimum: int, maximum: int, parts: Any) -> list[str]:
+    """Return example texts for `parts` repeated from `minimum` to `maximum` times, like "‹2 or more digits›"."""
     words = _character_words(str(parts[0][0]), parts[0][1]) if len(parts) == 1 else None
-    if not least:
+    if not minimum:
         if words == _ANYTHING:
             return ["…"]
         return [_GAP] if len(parts) == 1 and str(parts[0][0]) == "IN" and _is_space(parts[0][1]) else [""]
-    if words and most > 1:
-        if most == _PARSER.MAXREPEAT:
-            number = f"{least} or more " if least > 1 else ""
+    if words and maximum > 1:
+        if maximum == _PARSER.MAXREPEAT:
+            number = f"{minimum} or more " if minimum > 1 else ""
         else:
-            number = f"{least} " if least == most else f"{least} to {most} "
+            number = f"{minimum} " if minimum == maximum else f"{minimum} to {maximum} "
         return [f"‹{number}{words[1]}›"]
-    if least > _MAX_REPEATS:
-        raise _Unreadable
-    return [example * least for example in _sequence(parts)]
+    if minimum > _MAX_REPEATS:
+        raise _UnsupportedPattern
+    return [example * minimum for example in _sequence_examples(parts)]
 
 
 def _character_words(operation: str, value: Any) -> tuple[str, str] | None:
+    """Return the singular and plural words for a well-known character class, like `\\d`; None for any other node."""
     if operation == "ANY":
         return _ANYTHING
-    return _SETS.get(_members(value)) if operation == "IN" else None
+    return _SETS.get(_set_members(value)) if operation == "IN" else None
 
 
-def _members(members: Any) -> frozenset[str]:
+def _set_members(members: Any) -> frozenset[str]:
+    """Return the members of a parsed character class as strings, like "a-z" or "CATEGORY_DIGIT"."""
     return frozenset("-".join(map(chr, value)) if str(kind) == "RANGE" else str(value) for kind, value in members)
 
 
 def _is_space(members: Any) -> bool:
-    return _members(members) == {"CATEGORY_SPACE"}
+    return _set_members(members) == {"CATEGORY_SPACE"}
 
 
-def _with_position(example: str) -> str:
+def _describe_example(example: str) -> str:
+    """Quote an example text, and turn its anchors into words like "at the start of a line"; empty if it has no text."""
     inner = example.strip(f"{_LINE_START}{_LINE_END}{_START}{_END}{_BOUNDARY}{_GAP}…")
     text = inner.translate({ord(anchor): "" for anchor in _ANCHORS.values()} | {ord(_GAP): " "})
     if not text:

@@ -1,9 +1,9 @@
-"""Where a text first differs from the expected one, in a beginner's words."""
+"""Finding where a text first differs from the expected one, and saying so in a beginner's words."""
 
 import math
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain, zip_longest
+from itertools import zip_longest
 from typing import NamedTuple
 
 from grader.judge.lookalikes import common_length, lookalike
@@ -13,20 +13,22 @@ from grader.model.text import clip, compose_accents, normalize_newlines
 from grader.model.values import show
 
 Search = Callable[[str, str, int], int | None]  # like `re.search`, but with a time limit; it gives the match's end
-_PIECE = 2**16  # characters of a long text that are looked at together
+_CHUNK = 2**16  # characters of a long text that are looked at together
 _SPACE = re.compile(r"\s")
 _GAP = re.compile(r"\A\s*|\s+")
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 
 
 class Difference(NamedTuple):
+    """How a value or a text is wrong."""
+
     reason: str
     mistake: str  # its kind, without the details
     is_near_miss: bool = False
 
 
 def describe_near_miss(expected: str, got: str) -> str:
-    """How two texts differ, if it is in something that is easy to overlook."""
+    """Return a phrase like "in letter case" if two texts differ only in something easy to overlook; otherwise empty."""
     if expected.lstrip() == got.lstrip():
         return "in the indentation"
     if expected.rstrip(".") == got.rstrip("."):
@@ -40,29 +42,30 @@ def describe_near_miss(expected: str, got: str) -> str:
 
 
 def output_lines(text: str) -> list[str]:
-    """Printed text, without the style of line ends, spaces at line ends, or blank lines at the very end."""
+    """Split printed text into lines, ignoring the style of line ends, trailing spaces and final blank lines."""
     lines = [line.rstrip(" \t") for line in normalize_newlines(text).split("\n")]
     while lines and not lines[-1]:
         lines.pop()
     return lines
 
 
-def excerpt(text: str, most: int = 12) -> str:
-    """The first lines of a text."""
-    lines = output_lines(text[:_PIECE])
-    total = len(lines) if len(text) <= _PIECE else text.rstrip().count("\n") + 1
-    shown = [clip(line, 160) for line in lines[:most]]
-    if total > most:
+def excerpt(text: str, max_lines: int = 12) -> str:
+    """Return the first lines of a text, each cut short, and the number of lines if there are more."""
+    lines = output_lines(text[:_CHUNK])
+    total = len(lines) if len(text) <= _CHUNK else text.rstrip().count("\n") + 1
+    shown = [clip(line, 160) for line in lines[:max_lines]]
+    if total > max_lines:
         shown.append(f"… {total:,} lines in all")
     return "\n".join(shown)
 
 
 def with_composed(match: TextMatch) -> TextMatch:
+    """Return the match with its text in Unicode NFC."""
     return match._replace(text=compose_accents(match.text))
 
 
 def check_match(match: TextMatch, got: str, subject: str, search: Search) -> Difference | None:
-    """Why `got` is not as `match` asks, if it is not. `subject` names it, like "the output".
+    """Describe how `got` fails to satisfy `match`; None if it satisfies it. `subject` names it, like "the output".
 
     Composed and decomposed accents count as the same.
     """
@@ -76,7 +79,7 @@ def check_match(match: TextMatch, got: str, subject: str, search: Search) -> Dif
         if search(match.text, text, regex_flags(match)) is not None:
             return None
         return Difference(_pattern_reason(match, subject), f"{subject} does not fit a pattern")
-    if _folded(normalize_newlines(match.text), match.ignore_case) in _folded(text, match.ignore_case):
+    if _fold_case(normalize_newlines(match.text), match.ignore_case) in _fold_case(text, match.ignore_case):
         return None
     reason = f"{subject[0].upper()}{subject[1:]} must contain {show(match.text, 200)}."
     differs_in_case = match.text.casefold() in text.casefold()
@@ -86,6 +89,7 @@ def check_match(match: TextMatch, got: str, subject: str, search: Search) -> Dif
 
 
 def _pattern_reason(match: TextMatch, subject: str) -> str:
+    """Say what text a regular expression failed to find: the author's example, a description, or else the pattern."""
     wanted = show(match.example, 200) if match.example else describe_pattern(match.text)
     if not wanted:
         return f"Nothing in {subject} fits the regular expression `{match.text}`."
@@ -93,6 +97,7 @@ def _pattern_reason(match: TextMatch, subject: str) -> str:
 
 
 def compare_texts(expected: str, got: str, subject: str = "the output", ignore_case: bool = False) -> Difference | None:
+    """Describe the first line that is missing, extra or different, as `output_lines` splits them; None if none is."""
     wanted, printed = output_lines(expected), output_lines(got)
     if wanted and not printed:
         return Difference(f"There is nothing in {subject}.", f"{subject} is empty")
@@ -101,12 +106,13 @@ def compare_texts(expected: str, got: str, subject: str = "the output", ignore_c
             return Difference(f"Line {number} of {subject} is missing: {show(one, 200)}", f"{subject} ends early")
         if one is None:
             return Difference(f"Line {number} of {subject} is extra: {show(other, 200)}", f"{subject} has extra lines")
-        if _folded(one, ignore_case) != _folded(other, ignore_case):
+        if _fold_case(one, ignore_case) != _fold_case(other, ignore_case):
             return _line_difference(one, other, number, subject)
     return None
 
 
 def _line_difference(expected: str, got: str, number: int, subject: str) -> Difference:
+    """Describe two unequal lines, showing both from a little before their first difference."""
     near = describe_near_miss(expected, got)
     if not near:
         how = "differs"
@@ -123,32 +129,40 @@ def _line_difference(expected: str, got: str, number: int, subject: str) -> Diff
 
 
 def with_code_points(found: Difference, expected: str, got: str) -> Difference:
-    """Texts that look the same get the characters that differ, which also tell one such mistake from another."""
-    if odd := lookalike(expected, got):
+    """Add to a difference the code points that differ, if the two texts look the same."""
+    if confusable := lookalike(expected, got):
         return Difference(
-            f"{found.reason}\n{odd.sentence}".strip(), f"{found.mistake}, by {odd.culprit}", found.is_near_miss
+            f"{found.reason}\n{confusable.sentence}".strip(),
+            f"{found.mistake}, by {confusable.culprit}",
+            found.is_near_miss,
         )
     return found
 
 
 def _token_difference(match: TextMatch, got: str, subject: str) -> Difference | None:
+    """Compare word by word, with the match's tolerance for numbers, and describe the first difference."""
     if match.text == got:
         return None
-    wanted, printed = (chain.from_iterable(map(str.split, _pieces(text))) for text in (match.text, got))
+    wanted = (word for chunk in _chunks(match.text) for word in chunk.split())
+    printed = (word for chunk in _chunks(got) for word in chunk.split())
     for number, (one, other) in enumerate(zip_longest(wanted, printed), 1):
         if one == other:
             continue
         if other is None:
             return Difference(f"Word {number} of {subject} is missing: {show(one, 200)}", f"{subject} ends early")
-        if one is None or not _same_token(one, other, match):
-            return _wrong_token(one, other, f"Word {number} of {subject}{_on_line(got, number)}", match, subject)
+        if one is None or not _tokens_match(one, other, match):
+            return _describe_wrong_token(
+                one, other, f"Word {number} of {subject}{_describe_line_of_word(got, number)}", match, subject
+            )
     return _space_difference(match.text, normalize_newlines(got), subject) if match.exact_spaces else None
 
 
 def _space_difference(expected: str, got: str, subject: str) -> Difference | None:
-    """The texts have the same number of words."""
+    """Describe the first difference in white space between two texts that have the same number of words."""
     line = 1
-    for one, other in zip_longest(*((gap[0] for gap in _GAP.finditer(text)) for text in (expected, got)), fillvalue=""):
+    expected_gaps = (gap[0] for gap in _GAP.finditer(expected))
+    got_gaps = (gap[0] for gap in _GAP.finditer(got))
+    for one, other in zip_longest(expected_gaps, got_gaps, fillvalue=""):
         if one != other:
             reason = (
                 f"On line {line} of {subject}, the white space is {show(other, 40)}, but it must be {show(one, 40)}."
@@ -158,32 +172,33 @@ def _space_difference(expected: str, got: str, subject: str) -> Difference | Non
     return None
 
 
-def _wrong_token(expected: str | None, got: str, word: str, match: TextMatch, subject: str) -> Difference:
+def _describe_wrong_token(expected: str | None, got: str, word: str, match: TextMatch, subject: str) -> Difference:
+    """Describe a word that is wrong, or extra if `expected` is None. `word` says which one it is."""
     if expected is None:
         return Difference(f"{word} is extra: {show(got, 200)}", f"{subject} has extra words")
     reason = f"{word} is {show(got, 200)}, but it must be {show(expected, 200)}"
     if match.tolerance and _NUMBER.fullmatch(expected):
-        absolute, relative = match.tolerance
+        absolute, relative = match.tolerance.absolute, match.tolerance.relative
         reason += f", to within {absolute:g}" if absolute or not relative else f", to within {100 * relative:g}%"
     return with_code_points(
         Difference(f"{reason}.", f"{subject} differs", bool(describe_near_miss(expected, got))), expected, got
     )
 
 
-def _pieces(text: str) -> Iterator[str]:
-    """Cut at white space. A list of all the words of a large output would take ten times its memory."""
+def _chunks(text: str) -> Iterator[str]:
+    """Yield a text in chunks that end at white space. A list of all its words would take ten times its memory."""
     start = 0
     while start < len(text):
-        space = _SPACE.search(text, start + _PIECE)
+        space = _SPACE.search(text, start + _CHUNK)
         end = space.start() if space else len(text)
         yield text[start:end]
         start = end
 
 
-def _on_line(text: str, word: int) -> str:
-    """Where the word of this number stands, unless that is the first line."""
+def _describe_line_of_word(text: str, word: int) -> str:
+    """Return ", on line N," for the word with this number, counted from 1; empty if it is on the first line."""
     line = 1
-    for piece in _pieces(text):
+    for piece in _chunks(text):
         for row in piece.split("\n"):
             word -= len(row.split())
             if word <= 0:
@@ -193,8 +208,9 @@ def _on_line(text: str, word: int) -> str:
     return ""
 
 
-def _same_token(expected: str, got: str, match: TextMatch) -> bool:
-    if _folded(expected, match.ignore_case) == _folded(got, match.ignore_case):
+def _tokens_match(expected: str, got: str, match: TextMatch) -> bool:
+    """Return whether two words are equal, or are numbers within the match's tolerance."""
+    if _fold_case(expected, match.ignore_case) == _fold_case(got, match.ignore_case):
         return True
     if match.tolerance is None or not (_NUMBER.fullmatch(expected) and _NUMBER.fullmatch(got)):
         return False
@@ -204,5 +220,5 @@ def _same_token(expected: str, got: str, match: TextMatch) -> bool:
     return match.tolerance.accepts(wanted, float(got))
 
 
-def _folded(text: str, ignore_case: bool) -> str:
+def _fold_case(text: str, ignore_case: bool) -> str:
     return text.casefold() if ignore_case else text

@@ -1,4 +1,4 @@
-"""What can be asked of student code."""
+"""The actions that the grader can ask of student code, and how messages show them."""
 
 import shlex
 from collections.abc import Mapping
@@ -11,12 +11,15 @@ from grader.model.text import clip, escape_unprintable
 from grader.model.values import NONE, ValueType, show
 
 FAILS_HERE = "    ← fails here"  # follows the last of several calls that a message shows
-_LINE, _MAX_ROWS = 70, 16
-_LEAST_FOR_GRID = 1000  # A call that is described in fewer characters is a name, or an earlier step.
+_MAX_GRID_WIDTH = 70  # characters
+_MAX_GRID_SIDE = 16  # rows, or columns
+_MIN_LENGTH_FOR_GRID = 1000  # A call that is described in fewer characters is a name, or an earlier step.
 
 
 @dataclass(frozen=True)
 class Call:
+    """A call of a function, constructor or method that `api` declares."""
+
     signature: Signature
     args: Mapping[str, Any] = field(default_factory=dict)  # in the signature's order
     receiver: str = ""  # the `s` of `s.push`
@@ -32,25 +35,27 @@ class Call:
 
     @property
     def by_keyword(self) -> list[str]:
-        """The arguments that follow one that is left out, and so cannot be passed by position."""
+        """The names of the arguments that follow an omitted one, and so cannot be passed by position."""
         for position, parameter in enumerate(self.signature.parameters):
             if parameter.name not in self.args:
                 return list(self.args)[position:]
         return []
 
     def describe(self, length: int = 1200) -> str:
-        """As a student would type it, with each value cut to about `length` characters."""
+        """Format the call as a student would type it, with each value cut to about `length` characters."""
         by_keyword = self.by_keyword
         shown = []
         for name, value in self.args.items():
             label = f"{name}=" if name in by_keyword else ""
-            shown.append(label + (_as_grid(value, length) or show(value, length)))
-        call = f"{_as_typed(self.signature, self.receiver)}({', '.join(shown)})"
-        return _with_input(call, self.stdin, length)
+            shown.append(label + (_format_grid(value, length) or show(value, length)))
+        call = f"{_qualified_name(self.signature, self.receiver)}({', '.join(shown)})"
+        return f"{call} with input {show(self.stdin, length)}" if self.stdin else call
 
 
 @dataclass(frozen=True)
 class Get:
+    """A read of an attribute or constant that `api` declares."""
+
     attribute: Attribute
     receiver: str = ""
 
@@ -63,11 +68,13 @@ class Get:
         return self.attribute.type
 
     def describe(self, length: int = 1200) -> str:
-        return _as_typed(self.attribute, self.receiver)
+        return _qualified_name(self.attribute, self.receiver)
 
 
 @dataclass(frozen=True)
 class RunProgram:
+    """A run of the whole program, with its arguments and input."""
+
     argv: tuple[str, ...] = ()
     stdin: str = ""
     writes: tuple[str, ...] = ()  # the files to read when it has ended
@@ -86,32 +93,37 @@ class RunProgram:
         return bool(self.stdin or self.input_file or None in (self.typed or ()))
 
     def describe(self, length: int = 1200) -> str:
+        """Describe the run in words, like `the program with argument "-v" and input "3"`."""
         if self.command:
             start = self.command_line((), length)
         elif self.argv:
             arguments = ", ".join(show(word, length) for word in self.argv)
-            start = f"{self.title} with argument{'s' * (len(self.argv) > 1)} {arguments}"
+            noun = "arguments" if len(self.argv) > 1 else "argument"
+            start = f"{self.title} with {noun} {arguments}"
         else:
             start = self.title
         given = self.describe_input(length)
-        return f"{start} {'and' if self.argv and not self.command else 'with'} {given}" if given else start
+        conjunction = "and" if self.argv and not self.command else "with"
+        return f"{start} {conjunction} {given}" if given else start
 
     def describe_input(self, length: int = 1200) -> str:
+        """Describe the standard input, like `input "3"`; empty if there is none."""
         if self.typed:
             lines = ", ".join("Ctrl-D" if line is None else show(line, length) for line in self.typed)
             return f"input {clip(lines, length)}"
         return f"input {show(self.stdin, length)}" if self.stdin else ""
 
-    def command_line(self, usual: tuple[str, ...], length: int = 1200) -> str:
-        """Return what to type into a shell. The `usual` command starts the program, unless it has its own."""
+    def command_line(self, default_command: tuple[str, ...], length: int = 1200) -> str:
+        """Return the shell command for this run: its own command, or else `default_command`, then its arguments."""
         return " ".join(
-            clip(escape_unprintable(shlex.quote(word)), length) for word in (*(self.command or usual), *self.argv)
+            clip(escape_unprintable(shlex.quote(word)), length)
+            for word in (*(self.command or default_command), *self.argv)
         )
 
 
 @dataclass(frozen=True)
 class Load:
-    """Running the code's top level, which an instance does before anything else."""
+    """The execution of a file's top level, which an instance does before anything else."""
 
     title = "loading the file"
 
@@ -121,7 +133,7 @@ class Load:
 
 @dataclass(frozen=True)
 class Execute:
-    """Running a statement, as the interactive prompt would."""
+    """The execution of one statement, as at the interactive prompt."""
 
     source: str
     title: str = ""  # the function that it tests
@@ -133,25 +145,22 @@ class Execute:
 Action = Call | Get | RunProgram
 
 
-def _as_grid(value: object, length: int) -> str:
-    """A row a line, for a table of short values that would not fit on one. Otherwise nothing."""
-    if length < _LEAST_FOR_GRID or not isinstance(value, list) or not 1 < len(value) <= _MAX_ROWS:
+def _format_grid(value: object, length: int) -> str:
+    """Format a small rectangular list of lists with a row on each line; empty if `value` is none, or fits on one."""
+    if length < _MIN_LENGTH_FOR_GRID or not isinstance(value, list) or not 1 < len(value) <= _MAX_GRID_SIDE:
         return ""
-    if not all(isinstance(row, list) and 1 < len(row) == len(value[0]) <= _MAX_ROWS for row in value):
+    if not all(isinstance(row, list) and 1 < len(row) == len(value[0]) <= _MAX_GRID_SIDE for row in value):
         return ""
-    cells = [[show(cell, _LINE) for cell in row] for row in value]
+    cells = [[show(cell, _MAX_GRID_WIDTH) for cell in row] for row in value]
     width = max(len(cell) for row in cells for cell in row)
     rows = [f"[{', '.join(cell.rjust(width) for cell in row)}]" for row in cells]
-    if not len(rows[0]) <= _LINE < len(rows[0]) * len(rows):
+    if not len(rows[0]) <= _MAX_GRID_WIDTH < len(rows[0]) * len(rows):
         return ""
     return "[\n" + "".join(f"  {row},\n" for row in rows) + "]"
 
 
-def _as_typed(member: Signature | Attribute, receiver: str) -> str:
+def _qualified_name(member: Signature | Attribute, receiver: str) -> str:
+    """Return a member's name as code would write it: after the receiver's variable, or else after its module."""
     if receiver:
         return f"{receiver}.{bare_name(member.name)}"
     return f"{member.module}.{member.name}" if member.module else member.name
-
-
-def _with_input(text: str, stdin: str, length: int) -> str:
-    return f"{text} with input {show(stdin, length)}" if stdin else text

@@ -9,6 +9,8 @@ from grader.model.values import ValueType
 
 
 class Parameter(NamedTuple):
+    """One parameter of a declared function."""
+
     name: str
     type: ValueType
     default: str = ""  # as written in `api`; empty if the argument is required
@@ -19,6 +21,8 @@ class Parameter(NamedTuple):
 
 
 class Signature(NamedTuple):
+    """A declared function, constructor or method."""
+
     name: str  # `parse`, `Stack` or `Stack.push`
     parameters: tuple[Parameter, ...]
     returns: ValueType
@@ -36,6 +40,8 @@ class Signature(NamedTuple):
 
 
 class Attribute(NamedTuple):
+    """A declared attribute or constant."""
+
     name: str  # `Jar.size`, or `LIMIT` for a constant
     type: ValueType
     module: str = ""
@@ -46,7 +52,7 @@ class Attribute(NamedTuple):
 
 @dataclass(frozen=True)
 class Api:
-    """The keys are the names by which cases refer to things, like `area`, `Jar.size` or `prices.total`."""
+    """All the declarations, keyed by the names that cases use, like `area`, `Jar.size` or `prices.total`."""
 
     functions: Mapping[str, Signature] = field(default_factory=dict)
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
@@ -69,11 +75,12 @@ class Api:
         return [member.name for member in self.members.values() if not member.module]
 
     def attributes_of(self, class_name: str) -> Mapping[str, ValueType]:
-        """The declared attributes of a class, by their bare names."""
+        """Return the types of a class's declared attributes, keyed by their unqualified names."""
         return self._by_class.get(class_name, {})
 
     @cached_property
     def _by_class(self) -> dict[str, dict[str, ValueType]]:
+        """The attributes' types by class name, and then by unqualified name."""
         classes: dict[str, dict[str, ValueType]] = {}
         for attribute in self.attributes.values():
             owner, _, name = attribute.name.rpartition(".")
@@ -85,5 +92,5 @@ NO_API = Api()
 
 
 def bare_name(qualified: str) -> str:
-    """`push` for `Stack.push`."""
+    """Strip the class or module from a dotted name: `Stack.push` gives `push`."""
     return qualified.rpartition(".")[2]

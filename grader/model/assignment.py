@@ -22,6 +22,8 @@ DEFAULT_CODE_TIME = 30.0  # seconds for one call of an assignment's own code
 
 
 class Limits(NamedTuple):
+    """The resources that one case may use, and how many time-outs end a group. Sizes are in bytes."""
+
     time: float = 10.0  # seconds of CPU
     memory: int = 512 * 2**20
     output: int = 2**20
@@ -31,7 +33,7 @@ class Limits(NamedTuple):
 
     @property
     def wall(self) -> float:
-        """How long a case may compute or sleep. Waiting for a busy CPU is not counted."""
+        """The seconds that a case may compute or sleep. Waiting for a busy CPU is not counted."""
         return 2 * self.time + 1
 
 
@@ -42,6 +44,7 @@ class Tolerance(NamedTuple):
     relative: float = 0.0  # a share of the expected number, as on Kattis
 
     def accepts(self, expected: float, got: float) -> bool:
+        """Return whether `got` is close enough to `expected`. An infinity matches only itself."""
         if math.isinf(expected) or math.isinf(got):
             return expected == got
         return abs(got - expected) <= max(self.absolute, self.relative * abs(expected))
@@ -52,24 +55,23 @@ DEFAULT_TOLERANCE = Tolerance(1e-9, 1e-9)
 
 
 class RunSettings(NamedTuple):
-    """What an instance starts with."""
+    """The settings with which a process of student code is started."""
 
     limits: Limits
-    # For its working folder, besides the assignment's own:
-    files: Mapping[str, str | bytes] = {}
+    files: Mapping[str, str | bytes] = {}  # for its working folder, besides the assignment's own
     hidden: bool = False  # It will see hidden inputs.
-    can_start_over: bool = False  # Its user can do it all again with another instance.
+    can_start_over: bool = False  # The caller can repeat all its requests on a new instance.
 
 
 class GeneratorCall(NamedTuple):
-    """An order for a function in generators.py."""
+    """The key `generate`: which function of generators.py makes the inputs of how many cases."""
 
     where: Location
-    using: str
+    using: str  # the function's name
     cases: int
     seed: int
     options: Mapping[str, Any]
-    valid: str = ""
+    valid: str = ""  # the name of the function that says which inputs shrinking may try
 
 
 class ScoringMode(StrEnum):
@@ -83,6 +85,8 @@ class ScoringMode(StrEnum):
 
 @dataclass(frozen=True)
 class Group:
+    """A named set of cases, and what it adds to the grade or takes from it."""
+
     where: Location
     number: int  # its position, with the public groups first
     name: str
@@ -99,7 +103,7 @@ class Group:
 
 
 class Entry(NamedTuple):
-    """Where a submission in one language starts."""
+    """The key `entry` for one language: the file or class at which a submission starts."""
 
     language: str
     name: str  # as written: a file, or a class
@@ -111,7 +115,7 @@ class Entry(NamedTuple):
 
 
 class Allowance(NamedTuple):
-    """A mistake that is worked round, and charged once."""
+    """A common mistake that the grader works around in every case, and charges for once."""
 
     where: Location
     name: str
@@ -120,7 +124,7 @@ class Allowance(NamedTuple):
 
 
 class HandInRules(NamedTuple):
-    """What `grader check` holds an archive to."""
+    """The key `handin`: the archive names, files and layout that `grader check` requires."""
 
     names: tuple[str, ...]
     files: tuple[str, ...]
@@ -128,7 +132,7 @@ class HandInRules(NamedTuple):
 
 
 class BundleData(NamedTuple):
-    """What a student bundle knows of the parts that it lacks."""
+    """What a student bundle stores in place of the hidden groups, the generators and the reference."""
 
     id: str
     hidden_points: Fraction
@@ -145,6 +149,8 @@ class LoadToken:
 
 @dataclass(frozen=True)
 class Assignment:
+    """An assignment's settings and groups, as loaded from its folder."""
+
     id: str
     folder: Path
     title: str
@@ -171,17 +177,17 @@ class Assignment:
 
     @property
     def points(self) -> Fraction:
-        """Automatic and manual together."""
+        """The maximum points, automatic and manual together."""
         return sum((group.amount for group in self.groups if group.scoring_mode is ScoringMode.POINTS), Fraction(0))
 
     @property
     def automatic_points(self) -> Fraction:
-        return sum(
-            (g.amount for g in self.groups if g.scoring_mode is ScoringMode.POINTS and not g.manual), Fraction(0)
-        )
+        scored = [group for group in self.groups if group.scoring_mode is ScoringMode.POINTS]
+        return sum((group.amount for group in scored if not group.manual), Fraction(0))
 
     @property
     def course(self) -> Path:
+        """The course's folder, which holds `testcases`, `reference` and `student_template`."""
         return self.folder.parent.parent
 
     @property
@@ -193,11 +199,13 @@ class Assignment:
         return self.course / "student_template" / self.id
 
     def setup_before(self, first: Action | None) -> Signature | None:
-        """The function to call before an instance's `first` action, unless that is a call of it."""
+        """Return the `setup` function to call before a case's `first` action; None if there is none, or `first` calls
+        it.
+        """
         setup = self.api.functions.get(self.setup)
         return None if isinstance(first, Call) and first.signature == setup else setup
 
     def is_handed_to_code(self, name: str) -> bool:
-        """Whether student code can read a file, which is given by its path in the assignment's folder."""
+        """Return whether student code can read a file, given by its path in the assignment's folder."""
         is_provided = bool(self.provided) and Path(name).is_relative_to(self.provided)
         return is_provided or Path(name) in map(Path, self.files)

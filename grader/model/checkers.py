@@ -8,7 +8,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Run:
-    """One call or one run of the program. `returned` already has the type that `api` declares."""
+    """The inputs and results of one call, or one run of the program. `returned` has the type that `api` declares."""
 
     data: Path
     args: Mapping[str, Any] = field(default_factory=dict)
@@ -43,4 +43,4 @@ class Fault:
 
 
 class CheckerFailed(Exception):
-    """A checker or an allowance crashed, or returned something that is no answer."""
+    """A checker or an allowance crashed, or returned an invalid value."""

@@ -6,15 +6,19 @@ from grader.model.matches import TextMatch
 
 
 class Send(NamedTuple):
+    """Type a line into the program."""
+
     line: str | None  # None ends the input, as Ctrl-D does.
 
 
 class Expect(NamedTuple):
+    """Require that the program's output since the last line matches."""
+
     match: TextMatch
 
 
 class Waits(NamedTuple):
-    """Whether the program must ask for more input here, or must have ended."""
+    """Require that the program asks for more input here, or else that it has ended."""
 
     for_input: bool
 

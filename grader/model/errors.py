@@ -1,5 +1,6 @@
-"""Faults that are not a student's. A student's fault is a verdict, never an exception that reaches the user."""
+"""Errors that are not a student's. A student's mistake is a verdict, never an exception that reaches the user."""
 
+import difflib
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ class Location(NamedTuple):
 
 
 class Problem(NamedTuple):
+    """An error or a warning about a line of a file that staff wrote."""
+
     where: Location
     text: str
 
@@ -23,11 +26,11 @@ class Problem(NamedTuple):
 
 
 class UsageError(Exception):
-    """A wrong call: exit status 2."""
+    """The command or function was called wrongly: exit status 2."""
 
 
 class AuthorError(UsageError):
-    """Everything that is wrong with a file that staff wrote."""
+    """Files that staff wrote have errors, all of which are in `problems`."""
 
     def __init__(self, problems: Iterable[Problem]) -> None:
         self.problems = tuple(sorted(set(problems)))
@@ -42,7 +45,7 @@ class ReferenceFails(AuthorError):
 
 
 def merge_errors(errors: Collection[AuthorError]) -> AuthorError:
-    """Return one error with the problems of all these. It is a `ReferenceFails` if each is."""
+    """Return one error with the problems of all these. It is a `ReferenceFails` if each of them is."""
     kind = ReferenceFails if all(isinstance(error, ReferenceFails) for error in errors) else AuthorError
     return kind(problem for error in errors for problem in error.problems)
 
@@ -60,16 +63,14 @@ class CodeTimeout(GraderError):
 
 
 def closest_match(word: str, choices: Iterable[str]) -> str | None:
-    """The choice that `word` may be a misspelling of."""
-    import difflib
-
+    """Return the choice that `word` may be a misspelling of, ignoring letter case; None if none is close."""
     known = {choice.casefold(): choice for choice in choices}
     near = difflib.get_close_matches(word.casefold(), known, n=1)
     return known[near[0]] if near else None
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """The sentence that follows 'unknown ...': the nearest choice, or else all of them."""
+    """Return advice for an unknown `word`: a sentence that names the closest choice, or else lists the choices."""
     known = list({choice.casefold(): choice for choice in choices}.values())
     if near := closest_match(word, known):
         return f"Did you mean `{near}`?"

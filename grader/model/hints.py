@@ -7,31 +7,33 @@ from grader.model.result import Verdict
 
 NEAR_MISS = "near_miss"  # text that differs only in letter case, spacing or punctuation
 OTHERWISE = "otherwise"
-_HINTED = (Verdict.WRONG, Verdict.CRASHED, Verdict.TIME_LIMIT, Verdict.MEMORY_LIMIT)
-HINT_KEYS = (*_HINTED, NEAR_MISS, OTHERWISE)
+_VERDICTS_WITH_HINTS = (Verdict.WRONG, Verdict.CRASHED, Verdict.TIME_LIMIT, Verdict.MEMORY_LIMIT)
+HINT_KEYS = (*_VERDICTS_WITH_HINTS, NEAR_MISS, OTHERWISE)
 
 
 class Hint(NamedTuple):
-    texts: Mapping[str, str]  # by occasion
+    """The key `hint`: a text for each kind of failure."""
+
+    texts: Mapping[str, str]  # by kind of failure: one of `HINT_KEYS`
 
     def __bool__(self) -> bool:
         return any(self.texts.values())
 
     def text_for(self, hint_keys: tuple[str, ...]) -> str:
-        """The text for the first of them that it has, if any."""
-        return next((self.texts[occasion] for occasion in hint_keys if occasion in self.texts), "")
+        """Return the text of the first of `hint_keys` that has one; empty if none has."""
+        return next((self.texts[key] for key in hint_keys if key in self.texts), "")
 
 
 NO_HINT = Hint({})
 
 
 def hint_keys_of(verdict: Verdict, is_near_miss: bool = False) -> tuple[str, ...]:
-    """Those that a failure is, the most exact first."""
-    if verdict not in _HINTED:
+    """Return the keys under which to look up a failure's hint, the most specific first."""
+    if verdict not in _VERDICTS_WITH_HINTS:
         return ()
     return (NEAR_MISS, verdict.value, OTHERWISE) if is_near_miss else (verdict.value, OTHERWISE)
 
 
 def general_hint_keys(verdict: Verdict) -> tuple[str, ...]:
-    """For a step that never ran, which no hint for one kind of failure can explain."""
-    return (OTHERWISE,) if verdict in _HINTED else ()
+    """Return only the catch-all hint key. It is for a step that never ran, which no specific hint can explain."""
+    return (OTHERWISE,) if verdict in _VERDICTS_WITH_HINTS else ()

@@ -1,4 +1,4 @@
-"""What a person's decisions about held cases do to a result."""
+"""Applying a person's decisions about held cases to a result."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -12,7 +12,7 @@ _ACCEPTED_IN_PART = Feedback(
     "earns part of a test's points",
 )
 _REJECTED = Feedback("A person looked at this case, and did not accept its result.", "is rejected by staff")
-_SET_ASIDE = Feedback("A person looked at this case, and set the points of its group.")
+_OVERRIDDEN = Feedback("A person looked at this case, and set the points of its group.")
 
 
 def decide(result: Result, decisions: Mapping[int, bool]) -> Result:
@@ -28,8 +28,8 @@ def decide(result: Result, decisions: Mapping[int, bool]) -> Result:
     for position, case in enumerate(result.cases):
         if case.evidence or case.pictures:
             cases[position] = replace(cases[position], evidence=case.evidence, pictures=case.pictures)
-    is_open = any(case.is_held for case in cases)
-    return replace(result, cases=tuple(cases), alternatives=scorings if is_open else ())
+    is_undecided = any(case.is_held for case in cases)
+    return replace(result, cases=tuple(cases), alternatives=scorings if is_undecided else ())
 
 
 def best_scoring(scorings: Sequence[Scoring]) -> Scoring:
@@ -38,17 +38,23 @@ def best_scoring(scorings: Sequence[Scoring]) -> Scoring:
 
 
 def _claimed_points(entries: Scoring) -> Fraction:
+    """Return the automatic points that the entries would earn if every held case were accepted."""
     return sum_scores([case for case in _accept_all(entries) if case.part is Part.AUTOMATIC])
 
 
 def _accept_all(entries: Scoring) -> Scoring:
+    """Return the entries with every held case accepted."""
     return _decide(entries, {position: True for position, case in enumerate(entries) if case.is_held})
 
 
 def _decide(entries: Scoring, decisions: Mapping[int, bool]) -> Scoring:
+    """Return the entries with the verdicts and scores that follow from accepting or rejecting held cases, by position.
+
+    In an all-or-nothing group, one rejection forfeits every pass, and nothing scores until all are accepted.
+    """
     held = {position: case for position, case in enumerate(entries) if case.is_held}
-    undecided = {_group(case) for position, case in held.items() if position not in decisions}
-    rejected = {_group(case) for position, case in held.items() if decisions.get(position) is False}
+    undecided = {_hold_group(case) for position, case in held.items() if position not in decisions}
+    rejected = {_hold_group(case) for position, case in held.items() if decisions.get(position) is False}
     cases = []
     for position, case in enumerate(entries):
         hold = case.hold
@@ -57,10 +63,10 @@ def _decide(entries: Scoring, decisions: Mapping[int, bool]) -> Scoring:
         if hold and not case.is_held:
             if not hold.all_or_nothing:
                 case = replace(case, score=hold.if_accepted if decisions[position] else hold.if_rejected, hold=None)
-            elif _group(case) in rejected:
+            elif _hold_group(case) in rejected:
                 feedback = FORFEITED if case.verdict is Verdict.PASSED else case.feedback
                 case = replace(case, score=hold.if_rejected, feedback=feedback, hold=None)
-            elif _group(case) not in undecided:
+            elif _hold_group(case) not in undecided:
                 case = replace(case, score=hold.if_accepted, hold=None)
         cases.append(case)
     return tuple(cases)
@@ -70,24 +76,26 @@ def skip_held_cases(result: Result, positions: Collection[int]) -> Result:
     """Return the result with these held cases skipped, because a person has given their group its points."""
     cases = list(result.cases)
     for position in positions:
-        cases[position] = replace(cases[position], verdict=Verdict.SKIPPED, feedback=_SET_ASIDE, hold=None)
-    waiting = {_group(case) for case in cases if case.is_held}
-    cases = [case if _group(case) in waiting else replace(case, hold=None) for case in cases]
+        cases[position] = replace(cases[position], verdict=Verdict.SKIPPED, feedback=_OVERRIDDEN, hold=None)
+    waiting = {_hold_group(case) for case in cases if case.is_held}
+    cases = [case if _hold_group(case) in waiting else replace(case, hold=None) for case in cases]
     return replace(result, cases=tuple(cases), alternatives=())
 
 
 def accept_all(result: Result) -> Result:
-    """Return the result that the submission claims."""
+    """Return the result as it would be if every held case were accepted."""
     if not result.held:
         return result
     return replace(result, cases=_accept_all(result.cases), alternatives=())
 
 
-def _group(case: CaseResult) -> int | None:
+def _hold_group(case: CaseResult) -> int | None:
+    """Return the number of the group of a case whose score awaits a decision; None for any other case."""
     return case.hold.group if case.hold else None
 
 
 def _with_verdict(case: CaseResult, is_accepted: bool, is_pass: bool) -> CaseResult:
+    """Return a held case with the verdict and feedback of a decision. Without `is_pass`, it claimed partial credit."""
     if not is_accepted:
         return replace(case, verdict=Verdict.WRONG, feedback=_REJECTED)
     if is_pass:

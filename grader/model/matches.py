@@ -1,4 +1,4 @@
-"""What a text must be like."""
+"""Expected text, and how to compare output with it."""
 
 import re
 from enum import StrEnum
@@ -8,7 +8,7 @@ from grader.model.assignment import Tolerance
 
 
 class MatchKind(StrEnum):
-    """The values are the YAML keys."""
+    """How to compare a text. The values are the YAML keys."""
 
     TEXT = "text"
     CONTAINS = "contains"
@@ -17,6 +17,8 @@ class MatchKind(StrEnum):
 
 
 class TextMatch(NamedTuple):
+    """An expected text or pattern, with the options for comparing."""
+
     text: str
     kind: MatchKind = MatchKind.TEXT
     ignore_case: bool = False
@@ -27,4 +29,5 @@ class TextMatch(NamedTuple):
 
 
 def regex_flags(match: TextMatch) -> int:
+    """Return the `re` flags with which to search for a match's text."""
     return re.MULTILINE | re.IGNORECASE if match.ignore_case else re.MULTILINE

@@ -45,9 +45,10 @@ class Object:
 
 
 def class_of(value: Object) -> str:
-    """The class that `api` declares for it."""
+    """Return the name of the class that `api` declares for an object."""
     return value._class
 
 
 def attributes_of(value: Object) -> dict[str, Any]:
+    """Return the dict that holds an object's attributes. Changing it changes the object."""
     return value._heap[value._index]

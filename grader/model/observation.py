@@ -11,7 +11,7 @@ from grader.model.objects import Handle
 
 
 class Stop(Enum):
-    """Why a step gave no answer."""
+    """Why an action ended without a result."""
 
     TIME = auto()
     WALL = auto()
@@ -33,11 +33,15 @@ _LIMITS = (Stop.TIME, Stop.WALL, Stop.MEMORY, Stop.OUTPUT, Stop.DISK, Stop.PROCE
 
 
 class Frame(NamedTuple):
+    """One frame of a stack trace."""
+
     where: Location
     function: str
 
 
 class Raised(NamedTuple):
+    """An exception of student code."""
+
     names: tuple[str, ...]  # the class, then those that it inherits from
     text: str
     frames: tuple[Frame, ...] = ()  # the student's own, outermost first
@@ -67,9 +71,7 @@ class StepOutcome:
     before: Mapping[str, Any] = field(default_factory=dict)  # arguments that hold earlier results, before the call
     after: Mapping[str, Any] = field(default_factory=dict)  # the arguments that were watched, after the call
     files: Mapping[str, str] = field(default_factory=dict)
-    replies: tuple[
-        str, ...
-    ] = ()  # in a dialogue, `stdout` in pieces: before each line that was typed, and after the last
+    replies: tuple[str, ...] = ()  # a dialogue's `stdout` in pieces: before each typed line, and after the last
     is_waiting: bool = False  # It asked for more than the dialogue types, and was stopped there.
     leak: Raised | None = None  # memory that was never freed, and where it was taken
     early_exit: EarlyExit | None = None
@@ -81,6 +83,8 @@ class StepOutcome:
 
 
 class Observation(NamedTuple):
+    """How all the steps of one case ended, and the time that they took."""
+
     outcomes: tuple[StepOutcome, ...]  # one for each step that was reached
     cpu_seconds: float = 0.0
     failed_early: Load | Call | None = None  # set when the one outcome is that of loading, or of `setup`
@@ -92,7 +96,7 @@ class Observation(NamedTuple):
 
     @property
     def is_stuck(self) -> bool:
-        """Whether loading or `setup` passed a limit."""
+        """Whether loading the code, or its `setup` function, exceeded a limit."""
         return self.failed_early is not None and self.outcomes[0].stop in _LIMITS
 
 

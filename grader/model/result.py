@@ -1,6 +1,6 @@
-"""A graded submission."""
+"""The result of grading a submission. Gradebooks store these types by their field names."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
@@ -60,10 +60,12 @@ class Feedback(NamedTuple):
 
     @property
     def cause(self) -> str:
+        """The kind of mistake with the function that has it, by which like failures are grouped."""
         return f"{self.subject}: {self.mistake}" if self.subject else self.mistake
 
     @property
     def message(self) -> str:
+        """All the parts as one text: the call, what was expected and got, the reason, the trace and the advice."""
         labelled = (("expected  ", self.expected), ("returned  ", self.got), ("printed   ", self.printed))
         rows = [label + text.replace("\n", "\n" + " " * len(label)) for label, text in labelled if text]
         return "\n".join(filter(None, [self.call, *rows, self.reason, *self.trace, self.advice]))
@@ -75,7 +77,7 @@ class Judgement:
 
     verdict: Verdict
     feedback: Feedback = Feedback()  # noqa: RUF009  (a tuple)
-    hint_keys: tuple[str, ...] = ()  # for the case's hints, which are chosen last so that they can change
+    hint_keys: tuple[str, ...] = ()  # to look up the hint when scoring, so that editing a hint needs no new run
     credit: Fraction = ZERO  # the share of its points that a failed case earns, or that a held one claims
     hint: str = ""  # in place of the case's
     extra: Fraction = ZERO  # what a test scored above its weight or below 0, in units of weight
@@ -110,17 +112,21 @@ class Evidence(NamedTuple):
 
 
 class Picture(NamedTuple):
+    """An SVG image for whoever marks a manual item."""
+
     name: str
     svg: str
 
 
 class RubricLine(NamedTuple):
+    """One choice that a marker can tick, with the points that it adds or takes."""
+
     points: Fraction
     text: str
 
 
 class LineComment(NamedTuple):
-    """From a person."""
+    """A marker's comment on one line of a submission."""
 
     file: str
     line: int
@@ -133,6 +139,8 @@ class LineComment(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class CaseResult:
+    """One entry of a result: a case, a manual item or a deduction, with its score."""
+
     group: str
     name: str
     hidden: bool
@@ -152,6 +160,7 @@ class CaseResult:
     hold: Hold | None = None  # of a held case, and of a pass whose all-or-nothing group has one
 
     def with_evidence(self, items: Sequence[Evidence | Picture]) -> "CaseResult":
+        """Return a copy whose evidence and pictures are those among `items`."""
         evidence = tuple(item for item in items if isinstance(item, Evidence))
         pictures = tuple(item for item in items if isinstance(item, Picture))
         return replace(self, evidence=evidence, pictures=pictures)
@@ -166,15 +175,17 @@ class CaseResult:
 
     @property
     def failed(self) -> bool:
+        """Whether it is an automatic case that has neither passed nor been held."""
         return self.part is Part.AUTOMATIC and self.verdict not in (Verdict.PASSED, Verdict.HELD)
 
     @property
     def added_hint(self) -> str:
-        """Return the hint, unless the feedback says the same."""
+        """The hint, or an empty string if the feedback already says the same."""
         return "" if self.hint in (self.feedback.reason, self.feedback.advice) else self.hint
 
     @property
     def message(self) -> str:
+        """The feedback as text, followed by the hint if the case failed."""
         hint = f"Hint: {self.hint}" if self.added_hint and self.failed else ""
         return "\n".join(filter(None, [self.feedback.message, hint]))
 
@@ -184,6 +195,8 @@ Scoring = tuple[CaseResult, ...]  # a submission's entries under one set of allo
 
 @dataclass(frozen=True)
 class Result:
+    """A graded submission: its entries, and the scores that follow from them."""
+
     assignment: str
     title: str
     submission: str
@@ -205,15 +218,17 @@ class Result:
 
     @cached_property
     def withheld(self) -> bool:
+        """Whether the grader itself failed on a case, so that there is no score."""
         return any(case.verdict is Verdict.GRADER_ERROR for case in self.cases)
 
     @cached_property
     def held(self) -> list[CaseResult]:
-        """Return the cases that wait for a person to accept or reject them."""
+        """The cases that wait for a person to accept or reject them."""
         return [case for case in self.cases if case.is_held]
 
     @cached_property
     def score(self) -> Fraction | None:
+        """The points of the automatic part, never below 0; None if the score is withheld."""
         return None if self.withheld else max(ZERO, sum_scores(self.part(Part.AUTOMATIC)))
 
     @cached_property
@@ -222,6 +237,7 @@ class Result:
 
     @property
     def manual_score(self) -> Fraction | None:
+        """The points that were given by hand; None while an item is unmarked."""
         manual = self.part(Part.MANUAL)
         return None if any(case.verdict is Verdict.PENDING for case in manual) else sum_scores(manual)
 
@@ -235,6 +251,7 @@ class Result:
 
     @property
     def total(self) -> Fraction | None:
+        """The final grade, with bonus and late penalty; None while any part is unknown or undecided."""
         score, manual = self.score, self.manual_score
         if score is None or manual is None or self.needs_new_mark or self.held or any(self.unseen or ()):
             return None
@@ -242,17 +259,17 @@ class Result:
 
     @property
     def automatic_total(self) -> Fraction | None:
-        """The total without the points that are marked by hand."""
+        """The total without the points that are marked by hand; None if it is withheld or undecided."""
         return None if self.withheld or self.needs_new_mark or self.held else self.provisional_total
 
     @property
     def provisional_total(self) -> Fraction:
-        """Return the automatic total as it stands, whether or not it is final."""
+        """The automatic total as it stands, whether or not it is final."""
         return max(ZERO, (self.score or ZERO) + self.bonus - self.late_penalty)
 
     @property
     def remarks(self) -> list[str]:
-        """What the automatic score leaves out, so that it misleads nobody."""
+        """Sentences to show beside the automatic score, about what it leaves out: hidden cases, marks, penalties."""
         hidden, by_hand = self.unseen or (ZERO, ZERO)
         if self.manual_score is None:
             by_hand += self.manual_max
@@ -275,9 +292,9 @@ class Result:
         return remarks
 
     def for_student(self) -> "Result":
-        """The same result, with no more of each hidden case than its group, verdict, score and hint.
+        """Return the student's view, in which a hidden case has only its group, verdict, score and hint.
 
-        Why a case is held is left out, as it would show how to get past the audit.
+        Staff notes and evidence are left out. So is why a case is held, as that would show how to get past the audit.
         """
         seen: dict[str, int] = {}
         cases = []
@@ -289,21 +306,13 @@ class Result:
                 case = replace(case, name=f"hidden case {number}", feedback=feedback, cpu_seconds=None)
             if case.is_held:
                 case = replace(case, feedback=HELD_FOR_STUDENT, hint="")
-            cases.append(replace(case, evidence=(), pictures=()) if case.evidence or case.pictures else case)
+            cases.append(replace(case, evidence=(), pictures=()))
         return replace(self, cases=tuple(cases), staff_notes=(), alternatives=(), for_staff=False)
 
 
 def sum_scores(cases: list[CaseResult]) -> Fraction:
-    return _sum(case.score for case in cases)
+    return sum((case.score for case in cases if case.score), ZERO)
 
 
 def sum_max_scores(cases: list[CaseResult]) -> Fraction:
-    return _sum(case.max_score for case in cases)
-
-
-def _sum(fractions: Iterable[Fraction]) -> Fraction:
-    """Adding fractions is slow, and most of these have the same denominator."""
-    numerators: dict[int, int] = {}
-    for fraction in fractions:
-        numerators[fraction.denominator] = numerators.get(fraction.denominator, 0) + fraction.numerator
-    return sum((Fraction(numerator, denominator) for denominator, numerator in numerators.items()), ZERO)
+    return sum((case.max_score for case in cases), ZERO)

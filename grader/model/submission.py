@@ -10,6 +10,8 @@ from grader.model.text import compose_accents
 
 
 class Submission(NamedTuple):
+    """The files that a student handed in."""
+
     name: str
     files: Mapping[str, bytes] = {}  # by relative path, with forward slashes
     notes: tuple[str, ...] = ()
@@ -17,12 +19,14 @@ class Submission(NamedTuple):
 
 
 def missing_files(patterns: Iterable[str], files: Collection[str]) -> list[str]:
-    """The patterns that no path in `files` fits, in any folder, letter case and form of accents."""
+    """Return the patterns that match no path in `files`, ignoring folders, letter case and the form of accents."""
     paths = [compose_accents(f"/{file}").lower() for file in files]
     return [pattern for pattern in patterns if not any(fnmatchcase(path, f"*/{pattern}".lower()) for path in paths)]
 
 
 class Function(NamedTuple):
+    """A function or method that the submission defines."""
+
     id: str
     name: str
     where: Location
@@ -42,6 +46,8 @@ class Use(NamedTuple):
 
 
 class Build(NamedTuple):
+    """What building a submission showed: why it cannot run, or what its source defines and uses."""
+
     problem: str = ""  # why it is `not_built`
     notes: tuple[str, ...] = ()
     # The files that the entry needs, itself first. Each code cell of a notebook is one, like `lab.ipynb cell 3`.
@@ -58,18 +64,18 @@ class Build(NamedTuple):
     staff_notes: tuple[str, ...] = ()
 
     def why_undefined(self, name: str) -> str:
-        """Return why the code lacks a name that the student has written, or nothing."""
+        """Return why a name that is in the student's source is not defined at run time; empty if that is unknown."""
         return self.left_out.get(name) or self.not_run.get(name, "")
 
     def may_use_unread(self, name: str) -> bool:
-        """Whether source that could not be read could hold a use of `name`, or the import that it needs."""
+        """Return whether source that could not be parsed may use `name`, or hold the import that it needs."""
         parts = name.split(".")
         return parts[-1] in self.unread_uses or {"import", parts[0]} <= self.unread_uses
 
     def definition(self, name: str) -> Function | None:
-        """What the student defined for a name like `area` or `Tree.size`: the last one, in the first file that has one.
+        """Find the definition of a name like `area` or `Tree.size`: the last one in the first file that has any.
 
-        A method that its own class lacks may be inherited, so any other of that name stands in for it.
+        A method that its own class lacks may be inherited, so any other function of that name is taken instead.
         """
         owner, _, bare = name.rpartition(".")
         owners = [owner] if owner else ["", self.entry_class]
@@ -79,9 +85,10 @@ class Build(NamedTuple):
         return in_first_file[-1] if in_first_file else None
 
     def whole_source(self, name: str) -> str:
-        """The text of a source, with the other cells if it is a notebook's."""
+        """Return the text of a source file or, given one cell of a notebook, of all its code cells."""
         return "\n".join(text for other, text in self.sources.items() if file_of(other) == file_of(name))
 
     def source_line(self, where: Location) -> str:
+        """Return the stripped line of source at `where`; empty if there is none."""
         lines = self.sources.get(where.file, "").split("\n")
         return lines[where.line - 1].strip() if 0 < where.line <= len(lines) else ""

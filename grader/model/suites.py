@@ -45,6 +45,8 @@ class After(StrEnum):
 
 
 class Test(NamedTuple):
+    """One test of a suite, as collected on the reference."""
+
     id: str
     where: Location  # by its path in the suite
     title: str = ""  # the first line of its documentation
@@ -58,6 +60,7 @@ class Test(NamedTuple):
     why_unaudited: str = ""  # how the reference fails its audit, if it does
 
     def limits(self, of_group: Limits) -> Limits:
+        """Return the group's limits, with the test's own time limit if it has one."""
         return of_group._replace(time=self.time or of_group.time)
 
     @property
@@ -72,10 +75,13 @@ class Test(NamedTuple):
 
     @property
     def name(self) -> str:
+        """The id without its file."""
         return self.id.partition("::")[2]
 
 
 class Statement(NamedTuple):
+    """A statement in a test's source."""
+
     where: Location
     source: str
 
@@ -109,7 +115,7 @@ class TestOutcome:
 
 
 class CollectedSuite(NamedTuple):
-    """What importing a suite's files gave."""
+    """The tests and the errors that collecting a suite's files gave."""
 
     tests: tuple[Test, ...] = ()
     errors: tuple[TestOutcome, ...] = ()

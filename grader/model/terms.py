@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 
 class Terms(NamedTuple):
+    """The words and the advice that feedback uses for one language."""
+
     none: str = "nothing"  # the value that stands for no value
     returned_none: str = "It must return a result."  # advice, for when that value came back
     printed_instead: str = "Return the result instead."
@@ -16,7 +18,7 @@ class Terms(NamedTuple):
 
 
 class RuleWords(NamedTuple):
-    """The words that name no call in `forbid` and `require`."""
+    """The words of a language that `forbid` and `require` take for something other than a call."""
 
     constructs: frozenset[str] = frozenset()  # that its builds report as uses, like `for`
     reserved: frozenset[str] = frozenset()  # that no function can be called

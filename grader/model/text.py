@@ -1,4 +1,4 @@
-"""Text as people save it, and text made safe to show."""
+"""Decoding text files, escaping text for display, and formatting numbers."""
 
 import math
 import re
@@ -19,9 +19,9 @@ WESTERN = ("cp1252",)
 
 
 def detect_encoding(data: bytes, code_pages: Sequence[str]) -> charset_normalizer.CharsetMatch:
-    """Return the reading of a file in UTF-8, in UTF-16 or UTF-32 with a byte-order mark, or in a code page.
+    """Detect whether a file is in UTF-8, in UTF-16 or UTF-32 with a byte-order mark, or in one of `code_pages`.
 
-    Of code pages that the library rates the same, the first wins.
+    Of code pages that the library rates the same, the first wins. Latin-1 is the fallback.
     """
     encodings = [*_UNICODE, *(iana_name(each, strict=False) for each in code_pages), _ANY_BYTES]
     # With no threshold every encoding that fits the bytes is a match, however odd its text looks.
@@ -35,22 +35,22 @@ def detect_encoding(data: bytes, code_pages: Sequence[str]) -> charset_normalize
 
 
 def decode_verbatim(data: bytes, code_pages: Sequence[str] = WESTERN) -> str:
-    """Return all that a file holds but its byte-order mark."""
+    """Decode a file in its detected encoding, dropping only its byte-order mark."""
     return str(detect_encoding(data, code_pages))
 
 
 def decode(data: bytes, code_pages: Sequence[str] = WESTERN) -> str:
-    """Return a file's `characters` with lines that end in a line feed."""
+    """Decode a file in its detected encoding, and normalize its line ends to line feeds."""
     return normalize_text_file(decode_verbatim(data, code_pages))
 
 
 def normalize_text_file(text: str) -> str:
-    """Return it with line feeds only, and without the marks that Windows puts at a file's start and end."""
+    """Convert line ends to line feeds, and drop a leading byte-order mark and a trailing Ctrl-Z."""
     return normalize_newlines(text).lstrip("\ufeff").removesuffix("\x1a")
 
 
 def compose_accents(text: str) -> str:
-    """Return it with each accent joined to its letter. That is for comparing: it changes the text's length."""
+    """Normalize to Unicode NFC, which joins each accent to its letter. It can change the text's length."""
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 
@@ -59,41 +59,46 @@ def normalize_newlines(text: str) -> str:
 
 
 def escape_unprintable(text: str) -> str:
-    """For a value that is compared: spell out every character that an eye would miss, line feeds too."""
+    """Escape every unprintable character, line feeds too, so that the differences between two values can be seen."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def escape_controls(text: str) -> str:
-    """For names and prose: spell out every character that a terminal would act on, or that XML forbids."""
+    """Escape the characters that a terminal would act on, or that XML forbids. Line feeds and tabs stay."""
     if text.replace("\n", "").isprintable():
         return text
     return "".join(c if c in _HARMLESS or unicodedata.category(c) == "Zs" else escape_unprintable(c) for c in text)
 
 
 def one_line(text: str) -> str:
+    """Escape control characters and line feeds, so that the text shows on one line."""
     return escape_controls(text).replace("\n", "\\n")
 
 
 def clip(text: str, length: int) -> str:
+    """Cut text to at most `length` characters, with an ellipsis if it was longer."""
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
 def pluralize(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """Return a number with its noun, like "1 case" or "1,200 cases"."""
+    plural = plural or f"{noun}s"
+    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def more_points_are(value: Fraction) -> str:
-    """The start of a sentence."""
+    """Return "1 more point is" or "N more points are", to start a sentence."""
     return "1 more point is" if value == 1 else f"{format_points(value)} more points are"
 
 
 def format_points(value: Fraction, places: int = 2) -> str:
-    """A score as it is shown: rounded half away from zero, with no trailing zeros."""
+    """Format a score, rounded half away from zero, with no trailing zeros."""
     units = int(abs(value) * 10**places + Fraction(1, 2))
     whole, rest = divmod(units, 10**places)
-    return f"{'-' if value < 0 and units else ''}{whole}.{rest:0{places}}".rstrip("0").rstrip(".")
+    sign = "-" if value < 0 and units else ""
+    return f"{sign}{whole}.{rest:0{places}}".rstrip("0").rstrip(".")
 
 
 def format_signed_points(value: Fraction) -> str:
@@ -101,6 +106,7 @@ def format_signed_points(value: Fraction) -> str:
 
 
 def format_size(number: int) -> str:
+    """Format a number of bytes, like "512 MB"."""
     for unit, factor in (("GB", 2**30), ("MB", 2**20), ("KB", 2**10)):
         if number >= factor:
             return f"{number / factor:.4g} {unit}"
@@ -113,19 +119,19 @@ def without_escapes(text: str) -> str:
 
 
 def without_addresses(text: str, instead: str = "") -> str:
-    """An object's address differs from run to run."""
+    """Replace each " at 0x..." with `instead`, as an object's address differs from run to run."""
     return re.sub(r" at 0x[0-9a-fA-F]+", instead, text)
 
 
 def format_duration(seconds: float) -> str:
-    """Rounded as a person would say it."""
+    """Format a time, rounded as a person would say it, like "1.5 s" or "12 min"."""
     if seconds < 100:
         return f"{seconds:.2g} s" if seconds < 10 else f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
 
 
 def describe_left_out(names: Collection[str]) -> str:
-    """A clause that stays short however many files it is about: "a, b, c and 7 more were left out"."""
+    """Return a clause like "a, b, c and 7 more were left out", which stays short however many names there are."""
     shown = sorted(names)[:_MAX_NAMED]
     if len(names) == 1:
         return f"{shown[0]} was left out"

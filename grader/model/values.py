@@ -9,7 +9,7 @@ from grader.model.objects import Foreign, Object, attributes_of, class_of
 from grader.model.text import clip, escape_unprintable, one_line
 
 _MAX_NESTED_OBJECTS = 30  # that are shown
-_LONGEST_OBJECT_KEY = 300  # characters, in sorting; one object may lead to thousands
+_MAX_OBJECT_SORT_KEY = 300  # characters, in sorting; one object may lead to thousands
 
 
 class TypeKind(StrEnum):
@@ -29,13 +29,18 @@ class TypeKind(StrEnum):
 
 
 class ValueType(NamedTuple):
+    """A type that `api` declares, like `list[int]` or `Node
+
+    None`.
+    """
+
     kind: TypeKind
     items: tuple["ValueType", ...] = ()
     open_ended: bool = False  # tuple[int, ...]
     name: str = ""  # of a declared class
 
     def item(self, index: int) -> "ValueType":
-        """The type of a list's, set's or tuple's element."""
+        """Return the type of the element at `index` of a list, set or tuple."""
         return self.items[index if self.kind is TypeKind.TUPLE and not self.open_ended else 0]
 
     @property
@@ -64,51 +69,56 @@ TEXT = ValueType(TypeKind.STR)
 
 @dataclass(frozen=True)
 class Ref:
-    """Stands for what an earlier step returned, or for a generated value."""
+    """A `!ref NAME` in an argument: a placeholder for an earlier step's result, or for a generated value."""
 
     name: str
     wanted: ValueType = ANY  # the type that is declared where it stands
 
 
 def replace_refs(value: Any, resolve: Callable[[Ref], Any]) -> Any:
-    """A copy of `value`, with what `resolve` gives for each `Ref` in it."""
+    """Return a copy of `value` in which each `Ref`, at any depth, is replaced by `resolve(ref)`."""
     match value:
         case Ref():
             return resolve(value)
         case list() | tuple():
             return type(value)(replace_refs(item, resolve) for item in value)
         case set() | frozenset():
-            return type(value)(_frozen(replace_refs(item, resolve)) for item in value)
+            return type(value)(_hashable(replace_refs(item, resolve)) for item in value)
         case dict():
-            return {_frozen(replace_refs(key, resolve)): replace_refs(item, resolve) for key, item in value.items()}
+            return {_hashable(replace_refs(key, resolve)): replace_refs(item, resolve) for key, item in value.items()}
     return value
 
 
-def _frozen(value: Any) -> Any:
+def _hashable(value: Any) -> Any:
+    """Convert lists to tuples and sets to frozensets, so that the value can be a key or a member of a set."""
     if isinstance(value, list | tuple):
-        return tuple(map(_frozen, value))
+        return tuple(map(_hashable, value))
     return frozenset(value) if isinstance(value, set) else value
 
 
 def find_refs(value: Any) -> list[Ref]:
+    """Return each `Ref` in `value`, at any depth."""
     found: list[Ref] = []
     replace_refs(value, found.append)
     return found
 
 
 def sorted_members(values: Iterable[Any]) -> list[Any]:
-    """A set's members in an order that no hash seed changes."""
+    """Return a set's members in an order that does not depend on the hash seed, even if their types differ."""
     members = list(values)
     if {type(member) for member in members} in ({int}, {str}):
         return sorted(members)
-    return sorted(members, key=lambda member: show(member, _LONGEST_OBJECT_KEY if _holds_object(member) else 10_000))
+    return sorted(
+        members, key=lambda member: show(member, _MAX_OBJECT_SORT_KEY if _contains_object(member) else 10_000)
+    )
 
 
-def _holds_object(member: object) -> bool:
-    return isinstance(member, Object) or (isinstance(member, tuple) and any(map(_holds_object, member)))
+def _contains_object(member: object) -> bool:
+    return isinstance(member, Object) or (isinstance(member, tuple) and any(map(_contains_object, member)))
 
 
 def describe_type(value: object) -> str:
+    """Name a value's type for a message, like "an int" or "an object of the class Jar"."""
     if isinstance(value, Foreign):
         return value.description
     if isinstance(value, Object):
@@ -120,9 +130,9 @@ def describe_type(value: object) -> str:
 
 
 def show(value: object, length: int = 400) -> str:
-    """A value as Python would write it, with white space visible, cut to about `length` characters."""
+    """Format a value as Python would write it, with white space visible, cut to about `length` characters."""
     text = ""
-    for piece in _pieces(value, length):
+    for piece in _repr_pieces(value, length):
         text += piece
         if len(text) > length:
             if isinstance(value, list | tuple | set | frozenset | dict | str):
@@ -131,8 +141,11 @@ def show(value: object, length: int = 400) -> str:
     return text
 
 
-def _pieces(value: object, length: int, outer: tuple[Object, ...] = ()) -> Iterator[str]:
-    """`outer` holds the objects that `value` is inside of."""
+def _repr_pieces(value: object, length: int, outer: tuple[Object, ...] = ()) -> Iterator[str]:
+    """Yield the text of `value` in pieces, so that the caller can stop early on a huge value.
+
+    `outer` holds the objects that `value` is inside of, to cut cycles short.
+    """
     match value:
         case str():
             yield '"' + escape_unprintable(value[: length + 1].replace("\\", "\\\\").replace('"', '\\"')) + '"'
@@ -144,7 +157,7 @@ def _pieces(value: object, length: int, outer: tuple[Object, ...] = ()) -> Itera
             yield f"{class_of(value)}("
             for index, (name, item) in enumerate(attributes_of(value).items()):
                 yield f", {name}=" if index else f"{name}="
-                yield from _pieces(item, length, (*outer, value))
+                yield from _repr_pieces(item, length, (*outer, value))
             yield ")"
         case Ref():
             yield value.name
@@ -154,14 +167,14 @@ def _pieces(value: object, length: int, outer: tuple[Object, ...] = ()) -> Itera
             yield "{"
             for index, (key, item) in enumerate(value.items()):
                 yield ", " if index else ""
-                yield from _pieces(key, length, outer)
+                yield from _repr_pieces(key, length, outer)
                 yield ": "
-                yield from _pieces(item, length, outer)
+                yield from _repr_pieces(item, length, outer)
             yield "}"
         case list():
-            yield from _sequence("[", value, "]", length, outer)
+            yield from _sequence_pieces("[", value, "]", length, outer)
         case tuple():
-            yield from _sequence("(", value, ",)" if len(value) == 1 else ")", length, outer)
+            yield from _sequence_pieces("(", value, ",)" if len(value) == 1 else ")", length, outer)
         case set() | frozenset() if not value:
             yield "set()"
         case set() | frozenset():
@@ -169,18 +182,19 @@ def _pieces(value: object, length: int, outer: tuple[Object, ...] = ()) -> Itera
             members = (
                 value if outer and any(isinstance(each, Object | tuple) for each in value) else sorted_members(value)
             )
-            yield from _sequence("{", members, "}", length, outer)
+            yield from _sequence_pieces("{", members, "}", length, outer)
         case _:
             yield repr(value)
 
 
-def _sequence(
+def _sequence_pieces(
     opening: str, items: Iterable[object], closing: str, length: int, outer: tuple[Object, ...]
 ) -> Iterator[str]:
+    """Yield the text of `items` in pieces, separated by commas, between two brackets."""
     yield opening
     for index, item in enumerate(items):
         yield ", " if index else ""
-        yield from _pieces(item, length, outer)
+        yield from _repr_pieces(item, length, outer)
     yield closing
 
 
@@ -196,7 +210,7 @@ _CLASSES: dict[TypeKind, tuple[type, ...]] = {
     TypeKind.SET: (set, frozenset),
     TypeKind.DICT: (dict,),
 }
-_PLAIN = {cls for classes in _CLASSES.values() for cls in classes}
+_PLAIN_CLASSES = {cls for classes in _CLASSES.values() for cls in classes}
 
 
 class TypeMismatch(NamedTuple):
@@ -208,13 +222,13 @@ class TypeMismatch(NamedTuple):
 
 
 def find_type_mismatch(value: Any, declared: ValueType) -> TypeMismatch | None:
-    """It does not look inside objects."""
+    """Return the first part of `value` that is not of its declared type, or None. It does not look inside objects."""
     kind = declared.kind
     if kind is TypeKind.OPTIONAL:
         return None if value is None else find_type_mismatch(value, declared.items[0])
     if kind is TypeKind.OBJECT:
         return None if isinstance(value, Foreign | Object) else TypeMismatch("", value, declared)
-    if type(value) not in (_PLAIN if kind is TypeKind.ANY else _CLASSES[kind]):
+    if type(value) not in (_PLAIN_CLASSES if kind is TypeKind.ANY else _CLASSES[kind]):
         return TypeMismatch("", value, declared)
     if kind is TypeKind.TUPLE and not declared.open_ended and len(value) != len(declared.items):
         return TypeMismatch("", value, declared)

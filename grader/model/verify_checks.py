@@ -11,11 +11,13 @@ class CheckStatus(Enum):
 
 
 class VerifyCheck(NamedTuple):
+    """One line of the report of `grader verify`."""
+
     status: CheckStatus
     text: str
     detail: str = ""
 
 
 def pass_unless(text: str, fault: str) -> VerifyCheck:
-    """A claim that holds unless there is a `fault`."""
+    """Return a check of the statement `text`. It has failed if `fault`, its detail, is not empty."""
     return VerifyCheck(CheckStatus.FAILED if fault else CheckStatus.PASSED, text, fault)

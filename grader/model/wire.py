@@ -10,12 +10,12 @@ from grader.model.values import sorted_members
 MAX_DEPTH = 100
 
 
-def _refuse(value: object) -> Any:
+def _raise_not_plain(value: object) -> Any:
     raise TypeError(f"{type(value).__name__} is not plain data")
 
 
-def encode(value: object, other: Callable[[object], Any] = _refuse) -> Any:
-    """The JSON data for `value`. `other` encodes each part that is not plain data."""
+def encode(value: object, other: Callable[[object], Any] = _raise_not_plain) -> Any:
+    """Convert a value to its JSON form. `other` converts each part that is not plain data."""
     match value:
         case None | bool() | str():
             return value
@@ -35,7 +35,10 @@ def encode(value: object, other: Callable[[object], Any] = _refuse) -> Any:
 
 
 def decode(data: Any, objects: list[Object] | None = None, depth: int = 0, hashable: bool = False) -> Any:
-    """The value that `data` stands for. Student code may have written it, so nonsense raises `ValueError`."""
+    """Convert a JSON form back to its value. Student code may have written it, so nonsense raises `ValueError`.
+
+    `objects` is the table that "copy" forms refer to. With `hashable`, lists and sets become tuples and frozensets.
+    """
     if not isinstance(data, list | dict):
         return data
     if depth > MAX_DEPTH:
@@ -76,7 +79,7 @@ def encode_with_objects(value: object) -> Any:
         if isinstance(part, Foreign):
             return {"foreign": part.description}
         if not isinstance(part, Object):
-            return _refuse(part)
+            return _raise_not_plain(part)
         if part not in indexes:
             indexes[part] = len(objects)
             objects.append(part)
@@ -88,6 +91,7 @@ def encode_with_objects(value: object) -> Any:
 
 
 def decode_with_objects(data: Any) -> Any:
+    """Convert what `encode_with_objects` returned back to its value."""
     if not isinstance(data, dict) or "objects" not in data:
         return decode(data)
     heap: list[dict[str, Any]] = []

@@ -1,1 +1,1 @@
-"""The parts from which the readers of an assignment's YAML are made: nodes with their lines, and typed values."""
+"""YAML nodes that know their lines, and parsers of the values that several parts of an assignment share."""

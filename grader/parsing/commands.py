@@ -8,11 +8,12 @@ from grader.parsing.nodes import Node
 
 
 def parse_command(node: Node) -> str:
+    """Parse a command, written as a line or as a list of words, into a line for a shell."""
     return shlex.join(item.text() for item in node.value) if isinstance(node.value, list) else node.word()
 
 
 def parse_command_words(node: Node) -> tuple[str, ...]:
-    """The program, and then its arguments."""
+    """Parse a command, written as a line or as a list of words, into the program and its arguments."""
     try:
         words = shlex.split(parse_command(node))
     except ValueError as error:
@@ -23,6 +24,7 @@ def parse_command_words(node: Node) -> tuple[str, ...]:
 
 
 def parse_argv(node: Node | None) -> tuple[str, ...]:
+    """Parse the key `argv`, a list of arguments; empty if the key is absent."""
     if node is None:
         return ()
     argv = tuple(values.parse_value(item, TEXT) for item in node.items())

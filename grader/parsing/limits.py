@@ -6,27 +6,28 @@ from grader.model.assignment import Limits
 from grader.parsing import values
 from grader.parsing.nodes import Node, Problems
 
-_LEAST_MEMORY = 32 * 2**20
+_MIN_MEMORY = 32 * 2**20
 
 
 def parse_limits(node: Node | None, inherited: Limits, problems: Problems) -> Limits:
-    """The `inherited` limits, with those that `node` gives in their place."""
+    """Return the `inherited` limits, overridden by those in `node`. Errors go into `problems`."""
     if node is None:
         return inherited
     given: dict[str, Any] = {}
     with problems.collect():
         for key, value in problems.fields(node, Limits._fields).items():
             with problems.collect():
-                given[key] = _limit(key, value)
+                given[key] = _parse_limit(key, value)
     return inherited._replace(**given)
 
 
-def _limit(key: str, node: Node) -> float:
+def _parse_limit(key: str, node: Node) -> float:
+    """Parse the value of one key of `limits`: seconds, a count or a number of bytes."""
     if key == "time":
         return values.parse_seconds(node)
     if key in ("processes", "timeouts"):
         return values.parse_int(node, minimum=1)
     size = values.parse_size(node)
-    if key == "memory" and size < _LEAST_MEMORY:
+    if key == "memory" and size < _MIN_MEMORY:
         raise node.mismatch("at least 32MB, as the interpreter itself needs room")
     return size

@@ -10,24 +10,24 @@ from grader.model.values import TEXT
 from grader.parsing import paths, values
 from grader.parsing.nodes import Node, Problems
 
-_SOURCES = (*MatchKind, "file")
-MATCH_KEYS = (*_SOURCES, "ignore_case", "tolerance", "example")
+_TEXT_KEYS = (*MatchKind, "file")
+MATCH_KEYS = (*_TEXT_KEYS, "ignore_case", "tolerance", "example")
 
 
 def parse_match(node: Node, folder: Path, problems: Problems) -> TextMatch:
-    """A plain text, or a mapping that says how to compare. A `file` is read from `folder`."""
+    """Parse an expected text: plain text, or a mapping that says how to compare. A `file` is read from `folder`."""
     if not node.is_mapping:
         return TextMatch(values.parse_value(node, TEXT))
     fields = problems.fields(node, MATCH_KEYS)
-    sources = [key for key in _SOURCES if key in fields]
+    sources = [key for key in _TEXT_KEYS if key in fields]
     if len(sources) != 1:
         raise node.error(
-            f"A text match needs exactly one of: {', '.join(_SOURCES)}. Plain text like this needs quotes."
+            f"A text match needs exactly one of: {', '.join(_TEXT_KEYS)}. Plain text like this needs quotes."
         )
 
     source = fields[sources[0]]
     if "file" in fields:
-        match = _from_file(source, folder)
+        match = _read_expected_file(source, folder)
     else:
         match = TextMatch(values.parse_value(source, TEXT), MatchKind(sources[0]))
     if match.kind is MatchKind.REGEX:
@@ -41,11 +41,12 @@ def parse_match(node: Node, folder: Path, problems: Problems) -> TextMatch:
             raise fields["tolerance"].error("`tolerance` goes with `tokens` or `file`. Use one of those.")
         match = match._replace(kind=MatchKind.TOKENS, tolerance=parse_tolerance(fields["tolerance"], problems))
     if "example" in fields:
-        match = match._replace(example=_example(fields["example"], match))
+        match = match._replace(example=_parse_example(fields["example"], match))
     return match
 
 
-def _example(node: Node, match: TextMatch) -> str:
+def _parse_example(node: Node, match: TextMatch) -> str:
+    """Parse the `example` beside a `regex`, and check that the regular expression finds it."""
     if match.kind is not MatchKind.REGEX:
         raise node.error("`example` goes with `regex`. Remove it.")
     example: str = values.parse_value(node, TEXT)
@@ -55,6 +56,7 @@ def _example(node: Node, match: TextMatch) -> str:
 
 
 def parse_tolerance(node: Node, problems: Problems) -> Tolerance:
+    """Parse `tolerance`: one number for both bounds, or a mapping with `absolute`, `relative` or both."""
     if not node.is_mapping:
         return Tolerance(absolute=values.parse_bound(node), relative=values.parse_bound(node))
     if not node.pairs():
@@ -64,13 +66,14 @@ def parse_tolerance(node: Node, problems: Problems) -> Tolerance:
 
 
 def check_regex(pattern: str, node: Node) -> None:
+    """Raise a `YamlError` at `node` if `pattern` is not a valid regular expression."""
     try:
         re.compile(pattern)
     except (re.error, RecursionError, OverflowError) as error:
         raise node.error(f"`{pattern}` is not a regular expression: {error}.") from None
 
 
-def _from_file(node: Node, folder: Path) -> TextMatch:
+def _read_expected_file(node: Node, folder: Path) -> TextMatch:
     name = paths.parse_inner_path(node)
     if not (folder / name).is_file():
         raise node.error(f"There is no file `{name}` in the assignment's folder.")

@@ -20,28 +20,30 @@ _INDENTS = re.compile(r"^[ \xa0]*(?:-[ \xa0]+)*(?:\w+:[ \xa0]+)?", re.MULTILINE)
 
 
 class YamlError(Exception):
-    """One mistake of the author's. Whoever catches it goes on with the next entry."""
+    """One mistake in a YAML file. Whoever catches it continues with the next entry."""
 
     def __init__(self, where: Location, text: str) -> None:
         self.problem = Problem(where, text)
 
 
 class AlreadyReported(Exception):
-    """An entry cannot be read, because of a mistake that is among the problems already."""
+    """An entry cannot be parsed, because of a mistake that is among the problems already."""
 
 
 class Node:
+    """A scalar, a list or a mapping, with its line. The `value` is a string, a list of nodes or a tuple of pairs."""
+
     __slots__ = ("depth", "file", "is_block", "line", "plain", "size", "tag", "tag_applies", "value")
 
     def __init__(self, file: str, line: int, value: Any, tag: str | None = None, plain: bool = False) -> None:
         self.file, self.line, self.tag, self.plain = file, line, tag, plain
         self.value: str | list[Node] | tuple[tuple[Node, Node], ...] = value
-        self.size = self.depth = 1
-        self.tag_applies = False
+        self.size = self.depth = 1  # of its tree, with aliases expanded
+        self.tag_applies = False  # Otherwise a tag gets a warning.
         self.is_block = False  # Text that starts on the next line, below a `|` or a `>`.
 
     def read_as(self, kind: str) -> None:
-        """Record that the node was taken for this type of YAML's, so a tag that says the same was not ignored."""
+        """Record that the node was parsed as the YAML type `kind`, so that a matching `!!kind` tag gets no warning."""
         if self.tag and self.tag == STANDARD_TAG + kind:
             self.tag_applies = True
 
@@ -61,6 +63,7 @@ class Node:
         return YamlError(self.where, text)
 
     def mismatch(self, wanted: str) -> YamlError:
+        """Return an error that says "Expected `wanted`, but found" this node."""
         if isinstance(self.value, str):
             found = "nothing" if self.plain and not self.value else f"`{self.value[:60]}`"
             found = found if self.plain else f"the quoted text {found}"
@@ -69,31 +72,35 @@ class Node:
         return self.error(f"Expected {wanted}, but found {found}.")
 
     def text(self) -> str:
+        """Return a scalar's text. Raises `YamlError` for a list or a mapping."""
         if not isinstance(self.value, str):
             raise self.mismatch("text (put it in quotes if it starts with a bracket or holds `: `)")
         self.read_as("str")
         return self.value
 
     def word(self) -> str:
-        """Text that names something, so cannot be empty."""
+        """Return a scalar's text as a name: stripped, and in NFC. Raises `YamlError` if it is blank."""
         if not self.text().strip():
             raise self.mismatch("a name")
         return compose_accents(self.text().strip())
 
     def items(self) -> list["Node"]:
+        """Return a list's items. Raises `YamlError` for any other node."""
         if not isinstance(self.value, list):
             raise self.mismatch("a list, like [a, b]")
         self.read_as("seq")
         return self.value
 
     def one_or_more(self) -> list["Node"]:
+        """Return a list's items, or a scalar as a list of one."""
         return [self] if isinstance(self.value, str) else self.items()
 
     def words(self) -> tuple[str, ...]:
-        """One name, or a list of them."""
+        """Return one name, or a list of names, as a tuple."""
         return tuple(item.word() for item in self.one_or_more())
 
     def pairs(self) -> tuple[tuple["Node", "Node"], ...]:
+        """Return a mapping's keys with their values. Raises `YamlError` for any other node."""
         if not isinstance(self.value, tuple):
             raise self.mismatch("a mapping, like {key: value}")
         self.read_as("map")
@@ -101,7 +108,7 @@ class Node:
 
 
 class Problems(list[Problem]):
-    """The mistakes found so far, so that all are shown at once."""
+    """The errors found so far, so that all are shown at once. It also gathers warnings, and the nodes with tags."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -109,16 +116,17 @@ class Problems(list[Problem]):
         self.tagged: list[Node] = []
 
     def warn_ignored(self, where: Location, what: str, why: str) -> None:
-        """Warn of something that is accepted, as existing files may have it, but does nothing."""
+        """Warn that `what` has no effect. It is no error, as existing files may have it."""
         self.warnings.append(Problem(where, f"`{what}` has no effect: {why}."))
 
     def warn_ignored_keys(self, fields: dict[str, Node], keys: Iterable[str], why: str) -> None:
+        """Warn that each of `keys` that is among the `fields` has no effect."""
         for key in keys:
             if key in fields:
                 self.warn_ignored(fields[key].where, key, why)
 
     def refuse(self, fields: dict[str, Node], keys: Iterable[str], why: str) -> None:
-        """Note an error for each of `keys` that is among the fields."""
+        """Record an error for each of `keys` that is among the `fields`. `why` continues after the key's name."""
         for key in keys:
             if key in fields:
                 self.add(fields[key].where, f"`{key}` {why}.")
@@ -127,7 +135,7 @@ class Problems(list[Problem]):
         self.append(Problem(where, text))
 
     def collect(self) -> AbstractContextManager[None, bool]:
-        """Note the mistake that ends the block, if one does, and go on after it."""
+        """Return a context manager that records a `YamlError` in its block, and continues after the block."""
         return self
 
     def __enter__(self) -> None:
@@ -143,7 +151,7 @@ class Problems(list[Problem]):
         return True
 
     def fields(self, node: Node, allowed: Iterable[str], noun: str = "key") -> dict[str, Node]:
-        """A mapping's values by key. Unknown keys are noted and left out."""
+        """Return a mapping's values by key. A key that is not `allowed` is recorded as an error, and left out."""
         found = {}
         for key, value in node.pairs():
             name = compose_accents(key.text().strip())
@@ -157,13 +165,14 @@ class Problems(list[Problem]):
 
 
 def peek_fields(node: Node | None) -> dict[str, Node]:
-    """A mapping's values by key, and nothing for any other node. Whoever reads the node reports its mistakes."""
+    """Return a mapping's values by key, without validating it; empty for any other node."""
     if node is None or not isinstance(node.value, tuple):
         return {}
     return {key.value.strip(): value for key, value in node.value if isinstance(key.value, str)}
 
 
 def read(path: Path, problems: Problems) -> Node | None:
+    """Parse a YAML file into its root node; None if it is empty. Raises `YamlError`."""
     try:
         return compose(decode(path.read_bytes()), str(path), problems)
     except OSError as error:
@@ -171,17 +180,17 @@ def read(path: Path, problems: Problems) -> Node | None:
 
 
 def with_plain_indents(text: str) -> str:
-    """Text pasted from a web page has no-break spaces in its indentation, and in the gap after a key."""
+    """Replace no-break spaces in indentation and after a key with spaces. Text pasted from a web page has them."""
     if "\xa0" not in text:
         return text
     return _INDENTS.sub(lambda start: start[0].replace("\xa0", " "), text)
 
 
 def compose(text: str, file: str, problems: Problems) -> Node | None:
-    """The file's one document, or None if it is empty."""
+    """Parse YAML text into the root node of its one document; None if it is empty. Raises `YamlError`."""
     text = with_plain_indents(text)
     try:
-        return _compose(iter(LOADER(text).get_event, None), file, problems)
+        return _build_tree(iter(LOADER(text).get_event, None), file, problems)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         if "nesting depth" in (error.problem or ""):  # Some builds of the C parser notice first.
@@ -198,13 +207,15 @@ def compose(text: str, file: str, problems: Problems) -> Node | None:
         ) from None
 
 
-def _compose(events: Iterable[Any], file: str, problems: Problems) -> Node | None:
-    # Built from events, without recursion: the C composer crashes on deep nesting and cannot count aliases.
+def _build_tree(events: Iterable[Any], file: str, problems: Problems) -> Node | None:
+    """Build the root node from the parser's events, limiting the depth and the expansion of aliases.
+
+    It uses no recursion. PyYAML's C composer crashes on deep nesting, and cannot count aliases.
+    """
     anchors: dict[str, Node] = {}
     documents: list[Node] = []
     open_nodes: list[tuple[Node, str | None, list[Node]]] = []
     children, aliased = documents, 0
-    has_anchors = False  # Until then, no size or depth is needed.
     for event in events:
         kind, line = type(event), event.start_mark.line + 1
         if kind is yaml.ScalarEvent:
@@ -213,17 +224,14 @@ def _compose(events: Iterable[Any], file: str, problems: Problems) -> Node | Non
         elif kind is yaml.SequenceStartEvent or kind is yaml.MappingStartEvent:
             open_nodes.append((Node(file, line, [], event.tag), event.anchor, children))
             children = []
-            if event.anchor:
-                has_anchors = True
             if len(open_nodes) > MAX_DEPTH:
                 raise YamlError(Location(file, line), _TOO_DEEP)
             continue
         elif kind is yaml.SequenceEndEvent or kind is yaml.MappingEndEvent:
             node, anchor, siblings = open_nodes.pop()
-            node.value = children if kind is yaml.SequenceEndEvent else _pairs(children, problems)
-            if has_anchors:
-                node.size += sum(child.size for child in children)
-                node.depth += max((child.depth for child in children), default=0)
+            node.value = children if kind is yaml.SequenceEndEvent else _merge_pairs(children, problems)
+            node.size += sum(child.size for child in children)
+            node.depth += max((child.depth for child in children), default=0)
             children = siblings
         elif kind is yaml.AliasEvent:
             if event.anchor not in anchors:
@@ -247,18 +255,22 @@ def _compose(events: Iterable[Any], file: str, problems: Problems) -> Node | Non
     return documents[0] if documents else None
 
 
-def _pairs(children: list[Node], problems: Problems) -> tuple[tuple[Node, Node], ...]:
+def _merge_pairs(children: list[Node], problems: Problems) -> tuple[tuple[Node, Node], ...]:
+    """Pair up a mapping's alternating keys and values, expand `<<` merge keys, and report duplicate keys."""
     own: dict[object, tuple[Node, Node]] = {}
     merged: dict[object, tuple[Node, Node]] = {}
     for key, value in zip(children[::2], children[1::2], strict=True):
         if key.plain and key.value == "<<":
             for source in value.value if isinstance(value.value, list) else [value]:
                 for pair in source.pairs():
-                    merged.setdefault(_identity(pair[0]), pair)
-        elif (first := own.setdefault(_identity(key), (key, value)))[1] is not value:
-            problems.add(key.where, f"The key `{key.value}` is already on line {first[0].line}. Remove one of them.")
+                    merged.setdefault(_key_identity(pair[0]), pair)
+            continue
+        first_key, first_value = own.setdefault(_key_identity(key), (key, value))
+        if first_value is not value:
+            problems.add(key.where, f"The key `{key.value}` is already on line {first_key.line}. Remove one of them.")
     return tuple((merged | own).values())
 
 
-def _identity(key: Node) -> object:
+def _key_identity(key: Node) -> object:
+    """Return what makes two keys duplicates: a scalar's text, or else the node itself."""
     return key.value if isinstance(key.value, str) else key

@@ -6,7 +6,7 @@ from grader.parsing.nodes import Node
 
 
 def parse_file_name(node: Node) -> str:
-    """The name of a file in a case's working folder."""
+    """Parse the name of a file in a case's working folder. It must have no folder in it."""
     name = node.word()
     if name in (".", "..") or any(character in name for character in "/\\:\0"):
         raise node.mismatch("a file's name, without a folder")
@@ -14,7 +14,7 @@ def parse_file_name(node: Node) -> str:
 
 
 def parse_inner_path(node: Node) -> str:
-    """A path that stays inside the assignment's folder, with forward slashes."""
+    """Parse a relative path that stays inside the assignment's folder, and return it with forward slashes."""
     name = node.word().replace("\\", "/")
     path = Path(name)
     if path.is_absolute() or path.anchor or ".." in path.parts:

@@ -15,7 +15,7 @@ _BOUNDS = {
 
 
 def parse_validator_args(args: Sequence[str]) -> TextMatch:
-    """Return the match that they ask for, without its text. Raises `ValueError` with a sentence if they are wrong."""
+    """Convert the validator's arguments to a `TextMatch` with no text. Raises `ValueError` if they are invalid."""
     match = DEFAULT_MATCH
     bounds: dict[str, float] = {}
     words = iter(args)
@@ -25,14 +25,14 @@ def parse_validator_args(args: Sequence[str]) -> TextMatch:
         elif word == "space_change_sensitive":
             match = match._replace(exact_spaces=True)
         elif word in _BOUNDS:
-            bounds |= dict.fromkeys(_BOUNDS[word], _bound(word, next(words, "")))
+            bounds |= dict.fromkeys(_BOUNDS[word], _parse_tolerance_value(word, next(words, "")))
         else:
             known = ", ".join(["case_sensitive", "space_change_sensitive", *_BOUNDS])
             raise ValueError(f"The default validator has no argument `{word}`. It has: {known}.")
     return match._replace(tolerance=Tolerance(**bounds) if bounds else None)
 
 
-def _bound(flag: str, text: str) -> float:
+def _parse_tolerance_value(flag: str, text: str) -> float:
     try:
         number = float(text)
     except ValueError:

@@ -1,4 +1,4 @@
-"""Nodes → values, read by their declared type."""
+"""Parsing nodes into values: by a type that `api` declares, or as numbers with units."""
 
 import re
 from fractions import Fraction
@@ -30,14 +30,15 @@ _TAGS: dict[type, str] = {
 
 
 class ValueParser:
-    """Reads plain data. Subclasses say what `!ref` and an object mean where they may stand."""
+    """Parses plain data. Subclasses give `!ref` and objects a meaning where those are allowed."""
 
     def read(self, node: Node, declared: ValueType, hashable: bool = False) -> Any:
+        """Parse a node as a value of the `declared` type. With `hashable`, it will be a key or a member of a set."""
         if node.tag == "!ref":
             return self.read_ref(node, declared)
         if node.tag and not node.tag.startswith(STANDARD_TAG):
             raise node.error(f"Unknown tag `{node.tag}`. Did you mean `!ref`? Text that starts with `!` needs quotes.")
-        value = self._typed(node, declared, hashable)
+        value = self._parse_typed(node, declared, hashable)
         node.read_as(_TAGS.get(type(value), "map"))
         return value
 
@@ -47,7 +48,7 @@ class ValueParser:
     def read_object(self, node: Node, declared: ValueType) -> Any:
         raise node.mismatch(f"`!ref NAME`, for a {declared} that an earlier step made")
 
-    def _typed(self, node: Node, declared: ValueType, hashable: bool) -> Any:
+    def _parse_typed(self, node: Node, declared: ValueType, hashable: bool) -> Any:
         match declared.kind:
             case TypeKind.OPTIONAL:
                 return None if node.is_null else self.read(node, declared.items[0], hashable)
@@ -61,17 +62,18 @@ class ValueParser:
                     )
                 return tuple(self.read(item, declared.item(index), hashable) for index, item in enumerate(items))
             case TypeKind.SET:
-                members = self._unique(_members(node), declared.items[0])
+                members = self._parse_unique(_set_members(node), declared.items[0])
                 return frozenset(members) if hashable else set(members)
             case TypeKind.DICT:
-                return self._dict(node, *declared.items)
+                return self._parse_dict(node, *declared.items)
             case TypeKind.OBJECT:
                 return self.read_object(node, declared)
             case TypeKind.ANY:
-                return self._untyped(node, hashable)
-        return _scalar(node, declared.kind)
+                return self._parse_untyped(node, hashable)
+        return _parse_scalar(node, declared.kind)
 
-    def _unique(self, nodes: list[Node], declared: ValueType) -> list[Any]:
+    def _parse_unique(self, nodes: list[Node], declared: ValueType) -> list[Any]:
+        """Parse the members of a set, or the keys of a dict. A duplicate is an error."""
         values: dict[Any, None] = {}
         for node in nodes:
             value = self.read(node, declared, hashable=True)
@@ -80,32 +82,34 @@ class ValueParser:
             values[value] = None
         return list(values)
 
-    def _dict(self, node: Node, key_type: ValueType, item_type: ValueType) -> dict[Any, Any]:
-        keys = self._unique([key for key, _ in node.pairs()], key_type)
+    def _parse_dict(self, node: Node, key_type: ValueType, item_type: ValueType) -> dict[Any, Any]:
+        keys = self._parse_unique([key for key, _ in node.pairs()], key_type)
         return {key: self.read(item, item_type) for key, (_, item) in zip(keys, node.pairs(), strict=True)}
 
-    def _untyped(self, node: Node, hashable: bool) -> Any:
+    def _parse_untyped(self, node: Node, hashable: bool) -> Any:
+        """Parse a node whose declared type is `Any`, by its shape."""
         if isinstance(node.value, list):
             items = [self.read(item, ANY, hashable) for item in node.value]
             return tuple(items) if hashable else items
         if node.is_mapping:
             if hashable:
                 raise node.error("A mapping cannot be a key, or a member of a set.")
-            return self._dict(node, ANY, ANY)
-        return _untyped_scalar(node)
+            return self._parse_dict(node, ANY, ANY)
+        return _infer_scalar(node)
 
 
 parse_value = ValueParser().read
 
 
-def _scalar(node: Node, kind: TypeKind) -> Any:
+def _parse_scalar(node: Node, kind: TypeKind) -> Any:
+    """Parse a scalar as an int, a bool, a float, None or text, as `kind` says."""
     match kind:
         case TypeKind.INT:
             return parse_int(node)
         case TypeKind.BOOL:
             return parse_bool(node)
         case TypeKind.FLOAT:
-            if (number := _float(node)) is None:
+            if (number := _try_float(node)) is None:
                 raise node.mismatch("a number")
             return number
         case TypeKind.NONE:
@@ -117,15 +121,15 @@ def _scalar(node: Node, kind: TypeKind) -> Any:
     return node.text()
 
 
-def _members(node: Node) -> list[Node]:
-    """A set is written as a list, or as Python writes it: YAML reads `{a, b}` as keys without values."""
+def _set_members(node: Node) -> list[Node]:
+    """Return the members of a set that is written as a list, or as `{a, b}`, which YAML reads as keys only."""
     if isinstance(node.value, tuple) and all(value.plain and not value.value for _, value in node.value):
         return [key for key, _ in node.value]
     return node.items()
 
 
-def _untyped_scalar(node: Node) -> Any:
-    """YAML 1.2's core rules."""
+def _infer_scalar(node: Node) -> Any:
+    """Parse a scalar of no declared type by YAML 1.2's core rules: null, a bool, a number, or else text."""
     assert isinstance(node.value, str)
     if not node.plain or node.tag == STANDARD_TAG + "str" or node.value == "None":
         return node.value
@@ -135,30 +139,32 @@ def _untyped_scalar(node: Node) -> Any:
         return _BOOLS[node.value]
     if _INT.fullmatch(node.value):
         return parse_int(node)
-    number = _float(node)
+    number = _try_float(node)
     return node.value if number is None else number
 
 
-def _plain(node: Node) -> str:
+def _unquoted_text(node: Node) -> str:
+    """Return the stripped text of an unquoted scalar; empty for any other node."""
     return node.value.strip() if node.plain and isinstance(node.value, str) else ""
 
 
-def _float(node: Node) -> float | None:
-    text = _plain(node)
+def _try_float(node: Node) -> float | None:
+    """Parse an unquoted scalar as a float; None if it is not one."""
+    text = _unquoted_text(node)
     if _NOT_FINITE.fullmatch(text):
         return float(text.replace(".", ""))
     return float(text) if _FLOAT.fullmatch(text) else None
 
 
 def parse_bool(node: Node) -> bool:
-    if _plain(node) not in _BOOLS:
+    if _unquoted_text(node) not in _BOOLS:
         raise node.mismatch("true or false")
     node.read_as("bool")
-    return _BOOLS[_plain(node)]
+    return _BOOLS[_unquoted_text(node)]
 
 
 def parse_int(node: Node, minimum: int | None = None, maximum: int | None = None) -> int:
-    if not _INT.fullmatch(text := _plain(node)):
+    if not _INT.fullmatch(text := _unquoted_text(node)):
         raise node.mismatch("a whole number")
     number = int(text, 0 if text[:2] in ("0o", "0x") else 10)
     if minimum is not None and number < minimum:
@@ -170,7 +176,7 @@ def parse_int(node: Node, minimum: int | None = None, maximum: int | None = None
 
 
 def parse_bound(node: Node) -> float:
-    """How far two numbers may differ."""
+    """Parse one bound of a tolerance: a float from 0 up."""
     number: float = parse_value(node, ValueType(TypeKind.FLOAT))
     if not number >= 0:  # Also for NaN.
         raise node.mismatch("a number from 0 up, like 1e-6")
@@ -178,6 +184,7 @@ def parse_bound(node: Node) -> float:
 
 
 def parse_quantity(node: Node, units: dict[str, Any], wanted: str) -> Fraction:
+    """Parse a number with a unit, like `2s`, and multiply it by `units[unit]`. `wanted` describes it in an error."""
     found = _QUANTITY.fullmatch(node.value.strip().lower()) if isinstance(node.value, str) else None
     if not found or found[2] not in units:
         raise node.mismatch(wanted)

@@ -1,4 +1,4 @@
-"""Reading a course's folders, and writing files safely."""
+"""Reading input files, and writing files atomically."""
 
 import os
 from collections.abc import Iterator
@@ -27,10 +27,10 @@ def input_chunks(path: Path) -> Iterator[bytes]:
 
 
 def atomic_write(path: Path, content: str | bytes, durable: bool = True, mode: int = 0o666) -> None:
-    """A reader, or a crash, finds the old file or the new one, and never half of either.
+    """Write a file so that a reader, or a crash, finds the old contents or the new, and never half of either.
 
-    Waiting for the disk is slow. So a file that the next run would write again need not be `durable` in a power cut.
-    A new file gets `mode`, less the umask.
+    `durable` waits for the disk, which is slow, and needless for a file that the next run would write again. A new file
+    gets `mode`, less the umask.
     """
     data = content.encode() if isinstance(content, str) else content
     if path.exists() and not path.is_file():  # A device or a pipe must not be replaced.
@@ -38,15 +38,15 @@ def atomic_write(path: Path, content: str | bytes, durable: bool = True, mode: i
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name[:100]}.{os.getpid()}.part")
+    temporary = path.with_name(f".{path.name[:100]}.{os.getpid()}.part")
     try:
-        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        with open(temporary, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
         if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
+            temporary.chmod(path.stat().st_mode)
+        temporary.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
