@@ -10,13 +10,15 @@ from grader.model.text import compose_accents
 from grader.model.values import ANY, NONE, TypeKind, ValueType
 from grader.parsing.nodes import Node, Problems, YamlError
 
-_NAMED = {kind.value: kind for kind in TypeKind if kind not in (TypeKind.OPTIONAL, TypeKind.OBJECT)}
+_KINDS_BY_NAME = {kind.value: kind for kind in TypeKind if kind not in (TypeKind.OPTIONAL, TypeKind.OBJECT)}
 _ITEM_COUNTS = {TypeKind.LIST: 1, TypeKind.SET: 1, TypeKind.DICT: 2, TypeKind.TUPLE: 1}
 _CODE = re.compile(r"""^(?:"[^"]*"|'[^']*'|[^#])*""")  # a line up to its comment; a default may hold a `#`
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 class _Line(NamedTuple):
+    """One declaration of the `api` block, without its comment."""
+
     where: Location
     code: str
 
@@ -29,44 +31,43 @@ class _Line(NamedTuple):
         return self.code.removeprefix(self.name).lstrip().startswith(":")
 
 
-def read_api(node: Node, problems: Problems) -> tuple[Api, set[str]]:
-    """The declarations, and the names on lines that could not be read."""
-    lines = _lines(node)
-    classes = _classes(lines)
+def parse_api(node: Node, problems: Problems) -> tuple[Api, set[str]]:
+    """Parse the `api` block. Return its declarations, and the names on the lines that have errors."""
+    lines = _split_lines(node)
+    classes = _find_classes(lines)
     functions: dict[str, Signature] = {}
     attributes: dict[str, Attribute] = {}
     unreadable = set()
     for line in lines:
         known = len(problems)
         with problems.collect():
-            module, name = _split(line, classes)
+            module, name = _split_name(line, classes)
             key = name if name.partition(".")[0] in classes or not module else f"{module}.{name}"
             if key in functions or key in attributes:
                 raise YamlError(line.where, f"`{key}` is declared twice. Remove one of them.")
             if line.is_attribute:
-                attributes[key] = Attribute(name, _attribute_type(line, set(classes)), module)
+                attributes[key] = Attribute(name, _parse_attribute_type(line, set(classes)), module)
             else:
-                functions[key] = _signature(name, line, set(classes))._replace(module=module)
+                functions[key] = _parse_signature(name, line, set(classes))._replace(module=module)
         if len(problems) > known:
             unreadable.add(line.name)
     return Api(functions, attributes), unreadable - {*functions, *attributes}
 
 
-def _lines(node: Node) -> list[_Line]:
+def _split_lines(node: Node) -> list[_Line]:
+    """Return the lines of the `api` block, which is a text or a list, without comments and blank lines."""
     if isinstance(node.value, list):
         rows = [(item.where, compose_accents(item.text())) for item in node.value]
     else:
         first = node.line + ("\n" in node.text())  # A block's text starts on the line after its `|`.
-        rows = [
-            (Location(node.file, first + index), row)
-            for index, row in enumerate(compose_accents(node.text()).split("\n"))
-        ]
+        texts = compose_accents(node.text()).split("\n")
+        rows = [(Location(node.file, number), row) for number, row in enumerate(texts, first)]
     lines = [_Line(where, " ".join(_CODE.findall(row)[0].split())) for where, row in rows]
     return [line for line in lines if line.code]
 
 
-def _classes(lines: list[_Line]) -> dict[str, str]:
-    """The module of each class that has a line for its constructor."""
+def _find_classes(lines: list[_Line]) -> dict[str, str]:
+    """Map each class that has a line for its constructor to its module, which is empty for the entry."""
     owners = {line.name.rpartition(".")[0] for line in lines}
     classes = {}
     for line in lines:
@@ -77,10 +78,10 @@ def _classes(lines: list[_Line]) -> dict[str, str]:
     return classes
 
 
-def _split(line: _Line, classes: dict[str, str]) -> tuple[str, str]:
-    """The module of a line, which is empty for the entry, and its qualified name within that."""
+def _split_name(line: _Line, classes: dict[str, str]) -> tuple[str, str]:
+    """Split a line's dotted name into its module, which is empty for the entry, and the name within that."""
     if not all(part.isidentifier() for part in line.name.split(".")):
-        raise _unreadable(line)
+        raise _syntax_error(line)
     prefix, _, name = line.name.rpartition(".")
     owner = bare_name(prefix)
     if owner in classes:
@@ -91,38 +92,40 @@ def _split(line: _Line, classes: dict[str, str]) -> tuple[str, str]:
     return prefix, name
 
 
-def _unreadable(line: _Line) -> YamlError:
+def _syntax_error(line: _Line) -> YamlError:
     example = "Jar.size: int" if line.is_attribute else "area(width: int, height: int) -> int"
     return YamlError(line.where, f"Cannot read `{line.code}`. Write it like `{example}`.")
 
 
-def _attribute_type(line: _Line, classes: set[str]) -> ValueType:
+def _parse_attribute_type(line: _Line, classes: set[str]) -> ValueType:
     try:
         expression = ast.parse(line.code.partition(":")[2].strip(), mode="eval").body
     except _UNPARSABLE:
-        raise _unreadable(line) from None
-    declared = _type(expression, classes, line.where)
+        raise _syntax_error(line) from None
+    declared = _parse_type(expression, classes, line.where)
     if declared.kind is TypeKind.INPUT:
         raise YamlError(line.where, "`Input` is for a parameter. Use `str`.")
     return declared
 
 
-def _signature(name: str, line: _Line, classes: set[str]) -> Signature:
+def _parse_signature(name: str, line: _Line, classes: set[str]) -> Signature:
+    """Parse a line like `area(width: int) -> int`, which declares the function or constructor `name`."""
     try:
         (function,) = ast.parse(f"def f({line.code.partition('(')[2]}: ...").body
     except _UNPARSABLE:
-        raise _unreadable(line) from None
+        raise _syntax_error(line) from None
     if not isinstance(function, ast.FunctionDef):
-        raise _unreadable(line)
-    parameters = _parameters(function.args, classes, line.where)
+        raise _syntax_error(line)
+    parameters = _parse_parameters(function.args, classes, line.where)
     if name in classes:
         return Signature(name, parameters, ValueType(TypeKind.OBJECT, name=name), constructs=True)
     if function.returns is None:
         raise YamlError(line.where, f"`{name}` has no result type. Add one, like `-> int` or `-> None`.")
-    return Signature(name, parameters, _type(function.returns, classes, line.where))
+    return Signature(name, parameters, _parse_type(function.returns, classes, line.where))
 
 
-def _parameters(given: ast.arguments, classes: set[str], where: Location) -> tuple[Parameter, ...]:
+def _parse_parameters(given: ast.arguments, classes: set[str], where: Location) -> tuple[Parameter, ...]:
+    """Convert a declaration's parameters. Each must have a type, and be neither `*args` nor keyword-only."""
     if given.vararg or given.kwarg or given.kwonlyargs or given.posonlyargs:
         raise YamlError(where, "Arguments are passed by position: leave out `*` and `/`.")
     defaults = [""] * (len(given.args) - len(given.defaults)) + [ast.unparse(each) for each in given.defaults]
@@ -134,46 +137,47 @@ def _parameters(given: ast.arguments, classes: set[str], where: Location) -> tup
             raise YamlError(where, f"`{name}` has no type. {advice}")
         if name in parameters:
             raise YamlError(where, f"Two parameters are called `{name}`. Rename one.")
-        parameters[name] = Parameter(name, _type(argument.annotation, classes, where), default)
+        parameters[name] = Parameter(name, _parse_type(argument.annotation, classes, where), default)
     return tuple(parameters.values())
 
 
-def _type(node: ast.expr, classes: set[str], where: Location) -> ValueType:
+def _parse_type(node: ast.expr, classes: set[str], where: Location) -> ValueType:
+    """Convert a type annotation to a `ValueType`. `classes` are the names of the declared classes."""
     match node:
         case ast.Constant(value=None):
             return NONE
-        case ast.BinOp(inner, ast.BitOr(), ast.Constant(value=None)) | ast.BinOp(
-            ast.Constant(value=None), ast.BitOr(), inner
-        ):
-            return ValueType(TypeKind.OPTIONAL, (_type(inner, classes, where),))
+        case ast.BinOp(inner, ast.BitOr(), ast.Constant(None)) | ast.BinOp(ast.Constant(None), ast.BitOr(), inner):
+            return ValueType(TypeKind.OPTIONAL, (_parse_type(inner, classes, where),))
         case ast.Name(name) if name in classes:
             return ValueType(TypeKind.OBJECT, name=name)
-        case ast.Name(name) if name in _NAMED:
-            kind = _NAMED[name]
+        case ast.Name(name) if name in _KINDS_BY_NAME:
+            kind = _KINDS_BY_NAME[name]
             return ValueType(kind, (ANY,) * _ITEM_COUNTS.get(kind, 0), open_ended=kind is TypeKind.TUPLE)
-        case ast.Subscript(ast.Name(name), inner) if _NAMED.get(name) in _ITEM_COUNTS:
-            return _container(_NAMED[name], inner.elts if isinstance(inner, ast.Tuple) else [inner], classes, where)
-        case ast.Name(name) | ast.Subscript(ast.Name(name)) if name not in _NAMED:
-            advice = "Write `X | None`." if name == "Optional" else suggest(name, [*_NAMED, *sorted(classes)])
+        case ast.Subscript(ast.Name(name), inner) if _KINDS_BY_NAME.get(name) in _ITEM_COUNTS:
+            return _parse_container(
+                _KINDS_BY_NAME[name], inner.elts if isinstance(inner, ast.Tuple) else [inner], classes, where
+            )
+        case ast.Name(name) | ast.Subscript(ast.Name(name)) if name not in _KINDS_BY_NAME:
+            advice = "Write `X | None`." if name == "Optional" else suggest(name, [*_KINDS_BY_NAME, *sorted(classes)])
             raise YamlError(where, f"Unknown type `{name}`. {advice}")
     raise YamlError(
         where, f"`{ast.unparse(node)}` is not a type that cases can use. The only union is `X | None`; try `Any`."
     )
 
 
-def _container(kind: TypeKind, nodes: list[ast.expr], classes: set[str], where: Location) -> ValueType:
+def _parse_container(kind: TypeKind, nodes: list[ast.expr], classes: set[str], where: Location) -> ValueType:
+    """Convert a list, set, dict or tuple type. `nodes` are the types between its square brackets."""
     open_ended = kind is TypeKind.TUPLE and len(nodes) == 2 and ast.unparse(nodes[1]) == "..."
-    items = tuple(_type(item, classes, where) for item in nodes[: 1 if open_ended else None])
+    items = tuple(_parse_type(item, classes, where) for item in nodes[: 1 if open_ended else None])
     if not items or (kind is not TypeKind.TUPLE and len(items) != _ITEM_COUNTS[kind]):
-        raise YamlError(
-            where, f"Write this type like `{'dict[str, int]' if kind is TypeKind.DICT else f'{kind}[int]'}`."
-        )
-    if kind in (TypeKind.SET, TypeKind.DICT) and not _hashable(items[0]):
+        example = "dict[str, int]" if kind is TypeKind.DICT else f"{kind}[int]"
+        raise YamlError(where, f"Write this type like `{example}`.")
+    if kind in (TypeKind.SET, TypeKind.DICT) and not _is_hashable(items[0]):
         raise YamlError(where, f"A {items[0]} cannot be a key, or a member of a set. Use a tuple.")
     if any(item.kind is TypeKind.INPUT for item in items):
         raise YamlError(where, "`Input` must be a whole parameter. Use `str` inside a collection.")
     return ValueType(kind, items, open_ended)
 
 
-def _hashable(declared: ValueType) -> bool:
-    return declared.kind not in (TypeKind.LIST, TypeKind.DICT) and all(map(_hashable, declared.items))
+def _is_hashable(declared: ValueType) -> bool:
+    return declared.kind not in (TypeKind.LIST, TypeKind.DICT) and all(map(_is_hashable, declared.items))

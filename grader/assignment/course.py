@@ -7,12 +7,13 @@ from grader.model.errors import UsageError, suggest
 
 
 def bundled_course() -> Path:
+    """Return the course folder that holds the assignments which come with the grader."""
     package = Path(__file__).resolve().parent.parent
     return package / "bundled" if (package / "bundled").is_dir() else package.parent  # The latter in a checkout.
 
 
 def list_assignments() -> dict[str, Path]:
-    """Folders by id: the course in the working folder, then the bundled ones that it does not replace."""
+    """Return assignments' folders by id: those of the course in the working folder, then the other bundled ones."""
     found: dict[str, Path] = {}
     for course in (Path.cwd(), bundled_course()):
         for file in sorted((course / "testcases").glob("*/assignment.yaml")):
@@ -21,12 +22,13 @@ def list_assignments() -> dict[str, Path]:
 
 
 def find_bundle(inside: Path) -> Path | None:
-    """The cases of the student bundle that holds this folder."""
+    """Return the `public_cases` folder of the student bundle that `inside` lies in, or None."""
     candidates = (folder / BUNDLE_FOLDER for folder in (inside, *inside.parents))
     return next((folder for folder in candidates if (folder / "assignment.yaml").is_file()), None)
 
 
 def find(name: str) -> Path:
+    """Return the folder of the assignment that an id or a path names. Raises `UsageError` if there is none."""
     path = Path(name)
     if path.name == "assignment.yaml" and path.is_file():
         return path.parent

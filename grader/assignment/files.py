@@ -14,6 +14,7 @@ _SECRETS = (*YAML_FILES, "checks.py", "generators.py")
 
 
 def parse_data_files(folder: Path, node: Node, problems: Problems) -> tuple[str, ...]:
+    """Parse the key `files`. Each must exist, hold no answers, and have a base name of its own."""
     names: dict[str, str] = {}  # by the name in the working folder
     for item in node.one_or_more():
         with problems.collect():
@@ -29,7 +30,8 @@ def parse_data_files(folder: Path, node: Node, problems: Problems) -> tuple[str,
     return tuple(names.values())
 
 
-def read_provided(folder: Path, node: Node, entries: tuple[Entry, ...]) -> str:
+def parse_provided(folder: Path, node: Node, entries: tuple[Entry, ...]) -> str:
+    """Parse the key `provided`: a folder that is not empty, is not hidden, and would not replace an entry's file."""
     name = Path(paths.parse_inner_path(node)).as_posix()
     path = folder / name
     if not path.is_dir():

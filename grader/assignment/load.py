@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from grader.assignment import bundle_data, ignored
-from grader.assignment.allowances import read_allowances
-from grader.assignment.api import read_api
-from grader.assignment.entries import read_entries
-from grader.assignment.files import YAML_FILES, parse_data_files, read_provided
+from grader.assignment.allowances import parse_allowances
+from grader.assignment.api import parse_api
+from grader.assignment.entries import parse_entries
+from grader.assignment.files import YAML_FILES, parse_data_files, parse_provided
 from grader.assignment.groups import read_groups
-from grader.assignment.policy import read_policy
+from grader.assignment.policy import parse_policy
 from grader.groups.context import ParseContext
 from grader.groups.kind import GroupKind
 from grader.hooks.client import Hooks
@@ -83,7 +83,7 @@ def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
     api, unreadable = NO_API, set[str]()
     if "api" in fields:
         with problems.collect():
-            api, unreadable = read_api(fields["api"], problems)
+            api, unreadable = parse_api(fields["api"], problems)
     bundled = bundle_data.read(folder)
     assignment = Assignment(
         id=bundled.id if bundled else folder.resolve().name,
@@ -92,7 +92,7 @@ def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
         limits=parse_limits(fields.get("limits"), Limits(), problems),
         groups=(),
         bundle_data=bundled,
-        policy=read_policy(fields, problems),
+        policy=parse_policy(fields, problems),
         **_settings(folder, fields, api, unreadable, problems),
     )
 
@@ -101,14 +101,14 @@ def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
     groups = _groups(folder, ParseContext(assignment, languages, unreadable, code, problems))
     if "allow" in fields:
         with problems.collect():
-            assignment = replace(assignment, allowances=read_allowances(fields["allow"], groups, code, problems))
+            assignment = replace(assignment, allowances=parse_allowances(fields["allow"], groups, code, problems))
     entries = tuple(_with_second_build(entry, assignment, groups) for entry in assignment.entries)
     for file in {entry.file for entry in entries if entry.file in entry.hidden_sources}:
         problems.add(
             Location(str(folder / HIDDEN_FOLDER / file)), f"It would replace every student's own {file}. Remove it."
         )
-    ignored.check_assignment(fields, languages, problems)
-    ignored.check_tags(problems)
+    ignored.warn_unused_keys(fields, languages, problems)
+    ignored.warn_unused_tags(problems)
     return replace(
         assignment,
         entries=entries,
@@ -146,11 +146,11 @@ def _settings(
                 case "title" | "cut_at":
                     settings[key] = node.word()
                 case "entry":
-                    settings["entries"] = read_entries(node, problems)
+                    settings["entries"] = parse_entries(node, problems)
                 case "files":
                     settings[key] = parse_data_files(folder, node, problems)
                 case "provided":
-                    settings[key] = read_provided(folder, node, settings["entries"])
+                    settings[key] = parse_provided(folder, node, settings["entries"])
                 case "lenient":
                     settings[key] = values.parse_bool(node)
                 case "packages":

@@ -142,7 +142,7 @@ def _take_pipes() -> tuple[BufferedReader, BufferedWriter]:
 
 
 def main(folder: Path) -> None:
-    """Serve pickled requests until the grader closes the pipe. A request that passes its time limit ends the process."""
+    """Serve pickled requests until the grader closes the pipe. One that passes its time limit ends the process."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C must end even a call into C, and print nothing.
     requests, replies = _take_pipes()
     faulthandler.enable(replies)

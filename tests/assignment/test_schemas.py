@@ -5,7 +5,6 @@ A schema is never the stricter. It may be the more lenient only for a mistake th
 
 import json
 import re
-import sys
 from contextlib import closing
 from itertools import combinations
 
@@ -242,7 +241,7 @@ def folder(tmp_path_factory):
     """Each load would start a process for the author's code, so all loads share one."""
     made = write(tmp_path_factory.mktemp("course") / "testcases" / "task", FILES)
     with closing(Hooks(made, 30)) as code, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sys.modules["grader.assignment.load"], "Hooks", lambda *_: code)
+        patch.setattr(Hooks, "of", lambda *_, **__: code)
         yield made
 
 
