@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from grader.languages import python
-from grader.languages.python.forking import ForkingProcess, with_parent
+from grader.languages.python.forking_process import ForkingProcess, with_extra_process
 from grader.model.assignment import Limits
 from grader.model.observation import Stop
 from grader.sandbox import Isolation, Launch, Sandbox, SandboxConfig
@@ -41,7 +41,7 @@ def slot(tmp_path_factory):
 
 @pytest.fixture
 def forking(slot):
-    with slot.start(Launch((), preloaded=True), with_parent(LIMITS), {"data": b"abc"}) as process:
+    with slot.start(Launch((), preloaded=True), with_extra_process(LIMITS), {"data": b"abc"}) as process:
         yield ForkingProcess(slot, process)
 
 

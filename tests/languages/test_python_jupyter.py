@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from grader.languages.python.magics import translate
+from grader.languages.python.notebooks.magics import translate
 from tests.notebooks import Markdown, notebook
 from tests.support import need, verdicts, write
 

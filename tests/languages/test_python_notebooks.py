@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from grader.languages.python.magics import translate
+from grader.languages.python.notebooks.magics import translate
 from grader.model import notebook as notebooks
 from grader.reports import html
 from tests.notebooks import Markdown, notebook

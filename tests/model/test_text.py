@@ -4,7 +4,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from grader.languages.python.source import text_of
+from grader.languages.python.source import decode_source
 from grader.model.text import decode_verbatim
 from grader.storage.files import input_chunks
 
@@ -46,7 +46,7 @@ def test_a_byte_order_mark_says_the_encoding(encoding):
 )
 def test_a_python_file_is_read_in_the_encoding_that_it_declares(encoding, word):
     source = f"# coding: {encoding}\nword = '{word}'\n"
-    assert text_of(source.encode(encoding)) == source
+    assert decode_source(source.encode(encoding)) == source
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from grader.frameworks.pytest.info import PytestInfo
 from grader.frameworks.pytest.reading import Report
 from grader.frameworks.pytest.subject import Subject
 from grader.languages.files import with_provided
-from grader.languages.python.forking import ForkingProcess, with_parent
+from grader.languages.python.forking_process import ForkingProcess, with_extra_process
 from grader.languages.python.harness.suite_requests import SUBMISSION_FOLDER, Modules, SuiteRequest
 from grader.model.assignment import Limits
 from grader.model.observation import Stop
@@ -66,7 +66,7 @@ class Launcher:
             is_listing=not suite.info,
             **options,
         )
-        limits = with_parent(with_pytest(limits))._replace(time=limits.time + _TIME_TO_IMPORT)
+        limits = with_extra_process(with_pytest(limits))._replace(time=limits.time + _TIME_TO_IMPORT)
         process = self.slot.start(launch, limits, with_provided(subject.files, own).files)
         process.send(json.dumps(request._asdict()).encode() + b"\n" + json.dumps(setup).encode())
         return process

@@ -8,11 +8,12 @@ from pathlib import PurePosixPath
 
 from grader.frameworks.pytest.subject import Subject, handing_over, importable
 from grader.languages.files import with_provided, working_files
-from grader.languages.python import source, staging
-from grader.languages.python.entry import EntryFile, read_entry
-from grader.languages.python.facts import imported
-from grader.languages.python.layout import lay_out
-from grader.languages.python.modules import Sources
+from grader.languages.python import bytecode, source
+from grader.languages.python.analysis import find_imports
+from grader.languages.python.entry import EntryFile
+from grader.languages.python.entry_reader import read_entry
+from grader.languages.python.layout import find_layout
+from grader.languages.python.modules import ModuleFinder
 from grader.languages.python.runner import PythonRunner
 from grader.model import notebook
 from grader.model.assignment import Limits, RunSettings
@@ -39,7 +40,7 @@ class Solution(Subject):
         assignment, entry, language = runner.assignment, runner.entry, runner.language
         self._assignment = assignment
         self._sandbox = sandbox
-        self.entry, file, own = lay_out(solution, path, language.source_root(path, entry), entry, assignment)
+        self.entry, file, own = find_layout(solution, path, language.source_root(path, entry), entry, assignment)
         script = PurePosixPath(file).with_name(f"{PurePosixPath(entry.file).stem}.py").as_posix()
         code = read_entry(
             EntryFile(file, path, solution.files, script), assignment.cut_at, entry.file.endswith(notebook.SUFFIX)
@@ -54,11 +55,11 @@ class Solution(Subject):
             self.modules.setdefault(PurePosixPath(located.path).stem, self.modules[self.entry])
         self.packages = _packages_around(self.modules, tests)
 
-        sources = Sources(self.entry, code.file, files, provided.keys(), str(sandbox.stage))
+        sources = ModuleFinder(self.entry, code.file, files, provided.keys(), str(sandbox.stage))
         others = [real for real, _ in self.modules.values()]
         needed = sources.gather(code.module(str(sandbox.stage / "code"), whole=False), others)
         packages = [str(sandbox.stage / "packages")] if assignment.packages else []
-        self._packed = staging.pack(self.entry, needed, assignment.api, packages)
+        self._packed = bytecode.pack(self.entry, needed, assignment.api, packages)
         data = {name: data for name, data in files.items() if not name.endswith(_CODE) and name != file}
         self.files = working_files(data, read_data_files(assignment), assignment.limits.disk).files
 
@@ -74,15 +75,15 @@ class Solution(Subject):
 
 
 def _definitions(data: bytes) -> set[str]:
-    return set(re.findall(r"^(?:def|class) +(\w+)", source.text_of(data), re.MULTILINE)) - {"main"}
+    return set(re.findall(r"^(?:def|class) +(\w+)", source.decode_source(data), re.MULTILINE)) - {"main"}
 
 
 def _packages_around(modules: Collection[str], tests: Suite) -> list[str]:
     """Return the packages, like `src`, from which the tests import any of `modules`."""
     packages = set()
     for path in tests.paths:
-        tree, _ = source.parse(source.text_of(tests.files[path]))
-        for _, imported_name, _ in imported(tree, "", False):
+        tree, _ = source.parse(source.decode_source(tests.files[path]))
+        for _, imported_name, _ in find_imports(tree, "", False):
             parts = imported_name.split(".")
             depth = next((depth for depth, part in enumerate(parts) if part in modules), 0)
             packages |= {".".join(parts[: length + 1]) for length in range(depth)}

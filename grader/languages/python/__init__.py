@@ -152,8 +152,8 @@ class Python(Language):
         return [sys.executable, "-B", "-c", _RUN_MODULE, str(source), str(script.parent), module]
 
     def mutants(self, text: str, lines: Collection[int], assignment: Assignment) -> Iterator[Mutant]:
-        from grader.languages.python import magics
-        from grader.languages.python.mutating import mutants
+        from grader.languages.python.mutations import mutants
+        from grader.languages.python.notebooks import magics
 
         graded, _ = source.cut(text, assignment.cut_at)
         if source.parse(graded)[1]:  # It is a notebook's cell, with magics.
@@ -178,11 +178,11 @@ def _likely_names(path: str, data: bytes) -> list[str]:
 
 def _notebook_command(path: Path, root: Path, folder: Path) -> list[str]:
     """It runs in a copy of its folder, as a notebook looks for its files beside itself."""
-    from grader.languages.python import notebooks
+    from grader.languages.python.notebooks.code import script_files
 
     script = path.with_suffix(".py").relative_to(root)
     try:
-        files = notebooks.script_files(path.relative_to(root).as_posix(), read_course_files(root), script.as_posix())
+        files = script_files(path.relative_to(root).as_posix(), read_course_files(root), script.as_posix())
     except notebook.NotebookError as error:
         raise UsageError(f"{path} {error}.") from None
     for name, data in files.items():

@@ -3,7 +3,7 @@
 import ast
 import keyword
 
-from grader.languages.python.guards import is_main_guard
+from grader.languages.python.statements import is_main_guard
 from grader.model.terms import RuleWords
 
 EXITS = {"sys.exit", "exit", "quit", "os._exit", "os.abort", "SystemExit"}

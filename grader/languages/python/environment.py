@@ -20,7 +20,7 @@ for name in ADJUSTMENTS.keys() & sys.modules.keys():
 """
 
 
-def needs(packages: Sequence[Path], serves_stand_ins: bool, imports: Sequence[str] = ()) -> SandboxConfig:
+def sandbox_config(packages: Sequence[Path], serves_stand_ins: bool, imports: Sequence[str] = ()) -> SandboxConfig:
     """The fork server imports the modules `imports`, from `packages`.
 
     Stand-ins make each fork dearer, so unless they are expected, a process that needs them imports them itself.

@@ -11,13 +11,13 @@ from grader.model.submission import Submission
 _IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t]+(\.|\w+)", re.MULTILINE)
 
 
-class Layout(NamedTuple):
+class SourceLayout(NamedTuple):
     module: str
     file: str
     files: dict[str, bytes]  # by path from the source root
 
 
-def lay_out(submission: Submission, path: str, root: str, entry: Entry, assignment: Assignment) -> Layout:
+def find_layout(submission: Submission, path: str, root: str, entry: Entry, assignment: Assignment) -> SourceLayout:
     """The entry is at `path`, and `root` is the folder above its package, if it is in the one that `entry` names.
 
     The folder in an entry like `shop/core.py` is a package only if something needs it to be. Otherwise the entry
@@ -26,7 +26,7 @@ def lay_out(submission: Submission, path: str, root: str, entry: Entry, assignme
     package = entry.file.rpartition("/")[0]
     module = PurePosixPath(entry.file).stem.replace(".", "_")
     name = PurePosixPath(path).name
-    script = Layout(module, name, beside(submission, path))
+    script = SourceLayout(module, name, beside(submission, path))
     if not all(part.isidentifier() for part in package.split("/")):
         return script
 
@@ -37,9 +37,9 @@ def lay_out(submission: Submission, path: str, root: str, entry: Entry, assignme
     # The course's tests may import it under its full name.
     may_be_imported = assignment.has_suites or (assignment.calls_code and not assignment.api)
     if may_be_imported and module == "__init__":
-        return Layout(package.replace("/", "."), f"{package}/{name}", files)
+        return SourceLayout(package.replace("/", "."), f"{package}/{name}", files)
     if may_be_imported or assignment.provided or assignment.api.modules or _imports_from_root(script.files, files):
-        return Layout(f"{package.replace('/', '.')}.{module}", f"{package}/{name}", files)
+        return SourceLayout(f"{package.replace('/', '.')}.{module}", f"{package}/{name}", files)
     return script
 
 

@@ -11,11 +11,11 @@ from types import CodeType
 from typing import NamedTuple
 
 from grader.languages.python import source
+from grader.languages.python.analysis import find_imports
 from grader.languages.python.constructs import possible_uses
-from grader.languages.python.facts import imported
 from grader.model.errors import GraderError, Location
 
-LONGEST_SOURCE = 2 * 2**20
+MAX_SOURCE_SIZE = 2 * 2**20
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 Statement = tuple[ast.stmt, CodeType]
 
@@ -33,7 +33,7 @@ class Module:
     file: str
     text: str
     tree: ast.Module
-    broken: list[source.Broken]
+    broken: list[source.SyntaxFault]
     statements: list[Statement]
     is_provided: bool = False  # by the course
     cells: tuple[CellLines, ...] = ()  # if it is a notebook
@@ -58,7 +58,7 @@ def namesake_of(file: str) -> str:
     return f"{module_name(file)}__py"
 
 
-class Sources:
+class ModuleFinder:
     """The modules among the `files` of a source root. `entry` is the name of the one in `file`."""
 
     def __init__(
@@ -68,7 +68,7 @@ class Sources:
         self._files = files
         self._provided = provided
         self._stage = stage
-        paths = [path for path, data in files.items() if path.endswith(".py") and len(data) <= LONGEST_SOURCE]
+        paths = [path for path, data in files.items() if path.endswith(".py") and len(data) <= MAX_SOURCE_SIZE]
         paths.sort(key=lambda path: path.endswith("__init__.py"))  # A package wins over a module of its name.
         paths = [path for path in paths if path != file]
         folder = file.removesuffix(file.rpartition("/")[2])
@@ -95,7 +95,7 @@ class Sources:
         return modules
 
     def _read(self, path: str) -> Module:
-        text = source.text_of(self._files[path])
+        text = source.decode_source(self._files[path])
         if path not in self._provided:
             return compile_module(path, text, f"{self._stage}/code")
         module = compile_module(path, text, f"{self._stage}/provided")  # Tracebacks show only the lines under `code`.
@@ -106,7 +106,7 @@ class Sources:
 
 
 def _imports(name: str, module: Module) -> list[str]:
-    return [path for _, path, _ in imported(module.tree, name, module.file.endswith("__init__.py"))]
+    return [path for _, path, _ in find_imports(module.tree, name, module.file.endswith("__init__.py"))]
 
 
 def _with_parents(name: str) -> list[str]:
@@ -131,14 +131,20 @@ def compile_module(file: str, text: str, root: str, flags: int = 0) -> Module:
     statements = []
     for node in tree.body:
         try:
-            statements.append((node, source.compiled(ast.Module([node], []), f"{root}/{file}", flags)))
+            statements.append((node, source.compile_quietly(ast.Module([node], []), f"{root}/{file}", flags)))
         except (RecursionError, SyntaxError) as error:
             left_out = "\n".join(text.split("\n")[node.lineno - 1 : node.end_lineno])
             reason = source.explain(error, "") if isinstance(error, SyntaxError) else "this is nested too deeply"
-            broken.append(source.Broken(getattr(node, "name", ""), node.lineno, reason, left_out))
+            broken.append(source.SyntaxFault(getattr(node, "name", ""), node.lineno, reason, left_out))
         if isinstance(node, ast.ImportFrom) and node.module == "__future__":
             flags |= sum(getattr(__future__, alias.name).compiler_flag for alias in node.names)
     return Module(file, text, tree, broken, statements)
+
+
+def injected_statement(text: str, line: int) -> Statement:
+    """Compile a statement of the grader's to insert among a student's, where it counts as being on `line`."""
+    node = ast.Import([], lineno=line, end_lineno=line)  # Like an import, it is never left out for another's fault.
+    return node, source.compile_quietly(text, "<grader>")
 
 
 def _split_imports(body: list[ast.stmt]) -> Iterator[ast.stmt]:
@@ -165,9 +171,9 @@ def unread_uses(modules: Mapping[str, Module], files: Mapping[str, bytes]) -> fr
         unread = {module_name(file).rpartition(".")[2]: data for file, data in files.items() if file.endswith(".py")}
         while wanted := (words & unread.keys()) - modules.keys():
             for name in wanted:
-                words |= source.words(source.text_of(unread.pop(name)[:LONGEST_SOURCE]))
+                words |= source.words(source.decode_source(unread.pop(name)[:MAX_SOURCE_SIZE]))
     for name, module in modules.items() if words else ():
-        for alias, path, _ in imported(module.tree, name, False):
+        for alias, path, _ in find_imports(module.tree, name, False):
             if alias in words:
                 words.add(path.rpartition(".")[2])
     return possible_uses(words)
@@ -177,7 +183,7 @@ def bound_names(node: ast.stmt) -> list[str]:
     if isinstance(node, DEFINITIONS):
         return [node.name]
     stored = [each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)]
-    return stored + [name for name, _, _ in imported(node, "", False)]
+    return stored + [name for name, _, _ in find_imports(node, "", False)]
 
 
 def is_definition(node: ast.stmt) -> bool:

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from grader.languages.python import modules, source
-from grader.languages.python.guards import is_main_guard
-from grader.languages.python.loading import EXITED, READ_INPUT, fails_alone
+from grader.languages.python.load_failures import EXITED, READ_INPUT, fails_alone
 from grader.languages.python.modules import Module
-from grader.languages.python.run_scripts import script_of
+from grader.languages.python.statements import is_main_guard, script_of
 from grader.model.errors import Location
 from grader.model.notebook import Cell
 from grader.model.text import clip, pluralize
@@ -35,7 +34,7 @@ class Omission(NamedTuple):
         return f"{self.where.file} line {self.where.line}: {self.reason}"
 
 
-def of_syntax(module: Module, fault: source.Broken) -> Omission:
+def of_syntax(module: Module, fault: source.SyntaxFault) -> Omission:
     where = module.where(fault.line)
     what = f"`{fault.name}`" if fault.name else "That statement"
     if not module.cells:

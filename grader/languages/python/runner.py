@@ -11,16 +11,16 @@ from grader.languages.data_copies import with_data_copies
 from grader.languages.files import with_provided, working_files
 from grader.languages.language import Language, Runner
 from grader.languages.packages import package_paths
-from grader.languages.python import environment, loading, modules, omissions, run_scripts, staging
-from grader.languages.python.entry import EntryCode, EntryFile, read_entry
-from grader.languages.python.facts import Facts
+from grader.languages.python import bytecode, environment, load_failures, modules, omissions
+from grader.languages.python.analysis import SourceAnalysis
+from grader.languages.python.entry import EntryCode, EntryFile
+from grader.languages.python.entry_reader import read_entry
 from grader.languages.python.fonts import font_lists
-from grader.languages.python.layout import lay_out
-from grader.languages.python.magics import RUN_MAGIC
-from grader.languages.python.modules import Module, Sources
+from grader.languages.python.instances import InstanceFactory, harness_launch
+from grader.languages.python.layout import find_layout
+from grader.languages.python.modules import Module, ModuleFinder
 from grader.languages.python.omissions import Omission
-from grader.languages.python.outputs import KEEP_OUTPUT
-from grader.languages.python.starting import Starter, launch
+from grader.languages.python.statements import KEEP_OUTPUT, RUN_MAGIC
 from grader.model import notebook
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Entry, RunSettings
@@ -48,7 +48,7 @@ class ImportableCode:
     functions: Collection[str]  # the names of those that it defines
     is_notebook: bool
     is_cut: bool  # Part of the entry is below `cut_at`.
-    starter: Starter
+    starter: InstanceFactory
 
 
 class PythonRunner(Runner):
@@ -61,24 +61,24 @@ class PythonRunner(Runner):
         self._packages = package_paths(assignment.packages)
         imports = []
         if assignment.packages:
-            from grader.languages.python.preloadable import preloadable
+            from grader.languages.python.preload import preloadable
 
             imports = preloadable(assignment.packages, self._packages, environment.ENVIRONMENT)
-        self.sandbox = Sandbox(environment.needs(self._packages, assignment.has_suites, imports), isolation)
+        self.sandbox = Sandbox(environment.sandbox_config(self._packages, assignment.has_suites, imports), isolation)
         self._stage = self.sandbox.stage
 
         # These are about the submission that was built last.
         self._module = ""
         self._needed: dict[str, Module] = {}  # for calls
         self._whole: dict[str, Module] = {}  # with what is below `cut_at`
-        self._starter = Starter(assignment, self.sandbox, {}, {})
+        self._starter = InstanceFactory(assignment, self.sandbox, {}, {})
         self.importable: ImportableCode | None = None  # if the assignment has suites
 
     def build(self, submission: Submission, path: str, typical: RunSettings) -> Build:
         assignment = self.assignment
         self._starter.close()
         root = self.language.source_root(path, self.entry)
-        self._module, file, own = lay_out(submission, path, root, self.entry, assignment)
+        self._module, file, own = find_layout(submission, path, root, self.entry, assignment)
         script = PurePosixPath(file).with_name(f"{PurePosixPath(self.entry.file).stem}.py").as_posix()
         for_notebook = self.entry.file.endswith(notebook.SUFFIX)
         runs_guards = for_notebook and assignment.lenient  # One that asks for input must be left out.
@@ -100,7 +100,7 @@ class PythonRunner(Runner):
         sources = code.sources() | {module.file: module.text for module in helpers}
         given, supplied = with_data_copies({**provided, **self._data}, self._data, sources.values())
         working, left_behind = working_files(own, given, assignment.limits.disk)
-        self._starter = Starter(assignment, self.sandbox, self._needed, working)
+        self._starter = InstanceFactory(assignment, self.sandbox, self._needed, working)
         omitted = [omissions.of_syntax(module, fault) for module in students.values() for fault in module.broken]
         if (assignment.calls_code or assignment.has_suites) and (assignment.lenient or not omitted):
             is_slow_to_load = bool(code.support) or (assignment.has_suites and bool(self._packages))
@@ -110,7 +110,7 @@ class PythonRunner(Runner):
 
         # A Python file runs as a program with nothing left out.
         notes = omissions.notes(each for each in omitted if assignment.calls_code or each.is_in_cell)
-        facts = Facts(students, provided=self._needed.keys() - students.keys())
+        facts = SourceAnalysis(students, provided=self._needed.keys() - students.keys())
         if assignment.has_suites:
             import_notes = tuple(note for note in omissions.notes(omitted) if note not in notes)
             self.importable = ImportableCode(
@@ -141,13 +141,12 @@ class PythonRunner(Runner):
         )
 
     def _compile(self, code: EntryCode, files: Mapping[str, bytes], provided: Mapping[str, bytes]) -> None:
-        available = Sources(self._module, code.file, files, provided.keys(), str(self._stage))
+        available = ModuleFinder(self._module, code.file, files, provided.keys(), str(self._stage))
         root, others = f"{self._stage}/code", self.assignment.api.modules
 
         def gather(whole: bool) -> dict[str, Module]:
             entry = code.module(root, whole)
-            if code.support:
-                run_scripts.add_imports(entry, files.keys())
+            code.add_script_imports(entry, files.keys())
             return available.gather(entry, others)
 
         self._needed = gather(whole=False)
@@ -173,7 +172,7 @@ class PythonRunner(Runner):
 
     def _packed(self, needed: Mapping[str, Module]) -> bytes:
         packages = [str(self._stage / "packages")] if self._packages else []
-        return staging.pack(self._module, needed, self.assignment.api, packages)
+        return bytecode.pack(self._module, needed, self.assignment.api, packages)
 
     def _leave_out_failures(self, typical: RunSettings, takes_snapshot: bool) -> list[Omission]:
         (self._stage / "for-calls").write_bytes(self._packed(self._needed))
@@ -193,7 +192,7 @@ class PythonRunner(Runner):
             kept = [
                 (node, code)
                 for node, code in whole.statements
-                if isinstance(node, loading.IMPORTS) or (name, node.lineno) not in failed_lines
+                if isinstance(node, load_failures.IMPORTS) or (name, node.lineno) not in failed_lines
             ]
             self._whole[name] = replace(whole, statements=kept)
         return omitted
@@ -202,23 +201,23 @@ class PythonRunner(Runner):
         return self._starter.start(conditions, slot)
 
     def start_program(self, run: RunProgram, conditions: RunSettings, slot: int) -> ProgramInstance:
-        start = launch("run" if run.typed is None else "dialogue", self.sandbox)
+        start = harness_launch("run" if run.typed is None else "dialogue", self.sandbox)
         sources = [module.text for module in self._whole.values()]
         needs_terminal = (
             run.typed is not None and sys.platform == "linux" and any(map(_TERMINAL_IMPORT.search, sources))
         )
         if needs_terminal:
-            start = launch("terminal", self.sandbox)._replace(echoes=may_hide_typing(sources))
+            start = harness_launch("terminal", self.sandbox)._replace(echoes=may_hide_typing(sources))
         return ProgramInstance(
             self.sandbox.slot(slot), start, run, conditions, self._starter.working, asks_for_lines=not needs_terminal
         )
 
     def start_script(self, source: str, stdin: str, conditions: RunSettings, slot: int) -> ProgramInstance:
         (self._stage / "for-scripts").write_bytes(self._packed(self._whole))
-        (self._stage / "script").write_bytes(staging.pack_script(source))
+        (self._stage / "script").write_bytes(bytecode.pack_script(source))
         run = RunProgram(stdin=stdin)
         return ProgramInstance(
-            self.sandbox.slot(slot), launch("script", self.sandbox), run, conditions, self._starter.working
+            self.sandbox.slot(slot), harness_launch("script", self.sandbox), run, conditions, self._starter.working
         )
 
     def close(self) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from grader.languages.python.forking import ForkingProcess
+from grader.languages.python.forking_process import ForkingProcess
 from grader.model.assignment import Limits, RunSettings
 from grader.model.observation import Observation, StepOutcome, Stop
 from grader.protocol.instance import Instance, outcome_of

@@ -29,7 +29,7 @@ _PYTHON_2 = re.compile(
 _TYPESET = {"\u201c": '"', "\u201d": '"', "\u2018": "'", "\u2019": "'", "\u2013": "-", "\u2212": "-", "\u00d7": "*"}
 
 
-class Broken(NamedTuple):
+class SyntaxFault(NamedTuple):
     """Lines that do not compile."""
 
     name: str  # that they define
@@ -38,7 +38,7 @@ class Broken(NamedTuple):
     text: str = ""  # all that was left out
 
 
-def text_of(data: bytes) -> str:
+def decode_source(data: bytes) -> str:
     """Return the text of a Python file.
 
     Editors convert files and leave the comment that declares the encoding. So valid UTF-8 is read as that whatever
@@ -51,7 +51,7 @@ def text_of(data: bytes) -> str:
 
 def as_utf8(data: bytes) -> bytes:
     """Return a source file in a form that Python itself reads as `text_of` does."""
-    converted = text_of(data).encode(errors="replace")
+    converted = decode_source(data).encode(errors="replace")
     found = _CODING.match(converted)
     return converted[: found.start(1)] + b"utf-8" + converted[found.end(1) :] if found else converted
 
@@ -95,7 +95,7 @@ def words(text: str) -> set[str]:
     return set(re.findall(r"\w+", _COMMENT_OR_STRING.sub(keep_code, text)))
 
 
-def compiled(source: str | ast.Module, path: str, flags: int = 0) -> CodeType:
+def compile_quietly(source: str | ast.Module, path: str, flags: int = 0) -> CodeType:
     with warnings.catch_warnings(action="ignore"):
         code: CodeType = compile(source, path, "exec", flags, dont_inherit=True, optimize=0)
         return code
@@ -103,7 +103,7 @@ def compiled(source: str | ast.Module, path: str, flags: int = 0) -> CodeType:
 
 def _error(text: str) -> SyntaxError | None:
     try:
-        compiled(text, "<student>", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)  # A notebook may have it.
+        compile_quietly(text, "<student>", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)  # A notebook may have it.
         _tree(text)
     except SyntaxError as error:
         return error
@@ -117,26 +117,26 @@ def _tree(text: str) -> ast.Module:
         return ast.parse(text)
 
 
-def parse(text: str) -> tuple[ast.Module, list[Broken]]:
+def parse(text: str) -> tuple[ast.Module, list[SyntaxFault]]:
     """The tree of all that compiles, with every line where it was, and what had to be left out."""
     if not _error(text):
         return _tree(text), []
     lines = _MARGIN.sub(lambda margin: margin[0].replace("\xa0", " "), text).split("\n")  # Pasted from a web page.
-    broken: list[Broken] = []
+    broken: list[SyntaxFault] = []
     _salvage(lines, 0, len(lines), 0, broken)
     while (error := _error("\n".join(lines))) is not None:  # Parts that compile alone, but not together.
         at = min(max(error.lineno or 1, 1), len(lines)) - 1
         hopeless = len(broken) >= MAX_SYNTAX_ERRORS or not lines[at].strip()
         left_out = "\n".join(lines) if hopeless else lines[at]
-        broken.append(Broken("", at + 1, explain(error, lines[at]), left_out))
+        broken.append(SyntaxFault("", at + 1, explain(error, lines[at]), left_out))
         lines = [] if hopeless else [*lines[:at], "", *lines[at + 1 :]]
     return _tree("\n".join(lines)), broken
 
 
-def fault(text: str) -> Broken | None:
+def fault(text: str) -> SyntaxFault | None:
     """What keeps it from compiling, for when all of it is to be left out."""
     if error := _error(text):
-        return Broken("", error.lineno or 1, explain(error, error.text or ""), text)
+        return SyntaxFault("", error.lineno or 1, explain(error, error.text or ""), text)
     return None
 
 
@@ -153,7 +153,7 @@ def _starts(lines: list[str], start: int, end: int, indent: int) -> list[int]:
     return sorted({start, *level[:1], *undecorated, end})
 
 
-def _salvage(lines: list[str], start: int, end: int, indent: int, broken: list[Broken]) -> None:
+def _salvage(lines: list[str], start: int, end: int, indent: int, broken: list[SyntaxFault]) -> None:
     """Blank out each statement between `start` and `end` that does not compile."""
     prefix = ["class _:"] if indent else []
     starts = _starts(lines, start, end, indent)
@@ -174,7 +174,7 @@ def _salvage(lines: list[str], start: int, end: int, indent: int, broken: list[B
                 if _is_after_definition(lines, top, at) and not _error("\n".join(prefix + lines[top:at])):
                     top = at
                 statement = lines[top : starts[last]]
-                broken.append(Broken(_name(statement), at + 1, explain(error, lines[at]), "\n".join(statement)))
+                broken.append(SyntaxFault(_name(statement), at + 1, explain(error, lines[at]), "\n".join(statement)))
                 lines[top : starts[last]] = [f"{margin}..." if indent else ""] + [""] * (starts[last] - top - 1)
         first = last
 
@@ -190,13 +190,13 @@ def _name(lines: list[str]) -> str:
     return found[1] if (found := _DEFINITION.match(header)) else ""
 
 
-def _salvage_class(lines: list[str], top: int, end: int, broken: list[Broken]) -> bool:
+def _salvage_class(lines: list[str], top: int, end: int, broken: list[SyntaxFault]) -> bool:
     """In a class, a mistake costs only its method."""
     header = next((index for index in range(top, end) if not lines[index].lstrip().startswith("@")), top)
     body = [index for index in range(header + 1, end) if lines[index].strip()[:1] not in ("", "#")]
     if not lines[header].startswith("class ") or not body or _error(lines[header] + "\n pass"):
         return False
-    trial, found = list(lines), list[Broken]()
+    trial, found = list(lines), list[SyntaxFault]()
     _salvage(trial, body[0], end, max(_indent(lines[body[0]]), 1), found)
     if _error("\n".join(trial[top:end])):
         return False

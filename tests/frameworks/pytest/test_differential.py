@@ -10,7 +10,7 @@ from textwrap import dedent
 import pytest
 
 from grader import assignment, engine
-from grader.languages.python.mutating import mutants
+from grader.languages.python.mutations import mutants
 from grader.model.submission import Submission
 from tests.frameworks.pytest.conftest import SuiteCourse
 from tests.support import Course, write

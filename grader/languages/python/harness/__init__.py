@@ -21,15 +21,15 @@ if __name__ == "harness":  # The grader imports parts of it too, under its full 
         __import__(_name)
 _PACKAGES = os.environ.pop("GRADER_IMPORTS", "").split() if __name__ == "harness" else []
 if _PACKAGES:
-    from . import preloading
+    from . import preload
 
-    preloading.preload(_PACKAGES, os.environ.pop("GRADER_IMPORT_PATHS").split(os.pathsep))
+    preload.preload(_PACKAGES, os.environ.pop("GRADER_IMPORT_PATHS").split(os.pathsep))
 
 
 def main(argv: list[str]) -> None:
     mode, stage, *arguments = argv
     if _PACKAGES:
-        preloading.adjust_in_fork()
+        preload.adjust_in_fork()
     if mode == "run":
         run_program(stage, arguments)
     elif mode == "terminal":

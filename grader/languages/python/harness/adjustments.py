@@ -104,7 +104,7 @@ def child_environment(environment: "Mapping[str, str]", stage: str, packages: li
     }
 
 
-class Adjuster:
+class AdjustingFinder:
     """A finder that adjusts library modules as they are imported. Those below `root` are none."""
 
     def __init__(self, adjustments: "dict[str, Callable[[Any], object]]", root: str) -> None:

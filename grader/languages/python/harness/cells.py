@@ -1,23 +1,23 @@
 """Loading a notebook goes on after a statement that raises, as a student would go on with the next cell."""
 
-from .errors import describe
+from .errors import encode_error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from .importing import Importer
+    from .importer import Importer
 
 
-def leave_out(importer: "Importer", request: "dict[str, Any]", report: "Callable[[str], None] | None" = None) -> None:
+def apply_skips(importer: "Importer", request: "dict[str, Any]", report: "Callable[[str], None] | None" = None) -> None:
     """Have the importer leave out the statements that a request names, and the rest of any cell that fails."""
     importer.skipped = {(module, index) for module, index in request["skip"]}
     if "cells" in request:
-        importer.recover = Cells(importer, report, *request["cells"]).recover
+        importer.recover = CellRecovery(importer, report, *request["cells"]).recover
 
 
-class Cells:
+class CellRecovery:
     def __init__(
         self, importer: "Importer", report: "Callable[[str], None] | None", ends: list[int], definitions: list[int]
     ) -> None:
@@ -32,7 +32,7 @@ class Cells:
         if module != self.importer.entry or isinstance(error, MemoryError):
             return False
         if self.report:
-            self.report(f'"failed":true,{describe(error, self.importer.root)}')
+            self.report(f'"failed":true,{encode_error(error, self.importer.root)}')
         rest = range(index + 1, self.ends[index])
         self.importer.skipped |= {(module, later) for later in rest if later not in self.definitions}
         return True

@@ -7,13 +7,13 @@ from .values import quote
 _MAX_FRAMES = 8
 
 
-class Missing(Exception):
+class MissingName(Exception):
     """What a request names is not there. Any text says why."""
 
 
-def describe(error: BaseException, root: str, others: frozenset[str] = frozenset()) -> str:
+def encode_error(error: BaseException, root: str, others: frozenset[str] = frozenset()) -> str:
     """The members of a reply that tell of an exception. The student's code is all in `root` but the paths `others`."""
-    if type(error) is Missing:
+    if type(error) is MissingName:
         return f'"stop":"missing","detail":{quote(str(error))}'
     names = ",".join([quote(kind.__name__) for kind in type(error).__mro__])
     own = _own_frames(error, root, others)

@@ -10,7 +10,7 @@ import sys
 import time
 
 from .adjustments import GENERATORS
-from .ending import NOTICES
+from .case_exit import NOTICES
 
 assert sys.platform != "win32"
 
@@ -62,7 +62,7 @@ def adopt_orphans() -> None:
     _prctl(_SET_CHILD_SUBREAPER, 1)
 
 
-def can_be_copied(channel: "tuple[int, ...]") -> bool:
+def is_fork_safe(channel: "tuple[int, ...]") -> bool:
     """Whether each fork would be just like this process: it has no other thread, child, timer, pipe or the like."""
     if _has_threads() or _has_children() or _signal.getsignal(_signal.SIGCHLD) == _signal.SIG_IGN:
         return False

@@ -3,7 +3,7 @@
 import builtins
 import sys
 
-from .errors import describe
+from .errors import encode_error
 from .values import quote
 
 TYPE_CHECKING = False
@@ -32,7 +32,7 @@ class Prompt:
         try:
             exec(compile(source, "<doctest>", "single", dont_inherit=True, optimize=0), self.names)
         except BaseException as error:
-            return f'{describe(error, self.root)},"summary":{quote(_summary(error)[:_LONGEST_SUMMARY])}'
+            return f'{encode_error(error, self.root)},"summary":{quote(_summary(error)[:_LONGEST_SUMMARY])}'
         return '"returned":true' if self.showed_value else '"returned":false'
 
     def show(self, value: object) -> None:

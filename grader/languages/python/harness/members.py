@@ -1,7 +1,7 @@
 """Finding what a request names in the student's code."""
 
-from .errors import Missing
-from .importing import Importer
+from .errors import MissingName
+from .importer import Importer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ class Members:
     def owner(self, module: str, path: str) -> object:
         """The module or class that has the last name of `path`, which is like `area` or `Jar.parse`."""
         if module not in self.modules:
-            raise Missing(f"The submission has no file {module.replace('.', '/')}.py.")
+            raise MissingName(f"The submission has no file {module.replace('.', '/')}.py.")
         first, dot, _ = path.partition(".")
         home = self._home(module, first)
         return attribute(home, first) if dot else home
@@ -45,7 +45,7 @@ class Members:
             return namesake
         if name in self.importer.homes:
             return self.importer.load(self.importer.homes[name])
-        raise Missing
+        raise MissingName
 
 
 def attribute(owner: object, name: str) -> "Any":
@@ -54,4 +54,4 @@ def attribute(owner: object, name: str) -> "Any":
     except AttributeError as error:
         if error.__traceback__ and error.__traceback__.tb_next:  # A property's own code raised it.
             raise
-        raise Missing from None
+        raise MissingName from None

@@ -4,8 +4,8 @@ import marshal
 import os
 import sys
 
-from .errors import describe
-from .importing import Importer
+from .errors import encode_error
+from .importer import Importer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def run_program(stage: str, argv: list[str]) -> None:
     except SystemExit:
         raise
     except BaseException as error:
-        _write(2, f"\x1euncaught {{{describe(error, importer.root)}}}\n".encode())
+        _write(2, f"\x1euncaught {{{encode_error(error, importer.root)}}}\n".encode())
         sys.exit(1)
 
 

@@ -5,9 +5,9 @@ import sys
 from types import MethodType
 
 from . import values
-from .cells import leave_out
-from .errors import Missing, describe
-from .importing import RECURSION_LIMIT, USUAL_RECURSION_LIMIT, Importer
+from .cells import apply_skips
+from .errors import MissingName, encode_error
+from .importer import RECURSION_LIMIT, USUAL_RECURSION_LIMIT, Importer
 from .interactive import Prompt
 from .members import Members, attribute
 from .streams import KEYBOARD, take_channel
@@ -56,7 +56,7 @@ class Session:
         from .proxies.channel import Channel
 
         if "skip" in request:  # Otherwise the code has been loaded.
-            leave_out(self.importer, request)
+            apply_skips(self.importer, request)
         if request["usual_recursion"] and sys.getrecursionlimit() == RECURSION_LIMIT:
             sys.setrecursionlimit(USUAL_RECURSION_LIMIT)
         channel = Channel(self.requests, self.replies, request["unread"].encode())
@@ -79,7 +79,7 @@ class Session:
             data = data[_write(self.replies, data) :]
 
     def load(self, request: "Request") -> str:
-        leave_out(self.importer, request, self.send if request["trace"] else None)
+        apply_skips(self.importer, request, self.send if request["trace"] else None)
         if request["trace"]:
             self.importer.announce = self.announce_and_wait if request["trace"] == "wait" else self.announce
             KEYBOARD.on_read = self.refuse_input
@@ -87,7 +87,7 @@ class Session:
         try:
             self.members = Members(self.importer)
         except BaseException as error:
-            return describe(error, self.importer.root)
+            return encode_error(error, self.importer.root)
         return '"returned":null'
 
     def announce(self, module: str, index: int) -> None:
@@ -116,7 +116,7 @@ class Session:
             if request.get("keep"):
                 reply += f',"kept":{self.handles.number(result)}'
         except BaseException as error:
-            reply = describe(error, self.importer.root)
+            reply = encode_error(error, self.importer.root)
         if watch := request.get("watch"):
             after = [values.encode(args[index] if args else None, self.handles, classes) for index in watch]
             reply += f',"after":[{",".join(after)}]'
@@ -144,9 +144,9 @@ class Session:
 
     def call(self, function: object, request: "Request", args: "list[Any]") -> object:
         if function is None:
-            raise Missing
+            raise MissingName
         if not callable(function):
-            raise Missing(f"`{request['name']}` is not a function. Does a variable have the same name?")
+            raise MissingName(f"`{request['name']}` is not a function. Does a variable have the same name?")
         if request["stdin"]:
             KEYBOARD.type(request["stdin"].encode(errors="replace"))
         positional = len(args) - len(request["keywords"])
@@ -156,5 +156,7 @@ class Session:
 
 def _not_a_method(value: object, name: str) -> object:
     if type(value) is MethodType:
-        raise Missing(f"`{name}` is a method, but it must be an attribute. Put `@property` above it, or store a value.")
+        raise MissingName(
+            f"`{name}` is a method, but it must be an attribute. Put `@property` above it, or store a value."
+        )
     return value

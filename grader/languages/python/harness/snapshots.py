@@ -4,7 +4,7 @@ import os
 import sys
 
 from . import forks
-from .ending import end_case
+from .case_exit import end_case
 from .session import Session
 from .streams import KEYBOARD
 
@@ -34,7 +34,7 @@ class SnapshotSession(Session):
     def become_snapshot(self) -> None:
         """Returns in each fork. If a fork would lack something, this process ends instead."""
         self.importer.announce = KEYBOARD.on_read = None  # The load may have been a trial.
-        if not forks.can_be_copied((self.requests, self.replies)):
+        if not forks.is_fork_safe((self.requests, self.replies)):
             end_case()
         ready = forks.fork_for_each_case()
         self.pid = _getpid()

@@ -14,7 +14,7 @@ _PIPE_CAPACITY = 4096  # on every system
 _read, _write = os.read, os.write  # Student code may replace them.
 
 
-class Keyboard(io.RawIOBase):
+class StdinStream(io.RawIOBase):
     """Standard input during calls. It is one object throughout, as a module may keep it."""
 
     source: int | None = None  # what descriptor 0 is a copy of; student code may close that one
@@ -57,7 +57,7 @@ class Keyboard(io.RawIOBase):
 
 
 # Made before the fork. Each page that a child touches is copied, and that is most of what a small case costs.
-KEYBOARD = Keyboard()
+KEYBOARD = StdinStream()
 _TYPING = io.TextIOWrapper(io.BufferedReader(KEYBOARD), "utf-8")
 _ORIGINAL = sys.stdin  # Kept, so that no child has to free it.
 

@@ -11,8 +11,8 @@ from os import _exit, getpid
 from types import ModuleType
 
 from ..adjustments import child_environment
-from ..ending import end_case
-from ..errors import describe
+from ..case_exit import end_case
+from ..errors import encode_error
 from .channel import Channel
 from .copies import library
 from .folder import STARTING, WRITING, Folder
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any, NoReturn
 
-    from ..importing import Importer
+    from ..importer import Importer
 
 _END = '{"op":"end"}'
 _TURN = 0.005  # seconds for which the event loop runs before the test's own gets a turn
@@ -107,7 +107,7 @@ class Callee(Peer):
         _exit(1)
 
     def _stop(self, error: MemoryError) -> NoReturn:
-        self.send_line(f"{{{describe(error, self._importer.root)}}}")
+        self.send_line(f"{{{encode_error(error, self._importer.root)}}}")
         _exit(1)
 
     def is_own_module(self, name: str) -> bool:
@@ -135,9 +135,9 @@ class Callee(Peer):
             self._stop(error)
         if self.guard:
             return (error,)
-        account = describe(error, self._importer.root)
+        account = encode_error(error, self._importer.root)
         if account.endswith('"frames":[]}'):  # `runpy` runs the copy in the working folder.
-            account = describe(error, self._importer.work)
+            account = encode_error(error, self._importer.work)
         return error, account
 
     def work_on(self, awaitable: Any) -> tuple[Any, ...]:

@@ -8,8 +8,8 @@ from typing import Any, NoReturn
 
 import pytest
 
-from ..adjustments import ADJUSTMENTS, Adjuster, child_environment
-from ..errors import describe
+from ..adjustments import ADJUSTMENTS, AdjustingFinder, child_environment
+from ..errors import encode_error
 from ..proxies.channel import Channel
 from ..streams import take_channel
 from ..suite_requests import SUBMISSION_FOLDER, PlainSetup, SuiteRequest
@@ -41,7 +41,7 @@ class PlainPlugin(SuitePlugin):
         self._waiting = None
 
         sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]  # The grader shows it after a crash too.
-        sys.meta_path.insert(0, Adjuster(ADJUSTMENTS, files.root))
+        sys.meta_path.insert(0, AdjustingFinder(ADJUSTMENTS, files.root))
         self.finder = PlainModules(order, setup, files)
         self.finder.install()
         os.environ.update(child_environment(os.environ, setup.stage, self.finder.packages))
@@ -78,7 +78,7 @@ class PlainPlugin(SuitePlugin):
     def about(self, error: BaseException) -> Failure:
         if isinstance(error, OSError) and str(error).startswith(_NO_INPUT):
             error = _END_OF_INPUT.with_traceback(error.__traceback__)
-        accounts = [describe(error, folder, self._not_students) for folder in self._code_folders]
+        accounts = [encode_error(error, folder, self._not_students) for folder in self._code_folders]
         if account := next((each for each in accounts if not each.endswith('"frames":[]}')), ""):
             return {} if self._is_tests_assertion(error) else {"raised": account, **_about_mocked_input(error)}
         if isinstance(error, SyntaxError) and error.filename and self.files.is_foreign(error.filename):

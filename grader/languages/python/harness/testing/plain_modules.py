@@ -10,8 +10,8 @@ from importlib.util import spec_from_file_location
 from types import ModuleType
 from typing import Any
 
-from ..cells import leave_out
-from ..importing import ALWAYS_LOADED, Importer
+from ..cells import apply_skips
+from ..importer import ALWAYS_LOADED, Importer
 from ..suite_requests import PlainSetup, SuiteRequest
 from .files import Files
 
@@ -30,7 +30,7 @@ class PlainModules:
         self._input = builtins.input
         self._importer = Importer(setup.stage, "for-calls")
         self.packages = self._importer.packages
-        leave_out(self._importer, setup.loading)
+        apply_skips(self._importer, setup.loading)
         self._left_out = self._importer.skipped
 
     def install(self) -> None:

@@ -19,7 +19,7 @@ from _pytest.capture import DontReadFromInput
 from _pytest.mark import deselect_by_keyword
 
 from ..adjustments import ADJUSTMENTS
-from ..ending import end_case
+from ..case_exit import end_case
 from ..proxies.channel import Channel
 from ..suite_requests import SuiteRequest
 from . import reports
@@ -30,7 +30,7 @@ from .gradescope import Gradescope, fill_submission_folder, is_for_leaderboard
 from .unittests import TestModule, is_only_a_helper
 
 if sys.platform != "win32":
-    from ..forks import can_be_copied, fork_for_each_case
+    from ..forks import fork_for_each_case, is_fork_safe
 
 _MISSING_IMPORT = re.compile(r"cannot import name '(\w+)' from '([\w.]+)'")
 
@@ -158,7 +158,7 @@ class SuitePlugin(ABC):
     def _send_and_fork(self, collected: dict[str, Any]) -> None:
         """Return in each fork. Where no fork would be a whole copy, this process runs one test itself."""
         self._flush()
-        if sys.platform != "win32" and hasattr(os, "fork") and can_be_copied(self.channel.descriptors):
+        if sys.platform != "win32" and hasattr(os, "fork") and is_fork_safe(self.channel.descriptors):
             self.channel.send_value(collected | {"forks": True})
             self.channel.send(fork_for_each_case().decode().rstrip())
             self._pid = getpid()

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 import pytest
 
-from ..adjustments import ADJUSTMENTS, Adjuster
+from ..adjustments import ADJUSTMENTS, AdjustingFinder
 from ..proxies.channel import Channel
 from ..streams import take_channel
 from ..suite_requests import AUDIT_FACTOR, ProxySetup, SuiteRequest
@@ -38,7 +38,7 @@ class ProxyPlugin(SuitePlugin):
 
         sys.addaudithook(files.folder.notice)
         load_only_own_files(files)
-        sys.meta_path.insert(0, Adjuster(ADJUSTMENTS | {"numpy.random": self._watch_numpy}, files.root))
+        sys.meta_path.insert(0, AdjustingFinder(ADJUSTMENTS | {"numpy.random": self._watch_numpy}, files.root))
         if setup.tests_are_students:
             self.finder: StandInModules = SolutionModules(order, self._connection, files, setup.packages)
         else:

@@ -1,4 +1,4 @@
-"""Which of an assignment's packages the fork server can import for all its forks. See `harness/preloading.py`."""
+"""Which of an assignment's packages the fork server can import for all its forks. See `harness/preload.py`."""
 
 import subprocess
 import sys
@@ -15,7 +15,7 @@ _TRIAL = """
 import sys
 _, folder, name, *paths = sys.argv
 sys.path.append(folder)
-from harness.preloading import leaves_nothing
+from harness.preload import leaves_nothing
 print(leaves_nothing(name, paths), end="")
 """
 _MAX_SECONDS = 120

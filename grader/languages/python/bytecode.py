@@ -36,4 +36,4 @@ def _homes(provided: Mapping[str, Module], api: Api) -> dict[str, str]:
 
 
 def pack_script(text: str) -> bytes:
-    return marshal.dumps(source.compiled(text, "<script>"))
+    return marshal.dumps(source.compile_quietly(text, "<script>"))

@@ -8,9 +8,8 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
-from grader.languages.python.guards import is_main_guard
 from grader.languages.python.modules import DEFINITIONS, Module, is_definition
-from grader.languages.python.run_scripts import script_of
+from grader.languages.python.statements import is_main_guard, script_of
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError
 from grader.model.observation import Raised, StepOutcome, Stop
@@ -39,7 +38,7 @@ _REASONS = {
 }
 
 
-class Failure(NamedTuple):
+class LoadFailure(NamedTuple):
     """A statement that is left out."""
 
     module: str
@@ -49,7 +48,7 @@ class Failure(NamedTuple):
     is_caught: bool = False  # It is a notebook's, and raised an exception. Every load runs it, and goes on.
 
 
-def load_request(modules: Mapping[str, Module], failures: list[Failure], lenient: bool, trace: str = "") -> bytes:
+def load_request(modules: Mapping[str, Module], failures: list[LoadFailure], lenient: bool, trace: str = "") -> bytes:
     skip = [[each.module, each.position] for each in failures if not each.is_caught]
     request = {"op": "load", "skip": skip, "trace": trace}
     for name, module in modules.items():
@@ -81,10 +80,10 @@ def _cell_ends(module: Module) -> list[int]:
 class _Load(NamedTuple):
     running: dict[str, int]  # the statement that each module was running when loading ended, the innermost last
     outcome: StepOutcome
-    caught: list[Failure]
+    caught: list[LoadFailure]
 
 
-class Trial(NamedTuple):
+class LoadFailureFinder(NamedTuple):
     """Loads the code as a case with these files and limits would."""
 
     slot: Slot
@@ -96,7 +95,7 @@ class Trial(NamedTuple):
     # Is offered the process of a load that works, with the seconds that it took. Says whether it has taken that over.
     keep: Callable[[Process, float], bool] | None = None
 
-    def failures(self, known: list[Failure]) -> list[Failure]:
+    def failures(self, known: list[LoadFailure]) -> list[LoadFailure]:
         """Load again and again, each time without one more statement, until loading works."""
         failures = list(known)
         for count in range(1, _MAX_FAILURES + 1 if self.lenient else 2):
@@ -106,24 +105,24 @@ class Trial(NamedTuple):
             if not load.running or load.outcome.has_result:
                 break
             is_slow = load.outcome.stop in (Stop.TIME, Stop.WALL)
-            failure = Failure(*load.running.popitem(), _reason(load.outcome), is_slow)
+            failure = LoadFailure(*load.running.popitem(), _reason(load.outcome), is_slow)
             failures.append(failure)
             too_slow = failure.is_slow and sum(each.is_slow for each in failures) == self.limits.timeouts
             if too_slow or count == _MANY_FAILURES:
                 failures += self._inessential_after(failure)
         return failures + load.caught
 
-    def _inessential_after(self, failure: Failure) -> list[Failure]:
-        found: list[Failure] = []
+    def _inessential_after(self, failure: LoadFailure) -> list[LoadFailure]:
+        found: list[LoadFailure] = []
         for position, (node, _) in enumerate(self.modules[failure.module].statements):
             if position > failure.position and not isinstance(node, _ESSENTIAL):
                 reason = "" if found else "too many statements before it failed"
                 found.append(failure._replace(position=position, reason=reason))
         return found
 
-    def _load(self, known: list[Failure], step_by_step: bool) -> _Load:
+    def _load(self, known: list[LoadFailure], step_by_step: bool) -> _Load:
         running: dict[str, int] = {}
-        caught: dict[int, Failure] = {}
+        caught: dict[int, LoadFailure] = {}
         request = load_request(self.modules, known, self.lenient, "wait" if step_by_step else "announce")
         started = time.monotonic()
         with ExitStack() as closing:
@@ -147,7 +146,7 @@ class Trial(NamedTuple):
                 line = None
             return _Load(running, outcome_of(process, line), list(caught.values()))
 
-    def _caught(self, process: Process, line: bytes, running: dict[str, int]) -> Failure | None:
+    def _caught(self, process: Process, line: bytes, running: dict[str, int]) -> LoadFailure | None:
         """The failure of a notebook's statement. None if it arose in another module, of which less can be left out."""
         if len(running) != 1:
             return None
@@ -155,7 +154,7 @@ class Trial(NamedTuple):
         outcome = replies.parse(line)
         if outcome.raised:
             process.raise_if_machine_error(f"{outcome.raised.names[0]}: {outcome.raised.text}")
-        return Failure(module, position, _reason(outcome), is_caught=True)
+        return LoadFailure(module, position, _reason(outcome), is_caught=True)
 
     def _follow(self, running: dict[str, int], module: str, position: int) -> None:
         if position == -1:

@@ -6,7 +6,7 @@ import sys
 from _frozen_importlib import ModuleSpec
 from _frozen_importlib_external import SourceFileLoader
 
-from .adjustments import ADJUSTMENTS, Adjuster
+from .adjustments import ADJUSTMENTS, AdjustingFinder
 from .streams import BINARY
 
 TYPE_CHECKING = False
@@ -89,7 +89,7 @@ class Importer:
     def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> ModuleSpec | None:
         if name in self.files:
             return self._own(name)
-        return Adjuster(ADJUSTMENTS, self.root).find_spec(name, path) if name in ADJUSTMENTS else None
+        return AdjustingFinder(ADJUSTMENTS, self.root).find_spec(name, path) if name in ADJUSTMENTS else None
 
     def _own(self, name: str) -> ModuleSpec:
         file = self.files[name].replace("/", os.sep)

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
-from grader.languages.python import loading
-from grader.languages.python.forking import with_parent
-from grader.languages.python.loading import Failure, Trial
+from grader.languages.python import load_failures
+from grader.languages.python.forking_process import with_extra_process
+from grader.languages.python.load_failures import LoadFailure, LoadFailureFinder
 from grader.languages.python.modules import Module
 from grader.languages.python.snapshots import Snapshots
 from grader.model.assignment import Assignment, Limits, RunSettings
@@ -18,11 +18,11 @@ from grader.protocol.instance import Instance, outcome_of
 from grader.sandbox import Launch, Process, Sandbox, Slot
 
 
-def launch(mode: str, sandbox: Sandbox) -> Launch:
+def harness_launch(mode: str, sandbox: Sandbox) -> Launch:
     return Launch((mode, str(sandbox.stage)), preloaded=True)
 
 
-class Starter:
+class InstanceFactory:
     """`modules` are those that calls need, and `working` is what each case's folder holds."""
 
     def __init__(
@@ -33,7 +33,7 @@ class Starter:
         self._sandbox = sandbox
         self._modules = modules
         self._snapshots = Snapshots(sandbox)
-        self._typical_failures: list[Failure] = []
+        self._typical_failures: list[LoadFailure] = []
         self._requests: dict[object, bytes] = {}  # to load the code, by the files and limits that it is loaded with
 
     def close(self) -> None:
@@ -48,12 +48,14 @@ class Starter:
     def has_snapshot(self) -> bool:
         return self._snapshots.exist()
 
-    def find_failures(self, typical: RunSettings, takes_snapshot: bool) -> list[Failure]:
+    def find_failures(self, typical: RunSettings, takes_snapshot: bool) -> list[LoadFailure]:
         """The statements that fail while the code loads. From now on they are left out."""
         trial = self._snapshot_trial(typical) if takes_snapshot and hasattr(os, "fork") else self._trial(typical, 0)
         failures = trial.failures([])
         self._typical_failures = [failure for failure in failures if not failure.is_caught]
-        self._requests[self._key(typical)] = loading.load_request(self._modules, failures, self._assignment.lenient)
+        self._requests[self._key(typical)] = load_failures.load_request(
+            self._modules, failures, self._assignment.lenient
+        )
         return failures
 
     def load_request(self, conditions: RunSettings, slot: int) -> bytes:
@@ -62,7 +64,7 @@ class Starter:
         if key not in self._requests:
             slow = [failure for failure in self._typical_failures if failure.is_slow]
             failures = self._trial(conditions, slot).failures(slow) if self._typical_failures else []
-            self._requests[key] = loading.load_request(self._modules, failures, self._assignment.lenient)
+            self._requests[key] = load_failures.load_request(self._modules, failures, self._assignment.lenient)
         return self._requests[key]
 
     @contextmanager
@@ -94,12 +96,14 @@ class Starter:
 
     def _start_harness(self, conditions: RunSettings, limits: Limits, slot: int) -> Process:
         files = case_files(self.working, conditions.files)
-        return self._sandbox.slot(slot).start(launch("calls", self._sandbox), limits, files)
+        return self._sandbox.slot(slot).start(harness_launch("calls", self._sandbox), limits, files)
 
     def _fork_of_snapshot(self, conditions: RunSettings, request: bytes) -> AbstractContextManager[Instance | None]:
         def start_snapshot(own_slot: Slot) -> Process:
-            limits = with_parent(self._loading_limits(conditions))
-            return own_slot.start(launch("snapshot", self._sandbox), limits, case_files(self.working, conditions.files))
+            limits = with_extra_process(self._loading_limits(conditions))
+            return own_slot.start(
+                harness_launch("snapshot", self._sandbox), limits, case_files(self.working, conditions.files)
+            )
 
         return self._snapshots.instance(self._key(conditions), conditions, start_snapshot, request)
 
@@ -111,13 +115,15 @@ class Starter:
     def _key(self, conditions: RunSettings) -> object:
         return frozenset(conditions.files.items()), self._loading_limits(conditions)
 
-    def _trial(self, conditions: RunSettings, slot: int) -> Trial:
+    def _trial(self, conditions: RunSettings, slot: int) -> LoadFailureFinder:
         files = case_files(self.working, conditions.files)
         limits = self._loading_limits(conditions)
-        calls = launch("calls", self._sandbox)
-        return Trial(self._sandbox.slot(slot), calls, self._modules, files, limits, self._assignment.lenient)
+        calls = harness_launch("calls", self._sandbox)
+        return LoadFailureFinder(
+            self._sandbox.slot(slot), calls, self._modules, files, limits, self._assignment.lenient
+        )
 
-    def _snapshot_trial(self, typical: RunSettings) -> Trial:
+    def _snapshot_trial(self, typical: RunSettings) -> LoadFailureFinder:
         """The load that succeeds becomes the first snapshot."""
         trial = self._trial(typical, 0)
 
@@ -125,5 +131,5 @@ class Starter:
             return self._snapshots.keep_first(self._key(typical), process, trial.limits, seconds)
 
         slot = self._snapshots.first_slot()
-        snapshot = launch("snapshot", self._sandbox)
-        return trial._replace(slot=slot, launch=snapshot, limits=with_parent(trial.limits), keep=keep)
+        snapshot = harness_launch("snapshot", self._sandbox)
+        return trial._replace(slot=slot, launch=snapshot, limits=with_extra_process(trial.limits), keep=keep)

@@ -11,10 +11,13 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from types import CodeType
 
-from grader.languages.python import facts, guards, modules, notebook_files, omissions, source
-from grader.languages.python.entry import EntryCode, EntryFile, own_statement
-from grader.languages.python.modules import CellLines, Module, Statement
-from grader.languages.python.notebook_cells import Cells
+from grader.languages.python import analysis, modules, omissions, source
+from grader.languages.python.entry import EntryFile
+from grader.languages.python.modules import CellLines, Module, Statement, injected_statement
+from grader.languages.python.notebooks import outside_paths
+from grader.languages.python.notebooks.cells import NotebookCells
+from grader.languages.python.notebooks.exported import ExportedCode
+from grader.languages.python.statements import as_main, is_main_guard
 from grader.model import notebook
 from grader.model.errors import Location
 
@@ -22,12 +25,12 @@ _END_CELL, _END_NOTEBOOK = "_notebook.end_cell()", "_notebook.end_notebook()"
 _ANNOTATIONS = __future__.annotations.compiler_flag  # The one future feature that has an effect.
 
 
-class NotebookCode(EntryCode):
+class NotebookCode(ExportedCode):
     """Its text has all its cells, and its syntax tree counts lines in that text. Code objects count them by cell."""
 
     def __init__(self, entry: EntryFile, cut_at: str, runs_guards: bool) -> None:
-        around = notebook_files.relative_to(entry.path, entry.submitted)
-        self._book = Cells(entry.name, entry.data, around)
+        around = outside_paths.relative_to(entry.path, entry.submitted)
+        self._book = NotebookCells(entry.name, entry.data, around)
         self._name = entry.name
         self._runs_guards = runs_guards
         self._written = self._book.written_modules(around)
@@ -44,7 +47,7 @@ class NotebookCode(EntryCode):
             if part.cell.kind == "code":
                 self._cells.append(CellLines(part.name, len(self._lines) + 1, len(self._lines) + len(lines)))
             self._lines += lines
-        super().__init__(entry._replace(name=entry.script), "\n".join(self._lines), cut_at, for_notebook=True)
+        super().__init__(entry._replace(name=entry.script), "\n".join(self._lines), cut_at)
 
     def own_files(self, own: Mapping[str, bytes], data: Mapping[str, bytes]) -> dict[str, bytes]:
         files = super().own_files(own, data) | self._written
@@ -64,18 +67,18 @@ class NotebookCode(EntryCode):
         reasons: dict[str, str] = {}
         for part in self._book.parts:
             reasons |= omissions.of_cell_without_code(part.name, part.cell, part.lines)
-        for node in filter(guards.is_main_guard, module.tree.body):
+        for node in filter(is_main_guard, module.tree.body):
             reasons |= omissions.of_guard(module, node, self._runs_guards)
-        defined = {
-            name for node in module.tree.body if not guards.is_main_guard(node) for name in modules.bound_names(node)
-        }
+        defined = {name for node in module.tree.body if not is_main_guard(node) for name in modules.bound_names(node)}
         return {name: reason for name, reason in reasons.items() if name not in defined}
 
     def module(self, root: str, whole: bool) -> Module:
         text = self._text if whole else self._above
         lines = text.split("\n")
         cells = [cell for cell in self._cells if cell.first <= len(lines)]
-        module = Module(self.file, text, ast.Module([], []), [], [own_statement(self._prelude, 1)], cells=tuple(cells))
+        module = Module(
+            self.file, text, ast.Module([], []), [], [injected_statement(self._prelude, 1)], cells=tuple(cells)
+        )
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         for cell in cells:
             salvages = len(module.broken) < source.MAX_SYNTAX_ERRORS
@@ -85,8 +88,8 @@ class NotebookCode(EntryCode):
             module.tree.body += part.tree.body
             module.broken += part.broken
             module.statements += [(node, _runnable(code)) for node, code in part.statements]
-            module.statements.append(own_statement(_END_CELL, cell.last))
-        module.statements.append(own_statement(_END_NOTEBOOK, len(lines)))
+            module.statements.append(injected_statement(_END_CELL, cell.last))
+        module.statements.append(injected_statement(_END_NOTEBOOK, len(lines)))
         return module
 
     def script(self, whole: Module) -> bytes:
@@ -121,7 +124,7 @@ class NotebookCode(EntryCode):
         book = self._book.notebook
         first_code = next((cell.number for cell in book.code_cells), len(book.cells) + 1)
         texts = [cell.source for cell in book.cells[: first_code - 1]]
-        return "\n".join([*texts, facts.header(self._text)])
+        return "\n".join([*texts, analysis.header(self._text)])
 
     def _python(self, cell: CellLines) -> str:
         return "\n".join(self._lines[cell.first - 1 : cell.last])
@@ -152,8 +155,8 @@ def _compile_cell(
     else:
         part = modules.compile_module(cell.name, text, root, flags)
     for index, (node, _) in enumerate(part.statements):
-        if runs_guards and guards.is_main_guard(node):
-            part.statements[index] = node, source.compiled(guards.as_main(node), f"{root}/{cell.name}", flags)
+        if runs_guards and is_main_guard(node):
+            part.statements[index] = node, source.compile_quietly(as_main(node), f"{root}/{cell.name}", flags)
     ast.increment_lineno(part.tree, cell.first - 1)
     broken = sorted((fault._replace(line=fault.line + cell.first - 1) for fault in part.broken), key=lambda f: f.line)
     end = broken[0].line if broken else cell.last
@@ -166,7 +169,7 @@ def _runnable(code: CodeType) -> CodeType:
     if not code.co_flags & inspect.CO_COROUTINE:
         return code
     call = f"_notebook.run_awaiting(__import__('marshal').loads({marshal.dumps(code)!r}), globals())"
-    return source.compiled(call, "<grader>")
+    return source.compile_quietly(call, "<grader>")
 
 
 def _cell_script(text: str, statements: list[Statement], is_broken: bool) -> str:

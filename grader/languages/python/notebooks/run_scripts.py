@@ -6,21 +6,10 @@ import re
 from bisect import insort
 from collections.abc import Collection
 
-from grader.languages.python.entry import own_statement
-from grader.languages.python.magics import RUN_MAGIC
-from grader.languages.python.modules import Module, module_name, namesake_of
+from grader.languages.python.modules import Module, injected_statement, module_name, namesake_of
+from grader.languages.python.statements import script_of
 
-_SCRIPT = re.compile(r"""\s*(?:-\w+\s+)*(?:"([^"]+)"|'([^']+)'|(\S+))""")
 _MAX_NAMESAKES = 5
-
-
-def script_of(node: ast.AST) -> str:
-    """Return the path that this statement runs, or "" if it is no `%run`."""
-    match node:
-        case ast.Expr(ast.Call(ast.Attribute(attr=method), [ast.Constant("run"), ast.Constant(str(line))])):
-            if method in (RUN_MAGIC, "run_line_magic") and (found := _SCRIPT.match(line)):
-                return (found[1] or found[2] or found[3]).replace("\\", "/").removesuffix(".py") + ".py"
-    return ""
 
 
 def add_imports(module: Module, files: Collection[str]) -> None:
@@ -37,7 +26,7 @@ def add_imports(module: Module, files: Collection[str]) -> None:
             place = next((index for index, (each, _) in enumerate(module.statements) if each is node), None)
             if place is not None:
                 fallback = f"_notebook.import_unless_run({name!r})"
-                module.statements.insert(place + 1, own_statement(fallback, node.lineno))
+                module.statements.insert(place + 1, injected_statement(fallback, node.lineno))
 
 
 def _meant_by(script: str, files: Collection[str]) -> list[str]:

@@ -25,7 +25,7 @@ _MAX_PATHS = 100
 _MAX_FOLDERS = 1000
 
 
-def outside_paths(sources: Iterable[str]) -> list[str]:
+def find_outside_paths(sources: Iterable[str]) -> list[str]:
     """Return the paths outside the notebook's folder that its code spells out, with forward slashes."""
     paths = []
     for text in sources:

@@ -4,10 +4,10 @@ import os
 import sys
 from _frozen_importlib_external import PathFinder
 
-from .adjustments import ADJUSTMENTS, Adjuster
+from .adjustments import ADJUSTMENTS, AdjustingFinder
 
 if sys.platform != "win32":
-    from .forks import can_be_copied
+    from .forks import is_fork_safe
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class _Packages:
 
 
 def preload(names: list[str], paths: list[str]) -> None:
-    adjuster, packages = Adjuster({_AT_IMPORT: ADJUSTMENTS[_AT_IMPORT]}, "\0"), _Packages(paths)
+    adjuster, packages = AdjustingFinder({_AT_IMPORT: ADJUSTMENTS[_AT_IMPORT]}, "\0"), _Packages(paths)
     sys.meta_path[:] = [adjuster, *sys.meta_path, packages]
     sys.dont_write_bytecode = True
     import random
@@ -55,7 +55,7 @@ def leaves_nothing(name: str, paths: list[str]) -> bool:
 
     before = holdings()
     preload([name], paths)
-    return sys.platform == "linux" and name in sys.modules and holdings() == before and can_be_copied(())
+    return sys.platform == "linux" and name in sys.modules and holdings() == before and is_fork_safe(())
 
 
 def adjust_in_fork() -> None:

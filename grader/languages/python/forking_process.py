@@ -11,7 +11,7 @@ _END = b'{"op":"end"}'
 _READY = re.compile(rb'\{"ready":\[(\d{1,18}),(\d{1,18})\]\}')
 
 
-def with_parent(limits: Limits) -> Limits:
+def with_extra_process(limits: Limits) -> Limits:
     """What to start a forking process with, so that it does not use up one of a case's processes."""
     return limits._replace(processes=limits.processes + 1)
 
@@ -50,7 +50,7 @@ class ForkingProcess:
     def tree_limits(self, limits: Limits) -> Limits:
         """The limits for both processes that leave a case what it would have in a single one."""
         memory = limits.memory + min(self.peak_memory, limits.memory)
-        return with_parent(limits)._replace(memory=memory, output=limits.output - self._printed)
+        return with_extra_process(limits)._replace(memory=memory, output=limits.output - self._printed)
 
     def end_case(self) -> tuple[Stop | None, float]:
         """End the case's fork, and get ready for the next. Returns any limit that the case passed, and its CPU time.

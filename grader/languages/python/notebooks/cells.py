@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from grader.languages.python import magics, modules, outputs
+from grader.languages.python import modules
+from grader.languages.python.notebooks import magics, outputs
 from grader.model import notebook
 from grader.model.text import clip, format_size
 
@@ -13,7 +14,7 @@ _RUN_NOTEBOOK = re.compile(r"""%run[ \t]+(?:-i[ \t]+)?["']?([^"'\n]+\.ipynb)["']
 _MAX_NOTEBOOKS = 20  # that one entry runs
 
 
-class Part(NamedTuple):
+class CellPart(NamedTuple):
     """A cell, or as much of it as runs before or after another notebook."""
 
     name: str
@@ -21,7 +22,7 @@ class Part(NamedTuple):
     lines: list[str]  # of Python, each at its place in the cell. For a text cell, its headings.
 
 
-class Cells:
+class NotebookCells:
     """Those of the notebook `file`, with those of each notebook that it starts with `%run`.
 
     `around` has the submission's files by their paths from there. Raises `notebook.Unreadable`.
@@ -45,27 +46,29 @@ class Cells:
             files[written.path] = before + written.text.encode()
         return files
 
-    def _parts(self, file: str, book: notebook.Notebook) -> Iterator[Part]:
+    def _parts(self, file: str, book: notebook.Notebook) -> Iterator[CellPart]:
         for cell in book.cells:
             name = notebook.cell_name(file, cell.number)
             if cell.kind != "code":
                 is_entrys_text = cell.kind == "markdown" and book is self.notebook
                 # A heading is a comment as it stands, so it can be the line of `cut_at`.
-                yield Part(name, cell, [line for line in cell.source.split("\n") if is_entrys_text and line[:1] == "#"])
+                yield CellPart(
+                    name, cell, [line for line in cell.source.split("\n") if is_entrys_text and line[:1] == "#"]
+                )
             elif cell.source.strip():
                 yield from self._code_parts(name, cell)
 
-    def _code_parts(self, name: str, cell: notebook.Cell) -> Iterator[Part]:
+    def _code_parts(self, name: str, cell: notebook.Cell) -> Iterator[CellPart]:
         translation = self.translations[name] = magics.translate(cell.source, self._variables)
         self._variables |= magics.shadowed_magics(translation.python)
         lines = translation.python.split("\n")
         for skipped in list(translation.skipped):
             if lines[skipped.line - 1] == magics.NOTHING and (other := self._notebook_run_by(skipped.text)):
                 translation.skipped.remove(skipped)
-                yield Part(name, cell, lines[: skipped.line])
+                yield CellPart(name, cell, lines[: skipped.line])
                 yield from self._parts(*other)
                 lines[: skipped.line] = [""] * skipped.line
-        yield Part(name, cell, lines)
+        yield CellPart(name, cell, lines)
 
     def _notebook_run_by(self, magic: str) -> tuple[str, notebook.Notebook] | None:
         if not (found := _RUN_NOTEBOOK.fullmatch(magic)):
@@ -82,7 +85,7 @@ class Cells:
             return None
 
 
-def _keeping_output(part: Part) -> Part:
+def _keeping_output(part: CellPart) -> CellPart:
     return part._replace(lines=outputs.keeping_output("\n".join(part.lines)).split("\n"))
 
 
@@ -90,8 +93,8 @@ def _read(data: bytes) -> notebook.Notebook:
     found = notebook.read(data)
     if found.language and "python" not in found.language:
         raise notebook.NotebookError(f"is a notebook for `{clip(found.language, 40)}`. It must be one for Python")
-    if sum(len(cell.source) for cell in found.code_cells) > modules.LONGEST_SOURCE:
+    if sum(len(cell.source) for cell in found.code_cells) > modules.MAX_SOURCE_SIZE:
         raise notebook.NotebookError(
-            f"has more than {format_size(modules.LONGEST_SOURCE)} of code. Hand in only your own"
+            f"has more than {format_size(modules.MAX_SOURCE_SIZE)} of code. Hand in only your own"
         )
     return found

@@ -4,8 +4,9 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-RUN_MAGIC = "run_magic"  # the function of `_notebook` that a magic with an effect becomes a call of
-NOTHING = "..."  # what any other becomes. A rule may forbid `pass`.
+from grader.languages.python.statements import RUN_MAGIC
+
+NOTHING = "..."  # what a magic without an effect becomes. A rule may forbid `pass`.
 
 _CELL_MAGIC = re.compile(r"[ \t]*%%(\w*)(.*)")
 _RUN_THEIR_BODY = ("time", "capture", "prun")

@@ -4,9 +4,8 @@ import ast
 import re
 
 from grader.languages.python import source
-from grader.languages.python.run_scripts import script_of
+from grader.languages.python.statements import KEEP_OUTPUT, script_of
 
-KEEP_OUTPUT = "keep_output"  # the function of `_notebook` that is given such a value
 _UNDERSCORES = re.compile(r"(?<![\w.])_{1,3}(?!\w)")
 
 

@@ -52,7 +52,7 @@ class _Scope:
         return (*self.parent.chain, self.name) if self.parent else ()
 
 
-def imported(tree: ast.AST, module: str, is_package: bool) -> Iterator[tuple[str, str, int]]:
+def find_imports(tree: ast.AST, module: str, is_package: bool) -> Iterator[tuple[str, str, int]]:
     """For each import below `tree`: the name that it binds, the full path of what is imported, and its line."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
@@ -75,7 +75,7 @@ def header(text: str) -> str:
     return "\n".join(parts)
 
 
-class Facts:
+class SourceAnalysis:
     def __init__(self, modules: Mapping[str, Parsed], provided: Collection[str]) -> None:
         """`modules` has the student's by name. `provided` names the course's."""
         self._where = {module.file: module.where for module in modules.values()}
@@ -124,7 +124,7 @@ class Facts:
             pending += [(scope, child) for child in reversed(list(ast.iter_child_nodes(node)))]
 
     def _import(self, scope: _Scope, node: ast.Import | ast.ImportFrom, module: str) -> None:
-        for name, path, line in imported(node, module, scope.file.endswith("__init__.py")):
+        for name, path, line in find_imports(node, module, scope.file.endswith("__init__.py")):
             if name == "*":
                 scope.stars.append(path.removesuffix(".*"))
             elif "." in name:
