@@ -10,9 +10,8 @@ from typing import NamedTuple
 from grader import assignment as assignments
 from grader import submission as submissions
 from grader.assignment import bundle_data
+from grader.authoring.files import copy_folder, write_provided
 from grader.authoring.leaks import leaks
-from grader.authoring.new import copy_folder
-from grader.authoring.provided import write_provided
 from grader.engine import Grader, Plan
 from grader.engine.options import VERDICTS_ONLY
 from grader.engine.plan import public_plan

@@ -1,25 +1,25 @@
 """`grader new`: a small assignment, or a copy of another, in the course in the working folder."""
 
 import re
-import shutil
 from pathlib import Path
 
+from grader.authoring.files import copy_folder
 from grader.model.assignment import Assignment
 from grader.model.errors import UsageError
-from grader.storage.folders import list_files
 
 PARTS = ("testcases", "reference", "student_template")
 _SCHEMAS = Path(__file__).parents[1] / "assignment" / "schema"
 
 
 def create(course: Path, name: str, original: Assignment | None) -> list[Path]:
+    """Make the assignment `name` as a copy of `original`, or else of the starter. Return its folders."""
     targets = free_folders(course, name)
     if original and original.bundle_data:
         raise UsageError("A student bundle has no reference to copy. Give the assignment that it was made from.")
-    starter = Path(__file__).with_name("starter")
-    sources = (
-        [original.folder, original.reference, original.template] if original else [starter / part for part in PARTS]
-    )
+    if original:
+        sources = [original.folder, original.reference, original.template]
+    else:
+        sources = [Path(__file__).with_name("starter") / part for part in PARTS]
     for source, target in zip(sources, targets, strict=True):
         if source.is_dir():
             copy_folder(source, target)
@@ -28,7 +28,7 @@ def create(course: Path, name: str, original: Assignment | None) -> list[Path]:
 
 
 def free_folders(course: Path, name: str) -> list[Path]:
-    """The folder of a new assignment in each of `PARTS`. Raises `UsageError` for a bad id, or one that is taken."""
+    """Return a new assignment's folder in each of `PARTS`. Raises `UsageError` if the id is bad or taken."""
     if not re.fullmatch(r"\w[\w.-]{0,60}", name):
         raise UsageError(f"`{name}` cannot be an id. Use letters, digits, `-` and `_`, like hw1.")
     targets = [course / part / name for part in PARTS]
@@ -44,13 +44,7 @@ def add_schemas(course: Path, folder: Path) -> None:
         if file.stem not in ("assignment", "public", "hidden"):  # It is some test's data.
             continue
         schema = "assignment" if file.stem == "assignment" else "cases"
-        if b"yaml-language-server" not in (data := file.read_bytes()) and data[:4].isascii() and b"\0" not in data:
+        data = file.read_bytes()
+        is_plain_utf8 = data[:4].isascii() and b"\0" not in data
+        if is_plain_utf8 and b"yaml-language-server" not in data:
             file.write_bytes(f"# yaml-language-server: $schema=../../.schema/{schema}.schema.json\n".encode() + data)
-
-
-def copy_folder(source: Path, target: Path) -> None:
-    """Contents only: an installed package's files may be read-only."""
-    files = list_files(source, skip=["__pycache__", ".ipynb_checkpoints", ".DS_Store"], follow_links=False)
-    for name, path in files.items():
-        (target / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, target / name)

@@ -11,6 +11,7 @@ from grader.model.errors import UsageError, suggest
 from grader.model.text import escape_controls, one_line, pluralize
 
 if TYPE_CHECKING:
+    from grader.authoring.importers.draft import ImportFlags
     from grader.model.verify_checks import VerifyCheck
 
 _DEFAULT_PROBLEM = "Autograded"
@@ -25,27 +26,35 @@ _COLOURS = {"✓": "green", "!": "yellow", "✗": "red"}
     metavar="SOURCE",
     help="An assignment to copy; or a folder or zip file with tests and a solution, such as a Gradescope autograder.",
 )
-def new(name: str, original: str | None) -> ExitStatus:
+@click.option("--entry", "entries", metavar="FILE", multiple=True, help="A file that students write. May be repeated.")
+@click.option("--solution", metavar="PATH", help="The file or folder in SOURCE that is the reference.")
+@click.option("--starter", metavar="PATH", help="The file or folder in SOURCE that students start from.")
+def new(
+    name: str, original: str | None, entries: tuple[str, ...], solution: str | None, starter: str | None
+) -> ExitStatus:
     """Make the assignment ID in the course in this folder."""
     from grader import assignment as assignments
+    from grader.authoring.importers.draft import ImportFlags
     from grader.authoring.new import create
 
+    flags = ImportFlags(entries, solution, starter)
     try:
         found = assignments.find(original) if original else None
     except UsageError:
         if not original or not Path(original).exists():
             raise
-        return _import(name, Path(original))
+        return _import(name, Path(original), flags)
+    flags.reject_if_given()
     for folder in create(Path(), name, assignments.load(found) if found else None):
         echo(f"Made {folder}")
     echo(f"Edit those, then prove the cases with: grader verify {name}")
     return ExitStatus.PASSED
 
 
-def _import(name: str, source: Path) -> ExitStatus:
+def _import(name: str, source: Path, flags: "ImportFlags") -> ExitStatus:
     from grader.authoring.importers import import_folder
 
-    report = import_folder(Path(), name, source)
+    report = import_folder(Path(), name, source, flags)
     for folder in report.folders:
         echo(f"Made {folder}")
     last = f"Prove the tests with: grader verify {name}"
@@ -132,7 +141,7 @@ def export(
     from grader import assignment as assignments
     from grader import engine
     from grader.authoring import bundle, platforms, setup_script
-    from grader.authoring.new import copy_folder
+    from grader.authoring.files import copy_folder
     from grader.engine.batch.runner import course_files
     from grader.storage.digests import grader_files
 

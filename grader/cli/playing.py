@@ -43,7 +43,7 @@ def play(language: str | None, assignment: str, args: tuple[str, ...]) -> int:
     from pathlib import Path
 
     from grader import assignment as assignments
-    from grader.authoring.provided import write_provided
+    from grader.authoring.files import write_provided
     from grader.languages import language_of
 
     found = assignments.load(assignments.find(assignment))

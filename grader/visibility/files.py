@@ -10,7 +10,8 @@ from pathlib import PurePosixPath
 from grader.model.text import decode
 from grader.visibility import java_source, python_source
 from grader.visibility.folder import is_hidden
-from grader.visibility.python_source import LOADED_UNASKED
+from grader.visibility.python_source import PYTEST_IMPLICIT_FILES
+from grader.visibility.syntax import walk_source
 from grader.visibility.units import HOLE
 
 _SOURCES = (".py", ".java")
@@ -81,14 +82,16 @@ class SuiteFolder:
         usage = FileUsage(opened={*paths, *opened} & self._files.keys())
         usage.listed = {name for folder in listed_folders for name in self._by_folder[folder] if not is_source(name)}
         folders = {folder for path in paths if path.endswith(".py") for folder in PurePosixPath(path).parents}
-        usage.opened |= {(each / name).as_posix() for each in folders for name in LOADED_UNASKED} & self._files.keys()
+        usage.opened |= {
+            (each / name).as_posix() for each in folders for name in PYTEST_IMPLICIT_FILES
+        } & self._files.keys()
         seen: set[str] = set()
         while sources := set(filter(is_source, usage.opened | usage.named)) - seen:
             seen |= sources
             for source in sorted(sources):
                 text = decode(self._files[source])
                 if source.endswith(".py"):
-                    self._add_imports(source, python_source.imported_paths(text), usage)
+                    self._add_imports(source, python_source.imported_paths(walk_source(text)), usage)
                     self._add_strings(source, python_source.strings(text), usage)
                 else:  # The compiler has found the classes that it uses.
                     self._add_strings(source, java_source.strings(text), usage)

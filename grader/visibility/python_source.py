@@ -3,7 +3,7 @@
 import ast
 import builtins
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from pathlib import PurePosixPath
 
@@ -13,7 +13,7 @@ from grader.visibility.syntax import Function, bound_name, parse
 from grader.visibility.units import COMPUTED_MARK, HOLE, Need, Unit, instance_of
 
 # pytest reads these from the folders around a test file.
-LOADED_UNASKED = (
+PYTEST_IMPLICIT_FILES = (
     *("conftest.py", "__init__.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
     *("pyproject.toml", "tox.ini", "setup.cfg"),
 )
@@ -207,17 +207,20 @@ def _foreign_names(node: ast.stmt) -> set[str]:
     return {part for name in dotted for part in name.split(".")}
 
 
-def imported_paths(text: str) -> set[str]:
-    """Return the files that the imports anywhere in a source may mean, each from a folder on the import path."""
-    modules = set()
-    for node in ast.walk(parse(text) or ast.Pass()):
+def imported_paths(nodes: Iterable[ast.AST]) -> list[str]:
+    """Return the files that the imports among `nodes` may mean.
+
+    Each is relative to a folder on the import path or, if it starts with a dot, to the importing file's folder.
+    """
+    modules = []
+    for node in nodes:
         if isinstance(node, ast.Import):
-            modules |= {alias.name.replace(".", "/") for alias in node.names}
+            modules += [alias.name.replace(".", "/") for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             up = "./" + "../" * (node.level - 1) if node.level else ""
             package = up + (f"{node.module.replace('.', '/')}/" if node.module else "")
-            modules |= {package.rstrip("/"), *(package + alias.name for alias in node.names)}
-    return {module + ending for module in modules for ending in (".py", "/__init__.py")}
+            modules += [package.rstrip("/"), *(package + alias.name for alias in node.names)]
+    return [module + ending for module in modules for ending in (".py", "/__init__.py")]
 
 
 def strings(text: str) -> set[str]:

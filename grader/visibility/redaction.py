@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from grader.model.suites import Test
 from grader.model.text import decode
 from grader.visibility.folder import is_hidden
-from grader.visibility.python_source import LOADED_UNASKED
+from grader.visibility.python_source import PYTEST_IMPLICIT_FILES
 from grader.visibility.sources import SuiteSources
 from grader.visibility.tests import VisibilitySplit, is_marked
 from grader.visibility.units import Need, Unit
@@ -74,7 +74,7 @@ def _roots(tests: Iterable[Test], sources: SuiteSources) -> set[Unit]:
     # A generated test has no function to start from, so all beside it may be needed.
     units |= {member for place in places if not place.definition for member in _statements(place.container)}
     folders = {folder for place in places for folder in PurePosixPath(place.container.file).parents}
-    unasked = {(folder / name).as_posix() for folder in folders for name in LOADED_UNASKED}
+    unasked = {(folder / name).as_posix() for folder in folders for name in PYTEST_IMPLICIT_FILES}
     return units | {sources.unit(name) for name in unasked & sources.files.keys()}
 
 

@@ -22,6 +22,12 @@ def parse(text: str) -> ast.Module | None:
         return None
 
 
+def walk_source(text: str) -> list[ast.AST]:
+    """Return every node of a source's syntax tree, or none if it is not Python."""
+    tree = parse(text)
+    return list(ast.walk(tree)) if tree else []
+
+
 def parse_cell(text: str) -> ast.Module | None:
     return parse(text) or parse(_MAGIC_LINE.sub(r"\1pass", text))
 
@@ -55,3 +61,10 @@ def names_in(nodes: Iterable[ast.AST]) -> set[str]:
 
 def bound_name(alias: ast.alias) -> str:
     return alias.asname or alias.name.partition(".")[0]
+
+
+def last_name(node: ast.AST) -> str:
+    """Return the `b` of `b` and of `a.b`, or "" for any other node."""
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    return node.id if isinstance(node, ast.Name) else ""

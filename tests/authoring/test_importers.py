@@ -7,7 +7,8 @@ from pathlib import PurePosixPath
 import pytest
 
 from grader.authoring.importers import folder, import_folder, python
-from grader.authoring.importers.python.stubs import of_solution
+from grader.authoring.importers.draft import ImportFlags
+from grader.authoring.importers.python.stubs import make_stubs
 from grader.model.errors import UsageError
 from tests.notebooks import Markdown, notebook
 from tests.support import cli, need_program, write
@@ -48,8 +49,12 @@ def names(files):
     return sorted(map(str, files))
 
 
-def draft(tmp_path, files):
-    return python.KIND.draft(folder.read(write(tmp_path / "old", files))[0])
+def draft(tmp_path, files, **flags):
+    return python.make_draft(folder.read_source(write(tmp_path / "old", files))[0], ImportFlags(**flags))
+
+
+def imported(tmp_path, files, **flags):
+    return import_folder(tmp_path / "course", "calc", write(tmp_path / "old", files), ImportFlags(**flags))
 
 
 def test_an_autograder_becomes_an_assignment(tmp_path):
@@ -111,7 +116,7 @@ def test_a_zip_file_is_read_like_its_folder(tmp_path):
     with zipfile.ZipFile(tmp_path / "autograder.zip", "w") as archive:
         for name, text in AUTOGRADER.items():
             archive.writestr(f"top/{name}", text)
-    made = python.KIND.draft(folder.read(tmp_path / "autograder.zip")[0])
+    made = python.make_draft(folder.read_source(tmp_path / "autograder.zip")[0], ImportFlags())
     assert made.settings == {"entry": {"python": "calc.py"}, "provided": "provided"}
     assert made.public == [{"group": "Public tests", "suite": ["tests/test_shown.py"]}]
     assert made.hidden == [{"group": "Hidden tests", "suite": ["tests/test_late.py"]}]
@@ -129,16 +134,14 @@ def test_double(set_score=None):
 
 def test_a_starter_that_does_as_well_as_the_solution_is_not_handed_out(tmp_path):
     files = {"test_calc.py": PARTIAL, "solution/calc.py": SOLUTION, "calc.py": SOLUTION.replace("* 2", "+ n")}
-    report = import_folder(tmp_path / "course", "calc", write(tmp_path / "old", files))
+    report = imported(tmp_path, files)
     assert "does not earn all the points of test_double" in "".join(report.to_do)
     template = tmp_path / "course/student_template/calc/python/calc.py"
     assert template.read_text() == "def double(n):\n    raise NotImplementedError\n"
 
 
 def test_a_suite_that_fails_on_the_solution_is_the_first_thing_to_do(tmp_path):
-    report = import_folder(
-        tmp_path / "course", "calc", write(tmp_path / "old", {"test_calc.py": TEST, "calc.py": STUB})
-    )
+    report = imported(tmp_path, {"test_calc.py": TEST, "calc.py": STUB})
     assert "`test_double` fails on the reference" in report.to_do[0]
 
 
@@ -170,15 +173,20 @@ SCRIPT = "import subprocess\n\ndef test_it():\n    subprocess.run('python3 -u ga
         (EXERCISE, "calc.py", ["calc.py"], ["calc_test.py", "data/table.csv", "test_tools.py"]),
         (
             PACKAGE,
-            "shop/calc.py",
+            "shop/__init__.py",
             ["shop/__init__.py", "shop/calc.py"],
             ["pyproject.toml", "tests/conftest.py", "tests/test_a.py"],
         ),
         (
-            {"calc.py": "import node\nopen('a.txt')", "node.py": "", "a.txt": "", "test_a.py": "import node\n" + TEST},
+            {
+                "calc.py": "import node\nopen('a.txt')",
+                "node.py": "",
+                "a.txt": "",
+                "test_calc.py": "import node\n" + TEST,
+            },
             "calc.py",
             ["calc.py"],
-            ["a.txt", "provided/a.txt", "provided/node.py", "test_a.py"],
+            ["a.txt", "provided/a.txt", "provided/node.py", "test_calc.py"],
         ),
     ],
     ids=["flat", "renamed", "notebook", "script", "exercism", "package", "provided"],
@@ -188,6 +196,67 @@ def test_layouts(tmp_path, files, entry, reference, own):
     assert made.settings["entry"] == {"python": entry}
     assert names(made.reference) == reference
     assert names(made.files) == own
+
+
+def test_a_package_whose_entry_only_passes_names_on_can_be_graded(tmp_path):
+    report = imported(tmp_path, PACKAGE)
+    assert "The reference passes 1 of 1 test." in report.decided
+    assert "earns points" not in "".join(report.to_do)
+
+
+UNCLEAR = {
+    "test_a.py": "import other\n" + TEST,
+    "other.py": "",
+    "calc.py": STUB,
+    "a/calc.py": SOLUTION,
+    "b/calc.py": "# b",
+    "mine.py": "# mine",
+}
+
+
+@pytest.mark.parametrize(
+    ("solution", "starter", "origins"),
+    [
+        ("a", None, ["a", "calc.py", "b"]),
+        ("a/calc.py", "b/", ["a", "b", "calc.py"]),
+        ("mine.py", "./calc.py", ["mine.py", "calc.py", "a", "b"]),
+        ("a", "mine.py", ["a", "mine.py", "b", "calc.py"]),
+    ],
+)
+def test_flags_name_the_solution_and_the_starter(tmp_path, solution, starter, origins):
+    made = draft(tmp_path, UNCLEAR, entries=("calc.py",), solution=solution, starter=starter)
+    assert made.decided[:2] == ("Students write calc.py, as --entry says.", f"The reference is {origins[0]}.")
+    assert names(made.reference) == ["calc.py"]
+    assert [version.origin for version in (made.starter, *made.others)] == origins[1:]
+    assert names(made.files) == ["other.py", "test_a.py"]
+
+
+def test_the_first_of_several_files_is_the_entry(tmp_path):
+    made = draft(tmp_path, UNCLEAR, entries=("other.py", "calc.py"))
+    assert made.settings["entry"] == {"python": "other.py"}
+    assert names(made.reference) == ["calc.py", "other.py"]
+
+
+@pytest.mark.parametrize(
+    ("files", "flags", "error"),
+    [
+        (UNCLEAR, {"entries": ("../calc.py",)}, "--entry needs"),
+        (UNCLEAR, {"entries": ("calc.py",), "solution": "c"}, "--solution c is no version.*: a, b, calc.py"),
+        ({"problem.yaml": "", "data/secret/1.in": ""}, {"starter": "a"}, "only for --from a folder with Python tests"),
+    ],
+)
+def test_a_flag_that_cannot_have_its_effect_is_refused(tmp_path, files, flags, error):
+    with pytest.raises(UsageError, match=error):
+        imported(tmp_path, files, **flags)
+
+
+def test_the_command_passes_its_flags_on(tmp_path):
+    flags = ["--entry", "calc.py", "--solution", "a", "--starter", "mine.py"]
+    course = write(tmp_path / "course", {})
+    assert "only for --from" in cli("new", "calc", *flags, cwd=course).stderr
+    done = cli("new", "calc", "--from", write(tmp_path / "old", UNCLEAR), *flags, cwd=course)
+    assert "The reference is a." in done.stdout, done.stderr
+    assert "The template is mine.py." in done.stdout
 
 
 def test_requirements_become_packages(tmp_path):
@@ -207,21 +276,24 @@ def test_requirements_become_packages(tmp_path):
         ({"test_calc.py": TEST + "(", "calc.py": SOLUTION}, "test_calc.py is not valid Python"),
         ({"test_calc.py": TEST, "calc.py": "def ("}, "cannot be read as Python"),
         ({"test_calc.py": TEST, "a/calc.py": SOLUTION, "b/calc.py": STUB}, "may be the solution: a, b"),
-        ({"test_a.py": "import other\n" + TEST, "calc.py": SOLUTION, "other.py": ""}, "may be the student's"),
+        ({"test_a.py": "import other\n" + TEST, "calc.py": SOLUTION, "other.py": ""}, "with --entry"),
+        ({"test_a.py": "import kit\ndef test(): kit.load()", "kit.py": "", "src/calc.py": SOLUTION}, "with --entry"),
+        ({"test_calc.py": TEST, "calc.py": STUB, "key/calc.py": SOLUTION}, "calc.py, key. Name one with --solution"),
+        (AUTOGRADER | {"starter/calc.py": ""}, "framework.py, starter. Name one with --starter"),
         ({"a/run_autograder": "", "b/run_autograder": "", "a/test_a.py": TEST}, "several assignments"),
         ({**EXERCISE, ".meta/config.json": "[1]"}, "config.json"),
     ],
 )
 def test_an_unusable_folder_writes_nothing(tmp_path, files, error):
     with pytest.raises(UsageError, match=error):
-        import_folder(tmp_path / "course", "calc", write(tmp_path / "old", files))
+        imported(tmp_path, files)
     assert not (tmp_path / "course").exists()
 
 
 def test_the_course_cannot_be_inside_the_folder(tmp_path):
     write(tmp_path, {"calc.py": SOLUTION, "test_calc.py": TEST})
     with pytest.raises(UsageError, match="outside it"):
-        import_folder(tmp_path, "calc", tmp_path)
+        import_folder(tmp_path, "calc", tmp_path, ImportFlags())
 
 
 SECRETS = '''
@@ -253,7 +325,7 @@ if __name__ == "__main__":
 
 
 def test_a_generated_template_has_only_signatures_and_docstrings():
-    (stub,) = of_solution({PurePosixPath("jar.py"): SECRETS.encode()}, {"TABLE", "short"}).values()
+    (stub,) = make_stubs({PurePosixPath("jar.py"): SECRETS.encode()}, {"TABLE", "short"}).values()
     assert b"secret" not in stub
     assert b"async def fill(jar, key=..., *, most=-1):" in stub
     scope = {}
@@ -265,7 +337,7 @@ def test_a_generated_template_has_only_signatures_and_docstrings():
 
 def test_a_generated_notebook_has_no_text_or_output():
     solution = notebook(Markdown("secret"), "%time\n" + SECRETS, outputs=[{"text": "secret"}])
-    (stub,) = of_solution({PurePosixPath("lab.ipynb"): solution}, set()).values()
+    (stub,) = make_stubs({PurePosixPath("lab.ipynb"): solution}, set()).values()
     assert b"secret" not in stub
     assert b"class Jar" in stub
 

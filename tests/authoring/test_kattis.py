@@ -6,7 +6,7 @@ import pytest
 
 from grader import assignment, engine
 from grader.authoring.importers import kattis
-from grader.authoring.importers.draft import write as write_draft
+from grader.authoring.importers.draft import write_draft
 from grader.engine import scoring
 from grader.groups.kind import CaseOutcome
 from grader.judge.texts import check_match
@@ -25,7 +25,7 @@ def cases(*names):
 
 
 def draft_of(files):
-    return kattis.KIND.draft({PurePosixPath(name): text.encode() for name, text in files.items()})
+    return kattis.make_draft({PurePosixPath(name): text.encode() for name, text in files.items()})
 
 
 @pytest.fixture
@@ -222,5 +222,5 @@ def test_a_solution_is_built_as_on_kattis(imported, tmp_path, program, include, 
 
 
 def test_rust_has_the_edition_of_kattis():
-    entry = kattis.programs.entry(kattis.read_package({}), "rust")
+    entry = kattis.programs.entry_settings(kattis.read_package({}), "rust")
     assert "--edition 2021" in entry["build"]

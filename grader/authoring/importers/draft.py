@@ -1,13 +1,15 @@
-"""What each kind of folder is turned into, and how that is written."""
+"""The assignment that an importer makes in memory, and how it is written to a course."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 import yaml
 
+from grader.authoring.files import write_files
 from grader.authoring.importers.folder import Files
+from grader.model.errors import UsageError
 
 STATEMENT_TO_DO = "Write the statement, as README.md in the assignment's folder under student_template."
 
@@ -15,7 +17,7 @@ STATEMENT_TO_DO = "Write the statement, as README.md in the assignment's folder 
 class Version(NamedTuple):
     """A solution or a starter."""
 
-    place: str  # where the folder has it
+    origin: str  # its path in the imported folder
     files: Files  # from its source root
 
 
@@ -37,20 +39,28 @@ class Draft:
     to_do: tuple[str, ...] = ()
 
 
-class Kind(NamedTuple):
-    description: str  # what such a folder has
-    fits: Callable[[Files], bool]
-    draft: Callable[[Files], Draft]  # raises `UsageError` if the folder is ambiguous or lacks something
+@dataclass(frozen=True)
+class ImportFlags:
+    """What the user has said with `--entry`, `--solution` and `--starter`."""
+
+    entries: tuple[str, ...] = ()
+    solution: str | None = None
+    starter: str | None = None
+
+    def reject_if_given(self) -> None:
+        if self.entries or self.solution or self.starter:
+            raise UsageError("--entry, --solution and --starter are only for --from a folder with Python tests.")
 
 
-class Report(NamedTuple):
+@dataclass(frozen=True)
+class ImportReport:
     folders: list[Path]
     decided: list[str]
     to_do: list[str]
 
 
-def write(draft: Draft, title: str, folders: list[Path]) -> None:
-    """Write all but the template's code and the faulty solutions, which depend on how they are graded."""
+def write_draft(draft: Draft, title: str, folders: list[Path]) -> None:
+    """Write a draft into an assignment's three `folders`, except for the template's code and the faulty solutions."""
     testcases, reference, template = folders
     write_files(draft.files, testcases)
     _write_yaml({"format": 1, "title": title, **draft.settings}, testcases / "assignment.yaml")
@@ -61,13 +71,6 @@ def write(draft: Draft, title: str, folders: list[Path]) -> None:
     for language, files in draft.more_references.items():
         write_files(files, reference / language)
     write_files(draft.statement, template)
-
-
-def write_files(files: Files, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for path, data in files.items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(data)
 
 
 def _write_yaml(content: object, path: Path) -> None:

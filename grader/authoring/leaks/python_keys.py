@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from grader.authoring.leaks.rows import Keys
-from grader.visibility.syntax import Function, parse
+from grader.visibility.syntax import Function, last_name, walk_source
 
 UNKNOWN = object()  # a value that only running the code tells
 _MAX_CALLS = 3  # through which a key is followed
@@ -15,7 +15,7 @@ class Code:
     """The syntax trees of some files."""
 
     def __init__(self, texts: Mapping[str, str]) -> None:
-        self.nodes = [(file, node) for file, text in texts.items() for node in ast.walk(parse(text) or ast.Pass())]
+        self.nodes = [(file, node) for file, text in texts.items() for node in walk_source(text)]
         self.parents = {child: node for _, node in self.nodes for child in ast.iter_child_nodes(node)}
         self._calls: defaultdict[str, list[ast.Call]] = defaultdict(list)
         for _, node in self.nodes:
@@ -104,11 +104,6 @@ def parametrized(node: ast.AST) -> list[str]:
             texts = [text for text in map(literal, [names, *_items(names)]) if isinstance(text, str)]
             return ",".join(texts).replace(",", " ").split()
     return []
-
-
-def last_name(node: ast.AST) -> str:
-    """Return the `b` of `b` and of `a.b`, or "" for anything else."""
-    return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
 
 
 def literal(node: ast.expr | None) -> object:

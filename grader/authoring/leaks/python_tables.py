@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
-from grader.authoring.leaks.python_keys import Code, last_name, literal
+from grader.authoring.leaks.python_keys import Code, literal
 from grader.authoring.leaks.rows import Keys, Row, sequence
-from grader.visibility.syntax import Function, names_in
+from grader.visibility.syntax import Function, last_name, names_in
 
 _LISTINGS = {"glob", "rglob", "iglob", "iterdir", "listdir", "scandir"}
 _MAX_STEPS = 4  # from a name to its value, through variables and helpers

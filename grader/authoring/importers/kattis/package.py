@@ -41,7 +41,7 @@ class Package(NamedTuple):
         return any(path.parts[0].startswith("output_validator") for path in self.files)
 
     def cases(self, folder: PurePosixPath) -> list[PurePosixPath]:
-        """Return the inputs in and below a folder. One among a case's own files is none."""
+        """Return the .in files in and below a folder, except those in a case's own NAME.files folder."""
         inputs = [path for path in self.files if path.suffix == ".in" and path.is_relative_to(folder)]
         return [path for path in inputs if not any(part.endswith(".files") for part in path.parts)]
 
@@ -49,6 +49,7 @@ class Package(NamedTuple):
         return any(folder / name in self.files for name in _GROUP_FILES)
 
     def own_settings(self, folder: PurePosixPath) -> dict[str, Any]:
+        """Return the settings in a folder's testdata.yaml or test_group.yaml, without inherited ones."""
         return {key: value for name in _GROUP_FILES for key, value in read_yaml(self.files, folder / name).items()}
 
     def settings(self, folder: PurePosixPath) -> dict[str, Any]:
@@ -57,10 +58,11 @@ class Package(NamedTuple):
 
 
 def read_package(files: Files) -> Package:
+    """Parse problem.yaml, and replace each `{{constant}}` in the files that the format allows it in."""
     about = read_yaml(files, SETTINGS)
     constants = about["constants"] if isinstance(about.get("constants"), dict) else {}
 
-    def value(found: re.Match[bytes]) -> bytes:
+    def substitute(found: re.Match[bytes]) -> bytes:
         constant = constants.get(found[1].decode())
         variants = constant if isinstance(constant, dict) else {"value": constant}
         text = variants.get((found[2] or b"value").decode())
@@ -69,11 +71,12 @@ def read_package(files: Files) -> Package:
     def takes_constants(path: PurePosixPath) -> bool:
         return path.parts[0] in ("include", "submissions", "statement") or path.name == "test_group.yaml"
 
-    filled = {path: _CONSTANT.sub(value, data) for path, data in files.items() if takes_constants(path)}
+    filled = {path: _CONSTANT.sub(substitute, data) for path, data in files.items() if takes_constants(path)}
     return Package(files | filled, about)
 
 
 def read_yaml(files: Files, path: PurePosixPath) -> dict[str, Any]:
+    """Return the mapping in one of the files, or an empty one if it is missing. Raises `UsageError`."""
     if path not in files:
         return {}
     try:
@@ -85,7 +88,7 @@ def read_yaml(files: Files, path: PurePosixPath) -> dict[str, Any]:
     return settings
 
 
-def words(value: object) -> list[str]:
+def as_words(value: object) -> list[str]:
     """Return the items of a list, or the words of a text."""
     if isinstance(value, list):
         return list(map(str, value))

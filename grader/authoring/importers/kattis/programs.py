@@ -4,15 +4,14 @@ import shutil
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader.authoring.importers import native
 from grader.authoring.importers.draft import Version
-from grader.authoring.importers.folder import Files, below, listed
-from grader.authoring.importers.kattis.package import Package, words
+from grader.authoring.importers.folder import Files, files_in, format_list
+from grader.authoring.importers.kattis.package import Package, as_words
 
 _SUBMISSIONS, _INCLUDE = PurePosixPath("submissions"), PurePosixPath("include")
 
 
-class Language(NamedTuple):
+class KattisLanguage(NamedTuple):
     code: str  # Kattis's name for it
     suffixes: tuple[str, ...]
     program: str  # that must be installed
@@ -25,126 +24,121 @@ class Language(NamedTuple):
     mains: tuple[str, ...] = ()  # An included file of such a name is a driver, which uses the submission.
 
 
-# Older compilers know C++23 only as 2b.
-_CPP = "g++ -O2 -std=gnu++2b -pthread -o main {sources}"
-_C = "gcc -O2 -std=gnu17 -o main {sources} -lm"
-_RUST = "rustc -C opt-level=3 --edition 2021 -o main main.rs"
-_KOTLIN = "kotlinc -include-runtime -d main.jar {sources}"
-_PYTHON_TEMPLATE = "# Read standard input, and print the answer.\n"
-_JAVA_TEMPLATE = "public class Main {\n    public static void main(String[] args) {}\n}\n"
 LANGUAGES = {
-    "cpp": Language(
+    "cpp": KattisLanguage(
         code="cpp",
         suffixes=(".cc", ".cpp", ".cxx", ".c++", ".C"),
         program="g++",
         file="main.cpp",
-        template=native.CPP.empty_program,
+        template="int main() {}\n",
         sources="*.c[cpx+]*",
-        build=_CPP,
+        build="g++ -O2 -std=gnu++2b -pthread -o main {sources}",  # Older compilers know C++23 only as 2b.
         run="./main",
     ),
-    "c": Language(
+    "c": KattisLanguage(
         code="c",
         suffixes=(".c",),
         program="gcc",
         file="main.c",
-        template=native.C.empty_program,
+        template="int main(void) {}\n",
         sources="*.c",
-        build=_C,
+        build="gcc -O2 -std=gnu17 -o main {sources} -lm",
         run="./main",
     ),
-    "python": Language(
+    "python": KattisLanguage(
         code="python3",
         suffixes=(".py", ".py3"),
         program="",
         file="main.py",
-        template=_PYTHON_TEMPLATE,
+        template="# Read standard input, and print the answer.\n",
         sources="*.py",
         build="",
         run="python3 {main}",
         entry="main.py",
         mains=("__main__.py", "main.py"),
     ),
-    "java": Language(
+    "java": KattisLanguage(
         code="java",
         suffixes=(".java",),
         program="javac",
         file="Main.java",
-        template=_JAVA_TEMPLATE,
+        template="public class Main {\n    public static void main(String[] args) {}\n}\n",
         sources="*.java",
         build="javac -encoding UTF-8 {sources}",
         run="java -Xss64m Main",
         entry="Main",
         mains=("Main.java",),
     ),
-    "kotlin": Language(
+    "kotlin": KattisLanguage(
         code="kotlin",
         suffixes=(".kt",),
         program="kotlinc",
         file="main.kt",
         template="fun main() {}\n",
         sources="*.kt",
-        build=_KOTLIN,
+        build="kotlinc -include-runtime -d main.jar {sources}",
         run="java -jar main.jar",
     ),
-    "rust": Language(
+    "rust": KattisLanguage(
         code="rust",
         suffixes=(".rs",),
         program="rustc",
         file="main.rs",
         template="fn main() {}\n",
         sources="main.rs",
-        build=_RUST,
+        build="rustc -C opt-level=3 --edition 2021 -o main main.rs",
         run="./main",
         mains=("main.rs",),
     ),
 }
 
 
-class Solution(NamedTuple):
+class KattisSolution(NamedTuple):
     verdict: str  # its folder
     language: str
     version: Version
 
 
-def solutions(package: Package) -> tuple[list[Solution], list[str]]:
-    """Return the submissions, in the order of `LANGUAGES`, and the places of those that cannot be run here."""
+def read_solutions(package: Package) -> tuple[list[KattisSolution], list[str]]:
+    """Return the submissions, in the order of `LANGUAGES`, and the paths of those that cannot be run here."""
     files = package.files
-    places = {PurePosixPath(*path.parts[:3]) for path in files if _SUBMISSIONS in path.parent.parents}
-    found, foreign = [], []
-    for place in sorted(places):
-        own = {PurePosixPath(place.name): files[place]} if place in files else below(files, place)
-        if name := _language_of(own, package):
-            found.append(Solution(place.parts[1], name, Version(str(place), _renamed(own, name, package))))
+    origins = {PurePosixPath(*path.parts[:3]) for path in files if _SUBMISSIONS in path.parent.parents}
+    found, unrunnable = [], []
+    for origin in sorted(origins):
+        own = {PurePosixPath(origin.name): files[origin]} if origin in files else files_in(files, origin)
+        if name := _detect_language(own, package):
+            found.append(
+                KattisSolution(origin.parts[1], name, Version(str(origin), _with_entry_name(own, name, package)))
+            )
         else:
-            foreign.append(str(place))
-    return sorted(found, key=lambda solution: list(LANGUAGES).index(solution.language)), foreign
+            unrunnable.append(str(origin))
+    return sorted(found, key=lambda solution: list(LANGUAGES).index(solution.language)), unrunnable
 
 
-def included(package: Package, name: str) -> Files:
+def _included_files(package: Package, name: str) -> Files:
     """Return the files that are added to each submission in a language."""
-    own = below(package.files, _INCLUDE / LANGUAGES[name].code)
-    return own or below(package.files, _INCLUDE / "default")
+    own = files_in(package.files, _INCLUDE / LANGUAGES[name].code)
+    return own or files_in(package.files, _INCLUDE / "default")
 
 
-def provided(package: Package, names: list[str], decided: list[str]) -> tuple[list[str], Files]:
-    """Return the languages whose included files fit into one folder, and that folder."""
-    kept = []
+def merge_includes(package: Package, names: list[str], decided: list[str]) -> tuple[list[str], Files]:
+    """Return the languages whose included files can share one `provided` folder, and that folder's files."""
+    compatible = []
     files: Files = {}
     for name in names:
-        own = included(package, name)
+        own = _included_files(package, name)
         if clashes := [path for path, data in own.items() if files.get(path, data) != data]:
-            decided.append(f"{name} was left out, as another language includes a different {listed(clashes)}.")
+            decided.append(f"{name} was left out, as another language includes a different {format_list(clashes)}.")
         else:
-            kept.append(name)
+            compatible.append(name)
             files |= own
-    return kept, files
+    return compatible, files
 
 
-def entry(package: Package, name: str) -> object:
-    """Return what stands for a language under `entry`."""
+def entry_settings(package: Package, name: str) -> object:
+    """Return the value of language `name` under `entry`: a file or class, or commands that build and run."""
     language = LANGUAGES[name]
-    driver = _driver(package, name)
+    driver = _driver_file(package, name)
     if language.entry and not driver:
         return language.entry
     commands = {
@@ -155,38 +149,44 @@ def entry(package: Package, name: str) -> object:
     return {key: text for key, text in commands.items() if text}
 
 
-def template(package: Package, name: str, reference: Files) -> Files:
+def make_template(package: Package, name: str, reference: Files) -> Files:
     """Return the package's own template, or else a program that does nothing."""
     language = LANGUAGES[name]
     templates = PurePosixPath("attachments/templates")
-    if own := below(package.files, templates / language.code) or below(package.files, templates / "default"):
-        return _renamed(own, name, package)
-    if _driver(package, name) or (not language.mains and _includes_code(package, name)):
+    if own := files_in(package.files, templates / language.code) or files_in(package.files, templates / "default"):
+        return _with_entry_name(own, name, package)
+    if _is_called_by_include(package, name):
         return {path: b"" for path in reference if path.suffix in language.suffixes}
     return {PurePosixPath(language.file): language.template.encode()}
 
 
-def _driver(package: Package, name: str) -> str:
-    files = included(package, name)
+def _driver_file(package: Package, name: str) -> str:
+    """Return the name of the included file that is the program's main file in language `name`, or ""."""
+    files = _included_files(package, name)
     return next((main for main in LANGUAGES[name].mains if PurePosixPath(main) in files), "")
 
 
-def _includes_code(package: Package, name: str) -> bool:
-    return any(path.suffix in LANGUAGES[name].suffixes for path in included(package, name))
+def _is_called_by_include(package: Package, name: str) -> bool:
+    """Return whether, in language `name`, included code may have the `main` and call the submission."""
+    language = LANGUAGES[name]
+    if language.mains:
+        return bool(_driver_file(package, name))
+    return any(path.suffix in language.suffixes for path in _included_files(package, name))
 
 
-def _renamed(files: Files, name: str, package: Package) -> Files:
-    """Give the main file the entry's name, unless included code may know it by its own, or has that name."""
+def _with_entry_name(files: Files, name: str, package: Package) -> Files:
+    """Rename a submission's main file to the entry's name, unless included code may refer to its own name."""
     language = LANGUAGES[name]
     sources = [path for path in files if path.suffix in language.suffixes]
     mains = sources if len(sources) == 1 else [path for path in sources if str(path) in language.mains]
-    if not mains or _driver(package, name) or (not language.mains and _includes_code(package, name)):
+    if not mains or _is_called_by_include(package, name):
         return files
     return {PurePosixPath(language.file) if path == mains[0] else path: data for path, data in files.items()}
 
 
-def _language_of(files: Files, package: Package) -> str:
-    allowed = words(package.about.get("languages")) or ["all"]
+def _detect_language(files: Files, package: Package) -> str:
+    """Return a submission's language, or "" if that is unknown, not allowed or not installed."""
+    allowed = as_words(package.about.get("languages")) or ["all"]
     for name, language in LANGUAGES.items():
         sources = [data for path, data in files.items() if path.suffix in language.suffixes]
         is_python_2 = any(b"python2" in data.partition(b"\n")[0] for data in sources)

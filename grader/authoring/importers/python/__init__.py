@@ -2,58 +2,69 @@
 
 from pathlib import PurePosixPath
 
-from grader.authoring.importers.draft import STATEMENT_TO_DO, Draft, Kind
-from grader.authoring.importers.folder import Files, is_hidden, listed
+from grader.authoring.importers.draft import STATEMENT_TO_DO, Draft, ImportFlags
+from grader.authoring.importers.folder import Files, format_list, is_dotfile
 from grader.authoring.importers.groups import TestFile, make_groups
 from grader.authoring.importers.python import packages, programs, stubs
-from grader.authoring.importers.python.solutions import Solutions, find_solutions
-from grader.authoring.importers.python.source import CODE_SUFFIXES, Source, reached
-from grader.authoring.importers.python.suite import Suite, find_suite, is_test_file
+from grader.authoring.importers.python.entry import find_student_files
+from grader.authoring.importers.python.source import CODE_SUFFIXES, PythonFile, follow_imports
+from grader.authoring.importers.python.suite import ImportedSuite, find_suite, is_test_file
+from grader.authoring.importers.python.versions import find_versions
 from grader.model.assignment import DEFINITION_FILES
 from grader.model.errors import UsageError
-from grader.visibility.python_source import LOADED_UNASKED
+from grader.visibility.python_source import PYTEST_IMPLICIT_FILES
 
+DESCRIPTION = "pytest or unittest files, named like test_calc.py or calc_test.py"
 _PROVIDED = PurePosixPath("provided")
 _STATEMENTS = (".docs/introduction.md", ".docs/instructions.md", ".docs/instructions.append.md")
 _NOT_DATA = ("run_autograder", "Makefile", "Dockerfile", "Pipfile*", "README*", "requirements*.txt", "autograder.zip")
 
 
-def _fits(files: Files) -> bool:
+def matches(files: Files) -> bool:
+    """Return whether the files have any pytest or unittest test."""
     return any(is_test_file(path, data) for path, data in files.items())
 
 
-def _draft(files: Files) -> Draft:
+def make_draft(files: Files, flags: ImportFlags) -> Draft:
+    """Convert a Python suite and its solution to an assignment. Raises `UsageError` where the folder is ambiguous."""
     suite = find_suite(files)
-    solutions = find_solutions(files, suite)
-    reference = solutions.reference.files
-    rest = {path: data for path, data in files.items() if path not in solutions.paths}
-    provided = _provided(rest, suite, reference)
-    own = _own_files(rest, suite, provided)
+    submitted, reason = find_student_files(files, suite, flags)
+    versions = find_versions(files, suite, submitted, flags)
+    entry, reference = versions.entry, versions.reference.files
+    rest = {path: data for path, data in files.items() if path not in versions.paths}
+    provided = _provided_files(rest, suite, reference)
+    own = _suite_files(rest, suite, provided)
 
     own_files = {path.relative_to(suite.root): files[path] for path in own}
     if taken := [path for path in own_files if path.parts[0] in (*DEFINITION_FILES, _PROVIDED.name)]:
         raise UsageError(f"The grader needs the name `{taken[0].parts[0]}` for a file of its own. Rename yours.")
-    provided_files = {place: files[path] for path, place in provided.items()}
-    needed = packages.needed(files, suite.root, own_files | provided_files | reference)
-    language, entry, template = _entry(solutions, suite)
-    settings: dict[str, object] = {"entry": {language: entry}}
-    decided = _about_solutions(solutions)
+    provided_files = {relative: files[path] for path, relative in provided.items()}
+    needed = packages.required_packages(files, suite.root, own_files | provided_files | reference)
+    language = programs.LANGUAGES.get(entry.suffix, "python")
+    settings: dict[str, object] = {}
+    if language == "python":
+        settings["entry"] = {language: str(entry)}
+        template = stubs.make_stubs(reference, suite.names)
+    else:
+        settings["entry"] = {language: programs.entry_settings(entry, reference, suite)}
+        template = programs.empty_program(entry, reference)
+    decided = [f"Students write {entry}, as {reason}.", f"The reference is {versions.reference.origin}."]
     if provided:
         settings["provided"] = str(_PROVIDED)
-        decided.append(f"The solution uses {listed(provided)}. That is `provided`, so students get it.")
+        decided.append(f"The solution uses {format_list(provided)}. That is `provided`, so students get it.")
     if needed:
         settings["packages"] = needed
-        decided.append(f"`packages` has {listed(needed)}.")
+        decided.append(f"`packages` has {format_list(needed)}.")
 
-    public, hidden, to_do = make_groups([_describe(suite, path) for path in suite.tests], solutions.entry.name, decided)
+    public, hidden, to_do = make_groups([_describe_test_file(suite, path) for path in suite.tests], entry.name, decided)
     if hidden and suite.default_visibility != "visible":
         settings["hidden_results"] = suite.default_visibility
         decided.append(f"`hidden_results` is {suite.default_visibility}, the visibility that the runner is given.")
     statement = [suite.root / name for name in _STATEMENTS if suite.root / name in files]
     if not statement:
         to_do.append(STATEMENT_TO_DO)
-    if unused := [path for path in rest if path not in {*own, *provided, *statement} and not is_hidden(path)]:
-        decided.append(f"Not copied: {listed(unused)}.")
+    if unused := [path for path in rest if path not in {*own, *provided, *statement} and not is_dotfile(path)]:
+        decided.append(f"Not copied: {format_list(unused)}.")
     if any(path.name in ("run_autograder", "setup.sh") for path in files):
         to_do.append("run_autograder and setup.sh are not run. See whether they do more than install, copy and test.")
     if language != "python":
@@ -67,50 +78,39 @@ def _draft(files: Files) -> Draft:
         reference=reference,
         stubs=template,
         stubs_are_derived=language == "python",
-        starter=solutions.starter,
+        starter=versions.starter,
         statement={PurePosixPath("README.md"): b"\n".join(files[path] for path in statement)} if statement else {},
-        others=solutions.others,
+        others=versions.others,
         decided=tuple(decided),
         to_do=tuple(to_do),
     )
 
 
-def _entry(solutions: Solutions, suite: Suite) -> tuple[str, object, Files]:
-    """Its language, its settings and a template."""
-    entry, reference = solutions.entry, solutions.reference.files
-    if language := programs.LANGUAGES.get(entry.suffix):
-        return language.name, programs.commands(entry, reference, suite), programs.stubs(entry, reference)
-    return "python", str(entry), stubs.of_solution(reference, suite.names)
-
-
-def _about_solutions(solutions: Solutions) -> list[str]:
-    return [
-        f"Students write {solutions.entry}, as {solutions.reason}.",
-        f"The reference is {solutions.reference.place}.",
-    ]
-
-
-def _provided(rest: Files, suite: Suite, reference: Files) -> dict[PurePosixPath, PurePosixPath]:
-    """The modules, headers and data that the solution uses, each with its path from the source root."""
-    sources = [Source.of(path, data) for path, data in reference.items() if path.suffix in CODE_SUFFIXES]
-    provided = reached(sources, rest, [suite.root, suite.root / "src"])
-    sources += [Source.of(place, rest[path]) for path, place in provided.items()]
-    texts = {PurePosixPath(text) for source in sources for text in source.texts}
-    texts |= programs.included(reference)
+def _provided_files(rest: Files, suite: ImportedSuite, reference: Files) -> dict[PurePosixPath, PurePosixPath]:
+    """Map each module, header and data file in `rest` that the reference uses to its path from the source root."""
+    sources = [PythonFile.parse(path, data) for path, data in reference.items() if path.suffix in CODE_SUFFIXES]
+    provided = follow_imports(sources, rest, [suite.root, suite.root / "src"])
+    sources += [PythonFile.parse(relative, rest[path]) for path, relative in provided.items()]
+    strings = [text for source in sources for text in source.strings]
+    mentioned = set(map(PurePosixPath, strings + programs.included_headers(reference)))
     for path in rest:
         if path.is_relative_to(suite.root) and path.suffix not in CODE_SUFFIXES:
-            place = path.relative_to(suite.root)
-            if place in texts:
-                provided[path] = place
-    return {path: place for path, place in provided.items() if place not in reference}
+            relative = path.relative_to(suite.root)
+            if relative in mentioned:
+                provided[path] = relative
+    return {path: relative for path, relative in provided.items() if relative not in reference}
 
 
-def _own_files(rest: Files, suite: Suite, provided: dict[PurePosixPath, PurePosixPath]) -> list[PurePosixPath]:
-    """The tests, with their helpers, settings and data."""
+def _suite_files(
+    rest: Files, suite: ImportedSuite, provided: dict[PurePosixPath, PurePosixPath]
+) -> list[PurePosixPath]:
+    """Return the files of `rest` that go into the assignment's folder: the tests, their helpers, settings and data."""
     roots = [suite.root, *sorted({path.parent for path in suite.sources})]
-    helpers = reached(suite.sources.values(), rest, roots)
-    texts = {text for source in suite.sources.values() for text in source.texts}
-    named = {PurePosixPath(text).name for text in texts} | set(LOADED_UNASKED) - {"conftest.py", "__init__.py"}
+    helpers = follow_imports(suite.sources.values(), rest, roots)
+    strings = {text for source in suite.sources.values() for text in source.strings}
+    named = {PurePosixPath(text).name for text in strings} | (
+        set(PYTEST_IMPLICIT_FILES) - {"conftest.py", "__init__.py"}
+    )
     own = []
     for path in rest:
         if not path.is_relative_to(suite.root):
@@ -121,14 +121,11 @@ def _own_files(rest: Files, suite: Suite, provided: dict[PurePosixPath, PurePosi
             is_wanted = path.name in named or not any(map(path.match, (*_NOT_DATA, "*.sh", ".*")))
         else:
             is_wanted = not path.relative_to(suite.root).parts[0].startswith(".")
-        if is_wanted and not (path.suffix in CODE_SUFFIXES and is_hidden(path)):
+        if is_wanted and not (path.suffix in CODE_SUFFIXES and is_dotfile(path)):
             own.append(path)
     return own
 
 
-def _describe(suite: Suite, path: PurePosixPath) -> TestFile:
+def _describe_test_file(suite: ImportedSuite, path: PurePosixPath) -> TestFile:
     source = suite.sources[path]
-    return TestFile(str(path.relative_to(suite.root)), suite.is_secret(path), source.has_weight, source.test_count)
-
-
-KIND = Kind("pytest or unittest files, named like test_calc.py or calc_test.py", _fits, _draft)
+    return TestFile(str(path.relative_to(suite.root)), suite.is_hidden(path), source.has_weight, source.test_count)

@@ -5,37 +5,36 @@ import shlex
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from grader.authoring.importers import native
 from grader.authoring.importers.folder import Files
-from grader.authoring.importers.python.suite import Suite
+from grader.authoring.importers.python.suite import ImportedSuite
 from grader.model.text import decode
 
-LANGUAGES = {suffix: language for language in (native.C, native.CPP) for suffix in language.suffixes}
+LANGUAGES = {".c": "c", ".cc": "cpp", ".cpp": "cpp"}
+_COMPILERS = {"c": "gcc", "cpp": "g++"}
 _HEADER_SUFFIXES = (".h", ".hpp")
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"', re.MULTILINE)
 _PROGRAM = re.compile(r"\./([\w-]+(?:\.out)?)(?: |$)")
 
 
-def among(paths: list[PurePosixPath]) -> list[PurePosixPath]:
-    """The source files and then the headers, if there is a source file."""
+def c_files(paths: list[PurePosixPath]) -> list[PurePosixPath]:
+    """Return the C and C++ sources among `paths`, followed by the headers. Headers alone give nothing."""
     sources = [path for path in paths if path.suffix in LANGUAGES]
-    return sources and sources + [path for path in paths if path.suffix in _HEADER_SUFFIXES]
+    return sources + [path for path in paths if path.suffix in _HEADER_SUFFIXES] if sources else []
 
 
-def commands(entry: PurePosixPath, solution: Iterable[PurePosixPath], suite: Suite) -> dict[str, str]:
-    """The entry's settings. The program gets the name that the tests run it by."""
-    texts = [text for source in suite.sources.values() for text in source.texts]
-    name = next((match[1] for text in texts if (match := _PROGRAM.match(text))), entry.stem)
+def entry_settings(entry: PurePosixPath, solution: Iterable[PurePosixPath], suite: ImportedSuite) -> dict[str, str]:
+    """Return the `file`, `build` and `run` of the entry. The program gets the name that the tests run it by."""
+    commands = [_PROGRAM.match(text) for source in suite.sources.values() for text in source.strings]
+    name = next((command[1] for command in commands if command), entry.stem)
     sources = [str(path) for path in solution if path.suffix in LANGUAGES]
-    build = [LANGUAGES[entry.suffix].compiler, "-O2", "-o", name, *sources, "-lm"]
+    build = [_COMPILERS[LANGUAGES[entry.suffix]], "-O2", "-o", name, *sources, "-lm"]
     return {"file": str(entry), "build": shlex.join(build), "run": f"./{name}"}
 
 
-def included(solution: Files) -> set[PurePosixPath]:
-    """The headers that it names in quotes."""
-    return {PurePosixPath(name) for path in among(list(solution)) for name in _INCLUDE.findall(decode(solution[path]))}
+def included_headers(solution: Files) -> list[str]:
+    return [name for path in c_files(list(solution)) for name in _INCLUDE.findall(decode(solution[path]))]
 
 
-def stubs(entry: PurePosixPath, solution: Files) -> Files:
-    """A program that does nothing, in files with the solution's names."""
-    return dict.fromkeys(among(list(solution)), b"") | {entry: LANGUAGES[entry.suffix].empty_program.encode()}
+def empty_program(entry: PurePosixPath, solution: Files) -> Files:
+    """Return a template with the solution's file names, in which the entry has an empty `main`."""
+    return dict.fromkeys(c_files(list(solution)), b"") | {entry: b"int main(void) {}\n"}
