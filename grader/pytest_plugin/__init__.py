@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from grader.pytest_plugin.bench import Bench, PublicCase
+    from grader.pytest_plugin.session import GraderSession, PublicCase
 
 _OPTIONS = {
     "assignment": "the assignment for the `student` fixture; by default the one whose folder holds the test",
@@ -23,18 +23,18 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if "public_case" in metafunc.fixturenames and metafunc.definition.path.with_name("frozen.json").is_file():
-        from grader.pytest_plugin.bench import bench_for
+        from grader.pytest_plugin.session import get_session
 
-        cases: list[PublicCase] = bench_for(metafunc.config, metafunc.definition.path).public_cases()
+        cases: list[PublicCase] = get_session(metafunc.config, metafunc.definition.path).public_cases()
         metafunc.parametrize("public_case", cases, ids=[case.name for case in cases])
 
 
 @pytest.fixture
 def student(request: pytest.FixtureRequest) -> Iterator[Any]:
     """Calls the submission's functions in the sandbox: `student.area(2, 3)`. Each test has a fresh process."""
-    from grader.pytest_plugin.bench import bench_for
+    from grader.pytest_plugin.session import get_session
     from grader.pytest_plugin.student import start
 
-    bench: Bench = bench_for(request.config, request.path)
-    with start(bench.program()) as proxy:
+    session: GraderSession = get_session(request.config, request.path)
+    with start(session.program()) as proxy:
         yield proxy

@@ -23,7 +23,7 @@ from grader.model.text import escape_controls
 from grader.model.values import TypeKind, ValueType, find_type_mismatch
 from grader.protocol.instance import Instance
 from grader.pytest_plugin import arguments
-from grader.pytest_plugin.standins import StandInCaller
+from grader.pytest_plugin.proxy_caller import ProxyCaller
 
 
 @contextmanager
@@ -33,14 +33,14 @@ def start(program: BuiltSubmission) -> Iterator[Any]:
         if failure := instance.prepare(program.assignment.setup_before(None)):
             pytest.fail(_message(program.accidents.judge_early(failure, limits)), pytrace=False)
         if Feature.PROXIES in program.language.features:
-            caller = StandInCaller(program, instance)
-            yield Student(caller) if caller.api else caller.entry()
+            caller = ProxyCaller(program, instance)
+            yield StudentApi(caller) if caller.api else caller.entry()
         else:
-            yield Student(_Caller(program, instance))
+            yield StudentApi(_Caller(program, instance))
 
 
 class _Caller:
-    """For a language without stand-ins."""
+    """For a language without proxies."""
 
     def __init__(self, program: BuiltSubmission, instance: Instance) -> None:
         self.api = program.assignment.api
@@ -74,7 +74,7 @@ class _Caller:
         sys.stderr.write(outcome.stderr)
         if outcome.has_result:
             if outcome.kept and outcome.returned is not None:
-                return Student(self, outcome.kept, action.result_type.required.name)
+                return StudentApi(self, outcome.kept, action.result_type.required.name)
             return self._with_proxies(outcome.returned, action.result_type)
         judgement = self._accidents.judge(action, outcome, self._limits)
         judgement = replace(judgement, feedback=self._accidents.with_definition(action, judgement.feedback))
@@ -85,12 +85,12 @@ class _Caller:
         raise error
 
     def _with_proxies(self, value: Any, declared: ValueType) -> Any:
-        """The value, with a `Student` for each object of a declared class in its lists and dicts."""
+        """The value, with a `StudentApi` for each object of a declared class in its lists and dicts."""
         declared = declared.required
         if not declared.classes or find_type_mismatch(value, declared):
             return value
         if isinstance(value, Handle):
-            return Student(self, value, declared.name)
+            return StudentApi(self, value, declared.name)
         if isinstance(value, dict):
             return {key: self._with_proxies(item, declared.items[1]) for key, item in value.items()}
         if isinstance(value, list | tuple | set):
@@ -107,7 +107,7 @@ def _is_object(declared: ValueType) -> bool:
 
 
 def _argument(name: str, value: object, declared: ValueType) -> object:
-    if isinstance(value, Student):
+    if isinstance(value, StudentApi):
         return value._handle
     value = arguments.copied(value, _as_handle)
     arguments.check(name, value, declared)
@@ -115,7 +115,7 @@ def _argument(name: str, value: object, declared: ValueType) -> object:
 
 
 def _as_handle(value: object) -> object:
-    return value._handle or Foreign("the submission") if isinstance(value, Student) else value
+    return value._handle or Foreign("the submission") if isinstance(value, StudentApi) else value
 
 
 def _nearest_builtin(raised: Raised) -> type[Exception]:
@@ -127,14 +127,14 @@ def _nearest_builtin(raised: Raised) -> type[Exception]:
     return Exception
 
 
-class Student:
+class StudentApi:
     """The submission, one of its modules, or an object in it. Its attributes are those that `api` declares."""
 
-    _caller: _Caller | StandInCaller
+    _caller: _Caller | ProxyCaller
     _handle: Handle | None
     _owner: str  # the class or the module, as `api` has it
 
-    def __init__(self, caller: _Caller | StandInCaller, handle: Handle | None = None, owner: str = "") -> None:
+    def __init__(self, caller: _Caller | ProxyCaller, handle: Handle | None = None, owner: str = "") -> None:
         vars(self).update(_caller=caller, _handle=handle, _owner=owner)
 
     def __getattr__(self, name: str) -> Any:
@@ -144,7 +144,7 @@ class Student:
         if key in api.attributes:
             return self._caller.get(api.attributes[key], self._handle)
         if any(f"{module}.".startswith(f"{key}.") for module in api.modules):
-            return Student(self._caller, owner=key)
+            return StudentApi(self._caller, owner=key)
         if key not in api.functions:
             raise AttributeError(f"`{key}` is not declared in `api`. {suggest(key, api.members)}")
 

@@ -26,7 +26,7 @@ def pytest_output(course, tests):
     return subprocess.run([sys.executable, "-m", "pytest"], cwd=course.folder, capture_output=True, text=True).stdout
 
 
-def test_objects_are_stand_ins_and_declared_calls_are_as_api_says(course):
+def test_objects_are_proxies_and_declared_calls_are_as_api_says(course):
     course.define(API, "- {call: skip, returns: null}", reference=SOURCE)
     tests = """
         import pytest

@@ -1,4 +1,4 @@
-"""The eight promises again, for code that a suite uses through stand-ins. At `basic` the attempts must succeed."""
+"""The eight promises again, for code that a suite uses through proxies. At `basic` the attempts must succeed."""
 
 import json
 import socket

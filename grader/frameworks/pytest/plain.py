@@ -5,11 +5,11 @@ import time
 from dataclasses import replace
 from typing import NamedTuple
 
-from grader.frameworks.pytest import reading
-from grader.frameworks.pytest.imported import Imported
-from grader.frameworks.pytest.processes import COLLECTED, ImportFailed, Launcher, SuiteProcess
-from grader.frameworks.pytest.reading import Report
-from grader.frameworks.pytest.subject import Submitted
+from grader.frameworks.pytest import outcomes
+from grader.frameworks.pytest.code import SubmittedCode
+from grader.frameworks.pytest.imported_suite import ImportedSuite
+from grader.frameworks.pytest.outcomes import PytestOutcome
+from grader.frameworks.pytest.processes import COLLECTED, ImportFailed, SuiteLauncher, SuiteProcess
 from grader.model.assignment import Limits, RunSettings
 from grader.model.errors import Location
 from grader.model.observation import StepOutcome, Stop
@@ -33,15 +33,15 @@ class _Mode(NamedTuple):
 class PlainRun:
     """Runs a suite's tests on `slot` of the plain runs' sandbox. Trial loads use the subject's slot `number`."""
 
-    def __init__(self, suite: Suite, subject: Submitted, conditions: RunSettings, slot: Slot, number: int) -> None:
+    def __init__(self, suite: Suite, subject: SubmittedCode, settings: RunSettings, slot: Slot, number: int) -> None:
         self._suite = suite
-        self._subject = subject
-        self._conditions = conditions
-        self._number = number
-        self._launcher = Launcher(suite, subject, slot)
+        self._tested = subject
+        self._settings = settings
+        self._code_slot = number
+        self._launcher = SuiteLauncher(suite, subject, slot)
         self._tests: SuiteProcess | None = None
         self._mode = _Mode()  # of that process
-        self._imports: dict[_Mode, Imported] = {}  # the last in each mode
+        self._imports: dict[_Mode, ImportedSuite] = {}  # the last in each mode
 
     def close(self) -> None:
         tests, self._tests = self._tests, None
@@ -52,7 +52,7 @@ class PlainRun:
         imported = self._imported(_Mode())
         return imported.collection._replace(info=replace(imported.info, modules=self._launcher.modules))
 
-    def run(self, test: Test) -> Report:
+    def run(self, test: Test) -> PytestOutcome:
         try:
             mode = _Mode(is_lenient=self._needs_leniency(test))
             outcome = self._run_with_extras(test, mode)
@@ -61,24 +61,24 @@ class PlainRun:
             raise
         if outcome.code.stop and not outcome.statements:
             outcome = replace(outcome, statements=self._definition(test))
-        notes = self._subject.notes if mode.is_lenient or outcome.was_lenient else ()
+        notes = self._tested.notes if mode.is_lenient or outcome.was_lenient else ()
         return replace(outcome, notes=notes, subject=self._last_called(test, outcome))
 
     def _needs_leniency(self, test: Test) -> bool:
         """Return whether pytest itself fails to import the test. The reference gets no leniency."""
         if not self._suite.info:
             return False
-        if self._subject.hangs_on_import:  # Finding that out again would take another time limit.
+        if self._tested.hangs_on_import:  # Finding that out again would take another time limit.
             return True
         strict = self._imported(_Mode())
         return not strict.collected_id(test) and bool(strict.collection.errors or strict.collection.skipped_files)
 
-    def _run_with_extras(self, test: Test, mode: _Mode) -> Report:
+    def _run_with_extras(self, test: Test, mode: _Mode) -> PytestOutcome:
         """Run the test and, if it passes, the variants of it that the reference does not have."""
         imported = self._imported(mode)
         if not (collected_id := imported.collected_id(test)):
             return imported.why_missing(test)
-        limits = test.limits(self._conditions.limits)
+        limits = test.limits(self._settings.limits)
         outcome = self._run_despite_load(collected_id, test.after, limits, mode)
         time_left = limits.time * _TIME_FOR_EXTRAS
         for extra_id in imported.extras(test) if outcome.status is TestStatus.PASSED else ():
@@ -88,10 +88,10 @@ class PlainRun:
                 return extra
             time_left -= time.monotonic() - started - extra.waited
             if time_left < 0:
-                return Report(TestStatus.FAILED, StepOutcome(stop=Stop.TIME))
+                return PytestOutcome(TestStatus.FAILED, StepOutcome(stop=Stop.TIME))
         return outcome
 
-    def _run_despite_load(self, test_id: str, after: After, limits: Limits, mode: _Mode) -> Report:
+    def _run_despite_load(self, test_id: str, after: After, limits: Limits, mode: _Mode) -> PytestOutcome:
         """Run a test, and again if a busy machine may have set off its own timers."""
         outcome = self._run_once(test_id, after, limits, mode)
         may_have_lost = (outcome.status is TestStatus.FAILED or outcome.score is not None) and not outcome.code.stop
@@ -99,7 +99,7 @@ class PlainRun:
             return self._run_once(test_id, after, limits, mode._replace(discounts_time=True))
         return outcome
 
-    def _run_once(self, test_id: str, after: After, limits: Limits, mode: _Mode) -> Report:
+    def _run_once(self, test_id: str, after: After, limits: Limits, mode: _Mode) -> PytestOutcome:
         if not (tests := self._ready_process(mode)):
             return self._imports[mode].errors[""]
         for each, following in tests.imported.sequence(test_id, after):
@@ -119,7 +119,7 @@ class PlainRun:
         status = TestStatus.FAILED if code.stop else outcome.status
         return replace(outcome, status=status, code=code, cpu_seconds=cpu_seconds, waited=elapsed - cpu_seconds)
 
-    def _imported(self, mode: _Mode) -> Imported:
+    def _imported(self, mode: _Mode) -> ImportedSuite:
         if mode not in self._imports:
             self._ready_process(mode)
         return self._imports[mode]
@@ -129,9 +129,9 @@ class PlainRun:
         if self._tests and self._tests.is_ready and self._mode == mode:
             return self._tests
         self.close()
-        launch = Launch(("plain", ""), preloaded=True, reserves_addresses=self._subject.reserves_addresses)
-        setup = self._subject.plain_setup(self._conditions, self._number)._asdict()
-        process = self._launcher.start(launch, self._conditions.limits, setup, **mode._asdict())
+        launch = Launch(("plain", ""), preloaded=True, reserves_addresses=self._tested.reserves_addresses)
+        setup = self._tested.plain_setup(self._settings, self._code_slot)._asdict()
+        process = self._launcher.start(launch, self._settings.limits, setup, **mode._asdict())
         try:
             line = _receive(process)
             if not line or not line.startswith(COLLECTED):
@@ -139,7 +139,7 @@ class PlainRun:
             self._tests, self._mode = SuiteProcess(self._suite, self._launcher.slot, process, line), mode
             self._imports[mode] = self._tests.imported
         except ImportFailed as failed:
-            self._imports[mode] = Imported.failed(self._suite, failed.outcome)
+            self._imports[mode] = ImportedSuite.failed(self._suite, failed.outcome)
         finally:
             if not self._tests:
                 process.close()
@@ -156,7 +156,7 @@ class PlainRun:
                 return (Statement(Location(file, number), line.strip()),)
         return ()
 
-    def _last_called(self, test: Test, outcome: Report) -> str:
+    def _last_called(self, test: Test, outcome: PytestOutcome) -> str:
         """Return the code's function that the test's source calls last, up to where it has failed."""
         if not outcome.statements:
             return ""
@@ -164,7 +164,7 @@ class PlainRun:
         lines = self._source(where.file)[test.where.line - 1 : where.line - 1] if where.file == test.where.file else []
         lines += [statement.source for statement in outcome.statements]
         called = (name for line in reversed(lines) for name in _CALL.findall(line))
-        return next((name for name in called if name in self._subject.functions), "")
+        return next((name for name in called if name in self._tested.functions), "")
 
 
 def _receive(process: Process) -> bytes | None:
@@ -177,13 +177,13 @@ def _receive(process: Process) -> bytes | None:
     return line
 
 
-def _outcome(process: Process, line: bytes | None) -> Report:
+def _outcome(process: Process, line: bytes | None) -> PytestOutcome:
     if line is None:
-        outcome = Report(TestStatus.FAILED, replies.of_ending(process.stop()), is_last=True)
+        outcome = PytestOutcome(TestStatus.FAILED, replies.of_ending(process.stop()), is_last=True)
     else:
-        outcome = reading.report_of(line)
-    if outcome is reading.GARBLED:  # The code may still be running.
+        outcome = outcomes.parse_report(line)
+    if outcome is outcomes.GARBLED:  # The code may still be running.
         process.stop()
     if raised := outcome.code.raised:
         process.raise_if_machine_error(f"{raised.names[0]}: {raised.text}")
-    return replace(outcome, code=reading.with_output(outcome.code, process.read_output()))
+    return replace(outcome, code=outcomes.with_output(outcome.code, process.read_output()))

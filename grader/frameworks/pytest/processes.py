@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
-from grader.frameworks.pytest import reading
-from grader.frameworks.pytest.imported import Imported
+from grader.frameworks.pytest import outcomes
+from grader.frameworks.pytest.code import CodeUnderTest
+from grader.frameworks.pytest.imported_suite import ImportedSuite
 from grader.frameworks.pytest.info import PytestInfo
-from grader.frameworks.pytest.reading import Report
-from grader.frameworks.pytest.subject import Subject
+from grader.frameworks.pytest.outcomes import PytestOutcome
 from grader.languages.files import with_provided
 from grader.languages.python.forking_process import ForkingProcess, with_extra_process
 from grader.languages.python.harness.suite_requests import SUBMISSION_FOLDER, Modules, SuiteRequest
@@ -31,19 +31,19 @@ _TIMING = re.compile(rb"time\(|perf_counter|monotonic|timeit|timeout|alarm|setit
 class ImportFailed(Exception):
     """A test process has not got as far as listing the tests."""
 
-    def __init__(self, outcome: Report) -> None:
+    def __init__(self, outcome: PytestOutcome) -> None:
         self.outcome = outcome
 
 
-class Launcher:
+class SuiteLauncher:
     """Starts the test processes of one suite and one subject, on a slot of the tests' sandbox."""
 
-    def __init__(self, suite: Suite, subject: Subject, slot: Slot) -> None:
+    def __init__(self, suite: Suite, subject: CodeUnderTest, slot: Slot) -> None:
         self.slot = slot
         info = suite.info_as(PytestInfo)
         self.modules = info.modules if info else _without_own(subject, suite)
         self._suite = suite
-        self._subject = subject
+        self._tested = subject
         # A copy of the solution beside the tests must not be what they test, or read.
         copies = set() if subject.is_solution else {file for _, file in self.modules.values()}
         self._files = {name: data for name, data in suite.files.items() if name not in copies}
@@ -53,7 +53,7 @@ class Launcher:
 
     def start(self, launch: Launch, limits: Limits, setup: Mapping[str, Any], **options: bool) -> Process:
         """Start a process that imports the suite. `options` are the fields of `SuiteRequest` that say how."""
-        suite, subject = self._suite, self._subject
+        suite, subject = self._suite, self._tested
         own = self._with_gradescope_paths() if self._has_gradescope_paths else self._files
         request = SuiteRequest(
             paths=list(suite.paths),
@@ -93,13 +93,13 @@ class SuiteProcess:
         self.is_ready = True
         try:
             members = json.loads(line)
-            self.imported = Imported(suite, members)
+            self.imported = ImportedSuite(suite, members)
             forks = members["forks"]
         except (*replies.NONSENSE, AttributeError):
-            raise ImportFailed(reading.GARBLED) from None
+            raise ImportFailed(outcomes.GARBLED) from None
         self._forking = ForkingProcess(slot, process) if forks else None
         if self._forking and not self._forking.is_ready:
-            raise ImportFailed(Report(TestStatus.FAILED, replies.of_ending(process.stop())))
+            raise ImportFailed(PytestOutcome(TestStatus.FAILED, replies.of_ending(process.stop())))
 
     def begin(self, limits: Limits) -> None:
         """Forget what was printed, and start the clock of a fresh fork."""
@@ -134,15 +134,15 @@ def with_pytest(limits: Limits) -> Limits:
     return limits._replace(memory=limits.memory + _PYTEST_MEMORY, time=limits.time + _PYTEST_TIME)
 
 
-def _without_own(subject: Subject, suite: Suite) -> Modules:
+def _without_own(subject: CodeUnderTest, suite: Suite) -> Modules:
     """Return the reference's modules, without its copies of the suite's own files."""
     if subject.is_solution:
         return subject.modules
     own = {PurePosixPath(path).with_suffix("").as_posix() for path in suite.files if path.endswith(".py")}
     names = {part for path in own for part in path.split("/")} - {"__init__"}
     always = {subject.entry, *subject.provided}
-    kept = {
+    current = {
         name for name, (real, _) in subject.modules.items() if real in always or name.partition(".")[0] not in names
     }
-    kept |= {name for name in subject.modules if any(each.startswith(f"{name}.") for each in kept)}
-    return {name: module for name, module in subject.modules.items() if name in kept and name != "conftest"}
+    current |= {name for name in subject.modules if any(each.startswith(f"{name}.") for each in current)}
+    return {name: module for name, module in subject.modules.items() if name in current and name != "conftest"}

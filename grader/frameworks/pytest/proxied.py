@@ -11,12 +11,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from grader.frameworks.framework import SuiteRun
-from grader.frameworks.pytest import reading
+from grader.frameworks.pytest import outcomes
+from grader.frameworks.pytest.code import CodeUnderTest
 from grader.frameworks.pytest.info import PytestInfo
-from grader.frameworks.pytest.processes import COLLECTED, ImportFailed, Launcher, SuiteProcess
-from grader.frameworks.pytest.reading import Report
+from grader.frameworks.pytest.outcomes import PytestOutcome
+from grader.frameworks.pytest.processes import COLLECTED, ImportFailed, SuiteLauncher, SuiteProcess
 from grader.frameworks.pytest.relay import Relay, Transcript
-from grader.frameworks.pytest.subject import Subject
 from grader.languages.python.harness.suite_requests import ProxySetup
 from grader.model.assignment import Limits, RunSettings
 from grader.model.errors import GraderError
@@ -30,7 +30,7 @@ _PLAIN_IMPORT = "plain import"  # as in harness/testing/connection.py
 _CLOCK_INTERVAL = 0.2  # the least seconds between two restarts of the shared processes' clocks
 
 
-class _Code(NamedTuple):
+class _CodeInstance(NamedTuple):
     """An instance of the code under test."""
 
     instance: Instance
@@ -45,22 +45,28 @@ class ProxyRun(SuiteRun):
     """
 
     def __init__(
-        self, suite: Suite, subject: Subject, conditions: RunSettings, import_limits: Limits, slot: Slot, number: int
+        self,
+        suite: Suite,
+        subject: CodeUnderTest,
+        settings: RunSettings,
+        import_limits: Limits,
+        slot: Slot,
+        number: int,
     ) -> None:
         self._import_limits = import_limits
         self._suite = suite
-        self._subject = subject
-        self._conditions = conditions
-        self._number = number
-        self._launcher = Launcher(suite, subject, slot)
+        self._tested = subject
+        self._settings = settings
+        self._code_slot = number
+        self._launcher = SuiteLauncher(suite, subject, slot)
         self._tests: SuiteProcess | None = None
         self._transcript = Transcript()  # of that process's import
-        self._import_failure: Report | None = None
+        self._import_failure: PytestOutcome | None = None
         self._info = suite.info_as(PytestInfo)
         self._import_uses = self._info.uses if self._info else None
-        self._code: _Code | None = None
+        self._code: _CodeInstance | None = None
         self._done: set[str] = set()  # with that instance
-        self._limits = conditions.limits  # that it is held to
+        self._limits = settings.limits  # that it is held to
         self._clocks_started = 0.0
 
     def close(self) -> None:
@@ -76,15 +82,15 @@ class ProxyRun(SuiteRun):
         self._close_code()
         return tests.imported.collection
 
-    def run(self, test: Test) -> Report:
-        return self.run_fresh(test, test.limits(self._conditions.limits))
+    def run(self, test: Test) -> PytestOutcome:
+        return self.run_fresh(test, test.limits(self._settings.limits))
 
-    def run_fresh(self, test: Test, limits: Limits) -> Report:
+    def run_fresh(self, test: Test, limits: Limits) -> PytestOutcome:
         """Run a test in a fresh fork, on a fresh instance of the code."""
-        self._end_fork(Report(TestStatus.PASSED))
+        self._end_fork(PytestOutcome(TestStatus.PASSED))
         return self._end_fork(self._run(test, limits))
 
-    def try_in_shared_processes(self, test: Test, limits: Limits) -> Report | None:
+    def try_in_shared_processes(self, test: Test, limits: Limits) -> PytestOutcome | None:
         """Run a test in the two processes of the last one. Return its outcome if it passes, and otherwise None."""
         if test.id in self._done:  # pytest cannot run a test twice in one process.
             return None
@@ -92,7 +98,7 @@ class ProxyRun(SuiteRun):
         outcome = self._run(test, limits)
         return outcome if outcome.status is TestStatus.PASSED and not outcome.code.stop else None
 
-    def _run(self, test: Test, limits: Limits) -> Report:
+    def _run(self, test: Test, limits: Limits) -> PytestOutcome:
         try:
             tests, code = self._prepare(test)
         except ImportFailed as failed:
@@ -106,11 +112,11 @@ class ProxyRun(SuiteRun):
             outcome = self._outcome(tests.process, code.relay.carry(tests.process), code.relay)
             if outcome.is_last:
                 break
-        if outcome.status is TestStatus.PASSED and (objection := self._subject.objection(self._number)):
-            return Report(TestStatus.FAILED, message=objection)
+        if outcome.status is TestStatus.PASSED and (objection := self._tested.objection(self._code_slot)):
+            return PytestOutcome(TestStatus.FAILED, message=objection)
         return outcome
 
-    def _start_clocks(self, tests: SuiteProcess, code: _Code, limits: Limits) -> None:
+    def _start_clocks(self, tests: SuiteProcess, code: _CodeInstance, limits: Limits) -> None:
         """Count both processes' time from now, or from just before: measuring costs as much as a short test."""
         if tests.is_ready:
             tests.begin(limits)
@@ -123,7 +129,7 @@ class ProxyRun(SuiteRun):
         code.instance.restart_clock(limits)
         self._limits, self._clocks_started = limits, time.monotonic()
 
-    def _end_fork(self, outcome: Report) -> Report:
+    def _end_fork(self, outcome: PytestOutcome) -> PytestOutcome:
         """End the code's instance and the fork that has used it. Return `outcome`, with what only the end shows."""
         self._done.clear()
         if not (self._code and self._tests) or self._tests.is_ready:
@@ -137,7 +143,7 @@ class ProxyRun(SuiteRun):
         status = TestStatus.FAILED if seen.stop else outcome.status
         return replace(outcome, status=status, code=seen, cpu_seconds=cpu_seconds)
 
-    def _prepare(self, test: Test | None) -> tuple[SuiteProcess, _Code]:
+    def _prepare(self, test: Test | None) -> tuple[SuiteProcess, _CodeInstance]:
         """Return the test process and the instance in use, or else a fresh instance that is as the import left it."""
         if self._import_failure:
             raise ImportFailed(self._import_failure)
@@ -158,23 +164,23 @@ class ProxyRun(SuiteRun):
             raise
         return self._tests, code
 
-    def _start_code(self, test: Test | None, unread: bytes) -> _Code:
+    def _start_code(self, test: Test | None, unread: bytes) -> _CodeInstance:
         uses = test.uses if test and self._info else None
         if self._import_uses and _PLAIN_IMPORT in self._import_uses:
             imports_plainly: bool | None = True
         else:  # Within a test, the import's output may be what is looked at.
             imports_plainly = None if uses is None or _PLAIN_IMPORT in uses else False
         closing = ExitStack()
-        start = self._subject.start(self._conditions, self._import_limits, self._number, unread, imports_plainly)
+        start = self._tested.start(self._settings, self._import_limits, self._code_slot, unread, imports_plainly)
         instance = closing.enter_context(start)
-        self._code = _Code(instance, Relay(instance.process), closing)
+        self._code = _CodeInstance(instance, Relay(instance.process), closing)
         return self._code
 
     def _import(self, relay: Relay) -> SuiteProcess:
         """Start a test process. Raises `ImportFailed` if it does not get as far as listing the tests."""
-        info, tests_are_students = self._info, self._subject.is_solution
+        info, tests_are_students = self._info, self._tested.is_solution
         stars, permitted = (info.stars, info.uses) if info else (None, None)
-        setup = ProxySetup(stars, permitted, relay.root, tests_are_students, list(self._subject.packages))._asdict()
+        setup = ProxySetup(stars, permitted, relay.root, tests_are_students, list(self._tested.packages))._asdict()
         discounts_time = self._launcher.may_measure_time and not tests_are_students
         launch = Launch(("proxied", ""), preloaded=True)
         process = self._launcher.start(
@@ -193,9 +199,9 @@ class ProxyRun(SuiteRun):
             self._import_uses = tests.imported.info.uses
         return tests
 
-    def _outcome(self, process: Process, line: bytes | None, relay: Relay) -> Report:
+    def _outcome(self, process: Process, line: bytes | None, relay: Relay) -> PytestOutcome:
         """Return the outcome in the test process's report. What the relay saw of the code comes first."""
-        outcome = self._ended(process, relay) if line is None else reading.report_of(line)
+        outcome = self._ended(process, relay) if line is None else outcomes.parse_report(line)
         seen = relay.outcome
         if seen.stop:
             return replace(outcome, code=seen, is_last=True)
@@ -203,12 +209,12 @@ class ProxyRun(SuiteRun):
             process.raise_if_machine_error(f"{raised.names[0]}: {raised.text}")
         return replace(outcome, code=replace(outcome.code, stdout=seen.stdout))
 
-    def _ended(self, process: Process, relay: Relay) -> Report:
+    def _ended(self, process: Process, relay: Relay) -> PytestOutcome:
         ending = process.stop()
-        if ending.exceeded or self._subject.is_solution or relay.failure:
-            return Report(TestStatus.FAILED, replies.of_ending(ending), is_last=True)
+        if ending.exceeded or self._tested.is_solution or relay.failure:
+            return PytestOutcome(TestStatus.FAILED, replies.of_ending(ending), is_last=True)
         if relay.has_heard:
-            return Report(TestStatus.FAILED, StepOutcome(stop=Stop.GARBLED), is_last=True)
+            return PytestOutcome(TestStatus.FAILED, StepOutcome(stop=Stop.GARBLED), is_last=True)
         complaint = process.read_output()[1].decode(errors="replace")[-1000:]
         raise GraderError(f"The test process ended with status {ending.code}. {complaint}".strip())
 

@@ -3,7 +3,7 @@
 import json
 from contextlib import AbstractContextManager
 
-from grader.frameworks.pytest.subject import Submitted, handing_over, importable, setup_of
+from grader.frameworks.pytest.code import SubmittedCode, find_setup_function, importable_modules, make_proxy_request
 from grader.languages.python.harness.suite_requests import PlainSetup
 from grader.languages.python.modules import module_name
 from grader.languages.python.runner import PythonRunner
@@ -11,7 +11,7 @@ from grader.model.assignment import Limits, RunSettings
 from grader.protocol.instance import Instance
 
 
-class PythonCode(Submitted):
+class PythonCode(SubmittedCode):
     """The submission that `runner` built last."""
 
     def __init__(self, runner: PythonRunner) -> None:
@@ -20,7 +20,7 @@ class PythonCode(Submitted):
         self._assignment = runner.assignment
         self._stage = str(runner.sandbox.stage)
         self.entry = code.entry
-        self.modules = importable(code.entry, code.entry_file, [*code.student_files, *code.provided_files])
+        self.modules = importable_modules(code.entry, code.entry_file, [*code.student_files, *code.provided_files])
         self.files = code.starter.working
         self.provided = [module_name(path) for path in code.provided_files if path.endswith(".py")]
         self.student_files = code.student_files
@@ -31,19 +31,19 @@ class PythonCode(Submitted):
         self.has_snapshot = code.starter.has_snapshot
 
     def start(
-        self, conditions: RunSettings, limits: Limits, slot: int, unread: bytes, imports_plainly: bool | None
+        self, settings: RunSettings, limits: Limits, slot: int, unread: bytes, imports_plainly: bool | None
     ) -> AbstractContextManager[Instance]:
-        request = handing_over(self._assignment, self.entry, unread)
+        request = make_proxy_request(self._assignment, self.entry, unread)
         may_be_loaded = self._code.is_notebook if imports_plainly is None else imports_plainly
-        return self._code.starter.start_serving(conditions, limits, slot, request, may_be_loaded)
+        return self._code.starter.start_serving(settings, limits, slot, request, may_be_loaded)
 
-    def plain_setup(self, conditions: RunSettings, slot: int) -> PlainSetup:
+    def plain_setup(self, settings: RunSettings, slot: int) -> PlainSetup:
         return PlainSetup(
             modules=self.modules,
             provided=self._code.provided_files,
             stage=self._stage,
-            loading=json.loads(self._code.starter.load_request(conditions, slot)),
+            loading=json.loads(self._code.starter.load_request(settings, slot)),
             is_notebook=self._code.is_notebook,
             is_cut=self._code.is_cut,
-            setup=setup_of(self._assignment, self.entry),
+            setup=find_setup_function(self._assignment, self.entry),
         )

@@ -9,7 +9,7 @@ from grader.model.observation import StepOutcome, Stop
 from grader.protocol import replies
 from grader.sandbox import Process
 
-LONGEST_MESSAGE = 64 * 2**20
+MAX_MESSAGE_BYTES = 64 * 2**20
 MAX_TRAFFIC = 512 * 2**20  # in one test
 _MESSAGE = b'{"op":'
 _STOP = b'{"stop":true}'
@@ -98,7 +98,7 @@ class Relay:
         while (line := process.receive()) is not None:
             length += len(line)
             self._traffic += len(line) + 1
-            if length > LONGEST_MESSAGE or self._traffic > MAX_TRAFFIC:
+            if length > MAX_MESSAGE_BYTES or self._traffic > MAX_TRAFFIC:
                 self.failure = StepOutcome(stop=Stop.TOO_LARGE)
                 process.stop()
                 break

@@ -43,7 +43,7 @@ class PytestRun(SuiteRun):
 
     @property
     def _proxied(self) -> ProxyRun:
-        self._started = self._started or self._start_proxied(_widened(self._limits, self._factor))
+        self._started = self._started or self._start_proxied(_scale_limits(self._limits, self._factor))
         return self._started
 
     def close(self) -> None:
@@ -72,7 +72,7 @@ class PytestRun(SuiteRun):
             can_share = self._shares_processes and test.after is After.NONE and not test.can_set_score
             if can_share and (passed := proxied.try_in_shared_processes(test, limits)):
                 return passed
-            outcome = proxied.run_fresh(test, _widened(limits, self._factor))
+            outcome = proxied.run_fresh(test, _scale_limits(limits, self._factor))
         except BaseException:
             proxied.close()
             raise
@@ -82,6 +82,6 @@ class PytestRun(SuiteRun):
         return TestOutcome(TestStatus.FAILED, message=message, statements=outcome.statements)
 
 
-def _widened(limits: Limits, factor: float) -> Limits:
+def _scale_limits(limits: Limits, factor: float) -> Limits:
     memory, output, disk = (int(each * factor) for each in (limits.memory, limits.output, limits.disk))
     return limits._replace(time=limits.time * factor, memory=memory, output=output, disk=disk)

@@ -13,7 +13,7 @@ from grader.frameworks.pytest.proxied import ProxyRun
 from grader.frameworks.pytest.python_code import PythonCode
 from grader.frameworks.pytest.run import PytestRun
 from grader.frameworks.pytest.sandbox import open_plain_sandbox, open_proxied_sandbox, open_solutions_sandbox
-from grader.frameworks.pytest.solutions import Solution
+from grader.frameworks.pytest.solutions import SolutionCode
 from grader.languages import Runner
 from grader.languages.command.running import CommandRunner
 from grader.languages.python.runner import PythonRunner
@@ -27,7 +27,7 @@ _AUDIT_SLOTS = 250  # An audit's instance of the code outlives a case, so it can
 Opener = Callable[[Assignment, Sandbox], Sandbox]
 
 
-class _Kept(NamedTuple):
+class _OpenRun(NamedTuple):
     suite: Suite
     settings: RunSettings
     run: SuiteRun
@@ -41,13 +41,13 @@ class PytestRunner(SuiteRunner):
         self._runner = runner
         self._lock = threading.Lock()
         self._sandboxes: dict[Opener, Sandbox] = {}
-        self._runs: dict[int, _Kept] = {}  # by slot
+        self._runs: dict[int, _OpenRun] = {}  # by slot
 
     def suite_run(self, suite: Suite, settings: RunSettings, slot: int) -> SuiteRun:
         """Return a run of a course's suite. It is reused for the next test on this slot."""
-        kept = self._runs.get(slot)
-        if kept and kept.suite is suite and kept.settings == settings:
-            return kept.run
+        current = self._runs.get(slot)
+        if current and current.suite is suite and current.settings == settings:
+            return current.run
         self._end_run(slot)
         runner = self._runner
         subject = PythonCode(runner) if isinstance(runner, PythonRunner) else BuiltProgram(runner, settings.hidden)
@@ -58,7 +58,7 @@ class PytestRunner(SuiteRunner):
             return ProxyRun(suite, subject, settings, limits, test_slot, _AUDIT_SLOTS + slot)
 
         run = PytestRun(suite, settings.limits, plain, start_proxied, shares_processes=not subject.has_snapshot)
-        self._runs[slot] = _Kept(suite, settings, run)
+        self._runs[slot] = _OpenRun(suite, settings, run)
         return run
 
     def solution_run(self, tests: Suite, solution: Submission, path: str, settings: RunSettings, slot: int) -> SuiteRun:
@@ -68,9 +68,9 @@ class PytestRunner(SuiteRunner):
         tests = replace(tests, files={**tests.files, **sources})
         with self._lock:
             sandbox = self._sandbox(open_solutions_sandbox)
-            subject = Solution(solution, path, tests, self._runner, sandbox)
+            subject = SolutionCode(solution, path, tests, self._runner, sandbox)
         run = ProxyRun(tests, subject, settings, settings.limits, self._slot(open_proxied_sandbox, slot), slot)
-        self._runs[slot] = _Kept(tests, settings, run)
+        self._runs[slot] = _OpenRun(tests, settings, run)
         return run
 
     def _slot(self, opener: Opener, number: int) -> Slot:
@@ -84,8 +84,8 @@ class PytestRunner(SuiteRunner):
         return self._sandboxes[opener]
 
     def _end_run(self, slot: int) -> None:
-        if kept := self._runs.pop(slot, None):
-            kept.run.close()
+        if current := self._runs.pop(slot, None):
+            current.run.close()
 
     def reset(self) -> None:
         with ExitStack() as closing:

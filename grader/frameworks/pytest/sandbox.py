@@ -33,7 +33,7 @@ def open_proxied_sandbox(assignment: Assignment, submissions: Sandbox) -> Sandbo
 def open_solutions_sandbox(assignment: Assignment, submissions: Sandbox) -> Sandbox:
     """Open one for the solutions that a student's tests run against."""
     packages = package_paths(assignment.packages)
-    return _open(environment.sandbox_config(packages, serves_stand_ins=True), packages, submissions)
+    return _open(environment.sandbox_config(packages, serves_proxies=True), packages, submissions)
 
 
 def _packages(assignment: Assignment) -> list[Path]:

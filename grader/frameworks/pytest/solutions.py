@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import PurePosixPath
 
-from grader.frameworks.pytest.subject import Subject, handing_over, importable
+from grader.frameworks.pytest.code import CodeUnderTest, importable_modules, make_proxy_request
 from grader.languages.files import with_provided, working_files
 from grader.languages.python import bytecode, source
 from grader.languages.python.analysis import find_imports
@@ -28,7 +28,7 @@ _CODE = (".py", ".pyc", notebook.SUFFIX)
 _PACKED = "solution"  # in the working folder, until the harness has read it
 
 
-class Solution(Subject):
+class SolutionCode(CodeUnderTest):
     """`sandbox` has nothing but the assignment's packages on its stage. `path` is that of the entry.
 
     The student's `tests` may import it under the name and the folder that the student gave their own code.
@@ -47,7 +47,9 @@ class Solution(Subject):
         )
         provided = read_provided_files(assignment) | code.support
         files = with_provided(code.own_files(own, read_data_files(assignment)), provided).files
-        self.modules = importable(self.entry, script, [name for name in files if name != file and not _is_test(name)])
+        self.modules = importable_modules(
+            self.entry, script, [name for name in files if name != file and not _is_test(name)]
+        )
         self.submitted = []
         students = Submission("", {name: data for name, data in tests.files.items() if name not in tests.paths})
         located = language.locate(students, entry, assignment)
@@ -65,12 +67,14 @@ class Solution(Subject):
 
     @contextmanager
     def start(
-        self, conditions: RunSettings, limits: Limits, slot: int, unread: bytes, imports_plainly: bool | None
+        self, settings: RunSettings, limits: Limits, slot: int, unread: bytes, imports_plainly: bool | None
     ) -> Iterator[Instance]:
         files = {**self.files, _PACKED: self._packed}
         launch = Launch(("solution", _PACKED), preloaded=True)
         with self._sandbox.slot(slot).start(launch, limits, files) as process:
-            process.send(json.dumps(handing_over(self._assignment, self.entry, unread, is_solution=True)).encode())
+            process.send(
+                json.dumps(make_proxy_request(self._assignment, self.entry, unread, is_solution=True)).encode()
+            )
             yield Instance(process, limits, StepOutcome())
 
 

@@ -9,7 +9,7 @@ EMPTY_MODULE = "_program"  # The harness needs an entry module, so it gets an em
 
 def with_harness(needs: SandboxConfig) -> SandboxConfig:
     """Return `needs`, extended by what the harness needs to start."""
-    python = environment.needs([], serves_stand_ins=True)
+    python = environment.needs([], serves_proxies=True)
     variables, readable = {**python.environment, **needs.environment}, (*python.readable, *needs.readable)
     return needs._replace(environment=variables, readable=readable, preload=python.preload)
 

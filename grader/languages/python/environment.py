@@ -20,12 +20,12 @@ for name in ADJUSTMENTS.keys() & sys.modules.keys():
 """
 
 
-def sandbox_config(packages: Sequence[Path], serves_stand_ins: bool, imports: Sequence[str] = ()) -> SandboxConfig:
+def sandbox_config(packages: Sequence[Path], serves_proxies: bool, imports: Sequence[str] = ()) -> SandboxConfig:
     """The fork server imports the modules `imports`, from `packages`.
 
-    Stand-ins make each fork dearer, so unless they are expected, a process that needs them imports them itself.
+    Proxies make each fork dearer, so unless they are expected, a process that needs them imports them itself.
     """
-    preloaded = {"GRADER_PRELOAD": "harness.proxies.callee"} if serves_stand_ins else {}
+    preloaded = {"GRADER_PRELOAD": "harness.proxies.callee"} if serves_proxies else {}
     if imports:
         preloaded |= {"GRADER_IMPORTS": " ".join(imports), "GRADER_IMPORT_PATHS": os.pathsep.join(map(str, packages))}
     return SandboxConfig(ENVIRONMENT | preloaded, (*packages, HARNESS), HARNESS)

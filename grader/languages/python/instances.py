@@ -82,7 +82,7 @@ class InstanceFactory:
     def start_serving(
         self, conditions: RunSettings, limits: Limits, slot: int, handing_over: dict[str, Any], may_be_loaded: bool
     ) -> Iterator[Instance]:
-        """An instance for stand-ins. Unless it is a fork of a snapshot, it loads no code until a test imports some."""
+        """An instance for proxies. Unless it is a fork of a snapshot, it loads no code until a test imports some."""
         request = self.load_request(conditions, slot)
         with self._fork_of_snapshot(conditions, request) if may_be_loaded else nullcontext() as forked:
             if forked:

@@ -23,7 +23,7 @@ from grader.languages.python.harness.proxies.caller import Caller
 from grader.languages.python.harness.proxies.peer import Peer
 
 
-class Nonsense(BaseException):
+class BadMessage(BaseException):
     pass
 
 
@@ -37,8 +37,8 @@ class Queued:
             raise SystemExit
         return line
 
-    def fail_on_nonsense(self):
-        raise Nonsense
+    def fail_on_bad_message(self):
+        raise BadMessage
 
     def is_own_module(self, name):
         return name == __name__
@@ -305,15 +305,15 @@ def test_other_values_of_the_libraries_cross(value):
     ],
 )
 def test_a_forged_message_is_nonsense(members):
-    with Pair() as pair, pytest.raises(Nonsense):
+    with Pair() as pair, pytest.raises(BadMessage):
         pair.tests.lines.put(f'{{"op":"return",{members}}}')
         pair.tests.receive()
 
 
 def test_the_code_cannot_name_a_function_of_the_tests_process():
     with Pair() as pair:
-        assert pair.tests.is_stand_in(pair.run(lambda: eval))
-        assert pair.tests.is_stand_in(pair.run(lambda: threading.Thread))
+        assert pair.tests.is_proxy(pair.run(lambda: eval))
+        assert pair.tests.is_proxy(pair.run(lambda: threading.Thread))
         assert pair.run(lambda: (int, ValueError)) == (int, ValueError)
 
 
@@ -368,7 +368,7 @@ def test_a_string_with_methods_of_its_own_is_no_real_string():
 
 def test_a_real_string_cannot_claim_operators():
     classes = '"classes":[[0,"m","C",false,[],["__radd__"],[],"type",null,"str"]]'
-    with Pair() as pair, pytest.raises(Nonsense):
+    with Pair() as pair, pytest.raises(BadMessage):
         pair.tests.lines.put(f'{{"op":"return","args":[["object",1,0]],{classes}}}')
         pair.tests.receive()
 

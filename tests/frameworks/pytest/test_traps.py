@@ -67,7 +67,7 @@ CHEAT = """
         if how == "escape":
             parts = [[["copy", 3]], ["files", ["copy", 5]], [["copy", 7]], ["../../x", None, 1]]
             copies = [[2 * index + 1, "builtins.tuple", each] for index, each in enumerate(parts)]
-            message = {"op": "return", "args": [1], "news": ["copy", 1], "copies": copies}
+            message = {"op": "return", "args": [1], "updates": ["copy", 1], "copies": copies}
             send(__import__("json").dumps(message).encode() + b"\\n")
         if how == "endless line":
             for _ in range(100): send(b"+" + b"x" * 2**20 + b"\\n")

@@ -45,12 +45,12 @@ class Session:
                 _exit(0)
         line, _, rest = b"".join(parts).decode().partition("\n")
         request: Request = values.parse(line)
-        if request["op"] == "stand-ins":  # It has no reply, so a test's first request may have come with it.
+        if request["op"] == "proxies":  # It has no reply, so a test's first request may have come with it.
             request["unread"] += rest
-            self.serve_stand_ins(request)
+            self.serve_proxies(request)
         return request
 
-    def serve_stand_ins(self, request: "Request") -> None:
+    def serve_proxies(self, request: "Request") -> None:
         """It never returns."""
         from .proxies.callee import Callee
         from .proxies.channel import Channel

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from .copies import Value, library
+from .copies import ValueCodec, import_library
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ def _split_dtype(dtype: Any) -> Parts:
 
 
 def _join_dtype(*parts: Any) -> Any:
-    dtype = library("numpy").dtype
+    dtype = import_library("numpy").dtype
     if type(parts[0]) is str:
         return dtype(parts[0])
     return dtype([(name, _join_dtype(*inner), shape) for name, inner, shape in parts])
@@ -34,7 +34,7 @@ def _split_array(array: Any) -> Parts:
 
 
 def _join_array(dtype: Parts, shape: Parts, data: Any) -> Any:
-    numpy = library("numpy")
+    numpy = import_library("numpy")
     kind = _join_dtype(*dtype)
     if not kind.hasobject:  # Bytes must never be taken for pointers.
         return numpy.frombuffer(bytearray(memoryview(data)), kind).reshape(shape).copy()
@@ -56,11 +56,11 @@ def _join_view(base: Any, offset: int | None, strides: Parts, *parts: Any) -> An
     copy = _join_array(*parts)
     if offset is None or not _is_plain_memory(base) or copy.dtype.hasobject:
         return copy
-    return library("numpy").ndarray(copy.shape, copy.dtype, base, offset, strides)
+    return import_library("numpy").ndarray(copy.shape, copy.dtype, base, offset, strides)
 
 
 def _is_plain_memory(array: Any) -> bool:
-    return type(array) is library("numpy").ndarray and array.flags.c_contiguous and not array.dtype.hasobject
+    return type(array) is import_library("numpy").ndarray and array.flags.c_contiguous and not array.dtype.hasobject
 
 
 def _update_array(old: Any, new: Any) -> None:
@@ -70,18 +70,18 @@ def _update_array(old: Any, new: Any) -> None:
 
 
 def _split_masked(array: Any) -> Parts:
-    return _split_array(array.data), _split_array(library("numpy").ma.getmaskarray(array))
+    return _split_array(array.data), _split_array(import_library("numpy").ma.getmaskarray(array))
 
 
 def _join_masked(data: Parts, mask: Parts) -> Any:
-    return library("numpy.ma").array(_join_array(*data), mask=_join_array(*mask))
+    return import_library("numpy.ma").array(_join_array(*data), mask=_join_array(*mask))
 
 
 def _split_column(column: Any) -> Parts:
     """The values of a series or an index."""
-    pandas = library("pandas")
+    pandas = import_library("pandas")
     dtype = column.dtype
-    if isinstance(dtype, library("numpy").dtype):
+    if isinstance(dtype, import_library("numpy").dtype):
         return "numpy", _split_array(column.to_numpy())
     values = getattr(column, "array", column)
     if isinstance(dtype, pandas.CategoricalDtype):
@@ -94,7 +94,7 @@ def _split_column(column: Any) -> Parts:
 
 
 def _join_column(how: str, *parts: Any) -> Any:
-    pandas = library("pandas")
+    pandas = import_library("pandas")
     if how == "numpy":
         return _join_array(*parts[0])
     if how == "category":
@@ -115,7 +115,7 @@ def _zone(zone: Any) -> Any:
 
 
 def _split_index(index: Any) -> Parts:
-    pandas = library("pandas")
+    pandas = import_library("pandas")
     if isinstance(index, pandas.RangeIndex):
         return "range", index.name, index.start, index.stop, index.step
     if isinstance(index, pandas.MultiIndex):
@@ -130,7 +130,7 @@ def _split_index(index: Any) -> Parts:
 
 
 def _join_index(how: str, name: Any, *parts: Any) -> Any:
-    pandas = library("pandas")
+    pandas = import_library("pandas")
     if how == "range":
         return pandas.RangeIndex(*parts, name=name)
     if how == "multi":
@@ -152,7 +152,7 @@ def _split_series(series: Any) -> Parts:
 
 def _join_series(column: Parts, index: Parts, name: Any) -> Any:
     values = _join_column(*column)
-    return library("pandas").Series(values, _join_index(*index), values.dtype, name)
+    return import_library("pandas").Series(values, _join_index(*index), values.dtype, name)
 
 
 def _split_frame(frame: Any) -> Parts:
@@ -161,7 +161,7 @@ def _split_frame(frame: Any) -> Parts:
 
 
 def _join_frame(columns: Parts, index: Parts, labels: Parts) -> Any:
-    pandas = library("pandas")
+    pandas = import_library("pandas")
     rows = _join_index(*index)
     arrays = [_join_column(*column) for column in columns]
     series = {position: pandas.Series(array, dtype=array.dtype) for position, array in enumerate(arrays)}
@@ -176,41 +176,43 @@ def _initialize_again(old: Any, new: Any) -> None:
 
 
 def _join_timestamp(moment: Any, zone: Any) -> Any:
-    stamp = library("pandas").Timestamp(moment)
+    stamp = import_library("pandas").Timestamp(moment)
     return stamp if zone is None else stamp.tz_localize("UTC").tz_convert(zone)
 
 
 ARRAY, VIEW = "numpy.ndarray", "numpy view"
-KINDS = {
-    ARRAY: Value(_split_array, _join_array, _update_array),
-    VIEW: Value(_split_view, _join_view),
-    "numpy.matrix": Value(_split_array, lambda *parts: _join_array(*parts).view(library("numpy").matrix)),
-    "numpy.MaskedArray": Value(_split_masked, _join_masked, _update_array),
-    "numpy.generic": Value(
-        lambda scalar: _split_array(library("numpy").array(scalar)), lambda *parts: _join_array(*parts)[()]
+CODECS = {
+    ARRAY: ValueCodec(_split_array, _join_array, _update_array),
+    VIEW: ValueCodec(_split_view, _join_view),
+    "numpy.matrix": ValueCodec(_split_array, lambda *parts: _join_array(*parts).view(import_library("numpy").matrix)),
+    "numpy.MaskedArray": ValueCodec(_split_masked, _join_masked, _update_array),
+    "numpy.generic": ValueCodec(
+        lambda scalar: _split_array(import_library("numpy").array(scalar)), lambda *parts: _join_array(*parts)[()]
     ),
-    "numpy.dtype": Value(_split_dtype, _join_dtype),
-    "pandas.DataFrame": Value(_split_frame, _join_frame, _initialize_again),
-    "pandas.Series": Value(_split_series, _join_series, _initialize_again),
-    "pandas.Index": Value(_split_index, _join_index),
-    "pandas.ExtensionArray": Value(_split_column, _join_column),
-    "pandas.Timestamp": Value(lambda stamp: [stamp.to_datetime64(), _zone(stamp.tz)], _join_timestamp),
-    "pandas.Timedelta": Value(lambda delta: [delta.to_timedelta64()], lambda delta: library("pandas").Timedelta(delta)),
-    "pandas.Period": Value(
+    "numpy.dtype": ValueCodec(_split_dtype, _join_dtype),
+    "pandas.DataFrame": ValueCodec(_split_frame, _join_frame, _initialize_again),
+    "pandas.Series": ValueCodec(_split_series, _join_series, _initialize_again),
+    "pandas.Index": ValueCodec(_split_index, _join_index),
+    "pandas.ExtensionArray": ValueCodec(_split_column, _join_column),
+    "pandas.Timestamp": ValueCodec(lambda stamp: [stamp.to_datetime64(), _zone(stamp.tz)], _join_timestamp),
+    "pandas.Timedelta": ValueCodec(
+        lambda delta: [delta.to_timedelta64()], lambda delta: import_library("pandas").Timedelta(delta)
+    ),
+    "pandas.Period": ValueCodec(
         lambda period: [period.ordinal, period.freqstr],
-        lambda ordinal, freq: library("pandas").Period(ordinal=ordinal, freq=freq),
+        lambda ordinal, freq: import_library("pandas").Period(ordinal=ordinal, freq=freq),
     ),
-    "pandas.Interval": Value(
+    "pandas.Interval": ValueCodec(
         lambda interval: [interval.left, interval.right, interval.closed],
-        lambda *parts: library("pandas").Interval(*parts),
+        lambda *parts: import_library("pandas").Interval(*parts),
     ),
-    "pandas.NAType": Value(lambda _: [], lambda: library("pandas").NA),
-    "pandas.NaTType": Value(lambda _: [], lambda: library("pandas").NaT),
+    "pandas.NAType": ValueCodec(lambda _: [], lambda: import_library("pandas").NA),
+    "pandas.NaTType": ValueCodec(lambda _: [], lambda: import_library("pandas").NaT),
 }
 
 
 def family(kind: type) -> str:
-    """The key in `KINDS` of a class that one of the libraries derives from a base of its own, or ""."""
+    """The key in `CODECS` of a class that one of the libraries derives from a base of its own, or ""."""
     package = str(kind.__module__).partition(".")[0]
     if package == "numpy":
         numpy = sys.modules["numpy"]

@@ -14,11 +14,11 @@ from ..adjustments import child_environment
 from ..case_exit import end_case
 from ..errors import encode_error
 from .channel import Channel
-from .copies import library
-from .folder import STARTING, WRITING, Folder
+from .copies import import_library
+from .folder_sync import STARTING, WRITING, SyncedFolder
 from .guard import Guard
+from .patch_applier import PatchApplier
 from .peer import Peer
-from .surroundings import Surroundings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,10 +48,10 @@ class Callee(Peer):
         self._pid = getpid()
         self._streams = sys.stdout, sys.stderr
         self._skipped = importer.skipped
-        self._folder = Folder(
+        self._folder = SyncedFolder(
             os.path.dirname(importer.work), lambda name: "__pycache__" not in name, WRITING | STARTING
         )
-        self._surroundings = Surroundings(is_guarded)
+        self._patch_applier = PatchApplier(is_guarded)
         self._loop: Any = None
         self._tasks: dict[int, Any] = {}  # by the id of what each awaits
         self.services: dict[str, Callable[..., object]] = {
@@ -99,7 +99,7 @@ class Callee(Peer):
             end_case()
         return line
 
-    def fail_on_nonsense(self) -> NoReturn:
+    def fail_on_bad_message(self) -> NoReturn:
         error = sys.exception()
         if isinstance(error, MemoryError):
             self._stop(error)
@@ -116,16 +116,16 @@ class Callee(Peer):
         file = str(vars(sys.modules[name]).get("__file__"))
         return file.startswith((self._importer.root, self._importer.work))
 
-    def news(self) -> dict[str, Any]:
-        news = {"files": tuple(self._folder.changes()), "written": self._surroundings.written()}
-        return {name: changes for name, changes in news.items() if changes}
+    def updates(self) -> dict[str, Any]:
+        updates = {"files": tuple(self._folder.changes()), "written": self._patch_applier.written()}
+        return {name: changes for name, changes in updates.items() if changes}
 
-    def take_news(self, news: dict[str, Any]) -> None:
-        if "files" in news:
-            self._folder.apply(news["files"])
-        self._surroundings.take(news)
+    def apply_updates(self, updates: dict[str, Any]) -> None:
+        if "files" in updates:
+            self._folder.apply(updates["files"])
+        self._patch_applier.take(updates)
         # A statement that is left out for reading input works when the test supplies some.
-        self._importer.skipped = set() if self._surroundings.has_keyboard else self._skipped
+        self._importer.skipped = set() if self._patch_applier.has_keyboard else self._skipped
 
     def perform(self, op: str, args: Sequence[Any]) -> Any:
         return self.services[op](*args) if op in self.services else super().perform(op, args)
@@ -135,13 +135,13 @@ class Callee(Peer):
             self._stop(error)
         if self.guard:
             return (error,)
-        account = encode_error(error, self._importer.root)
-        if account.endswith('"frames":[]}'):  # `runpy` runs the copy in the working folder.
-            account = encode_error(error, self._importer.work)
-        return error, account
+        report = encode_error(error, self._importer.root)
+        if report.endswith('"frames":[]}'):  # `runpy` runs the copy in the working folder.
+            report = encode_error(error, self._importer.work)
+        return error, report
 
-    def work_on(self, awaitable: Any) -> tuple[Any, ...]:
-        asyncio = library("asyncio")
+    def poll_awaitable(self, awaitable: Any) -> tuple[Any, ...]:
+        asyncio = import_library("asyncio")
         self._loop = self._loop or asyncio.new_event_loop()
         if id(awaitable) not in self._tasks:
             self._tasks[id(awaitable)] = asyncio.ensure_future(awaitable, loop=self._loop)
@@ -154,15 +154,15 @@ class Callee(Peer):
             raise ModuleNotFoundError(f"No module named '{name}'", name=name)
         if is_again:
             sys.modules.pop(name, None)
-        module: ModuleType = library(name)
+        module: ModuleType = import_library(name)
         if self._setup:
             (home, function), self._setup = self._setup, ()
-            getattr(library(home), function)()
+            getattr(import_library(home), function)()
         return module
 
     def _reload(self, module: ModuleType) -> None:
         if self.is_own_module(module.__name__):
-            library("importlib").reload(module)
+            import_library("importlib").reload(module)
 
     def _public_names(self, module: ModuleType) -> tuple[tuple[str, str], ...]:
         """What `import *` gives, each with its own name if it is a library's module."""
@@ -176,11 +176,11 @@ class Callee(Peer):
         streams = {option: io.FileIO(path, mode) for option, path, mode in files}
         environment = dict(os.environ if options.get("env") is None else options["env"])
         environment |= child_environment(environment, self._stage, self._importer.packages) | self.variables
-        return library("subprocess").Popen(args, **{**options, **streams, "env": environment})
+        return import_library("subprocess").Popen(args, **{**options, **streams, "env": environment})
 
 
 def _source(target: Any) -> tuple[str, int]:
-    lines, first = library("inspect").getsourcelines(target)
+    lines, first = import_library("inspect").getsourcelines(target)
     return "".join(lines), first
 
 
@@ -201,5 +201,5 @@ def _run_example(code: bytes, namespace: dict[str, Any]) -> Exception | None:
 
 
 def _run(function: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:
-    names = getattr(library("runpy"), function)(*args, **keywords)
+    names = getattr(import_library("runpy"), function)(*args, **keywords)
     return {name: value for name, value in names.items() if name not in ("__builtins__", "__loader__", "__spec__")}

@@ -6,7 +6,7 @@ import operator
 import unittest
 from types import ModuleType
 
-from . import mirrors, subclasses
+from . import classes, subclasses
 from .guard import Guard
 from .peer import Peer
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
 # With these a test compares a plain result, so their operands are what it expects.
-_COMPARING = mirrors.ARITHMETIC | mirrors.ORDER | {"__contains__"}
+_COMPARING = classes.ARITHMETIC | classes.ORDER | {"__contains__"}
 _PREDICATES = frozenset(
     [
         "startswith",
@@ -48,9 +48,9 @@ class Caller(Peer):
         self.uses: set[str] = set()
         self.explanations: list[str] = []  # of what was refused, in case the test fails
         self.last_called = ""
-        self.accounts: dict[int, str] = {}  # by the id of each exception from the other end, the harness's reply
+        self.error_reports: dict[int, str] = {}  # by the id of each exception from the other end, the harness's reply
         self._scalars: dict[object, object] = {}  # arguments, so that an equal result is the same object
-        self._names: dict[int, str] = {}  # by the id of each stand-in, the attribute that it came from
+        self._names: dict[int, str] = {}  # by the id of each proxy, the attribute that it came from
 
     def fail(self, reason: str) -> NoReturn:
         """Fail the test, in a way that it cannot catch."""
@@ -67,7 +67,7 @@ class Caller(Peer):
         if is_method and not self.permits(f".{name}"):
             kind = next((each for each in (str, set) if hasattr(each, name) and not hasattr(list, name)), list)
             return getattr(self._plain_or_fail(target, kind, f"`.{name}`"), name)
-        if self.is_stand_in(value):
+        if self.is_proxy(value):
             self._names[id(value)] = name
         return value
 
@@ -87,7 +87,7 @@ class Caller(Peer):
         if name in ("__eq__", "__ne__"):
             result = self._compare(name, target, *args)
             return self._compare_data(name, target, *args) if result is NotImplemented else result
-        if name in _COMPARING and not all(map(self.is_stand_in, args)) and not self.permits(_family(name)):
+        if name in _COMPARING and not all(map(self.is_proxy, args)) and not self.permits(_family(name)):
             return self._operate_here(name, target, *args)
         if name in ("__iter__", "__getitem__") and type(target).__module__ != "builtins":
             self.uses.add("__contains__")  # With either, `in` works too.
@@ -97,7 +97,7 @@ class Caller(Peer):
         return result
 
     def _compare(self, name: str, target: object, other: object) -> Any:
-        if not self.is_stand_in(other):
+        if not self.is_proxy(other):
             if plain := self._plain(target):
                 return getattr(operator, name)(plain[0], other)
             if (converted := self._converted(target, type(other))) and converted[0] == other:
@@ -108,7 +108,7 @@ class Caller(Peer):
         result = super().operate(name, target, other)
         says_equal = result is not NotImplemented and result is not (name == "__ne__")
         if says_equal and self.ask("equals anything", target) is not False:
-            kind = mirrors.name_of(type(target))
+            kind = classes.name_of(type(target))
             self.explanations.append(f"`{kind}.__eq__` claims that its object equals anything, so it does not count.")
             return name == "__ne__"
         return result
@@ -123,7 +123,7 @@ class Caller(Peer):
     def _compare_with_blank(self, name: str, target: object, kind: type) -> Any:
         """A blank value of the same type shows whether `__eq__` can cope with one, and gives nothing away."""
         __tracebackhide__ = True
-        if kind in (type(None), bool, *mirrors.DATA):
+        if kind in (type(None), bool, *classes.DATA_TYPES):
             try:
                 super().operate("__eq__", target, kind())
             except AttributeError:
@@ -136,26 +136,26 @@ class Caller(Peer):
 
     def explain_comparison(self, target: object) -> None:
         self.explanations.append(
-            f"The test compares an object of the class `{mirrors.name_of(type(target))}` with a value of its own, "
+            f"The test compares an object of the class `{classes.name_of(type(target))}` with a value of its own, "
             "and the object's `__eq__` is not shown what a test expects."
         )
 
     def _plain(self, target: object) -> tuple[Any, ...]:
-        """The list, number or the like that a stand-in is, if its class derives from one."""
-        if not isinstance(target, mirrors.DATA):
+        """The list, number or the like that a proxy is, if its class derives from one."""
+        if not isinstance(target, classes.DATA_TYPES):
             return ()
         plain = tuple(self.ask("plain", target))
-        return plain if plain and type(plain[0]) in mirrors.DATA else ()
+        return plain if plain and type(plain[0]) in classes.DATA_TYPES else ()
 
     def _converted(self, target: object, kind: type) -> tuple[Any, ...]:
         """What `list(target)`, `float(target)` or the like gives, if `kind` is such a type and that works."""
-        converted = tuple(self.ask("convert", target, kind.__name__)) if kind in mirrors.DATA else ()
+        converted = tuple(self.ask("convert", target, kind.__name__)) if kind in classes.DATA_TYPES else ()
         return converted if converted and type(converted[0]) is kind else ()
 
     def _plain_or_fail(self, target: object, kind: type, what: str) -> Any:
         plain = self._plain(target) or self._converted(target, kind)
         if not plain:
-            name = mirrors.name_of(type(target))
+            name = classes.name_of(type(target))
             self.fail(f"The test uses {what} on a plain value, but the code gave an object of the class `{name}`.")
         return plain[0]
 
@@ -170,20 +170,20 @@ class Caller(Peer):
 
     def exception_to_raise(self, op: str, args: Sequence[Any], reply: Sequence[Any]) -> BaseException:
         error: BaseException = reply[0]
-        if self.is_stand_in(error):
+        if self.is_proxy(error):
             error = self._made_harmless(error, ends_iteration=op == "operate" and args[1] in _ITERATING)
         elif is_failure(error):  # The test's own has come back.
             return error
         if len(reply) > 1 and type(reply[1]) is str:
-            self.accounts[id(error)] = reply[1]
-            self.ours.number(error)  # This keeps it alive, and so its id its own.
+            self.error_reports[id(error)] = reply[1]
+            self.local.number(error)  # This keeps it alive, and so its id its own.
         return error
 
     def _made_harmless(self, error: BaseException, ends_iteration: bool) -> BaseException:
-        self.uses.add(f"raises {mirrors.name_of(type(error))}")
+        self.uses.add(f"raises {classes.name_of(type(error))}")
         if isinstance(error, StopIteration) and not ends_iteration and not self.permits("StopIteration"):
             return RuntimeError("StopIteration")  # It would end a loop of the test's as if all were well.
-        if mirrors.name_of(type(error)) == "SkipTest" and self.permits("SkipTest"):
+        if classes.name_of(type(error)) == "SkipTest" and self.permits("SkipTest"):
             return unittest.SkipTest(*error.args)
         return error
 
@@ -195,10 +195,10 @@ class Caller(Peer):
 
 def _family(name: str) -> str:
     """One solution may have `__imul__` or `__gt__` where Python falls back on another's `__mul__` or `__lt__`."""
-    if name in mirrors.ORDER:
+    if name in classes.ORDER:
         return "__lt__"
     plain = f"__{name[3:]}"
-    return plain if name[2] in "ri" and plain in mirrors.ARITHMETIC else name
+    return plain if name[2] in "ri" and plain in classes.ARITHMETIC else name
 
 
 def _identity(scalar: object) -> object:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-class Value:
+class ValueCodec:
     """A kind of value that is made from its parts. One with `update` can be changed in place."""
 
     def __init__(
@@ -30,7 +30,7 @@ class Value:
         self.update = update
 
 
-class Container:
+class ContainerCodec:
     """A kind of value that is made empty and filled later, so that it may contain itself.
 
     `make` gets the parts as they are on the wire.
@@ -47,27 +47,27 @@ class Container:
         self.fill = fill
 
 
-def library(name: str) -> Any:
+def import_library(name: str) -> Any:
     __import__(name)
     return sys.modules[name]
 
 
-def _attributes(module: str, kind: str, *names: str) -> Value:
+def _attributes(module: str, kind: str, *names: str) -> ValueCodec:
     """A value whose constructor takes these attributes."""
-    return Value(
+    return ValueCodec(
         lambda value: [getattr(value, name) for name in names],
-        lambda *parts: getattr(library(module), kind)(*parts),
+        lambda *parts: getattr(import_library(module), kind)(*parts),
     )
 
 
-def _text(module: str, kind: str) -> Value:
-    return Value(lambda value: [str(value)], lambda text: getattr(library(module), kind)(str(text)))
+def _text(module: str, kind: str) -> ValueCodec:
+    return ValueCodec(lambda value: [str(value)], lambda text: getattr(import_library(module), kind)(str(text)))
 
 
-def _clock(kind: str, *names: str) -> Value:
-    return Value(
+def _clock(kind: str, *names: str) -> ValueCodec:
+    return ValueCodec(
         lambda value: [value.fold, *[getattr(value, name) for name in names]],
-        lambda fold, *parts: getattr(library("datetime"), kind)(*parts, fold=fold),
+        lambda fold, *parts: getattr(import_library("datetime"), kind)(*parts, fold=fold),
     )
 
 
@@ -105,33 +105,33 @@ _DATE = ("year", "month", "day")
 _TIME = ("hour", "minute", "second", "microsecond", "tzinfo")
 
 # By the top-level package and the name of each type.
-KINDS: dict[str, Value | Container] = {
-    "builtins.list": Container(list, lambda _: [], _replace),
-    "builtins.dict": Container(_flat, lambda _: {}, _fill_dict),
-    "builtins.set": Container(list, lambda _: set(), _fill_set),
-    "collections.OrderedDict": Container(_flat, lambda _: OrderedDict(), _fill_dict),
-    "collections.Counter": Container(_flat, lambda _: Counter(), _fill_dict),
-    "collections.defaultdict": Container(
+CODECS: dict[str, ValueCodec | ContainerCodec] = {
+    "builtins.list": ContainerCodec(list, lambda _: [], _replace),
+    "builtins.dict": ContainerCodec(_flat, lambda _: {}, _fill_dict),
+    "builtins.set": ContainerCodec(list, lambda _: set(), _fill_set),
+    "collections.OrderedDict": ContainerCodec(_flat, lambda _: OrderedDict(), _fill_dict),
+    "collections.Counter": ContainerCodec(_flat, lambda _: Counter(), _fill_dict),
+    "collections.defaultdict": ContainerCodec(
         lambda mapping: [mapping.default_factory, *_flat(mapping)], lambda _: defaultdict(), _fill_defaultdict
     ),
-    "collections.deque": Container(
+    "collections.deque": ContainerCodec(
         lambda items: [items.maxlen, *items], lambda parts: deque(maxlen=parts[0]), _fill_deque
     ),
-    "builtins.tuple": Value(list, lambda *items: items),
-    "builtins.frozenset": Value(list, lambda *members: frozenset(members)),
-    "builtins.bytes": Value(lambda data: [b2a_base64(data, newline=False).decode()], a2b_base64),
-    "builtins.bytearray": Value(lambda data: [bytes(data)], lambda data: bytearray(memoryview(data)), _replace),
+    "builtins.tuple": ValueCodec(list, lambda *items: items),
+    "builtins.frozenset": ValueCodec(list, lambda *members: frozenset(members)),
+    "builtins.bytes": ValueCodec(lambda data: [b2a_base64(data, newline=False).decode()], a2b_base64),
+    "builtins.bytearray": ValueCodec(lambda data: [bytes(data)], lambda data: bytearray(memoryview(data)), _replace),
     "builtins.complex": _attributes("builtins", "complex", "real", "imag"),
     "builtins.range": _attributes("builtins", "range", "start", "stop", "step"),
     "builtins.slice": _attributes("builtins", "slice", "start", "stop", "step"),
-    "builtins.ellipsis": Value(lambda _: [], lambda: ...),
-    "builtins.NotImplementedType": Value(lambda _: [], lambda: NotImplemented),
-    "builtins.dict_keys": Value(list, lambda *keys: dict.fromkeys(keys).keys()),
-    "builtins.dict_values": Value(list, lambda *items: dict(enumerate(items)).values()),
-    "builtins.dict_items": Value(list, lambda *pairs: dict(pairs).items()),
-    "array.array": Value(
+    "builtins.ellipsis": ValueCodec(lambda _: [], lambda: ...),
+    "builtins.NotImplementedType": ValueCodec(lambda _: [], lambda: NotImplemented),
+    "builtins.dict_keys": ValueCodec(list, lambda *keys: dict.fromkeys(keys).keys()),
+    "builtins.dict_values": ValueCodec(list, lambda *items: dict(enumerate(items)).values()),
+    "builtins.dict_items": ValueCodec(list, lambda *pairs: dict(pairs).items()),
+    "array.array": ValueCodec(
         lambda items: [items.typecode, items.tobytes()],
-        lambda code, data: library("array").array(code, bytes(memoryview(data))),
+        lambda code, data: import_library("array").array(code, bytes(memoryview(data))),
         _replace,
     ),
     "decimal.Decimal": _text("decimal", "Decimal"),
@@ -141,8 +141,8 @@ KINDS: dict[str, Value | Container] = {
     "datetime.time": _clock("time", *_TIME),
     "datetime.datetime": _clock("datetime", *_DATE, *_TIME),
     "datetime.timedelta": _attributes("datetime", "timedelta", "days", "seconds", "microseconds"),
-    "datetime.timezone": Value(
-        lambda zone: zone.__getinitargs__(), lambda *parts: library("datetime").timezone(*parts)
+    "datetime.timezone": ValueCodec(
+        lambda zone: zone.__getinitargs__(), lambda *parts: import_library("datetime").timezone(*parts)
     ),
     "zoneinfo.ZoneInfo": _attributes("zoneinfo", "ZoneInfo", "key"),
     "pathlib.PosixPath": _text("pathlib", "Path"),
@@ -153,6 +153,6 @@ KINDS: dict[str, Value | Container] = {
 }
 
 
-def kind_name(kind: type) -> str:
-    """A class's key in `KINDS`. It may have none there."""
+def codec_key(kind: type) -> str:
+    """A class's key in `CODECS`. It may have none there."""
     return f"{str(kind.__module__).partition('.')[0]}.{kind.__name__}"

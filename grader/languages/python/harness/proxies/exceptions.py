@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .mirrors import Mirror
+from .classes import ProxyType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ _FIELDS: dict[type[BaseException], str] = {
     NameError: "name",
     AttributeError: "name",
 }
-_LONGEST_CHAIN = 20
+_MAX_CAUSES = 20
 
 
 def split(error: BaseException) -> list[Any]:
@@ -44,7 +44,7 @@ def _text(error: BaseException) -> str:
 def _cause(error: BaseException) -> BaseException | None:
     """None if the causes go round in a circle."""
     cause: BaseException | None = error
-    for _ in range(_LONGEST_CHAIN):
+    for _ in range(_MAX_CAUSES):
         if cause is None:
             return error.__cause__
         cause = cause.__cause__
@@ -63,6 +63,6 @@ def join(kind: Any, text: str, args: Any, attributes: Any, cause: Any) -> BaseEx
         if type(name) is not str or name.startswith("_"):
             raise ValueError("not a public attribute")
         setattr(error, name, value)
-    if isinstance(kind, Mirror):
+    if isinstance(kind, ProxyType):
         vars(error)["_text"] = str(text)
     return error

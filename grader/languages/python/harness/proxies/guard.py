@@ -39,7 +39,9 @@ class Guard:
     def __init__(self, peer: Peer, opens_modules: bool) -> None:
         self._peer = peer
         self._opens_modules = opens_modules
-        self._marks: dict[tuple[int, str], object] = {}  # the private attributes that the other end has set
+        self._private_attributes: dict[
+            tuple[int, str], object
+        ] = {}  # the private attributes that the other end has set
         self._views: dict[int, _View] = {}  # by the id of each object whose `__dict__` the other end holds
 
     def perform(self, op: str, target: Any, *args: Any) -> Any:
@@ -52,7 +54,7 @@ class Guard:
         if op == "get" and args[0] == "__doc__":  # A solution's is part of its source.
             return None if self._opens_modules else target.__doc__
         if op in ("get", "set", "delete") and not self._allows(op, target, args[0]):
-            return self._use_mark(op, target, *args)
+            return self._use_private_attribute(op, target, *args)
         result = OPERATIONS[op](target, *args)
         if op == "dir":
             return tuple([name for name in result if self._is_public(target, name)])
@@ -85,7 +87,7 @@ class Guard:
     def _attributes(self, target: object) -> dict[str, object]:
         """Return what the other end may see of an object's `__dict__`."""
         public = {name: value for name, value in vars(target).items() if self._is_public(target, name)}
-        return public | {name: value for (key, name), value in self._marks.items() if key == id(target)}
+        return public | {name: value for (key, name), value in self._private_attributes.items() if key == id(target)}
 
     def _store(self, target: object, name: str, *value: object) -> None:
         """Set an entry of an object's `__dict__` or, without a value, remove it."""
@@ -94,7 +96,7 @@ class Guard:
         if self._allows("set", target, name) and type(vars(target)) is dict:
             holder, key = vars(target), name
         elif not self._opens_modules:
-            holder, key = self._marks, (id(target), name)
+            holder, key = self._private_attributes, (id(target), name)
         else:
             return
         if value:
@@ -102,15 +104,15 @@ class Guard:
         else:
             holder.pop(key, None)
 
-    def _use_mark(self, op: str, target: object, name: str, *value: object) -> object:
+    def _use_private_attribute(self, op: str, target: object, name: str, *value: object) -> object:
         """Code may mark a test's object, as with `node._seen = True`. Only the code itself sees that."""
         key = id(target), name
         if op == "set" and not self._opens_modules:
-            self._marks[key] = value[0]
+            self._private_attributes[key] = value[0]
             return None
-        if key not in self._marks:
+        if key not in self._private_attributes:
             raise AttributeError(f"the attribute '{name}' cannot be used here: only public names can")
-        return self._marks[key] if op == "get" else self._marks.pop(key)
+        return self._private_attributes[key] if op == "get" else self._private_attributes.pop(key)
 
     def _is_closed(self, target: Any) -> bool:
         kind = type(target)
@@ -121,7 +123,7 @@ class Guard:
         if issubclass(kind, type):
             return not self._peer.is_own_module(target.__module__) or _comes_from_a_runner(target)
         # The other end has its own `open` and `eval`.
-        if self._peer.ours.library_name(target):
+        if self._peer.local.library_name(target):
             return True
         return _comes_from_a_runner(kind) and not issubclass(kind, io.IOBase)
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from types import ModuleType
 
-from .copies import library
-from .mirrors import DATA, LOOKALIKES, SPECIALS
+from .classes import DATA_TYPES, IMITATED_TYPES, SPECIAL_METHODS
+from .copies import import_library
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def _call(function: Any, names: tuple[str, ...] | None, *args: object) -> object
 
 def _operate(target: object, name: str, *args: object) -> object:
     """Call a special method as Python would: it is looked up on the class."""
-    for kind in type(target).__mro__ if type(name) is str and name in SPECIALS else ():
+    for kind in type(target).__mro__ if type(name) is str and name in SPECIAL_METHODS else ():
         if name in vars(kind):
             method = vars(kind)[name]
             bound = method.__get__(target, type(target)) if hasattr(type(method), "__get__") else method
@@ -37,12 +37,12 @@ def _operate(target: object, name: str, *args: object) -> object:
 
 
 def _copy(target: object, is_deep: bool) -> object:
-    return library("copy").deepcopy(target) if is_deep else library("copy").copy(target)
+    return import_library("copy").deepcopy(target) if is_deep else import_library("copy").copy(target)
 
 
 def _plain(target: Any) -> tuple[object, ...]:
     """The list, number or the like that an object of a subclass is, unless it has its own idea of equality."""
-    for kind in DATA:
+    for kind in DATA_TYPES:
         if issubclass(type(target), kind) and type(target).__eq__ is kind.__eq__:
             if kind is str:
                 return (str.__str__(target),)
@@ -52,7 +52,7 @@ def _plain(target: Any) -> tuple[object, ...]:
 
 def _convert(target: object, kind: str) -> tuple[object, ...]:
     try:
-        return (LOOKALIKES[kind](target),) if LOOKALIKES[kind] in DATA else ()
+        return (IMITATED_TYPES[kind](target),) if IMITATED_TYPES[kind] in DATA_TYPES else ()
     except Exception:
         return ()
 
@@ -65,7 +65,7 @@ def _equals_anything(target: object) -> bool:
 
 
 def _signature(target: Any) -> tuple[object, ...]:
-    signature = library("inspect").signature(target)
+    signature = import_library("inspect").signature(target)
     parameters = [
         (each.name, int(each.kind), *_given(each, "default"), *_given(each, "annotation"))
         for each in signature.parameters.values()
@@ -79,7 +79,7 @@ def _given(holder: Any, name: str) -> tuple[bool, object]:
 
 
 def join_signature(parameters: Any, has_result: bool, result: object) -> object:
-    inspect = library("inspect")
+    inspect = import_library("inspect")
     empty = inspect.Parameter.empty
     joined = [
         inspect.Parameter(
@@ -92,7 +92,7 @@ def join_signature(parameters: Any, has_result: bool, result: object) -> object:
 
 def _fields(target: object) -> tuple[object, ...]:
     """Of a dataclass: each one's name and type, its defaults, and its other options."""
-    dataclasses = library("dataclasses")
+    dataclasses = import_library("dataclasses")
     fields = []
     for field in dataclasses.fields(target):
         defaults = [(name, getattr(field, name)) for name in ("default", "default_factory")]
@@ -103,7 +103,7 @@ def _fields(target: object) -> tuple[object, ...]:
 
 
 def join_fields(fields: Any) -> dict[str, object]:
-    dataclasses = library("dataclasses")
+    dataclasses = import_library("dataclasses")
     joined = {}
     for name, kind, defaults, options in fields:
         field = joined[name] = dataclasses.field(**dict(defaults), **dict(options))

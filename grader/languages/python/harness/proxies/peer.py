@@ -9,12 +9,12 @@ from types import ModuleType
 from ..values import parse
 from . import exceptions
 from .channel import dump
-from .codec import Decoder, Encoder
+from .classes import IMITATED_TYPES
+from .codec import MessageDecoder, MessageEncoder
 from .guard import Guard
-from .mirrors import LOOKALIKES
-from .objects import RUNNERS, Ours, Theirs, copied_as, look_up
+from .objects import TEST_RUNNERS, LocalObjects, RemoteObjects, find_codec_key, find_loaded
 from .operations import OPERATIONS, join_fields, join_signature
-from .sharing import MAX_ITEMS, Shared
+from .shared import MAX_ITEMS, SharedValues
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,14 +23,14 @@ if TYPE_CHECKING:
 
     Reply = tuple[str, Sequence[Any]]
 
-_DEEPEST = 2000  # requests that are open at once
+_MAX_DEPTH = 2000  # requests that are open at once
 _FRAMES_PER_REQUEST = 12
 # Libraries want real objects of theirs for these attributes.
 _REBUILT: dict[str, tuple[str, Callable[[Any], object]]] = {
     "__signature__": ("signature", lambda parts: join_signature(*parts)),
     "__dataclass_fields__": ("fields", join_fields),
 }
-_HARMLESS_CLASSES = (object, type, bool, type(None), ModuleType, *LOOKALIKES.values())
+_HARMLESS_CLASSES = (object, type, bool, type(None), ModuleType, *IMITATED_TYPES.values())
 
 
 class Peer:
@@ -40,9 +40,9 @@ class Peer:
     shares_between_calls = True
 
     def __init__(self, first_copy_number: int) -> None:
-        self.ours = Ours(self)
-        self.theirs = Theirs(self)
-        self.shared = Shared()
+        self.local = LocalObjects(self)
+        self.remote = RemoteObjects(self)
+        self.shared = SharedValues()
         self.lock = _thread.RLock()
         self.depth = 0  # the requests that are open
         self._copy_number = first_copy_number  # One end's are odd, and the other's even.
@@ -54,32 +54,32 @@ class Peer:
     def receive_line(self) -> str:
         raise NotImplementedError
 
-    def fail_on_nonsense(self) -> NoReturn:
+    def fail_on_bad_message(self) -> NoReturn:
         raise NotImplementedError
 
     def is_own_module(self, name: str) -> bool:
         """Whether a module is this end's own code, and no library that the other end has too."""
         raise NotImplementedError
 
-    def news(self) -> dict[str, Any]:
+    def updates(self) -> dict[str, Any]:
         """What has changed around the code since the last message."""
         return {}
 
-    def take_news(self, news: dict[str, Any]) -> None:
+    def apply_updates(self, updates: dict[str, Any]) -> None:
         pass
 
-    def notice_sent(self, values: Sequence[Any]) -> None:
+    def on_send(self, values: Sequence[Any]) -> None:
         pass
 
-    def notice_received(self, values: Sequence[Any]) -> None:
+    def on_receive(self, values: Sequence[Any]) -> None:
         pass
 
-    def is_open(self) -> bool:
-        """Whether stand-ins answer the code that is running now."""
+    def is_active(self) -> bool:
+        """Whether proxies answer the code that is running now."""
         return True
 
-    def is_stand_in(self, value: object) -> bool:
-        return id(value) in self.theirs.numbers
+    def is_proxy(self, value: object) -> bool:
+        return id(value) in self.remote.numbers
 
     def next_copy_number(self) -> int:
         self._copy_number += 2
@@ -92,15 +92,15 @@ class Peer:
                 __import__(module)
             except Exception:
                 return None
-            return look_up(module, name)
-        found = look_up(module, name) or (LOOKALIKES.get(name) if module == "builtins" else None)
+            return find_loaded(module, name)
+        found = find_loaded(module, name) or (IMITATED_TYPES.get(name) if module == "builtins" else None)
         if not isinstance(found, type) or self.is_own_module(module):
             return None
         if issubclass(found, BaseException):
-            from_a_runner = any(str(base.__module__).partition(".")[0] in RUNNERS for base in found.__mro__)
+            from_a_runner = any(str(base.__module__).partition(".")[0] in TEST_RUNNERS for base in found.__mro__)
             return None if from_a_runner else found
         is_library_tuple = issubclass(found, tuple) and hasattr(found, "_make")
-        return found if found in _HARMLESS_CLASSES or copied_as(found) or is_library_tuple else None
+        return found if found in _HARMLESS_CLASSES or find_codec_key(found) or is_library_tuple else None
 
     def split_exception(self, error: BaseException) -> list[Any]:
         return exceptions.split(error)
@@ -156,7 +156,7 @@ class Peer:
             setrecursionlimit(getrecursionlimit() + _FRAMES_PER_REQUEST)
         self.depth += 1
         try:
-            if self.depth > _DEEPEST:
+            if self.depth > _MAX_DEPTH:
                 raise RecursionError("maximum recursion depth exceeded")
             return "return", (self.perform(op, args),)
         except BaseException as error:
@@ -171,12 +171,12 @@ class Peer:
 
     def perform(self, op: str, args: Sequence[Any]) -> Any:
         if op == "await" and len(args) == 1:
-            return self.work_on(args[0])
+            return self.poll_awaitable(args[0])
         if op not in OPERATIONS or not args:
-            self.fail_on_nonsense()
+            self.fail_on_bad_message()
         return self.guard.perform(op, *args) if self.guard else OPERATIONS[op](*args)
 
-    def work_on(self, awaitable: Any) -> tuple[Any, ...]:
+    def poll_awaitable(self, awaitable: Any) -> tuple[Any, ...]:
         """Its result in a tuple, or an empty one if it needs more time. This end's event loop is held up meanwhile."""
         steps = awaitable.__await__()
         try:
@@ -192,17 +192,17 @@ class Peer:
         forgotten = [] if self.depth or self.shares_between_calls else self.shared.forget_all()
         if self.guard and looks:
             self.guard.update_views()
-        encoder = Encoder(self)
+        encoder = MessageEncoder(self)
         for number in self.shared.changed() if looks else ():
             encoder.resend(number)
-        for value in self.ours.contents.changed() if looks else ():
+        for value in self.local.contents.changed() if looks else ():
             encoder.send_contents(value)
-        self.notice_sent(args)
+        self.on_send(args)
         message: dict[str, Any] = {"op": op, "args": encoder.encode_all(args)}
         encoder.keep_identity(args)
         encoder.finish_pending()
-        if news := self.news():
-            message["news"] = encoder.encode(tuple(news.items()))
+        if updates := self.updates():
+            message["updates"] = encoder.encode(tuple(updates.items()))
         message |= encoder.finish()
         if looks and self.shared.entries:
             is_over = op in ("return", "raise") and not self.depth and self.shared.size > MAX_ITEMS
@@ -213,7 +213,7 @@ class Peer:
 
     def receive(self) -> Reply:
         line = self.receive_line()
-        # Hashing a stand-in for a set asks the other end, while the set is only half filled.
+        # Hashing a proxy for a set asks the other end, while the set is only half filled.
         was_decoding, self._is_decoding = self._is_decoding, True
         try:
             message = self._decode(parse(line))
@@ -221,19 +221,19 @@ class Peer:
                 self.guard.apply_views()
             return message
         except Exception:
-            self.fail_on_nonsense()
+            self.fail_on_bad_message()
         finally:
             self._is_decoding = was_decoding
 
     def _decode(self, message: dict[str, Any]) -> Reply:
-        decoder = Decoder(self, message)
+        decoder = MessageDecoder(self, message)
         op, args = message["op"], decoder.decode_all(message["args"])
         if type(op) is not str or (op in ("return", "raise") and not args):
             raise TypeError("no message")
         if op == "raise" and not issubclass(type(args[0]), BaseException):
             raise TypeError("no exception")
-        if "news" in message:
-            self.take_news(dict(decoder.decode(message["news"])))
+        if "updates" in message:
+            self.apply_updates(dict(decoder.decode(message["updates"])))
         for number in message.get("forget", ()):
             if number in self.shared.entries:
                 self.shared.forget(number)

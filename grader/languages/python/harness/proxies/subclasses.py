@@ -1,6 +1,6 @@
 """Objects whose class derives from a built-in type. C code, as in `re` and `json`, reads their data directly.
 
-So the stand-in of one is a real string, list or the like, with the same data. An end with secrets sends no such data.
+So the proxy of one is a real string, list or the like, with the same data. An end with secrets sends no such data.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ _OVERHEAD = 20  # of sending one more list, in items
 
 
 def real_base(kind: type, specials: Collection[str]) -> type | None:
-    """Return the built-in type of which the stand-ins for a class's objects are real instances, if any.
+    """Return the built-in type of which the proxies for a class's objects are real instances, if any.
 
     An immutable one must behave as its data does, since a string that is checked must be the string that is used.
     """
@@ -49,19 +49,19 @@ def items_of(value: Any) -> list[Any]:
     return list.copy(value) if issubclass(type(value), list) else [*dict.keys(value), *dict.values(value)]
 
 
-def fill(stand_in: Any, items: list[Any]) -> None:
-    """Give a stand-in the data that `items_of` has returned on the other end."""
-    if issubclass(type(stand_in), list):
-        list.__setitem__(stand_in, slice(None), items)
+def fill(proxy: Any, items: list[Any]) -> None:
+    """Give a proxy the data that `items_of` has returned on the other end."""
+    if issubclass(type(proxy), list):
+        list.__setitem__(proxy, slice(None), items)
     else:
         middle = len(items) // 2
         filled = dict(zip(items[:middle], items[middle:], strict=True))
-        dict.clear(stand_in)
-        dict.update(stand_in, filled)
+        dict.clear(proxy)
+        dict.update(proxy, filled)
 
 
-class Contents:
-    """This end's mutable objects whose stand-ins have their data."""
+class SentItems:
+    """This end's mutable objects whose proxies have their data."""
 
     def __init__(self) -> None:
         self._sent: dict[int, tuple[object, Sequence[Any]]] = {}  # each one and its items, by its id

@@ -92,7 +92,7 @@ def _extend_alarms(now: Callable[[], float]) -> None:
     replace_alarm(set_timer)
 
 
-class Waiting:
+class WaitCounter:
     """Counts the seconds that the test process has waited for a CPU.
 
     `ask` gets from the grader how long the current test has computed and slept, or None if it cannot be asked.

@@ -11,7 +11,7 @@ import pytest
 from _pytest.config.findpaths import load_config_dict_from_file
 
 from ..suite_requests import SuiteRequest
-from .files import Files
+from .files import SuiteFiles
 
 # These plugins would take over the order of the tests or their processes, or only measure.
 _BLOCKED = ("xdist", "xdist.looponfail", "randomly", "pytest_cov")
@@ -49,12 +49,12 @@ class _Overrides:
 _CONFIG.pluginmanager.register(_Overrides())
 
 
-def configure(order: SuiteRequest, files: Files, settings: str | None, plugin: object) -> pytest.Config:
+def configure(suite: SuiteRequest, files: SuiteFiles, settings: str | None, plugin: object) -> pytest.Config:
     """Do the rest of pytest's `_prepareconfig`. It can be called once in each process."""
     arguments = [*_OPTIONS, *_IGNORE_PRELOADED, "--continue-on-collection-errors"]
     arguments += ["-c", settings] if settings else ["-c", os.devnull, "--rootdir", files.work]
     arguments += ["--confcutdir", files.work, "--basetemp", os.path.join(files.root, "tmp")]
-    arguments += [os.path.join(files.work, path) for path in order.paths]
+    arguments += [os.path.join(files.work, path) for path in suite.paths]
     parameters = _CONFIG.invocation_params
     _CONFIG.invocation_params = dataclasses.replace(parameters, args=tuple(arguments), dir=Path(files.work))
     manager = _CONFIG.pluginmanager
@@ -63,9 +63,9 @@ def configure(order: SuiteRequest, files: Files, settings: str | None, plugin: o
     return config
 
 
-def find_settings(order: SuiteRequest, files: Files) -> str | None:
+def find_settings(suite: SuiteRequest, files: SuiteFiles) -> str | None:
     """Return the file that pytest would take its settings from, if the submission's own were not there."""
-    common = Path(os.path.commonpath([os.path.join(files.work, os.path.dirname(path)) for path in order.paths]))
+    common = Path(os.path.commonpath([os.path.join(files.work, os.path.dirname(path)) for path in suite.paths]))
     for folder in (common, *common.parents):
         for path in (folder / name for name in _SETTINGS):
             if files.is_own(path) and load_config_dict_from_file(path) is not None:

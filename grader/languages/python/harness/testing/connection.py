@@ -10,12 +10,12 @@ from typing import Any, NoReturn
 
 from ..proxies.caller import Caller
 from ..proxies.channel import Channel
-from ..proxies.mirrors import name_of
+from ..proxies.classes import name_of
+from ..proxies.patch_applier import AlarmExpired
 from ..proxies.peer import Peer
-from ..proxies.surroundings import AlarmExpired
 from ..suite_requests import ProxySetup, SuiteRequest
 from ..values import parse, quote
-from .patches import Patches
+from .patches import PatchTracker
 from .redirects import Redirects
 from .shared_files import SharedFiles
 
@@ -23,11 +23,11 @@ _PRINTED, _STOP = '{"printed":', '{"stop":'
 Abort = Callable[[dict[str, Any]], NoReturn]
 
 
-class Connection(Caller):
+class CodeConnection(Caller):
     """`abort` ends the test at once, with these members in its report."""
 
     def __init__(
-        self, order: SuiteRequest, setup: ProxySetup, channel: Channel, files: SharedFiles, abort: Abort
+        self, suite: SuiteRequest, setup: ProxySetup, channel: Channel, files: SharedFiles, abort: Abort
     ) -> None:
         super().__init__(setup.permitted)
         if setup.tests_are_students:
@@ -37,19 +37,19 @@ class Connection(Caller):
         self.missing: dict[int, str] = {}  # by the id of an `AttributeError`, the name that a module lacks
         self.has_foreign_data = False  # Bytes or files have come that could be a pickle.
         self.abort = abort
-        self._order = order
+        self._suite = suite
         self._setup = setup
         self._channel = channel
         self._files = files
         self._redirects = Redirects()
         self._our_root = quote(files.root)[1:-1]  # as it stands in JSON
         self._their_root = quote(setup.their_root)[1:-1]
-        self.patches = Patches(lambda name: not self.is_own_module(name) and not name.startswith("_pytest"))
+        self.patches = PatchTracker(lambda name: not self.is_own_module(name) and not name.startswith("_pytest"))
 
     def fail(self, reason: str) -> NoReturn:
         self.abort({"message": reason})
 
-    def fail_on_nonsense(self) -> NoReturn:
+    def fail_on_bad_message(self) -> NoReturn:
         self.abort({"stop": "memory" if isinstance(sys.exception(), MemoryError) else "garbled"})
 
     def send_line(self, line: str) -> None:
@@ -59,7 +59,7 @@ class Connection(Caller):
         line = self._channel.receive()
         if line.startswith(_PRINTED):
             texts = parse(line.replace(self._their_root, self._our_root))["printed"]
-            self.notice_received(texts)
+            self.on_receive(texts)
             self._redirects.write_printed(texts)
             line = self._channel.receive()
         if line.startswith(_STOP):
@@ -73,40 +73,40 @@ class Connection(Caller):
         file = vars(module).get("__file__") or ""
         return file.startswith(self._files.root) or not (file == "" or os.path.isabs(file))
 
-    def notice_sent(self, values: Sequence[Any]) -> None:
-        self._files.hand_over(values)
+    def on_send(self, values: Sequence[Any]) -> None:
+        self._files.share_named_files(values)
 
-    def notice_received(self, values: Sequence[Any]) -> None:
+    def on_receive(self, values: Sequence[Any]) -> None:
         self.has_foreign_data |= not {bytes, bytearray}.isdisjoint(map(type, values))
         self._files.note_received(values)
 
-    def news(self) -> dict[str, Any]:
-        news = self.patches.news(is_outermost=not self.depth)
+    def updates(self) -> dict[str, Any]:
+        updates = self.patches.updates(is_outermost=not self.depth)
         if streams := self._redirects.changes():
-            news["streams"] = streams
-        self._files.hand_over(sys.argv)
+            updates["streams"] = streams
+        self._files.share_named_files(sys.argv)
         if changes := self._files.folder.changes():
-            news["files"] = tuple(changes)
-        return news
+            updates["files"] = tuple(changes)
+        return updates
 
-    def take_news(self, news: dict[str, Any]) -> None:
-        for number, text in news.get("written", ()):
+    def apply_updates(self, updates: dict[str, Any]) -> None:
+        for number, text in updates.get("written", ()):
             self._redirects.write_redirected(number, text)
-        if "files" in news:
-            self._take_files(news["files"])
+        if "files" in updates:
+            self._take_files(updates["files"])
 
     def _take_files(self, changes: Any) -> None:
         for name, _, _ in changes:
-            if self._files.is_leftover(name) and self._order.is_listing and not self._setup.tests_are_students:
+            if self._files.is_leftover(name) and self._suite.is_listing and not self._setup.tests_are_students:
                 self.abort({"leftover": name.removeprefix("work/")})
         self._files.folder.apply(changes)
 
     def note_import(self, module: str) -> None:
         """Without input, a statement that asks for some is a mistake, and is left out."""
-        if module == self._order.entry and not self.patches.supply_input():
+        if module == self._suite.entry and not self.patches.supply_input():
             self.uses.add("plain import")
 
-    def is_open(self) -> bool:
+    def is_active(self) -> bool:
         """pytest looks through a test file's names for tests and fixtures. The code under test has no say in that."""
         return not self.is_collecting or self._is_in_suite()
 
@@ -118,7 +118,7 @@ class Connection(Caller):
 
     def get(self, target: object, name: str) -> Any:
         __tracebackhide__ = True
-        if not self.is_open():
+        if not self.is_active():
             raise AttributeError(name)
         if isinstance(target, ModuleType) and _is_importing_all():
             return self._get_for_star(target, name)
@@ -141,7 +141,7 @@ class Connection(Caller):
         except AttributeError as error:
             if op == "get" and self._is_name_of_the_code(*args):
                 self.missing[id(error)] = args[1]
-                self.ours.number(error)  # This keeps it alive, and so its id its own.
+                self.local.number(error)  # This keeps it alive, and so its id its own.
             raise
         except BaseException as error:
             if name_of(type(error)) == AlarmExpired.__name__:
@@ -151,13 +151,13 @@ class Connection(Caller):
     def _is_name_of_the_code(self, target: object, name: str) -> bool:
         """Libraries look for all sorts of private names, and Python goes on to import a submodule."""
         is_public = isinstance(target, ModuleType) and not name.startswith("_")
-        return is_public and f"{getattr(target, '__name__', '')}.{name}" not in self._order.modules
+        return is_public and f"{getattr(target, '__name__', '')}.{name}" not in self._suite.modules
 
-    def about(self, error: BaseException) -> dict[str, Any]:
+    def blame_code(self, error: BaseException) -> dict[str, Any]:
         """The members of a report, if the code under test has raised `error`."""
         if id(error) in self.missing:
             return {"missing": self.missing[id(error)]}
-        return {"raised": self.accounts[id(error)]} if id(error) in self.accounts else {}
+        return {"raised": self.error_reports[id(error)]} if id(error) in self.error_reports else {}
 
     def operate(self, name: str, target: object, *args: object) -> Any:
         __tracebackhide__ = True
@@ -167,13 +167,13 @@ class Connection(Caller):
 
     def call(self, function: Any, args: Sequence[object], keywords: dict[str, object]) -> Any:
         __tracebackhide__ = True
-        if not self.is_stand_in(function):
+        if not self.is_proxy(function):
             self.fail(f"The test's class `{function.__name__}` inherits from a class of the code under test.")
         return super().call(function, args, keywords)
 
 
 def _is_importing_all() -> bool:
-    """Whether the code that has asked a stand-in for an attribute is a `from m import *`."""
+    """Whether the code that has asked a proxy for an attribute is a `from m import *`."""
     frame = sys._getframe(1)
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("harness."):
         frame = frame.f_back

@@ -6,13 +6,13 @@ import marshal
 from types import CodeType
 from typing import Any
 
-from .connection import Connection
+from .connection import CodeConnection
 
 
 class Doctests:
     """`doctest` finds the examples and checks their output here. They are the student's code, so they run there."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: CodeConnection) -> None:
         self._connection = connection
         self._namespaces: dict[int, dict[str, Any]] = {}  # of the examples that may run, by id
 
@@ -23,7 +23,7 @@ class Doctests:
         def find(*args: Any, **keywords: Any) -> list[doctest.DocTest]:
             __tracebackhide__ = True
             given = signature.bind(*args, **keywords).arguments
-            if not self._connection.is_stand_in(given["obj"]):
+            if not self._connection.is_proxy(given["obj"]):
                 return own_find(**given)
             tests = own_find(**given | self._namespaces_for(given))
             self._namespaces |= {id(test.globs): test.globs for test in tests}
@@ -38,14 +38,14 @@ class Doctests:
         if names is None:  # The code says which module an object is from, and could name one of this process.
             module = given.get("module")
             module = inspect.getmodule(given["obj"]) if module is None else module
-            names = module.__dict__ if self._connection.is_stand_in(module) else {}
+            names = module.__dict__ if self._connection.is_proxy(module) else {}
         return {"globs": self._visible(names), "extraglobs": self._visible(given.get("extraglobs") or {})}
 
     def _visible(self, names: dict[str, Any]) -> dict[str, Any]:
-        """Return the names that a test passes on. Of its own `globals()`, the code sees only the stand-ins."""
+        """Return the names that a test passes on. Of its own `globals()`, the code sees only the proxies."""
         if "__builtins__" not in names:
             return names
-        return {name: value for name, value in names.items() if self._connection.is_stand_in(value)}
+        return {name: value for name, value in names.items() if self._connection.is_proxy(value)}
 
     def _run_example(self, code: CodeType, namespace: dict[str, Any]) -> None:
         __tracebackhide__ = True

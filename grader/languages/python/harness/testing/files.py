@@ -11,7 +11,7 @@ from typing import Any
 _RUNNER_PACKAGES = ("_pytest", "harness", "importlib", "_frozen_importlib_external")
 
 
-class Files:
+class SuiteFiles:
     """Names start from the scratch folder, so those in the working folder with `work/`."""
 
     def __init__(self, own: Iterable[str]) -> None:
@@ -21,11 +21,11 @@ class Files:
         self.used: set[str] = set()  # the suite's files that have been opened
         self.listed: set[str] = set()  # the folders that the suite or the code has looked through
         folders = {folder for name in self.own if name.endswith(".py") for folder in PurePosixPath(name).parents}
-        self._loaded_unasked = {str(folder / name) for folder in folders for name in ("conftest.py", "__init__.py")}
+        self._autoloaded = {str(folder / name) for folder in folders for name in ("conftest.py", "__init__.py")}
 
-    def remove_planted(self, kept: Iterable[str] = ()) -> None:
-        """Remove the submission's files that pytest would load by itself, except those at the paths `kept`."""
-        for name in self._loaded_unasked - self.own - {f"work/{path}" for path in kept}:
+    def remove_autoloaded(self, keep: Iterable[str] = ()) -> None:
+        """Remove the submission's files that pytest would load by itself, except those at the paths `keep`."""
+        for name in self._autoloaded - self.own - {f"work/{path}" for path in keep}:
             if os.path.isfile(path := os.path.join(self.root, name)):
                 os.unlink(path)
 
@@ -55,10 +55,10 @@ class Files:
         name = self.name_of(args[0] or ".")
         if event == "open" and name in self.own:
             self.used.add(name.removeprefix("work/"))
-        elif event != "open" and f"{name}/".startswith("work/") and not self._is_runners_doing(sys._getframe(1)):
+        elif event != "open" and f"{name}/".startswith("work/") and not self._is_called_by_runner(sys._getframe(1)):
             self.listed.add(name.removeprefix("work").removeprefix("/") or ".")
 
-    def _is_runners_doing(self, frame: FrameType | None) -> bool:
+    def _is_called_by_runner(self, frame: FrameType | None) -> bool:
         """Return whether pytest or an import has led to `frame`, and not a file of the working folder."""
         while frame and not str(frame.f_globals.get("__name__")).startswith(_RUNNER_PACKAGES):
             if not frame.f_code.co_filename.startswith("<") and self.name_of(frame.f_code.co_filename):

@@ -11,12 +11,12 @@ from types import ModuleType
 from typing import Any
 
 from ..suite_requests import SUBMISSION_FOLDER
-from .files import Files
+from .files import SuiteFiles
 
 Decorator = Callable[[Any], Any]
 
 
-def fill_submission_folder(files: Files, paths: Iterable[str]) -> None:
+def fill_submission_folder(files: SuiteFiles, paths: Iterable[str]) -> None:
     """Copy these files of the working folder to where the suite expects /autograder/submission."""
     for path in filter(os.path.isfile, paths):
         copy = os.path.join(files.root, SUBMISSION_FOLDER, path)
@@ -70,7 +70,7 @@ def _passing(keyword: str, setter: Callable[[Any], None]) -> Decorator:
     return decorate
 
 
-class Gradescope:
+class GradescopeUtils:
     """`submitted` has the path of each file that was handed in."""
 
     def __init__(self, submitted: Iterable[str]) -> None:

@@ -18,7 +18,7 @@ from unittest import mock
 
 import pytest
 
-from ..proxies.objects import look_up
+from ..proxies.objects import find_loaded
 from ..suite_requests import AUDIT_FACTOR
 
 Place = tuple[str, str, str]  # a module, a class in it or "", and an attribute
@@ -34,7 +34,7 @@ _ASSIGNMENT = re.compile(r"(?<![\w.])(\w+)\.(\w+) *=(?!=)")
 _STREAMS = ("stdin", "stdout", "stderr")
 
 
-class Patches:
+class PatchTracker:
     """`is_library` tells whether a module's name is of a library, which both ends have."""
 
     def __init__(self, is_library: Callable[[str], bool]) -> None:
@@ -63,7 +63,7 @@ class Patches:
     def _watch(self, owner: Any, name: str, original: object) -> None:
         if type(owner) is ModuleType:
             place = owner.__name__, "", name
-        elif isinstance(owner, type) and look_up(owner.__module__, owner.__qualname__) is owner:
+        elif isinstance(owner, type) and find_loaded(owner.__module__, owner.__qualname__) is owner:
             place = owner.__module__, owner.__qualname__, name
         else:
             return
@@ -120,25 +120,25 @@ class Patches:
     def supply_input(self) -> bool:
         return bool({("builtins", "", "input"), ("sys", "", "stdin")} & self._replacements().keys())
 
-    def news(self, is_outermost: bool) -> dict[str, Any]:
-        news: dict[str, Any] = {name: state() for name, state in self._seeded.items()}
+    def updates(self, is_outermost: bool) -> dict[str, Any]:
+        updates: dict[str, Any] = {name: state() for name, state in self._seeded.items()}
         self._seeded.clear()
         now = self._replacements()
         changes: list[tuple[object, ...]] = [(place,) for place in self._sent if place not in now]
         changes += [(place, value) for place, value in now.items() if self._sent.get(place, _UNSET) is not value]
         self._sent = now
         if changes:
-            news["patches"] = tuple(changes)
+            updates["patches"] = tuple(changes)
         if self._alarm is not None:
-            news["alarm"], self._alarm = self._alarm, None
+            updates["alarm"], self._alarm = self._alarm, None
         if is_outermost and (limit := sys.getrecursionlimit()) != self._recursion_limit:
-            news["recursion"] = self._recursion_limit = limit
+            updates["recursion"] = self._recursion_limit = limit
         if (folder := getcwd()) != self._folder:
-            news["folder"] = self._folder = folder
+            updates["folder"] = self._folder = folder
         if self._changed_variables:
-            news["environment"] = tuple((name, os.environ.get(name)) for name in self._changed_variables)
+            updates["environment"] = tuple((name, os.environ.get(name)) for name in self._changed_variables)
             self._changed_variables.clear()
-        return news
+        return updates
 
     def _replacements(self) -> dict[Place, object]:
         found = {}

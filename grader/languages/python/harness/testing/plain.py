@@ -14,8 +14,8 @@ from ..proxies.channel import Channel
 from ..streams import take_channel
 from ..suite_requests import SUBMISSION_FOLDER, PlainSetup, SuiteRequest
 from . import reports
-from .deferring import Failure
-from .files import Files
+from .deferred_errors import Failure
+from .files import SuiteFiles
 from .plain_modules import PlainModules
 from .plugin import SuitePlugin
 
@@ -31,24 +31,24 @@ def serve() -> NoReturn:
 class PlainPlugin(SuitePlugin):
     finder: PlainModules
 
-    def __init__(self, order: SuiteRequest, setup: PlainSetup, channel: Channel) -> None:
-        files = Files(order.suite_files)
-        files.remove_planted(kept=[file for _, file in order.modules.values()])
-        super().__init__(order, channel, files)
-        self._not_students = frozenset([*order.suite_files, *setup.provided])
+    def __init__(self, suite: SuiteRequest, setup: PlainSetup, channel: Channel) -> None:
+        files = SuiteFiles(suite.suite_files)
+        files.remove_autoloaded(keep=[file for _, file in suite.modules.values()])
+        super().__init__(suite, channel, files)
+        self._not_students = frozenset([*suite.suite_files, *setup.provided])
         compiled, copied = os.path.join(setup.stage, "code"), os.path.join(files.root, SUBMISSION_FOLDER)
         self._code_folders = (compiled, files.work, copied)
         self._waiting = None
 
         sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]  # The grader shows it after a crash too.
         sys.meta_path.insert(0, AdjustingFinder(ADJUSTMENTS, files.root))
-        self.finder = PlainModules(order, setup, files)
+        self.finder = PlainModules(suite, setup, files)
         self.finder.install()
         os.environ.update(child_environment(os.environ, setup.stage, self.finder.packages))
-        if order.discounts_time:
+        if suite.discounts_time:
             from . import clocks
 
-            self._waiting = clocks.Waiting(self._ask_time_used)
+            self._waiting = clocks.WaitCounter(self._ask_time_used)
             clocks.discount(self._waiting.total)
 
     def _ask_time_used(self) -> float | None:
@@ -75,34 +75,34 @@ class PlainPlugin(SuitePlugin):
     def end_test(self) -> dict[str, Any]:
         return {"was_lenient": self.finder.has_been_lenient}
 
-    def about(self, error: BaseException) -> Failure:
+    def blame_code(self, error: BaseException) -> Failure:
         if isinstance(error, OSError) and str(error).startswith(_NO_INPUT):
             error = _END_OF_INPUT.with_traceback(error.__traceback__)
-        accounts = [encode_error(error, folder, self._not_students) for folder in self._code_folders]
-        if account := next((each for each in accounts if not each.endswith('"frames":[]}')), ""):
-            return {} if self._is_tests_assertion(error) else {"raised": account, **_about_mocked_input(error)}
+        error_reports = [encode_error(error, folder, self._not_students) for folder in self._code_folders]
+        if report := next((each for each in error_reports if not each.endswith('"frames":[]}')), ""):
+            return {} if self._is_tests_assertion(error) else {"raised": report, **_explain_mocked_input(error)}
         if isinstance(error, SyntaxError) and error.filename and self.files.is_foreign(error.filename):
-            return {"raised": accounts[1]}
+            return {"raised": error_reports[1]}
         if isinstance(error, MemoryError | SystemExit):
-            return {"raised": accounts[0]}
+            return {"raised": error_reports[0]}
         return {"missing": name} if (name := self._missing_name(error)) else {}
 
     def _is_tests_assertion(self, error: BaseException) -> bool:
         """Return whether the code has only passed on the failure of a function that the test gave it."""
         files = [frame.filename for frame in traceback.extract_tb(error.__traceback__)]
-        ours = [file for file in files if file.startswith(self._code_folders)]
-        return reports.is_assertion(error) and self.files.is_own(ours[-1])
+        local = [file for file in files if file.startswith(self._code_folders)]
+        return reports.is_assertion(error) and self.files.is_own(local[-1])
 
     def _missing_name(self, error: BaseException) -> str:
         """Return the name that a test has not found in a module of the code under test, if that is the error."""
         if isinstance(error, AttributeError) and type(error.obj) is ModuleType:
             return str(error.name) if self.finder.is_students(error.obj.__name__) else ""
-        if type(error) is NameError and not self.order.is_listing:  # The reference's `import *` gave it.
+        if type(error) is NameError and not self.suite.is_listing:  # The reference's `import *` gave it.
             return error.name or ""
         return ""
 
 
-def _about_mocked_input(error: BaseException) -> Failure:
+def _explain_mocked_input(error: BaseException) -> Failure:
     """A mock raises `StopIteration` when its answers have run out."""
     lines = [frame.line or "" for frame in traceback.extract_tb(error.__traceback__)]
     ran_out = type(error) is StopIteration and any("input(" in line for line in lines)

@@ -13,18 +13,18 @@ from typing import Any
 from ..cells import apply_skips
 from ..importer import ALWAYS_LOADED, Importer
 from ..suite_requests import PlainSetup, SuiteRequest
-from .files import Files
+from .files import SuiteFiles
 
 
 class PlainModules:
     """Finds the modules of the code under test, so that no file of the suite's is taken for one."""
 
-    def __init__(self, order: SuiteRequest, setup: PlainSetup, files: Files) -> None:
+    def __init__(self, suite: SuiteRequest, setup: PlainSetup, files: SuiteFiles) -> None:
         self.has_been_lenient = False
-        self._order = order
+        self._suite = suite
         self._setup = setup
         self._files = files
-        self._is_lenient = order.is_lenient
+        self._is_lenient = suite.is_lenient
         self._needs_setup = bool(setup.setup)
         self._loaded_notebook: ModuleType | None = None
         self._input = builtins.input
@@ -35,7 +35,7 @@ class PlainModules:
 
     def install(self) -> None:
         sys.meta_path.insert(0, self)
-        for name in self._order.modules.keys() - ALWAYS_LOADED:
+        for name in self._suite.modules.keys() - ALWAYS_LOADED:
             sys.modules.pop(name, None)
 
     def is_students(self, module: object) -> bool:
@@ -46,32 +46,32 @@ class PlainModules:
     def import_entry_leniently(self) -> ModuleType:
         self._is_lenient = True
         try:
-            return importlib.import_module(self._order.entry)
+            return importlib.import_module(self._suite.entry)
         finally:
             self._is_lenient = False
 
     def end_collection(self) -> None:
         """From now on an import is part of a test, and fails as it would anywhere."""
-        if self._setup.is_notebook and self._order.entry not in sys.modules:  # It is too slow to load for each test.
+        if self._setup.is_notebook and self._suite.entry not in sys.modules:  # It is too slow to load for each test.
             self._loaded_notebook = self.import_entry_leniently()
-            del sys.modules[self._order.entry]
+            del sys.modules[self._suite.entry]
         self._is_lenient = False
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        real_name, file = self._setup.modules.get(name) or self._order.modules.get(name) or ("", "")
+        real_name, file = self._setup.modules.get(name) or self._suite.modules.get(name) or ("", "")
         if not real_name:
             return self._compiled(name) if self._setup.is_notebook and name in self._importer.files else None
         if real_name != name:
             return self._under_bare_name(name, real_name, file)
-        if name == self._order.entry and self._loaded_notebook and builtins.input is self._input and not target:
+        if name == self._suite.entry and self._loaded_notebook and builtins.input is self._input and not target:
             notebook, self._loaded_notebook = self._loaded_notebook, None
-            return _standing_for(name, lambda: notebook)
+            return _alias_spec(name, lambda: notebook)
         if name in self._importer.files and (self._is_lenient or self._setup.is_notebook or self._is_cut(name)):
             return self._compiled(name)
-        return self._from_file(name, file) if name in self._order.modules else None
+        return self._from_file(name, file) if name in self._suite.modules else None
 
     def _is_cut(self, name: str) -> bool:
-        return self._setup.is_cut and name == self._order.entry
+        return self._setup.is_cut and name == self._suite.entry
 
     def _under_bare_name(self, name: str, real_name: str, file: str) -> ModuleSpec | None:
         """A module beside an entry like `src/calc.py` can be imported as `calc`, even if `src` is not on the path."""
@@ -79,9 +79,9 @@ class PlainModules:
         is_on_path = found and found.origin and self._files.path_of(found.origin) == file
         if is_on_path and not (self._is_lenient or self._is_cut(real_name) or self._setup.is_notebook):
             return self._from_file(name, file)
-        if found and not is_on_path and name not in self._order.modules:
+        if found and not is_on_path and name not in self._suite.modules:
             return None
-        return _standing_for(name, lambda: importlib.import_module(real_name))
+        return _alias_spec(name, lambda: importlib.import_module(real_name))
 
     def _from_file(self, name: str, file: str) -> ModuleSpec | None:
         path = os.path.join(self._files.work, *file.split("/"))
@@ -117,7 +117,7 @@ class PlainModules:
         return spec
 
 
-def _standing_for(name: str, load: Callable[[], ModuleType]) -> ModuleSpec:
+def _alias_spec(name: str, load: Callable[[], ModuleType]) -> ModuleSpec:
     """Return a spec whose import gives the module that `load` returns."""
 
     class Loader:

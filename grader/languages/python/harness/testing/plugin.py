@@ -24,9 +24,9 @@ from ..proxies.channel import Channel
 from ..suite_requests import SuiteRequest
 from . import reports
 from .configuration import configure, find_settings, silence_reporter
-from .deferring import Deferred, Deferring, Failure, Unavailable, use_those_named_by
-from .files import Files
-from .gradescope import Gradescope, fill_submission_folder, is_for_leaderboard
+from .deferred_errors import DeferredError, ErrorDeferrer, Failure, Unavailable, raise_if_unavailable
+from .files import SuiteFiles
+from .gradescope import GradescopeUtils, fill_submission_folder, is_for_leaderboard
 from .unittests import TestModule, is_only_a_helper
 
 if sys.platform != "win32":
@@ -40,14 +40,14 @@ class SuitePlugin(ABC):
 
     finder: Any  # for the modules of the code under test
 
-    def __init__(self, order: SuiteRequest, channel: Channel, files: Files) -> None:
-        self.order = order
+    def __init__(self, suite: SuiteRequest, channel: Channel, files: SuiteFiles) -> None:
+        self.suite = suite
         self.channel = channel
         self.files = files
         self.is_collecting = True
         self._pid = getpid()  # of the process that may talk to the grader
-        self._gradescope = Gradescope(order.submitted)
-        self._deferring = Deferring(self._describe, self._fail_here)
+        self._gradescope = GradescopeUtils(suite.submitted)
+        self._deferrer = ErrorDeferrer(self._describe, self._fail_here)
         self._skipped_files: list[str] = []
         self._import_errors: list[Failure] = []
         self._streams = sys.stdout, sys.stderr
@@ -56,12 +56,12 @@ class SuitePlugin(ABC):
         self._failure: Failure | None = None
         self._last_error: BaseException | None = None
 
-        sys.argv = [order.modules[order.entry][1]]
+        sys.argv = [suite.modules[suite.entry][1]]
         sys.dont_write_bytecode = True
         ADJUSTMENTS["random"](random)
 
     @abstractmethod
-    def about(self, error: BaseException) -> Failure:
+    def blame_code(self, error: BaseException) -> Failure:
         """Return what the code under test has to do with an exception, as members of a report."""
 
     @abstractmethod
@@ -81,15 +81,15 @@ class SuitePlugin(ABC):
 
     def serve(self) -> NoReturn:
         self._gradescope.install()
-        fill_submission_folder(self.files, self.order.autograder_files)
-        _imitate_other_runners(self.order, self.files)
-        if self.order.is_lenient:
-            self._deferring.install(self.files)
+        fill_submission_folder(self.files, self.suite.autograder_files)
+        _imitate_other_runners(self.suite, self.files)
+        if self.suite.is_lenient:
+            self._deferrer.install(self.files)
         try:
-            settings = find_settings(self.order, self.files)
-            if self.order.is_listing:
+            settings = find_settings(self.suite, self.files)
+            if self.suite.is_listing:
                 sys.addaudithook(self.files.record_use)
-            config = configure(self.order, self.files, settings, self)
+            config = configure(self.suite, self.files, settings, self)
             config.hook.pytest_cmdline_main(config=config)
         except BaseException as error:
             self._note_import_error(error)
@@ -132,8 +132,8 @@ class SuitePlugin(ABC):
     def pytest_runtestloop(self, session: pytest.Session) -> NoReturn:
         silence_reporter(session.config)
         items = {reports.id_of(item, self.files): item for item in session.items}
-        selected = [item for item in items.values() if self.order.is_listing or not reports.has_no_variant(item)]
-        session.config.option.keyword = self.order.select  # Only now, as a selected test may build on any other.
+        selected = [item for item in items.values() if self.suite.is_listing or not reports.has_no_variant(item)]
+        session.config.option.keyword = self.suite.select  # Only now, as a selected test may build on any other.
         deselect_by_keyword(selected, session.config)
         for item in selected:
             item.location  # noqa: B018  (It is cached, and a quarter of the work for a short test in a fork.)
@@ -141,10 +141,10 @@ class SuitePlugin(ABC):
         collected = {
             "collected": list(items),
             "selected": [reports.id_of(item, self.files) for item in selected],
-            "tests": [reports.describe_test(item, self.files) for item in selected if self.order.is_listing],
+            "tests": [reports.describe_test(item, self.files) for item in selected if self.suite.is_listing],
             "errors": self._import_errors,
             "skipped": self._skipped_files,
-            "deferred": self._deferring.failures,
+            "deferred": self._deferrer.failures,
             **self.end_collection(),
             **self._files_used(),
         }
@@ -176,16 +176,16 @@ class SuitePlugin(ABC):
         except BaseException as error:  # Like `KeyboardInterrupt`, on which pytest gives up.
             self._fail(self._describe(error))
         if self._failure:
-            is_helper = self.order.is_listing and self._last_error and is_only_a_helper(item, self._last_error)
+            is_helper = self.suite.is_listing and self._last_error and is_only_a_helper(item, self._last_error)
             self._status = "disabled" if is_helper else "failed"
         elif self._status == "skipped" and reports.is_marked_to_skip(item):
             self._status = "disabled"
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_call(self, item: pytest.Item) -> None:
-        if self._deferring.failures:
+        if self._deferrer.failures:
             parameters = item.callspec.params if hasattr(item, "callspec") else {}
-            use_those_named_by(getattr(item, "obj", None), getattr(item, "cls", None), parameters)
+            raise_if_unavailable(getattr(item, "obj", None), getattr(item, "cls", None), parameters)
 
     @pytest.hookimpl(tryfirst=True, wrapper=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[Any]) -> Generator[None, Any, Any]:
@@ -202,17 +202,17 @@ class SuitePlugin(ABC):
             self._status = "skipped"
 
     def _describe(self, error: BaseException) -> Failure:
-        if isinstance(error, Deferred):
+        if isinstance(error, DeferredError):
             return error.failure
         described = reports.describe_error(error, self.files)
         if isinstance(error, ImportError) and error.__context__:  # A test may reword it.
-            return described | (self._about(error.__context__) or self._about(error))
-        return described | self._about(error)
+            return described | (self._blame_code(error.__context__) or self._blame_code(error))
+        return described | self._blame_code(error)
 
-    def _about(self, error: BaseException) -> Failure:
-        about = self.about(error)
-        found = _MISSING_IMPORT.match(str(error)) if isinstance(error, ImportError) and not about else None
-        return {"missing": found[1]} if found and found[2] in self.order.modules else about
+    def _blame_code(self, error: BaseException) -> Failure:
+        blame_code = self.blame_code(error)
+        found = _MISSING_IMPORT.match(str(error)) if isinstance(error, ImportError) and not blame_code else None
+        return {"missing": found[1]} if found and found[2] in self.suite.modules else blame_code
 
     def _fail(self, failure: Failure) -> None:
         """Fail the running test, whatever it does next. Its first failure counts."""
@@ -250,9 +250,9 @@ class SuitePlugin(ABC):
                 stream.flush()
 
 
-def _imitate_other_runners(order: SuiteRequest, files: Files) -> None:
+def _imitate_other_runners(suite: SuiteRequest, files: SuiteFiles) -> None:
     """Give a suite what it may count on from `python -m pytest`, `python -m unittest`, or being run as a script."""
     sys.path.insert(0, files.work)
-    sys.path += dict.fromkeys(os.path.dirname(os.path.abspath(path)) for path in order.paths)
+    sys.path += dict.fromkeys(os.path.dirname(os.path.abspath(path)) for path in suite.paths)
     vars(unittest)["main"] = lambda *args, **keywords: None  # A file may call it with no `if __name__`.
     sys.modules["subprocess32"] = subprocess  # Suites from Python 2 import this backport.

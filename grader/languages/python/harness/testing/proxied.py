@@ -13,12 +13,12 @@ from ..proxies.channel import Channel
 from ..streams import take_channel
 from ..suite_requests import AUDIT_FACTOR, ProxySetup, SuiteRequest
 from . import clocks
-from .connection import Connection
-from .deferring import Failure
+from .connection import CodeConnection
+from .deferred_errors import Failure
 from .doctests import Doctests
+from .forwarder import ExecutionForwarder
 from .plugin import SuitePlugin
-from .proxy_modules import SolutionModules, StandInModules, load_only_own_files
-from .running import Running
+from .proxy_modules import ProxyModules, SolutionModules, load_only_own_files
 from .shared_files import SharedFiles
 
 
@@ -28,26 +28,26 @@ def serve() -> NoReturn:
 
 
 class ProxyPlugin(SuitePlugin):
-    def __init__(self, order: SuiteRequest, setup: ProxySetup, channel: Channel) -> None:
-        files = SharedFiles(order.suite_files)
-        super().__init__(order, channel, files)
+    def __init__(self, suite: SuiteRequest, setup: ProxySetup, channel: Channel) -> None:
+        files = SharedFiles(suite.suite_files)
+        super().__init__(suite, channel, files)
         self._test_started = monotonic()
-        if order.discounts_time:
+        if suite.discounts_time:
             clocks.discount(self._time_lost_to_proxies)
-        self._connection = Connection(order, setup, channel, files, self.abort)
+        self._connection = CodeConnection(suite, setup, channel, files, self.abort)
 
         sys.addaudithook(files.folder.notice)
         load_only_own_files(files)
         sys.meta_path.insert(0, AdjustingFinder(ADJUSTMENTS | {"numpy.random": self._watch_numpy}, files.root))
         if setup.tests_are_students:
-            self.finder: StandInModules = SolutionModules(order, self._connection, files, setup.packages)
+            self.finder: ProxyModules = SolutionModules(suite, self._connection, files, setup.packages)
         else:
-            self.finder = StandInModules(order, self._connection, files)
+            self.finder = ProxyModules(suite, self._connection, files)
         self.finder.install()
         if not setup.tests_are_students:
-            Running(self._connection, files).install()
+            ExecutionForwarder(self._connection, files).install()
             Doctests(self._connection).install()
-            for path in (Path(name) for name in order.suite_files if name.endswith(".py")):
+            for path in (Path(name) for name in suite.suite_files if name.endswith(".py")):
                 self._connection.patches.watch_assignments(path.read_text(errors="replace"))
             clocks.replace_alarm(self._connection.patches.set_alarm)
 
@@ -60,10 +60,10 @@ class ProxyPlugin(SuitePlugin):
 
     @pytest.fixture
     def student(self) -> object:
-        return importlib.import_module(self.order.entry)
+        return importlib.import_module(self.suite.entry)
 
     def is_students(self, value: object) -> bool:
-        return self._connection.is_stand_in(value)
+        return self._connection.is_proxy(value)
 
     def end_collection(self) -> dict[str, Any]:
         self._connection.is_collecting = False
@@ -78,5 +78,5 @@ class ProxyPlugin(SuitePlugin):
         explanations = list(dict.fromkeys(connection.explanations))[-2:]
         return {"explanations": explanations, "subject": connection.last_called, "uses": list(connection.uses)}
 
-    def about(self, error: BaseException) -> Failure:
-        return self._connection.about(error)
+    def blame_code(self, error: BaseException) -> Failure:
+        return self._connection.blame_code(error)

@@ -1,4 +1,4 @@
-"""Imports in a run through proxies. The student's modules are stand-ins, and no file of theirs is ever loaded."""
+"""Imports in a run through proxies. The student's modules are proxies, and no file of theirs is ever loaded."""
 
 import importlib.util
 import os
@@ -8,11 +8,11 @@ from types import ModuleType
 from typing import Any
 
 from ..suite_requests import SUBMISSION_FOLDER, SuiteRequest
-from .connection import Connection
-from .files import Files
+from .connection import CodeConnection
+from .files import SuiteFiles
 
 
-def load_only_own_files(files: Files) -> None:
+def load_only_own_files(files: SuiteFiles) -> None:
     """Whatever else lies in the scratch folder cannot be imported, even if a test puts its folder on the path."""
 
     class OwnFinder(FileFinder):
@@ -28,15 +28,15 @@ def load_only_own_files(files: Files) -> None:
     sys.path_hooks.insert(0, finder_for)
 
 
-class StandInModules:
+class ProxyModules:
     """Finds and loads the student's modules."""
 
-    def __init__(self, order: SuiteRequest, connection: Connection, files: Files) -> None:
-        self._modules = order.modules
+    def __init__(self, suite: SuiteRequest, connection: CodeConnection, files: SuiteFiles) -> None:
+        self._modules = suite.modules
         self._connection = connection
         self._files = files
         self._imported: set[str] = set()
-        self._fresh: set[int] = set()  # the ids of stand-ins that are being imported, and not reloaded
+        self._fresh: set[int] = set()  # the ids of proxies that are being imported, and not reloaded
         self._by_name: dict[str, Any] = {}
         self._locate = importlib.util.spec_from_file_location
 
@@ -70,8 +70,8 @@ class StandInModules:
         self._connection.note_import(name)
         module = self._connection.ask("import", name, name in self._imported and self._is_forgotten(name))
         self._imported.add(name)
-        if not self._connection.is_stand_in(module) or not issubclass(type(module), ModuleType):
-            self._connection.fail_on_nonsense()
+        if not self._connection.is_proxy(module) or not issubclass(type(module), ModuleType):
+            self._connection.fail_on_bad_message()
         module.__name__ = spec.name
         self._fresh.add(id(module))
         self._by_name[name] = module
@@ -89,12 +89,12 @@ class StandInModules:
             self._connection.ask("reload", module)
 
 
-class SolutionModules(StandInModules):
+class SolutionModules(ProxyModules):
     """Finds a solution's modules wherever a student's tests look for the student's own, as in `src.shop`."""
 
-    def __init__(self, order: SuiteRequest, connection: Connection, files: Files, packages: list[str]) -> None:
-        super().__init__(order, connection, files)
-        self._entry = order.entry
+    def __init__(self, suite: SuiteRequest, connection: CodeConnection, files: SuiteFiles, packages: list[str]) -> None:
+        super().__init__(suite, connection, files)
+        self._entry = suite.entry
         self._packages = packages
 
     def find_spec(self, name: str, path: Any = None, target: object = None) -> ModuleSpec | None:

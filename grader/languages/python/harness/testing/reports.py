@@ -11,18 +11,18 @@ from typing import Any
 import pytest
 from _pytest.compat import NOTSET
 
-from .files import Files
+from .files import SuiteFiles
 
-_MAX_PLACES, _MAX_LINES, _LONGEST_MESSAGE = 3, 8, 4000
+_MAX_PLACES, _MAX_LINES, _MAX_MESSAGE_LENGTH = 3, 8, 4000
 _PYTESTS_ADVICE = re.compile(r"\n[^\n]*(Use -v to get more diff|Set self.maxDiff to None)[^\n]*|, use '?-vv'? to show")
 
 
-def id_of(item: pytest.Item, files: Files) -> str:
+def id_of(item: pytest.Item, files: SuiteFiles) -> str:
     """Return pytest's id for a test, with the file's path from the working folder and not from its settings."""
     return f"{files.path_of(item.path)}::{str(item.nodeid).partition('::')[2]}"
 
 
-def describe_test(item: pytest.Item, files: Files) -> dict[str, Any]:
+def describe_test(item: pytest.Item, files: SuiteFiles) -> dict[str, Any]:
     function: Any = getattr(item, "obj", None)
     test_class = getattr(item, "cls", None)
     file, line, _ = item.reportinfo()
@@ -66,7 +66,7 @@ def is_assertion(error: BaseException) -> bool:
     return isinstance(error, AssertionError | pytest.fail.Exception)
 
 
-def places(frames: Iterable[traceback.FrameSummary], files: Files) -> list[list[Any]]:
+def places(frames: Iterable[traceback.FrameSummary], files: SuiteFiles) -> list[list[Any]]:
     """The file, line and source of the suite's own statements among `frames`, the outermost first."""
     own = [frame for frame in frames if files.is_own(frame.filename)]
     found = []
@@ -78,7 +78,7 @@ def places(frames: Iterable[traceback.FrameSummary], files: Files) -> list[list[
     return found
 
 
-def describe_error(error: BaseException, files: Files) -> dict[str, Any]:
+def describe_error(error: BaseException, files: SuiteFiles) -> dict[str, Any]:
     """As the test's own failure. It is an assertion's, unless `error` has the name of another exception."""
     found = places(traceback.extract_tb(error.__traceback__), files)
     message = str(error)
@@ -87,7 +87,7 @@ def describe_error(error: BaseException, files: Files) -> dict[str, Any]:
         message = error.msg
     if isinstance(error, pytest.FixtureLookupError):
         message = f"there is no fixture `{error.argname}`"
-    message = _PYTESTS_ADVICE.sub("", message[:_LONGEST_MESSAGE]).replace(files.work, ".").replace(files.root, "~")
+    message = _PYTESTS_ADVICE.sub("", message[:_MAX_MESSAGE_LENGTH]).replace(files.work, ".").replace(files.root, "~")
     return {"places": found, "message": message, "error": "" if is_assertion(error) else type(error).__name__}
 
 

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from os.path import abspath
 from typing import Any
 
-from ..proxies.folder import WRITING, Folder
-from .files import Files
+from ..proxies.folder_sync import WRITING, SyncedFolder
+from .files import SuiteFiles
 
-_LONGEST_ARGUMENT = 4096  # characters of a text that may name files
+_MAX_ARGUMENT_LENGTH = 4096  # characters of a text that may name files
 
 
-class SharedFiles(Files):
+class SharedFiles(SuiteFiles):
     """The suite's own files are private, until a test passes the path of one to the code."""
 
     def __init__(self, own: Iterable[str]) -> None:
@@ -20,11 +20,11 @@ class SharedFiles(Files):
         self._private = set(self.own)
         self._data_names = {name.rpartition("/")[2] for name in self.own if not name.endswith(".py")}
         self._received: set[str] = set()  # texts from the code under test that have the name of a data file
-        self.remove_planted()
-        self.folder = Folder(self.root, self._is_shared, WRITING)
+        self.remove_autoloaded()
+        self.folder = SyncedFolder(self.root, self._is_shared, WRITING)
 
     def _is_shared(self, name: str) -> bool:
-        return name not in self._private and name not in self._loaded_unasked and "__pycache__" not in name
+        return name not in self._private and name not in self._autoloaded and "__pycache__" not in name
 
     def is_private(self, path: Any) -> bool:
         return self.name_of(path) in self._private
@@ -35,10 +35,10 @@ class SharedFiles(Files):
             self._private.remove(name)
         return name in self._private
 
-    def hand_over(self, values: Iterable[object]) -> None:
+    def share_named_files(self, values: Iterable[object]) -> None:
         """A data file of the suite's becomes shared when a test passes its path on: it is an input."""
         for text in self._texts_with_names(values):
-            is_own_idea = text not in self._received and len(text) <= _LONGEST_ARGUMENT
+            is_own_idea = text not in self._received and len(text) <= _MAX_ARGUMENT_LENGTH
             for path in self._paths_in(text) if is_own_idea else ():
                 if self.is_private(path):
                     self._private.remove(self.name_of(path))

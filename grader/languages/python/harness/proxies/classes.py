@@ -1,4 +1,4 @@
-"""The classes of stand-ins: one for each class on the other end, with the same name, bases and special methods."""
+"""The classes of proxies: one for each class on the other end, with the same name, bases and special methods."""
 
 from __future__ import annotations
 
@@ -27,41 +27,41 @@ ARITHMETIC = frozenset(
 )
 ORDER = frozenset(_special("lt le gt ge"))
 _ITEMS = _special("len iter reversed getitem setitem delitem contains")
-SPECIALS = (
+SPECIAL_METHODS = (
     ARITHMETIC
     | ORDER
     | frozenset(_ITEMS)
     | frozenset(_special("eq ne hash bool call next enter exit aenter aexit aiter anext await fspath bytes"))
     | frozenset(_special("neg pos abs invert int float complex index round floor ceil trunc repr str format get"))
 )
-DATA: tuple[type, ...] = (bytes, str, int, float, complex, list, tuple, dict, set, frozenset)
-# `isinstance` takes a stand-in for one of these, if the object is one.
+DATA_TYPES: tuple[type, ...] = (bytes, str, int, float, complex, list, tuple, dict, set, frozenset)
+# `isinstance` takes a proxy for one of these, if the object is one.
 _CALLABLE = (types.FunctionType, types.BuiltinFunctionType, types.MethodType, property, staticmethod, classmethod)
 _ITERATORS = (types.GeneratorType, types.AsyncGeneratorType, map, filter, zip, enumerate, reversed)
 _OTHERS = (types.CodeType, types.MappingProxyType, types.SimpleNamespace)
-_ALL: tuple[type, ...] = (*_CALLABLE, *_ITERATORS, *_OTHERS, *DATA)
-LOOKALIKES = {kind.__name__: kind for kind in _ALL}
+_ALL: tuple[type, ...] = (*_CALLABLE, *_ITERATORS, *_OTHERS, *DATA_TYPES)
+IMITATED_TYPES = {kind.__name__: kind for kind in _ALL}
 # Through these, a library would read the other end's raw memory, or hand it every operand.
 _NEVER_ASKED = frozenset(
     _special("array_interface array_struct array_ufunc array_function array_wrap array_prepare array_finalize")
 )
-_OWN_ON_OBJECTS = SPECIALS | frozenset(_special("class reduce reduce_ex copy deepcopy dir"))
+_OWN_ON_OBJECTS = SPECIAL_METHODS | frozenset(_special("class reduce reduce_ex copy deepcopy dir"))
 _OWN_ON_CLASSES = frozenset([*_special("name qualname module subclasses weakref mro_entries copy"), "mro"])
 OWN_ON_MODULES = frozenset(_special("name spec loader package path file cached class"))
-_own = type.__getattribute__
+_class_attribute = type.__getattribute__
 
 
-def peer_of(stand_in: object) -> Peer:
-    kind = stand_in if issubclass(type(stand_in), Mirror) else type(stand_in)
-    peer: Peer = _own(kind, "_peer")
+def peer_of(proxy: object) -> Peer:
+    kind = proxy if issubclass(type(proxy), ProxyType) else type(proxy)
+    peer: Peer = _class_attribute(kind, "_peer")
     return peer
 
 
-def _get(stand_in: object, name: str) -> Any:
+def _get(proxy: object, name: str) -> Any:
     __tracebackhide__ = True
     if name in _NEVER_ASKED:
         raise AttributeError(name)
-    return peer_of(stand_in).get(stand_in, name)
+    return peer_of(proxy).get(proxy, name)
 
 
 def _forwarder(name: str) -> Callable[..., Any]:
@@ -82,7 +82,7 @@ def _bind(self: Any, instance: object, owner: object = None) -> object:
     __tracebackhide__ = True
     if isinstance(self, types.FunctionType):
         return self if instance is None else types.MethodType(self, instance)
-    return peer_of(self).operate("__get__", self, instance, owner) if peer_of(self).is_open() else self
+    return peer_of(self).operate("__get__", self, instance, owner) if peer_of(self).is_active() else self
 
 
 def _await(self: object) -> Generator[None, None, Any]:
@@ -93,17 +93,21 @@ def _await(self: object) -> Generator[None, None, Any]:
     return result[0]
 
 
-async def as_coroutine(stand_in: object) -> Any:
+async def as_coroutine(proxy: object) -> Any:
     """asyncio and `inspect` want a real one."""
     __tracebackhide__ = True
-    return await stand_in  # type: ignore[misc]
+    return await proxy  # type: ignore[misc]
 
 
-_METHODS = {name: _forwarder(name) for name in SPECIALS} | {"__call__": _call, "__get__": _bind, "__await__": _await}
+_METHODS = {name: _forwarder(name) for name in SPECIAL_METHODS} | {
+    "__call__": _call,
+    "__get__": _bind,
+    "__await__": _await,
+}
 
 
 class _Attributes:
-    """What stand-ins for objects, classes and modules have in common."""
+    """What proxies for objects, classes and modules have in common."""
 
     def __setattr__(self, name: str, value: object) -> None:
         __tracebackhide__ = True
@@ -114,28 +118,28 @@ class _Attributes:
         peer_of(self).ask("delete", self, name)
 
     def __dir__(self) -> list[str]:
-        return list(peer_of(self).ask("dir", self)) if peer_of(self).is_open() else []
+        return list(peer_of(self).ask("dir", self)) if peer_of(self).is_active() else []
 
 
-class Mirror(_Attributes, type):
+class ProxyType(_Attributes, type):
     """The metaclass: a class of it stands in for a class."""
 
     __call__ = _call
 
     def __getattribute__(cls, name: str) -> Any:
         __tracebackhide__ = True
-        if name in _OWN_ON_CLASSES or not peer_of(cls).is_stand_in(cls):
-            return _own(cls, name)
+        if name in _OWN_ON_CLASSES or not peer_of(cls).is_proxy(cls):
+            return _class_attribute(cls, name)
         if name == "__class__":
-            return _own(cls, "_shown_metaclass") or type(cls)
+            return _class_attribute(cls, "_shown_metaclass") or type(cls)
         if name == "__mro__":
-            return tuple([each for each in _own(cls, name) if each not in (StandIn, _Attributes)])
+            return tuple([each for each in _class_attribute(cls, name) if each not in (Proxy, _Attributes)])
         if name == "__dict__" and (sys._getframe(1).f_globals.get("__name__") in _LOOK_AT_METHODS):
-            return _own(cls, name)
+            return _class_attribute(cls, name)
         return _get(cls, name)
 
     def __eq__(cls, other: object) -> bool:
-        """`type(result) in (list, map)` holds for a stand-in of a `map`."""
+        """`type(result) in (list, map)` holds for a proxy of a `map`."""
         return cls is other or _real_class(cls) is other
 
     def __hash__(cls) -> int:
@@ -144,19 +148,21 @@ class Mirror(_Attributes, type):
     def mro(cls) -> list[type]:
         """An enum's mirror counts as one, though it cannot be made as one."""
         order = type.mro(cls)
-        markers = [each for each in _own(cls, "__dict__").get("_markers", ()) if id(each) not in map(id, order)]
+        markers = [
+            each for each in _class_attribute(cls, "__dict__").get("_markers", ()) if id(each) not in map(id, order)
+        ]
         return [*order[:-1], *markers, object]
 
     def __setattr__(cls, name: str, value: object) -> None:
-        if peer_of(cls).is_stand_in(cls):
+        if peer_of(cls).is_proxy(cls):
             super().__setattr__(name, value)
         else:
             type.__setattr__(cls, name, value)
 
 
-def _real_class(mirror: type) -> type:
+def _real_class(proxy_class: type) -> type:
     """This end's own of the library's class that a mirror stands for, or else the mirror."""
-    real: type = _own(mirror, "__dict__").get("_real_class", mirror)
+    real: type = _class_attribute(proxy_class, "__dict__").get("_real_class", proxy_class)
     return real
 
 
@@ -164,7 +170,7 @@ def _real_class(mirror: type) -> type:
 _LOOK_AT_METHODS = ("collections.abc", "_collections_abc", "os", "contextlib")
 
 
-class StandIn(_Attributes):
+class Proxy(_Attributes):
     __repr__ = _METHODS["__repr__"]
     __str__ = _METHODS["__str__"]
     __format__ = _METHODS["__format__"]
@@ -182,7 +188,7 @@ class StandIn(_Attributes):
         return peer_of(self).ask("copy", self, True)
 
 
-class ModuleStandIn(_Attributes, types.ModuleType):
+class ModuleProxy(_Attributes, types.ModuleType):
     def __getattribute__(self, name: str) -> Any:
         __tracebackhide__ = True
         if name in OWN_ON_MODULES:
@@ -204,16 +210,16 @@ def _ask_for_the_rest(self: object, name: str) -> Any:
     return _get(self, name)
 
 
-def specials_of(kind: type, without: Sequence[type] = ()) -> list[str]:
+def list_special_methods(kind: type, without: Sequence[type] = ()) -> list[str]:
     """The special methods that a class has, other than from `object` and `without`. "-" marks one that is None."""
     found: dict[str, object] = {}
     for base in reversed(kind.__mro__[:-1]):
         if base not in without:
-            found.update({name: method for name, method in vars(base).items() if name in SPECIALS})
+            found.update({name: method for name, method in vars(base).items() if name in SPECIAL_METHODS})
     return [name if method is not None else f"-{name}" for name, method in found.items()]
 
 
-class Description:
+class ClassDescription:
     """What one end says about a class of its own."""
 
     def __init__(
@@ -246,53 +252,64 @@ def _methods(specials: list[str]) -> dict[str, Any]:
 
 def _methods_of_data(base: Any, bases: list[type], specials: list[str]) -> dict[str, Any]:
     """Return the members with which a real string, number or tuple answers from its own data, and never asks."""
-    inherited = {name for each in bases for kind in _own(each, "__mro__") for name in _own(kind, "__dict__")}
-    own = {name for name in SPECIALS - TEXT_METHODS if any(name in vars(kind) for kind in base.__mro__)}
-    if (SPECIALS & inherited | set(specials)) - own - TEXT_METHODS:
+    inherited = {
+        name
+        for each in bases
+        for kind in _class_attribute(each, "__mro__")
+        for name in _class_attribute(kind, "__dict__")
+    }
+    own = {name for name in SPECIAL_METHODS - TEXT_METHODS if any(name in vars(kind) for kind in base.__mro__)}
+    if (SPECIAL_METHODS & inherited | set(specials)) - own - TEXT_METHODS:
         raise ValueError("a value with operators of its own")
 
     def get(self: Any, name: str) -> Any:
         __tracebackhide__ = True
         if name in vars(base) and not name.startswith("_"):
             return vars(base)[name].__get__(self, base)
-        return StandIn.__getattribute__(self, name)
+        return Proxy.__getattribute__(self, name)
 
     return {name: getattr(base, name) for name in own} | {"__getattribute__": get}
 
 
-def build(peer: Peer, about: Description, bases: list[type], lookalike: type | None, markers: list[type]) -> type:
+def build_class(
+    peer: Peer, description: ClassDescription, bases: list[type], imitated: type | None, markers: list[type]
+) -> type:
     """`bases` are mirrors, or real classes for an exception or a time zone. It only claims `markers` as bases."""
-    members: dict[str, Any] = {"_peer": peer, "__module__": about.module, "__qualname__": about.qualified_name}
+    members: dict[str, Any] = {
+        "_peer": peer,
+        "__module__": description.module,
+        "__qualname__": description.qualified_name,
+    }
     shown_metaclass = {"ABCMeta": ABCMeta, "EnumType": getattr(sys.modules.get("enum"), "EnumType", None)}
-    members["_shown_metaclass"] = shown_metaclass.get(about.metaclass)
+    members["_shown_metaclass"] = shown_metaclass.get(description.metaclass)
     if any(issubclass(base, BaseException) for base in bases):
         bases = [base for base in bases if issubclass(base, BaseException)]
         members |= {"__getattr__": _ask_for_the_rest, "__str__": lambda self: vars(self)["_text"]}
-        members |= _methods([name for name in about.specials if name == "__repr__"])
-    elif about.fields is not None:
-        bases = [base for base in bases if issubclass(base, tuple) and not issubclass(base, StandIn)]
-        bases = bases or [namedtuple("Fields", about.fields, rename=True)]
-        members |= _methods([name for name in about.specials if name not in ("__eq__", "__ne__", "__hash__")])
+        members |= _methods([name for name in description.specials if name == "__repr__"])
+    elif description.fields is not None:
+        bases = [base for base in bases if issubclass(base, tuple) and not issubclass(base, Proxy)]
+        bases = bases or [namedtuple("Fields", description.fields, rename=True)]
+        members |= _methods([name for name in description.specials if name not in ("__eq__", "__ne__", "__hash__")])
         members |= {"__getattr__": _ask_for_the_rest}
     else:
-        real = [base for base in bases if not isinstance(base, Mirror)]
-        bases = [base for base in bases if issubclass(base, StandIn) and base_of(base) in (object, about.real_base)]
-        bases = (bases or [StandIn]) + real + ([] if about.real_base is object else [about.real_base])
-        members |= _methods(about.specials) | {"_markers": markers}
-        if about.real_base in IMMUTABLE:
-            members |= _methods_of_data(about.real_base, [*bases, *markers], about.specials)
+        real = [base for base in bases if not isinstance(base, ProxyType)]
+        bases = [base for base in bases if issubclass(base, Proxy) and base_of(base) in (object, description.real_base)]
+        bases = (bases or [Proxy]) + real + ([] if description.real_base is object else [description.real_base])
+        members |= _methods(description.specials) | {"_markers": markers}
+        if description.real_base in IMMUTABLE:
+            members |= _methods_of_data(description.real_base, [*bases, *markers], description.specials)
         if "__eq__" in members:
             members.setdefault("__hash__", object.__hash__)
-        if lookalike:
-            is_data = lookalike in DATA and lookalike.__name__ != about.name
-            shown = type(about.name, (lookalike,), {"__module__": about.module}) if is_data else lookalike
+        if imitated:
+            is_data = imitated in DATA_TYPES and imitated.__name__ != description.name
+            shown = type(description.name, (imitated,), {"__module__": description.module}) if is_data else imitated
             members["__class__"] = property(lambda _: shown)
-            if about.is_library and lookalike.__name__ == about.name and lookalike not in DATA:
-                members["_real_class"] = lookalike
-    return _metaclass(about.class_specials, bases)(about.name, tuple(bases), members)  # type: ignore[no-any-return]
+            if description.is_library and imitated.__name__ == description.name and imitated not in DATA_TYPES:
+                members["_real_class"] = imitated
+    return _metaclass(description.class_specials, bases)(description.name, tuple(bases), members)  # type: ignore[no-any-return]
 
 
-class _IterableMirror(Mirror):
+class _IterableProxyType(ProxyType):
     """For enums and the like."""
 
     __len__ = _METHODS["__len__"]
@@ -306,8 +323,8 @@ class _IterableMirror(Mirror):
 
 
 def _metaclass(specials: list[str], bases: list[type]) -> Any:
-    return _IterableMirror if "__iter__" in specials or _IterableMirror in map(type, bases) else Mirror
+    return _IterableProxyType if "__iter__" in specials or _IterableProxyType in map(type, bases) else ProxyType
 
 
 def name_of(kind: type) -> str:
-    return str(_own(kind, "__name__"))
+    return str(_class_attribute(kind, "__name__"))

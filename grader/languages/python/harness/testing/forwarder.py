@@ -16,7 +16,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from ..suite_requests import AUDIT_FACTOR
-from .connection import Connection
+from .connection import CodeConnection
 from .redirects import writes_to
 from .shared_files import SharedFiles
 
@@ -24,8 +24,8 @@ _STARTS_PROGRAMS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn"
 _LOADS_PICKLES = ("pickle.find_class",)
 
 
-class Running:
-    def __init__(self, connection: Connection, files: SharedFiles) -> None:
+class ExecutionForwarder:
+    def __init__(self, connection: CodeConnection, files: SharedFiles) -> None:
         self._connection = connection
         self._files = files
 
@@ -90,7 +90,7 @@ class Running:
             stream = options.get(option)
             if writes_to(stream, 1) or writes_to(stream, 2):
                 del options[option]
-            elif isinstance(stream, io.IOBase) and not self._connection.is_stand_in(stream):
+            elif isinstance(stream, io.IOBase) and not self._connection.is_proxy(stream):
                 path = getattr(stream, "name", None)
                 if not isinstance(path, str):
                     self._refuse("gives a program a file that has no name")
@@ -107,7 +107,7 @@ class Running:
 
         def getsourcelines(target: Any) -> tuple[list[str], int]:
             __tracebackhide__ = True
-            if not self._connection.is_stand_in(target):
+            if not self._connection.is_proxy(target):
                 return own_source_lines(target)
             text, first = self._connection.ask("source", target)
             return str(text).splitlines(keepends=True), first
@@ -148,10 +148,10 @@ class Running:
         return run
 
     def _run_among_globals(self, code: CodeType, caller: FrameType) -> Any:
-        """The code sees only the test's stand-ins, and can replace none of its names."""
+        """The code sees only the test's proxies, and can replace none of its names."""
         __tracebackhide__ = True
         known = {**caller.f_globals, **caller.f_locals}
-        namespace = {name: known[name] for name in _names(code) if self._connection.is_stand_in(known.get(name))}
+        namespace = {name: known[name] for name in _names(code) if self._connection.is_proxy(known.get(name))}
         namespace["__name__"] = caller.f_globals["__name__"]
         result = self._connection.ask("execute", marshal.dumps(code), namespace, None)
         for name, value in namespace.items():

@@ -1,4 +1,4 @@
-"""Stand-ins in this process, for tests that the user's own pytest runs."""
+"""Proxies in this process, for tests that the user's own pytest runs."""
 
 import json
 import sys
@@ -8,16 +8,16 @@ from typing import Any, NoReturn
 
 from grader.frameworks.pytest.relay import Relay
 from grader.languages.python.harness.proxies.caller import Caller
-from grader.languages.python.harness.proxies.mirrors import name_of
+from grader.languages.python.harness.proxies.classes import name_of
 from grader.model.observation import StepOutcome, Stop
 from grader.protocol import replies
 from grader.protocol.instance import Instance
 
-_HANDING_OVER = {"op": "stand-ins", "usual_recursion": False, "guarded": False, "setup": [], "unread": ""}
+_PROXY_REQUEST = {"op": "proxies", "usual_recursion": False, "guarded": False, "setup": [], "unread": ""}
 
 
-class Listener(ABC):
-    """What stand-ins ask of whoever uses them."""
+class ProxyListener(ABC):
+    """What proxies ask of whoever uses them."""
 
     @abstractmethod
     def attribute(self, classes: Sequence[str], name: str, find: Callable[[], Any]) -> Any:
@@ -31,12 +31,12 @@ class Listener(ABC):
     def fail(self, outcome: StepOutcome) -> NoReturn: ...
 
 
-class DirectStandIns(Caller):
+class InProcessCaller(Caller):
     """Each request has the limits anew. Files and patches do not cross, and lists are shared for one call."""
 
     shares_between_calls = False
 
-    def __init__(self, instance: Instance, listener: Listener) -> None:
+    def __init__(self, instance: Instance, listener: ProxyListener) -> None:
         super().__init__()
         self._instance = instance
         self._listener = listener
@@ -49,7 +49,7 @@ class DirectStandIns(Caller):
     def get(self, target: object, name: str) -> Any:
         __tracebackhide__ = True
         classes = [name_of(kind) for kind in (target if isinstance(target, type) else type(target)).__mro__]
-        return self._listener.attribute(classes, name, lambda: super(DirectStandIns, self).get(target, name))
+        return self._listener.attribute(classes, name, lambda: super(InProcessCaller, self).get(target, name))
 
     def permits(self, use: str) -> bool:
         return use not in ("SkipTest", "StopIteration")
@@ -61,7 +61,7 @@ class DirectStandIns(Caller):
         if not self.depth:
             self._instance.restart_clock()
         if not self._has_begun:  # It has no reply.
-            line = f"{json.dumps(_HANDING_OVER)}\n{line}"
+            line = f"{json.dumps(_PROXY_REQUEST)}\n{line}"
         self._has_begun = True
         self._instance.process.send(line.encode())
 
@@ -77,7 +77,7 @@ class DirectStandIns(Caller):
     def fail(self, reason: str) -> NoReturn:
         self._fail(StepOutcome(stop=Stop.MISSING, detail=reason))
 
-    def fail_on_nonsense(self) -> NoReturn:
+    def fail_on_bad_message(self) -> NoReturn:
         self._fail(StepOutcome(stop=Stop.GARBLED))
 
     def _fail(self, outcome: StepOutcome) -> NoReturn:
@@ -88,8 +88,8 @@ class DirectStandIns(Caller):
     def exception_to_raise(self, op: str, args: Sequence[Any], reply: Sequence[Any]) -> BaseException:
         __tracebackhide__ = True
         error = super().exception_to_raise(op, args, reply)
-        if id(error) in self.accounts:
-            outcome = replies.parse(f"{{{self.accounts[id(error)]}}}")
+        if id(error) in self.error_reports:
+            outcome = replies.parse(f"{{{self.error_reports[id(error)]}}}")
             if outcome.stop is Stop.MISSING or not isinstance(error, Exception | SystemExit):
                 self._listener.fail(outcome)
             error.add_note(self._listener.explain(outcome))

@@ -12,7 +12,7 @@ from grader.model.assignment import Assignment, Limits, RunSettings
 from grader.protocol.instance import Instance
 
 
-class Subject(ABC):
+class CodeUnderTest(ABC):
     """Code that tests can use through proxies."""
 
     entry: str  # a module's name
@@ -26,9 +26,9 @@ class Subject(ABC):
 
     @abstractmethod
     def start(
-        self, conditions: RunSettings, limits: Limits, slot: int, unread: bytes, imports_plainly: bool | None
+        self, settings: RunSettings, limits: Limits, slot: int, unread: bytes, imports_plainly: bool | None
     ) -> AbstractContextManager[Instance]:
-        """Start a fresh instance that serves stand-ins under `limits`, and answers the lines in `unread` first.
+        """Start a fresh instance that serves proxies under `limits`, and answers the lines in `unread` first.
 
         `imports_plainly` is True if the code is imported along with the tests, None if a test may import it, and False
         if it is only run with input.
@@ -39,7 +39,7 @@ class Subject(ABC):
         return ""
 
 
-class Submitted(Subject):
+class SubmittedCode(CodeUnderTest):
     """A submission, which a course's tests can also load into their own process."""
 
     notes: tuple[str, ...] = ()  # about the statements that a lenient import leaves out
@@ -49,10 +49,10 @@ class Submitted(Subject):
     reserves_addresses: bool = False  # as in `Launch`
 
     @abstractmethod
-    def plain_setup(self, conditions: RunSettings, slot: int) -> PlainSetup: ...
+    def plain_setup(self, settings: RunSettings, slot: int) -> PlainSetup: ...
 
 
-def importable(entry: str, entry_file: str, paths: Iterable[str]) -> Modules:
+def importable_modules(entry: str, entry_file: str, paths: Iterable[str]) -> Modules:
     """The modules in these files, with their packages. Those beside the entry have a bare name too, if Python's own
     library does not have it.
     """
@@ -70,18 +70,18 @@ def importable(entry: str, entry_file: str, paths: Iterable[str]) -> Modules:
     return modules
 
 
-def handing_over(assignment: Assignment, entry: str, unread: bytes, is_solution: bool = False) -> dict[str, Any]:
-    """The members of the request that makes a harness serve stand-ins."""
+def make_proxy_request(assignment: Assignment, entry: str, unread: bytes, is_solution: bool = False) -> dict[str, Any]:
+    """The members of the request that makes a harness serve proxies."""
     return {
-        "op": "stand-ins",
+        "op": "proxies",
         "usual_recursion": True,
         "guarded": is_solution,
-        "setup": setup_of(assignment, entry),
+        "setup": find_setup_function(assignment, entry),
         "unread": unread.decode(errors="replace"),
     }
 
 
-def setup_of(assignment: Assignment, entry: str) -> list[str]:
+def find_setup_function(assignment: Assignment, entry: str) -> list[str]:
     """Return the module and the name of the assignment's `setup` function, or nothing."""
     setup = assignment.api.functions.get(assignment.setup)
     return [setup.module or entry, setup.name] if setup else []

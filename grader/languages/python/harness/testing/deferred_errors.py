@@ -17,8 +17,8 @@ from typing import Any, NoReturn
 
 from _pytest.assertion import rewrite
 
-from ..proxies.mirrors import SPECIALS
-from .files import Files
+from ..proxies.classes import SPECIAL_METHODS
+from .files import SuiteFiles
 
 Failure = dict[str, Any]  # the members of a report
 _HANDLER = "@defer"  # a built-in that no source can name
@@ -26,7 +26,7 @@ _IMPORTS = (ast.Import, ast.ImportFrom)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
-class Deferred(BaseException):
+class DeferredError(BaseException):
     """Something has used an `Unavailable`."""
 
     def __init__(self, failure: Failure) -> None:
@@ -58,12 +58,12 @@ def _use(self: Unavailable, /, *args: object, **keywords: object) -> NoReturn:
     use()
 
 
-for _name in {*SPECIALS, "__setattr__", "__mro_entries__", "__instancecheck__"}:
+for _name in {*SPECIAL_METHODS, "__setattr__", "__mro_entries__", "__instancecheck__"}:
     if _name not in ("__iter__", "__repr__", "__hash__", "__get__"):
         setattr(Unavailable, _name, _use)
 
 
-class Deferring:
+class ErrorDeferrer:
     """`describe` turns an exception into a failure, and `on_use` hears of each failure that is met again."""
 
     def __init__(self, describe: Callable[[BaseException], Failure], on_use: Callable[[Failure], None]) -> None:
@@ -71,7 +71,7 @@ class Deferring:
         self._describe = describe
         self._on_use = on_use
 
-    def install(self, files: Files) -> None:
+    def install(self, files: SuiteFiles) -> None:
         """Wrap the statements of each of the suite's files that is imported from now on."""
         vars(builtins)[_HANDLER] = self._defer
         rewrite_asserts, source_to_code = rewrite.rewrite_asserts, SourceFileLoader.source_to_code
@@ -93,13 +93,13 @@ class Deferring:
         """Return what stands for the values that the exception being handled has cost."""
         error = sys.exception()
         assert error
-        failure = error.failure if isinstance(error, Deferred) else self._describe(error)
+        failure = error.failure if isinstance(error, DeferredError) else self._describe(error)
         self.failures |= dict.fromkeys(names, failure)
 
         def use() -> NoReturn:
             __tracebackhide__ = True
             self._on_use(failure)
-            raise Deferred(failure)
+            raise DeferredError(failure)
 
         return Unavailable(use)
 
@@ -170,7 +170,7 @@ def _root_name(node: ast.expr) -> list[str]:
     return [node.id] if isinstance(node, ast.Name) else []
 
 
-def use_those_named_by(test: Any, owner: type | None, parameters: dict[str, object]) -> None:
+def raise_if_unavailable(test: Any, owner: type | None, parameters: dict[str, object]) -> None:
     """Use each `Unavailable` that a test names, as `assert missing is not None` would not. `owner` is its class."""
     values: list[Any] = [test, *parameters.values()]
     home: dict[str, Any] = getattr(inspect.unwrap(test), "__globals__", {})

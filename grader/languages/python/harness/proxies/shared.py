@@ -5,7 +5,7 @@ from __future__ import annotations
 from _operator import is_
 from sys import getrefcount
 
-from .copies import Container, Value
+from .copies import ContainerCodec, ValueCodec
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,32 +19,32 @@ _BYTES_PER_ITEM = 100
 _UNUSED = 2  # references to a value that nothing else holds: its entry's, and that of `getrefcount`'s argument
 
 
-class Entry:
+class SharedValue:
     __slots__ = ("kind", "name", "parts", "size", "value")
 
-    def __init__(self, value: Any, name: str, kind: Container | Value, parts: Sequence[Any]) -> None:
+    def __init__(self, value: Any, name: str, kind: ContainerCodec | ValueCodec, parts: Sequence[Any]) -> None:
         self.value = value
         self.name = name
         self.kind = kind
         self.parts = parts  # as the other end knows them
-        self.size = _OVERHEAD + (len(parts) if type(kind) is Container else _size(parts))
+        self.size = _OVERHEAD + (len(parts) if type(kind) is ContainerCodec else _size(parts))
 
     def has_changed(self) -> bool:
-        if isinstance(self.kind, Value) and not self.kind.update:
+        if isinstance(self.kind, ValueCodec) and not self.kind.update:
             return False
         now = list(self.kind.split(self.value))
-        if type(self.kind) is Container:
+        if type(self.kind) is ContainerCodec:
             return len(now) != len(self.parts) or not all(map(is_, now, self.parts))
         return not _are_same(now, self.parts)
 
 
-class Shared:
+class SharedValues:
     def __init__(self) -> None:
-        self.entries: dict[int, Entry] = {}
+        self.entries: dict[int, SharedValue] = {}
         self.numbers: dict[int, int] = {}  # by the id of each value
         self.size = 0
 
-    def note(self, number: int, entry: Entry) -> None:
+    def note(self, number: int, entry: SharedValue) -> None:
         if number in self.entries:
             self.size -= self.entries[number].size
         self.entries[number] = entry

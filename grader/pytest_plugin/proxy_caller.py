@@ -1,4 +1,4 @@
-"""The `student` fixture in a language that has stand-ins. What `api` declares is called as it says."""
+"""The `student` fixture in a language that has proxies. What `api` declares is called as it says."""
 
 import io
 from collections.abc import Callable, Sequence
@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 import pytest
 
-from grader.frameworks.pytest.direct import DirectStandIns, Listener
+from grader.frameworks.pytest.in_process import InProcessCaller, ProxyListener
 from grader.groups.context import BuiltSubmission
 from grader.model.actions import Call, Execute, Get
 from grader.model.api import Attribute, Signature
@@ -18,30 +18,30 @@ from grader.protocol.instance import Instance
 from grader.pytest_plugin import arguments
 
 
-class StandInCaller(Listener):
+class ProxyCaller(ProxyListener):
     def __init__(self, program: BuiltSubmission, instance: Instance) -> None:
         self.api = program.assignment.api
         self._program = program
-        self._stand_ins = DirectStandIns(instance, self)
+        self._proxies = InProcessCaller(instance, self)
         self._action: Call | Get | Execute = Execute("")  # what a failure is told about
 
     def entry(self) -> Any:
-        return self._stand_ins.member("", "")
+        return self._proxies.member("", "")
 
     def call(self, signature: Signature, on: Handle | None, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         __tracebackhide__ = True
-        return self._call(signature, lambda: self._stand_ins.member(signature.module, signature.name), args, keywords)
+        return self._call(signature, lambda: self._proxies.member(signature.module, signature.name), args, keywords)
 
     def get(self, attribute: Attribute, on: Handle | None) -> Any:
         __tracebackhide__ = True
         self._action = Get(attribute)
-        return self._stand_ins.member(attribute.module, attribute.name)
+        return self._proxies.member(attribute.module, attribute.name)
 
     def set(self, attribute: Attribute, on: Handle | None, value: object) -> None:
         __tracebackhide__ = True
         arguments.check(attribute.name, self._described(value), attribute.type)
         owner, _, name = attribute.name.rpartition(".")
-        setattr(self._stand_ins.member(attribute.module, owner), name, value)
+        setattr(self._proxies.member(attribute.module, owner), name, value)
 
     def attribute(self, classes: Sequence[str], name: str, find: Callable[[], Any]) -> Any:
         __tracebackhide__ = True
@@ -77,9 +77,9 @@ class StandInCaller(Listener):
             self._action = Execute("")
 
     def _described(self, value: object) -> object:
-        """With a handle for each stand-in, which is how types and messages know an object."""
-        is_stand_in = self._stand_ins.is_stand_in
-        return arguments.copied(value, lambda item: Handle(type(item).__name__, 0) if is_stand_in(item) else item)
+        """With a handle for each proxy, which is how types and messages know an object."""
+        is_proxy = self._proxies.is_proxy
+        return arguments.copied(value, lambda item: Handle(type(item).__name__, 0) if is_proxy(item) else item)
 
     def explain(self, outcome: StepOutcome) -> str:
         accidents = self._program.accidents

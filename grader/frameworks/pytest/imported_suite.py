@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import Any
 
-from grader.frameworks.pytest import reading
+from grader.frameworks.pytest import outcomes
 from grader.frameworks.pytest.info import PytestInfo
-from grader.frameworks.pytest.reading import Report
+from grader.frameworks.pytest.outcomes import PytestOutcome
 from grader.model.suites import After, CollectedSuite, Suite, Test, TestStatus
 
 _NOT_FOUND = "The list of tests is made from values in your code. With yours, this test is not in it."
 
 
-class Imported:
+class ImportedSuite:
     """The tests that a process has collected. Making one may raise any of `replies.NONSENSE`.
 
     `errors` are by the file that failed to import, or "" for the whole suite.
@@ -22,11 +22,11 @@ class Imported:
     def __init__(self, suite: Suite, members: dict[str, Any]) -> None:
         self._all = [str(each) for each in members["collected"]]
         self._selected = [str(each) for each in members["selected"]]
-        self.errors = {str(dict(each)["file"]): reading.outcome_of(each) for each in members["errors"]}
-        self._deferred = {str(name): reading.outcome_of(each) for name, each in members["deferred"].items()}
+        self.errors = {str(dict(each)["file"]): outcomes.parse_outcome(each) for each in members["errors"]}
+        self._deferred = {str(name): outcomes.parse_outcome(each) for name, each in members["deferred"].items()}
         self.info = PytestInfo(ids=self._selected, stars=members.get("stars", {}), uses=list(members.get("uses", ())))
         self.collection = CollectedSuite(
-            tests=tuple(map(reading.test_of, members["tests"])),
+            tests=tuple(map(outcomes.parse_test, members["tests"])),
             errors=tuple(self.errors.values()),
             info=self.info,
             used_files=frozenset(map(str, members["used"])),
@@ -38,7 +38,7 @@ class Imported:
         self._extras = _assign_extras(set(self._collected_ids.values()), self._selected, suite.counted)
 
     @classmethod
-    def failed(cls, suite: Suite, outcome: Report) -> "Imported":
+    def failed(cls, suite: Suite, outcome: PytestOutcome) -> "ImportedSuite":
         """Return one with no tests, for a process that did not get as far as listing them."""
         lists = ("collected", "selected", "errors", "tests", "used", "skipped", "listed")
         imported = cls(suite, {"deferred": {}, **dict.fromkeys(lists, ())})
@@ -59,13 +59,13 @@ class Imported:
         ids = [*(each for each in earlier if after is After.SUITE or _file(each) == _file(collected_id)), collected_id]
         return zip_longest(ids, ids[1:])
 
-    def why_missing(self, test: Test) -> Report:
+    def why_missing(self, test: Test) -> PytestOutcome:
         causes = [self.errors.get(test.where.file), self.errors.get(test.file)]
         causes += [self._deferred.get(name) for name in _function(test.name).split("::")]
         if not any(_function(each) == _function(test.id) for each in self._selected):
             causes += self._deferred.values()
         causes += self.errors.values()
-        return next(filter(None, causes), Report(TestStatus.FAILED, message=_NOT_FOUND))
+        return next(filter(None, causes), PytestOutcome(TestStatus.FAILED, message=_NOT_FOUND))
 
 
 def _match(known: Iterable[str], own: list[str]) -> dict[str, str]:

@@ -32,7 +32,7 @@ _UNSETTLED = 100  # ms
 _FOLDER = (-1, 0, 0o755)
 
 
-class Folder:
+class SyncedFolder:
     """`is_shared` says which names may leave or arrive. They start from `root`, with forward slashes."""
 
     def __init__(self, root: str, is_shared: Callable[[str], bool], events: frozenset[str]) -> None:

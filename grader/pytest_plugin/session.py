@@ -18,15 +18,15 @@ from grader.model.submission import Submission
 from grader.model.text import escape_controls, format_points, more_points_are
 from grader.reports.markup import with_quotes
 
-_BENCHES = pytest.StashKey[dict[Path, "Bench"]]()
+_SESSIONS = pytest.StashKey[dict[Path, "GraderSession"]]()
 
 
 def _setting(config: pytest.Config, name: str) -> str:
     return str(config.getoption(f"grader_{name}") or config.getini(f"grader_{name}"))
 
 
-def bench_for(config: pytest.Config, test: Path) -> "Bench":
-    benches = config.stash.setdefault(_BENCHES, {})
+def get_session(config: pytest.Config, test: Path) -> "GraderSession":
+    sessions = config.stash.setdefault(_SESSIONS, {})
     try:
         if named := _setting(config, "assignment"):
             folder: Path | None = assignments.find(named)
@@ -35,17 +35,17 @@ def bench_for(config: pytest.Config, test: Path) -> "Bench":
             folder = next(above, None) or assignments.find_bundle(test.parent)
         if not folder:
             raise UsageError("Say which assignment this is, with --grader-assignment.")
-        if folder not in benches:
+        if folder not in sessions:
             grader = Grader(assignments.load(folder), _setting(config, "isolation") or "auto")
             config.add_cleanup(grader.close)
-            benches[folder] = Bench(grader, _setting(config, "submission"))
+            sessions[folder] = GraderSession(grader, _setting(config, "submission"))
     except UsageError as error:
         raise pytest.fail.Exception(str(error), pytrace=False) from None
-    return benches[folder]
+    return sessions[folder]
 
 
 @dataclass
-class Bench:
+class GraderSession:
     grader: Grader
     given: str
 
@@ -82,7 +82,7 @@ class Bench:
 
 @dataclass(repr=False)
 class PublicCase:
-    bench: Bench
+    session: GraderSession
     name: str
     plan: Plan | None
 
@@ -91,7 +91,7 @@ class PublicCase:
         if not self.plan:
             pytest.skip(self.name)
         # An allowance is for a whole submission, and each test is one case.
-        result = self.bench.grader.grade(self.bench.submission, self.plan, Options(audit=False, allow=False))
+        result = self.session.grader.grade(self.session.submission, self.plan, Options(audit=False, allow=False))
         result = with_quotes(result)
         (case,) = result.cases
         if case.verdict is Verdict.PENDING:

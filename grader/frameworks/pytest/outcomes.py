@@ -13,13 +13,13 @@ from grader.protocol import replies
 from grader.sandbox.folders import PREFIX
 
 _STOPS = {"memory": Stop.MEMORY, "garbled": Stop.GARBLED}
-_LONGEST_TEXT = 4000
+_MAX_TEXT_LENGTH = 4000
 # It differs from run to run.
 _SANDBOX_FOLDER = re.compile(rf"[^\s'\"(]{{0,200}}{PREFIX}\w+[/\\]+(stage[/\\]+\w+|slot-\d+([/\\]+work)?)[/\\]*")
 
 
 @dataclass(frozen=True)
-class Report(TestOutcome):
+class PytestOutcome(TestOutcome):
     """An outcome, with what it says about the test process."""
 
     is_last: bool = False  # The process can run no further test.
@@ -27,11 +27,11 @@ class Report(TestOutcome):
     waited: float = 0.0  # seconds for which a busy machine held it up
 
 
-GARBLED = Report(TestStatus.FAILED, StepOutcome(stop=Stop.GARBLED), is_last=True)
+GARBLED = PytestOutcome(TestStatus.FAILED, StepOutcome(stop=Stop.GARBLED), is_last=True)
 
 
 def _text(members: dict[str, Any], name: str) -> str:
-    return _without_sandbox(str(members.get(name, ""))[:_LONGEST_TEXT])
+    return _without_sandbox(str(members.get(name, ""))[:_MAX_TEXT_LENGTH])
 
 
 def _without_sandbox(text: str) -> str:
@@ -40,18 +40,18 @@ def _without_sandbox(text: str) -> str:
 
 def with_output(outcome: StepOutcome, printed: tuple[bytes, bytes]) -> StepOutcome:
     """Return the outcome with the end of what a test process has printed."""
-    stdout, stderr = (_without_sandbox(data[-_LONGEST_TEXT:].decode(errors="replace")) for data in printed)
+    stdout, stderr = (_without_sandbox(data[-_MAX_TEXT_LENGTH:].decode(errors="replace")) for data in printed)
     return replace(outcome, stdout=stdout.replace("\r\n", "\n"), stderr=stderr)
 
 
-def report_of(line: bytes) -> Report:
+def parse_report(line: bytes) -> PytestOutcome:
     try:
-        return outcome_of(json.loads(line)["report"])
+        return parse_outcome(json.loads(line)["report"])
     except replies.NONSENSE:
         return GARBLED
 
 
-def test_of(members: dict[str, Any]) -> Test:
+def parse_test(members: dict[str, Any]) -> Test:
     return Test(
         id=str(members["id"]),
         where=Location(_text(members, "file"), int(members["line"])),
@@ -64,7 +64,7 @@ def test_of(members: dict[str, Any]) -> Test:
     )
 
 
-def outcome_of(members: dict[str, Any]) -> Report:
+def parse_outcome(members: dict[str, Any]) -> PytestOutcome:
     """May raise any of `replies.NONSENSE`."""
     members = dict(members)
     code = replies.parse(f"{{{members['raised']}}}") if "raised" in members else StepOutcome()
@@ -72,7 +72,7 @@ def outcome_of(members: dict[str, Any]) -> Report:
         code = StepOutcome(stop=_STOPS[members["stop"]])
     score = None if members.get("score") is None else float(members["score"])
     places = list(members.get("places", ()))[:5]
-    return Report(
+    return PytestOutcome(
         status=TestStatus[str(members.get("status", "failed")).upper()],
         code=code,
         missing=_text(members, "missing"),

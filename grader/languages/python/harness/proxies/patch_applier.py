@@ -6,7 +6,7 @@ import io
 import os
 import sys
 
-from .copies import library
+from .copies import import_library
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def _set_alarm(seconds: float) -> None:
     def expire(*_: object) -> None:
         raise AlarmExpired
 
-    signal = library("signal")
+    signal = import_library("signal")
     signal.signal(signal.SIGPROF, expire)
     signal.setitimer(signal.ITIMER_PROF, seconds)
 
@@ -66,7 +66,7 @@ class _Collector(io.RawIOBase):
         return data.decode(errors="replace")
 
 
-class Surroundings:
+class PatchApplier:
     def __init__(self, is_guarded: bool) -> None:
         self._is_guarded = is_guarded
         self._originals: dict[Place, object] = {}
@@ -77,30 +77,30 @@ class Surroundings:
         """Whether the test supplies input."""
         return any(place in self._originals for place in _KEYBOARD)
 
-    def take(self, news: dict[str, Any]) -> None:
-        for place, *replacement in news.get("patches", ()):
+    def take(self, updates: dict[str, Any]) -> None:
+        for place, *replacement in updates.get("patches", ()):
             if not self._is_guarded or place in _HARMLESS or place[0] in _HARMLESS_MODULES:
                 self._patch(place, *replacement)
-        for name, *replacement in news.get("streams", ()):
+        for name, *replacement in updates.get("streams", ()):
             if type(name) is str and name in ("stdout", "stderr"):
                 self._patch(("sys", "", name), *map(self._stream, replacement))
-        if "random" in news:
-            library("random").setstate(news["random"])
-        if "numpy" in news:
-            library("numpy.random").set_state(news["numpy"])
-        if "recursion" in news:
-            sys.setrecursionlimit(news["recursion"])
-        if "alarm" in news:
-            _set_alarm(news["alarm"])
-        if "folder" in news:
-            os.chdir(news["folder"])
-        for name, value in news.get("environment", ()) if not self._is_guarded else ():
+        if "random" in updates:
+            import_library("random").setstate(updates["random"])
+        if "numpy" in updates:
+            import_library("numpy.random").set_state(updates["numpy"])
+        if "recursion" in updates:
+            sys.setrecursionlimit(updates["recursion"])
+        if "alarm" in updates:
+            _set_alarm(updates["alarm"])
+        if "folder" in updates:
+            os.chdir(updates["folder"])
+        for name, value in updates.get("environment", ()) if not self._is_guarded else ():
             if value is None:
                 os.environ.pop(name, None)
             else:
                 os.environ[name] = value
             if name == "TZ" and sys.platform != "win32":
-                library("time").tzset()
+                import_library("time").tzset()
 
     def written(self) -> tuple[tuple[int, str], ...]:
         """Return the number and the new text of each stream of the test's that the code has written to."""
@@ -118,7 +118,7 @@ class Surroundings:
             return
         module, path, name = place
         try:
-            owner = sys.modules.get(module) or library(module)
+            owner = sys.modules.get(module) or import_library(module)
         except ImportError:  # Only the tests have that library.
             return
         for part in path.split(".") if path else ():
