@@ -22,6 +22,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # A run that names no test has only these. Any other file is slow until it is listed here.
 QUICK = (
     "tests/assignment/",
+    "tests/engine/test_case_runner.py",
     "tests/platforms/",
     "tests/gradebook/test_anchors.py",
     "tests/sheets/test_dates.py",

@@ -12,11 +12,11 @@ from grader.assignment.files import YAML_FILES, parse_data_files, parse_provided
 from grader.assignment.groups import read_groups
 from grader.assignment.policy import parse_policy
 from grader.groups.context import ParseContext
-from grader.groups.kind import GroupKind
+from grader.groups.kind import LoadedAssignment, LoadedGroup
 from grader.hooks.client import Hooks
 from grader.languages import language_of
 from grader.model.api import NO_API, Api
-from grader.model.assignment import HIDDEN_FOLDER, Assignment, Entry, Group, HandInRules, Limits
+from grader.model.assignment import HIDDEN_FOLDER, Assignment, Entry, HandInRules, Limits
 from grader.model.errors import AuthorError, Location, suggest
 from grader.parsing import nodes, values
 from grader.parsing.limits import parse_limits
@@ -49,7 +49,7 @@ KEYS = (
 HANDIN_KEYS = ("name", "files", "layout")
 
 
-def load(folder: Path) -> Assignment:
+def load(folder: Path) -> LoadedAssignment:
     problems = Problems()
     _find_misnamed_files(folder, problems)
     root = None
@@ -75,7 +75,7 @@ def _find_misnamed_files(folder: Path, problems: Problems) -> None:
             problems.add(Location(str(path), 1), f"This file is not read under this name. Rename it to {meant}.")
 
 
-def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
+def _assignment(folder: Path, root: Node, problems: Problems) -> LoadedAssignment:
     fields = problems.fields(root, KEYS)
     for key, example in (("format", "1"), ("title", "Homework 1"), ("entry", "{python: main.py}")):
         if key not in fields:
@@ -85,7 +85,7 @@ def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
         with problems.collect():
             api, unreadable = parse_api(fields["api"], problems)
     bundled = bundle_data.read(folder)
-    assignment = Assignment(
+    assignment: LoadedAssignment = Assignment(
         id=bundled.id if bundled else folder.resolve().name,
         folder=folder.resolve(),
         api=api,
@@ -113,22 +113,17 @@ def _assignment(folder: Path, root: Node, problems: Problems) -> Assignment:
         assignment,
         entries=entries,
         groups=groups,
-        calls_code=bool(api) or any(map(_calls_code, groups)),
-        has_suites=any(isinstance(group.driver, GroupKind) and group.driver.is_suite for group in groups),
+        calls_code=bool(api) or any(group.kind.needs.call_settings for group in groups),
+        has_suites=any(group.kind.needs.test_framework for group in groups),
         warnings=tuple(sorted(set(problems.warnings))),
     )
 
 
-def _with_second_build(entry: Entry, assignment: Assignment, groups: tuple[Group, ...]) -> Entry:
+def _with_second_build(entry: Entry, assignment: Assignment, groups: tuple[LoadedGroup, ...]) -> Entry:
     if assignment.bundle_data or not entry.run:
         return entry._replace(hidden_build="")
-    named = {name for group in groups if isinstance(group.driver, GroupKind) for name in group.driver.named_files()}
+    named = {name for group in groups for name in group.kind.needs.files}
     return entry._replace(hidden_sources=sources_for_second_build(assignment, entry, named))
-
-
-def _calls_code(group: Group) -> bool:
-    # A group that has an error may have no driver.
-    return isinstance(group.driver, GroupKind) and bool(list(group.driver.call_conditions(group)))
 
 
 def _settings(
@@ -191,13 +186,13 @@ def _setup(node: Node, api: Api) -> str:
     return name
 
 
-def _groups(folder: Path, reader: ParseContext) -> tuple[Group, ...]:
-    problems = reader.problems
-    groups: list[Group] = []
+def _groups(folder: Path, ctx: ParseContext) -> tuple[LoadedGroup, ...]:
+    problems = ctx.problems
+    groups: list[LoadedGroup] = []
     for name, hidden in (("public.yaml", False), ("hidden.yaml", True)):
         with problems.collect():
             if (folder / name).exists() and (root := nodes.read(folder / name, problems)):
-                groups += read_groups(root, hidden, groups, reader)
+                groups += read_groups(root, hidden, groups, ctx)
     if not groups and not problems:
         advice = "Add a `- group:` with `points` and `tests`."
         problems.add(Location(str(folder / "public.yaml"), 1), f"There are no cases. {advice}")

@@ -16,7 +16,7 @@ from grader.engine import Grader, Plan
 from grader.engine.options import VERDICTS_ONLY
 from grader.engine.plan import public_plan
 from grader.frameworks import default_framework
-from grader.groups.kind import kind_of
+from grader.groups.kind import Exportable, GradesOtherFiles, UsesReference
 from grader.hooks.client import Hooks
 from grader.languages import language_of
 from grader.languages.templates import Template
@@ -52,7 +52,9 @@ def export(assignment: Assignment, language: str, out: Path) -> Contents:
     cases = out / BUNDLE_FOLDER
     with Grader(assignment) as grader:
         plan = grader.with_answers(public_plan(assignment, grader.builder))
-    needs = [kind_of(group).bundle_needs(its_cases) for group, its_cases in plan.groups]
+    needs = [
+        group.kind.bundle_parts(its_cases) for group, its_cases in plan.groups if isinstance(group.kind, Exportable)
+    ]
     _copy_cases(assignment, [name for each in needs for name in each.files], cases)
     _clear_outputs(out)  # A suite's own files come later, as it may need their outputs.
     functions = {name for each in needs for name in each.functions}
@@ -137,10 +139,14 @@ def _copy_checkers(assignment: Assignment, functions: set[str], cases: Path) -> 
 def _freeze(plan: Plan) -> BundleData:
     assert plan.unseen
     asking = [case for case in plan.cases if case.key in plan.answers]
-    answers = {case.key: case.driver.public_answer(case, plan.answer_for(case)) for case in asking}
+    answers = {
+        case.key: case.kind.public_answer(case, plan.answer_for(case))
+        for case in asking
+        if isinstance(case.kind, UsesReference)
+    }
     hidden, manual = plan.unseen
     counted = [group for group, _ in plan.groups if group.scoring_mode is ScoringMode.POINTS]
-    hidden += sum(kind_of(group).points_outside_bundle(group) for group in counted)
+    hidden += sum(group.amount for group in counted if group.kind.needs.faulty_solutions)
     assignment = plan.assignment
     own_names = tuple(name for entry in assignment.entries for name in language_of(entry).own_names(assignment, entry))
     return BundleData(assignment.id, hidden, manual, list(plan.generated), answers, own_names)
@@ -186,7 +192,7 @@ def _differences(assignment: Assignment, cases: Path) -> Iterator[Problem]:
         result = grader.grade(
             submissions.read(folders[0] if folders else cases.parent), public_plan(bundled), VERDICTS_ONLY
         )
-    others = {group.name for group in bundled.groups if not kind_of(group).grades_the_code}
+    others = {group.name for group in bundled.groups if isinstance(group.kind, GradesOtherFiles)}
     failed = [case for case in result.cases if case.failed and case.group not in others]
     for case in failed[:1] if folders or result.withheld else ():
         text = f"In the bundle, `{case.group}` fails the reference: {case.message}\n"

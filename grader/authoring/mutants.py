@@ -13,8 +13,8 @@ from grader import submission as submissions
 from grader.engine import Grader, Plan
 from grader.engine.grading import Progress
 from grader.engine.schedule import SlotCount, run_parallel
-from grader.groups.context import BuiltSubmission
-from grader.groups.kind import Case
+from grader.groups.context import BuiltSubmission, RunContext
+from grader.groups.kind import Case, GradesOtherFiles
 from grader.judge.call_graph import reached_from
 from grader.languages import Feature, language_of
 from grader.languages.language import Mutant
@@ -53,7 +53,7 @@ def verify_mutants(grader: Grader, plan: Plan, progress: Progress) -> Iterator[V
     cases = [
         _with_short_limit(case, plan, reference)
         for case in plan.cases
-        if case.driver.runs_code and case.driver.grades_the_code
+        if case.kind.needs.runs_code and not isinstance(case.kind, GradesOtherFiles)
     ]
     changes = list(_changes(reference))
     survivors = _survivors(plan._replace(cases=tuple(cases)), reference, changes, progress)
@@ -87,7 +87,7 @@ def _build_reference(grader: Grader) -> BuiltSubmission:
 
 def _with_short_limit(case: Case[Any], plan: Plan, reference: BuiltSubmission) -> Case[Any]:
     """A mutant that loops need not be waited for as long as a student."""
-    needed = case.driver.run(case, reference, plan.answer_for(case), 0).cpu_seconds
+    needed = case.kind.run(case, RunContext(reference, plan.answer_for(case), 0)).cpu_seconds
     return replace(case, limits=case.limits._replace(time=min(case.limits.time, 1 + 10 * needed)))
 
 
@@ -145,11 +145,11 @@ def _turns(plan: Plan) -> dict[str, int]:
     return turns
 
 
-def _first_failing(cases: list[Case[Any]], plan: Plan, program: BuiltSubmission, slot: int) -> Case[Any] | None:
+def _first_failing(cases: list[Case[Any]], plan: Plan, built: BuiltSubmission, slot: int) -> Case[Any] | None:
     for case in cases:
-        if program.build.problem:
+        if built.build.problem:
             return case
-        if case.driver.run(case, program, plan.answer_for(case), slot).judgement.verdict is not Verdict.PASSED:
+        if case.kind.run(case, RunContext(built, plan.answer_for(case), slot)).judgement.verdict is not Verdict.PASSED:
             return case
     return None
 

@@ -16,7 +16,6 @@ import yaml
 
 from grader.authoring.setup_script import Requirements, render_script
 from grader.engine import Plan
-from grader.groups.kind import kind_of
 from grader.languages import language_of
 from grader.languages.packages import package_paths
 from grader.languages.registry import ENTRY_POINT_GROUP, language_plugins
@@ -112,7 +111,7 @@ def check_held_back(plan: Plan) -> None:
 
 def _packages(assignment: Assignment) -> dict[str, bytes]:
     """Return the files of the Python packages that the assignment's groups need, by their paths in the bundle."""
-    needed = {name for group in assignment.groups for name in kind_of(group).packages()}
+    needed = {name for group in assignment.groups for name in group.kind.needs.packages}
     return _library_files(package_paths(tuple(sorted(needed))))
 
 

@@ -5,7 +5,6 @@ from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.groups.kind import kind_of
 from grader.languages import language_of
 from grader.languages.toolchains import PYTHON, Tool, installed_tools
 from grader.model.assignment import Assignment
@@ -25,7 +24,7 @@ def requirements(assignment: Assignment, language: str | None = None, any_versio
     """Return what grading needs, in this machine's versions. With `language`, other entries are left out."""
     entries = [entry for entry in assignment.entries if language in (None, entry.language)]
     tools = [tool for entry in entries for tool in language_of(entry).toolchain(assignment, entry)]
-    programs = sorted({name for group in assignment.groups for name in kind_of(group).programs() if "/" not in name})
+    programs = sorted({name for group in assignment.groups for name in group.kind.needs.programs if "/" not in name})
     from_pip = {name: _distribution_with(name) for name in programs}
     tools += installed_tools(name for name in programs if not from_pip[name])
 

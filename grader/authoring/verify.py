@@ -7,8 +7,8 @@ from pathlib import Path
 from grader import submission as submissions
 from grader.engine import Grader, Options, Plan
 from grader.engine.options import VERDICTS_ONLY
-from grader.groups import all_drivers
-from grader.groups.kind import kind_of
+from grader.groups import import_all_kinds
+from grader.groups.kind import GradesOtherFiles, Verifiable
 from grader.model.errors import AuthorError, GraderError, suggest
 from grader.model.result import EXITS_EARLY, CaseResult, Part, Result, Verdict, sum_scores
 from grader.model.submission import Submission
@@ -46,9 +46,10 @@ def verify(grader: Grader, plan: Plan) -> Iterator[VerifyCheck]:
     if not assignment.template.is_dir():
         advice = f"To export a student bundle, put one in {assignment.template / languages[0]}."
         yield VerifyCheck(CheckStatus.WARNING, "There is no template", advice)
-    for driver in all_drivers():
-        if cases := [case for case in plan.cases if isinstance(case.driver, driver)]:
-            yield from driver.verify(assignment, cases, plan.answers, grader.builder.checks)
+    for kind in import_all_kinds():
+        cases = [case for case in plan.cases if type(case.kind) is kind]
+        if cases and issubclass(kind, Verifiable):
+            yield from kind.verify(assignment, cases, plan.answers, grader.builder.hooks)
     for folder in faulty.folders(assignment):
         yield from _faulty(grader, plan, folder)
     yield _worst_case(plan)
@@ -56,7 +57,7 @@ def verify(grader: Grader, plan: Plan) -> Iterator[VerifyCheck]:
 
 def _worst_case(plan: Plan) -> VerifyCheck:
     """Code that stays just inside every limit is never given up on."""
-    limits = [case.limits for case in plan.cases if case.driver.runs_code]
+    limits = [case.limits for case in plan.cases if case.kind.needs.runs_code]
     computing, sleeping = sum(each.time for each in limits), sum(each.wall for each in limits)
     text = f"At worst, one submission's cases take {format_duration(computing)} of CPU"
     text += f", or {format_duration(sleeping)} if it sleeps"
@@ -77,11 +78,15 @@ def _grade(grader: Grader, plan: Plan, submission: Submission, options: Options 
 def _reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[VerifyCheck]:
     name = f"The {folder.name} reference"
     reference = submissions.read(folder)
-    lacks = {group.number: kind_of(group).lacks(reference) for group, _ in plan.groups}
+    lacks = {
+        group.number: group.kind.why_unverifiable(reference)
+        for group, _ in plan.groups
+        if isinstance(group.kind, GradesOtherFiles)
+    }
     for group, _ in plan.groups:
-        if lacks[group.number]:
+        if lacks.get(group.number):
             yield VerifyCheck(CheckStatus.WARNING, f"{name} is not tried in `{group.name}`", lacks[group.number])
-    plan = plan._replace(cases=tuple(case for case in plan.cases if not lacks[case.group.number]))
+    plan = plan._replace(cases=tuple(case for case in plan.cases if not lacks.get(case.group.number)))
     first = _grade(grader, plan, reference)
     second = _grade(grader, plan, submissions.read(folder))
     found = [*group_failures(first), *group_held(first.cases)]
@@ -115,7 +120,7 @@ def _template(grader: Grader, plan: Plan, folder: Path) -> VerifyCheck:
     result = _grade(grader, plan, submissions.read(folder), _WITH_ALLOWANCES)
     if unbuilt := [case for case in result.cases if case.verdict is Verdict.NOT_BUILT]:
         return VerifyCheck(CheckStatus.WARNING, f"The {folder.name} template cannot be run", unbuilt[0].message)
-    for_style = {group.name for group, _ in plan.groups if kind_of(group).grades_style}
+    for_style = {group.name for group, _ in plan.groups if group.kind.syntax.template_may_pass}
     earning = [case for case in result.part(Part.AUTOMATIC) if case.score > 0 and case.group not in for_style]
     groups = dict.fromkeys(case.group for case in earning)
     for allowance in plan.assignment.allowances:
@@ -125,7 +130,7 @@ def _template(grader: Grader, plan: Plan, folder: Path) -> VerifyCheck:
             )
     if not earning:
         return VerifyCheck(CheckStatus.PASSED, text)
-    rules = {group.name for group, _ in plan.groups if not kind_of(group).runs_code}
+    rules = {group.name for group, _ in plan.groups if not group.kind.needs.runs_code}
     if kept := [name for name in groups if name in rules]:
         return pass_unless(
             text, f"It keeps the rule of: {', '.join(kept)}. Give such a group a `penalty`, and no `points`."
@@ -151,7 +156,7 @@ def _faulty(grader: Grader, plan: Plan, folder: Path) -> Iterator[VerifyCheck]:
         return
     for warning in solution.warnings:
         yield VerifyCheck(CheckStatus.WARNING, str(warning))
-    in_use = {name for group, _ in plan.groups for name in kind_of(group).faulty_solutions()}
+    in_use = {name for group, _ in plan.groups for name in group.kind.needs.faulty_solutions}
     if folder.name in in_use and not solution.fails:
         return
     caught = _caught(grader, plan, solution, folder / faulty.FAILS)

@@ -7,13 +7,13 @@ from grader.engine.building import Builder
 from grader.engine.plan import Plan
 from grader.engine.schedule import SlotCount, run_parallel
 from grader.engine.solutions import build_reference
-from grader.groups.kind import Case
+from grader.groups.kind import Case, UsesReference
 from grader.model.errors import AuthorError, Location, Problem, ReferenceFails
 
 
 def with_answers(plan: Plan, cases: Iterable[Case[Any]], builder: Builder, slots: SlotCount) -> Plan:
     """Cases that have their answers already are not run again. Raises `ReferenceFails`."""
-    asking = [case for case in cases if case.key not in plan.answers and case.driver.needs_answer(case)]
+    asking = [case for case in cases if case.key not in plan.answers and case.needs_answer]
     if not asking:
         return plan
     reference = build_reference(builder, asking[0].where)
@@ -23,8 +23,9 @@ def with_answers(plan: Plan, cases: Iterable[Case[Any]], builder: Builder, slots
     def answer(case: Case[Any], slot: int) -> None:
         if case.where in problems:
             return
+        assert isinstance(case.kind, UsesReference)
         try:
-            answers[case.key] = case.driver.answer(case, reference, slot)
+            answers[case.key] = case.kind.answer(case, reference, slot)
         except AuthorError as error:
             problems[case.where] = error.problems[0]
 

@@ -2,19 +2,16 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from grader.frameworks import SuiteRunners
-from grader.groups.context import BuiltSubmission, Checks
-from grader.groups.kind import kind_of
+from grader.groups.context import BuiltSubmission, SharedHooks
+from grader.groups.kind import GradesOtherFiles
 from grader.languages import Located, Runner, language_of
+from grader.languages.linters import Linters
 from grader.model.assignment import Assignment, Entry, RunSettings
 from grader.model.submission import Build, Submission
 from grader.sandbox import Isolation, Level, Sandbox, SandboxConfig
 from grader.storage.assignment_files import read_provided_files
-
-if TYPE_CHECKING:
-    from grader.languages.linters import Linters
 
 _SPARE_ROOM = 64 * 2**20
 _MAX_FIRST_SLOTS = 4  # More might never be used.
@@ -35,18 +32,17 @@ class Builder:
             first_slots=min(slots, _MAX_FIRST_SLOTS),
             capacity=_capacity(assignment) + sum(map(len, self._provided.values())),
         )
-        self.checks = Checks(assignment)
+        self.hooks = SharedHooks(assignment)
         self._typical = typical_conditions(assignment)
         self._runners: dict[str, Runner] = {}
         self._suite_runners = SuiteRunners()
         self._level_works = False
         self._last: BuiltSubmission | None = None
-        self._linters: Linters | None = None
+        self._linters = Linters(assignment.packages)
 
     def close(self) -> None:
         self._last = None
-        if self._linters:
-            self._linters.close()
+        self._linters.close()
         self._suite_runners.close()
         while self._runners:
             self._runners.popitem()[1].close()
@@ -84,8 +80,8 @@ class Builder:
 
     def _own_code(self, submission: Submission) -> Submission:
         """Neither a student's copy of the course's code nor their tests must be taken for their entry."""
-        groups = self.assignment.groups
-        others = {path for group in groups for path in kind_of(group).files_besides_code(submission)}
+        kinds = [group.kind for group in self.assignment.groups if isinstance(group.kind, GradesOtherFiles)]
+        others = {path for kind in kinds for path in kind.graded_files(submission)}
         endings = tuple(f"/{name}" for name in self._provided)
         entries = tuple(f"/{entry.file}" for entry in self.assignment.entries)
         files = {
@@ -100,9 +96,7 @@ class Builder:
             return self._last
         self._last = None
         self._suite_runners.reset()
-        self._last = self._program(
-            submission, entry, self._runner(entry).build(submission, located.path, self._typical)
-        )
+        self._last = self._built(submission, entry, self._runner(entry).build(submission, located.path, self._typical))
         return self._last
 
     def unbuilt(self, submission: Submission, problem: str) -> BuiltSubmission:
@@ -111,9 +105,9 @@ class Builder:
         self._last = None
         self._suite_runners.reset()
         self._runner(entry).build_without_entry(submission, problem)
-        return self._program(submission, entry, Build(problem))
+        return self._built(submission, entry, Build(problem))
 
-    def _program(self, submission: Submission, entry: Entry, build: Build) -> BuiltSubmission:
+    def _built(self, submission: Submission, entry: Entry, build: Build) -> BuiltSubmission:
         runner = self._runner(entry)
         confined = self.isolation.level is not Level.BASIC
         return BuiltSubmission(
@@ -123,17 +117,11 @@ class Builder:
             submission,
             runner,
             build,
-            self.checks,
+            self.hooks,
             confined,
-            self._open_linters,
+            self._linters,
             self._suite_runners,
         )
-
-    def _open_linters(self) -> "Linters":
-        from grader.languages.linters import Linters
-
-        self._linters = self._linters or Linters(self.assignment.packages)
-        return self._linters
 
     def _runner(self, entry: Entry) -> Runner:
         if entry.language not in self._runners:
@@ -146,14 +134,14 @@ def _capacity(assignment: Assignment) -> int:
     """Room for what the most generous case may write, and for the data and the student's own files."""
     limits = [assignment.limits]
     for group in assignment.groups:
-        limits += kind_of(group).limits(group)
+        limits += group.kind.needs.limits or [group.limits]
     data = sum((assignment.folder / name).stat().st_size for name in assignment.files)
     return max(each.disk + each.output for each in limits) + data + assignment.limits.disk + _SPARE_ROOM
 
 
 def typical_conditions(assignment: Assignment) -> RunSettings:
     """Those that a build's notes are about: without files if possible, then public, then with the most memory."""
-    every = [each for group in assignment.groups for each in kind_of(group).call_conditions(group)]
+    every = [each for group in assignment.groups for each in group.kind.needs.call_settings]
     return min(
         every,
         key=lambda each: (bool(each.files), each.hidden, -each.limits.memory),

@@ -12,13 +12,14 @@ from grader import submission as submissions
 from grader.engine import answers, scoring
 from grader.engine.building import Builder
 from grader.engine.cache.results import Built, CacheMiss, Keys, ResultCache
+from grader.engine.evidence import gather
 from grader.engine.options import DEFAULT_OPTIONS, Options
 from grader.engine.plan import Plan, make_plan
 from grader.engine.running import CaseRunner
 from grader.engine.schedule import SlotCount
 from grader.engine.solutions import build_reference
 from grader.groups.context import BuiltSubmission
-from grader.groups.kind import Case, kind_of
+from grader.groups.kind import Case
 from grader.hooks.client import Hooks
 from grader.model.assignment import Assignment, Group
 from grader.model.budget import Budget
@@ -90,49 +91,49 @@ class Grader:
         options: Options = DEFAULT_OPTIONS,
         progress: Progress | None = None,
         partial: Partial | None = None,
-        memory: ResultCache | None = None,
+        cache: ResultCache | None = None,
     ) -> Result:
         """Always gives a result, unless the assignment itself is at fault."""
-        memory = memory or ResultCache(Keys(), {})
+        cache = cache or ResultCache(Keys(), {})
         found = self.builder.locate(submission)
-        built = (
+        summary = (
             Built(found[0].language, (*submission.notes, *found[1].notes)) if found else Built(None, submission.notes)
         )
         try:
-            program = None
+            built = None
             if found:
-                plan = self.with_answers(plan, (case for case in plan.cases if not memory.has(case)))
-                program = replace(self.builder.build(submission, *found), budget=Budget())
-                build = program.build
-                notes = (*built.notes, *build.notes)
-                built = Built(built.language, notes, build.sources, build.problem, build.staff_notes)
+                plan = self.with_answers(plan, (case for case in plan.cases if not cache.has(case)))
+                built = replace(self.builder.build(submission, *found), budget=Budget())
+                build = built.build
+                notes = (*summary.notes, *build.notes)
+                summary = Built(summary.language, notes, build.sources, build.problem, build.staff_notes)
             else:
-                built = built._replace(problem=submission.problem or self.not_found(submission))
+                summary = summary._replace(problem=submission.problem or self.not_found(submission))
             self.builder.level()
-            memory.keep_built(built)
-            if built.problem:
-                has_use = not all(case.driver.needs_entry for case in plan.cases)
-                program = self.builder.unbuilt(submission, built.problem) if has_use else None
+            cache.keep_built(summary)
+            if summary.problem:
+                has_use = not all(case.kind.needs.entry for case in plan.cases)
+                built = self.builder.unbuilt(submission, summary.problem) if has_use else None
             result = self._run(
-                built, CaseRunner(plan, program, options, self.slots, self._own_reference, memory), progress, partial
+                summary, CaseRunner(plan, built, options, self.slots, self._own_reference, cache), progress, partial
             )
             if options.evidence:
-                result = self._with_evidence(result, plan, submission, None if built.problem else program, memory)
+                result = self._with_evidence(result, plan, submission, None if summary.problem else built, cache)
         except (GraderError, OSError) as error:
             self.close()
-            result = _not_run(self._blank(plan, built), plan, Verdict.GRADER_ERROR, str(error))
+            result = _not_run(self._blank(plan, summary), plan, Verdict.GRADER_ERROR, str(error))
         return _with_few_notes(replace(result, submission=submission.name))
 
-    def recall(self, plan: Plan, options: Options, memory: ResultCache) -> Result | None:
+    def recall(self, plan: Plan, options: Options, cache: ResultCache) -> Result | None:
         """What `grade` would give, if nothing has to be run for that."""
-        if not (built := memory.built()):
+        if not (summary := cache.built()):
             return None
         try:
             result = self._run(
-                built, CaseRunner(plan, None, options, SlotCount(1), self._own_reference, memory), None, None
+                summary, CaseRunner(plan, None, options, SlotCount(1), self._own_reference, cache), None, None
             )
             if options.evidence:
-                result = self._with_evidence(result, plan, None, None, memory)
+                result = self._with_evidence(result, plan, None, None, cache)
         except CacheMiss:
             return None
         return _with_few_notes(result)
@@ -155,31 +156,34 @@ class Grader:
             return f"{lacks} It holds: {', '.join(names)}."
         return " ".join([lacks, *(submission.notes[:3] or ["It holds no source files; compiled ones do not count."])])
 
-    def _blank(self, plan: Plan, built: Built) -> Result:
+    def _blank(self, plan: Plan, summary: Built) -> Result:
         level = str(self.builder.isolation.level or "none")
-        blank = Result(self.assignment.id, self.assignment.title, "", built.language, level, (), unseen=plan.unseen)
-        return replace(blank, notes=(*plan.notes, *built.notes), staff_notes=built.staff_notes, sources=built.sources)
+        blank = Result(self.assignment.id, self.assignment.title, "", summary.language, level, (), unseen=plan.unseen)
+        return replace(
+            blank, notes=(*plan.notes, *summary.notes), staff_notes=summary.staff_notes, sources=summary.sources
+        )
 
-    def _run(self, built: Built, run: CaseRunner, progress: Progress | None, partial: Partial | None) -> Result:
+    def _run(self, summary: Built, run: CaseRunner, progress: Progress | None, partial: Partial | None) -> Result:
         plan = run.plan
-        result = self._blank(plan, built)
+        result = self._blank(plan, summary)
         otherwise = scoring.NOT_REACHED
-        if built.problem:  # The student's own tests, and a suite's tests of other files, may still earn points.
-            run.plan = plan._replace(cases=tuple(case for case in plan.cases if not case.driver.needs_entry))
-            otherwise = scoring.not_run(Verdict.NOT_BUILT, built.problem)
+        if summary.problem:  # The student's own tests, and a suite's tests of other files, may still earn points.
+            run.plan = plan._replace(cases=tuple(case for case in plan.cases if not case.kind.needs.entry))
+            otherwise = scoring.not_run(Verdict.NOT_BUILT, summary.problem)
 
         def so_far() -> Result:
-            return scoring.score(result, plan, run.findings, otherwise)
+            return scoring.score(result, plan, run.outcomes, otherwise)
 
         def tick() -> None:
             if progress:
-                progress(len(run.findings), len(plan.cases))
+                progress(len(run.outcomes), len(plan.cases))
             if partial:
                 partial(so_far)
 
         run.run(tick)
-        notes = (*result.notes, *scoring.notes(run.plan, run.findings))
-        if len(run.plan.cases) < len(plan.cases) and not built.problem:
+        run.plan = run.plan._replace(cases=tuple(case for case in run.plan.cases if case.key in run.outcomes))
+        notes = (*result.notes, *scoring.notes(run.plan, run.outcomes))
+        if len(run.plan.cases) < len(plan.cases) and not summary.problem:
             plan = run.plan
             notes += (_STOPPED,)
         return replace(so_far(), notes=notes)
@@ -189,17 +193,19 @@ class Grader:
         result: Result,
         plan: Plan,
         submission: Submission | None,
-        program: BuiltSubmission | None,
-        memory: ResultCache,
+        built: BuiltSubmission | None,
+        cache: ResultCache,
     ) -> Result:
-        """A group's evidence goes to its first entry. Without the submission, it must be in `memory`."""
+        """A group's evidence goes to its first entry. Without the submission, it must be in `cache`."""
 
         def evidence(group: Group) -> list[Evidence | Picture]:
-            if (items := memory.evidence(group)) is None:
+            if not group.manual or not group.manual.evidence:
+                return []
+            if (items := cache.evidence(group)) is None:
                 if submission is None:
                     raise CacheMiss
-                items = kind_of(group).evidence(group, submission, program, self.builder.checks)
-                memory.keep_evidence(group, items)
+                items = gather(group.manual.evidence, submission, built, self.builder.hooks, group.limits)
+                cache.keep_evidence(group, items)
             return items
 
         groups = {(group.name, group.hidden): group for group, _ in plan.groups}

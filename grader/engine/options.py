@@ -13,7 +13,6 @@ class Options(NamedTuple):
     evidence: bool = False  # Gather facts for whoever marks the manual items.
     fail_fast: bool = False  # Skip the rest of a group once one of its cases has failed.
     stop_at_failure: bool = False  # Leave all the cases after the first failure out of the result.
-    group_by_group: bool = False  # Finish each group, with its allowances, before the next: time may run out.
     first: frozenset[tuple[str, str]] = frozenset()  # The cases to start with, by group and name.
 
 

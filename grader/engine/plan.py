@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 from grader.engine.building import Builder
 from grader.engine.solutions import Solutions
 from grader.groups.context import PlanContext, Values
-from grader.groups.kind import Case, kind_of
-from grader.model.assignment import Assignment, Group, ScoringMode
+from grader.groups.kind import Case, LoadedAssignment, LoadedGroup
+from grader.model.assignment import ScoringMode
 from grader.model.errors import AuthorError, Problem, UsageError, merge_errors, suggest
 from grader.model.observation import Answer
 from grader.visibility.results import latest_visibility
 
 
 class Plan(NamedTuple):
-    assignment: Assignment
+    assignment: LoadedAssignment
     cases: tuple[Case[Any], ...]  # in the order of their groups
     answers: Mapping[str, Answer] = {}  # the reference's, by the key of each case
     generated: tuple[list[Values], ...] = ()  # what the generators gave, for a student bundle
@@ -27,7 +27,7 @@ class Plan(NamedTuple):
     warnings: tuple[Problem, ...] = ()  # for staff: what shows only once the generators have run
 
     @property
-    def groups(self) -> list[tuple[Group, list[Case[Any]]]]:
+    def groups(self) -> list[tuple[LoadedGroup, list[Case[Any]]]]:
         """Each group with its cases. A public suite's hidden cases come last, with a hidden copy of the group."""
         runs = [list(cases) for _, cases in groupby(self.cases, key=lambda case: case.group.number)]
         return [(cases[0].group, cases) for cases in runs]
@@ -51,7 +51,7 @@ class Plan(NamedTuple):
         return self._replace(cases=cases, notes=(note,))
 
 
-def make_plan(assignment: Assignment, builder: Builder | None = None) -> Plan:
+def make_plan(assignment: LoadedAssignment, builder: Builder | None = None) -> Plan:
     """List the cases of every group. Raises `AuthorError` with all that is wrong.
 
     If that needs the reference, it is run by `builder`, or else by one of its own.
@@ -59,7 +59,7 @@ def make_plan(assignment: Assignment, builder: Builder | None = None) -> Plan:
     return _make_plan(assignment, assignment.groups, builder)
 
 
-def public_plan(assignment: Assignment, builder: Builder | None = None) -> Plan:
+def public_plan(assignment: LoadedAssignment, builder: Builder | None = None) -> Plan:
     """Return the plan of the public cases, which knows how many points it leaves out."""
     if assignment.bundle_data:
         return make_plan(assignment, builder)
@@ -79,21 +79,21 @@ def public_plan(assignment: Assignment, builder: Builder | None = None) -> Plan:
     )
 
 
-def with_points(assignment: Assignment, builder: Builder | None = None) -> Assignment:
+def with_points(assignment: LoadedAssignment, builder: Builder | None = None) -> LoadedAssignment:
     """The assignment, with the points of the groups that take theirs from weights."""
     if not any(group.is_weighed for group in assignment.groups):
         return assignment
     return make_plan(assignment, builder).assignment
 
 
-def _make_plan(assignment: Assignment, groups: Iterable[Group], builder: Builder | None) -> Plan:
+def _make_plan(assignment: LoadedAssignment, groups: Iterable[LoadedGroup], builder: Builder | None) -> Plan:
     cases: list[Case[Any]] = []
     errors: list[AuthorError] = []
     with closing(Solutions(assignment, builder)) as solutions:
-        planner = PlanContext(assignment, solutions)
+        ctx = PlanContext(assignment, solutions)
         for group in groups:
             try:
-                cases += kind_of(group).cases(group, planner)
+                cases += group.kind.cases(group, ctx)
             except AuthorError as error:
                 errors.append(error)
     if errors:
@@ -102,11 +102,11 @@ def _make_plan(assignment: Assignment, groups: Iterable[Group], builder: Builder
     settled = [
         replace(each, amount=amounts.get(each.number, each.amount), is_weighed=False) for each in assignment.groups
     ]
-    hidden_results = latest_visibility([assignment.policy.hidden_results, *planner.visibilities])
+    hidden_results = latest_visibility([assignment.policy.hidden_results, *ctx.visibilities])
     assignment = replace(
         assignment, groups=tuple(settled), policy=assignment.policy._replace(hidden_results=hidden_results)
     )
-    plan = Plan(assignment, tuple(cases), generated=tuple(planner.generated), warnings=tuple(sorted(planner.warnings)))
+    plan = Plan(assignment, tuple(cases), generated=tuple(ctx.generated), warnings=tuple(sorted(ctx.warnings)))
     if frozen := assignment.bundle_data:
         return plan._replace(answers=frozen.answers, unseen=(frozen.hidden_points, frozen.manual_points))
     return plan

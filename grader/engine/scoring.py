@@ -20,148 +20,151 @@ def not_run(verdict: Verdict, reason: str) -> CaseOutcome:
     return CaseOutcome(Judgement(verdict, Feedback(reason, verdict.words)))
 
 
-def score(result: Result, plan: Plan, findings: Findings, otherwise: CaseOutcome = NOT_REACHED) -> Result:
+def score(result: Result, plan: Plan, outcomes: Findings, otherwise: CaseOutcome = NOT_REACHED) -> Result:
     """Return the result with the entries for these findings. A case without a finding gets `otherwise`."""
-    scorings = _scorings(plan, findings, otherwise)
+    scorings = _scorings(plan, outcomes, otherwise)
     # Only in an all-or-nothing group does a decision about one case change what curing another is worth.
     is_open = len(scorings) > 1 and any(case.hold and case.hold.all_or_nothing for each in scorings for case in each)
     return replace(result, cases=holds.best_scoring(scorings), alternatives=scorings if is_open else ())
 
 
-def _scorings(plan: Plan, findings: Findings, otherwise: CaseOutcome) -> tuple[Scoring, ...]:
+def _scorings(plan: Plan, outcomes: Findings, otherwise: CaseOutcome) -> tuple[Scoring, ...]:
     """Return the entries under each set of the allowances that cure something, the smallest sets first."""
-    findings = {
-        case.key: _with_hint(case, findings.get(case.key) or case.driver.without_running(otherwise))
-        for case in plan.cases
+    outcomes = {
+        case.key: _with_hint(case, outcomes.get(case.key) or _default_outcome(case, otherwise)) for case in plan.cases
     }
-    useful = {allowance for finding in findings.values() for each in finding.allowed_by for allowance in each}
+    useful = {allowance for outcome in outcomes.values() for each in outcome.allowed_by for allowance in each}
     candidates = [allowance for allowance in plan.assignment.allowances if allowance in useful]
     return tuple(
-        tuple(_entries(plan, findings, applied))
+        tuple(_entries(plan, outcomes, applied))
         for size in range(len(candidates) + 1)
         for applied in combinations(candidates, size)
     )
 
 
-def notes(plan: Plan, findings: Findings) -> Iterator[str]:
+def _default_outcome(case: Case[Any], otherwise: CaseOutcome) -> CaseOutcome:
+    return CaseOutcome.pending(case.group.manual) if case.group.manual else otherwise
+
+
+def notes(plan: Plan, outcomes: Findings) -> Iterator[str]:
     """What cases have found out about the submission as a whole, and the failures of groups that cost nothing."""
-    yield from dict.fromkeys(note for case in plan.cases for note in findings[case.key].notes)
+    yield from dict.fromkeys(note for case in plan.cases for note in outcomes[case.key].notes)
     for case in plan.cases:
-        judgement = _with_hint(case, findings[case.key]).judgement
+        judgement = _with_hint(case, outcomes[case.key]).judgement
         if case.group.scoring_mode is ScoringMode.NOTE and judgement.verdict is not Verdict.PASSED:
             places = "".join(f" ({where})" for where in judgement.feedback.lines[:5])
             yield f"{case.group.name} (no points lost): {judgement.hint or judgement.feedback.reason}{places}"
 
 
-def _with_hint(case: Case[Any], finding: CaseOutcome) -> CaseOutcome:
-    judgement = finding.judgement
+def _with_hint(case: Case[Any], outcome: CaseOutcome) -> CaseOutcome:
+    judgement = outcome.judgement
     if not judgement.hint_keys:
-        return finding
-    return finding._replace(judgement=replace(judgement, hint=case.driver.hint(case, judgement)))
+        return outcome
+    return replace(outcome, judgement=replace(judgement, hint=case.hint_for(judgement)))
 
 
-def _entries(plan: Plan, findings: Findings, applied: Sequence[Allowance]) -> list[CaseResult]:
+def _entries(plan: Plan, outcomes: Findings, applied: Sequence[Allowance]) -> list[CaseResult]:
     results = []
     failed: dict[int, str] = {}  # the names of the groups in which a case has failed, by number
     errors: dict[int, Judgement] = {}  # of the groups on which the grader has failed, by number
     for group, cases in plan.groups:
-        allowed = [_allowing(findings[case.key], applied, case.group.hidden) for case in cases]
+        allowed = [_allowing(outcomes[case.key], applied, case.group.hidden) for case in cases]
         if unmet := [failed[number] for number in group.requires if number in failed]:
-            allowed = [_not_counted(finding, unmet[0], group.hidden) for finding in allowed]
+            allowed = [_not_counted(outcome, unmet[0], group.hidden) for outcome in allowed]
         elif unknown := [errors[number] for number in group.requires if number in errors]:
-            allowed = [_not_known(finding, unknown[0]) for finding in allowed]
-        for finding in allowed:
-            if finding.judgement.verdict is Verdict.GRADER_ERROR:
-                errors[group.number] = finding.judgement
-            elif finding.judgement.verdict is not Verdict.PASSED:  # A group that can be required has no held case.
+            allowed = [_not_known(outcome, unknown[0]) for outcome in allowed]
+        for outcome in allowed:
+            if outcome.judgement.verdict is Verdict.GRADER_ERROR:
+                errors[group.number] = outcome.judgement
+            elif outcome.judgement.verdict is not Verdict.PASSED:  # A group that can be required has no held case.
                 failed[group.number] = group.name
         if group.scoring_mode is not ScoringMode.NOTE:
             results += _group_entries(group, cases, allowed)
-    return results + [_charge(allowance, plan, findings, applied) for allowance in applied]
+    return results + [_charge(allowance, plan, outcomes, applied) for allowance in applied]
 
 
-def _not_known(finding: CaseOutcome, error: Judgement) -> CaseOutcome:
+def _not_known(outcome: CaseOutcome, error: Judgement) -> CaseOutcome:
     """Return a finding whose points are unknown, because the grader failed on a group that its own requires."""
-    if finding.judgement.verdict is not Verdict.PASSED and not finding.judgement.credit:
-        return finding
+    if outcome.judgement.verdict is not Verdict.PASSED and not outcome.judgement.credit:
+        return outcome
     reason = "The grader failed on a group that this one requires."
     feedback = Feedback(reason, "requires a group without a score", by_author=error.feedback.by_author)
-    return finding._replace(judgement=Judgement(Verdict.GRADER_ERROR, feedback))
+    return replace(outcome, judgement=Judgement(Verdict.GRADER_ERROR, feedback))
 
 
-def _not_counted(finding: CaseOutcome, required: str, is_hidden: bool) -> CaseOutcome:
+def _not_counted(outcome: CaseOutcome, required: str, is_hidden: bool) -> CaseOutcome:
     """Return a finding that earns nothing, because a group that its own requires has failed."""
-    if finding.judgement.verdict is not Verdict.PASSED:
-        return finding._replace(judgement=replace(finding.judgement, credit=ZERO))
+    if outcome.judgement.verdict is not Verdict.PASSED:
+        return replace(outcome, judgement=replace(outcome.judgement, credit=ZERO))
     reason = f"This group counts only if every case of {required} passes."
     feedback = Feedback(reason, f"requires {required}")
-    return finding._replace(judgement=Judgement(Verdict.SKIPPED, feedback, hint=reason if is_hidden else ""))
+    return replace(outcome, judgement=Judgement(Verdict.SKIPPED, feedback, hint=reason if is_hidden else ""))
 
 
-def _allowed_by(finding: CaseOutcome, applied: Sequence[Allowance]) -> frozenset[Allowance]:
+def _allowed_by(outcome: CaseOutcome, applied: Sequence[Allowance]) -> frozenset[Allowance]:
     """The allowances among `applied` with which a failed case passes; none if it fails all the same."""
-    return next((each for each in finding.allowed_by if each.issubset(applied)), frozenset())
+    return next((each for each in outcome.allowed_by if each.issubset(applied)), frozenset())
 
 
-def _allowing(finding: CaseOutcome, applied: Sequence[Allowance], is_hidden: bool) -> CaseOutcome:
-    if not finding.allowed_by:
-        return finding
-    if needed := _allowed_by(finding, applied):
+def _allowing(outcome: CaseOutcome, applied: Sequence[Allowance], is_hidden: bool) -> CaseOutcome:
+    if not outcome.allowed_by:
+        return outcome
+    if needed := _allowed_by(outcome, applied):
         feedback = Feedback(f"It passes except for one mistake, which costs points only once: {_names(needed)}.")
-        return finding._replace(judgement=Judgement(Verdict.PASSED, feedback))
-    advice = f"It would pass without this mistake: {_names(finding.allowed_by[0])}."
-    feedback = finding.judgement.feedback._replace(advice=advice)
+        return replace(outcome, judgement=Judgement(Verdict.PASSED, feedback))
+    advice = f"It would pass without this mistake: {_names(outcome.allowed_by[0])}."
+    feedback = outcome.judgement.feedback._replace(advice=advice)
     hint = advice if is_hidden else ""  # Of a hidden case, a student sees only the hint.
-    return finding._replace(judgement=replace(finding.judgement, feedback=feedback, hint=hint))
+    return replace(outcome, judgement=replace(outcome.judgement, feedback=feedback, hint=hint))
 
 
 def _names(allowances: frozenset[Allowance]) -> str:
     return "; ".join(allowance.name.rstrip(".") for allowance in sorted(allowances))
 
 
-def _charge(allowance: Allowance, plan: Plan, findings: Findings, applied: Sequence[Allowance]) -> CaseResult:
+def _charge(allowance: Allowance, plan: Plan, outcomes: Findings, applied: Sequence[Allowance]) -> CaseResult:
     """The entry for an allowance. Students see it, so its example is a public case."""
-    helped = [case for case in plan.cases if allowance in _allowed_by(findings[case.key], applied)]
-    examples = [findings[case.key].judgement.feedback for case in helped if not case.group.hidden]
+    helped = [case for case in plan.cases if allowance in _allowed_by(outcomes[case.key], applied)]
+    examples = [outcomes[case.key].judgement.feedback for case in helped if not case.group.hidden]
     example = min(examples, key=lambda feedback: len(feedback.call), default=Feedback())
     advice = "Several cases may have this mistake. The grader lets them pass, and takes points off only once."
     feedback = example._replace(mistake=allowance.name, subject="", advice=advice)
     return CaseResult(allowance.name, allowance.name, False, Verdict.WRONG, -allowance.cost, ZERO, feedback)
 
 
-def _group_entries(group: Group, cases: list[Case[Any]], findings: list[CaseOutcome]) -> list[CaseResult]:
+def _group_entries(group: Group, cases: list[Case[Any]], outcomes: list[CaseOutcome]) -> list[CaseResult]:
     """Score a group. An entry whose score depends on a held case gets 0, and a `Hold` with both outcomes."""
-    if all(finding.judgement.verdict is not Verdict.HELD for finding in findings):
-        return _scored(group, cases, findings)
-    accepted = _scored(group, cases, [_decided(finding, is_accepted=True) for finding in findings])
-    rejected = _scored(group, cases, [_decided(finding, is_accepted=False) for finding in findings])
+    if all(outcome.judgement.verdict is not Verdict.HELD for outcome in outcomes):
+        return _scored(group, cases, outcomes)
+    accepted = _scored(group, cases, [_decided(outcome, is_accepted=True) for outcome in outcomes])
+    rejected = _scored(group, cases, [_decided(outcome, is_accepted=False) for outcome in outcomes])
     results = []
-    for finding, entry, otherwise in zip(findings, accepted, rejected, strict=True):
+    for outcome, entry, otherwise in zip(outcomes, accepted, rejected, strict=True):
         hold = Hold(entry.score, otherwise.score, group.number, entry.verdict is Verdict.PASSED, group.all_or_nothing)
-        judgement = finding.judgement
+        judgement = outcome.judgement
         if judgement.verdict is Verdict.HELD or hold.if_accepted != hold.if_rejected:
             entry = replace(entry, verdict=judgement.verdict, feedback=judgement.feedback, score=ZERO, hold=hold)
         results.append(entry)
     return results
 
 
-def _decided(finding: CaseOutcome, is_accepted: bool) -> CaseOutcome:
+def _decided(outcome: CaseOutcome, is_accepted: bool) -> CaseOutcome:
     """Return a held finding with what it claims, or with nothing. Any other is returned as it is."""
-    held = finding.judgement
+    held = outcome.judgement
     if held.verdict is not Verdict.HELD:
-        return finding
+        return outcome
     if not is_accepted:
-        return finding._replace(judgement=Judgement(Verdict.WRONG))
+        return replace(outcome, judgement=Judgement(Verdict.WRONG))
     verdict = Verdict.PASSED if held.credit == 1 else Verdict.WRONG
-    return finding._replace(judgement=Judgement(verdict, credit=held.credit, extra=held.extra))
+    return replace(outcome, judgement=Judgement(verdict, credit=held.credit, extra=held.extra))
 
 
-def _scored(group: Group, cases: list[Case[Any]], findings: list[CaseOutcome]) -> list[CaseResult]:
-    is_forfeited = group.all_or_nothing and any(_counts_as_failed(group, each.judgement) for each in findings)
+def _scored(group: Group, cases: list[Case[Any]], outcomes: list[CaseOutcome]) -> list[CaseResult]:
+    is_forfeited = group.all_or_nothing and any(_counts_as_failed(group, each.judgement) for each in outcomes)
     part = _part(group)
     results = []
-    for case, finding in zip(cases, findings, strict=True):
-        judgement = finding.judgement
+    for case, outcome in zip(cases, outcomes, strict=True):
+        judgement = outcome.judgement
         verdict, feedback, hint = judgement.verdict, judgement.feedback, judgement.hint
         credit, extra = judgement.credit, judgement.extra
         if verdict is Verdict.PASSED:
@@ -169,7 +172,7 @@ def _scored(group: Group, cases: list[Case[Any]], findings: list[CaseOutcome]) -
             feedback = FORFEITED if is_forfeited else feedback
         if is_forfeited:
             credit = extra = ZERO
-        points, most = _points(group, group.amount * case.share, finding.judgement, credit)
+        points, most = _points(group, group.amount * case.share, outcome.judgement, credit)
         if extra:
             points += extra * case.points_per_weight
         results.append(
@@ -182,7 +185,7 @@ def _scored(group: Group, cases: list[Case[Any]], findings: list[CaseOutcome]) -
                 most,
                 feedback,
                 hint,
-                finding.cpu_seconds,
+                outcome.cpu_seconds,
                 part,
             )
         )

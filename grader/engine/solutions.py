@@ -16,10 +16,10 @@ def build_reference(builder: Builder, needed_at: Location) -> BuiltSubmission:
             continue
         files = submissions.read(folder)
         if found := builder.locate(files):
-            program = builder.build(files, *found)
-            if fault := program.build.problem or " ".join(program.build.notes):
+            built = builder.build(files, *found)
+            if fault := built.build.problem or " ".join(built.build.notes):
                 raise ReferenceFails([Problem(needed_at, f"The reference in {folder} must be fixed: {fault}")])
-            return program
+            return built
     raise ReferenceFails([Problem(needed_at, f"This needs the reference. Put a solution in {folders[0]}.")])
 
 

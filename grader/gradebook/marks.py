@@ -5,7 +5,6 @@ from dataclasses import replace
 from fractions import Fraction
 
 from grader.gradebook.book import Mark
-from grader.groups.kind import kind_of
 from grader.model.assignment import Assignment, Group, ScoringMode
 from grader.model.result import ZERO, CaseResult, Feedback, Part, Result, RubricLine, Verdict, sum_scores
 from grader.model.scheme import Item, ItemKind, Scheme
@@ -65,8 +64,9 @@ def items(assignment: Assignment) -> dict[str, Item]:
 def _item(name: str, kind: ItemKind, groups: list[Group]) -> Item:
     penalties = sum((group.amount for group in groups if group.scoring_mode is ScoringMode.PENALTY), ZERO)
     maximum = sum((group.amount for group in groups if group.scoring_mode is not ScoringMode.PENALTY), ZERO)
-    task = " ".join(kind_of(group).task() for group in groups).strip()
-    rubric = {line.text: line for group in groups for line in kind_of(group).rubric()}
+    manual = [group.manual for group in groups if group.manual]
+    task = " ".join(item.task for item in manual).strip()
+    rubric = {line.text: line for item in manual for line in item.rubric}
     return Item(name, groups[0].name, kind, -penalties, maximum, task, tuple(rubric.values()))
 
 

@@ -1,11 +1,10 @@
-"""One driver for each kind of group. A new kind is a folder here, and a line in `KINDS`."""
+"""The kinds of group. A new kind is a folder here, and a line in `KINDS`."""
 
-from importlib import import_module
-from typing import Any
+from pkgutil import resolve_name
 
-from grader.groups.kind import GroupKind
+from grader.groups.kind import AnyKind
 
-# By the key that makes a group one of that kind. A run imports only those that its assignment has.
+# By the YAML key that selects each kind. A run imports only the kinds that its assignment uses.
 KINDS = {
     "tests": "grader.groups.cases:CasesKind",
     "suite": "grader.groups.suites:SuiteKind",
@@ -18,11 +17,11 @@ KINDS = {
 }
 
 
-def driver_for(key: str) -> type[GroupKind[Any]]:
-    module, _, name = KINDS[key].partition(":")
-    driver: type[GroupKind[Any]] = getattr(import_module(module), name)
-    return driver
+def import_kind(key: str) -> type[AnyKind]:
+    """Import and return the `GroupKind` class that this YAML key selects."""
+    kind: type[AnyKind] = resolve_name(KINDS[key])
+    return kind
 
 
-def all_drivers() -> list[type[GroupKind[Any]]]:
-    return list(map(driver_for, KINDS))
+def import_all_kinds() -> list[type[AnyKind]]:
+    return [import_kind(key) for key in KINDS]

@@ -1,11 +1,11 @@
-"""What a driver is given: while it reads its YAML, while it lists its cases, and while it runs them."""
+"""What a `GroupKind` is given while it parses its YAML, lists its cases, and runs them."""
 
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from grader.frameworks import FRAMEWORKS, SuiteRunners, default_framework
 from grader.frameworks.framework import Framework, SuiteRunner
@@ -13,39 +13,42 @@ from grader.hooks.client import Hooks
 from grader.hooks.messages import StepInputs
 from grader.judge.crashes import CrashExplainer
 from grader.languages import Feature, Language, Runner
+from grader.languages.linters import Linters
 from grader.model.assignment import Assignment, Entry, GeneratorCall
 from grader.model.budget import Budget
 from grader.model.checkers import Fault, Run
 from grader.model.errors import AuthorError, CodeTimeout, Location, Problem
+from grader.model.observation import Answer
 from grader.model.submission import Build, Submission
 from grader.parsing.nodes import Node, Problems
-
-if TYPE_CHECKING:
-    from grader.languages.linters import Linters
+from grader.storage.digests import folder_digest
 
 T = TypeVar("T")
-Values = dict[str, Any]  # what a generator gives for one case
+Values = dict[str, Any]  # plain data, such as what a generator gives for one case
 
 
-class ParseContext(NamedTuple):
+@dataclass(frozen=True)
+class ParseContext:
+    """What `GroupKind.parse` knows of the rest of the assignment."""
+
     assignment: Assignment  # without its groups
     languages: Mapping[str, Language]
-    unreadable: set[str]  # names on lines of `api` that have an error
-    code: Hooks
+    invalid_api_names: set[str]  # on lines of `api` that have an error
+    hooks: Hooks
     problems: Problems
 
     @property
     def has_staff_files(self) -> bool:
-        """A student bundle has no generators.py or evidence.py."""
+        """False in a student bundle, which has no reference, generators.py or evidence.py."""
         return not self.assignment.bundle_data
 
-    def lacking(self, feature: Feature) -> list[str]:
-        """The assignment's languages that do not have `feature`."""
+    def languages_without(self, feature: Feature) -> list[str]:
+        """Return the names of the assignment's languages that lack `feature`."""
         return [name for name, language in self.languages.items() if feature not in language.features]
 
     def require(self, feature: Feature, node: Node, what: str) -> None:
-        """Note an error at `node` for each language that lacks what it needs."""
-        for language in self.lacking(feature):
+        """Add an error at `node` for each of the assignment's languages that lacks `feature`, which `what` needs."""
+        for language in self.languages_without(feature):
             advice = "Write other cases, or remove it from `entry`."
             self.problems.add(node.where, f"{what} cannot run on the {language} entry. {advice}")
 
@@ -58,109 +61,118 @@ class ParseContext(NamedTuple):
         return next(iter(languages), FRAMEWORKS["pytest"])
 
 
-class Solutions(Protocol):
+class CourseSolutions(Protocol):
+    """Builds the reference and the faulty solutions, for kinds that need them to list their cases."""
+
     def reference(self, needed_at: Location) -> "BuiltSubmission":
-        """The reference, built. Raises `ReferenceFails`."""
+        """Build and return the reference. Raise `ReferenceFails`, with the place `needed_at`, if that fails."""
 
     def why_unusable(self, solution: Submission) -> str:
-        """Why one of the course's solutions cannot be built whole, or nothing."""
+        """Return why one of the course's solutions cannot be built whole, or "" if it can."""
 
 
 class PlanContext:
-    """Gives what only staff's files can tell or, in a student bundle, what they told when it was exported."""
+    """What `GroupKind.cases` is given.
 
-    def __init__(self, assignment: Assignment, solutions: Solutions) -> None:
+    It records all that comes from staff's files, such as generated inputs. A student bundle lacks those files, so there
+    it replays what was recorded at export, in the same order.
+    """
+
+    def __init__(self, assignment: Assignment, solutions: CourseSolutions) -> None:
         self.assignment = assignment
         self.reference = solutions.reference
         self.why_unusable = solutions.why_unusable
         self.warnings: set[Problem] = set()
         self.visibilities: set[str] = set()  # that tests are marked with
-        self.generated: list[list[Values]] = []
-        self.has_generators = not assignment.bundle_data  # and a reference, which other inputs would need
-        self._frozen = assignment.bundle_data
-        self._code = Hooks.of(assignment)
-        self._code.restart_generators()
-        self._failures: dict[str, AuthorError] = {}  # so that a generator that hangs does so once
-        self._kept: dict[object, Any] = {}
+        self.generated: list[list[Values]] = []  # the record
+        self._bundle_data = assignment.bundle_data
+        self._hooks = Hooks.of(assignment)
+        self._hooks.restart_generators()
+        self._generator_errors: dict[str, AuthorError] = {}  # so that a generator that hangs does so only once
+        self._memo: dict[object, Any] = {}
 
-    def once(self, key: object, find_out: Callable[[], T]) -> T:
-        """Return what `find_out` gave when a group first asked for `key`, or raise the same `AuthorError`."""
-        if key not in self._kept:
+    def memoize(self, key: object, compute: Callable[[], T]) -> T:
+        """Call `compute` once for each `key`. Later calls return the same value, or raise the same `AuthorError`."""
+        if key not in self._memo:
             try:
-                self._kept[key] = find_out()
+                self._memo[key] = compute()
             except AuthorError as error:
-                self._kept[key] = error
-        found: T | AuthorError = self._kept[key]
-        if isinstance(found, AuthorError):
-            raise found
-        return found
+                self._memo[key] = error
+        value: T | AuthorError = self._memo[key]
+        if isinstance(value, AuthorError):
+            raise value
+        return value
 
-    def generate(self, order: GeneratorCall) -> list[Values]:
-        """The values of each case of `order`. Raises `AuthorError`."""
-        if order.using in self._failures:
-            raise self._failures[order.using]
+    def generate(self, request: GeneratorCall) -> list[Values]:
+        """Run a generator, or replay its output in a bundle. Return each case's values, or raise `AuthorError`."""
+        if request.using in self._generator_errors:
+            raise self._generator_errors[request.using]
         try:
-            batch = self._frozen.generated[len(self.generated)] if self._frozen else self._code.generate(order)
+            return self._record_or_replay(lambda: self._hooks.generate(request))
         except AuthorError as error:
-            self._failures[order.using] = error
+            self._generator_errors[request.using] = error
             raise
+
+    def record(self, compute: Callable[[], Values]) -> Values:
+        """Return the plain data that `compute` gives. In a student bundle, return what it gave at export."""
+        (values,) = self._record_or_replay(lambda: [compute()])
+        return values
+
+    def _record_or_replay(self, compute: Callable[[], list[Values]]) -> list[Values]:
+        """Append to `generated`, and return, the next batch of a bundle's data, or else what `compute` gives."""
+        batch = self._bundle_data.generated[len(self.generated)] if self._bundle_data else compute()
         self.generated.append(batch)
         return batch
 
-    def learn(self, find_out: Callable[[], Values]) -> Values:
-        """What `find_out` gives, which must be plain data. It may use the reference."""
-        (values,) = self._frozen.generated[len(self.generated)] if self._frozen else [find_out()]
-        self.generated.append([values])
-        return values
-
 
 class Digests:
-    """Of the files that only some cases depend on. Each is read when it is first asked for."""
+    """Digests of the files that only some cases depend on, for `GroupKind.cache_key`. Each is computed on first use."""
 
     def __init__(self, assignment: Assignment) -> None:
         self.folder = assignment.folder
         self._assignment = assignment
 
     @cached_property
-    def own_code(self) -> str:
-        """The assignment's own code can import or read any file of its folder."""
-        from grader.storage.digests import folder_digest
-
+    def hook_files(self) -> str:
+        """The digest of the assignment's folder without its YAML, as a hook can import or read any file there."""
         return folder_digest(self.folder, without=("assignment.yaml", "public.yaml", "hidden.yaml"))
 
     @cached_property
     def reference(self) -> str:
-        from grader.storage.digests import folder_digest
-
+        """The digest of the reference solution, in all of the assignment's languages."""
         return " ".join(folder_digest(self._assignment.reference / each.language) for each in self._assignment.entries)
 
 
-class Checks:
-    """The assignment's own code, for the slots of one grader.
-
-    Calls that wait behind one that hangs fail with it, or each would take the whole limit in turn.
-    """
+class SharedHooks:
+    """The assignment's checkers and allowances, shared by all slots, which call them one at a time."""
 
     def __init__(self, assignment: Assignment) -> None:
-        self.code = Hooks.of(assignment)
+        self.client = Hooks.of(assignment)
         self.data = assignment.folder / "data"
         self.api = assignment.api
         self._lock = threading.Lock()
         self._timeout: CodeTimeout | None = None
 
     def check(self, name: str, run: Run, reference: Run | None) -> Fault | None:
-        return self._in_turn(lambda: self.code.check(name, run, reference))
+        """Call the checker `name` on a run of student code, and return the fault that it finds, if any."""
+        return self._call_locked(lambda: self.client.check(name, run, reference))
 
     def adapt(self, name: str, inputs: StepInputs, run: Run | None) -> StepInputs | Run | None:
-        return self._in_turn(lambda: self.code.adapt(name, inputs, run))
+        """Call the allowance `name`. Return its adapted inputs or, given a `run`, its adapted run. None: no change."""
+        return self._call_locked(lambda: self.client.adapt(name, inputs, run))
 
     def search(self, pattern: str, text: str, flags: int) -> int | None:
-        return self._in_turn(lambda: self.code.search(pattern, text, flags))
+        """Search `text` for an author's regular expression in the hooks' process, where a timeout can end it."""
+        return self._call_locked(lambda: self.client.search(pattern, text, flags))
 
-    def _in_turn(self, call: Callable[[], T]) -> T:
-        earlier = self._timeout
+    def _call_locked(self, call: Callable[[], T]) -> T:
+        """Make `call` under the lock. If another call times out while this one waits, raise that timeout at once.
+
+        Otherwise each waiting slot would take the whole limit in turn.
+        """
+        earlier_timeout = self._timeout
         with self._lock:
-            if self._timeout and self._timeout is not earlier:
+            if self._timeout and self._timeout is not earlier_timeout:
                 raise self._timeout
             try:
                 return call()
@@ -171,7 +183,7 @@ class Checks:
 
 @dataclass(frozen=True, eq=False)
 class BuiltSubmission:
-    """A submission that has been built. It is good until its runner builds the next one."""
+    """A submission that has been built, with what runs it. It is valid until its runner builds the next one."""
 
     assignment: Assignment
     entry: Entry
@@ -179,29 +191,38 @@ class BuiltSubmission:
     submission: Submission
     runner: Runner
     build: Build
-    checks: Checks
-    confined: bool
-    linters: Callable[[], "Linters"]
+    hooks: SharedHooks
+    confined: bool  # The sandbox restricts files and the network.
+    linters: Linters
     suite_runners: SuiteRunners
     budget: Budget = field(default_factory=Budget)
-    _kept: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
-    _keeping: threading.Lock = field(default_factory=threading.Lock, init=False, repr=False)
+    _memo: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
+    _memo_lock: threading.Lock = field(default_factory=threading.Lock, init=False, repr=False)
 
-    def once(self, key: object, find_out: Callable[[], T]) -> T:
-        """For what several cases need, on whichever slots."""
-        with self._keeping:
-            if key not in self._kept:
-                self._kept[key] = find_out()
-            found: T = self._kept[key]
-            return found
+    def memoize(self, key: object, compute: Callable[[], T]) -> T:
+        """Call `compute` once for each `key`, and return its value to every case that asks, on whichever slot."""
+        with self._memo_lock:
+            if key not in self._memo:
+                self._memo[key] = compute()
+            value: T = self._memo[key]
+            return value
 
     def suite_runner(self, framework: Framework) -> SuiteRunner:
         """Return what runs that framework's suites on this submission."""
         return self.suite_runners.get(framework, self.runner)
 
     @cached_property
-    def accidents(self) -> CrashExplainer:
-        names = tuple(PurePath(name).name for name in self.assignment.files)
-        return CrashExplainer(
-            self.build, self.language.terms, self.confined, names, self.language.typed_command(self.entry)
-        )
+    def crash_explainer(self) -> CrashExplainer:
+        """Turns this submission's exceptions, crashes and exceeded limits into feedback."""
+        data_files = tuple(PurePath(name).name for name in self.assignment.files)
+        command = self.language.typed_command(self.entry)
+        return CrashExplainer(self.build, self.language.terms, self.confined, data_files, command)
+
+
+@dataclass(frozen=True)
+class RunContext:
+    """What `GroupKind.run` is given for one case."""
+
+    built: BuiltSubmission
+    answer: Answer  # the reference's, if the case has `needs_answer`; otherwise empty
+    slot: int  # the sandbox slot, which no other case uses meanwhile

@@ -1,231 +1,219 @@
-"""What a driver provides. docs/development.md shows how to add one."""
+"""`GroupKind`, which every kind of group implements, and the optional protocols, which callers find by `isinstance`."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, runtime_checkable
 
-from grader.groups.context import BuiltSubmission, Checks, Digests, ParseContext, PlanContext
-from grader.model.assignment import Allowance, Assignment, Group, Limits, RunSettings, ScoringMode
+from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext, RunContext, SharedHooks
+from grader.model.assignment import Allowance, Assignment, Group, Limits, ManualItem, RunSettings, ScoringMode
 from grader.model.errors import Location
+from grader.model.hints import Hint
 from grader.model.observation import Answer, Observation
-from grader.model.result import Evidence, Judgement, Picture, RubricLine
+from grader.model.result import Feedback, Judgement, Verdict
 from grader.model.submission import Submission
 from grader.model.verify_checks import VerifyCheck
 from grader.parsing.nodes import Node
 
-T = TypeVar("T")
+Spec = TypeVar("Spec")  # a kind's own description of one case
+
+
+@dataclass(frozen=True)
+class GroupSyntax:
+    """The YAML that a kind of group accepts."""
+
+    key: str  # that selects the kind
+    extra_keys: tuple[str, ...] = ()  # that only this kind accepts
+    scoring_modes: tuple[ScoringMode, ...] = (ScoringMode.POINTS, ScoringMode.PENALTY, ScoringMode.BONUS)
+    points_optional: bool = False  # Without `points`, `cases` gives its cases a copy of the group that has them.
+    template_may_pass: bool = False  # `verify` lets the starter code earn its points.
+
+
+@dataclass(frozen=True)
+class GroupNeeds:
+    """What one group needs in order to be graded. It is known as soon as the YAML is parsed."""
+
+    entry: bool = True  # If false, the cases run even if the entry is missing or does not build.
+    runs_code: bool = True  # The cases run student code.
+    test_framework: bool = False  # The cases run in the language's own test framework.
+    limits: tuple[Limits, ...] = ()  # of the cases, where they may differ from the group's
+    call_settings: tuple[RunSettings, ...] = ()  # under which the cases load the code, to call it
+    packages: tuple[str, ...] = ()  # Python distributions, which a platform's bundle must carry
+    programs: tuple[str, ...] = ()  # besides the language's own
+    files: tuple[str, ...] = ()  # that the YAML names, by path in the assignment's folder
+    files_hold_cases: bool = False  # Each of `files` holds cases, and a public group hands it out whole.
+    faulty_solutions: tuple[str, ...] = ()  # by name. A student bundle has none, so cannot award the group's points.
+    manual: ManualItem | None = None  # if a person gives the points
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Case(Generic[T]):
-    """One thing that gets a verdict. `spec` is the driver's own description of it."""
+class Case(Generic[Spec]):
+    """One thing that gets a verdict."""
 
-    group: Group
-    key: str  # the same whichever cases are selected
+    kind: "GroupKind[Spec]"  # that runs it: the group's kind, except for a doctest under `tests`
+    group: "LoadedGroup"
+    key: str  # unique in the assignment, and the same whichever cases are selected
     name: str
     where: Location
     limits: Limits
     share: Fraction  # of its group's points
-    spec: T
-    own_driver: "GroupKind[T] | None" = None  # for a case of another kind than its group
+    spec: Spec
     points_per_weight: Fraction = Fraction(0)  # what one unit of `Judgement.extra` is worth
+    hints: tuple[Hint, ...] = ()  # that replace the group's hint, in order of preference
+    step_hints: tuple[Hint, ...] = ()  # by the index of the step that fails; preferred to `hints`
+    setup_key: tuple[object, ...] | None = None  # equal for cases that load the code and call `setup` alike
+    needs_answer: bool = False  # from the reference, so its kind is `UsesReference`
 
-    @property
-    def driver(self) -> "GroupKind[T]":
-        return self.own_driver or kind_of(self.group)
+    def hint_for(self, judgement: Judgement) -> str:
+        """Return the most specific of the author's hints that fits this failure, or "" if none does."""
+        hints = self.hints or (self.group.hint,)
+        if self.step_hints:
+            hints = (self.step_hints[judgement.feedback.step], *hints)
+        for hint in hints:
+            if text := hint.text_for(judgement.hint_keys):
+                return text
+        return ""
 
 
-def only_case(group: Group) -> Case[None]:
-    """The case of a group that passes or fails as a whole."""
-    return Case(group, str(group.number), group.name, group.where, group.limits, Fraction(1), None)
+def whole_group_case(group: "LoadedGroup") -> Case[None]:
+    """Return the single case of a group that passes or fails as a whole."""
+    return Case(group.kind, group, str(group.number), group.name, group.where, group.limits, Fraction(1), spec=None)
 
 
-class CaseOutcome(NamedTuple):
-    """What running a case showed."""
+@dataclass(frozen=True)
+class CaseOutcome:
+    """What running a case showed, before it is scored."""
 
     judgement: Judgement
     cpu_seconds: float = 0.0
-    observation: Observation | None = None  # of a failed case, for the stages that look at it again
-    allowed_by: tuple[frozenset[Allowance], ...] = ()  # each set of allowances with which it would pass
+    observation: Observation | None = None  # of a failed case, for allowances and diagnosis
+    allowed_by: tuple[frozenset[Allowance], ...] = ()  # each smallest set of allowances with which it passes
     notes: tuple[str, ...] = ()  # for the result as a whole, even if the case is hidden
-    is_stuck: bool = False  # Loading or `setup` passed a limit.
-    untried: frozenset[Allowance] = frozenset()  # They change the inputs, so need another run.
-
-
-class BundleNeeds(NamedTuple):
-    """What a student bundle must hold for a public group, besides its YAML."""
-
-    files: tuple[str, ...] = ()  # by path in the assignment's folder
-    functions: tuple[str, ...] = ()  # in checks.py
-    contents: Mapping[str, str | bytes] = {}  # by path too: what students get of a file that may have been cut
-
-
-class GroupKind(ABC, Generic[T]):
-    """One kind of group. An object of a subclass is the content of one group, and must be picklable.
-
-    A kind needs `key`, `read`, `cases` and `run`. The other methods are for what only some kinds can do.
-    """
-
-    key: ClassVar[str]  # that makes a group one of this kind
-    other_keys: ClassVar[tuple[str, ...]] = ()  # that only a group of this kind may have
-    worths: ClassVar[tuple[ScoringMode, ...]] = (ScoringMode.POINTS, ScoringMode.PENALTY, ScoringMode.BONUS)
-    is_manual: ClassVar[bool] = False  # A person gives the points.
-    runs_code: ClassVar[bool] = True
-    grades_the_code: ClassVar[bool] = True  # and not, for example, the student's tests
-    grades_style: ClassVar[bool] = False  # Even a template may pass it.
-    is_suite: ClassVar[bool] = False  # It runs tests in the language's own framework.
-    has_cases_in_files: ClassVar[bool] = False  # Each file that it names holds cases, and students get it whole.
-    can_find_points: ClassVar[bool] = False  # `points` may be left out; `cases` then gives its cases a group with them.
-
-    @property
-    def needs_entry(self) -> bool:
-        """Otherwise it is run even if the entry is missing, or does not build."""
-        return self.grades_the_code
+    is_stuck: bool = False  # Loading the code or calling `setup` went over a limit.
 
     @classmethod
-    @abstractmethod
-    def read(cls, fields: dict[str, Node], group: Group, reader: ParseContext) -> Self:
-        """Read the group's own keys. Mistakes go into `reader.problems`, or are raised as `AuthoringError`."""
+    def pending(cls, item: ManualItem) -> Self:
+        """Return the outcome of a manual item that nobody has marked yet."""
+        return cls(Judgement(Verdict.PENDING, Feedback(item.task)))
 
-    @abstractmethod
-    def cases(self, group: Group, planner: PlanContext) -> list[Case[T]]:
-        """List the cases, without any student's code. May raise `AuthorError`."""
+    def with_feedback(self, feedback: Feedback) -> Self:
+        """Return a copy with another message, and the same verdict."""
+        return replace(self, judgement=replace(self.judgement, feedback=feedback))
 
-    @abstractmethod
-    def run(self, case: Case[T], program: BuiltSubmission, answer: Answer, slot: int) -> CaseOutcome:
-        """Judge one case. `answer` is what `self.answer` gave, or empty. Each slot may have a thread of its own."""
 
-    def audit(self, case: Case[T], finding: CaseOutcome, program: BuiltSubmission, slot: int) -> CaseOutcome:
-        """Return the finding, or a held one if it claims points that the code could have forged."""
-        return finding
+@dataclass(frozen=True)
+class BundleParts:
+    """What a student bundle must hold for a public group, besides its YAML. Paths are in the assignment's folder."""
 
-    def depends_on(self, case: Case[T], digests: Digests) -> tuple[object, ...] | None:
-        """All that the case's finding depends on, besides the submission, its limits and the assignment's settings.
+    files: tuple[str, ...] = ()  # to copy whole
+    functions: tuple[str, ...] = ()  # of checks.py
+    contents: Mapping[str, str | bytes] = field(default_factory=dict)  # by path, with what is hidden cut out
 
-        A class keeps the finding while these values stay the same. With None, the case is run every time.
+
+@runtime_checkable
+class GroupKind(Protocol[Spec]):
+    """A kind of group, such as `tests` or `lint`. An instance is the parsed content of one group, and is picklable."""
+
+    syntax: ClassVar[GroupSyntax]
+    needs: GroupNeeds
+
+    @classmethod
+    def parse(cls, fields: dict[str, Node], group: Group, ctx: ParseContext) -> Self:
+        """Parse the kind's own YAML keys. Add mistakes to `ctx.problems`, or raise `YamlError`."""
+
+    def cases(self, group: "LoadedGroup", ctx: PlanContext) -> list[Case[Spec]]:
+        """List the group's cases, without any student's code. May raise `AuthorError`."""
+
+    def run(self, case: Case[Spec], ctx: RunContext) -> CaseOutcome:
+        """Run one case on a submission, and judge it. Each slot may call this from a thread of its own."""
+
+    def cache_key(self, case: Case[Spec], digests: Digests) -> tuple[object, ...]:
+        """Return all that the outcome depends on, besides the submission, the limits and the assignment's settings.
+
+        A regrade reuses the cached outcome while these values stay the same.
         """
-        return None
 
-    def prelude(self, case: Case[T], assignment: Assignment) -> tuple[object, ...] | None:
-        """Equal for cases whose loading and `setup` go the same way. None if it has neither."""
-        return None
 
-    def hint(self, case: Case[T], judgement: Judgement) -> str:
-        return case.group.hint.text_for(judgement.hint_keys)
+AnyKind = GroupKind[Any]
+LoadedGroup = Group[AnyKind]  # for code that uses `Group.kind`, which is only an `object` to the layers below
+LoadedAssignment = Assignment[AnyKind]
 
-    def without_running(self, finding: CaseOutcome) -> CaseOutcome:
-        """The finding for a case that cannot be run, where `finding` says why."""
-        return finding
 
-    def limits(self, group: Group) -> Iterable[Limits]:
-        """All the limits that its cases have."""
-        return [group.limits]
+@runtime_checkable
+class UsesReference(Protocol[Spec]):
+    """A kind whose cases may take their expected values from the reference solution."""
 
-    def call_conditions(self, group: Group) -> Iterable[RunSettings]:
-        """The conditions under which its cases load the code for calls."""
-        return ()
+    def answer(self, case: Case[Spec], reference: BuiltSubmission, slot: int) -> Answer:
+        """Run the case on the reference, and return what it did. Raise `ReferenceFails` if it fails the case."""
 
-    def needs_answer(self, case: Case[T]) -> bool:
-        return False
+    def public_answer(self, case: Case[Spec], answer: Answer) -> Answer:
+        """Return the part of the reference's answer that a student bundle needs to judge the case."""
 
-    def answer(self, case: Case[T], reference: BuiltSubmission, slot: int) -> Answer:
-        """What the reference does. Raises `ReferenceFails` if that cannot serve as the answer."""
-        raise NotImplementedError
 
-    def try_allowances(
-        self, case: Case[T], finding: CaseOutcome, program: BuiltSubmission, answer: Answer
-    ) -> CaseOutcome:
-        """The finding of a failed case, with `allowed_by` and `untried` filled in. It runs no student code."""
-        return finding
+@runtime_checkable
+class Auditing(Protocol[Spec]):
+    """A kind whose cases share a process with student code, which could forge a pass."""
 
-    def retry(
-        self, case: Case[T], finding: CaseOutcome, program: BuiltSubmission, answer: Answer, slot: int
-    ) -> CaseOutcome:
-        """The finding, after running the case again for the allowances that are `untried`."""
-        return finding
+    def audit(self, case: Case[Spec], outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
+        """Return the outcome if a second, isolated run confirms its points, and otherwise a held one."""
 
-    def diagnose(
-        self, case: Case[T], finding: CaseOutcome, program: BuiltSubmission, answer: Answer, slot: int
-    ) -> CaseOutcome:
-        """The finding of a failed case, with better advice. The verdict stays."""
-        return finding
 
-    def can_shrink(self, case: Case[T], finding: CaseOutcome) -> bool:
-        return False
+@runtime_checkable
+class Allowing(Protocol[Spec]):
+    """A kind to whose cases the assignment's allowances apply."""
+
+    def apply_allowances(self, case: Case[Spec], outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
+        """Return a failed case's outcome with `allowed_by` filled in, running it again where its inputs change."""
+
+
+@runtime_checkable
+class Diagnosing(Protocol[Spec]):
+    """A kind that can explain a failure better by running part of the case again."""
+
+    def diagnose(self, case: Case[Spec], outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
+        """Return a failed case's outcome with better advice, and the same verdict."""
+
+
+@runtime_checkable
+class Shrinking(Protocol[Spec]):
+    """A kind that can show a failure on a smaller input."""
+
+    def can_shrink(self, case: Case[Spec], outcome: CaseOutcome) -> bool:
+        """Return whether this is a failure on an input that `shrink` can vary."""
 
     def shrink(
-        self, case: Case[T], finding: CaseOutcome, program: BuiltSubmission, reference: Callable[[], BuiltSubmission]
+        self, case: Case[Spec], outcome: CaseOutcome, built: BuiltSubmission, reference: Callable[[], BuiltSubmission]
     ) -> CaseOutcome:
-        """The same failure, shown on a smaller input. The verdict stays."""
-        return finding
+        """Return the outcome with the feedback for the smallest input that fails alike, and the same verdict."""
 
-    def task(self) -> str:
-        """What whoever marks the group should look for."""
-        return ""
 
-    def rubric(self) -> tuple[RubricLine, ...]:
-        return ()
+@runtime_checkable
+class Exportable(Protocol[Spec]):
+    """A kind whose public groups need files or checkers in a student bundle."""
 
-    def evidence_depends_on(self, digests: Digests) -> tuple[object, ...] | None:
-        """As `depends_on`. None if the group has no evidence."""
-        return None
+    def bundle_parts(self, cases: Sequence[Case[Spec]]) -> BundleParts:
+        """Return what a student bundle needs to run these, the group's public cases."""
 
-    def evidence(
-        self, group: Group, submission: Submission, program: BuiltSubmission | None, checks: Checks
-    ) -> list[Evidence | Picture]:
-        """Facts for whoever marks the group. There is no `program` if the submission cannot be run."""
-        return []
 
-    def bundle_needs(self, cases: Sequence[Case[T]]) -> BundleNeeds:
-        return BundleNeeds()
-
-    def named_files(self) -> tuple[str, ...]:
-        """Return the files of the assignment's folder that the group's YAML names."""
-        needs = self.bundle_needs(())
-        return (*needs.files, *needs.contents)
-
-    def points_outside_bundle(self, group: Group) -> Fraction:
-        """Those of a public group that cannot be tried in a student bundle."""
-        return Fraction(0)
-
-    def packages(self) -> Iterable[str]:
-        """The distributions that it needs, which a platform's bundle must carry."""
-        return ()
-
-    def programs(self) -> Iterable[str]:
-        """The programs that it needs besides the language's own."""
-        return ()
-
-    def patterns_besides_code(self) -> tuple[str, ...]:
-        """What `files_besides_code` looks for."""
-        return ()
-
-    def files_besides_code(self, submission: Submission) -> tuple[str, ...]:
-        """The paths of a submission that it grades, none of which is to be taken for the entry."""
-        return ()
-
-    def lacks(self, reference: Submission) -> str:
-        """Why `verify` cannot expect the reference to pass this group, if it cannot."""
-        return ""
-
-    def faulty_solutions(self) -> Iterable[str]:
-        """The names of those that it uses itself, so that they need not fail any group."""
-        return ()
-
-    def public_answer(self, case: Case[T], answer: Answer) -> Answer:
-        """No more of the reference's answer than a student bundle needs."""
-        return answer
+@runtime_checkable
+class Verifiable(Protocol[Spec]):
+    """A kind that adds checks of its own to `grader verify`."""
 
     @classmethod
     def verify(
-        cls, assignment: Assignment, cases: Sequence[Case[T]], answers: Mapping[str, Answer], checks: Checks
+        cls, assignment: Assignment, cases: Sequence[Case[Spec]], answers: Mapping[str, Answer], hooks: SharedHooks
     ) -> Iterator[VerifyCheck]:
-        """What `grader verify` can tell from all the cases of this kind, without running any."""
-        return iter(())
+        """Check all of the assignment's cases of this kind together, without running any."""
 
 
-def kind_of(group: Group) -> GroupKind[Any]:
-    assert isinstance(group.driver, GroupKind)
-    return group.driver
+@runtime_checkable
+class GradesOtherFiles(Protocol):
+    """A kind that grades files handed in beside the code, such as the student's own tests, and not the code."""
+
+    patterns: tuple[str, ...]  # of the names of those files
+
+    def graded_files(self, submission: Submission) -> tuple[str, ...]:
+        """Return the paths of the files that it grades, none of which may be taken for the entry."""
+
+    def why_unverifiable(self, reference: Submission) -> str:
+        """Return why `verify` cannot expect the reference to pass the group, or "" if it can."""

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
 
-from grader.engine import Grader, Options
+from grader.engine import Grader
 from grader.languages import language_of
 from grader.languages.toolchains import check_not_older
 from grader.model.assignment import Assignment
@@ -112,9 +112,7 @@ class HostedJob:
 
         # Up to here, running out of time is not the student's fault, and must not become their 0.
         progress.start(grader.not_reached(plan))
-        return grader.grade(
-            submission, plan, Options(group_by_group=bool(plan.assignment.allowances)), partial=progress.update
-        )
+        return grader.grade(submission, plan, partial=progress.update)
 
 
 class _Progress:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from grader.model.actions import Action, Call
 from grader.model.api import Api, Signature
@@ -14,6 +14,15 @@ from grader.model.errors import Location, Problem
 from grader.model.hints import NO_HINT, Hint
 from grader.model.observation import Answer
 from grader.model.policy import Policy
+from grader.model.result import RubricLine
+
+# The type of `Group.kind`, which `grader.groups` defines. Python 3.11 cannot give a type variable a default.
+if TYPE_CHECKING:
+    import typing_extensions
+
+    KindT = typing_extensions.TypeVar("KindT", covariant=True, default=object)
+else:
+    KindT = TypeVar("KindT", covariant=True)
 
 BUNDLE_FOLDER = "public_cases"  # in a student bundle, what `testcases/<id>` is in a course
 HIDDEN_FOLDER = "hidden"  # in an assignment's folder, what only hidden cases may use
@@ -84,7 +93,16 @@ class ScoringMode(StrEnum):
 
 
 @dataclass(frozen=True)
-class Group:
+class ManualItem:
+    """What a person needs to mark a group."""
+
+    task: str  # what to look for
+    rubric: tuple[RubricLine, ...] = ()
+    evidence: str = ""  # the function in evidence.py that gathers facts for the marker, if any
+
+
+@dataclass(frozen=True)
+class Group(Generic[KindT]):
     """A named set of cases, and what it adds to the grade or takes from it."""
 
     where: Location
@@ -94,10 +112,10 @@ class Group:
     scoring_mode: ScoringMode
     amount: Fraction
     limits: Limits
+    kind: KindT  # the parsed content: its `tests`, its `rule`, and so on
     all_or_nothing: bool = False
     hint: Hint = NO_HINT
-    driver: object = None  # what the group holds; only `grader.groups` knows its types
-    manual: bool = False  # A person marks it.
+    manual: ManualItem | None = None  # if a person gives the points
     requires: tuple[int, ...] = ()  # the numbers of earlier groups, which must pass for this one to count
     is_weighed: bool = False  # Its points are the sum of its cases' weights, which only a plan knows.
 
@@ -148,7 +166,7 @@ class LoadToken:
 
 
 @dataclass(frozen=True)
-class Assignment:
+class Assignment(Generic[KindT]):
     """An assignment's settings and groups, as loaded from its folder."""
 
     id: str
@@ -157,7 +175,7 @@ class Assignment:
     entries: tuple[Entry, ...]
     api: Api
     limits: Limits
-    groups: tuple[Group, ...]
+    groups: tuple[Group[KindT], ...]
     files: tuple[str, ...] = ()
     provided: str = ""  # a folder inside `folder`
     allowances: tuple[Allowance, ...] = ()

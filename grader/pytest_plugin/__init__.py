@@ -36,5 +36,5 @@ def student(request: pytest.FixtureRequest) -> Iterator[Any]:
     from grader.pytest_plugin.student import start
 
     session: GraderSession = get_session(request.config, request.path)
-    with start(session.program()) as proxy:
+    with start(session.built()) as proxy:
         yield proxy

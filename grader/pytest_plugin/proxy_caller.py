@@ -19,9 +19,9 @@ from grader.pytest_plugin import arguments
 
 
 class ProxyCaller(ProxyListener):
-    def __init__(self, program: BuiltSubmission, instance: Instance) -> None:
-        self.api = program.assignment.api
-        self._program = program
+    def __init__(self, built: BuiltSubmission, instance: Instance) -> None:
+        self.api = built.assignment.api
+        self._built = built
         self._proxies = InProcessCaller(instance, self)
         self._action: Call | Get | Execute = Execute("")  # what a failure is told about
 
@@ -82,8 +82,8 @@ class ProxyCaller(ProxyListener):
         return arguments.copied(value, lambda item: Handle(type(item).__name__, 0) if is_proxy(item) else item)
 
     def explain(self, outcome: StepOutcome) -> str:
-        accidents = self._program.accidents
-        feedback = accidents.judge(self._action, outcome, self._program.assignment.limits).feedback
+        accidents = self._built.crash_explainer
+        feedback = accidents.judge(self._action, outcome, self._built.assignment.limits).feedback
         if isinstance(self._action, Execute):
             return escape_controls(feedback._replace(call="").message)
         return escape_controls(accidents.with_definition(self._action, feedback).message)

@@ -59,20 +59,20 @@ class GraderSession:
         )
         return working_copy(self.grader, Path(self.given or default))[0]
 
-    def program(self) -> BuiltSubmission:
+    def built(self) -> BuiltSubmission:
         if not (found := self.grader.builder.locate(self.submission)):
             pytest.fail(escape_controls(self.grader.not_found(self.submission)), pytrace=False)
-        program = self.grader.builder.build(self.submission, *found)
-        if program.build.problem:
-            pytest.fail(escape_controls(program.build.problem), pytrace=False)
-        return program
+        built = self.grader.builder.build(self.submission, *found)
+        if built.build.problem:
+            pytest.fail(escape_controls(built.build.problem), pytrace=False)
+        return built
 
     def public_cases(self) -> list["PublicCase"]:
         plan = public_plan(self.grader.assignment, self.grader.builder)
         cases = []
         for case in plan.cases:
             if case.group.scoring_mode is not ScoringMode.NOTE:
-                name = f"{case.group.name}: {case.name}" if case.driver.runs_code else case.group.name
+                name = f"{case.group.name}: {case.name}" if case.kind.needs.runs_code else case.group.name
                 cases.append(PublicCase(self, name, plan._replace(cases=(case,))))
         hidden = plan.unseen[0] if plan.unseen else ZERO
         if hidden:

@@ -27,25 +27,25 @@ from grader.pytest_plugin.proxy_caller import ProxyCaller
 
 
 @contextmanager
-def start(program: BuiltSubmission) -> Iterator[Any]:
-    limits = program.assignment.limits
-    with program.runner.start(RunSettings(limits, hidden=True), 0) as instance:
-        if failure := instance.prepare(program.assignment.setup_before(None)):
-            pytest.fail(_message(program.accidents.judge_early(failure, limits)), pytrace=False)
-        if Feature.PROXIES in program.language.features:
-            caller = ProxyCaller(program, instance)
+def start(built: BuiltSubmission) -> Iterator[Any]:
+    limits = built.assignment.limits
+    with built.runner.start(RunSettings(limits, hidden=True), 0) as instance:
+        if failure := instance.prepare(built.assignment.setup_before(None)):
+            pytest.fail(_message(built.crash_explainer.judge_early(failure, limits)), pytrace=False)
+        if Feature.PROXIES in built.language.features:
+            caller = ProxyCaller(built, instance)
             yield StudentApi(caller) if caller.api else caller.entry()
         else:
-            yield StudentApi(_Caller(program, instance))
+            yield StudentApi(_Caller(built, instance))
 
 
 class _Caller:
     """For a language without proxies."""
 
-    def __init__(self, program: BuiltSubmission, instance: Instance) -> None:
-        self.api = program.assignment.api
-        self._limits = program.assignment.limits
-        self._accidents = program.accidents
+    def __init__(self, built: BuiltSubmission, instance: Instance) -> None:
+        self.api = built.assignment.api
+        self._limits = built.assignment.limits
+        self._accidents = built.crash_explainer
         self._instance = instance
 
     def call(self, signature: Signature, on: Handle | None, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:

@@ -17,7 +17,7 @@ from grader.assignment.allowances import ALLOWANCE_KEYS
 from grader.assignment.entries import COMMAND_KEYS
 from grader.assignment.groups import group_keys
 from grader.assignment.load import HANDIN_KEYS, KEYS
-from grader.groups import all_drivers
+from grader.groups import import_all_kinds
 from grader.groups.cases.reading import CASE_KEYS, GENERATE_KEYS, STEP_KEYS
 from grader.groups.rules.rule import RULE_KEYS
 from grader.hooks.client import Hooks
@@ -165,7 +165,7 @@ TABLE = {
         (under("late", penalty=1), {"penalty": POINTS, "per": TIMES, "grace": TIMES, "most": POINTS}),
     ),
     "group": (
-        group_keys(all_drivers()),
+        group_keys(import_all_kinds()),
         (in_group(**GROUP), {"group": [], "tests": [[CALL]], "limits": [], "all_or_nothing": [], "hint": HINTS}),
         (in_group(rule={"forbid": "a"}), {"points": POINTS, "penalty": POINTS, "bonus": POINTS, "note": []}),
         (in_group(points=1), {"rule": [{"forbid": "a"}], "manual": []}),
@@ -327,7 +327,7 @@ def test_the_schemas_are_well_formed():
 def test_the_schemas_have_no_key_that_the_readers_lack():
     definitions = BODY.schema["definitions"]
     assert set(HEAD.schema["properties"]) == set(KEYS)
-    assert set(BODY.schema["items"]["properties"]) == set(group_keys(all_drivers()))
+    assert set(BODY.schema["items"]["properties"]) == set(group_keys(import_all_kinds()))
     assert set(definitions["case"]["properties"]) == set(CASE_KEYS)
     assert set(definitions["step"]["properties"]) == set(STEP_KEYS)
     assert set(definitions["rule"]["properties"]) == set(RULE_KEYS)

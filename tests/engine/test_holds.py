@@ -5,8 +5,7 @@ from itertools import product
 
 import pytest
 
-from grader import assignment, engine
-from grader.groups.kind import CaseOutcome, GroupKind
+from grader.groups.kind import CaseOutcome
 from grader.model import holds
 from grader.model.result import PASSED, Judgement, Result, Verdict
 from grader.storage.serialization import from_data, to_data
@@ -59,20 +58,6 @@ def test_an_all_or_nothing_group_waits_for_its_last_held_case(course):
     assert verdicts(partly) == ["passed", "held", "passed"]
     assert partly.score == 0
     assert holds.accept_all(partly).total == 6
-
-
-@pytest.mark.parametrize("option", ["fail_fast", "stop_at_failure"])
-def test_a_held_case_stops_no_other_and_gets_no_hint(course, monkeypatch, option):
-    def audit(self, case, finding, program, slot):
-        return finding._replace(judgement=HELD) if case.name == "case 1" else finding
-
-    monkeypatch.setattr(GroupKind, "audit", audit)
-    course.define(public=group("G", "points: 6, hint: Add one"))
-    with engine.Grader(assignment.load(course.folder), slots=1) as grader:
-        submission = grader.read(course.submit("def f(n): return n + 1"))
-        result = grader.grade(submission, grader.plan(), engine.Options(**{option: True}))
-    assert [case.verdict for case in result.cases] == [Verdict.HELD, Verdict.PASSED]
-    assert result.cases[0].hint == ""
 
 
 def allowance_plan(course, worth):

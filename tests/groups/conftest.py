@@ -6,7 +6,7 @@ import pytest
 
 from grader import assignment, engine
 from grader.groups.cases.judging import Judge
-from grader.groups.context import Checks
+from grader.groups.context import SharedHooks
 from grader.judge.crashes import CrashExplainer
 from grader.languages import language_named
 from grader.model.errors import AuthorError
@@ -22,8 +22,8 @@ def judge(course):
         loaded = assignment.load(course.define(api, f"- {case}", **files).folder)
         (planned,) = engine.make_plan(loaded).cases
         accidents = CrashExplainer(Build(), language_named(language).terms, confined=True)
-        judgement = Judge(Checks(loaded), accidents).judge(planned.spec, planned.limits, Observation(outcomes), ())
-        return replace(judgement, hint=judgement.hint or planned.driver.hint(planned, judgement))
+        judgement = Judge(SharedHooks(loaded), accidents).judge(planned.spec, planned.limits, Observation(outcomes), ())
+        return replace(judgement, hint=judgement.hint or planned.hint_for(judgement))
 
     return judge
 

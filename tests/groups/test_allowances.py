@@ -5,7 +5,6 @@ from fractions import Fraction
 import pytest
 
 from grader import assignment, engine
-from grader.groups.cases import allowing
 from grader.model.result import Verdict
 from tests.support import cli, cli_json, verdicts, write
 
@@ -80,19 +79,12 @@ def test_a_time_out_that_an_allowance_cures_skips_nothing(codes):
     assert codes.grade(source).score == 19
 
 
-@pytest.mark.parametrize(("source", "retried"), [("def codes(word): return []", "AEI"), (CAPITALS, "ABCDEFGHIJKL")])
-def test_an_allowance_that_cures_none_of_a_quarter_of_the_failures_is_dropped(course, monkeypatch, source, retried):
-    tests = "\n".join(f"- {{call: codes, args: {{word: {chr(96 + n)}}}, returns: [{n}]}}" for n in range(1, 13))
-    course.define("codes(word: str) -> list[int]", tests, ALLOW, checks=CHECKS)
-    words = []
-
-    def observe(case, *more, observe=allowing.observe):
-        words.append(case.spec.steps[0].action.args["word"])
-        return observe(case, *more)
-
-    monkeypatch.setattr(allowing, "observe", observe)
-    course.grade(source)
-    assert "".join(sorted(words)) == retried
+@pytest.mark.parametrize("position", range(4))
+def test_an_allowance_cures_its_one_case_wherever_that_stands(course, position):
+    tests = [f"- {{call: codes, args: {{word: {word}}}, returns: [0]}}" for word in "bcd"]
+    tests.insert(position, "- {call: codes, args: {word: a}, returns: [1]}")
+    course.define("codes(word: str) -> list[int]", "\n".join(tests), ALLOW, checks=CHECKS)
+    assert course.grade(CAPITALS).score == Fraction(10, 4) - 1
 
 
 def test_a_run_that_may_be_cut_short_cures_each_group_before_the_next(codes):
@@ -104,8 +96,7 @@ def test_a_run_that_may_be_cut_short_cures_each_group_before_the_next(codes):
         seen.append(verdicts(so_far())[:6])
 
     with engine.Grader(assignment.load(codes.folder), slots=1) as grader:
-        options = engine.Options(group_by_group=True)
-        result = grader.grade(grader.read(codes.submit(CAPITALS)), grader.plan(), options, partial=note)
+        result = grader.grade(grader.read(codes.submit(CAPITALS)), grader.plan(), partial=note)
     assert result.score == 20
     assert ["passed"] * 5 + ["skipped"] in seen
 

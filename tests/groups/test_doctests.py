@@ -278,10 +278,10 @@ def test_each_docstring_with_examples_is_a_case(course):
 def test_an_excerpt_has_the_same_examples_and_nothing_else(course):
     def read(source):
         loaded = assignment.load(define(course, {"docs/a.py": source.encode()}).folder)
-        return loaded.groups[0].driver
+        return loaded.groups[0].kind
 
     whole = read(SOLUTION)
-    excerpt = whole.bundle_needs([]).contents["docs/a.py"]
+    excerpt = whole.bundle_parts([]).contents["docs/a.py"]
     assert "SECRET" not in excerpt
     assert read(excerpt).doctests == whole.doctests
 

@@ -1,4 +1,4 @@
-"""A new kind of group needs its driver and a place in `DRIVERS`, and nothing else."""
+"""A new kind of group needs a `GroupKind` and a line in `KINDS`, and nothing else."""
 
 import json
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 
 from grader import cli, groups
-from grader.groups.kind import Case, CaseOutcome, GroupKind
+from grader.groups.kind import Case, CaseOutcome, GroupKind, GroupNeeds, GroupSyntax
 from grader.model.actions import RunProgram
 from grader.model.assignment import RunSettings
 from grader.model.errors import AuthorError
@@ -20,36 +20,40 @@ LOWER_CASE = "print(input().lower())"
 
 
 @dataclass(frozen=True)
-class EchoDriver(GroupKind[str]):
+class EchoKind(GroupKind[str]):
     """The program must print each word that it is given."""
 
-    key = "echoes"
+    syntax = GroupSyntax("echoes")
+    needs = GroupNeeds()
 
     words: tuple[str, ...]
 
     @classmethod
-    def read(cls, fields, group, reader):
+    def parse(cls, fields, group, ctx):
         return cls(fields["echoes"].words())
 
-    def cases(self, group, planner):
+    def cases(self, group, ctx):
         share = Fraction(1, len(self.words))
         return [
-            Case(group, f"{group.number}.{index}", word, group.where, group.limits, share, word)
+            Case(self, group, f"{group.number}.{index}", word, group.where, group.limits, share, word)
             for index, word in enumerate(self.words)
         ]
 
-    def run(self, case, program, answer, slot):
+    def run(self, case, ctx):
         run = RunProgram((), case.spec, ())
-        with program.runner.start_program(run, RunSettings(case.limits, {}), slot) as instance:
+        with ctx.built.runner.start_program(run, RunSettings(case.limits, {}), ctx.slot) as instance:
             (outcome,) = instance.wait().outcomes
         if outcome.stdout.strip() == case.spec:
             return CaseOutcome(PASSED)
         return CaseOutcome(Judgement(Verdict.WRONG, Feedback(f"It did not echo {case.spec}.")))
 
+    def cache_key(self, case, digests):
+        return (case.spec,)
+
 
 @pytest.fixture
 def echoes(course, monkeypatch):
-    monkeypatch.setitem(groups.KINDS, "echoes", f"{__name__}:EchoDriver")
+    monkeypatch.setitem(groups.KINDS, "echoes", f"{__name__}:EchoKind")
     return course.define(api="", public=GROUP, reference=RIGHT)
 
 

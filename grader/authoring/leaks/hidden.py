@@ -6,7 +6,6 @@ from pathlib import Path, PurePosixPath
 
 from grader.authoring.leaks.code import Bundle, functions, squeezed
 from grader.authoring.leaks.written import written_cases
-from grader.groups.kind import kind_of
 from grader.model.assignment import BUNDLE_FOLDER, HIDDEN_FOLDER, Assignment
 from grader.model.errors import Location, Problem
 from grader.model.text import decode
@@ -29,10 +28,10 @@ def leaks(assignment: Assignment, bundle: Bundle, public_files: Collection[str])
 
 def _files_of_cases(assignment: Assignment, bundle: Bundle) -> Iterator[Problem]:
     """A public group's folder or pattern may take in a hidden group's files. The reverse only runs them again."""
-    groups = [(group, set(kind_of(group).named_files())) for group in assignment.groups]
+    groups = [(group, set(group.kind.needs.files)) for group in assignment.groups]
     public = [names for group, names in groups if not group.hidden]
     for group, names in groups:
-        if group.hidden and kind_of(group).has_cases_in_files:
+        if group.hidden and group.kind.needs.files_hold_cases:
             own = names.difference(*(each for each in public if each <= names))
             if found := sorted(name for name in own if f"{BUNDLE_FOLDER}/{name}" in bundle.texts):
                 text = f"The bundle would give away {found[0]}, of this hidden group. Move its files to hidden/."
@@ -43,7 +42,7 @@ def _copies(
     assignment: Assignment, bundle: Bundle, public_files: Collection[str], public: set[str]
 ) -> Iterator[Problem]:
     """What a public group has as well is no secret. But a test is public only as code, and not in a data file."""
-    named = {name for group in assignment.groups if group.hidden for name in kind_of(group).named_files()}
+    named = {name for group in assignment.groups if group.hidden for name in group.kind.needs.files}
     secret_files = named | {f"{HIDDEN_FOLDER}/{name}" for name in hidden_files(assignment)}
     public_code = set(filter(is_source, public))
     largest = max(map(len, bundle.texts.values()), default=0)

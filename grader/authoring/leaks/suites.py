@@ -11,7 +11,6 @@ from grader.authoring.leaks.java_tables import JavaSource
 from grader.authoring.leaks.python_keys import parametrized
 from grader.authoring.leaks.python_tables import Loaded, PythonSuite
 from grader.authoring.leaks.rows import ADVICE, Row, first_hidden_row
-from grader.groups.kind import kind_of
 from grader.model.assignment import BUNDLE_FOLDER, Assignment
 from grader.model.errors import Location, Problem
 from grader.model.text import decode
@@ -35,7 +34,7 @@ def leaks(assignment: Assignment, bundle: Bundle, public_files: Collection[str])
     """Yield a problem for each table, hook and comment that gives a hidden test away."""
     cases = bundle.folder / BUNDLE_FOLDER
     public = _sources({name.replace(".py.txt", ".py"): cases / name for name in public_files})
-    named = {name for group in assignment.groups for name in kind_of(group).named_files()}
+    named = {name for group in assignment.groups for name in group.kind.needs.files}
     whole = _sources({name: assignment.folder / name for name in {*named, *public}})
     data = sorted(name for name in public_files if not is_source(name) and name not in assignment.files)
     python = _in_language(public, ".py"), _in_language(whole, ".py")

@@ -61,7 +61,7 @@ class _Unpacked:
         try:
             with _announcing(trail, announce):
                 return TaskResult(
-                    grader.grade(task.submission, self._plan, OPTIONS, trail.note, memory=memory), memory.used
+                    grader.grade(task.submission, self._plan, OPTIONS, trail.note, cache=memory), memory.used
                 )
         except BaseException:
             self._graders.pop(thread).close()

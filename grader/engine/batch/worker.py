@@ -93,7 +93,7 @@ class _Worker:
             while grading.is_alive():
                 grader.builder.cancel()
                 grading.join(_CANCEL_INTERVAL)
-            grader.builder.checks.code.close()
+            grader.builder.hooks.client.close()
 
     def _grade_all(self, grader: Grader, job: WorkerConfig) -> None:
         """The last reply for each task is `Done`, or why there is no result."""
@@ -102,7 +102,7 @@ class _Worker:
                 memory = ResultCache(job.keys, task.kept, job.plan.assignment.allowances)
                 self._trail = TaskProgress(memory, set(task.kept))
                 try:
-                    result = grader.grade(task.submission, job.plan, OPTIONS, self._trail.note, memory=memory)
+                    result = grader.grade(task.submission, job.plan, OPTIONS, self._trail.note, cache=memory)
                     reply = pickle.dumps(TaskResult(result, memory.used))
                 except Exception as error:
                     grader.close()

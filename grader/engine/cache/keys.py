@@ -12,7 +12,7 @@ from grader.engine.cache.results import CaseKeys, Keys
 from grader.engine.plan import Plan
 from grader.frameworks import tool_versions
 from grader.groups.context import Digests
-from grader.groups.kind import Case, kind_of
+from grader.groups.kind import Case, GradesOtherFiles
 from grader.languages.templates import Template
 from grader.model.assignment import Assignment, Entry
 from grader.model.errors import GraderError
@@ -45,20 +45,19 @@ def make_keys(plan: Plan, level: str) -> Keys:
     digest = _Digester()
     build = digest(level, *_surroundings(assignment))
     allowances = [allowance.using for allowance in assignment.allowances]
-    when_failed = digest(allowances, allowances and digests.own_code)
-    when_shrunk = digest(digests.reference, digests.own_code) if plan.generated else ""
+    when_failed = digest(allowances, allowances and digests.hook_files)
+    when_shrunk = digest(digests.reference, digests.hook_files) if plan.generated else ""
     repeats: Counter[str] = Counter()
     cases = {}
     for case in plan.cases:
-        if (parts := case.driver.depends_on(case, digests)) is not None:
-            key = digest(build, *_circumstances(case, plan, digests), *parts)
-            repeats[key] += 1  # A case may be repeated to catch code that is right only by chance.
-            key += f"-{repeats[key]}"
-            cases[case.key] = CaseKeys(key, f"{key}-{when_failed}", f"{key}-{when_failed}-{when_shrunk}")
+        key = digest(build, *_circumstances(case, plan, digests), *case.kind.cache_key(case, digests))
+        repeats[key] += 1  # A case may be repeated to catch code that is right only by chance.
+        key += f"-{repeats[key]}"
+        cases[case.key] = CaseKeys(key, f"{key}-{when_failed}", f"{key}-{when_failed}-{when_shrunk}")
     evidence = {
-        group.number: digest(build, group.limits, *parts)
+        group.number: digest(build, group.limits, group.manual.evidence, digests.hook_files)
         for group, _ in plan.groups
-        if (parts := kind_of(group).evidence_depends_on(digests)) is not None
+        if group.manual and group.manual.evidence
     }
     return Keys(build, cases, evidence)
 
@@ -73,7 +72,7 @@ def _surroundings(assignment: Assignment) -> tuple[object, ...]:
             for entry in assignment.entries
         ],
         [Template(assignment, entry).digests for entry in assignment.entries],
-        sorted({pattern for group in assignment.groups for pattern in kind_of(group).patterns_besides_code()}),
+        sorted({group.kind.patterns for group in assignment.groups if isinstance(group.kind, GradesOtherFiles)}),
         assignment.api,
         read_data_files(assignment),
         dict(sorted(read_provided_files(assignment).items())),
@@ -93,9 +92,9 @@ def _tool_versions(assignment: Assignment, entry: Entry) -> str:
 def _circumstances(case: Case[Any], plan: Plan, digests: Digests) -> tuple[object, ...]:
     """A student bundle has the reference's answers in place of the reference."""
     answer = None
-    if case.driver.needs_answer(case):
+    if case.needs_answer:
         answer = plan.answer_for(case) if plan.assignment.bundle_data else digests.reference
-    return case.driver.key, case.limits._replace(timeouts=0), case.group.hidden, answer
+    return case.kind.syntax.key, case.limits._replace(timeouts=0), case.group.hidden, answer
 
 
 class _Digester:

@@ -40,7 +40,6 @@ class Judged(NamedTuple):
     allowed_by: tuple[tuple[int, ...], ...]
     notes: tuple[str, ...]
     is_stuck: bool
-    untried: tuple[int, ...]
 
 
 class Gathered(NamedTuple):
@@ -54,7 +53,6 @@ KINDS: dict[str, type] = {
     "built": Built,
     "passed": float,
     "judged": Judged,
-    "retried": Judged,
     "shrunk": Judged,
     "gathered": Gathered,
 }
@@ -100,46 +98,33 @@ class ResultCache:
         """Whether it surely need not be run."""
         if not (keys := self._keys.cases.get(case.key)):
             return False
-        judged = self._kept.get(f"judged {keys.failed}")
-        if isinstance(judged, Judged) and (not judged.untried or f"retried {keys.failed}" in self._kept):
-            return True
-        return f"passed {keys.passed}" in self._kept
+        return f"judged {keys.failed}" in self._kept or f"passed {keys.passed}" in self._kept
 
-    def finding(self, case: Case[Any]) -> CaseOutcome | None:
+    def outcome(self, case: Case[Any]) -> CaseOutcome | None:
         if not (keys := self._keys.cases.get(case.key)):
             return None
         if (seconds := self._recall(f"passed {keys.passed}")) is not None:
             return CaseOutcome(PASSED, seconds)
         return self._as_finding(self._recall(f"judged {keys.failed}"))
 
-    def keep_finding(self, case: Case[Any], finding: CaseOutcome) -> None:
+    def keep_finding(self, case: Case[Any], outcome: CaseOutcome) -> None:
         keys = self._keys.cases.get(case.key)
-        if not keys or finding.judgement.verdict is Verdict.GRADER_ERROR:
+        if not keys or outcome.judgement.verdict is Verdict.GRADER_ERROR:
             return
-        if finding.judgement == PASSED and not finding.notes:
-            self.used[f"passed {keys.passed}"] = float(finding.cpu_seconds)
+        if outcome.judgement == PASSED and not outcome.notes:
+            self.used[f"passed {keys.passed}"] = float(outcome.cpu_seconds)
         else:
-            self.used[f"judged {keys.failed}"] = self._as_record(finding)
-
-    def retried(self, case: Case[Any]) -> CaseOutcome | None:
-        keys = self._keys.cases.get(case.key)
-        return self._as_finding(self._recall(f"retried {keys.failed}")) if keys else None
-
-    def keep_retried(self, case: Case[Any], finding: CaseOutcome) -> None:
-        if (keys := self._keys.cases.get(case.key)) and finding.judgement.verdict is not Verdict.GRADER_ERROR:
-            self.used[f"retried {keys.failed}"] = self._as_record(finding)
+            self.used[f"judged {keys.failed}"] = self._as_record(outcome)
 
     def shrunk(self, case: Case[Any]) -> CaseOutcome | None:
         keys = self._keys.cases.get(case.key)
         return self._as_finding(self._recall(f"shrunk {keys.shrunk}")) if keys else None
 
-    def keep_shrunk(self, case: Case[Any], finding: CaseOutcome) -> None:
+    def keep_shrunk(self, case: Case[Any], outcome: CaseOutcome) -> None:
         if keys := self._keys.cases.get(case.key):
-            self.used[f"shrunk {keys.shrunk}"] = self._as_record(finding)
+            self.used[f"shrunk {keys.shrunk}"] = self._as_record(outcome)
 
     def evidence(self, group: Group) -> list[Evidence | Picture] | None:
-        if self._keys.build and group.number not in self._keys.evidence:
-            return []
         gathered = self._recall(f"gathered {self._keys.evidence.get(group.number)}")
         return None if gathered is None else [*gathered.evidence, *gathered.pictures]
 
@@ -149,17 +134,15 @@ class ResultCache:
         if group.number in self._keys.evidence and all(item.name != MISSING_EVIDENCE for item in evidence):
             self.used[f"gathered {self._keys.evidence[group.number]}"] = Gathered(evidence, pictures)
 
-    def _as_record(self, finding: CaseOutcome) -> Judged:
-        allowed_by, untried = tuple(map(self._positions, finding.allowed_by)), self._positions(finding.untried)
-        return Judged(finding.judgement, finding.cpu_seconds, allowed_by, finding.notes, finding.is_stuck, untried)
+    def _as_record(self, outcome: CaseOutcome) -> Judged:
+        allowed_by = tuple(map(self._positions, outcome.allowed_by))
+        return Judged(outcome.judgement, outcome.cpu_seconds, allowed_by, outcome.notes, outcome.is_stuck)
 
     def _as_finding(self, record: Judged | None) -> CaseOutcome | None:
         if record is None:
             return None
-        allowed_by, untried = tuple(map(self._at, record.allowed_by)), self._at(record.untried)
-        return CaseOutcome(
-            record.judgement, record.cpu_seconds, None, allowed_by, record.notes, record.is_stuck, untried
-        )
+        allowed_by = tuple(map(self._at, record.allowed_by))
+        return CaseOutcome(record.judgement, record.cpu_seconds, None, allowed_by, record.notes, record.is_stuck)
 
     def _positions(self, allowances: frozenset[Allowance]) -> tuple[int, ...]:
         return tuple(sorted(map(self._allowances.index, allowances)))

@@ -1,133 +1,139 @@
-"""The driver for `tests`: cases that are written in YAML."""
+"""The kind for `tests`: cases that are written in YAML."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
 
-from grader.groups import driver_for
 from grader.groups.cases import answers, generating, running
 from grader.groups.cases.expectations import Checker, Complains, Converses, Expectation, Frees, Prints, Raises, Writes
 from grader.groups.cases.reading import read_entry
 from grader.groups.cases.script import Entry, Script
-from grader.groups.context import BuiltSubmission, Checks, Digests, ParseContext, PlanContext
-from grader.groups.kind import BundleNeeds, Case, CaseOutcome, GroupKind
+from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext, RunContext, SharedHooks
+from grader.groups.doctests import DoctestsKind
+from grader.groups.kind import (
+    Allowing,
+    BundleParts,
+    Case,
+    CaseOutcome,
+    Diagnosing,
+    Exportable,
+    GroupKind,
+    GroupNeeds,
+    GroupSyntax,
+    LoadedGroup,
+    Shrinking,
+    UsesReference,
+    Verifiable,
+)
 from grader.model.actions import RunProgram
-from grader.model.assignment import Assignment, Group, Limits, RunSettings
+from grader.model.assignment import Assignment, Group, RunSettings
 from grader.model.dialogues import Expect
 from grader.model.doctests import Doctest
 from grader.model.errors import AuthorError, Problem
 from grader.model.matches import TextMatch
 from grader.model.observation import Answer
-from grader.model.result import Judgement, Verdict
+from grader.model.result import Verdict
 from grader.model.verify_checks import VerifyCheck
 from grader.parsing.nodes import Node
 
 
 @dataclass(frozen=True)
-class CasesKind(GroupKind[Script]):
+class CasesKind(
+    GroupKind[Script],
+    UsesReference[Script],
+    Allowing[Script],
+    Diagnosing[Script],
+    Shrinking[Script],
+    Exportable[Script],
+    Verifiable[Script],
+):
     """What only a failure or `verify` needs is imported then, to keep a short run short."""
 
-    key = "tests"
+    syntax = GroupSyntax("tests")
 
+    needs: GroupNeeds
     entries: tuple[Entry | Doctest, ...]
 
     @classmethod
-    def read(cls, fields: dict[str, Node], group: Group, reader: ParseContext) -> Self:
+    def parse(cls, fields: dict[str, Node], group: Group, ctx: ParseContext) -> Self:
         if not fields["tests"].items():
             raise fields["tests"].error("`tests` is empty. Add a case, or remove the group.")
         entries = []
         for node in fields["tests"].items():
-            with reader.problems.collect():
-                entries.append(read_entry(node, group, reader))
-        return cls(tuple(entries))
+            with ctx.problems.collect():
+                entries.append(read_entry(node, group, ctx))
+        return cls(_needs(entries, group), tuple(entries))
 
-    def cases(self, group: Group, planner: PlanContext) -> list[Case[Any]]:
+    def cases(self, group: LoadedGroup, ctx: PlanContext) -> list[Case[Any]]:
         share = Fraction(1, len(self.entries))
         cases: list[Case[Any]] = []
         problems: list[Problem] = []
         for position, entry in enumerate(self.entries):
             key = f"{group.number}.{position}"
             if isinstance(entry, Doctest):
-                doctests = driver_for("doctests")()
-                cases.append(Case(group, key, entry.name, entry.where, entry.limits, share, entry, doctests))
+                cases.append(DoctestsKind(GroupNeeds()).make_case(entry, group, key, share, ctx.assignment))
                 continue
             name = entry.name or entry.script.title
-            case = Case(group, key, name, entry.where, entry.limits, share, entry.script)
+            script = entry.script
+            case = Case(
+                self,
+                group,
+                key,
+                name,
+                entry.where,
+                entry.limits,
+                share,
+                script,
+                hints=(script.hint,),
+                step_hints=tuple(step.hint for step in script.steps),
+                setup_key=_setup_key(script, ctx.assignment),
+                needs_answer=any(step.needs_answer for step in script.steps),
+            )
             if not entry.order:
                 cases.append(case)
                 continue
             try:
-                scripts = generating.scripts(entry, entry.order, planner)
+                scripts = generating.scripts(entry, entry.order, ctx)
             except AuthorError as error:
                 problems += error.problems
                 continue
             for index, script in enumerate(scripts):
                 name = f"{entry.name} #{index + 1}" if entry.name else script.title
                 key = f"{case.key}.{index}"
-                cases.append(replace(case, key=key, name=name, share=share / len(scripts), spec=script))
+                setup_key = _setup_key(script, ctx.assignment)
+                cases.append(
+                    replace(case, key=key, name=name, share=share / len(scripts), spec=script, setup_key=setup_key)
+                )
         if problems:
             raise AuthorError(problems)
         return cases
 
-    def limits(self, group: Group) -> Iterable[Limits]:
-        return {entry.limits for entry in self.entries}
-
-    def call_conditions(self, group: Group) -> Iterable[RunSettings]:
-        for entry in self.entries:
-            if isinstance(entry, Doctest):
-                yield RunSettings(entry.limits, entry.files, group.hidden)
-            elif not entry.script.runs_program:
-                yield RunSettings(entry.limits, entry.script.files, group.hidden)
-
-    def needs_answer(self, case: Case[Script]) -> bool:
-        return any(step.needs_answer for step in case.spec.steps)
-
     def answer(self, case: Case[Script], reference: BuiltSubmission, slot: int) -> Answer:
         return answers.ask_reference(case, reference, slot)
 
-    def run(self, case: Case[Script], program: BuiltSubmission, answer: Answer, slot: int) -> CaseOutcome:
-        return running.attempt(case, program, answer, slot)
+    def run(self, case: Case[Script], ctx: RunContext) -> CaseOutcome:
+        return running.attempt(case, ctx.built, ctx.answer, ctx.slot)
 
-    def depends_on(self, case: Case[Script], digests: Digests) -> tuple[object, ...]:
+    def cache_key(self, case: Case[Script], digests: Digests) -> tuple[object, ...]:
         script = case.spec
         has_checker = any(step.find(Checker) for step in script.steps)
         origin = script.origin and (script.origin.pattern.essence, script.origin.order.valid, script.origin.values)
-        return script.essence, origin, has_checker and digests.own_code
+        return script.essence, origin, has_checker and digests.hook_files
 
-    def prelude(self, case: Case[Script], assignment: Assignment) -> tuple[object, ...] | None:
-        if case.spec.runs_program:
-            return None
-        return case.spec.files, assignment.setup_before(case.spec.steps[0].action)
+    def apply_allowances(self, case: Case[Script], outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
+        from grader.groups.cases.allowing import apply_allowances
 
-    def hint(self, case: Case[Script], judgement: Judgement) -> str:
-        own = case.spec.steps[judgement.feedback.step].hint
-        return own.text_for(judgement.hint_keys) or case.spec.hint.text_for(judgement.hint_keys)
+        return apply_allowances(case, outcome, ctx)
 
-    def try_allowances(
-        self, case: Case[Script], finding: CaseOutcome, program: BuiltSubmission, answer: Answer
-    ) -> CaseOutcome:
-        from grader.groups.cases.allowing import with_allowances
-
-        return with_allowances(case, finding, program, answer)
-
-    def retry(
-        self, case: Case[Script], finding: CaseOutcome, program: BuiltSubmission, answer: Answer, slot: int
-    ) -> CaseOutcome:
-        from grader.groups.cases.allowing import retried
-
-        return retried(case, finding, program, answer, slot)
-
-    def diagnose(
-        self, case: Case[Script], finding: CaseOutcome, program: BuiltSubmission, answer: Answer, slot: int
-    ) -> CaseOutcome:
+    def diagnose(self, case: Case[Script], outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
         from grader.groups.cases.diagnosis import diagnosed
 
-        return diagnosed(case, finding, program, answer, slot)
+        return diagnosed(case, outcome, ctx.built, ctx.answer, ctx.slot)
 
-    def can_shrink(self, case: Case[Script], finding: CaseOutcome) -> bool:
+    def can_shrink(self, case: Case[Script], outcome: CaseOutcome) -> bool:
         origin = case.spec.origin
-        if not origin or finding.judgement.verdict not in (Verdict.WRONG, Verdict.CRASHED):
+        if not origin or outcome.judgement.verdict not in (Verdict.WRONG, Verdict.CRASHED):
             return False
         # Without `valid`, nothing says which text a program must cope with.
         return bool(origin.order.valid) or not case.spec.runs_program
@@ -135,38 +141,67 @@ class CasesKind(GroupKind[Script]):
     def shrink(
         self,
         case: Case[Script],
-        finding: CaseOutcome,
-        program: BuiltSubmission,
+        outcome: CaseOutcome,
+        built: BuiltSubmission,
         reference: Callable[[], BuiltSubmission],
     ) -> CaseOutcome:
         from grader.groups.cases.shrinking import shrunk
 
-        return shrunk(case, finding, program, reference)
+        return shrunk(case, outcome, built, reference)
 
-    def bundle_needs(self, cases: Sequence[Case[Script]]) -> BundleNeeds:
-        scripts = [entry.script for entry in self.entries if isinstance(entry, Entry)]
-        expectations = [each for script in scripts for step in script.steps for each in step.expectations]
-        files = [match.file for each in expectations for match in _text_matches(each) if match and match.file]
-        checkers = [each.name for each in expectations if isinstance(each, Checker)]
-        return BundleNeeds(tuple(files), tuple(checkers))
-
-    def programs(self) -> Iterable[str]:
-        steps = [entry.script.steps[0] for entry in self.entries if isinstance(entry, Entry)]
-        own = [step.action.command[0] for step in steps if isinstance(step.action, RunProgram) and step.action.command]
-        return [*own, "valgrind"] if any(step.find(Frees) is not None for step in steps) else own
+    def bundle_parts(self, cases: Sequence[Case[Script]]) -> BundleParts:
+        checkers = [each.name for each in _expectations(self.entries) if isinstance(each, Checker)]
+        return BundleParts(self.needs.files, tuple(checkers))
 
     def public_answer(self, case: Case[Script], answer: Answer) -> Answer:
         return answers.least(case.spec, answer)
 
     @classmethod
     def verify(
-        cls, assignment: Assignment, cases: Sequence[Case[Script]], answers: Mapping[str, Answer], checks: Checks
+        cls, assignment: Assignment, cases: Sequence[Case[Script]], answers: Mapping[str, Answer], hooks: SharedHooks
     ) -> Iterator[VerifyCheck]:
         from grader.groups.cases import probing, prompts, tolerances
 
         yield from prompts.claims(assignment, cases, answers)
         yield from tolerances.claims(cases, answers)
-        yield from probing.claims(assignment, cases, answers, checks)
+        yield from probing.claims(assignment, cases, answers, hooks)
+
+
+def _needs(entries: Sequence[Entry | Doctest], group: Group) -> GroupNeeds:
+    """Collect the limits, run settings, programs and files that a group's entries need."""
+    call_settings = []
+    programs = []
+    for entry in entries:
+        if isinstance(entry, Doctest):
+            call_settings.append(RunSettings(entry.limits, entry.files, group.hidden))
+            continue
+        first = entry.script.steps[0]
+        if not isinstance(first.action, RunProgram):
+            call_settings.append(RunSettings(entry.limits, entry.script.files, group.hidden))
+        elif first.action.command:
+            programs.append(first.action.command[0])
+        if first.find(Frees) is not None:
+            programs.append("valgrind")
+    matches = [match for each in _expectations(entries) for match in _text_matches(each)]
+    return GroupNeeds(
+        limits=tuple({entry.limits for entry in entries}),
+        call_settings=tuple(call_settings),
+        programs=tuple(programs),
+        files=tuple(match.file for match in matches if match and match.file),
+    )
+
+
+def _setup_key(script: Script, assignment: Assignment) -> tuple[object, ...] | None:
+    """Return what loading the code and calling `setup` depend on, or None for a run of the whole program."""
+    return None if script.runs_program else (script.files, assignment.setup_before(script.steps[0].action))
+
+
+def _expectations(entries: Iterable[Entry | Doctest]) -> Iterator[Expectation]:
+    """Yield the expectations of every step of these entries."""
+    for entry in entries:
+        if isinstance(entry, Entry):
+            for step in entry.script.steps:
+                yield from step.expectations
 
 
 def _text_matches(expectation: Expectation) -> list[TextMatch | None]:

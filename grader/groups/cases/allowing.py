@@ -9,7 +9,7 @@ from grader.groups.cases.expectations import Raises
 from grader.groups.cases.judging import Judge, as_run, checker_failed
 from grader.groups.cases.running import observe
 from grader.groups.cases.script import Script, Step
-from grader.groups.context import BuiltSubmission, Checks
+from grader.groups.context import RunContext, SharedHooks
 from grader.groups.kind import Case, CaseOutcome
 from grader.hooks.messages import StepInputs
 from grader.judge.compare import check_type
@@ -22,66 +22,32 @@ from grader.model.result import Verdict
 from grader.model.values import TypeKind, find_refs, find_type_mismatch
 
 
-class _NotObserved(Exception):
-    """There is no run on these inputs to look at."""
-
-
-def with_allowances(case: Case[Script], finding: CaseOutcome, program: BuiltSubmission, answer: Answer) -> CaseOutcome:
-    """The finding, with the allowances that cure the run that it has. Those that change the inputs are `untried`."""
-    observation = finding.observation
-    if not observation or observation.failed_early:
-        return finding
+def apply_allowances(case: Case[Script], outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
+    """Return a failed case's outcome, with each smallest set of allowances that makes it pass in `allowed_by`."""
+    if not outcome.observation or outcome.observation.failed_early:
+        return outcome
+    observations = {_inputs_key(case.spec): outcome.observation}
 
     def run(script: Script) -> Observation:
-        if _inputs_key(script) != _inputs_key(case.spec):
-            raise _NotObserved
-        return observation
-
-    return _with_smallest_sets(case, finding, program, answer, run)
-
-
-def retried(
-    case: Case[Script], finding: CaseOutcome, program: BuiltSubmission, answer: Answer, slot: int
-) -> CaseOutcome:
-    """What `with_allowances` gave, after running the case on the inputs that the untried allowances ask for."""
-    observations: dict[str, Observation] = {}  # The same inputs are never run twice.
-
-    def run(script: Script) -> Observation:
+        """Run the student's code on the script's inputs, unless it has been run on the same ones."""
         key = _inputs_key(script)
-        if key == _inputs_key(case.spec):
-            raise _NotObserved
         if key not in observations:
-            observations[key] = observe(replace(case, spec=script), program, slot)
+            observations[key] = observe(replace(case, spec=script), ctx.built, ctx.slot)
         return observations[key]
 
-    return _with_smallest_sets(case, finding, program, answer, run)._replace(untried=frozenset())
-
-
-def _with_smallest_sets(
-    case: Case[Script],
-    finding: CaseOutcome,
-    program: BuiltSubmission,
-    answer: Answer,
-    run: Callable[[Script], Observation],
-) -> CaseOutcome:
-    judge = Judge(program.checks, program.accidents)
-    allowances = program.assignment.allowances
+    judge = Judge(ctx.built.hooks, ctx.built.crash_explainer)
+    allowances = ctx.built.assignment.allowances
     allowed_by: list[frozenset[Allowance]] = []
-    untried: set[Allowance] = set()
     for size in range(1, len(allowances) + 1):
         for chosen in combinations(allowances, size):
             if any(earlier.issubset(chosen) for earlier in allowed_by):
                 continue
             try:
-                passes = passes_with(chosen, case, answer, judge, run)
-            except _NotObserved:
-                passes = frozenset(chosen) in finding.allowed_by
-                untried.update(chosen if size == 1 else ())
+                if passes_with(chosen, case, ctx.answer, judge, run):
+                    allowed_by.append(frozenset(chosen))
             except CheckerFailed as error:
-                return CaseOutcome(checker_failed(error), finding.cpu_seconds)
-            if passes:
-                allowed_by.append(frozenset(chosen))
-    return finding._replace(allowed_by=tuple(allowed_by), untried=frozenset(untried))
+                return CaseOutcome(checker_failed(error), outcome.cpu_seconds)
+    return replace(outcome, allowed_by=tuple(allowed_by))
 
 
 def _inputs_key(script: Script) -> str:
@@ -123,7 +89,7 @@ def passes_with(
     return judgement.verdict is Verdict.PASSED
 
 
-def _layers(step: Step, allowances: Sequence[Allowance], checks: Checks) -> list[_Layer]:
+def _layers(step: Step, allowances: Sequence[Allowance], checks: SharedHooks) -> list[_Layer]:
     layers = []
     for allowance in allowances:
         inputs = checks.adapt(allowance.using, _inputs(step.action), None)
@@ -159,7 +125,7 @@ def _with_inputs(action: Action, inputs: StepInputs, allowance: Allowance) -> Ac
     return action
 
 
-def _adapted_outcome(layer: _Layer, outcome: StepOutcome, checks: Checks) -> StepOutcome:
+def _adapted_outcome(layer: _Layer, outcome: StepOutcome, checks: SharedHooks) -> StepOutcome:
     if outcome.stop or (outcome.raised and not layer.outer.find(Raises)):
         return outcome
     given = as_run(layer.inner, outcome, checks)

@@ -24,7 +24,7 @@ def answer_in(observation: Observation, case: Case[Script], reference: BuiltSubm
     answer = tuple(outcome if step.needs_answer else None for step, outcome in outcomes)
     if not with_checkers:
         script = script._replace(steps=tuple(map(_without_checker, script.steps)))
-    judgement = Judge(reference.checks, reference.accidents).judge(script, case.limits, observation, answer)
+    judgement = Judge(reference.hooks, reference.crash_explainer).judge(script, case.limits, observation, answer)
     if judgement.verdict is not Verdict.PASSED:
         message = judgement.feedback.message.replace("\n", "\n    ")
         step = script.steps[judgement.feedback.step]

@@ -18,18 +18,20 @@ _PROGRAM_INPUTS = {
 }
 
 
-def scripts(entry: Entry, order: GeneratorCall, planner: PlanContext) -> list[Script]:
+def scripts(entry: Entry, order: GeneratorCall, ctx: PlanContext) -> list[Script]:
     """The script of each case that `entry` generates. Raises `AuthorError`."""
     found = []
-    for values in planner.generate(order):
+    for values in ctx.generate(order):
         try:
             script = fill(entry.script, values)
         except ValueError as error:
             raise AuthorError([Problem(order.where, f"The generator `{order.using}` {error}.")]) from None
         for what in _replaced_inputs(entry.script, values):
             text = f"{what} has no effect where the generator `{order.using}` gives one."
-            planner.warnings.add(Problem(entry.where, text))
-        found.append(script._replace(origin=Origin(entry.script, order, values)) if planner.has_generators else script)
+            ctx.warnings.add(Problem(entry.where, text))
+        found.append(
+            script._replace(origin=Origin(entry.script, order, values)) if not ctx.assignment.bundle_data else script
+        )
     return found
 
 

@@ -10,7 +10,7 @@ from grader.groups.cases.describing import describe_call
 from grader.groups.cases.expectations import Expectation
 from grader.groups.cases.failure import Failure
 from grader.groups.cases.script import Script, Step
-from grader.groups.context import Checks
+from grader.groups.context import SharedHooks
 from grader.judge import dialogues
 from grader.judge.compare import WRONG_VALUE, check_type, compare_values
 from grader.judge.crashes import CrashExplainer, exception_text, quote_frame
@@ -41,7 +41,7 @@ def checker_failed(error: CheckerFailed) -> Judgement:
     return Judgement(Verdict.GRADER_ERROR, Feedback(str(error), "a checker failed", by_author=True))
 
 
-def as_run(step: Step, outcome: StepOutcome, checks: Checks) -> Run:
+def as_run(step: Step, outcome: StepOutcome, checks: SharedHooks) -> Run:
     """What the assignment's own code is told of a step."""
     action = step.action
     return Run(
@@ -60,7 +60,7 @@ def as_run(step: Step, outcome: StepOutcome, checks: Checks) -> Run:
 
 
 class Judge(NamedTuple):
-    checks: Checks
+    checks: SharedHooks
     accidents: CrashExplainer
 
     def judge(self, script: Script, limits: Limits, observation: Observation, answer: Answer) -> Judgement:

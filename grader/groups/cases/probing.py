@@ -13,7 +13,7 @@ from grader.groups.cases.allowing import passes_with
 from grader.groups.cases.expectations import Checker, Prints, Raises, Returns
 from grader.groups.cases.judging import Judge
 from grader.groups.cases.script import Script, Step
-from grader.groups.context import Checks
+from grader.groups.context import SharedHooks
 from grader.groups.kind import Case
 from grader.judge.crashes import CrashExplainer
 from grader.model.actions import Call, RunProgram
@@ -42,7 +42,7 @@ Constants = dict[str, Any]  # what each function, by name, always returns; or wh
 
 
 def claims(
-    assignment: Assignment, cases: Sequence[Case[Script]], answers: Mapping[str, Answer], checks: Checks
+    assignment: Assignment, cases: Sequence[Case[Script]], answers: Mapping[str, Answer], checks: SharedHooks
 ) -> Iterator[VerifyCheck]:
     prober = _Prober(cases, answers, Judge(checks, CrashExplainer(Build(), Terms(), confined=False)))
     try:

@@ -23,24 +23,24 @@ GENERATE_KEYS = ("using", "count", "seed", "with", "valid")
 MAX_GENERATED = 100_000
 
 
-def read_entry(node: Node, group: Group, reader: ParseContext) -> Entry | Doctest:
-    problems = reader.problems
+def read_entry(node: Node, group: Group, ctx: ParseContext) -> Entry | Doctest:
+    problems = ctx.problems
     known = len(problems)
     fields = problems.fields(node, CASE_KEYS)
     limits = parse_limits(fields.get("limits"), group.limits, problems)
     why = "it counts the time-outs of a whole group. Move it to the group's `limits`"
     problems.warn_ignored_keys(peek_fields(fields.get("limits")), ("timeouts",), why)
     if "doctest" in fields:
-        return _doctest(node, fields, limits, group, reader)
+        return _doctest(node, fields, limits, group, ctx)
     order = None
     if "generate" in fields:
         with problems.collect():
-            order = _order(fields["generate"], reader)
+            order = _order(fields["generate"], ctx)
 
-    steps = _steps(node, fields, reader)
+    steps = _steps(node, fields, ctx)
     script = Script(steps, _files(fields), parse_hint(fields.get("hint"), group.hint, problems))
     if not script.runs_program:
-        for language in reader.lacking(Feature.CALLS):
+        for language in ctx.languages_without(Feature.CALLS):
             advice = "Use `stdin` and `stdout`, not `call`."
             problems.add(steps[0].where, f"In {language}, cases can only run the program. {advice}")
     if len(problems) == known and not any(step.expectations for step in steps):
@@ -54,12 +54,12 @@ def _files(fields: dict[str, Node]) -> dict[str, str]:
     return {paths.parse_file_name(name): values.parse_value(text, TEXT) for name, text in files}
 
 
-def _doctest(node: Node, fields: dict[str, Node], limits: Limits, group: Group, reader: ParseContext) -> Doctest:
+def _doctest(node: Node, fields: dict[str, Node], limits: Limits, group: Group, ctx: ParseContext) -> Doctest:
     from grader.groups.doctests.reading import read_examples  # The doctest module is slow to load.
 
     others = [key for key in fields if key not in DOCTEST_KEYS]
-    reader.problems.refuse(fields, others, "does not go with `doctest`. Remove it, or make it a case of its own")
-    examples = read_examples(fields["doctest"], reader)
+    ctx.problems.refuse(fields, others, "does not go with `doctest`. Remove it, or make it a case of its own")
+    examples = read_examples(fields["doctest"], ctx)
     title = clip("; ".join(example.source.partition("\n")[0] for example in examples[:4]), 90)
     return Doctest(
         where=node.where,
@@ -67,14 +67,14 @@ def _doctest(node: Node, fields: dict[str, Node], limits: Limits, group: Group, 
         file=Path(node.file).name,
         examples=examples,
         limits=limits,
-        hint=parse_hint(fields.get("hint"), group.hint, reader.problems),
+        hint=parse_hint(fields.get("hint"), group.hint, ctx.problems),
         files=_files(fields),
     )
 
 
-def _steps(node: Node, fields: dict[str, Node], reader: ParseContext) -> tuple[Step, ...]:
-    problems = reader.problems
-    step_reader = StepReader(reader, is_generated="generate" in fields)
+def _steps(node: Node, fields: dict[str, Node], ctx: ParseContext) -> tuple[Step, ...]:
+    problems = ctx.problems
+    step_reader = StepReader(ctx, is_generated="generate" in fields)
     if "steps" not in fields:
         return (step_reader.read(node, fields),)
     problems.refuse(fields, CALL_KEYS + PROGRAM_KEYS + SHARED_KEYS, "belongs inside one of the steps")
@@ -92,8 +92,8 @@ def _steps(node: Node, fields: dict[str, Node], reader: ParseContext) -> tuple[S
     return tuple(steps)
 
 
-def _order(node: Node, reader: ParseContext) -> GeneratorCall:
-    fields = reader.problems.fields(node, GENERATE_KEYS)
+def _order(node: Node, ctx: ParseContext) -> GeneratorCall:
+    fields = ctx.problems.fields(node, GENERATE_KEYS)
     if "using" not in fields or "count" not in fields:
         raise node.error("`generate` needs `using` and `count`, like {using: random_list, count: 20, seed: 1}.")
     order = GeneratorCall(
@@ -105,6 +105,6 @@ def _order(node: Node, reader: ParseContext) -> GeneratorCall:
         valid=fields["valid"].word() if "valid" in fields else "",
     )
     for key in ("using", "valid"):
-        if key in fields and reader.has_staff_files:
-            find_function(reader.code, "generators.py", fields[key])
+        if key in fields and ctx.has_staff_files:
+            find_function(ctx.hooks, "generators.py", fields[key])
     return order

@@ -22,53 +22,51 @@ from grader.protocol.instance import Instance, StartOver
 _SHORTEST_LIMIT = 0.01  # seconds
 
 
-def attempt(case: Case[Script], program: BuiltSubmission, answer: Answer, slot: int) -> CaseOutcome:
+def attempt(case: Case[Script], built: BuiltSubmission, answer: Answer, slot: int) -> CaseOutcome:
     """Run a case, and judge it."""
-    return _judged(case, program, answer, observe(case, program, slot))
+    return _judged(case, built, answer, observe(case, built, slot))
 
 
-def attempt_again(case: Case[Script], program: BuiltSubmission, answer: Answer, slot: int) -> CaseOutcome:
+def attempt_again(case: Case[Script], built: BuiltSubmission, answer: Answer, slot: int) -> CaseOutcome:
     """As `attempt`, but only to explain a failure."""
-    return _judged(case, program, answer, observe_again(case, program, program.budget, slot))
+    return _judged(case, built, answer, observe_again(case, built, built.budget, slot))
 
 
-def _judged(case: Case[Script], program: BuiltSubmission, answer: Answer, observation: Observation) -> CaseOutcome:
-    judgement = Judge(program.checks, program.accidents).judge(case.spec, case.limits, observation, answer)
+def _judged(case: Case[Script], built: BuiltSubmission, answer: Answer, observation: Observation) -> CaseOutcome:
+    judgement = Judge(built.hooks, built.crash_explainer).judge(case.spec, case.limits, observation, answer)
     if judgement.verdict is Verdict.PASSED:
         return CaseOutcome(judgement, observation.cpu_seconds)
     return CaseOutcome(judgement, observation.cpu_seconds, observation, is_stuck=observation.is_stuck)
 
 
-def observe_again(case: Case[Script], program: BuiltSubmission, budget: Budget, slot: int) -> Observation:
+def observe_again(case: Case[Script], built: BuiltSubmission, budget: Budget, slot: int) -> Observation:
     """As `observe`, but within what is left of the budget."""
     limits = case.limits._replace(time=min(case.limits.time, max(budget.left, _SHORTEST_LIMIT)))
-    observation = observe(replace(case, limits=limits), program, slot)
+    observation = observe(replace(case, limits=limits), built, slot)
     budget.spend(observation.seconds)
     return observation
 
 
-def observe(case: Case[Script], program: BuiltSubmission, slot: int) -> Observation:
+def observe(case: Case[Script], built: BuiltSubmission, slot: int) -> Observation:
     """Run a case's steps in a fresh instance, up to the first that gives no result."""
     steps = case.spec.steps
     conditions = RunSettings(case.limits, case.spec.files, case.group.hidden)
     first = steps[0].action
     if isinstance(first, RunProgram):
-        if problem := program.runner.why_cannot_run(first, conditions):
+        if problem := built.runner.why_cannot_run(first, conditions):
             return Observation((StepOutcome(stop=Stop.MISSING, detail=problem),))
-        with program.runner.start_program(first, conditions, slot) as running:
+        with built.runner.start_program(first, conditions, slot) as running:
             return running.wait()
     try:
-        return _observe_calls(steps, program, conditions._replace(can_start_over=True), slot)
+        return _observe_calls(steps, built, conditions._replace(can_start_over=True), slot)
     except StartOver:
-        return _observe_calls(steps, program, conditions, slot)
+        return _observe_calls(steps, built, conditions, slot)
 
 
-def _observe_calls(
-    steps: tuple[Step, ...], program: BuiltSubmission, conditions: RunSettings, slot: int
-) -> Observation:
-    with program.runner.start(conditions, slot) as instance:
-        observation = instance.prepare(program.assignment.setup_before(steps[0].action))
-        return instance.finish(observation or _Player(instance, program.assignment.api).play(steps))
+def _observe_calls(steps: tuple[Step, ...], built: BuiltSubmission, conditions: RunSettings, slot: int) -> Observation:
+    with built.runner.start(conditions, slot) as instance:
+        observation = instance.prepare(built.assignment.setup_before(steps[0].action))
+        return instance.finish(observation or _Player(instance, built.assignment.api).play(steps))
 
 
 class _Player:

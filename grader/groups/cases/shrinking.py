@@ -25,26 +25,26 @@ _SHRUNK = "This is the smallest such input that was found; the case's own is lar
 
 
 def shrunk(
-    case: Case[Script], finding: CaseOutcome, program: BuiltSubmission, reference: Callable[[], BuiltSubmission]
+    case: Case[Script], outcome: CaseOutcome, built: BuiltSubmission, reference: Callable[[], BuiltSubmission]
 ) -> CaseOutcome:
     """An input is valid if the assignment's `valid` says so, and the reference passes on it."""
-    original = finding.judgement.feedback
-    smallest = _Shrinker(case, original, program, reference).search()
+    original = outcome.judgement.feedback
+    smallest = _Shrinker(case, original, built, reference).search()
     if not smallest:
-        return finding
+        return outcome
     smallest = smallest._replace(step=original.step, advice=f"{smallest.advice} {_SHRUNK}".strip())
-    return finding._replace(judgement=replace(finding.judgement, feedback=smallest))
+    return outcome.with_feedback(smallest)
 
 
 class _Shrinker:
     def __init__(
-        self, case: Case[Script], original: Feedback, program: BuiltSubmission, reference: Callable[[], BuiltSubmission]
+        self, case: Case[Script], original: Feedback, built: BuiltSubmission, reference: Callable[[], BuiltSubmission]
     ) -> None:
         assert case.spec.origin
         self._origin = case.spec.origin
         self._case = replace(case, limits=case.limits._replace(time=min(case.limits.time, _LONGEST_TRY)))
         self._original = original
-        self._program = program
+        self._built = built
         self._reference = reference
         first = original.step if case.spec.steps[original.step].stands_alone else 0
         self._kept = slice(first, original.step + 1)
@@ -58,7 +58,7 @@ class _Shrinker:
         smallest = None
         for _ in range(_MAX_CANDIDATES):
             candidate = next(candidates, None)
-            if candidate is None or len(tried) > TRIES or not self._program.budget.left:
+            if candidate is None or len(tried) > TRIES or not self._built.budget.left:
                 break
             script = self._valid_script(candidate)
             if not script or repr(script) in tried:
@@ -86,7 +86,7 @@ class _Shrinker:
 
     def _valid_script(self, values: Mapping[str, Any]) -> Script | None:
         valid = self._origin.order.valid
-        if valid and not self._program.checks.code.is_valid(valid, values):
+        if valid and not self._built.hooks.client.is_valid(valid, values):
             return None
         try:
             return self._script(values)
@@ -101,11 +101,11 @@ class _Shrinker:
         case = replace(self._case, spec=script)
         try:
             reference = self._reference()
-            observation = observe_again(case, reference, self._program.budget, 0)
+            observation = observe_again(case, reference, self._built.budget, 0)
             answer = answer_in(observation, case, reference, with_checkers=True)
         except AuthorError:
             return None
-        feedback = attempt_again(case, self._program, answer, 0).judgement.feedback
+        feedback = attempt_again(case, self._built, answer, 0).judgement.feedback
         return feedback if feedback.cause == self._original.cause else None
 
 

@@ -37,10 +37,10 @@ Member = TypeVar("Member", Signature, Attribute)
 class StepReader:
     """Reads the steps of one case, in order."""
 
-    def __init__(self, reader: ParseContext, is_generated: bool) -> None:
-        self._reader = reader
-        self._api = reader.assignment.api
-        self._problems = reader.problems
+    def __init__(self, ctx: ParseContext, is_generated: bool) -> None:
+        self._ctx = ctx
+        self._api = ctx.assignment.api
+        self._problems = ctx.problems
         self._is_generated = is_generated
         self._names: dict[str, ValueType] = {}  # the results of earlier steps
         self._unreadable_names: set[str] = set()
@@ -60,7 +60,7 @@ class StepReader:
             expectations.append(converses)
         if "check" in fields:
             with self._problems.collect():
-                expectations.append(read_checker(fields["check"], self._reader))
+                expectations.append(read_checker(fields["check"], self._ctx))
         hint = parse_hint(fields.get("hint"), NO_HINT, self._problems)
         return Step(node.where, action, expect.in_order(expectations), name, hint)
 
@@ -76,19 +76,19 @@ class StepReader:
             return Get(attribute, receiver)
         receiver, signature = self._member(fields["call"], self._api.functions)
         call = Call(signature, self._arguments(node, fields.get("args"), signature), receiver, stdin)
-        for language in self._reader.lacking(Feature.KEYWORDS) if call.by_keyword else ():
+        for language in self._ctx.languages_without(Feature.KEYWORDS) if call.by_keyword else ():
             advice = f"Give the arguments before `{call.by_keyword[0]}` too."
             self._problems.add(node.where, f"In {language}, only the last arguments can be left out. {advice}")
         return call
 
     def _program(self, fields: Fields, stdin: str) -> RunProgram:
         run = RunProgram(parse_argv(fields.get("argv")), stdin, tuple(name for name, _ in _written(fields)))
-        without_commands = self._reader.lacking(Feature.NATIVE)
+        without_commands = self._ctx.languages_without(Feature.NATIVE)
         if "run" in fields:
-            self._reader.require(Feature.NATIVE, fields["run"], "A case with its own `run`")
+            self._ctx.require(Feature.NATIVE, fields["run"], "A case with its own `run`")
             run = replace(run, command=parse_command_words(fields["run"]))
         switches = {key: values.parse_bool(fields[key]) for key in ("memcheck", "may_exit") if key in fields}
-        if switches and len(without_commands) == len(self._reader.languages):
+        if switches and len(without_commands) == len(self._ctx.languages):
             self._problems.warn_ignored_keys(
                 fields, list(switches), "it is for an entry with commands, such as one in C"
             )
@@ -97,7 +97,7 @@ class StepReader:
     def _with_dialogue(self, run: RunProgram, fields: Fields) -> tuple[RunProgram, expect.Converses]:
         self._problems.refuse(fields, ("stdin", "generate"), "does not go with `dialogue`, which types the input")
         self._problems.refuse(fields, ("stderr",), "does not go with `dialogue`, where errors are part of the output")
-        turns = read_dialogue(fields["dialogue"], self._reader.assignment.folder, self._problems)
+        turns = read_dialogue(fields["dialogue"], self._ctx.assignment.folder, self._problems)
         typed = tuple(turn.line for turn in turns if isinstance(turn, Send))
         return replace(run, typed=typed), expect.Converses(turns)
 
@@ -109,7 +109,7 @@ class StepReader:
             name = f"{self._names[receiver].required}.{last}"
         elif receiver and receiver in self._unreadable_names:
             raise AlreadyReported
-        elif receiver and not self._is_class_or_module(receiver) and name not in self._reader.unreadable:
+        elif receiver and not self._is_class_or_module(receiver) and name not in self._ctx.invalid_api_names:
             raise node.error(f"No earlier step made `{receiver}`. Add one, like `{{call: Stack, as: {receiver}}}`.")
         else:
             if last in declared and declared[last].module == receiver:  # A class, after the name of its module.
@@ -117,7 +117,7 @@ class StepReader:
             receiver = ""
         if name in declared:
             return receiver, declared[name]
-        if name in self._reader.unreadable:
+        if name in self._ctx.invalid_api_names:
             raise AlreadyReported
         if name in self._api.attributes:
             raise node.error(f"`{name}` is an attribute. Write `get: {node.word()}`.")
@@ -137,7 +137,7 @@ class StepReader:
             self._problems.add(
                 step.where, f"`args` is missing {', '.join(sorted(missing))}. The function is {signature}."
             )
-        reader = ArgumentReader(self._names, self._is_generated)
+        ctx = ArgumentReader(self._names, self._is_generated)
         args: dict[str, Any] = {}
         for name, declared, _ in signature.parameters:
             if name in missing:
@@ -145,7 +145,7 @@ class StepReader:
             elif name in given:
                 args[name] = None  # It stays given, even if it has an error.
                 with self._problems.collect():
-                    args[name] = reader.read(given[name], declared)
+                    args[name] = ctx.read(given[name], declared)
         return args
 
     def _of_result(self, action: Action, fields: Fields) -> Iterator[Expectation]:
@@ -209,7 +209,7 @@ class StepReader:
                 yield expect.Exits(None if code.value == "nonzero" else values.parse_int(code, 0, 255))
 
     def _match(self, node: Node) -> TextMatch:
-        return parse_match(node, self._reader.assignment.folder, self._problems)
+        return parse_match(node, self._ctx.assignment.folder, self._problems)
 
     def _unchanged(self, node: Node, call: Call) -> expect.Unchanged:
         name = node.word()
@@ -222,9 +222,9 @@ class StepReader:
         return expect.Unchanged(name)
 
 
-def read_checker(node: Node, reader: ParseContext) -> expect.Checker:
+def read_checker(node: Node, ctx: ParseContext) -> expect.Checker:
     name = node.word()
-    parameters = find_function(reader.code, "checks.py", node)
+    parameters = find_function(ctx.hooks, "checks.py", node)
     if len([key for key in parameters.required if key != "reference"]) != 1:
         raise node.error(f"Define the checker as `{name}(run)` or `{name}(run, reference)` in checks.py.")
     return expect.Checker(name, takes_reference="reference" in parameters.names)

@@ -1,69 +1,80 @@
-"""The driver for `doctests`: examples in a text file, or in the docstrings of a Python file."""
+"""The kind for `doctests`: examples in a text file, or in the docstrings of a Python file.
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+Every group of `tests` imports this module, so those that need the slow `doctest` module are imported on first use.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Self
 
-from grader.groups.context import BuiltSubmission, Checks, Digests, ParseContext, PlanContext
-from grader.groups.kind import BundleNeeds, Case, CaseOutcome, GroupKind
+from grader.groups.context import Digests, ParseContext, PlanContext, RunContext, SharedHooks
+from grader.groups.kind import (
+    BundleParts,
+    Case,
+    CaseOutcome,
+    Exportable,
+    GroupKind,
+    GroupNeeds,
+    GroupSyntax,
+    LoadedGroup,
+    Verifiable,
+)
 from grader.model.assignment import Assignment, Group, RunSettings
 from grader.model.doctests import Doctest
 from grader.model.observation import Answer
-from grader.model.result import Judgement
 from grader.model.verify_checks import VerifyCheck
 from grader.parsing.nodes import Node
 
 
 @dataclass(frozen=True)
-class DoctestsKind(GroupKind[Doctest]):
-    """Its modules are imported on first use, as the doctest module is slow to load."""
+class DoctestsKind(GroupKind[Doctest], Exportable[Doctest], Verifiable[Doctest]):
+    syntax = GroupSyntax("doctests")
 
-    key = "doctests"
-    has_cases_in_files = True
-
+    needs: GroupNeeds
     doctests: tuple[Doctest, ...] = ()
     excerpts: Mapping[str, str] = field(default_factory=dict)  # what students may see of each file, by its path
 
     @classmethod
-    def read(cls, fields: dict[str, Node], group: Group, reader: ParseContext) -> Self:
+    def parse(cls, fields: dict[str, Node], group: Group, ctx: ParseContext) -> Self:
         from grader.groups.doctests.reading import read_files
 
-        return cls(*read_files(fields[cls.key], group, reader))
+        doctests, excerpts = read_files(fields["doctests"], group, ctx)
+        settings = RunSettings(group.limits, hidden=group.hidden)
+        needs = GroupNeeds(call_settings=(settings,), files=tuple(excerpts), files_hold_cases=True)
+        return cls(needs, doctests, excerpts)
 
-    def cases(self, group: Group, planner: PlanContext) -> list[Case[Doctest]]:
+    def cases(self, group: LoadedGroup, ctx: PlanContext) -> list[Case[Doctest]]:
         share = Fraction(1, len(self.doctests))
         return [
-            Case(group, f"{group.number}.{position}", doctest.name, doctest.where, doctest.limits, share, doctest)
+            self.make_case(doctest, group, f"{group.number}.{position}", share, ctx.assignment)
             for position, doctest in enumerate(self.doctests)
         ]
 
-    def call_conditions(self, group: Group) -> Iterable[RunSettings]:
-        return [RunSettings(group.limits, hidden=group.hidden)]
+    def make_case(
+        self, doctest: Doctest, group: LoadedGroup, key: str, share: Fraction, assignment: Assignment
+    ) -> Case[Doctest]:
+        """Return the case that runs one doctest, for `share` of the group's points."""
+        case = Case(self, group, key, doctest.name, doctest.where, doctest.limits, share, doctest)
+        return replace(case, hints=(doctest.hint,), setup_key=(doctest.files, assignment.setup_before(None)))
 
-    def run(self, case: Case[Doctest], program: BuiltSubmission, answer: Answer, slot: int) -> CaseOutcome:
+    def run(self, case: Case[Doctest], ctx: RunContext) -> CaseOutcome:
         from grader.groups.doctests.running import attempt
 
-        return attempt(case, program, slot)
+        return attempt(case, ctx.built, ctx.slot)
 
-    def depends_on(self, case: Case[Doctest], digests: Digests) -> tuple[object, ...]:
-        """A failure's message has the doctest's name and lines."""
+    def cache_key(self, case: Case[Doctest], digests: Digests) -> tuple[object, ...]:
+        """Return the examples, with the doctest's name and line numbers, as a failure's message shows those."""
         doctest = case.spec
-        examples = [(example.where.line, *example[1:]) for example in doctest.examples]
+        examples = [example._replace(where=example.where._replace(file="")) for example in doctest.examples]
         return examples, doctest.name, doctest.file, doctest.files, doctest.is_docstring
 
-    def prelude(self, case: Case[Doctest], assignment: Assignment) -> tuple[object, ...]:
-        return case.spec.files, assignment.setup_before(None)
-
-    def hint(self, case: Case[Doctest], judgement: Judgement) -> str:
-        return case.spec.hint.text_for(judgement.hint_keys)
-
-    def bundle_needs(self, cases: Sequence[Case[Doctest]]) -> BundleNeeds:
-        return BundleNeeds(contents=self.excerpts)
+    def bundle_parts(self, cases: Sequence[Case[Doctest]]) -> BundleParts:
+        return BundleParts(contents=self.excerpts)
 
     @classmethod
     def verify(
-        cls, assignment: Assignment, cases: Sequence[Case[Doctest]], answers: Mapping[str, Answer], checks: Checks
+        cls, assignment: Assignment, cases: Sequence[Case[Doctest]], answers: Mapping[str, Answer], hooks: SharedHooks
     ) -> Iterator[VerifyCheck]:
         from grader.groups.doctests.giveaways import claims
 

@@ -17,9 +17,9 @@ from grader.parsing.nodes import Node, Problems, YamlError
 _ADVICE = "Write one like `>>> f(2)`, with its output on the line below."
 
 
-def read_examples(node: Node, reader: ParseContext) -> tuple[Example, ...]:
+def read_examples(node: Node, ctx: ParseContext) -> tuple[Example, ...]:
     """The examples that are written under `doctest`."""
-    reader.require(Feature.DOCTESTS, node, "Doctests")
+    ctx.require(Feature.DOCTESTS, node, "Doctests")
     found = examples.parse(node.text(), Location(node.file, node.line + 1 if node.is_block else node.line))
     if not found:
         raise node.error(f"There is no example to run here. {_ADVICE}")
@@ -28,14 +28,14 @@ def read_examples(node: Node, reader: ParseContext) -> tuple[Example, ...]:
     return found
 
 
-def read_files(node: Node, group: Group, reader: ParseContext) -> tuple[tuple[Doctest, ...], dict[str, str]]:
+def read_files(node: Node, group: Group, ctx: ParseContext) -> tuple[tuple[Doctest, ...], dict[str, str]]:
     """The doctests in the files that `doctests` names, and what students may see of each of those files."""
-    reader.require(Feature.DOCTESTS, node, "Doctests")
+    ctx.require(Feature.DOCTESTS, node, "Doctests")
     if not node.one_or_more():
         raise node.error("`doctests` is empty. Name a file, or remove the group.")
-    files = _Files(group, reader.assignment, reader.problems)
+    files = _Files(group, ctx.assignment, ctx.problems)
     for item in node.one_or_more():
-        with reader.problems.collect():
+        with ctx.problems.collect():
             files.add(item)
     return _with_distinct_names(files.doctests), files.excerpts
 

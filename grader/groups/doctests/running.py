@@ -9,13 +9,13 @@ from grader.model.observation import Observation
 from grader.protocol.instance import Instance
 
 
-def attempt(case: Case[Doctest], program: BuiltSubmission, slot: int) -> CaseOutcome:
+def attempt(case: Case[Doctest], built: BuiltSubmission, slot: int) -> CaseOutcome:
     """Run a case in a fresh instance, and judge it."""
     conditions = RunSettings(case.limits, case.spec.files, case.group.hidden)
-    with program.runner.start(conditions, slot) as instance:
-        early_failure = instance.prepare(program.assignment.setup_before(None))
+    with built.runner.start(conditions, slot) as instance:
+        early_failure = instance.prepare(built.assignment.setup_before(None))
         observation = instance.finish(early_failure or _play(case.spec, instance))
-    judgement = judge(case.spec, observation, case.limits, program.accidents)
+    judgement = judge(case.spec, observation, case.limits, built.crash_explainer)
     return CaseOutcome(judgement, observation.cpu_seconds, is_stuck=observation.is_stuck)
 
 

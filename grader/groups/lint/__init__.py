@@ -1,14 +1,15 @@
-"""The driver for `lint`: a linter's findings in the student's own files."""
+"""The kind for `lint`: a linter's findings in the student's own files."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Self
 
-from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext
-from grader.groups.kind import Case, CaseOutcome, GroupKind, only_case
+from grader.groups.context import Digests, ParseContext, PlanContext, RunContext
+from grader.groups.kind import Case, CaseOutcome, GroupKind, GroupNeeds, GroupSyntax, LoadedGroup, whole_group_case
+from grader.groups.lint.judging import judge
+from grader.languages.linters import installed_version
 from grader.model.assignment import Group, ScoringMode
-from grader.model.observation import Answer
 from grader.parsing import values
 from grader.parsing.commands import parse_command_words
 from grader.parsing.nodes import Node
@@ -16,41 +17,39 @@ from grader.parsing.nodes import Node
 
 @dataclass(frozen=True)
 class LintKind(GroupKind[None]):
-    key = "lint"
-    other_keys = ("per_finding",)
-    worths = tuple(ScoringMode)
-    runs_code = False
-    grades_style = True
+    syntax = GroupSyntax("lint", ("per_finding",), scoring_modes=tuple(ScoringMode), template_may_pass=True)
 
+    needs: GroupNeeds
     commands: Mapping[str, tuple[str, ...]]  # by language
     per_finding: Fraction | None  # None: any finding costs all
 
     @classmethod
-    def read(cls, fields: dict[str, Node], group: Group, reader: ParseContext) -> Self:
-        node = fields[cls.key]
-        reader.problems.warn_ignored_keys(fields, ("all_or_nothing",), "leave out `per_finding` instead")
-        reader.problems.warn_ignored_keys(fields, ("limits",), "a linter has limits of its own")
+    def parse(cls, fields: dict[str, Node], group: Group, ctx: ParseContext) -> Self:
+        ctx.problems.warn_ignored_keys(fields, ("all_or_nothing",), "leave out `per_finding` instead")
+        ctx.problems.warn_ignored_keys(fields, ("limits",), "a linter has limits of its own")
         per_finding = values.parse_points(fields["per_finding"]) if "per_finding" in fields else None
-        if not node.is_mapping:
-            return cls(dict.fromkeys(reader.languages, parse_command_words(node)), per_finding)
-        given = reader.problems.fields(node, reader.languages, "language")
-        if lacking := [language for language in reader.languages if language not in given]:
-            raise node.error(f"`lint` has no language `{lacking[0]}`. Give a command for each language in `entry`.")
-        return cls({language: parse_command_words(command) for language, command in given.items()}, per_finding)
+        commands = _parse_commands(fields["lint"], ctx)
+        linters = sorted({command[0] for command in commands.values()})
+        return cls(GroupNeeds(runs_code=False, programs=tuple(linters)), commands, per_finding)
 
-    def cases(self, group: Group, planner: PlanContext) -> list[Case[None]]:
-        return [only_case(group)]
+    def cases(self, group: LoadedGroup, ctx: PlanContext) -> list[Case[None]]:
+        return [whole_group_case(group)]
 
-    def run(self, case: Case[None], program: BuiltSubmission, answer: Answer, slot: int) -> CaseOutcome:
-        from grader.groups.lint.judging import judge
+    def run(self, case: Case[None], ctx: RunContext) -> CaseOutcome:
+        return judge(self.commands[ctx.built.entry.language], self.per_finding, case.group, ctx.built)
 
-        return judge(self.commands[program.entry.language], self.per_finding, case.group, program)
+    def cache_key(self, case: Case[None], digests: Digests) -> tuple[object, ...]:
+        versions = [installed_version(name) for name in self.needs.programs]
+        group_points = case.group.amount if self.per_finding else None  # The credit is a share of them.
+        return self.commands, versions, self.per_finding, group_points
 
-    def depends_on(self, case: Case[None], digests: Digests) -> tuple[object, ...]:
-        from grader.languages.linters import installed_version
 
-        linters = [installed_version(name) for name in sorted(self.programs())]
-        return self.commands, linters, self.per_finding, self.per_finding and case.group.amount
-
-    def programs(self) -> Iterable[str]:
-        return {command[0] for command in self.commands.values()}
+def _parse_commands(node: Node, ctx: ParseContext) -> dict[str, tuple[str, ...]]:
+    """Return the linter's command for each language. `node` has one for all, or a mapping by language."""
+    if not node.is_mapping:
+        return dict.fromkeys(ctx.languages, parse_command_words(node))
+    given = ctx.problems.fields(node, ctx.languages, "language")
+    for language in ctx.languages:
+        if language not in given:
+            raise node.error(f"`lint` has no language `{language}`. Give a command for each language in `entry`.")
+    return {language: parse_command_words(command) for language, command in given.items()}

@@ -29,16 +29,14 @@ class _File(NamedTuple):
     places: list[Location]  # of each of its lines in the submission
 
 
-def judge(
-    command: tuple[str, ...], per_finding: Fraction | None, group: Group, program: BuiltSubmission
-) -> CaseOutcome:
+def judge(command: tuple[str, ...], per_finding: Fraction | None, group: Group, built: BuiltSubmission) -> CaseOutcome:
     """Raises `GraderError` if the linter is missing or crashes."""
-    own = _files(program.build.sources)
-    assignment = program.assignment
+    own = _files(built.build.sources)
+    assignment = built.assignment
     # Of the student's files it gets only the sources, and so none of their settings.
     files = {name: file.text.encode(errors="replace") for name, file in own.items()}
     files |= read_provided_files(assignment) | read_data_files(assignment)
-    lint = program.linters().run(command, files, list(own), _LIMITS, program.runner.sandbox)
+    lint = built.linters.run(command, files, list(own), _LIMITS, built.runner.sandbox)
     findings = sorted(set(_findings(f"{lint.stdout}\n{lint.stderr}", own)))
     _check_run(command[0], lint, bool(findings))
     if not findings:
@@ -52,7 +50,7 @@ def judge(
     shown = []
     for where, text in findings[:_MAX_SHOWN]:
         shown.append(f"{where.file} line {where.line}: {clip(text, 200)}")
-        if line := program.build.source_line(where):
+        if line := built.build.source_line(where):
             shown.append(f"    {clip(line, 140)}")
     if len(findings) > _MAX_SHOWN:
         shown.append(f"… and {len(findings) - _MAX_SHOWN:,} more")

@@ -1,10 +1,19 @@
-"""The driver for `rule`: something that must hold of the source."""
+"""The kind for `rule`: something that must hold of the source."""
 
 from dataclasses import dataclass, replace
 from typing import Self
 
-from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext
-from grader.groups.kind import Case, CaseOutcome, GroupKind, only_case
+from grader.groups.context import Digests, ParseContext, PlanContext, RunContext
+from grader.groups.kind import (
+    Case,
+    CaseOutcome,
+    GroupKind,
+    GroupNeeds,
+    GroupSyntax,
+    LoadedGroup,
+    whole_group_case,
+)
+from grader.groups.rules.judging import judge_rule
 from grader.groups.rules.names import why_never_used
 from grader.groups.rules.rule import Rule, RuleType, read_rule
 from grader.groups.rules.spelling import Spelling
@@ -13,81 +22,78 @@ from grader.model.api import bare_name
 from grader.model.assignment import Group, ScoringMode
 from grader.model.errors import suggest
 from grader.model.hints import hint_keys_of
-from grader.model.observation import Answer
 from grader.model.result import PASSED
 from grader.parsing.nodes import Node
 
 
 @dataclass(frozen=True)
 class RuleKind(GroupKind[None]):
-    key = "rule"
-    worths = tuple(ScoringMode)
-    runs_code = False
+    syntax = GroupSyntax("rule", scoring_modes=tuple(ScoringMode))
 
+    needs: GroupNeeds
     rule: Rule
 
     @classmethod
-    def read(cls, fields: dict[str, Node], group: Group, reader: ParseContext) -> Self:
-        reader.problems.warn_ignored_keys(fields, ("all_or_nothing",), "it is for a group with `tests`")
-        reader.problems.warn_ignored_keys(fields, ("limits",), "this group runs no code")
-        rule = read_rule(fields["rule"], reader.languages, reader.problems)
-        for language in filter(rule.applies_to, reader.lacking(Feature.SYNTAX)):
+    def parse(cls, fields: dict[str, Node], group: Group, ctx: ParseContext) -> Self:
+        ctx.problems.warn_ignored_keys(fields, ("all_or_nothing",), "it is for a group with `tests`")
+        ctx.problems.warn_ignored_keys(fields, ("limits",), "this group runs no code")
+        rule = read_rule(fields["rule"], ctx.languages, ctx.problems)
+        for language in filter(rule.applies_to, ctx.languages_without(Feature.SYNTAX)):
             if rule.kind.needs_syntax:
                 advice = "Give the rule a `language`, or remove it."
-                reader.problems.add(group.where, f"`{rule.kind}` cannot read {language}. {advice}")
+                ctx.problems.add(group.where, f"`{rule.kind}` cannot read {language}. {advice}")
         if rule.kind in (RuleType.RECURSIVE, RuleType.NOT_RECURSIVE):
-            _check_declared(rule, group, reader)
+            _check_declared(rule, group, ctx)
         if rule.kind in (RuleType.FORBID, RuleType.REQUIRE):
-            rule = _with_constructs(rule, group, reader)
-        return cls(rule)
+            rule = _with_constructs(rule, group, ctx)
+        return cls(GroupNeeds(runs_code=False), rule)
 
-    def cases(self, group: Group, planner: PlanContext) -> list[Case[None]]:
-        return [only_case(group)]
+    def cases(self, group: LoadedGroup, ctx: PlanContext) -> list[Case[None]]:
+        return [whole_group_case(group)]
 
-    def depends_on(self, case: Case[None], digests: Digests) -> tuple[object, ...]:
+    def cache_key(self, case: Case[None], digests: Digests) -> tuple[object, ...]:
         return self.rule, case.group.scoring_mode is ScoringMode.POINTS
 
-    def run(self, case: Case[None], program: BuiltSubmission, answer: Answer, slot: int) -> CaseOutcome:
-        from grader.groups.rules.judging import judge_rule  # Many assignments have no rule.
-
+    def run(self, case: Case[None], ctx: RunContext) -> CaseOutcome:
+        built = ctx.built
         rule = self.rule
-        if not rule.applies_to(program.entry.language):
+        if not rule.applies_to(built.entry.language):
             return CaseOutcome(PASSED)
         if rule.kind is RuleType.REQUIRE and case.group.scoring_mode is not ScoringMode.POINTS:
             # What is required may stand in code with a syntax error, which has cost its cases already.
-            rule = rule._replace(names=tuple(name for name in rule.names if not program.build.may_use_unread(name)))
-        functions = program.assignment.api.functions
+            rule = rule._replace(names=tuple(name for name in rule.names if not built.build.may_use_unread(name)))
+        functions = built.assignment.api.functions
         if rule.kind in (RuleType.RECURSIVE, RuleType.NOT_RECURSIVE):  # Source has no module before a name.
             rule = rule._replace(
                 names=tuple(functions[name].name if name in functions else name for name in rule.names)
             )
-        judgement = judge_rule(rule, program.build, program.submission.files)
+        judgement = judge_rule(rule, built.build, built.submission.files)
         return CaseOutcome(replace(judgement, hint_keys=hint_keys_of(judgement.verdict)))
 
 
-def _with_constructs(rule: Rule, group: Group, reader: ParseContext) -> Rule:
+def _with_constructs(rule: Rule, group: Group, ctx: ParseContext) -> Rule:
     """Return the rule with its constructs, and note an error for each name that no code can use."""
     languages = {
         name: language.rule_words
-        for name, language in reader.languages.items()
+        for name, language in ctx.languages.items()
         if rule.applies_to(name) and Feature.SYNTAX in language.features
     }
-    own = set(map(bare_name, reader.assignment.api.functions)) if rule.kind is RuleType.REQUIRE else set()
+    own = set(map(bare_name, ctx.assignment.api.functions)) if rule.kind is RuleType.REQUIRE else set()
     constructs = [name for name in rule.names if any(name in words.constructs for words in languages.values())]
-    spelling = Spelling(reader.assignment, [reader.languages[name] for name in languages])
+    spelling = Spelling(ctx.assignment, [ctx.languages[name] for name in languages])
     # A student bundle lacks the reference, and was checked when it was exported.
-    checks_spelling = rule.kind is RuleType.FORBID and reader.has_staff_files
+    checks_spelling = rule.kind is RuleType.FORBID and ctx.has_staff_files
     for name in rule.names if languages else ():
         if name in own or name in constructs:
             continue
         if problem := why_never_used(name, languages) or (checks_spelling and spelling.why_unknown(name)):
-            reader.problems.add(group.where, problem)
+            ctx.problems.add(group.where, problem)
     return rule._replace(constructs=tuple(constructs))
 
 
-def _check_declared(rule: Rule, group: Group, reader: ParseContext) -> None:
-    functions = reader.assignment.api.functions
-    declared = {*functions, *map(bare_name, functions), *reader.unreadable, *map(bare_name, reader.unreadable)}
+def _check_declared(rule: Rule, group: Group, ctx: ParseContext) -> None:
+    functions = ctx.assignment.api.functions
+    declared = {*functions, *map(bare_name, functions), *ctx.invalid_api_names, *map(bare_name, ctx.invalid_api_names)}
     for name in rule.names:
         if declared and name not in declared:
-            reader.problems.add(group.where, f"`{name}` is not declared in `api`. {suggest(name, functions)}")
+            ctx.problems.add(group.where, f"`{name}` is not declared in `api`. {suggest(name, functions)}")

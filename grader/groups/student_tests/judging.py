@@ -3,11 +3,12 @@
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from typing import NamedTuple
 
 from grader.frameworks.framework import Framework, SuiteRun
 from grader.groups.context import BuiltSubmission
-from grader.groups.kind import Case, CaseOutcome, kind_of
+from grader.groups.kind import Case, CaseOutcome
 from grader.groups.student_tests import Fault, StudentTestsKind
 from grader.groups.student_tests.locating import Chosen, choose_tests
 from grader.groups.suites.judging import quote
@@ -37,31 +38,31 @@ class _Survey(NamedTuple):
     faults: list[str]  # each says of a test or a file why it is left out
 
 
-def judge(case: Case[Fault | None], program: BuiltSubmission, slot: int) -> CaseOutcome:
-    driver = kind_of(case.group)
-    assert isinstance(driver, StudentTestsKind)
-    chosen = program.once((case.group.number, "files"), lambda: _choose(driver, program))
+def judge(case: Case[Fault | None], built: BuiltSubmission, slot: int) -> CaseOutcome:
+    kind = case.kind
+    assert isinstance(kind, StudentTestsKind)
+    chosen = built.memoize((case.group.number, "files"), lambda: _choose(kind, built))
     if not chosen.paths:
-        reason = f"The submission has no test file named like {' or '.join(driver.patterns)}."
+        reason = f"The submission has no test file named like {' or '.join(kind.patterns)}."
         hint = reason if case.group.hidden else ""
         return CaseOutcome(Judgement(Verdict.WRONG, Feedback(reason, "has no tests"), hint=hint))
-    finding = _judge_tests(
-        case, _Trials(_as_suite(chosen.paths, program), case.group, program, driver.framework, slot), program
+    outcome = _judge_tests(
+        case, _Trials(_as_suite(chosen.paths, built), case.group, built, kind.framework, slot), built
     )
-    return finding._replace(notes=(*chosen.notes, *finding.notes))
+    return replace(outcome, notes=(*chosen.notes, *outcome.notes))
 
 
-def _choose(driver: StudentTestsKind, program: BuiltSubmission) -> Chosen:
-    template = Template(program.assignment, program.entry)
-    return choose_tests(program.submission.files, driver.patterns, driver.framework.suffix, template)
+def _choose(kind: StudentTestsKind, built: BuiltSubmission) -> Chosen:
+    template = Template(built.assignment, built.entry)
+    return choose_tests(built.submission.files, kind.patterns, kind.framework.suffix, template)
 
 
-def _judge_tests(case: Case[Fault | None], trials: "_Trials", program: BuiltSubmission) -> CaseOutcome:
+def _judge_tests(case: Case[Fault | None], trials: "_Trials", built: BuiltSubmission) -> CaseOutcome:
     if case.spec is None:
-        return _on_own_code(trials, program)
+        return _on_own_code(trials, built)
 
     fault = case.spec
-    survey = program.once(case.group.number, lambda: trials.survey(fault.reference, "a right solution"))
+    survey = built.memoize(case.group.number, lambda: trials.survey(fault.reference, "a right solution"))
     notes = _notes(survey.faults)
     if survey.valid and trials.catch(fault, survey.valid):
         return CaseOutcome(PASSED, notes=notes)
@@ -73,17 +74,17 @@ def _judge_tests(case: Case[Fault | None], trials: "_Trials", program: BuiltSubm
     return CaseOutcome(Judgement(Verdict.WRONG, feedback, hint_keys_of(Verdict.WRONG)), notes=notes)
 
 
-def _as_suite(paths: Mapping[str, str], program: BuiltSubmission) -> Suite:
+def _as_suite(paths: Mapping[str, str], built: BuiltSubmission) -> Suite:
     """The tests run in the folder that holds them and the code, as they did for the student."""
-    submission = program.submission
+    submission = built.submission
     # A version that lost may be found by its name, as by a Java compiler.
     names = {posixpath.basename(path) for path in (*paths, *paths.values())} - {"__init__.py"}
     files = {path: data for path, data in submission.files.items() if posixpath.basename(path) not in names}
     files |= {new: submission.files[old] for old, new in paths.items()}
     folders = [posixpath.dirname(path) for path in paths]
     code = Submission("", {path: data for path, data in files.items() if path not in paths.values()})
-    if not program.build.problem and (entry := program.language.locate(code, program.entry, program.assignment)):
-        folders.append(program.language.source_root(entry.path, program.entry))
+    if not built.build.problem and (entry := built.language.locate(code, built.entry, built.assignment)):
+        folders.append(built.language.source_root(entry.path, built.entry))
     top = posixpath.commonpath(folders)
     if posixpath.basename(top) in ("test", "tests"):
         top = posixpath.dirname(top)
@@ -97,10 +98,10 @@ def _notes(faults: Sequence[str]) -> tuple[str, ...]:
     return (*(" ".join(f"Left out: {fault}".split()) for fault in faults[:_MAX_SHOWN]), *more)
 
 
-def _on_own_code(trials: "_Trials", program: BuiltSubmission) -> CaseOutcome:
-    if program.build.problem:
-        return CaseOutcome(Judgement(Verdict.NOT_BUILT, Feedback(program.build.problem)))
-    survey = trials.survey(program.submission, "your own code")
+def _on_own_code(trials: "_Trials", built: BuiltSubmission) -> CaseOutcome:
+    if built.build.problem:
+        return CaseOutcome(Judgement(Verdict.NOT_BUILT, Feedback(built.build.problem)))
+    survey = trials.survey(built.submission, "your own code")
     passing = f"{pluralize(len(survey.valid), 'test')} of yours passed on your own code"
     names = f": {clip(', '.join(_name(test) for test in survey.valid), 600)}" if survey.valid else ""
     note = f"{passing}{names}. When you hand in, they earn points for each of the course's faulty solutions they catch."
@@ -116,17 +117,17 @@ def _name(test: Test) -> str:
 
 
 class _Trials:
-    def __init__(self, suite: Suite, group: Group, program: BuiltSubmission, framework: Framework, slot: int) -> None:
-        self._runner = program.suite_runner(framework)
+    def __init__(self, suite: Suite, group: Group, built: BuiltSubmission, framework: Framework, slot: int) -> None:
+        self._runner = built.suite_runner(framework)
         self._suite = suite
         self._limits = group.limits
-        self._program = program
+        self._built = built
         self._slot = slot
 
     @contextmanager
     def _on(self, solution: Submission) -> Iterator[SuiteRun]:
-        program = self._program
-        located = program.language.locate(solution, program.entry, program.assignment)
+        built = self._built
+        located = built.language.locate(solution, built.entry, built.assignment)
         assert located
         conditions = RunSettings(self._limits, hidden=True)
         with closing(self._runner.solution_run(self._suite, solution, located.path, conditions, self._slot)) as run:
@@ -158,7 +159,7 @@ class _Trials:
     def _why(self, outcome: TestOutcome) -> str:
         """It has none of the solution's lines."""
         if outcome.code.stop:
-            reason = self._program.accidents.judge(Execute(""), outcome.code, self._limits).feedback.reason
+            reason = self._built.crash_explainer.judge(Execute(""), outcome.code, self._limits).feedback.reason
         elif outcome.missing:
             reason = f"The solution has no `{outcome.missing}`."
         elif outcome.code.raised:

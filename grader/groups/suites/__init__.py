@@ -1,12 +1,23 @@
-"""The driver for `suite`: tests in a language's own framework, each of which is a case."""
+"""The kind for `suite`: tests in a language's own framework, each of which is a case."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from grader.frameworks.framework import Framework, SuiteRun
-from grader.groups.context import BuiltSubmission, Checks, Digests, ParseContext, PlanContext
-from grader.groups.kind import BundleNeeds, Case, CaseOutcome, GroupKind
+from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext, RunContext, SharedHooks
+from grader.groups.kind import (
+    Auditing,
+    BundleParts,
+    Case,
+    CaseOutcome,
+    Exportable,
+    GroupKind,
+    GroupNeeds,
+    GroupSyntax,
+    LoadedGroup,
+    Verifiable,
+)
 from grader.groups.lookups import find_files
 from grader.languages import Feature
 from grader.model.assignment import Assignment, Group, RunSettings
@@ -25,90 +36,80 @@ class SuiteTest(NamedTuple):
 
 
 @dataclass(frozen=True)
-class SuiteKind(GroupKind[SuiteTest]):
+class SuiteKind(GroupKind[SuiteTest], Auditing[SuiteTest], Exportable[SuiteTest], Verifiable[SuiteTest]):
     """Its modules are imported on first use, to keep other assignments' runs short."""
 
-    key = "suite"
-    other_keys = ("select", "same_process")
-    can_find_points = True
-    is_suite = True
+    syntax = GroupSyntax("suite", ("select", "same_process"), points_optional=True)
 
+    needs: GroupNeeds
     paths: tuple[str, ...]
     select: str
     same_process: bool
     framework: Framework
 
     @classmethod
-    def read(cls, fields: dict[str, Node], group: Group, reader: ParseContext) -> Self:
-        node = fields[cls.key]
-        reader.require(Feature.SUITES, node, "A suite")
+    def parse(cls, fields: dict[str, Node], group: Group, ctx: ParseContext) -> Self:
+        node = fields[cls.syntax.key]
+        ctx.require(Feature.SUITES, node, "A suite")
         if not node.one_or_more():
             raise node.error("`suite` is empty. Name a test file, or remove the group.")
-        framework = reader.framework(node)
+        framework = ctx.framework(node)
         found = []
-        for item in node.one_or_more() if reader.has_staff_files else ():  # A bundle knows its tests' files.
-            with reader.problems.collect():
-                found += _test_files(item, reader.assignment, framework)
+        for item in node.one_or_more() if ctx.has_staff_files else ():  # A bundle knows its tests' files.
+            with ctx.problems.collect():
+                found += _test_files(item, ctx.assignment, framework)
         select = fields["select"].word() if "select" in fields else ""
         same_process = "same_process" in fields and values.parse_bool(fields["same_process"])
         if not framework.has_optional_audit:
-            reader.problems.warn_ignored_keys(
-                fields, ["same_process"], "these tests always run beside the student's code"
-            )
-        return cls(tuple(dict.fromkeys(found)), select, same_process and framework.has_optional_audit, framework)
+            ctx.problems.warn_ignored_keys(fields, ["same_process"], "these tests always run beside the student's code")
+        files = tuple(dict.fromkeys(found))
+        needs = GroupNeeds(
+            entry=framework.needs_entry, test_framework=True, packages=tuple(framework.distributions), files=files
+        )
+        return cls(needs, files, select, same_process and framework.has_optional_audit, framework)
 
-    @property
-    def needs_entry(self) -> bool:
-        return self.framework.needs_entry
-
-    def cases(self, group: Group, planner: PlanContext) -> list[Case[SuiteTest]]:
+    def cases(self, group: LoadedGroup, ctx: PlanContext) -> list[Case[SuiteTest]]:
         from grader.groups.suites.cases import list_cases
 
-        return list_cases(self, group, planner)
+        return list_cases(self, group, ctx)
 
-    def run(self, case: Case[SuiteTest], program: BuiltSubmission, answer: Answer, slot: int) -> CaseOutcome:
+    def run(self, case: Case[SuiteTest], ctx: RunContext) -> CaseOutcome:
         from grader.groups.suites.judging import judge
 
-        outcome = self._suite_run(case, program, slot).run(case.spec.test._replace(time=case.limits.time))
-        return judge(case, outcome, program)
+        outcome = self._suite_run(case, ctx.built, ctx.slot).run(case.spec.test._replace(time=case.limits.time))
+        return judge(case, outcome, ctx.built)
 
-    def audit(self, case: Case[SuiteTest], finding: CaseOutcome, program: BuiltSubmission, slot: int) -> CaseOutcome:
+    def audit(self, case: Case[SuiteTest], outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
         from grader.groups.suites.judging import claims_points, confirm, without_audit
 
         suite, test = case.spec
-        if suite.same_process or not claims_points(finding):
-            return finding
+        if suite.same_process or not claims_points(outcome):
+            return outcome
         if test.why_unaudited:
-            return without_audit(finding)
-        outcome = self._suite_run(case, program, slot).audit(test._replace(time=case.limits.time))
-        return confirm(case, finding, outcome, program) if outcome else finding
+            return without_audit(outcome)
+        audited = self._suite_run(case, ctx.built, ctx.slot).audit(test._replace(time=case.limits.time))
+        return confirm(case, outcome, audited, ctx.built) if audited else outcome
 
-    def depends_on(self, case: Case[SuiteTest], digests: Digests) -> tuple[object, ...]:
+    def cache_key(self, case: Case[SuiteTest], digests: Digests) -> tuple[object, ...]:
         name_in_note = case.group.name if self.same_process else ""
         return *case.spec, case.group.limits._replace(timeouts=0), name_in_note
 
-    def packages(self) -> Iterable[str]:
-        return self.framework.distributions
+    def bundle_parts(self, cases: Sequence[Case[SuiteTest]]) -> BundleParts:
+        from grader.groups.suites.files import bundle_parts
 
-    def bundle_needs(self, cases: Sequence[Case[SuiteTest]]) -> BundleNeeds:
-        from grader.groups.suites.files import bundle_needs
-
-        return bundle_needs(cases[0].spec.suite)
-
-    def named_files(self) -> tuple[str, ...]:
-        return self.paths
+        return bundle_parts(cases[0].spec.suite)
 
     @classmethod
     def verify(
-        cls, assignment: Assignment, cases: Sequence[Case[SuiteTest]], answers: Mapping[str, Answer], checks: Checks
+        cls, assignment: Assignment, cases: Sequence[Case[SuiteTest]], answers: Mapping[str, Answer], hooks: SharedHooks
     ) -> Iterator[VerifyCheck]:
         from grader.groups.suites.cases import claims
 
         return claims(cases)
 
-    def _suite_run(self, case: Case[SuiteTest], program: BuiltSubmission, slot: int) -> SuiteRun:
+    def _suite_run(self, case: Case[SuiteTest], built: BuiltSubmission, slot: int) -> SuiteRun:
         settings = RunSettings(case.group.limits, hidden=case.group.hidden)
-        return program.suite_runner(self.framework).suite_run(case.spec.suite, settings, slot)
+        return built.suite_runner(self.framework).suite_run(case.spec.suite, settings, slot)
 
 
 def _test_files(item: Node, assignment: Assignment, framework: Framework) -> list[str]:

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from grader.frameworks.framework import Framework
 from grader.groups.context import PlanContext, Values
-from grader.groups.kind import Case
+from grader.groups.kind import Case, LoadedGroup
 from grader.groups.suites import SuiteKind, SuiteTest, cache, files
 from grader.groups.suites.listing import Listing
 from grader.model.assignment import Group
@@ -20,24 +20,22 @@ _SWEPT_ALONG = "Some tests of this function are hidden, so all are. To show the 
 _NO_TESTS = Listing((), (), ReferenceInfo(), (), ())
 
 
-def list_cases(driver: SuiteKind, group: Group, planner: PlanContext) -> list[Case[SuiteTest]]:
+def list_cases(kind: SuiteKind, group: LoadedGroup, ctx: PlanContext) -> list[Case[SuiteTest]]:
     """Return a group's public cases, and then its hidden ones. A student bundle has only the weights of those."""
-    assignment = planner.assignment
-    surveyed = (
-        {"hidden": {}, "texts": {}} if assignment.bundle_data else planner.once("suites", lambda: _survey(planner))
-    )
-    hidden = _listing(surveyed["hidden"], group, driver.framework)
+    assignment = ctx.assignment
+    surveyed = {"hidden": {}, "texts": {}} if assignment.bundle_data else ctx.memoize("suites", lambda: _survey(ctx))
+    hidden = _listing(surveyed["hidden"], group, kind.framework)
 
     def public_part() -> Values:
-        return _listing(surveyed["public"], group, driver.framework).as_data() | {
+        return _listing(surveyed["public"], group, kind.framework).as_data() | {
             "hidden_weights": [t.weight for t in hidden.tests]
         }
 
     def place(test: Test) -> Location:
         return Location(str(assignment.folder / test.where.file), test.where.line)
 
-    learnt = public_part() if group.hidden else planner.learn(public_part)
-    public = Listing.of_data(learnt, driver.framework)
+    learnt = public_part() if group.hidden else ctx.record(public_part)
+    public = Listing.of_data(learnt, kind.framework)
     tests = (*public.tests, *hidden.tests)
     written = [test.weight for test in public.tests] + learnt.get("hidden_weights", [])
     for test in tests:
@@ -51,35 +49,35 @@ def list_cases(driver: SuiteKind, group: Group, planner: PlanContext) -> list[Ca
     if not any(written):
         weights = [Fraction(1)] * len(weights)
     warnings = _warnings(tests, (*public.skipped, *hidden.skipped), any(written))
-    planner.warnings.update(Problem(place(test), text) for test, text in warnings)
+    ctx.warnings.update(Problem(place(test), text) for test, text in warnings)
     if not (public.tests or group.hidden or assignment.bundle_data):
-        planner.warnings.add(Problem(group.where, _ALL_HIDDEN))
+        ctx.warnings.add(Problem(group.where, _ALL_HIDDEN))
 
     total = sum(weights)
     cases: list[Case[SuiteTest]] = []
     for listing, part in ((public, group), (hidden, replace(group, hidden=True))):
-        contents = _contents(planner, listing, {} if part.hidden else surveyed["texts"])
+        contents = _contents(ctx, listing, {} if part.hidden else surveyed["texts"])
         counted = tuple(dict.fromkeys(test.id for test in (tests if part.hidden else public.tests)))
-        suite = Suite(listing.paths, contents, driver.select, driver.same_process, listing.info, counted)
+        suite = Suite(listing.paths, contents, kind.select, kind.same_process, listing.info, counted)
         has_one_file = len({test.file for test in listing.tests}) == 1
         for test in listing.tests:
             name = test.name if has_one_file else test.id
             limits = test.limits(group.limits)
             key, share, spec = f"{group.number}.{len(cases)}", weights[len(cases)] / total, SuiteTest(suite, test)
-            cases.append(Case(part, key, name, place(test), limits, share, spec, None, group.amount / total))
+            cases.append(Case(kind, part, key, name, place(test), limits, share, spec, group.amount / total))
     return cases
 
 
-def _survey(planner: PlanContext) -> Values:
+def _survey(ctx: PlanContext) -> Values:
     def run_on_reference() -> Values:
         from grader.groups.suites.survey import survey  # A warm cache needs none of its parsers.
 
-        return survey(planner)
+        return survey(ctx)
 
-    surveyed = cache.kept(planner.assignment, run_on_reference)
-    planner.visibilities.add(surveyed["visibility"])
+    surveyed = cache.kept(ctx.assignment, run_on_reference)
+    ctx.visibilities.add(surveyed["visibility"])
     for file, line in surveyed["swept_along"]:
-        planner.warnings.add(Problem(Location(str(planner.assignment.folder / file), line), _SWEPT_ALONG))
+        ctx.warnings.add(Problem(Location(str(ctx.assignment.folder / file), line), _SWEPT_ALONG))
     return surveyed
 
 
@@ -88,9 +86,9 @@ def _listing(by_number: Mapping[str, Values], group: Group, framework: Framework
     return Listing.of_data(data, framework) if data else _NO_TESTS
 
 
-def _contents(planner: PlanContext, listing: Listing, texts: Mapping[str, str]) -> dict[str, bytes]:
+def _contents(ctx: PlanContext, listing: Listing, texts: Mapping[str, str]) -> dict[str, bytes]:
     """Return a listing's files, with `texts` in place of some. Hidden groups share one copy of the folder."""
-    whole = planner.once(listing.files, lambda: files.read(planner.assignment, listing.files))
+    whole = ctx.memoize(listing.files, lambda: files.read(ctx.assignment, listing.files))
     return {name: texts[name].encode() if name in texts else data for name, data in whole.items()}
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from grader.groups.kind import BundleNeeds
+from grader.groups.kind import BundleParts
 from grader.languages.files import working_files
 from grader.model.assignment import Assignment
 from grader.model.errors import AuthorError, Location, Problem
@@ -39,5 +39,5 @@ def read(assignment: Assignment, names: Iterable[str]) -> dict[str, bytes]:
     return files
 
 
-def bundle_needs(suite: Suite) -> BundleNeeds:
-    return BundleNeeds(contents={_RENAMED_IN_BUNDLES.get(name, name): data for name, data in suite.files.items()})
+def bundle_parts(suite: Suite) -> BundleParts:
+    return BundleParts(contents={_RENAMED_IN_BUNDLES.get(name, name): data for name, data in suite.files.items()})

@@ -23,33 +23,35 @@ _UNCONFIRMED_EXTRA = "The test gave more than its weight, and cannot be audited.
 _SAME_PROCESS = "The tests of `{}` ran in the same process as the code, with no audit of their passes."
 
 
-def judge(case: Case[SuiteTest], outcome: TestOutcome, program: BuiltSubmission) -> CaseOutcome:
+def judge(case: Case[SuiteTest], outcome: TestOutcome, built: BuiltSubmission) -> CaseOutcome:
     """Return the finding for a test's plain run."""
-    if program.build.problem and outcome.code.stop is Stop.MISSING:
-        return CaseOutcome(Judgement(Verdict.NOT_BUILT, Feedback(program.build.problem, Verdict.NOT_BUILT.words)))
+    if built.build.problem and outcome.code.stop is Stop.MISSING:
+        return CaseOutcome(Judgement(Verdict.NOT_BUILT, Feedback(built.build.problem, Verdict.NOT_BUILT.words)))
     suite, test = case.spec
     notes = (*outcome.notes, _SAME_PROCESS.format(case.group.name)) if suite.same_process else outcome.notes
-    return CaseOutcome(_judgement(test, outcome, case.limits, program), outcome.cpu_seconds, notes=notes)
+    return CaseOutcome(_judgement(test, outcome, case.limits, built), outcome.cpu_seconds, notes=notes)
 
 
-def claims_points(finding: CaseOutcome) -> bool:
+def claims_points(outcome: CaseOutcome) -> bool:
     """Return whether a finding is anything but a plain failure."""
-    return _earned(finding.judgement) != (ZERO, ZERO)
+    return _earned(outcome.judgement) != (ZERO, ZERO)
 
 
-def confirm(case: Case[SuiteTest], finding: CaseOutcome, outcome: TestOutcome, program: BuiltSubmission) -> CaseOutcome:
-    """Return the finding if the audit's `outcome` bears it out, and otherwise a held one that tells staff why."""
+def confirm(
+    case: Case[SuiteTest], outcome: CaseOutcome, audit_outcome: TestOutcome, built: BuiltSubmission
+) -> CaseOutcome:
+    """Return the finding if the audit's `audit_outcome` bears it out, and otherwise a held one that tells staff why."""
     test = case.spec.test
-    audited = _judgement(test._replace(in_place_of_errors=""), outcome, case.limits, program)
-    claimed = _earned(finding.judgement)
-    if _earned(audited) == claimed or (_earned(audited) > claimed and _is_harmless(finding.judgement, case)):
-        return finding
-    return _held(finding, audited.feedback._replace(reason=f"{_UNCONFIRMED}\n{audited.feedback.reason}".strip()))
+    audited = _judgement(test._replace(in_place_of_errors=""), audit_outcome, case.limits, built)
+    claimed = _earned(outcome.judgement)
+    if _earned(audited) == claimed or (_earned(audited) > claimed and _is_harmless(outcome.judgement, case)):
+        return outcome
+    return _held(outcome, audited.feedback._replace(reason=f"{_UNCONFIRMED}\n{audited.feedback.reason}".strip()))
 
 
-def without_audit(finding: CaseOutcome) -> CaseOutcome:
+def without_audit(outcome: CaseOutcome) -> CaseOutcome:
     """Return the finding for a test that cannot be audited. It is trusted with its own points, and no more."""
-    return _held(finding, Feedback(_UNCONFIRMED_EXTRA)) if finding.judgement.extra > 0 else finding
+    return _held(outcome, Feedback(_UNCONFIRMED_EXTRA)) if outcome.judgement.extra > 0 else outcome
 
 
 def _is_harmless(judgement: Judgement, case: Case[SuiteTest]) -> bool:
@@ -62,22 +64,22 @@ def _is_harmless(judgement: Judgement, case: Case[SuiteTest]) -> bool:
     return not case.group.hidden or is_short or (credit, extra) == _earned(PASSED)
 
 
-def _held(finding: CaseOutcome, feedback: Feedback) -> CaseOutcome:
-    credit, extra = _earned(finding.judgement)
+def _held(outcome: CaseOutcome, feedback: Feedback) -> CaseOutcome:
+    credit, extra = _earned(outcome.judgement)
     held = Judgement(Verdict.HELD, feedback._replace(mistake="is held"), credit=credit, extra=extra)
-    return finding._replace(judgement=held)
+    return replace(outcome, judgement=held)
 
 
 def _earned(judgement: Judgement) -> tuple[Fraction, Fraction]:
     return Fraction(1) if judgement.verdict is Verdict.PASSED else judgement.credit, judgement.extra
 
 
-def _judgement(test: Test, outcome: TestOutcome, limits: Limits, program: BuiltSubmission) -> Judgement:
+def _judgement(test: Test, outcome: TestOutcome, limits: Limits, built: BuiltSubmission) -> Judgement:
     """A score that the test sets itself counts whether or not the test then passes, as on Gradescope."""
     if outcome.score is None or not (test.weight and test.can_set_score) or outcome.code.stop:
         if outcome.status is TestStatus.PASSED:
             return PASSED
-        return _for_student(test, explain(outcome, limits, program))
+        return _for_student(test, explain(outcome, limits, built))
 
     score, weight = Fraction(outcome.score).limit_denominator(_FINEST_SCORE), Fraction(test.weight)
     if score >= weight:
@@ -87,7 +89,7 @@ def _judgement(test: Test, outcome: TestOutcome, limits: Limits, program: BuiltS
         feedback = Feedback(reason, "earns part of a test's points", printed=_printed(outcome))
         judgement = Judgement(Verdict.WRONG, feedback)
     else:
-        judgement = explain(outcome, limits, program)
+        judgement = explain(outcome, limits, built)
     credit = score / weight if score > 0 else ZERO
     return replace(_for_student(test, judgement), credit=credit, extra=min(score, ZERO))
 
@@ -101,13 +103,13 @@ def _for_student(test: Test, failure: Judgement) -> Judgement:
     return Judgement(failure.verdict, feedback, hint_keys_of(failure.verdict))
 
 
-def explain(outcome: TestOutcome, limits: Limits, program: BuiltSubmission) -> Judgement:
+def explain(outcome: TestOutcome, limits: Limits, built: BuiltSubmission) -> Judgement:
     """Why a test did not pass."""
-    accidents = _with_sources_of(outcome, program)
+    accidents = _with_sources_of(outcome, built)
     action = Execute("", title=outcome.missing or outcome.subject)
     if outcome.missing and not outcome.code.stop:
         judgement = accidents.judge(
-            action, StepOutcome(stop=Stop.MISSING, detail=_missing(outcome.missing, program)), limits
+            action, StepOutcome(stop=Stop.MISSING, detail=_missing(outcome.missing, built)), limits
         )
     elif outcome.code.stop or outcome.code.raised:
         judgement = accidents.judge(action, outcome.code, limits)
@@ -127,14 +129,14 @@ def explain(outcome: TestOutcome, limits: Limits, program: BuiltSubmission) -> J
     return replace(judgement, feedback=feedback)
 
 
-def _with_sources_of(outcome: TestOutcome, program: BuiltSubmission) -> CrashExplainer:
+def _with_sources_of(outcome: TestOutcome, built: BuiltSubmission) -> CrashExplainer:
     """A suite may import modules that the entry does not, which the build has not read."""
-    sources = dict(program.build.sources)
+    sources = dict(built.build.sources)
     for frame in outcome.code.raised.frames if outcome.code.raised else ():
-        for path, data in program.submission.files.items():
+        for path, data in built.submission.files.items():
             if f"/{path}".endswith(f"/{frame.where.file}"):
                 sources.setdefault(frame.where.file, decode(data))
-    return program.accidents._replace(build=program.build._replace(sources=sources))
+    return built.crash_explainer._replace(build=built.build._replace(sources=sources))
 
 
 def quote(statement: Statement) -> str:
@@ -144,8 +146,8 @@ def quote(statement: Statement) -> str:
     return f"{place}    {statement.source}"
 
 
-def _missing(name: str, program: BuiltSubmission) -> str:
-    near = closest_match(name, [function.name for function in program.build.functions if function.name != name])
+def _missing(name: str, built: BuiltSubmission) -> str:
+    near = closest_match(name, [function.name for function in built.build.functions if function.name != name])
     return f"`{name}` is not defined." + (f" You have `{near}`: check the spelling." if near else "")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
 
 from grader.groups.context import PlanContext, Values
-from grader.groups.kind import kind_of
+from grader.groups.kind import GroupKind
 from grader.groups.suites import SuiteKind, files
 from grader.groups.suites.listing import Listing, list_tests
 from grader.model.errors import AuthorError, Location, Problem, merge_errors
@@ -30,31 +30,29 @@ _VANISHED = "Some public tests of this group are skipped or missing without what
 Listings = dict[int, Listing]  # by group number
 
 
-def survey(planner: PlanContext) -> Values:
+def survey(ctx: PlanContext) -> Values:
     """Return plain data for the cache. Raises `AuthorError`.
 
     `public` and `hidden` have a listing by group number, whose `files` are those that it runs with. `texts` has what
     is left of the files from which hidden tests were cut, and `swept_along` the tests that had to go with those.
     """
-    return _Survey(planner).run()
+    return _Survey(ctx).run()
 
 
 class _Survey:
     """Making one lists every suite whole, and divides the tests."""
 
-    def __init__(self, planner: PlanContext) -> None:
-        self._planner = planner
-        self._assignment = assignment = planner.assignment
+    def __init__(self, ctx: PlanContext) -> None:
+        self._ctx = ctx
+        self._assignment = assignment = ctx.assignment
         self._groups = assignment.groups
-        self._drivers = {each.number: each.driver for each in self._groups if isinstance(each.driver, SuiteKind)}
+        self._kinds = {each.number: each.kind for each in self._groups if isinstance(each.kind, SuiteKind)}
         self._whole = files.whole_folder(assignment)
-        self._full = _for_each(
-            self._drivers, lambda number: self._list(number, self._drivers[number].paths, self._whole)
-        )
+        self._full = _for_each(self._kinds, lambda number: self._list(number, self._kinds[number].paths, self._whole))
         self._sources = SuiteSources(self._whole)
         groups = [
-            GroupTests(_all_tests(self._full[number]), self._groups[number].hidden, bool(driver.select))
-            for number, driver in self._drivers.items()
+            GroupTests(_all_tests(self._full[number]), self._groups[number].hidden, bool(kind.select))
+            for number, kind in self._kinds.items()
         ]
         self._split = split_tests(groups, self._sources)
         texts = redaction.redact_sources(self._split, self._sources)
@@ -93,9 +91,9 @@ class _Survey:
                 raise AuthorError([Problem(self._place(name), _TOO_LARGE)])
 
     def _list(self, number: int, paths: Iterable[str], contents: Mapping[str, bytes]) -> Listing:
-        driver, group = self._drivers[number], self._groups[number]
-        suite = Suite(tuple(paths), contents, driver.select, driver.same_process)
-        return list_tests(driver.framework, suite, group, self._planner.reference(group.where))
+        kind, group = self._kinds[number], self._groups[number]
+        suite = Suite(tuple(paths), contents, kind.select, kind.same_process)
+        return list_tests(kind.framework, suite, group, self._ctx.reference(group.where))
 
     def _public(self, tests: Iterable[Test]) -> tuple[Test, ...]:
         return tuple(test for test in tests if key_of(test) in self._split.public)
@@ -146,8 +144,8 @@ class _Survey:
 
     def _of_other_kinds(self, hidden: bool) -> Iterator[FileUsage]:
         for group in self._groups:
-            if group.hidden is hidden and group.number not in self._drivers:
-                yield FileUsage(opened=set(kind_of(group).named_files()))
+            if group.hidden is hidden and group.number not in self._kinds and isinstance(group.kind, GroupKind):
+                yield FileUsage(opened=set(group.kind.needs.files))
 
     def _final(self, number: int, trial: Listing, names: list[str]) -> Listing:
         """List a group's public tests with exactly the files that they will run with."""

@@ -4,14 +4,13 @@ from pathlib import Path
 
 from grader.languages import Language, Located, Runner
 from grader.languages.locator import choose_entry
-from grader.protocol.programs import ProgramInstance
 from grader.model.actions import RunProgram
-from grader.model.assignment import Assignment, RunSettings, Entry
+from grader.model.assignment import Assignment, Entry, RunSettings
 from grader.model.submission import Build, Submission
 from grader.model.text import decode
-from grader.sandbox import Isolation, Launch, SandboxConfig, Sandbox
+from grader.protocol.programs import ProgramInstance
+from grader.sandbox import Isolation, Launch, Sandbox, SandboxConfig
 from grader.sandbox.child import PYTHON
-
 from stack_language import interpreter
 
 INTERPRETER = Path(interpreter.__file__)
