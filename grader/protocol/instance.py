@@ -16,7 +16,7 @@ from grader.protocol import replies
 from grader.sandbox import Process
 
 
-class StartOver(Exception):
+class RestartCase(Exception):
     """The instance was a short cut that did not do. Only one whose conditions say `can_start_over` raises this."""
 
 
@@ -114,12 +114,12 @@ class Instance:
         if classes := [name for each in declared for name in each.classes]:
             request["classes"] = classes
         self.process.send(json.dumps(request).encode())
-        return outcome_of(self.process, self.process.receive(), watch)
+        return parse_outcome(self.process, self.process.receive(), watch)
 
 
-def outcome_of(process: Process, line: bytes | None, watched: Sequence[str] = ()) -> StepOutcome:
+def parse_outcome(process: Process, line: bytes | None, watched: Sequence[str] = ()) -> StepOutcome:
     """The outcome for what `process.receive` gave, with all that was printed since the last one."""
-    outcome = replies.of_ending(process.stop()) if line is None else replies.parse(line, watched)
+    outcome = replies.outcome_of_exit(process.stop()) if line is None else replies.parse(line, watched)
     if outcome.raised:
         process.raise_if_machine_error(f"{outcome.raised.names[0]}: {outcome.raised.text}")
     return replies.with_output(outcome, process.read_output())

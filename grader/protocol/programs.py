@@ -122,7 +122,7 @@ class ProgramInstance:
 
     def _ended(self, ending: ProcessResult, written: Mapping[str, bytes], uncaught: str) -> StepOutcome:
         if ending.exceeded or ending.code < 0:
-            return replies.of_ending(ending)
+            return replies.outcome_of_exit(ending)
         if any(len(data) > self._longest_file for data in written.values()):
             return StepOutcome(stop=Stop.OUTPUT)
         outcome = replies.parse(uncaught) if uncaught else StepOutcome()

@@ -15,7 +15,13 @@ from grader.model.objects import Handle
 from grader.model.observation import Frame, Raised, StepOutcome, Stop
 from grader.sandbox import ProcessResult
 
-NONSENSE = (ValueError, TypeError, LookupError, RecursionError, OverflowError)  # what reading a forged reply may raise
+PARSE_ERRORS = (
+    ValueError,
+    TypeError,
+    LookupError,
+    RecursionError,
+    OverflowError,
+)  # what reading a forged reply may raise
 _DECODER = json.JSONDecoder()
 _STOPS = {"missing": Stop.MISSING, "exited": Stop.EXITED, "memory": Stop.MEMORY, "too_large": Stop.TOO_LARGE}
 
@@ -24,7 +30,7 @@ def parse(line: bytes | str, watched: Sequence[str] = ()) -> StepOutcome:
     """`watched` names the arguments whose values were asked for."""
     try:
         return _outcome(_loads(line if isinstance(line, str) else line.decode()), watched)
-    except NONSENSE:
+    except PARSE_ERRORS:
         return StepOutcome(stop=Stop.GARBLED)
 
 
@@ -56,7 +62,7 @@ def _raised(names: list[str], text: str, frames: list[tuple[str, int, str]]) -> 
     return Raised(classes, str(text)[:1000], own)
 
 
-def of_ending(ending: ProcessResult) -> StepOutcome:
+def outcome_of_exit(ending: ProcessResult) -> StepOutcome:
     """The outcome of a process that ended, or was ended, instead of replying."""
     if ending.exceeded:
         return StepOutcome(stop=ending.exceeded)

@@ -6,7 +6,7 @@ import pytest
 
 from grader import assignment, engine
 from grader.groups.cases.running import observe
-from grader.languages.java import launching
+from grader.languages.java import launcher
 from grader.model.submission import Submission
 from tests.support import Course, java_version, need, need_program, verdicts
 
@@ -248,7 +248,7 @@ def test_a_call_can_read_its_input_from_the_descriptor(course, level, source):
 
 @pytest.mark.parametrize("case", ["{call: f, returns: a}", "{exit_code: 1}"])
 def test_a_jvm_that_does_not_start_is_not_the_students_fault(course, monkeypatch, case):
-    monkeypatch.setattr(launching, "heap_size", lambda limits: 1024)
+    monkeypatch.setattr(launcher, "heap_size", lambda limits: 1024)
     course.define("f() -> str", f"- {case}", entry="{java: Main}")
     (result,) = course.grade({"Main.java": returning("1")}).cases
     assert result.verdict == "grader_error"

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from grader.frameworks.junit import outlines
-from grader.frameworks.junit.preparing import Prepared
+from grader.frameworks.junit.build import Prepared
 from grader.model.errors import Location
 from grader.model.observation import StepOutcome, Stop
 from grader.model.suites import Statement, Test, TestOutcome, TestStatus
@@ -38,7 +38,7 @@ class Reports:
         self._wanted = wanted
 
     def outcome(self, report: Mapping[str, Any], test: Test) -> TestOutcome:
-        """May raise any of `replies.NONSENSE`."""
+        """May raise any of `replies.PARSE_ERRORS`."""
         if report["status"] == "absent":
             return self._absent(test)
         if report["status"] != "failed":

@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import cached_property
 
 from grader.frameworks.framework import SuiteRun
-from grader.frameworks.junit import auditing, classfiles, data, listing, order, screening, selecting
-from grader.frameworks.junit.exchange import Answer, Exchange, Launcher
+from grader.frameworks.junit import allow_list, audit, classfiles, data_files, discovery, order, selection
+from grader.frameworks.junit.build import Prepared
+from grader.frameworks.junit.client import Answer, Exchange, Launcher
 from grader.frameworks.junit.info import JUnitInfo
 from grader.frameworks.junit.order import Address
-from grader.frameworks.junit.preparing import Prepared
 from grader.frameworks.junit.reports import Reports, wanted_by_line
-from grader.languages.java.jvms import Jvms
+from grader.languages.java.jvm_pool import Jvms
 from grader.model.assignment import Limits, RunSettings
 from grader.model.errors import Location
 from grader.model.observation import StepOutcome, Stop
@@ -60,27 +60,27 @@ class JUnitRun(SuiteRun):
         prepared = self._prepared
         numbers = prepared.tests.lost if self._are_students else range(len(prepared.tests.errors))
         errors = [self._reports.uncompiled(number, []) for number in numbers]
-        if self._are_students and (found := screening.forbidden_in_tests(classfiles.read_all(prepared.tests.classes))):
+        if self._are_students and (found := allow_list.forbidden_in_tests(classfiles.read_all(prepared.tests.classes))):
             return CollectedSuite(
                 errors=(TestOutcome(TestStatus.FAILED, message=f"Tests may not do this here: {found}."),)
             )
         try:
-            is_selected = selecting.matcher(self._suite.select)
+            is_selected = selection.matcher(self._suite.select)
         except ValueError as error:
             return CollectedSuite(errors=(TestOutcome(TestStatus.FAILED, error="UsageError", message=f"{error}."),))
         every, answers = self._list()
         errors += [answer.outcome for answer in answers if answer.outcome.status is TestStatus.FAILED]
-        tests = [test for test in listing.by_line(every) if is_selected(test.id)]
+        tests = [test for test in discovery.by_line(every) if is_selected(test.id)]
         with_tests = {Address.of(test).root.partition("$")[0] for test in every}
         helpers = [name for name in prepared.tests.classes if "$" not in name and name not in with_tests]
         info = replace(
-            auditing.learn(prepared),
+            audit.learn(prepared),
             roots=list(prepared.roots),
             wanted=self._wanted,
             helpers=helpers,
             order=order.rows(every),
         )
-        used = {*prepared.sources, *data.settings(self._suite.files, self._suite.paths).values()}
+        used = {*prepared.sources, *data_files.settings(self._suite.files, self._suite.paths).values()}
         return CollectedSuite(tuple(tests), tuple(errors), info, frozenset(used))
 
     def _list(self) -> tuple[list[Test], list[Answer]]:
@@ -90,7 +90,7 @@ class JUnitRun(SuiteRun):
         """
         compiled = self._prepared.tests
         answers, listed = [], []
-        for root in listing.classes_to_ask(compiled, self._suite.paths):
+        for root in discovery.classes_to_ask(compiled, self._suite.paths):
             for framework in self._prepared.program["frameworks"]:
                 whole = Test(root, Location(compiled.files[root], 1), uses=(str(framework), root, ""))
                 answers.append(self._ask("list", whole, self._limits))
@@ -105,14 +105,14 @@ class JUnitRun(SuiteRun):
         every = [each for test, makes_variants in found.values() for each in self._variants(test, makes_variants)]
         if not self._prepared.is_reusable:  # Listing has shared a JVM, which no test may.
             self.close()
-        return listing.with_own_ids(every), answers
+        return discovery.with_own_ids(every), answers
 
     def _described(self, answer: Answer, asked: Test) -> Iterator[tuple[Test, bool, bool]]:
         """Yield each test of an answer, whether it makes variants, and whether it is of the class that was asked."""
         address = Address.of(asked)
         for row in answer.items("tests"):
-            with suppress(*replies.NONSENSE, AttributeError):
-                test = listing.test_of(row, address, self._prepared.tests)
+            with suppress(*replies.PARSE_ERRORS, AttributeError):
+                test = discovery.test_of(row, address, self._prepared.tests)
                 yield test, row["makes_variants"], row["class"] == address.root
 
     def _variants(self, test: Test, makes_variants: bool) -> list[Test]:
@@ -134,27 +134,27 @@ class JUnitRun(SuiteRun):
         if not prepared.own_classes:  # Even a test that needs none of them must then earn nothing.
             return TestOutcome(TestStatus.FAILED, StepOutcome(stop=Stop.MISSING))
         outcome, answers = self._run_with_extras(test, self._limits, None)
-        if not any(map(auditing.needs_rerun, answers)):
+        if not any(map(audit.needs_rerun, answers)):
             prepared.history.unsuspected.add((test.id, test.after))
         read = [path for answer in answers for key in ("read_by_code", "read_by_tests") for path in answer.items(key)]
         listed = [path for answer in answers for path in answer.items("listed")]
         return replace(
             outcome,
             uses=tuple(Address.of(test)),
-            used_files=data.files_at(read, prepared.data),
-            listed_folders=data.folders_at(listed, prepared.data),
+            used_files=data_files.files_at(read, prepared.data),
+            listed_folders=data_files.folders_at(listed, prepared.data),
         )
 
     def audit(self, test: Test) -> TestOutcome:
         """Screen the code. If the test has reached an `equals` or a data file in it, run it again under watch."""
-        prepared, info = self._prepared, self._info or auditing.learn(self._prepared)
-        if found := prepared.history.screening(lambda: auditing.screen(prepared, info)):
+        prepared, info = self._prepared, self._info or audit.learn(self._prepared)
+        if found := prepared.history.screening(lambda: audit.screen(prepared, info)):
             return TestOutcome(TestStatus.FAILED, message=found)
         if (test.id, test.after) in prepared.history.unsuspected:
             return TestOutcome(TestStatus.PASSED)
         limits = self._limits._replace(time=self._limits.time * _TIME_FOR_AUDIT)
         outcome, answers = self._run_with_extras(test, limits, info.stateful)
-        return auditing.judge(test, outcome, answers, prepared.data, is_reference=not self._info)
+        return audit.judge(test, outcome, answers, prepared.data, is_reference=not self._info)
 
     def _run_with_extras(
         self, test: Test, limits: Limits, stateful: list[str] | None
@@ -164,7 +164,7 @@ class JUnitRun(SuiteRun):
         outcome = answers[0].outcome
         if outcome.status is not TestStatus.PASSED or not self._info:
             return outcome, answers
-        pending = order.first_extras(test, self._order, self._suite.counted, selecting.matcher(self._suite.select))
+        pending = order.first_extras(test, self._order, self._suite.counted, selection.matcher(self._suite.select))
         extras = 0
         while pending:
             address = pending.pop()

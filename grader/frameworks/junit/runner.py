@@ -4,10 +4,10 @@ import threading
 from functools import partial
 
 from grader.frameworks.framework import SuiteRun, SuiteRunner
-from grader.frameworks.junit.preparing import Prepared, Preparer
+from grader.frameworks.junit.build import Prepared, Preparer
 from grader.frameworks.junit.run import JUnitRun
 from grader.languages import Runner
-from grader.languages.java.running import Code, JavaRunner
+from grader.languages.java.runner import Code, JavaRunner
 from grader.model.assignment import RunSettings
 from grader.model.errors import GraderError
 from grader.model.submission import Submission

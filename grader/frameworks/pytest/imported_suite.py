@@ -14,7 +14,7 @@ _NOT_FOUND = "The list of tests is made from values in your code. With yours, th
 
 
 class ImportedSuite:
-    """The tests that a process has collected. Making one may raise any of `replies.NONSENSE`.
+    """The tests that a process has collected. Making one may raise any of `replies.PARSE_ERRORS`.
 
     `errors` are by the file that failed to import, or "" for the whole suite.
     """

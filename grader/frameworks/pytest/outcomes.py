@@ -47,7 +47,7 @@ def with_output(outcome: StepOutcome, printed: tuple[bytes, bytes]) -> StepOutco
 def parse_report(line: bytes) -> PytestOutcome:
     try:
         return parse_outcome(json.loads(line)["report"])
-    except replies.NONSENSE:
+    except replies.PARSE_ERRORS:
         return GARBLED
 
 
@@ -65,7 +65,7 @@ def parse_test(members: dict[str, Any]) -> Test:
 
 
 def parse_outcome(members: dict[str, Any]) -> PytestOutcome:
-    """May raise any of `replies.NONSENSE`."""
+    """May raise any of `replies.PARSE_ERRORS`."""
     members = dict(members)
     code = replies.parse(f"{{{members['raised']}}}") if "raised" in members else StepOutcome()
     if "stop" in members:

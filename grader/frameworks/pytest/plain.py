@@ -179,7 +179,7 @@ def _receive(process: Process) -> bytes | None:
 
 def _outcome(process: Process, line: bytes | None) -> PytestOutcome:
     if line is None:
-        outcome = PytestOutcome(TestStatus.FAILED, replies.of_ending(process.stop()), is_last=True)
+        outcome = PytestOutcome(TestStatus.FAILED, replies.outcome_of_exit(process.stop()), is_last=True)
     else:
         outcome = outcomes.parse_report(line)
     if outcome is outcomes.GARBLED:  # The code may still be running.

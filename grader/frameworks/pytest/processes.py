@@ -95,11 +95,11 @@ class SuiteProcess:
             members = json.loads(line)
             self.imported = ImportedSuite(suite, members)
             forks = members["forks"]
-        except (*replies.NONSENSE, AttributeError):
+        except (*replies.PARSE_ERRORS, AttributeError):
             raise ImportFailed(outcomes.GARBLED) from None
         self._forking = ForkingProcess(slot, process) if forks else None
         if self._forking and not self._forking.is_ready:
-            raise ImportFailed(PytestOutcome(TestStatus.FAILED, replies.of_ending(process.stop())))
+            raise ImportFailed(PytestOutcome(TestStatus.FAILED, replies.outcome_of_exit(process.stop())))
 
     def begin(self, limits: Limits) -> None:
         """Forget what was printed, and start the clock of a fresh fork."""

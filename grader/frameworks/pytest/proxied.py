@@ -212,7 +212,7 @@ class ProxyRun(SuiteRun):
     def _ended(self, process: Process, relay: Relay) -> PytestOutcome:
         ending = process.stop()
         if ending.exceeded or self._tested.is_solution or relay.failure:
-            return PytestOutcome(TestStatus.FAILED, replies.of_ending(ending), is_last=True)
+            return PytestOutcome(TestStatus.FAILED, replies.outcome_of_exit(ending), is_last=True)
         if relay.has_heard:
             return PytestOutcome(TestStatus.FAILED, StepOutcome(stop=Stop.GARBLED), is_last=True)
         complaint = process.read_output()[1].decode(errors="replace")[-1000:]

@@ -88,7 +88,7 @@ class Relay:
             self.has_heard = True
             return line
         if not self.failure:
-            outcome = replies.of_ending(self._code.stop()) if line is None else replies.parse(line)
+            outcome = replies.outcome_of_exit(self._code.stop()) if line is None else replies.parse(line)
             self.failure = outcome if line is None or outcome.stop is Stop.MEMORY else StepOutcome(stop=Stop.GARBLED)
         return None
 

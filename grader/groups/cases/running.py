@@ -17,7 +17,7 @@ from grader.model.objects import Handle
 from grader.model.observation import Answer, Observation, StepOutcome, Stop
 from grader.model.result import Verdict
 from grader.model.values import ValueType, find_refs, replace_refs
-from grader.protocol.instance import Instance, StartOver
+from grader.protocol.instance import Instance, RestartCase
 
 _SHORTEST_LIMIT = 0.01  # seconds
 
@@ -59,7 +59,7 @@ def observe(case: Case[Script], built: BuiltSubmission, slot: int) -> Observatio
             return running.wait()
     try:
         return _observe_calls(steps, built, conditions._replace(can_start_over=True), slot)
-    except StartOver:
+    except RestartCase:
         return _observe_calls(steps, built, conditions, slot)
 
 

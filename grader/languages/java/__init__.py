@@ -124,9 +124,9 @@ class Java(Language):
         return {f"junit/{jar.name}": jar.read_bytes() for jar in jars}
 
     def own_names(self, assignment: Assignment, entry: Entry) -> tuple[str, ...]:
-        from grader.languages.java import ownership
+        from grader.languages.java import required_names
 
-        return ownership.own_names(assignment, entry)
+        return required_names.own_names(assignment, entry)
 
     def template_of(self, source: str) -> str:
         from grader.languages.java import jdk
@@ -147,7 +147,7 @@ class Java(Language):
         return choose_entry(submission.files, entry.file, len(asked), defines, template=Template(assignment, entry))
 
     def runner(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> Runner:
-        from grader.languages.java.running import JavaRunner
+        from grader.languages.java.runner import JavaRunner
 
         return JavaRunner(assignment, entry, isolation)
 

@@ -12,7 +12,7 @@ from grader.model.errors import GraderError
 from grader.model.objects import Handle
 from grader.model.observation import Observation, StepOutcome, Stop
 from grader.model.values import ValueType
-from grader.protocol.instance import Instance, StartOver
+from grader.protocol.instance import Instance, RestartCase
 from grader.protocol.programs import ProgramInstance
 from grader.sandbox import Process
 
@@ -36,7 +36,7 @@ class JavaInstance(Instance):
 
     def _check_try(self, stop: Stop | None) -> None:
         if self._is_try and stop in (Stop.TIME, Stop.WALL):
-            raise StartOver
+            raise RestartCase
 
     def _target(self, member: Signature | Attribute, on: Handle | None) -> dict[str, Any]:
         target = super()._target(member, on)

@@ -14,7 +14,7 @@ from grader.languages.python.snapshots import Snapshots
 from grader.model.assignment import Assignment, Limits, RunSettings
 from grader.model.observation import StepOutcome
 from grader.protocol.case_files import case_files
-from grader.protocol.instance import Instance, outcome_of
+from grader.protocol.instance import Instance, parse_outcome
 from grader.sandbox import Launch, Process, Sandbox, Slot
 
 
@@ -76,7 +76,7 @@ class InstanceFactory:
                 return
         with self._start_harness(conditions, self._loading_limits(conditions), slot) as process:
             process.send(request)
-            yield Instance(process, conditions.limits, outcome_of(process, process.receive()))
+            yield Instance(process, conditions.limits, parse_outcome(process, process.receive()))
 
     @contextmanager
     def start_serving(

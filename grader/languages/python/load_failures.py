@@ -15,7 +15,7 @@ from grader.model.errors import GraderError
 from grader.model.observation import Raised, StepOutcome, Stop
 from grader.model.text import clip, without_addresses
 from grader.protocol import replies
-from grader.protocol.instance import outcome_of
+from grader.protocol.instance import parse_outcome
 from grader.sandbox import Launch, Process, Slot
 
 IMPORTS = (ast.Import, ast.ImportFrom)
@@ -138,13 +138,13 @@ class LoadFailureFinder(NamedTuple):
                     line = None
                     break
                 else:
-                    with suppress(*replies.NONSENSE):  # Student code can forge a line.
+                    with suppress(*replies.PARSE_ERRORS):  # Student code can forge a line.
                         self._follow(running, *json.loads(line)["at"])
             if line == _LOADED and self.keep and self.keep(process, time.monotonic() - started):
                 closing.pop_all()
             elif line and not step_by_step and process.stop().exceeded:
                 line = None
-            return _Load(running, outcome_of(process, line), list(caught.values()))
+            return _Load(running, parse_outcome(process, line), list(caught.values()))
 
     def _caught(self, process: Process, line: bytes, running: dict[str, int]) -> LoadFailure | None:
         """The failure of a notebook's statement. None if it arose in another module, of which less can be left out."""

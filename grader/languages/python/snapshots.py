@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from grader.languages.python.forking_process import ForkingProcess
 from grader.model.assignment import Limits, RunSettings
 from grader.model.observation import Observation, StepOutcome, Stop
-from grader.protocol.instance import Instance, outcome_of
+from grader.protocol.instance import Instance, parse_outcome
 from grader.sandbox import Process, Sandbox, Slot
 
 _FIRST_SLOT = 500  # Each has a slot of its own, so that it outlives the programs that run on the cases' slots.
@@ -162,7 +162,7 @@ class Snapshots:
         forking = None
         try:
             process.send(request)
-            if outcome_of(process, process.receive()).has_result:
+            if parse_outcome(process, process.receive()).has_result:
                 forking = _fork(slot, process, limits)
         finally:
             if not forking:

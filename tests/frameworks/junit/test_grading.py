@@ -6,7 +6,7 @@ import pytest
 
 from grader import assignment, engine
 from grader.languages.java import junit
-from grader.languages.java.compiling import Compiler
+from grader.languages.java.compiler import Compiler
 from grader.model.errors import AuthorError, NotInstalled
 from tests.frameworks.junit.conftest import failed
 from tests.support import verdicts, write

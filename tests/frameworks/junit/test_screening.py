@@ -5,7 +5,7 @@ import csv
 
 import pytest
 
-from grader.frameworks.junit import classfiles, data, screening, selecting
+from grader.frameworks.junit import allow_list, classfiles, data_files, selection
 from grader.languages.java import jdk, junit
 from tests.support import cli, java_version, write
 
@@ -82,7 +82,7 @@ def test_only_code_that_reaches_past_the_list_is_found(tmp_path):
 
     def findings(name):
         files = {path.stem: base64.b64encode(path.read_bytes()) for path in tmp_path.glob(f"{name}*.class")}
-        return screening.listed(screening.findings_in_code(classfiles.read_all(files), ["CallsTest", "OrdinaryTest"]))
+        return allow_list.listed(allow_list.findings_in_code(classfiles.read_all(files), ["CallsTest", "OrdinaryTest"]))
 
     assert findings("Ordinary") == ""
     for name, (_, found) in PAST.items():
@@ -117,14 +117,14 @@ def test_what_the_screening_finds_holds_the_passes_and_only_staff_see_why(suite)
 )
 def test_select(expression, selected):
     names = {"a": "push", "b": "pushSlow", "c": "pop"}
-    assert "".join(key for key, name in names.items() if selecting.matcher(expression)(name)) == selected
+    assert "".join(key for key, name in names.items() if selection.matcher(expression)(name)) == selected
 
 
 def test_a_string_names_a_data_file_by_the_end_of_its_path():
     files = dict.fromkeys(["tests/A.java", "tests/in.txt", "tests/secret.txt", "tests/maps/1.txt", "res/x.csv"], b"")
-    found = data.named(files, ['open("in.txt");\nopen("maps/" + n);\nlog("tests");\nload("/x.csv")'])
+    found = data_files.named(files, ['open("in.txt");\nopen("maps/" + n);\nlog("tests");\nload("/x.csv")'])
     files["res/secret.csv"] = files["res/case1.txt"] = b""
-    assert set(data.named(files, ['Path.of("res", "x.csv");\nload("/case" + n + ".txt");'])) == {
+    assert set(data_files.named(files, ['Path.of("res", "x.csv");\nload("/case" + n + ".txt");'])) == {
         "res/x.csv",
         "res/case1.txt",
     }
@@ -136,5 +136,5 @@ def test_a_string_names_a_data_file_by_the_end_of_its_path():
     [("./t", {"t"}), ("t/**", {"t", "t/resources/maps"}), ("./.class-path/maps", {"t/resources/maps"}), ("", {"."})],
 )
 def test_a_listed_folder_is_the_suites_that_lies_there(listed, folders):
-    placed = data.layout(["top.txt", "t/a.txt", "t/resources/maps/1.txt", "hidden/b.txt"], {}, ["t/A.java"])
-    assert data.folders_at([listed], placed) == folders
+    placed = data_files.layout(["top.txt", "t/a.txt", "t/resources/maps/1.txt", "hidden/b.txt"], {}, ["t/A.java"])
+    assert data_files.folders_at([listed], placed) == folders

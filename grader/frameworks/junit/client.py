@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from grader.frameworks.junit.preparing import Prepared
+from grader.frameworks.junit.build import Prepared
 from grader.frameworks.junit.reports import Reports
 from grader.languages.java.instances import check_threads
-from grader.languages.java.jvms import Jvms, time_to_try, with_jvm
+from grader.languages.java.jvm_pool import Jvms, time_to_try, with_jvm
 from grader.model.assignment import Limits
 from grader.model.observation import StepOutcome, Stop
 from grader.model.suites import Test, TestOutcome, TestStatus
@@ -85,10 +85,10 @@ class Exchange:
         if report:
             try:
                 outcome = self._reports.outcome(report, test)
-            except (*replies.NONSENSE, AttributeError):
+            except (*replies.PARSE_ERRORS, AttributeError):
                 outcome = _GARBLED
         else:
-            code = replies.of_ending(process.stop()) if line is None else replies.parse(line)
+            code = replies.outcome_of_exit(process.stop()) if line is None else replies.parse(line)
             outcome = TestOutcome(TestStatus.FAILED, code) if code.stop else _GARBLED
         exceeded, cpu_seconds = process.check_limits()
         code = replace(outcome.code, stop=exceeded, raised=None, detail="") if exceeded else outcome.code
@@ -100,7 +100,7 @@ class Exchange:
 
 def _report(line: bytes | None, token: str) -> Mapping[str, Any]:
     """Empty unless the harness has sent it."""
-    with suppress(*replies.NONSENSE):
+    with suppress(*replies.PARSE_ERRORS):
         report: dict[str, Any] = json.loads(line or b"")
         if report["token"] == token:
             return report

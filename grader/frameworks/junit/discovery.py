@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
+from grader.frameworks.junit.build import CompiledTests
 from grader.frameworks.junit.order import Address
-from grader.frameworks.junit.preparing import CompiledTests
 from grader.model.errors import Location
 from grader.model.suites import Test
 

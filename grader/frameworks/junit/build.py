@@ -8,13 +8,13 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from grader.frameworks.junit import classfiles, data, outlines
+from grader.frameworks.junit import classfiles, data_files, outlines
 from grader.frameworks.junit.classfiles import ClassFile
 from grader.frameworks.junit.info import JUnitInfo
 from grader.languages.java import junit
-from grader.languages.java.compiling import STAND_INS, Compiled, Compiler
+from grader.languages.java.compiler import STAND_INS, Compiled, Compiler
 from grader.languages.java.junit import JUnit
-from grader.languages.java.running import Code
+from grader.languages.java.runner import Code
 from grader.model.suites import After, Suite
 from grader.model.text import decode
 from grader.storage import cache
@@ -61,7 +61,7 @@ class Prepared(NamedTuple):
     tests: CompiledTests
     classes: Mapping[str, ClassFile]  # of the code
     unbuilt: Mapping[str, str]  # why a root does not compile
-    data: data.Layout
+    data: data_files.Layout
     history: History
 
     @property
@@ -95,10 +95,10 @@ class Preparer:
         adapted |= {f"{root}.missing": _unusable(root) for root in roots if root not in classes}
         tests = self._compile(adapted, compiled, classes, code.is_solution, bool(info))
 
-        aliases = data.named(suite.files, sources.values())
+        aliases = data_files.named(suite.files, sources.values())
         # Beside a student's tests lie their copies of the course's data, which must not replace a solution's unasked.
-        names = [*aliases, *filter(data.is_setting, suite.files)] if code.is_solution else list(suite.files)
-        placed = data.layout(names, aliases, suite.paths)
+        names = [*aliases, *filter(data_files.is_setting, suite.files)] if code.is_solution else list(suite.files)
+        placed = data_files.layout(names, aliases, suite.paths)
         program = {**compiled.program, "tests": tests.classes, "frameworks": frameworks, "shared": _SHARED}
         program["data"] = sorted({PurePosixPath(path).name for path in placed})
         is_reusable = compiled.reusable and not tests.notices_hashes
@@ -159,7 +159,7 @@ class Preparer:
 
 def _named_in_settings(suite: Suite) -> list[str]:
     """Return the sources of the classes that JUnit's settings name, such as an extension or an order of tests."""
-    texts = [decode(suite.files[name]) for name in data.settings(suite.files, suite.paths).values()]
+    texts = [decode(suite.files[name]) for name in data_files.settings(suite.files, suite.paths).values()]
     words = set(re.findall(r"\w+", re.sub(r"(?m)^\s*[#!].*", "", "\n".join(texts))))
     return [name for name in suite.files if name.endswith(".java") and PurePosixPath(name).stem in words]
 
@@ -169,7 +169,7 @@ def _working_files(code: Code, of_suite: Mapping[str, bytes]) -> dict[str, bytes
     resources = {
         f"{junit.RESOURCES}/{name}": content for name, content in code.resources.items() if name not in of_suite
     }
-    files = {name: content for name, content in {**code.files, **resources}.items() if not data.is_setting(name)}
+    files = {name: content for name, content in {**code.files, **resources}.items() if not data_files.is_setting(name)}
     return files | dict(of_suite)
 
 

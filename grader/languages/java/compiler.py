@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from grader.languages.java import ownership, types
+from grader.languages.java import required_names, types
 from grader.languages.java.provided import Copy, Provided
 from grader.model.api import Api, Signature, bare_name
 from grader.model.assignment import Assignment, Entry, Limits
@@ -51,7 +51,7 @@ class Compiler:
         self._launch = launch
         self._api = assignment.api
         self._has_suites = assignment.has_suites
-        self._own_names = ownership.own_names(assignment, entry)
+        self._own_names = required_names.own_names(assignment, entry)
         self._jars = jars
         self._entry = entry
         self._provided = provided

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from grader.languages.java import jdk, junit
-from grader.languages.java.jvms import heap_size
+from grader.languages.java.jvm_pool import heap_size
 from grader.languages.java.provided import Provided
 from grader.model.assignment import Limits
 from grader.sandbox import Launch, SandboxConfig

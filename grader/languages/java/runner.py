@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from grader.languages.data_copies import with_data_copies
 from grader.languages.files import with_provided, working_files
-from grader.languages.java import compiling, resources
+from grader.languages.java import compiler, resources
 from grader.languages.java.instances import JavaInstance, JavaProgram
-from grader.languages.java.jvms import Jvms, time_to_try, with_jvm
-from grader.languages.java.launching import Launches
+from grader.languages.java.jvm_pool import Jvms, time_to_try, with_jvm
+from grader.languages.java.launcher import Launches
 from grader.languages.java.provided import Provided
 from grader.languages.language import Runner
 from grader.model.actions import RunProgram
@@ -20,7 +20,7 @@ from grader.model.assignment import Assignment, Entry, RunSettings
 from grader.model.submission import Build, Submission
 from grader.model.text import decode
 from grader.protocol.case_files import case_files
-from grader.protocol.instance import Instance, StartOver
+from grader.protocol.instance import Instance, RestartCase
 from grader.protocol.programs import ProgramInstance, may_hide_typing
 from grader.sandbox import Isolation, Sandbox
 from grader.storage.assignment_files import read_data_files, read_provided_files
@@ -35,7 +35,7 @@ class Code(NamedTuple):
 
     submission: Submission
     path: str  # of the entry; empty if there is none
-    compiled: compiling.Compiled  # as far as the entry needs. If that fails, tests get the classes that do without it.
+    compiled: compiler.Compiled  # as far as the entry needs. If that fails, tests get the classes that do without it.
     files: Mapping[str, bytes]  # of its working folder
     resources: Mapping[str, bytes]
     is_solution: bool = False
@@ -58,15 +58,15 @@ class JavaRunner(Runner):
         with ExitStack() as closing:
             self.launches = launches = Launches(self._provided, assignment.has_suites, closing)
             self.sandbox = closing.enter_context(Sandbox(launches.needs(), isolation))
-            jars = compiling.Jars(launches.jars, launches.junit.class_path)
-            self.compiler = compiling.Compiler(
+            jars = compiler.Jars(launches.jars, launches.junit.class_path)
+            self.compiler = compiler.Compiler(
                 self.sandbox, launches.compiler(), assignment, entry, self._provided, jars
             )
             closing.callback(self.compiler.close)
             self.jvms = Jvms(self.sandbox)
             closing.callback(self.jvms.end_all)
             self._closing = closing.pop_all()
-        self.code = Code(Submission(""), "", compiling.Compiled(Build()), {}, {})  # the submission that was built last
+        self.code = Code(Submission(""), "", compiler.Compiled(Build()), {}, {})  # the submission that was built last
 
     def build(self, submission: Submission, path: str, typical: RunSettings) -> Build:
         self.jvms.end_all()
@@ -78,13 +78,13 @@ class JavaRunner(Runner):
     def build_without_entry(self, submission: Submission, problem: str) -> None:
         if self.code.submission is not submission:
             self.jvms.end_all()
-            self.code, _ = self._with_files(submission, "", compiling.Compiled(Build(problem)))
+            self.code, _ = self._with_files(submission, "", compiler.Compiled(Build(problem)))
 
     def compile(self, submission: Submission, path: str) -> tuple[Code, Build]:
         """Compile the code whose entry is at `path`, without making it the current submission."""
         return self._with_files(submission, path, self.compiler.compile(submission, path))
 
-    def _with_files(self, submission: Submission, path: str, compiled: compiling.Compiled) -> tuple[Code, Build]:
+    def _with_files(self, submission: Submission, path: str, compiled: compiler.Compiled) -> tuple[Code, Build]:
         given = {**self._provided.data, **self._data}
         class_path = with_provided(resources.class_path_files(submission, path, compiled.package), self._provided.data)
         on_class_path = {name: given.get(name, data) for name, data in class_path.files.items()}
@@ -127,7 +127,7 @@ class JavaRunner(Runner):
             instance = JavaInstance(process, with_jvm(limits), is_try=is_quick)
             yield instance
             is_reusable = can_share and instance.is_sound
-        except StartOver:
+        except RestartCase:
             self.jvms.have_long_cases = True
             raise
         finally:
