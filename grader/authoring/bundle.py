@@ -11,7 +11,7 @@ from grader import assignment as assignments
 from grader import submission as submissions
 from grader.assignment import bundle_data
 from grader.authoring.files import copy_folder, write_provided
-from grader.authoring.leaks import leaks
+from grader.authoring.leaks import find_leaks
 from grader.engine import Grader, Plan
 from grader.engine.options import VERDICTS_ONLY
 from grader.engine.plan import public_plan
@@ -69,7 +69,7 @@ def export(assignment: Assignment, language: str, out: Path) -> Contents:
     _hide_from_pytest(tests, cases)
     bundle_data.write(cases, _freeze(plan)._replace(template=Template(assignment, entry).digests))
     _add_extras(out, assignment, entry)
-    if problems := [*leaks(assignment, out, tests), *_differences(assignment, cases)]:
+    if problems := [*find_leaks(assignment, out, tests), *_differences(assignment, cases)]:
         raise AuthorError(problems)
     return Contents(files, sorted([*cut, *checkers]), checkers)
 

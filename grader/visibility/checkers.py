@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grader.model.text import decode
 from grader.visibility import statements
-from grader.visibility.excerpts import excerpt
+from grader.visibility.excerpts import extract_statements
 
 
 @dataclass
@@ -17,60 +17,64 @@ class _Module:
     changes: dict[ast.stmt, set[str]]  # the global names that each statement may bind or modify
     imports: dict[str, str]  # the module that each `import` gives a name to
     wanted: set[str] = field(default_factory=set)
-    kept: set[ast.stmt] = field(default_factory=set)
+    retained: set[ast.stmt] = field(default_factory=set)
 
     def want_everything(self) -> None:
         self.wanted.update(*self.changes.values())
 
 
 def reachable_sources(folder: Path, checkers: Iterable[str]) -> dict[str, str]:
-    """The text of checks.py and of the neighbours that it needs, by file name, with only what `checkers` reach."""
-    reach = _Reach(folder)
-    checks = reach.module("checks")
+    """Return checks.py and the modules that it imports from `folder`, by name, cut down to what `checkers` use."""
+    reachability = _Reachability(folder)
+    checks = reachability.load("checks")
     assert checks
     checks.wanted.update(checkers)
-    reach.follow()
-    return {f"{name}.py": reach.text(module) for name, module in reach.modules.items()}
+    reachability.propagate()
+    return {f"{name}.py": reachability.extract(module) for name, module in reachability.modules.items()}
 
 
-class _Reach:
+class _Reachability:
+    """Finds the statements of an assignment's Python files that some wanted names depend on."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self.modules: dict[str, _Module] = {}
         self._attributes: set[str] = set()  # every attribute's name in the code that is kept
 
-    def module(self, name: str) -> _Module | None:
-        """A file of the folder, which is shipped from then on. None for a library."""
+    def load(self, name: str) -> _Module | None:
+        """Return the folder's module of this name, and include it in the result. Return None if it is a library's."""
         path = self._folder / f"{name}.py"
         if name not in self.modules and path.is_file():
             text = decode(path.read_bytes())
             tree = ast.parse(text)
             body = list(statements.split_imports(tree.body))
-            self.modules[name] = _Module(text, body, statements.changes(body), statements.imported_modules(tree))
+            self.modules[name] = _Module(text, body, statements.changed_names(body), statements.imported_modules(tree))
         return self.modules.get(name)
 
-    def follow(self) -> None:
-        """Keep statements until those that are kept need no more."""
+    def propagate(self) -> None:
+        """Retain the statements that define wanted names, and want what those use, until nothing changes."""
         before = None
-        while (size := self._size()) != before:
+        while (size := self._progress()) != before:
             before = size
             for module in list(self.modules.values()):
                 for node in module.body:
-                    if module.changes[node] & module.wanted or self._is_setting(module, node):
-                        module.kept.add(node)
-                        self._want_from(module, node)
+                    if module.changes[node] & module.wanted or self._is_global_setting(module, node):
+                        module.retained.add(node)
+                        self._add_dependencies(module, node)
 
-    def text(self, module: _Module) -> str:
-        kept = [node for node in module.body if node in module.kept]
-        unused = [member for node in kept for member in self._unused_members(node)]
-        return excerpt(module.text, kept, unused, keep_docstrings="__doc__" in self._attributes)
+    def extract(self, module: _Module) -> str:
+        """Return the source of a module's retained statements, without comments or unused class members."""
+        retained = [node for node in module.body if node in module.retained]
+        unused = [member for node in retained for member in self._unused_members(node)]
+        return extract_statements(module.text, retained, unused, keep_docstrings="__doc__" in self._attributes)
 
-    def _size(self) -> int:
-        names = sum(1 + len(module.wanted) + len(module.kept) for module in self.modules.values())
+    def _progress(self) -> int:
+        """Return a count that grows whenever a module, name, statement or attribute is found to be needed."""
+        names = sum(1 + len(module.wanted) + len(module.retained) for module in self.modules.values())
         return names + len(self._attributes)
 
-    def _is_setting(self, module: _Module, node: ast.stmt) -> bool:
-        """Whether a statement affects all code, like `from x import *` or `sys.setrecursionlimit(9999)`."""
+    def _is_global_setting(self, module: _Module, node: ast.stmt) -> bool:
+        """Return whether a statement affects all code, like `from x import *` or `sys.setrecursionlimit(9999)`."""
         if isinstance(node, ast.ImportFrom):
             return node.module == "__future__" or node.names[0].name == "*"
         if not isinstance(node, ast.Expr | ast.Assign) or not module.changes[node]:
@@ -82,7 +86,8 @@ class _Reach:
         own = set().union(*module.changes.values()) - libraries
         return module.changes[node] <= libraries and not statements.global_names(node) & own
 
-    def _want_from(self, module: _Module, node: ast.stmt) -> None:
+    def _add_dependencies(self, module: _Module, node: ast.stmt) -> None:
+        """Mark as wanted the globals, attributes and other modules' names that a statement uses."""
         node = statements.without_members(node, self._unused_members(node))
         names = statements.global_names(node)
         module.wanted |= names
@@ -92,18 +97,22 @@ class _Reach:
         for inner in ast.walk(node):
             if isinstance(inner, ast.Import):
                 for alias in inner.names:
-                    self.module(alias.name)
-            elif isinstance(inner, ast.ImportFrom) and (other := self.module(inner.module or "")):
+                    self.load(alias.name)
+            elif isinstance(inner, ast.ImportFrom) and (other := self.load(inner.module or "")):
                 for alias in inner.names:
                     other.wanted |= module.wanted if alias.name == "*" else {alias.name}
         for name, attribute in statements.uses_of(node, module.imports):
-            if other := self.module(module.imports[name]):
+            if other := self.load(module.imports[name]):
                 if attribute:
                     other.wanted.add(attribute)
                 else:
                     other.want_everything()
 
     def _unused_members(self, node: ast.stmt) -> list[ast.stmt]:
+        """Return the members of a class definition that no retained code names.
+
+        With `getattr` about, there are none.
+        """
         if "getattr" in self._attributes:
             return []
         return [member for name, member in statements.optional_members(node) if name not in self._attributes]

@@ -10,13 +10,13 @@ from typing import NamedTuple
 import yaml
 
 from grader.parsing import nodes
+from grader.visibility.syntax import Definition
 
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _YAML_COMMENT = re.compile(r"[ \t]*#.*")
 
 
 def yaml_without_comments(text: str) -> str:
-    """The same values, on the same lines."""
+    """Return YAML text without its comments. Every value stays on its line."""
     text = nodes.with_plain_indents(text)
     parts = []
     end = 0
@@ -48,7 +48,7 @@ def without_hidden_build(text: str) -> str:
     return text
 
 
-class _Cut(NamedTuple):
+class _Edit(NamedTuple):
     start: int
     end: int
     replacement: str = ""
@@ -63,69 +63,74 @@ class _Source:
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
 
     def span(self, node: ast.stmt) -> tuple[int, int]:
-        """Where a statement starts and ends, with its decorators."""
+        """Return the offsets at which a statement, with its decorators, starts and ends."""
         assert node.end_lineno is not None and node.end_col_offset is not None
         start = self._offset(node.lineno, node.col_offset)
-        if isinstance(node, _DEFINITIONS) and node.decorator_list:
+        if isinstance(node, Definition) and node.decorator_list:
             first = node.decorator_list[0]
             start = self.text.rindex("@", 0, self._offset(first.lineno, first.col_offset))
         return start, self._offset(node.end_lineno, node.end_col_offset)
 
-    def comments(self) -> list[_Cut]:
-        cuts = []
+    def comment_removals(self) -> list[_Edit]:
+        """Return an edit for each comment, which deletes it and the white space before it."""
+        edits = []
         for token in tokenize.generate_tokens(io.StringIO(self.text).readline):
             if token.type == tokenize.COMMENT:
                 start = self._starts[token.start[0] - 1] + token.start[1]
-                cuts.append(self._with_space_before(start, start + len(token.string)))
-        return cuts
+                edits.append(self._with_space_before(start, start + len(token.string)))
+        return edits
 
-    def removal(self, node: ast.stmt, needs_pass: bool) -> _Cut:
+    def removal(self, node: ast.stmt, needs_pass: bool) -> _Edit:
+        """Return the edit that deletes a statement, or replaces it with `pass` where the syntax needs one."""
         start, end = self.span(node)
         before = self.text[self.text.rfind("\n", 0, start) + 1 : start]
         shares_line = bool(before.strip()) or self.text[end : end + 80].lstrip(" ").startswith(";")
         if needs_pass or shares_line:
-            return _Cut(start, end, "pass")
+            return _Edit(start, end, "pass")
         return self._with_space_before(start, end)
 
-    def _with_space_before(self, start: int, end: int) -> _Cut:
+    def _with_space_before(self, start: int, end: int) -> _Edit:
+        """Return the edit that deletes a range of the text and any white space before it."""
         while start and self.text[start - 1].isspace():
             start -= 1
-        return _Cut(start, end)
+        return _Edit(start, end)
 
     def _offset(self, line: int, utf8_column: int) -> int:
+        """Convert a position of `ast`, whose column counts UTF-8 bytes, to an offset in the text."""
         return self._starts[line - 1] + len(self._lines[line - 1].encode()[:utf8_column].decode())
 
 
-def excerpt(text: str, kept: list[ast.stmt], unused: list[ast.stmt], keep_docstrings: bool) -> str:
-    """The statements `kept` of a Python file, without comments, docstrings or the class members in `unused`.
+def extract_statements(text: str, retained: list[ast.stmt], unused: list[ast.stmt], keep_docstrings: bool) -> str:
+    """Return the source of the `retained` statements, without comments, docstrings or the `unused` class members.
 
     The text is cut rather than unparsed, as a newer Python may write f-strings that a student's cannot read.
     """
     source = _Source(text)
-    cuts = source.comments()
-    for node in (inner for each in kept for inner in ast.walk(each) if isinstance(inner, _DEFINITIONS)):
-        removed = [each for each in node.body if each in unused or (_is_text(each) and not keep_docstrings)]
+    edits = source.comment_removals()
+    for node in (inner for each in retained for inner in ast.walk(each) if isinstance(inner, Definition)):
+        removed = [each for each in node.body if each in unused or (_is_bare_string(each) and not keep_docstrings)]
         for each in removed:
             needs_pass = len(removed) == len(node.body) and each is removed[0]
-            cuts.append(source.removal(each, needs_pass))
-    cuts.sort()
+            edits.append(source.removal(each, needs_pass))
+    edits.sort()
     parts = []
-    for statement in kept:
+    for statement in retained:
         if isinstance(statement, ast.Import | ast.ImportFrom):
             parts.append(f"{ast.unparse(statement)}\n")
         else:
-            parts.append(f"\n\n{_apply(text, *source.span(statement), cuts)}\n")
+            parts.append(f"\n\n{_apply_edits(text, *source.span(statement), edits)}\n")
     return "".join(parts).lstrip("\n")
 
 
-def _is_text(node: ast.stmt) -> bool:
+def _is_bare_string(node: ast.stmt) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
 
 
-def _apply(text: str, start: int, end: int, cuts: list[_Cut]) -> str:
+def _apply_edits(text: str, start: int, end: int, edits: list[_Edit]) -> str:
+    """Return `text[start:end]` with those of the sorted `edits` applied that lie inside it."""
     parts = []
-    for cut in cuts:
-        if start <= cut.start and cut.end <= end:  # A cut inside an earlier one is passed over.
-            parts += [text[start : cut.start], cut.replacement]
-            start = cut.end
+    for edit in edits:
+        if start <= edit.start and edit.end <= end:  # An edit inside an earlier one is skipped.
+            parts += [text[start : edit.start], edit.replacement]
+            start = edit.end
     return "".join([*parts, text[start:end]])

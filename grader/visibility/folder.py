@@ -30,24 +30,14 @@ def leads_to_hidden(folder: Path, name: str) -> bool:
 
 def hidden_files(assignment: Assignment) -> dict[str, Path]:
     """Return the files of `hidden/`, by their paths from there."""
-    return files_below(assignment.folder / HIDDEN_FOLDER, private_folders(assignment))
+    return dict(sorted(list_files(assignment.folder / HIDDEN_FOLDER, CLUTTER, private_folders(assignment)).items()))
 
 
 def files_for_tests(assignment: Assignment) -> dict[str, Path]:
-    """Return all that a hidden suite may read. Provided files are not among them, as they lie with the code."""
+    """Return the files that a hidden suite may read: all but the definition files and the provided code."""
     provided = f"{assignment.provided}/"
-    files = files_below(assignment.folder, private_folders(assignment))
-    return {
-        name: path for name, path in files.items() if name not in DEFINITION_FILES and not name.startswith(provided)
-    }
-
-
-def files_below(top: Path, private: Collection[Path]) -> dict[str, Path]:
-    """Return the files in and below a folder by relative path, with dotfiles but without clutter.
-
-    No link into the folders `private` is followed.
-    """
-    return dict(sorted(list_files(top, CLUTTER, private).items()))
+    files = sorted(list_files(assignment.folder, CLUTTER, private_folders(assignment)).items())
+    return {name: path for name, path in files if name not in DEFINITION_FILES and not name.startswith(provided)}
 
 
 def sources_for_second_build(assignment: Assignment, entry: Entry, named_by_groups: Collection[str]) -> tuple[str, ...]:

@@ -6,8 +6,7 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader.model.suites import Test
-from grader.visibility.units import HOLE, Need, Unit, instance_of
+from grader.visibility.units import WILDCARD, Retention, Unit, instance_name
 
 _TOKEN = re.compile(
     r'''//.*|/\*[\s\S]*?\*/|"""(?:\\[\s\S]|[^\\])*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'|[\w$]+|::|\S'''
@@ -18,8 +17,14 @@ _PLACEHOLDER = re.compile(r"%[-+0-9.]*[sdf]")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _TYPES = {"class", "interface", "enum", "record"}
 _TESTS = {"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"}
-_ASKED_FOR = {*_TESTS, "Nested", "SuppressWarnings", "SafeVarargs", "Deprecated"}  # Other annotations call a member.
-_CALLED_UNASKED = {"setUp", "tearDown", "suite"}  # by JUnit 3
+_INERT_ANNOTATIONS = {
+    *_TESTS,
+    "Nested",
+    "SuppressWarnings",
+    "SafeVarargs",
+    "Deprecated",
+}  # Any other may get it called.
+_IMPLICITLY_CALLED = {"setUp", "tearDown", "suite"}  # by JUnit 3
 _BEFORE_A_VALUE = {"return", "throw", "else", "assert", "yield", "case", "new", "instanceof"}
 _MARK = re.compile(r'\bvisibility = (?:\w+ \. )*"?((?i:visible|hidden|after_due_date|after_published))\b')
 
@@ -30,13 +35,13 @@ class Token(NamedTuple):
     end: int
 
 
-def tokens(text: str) -> list[Token]:
+def tokenize(text: str) -> list[Token]:
     """Return the words, literals and signs of Java, or of a language like it, without comments."""
     return [Token(each[0], *each.span()) for each in _TOKEN.finditer(text) if not each[0].startswith(("//", "/*"))]
 
 
-def closers(words: list[str]) -> dict[int, int]:
-    """Return the position of the bracket that closes each opening one."""
+def match_brackets(words: list[str]) -> dict[int, int]:
+    """Map the position of each opening bracket in `words` to that of the bracket that closes it."""
     found, opened = {}, []
     for position, word in enumerate(words):
         if word in _CLOSERS:
@@ -46,60 +51,62 @@ def closers(words: list[str]) -> dict[int, int]:
     return found
 
 
-def strings(text: str) -> set[str]:
-    """Return the strings of a source. One that the code completes with `+` or `format` has a `HOLE` in that place."""
-    words = ["", *(token.text for token in tokens(text)), ""]
+def string_literals(text: str) -> set[str]:
+    """Return the strings of Java source. Where `+` or `format` completes one, it has a `WILDCARD`."""
     found = set()
-    for before, word, after in zip(words, words[1:], words[2:], strict=False):
+    for before, word, after in _with_neighbours([token.text for token in tokenize(text)]):
         if word.startswith('"'):
             literal = word.strip('"')
-            found |= {literal, HOLE * (before == "+") + _PLACEHOLDER.sub(HOLE, literal) + HOLE * (after == "+")}
+            prefix = WILDCARD if before == "+" else ""
+            suffix = WILDCARD if after == "+" else ""
+            found |= {literal, prefix + _PLACEHOLDER.sub(WILDCARD, literal) + suffix}
     return found
 
 
-def test_names(test: Test) -> list[str]:
-    """Return the names of the classes around a test, and of its method. The file's own class may be left out."""
-    return re.sub(r"\[.*?\]| \(\d+\)$", "", test.name).split(".")
+def _with_neighbours(words: list[str]) -> list[tuple[str, str, str]]:
+    """Return each word between the one before it and the one after it, which are "" at the ends."""
+    return list(zip(["", *words], words, [*words[1:], ""], strict=False))
 
 
 def read_units(file: str, text: str) -> Unit:
-    """Return the unit of a whole file."""
-    reader = _Reader(file, text)
-    members = reader.units(0, len(reader.words), "")
+    """Parse a Java file into a tree of units, and return its root."""
+    parser = _UnitParser(file, text)
+    members = parser.parse_members(0, len(parser.words), "")
     names = {name for member in members if not member.is_private for name in member.names}
-    return Unit(file, names | {PurePosixPath(file).stem}).adopt(members)
+    return Unit(file, names | {PurePosixPath(file).stem}).with_members(members)
 
 
-class _Reader:
-    """Its methods take positions in `words`: the first, and the one after the last."""
+class _UnitParser:
+    """Splits Java source into units. Its methods take positions in `words`: the first, and the one after the last."""
 
     def __init__(self, file: str, text: str) -> None:
         self._file = file
         self._text = text
-        self._tokens = tokens(text)
+        self._tokens = tokenize(text)
         self.words = [token.text for token in self._tokens]
-        self._closers = closers(self.words)
+        self._closers = match_brackets(self.words)
         self._line_ends = [found.start() for found in re.finditer("\n", text)]
 
-    def units(self, start: int, stop: int, owner: str) -> list[Unit]:
+    def parse_members(self, start: int, stop: int, owner: str) -> list[Unit]:
+        """Return a unit for each declaration in a range of tokens: a whole file, or the body of the class `owner`."""
         units = []
         while start < stop:
-            heading, end = self._heading(start, stop)
-            unit = self._unit(heading, start, end, owner)
-            is_import = self.words[start] in ("import", "package")
-            if is_import:
+            heading, end = self._scan_declaration(start, stop)
+            unit = self._parse_declaration(heading, start, end, owner)
+            if self.words[start] in ("import", "package"):
                 unit.span = self._tokens[start].start, self._end_of_line(end - 1)
             else:
-                unit.span = self._end_of_line(start - 1) if start else 0, self._end_of_comments(end - 1, end == stop)
+                after_previous = self._end_of_line(start - 1) if start else 0
+                unit.span = after_previous, self._end_of_comments(end - 1, is_last=end == stop)
             unit.lines = self._line(start), self._line(end - 1)
             units.append(unit)
             start = end
         fields = {name for unit in units for name in unit.names}
-        for initializer in (unit for unit in units if not unit.names and unit.need is Need.UNLESS_HIDDEN):
+        for initializer in (unit for unit in units if not unit.names and unit.retention is Retention.UNLESS_HIDDEN):
             initializer.names = initializer.uses & fields
         return units
 
-    def _heading(self, position: int, stop: int) -> tuple[list[int], int]:
+    def _scan_declaration(self, position: int, stop: int) -> tuple[list[int], int]:
         """Return the positions of a declaration's words outside brackets and annotations, and where it ends."""
         heading: list[int] = []
         has_value = False
@@ -116,26 +123,31 @@ class _Reader:
         return heading, min(position, stop)
 
     def _after_annotation(self, position: int) -> int:
+        """Return the position after the annotation, with its arguments, whose `@` is at `position`."""
         position += 2
         while self.words[position : position + 1] == ["."]:
             position += 2
         return self._closers.get(position, position) + 1 if self.words[position : position + 1] == ["("] else position
 
-    def _unit(self, heading: list[int], start: int, end: int, owner: str) -> Unit:
+    def _parse_declaration(self, heading: list[int], start: int, end: int, owner: str) -> Unit:
+        """Return the unit of one import, type or class member. `heading` is from `_scan_declaration`."""
         words = [self.words[position] for position in heading]
         if words[:1] in (["import"], ["package"]):
             is_one_name = words[0] == "import" and "*" not in words
-            need = Need.UNLESS_HIDDEN if is_one_name else Need.ALWAYS
-            return Unit(self._file, set(words[-2:-1]), need, uses=set(words), is_private=True)
+            retention = Retention.UNLESS_HIDDEN if is_one_name else Retention.ALWAYS
+            return Unit(self._file, set(words[-2:-1]), retention, uses=set(words), is_private=True)
         kind = next((at for at, word in enumerate(words[:-2]) if word in _TYPES and words[at + 1].isidentifier()), None)
         if kind is None or "=" in words:
-            return self._with_uses(self._member(words, self._annotations(start, heading), owner), start, end)
+            return self._add_uses(self._parse_member(words, self._annotations(start, heading), owner), start, end)
         unit = Unit(self._file, {words[kind + 1]}, is_private="private" in words)
         if words[kind] == "enum" or "@" in words or words[-1] != "{":
-            return self._with_uses(unit, start, end)
-        return self._with_uses(unit, start, heading[-1]).adopt(self.units(heading[-1] + 1, end - 1, words[kind + 1]))
+            return self._add_uses(unit, start, end)
+        return self._add_uses(unit, start, heading[-1]).with_members(
+            self.parse_members(heading[-1] + 1, end - 1, words[kind + 1])
+        )
 
     def _annotations(self, start: int, heading: list[int]) -> set[str]:
+        """Return the simple names of the annotations on the declaration that begins at `start`."""
         found = set()
         for position in range(start, heading[-1] if heading else start):
             if self.words[position] == "@":
@@ -144,7 +156,8 @@ class _Reader:
                 found.add(self.words[position + 1])
         return found
 
-    def _member(self, words: list[str], annotations: set[str], owner: str) -> Unit:
+    def _parse_member(self, words: list[str], annotations: set[str], owner: str) -> Unit:
+        """Return the unit of a field, method or initializer of the class `owner`, from the words of its heading."""
         declaration = words[: words.index("=")] if "=" in words else words
         if "(" in declaration:
             names = {declaration[declaration.index("(") - 1]}
@@ -153,18 +166,18 @@ class _Reader:
             names = {word for word, after in pairs if after == "=" or (after in ",;" and "=" not in words)}
         is_junit3_test = "(" in declaration and "void" in words and any(name.startswith("test") for name in names)
         if annotations & _TESTS or is_junit3_test:
-            need = Need.BY_NAME
-        elif annotations - _ASKED_FOR or names & {owner, *_CALLED_UNASKED}:
-            need = Need.ALWAYS
+            retention = Retention.BY_NAME
+        elif annotations - _INERT_ANNOTATIONS or names & {owner, *_IMPLICITLY_CALLED}:
+            retention = Retention.ALWAYS
         else:
-            need = Need.BY_NAME if "private" in words else Need.UNLESS_HIDDEN
-        if need is Need.UNLESS_HIDDEN and names and "static" not in words:
-            names.add(instance_of(owner))
-        return Unit(self._file, names, need, is_private="private" in words)
+            retention = Retention.BY_NAME if "private" in words else Retention.UNLESS_HIDDEN
+        if retention is Retention.UNLESS_HIDDEN and names and "static" not in words:
+            names.add(instance_name(owner))
+        return Unit(self._file, names, retention, is_private="private" in words)
 
-    def _with_uses(self, unit: Unit, start: int, end: int) -> Unit:
-        words = ["", *self.words[start:end], ""]
-        triples = list(zip(words, words[1:], words[2:], strict=False))
+    def _add_uses(self, unit: Unit, start: int, end: int) -> Unit:
+        """Record in `unit` the names that a range of tokens uses, and its visibility mark. Return the unit."""
+        triples = _with_neighbours(self.words[start:end])
         variables = {word for before, word, after in triples if _declares(before, after)}
         for before, word, after in triples:
             if word.startswith('"'):  # as in `@MethodSource`
@@ -172,12 +185,13 @@ class _Reader:
             elif word not in variables or before in (".", "::") or after == "(":
                 unit.uses.add(word)
             if before == "new" or (before, after) == (".", "(") or after == "::":
-                unit.uses.add(instance_of(word))
+                unit.uses.add(instance_name(word))
         unit.local_uses = unit.uses
-        unit.mark = self._mark(start, end)
+        unit.mark = self._visibility_mark(start, end)
         return unit
 
-    def _mark(self, start: int, end: int) -> str:
+    def _visibility_mark(self, start: int, end: int) -> str:
+        """Return the `visibility` of the first `@GradedTest` in a range of tokens, in lower case, or ""."""
         for position in range(start, end):
             if self.words[position] == "GradedTest" and position + 1 in self._closers:
                 mark = _MARK.search(" ".join(self.words[position : self._closers[position + 1]]))
@@ -200,6 +214,7 @@ class _Reader:
         return end
 
     def _line(self, position: int) -> int:
+        """Return the line number of the token at `position`."""
         return bisect_right(self._line_ends, self._tokens[position].start) + 1
 
 

@@ -7,55 +7,53 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from pathlib import PurePosixPath
 
-from grader.model.suites import Test
 from grader.visibility import statements
-from grader.visibility.syntax import Function, bound_name, parse
-from grader.visibility.units import COMPUTED_MARK, HOLE, Need, Unit, instance_of
+from grader.visibility.syntax import Definition, Function, bound_name, is_main_block, parse, walk_source
+from grader.visibility.units import COMPUTED_MARK, WILDCARD, Retention, Unit, instance_name
 
 # pytest reads these from the folders around a test file.
 PYTEST_IMPLICIT_FILES = (
     *("conftest.py", "__init__.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
     *("pyproject.toml", "tox.ini", "setup.cfg"),
 )
-_USED_UNASKED = re.compile(r"pytest_|pytestmark|collect_ignore|load_tests|__|(async)?(set_?up|tear_?down)", re.I)
+_IMPLICITLY_USED = re.compile(r"pytest_|pytestmark|collect_ignore|load_tests|__|(async)?(set_?up|tear_?down)", re.I)
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%[-+0-9.]*[sdifr]")
 _NAME = re.compile(r"[\w.]+")
 
 
-def test_names(test: Test) -> list[str]:
-    """Return the names of the classes around a test, and of its function."""
-    return test.name.partition("[")[0].split("::")
-
-
 def read_units(file: str, text: str) -> Unit:
-    """Return the unit of a whole file. It has no members if the text is not Python."""
+    """Parse a Python file into a tree of units, and return its root. It has no members if the text is not Python."""
     path = PurePosixPath(file)
     module = Unit(file, {path.parent.name if path.stem == "__init__" else path.stem})
     tree = parse(text)
-    return module.adopt(_Reader(file, text, tree).units(tree.body, 0, False)) if tree else module
+    return (
+        module.with_members(_UnitParser(file, text, tree).parse_body(tree.body, 0, is_in_class=False))
+        if tree
+        else module
+    )
 
 
-class _Reader:
+class _UnitParser:
     def __init__(self, file: str, text: str, tree: ast.Module) -> None:
         self._file = file
         self._text = text
         self._lines = text.split("\n")
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
-        self._foreign = statements.imported_names(tree.body) | set(dir(builtins))
-        self._has_star = "*" in self._foreign
+        self._library_names = statements.imported_names(tree.body) | set(dir(builtins))
+        self._has_star = "*" in self._library_names
 
-    def units(self, body: list[ast.stmt], above: int, is_in_class: bool) -> list[Unit]:
-        """`above` is the last line that belongs to something before them."""
-        changes = statements.changes(body)
+    def parse_body(self, body: list[ast.stmt], above: int, is_in_class: bool) -> list[Unit]:
+        """Return the units of a module's or a class's statements. `above` is the last line of what precedes them."""
+        changes = statements.changed_names(body)
         units = []
-        for nodes in _by_line(body):
+        for nodes in _group_by_line(body):
             first, last = _first_line(nodes[0]), _last_line(nodes[-1])
             indent, own_last = self._indent(first), last
             if len(nodes) == 1 and not isinstance(nodes[0], ast.Import | ast.ImportFrom):
                 own_last = self._end_of_body(last, len(indent))
                 first, last = self._with_comments(first, own_last, above)
             for node in nodes:
-                for unit in self._statement(node, changes[node], is_in_class):
+                for unit in self._parse_statement(node, changes[node], is_in_class):
                     unit.span = self._starts[first - 1], self._starts[last] - 1
                     unit.lines = _first_line(node), _last_line(node)
                     if len(nodes) > 1 or unit.text_alone:
@@ -65,44 +63,53 @@ class _Reader:
             above = own_last
         return units
 
-    def _statement(self, node: ast.stmt, changed: set[str], is_in_class: bool) -> Iterator[Unit]:
+    def _parse_statement(self, node: ast.stmt, changed: set[str], is_in_class: bool) -> Iterator[Unit]:
+        """Yield a statement's units: one for each name of an import or a multiple assignment, and otherwise one.
+
+        `changed` has the globals that the statement binds or modifies.
+        """
         if isinstance(node, ast.Import | ast.ImportFrom):
-            yield from map(self._import, statements.split_imports([node]))
+            yield from map(self._import_unit, statements.split_imports([node]))
         elif parts := statements.split_assignment(node):
-            for part, names in statements.changes(parts).items():
-                for unit in self._statement(part, names, is_in_class):
+            for part, names in statements.changed_names(parts).items():
+                for unit in self._parse_statement(part, names, is_in_class):
                     unit.text_alone = ast.unparse(part)
                     yield unit
-        elif isinstance(node, ast.ClassDef) and _starts_its_line(node.body[0], self._lines):
-            unit = self._unit(statements.without_members(node, node.body), {node.name}, _need(node, is_in_class))
+        elif isinstance(node, ast.ClassDef) and self._starts_its_line(node.body[0]):
+            header = statements.without_members(node, node.body)
+            unit = self._make_unit(header, {node.name}, _retention(node, is_in_class))
             unit.empty_body = f"{self._indent(node.body[0].lineno)}pass"
-            for member in unit.adopt(self.units(node.body, node.lineno, True)).members:
-                if member.need is Need.UNLESS_HIDDEN:
-                    member.names.add(instance_of(node.name))
-            yield unit
+            members = self.parse_body(node.body, node.lineno, is_in_class=True)
+            for member in members:
+                if member.retention is Retention.UNLESS_HIDDEN:
+                    member.names.add(instance_name(node.name))
+            yield unit.with_members(members)
         else:
-            names = changed - self._foreign | {node.name} if hasattr(node, "name") else changed - self._foreign
-            sets_up_a_library = not names and not _is_main_block(node) and not isinstance(node, ast.Assert)
-            is_unasked = sets_up_a_library or "sys" in changed or any(map(_USED_UNASKED.match, names))
-            yield self._unit(
-                node, names | _fixture_names(node), Need.ALWAYS if is_unasked else _need(node, is_in_class)
-            )
+            names = changed - self._library_names
+            if isinstance(node, Definition):
+                names.add(node.name)
+            sets_up_a_library = not names and not is_main_block(node) and not isinstance(node, ast.Assert)
+            is_implicit = sets_up_a_library or "sys" in changed or any(map(_IMPLICITLY_USED.match, names))
+            retention = Retention.ALWAYS if is_implicit else _retention(node, is_in_class)
+            yield self._make_unit(node, names | _fixture_names(node), retention)
 
-    def _import(self, node: ast.stmt) -> Unit:
+    def _import_unit(self, node: ast.stmt) -> Unit:
+        """Return the unit of an import statement that has a single name."""
         assert isinstance(node, ast.Import | ast.ImportFrom)
         name = bound_name(node.names[0])
-        need = Need.ALWAYS if name == "*" or _USED_UNASKED.match(name) else Need.UNLESS_HIDDEN
-        return Unit(self._file, {name}, need, uses=_foreign_names(node), text_alone=ast.unparse(node))
+        retention = Retention.ALWAYS if name == "*" or _IMPLICITLY_USED.match(name) else Retention.UNLESS_HIDDEN
+        return Unit(self._file, {name}, retention, uses=_external_names(node), text_alone=ast.unparse(node))
 
-    def _unit(self, node: ast.stmt, names: set[str], need: Need) -> Unit:
+    def _make_unit(self, node: ast.stmt, names: set[str], retention: Retention) -> Unit:
+        """Return the unit of a statement that defines `names`, with the names that it uses and its visibility mark."""
         local = statements.global_names(node)
-        uses = _foreign_names(node) | (local if self._has_star else set())
-        return Unit(self._file, names, need, local_uses=local, uses=uses, mark=_mark(node))
+        uses = _external_names(node) | (local if self._has_star else set())
+        return Unit(self._file, names, retention, local_uses=local, uses=uses, mark=_visibility_mark(node))
 
     def _end_of_body(self, last: int, depth: int) -> int:
         """Return a statement's last line, counting the comments below it that are indented further."""
         line = last + 1
-        while line <= len(self._lines) and self._is_filler(line):
+        while line <= len(self._lines) and self._is_blank_or_comment(line):
             if self._lines[line - 1].strip() and len(self._indent(line)) > depth:
                 last = line
             line += 1
@@ -113,25 +120,28 @@ class _Reader:
 
         A comment that stands apart may be about either neighbour, so it is in the lines of both.
         """
-        while first - 1 > above and self._is_filler(first - 1):
+        while first - 1 > above and self._is_blank_or_comment(first - 1):
             first -= 1
         line = last + 1
-        while line <= len(self._lines) and self._is_filler(line):
+        while line <= len(self._lines) and self._is_blank_or_comment(line):
             if not self._lines[line - 1].strip() or line == len(self._lines):
                 last = line
             line += 1
         return first, last
 
-    def _is_filler(self, line: int) -> bool:
+    def _is_blank_or_comment(self, line: int) -> bool:
         return self._lines[line - 1].lstrip()[:1] in ("", "#")
+
+    def _starts_its_line(self, node: ast.stmt) -> bool:
+        return not self._lines[node.lineno - 1][: node.col_offset].strip()
 
     def _indent(self, line: int) -> str:
         text = self._lines[line - 1]
         return text.removesuffix(text.lstrip())
 
 
-def _by_line(body: list[ast.stmt]) -> list[list[ast.stmt]]:
-    """Statements that share a line are in one list."""
+def _group_by_line(body: list[ast.stmt]) -> list[list[ast.stmt]]:
+    """Split statements into lists, so that those which share a line are in one."""
     groups: list[list[ast.stmt]] = []
     for node in body:
         if groups and _last_line(groups[-1][-1]) == node.lineno:
@@ -142,7 +152,7 @@ def _by_line(body: list[ast.stmt]) -> list[list[ast.stmt]]:
 
 
 def _decorators(node: ast.AST) -> list[ast.expr]:
-    return node.decorator_list if isinstance(node, Function | ast.ClassDef) else []
+    return node.decorator_list if isinstance(node, Definition) else []
 
 
 def _first_line(node: ast.stmt) -> int:
@@ -153,34 +163,30 @@ def _last_line(node: ast.stmt) -> int:
     return node.end_lineno or node.lineno
 
 
-def _starts_its_line(node: ast.stmt, lines: list[str]) -> bool:
-    return not lines[node.lineno - 1][: node.col_offset].strip()
-
-
-def _is_main_block(node: ast.stmt) -> bool:
-    return isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"
-
-
-def _need(node: ast.stmt, is_in_class: bool) -> Need:
+def _retention(node: ast.stmt, is_in_class: bool) -> Retention:
+    """Return when a statement must stay in a file from which hidden tests are cut."""
     if any(keyword.arg == "autouse" for keyword in _fixture_keywords(node)):
-        return Need.ALWAYS
+        return Retention.ALWAYS
     if isinstance(node, ast.Assert) or (isinstance(node, Function) and node.name.startswith("test")):
-        return Need.BY_NAME
-    is_definition = isinstance(node, Function | ast.ClassDef | ast.Assign | ast.AnnAssign) or _is_main_block(node)
-    return Need.BY_NAME if is_definition and not is_in_class else Need.UNLESS_HIDDEN
+        return Retention.BY_NAME
+    is_definition = isinstance(node, Definition | ast.Assign | ast.AnnAssign) or is_main_block(node)
+    return Retention.BY_NAME if is_definition and not is_in_class else Retention.UNLESS_HIDDEN
 
 
 def _fixture_keywords(node: ast.stmt) -> list[ast.keyword]:
+    """Return the keyword arguments of a function's `@pytest.fixture(...)`."""
     calls = [each for each in _decorators(node) if isinstance(each, ast.Call) and "fixture" in ast.unparse(each.func)]
     return [keyword for call in calls for keyword in call.keywords]
 
 
 def _fixture_names(node: ast.stmt) -> set[str]:
+    """Return the name that `@pytest.fixture(name=...)` gives a function, in a set, or an empty set."""
     values = [keyword.value for keyword in _fixture_keywords(node) if keyword.arg == "name"]
     return {str(value.value) for value in values if isinstance(value, ast.Constant)}
 
 
-def _mark(node: ast.stmt) -> str:
+def _visibility_mark(node: ast.stmt) -> str:
+    """Return the argument of a definition's `@visibility(...)`, `COMPUTED_MARK` if that is no literal, or ""."""
     for decorator in _decorators(node):
         match decorator:
             case ast.Call(ast.Name("visibility") | ast.Attribute(attr="visibility"), arguments, keywords):
@@ -191,15 +197,15 @@ def _mark(node: ast.stmt) -> str:
     return ""
 
 
-def _foreign_names(node: ast.stmt) -> set[str]:
-    """Return the attributes, modules and fixtures that a statement names."""
+def _external_names(node: ast.stmt) -> set[str]:
+    """Return the attributes, modules and fixtures that a statement names, which any file may define."""
     dotted = []
     for each in ast.walk(node):
         match each:
             case ast.Attribute(attr=name) | ast.alias(name) | ast.ImportFrom(str(name)):
                 dotted.append(name)
             case ast.Call(ast.Name(name) | ast.Attribute(attr=name)):
-                dotted.append(instance_of(name))
+                dotted.append(instance_name(name))
             case ast.Constant(str(text)) if _NAME.fullmatch(text):  # as in `usefixtures` and `getattr`
                 dotted.append(text)
             case ast.FunctionDef() | ast.AsyncFunctionDef() if each.name.startswith("test") or each.decorator_list:
@@ -223,25 +229,27 @@ def imported_paths(nodes: Iterable[ast.AST]) -> list[str]:
     return [module + ending for module in modules for ending in (".py", "/__init__.py")]
 
 
-def strings(text: str) -> set[str]:
-    """Return the strings of a source, but for docstrings. One that the code completes has a `HOLE` in that place."""
-    tree = parse(text) or ast.Pass()
-    docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+def string_literals(text: str) -> set[str]:
+    """Return the strings of Python source, except docstrings. Where the code completes one, it has a `WILDCARD`."""
+    nodes = walk_source(text)
+    docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
     found = set()
-    for node in ast.walk(tree):
+    for node in nodes:
         if isinstance(node, ast.Constant | ast.JoinedStr | ast.BinOp) and node not in docstrings:
-            found |= {_spelled(node), _PLACEHOLDER.sub(HOLE, _spelled(node))}
-    return {each for each in found if each.strip(HOLE)}
+            pattern = _string_pattern(node)
+            found |= {pattern, _PLACEHOLDER.sub(WILDCARD, pattern)}
+    return {each for each in found if each.strip(WILDCARD)}
 
 
-def _spelled(node: ast.expr) -> str:
+def _string_pattern(node: ast.expr) -> str:
+    """Return the text of a string, f-string, `a + b` or `a / b`, with a `WILDCARD` for each computed part."""
     match node:
         case ast.Constant(str(text)):
             return text
         case ast.JoinedStr(parts):
-            return "".join(map(_spelled, parts))
+            return "".join(map(_string_pattern, parts))
         case ast.BinOp(left, ast.Add(), right):
-            return _spelled(left) + _spelled(right)
+            return _string_pattern(left) + _string_pattern(right)
         case ast.BinOp(left, ast.Div(), right):
-            return f"{_spelled(left)}/{_spelled(right)}".removeprefix(f"{HOLE}/")
-    return HOLE
+            return f"{_string_pattern(left)}/{_string_pattern(right)}".removeprefix(f"{WILDCARD}/")
+    return WILDCARD

@@ -7,6 +7,6 @@ VISIBILITIES = (VISIBLE, "after_due_date", "after_published", "hidden")  # Grade
 
 
 def latest_visibility(visibilities: Iterable[str]) -> str:
-    """Return the visibility that shows a result no earlier than any of these."""
+    """Return the visibility among these that shows a result last. An unknown one counts as `hidden`."""
     known = [each if each in VISIBILITIES else VISIBILITIES[-1] for each in visibilities]
     return max(known, key=VISIBILITIES.index, default=VISIBLE)

@@ -1,6 +1,7 @@
 """The source files of an assignment's suites, and where each test stands in them."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -9,16 +10,7 @@ from grader.model.text import decode
 from grader.visibility import java_source, python_source
 from grader.visibility.units import Unit
 
-
-class _Language(NamedTuple):
-    read_units: Callable[[str, str], Unit]
-    test_names: Callable[[Test], list[str]]
-
-
-_LANGUAGES = {
-    ".py": _Language(python_source.read_units, python_source.test_names),
-    ".java": _Language(java_source.read_units, java_source.test_names),
-}
+_PARSERS = {".py": python_source.read_units, ".java": java_source.read_units}
 
 
 class DefinitionSite(NamedTuple):
@@ -27,12 +19,12 @@ class DefinitionSite(NamedTuple):
 
 
 class SuiteSources:
-    """Each file is parsed when it is first asked for."""
+    """The files of an assignment's suites, by path. Each is parsed into units when it is first needed."""
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self.files = files
         self._units: dict[str, Unit] = {}
-        self._places: dict[tuple[str, str], DefinitionSite] = {}
+        self._sites: dict[tuple[str, str], DefinitionSite] = {}
         self._by_name: dict[str, list[str]] = {}
         for name in files:
             self._by_name.setdefault(PurePosixPath(name).name, []).append(name)
@@ -40,34 +32,40 @@ class SuiteSources:
     def unit(self, name: str) -> Unit:
         """Return the unit of a whole file. One that is no source has no members."""
         if name not in self._units:
-            language = _LANGUAGES.get(PurePosixPath(name).suffix) if name in self.files else None
-            self._units[name] = language.read_units(name, decode(self.files[name])) if language else Unit(name, set())
+            parser = _PARSERS.get(PurePosixPath(name).suffix) if name in self.files else None
+            self._units[name] = parser(name, decode(self.files[name])) if parser else Unit(name, set())
         return self._units[name]
 
     def all_units(self) -> list[Unit]:
-        return [self.unit(name) for name in self.files if PurePosixPath(name).suffix in _LANGUAGES]
+        """Return the root unit of every Python and Java file."""
+        return [self.unit(name) for name in self.files if PurePosixPath(name).suffix in _PARSERS]
 
     def locate(self, test: Test) -> DefinitionSite:
+        """Return where in the sources a test is collected and defined. The answer is cached."""
         key = test.id, test.where.file
-        if key not in self._places:
-            self._places[key] = self._find(test)
-        return self._places[key]
+        if key not in self._sites:
+            self._sites[key] = self._find(test)
+        return self._sites[key]
 
     def _find(self, test: Test) -> DefinitionSite:
+        """Find a test's class or file by its name, and its function there or, if it is inherited, by its line."""
         file = self._file_of(test)
         container = self.unit(file)
-        if not (language := _LANGUAGES.get(PurePosixPath(file).suffix)):
+        if file.endswith(".py"):
+            *classes, function = test.name.partition("[")[0].split("::")
+        elif file.endswith(".java"):
+            *classes, function = re.sub(r"\[.*?\]| \(\d+\)$", "", test.name).split(".")
+            if not (classes and container.members_named(classes[0])):  # The name may leave out the file's own class.
+                classes.insert(0, PurePosixPath(file).stem)
+        else:
             return DefinitionSite(container, ())
-        *classes, function = language.test_names(test)
-        if language is _LANGUAGES[".java"] and not (classes and container.named(classes[0])):
-            classes.insert(0, PurePosixPath(file).stem)
         for name in classes:
-            container = next(reversed(container.named(name)), container)
-        if own := container.named(function):
+            container = next(reversed(container.members_named(name)), container)
+        if own := container.members_named(function):
             return DefinitionSite(container, tuple(own))
         for unit in self.unit(test.where.file).walk():
             if unit.parent and function in unit.names and unit.lines[0] <= test.where.line <= unit.lines[1]:
-                return DefinitionSite(container, tuple(unit.parent.named(function)))
+                return DefinitionSite(container, tuple(unit.parent.members_named(function)))
         return DefinitionSite(container, ())
 
     def _file_of(self, test: Test) -> str:

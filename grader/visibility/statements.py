@@ -5,16 +5,14 @@ import copy
 import symtable
 from collections.abc import Collection, Iterator
 
-from grader.visibility.syntax import bound_name
+from grader.visibility.syntax import Definition, Function, bound_name, is_main_block
 
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
 _MUTATORS = {"add", "append", "extend", "insert", "pop", "popitem", "popleft", "setdefault", "update"}
 _PLAIN_DECORATORS = {"cache", "cached_property", "classmethod", "functools", "lru_cache", "property", "staticmethod"}
 
 
 def split_imports(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """The same statements, with one for each imported name."""
+    """Yield the statements, with each import of several names split into one import for each."""
     for node in body:
         if isinstance(node, ast.Import):
             yield from (ast.Import([alias]) for alias in node.names)
@@ -41,13 +39,13 @@ def imported_names(body: list[ast.stmt]) -> set[str]:
 
 
 def imported_modules(tree: ast.Module) -> dict[str, str]:
-    """The module that each name stands for, from every `import x` in a file."""
+    """Map the variable that each `import x` in a file binds to the module's name."""
     imports = [node for node in ast.walk(tree) if isinstance(node, ast.Import)]
     return {bound_name(alias): alias.name for node in imports for alias in node.names}
 
 
 def uses_of(node: ast.stmt, modules: Collection[str]) -> Iterator[tuple[str, str]]:
-    """Each use of these modules, with the attribute that it takes. That is empty if the whole module is passed on."""
+    """Yield each use that a statement makes of these modules, with the attribute taken, or "" for the whole module."""
     attributes = {each.value: each.attr for each in ast.walk(node) if isinstance(each, ast.Attribute)}
     imported_here = {bound_name(each) for each in ast.walk(node) if isinstance(each, ast.alias)}
     visible = global_names(node) | imported_here
@@ -57,7 +55,7 @@ def uses_of(node: ast.stmt, modules: Collection[str]) -> Iterator[tuple[str, str
 
 
 def global_names(node: ast.stmt) -> set[str]:
-    """The globals that a statement reads, when it runs or later. Local variables and its own loop's are left out."""
+    """Return the globals that a statement reads, at once or in a function that it defines, except its temporaries."""
     names = set()
     tables = [symtable.symtable(ast.unparse(node), "<statement>", "exec")]
     while tables:
@@ -68,13 +66,13 @@ def global_names(node: ast.stmt) -> set[str]:
             is_read = symbol.is_referenced() or symbol.is_declared_global()
             if is_read and (symbol.is_global() or not is_function):
                 names.add(symbol.get_name())
-    return names - _temporaries(node)
+    return names - _temporary_names(node)
 
 
-def _temporaries(node: ast.stmt) -> set[str]:
-    """The variables of a statement's loops and `with` blocks, which other statements often use for other things."""
+def _temporary_names(node: ast.stmt) -> set[str]:
+    """Return the variables of a statement's loops and `with` blocks, which others often reuse for other things."""
     targets: list[ast.expr] = []
-    for each in _run_at_once(node):
+    for each in _walk_executed(node):
         if isinstance(each, ast.For | ast.comprehension):
             targets.append(each.target)
         elif isinstance(each, ast.withitem) and each.optional_vars:
@@ -83,7 +81,7 @@ def _temporaries(node: ast.stmt) -> set[str]:
 
 
 def attribute_names(node: ast.stmt) -> set[str]:
-    """Every name by which a statement could take a member of a class."""
+    """Return every attribute, variable and string in a statement, as any may name a member of a class."""
     names = set()
     for each in ast.walk(node):
         if isinstance(each, ast.Attribute):
@@ -96,13 +94,16 @@ def attribute_names(node: ast.stmt) -> set[str]:
 
 
 def optional_members(node: ast.stmt) -> Iterator[tuple[str, ast.stmt]]:
-    """The members of a class that only code which names them can use. A base class could use any."""
+    """Yield the members of a class, with their names, that can be dropped if no code names them.
+
+    A class with a base has none, as the base could use any.
+    """
     if not isinstance(node, ast.ClassDef) or node.bases or node.keywords:
         return
     for member in node.body:
         match member:
             case ast.FunctionDef(name, decorator_list=decorators):
-                is_optional = all(_root(decorator) in _PLAIN_DECORATORS for decorator in decorators)
+                is_optional = all(_base_name(decorator) in _PLAIN_DECORATORS for decorator in decorators)
             case ast.Assign([ast.Name(name)]):
                 is_optional = True
             case ast.AnnAssign(ast.Name(name)):
@@ -114,6 +115,7 @@ def optional_members(node: ast.stmt) -> Iterator[tuple[str, ast.stmt]]:
 
 
 def without_members(node: ast.stmt, members: list[ast.stmt]) -> ast.stmt:
+    """Return a copy of a class definition without these members. Any other statement is returned as it is."""
     if not isinstance(node, ast.ClassDef):
         return node
     smaller = copy.copy(node)
@@ -121,39 +123,40 @@ def without_members(node: ast.stmt, members: list[ast.stmt]) -> ast.stmt:
     return smaller
 
 
-def changes(body: list[ast.stmt]) -> dict[ast.stmt, set[str]]:
-    """The globals that each statement may bind or modify while the file loads."""
-    functions = {node.name: node for node in body if isinstance(node, _FUNCTIONS)}
+def changed_names(body: list[ast.stmt]) -> dict[ast.stmt, set[str]]:
+    """Map each top-level statement to the globals that it may bind or modify while the file loads."""
+    functions = {node.name: node for node in body if isinstance(node, Function)}
     libraries = imported_names(body)
     found: dict[ast.stmt, set[str]] = {}
     for node in body:
-        if isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'":
+        if is_main_block(node):
             found[node] = set()
             continue
-        running = list(_run_at_once(node))
-        found[node] = _bindings(running) | _modified(running)
-        for call in _calls_for_effect(running):
-            found[node] |= _modified_by_function(_root(call), functions)
-        if isinstance(node, _DEFINITIONS):
+        executed = list(_walk_executed(node))
+        found[node] = _bound_names(executed) | _modified_names(executed)
+        for call in _calls_for_effect(executed):
+            found[node] |= _modified_by_function(_base_name(call), functions)
+        if isinstance(node, Definition):
             # `@table.register` modifies the table. A library's `@functools.cache` modifies nothing.
-            owners = {_root(each) for each in node.decorator_list if "." in ast.unparse(each).partition("(")[0]}
+            owners = {_base_name(each) for each in node.decorator_list if "." in ast.unparse(each).partition("(")[0]}
             found[node] |= owners - libraries
-        found[node] -= _temporaries(node)
+        found[node] -= _temporary_names(node)
     return found
 
 
-def _run_at_once(node: ast.AST) -> Iterator[ast.AST]:
-    """The nodes of a statement, without those inside the functions and classes that it defines."""
+def _walk_executed(node: ast.AST) -> Iterator[ast.AST]:
+    """Yield a node and those below it, except the insides of the functions and classes that it defines."""
     yield node
-    if not isinstance(node, (*_DEFINITIONS, ast.Lambda)):
+    if not isinstance(node, Definition | ast.Lambda):
         for child in ast.iter_child_nodes(node):
-            yield from _run_at_once(child)
+            yield from _walk_executed(child)
 
 
-def _bindings(nodes: list[ast.AST]) -> set[str]:
+def _bound_names(nodes: list[ast.AST]) -> set[str]:
+    """Return the names that these nodes define, import or assign to."""
     names = set()
     for node in nodes:
-        if isinstance(node, _DEFINITIONS):
+        if isinstance(node, Definition):
             names.add(node.name)
         elif isinstance(node, ast.alias):
             names.add(bound_name(node))
@@ -162,33 +165,33 @@ def _bindings(nodes: list[ast.AST]) -> set[str]:
     return names
 
 
-def _modified(nodes: list[ast.AST]) -> set[str]:
-    """The names whose objects these nodes may modify."""
+def _modified_names(nodes: list[ast.AST]) -> set[str]:
+    """Return the variables whose objects these nodes may modify, by assignment or by a call."""
     objects: list[ast.expr] = []
     for node in nodes:
         if isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load):
             objects.append(node)
         elif isinstance(node, ast.Attribute) and node.attr in _MUTATORS:
             objects.append(node.value)
-        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) and _root(node.value) != "print":
+        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) and _base_name(node.value) != "print":
             objects += node.value.args
             objects += [keyword.value for keyword in node.value.keywords]
             if not isinstance(node.value.func, ast.Name):
                 objects.append(node.value.func)
-    return set(map(_root, objects)) - {""}
+    return set(map(_base_name, objects)) - {""}
 
 
 def _calls_for_effect(nodes: list[ast.AST]) -> Iterator[ast.expr]:
-    """Calls whose result is dropped, and decorators."""
+    """Yield the decorators among these nodes, and the calls whose result is dropped."""
     for node in nodes:
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
             yield node.value
-        elif isinstance(node, _DEFINITIONS):
+        elif isinstance(node, Definition):
             yield from node.decorator_list
 
 
-def _modified_by_function(name: str, functions: dict[str, ast.FunctionDef | ast.AsyncFunctionDef]) -> set[str]:
-    """The globals that a function of this file, or one that it calls, may change."""
+def _modified_by_function(name: str, functions: dict[str, Function]) -> set[str]:
+    """Return the globals that the file's function `name`, or one that it calls, may change."""
     names: set[str] = set()
     pending, seen = {name}, set()
     while pending:
@@ -197,14 +200,14 @@ def _modified_by_function(name: str, functions: dict[str, ast.FunctionDef | ast.
         if current in functions:
             nodes = list(ast.walk(functions[current]))
             reads = global_names(functions[current])
-            names |= _modified(nodes) & reads
+            names |= _modified_names(nodes) & reads
             names.update(*(node.names for node in nodes if isinstance(node, ast.Global)))
             pending |= reads - seen
     return names
 
 
-def _root(node: ast.expr) -> str:
-    """The `a` of `a.b[0].c()`."""
+def _base_name(node: ast.expr) -> str:
+    """Return the `a` of `a.b[0].c()`, or "" if the expression does not start with a variable."""
     while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
         node = node.func if isinstance(node, ast.Call) else node.value
     return node.id if isinstance(node, ast.Name) else ""

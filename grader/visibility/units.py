@@ -4,24 +4,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-HOLE = "\0"  # in a string of a source, a part that the code fills in
+WILDCARD = "\0"  # in a string of a source, a part that the code fills in
 COMPUTED_MARK = "?"  # a visibility that is not written out, so that only running the file tells it
 
 
-def instance_of(name: str) -> str:
-    """Return a name that code uses by making an object of a class, and that the class's methods define.
+def instance_name(name: str) -> str:
+    """Return a pseudo-name that code uses when it instantiates the class `name`, and that its methods define.
 
-    The code under test may call any method of an object that it is given.
+    That retains all methods of an object that a test makes, as the code under test may call any.
     """
     return f"new {name}"
 
 
-class Need(Enum):
-    """When a unit is needed, given that the class or file around it is."""
+class Retention(Enum):
+    """When a unit must stay in a redacted file, given that the class or file around it does."""
 
-    ALWAYS = auto()  # The framework or the language uses it unasked, like `setUp`.
-    UNLESS_HIDDEN = auto()  # It may be used unasked, so it stays unless it is a hidden test that names it.
-    BY_NAME = auto()
+    ALWAYS = auto()  # The framework or the language uses it implicitly, like `setUp`.
+    UNLESS_HIDDEN = auto()  # It may be used implicitly, so it stays unless only hidden tests name it.
+    BY_NAME = auto()  # It stays if a public test names it.
 
 
 @dataclass(eq=False)
@@ -30,7 +30,7 @@ class Unit:
 
     file: str
     names: set[str]  # that it defines or changes
-    need: Need = Need.BY_NAME
+    retention: Retention = Retention.BY_NAME
     span: tuple[int, int] = (0, 0)  # offsets in the text, with its comments
     lines: tuple[int, int] = (0, 0)  # the first and the last, without comments
     local_uses: set[str] = field(default_factory=set)  # names that only its own file can define
@@ -42,13 +42,14 @@ class Unit:
     parent: "Unit | None" = None
     members: list["Unit"] = field(default_factory=list)
 
-    def adopt(self, members: list["Unit"]) -> "Unit":
+    def with_members(self, members: list["Unit"]) -> "Unit":
+        """Make `members` this unit's children, and return this unit."""
         self.members = members
         for member in members:
             member.parent = self
         return self
 
-    def named(self, name: str) -> list["Unit"]:
+    def members_named(self, name: str) -> list["Unit"]:
         return [member for member in self.members if name in member.names]
 
     def walk(self) -> Iterator["Unit"]:

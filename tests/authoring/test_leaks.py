@@ -3,7 +3,7 @@
 import pytest
 
 from grader import assignment
-from grader.authoring.leaks import leaks
+from grader.authoring.leaks import find_leaks
 from tests.notebooks import notebook
 from tests.support import write
 
@@ -22,7 +22,7 @@ def found(root, template, reference=HELPER + ANSWER, tests=SUITE, entry="text.py
     }
     write(root, files)
     bundle = write(root / "student_template/task/python", template)
-    return "\n".join(map(str, leaks(assignment.load(root / "testcases/task"), bundle)))
+    return "\n".join(map(str, find_leaks(assignment.load(root / "testcases/task"), bundle)))
 
 
 def test_a_helper_may_be_given(tmp_path):
@@ -79,7 +79,7 @@ def in_bundle(root, files, bundle, public=(), entry="{python: m.py}", reference=
     folder = write(root / "testcases/task", head | {"public.yaml": "- {group: G, points: 1, manual: x}"} | files)
     write(root / "reference/task", dict(reference))
     out = write(root / "out", bundle | {f"public_cases/{name}": (files | dict(cut))[name] for name in public})
-    return "\n".join(map(str, leaks(assignment.load(folder), out, public)))
+    return "\n".join(map(str, find_leaks(assignment.load(folder), out, public)))
 
 
 DIGITS = """

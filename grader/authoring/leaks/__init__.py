@@ -3,16 +3,16 @@
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from grader.authoring.leaks import hidden, solutions, suites, tables
-from grader.authoring.leaks.code import Bundle
+from grader.authoring.leaks import checkers, hidden, solutions, suites
+from grader.authoring.leaks.snippets import BundleIndex
 from grader.model.assignment import Assignment
 from grader.model.errors import Problem
 
 
-def leaks(assignment: Assignment, folder: Path, public_files: Collection[str] = ()) -> Iterator[Problem]:
-    """Yield a problem for each thing found. `public_files` are the public groups', by their own paths."""
-    bundle = Bundle(folder)
-    yield from solutions.leaks(assignment, bundle)
-    yield from hidden.leaks(assignment, bundle, public_files)
-    yield from suites.leaks(assignment, bundle, public_files)
-    yield from tables.leaks(assignment, bundle, public_files)
+def find_leaks(assignment: Assignment, folder: Path, public_files: Collection[str] = ()) -> Iterator[Problem]:
+    """Yield a problem for each secret in the bundle in `folder`. `public_files` are the public groups' own files."""
+    bundle = BundleIndex(folder)
+    yield from solutions.find_leaks(assignment, bundle)
+    yield from hidden.find_leaks(assignment, bundle, public_files)
+    yield from suites.find_leaks(assignment, bundle, public_files)
+    yield from checkers.find_leaks(assignment, bundle, public_files)

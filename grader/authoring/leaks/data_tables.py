@@ -6,37 +6,40 @@ from pathlib import Path, PurePosixPath
 
 import yaml
 
-from grader.authoring.leaks.rows import Row, sequence
+from grader.authoring.leaks.rows import TableRow, sequence_table
 from grader.model.text import decode
 
 
-def documents(folder: Path, names: Iterable[str]) -> Iterator[Row]:
+def from_documents(folder: Path, names: Iterable[str]) -> Iterator[TableRow]:
     """Yield a table for each of these files that is JSON or YAML."""
     for name in names:
         if name.endswith((".json", ".yaml", ".yml")):
             text = decode((folder / name).read_bytes()).replace("\t", " ")  # JSON may have tabs, and YAML may not.
             try:
-                yield _row(name, yaml.compose(text, yaml.SafeLoader) or yaml.ScalarNode("", ""), 1)
+                yield _parse_row(name, yaml.compose(text, yaml.SafeLoader) or yaml.ScalarNode("", ""), 1)
             except (yaml.YAMLError, RecursionError):
                 continue
 
 
-def _row(file: str, node: yaml.Node, line: int) -> Row:
+def _parse_row(file: str, node: yaml.Node, line: int) -> TableRow:
+    """Convert a YAML node, which starts on `line` of `file`, to a row with any rows inside it."""
     if isinstance(node, yaml.MappingNode):
-        return Row(file, line, {_key(key): _row(file, value, key.start_mark.line + 1) for key, value in node.value})
+        return TableRow(
+            file, line, {_key(key): _parse_row(file, value, key.start_mark.line + 1) for key, value in node.value}
+        )
     if isinstance(node, yaml.SequenceNode):
-        return sequence(file, line, (_row(file, each, each.start_mark.line + 1) for each in node.value))
-    return Row(file, line)
+        return sequence_table(file, line, (_parse_row(file, each, each.start_mark.line + 1) for each in node.value))
+    return TableRow(file, line)
 
 
 def _key(node: yaml.Node) -> object:
     return int(node.value) if node.tag.endswith(":int") and node.value.isdecimal() else str(node.value)
 
 
-def folders(names: Iterable[str]) -> list[Row]:
+def from_folders(names: Iterable[str]) -> list[TableRow]:
     """Return a table for each folder of these files. A file's key is its name, with or without the suffix."""
-    tables: defaultdict[PurePosixPath, dict[object, Row]] = defaultdict(dict)
+    tables: defaultdict[PurePosixPath, dict[object, TableRow]] = defaultdict(dict)
     for path in map(PurePosixPath, names):
         rows = tables[path.parent]
-        rows[path.name] = rows.setdefault(path.stem, Row(path.as_posix(), 0))
-    return [Row(folder.as_posix(), 0, rows) for folder, rows in tables.items()]
+        rows[path.name] = rows.setdefault(path.stem, TableRow(path.as_posix(), 0))
+    return [TableRow(folder.as_posix(), 0, rows) for folder, rows in tables.items()]

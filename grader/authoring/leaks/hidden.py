@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path, PurePosixPath
 
-from grader.authoring.leaks.code import Bundle, functions, squeezed
-from grader.authoring.leaks.written import written_cases
+from grader.authoring.leaks.snippets import BundleIndex, function_snippets, normalize
+from grader.authoring.leaks.yaml_cases import read_yaml_cases
 from grader.model.assignment import BUNDLE_FOLDER, HIDDEN_FOLDER, Assignment
 from grader.model.errors import Location, Problem
 from grader.model.text import decode
@@ -18,16 +18,19 @@ _BETWEEN_COMMANDS = re.compile(r"&&|[;\n]")
 _MAX_GROWTH = 8  # how many times larger a file may be with its white space
 
 
-def leaks(assignment: Assignment, bundle: Bundle, public_files: Collection[str]) -> Iterator[Problem]:
-    public = {f"{BUNDLE_FOLDER}/{name}" for name in public_files}
-    yield from _files_of_cases(assignment, bundle)
-    yield from _copies(assignment, bundle, public_files, public)
-    yield from _written_cases(assignment, bundle)
-    yield from _drivers(assignment)
+def find_leaks(assignment: Assignment, bundle: BundleIndex, public_files: Collection[str]) -> Iterator[Problem]:
+    """Yield a problem for each hidden case's file, test, text or driver that the bundle holds."""
+    yield from _shared_case_files(assignment, bundle)
+    yield from _copied_secrets(assignment, bundle, public_files)
+    yield from _copied_yaml_cases(assignment, bundle)
+    yield from _hidden_drivers(assignment)
 
 
-def _files_of_cases(assignment: Assignment, bundle: Bundle) -> Iterator[Problem]:
-    """A public group's folder or pattern may take in a hidden group's files. The reverse only runs them again."""
+def _shared_case_files(assignment: Assignment, bundle: BundleIndex) -> Iterator[Problem]:
+    """Yield a problem for each hidden group whose case files a public group's folder or pattern takes in.
+
+    A hidden group that has all of a public group's files only runs them again, so those do not count.
+    """
     groups = [(group, set(group.kind.needs.files)) for group in assignment.groups]
     public = [names for group, names in groups if not group.hidden]
     for group, names in groups:
@@ -38,12 +41,14 @@ def _files_of_cases(assignment: Assignment, bundle: Bundle) -> Iterator[Problem]
                 yield Problem(group.where, text)
 
 
-def _copies(
-    assignment: Assignment, bundle: Bundle, public_files: Collection[str], public: set[str]
-) -> Iterator[Problem]:
-    """What a public group has as well is no secret. But a test is public only as code, and not in a data file."""
+def _copied_secrets(assignment: Assignment, bundle: BundleIndex, public_files: Collection[str]) -> Iterator[Problem]:
+    """Yield a problem for each copy in the bundle of a hidden file, or of a hidden test's body.
+
+    What a public group has as well is no secret. But a test is public only as code, and not in a data file.
+    """
     named = {name for group in assignment.groups if group.hidden for name in group.kind.needs.files}
     secret_files = named | {f"{HIDDEN_FOLDER}/{name}" for name in hidden_files(assignment)}
+    public = {f"{BUNDLE_FOLDER}/{name}" for name in public_files}
     public_code = set(filter(is_source, public))
     largest = max(map(len, bundle.texts.values()), default=0)
     for name in sorted(secret_files | set(filter(is_source, public_files))):
@@ -52,38 +57,40 @@ def _copies(
             continue
         data = path.read_bytes()
         secrets = {
-            f"the hidden test `{each.name}`": each.text for each in functions(name, data) if "assert" in each.text
+            f"the hidden test `{each.name}`": each.text
+            for each in function_snippets(name, data)
+            if "assert" in each.text
         }
         if name in secret_files:
-            secrets["this file, which is for hidden cases"] = squeezed(decode(data))
+            secrets["this file, which is for hidden cases"] = normalize(decode(data))
         for what, text in secrets.items():
             found = bundle.files_with_text(text)
             if found.isdisjoint(public_code if is_source(name) else public):
                 yield from _problems(path, 0, found, what)
 
 
-def _written_cases(assignment: Assignment, bundle: Bundle) -> Iterator[Problem]:
+def _copied_yaml_cases(assignment: Assignment, bundle: BundleIndex) -> Iterator[Problem]:
+    """Yield a problem for each copy in the bundle of a case of hidden.yaml that public.yaml does not have too."""
     path = assignment.folder / "hidden.yaml"
-    for case in written_cases(path):
-        found = bundle.files_with_text(squeezed(case.text))
+    for case in read_yaml_cases(path):
+        found = bundle.files_with_text(normalize(case.text))
         if f"{BUNDLE_FOLDER}/public.yaml" not in found:
             yield from _problems(path, case.line, found, "this hidden case")
 
 
 def _problems(path: Path, line: int, found: set[str], what: str) -> Iterator[Problem]:
+    """Yield a problem at `path` and `line` for each of the bundle's files `found`, which gives `what` away."""
     for name in sorted(found):
         yield Problem(Location(str(path), line), f"The bundle's {name} would give away {what}. Remove it from there.")
 
 
-def _drivers(assignment: Assignment) -> Iterator[Problem]:
-    """Yield the provided files that only the commands of hidden cases lead to."""
-    public, hidden = (
-        {word for case in written_cases(assignment.folder / name) for word in _paths(case.command)}
-        for name in ("public.yaml", "hidden.yaml")
-    )
-    public |= {word for entry in assignment.entries for word in _paths(" ".join(entry.run))}
-    hidden -= public
-    steps = [_paths(step) for entry in assignment.entries for step in _BETWEEN_COMMANDS.split(entry.build)]
+def _hidden_drivers(assignment: Assignment) -> Iterator[Problem]:
+    """Yield a problem for each provided source file that only the commands of hidden cases run or compile."""
+    public_commands = [case.command for case in read_yaml_cases(assignment.folder / "public.yaml")]
+    public_commands += [word for entry in assignment.entries for word in entry.run]
+    public = _paths_in(" ".join(public_commands))
+    hidden = _paths_in(" ".join(case.command for case in read_yaml_cases(assignment.folder / "hidden.yaml"))) - public
+    steps = [_paths_in(step) for entry in assignment.entries for step in _BETWEEN_COMMANDS.split(entry.build)]
     for_hidden = set[str]().union(*(step for step in steps if step & hidden and not step & public))
     for_public = set[str]().union(*(step for step in steps if step & public or not step & hidden))
     suffixes = {PurePosixPath(entry.file).suffix for entry in assignment.entries}
@@ -96,5 +103,6 @@ def _drivers(assignment: Assignment) -> Iterator[Problem]:
             yield Problem(Location(str(assignment.folder / assignment.provided / name)), text)
 
 
-def _paths(command: str) -> set[str]:
+def _paths_in(command: str) -> set[str]:
+    """Return the words of a shell command that may be paths, without any leading `./`."""
     return {word.removeprefix("./") for word in _PATH.findall(command) if not word.startswith("-")}

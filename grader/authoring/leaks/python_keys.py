@@ -8,11 +8,11 @@ from grader.authoring.leaks.rows import Keys
 from grader.visibility.syntax import Function, last_name, walk_source
 
 UNKNOWN = object()  # a value that only running the code tells
-_MAX_CALLS = 3  # through which a key is followed
+_MAX_DEPTH = 3  # of the variables and calls through which a key is followed
 
 
-class Code:
-    """The syntax trees of some files."""
+class KeyTracer:
+    """Follows constants through the variables, loops and calls of some Python files, to the keys of tables."""
 
     def __init__(self, texts: Mapping[str, str]) -> None:
         self.nodes = [(file, node) for file, text in texts.items() for node in walk_source(text)]
@@ -53,22 +53,26 @@ class Code:
         return [()]
 
     def _keys_from(self, key: ast.expr, read: ast.expr) -> list[Keys]:
-        values = self._values(key, _MAX_CALLS)
-        return [()] if UNKNOWN in values else [(value, *rest) for value in values for rest in self.keys(read) or [()]]
+        """Return each value that `key` may have, followed by the keys that are applied to the expression `read`."""
+        values = self._possible_values(key, _MAX_DEPTH)
+        if UNKNOWN in values:
+            return [()]
+        further_keys = self.keys(read) or [()]
+        return [(value, *rest) for value in values for rest in further_keys]
 
-    def _values(self, node: ast.expr | None, calls: int) -> list[object]:
+    def _possible_values(self, node: ast.expr | None, depth: int) -> list[object]:
         """Return the values that an expression may have: its own, a loop's, or those that a parameter is given."""
         if isinstance(node, ast.Slice):
-            bounds = [literal(each) if each else None for each in (node.lower, node.upper, node.step)]
+            bounds = [literal_key(each) if each else None for each in (node.lower, node.upper, node.step)]
             is_known = all(isinstance(each, int | None) for each in bounds) and bounds[2] != 0
             return [slice(*bounds) if is_known else UNKNOWN]
-        if not isinstance(node, ast.Name) or not calls:
-            return [literal(node)]
+        if not isinstance(node, ast.Name) or not depth:
+            return [literal_key(node)]
         origins = self.assigned_values(node) + list(self._origins(node))
-        return [value for origin in origins for value in self._values(origin, calls - 1)] or [UNKNOWN]
+        return [value for origin in origins for value in self._possible_values(origin, depth - 1)] or [UNKNOWN]
 
     def _origins(self, variable: ast.Name) -> Iterator[ast.expr | None]:
-        """Yield the items of the loop, or the arguments for the parameter, that a variable is. None is unknown."""
+        """Yield the expressions that a loop variable or a parameter takes its values from. None is an unknown one."""
         for scope in self._ancestors(variable):
             for loop in getattr(scope, "generators", [scope] if isinstance(scope, ast.For) else []):
                 if variable.id in map(last_name, ast.walk(loop.target)):
@@ -79,6 +83,7 @@ class Code:
                 return
 
     def _arguments(self, function: Function, parameter: str) -> Iterator[ast.expr | None]:
+        """Yield what each call of a function, and each `parametrize` on it, passes for `parameter`. None is unknown."""
         names = [each.arg for each in function.args.args if each.arg not in ("self", "cls")]
         if parameter not in names:
             return
@@ -86,7 +91,7 @@ class Code:
             given = dict(zip(names, call.args, strict=False)) | {str(each.arg): each.value for each in call.keywords}
             yield given.get(parameter)
         for decorator in function.decorator_list:
-            if parameter in (columns := parametrized(decorator)):
+            if parameter in (columns := parametrized_names(decorator)):
                 assert isinstance(decorator, ast.Call)
                 for row in _items(decorator.args[1]):
                     yield row if len(columns) == 1 else dict(zip(columns, _items(row), strict=False)).get(parameter)
@@ -97,16 +102,16 @@ class Code:
             yield node
 
 
-def parametrized(node: ast.AST) -> list[str]:
+def parametrized_names(node: ast.AST) -> list[str]:
     """Return the parameters that a call of pytest's `parametrize` gives values to."""
     match node:
         case ast.Call(ast.Attribute(attr="parametrize"), [names, _, *_]):
-            texts = [text for text in map(literal, [names, *_items(names)]) if isinstance(text, str)]
+            texts = [text for text in map(literal_key, [names, *_items(names)]) if isinstance(text, str)]
             return ",".join(texts).replace(",", " ").split()
     return []
 
 
-def literal(node: ast.expr | None) -> object:
+def literal_key(node: ast.expr | None) -> object:
     """Return the value of a literal that can be a key, or `UNKNOWN`."""
     try:
         value = ast.literal_eval(node) if node else UNKNOWN
@@ -117,4 +122,5 @@ def literal(node: ast.expr | None) -> object:
 
 
 def _items(node: ast.expr | None) -> list[ast.expr | None]:
+    """Return the elements of a list or tuple display, or `[None]` for any other expression."""
     return [*node.elts] if isinstance(node, ast.List | ast.Tuple) else [None]

@@ -1,11 +1,10 @@
 """The solution's code, and staff's own, in a student bundle."""
 
-import ast
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.authoring.leaks.code import SHORTEST_TEXT, Bundle, Definition, definitions
+from grader.authoring.leaks.snippets import MIN_TEXT_LENGTH, BundleIndex, Snippet, read_snippets
 from grader.model import notebook
 from grader.model.api import bare_name
 from grader.model.assignment import Assignment, Entry
@@ -14,23 +13,26 @@ from grader.model.text import decode
 from grader.storage.assignment_files import read_provided_files
 from grader.storage.folders import list_files, read_course_files
 from grader.visibility.folder import STAFF_FILES
-from grader.visibility.syntax import names_in, parse
+from grader.visibility.syntax import names_in, walk_source
 
 _EXAMPLE = re.compile(r"^[ \t]*(?:>>>|\.\.\.) (.*)", re.MULTILINE)
 _JAVA_CALL = re.compile(r"(?:\.|::)\s*([a-z]\w*)")
 
 
-def leaks(assignment: Assignment, bundle: Bundle) -> Iterator[Problem]:
-    """A template may share given code with the reference, but not what students are asked to write."""
+def find_leaks(assignment: Assignment, bundle: BundleIndex) -> Iterator[Problem]:
+    """Yield a problem for each piece of the reference, or of staff's own files, that the bundle holds.
+
+    A template may share given code with the reference, but not what students are asked to write.
+    """
     for file in (assignment.folder / name for name in STAFF_FILES):
-        for secret in definitions(file) if file.is_file() else ():
+        for secret in read_snippets(file) if file.is_file() else ():
             yield from _problems(file, secret, bundle.files_with_text(secret.text), "")
     declared = {*map(bare_name, assignment.api.functions), *assignment.api.attributes}
     asked = declared | _tested_names(assignment)
     provided = tuple(f"/{name}" for name in read_provided_files(assignment))
-    for file, secret in _answers(assignment, asked, has_api=bool(declared)):
+    for file, secret in _secret_snippets(assignment, asked, has_api=bool(declared)):
         found = bundle.files_with_text(secret.text)
-        if len(secret.text) >= SHORTEST_TEXT:
+        if len(secret.text) >= MIN_TEXT_LENGTH:
             found |= bundle.files_with_shape(secret)
         elif secret.computes and secret.name in asked:
             # The course's own classes have many short methods, which any class of the kind would have too.
@@ -40,35 +42,40 @@ def leaks(assignment: Assignment, bundle: Bundle) -> Iterator[Problem]:
         yield from _problems(file, secret, found, advice if secret.name else "")
 
 
-def _problems(file: Path, secret: Definition, found: set[str], advice: str) -> Iterator[Problem]:
+def _problems(file: Path, secret: Snippet, found: set[str], advice: str) -> Iterator[Problem]:
+    """Yield a problem for each of the bundle's files `found`, which has a copy of `secret` from `file`."""
     what = f"`{secret.name}` from {file.name}" if secret.name else file.name
     for name in sorted(found):
         yield Problem(Location(str(file)), f"The bundle's {name} would give away {what}. Remove it from there.{advice}")
 
 
-def _answers(assignment: Assignment, asked: set[str], has_api: bool) -> Iterator[tuple[Path, Definition]]:
-    """The entry as a whole, and what `api` or the tests name. Without an `api`, also all that is not a given helper."""
+def _secret_snippets(assignment: Assignment, asked: set[str], has_api: bool) -> Iterator[tuple[Path, Snippet]]:
+    """Yield the parts of the references that students must not get, each with its file.
+
+    Those are the entry as a whole, the definitions that are `asked` for and, without an `api`, every helper that the
+    template does not have too.
+    """
     entries = {Path(entry.file).stem + suffix for entry in assignment.entries for suffix in _suffixes(entry)}
-    helpers = _in_template(assignment)
-    for file in _solutions(assignment):
-        for definition in definitions(file):
-            if not definition.name:
+    helpers = _template_snippets(assignment)
+    for file in _reference_files(assignment):
+        for snippet in read_snippets(file):
+            if not snippet.name:
                 is_answer = file.name in entries
-            elif definition.is_marked_given:
+            elif snippet.is_marked_given:
                 is_answer = False
             else:
-                is_helper = has_api or (definition.name, definition.shape or definition.text) in helpers
-                is_answer = definition.name in asked or not is_helper
+                is_helper = has_api or (snippet.name, snippet.shape or snippet.text) in helpers
+                is_answer = snippet.name in asked or not is_helper
             if is_answer:
-                yield file, definition
+                yield file, snippet
 
 
 def _tested_names(assignment: Assignment) -> set[str]:
-    """The names that the assignment's suites and doctests use."""
+    """Return the names that the assignment's suites and doctests use."""
     names = set()
     for name, data in read_course_files(assignment.folder).items():
-        if name.endswith(".py") and b"def test" in data and (tree := parse(decode(data))):
-            names |= names_in(ast.walk(tree))
+        if name.endswith(".py") and b"def test" in data:
+            names |= names_in(walk_source(decode(data)))
         if name.endswith(".java") and b"junit" in data:
             names.update(_JAVA_CALL.findall(decode(data)))
         if b">>> " in data:
@@ -76,23 +83,21 @@ def _tested_names(assignment: Assignment) -> set[str]:
     return {name for name in names if not name.startswith("__")}  # Any class may need those, like `__init__`.
 
 
-def _in_template(assignment: Assignment) -> set[tuple[str, str]]:
-    """The name and code of each definition in the template's own version of a solution's file."""
-    stems = {file.stem for file in _solutions(assignment)}
+def _template_snippets(assignment: Assignment) -> set[tuple[str, str]]:
+    """Return the name and code of each definition in the template's versions of the references' files."""
+    stems = {file.stem for file in _reference_files(assignment)}
     files = [path for path in list_files(assignment.template, follow_links=False).values() if path.stem in stems]
-    return {
-        (definition.name, definition.shape or definition.text) for file in files for definition in definitions(file)
-    }
+    return {(each.name, each.shape or each.text) for file in files for each in read_snippets(file)}
 
 
 def _suffixes(entry: Entry) -> tuple[str, ...]:
-    """A notebook can stand in for a Python file, and the reverse."""
+    """Return the suffixes of an entry's source files. For Python, those are both .py and .ipynb."""
     suffix = Path(entry.file).suffix
     return (".py", notebook.SUFFIX) if suffix in (".py", notebook.SUFFIX) else (suffix,)
 
 
-def _solutions(assignment: Assignment) -> Iterator[Path]:
-    """The source files of the references, but for their copies of provided ones and their JUnit tests."""
+def _reference_files(assignment: Assignment) -> Iterator[Path]:
+    """Yield the source files of the references, except their copies of provided ones and their JUnit tests."""
     provided = read_provided_files(assignment)
     for entry in assignment.entries:
         for suffix in _suffixes(entry):
