@@ -49,7 +49,7 @@ def class_(assignment: str, **order: Any) -> ExitStatus:
 
     if order["jobs"] and order["cluster"]:
         warn("--jobs has no effect with --cluster, where the workers' threads set the number.")
-    with launcher.spares(0 if order["cluster"] else order["jobs"] or _cores()):
+    with launcher.prestart_workers(0 if order["cluster"] else order["jobs"] or _cores()):
         return _grade_class(assignment, order)
 
 

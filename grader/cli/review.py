@@ -26,7 +26,7 @@ def review(out: Path, port: int | None, no_open: bool) -> ExitStatus:
 
     desk = MarkingService(out)
     desk.overview()  # A damaged book is reported here, and not in the page.
-    for warning in privacy.protect(out):
+    for warning in privacy.restrict_permissions(out):
         warn(warning)
     earlier = earlier_ports(out)
     with listen(out, port) as listener, closing(Publisher(out)) as publisher:

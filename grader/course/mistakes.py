@@ -7,23 +7,21 @@ from grader.course.fingerprints import fingerprint_submission
 from grader.engine.batch.runner import Batch, BatchItem
 from grader.model.assignment import Assignment
 from grader.model.errors import UsageError
-from grader.model.result import Verdict
+from grader.model.result import Result, Verdict
 from grader.reports.mistakes import KnownMistake, failed_cases
+from grader.submission import faulty
 
 
-def known_mistakes(
-    assignment: Assignment, grading: Batch, progress: Callable[[int, int, str], None]
+def grade_faulty_solutions(
+    assignment: Assignment, batch: Batch, progress: Callable[[int, int, str], None]
 ) -> tuple[KnownMistake, ...]:
-    """Only those are graded whose fails.txt fits some student."""
-    failing = {
-        frozenset(
-            case.group.casefold() for case in result.cases if case.failed and case.verdict is not Verdict.NOT_BUILT
-        )
-        for result in grading.results.values()
-    } - {frozenset()}
+    """Grade the assignment's faulty solutions, and return the cases that each fails, to compare students with.
+
+    A solution is skipped unless some student in `batch` fails all the groups in its `fails.txt`.
+    """
+    failing = {groups for result in batch.results.values() if (groups := _failed_groups(result))}
     if not failing or not (assignment.reference / "faulty").is_dir():
         return ()
-    from grader.submission import faulty
 
     solutions = {}
     for folder in faulty.folders(assignment):
@@ -32,13 +30,21 @@ def known_mistakes(
             if any(groups.issuperset(name.casefold() for name in solution.fails) for groups in failing):
                 solutions[fingerprint_submission(solution.submission).cache_key] = solution
 
-    def work_of(solution: faulty.FaultySolution) -> BatchItem:
-        return BatchItem(lambda: solution.submission, f"faulty/{solution.name}")
-
-    with closing(grading.grade({each: work_of(solution) for each, solution in solutions.items()})) as standings:
-        for done, total, _ in standings:
-            progress(done, total, "Trying the faulty solutions, to name mistakes")
+    items = {key: _batch_item(solution) for key, solution in solutions.items()}
+    with closing(batch.grade(items)) as updates:
+        for update in updates:
+            progress(update.done, update.total, "Trying the faulty solutions, to name mistakes")
     return tuple(
-        KnownMistake(solution.name, solution.hint, failed_cases(grading.results[fingerprint]))
-        for fingerprint, solution in solutions.items()
+        KnownMistake(solution.name, solution.hint, failed_cases(batch.results[key]))
+        for key, solution in solutions.items()
     )
+
+
+def _failed_groups(result: Result) -> frozenset[str]:
+    """Return the case-folded names of the groups in which a case ran and failed."""
+    failed = [case for case in result.cases if case.failed and case.verdict is not Verdict.NOT_BUILT]
+    return frozenset(case.group.casefold() for case in failed)
+
+
+def _batch_item(solution: faulty.FaultySolution) -> BatchItem:
+    return BatchItem(lambda: solution.submission, f"faulty/{solution.name}")

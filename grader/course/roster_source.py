@@ -1,4 +1,4 @@
-"""Where a run's roster comes from: --roster, or the copy that an earlier run kept."""
+"""Where a run's roster comes from: --roster, or the copy that an earlier run saved."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,7 +10,7 @@ from grader.intake.roster import Roster
 from grader.model.errors import UsageError
 
 
-class GivenRoster(NamedTuple):
+class RosterChoice(NamedTuple):
     roster: Roster | None = None
     path: Path | None = None  # where it was when it was given
     column: str | None = None  # --column
@@ -18,32 +18,44 @@ class GivenRoster(NamedTuple):
     notice: str = ""
 
 
-def read(path: Path, state: Path) -> GivenRoster:
-    """Read --roster. One that was given before says no more about new work than it would if it were remembered."""
+def choose(path: Path | None, no_roster: bool, state: Path) -> RosterChoice:
+    """Return the roster for a run, given its --roster and --no-roster. With neither, it is the last run's."""
+    if path and no_roster:
+        raise UsageError("Give --roster or --no-roster, not both.")
+    if path:
+        return _read_given(path, state)
+    return RosterChoice() if no_roster else load_saved(state)
+
+
+def _read_given(path: Path, state: Path) -> RosterChoice:
+    """Read --roster. If it equals the saved one, it stays tied to the work that it was first given with.
+
+    So an old Moodle worksheet does not date a resubmission.
+    """
     roster = Roster(path)
     with suppress(UsageError):  # A damaged copy is about to be replaced.
-        kept = recall(state)
-        if kept.roster and kept.roster.sheet.rows == roster.sheet.rows:
-            return GivenRoster(roster, path.absolute(), work=kept.work)
-    return GivenRoster(roster, path.absolute())
+        saved = load_saved(state)
+        if saved.roster and saved.roster.sheet.rows == roster.sheet.rows:
+            return RosterChoice(roster, path.absolute(), work=saved.work)
+    return RosterChoice(roster, path.absolute())
 
 
-def recall(state: Path) -> GivenRoster:
-    """Return the roster of the last run, if it had one."""
+def load_saved(state: Path) -> RosterChoice:
+    """Return the last run's roster, if it had one, with a notice that says so. Raise UsageError if it is damaged."""
     if not (state / saved_class.ROSTER).exists():
-        return GivenRoster()
+        return RosterChoice()
     try:
-        roster, facts = saved_class.load_roster(state)
+        roster, info = saved_class.load_roster(state)
     except UsageError:
         raise UsageError(
             f"The roster that {state.parent} kept is damaged. Give --roster again, or --no-roster."
         ) from None
     if not roster:
-        return GivenRoster()
+        return RosterChoice()
 
-    path = Path(facts.roster_path) if facts.roster_path else None
+    path = Path(info.roster_path) if info.roster_path else None
     notice = f"Roster: the one given earlier{f', {path}' if path else ''}. --no-roster forgets it."
     with suppress(OSError):
         if path and path.read_bytes() != roster.data:
             notice = f"Roster: {path} as it was when it was given. It has changed since: to use that, give --roster."
-    return GivenRoster(roster, path, facts.column, facts.roster_work, notice)
+    return RosterChoice(roster, path, info.column, info.roster_work, notice)

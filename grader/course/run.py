@@ -8,26 +8,26 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.course import mistakes as faults
-from grader.course import roster_source, saved_class
+from grader.course import mistakes, roster_source, saved_class
 from grader.course.fingerprints import Fingerprint, fingerprint_attempt, read_attempt, read_unchanged
-from grader.course.roster_source import GivenRoster
-from grader.engine.batch import addresses, runner
+from grader.engine.batch import addresses
 from grader.engine.batch.pool import Notify
 from grader.engine.batch.progress import BatchProgress
-from grader.engine.batch.runner import Batch, BatchItem
+from grader.engine.batch.runner import Batch, BatchItem, BatchOptions
 from grader.engine.cache.records import RecordStore
 from grader.engine.plan import with_points
 from grader.exports import changes, outputs, sources
+from grader.exports.outputs import ExportWriter
 from grader.exports.uploads import Uploader
 from grader.gradebook import extensions, privacy, rubrics, times
 from grader.gradebook.book import Gradebook
-from grader.gradebook.class_results import ClassInfo, ClassResults
+from grader.gradebook.class_results import ClassInfo, ClassResults, GradedSubmission
 from grader.gradebook.marks import scheme_of
 from grader.gradebook.marksheet import MarkImporter
 from grader.gradebook.migration import migrate
 from grader.gradebook.output_dir import STATE, LockedOutputDir
-from grader.gradebook.rows import GradedSubmission, GradeRow, settle_held_cases
+from grader.gradebook.row_builder import RowBuilder, settle_held_cases
+from grader.gradebook.rows import GradeRow
 from grader.gradebook.submissions import SubmissionStore
 from grader.intake import downloads
 from grader.intake.roster import Roster
@@ -49,7 +49,7 @@ _PREVIEW_SHARE = 0.02  # of the time, at most
 
 @dataclass(frozen=True)
 class ClassOptions:
-    """The command's arguments."""
+    """The arguments of `grader class`."""
 
     submissions: Path
     out: Path
@@ -67,156 +67,171 @@ class ClassOptions:
     fresh: bool = False
 
 
-class Summary(NamedTuple):
+class ClassSummary(NamedTuple):
     lines: list[str]
     warnings: list[str]
     complete: bool  # Every submission got a result.
-    level: str
+    level: str = ""  # of isolation
 
 
-def grade_class(assignment: Assignment, order: ClassOptions, progress: Progress, notify: Notify) -> Summary:
-    """Grade a class. `notify` is given what must not wait for the summary, which an interrupted run never prints."""
-    addresses.validate(order.cluster, order.allow_unencrypted)
+def grade_class(assignment: Assignment, options: ClassOptions, progress: Progress, notify: Notify) -> ClassSummary:
+    """Read a download, enter the given sheets in the book, grade what is not cached, and write every export.
+
+    `notify` gets the messages that must not wait for the summary, which an interrupted run never prints.
+    """
+    addresses.validate(options.cluster, options.allow_unencrypted)
     assignment = with_points(assignment)
     scheme = scheme_of(assignment)
-    given = _choose_roster(order)
-    roster = given.roster
-    order = replace(order, roster=given.path, column=order.column or given.column)
-    if given.notice:
-        notify(given.notice)
-    Uploader(scheme, roster, order.column, order.upload)  # A wrong --column is reported before any grading.
+    choice = roster_source.choose(options.roster, options.no_roster, options.out / STATE)
+    roster = choice.roster
+    options = replace(options, roster=choice.path, column=options.column or choice.column)
+    if choice.notice:
+        notify(choice.notice)
+    Uploader(scheme, roster, options.column, options.upload)  # A wrong --column is reported before any grading.
     with ExitStack() as stack:
         scratch = stack.enter_context(closing(folders.TempRoot()))
-        download = _read_download(order, roster, scratch.path)
+        download = _read_download(options, roster, scratch.path)
         warnings = _bundle_warnings(assignment) + download.warnings
         students = enrol(download, roster, assignment.policy, warnings)
-        private = [order.submissions.absolute(), order.out.absolute()]
-        options = runner.BatchOptions(order.isolation, order.jobs, order.cluster, private, order.fresh)
-        # Before anything is written, as it may refuse this machine.
-        grading = stack.enter_context(closing(Batch(assignment, options, RecordStore(order.out / STATE), notify)))
-        store = stack.enter_context(closing(_open_store(assignment, order.out, download.platform, students)))
-        warnings += privacy.protect(order.out)
+        # The batch comes before anything is written, as it may refuse this machine.
+        batch = stack.enter_context(closing(_open_batch(assignment, options, notify)))
+        output = stack.enter_context(closing(_lock_output(assignment, options.out, download.platform, students)))
+        warnings += privacy.restrict_permissions(options.out)
 
         attempts = dict.fromkeys(attempt for student in students for attempt in student.attempts)
         fingerprints = {attempt: fingerprint_attempt(attempt) for attempt in attempts}
-        digests = {each.person.key: tuple(fingerprints[one].work for one in each.attempts) for each in students}
-        with store.lock_exports():  # First, as an open marking page publishes whatever enters the book.
-            before = changes.recall(store)
-        with store.edit_book() as book:
-            entered = _enrol_in_book(book, students, download.platform)
-            entered += _enter_sheets(book, order, scheme, students, digests, warnings)
-            warnings += [each for item in scheme.items.values() for each in rubrics.follow_assignment(book, item)]
-        for line in entered:
-            notify(line)
-        with store.lock_exports():  # An older release's grades are only in a sheet that is about to change.
-            changes.remember(store, before)
-        works = _keep_works(store, fingerprints)
+        work_digests = {each.person.key: tuple(fingerprints[one].work for one in each.attempts) for each in students}
+        with output.lock_exports():  # First, as an open marking page exports whatever enters the book.
+            before = changes.load_snapshots(output)
+        with output.edit_book() as book:
+            messages = _enrol_in_book(book, students, download.platform)
+            messages += _enter_sheets(book, options, scheme, students, work_digests, warnings)
+            for item in scheme.items.values():
+                warnings += rubrics.sync_with_assignment(book, item)
+        for message in messages:
+            notify(message)
+        with output.lock_exports():  # An older release's grades are only in a sheet that is about to change.
+            changes.save_snapshots(output, before)
 
-        facts = ClassInfo(scheme, download.platform, order.column, order.upload, tuple(warnings))
+        info = ClassInfo(scheme, download.platform, options.column, options.upload, tuple(warnings))
         if roster:
-            work = {key: each for key, each in digests.items() if each} | dict(given.work)
-            facts = facts._replace(roster_path=str(given.path or ""), roster_work=work)
-        empty_result = cache(grading.empty_result)
-
-        def so_far() -> ClassResults:
-            results = grading.results
-            graded = {
-                one: GradedSubmission(each.work, results[each.cache_key])
-                for one, each in fingerprints.items()
-                if each.cache_key in results
-            }
-            return ClassResults(facts, students, graded, empty_result, works)
+            roster_work = {key: digests for key, digests in work_digests.items() if digests} | dict(choice.work)
+            info = info._replace(roster_path=str(choice.path or ""), roster_work=roster_work)
+        ungraded = ClassResults(info, students, {}, cache(batch.empty_result), _store_submissions(output, fingerprints))
 
         def preview() -> None:
-            with store.lock_exports():
-                outputs.ExportWriter(store, so_far(), roster).write_unfinished()
+            with output.lock_exports():
+                ExportWriter(output, _with_results(ungraded, fingerprints, batch), roster).write_unfinished()
 
-        handed_in = {
-            fingerprints[attempt].cache_key: BatchItem(
-                partial(read_unchanged, attempt, fingerprints[attempt]), student.person.key
-            )
-            for student in students
-            for attempt in student.attempts
-        }
-        _follow(stack.enter_context(closing(grading.grade(handed_in))), progress, preview)
-        graded_count = grading.graded_count
-        mistakes = faults.known_mistakes(assignment, grading, progress)
-        grading.forget_the_rest()
-        whole = so_far()
-        held = [each.person.key for each in students if any(whole.graded[one].result.held for one in each.attempts)]
-        whole = replace(whole, facts=facts._replace(mistakes=mistakes, held=tuple(held)))
-        with store.edit_book() as book:
-            settled = settle_held_cases(book, whole.row_builder(book), students)
-        for line in settled:
-            notify(line)
-        with store.lock_exports():
-            return _publish(assignment, store, whole, roster, graded_count, before)._replace(level=grading.level)
+        with closing(batch.grade(_batch_items(students, fingerprints))) as updates:
+            _report_progress(updates, progress, preview)
+        graded_count = batch.graded_count
+        known_mistakes = mistakes.grade_faulty_solutions(assignment, batch, progress)
+        batch.prune_cache()
+        results = _with_results(ungraded, fingerprints, batch)
+        results = replace(results, info=info._replace(mistakes=known_mistakes, held=_held_students(results)))
+        with output.edit_book() as book:
+            messages = settle_held_cases(book, RowBuilder(results, book), students)
+        for message in messages:
+            notify(message)
+        with output.lock_exports():
+            return _write_exports(assignment, output, results, roster, graded_count, before)._replace(level=batch.level)
 
 
-def _choose_roster(order: ClassOptions) -> GivenRoster:
-    if order.roster and order.no_roster:
-        raise UsageError("Give --roster or --no-roster, not both.")
-    if order.roster:
-        return roster_source.read(order.roster, order.out / STATE)
-    return GivenRoster() if order.no_roster else roster_source.recall(order.out / STATE)
+def _open_batch(assignment: Assignment, options: ClassOptions, notify: Notify) -> Batch:
+    """Return a batch that caches its results in --out, and hides that folder and the download from student code."""
+    private = [options.submissions.absolute(), options.out.absolute()]
+    batch_options = BatchOptions(options.isolation, options.jobs, options.cluster, private, options.fresh)
+    return Batch(assignment, batch_options, RecordStore(options.out / STATE), notify)
+
+
+def _batch_items(students: list[Student], fingerprints: Mapping[Attempt, Fingerprint]) -> dict[str, BatchItem]:
+    """Return the submissions to grade by their cache keys, so that identical ones are graded once."""
+    items = {}
+    for student in students:
+        for attempt in student.attempts:
+            fingerprint = fingerprints[attempt]
+            items[fingerprint.cache_key] = BatchItem(partial(read_unchanged, attempt, fingerprint), student.person.key)
+    return items
+
+
+def _with_results(ungraded: ClassResults, fingerprints: Mapping[Attempt, Fingerprint], batch: Batch) -> ClassResults:
+    """Return the class with a result for each attempt that the batch has finished so far."""
+    graded = {
+        attempt: GradedSubmission(fingerprint.work, batch.results[fingerprint.cache_key])
+        for attempt, fingerprint in fingerprints.items()
+        if fingerprint.cache_key in batch.results
+    }
+    return replace(ungraded, graded=graded)
+
+
+def _held_students(results: ClassResults) -> tuple[str, ...]:
+    """Return the keys of the students who have a held case in any attempt."""
+    held = {attempt for attempt, graded in results.graded.items() if graded.result.held}
+    return tuple(student.person.key for student in results.students if not held.isdisjoint(student.attempts))
 
 
 def _enter_sheets(
     book: Gradebook,
-    order: ClassOptions,
+    options: ClassOptions,
     scheme: Scheme,
     students: list[Student],
-    works: Mapping[str, tuple[str, ...]],
+    work_digests: Mapping[str, tuple[str, ...]],
     warnings: list[str],
 ) -> list[str]:
+    """Enter --marks, --extensions and --times in the book. Return messages about what changed, and add `warnings`."""
     lines = []
-    sheets = MarkImporter(book, scheme.items, students, order.out, scheme.title)
-    for path in order.marks:
-        lines += sheets.enter(path, works)
+    sheets = MarkImporter(book, scheme.items, students, options.out, scheme.title)
+    for path in options.marks:
+        lines += sheets.enter(path, work_digests)
     warnings += sheets.warnings
-    if order.extensions:
-        rows = dated_rows.read_dated_rows(order.extensions, extensions.LAYOUT, scheme, sheets.find_student, warnings)
+    if options.extensions:
+        rows = dated_rows.read_dated_rows(options.extensions, extensions.LAYOUT, scheme, sheets.find_student, warnings)
         lines += extensions.enter(rows, book, scheme.policy)
-    if order.times:
-        rows = dated_rows.read_dated_rows(order.times, times.LAYOUT, scheme, sheets.find_student, warnings)
-        lines += times.enter(rows, book, scheme.policy, students, works)
+    if options.times:
+        rows = dated_rows.read_dated_rows(options.times, times.LAYOUT, scheme, sheets.find_student, warnings)
+        lines += times.enter(rows, book, scheme.policy, students, work_digests)
     return lines
 
 
-def _keep_works(store: LockedOutputDir, fingerprints: Mapping[Attempt, Fingerprint]) -> SubmissionStore:
-    works = SubmissionStore(store.state)
+def _store_submissions(output: LockedOutputDir, fingerprints: Mapping[Attempt, Fingerprint]) -> SubmissionStore:
+    """Copy each new submission into the output folder, and return the store that holds the copies."""
+    store = SubmissionStore(output.state)
     for attempt, fingerprint in fingerprints.items():
-        if not works.has(fingerprint.work):
+        if not store.has(fingerprint.work):
             with suppress(UsageError):  # Grading reports it.
-                works.keep(fingerprint.work, read_unchanged(attempt, fingerprint).files)
-    return works
+                store.save(fingerprint.work, read_unchanged(attempt, fingerprint).files)
+    return store
 
 
-def _follow(standings: Iterator[BatchProgress], progress: Progress, preview: Callable[[], None]) -> None:
+def _report_progress(updates: Iterator[BatchProgress], progress: Progress, preview: Callable[[], None]) -> None:
+    """Pass each update to `progress`, and call `preview` every few seconds, or less often if it is slow."""
     due = time.monotonic() + _PREVIEW_INTERVAL
-    for standing in standings:
-        progress(*standing)
-        if (start := time.monotonic()) >= due:
+    for update in updates:
+        progress(update.done, update.total, update.remark)
+        start = time.monotonic()
+        if start >= due:
             with suppress(GraderError):  # The sheet may be open in a spreadsheet. Only the last one must be written.
                 preview()
             due = start + max(_PREVIEW_INTERVAL, (time.monotonic() - start) / _PREVIEW_SHARE)
 
 
-def _publish(
+def _write_exports(
     assignment: Assignment,
-    store: LockedOutputDir,
-    whole: ClassResults,
+    output: LockedOutputDir,
+    results: ClassResults,
     roster: Roster | None,
     graded_count: int,
     before: Mapping[str, changes.GradeSnapshot],
-) -> Summary:
-    writer = outputs.ExportWriter(store, whole, roster)
-    identical = _write_sources(assignment, store, whole, writer.rows, writer.warnings)
-    writer.roll = replace(whole, facts=whole.facts._replace(identical=identical))
-    saved_class.save(writer.roll, roster, store.state)
+) -> ClassSummary:
+    """Save the graded class, write all its files, and return the summary. `before` has the last run's grades."""
+    writer = ExportWriter(output, results, roster)
+    identical = _write_sources(assignment, output, results, writer.rows, writer.warnings)
+    writer.results = replace(results, info=results.info._replace(identical=identical))
+    saved_class.save(writer.results, roster, output.state)
 
     lines = [
-        outputs.tally(writer.rows, whole.facts.platform),
+        outputs.summarize_states(writer.rows, results.info.platform),
         f"{pluralize(graded_count, 'submission')} had to be graded.",
     ]
     writer.write_students()
@@ -224,49 +239,55 @@ def _publish(
     lines += writer.write_overview()
     if identical:
         lines.append(f"Identical work: {pluralize(len(identical), 'set')} of students. The overview lists them.")
-    if store.backup:
-        lines.append(f"The book of marks was converted to a newer format. The old one is {store.backup}.")
+    if output.backup:
+        lines.append(f"The book of marks was converted to a newer format. The old one is {output.backup}.")
     complete = not any(row.result and row.result.withheld for row in writer.rows)
-    return Summary(lines, writer.warnings, complete, "")
+    return ClassSummary(lines, writer.warnings, complete)
 
 
 def _write_sources(
-    assignment: Assignment, store: LockedOutputDir, whole: ClassResults, rows: list[GradeRow], warnings: list[str]
+    assignment: Assignment, output: LockedOutputDir, results: ClassResults, rows: list[GradeRow], warnings: list[str]
 ) -> tuple[tuple[str, ...], ...]:
-    """Returns each set of students who handed in the same sources apart from each other."""
-    own_sources = sources.OwnSources(assignment)
-    folder = sources.SourceFolder(store)
+    """Write `sources/`. Return the keys of each set of students whose sources are identical but not shared."""
+    source_filter = sources.SourceFilter(assignment)
+    folder = sources.SourceFolder(output)
     names = outputs.folder_names([row.student.person.key for row in rows])
-    alike: dict[str, list[GradeRow]] = {}
+    by_digest: dict[str, list[GradeRow]] = {}
     for row in rows:
         key = row.student.person.key
-        files = own_sources.among(whole.works.files(row.work))
+        files = source_filter.own_sources(results.submissions.read(row.work))
         warnings += [f"{key}: `{name}` cannot be written into sources." for name in folder.write(names[key], files)]
-        if likeness := sources.likeness(files):
-            alike.setdefault(likeness, []).append(row)
+        if source_digest := sources.normalized_digest(files):
+            by_digest.setdefault(source_digest, []).append(row)
     folder.finish()
-    sets = [same for same in alike.values() if len({row.attempt for row in same}) > 1]
+    sets = [same for same in by_digest.values() if len({row.attempt for row in same}) > 1]
     return tuple(tuple(row.student.person.key for row in same) for same in sets)
 
 
-def _read_download(order: ClassOptions, roster: Roster | None, scratch: Path) -> Download:
-    source = order.submissions.resolve()
-    out = order.out.resolve()
+def _read_download(options: ClassOptions, roster: Roster | None, scratch: Path) -> Download:
+    """Unpack and list the submissions, leaving out the output folder and the given sheets if they lie among them."""
+    source = options.submissions.resolve()
+    out = options.out.resolve()
     if source == out or source.is_relative_to(out / "students") or source.is_relative_to(out / "sources"):
         raise UsageError("--out must not be the folder of submissions.")
-    ours = [path.resolve() for path in (order.out, order.roster, *order.marks, order.extensions, order.times) if path]
+    ours = [
+        path.resolve()
+        for path in (options.out, options.roster, *options.marks, options.extensions, options.times)
+        if path
+    ]
     try:
-        return downloads.read(order.submissions, scratch, roster.ids if roster else (), ours)
+        return downloads.read(options.submissions, scratch, roster.ids if roster else (), ours)
     except OSError as error:
         if error.errno not in DISK_FULL:
             raise
         raise GraderError(
-            f"There is no room in {scratch.parent} to unpack {order.submissions}. "
+            f"There is no room in {scratch.parent} to unpack {options.submissions}. "
             "Free some space, or set TMPDIR to a folder on another disk."
         ) from None
 
 
 def _bundle_warnings(assignment: Assignment) -> list[str]:
+    """Return a warning if the assignment is a student bundle, which lacks the hidden cases."""
     if not assignment.bundle_data:
         return []
     return [
@@ -275,19 +296,22 @@ def _bundle_warnings(assignment: Assignment) -> list[str]:
     ]
 
 
-def _open_store(assignment: Assignment, out: Path, platform: str, students: list[Student]) -> LockedOutputDir:
+def _lock_output(assignment: Assignment, out: Path, platform: str, students: list[Student]) -> LockedOutputDir:
+    """Open and lock the output folder. A format-1 book in it is migrated, with the help of the submissions."""
     attempts = {student.person.key: student.attempts for student in students}
 
-    def submissions(key: str) -> Iterator[Mapping[str, bytes]]:
+    def read_submissions(key: str) -> Iterator[Mapping[str, bytes]]:
         for attempt in attempts.get(key, ()):
             with suppress(UsageError):  # Grading reports it.
                 yield read_attempt(attempt).files
 
-    return LockedOutputDir(out, assignment.id, partial(migrate, out=out, platform=platform, submissions=submissions))
+    return LockedOutputDir(
+        out, assignment.id, partial(migrate, out=out, platform=platform, read_submissions=read_submissions)
+    )
 
 
 def _enrol_in_book(book: Gradebook, students: list[Student], platform: str) -> list[str]:
-    """Return a line for each student whose marks followed them to a new name."""
+    """Enrol the students in the book. Return a message for each whose marks followed them to a new key."""
     renamed = book.enrol({student.person.key: _stable_ids(student, platform) for student in students})
     return [
         f"{old} and {new} have the same id, so the marks of {old} have moved to {new}."
@@ -297,7 +321,10 @@ def _enrol_in_book(book: Gradebook, students: list[Student], platform: str) -> l
 
 
 def _stable_ids(student: Student, platform: str) -> tuple[str, ...]:
-    """Each id names its source, because a platform's number 11 and a roster's number 11 may be different people."""
+    """Return the student's ids that survive a change of name, like `roster:11` and `Canvas:11`.
+
+    Each names its source, because a platform's number 11 and a roster's number 11 may be different people.
+    """
     ids = []
     listed = student.member.person if student.member else None
     if listed and listed.ids:

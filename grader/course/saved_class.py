@@ -1,15 +1,13 @@
-"""A graded class without its marks, kept so that the marking page needs neither the assignment nor the download."""
+"""`class.json`: a graded class on disk, for the marking page and the next run. Field names are the disk format."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from grader.gradebook.class_results import ClassInfo, ClassResults
+from grader.gradebook.class_results import ClassInfo, ClassResults, GradedSubmission
 from grader.gradebook.migration import with_staff_notes
-from grader.gradebook.rows import GradedSubmission
 from grader.gradebook.submissions import SubmissionStore
 from grader.intake.roster import Roster
 from grader.model.attempts import Attempt, EarlierAttempt
@@ -28,7 +26,7 @@ _RESULTS = "graded"
 _FORMAT = 2
 
 
-class _Attempt(NamedTuple):
+class _StoredAttempt(NamedTuple):
     time: datetime | None
     late: bool | None
     work: str
@@ -39,118 +37,121 @@ class _Attempt(NamedTuple):
     early_due: datetime | None = None
 
 
-class _Student(NamedTuple):
+class _StoredStudent(NamedTuple):
     person: Person
     row: int | None  # on the roster
     attempts: tuple[int, ...]
     remarks: tuple[str, ...]
 
 
-class _Stored(NamedTuple):
+class _StoredClass(NamedTuple):
     facts: ClassInfo
     roster: str  # the digest of its copy, if there is one
-    attempts: tuple[_Attempt, ...]
-    students: tuple[_Student, ...]
+    attempts: tuple[_StoredAttempt, ...]
+    students: tuple[_StoredStudent, ...]
     empty_result: str
     format: int = 1  # Release 0.1.0 stated none.
 
 
-def save(roll: ClassResults, roster: Roster | None, state: Path) -> None:
-    names: dict[int, str] = {}
+def save(results: ClassResults, roster: Roster | None, state: Path) -> None:
+    """Write the class into the folder `state`, then delete the results and submissions that it no longer has."""
+    file_names: dict[int, str] = {}  # by the id of a result, which identical submissions share
 
-    def keep(result: Result) -> str:
-        if id(result) not in names:
+    def save_result(result: Result) -> str:
+        """Write a result into a file that is named by its digest, and return that name."""
+        if id(result) not in file_names:
             data = json.dumps(to_data(result)).encode()
-            names[id(result)] = digest({"": data})
-            write_file(state / _RESULTS / names[id(result)], data, durable=False)
-        return names[id(result)]
+            file_names[id(result)] = digest({"": data})
+            write_file(state / _RESULTS / file_names[id(result)], data, durable=False)
+        return file_names[id(result)]
 
-    positions = {attempt: position for position, attempt in enumerate(roll.graded)}
-    attempts = [
-        _Attempt(each.time, each.late, work, keep(result), each.version, each.history, each.due, each.early_due)
-        for each, (work, result) in roll.graded.items()
-    ]
-    students = [
-        _Student(
-            each.person,
-            each.member.row if each.member else None,
-            tuple(map(positions.__getitem__, each.attempts)),
-            tuple(each.remarks),
+    attempts = tuple(
+        _StoredAttempt(work=graded.work, result=save_result(graded.result), **_attempt_fields(attempt))
+        for attempt, graded in results.graded.items()
+    )
+    positions = {attempt: position for position, attempt in enumerate(results.graded)}
+    students = tuple(
+        _StoredStudent(
+            student.person,
+            row=student.member.row if student.member else None,
+            attempts=tuple(positions[attempt] for attempt in student.attempts),
+            remarks=tuple(student.remarks),
         )
-        for each in roll.students
-    ]
-    empty = "" if all(each.attempts for each in roll.students) else keep(roll.empty_result())
+        for student in results.students
+    )
+    empty = "" if all(each.attempts for each in results.students) else save_result(results.empty_result())
     roster_digest = ""
     if roster:
         write_file(state / ROSTER, roster.data, durable=False)
         roster_digest = digest({"": roster.data})
-    stored = _Stored(roll.facts, roster_digest, tuple(attempts), tuple(students), empty, _FORMAT)
+    stored = _StoredClass(results.info, roster_digest, attempts, students, empty, _FORMAT)
     write_file(state / FILE, json.dumps(to_data(stored)).encode(), durable=False)
     if not roster:
         (state / ROSTER).unlink(missing_ok=True)
-    current = set(names.values())
+    current = set(file_names.values())
     for path in (state / _RESULTS).glob("*"):
         if path.name not in current:
             path.unlink()
-    roll.works.keep_only({each.work for each in attempts})
+    results.submissions.prune({each.work for each in attempts})
+
+
+def _attempt_fields(attempt: Attempt | _StoredAttempt) -> dict[str, Any]:
+    """Return the fields that an attempt and its stored form have in common, by name."""
+    return {name: getattr(attempt, name) for name in ("time", "late", "version", "history", "due", "early_due")}
 
 
 def load(state: Path) -> tuple[ClassResults, Roster | None]:
-    """Each result is read when it is first needed."""
-    stored = _read(state)
+    """Read the class that `save` wrote, with its roster. Raise UsageError if it is missing or damaged."""
+    stored = _read_class(state)
     roster = _read_roster(stored, state)
     members = {member.row: member for member in roster.members} if roster else {}
-    attempts = [
-        Attempt(
-            (),
-            version=each.version,
-            history=each.history,
-            time=each.time,
-            late=each.late,
-            due=each.due,
-            early_due=each.early_due,
-        )
-        for each in stored.attempts
-    ]
-    students = [
-        Student(
-            each.person,
-            None if each.row is None else members[each.row],
-            [attempts[n] for n in each.attempts],
-            list(each.remarks),
-        )
-        for each in stored.students
-    ]
 
     @cache
-    def read(name: str) -> Result:
+    def read_result(name: str) -> Result:
         try:
             result = from_data(Result, json.loads((state / _RESULTS / name).read_bytes()))
         except (OSError, ValueError):
-            raise _outdated(state) from None
+            raise _unusable_error(state) from None
         return with_staff_notes(result) if stored.format == 1 else result
 
-    graded = _OnDemand(dict(zip(attempts, stored.attempts, strict=True)), read)
-    results = ClassResults(stored.facts, students, graded, lambda: read(stored.empty_result), SubmissionStore(state))
-    return results, roster
+    graded = {
+        Attempt(owners=(), **_attempt_fields(each)): GradedSubmission(each.work, read_result(each.result))
+        for each in stored.attempts
+    }
+    attempts = list(graded)
+    students = [
+        Student(
+            each.person,
+            member=None if each.row is None else members[each.row],
+            attempts=[attempts[position] for position in each.attempts],
+            remarks=list(each.remarks),
+        )
+        for each in stored.students
+    ]
+    empty_result = partial(read_result, stored.empty_result)
+    return ClassResults(stored.facts, students, graded, empty_result, SubmissionStore(state)), roster
 
 
 def load_roster(state: Path) -> tuple[Roster | None, ClassInfo]:
-    """Return the last run's roster, if it had one, with the facts of that run."""
-    stored = _read(state)
+    """Return the last run's roster, if it had one, and that run's settings, without reading its results."""
+    stored = _read_class(state)
     return _read_roster(stored, state), stored.facts
 
 
-def _read(state: Path) -> _Stored:
+def _read_class(state: Path) -> _StoredClass:
+    """Parse `class.json`, or raise UsageError."""
     try:
-        stored = from_data(_Stored, json.loads((state / FILE).read_bytes()))
+        stored = from_data(_StoredClass, json.loads((state / FILE).read_bytes()))
         return _with_roster_work(stored) if stored.format == 1 else stored
     except (OSError, ValueError, IndexError):
-        raise _outdated(state) from None
+        raise _unusable_error(state) from None
 
 
-def _with_roster_work(stored: _Stored) -> _Stored:
-    """Complete format 1. Its release needed the roster with each download, so it was given with the stored work."""
+def _with_roster_work(stored: _StoredClass) -> _StoredClass:
+    """Fill in `roster_work`, which format 1 lacks, from each student's stored submissions.
+
+    That is right because release 0.1.0 needed the roster again with each download.
+    """
     work = {
         student.person.key: tuple(stored.attempts[index].work for index in student.attempts)
         for student in stored.students
@@ -159,32 +160,17 @@ def _with_roster_work(stored: _Stored) -> _Stored:
     return stored._replace(facts=stored.facts._replace(roster_work=work))
 
 
-def _read_roster(stored: _Stored, state: Path) -> Roster | None:
-    """Messages about the copy name the file that was given."""
+def _read_roster(stored: _StoredClass, state: Path) -> Roster | None:
+    """Parse the saved copy of the roster, if there is one, under the path at which it was first given."""
     if not stored.roster:
         return None
     data = read_sheet_bytes(state / ROSTER)
     if digest({"": data}) != stored.roster:
-        raise _outdated(state)
+        raise _unusable_error(state)
     return Roster(Path(stored.facts.roster_path or state / ROSTER), data)
 
 
-class _OnDemand(Mapping[Attempt, GradedSubmission]):
-    def __init__(self, stored: Mapping[Attempt, _Attempt], read: Callable[[str], Result]) -> None:
-        self._stored = stored
-        self._read = read
-
-    def __getitem__(self, attempt: Attempt) -> GradedSubmission:
-        return GradedSubmission(self._stored[attempt].work, self._read(self._stored[attempt].result))
-
-    def __iter__(self) -> Iterator[Attempt]:
-        return iter(self._stored)
-
-    def __len__(self) -> int:
-        return len(self._stored)
-
-
-def _outdated(state: Path) -> UsageError:
+def _unusable_error(state: Path) -> UsageError:
     return UsageError(
         f"{state.parent} has no results that can be marked. Run `grader class` with it as --out, to its end. "
         "Marks that it holds are kept."

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
+from pathlib import Path
 from typing import NamedTuple
 
 from grader.gradebook.marks import LATE_PENALTY
@@ -39,7 +40,8 @@ class GradeChange(NamedTuple):
     reason: str
 
 
-def grade_of(row: GradeRow) -> GradeSnapshot:
+def take_snapshot(row: GradeRow) -> GradeSnapshot:
+    """Return the row's score, total and points by group as text, for comparing with a later run."""
     if not row.result:
         return GradeSnapshot("", "", "")
     parts = {"the late penalty": format_points(row.result.late_penalty)}
@@ -48,12 +50,13 @@ def grade_of(row: GradeRow) -> GradeSnapshot:
             parts[name] = "held"
         elif not all(case.verdict in (Verdict.PENDING, Verdict.GRADER_ERROR) for case in cases):
             parts[name] = format_points(sum_scores(cases))
-    for question in row.questions:
+    for question in row.hold_reasons:
         parts["the late penalty" if question.item == LATE_PENALTY else question.item] = "held"
     return GradeSnapshot(points_cell(row.result.score), points_cell(row.result.total), row.work, parts)
 
 
-def recall(folder: OutputDir) -> dict[str, GradeSnapshot]:
+def load_snapshots(folder: OutputDir) -> dict[str, GradeSnapshot]:
+    """Return each student's grade as it was last written, from `.state` or else from `grades.csv`."""
     with suppress(OSError, ValueError):
         return from_data(dict[str, GradeSnapshot], json.loads((folder.state / _FILE).read_bytes()))
     grades = {}
@@ -66,21 +69,22 @@ def recall(folder: OutputDir) -> dict[str, GradeSnapshot]:
     return grades
 
 
-def remember(folder: OutputDir, grades: Mapping[str, GradeSnapshot]) -> None:
+def save_snapshots(folder: OutputDir, grades: Mapping[str, GradeSnapshot]) -> None:
     write_file(folder.state / _FILE, json.dumps(to_data(grades)).encode(), durable=False)
 
 
-def between(before: Mapping[str, GradeSnapshot], after: Mapping[str, GradeSnapshot]) -> Iterator[GradeChange]:
-    """A change is of the total, or of the automatic score while there is no total."""
+def find_changes(before: Mapping[str, GradeSnapshot], after: Mapping[str, GradeSnapshot]) -> Iterator[GradeChange]:
+    """Yield a change for each student whose total differs, or else whose automatic score does."""
     for student, new in after.items():
         old = before.get(student, new)
         if old.total != new.total:
-            yield GradeChange(student, old.total, new.total, _reason(old, new))
+            yield GradeChange(student, old.total, new.total, _explain_change(old, new))
         elif old.score != new.score:
-            yield GradeChange(student, old.score, new.score, f"the automatic score; {_reason(old, new)}")
+            yield GradeChange(student, old.score, new.score, f"the automatic score; {_explain_change(old, new)}")
 
 
-def _reason(old: GradeSnapshot, new: GradeSnapshot) -> str:
+def _explain_change(old: GradeSnapshot, new: GradeSnapshot) -> str:
+    """Return the `reason` column: what differs between the two snapshots."""
     if old.work is None:
         return "graded again by a newer release"
     if not old.parts or not new.parts:
@@ -92,16 +96,18 @@ def _reason(old: GradeSnapshot, new: GradeSnapshot) -> str:
     return "; ".join(reasons) or "a mark must be given again"
 
 
-def table(changes: list[GradeChange]) -> bytes:
+def render_csv(changes: list[GradeChange]) -> bytes:
     rows = [(escape_formula(each.student), each.before, each.after, escape_formula(each.reason)) for each in changes]
     return encode_csv([GradeChange._fields, *rows])
 
 
-def summary(changes: list[GradeChange], path: object) -> list[str]:
+def summarize(changes: list[GradeChange], path: Path) -> list[str]:
+    """Return the lines that `grader class` prints about the changes, which were written to `path`."""
     if not changes:
         return ["No grade changed."]
-    steps = [Fraction(each.after) - Fraction(each.before) for each in changes if each.before and each.after]
-    rises, falls = sum(step > 0 for step in steps), sum(step < 0 for step in steps)
+    differences = [Fraction(each.after) - Fraction(each.before) for each in changes if each.before and each.after]
+    rises = sum(difference > 0 for difference in differences)
+    falls = sum(difference < 0 for difference in differences)
     lines = [f"{pluralize(len(changes), 'grade')} changed ({rises} up, {falls} down): {path}"]
     for each in changes[:_MAX_LISTED]:
         lines.append(f"  {each.student}: {each.before or 'none'} to {each.after or 'none'} ({each.reason})")

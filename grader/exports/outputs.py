@@ -1,4 +1,4 @@
-"""The files of a graded class."""
+"""Writing a graded class's files: the sheets, each student's pages, and the overview."""
 
 import codecs
 import re
@@ -15,8 +15,9 @@ from grader.gradebook import marksheet, policy_warnings
 from grader.gradebook.class_results import ClassResults
 from grader.gradebook.marks import LATE_PENALTY
 from grader.gradebook.marksheet import MarkImporter
-from grader.gradebook.output_dir import OutputDir, version_of
-from grader.gradebook.rows import GradeRow, remember_replaced_scores
+from grader.gradebook.output_dir import OutputDir, WrittenSheet, file_version
+from grader.gradebook.row_builder import RowBuilder, record_overridden_scores
+from grader.gradebook.rows import GradeRow
 from grader.intake.roster import Roster
 from grader.model.result import Picture, Result
 from grader.model.text import format_points, pluralize
@@ -27,113 +28,136 @@ from grader.storage.output_files import write_file
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows
 _STUDENT_FILE = re.compile(r"result\.json|feedback\.html|report\.html|picture-\d+\.svg")
-_GRADES = ["student", "score", "max_score", "manual", "total", "status", "bonus", "late_penalty", "name", "language"]
-_TASKS = [*marksheet.COLUMNS, "max_score", "name", "task", "evidence", "work", "held"]
+_GRADE_COLUMNS = [
+    "student",
+    "score",
+    "max_score",
+    "manual",
+    "total",
+    "status",
+    "bonus",
+    "late_penalty",
+    "name",
+    "language",
+]
+_TASK_COLUMNS = [*marksheet.COLUMNS, "max_score", "name", "task", "evidence", "work", "held"]
 
 
-def tally(rows: list[GradeRow], platform: str) -> str:
+def summarize_states(rows: list[GradeRow], platform: str) -> str:
+    """Return a line like `3 students (Canvas): 2 graded, 1 missing.`"""
     states = Counter(row.state for row in rows)
     counts = ", ".join(f"{number} {state}" for state, number in sorted(states.items()))
     return f"{pluralize(len(rows), 'student')} ({platform}): {counts}."
 
 
 class ExportWriter:
-    """Writes a class with the marks that the book has now. Its user must hold `OutputDir.publishing`."""
+    """Writes a class's files with the marks that the book has now. The caller holds `OutputDir.lock_exports`."""
 
-    def __init__(self, folder: OutputDir, roll: ClassResults, roster: Roster | None) -> None:
-        self.roll = roll
+    def __init__(self, folder: OutputDir, results: ClassResults, roster: Roster | None) -> None:
+        self.results = results
         self._roster = roster
         self._folder = folder
-        maker = roll.row_builder(folder.read_book())
-        self.rows = maker.rows()
+        builder = RowBuilder(results, folder.read_book())
+        self.rows = builder.build_rows()
         self._names = folder_names([row.student.person.key for row in self.rows])
-        self.left_alone: list[str] = []  # a warning for each sheet with grades that a person has edited
-        self.warnings = [*roll.facts.warnings, *(warning for row in self.rows for warning in row.warnings)]
-        self.warnings += maker.unused_marks() + policy_warnings.unused_settings(roll.facts.scheme.policy, maker.records)
-        self.warnings += policy_warnings.held_totals(
-            (row.student.person.key, question) for row in self.rows for question in row.questions
+        self.edited_sheet_warnings: list[str] = []  # a warning for each sheet with grades that a person has edited
+        self.warnings = [*results.info.warnings, *(warning for row in self.rows for warning in row.warnings)]
+        self.warnings += builder.unused_mark_warnings() + policy_warnings.unused_setting_warnings(
+            results.info.scheme.policy, builder.records
+        )
+        self.warnings += policy_warnings.held_total_warnings(
+            (row.student.person.key, reason) for row in self.rows for reason in row.hold_reasons
         )
         for row in self.rows:
             if row.result:
                 self.warnings += [f"{row.student.person.key}: {note}" for note in row.result.staff_notes]
 
     def write_students(self, written: dict[str, object] | None = None) -> None:
-        """`written` remembers what each student's pages show, so that the next call writes only what has changed."""
+        """Write each student's folder, and remove the files of students who have left.
+
+        Pass the same `written` to later calls, which then skip the students whose pages would not change.
+        """
         written = {} if written is None else written
         top = self._folder.subfolder("students")
         graded = [(row, row.result, self._names[row.student.person.key]) for row in self.rows if row.result]
         _remove_other_students(top, {name for _, _, name in graded})
         for row, result, name in graded:
             page = top / name / "feedback.html"  # Another command may have written it since.
-            if written.get(name) != (result, row.status, version_of(page)):
+            if written.get(name) != (result, row.status, file_version(page)):
                 _write_student(top / name, row, result)
-                written[name] = result, row.status, version_of(page)
+                written[name] = result, row.status, file_version(page)
 
     def write_sheets(self, before: Mapping[str, changes.GradeSnapshot] | None = None) -> list[str]:
-        """Return the lines that say where they are. With the grades from `before` a run, write the changes too."""
-        if any(row.replaced for row in self.rows):
+        """Write `grades.csv`, `marks.csv` and the platform's sheets. Return the lines to print about them.
+
+        With `before`, the grades at the start of the run, write `changes.csv` too.
+        """
+        if any(row.new_overrides for row in self.rows):
             with self._folder.edit_book() as book:
-                remember_replaced_scores(book, self.rows)
-        results = {row.student: row.result for row in self.rows if row.result}
-        facts = self.roll.facts
-        upload = Uploader(facts.scheme, self._roster, facts.column, facts.upload).prepare(facts.platform, results)
+                record_overridden_scores(book, self.rows)
+        marked = {row.student: row.result for row in self.rows if row.result}
+        info = self.results.info
+        upload = Uploader(info.scheme, self._roster, info.column, info.upload).prepare(info.platform, marked)
         grades = self._grade_sheets()
         tasks = [cells for row in self.rows for cells in _task_cells(row)]
         has_tasks = tasks or (self._folder.out / "marks.csv").exists()
-        task_sheets = self._versions("marks", encode_csv([_TASKS, *tasks])) if has_tasks else {}
-        places = self._folder.write_sheets({**grades, **task_sheets, **upload.sheets})
-        self._note_edited_sheets(places, task_sheets)
+        task_sheets = self._with_excel_copy("marks", encode_csv([_TASK_COLUMNS, *tasks])) if has_tasks else {}
+        written = self._folder.write_sheets({**grades, **task_sheets, **upload.sheets})
+        self._warn_of_edited_sheets(written, task_sheets)
         self.warnings += upload.warnings
         self._remove_outdated_uploads(upload.sheets)
 
-        lines = [f"Grades: {_describe_versions([places[name][0] for name in grades])}"]
-        now = {row.student.person.key: changes.grade_of(row) for row in self.rows}
+        lines = [f"Grades: {_describe_paths([written[name].path for name in grades])}"]
+        snapshots = {row.student.person.key: changes.take_snapshot(row) for row in self.rows}
         if before is not None:
-            lines += self._write_changes(before, now)
-        changes.remember(self._folder, now)
+            lines += self._write_changes(before, snapshots)
+        changes.save_snapshots(self._folder, snapshots)
         if held := sum(bool(row.undecided) for row in self.rows):
             lines.append(f"Held: {pluralize(held, 'student')}, with passes that a person must accept or reject.")
         if tasks:
-            sheet = _describe_versions([places[name][0] for name in task_sheets])
+            sheet = _describe_paths([written[name].path for name in task_sheets])
             lines.append(f"To mark by hand: grader review {self._folder.out}")
             lines.append(f"Or fill in {sheet}, and give it with --marks.")
-        return lines + upload.lines({name: places[name][0] for name in upload.sheets})
+        return lines + upload.lines({name: written[name].path for name in upload.sheets})
 
     def _remove_outdated_uploads(self, current: Collection[str]) -> None:
-        """A sheet that is no longer written would keep old grades, and could be uploaded."""
+        """Delete the unedited platform sheets that are not among `current`, so that old grades are not uploaded."""
         for name in sorted(platforms.SHEET_NAMES - set(current)):
             path = self._folder.out / name
             if path.is_file() and digest({"": path.read_bytes()}) in self._folder.read_book().sheets:
                 path.unlink()
                 self.warnings.append(f"{path} had old grades, and was removed. To write it again, give its --roster.")
 
-    def _note_edited_sheets(self, places: Mapping[str, tuple[Path, list[Path]]], task_sheets: Collection[str]) -> None:
-        for name, (path, edited) in places.items():
+    def _warn_of_edited_sheets(self, written: Mapping[str, WrittenSheet], task_sheets: Collection[str]) -> None:
+        """Add a warning for each sheet that a person has edited: for a marks sheet, only if it has new marks."""
+        for name, (path, edited) in written.items():
             if name not in task_sheets:
-                self.left_alone += [_left_alone(each, path) for each in edited]
+                self.edited_sheet_warnings += [_edited_sheet_warning(each, path) for each in edited]
             elif edited:
-                scheme = self.roll.facts.scheme
+                scheme = self.results.info.scheme
                 sheets = MarkImporter(
-                    self._folder.read_book(), scheme.items, self.roll.students, self._folder.out, scheme.title
+                    self._folder.read_book(), scheme.items, self.results.students, self._folder.out, scheme.title
                 )
                 if self._folder.backup:
-                    self.warnings += [line for each in edited for line in sheets.uncertain_rows(each)]
+                    self.warnings += [line for each in edited for line in sheets.uncertain_row_warnings(each)]
                 for each in filter(sheets.has_new_marks, edited):
                     self.warnings.append(
-                        f"{_left_alone(each, path)} Its marks count once it has been given with --marks."
+                        f"{_edited_sheet_warning(each, path)} Its marks count once it has been given with --marks."
                     )
-        self.warnings += self.left_alone
+        self.warnings += self.edited_sheet_warnings
 
     def _write_changes(
-        self, before: Mapping[str, changes.GradeSnapshot], now: Mapping[str, changes.GradeSnapshot]
+        self, before: Mapping[str, changes.GradeSnapshot], snapshots: Mapping[str, changes.GradeSnapshot]
     ) -> list[str]:
-        found = list(changes.between(before, now))
-        path = self._folder.write("changes.csv", changes.table(found), durable=False)
-        return changes.summary(found, path) if before else []
+        """Write `changes.csv`, and return the lines that summarize it; none after a first run."""
+        found = list(changes.find_changes(before, snapshots))
+        path = self._folder.write("changes.csv", changes.render_csv(found), durable=False)
+        return changes.summarize(found, path) if before else []
 
     def write_overview(self) -> list[str]:
+        """Write `junit.xml` and `index.html`, and return the line to print about them."""
         results = {row.student.person.key: row.result for row in self.rows if row.result}
-        self._folder.write("junit.xml", junit.render_class(results, self.roll.facts.scheme.id).encode())
+        self._folder.write("junit.xml", junit.render_class(results, self.results.info.scheme.id).encode())
         self._write_index(has_pages=True)
         return [f"Overview: {self._folder.out / 'index.html'}"]
 
@@ -146,27 +170,29 @@ class ExportWriter:
         self._write_index(has_pages=False)
 
     def _write_index(self, has_pages: bool) -> None:
+        """Write `index.html`. With `has_pages`, it links to each student's pages and pictures."""
         lines = []
         for row in self.rows:
             person = row.student.person
             ids = (*person.ids, *(row.student.member.person.ids if row.student.member else ()))
             line = overview.StudentSummary(person.key, row.name, row.status, row.result, ids=ids)
             if row.result and has_pages:
-                pictures = [(picture.name, file) for file, picture in _pictures(row.result).items()]
+                pictures = [(picture.name, file) for file, picture in _picture_files(row.result).items()]
                 line = line._replace(folder=f"students/{self._names[person.key]}", pictures=pictures)
             lines.append(line)
-        facts = self.roll.facts
+        info = self.results.info
         waiting = sum(row.is_waiting for row in self.rows)
-        course = overview.ClassOverview(
-            facts.scheme.title, lines, self.warnings, facts.mistakes, facts.identical, waiting
-        )
+        course = overview.ClassOverview(info.scheme.title, lines, self.warnings, info.mistakes, info.identical, waiting)
         self._folder.write("index.html", overview.render(course).encode())
 
     def _grade_sheets(self) -> dict[str, bytes]:
-        most = self.roll.facts.scheme.automatic_points
-        return self._versions("grades", encode_csv([_GRADES, *(_grade_cells(row, most) for row in self.rows)]))
+        """Return the contents of `grades.csv`, and of any copy for Excel, by file name."""
+        max_score = self.results.info.scheme.automatic_points
+        return self._with_excel_copy(
+            "grades", encode_csv([_GRADE_COLUMNS, *(_grade_cells(row, max_score) for row in self.rows)])
+        )
 
-    def _versions(self, stem: str, data: bytes) -> dict[str, bytes]:
+    def _with_excel_copy(self, stem: str, data: bytes) -> dict[str, bytes]:
         """Return a sheet by its file name, with a copy for Excel if it needs one.
 
         Excel garbles UTF-8 that lacks a byte-order mark. Many programs, Python's `csv` among them, take the mark for
@@ -179,17 +205,19 @@ class ExportWriter:
         return versions
 
 
-def _left_alone(edited: Path, current: Path) -> str:
+def _edited_sheet_warning(edited: Path, current: Path) -> str:
     return f"{edited} has been edited, so it was left alone; the current one is {current.name}."
 
 
-def _describe_versions(paths: list[Path]) -> str:
+def _describe_paths(paths: list[Path]) -> str:
+    """Name a sheet for a message, and its copy for Excel if there is a second path."""
     if len(paths) == 1:
         return str(paths[0])
     return f"{paths[0]} (in Excel, open {paths[1].name})"
 
 
 def _grade_cells(row: GradeRow, max_score: Fraction) -> list[str]:
+    """Return the student's row of `grades.csv`."""
     cells = {
         "student": escape_formula(row.student.person.key),
         "max_score": format_points(max_score),
@@ -201,13 +229,14 @@ def _grade_cells(row: GradeRow, max_score: Fraction) -> list[str]:
         cells["manual"] = points_cell(result.manual_score)
         cells["total"] = points_cell(result.total)
         cells["bonus"] = points_cell(result.bonus)
-        if not any(question.item == LATE_PENALTY for question in row.questions):
+        if not any(reason.item == LATE_PENALTY for reason in row.hold_reasons):
             cells["late_penalty"] = points_cell(result.late_penalty)
         cells["language"] = result.language or ""
-    return [cells.get(heading, "") for heading in _GRADES]
+    return [cells.get(heading, "") for heading in _GRADE_COLUMNS]
 
 
 def _task_cells(row: GradeRow) -> list[list[str]]:
+    """Return the student's rows of `marks.csv`, one for each open task."""
     rows = []
     for task in row.tasks:
         cells = {
@@ -221,12 +250,12 @@ def _task_cells(row: GradeRow) -> list[list[str]]:
             "work": row.work,
             "held": " ".join(task.held),
         }
-        rows.append([escape_formula(cells.get(heading, "")) for heading in _TASKS])
+        rows.append([escape_formula(cells.get(heading, "")) for heading in _TASK_COLUMNS])
     return rows
 
 
 def folder_names(keys: list[str]) -> dict[str, str]:
-    """Return a name for each key that is safe on every system, and distinct even where letter case is ignored."""
+    """Return a folder name for each student's key: safe on every system, and distinct even if case is ignored."""
     safe = {key: re.sub(r"[^\w@ .,'+-]", "_", key)[:60].strip(" .-") for key in keys}
     uses = Counter(name.casefold() for name in safe.values())
     names = {}
@@ -238,33 +267,35 @@ def folder_names(keys: list[str]) -> dict[str, str]:
     return names
 
 
-def _pictures(result: Result) -> dict[str, Picture]:
-    """By the name of each one's file."""
+def _picture_files(result: Result) -> dict[str, Picture]:
+    """Return the result's pictures by the names of the files that they are written to."""
     pictures = (picture for case in result.cases for picture in case.pictures)
     return {f"picture-{number}.svg": picture for number, picture in enumerate(pictures, 1)}
 
 
 def _write_student(folder: Path, row: GradeRow, result: Result) -> None:
+    """Write a student's result, pages and pictures into `folder`, and delete outdated ones."""
     files = {
         "result.json": json.render(result),
         "feedback.html": html.render(result.for_student()),
         "report.html": html.render(result, html.StaffHeader(row.name or row.student.person.key, row.status)),
-        **{name: picture.svg for name, picture in _pictures(result).items()},
+        **{name: picture.svg for name, picture in _picture_files(result).items()},
     }
     for name, text in files.items():
         write_file(folder / name, text.encode(), durable=False)
-    _remove_our_files(folder, keep=files)
+    _remove_generated_files(folder, keep=files)
 
 
 def _remove_other_students(students: Path, current: Collection[str]) -> None:
+    """Delete the generated files in each student folder whose name is not in `current`."""
     for folder in students.glob("*"):
         if folder.name not in current and folder.is_dir() and not folder.is_symlink():
-            _remove_our_files(folder, keep=())
+            _remove_generated_files(folder, keep=())
             with suppress(OSError):  # It stays if staff have put files of their own in it.
                 folder.rmdir()
 
 
-def _remove_our_files(folder: Path, keep: Collection[str]) -> None:
+def _remove_generated_files(folder: Path, keep: Collection[str]) -> None:
     for path in folder.iterdir():
         if _STUDENT_FILE.fullmatch(path.name) and path.name not in keep:
             path.unlink()

@@ -10,8 +10,6 @@ from grader.model.scheme import Scheme
 from grader.model.students import Student
 from grader.platforms.grade_sheets import Upload, UploadGrade
 
-__all__ = ["Upload", "Uploader"]
-
 _AWAITING_MARKS = "The others still need marks; --upload automatic fills in the automatic part alone."
 _HELD = "A student with a held case gets no grade in it until that is accepted or rejected."
 _OPEN_QUESTION = "A student whose total is held, or needs a new mark, gets no grade in it until that is settled."
@@ -31,7 +29,7 @@ class Uploader:
             self._column = roster.platform.grade_column(roster.sheet, scheme, column)
 
     def prepare(self, platform: str, results: Mapping[Student, Result]) -> Upload:
-        """Take the download's platform and each student's result, with marks applied."""
+        """Return the sheets to upload, with advice. `platform` is the download's, and the results have their marks."""
         grades = []
         awaiting_marks = False
         for student, result in results.items():
@@ -40,21 +38,22 @@ class Uploader:
             if score is None and result.automatic_total is not None:
                 awaiting_marks = True
 
-        upload = self._sheets(platform, grades)
-        if any(result.held for result in results.values()) and upload.sheets:
-            upload = replace(upload, advice=(_HELD, *upload.advice))
-        if any(result.needs_new_mark for result in results.values()) and upload.sheets:
-            upload = replace(upload, advice=(_OPEN_QUESTION, *upload.advice))
-        if awaiting_marks and upload.sheets:
-            upload = replace(upload, advice=(_AWAITING_MARKS, *upload.advice))
+        upload = self._make_sheets(platform, grades)
         if not upload.sheets:
             given = {"--column": self._column_name, "--upload": self._part != "total"}
             reason = "is not used, because --roster is not a sheet from Canvas or Moodle."
             unused = [f"{flag} {reason}" for flag, value in given.items() if value]
-            upload = replace(upload, warnings=(*upload.warnings, *unused))
-        return upload
+            return replace(upload, warnings=(*upload.warnings, *unused))
+        applies = {
+            _AWAITING_MARKS: awaiting_marks,
+            _OPEN_QUESTION: any(result.needs_new_mark for result in results.values()),
+            _HELD: any(result.held for result in results.values()),
+        }
+        advice = [text for text in applies if applies[text]]
+        return replace(upload, advice=(*advice, *upload.advice))
 
-    def _sheets(self, platform: str, grades: list[UploadGrade]) -> Upload:
+    def _make_sheets(self, platform: str, grades: list[UploadGrade]) -> Upload:
+        """Fill in the roster if it is a platform's grade sheet, or else ask the download's platform for a new one."""
         if self._roster and (gradebook := self._roster.platform):
             upload = gradebook.fill_sheet(self._roster.sheet, self._column, self._scheme, grades)
         elif gradebook := platforms.gradebook_named(platform):

@@ -1,4 +1,4 @@
-"""Keeping a comment on its line of code when a later submission moves that line."""
+"""Re-locating a comment on code after a resubmission has moved its line."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -11,13 +11,16 @@ _MAX_CONTEXT_WIDTH = 200  # characters
 
 
 def with_context(comment: LineComment, texts: Mapping[str, str]) -> LineComment:
-    """Return the comment with the lines that surround its own in `texts`, if it is on that line there."""
+    """Return the comment with the lines around its own, which `locate` uses later.
+
+    `texts` are the files by name. The comment is returned unchanged if its line there is not its `code`.
+    """
     lines = texts.get(comment.file, "").split("\n")
     index = comment.line - 1
     if lines[index : index + 1] != [comment.code]:
         return comment
-    above, below = _context(lines, index)
-    has_twin = len(list(_candidates(comment, texts))) > 1
+    above, below = _neighbours(lines, index)
+    has_twin = len(list(_matching_lines(comment, texts))) > 1
     return comment._replace(above=above, below=below, has_twin=has_twin)
 
 
@@ -27,37 +30,44 @@ def locate(comment: LineComment, texts: Mapping[str, str]) -> LineComment:
     Of several such lines, the one with the most of its old neighbours wins. The comment is returned unchanged if
     there is no such line, or no single best one.
     """
-    candidates = list(_candidates(comment, texts))
-    scores = [_similarity(comment, *_context(lines, index)) for _, lines, index in candidates]
-    top = max(scores, default=0)
-    if scores.count(top) != 1 or (comment.has_twin and top < _MIN_SIMILARITY):
+    matches = list(_matching_lines(comment, texts))
+    scores = [_similarity(comment, *_neighbours(lines, index)) for _, lines, index in matches]
+    best = max(scores, default=0)
+    if scores.count(best) != 1 or (comment.has_twin and best < _MIN_SIMILARITY):
         return comment
-    file, lines, index = candidates[scores.index(top)]
+    file, lines, index = matches[scores.index(best)]
     return comment._replace(file=file, line=index + 1, code=lines[index])
 
 
-def _candidates(comment: LineComment, texts: Mapping[str, str]) -> Iterator[tuple[str, list[str], int]]:
-    """Yield the file, its lines and the index of each line like the comment's. A notebook's cells may be renumbered."""
+def _matching_lines(comment: LineComment, texts: Mapping[str, str]) -> Iterator[tuple[str, list[str], int]]:
+    """Yield (file name, its lines, index) for each line that equals the comment's, ignoring indentation.
+
+    Every cell of the comment's notebook is searched, because cells may be renumbered.
+    """
     for name, text in texts.items():
         if split_cell_name(name)[0] == split_cell_name(comment.file)[0]:
             lines = text.split("\n")
-            yield from (
-                (name, lines, index) for index, line in enumerate(lines) if line.strip() == comment.code.strip()
-            )
+            for index, line in enumerate(lines):
+                if line.strip() == comment.code.strip():
+                    yield name, lines, index
 
 
-def _context(lines: Sequence[str], index: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def _neighbours(lines: Sequence[str], index: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return the few lines above `lines[index]`, and the few below it, stripped and clipped."""
     above = lines[max(0, index - _CONTEXT_LINES) : index]
     below = lines[index + 1 : index + 1 + _CONTEXT_LINES]
-    return _trim(above), _trim(below)
+    return _strip_and_clip(above), _strip_and_clip(below)
 
 
-def _trim(lines: Iterable[str]) -> tuple[str, ...]:
+def _strip_and_clip(lines: Iterable[str]) -> tuple[str, ...]:
     return tuple(line.strip()[:_MAX_CONTEXT_WIDTH] for line in lines)
 
 
 def _similarity(comment: LineComment, above: Sequence[str], below: Sequence[str]) -> int:
-    """Count the old neighbours that are still near on their side, and once more those at the same distance."""
+    """Score how well the lines around a match agree with those stored in the comment.
+
+    A stored line earns a point if it is still on the same side, and another if it is at the same distance.
+    """
     score = 0
     for old, new in ((comment.above[::-1], above[::-1]), (comment.below, below)):
         score += sum(line in new for line in old if line)

@@ -1,4 +1,4 @@
-"""The book: the marks that people gave in one class, and what each was given for."""
+"""The contents of `book.json`: a class's marks, rubrics, extensions and history. Field names are the disk format."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -13,17 +13,19 @@ from grader.model.scheme import Item, Scale
 from grader.storage.serialization import from_data, to_data
 
 FORMAT = 4
-_MAX_CHANGES = 500  # that can be undone
+_MAX_HISTORY = 500  # that can be undone
 
 
 class OverriddenScore(NamedTuple):
-    """What the grader itself gave when a person overrode it."""
+    """The score that the grader gave, at the time when a person overrode it."""
 
     score: Fraction | None  # None if the grader had failed
 
 
 @dataclass(frozen=True)
 class Mark:
+    """A score and a comment that a person gave one student for one item."""
+
     score: Fraction
     comment: str
     scale: Scale | None  # None if a book of format 1 left no record of it
@@ -42,6 +44,8 @@ class Mark:
 
 
 class RubricEntry(NamedTuple):
+    """A line of a rubric, with the id by which marks refer to it."""
+
     id: int
     points: Fraction
     text: str
@@ -63,7 +67,7 @@ class Rubric:
 
 
 class EventValue(NamedTuple):
-    """What a change replaces or makes: a student's mark for an item, a comment on code, or a rubric's line."""
+    """The state before or after a `MarkEvent`: a mark, a comment on code, or a rubric's line."""
 
     mark: Mark | None = None
     comment: LineComment | None = None
@@ -72,6 +76,8 @@ class EventValue(NamedTuple):
 
 
 class MarkEvent(NamedTuple):
+    """One entry of the history, with enough to undo it."""
+
     number: int
     time: datetime
     student: str  # empty for a rubric's line
@@ -86,7 +92,7 @@ def now() -> datetime:
 
 
 class AppliedRow(NamedTuple):
-    """A row of a marks sheet that has had its effect."""
+    """A row of a marks sheet that has been entered, stored so that giving the sheet again changes nothing."""
 
     sheet: str
     score: Fraction | None  # None took a mark back.
@@ -96,7 +102,7 @@ class AppliedRow(NamedTuple):
 
 
 class SubmissionTimes(NamedTuple):
-    """When a student handed in, by a sheet of times. A naive time is in the assignment's zone."""
+    """When a student handed in, according to --times. A naive time is in the assignment's zone."""
 
     times: tuple[datetime, ...]  # oldest first
     work: tuple[str, ...]  # digests of the submissions that they were given for
@@ -118,7 +124,7 @@ class StudentRecord:
     versions: dict[str, str] = field(default_factory=dict)  # the id of the last change to each item
 
     def value(self, item: str) -> EventValue:
-        """Return what the student has for the item."""
+        """Return the student's mark for the item, or else the comment that still lacks a score."""
         return EventValue(self.marks.get(item), unscored_comment=self.unscored_comments.get(item, ""))
 
 
@@ -130,28 +136,32 @@ class Gradebook:
     rubrics: dict[str, Rubric] = field(default_factory=dict)  # by the item's name
     history: list[MarkEvent] = field(default_factory=list)  # the latest changes, oldest first
 
-    def note(self, student: str, item: str, before: EventValue, after: EventValue, change_id: str = "") -> None:
-        """Add a change that has been made to the history. Without an id, it is known by its number."""
+    def log_event(self, student: str, item: str, before: EventValue, after: EventValue, event_id: str = "") -> None:
+        """Append a change that has already been made to the history. Its id defaults to its number."""
         number = self.history[-1].number + 1 if self.history else 1
-        change = MarkEvent(number, now(), student, item, before, after, change_id or str(number))
-        self.history.append(change)
-        del self.history[:-_MAX_CHANGES]
+        event = MarkEvent(number, now(), student, item, before, after, event_id or str(number))
+        self.history.append(event)
+        del self.history[:-_MAX_HISTORY]
         if student and item:
-            self.students[student].versions[item] = change.id
+            self.students[student].versions[item] = event.id
 
-    def change(self, change_id: str) -> MarkEvent | None:
-        return next((change for change in self.history if change.id == change_id), None)
+    def find_event(self, event_id: str) -> MarkEvent | None:
+        return next((event for event in self.history if event.id == event_id), None)
 
     def enrol(self, ids_by_key: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
-        """Record the current students. One who has a new key keeps their record. Return the old key by the new."""
+        """Give each current student a record, and store their stable ids in it.
+
+        A student whose key is new takes over the record of an absent key, if a shared id links the two unambiguously.
+        Return those students' old keys by their new ones.
+        """
         absent_by_id: dict[str, set[str]] = {}
         for key in self.students.keys() - ids_by_key.keys():
             for each in self.students[key].ids:
-                absent_by_id.setdefault(_comparable(each), set()).add(key)
+                absent_by_id.setdefault(_normalize_id(each), set()).add(key)
 
         claimants: dict[str, list[str]] = {}
         for key, ids in ids_by_key.items():
-            old_keys = {old for each in ids for old in absent_by_id.get(_comparable(each), ())}
+            old_keys = {old for each in ids for old in absent_by_id.get(_normalize_id(each), ())}
             if key not in self.students and len(old_keys) == 1:
                 claimants.setdefault(old_keys.pop(), []).append(key)
         renamed = {keys[0]: old for old, keys in claimants.items() if len(keys) == 1}
@@ -164,6 +174,7 @@ class Gradebook:
         return renamed
 
     def encode(self) -> bytes:
+        """Return the contents of `book.json`."""
         return json.dumps({"format": FORMAT, **to_data(self)}).encode()
 
     @staticmethod
@@ -171,7 +182,7 @@ class Gradebook:
         """Read the parsed JSON of a book in format 2 or later. Raise ValueError if it is damaged."""
         data = {key: value for key, value in fields.items() if key != "format"}
         students = data.get("students")
-        records = _dicts(students.values() if isinstance(students, dict) else ())
+        records = _only_dicts(students.values() if isinstance(students, dict) else ())
         if fields["format"] == 2:
             data |= {"rubrics": {}, "history": []}
             for record in records:
@@ -180,17 +191,17 @@ class Gradebook:
             for record in records:
                 record.update(unscored_comments={}, versions={})
             history = data.get("history")
-            for change in _dicts(history if isinstance(history, list) else ()):
-                change["id"] = str(change.get("number"))
+            for event in _only_dicts(history if isinstance(history, list) else ()):
+                event["id"] = str(event.get("number"))
         return from_data(Gradebook, data)
 
 
-def _dicts(values: Iterable[object]) -> list[dict[str, object]]:
-    """Anything else is damage, which `from_data` reports."""
+def _only_dicts(values: Iterable[object]) -> list[dict[str, object]]:
+    """Filter out the values that are not JSON objects. They are damage, which `from_data` reports later."""
     return [value for value in values if isinstance(value, dict)]
 
 
-def _comparable(stable_id: str) -> str:
-    """`roster:00123` becomes `roster:123` when a spreadsheet saves the roster."""
+def _normalize_id(stable_id: str) -> str:
+    """Return a `source:id` in a form for comparing, since a spreadsheet turns `roster:00123` into `roster:123`."""
     source, _, value = stable_id.partition(":")
     return f"{source}:{normalize_id(value)}"

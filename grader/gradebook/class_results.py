@@ -1,11 +1,9 @@
-"""A graded class without its marks, kept so that the marking page needs neither the assignment nor the download."""
+"""A graded class without its marks: enough for the exports and the marking page, with no assignment or download."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from grader.gradebook.book import Gradebook
-from grader.gradebook.rows import GradedSubmission, RowBuilder
 from grader.gradebook.submissions import SubmissionStore
 from grader.model.attempts import Attempt
 from grader.model.result import Result
@@ -15,10 +13,12 @@ from grader.reports.mistakes import KnownMistake
 
 
 class ClassInfo(NamedTuple):
+    """The settings and findings of a run that are about the whole class. Field names are the disk format."""
+
     scheme: Scheme
     platform: str
-    column: str | None
-    upload: str
+    column: str | None  # --column
+    upload: str  # --upload
     warnings: tuple[str, ...] = ()  # about the download and the roster
     mistakes: tuple[KnownMistake, ...] = ()
     identical: tuple[tuple[str, ...], ...] = ()  # the keys of students with the same sources
@@ -27,14 +27,15 @@ class ClassInfo(NamedTuple):
     roster_work: Mapping[str, tuple[str, ...]] = {}  # by student, the digests of the work that it was first given with
 
 
+class GradedSubmission(NamedTuple):
+    work: str  # the digest of the submission's files
+    result: Result
+
+
 @dataclass(frozen=True)
 class ClassResults:
-    facts: ClassInfo
+    info: ClassInfo
     students: list[Student]
     graded: Mapping[Attempt, GradedSubmission]
     empty_result: Callable[[], Result]  # of handing in nothing
-    works: SubmissionStore
-
-    def row_builder(self, book: Gradebook) -> RowBuilder:
-        scheme, roster_work = self.facts.scheme, self.facts.roster_work
-        return RowBuilder(scheme, book, self.students, self.graded, self.empty_result, self.works.files, roster_work)
+    submissions: SubmissionStore

@@ -1,4 +1,4 @@
-"""Which held cases a mark settles. A mark names them by id, so it covers no other case and no other submission."""
+"""Applying staff's decisions to held cases. A mark names its cases by id, so it covers no other case or submission."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -27,8 +27,11 @@ def held_positions(result: Result, work: str) -> dict[str, int]:
     return positions
 
 
-def settling(mark: Mark, cases: Collection[str], earlier: Mark | None) -> Mark:
-    """Return the mark for these held cases. What the `earlier` mark of its item decided about others still stands."""
+def with_settled_cases(mark: Mark, cases: Collection[str], earlier: Mark | None) -> Mark:
+    """Return `mark` with the ids in `cases` recorded as settled, and as accepted if the mark accepts them.
+
+    What `earlier`, the previous mark of the same item, decided about other cases is carried over.
+    """
     held = {*cases, *(earlier.held if earlier else ())}
     accepted = set(earlier.accepted if earlier else ()).difference(cases)
     if mark.scale and mark.scale.kind is ItemKind.HELD and mark.score == ACCEPT:
@@ -36,22 +39,23 @@ def settling(mark: Mark, cases: Collection[str], earlier: Mark | None) -> Mark:
     return replace(mark, held=tuple(sorted(held)), accepted=tuple(sorted(accepted)))
 
 
-def apply(result: Result, positions: Mapping[str, int], marks: Mapping[Item, Mark]) -> Result:
-    """Return the result with the held cases that the marks accept or reject. `positions` is by their ids."""
+def apply_decisions(result: Result, positions: Mapping[str, int], marks: Mapping[Item, Mark]) -> Result:
+    """Return the result with its held cases accepted or rejected as the marks say. `positions` is by case id."""
     for item, mark in marks.items():
-        if item.kind is ItemKind.HELD and (cases := positions.keys() & mark.held):
+        cases = positions.keys() & mark.held
+        if item.kind is ItemKind.HELD and cases:
             result = holds.decide(result, {positions[case]: case in mark.accepted for case in cases})
             if mark.comment:
                 result = replace(result, notes=(*result.notes, f"Staff, about the held cases: {mark.comment}"))
     return result
 
 
-def overridden(result: Result, positions: Mapping[str, int], marks: Mapping[Item, Mark]) -> set[int]:
+def overridden_positions(result: Result, positions: Mapping[str, int], marks: Mapping[Item, Mark]) -> set[int]:
     """Return the positions of the cases that are still held, but that an override of their group settles."""
-    return {
-        positions[case]
-        for item, mark in marks.items()
-        if item.kind is ItemKind.OVERRIDE
-        for case in positions.keys() & mark.held
-        if result.cases[positions[case]].is_held and result.cases[positions[case]].group == item.group
-    }
+    overridden = set()
+    for item, mark in marks.items():
+        for case_id in positions.keys() & mark.held:
+            case = result.cases[positions[case_id]]
+            if item.kind is ItemKind.OVERRIDE and case.is_held and case.group == item.group:
+                overridden.add(positions[case_id])
+    return overridden

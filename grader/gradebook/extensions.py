@@ -1,4 +1,4 @@
-"""A sheet of students' own due dates."""
+"""The --extensions sheet: students' own due dates."""
 
 import re
 from collections.abc import Sequence
@@ -23,7 +23,10 @@ LAYOUT = DateColumn(
 
 
 def enter(rows: Sequence[DatedRow], book: Gradebook, policy: Policy) -> list[str]:
-    """Enter the rows in the book, or raise AuthorError and enter nothing. Return a line for each changed extension."""
+    """Store each row's due date in the book, and return a message for each extension that this changes.
+
+    Raise AuthorError, and store nothing, if a date is before `due` or a student has two different ones.
+    """
 
     def instant(due: datetime | None) -> datetime | None:
         return policy.to_utc(due) if due else None

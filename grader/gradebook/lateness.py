@@ -40,6 +40,8 @@ UNKNOWN_SCORE = HoldReason(
 
 
 class Lateness(NamedTuple):
+    """The late penalty of one attempt, or the reason why it cannot be known."""
+
     penalty: Fraction = ZERO
     remarks: tuple[str, ...] = ()
     hold_reason: HoldReason | None = None
@@ -54,7 +56,7 @@ class CandidateAttempt(NamedTuple):
 
 
 class ClassPolicy:
-    """The policy, with all that the download, the roster and the book say about times."""
+    """Applies the policy on lateness and attempts, using the times in the download, the roster and the book."""
 
     def __init__(
         self, scheme: Scheme, records: Mapping[Student, StudentRecord], roster_work: Mapping[str, Collection[str]]
@@ -64,43 +66,56 @@ class ClassPolicy:
         self._points = scheme.points
         self._records = records
         self._roster_work = roster_work
-        self._tells_lateness = tells_lateness(records)
+        self._has_lateness_data = has_lateness_data(records)
 
     def candidates(self, attempt: Attempt, work: str, team: Sequence[Student]) -> list[CandidateAttempt]:
-        """Return `attempt`, or those before it that may count in its place, oldest first."""
+        """Return the attempts that the policy lets count, oldest first: `attempt`, earlier ones, or both.
+
+        `work` is the digest of its files, and `team` the students who share it.
+        """
         history = attempt.history
         if not attempt.version and not attempt.time:
-            times = max((each.times for each in self._given_times(attempt, work, team)), key=len, default=())
+            times = max((each.times for each in self._times_from_sheet(attempt, work, team)), key=len, default=())
             history = tuple(EarlierAttempt(time) for time in times[:-1])
-        made, most = len(history) + 1, self._policy.attempts
-        remarks = (f"{made} attempts of {most}",) if most and made > most else ()
+        attempt_count = len(history) + 1
+        max_attempts = self._policy.attempts
+        remarks = (
+            (f"{attempt_count} attempts of {max_attempts}",) if max_attempts and attempt_count > max_attempts else ()
+        )
         earlier = [CandidateAttempt(number, each, remarks) for number, each in enumerate(history, 1)]
         return self._policy.counted([*earlier, CandidateAttempt()])
 
     def lateness(
         self, student: Student, attempt: Attempt, work: str, team: Sequence[Student], earlier: EarlierAttempt | None
     ) -> Lateness:
-        """Return the late penalty of `attempt`, or of the `earlier` one that counts in its place."""
+        """Return the late penalty of `attempt`, or of the `earlier` one that counts in its place.
+
+        An exact time is preferred to the delay that a platform reports. `work` is the digest of the attempt's files,
+        and `team` the students who share it.
+        """
         due = self._due_dates(student, attempt, team)
-        status = self._moodle_status(student)
+        status = self._parse_moodle_status(student)
         remarks = (*(status.remarks if status else ()), *self._due_date_remarks(due))
         if earlier and not earlier.needs_penalty:
             return Lateness(remarks=remarks)
 
         submitted: TimeRange | DelayRange | None = None
         if due.final:
-            submitted = TimeRange(earlier.time, earlier.time) if earlier else self._stated_time(attempt, work, team)
+            submitted = TimeRange(earlier.time, earlier.time) if earlier else self._exact_time(attempt, work, team)
         submitted = submitted or self._reported_delay(student, attempt, work)
-        if not submitted and due.final and self._tells_lateness:
+        if not submitted and due.final and self._has_lateness_data:
             submitted = self._unknown_time(team)
         if not submitted:
             return Lateness(remarks=remarks)
-        return self._charge(submitted, due, remarks)
+        return self._assess(submitted, due, remarks)
 
     def _due_dates(self, student: Student, attempt: Attempt, team: Sequence[Student]) -> DueDates:
-        """The latest date counts: partners share their extensions, and `due` may have moved past one."""
+        """Return the student's due date on the platform, and the final one after all extensions.
+
+        The latest date is final: partners share their extensions, and `due` may have moved past an extension.
+        """
         regular = attempt.early_due or self._policy.due
-        in_moodle = {each: status.extension for each in team if (status := self._moodle_status(each))}
+        in_moodle = {each: status.extension for each in team if (status := self._parse_moodle_status(each))}
         extensions = [attempt.due, *in_moodle.values(), *(self._records[each].due for each in team)]
         return DueDates(
             platform=attempt.due or in_moodle.get(student) or regular,
@@ -108,6 +123,7 @@ class ClassPolicy:
         )
 
     def _due_date_remarks(self, due: DueDates) -> list[str]:
+        """Return a remark for the `status` column if the student's due date is not the assignment's."""
         policy = self._policy
         usual = policy.due or due.platform
         if not due.final or due.final == usual:
@@ -116,30 +132,31 @@ class ClassPolicy:
             return [f"due {dates.format_time(due.final)}"]
         return [f"extension until {dates.format_time(due.final)}"]
 
-    def _moodle_status(self, student: Student) -> moodle_status.ParsedStatus | None:
+    def _parse_moodle_status(self, student: Student) -> moodle_status.ParsedStatus | None:
         member = student.member
         return moodle_status.parse_status(member.status, self._policy) if member and member.status else None
 
     def _reported_delay(self, student: Student, attempt: Attempt, work: str) -> TimeRange | DelayRange | None:
-        """Return what Canvas's download or Moodle's worksheet says, neither of which has an exact time."""
+        """Return the bounds on lateness from Canvas's late flag or Moodle's worksheet, or None without either."""
         if attempt.late:
             return DelayRange(SECOND, None, "the download says that the work is late, but not by how much")
         if attempt.late is not None:
             return DelayRange(None, timedelta())
-        if not (status := self._moodle_status(student)):
+        if not (status := self._parse_moodle_status(student)):
             return None
         if work not in self._roster_work.get(student.person.key, [work]):
             return TimeRange(explanation="the work has changed, and the worksheet of --roster has not")
         return status.submitted
 
     def _unknown_time(self, team: Sequence[Student]) -> TimeRange:
+        """Return an unbounded time range. It says so if --times gave a time, but for work that has been replaced."""
         if not any(self._records[each].submitted for each in team):
             return TimeRange()
         text = "the work changed after its time was given (to give the same time again, give `none` first)"
         return TimeRange(explanation=text)
 
-    def _charge(self, submitted: TimeRange | DelayRange, due: DueDates, remarks: tuple[str, ...]) -> Lateness:
-        """Return the penalty, or why the total must be held if the possible times give different ones."""
+    def _assess(self, submitted: TimeRange | DelayRange, due: DueDates, remarks: tuple[str, ...]) -> Lateness:
+        """Return the penalty, or a reason to hold the total if the possible times give different penalties."""
         assessment = penalties.assess(self._policy, self._points, submitted, due)
         if assessment.penalty is not None:
             return Lateness(assessment.penalty, (*remarks, "late") if assessment.is_late else remarks)
@@ -153,15 +170,20 @@ class ClassPolicy:
         remark = "late by an unknown time" if assessment.is_late else "may be late"
         return Lateness(ZERO, (*remarks, remark), HoldReason(LATE_PENALTY, reason, remedy))
 
-    def _given_times(self, attempt: Attempt, work: str, team: Sequence[Student]) -> list[SubmissionTimes]:
-        """Return the times that were given for this work."""
+    def _times_from_sheet(self, attempt: Attempt, work: str, team: Sequence[Student]) -> list[SubmissionTimes]:
+        """Return the team members' entries from --times that are about this attempt, by its version or its digest."""
         given = [each for member in team if (each := self._records[member].submitted)]
-        return [each for each in given if (attempt.version in each.versions if attempt.version else work in each.work)]
+        if attempt.version:
+            return [each for each in given if attempt.version in each.versions]
+        return [each for each in given if work in each.work]
 
-    def _stated_time(self, attempt: Attempt, work: str, team: Sequence[Student]) -> TimeRange | None:
-        """Return the time from --times, or else the download's."""
+    def _exact_time(self, attempt: Attempt, work: str, team: Sequence[Student]) -> TimeRange | None:
+        """Return when the attempt was handed in, from --times or else the download. None if neither says.
+
+        It is a range because partners' times may differ, or only a later attempt's time may be known.
+        """
         times = []
-        for given in self._given_times(attempt, work, team):
+        for given in self._times_from_sheet(attempt, work, team):
             if not attempt.version or attempt.version == given.versions[-1]:
                 times.append(given.times[-1])
             elif len(given.times) == len(given.versions):
@@ -174,13 +196,13 @@ class ClassPolicy:
         return TimeRange(attempt.time, attempt.time) if attempt.time else None
 
 
-def tells_lateness(records: Mapping[Student, StudentRecord]) -> bool:
-    """Whether anything says of any student when they handed in."""
+def has_lateness_data(records: Mapping[Student, StudentRecord]) -> bool:
+    """Return whether the download, the roster or --times says of any student when they handed in."""
     has_times = any(attempt.time for student in records for attempt in student.attempts)
-    return has_times or platform_marks_lateness(records) or any(record.submitted for record in records.values())
+    return has_times or platform_reports_lateness(records) or any(record.submitted for record in records.values())
 
 
-def platform_marks_lateness(students: Collection[Student]) -> bool:
-    """Whether the platform says who is late by its own due date, as Canvas's download and Moodle's worksheet do."""
+def platform_reports_lateness(students: Collection[Student]) -> bool:
+    """Return whether the platform flags late work by its own due date, as Canvas and Moodle do."""
     has_flags = any(attempt.late is not None for student in students for attempt in student.attempts)
     return has_flags or any(student.member and student.member.status for student in students)

@@ -19,17 +19,18 @@ OVERRIDE_ENTRY = "Changed by staff"
 
 
 def scheme_of(assignment: Assignment) -> Scheme:
+    """Extract what the gradebook needs from an assignment: its points, its policy and its markable items."""
     return Scheme(
         id=assignment.id,
         title=assignment.title,
         points=assignment.points,
         automatic_points=assignment.automatic_points,
         policy=assignment.policy,
-        items=items(assignment),
+        items=_list_items(assignment),
     )
 
 
-def items(assignment: Assignment) -> dict[str, Item]:
+def _list_items(assignment: Assignment) -> dict[str, Item]:
     """Return the assignment's items by name.
 
     A group that is in both YAML files is one item. If it is manual in one and automatic in the other, it is two: the
@@ -46,14 +47,14 @@ def items(assignment: Assignment) -> dict[str, Item]:
     found = [Item(LATE_PENALTY, "", ItemKind.LATE_PENALTY, ZERO, assignment.points)]
     for name, groups in automatic.items():
         label = f"{name} (automatic)" if name in manual else name
-        found.append(_item(label, ItemKind.OVERRIDE, groups))
+        found.append(_item_for_groups(label, ItemKind.OVERRIDE, groups))
     for name, groups in manual.items():
-        found.append(_item(name, ItemKind.MANUAL, groups))
+        found.append(_item_for_groups(name, ItemKind.MANUAL, groups))
     for allowance in assignment.allowances:
         found.append(Item(allowance.name, allowance.name, ItemKind.OVERRIDE, -allowance.cost, ZERO))
     if assignment.policy.limits_attempts:
-        most = sum((item.maximum for item in found if item.kind is ItemKind.OVERRIDE), ZERO)
-        found.append(Item(EARLIER_ATTEMPT, EARLIER_ATTEMPT, ItemKind.OVERRIDE, ZERO, most))
+        automatic_maximum = sum((item.maximum for item in found if item.kind is ItemKind.OVERRIDE), ZERO)
+        found.append(Item(EARLIER_ATTEMPT, EARLIER_ATTEMPT, ItemKind.OVERRIDE, ZERO, automatic_maximum))
     name = HELD_CASES
     while any(item.name == name for item in found):
         name += " (audit)"
@@ -61,7 +62,8 @@ def items(assignment: Assignment) -> dict[str, Item]:
     return {item.name: item for item in found}
 
 
-def _item(name: str, kind: ItemKind, groups: list[Group]) -> Item:
+def _item_for_groups(name: str, kind: ItemKind, groups: list[Group]) -> Item:
+    """Combine the groups of one name into an item whose range runs from their penalties to their points."""
     penalties = sum((group.amount for group in groups if group.scoring_mode is ScoringMode.PENALTY), ZERO)
     maximum = sum((group.amount for group in groups if group.scoring_mode is not ScoringMode.PENALTY), ZERO)
     manual = [group.manual for group in groups if group.manual]
@@ -70,45 +72,50 @@ def _item(name: str, kind: ItemKind, groups: list[Group]) -> Item:
     return Item(name, groups[0].name, kind, -penalties, maximum, task, tuple(rubric.values()))
 
 
-def entries(result: Result, item: Item) -> list[CaseResult]:
-    """Return the item's entries in a result to which no mark has been applied."""
-    return [case for case in result.cases if _belongs(case, item)]
+def item_cases(result: Result, item: Item) -> list[CaseResult]:
+    """Return the entries of `result.cases` that the item covers. The result must have no marks yet."""
+    return [case for case in result.cases if _belongs_to(case, item)]
 
 
-def _belongs(case: CaseResult, item: Item) -> bool:
+def _belongs_to(case: CaseResult, item: Item) -> bool:
+    """Return whether an unmarked case is of the item's group, and manual exactly if the item is."""
     is_manual = case.verdict is Verdict.PENDING
     return case.group == item.group and is_manual == (item.kind is ItemKind.MANUAL)
 
 
-def replaced_score(result: Result, item: Item) -> Fraction | None:
-    """Return the grader's own score for an automatic item, or None if it failed."""
+def automatic_score(result: Result, item: Item) -> Fraction | None:
+    """Return the score that an override of the item would replace, or None if the grader failed on it."""
     if item.kind is ItemKind.LATE_PENALTY:
         return result.late_penalty
-    cases = entries(result, item)
+    cases = item_cases(result, item)
     if any(case.verdict is Verdict.GRADER_ERROR for case in cases):
         return None
     return sum_scores(cases)
 
 
-def apply(result: Result, marks: dict[Item, Mark], lines: Mapping[Item, tuple[RubricLine, ...]]) -> Result:
-    """Return `result` with these marks and their rubrics' lines. Each must be one that its item accepts."""
+def apply_marks(result: Result, marks: dict[Item, Mark], lines: Mapping[Item, tuple[RubricLine, ...]]) -> Result:
+    """Return `result` with the marks applied. Each must be valid for its item. `lines` are the ticked rubric lines."""
     # Manual entries are recognised by being pending, so they are filled in last.
     for item, mark in marks.items():
         if item.kind is ItemKind.LATE_PENALTY:
             note = f"The late penalty was set by staff: {mark.comment}"
             result = replace(result, late_penalty=mark.score, notes=(*result.notes, note))
         elif item.kind is ItemKind.OVERRIDE:
-            result = _override(result, item, mark)
+            result = _apply_override(result, item, mark)
     for item, mark in marks.items():
         if item.kind is ItemKind.MANUAL:
-            result = _fill_in(result, item, mark, lines.get(item, ()))
+            result = _apply_manual_mark(result, item, mark, lines.get(item, ()))
     return result
 
 
-def _fill_in(result: Result, item: Item, mark: Mark, lines: tuple[RubricLine, ...]) -> Result:
-    """A group that is manual in both files has two entries. They are filled in turn, a bonus last."""
+def _apply_manual_mark(result: Result, item: Item, mark: Mark, lines: tuple[RubricLine, ...]) -> Result:
+    """Return `result` with the item's pending entries scored by the mark.
+
+    A group that is manual in both YAML files has two entries. The score fills them in turn, a bonus last, and the first
+    gets the comment and the rubric lines.
+    """
     cases = list(result.cases)
-    positions = [index for index, case in enumerate(cases) if _belongs(case, item)]
+    positions = [index for index, case in enumerate(cases) if _belongs_to(case, item)]
     positions.sort(key=lambda index: cases[index].part is Part.BONUS)
     remaining = mark.score
     comment = mark.comment
@@ -116,18 +123,22 @@ def _fill_in(result: Result, item: Item, mark: Mark, lines: tuple[RubricLine, ..
         case = cases[index]
         score = min(remaining, case.max_score)
         verdict = Verdict.PASSED if score == case.max_score else Verdict.WRONG
-        said = "\n".join([*(f"{format_signed_points(line.points)} {line.text}" for line in lines), comment]).strip()
-        case = replace(case, feedback=Feedback(said), comment=comment, rubric=lines, is_marked=True)
+        line_texts = [f"{format_signed_points(line.points)} {line.text}" for line in lines]
+        message = "\n".join([*line_texts, comment]).strip()
+        case = replace(case, feedback=Feedback(message), comment=comment, rubric=lines, is_marked=True)
         cases[index] = replace(case, verdict=verdict, score=score)
         remaining -= score
         comment, lines = "", ()
     return replace(result, cases=tuple(cases))
 
 
-def _override(result: Result, item: Item, mark: Mark) -> Result:
-    """The group's cases stay as they were, and one more entry makes up the difference."""
+def _apply_override(result: Result, item: Item, mark: Mark) -> Result:
+    """Return `result` with one more entry, which brings the item's total to the mark's score.
+
+    The group's cases keep their scores. Those on which the grader failed become skipped, so that there is a total.
+    """
     cases = list(result.cases)
-    positions = [index for index, case in enumerate(cases) if _belongs(case, item)]
+    positions = [index for index, case in enumerate(cases) if _belongs_to(case, item)]
     for index in positions:
         if cases[index].verdict is Verdict.GRADER_ERROR:
             cases[index] = replace(cases[index], verdict=Verdict.SKIPPED)
@@ -137,7 +148,7 @@ def _override(result: Result, item: Item, mark: Mark) -> Result:
         name=OVERRIDE_ENTRY,
         hidden=False,
         verdict=Verdict.PASSED,
-        score=mark.score - sum_scores(entries(result, item)),
+        score=mark.score - sum_scores(item_cases(result, item)),
         max_score=ZERO,
         feedback=Feedback(text),
         part=cases[positions[0]].part if positions else Part.AUTOMATIC,
@@ -148,16 +159,16 @@ def _override(result: Result, item: Item, mark: Mark) -> Result:
     return replace(result, cases=tuple(cases))
 
 
-def score_text(mark: Mark) -> str:
+def format_score(mark: Mark) -> str:
     """Return a mark's score as a marker types it."""
     if mark.scale and mark.scale.kind is ItemKind.HELD:
         return "accept" if mark.score == ACCEPT else "reject"
     return format_points(mark.score)
 
 
-def describe(mark: Mark) -> str:
+def describe_mark(mark: Mark) -> str:
     """Return a mark as messages show it: `4.5 of 5 ("Tidy")`."""
-    text = score_text(mark)
+    text = format_score(mark)
     if mark.scale and mark.scale.maximum and mark.scale.kind in (ItemKind.MANUAL, ItemKind.OVERRIDE):
         text += f" of {format_points(mark.scale.maximum)}"
     if mark.comment:

@@ -1,4 +1,4 @@
-"""A sheet of marks: reading its rows, checking them, and entering them in the book."""
+"""A --marks sheet: parsing and validating its rows, and entering them in the book."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from grader.gradebook import decisions
 from grader.gradebook.book import AppliedRow, Gradebook, Mark, StudentRecord, now
-from grader.gradebook.marks import DECISIONS, describe
+from grader.gradebook.marks import DECISIONS, describe_mark
 from grader.model.errors import Location, UsageError, suggest
 from grader.model.normalization import normalize_id, normalize_text
 from grader.model.scheme import Item, ItemKind
@@ -21,8 +21,8 @@ from grader.sheets.writer import escape_formula
 
 COLUMNS = ("student", "group", "score", "comment")
 UNKNOWN_SHEET = "?"  # of a row that release 0.1.0 may have applied, for it kept no history
-_OPTIONAL = ("comment", "max score", "work", "held", assignment_column.NAME)
-_FOR_THE_MARKER = ("name", "task", "evidence")
+_OPTIONAL_COLUMNS = ("comment", "max score", "work", "held", assignment_column.NAME)
+_IGNORED_COLUMNS = ("name", "task", "evidence")
 _NUMBER = re.compile(r"[-+]?([0-9]{1,9}([.,][0-9]{0,20})?|[.,][0-9]{1,20})(e[-+]?[0-9]{1,2})?")
 _MAYBE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _DIGEST = re.compile(r"[0-9a-f]{32}")
@@ -54,6 +54,7 @@ class MarkRow(NamedTuple):
     held: tuple[str, ...] = ()  # the ids of the held cases that it was written for
 
     def repeats(self, applied: AppliedRow) -> bool:
+        """Return whether this row says the same as one that was entered before, out of the same maximum."""
         if (self.score, self.comment, self.held) != (applied.score, applied.comment, applied.held):
             return False
         if self.score is None or self.maximum is None:
@@ -67,11 +68,12 @@ class _ParsedSheet(NamedTuple):
 
 
 def same_points(first: Fraction, second: Fraction) -> bool:
-    """Sheets show rounded points."""
+    """Return whether two scores are equal once they are rounded, as sheets show them."""
     return format_points(first) == format_points(second)
 
 
 def parse_number(text: str) -> Fraction | None:
+    """Parse a decimal number as people type it, with a point or a comma. Return None for any other text."""
     number = normalize_text(text).replace("−", "-")
     if not _NUMBER.fullmatch(number):
         return None
@@ -79,18 +81,18 @@ def parse_number(text: str) -> Fraction | None:
 
 
 def read_cells(path: Path) -> list[MarkCells]:
-    """Return the rows that have a score."""
-    return [_cells(record) for record in _read_table(path).records if record.cells["score"]]
+    """Read a marks sheet, and return the text of each row that has a score."""
+    return [_to_cells(record) for record in _read_table(path).records if record.cells["score"]]
 
 
 def _read_table(path: Path) -> tables.Table:
     synonyms = {assignment_column.NAME: assignment_column.SYNONYMS}
     return tables.read_table(
-        path, COLUMNS[:3], _OPTIONAL, prose=["comment"], ignored=_FOR_THE_MARKER, synonyms=synonyms
+        path, COLUMNS[:3], _OPTIONAL_COLUMNS, prose=["comment"], ignored=_IGNORED_COLUMNS, synonyms=synonyms
     )
 
 
-def _cells(record: tables.TableRow) -> MarkCells:
+def _to_cells(record: tables.TableRow) -> MarkCells:
     cells = record.cells
     return MarkCells(
         record.where,
@@ -105,7 +107,7 @@ def _cells(record: tables.TableRow) -> MarkCells:
 
 
 class MarkImporter:
-    """Reads sheets of marks for one class. The book must have enrolled `students`."""
+    """Enters marks sheets in one class's book, each row only once. The book must have enrolled `students`."""
 
     def __init__(
         self, book: Gradebook, items: Mapping[str, Item], students: list[Student], out: Path, title: str
@@ -117,7 +119,7 @@ class MarkImporter:
         self._items = items
         self._out = out.resolve()
         self._keys = {student.person.key for student in students}
-        self._aliases = _aliases(students)
+        self._aliases = _keys_by_alias(students)
         self._ids: dict[str, set[str]] = {}
         for alias, keys in self._aliases.items():
             self._ids.setdefault(normalize_id(alias), set()).update(keys)
@@ -127,56 +129,62 @@ class MarkImporter:
                 self._former_aliases.setdefault(normalize_text(alias), set()).add(key)
 
     def has_new_marks(self, path: Path) -> bool:
-        """Whether giving this sheet would change something, or be refused."""
+        """Return whether entering the sheet at `path` would change a mark, or raise an error."""
         try:
             rows = self._read(path).rows
         except UsageError:
             return True
         return not all(self._was_applied(row, path) for row in rows)
 
-    def enter(self, path: Path, works: Mapping[str, tuple[str, ...]]) -> list[str]:
+    def enter(self, path: Path, work_digests: Mapping[str, tuple[str, ...]]) -> list[str]:
         """Enter the sheet's rows in the book, or raise AuthorError and enter none.
 
-        `works` has the digests of each student's submissions. Return a line for each kept mark that changed, and for
-        each row that was not allowed to undo a later change.
+        `work_digests` has the digests of each student's submissions. Return a message for each stored mark that
+        changed, and for each old row that was skipped because it would undo a later change.
         """
-        rows, warnings = self._read(path)
-        self.warnings += warnings
+        parsed = self._read(path)
+        self.warnings += parsed.warnings
         lines = []
-        for row in rows:
+        for row in parsed.rows:
             record = self._book.students[row.student]
             before = record.marks.get(row.item)
             if self._was_applied(row, path):
-                if not _agrees(row, before):
-                    lines.append(self._why_skipped(row))
+                if not _matches_mark(row, before):
+                    lines.append(self._skipped_row_message(row))
                 continue
             old = record.value(row.item)
-            self._enter_row(row, record, path, works.get(row.student, ()))
+            self._enter_row(row, record, path, work_digests.get(row.student, ()))
             after = record.marks.get(row.item)
             if before or after:
-                self._book.note(row.student, row.item, old, record.value(row.item))
-            if before and _describe(before) != _describe(after):
-                lines.append(f"Changed {_subject(row)} from {_describe(before)} to {_describe(after)}.")
+                self._book.log_event(row.student, row.item, old, record.value(row.item))
+            if before and _describe_or_none(before) != _describe_or_none(after):
+                lines.append(f"Changed {_subject(row)} from {_describe_or_none(before)} to {_describe_or_none(after)}.")
         return lines
 
-    def uncertain_rows(self, path: Path) -> list[str]:
-        """Return a line for each row that will be skipped, though it may never have been applied."""
+    def uncertain_row_warnings(self, path: Path) -> list[str]:
+        """Return a warning for each row that will be skipped because release 0.1.0 may have entered it."""
         try:
             rows = self._read(path).rows
         except UsageError:
             return []
-        return [self._why_skipped(row) for row in rows if self._is_uncertain(row)]
+        return [self._skipped_row_message(row) for row in rows if self._matches_only_migrated_rows(row)]
 
-    def _is_uncertain(self, row: MarkRow) -> bool:
+    def _matches_only_migrated_rows(self, row: MarkRow) -> bool:
+        """Return whether the row repeats only rows that the migration from format 1 assumed to be entered."""
         history = self._book.students[row.student].applied.get(row.item, [])
         return {applied.sheet for applied in history if row.repeats(applied)} == {UNKNOWN_SHEET}
 
-    def _why_skipped(self, row: MarkRow) -> str:
-        verb = "may have been applied before the upgrade" if self._is_uncertain(row) else "was applied before"
-        mark = _describe(self._book.students[row.student].marks.get(row.item))
+    def _skipped_row_message(self, row: MarkRow) -> str:
+        verb = (
+            "may have been applied before the upgrade"
+            if self._matches_only_migrated_rows(row)
+            else "was applied before"
+        )
+        mark = _describe_or_none(self._book.students[row.student].marks.get(row.item))
         return f"{row.where} {verb}, so {_subject(row)} stays {mark}. To apply the row again, change its comment."
 
     def _enter_row(self, row: MarkRow, record: StudentRecord, path: Path, work: tuple[str, ...]) -> None:
+        """Set or remove the student's mark as the row says, and record that the row has been entered."""
         maximum = None
         if row.score is None:
             record.marks.pop(row.item, None)
@@ -188,12 +196,13 @@ class MarkImporter:
                 work = (row.work,)
             awaits_grading = item.kind in (ItemKind.OVERRIDE, ItemKind.HELD) and not row.held
             mark = Mark(row.score, row.comment, item.scale, work, time=now(), awaits_grading=awaits_grading)
-            record.marks[row.item] = decisions.settling(mark, row.held, record.marks.get(row.item))
+            record.marks[row.item] = decisions.with_settled_cases(mark, row.held, record.marks.get(row.item))
             record.unscored_comments.pop(row.item, None)
         applied = AppliedRow(self._sheet_name(path), row.score, row.comment, maximum, row.held)
         record.applied.setdefault(row.item, []).append(applied)
 
     def _was_applied(self, row: MarkRow, path: Path) -> bool:
+        """Return whether the row has been entered before, from the sheet at `path` or from another."""
         history = self._book.students[row.student].applied.get(row.item, [])
         name = self._sheet_name(path)
         from_this_sheet = [applied for applied in history if applied.sheet == name]
@@ -202,13 +211,14 @@ class MarkImporter:
         return any(row.repeats(applied) for applied in history)
 
     def _sheet_name(self, path: Path) -> str:
+        """Return the name under which the book records a sheet: its path, relative to --out if it lies there."""
         path = path.resolve()
         if path.is_relative_to(self._out):
             path = path.relative_to(self._out)
         return path.as_posix()
 
     def _read(self, path: Path) -> _ParsedSheet:
-        """Parse this assignment's rows that have a score. A row without one changes nothing."""
+        """Parse this assignment's rows that have a score, and warn of whatever in the sheet has no effect."""
         table = _read_table(path)
         scored = [record for record in table.records if record.cells["score"]]
         skipped: list[str] = []
@@ -216,7 +226,7 @@ class MarkImporter:
         rows = self._parse_rows(table, {record.where for record in own})
 
         warnings = list(table.warnings)
-        unscored = [_cells(record) for record in table.records if not record.cells["score"]]
+        unscored = [_to_cells(record) for record in table.records if not record.cells["score"]]
         if unused := [str(cells.where.line) for cells in unscored if self._has_new_comment(cells)]:
             numbers = clip(", ".join(unused), 100)
             warnings.append(f"{path} has a comment without a score, which is not used, on row {numbers}.")
@@ -233,22 +243,25 @@ class MarkImporter:
             value = record.value(self._find_item(cells.group, record))
         except ValueError:
             return True
-        kept = value.mark.comment if value.mark else value.unscored_comment
-        return normalize_text(cells.comment) != normalize_text(escape_formula(kept))
+        stored = value.mark.comment if value.mark else value.unscored_comment
+        return normalize_text(cells.comment) != normalize_text(escape_formula(stored))
 
     def _parse_rows(self, table: tables.Table, selected: Collection[Location]) -> list[MarkRow]:
-        """Parse the `selected` rows. Check the separators of all, as a stray one can make a row look unselected."""
+        """Parse and validate the `selected` rows, or raise AuthorError with the errors of all.
+
+        The separators of every row are validated, because a stray one can make a row look unselected.
+        """
         rows: dict[tuple[str, str], MarkRow] = {}
 
         def add(record: tables.TableRow) -> None:
-            cells = _cells(record)
-            self._check_separators(cells, table.sheet)
+            cells = _to_cells(record)
+            self._validate_separators(cells, table.sheet)
             if record.where not in selected:
                 return
-            row = self._parse(cells)
+            row = self._parse_row(cells)
             # An applied row stays harmless even if its student has left or its item has changed.
             if not self._was_applied(row, table.sheet.path):
-                self._check(row, cells)
+                self._validate_row(row, cells)
             first = rows.setdefault((row.student, row.item), row)
             if (first.score, first.comment) != (row.score, row.comment):
                 raise ValueError(f"`{cells.student}` has another mark for `{row.item}` above. Remove one.")
@@ -256,8 +269,8 @@ class MarkImporter:
         tables.parse_each(table.records, add)
         return list(rows.values())
 
-    def _check_separators(self, cells: MarkCells, sheet: Sheet) -> None:
-        """Refuse a row that is valid CSV only by accident."""
+    def _validate_separators(self, cells: MarkCells, sheet: Sheet) -> None:
+        """Raise ValueError if a stray comma or an unclosed quotation mark seems to have shifted the row's cells."""
         if sheet.tab:
             return
         has_split_score = sheet.delimiter == "," and cells.score.lstrip("-").isdigit() and cells.comment.isdigit()
@@ -274,11 +287,12 @@ class MarkImporter:
                     f"A quotation mark is not closed on this line, so its cell takes in `{clip(line, 40)}`."
                 )
 
-    def _parse(self, cells: MarkCells) -> MarkRow:
+    def _parse_row(self, cells: MarkCells) -> MarkRow:
+        """Resolve a row's student and item, and parse its score. Raise ValueError with advice if one is wrong."""
         student = self.find_student(cells.student)
         item = self._find_item(cells.group, self._book.students[student])
         if normalize_text(cells.score) == "none":
-            return MarkRow(cells.where, student, item, None, "", None, "")
+            return MarkRow(cells.where, student, item, score=None, comment="", maximum=None, work="")
         if item in self._items and self._items[item].kind is ItemKind.HELD:
             score, wanted = DECISIONS.get(normalize_text(cells.score)), "a decision. Write `accept` or `reject`"
         else:
@@ -290,7 +304,7 @@ class MarkImporter:
         return MarkRow(cells.where, student, item, score, cells.comment, parse_number(cells.max_score), work, held)
 
     def find_student(self, name: str) -> str:
-        """Raises ValueError with advice."""
+        """Return the key of the student with this key, name, id or former key. Raise ValueError unless there is one."""
         if not name:
             raise ValueError("This row names no student. Write one, or remove the row.")
         record = self._book.students.get(name)
@@ -311,6 +325,7 @@ class MarkImporter:
         return min(matches)
 
     def _find_item(self, name: str, record: StudentRecord) -> str:
+        """Return the item that `name` means, ignoring case, or raise ValueError. Items of earlier rows count too."""
         known = [*self._items, *record.applied]
         if name in known:
             return name
@@ -319,7 +334,8 @@ class MarkImporter:
                 return each
         raise ValueError(f"There is no group `{name}`. {suggest(name, self._items)}")
 
-    def _check(self, row: MarkRow, cells: MarkCells) -> None:
+    def _validate_row(self, row: MarkRow, cells: MarkCells) -> None:
+        """Raise ValueError unless the row's score can be given to a current student for a current item."""
         if row.score is None:
             return
         if row.student not in self._keys:
@@ -344,7 +360,7 @@ class MarkImporter:
             raise ValueError(f"`{item.name}` is automatic. To override it, give the reason as a comment.")
 
 
-def _aliases(students: list[Student]) -> dict[str, set[str]]:
+def _keys_by_alias(students: list[Student]) -> dict[str, set[str]]:
     """Return the keys of the students whom each name or id may mean."""
     aliases: dict[str, set[str]] = {}
     for student in students:
@@ -361,14 +377,16 @@ def _aliases(students: list[Student]) -> dict[str, set[str]]:
 
 
 def _subject(row: MarkRow) -> str:
+    """Return the phrase by which messages refer to the row's mark."""
     return f"the mark of {row.student} for `{row.item}`"
 
 
-def _agrees(row: MarkRow, mark: Mark | None) -> bool:
+def _matches_mark(row: MarkRow, mark: Mark | None) -> bool:
+    """Return whether the stored mark, or the lack of one, is what the row asks for."""
     if mark is None:
         return row.score is None
     return (row.score, row.comment) == (mark.score, mark.comment)
 
 
-def _describe(mark: Mark | None) -> str:
-    return describe(mark) if mark else "none"
+def _describe_or_none(mark: Mark | None) -> str:
+    return describe_mark(mark) if mark else "none"

@@ -24,7 +24,7 @@ from grader.model.scheme import ItemKind, Scale
 from grader.storage.digests import digest
 from grader.storage.serialization import from_data
 
-Submissions = Callable[[str], Iterable[Mapping[str, bytes]]]
+ReadSubmissions = Callable[[str], Iterable[Mapping[str, bytes]]]
 
 # The notes that release 0.1.0 made while reading a submission. Its digest included them.
 _READING_NOTE = re.compile(
@@ -76,10 +76,10 @@ class _OldResult(NamedTuple):
     problem: str  # why it was not built
 
 
-def migrate(fields: Mapping[str, object], out: Path, platform: str, submissions: Submissions) -> Gradebook:
-    """Return the book that `fields` describe, or raise ValueError if they are damaged.
+def migrate(fields: Mapping[str, object], out: Path, platform: str, read_submissions: ReadSubmissions) -> Gradebook:
+    """Convert the parsed JSON of a format-1 book, or raise ValueError if it is damaged.
 
-    `submissions` gives the files of each of a student's current submissions, by the student's key.
+    `out` is the class's folder. `read_submissions` gives the files of each current submission of a student, by key.
     """
     old_book = from_data(_OldBook, fields)
     results = _read_results(out)
@@ -87,16 +87,16 @@ def migrate(fields: Mapping[str, object], out: Path, platform: str, submissions:
     book = Gradebook(old_book.assignment, sheets=[sheet for (sheet,) in old_book.sheets])
     old_marks = [_OldMark(*mark) for mark in old_book.marks]
     for key in [*results, *(old.student for old in old_marks)]:
-        book.students[key] = StudentRecord(ids=_ids(key, platform))
+        book.students[key] = StudentRecord(ids=_stable_ids(key, platform))
 
     new_digests: dict[str, str] = {}
     for key in {old.student for old in old_marks} & results.keys():
-        new_digests |= _new_digests(results[key], submissions(key))
+        new_digests |= _new_digests(results[key], read_submissions(key))
 
     for old in old_marks:
         rows = sheet_rows.get((normalize_text(old.student), normalize_text(old.group)), [])
-        stated = {row.maximum for row in rows if row.score == old.score and row.maximum is not None}
-        scale, replaced = _find_scale(old, results.get(old.student), stated)
+        sheet_maxima = {row.maximum for row in rows if row.score == old.score and row.maximum is not None}
+        scale, replaced = _infer_scale(old, results.get(old.student), sheet_maxima)
         work = tuple(new_digests.get(each, each) for each in old.work.split())
         record = book.students[old.student]
         record.marks[old.group] = Mark(old.score, old.comment, scale, work, replaced)
@@ -107,8 +107,11 @@ def migrate(fields: Mapping[str, object], out: Path, platform: str, submissions:
     return book
 
 
-def _ids(key: str, platform: str) -> tuple[str, ...]:
-    """A Canvas key ends in the student's id. Moodle's may end in a team's, which another student can share."""
+def _stable_ids(key: str, platform: str) -> tuple[str, ...]:
+    """Return the platform id at the end of a Canvas student's key, or nothing for any other key.
+
+    A Moodle key may end in a team's number, which another student can have as their own.
+    """
     name, _, number = key.rpartition("_")
     if platform == "Canvas" and name and number.isdigit():
         return (f"{platform}:{number}",)
@@ -126,52 +129,59 @@ def _new_digests(result: _OldResult, submissions: Iterable[Mapping[str, bytes]])
     return digests
 
 
-def _find_scale(
-    old: _OldMark, result: _OldResult | None, stated: set[Fraction]
+def _infer_scale(
+    old: _OldMark, result: _OldResult | None, sheet_maxima: set[Fraction]
 ) -> tuple[Scale | None, OverriddenScore | None]:
-    """Return the mark's scale and the score that it replaced. `stated` has the maxima that sheets show beside it."""
+    """Return the scale of a format-1 mark, and the score that it overrode. Either is None if nothing shows it.
+
+    The evidence is the student's last result, and the maxima that filled-in sheets show beside the score.
+    """
     if not result:
-        return _manual_scale(old, [], stated), None
+        return _infer_manual_scale(old, [], sheet_maxima), None
     cases = result.groups.get(old.group, [])
     if old.group == LATE_PENALTY and not cases:
-        if result.late_penalty != _exact(float(old.score)):
+        if result.late_penalty != _to_fraction(float(old.score)):
             return None, None
         return Scale(ItemKind.LATE_PENALTY, result.max_score), None
 
     is_manual = any(case.verdict == "pending" for case in cases)
     if is_manual or not any(case.name == OVERRIDE_ENTRY for case in cases):
-        return _manual_scale(old, cases, stated), None
-    maximum = _total(case.max_score for case in cases)
-    replaced = _total(case.score for case in cases if case.name != OVERRIDE_ENTRY)
+        return _infer_manual_scale(old, cases, sheet_maxima), None
+    maximum = _sum_rounded(case.max_score for case in cases)
+    replaced = _sum_rounded(case.score for case in cases if case.name != OVERRIDE_ENTRY)
     if replaced > old.score:  # The test may have been fixed since. Left open, this gets a warning.
         return Scale(ItemKind.OVERRIDE, maximum), None
     return Scale(ItemKind.OVERRIDE, maximum), OverriddenScore(replaced)
 
 
-def _manual_scale(old: _OldMark, cases: list[_OldCase], stated: set[Fraction]) -> Scale | None:
-    counted = None
+def _infer_manual_scale(old: _OldMark, cases: list[_OldCase], sheet_maxima: set[Fraction]) -> Scale | None:
+    """Return a manual mark's scale from the result in which it counted, or from sheets. None if that is unclear.
+
+    If the two disagree, the sheet wins, because it is what the marker saw.
+    """
+    result_maximum = None
     if cases and not any(case.verdict == "pending" for case in cases):
         first = cases[0]
-        if not first.is_automatic and first.score == _exact(float(old.score)):
-            counted = first.max_score
-    if counted is not None and all(marksheet.same_points(counted, each) for each in stated):
-        return Scale(ItemKind.MANUAL, counted)
-    if len(stated) == 1:
-        return Scale(ItemKind.MANUAL, min(stated))
+        if not first.is_automatic and first.score == _to_fraction(float(old.score)):
+            result_maximum = first.max_score
+    if result_maximum is not None and all(marksheet.same_points(result_maximum, each) for each in sheet_maxima):
+        return Scale(ItemKind.MANUAL, result_maximum)
+    if len(sheet_maxima) == 1:
+        return Scale(ItemKind.MANUAL, min(sheet_maxima))
     return None
 
 
-def _exact(number: float) -> Fraction:
-    """result.json holds a third as a float."""
+def _to_fraction(number: float) -> Fraction:
+    """Recover the fraction behind a float from `result.json`, such as 1/3 from 0.333..."""
     return Fraction(number).limit_denominator(10**6)
 
 
-def _total(numbers: Iterable[Fraction]) -> Fraction:
+def _sum_rounded(numbers: Iterable[Fraction]) -> Fraction:
     return sum(numbers, ZERO).limit_denominator(10**6)
 
 
 def _read_results(out: Path) -> dict[str, _OldResult]:
-    """Return each student's last result by their key. A damaged file is no evidence."""
+    """Return each student's last `result.json` by their key, skipping damaged files."""
     results = {}
     for path in sorted(out.glob("students/*/result.json")):
         with suppress(OSError, ValueError, LookupError, TypeError, OverflowError, RecursionError):
@@ -179,15 +189,15 @@ def _read_results(out: Path) -> dict[str, _OldResult]:
             groups: dict[str, list[_OldCase]] = {}
             problem = ""
             for case in data["cases"]:
-                score = _exact(case["score"] or 0)
+                score = _to_fraction(case["score"] or 0)
                 is_automatic = case["part"] == "automatic"
-                old_case = _OldCase(case["name"], case["verdict"], score, _exact(case["max_score"]), is_automatic)
+                old_case = _OldCase(case["name"], case["verdict"], score, _to_fraction(case["max_score"]), is_automatic)
                 groups.setdefault(case["group"], []).append(old_case)
                 if case["verdict"] == "not_built":
                     problem = case["message"]
-            max_score = _exact(data["max_score"] + data["manual"]["max_score"])
+            max_score = _to_fraction(data["max_score"] + data["manual"]["max_score"])
             notes = tuple(map(str, data["notes"]))
-            result = _OldResult(groups, max_score, _exact(data["late_penalty"]), notes, problem)
+            result = _OldResult(groups, max_score, _to_fraction(data["late_penalty"]), notes, problem)
             results[str(data["submission"])] = result
     return results
 

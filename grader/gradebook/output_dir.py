@@ -1,4 +1,4 @@
-"""The output folder: its locks, its book, and writing files into it safely."""
+"""A class's output folder: its locks, its book, and private files in it."""
 
 import json
 import os
@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from grader.gradebook.book import FORMAT, Gradebook
 from grader.model.errors import GraderError, UsageError
@@ -16,44 +17,49 @@ from grader.storage.output_files import write_error, write_file
 STATE, BOOK = ".state", "book.json"
 PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
 Migrate = Callable[[Mapping[str, object]], Gradebook]
-_LOCKS = ("book-lock", "outputs-lock")
-_BOOK_PATIENCE, _OUTPUTS_PATIENCE, _RETRY_INTERVAL = 20, 600, 0.01  # seconds
+_BOOK_LOCK, _EXPORTS_LOCK = "book-lock", "outputs-lock"
+_BOOK_TIMEOUT, _EXPORTS_TIMEOUT, _RETRY_INTERVAL = 20, 600, 0.01  # seconds
 
 
 def work_digest(files: Mapping[str, bytes]) -> str:
-    """Identify a student's work by its files alone. The empty values make it equal to the digest of format 1."""
+    """Return the digest of a submission's files, which ties marks to it. The empty values keep format 1's digest."""
     return digest(files, (), "")
 
 
-def version_of(path: Path) -> tuple[int, int] | None:
-    """It changes whenever the file is replaced."""
+def file_version(path: Path) -> tuple[int, int] | None:
+    """Return (mtime, inode), to detect a replaced file. None if there is no file."""
     try:
-        about = path.stat()
+        stat = path.stat()
     except OSError:
         return None
-    return about.st_mtime_ns, about.st_ino
+    return stat.st_mtime_ns, stat.st_ino
+
+
+class WrittenSheet(NamedTuple):
+    path: Path
+    edited: list[Path]  # the earlier sheets of that name that a person has edited, and that were left alone
 
 
 class OutputDir:
     """An output folder, which a run and any number of marking pages may share. One thread uses each object."""
 
     def __init__(self, out: Path, assignment: str, migrate: Migrate | None = None) -> None:
-        """`migrate` converts the fields of a book in format 1. The book on disk changes only in `editing`."""
+        """`migrate` converts the parsed JSON of a format-1 book. Without it, such a book is refused."""
         self.out = out
         self.state = out / STATE
         self.backup: Path | None = None  # of a book that this run migrated
         self._assignment = assignment
         self._migrate = migrate
         self._book_path = self.state / BOOK
-        self._last_read: tuple[bytes | None, Gradebook] | None = None
+        self._cached_book: tuple[bytes | None, Gradebook] | None = None
 
     def write(self, name: str, data: bytes, durable: bool = True) -> Path:
-        """Write a file at the top, for its owner only: the folder itself may be one that others use."""
+        """Write a file directly in the folder, readable only by its owner, and return its path."""
         write_file(self.out / name, data, durable, mode=PRIVATE_FILE)
         return self.out / name
 
     def subfolder(self, name: str) -> Path:
-        """Return a folder at the top. A new one is made for its owner only."""
+        """Return the path of a subfolder, creating it with access for its owner only if it is missing."""
         try:
             (self.out / name).mkdir(PRIVATE_FOLDER, exist_ok=True)
         except OSError as error:
@@ -61,34 +67,36 @@ class OutputDir:
         return self.out / name
 
     def read_book(self) -> Gradebook:
-        """As it is on disk now. Only `editing` may change it."""
+        """Return the book as it is on disk now, or an empty one. It is cached: change it only in `edit_book`."""
         data = self._book_path.read_bytes() if self._book_path.exists() else None
-        if not self._last_read or self._last_read[0] != data:
-            self._last_read = data, Gradebook(self._assignment) if data is None else self._open_book(data)
-        return self._last_read[1]
+        if not self._cached_book or self._cached_book[0] != data:
+            book = Gradebook(self._assignment) if data is None else self._open_book(data)
+            self._cached_book = data, book
+        return self._cached_book[1]
 
     @contextmanager
     def edit_book(self) -> Iterator[Gradebook]:
-        """Nobody else can change the book meanwhile. It is saved at the end, unless there is an error."""
-        with self._holding(_LOCKS[0], _BOOK_PATIENCE):
+        """Lock the book and yield it, then save it unless the block raises."""
+        with self._lock_folder(_BOOK_LOCK, _BOOK_TIMEOUT):
             book = self.read_book()
-            self._last_read = None
+            self._cached_book = None
             yield book
             data = book.encode()
             write_file(self._book_path, data)
-            self._last_read = data, book
+            self._cached_book = data, book
 
     def lock_exports(self) -> AbstractContextManager[None]:
-        """Nobody else writes sheets or pages meanwhile."""
-        return self._holding(_LOCKS[1], _OUTPUTS_PATIENCE)
+        """Return a context in which no other command or thread writes sheets or pages here."""
+        return self._lock_folder(_EXPORTS_LOCK, _EXPORTS_TIMEOUT)
 
     @contextmanager
-    def _holding(self, name: str, patience: float) -> Iterator[None]:
+    def _lock_folder(self, name: str, timeout: float) -> Iterator[None]:
+        """Hold the file lock `.state/<name>`, or raise GraderError if it is not free within `timeout` seconds."""
         try:
             (self.state / name).mkdir(exist_ok=True)
         except OSError as error:
             raise write_error(self.state / name, error) from None
-        deadline = time.monotonic() + patience
+        deadline = time.monotonic() + timeout
         while (lock := folders.try_lock(self.state / name)) is None:
             if time.monotonic() > deadline:
                 raise GraderError(
@@ -101,6 +109,7 @@ class OutputDir:
             os.close(lock)
 
     def _open_book(self, data: bytes) -> Gradebook:
+        """Parse the contents of `book.json`. Raise UsageError if it is damaged or is another assignment's."""
         try:
             book = self._parse_book(data)
         except (ValueError, RecursionError) as error:
@@ -113,6 +122,7 @@ class OutputDir:
         return book
 
     def _parse_book(self, data: bytes) -> Gradebook:
+        """Parse `book.json` in any supported format, or raise ValueError. A format-1 book is backed up and migrated."""
         fields = json.loads(data)
         version = fields.get("format") if isinstance(fields, dict) else None
         if type(version) is not int or version < 1:
@@ -131,40 +141,44 @@ class OutputDir:
         write_file(self.backup, data)
         return book
 
-    def write_sheets(self, sheets: Mapping[str, bytes]) -> dict[str, tuple[Path, list[Path]]]:
-        """Write each beside any of its name that a person has edited. Return its path, and the edited ones."""
-        places = {}
+    def write_sheets(self, sheets: Mapping[str, bytes]) -> dict[str, WrittenSheet]:
+        """Write CSV files by name, and return where each went.
+
+        A file that a person has edited is never overwritten: the sheet goes to `name-2.csv`, and so on.
+        """
+        written = {}
         with self.edit_book() as book:
             # Recorded before it is written, so that a run killed in between does not take it for edited.
-            ours = {*book.sheets, *(digest({"": data}) for data in sheets.values())}
-            book.sheets = sorted(ours)
+            known_digests = {*book.sheets, *(digest({"": data}) for data in sheets.values())}
+            book.sheets = sorted(known_digests)
         for name, data in sheets.items():
             path = self.out / name
             edited = []
-            while path.exists() and digest({"": path.read_bytes()}) not in ours:
+            while path.exists() and digest({"": path.read_bytes()}) not in known_digests:
                 edited.append(path)
                 path = self.out / f"{Path(name).stem}-{len(edited) + 1}.csv"
-            places[name] = self.write(path.name, data), edited
-        return places
+            written[name] = WrittenSheet(self.write(path.name, data), edited)
+        return written
 
 
 class LockedOutputDir(OutputDir):
-    """The output folder of a run, of which there is only one at a time."""
+    """An output folder that one run of `grader class` holds until `close`, so that no second run can start."""
 
     def __init__(self, out: Path, assignment: str, migrate: Migrate) -> None:
         super().__init__(out, assignment, migrate)
         self._is_new = not out.exists()
-        self._lock = self._take_lock()
+        self._lock = self._acquire_run_lock()
         try:
-            with self.lock_exports(), self._holding(_LOCKS[0], _BOOK_PATIENCE):
-                for draft in out.rglob(".*.[0-9]*.part"):  # left by a run that was killed
-                    draft.unlink()
+            with self.lock_exports(), self._lock_folder(_BOOK_LOCK, _BOOK_TIMEOUT):
+                for partial_file in out.rglob(".*.[0-9]*.part"):  # left by a run that was killed
+                    partial_file.unlink()
             self.read_book()
         except BaseException:
             self.close()
             raise
 
-    def _take_lock(self) -> int:
+    def _acquire_run_lock(self) -> int:
+        """Create the folder and return the descriptor of its lock. Raise UsageError if it is in use or not ours."""
         if self.out.exists() and not self.out.is_dir():
             raise UsageError(f"--out must be a folder, but {self.out} is a file.")
         if not self.state.is_dir():
@@ -181,10 +195,11 @@ class LockedOutputDir(OutputDir):
         return lock
 
     def close(self) -> None:
+        """Release the lock. If this run created the folder but wrote no book, remove the folder again."""
         os.close(self._lock)
-        if self._is_new and not self._book_path.exists():  # A refused command leaves no folder behind.
+        if self._is_new and not self._book_path.exists():
             with suppress(OSError):
-                for folder in (*(self.state / name for name in _LOCKS), self.state):
+                for folder in (self.state / _BOOK_LOCK, self.state / _EXPORTS_LOCK, self.state):
                     (folder / "lock").unlink(missing_ok=True)
                     folder.rmdir()
                 self.out.rmdir()

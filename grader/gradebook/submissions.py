@@ -12,7 +12,7 @@ from grader.storage.output_files import write_file
 
 
 class SubmissionStore:
-    """Each is known by the digest of its files."""
+    """A folder with a zip file for each submission, named by `work`, the digest of its files."""
 
     def __init__(self, state: Path) -> None:
         self._folder = state / "works"
@@ -20,24 +20,25 @@ class SubmissionStore:
     def has(self, work: str) -> bool:
         return zipfile.is_zipfile(self._path(work))
 
-    def keep(self, work: str, files: Mapping[str, bytes]) -> None:
+    def save(self, work: str, files: Mapping[str, bytes]) -> None:
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w") as archive:
             for name, data in files.items():
                 archive.writestr(name.encode(errors="replace").decode(), data)
         write_file(self._path(work), packed.getvalue(), durable=False)
 
-    def files(self, work: str) -> dict[str, bytes]:
-        """There are none if the submission could not be read."""
+    def read(self, work: str) -> dict[str, bytes]:
+        """Return a stored submission's files by path; empty if it is missing or unreadable."""
         try:
             with zipfile.ZipFile(self._path(work)) as archive:
                 return {name: archive.read(name) for name in archive.namelist()}
         except (OSError, zipfile.BadZipFile):
             return {}
 
-    def keep_only(self, works: Collection[str]) -> None:
+    def prune(self, current: Collection[str]) -> None:
+        """Delete every stored submission whose digest is not in `current`."""
         for path in self._folder.glob("*.zip"):
-            if path.stem not in works:
+            if path.stem not in current:
                 path.unlink()
 
     def _path(self, work: str) -> Path:
@@ -45,11 +46,12 @@ class SubmissionStore:
 
 
 def is_text(data: bytes) -> bool:
+    """Guess whether a file is text: no PDF, and no NUL near its start unless it is UTF-16."""
     return not data.startswith(b"%PDF") and (b"\0" not in data[:8000] or data[:2] in (b"\xff\xfe", b"\xfe\xff"))
 
 
-def texts(result: Result, files: Mapping[str, bytes]) -> dict[str, str]:
-    """The sources that were graded, by the names that messages use, and then the submission's other text files."""
+def text_files(result: Result, files: Mapping[str, bytes]) -> dict[str, str]:
+    """Return a submission's texts by name: the graded sources, named as in messages, then its other text files."""
     found = dict(result.sources)
     graded = set(found.values())
     has_cells = any(NOTEBOOK in name for name in found)

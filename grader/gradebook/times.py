@@ -1,4 +1,4 @@
-"""A sheet of the times at which students handed in, with a row for each attempt."""
+"""The --times sheet: when students handed in, with a row for each attempt."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -27,11 +27,12 @@ def enter(
     book: Gradebook,
     policy: Policy,
     students: Sequence[Student],
-    works: Mapping[str, tuple[str, ...]],
+    work_digests: Mapping[str, tuple[str, ...]],
 ) -> list[str]:
-    """Enter the rows in the book, or raise AuthorError and enter nothing. Return a line for what staff should know.
+    """Store each student's hand-in times in the book, and return messages for staff.
 
-    `works` has the digests of each student's submissions. A time is for that work, so it does not cover a resubmission.
+    `work_digests` has the digests of each student's submissions. Times are tied to those, so they do not cover a
+    resubmission. Raise AuthorError, and store nothing, if a student's rows contradict each other or the download.
     """
     versions = {student.person.key: student.versions for student in students}
     by_student: dict[str, list[DatedRow]] = {}
@@ -41,38 +42,44 @@ def enter(
     given: dict[str, SubmissionTimes | None] = {}
     problems = []
     lines = []
-    for key, own in by_student.items():
-        times = tuple(sorted({row.time for row in own if row.time}, key=policy.to_utc))
+    for key, student_rows in by_student.items():
+        times = tuple(sorted({row.time for row in student_rows if row.time}, key=policy.to_utc))
         before = book.students[key].submitted
         if not times:
             given[key] = None
-        elif not all(row.time for row in own):
-            problems.append(Problem(own[-1].where, f"`{key}` has both a time and `none`. Remove one."))
-        elif not works.get(key):
-            lines.append(f"{own[0].where} has no effect: {key} handed in nothing.")
-        elif before and _repeats(before, times, works[key], policy):
+        elif not all(row.time for row in student_rows):
+            problems.append(Problem(student_rows[-1].where, f"`{key}` has both a time and `none`. Remove one."))
+        elif not work_digests.get(key):
+            lines.append(f"{student_rows[0].where} has no effect: {key} handed in nothing.")
+        elif before and _is_already_stored(before, times, work_digests[key], policy):
             continue  # An old sheet must not date a resubmission back.
         elif versions[key] and len(times) not in (1, len(versions[key])):
             text = f"`{key}` has {pluralize(len(times), 'time')} for {pluralize(len(versions[key]), 'attempt')}."
-            problems.append(Problem(own[-1].where, f"{text} Give one for each, or only the latest."))
+            problems.append(Problem(student_rows[-1].where, f"{text} Give one for each, or only the latest."))
         else:
-            given[key] = SubmissionTimes(times, works[key], versions[key])
+            given[key] = SubmissionTimes(times, work_digests[key], versions[key])
     if problems:
         raise AuthorError(problems)
 
     for key, after in given.items():
         record = book.students[key]
         if record.submitted:
-            lines.append(f"Changed the time of {key} from {_describe(record.submitted)} to {_describe(after)}.")
+            lines.append(f"Changed the time of {key} from {_format_times(record.submitted)} to {_format_times(after)}.")
         record.submitted = after
     return lines
 
 
-def _repeats(before: SubmissionTimes, times: Sequence[datetime], work: tuple[str, ...], policy: Policy) -> bool:
-    """Whether the times are the kept ones, however they are spelled. New work needs a new latest time."""
-    old, new = ([policy.to_utc(time) for time in each] for each in (before.times, times))
+def _is_already_stored(
+    before: SubmissionTimes, times: Sequence[datetime], work: tuple[str, ...], policy: Policy
+) -> bool:
+    """Return whether `times` are the same instants as those in `before`.
+
+    If the work has been replaced since, an unchanged latest time is enough to count as the same.
+    """
+    old = [policy.to_utc(time) for time in before.times]
+    new = [policy.to_utc(time) for time in times]
     return old == new or (old[-1] == new[-1] and not set(work) & set(before.work))
 
 
-def _describe(submitted: SubmissionTimes | None) -> str:
+def _format_times(submitted: SubmissionTimes | None) -> str:
     return " and ".join(map(format_time, submitted.times)) if submitted else "none"

@@ -43,7 +43,7 @@ class Item(NamedTuple):
 
     @property
     def needs_reason(self) -> bool:
-        """Whether its mark replaces what the grader gave."""
+        """Whether its mark replaces a score of the grader's, and so must have a comment."""
         return self.kind in (ItemKind.OVERRIDE, ItemKind.LATE_PENALTY)
 
 

@@ -22,6 +22,7 @@ class DelayRange(NamedTuple):
     explanation: str = "no time is known"
 
     def after(self, due: datetime) -> TimeRange:
+        """Return the range of times that these delays give when they are counted from `due`."""
         earliest = None if self.earliest is None else due + self.earliest
         latest = None if self.latest is None else due + self.latest
         return TimeRange(earliest, latest, self.explanation)

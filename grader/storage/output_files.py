@@ -10,7 +10,10 @@ DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 def write_file(path: Path, data: bytes, durable: bool = True, strict: bool = True, mode: int = 0o666) -> None:
-    """Replace the file whole, unless it holds `data` already. Unless it is `strict`, a bad name raises OSError."""
+    """Atomically replace the file with `data`, unless it already holds that. Raise GraderError if this fails.
+
+    If `strict` is false, any failure but a full disk raises OSError instead. `durable` and `mode` go to `atomic_write`.
+    """
     try:
         if not path.is_file() or path.read_bytes() != data:
             atomic_write(path, data, durable, mode)
@@ -30,6 +33,7 @@ def append_to_file(path: Path, data: bytes) -> None:
 
 
 def write_error(path: Path, error: OSError) -> GraderError:
+    """Return the error to raise for a failed write, with advice that fits its cause."""
     if error.errno in DISK_FULL:
         advice = "Free some space"
     elif isinstance(error, PermissionError):

@@ -1,7 +1,7 @@
 """What to call a student's files while names are hidden."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import PurePosixPath
 
 from grader.model.normalization import normalize_text
@@ -11,9 +11,12 @@ _WORD = re.compile(r"[^\W_]+")
 _MIN_INFIX = 3  # A shorter name in Latin letters would be found inside many words.
 
 
-def aliases(paths: Iterable[str], team: Iterable[Student]) -> list[tuple[str, str]]:
-    """Return each file's or folder's name that has part of a member's name or id, and its alias. Longest first."""
-    people = [person for each in team for person in (each.person, each.member and each.member.person) if person]
+def file_aliases(paths: Iterable[str], team: Collection[Student]) -> list[tuple[str, str]]:
+    """Return (name, neutral alias) for each file or folder in `paths` that gives away a member of `team`.
+
+    The longest names come first, so that they can be replaced in this order.
+    """
+    people = [each.person for each in team] + [each.member.person for each in team if each.member]
     names = [text.partition("@")[0] for person in people for text in (person.key, person.name, *person.ids)]
     words = {word for name in names for word in _WORD.findall(normalize_text(name)) if len(word) > 1}
     found: dict[str, str] = {}
@@ -27,6 +30,7 @@ def aliases(paths: Iterable[str], team: Iterable[Student]) -> list[tuple[str, st
 
 
 def _mentions(name: str, words: set[str]) -> bool:
+    """Return whether a file name contains one of `words`: as a word, or anywhere if the word is distinctive."""
     text = normalize_text(name)
     infixes = (word for word in words if len(word) >= _MIN_INFIX or not word.isascii())
     return not words.isdisjoint(_WORD.findall(text)) or any(word in text for word in infixes)

@@ -1,4 +1,4 @@
-"""Source code as lines of coloured pieces."""
+"""Syntax highlighting for the marking page."""
 
 from functools import cache
 from typing import Any
@@ -10,8 +10,8 @@ from pygments.util import ClassNotFound
 from grader.model.notebook import split_cell_name
 from grader.model.text import escape_controls
 
-Piece = tuple[str, str]  # the name of a colour, and text
-_LONGEST_COLOURED = 300_000  # characters
+Span = tuple[str, str]  # a CSS class, and text
+_MAX_LENGTH = 300_000  # characters
 _COLOURS = (
     (token.Comment, "comment"),
     (token.String, "string"),
@@ -26,10 +26,11 @@ _COLOURS = (
 _SUFFIXES = (".py", ".java", ".c", ".h", ".cc", ".cpp", ".hpp", ".js", ".sh", ".html", ".css", ".rs", ".go", ".sql")
 
 
-def coloured(name: str, text: str) -> list[list[Piece]]:
-    lines: list[list[Piece]] = [[]]
-    for colour, piece in _pieces(name, text):
-        for position, part in enumerate(piece.split("\n")):
+def highlight_lines(name: str, text: str) -> list[list[Span]]:
+    """Split the file `name` into lines, each a list of (CSS class, text), with control characters escaped."""
+    lines: list[list[Span]] = [[]]
+    for colour, span_text in _tokenize(name, text):
+        for position, part in enumerate(span_text.split("\n")):
             if position:
                 lines.append([])
             if part:
@@ -37,18 +38,20 @@ def coloured(name: str, text: str) -> list[list[Piece]]:
     return lines
 
 
-def _pieces(name: str, text: str) -> list[Piece]:
+def _tokenize(name: str, text: str) -> list[Span]:
+    """Return the text as (CSS class, text) spans; one plain span if it is too long or of an unknown language."""
     name = "cell.py" if split_cell_name(name)[1] else name.lower()
-    if len(text) > _LONGEST_COLOURED or not name.endswith(_SUFFIXES):
+    if len(text) > _MAX_LENGTH or not name.endswith(_SUFFIXES):
         return [("", text)]
     try:
         lexer = get_lexer_for_filename(name)
     except ClassNotFound:
         return [("", text)]
     tokens = lexer.get_tokens_unprocessed(text)
-    return [(_colour_of(kind), piece) for _, kind, piece in tokens]
+    return [(_colour_of(kind), span_text) for _, kind, span_text in tokens]
 
 
 @cache
 def _colour_of(kind: Any) -> str:
+    """Return the CSS class for a Pygments token type, or an empty string."""
     return next((colour for family, colour in _COLOURS if token.is_token_subtype(kind, family)), "")

@@ -31,6 +31,7 @@ def listen(out: Path, port: int | None) -> socket.socket:
 
 
 def _first_free(ports: list[int]) -> socket.socket:
+    """Listen on the first of the ports that is free, on loopback only. Raise UsageError if none is."""
     *preferred, last = ports
     for port in preferred:
         with suppress(OSError):

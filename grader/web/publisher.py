@@ -1,4 +1,4 @@
-"""Keeping up with a class that `grader class` may grade again at any moment."""
+"""Keeping a class's sheets and pages up to date while it is being marked."""
 
 import threading
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from grader.course import saved_class
 from grader.exports import outputs
 from grader.gradebook.class_results import ClassResults
-from grader.gradebook.output_dir import BOOK, OutputDir, version_of
+from grader.gradebook.output_dir import BOOK, STATE, OutputDir, file_version
 from grader.model.errors import GraderError, UsageError
 
 _QUIET_SECONDS = 1.0  # The overview of a large class is slow to write, so it waits for a pause.
@@ -14,21 +14,24 @@ _RETRY_SECONDS = 3.0
 
 
 class ClassWatcher:
-    def __init__(self, out: Path) -> None:
-        self._state = out / ".state"
-        self._version = version_of(self._state / saved_class.FILE)
-        self._roll, self.roster = saved_class.load(self._state)
-        self.folder = OutputDir(out, self._roll.facts.scheme.id)
+    """Holds the saved class of an output folder, which `grader class` may replace at any moment."""
 
-    def roll(self) -> ClassResults:
-        if (version := version_of(self._state / saved_class.FILE)) != self._version:
-            self._roll, self.roster = saved_class.load(self._state)
+    def __init__(self, out: Path) -> None:
+        self._state = out / STATE
+        self._version = file_version(self._state / saved_class.FILE)
+        self._results, self.roster = saved_class.load(self._state)
+        self.output = OutputDir(out, self._results.info.scheme.id)
+
+    def results(self) -> ClassResults:
+        """Return the class, reloading it and `roster` first if a run has replaced it."""
+        if (version := file_version(self._state / saved_class.FILE)) != self._version:
+            self._results, self.roster = saved_class.load(self._state)
             self._version = version
-        return self._roll
+        return self._results
 
     def revision(self) -> str:
         """Return a text that changes with the results and with the book."""
-        return str([version_of(self._state / name) for name in (saved_class.FILE, BOOK)])
+        return str([file_version(self._state / name) for name in (saved_class.FILE, BOOK)])
 
 
 class Publisher:
@@ -36,50 +39,53 @@ class Publisher:
 
     def __init__(self, out: Path) -> None:
         self.problems: list[str] = []  # for the marker
-        self._followed = ClassWatcher(out)
+        self._watcher = ClassWatcher(out)
         self._written: dict[str, object] = {}
-        self._written_roll: ClassResults | None = None
-        self._is_due = threading.Event()
+        self._written_results: ClassResults | None = None
+        self._wake_event = threading.Event()
         self._is_closing = False
-        self._thread = threading.Thread(target=self._work, daemon=True)
-        self._is_due.set()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._wake_event.set()
         self._thread.start()
 
     def wake(self) -> None:
-        self._is_due.set()
+        """Ask for the files to be written again, without waiting for that."""
+        self._wake_event.set()
 
     def close(self) -> None:
-        """Returns once all is written."""
+        """Write everything once more, and stop the thread."""
         self._is_closing = True
-        self._is_due.set()
+        self._wake_event.set()
         self._thread.join()
 
-    def _work(self) -> None:
-        patience: float | None = None
+    def _run(self) -> None:
+        """Publish after each wake-up, the overview only after a pause. Report a failure in `problems`, and retry."""
+        timeout: float | None = None
         while True:
-            has_changed = self._is_due.wait(patience)
-            self._is_due.clear()
+            has_changed = self._wake_event.wait(timeout)
+            self._wake_event.clear()
             is_last = self._is_closing
             try:
                 self._publish(with_overview=is_last or not has_changed)
-                patience = _QUIET_SECONDS if has_changed else None
+                timeout = _QUIET_SECONDS if has_changed else None
             except Exception as error:  # If this thread ended, the sheets would fall behind unseen.
                 is_expected = isinstance(error, (GraderError, UsageError, OSError))
                 cause = str(error) if is_expected else f"The grader failed: {type(error).__name__}: {error}"
                 self.problems = [f"The marks are saved, but the sheets and pages are behind. {cause}"]
-                patience = _RETRY_SECONDS
+                timeout = _RETRY_SECONDS
             if is_last:
                 return
 
     def _publish(self, with_overview: bool) -> None:
-        folder = self._followed.folder
-        with folder.lock_exports():
-            current = self._followed.roll()
-            if current is not self._written_roll:
-                self._written, self._written_roll = {}, current
-            writer = outputs.ExportWriter(folder, current, self._followed.roster)
+        """Write the sheets and the students' changed pages, and optionally the overview."""
+        output = self._watcher.output
+        with output.lock_exports():
+            current = self._watcher.results()
+            if current is not self._written_results:
+                self._written, self._written_results = {}, current
+            writer = outputs.ExportWriter(output, current, self._watcher.roster)
             writer.write_sheets()
             writer.write_students(self._written)
             if with_overview:
                 writer.write_overview()
-        self.problems = writer.left_alone
+        self.problems = writer.edited_sheet_warnings

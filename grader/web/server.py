@@ -38,39 +38,43 @@ _HEADERS = {
 
 
 class MarkingServer:
-    def __init__(self, desk: MarkingService, publisher: Publisher) -> None:
+    def __init__(self, service: MarkingService, publisher: Publisher) -> None:
         self.token = secrets.token_urlsafe(24)
-        self._desk = desk
+        self._service = service
         self._publisher = publisher
-        self._at_desk = ThreadPoolExecutor(1)
+        self._service_thread = ThreadPoolExecutor(1)
         self._modules = {f"/page/{path.name}": path.read_text(encoding="utf-8") for path in _PAGE.glob("*.js")}
 
     def serve(self, listener: socket.socket) -> None:
-        """Returns after Ctrl-C."""
+        """Serve the page and its API on `listener`, until Ctrl-C."""
         app = web.Application(middlewares=[self._guard])
         app.add_routes(
             [
-                web.get("/", self._page),
-                web.get("/page/{name}", self._module),
-                web.get("/api/class", self._class),
-                web.get("/api/students/{id}", self._student),
-                web.get("/api/students/{id}/text", self._text),
-                web.get("/api/students/{id}/file", self._file),
-                web.post("/api/edits", self._edits),
+                web.get("/", self._get_page),
+                web.get("/page/{name}", self._get_module),
+                web.get("/api/class", self._get_class),
+                web.get("/api/students/{id}", self._get_student),
+                web.get("/api/students/{id}/text", self._get_text),
+                web.get("/api/students/{id}/file", self._get_file),
+                web.post("/api/edits", self._post_edits),
             ]
         )
-        with self._at_desk:
+        with self._service_thread:
             web.run_app(app, sock=listener, print=None, access_log=None, shutdown_timeout=1)
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        response = self._refusal(request) or await _answer(request, handler)
+        """Refuse a request that lacks access, or else handle it. Add the security headers to every response."""
+        response = self._check_access(request) or await _handle_errors(request, handler)
         for name, value in _HEADERS.items():
             response.headers.setdefault(name, value)
         return response
 
-    def _refusal(self, request: web.Request) -> web.Response | None:
-        """No cookie is used, so another site cannot make the browser act for the marker."""
+    def _check_access(self, request: web.Request) -> web.Response | None:
+        """Return a 403 response if the request names a foreign host or lacks the token, or else None.
+
+        No cookie is used, so another site cannot make the browser act for the marker.
+        """
         host = request.headers.get("Host", "").lower()
         name, _, port = host.rpartition(":")
         if (name if port.isdigit() else host) not in _LOCAL_HOSTS:
@@ -82,44 +86,48 @@ class MarkingServer:
             return _error(403, "This address is not valid now. Open the one that `grader review` printed last.")
         return None
 
-    async def _ask(self, function: Callable[..., T], *args: object) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._at_desk, function, *args)
+    async def _call_service(self, function: Callable[..., T], *args: object) -> T:
+        """Run a method of the service on its one thread, so that the event loop is not blocked."""
+        return await asyncio.get_running_loop().run_in_executor(self._service_thread, function, *args)
 
-    async def _page(self, request: web.Request) -> web.Response:
+    async def _get_page(self, request: web.Request) -> web.Response:
         templates = html.templates().overlay(loader=FileSystemLoader([_PAGE, html.TEMPLATES]), cache_size=0)
-        page = templates.get_template("review.html").render(modules=self._modules, class_id=self._desk.class_id)
+        page = templates.get_template("review.html").render(modules=self._modules, class_id=self._service.class_id)
         return web.Response(text=page, content_type="text/html", headers={"Content-Security-Policy": _PAGE_POLICY})
 
-    async def _module(self, request: web.Request) -> web.Response:
+    async def _get_module(self, request: web.Request) -> web.Response:
         if request.path not in self._modules:
             raise NotFound
         return web.Response(text=self._modules[request.path], content_type="text/javascript")
 
-    async def _class(self, request: web.Request) -> web.Response:
-        return web.json_response(await self._ask(self._desk.overview) | {"problems": self._publisher.problems})
+    async def _get_class(self, request: web.Request) -> web.Response:
+        return web.json_response(
+            await self._call_service(self._service.overview) | {"problems": self._publisher.problems}
+        )
 
-    async def _student(self, request: web.Request) -> web.Response:
-        return web.json_response(await self._ask(self._desk.student, request.match_info["id"]))
+    async def _get_student(self, request: web.Request) -> web.Response:
+        return web.json_response(await self._call_service(self._service.student, request.match_info["id"]))
 
-    async def _text(self, request: web.Request) -> web.Response:
+    async def _get_text(self, request: web.Request) -> web.Response:
         name = request.query.get("name", "")
-        return web.json_response(await self._ask(self._desk.text, request.match_info["id"], name))
+        return web.json_response(await self._call_service(self._service.text, request.match_info["id"], name))
 
-    async def _file(self, request: web.Request) -> web.Response:
-        data = await self._ask(self._desk.file, request.match_info["id"], request.query.get("name", ""))
+    async def _get_file(self, request: web.Request) -> web.Response:
+        data = await self._call_service(self._service.file, request.match_info["id"], request.query.get("name", ""))
         return web.Response(body=data, headers={"Content-Disposition": "attachment"})
 
-    async def _edits(self, request: web.Request) -> web.Response:
+    async def _post_edits(self, request: web.Request) -> web.Response:
         try:
             edits = from_data(list[Edit], await request.json())
         except (ValueError, RecursionError) as error:
             return _error(400, f"The request makes no sense: {error}")
-        outcome = await self._ask(self._desk.apply, edits)
+        result = await self._call_service(self._service.apply, edits)
         self._publisher.wake()
-        return web.json_response(outcome._asdict())
+        return web.json_response(result._asdict())
 
 
-async def _answer(request: web.Request, handler: Handler) -> web.StreamResponse:
+async def _handle_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """Run the handler, and turn an expected exception into a 404 or 503 response."""
     try:
         return await handler(request)
     except (NotFound, web.HTTPNotFound):

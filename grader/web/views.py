@@ -16,8 +16,8 @@ from grader.reports.html import matches_source
 from grader.storage.digests import digest
 from grader.web import edits
 
-Data = dict[str, Any]
-_PICTURES = {
+JsonObject = dict[str, Any]
+_PICTURE_TYPES = {
     ".png": "image/png",
     ".jpg": "image/jpeg",
     ".jpeg": "image/jpeg",
@@ -27,38 +27,38 @@ _PICTURES = {
 _MAX_OPEN_FILES = 8  # of each kind
 
 
-def id_of(key: str) -> str:
-    """Return a student's id on the page, whose addresses show no name."""
+def page_id(key: str) -> str:
+    """Return a student's id on the page: a digest of their key, so that no address shows a name."""
     return digest({}, key)[:16]
 
 
-def item(shown: Item, rubric: Rubric) -> Data:
+def item_view(item: Item, rubric: Rubric) -> JsonObject:
     return {
-        "name": shown.name,
-        "group": shown.group,
-        "kind": shown.kind.value,
-        "minimum": float(shown.minimum),
-        "maximum": float(shown.maximum),
-        "start": float(rubrics.start_of(shown, rubric)),
-        "task": shown.task,
-        "lines": [_line(line) for line in rubric.lines],
+        "name": item.name,
+        "group": item.group,
+        "kind": item.kind.value,
+        "minimum": float(item.minimum),
+        "maximum": float(item.maximum),
+        "start": float(rubrics.base_score(item, rubric)),
+        "task": item.task,
+        "lines": [_line_view(line) for line in rubric.lines],
     }
 
 
-def _line(line: RubricEntry) -> Data:
-    return {"id": line.id, "points": float(line.points), "text": line.text, "is_written": bool(line.written)}
+def _line_view(line: RubricEntry) -> JsonObject:
+    return {"id": line.id, "points": float(line.points), "text": line.text}
 
 
-def mark(item: Item, rubric: Rubric, own: EventValue, shared: Mark | None, row: GradeRow | None) -> Data:
+def mark_view(item: Item, rubric: Rubric, own: EventValue, shared: Mark | None, row: GradeRow | None) -> JsonObject:
     """Return a student's mark, which is the `shared` one of a partner unless they have their own.
 
     `row` may be left out for a student who has no held case, if the mark was given for all of their submissions.
     """
     given = own.mark or shared
-    view: Data = {"comment": edits.comment_of(given, item, row, own.unscored_comment)}
-    if given and edits.counts(given, item, row):
+    view: JsonObject = {"comment": edits.comment_text(given, item, row, own.unscored_comment)}
+    if given and edits.is_in_effect(given, item, row):
         return view | {
-            "score": marks.score_text(given),
+            "score": marks.format_score(given),
             "lines": given.lines,
             "adjustment": float(rubrics.adjustment_of(item, rubric, given)) if item.kind is ItemKind.MANUAL else 0,
             "is_shared": not own.mark,
@@ -66,20 +66,22 @@ def mark(item: Item, rubric: Rubric, own: EventValue, shared: Mark | None, row: 
             "settles": bool(row and set(row.held_for(item)) <= set(given.held)),
         }
     if given and item.kind is not ItemKind.HELD:
-        view["remark"] = f"Mark this again: the item has changed since it got {marks.describe(given)}."
+        view["remark"] = f"Mark this again: the item has changed since it got {marks.describe_mark(given)}."
     return view
 
 
 def questions(row: GradeRow, items: Iterable[Item]) -> dict[str, str]:
-    """Return why an override has to decide what the grader cannot, by its item. Those that have one are included."""
-    found = {each.item: f"Held, because {each.reason}. {each.advice}" for each in (*row.settled, *row.questions)}
+    """Return, by item, why staff must give a score that the grader cannot. Answered questions are included."""
+    found = {
+        each.item: f"Held, because {each.reason}. {each.advice}" for each in (*row.settled_reasons, *row.hold_reasons)
+    }
     for each in items:
-        if each.kind is ItemKind.OVERRIDE and row.unmarked and marks.replaced_score(row.unmarked, each) is None:
+        if each.kind is ItemKind.OVERRIDE and row.unmarked and marks.automatic_score(row.unmarked, each) is None:
             found[each.name] = "Held, because the grader failed on this group. Grade the class again, or give a mark."
     return found
 
 
-def held_reasons(row: GradeRow) -> list[Data]:
+def held_reasons(row: GradeRow) -> list[JsonObject]:
     """Return why the cases that the next decision would be about are held."""
     return [
         {
@@ -91,8 +93,8 @@ def held_reasons(row: GradeRow) -> list[Data]:
     ]
 
 
-def outcome(result: Result | None) -> Data:
-    """Return what the grader found."""
+def result_view(result: Result | None) -> JsonObject:
+    """Return what the page shows of a result: its summary, notes, failures and evidence."""
     if not result:
         return {"summary": "Nothing was handed in.", "notes": [], "failures": [], "evidence": {}}
     summary = "The grader failed, so there is no score."
@@ -121,19 +123,19 @@ def outcome(result: Result | None) -> Data:
     return {"summary": summary, "notes": notes, "failures": failures, "evidence": evidence}
 
 
-def listing(result: Result | None, files: Mapping[str, bytes], texts: Mapping[str, str]) -> list[Data]:
-    """Return the files in their order on the page: PDFs, what was graded, pictures, and the rest."""
+def file_listing(result: Result | None, files: Mapping[str, bytes], texts: Mapping[str, str]) -> list[JsonObject]:
+    """Return each file's name, kind and whether it starts open: PDFs, graded sources, pictures, then the rest."""
     graded = list(result.sources) if result else []
     others = [name for name in texts if name not in graded]
     pdfs = [name for name, data in files.items() if data.lstrip().startswith(b"%PDF")]
-    pictures = [name for name in files if name not in pdfs and Path(name).suffix.lower() in _PICTURES]
+    pictures = [name for name in files if name not in pdfs and Path(name).suffix.lower() in _PICTURE_TYPES]
     binary = [name for name, data in files.items() if name not in pdfs + pictures and not submissions.is_text(data)]
 
-    def entries(names: list[str], kind: str, is_open: bool) -> list[Data]:
+    def entries(names: list[str], kind: str, is_open: bool) -> list[JsonObject]:
         return [
             {
                 "name": name,
-                "kind": kind or _PICTURES[Path(name).suffix.lower()],
+                "kind": kind or _PICTURE_TYPES[Path(name).suffix.lower()],
                 "open": is_open and (position < _MAX_OPEN_FILES or file_of(name) != name),
             }
             for position, name in enumerate(names)
@@ -150,31 +152,31 @@ def listing(result: Result | None, files: Mapping[str, bytes], texts: Mapping[st
 
 
 def _opens_with_dialog(pdf: bytes) -> bool:
-    """A PDF that is cut short or locked makes the viewer take the keyboard, and a key may be lost before it is back."""
+    """Return whether a PDF is truncated or encrypted. The viewer would then take the keyboard, and lose a key."""
     return b"%%EOF" not in pdf[-1024:] or b"/Encrypt" in pdf
 
 
-def comment(given: LineComment, texts: Mapping[str, str]) -> Data:
+def comment_view(given: LineComment, texts: Mapping[str, str]) -> JsonObject:
     """Return a comment on code, at the place that its line has now."""
     found = anchors.locate(given, texts)
     place = {"file": found.file, "line": found.line, "code": found.code}
     return place | {"text": found.text, "in_place": matches_source(found, texts.get(found.file))}
 
 
-def history_entry(change: MarkEvent, texts: Mapping[str, str], mark_before: Data) -> Data:
+def history_entry(change: MarkEvent, texts: Mapping[str, str], mark_before: JsonObject) -> JsonObject:
     """Return a change with its target and the value that it replaced, so that the page can undo it at once."""
     before, after = change.before, change.after
-    student = id_of(change.student)
-    entry: Data
+    student = page_id(change.student)
+    entry: JsonObject
     if given := after.comment or before.comment:
-        place = comment(given, texts)
+        place = comment_view(given, texts)
         subject = f"{place['file']} line {place['line']}"
         target = {"student": student, "file": place["file"], "line": place["line"], "code": place["code"]}
         entry = {"kind": "comment", "target": target, "before": before.comment.text if before.comment else ""}
     elif line := after.line or before.line:
         subject = f"{change.item}, rubric"
         target = {"item": change.item, "id": line.id}
-        entry = {"kind": "line", "target": target, "before": _line(before.line) if before.line else None}
+        entry = {"kind": "line", "target": target, "before": _line_view(before.line) if before.line else None}
     else:
         subject = change.item
         entry = {"kind": "mark", "target": {"student": student, "item": change.item}, "before": mark_before}
@@ -183,9 +185,11 @@ def history_entry(change: MarkEvent, texts: Mapping[str, str], mark_before: Data
 
 
 def _describe(value: EventValue) -> str:
+    """Return a short text for a mark, a comment or a rubric's line, for the history."""
     if value.line:
         return f"{format_signed_points(value.line.points)} “{clip(value.line.text, 30)}”"
     if value.comment:
         return f"“{clip(value.comment.text, 30)}”"
     text = value.unscored_comment or (value.mark.comment if value.mark else "")
-    return (marks.score_text(value.mark) if value.mark else "none") + (f" “{clip(text, 30)}”" if text else "")
+    score = marks.format_score(value.mark) if value.mark else "none"
+    return f"{score} “{clip(text, 30)}”" if text else score

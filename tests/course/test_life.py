@@ -9,6 +9,7 @@ import yaml
 from grader import assignment
 from grader.course import saved_class
 from grader.gradebook.book import Gradebook
+from grader.gradebook.row_builder import RowBuilder
 from grader.submission import faulty
 from tests.room import BAD, GOOD, rows
 from tests.support import ROOT, cli, write
@@ -108,7 +109,7 @@ def test_the_marking_page_reads_the_rows_that_the_run_wrote(room):
     details = {":submitters": [{":name": "ann", ":email": "ann"}], ":created_at": "2027-03-05 10:00:00 Z"}
     listed = {"submission_1": details | {":history": history}}
     grades = room.hand_in({"submission_metadata.yml": yaml.dump(listed), "submission_1/main.py": GOOD}).grades()
-    [row] = saved_class.load(room.out / ".state")[0].row_builder(Gradebook("task")).rows()
+    [row] = RowBuilder(saved_class.load(room.out / ".state")[0], Gradebook("task")).build_rows()
     assert grades["ann"] == ["4", "10", "0", "4", row.status]
     assert row.result.total == 4
 

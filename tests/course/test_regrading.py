@@ -112,17 +112,17 @@ def test_the_last_submission_spreads_over_the_idle_workers(room):
 def test_only_a_submission_that_has_run_for_a_while_is_worth_spreading(monkeypatch):
     clock = SimpleNamespace(monotonic=lambda: now)
     monkeypatch.setattr(progress, "time", clock)
-    tally = progress.ProgressTracker(2, 40)
+    tracker = progress.ProgressTracker(2, 40)
     now = 100
-    tally.note("ann", 0)
+    tracker.update("ann", 0)
     now = 100.5
-    tally.note("bo", 0)
-    assert not tally.is_worth_spreading()
+    tracker.update("bo", 0)
+    assert not tracker.needs_more_slots()
     now = 101
-    tally.note("ann", 3)
-    assert tally.is_worth_spreading()
-    tally.finish("ann")
-    assert not tally.is_worth_spreading()
+    tracker.update("ann", 3)
+    assert tracker.needs_more_slots()
+    tracker.finish("ann")
+    assert not tracker.needs_more_slots()
 
 
 def test_on_a_cluster_cases_are_kept_as_they_end_and_spread_over_idle_workers(room):

@@ -76,21 +76,21 @@ def test_the_command_checks_the_address_first(room, capsys):
     assert not room.out.exists()
 
 
-def test_a_clusters_news_arrive_but_leave_no_feedback_in_its_event_log(room, monkeypatch):
+def test_a_clusters_updates_arrive_but_leave_no_feedback_in_its_event_log(room, monkeypatch):
     from distributed import LocalCluster
 
     from grader.engine.cache.records import RecordStore
 
-    news = []
-    monkeypatch.setattr(RecordStore, "add", lambda self, submission, records: news.append(records))
+    updates = []
+    monkeypatch.setattr(RecordStore, "add", lambda self, submission, records: updates.append(records))
     cases = ", ".join(f"{{call: f, args: {{n: {n}}}, returns: 1}}" for n in (424242, 0))
     room.course.define(hidden=f"- {{group: H, points: 1, tests: [{cases}]}}", extra="limits: {time: 20s}")
     room.hand_in({"ann/main.py": "import time\ndef f(n):\n    time.sleep(0 if n else 3)\n    return 2 if n else 1"})
     with LocalCluster(processes=False, protocol="tcp", **LOCAL) as cluster:
-        monkeypatch.setattr("grader.engine.batch.cluster._Cluster.spread", lambda self, count: None)
+        monkeypatch.setattr("grader.engine.batch.cluster._Cluster.share_idle_cores", lambda self, count: None)
         assert run_here(room, "--cluster", cluster.scheduler_address) == 0
         log = pickle.dumps(cluster.scheduler.get_events())
-    assert "f(424242)" in repr(news)
+    assert "f(424242)" in repr(updates)
     assert b"f(424242)" not in log
 
 

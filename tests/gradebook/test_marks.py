@@ -9,14 +9,16 @@ from grader import assignment as assignments
 from grader.engine import make_plan, scoring
 from grader.gradebook import marks
 from grader.gradebook.book import Gradebook
+from grader.gradebook.class_results import GradedSubmission
 from grader.gradebook.marks import scheme_of
 from grader.gradebook.marksheet import MarkImporter
-from grader.gradebook.rows import GradedSubmission, RowBuilder, remember_replaced_scores
+from grader.gradebook.row_builder import record_overridden_scores
 from grader.model.attempts import Attempt
 from grader.model.errors import AuthorError
 from grader.model.people import Person
 from grader.model.result import Result, Verdict
 from grader.model.students import Student
+from tests.gradebook.builders import row_builder
 from tests.held import BLANK
 
 STYLE = "- {group: Style, points: 5, manual: Neat}\n"
@@ -46,10 +48,8 @@ class Marking:
         result = Result("task", "Task", "", "python", "basic", self._cases(verdict))
         graded = {attempt: GradedSubmission("work", result) for attempt in self.ann.attempts}
         empty = replace(result, cases=self._cases(Verdict.NOT_BUILT))
-        (row,) = RowBuilder(
-            scheme_of(self.assignment), self.book, [self.ann], graded, lambda: empty, lambda work: {}, {}
-        ).rows()
-        remember_replaced_scores(self.book, [row])
+        (row,) = row_builder(scheme_of(self.assignment), self.book, [self.ann], graded, empty).build_rows()
+        record_overridden_scores(self.book, [row])
         return row
 
     def _cases(self, verdict):

@@ -90,13 +90,12 @@ def test_the_old_mark_of_a_moodle_team_does_not_go_to_the_student_with_its_numbe
     assert book.students["Jo_7"].marks == {}
 
 
-def test_the_old_book_is_backed_up_and_the_pickles_go(data):
+def test_the_old_book_is_backed_up(data):
     state = data / "out/.state"
     original = (state / "book.json").read_bytes()
     grades = (data / "out/grades.csv").read_bytes()
     assert "book-format-1.json" in grade_class(data).stdout
     assert json.loads((state / "book.json").read_bytes())["format"] == 4
-    assert not (state / "results").exists()
 
     again = grade_class(data)
     assert "0 submissions had to be graded" in again.stdout
@@ -130,7 +129,7 @@ def test_a_damaged_old_book_is_refused_and_left_alone(data):
     path.write_bytes(damaged)
     done = grade_class(data)
     assert done.returncode == 2
-    assert "is damaged: the key `marcs` is unknown" in done.stderr
+    assert "is damaged: extra fields found (marcs)" in done.stderr
     assert path.read_bytes() == damaged
 
 
@@ -166,7 +165,7 @@ def test_a_released_roster_is_recalled_with_the_work_that_it_was_given_with(room
     state = room.out / ".state"
     [graded] = saved_class.load(state)[0].graded.values()
     to_format_1(state)
-    given = roster_source.recall(state)
+    given = roster_source.load_saved(state)
     assert given.roster.ids == {"ann", "bo"}
     assert given.work == {"ann": (graded.work,)}
 

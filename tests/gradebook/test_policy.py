@@ -13,10 +13,11 @@ from grader.authoring.platforms import policy_warnings
 from grader.course.fingerprints import read_attempt
 from grader.gradebook import extensions, times
 from grader.gradebook.book import Gradebook
+from grader.gradebook.class_results import GradedSubmission
 from grader.gradebook.marks import scheme_of
 from grader.gradebook.marksheet import MarkImporter
-from grader.gradebook.policy_warnings import held_totals, unused_settings
-from grader.gradebook.rows import GradedSubmission, RowBuilder, remember_replaced_scores
+from grader.gradebook.policy_warnings import held_total_warnings, unused_setting_warnings
+from grader.gradebook.row_builder import record_overridden_scores
 from grader.hosted import gradescope
 from grader.intake import downloads
 from grader.intake.roster import Roster
@@ -24,6 +25,7 @@ from grader.intake.students import enrol
 from grader.model.errors import AuthorError
 from grader.model.result import CaseResult, Result, Verdict
 from grader.sheets import dated_rows
+from tests.gradebook.builders import row_builder
 from tests.support import write
 
 DUE = "timezone: America/Toronto\ndue: 2027-03-01 22:00\n"
@@ -90,25 +92,25 @@ class PolicyRun:
         return self
 
     @property
-    def maker(self):
-        return RowBuilder(self.scheme, self.book, self.students, self.graded, lambda: scored(0), lambda work: {}, {})
+    def builder(self):
+        return row_builder(self.scheme, self.book, self.students, self.graded, scored(0))
 
     @property
     def totals(self):
         """Each student's total, or their state if they have none."""
-        rows = self.maker.rows()
+        rows = self.builder.build_rows()
         return [row.state if not row.result or row.result.total is None else row.result.total for row in rows]
 
     @property
     def statuses(self):
-        return [row.status for row in self.maker.rows()]
+        return [row.status for row in self.builder.build_rows()]
 
     @property
     def warnings(self):
-        rows = self.maker.rows()
-        held = held_totals((row.student.person.key, each) for row in rows for each in row.questions)
+        rows = self.builder.build_rows()
+        held = held_total_warnings((row.student.person.key, each) for row in rows for each in row.hold_reasons)
         own = [each for row in rows for each in row.warnings]
-        return [*self.notes, *own, *unused_settings(self.scheme.policy, self.maker.records), *held]
+        return [*self.notes, *own, *unused_setting_warnings(self.scheme.policy, self.builder.records), *held]
 
 
 @pytest.fixture
@@ -206,7 +208,7 @@ def test_late_by_an_unknown_time_is_held_only_if_the_time_matters(gradebook, lat
 
 
 def test_a_held_student_has_a_task_and_no_grade_to_upload(gradebook):
-    row = gradebook(DAILY, CANVAS).maker.rows()[0]
+    row = gradebook(DAILY, CANVAS).builder.build_rows()[0]
     assert row.status == "held; late by an unknown time"
     assert [task.item.name for task in row.tasks] == ["late penalty"]
     assert row.result.automatic_total is None
@@ -223,7 +225,7 @@ def test_a_time_or_a_mark_settles_an_unknown_delay(gradebook):
 
 def test_a_mark_that_a_later_time_contradicts_gets_a_warning(gradebook):
     class_ = gradebook(DAILY, CANVAS).mark("11,late penalty,2,Two days")
-    remember_replaced_scores(class_.book, class_.maker.rows())
+    record_overridden_scores(class_.book, class_.builder.build_rows())
     assert not class_.warnings
     assert class_.times("11,2027-03-04 09:00").totals == [8, 10]
     assert "set to 2 when the grader gave no score. The grader gives 3 now" in class_.warnings[0]
@@ -596,7 +598,7 @@ def test_a_team_column_wins_over_a_group_column(gradebook):
 @pytest.mark.parametrize(("roster", "names"), [("041,Bo\n41,Ann", ["Bo", "Ann"]), ("41,Ann", ["", "Ann"])])
 def test_an_exact_id_wins_over_one_with_other_leading_zeros(gradebook, roster, names):
     class_ = gradebook("", {"041/main.py": "3", "41/main.py": "7"}, f"id,name\n{roster}\n")
-    assert [row.name for row in class_.maker.rows()] == names
+    assert [row.name for row in class_.builder.build_rows()] == names
     assert class_.totals == [3, 7]
 
 

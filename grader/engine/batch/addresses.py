@@ -22,6 +22,7 @@ def validate(address: str | None, allow_unencrypted: bool) -> None:
 
 
 def _is_loopback(address: str) -> bool:
+    """Return whether the address literally names this machine. No host name is resolved."""
     if not (found := _HOST.fullmatch(address.lower())):
         return False
     host = found["ipv6"] or found["name"]

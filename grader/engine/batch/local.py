@@ -16,54 +16,60 @@ from grader.model.errors import GraderError
 
 
 class _Workers:
-    def __init__(self, job: WorkerConfig, count: int) -> None:
-        self._job = pickle.dumps(job)
+    def __init__(self, config: WorkerConfig, count: int) -> None:
+        self._config = pickle.dumps(config)
         self._all: list[WorkerConnection] = []
         self._idle: SimpleQueue[WorkerConnection] = SimpleQueue()
         self._busy: list[WorkerConnection] = []
-        self._sending = threading.Lock()
+        self._send_lock = threading.Lock()
         self._is_closing = False
-        self._add(count)
+        self._add_workers(count)
 
-    def _add(self, count: int) -> None:
-        for connection in launcher.take(count):
+    def _add_workers(self, count: int) -> None:
+        """Get `count` more workers, send each the configuration, and mark it idle."""
+        for connection in launcher.acquire_workers(count):
             self._all.append(connection)
             with suppress(OSError):  # Its first submission will find that it has ended.
-                _send(connection, self._job)
+                _send(connection, self._config)
             self._idle.put(connection)
 
-    def grade(self, task: GradingTask, tell: Callable[[ProgressUpdate], None]) -> TaskResult:
-        """Up to `count` threads may call this at once."""
+    def grade(self, task: GradingTask, on_update: Callable[[ProgressUpdate], None]) -> TaskResult:
+        """Run a task on an idle worker, and wait for its result. One thread for each worker may call this at once.
+
+        Raise GraderError if the worker fails. One that has died is replaced.
+        """
         connection = self._idle.get()
         try:
-            with self._sending:
+            with self._send_lock:
                 self._busy.append(connection)
                 _send(connection, pickle.dumps(task))
             while isinstance(reply := pickle.load(connection.replies), ProgressUpdate):
-                tell(reply)
+                on_update(reply)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             if not self._is_closing:
-                self._add(1)
+                self._add_workers(1)
             raise GraderError("The process that was grading it ended. The machine may be short of memory.") from None
         finally:
-            with self._sending:
+            with self._send_lock:
                 self._busy.remove(connection)
         self._idle.put(connection)
         if not isinstance(reply, TaskResult):
             raise GraderError(reply)
         return reply
 
-    def spread(self, slots: int, task_count: int) -> None:
-        """Share the slots out, once each of the last tasks has its worker."""
-        with self._sending, suppress(OSError):
+    def share_idle_cores(self, slots: int, task_count: int) -> None:
+        """Divide `slots` among the busy workers, once each of the last `task_count` tasks has a worker."""
+        with self._send_lock, suppress(OSError):
             if len(self._busy) == task_count:
                 for number, connection in enumerate(self._busy):
-                    _send(connection, pickle.dumps(len(range(number, slots, task_count))))
+                    share = len(range(number, slots, task_count))  # The first ones get the remainder.
+                    _send(connection, pickle.dumps(share))
 
-    def hang_up(self) -> list[WorkerConnection]:
+    def disconnect(self) -> list[WorkerConnection]:
+        """Tell every worker to end, and return their connections."""
         self._is_closing = True
         for connection in self._all:
-            connection.hang_up()
+            connection.disconnect()
         return self._all
 
 
@@ -73,16 +79,18 @@ def _send(connection: WorkerConnection, message: bytes) -> None:
 
 
 @contextmanager
-def pool(job: WorkerConfig, count: int, slots: int) -> Iterator[WorkerPool]:
-    """`slots` is for all the workers together."""
-    workers = _Workers(job, count)
+def open_pool(config: WorkerConfig, count: int, slots: int) -> Iterator[WorkerPool]:
+    """Yield a pool of `count` local workers that have `slots` slots in all, and end them afterwards."""
+    workers = _Workers(config, count)
     executor = ThreadPoolExecutor(count)  # Each thread waits for one worker.
     try:
         yield WorkerPool(
-            lambda *given: executor.submit(workers.grade, *given), lambda: count, partial(workers.spread, slots)
+            lambda *given: executor.submit(workers.grade, *given),
+            lambda: count,
+            partial(workers.share_idle_cores, slots),
         )
     finally:
         executor.shutdown(wait=False, cancel_futures=True)
-        workers.hang_up()
+        workers.disconnect()
         executor.shutdown()
-        launcher.wait_for(workers.hang_up())
+        launcher.wait_for(workers.disconnect())

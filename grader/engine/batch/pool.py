@@ -1,4 +1,4 @@
-"""What the two kinds of worker have in common."""
+"""The interface and the messages that local workers and a cluster's have in common."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -11,7 +11,7 @@ from grader.model.result import Result
 from grader.model.submission import Submission
 
 Notify = Callable[[str], None]
-NEWS_INTERVAL = 0.25  # seconds
+UPDATE_INTERVAL = 0.25  # seconds
 
 
 class LevelUnavailable(UsageError):
@@ -19,35 +19,38 @@ class LevelUnavailable(UsageError):
 
 
 class GradingTask(NamedTuple):
+    """A submission to grade, with its records from the result cache."""
+
     submission: Submission
-    kept: Records
+    cached: Records
 
 
 class ProgressUpdate(NamedTuple):
-    """Of a task that is still running."""
+    """What a running task has done so far."""
 
     done: int  # cases
-    records: Records  # since the last news
+    records: Records  # those that are new since the last update
 
 
 @dataclass
 class TaskProgress:
-    """How far a task has got."""
+    """Tracks a running task in its worker, to make `ProgressUpdate`s."""
 
-    memory: ResultCache
-    told: set[str]  # the names of the records that the other end has
+    cache: ResultCache
+    sent: set[str]  # the names of the records that the main process has
     done: int = 0
 
-    def note(self, done: int, total: int) -> None:
+    def on_progress(self, done: int, total: int) -> None:
         self.done = done
 
-    def position(self) -> tuple[int, int]:
-        """Return a value that changes whenever there is news."""
-        return self.done, len(self.memory.used)
+    def version(self) -> tuple[int, int]:
+        """Return a value that changes whenever a case ends or a record is added."""
+        return self.done, len(self.cache.used)
 
-    def news(self) -> ProgressUpdate:
-        new = {name: record for name, record in self.memory.used.copy().items() if name not in self.told}
-        self.told.update(new)
+    def take_update(self) -> ProgressUpdate:
+        """Return the number of finished cases, and the records that no earlier update had."""
+        new = {name: record for name, record in self.cache.used.copy().items() if name not in self.sent}
+        self.sent.update(new)
         return ProgressUpdate(self.done, new)
 
 
@@ -57,8 +60,7 @@ class TaskResult(NamedTuple):
 
 
 class WorkerPool(NamedTuple):
-    submit: Callable[
-        [GradingTask, Callable[[ProgressUpdate], None]], "Future[TaskResult]"
-    ]  # Another thread passes the news on.
+    # The callback is called in another thread.
+    submit: Callable[[GradingTask, Callable[[ProgressUpdate], None]], "Future[TaskResult]"]
     capacity: Callable[[], int]  # how many submissions it can grade at once, which changes as workers come and go
-    spread: Callable[[int], None]  # Only so many tasks are left, and they may use the idle cores.
+    share_idle_cores: Callable[[int], None]  # among the last tasks, whose number it is given

@@ -10,14 +10,14 @@ from typing import Any
 
 from grader.engine import Grader, Plan
 from grader.engine.batch.pool import (
-    NEWS_INTERVAL,
+    UPDATE_INTERVAL,
     GradingTask,
     LevelUnavailable,
     ProgressUpdate,
     TaskProgress,
     TaskResult,
 )
-from grader.engine.batch.worker import OPTIONS
+from grader.engine.batch.worker import GRADING_OPTIONS
 from grader.engine.cache.results import Keys, ResultCache
 from grader.model.errors import GraderError, UsageError
 from grader.sandbox import folders
@@ -32,12 +32,12 @@ class ClusterJob:
     plan: Plan
     keys: Keys
     level: str
-    grader: str
-    name: str  # also the topic of the events that announce its news
+    grader: str  # the digest of the grader's code, which the worker's must equal
+    name: str  # also the topic of the events that announce its progress
 
 
-class _Unpacked:
-    """A job on this worker. It has a grader for each thread that asks, kept warm from one submission to the next."""
+class _LoadedJob:
+    """A job whose course is written to this worker's disk. It reuses one `Grader` for each thread."""
 
     def __init__(self, job: ClusterJob) -> None:
         if job.grader != grader_digest():
@@ -49,27 +49,30 @@ class _Unpacked:
         self._plan = job.plan._replace(assignment=replace(job.plan.assignment, folder=folder))
         self._graders: dict[int, Grader] = {}
         self._slots = 1
-        self.trails: dict[int, TaskProgress] = {}  # by the number of each task that is running
+        self.progress_by_task: dict[int, TaskProgress] = {}  # by the number of each task that is running
 
     def grade(self, number: int, task: GradingTask, announce: Callable[[], None]) -> TaskResult:
+        """Grade a task with this thread's `Grader`, calling `announce` whenever there is progress to fetch."""
         if (thread := threading.get_ident()) not in self._graders:
             self._graders[thread] = self._new_grader()
         grader = self._graders[thread]
         grader.slots.widen(self._slots)
-        memory = ResultCache(self._job.keys, task.kept, self._plan.assignment.allowances)
-        trail = self.trails[number] = TaskProgress(memory, set(task.kept))
+        cache = ResultCache(self._job.keys, task.cached, self._plan.assignment.allowances)
+        progress = self.progress_by_task[number] = TaskProgress(cache, set(task.cached))
         try:
-            with _announcing(trail, announce):
+            with _announce_progress(progress, announce):
                 return TaskResult(
-                    grader.grade(task.submission, self._plan, OPTIONS, trail.note, cache=memory), memory.used
+                    grader.grade(task.submission, self._plan, GRADING_OPTIONS, progress.on_progress, cache=cache),
+                    cache.used,
                 )
         except BaseException:
             self._graders.pop(thread).close()
             raise
         finally:
-            self.trails.pop(number, None)
+            self.progress_by_task.pop(number, None)
 
     def _new_grader(self) -> Grader:
+        """Return a one-slot `Grader`. Raise LevelUnavailable if this machine lacks the job's isolation level."""
         grader = Grader(self._plan.assignment, self._job.level, slots=1)
         try:
             grader.builder.level()
@@ -81,6 +84,7 @@ class _Unpacked:
         return grader
 
     def widen(self, slots: int) -> None:
+        """Let this worker's current and future graders use `slots` slots each."""
         self._slots = slots
         for grader in self._graders.copy().values():
             grader.slots.widen(slots)
@@ -92,51 +96,56 @@ class _Unpacked:
 
 
 @contextmanager
-def _announcing(trail: TaskProgress, announce: Callable[[], None]) -> Iterator[None]:
+def _announce_progress(progress: TaskProgress, announce: Callable[[], None]) -> Iterator[None]:
+    """While the block runs, call `announce` from a background thread whenever `progress` has changed."""
     is_over = threading.Event()
 
-    def announce_now_and_then() -> None:
-        announced = None  # The first news says that it has started.
-        while not is_over.wait(NEWS_INTERVAL):
-            if (position := trail.position()) != announced:
-                announced = position
+    def poll() -> None:
+        announced = None  # The first update says that it has started.
+        while not is_over.wait(UPDATE_INTERVAL):
+            if (version := progress.version()) != announced:
+                announced = version
                 announce()
 
-    threading.Thread(target=announce_now_and_then, daemon=True).start()
+    threading.Thread(target=poll, daemon=True).start()
     try:
         yield
     finally:
         is_over.set()
 
 
-_UNPACKED: dict[str, _Unpacked] = {}  # by the name of the job
-_UNPACKING = threading.Lock()
+_JOBS: dict[str, _LoadedJob] = {}  # by the name of the job
+_JOBS_LOCK = threading.Lock()
 
 
 def grade(job: ClusterJob, number: int, task: GradingTask) -> TaskResult:
-    """Grade a submission. The scheduler logs events, so one says only where `take_news` will find something."""
+    """Grade a submission on this Dask worker, loading the job first if it is new here.
+
+    Progress events carry only the task's number and the worker's address, because the scheduler logs them.
+    """
     from distributed import get_worker
 
     worker: Any = get_worker()
-    with _UNPACKING:
-        if job.name not in _UNPACKED:
-            _UNPACKED[job.name] = _Unpacked(job)
-    return _UNPACKED[job.name].grade(number, task, lambda: worker.log_event(job.name, [number, worker.address]))
+    with _JOBS_LOCK:
+        if job.name not in _JOBS:
+            _JOBS[job.name] = _LoadedJob(job)
+    return _JOBS[job.name].grade(number, task, lambda: worker.log_event(job.name, [number, worker.address]))
 
 
-def take_news(name: str, number: int) -> ProgressUpdate | None:
-    """Return what a task has found since the last call, or None if it has ended."""
-    trail = _UNPACKED[name].trails.get(number) if name in _UNPACKED else None
-    return trail.news() if trail else None
+def take_update(name: str, number: int) -> ProgressUpdate | None:
+    """Return the progress of task `number` of job `name` since the last call, or None if it has ended."""
+    progress = _JOBS[name].progress_by_task.get(number) if name in _JOBS else None
+    return progress.take_update() if progress else None
 
 
 def widen(name: str, slots: Mapping[str, int], dask_worker: Any) -> bool:
-    """`slots` is by the address of each worker. False if this one has not got the job yet."""
-    if name in _UNPACKED:
-        _UNPACKED[name].widen(slots[dask_worker.address])
-    return name in _UNPACKED
+    """Give this worker its entry of `slots`, which is by address. Return False if it has not loaded the job yet."""
+    if name in _JOBS:
+        _JOBS[name].widen(slots[dask_worker.address])
+    return name in _JOBS
 
 
 def release(name: str) -> None:
-    if name in _UNPACKED:
-        _UNPACKED.pop(name).close()
+    """Close the graders of the job `name` on this worker, and delete its files."""
+    if name in _JOBS:
+        _JOBS.pop(name).close()

@@ -1,5 +1,6 @@
-"""Grading the submissions of a class as far as their kept records do not give a result."""
+"""Grading many submissions in parallel, running only the cases that the result cache lacks."""
 
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractContextManager
@@ -10,10 +11,10 @@ from queue import SimpleQueue
 from typing import NamedTuple
 
 from grader.engine import Grader, Plan
-from grader.engine.batch import local
+from grader.engine.batch import cluster, local
 from grader.engine.batch.pool import GradingTask, LevelUnavailable, Notify, ProgressUpdate, TaskResult, WorkerPool
 from grader.engine.batch.progress import BatchProgress, ProgressTracker
-from grader.engine.batch.worker import OPTIONS, WorkerConfig
+from grader.engine.batch.worker import GRADING_OPTIONS, WorkerConfig
 from grader.engine.cache.keys import make_keys
 from grader.engine.cache.records import RecordStore
 from grader.engine.cache.results import Keys, ResultCache, cpu_seconds
@@ -26,7 +27,7 @@ from grader.sandbox import cores
 from grader.storage.assignment_files import private_folders
 from grader.storage.folders import read_files
 
-_LOOK_INTERVAL = 0.25  # seconds
+_POLL_INTERVAL = 0.25  # seconds
 _UNCONFINED = (
     "This machine gives only the level `basic`, at which student code can read the answers and change the grades. "
     "Grade on Linux 5.13 or newer: on Windows in WSL 2, and on any system in a container built from the project's "
@@ -44,8 +45,8 @@ class BatchOptions:
 
 
 class BatchItem(NamedTuple):
-    read: Callable[[], Submission]
-    name: str  # of a student who handed it in
+    read: Callable[[], Submission]  # If it raises UsageError, the score is withheld.
+    name: str  # for progress messages
 
 
 def course_files(assignment: Assignment) -> dict[str, bytes]:
@@ -61,13 +62,15 @@ def course_files(assignment: Assignment) -> dict[str, bytes]:
 
 
 class Batch:
-    def __init__(self, assignment: Assignment, options: BatchOptions, kept: RecordStore, notify: Notify) -> None:
+    """Grades many submissions of one assignment. It refuses the isolation level `basic` unless that is asked for."""
+
+    def __init__(self, assignment: Assignment, options: BatchOptions, store: RecordStore, notify: Notify) -> None:
         self._assignment = assignment
         self._options = options
-        self._kept = kept
+        self._store = store
         self._notify = notify
         self.graded_count = 0
-        self.results: dict[str, Result] = {}
+        self.results: dict[str, Result] = {}  # by cache key
         # This machine need not support a level that is named for a cluster.
         remote_level = options.cluster and options.isolation != "auto"
         self._grader = Grader(assignment, "auto" if remote_level else options.isolation, private=options.private)
@@ -101,93 +104,100 @@ class Batch:
     def _keys(self) -> Keys:
         return make_keys(self._plan, self.level)
 
-    def grade(self, works: Mapping[str, BatchItem]) -> Generator[BatchProgress, None, None]:
-        """Fill `results`, with what is kept as far as that goes. Say how far it has got, a few times a second."""
-        known_seconds = {}
-        lacking: set[str] = set()
-        for key in [each for each in works if each not in self.results]:
-            records = self._kept.read(key)
-            memory = ResultCache(self._keys, {} if self._options.fresh else records, self._assignment.allowances)
-            if result := self._grader.recall(self._plan, OPTIONS, memory):
-                self.results[key] = replace(result, isolation=self.level)
-                if len(memory.used) < len(records):
-                    self._kept.replace(key, memory.used)
-            else:
-                known_seconds[key] = cpu_seconds(records)
-                lacking.update(case.key for case in self._plan.cases if not memory.has(case))
-                if self._options.fresh:  # A run that is stopped must not go on from the old records.
-                    self._kept.forget(key)
-        if known_seconds:
-            plan = self._grader.with_answers(self._plan, [case for case in self._plan.cases if case.key in lacking])
-            self._grader.close()
-            slowest_first = sorted(known_seconds, key=lambda each: -known_seconds[each])
-            with self._start_workers(plan, len(slowest_first)) as pool:
-                yield from self._grade({each: works[each] for each in slowest_first}, pool)
+    def grade(self, items: Mapping[str, BatchItem]) -> Generator[BatchProgress, None, None]:
+        """Put a result for each item into `results`, and yield the progress a few times a second.
 
-    def forget_the_rest(self) -> None:
-        """Remove the records of submissions that this run has not seen."""
-        self._kept.keep_only(self.results.keys())
+        `items` is keyed by a digest of each submission, under which it is cached. Those with a complete cached result
+        are not run. The others go to workers, the slowest of the last run first.
+        """
+        previous_seconds = {}
+        uncached_cases: set[str] = set()
+        for key in [each for each in items if each not in self.results]:
+            records = self._store.read(key)
+            cache = ResultCache(self._keys, {} if self._options.fresh else records, self._assignment.allowances)
+            if result := self._grader.recall(self._plan, GRADING_OPTIONS, cache):
+                self.results[key] = replace(result, isolation=self.level)
+                if len(cache.used) < len(records):
+                    self._store.replace(key, cache.used)
+            else:
+                previous_seconds[key] = cpu_seconds(records)
+                uncached_cases.update(case.key for case in self._plan.cases if not cache.has(case))
+                if self._options.fresh:  # A run that is stopped must not go on from the old records.
+                    self._store.delete(key)
+        if previous_seconds:
+            plan = self._grader.with_answers(
+                self._plan, [case for case in self._plan.cases if case.key in uncached_cases]
+            )
+            self._grader.close()
+            slowest_first = sorted(previous_seconds, key=lambda each: -previous_seconds[each])
+            with self._start_workers(plan, len(slowest_first)) as pool:
+                yield from self._run_on_pool({each: items[each] for each in slowest_first}, pool)
+
+    def prune_cache(self) -> None:
+        """Delete the cached records of every submission that this batch has no result for."""
+        self._store.prune(self.results.keys())
 
     def _start_workers(self, plan: Plan, submission_count: int) -> AbstractContextManager[WorkerPool]:
+        """Return the pool to grade on: the cluster's workers, or at most --jobs local ones."""
         options = self._options
         if options.cluster:
-            from grader.engine.batch import cluster
-
             files = course_files(self._assignment)
-            return cluster.pool(options.cluster, files, plan, self._keys, self.level, self._notify)
+            return cluster.open_pool(options.cluster, files, plan, self._keys, self.level, self._notify)
         jobs = options.jobs or cores.count()
-        job = WorkerConfig(plan, self._keys, self.level, max(1, jobs // submission_count), options.private)
-        return local.pool(job, min(jobs, submission_count), jobs)
+        config = WorkerConfig(plan, self._keys, self.level, max(1, jobs // submission_count), options.private)
+        return local.open_pool(config, min(jobs, submission_count), jobs)
 
-    def _grade(self, works: Mapping[str, BatchItem], pool: WorkerPool) -> Iterator[BatchProgress]:
-        tally = ProgressTracker(len(works), len(self._plan.cases))
-        waiting = list(works)[::-1]
+    def _run_on_pool(self, items: Mapping[str, BatchItem], pool: WorkerPool) -> Iterator[BatchProgress]:
+        """Submit the items to the pool in order, cache their records as they arrive, and yield the progress."""
+        tracker = ProgressTracker(len(items), len(self._plan.cases))
+        waiting = deque(items)
         running: dict[Future[TaskResult], str] = {}
-        inbox: SimpleQueue[tuple[str, ProgressUpdate]] = SimpleQueue()
+        updates: SimpleQueue[tuple[str, ProgressUpdate]] = SimpleQueue()
 
-        def tell(key: str, news: ProgressUpdate) -> None:
-            inbox.put((key, news))
+        def on_update(key: str, update: ProgressUpdate) -> None:
+            updates.put((key, update))
 
         while waiting or running:
             capacity = pool.capacity()
             while waiting and len(running) < 2 * capacity:  # This bounds the number of submissions in memory.
-                key = waiting.pop()
+                key = waiting.popleft()
                 try:
-                    submission = works[key].read()
+                    submission = items[key].read()
                 except UsageError as error:
                     self.results[key] = self._grader.withheld(self._plan, str(error))
-                    tally.finish(works[key].name)
+                    tracker.finish(items[key].name)
                 else:
-                    task = GradingTask(submission, self._kept.read(key))
-                    running[pool.submit(task, partial(tell, key))] = key
-            if not waiting and len(running) <= capacity and tally.is_worth_spreading():
-                pool.spread(len(running))
-            yield tally.standing()
-            ended = wait(running, _LOOK_INTERVAL, FIRST_COMPLETED).done
-            while not inbox.empty():
-                key, news = inbox.get()
-                if key not in self.results:  # From a cluster, news may come after the result.
-                    self._kept.add(key, news.records)
-                    tally.note(works[key].name, news.done)
+                    task = GradingTask(submission, self._store.read(key))
+                    running[pool.submit(task, partial(on_update, key))] = key
+            if not waiting and len(running) <= capacity and tracker.needs_more_slots():
+                pool.share_idle_cores(len(running))
+            yield tracker.snapshot()
+            ended = wait(running, _POLL_INTERVAL, FIRST_COMPLETED).done
+            while not updates.empty():
+                key, update = updates.get()
+                if key not in self.results:  # From a cluster, an update may come after the result.
+                    self._store.add(key, update.records)
+                    tracker.update(items[key].name, update.done)
             for future in ended:
                 key = running.pop(future)
                 self._finish(key, future)
-                tally.finish(works[key].name)
+                tracker.finish(items[key].name)
 
     def _finish(self, key: str, future: "Future[TaskResult]") -> None:
+        """Store a finished task's result and records. If the task failed, store a withheld result."""
         self.graded_count += 1
         try:
             result, records = future.result()
         except LevelUnavailable:
             raise
         except Exception as error:  # One submission must not stop the rest.
-            self.results[key] = self._grader.withheld(self._plan, _describe(error))
+            self.results[key] = self._grader.withheld(self._plan, _describe_error(error))
             return
         self.results[key] = result
-        if result.withheld:  # It may not have come to all that is kept.
-            records = self._kept.read(key) | records
-        self._kept.replace(key, records)
+        if result.withheld:  # It may have stopped before it used every cached record.
+            records = self._store.read(key) | records
+        self._store.replace(key, records)
 
 
-def _describe(error: Exception) -> str:
+def _describe_error(error: Exception) -> str:
     return str(error) if isinstance(error, GraderError) else f"{type(error).__name__}: {error}"

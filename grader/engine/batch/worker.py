@@ -1,4 +1,4 @@
-"""A worker process. It is sent a job, and then one task at a time, or a number of slots that it may use."""
+"""A worker process. It is sent a `WorkerConfig`, and then tasks one at a time, or a number of slots that it may use."""
 
 import gc
 import os
@@ -13,11 +13,11 @@ from queue import SimpleQueue
 from typing import IO, NamedTuple
 
 from grader.engine import Grader, Options, Plan
-from grader.engine.batch.pool import NEWS_INTERVAL, GradingTask, TaskProgress, TaskResult
+from grader.engine.batch.pool import UPDATE_INTERVAL, GradingTask, TaskProgress, TaskResult
 from grader.engine.cache.results import Keys, ResultCache
 
-# Many classes need these, and there is time to import them while the job is being planned.
-_LIKELY = (
+# Many classes need these, and there is time to import them while the main process makes the plan.
+_PRELOADED = (
     "grader.groups.cases",
     "grader.groups.suites.judging",
     "grader.languages.python.runner",
@@ -26,7 +26,7 @@ _LIKELY = (
     "importlib.metadata",
 )
 _CANCEL_INTERVAL = 0.01  # seconds
-OPTIONS = Options(evidence=True)
+GRADING_OPTIONS = Options(evidence=True)
 
 
 class WorkerConfig(NamedTuple):
@@ -38,14 +38,17 @@ class WorkerConfig(NamedTuple):
 
 
 def main(pipes: str) -> None:
-    """`pipes` has two descriptors for each worker to fork. With none, this is the worker, on its standard streams."""
+    """Fork a worker for each pair of descriptors in `pipes` (requests, replies), and wait for all to end.
+
+    Windows has no fork, so there this process is the one worker, on its standard streams.
+    """
     output = os.dup(1)
     os.dup2(2, 1)
     if sys.platform == "win32":
         _Worker(sys.stdin.buffer, open(output, "wb")).serve()  # noqa: SIM115
         return
     os.close(output)
-    for name in _LIKELY:
+    for name in _PRELOADED:
         import_module(name)
     gc.freeze()  # A collection in a fork would copy every page.
     descriptors = list(map(int, pipes.split()))
@@ -68,56 +71,59 @@ class _Worker:
     def __init__(self, requests: IO[bytes], replies: IO[bytes]) -> None:
         self._requests = requests
         self._replies = replies
-        self._waiting: SimpleQueue[GradingTask | None] = SimpleQueue()
-        self._replying = threading.Lock()
-        self._trail: TaskProgress | None = None  # of the task that is running
+        self._tasks: SimpleQueue[GradingTask | None] = SimpleQueue()
+        self._reply_lock = threading.Lock()
+        self._progress: TaskProgress | None = None  # of the task that is running
 
     def serve(self) -> None:
-        """This thread listens, so that it can interrupt the other, which grades."""
+        """Read requests until the pipe closes, while another thread grades them. Then cancel whatever is running."""
         try:
-            job: WorkerConfig = pickle.load(self._requests)
+            config: WorkerConfig = pickle.load(self._requests)
         except EOFError:
             return
-        with Grader(job.plan.assignment, job.level, job.slots, job.private) as grader:
-            grading = threading.Thread(target=self._grade_all, args=(grader, job))
+        with Grader(config.plan.assignment, config.level, config.slots, config.private) as grader:
+            grading = threading.Thread(target=self._grade_all, args=(grader, config))
             grading.start()
-            threading.Thread(target=self._send_news, daemon=True).start()
+            threading.Thread(target=self._send_updates, daemon=True).start()
             with suppress(EOFError, pickle.UnpicklingError):
                 while True:
                     request = pickle.load(self._requests)
                     if isinstance(request, GradingTask):
-                        self._waiting.put(request)
+                        self._tasks.put(request)
                     else:
                         grader.slots.widen(request)
-            self._waiting.put(None)
+            self._tasks.put(None)
             while grading.is_alive():
                 grader.builder.cancel()
                 grading.join(_CANCEL_INTERVAL)
             grader.builder.hooks.client.close()
 
-    def _grade_all(self, grader: Grader, job: WorkerConfig) -> None:
-        """The last reply for each task is `Done`, or why there is no result."""
+    def _grade_all(self, grader: Grader, config: WorkerConfig) -> None:
+        """Grade the queued tasks until None comes. Reply to each with a `TaskResult`, or with an error's text."""
         with suppress(OSError), self._replies:  # The other end may be gone.
-            while task := self._waiting.get():
-                memory = ResultCache(job.keys, task.kept, job.plan.assignment.allowances)
-                self._trail = TaskProgress(memory, set(task.kept))
+            while task := self._tasks.get():
+                cache = ResultCache(config.keys, task.cached, config.plan.assignment.allowances)
+                self._progress = TaskProgress(cache, set(task.cached))
                 try:
-                    result = grader.grade(task.submission, job.plan, OPTIONS, self._trail.note, cache=memory)
-                    reply = pickle.dumps(TaskResult(result, memory.used))
+                    result = grader.grade(
+                        task.submission, config.plan, GRADING_OPTIONS, self._progress.on_progress, cache=cache
+                    )
+                    reply = pickle.dumps(TaskResult(result, cache.used))
                 except Exception as error:
                     grader.close()
                     reply = pickle.dumps(f"{type(error).__name__}: {error}")
-                with self._replying:
-                    self._trail = None
+                with self._reply_lock:
+                    self._progress = None
                     self._send(reply)
 
-    def _send_news(self) -> None:
+    def _send_updates(self) -> None:
+        """Send the running task's progress at intervals, until the reply pipe is closed."""
         with suppress(OSError, ValueError):  # The replies have been closed.
             while True:
-                time.sleep(NEWS_INTERVAL)
-                with self._replying:
-                    if self._trail:
-                        self._send(pickle.dumps(self._trail.news()))
+                time.sleep(UPDATE_INTERVAL)
+                with self._reply_lock:
+                    if self._progress:
+                        self._send(pickle.dumps(self._progress.take_update()))
 
     def _send(self, reply: bytes) -> None:
         self._replies.write(reply)

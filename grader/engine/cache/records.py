@@ -1,4 +1,4 @@
-"""The records of each submission's cases, which are kept between runs."""
+"""The result cache on disk."""
 
 import hashlib
 import json
@@ -14,12 +14,13 @@ _SUFFIX = ".jsonl"
 
 
 class RecordStore:
-    """A file for each submission. Each line has a checksum and some records; a damaged one is graded again."""
+    """A JSON-lines file of records for each submission, named by its digest. Each line has a checksum."""
 
     def __init__(self, state: Path) -> None:
         self._folder = state / "cases"
 
     def read(self, submission: str) -> Records:
+        """Return the submission's cached records. A damaged line is skipped, so its cases run again."""
         records: Records = {}
         with suppress(OSError):
             for line in self._path(submission).read_bytes().split(b"\n"):
@@ -29,17 +30,18 @@ class RecordStore:
         return records
 
     def add(self, submission: str, records: Records) -> None:
-        """The new line starts afresh, as a killed run may have left half of one."""
+        """Append records to the submission's file, on a new line, since a killed run may have left half of one."""
         if records:
-            append_to_file(self._path(submission), b"\n" + _line(submission, records))
+            append_to_file(self._path(submission), b"\n" + _encode_line(submission, records))
 
     def replace(self, submission: str, records: Records) -> None:
-        write_file(self._path(submission), _line(submission, records), durable=False)
+        write_file(self._path(submission), _encode_line(submission, records), durable=False)
 
-    def forget(self, submission: str) -> None:
+    def delete(self, submission: str) -> None:
         self._path(submission).unlink(missing_ok=True)
 
-    def keep_only(self, submissions: Collection[str]) -> None:
+    def prune(self, submissions: Collection[str]) -> None:
+        """Delete the file of every submission that is not among `submissions`."""
         for path in self._folder.glob(f"*{_SUFFIX}"):
             if path.stem not in submissions:
                 path.unlink()
@@ -48,12 +50,13 @@ class RecordStore:
         return self._folder / f"{submission}{_SUFFIX}"
 
 
-def _line(submission: str, records: Records) -> bytes:
+def _encode_line(submission: str, records: Records) -> bytes:
     text = json.dumps(to_data(records)).encode()
     return _checksum(submission, text) + b" " + text
 
 
 def _decode(text: bytes) -> Records:
+    """Parse one line's records, skipping any that this release cannot read."""
     records: Records = {}
     for name, data in json.loads(text).items():
         with suppress(ValueError, KeyError):  # Another release wrote it.
@@ -62,5 +65,5 @@ def _decode(text: bytes) -> Records:
 
 
 def _checksum(submission: str, text: bytes) -> bytes:
-    """One submission's line is not valid in another's file."""
+    """Return the checksum of a line. It includes the submission, so that the line is invalid in another's file."""
     return hashlib.sha256(submission.encode() + text).hexdigest()[:32].encode()

@@ -21,11 +21,11 @@ export function applyNoLine() {
 
 export const removeAdjustment = () => change({ score: "" });
 
-export function keepMark() {
+export function confirmMark() {
   if (mark().is_stale) change({});
 }
 
-export function takeBack() {
+export function clearMark() {
   if (view.isAtEnd) return;
   const draft = draftAt("mark", markTarget());
   if (draft) discard(draft);
@@ -33,7 +33,7 @@ export function takeBack() {
 }
 
 export function decide(score) {
-  const isAllowed = view.isAtEnd ? course().isWaiting(student()) : student().held_groups.length;
+  const isAllowed = view.isAtEnd ? course().hasUndecidedCases(student()) : student().held_groups.length;
   if (!isAllowed) return;
   submit("mark", { student: view.student, item: course().heldItem.name }, { score });
   unlock(); // The marker is at work on this student, and may change their mind.

@@ -5,10 +5,10 @@ const TIMEOUT = 10_000; // ms without an answer
 const ownToken = new URLSearchParams(location.search).get("token");
 const isTokenShared = writeShared("token", ownToken);
 
-/** A restarted server has a new token. Once one tab has opened its address, the older tabs use it too. */
+/** Return the latest token that any tab was opened with, since a restarted server has a new one. */
 export const token = () => (isTokenShared && readShared("token")) || ownToken;
 
-/** An error has the response's `status`, or none if no answer came. */
+/** GET from the API, or POST `body`, and return a Blob. An error has the response's `status`, or none if no answer came. */
 export async function request(path, { body, signal } = {}) {
   const timeout = new AbortController();
   const timer = setTimeout(() => timeout.abort(), TIMEOUT);
@@ -29,7 +29,7 @@ export async function request(path, { body, signal } = {}) {
   return content;
 }
 
-/** Its objects inherit nothing, since their keys may be the names of groups, such as `toString`. */
+/** Like `request`, but parse the JSON. Its objects inherit nothing, since their keys may be the names of groups, such as `toString`. */
 export async function requestJson(path, options) {
   const text = await (await request(path, options)).text();
   return JSON.parse(text, (key, value) => (value && typeof value === "object" && !Array.isArray(value) ? Object.setPrototypeOf(value, null) : value));

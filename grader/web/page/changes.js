@@ -11,7 +11,7 @@ function newEntry(kind, target, change) {
 
 const exists = ({ student, item }) => Boolean((!student || course().student(student)) && (!item || course().item(item)));
 
-/** Keep what is being typed. It stays a change to what the marker had `seen` when they began. */
+/** Store what is being typed as a draft. It stays a change to what the marker had `seen` when they began. */
 export function saveDraft(kind, target, change, seen = KINDS[kind].version(target)) {
   const draft = draftAt(kind, target) ?? { ...newEntry(kind, target, {}), seen };
   put({ ...draft, change: { ...draft.change, ...change }, status: "draft", problem: "" });
@@ -64,7 +64,7 @@ function undo({ id, kind, target, before }, { isUndoable = false } = {}) {
   else enqueue({ id: crypto.randomUUID(), kind, target, undoes: id, before: isUndoable && KINDS[kind].value(target), after: before }, { isUndoable });
 }
 
-/** This is a change of its own, which `u` takes back. */
+/** Undo an entry of the history, as a new change that `u` can undo in turn. */
 export function undoFromHistory(change) {
   undo(change, { isUndoable: exists(change.target) });
 }

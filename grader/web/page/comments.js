@@ -1,13 +1,13 @@
 // Comments on lines of code, and choosing a line by keyboard.
 import { saveDraft, submitDraft } from "./changes.js";
-import { button, byId, fill, make } from "./dom.js";
+import { button, byId, render, make } from "./dom.js";
 import { beginEditing, finishEditing, submitOnEnter } from "./editing.js";
 import { changed } from "./events.js";
 import { codeLines, hasAllCode, lineAt, placeOfLine, resolvePlace } from "./files.js";
 import { KINDS } from "./kinds.js";
 import { discard, draftAt } from "./outbox.js";
 import { view } from "./view.js";
-import { conceal, lineComments } from "./work.js";
+import { anonymize, lineComments } from "./work.js";
 
 const STEPS = { ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20 };
 
@@ -29,9 +29,9 @@ export function showComments() {
     placed.forEach((comment, index) => lineAt(comment).after(shown.elements[index]));
   }
   const moved = comments.filter((comment) => !comment.in_place && comment.file);
-  fill(byId("moved"), [view.student, view.isAnonymous, moved], () => [
+  render(byId("moved"), [view.student, view.isAnonymous, moved], () => [
     moved.length ? make("h3", {}, "Comments on lines that have changed") : "",
-    ...moved.flatMap((comment) => [make("pre", {}, `${conceal(comment.file)} line ${comment.line}: ${comment.code}`), commentBox(comment)]),
+    ...moved.flatMap((comment) => [make("pre", {}, `${anonymize(comment.file)} line ${comment.line}: ${comment.code}`), commentBox(comment)]),
   ]);
   if (document.activeElement === cursor && hasAllCode()) focusLine(cursorLine);
 }
@@ -52,7 +52,7 @@ export function focusLine(number) {
   cursor.focus();
 }
 
-/** `above` is the element of the line, if it is on the page. */
+/** Open the form for a comment on code. `above` is the element of the line, if it is on the page. */
 function editComment(target, above) {
   finishEditing();
   const seen = KINDS.comment.version(target);

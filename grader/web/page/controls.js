@@ -1,5 +1,5 @@
 // The keys, and the buttons and lists that do the same. Each acts at once, on the student who is on the screen.
-import { decide, keepMark, takeBack } from "./actions.js";
+import { decide, confirmMark, clearMark } from "./actions.js";
 import { undoLast } from "./changes.js";
 import { focusLine } from "./comments.js";
 import { byId } from "./dom.js";
@@ -25,8 +25,8 @@ const COMMANDS = {
   k: () => step(-1),
   i: nextItem,
   u: undoLast,
-  x: takeBack,
-  m: keepMark,
+  x: clearMark,
+  m: confirmMark,
   y: () => decide("accept"),
   r: () => decide("reject"),
   h: () => hideNames(!view.isAnonymous),
@@ -43,7 +43,7 @@ function run(command) {
   command();
 }
 
-/** Caps Lock or another alphabet must not drop the `s` of `s41`, which would leave two ticks. */
+/** Return the key, with a letter in lower-case Latin. Otherwise Caps Lock would turn `s41` into two ticks. */
 function keyOf({ key, code }) {
   if (!/^\p{L}$/u.test(key)) return key;
   return (/\p{Script=Latin}/u.test(key) ? key : code.replace("Key", "")).toLowerCase();

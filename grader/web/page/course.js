@@ -1,5 +1,5 @@
 // The class as the marker sees it: a snapshot from the server, with the outbox's changes on top.
-import { NO_MARK, isByHand } from "./marks.js";
+import { NO_MARK, isManualOrHeld } from "./marks.js";
 import { outbox, withStatus } from "./outbox.js";
 
 const withEntry = (table, key, value) => ({ __proto__: null, ...table, [key]: value });
@@ -52,16 +52,16 @@ export class Course {
 
   /** The student, and the partners with whom they share a mark for the item. */
   team(student, item) {
-    return isByHand(item) ? [student, ...student.partners.map((id) => this.student(id))] : [student];
+    return isManualOrHeld(item) ? [student, ...student.partners.map((id) => this.student(id))] : [student];
   }
 
   mark(student, item) {
     return { ...NO_MARK, ...student.marks[item.name] };
   }
 
-  /** The server saves a change only if it finds this same version. */
+  /** Return the version of a mark. The server saves a change only if it finds the same one. */
   version(student, item) {
-    const automatic = isByHand(item) ? "" : student.automatic[item.name];
+    const automatic = isManualOrHeld(item) ? "" : student.automatic[item.name];
     return [student.context, automatic, ...this.team(student, item).map((each) => each.versions[item.name] ?? "")];
   }
 
@@ -70,42 +70,42 @@ export class Course {
   }
 
   /** Whether the student has held cases that neither a decision nor an override settles. */
-  isWaiting(student) {
+  hasUndecidedCases(student) {
     if (!student.held_groups.length || this.mark(student, this.heldItem).score) return false;
     const isSettled = (group) => this.items.some((item) => item.kind === "override" && item.group === group && this.mark(student, item).settles);
     return !student.held_groups.every(isSettled);
   }
 
-  /** An override is due only where the grader could not decide, or where there has been one. */
-  isDue(student, item) {
+  /** Whether the item is one to mark for the student. An override is, only where the grader could not decide, or where there has been one. */
+  needsMark(student, item) {
     if (item.kind === "held") return student.held_groups.length > 0;
     const { score, remark } = this.mark(student, item);
     return student.handed_in && Boolean(item.kind === "manual" || student.questions[item.name] || score || remark);
   }
 
   isMarked(student, item) {
-    if (item.kind === "held") return this.isDue(student, item) && !this.isWaiting(student);
+    if (item.kind === "held") return this.needsMark(student, item) && !this.hasUndecidedCases(student);
     const mark = this.mark(student, item);
     return Boolean(mark.score) && !mark.is_stale;
   }
 
   isUnmarked(student, item) {
-    return this.isDue(student, item) && !this.isMarked(student, item);
+    return this.needsMark(student, item) && !this.isMarked(student, item);
   }
 
   /** The overrides that the student needs, or has for earlier work. Nobody would come across them unasked. */
   openOverrides(student) {
-    return this.items.filter((item) => !isByHand(item) && this.isUnmarked(student, item));
+    return this.items.filter((item) => !isManualOrHeld(item) && this.isUnmarked(student, item));
   }
 
   needsDecision(student) {
-    return this.isWaiting(student) || this.openOverrides(student).length > 0;
+    return this.hasUndecidedCases(student) || this.openOverrides(student).length > 0;
   }
 
   /** The items that a marker has to go through. */
   itemsToMark() {
-    const isOpen = (item) => !isByHand(item) && this.students.some((student) => this.isUnmarked(student, item));
-    return [...this.items.filter(isByHand), ...this.items.filter(isOpen)];
+    const isOpen = (item) => !isManualOrHeld(item) && this.students.some((student) => this.isUnmarked(student, item));
+    return [...this.items.filter(isManualOrHeld), ...this.items.filter(isOpen)];
   }
 }
 

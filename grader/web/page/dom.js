@@ -1,7 +1,7 @@
 // Making and updating elements.
 export const byId = (id) => document.getElementById(id);
 
-/** Children are nodes or plain text, so nothing that a student wrote can become markup. */
+/** Create an element. Children are nodes or plain text, so nothing that a student wrote can become markup. */
 export function make(tag, properties = {}, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(properties)) {
@@ -17,7 +17,7 @@ export const button = (label, onclick, properties = {}) => make("button", { type
 const drawn = new WeakMap();
 
 /** Give the element the children from `build`, unless it shows `data` already. Replacing a button mid-click loses the click. */
-export function fill(element, data, build) {
+export function render(element, data, build) {
   const key = JSON.stringify(data);
   if (drawn.get(element) === key) return;
   drawn.set(element, key);
@@ -25,6 +25,6 @@ export function fill(element, data, build) {
 }
 
 export function showText(id, text) {
-  fill(byId(id), text, () => [text]);
+  render(byId(id), text, () => [text]);
   byId(id).hidden = !text;
 }

@@ -1,9 +1,9 @@
 // The student's files: code, pictures and PDFs.
 import { request, requestJson } from "./api.js";
-import { button, byId, fill, make } from "./dom.js";
+import { button, byId, render, make } from "./dom.js";
 import { changed } from "./events.js";
 import { view } from "./view.js";
-import { conceal, work, workSignal } from "./work.js";
+import { anonymize, work, workSignal } from "./work.js";
 
 const places = new WeakMap(); // of the elements of lines of code
 const objectUrls = [];
@@ -17,7 +17,7 @@ export function lineAt({ file, line }) {
   return body?.querySelector(`[data-line="${line}"]`);
 }
 
-/** A comment that was begun before the code arrived has no file, and counts lines from the top. */
+/** Return a comment's file and line. One begun before the code arrived has no file, and counts lines from the top. */
 export function resolvePlace(target) {
   const lines = !target.file && hasAllCode() ? codeLines() : [];
   return lines.length ? placeOfLine(lines[Math.min(target.line, lines.length) - 1]) : target;
@@ -25,7 +25,7 @@ export function resolvePlace(target) {
 
 export function showFiles() {
   const { id, work: digest, files = [], comments } = work() ?? {};
-  fill(byId("files"), [view.student, digest, files, files.map((file) => conceal(file.name))], () => {
+  render(byId("files"), [view.student, digest, files, files.map((file) => anonymize(file.name))], () => {
     objectUrls.splice(0).forEach(URL.revokeObjectURL);
     const cards = files.map((file) => fileCard(id, file, file.open || comments.some((comment) => comment.file === file.name)));
     return cards.length ? [make("h3", {}, "Files"), ...cards] : [];
@@ -45,29 +45,29 @@ function fileCard(studentId, file, open) {
     }
     changed();
   };
-  const card = make("details", { className: "card", open, ontoggle: load }, make("summary", {}, conceal(file.name)), body);
+  const card = make("details", { className: "card", open, ontoggle: load }, make("summary", {}, anonymize(file.name)), body);
   return card;
 }
 
-/** The type is ours, whatever the bytes say. A picture is a data address, which has no rights even in a tab of its own. */
+/** Fetch a file, and return the element that shows it. Its type is never sniffed, and a picture is a data URL, which has no rights. */
 async function contentOf(studentId, file, signal) {
   const query = `?name=${encodeURIComponent(file.name)}`;
   if (file.kind === "text") return codeOf(studentId, file.name, await requestJson(`students/${studentId}/text${query}`, { signal }));
   const bytes = await request(`students/${studentId}/file${query}`, { signal });
   if (file.kind.startsWith("image/")) {
     const reader = new FileReader();
-    const picture = make("img", { alt: conceal(file.name) });
+    const picture = make("img", { alt: anonymize(file.name) });
     reader.onload = () => (picture.src = reader.result);
     reader.readAsDataURL(new Blob([bytes], { type: file.kind }));
     return picture;
   }
   const address = URL.createObjectURL(new Blob([bytes], { type: file.kind === "pdf" ? "application/pdf" : "application/octet-stream" }));
   objectUrls.push(address);
-  const link = make("a", { href: address, download: conceal(file.name).split("/").pop() }, "Download");
-  return file.kind === "pdf" ? make("div", {}, viewerOf(address, conceal(file.name)), link) : link;
+  const link = make("a", { href: address, download: anonymize(file.name).split("/").pop() }, "Download");
+  return file.kind === "pdf" ? make("div", {}, viewerOf(address, anonymize(file.name)), link) : link;
 }
 
-/** It is inert until the mouse moves over it, which tells `focus.js` that the marker did not ask for it. */
+/** Return a PDF viewer. It is inert until the mouse moves over it, which tells `focus.js` that the marker did not ask for it. */
 function viewerOf(address, title) {
   const frame = make("iframe", { src: address, title, inert: true });
   const wake = () => (frame.inert = false);

@@ -1,14 +1,14 @@
 // The top of the page: the lists of items and students, the progress, and the address.
 import { token } from "./api.js";
 import { course } from "./course.js";
-import { byId, fill, make } from "./dom.js";
-import { isByHand } from "./marks.js";
+import { byId, render, make } from "./dom.js";
+import { isManualOrHeld } from "./marks.js";
 import { item, nameOf, students, view } from "./view.js";
 
 function labelOf(student, position) {
   const open = course().openOverrides(student);
   const notes = [
-    (course().isWaiting(student) || open.some((each) => !course().mark(student, each).is_stale)) && "held",
+    (course().hasUndecidedCases(student) || open.some((each) => !course().mark(student, each).is_stale)) && "held",
     [item(), ...open].some((each) => course().mark(student, each).is_stale) && "handed in again",
     !student.handed_in && "nothing handed in",
   ];
@@ -21,16 +21,16 @@ export function showHeader() {
   byId("title").textContent = title;
 
   const names = (wanted) => items.filter(wanted).map((each) => each.name);
-  const groups = { "By hand": names(isByHand), Override: names((each) => !isByHand(each)) };
-  fill(byId("item"), groups, () => Object.entries(groups).map(([label, group]) => make("optgroup", { label }, ...group.map((name) => new Option(name, name)))));
+  const groups = { "By hand": names(isManualOrHeld), Override: names((each) => !isManualOrHeld(each)) };
+  render(byId("item"), groups, () => Object.entries(groups).map(([label, group]) => make("optgroup", { label }, ...group.map((name) => new Option(name, name)))));
   const options = students().map((each, position) => [labelOf(each, position), each.id]);
-  fill(byId("student"), options, () => options.map(([label, id]) => new Option(label, id)));
+  render(byId("student"), options, () => options.map(([label, id]) => new Option(label, id)));
   for (const id of ["item", "student"]) if (byId(id).value !== view[id]) byId(id).value = view[id];
 
-  const due = course().students.filter((each) => course().isDue(each, item()));
+  const due = course().students.filter((each) => course().needsMark(each, item()));
   const done = due.filter((each) => course().isMarked(each, item())).length;
   Object.assign(byId("bar"), { max: due.length || 1, value: done });
-  byId("count").textContent = isByHand(item()) || done < due.length ? `${done} of ${due.length} marked` : `${done} overridden`;
+  byId("count").textContent = isManualOrHeld(item()) || done < due.length ? `${done} of ${due.length} marked` : `${done} overridden`;
   byId("anonymous").checked = view.isAnonymous;
 }
 

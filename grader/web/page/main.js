@@ -5,24 +5,24 @@ import { isEditingInCode, showComments } from "./comments.js";
 import { course } from "./course.js";
 import { onChange } from "./events.js";
 import { showFiles } from "./files.js";
-import { showFindings } from "./findings.js";
+import { showResults } from "./results.js";
 import { showAddress, showHeader } from "./header.js";
 import { showMarkForm } from "./mark-form.js";
 import { showRubric } from "./rubric.js";
 import { startSync } from "./sync.js";
-import { showTrouble, showUnsaved } from "./unsaved.js";
+import { showErrors, showUnsaved } from "./unsaved.js";
 import { view } from "./view.js";
 
 let shownStudent = null;
 
 onChange(() => {
-  showTrouble();
+  showErrors();
   if (!course()) return;
   showHeader();
   showUnsaved();
   showMarkForm();
   showRubric();
-  showFindings();
+  showResults();
   if (!isEditingInCode()) showFiles(); // Or the rest of the comment would be taken for commands.
   if (view.student !== shownStudent) {
     shownStudent = view.student;

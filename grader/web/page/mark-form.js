@@ -2,12 +2,12 @@
 import { markTarget } from "./actions.js";
 import { saveDraft, submitDraft, undoFromHistory } from "./changes.js";
 import { course } from "./course.js";
-import { button, byId, fill, make, showText } from "./dom.js";
+import { button, byId, render, make, showText } from "./dom.js";
 import { beginEditing, finishEditing, submitOnEnter } from "./editing.js";
-import { isByHand, points, scoreOf } from "./marks.js";
+import { isManualOrHeld, points, scoreOf } from "./marks.js";
 import { draftAt, outbox } from "./outbox.js";
 import { item, mark, student, view } from "./view.js";
-import { conceal, work } from "./work.js";
+import { anonymize, work } from "./work.js";
 
 const FIELDS = ["score", "comment"];
 const form = byId("mark");
@@ -42,7 +42,7 @@ export function showMarkForm() {
   byId("keep").hidden = !mark().is_stale;
   byId("update").hidden = !view.update;
   byId("out-of").textContent = { "late penalty": "taken off", held: "" }[item().kind] ?? `/ ${points(item().maximum)}`;
-  byId("comment-label").textContent = isByHand(item()) ? "Comment" : "Reason";
+  byId("comment-label").textContent = isManualOrHeld(item()) ? "Comment" : "Reason";
   byId("clear").disabled = !mark().score && !mark().comment && !mark().remark;
   byId("undo").disabled = !outbox.undoable.length;
 
@@ -51,8 +51,8 @@ export function showMarkForm() {
     if (byId(field).value !== texts[field]) byId(field).value = texts[field];
     byId(field).readOnly = view.isAtEnd;
   }
-  const history = (work()?.history ?? []).map((change) => ({ ...change, text: conceal(change.text) }));
-  fill(byId("history"), history, (changes) => changes.map(historyEntry));
+  const history = (work()?.history ?? []).map((change) => ({ ...change, text: anonymize(change.text) }));
+  render(byId("history"), history, (changes) => changes.map(historyEntry));
 }
 
 function historyEntry(change) {

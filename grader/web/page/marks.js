@@ -1,19 +1,20 @@
-// The rules for one mark. The server has the same ones in edits.py; with these a key need not wait for it.
+// Predicts a mark after a change, so that no key waits for the server. Whether a change is allowed is decided there, in
+// edits.py. Only a score that is mistyped or lacks its reason is caught here, so that it stays in its field as a draft.
 export const NO_MARK = { score: "", lines: [], adjustment: 0, comment: "" };
 
 export class Invalid extends Error {}
 
 const NUMBER = /^[-+]?(\d{1,9}([.,]\d{0,20})?|[.,]\d{1,20})(e[-+]?\d{1,2})?$/i;
-const exact = (number) => Number(number.toFixed(9)); // 0.1 + 0.2 is 0.3
-export const points = (number) => String(Math.sign(number) * (Math.round(exact(Math.abs(number) * 100)) / 100));
+const roundOffError = (number) => Number(number.toFixed(9)); // 0.1 + 0.2 is 0.3
+export const points = (number) => String(Math.sign(number) * (Math.round(roundOffError(Math.abs(number) * 100)) / 100));
 export const signed = (number) => (number > 0 ? `+${points(number)}` : points(number));
 
-export const isByHand = (item) => item.kind === "manual" || item.kind === "held";
-const totalOf = (item, lines) => exact(item.lines.reduce((sum, line) => sum + (lines.includes(line.id) ? line.points : 0), item.start));
-const withinRange = (item, score) => Math.min(Math.max(score, item.minimum), item.maximum);
+export const isManualOrHeld = (item) => item.kind === "manual" || item.kind === "held";
+const totalOf = (item, lines) => roundOffError(item.lines.reduce((sum, line) => sum + (lines.includes(line.id) ? line.points : 0), item.start));
+const clamp = (item, score) => Math.min(Math.max(score, item.minimum), item.maximum);
 
-/** The score as text, by the points that the lines have now. It is empty if there is no mark. */
-export const scoreOf = (item, mark) => (mark.lines.length ? points(withinRange(item, totalOf(item, mark.lines) + mark.adjustment)) : mark.score);
+/** Return the score as text, by the points that the lines have now. It is empty if there is no mark. */
+export const scoreOf = (item, mark) => (mark.lines.length ? points(clamp(item, totalOf(item, mark.lines) + mark.adjustment)) : mark.score);
 
 export function parseNumber(text) {
   const plain = text.trim().normalize("NFKC").replace("−", "-");
@@ -27,18 +28,19 @@ function parseScore(item, text) {
   return score;
 }
 
+/** Return a manual mark after ticks and a typed score. A typed score becomes an adjustment to the ticked lines. */
 function rubricMark(item, old, { tick = [], untick = [], score: typed }) {
   const lines = [...new Set([...old.lines, ...tick])].filter((id) => !untick.includes(id));
   const total = totalOf(item, lines);
   let adjustment = typed === undefined ? old.adjustment : 0;
   if (typed?.trim()) {
     const score = parseScore(item, typed);
-    if (score !== withinRange(item, total)) adjustment = exact(score - total);
+    if (score !== clamp(item, total)) adjustment = roundOffError(score - total);
   } else if (!lines.length && !adjustment && !(typed === undefined && old.score && !old.lines.length)) {
     return NO_MARK;
   }
-  const score = withinRange(item, total + adjustment);
-  return { score: points(score), lines, adjustment: lines.length ? adjustment : exact(score - item.start) };
+  const score = clamp(item, total + adjustment);
+  return { score: points(score), lines, adjustment: lines.length ? adjustment : roundOffError(score - item.start) };
 }
 
 function typedMark(item, old, { score: typed = old.score }) {
@@ -53,9 +55,8 @@ function typedMark(item, old, { score: typed = old.score }) {
 export function changeMark(item, old, change) {
   const comment = change.comment?.trim() ?? old.comment;
   const isCommentOnly = Object.keys(change).join() === "comment";
-  if (isCommentOnly && (isByHand(item) || !old.score)) return { ...old, comment, is_shared: false };
+  if (isCommentOnly && (isManualOrHeld(item) || !old.score)) return { ...old, comment, is_shared: false };
   const mark = item.kind === "manual" ? rubricMark(item, old, change) : typedMark(item, old, change);
-  if (!mark.score && old.is_shared) throw new Invalid("This is the mark of their partner. Take it back there.");
-  if (mark.score && !comment && !isByHand(item)) throw new Invalid("Give a reason. The student will see it.");
+  if (mark.score && !comment && !isManualOrHeld(item)) throw new Invalid("Give a reason. The student will see it.");
   return { ...mark, comment, settles: Boolean(mark.score) };
 }

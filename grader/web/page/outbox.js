@@ -16,8 +16,8 @@ export const outbox = { entries: stored?.entries ?? [], undoable: stored?.undoab
 
 export const withStatus = (...statuses) => outbox.entries.filter((entry) => statuses.includes(entry.status));
 export const unsaved = () => withStatus("draft", "queued", "refused");
-export const placeOf = ({ kind, target }) => JSON.stringify([kind, target.student, target.item, target.id, target.file, target.line]);
-export const draftAt = (kind, target) => withStatus("draft").find((entry) => placeOf(entry) === placeOf({ kind, target }));
+export const targetKey = ({ kind, target }) => JSON.stringify([kind, target.student, target.item, target.id, target.file, target.line]);
+export const draftAt = (kind, target) => withStatus("draft").find((entry) => targetKey(entry) === targetKey({ kind, target }));
 
 function store() {
   outbox.revision += 1;
@@ -53,7 +53,7 @@ export function markSaved(entries) {
 
 /** Refuse the entry, and those behind it that count on its outcome. */
 export function refuse(first, problem) {
-  const dependents = withStatus("queued").filter((each) => each !== first && (placeOf(each) === placeOf(first) || (first.undoes && each.undoes)));
+  const dependents = withStatus("queued").filter((each) => each !== first && (targetKey(each) === targetKey(first) || (first.undoes && each.undoes)));
   Object.assign(first, { status: "refused", problem });
   for (const entry of dependents) Object.assign(entry, { status: "refused", problem: "It follows a change that was refused." });
   const refused = [first, ...dependents];
@@ -64,7 +64,7 @@ export function refuse(first, problem) {
 }
 
 /** Take over what closed tabs left. Their queues are sent, but only the marker can save what was half typed. */
-export function adoptLeftovers() {
+export function adoptClosedTabEntries() {
   return adoptClosedTabs(({ entries }) => {
     const abandon = (entry) => ({ ...entry, status: "refused", problem: "It was typed in a tab that has been closed." });
     outbox.entries = [...without(entries, outbox.entries).map((entry) => (entry.status === "draft" ? abandon(entry) : entry)), ...outbox.entries];

@@ -2,7 +2,7 @@
 import { applyNoLine, removeAdjustment, toggleLine } from "./actions.js";
 import { saveDraft, submitDraft } from "./changes.js";
 import { course } from "./course.js";
-import { button, byId, fill, make } from "./dom.js";
+import { button, byId, render, make } from "./dom.js";
 import { submitOnEnter } from "./editing.js";
 import { KINDS } from "./kinds.js";
 import { numberedLines } from "./line-numbers.js";
@@ -20,7 +20,7 @@ export function showRubric() {
   const rows = numberedLines(item()).map((line) => ({ ...line, uses: course().uses(item(), line.id), isTicked: lines.includes(line.id) }));
   const none = { text: item().start ? "Full marks" : "No line applies", isTicked: Boolean(score) && !lines.length && !adjustment };
   const focused = document.activeElement.dataset.rule;
-  fill(byId("rules"), [view.student, none, rows], () => [make("div", { className: "rule" }, tickButton(0, none, applyNoLine)), ...rows.map(ruleRow)]);
+  render(byId("rules"), [view.student, none, rows], () => [make("div", { className: "rule" }, tickButton(0, none, applyNoLine)), ...rows.map(ruleRow)]);
   if (focused) byId("rules").querySelector(`[data-rule="${focused}"]`)?.focus({ preventScroll: true });
   if (byId("rubric").querySelector("form")?.dataset.item !== view.item) closeEditor();
 
@@ -58,7 +58,7 @@ export function addLine() {
   editLine(begun?.target.id ?? Math.ceil(Math.random() * 2 ** 48));
 }
 
-/** A line counts for the whole class, so only Enter or "Save" changes it. */
+/** Open the form for a rubric's line. A line counts for the whole class, so only Enter or "Save" submits it. */
 function editLine(id) {
   closeEditor();
   const target = { item: view.item, id };

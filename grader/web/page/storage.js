@@ -27,7 +27,7 @@ function holdLock(key) {
   });
 }
 
-/** A reload gets the same key again. A duplicated tab inherits the key but not the lock, and so takes a new one. */
+/** Return this tab's storage key, and lock it. A reload gets the same one. A duplicated tab inherits the key but not the lock, and so takes a new one. */
 async function claimTabKey() {
   let key = sessionStorage.getItem(CLASS);
   while (!key || !(await holdLock(key))) key = TAB_PREFIX + crypto.randomUUID();

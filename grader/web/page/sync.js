@@ -1,7 +1,7 @@
 // Sends the queue to the server, in order and until it is answered, and fetches what others have changed.
 import { requestJson } from "./api.js";
 import { changed, onChange } from "./events.js";
-import { adoptLeftovers, markSaved, refuse, withStatus } from "./outbox.js";
+import { adoptClosedTabEntries, markSaved, refuse, withStatus } from "./outbox.js";
 import { receive, view } from "./view.js";
 import { loadWork, workError } from "./work.js";
 
@@ -16,7 +16,7 @@ function toRequest({ id, kind, target, change, seen, undoes }) {
   return undoes ? { id, undo: undoes } : { id, [kind]: { ...target, ...change, seen } };
 }
 
-/** Return how many were saved, and why the next was not. Throw if they should be sent again. */
+/** Post the entries. Return how many were saved, and why the next was not. Throw if they should be sent again. */
 async function post(batch) {
   try {
     return await requestJson("edits", { body: batch.map(toRequest) });
@@ -27,7 +27,7 @@ async function post(batch) {
 }
 
 let isSending = false;
-let isRefusedHere = false;
+let isShownStudentRefused = false;
 
 async function send() {
   if (isSending || !withStatus("queued").length) return;
@@ -40,7 +40,7 @@ async function send() {
       connection.sendError = "";
       markSaved(batch.slice(0, saved));
       if (refusal) {
-        isRefusedHere ||= (batch[saved].target.student ?? view.student) === view.student;
+        isShownStudentRefused ||= (batch[saved].target.student ?? view.student) === view.student;
         refuse(batch[saved], refusal);
       }
     } catch (error) {
@@ -56,7 +56,7 @@ async function send() {
 let isRefreshing = false;
 let isRefreshDue = false;
 
-/** One request at a time, so that an older snapshot never replaces a newer one. */
+/** Fetch a snapshot of the class. One request runs at a time, so that an older snapshot never replaces a newer one. */
 async function refresh() {
   isRefreshDue = true;
   if (isRefreshing) return;
@@ -69,9 +69,9 @@ async function refresh() {
 }
 
 async function fetchSnapshot() {
-  await adoptLeftovers();
+  await adoptClosedTabEntries();
   const saved = withStatus("saved");
-  const force = isRefusedHere; // The marker has to see what their change met.
+  const force = isShownStudentRefused; // The marker has to see what their change met.
   let snapshot;
   try {
     snapshot = await requestJson("class");
@@ -79,7 +79,7 @@ async function fetchSnapshot() {
     connection.refreshError = error.message;
     return changed();
   }
-  if (force) isRefusedHere = false;
+  if (force) isShownStudentRefused = false;
   Object.assign(connection, { refreshError: "", problems: snapshot.problems });
   const isWorkDue = workError() || saved.some((entry) => entry.kind === "comment");
   receive(snapshot, saved.filter((entry) => entry.kind !== "comment"), { force });

@@ -1,7 +1,7 @@
 // Shows what is not saved, for whom, and why.
 import { resubmit, showTarget } from "./changes.js";
 import { course } from "./course.js";
-import { button, byId, fill, make, showText } from "./dom.js";
+import { button, byId, render, make, showText } from "./dom.js";
 import { finishEditing } from "./editing.js";
 import { KINDS } from "./kinds.js";
 import { discard, outbox, unsaved, withStatus } from "./outbox.js";
@@ -21,7 +21,7 @@ function summary(entries) {
   return names.length ? `Not saved: ${names.slice(0, MAX_NAMES).join("; ")}${more}` : "All saved";
 }
 
-/** Saving over something is offered only where the marker can see it. */
+/** Whether an entry's target is shown. Saving over it is offered only then. */
 function isOnScreen({ kind, target: { student = view.student, item = view.item } }) {
   return course().student(student)?.id === view.student && item === view.item && !view.update && (kind !== "comment" || Boolean(work()));
 }
@@ -56,7 +56,7 @@ function row({ id, status, subject, change, reason, canSave }) {
   );
 }
 
-export function showTrouble() {
+export function showErrors() {
   showText("trouble", connection.sendError || connection.refreshError || (storage.hasFailed ? NO_STORAGE : ""));
   showText("problems", connection.problems.join(" "));
 }
@@ -66,7 +66,7 @@ export function showUnsaved() {
   showText("saved", summary(entries));
   byId("saved").className = entries.length ? "wait" : "soft";
   const listed = [...withStatus("refused"), ...withStatus("draft"), ...withStatus("queued")];
-  fill(byId("unsaved-list"), listed.map(describe), (rows) => rows.map(row));
+  render(byId("unsaved-list"), listed.map(describe), (rows) => rows.map(row));
   byId("unsaved").hidden = !listed.length;
   byId("unsaved").classList.toggle("failed", listed.some((entry) => entry.problem));
   const isSaving = withStatus("queued").length > 0 && !connection.sendError;

@@ -18,7 +18,7 @@ export const student = () => course().student(view.student);
 export const item = () => course().item(view.item);
 export const mark = () => course().mark(student(), item());
 
-/** In the page's order. The alphabet's would give hidden names away. */
+/** Return the students in the page's order: by id while names are hidden, as the alphabet would give them away. */
 export const students = () => (view.isAnonymous ? [...course().students].sort((one, other) => one.id.localeCompare(other.id)) : course().students);
 
 export function nameOf(someone, position) {
@@ -27,22 +27,22 @@ export function nameOf(someone, position) {
   return someone.name && someone.name !== someone.key ? `${someone.name} (${someone.key})` : someone.key;
 }
 
-/** Take a snapshot that includes the `saved` entries, unless it holds a surprise for the student on the screen. */
+/** Show a snapshot that includes the `saved` entries. If it changes the mark on the screen, it waits in `view.update`. */
 export function receive(snapshot, saved, { force }) {
   const pending = withStatus("saved", "queued").filter((entry) => !saved.includes(entry));
-  const isSafe = force || !course() || keysMeanTheSame(course(), new Course(snapshot, pending));
+  const isSafe = force || !course() || isShownMarkUnchanged(course(), new Course(snapshot, pending));
   view.update = { snapshot, saved };
-  if (isSafe) takeUpdate();
+  if (isSafe) applyPendingUpdate();
   changed();
 }
 
-function keysMeanTheSame(old, latest) {
+function isShownMarkUnchanged(old, latest) {
   if (latest.student(view.student)?.id !== view.student || !latest.item(view.item)) return false;
   const versions = (each) => [each.item(view.item), each.heldItem].map((shown) => shown && each.version(each.student(view.student), shown));
   return JSON.stringify(versions(old)) === JSON.stringify(versions(latest));
 }
 
-function takeUpdate() {
+function applyPendingUpdate() {
   if (!view.update) return;
   const { snapshot, saved } = view.update;
   view.update = null;
@@ -56,12 +56,12 @@ function choose(studentId, itemName) {
   view.student = (course().student(studentId) ?? firstToVisit(students()) ?? students()[0]).id;
 }
 
-/** Those who lack only a decision come last, so that they do not get the keys that were typed for the next mark. */
+/** Return the first student who needs a mark. Those who lack only a decision come last, so that they do not get the keys that were typed for the next mark. */
 const firstToVisit = (some) => some.find((each) => course().isUnmarked(each, item())) ?? some.find((each) => course().needsDecision(each));
 
-/** Without a student, go to the first who needs a mark. */
+/** Show a student and an item. Without a student, show the first who needs a mark. */
 export function go(studentId, itemName = view.item) {
-  takeUpdate();
+  applyPendingUpdate();
   choose(studentId, itemName);
   view.isAtEnd = false;
   changed();
@@ -73,7 +73,7 @@ export function step(distance) {
 }
 
 export function nextUnmarked() {
-  takeUpdate();
+  applyPendingUpdate();
   const all = students();
   const position = all.indexOf(student());
   choose((firstToVisit([...all.slice(position + 1), ...all.slice(0, position)]) ?? student()).id, view.item);

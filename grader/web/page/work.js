@@ -9,17 +9,17 @@ let current = {};
 
 const isCurrent = () => current.student === view.student && current.context === student().context;
 
-/** Null until it has arrived, so that the work on the screen is always the one that a key would mark. */
+/** Return the shown student's work. It is null until it has arrived, so that the work on the screen is always the one that a key would mark. */
 export const work = () => (isCurrent() && current.data) || null;
 export const workError = () => current.error ?? "";
 
 /** While names are hidden, replace the names of files that would give one away. */
-export function conceal(text) {
+export function anonymize(text) {
   const aliases = (view.isAnonymous && work()?.aliases) || [];
   return aliases.reduce((shown, [name, alias]) => shown.replaceAll(name, () => alias), text);
 }
 
-/** Aborts when the marker moves on. A browser has few connections, and saving needs one. */
+/** Return a signal that aborts when the marker moves on. A browser has few connections, and saving needs one. */
 export const workSignal = () => current.controller.signal;
 
 export async function loadWork() {

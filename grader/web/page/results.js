@@ -1,38 +1,38 @@
 // What the grader found in the student's work: the score, held cases, evidence and failures.
 import { course } from "./course.js";
-import { button, byId, fill, make, showText } from "./dom.js";
+import { button, byId, render, make, showText } from "./dom.js";
 import { go, item, nameOf, student, view } from "./view.js";
-import { conceal, work, workError } from "./work.js";
+import { anonymize, work, workError } from "./work.js";
 
-export function showFindings() {
+export function showResults() {
   const { summary = workError() || "Loading…", remarks = [], notes = [], held = [], evidence, failures = [] } = work() ?? {};
   showText("name", nameOf(student()));
-  showText("summary", conceal(summary));
-  fill(byId("notes"), [...(view.isAnonymous ? [] : remarks), ...notes].map(conceal), (all) => all.map((note) => make("li", {}, note)));
+  showText("summary", anonymize(summary));
+  render(byId("notes"), [...(view.isAnonymous ? [] : remarks), ...notes].map(anonymize), (all) => all.map((note) => make("li", {}, note)));
   showQuestions();
-  showHeld(held.map(concealAll));
+  showHeld(held.map(anonymizeCase));
   const { facts = [], pictures = [] } = evidence?.[item().group] ?? {};
-  fill(byId("evidence"), [facts.map(([name, holds, detail]) => [name, holds, conceal(detail)]), pictures], evidenceOf);
-  const shown = failures.map(concealAll);
-  fill(byId("failures"), [view.student, view.item, shown], () => failureCards(shown));
+  render(byId("evidence"), [facts.map(([name, holds, detail]) => [name, holds, anonymize(detail)]), pictures], evidenceOf);
+  const shown = failures.map(anonymizeCase);
+  render(byId("failures"), [view.student, view.item, shown], () => failureCards(shown));
 }
 
-const concealAll = (finding) => ({ ...finding, title: conceal(finding.title), message: conceal(finding.message) });
+const anonymizeCase = (finding) => ({ ...finding, title: anonymize(finding.title), message: anonymize(finding.message) });
 
 function showQuestions() {
   const reasonFor = (open) => student().questions[open.name] ?? course().mark(student(), open).remark ?? "The submission has changed since this was set.";
   const questions = course().openOverrides(student()).map((open) => [open.name, reasonFor(open)]);
   const card = ([name, reason]) => make("p", { className: "card" }, button(name, () => go(view.student, name)), reason);
-  fill(byId("questions"), questions, () => questions.map(card));
+  render(byId("questions"), questions, () => questions.map(card));
 }
 
 function showHeld(reasons) {
   byId("held").hidden = !student().held_groups.length;
   if (byId("held").hidden) return;
   const decided = { accept: "accepted", reject: "rejected" }[course().mark(student(), course().heldItem).score] ?? "settled by an override";
-  byId("held-state").textContent = course().isWaiting(student()) ? "Held: accept or reject" : `Held, and ${decided}`;
+  byId("held-state").textContent = course().hasUndecidedCases(student()) ? "Held: accept or reject" : `Held, and ${decided}`;
   const reason = ({ title, cases, message }) => make("div", {}, make("p", {}, make("b", {}, title)), make("p", { className: "soft" }, cases), make("pre", {}, message));
-  fill(byId("held-reasons"), reasons, () => reasons.map(reason));
+  render(byId("held-reasons"), reasons, () => reasons.map(reason));
 }
 
 function evidenceOf([found, drawn]) {

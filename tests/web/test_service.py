@@ -4,7 +4,6 @@ import json
 import shutil
 from contextlib import closing
 from fractions import Fraction
-from pathlib import Path
 
 import pytest
 
@@ -15,14 +14,14 @@ from grader.model.people import Person
 from grader.model.result import CaseResult, Result, Verdict
 from grader.model.scheme import Item, ItemKind
 from grader.model.students import Student
-from grader.web import publisher as following
 from grader.web import views
-from grader.web.aliases import aliases
+from grader.web.aliases import file_aliases
 from grader.web.edits import Edit, LineEdit, MarkEdit
+from grader.web.publisher import Publisher
 from grader.web.service import MarkingService, SaveResult
-from grader.web.views import id_of
+from grader.web.views import page_id
 from tests.room import BAD, GOOD, Class, rows
-from tests.support import Course
+from tests.support import ROOT, Course
 from tests.web.marking import wait_until
 
 RUBRIC = "[{points: -2, text: No comments}, {points: -1, text: Poor names}]"
@@ -48,7 +47,7 @@ def ann(out):
 def edit_ann(out, edit_id, after=None, **change):
     """Return an edit by a marker who sees the book as it is, or as the edit `after` leaves it."""
     seen = ann(out)["context"], "", after or ann(out)["versions"].get("Style", "")
-    return Edit(edit_id, MarkEdit(id_of("ann"), "Style", seen, **change))
+    return Edit(edit_id, MarkEdit(page_id("ann"), "Style", seen, **change))
 
 
 def book_of(out):
@@ -56,7 +55,7 @@ def book_of(out):
 
 
 def totals(out):
-    publisher = following.Publisher(out)
+    publisher = Publisher(out)
     publisher.close()
     assert publisher.problems == []
     return [row[4] for row in rows(out / "grades.csv")[1:]]
@@ -102,7 +101,7 @@ def test_a_comment_without_a_score_gives_no_total_and_goes_into_the_marks_sheet(
 
 def test_a_book_of_format_3_keeps_its_marks_comments_rubric_and_history(out):
     """The file was written by the marking page of the last release, for this class."""
-    path = shutil.copy(Path(__file__).with_name("book-format-3.json"), out / ".state/book.json")
+    path = shutil.copy(ROOT / "tests/gradebook/book-format-3.json", out / ".state/book.json")
     for sheet in out.glob("*.csv"):
         sheet.unlink()
     assert totals(out) == ["13", "4"]
@@ -111,7 +110,7 @@ def test_a_book_of_format_3_keeps_its_marks_comments_rubric_and_history(out):
     assert (mark.lines, mark.adjustment, mark.comment) == ((1, 3), Fraction(1, 2), "Nearly")
     assert not ann(out)["marks"]["Style"]["is_stale"]
 
-    work = MarkingService(out).student(id_of("ann"))
+    work = MarkingService(out).student(page_id("ann"))
     assert [(each["text"], each["in_place"]) for each in work["comments"]] == [("Say why", True)]
     assert MarkingService(out).apply(
         [Edit(f"u{n}", undo=change["id"]) for n, change in enumerate(work["history"])]
@@ -121,10 +120,10 @@ def test_a_book_of_format_3_keeps_its_marks_comments_rubric_and_history(out):
 
 def test_a_bug_in_writing_the_sheets_is_reported_and_the_writing_goes_on(out, monkeypatch):
     MarkingService(out).apply([edit_ann(out, "a", score="3")])
-    monkeypatch.setattr(following, "_RETRY_SECONDS", 0.05)
+    monkeypatch.setattr("grader.web.publisher._RETRY_SECONDS", 0.05)
     with monkeypatch.context() as patch:
         patch.setattr(outputs.ExportWriter, "write_sheets", lambda self: {}["oops"])
-        publisher = following.Publisher(out)
+        publisher = Publisher(out)
         wait_until(lambda: publisher.problems)
         assert "behind. The grader failed: KeyError" in publisher.problems[0]
     with closing(publisher):
@@ -134,14 +133,14 @@ def test_a_bug_in_writing_the_sheets_is_reported_and_the_writing_goes_on(out, mo
 
 def test_only_a_whole_and_unlocked_pdf_opens_unasked():
     files = {"cut.pdf": b"%PDF-1.4", "locked.pdf": b"%PDF-1.4 /Encrypt 5 0 R %%EOF", "good.pdf": b"%PDF-1.4 %%EOF\n"}
-    listed = [(each["name"], each["open"]) for each in views.listing(None, files, {})]
+    listed = [(each["name"], each["open"]) for each in views.file_listing(None, files, {})]
     assert listed == [("good.pdf", True), ("cut.pdf", False), ("locked.pdf", False)]
 
 
 def test_a_file_or_folder_gets_an_alias_only_if_it_has_part_of_a_name():
     student = Student(Person("wl7@mail.example", "Li, Weiming"), None, [], [])
     paths = ["list.py", "mail.py", "hw_li.py", "WeimingEssay.pdf", "wl7/main.py"]
-    assert aliases(paths, [student]) == [
+    assert file_aliases(paths, [student]) == [
         ("WeimingEssay.pdf", "file-2.pdf"),
         ("hw_li.py", "file-1.py"),
         ("wl7/", "folder-3/"),
