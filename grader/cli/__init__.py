@@ -1,15 +1,13 @@
 """The `grader` command: arguments in, exit status out. Each command imports what it needs, to start quickly."""
 
-import atexit
 import gc
 import os
 import signal
 import sys
-from contextlib import suppress
 
 import click
 
-from grader.cli import authoring, classes, doctor, grading, playing, review
+from grader.cli import assignments, authoring, classes, doctor, grade, review
 from grader.cli.console import ExitStatus, echo_error
 from grader.cli.encoding import use_ascii_fallbacks
 from grader.cli.flags import StrictGroup
@@ -19,7 +17,14 @@ from grader.model.text import pluralize
 _ALLOCATIONS_PER_COLLECTION = 200_000  # Importing makes about half as many, and leaves no garbage.
 
 
-@click.group(cls=StrictGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    cls=StrictGroup,
+    commands=[
+        *(grade.grade, grade.check, classes.class_, review.review, doctor.doctor),
+        *(assignments.list_, assignments.play, authoring.new, authoring.verify, authoring.export),
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(package_name="rungrader")
 def commands() -> None:
     """Grade programming assignments.
@@ -29,61 +34,37 @@ def commands() -> None:
     """
 
 
-_EXAMPLES = {
-    grading.grade: "hw7 ann.zip --html report.html",
-    grading.check: "-k friends --watch",
-    classes.class_: "hw7 submissions.zip --out out --roster gradebook.csv",
-    review.review: "out",
-    playing.play: "wordladder",
-    playing.list_: "",
-    doctor.doctor: "",
-    authoring.new: "hw1",
-    authoring.verify: "hw1 --mutants",
-    authoring.export: "hw1 --for student --out handout",
-}
-for command, arguments in _EXAMPLES.items():
-    command.epilog = f"Example: grader {command.name} {arguments}".strip()
-    commands.add_command(command)
-
-
 def main() -> None:
+    """Run the `grader` command with this process's arguments, and exit with its status."""
     use_ascii_fallbacks(sys.stdout)
     use_ascii_fallbacks(sys.stderr)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
-    statuses: list[int] = []
-    atexit.register(_end_quickly, statuses)  # The first to be registered is called last.
-    statuses.append(run(sys.argv[1:]))
-    sys.exit(statuses[0])
-
-
-def _end_quickly(statuses: list[int]) -> None:
-    """Freeing every object would add a twentieth to a short run."""
-    with suppress(OSError, IndexError):  # Python then ends as usual.
-        sys.stdout.flush()
-        sys.stderr.flush()
-        os._exit(statuses[0])
+    status = run(sys.argv[1:])
+    gc.freeze()  # Python would search every object for garbage as it exits.
+    sys.exit(status)
 
 
 def run(args: list[str]) -> int:
+    """Run a command line, print any error, and return the exit status."""
     try:
         return int(commands.main(args, "grader", standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show(sys.stderr)
-        return ExitStatus.WRONG_CALL
+        return ExitStatus.USAGE_ERROR
     except (click.Abort, KeyboardInterrupt):
         echo_error("Interrupted.")
         return 128 + signal.SIGINT
     except AuthorError as error:
         echo_error(f"{error}\n{pluralize(len(error.problems), 'error')} to fix.")
-        return ExitStatus.WRONG_CALL
+        return ExitStatus.USAGE_ERROR
     except UsageError as error:
         echo_error(f"Error: {error}")
-        return ExitStatus.WRONG_CALL
+        return ExitStatus.USAGE_ERROR
     except (GraderError, OSError) as error:
         echo_error(f"The grader failed: {error}")
     except Exception as error:
         if os.environ.get("GRADER_DEBUG"):
             raise
         echo_error(f"The grader failed: {type(error).__name__}: {error}\nThis is a bug. GRADER_DEBUG=1 shows where.")
-    return ExitStatus.GRADER_FAULT
+    return ExitStatus.GRADER_ERROR

@@ -18,7 +18,7 @@ _DEFAULT_PROBLEM = "Autograded"
 _COLOURS = {"✓": "green", "!": "yellow", "✗": "red"}
 
 
-@click.command()
+@click.command(epilog="Example: grader new hw1")
 @click.argument("name", metavar="ID")
 @click.option(
     "--from",
@@ -65,7 +65,7 @@ def _import(name: str, source: Path, flags: "ImportFlags") -> ExitStatus:
     return ExitStatus.PASSED
 
 
-@click.command()
+@click.command(epilog="Example: grader verify hw1 --mutants")
 @click.argument("assignment")
 @click.option("--mutants", is_flag=True, help="Also grade small changes to the reference.")
 def verify(assignment: str, mutants: bool) -> ExitStatus:
@@ -104,7 +104,7 @@ def _show(claims: "Iterable[VerifyCheck]") -> int:
     return failed
 
 
-@click.command()
+@click.command(epilog="Example: grader export hw1 --for student --out handout")
 @click.argument("assignment")
 @click.option("--for", "target", type=click.Choice(["student", "gradescope", "autolab"]), required=True)
 @click.option(

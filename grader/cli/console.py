@@ -12,25 +12,28 @@ import click
 
 from grader.model.text import escape_controls, format_duration, one_line
 
-_QUIET_SECONDS = 1.0
-_FIRST_LINE, _LINE_INTERVAL = 10, 30  # seconds, where there is no terminal
+_BAR_DELAY = 1.0  # seconds
+_FIRST_LINE_DELAY = 10  # where there is no terminal
+_LINE_INTERVAL = 30
 
 
 class ExitStatus(IntEnum):
     PASSED = 0
     FAILED = 1
-    WRONG_CALL = 2
-    GRADER_FAULT = 3
+    USAGE_ERROR = 2
+    GRADER_ERROR = 3
 
 
-def echo(text: str, newline: bool = True) -> None:
+def echo(text: str) -> None:
+    """Print to standard output, without colour if it is no terminal or the environment says so."""
     plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
     with suppress(BrokenPipeError):
         # Without the stream, click would write UTF-8 to one that is set to ASCII.
-        click.echo(text, sys.stdout, nl=newline, color=False if plain else None)
+        click.echo(text, sys.stdout, color=False if plain else None)
 
 
 def echo_error(text: str) -> None:
+    """Print to standard error, with control characters escaped."""
     click.echo(escape_controls(text), sys.stderr)
 
 
@@ -39,43 +42,50 @@ def warn(warning: object) -> None:
 
 
 class Progress:
-    """Is called with how much is done, of how much."""
+    """A callback that records how much of some work is done, for another thread to show."""
 
     def __init__(self) -> None:
         self.done = self.total = 0
         self._remark = ""
-        self._first: tuple[float, int] | None = None  # when it was first called, and what was done by then
+        self._start: tuple[float, int] | None = None  # when it was first called, and what was done by then
 
     def __call__(self, done: int, total: int, remark: str = "") -> None:
         self.done, self.total, self._remark = done, total, remark
-        self._first = self._first or (time.monotonic(), done)
+        self._start = self._start or (time.monotonic(), done)
 
     @property
     def remark(self) -> str:
+        """The text beside the progress bar: an estimate of the time left, and the caller's last remark."""
         estimate = ""
-        if self._first and self.done > self._first[1]:
-            each = (time.monotonic() - self._first[0]) / (self.done - self._first[1])
-            estimate = f"About {format_duration(max(1, round(each * (self.total - self.done))))} left."
+        if self._start:
+            start_time, done_at_start = self._start
+            if self.done > done_at_start:
+                seconds_per_item = (time.monotonic() - start_time) / (self.done - done_at_start)
+                estimate = f"About {format_duration(max(1, round(seconds_per_item * (self.total - self.done))))} left."
         return one_line(f"{estimate} {self._remark}".strip())
 
 
 @contextmanager
 def progress_bar(label: str, when_piped: bool = False) -> Iterator[Progress]:
-    """Shows itself on a terminal's standard error, once the work has taken a moment."""
+    """Yield a `Progress` that is shown as a bar on a terminal, or else as occasional lines if `when_piped`."""
     progress = Progress()
-    over = threading.Event()
-    paint = _draw_bar if sys.stderr.isatty() else _print_lines if when_piped else None
-    painter = threading.Thread(target=paint, args=(label, progress, over), daemon=True)
+    if not sys.stderr.isatty() and not when_piped:
+        yield progress
+        return
+    finished = threading.Event()
+    paint = _draw_bar if sys.stderr.isatty() else _print_lines
+    painter = threading.Thread(target=paint, args=(label, progress, finished), daemon=True)
     painter.start()
     try:
         yield progress
     finally:
-        over.set()
+        finished.set()
         painter.join()
 
 
-def _draw_bar(label: str, progress: Progress, over: threading.Event) -> None:
-    if over.wait(_QUIET_SECONDS):
+def _draw_bar(label: str, progress: Progress, finished: threading.Event) -> None:
+    """After a short delay, draw the progress bar on standard error until `finished` is set."""
+    if finished.wait(_BAR_DELAY):
         return
     from rich import progress as bars
     from rich.console import Console
@@ -84,13 +94,14 @@ def _draw_bar(label: str, progress: Progress, over: threading.Event) -> None:
     columns = (label, bars.BarColumn(20), bars.MofNCompleteColumn(), remark)
     with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=None)
-        while not over.wait(0.1):
+        while not finished.wait(0.1):
             bar.update(task, completed=progress.done, total=progress.total or None, description=progress.remark)
 
 
-def _print_lines(label: str, progress: Progress, over: threading.Event) -> None:
-    pause = _FIRST_LINE
-    while not over.wait(pause):
+def _print_lines(label: str, progress: Progress, finished: threading.Event) -> None:
+    """Print the progress as a line now and then, until `finished` is set."""
+    pause = _FIRST_LINE_DELAY
+    while not finished.wait(pause):
         if progress.total:
             echo_error(f"{label}: {progress.done:,} of {progress.total:,} cases. {progress.remark}")
             pause = _LINE_INTERVAL

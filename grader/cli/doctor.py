@@ -46,7 +46,7 @@ _WITHOUT_LINUX = (
 )
 
 
-@click.command()
+@click.command(epilog="Example: grader doctor")
 def doctor() -> ExitStatus:
     """Show how well this machine confines student code, and test each language."""
     from grader.engine import selftest
@@ -57,7 +57,7 @@ def doctor() -> ExitStatus:
     echo(f"Python {sys.version.split()[0]} on {sys.platform}\nIsolation: {click.style(level, bold=True)}")
     for title, items in zip(("It stops student code from:", "It does not stop:"), _STOPS[level], strict=True):
         echo("\n".join([f"\n{title}", *(f"  - {item}" for item in items)]))
-    echo(f"\n{_advice(refusals)}\n")
+    echo(f"\n{_isolation_advice(refusals)}\n")
     status = ExitStatus.PASSED
     for name in language_names():
         language = language_named(name)
@@ -72,7 +72,7 @@ def doctor() -> ExitStatus:
         trial = selftest.try_language(name, language.sample, level)
         echo(f"{_MARKS[trial.works]} {name}: {escape_controls(trial.detail)}")
         if not trial.works:
-            status = ExitStatus.GRADER_FAULT
+            status = ExitStatus.GRADER_ERROR
         for framework, tests in default_framework(language).samples.items():
             try:
                 trial = selftest.try_suite(name, language.sample, tests, level)
@@ -81,11 +81,12 @@ def doctor() -> ExitStatus:
                 continue
             echo(f"{_MARKS[trial.works]} {framework}: {escape_controls(trial.detail)}")
             if not trial.works:
-                status = ExitStatus.GRADER_FAULT
+                status = ExitStatus.GRADER_ERROR
     return status
 
 
-def _advice(refusals: dict[str, str]) -> str:
+def _isolation_advice(refusals: dict[str, str]) -> str:
+    """Explain how to get each stronger isolation level. `refusals` has the reason why each one failed."""
     if sys.platform != "linux":
         return _WITHOUT_LINUX
     paragraphs = [

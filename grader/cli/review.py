@@ -10,7 +10,7 @@ import click
 from grader.cli.console import ExitStatus, echo, echo_error, warn
 
 
-@click.command()
+@click.command(epilog="Example: grader review out")
 @click.argument("out", type=click.Path(path_type=Path))
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Where to listen; 0 is any free port.")
 @click.option("--no-open", is_flag=True, help="Only print the address, and start no browser.")
@@ -24,13 +24,13 @@ def review(out: Path, port: int | None, no_open: bool) -> ExitStatus:
     from grader.web.server import MarkingServer
     from grader.web.service import MarkingService
 
-    desk = MarkingService(out)
-    desk.overview()  # A damaged book is reported here, and not in the page.
+    service = MarkingService(out)
+    service.overview()  # A damaged gradebook is reported here, and not in the page.
     for warning in privacy.restrict_permissions(out):
         warn(warning)
     earlier = earlier_ports(out)
     with listen(out, port) as listener, closing(Publisher(out)) as publisher:
-        server = MarkingServer(desk, publisher)
+        server = MarkingServer(service, publisher)
         chosen = listener.getsockname()[1]
         if earlier and chosen not in earlier:
             echo_error(

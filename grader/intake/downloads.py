@@ -9,7 +9,7 @@ from grader import platforms
 from grader.model.attempts import FOLDER, Attempt, Download, parse_team_name
 from grader.model.errors import UsageError
 from grader.model.people import Person
-from grader.submission.paths import ARCHIVE_SUFFIXES, is_ignored, safe_path
+from grader.submission.paths import ARCHIVE_SUFFIXES, is_ignored, sanitize_path
 from grader.submission.reader import MAX_BYTES
 
 _LONGEST_NAME = 250  # bytes
@@ -108,7 +108,7 @@ def _unpack(path: Path, scratch: Path, warnings: list[str]) -> dict[Path, str]:
     try:
         with path.open("rb") as file:
             for member in archives.list_members(file, path.name, 2**40):
-                name = safe_path(member.name)
+                name = sanitize_path(member.name)
                 if not name or not member.open or _is_too_long(name):
                     warnings.append(f"{member.name} is a link, or has an impossible path, so it was left out.")
                     continue

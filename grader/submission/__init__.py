@@ -1,4 +1,4 @@
-"""A folder, a file or an archive → `Submission`."""
+"""Reads a folder, a file or an archive into a `Submission`."""
 
 from grader.submission.reader import read, read_parts
 

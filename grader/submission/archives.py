@@ -25,7 +25,7 @@ READ_ERRORS = (
     RuntimeError,
     OverflowError,
 )
-_LONGEST_DIRECTORY = 64 * 2**20  # of a zip: room for some 500,000 names
+_MAX_DIRECTORY_BYTES = 64 * 2**20  # of a zip: room for some 500,000 names
 _TAR_HEADER_COST = 4096  # in bytes of the limit: parsing a header is far slower than unpacking it
 
 
@@ -39,22 +39,23 @@ class ArchiveMember(NamedTuple):
     size: int
 
 
-class _Capped:
-    """Stops a compressed stream that goes on and on, also inside a tar header that claims to be huge."""
+class _LimitedStream:
+    """A stream that raises `ArchiveTooLarge` past `max_bytes`, also inside a tar header that claims to be huge."""
 
-    def __init__(self, stream: IO[bytes], most: int) -> None:
+    def __init__(self, stream: IO[bytes], max_bytes: int) -> None:
         self._stream = stream
-        self._most = most
+        self._max_bytes = max_bytes
 
     def read(self, length: int) -> bytes:
+        """Read up to `length` bytes, but never more than one past the limit."""
         if length < 0:
             raise ValueError("a header gives a negative size")
-        data = self._stream.read(min(length, self._most + 1 - self.tell()))
-        self._check(self.tell())
+        data = self._stream.read(min(length, self._max_bytes + 1 - self.tell()))
+        self._check_limit(self.tell())
         return data
 
     def seek(self, position: int) -> int:
-        self._check(position)
+        self._check_limit(position)
         return self._stream.seek(position)
 
     def tell(self) -> int:
@@ -64,25 +65,25 @@ class _Capped:
         return True
 
     def skip_to_end(self) -> int:
-        """Returns the stream's length. This also verifies its checksum, which is at the very end."""
+        """Read the rest and return the stream's length. This also verifies its checksum, which is at the end."""
         while self.read(2**16):
             pass
         return self.tell()
 
-    def _check(self, position: int) -> None:
-        if position > self._most:
-            raise ArchiveTooLarge(f"it unpacks to more than {format_size(self._most)}")
+    def _check_limit(self, position: int) -> None:
+        if position > self._max_bytes:
+            raise ArchiveTooLarge(f"it unpacks to more than {format_size(self._max_bytes)}")
 
 
 class _DirectoryGuard:
-    """`zipfile` reads a zip's whole directory at once, and makes an object of each name. This refuses a huge one."""
+    """A file that refuses huge reads while `active`, because `zipfile` reads a zip's whole directory at once."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self.active = True
 
     def read(self, length: int = -1) -> bytes:
-        if self.active and length > _LONGEST_DIRECTORY:
+        if self.active and length > _MAX_DIRECTORY_BYTES:
             raise ArchiveTooLarge("it holds too many files")
         return self._file.read(length)
 
@@ -90,45 +91,50 @@ class _DirectoryGuard:
         return getattr(self._file, name)
 
 
-def list_members(file: IO[bytes], name: str, most_bytes: int) -> Iterator[ArchiveMember]:
-    """Members can be opened for as long as `file` is open. In a compressed tar, going back means starting again."""
+def list_members(file: IO[bytes], name: str, max_bytes: int) -> Iterator[ArchiveMember]:
+    """Yield the files in a zip, tar or compressed file, detecting the format from its first bytes.
+
+    Members can be opened for as long as `file` is open. In a compressed tar, going back means starting again.
+    """
     start = file.read(6)
     file.seek(0)
     if start.startswith((b"Rar!", b"7z\xbc\xaf")):
         raise ValueError("RAR and 7z are not supported")
     if start.startswith(b"PK"):
-        yield from _zip(file)
+        yield from _zip_members(file)
         return
-    stream = _decompressed(file, start)
+    stream = _open_decompressed(file, start)
     is_tar = stream.read(262)[257:] == b"ustar"
     stream.seek(0)
     if is_tar:
-        yield from _tar(_Capped(stream, most_bytes), most_bytes // _TAR_HEADER_COST)
+        yield from _tar_members(_LimitedStream(stream, max_bytes), max_bytes // _TAR_HEADER_COST)
     elif stream is not file:
-        length = _Capped(stream, most_bytes).skip_to_end()
-        yield ArchiveMember(PurePosixPath(name).stem, partial(_rewound, stream), length)
+        length = _LimitedStream(stream, max_bytes).skip_to_end()
+        yield ArchiveMember(PurePosixPath(name).stem, partial(_rewind, stream), length)
     else:
         raise ValueError("it is not a zip, tar or gzip file")
 
 
-def _rewound(stream: IO[bytes]) -> IO[bytes]:
+def _rewind(stream: IO[bytes]) -> IO[bytes]:
     stream.seek(0)
     return stream
 
 
-def _decompressed(file: IO[bytes], start: bytes) -> IO[bytes]:
+def _open_decompressed(file: IO[bytes], start: bytes) -> IO[bytes]:
+    """Wrap `file` in the gzip, xz or bzip2 reader that its first bytes call for. Return it as it is otherwise."""
     if start.startswith(b"\x1f\x8b"):
         return cast(IO[bytes], gzip.GzipFile(fileobj=file))
     if start.startswith(b"\xfd7zXZ"):
         return cast(IO[bytes], lzma.LZMAFile(file))
     if start.startswith(b"BZh"):
-        import bz2
+        import bz2  # Python may be built without it.
 
         return cast(IO[bytes], bz2.BZ2File(file))
     return file
 
 
-def _zip(file: IO[bytes]) -> Iterator[ArchiveMember]:
+def _zip_members(file: IO[bytes]) -> Iterator[ArchiveMember]:
+    """Yield a zip's files. Raise ValueError if it is encrypted, or compressed with anything but Deflate."""
     guard = _DirectoryGuard(file)
     archive = zipfile.ZipFile(cast(IO[bytes], guard))
     guard.active = False
@@ -144,17 +150,18 @@ def _zip(file: IO[bytes]) -> Iterator[ArchiveMember]:
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
-    """macOS and many libraries write UTF-8 names without saying so."""
+    """Return a zip member's name, read as UTF-8 where possible: macOS and many libraries omit the flag for that."""
     try:
         return info.filename if info.flag_bits & 0x800 else info.filename.encode("cp437").decode()
     except UnicodeError:
         return info.filename
 
 
-def _tar(stream: _Capped, most_headers: int) -> Iterator[ArchiveMember]:
+def _tar_members(stream: _LimitedStream, max_headers: int) -> Iterator[ArchiveMember]:
+    """Yield a tar's files. Raise ValueError if it has too many headers, or a damaged one."""
     archive = tarfile.TarFile(fileobj=cast(IO[bytes], stream))
     for number, info in enumerate(archive):
-        if number >= most_headers:
+        if number >= max_headers:
             raise ArchiveTooLarge("it holds too many files")
         if info.size < 0 or archive.offset <= info.offset:  # Older versions of `tarfile` would loop for ever.
             raise ValueError("a header gives a negative size")

@@ -1,4 +1,4 @@
-"""Reading and applying unified diffs, as `diff -u` and `git diff` write them."""
+"""Parses and applies unified diffs, as `diff -u` and `git diff` write them."""
 
 import codecs
 import re
@@ -40,46 +40,48 @@ class _Line(NamedTuple):
     text: str
 
 
-def error(where: Location, text: str) -> AuthorError:
+def diff_error(where: Location, text: str) -> AuthorError:
     return AuthorError([Problem(where, text)])
 
 
 def parse(data: bytes, file: str) -> list[FileDiff]:
-    """The changes in the diff `data`, which was read from `file`. Raises `AuthorError`."""
-    texts = _text(data).removesuffix("\n").split("\n")
+    """Parse the unified diff `data` into its changes to each file. Raise `AuthorError`, located in `file`."""
+    texts = _decode(data).removesuffix("\n").split("\n")
     lines = deque(_Line(Location(file, number), text.rstrip("\r")) for number, text in enumerate(texts, 1))
     changes: list[FileDiff] = []
     while lines:
         where, text = lines.popleft()
         if header := _GIT_HEADER.fullmatch(text):
-            changes.append(_git_change(where, header, lines))
-        elif _starts_file(text, lines):
-            changes.append(FileDiff(where, _name(text[4:]), _name(lines.popleft().text[4:])))
+            changes.append(_parse_git_header(where, header, lines))
+        elif _is_file_header(text, lines):
+            changes.append(FileDiff(where, _parse_name(text[4:]), _parse_name(lines.popleft().text[4:])))
         elif text.startswith("@@"):
             if not changes:
-                raise error(where, "The `---` and `+++` lines that name the file are missing above this hunk.")
-            changes[-1].hunks.append(_hunk(where, text, lines))
+                raise diff_error(where, "The `---` and `+++` lines that name the file are missing above this hunk.")
+            changes[-1].hunks.append(_parse_hunk(where, text, lines))
         elif omitted := _WITHOUT_CONTENTS.fullmatch(text):
             if not is_ignored(omitted[1] or omitted[2] or ""):
-                raise error(where, "The diff does not have this file's contents. Use `diff -ruN`, on text files only.")
+                raise diff_error(
+                    where, "The diff does not have this file's contents. Use `diff -ruN`, on text files only."
+                )
         elif changes and changes[-1].hunks and text.startswith(("+", "-")) and text != "-- ":
-            raise error(changes[-1].hunks[-1].where, _MISCOUNTED)
+            raise diff_error(changes[-1].hunks[-1].where, _MISCOUNTED)
     if not changes:
-        raise error(
+        raise diff_error(
             Location(file, 1), "This is not a unified diff, or it is empty. Make it with `diff -u` or `git diff`."
         )
     return changes
 
 
 def apply(change: FileDiff, data: bytes, name: str) -> bytes:
-    """The file `name`, which holds `data`, after `change`. It keeps its line ends. Raises `AuthorError`."""
+    """Return the file content `data` with the hunks applied and its line ends unchanged. Raise `AuthorError`."""
     text = data.decode(errors="surrogateescape")
     lines = re.findall(r"[^\n]*\n|[^\n]+", text.replace("\r\n", "\n"))
     result: list[str] = []
     done = 0
     shift = 0
     for hunk in change.hunks:
-        start = _find(hunk, lines, done, hunk.start + shift, name)
+        start = _find_hunk(hunk, lines, done, hunk.start + shift, name)
         result += lines[done:start] + hunk.new
         done = start + len(hunk.old)
         shift = start - hunk.start
@@ -89,8 +91,8 @@ def apply(change: FileDiff, data: bytes, name: str) -> bytes:
     return changed.encode(errors="surrogateescape")
 
 
-def _find(hunk: Hunk, lines: list[str], first: int, expected: int, name: str) -> int:
-    """Where the hunk's old lines are now: the place nearest to `expected`, from `first` on."""
+def _find_hunk(hunk: Hunk, lines: list[str], first: int, expected: int, name: str) -> int:
+    """Return the index of the hunk's old lines in `lines`: the match nearest to `expected`, from `first` on."""
     length = len(hunk.old)
     starts = [start for start in range(first, len(lines) - length + 1) if lines[start : start + length] == hunk.old]
     if starts:
@@ -98,22 +100,24 @@ def _find(hunk: Hunk, lines: list[str], first: int, expected: int, name: str) ->
     known = set(lines)
     gone = [line.strip() for line in hunk.old if line not in known]
     why = f"it has no line `{clip(gone[0], 100)}`" if gone else "it does not have these lines in this order"
-    raise error(hunk.where, f"This hunk no longer applies to {name}: {why}. Make the diff again.")
+    raise diff_error(hunk.where, f"This hunk no longer applies to {name}: {why}. Make the diff again.")
 
 
-def _text(data: bytes) -> str:
+def _decode(data: bytes) -> str:
+    """Decode a diff as UTF-8, preserving invalid bytes, or as UTF-16 if it has that byte-order mark."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as PowerShell's `>` writes
         return decode(data)
     return data.decode("utf-8-sig", "surrogateescape")
 
 
-def _starts_file(text: str, following: deque[_Line]) -> bool:
+def _is_file_header(text: str, following: deque[_Line]) -> bool:
+    """Whether this line and the next are the `---` and `+++` lines that name a file."""
     return text.startswith("--- ") and bool(following) and following[0].text.startswith("+++ ")
 
 
-def _git_change(where: Location, header: re.Match[str], lines: deque[_Line]) -> FileDiff:
-    """Git names a file that is empty, or only renamed, in its own header alone."""
-    change = FileDiff(where, _name(header[1]), _name(header[2]))
+def _parse_git_header(where: Location, header: re.Match[str], lines: deque[_Line]) -> FileDiff:
+    """Consume the lines after `diff --git`, which tell whether the file is added, deleted or renamed."""
+    change = FileDiff(where, _parse_name(header[1]), _parse_name(header[2]))
     while lines and re.match(r"(old|new|deleted|rename|similarity|dissimilarity|index|---|\+\+\+) ", lines[0].text):
         text = lines.popleft().text
         if text.startswith("new file"):
@@ -125,7 +129,8 @@ def _git_change(where: Location, header: re.Match[str], lines: deque[_Line]) -> 
     return change
 
 
-def _name(text: str) -> str:
+def _parse_name(text: str) -> str:
+    """Return the path in a diff's file header, or "" if the header says that the file does not exist."""
     name, _, date = text.partition("\t")
     if name == "/dev/null" or _EPOCH.match(date):
         return ""
@@ -135,19 +140,20 @@ def _name(text: str) -> str:
     return name.replace("\\", "/")
 
 
-def _hunk(where: Location, header: str, lines: deque[_Line]) -> Hunk:
+def _parse_hunk(where: Location, header: str, lines: deque[_Line]) -> Hunk:
+    """Consume as many lines as the `@@` header announces, and return them as the old and the new lines."""
     numbers = _HUNK.match(header)
     if not numbers:
-        raise error(where, "A hunk starts with a line like `@@ -12,7 +12,8 @@`.")
+        raise diff_error(where, "A hunk starts with a line like `@@ -12,7 +12,8 @@`.")
     start, old_length, new_length = (int(number or 1) for number in numbers.groups())
     hunk = Hunk(where, start - 1 if old_length else start, [], [])
     sides = {" ": [hunk.old, hunk.new], "-": [hunk.old], "+": [hunk.new]}
     while (len(hunk.old), len(hunk.new)) != (old_length, new_length):
         if not lines:
-            raise error(where, _MISCOUNTED)
+            raise diff_error(where, _MISCOUNTED)
         text = lines.popleft().text or " "  # Editors strip the space from an empty line.
         if text[0] not in sides:
-            raise error(where, _MISCOUNTED)
+            raise diff_error(where, _MISCOUNTED)
         ending = "\n"
         if lines and lines[0].text.startswith("\\"):  # "\ No newline at end of file"
             lines.popleft()

@@ -25,12 +25,12 @@ class FaultySolution:
 
 
 def folders(assignment: Assignment) -> list[Path]:
-    """The folder of each faulty solution, in the order of their names."""
+    """Return the folder of each faulty solution, in the order of their names."""
     return sorted(filter(Path.is_dir, (assignment.reference / "faulty").glob("[!._]*")))
 
 
 def read(assignment: Assignment, folder: Path) -> FaultySolution:
-    """The faulty solution in `folder`. Raises `AuthorError` if its diff does not apply."""
+    """Read the faulty solution in `folder`. Raise `AuthorError` if its diff does not apply."""
     submission = read_submission(folder)
     files = {path: data for path, data in submission.files.items() if path not in (CHANGE, FAILS, HINT)}
     diff = folder / CHANGE
@@ -39,31 +39,36 @@ def read(assignment: Assignment, folder: Path) -> FaultySolution:
         text = f"It has no effect: with {min(files)} in it, the folder is taken for a whole solution."
         warnings.append(Problem(Location(str(diff)), text))
     elif diff.is_file():
-        files = _changed_reference(assignment, diffs.parse(diff.read_bytes(), str(diff)))
-    hint = " ".join(_lines(folder / HINT))
-    return FaultySolution(folder.name, submission._replace(files=files), hint, _lines(folder / FAILS), tuple(warnings))
+        files = _apply_to_reference(assignment, diffs.parse(diff.read_bytes(), str(diff)))
+    hint = " ".join(_read_lines(folder / HINT))
+    return FaultySolution(
+        folder.name, submission._replace(files=files), hint, _read_lines(folder / FAILS), tuple(warnings)
+    )
 
 
-def _lines(path: Path) -> tuple[str, ...]:
+def _read_lines(path: Path) -> tuple[str, ...]:
+    """Return a file's non-blank lines, stripped, or none if it does not exist."""
     lines = decode(path.read_bytes()).split("\n") if path.is_file() else []
     return tuple(line.strip() for line in lines if line.strip())
 
 
-def _changed_reference(assignment: Assignment, changes: list[diffs.FileDiff]) -> dict[str, bytes]:
-    """The files of the one reference that the changes are about, with the changes made."""
+def _apply_to_reference(assignment: Assignment, changes: list[diffs.FileDiff]) -> dict[str, bytes]:
+    """Apply a diff to the reference solution in the one language that it touches, and return that solution's files."""
     files = _reference_files(assignment)
-    paths = _Paths(assignment.reference.name, files, changes)
+    paths = _PathResolver(assignment.reference.name, files, changes)
     languages: set[str] = set()
     for change in changes:
-        old = paths.existing(change) if change.old_name else ""
-        new = paths.created(change) if change.is_rename or not old else old
+        old = paths.resolve_old(change) if change.old_name else ""
+        new = paths.resolve_new(change) if change.is_rename or not old else old
         languages.add(new.partition("/")[0])
         if len(languages) > 1:
-            raise diffs.error(change.where, "The diff changes two references. Make a faulty solution for each.")
+            raise diffs.diff_error(change.where, "The diff changes two references. Make a faulty solution for each.")
         if old and old not in files:
-            raise diffs.error(change.where, f"The diff has removed {old} already. Make it again.")
+            raise diffs.diff_error(change.where, f"The diff has removed {old} already. Make it again.")
         if new != old and new in files:
-            raise diffs.error(change.where, f"The diff adds {new}, which the reference has already. Make it again.")
+            raise diffs.diff_error(
+                change.where, f"The diff adds {new}, which the reference has already. Make it again."
+            )
         data = diffs.apply(change, files.pop(old, b""), old or new)
         if change.new_name:
             files[new] = data
@@ -72,7 +77,7 @@ def _changed_reference(assignment: Assignment, changes: list[diffs.FileDiff]) ->
 
 
 def _reference_files(assignment: Assignment) -> dict[str, bytes]:
-    """Of every language, by paths that start with its folder."""
+    """Read the reference solutions in all languages, by paths that start with the language's folder."""
     files: dict[str, bytes] = {}
     for entry in assignment.entries:
         folder = assignment.reference / entry.language
@@ -81,8 +86,8 @@ def _reference_files(assignment: Assignment) -> dict[str, bytes]:
     return files
 
 
-class _Paths:
-    """Which file a diff means by a name. Names start from wherever the diff was made, so their ends decide."""
+class _PathResolver:
+    """Maps a diff's file names to paths in the reference. A diff may be made from any folder, so their ends decide."""
 
     def __init__(self, assignment_id: str, files: Mapping[str, bytes], changes: list[diffs.FileDiff]) -> None:
         self._id = assignment_id
@@ -90,50 +95,58 @@ class _Paths:
         self._languages = sorted({path.partition("/")[0] for path in files})
         self._changes = changes
 
-    def existing(self, change: diffs.FileDiff) -> str:
-        """Either name may be that of a copy, like main.py.orig."""
+    def resolve_old(self, change: diffs.FileDiff) -> str:
+        """Return the reference's file whose path ends most like the changed file's. Raise `AuthorError` if unclear.
+
+        Both names are tried, because either may be that of a copy, like main.py.orig.
+        """
         for name in (change.old_name, change.new_name):
-            lengths = {path: _common_ending(name, path) for path in self._paths}
+            lengths = {path: _common_suffix_length(name, path) for path in self._paths}
             longest = max(lengths.values(), default=0)
             found = [path for path, length in lengths.items() if length == longest]
             if longest and len(found) > 1:
-                raise diffs.error(change.where, f"`{name}` may be {' or '.join(found)}. Write its whole path.")
+                raise diffs.diff_error(change.where, f"`{name}` may be {' or '.join(found)}. Write its whole path.")
             if longest:
                 return found[0]
-        raise diffs.error(change.where, f"The reference has no file `{change.old_name}`. Make the diff again.")
+        raise diffs.diff_error(change.where, f"The reference has no file `{change.old_name}`. Make the diff again.")
 
-    def created(self, change: diffs.FileDiff) -> str:
-        path = self._beside_another(change.new_name) or self._by_own_name(change.new_name)
+    def resolve_new(self, change: diffs.FileDiff) -> str:
+        """Return the path in the reference for a file that the diff adds. Raise `AuthorError` if it is unclear."""
+        path = self._resolve_by_sibling(change.new_name) or self._resolve_by_name(change.new_name)
         if not path or ".." in path.split("/"):
             example = f"{min(self._languages, default='python')}/{change.new_name.rpartition('/')[2]}"
-            raise diffs.error(change.where, f"Give this new file's path from the language's folder on, like {example}.")
+            raise diffs.diff_error(
+                change.where, f"Give this new file's path from the language's folder on, like {example}."
+            )
         return path
 
-    def _beside_another(self, name: str) -> str:
-        """A file that the diff changes shows which folder of the reference a folder of the diff stands for."""
+    def _resolve_by_sibling(self, name: str) -> str:
+        """Place a new file by a changed file of the diff, which shows how the folders correspond. Return "" if none."""
         for other in self._changes:
             if other.old_name and other.new_name and not other.is_rename:
-                path = self.existing(other)
-                length = min(_common_ending(other.new_name, path), path.count("/"))
-                theirs = _without_ending(other.new_name, length)
+                path = self.resolve_old(other)
+                length = min(_common_suffix_length(other.new_name, path), path.count("/"))
+                theirs = _drop_last_parts(other.new_name, length)
                 if length and name.startswith(theirs):
-                    return _without_ending(path, length) + name.removeprefix(theirs)
+                    return _drop_last_parts(path, length) + name.removeprefix(theirs)
         return ""
 
-    def _by_own_name(self, name: str) -> str:
+    def _resolve_by_name(self, name: str) -> str:
+        """Place a new file in the language's folder that its path or the diff's other files imply, or return ""."""
         path = f"/{name}".rpartition(f"/reference/{self._id}/")[2].lstrip("/").removeprefix("b/").removeprefix("./")
         if path.partition("/")[0] in self._languages:
             return path
-        known = [self.existing(other).partition("/")[0] for other in self._changes if other.old_name]
+        known = [self.resolve_old(other).partition("/")[0] for other in self._changes if other.old_name]
         languages = known[:1] or self._languages
         return f"{languages[0]}/{path}" if len(languages) == 1 else ""
 
 
-def _common_ending(one: str, other: str) -> int:
-    """How many of their last parts two paths share."""
+def _common_suffix_length(one: str, other: str) -> int:
+    """Return how many of their last parts two paths share."""
     pairs = zip(reversed(one.split("/")), reversed(other.split("/")), strict=False)
     return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
-def _without_ending(path: str, length: int) -> str:
+def _drop_last_parts(path: str, length: int) -> str:
+    """Return the path without its last `length` parts, ending in a slash unless nothing is left."""
     return "".join(f"{part}/" for part in path.split("/")[:-length])

@@ -1,4 +1,4 @@
-"""Listing the files of a folder or an archive, without reading them."""
+"""Lists the files of a folder or an archive, without reading them."""
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -7,7 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from grader.submission.paths import in_environments, is_ignored, is_too_long, safe_path
+from grader.submission import archives
+from grader.submission.paths import is_ignored, is_too_long, sanitize_path, virtualenv_paths
 
 MAX_LISTED = 100_000
 
@@ -29,12 +30,10 @@ class ListedFile:
         if not self.archive:
             with self.open() as stream:
                 return stream.read(length)
-        from grader.submission import archives
-
         try:
             return self.open().read(length)
         except archives.READ_ERRORS as error:
-            raise _damaged(self.archive, error) from None
+            raise _damage_error(self.archive, error) from None
 
 
 def disk_file(name: str, path: Path) -> ListedFile:
@@ -42,17 +41,17 @@ def disk_file(name: str, path: Path) -> ListedFile:
 
 
 def list_folder(folder: Path, exclude: Collection[Path]) -> list[ListedFile]:
-    """The files in and below `folder`, without clutter and the paths in `exclude`."""
-    return _checked(_walk(folder, "", exclude), MAX_LISTED)
+    """List the files in and below `folder`, except ignored ones and the paths in `exclude`."""
+    return _collect(_walk(folder, "", exclude), MAX_LISTED)
 
 
-def list_archive(stream: IO[bytes], name: str, prefix: str, most_bytes: int, most_files: int) -> list[ListedFile]:
-    """The files in an archive, without clutter, each named with `prefix`. They are quickest to read in this order."""
-    from grader.submission import archives
+def list_archive(stream: IO[bytes], name: str, prefix: str, max_bytes: int, max_files: int) -> list[ListedFile]:
+    """List an archive's files that are not ignored, each named with `prefix`, in the order that is quickest to read."""
 
     def files() -> Iterator[ListedFile]:
-        for member in archives.list_members(stream, name, most_bytes):
-            path = safe_path(member.name)
+        """Yield the members that are not ignored. Raise `InvalidSubmission` at a path that leads outside."""
+        for member in archives.list_members(stream, name, max_bytes):
+            path = sanitize_path(member.name)
             if path is None:
                 raise InvalidSubmission(
                     f"{name} holds the path {member.name}, which leads out of the archive. Pack it again."
@@ -61,14 +60,15 @@ def list_archive(stream: IO[bytes], name: str, prefix: str, most_bytes: int, mos
                 yield ListedFile(prefix + path, member.size, member.open, name)
 
     try:
-        return _checked(files(), most_files)
+        return _collect(files(), max_files)
     except archives.ArchiveTooLarge as error:
         raise InvalidSubmission(f"{name} is too large: {error}. Hand in only your own work.") from None
     except archives.READ_ERRORS as error:
-        raise _damaged(name, error) from None
+        raise _damage_error(name, error) from None
 
 
 def _walk(folder: Path, prefix: str, exclude: Collection[Path]) -> Iterator[ListedFile]:
+    """Yield the files below `folder` by name, each named with `prefix`. Links are listed, but never followed."""
     _check_length(prefix)
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         name = prefix + entry.name
@@ -83,13 +83,14 @@ def _walk(folder: Path, prefix: str, exclude: Collection[Path]) -> Iterator[List
             yield ListedFile(name, 0, None)
 
 
-def _checked(found: Iterable[ListedFile], most_files: int) -> list[ListedFile]:
-    files = list(islice(found, most_files + 1))
-    if len(files) > most_files:
-        raise InvalidSubmission(f"There are more than {most_files:,} files. Hand in only your own work.")
+def _collect(found: Iterable[ListedFile], max_files: int) -> list[ListedFile]:
+    """Return the files without virtual environments. Raise `InvalidSubmission` for too many, or a path too long."""
+    files = list(islice(found, max_files + 1))
+    if len(files) > max_files:
+        raise InvalidSubmission(f"There are more than {max_files:,} files. Hand in only your own work.")
     for file in files:
         _check_length(file.name)
-    installed = in_environments(file.name for file in files)
+    installed = virtualenv_paths([file.name for file in files])
     return [file for file in files if file.name not in installed]
 
 
@@ -98,5 +99,5 @@ def _check_length(path: str) -> None:
         raise InvalidSubmission(f"The path {path[:80]}… is too long.")
 
 
-def _damaged(archive: str, error: BaseException) -> InvalidSubmission:
+def _damage_error(archive: str, error: BaseException) -> InvalidSubmission:
     return InvalidSubmission(f"{archive} is damaged or cannot be opened ({error}). Pack it again as a zip.")

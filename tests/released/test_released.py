@@ -20,7 +20,7 @@ SHOP = "course/testcases/shop"
 REPORTS = {"--json", "--junit", "--html", "-k", "--audience", "--isolation"}
 FLAGS = {
     "grade": REPORTS,
-    "check": REPORTS | {"--watch"},
+    "check": REPORTS - {"--audience"} | {"--watch"},
     "class": {"--out", "--jobs", "--roster", "--marks", "--column", "--upload", "--cluster", "--isolation"},
     "play": {"--language"},
     "list": set(),

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from grader.cli.grading import publish
+from grader.cli.grade import write_reports
 from grader.model import holds
 from grader.model.result import PASSED
 from grader.reports import html, json, junit, overview, terminal
@@ -43,7 +43,7 @@ def test_the_json_has_no_total_and_what_the_case_claims(plan):
 def test_even_a_held_bonus_is_a_junit_failure_and_exit_status_1(plan):
     result = result_of(plan, PASSED, PASSED, HELD)
     assert [each.get("type") for each in ElementTree.fromstring(junit.render(result)).iter("failure")] == ["held"]
-    assert publish(result, {}) == 1
+    assert write_reports(result, {}) == 1
 
 
 def test_a_held_case_is_not_shown_as_something_to_fix(plan):

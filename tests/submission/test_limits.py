@@ -60,13 +60,13 @@ def test_generated_files_give_way_to_code_and_data(read_packed):
 
 
 def test_source_wins_and_then_small_files(read_packed, monkeypatch):
-    monkeypatch.setattr(reader, "MAX_KEPT_BYTES", 100)
+    monkeypatch.setattr(reader, "MAX_READ_BYTES", 100)
     submission = read_packed({"a.bin": bytes(45), "b.txt": bytes(10), "c.txt": bytes(20), "main.py": bytes(60)})
     assert list(submission.files) == ["b.txt", "c.txt", "main.py"]
 
 
 def test_an_inner_archive_may_be_larger_than_what_is_kept(read_packed, monkeypatch):
-    monkeypatch.setattr(reader, "MAX_KEPT_BYTES", 100)
+    monkeypatch.setattr(reader, "MAX_READ_BYTES", 100)
     inner = zipped({"demo.mp4": bytes(range(256)), "main.py": GOOD})
     assert read_packed({"inner.zip": inner}).files == {"inner.zip/main.py": GOOD}
 
@@ -91,7 +91,7 @@ def test_too_many_files_to_list_are_refused(tmp_path, monkeypatch):
     archive = write(tmp_path, {"a.zip": zipped({f"{number}.txt": b"" for number in range(11)})}) / "a.zip"
     monkeypatch.setattr(reader, "MAX_LISTED", 10)
     assert "more than 10 files" in read(archive).problem
-    monkeypatch.setattr(archives, "_LONGEST_DIRECTORY", 100)
+    monkeypatch.setattr(archives, "_MAX_DIRECTORY_BYTES", 100)
     assert "too many files" in read(archive).problem
 
 

@@ -11,7 +11,7 @@ from grader.model.text import format_points, one_line
 from grader.storage.assignment_files import read_data_files
 
 
-@click.command("list")
+@click.command("list", epilog="Example: grader list")
 def list_() -> ExitStatus:
     """List the assignments of the course in this folder, and the bundled ones."""
     from grader import assignment as assignments
@@ -20,18 +20,18 @@ def list_() -> ExitStatus:
     status = ExitStatus.PASSED
     for name, folder in assignments.list_assignments().items():
         try:
-            found = with_points(assignments.load(folder))
+            loaded = with_points(assignments.load(folder))
         except AuthorError as error:
             echo(one_line(f"{name:<14}has errors; the first: {error.problems[0]}"))
-            status = ExitStatus.WRONG_CALL
+            status = ExitStatus.USAGE_ERROR
             continue
-        facts = [*(entry.language for entry in found.entries), f"{format_points(found.points)} points"]
-        facts += ["bundled"] if found.course == assignments.bundled_course() else []
-        echo(one_line(f"{name:<13} {found.title} ({', '.join(facts)})"))
+        details = [*(entry.language for entry in loaded.entries), f"{format_points(loaded.points)} points"]
+        details += ["bundled"] if loaded.course == assignments.bundled_course() else []
+        echo(one_line(f"{name:<13} {loaded.title} ({', '.join(details)})"))
     return status
 
 
-@click.command(context_settings={"allow_interspersed_args": False})
+@click.command(context_settings={"allow_interspersed_args": False}, epilog="Example: grader play wordladder")
 @click.option("--language", metavar="L", help="Which reference to run; the first by default.")
 @click.argument("assignment")
 @click.argument("args", nargs=-1, type=click.UNPROCESSED)
@@ -46,24 +46,24 @@ def play(language: str | None, assignment: str, args: tuple[str, ...]) -> int:
     from grader.authoring.files import write_provided
     from grader.languages import language_of
 
-    found = assignments.load(assignments.find(assignment))
-    entries = {entry.language: entry for entry in found.entries if (found.reference / entry.language).is_dir()}
+    loaded = assignments.load(assignments.find(assignment))
+    entries = {entry.language: entry for entry in loaded.entries if (loaded.reference / entry.language).is_dir()}
     entry = entries.get(language or next(iter(entries), ""))
     if not entry:
-        advice = suggest(language, entries) if language and entries else f"Put one in {found.reference}."
-        raise UsageError(f"`{found.id}` has no reference{f' in {language}' if language else ''}. {advice}")
+        advice = suggest(language, entries) if language and entries else f"Put one in {loaded.reference}."
+        raise UsageError(f"`{loaded.id}` has no reference{f' in {language}' if language else ''}. {advice}")
     with tempfile.TemporaryDirectory(prefix="rungrader-play-") as folder:
-        source = found.reference / entry.language
-        if found.provided:
+        source = loaded.reference / entry.language
+        if loaded.provided:
             source = shutil.copytree(source, Path(folder, "source"))
-            write_provided(found, entry, source)
+            write_provided(loaded, entry, source)
         built = Path(folder, "built")
         built.mkdir()
         command = language_of(entry).play_command(source, entry, built)
-        for name, data in read_data_files(found).items():  # For a notebook, which runs in that folder.
+        for name, data in read_data_files(loaded).items():  # For a notebook, which runs in that folder.
             (built / name).write_bytes(data)
         # A program runs in the user's folder, where the paths in ARGS lead, so it is told where its data is.
-        environment = os.environ | {"GRADER_DATA": str(found.folder / "data")}
+        environment = os.environ | {"GRADER_DATA": str(loaded.folder / "data")}
         with subprocess.Popen([*command, *args], env=environment) as program:
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # The terminal sends Ctrl-C to the program too.
             signal.signal(signal.SIGTERM, lambda *_: program.terminate())
