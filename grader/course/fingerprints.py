@@ -17,8 +17,8 @@ class Fingerprint(NamedTuple):
 
 def read_attempt(attempt: Attempt) -> Submission:
     """Read an attempt's files. Raise UsageError if that fails through no fault of the student's."""
-    if attempt.lost:
-        raise UsageError(attempt.lost)
+    if attempt.read_error:
+        raise UsageError(attempt.read_error)
     return read_parts(attempt.parts)
 
 

@@ -1,1 +1,1 @@
-"""Grading one submission inside Gradescope or Autolab."""
+"""The program inside an exported bundle, which grades one submission on Gradescope or Autolab."""

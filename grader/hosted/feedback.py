@@ -9,7 +9,7 @@ _MAX_FAILURES = 25
 
 
 def held_banner(result: Result) -> str:
-    """Return what to say above a score that leaves out held cases. A platform records it like any other."""
+    """Return the notice above a score that leaves out held cases. The platform records that score like any other."""
     claimed = format_points(holds.accept_all(result).provisional_total)
     return (
         f"HELD FOR REVIEW: THIS SCORE IS NOT FINAL. If staff accept what is held, it is {claimed}. "
@@ -18,6 +18,7 @@ def held_banner(result: Result) -> str:
 
 
 def failures_text(result: Result) -> str:
+    """Return the titles and messages of the first held cases and failures, as paragraphs of plain text."""
     result = markup.with_quotes(result)
     failed = causes.deduplicate_hints(causes.group_failures(result)[:_MAX_FAILURES])
     failures = [*causes.group_held(result.held)[:_MAX_FAILURES], *failed]

@@ -20,9 +20,9 @@ from grader.platforms.gradescope import DUE_KEY, EARLY_DUE_KEY, SCORE_KEY, parse
 from grader.reports import causes, markup
 from grader.storage.files import atomic_write
 
-_LONGEST_OUTPUT = 20_000  # characters for each group
-_MAX_FOR_STAFF = 200_000
-_HELD_BACK = {
+_MAX_GROUP_OUTPUT = 20_000  # characters for each group
+_MAX_STAFF_OUTPUT = 200_000
+_WHEN_VISIBLE = {
     "after_due_date": "You will see the results of the hidden cases after the due date.",
     "after_published": "You will see the results of the hidden cases when grades are published.",
     "hidden": "The results of the hidden cases are not shown.",
@@ -71,16 +71,17 @@ class AttemptScore(NamedTuple):
     late_penalty: float = 0  # as much of it as was taken off `points`
 
     @classmethod
-    def of(cls, result: Result) -> "AttemptScore":
+    def from_result(cls, result: Result) -> "AttemptScore":
+        """Return a result's provisional total, its total if held cases are accepted, and the late penalty."""
         claimed = float(holds.accept_all(result).provisional_total) if result.held else None
         before_penalty = replace(result, late_penalty=ZERO).provisional_total
         return cls(float(result.provisional_total), claimed, float(before_penalty - result.provisional_total))
 
     @classmethod
-    def read(cls, attempt: Mapping[str, Any]) -> "AttemptScore":
-        """Read one of `previous_submissions`. The platform's `score` is that of the attempt which counted then."""
-        kept = ((attempt.get("results") or {}).get("extra_data") or {}).get(SCORE_KEY)
-        return cls(**kept) if kept else cls(float(attempt.get("score") or 0))
+    def parse(cls, attempt: Mapping[str, Any]) -> "AttemptScore":
+        """Parse one of `previous_submissions`. Prefer our `extra_data`: its `score` may be another attempt's."""
+        stored = ((attempt.get("results") or {}).get("extra_data") or {}).get(SCORE_KEY)
+        return cls(**stored) if stored else cls(float(attempt.get("score") or 0))
 
 
 @dataclass(frozen=True)
@@ -93,19 +94,21 @@ class SubmissionHistory:
 
     @classmethod
     def read(cls, metadata: Mapping[str, Any], policy: Policy) -> "SubmissionHistory":
+        """Parse the metadata. Earlier attempts on which the autograder failed do not count."""
         previous = metadata.get("previous_submissions") or []
         previous = sorted(previous, key=lambda attempt: parse_time(attempt["submission_time"]))
-        scores = [AttemptScore.read(attempt) for attempt in previous if not attempt.get("autograder_error")]
-        return cls(parse_time(metadata["created_at"]), _due(metadata, policy), tuple(scores))
+        scores = [AttemptScore.parse(attempt) for attempt in previous if not attempt.get("autograder_error")]
+        return cls(parse_time(metadata["created_at"]), _latest_due_date(metadata, policy), tuple(scores))
 
     def own_due(self, policy: Policy) -> datetime | None:
+        """Return the submitters' due date, or None if it is the assignment's."""
         return self.due if self.due != policy.due else None
 
-    def late_penalty(self, policy: Policy, most: Fraction) -> Fraction:
-        return policy._replace(due=self.due).penalty(self.time, most)
+    def late_penalty(self, policy: Policy, max_score: Fraction) -> Fraction:
+        return policy._replace(due=self.due).penalty(self.time, max_score)
 
 
-def _due(metadata: Mapping[str, Any], policy: Policy) -> datetime | None:
+def _latest_due_date(metadata: Mapping[str, Any], policy: Policy) -> datetime | None:
     """Return the latest due date among the submitters.
 
     Gradescope repeats the assignment's date for each user, so a user's date is an extension only where it differs.
@@ -120,6 +123,7 @@ def _due(metadata: Mapping[str, Any], policy: Policy) -> datetime | None:
 
 
 def _due_date_in(record: Mapping[str, Any]) -> datetime | None:
+    """Return `assignment.due_date` of the metadata or of one of its users, or None if there is none."""
     text = (record.get("assignment") or {}).get("due_date")
     return parse_time(text) if text else None
 
@@ -128,31 +132,31 @@ def build_results(
     result: Result, earlier_scores: tuple[AttemptScore, ...], policy: Policy, own_due: datetime | None = None
 ) -> dict[str, object]:
     """Return the fields of `results.json` for the student's view of a result. Each group is one test."""
-    automatic = [case for case in result.cases if case.verdict is not Verdict.PENDING]
-    held_back = [case for case in automatic if case.hidden and policy.hidden_results != "visible"]
-    shown = [case for case in automatic if not (held_back and case.hidden)]
-    tests = [_test(group, cases, result, "visible") for group, cases in causes.by_group(shown).items()]
-    for group, cases in causes.by_group(held_back).items():
-        tests.append(_test(f"{group} (hidden cases)", cases, result, policy.hidden_results))
+    automatic = [case for case in result.cases if not case.is_pending]
+    deferred = [case for case in automatic if case.hidden and policy.hidden_results != "visible"]
+    shown = [case for case in automatic if not (deferred and case.hidden)]
+    tests = [_group_test(group, cases, result, "visible") for group, cases in causes.by_group(shown).items()]
+    for group, cases in causes.by_group(deferred).items():
+        tests.append(_group_test(f"{group} (hidden cases)", cases, result, policy.hidden_results))
 
-    scores = (*earlier_scores, AttemptScore.of(result))
-    tests += _earlier_holds([number for number in _held_attempts(scores, policy) if number < len(scores)], policy)
+    scores = (*earlier_scores, AttemptScore.from_result(result))
+    tests += _held_attempt_tests([number for number in _held_attempts(scores, policy) if number < len(scores)], policy)
     if result.staff_notes:
-        output = clip(escape_controls("\n".join(result.staff_notes)), _MAX_FOR_STAFF)
+        output = clip(escape_controls("\n".join(result.staff_notes)), _MAX_STAFF_OUTPUT)
         tests.append({"name": "For staff", "output": output, "output_format": "text", "visibility": "hidden"})
 
     remarks = [held_banner(result), *result.remarks] if result.held else result.remarks
-    if held_back:  # Gradescope then hides the score too.
+    if deferred:  # Gradescope then hides the score too.
         remarks = [f"Late penalty: {format_points(result.late_penalty)}."] if result.late_penalty else []
-        remarks.append(_HELD_BACK[policy.hidden_results])
+        remarks.append(_WHEN_VISIBLE[policy.hidden_results])
     lines = [*map(markup.backticks_to_quotes, result.for_student().notes), *remarks]
     if policy.attempts:
         lines.insert(0, f"This is attempt {len(earlier_scores) + 1} of {policy.attempts}.")
     return {
-        "score": _counted(scores, policy),
+        "score": _counted_score(scores, policy),
         "output": escape_controls("\n".join(lines)),
         "tests": tests,
-        "extra_data": {SCORE_KEY: scores[-1]._asdict(), **_due_data(own_due, policy)},
+        "extra_data": {SCORE_KEY: scores[-1]._asdict(), **_due_extra_data(own_due, policy)},
     }
 
 
@@ -160,34 +164,35 @@ def over_the_limit(history: SubmissionHistory, policy: Policy) -> dict[str, obje
     """Return the fields of `results.json` for an attempt that is not graded."""
     text = f"This is not graded: you have no attempt left. The limit is {policy.attempts}."
     return {
-        "score": _counted(history.scores, policy),
+        "score": _counted_score(history.scores, policy),
         "output": f"{text} The {policy.counts} of them counts.",
-        "tests": _earlier_holds(_held_attempts(history.scores, policy), policy),
-        "extra_data": _due_data(history.own_due(policy), policy),
+        "tests": _held_attempt_tests(_held_attempts(history.scores, policy), policy),
+        "extra_data": _due_extra_data(history.own_due(policy), policy),
     }
 
 
-def _due_data(own_due: datetime | None, policy: Policy) -> dict[str, str]:
-    """An export has no due dates but those that were put into the results."""
+def _due_extra_data(own_due: datetime | None, policy: Policy) -> dict[str, str]:
+    """Return the `extra_data` that records a student's own due date, as Gradescope's export would lack it."""
     if not own_due:
         return {}
     is_early = policy.due and policy.to_utc(own_due) < policy.to_utc(policy.due)
     return {EARLY_DUE_KEY if is_early else DUE_KEY: own_due.isoformat()}
 
 
-def _test(name: str, cases: list[CaseResult], result: Result, visibility: str) -> dict[str, object]:
+def _group_test(name: str, cases: list[CaseResult], result: Result, visibility: str) -> dict[str, object]:
+    """Return the entry of `tests` in `results.json` for one group's cases."""
     return {
         "name": f"{name}: held for review" if any(case.is_held for case in cases) else name,
         "score": float(sum_scores(cases)),
         "max_score": float(sum_max_scores(cases)),
         "status": "passed" if all(case.verdict is Verdict.PASSED for case in cases) else "failed",
-        "output": clip(failures_text(replace(result, cases=tuple(cases))), _LONGEST_OUTPUT),
+        "output": clip(failures_text(replace(result, cases=tuple(cases))), _MAX_GROUP_OUTPUT),
         "output_format": "text",
         "visibility": visibility,
     }
 
 
-def _earlier_holds(numbers: list[int], policy: Policy) -> list[dict[str, object]]:
+def _held_attempt_tests(numbers: list[int], policy: Policy) -> list[dict[str, object]]:
     """Return a test without points for each of these earlier attempts, which says that it is still held."""
     return [
         {
@@ -201,7 +206,8 @@ def _earlier_holds(numbers: list[int], policy: Policy) -> list[dict[str, object]
     ]
 
 
-def _counted(scores: tuple[AttemptScore, ...], policy: Policy) -> float:
+def _counted_score(scores: tuple[AttemptScore, ...], policy: Policy) -> float:
+    """Return the score of the attempt that counts under the policy: the first, the last or the best."""
     return max(score.points for score in policy.counted(scores))
 
 
@@ -210,12 +216,13 @@ def _held_attempts(scores: tuple[AttemptScore, ...], policy: Policy) -> list[int
     allowed = dict(enumerate(scores[: policy.attempts], 1))
     claims = {number: score.if_accepted for number, score in allowed.items() if score.if_accepted is not None}
     if policy.counts == "best":
-        sure = max((score.points for number, score in allowed.items() if number not in claims), default=-1)
-        return [number for number, claim in claims.items() if claim > sure]
-    return [number for number in claims if number == (1 if policy.counts == "first" else len(allowed))]
+        best_final = max((score.points for number, score in allowed.items() if number not in claims), default=-1)
+        return [number for number, claim in claims.items() if claim > best_final]
+    counted = 1 if policy.counts == "first" else len(allowed)
+    return [counted] if counted in claims else []
 
 
 def _write_results(root: Path, fields: Mapping[str, object]) -> None:
-    # Gradescope renders the output as HTML unless it is told otherwise.
+    """Write `results.json`, with its output marked as text: Gradescope would render it as HTML."""
     content = {"output_format": "text", "stdout_visibility": "hidden", **fields}
     atomic_write(root / "results" / "results.json", json.dumps(content))

@@ -1,4 +1,4 @@
-"""Grading one submission inside a platform, within the platform's time limit."""
+"""Grades one submission inside a platform, within the platform's time limit."""
 
 import os
 import sys
@@ -27,7 +27,7 @@ _UNCONFINED = (
     "Staff: remove the hidden cases, or accept the risk by exporting with --allow-basic."
 )
 _OUT_OF_TIME = "The platform's time ran out. The cases that were not run are skipped; you keep what the others earned."
-_CUT_SHORT = "Grading was stopped, or its time ran out, before every case was run."
+_INTERRUPTED = "Grading was stopped, or its time ran out, before every case was run."
 _NOT_STARTED = "The platform's time ran out before your submission was run. Staff: raise the time limit."
 
 
@@ -60,12 +60,12 @@ class HostedJob:
     def grade(self, submission: Submission, report: Report, checkpoint: Report | None = None) -> None:
         """Grade the submission, and `report` the student's view of its result before the time limit.
 
-        `checkpoint` is given the result so far as cases end. Raises `GraderError` if there is no result to report.
+        `checkpoint` is given the result so far as cases end. Raise `GraderError` if there is no result to report.
         """
         user = _NOBODY if sys.platform != "win32" and os.geteuid() == 0 else None
         margin = safety_margin(self.settings.time_limit)
         stop_at = self.started + self.settings.time_limit - margin
-        progress = _Progress(checkpoint)
+        progress = _PartialResults(checkpoint)
         stdout = sys.stdout
 
         def abandon() -> None:
@@ -84,18 +84,19 @@ class HostedJob:
         with redirect_stdout(sys.stderr), Grader(self.assignment, self.isolation, slots=1, user=user) as grader:
             with watchdog(stop_at, margin / 2, grader.builder.cancel, abandon) as expired:
                 try:
-                    result = self._run(grader, submission, progress)
+                    result = self._plan_and_grade(grader, submission, progress)
                 except GraderError:
                     if not expired.is_set():
                         raise
                     result = None
-            # Cancelling makes the engine withhold the score, so the cases that had ended stand in for it.
+            # Cancelling makes the engine withhold the score, so report the cases that had ended instead.
             if result is None or (result.withheld and expired.is_set()):
                 report(progress.at_deadline())
             else:
                 report(_for_student(result))
 
-    def _run(self, grader: Grader, submission: Submission, progress: "_Progress") -> Result:
+    def _plan_and_grade(self, grader: Grader, submission: Submission, progress: "_PartialResults") -> Result:
+        """Grade the submission, after checking that the isolation, its language and that language's version will do."""
         plan = grader.plan()
         has_hidden_cases = any(case.group.hidden for case in plan.cases)
         if grader.builder.level() == "basic" and has_hidden_cases and not self.settings.allow_basic:
@@ -115,29 +116,32 @@ class HostedJob:
         return grader.grade(submission, plan, partial=progress.update)
 
 
-class _Progress:
-    """Remembers how far grading has got."""
+class _PartialResults:
+    """Tracks the result so far, so that something can be reported if time runs out."""
 
     def __init__(self, checkpoint: Report | None) -> None:
         self._checkpoint = checkpoint
-        self._so_far: Callable[[], Result] | None = None
+        self._get_result: Callable[[], Result] | None = None
         self._last_checkpoint = time.monotonic()
 
     def start(self, result: Result) -> None:
-        self._so_far = lambda: result
+        """Record the result in which no case has run yet."""
+        self._get_result = lambda: result
 
     def update(self, so_far: Callable[[], Result]) -> None:
-        self._so_far = so_far
+        """Record how to get the result so far, and pass that result to the checkpoint callback now and then."""
+        self._get_result = so_far
         if self._checkpoint and time.monotonic() - self._last_checkpoint > _CHECKPOINT_INTERVAL:
             result = so_far()
             if not result.withheld:
-                self._checkpoint(_with_note(_for_student(result), _CUT_SHORT))
+                self._checkpoint(_with_note(_for_student(result), _INTERRUPTED))
             self._last_checkpoint = time.monotonic()
 
     def at_deadline(self) -> Result:
-        if not self._so_far:
+        """Return the result so far, with a note that time ran out. Raise `GraderError` if grading had not begun."""
+        if not self._get_result:
             raise GraderError(_NOT_STARTED)
-        return _with_note(_for_student(self._so_far()), _OUT_OF_TIME)
+        return _with_note(_for_student(self._get_result()), _OUT_OF_TIME)
 
 
 @contextmanager
@@ -146,18 +150,19 @@ def watchdog(
 ) -> Iterator[threading.Event]:
     """From the time `stop_at`, call `cancel` until the block ends. If it lasts `grace` seconds more, call `abandon`.
 
-    Yields an event that is set once that time has come.
+    Yield an event that is set once that time has come.
     """
     expired = threading.Event()
     finished = threading.Event()
 
     def watch() -> None:
+        """Wait for the deadline, then cancel repeatedly, and abandon the work once the grace period is over."""
         if finished.wait(stop_at - time.monotonic()):
             return
         expired.set()
         give_up_at = time.monotonic() + grace
         while True:
-            cancel()  # Again and again, because it only reaches what is running at that moment.
+            cancel()  # Repeated, because it only reaches what is running at that moment.
             if finished.wait(_CANCEL_INTERVAL):
                 return
             if time.monotonic() > give_up_at:

@@ -43,6 +43,7 @@ def main(platform_name: str, source: str, root: str) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
     def fail(error: Exception) -> int:
+        """Log the error, tell the student that the grader failed, and return the exit status."""
         traceback.print_exception(error)
         message = "The grader failed. This is not your fault: tell your course's staff."
         if isinstance(error, GraderError):  # Any other error may quote a hidden case.

@@ -1,1 +1,1 @@
-"""Reading what staff provide for a class: downloads, rosters, partners and dates."""
+"""Turns a class's download and roster into students, each with the attempts that may count for them."""

@@ -1,4 +1,4 @@
-"""Reading a class's submissions, from a folder or from a platform's download."""
+"""Reads a class's submissions, from a folder or from a platform's download."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -6,13 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader import platforms
-from grader.model.attempts import FOLDER, Attempt, Download, parse_team_name
+from grader.intake.team_names import parse_team_name
+from grader.model.attempts import FOLDER, Attempt, Download
 from grader.model.errors import UsageError
 from grader.model.people import Person
+from grader.submission import archives
 from grader.submission.paths import ARCHIVE_SUFFIXES, is_ignored, sanitize_path
 from grader.submission.reader import MAX_BYTES
 
-_LONGEST_NAME = 250  # bytes
+_MAX_NAME_BYTES = 250
 _MAX_TEAMS = 2  # A word in the names of more teams is no student's id, but something like `cs101`.
 
 
@@ -31,29 +33,29 @@ def read(path: Path, scratch: Path, known_ids: Collection[str], exclude: Collect
         folder = scratch
         damaged = _unpack(path, scratch, warnings)
 
-    entries = _submissions(folder, not path.is_dir(), exclude, warnings)
+    entries = _find_submissions(folder, not path.is_dir(), exclude, warnings)
     if not entries:
         raise UsageError(f"`{path}` holds no submissions.")
 
     attempts = []
     platform = platforms.detect_download(entries)
     if platform:
-        attempts = platform.attempts(entries, known_ids)
+        attempts = platform.list_attempts(entries, known_ids)
         used = {part for attempt in attempts for part in attempt.parts.values()}
-        entries = [entry for entry in entries if entry not in used and not platform.claims(entry)]
+        entries = [entry for entry in entries if entry not in used and not platform.recognizes(entry)]
         for entry in entries:
             warnings.append(f"{entry.name} is not named as {platform.name} names submissions. It has a row of its own.")
-    attempts += _by_name(entries, {each.lower() for each in known_ids}, warnings)
+    attempts += _attempts_by_name(entries, {each.lower() for each in known_ids}, warnings)
 
-    attempts = [_with_damage(attempt, damaged) for attempt in attempts]
+    attempts = [_mark_if_damaged(attempt, damaged) for attempt in attempts]
     return Download(platform.name if platform else FOLDER, attempts, warnings)
 
 
-def _submissions(folder: Path, was_packed: bool, exclude: Collection[Path], warnings: list[str]) -> list[Path]:
+def _find_submissions(folder: Path, was_packed: bool, exclude: Collection[Path], warnings: list[str]) -> list[Path]:
     """Return the entries of `folder`, or those of a single folder inside it that only wraps the class."""
-    entries = _entries(folder, exclude, warnings)
+    entries = _list_entries(folder, exclude, warnings)
     while len(entries) == 1 and entries[0].is_dir() and not platforms.detect_download(entries):
-        inner = _entries(entries[0], exclude, warnings)
+        inner = _list_entries(entries[0], exclude, warnings)
         all_containers = all(entry.is_dir() or entry.name.endswith(ARCHIVE_SUFFIXES) for entry in inner)
         is_packed_class = was_packed and len(inner) > 1 and all_containers
         if not is_packed_class and not platforms.detect_download(inner):
@@ -62,7 +64,8 @@ def _submissions(folder: Path, was_packed: bool, exclude: Collection[Path], warn
     return entries
 
 
-def _entries(folder: Path, exclude: Collection[Path], warnings: list[str]) -> list[Path]:
+def _list_entries(folder: Path, exclude: Collection[Path], warnings: list[str]) -> list[Path]:
+    """Return a folder's entries by name, except ignored and excluded ones. Warn about broken links."""
     entries = []
     for entry in sorted(folder.iterdir()):
         if is_ignored(entry.name) or entry in exclude:
@@ -74,8 +77,11 @@ def _entries(folder: Path, exclude: Collection[Path], warnings: list[str]) -> li
     return entries
 
 
-def _by_name(entries: list[Path], known_ids: Collection[str], warnings: list[str]) -> Iterator[Attempt]:
-    """Take each name, without its extension, for a student: ann.py and ann.pdf are one submission."""
+def _attempts_by_name(entries: list[Path], known_ids: Collection[str], warnings: list[str]) -> Iterator[Attempt]:
+    """Yield an attempt for each name without its extension, so that ann.py and ann.pdf are one submission.
+
+    Its owner is that name, or the partners in a name like hw1_ab123_cd456.
+    """
     parts_by_stem: dict[str, dict[str, Path]] = {}
     for entry in entries:
         stem = entry.name if entry.is_dir() else entry.stem.removesuffix(".tar")
@@ -93,17 +99,16 @@ def _by_name(entries: list[Path], known_ids: Collection[str], warnings: list[str
         yield Attempt(tuple(Person(key, ids=(key,)) for key in keys), parts)
 
 
-def _with_damage(attempt: Attempt, damaged: dict[Path, str]) -> Attempt:
+def _mark_if_damaged(attempt: Attempt, damaged: dict[Path, str]) -> Attempt:
+    """Return the attempt with its `read_error` set if one of its files is among the `damaged`."""
     for file, message in damaged.items():
         if any(file.is_relative_to(part) for part in attempt.parts.values()):
-            return replace(attempt, lost=message)
+            return replace(attempt, read_error=message)
     return attempt
 
 
 def _unpack(path: Path, scratch: Path, warnings: list[str]) -> dict[Path, str]:
     """Unpack the archive `path` into `scratch`. Return a message for each file that is damaged."""
-    from grader.submission import archives
-
     damaged = {}
     try:
         with path.open("rb") as file:
@@ -132,4 +137,5 @@ def _unpack(path: Path, scratch: Path, warnings: list[str]) -> dict[Path, str]:
 
 
 def _is_too_long(name: str) -> bool:
-    return any(len(part.encode(errors="replace")) > _LONGEST_NAME for part in name.split("/"))
+    """Whether a part of this path is too long for a file's name."""
+    return any(len(part.encode(errors="replace")) > _MAX_NAME_BYTES for part in name.split("/"))

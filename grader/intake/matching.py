@@ -1,4 +1,4 @@
-"""Finding a download's people on the roster, where the two may number students differently."""
+"""Matches a download's people to the roster, where the two may number students differently."""
 
 import unicodedata
 from collections import Counter
@@ -13,34 +13,38 @@ from grader.model.people import Person, RosterEntry
 from grader.platforms.canvas import Canvas
 
 
-class Matcher:
-    """Canvas's numbers look like a school's, so one student's may be another's id. Such a match needs more evidence."""
+class RosterMatcher:
+    """Finds a download's people on the roster.
+
+    Canvas's numbers look like a school's, so one student's may be another's id. Such a match needs more evidence.
+    """
 
     def __init__(self, roster: Roster, platform: str, people: Collection[Person], warnings: list[str]) -> None:
+        """Index the roster, and judge from all the download's `people` whether its ids are Canvas's."""
         self._roster = roster
         self._platform = platform
         self._warnings = warnings
         self._name_counts = Counter(compact_name(person.name) for person in people if person.name)
         self._by_canvas_id = {normalize_id(member.canvas_id): member for member in roster.members if member.canvas_id}
-        self._has_canvas_numbers = platform == Canvas.name and self._is_numbered_like(people)
+        self._has_canvas_numbers = platform == Canvas.name and self._ids_are_canvas_ids(people)
 
     def find(self, person: Person) -> RosterEntry | None:
-        """Return the person's row. If only a doubtful id leads to one, warn and return None."""
-        known = self._as_known_to_roster(person)
+        """Return the person's row. If only an ambiguous id leads to one, warn and return None."""
+        known = self._without_private_ids(person)
         if self._platform == Canvas.name and (member := self._by_canvas_id.get(normalize_id(person.ids[0]))):
             return member
 
-        doubtful = [each for each in known.ids if self.is_doubtful(each, person)]
-        ids = tuple(each for each in known.ids if each not in doubtful)
-        known = replace(known, key=known.name if known.key in doubtful else known.key, ids=ids)
+        ambiguous = [each for each in known.ids if self.is_ambiguous(each, person)]
+        ids = tuple(each for each in known.ids if each not in ambiguous)
+        known = replace(known, key=known.name if known.key in ambiguous else known.key, ids=ids)
         member = self._roster.find(known, namesakes=self._name_counts[compact_name(person.name)] > 1)
         if member and not self._has_other_number(person, member):
             return member
-        if doubtful and not (self._platform == Canvas.name and self._by_canvas_id):
-            self._warn(person, doubtful[0])
+        if ambiguous and not (self._platform == Canvas.name and self._by_canvas_id):
+            self._warn_unmatched(person, ambiguous[0])
         return None
 
-    def is_doubtful(self, text: str, person: Person) -> bool:
+    def is_ambiguous(self, text: str, person: Person) -> bool:
         """Whether the roster has the id `text`, but perhaps for somebody other than `person`."""
         holders = self._roster.with_id(text)
         if not holders:
@@ -51,7 +55,7 @@ class Matcher:
         in_canvas = self._by_canvas_id.get(normalize_id(text))
         return bool(in_canvas and (len(holders) > 1 or (person.name and not _names_agree(person, in_canvas))))
 
-    def _is_numbered_like(self, people: Collection[Person]) -> bool:
+    def _ids_are_canvas_ids(self, people: Collection[Person]) -> bool:
         """Whether the roster's ids are Canvas's: most lead to the same name or, without names, all lead to a row."""
         holders = [(person, self._roster.with_id(person.ids[0])) for person in people]
         if not any(_name_words(member.person.name) for member in self._roster.members):
@@ -60,7 +64,7 @@ class Matcher:
         return 2 * len(agreeing) > len(people)
 
     def _has_other_number(self, person: Person, member: RosterEntry) -> bool:
-        """Whether a platform numbers the two differently, so that only an id from another column is the same."""
+        """Whether the platform gives the person and the roster's member different numbers, so they are two people."""
         if self._platform == Canvas.name:
             return bool(member.canvas_id)  # It would have been found by that.
         if not (self._is_platforms_sheet and person.ids and person.ids[0].isdigit()):
@@ -69,9 +73,10 @@ class Matcher:
 
     @property
     def _is_platforms_sheet(self) -> bool:
+        """Whether the roster was exported from the same platform as the download."""
         return bool(self._roster.platform and self._roster.platform.name == self._platform)
 
-    def _as_known_to_roster(self, person: Person) -> Person:
+    def _without_private_ids(self, person: Person) -> Person:
         """Drop the ids that could only match somebody else's, because one side numbers students for itself."""
         if self._platform == FOLDER or self._is_platforms_sheet:
             return person
@@ -83,7 +88,8 @@ class Matcher:
             return replace(person, key=person.name, ids=addresses)
         return person
 
-    def _warn(self, person: Person, text: str) -> None:
+    def _warn_unmatched(self, person: Person, text: str) -> None:
+        """Warn that the person was not matched by the id `text`, which may be somebody else's."""
         rows = " or ".join(f"row {member.row + 1}" for member in self._roster.with_id(text))
         if self._platform == Canvas.name:
             cause = f"`{text}` is their Canvas id, and may be another student's id on the roster"

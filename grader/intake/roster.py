@@ -19,16 +19,16 @@ _DUE_DATE = re.compile(r"due( date| at)?|deadline|extension")
 
 class Roster:
     def __init__(self, path: Path, data: bytes | None = None) -> None:
-        """Read the file at `path`, unless `data` gives its content."""
+        """Parse and index the roster at `path`, or `data` if it is given. Raise AuthorError for invalid rows."""
         self.data = read_sheet_bytes(path) if data is None else data
         wanted = "a column such as `student`, `id`, `email` or `name`"
-        self.sheet = parse_sheet(path, self.data, _is_heading, wanted, FULL_NAMES)
+        self.sheet = parse_sheet(path, self.data, _is_header, wanted, FULL_NAMES)
         self.platform = platforms.detect_sheet(self.sheet.headings, [row for _, row in self.sheet.body()])
-        self.members = self.platform.members(self.sheet) if self.platform else _members(self.sheet)
-        self.warnings = [*self.sheet.warnings, *_unused_columns(self.sheet, is_typed=not self.platform)]
+        self.members = self.platform.parse_roster(self.sheet) if self.platform else _parse_members(self.sheet)
+        self.warnings = [*self.sheet.warnings, *_unused_column_warnings(self.sheet, is_handmade=not self.platform)]
         self.has_teams = RosterColumns(self.sheet).has_teams
-        _refuse_damaged_rows(self.members, self.sheet)
-        _refuse_duplicates(self.members, path)
+        _validate_rows(self.members, self.sheet)
+        _validate_unique_keys(self.members, path)
 
         self._by_id: dict[str, list[RosterEntry]] = {}
         self._by_name: dict[str, list[RosterEntry]] = {}
@@ -42,10 +42,11 @@ class Roster:
 
     @property
     def ids(self) -> set[str]:
+        """Every member's ids, normalized."""
         return set(self._by_id)
 
     def with_id(self, text: str) -> list[RosterEntry]:
-        """Return the members who have this id in any column. Those who have its leading zeros too hide the others."""
+        """Return the members who have this id in any column: those with the same leading zeros, if there are any."""
         matches = self._by_id.get(normalize_id(text), [])
         return [member for member in matches if has_exact_id(member, text)] or matches
 
@@ -57,7 +58,7 @@ class Roster:
         for each in (*person.ids, person.key):
             if matches := self.with_id(each):
                 by_first_id = [member for member in matches if normalize_id(member.person.ids[0]) == normalize_id(each)]
-                return _only(by_first_id or matches)
+                return _only_one(by_first_id or matches)
         if member := self._by_login(person):
             return member
 
@@ -65,15 +66,16 @@ class Roster:
         has_other_number = self.platform and person.ids and person.ids[0].isdigit()
         if namesakes or has_other_number:
             return None
-        return _only(self._by_name.get(compact_name(person.name or person.key), []))
+        return _only_one(self._by_name.get(compact_name(person.name or person.key), []))
 
     def _by_login(self, person: Person) -> RosterEntry | None:
+        """Return the only member whose id is the part before the @ in one of the person's addresses, or None."""
         matches = []
         for address in person.ids:
             if "@" in address:
                 login = address.partition("@")[0]
                 matches += self._by_id.get(normalize_id(login), [])
-        member = _only(matches)
+        member = _only_one(matches)
         if member and any("@" in each for each in member.person.ids):
             return None  # The roster gives that login another address.
         return member
@@ -84,12 +86,13 @@ def has_exact_id(member: RosterEntry, text: str) -> bool:
     return normalize_text(text) in map(normalize_text, member.person.ids)
 
 
-def _is_heading(cells: list[str], next_row: list[str]) -> bool:
+def _is_header(cells: list[str], next_row: list[str]) -> bool:
+    """Whether a row is a roster's header: it has a heading for students, or is that of a platform's sheet."""
     return any(map(is_student_heading, cells)) or platforms.detect_sheet(cells, [next_row]) is not None
 
 
-def _members(sheet: Sheet) -> list[RosterEntry]:
-    """Read a roster that comes from no platform."""
+def _parse_members(sheet: Sheet) -> list[RosterEntry]:
+    """Return the members of a roster that comes from no platform, each keyed by their first id or else their name."""
     columns = RosterColumns(sheet)
     members = []
     for where, row in sheet.body():
@@ -99,36 +102,38 @@ def _members(sheet: Sheet) -> list[RosterEntry]:
         is_full_name = student == name and " " in name
         if student and not (ids and is_full_name):
             ids.insert(0, student)
-        if key := ids[0] if ids else name:
+        key = ids[0] if ids else name
+        if key:
             person = Person(key, name, tuple(ids))
             canvas_id = columns.cell(row, "canvas user id") or columns.cell(row, "canvas id")
             members.append(RosterEntry(person, where.line - 1, columns.group(row), canvas_id=canvas_id))
     return members
 
 
-def _unused_columns(sheet: Sheet, is_typed: bool) -> list[str]:
-    """Return warnings about columns without an effect. Of a platform's many, only those that seem to have one."""
+def _unused_column_warnings(sheet: Sheet, is_handmade: bool) -> list[str]:
+    """Warn about columns that have no effect. In a platform's sheet, only about those that seem to have one."""
     columns = RosterColumns(sheet)
     everything = set(range(max(map(len, sheet.rows))))
     repeating = {index for index, heading in enumerate(sheet.headings) if heading in columns.repeating}
     dates = {index for index, heading in enumerate(sheet.headings) if _DUE_DATE.fullmatch(heading)}
     warnings = sheet.unused_column_warnings(everything - repeating, "A student's own id cannot be on several rows.")
     warnings += sheet.unused_column_warnings(everything - dates, "Give students' own dates with --extensions.")
-    if is_typed:
+    if is_handmade:
         warnings += sheet.unused_column_warnings(
             columns.used_indices | repeating | dates, "A roster gives ids, names and groups."
         )
     return warnings
 
 
-def _refuse_damaged_rows(members: list[RosterEntry], sheet: Sheet) -> None:
+def _validate_rows(members: list[RosterEntry], sheet: Sheet) -> None:
+    """Raise AuthorError if a stray quotation mark has swallowed rows, or a spreadsheet has rounded an id."""
     problems = []
     for member in members:
         where = Location(str(sheet.path), member.row + 1)
         person = member.person
         later_lines = [cell.partition("\n")[2] for cell in (person.name, member.group)]
-        has_taken_rows = "\n" in "".join(person.ids) or sheet.delimiter in "".join(later_lines)
-        if has_taken_rows and not sheet.tab:
+        has_swallowed_rows = "\n" in "".join(person.ids) or sheet.delimiter in "".join(later_lines)
+        if has_swallowed_rows and not sheet.tab:
             problems.append(Problem(where, "A quotation mark is not closed on this line, so later rows would be lost."))
         elif person.ids and _ROUNDED_NUMBER.fullmatch(person.ids[0]):
             text = (
@@ -139,7 +144,8 @@ def _refuse_damaged_rows(members: list[RosterEntry], sheet: Sheet) -> None:
         raise AuthorError(problems[: tables.MAX_ERRORS])
 
 
-def _refuse_duplicates(members: list[RosterEntry], path: Path) -> None:
+def _validate_unique_keys(members: list[RosterEntry], path: Path) -> None:
+    """Raise AuthorError if two rows of the roster have the same key."""
     rows: dict[str, int] = {}
     for member in members:
         first_row = rows.setdefault(normalize_text(member.person.key), member.row)
@@ -150,7 +156,8 @@ def _refuse_duplicates(members: list[RosterEntry], path: Path) -> None:
             raise AuthorError([Problem(Location(str(path), member.row + 1), text)])
 
 
-def _only(members: list[RosterEntry]) -> RosterEntry | None:
+def _only_one(members: list[RosterEntry]) -> RosterEntry | None:
+    """Return the member if there is exactly one, and else None."""
     return members[0] if len(members) == 1 else None
 
 

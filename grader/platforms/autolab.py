@@ -35,16 +35,19 @@ class _Handin:
 class Autolab:
     name = "Autolab"
 
-    def claims(self, entry: Path) -> bool:
+    def recognizes(self, entry: Path) -> bool:
+        """Whether the entry is named like `ann@x.edu_2_handin.py`, or with the version first."""
         return bool(_EMAIL_FIRST.fullmatch(entry.name) or _VERSION_FIRST.fullmatch(entry.name))
 
     def is_download(self, entries: list[Path]) -> bool:
-        claimed = sum(map(self.claims, entries))
-        return claimed > 0 and 2 * claimed >= len(entries)
+        """Whether at least half of the entries have Autolab's names."""
+        recognized = sum(map(self.recognizes, entries))
+        return recognized > 0 and 2 * recognized >= len(entries)
 
-    def attempts(self, entries: list[Path], known_ids: Collection[str]) -> list[Attempt]:
+    def list_attempts(self, entries: list[Path], known_ids: Collection[str]) -> list[Attempt]:
+        """Return an attempt for each of Autolab's files, with the student's address as its owner."""
         attempts = []
-        for handin in _handins([entry for entry in entries if self.claims(entry)], known_ids):
+        for handin in _parse_handins([entry for entry in entries if self.recognizes(entry)], known_ids):
             owner = Person(handin.email, ids=(handin.email,))
             name = name_by_content(handin.file_name, handin.path, list(_TYPICAL_LINES), may_be_other=True)
             attempts.append(Attempt((owner,), {name: handin.path}, version=handin.version + 1))
@@ -70,6 +73,7 @@ def name_by_content(name: str, path: Path, suffixes: Sequence[str], may_be_other
     lines = [line.strip() for line in decode(sample).splitlines()]
 
     def likelihood(candidate: str) -> tuple[int, bool]:
+        """Rank an extension by how many lines are typical of its language, and then by being the file's own."""
         pattern = _TYPICAL_LINES.get(candidate)
         typical = sum(1 for line in lines if pattern and pattern.fullmatch(line))
         return typical, candidate == suffix
@@ -83,7 +87,8 @@ def name_by_content(name: str, path: Path, suffixes: Sequence[str], may_be_other
     return stem + best
 
 
-def _handins(entries: list[Path], known_ids: Collection[str]) -> list[_Handin]:
+def _parse_handins(entries: list[Path], known_ids: Collection[str]) -> list[_Handin]:
+    """Split Autolab's file names into the student's address, the version and the name that was handed in."""
     # A name like 2_ann@x.edu_7_handin.py fits both patterns, but one assignment has one hand-in name.
     all_version_first = all(_VERSION_FIRST.fullmatch(entry.name) for entry in entries)
     email_first = []
@@ -94,14 +99,14 @@ def _handins(entries: list[Path], known_ids: Collection[str]) -> list[_Handin]:
         elif found := _VERSION_FIRST.fullmatch(entry.name):
             version_first.append(_Handin(found["email"], int(found["version"]), found["file"], entry))
 
-    prefix = _start_of_file_name({handin.email for handin in version_first}, known_ids)
+    prefix = _file_name_prefix({handin.email for handin in version_first}, known_ids)
     for index, handin in enumerate(version_first):
         email = handin.email.removeprefix(prefix)
         version_first[index] = replace(handin, email=email, file_name=prefix + handin.file_name)
     return [replace(handin, email=handin.email.lower()) for handin in email_first + version_first]
 
 
-def _start_of_file_name(emails: set[str], known_ids: Collection[str]) -> str:
+def _file_name_prefix(emails: set[str], known_ids: Collection[str]) -> str:
     """Return the `my_` of `2_my_ann@x.edu_hw7_handin.py`, which belongs to the hand-in name and not to the address.
 
     Addresses may hold underscores too, so the roster decides. Without one, it is the words that all students share.

@@ -25,7 +25,7 @@ _IDS = re.compile(r"(?=_(?P<user>[1-9]\d*)_(?:(?P<number>[1-9]\d*)_(?P<file>.+)|
 _CLASH_SUFFIX = re.compile(
     r"(?<=.)-(\d{1,2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(\.[A-Za-z][A-Za-z0-9]*)*\.[^.]+$|$)"
 )
-_MAX_SEARCHED = 2**20  # bytes of each file, for the name of another
+_MAX_SEARCH_BYTES = 2**20  # bytes of each file, for the name of another
 
 _FULL_SHEET = "canvas.csv"
 _UPLOAD_SHEET = "canvas-upload.csv"
@@ -59,33 +59,37 @@ class Canvas:
     has_late_policy = True
     sheet_names: tuple[str, ...] = (_FULL_SHEET, _UPLOAD_SHEET)
 
-    def claims(self, entry: Path) -> bool:
-        return _attachment(entry, ()) is not None
+    def recognizes(self, entry: Path) -> bool:
+        return _parse_attachment(entry, ()) is not None
 
     def is_download(self, entries: list[Path]) -> bool:
+        """Whether at least half of the entries have Canvas's names, and no id in them belongs to several names."""
         by_user = _attachments_by_user(entries, ())
         for attachments in by_user.values():
             if len({attachment.user_name for attachment in attachments}) > 1:
                 return False  # A number that stands beside several names is a date or the like, not an id.
-        claimed = sum(map(len, by_user.values()))
-        return claimed > 0 and 2 * claimed >= len(entries)
+        recognized = sum(map(len, by_user.values()))
+        return recognized > 0 and 2 * recognized >= len(entries)
 
-    def attempts(self, entries: list[Path], known_ids: Collection[str]) -> list[Attempt]:
+    def list_attempts(self, entries: list[Path], known_ids: Collection[str]) -> list[Attempt]:
+        """Return one attempt for each student, with all their files. It is late if any file is marked so."""
         attempts = []
         for user, attachments in _attachments_by_user(entries, known_ids).items():
             attachments.sort(key=lambda attachment: attachment.number)
             name = attachments[-1].user_name
             owner = Person(f"{name}_{user}", name, (user,))
             late = any(attachment.late for attachment in attachments)
-            attempts.append(Attempt((owner,), _parts(attachments), late=late))
+            attempts.append(Attempt((owner,), _name_parts(attachments), late=late))
         return attempts
 
     def is_sheet(self, headings: list[str], rows: list[list[str]]) -> bool:
+        """Whether the headings are those of an exported Canvas gradebook."""
         present = set(headings)
         has_names = "student" in present or {"lastname", "firstname"} <= present
         return has_names and {"id", "section"} <= present
 
-    def members(self, sheet: Sheet) -> list[RosterEntry]:
+    def parse_roster(self, sheet: Sheet) -> list[RosterEntry]:
+        """Return the students of an exported gradebook, each keyed as Canvas names their files: `leeann_123`."""
         columns = RosterColumns(sheet)
         members = []
         for where, row in sheet.body():
@@ -102,10 +106,11 @@ class Canvas:
     def credit_teams(
         self, attempts: list[Attempt], sheet: Sheet, members: list[RosterEntry], warnings: list[str]
     ) -> list[Attempt]:
-        """A group's files carry the id of one of its members, so they have a real owner already."""
+        """Return the attempts unchanged: Canvas names a group's files after one of its members."""
         return attempts
 
     def grade_column(self, sheet: Sheet, scheme: Scheme, chosen: str | None) -> int | None:
+        """Return the index of the column that --column or the assignment names, or None if one must be added."""
         wanted = (
             {normalize_heading(chosen)} if chosen else {normalize_heading(scheme.title), normalize_heading(scheme.id)}
         )
@@ -115,10 +120,11 @@ class Canvas:
             if title not in _IDENTIFYING and (title in wanted or without_id in wanted):
                 found.append(index)
         if len(found) > 1 or (chosen and not found):
-            raise grade_sheets.unclear_column(sheet, chosen or scheme.title)
+            raise grade_sheets.unclear_column_error(sheet, chosen or scheme.title)
         return found[0] if found else None
 
     def fill_sheet(self, sheet: Sheet, column: int | None, scheme: Scheme, grades: Sequence[UploadGrade]) -> Upload:
+        """Enter the grades into the exported gradebook. Return it whole, and cut down to what must be uploaded."""
         warnings: list[str] = []
         maximum_rows = {
             where.line - 1: row for where, row in sheet.body() if "points possible" in map(normalize_text, row)
@@ -138,11 +144,12 @@ class Canvas:
 
         scores = grade_sheets.scores_to_enter(sheet, column, grades, warnings)
         cells |= {member.row: score for member, score in scores.items()}
-        full = grade_sheets.filled(sheet, column, cells, grade_sheets.decimal_mark(sheet))
+        full = grade_sheets.with_scores(sheet, column, cells, grade_sheets.guess_decimal_mark(sheet))
         sheets = {_FULL_SHEET: full.to_csv(), _UPLOAD_SHEET: _only_changes(full, column, cells).to_csv()}
         return Upload(sheets, tuple(warnings), _UPLOAD_SHEET, len(scores))
 
     def new_sheet(self, title: str, grades: Sequence[UploadGrade]) -> Upload:
+        """Build a sheet that Canvas can import, with a row for each student whose Canvas id is known."""
         headings = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", escape_formula(title)]
         rows = []
         unknown = []
@@ -150,7 +157,7 @@ class Canvas:
         for grade in grades:
             person = grade.person
             is_partner = grade.member is not None and person is grade.member.person
-            if _is_uploader(person) or (is_partner and roster_has_canvas_ids and _has_number(person)):
+            if _is_uploader(person) or (is_partner and roster_has_canvas_ids and _has_numeric_id(person)):
                 cell = "" if grade.score is None else format_points(grade.score)
                 rows.append([escape_formula(person.name), person.ids[0], "", "", "", cell])
             else:
@@ -165,14 +172,15 @@ class Canvas:
         return Upload(sheets, tuple(warnings), _UPLOAD_SHEET, len(graded))
 
 
-def _attachment(entry: Path, known_ids: Collection[str]) -> _Attachment | None:
+def _parse_attachment(entry: Path, known_ids: Collection[str]) -> _Attachment | None:
+    """Parse a file name like `leeann_LATE_123_456_main.py`, or return None if it is not Canvas's."""
     if not entry.is_file():
         return None
     if found := _ANONYMOUS.fullmatch(entry.name):
         return _Attachment(found["user"], "anon", int(found["number"]), bool(found["late"]), found["file"], entry)
 
-    # A name or a file may have numbers of its own. The ids are those on the roster, or else the longest pair.
     def likelihood(ids: re.Match[str]) -> tuple[bool, int]:
+        """Rank numbers in the name that could be the ids: one on the roster wins, and then the longest pair."""
         shorter_id = min(len(ids["user"]), len(ids["number"] or ids["user"]))
         return ids["user"] in known_ids, shorter_id
 
@@ -185,17 +193,18 @@ def _attachment(entry: Path, known_ids: Collection[str]) -> _Attachment | None:
 
 
 def _attachments_by_user(entries: list[Path], known_ids: Collection[str]) -> dict[str, list[_Attachment]]:
+    """Parse the entries that have Canvas's names, and group them by the student's Canvas id."""
     by_user: dict[str, list[_Attachment]] = {}
     for entry in entries:
-        if attachment := _attachment(entry, known_ids):
+        if attachment := _parse_attachment(entry, known_ids):
             by_user.setdefault(attachment.user, []).append(attachment)
     return by_user
 
 
-def _parts(attachments: list[_Attachment]) -> dict[str, Path]:
-    """Name one student's files, which come oldest first.
+def _name_parts(attachments: list[_Attachment]) -> dict[str, Path]:
+    """Return one student's files, given oldest first, by name, without the `-1` that Canvas adds to a resubmission.
 
-    The `-1` of `day-1.txt` may be Canvas's or the student's, so a file is supplied under both names where it can be.
+    The `-1` of `day-1.txt` may be the student's own, so a file is provided under both names where it can be.
     """
     files = {attachment.file_name: attachment.path for attachment in attachments}
     short_names = {name: _CLASH_SUFFIX.sub("", name, count=1) for name in files}
@@ -230,12 +239,13 @@ def _is_mentioned(name: str, files: dict[str, Path]) -> bool:
     for other, path in files.items():
         if other != name and not other.lower().endswith(ARCHIVE_SUFFIXES):
             with path.open("rb") as file:
-                if name.encode(errors="replace") in file.read(_MAX_SEARCHED):
+                if name.encode(errors="replace") in file.read(_MAX_SEARCH_BYTES):
                     return True
     return False
 
 
 def _with_column(sheet: Sheet, title: str) -> Sheet:
+    """Return a copy of the sheet with one more heading."""
     rows = list(sheet.rows)
     rows[sheet.header_index] = [*rows[sheet.header_index], escape_formula(title)]
     return replace(sheet, rows=rows)
@@ -257,13 +267,13 @@ def _only_changes(sheet: Sheet, column: int, changed_rows: Collection[int]) -> S
     return replace(sheet, rows=rows, header_index=0, delimiter=delimiter)
 
 
-def _has_number(person: Person) -> bool:
+def _has_numeric_id(person: Person) -> bool:
     return bool(person.ids) and person.ids[0].isdigit()
 
 
 def _is_uploader(person: Person) -> bool:
     """Whether the person's id comes from a file that Canvas named, outside anonymous grading."""
-    return _has_number(person) and person.key == f"{person.name}_{person.ids[0]}" and person.name != "anon"
+    return _has_numeric_id(person) and person.key == f"{person.name}_{person.ids[0]}" and person.name != "anon"
 
 
 def _roster_has_canvas_ids(grades: Sequence[UploadGrade]) -> bool:

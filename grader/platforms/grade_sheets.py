@@ -39,20 +39,21 @@ class Upload:
         return [f"To upload: {paths[self.to_upload]}, with {pluralize(self.grade_count, 'grade')}.", *self.advice]
 
 
-def number(cell: str) -> Fraction | None:
+def parse_number(cell: str) -> Fraction | None:
     """Return the number in a cell, which may have a decimal comma, or None if it holds anything else."""
     cell = normalize_text(cell)
     return Fraction(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
 
 
-def unclear_column(sheet: Sheet, wanted: str) -> UsageError:
+def unclear_column_error(sheet: Sheet, wanted: str) -> UsageError:
+    """Return the error for a sheet in which no column, or several, match the heading `wanted`."""
     advice = suggest(wanted, sheet.header)
     return UsageError(f"It is not clear which column of {sheet.path} takes the grade. Name it with --column. {advice}")
 
 
 def check_maximum(stated: str, out_of: Fraction, warnings: list[str]) -> None:
     """Warn if the cell `stated` gives another maximum than the assignment's."""
-    if number(stated) not in (None, out_of):
+    if parse_number(stated) not in (None, out_of):
         warnings.append(
             f"The sheet's maximum is {stated}, but the grades are out of {format_points(out_of)}. "
             "Change it before you upload."
@@ -69,20 +70,20 @@ def scores_to_enter(
             continue
         row = sheet.rows[grade.member.row]
         cell = row[column].strip() if column < len(row) else ""
-        if number(cell) is None and any(character.isalpha() for character in cell):
+        if parse_number(cell) is None and any(character.isalpha() for character in cell):
             warnings.append(f"The cell of {grade.member.person.key} says `{cell}`, so it was left alone.")
         else:
             scores[grade.member] = grade.score
     return scores
 
 
-def decimal_mark(sheet: Sheet) -> str:
+def guess_decimal_mark(sheet: Sheet) -> str:
     """Guess the decimal mark of the site that exported the sheet."""
     has_commas = any(re.fullmatch(r"\d+,\d\d", cell) for row in sheet.rows for cell in row)
     return "," if has_commas or sheet.delimiter == ";" else "."
 
 
-def filled(sheet: Sheet, column: int, scores: Mapping[int, Fraction], mark: str) -> Sheet:
+def with_scores(sheet: Sheet, column: int, scores: Mapping[int, Fraction], mark: str) -> Sheet:
     """Return a copy of the sheet with `scores`, which are by row, in `column`. `mark` is the decimal mark."""
     rows = [list(row) for row in sheet.rows]
     for where, _ in sheet.body():

@@ -25,89 +25,95 @@ EARLY_DUE_KEY = "rungrader_early_due"
 class Gradescope:
     name = "Gradescope"
 
-    def claims(self, entry: Path) -> bool:
+    def recognizes(self, entry: Path) -> bool:
         return entry.name == _EXPORT_METADATA
 
     def is_download(self, entries: list[Path]) -> bool:
-        return any(map(self.claims, entries))
+        return any(map(self.recognizes, entries))
 
-    def attempts(self, entries: list[Path], known_ids: Collection[str]) -> list[Attempt]:
+    def list_attempts(self, entries: list[Path], known_ids: Collection[str]) -> list[Attempt]:
+        """Return an attempt for each submission in the export's metadata. Raise UsageError if that is damaged."""
         by_name = {entry.name: entry for entry in entries}
         loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
         try:
             listed = yaml.load(compose_accents(decode(by_name[_EXPORT_METADATA].read_bytes())), loader)
-            return [_attempt(name, details, by_name.get(name)) for name, details in listed.items()]
+            return [_parse_submission(name, details, by_name.get(name)) for name, details in listed.items()]
         except (yaml.YAMLError, AttributeError, LookupError, TypeError, ValueError) as error:
             cause = f"{type(error).__name__}: {error}"
             raise UsageError(f"Cannot read {_EXPORT_METADATA} ({cause}). Download it again.") from None
 
 
-def _attempt(folder_name: str, details: Mapping[str, Any], folder: Path | None) -> Attempt:
-    owners = [_submitter(submitter, folder_name) for submitter in details[":submitters"]]
-    time = _created(details)
+def _parse_submission(folder_name: str, details: Mapping[str, Any], folder: Path | None) -> Attempt:
+    """Convert one submission's metadata to an attempt. `folder` has its files, or is None if the export lacks it."""
+    owners = [_parse_submitter(submitter, folder_name) for submitter in details[":submitters"]]
+    time = _created_at(details)
     history = details.get(":history")
     extra_data = _section(details, ":results", "extra_data")
     due, early_due = extra_data.get(DUE_KEY), extra_data.get(EARLY_DUE_KEY)
     attempt = Attempt(
         owners=tuple(owners or [Person(folder_name)]),
-        history=_history(history, time) if isinstance(history, list) else (),
+        history=_parse_history(history, time) if isinstance(history, list) else (),
         time=time,
         due=parse_time(due) if due else None,
         early_due=parse_time(early_due) if early_due else None,
     )
     if not folder:
-        return replace(attempt, lost=f"The download has no folder {folder_name}. Download it again.")
+        return replace(attempt, read_error=f"The download has no folder {folder_name}. Download it again.")
     return replace(attempt, parts={folder_name: folder})
 
 
-def _history(entries: Iterable[Mapping[str, Any]], active: datetime | None) -> tuple[EarlierAttempt, ...]:
+def _parse_history(entries: Iterable[Mapping[str, Any]], active: datetime | None) -> tuple[EarlierAttempt, ...]:
     """Return the attempts that the hosted bundle counted when it graded the active one, oldest first."""
-    attempts = [_earlier_attempt(entry) for entry in entries if not _autograder_failed(entry)]
+    attempts = [_parse_earlier_attempt(entry) for entry in entries if not _autograder_failed(entry)]
     if active and all(each.time for each in attempts):
         before = [each for each in attempts if each.time and each.time < active]
         return tuple(sorted(before, key=lambda each: each.time or active))
     return (EarlierAttempt(),) * len(attempts)  # Without their order, no score is known to be the one that counts.
 
 
-def _earlier_attempt(entry: Mapping[str, Any]) -> EarlierAttempt:
-    """An export is read with every scalar as text."""
-    kept = _section(entry, ":results", "extra_data", SCORE_KEY)
-    scores = (kept.get("points"), _section(entry, ":results").get("score"), entry.get(":score"))
-    score = next((each for each in map(_number, scores) if each is not None), None)
-    claim = _number(kept.get("if_accepted"))
-    penalty = _number(kept.get("late_penalty"))
+def _parse_earlier_attempt(entry: Mapping[str, Any]) -> EarlierAttempt:
+    """Convert one entry of `:history`. If our bundle recorded its late penalty, add that back to its score."""
+    stored = _section(entry, ":results", "extra_data", SCORE_KEY)
+    scores = (stored.get("points"), _section(entry, ":results").get("score"), entry.get(":score"))
+    score = next((each for each in map(_parse_score, scores) if each is not None), None)
+    claim = _parse_score(stored.get("if_accepted"))
+    penalty = _parse_score(stored.get("late_penalty"))
     if score is None:
-        return EarlierAttempt(_created(entry))
+        return EarlierAttempt(_created_at(entry))
     if penalty is None:
-        return EarlierAttempt(_created(entry), score, needs_penalty=False, if_accepted=claim)
-    return EarlierAttempt(_created(entry), score + penalty, if_accepted=None if claim is None else claim + penalty)
+        return EarlierAttempt(_created_at(entry), score, needs_penalty=False, if_accepted=claim)
+    return EarlierAttempt(_created_at(entry), score + penalty, if_accepted=None if claim is None else claim + penalty)
 
 
 def _autograder_failed(entry: Mapping[str, Any]) -> bool:
+    """Whether an attempt in the export has the status `failed`, or results with neither a score nor tests."""
     reported = _section(entry, ":results")
     return entry.get(":status") == "failed" or (bool(reported) and not {"score", "tests"} & reported.keys())
 
 
-def _created(entry: Mapping[str, Any]) -> datetime | None:
-    return parse_time(text) if (text := entry.get(":created_at")) else None
+def _created_at(entry: Mapping[str, Any]) -> datetime | None:
+    text = entry.get(":created_at")
+    return parse_time(text) if text else None
 
 
 def _section(entry: Mapping[str, Any], *keys: str) -> Mapping[str, Any]:
     """Return the mapping under these keys, which is empty if one of them is missing or null."""
     for key in keys:
-        entry = inner if isinstance(inner := entry.get(key), dict) else {}
+        inner = entry.get(key)
+        entry = inner if isinstance(inner, dict) else {}
     return entry
 
 
-def _number(text: object) -> Fraction | None:
-    """A score went through a float, so a third must be made exact again."""
+def _parse_score(text: object) -> Fraction | None:
+    """Parse a score, or return None. It went through a float, so a value like a third is made exact again."""
     try:
         return Fraction(str(text)).limit_denominator()
     except ValueError:
         return None
 
 
-def _submitter(fields: Mapping[str, str], folder_name: str) -> Person:
+def _parse_submitter(fields: Mapping[str, str], folder_name: str) -> Person:
+    """Convert one of a submission's `:submitters` to a person, keyed by email address, or else by id or name."""
     student_id = fields.get(":sid")
     email = fields.get(":email")
     key = email or student_id or f"{fields[':name']}_{folder_name}"

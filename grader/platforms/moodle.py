@@ -18,7 +18,7 @@ from grader.model.people import Person, RosterEntry, WorksheetStatus
 from grader.model.scheme import Scheme
 from grader.model.text import format_points
 from grader.platforms import grade_sheets
-from grader.platforms.grade_sheets import Upload, UploadGrade, number
+from grader.platforms.grade_sheets import Upload, UploadGrade, parse_number
 from grader.sheets.sheet import Sheet
 
 # The id is a participant's or a group's. The default group has none.
@@ -43,13 +43,14 @@ class Moodle:
     has_late_policy = False
     sheet_names: tuple[str, ...] = (_SHEET,)
 
-    def claims(self, entry: Path) -> bool:
+    def recognizes(self, entry: Path) -> bool:
         return bool(_ENTRY.fullmatch(entry.name))
 
     def is_download(self, entries: list[Path]) -> bool:
-        return any(map(self.claims, entries))
+        return any(map(self.recognizes, entries))
 
-    def attempts(self, entries: list[Path], known_ids: Collection[str]) -> list[Attempt]:
+    def list_attempts(self, entries: list[Path], known_ids: Collection[str]) -> list[Attempt]:
+        """Return one attempt for each participant or group that the entries are named after."""
         parts_by_owner: dict[Person, dict[str, Path]] = {}
         for entry in entries:
             found = _ENTRY.fullmatch(entry.name)
@@ -63,6 +64,7 @@ class Moodle:
         return [Attempt((owner,), parts) for owner, parts in parts_by_owner.items()]
 
     def is_sheet(self, headings: list[str], rows: list[list[str]]) -> bool:
+        """Whether this is a Moodle grading worksheet: by its first heading or, in other languages, by its contents."""
         if not rows:
             return False
         if headings[:1] == ["identifier"]:
@@ -81,7 +83,8 @@ class Moodle:
         has_times = any(_TIME_OR_DASH.fullmatch(cell.strip()) for cell in rows[0][maximum + 1 :])
         return sum([starts_with_word, maximum_has_decimals, has_times]) >= 2
 
-    def members(self, sheet: Sheet) -> list[RosterEntry]:
+    def parse_roster(self, sheet: Sheet) -> list[RosterEntry]:
+        """Return the participants of a worksheet with their statuses, each keyed as Moodle names their folder."""
         blind = _is_blind(sheet)
         fields_end = _grade_column(sheet) or 4
         status_column = _status_column(sheet)
@@ -108,11 +111,14 @@ class Moodle:
     def credit_teams(
         self, attempts: list[Attempt], sheet: Sheet, members: list[RosterEntry], warnings: list[str]
     ) -> list[Attempt]:
-        """A team's folder has the group's id, which may equal any participant's, so only its name can be used."""
+        """Give each team's attempt to the members of the worksheet's group that its folder is named after.
+
+        The folder also has the group's id, but that may equal any participant's, so only the name is used.
+        """
         folders = Counter(_team_key(attempt.owners[0].name) for attempt in attempts)
         column = _group_column(sheet, folders.keys() - {""})
         if column is None:
-            return attempts if _is_blind(sheet) else _disown_strangers(attempts, sheet, members, warnings)
+            return attempts if _is_blind(sheet) else _unassign_mismatched(attempts, sheet, members, warnings)
 
         teams: dict[str, dict[str, list[Person]]] = {}  # by the folder's name, then by the group's exact name
         individuals = set()
@@ -139,16 +145,18 @@ class Moodle:
         return credited
 
     def grade_column(self, sheet: Sheet, scheme: Scheme, chosen: str | None) -> int:
+        """Return the index of the column that --column names, or else of `Grade`. Raise UsageError if it is unclear."""
         if chosen:
             found = [index for index, title in enumerate(sheet.headings) if title == normalize_heading(chosen)]
             column = found[0] if len(found) == 1 else None
         else:
             column = _grade_column(sheet)
         if column is None:
-            raise grade_sheets.unclear_column(sheet, chosen or "Grade")
+            raise grade_sheets.unclear_column_error(sheet, chosen or "Grade")
         return column
 
     def fill_sheet(self, sheet: Sheet, column: int | None, scheme: Scheme, grades: Sequence[UploadGrade]) -> Upload:
+        """Enter the grades into the worksheet, capped at its maximum and with its decimal mark."""
         assert column is not None  # `grade_column` always finds one.
         warnings: list[str] = []
         stated = _stated_maximum(sheet, column)
@@ -157,31 +165,31 @@ class Moodle:
             warnings.append("This assignment is graded on a scale, so Moodle skips numbers. Set it to points.")
 
         scores = grade_sheets.scores_to_enter(sheet, column, grades, warnings)
-        if (maximum := number(stated)) is not None:
+        if (maximum := parse_number(stated)) is not None:
             # A maximum that is too low has its own warning, and must not flatten every grade above it.
-            scores = _capped(scores, max(maximum, scheme.points), warnings)
+            scores = _cap_scores(scores, max(maximum, scheme.points), warnings)
 
         marks = [mark for mark in ",." if mark in stated]
-        mark = marks[0] if marks else grade_sheets.decimal_mark(sheet)
+        mark = marks[0] if marks else grade_sheets.guess_decimal_mark(sheet)
         cells = {member.row: score for member, score in scores.items()}
-        data = grade_sheets.filled(sheet, column, cells, mark).to_csv()
+        data = grade_sheets.with_scores(sheet, column, cells, mark).to_csv()
         return Upload({_SHEET: data}, tuple(warnings), _SHEET, len(scores), (_SECOND_UPLOAD,))
 
     def new_sheet(self, title: str, grades: Sequence[UploadGrade]) -> Upload:
-        """Moodle only accepts its own worksheet, with the site's headings and times."""
+        """Return no sheet, only advice: Moodle accepts only its own worksheet, with the site's headings and times."""
         return Upload(advice=("For a sheet to upload, give Moodle's grading worksheet, unedited, with --roster.",))
 
 
-def _rows(sheet: Sheet) -> list[list[str]]:
+def _data_rows(sheet: Sheet) -> list[list[str]]:
     return [row for _, row in sheet.body()]
 
 
 def _maximum_column(headings: list[str], rows: list[list[str]]) -> int | None:
-    """Find the last column that has one number in every row. One with decimals is preferred."""
+    """Find the worksheet's `Maximum grade`: the last column with one number in every row, preferably with decimals."""
     participants = [row for row in rows if row and _IDENTIFIER.fullmatch(row[0].strip())]
     candidates = []
     for index in range(2, len(headings)):
-        values = {number(row[index]) for row in participants}
+        values = {parse_number(row[index]) for row in participants}
         if len(values) == 1 and None not in values:
             has_decimals = not participants[0][index].strip().isdigit()
             candidates.append((has_decimals, index))
@@ -192,14 +200,16 @@ def _maximum_column(headings: list[str], rows: list[list[str]]) -> int | None:
 
 
 def _grade_column(sheet: Sheet) -> int | None:
+    """Find the worksheet's `Grade` column: by its heading or, in other languages, as the one before the maximum."""
     headings = sheet.headings
     if "grade" in headings:
         return headings.index("grade") if headings.count("grade") == 1 else None
-    maximum = _maximum_column(headings, _rows(sheet))
+    maximum = _maximum_column(headings, _data_rows(sheet))
     return None if maximum is None else maximum - 1
 
 
 def _status_column(sheet: Sheet) -> int | None:
+    """Return the index of the worksheet's `Status` column, or None if it has none."""
     if _is_blind(sheet):
         return 1 if len(sheet.headings) > 1 and _grade_column(sheet) != 1 else None
     return next((index for index, title in enumerate(sheet.headings) if title in _STATUS_HEADINGS), None)
@@ -207,14 +217,14 @@ def _status_column(sheet: Sheet) -> int | None:
 
 def _stated_maximum(sheet: Sheet, grade_column: int) -> str:
     """Return the first number in the column after the grades, or "" if there is none."""
-    for row in _rows(sheet):
-        if grade_column + 1 < len(row) and number(row[grade_column + 1]) is not None:
+    for row in _data_rows(sheet):
+        if grade_column + 1 < len(row) and parse_number(row[grade_column + 1]) is not None:
             return row[grade_column + 1].strip()
     return ""
 
 
 def _is_blind(sheet: Sheet) -> bool:
-    """Whether the identifier is followed by the status, and not by a name."""
+    """Whether the worksheet is for blind marking: its identifier is followed by the status, and not by a name."""
     headings = sheet.headings
     if len(headings) < 2 or headings[1] == "status":
         return True
@@ -227,7 +237,7 @@ def _is_blind(sheet: Sheet) -> bool:
         return True
 
     # Three or four columns fit either kind of worksheet, but a status is shared by many students.
-    rows = _rows(sheet)
+    rows = _data_rows(sheet)
     distinct_values = len({row[1] for row in rows})
     has_addresses = any("@" in cell for row in rows for cell in row[:grade_column])
     return 2 * distinct_values <= len(rows) and not has_addresses
@@ -242,7 +252,7 @@ def _group_column(sheet: Sheet, folder_names: Collection[str]) -> int | None:
     """Find the column of groups, by its heading or else as the one that has the most of the folders' names."""
     if "group" in sheet.headings:
         return sheet.headings.index("group")
-    rows = _rows(sheet)
+    rows = _data_rows(sheet)
     best_column = None
     most_matches = 0
     # The group is directly before the grade, or before the marker. Column 1 is the name or the status.
@@ -255,10 +265,13 @@ def _group_column(sheet: Sheet, folder_names: Collection[str]) -> int | None:
     return best_column
 
 
-def _disown_strangers(
+def _unassign_mismatched(
     attempts: list[Attempt], sheet: Sheet, members: list[RosterEntry], warnings: list[str]
 ) -> list[Attempt]:
-    """Without a column of groups, only its name tells a team's folder from that of the participant with its number."""
+    """Detach each attempt from the participant who has its folder's number but another name, and warn.
+
+    Without a column of groups, only its name tells a team's folder from that of the participant with its number.
+    """
     by_number = {member.person.ids[0]: member for member in members}
     checked = []
     for attempt in attempts:
@@ -276,13 +289,16 @@ def _disown_strangers(
 
 
 def _names_differ(folder: str, listed: str) -> bool:
-    """One word in common is enough, because a surname may change."""
+    """Whether two names have no word in common. One word is enough to match, because a surname may change."""
     folder_words = set(_WORD.findall(_team_key(folder)))
     listed_words = set(_WORD.findall(_team_key(listed)))
     return bool(folder_words and listed_words) and folder_words.isdisjoint(listed_words)
 
 
-def _capped(scores: dict[RosterEntry, Fraction], maximum: Fraction, warnings: list[str]) -> dict[RosterEntry, Fraction]:
+def _cap_scores(
+    scores: dict[RosterEntry, Fraction], maximum: Fraction, warnings: list[str]
+) -> dict[RosterEntry, Fraction]:
+    """Limit the scores to `maximum`, with a warning for each that was higher: Moodle would skip it."""
     capped = {}
     for member, score in scores.items():
         if score > maximum:

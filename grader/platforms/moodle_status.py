@@ -32,7 +32,10 @@ class ParsedStatus(NamedTuple):
 
 
 def parse_status(status: WorksheetStatus, policy: Policy) -> ParsedStatus:
-    """Moodle counts a delay from its own due date, which is taken to be `due`, or from an extension given there."""
+    """Work out from a worksheet's status when the work was submitted, as a range of times or of delays.
+
+    Moodle counts a delay from its own due date, which is taken to be `due`, or from an extension given there.
+    """
     text = normalize_text(status.text)
     remarks = ("a draft, never submitted",) if text.startswith(_DRAFT) else ()
     if text.startswith("no submission"):
@@ -40,8 +43,9 @@ def parse_status(status: WorksheetStatus, policy: Policy) -> ParsedStatus:
             TimeRange(explanation="the worksheet says `No submission`, so it is older than the download")
         )
 
-    extension = None
-    if (found := _EXTENSION.search(text)) and (extension := _parse_time(found["date"], policy)):
+    found = _EXTENSION.search(text)
+    extension = _parse_time(found["date"], policy) if found else None
+    if found and extension:
         text = text.replace(found[0], "")
     late = _LATE.search(text)
     if re.search(r"\d", _LATE.sub("", text)):  # In any language, only a delay or an extension has digits.
@@ -54,7 +58,7 @@ def parse_status(status: WorksheetStatus, policy: Policy) -> ParsedStatus:
         submitted = TimeRange(None, modified, explanation) if modified else DelayRange(None, timedelta(), explanation)
         return ParsedStatus(submitted, remarks, extension)
 
-    earliest, latest = _delay(late["delay"])
+    earliest, latest = _parse_delay(late["delay"])
     explanation = "Moodle cuts the delay too short to tell the penalty"
     start = extension or policy.due
     if modified and start:
@@ -71,8 +75,8 @@ def parse_status(status: WorksheetStatus, policy: Policy) -> ParsedStatus:
     return ParsedStatus(DelayRange(earliest, latest, explanation), remarks, extension)
 
 
-def _delay(text: str) -> tuple[timedelta, timedelta]:
-    """Return the least and the most that a delay may be. Moodle cuts it to its largest unit and the next."""
+def _parse_delay(text: str) -> tuple[timedelta, timedelta]:
+    """Return the shortest and the longest delay that "2 days 3 hours" may mean: Moodle drops the smaller units."""
     amounts = _AMOUNT.findall(text)
     stated = sum((int(number) * _UNITS[unit] for number, unit in amounts), timedelta())
     precision = next((size for size in _UNITS.values() if size < _UNITS[amounts[0][1]]), SECOND)
@@ -80,7 +84,7 @@ def _delay(text: str) -> tuple[timedelta, timedelta]:
 
 
 def _parse_time(text: str, policy: Policy) -> datetime | None:
-    """The worksheet's times are on the clock of whoever downloaded it, which is taken to be the course's."""
+    """Parse a worksheet's time, or return None. The downloader's time zone is taken to be the course's."""
     with suppress(ValueError):
         return DateParser(policy if policy.zone else policy._replace(timezone="UTC")).parse(text, needs_time=True)
     return None

@@ -16,13 +16,13 @@ class Platform(Protocol):
 
     name: str
 
-    def claims(self, entry: Path) -> bool:
+    def recognizes(self, entry: Path) -> bool:
         """Whether this file or folder has a name that the platform gives."""
 
     def is_download(self, entries: list[Path]) -> bool:
         """Whether these entries, taken together, are the platform's download."""
 
-    def attempts(self, entries: list[Path], known_ids: Collection[str]) -> list[Attempt]:
+    def list_attempts(self, entries: list[Path], known_ids: Collection[str]) -> list[Attempt]:
         """Return the attempts in a download, skipping stray entries. `known_ids` are those on the roster."""
 
 
@@ -36,7 +36,7 @@ class GradebookPlatform(Platform, Protocol):
     def is_sheet(self, headings: list[str], rows: list[list[str]]) -> bool:
         """Whether the platform exported a sheet with these headings and these rows below them."""
 
-    def members(self, sheet: Sheet) -> list[RosterEntry]:
+    def parse_roster(self, sheet: Sheet) -> list[RosterEntry]:
         """Return the students in its sheet."""
 
     def credit_teams(

@@ -74,7 +74,7 @@ def test_a_submission_without_its_folder_is_not_the_students_fault(section):
     metadata = "submission_1:\n  :submitters:\n  - {':name': Ann, ':sid': '007', ':email': a@x.org}\n"
     [attempt] = section({"submission_metadata.yml": metadata}).download.attempts
     assert attempt.owners[0].ids == ("007", "a@x.org")
-    assert "no folder submission_1" in attempt.lost
+    assert "no folder submission_1" in attempt.read_error
 
 
 def test_damaged_metadata_is_refused(section):

@@ -1,0 +1,178 @@
+"""Credits a team's upload to all its members."""
+
+from collections.abc import Iterable
+
+from grader.intake.matching import RosterMatcher
+from grader.intake.roster import Roster
+from grader.intake.team_names import find_team_name
+from grader.model.attempts import Attempt
+from grader.model.normalization import compact_name, normalize_text
+from grader.model.people import Person
+from grader.model.students import Student
+from grader.model.text import clip
+
+_MAX_TEAM_SIZE = 4  # under a heading that does not say `team`
+
+# What a roster's column of groups may say of a student who works alone, without its punctuation.
+_NO_GROUP = {
+    "",
+    "0",
+    "na",
+    "no",
+    "none",
+    "null",
+    "nogroup",
+    "noteam",
+    "solo",
+    "alone",
+    "individual",
+    "unassigned",
+    "tbd",
+}
+
+
+class PartnerCredit:
+    """Credits an attempt to the partners whom its file names, or the roster's groups, give."""
+
+    def __init__(
+        self, students: list[Student], roster: Roster | None, matcher: RosterMatcher | None, warnings: list[str]
+    ) -> None:
+        """Index the students by id and by group, and parse the team names of their attempts."""
+        self._students = students
+        self._matcher = matcher
+        self._roster = roster
+        self._warnings = warnings
+        self._by_member = {student.member: student for student in students}
+        self._by_id = {each.casefold(): student for student in students for each in student.person.ids}
+        known_ids = self._by_id.keys() | (roster.ids if roster else set())
+        attempts = [attempt for student in students for attempt in student.attempts]
+        self._team_names = {attempt: find_team_name(attempt, known_ids) for attempt in attempts}
+        self._groups: dict[str, list[Student]] = {}
+        for student in students:
+            if student.member and (group := compact_name(student.member.group)):
+                self._groups.setdefault(group, []).append(student)
+
+    def apply(self) -> None:
+        """Give each upload to the uploader's partners who have none of their own, and warn where that is unclear."""
+        uploads = [(student, attempt) for student in self._students for attempt in student.attempts]
+        uploaders = {student for student, _ in uploads}
+        for uploader, attempt in uploads:
+            partners = [*self._group_named_by(uploader), *self._partners_named_in(attempt, uploader)]
+            for partner in dict.fromkeys(partners):
+                if partner not in uploaders:
+                    _share_attempt(attempt, uploader, partner)
+                elif all(self._team_names[own].ids != self._team_names[attempt].ids for own in partner.attempts):
+                    partner.remarks.append(f"named as a partner by {uploader.person.key}")
+                    self._warnings.append(
+                        f"{uploader.person.key} names {partner.person.key}, whose own upload was graded instead."
+                    )
+        self._credit_groups(uploaders)
+        if words := sorted({word for team in self._team_names.values() for word in team.left_out}):
+            listed = ", ".join(f"`{word}`" for word in words)
+            self._warnings.append(
+                f"These words in files' names were not taken for partners' ids: {listed}. "
+                "If one is an id, give a --roster that has it."
+            )
+
+    def _credit_groups(self, uploaders: set[Student]) -> None:
+        """Give a group's only upload to its members who have no work. Of several, none is known to be theirs."""
+        groups: dict[str, list[Student]] = {}
+        for student in self._students:
+            if student.member and compact_name(student.member.group) not in _NO_GROUP:
+                groups.setdefault(_group_names([student])[0], []).append(student)
+
+        shared: dict[Student, Student] = {}  # each member without work, and their group's only uploader
+        has_several_uploads = False
+        for members in groups.values():
+            uploads = {tuple(member.attempts): member for member in reversed(members) if member in uploaders}
+            without_work = [member for member in members if not member.attempts]
+            if len(uploads) > 1:
+                has_several_uploads = True
+                self._warn_of_several_uploads(without_work, len(uploads))
+            elif uploads:
+                [uploader] = uploads.values()
+                shared |= dict.fromkeys(without_work, uploader)
+        if not shared:
+            return
+
+        names = clip(", ".join(partner.person.key for partner in shared), 300)
+        if not (self._roster and self._roster.has_teams):
+            is_large = any(len(members) > _MAX_TEAM_SIZE for members in groups.values())
+            if is_large or has_several_uploads:
+                sign = f"more than {_MAX_TEAM_SIZE} members" if is_large else "several uploads"
+                self._warnings.append(
+                    f"The roster's groups may be tutorial groups, as one has {sign}. So these did not get their "
+                    f"group's only upload: {names}. If the groups hand in together, head that column `team`."
+                )
+                for partner in shared:
+                    partner.remarks.append("their group may be no team")
+                return
+            self._warnings.append(
+                f"These handed in nothing, and got their group's only upload: {names}. "
+                "If the groups are tutorial groups, head that column `tutorial`, and otherwise `team`."
+            )
+        for partner, uploader in shared.items():
+            for attempt in uploader.attempts:
+                _share_attempt(attempt, uploader, partner)
+
+    def _warn_of_several_uploads(self, without_work: list[Student], upload_count: int) -> None:
+        """Warn that these students get none of their group's uploads, because it has more than one."""
+        if not without_work:
+            return
+        for student in without_work:
+            student.remarks.append("their group has several uploads")
+        names = ", ".join(student.person.key for student in without_work)
+        self._warnings.append(
+            f"The group of {names} has {upload_count} uploads, so none was credited. "
+            "If one is theirs, copy it under their name."
+        )
+
+    def _group_named_by(self, uploader: Student) -> list[Student]:
+        """Return the members of the group that the uploader's files are named after."""
+        members = self._groups.get(compact_name(uploader.person.name), [])
+        groups = _group_names(members)
+        if len(groups) <= 1:
+            return members
+
+        # "Team 1.1" and "Team 11" look alike in a file's name, so only the uploader's own row can tell them apart.
+        if uploader in members:
+            return [member for member in members if _group_names([member]) == _group_names([uploader])]
+        self._warnings.append(f"{uploader.person.key} could be {' or '.join(groups)}, so neither was credited.")
+        return []
+
+    def _partners_named_in(self, attempt: Attempt, uploader: Student) -> list[Student]:
+        """Return the students whose ids are in a file's name, if all are known and the uploader is among them."""
+        ids = list(dict.fromkeys(self._team_names[attempt].ids))
+        if len(attempt.owners) > 1 or len(ids) < 2:
+            return []
+        found = [student for each in ids if (student := self._student_with_id(each))]
+        if len(found) < len(ids):
+            advice = "A --roster with those ids credits both."
+        elif uploader not in found:
+            advice = "Neither is their own id."
+        else:
+            return found
+        uploader.remarks.append("partner not credited")
+        self._warnings.append(f"{uploader.person.key} names {' and '.join(ids)}. {advice}")
+        return []
+
+    def _student_with_id(self, text: str) -> Student | None:
+        """Return the student who has this id, or None if it is unknown or ambiguous."""
+        if self._matcher and self._matcher.is_ambiguous(text, Person(text)):
+            return None
+        member = self._roster.find(Person(text, ids=(text,))) if self._roster else None
+        return self._by_member[member] if member else self._by_id.get(text)
+
+
+def _share_attempt(attempt: Attempt, uploader: Student, partner: Student) -> None:
+    """Add the uploader's attempt to the partner's, with a remark that says who handed it in."""
+    partner.attempts.append(attempt)
+    partner.versions = uploader.versions
+    remark = f"handed in by {uploader.person.key}"
+    if remark not in partner.remarks:
+        partner.remarks.append(remark)
+
+
+def _group_names(students: Iterable[Student]) -> list[str]:
+    """Return the names of the students' groups. Spaces and letter case do not make another group."""
+    return sorted({normalize_text(student.member.group).replace(" ", "") for student in students if student.member})
