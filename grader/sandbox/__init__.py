@@ -1,4 +1,4 @@
-"""Runs a process under limits and reports facts. Knows no language and no answer."""
+"""Runs a process under limits and reports what it did. Knows no language and no expected answer."""
 
 from grader.sandbox.child import Isolation, Launch, Level, SandboxConfig
 from grader.sandbox.process import Process, ProcessResult

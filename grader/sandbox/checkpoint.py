@@ -1,4 +1,4 @@
-"""Putting a scratch folder back as it was, while a process lives in it.
+"""Saving and restoring a scratch folder's contents while a process is running in it.
 
 That process could swap a folder for a link at any moment. So everything here goes by descriptors, and follows no link.
 """
@@ -11,11 +11,11 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
-_LARGEST_COPY = 8 * 2**20  # A larger file cannot be put back.
+_MAX_COPY_SIZE = 8 * 2**20  # A larger file cannot be restored.
 
 
 class _Entry(NamedTuple):
-    about: os.stat_result
+    status: os.stat_result
     data: bytes | None = None  # of a file
     entries: "dict[str, _Entry] | None" = None  # of a folder
 
@@ -25,25 +25,25 @@ class _CannotRestore(Exception):
 
 
 class Checkpoint:
-    """What some folders hold now, without the entries to skip that each is given with. Not for Windows."""
+    """A copy of some folders. `folders` gives, for each path, the entry names to leave alone. Not for Windows."""
 
     def __init__(self, folders: Mapping[str, Collection[str]]) -> None:
         self._skipped = folders
         self._saved: dict[str, dict[str, _Entry]] | None = {}
         try:
             for path, skipped in folders.items():
-                with _opened(f"{path}/.") as folder:
+                with _open_no_follow(f"{path}/.") as folder:
                     self._saved[path] = _save_folder(folder, skipped)
         except (OSError, RecursionError):
             self._saved = None
 
     def restore(self) -> bool:
-        """Remove what is new, and rewrite the files that have changed. False if that is not enough."""
+        """Remove what is new, and rewrite the files that have changed. Return False if that is not enough."""
         if self._saved is None:
             return False
         try:
             for path, entries in self._saved.items():
-                with _opened(f"{path}/.") as folder:
+                with _open_no_follow(f"{path}/.") as folder:
                     _restore_folder(folder, entries, self._skipped[path])
         except (OSError, RecursionError, _CannotRestore):
             return False
@@ -51,7 +51,8 @@ class Checkpoint:
 
 
 @contextmanager
-def _opened(name: str, folder: int | None = None, mode: int = os.O_RDONLY) -> Iterator[int]:
+def _open_no_follow(name: str, folder: int | None = None, mode: int = os.O_RDONLY) -> Iterator[int]:
+    """Yield a descriptor for `name` in the open `folder`, without following a link or blocking on a pipe."""
     if sys.platform != "win32":
         mode |= os.O_NOFOLLOW | os.O_NONBLOCK
     descriptor = os.open(name, mode, dir_fd=folder)
@@ -62,20 +63,21 @@ def _opened(name: str, folder: int | None = None, mode: int = os.O_RDONLY) -> It
 
 
 def _save_folder(folder: int, skipped: Collection[str] = ()) -> dict[str, _Entry]:
-    return {name: _save(name, folder) for name in os.listdir(folder) if name not in skipped}
+    return {name: _save_entry(name, folder) for name in os.listdir(folder) if name not in skipped}
 
 
-def _save(name: str, folder: int) -> _Entry:
-    about = os.lstat(name, dir_fd=folder)
-    if stat.S_ISDIR(about.st_mode):
-        with _opened(name, folder) as inner:
-            return _Entry(about, entries=_save_folder(inner))
-    if not stat.S_ISREG(about.st_mode):
-        return _Entry(about)
-    with _opened(name, folder) as file:
+def _save_entry(name: str, folder: int) -> _Entry:
+    """Record one entry of the open `folder`: its status and, for a folder or a small file, its contents."""
+    status = os.lstat(name, dir_fd=folder)
+    if stat.S_ISDIR(status.st_mode):
+        with _open_no_follow(name, folder) as inner:
+            return _Entry(status, entries=_save_folder(inner))
+    if not stat.S_ISREG(status.st_mode):
+        return _Entry(status)
+    with _open_no_follow(name, folder) as file:
         # A file's clock ticks slowly, so a write that came soon could otherwise leave its time as it is.
-        os.utime(file, ns=(about.st_atime_ns, about.st_mtime_ns - 1000))
-        data = os.read(file, about.st_size) if about.st_size <= _LARGEST_COPY else None
+        os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns - 1000))
+        data = os.read(file, status.st_size) if status.st_size <= _MAX_COPY_SIZE else None
         return _Entry(os.fstat(file), data)
 
 
@@ -84,7 +86,7 @@ def _restore_folder(folder: int, saved: Mapping[str, _Entry], skipped: Collectio
         if name not in saved and name not in skipped:
             _remove(name, folder)
     for name, entry in saved.items():
-        _restore(name, folder, entry)
+        _restore_entry(name, folder, entry)
 
 
 def _remove(name: str, folder: int) -> None:
@@ -94,23 +96,24 @@ def _remove(name: str, folder: int) -> None:
         os.unlink(name, dir_fd=folder)
 
 
-def _restore(name: str, folder: int, saved: _Entry) -> None:
-    before, now = saved.about, os.lstat(name, dir_fd=folder)
+def _restore_entry(name: str, folder: int, saved: _Entry) -> None:
+    """Undo the changes to one saved entry. Raise `_CannotRestore` if it was replaced or its mode changed."""
+    before, now = saved.status, os.lstat(name, dir_fd=folder)
     if not os.path.samestat(before, now) or before.st_mode != now.st_mode:
         raise _CannotRestore
     if saved.entries is not None:
-        with _opened(name, folder) as inner:
+        with _open_no_follow(name, folder) as inner:
             _restore_folder(inner, saved.entries)
     elif (before.st_size, before.st_mtime_ns) != (now.st_size, now.st_mtime_ns):
         _rewrite(name, folder, saved)
 
 
 def _rewrite(name: str, folder: int, saved: _Entry) -> None:
-    """In place, as the process may have the file open."""
-    with _opened(name, folder, os.O_WRONLY) as file:
-        if saved.data is None or not os.path.samestat(saved.about, os.fstat(file)):
+    """Write a file's saved data and times back. It is done in place, as the process may have the file open."""
+    with _open_no_follow(name, folder, os.O_WRONLY) as file:
+        if saved.data is None or not os.path.samestat(saved.status, os.fstat(file)):
             raise _CannotRestore
         os.ftruncate(file, 0)
-        if os.write(file, saved.data) != saved.about.st_size:
+        if os.write(file, saved.data) != saved.status.st_size:
             raise _CannotRestore
-        os.utime(file, ns=(saved.about.st_atime_ns, saved.about.st_mtime_ns))
+        os.utime(file, ns=(saved.status.st_atime_ns, saved.status.st_mtime_ns))

@@ -1,4 +1,4 @@
-"""What the two ways of starting a process, forking and spawning, have in common."""
+"""The types and constants that the two launchers, the fork client and the spawner, have in common."""
 
 import os
 import sys
@@ -17,7 +17,7 @@ MAX_REPLY_SIZE = 8 * 2**20
 READY_MARKER = "starting"  # in the scratch folder; see `Launch.announces_start`
 FORK_FAILED = "The machine could not start another process or thread. It may be short of memory or process ids."
 KILLED = "The machine ended a process from outside. It may be short of memory."
-# How Python, Java and shells say that, for where no tracer sees it happen.
+# How Python, Java and shells report a failed fork, for where no tracer sees it happen.
 FORK_SYMPTOMS = dict.fromkeys(
     (
         "BlockingIOError",
@@ -41,13 +41,13 @@ _ENVIRONMENT = {
 
 
 def common_environment() -> dict[str, str]:
-    """What a process gets in any language."""
+    """Return the environment variables that a sandboxed process gets in any language."""
     inherited = ("PATH", "SYSTEMROOT") if sys.platform == "win32" else ("LD_LIBRARY_PATH",)
     return _ENVIRONMENT | {name: os.environ[name] for name in inherited if name in os.environ}
 
 
 class Level(StrEnum):
-    """The strongest first."""
+    """An isolation level. The strongest comes first."""
 
     NAMESPACES = "namespaces"
     LANDLOCK = "landlock"
@@ -55,7 +55,7 @@ class Level(StrEnum):
 
 
 class Isolation(NamedTuple):
-    """What a course asks of a sandbox."""
+    """How strictly a sandbox must confine code, and which paths it must hide."""
 
     level: Level | None = None  # None: the strongest that works
     private: tuple[Path, ...] = ()  # kept from student code even if they lie among the system's files
@@ -65,7 +65,7 @@ class Isolation(NamedTuple):
 
 
 class SandboxConfig(NamedTuple):
-    """What a language asks of its sandbox."""
+    """What a language's processes need in a sandbox: environment, readable paths and preloaded code."""
 
     environment: Mapping[str, str]  # A fork server sets it once it is running, so it cannot affect Python's start.
     readable: tuple[Path, ...] = ()
@@ -75,6 +75,8 @@ class SandboxConfig(NamedTuple):
 
 
 class Launch(NamedTuple):
+    """The command of one process, and how its streams are connected."""
+
     argv: tuple[str, ...]
     preloaded: bool = False  # `argv` is for the preloaded `main`
     stdin: str | Path | None = None  # None: standard input and output carry requests and replies
@@ -86,7 +88,7 @@ class Launch(NamedTuple):
 
 
 class ResourceUsage(NamedTuple):
-    """A process tree at one moment."""
+    """One sample of the resources that a process tree uses."""
 
     cpu_seconds: float = 0.0
     memory: int = 0
@@ -102,35 +104,36 @@ class ChildExit(NamedTuple):
 
 
 class Child(Protocol):
+    """A started process tree, as `Process` controls it on any system."""
+
     received: bytearray
     exit: ChildExit | None
-    overcrowded: bool  # It was refused another process or thread.
-    machine_fault: str  # what the machine did to it, if anything
+    hit_process_limit: bool  # It was refused another process or thread.
+    machine_error: str  # what the machine did to it, if anything
     symptoms: Mapping[str, str]  # parts of error messages that point to the machine, and what they mean
 
     def send(self, data: bytes) -> None: ...
 
     def wait(self, seconds: float) -> None:
-        """Return when there is news, or after `seconds`."""
+        """Move pending bytes, and return when there is a reply, a report or an exit, or after `seconds`."""
 
     def usage(self, limits: Limits) -> ResourceUsage: ...
 
     def polls_for_input(self) -> bool:
-        """Whether, while it is not busy, it waits for input other than by reading."""
-
-    def hang_up(self) -> None:
-        """Give a harness that waits for a request a moment to end by itself, which is cheaper than being killed."""
+        """Return whether the sleeping tree waits for input in `poll` or the like, and not in `read`."""
 
     def kill(self) -> ChildExit:
         """End the whole tree."""
 
 
 class Launcher(Protocol):
-    scratch: Scratch
-    is_warm: bool  # A preloaded launch needs no new interpreter.
+    """Starts the processes of one slot."""
 
-    def ready(self) -> bool:
-        """Wait until it can start a process. False if it never will again."""
+    scratch: Scratch
+    has_preloaded: bool  # A preloaded launch needs no new interpreter.
+
+    def wait_until_ready(self) -> bool:
+        """Wait until a process can be started. Return False if the launcher is broken for good."""
 
     def start(self, launch: Launch, limits: Limits, stdin: int | None, stdout: int, stderr: int) -> Child: ...
 

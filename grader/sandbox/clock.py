@@ -2,14 +2,14 @@
 
 from grader.sandbox.child import ResourceUsage
 
-SAMPLE_INTERVAL = 0.02  # seconds between two looks at a process tree
+SAMPLE_INTERVAL = 0.02  # seconds between two samples at a process tree
 
 
 class Clock:
-    """Is told what each look found. Times are in seconds."""
+    """Adds up CPU time and sleep from samples of a process tree. Times are in seconds."""
 
     def __init__(self, now: float) -> None:
-        self.last_look = now
+        self.last_sample = now
         self.asleep = 0.0
         self.stalled = 0.0  # since it last computed or slept
         self._cpu_total = 0.0
@@ -21,27 +21,30 @@ class Clock:
         return self._cpu_total - self._cpu_at_start
 
     def restart(self, now: float) -> None:
-        self.last_look = now
+        """Count CPU time, sleep and stalling from zero again."""
+        self.last_sample = now
         self.asleep = self.stalled = 0.0
         self._cpu_at_start = self._cpu_total
         self._was_asleep = False
 
     def note_cpu(self, total: float) -> None:
+        """Record the tree's total CPU time, which never goes down."""
         self._cpu_total = max(self._cpu_total, total)
 
     def note_request(self) -> None:
-        """Until now it may have been waiting for the grader."""
+        """Record that a request was sent, so that the wait for it is not counted as sleep."""
         self._was_asleep = False
 
-    def note_look(self, usage: ResourceUsage, now: float) -> None:
-        gap = min(now - self.last_look, 10 * SAMPLE_INTERVAL)  # The grader itself may have been suspended.
+    def add_sample(self, usage: ResourceUsage, now: float) -> None:
+        """Count the time since the last sample as sleep, stalling or computing, according to `usage`."""
+        gap = min(now - self.last_sample, 10 * SAMPLE_INTERVAL)  # The grader itself may have been suspended.
         if usage.busy and usage.cpu_seconds <= self._cpu_total:
             self.stalled += gap
         else:
             self.stalled = 0.0
         if not usage.busy:
-            # A late look says nothing of the time before it, unless the last one found the tree asleep too.
+            # A late sample says nothing of the time before it, unless the last one found the tree asleep too.
             self.asleep += gap if self._was_asleep else min(gap, SAMPLE_INTERVAL)
         self._was_asleep = not usage.busy
-        self.last_look = now
+        self.last_sample = now
         self.note_cpu(usage.cpu_seconds)

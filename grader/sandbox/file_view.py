@@ -16,7 +16,7 @@ STANDARD_LIBRARY = os.path.realpath(os.path.dirname(os.__file__))
 
 
 class FileView:
-    """The nearest listed folder above a path decides whether it is visible."""
+    """The paths that confined code sees. The nearest path of `shown` above a file decides whether it is visible."""
 
     def __init__(self, readable: Iterable[Path], private: Iterable[Path]) -> None:
         self.links: dict[str, str] = {}
@@ -32,11 +32,12 @@ class FileView:
         self.shown: list[tuple[str, bool]] = []
         for path in sorted(visible | set(filter(os.path.exists, secret))):
             above = [seen for other, seen in self.shown if path.startswith(other + "/")]
-            if (path in visible) != bool(above and above[-1]):
+            inherits_visibility = above[-1] if above else False
+            if (path in visible) != inherits_visibility:
                 self.shown.append((path, path in visible))
 
     def _resolve(self, path: str) -> str:
-        """The real path. The links on the way are noted, so that they can be made again."""
+        """Return the real path, and record the links on the way in `links`, so that they can be made again."""
         real = ""
         for part in filter(None, path.split("/")):
             real = os.path.normpath(f"{real.rstrip('/')}/{part}")
@@ -46,30 +47,31 @@ class FileView:
         return real or "/"
 
     def readable(self) -> list[str]:
-        """Landlock cannot leave part of a folder out, so such a folder is replaced by its other entries."""
+        """Return the paths for Landlock to allow. It cannot exclude part of a folder, so such a folder is split."""
         covered = [path for path, visible in self.shown if not visible]
-        return [part for path, visible in self.shown if visible for part in _carve(path, covered)]
+        return [part for path, visible in self.shown if visible for part in _split_around(path, covered)]
 
 
 @cache
 def _package_folders(folder: str) -> list[str]:
-    """Those that fit `python*/*-packages`. `glob` would ask what each of a library folder's thousands of files is."""
-    pythons = [f"{folder}/{name}" for name in _names(folder) if name.startswith("python")]
-    paths = [f"{python}/{name}" for python in pythons for name in _names(python) if name.endswith("-packages")]
+    """Return the `python*/*-packages` folders in `folder`. `glob` would stat each of its thousands of files."""
+    pythons = [f"{folder}/{name}" for name in _list_or_empty(folder) if name.startswith("python")]
+    paths = [f"{python}/{name}" for python in pythons for name in _list_or_empty(python) if name.endswith("-packages")]
     return list(map(os.path.realpath, paths))
 
 
-def _names(folder: str) -> list[str]:
+def _list_or_empty(folder: str) -> list[str]:
     try:
         return os.listdir(folder)
     except OSError:
         return []
 
 
-def _carve(path: str, covered: list[str]) -> Iterator[str]:
+def _split_around(path: str, covered: list[str]) -> Iterator[str]:
+    """Yield paths that together cover `path`, except for those below it that are `covered`."""
     if not any(other.startswith(path + "/") for other in covered):
         yield path
         return
-    for name in _names(path):
+    for name in _list_or_empty(path):
         if f"{path}/{name}" not in covered:
-            yield from _carve(f"{path}/{name}", covered)
+            yield from _split_around(f"{path}/{name}", covered)

@@ -5,16 +5,18 @@ import os
 import stat
 import sys
 import tempfile
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+
+if sys.platform != "win32":
+    import fcntl
 
 PREFIX = "rungrader-scratch-"
 BLOCK = 4096
 BINARY = getattr(os, "O_BINARY", 0)
-_PROGRAM_STARTS = (b"\x7fELF", b"#!")
+_EXECUTABLE_MAGIC = (b"\x7fELF", b"#!")
 
 
 class TempRoot:
@@ -35,19 +37,17 @@ class TempRoot:
         if self._lock is not None:
             os.close(self._lock)
             self._lock = None
-            _remove(self.path)
+            _remove_tree(self.path)
 
 
 def try_lock(folder: Path) -> int | None:
-    """A descriptor that holds the folder's lock, or None if somebody else does."""
+    """Lock a folder without waiting. Return the descriptor that holds the lock, or None if it is taken."""
     if sys.platform == "win32":
         try:  # Windows does not remove an open file.
             (folder / "lock").unlink(missing_ok=True)
             return os.open(folder / "lock", os.O_CREAT | os.O_EXCL)
         except (PermissionError, FileExistsError):
             return None
-    import fcntl
-
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -58,19 +58,20 @@ def try_lock(folder: Path) -> int | None:
 
 
 def _remove_abandoned() -> None:
+    """Remove this user's temporary roots that no running grader has locked."""
     for folder in Path(tempfile.gettempdir()).glob(PREFIX + "*"):
         with suppress(OSError):
             if sys.platform != "win32" and folder.lstat().st_uid != os.geteuid():
                 continue
-            if (held := try_lock(folder)) is not None:
+            if (lock := try_lock(folder)) is not None:
                 if sys.platform == "win32":
-                    os.close(held)
-                _remove(folder)
+                    os.close(lock)
+                _remove_tree(folder)
                 if sys.platform != "win32":
-                    os.close(held)
+                    os.close(lock)
 
 
-def _remove(folder: Path) -> None:
+def _remove_tree(folder: Path) -> None:
     with suppress(OSError):  # The next run tries again.
         empty(str(folder))
         folder.rmdir()
@@ -78,7 +79,7 @@ def _remove(folder: Path) -> None:
 
 def empty(folder: str, keep: Collection[str] = ()) -> None:
     """Remove all that is in `folder`. Deep folders are moved up rather than entered, so no path grows too long."""
-    spare = (os.path.join(folder, f".lifted-{number}") for number in count())
+    unused_names = (os.path.join(folder, f".moved-{number}") for number in count())
     pending = [
         (entry.path, entry.is_dir(follow_symlinks=False)) for entry in os.scandir(folder) if entry.name not in keep
     ]
@@ -91,29 +92,24 @@ def empty(folder: str, keep: Collection[str] = ()) -> None:
         for inner in list(os.scandir(path)):
             if inner.is_dir(follow_symlinks=False):
                 os.chmod(inner.path, stat.S_IRWXU)
-                os.rename(inner.path, lifted := next(name for name in spare if not os.path.lexists(name)))
-                pending.append((lifted, True))
+                os.rename(inner.path, moved := next(name for name in unused_names if not os.path.lexists(name)))
+                pending.append((moved, True))
             else:
                 _unlink(inner.path)
         os.rmdir(path)
 
 
 def _unlink(path: str) -> None:
+    """Delete a file or link, even one that is read-only on Windows."""
     if sys.platform == "win32" and not os.path.islink(path):
         os.chmod(path, stat.S_IWRITE)
     os.unlink(path)
 
 
-class FolderScan(NamedTuple):
-    size: int  # in bytes; every entry costs a block or more
-    entries: list[os.DirEntry[str]]  # each folder before what it holds
-
-
-def survey(folder: str, most: int, skip: Collection[str] = ()) -> FolderScan:
-    """What is in a folder that may be changing. It stops looking once the size has passed `most`."""
+def total_size(folder: str, max_size: int, skip: Collection[str] = ()) -> int:
+    """Return the bytes in a folder that may be changing, without its entries `skip`. Stop once past `max_size`."""
     size, pending = 0, [folder]
-    found: list[os.DirEntry[str]] = []
-    while pending and size <= most:
+    while pending and size <= max_size:
         current = pending.pop()
         try:
             entries = [entry for entry in os.scandir(current) if current != folder or entry.name not in skip]
@@ -124,33 +120,20 @@ def survey(folder: str, most: int, skip: Collection[str] = ()) -> FolderScan:
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError:  # Unreadable or too deep: it could hide any amount.
-            return FolderScan(most + 1, found)
-        found += entries
-    return FolderScan(size, found)
+            return max_size + 1
+    return size
 
 
 def _size_of(entry: os.DirEntry[str]) -> int:
+    """Return the bytes that an entry counts for against the disk limit: at least a block, or 0 if it is gone."""
     try:
         return max(BLOCK, entry.stat(follow_symlinks=False).st_size)
     except FileNotFoundError:
         return 0
 
 
-def remove_entries(entries: Sequence[os.DirEntry[str]]) -> bool:
-    """Remove what a survey found in a folder that has not changed since. False if permissions are in the way."""
-    try:
-        for entry in reversed(entries):
-            if entry.is_dir(follow_symlinks=False):
-                os.rmdir(entry.path)
-            else:
-                os.unlink(entry.path)
-    except OSError:
-        return False
-    return True
-
-
 def write_files(folder: str, files: Mapping[str, bytes]) -> None:
-    """Every file is executable, as one of them may be a built program."""
+    """Write `files` below `folder`. Each is made executable, as one of them may be a built program."""
     for name, data in files.items():
         path = os.path.join(folder, name)
         try:
@@ -163,26 +146,26 @@ def write_files(folder: str, files: Mapping[str, bytes]) -> None:
 
 
 def _write(path: str, data: bytes) -> None:
+    """Write an executable file. If it is a program, it can be run as soon as this returns."""
     descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | BINARY, 0o755)
     try:
         rest = memoryview(data)
         while rest:
             rest = rest[os.write(descriptor, rest) :]
     finally:
-        if data.startswith(_PROGRAM_STARTS):
-            _close_everywhere(descriptor, path)
+        if data.startswith(_EXECUTABLE_MAGIC):
+            _close_and_wait_for_copies(descriptor, path)
         else:
             os.close(descriptor)
 
 
-def _close_everywhere(descriptor: int, path: str) -> None:
-    """Linux will not run a file that is open for writing, and a fork by another thread may hold a copy for a moment.
+def _close_and_wait_for_copies(descriptor: int, path: str) -> None:
+    """Close a file that was written, and wait until no forked process still has it open for writing.
 
-    The copies share the descriptor's lock, so a second lock waits for the last of them.
+    Linux will not run such a file, and a fork by another thread may hold a copy of the descriptor for a moment. The
+    copies share the descriptor's lock, so a second lock waits for the last of them.
     """
     if sys.platform == "linux":
-        import fcntl
-
         with open(path, "rb") as again:
             with suppress(OSError):  # Some network file systems have no locks.
                 fcntl.flock(descriptor, fcntl.LOCK_EX)
@@ -193,24 +176,26 @@ def _close_everywhere(descriptor: int, path: str) -> None:
         os.close(descriptor)
 
 
-def fingerprint(folder: str, growing: Collection[str] = (), skip: Collection[str] = ()) -> object:
+def fingerprint(folder: str, may_grow: Collection[str] = (), skip: Collection[str] = ()) -> object:
+    """Return a value that changes when anything below `folder` does, except the contents of the files `may_grow`."""
     found: dict[str, object] = {}
     with suppress(OSError, RecursionError):
         for entry in [each for each in os.scandir(folder) if each.name not in skip]:
-            about = entry.stat(follow_symlinks=False)
-            inner = fingerprint(entry.path) if entry.is_dir(follow_symlinks=False) else about.st_size
-            found[entry.name] = (
-                about.st_ino if entry.name in growing else (about.st_ino, about.st_ctime_ns, about.st_mtime_ns, inner)
-            )
+            status = entry.stat(follow_symlinks=False)
+            if entry.name in may_grow:
+                found[entry.name] = status.st_ino
+            else:
+                contents = fingerprint(entry.path) if entry.is_dir(follow_symlinks=False) else status.st_size
+                found[entry.name] = (status.st_ino, status.st_ctime_ns, status.st_mtime_ns, contents)
     return found
 
 
-def read_plain_file(path: str, most: int) -> bytes | None:
-    """A file that student code wrote, unless it is a link, a pipe or the like."""
+def read_plain_file(path: str, max_size: int) -> bytes | None:
+    """Return the start of a file that student code wrote, or None if it is missing, a link, a pipe or the like."""
     try:
         if stat.S_ISREG(os.lstat(path).st_mode) and not os.path.islink(os.path.dirname(path)):
             with open(path, "rb") as file:
-                return file.read(most)
+                return file.read(max_size)
     except OSError:
         pass
     return None

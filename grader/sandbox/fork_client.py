@@ -3,16 +3,19 @@
 import os
 import select
 import signal
+import socket
+import subprocess
 import sys
-from collections.abc import Mapping
-from contextlib import suppress
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from grader.model.assignment import Limits
 from grader.model.errors import GraderError
-from grader.sandbox import child, file_view, interpreters
+from grader.sandbox import child, file_view
 from grader.sandbox.child import MAX_REPLY_SIZE, ChildExit, Isolation, Launch, Level, ResourceUsage, SandboxConfig
 from grader.sandbox.fork_server import messages
 from grader.sandbox.scratch import Scratch
@@ -20,73 +23,112 @@ from grader.sandbox.scratch import Scratch
 assert sys.platform != "win32"
 
 if sys.platform == "linux":
-    from grader.sandbox.linux_usage import LinuxTree, Strangers
+    from grader.sandbox import input_polls
+    from grader.sandbox.fork_server import linux
+    from grader.sandbox.linux_usage import LinuxTree, OutsidePids
 else:
     from grader.sandbox.portable_usage import PortableTree
 
+_START = f"import sys; sys.path.append({str(Path(__file__).parent)!r}); from fork_server.server import main; main()"
+# The C library reads these once, at the start. Without the first, each child looks up every C function that it calls.
+_LIBC_SETTINGS = {"LD_BIND_NOW": "1", "MALLOC_ARENA_MAX": "2"}
 # The memory limit is on what is used. This much more may be reserved, for libraries and for each thread's stack.
-_SPARE_ADDRESSES, _THREAD_STACK = 1280 * 2**20, 8 * 2**20
-_GRACE = 0.005  # seconds for a harness to end by itself
+_EXTRA_ADDRESS_SPACE, _THREAD_STACK = 1280 * 2**20, 8 * 2**20
 _CANNOT_MOVE = (
     "This machine's Linux kernel is older than 5.19, so at the level `landlock` it lets no program move a file from "
     "one folder to another. Grade at the level `namespaces`, or on a newer kernel."
 )
 
 
-_view = lru_cache(maxsize=4)(
+_cached_view = lru_cache(maxsize=4)(
     file_view.FileView
 )  # The slots of one sandbox share it. No two sandboxes read the same folders.
 
 
-def _files(needs: SandboxConfig, isolation: Isolation) -> dict[str, Any]:
-    seen = _view(needs.readable, isolation.private)
+def _confinement_config(config: SandboxConfig, isolation: Isolation) -> dict[str, Any]:
+    """Return what a fork server needs to know to confine its children, as data that `marshal` can send."""
+    view = _cached_view(config.readable, isolation.private)
     return {
-        "shown": seen.shown,
-        "links": seen.links,
-        "readable": seen.readable() if isolation.level is Level.LANDLOCK else [],
+        "shown": view.shown,
+        "links": view.links,
+        "readable": view.readable() if isolation.level is Level.LANDLOCK else [],
         "listable": file_view.STANDARD_LIBRARY,
         "devices": file_view.DEVICES,
-        "hides_processes": needs.hides_processes,
-        "inspects_itself": needs.inspects_itself,
+        "hides_processes": config.hides_processes,
+        "inspects_itself": config.inspects_itself,
         "capacity": isolation.capacity,
-        "highest_abi": int(os.environ.get("GRADER_LANDLOCK_ABI") or 99),  # to test what older kernels get
+        "max_abi": int(os.environ.get("GRADER_LANDLOCK_ABI") or 99),  # to test what older kernels get
     }
 
 
-class ForkClient:
-    is_warm = True
+@contextmanager
+def _fixed_addresses() -> Iterator[None]:
+    """Turn off address randomisation for the processes that this thread starts, where the system allows it."""
+    if sys.platform == "linux":
+        before = linux.personality(linux.CURRENT_PERSONALITY)
+        linux.personality(before | linux.NO_RANDOM_ADDRESSES)
+        try:
+            yield
+        finally:
+            linux.personality(before)
+    else:
+        yield
 
-    def __init__(self, scratch: Path, needs: SandboxConfig, isolation: Isolation) -> None:
+
+def _start_server(descriptors: tuple[int, ...]) -> "subprocess.Popen[bytes]":
+    """Start the interpreter that runs `fork_server`. At the confined levels it becomes the tracer, and forks."""
+    with _fixed_addresses():
+        return subprocess.Popen(
+            (*child.PYTHON, "-c", _START, *(f"{number:06}" for number in descriptors)),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            cwd="/",
+            env=child.common_environment() | _LIBC_SETTINGS,
+            pass_fds=descriptors,
+            start_new_session=True,
+        )
+
+
+class ForkClient:
+    """Starts a fork server for one slot, and asks it for each child."""
+
+    has_preloaded = True
+
+    def __init__(self, scratch: Path, config: SandboxConfig, isolation: Isolation) -> None:
         self.scratch = Scratch(str(scratch))
         self.pid = 0
         self.broken = False
         self.traced = False
         self.symptoms: dict[str, str] = {}
         if sys.platform == "linux":
-            self.strangers = Strangers()
+            self.outside_pids = OutsidePids()
         self._folders: tuple[int, ...] = ()
-        self._ordered: tuple[Launch, Limits] | None = None  # what the order file was written for
-        self._interpreter = interpreters.Interpreter()
-        self.process = self._interpreter.process
-        self.control = self._interpreter.control
-        self.reports = self._interpreter.reports
-        self._order = self._interpreter.order
-        self._reporting = select.poll()
-        self._reporting.register(self.reports, select.POLLIN)
-        plan = {"level": str(isolation.level), "user": isolation.user, "scratch": str(scratch)}
-        with suppress(OSError):  # `ready` reports it.
-            messages.send(self.control, (dict(needs.environment), str(needs.preload or "")))
-            messages.send(self.control, plan if isolation.level is Level.BASIC else plan | _files(needs, isolation))
+        self._launch_file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        self.control, their_control = socket.socketpair()
+        self.reports, their_reports = socket.socketpair()  # from the tracer
+        with their_control, their_reports:
+            self.process = _start_server((their_control.fileno(), self._launch_file.fileno(), their_reports.fileno()))
+        self._report_poll = select.poll()
+        self._report_poll.register(self.reports, select.POLLIN)
+        server_config = {"level": str(isolation.level), "user": isolation.user, "scratch": str(scratch)}
+        with suppress(OSError):  # `wait_until_ready` reports it.
+            messages.send(self.control, (dict(config.environment), str(config.preload or "")))
+            if isolation.level is not Level.BASIC:
+                server_config |= _confinement_config(config, isolation)
+            messages.send(self.control, server_config)
 
-    def ready(self) -> bool:
+    def wait_until_ready(self) -> bool:
+        """Wait for the server's greeting, if it has not come yet. Return False if the server is broken."""
         if not self.pid and not self.broken:
             self.control.settimeout(120)
-            greeting, self._folders = self.hear()
+            greeting, self._folders = self.receive()
             self.control.settimeout(None)
-            self._accept(**greeting)
+            self._accept_greeting(**greeting)
         return not self.broken
 
-    def _accept(self, pid: int, traced: bool, can_move_files: bool) -> None:
+    def _accept_greeting(self, pid: int, traced: bool, can_move_files: bool) -> None:
+        """Record the server's process id and writable folders, and which errors the machine may cause under it."""
         self.pid, self.traced = pid, traced
         for descriptor in self._folders:
             os.set_inheritable(descriptor, False)
@@ -98,9 +140,11 @@ class ForkClient:
             self.symptoms["Invalid cross-device link"] = _CANNOT_MOVE
 
     def has_report(self) -> bool:
-        return self.traced and bool(self._reporting.poll(0))
+        """Return whether a report from the tracer is waiting to be read."""
+        return self.traced and bool(self._report_poll.poll(0))
 
-    def hear(self) -> tuple[Any, tuple[int, ...]]:
+    def receive(self) -> tuple[Any, tuple[int, ...]]:
+        """Return the server's next message with its descriptors. Raise `GraderError` if the server has failed."""
         try:
             message, descriptors = messages.receive(self.control)
         except (EOFError, OSError):
@@ -112,14 +156,14 @@ class ForkClient:
         return message, descriptors
 
     def start(self, launch: Launch, limits: Limits, stdin: int | None, stdout: int, stderr: int) -> "ForkedChild":
-        if (launch, limits) != self._ordered:
-            self._write_order(launch, limits)
+        """Have the server fork a child. Without `stdin`, its input and output are pipes for requests and replies."""
+        self._write_launch(launch, limits)
         if stdin is not None:
             messages.send_start(self.control, stdin, stdout, stderr)
-            return ForkedChild(self, None, launch.preloaded)
+            return ForkedChild(self, None)
         their_input, requests = os.pipe()
         replies, their_output = os.pipe()
-        forked = ForkedChild(self, (requests, replies), launch.preloaded)
+        forked = ForkedChild(self, (requests, replies))
         try:
             messages.send_start(self.control, their_input, their_output, stderr)
         except OSError:
@@ -131,53 +175,55 @@ class ForkClient:
             os.close(their_output)
         return forked
 
-    def _write_order(self, launch: Launch, limits: Limits) -> None:
-        addresses = limits.memory + _SPARE_ADDRESSES + limits.processes * _THREAD_STACK
+    def _write_launch(self, launch: Launch, limits: Limits) -> None:
+        """Put the next child's command and hard limits into the launch file."""
+        address_space = limits.memory + _EXTRA_ADDRESS_SPACE + limits.processes * _THREAD_STACK
         file_size = max(limits.disk, limits.output) + 2**16
-        order = (launch.argv, launch.preloaded, 0 if launch.reserves_addresses else addresses, file_size)
-        self.forget_order()
-        messages.write_order(self._order.fileno(), limits.processes, order)
-        self._ordered = launch, limits
+        fields = (launch.argv, launch.preloaded, 0 if launch.reserves_addresses else address_space, file_size)
+        messages.write_launch(self._launch_file.fileno(), limits.processes, fields)
 
-    def forget_order(self) -> None:
-        """Write the next order even if it is the same, as a child that fails may have overwritten it."""
-        self._ordered = None
-
-    def check_start(self) -> None:
-        """A child that could not get ready has overwritten its order with the reason."""
-        if (answer := os.pread(self._order.fileno(), 1000, 0)).startswith(messages.FAILED):
-            reason = answer.removeprefix(messages.FAILED).partition(b"\0")[0].decode(errors="replace")
+    def raise_start_error(self) -> None:
+        """Raise `GraderError` if the last child failed to start, and so wrote the reason into the launch file."""
+        contents = os.pread(self._launch_file.fileno(), 1000, 0)
+        if contents.startswith(messages.FAILED):
+            reason = contents.removeprefix(messages.FAILED).partition(b"\0")[0].decode(errors="replace")
             raise GraderError(f"The sandbox failed to start a process: {reason}")
 
     def close(self) -> None:
         for descriptor in self._folders:
             os.close(descriptor)
         self._folders = ()
-        self._interpreter.close(kill=self.broken)
+        self.control.close()
+        self.reports.close()
+        self._launch_file.close()
+        if self.broken:
+            self.process.kill()
+        self.process.wait()
 
 
 class ForkedChild:
-    def __init__(self, parent: ForkClient, pipes: tuple[int, int] | None, is_preloaded: bool) -> None:
+    """A child of a fork server: its pipes, the tracer's reports on it, and its exit."""
+
+    def __init__(self, server: ForkClient, pipes: tuple[int, int] | None) -> None:
         self.received = bytearray()
         self.exit: ChildExit | None = None
-        self.overcrowded = False
-        self.machine_fault = ""
-        self.symptoms: Mapping[str, str] = parent.symptoms
-        self._parent = parent
-        self._is_preloaded = is_preloaded
+        self.hit_process_limit = False
+        self.machine_error = ""
+        self.symptoms: Mapping[str, str] = server.symptoms
+        self._server = server
         self._pipes: tuple[int, ...] = pipes or ()
         self._requests, self._replies = pipes or (-1, -1)
         self._unsent = bytearray()
-        self._reported = b""  # the start of a report whose end is still to come
+        self._partial_report = b""  # the start of a report whose end is still to come
         self._was_killed = False
         if sys.platform == "linux":
-            self._tree = LinuxTree(parent.pid, helpers=(parent.pid, parent.process.pid), strangers=parent.strangers)
+            self._tree = LinuxTree(server.pid, helpers=(server.pid, server.process.pid), outside=server.outside_pids)
         else:
-            self._tree = PortableTree(parent.pid, with_root=False)
+            self._tree = PortableTree(server.pid, with_root=False)
         self._poll = select.poll()
-        self._poll.register(parent.control, select.POLLIN)
-        if parent.traced:
-            self._poll.register(parent.reports, select.POLLIN)
+        self._poll.register(server.control, select.POLLIN)
+        if server.traced:
+            self._poll.register(server.reports, select.POLLIN)
         if pipes:
             os.set_blocking(self._requests, False)
             os.set_blocking(self._replies, False)
@@ -186,9 +232,10 @@ class ForkedChild:
     def send(self, data: bytes) -> None:
         self._unsent += data
         if self._requests >= 0:
-            self._write()
+            self._write_requests()
 
-    def _write(self) -> None:
+    def _write_requests(self) -> None:
+        """Write as much unsent data as the pipe takes, and poll for room if some is left."""
         try:
             del self._unsent[: os.write(self._requests, self._unsent)]
         except BlockingIOError:
@@ -199,8 +246,8 @@ class ForkedChild:
         if not self._unsent:
             self._poll.unregister(self._requests)
 
-    def _read(self) -> bool:
-        """Whether more may be waiting."""
+    def _read_replies(self) -> bool:
+        """Read one chunk of replies into `received`, and return whether more may be waiting."""
         try:
             data = os.read(self._replies, 2**16)
         except BlockingIOError:
@@ -216,47 +263,49 @@ class ForkedChild:
             self._replies = -1
 
     def wait(self, seconds: float) -> None:
+        """Wait up to `seconds` for a reply, room for a request, a tracer's report or the exit, and handle those."""
         for descriptor, _ in self._poll.poll(seconds * 1000):
             if descriptor == self._replies:
-                self._read()
+                self._read_replies()
             elif descriptor == self._requests:
-                self._write()
-            elif descriptor == self._parent.control.fileno():
-                self._finish()
+                self._write_requests()
+            elif descriptor == self._server.control.fileno():
+                self._collect_exit()
             else:
                 self._read_reports()
 
     def _read_reports(self) -> None:
-        while self._parent.has_report() and (data := self._parent.reports.recv(2**16)):
-            *lines, self._reported = (self._reported + data).split(b"\n")
+        """Handle each complete line that the tracer has sent."""
+        while self._server.has_report() and (data := self._server.reports.recv(2**16)):
+            *lines, self._partial_report = (self._partial_report + data).split(b"\n")
             for line in lines:
-                self._note_report(*line.decode().split())
+                self._handle_report(*line.decode().split())
 
-    def _note_report(self, kind: str, *details: str) -> None:
-        if kind == messages.OVERCROWDED:
-            self.overcrowded = True
+    def _handle_report(self, kind: str, *details: str) -> None:
+        """Record one report of the tracer: a refused or failed fork, a kill from outside, or a shared mapping."""
+        if kind == messages.PROCESS_LIMIT_HIT:
+            self.hit_process_limit = True
         elif kind == messages.FORK_FAILED:
-            self.machine_fault = child.FORK_FAILED
+            self.machine_error = child.FORK_FAILED
         elif kind == messages.KILLED:
-            self.machine_fault = child.KILLED
+            self.machine_error = child.KILLED
         elif sys.platform == "linux":
             inode, size = map(int, details)
             self._tree.shared_sizes[inode] = max(size, self._tree.shared_sizes.get(inode, 0))
 
-    def _finish(self) -> None:
+    def _collect_exit(self) -> None:
+        """Receive the exit status from the server, and read the last reports and replies."""
         try:
-            self.exit = ChildExit(*self._parent.hear()[0])
+            self.exit = ChildExit(*self._server.receive()[0])
             self._read_reports()
-            while self._replies >= 0 and self._read():
+            while self._replies >= 0 and self._read_replies():
                 pass
         finally:
             self.close_pipes()
-        if self.exit.code:
-            self._parent.forget_order()
         if self.exit.code == messages.FAILED_STATUS:
-            self._parent.check_start()
-        if self.exit.code == -signal.SIGKILL and not self._was_killed and not self._parent.traced:
-            self.machine_fault = child.KILLED
+            self._server.raise_start_error()
+        if self.exit.code == -signal.SIGKILL and not self._was_killed and not self._server.traced:
+            self.machine_error = child.KILLED
 
     def close_pipes(self) -> None:
         for descriptor in self._pipes:
@@ -268,34 +317,23 @@ class ForkedChild:
         usage = self._tree.usage(limits.memory)
         waits_for_grader = bool(self._poll.poll(0))
         # The tracer's count is exact. A scan may see tasks that never lived at the same time.
-        return usage._replace(busy=usage.busy or waits_for_grader, tasks=0 if self._parent.traced else usage.tasks)
+        return usage._replace(busy=usage.busy or waits_for_grader, tasks=0 if self._server.traced else usage.tasks)
 
     def polls_for_input(self) -> bool:
-        if sys.platform != "linux":
-            return False
-        from grader.sandbox import input_polls
-
-        return input_polls.waits_for_input(self._tree.members())
-
-    def hang_up(self) -> None:
-        if self._is_preloaded and self._requests >= 0 and not self._unsent:
-            self._was_killed = True
-            self._stop_reading()
-            os.close(self._requests)
-            self._pipes, self._requests = self._pipes[1:], -1
-            self.wait(_GRACE)
+        return sys.platform == "linux" and input_polls.waits_for_input(self._tree.members())
 
     def kill(self) -> ChildExit:
-        if not self.exit and not self._parent.broken:
+        """Have the server kill the whole tree, if it has not ended, and return its exit."""
+        if not self.exit and not self._server.broken:
             self._was_killed = True
             self._stop_reading()
             with suppress(OSError):  # `wait` reports it.
-                self._parent.control.send(messages.KILL)
+                self._server.control.send(messages.KILL)
             for _ in range(100_000):
                 self.wait(0.01)
                 if self.exit:
                     break
         if not self.exit:
-            self._parent.broken = True
+            self._server.broken = True
             raise GraderError("The sandbox ended unexpectedly.")
         return self.exit

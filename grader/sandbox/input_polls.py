@@ -8,19 +8,19 @@ from grader.sandbox.fork_server import proc
 
 assert sys.platform == "linux"
 
-_FOR_EVER, _NO_TIME = 0xFFFFFFFF, 0
+_INFINITE, _NULL = 0xFFFFFFFF, 0
 # For each such call, by its number: which of its arguments is the time-out, and what that is if there is none.
 if os.uname().machine == "x86_64":
-    _CALLS = {7: (2, _FOR_EVER), 23: (4, _NO_TIME), 270: (4, _NO_TIME), 271: (2, _NO_TIME)}
-    _CALLS |= dict.fromkeys((232, 281), (3, _FOR_EVER))
+    _CALLS = {7: (2, _INFINITE), 23: (4, _NULL), 270: (4, _NULL), 271: (2, _NULL)}
+    _CALLS |= dict.fromkeys((232, 281), (3, _INFINITE))
     _SLEEPS = (35, 230)
 else:
-    _CALLS = {72: (4, _NO_TIME), 73: (2, _NO_TIME), 22: (3, _FOR_EVER)}
+    _CALLS = {72: (4, _NULL), 73: (2, _NULL), 22: (3, _INFINITE)}
     _SLEEPS = (101, 115)
 
 
 def waits_for_input(pids: Iterable[int]) -> bool:
-    """Whether, of processes that are all asleep, one polls with no time-out and none will wake by itself."""
+    """Return whether one of these sleeping processes polls with no time-out, and none will wake by itself."""
     polls = False
     for pid in pids:
         number, *arguments = proc.read(pid, "syscall").split() or [b""]

@@ -15,42 +15,43 @@ assert sys.platform == "linux"
 _STATE, _PARENT, _THREADS, _STARTED = 0, 1, 17, 19
 _OWN_TICKS, _TICKS_WITH_CHILDREN = slice(11, 13), slice(11, 15)
 
-_STRANGERS_KEPT = 0.5  # seconds
+_MAX_CACHE_AGE = 0.5  # seconds
 
-Members = dict[int, list[bytes]]
+StatsByPid = dict[int, list[bytes]]
 
 
-class Strangers:
-    """The processes that are not below a subreaper. Knowing them spares each look most of /proc."""
+class OutsidePids:
+    """A cache of the process ids that are not in a slot's tree, so that a sample need not read all of /proc."""
 
     def __init__(self) -> None:
         self.pids: set[int] = set()
         self._last_checked = 0.0
 
-    def keep(self, present: set[int]) -> None:
-        """After a long pause, a process id may have been used again."""
+    def refresh(self, present: set[int]) -> None:
+        """Forget the ids that are not `present`, or all of them after a long pause, as one may have been reused."""
         now = time.monotonic()
-        self.pids = self.pids & present if now - self._last_checked < _STRANGERS_KEPT else set()
+        self.pids = self.pids & present if now - self._last_checked < _MAX_CACHE_AGE else set()
         self._last_checked = now
 
 
 class LinuxTree:
     """All processes below a subreaper. `helpers` are the sandbox's own processes, which the tree may be waiting for."""
 
-    def __init__(self, root: int, helpers: tuple[int, ...], strangers: Strangers) -> None:
+    def __init__(self, root: int, helpers: tuple[int, ...], outside: OutsidePids) -> None:
         self._root = root
         self._helpers = helpers
-        self._strangers = strangers
+        self._outside = outside
         self._ticks_seen: dict[tuple[int, bytes], int] = {}
         self.shared_sizes: dict[int, int] = {}  # of shared memory, by inode
 
-    def members(self) -> Members:
+    def members(self) -> StatsByPid:
+        """Return the /proc stat fields of each process below the root, by process id."""
         present = {int(name) for name in os.listdir("/proc") if name.isdigit()}
-        self._strangers.keep(present)
-        fields = {pid: found for pid in present - self._strangers.pids - {self._root} if (found := proc.stat(pid))}
-        members = _below({self._root}, fields)
+        self._outside.refresh(present)
+        fields = {pid: found for pid in present - self._outside.pids - {self._root} if (found := proc.stat(pid))}
+        members = _descendants({self._root}, fields)
         # A process whose parent ended during the scan is neither, and is read again next time.
-        self._strangers.pids |= _below(self._strangers.pids | {0}, fields)
+        self._outside.pids |= _descendants(self._outside.pids | {0}, fields)
         return {pid: fields[pid] for pid in members}
 
     def usage(self, memory_limit: int) -> ResourceUsage:
@@ -64,19 +65,24 @@ class LinuxTree:
             unlinked=_unlinked_bytes(living),
         )
 
-    def _ticks(self, members: Members) -> int:
+    def _ticks(self, members: StatsByPid) -> int:
+        """Return the tree's CPU time in clock ticks, including that of processes that have ended."""
         for pid, fields in members.items():
             self._ticks_seen[pid, fields[_STARTED]] = sum(map(int, fields[_OWN_TICKS]))
         with_reaped = sum(int(ticks) for fields in members.values() for ticks in fields[_TICKS_WITH_CHILDREN])
         return max(with_reaped, sum(self._ticks_seen.values()))
 
-    def _is_busy(self, members: Members) -> bool:
+    def _is_busy(self, members: StatsByPid) -> bool:
+        """Return whether a process of the tree is runnable, or may be waiting for one of the sandbox's helpers."""
         if any(_is_runnable(pid, fields) for pid, fields in members.items()):
             return True
         return any(proc.stat(pid)[:1] != [b"S"] for pid in self._helpers)
 
     def _memory(self, tasks: list[str], limit: int) -> int:
-        """Shared memory stays allocated when its pages leave a process, so it counts at its whole size."""
+        """Return the bytes of memory that the tasks use. The slower, exact measure is used only above `limit`.
+
+        Shared memory stays allocated when its pages leave a process, so it counts at its whole size.
+        """
         inodes = set()
         for task in tasks:
             for _, inode, extent in proc.shared_memory(task):
@@ -85,8 +91,9 @@ class LinuxTree:
         shared = sum(self.shared_sizes[inode] for inode in inodes)
 
         def measure(file: str, everything: bytes, private: bytes) -> int:
-            resident = _total(tasks, file, everything)
-            return max(resident, _total(tasks, file, private) + shared) if shared else resident
+            """Sum the field `everything` of a /proc file, or `private` plus the shared memory if that is more."""
+            resident = _sum_field(tasks, file, everything)
+            return max(resident, _sum_field(tasks, file, private) + shared) if shared else resident
 
         memory = measure("status", b"VmRSS", b"RssAnon")
         if memory > limit and len(tasks) > 1:  # Forked processes share most of their pages.
@@ -94,11 +101,13 @@ class LinuxTree:
         return memory
 
 
-def _total(tasks: list[str], file: str, key: bytes) -> int:
+def _sum_field(tasks: list[str], file: str, key: bytes) -> int:
+    """Return the sum, in bytes, of a field that a /proc file gives in kilobytes for each task."""
     return 1024 * sum(int(proc.field(task, file, key) or 0) for task in tasks)
 
 
-def _below(ancestors: set[int], fields: Members) -> set[int]:
+def _descendants(ancestors: set[int], fields: StatsByPid) -> set[int]:
+    """Return the processes among `fields` that descend from one of `ancestors`."""
     found: set[int] = set()
     generation = ancestors
     while generation := {pid for pid, each in fields.items() if int(each[_PARENT]) in generation} - found:
@@ -106,7 +115,7 @@ def _below(ancestors: set[int], fields: Members) -> set[int]:
     return found
 
 
-def _threads(pid: int) -> list[str]:
+def _thread_ids(pid: int) -> list[str]:
     try:
         return os.listdir(f"/proc/{pid}/task")
     except OSError:
@@ -114,22 +123,24 @@ def _threads(pid: int) -> list[str]:
 
 
 def _living_task(pid: int, fields: list[bytes]) -> str:
-    """The /proc folder of a thread that still has the process's memory and files: the first may have ended."""
-    if fields[_STATE] == b"Z" and (threads := _threads(pid)):
+    """Return the /proc folder of a thread that still has the process's memory and files: the first may have ended."""
+    if fields[_STATE] == b"Z" and (threads := _thread_ids(pid)):
         return f"{pid}/task/{threads[-1]}"
     return str(pid)
 
 
 def _is_runnable(pid: int, fields: list[bytes]) -> bool:
+    """Return whether any thread of a process is running, or waiting for a CPU or the disk."""
     if fields[_STATE] in b"RD":
         return True
     if fields[_THREADS] == b"1":
         return False
     # A thread that has no state has ended just now.
-    return any(proc.stat(f"{pid}/task/{task}")[:1] in ([b"R"], [b"D"], []) for task in _threads(pid))
+    return any(proc.stat(f"{pid}/task/{task}")[:1] in ([b"R"], [b"D"], []) for task in _thread_ids(pid))
 
 
 def _unlinked_bytes(tasks: list[str]) -> int:
+    """Return the total size of the deleted files that these tasks still have open."""
     sizes = {}
     for task in tasks:
         with suppress(OSError), os.scandir(f"/proc/{task}/fd") as entries:

@@ -10,7 +10,7 @@ import psutil
 from grader.sandbox.child import ResourceUsage
 
 # However busy the machine is, a process that wants a CPU gets one within this many seconds.
-_LONGEST_WAIT_FOR_A_CPU = 2.0
+_MAX_CPU_WAIT = 2.0
 _UNDER_WINE = False
 if sys.platform == "win32":
     _UNDER_WINE = hasattr(ctypes.WinDLL("ntdll"), "wine_get_version")
@@ -23,14 +23,14 @@ def _cpu_seconds(process: psutil.Process) -> float:
 
 
 class PortableTree:
-    """Processes that lose their parent stay in the tree, once they have been seen."""
+    """Measures a process tree with psutil. A process that has been seen stays in it, even if its parent ends."""
 
     def __init__(self, root: int, with_root: bool) -> None:
         self._root: psutil.Process | None = None
         with suppress(psutil.NoSuchProcess):
             self._root = psutil.Process(root)
         self._cpu_seen = {self._root: 0.0} if self._root and with_root else {}
-        self._last_progress = self._last_look = time.monotonic()
+        self._last_progress = self._last_sample = time.monotonic()
         self._machine_idle = psutil.cpu_times().idle
 
     def usage(self, memory_limit: int) -> ResourceUsage:
@@ -49,14 +49,17 @@ class PortableTree:
         return ResourceUsage(cpu_seconds, memory, tasks, busy=self._is_busy(progressed=cpu_seconds > before))
 
     def _is_busy(self, progressed: bool) -> bool:
-        """These systems do not say whether a thread waits for a CPU. It does not if a CPU was free."""
+        """Guess whether the tree is computing or waiting for a CPU, as opposed to sleeping.
+
+        These systems do not say whether a thread waits for a CPU. It does not if a CPU was free.
+        """
         now, machine_idle = time.monotonic(), psutil.cpu_times().idle
-        a_cpu_was_free = machine_idle - self._machine_idle > (now - self._last_look) / 2
-        self._last_look, self._machine_idle = now, machine_idle
+        a_cpu_was_free = machine_idle - self._machine_idle > (now - self._last_sample) / 2
+        self._last_sample, self._machine_idle = now, machine_idle
         if progressed:
             self._last_progress = now
             return True
-        return not a_cpu_was_free and now - self._last_progress < _LONGEST_WAIT_FOR_A_CPU
+        return not a_cpu_was_free and now - self._last_progress < _MAX_CPU_WAIT
 
     def kill(self) -> None:
         for process in self._cpu_seen:

@@ -1,7 +1,6 @@
 """A running process, held to its limits from outside."""
 
 import os
-import sys
 import time
 from collections.abc import Callable
 from threading import Event
@@ -12,11 +11,11 @@ from grader.model.errors import GraderError
 from grader.model.observation import Stop
 from grader.sandbox.child import MAX_REPLY_SIZE, READY_MARKER, Child, ResourceUsage
 from grader.sandbox.clock import SAMPLE_INTERVAL, Clock
-from grader.sandbox.scratch import Scratch, Survey
+from grader.sandbox.scratch import Scratch
 
 # A process that for this many seconds neither computes nor sleeps is being held up by the machine.
 STALL_TIMEOUT = 120
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.0002, 0.005  # seconds between two questions whether a process reads
+_MIN_PAUSE, _MAX_PAUSE = 0.0002, 0.005  # seconds between two checks whether a process is reading
 
 
 class ProcessResult(NamedTuple):
@@ -26,7 +25,7 @@ class ProcessResult(NamedTuple):
 
 
 class TerminalDevice(Protocol):
-    """A terminal; see `terminal.py`, which only Linux can import."""
+    """The interface of `terminal.Terminal`, which only Linux can import."""
 
     descriptor: int
 
@@ -34,7 +33,7 @@ class TerminalDevice(Protocol):
 
     def echoes(self) -> bool: ...
 
-    def take_output(self, wait: float, most: int) -> bytes: ...
+    def take_output(self, wait: float, max_size: int) -> bytes: ...
 
     def has_unread_input(self) -> bool: ...
 
@@ -44,7 +43,10 @@ class TerminalDevice(Protocol):
 
 
 class Process:
-    """Raises `GraderError` wherever the machine may have caused what the process did."""
+    """A sandboxed process tree, whose limits are enforced while the caller waits for it.
+
+    Its methods raise `GraderError` wherever the machine, and not the code, may have caused what the process did.
+    """
 
     def __init__(
         self,
@@ -66,9 +68,7 @@ class Process:
         self._initial_size = initial_size  # of what the grader put into the scratch folder
         self._cancelled = cancelled
         self._exceeded: Stop | None = None
-        self.leftovers: Survey | None = None  # all that it left in the scratch folder, if that is known
-        self._has_replied = False  # to the last request
-        self._taken = [0, 0]
+        self._offsets = [0, 0]
         self._sizes = [0, 0]
         self._started = time.monotonic()
         self._clock = Clock(self._started)
@@ -103,12 +103,12 @@ class Process:
         raise GraderError(f"The harness did not start. {self.read_output()[1].decode(errors='replace')[-500:]}".strip())
 
     def send(self, line: bytes) -> None:
-        self._has_replied = False
+        """Send one line as a request."""
         self._clock.note_request()
         self._child.send(line + b"\n")
 
     def receive(self) -> bytes | None:
-        """The next line that it sends, or None if it ends or passes a limit first."""
+        """Return the next line that the process sends, or None if it ends or exceeds a limit first."""
         received = self._child.received
         self._watch_until(lambda: b"\n" in received or len(received) > MAX_REPLY_SIZE)
         end = received.find(b"\n", 0, MAX_REPLY_SIZE)
@@ -120,11 +120,10 @@ class Process:
             return None
         line = bytes(received[:end])
         del received[: end + 1]
-        self._has_replied = True
         return line
 
     def type(self, line: str | None) -> bool:
-        """Type at its terminal, and return whether that echoes the line. None ends the input."""
+        """Type a line at the process's terminal, and return whether it is echoed. None ends the input."""
         assert self._terminal
         self._clock.note_request()
         echoes = self._terminal.echoes()
@@ -132,27 +131,30 @@ class Process:
         return echoes
 
     def wait_until_reading(self) -> bool:
-        """Let it run until it waits for its terminal, with nothing else left to do. False if it ends or passes a limit.
+        """Wait until the process is idle and reads its terminal. Return False if it ends or exceeds a limit first.
 
-        Pauses only space out the questions to the system, and never decide anything.
+        The pauses only space out the checks, and never decide anything.
         """
-        pause = _FIRST_PAUSE
+        pause = _MIN_PAUSE
         is_reading = False
 
-        def ask() -> bool:
+        def check_reading() -> bool:
             nonlocal pause, is_reading
-            pause = _FIRST_PAUSE if self._copy_terminal(pause) else min(2 * pause, _LONGEST_PAUSE)
-            is_reading = self._is_reading(may_poll=pause == _LONGEST_PAUSE)
+            pause = _MIN_PAUSE if self._copy_terminal(pause) else min(2 * pause, _MAX_PAUSE)
+            is_reading = self._is_reading(may_poll=pause == _MAX_PAUSE)
             return is_reading
 
-        self._watch_until(ask, longest_wait=0)
+        self._watch_until(check_reading, max_wait=0)
         self._copy_terminal(0)
         if self.output_size() > self._limits.output:
             self._exceeded = self._exceeded or Stop.OUTPUT
         return is_reading and not self._exceeded
 
     def _is_reading(self, may_poll: bool) -> bool:
-        """In this order: a reader that is seen once the input is gone is waiting for more."""
+        """Return whether the idle tree waits for terminal input: in `read` or, if `may_poll`, also in `poll`.
+
+        The order of the checks matters: a reader that is seen once the input is gone is waiting for more.
+        """
         assert self._terminal
         if self._terminal.has_unread_input() or not (may_poll or self._terminal.has_reader()):
             return False
@@ -161,22 +163,22 @@ class Process:
         return self._terminal.has_reader() or self._child.polls_for_input()
 
     def _copy_terminal(self, wait: float) -> bool:
-        """What it prints there goes where a process's standard output does. Returns whether there was anything."""
+        """Append the terminal's new output to the `stdout` file, and return whether there was any."""
         assert self._terminal
         output = self._terminal.take_output(wait, self._limits.output)
         os.write(self._outputs[0], output)
         return bool(output)
 
     def read_output(self) -> tuple[bytes, bytes]:
-        """Its standard output and standard error, from the last time of asking to its last reply or end."""
-        return self._take(0), self._take(1)
+        """Return the standard output and error that are new since the last call, up to the last reply or the exit."""
+        return self._read_new_output(0), self._read_new_output(1)
 
     @property
     def slept(self) -> float:
         return self._clock.asleep
 
     def restart_clock(self, limits: Limits) -> None:
-        """Count time from now, against `limits`."""
+        """Count the process's time from zero again, against new `limits`."""
         if time.monotonic() - self._started > max(
             SAMPLE_INTERVAL / 2, limits.time / 100
         ):  # Less is not worth a scan of the tree.
@@ -184,77 +186,80 @@ class Process:
         self.reset_clock(limits)
 
     def reset_clock(self, limits: Limits) -> None:
-        """Like `restart_clock`, but with no scan: for a process that has been idle since `used`."""
+        """Like `restart_clock`, but take no sample: for a process that has been idle since `check_limits`."""
         self._limits = limits
         self._clock.restart(time.monotonic())
 
     def postpone_sample(self) -> None:
-        """Wait a whole tick before the next scan: for a process that has been idle since its last reply."""
-        self._clock.last_look = time.monotonic()
+        """Delay the next sample by a whole interval: for a process that has been idle since its last reply."""
+        self._clock.last_sample = time.monotonic()
 
     def clear_output(self) -> None:
+        """Discard all that has been printed, so that it no longer counts against the output limit."""
         for descriptor in self._outputs:
             os.ftruncate(descriptor, 0)
             os.lseek(descriptor, 0, os.SEEK_SET)  # On Windows, the process writes at this same position.
-        self._taken = [0, 0]
+        self._offsets = [0, 0]
 
     def check_limits(self) -> tuple[Stop | None, float]:
-        """The limit that it has passed, if any, and its CPU time since the clock started. It goes on running."""
+        """Return the limit that has been exceeded, if any, and the CPU time on the clock. The process keeps running."""
         if not (self._exceeded or self._child.exit):
             usage = self._child.usage(self._limits)
             self._clock.note_cpu(usage.cpu_seconds)
-            self._exceeded = self._passed_limit(usage)
-        self._check_machine()
+            self._exceeded = self._exceeded_limit(usage)
+        self._raise_if_machine_failed()
         return self._exceeded, self._clock.cpu
 
     def wait(self) -> ProcessResult:
-        """Let it run until it ends or passes a limit."""
+        """Wait until the process ends or exceeds a limit, and then kill what is left of it."""
         self._watch_until(lambda: False)
         return self.stop()
 
     def stop(self) -> ProcessResult:
-        """End it, with all that it started."""
-        if self._has_replied and not self._exceeded:
-            self._child.hang_up()
+        """Kill the process and all that it started, and return how it ended."""
         code, cpu_seconds, peak_memory = self._child.kill()
         self._clock.note_cpu(cpu_seconds)
-        passed = self._passed_limit(ResourceUsage(memory=peak_memory))
+        passed = self._exceeded_limit(ResourceUsage(memory=peak_memory))
         self._exceeded = self._exceeded or passed
-        self._check_machine()
+        self._raise_if_machine_failed()
         return ProcessResult(self._exceeded, code, self._clock.cpu)
 
     def raise_if_machine_error(self, text: str) -> None:
-        """Look at the error that the process failed with, for signs of a cause that the sandbox cannot see itself."""
+        """Raise `GraderError` if the process's error message shows that the machine failed, as by refusing a fork."""
         for symptom, explanation in self._child.symptoms.items():
             if symptom in text:
                 raise GraderError(explanation)
 
-    def _check_machine(self) -> None:
-        if self._child.machine_fault and self._exceeded not in (Stop.MEMORY, Stop.PROCESSES):
-            raise GraderError(self._child.machine_fault)
+    def _raise_if_machine_failed(self) -> None:
+        """Raise `GraderError` for a kill from outside, a failed fork or a full disk, unless a limit explains it."""
+        if self._child.machine_error and self._exceeded not in (Stop.MEMORY, Stop.PROCESSES):
+            raise GraderError(self._child.machine_error)
         if self._exceeded not in (Stop.DISK, Stop.OUTPUT) and self._scratch.is_full():
             raise GraderError("The disk that holds the scratch folder is full.")
 
-    def _watch_until(self, done: Callable[[], bool], longest_wait: float = SAMPLE_INTERVAL) -> None:
+    def _watch_until(self, done: Callable[[], bool], max_wait: float = SAMPLE_INTERVAL) -> None:
+        """Enforce the limits until `done()` is true, or the process ends or exceeds one."""
         while not (done() or self._exceeded or self._child.exit):
             if self._cancelled.is_set():
                 raise GraderError("Grading was interrupted.")
-            remaining = self._clock.last_look + SAMPLE_INTERVAL - time.monotonic()
-            if remaining <= 0 or self._child.overcrowded:
-                self._look()
-            self._child.wait(min(max(remaining, 0), longest_wait))
+            remaining = self._clock.last_sample + SAMPLE_INTERVAL - time.monotonic()
+            if remaining <= 0 or self._child.hit_process_limit:
+                self._sample()
+            self._child.wait(min(max(remaining, 0), max_wait))
 
-    def _look(self) -> None:
+    def _sample(self) -> None:
+        """Measure the tree once: update the clock, note an exceeded limit, and raise if it has stalled too long."""
         usage = self._child.usage(self._limits)
-        self._clock.note_look(usage, time.monotonic())
-        self._exceeded = self._passed_limit(usage)
+        self._clock.add_sample(usage, time.monotonic())
+        self._exceeded = self._exceeded_limit(usage)
         if self._clock.stalled > STALL_TIMEOUT:
             raise GraderError(f"The machine gave this case no CPU time for {STALL_TIMEOUT} s.")
 
-    def _passed_limit(self, usage: ResourceUsage) -> Stop | None:
+    def _exceeded_limit(self, usage: ResourceUsage) -> Stop | None:
+        """Return the first limit that the process has exceeded, given this sample, or None."""
         limits, written = self._limits, self.output_size()
         room = limits.disk + self._initial_size + written
-        if self._child.overcrowded or usage.tasks > limits.processes:
+        if self._child.hit_process_limit or usage.tasks > limits.processes:
             return Stop.PROCESSES
         if written > limits.output:
             return Stop.OUTPUT
@@ -264,24 +269,22 @@ class Process:
             return Stop.TIME
         if self._clock.cpu + self._clock.asleep > limits.wall:
             return Stop.WALL
-        survey = self._scratch.survey(room)
-        if usage.unlinked + sum([contents.size for contents in survey.values()]) > room:
+        if usage.unlinked + self._scratch.size(room) > room:
             return Stop.DISK
-        if self._child.exit and sys.platform == "linux":  # Elsewhere, a process may have got away.
-            self.leftovers = survey
         return None
 
     def output_size(self) -> int:
-        """How many bytes it has printed."""
+        """Return how many bytes the process has printed."""
         stdout, stderr = self._outputs
         self._sizes = [os.fstat(stdout).st_size, os.fstat(stderr).st_size]
         return sum(self._sizes)
 
-    def _take(self, stream: int) -> bytes:
+    def _read_new_output(self, stream: int) -> bytes:
+        """Return the unread bytes of standard output (0) or error (1), within the output limit."""
         descriptor = self._outputs[stream]
-        length = min(self._sizes[stream], self._limits.output) - self._taken[stream]
+        length = min(self._sizes[stream], self._limits.output) - self._offsets[stream]
         if length <= 0:
             return b""
-        os.lseek(descriptor, self._taken[stream], os.SEEK_SET)
-        self._taken[stream] += length
+        os.lseek(descriptor, self._offsets[stream], os.SEEK_SET)
+        self._offsets[stream] += length
         return os.read(descriptor, length)

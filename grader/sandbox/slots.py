@@ -19,48 +19,54 @@ from grader.storage.files import input_chunks
 class Sandbox:
     """Serves one submission at a time. Its processes may read `stage`, and write to their slot's scratch folder."""
 
-    def __init__(self, needs: SandboxConfig, isolation: Isolation) -> None:
+    def __init__(self, config: SandboxConfig, isolation: Isolation) -> None:
         self._root = folders.TempRoot()
         self._slots: dict[int, Slot] = {}
         self.cancelled = Event()
         self.stage = self._root.path / "stage"
         self.stage.mkdir()
-        self._staging = Lock()
-        self.needs = needs._replace(readable=(*needs.readable, self.stage))
+        self._staging_lock = Lock()
+        self.config = config._replace(readable=(*config.readable, self.stage))
         self._isolation = isolation._replace(private=(*isolation.private, self._root.path.parent))
-        self._settled = False
+        self._is_started = False
         self.refusals: dict[Level, str] = {}  # why each stronger level is not available
 
     def level(self) -> Level:
-        """The level asked for or, if none was, the strongest that starts."""
+        """Start the sandbox if necessary, and return its level: the one asked for, or else the strongest that works."""
+        if not self._is_started:
+            self._start()
+        assert self._isolation.level
+        return self._isolation.level
+
+    def _start(self) -> None:
+        """Start at the level asked for or, if none was, try each level from the strongest down."""
         asked = self._isolation.level
-        for level in [] if self._settled else [asked] if asked else Level:
+        for level in [asked] if asked else Level:
             try:
-                self._try(level)
-                break
+                self._start_at(level)
+                return
             except GraderError as error:
                 if level is Level.BASIC:
                     raise
                 self.refusals[level] = str(error).removeprefix("The sandbox failed: ")
                 if asked:
                     raise UsageError(f"The level `{level}` is not available here: {self.refusals[level]}.") from None
-        assert self._isolation.level
-        return self._isolation.level
 
     def isolation(self) -> Isolation:
-        """For another sandbox at the same level."""
+        """Return the settings with which another sandbox gets the same level as this one."""
         return self._isolation._replace(level=self.level())
 
-    def _try(self, level: Level) -> None:
+    def _start_at(self, level: Level) -> None:
+        """Start the first slots at `level`. Raise `GraderError` if the machine does not support it."""
         if level is not Level.BASIC and not (sys.platform == "linux" and hasattr(os, "fork")):
-            raise GraderError("it needs Linux")
+            raise GraderError("it config Linux")
         isolation = self._isolation._replace(level=level, user=self._isolation.user if level is Level.BASIC else None)
         if isolation.user:
             self._root.path.chmod(0o711)
         slots = {}
         try:
             for number in range(isolation.first_slots):
-                slots[number] = Slot(self._root.path, number, self.needs, isolation, self.cancelled)
+                slots[number] = Slot(self._root.path, number, self.config, isolation, self.cancelled)
             slots[0].wait_until_ready()
         except BaseException:
             for slot in slots.values():
@@ -68,7 +74,7 @@ class Sandbox:
             raise
         self._slots = slots
         self._isolation = isolation
-        self._settled = True
+        self._is_started = True
 
     def __enter__(self) -> "Sandbox":
         return self
@@ -83,14 +89,15 @@ class Sandbox:
 
     def add_staged(self, files: Mapping[str, bytes]) -> None:
         """Stage those of these files that are not there yet. Slots may be running."""
-        with self._staging:
+        with self._staging_lock:
             missing = {name: data for name, data in files.items() if not (self.stage / name).exists()}
             folders.write_files(str(self.stage), missing)
 
     def slot(self, number: int) -> "Slot":
+        """Return the slot with this number, which is started on first use."""
         self.level()
         if number not in self._slots:
-            self._slots[number] = Slot(self._root.path, number, self.needs, self._isolation, self.cancelled)
+            self._slots[number] = Slot(self._root.path, number, self.config, self._isolation, self.cancelled)
         return self._slots[number]
 
     def close(self) -> None:
@@ -100,39 +107,38 @@ class Sandbox:
 
 
 class Slot:
-    """Its scratch folder holds `work`, where processes start, and the files `stdout` and `stderr`."""
+    """Runs one process at a time, in a scratch folder with `work`, `stdout` and `stderr` in it."""
 
-    def __init__(self, root: Path, number: int, needs: SandboxConfig, isolation: Isolation, cancelled: Event) -> None:
-        self._needs, self._isolation, self._cancelled = needs, isolation, cancelled
+    def __init__(self, root: Path, number: int, config: SandboxConfig, isolation: Isolation, cancelled: Event) -> None:
+        self._config, self._isolation, self._cancelled = config, isolation, cancelled
         self.scratch = root / f"slot-{number:03}"  # Of one length, as that affects where objects lie in memory.
         self.scratch.mkdir(exist_ok=True)
-        self._starter = self._new_starter()
-        self._last: Process | None = None
+        self._launcher = self._new_launcher()
 
-    def _new_starter(self) -> Launcher:
+    def _new_launcher(self) -> Launcher:
+        """Start a fork server for this slot or, on a system without `fork`, return a spawner."""
         homes = dict.fromkeys(("HOME", "TMPDIR", "TEMP", "TMP"), str(self.scratch))
-        needs = self._needs._replace(environment=common_environment() | homes | dict(self._needs.environment))
+        config = self._config._replace(environment=common_environment() | homes | dict(self._config.environment))
         if sys.platform != "win32" and hasattr(os, "fork"):
             from grader.sandbox.fork_client import ForkClient
 
-            return ForkClient(self.scratch, needs, self._isolation)
+            return ForkClient(self.scratch, config, self._isolation)
         from grader.sandbox.spawner import Spawner
 
-        return Spawner(self.scratch, needs)
+        return Spawner(self.scratch, config)
 
     def wait_until_ready(self) -> None:
-        if not self._starter.ready():
-            self._starter.close()
-            self._last = None
-            self._starter = self._new_starter()
-            self._starter.ready()
+        """Wait until a process can be started, replacing the launcher if it is broken."""
+        if not self._launcher.wait_until_ready():
+            self._launcher.close()
+            self._launcher = self._new_launcher()
+            self._launcher.wait_until_ready()
 
     def start(self, launch: Launch, limits: Limits, files: Mapping[str, bytes]) -> Process:
         """Start a process in a fresh working folder that holds `files`."""
         self.wait_until_ready()
-        last, self._last = self._last, None
-        self._starter.scratch.empty(last.leftovers if last else None)
-        scratch = self._starter.scratch.path
+        self._launcher.scratch.empty()
+        scratch = self._launcher.scratch.path
         os.mkdir(f"{scratch}/work")
         folders.write_files(f"{scratch}/work", files)
         flags = os.O_RDWR | os.O_CREAT | os.O_APPEND | folders.BINARY
@@ -143,13 +149,14 @@ class Slot:
             if launch.stdin is not None:
                 input_size = _write_input(launch.stdin, f"{scratch}/stdin")
                 stdin = os.open(f"{scratch}/stdin", os.O_RDONLY | folders.BINARY)
-            for path in [Path(scratch), *Path(scratch).rglob("*")] if self._isolation.user else ():
-                shutil.chown(path, self._isolation.user or 0)
+            if self._isolation.user:
+                for path in [Path(scratch), *Path(scratch).rglob("*")]:
+                    shutil.chown(path, self._isolation.user)
             streams = stdin, *outputs
             if launch.has_terminal:
                 terminal = _open_terminal(launch.echoes)
                 streams = terminal.descriptor, terminal.descriptor, terminal.descriptor
-            child = self._starter.start(launch, limits, *streams)
+            child = self._launcher.start(launch, limits, *streams)
         except BaseException:
             if terminal:
                 terminal.close()
@@ -161,10 +168,9 @@ class Slot:
                 os.close(stdin)
         initial_size = sum(map(len, files.values())) + input_size + (len(files) + 8) * folders.BLOCK
         process = Process(
-            child, limits, outputs, self._starter.scratch, initial_size, self._cancelled, str(self.scratch), terminal
+            child, limits, outputs, self._launcher.scratch, initial_size, self._cancelled, str(self.scratch), terminal
         )
-        self._last = process
-        if launch.announces_start or (launch.preloaded and not self._starter.is_warm):
+        if launch.announces_start or (launch.preloaded and not self._launcher.has_preloaded):
             try:
                 process.wait_for_start()
             except BaseException:
@@ -172,48 +178,52 @@ class Slot:
                 raise
         return process
 
-    def read_file(self, name: str, most: int) -> bytes | None:
-        """A file from the working folder of the process that has just been stopped."""
-        return folders.read_plain_file(f"{self._starter.scratch.path}/work/{name}", most)
+    def read_file(self, name: str, max_size: int) -> bytes | None:
+        """Return a file from the working folder of the process that has just been stopped, or None."""
+        return folders.read_plain_file(f"{self._launcher.scratch.path}/work/{name}", max_size)
 
-    def read_reports(self, prefix: str, most: int) -> dict[str, str]:
-        """Return the texts beside that working folder whose names start with `prefix`, up to `most` bytes in all."""
-        scratch = f"{self._starter.scratch.path}/."  # The path itself may be a link of the grader's, in /proc.
+    def read_reports(self, prefix: str, max_size: int) -> dict[str, str]:
+        """Return the texts in the scratch folder whose names start with `prefix`, up to `max_size` bytes in all."""
+        scratch = f"{self._launcher.scratch.path}/."  # The path itself may be a link of the grader's, in /proc.
         found = {}
         for name in sorted(os.listdir(scratch), key=lambda name: (len(name), name)):  # Numbers are in order.
-            if name.startswith(prefix) and (data := folders.read_plain_file(f"{scratch}/{name}", most)):
+            if name.startswith(prefix) and (data := folders.read_plain_file(f"{scratch}/{name}", max_size)):
                 found[name] = data.decode(errors="replace")
-                most -= len(data)
+                max_size -= len(data)
         return found
 
-    def read_all_files(self, most: int) -> dict[str, bytes]:
+    def read_all_files(self, max_size: int) -> dict[str, bytes]:
         """Return the working folder's files, the oldest first, so that `make` finds a copy of them up to date."""
-        work = f"{self._starter.scratch.path}/work"
+        work = f"{self._launcher.scratch.path}/work"
         paths = [] if os.path.islink(work) else [Path(top, name) for top, _, names in os.walk(work) for name in names]
         paths.sort(key=lambda path: (path.lstat().st_mtime_ns, path))
-        found = {path.relative_to(work).as_posix(): folders.read_plain_file(str(path), most) for path in paths}
+        found = {path.relative_to(work).as_posix(): folders.read_plain_file(str(path), max_size) for path in paths}
         return {name: data for name, data in found.items() if data is not None}
 
     def fingerprint(self) -> object:
-        """Differs from what it was if anything in the scratch folder has changed, other than what was printed."""
-        return self._starter.scratch.fingerprint()
+        """Return a value that changes when any file in the scratch folder does, other than the printed output."""
+        return self._launcher.scratch.fingerprint()
 
     def checkpoint(self) -> Checkpoint:
-        """What the scratch folder holds now, other than what was printed."""
-        return self._starter.scratch.checkpoint()
+        """Save the scratch folder's contents, other than the printed output, so that they can be restored."""
+        return self._launcher.scratch.checkpoint()
 
     def close(self) -> None:
-        self._starter.close()
+        self._launcher.close()
 
 
 def _write_input(source: str | Path, path: str) -> int:
-    """Returns its size. A file is copied, as through a descriptor of the original a process could change that."""
+    """Write a process's standard input to `path`, and return its size.
+
+    A file is copied, as a process could change the original through a descriptor of it.
+    """
     with open(path, "wb") as file:
         file.writelines(input_chunks(source) if isinstance(source, Path) else [source.encode(errors="replace")])
         return file.tell()
 
 
 def _open_terminal(echoes: bool) -> TerminalDevice:
+    """Open a pseudo-terminal. Raise `GraderError` on a system that cannot show when a program reads it."""
     if sys.platform == "linux":
         from grader.sandbox import terminal
 
@@ -221,5 +231,5 @@ def _open_terminal(echoes: bool) -> TerminalDevice:
             return terminal.Terminal(echoes)
     raise GraderError(
         "This system does not show when a program waits for input, so a dialogue with this program cannot be run "
-        "here. That needs Linux, as in WSL 2 or a container. Python, and Java that reads `System.in`, work everywhere."
+        "here. That config Linux, as in WSL 2 or a container. Python, and Java that reads `System.in`, work everywhere."
     )

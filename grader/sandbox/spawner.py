@@ -25,6 +25,9 @@ from grader.sandbox.child import (
 from grader.sandbox.portable_usage import PortableTree
 from grader.sandbox.scratch import Scratch
 
+if sys.platform == "win32":
+    from grader.sandbox.windows import JobObject
+
 # Does what a fork server has done beforehand, and announces the start.
 _PRELOAD = f"""
 import os, sys, time
@@ -39,19 +42,20 @@ module.main(sys.argv[3:])
 
 
 class Spawner:
-    is_warm = False
+    has_preloaded = False
 
-    def __init__(self, scratch: Path, needs: SandboxConfig) -> None:
+    def __init__(self, scratch: Path, config: SandboxConfig) -> None:
         self.scratch = Scratch(str(scratch))
-        self._needs = needs
+        self._config = config
 
-    def ready(self) -> bool:
+    def wait_until_ready(self) -> bool:
         return True
 
     def _command(self, launch: Launch, work: Path) -> tuple[str, ...]:
+        """Return the command line for a launch. A preloaded one becomes a new interpreter that imports the harness."""
         if launch.preloaded:
-            assert self._needs.preload
-            return (*PYTHON, "-c", _PRELOAD, str(self._needs.preload.parent), self._needs.preload.stem, *launch.argv)
+            assert self._config.preload
+            return (*PYTHON, "-c", _PRELOAD, str(self._config.preload.parent), self._config.preload.stem, *launch.argv)
         program, *arguments = launch.argv
         if os.path.dirname(program):  # Windows would look for it from the grader's working folder, not the new one.
             program = str(work / program)
@@ -65,7 +69,7 @@ class Spawner:
             stdout=subprocess.PIPE if stdin is None else stdout,
             stderr=stderr,
             cwd=work,
-            env=self._needs.environment,
+            env=self._config.environment,
             bufsize=0,
             start_new_session=True,
         )
@@ -76,27 +80,26 @@ class Spawner:
 
 
 class SpawnedChild:
-    """Threads move the bytes, as Windows cannot poll a pipe."""
+    """A process that was started with `subprocess`. Threads move the bytes, as Windows cannot poll a pipe."""
 
     def __init__(self, process: "subprocess.Popen[bytes]", limits: Limits) -> None:
         self.received = bytearray()
         self.exit: ChildExit | None = None
-        self.overcrowded = False
-        self.machine_fault = ""
+        self.hit_process_limit = False
+        self.machine_error = ""
         self.symptoms: Mapping[str, str] = FORK_SYMPTOMS
         self._process = process
         if sys.platform == "win32":
-            from grader.sandbox.windows import JobObject
-
             self._job = JobObject(process.pid, 2 * limits.memory + 2**30)
         self._tree = PortableTree(process.pid, with_root=True)
         self._incoming: queue.Queue[bytes] = queue.Queue(MAX_REPLY_SIZE // 2**16)
         self._outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        threading.Thread(target=self._read, args=(process.stdout,), daemon=True).start()
+        threading.Thread(target=self._read_replies, args=(process.stdout,), daemon=True).start()
         if process.stdin:
-            threading.Thread(target=self._write, args=(process.stdin,), daemon=True).start()
+            threading.Thread(target=self._write_requests, args=(process.stdin,), daemon=True).start()
 
-    def _read(self, pipe: IO[bytes] | None) -> None:
+    def _read_replies(self, pipe: IO[bytes] | None) -> None:
+        """Queue what the process sends, and then an empty chunk once it has exited. Runs in a thread."""
         if pipe:
             with pipe:
                 while (data := pipe.read(2**16)) and not self.exit:
@@ -104,7 +107,8 @@ class SpawnedChild:
         self._process.wait()
         self._incoming.put(b"")
 
-    def _write(self, pipe: IO[bytes]) -> None:
+    def _write_requests(self, pipe: IO[bytes]) -> None:
+        """Write queued requests to the process, until an empty one is queued. Runs in a thread."""
         with suppress(OSError), pipe:
             while data := memoryview(self._outgoing.get()):
                 while data:
@@ -127,9 +131,6 @@ class SpawnedChild:
 
     def polls_for_input(self) -> bool:
         return False
-
-    def hang_up(self) -> None:
-        """It saves nothing here, and a process that has ended can no longer be measured."""
 
     def kill(self) -> ChildExit:
         if not self.exit:

@@ -14,7 +14,7 @@ from grader.sandbox import terminfo
 assert sys.platform == "linux"
 
 _END_OF_INPUT = b"\x04"
-_PATIENCE = 30  # seconds for a thread of this process to start reading
+_READER_TIMEOUT = 30  # seconds for a thread of this process to start reading
 
 
 class Terminal:
@@ -33,18 +33,18 @@ class Terminal:
             os.close(descriptor)
 
     def type(self, line: str | None) -> None:
-        """None ends the input."""
+        """Send a line as if it were typed. None ends the input."""
         os.write(self._master, _END_OF_INPUT if line is None else f"{line}\n".encode(errors="replace"))
 
     def echoes(self) -> bool:
         return bool(termios.tcgetattr(self.descriptor)[3] & termios.ECHO)
 
-    def take_output(self, wait: float, most: int) -> bytes:
-        """All that has been printed, unless that is over `most`. If there is nothing yet, wait up to `wait` seconds."""
+    def take_output(self, wait: float, max_size: int) -> bytes:
+        """Return the new output, stopping once past `max_size`. If there is none yet, wait up to `wait` seconds."""
         _can_read(self._master, wait)
         output = bytearray()
         with suppress(BlockingIOError):
-            while len(output) <= most:
+            while len(output) <= max_size:
                 output += os.read(self._master, 2**16)
         return bytes(output)
 
@@ -52,7 +52,10 @@ class Terminal:
         return _can_read(self._probe, 0)
 
     def has_reader(self) -> bool:
-        """Whether a task is inside a `read` of it. Linux lets in one at a time, even one that asks for no bytes."""
+        """Return whether a task is blocked in a `read` of the terminal.
+
+        Linux admits one reader at a time, even one that asks for no bytes.
+        """
         try:
             os.read(self._probe, 0)
         except BlockingIOError:
@@ -61,6 +64,7 @@ class Terminal:
 
 
 def _can_read(descriptor: int, wait: float) -> bool:
+    """Return whether a descriptor has data, after waiting up to `wait` seconds for some."""
     events = select.poll()
     events.register(descriptor, select.POLLIN)
     if wait >= 0.001:
@@ -72,7 +76,7 @@ def _can_read(descriptor: int, wait: float) -> bool:
 
 @cache
 def shows_readers() -> bool:
-    """Whether this system has terminals for which `has_reader` is right. One that imitates Linux may not."""
+    """Return whether `Terminal.has_reader` works on this system. One that imitates Linux may get it wrong."""
     try:
         terminal = Terminal()
     except (OSError, termios.error):
@@ -82,7 +86,7 @@ def shows_readers() -> bool:
             return False
         reader = threading.Thread(target=os.read, args=(terminal.descriptor, 10))
         reader.start()
-        deadline = time.monotonic() + _PATIENCE
+        deadline = time.monotonic() + _READER_TIMEOUT
         while not (is_seen := terminal.has_reader()) and time.monotonic() < deadline:
             time.sleep(0.001)
         terminal.type("")

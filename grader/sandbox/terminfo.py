@@ -7,7 +7,7 @@ _MAGIC, _ABSENT = 0o432, -1
 
 
 def _description() -> bytes:
-    """In the compiled format of term(5). The system's own `dumb` has no `clear`."""
+    """Return a compiled terminfo entry, as in term(5). The system's own `dumb` has no `clear`."""
     names = b"dumb|-\0\0"  # The numbers must start at an even offset.
     numbers = (COLUMNS, _ABSENT, LINES)
     table = b"\r\0"

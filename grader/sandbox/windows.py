@@ -27,7 +27,7 @@ class JobObject:
         _kernel.CloseHandle(process)
 
     def end(self) -> None:
-        """End the tree, and wait for that: its files cannot be removed before."""
+        """Kill the tree and wait until it is gone, as its files cannot be removed before."""
         _kernel.TerminateJobObject(self._handle, 1)
         accounts = ctypes.create_string_buffer(48)  # JOBOBJECT_BASIC_ACCOUNTING_INFORMATION
         for _ in range(500):

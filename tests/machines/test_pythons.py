@@ -11,9 +11,9 @@ RIGHT = "import os\ndef f(n):\n    open('made', 'w').close()\n    os.chmod('made
 @pytest.fixture
 def change_python(monkeypatch):
     need_system("linux", "darwin")
-    from grader.sandbox import interpreters
+    from grader.sandbox import fork_client
 
-    return lambda code: monkeypatch.setattr(interpreters, "_START", f"{code}\n{interpreters._START}")
+    return lambda code: monkeypatch.setattr(fork_client, "_START", f"{code}\n{fork_client._START}")
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from grader.model.errors import UsageError
-from grader.sandbox import cores, interpreters
+from grader.sandbox import cores, fork_client
 from tests.support import cli, need, need_system, verdicts
 
 GOOD = "def f(n): return n + 1"
@@ -34,7 +34,7 @@ def test_basic_warns(course):
 
 
 def test_a_sandbox_that_fails_to_start_withholds_the_score(course, monkeypatch):
-    monkeypatch.setattr(interpreters, "_START", "raise SystemExit")
+    monkeypatch.setattr(fork_client, "_START", "raise SystemExit")
     result = course.grade(GOOD)
     assert verdicts(result) == ["grader_error"] and result.score is None
 

@@ -122,8 +122,8 @@ def kernel_without(call, error, flag=0):
         from grader.sandbox.fork_server import linux, seccomp
 
         linux.prctl(linux.SET_NO_NEW_PRIVS, 1)
-        refusal = seccomp._if(1, (flag,), seccomp._fail(error), seccomp._give(seccomp._ALLOW), mask=flag)
-        seccomp._load(seccomp._filter({call: refusal}, otherwise=seccomp._give(seccomp._ALLOW)))
+        refusal = seccomp._if_argument(1, (flag,), seccomp._fail(error), seccomp._return(seccomp._ALLOW), mask=flag)
+        seccomp._load(seccomp._assemble({call: refusal}, otherwise=seccomp._return(seccomp._ALLOW)))
 
     return install
 

@@ -48,7 +48,7 @@ def test_each_case_gets_its_own_limits_after_one_with_others(course):
     assert verdicts(course.define(tests=tests).grade(source, slots=1)) == ["passed"] * 4
 
 
-def test_a_program_finds_nothing_of_the_warm_parents_preparations(course):
+def test_a_program_finds_nothing_of_the_fork_servers_preparations(course):
     need_system("linux")
     source = """
         import os, signal, sys

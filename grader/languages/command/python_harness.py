@@ -1,6 +1,6 @@
 """Putting Python's harness into a command's sandbox, so that a Python suite can start the program from there."""
 
-from grader.languages.python import environment, modules, staging
+from grader.languages.python import bytecode, environment, modules
 from grader.model.api import Api
 from grader.sandbox import Sandbox, SandboxConfig
 
@@ -9,7 +9,7 @@ EMPTY_MODULE = "_program"  # The harness needs an entry module, so it gets an em
 
 def with_harness(needs: SandboxConfig) -> SandboxConfig:
     """Return `needs`, extended by what the harness needs to start."""
-    python = environment.needs([], serves_proxies=True)
+    python = environment.sandbox_config([], serves_proxies=True)
     variables, readable = {**python.environment, **needs.environment}, (*python.readable, *needs.readable)
     return needs._replace(environment=variables, readable=readable, preload=python.preload)
 
@@ -17,5 +17,5 @@ def with_harness(needs: SandboxConfig) -> SandboxConfig:
 def stage_harness(sandbox: Sandbox, api: Api) -> None:
     """Replace the files on the sandbox's stage with the empty module and an interpreter."""
     empty = modules.compile_module(f"{EMPTY_MODULE}.py", "", str(sandbox.stage))
-    sandbox.replace_staged({"for-calls": staging.pack(EMPTY_MODULE, {EMPTY_MODULE: empty}, api, [])})
+    sandbox.replace_staged({"for-calls": bytecode.pack(EMPTY_MODULE, {EMPTY_MODULE: empty}, api, [])})
     environment.stage_interpreter(sandbox.stage)

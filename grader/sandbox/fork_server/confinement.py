@@ -1,4 +1,4 @@
-"""Puts the pieces of a level together: once in the fork server, and the little that is left in each child."""
+"""Applies an isolation level: most of it once in the fork server, and the rest in each child."""
 
 import _socket
 import os
@@ -17,17 +17,20 @@ _OWN_FILES = ("maps", "environ", "cmdline")
 
 
 class Confinement:
-    """Making one forks: the tracer and a namespace's outer process stay behind, and the fork server goes on."""
+    """Confines this process at the level in `config`. Each child must then call `enter_child`.
 
-    def __init__(self, plan: "dict[str, Any]", control: int, order: int, reports: int) -> None:
-        own_namespaces = plan["level"] == "namespaces"
-        abi = min(landlock.version(), plan["highest_abi"])
+    The constructor forks: the tracer and a namespace's outer process stay behind, and the fork server goes on.
+    """
+
+    def __init__(self, config: "dict[str, Any]", control: int, launch_file: int, reports: int) -> None:
+        own_namespaces = config["level"] == "namespaces"
+        abi = min(landlock.version(), config["max_abi"])
         if not own_namespaces and not abi:
             raise OSError("this kernel has no Landlock")
         if own_namespaces and abi < landlock.MOVES_FROM:  # The namespaces are enough by themselves.
             abi = 0
         checks_signals = not own_namespaces and abi < landlock.SIGNALS_FROM
-        self._traced = tracer.start(control, order, reports, plan["scratch"], checks_signals)
+        self._traced = tracer.start(control, launch_file, reports, config["scratch"], checks_signals)
         if checks_signals and not self._traced:
             raise OSError("this kernel's Landlock does not cover signals, and ptrace is not allowed")
         self._can_move_files = own_namespaces or abi >= landlock.MOVES_FROM
@@ -37,23 +40,23 @@ class Confinement:
         linux.prctl(linux.SET_CHILD_SUBREAPER, 1)
         self._pid = int(os.readlink("/proc/self"))  # As the grader knows it.
         if own_namespaces:
-            namespaces.change_root(plan["shown"], plan["links"], plan["scratch"], plan["capacity"])
-            self._writable = [plan["scratch"], "/tmp"]
-            tops = [f"/{name}" for name in os.listdir("/") if name != "proc"] if plan["hides_processes"] else ["/"]
+            namespaces.change_root(config["shown"], config["links"], config["scratch"], config["capacity"])
+            self._writable = [config["scratch"], "/tmp"]
+            tops = [f"/{name}" for name in os.listdir("/") if name != "proc"] if config["hides_processes"] else ["/"]
             rules = [(path, landlock.READ) for path in tops]
         else:
-            self._writable = [plan["scratch"]]
-            rules = [(path, landlock.READ) for path in plan["readable"]] + [(plan["listable"], landlock.LIST)]
-        rules += [(path, landlock.DEVICE) for path in plan["devices"]]
+            self._writable = [config["scratch"]]
+            rules = [(path, landlock.READ) for path in config["readable"]] + [(config["listable"], landlock.LIST)]
+        rules += [(path, landlock.DEVICE) for path in config["devices"]]
         rules += [(path, landlock.WRITE) for path in self._writable]
 
         linux.prctl(linux.SET_NO_NEW_PRIVS, 1)
-        makes_own_rules = plan["inspects_itself"] and not own_namespaces
+        makes_own_rules = config["inspects_itself"] and not own_namespaces
         if makes_own_rules:
-            self.enter_child = _with_own_files(abi, rules)
+            self.enter_child: Callable[[], None] = _make_proc_aware_restricter(abi, rules)
             linux.drop_capabilities()
         elif abi:
-            self.enter_child = landlock.restricter(landlock.ruleset(abi, rules))
+            self.enter_child = landlock.make_restricter(landlock.create_ruleset(abi, rules))
             linux.drop_capabilities()
         else:  # Having more capabilities than its children is then what keeps them out of this process.
             self.enter_child = linux.drop_capabilities
@@ -66,7 +69,10 @@ class Confinement:
         )
 
     def greet(self, control: _socket.socket) -> None:
-        """Hand the grader the writable folders, which in a mount namespace have no name that it could use."""
+        """Tell the grader that the server is ready, and pass it descriptors of the writable folders.
+
+        In a mount namespace those have no name that the grader could use.
+        """
         folders = [os.open(path, os.O_RDONLY) for path in self._writable]
         greeting = {"pid": self._pid, "traced": self._traced, "can_move_files": self._can_move_files}
         messages.send(control, greeting, folders)
@@ -74,12 +80,15 @@ class Confinement:
             os.close(descriptor)
 
 
-def _with_own_files(abi: int, rules: list[tuple[str, int]]) -> "Callable[[], None]":
-    """Each child makes a ruleset for itself, as its files in /proc do not exist before it does."""
+def _make_proc_aware_restricter(abi: int, rules: list[tuple[str, int]]) -> "Callable[[], None]":
+    """Return a function with which a child applies `rules`, plus read access to its own files in /proc.
+
+    Each child must make the ruleset itself, as those files do not exist before it does.
+    """
 
     def enter() -> None:
         own = [(f"/proc/{os.getpid()}/{name}", landlock.READ) for name in _OWN_FILES]
-        landlock.restricter(landlock.ruleset(abi, rules + own))()
+        landlock.make_restricter(landlock.create_ruleset(abi, rules + own))()
         seccomp.refuse_rulesets()
 
     return enter

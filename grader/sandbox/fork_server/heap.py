@@ -1,8 +1,8 @@
 """Gives every child the same heap, whatever the fork server has done before.
 
 An object's hash is its address, so the order of a set depends on where Python's allocator puts each object. While it
-serves, the parent therefore takes its own memory from the C library, and leaves Python's pools as they were.
-A list that grows from empty still uses the pools, so the parent must keep none from one case to the next.
+serves, the fork server therefore takes its own memory from the C library, and leaves Python's pools as they were.
+A list that grows from empty still uses the pools, so the fork server must keep none from one case to the next.
 """
 
 import ctypes
@@ -19,6 +19,8 @@ _MAX_FILLED = 2**17  # bytes of each size; another allocator may have no such po
 
 
 class Heap:
+    """Switches Python's small-object allocator off while the server runs, and on again in each child."""
+
     def __init__(self) -> None:
         self._set = ctypes.pythonapi.PyMem_SetAllocator
         self._set.restype = None
@@ -29,29 +31,31 @@ class Heap:
             self._unpooled[_MALLOC] = raw[_MALLOC]
             self._unpooled[_CALLOC] = raw[_CALLOC]
 
-    def set_aside(self) -> None:
+    def suspend_pools(self) -> None:
+        """Allocate from the C library from now on, so that Python's pools stay as they are."""
         ctypes.pythonapi.PyType_ClearCache()  # It holds names that it would otherwise free at any later time.
         gc.collect()
         gc.freeze()  # The next collection comes after a fork, and would copy every page that it looks at.
         self._set(_MEMORY, self._unpooled)
         self._set(_OBJECTS, self._unpooled)
 
-    def tidy(self) -> None:
-        """Use up the scattered free blocks, last thing before serving.
+    def fill_gaps(self) -> None:
+        """Use up the pools' scattered free blocks, as the last step before serving.
 
-        A child would copy a whole page for each that it was given. And which of them are free depends on the level.
+        Which of them are free depends on the level, and a child would copy a whole page for each that it was given.
         """
         for size in _SMALL_SIZES:
             _start_new_pool(self._pooled, size)
 
-    def take_back(self) -> None:
+    def resume_pools(self) -> None:
+        """In a child, allocate from Python's pools again."""
         gc.collect()  # It empties the lists in which Python keeps freed tuples, lists and floats for reuse.
         self._set(_MEMORY, self._pooled)
         self._set(_OBJECTS, self._pooled)
 
 
 def _start_new_pool(allocator: "ctypes.Array[ctypes.c_void_p]", size: int) -> None:
-    """Take blocks until they come from a pool that has not been used yet."""
+    """Allocate blocks of `size` bytes, and never free them, until they come from a pool that was unused."""
     allocate = _Malloc(allocator[_MALLOC] or 0)
     context = allocator[_CONTEXT]
     first = last = 0  # of the blocks in a row
@@ -65,6 +69,7 @@ def _start_new_pool(allocator: "ctypes.Array[ctypes.c_void_p]", size: int) -> No
 
 
 def _allocator(domain: int) -> "ctypes.Array[ctypes.c_void_p]":
+    """Return the function table of Python's present allocator for a domain."""
     allocator = _Allocator()
     ctypes.pythonapi.PyMem_GetAllocator(domain, allocator)
     return allocator

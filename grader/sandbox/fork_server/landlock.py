@@ -22,14 +22,18 @@ MOVES_FROM, TRUNCATION_FROM, SIGNALS_FROM = 2, 3, 6
 
 
 def version() -> int:
+    """Return the kernel's Landlock ABI version, or 0 if it has no Landlock."""
     try:
         return linux.syscall("landlock_create_ruleset", None, 0, 1)
     except OSError:
         return 0
 
 
-def ruleset(abi: int, rules: list[tuple[str, int]]) -> int:
-    """A descriptor for `restricter`. The network is left to the system-call filter, which allows no socket at all."""
+def create_ruleset(abi: int, rules: list[tuple[str, int]]) -> int:
+    """Return the descriptor of a Landlock ruleset that allows only `rules`, each a path and its rights.
+
+    The network is left to the system-call filter, which allows no socket at all.
+    """
     handled = (1 << {1: 13, 2: 14}.get(abi, 15)) - 1
     attributes = linux.words(handled, 0, _SCOPES) if abi >= SIGNALS_FROM else linux.words(handled)
     descriptor = linux.syscall("landlock_create_ruleset", attributes, len(attributes), 0)
@@ -46,5 +50,6 @@ def ruleset(abi: int, rules: list[tuple[str, int]]) -> int:
     return descriptor
 
 
-def restricter(descriptor: int) -> "Callable[[], None]":
-    return linux.prepared("landlock_restrict_self", descriptor, 0)
+def make_restricter(descriptor: int) -> "Callable[[], None]":
+    """Return a function that confines the calling process to the ruleset `descriptor`."""
+    return linux.prepare_syscall("landlock_restrict_self", descriptor, 0)

@@ -20,6 +20,7 @@ O_PATH = 0o10000000  # Some builds of Python lack `os.O_PATH`.
 
 
 def call(function: str, *args: int | bytes | None) -> int:
+    """Call a function of the C library, and raise `OSError` if it fails."""
     result: int = getattr(libc, function)(*[ctypes.c_long(arg) if isinstance(arg, int) else arg for arg in args])
     if result < 0:
         raise last_error(function)
@@ -31,14 +32,15 @@ def last_error(function: str) -> OSError:
 
 
 def syscall(name: str, *args: int | bytes | None) -> int:
+    """Make the system call of this name, and raise `OSError` if it fails."""
     try:
         return call("syscall", syscalls.number_of(name), *args)
     except OSError as error:
         raise OSError(error.errno, f"{name}: {os.strerror(error.errno or 0)}") from None
 
 
-def prepared(name: str, *args: int) -> "Callable[[], None]":
-    """A system call that leaves a child as little as possible to do."""
+def prepare_syscall(name: str, *args: int) -> "Callable[[], None]":
+    """Return a function that makes this system call. Its arguments are converted now, to spare each child that."""
     function, converted = libc.syscall, [ctypes.c_long(arg or 0) for arg in (syscalls.number_of(name), *args)]
 
     def make() -> None:
@@ -49,12 +51,12 @@ def prepared(name: str, *args: int) -> "Callable[[], None]":
 
 
 def words(*values: int) -> bytes:
-    """A C structure of 64-bit fields."""
+    """Pack integers as a C structure of 64-bit fields."""
     return b"".join([value.to_bytes(8, "little") for value in values])
 
 
 def signal_descriptor(number: int) -> int:
-    """signalfd(2), for a signal that is blocked."""
+    """Return a signalfd(2) descriptor that becomes readable when the blocked signal `number` arrives."""
     return call("signalfd", -1, words(1 << number - 1).ljust(128, b"\0"), os.O_CLOEXEC)
 
 
@@ -72,6 +74,7 @@ def prctl(option: int, value: int) -> None:
 
 
 def kill_children() -> None:
+    """Send SIGKILL to each direct child of this process."""
     me = os.readlink("/proc/self").encode()
     for name in filter(str.isdigit, os.listdir("/proc")):
         if proc.stat(name)[1:2] == [me]:

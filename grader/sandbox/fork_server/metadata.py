@@ -14,19 +14,23 @@ assert sys.platform == "linux"
 
 CALLS = ("chmod", "fchmod", "fchmodat", "fchmodat2", "utimensat")
 _WORKING_FOLDER, _NO_FOLLOW = -100, 0x100  # AT_FDCWD and AT_SYMLINK_NOFOLLOW
-_LONGEST_PATH, _TWO_TIMES = 4096, 32
+_MAX_PATH, _TIMESPEC_PAIR_SIZE = 4096, 32
 _PERMISSIONS = 0o1777  # Without set-user-ID and set-group-ID.
 
 
 def change(call: ptrace.StoppedCall, scratch: str) -> None:
-    """Do what `call` asks for. Raises `OSError` with the errno that the call should fail with."""
+    """Perform a task's `chmod` or `utimensat` for it. Raise `OSError` with the errno that the call should fail with."""
     target = _open_target(call)
     path = f"/proc/self/fd/{target}"
     try:
         if not os.readlink(path).startswith(scratch + "/"):
             raise OSError(errno.EPERM, "outside the scratch folder")
         if call.number == syscalls.number_of("utimensat"):
-            times = call.read(call.argument(2), _TWO_TIMES).ljust(_TWO_TIMES, b"\0") if call.argument(2) else None
+            times = (
+                call.read(call.argument(2), _TIMESPEC_PAIR_SIZE).ljust(_TIMESPEC_PAIR_SIZE, b"\0")
+                if call.argument(2)
+                else None
+            )
             linux.syscall("utimensat", _WORKING_FOLDER, path.encode(), times, 0)
         elif call.number in (syscalls.number_of("chmod"), syscalls.number_of("fchmod")):
             os.chmod(path, call.argument(1) & _PERMISSIONS)
@@ -37,6 +41,7 @@ def change(call: ptrace.StoppedCall, scratch: str) -> None:
 
 
 def _open_target(call: ptrace.StoppedCall) -> int:
+    """Return an `O_PATH` descriptor of the file that the stopped call wants to change."""
     if call.number == syscalls.number_of("chmod"):
         return _open(call, _WORKING_FOLDER, call.argument(0), 0)
     if call.number == syscalls.number_of("fchmod"):
@@ -51,7 +56,7 @@ def _open(call: ptrace.StoppedCall, base: int, address: int, flags: int) -> int:
     start = f"{task}/cwd" if base == _WORKING_FOLDER else f"{task}/fd/{base}"
     if not address:
         return os.open(start, linux.O_PATH)
-    name = os.fsdecode(call.read(address, _LONGEST_PATH).partition(b"\0")[0])
+    name = os.fsdecode(call.read(address, _MAX_PATH).partition(b"\0")[0])
     if name.startswith("/proc/self/"):
         name = task + name.removeprefix("/proc/self")
     return os.open(os.path.join(start, name), linux.O_PATH | (os.O_NOFOLLOW if flags & _NO_FOLLOW else 0))

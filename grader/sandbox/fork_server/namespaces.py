@@ -15,7 +15,7 @@ _STUDENT = 1000
 
 
 def enter(control: int) -> None:
-    """Returns in a new process, the first of its PID namespace. When it ends, the kernel ends all the others."""
+    """Enter new namespaces and fork. Return only in the child, whose end makes the kernel kill all others in them."""
     maps = {"setgroups": "deny", "uid_map": f"{_STUDENT} {os.geteuid()} 1", "gid_map": f"{_STUDENT} {os.getegid()} 1"}
     linux.call("unshare", _NAMESPACES)
     for name, text in maps.items():
@@ -33,7 +33,10 @@ def _mount(source: str, target: str, kind: str, flags: int, options: str = "") -
 
 
 def change_root(shown: list[tuple[str, bool]], links: dict[str, str], scratch: str, capacity: int) -> None:
-    """`shown` lists paths, outer ones first, and whether each is to be seen or covered up."""
+    """Replace the root file system by a read-only one that has only what `shown` allows, and a writable `scratch`.
+
+    `shown` lists paths, outer ones first, and whether each is visible or covered up.
+    """
     root = scratch  # An empty folder, which serves as the mount point.
     _mount("", "/", "", _RECURSIVE | _PRIVATE)
     _mount("tmpfs", root, "tmpfs", _NO_SUID, "mode=755")
@@ -63,6 +66,7 @@ def change_root(shown: list[tuple[str, bool]], links: dict[str, str], scratch: s
 
 
 def _make_mount_point(target: str, like: str) -> None:
+    """Create `target` as an empty folder or file, whichever `like` is, unless it exists."""
     if os.path.lexists(target):
         return
     if os.path.isdir(like):
@@ -73,7 +77,7 @@ def _make_mount_point(target: str, like: str) -> None:
 
 
 def _mount_scratch(target: str, capacity: int) -> int:
-    """The scratch folder and /tmp are two folders of one capped tmpfs. Returns a descriptor of the second."""
+    """Mount a tmpfs of `capacity` bytes for the scratch folder and /tmp. Return a descriptor of the folder for /tmp."""
     options = f"mode=700,size={capacity},nr_inodes={capacity // 4096}"
     _mount("tmpfs", target, "tmpfs", _NO_SUID | _NO_DEVICES, options)
     os.mkdir(f"{target}/scratch", 0o700)
@@ -84,13 +88,13 @@ def _mount_scratch(target: str, capacity: int) -> int:
 
 
 def _mount_tmp(temporary: int) -> None:
-    """Make /tmp writable. What must be seen under it stays there as mounts, which cannot be renamed or removed."""
-    kept = {
+    """Mount the folder `temporary` on /tmp. What was visible there stays as mounts, which code cannot remove."""
+    inherited = {
         name: os.open(f"/tmp/{name}", linux.O_PATH) for name in os.listdir("/tmp") if os.path.exists(f"/tmp/{name}")
     }
     _mount(f"/proc/self/fd/{temporary}", "/tmp", "", _BIND)
     os.close(temporary)
-    for name, descriptor in kept.items():
+    for name, descriptor in inherited.items():
         source = f"/proc/self/fd/{descriptor}"
         _make_mount_point(f"/tmp/{name}", like=source)
         _mount(source, f"/tmp/{name}", "", _BIND | _RECURSIVE)
@@ -98,15 +102,17 @@ def _mount_tmp(temporary: int) -> None:
 
 
 def _proc_options() -> str:
+    """Return the mount option that hides all but the processes in /proc, if the kernel has it."""
     major, minor = os.uname().release.split(".")[:2]
     return "subset=pid" if (int(major), int(minor.partition("-")[0])) >= (5, 8) else ""
 
 
 def _make_read_only(root: str) -> None:
+    """Remount every mount at or below `root` as read-only."""
     with open("/proc/self/mountinfo", "rb") as file:
         points = [os.fsdecode(line.split()[4].decode("unicode_escape").encode("latin-1")) for line in file]
     for point in points:
         if f"{point}/".startswith(f"{root}/") and os.path.exists(point):
             # A mount from outside keeps these flags. Leaving out those about access times keeps them too.
-            kept = os.statvfs(point).f_flag & (_NO_DEVICES | _NO_EXEC)
-            _mount("", point, "", _REMOUNT | _BIND | _READ_ONLY | _NO_SUID | kept)
+            inherited = os.statvfs(point).f_flag & (_NO_DEVICES | _NO_EXEC)
+            _mount("", point, "", _REMOUNT | _BIND | _READ_ONLY | _NO_SUID | inherited)

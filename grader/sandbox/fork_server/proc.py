@@ -12,12 +12,12 @@ def read(task: int | str, name: str) -> bytes:
 
 
 def stat(task: int | str) -> list[bytes]:
-    """The fields of `stat` from the third on; see proc_pid_stat(5)."""
+    """Return the fields of a task's `stat` file from the third on; see proc_pid_stat(5)."""
     return read(task, "stat").rpartition(b") ")[2].split()
 
 
 def field(task: int | str, name: str, key: bytes) -> bytes:
-    """The first word after `key` in a file such as `status`."""
+    """Return the first word after `key` in a task's /proc file `name`, such as `status`."""
     words = read(task, name).partition(b"\n" + key + b":")[2].split(maxsplit=1)
     return words[0] if words else b""
 
@@ -28,10 +28,12 @@ def is_alive(task: int) -> bool:
 
 
 def shared_memory(task: int | str) -> list[tuple[int, int, int]]:
-    """The shared mappings that no named file backs: each one's address, its inode, and how far into that it reaches."""
-    mappings = []
+    """Return the address, inode and end offset of each shared mapping of a task that no named file backs."""
     maps = read(task, "maps")
-    for line in maps.splitlines() if b" (deleted)" in maps or b"[anon_shmem" in maps else ():
+    if b" (deleted)" not in maps and b"[anon_shmem" not in maps:
+        return []
+    mappings = []
+    for line in maps.splitlines():
         if line.endswith(b" (deleted)") or b"[anon_shmem" in line:
             addresses, permissions, offset, _, inode = line.split()[:5]
             start, end = (int(address, 16) for address in addresses.split(b"-"))

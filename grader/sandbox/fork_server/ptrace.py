@@ -57,6 +57,7 @@ def leave_stopped(task: int) -> None:
 
 
 def event_message(task: int) -> int:
+    """Return the data of the event at which a task has stopped, such as the reason that the filter gave."""
     _request(_GET_EVENT_MESSAGE, task, 0, _MESSAGE_ADDRESS)
     return _message.value
 
@@ -85,7 +86,7 @@ class StoppedCall:
         return int(self._registers[_ARGUMENTS[index]])
 
     def int_argument(self, index: int) -> int:
-        """An argument of C's type `int`, of which the kernel reads only the low half."""
+        """Return an argument of C's type `int`, of which the kernel reads only the low half."""
         return ctypes.c_int(self.argument(index)).value
 
     def set_argument(self, index: int, value: int) -> None:
@@ -102,7 +103,7 @@ class StoppedCall:
         self._transfer(_SET_REGISTERS, _GENERAL_REGISTERS, self._registers)
 
     def read(self, address: int, length: int) -> bytes:
-        """Up to `length` bytes of the task's memory."""
+        """Return up to `length` bytes of the task's memory."""
         with open(f"/proc/{self.task}/mem", "rb", buffering=0) as memory:
             return os.pread(memory.fileno(), length, address)
 
@@ -111,5 +112,6 @@ class StoppedCall:
             os.pwrite(memory.fileno(), data, address)
 
     def _transfer(self, request: int, register_set: int, data: "ctypes.Array[ctypes.c_long] | ctypes.c_int") -> None:
+        """Copy one of the task's register sets to or from `data`, as `request` says."""
         vector = (ctypes.c_size_t * 2)(ctypes.addressof(data), ctypes.sizeof(data))
         _request(request, self.task, register_set, ctypes.addressof(vector))

@@ -46,67 +46,78 @@ _REFUSED_FCNTLS = (8, 15, 1024, 1031)
 _RULESET_CALLS = ("landlock_create_ruleset", "landlock_add_rule")
 _SET_SECCOMP, _FILTER_MODE = 22, 2
 
-Code = list[tuple[int, int, int, int]]
+Instructions = list[tuple[int, int, int, int]]
 
 
-def _give(action: int) -> Code:
+def _return(action: int) -> Instructions:
+    """Return BPF code that ends the filter with `action`."""
     return [(_RETURN, 0, 0, action)]
 
 
-def _fail(number: int) -> Code:
-    return _give(_ERROR | number)
+def _fail(number: int) -> Instructions:
+    """Return BPF code that makes the call fail with the errno `number`, or do nothing and succeed if that is 0."""
+    return _return(_ERROR | number)
 
 
-def _if(argument: int, values: tuple[int, ...], then: Code, otherwise: Code, mask: int = 0xFFFFFFFF) -> Code:
-    """`then` if the low half of an argument, masked, is one of `values`."""
+def _if_argument(
+    argument: int, values: tuple[int, ...], then: Instructions, otherwise: Instructions, mask: int = 0xFFFFFFFF
+) -> Instructions:
+    """Return BPF code that runs `then` if an argument's masked low half is in `values`, or else `otherwise`."""
     tests = [(_EQUAL, len(values) - 1 - index + len(otherwise), 0, value) for index, value in enumerate(values)]
     return [(_LOAD, 0, 0, 16 + 8 * argument), (_AND, 0, 0, mask), *tests, *otherwise, *then]
 
 
-def _rules(traced: bool, own_namespaces: bool, checks_signals: bool, guards_truncation: bool) -> dict[str, Code]:
-    allow, refuse, ignore = _give(_ALLOW), _fail(errno.EPERM), _fail(0)
+def _rules(
+    traced: bool, own_namespaces: bool, checks_signals: bool, guards_truncation: bool
+) -> dict[str, Instructions]:
+    """Return the BPF code for each system call that is not simply allowed, by the call's name."""
+    allow, refuse, ignore = _return(_ALLOW), _fail(errno.EPERM), _fail(0)
 
-    def trace(reason: int) -> Code:
-        return _give(_TRACE | reason) if traced else allow
+    def trace(reason: int) -> Instructions:
+        return _return(_TRACE | reason) if traced else allow
 
     rules = dict.fromkeys(_REFUSED.split(), refuse)
     rules |= dict.fromkeys(_IGNORED.split(), ignore)
     rules |= dict.fromkeys(_UNSUPPORTED.split(), _fail(errno.EOPNOTSUPP))
     rules |= dict.fromkeys((*_NEW_BUT_HARMLESS.split(), "fchmodat2"), allow)
     # With a limit of its own on processes, code could make a fork fail as if the machine had.
-    set_own_limit = _if(1, (_RLIMIT_NPROC,), _if(2, (0,), allow, ignore), allow)
+    set_own_limit = _if_argument(1, (_RLIMIT_NPROC,), _if_argument(2, (0,), allow, ignore), allow)
     rules |= {
         "fork": trace(FORK),
         "vfork": trace(FORK),
-        "clone": _if(0, (0,), trace(FORK), refuse, mask=_NEW_NAMESPACES | _UNTRACED),
-        "mmap": _if(3, (_MAP_SHARED,), trace(SHARED_MEMORY), allow, mask=_MAP_SHARED),
+        "clone": _if_argument(0, (0,), trace(FORK), refuse, mask=_NEW_NAMESPACES | _UNTRACED),
+        "mmap": _if_argument(3, (_MAP_SHARED,), trace(SHARED_MEMORY), allow, mask=_MAP_SHARED),
         "socket": _fail(errno.ENETDOWN),
         "connect": _fail(errno.ENETDOWN),
         # A connected pair reaches nobody else. A datagram socket could send to any path.
-        "socketpair": _if(0, (_AF_UNIX,), _if(1, (_STREAM, _SEQPACKET), allow, refuse, mask=0xF), refuse),
-        "ioctl": _if(1, _HARMLESS_IOCTLS + _TERMINAL_IOCTLS, allow, _fail(errno.ENOTTY)),
-        "fcntl": _if(1, _REFUSED_FCNTLS, refuse, allow),
-        "prlimit64": _if(0, (0,), set_own_limit, refuse),
-        "setrlimit": _if(0, (_RLIMIT_NPROC,), ignore, allow),
-        "prctl": _if(0, (4,), refuse, allow),  # PR_SET_DUMPABLE would hide a process's files from the grader.
+        "socketpair": _if_argument(
+            0, (_AF_UNIX,), _if_argument(1, (_STREAM, _SEQPACKET), allow, refuse, mask=0xF), refuse
+        ),
+        "ioctl": _if_argument(1, _HARMLESS_IOCTLS + _TERMINAL_IOCTLS, allow, _fail(errno.ENOTTY)),
+        "fcntl": _if_argument(1, _REFUSED_FCNTLS, refuse, allow),
+        "prlimit64": _if_argument(0, (0,), set_own_limit, refuse),
+        "setrlimit": _if_argument(0, (_RLIMIT_NPROC,), ignore, allow),
+        "prctl": _if_argument(0, (4,), refuse, allow),  # PR_SET_DUMPABLE would hide a process's files from the grader.
         "memfd_create": _fail(errno.ENOSYS),  # Memory that no limit sees.
         "fallocate": _fail(errno.EOPNOTSUPP),  # Disk that no limit sees.
     }
     for name, position in _SIGNAL_CALLS.items():
         # The tracer always hears of SIGKILL, to tell a process that ended itself from one that the machine ended.
-        rules[name] = trace(SIGNAL) if checks_signals else _if(position, (_SIGKILL,), trace(SIGNAL), allow)
+        rules[name] = trace(SIGNAL) if checks_signals else _if_argument(position, (_SIGKILL,), trace(SIGNAL), allow)
     if not own_namespaces:  # In a mount namespace, all but the scratch folder is read-only.
         rules |= dict.fromkeys(_OLD_TIME_CALLS, ignore)
         rules |= dict.fromkeys(metadata.CALLS, trace(METADATA) if traced else ignore)
-        rules["openat"] = _if(2, (_TMPFILE,), trace(TEMPORARY_FILE), allow, mask=_TMPFILE)
+        rules["openat"] = _if_argument(2, (_TMPFILE,), trace(TEMPORARY_FILE), allow, mask=_TMPFILE)
         # Landlock lets a file be opened for neither reading nor writing, which is enough to reset a terminal.
         for name, position in (("open", 1), ("openat", 2)):
-            rules[name] = _if(position, (os.O_ACCMODE,), _fail(errno.EACCES), rules.get(name, allow), os.O_ACCMODE)
+            rules[name] = _if_argument(
+                position, (os.O_ACCMODE,), _fail(errno.EACCES), rules.get(name, allow), os.O_ACCMODE
+            )
     if guards_truncation:
         mask = os.O_ACCMODE | os.O_TRUNC
         for name, position in (("open", 1), ("openat", 2)):
             otherwise = rules.get(name, allow)
-            rules[name] = _if(position, (os.O_RDONLY | os.O_TRUNC, mask), _fail(errno.EACCES), otherwise, mask)
+            rules[name] = _if_argument(position, (os.O_RDONLY | os.O_TRUNC, mask), _fail(errno.EACCES), otherwise, mask)
         rules["truncate"] = _fail(errno.EACCES)
     return rules
 
@@ -114,37 +125,41 @@ def _rules(traced: bool, own_namespaces: bool, checks_signals: bool, guards_trun
 def install(
     *, traced: bool, own_namespaces: bool, checks_signals: bool, guards_truncation: bool, allows_rulesets: bool
 ) -> None:
+    """Install the filter in this process, and so in all that it starts."""
     machine = os.uname().machine
     if machine not in _ARCHITECTURES or ctypes.sizeof(ctypes.c_long) != 8:
         raise OSError(f"there is no system-call filter for {machine}")
     rules = _rules(traced, own_namespaces, checks_signals, guards_truncation)
     if allows_rulesets:
-        rules |= dict.fromkeys(_RULESET_CALLS, _give(_ALLOW))
-    _load(_filter(rules, otherwise=[(_AT_LEAST, 0, 1, _FIRST_NEW), *_fail(errno.ENOSYS), *_give(_ALLOW)]))
+        rules |= dict.fromkeys(_RULESET_CALLS, _return(_ALLOW))
+    _load(_assemble(rules, otherwise=[(_AT_LEAST, 0, 1, _FIRST_NEW), *_fail(errno.ENOSYS), *_return(_ALLOW)]))
 
 
 def refuse_rulesets() -> None:
-    """Take back what `allows_rulesets` gave, as a ruleset is memory that no limit sees."""
-    code = _filter(dict.fromkeys(_RULESET_CALLS, _fail(errno.ENOSYS)), otherwise=_give(_ALLOW))
-    buffer = _packed(code)
+    """Add a filter that takes back what `allows_rulesets` gave, as a Landlock ruleset is memory that no limit sees."""
+    code = _assemble(dict.fromkeys(_RULESET_CALLS, _fail(errno.ENOSYS)), otherwise=_return(_ALLOW))
+    buffer = _pack(code)
     linux.call("prctl", _SET_SECCOMP, _FILTER_MODE, linux.words(len(code), ctypes.addressof(buffer)), 0, 0)
 
 
-def _filter(rules: dict[str, Code], otherwise: Code) -> Code:
-    code = [(_LOAD, 0, 0, 4), (_EQUAL, 1, 0, _ARCHITECTURES[os.uname().machine]), *_give(_KILL), (_LOAD, 0, 0, 0)]
+def _assemble(rules: dict[str, Instructions], otherwise: Instructions) -> Instructions:
+    """Return a whole BPF program: it checks the architecture, and runs a call's rule, or `otherwise` if it has none."""
+    code = [(_LOAD, 0, 0, 4), (_EQUAL, 1, 0, _ARCHITECTURES[os.uname().machine]), *_return(_KILL), (_LOAD, 0, 0, 0)]
     for name, action in rules.items():
         if (number := syscalls.number_of(name)) is not None:
             code += [(_EQUAL, 0, len(action), number), *action]
     return code + otherwise
 
 
-def _packed(code: Code) -> "ctypes.Array[ctypes.c_char]":
+def _pack(code: Instructions) -> "ctypes.Array[ctypes.c_char]":
+    """Return BPF instructions as a C array of `struct sock_filter`."""
     packed = b"".join([(op | yes << 16 | no << 24 | value << 32).to_bytes(8, "little") for op, yes, no, value in code])
     return ctypes.create_string_buffer(packed)
 
 
-def _load(code: Code) -> None:
-    buffer = _packed(code)
+def _load(code: Instructions) -> None:
+    """Install a BPF program as a seccomp filter of this process."""
+    buffer = _pack(code)
     program = linux.words(len(code), ctypes.addressof(buffer))
     try:
         linux.syscall("seccomp", 1, _SPEC_ALLOW, program)

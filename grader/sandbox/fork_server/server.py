@@ -1,4 +1,4 @@
-"""Forks a child for each order, and ends all that it started."""
+"""The fork server's main loop: it forks a child for each request, and kills all that the child started."""
 
 import _signal  # type: ignore[import-not-found]
 import _socket
@@ -22,26 +22,29 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-STACK = 120 * 2**20  # Linux keeps this much free below the stack of a running process.
-OPEN_FILES = 1024
+_STACK_SIZE = 120 * 2**20  # Linux keeps this much free below the stack of a running process.
+_MAX_OPEN_FILES = 1024
 _MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def main() -> None:
-    """The arguments are three descriptors: control, orders, and the tracer's reports."""
+    """Run the fork server. In each child, go on to confine the process, and run its command or the preloaded `main`.
+
+    The arguments are three descriptors: the control socket, the launch file, and the socket for the tracer's reports.
+    """
     control = _socket.socket(fileno=int(sys.argv[1]))
-    order, reports = int(sys.argv[2]), int(sys.argv[3])
+    launch_file, reports = int(sys.argv[2]), int(sys.argv[3])
     try:
         sys.path.pop()
         (environment, preload), _ = messages.receive(control)
         os.environ.clear()
         os.environ.update(environment)
-        preloaded = _preload(preload) if preload else None
+        preloaded = _import_path(preload) if preload else None
         if sys.platform == "linux":
             heap = Heap()
-            heap.set_aside()
-        plan, _ = messages.receive(control)
-        confine_child = _prepare(plan, control, order, reports)
+            heap.suspend_pools()
+        config, _ = messages.receive(control)
+        confine_child = _set_up(config, control, launch_file, reports)
         wake = _watch_children()
         events = select.poll()
         events.register(control, select.POLLIN)
@@ -49,7 +52,7 @@ def main() -> None:
         gc.collect()
         gc.freeze()
         if sys.platform == "linux":
-            heap.tidy()
+            heap.fill_gaps()
         streams = _serve(control, events, wake)
     except Exception as error:
         try:
@@ -60,38 +63,40 @@ def main() -> None:
         control.detach()
         if confine_child:
             confine_child()
-        if plan["user"]:
+        if config["user"]:
             os.setgroups([])
-            os.setgid(plan["user"])
-            os.setuid(plan["user"])
-        if sys.platform == "linux" and plan["level"] != "namespaces":  # There the kernel sees to it.
+            os.setgid(config["user"])
+            os.setuid(config["user"])
+        if sys.platform == "linux" and config["level"] != "namespaces":  # There the kernel sees to it.
             linux.prctl(linux.SET_PDEATHSIG, _signal.SIGKILL)
-        argv, in_this_process = _become_child(streams, order, plan["scratch"])
+        argv, in_this_process = _set_up_child(streams, launch_file, config["scratch"])
         if not in_this_process:
-            os.set_inheritable(order, False)
+            os.set_inheritable(launch_file, False)
             for number in (_signal.SIGPIPE, _signal.SIGXFSZ):
                 _signal.signal(number, _signal.SIG_DFL)
             os.execvp(argv[0], argv)
-        os.close(order)
+        os.close(launch_file)
         if sys.platform == "linux":
-            heap.take_back()
+            heap.resume_pools()
     except BaseException as error:
-        os.pwrite(order, messages.FAILED + f"{error}\0".encode(errors="replace"), 0)
+        os.pwrite(launch_file, messages.FAILED + f"{error}\0".encode(errors="replace"), 0)
         os._exit(messages.FAILED_STATUS)
     assert preloaded
     preloaded.main(list(argv))
 
 
-def _prepare(plan: "dict[str, Any]", control: _socket.socket, order: int, reports: int) -> "Callable[[], None] | None":
-    """Set up the level and greet the grader. Returns what each child must call to confine itself."""
+def _set_up(
+    config: "dict[str, Any]", control: _socket.socket, launch_file: int, reports: int
+) -> "Callable[[], None] | None":
+    """Enter the isolation level and greet the grader. Return what each child must call to confine itself."""
     os.umask(0o022)
-    _limit(resource.RLIMIT_CORE, 0)
-    _limit(resource.RLIMIT_NOFILE, OPEN_FILES)
+    _set_rlimit(resource.RLIMIT_CORE, 0)
+    _set_rlimit(resource.RLIMIT_NOFILE, _MAX_OPEN_FILES)
     _reset_signals()
     if sys.platform == "linux":
-        _limit(resource.RLIMIT_STACK, STACK, can_be_raised=True)
-        if plan["level"] != "basic":
-            confinement = Confinement(plan, control.fileno(), order, reports)
+        _set_rlimit(resource.RLIMIT_STACK, _STACK_SIZE, can_be_raised=True)
+        if config["level"] != "basic":
+            confinement = Confinement(config, control.fileno(), launch_file, reports)
             confinement.greet(control)
             return confinement.enter_child
         linux.prctl(linux.SET_CHILD_SUBREAPER, 1)
@@ -101,7 +106,7 @@ def _prepare(plan: "dict[str, Any]", control: _socket.socket, order: int, report
 
 
 def _reset_signals() -> None:
-    """What the grader's caller ignored or blocked, as `nohup` does, must not reach a case."""
+    """Restore the default signal handling. What the grader's caller ignored, as `nohup` does, must not reach a case."""
     _signal.pthread_sigmask(_signal.SIG_SETMASK, [_signal.SIGINT])  # Its handler is for the children only.
     for number in _signal.valid_signals() - {_signal.SIGPIPE, _signal.SIGXFSZ}:  # Python itself ignores those two.
         if _signal.getsignal(number) == _signal.SIG_IGN:
@@ -109,7 +114,8 @@ def _reset_signals() -> None:
     _signal.signal(_signal.SIGINT, _signal.default_int_handler)
 
 
-def _preload(path: str) -> "Any":
+def _import_path(path: str) -> "Any":
+    """Import the Python file or package at `path`, and leave `sys.path` as it was."""
     folder, name = os.path.split(path)
     sys.path.append(folder)
     module = __import__(name.removesuffix(".py"))
@@ -118,7 +124,7 @@ def _preload(path: str) -> "Any":
 
 
 def _serve(control: _socket.socket, events: "select.poll", wake: int) -> tuple[int, ...]:
-    """Returns only in a child, with its three standard streams."""
+    """Fork a child for each request, and report its exit. Return only in a child, with its three standard streams."""
     while True:
         streams = messages.receive_start(control)
         pid = os.fork()
@@ -131,7 +137,7 @@ def _serve(control: _socket.socket, events: "select.poll", wake: int) -> tuple[i
 
 
 def _watch_children() -> int:
-    """A descriptor that becomes readable when a child ends."""
+    """Return a descriptor that becomes readable when a child ends."""
     if sys.platform == "linux":  # A signal that is delivered would stop for the tracer, and a blocked one does not.
         _signal.pthread_sigmask(_signal.SIG_BLOCK, [_signal.SIGCHLD])
         return linux.signal_descriptor(_signal.SIGCHLD)
@@ -143,6 +149,7 @@ def _watch_children() -> int:
 
 
 def _stop_watching_children() -> None:
+    """In a new child, undo what `_watch_children` did to the signal handling."""
     _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
     if sys.platform != "linux":
         _signal.set_wakeup_fd(-1)
@@ -150,7 +157,10 @@ def _stop_watching_children() -> None:
 
 
 def _supervise(pid: int, events: "select.poll", wake: int) -> tuple[int, float, int]:
-    """Wait until the child ends, or the grader speaks or dies. Then leave no process behind."""
+    """Wait until the child ends, or the grader sends `KILL` or dies. Then kill all that is left.
+
+    Return the child's exit code, and the CPU seconds and peak memory of its tree.
+    """
     usages = []
     status = None
     while status is None and events.poll() == [(wake, select.POLLIN)]:
@@ -163,7 +173,7 @@ def _supervise(pid: int, events: "select.poll", wake: int) -> tuple[int, float, 
         os.kill(pid, _signal.SIGKILL)
         _, status, usage = os.wait4(pid, 0)
         usages.append(usage)
-    usages += _end_the_rest(pid)
+    usages += _kill_descendants(pid)
     cpu_seconds, peak = 0.0, 0
     for usage in usages:
         cpu_seconds += usage.ru_utime + usage.ru_stime
@@ -171,8 +181,11 @@ def _supervise(pid: int, events: "select.poll", wake: int) -> tuple[int, float, 
     return os.waitstatus_to_exitcode(status), cpu_seconds, peak * _MAXRSS_UNIT
 
 
-def _end_the_rest(group: int) -> list[resource.struct_rusage]:
-    """On Linux every orphan becomes a child of this process, so having no children means that nothing is left."""
+def _kill_descendants(group: int) -> list[resource.struct_rusage]:
+    """Kill and reap every process that a child left behind, and return their resource usage.
+
+    On Linux every orphan becomes a child of this process, so having no children means that nothing is left.
+    """
     usages = []
     try:
         if sys.platform != "linux":
@@ -187,21 +200,23 @@ def _end_the_rest(group: int) -> list[resource.struct_rusage]:
         return usages
 
 
-def _become_child(streams: tuple[int, ...], order: int, scratch: str) -> tuple[tuple[str, ...], bool]:
+def _set_up_child(streams: tuple[int, ...], launch_file: int, scratch: str) -> tuple[tuple[str, ...], bool]:
+    """Give this child its session, streams, folder and limits. Return its `argv`, and whether that is preloaded."""
     os.setsid()
     for number, descriptor in enumerate(streams):
         os.dup2(descriptor, number)
-    argv, preloaded, addresses, file_size = messages.read_order(order)
+    argv, preloaded, address_space, file_size = messages.read_launch(launch_file)
     os.chdir(f"{scratch}/work")
-    os.closerange(3, order)
-    os.closerange(order + 1, max(OPEN_FILES, int(sys.argv[1]) + 1))
-    _limit(resource.RLIMIT_FSIZE, file_size)
-    if addresses and sys.platform == "linux":  # macOS refuses it.
-        _limit(resource.RLIMIT_AS, addresses)
+    os.closerange(3, launch_file)
+    os.closerange(launch_file + 1, max(_MAX_OPEN_FILES, int(sys.argv[1]) + 1))
+    _set_rlimit(resource.RLIMIT_FSIZE, file_size)
+    if address_space and sys.platform == "linux":  # macOS refuses it.
+        _set_rlimit(resource.RLIMIT_AS, address_space)
     return argv, preloaded
 
 
-def _limit(kind: int, value: int, can_be_raised: bool = False) -> None:
+def _set_rlimit(kind: int, value: int, can_be_raised: bool = False) -> None:
+    """Set a resource limit, as far as the hard limit allows. Unless it `can_be_raised`, lower the hard limit too."""
     ceiling = resource.getrlimit(kind)[1]
     if ceiling != resource.RLIM_INFINITY:
         value = min(value, ceiling)

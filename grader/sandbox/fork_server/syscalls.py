@@ -29,5 +29,5 @@ _NUMBERS = {row[0]: row[_COLUMN] for row in [entry.split(":") for entry in TABLE
 
 
 def number_of(name: str) -> int | None:
-    """None where this architecture lacks the call."""
+    """Return a system call's number, or None where this architecture lacks the call."""
     return int(_NUMBERS[name]) if _NUMBERS[name] else None

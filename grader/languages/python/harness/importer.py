@@ -47,7 +47,7 @@ class Importer:
     """Finds the student's modules, and the library modules that need adjusting."""
 
     def __init__(self, stage: str, program: str) -> None:
-        """`program` names a file in `stage`, as `staging.pack` wrote it."""
+        """`program` names a file in `stage`, as `bytecode.pack` wrote it."""
         packed = _unmarshal(stage + os.sep + program)
         self.entry: str = packed["entry"]
         self.others: list[str] = packed["others"]  # the modules that `api` names
