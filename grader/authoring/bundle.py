@@ -16,7 +16,7 @@ from grader.engine import Grader, Plan
 from grader.engine.options import VERDICTS_ONLY
 from grader.engine.plan import public_plan
 from grader.frameworks import default_framework
-from grader.groups.kind import Exportable, GradesOtherFiles, UsesReference
+from grader.groups.kind import Exportable, GradesOtherFiles, LoadedAssignment, UsesReference
 from grader.hooks.client import Hooks
 from grader.languages import language_of
 from grader.languages.templates import Template
@@ -43,7 +43,7 @@ class Contents(NamedTuple):
     checkers: list[str]
 
 
-def export(assignment: Assignment, language: str, out: Path) -> Contents:
+def export(assignment: LoadedAssignment, language: str, out: Path) -> Contents:
     """Write the bundle into `out`. Raises `AuthorError` if it gives something away, or does not work."""
     entry = next(entry for entry in assignment.entries if entry.language == language)
     _copy_template(assignment, language, out)

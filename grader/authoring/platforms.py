@@ -16,6 +16,7 @@ import yaml
 
 from grader.authoring.setup_script import Requirements, render_script
 from grader.engine import Plan
+from grader.groups.kind import LoadedAssignment
 from grader.languages import language_of
 from grader.languages.packages import package_paths
 from grader.languages.registry import ENTRY_POINT_GROUP, language_plugins
@@ -50,7 +51,10 @@ def time_limit(target: str, given: str | None) -> int | None:
 
 
 def bundle_files(
-    assignment: Assignment, course: Mapping[str, bytes], grader: Mapping[str, bytes], settings: Mapping[str, object]
+    assignment: LoadedAssignment,
+    course: Mapping[str, bytes],
+    grader: Mapping[str, bytes],
+    settings: Mapping[str, object],
 ) -> dict[str, bytes]:
     """Return a bundle's files. The libraries that grading needs go without their compiled parts, which are optional."""
     library = {
@@ -109,7 +113,7 @@ def check_held_back(plan: Plan) -> None:
         raise AuthorError(problems)
 
 
-def _packages(assignment: Assignment) -> dict[str, bytes]:
+def _packages(assignment: LoadedAssignment) -> dict[str, bytes]:
     """Return the files of the Python packages that the assignment's groups need, by their paths in the bundle."""
     needed = {name for group in assignment.groups for name in group.kind.needs.packages}
     return _library_files(package_paths(tuple(sorted(needed))))

@@ -5,9 +5,9 @@ from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.groups.kind import LoadedAssignment
 from grader.languages import language_of
 from grader.languages.toolchains import PYTHON, Tool, installed_tools
-from grader.model.assignment import Assignment
 
 _SCRIPTS = Path(__file__).with_name("platform_files")
 
@@ -20,7 +20,7 @@ class Requirements(NamedTuple):
         return ", ".join([*map(str, self.tools), *self.packages])
 
 
-def requirements(assignment: Assignment, language: str | None = None, any_version: bool = False) -> Requirements:
+def requirements(assignment: LoadedAssignment, language: str | None = None, any_version: bool = False) -> Requirements:
     """Return what grading needs, in this machine's versions. With `language`, other entries are left out."""
     entries = [entry for entry in assignment.entries if language in (None, entry.language)]
     tools = [tool for entry in entries for tool in language_of(entry).toolchain(assignment, entry)]

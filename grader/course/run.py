@@ -29,6 +29,7 @@ from grader.gradebook.output_dir import STATE, LockedOutputDir
 from grader.gradebook.row_builder import RowBuilder, settle_held_cases
 from grader.gradebook.rows import GradeRow
 from grader.gradebook.submissions import SubmissionStore
+from grader.groups.kind import LoadedAssignment
 from grader.intake import downloads
 from grader.intake.roster import Roster
 from grader.intake.students import enrol
@@ -74,7 +75,9 @@ class ClassSummary(NamedTuple):
     level: str = ""  # of isolation
 
 
-def grade_class(assignment: Assignment, options: ClassOptions, progress: Progress, notify: Notify) -> ClassSummary:
+def grade_class(
+    assignment: LoadedAssignment, options: ClassOptions, progress: Progress, notify: Notify
+) -> ClassSummary:
     """Read a download, enter the given sheets in the book, grade what is not cached, and write every export.
 
     `notify` gets the messages that must not wait for the summary, which an interrupted run never prints.

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.frameworks import SuiteRunners
 from grader.groups.context import BuiltSubmission, SharedHooks
-from grader.groups.kind import GradesOtherFiles
+from grader.groups.kind import GradesOtherFiles, LoadedAssignment
 from grader.languages import Located, Runner, language_of
-from grader.languages.linters import Linters
-from grader.model.assignment import Assignment, Entry, RunSettings
+from grader.model.assignment import Entry, RunSettings
 from grader.model.submission import Build, Submission
 from grader.sandbox import Isolation, Level, Sandbox, SandboxConfig
 from grader.storage.assignment_files import read_provided_files
+
+if TYPE_CHECKING:
+    from grader.languages.linters import Linters
 
 _SPARE_ROOM = 64 * 2**20
 _MAX_FIRST_SLOTS = 4  # More might never be used.
@@ -21,7 +24,7 @@ class Builder:
     """Keeps a sandbox warm for each language, all at one level."""
 
     def __init__(
-        self, assignment: Assignment, level: str, private: Iterable[Path], user: int | None = None, slots: int = 1
+        self, assignment: LoadedAssignment, level: str, private: Iterable[Path], user: int | None = None, slots: int = 1
     ) -> None:
         self.assignment = assignment
         self._provided = read_provided_files(assignment)
@@ -38,11 +41,12 @@ class Builder:
         self._suite_runners = SuiteRunners()
         self._level_works = False
         self._last: BuiltSubmission | None = None
-        self._linters = Linters(assignment.packages)
+        self._linters: Linters | None = None
 
     def close(self) -> None:
         self._last = None
-        self._linters.close()
+        if self._linters:
+            self._linters.close()
         self._suite_runners.close()
         while self._runners:
             self._runners.popitem()[1].close()
@@ -119,9 +123,16 @@ class Builder:
             build,
             self.hooks,
             confined,
-            self._linters,
+            self._get_linters,
             self._suite_runners,
         )
+
+    def _get_linters(self) -> "Linters":
+        """Return what runs linters, importing it on first use, as it is slow to load."""
+        from grader.languages.linters import Linters
+
+        self._linters = self._linters or Linters(self.assignment.packages)
+        return self._linters
 
     def _runner(self, entry: Entry) -> Runner:
         if entry.language not in self._runners:
@@ -130,7 +141,7 @@ class Builder:
         return self._runners[entry.language]
 
 
-def _capacity(assignment: Assignment) -> int:
+def _capacity(assignment: LoadedAssignment) -> int:
     """Room for what the most generous case may write, and for the data and the student's own files."""
     limits = [assignment.limits]
     for group in assignment.groups:
@@ -139,7 +150,7 @@ def _capacity(assignment: Assignment) -> int:
     return max(each.disk + each.output for each in limits) + data + assignment.limits.disk + _SPARE_ROOM
 
 
-def typical_conditions(assignment: Assignment) -> RunSettings:
+def typical_conditions(assignment: LoadedAssignment) -> RunSettings:
     """Those that a build's notes are about: without files if possible, then public, then with the most memory."""
     every = [each for group in assignment.groups for each in group.kind.needs.call_settings]
     return min(

@@ -19,9 +19,9 @@ from grader.engine.running import CaseRunner
 from grader.engine.schedule import SlotCount
 from grader.engine.solutions import build_reference
 from grader.groups.context import BuiltSubmission
-from grader.groups.kind import Case
+from grader.groups.kind import Case, LoadedAssignment
 from grader.hooks.client import Hooks
-from grader.model.assignment import Assignment, Group
+from grader.model.assignment import Group
 from grader.model.budget import Budget
 from grader.model.errors import GraderError, Location
 from grader.model.result import Evidence, Picture, Result, Verdict
@@ -49,7 +49,7 @@ class Grader:
 
     def __init__(
         self,
-        assignment: Assignment,
+        assignment: LoadedAssignment,
         level: str = "auto",
         slots: int = 0,
         private: Iterable[Path] = (),

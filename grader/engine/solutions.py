@@ -3,7 +3,7 @@
 from grader import submission as submissions
 from grader.engine.building import Builder
 from grader.groups.context import BuiltSubmission
-from grader.model.assignment import Assignment
+from grader.groups.kind import LoadedAssignment
 from grader.model.errors import Location, Problem, ReferenceFails
 from grader.model.submission import Submission
 
@@ -26,7 +26,7 @@ def build_reference(builder: Builder, needed_at: Location) -> BuiltSubmission:
 class Solutions:
     """For drivers that list their cases. Without a `builder`, it makes one when it is first asked."""
 
-    def __init__(self, assignment: Assignment, builder: Builder | None) -> None:
+    def __init__(self, assignment: LoadedAssignment, builder: Builder | None) -> None:
         self._assignment = assignment
         self._given = builder
         self._own: Builder | None = None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePath
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from grader.frameworks import FRAMEWORKS, SuiteRunners, default_framework
 from grader.frameworks.framework import Framework, SuiteRunner
@@ -13,7 +13,6 @@ from grader.hooks.client import Hooks
 from grader.hooks.messages import StepInputs
 from grader.judge.crashes import CrashExplainer
 from grader.languages import Feature, Language, Runner
-from grader.languages.linters import Linters
 from grader.model.assignment import Assignment, Entry, GeneratorCall
 from grader.model.budget import Budget
 from grader.model.checkers import Fault, Run
@@ -22,6 +21,9 @@ from grader.model.observation import Answer
 from grader.model.submission import Build, Submission
 from grader.parsing.nodes import Node, Problems
 from grader.storage.digests import folder_digest
+
+if TYPE_CHECKING:
+    from grader.languages.linters import Linters
 
 T = TypeVar("T")
 Values = dict[str, Any]  # plain data, such as what a generator gives for one case
@@ -193,7 +195,7 @@ class BuiltSubmission:
     build: Build
     hooks: SharedHooks
     confined: bool  # The sandbox restricts files and the network.
-    linters: Linters
+    linters: Callable[[], "Linters"]
     suite_runners: SuiteRunners
     budget: Budget = field(default_factory=Budget)
     _memo: dict[object, Any] = field(default_factory=dict, init=False, repr=False)

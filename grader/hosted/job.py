@@ -9,9 +9,9 @@ from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
 
 from grader.engine import Grader
+from grader.groups.kind import LoadedAssignment
 from grader.languages import language_of
 from grader.languages.toolchains import check_not_older
-from grader.model.assignment import Assignment
 from grader.model.errors import GraderError
 from grader.model.result import Result, Verdict
 from grader.model.submission import Submission
@@ -51,7 +51,7 @@ def safety_margin(time_limit: float) -> float:
 
 @dataclass(frozen=True)
 class HostedJob:
-    assignment: Assignment
+    assignment: LoadedAssignment
     settings: BundleSettings
     isolation: str
     started: float  # by `time.monotonic`

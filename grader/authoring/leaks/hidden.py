@@ -6,7 +6,8 @@ from pathlib import Path, PurePosixPath
 
 from grader.authoring.leaks.snippets import BundleIndex, function_snippets, normalize
 from grader.authoring.leaks.yaml_cases import read_yaml_cases
-from grader.model.assignment import BUNDLE_FOLDER, HIDDEN_FOLDER, Assignment
+from grader.groups.kind import LoadedAssignment
+from grader.model.assignment import BUNDLE_FOLDER, HIDDEN_FOLDER
 from grader.model.errors import Location, Problem
 from grader.model.text import decode
 from grader.storage.assignment_files import read_provided_files
@@ -18,7 +19,7 @@ _BETWEEN_COMMANDS = re.compile(r"&&|[;\n]")
 _MAX_GROWTH = 8  # how many times larger a file may be with its white space
 
 
-def find_leaks(assignment: Assignment, bundle: BundleIndex, public_files: Collection[str]) -> Iterator[Problem]:
+def find_leaks(assignment: LoadedAssignment, bundle: BundleIndex, public_files: Collection[str]) -> Iterator[Problem]:
     """Yield a problem for each hidden case's file, test, text or driver that the bundle holds."""
     yield from _shared_case_files(assignment, bundle)
     yield from _copied_secrets(assignment, bundle, public_files)
@@ -26,7 +27,7 @@ def find_leaks(assignment: Assignment, bundle: BundleIndex, public_files: Collec
     yield from _hidden_drivers(assignment)
 
 
-def _shared_case_files(assignment: Assignment, bundle: BundleIndex) -> Iterator[Problem]:
+def _shared_case_files(assignment: LoadedAssignment, bundle: BundleIndex) -> Iterator[Problem]:
     """Yield a problem for each hidden group whose case files a public group's folder or pattern takes in.
 
     A hidden group that has all of a public group's files only runs them again, so those do not count.
@@ -41,7 +42,9 @@ def _shared_case_files(assignment: Assignment, bundle: BundleIndex) -> Iterator[
                 yield Problem(group.where, text)
 
 
-def _copied_secrets(assignment: Assignment, bundle: BundleIndex, public_files: Collection[str]) -> Iterator[Problem]:
+def _copied_secrets(
+    assignment: LoadedAssignment, bundle: BundleIndex, public_files: Collection[str]
+) -> Iterator[Problem]:
     """Yield a problem for each copy in the bundle of a hidden file, or of a hidden test's body.
 
     What a public group has as well is no secret. But a test is public only as code, and not in a data file.
@@ -69,7 +72,7 @@ def _copied_secrets(assignment: Assignment, bundle: BundleIndex, public_files: C
                 yield from _problems(path, 0, found, what)
 
 
-def _copied_yaml_cases(assignment: Assignment, bundle: BundleIndex) -> Iterator[Problem]:
+def _copied_yaml_cases(assignment: LoadedAssignment, bundle: BundleIndex) -> Iterator[Problem]:
     """Yield a problem for each copy in the bundle of a case of hidden.yaml that public.yaml does not have too."""
     path = assignment.folder / "hidden.yaml"
     for case in read_yaml_cases(path):
@@ -84,7 +87,7 @@ def _problems(path: Path, line: int, found: set[str], what: str) -> Iterator[Pro
         yield Problem(Location(str(path), line), f"The bundle's {name} would give away {what}. Remove it from there.")
 
 
-def _hidden_drivers(assignment: Assignment) -> Iterator[Problem]:
+def _hidden_drivers(assignment: LoadedAssignment) -> Iterator[Problem]:
     """Yield a problem for each provided source file that only the commands of hidden cases run or compile."""
     public_commands = [case.command for case in read_yaml_cases(assignment.folder / "public.yaml")]
     public_commands += [word for entry in assignment.entries for word in entry.run]

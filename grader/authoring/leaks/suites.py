@@ -11,7 +11,8 @@ from grader.authoring.leaks.python_keys import parametrized_names
 from grader.authoring.leaks.python_tables import ExternalTable, PythonTables
 from grader.authoring.leaks.rows import ADVICE, TableRow, first_hidden_row
 from grader.authoring.leaks.snippets import BundleIndex
-from grader.model.assignment import BUNDLE_FOLDER, Assignment
+from grader.groups.kind import LoadedAssignment
+from grader.model.assignment import BUNDLE_FOLDER
 from grader.model.errors import Location, Problem
 from grader.model.text import decode
 from grader.visibility.files import is_source
@@ -31,7 +32,7 @@ _MARK = r"(?:visibility *[(=][\w. '\"]*?(?:hidden|after_)|@[\w.(\"]*hidden)"
 _HIDDEN_TEST = re.compile(rf"(?is)(?:{_MARK}.*?{_TEST}\w+|{_TEST}\w*hidden\w*) *\(.*assert")
 
 
-def find_leaks(assignment: Assignment, bundle: BundleIndex, public_files: Collection[str]) -> Iterator[Problem]:
+def find_leaks(assignment: LoadedAssignment, bundle: BundleIndex, public_files: Collection[str]) -> Iterator[Problem]:
     """Yield a problem for each table, hook and comment of a public suite that gives a hidden test away."""
     cases = bundle.folder / BUNDLE_FOLDER
     public = {name.replace(".py.txt", ".py"): cases / name for name in public_files}

@@ -18,6 +18,7 @@ from grader.engine.batch.worker import GRADING_OPTIONS, WorkerConfig
 from grader.engine.cache.keys import make_keys
 from grader.engine.cache.records import RecordStore
 from grader.engine.cache.results import Keys, ResultCache, cpu_seconds
+from grader.groups.kind import LoadedAssignment
 from grader.languages.templates import template_sources
 from grader.model.assignment import Assignment
 from grader.model.errors import GraderError, UsageError
@@ -64,7 +65,7 @@ def course_files(assignment: Assignment) -> dict[str, bytes]:
 class Batch:
     """Grades many submissions of one assignment. It refuses the isolation level `basic` unless that is asked for."""
 
-    def __init__(self, assignment: Assignment, options: BatchOptions, store: RecordStore, notify: Notify) -> None:
+    def __init__(self, assignment: LoadedAssignment, options: BatchOptions, store: RecordStore, notify: Notify) -> None:
         self._assignment = assignment
         self._options = options
         self._store = store

@@ -12,7 +12,7 @@ from grader.engine.cache.results import CaseKeys, Keys
 from grader.engine.plan import Plan
 from grader.frameworks import tool_versions
 from grader.groups.context import Digests
-from grader.groups.kind import Case, GradesOtherFiles
+from grader.groups.kind import Case, GradesOtherFiles, LoadedAssignment
 from grader.languages.templates import Template
 from grader.model.assignment import Assignment, Entry
 from grader.model.errors import GraderError
@@ -62,7 +62,7 @@ def make_keys(plan: Plan, level: str) -> Keys:
     return Keys(build, cases, evidence)
 
 
-def _surroundings(assignment: Assignment) -> tuple[object, ...]:
+def _surroundings(assignment: LoadedAssignment) -> tuple[object, ...]:
     """What finding the entry, building it and running any case depend on."""
     return (
         {name: data for name, data in sorted(grader_files().items()) if not name.startswith(_NOT_GRADING_CODE)},

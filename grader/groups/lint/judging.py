@@ -36,7 +36,7 @@ def judge(command: tuple[str, ...], per_finding: Fraction | None, group: Group, 
     # Of the student's files it gets only the sources, and so none of their settings.
     files = {name: file.text.encode(errors="replace") for name, file in own.items()}
     files |= read_provided_files(assignment) | read_data_files(assignment)
-    lint = built.linters.run(command, files, list(own), _LIMITS, built.runner.sandbox)
+    lint = built.linters().run(command, files, list(own), _LIMITS, built.runner.sandbox)
     findings = sorted(set(_findings(f"{lint.stdout}\n{lint.stderr}", own)))
     _check_run(command[0], lint, bool(findings))
     if not findings:
