@@ -20,7 +20,7 @@ from hypothesis import strategies as st
 from playwright.sync_api import expect
 
 from tests.faulty import write_faulty
-from tests.support import ROOT, cli, grade, need, shared_file, write
+from tests.support import ROOT, cli, need, shared_file, write
 
 sys.path.append(str(ROOT / "reference/boggle/python"))
 rules, boards, definitions, game, match = map(import_module, ("rules", "boards", "definitions", "game", "match"))
@@ -33,7 +33,10 @@ def new_game(words=("cat", "cards", "dog"), sources=()):
     return made
 
 
-def words_on(shown):
+@pytest.fixture(scope="module")
+def seeded_words():
+    """The words on the board of seed 3, the shortest first."""
+    shown = cli("play", "boggle", "--seed", "3", input="").stdout
     board = "".join(re.findall(r"\| (\w)", shown))[:16]
     return sorted(cli("play", "boggle", "--solve", board).stdout.splitlines()[-1].split(", "), key=len)
 
@@ -98,8 +101,8 @@ def test_ngram_boards_hold_more_words_than_uniform_ones():
     )
 
 
-def test_two_players_take_turns():
-    shared, *_, long = words_on(cli("play", "boggle", "--seed", "3", input="").stdout)
+def test_two_players_take_turns(seeded_words):
+    shared, *_, long = seeded_words
     typed = f"\n{shared}\n{long.upper()} {long}\nzzzz\nab\nquizzes\n!hint\n!done\n\n{shared}\n!done\n"
     shown = cli("play", "boggle", "--seed", "3", "--num-players", "2", input=typed).stdout
     assert f"Player 1 wins!\n\nPlayer 1 score: {rules.points(long)}\n" in shown and "Player 2 score: 0" in shown
@@ -138,19 +141,19 @@ def test_wordnet_defines_inflected_words_and_masks_them():
     assert "cat" not in new_game(["cat"], [wordnet]).hint("ann", "definition").lower().replace("feline", "")
 
 
-def test_merriam_webster_through_a_stand_in(monkeypatch):
+def test_merriam_webster_through_a_fake_server(monkeypatch):
     answers = {
         "/cards?key=good": '[{"meta": {"id": "card:1"}, "shortdef": ["a playing card; Cards"]}]',
         "/cat?key=good": '["cap", "cut"]',
     }
 
-    class StandIn(BaseHTTPRequestHandler):
+    class FakeDictionary(BaseHTTPRequestHandler):
         def do_GET(self):
             self.send_response(200)
             self.end_headers()
             self.wfile.write(answers.get(self.path, "Invalid API key. Not subscribed for this reference.").encode())
 
-    with HTTPServer(("127.0.0.1", 0), StandIn) as server:
+    with HTTPServer(("127.0.0.1", 0), FakeDictionary) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         monkeypatch.setenv("MERRIAM_WEBSTER_URL", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -230,8 +233,8 @@ def test_the_server_answers_bad_requests_clearly_and_keeps_secrets():
         assert "Too late" in ask("word", {"word": "late"}, bo)[1] and "secret" in ask("state", token=bo)[1]["results"]
 
 
-def test_a_round_between_a_terminal_and_a_browser(browser):
-    shared, *_, long = words_on(cli("play", "boggle", "--seed", "3", input="").stdout)
+def test_a_round_between_a_terminal_and_a_browser(browser, seeded_words):
+    shared, *_, long = seeded_words
     with serving() as address:
         page = browser.new_page(viewport={"width": 360, "height": 700})
         page.goto(address)
@@ -255,9 +258,9 @@ def test_a_round_between_a_terminal_and_a_browser(browser):
         assert shown.count("cancelled") == 2
 
 
-def test_a_terminal_comes_back_to_its_seat_and_its_words(tmp_path, monkeypatch):
+def test_a_terminal_comes_back_to_its_seat_and_its_words(tmp_path, monkeypatch, seeded_words):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    word = words_on(cli("play", "boggle", "--seed", "3", input="").stdout)[-1]
+    word = seeded_words[-1]
     with serving("--num-players", "1") as address:
         command = [sys.executable, "-u", ROOT / "reference/boggle/python/boggle.py", "join", "bo", address]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as first:
@@ -332,7 +335,7 @@ def test_two_browsers_play_two_rounds_through_a_reload_and_a_lost_connection(bro
         ("short-words", "is too short"),
     ],
 )
-def test_feedback_lists_missing_words_and_explains_extra_ones(tmp_path, fault, said):
+def test_feedback_lists_missing_words_and_explains_extra_ones(grade, tmp_path, fault, said):
     result = grade("boggle", write_faulty(tmp_path, "boggle", fault), "solve_board")
     assert any(said in case.message for case in result.cases)
 

@@ -12,8 +12,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import grader
 from tests.faulty import write_faulty
-from tests.support import ROOT, SAMPLES, grade, need, need_program, verdicts, write
+from tests.support import ROOT, SAMPLES, need, need_program, verdicts, write
 
 DATA = ROOT / "testcases/wordladder/data"
 
@@ -31,7 +32,7 @@ checks = module(ROOT / "testcases/wordladder/checks.py")
 @pytest.mark.parametrize(
     ("name", "language"), [("boggle", "python"), ("hw7", "python"), ("wordladder", "python"), ("wordladder", "java")]
 )
-def test_a_solution_written_differently_from_the_reference_earns_everything(name, language):
+def test_a_solution_written_differently_from_the_reference_earns_everything(grade, name, language):
     need_program(*["javac"] * (language == "java"))
     result = grade(name, SAMPLES / name / language)
     assert [case.message for case in result.cases if case.failed] == []
@@ -56,7 +57,7 @@ def test_a_solution_written_differently_from_the_reference_earns_everything(name
         ),
     ],
 )
-def test_a_constant_answer_earns_at_most_a_fifth(tmp_path, name, file, source):
+def test_a_constant_answer_earns_at_most_a_fifth(grade, tmp_path, name, file, source):
     result = grade(name, write(tmp_path, {file: source}))
     # Code that did not load or crashed would earn little too.
     assert set(verdicts(result)) - {"pending"} == {"passed", "wrong"}
@@ -69,7 +70,7 @@ def test_no_expected_value_depends_on_the_dictionary(tmp_path):
     words = random.Random(1).sample((DATA / "five_letter_words.txt").read_text().split(), 6000)
     lines = [" ".join(words[at : at + 12]) for at in range(0, len(words), 12)]
     (tmp_path / "testcases/wordladder/data/five_letter_words.txt").write_text("\r\n".join(lines))
-    result = grade(tmp_path / "testcases/wordladder", SAMPLES / "wordladder/python")
+    result = grader.grade(tmp_path / "testcases/wordladder", SAMPLES / "wordladder/python")
     assert result.score == result.max_score == 85
 
 
@@ -104,7 +105,7 @@ def test_the_ladder_checker_agrees_with_the_definition(middle, with_ends):
     assert (checks.broken_rule(ladder, "aaa", "bbb", WORDS) is None) == valid
 
 
-def test_the_ladder_checker_names_the_step_and_the_rule(tmp_path):
+def test_the_ladder_checker_names_the_step_and_the_rule(grade, tmp_path):
     assert checks.broken_rule(["aaa", "aab", "abb", "bbb"], "aaa", "bbb", WORDS) is None
     (case, *_) = grade("wordladder", write_faulty(tmp_path, "wordladder", "illegal-step"), "DFS finds").cases
     assert "changes 2 letters" in case.message and "[" in case.message
@@ -121,7 +122,7 @@ def test_the_ladder_checker_names_the_step_and_the_rule(tmp_path):
         ("parse-exits", "No exit", "in parse: "),
     ],
 )
-def test_a_common_fault_is_named_in_both_languages(tmp_path, language, fault, group, said):
+def test_a_common_fault_is_named_in_both_languages(grade, tmp_path, language, fault, group, said):
     need_program(*["javac"] * bool(language))
     result = grade("wordladder", write_faulty(tmp_path, "wordladder", language + fault), group)
     assert any(said in case.message for case in result.cases)

@@ -5,14 +5,18 @@ from xml.etree import ElementTree
 import pytest
 
 from grader.reports import html
-from tests.support import ROOT, SAMPLES, cli_json, grade, write
+from tests.support import ROOT, SAMPLES, cli_json, write
 
 GAME = (SAMPLES / "hw7/python/hw7.py").read_text() + (SAMPLES / "games/game.txt").read_text()
 
 
-def marked(folder, source):
-    (case,) = grade("hw7", write(folder, {"hw7.py": source}), "playSudoku").cases
-    return case
+@pytest.fixture
+def marked(grade, tmp_path):
+    def marked(source):
+        (case,) = grade("hw7", write(tmp_path, {"hw7.py": source}), "playSudoku").cases
+        return case
+
+    return marked
 
 
 def doubts(case):
@@ -20,7 +24,7 @@ def doubts(case):
     return {each.name: each.holds for each in case.evidence if each.holds is not True}
 
 
-def test_all_holds_for_the_reference_and_a_marker_sees_its_screens(browser):
+def test_all_holds_for_the_reference_and_a_marker_sees_its_screens(grade, browser):
     result = grade("hw7", ROOT / "reference/hw7/python", "playSudoku")
     assert doubts(result.cases[0]) == {}
     page = browser.new_page()
@@ -30,8 +34,8 @@ def test_all_holds_for_the_reference_and_a_marker_sees_its_screens(browser):
     assert "Controllers never draw" not in html.render(result.for_student())
 
 
-def test_all_holds_for_another_game_and_its_text_stays_text(tmp_path):
-    case = marked(tmp_path, GAME)
+def test_all_holds_for_another_game_and_its_text_stays_text(marked):
+    case = marked(GAME)
     assert doubts(case) == {}
     help_screen = ElementTree.fromstring(dict(case.pictures)["help"])
     assert "<script>alert(1)</script>" in help_screen.itertext()
@@ -80,21 +84,21 @@ def test_all_holds_for_another_game_and_its_text_stays_text(tmp_path):
     ],
     ids=range(11),
 )
-def test_a_game_that_breaks_one_rule_gets_one_no(tmp_path, old, new, name, detail):
-    case = marked(tmp_path, GAME.replace(old, new))
+def test_a_game_that_breaks_one_rule_gets_one_no(marked, old, new, name, detail):
+    case = marked(GAME.replace(old, new))
     assert doubts(case) == {name: False}
     assert detail in next(each.detail for each in case.evidence if each.name == name)
 
 
-def test_what_cannot_be_known_is_not_guessed(tmp_path):
+def test_what_cannot_be_known_is_not_guessed(marked):
     source = (
         GAME.replace("onClick", "pick")
         .replace("onKey", "typed")
         .replace("drawGame", "show")
         .replace("and model.cell", "and False")
     )
-    assert set(doubts(marked(tmp_path, source)).values()) == {None}
-    assert set(doubts(marked(tmp_path, GAME + "def playSudoku(board): Tk()")).values()) == {None}
+    assert set(doubts(marked(source)).values()) == {None}
+    assert set(doubts(marked(GAME + "def playSudoku(board): Tk()")).values()) == {None}
 
 
 def test_a_game_that_fails_to_start_is_evidence_and_costs_nothing(tmp_path):
@@ -105,7 +109,7 @@ def test_a_game_that_fails_to_start_is_evidence_and_costs_nothing(tmp_path):
     assert "AttributeError" in evidence[0]["detail"] and "hw7.py line" in evidence[0]["detail"]
 
 
-def test_word_ladders_get_lengths_and_documents(tmp_path):
+def test_word_ladders_get_lengths_and_documents(grade, tmp_path):
     write(
         tmp_path, {"main.py": (ROOT / "reference/wordladder/python/main.py").read_bytes(), "docs/Test Plan.PDF": "%PDF"}
     )

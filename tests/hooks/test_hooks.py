@@ -22,18 +22,18 @@ CHECKED = "- {call: f, args: {n: 1}, check: c}"
 GENERATED = "- {call: f, generate: {using: numbers, count: 1, valid: is_fine}, oracle: reference}"
 API = Api({"f": Signature("f", (), ANY)})
 MANUAL = "- {group: M, points: 1, manual: Look, evidence: look}"
-SHORT = "code_time: 2s"
+SHORT = "code_time: 1s"
 SLEEP = "__import__('time').sleep(60)"
 BACKTRACK = "__import__('re').match('(a+)+$', 'a' * 30 + 'b')"
 
 
-def code_in(folder, seconds=30, **files):
+def hooks_in(folder, seconds=30, **files):
     return Hooks(write(folder, {f"{name}.py": text for name, text in files.items()}), seconds)
 
 
 @pytest.mark.parametrize("runaway", [SLEEP, BACKTRACK])
 def test_a_checker_is_stopped_from_any_thread_and_the_next_call_works(tmp_path, runaway):
-    code = code_in(tmp_path / "my café", 2, checks=f"def c(run):\n    if run.returned:\n        {runaway}")
+    code = hooks_in(tmp_path / "my café", 1, checks=f"def c(run):\n    if run.returned:\n        {runaway}")
     with ThreadPoolExecutor(1) as pool, pytest.raises(CodeTimeout, match=r"`c` was still running at checks\.py:3"):
         pool.submit(code.check, "c", Run(tmp_path, returned=True), None).result()
     assert code.check("c", Run(tmp_path, returned=False), None) is None
@@ -49,26 +49,26 @@ def test_a_checker_that_hangs_withholds_the_score_without_trying_every_case(cour
 
 
 def test_a_checker_that_ends_its_process_has_crashed(tmp_path):
-    code = code_in(tmp_path, checks="import os\ndef c(run): os._exit(0)\ndef fine(run): pass")
+    code = hooks_in(tmp_path, checks="import os\ndef c(run): os._exit(0)\ndef fine(run): pass")
     with pytest.raises(CheckerFailed, match="its Python process ended"):
         code.check("c", Run(tmp_path), None)
     assert code.check("fine", Run(tmp_path), None) is None
 
 
 def test_a_crash_names_the_line_in_a_neighbour(tmp_path):
-    code = code_in(tmp_path, checks="import other\ndef c(run): other.g()", other="def g():\n    1 / 0")
+    code = hooks_in(tmp_path, checks="import other\ndef c(run): other.g()", other="def g():\n    1 / 0")
     with pytest.raises(CheckerFailed, match=r"crashed at other\.py:2: ZeroDivisionError"):
         code.check("c", Run(tmp_path), None)
 
 
 def test_a_checker_may_return_its_own_kind_of_fault(tmp_path):
     checks = "import grader\nclass Mine(grader.Fault): pass\ndef c(run): return Mine('no', at=1)"
-    assert code_in(tmp_path, checks=checks).check("c", Run(tmp_path), None) == grader.Fault("no", at=1)
+    assert hooks_in(tmp_path, checks=checks).check("c", Run(tmp_path), None) == grader.Fault("no", at=1)
 
 
 def test_a_file_that_hangs_as_it_loads_is_the_authors_error(course):
     course.define(tests=f"{CHECKED}\n{CHECKED}", extra=SHORT, checks=f"def c(run): pass\n{SLEEP}")
-    with pytest.raises(AuthorError, match=r"checks\.py:2: This file does not load: it was still running after 2 s"):
+    with pytest.raises(AuthorError, match=r"checks\.py:2: This file does not load: it was still running after 1 s"):
         assignment.load(course.folder)
 
 
@@ -103,14 +103,14 @@ def test_evidence_that_hangs_withholds_the_score(course):
 
 def test_evidence_that_never_stops_probing_is_stopped(tmp_path, monkeypatch):
     monkeypatch.setattr("grader.hooks.client._EVIDENCE_FACTOR", 0)
-    code = code_in(tmp_path, evidence="def look(probe):\n    for _ in range(1000):\n        probe.call('f')")
+    code = hooks_in(tmp_path, evidence="def look(probe):\n    for _ in range(1000):\n        probe.call('f')")
     with pytest.raises(CodeTimeout, match=r"evidence\.py:3"):
         code.gather("look", {}, API, lambda request: Run(tmp_path))
 
 
 def test_evidence_survives_another_submissions_time_out(tmp_path):
     evidence = "import grader\ndef look(probe):\n    yield grader.Evidence('E', probe.call('f').returned)"
-    code = code_in(tmp_path, 2, evidence=evidence, checks=f"def c(run):\n    {SLEEP}")
+    code = hooks_in(tmp_path, 1, evidence=evidence, checks=f"def c(run):\n    {SLEEP}")
     requests = []
 
     def run_student(request):
