@@ -13,8 +13,8 @@ from grader.sandbox.child import PYTHON
 HARNESS = Path(__file__).with_name("harness")
 ENVIRONMENT = {"MALLOC_ARENA_MAX": "2", "OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MPLBACKEND": "agg"}
 _STARTUP = """import os, sys
-from _adjustments import ADJUSTMENTS, Adjuster
-sys.meta_path.insert(0, Adjuster(ADJUSTMENTS, os.getcwd()))
+from _adjustments import ADJUSTMENTS, AdjustingFinder
+sys.meta_path.insert(0, AdjustingFinder(ADJUSTMENTS, os.getcwd()))
 for name in ADJUSTMENTS.keys() & sys.modules.keys():
     ADJUSTMENTS[name](sys.modules[name])
 """
