@@ -4,7 +4,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from grader import assignment as assignments
-from grader.engine import make_plan, scoring
+from grader.engine import make_plan, scores
 from grader.groups.kind import CaseOutcome
 from grader.model.result import PASSED, Feedback, Judgement, Result, Verdict
 
@@ -34,4 +34,4 @@ def result_of(plan, *judgements):
     """Return the result in which the first cases have these judgements or findings, and the others pass."""
     given = [each if isinstance(each, CaseOutcome) else CaseOutcome(each) for each in judgements]
     findings = {case.key: finding for case, finding in zip(plan.cases, given, strict=False)}
-    return scoring.score(BLANK, plan, findings, CaseOutcome(PASSED))
+    return scores.score(BLANK, plan, findings, CaseOutcome(PASSED))

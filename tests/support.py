@@ -97,7 +97,7 @@ def grade(folder, submission, keyword="", **options):
     with engine.Grader(assignment.load(assignment.find(str(folder))), **options) as grader:
         plan = engine.make_plan(grader.assignment)
         plan = plan.matching(keyword) if keyword else plan
-        return grader.grade(grader.read(submission), plan, engine.Options(evidence=True))
+        return grader.grade(grader.read(submission), plan, engine.GradingOptions(evidence=True))
 
 
 def verdicts(result):

@@ -14,7 +14,7 @@ from grader.authoring.files import copy_folder, write_provided
 from grader.authoring.leaks import find_leaks
 from grader.engine import Grader, Plan
 from grader.engine.options import VERDICTS_ONLY
-from grader.engine.plan import public_plan
+from grader.engine.plan import make_public_plan
 from grader.frameworks import default_framework
 from grader.groups.kind import Exportable, GradesOtherFiles, LoadedAssignment, UsesReference
 from grader.hooks.client import Hooks
@@ -51,7 +51,7 @@ def export(assignment: LoadedAssignment, language: str, out: Path) -> Contents:
 
     cases = out / BUNDLE_FOLDER
     with Grader(assignment) as grader:
-        plan = grader.with_answers(public_plan(assignment, grader.builder))
+        plan = grader.with_answers(make_public_plan(assignment, grader.builder))
     needs = [
         group.kind.bundle_parts(its_cases) for group, its_cases in plan.groups if isinstance(group.kind, Exportable)
     ]
@@ -190,7 +190,7 @@ def _differences(assignment: Assignment, cases: Path) -> Iterator[Problem]:
     bundled = assignments.load(cases)
     with closing(Hooks.of(bundled)), Grader(bundled) as grader:
         result = grader.grade(
-            submissions.read(folders[0] if folders else cases.parent), public_plan(bundled), VERDICTS_ONLY
+            submissions.read(folders[0] if folders else cases.parent), make_public_plan(bundled), VERDICTS_ONLY
         )
     others = {group.name for group in bundled.groups if isinstance(group.kind, GradesOtherFiles)}
     failed = [case for case in result.cases if case.failed and case.group not in others]

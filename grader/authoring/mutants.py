@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from grader import submission as submissions
 from grader.engine import Grader, Plan
-from grader.engine.grading import Progress
-from grader.engine.schedule import SlotCount, run_parallel
+from grader.engine.parallel import SlotCount, run_parallel
+from grader.engine.pipeline import ProgressCallback
 from grader.groups.context import BuiltSubmission, RunContext
 from grader.groups.kind import Case, GradesOtherFiles
 from grader.judge.call_graph import reached_from
@@ -47,7 +47,7 @@ class _Change(NamedTuple):
         return submission._replace(files={**submission.files, self.path: data})
 
 
-def verify_mutants(grader: Grader, plan: Plan, progress: Progress) -> Iterator[VerifyCheck]:
+def verify_mutants(grader: Grader, plan: Plan, progress: ProgressCallback) -> Iterator[VerifyCheck]:
     assignment = grader.assignment
     reference = _build_reference(grader)
     cases = [
@@ -111,7 +111,9 @@ def _path_of(file: str, reference: BuiltSubmission) -> str:
     return min(paths, key=lambda path: abs(len(path) - len(file)))
 
 
-def _survivors(plan: Plan, reference: BuiltSubmission, changes: list[_Change], progress: Progress) -> list[_Change]:
+def _survivors(
+    plan: Plan, reference: BuiltSubmission, changes: list[_Change], progress: ProgressCallback
+) -> list[_Change]:
     survived: dict[int, bool] = {}
     kills: Counter[str] = Counter()
     turns = _turns(plan)

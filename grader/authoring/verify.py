@@ -5,7 +5,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from grader import submission as submissions
-from grader.engine import Grader, Options, Plan
+from grader.engine import Grader, GradingOptions, Plan
 from grader.engine.options import VERDICTS_ONLY
 from grader.groups import import_all_kinds
 from grader.groups.kind import GradesOtherFiles, Verifiable
@@ -66,7 +66,7 @@ def _worst_case(plan: Plan) -> VerifyCheck:
     return VerifyCheck(CheckStatus.PASSED, text)
 
 
-def _grade(grader: Grader, plan: Plan, submission: Submission, options: Options = VERDICTS_ONLY) -> Result:
+def _grade(grader: Grader, plan: Plan, submission: Submission, options: GradingOptions = VERDICTS_ONLY) -> Result:
     """A fault of the machine is raised, as it proves nothing about the assignment."""
     result = grader.grade(submission, plan, options)
     for case in result.cases:

@@ -15,12 +15,12 @@ from grader.storage.assignment_files import read_data_files
 def list_() -> ExitStatus:
     """List the assignments of the course in this folder, and the bundled ones."""
     from grader import assignment as assignments
-    from grader.engine.plan import with_points
+    from grader.engine.plan import resolve_points
 
     status = ExitStatus.PASSED
     for name, folder in assignments.list_assignments().items():
         try:
-            loaded = with_points(assignments.load(folder))
+            loaded = resolve_points(assignments.load(folder))
         except AuthorError as error:
             echo(one_line(f"{name:<14}has errors; the first: {error.problems[0]}"))
             status = ExitStatus.USAGE_ERROR

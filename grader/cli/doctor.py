@@ -69,13 +69,13 @@ def doctor() -> ExitStatus:
         if not language.sample:
             echo(f"- {name}: it has no self-test")
             continue
-        trial = selftest.try_language(name, language.sample, level)
+        trial = selftest.self_test_language(name, language.sample, level)
         echo(f"{_MARKS[trial.works]} {name}: {escape_controls(trial.detail)}")
         if not trial.works:
             status = ExitStatus.GRADER_ERROR
         for framework, tests in default_framework(language).samples.items():
             try:
-                trial = selftest.try_suite(name, language.sample, tests, level)
+                trial = selftest.self_test_suite(name, language.sample, tests, level)
             except NotInstalled as error:
                 echo(f"- {framework}: {escape_controls(str(error))}")
                 continue

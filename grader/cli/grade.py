@@ -75,7 +75,7 @@ def grade(
                 warn(warning)
         with progress_bar("Grading") as progress:
             plan = plan.matching(*keywords, hidden_names=audience == "staff") if any(keywords) else plan
-            result = grader.grade(handed_in, plan, engine.Options(evidence=audience == "staff"), progress)
+            result = grader.grade(handed_in, plan, engine.GradingOptions(evidence=audience == "staff"), progress)
     warn_if_unconfined(result.isolation)
     return write_reports(result.for_student() if audience == "student" else result, reports)
 
@@ -98,8 +98,8 @@ def check(
     """Run the public cases. Inside a student bundle it needs no arguments, or just the archive to hand in."""
     from grader import assignment as assignments
     from grader.cli.watcher import Watcher
-    from grader.engine import Options, checking
-    from grader.engine.plan import public_plan
+    from grader.engine import GradingOptions, student_check
+    from grader.engine.plan import make_public_plan
 
     _validate_report_targets(reports)
     bundle = assignments.find_bundle(Path.cwd())
@@ -111,12 +111,12 @@ def check(
         )
     path = submission or Path()
     with _open_grader(assignment, path, isolation) as grader:
-        plan = public_plan(grader.assignment, grader.builder)
+        plan = make_public_plan(grader.assignment, grader.builder)
         plan = plan.matching(*keywords) if any(keywords) else plan
-        options = Options(audit=False, stop_at_failure=stop_at_failure)
+        options = GradingOptions(audit=False, stop_at_failure=stop_at_failure)
         if not watch:
             with progress_bar("Checking") as progress:
-                result = checking.check(grader, plan, path, options, progress)
+                result = student_check.check(grader, plan, path, options, progress)
             return write_reports(result.for_student(), reports)
         watcher = Watcher(grader, grader.with_answers(plan), path, ignored=_report_paths(reports))
         return watcher.watch(options, lambda result: write_reports(result.for_student(), reports))

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from grader.cli.console import ExitStatus, echo_error
-from grader.engine import Grader, Options, Plan, checking
+from grader.engine import Grader, GradingOptions, Plan, student_check
 from grader.model.errors import GraderError, UsageError
 from grader.model.result import Result, Verdict
 from grader.reports import causes, markup, terminal
@@ -29,7 +29,7 @@ class Watcher:
         self._partial_result: Callable[[], Result] | None = None
         self._is_outdated = False
 
-    def watch(self, options: Options, report: Callable[[Result], ExitStatus]) -> ExitStatus:
+    def watch(self, options: GradingOptions, report: Callable[[Result], ExitStatus]) -> ExitStatus:
         """Check and `report` after each change until Ctrl-C. Return the status of the last complete check."""
         status = None
         try:
@@ -54,7 +54,7 @@ class Watcher:
             self._seen = self._grader.read(self._path, without=self._ignored)
         return self._seen != before
 
-    def _check_unless_changed(self, options: Options) -> Result | None:
+    def _check_unless_changed(self, options: GradingOptions) -> Result | None:
         """Run one check and return its result, or None if a file changed meanwhile and cancelled it."""
         self._partial_result = None
         self._is_outdated = False
@@ -62,7 +62,9 @@ class Watcher:
         monitor = threading.Thread(target=self._monitor, args=(finished,), daemon=True)
         monitor.start()
         try:
-            result = checking.check(self._grader, self._plan, self._path, options, partial=self._set_partial_result)
+            result = student_check.check(
+                self._grader, self._plan, self._path, options, partial=self._set_partial_result
+            )
         except (GraderError, UsageError):
             if not self._is_outdated and not self._has_changed():
                 raise

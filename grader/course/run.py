@@ -15,7 +15,7 @@ from grader.engine.batch.pool import Notify
 from grader.engine.batch.progress import BatchProgress
 from grader.engine.batch.runner import Batch, BatchItem, BatchOptions
 from grader.engine.cache.records import RecordStore
-from grader.engine.plan import with_points
+from grader.engine.plan import resolve_points
 from grader.exports import changes, outputs, sources
 from grader.exports.outputs import ExportWriter
 from grader.exports.uploads import Uploader
@@ -83,7 +83,7 @@ def grade_class(
     `notify` gets the messages that must not wait for the summary, which an interrupted run never prints.
     """
     addresses.validate(options.cluster, options.allow_unencrypted)
-    assignment = with_points(assignment)
+    assignment = resolve_points(assignment)
     scheme = scheme_of(assignment)
     choice = roster_source.choose(options.roster, options.no_roster, options.out / STATE)
     roster = choice.roster

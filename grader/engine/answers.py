@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from grader.engine.building import Builder
+from grader.engine.builder import Builder
+from grader.engine.parallel import SlotCount, run_parallel
 from grader.engine.plan import Plan
-from grader.engine.schedule import SlotCount, run_parallel
 from grader.engine.solutions import build_reference
 from grader.groups.kind import Case, UsesReference
 from grader.model.errors import AuthorError, Location, Problem, ReferenceFails

@@ -17,7 +17,7 @@ from grader.model.values import TypeKind
 _LONGEST_DETAIL = 500
 
 
-def gather(
+def gather_evidence(
     function: str, submission: Submission, built: BuiltSubmission | None, checks: SharedHooks, limits: Limits
 ) -> list[Evidence | Picture]:
     """Run `function` of evidence.py. If it fails, the last item says so."""

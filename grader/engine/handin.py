@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatch
 
-from grader.engine.building import Builder
+from grader.engine.builder import Builder
 from grader.model import notebook
 from grader.model.submission import Submission, missing_files
 
 
-def faults(builder: Builder, name: str, archive: Submission, working: Submission | None = None) -> Iterator[str]:
+def find_problems(builder: Builder, name: str, archive: Submission, working: Submission | None = None) -> Iterator[str]:
     """`working` is the folder that the archive should have been made from."""
     wanted = builder.assignment.handin
     if wanted.names and not any(fnmatch(name, pattern) for pattern in wanted.names):

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Options(NamedTuple):
+class GradingOptions(NamedTuple):
     """Only `audit`, `allow`, `fail_fast` and `stop_at_failure` can change a score."""
 
     audit: bool = True  # Confirm the passes that the code could have forged, and hold the others.
@@ -16,5 +16,5 @@ class Options(NamedTuple):
     first: frozenset[tuple[str, str]] = frozenset()  # The cases to start with, by group and name.
 
 
-DEFAULT_OPTIONS = Options()
-VERDICTS_ONLY = Options(audit=False, allow=False, diagnose=False, shrink=False)
+DEFAULT_OPTIONS = GradingOptions()
+VERDICTS_ONLY = GradingOptions(audit=False, allow=False, diagnose=False, shrink=False)

@@ -7,8 +7,8 @@ from fractions import Fraction
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from grader.engine.building import Builder
-from grader.engine.solutions import Solutions
+from grader.engine.builder import Builder
+from grader.engine.solutions import SolutionBuilder
 from grader.groups.context import PlanContext, Values
 from grader.groups.kind import Case, LoadedAssignment, LoadedGroup
 from grader.model.assignment import ScoringMode
@@ -59,7 +59,7 @@ def make_plan(assignment: LoadedAssignment, builder: Builder | None = None) -> P
     return _make_plan(assignment, assignment.groups, builder)
 
 
-def public_plan(assignment: LoadedAssignment, builder: Builder | None = None) -> Plan:
+def make_public_plan(assignment: LoadedAssignment, builder: Builder | None = None) -> Plan:
     """Return the plan of the public cases, which knows how many points it leaves out."""
     if assignment.bundle_data:
         return make_plan(assignment, builder)
@@ -79,7 +79,7 @@ def public_plan(assignment: LoadedAssignment, builder: Builder | None = None) ->
     )
 
 
-def with_points(assignment: LoadedAssignment, builder: Builder | None = None) -> LoadedAssignment:
+def resolve_points(assignment: LoadedAssignment, builder: Builder | None = None) -> LoadedAssignment:
     """The assignment, with the points of the groups that take theirs from weights."""
     if not any(group.is_weighed for group in assignment.groups):
         return assignment
@@ -89,7 +89,7 @@ def with_points(assignment: LoadedAssignment, builder: Builder | None = None) ->
 def _make_plan(assignment: LoadedAssignment, groups: Iterable[LoadedGroup], builder: Builder | None) -> Plan:
     cases: list[Case[Any]] = []
     errors: list[AuthorError] = []
-    with closing(Solutions(assignment, builder)) as solutions:
+    with closing(SolutionBuilder(assignment, builder)) as solutions:
         ctx = PlanContext(assignment, solutions)
         for group in groups:
             try:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader import assignment as assignments
-from grader.engine.grading import Grader
+from grader.engine.pipeline import Grader
 from grader.engine.plan import make_plan
 from grader.languages.language import Sample
 from grader.model.result import Verdict
@@ -32,7 +32,7 @@ _CASES = """
 """
 
 
-class Trial(NamedTuple):
+class SelfTestResult(NamedTuple):
     works: bool
     detail: str
 
@@ -43,7 +43,7 @@ def strongest_level() -> tuple[str, dict[str, str]]:
         return sandbox.level(), {str(level): why for level, why in sandbox.refusals.items()}
 
 
-def try_suite(language: str, sample: Sample, tests: tuple[str, str], level: str) -> Trial:
+def self_test_suite(language: str, sample: Sample, tests: tuple[str, str], level: str) -> SelfTestResult:
     """`tests` are the name and text of a file with two. Raises `NotInstalled` if their framework is not."""
     name, text = tests
     with tempfile.TemporaryDirectory() as course:
@@ -60,11 +60,11 @@ def try_suite(language: str, sample: Sample, tests: tuple[str, str], level: str)
         with Grader(assignment, level) as grader:
             result = grader.grade(Submission("sample", {assignment.entries[0].file: wrong.encode()}), grader.plan())
     if [case.verdict for case in result.cases] != [Verdict.PASSED, Verdict.WRONG]:
-        return Trial(False, " ".join(case.message for case in result.cases) or "a wrong answer passes a test")
-    return Trial(True, "a right answer passes a test; a wrong one fails")
+        return SelfTestResult(False, " ".join(case.message for case in result.cases) or "a wrong answer passes a test")
+    return SelfTestResult(True, "a right answer passes a test; a wrong one fails")
 
 
-def try_language(language: str, sample: Sample, level: str) -> Trial:
+def self_test_language(language: str, sample: Sample, level: str) -> SelfTestResult:
     """`sample` has `twice(n)`, which first computes for n / 10 ms, and `sees(path)`, which tries to read a file."""
     with tempfile.TemporaryDirectory() as course:
         folder = Path(course, "testcases", "self-test")
@@ -82,5 +82,7 @@ def try_language(language: str, sample: Sample, level: str) -> Trial:
     checked = list(zip(result.cases, expected, strict=False))
     for case, verdict in checked:
         if case.verdict is not verdict:
-            return Trial(False, case.message if result.withheld else f"it is not true that {case.name}. {case.message}")
-    return Trial(True, "; ".join(case.name for case, _ in checked))
+            return SelfTestResult(
+                False, case.message if result.withheld else f"it is not true that {case.name}. {case.message}"
+            )
+    return SelfTestResult(True, "; ".join(case.name for case, _ in checked))

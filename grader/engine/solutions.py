@@ -1,7 +1,7 @@
 """Building the course's own solutions."""
 
 from grader import submission as submissions
-from grader.engine.building import Builder
+from grader.engine.builder import Builder
 from grader.groups.context import BuiltSubmission
 from grader.groups.kind import LoadedAssignment
 from grader.model.errors import Location, Problem, ReferenceFails
@@ -23,7 +23,7 @@ def build_reference(builder: Builder, needed_at: Location) -> BuiltSubmission:
     raise ReferenceFails([Problem(needed_at, f"This needs the reference. Put a solution in {folders[0]}.")])
 
 
-class Solutions:
+class SolutionBuilder:
     """For drivers that list their cases. Without a `builder`, it makes one when it is first asked."""
 
     def __init__(self, assignment: LoadedAssignment, builder: Builder | None) -> None:

@@ -112,7 +112,7 @@ class HostedJob:
                 submission = Submission("", problem=f"This assignment must be handed in in {self.settings.language}.")
 
         # Up to here, running out of time is not the student's fault, and must not become their 0.
-        progress.start(grader.not_reached(plan))
+        progress.start(grader.unstarted_result(plan))
         return grader.grade(submission, plan, partial=progress.update)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Protocol
 
 from grader import assignment as assignments
-from grader.engine.plan import with_points
+from grader.engine.plan import resolve_points
 from grader.hosted.autolab import AutolabHost
 from grader.hosted.gradescope import GradescopeHost
 from grader.hosted.job import BundleSettings, HostedJob
@@ -53,7 +53,7 @@ def main(platform_name: str, source: str, root: str) -> int:
     try:
         settings = BundleSettings(**json.loads(Path(source, "settings.json").read_bytes()))
         with redirect_stdout(sys.stderr):
-            assignment = with_points(assignments.load(Path(source, "course", "testcases", settings.assignment)))
+            assignment = resolve_points(assignments.load(Path(source, "course", "testcases", settings.assignment)))
         assignment = replace(assignment, policy=assignment.policy._replace(hidden_results=settings.hidden_results))
         isolation = os.environ.get("GRADER_ISOLATION", "auto")
         return host.run(HostedJob(assignment, settings, isolation, started, fail), Path(root))

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from grader import assignment as assignments
-from grader.engine import Grader, Options, Plan
-from grader.engine.checking import working_copy
-from grader.engine.plan import public_plan
+from grader.engine import Grader, GradingOptions, Plan
+from grader.engine.plan import make_public_plan
+from grader.engine.student_check import read_working_copy
 from grader.groups.context import BuiltSubmission
 from grader.model.assignment import ScoringMode
 from grader.model.errors import GraderError, UsageError
@@ -57,18 +57,18 @@ class GraderSession:
             if assignment.bundle_data
             else assignment.reference / assignment.entries[0].language
         )
-        return working_copy(self.grader, Path(self.given or default))[0]
+        return read_working_copy(self.grader, Path(self.given or default))[0]
 
     def built(self) -> BuiltSubmission:
         if not (found := self.grader.builder.locate(self.submission)):
-            pytest.fail(escape_controls(self.grader.not_found(self.submission)), pytrace=False)
+            pytest.fail(escape_controls(self.grader.explain_missing_entry(self.submission)), pytrace=False)
         built = self.grader.builder.build(self.submission, *found)
         if built.build.problem:
             pytest.fail(escape_controls(built.build.problem), pytrace=False)
         return built
 
     def public_cases(self) -> list["PublicCase"]:
-        plan = public_plan(self.grader.assignment, self.grader.builder)
+        plan = make_public_plan(self.grader.assignment, self.grader.builder)
         cases = []
         for case in plan.cases:
             if case.group.scoring_mode is not ScoringMode.NOTE:
@@ -91,7 +91,7 @@ class PublicCase:
         if not self.plan:
             pytest.skip(self.name)
         # An allowance is for a whole submission, and each test is one case.
-        result = self.session.grader.grade(self.session.submission, self.plan, Options(audit=False, allow=False))
+        result = self.session.grader.grade(self.session.submission, self.plan, GradingOptions(audit=False, allow=False))
         result = with_quotes(result)
         (case,) = result.cases
         if case.verdict is Verdict.PENDING:

@@ -7,7 +7,7 @@ import pytest
 from grader import assignment, engine
 from grader.authoring.importers import kattis
 from grader.authoring.importers.draft import write_draft
-from grader.engine import scoring
+from grader.engine import scores as scoring
 from grader.groups.kind import CaseOutcome
 from grader.judge.texts import check_match
 from grader.model.errors import UsageError

@@ -1,7 +1,7 @@
 import pytest
 
 from grader import assignment
-from grader.engine import Grader, Options, make_plan
+from grader.engine import Grader, GradingOptions, make_plan
 from tests.support import ROOT, cli, need_program, verdicts, write
 
 LARGE = ["wordladder", "boggle"]  # bundled assignments whose mutants take minutes
@@ -80,7 +80,7 @@ def test_a_faulty_solution_is_run_only_until_it_fails_each_group(course):
     course.define(tests=f"- {right}\n- {wrong}\n- {right}", hidden=f"- {{group: H, points: 1, tests: [{right}]}}")
     with Grader(assignment.load(course.folder), slots=1) as grader:
         submission = grader.read(course.submit("def f(n): return 2"))
-        result = grader.grade(submission, make_plan(grader.assignment), Options(fail_fast=True))
+        result = grader.grade(submission, make_plan(grader.assignment), GradingOptions(fail_fast=True))
     assert verdicts(result) == ["passed", "wrong", "skipped", "passed"]
 
 

@@ -27,6 +27,6 @@ def grade():
 
         def grade(name, submission, keyword=""):
             grader, _ = start(name)
-            return grader.grade(grader.read(submission), select(name, keyword), engine.Options(evidence=True))
+            return grader.grade(grader.read(submission), select(name, keyword), engine.GradingOptions(evidence=True))
 
         yield grade

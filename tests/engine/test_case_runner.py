@@ -10,12 +10,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from grader.engine import scoring
+from grader.engine import scores
 from grader.engine.cache.results import CacheMiss, Keys, ResultCache
-from grader.engine.options import Options
+from grader.engine.case_runner import CaseRunner
+from grader.engine.options import GradingOptions
+from grader.engine.parallel import SlotCount
 from grader.engine.plan import Plan
-from grader.engine.running import CaseRunner
-from grader.engine.schedule import SlotCount
 from grader.groups.kind import Case, CaseOutcome, GroupNeeds
 from grader.model.assignment import Allowance, Assignment, Group, Limits, ScoringMode
 from grader.model.budget import Budget
@@ -92,10 +92,10 @@ def grade(public, hidden=(), kind=FullKind, slots=1, **options):
     plan = make_plan(fake, public, hidden)
     sandbox = SimpleNamespace(cancelled=threading.Event())
     built = SimpleNamespace(runner=SimpleNamespace(sandbox=sandbox), budget=Budget())
-    runner = CaseRunner(plan, built, Options(**options), SlotCount(slots), None, ResultCache(Keys(), {}))
+    runner = CaseRunner(plan, built, GradingOptions(**options), SlotCount(slots), None, ResultCache(Keys(), {}))
     runner.run(lambda: None)
     verdicts = [runner.outcomes[case.key].judgement.verdict for case in plan.cases if case.key in runner.outcomes]
-    return Graded(verdicts, scoring.score(BLANK, plan, runner.outcomes), fake.events)
+    return Graded(verdicts, scores.score(BLANK, plan, runner.outcomes), fake.events)
 
 
 def specs_at(stage, graded):
@@ -180,6 +180,8 @@ def test_a_failure_of_the_sandbox_withholds_the_score():
 
 
 def test_without_a_build_an_uncached_case_is_a_miss():
-    runner = CaseRunner(make_plan(FullKind(), ["right"]), None, Options(), SlotCount(1), None, ResultCache(Keys(), {}))
+    runner = CaseRunner(
+        make_plan(FullKind(), ["right"]), None, GradingOptions(), SlotCount(1), None, ResultCache(Keys(), {})
+    )
     with pytest.raises(CacheMiss):
         runner.run(lambda: None)

@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 
 from grader import assignment
-from grader.engine import Grader, scoring
+from grader.engine import Grader, scores
 from grader.groups.kind import CaseOutcome
 from grader.model.errors import AuthorError
 from grader.model.result import PASSED
@@ -141,7 +141,7 @@ def test_a_penalty_is_not_charged_for_cases_that_the_time_for_grading_did_not_re
     with Grader(assignment.load(course.folder)) as grader:
         plan = grader.plan()
     reached = {case.key: CaseOutcome(PASSED) for case in plan.cases[:2]}
-    assert [entry.score for entry in scoring.score(BLANK, plan, reached).cases] == [10, 0, 0]
+    assert [entry.score for entry in scores.score(BLANK, plan, reached).cases] == [10, 0, 0]
 
 
 def test_a_penalty_is_charged_for_cases_that_the_codes_own_time_outs_skipped(course):

@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 from grader import assignment as assignments
-from grader.engine import make_plan, scoring
+from grader.engine import make_plan, scores
 from grader.gradebook import marks
 from grader.gradebook.book import Gradebook
 from grader.gradebook.class_results import GradedSubmission
@@ -53,7 +53,7 @@ class Marking:
         return row
 
     def _cases(self, verdict):
-        return scoring.score(BLANK, make_plan(self.assignment), {}, scoring.not_run(verdict, "")).cases
+        return scores.score(BLANK, make_plan(self.assignment), {}, scores.not_run(verdict, "")).cases
 
     @property
     def total(self):

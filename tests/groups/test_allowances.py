@@ -111,7 +111,7 @@ def test_an_allowance_that_crashes_withholds_the_score(codes):
 def test_without_the_option_no_allowance_is_tried(codes):
     with engine.Grader(assignment.load(codes.folder)) as grader:
         submission = grader.read(codes.submit(CAPITALS))
-        result = grader.grade(submission, engine.make_plan(grader.assignment), engine.Options(allow=False))
+        result = grader.grade(submission, engine.make_plan(grader.assignment), engine.GradingOptions(allow=False))
     assert set(verdicts(result)) == {Verdict.WRONG}
 
 

@@ -75,7 +75,9 @@ def ladders(tmp_path_factory):
 )
 def test_every_real_layout_gets_full_marks(ladders, tmp_path, files):
     archive = shutil.make_archive(str(tmp_path / "Project3_ab123_cd456"), "zip", write(tmp_path / "work", files))
-    result = ladders.grade(ladders.read(tmp_path / archive), engine.make_plan(ladders.assignment), engine.Options())
+    result = ladders.grade(
+        ladders.read(tmp_path / archive), engine.make_plan(ladders.assignment), engine.GradingOptions()
+    )
     assert (result.language, result.score) == ("java", 2), [case.message for case in result.cases]
 
 

@@ -72,7 +72,7 @@ def submission(condition, members="", head="", others=None):
 
 
 def grade(grader, handed_in):
-    return grader.grade(handed_in, engine.make_plan(grader.assignment), engine.Options())
+    return grader.grade(handed_in, engine.make_plan(grader.assignment), engine.GradingOptions())
 
 
 def build(grader, handed_in):

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 import pytest
 
 from grader import assignment, submission
-from grader.engine.building import Builder
+from grader.engine.builder import Builder
 from grader.model.actions import Call
 from grader.model.assignment import RunSettings
 from grader.model.observation import Observation

@@ -56,7 +56,7 @@ class _LoadedJob:
         if (thread := threading.get_ident()) not in self._graders:
             self._graders[thread] = self._new_grader()
         grader = self._graders[thread]
-        grader.slots.widen(self._slots)
+        grader.slots.grow_to(self._slots)
         cache = ResultCache(self._job.keys, task.cached, self._plan.assignment.allowances)
         progress = self.progress_by_task[number] = TaskProgress(cache, set(task.cached))
         try:
@@ -87,7 +87,7 @@ class _LoadedJob:
         """Let this worker's current and future graders use `slots` slots each."""
         self._slots = slots
         for grader in self._graders.copy().values():
-            grader.slots.widen(slots)
+            grader.slots.grow_to(slots)
 
     def close(self) -> None:
         while self._graders:

@@ -116,7 +116,7 @@ class Batch:
         for key in [each for each in items if each not in self.results]:
             records = self._store.read(key)
             cache = ResultCache(self._keys, {} if self._options.fresh else records, self._assignment.allowances)
-            if result := self._grader.recall(self._plan, GRADING_OPTIONS, cache):
+            if result := self._grader.grade_from_cache(self._plan, GRADING_OPTIONS, cache):
                 self.results[key] = replace(result, isolation=self.level)
                 if len(cache.used) < len(records):
                     self._store.replace(key, cache.used)
@@ -165,7 +165,7 @@ class Batch:
                 try:
                     submission = items[key].read()
                 except UsageError as error:
-                    self.results[key] = self._grader.withheld(self._plan, str(error))
+                    self.results[key] = self._grader.withheld_result(self._plan, str(error))
                     tracker.finish(items[key].name)
                 else:
                     task = GradingTask(submission, self._store.read(key))
@@ -192,7 +192,7 @@ class Batch:
         except LevelUnavailable:
             raise
         except Exception as error:  # One submission must not stop the rest.
-            self.results[key] = self._grader.withheld(self._plan, _describe_error(error))
+            self.results[key] = self._grader.withheld_result(self._plan, _describe_error(error))
             return
         self.results[key] = result
         if result.withheld:  # It may have stopped before it used every cached record.

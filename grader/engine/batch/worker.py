@@ -12,7 +12,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, NamedTuple
 
-from grader.engine import Grader, Options, Plan
+from grader.engine import Grader, GradingOptions, Plan
 from grader.engine.batch.pool import UPDATE_INTERVAL, GradingTask, TaskProgress, TaskResult
 from grader.engine.cache.results import Keys, ResultCache
 
@@ -26,7 +26,7 @@ _PRELOADED = (
     "importlib.metadata",
 )
 _CANCEL_INTERVAL = 0.01  # seconds
-GRADING_OPTIONS = Options(evidence=True)
+GRADING_OPTIONS = GradingOptions(evidence=True)
 
 
 class WorkerConfig(NamedTuple):
@@ -91,7 +91,7 @@ class _Worker:
                     if isinstance(request, GradingTask):
                         self._tasks.put(request)
                     else:
-                        grader.slots.widen(request)
+                        grader.slots.grow_to(request)
             self._tasks.put(None)
             while grading.is_alive():
                 grader.builder.cancel()

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping, Set
 from typing import Any
 
-from grader.engine.building import typical_conditions
+from grader.engine.builder import typical_run_settings
 from grader.engine.cache.results import CaseKeys, Keys
 from grader.engine.plan import Plan
 from grader.frameworks import tool_versions
@@ -76,7 +76,7 @@ def _surroundings(assignment: LoadedAssignment) -> tuple[object, ...]:
         assignment.api,
         read_data_files(assignment),
         dict(sorted(read_provided_files(assignment).items())),
-        typical_conditions(assignment),
+        typical_run_settings(assignment),
         (assignment.limits, assignment.code_time, assignment.packages, assignment.setup),
         (assignment.calls_code, assignment.has_suites, assignment.lenient, assignment.cut_at),
     )

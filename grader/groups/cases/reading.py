@@ -55,11 +55,11 @@ def _files(fields: dict[str, Node]) -> dict[str, str]:
 
 
 def _doctest(node: Node, fields: dict[str, Node], limits: Limits, group: Group, ctx: ParseContext) -> Doctest:
-    from grader.groups.doctests.reading import read_examples  # The doctest module is slow to load.
+    from grader.groups.doctests.parser import parse_inline_examples  # The doctest module is slow to load.
 
     others = [key for key in fields if key not in DOCTEST_KEYS]
     ctx.problems.refuse(fields, others, "does not go with `doctest`. Remove it, or make it a case of its own")
-    examples = read_examples(fields["doctest"], ctx)
+    examples = parse_inline_examples(fields["doctest"], ctx)
     title = clip("; ".join(example.source.partition("\n")[0] for example in examples[:4]), 90)
     return Doctest(
         where=node.where,

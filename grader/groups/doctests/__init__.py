@@ -37,9 +37,9 @@ class DoctestsKind(GroupKind[Doctest], Exportable[Doctest], Verifiable[Doctest])
 
     @classmethod
     def parse(cls, fields: dict[str, Node], group: Group, ctx: ParseContext) -> Self:
-        from grader.groups.doctests.reading import read_files
+        from grader.groups.doctests.parser import parse_doctest_files
 
-        doctests, excerpts = read_files(fields["doctests"], group, ctx)
+        doctests, excerpts = parse_doctest_files(fields["doctests"], group, ctx)
         settings = RunSettings(group.limits, hidden=group.hidden)
         needs = GroupNeeds(call_settings=(settings,), files=tuple(excerpts), files_hold_cases=True)
         return cls(needs, doctests, excerpts)
@@ -59,9 +59,9 @@ class DoctestsKind(GroupKind[Doctest], Exportable[Doctest], Verifiable[Doctest])
         return replace(case, hints=(doctest.hint,), setup_key=(doctest.files, assignment.setup_before(None)))
 
     def run(self, case: Case[Doctest], ctx: RunContext) -> CaseOutcome:
-        from grader.groups.doctests.running import attempt
+        from grader.groups.doctests.runner import run_doctest
 
-        return attempt(case, ctx.built, ctx.slot)
+        return run_doctest(case, ctx.built, ctx.slot)
 
     def cache_key(self, case: Case[Doctest], digests: Digests) -> tuple[object, ...]:
         """Return the examples, with the doctest's name and line numbers, as a failure's message shows those."""
@@ -76,6 +76,6 @@ class DoctestsKind(GroupKind[Doctest], Exportable[Doctest], Verifiable[Doctest])
     def verify(
         cls, assignment: Assignment, cases: Sequence[Case[Doctest]], answers: Mapping[str, Answer], hooks: SharedHooks
     ) -> Iterator[VerifyCheck]:
-        from grader.groups.doctests.giveaways import claims
+        from grader.groups.doctests.giveaways import warn_of_giveaways
 
-        return claims([case.spec for case in cases])
+        return warn_of_giveaways([case.spec for case in cases])

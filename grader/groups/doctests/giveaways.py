@@ -16,7 +16,7 @@ _WRAPPERS = ("print", "bool", "all", "any")
 _COMPARISONS = ("isclose", "allclose", "array_equal")
 
 
-def claims(doctests: Iterable[Doctest]) -> Iterator[VerifyCheck]:
+def warn_of_giveaways(doctests: Iterable[Doctest]) -> Iterator[VerifyCheck]:
     examples = {example.where: example for doctest in doctests for example in doctest.examples}
     for where, example in examples.items():
         if holds_its_answer(example):

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.groups.inputs.settings import Settings, read_settings
+from grader.groups.inputs.settings import CaseSettings, read_settings
 from grader.model.assignment import Assignment
 from grader.model.errors import Location, suggest
 from grader.model.text import format_size
@@ -28,7 +28,7 @@ class Pair(NamedTuple):
     answer_size: int
     files: tuple[str, ...] = ()  # in NAME.files, by path in the assignment's folder
     files_size: int = 0
-    settings: Settings = Settings()
+    settings: CaseSettings = CaseSettings()
 
     def working_files(self, root: Path) -> dict[str, bytes]:
         """Return its own files, by path in the working folder."""

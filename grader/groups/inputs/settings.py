@@ -21,17 +21,17 @@ _KATTIS_ONLY = (
 )
 
 
-class Settings(NamedTuple):
+class CaseSettings(NamedTuple):
     file: str = ""  # by path in the assignment's folder, if there is one
     argv: tuple[str, ...] = ()
     match: TextMatch | None = None  # in place of the group's
     hint: Hint = NO_HINT
 
 
-def read_settings(path: Path, root: Path, problems: Problems) -> Settings:
+def read_settings(path: Path, root: Path, problems: Problems) -> CaseSettings:
     node = nodes.read(path, problems) if path.is_file() else None
     if node is None:
-        return Settings()
+        return CaseSettings()
     fields = problems.fields(node, (*_KEYS, *_KATTIS_ONLY))
     problems.warn_ignored_keys(fields, _KATTIS_ONLY, "it is only for Kattis")
     match = None
@@ -41,4 +41,4 @@ def read_settings(path: Path, root: Path, problems: Problems) -> Settings:
         except ValueError as error:
             raise args.error(str(error)) from None
     hint = parse_hint(fields.get("hint"), NO_HINT, problems)
-    return Settings(path.relative_to(root).as_posix(), parse_argv(fields.get("args")), match, hint)
+    return CaseSettings(path.relative_to(root).as_posix(), parse_argv(fields.get("args")), match, hint)

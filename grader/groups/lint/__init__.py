@@ -7,7 +7,7 @@ from typing import Self
 
 from grader.groups.context import Digests, ParseContext, PlanContext, RunContext
 from grader.groups.kind import Case, CaseOutcome, GroupKind, GroupNeeds, GroupSyntax, LoadedGroup, whole_group_case
-from grader.groups.lint.judging import judge
+from grader.groups.lint.findings import run_linter
 from grader.languages.linters import installed_version
 from grader.model.assignment import Group, ScoringMode
 from grader.parsing import values
@@ -36,7 +36,7 @@ class LintKind(GroupKind[None]):
         return [whole_group_case(group)]
 
     def run(self, case: Case[None], ctx: RunContext) -> CaseOutcome:
-        return judge(self.commands[ctx.built.entry.language], self.per_finding, case.group, ctx.built)
+        return run_linter(self.commands[ctx.built.entry.language], self.per_finding, case.group, ctx.built)
 
     def cache_key(self, case: Case[None], digests: Digests) -> tuple[object, ...]:
         versions = [installed_version(name) for name in self.needs.programs]

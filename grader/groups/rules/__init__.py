@@ -13,10 +13,10 @@ from grader.groups.kind import (
     LoadedGroup,
     whole_group_case,
 )
-from grader.groups.rules.judging import judge_rule
 from grader.groups.rules.names import why_never_used
-from grader.groups.rules.rule import Rule, RuleType, read_rule
-from grader.groups.rules.spelling import Spelling
+from grader.groups.rules.rule import Rule, RuleType, parse_rule
+from grader.groups.rules.spelling import SpellChecker
+from grader.groups.rules.violations import judge_rule
 from grader.languages import Feature
 from grader.model.api import bare_name
 from grader.model.assignment import Group, ScoringMode
@@ -37,7 +37,7 @@ class RuleKind(GroupKind[None]):
     def parse(cls, fields: dict[str, Node], group: Group, ctx: ParseContext) -> Self:
         ctx.problems.warn_ignored_keys(fields, ("all_or_nothing",), "it is for a group with `tests`")
         ctx.problems.warn_ignored_keys(fields, ("limits",), "this group runs no code")
-        rule = read_rule(fields["rule"], ctx.languages, ctx.problems)
+        rule = parse_rule(fields["rule"], ctx.languages, ctx.problems)
         for language in filter(rule.applies_to, ctx.languages_without(Feature.SYNTAX)):
             if rule.kind.needs_syntax:
                 advice = "Give the rule a `language`, or remove it."
@@ -80,7 +80,7 @@ def _with_constructs(rule: Rule, group: Group, ctx: ParseContext) -> Rule:
     }
     own = set(map(bare_name, ctx.assignment.api.functions)) if rule.kind is RuleType.REQUIRE else set()
     constructs = [name for name in rule.names if any(name in words.constructs for words in languages.values())]
-    spelling = Spelling(ctx.assignment, [ctx.languages[name] for name in languages])
+    spelling = SpellChecker(ctx.assignment, [ctx.languages[name] for name in languages])
     # A student bundle lacks the reference, and was checked when it was exported.
     checks_spelling = rule.kind is RuleType.FORBID and ctx.has_staff_files
     for name in rule.names if languages else ():

@@ -42,7 +42,7 @@ class Rule(NamedTuple):
 RULE_KEYS = (*RuleType, "except_in", "at_most", "language")
 
 
-def read_rule(node: Node, languages: Collection[str], problems: Problems) -> Rule:
+def parse_rule(node: Node, languages: Collection[str], problems: Problems) -> Rule:
     fields = problems.fields(node, RULE_KEYS)
     kinds = [kind for kind in RuleType if kind in fields]
     if len(kinds) != 1:

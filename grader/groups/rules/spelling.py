@@ -11,7 +11,7 @@ from grader.languages.templates import course_sources, words_of
 from grader.model.assignment import Assignment
 
 
-class Spelling:
+class SpellChecker:
     """Knows the names of an assignment's own code, and of its languages' libraries."""
 
     def __init__(self, assignment: Assignment, languages: Collection[Language]) -> None:

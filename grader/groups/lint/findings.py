@@ -29,7 +29,9 @@ class _File(NamedTuple):
     places: list[Location]  # of each of its lines in the submission
 
 
-def judge(command: tuple[str, ...], per_finding: Fraction | None, group: Group, built: BuiltSubmission) -> CaseOutcome:
+def run_linter(
+    command: tuple[str, ...], per_finding: Fraction | None, group: Group, built: BuiltSubmission
+) -> CaseOutcome:
     """Raises `GraderError` if the linter is missing or crashes."""
     own = _files(built.build.sources)
     assignment = built.assignment

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from grader.groups.rules.names import matches, may_match
 from grader.groups.rules.rule import Rule, RuleType
-from grader.groups.rules.unused import is_unused
+from grader.groups.rules.unused_imports import is_unused
 from grader.judge.call_graph import possible_callees, reachable, sure_callees
 from grader.judge.crashes import quote_frame
 from grader.model.errors import Location

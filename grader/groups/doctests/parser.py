@@ -17,7 +17,7 @@ from grader.parsing.nodes import Node, Problems, YamlError
 _ADVICE = "Write one like `>>> f(2)`, with its output on the line below."
 
 
-def read_examples(node: Node, ctx: ParseContext) -> tuple[Example, ...]:
+def parse_inline_examples(node: Node, ctx: ParseContext) -> tuple[Example, ...]:
     """The examples that are written under `doctest`."""
     ctx.require(Feature.DOCTESTS, node, "Doctests")
     found = examples.parse(node.text(), Location(node.file, node.line + 1 if node.is_block else node.line))
@@ -28,7 +28,7 @@ def read_examples(node: Node, ctx: ParseContext) -> tuple[Example, ...]:
     return found
 
 
-def read_files(node: Node, group: Group, ctx: ParseContext) -> tuple[tuple[Doctest, ...], dict[str, str]]:
+def parse_doctest_files(node: Node, group: Group, ctx: ParseContext) -> tuple[tuple[Doctest, ...], dict[str, str]]:
     """The doctests in the files that `doctests` names, and what students may see of each of those files."""
     ctx.require(Feature.DOCTESTS, node, "Doctests")
     if not node.one_or_more():

@@ -36,7 +36,7 @@ class Builder:
             capacity=_capacity(assignment) + sum(map(len, self._provided.values())),
         )
         self.hooks = SharedHooks(assignment)
-        self._typical = typical_conditions(assignment)
+        self._typical = typical_run_settings(assignment)
         self._runners: dict[str, Runner] = {}
         self._suite_runners = SuiteRunners()
         self._level_works = False
@@ -150,7 +150,7 @@ def _capacity(assignment: LoadedAssignment) -> int:
     return max(each.disk + each.output for each in limits) + data + assignment.limits.disk + _SPARE_ROOM
 
 
-def typical_conditions(assignment: LoadedAssignment) -> RunSettings:
+def typical_run_settings(assignment: LoadedAssignment) -> RunSettings:
     """Those that a build's notes are about: without files if possible, then public, then with the most memory."""
     every = [each for group in assignment.groups for each in group.kind.needs.call_settings]
     return min(

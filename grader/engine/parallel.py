@@ -18,7 +18,7 @@ class SlotCount:
         self._lock = threading.Lock()
         self._fill: Callable[[], None] | None = None
 
-    def widen(self, count: int) -> None:
+    def grow_to(self, count: int) -> None:
         with self._lock:
             self.count = max(self.count, count)
             if self._fill:
@@ -29,7 +29,7 @@ class SlotCount:
         """Call `fill` now, and whenever there are more slots."""
         try:
             self._fill = fill
-            self.widen(0)
+            self.grow_to(0)
             yield
         finally:
             with self._lock:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from grader.engine.cache.results import CacheMiss, ResultCache
-from grader.engine.options import Options
+from grader.engine.options import GradingOptions
+from grader.engine.parallel import SlotCount, run_parallel
 from grader.engine.plan import Plan
-from grader.engine.schedule import SlotCount, run_parallel
 from grader.engine.skip_rules import SkipRules
 from grader.groups.context import BuiltSubmission, RunContext
 from grader.groups.kind import Allowing, Auditing, Case, CaseOutcome, Diagnosing, Shrinking
@@ -26,7 +26,7 @@ class CaseRunner:
 
     plan: Plan
     built: BuiltSubmission | None  # If None, a case that is not in `cache` raises `CacheMiss`.
-    options: Options
+    options: GradingOptions
     slots: SlotCount
     reference: Callable[[], BuiltSubmission]  # in a sandbox of its own, for shrinking
     cache: ResultCache

@@ -4,15 +4,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader.engine import handin
-from grader.engine.grading import Grader, Partial, Progress
-from grader.engine.options import Options
+from grader.engine.options import GradingOptions
+from grader.engine.pipeline import Grader, PartialResultCallback, ProgressCallback
 from grader.engine.plan import Plan
 from grader.model.result import Result
 from grader.model.submission import Submission
 from grader.submission.paths import ARCHIVE_SUFFIXES
 
 
-def working_copy(grader: Grader, path: Path) -> tuple[Submission, list[Path]]:
+def read_working_copy(grader: Grader, path: Path) -> tuple[Submission, list[Path]]:
     """A folder without the archives at its top, which are what will be handed in; and those."""
     if not path.is_dir():
         return grader.read(path), [path] if path.name.lower().endswith(ARCHIVE_SUFFIXES) else []
@@ -27,14 +27,14 @@ def check(
     grader: Grader,
     plan: Plan,
     path: Path,
-    options: Options,
-    progress: Progress | None = None,
-    partial: Partial | None = None,
+    options: GradingOptions,
+    progress: ProgressCallback | None = None,
+    partial: PartialResultCallback | None = None,
 ) -> Result:
-    submission, archives = working_copy(grader, path)
+    submission, archives = read_working_copy(grader, path)
     notes = []
     for archive in archives:
-        found = list(handin.faults(grader.builder, archive.name, grader.read(archive), submission))
+        found = list(handin.find_problems(grader.builder, archive.name, grader.read(archive), submission))
         notes.append(
             f"{archive.name} is not ready to hand in: {'; '.join(found)}."
             if found

@@ -9,7 +9,7 @@ from grader.model.observation import Observation
 from grader.protocol.instance import Instance
 
 
-def attempt(case: Case[Doctest], built: BuiltSubmission, slot: int) -> CaseOutcome:
+def run_doctest(case: Case[Doctest], built: BuiltSubmission, slot: int) -> CaseOutcome:
     """Run a case in a fresh instance, and judge it."""
     conditions = RunSettings(case.limits, case.spec.files, case.group.hidden)
     with built.runner.start(conditions, slot) as instance:

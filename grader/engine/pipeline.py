@@ -9,14 +9,14 @@ from typing import Any
 
 from grader import assignment as assignments
 from grader import submission as submissions
-from grader.engine import answers, scoring
-from grader.engine.building import Builder
+from grader.engine import answers, scores
+from grader.engine.builder import Builder
 from grader.engine.cache.results import Built, CacheMiss, Keys, ResultCache
-from grader.engine.evidence import gather
-from grader.engine.options import DEFAULT_OPTIONS, Options
+from grader.engine.case_runner import CaseRunner
+from grader.engine.evidence import gather_evidence
+from grader.engine.options import DEFAULT_OPTIONS, GradingOptions
+from grader.engine.parallel import SlotCount
 from grader.engine.plan import Plan, make_plan
-from grader.engine.running import CaseRunner
-from grader.engine.schedule import SlotCount
 from grader.engine.solutions import build_reference
 from grader.groups.context import BuiltSubmission
 from grader.groups.kind import Case, LoadedAssignment
@@ -29,8 +29,8 @@ from grader.model.submission import Submission
 from grader.model.text import pluralize
 from grader.sandbox import cores
 
-Progress = Callable[[int, int], None]  # is told how many cases are done, and of how many
-Partial = Callable[[Callable[[], Result]], None]  # After each case, it may ask for the result so far.
+ProgressCallback = Callable[[int, int], None]  # is told how many cases are done, and of how many
+PartialResultCallback = Callable[[Callable[[], Result]], None]  # After each case, it may ask for the result so far.
 _MAX_NOTES = 40
 _MAX_LISTED = 12
 _STOPPED = "It stopped at the first failure: this is not the whole grade."
@@ -41,7 +41,7 @@ def grade(assignment: str | os.PathLike[str], submission: str | os.PathLike[str]
     loaded = assignments.load(assignments.find(os.fspath(assignment)))
     private = [Path(submission).absolute().parent]
     with closing(Hooks.of(loaded)), Grader(loaded, isolation, private=private) as grader:
-        return grader.grade(grader.read(Path(submission)), grader.plan(), Options(evidence=True))
+        return grader.grade(grader.read(Path(submission)), grader.plan(), GradingOptions(evidence=True))
 
 
 class Grader:
@@ -88,9 +88,9 @@ class Grader:
         self,
         submission: Submission,
         plan: Plan,
-        options: Options = DEFAULT_OPTIONS,
-        progress: Progress | None = None,
-        partial: Partial | None = None,
+        options: GradingOptions = DEFAULT_OPTIONS,
+        progress: ProgressCallback | None = None,
+        partial: PartialResultCallback | None = None,
         cache: ResultCache | None = None,
     ) -> Result:
         """Always gives a result, unless the assignment itself is at fault."""
@@ -124,7 +124,7 @@ class Grader:
             result = _not_run(self._blank(plan, summary), plan, Verdict.GRADER_ERROR, str(error))
         return _with_few_notes(replace(result, submission=submission.name))
 
-    def recall(self, plan: Plan, options: Options, cache: ResultCache) -> Result | None:
+    def recall(self, plan: Plan, options: GradingOptions, cache: ResultCache) -> Result | None:
         """What `grade` would give, if nothing has to be run for that."""
         if not (summary := cache.built()):
             return None
@@ -144,7 +144,7 @@ class Grader:
 
     def not_reached(self, plan: Plan) -> Result:
         """The result of a submission of which no case has been run yet."""
-        return scoring.score(self._blank(plan, Built()), plan, {})
+        return scores.score(self._blank(plan, Built()), plan, {})
 
     def not_found(self, submission: Submission) -> str:
         """Why no entry was located."""
@@ -163,16 +163,18 @@ class Grader:
             blank, notes=(*plan.notes, *summary.notes), staff_notes=summary.staff_notes, sources=summary.sources
         )
 
-    def _run(self, summary: Built, run: CaseRunner, progress: Progress | None, partial: Partial | None) -> Result:
+    def _run(
+        self, summary: Built, run: CaseRunner, progress: ProgressCallback | None, partial: PartialResultCallback | None
+    ) -> Result:
         plan = run.plan
         result = self._blank(plan, summary)
-        otherwise = scoring.NOT_REACHED
+        otherwise = scores.NOT_REACHED
         if summary.problem:  # The student's own tests, and a suite's tests of other files, may still earn points.
             run.plan = plan._replace(cases=tuple(case for case in plan.cases if not case.kind.needs.entry))
-            otherwise = scoring.not_run(Verdict.NOT_BUILT, summary.problem)
+            otherwise = scores.not_run(Verdict.NOT_BUILT, summary.problem)
 
         def so_far() -> Result:
-            return scoring.score(result, plan, run.outcomes, otherwise)
+            return scores.score(result, plan, run.outcomes, otherwise)
 
         def tick() -> None:
             if progress:
@@ -182,7 +184,7 @@ class Grader:
 
         run.run(tick)
         run.plan = run.plan._replace(cases=tuple(case for case in run.plan.cases if case.key in run.outcomes))
-        notes = (*result.notes, *scoring.notes(run.plan, run.outcomes))
+        notes = (*result.notes, *scores.notes(run.plan, run.outcomes))
         if len(run.plan.cases) < len(plan.cases) and not summary.problem:
             plan = run.plan
             notes += (_STOPPED,)
@@ -204,7 +206,7 @@ class Grader:
             if (items := cache.evidence(group)) is None:
                 if submission is None:
                     raise CacheMiss
-                items = gather(group.manual.evidence, submission, built, self.builder.hooks, group.limits)
+                items = gather_evidence(group.manual.evidence, submission, built, self.builder.hooks, group.limits)
                 cache.keep_evidence(group, items)
             return items
 
@@ -229,7 +231,7 @@ class Grader:
 
 
 def _not_run(result: Result, plan: Plan, verdict: Verdict, reason: str) -> Result:
-    return scoring.score(result, plan, {}, scoring.not_run(verdict, reason))
+    return scores.score(result, plan, {}, scores.not_run(verdict, reason))
 
 
 def _with_few_notes(result: Result) -> Result:
