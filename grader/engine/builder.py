@@ -103,7 +103,7 @@ class Builder:
         self._last = self._built(submission, entry, self._runner(entry).build(submission, located.path, self._typical))
         return self._last
 
-    def unbuilt(self, submission: Submission, problem: str) -> BuiltSubmission:
+    def build_without_entry(self, submission: Submission, problem: str) -> BuiltSubmission:
         """For cases that use other files of a submission whose code cannot be run."""
         entry = self.assignment.entries[0]
         self._last = None

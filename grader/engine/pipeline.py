@@ -108,12 +108,12 @@ class Grader:
                 notes = (*summary.notes, *build.notes)
                 summary = Built(summary.language, notes, build.sources, build.problem, build.staff_notes)
             else:
-                summary = summary._replace(problem=submission.problem or self.not_found(submission))
+                summary = summary._replace(problem=submission.problem or self.explain_missing_entry(submission))
             self.builder.level()
             cache.keep_built(summary)
             if summary.problem:
                 has_use = not all(case.kind.needs.entry for case in plan.cases)
-                built = self.builder.unbuilt(submission, summary.problem) if has_use else None
+                built = self.builder.build_without_entry(submission, summary.problem) if has_use else None
             result = self._run(
                 summary, CaseRunner(plan, built, options, self.slots, self._own_reference, cache), progress, partial
             )
@@ -124,7 +124,7 @@ class Grader:
             result = _not_run(self._blank(plan, summary), plan, Verdict.GRADER_ERROR, str(error))
         return _with_few_notes(replace(result, submission=submission.name))
 
-    def recall(self, plan: Plan, options: GradingOptions, cache: ResultCache) -> Result | None:
+    def grade_from_cache(self, plan: Plan, options: GradingOptions, cache: ResultCache) -> Result | None:
         """What `grade` would give, if nothing has to be run for that."""
         if not (summary := cache.built()):
             return None
@@ -138,15 +138,15 @@ class Grader:
             return None
         return _with_few_notes(result)
 
-    def withheld(self, plan: Plan, reason: str) -> Result:
+    def withheld_result(self, plan: Plan, reason: str) -> Result:
         """The result of a submission that the grader failed on."""
         return _not_run(self._blank(plan, Built()), plan, Verdict.GRADER_ERROR, reason)
 
-    def not_reached(self, plan: Plan) -> Result:
+    def unstarted_result(self, plan: Plan) -> Result:
         """The result of a submission of which no case has been run yet."""
         return scores.score(self._blank(plan, Built()), plan, {})
 
-    def not_found(self, submission: Submission) -> str:
+    def explain_missing_entry(self, submission: Submission) -> str:
         """Why no entry was located."""
         lacks = f"The submission has no {' or '.join(entry.file for entry in self.assignment.entries)}."
         names = list(submission.files)
