@@ -49,12 +49,14 @@ class SubmittedCode(CodeUnderTest):
     reserves_addresses: bool = False  # as in `Launch`
 
     @abstractmethod
-    def plain_setup(self, settings: RunSettings, slot: int) -> PlainSetup: ...
+    def plain_setup(self, settings: RunSettings, slot: int) -> PlainSetup:
+        """Return what a plain run's test process needs in order to import this code."""
 
 
 def importable_modules(entry: str, entry_file: str, paths: Iterable[str]) -> Modules:
-    """The modules in these files, with their packages. Those beside the entry have a bare name too, if Python's own
-    library does not have it.
+    """Return the modules in these files and their packages, by each name that tests may import.
+
+    Those beside the entry have a bare name too, unless the standard library has it.
     """
     files = {module_name(path): path for path in paths if path.endswith(".py") and path != "__init__.py"}
     files[entry] = entry_file
@@ -71,7 +73,7 @@ def importable_modules(entry: str, entry_file: str, paths: Iterable[str]) -> Mod
 
 
 def make_proxy_request(assignment: Assignment, entry: str, unread: bytes, is_solution: bool = False) -> dict[str, Any]:
-    """The members of the request that makes a harness serve proxies."""
+    """Return the request that makes a harness serve proxies, starting with the requests in `unread`."""
     return {
         "op": "proxies",
         "usual_recursion": True,

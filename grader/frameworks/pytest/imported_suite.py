@@ -1,4 +1,4 @@
-"""What a test process says once it has imported a suite, and finding the reference's tests among its own."""
+"""The tests that a test process has collected, and how they correspond to the reference's."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -34,12 +34,12 @@ class ImportedSuite:
             listed_folders=frozenset(map(str, members["listed"])),
         )
         reference = suite.info_as(PytestInfo) or self.info
-        self._collected_ids = _match(reference.ids, self._selected)
+        self._collected_ids = _match_ids(reference.ids, self._selected)
         self._extras = _assign_extras(set(self._collected_ids.values()), self._selected, suite.counted)
 
     @classmethod
     def failed(cls, suite: Suite, outcome: PytestOutcome) -> "ImportedSuite":
-        """Return one with no tests, for a process that did not get as far as listing them."""
+        """Return a suite with no tests and this one error, for a process that did not get as far as listing them."""
         lists = ("collected", "selected", "errors", "tests", "used", "skipped", "listed")
         imported = cls(suite, {"deferred": {}, **dict.fromkeys(lists, ())})
         imported.errors = {"": outcome}
@@ -47,61 +47,69 @@ class ImportedSuite:
         return imported
 
     def collected_id(self, test: Test) -> str | None:
+        """Return the id that one of the reference's tests has in this process, or None if it is missing here."""
         return self._collected_ids.get(test.id)
 
     def extras(self, test: Test) -> list[str]:
-        """Return the tests that only this code has, and that count as a part of `test`."""
+        """Return the ids of the tests that only this code has, and that count as a part of `test`."""
         return self._extras.get(test.id, [])
 
     def sequence(self, collected_id: str, after: After) -> Iterator[tuple[str, str | None]]:
-        """Return the tests that one builds on and then itself, each with the one that follows it."""
+        """Return the ids to run for a test: those that it builds on, then its own. Each is paired with the next."""
         earlier = [] if after is After.NONE else self._all[: self._all.index(collected_id)]
-        ids = [*(each for each in earlier if after is After.SUITE or _file(each) == _file(collected_id)), collected_id]
+        if after is After.FILE:
+            earlier = [each for each in earlier if _file_of(each) == _file_of(collected_id)]
+        ids = [*earlier, collected_id]
         return zip_longest(ids, ids[1:])
 
     def why_missing(self, test: Test) -> PytestOutcome:
+        """Return the failure that best explains why one of the reference's tests was not collected here."""
         causes = [self.errors.get(test.where.file), self.errors.get(test.file)]
-        causes += [self._deferred.get(name) for name in _function(test.name).split("::")]
-        if not any(_function(each) == _function(test.id) for each in self._selected):
+        causes += [self._deferred.get(name) for name in _function_of(test.name).split("::")]
+        if not any(_function_of(each) == _function_of(test.id) for each in self._selected):
             causes += self._deferred.values()
         causes += self.errors.values()
         return next(filter(None, causes), PytestOutcome(TestStatus.FAILED, message=_NOT_FOUND))
 
 
-def _match(known: Iterable[str], own: list[str]) -> dict[str, str]:
-    """Return the own id of each of the reference's tests that is there.
+def _match_ids(known: Iterable[str], own: list[str]) -> dict[str, str]:
+    """Map each of the reference's test ids, `known`, to its counterpart among this code's ids, `own`.
 
-    An id may show the code's own objects, so variants of one function whose ids differ go by their order.
+    An id may show the code's own objects, so variants of one function whose ids differ are matched by their order.
     """
     known = list(known)
     same = set(known).intersection(own)
     matched = {each: each for each in same}
-    others = _by_function(each for each in own if each not in same)
-    for function, ids in _by_function(each for each in known if each not in same).items():
+    others = _group_by_function(each for each in own if each not in same)
+    for function, ids in _group_by_function(each for each in known if each not in same).items():
         matched |= zip(ids, others[function], strict=False)
     return matched
 
 
 def _assign_extras(matched: set[str], own: list[str], counted: tuple[str, ...]) -> dict[str, list[str]]:
-    """Return the tests that the reference lacks, by the last counted test of their function, or else of their file."""
-    last = {key(each): each for key in (_file, _function) for each in counted}
+    """Map counted tests to the ids in `own` that the reference lacks.
+
+    Each such id goes to the last counted test of its function, or else of its file.
+    """
+    last = {key(each): each for key in (_file_of, _function_of) for each in counted}
     extras = defaultdict(list)
     for each in own:
-        if each not in matched and (owner := last.get(_function(each)) or last.get(_file(each))):
+        owner = last.get(_function_of(each)) or last.get(_file_of(each))
+        if owner and each not in matched:
             extras[owner].append(each)
     return dict(extras)
 
 
-def _file(test_id: str) -> str:
+def _file_of(test_id: str) -> str:
     return test_id.partition("::")[0]
 
 
-def _function(test_id: str) -> str:
+def _function_of(test_id: str) -> str:
     return test_id.partition("[")[0]
 
 
-def _by_function(ids: Iterable[str]) -> defaultdict[str, list[str]]:
+def _group_by_function(ids: Iterable[str]) -> defaultdict[str, list[str]]:
     found = defaultdict(list)
     for each in ids:
-        found[_function(each)].append(each)
+        found[_function_of(each)].append(each)
     return found

@@ -1,4 +1,4 @@
-"""Proxies in this process, for tests that the user's own pytest runs."""
+"""Proxies in this very process, for tests that the user's own pytest runs with the `student` fixture."""
 
 import json
 import sys
@@ -17,22 +17,26 @@ _PROXY_REQUEST = {"op": "proxies", "usual_recursion": False, "guarded": False, "
 
 
 class ProxyListener(ABC):
-    """What proxies ask of whoever uses them."""
+    """Decides what a proxy's attributes are, and how failures are reported."""
 
     @abstractmethod
     def attribute(self, classes: Sequence[str], name: str, find: Callable[[], Any]) -> Any:
-        """What to give for an attribute of an object of these classes. `find` asks the instance for it."""
+        """Return an attribute of a proxy whose MRO has these class names. `find` fetches the remote one."""
 
     @abstractmethod
     def explain(self, outcome: StepOutcome) -> str:
-        """A note for an exception that the code has raised."""
+        """Return a note to add to an exception that the code has raised."""
 
     @abstractmethod
-    def fail(self, outcome: StepOutcome) -> NoReturn: ...
+    def fail(self, outcome: StepOutcome) -> NoReturn:
+        """Fail the running test, as the code has gone over a limit, ended, or lacks a name."""
 
 
 class InProcessCaller(Caller):
-    """Each request has the limits anew. Files and patches do not cross, and lists are shared for one call."""
+    """Uses a Python instance's objects through proxies. From its first request, the instance serves only that.
+
+    Each request has the limits anew. Files and patches do not cross, and lists are shared for one call.
+    """
 
     shares_between_calls = False
 
@@ -44,6 +48,7 @@ class InProcessCaller(Caller):
         self._has_begun = False
 
     def member(self, module: str, name: str) -> Any:
+        """Return what `api` calls `name` in `module`. With no name it is that module, and with neither the entry."""
         return self.ask("member", module, name)
 
     def get(self, target: object, name: str) -> Any:
@@ -52,12 +57,14 @@ class InProcessCaller(Caller):
         return self._listener.attribute(classes, name, lambda: super(InProcessCaller, self).get(target, name))
 
     def permits(self, use: str) -> bool:
+        """Permit every risky operation, except that the code's exceptions may not skip a test or end its loop."""
         return use not in ("SkipTest", "StopIteration")
 
     def is_own_module(self, name: str) -> bool:
         return name.partition(".")[0] not in (*sys.stdlib_module_names, "numpy", "pandas")
 
     def send_line(self, line: str) -> None:
+        """Send a line to the instance. An outermost request restarts its clock."""
         if not self.depth:
             self._instance.restart_clock()
         if not self._has_begun:  # It has no reply.
@@ -66,6 +73,7 @@ class InProcessCaller(Caller):
         self._instance.process.send(line.encode())
 
     def receive_line(self) -> str:
+        """Return the instance's next message, and pass on its output. Fail the test if it has ended instead."""
         __tracebackhide__ = True
         line = self._relay.receive_from_code()
         for stream, data in zip((sys.stdout, sys.stderr), self._relay.take_output(), strict=True):
@@ -86,6 +94,7 @@ class InProcessCaller(Caller):
         self._listener.fail(outcome)
 
     def exception_to_raise(self, op: str, args: Sequence[Any], reply: Sequence[Any]) -> BaseException:
+        """Return the code's exception with a note on where it arose. Fail the test for a missing name."""
         __tracebackhide__ = True
         error = super().exception_to_raise(op, args, reply)
         if id(error) in self.error_reports:

@@ -1,4 +1,4 @@
-"""The test process's lines → outcomes. It may hold a student's tests or code, so nothing in them is trusted."""
+"""Parsing a test process's reports. That process may hold a student's tests or code, so nothing in them is trusted."""
 
 import json
 import math
@@ -20,7 +20,7 @@ _SANDBOX_FOLDER = re.compile(rf"[^\s'\"(]{{0,200}}{PREFIX}\w+[/\\]+(stage[/\\]+\
 
 @dataclass(frozen=True)
 class PytestOutcome(TestOutcome):
-    """An outcome, with what it says about the test process."""
+    """A test's outcome, with what it says about the test process."""
 
     is_last: bool = False  # The process can run no further test.
     was_lenient: bool = False  # The code was imported without the statements that fail.
@@ -31,20 +31,22 @@ GARBLED = PytestOutcome(TestStatus.FAILED, StepOutcome(stop=Stop.GARBLED), is_la
 
 
 def _text(members: dict[str, Any], name: str) -> str:
-    return _without_sandbox(str(members.get(name, ""))[:_MAX_TEXT_LENGTH])
+    """Return a member of a report as text of limited length, without the sandbox's paths."""
+    return _strip_sandbox_paths(str(members.get(name, ""))[:_MAX_TEXT_LENGTH])
 
 
-def _without_sandbox(text: str) -> str:
+def _strip_sandbox_paths(text: str) -> str:
     return _SANDBOX_FOLDER.sub("", text) if PREFIX in text else text
 
 
 def with_output(outcome: StepOutcome, printed: tuple[bytes, bytes]) -> StepOutcome:
     """Return the outcome with the end of what a test process has printed."""
-    stdout, stderr = (_without_sandbox(data[-_MAX_TEXT_LENGTH:].decode(errors="replace")) for data in printed)
+    stdout, stderr = (_strip_sandbox_paths(data[-_MAX_TEXT_LENGTH:].decode(errors="replace")) for data in printed)
     return replace(outcome, stdout=stdout.replace("\r\n", "\n"), stderr=stderr)
 
 
 def parse_report(line: bytes) -> PytestOutcome:
+    """Return the outcome in a line from a test process, or `GARBLED` if the line is not a valid report."""
     try:
         return parse_outcome(json.loads(line)["report"])
     except replies.PARSE_ERRORS:
@@ -52,6 +54,7 @@ def parse_report(line: bytes) -> PytestOutcome:
 
 
 def parse_test(members: dict[str, Any]) -> Test:
+    """Return the test that a test process has described with these members."""
     return Test(
         id=str(members["id"]),
         where=Location(_text(members, "file"), int(members["line"])),
@@ -65,7 +68,7 @@ def parse_test(members: dict[str, Any]) -> Test:
 
 
 def parse_outcome(members: dict[str, Any]) -> PytestOutcome:
-    """May raise any of `replies.PARSE_ERRORS`."""
+    """Return the outcome that the members of a report describe. Raises any of `replies.PARSE_ERRORS`."""
     members = dict(members)
     code = replies.parse(f"{{{members['raised']}}}") if "raised" in members else StepOutcome()
     if "stop" in members:
@@ -78,9 +81,8 @@ def parse_outcome(members: dict[str, Any]) -> PytestOutcome:
         missing=_text(members, "missing"),
         message=_text(members, "message"),
         error=_text(members, "error"),
-        statements=tuple(_statement(*place) for place in places),
+        statements=tuple(_parse_statement(*place) for place in places),
         explanations=tuple(str(each)[:1000] for each in list(members.get("explanations", ()))[:2]),
-        subject=_text(members, "subject"),
         score=score if score is None or math.isfinite(score) else 0.0,
         uses=tuple(sorted(map(str, members.get("uses", ())))),
         used_files=frozenset(map(str, members.get("used", ()))),
@@ -91,5 +93,5 @@ def parse_outcome(members: dict[str, Any]) -> PytestOutcome:
     )
 
 
-def _statement(file: object, line: Any, source: object) -> Statement:
-    return Statement(Location(str(file), int(line)), _without_sandbox(str(source)[:1000]))
+def _parse_statement(file: object, line: Any, source: object) -> Statement:
+    return Statement(Location(str(file), int(line)), _strip_sandbox_paths(str(source)[:1000]))

@@ -31,14 +31,14 @@ class _Mode(NamedTuple):
 
 
 class PlainRun:
-    """Runs a suite's tests on `slot` of the plain runs' sandbox. Trial loads use the subject's slot `number`."""
+    """Runs a suite's tests on `slot` of the plain runs' sandbox. `code_slot` is for loading the code on its own."""
 
-    def __init__(self, suite: Suite, subject: SubmittedCode, settings: RunSettings, slot: Slot, number: int) -> None:
+    def __init__(self, suite: Suite, tested: SubmittedCode, settings: RunSettings, slot: Slot, code_slot: int) -> None:
         self._suite = suite
-        self._tested = subject
+        self._tested = tested
         self._settings = settings
-        self._code_slot = number
-        self._launcher = SuiteLauncher(suite, subject, slot)
+        self._code_slot = code_slot
+        self._launcher = SuiteLauncher(suite, tested, slot)
         self._tests: SuiteProcess | None = None
         self._mode = _Mode()  # of that process
         self._imports: dict[_Mode, ImportedSuite] = {}  # the last in each mode
@@ -49,10 +49,12 @@ class PlainRun:
             tests.close()
 
     def collect(self) -> CollectedSuite:
+        """Import the suite strictly and return its tests, with the modules of the code recorded in `info`."""
         imported = self._imported(_Mode())
         return imported.collection._replace(info=replace(imported.info, modules=self._launcher.modules))
 
     def run(self, test: Test) -> PytestOutcome:
+        """Run one test in a fresh fork, leniently if the suite does not import otherwise, and return its outcome."""
         try:
             mode = _Mode(is_lenient=self._needs_leniency(test))
             outcome = self._run_with_extras(test, mode)
@@ -65,7 +67,7 @@ class PlainRun:
         return replace(outcome, notes=notes, subject=self._last_called(test, outcome))
 
     def _needs_leniency(self, test: Test) -> bool:
-        """Return whether pytest itself fails to import the test. The reference gets no leniency."""
+        """Return whether a strict import of the suite loses this test. The reference gets no leniency."""
         if not self._suite.info:
             return False
         if self._tested.hangs_on_import:  # Finding that out again would take another time limit.
@@ -80,8 +82,10 @@ class PlainRun:
             return imported.why_missing(test)
         limits = test.limits(self._settings.limits)
         outcome = self._run_despite_load(collected_id, test.after, limits, mode)
+        if outcome.status is not TestStatus.PASSED:
+            return outcome
         time_left = limits.time * _TIME_FOR_EXTRAS
-        for extra_id in imported.extras(test) if outcome.status is TestStatus.PASSED else ():
+        for extra_id in imported.extras(test):
             started = time.monotonic()
             extra = self._run_despite_load(extra_id, test.after, limits, mode)
             if extra.status is TestStatus.FAILED:
@@ -100,7 +104,8 @@ class PlainRun:
         return outcome
 
     def _run_once(self, test_id: str, after: After, limits: Limits, mode: _Mode) -> PytestOutcome:
-        if not (tests := self._ready_process(mode)):
+        """Run a test in one fork, after the earlier tests that it builds on, and return its outcome and times."""
+        if not (tests := self._get_process(mode)):
             return self._imports[mode].errors[""]
         for each, following in tests.imported.sequence(test_id, after):
             if tests.is_ready:
@@ -110,7 +115,7 @@ class PlainRun:
                 tests.restart_clock(limits)
             started = time.monotonic()
             tests.request(each, following)
-            outcome = _outcome(tests.process, _receive(tests.process))
+            outcome = _make_outcome(tests.process, _receive(tests.process))
             if outcome.is_last:
                 break
         elapsed = time.monotonic() - started - tests.process.slept
@@ -120,11 +125,12 @@ class PlainRun:
         return replace(outcome, status=status, code=code, cpu_seconds=cpu_seconds, waited=elapsed - cpu_seconds)
 
     def _imported(self, mode: _Mode) -> ImportedSuite:
+        """Return the tests that the suite's import gives in this mode, starting a test process if need be."""
         if mode not in self._imports:
-            self._ready_process(mode)
+            self._get_process(mode)
         return self._imports[mode]
 
-    def _ready_process(self, mode: _Mode) -> SuiteProcess | None:
+    def _get_process(self, mode: _Mode) -> SuiteProcess | None:
         """Return a test process that can run a test, or None if the import fails; `_imports` then says why."""
         if self._tests and self._tests.is_ready and self._mode == mode:
             return self._tests
@@ -135,7 +141,7 @@ class PlainRun:
         try:
             line = _receive(process)
             if not line or not line.startswith(COLLECTED):
-                raise ImportFailed(_outcome(process, line))
+                raise ImportFailed(_make_outcome(process, line))
             self._tests, self._mode = SuiteProcess(self._suite, self._launcher.slot, process, line), mode
             self._imports[mode] = self._tests.imported
         except ImportFailed as failed:
@@ -145,30 +151,32 @@ class PlainRun:
                 process.close()
         return self._tests
 
-    def _source(self, file: str) -> list[str]:
+    def _source_lines(self, file: str) -> list[str]:
         return self._suite.files.get(file, b"").decode(errors="replace").splitlines()
 
     def _definition(self, test: Test) -> tuple[Statement, ...]:
-        """Return the test's `def` line, which is all that is known of where a process was ended."""
+        """Return the test's `def` line, to show when its process was ended and left no traceback."""
         file, first = test.where
-        for number, line in enumerate(self._source(file)[first - 1 :], first):
+        for number, line in enumerate(self._source_lines(file)[first - 1 :], first):
             if line.lstrip().startswith(("def ", "async def ")):
                 return (Statement(Location(file, number), line.strip()),)
         return ()
 
     def _last_called(self, test: Test, outcome: PytestOutcome) -> str:
-        """Return the code's function that the test's source calls last, up to where it has failed."""
+        """Return the name of the student's function that the test's source calls last before it failed, or ""."""
         if not outcome.statements:
             return ""
         where = outcome.statements[0].where
-        lines = self._source(where.file)[test.where.line - 1 : where.line - 1] if where.file == test.where.file else []
+        lines = []
+        if where.file == test.where.file:
+            lines = self._source_lines(where.file)[test.where.line - 1 : where.line - 1]
         lines += [statement.source for statement in outcome.statements]
         called = (name for line in reversed(lines) for name in _CALL.findall(line))
         return next((name for name in called if name in self._tested.functions), "")
 
 
 def _receive(process: Process) -> bytes | None:
-    """Return its next line for the grader. Until then, tell it how long it has computed and slept."""
+    """Return the test process's next line, or None if it ends. Answer its questions about time used meanwhile."""
     while (line := process.receive()) == _ASKS_TIME_USED:
         exceeded, cpu_seconds = process.check_limits()
         if exceeded:
@@ -177,7 +185,8 @@ def _receive(process: Process) -> bytes | None:
     return line
 
 
-def _outcome(process: Process, line: bytes | None) -> PytestOutcome:
+def _make_outcome(process: Process, line: bytes | None) -> PytestOutcome:
+    """Return the outcome for a test process's report `line`, or for its end if there is none, with its output."""
     if line is None:
         outcome = PytestOutcome(TestStatus.FAILED, replies.outcome_of_exit(process.stop()), is_last=True)
     else:

@@ -21,7 +21,7 @@ from grader.protocol import replies
 from grader.sandbox import Launch, Process, Slot
 
 COLLECTED = b'{"collected":'  # starts the line that lists the tests
-_PYTEST_MEMORY = 64 * 2**20  # for pytest
+_PYTEST_MEMORY = 64 * 2**20  # bytes that pytest itself needs
 _PYTEST_TIME = 0.25  # seconds for pytest's work on one test
 _TIME_TO_IMPORT = 10.0  # seconds, besides the limit of the code
 _GRADESCOPE_PATH = re.compile(rb"(?<![\w./])/autograder(/source)?\b")
@@ -36,16 +36,16 @@ class ImportFailed(Exception):
 
 
 class SuiteLauncher:
-    """Starts the test processes of one suite and one subject, on a slot of the tests' sandbox."""
+    """Starts the test processes for one suite and the code that it tests, on a slot of the tests' sandbox."""
 
-    def __init__(self, suite: Suite, subject: CodeUnderTest, slot: Slot) -> None:
+    def __init__(self, suite: Suite, tested: CodeUnderTest, slot: Slot) -> None:
         self.slot = slot
         info = suite.info_as(PytestInfo)
-        self.modules = info.modules if info else _without_own(subject, suite)
+        self.modules = info.modules if info else _modules_under_test(tested, suite)
         self._suite = suite
-        self._tested = subject
+        self._tested = tested
         # A copy of the solution beside the tests must not be what they test, or read.
-        copies = set() if subject.is_solution else {file for _, file in self.modules.values()}
+        copies = set() if tested.is_solution else {file for _, file in self.modules.values()}
         self._files = {name: data for name, data in suite.files.items() if name not in copies}
         sources = [data for name, data in self._files.items() if name.endswith(".py")]
         self.may_measure_time = any(map(_TIMING.search, sources))
@@ -53,21 +53,21 @@ class SuiteLauncher:
 
     def start(self, launch: Launch, limits: Limits, setup: Mapping[str, Any], **options: bool) -> Process:
         """Start a process that imports the suite. `options` are the fields of `SuiteRequest` that say how."""
-        suite, subject = self._suite, self._tested
+        suite, tested = self._suite, self._tested
         own = self._with_gradescope_paths() if self._has_gradescope_paths else self._files
         request = SuiteRequest(
             paths=list(suite.paths),
             select=suite.select,
             suite_files=list(own),
             modules=self.modules,
-            entry=subject.entry,
-            submitted=subject.submitted,
-            autograder_files=[name for name in subject.student_files if name not in own and self._has_gradescope_paths],
+            entry=tested.entry,
+            submitted=tested.submitted,
+            autograder_files=[name for name in tested.student_files if name not in own and self._has_gradescope_paths],
             is_listing=not suite.info,
             **options,
         )
         limits = with_extra_process(with_pytest(limits))._replace(time=limits.time + _TIME_TO_IMPORT)
-        process = self.slot.start(launch, limits, with_provided(subject.files, own).files)
+        process = self.slot.start(launch, limits, with_provided(tested.files, own).files)
         process.send(json.dumps(request._asdict()).encode() + b"\n" + json.dumps(setup).encode())
         return process
 
@@ -83,7 +83,7 @@ class SuiteLauncher:
 
 
 class SuiteProcess:
-    """A test process whose `line` lists its tests. Making one may raise `ImportFailed`.
+    """A test process that has imported the suite. `line` lists its tests. Making one may raise `ImportFailed`.
 
     While `is_ready`, it can run tests: call `begin`, then `request` for each, and then `end`.
     """
@@ -102,7 +102,7 @@ class SuiteProcess:
             raise ImportFailed(PytestOutcome(TestStatus.FAILED, replies.outcome_of_exit(process.stop())))
 
     def begin(self, limits: Limits) -> None:
-        """Forget what was printed, and start the clock of a fresh fork."""
+        """Start a fresh fork for a test: discard earlier output, and start its clock under these limits."""
         self.is_ready = False
         if self._forking:
             self._forking.begin_case(with_pytest(limits))
@@ -114,7 +114,7 @@ class SuiteProcess:
         (self._forking or self.process).restart_clock(with_pytest(limits))
 
     def request(self, test_id: str, following: str | None, **members: object) -> None:
-        """Have a test run. If the `following` one builds on it, the fixtures that they share stay set up."""
+        """Ask the process to run a test. If the `following` one builds on it, their shared fixtures stay set up."""
         self.process.send(json.dumps({"run": test_id, "next": following, **members}).encode())
 
     def end(self) -> tuple[Stop | None, float]:
@@ -131,18 +131,20 @@ class SuiteProcess:
 
 
 def with_pytest(limits: Limits) -> Limits:
+    """Return a test's limits, raised by the memory and time that pytest itself needs."""
     return limits._replace(memory=limits.memory + _PYTEST_MEMORY, time=limits.time + _PYTEST_TIME)
 
 
-def _without_own(subject: CodeUnderTest, suite: Suite) -> Modules:
-    """Return the reference's modules, without its copies of the suite's own files."""
-    if subject.is_solution:
-        return subject.modules
+def _modules_under_test(tested: CodeUnderTest, suite: Suite) -> Modules:
+    """Return the modules that tests import from the code, without its copies of the suite's own files."""
+    if tested.is_solution:
+        return tested.modules
     own = {PurePosixPath(path).with_suffix("").as_posix() for path in suite.files if path.endswith(".py")}
     names = {part for path in own for part in path.split("/")} - {"__init__"}
-    always = {subject.entry, *subject.provided}
-    current = {
-        name for name, (real, _) in subject.modules.items() if real in always or name.partition(".")[0] not in names
-    }
-    current |= {name for name in subject.modules if any(each.startswith(f"{name}.") for each in current)}
-    return {name: module for name, module in subject.modules.items() if name in current and name != "conftest"}
+    always = {tested.entry, *tested.provided}
+    keep = set()
+    for name, (real_name, _) in tested.modules.items():
+        if real_name in always or name.partition(".")[0] not in names:
+            keep.add(name)
+    keep |= {name for name in tested.modules if any(each.startswith(f"{name}.") for each in keep)}  # their packages
+    return {name: module for name, module in tested.modules.items() if name in keep and name != "conftest"}

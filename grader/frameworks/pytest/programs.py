@@ -1,4 +1,4 @@
-"""A program in any language, as the subject of a Python suite that runs it with `subprocess`."""
+"""A program in any language, as the code under test of a Python suite that runs it with `subprocess`."""
 
 import json
 from collections.abc import Iterator

@@ -5,7 +5,6 @@ first sent all that the import asked of the code. If it answers as before, the i
 tests are imported again.
 """
 
-import time
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import NamedTuple
@@ -27,7 +26,6 @@ from grader.protocol.instance import Instance
 from grader.sandbox import Launch, Process, Slot
 
 _PLAIN_IMPORT = "plain import"  # as in harness/testing/connection.py
-_CLOCK_INTERVAL = 0.2  # the least seconds between two restarts of the shared processes' clocks
 
 
 class _CodeInstance(NamedTuple):
@@ -39,7 +37,7 @@ class _CodeInstance(NamedTuple):
 
 
 class ProxyRun(SuiteRun):
-    """Runs a suite's tests on `slot` of the test processes' sandbox, and the code on the subject's slot `number`.
+    """Runs a suite's tests on `slot` of the test processes' sandbox, and the code on `code_slot` of its own.
 
     Both processes start, and import, under `import_limits`.
     """
@@ -47,27 +45,25 @@ class ProxyRun(SuiteRun):
     def __init__(
         self,
         suite: Suite,
-        subject: CodeUnderTest,
+        tested: CodeUnderTest,
         settings: RunSettings,
         import_limits: Limits,
         slot: Slot,
-        number: int,
+        code_slot: int,
     ) -> None:
         self._import_limits = import_limits
         self._suite = suite
-        self._tested = subject
+        self._tested = tested
         self._settings = settings
-        self._code_slot = number
-        self._launcher = SuiteLauncher(suite, subject, slot)
+        self._code_slot = code_slot
+        self._launcher = SuiteLauncher(suite, tested, slot)
         self._tests: SuiteProcess | None = None
         self._transcript = Transcript()  # of that process's import
         self._import_failure: PytestOutcome | None = None
         self._info = suite.info_as(PytestInfo)
         self._import_uses = self._info.uses if self._info else None
         self._code: _CodeInstance | None = None
-        self._done: set[str] = set()  # with that instance
-        self._limits = settings.limits  # that it is held to
-        self._clocks_started = 0.0
+        self._done: set[str] = set()  # the ids of the tests that have run with that instance
 
     def close(self) -> None:
         with ExitStack() as closing:
@@ -99,6 +95,7 @@ class ProxyRun(SuiteRun):
         return outcome if outcome.status is TestStatus.PASSED and not outcome.code.stop else None
 
     def _run(self, test: Test, limits: Limits) -> PytestOutcome:
+        """Run a test, after those that it builds on, in the current two processes or else in new ones."""
         try:
             tests, code = self._prepare(test)
         except ImportFailed as failed:
@@ -106,31 +103,23 @@ class ProxyRun(SuiteRun):
         if not (collected_id := tests.imported.collected_id(test)):
             return tests.imported.why_missing(test)
         for each, following in tests.imported.sequence(collected_id, test.after):
-            self._start_clocks(tests, code, limits)
+            if tests.is_ready:
+                tests.begin(limits)
+            else:
+                tests.restart_clock(limits)
+            code.instance.restart_clock(limits)
             permitted = test.uses if self._info else None
             tests.request(each, following, permitted=permitted)
-            outcome = self._outcome(tests.process, code.relay.carry(tests.process), code.relay)
+            outcome = self._make_outcome(tests.process, code.relay.carry(tests.process), code.relay)
             if outcome.is_last:
                 break
-        if outcome.status is TestStatus.PASSED and (objection := self._tested.objection(self._code_slot)):
+        objection = self._tested.objection(self._code_slot) if outcome.status is TestStatus.PASSED else ""
+        if objection:
             return PytestOutcome(TestStatus.FAILED, message=objection)
         return outcome
 
-    def _start_clocks(self, tests: SuiteProcess, code: _CodeInstance, limits: Limits) -> None:
-        """Count both processes' time from now, or from just before: measuring costs as much as a short test."""
-        if tests.is_ready:
-            tests.begin(limits)
-        elif limits == self._limits and time.monotonic() < self._clocks_started + _CLOCK_INTERVAL:
-            tests.process.postpone_sample()
-            code.instance.process.postpone_sample()
-            return
-        else:
-            tests.restart_clock(limits)
-        code.instance.restart_clock(limits)
-        self._limits, self._clocks_started = limits, time.monotonic()
-
     def _end_fork(self, outcome: PytestOutcome) -> PytestOutcome:
-        """End the code's instance and the fork that has used it. Return `outcome`, with what only the end shows."""
+        """End the code's instance and the tests' fork. Return `outcome` with their CPU time and any passed limit."""
         self._done.clear()
         if not (self._code and self._tests) or self._tests.is_ready:
             self._close_code()
@@ -144,7 +133,11 @@ class ProxyRun(SuiteRun):
         return replace(outcome, status=status, code=seen, cpu_seconds=cpu_seconds)
 
     def _prepare(self, test: Test | None) -> tuple[SuiteProcess, _CodeInstance]:
-        """Return the test process and the instance in use, or else a fresh instance that is as the import left it."""
+        """Return the test process and the code's instance, starting them if need be. Raises `ImportFailed`.
+
+        A fresh instance is first sent the requests of the suite's import. If its replies differ, the suite is imported
+        again.
+        """
         if self._import_failure:
             raise ImportFailed(self._import_failure)
         if self._tests and self._code:
@@ -165,6 +158,7 @@ class ProxyRun(SuiteRun):
         return self._tests, code
 
     def _start_code(self, test: Test | None, unread: bytes) -> _CodeInstance:
+        """Start a fresh instance of the code for `test`, which first answers the requests in `unread`."""
         uses = test.uses if test and self._info else None
         if self._import_uses and _PLAIN_IMPORT in self._import_uses:
             imports_plainly: bool | None = True
@@ -177,7 +171,7 @@ class ProxyRun(SuiteRun):
         return self._code
 
     def _import(self, relay: Relay) -> SuiteProcess:
-        """Start a test process. Raises `ImportFailed` if it does not get as far as listing the tests."""
+        """Start a test process that imports the suite through `relay`, recording the messages. Raises `ImportFailed`."""
         info, tests_are_students = self._info, self._tested.is_solution
         stars, permitted = (info.stars, info.uses) if info else (None, None)
         setup = ProxySetup(stars, permitted, relay.root, tests_are_students, list(self._tested.packages))._asdict()
@@ -190,7 +184,7 @@ class ProxyRun(SuiteRun):
             self._transcript = Transcript(root=relay.root)
             line = relay.carry(process, self._transcript)
             if not line or not line.startswith(COLLECTED) or relay.failure:
-                raise ImportFailed(self._outcome(process, line, relay))
+                raise ImportFailed(self._make_outcome(process, line, relay))
             tests = SuiteProcess(self._suite, self._launcher.slot, process, line)
         except BaseException:
             process.close()
@@ -199,9 +193,9 @@ class ProxyRun(SuiteRun):
             self._import_uses = tests.imported.info.uses
         return tests
 
-    def _outcome(self, process: Process, line: bytes | None, relay: Relay) -> PytestOutcome:
-        """Return the outcome in the test process's report. What the relay saw of the code comes first."""
-        outcome = self._ended(process, relay) if line is None else outcomes.parse_report(line)
+    def _make_outcome(self, process: Process, line: bytes | None, relay: Relay) -> PytestOutcome:
+        """Return the outcome in the test process's report `line`. A failure of the code's process overrides it."""
+        outcome = self._outcome_of_exit(process, relay) if line is None else outcomes.parse_report(line)
         seen = relay.outcome
         if seen.stop:
             return replace(outcome, code=seen, is_last=True)
@@ -209,7 +203,11 @@ class ProxyRun(SuiteRun):
             process.raise_if_machine_error(f"{raised.names[0]}: {raised.text}")
         return replace(outcome, code=replace(outcome.code, stdout=seen.stdout))
 
-    def _ended(self, process: Process, relay: Relay) -> PytestOutcome:
+    def _outcome_of_exit(self, process: Process, relay: Relay) -> PytestOutcome:
+        """Return the failure for a test process that ended without a report.
+
+        Raise `GraderError` if neither the student's code nor their tests can have caused that.
+        """
         ending = process.stop()
         if ending.exceeded or self._tested.is_solution or relay.failure:
             return PytestOutcome(TestStatus.FAILED, replies.outcome_of_exit(ending), is_last=True)

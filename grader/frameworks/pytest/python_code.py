@@ -1,4 +1,4 @@
-"""A Python submission, as the subject of a course's suite."""
+"""A Python submission, as the code under test of a course's suite."""
 
 import json
 from contextlib import AbstractContextManager

@@ -17,7 +17,7 @@ _STOP = b'{"stop":true}'
 
 @dataclass
 class Transcript:
-    """What passed while the tests were imported. The test process's state follows from it, and from nothing else."""
+    """The messages that passed while the tests were imported. They alone decide the test process's state."""
 
     requests: list[bytes] = field(default_factory=list)
     replies: list[bytes] = field(default_factory=list)
@@ -26,11 +26,15 @@ class Transcript:
 
     @property
     def unread(self) -> bytes:
+        """The recorded requests, as input for a fresh instance of the code."""
         return b"".join(request + b"\n" for request in self.requests)
 
 
 class Relay:
-    """For one instance of the code. `failure` is set once that has passed a limit, ended, or sent nonsense."""
+    """Carries messages to and from one instance of the code.
+
+    `failure` is set once that has gone over a limit, ended, or sent a bad message.
+    """
 
     def __init__(self, code: Process) -> None:
         self.root = code.folder
@@ -43,10 +47,11 @@ class Relay:
 
     @property
     def outcome(self) -> StepOutcome:
+        """The code's failure, if any, with all that it has printed."""
         return replies.with_output(self.failure or StepOutcome(), (bytes(self._stdout), bytes(self._stderr)))
 
     def repeats(self, transcript: Transcript) -> bool:
-        """Whether the code, which has been sent the transcript's requests, gives the same replies."""
+        """Return whether the code, which has been sent the transcript's requests, gives the same replies and output."""
         if transcript.root != self.root:
             return False
         if not all(self.receive_from_code() == reply for reply in transcript.replies):
@@ -75,14 +80,14 @@ class Relay:
             tests.send(reply)
 
     def take_output(self) -> tuple[bytes, bytes]:
-        """What the code has printed since the last time, with the line ends that `print` was given."""
+        """Return what the code has written to stdout and stderr since the last call, and add it to `outcome`."""
         stdout, stderr = self._code.read_output()
         self._stdout += stdout
         self._stderr += stderr
-        return _with_plain_line_ends(stdout), _with_plain_line_ends(stderr)
+        return _normalize_newlines(stdout), _normalize_newlines(stderr)
 
     def receive_from_code(self) -> bytes | None:
-        """Its next message, or None if there is a `failure` instead."""
+        """Return the code's next message, or else set `failure` and return None."""
         line = self._receive(self._code)
         if line and line.startswith(_MESSAGE):
             self.has_heard = True
@@ -93,6 +98,7 @@ class Relay:
         return None
 
     def _receive(self, process: Process) -> bytes | None:
+        """Return a process's next line, joined from its pieces. None if it ends, or is stopped for sending too much."""
         pieces = []
         length = 0
         while (line := process.receive()) is not None:
@@ -108,5 +114,5 @@ class Relay:
         return None
 
 
-def _with_plain_line_ends(data: bytes) -> bytes:
+def _normalize_newlines(data: bytes) -> bytes:
     return data.replace(os.linesep.encode(), b"\n")

@@ -43,6 +43,7 @@ class PytestRun(SuiteRun):
 
     @property
     def _proxied(self) -> ProxyRun:
+        """The run through proxies, started on first use."""
         self._started = self._started or self._start_proxied(_scale_limits(self._limits, self._factor))
         return self._started
 
@@ -53,6 +54,7 @@ class PytestRun(SuiteRun):
                 closing.callback(self._started.close)
 
     def collect(self) -> CollectedSuite:
+        """List the tests with a plain import. Unless the audit is off, also record what its import needs."""
         collection = self._plain.collect()
         if collection.errors or self._suite.same_process:
             return collection
@@ -65,6 +67,7 @@ class PytestRun(SuiteRun):
         return self._plain.run(test)
 
     def audit(self, test: Test) -> TestOutcome:
+        """Run a test through proxies: first in the last audit's processes, and then in fresh ones with wider limits."""
         limits = test.limits(self._limits)
         proxied = self._proxied
         try:
@@ -83,5 +86,6 @@ class PytestRun(SuiteRun):
 
 
 def _scale_limits(limits: Limits, factor: float) -> Limits:
+    """Return the limits with time, memory, output and disk multiplied by `factor`."""
     memory, output, disk = (int(each * factor) for each in (limits.memory, limits.output, limits.disk))
     return limits._replace(time=limits.time * factor, memory=memory, output=output, disk=disk)

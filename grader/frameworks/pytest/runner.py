@@ -1,4 +1,4 @@
-"""The sandboxes and runs that one runner keeps for tests."""
+"""The `SuiteRunner` of pytest: it owns the tests' sandboxes, and the open run of each slot."""
 
 import threading
 from collections.abc import Callable
@@ -50,14 +50,14 @@ class PytestRunner(SuiteRunner):
             return current.run
         self._end_run(slot)
         runner = self._runner
-        subject = PythonCode(runner) if isinstance(runner, PythonRunner) else BuiltProgram(runner, settings.hidden)
-        plain = PlainRun(suite, subject, settings, self._slot(open_plain_sandbox, slot), slot)
+        tested = PythonCode(runner) if isinstance(runner, PythonRunner) else BuiltProgram(runner, settings.hidden)
+        plain = PlainRun(suite, tested, settings, self._slot(open_plain_sandbox, slot), slot)
 
         def start_proxied(limits: Limits) -> ProxyRun:
             test_slot = self._slot(open_proxied_sandbox, slot)
-            return ProxyRun(suite, subject, settings, limits, test_slot, _AUDIT_SLOTS + slot)
+            return ProxyRun(suite, tested, settings, limits, test_slot, _AUDIT_SLOTS + slot)
 
-        run = PytestRun(suite, settings.limits, plain, start_proxied, shares_processes=not subject.has_snapshot)
+        run = PytestRun(suite, settings.limits, plain, start_proxied, shares_processes=not tested.has_snapshot)
         self._runs[slot] = _OpenRun(suite, settings, run)
         return run
 
@@ -68,16 +68,18 @@ class PytestRunner(SuiteRunner):
         tests = replace(tests, files={**tests.files, **sources})
         with self._lock:
             sandbox = self._sandbox(open_solutions_sandbox)
-            subject = SolutionCode(solution, path, tests, self._runner, sandbox)
-        run = ProxyRun(tests, subject, settings, settings.limits, self._slot(open_proxied_sandbox, slot), slot)
+            tested = SolutionCode(solution, path, tests, self._runner, sandbox)
+        run = ProxyRun(tests, tested, settings, settings.limits, self._slot(open_proxied_sandbox, slot), slot)
         self._runs[slot] = _OpenRun(tests, settings, run)
         return run
 
     def _slot(self, opener: Opener, number: int) -> Slot:
+        """Return a slot of the sandbox that `opener` opens."""
         with self._lock:
             return self._sandbox(opener).slot(number)
 
     def _sandbox(self, opener: Opener) -> Sandbox:
+        """Return the sandbox that `opener` opens, opening it on first use. The caller holds the lock."""
         if opener not in self._sandboxes:
             self._sandboxes[opener] = opener(self._runner.assignment, self._runner.sandbox)
             self._sandboxes[opener].level()

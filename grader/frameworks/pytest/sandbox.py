@@ -15,14 +15,14 @@ _ROOM_FOR_THE_SUITE = 64 * 2**20
 
 
 def open_plain_sandbox(assignment: Assignment, submissions: Sandbox) -> Sandbox:
-    """Open one that has all that the submissions' sandbox has, and pytest."""
+    """Open the sandbox for plain runs, which has all that the submissions' sandbox has, and pytest."""
     needs = submissions.needs
     variables = {**needs.environment, "GRADER_PRELOAD": "harness.testing.plain"}
     return _open(needs._replace(environment=variables), _packages(assignment), submissions)
 
 
 def open_proxied_sandbox(assignment: Assignment, submissions: Sandbox) -> Sandbox:
-    """Open one that cannot read the code under test."""
+    """Open the sandbox for tests that use proxies, which has pytest but not the code under test."""
     packages = _packages(assignment)
     names = {path.name for path in packages}
     preloaded = ["harness.testing.proxied", *(name for name in _PRELOADED if name in names)]
@@ -31,16 +31,18 @@ def open_proxied_sandbox(assignment: Assignment, submissions: Sandbox) -> Sandbo
 
 
 def open_solutions_sandbox(assignment: Assignment, submissions: Sandbox) -> Sandbox:
-    """Open one for the solutions that a student's tests run against."""
+    """Open the sandbox for the solutions that a student's tests run against."""
     packages = package_paths(assignment.packages)
     return _open(environment.sandbox_config(packages, serves_proxies=True), packages, submissions)
 
 
 def _packages(assignment: Assignment) -> list[Path]:
+    """Return the paths of pytest's packages and of the assignment's."""
     return package_paths((*DISTRIBUTIONS, *assignment.packages))
 
 
 def _open(needs: SandboxConfig, packages: list[Path], submissions: Sandbox) -> Sandbox:
+    """Open a sandbox with these packages staged. It has the level of the submissions', and is cancelled with it."""
     variables = dict(needs.environment)
     isolation = submissions.isolation()
     isolation = isolation._replace(capacity=isolation.capacity + _ROOM_FOR_THE_SUITE)

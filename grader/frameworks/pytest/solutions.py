@@ -29,9 +29,9 @@ _PACKED = "solution"  # in the working folder, until the harness has read it
 
 
 class SolutionCode(CodeUnderTest):
-    """`sandbox` has nothing but the assignment's packages on its stage. `path` is that of the entry.
+    """A solution with its entry at `path`, to be run in `sandbox` for a student's `tests`.
 
-    The student's `tests` may import it under the name and the folder that the student gave their own code.
+    Those may import it under the name and the folder that the student gave their own code.
     """
 
     is_solution = True
@@ -48,14 +48,14 @@ class SolutionCode(CodeUnderTest):
         provided = read_provided_files(assignment) | code.support
         files = with_provided(code.own_files(own, read_data_files(assignment)), provided).files
         self.modules = importable_modules(
-            self.entry, script, [name for name in files if name != file and not _is_test(name)]
+            self.entry, script, [name for name in files if name != file and not _is_test_file(name)]
         )
         self.submitted = []
         students = Submission("", {name: data for name, data in tests.files.items() if name not in tests.paths})
         located = language.locate(students, entry, assignment)
-        if located and _definitions(students.files[located.path]) & _definitions(own[file]):
+        if located and _defined_names(students.files[located.path]) & _defined_names(own[file]):
             self.modules.setdefault(PurePosixPath(located.path).stem, self.modules[self.entry])
-        self.packages = _packages_around(self.modules, tests)
+        self.packages = _enclosing_packages(self.modules, tests)
 
         sources = ModuleFinder(self.entry, code.file, files, provided.keys(), str(sandbox.stage))
         others = [real for real, _ in self.modules.values()]
@@ -78,11 +78,12 @@ class SolutionCode(CodeUnderTest):
             yield Instance(process, limits, StepOutcome())
 
 
-def _definitions(data: bytes) -> set[str]:
+def _defined_names(data: bytes) -> set[str]:
+    """Return the names of a Python file's top-level functions and classes, except `main`."""
     return set(re.findall(r"^(?:def|class) +(\w+)", source.decode_source(data), re.MULTILINE)) - {"main"}
 
 
-def _packages_around(modules: Collection[str], tests: Suite) -> list[str]:
+def _enclosing_packages(modules: Collection[str], tests: Suite) -> list[str]:
     """Return the packages, like `src`, from which the tests import any of `modules`."""
     packages = set()
     for path in tests.paths:
@@ -94,6 +95,6 @@ def _packages_around(modules: Collection[str], tests: Suite) -> list[str]:
     return sorted(packages)
 
 
-def _is_test(path: str) -> bool:
+def _is_test_file(path: str) -> bool:
     name = PurePosixPath(path)
     return name.match("test*.py") or name.match("*_test.py") or name.name == "conftest.py" or "tests" in name.parts

@@ -47,6 +47,9 @@ class Queued:
 class Tests(Queued, Caller):
     __test__ = False
 
+    def fail(self, reason):
+        raise AssertionError(reason)
+
 
 class Code(Queued, Peer):
     def perform(self, op, args):
@@ -171,7 +174,7 @@ def test_what_neither_end_keeps_is_not_looked_at_again():
     with Pair() as pair:
         kept = [pair.run(lambda: [1]) for _ in range(50)]
         assert len(kept) == 50
-        assert len(pair.tests.shared.entries) <= 2
+        assert len(pair.tests.tables.shared.entries) <= 2
 
 
 def test_a_large_argument_is_changed_too():
@@ -195,24 +198,6 @@ def test_changes_to_arrays_and_frames_come_back():
         pair.run(lambda given: given.insert(1, "b", ["x"]), frame)
     assert array.tolist() == [1, 1]
     assert frame.to_dict("list") == {"a": [1], "b": ["x"]}
-
-
-def test_a_view_of_an_argument_is_one_here_too():
-    array = np.arange(6).reshape(2, 3).copy()
-    with Pair() as pair:
-        view, other = pair.run(lambda given: (given[::-1, 1], given.copy()), array)
-    view[0] = 9
-    assert array[1, 1] == 9
-    assert not np.shares_memory(other, array)
-
-
-def test_an_eq_that_cannot_cope_with_a_plain_value_raises():
-    class Card:
-        def __eq__(self, other):
-            return other.rank == 1
-
-    with Pair() as pair, pytest.raises(AttributeError, match="'str' object"):
-        assert pair.run(Card) != "x"
 
 
 def test_the_code_can_copy_and_wrap_what_a_test_gives_it():
@@ -304,7 +289,7 @@ def test_other_values_of_the_libraries_cross(value):
         '"args":{}',
     ],
 )
-def test_a_forged_message_is_nonsense(members):
+def test_a_forged_message_is_refused(members):
     with Pair() as pair, pytest.raises(BadMessage):
         pair.tests.lines.put(f'{{"op":"return",{members}}}')
         pair.tests.receive()

@@ -21,6 +21,8 @@ class SuiteRequest(NamedTuple):
 
 
 class PlainSetup(NamedTuple):
+    """How a plain run imports the code under test."""
+
     modules: Modules  # those that the code under test has
     provided: list[str]  # the paths of the course's files among them
     stage: str  # where the modules lie compiled, statement by statement
@@ -31,6 +33,8 @@ class PlainSetup(NamedTuple):
 
 
 class ProxySetup(NamedTuple):
+    """What a run through proxies allows the code under test."""
+
     # By module, the names that `import *` gives, each with the library that it is, if any. None for all that it has.
     stars: dict[str, dict[str, str]] | None
     permitted: list[str] | None  # while the tests are imported; None if the code under test is trusted

@@ -1,6 +1,8 @@
 """Proxies: two Python processes that use each other's objects. See docs/protocol.md.
 
-One end runs tests (`caller`), and the other runs the code under test (`callee`). Most of the code is the same on both.
-Like the rest of the harness, it avoids heavy imports. It also avoids what tests like to replace with mocks, such as
-`open`, `print`, `sorted` and `max`.
+One end runs tests (`caller`), and the other runs the code under test (`callee`). Both are a `Peer`. Plain data crosses
+as copies (`copies`, `arrays`), which are kept in sync (`shared`). Any other object crosses as a number (`objects`), for
+which the receiver makes a proxy (`classes`).
+
+This code avoids the built-ins that tests like to replace with mocks, such as `open`, `print`, `sorted` and `max`.
 """

@@ -1,19 +1,19 @@
-"""numpy's arrays and pandas' frames as copies. Neither library is imported until one of its values arrives."""
+"""Codecs for numpy and pandas. Each `_split_` function gives the plain parts from which a `_join_` one makes a copy.
 
-from __future__ import annotations
+Neither library is imported until one of its values arrives.
+"""
 
 import sys
+from contextlib import suppress
+from typing import Any
 
 from .copies import ValueCodec, import_library
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    Parts = tuple[Any, ...]
+Parts = tuple[Any, ...]
 
 
 def _split_dtype(dtype: Any) -> Parts:
+    """Return a numpy dtype as plain data: its code, or the name, dtype and shape of each field."""
     if dtype.names:
         return tuple([(name, _split_dtype(dtype[name].base), dtype[name].shape) for name in dtype.names])
     return ("T" if dtype.kind == "T" else dtype.str,)
@@ -27,6 +27,7 @@ def _join_dtype(*parts: Any) -> Any:
 
 
 def _split_array(array: Any) -> Parts:
+    """Return an array's dtype, shape and data, which is bytes unless the array holds objects."""
     dtype = _split_dtype(array.dtype)
     if array.dtype.hasobject:
         return dtype, array.shape, tuple(array.ravel().tolist())
@@ -34,6 +35,7 @@ def _split_array(array: Any) -> Parts:
 
 
 def _join_array(dtype: Parts, shape: Parts, data: Any) -> Any:
+    """Build a numpy array from the parts that `_split_array` gives."""
     numpy = import_library("numpy")
     kind = _join_dtype(*dtype)
     if not kind.hasobject:  # Bytes must never be taken for pointers.
@@ -44,26 +46,8 @@ def _join_array(dtype: Parts, shape: Parts, data: Any) -> Any:
     return array.reshape(shape).copy()  # The copy has no `base`.
 
 
-def _split_view(view: Any) -> Parts:
-    """Of an array that both ends have."""
-    base = view.base
-    offset = view.ctypes.data - base.ctypes.data if _is_plain_memory(base) else None
-    return base, offset, view.strides, *_split_array(view)
-
-
-def _join_view(base: Any, offset: int | None, strides: Parts, *parts: Any) -> Any:
-    """numpy checks that it lies inside its base."""
-    copy = _join_array(*parts)
-    if offset is None or not _is_plain_memory(base) or copy.dtype.hasobject:
-        return copy
-    return import_library("numpy").ndarray(copy.shape, copy.dtype, base, offset, strides)
-
-
-def _is_plain_memory(array: Any) -> bool:
-    return type(array) is import_library("numpy").ndarray and array.flags.c_contiguous and not array.dtype.hasobject
-
-
 def _update_array(old: Any, new: Any) -> None:
+    """Change the array `old` in place to equal `new`."""
     if old.shape != new.shape:
         old.shape = new.shape
     old[...] = new
@@ -78,7 +62,7 @@ def _join_masked(data: Parts, mask: Parts) -> Any:
 
 
 def _split_column(column: Any) -> Parts:
-    """The values of a series or an index."""
+    """Return the values of a pandas series or index as a tag for their dtype, followed by plain parts."""
     pandas = import_library("pandas")
     dtype = column.dtype
     if isinstance(dtype, import_library("numpy").dtype):
@@ -94,6 +78,7 @@ def _split_column(column: Any) -> Parts:
 
 
 def _join_column(how: str, *parts: Any) -> Any:
+    """Build an array of values for pandas from the tag and the parts that `_split_column` gives."""
     pandas = import_library("pandas")
     if how == "numpy":
         return _join_array(*parts[0])
@@ -110,11 +95,12 @@ def _join_column(how: str, *parts: Any) -> Any:
 
 
 def _zone(zone: Any) -> Any:
-    """pytz's zones do not cross, but their names do."""
+    """Return a time zone in a form that can cross: its name if it is from pytz, or else the zone itself."""
     return getattr(zone, "zone", zone)
 
 
 def _split_index(index: Any) -> Parts:
+    """Return a pandas index as a tag for its kind, its name, and plain parts."""
     pandas = import_library("pandas")
     if isinstance(index, pandas.RangeIndex):
         return "range", index.name, index.start, index.stop, index.step
@@ -130,6 +116,7 @@ def _split_index(index: Any) -> Parts:
 
 
 def _join_index(how: str, name: Any, *parts: Any) -> Any:
+    """Build a pandas index from the parts that `_split_index` gives."""
     pandas = import_library("pandas")
     if how == "range":
         return pandas.RangeIndex(*parts, name=name)
@@ -139,10 +126,8 @@ def _join_index(how: str, name: Any, *parts: Any) -> Any:
     values = _join_column(*parts[0])
     index = pandas.Index(values, dtype=values.dtype, name=name, tupleize_cols=False)
     if parts[1]:
-        try:  # noqa: SIM105
+        with suppress(ValueError):  # The name of a custom frequency leaves out its holidays.
             index.freq = parts[1]
-        except ValueError:  # The name of a custom frequency leaves out its holidays.
-            pass
     return index
 
 
@@ -161,6 +146,7 @@ def _split_frame(frame: Any) -> Parts:
 
 
 def _join_frame(columns: Parts, index: Parts, labels: Parts) -> Any:
+    """Build a DataFrame from the parts of its columns, of its row index and of its column labels."""
     pandas = import_library("pandas")
     rows = _join_index(*index)
     arrays = [_join_column(*column) for column in columns]
@@ -172,6 +158,7 @@ def _join_frame(columns: Parts, index: Parts, labels: Parts) -> Any:
 
 
 def _initialize_again(old: Any, new: Any) -> None:
+    """Change a DataFrame or a Series in place to equal `new`."""
     old.__init__(new)
 
 
@@ -180,10 +167,8 @@ def _join_timestamp(moment: Any, zone: Any) -> Any:
     return stamp if zone is None else stamp.tz_localize("UTC").tz_convert(zone)
 
 
-ARRAY, VIEW = "numpy.ndarray", "numpy view"
 CODECS = {
-    ARRAY: ValueCodec(_split_array, _join_array, _update_array),
-    VIEW: ValueCodec(_split_view, _join_view),
+    "numpy.ndarray": ValueCodec(_split_array, _join_array, _update_array),
     "numpy.matrix": ValueCodec(_split_array, lambda *parts: _join_array(*parts).view(import_library("numpy").matrix)),
     "numpy.MaskedArray": ValueCodec(_split_masked, _join_masked, _update_array),
     "numpy.generic": ValueCodec(
@@ -212,7 +197,7 @@ CODECS = {
 
 
 def family(kind: type) -> str:
-    """The key in `CODECS` of a class that one of the libraries derives from a base of its own, or ""."""
+    """Return the key in `CODECS` for a subclass of a numpy scalar or dtype, or of a pandas index or array; else ""."""
     package = str(kind.__module__).partition(".")[0]
     if package == "numpy":
         numpy = sys.modules["numpy"]

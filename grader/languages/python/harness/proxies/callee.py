@@ -1,45 +1,40 @@
 """The end that holds the code under test."""
 
-from __future__ import annotations
-
 import builtins
 import io
 import marshal
 import os
 import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from os import _exit, getpid
 from types import ModuleType
+from typing import Any, NoReturn
 
 from ..adjustments import child_environment
 from ..case_exit import end_case
 from ..errors import encode_error
+from ..importer import Importer
 from .channel import Channel
 from .copies import import_library
 from .folder_sync import STARTING, WRITING, SyncedFolder
-from .guard import Guard
 from .patch_applier import PatchApplier
 from .peer import Peer
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-    from typing import Any, NoReturn
-
-    from ..importer import Importer
-
 _END = '{"op":"end"}'
-_TURN = 0.005  # seconds for which the event loop runs before the test's own gets a turn
+_POLL_INTERVAL = 0.005  # seconds for which the event loop runs before the test's own gets a turn
 
 
 class Callee(Peer):
-    """A guarded one holds a solution, and serves a student's tests.
+    """Serves the tests' requests. A guarded one holds a solution, and serves a student's tests.
 
     `setup` is a module and a function in it, which is called after the first import.
     """
 
     def __init__(self, importer: Importer, channel: Channel, is_guarded: bool, setup: Sequence[str]) -> None:
         super().__init__(first_copy_number=1)
-        self.guard = Guard(self, opens_modules=True) if is_guarded else None
+        if is_guarded:
+            self.add_guard(opens_modules=True)
         self.variables: dict[str, str] = {}  # added to the environment of each program that a test starts
         self._importer = importer
         self._stage = os.path.dirname(importer.root)
@@ -61,21 +56,22 @@ class Callee(Peer):
         }
         if not is_guarded:
             self.services |= {
-                "source": _source,
+                "source": _get_source,
                 "execute": _execute,
                 "example": _run_example,
-                "run": _run,
-                "start": self._start,
+                "run": _run_with_runpy,
+                "start": self._start_process,
             }
 
     def serve(self) -> NoReturn:
-        """The lock is free only while the code runs, as any of its threads may call back."""
+        """Answer requests until the process ends."""
         sys.addaudithook(self._folder.notice)
         self.lock.acquire()
         while True:
             self.serve_one()
 
     def serve_one(self) -> None:
+        """Answer one request. The lock is released while the code runs, as any of its threads may call back."""
         op, args = self.receive()
         self.lock.release()
         reply = self.answer(op, args)
@@ -84,11 +80,10 @@ class Callee(Peer):
         self.send(*reply)
 
     def send_line(self, line: str) -> None:
+        """Flush the code's output, and send a line. A process that the code has forked exits instead."""
         for stream in self._streams:
-            try:  # noqa: SIM105
+            with suppress(Exception):
                 stream.flush()
-            except Exception:
-                pass
         if getpid() != self._pid:  # A process that the code forked has come back from the call too.
             _exit(0)
         self._channel.send(line)
@@ -100,13 +95,15 @@ class Callee(Peer):
         return line
 
     def fail_on_bad_message(self) -> NoReturn:
+        """Tell the grader that a message could not be decoded, and exit."""
         error = sys.exception()
         if isinstance(error, MemoryError):
-            self._stop(error)
+            self._exit_out_of_memory(error)
         self.send_line("{}")
         _exit(1)
 
-    def _stop(self, error: MemoryError) -> NoReturn:
+    def _exit_out_of_memory(self, error: MemoryError) -> NoReturn:
+        """Report a `MemoryError` to the grader, and exit."""
         self.send_line(f"{{{encode_error(error, self._importer.root)}}}")
         _exit(1)
 
@@ -123,16 +120,17 @@ class Callee(Peer):
     def apply_updates(self, updates: dict[str, Any]) -> None:
         if "files" in updates:
             self._folder.apply(updates["files"])
-        self._patch_applier.take(updates)
+        self._patch_applier.apply(updates)
         # A statement that is left out for reading input works when the test supplies some.
-        self._importer.skipped = set() if self._patch_applier.has_keyboard else self._skipped
+        self._importer.skipped = set() if self._patch_applier.has_patched_input else self._skipped
 
     def perform(self, op: str, args: Sequence[Any]) -> Any:
         return self.services[op](*args) if op in self.services else super().perform(op, args)
 
     def exception_to_send(self, error: BaseException) -> Sequence[Any]:
+        """Return the exception and, unless this end holds a solution, a report of the lines that raised it."""
         if isinstance(error, MemoryError):  # No test may take it for an answer.
-            self._stop(error)
+            self._exit_out_of_memory(error)
         if self.guard:
             return (error,)
         report = encode_error(error, self._importer.root)
@@ -141,15 +139,17 @@ class Callee(Peer):
         return error, report
 
     def poll_awaitable(self, awaitable: Any) -> tuple[Any, ...]:
+        """Run the event loop briefly. Return the awaitable's result in a tuple, or () if it is not done."""
         asyncio = import_library("asyncio")
         self._loop = self._loop or asyncio.new_event_loop()
         if id(awaitable) not in self._tasks:
             self._tasks[id(awaitable)] = asyncio.ensure_future(awaitable, loop=self._loop)
         task = self._tasks[id(awaitable)]
-        self._loop.run_until_complete(asyncio.wait([task], timeout=_TURN))
+        self._loop.run_until_complete(asyncio.wait([task], timeout=_POLL_INTERVAL))
         return (task.result(),) if task.done() else ()
 
     def _import(self, name: str, is_again: bool) -> ModuleType:
+        """Import one of the code's modules, anew if `is_again`. After the first import, call the `setup` function."""
         if self.guard and name not in self._importer.files:
             raise ModuleNotFoundError(f"No module named '{name}'", name=name)
         if is_again:
@@ -165,26 +165,31 @@ class Callee(Peer):
             import_library("importlib").reload(module)
 
     def _public_names(self, module: ModuleType) -> tuple[tuple[str, str], ...]:
-        """What `import *` gives, each with its own name if it is a library's module."""
+        """Return each name that `import *` gives, paired with the library module that it is bound to, or ""."""
         members = vars(module)
         names = members.get("__all__") or [name for name in members if not name.startswith("_")]
         modules = {name: members[name].__name__ for name in names if type(members.get(name)) is ModuleType}
         return tuple([(name, "" if self.is_own_module(modules.get(name, "")) else modules[name]) for name in names])
 
-    def _start(self, args: Any, options: dict[str, Any], files: Sequence[tuple[str, str, str]]) -> object:
-        """A `Popen`. `files` are the option, path and mode of each stream that is redirected."""
+    def _start_process(self, args: Any, options: dict[str, Any], files: Sequence[tuple[str, str, str]]) -> object:
+        """Start a program for the test, and return its `Popen`.
+
+        `files` has the option, path and mode of each stream that is redirected to a file.
+        """
         streams = {option: io.FileIO(path, mode) for option, path, mode in files}
         environment = dict(os.environ if options.get("env") is None else options["env"])
         environment |= child_environment(environment, self._stage, self._importer.packages) | self.variables
         return import_library("subprocess").Popen(args, **{**options, **streams, "env": environment})
 
 
-def _source(target: Any) -> tuple[str, int]:
+def _get_source(target: Any) -> tuple[str, int]:
+    """Return the source of a function or class, and the number of its first line."""
     lines, first = import_library("inspect").getsourcelines(target)
     return "".join(lines), first
 
 
 def _execute(code: bytes, namespace: dict[str, Any], local_names: dict[str, Any] | None) -> object:
+    """Run marshalled code in these namespaces, for a test's `exec` or `eval`, and return its value."""
     namespace.setdefault("__builtins__", builtins)
     return eval(marshal.loads(code), namespace, local_names)
 
@@ -200,6 +205,7 @@ def _run_example(code: bytes, namespace: dict[str, Any]) -> Exception | None:
     return None
 
 
-def _run(function: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:
+def _run_with_runpy(function: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:
+    """Call `runpy.run_path` or `runpy.run_module` for a test, and return the resulting globals."""
     names = getattr(import_library("runpy"), function)(*args, **keywords)
     return {name: value for name, value in names.items() if name not in ("__builtins__", "__loader__", "__spec__")}

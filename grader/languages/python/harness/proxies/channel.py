@@ -1,14 +1,9 @@
 """Lines of JSON on two descriptors."""
 
-from __future__ import annotations
-
 from os import _exit, read, write
+from typing import Any
 
 from ..values import parse, quote
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 MORE = b"+"  # starts each piece of a long line but the last
 _PIECE = 2**20
@@ -27,10 +22,13 @@ except (ImportError, AttributeError, TypeError):  # The module is private, so an
 
 
 def dump(value: object) -> str:
+    """Return a value as compact JSON."""
     return "".join(_pieces(value, 0))
 
 
 class Channel:
+    """Sends and receives lines on two descriptors. `unread` has input that was read before it was made."""
+
     def __init__(self, incoming: int, outgoing: int, unread: bytes = b"") -> None:
         self.descriptors = incoming, outgoing
         self._incoming = incoming
@@ -38,6 +36,7 @@ class Channel:
         self._unread = bytearray(unread)
 
     def send(self, line: str) -> None:
+        """Write a line. A long one goes in pieces, which the grader joins again."""
         data = line.encode()
         if len(data) > _PIECE:
             pieces = [data[start : start + _PIECE] for start in range(0, len(data), _PIECE)]
@@ -47,6 +46,7 @@ class Channel:
             rest = rest[write(self._outgoing, rest) :]
 
     def receive(self) -> str:
+        """Return the next line. Exit the process if the input has ended."""
         searched = 0
         while (end := self._unread.find(b"\n", searched)) < 0:
             searched = len(self._unread)

@@ -1,70 +1,68 @@
 """The classes of proxies: one for each class on the other end, with the same name, bases and special methods."""
 
-from __future__ import annotations
-
 import sys
 import types
 from abc import ABCMeta
 from collections import namedtuple
+from collections.abc import Callable, Generator, Sequence
+from typing import Any, NamedTuple
 
+from .endpoint import Endpoint
 from .subclasses import BASES, IMMUTABLE, TEXT_METHODS, base_of
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Generator, Sequence
-    from typing import Any
 
-    from .peer import Peer
-
-
-def _special(names: str) -> list[str]:
+def _dunders(names: str) -> list[str]:
     return [f"__{name}__" for name in names.split()]
 
 
 _BINARY = "add sub mul matmul truediv floordiv mod pow lshift rshift and or xor"
 ARITHMETIC = frozenset(
-    [f"__{prefix}{name}__" for name in _BINARY.split() for prefix in ("", "r", "i")] + _special("divmod rdivmod")
+    [f"__{prefix}{name}__" for name in _BINARY.split() for prefix in ("", "r", "i")] + _dunders("divmod rdivmod")
 )
-ORDER = frozenset(_special("lt le gt ge"))
-_ITEMS = _special("len iter reversed getitem setitem delitem contains")
+ORDER = frozenset(_dunders("lt le gt ge"))
+_ITEMS = _dunders("len iter reversed getitem setitem delitem contains")
 SPECIAL_METHODS = (
     ARITHMETIC
     | ORDER
     | frozenset(_ITEMS)
-    | frozenset(_special("eq ne hash bool call next enter exit aenter aexit aiter anext await fspath bytes"))
-    | frozenset(_special("neg pos abs invert int float complex index round floor ceil trunc repr str format get"))
+    | frozenset(_dunders("eq ne hash bool call next enter exit aenter aexit aiter anext await fspath bytes"))
+    | frozenset(_dunders("neg pos abs invert int float complex index round floor ceil trunc repr str format get"))
 )
 DATA_TYPES: tuple[type, ...] = (bytes, str, int, float, complex, list, tuple, dict, set, frozenset)
-# `isinstance` takes a proxy for one of these, if the object is one.
+# `isinstance` takes a proxy for an instance of one of these, if the remote object is one.
 _CALLABLE = (types.FunctionType, types.BuiltinFunctionType, types.MethodType, property, staticmethod, classmethod)
 _ITERATORS = (types.GeneratorType, types.AsyncGeneratorType, map, filter, zip, enumerate, reversed)
 _OTHERS = (types.CodeType, types.MappingProxyType, types.SimpleNamespace)
 _ALL: tuple[type, ...] = (*_CALLABLE, *_ITERATORS, *_OTHERS, *DATA_TYPES)
 IMITATED_TYPES = {kind.__name__: kind for kind in _ALL}
 # Through these, a library would read the other end's raw memory, or hand it every operand.
-_NEVER_ASKED = frozenset(
-    _special("array_interface array_struct array_ufunc array_function array_wrap array_prepare array_finalize")
+_NEVER_FORWARDED = frozenset(
+    _dunders("array_interface array_struct array_ufunc array_function array_wrap array_prepare array_finalize")
 )
-_OWN_ON_OBJECTS = SPECIAL_METHODS | frozenset(_special("class reduce reduce_ex copy deepcopy dir"))
-_OWN_ON_CLASSES = frozenset([*_special("name qualname module subclasses weakref mro_entries copy"), "mro"])
-OWN_ON_MODULES = frozenset(_special("name spec loader package path file cached class"))
+_LOCAL_ON_OBJECTS = SPECIAL_METHODS | frozenset(_dunders("class reduce reduce_ex copy deepcopy dir"))
+_LOCAL_ON_CLASSES = frozenset([*_dunders("name qualname module subclasses weakref mro_entries copy"), "mro"])
+_LOCAL_ON_MODULES = frozenset(_dunders("name spec loader package path file cached class"))
 _class_attribute = type.__getattribute__
 
 
-def peer_of(proxy: object) -> Peer:
+def peer_of(proxy: object) -> Endpoint:
+    """Return the end of the connection that a proxy or a proxy class belongs to."""
     kind = proxy if issubclass(type(proxy), ProxyType) else type(proxy)
-    peer: Peer = _class_attribute(kind, "_peer")
+    peer: Endpoint = _class_attribute(kind, "_peer")
     return peer
 
 
 def _get(proxy: object, name: str) -> Any:
+    """Fetch an attribute of a proxy from the other end, unless it is one that is never forwarded."""
     __tracebackhide__ = True
-    if name in _NEVER_ASKED:
+    if name in _NEVER_FORWARDED:
         raise AttributeError(name)
     return peer_of(proxy).get(proxy, name)
 
 
 def _forwarder(name: str) -> Callable[..., Any]:
+    """Return a special method of that name, which forwards each call to the remote object."""
+
     def forward(self: object, *args: object) -> Any:
         __tracebackhide__ = True
         return peer_of(self).operate(name, self, *args)
@@ -74,11 +72,13 @@ def _forwarder(name: str) -> Callable[..., Any]:
 
 
 def _call(self: object, /, *args: object, **keywords: object) -> Any:
+    """Implement `__call__` for a proxy, by calling the remote object."""
     __tracebackhide__ = True
     return peer_of(self).call(self, args, keywords)
 
 
 def _bind(self: Any, instance: object, owner: object = None) -> object:
+    """Implement `__get__` for a proxy in a class body: bind a function here, and forward any other descriptor."""
     __tracebackhide__ = True
     if isinstance(self, types.FunctionType):
         return self if instance is None else types.MethodType(self, instance)
@@ -86,7 +86,7 @@ def _bind(self: Any, instance: object, owner: object = None) -> object:
 
 
 def _await(self: object) -> Generator[None, None, Any]:
-    """Let the other end work on it in turns, so that several can be awaited together."""
+    """Implement `__await__` for a proxy, by polling the other end. Several can be awaited together."""
     __tracebackhide__ = True
     while not (result := peer_of(self).ask("await", self)):
         yield
@@ -94,7 +94,7 @@ def _await(self: object) -> Generator[None, None, Any]:
 
 
 async def as_coroutine(proxy: object) -> Any:
-    """asyncio and `inspect` want a real one."""
+    """Wrap the proxy for a remote coroutine in a real one, as asyncio and `inspect` require."""
     __tracebackhide__ = True
     return await proxy  # type: ignore[misc]
 
@@ -106,8 +106,8 @@ _METHODS = {name: _forwarder(name) for name in SPECIAL_METHODS} | {
 }
 
 
-class _Attributes:
-    """What proxies for objects, classes and modules have in common."""
+class _RemoteAttributes:
+    """Forwards setting, deleting and listing attributes, for proxies of objects, classes and modules."""
 
     def __setattr__(self, name: str, value: object) -> None:
         __tracebackhide__ = True
@@ -121,32 +121,33 @@ class _Attributes:
         return list(peer_of(self).ask("dir", self)) if peer_of(self).is_active() else []
 
 
-class ProxyType(_Attributes, type):
-    """The metaclass: a class of it stands in for a class."""
+class ProxyType(_RemoteAttributes, type):
+    """The metaclass of proxy classes. Each of those is itself the proxy for a remote class."""
 
     __call__ = _call
 
     def __getattribute__(cls, name: str) -> Any:
+        """Return an attribute of the remote class, except those that Python needs to find here."""
         __tracebackhide__ = True
-        if name in _OWN_ON_CLASSES or not peer_of(cls).is_proxy(cls):
+        if name in _LOCAL_ON_CLASSES or not peer_of(cls).is_proxy(cls):
             return _class_attribute(cls, name)
         if name == "__class__":
             return _class_attribute(cls, "_shown_metaclass") or type(cls)
         if name == "__mro__":
-            return tuple([each for each in _class_attribute(cls, name) if each not in (Proxy, _Attributes)])
-        if name == "__dict__" and (sys._getframe(1).f_globals.get("__name__") in _LOOK_AT_METHODS):
+            return tuple([each for each in _class_attribute(cls, name) if each not in (Proxy, _RemoteAttributes)])
+        if name == "__dict__" and (sys._getframe(1).f_globals.get("__name__") in _ABC_MODULES):
             return _class_attribute(cls, name)
         return _get(cls, name)
 
     def __eq__(cls, other: object) -> bool:
-        """`type(result) in (list, map)` holds for a proxy of a `map`."""
+        """Equal the library class that this one imitates too, so that `type(result) in (list, map)` holds."""
         return cls is other or _real_class(cls) is other
 
     def __hash__(cls) -> int:
         return type.__hash__(_real_class(cls))
 
     def mro(cls) -> list[type]:
-        """An enum's mirror counts as one, though it cannot be made as one."""
+        """Return the MRO with the class's markers added, so that the proxy for an enum counts as an `Enum`."""
         order = type.mro(cls)
         markers = [
             each for each in _class_attribute(cls, "__dict__").get("_markers", ()) if id(each) not in map(id, order)
@@ -154,6 +155,7 @@ class ProxyType(_Attributes, type):
         return [*order[:-1], *markers, object]
 
     def __setattr__(cls, name: str, value: object) -> None:
+        """Set an attribute of the remote class or, on a local subclass of a proxy class, set it here."""
         if peer_of(cls).is_proxy(cls):
             super().__setattr__(name, value)
         else:
@@ -161,23 +163,25 @@ class ProxyType(_Attributes, type):
 
 
 def _real_class(proxy_class: type) -> type:
-    """This end's own of the library's class that a mirror stands for, or else the mirror."""
+    """Return this end's copy of the library class that a proxy class imitates, or else that proxy class."""
     real: type = _class_attribute(proxy_class, "__dict__").get("_real_class", proxy_class)
     return real
 
 
-# These tell by its `__dict__` whether a class is iterable and the like, which a mirror's own shows as well.
-_LOOK_AT_METHODS = ("collections.abc", "_collections_abc", "os", "contextlib")
+# These tell by its `__dict__` whether a class is iterable and the like, which a proxy class's own shows as well.
+_ABC_MODULES = ("collections.abc", "_collections_abc", "os", "contextlib")
 
 
-class Proxy(_Attributes):
+class Proxy(_RemoteAttributes):
+    """The base class of the proxies for ordinary objects."""
+
     __repr__ = _METHODS["__repr__"]
     __str__ = _METHODS["__str__"]
     __format__ = _METHODS["__format__"]
 
     def __getattribute__(self, name: str) -> Any:
         __tracebackhide__ = True
-        if name in _OWN_ON_OBJECTS:
+        if name in _LOCAL_ON_OBJECTS:
             return object.__getattribute__(self, name)
         return _get(self, name)
 
@@ -188,22 +192,22 @@ class Proxy(_Attributes):
         return peer_of(self).ask("copy", self, True)
 
 
-class ModuleProxy(_Attributes, types.ModuleType):
+class ModuleProxy(_RemoteAttributes, types.ModuleType):
     def __getattribute__(self, name: str) -> Any:
         __tracebackhide__ = True
-        if name in OWN_ON_MODULES:
+        if name in _LOCAL_ON_MODULES:
             return object.__getattribute__(self, name)
         return _get(self, name)
 
     def __setattr__(self, name: str, value: object) -> None:
-        if name in OWN_ON_MODULES:
+        if name in _LOCAL_ON_MODULES:
             object.__setattr__(self, name, value)
         else:
             super().__setattr__(name, value)
 
 
-def _ask_for_the_rest(self: object, name: str) -> Any:
-    """For a copy, whose data is here and whose methods are there."""
+def _get_remote_attribute(self: object, name: str) -> Any:
+    """Implement `__getattr__` for a copied exception or named tuple, whose methods stay remote."""
     __tracebackhide__ = True
     if name.startswith(("__", "_pytest")):
         raise AttributeError(name)
@@ -211,7 +215,10 @@ def _ask_for_the_rest(self: object, name: str) -> Any:
 
 
 def list_special_methods(kind: type, without: Sequence[type] = ()) -> list[str]:
-    """The special methods that a class has, other than from `object` and `without`. "-" marks one that is None."""
+    """Return the names of a class's special methods, except those from `object` and `without`.
+
+    A name starts with "-" if the class sets that method to None.
+    """
     found: dict[str, object] = {}
     for base in reversed(kind.__mro__[:-1]):
         if base not in without:
@@ -219,39 +226,39 @@ def list_special_methods(kind: type, without: Sequence[type] = ()) -> list[str]:
     return [name if method is not None else f"-{name}" for name, method in found.items()]
 
 
-class ClassDescription:
-    """What one end says about a class of its own."""
+class ClassDescription(NamedTuple):
+    """What one end says about a class of its own. On the wire it is a list, in this order."""
 
-    def __init__(
-        self,
-        module: str,
-        qualified_name: str,
-        is_library: bool,
-        bases: list[int],
-        specials: list[str],
-        class_specials: list[str],
-        metaclass: str,
-        fields: list[str] | None,
-        real_base: str = "",
-    ) -> None:
-        self.module = str(module)
-        self.qualified_name = str(qualified_name)
-        self.name = self.qualified_name.rpartition(".")[2]
-        self.is_library = is_library
-        self.bases = bases
-        self.specials = specials
-        self.class_specials = class_specials  # of its metaclass, like an enum's `__iter__`
-        self.metaclass = metaclass
-        self.fields = fields  # of a named tuple
-        self.real_base = BASES[real_base] if real_base else object  # see `subclasses`
+    module: str
+    qualified_name: str
+    is_library: bool
+    bases: list[int]
+    specials: list[str]  # as from `list_special_methods`
+    class_specials: list[str]  # of its metaclass, like an enum's `__iter__`
+    metaclass: str
+    fields: list[str] | None  # of a named tuple
+    real_base_name: str = ""  # see `subclasses`
+
+    @property
+    def name(self) -> str:
+        return self.qualified_name.rpartition(".")[2]
+
+    @property
+    def real_base(self) -> type:
+        """The built-in type whose data the proxies really hold, or `object`."""
+        return BASES.get(self.real_base_name, object)
 
 
 def _methods(specials: list[str]) -> dict[str, Any]:
+    """Return forwarding methods by name, for names as `list_special_methods` gives them."""
     return {name.removeprefix("-"): None if name[0] == "-" else _METHODS[name] for name in specials}
 
 
 def _methods_of_data(base: Any, bases: list[type], specials: list[str]) -> dict[str, Any]:
-    """Return the members with which a real string, number or tuple answers from its own data, and never asks."""
+    """Return the members with which a proxy that is a real string, number or tuple uses its own data.
+
+    Raise `ValueError` if the class claims operators of its own, as those could contradict the data.
+    """
     inherited = {
         name
         for each in bases
@@ -272,9 +279,13 @@ def _methods_of_data(base: Any, bases: list[type], specials: list[str]) -> dict[
 
 
 def build_class(
-    peer: Peer, description: ClassDescription, bases: list[type], imitated: type | None, markers: list[type]
+    peer: Endpoint, description: ClassDescription, bases: list[type], imitated: type | None, markers: list[type]
 ) -> type:
-    """`bases` are mirrors, or real classes for an exception or a time zone. It only claims `markers` as bases."""
+    """Create the proxy class for a remote class.
+
+    `bases` are proxy classes, or real classes for an exception or a time zone. `isinstance` takes its instances for the
+    `imitated` type. `markers` only appear in its MRO.
+    """
     members: dict[str, Any] = {
         "_peer": peer,
         "__module__": description.module,
@@ -284,13 +295,13 @@ def build_class(
     members["_shown_metaclass"] = shown_metaclass.get(description.metaclass)
     if any(issubclass(base, BaseException) for base in bases):
         bases = [base for base in bases if issubclass(base, BaseException)]
-        members |= {"__getattr__": _ask_for_the_rest, "__str__": lambda self: vars(self)["_text"]}
+        members |= {"__getattr__": _get_remote_attribute, "__str__": lambda self: vars(self)["_text"]}
         members |= _methods([name for name in description.specials if name == "__repr__"])
     elif description.fields is not None:
         bases = [base for base in bases if issubclass(base, tuple) and not issubclass(base, Proxy)]
         bases = bases or [namedtuple("Fields", description.fields, rename=True)]
         members |= _methods([name for name in description.specials if name not in ("__eq__", "__ne__", "__hash__")])
-        members |= {"__getattr__": _ask_for_the_rest}
+        members |= {"__getattr__": _get_remote_attribute}
     else:
         real = [base for base in bases if not isinstance(base, ProxyType)]
         bases = [base for base in bases if issubclass(base, Proxy) and base_of(base) in (object, description.real_base)]
@@ -310,7 +321,7 @@ def build_class(
 
 
 class _IterableProxyType(ProxyType):
-    """For enums and the like."""
+    """The metaclass for a remote class that is itself a collection, such as an enum."""
 
     __len__ = _METHODS["__len__"]
     __iter__ = _METHODS["__iter__"]
@@ -323,8 +334,10 @@ class _IterableProxyType(ProxyType):
 
 
 def _metaclass(specials: list[str], bases: list[type]) -> Any:
+    """Return the metaclass for a proxy class, given the special methods of the remote one's metaclass."""
     return _IterableProxyType if "__iter__" in specials or _IterableProxyType in map(type, bases) else ProxyType
 
 
 def name_of(kind: type) -> str:
+    """Return a class's name, without asking the other end if it is a proxy class."""
     return str(_class_attribute(kind, "__name__"))

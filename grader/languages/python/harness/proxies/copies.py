@@ -4,82 +4,66 @@ Only exact types count, so that no method of a student's subclass runs. The part
 more with them than build a value.
 """
 
-from __future__ import annotations
-
 import sys
 from binascii import a2b_base64, b2a_base64
 from collections import Counter, OrderedDict, defaultdict, deque
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Sequence
-    from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 
-class ValueCodec:
-    """A kind of value that is made from its parts. One with `update` can be changed in place."""
+class ValueCodec(NamedTuple):
+    """Copies a value that is made from its parts."""
 
-    def __init__(
-        self,
-        split: Callable[[Any], Iterable[Any]],
-        join: Callable[..., Any],
-        update: Callable[[Any, Any], object] | None = None,
-    ) -> None:
-        self.split = split
-        self.join = join
-        self.update = update
+    split: Callable[[Any], Iterable[Any]]
+    join: Callable[..., Any]
+    update: Callable[[Any, Any], object] | None = None  # changes an old value in place to equal a new one
 
 
-class ContainerCodec:
-    """A kind of value that is made empty and filled later, so that it may contain itself.
+class ContainerCodec(NamedTuple):
+    """Copies a value that is made empty and filled later, so that it may contain itself."""
 
-    `make` gets the parts as they are on the wire.
-    """
-
-    def __init__(
-        self,
-        split: Callable[[Any], list[Any]],
-        make: Callable[[Sequence[Any]], Any],
-        fill: Callable[[Any, list[Any]], object],
-    ) -> None:
-        self.split = split
-        self.make = make
-        self.fill = fill
+    split: Callable[[Any], list[Any]]
+    make: Callable[[Sequence[Any]], Any]  # gets the parts as they are on the wire
+    fill: Callable[[Any, list[Any]], object]
 
 
 def import_library(name: str) -> Any:
+    """Import and return a module, without `importlib`, which a test may have patched."""
     __import__(name)
     return sys.modules[name]
 
 
-def _attributes(module: str, kind: str, *names: str) -> ValueCodec:
-    """A value whose constructor takes these attributes."""
+def _attribute_codec(module: str, kind: str, *names: str) -> ValueCodec:
+    """Return the codec for a class whose constructor takes these attributes of a value."""
     return ValueCodec(
         lambda value: [getattr(value, name) for name in names],
         lambda *parts: getattr(import_library(module), kind)(*parts),
     )
 
 
-def _text(module: str, kind: str) -> ValueCodec:
+def _text_codec(module: str, kind: str) -> ValueCodec:
+    """Return the codec for a class whose constructor takes `str(value)`."""
     return ValueCodec(lambda value: [str(value)], lambda text: getattr(import_library(module), kind)(str(text)))
 
 
-def _clock(kind: str, *names: str) -> ValueCodec:
+def _time_codec(kind: str, *names: str) -> ValueCodec:
+    """Return the codec for `datetime.time` or `datetime.datetime`: these attributes, and `fold`."""
     return ValueCodec(
         lambda value: [value.fold, *[getattr(value, name) for name in names]],
         lambda fold, *parts: getattr(import_library("datetime"), kind)(*parts, fold=fold),
     )
 
 
-def _replace(old: Any, new: Any) -> None:
+def _replace_items(old: Any, new: Any) -> None:
     old[:] = new
 
 
-def _flat(mapping: Any) -> list[Any]:
+def _keys_then_values(mapping: Any) -> list[Any]:
     return [*mapping, *mapping.values()]
 
 
 def _fill_dict(mapping: Any, parts: list[Any]) -> None:
+    """Replace a mapping's items. `parts` has all the keys, and then all the values."""
     middle = len(parts) // 2
     mapping.clear()
     for key, item in zip(parts[:middle], parts[middle:], strict=True):
@@ -87,6 +71,7 @@ def _fill_dict(mapping: Any, parts: list[Any]) -> None:
 
 
 def _fill_defaultdict(mapping: Any, parts: list[Any]) -> None:
+    """Replace a defaultdict's factory and items. `parts` has the factory, the keys, and the values."""
     mapping.default_factory = parts[0]
     _fill_dict(mapping, parts[1:])
 
@@ -97,6 +82,7 @@ def _fill_set(members: Any, parts: list[Any]) -> None:
 
 
 def _fill_deque(items: Any, parts: list[Any]) -> None:
+    """Replace a deque's items with `parts`, except the first, which is its maximum length."""
     items.clear()
     items.extend(parts[1:])
 
@@ -106,13 +92,15 @@ _TIME = ("hour", "minute", "second", "microsecond", "tzinfo")
 
 # By the top-level package and the name of each type.
 CODECS: dict[str, ValueCodec | ContainerCodec] = {
-    "builtins.list": ContainerCodec(list, lambda _: [], _replace),
-    "builtins.dict": ContainerCodec(_flat, lambda _: {}, _fill_dict),
+    "builtins.list": ContainerCodec(list, lambda _: [], _replace_items),
+    "builtins.dict": ContainerCodec(_keys_then_values, lambda _: {}, _fill_dict),
     "builtins.set": ContainerCodec(list, lambda _: set(), _fill_set),
-    "collections.OrderedDict": ContainerCodec(_flat, lambda _: OrderedDict(), _fill_dict),
-    "collections.Counter": ContainerCodec(_flat, lambda _: Counter(), _fill_dict),
+    "collections.OrderedDict": ContainerCodec(_keys_then_values, lambda _: OrderedDict(), _fill_dict),
+    "collections.Counter": ContainerCodec(_keys_then_values, lambda _: Counter(), _fill_dict),
     "collections.defaultdict": ContainerCodec(
-        lambda mapping: [mapping.default_factory, *_flat(mapping)], lambda _: defaultdict(), _fill_defaultdict
+        lambda mapping: [mapping.default_factory, *_keys_then_values(mapping)],
+        lambda _: defaultdict(),
+        _fill_defaultdict,
     ),
     "collections.deque": ContainerCodec(
         lambda items: [items.maxlen, *items], lambda parts: deque(maxlen=parts[0]), _fill_deque
@@ -120,10 +108,12 @@ CODECS: dict[str, ValueCodec | ContainerCodec] = {
     "builtins.tuple": ValueCodec(list, lambda *items: items),
     "builtins.frozenset": ValueCodec(list, lambda *members: frozenset(members)),
     "builtins.bytes": ValueCodec(lambda data: [b2a_base64(data, newline=False).decode()], a2b_base64),
-    "builtins.bytearray": ValueCodec(lambda data: [bytes(data)], lambda data: bytearray(memoryview(data)), _replace),
-    "builtins.complex": _attributes("builtins", "complex", "real", "imag"),
-    "builtins.range": _attributes("builtins", "range", "start", "stop", "step"),
-    "builtins.slice": _attributes("builtins", "slice", "start", "stop", "step"),
+    "builtins.bytearray": ValueCodec(
+        lambda data: [bytes(data)], lambda data: bytearray(memoryview(data)), _replace_items
+    ),
+    "builtins.complex": _attribute_codec("builtins", "complex", "real", "imag"),
+    "builtins.range": _attribute_codec("builtins", "range", "start", "stop", "step"),
+    "builtins.slice": _attribute_codec("builtins", "slice", "start", "stop", "step"),
     "builtins.ellipsis": ValueCodec(lambda _: [], lambda: ...),
     "builtins.NotImplementedType": ValueCodec(lambda _: [], lambda: NotImplemented),
     "builtins.dict_keys": ValueCodec(list, lambda *keys: dict.fromkeys(keys).keys()),
@@ -132,27 +122,27 @@ CODECS: dict[str, ValueCodec | ContainerCodec] = {
     "array.array": ValueCodec(
         lambda items: [items.typecode, items.tobytes()],
         lambda code, data: import_library("array").array(code, bytes(memoryview(data))),
-        _replace,
+        _replace_items,
     ),
-    "decimal.Decimal": _text("decimal", "Decimal"),
-    "fractions.Fraction": _attributes("fractions", "Fraction", "numerator", "denominator"),
-    "uuid.UUID": _text("uuid", "UUID"),
-    "datetime.date": _attributes("datetime", "date", *_DATE),
-    "datetime.time": _clock("time", *_TIME),
-    "datetime.datetime": _clock("datetime", *_DATE, *_TIME),
-    "datetime.timedelta": _attributes("datetime", "timedelta", "days", "seconds", "microseconds"),
+    "decimal.Decimal": _text_codec("decimal", "Decimal"),
+    "fractions.Fraction": _attribute_codec("fractions", "Fraction", "numerator", "denominator"),
+    "uuid.UUID": _text_codec("uuid", "UUID"),
+    "datetime.date": _attribute_codec("datetime", "date", *_DATE),
+    "datetime.time": _time_codec("time", *_TIME),
+    "datetime.datetime": _time_codec("datetime", *_DATE, *_TIME),
+    "datetime.timedelta": _attribute_codec("datetime", "timedelta", "days", "seconds", "microseconds"),
     "datetime.timezone": ValueCodec(
         lambda zone: zone.__getinitargs__(), lambda *parts: import_library("datetime").timezone(*parts)
     ),
-    "zoneinfo.ZoneInfo": _attributes("zoneinfo", "ZoneInfo", "key"),
-    "pathlib.PosixPath": _text("pathlib", "Path"),
-    "pathlib.WindowsPath": _text("pathlib", "Path"),
-    "pathlib.PurePosixPath": _text("pathlib", "PurePosixPath"),
-    "pathlib.PureWindowsPath": _text("pathlib", "PureWindowsPath"),
-    "_pytest.LocalPath": _text("pathlib", "Path"),
+    "zoneinfo.ZoneInfo": _attribute_codec("zoneinfo", "ZoneInfo", "key"),
+    "pathlib.PosixPath": _text_codec("pathlib", "Path"),
+    "pathlib.WindowsPath": _text_codec("pathlib", "Path"),
+    "pathlib.PurePosixPath": _text_codec("pathlib", "PurePosixPath"),
+    "pathlib.PureWindowsPath": _text_codec("pathlib", "PureWindowsPath"),
+    "_pytest.LocalPath": _text_codec("pathlib", "Path"),
 }
 
 
 def codec_key(kind: type) -> str:
-    """A class's key in `CODECS`. It may have none there."""
+    """Return the key that a class has in `CODECS`, if it is there: its top-level package and its name."""
     return f"{str(kind.__module__).partition('.')[0]}.{kind.__name__}"

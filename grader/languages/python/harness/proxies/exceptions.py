@@ -1,12 +1,8 @@
 """Exceptions cross as copies, of a class with the same name and bases."""
 
-from __future__ import annotations
+from typing import Any
 
 from .classes import ProxyType
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 # Attributes that built-in exceptions do not keep in their `__dict__`.
 _FIELDS: dict[type[BaseException], str] = {
@@ -23,7 +19,7 @@ _MAX_CAUSES = 20
 
 
 def split(error: BaseException) -> list[Any]:
-    """Its text, arguments, public attributes and cause."""
+    """Return an exception's text, arguments, public attributes and cause."""
     attributes = {name: value for name, value in vars(error).items() if not name.startswith("_")}
     for kind, names in _FIELDS.items():
         for name in names.split() if isinstance(error, kind) else ():
@@ -35,6 +31,7 @@ def split(error: BaseException) -> list[Any]:
 
 
 def _text(error: BaseException) -> str:
+    """Return `str(error)`, or "" if its `__str__` raises."""
     try:
         return str(error)
     except Exception:
@@ -42,7 +39,7 @@ def _text(error: BaseException) -> str:
 
 
 def _cause(error: BaseException) -> BaseException | None:
-    """None if the causes go round in a circle."""
+    """Return an exception's cause, or None if the chain of causes is circular or too long."""
     cause: BaseException | None = error
     for _ in range(_MAX_CAUSES):
         if cause is None:
@@ -52,7 +49,10 @@ def _cause(error: BaseException) -> BaseException | None:
 
 
 def join(kind: Any, text: str, args: Any, attributes: Any, cause: Any) -> BaseException:
-    """None of the class's own code runs, as its constructor may not take its `args`."""
+    """Build an exception of the class `kind` from the parts that `split` gives.
+
+    The class's constructor is not called, as it may not accept the exception's `args`.
+    """
     if not issubclass(kind, BaseException):
         raise TypeError("not an exception")
     built_in: Any = next(base for base in kind.__mro__ if type(base) is type and base.__module__ == "builtins")

@@ -1,25 +1,20 @@
-"""Files that either end writes for the other. Each has a folder of its own, and changes travel with the messages.
+"""Keeping the two ends' folders in sync. Changes travel with the messages.
 
 So nothing but folders and plain files can arrive, and only under names that this end accepts.
 """
 
-from __future__ import annotations
-
 import os
 import sys
+from collections.abc import Callable, Iterable
 from os import chmod, close, makedirs, read, rmdir, scandir, unlink, write
 from os import open as open_descriptor
 from os import stat as status_of
 from time import time_ns
+from typing import Any
 
 from ..streams import BINARY
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-    from typing import Any
-
-    Change = tuple[str, bytes | None, int | None]  # a name; its contents, if it is a file; its mode, unless it is gone
+Change = tuple[str, bytes | None, int | None]  # a name; its contents, if it is a file; its mode, unless it is gone
 
 _STREAMS = ("stdin", "stdout", "stderr")
 # Audit events after which files may change.
@@ -33,7 +28,10 @@ _FOLDER = (-1, 0, 0o755)
 
 
 class SyncedFolder:
-    """`is_shared` says which names may leave or arrive. They start from `root`, with forward slashes."""
+    """Finds the changes below `root`, and applies those of the other end.
+
+    `is_shared` says which names may leave or arrive. They start from `root`, with forward slashes.
+    """
 
     def __init__(self, root: str, is_shared: Callable[[str], bool], events: frozenset[str]) -> None:
         self._root = root
@@ -43,16 +41,16 @@ class SyncedFolder:
         self._unsettled: dict[str, int] = {}  # a hash of each one's contents
 
     def notice(self, event: str, args: tuple[Any, ...]) -> None:
-        """To be made an audit hook, which tells it when to start looking for changes."""
+        """An audit hook that starts watching the folder at the first event which may change a file."""
         if self._known is None and (event in self._events or (event == "open" and _is_for_writing(*args))):
             self.watch()
 
     def watch(self) -> None:
-        """From now on, look for changes."""
+        """Record the folder's present state, against which later changes are found. Only the first call does so."""
         if self._known is None:
             self._known = {}
             for name, signature in self._scan().items():
-                self._note(name, signature)
+                self._record(name, signature)
 
     def offer(self, name: str) -> None:
         """Have the next changes include a file that the other end does not have."""
@@ -61,6 +59,7 @@ class SyncedFolder:
         self._known.pop(name, None)
 
     def changes(self) -> list[Change]:
+        """Return the files and folders that were added, changed or removed since the last call."""
         if self._known is None:
             return []
         present = self._scan()
@@ -74,10 +73,11 @@ class SyncedFolder:
                 data = None if signature == _FOLDER else self._read(name)
                 if is_new or hash(data) != self._unsettled[name]:
                     changes.append((name, data, signature[2]))
-                self._note(name, signature, data)
+                self._record(name, signature, data)
         return changes
 
     def apply(self, changes: Iterable[Change]) -> None:
+        """Repeat the other end's changes to shared names. Raise `ValueError` for a path outside the folder."""
         self.watch()
         assert self._known is not None
         for name, data, mode in changes:
@@ -96,17 +96,18 @@ class SyncedFolder:
                     (rmdir if self._known.pop(name, None) == _FOLDER else unlink)(path)
                 elif data is None:
                     makedirs(path, exist_ok=True)
-                    self._note(name, _FOLDER)
+                    self._record(name, _FOLDER)
                 else:
                     _write(path, data, mode)
-                    self._note(name, _signature(status_of(path)), data)
+                    self._record(name, _signature(status_of(path)), data)
             except (FileNotFoundError, FileExistsError, IsADirectoryError, NotADirectoryError, PermissionError):
                 continue  # A file that is not shared is in the way.
             except OSError:
                 if mode is not None:
                     raise
 
-    def _note(self, name: str, signature: tuple[int, int, int], data: bytes | None = None) -> None:
+    def _record(self, name: str, signature: tuple[int, int, int], data: bytes | None = None) -> None:
+        """Record a file's signature and, if it is too recent for its time to show a further change, its hash."""
         assert self._known is not None
         self._known[name] = signature
         self._unsettled.pop(name, None)
@@ -117,7 +118,7 @@ class SyncedFolder:
         return self._root + os.sep + name.replace("/", os.sep)
 
     def _scan(self) -> dict[str, tuple[int, int, int]]:
-        """Each folder comes before what is in it."""
+        """Return the signature of each shared file and folder, by name. A folder comes before its contents."""
         found = {}
         folders = [""]
         for folder in folders:  # The list grows meanwhile.
@@ -136,6 +137,7 @@ class SyncedFolder:
         return found
 
     def _read(self, name: str) -> bytes:
+        """Return a file's contents, or nothing if it cannot be opened."""
         try:
             descriptor = open_descriptor(self._path(name), os.O_RDONLY | BINARY)
         except OSError:
@@ -148,16 +150,17 @@ class SyncedFolder:
 
 
 def _is_for_writing(path: object, mode: object, flags: int) -> bool:
+    """Return whether the arguments of an `open` audit event open a real file for writing."""
     return bool(flags & (os.O_WRONLY | os.O_RDWR)) and path != os.devnull
 
 
 def _signature(status: os.stat_result) -> tuple[int, int, int]:
-    """Its size, its time in ms, and its mode. A checkpoint moves that time by much less."""
+    """Return a file's size, modification time and mode. The time is in ms, as a checkpoint shifts it slightly."""
     return status.st_size, status.st_mtime_ns // 10**6, status.st_mode & 0o777
 
 
 def _write(path: str, data: bytes, mode: int) -> None:
-    """In place, as the code here may have the file open."""
+    """Write a file in place, as code may have it open, and give it that mode."""
     makedirs(path.rpartition(os.sep)[0], exist_ok=True)
     descriptor = open_descriptor(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | BINARY, 0o644)
     try:

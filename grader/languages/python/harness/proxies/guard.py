@@ -1,18 +1,13 @@
-"""What an end with secrets lets the other do: call its objects, and use their public attributes."""
-
-from __future__ import annotations
+"""Access control for an end with secrets: the other end may call its objects and use their public attributes."""
 
 import io
 import sys
 import types
+from typing import Any
 
+from .endpoint import Endpoint
+from .objects import ObjectTables
 from .operations import OPERATIONS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from .peer import Peer
 
 # Their public attributes lead to globals, to code, or to the test itself.
 _CLOSED = (types.FrameType, types.TracebackType, types.CodeType, types.CellType)
@@ -25,7 +20,7 @@ _MOCK_RECORDS = ("method_calls", "await_count", "await_args", "await_args_list")
 
 
 class _View:
-    """The dict that the other end gets for an object's `__dict__`, and what it held when they were last in step."""
+    """The dict that the other end gets for an object's `__dict__`, and what it held when they were last in sync."""
 
     def __init__(self, target: object, attributes: dict[str, object]) -> None:
         self.target = target
@@ -34,9 +29,10 @@ class _View:
 
 
 class Guard:
-    """`opens_modules` is for an end whose own modules are what is being tested."""
+    """Filters the other end's requests. `opens_modules` is for a solution, whose own modules are being tested."""
 
-    def __init__(self, peer: Peer, opens_modules: bool) -> None:
+    def __init__(self, peer: Endpoint, tables: ObjectTables, opens_modules: bool) -> None:
+        self._tables = tables
         self._peer = peer
         self._opens_modules = opens_modules
         self._private_attributes: dict[
@@ -45,8 +41,10 @@ class Guard:
         self._views: dict[int, _View] = {}  # by the id of each object whose `__dict__` the other end holds
 
     def perform(self, op: str, target: Any, *args: Any) -> Any:
+        """Run an operation on a local object if it is allowed, and strip secrets from its result."""
         if self._is_closed(target):
-            raise (AttributeError if op == "get" else TypeError)(f"this {type(target).__name__} cannot be used here")
+            error = AttributeError if op == "get" else TypeError
+            raise error(f"this {type(target).__name__} cannot be used here")
         if op == "get" and args[0] == "__dict__":
             if id(target) not in self._views:
                 self._views[id(target)] = _View(target, self._attributes(target))
@@ -73,7 +71,7 @@ class Guard:
             view.shared.update(view.known)
 
     def apply_views(self) -> None:
-        """Make the changes that the other end has made to each `__dict__`, as far as it could by assignment."""
+        """Copy the other end's changes to each shared `__dict__` into its object, as far as assignment could."""
         for key, view in list(self._views.items()):
             for name in view.known.keys() - view.shared.keys():
                 self._store(view.target, name)
@@ -81,7 +79,7 @@ class Guard:
                 if type(name) is str and (name not in view.known or view.known[name] is not value):
                     self._store(view.target, name, value)
             view.known = dict(view.shared)
-            if id(view.shared) not in self._peer.shared.numbers:
+            if id(view.shared) not in self._tables.shared.numbers:
                 del self._views[key]
 
     def _attributes(self, target: object) -> dict[str, object]:
@@ -90,7 +88,7 @@ class Guard:
         return public | {name: value for (key, name), value in self._private_attributes.items() if key == id(target)}
 
     def _store(self, target: object, name: str, *value: object) -> None:
-        """Set an entry of an object's `__dict__` or, without a value, remove it."""
+        """Set an entry of an object's `__dict__` or, without a value, remove it. A private name is stored apart."""
         holder: Any
         key: Any
         if self._allows("set", target, name) and type(vars(target)) is dict:
@@ -105,7 +103,10 @@ class Guard:
             holder.pop(key, None)
 
     def _use_private_attribute(self, op: str, target: object, name: str, *value: object) -> object:
-        """Code may mark a test's object, as with `node._seen = True`. Only the code itself sees that."""
+        """Get, set or delete a private attribute that the other end has added, like `node._seen`.
+
+        These are stored apart from the object, so its real private attributes stay out of reach.
+        """
         key = id(target), name
         if op == "set" and not self._opens_modules:
             self._private_attributes[key] = value[0]
@@ -115,6 +116,7 @@ class Guard:
         return self._private_attributes[key] if op == "get" else self._private_attributes.pop(key)
 
     def _is_closed(self, target: Any) -> bool:
+        """Return whether an object is off limits altogether, as frames, modules and pytest's objects are."""
         kind = type(target)
         if issubclass(kind, types.ModuleType):
             return not (self._opens_modules and self._peer.is_own_module(target.__name__))
@@ -123,16 +125,18 @@ class Guard:
         if issubclass(kind, type):
             return not self._peer.is_own_module(target.__module__) or _comes_from_a_runner(target)
         # The other end has its own `open` and `eval`.
-        if self._peer.local.library_name(target):
+        if self._tables.local.library_name(target):
             return True
         return _comes_from_a_runner(kind) and not issubclass(kind, io.IOBase)
 
     def _allows(self, op: str, target: Any, name: str) -> bool:
+        """Return whether the other end may get, set or delete this attribute of a local object."""
         if op == "get":
             return name in _NAMES or self._is_public(target, name)
         return self._is_public(target, name) and (self._opens_modules or not issubclass(type(target), type))
 
     def _is_public(self, target: Any, name: str) -> bool:
+        """Return whether an attribute is safe to expose: it has no underscore, and leads to no expected value."""
         if type(name) is not str or name.startswith("_"):
             return False
         for kind, names in _NEVER.items():
@@ -144,14 +148,15 @@ class Guard:
         mock = sys.modules.get("unittest.mock")
         if mock and issubclass(type(target), mock.NonCallableMock):
             return not hasattr(mock.AsyncMock, name) and name not in _MOCK_RECORDS
-        return not _is_autospec_attribute(target, name)
+        return not _is_autospec_function(target)
 
 
 def _comes_from_a_runner(kind: type) -> bool:
+    """Return whether a class, or a base of it, belongs to pytest, unittest or the harness."""
     modules = [str(base.__module__) for base in kind.__mro__]
     return any(module in _CLOSED_CLASSES or module.partition(".")[0] in _CLOSED_PACKAGES for module in modules)
 
 
-def _is_autospec_attribute(target: object, name: str) -> bool:
-    """`create_autospec` makes a real function, and puts the mock's attributes on it."""
+def _is_autospec_function(target: object) -> bool:
+    """Return whether `target` is a function from `create_autospec`, whose attributes are a mock's."""
     return type(target) is types.FunctionType and "_mock_delegate" in vars(vars(target).get("mock", Guard))

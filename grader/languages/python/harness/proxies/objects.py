@@ -1,29 +1,26 @@
 """The objects and classes that the two ends know by number."""
 
-from __future__ import annotations
-
 import sys
 from _abc import _abc_register  # type: ignore[import-not-found]
 from abc import ABCMeta
 from types import BuiltinFunctionType, FunctionType, ModuleType
+from typing import Any, NamedTuple
 
 from . import arrays, classes, copies, subclasses
 from .classes import ClassDescription
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from .peer import Peer
+from .endpoint import Endpoint
+from .shared import SharedValues
 
 CODECS = copies.CODECS | arrays.CODECS
 # To a test runner, their exceptions mean that a test is skipped, or is over.
 TEST_RUNNERS = ("unittest", "_pytest", "pytest", "pluggy", "bdb", "doctest")
-_kind_names: dict[type, str] = {}
+_MARKERS = (("enum", "Enum"), ("enum", "Flag"))  # A proxy class lists these in its MRO without deriving from them.
+_ABSTRACT_MODULES = ("abc", "collections.abc", "numbers", "io")
+_codec_keys: dict[type, str] = {}
 
 
 def find_loaded(module: str, qualified_name: str) -> Any:
-    """What a module that is loaded has under a name, or None."""
+    """Return the object of that qualified name in a module that is already imported, or None. No code runs."""
     found: Any = sys.modules.get(module)
     if type(found) is not ModuleType:
         return None
@@ -33,14 +30,14 @@ def find_loaded(module: str, qualified_name: str) -> Any:
 
 
 def find_codec_key(kind: type) -> str:
-    """The key in `CODECS` of a class whose values cross as copies, or ""."""
+    """Return the key in `CODECS` of a class whose values cross as copies, or "" if they do not."""
     if type(kind) is not type and isinstance(kind, classes.ProxyType):
         return ""
-    if kind not in _kind_names:
+    if kind not in _codec_keys:
         name = copies.codec_key(kind)
         is_real = kind.__module__ == "builtins" or find_loaded(kind.__module__, kind.__qualname__) is kind
-        _kind_names[kind] = name if name in CODECS and is_real else arrays.family(kind)
-    return _kind_names[kind]
+        _codec_keys[kind] = name if name in CODECS and is_real else arrays.family(kind)
+    return _codec_keys[kind]
 
 
 def is_named_tuple(kind: type) -> bool:
@@ -48,9 +45,9 @@ def is_named_tuple(kind: type) -> bool:
 
 
 class LocalObjects:
-    """This end's, which live as long as the connection."""
+    """This end's objects that the other end has proxies for. They live as long as the connection."""
 
-    def __init__(self, peer: Peer) -> None:
+    def __init__(self, peer: Endpoint) -> None:
         self._peer = peer
         self._objects: list[Any] = []
         self._numbers: dict[int, int] = {}
@@ -62,13 +59,17 @@ class LocalObjects:
         return self._objects[number]
 
     def number(self, value: object) -> int:
+        """Return the number by which the other end refers to a local object, assigning one if it has none."""
         if id(value) not in self._numbers:
             self._numbers[id(value)] = len(self._objects)
             self._objects.append(value)
         return self._numbers[id(value)]
 
     def library_name(self, value: Any) -> list[str]:
-        """The module and name under which the other end would find its own of a class, function or module."""
+        """Return [module, name] if `value` is a library's class, function or module, and otherwise [].
+
+        With those, the other end can use its own copy in place of a proxy.
+        """
         if type(value) is ModuleType:
             name = [str(vars(value).get("__name__")), ""]
         elif type(value) in (FunctionType, BuiltinFunctionType) or issubclass(type(value), type):
@@ -78,7 +79,7 @@ class LocalObjects:
         return name if find_loaded(*name) is value and not self._peer.is_own_module(name[0]) else []
 
     def describe(self, kind: type, descriptions: list[Any]) -> int:
-        """The number of a class. If the other end does not know it yet, it is added to `descriptions`."""
+        """Return the number of a class. If it is new to the other end, add it and its bases to `descriptions`."""
         number = self.number(kind)
         if number in self._described:
             return number
@@ -88,60 +89,62 @@ class LocalObjects:
         fields = list(kind._fields) if is_named_tuple(kind) else None  # type: ignore[attr-defined]
         is_copied = fields is not None or issubclass(kind, BaseException)  # Its built-in bases are on both ends.
         built_in = [base for base in kind.__mro__ if is_copied and base.__module__ == "builtins"]
-        specials = classes.list_special_methods(kind, without=built_in)
-        class_specials = classes.list_special_methods(type(kind), without=[type])
-        is_library = kind.__module__ == "builtins" or bool(self.library_name(kind))
-        name = [str(kind.__module__), kind.__qualname__.removesuffix(kind.__name__) + kind.__name__]
-        real_base = None if is_copied or self._peer.guard else subclasses.real_base(kind, classes.SPECIAL_METHODS)
+        real_base = None if is_copied or self._peer.is_guarded else subclasses.real_base(kind, classes.SPECIAL_METHODS)
         self.real_bases[number] = real_base
-        shape = [
-            numbers,
-            specials,
-            class_specials,
-            type(kind).__name__,
-            fields,
-            real_base.__name__ if real_base else "",
-        ]
-        descriptions.append([number, *name, is_library, *shape])
+        description = ClassDescription(
+            module=str(kind.__module__),
+            qualified_name=kind.__qualname__.removesuffix(kind.__name__) + kind.__name__,
+            is_library=kind.__module__ == "builtins" or bool(self.library_name(kind)),
+            bases=numbers,
+            specials=classes.list_special_methods(kind, without=built_in),
+            class_specials=classes.list_special_methods(type(kind), without=[type]),
+            metaclass=type(kind).__name__,
+            fields=fields,
+            real_base_name=real_base.__name__ if real_base else "",
+        )
+        descriptions.append([number, *description])
         return number
 
 
 class RemoteObjects:
-    """What stands in here for the other end's."""
+    """The proxies for the other end's objects and classes."""
 
-    def __init__(self, peer: Peer) -> None:
+    def __init__(self, peer: Endpoint) -> None:
         self._peer = peer
         self.numbers: dict[int, int] = {}  # by the id of each proxy
         self._proxies: dict[int, Any] = {}
         self._descriptions: dict[int, ClassDescription] = {}
         self._proxy_classes: dict[int, type] = {}
-        self._kept: list[object] = []  # so that no id in `numbers` is used again
+        self._alive: list[object] = []  # so that no id in `numbers` is used again
 
-    def learn(self, number: int, *description: Any) -> None:
-        description = ClassDescription(*description)
+    def learn(self, number: int, module: object, qualified_name: object, *rest: Any) -> None:
+        """Record the description of a remote class. Raise if it is invalid, or its bases are not known yet."""
+        description = ClassDescription(str(module), str(qualified_name), *rest)
         if number in self._descriptions or not all(base in self._descriptions for base in description.bases):
             raise ValueError("classes out of order")
+        if description.real_base_name not in ("", *subclasses.BASES):
+            raise ValueError("an unknown built-in base")
         self._descriptions[number] = description
 
     def note(self, number: int, proxy: object) -> None:
+        """Record that `proxy` is to be sent back as the remote object of that number."""
         self.numbers[id(proxy)] = number
-        self._kept.append(proxy)
-
-    def known(self, number: int) -> Any:
-        return self._proxies.get(number)
+        self._alive.append(proxy)
 
     def remember(self, number: int, proxy: Any) -> Any:
+        """Record and return the proxy that every later mention of this number gives."""
         self._proxies[number] = proxy
         self.note(number, proxy)
         return proxy
 
     def class_(self, number: int) -> Any:
-        """This end's own class of a library, if it may be used, and otherwise a mirror."""
+        """Return the class for a remote class's number: the library's own if allowed, or else a proxy class."""
         description = self._descriptions[number]
         found = self._peer.resolve(description.module, description.qualified_name) if description.is_library else None
         return found if isinstance(found, type) else self.proxy_class(number)
 
     def proxy_class(self, number: int) -> type:
+        """Return the proxy class for a remote class's number, building it on first use."""
         if number not in self._proxy_classes:
             description = self._descriptions[number]
             ancestors = self._library_ancestors(number)
@@ -162,7 +165,11 @@ class RemoteObjects:
         return self._proxy_classes[number]
 
     def _own_library_class(self, description: ClassDescription) -> type | None:
-        """Not one whose values are copies: code that takes a proxy for one of those would hand it the other."""
+        """Return this end's copy of a remote library class, for its proxies to imitate, or None.
+
+        Classes whose values cross as copies are excluded: code that took a proxy for such a value would hand it the
+        other operand of a comparison.
+        """
         found = find_loaded(description.module, description.qualified_name) if description.is_library else None
         if not isinstance(found, type) or issubclass(found, type | BaseException | ModuleType) or find_codec_key(found):
             return None
@@ -173,6 +180,7 @@ class RemoteObjects:
         )
 
     def _base(self, number: int) -> type:
+        """Return the class that a proxy class derives from in place of the remote base of that number."""
         description = self._descriptions[number]
         is_time_zone = (description.module, description.name) == (
             "datetime",
@@ -182,13 +190,14 @@ class RemoteObjects:
         return found if is_time_zone or issubclass(found, BaseException) else self.proxy_class(number)
 
     def _library_ancestors(self, number: int) -> list[ClassDescription]:
+        """Return the descriptions of the library classes among a remote class and all its bases."""
         numbers = [number]
         for each in numbers:  # The list grows meanwhile.
             numbers += [base for base in self._descriptions[each].bases if base not in numbers]
         return [self._descriptions[each] for each in numbers if self._descriptions[each].is_library]
 
     def object_(self, number: int, class_number: int, module: str = "", name: str = "") -> Any:
-        """A proxy or, for a function or module of a library, perhaps this end's own."""
+        """Return the proxy for a remote object or, for a library's function or module, this end's own if allowed."""
         if number in self._proxies:
             return self._proxies[number]
         if module and (own := self._peer.resolve(module, name)) is not None:
@@ -196,14 +205,15 @@ class RemoteObjects:
         description = self._descriptions[class_number]
         if (description.module, description.name) == ("builtins", "module"):
             return self.remember(number, type("module", (classes.ModuleProxy,), {"_peer": self._peer})(module))
-        proxy: object = subclasses.base_of(proxy_class := self.proxy_class(class_number)).__new__(proxy_class)
+        proxy_class = self.proxy_class(class_number)
+        proxy: object = subclasses.base_of(proxy_class).__new__(proxy_class)
         if (description.module, description.name) == ("builtins", "coroutine"):
             self.note(number, proxy)
             proxy = classes.as_coroutine(proxy)
         return self.remember(number, proxy)
 
     def immutable(self, number: int, class_number: int, data: object) -> Any:
-        """Return a proxy that is a real string, number or tuple."""
+        """Return the proxy for an object of a subclass of `str`, `int` or the like. It really holds `data`."""
         proxy_class = self.proxy_class(class_number)
         base = subclasses.base_of(proxy_class)
         make = base.__new__
@@ -214,5 +224,9 @@ class RemoteObjects:
         return self._proxies[number]
 
 
-_MARKERS = (("enum", "Enum"), ("enum", "Flag"))
-_ABSTRACT_MODULES = ("abc", "collections.abc", "numbers", "io")
+class ObjectTables(NamedTuple):
+    """All that one end knows by number."""
+
+    local: LocalObjects
+    remote: RemoteObjects
+    shared: SharedValues

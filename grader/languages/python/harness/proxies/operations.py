@@ -1,26 +1,22 @@
-"""What either end can ask of the other's objects."""
+"""The operations that either end can request on the other's objects."""
 
-from __future__ import annotations
-
+from collections.abc import Callable
 from types import ModuleType
+from typing import Any
 
 from .classes import DATA_TYPES, IMITATED_TYPES, SPECIAL_METHODS
 from .copies import import_library
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
-
 
 def _get(target: object, name: str) -> object:
+    """Return an attribute. For the `__dict__` of a module or class, return a copy without Python's internals."""
     if name == "__dict__" and isinstance(target, ModuleType | type):
         return {name: value for name, value in vars(target).items() if name not in ("__builtins__", "__loader__")}
     return getattr(target, name)
 
 
 def _call(function: Any, names: tuple[str, ...] | None, *args: object) -> object:
-    """The last arguments are passed by `names`."""
+    """Call a function. The last `len(names)` arguments are passed as keywords, under those names."""
     if not names:
         return function(*args)
     return function(*args[: -len(names)], **dict(zip(names, args[-len(names) :], strict=True)))
@@ -41,7 +37,10 @@ def _copy(target: object, is_deep: bool) -> object:
 
 
 def _plain(target: Any) -> tuple[object, ...]:
-    """The list, number or the like that an object of a subclass is, unless it has its own idea of equality."""
+    """Return, in a tuple, the built-in value of an object of a subclass of `list`, `int` or the like.
+
+    Return () for any other object, or if the subclass overrides `__eq__`.
+    """
     for kind in DATA_TYPES:
         if issubclass(type(target), kind) and type(target).__eq__ is kind.__eq__:
             if kind is str:
@@ -51,6 +50,7 @@ def _plain(target: Any) -> tuple[object, ...]:
 
 
 def _convert(target: object, kind: str) -> tuple[object, ...]:
+    """Return, in a tuple, `target` converted to the built-in data type named `kind`; or () if that fails."""
     try:
         return (IMITATED_TYPES[kind](target),) if IMITATED_TYPES[kind] in DATA_TYPES else ()
     except Exception:
@@ -58,27 +58,31 @@ def _convert(target: object, kind: str) -> tuple[object, ...]:
 
 
 def _equals_anything(target: object) -> bool:
+    """Return whether an object claims to equal an object of an unrelated class."""
     try:
         return bool(target == type("Unrelated", (), {})())
     except Exception:
         return False
 
 
-def _signature(target: Any) -> tuple[object, ...]:
+def _split_signature(target: Any) -> tuple[object, ...]:
+    """Return a callable's signature as plain tuples, for `join_signature`."""
     signature = import_library("inspect").signature(target)
     parameters = [
-        (each.name, int(each.kind), *_given(each, "default"), *_given(each, "annotation"))
+        (each.name, int(each.kind), *_optional_attribute(each, "default"), *_optional_attribute(each, "annotation"))
         for each in signature.parameters.values()
     ]
-    return tuple(parameters), *_given(signature, "return_annotation")
+    return tuple(parameters), *_optional_attribute(signature, "return_annotation")
 
 
-def _given(holder: Any, name: str) -> tuple[bool, object]:
+def _optional_attribute(holder: Any, name: str) -> tuple[bool, object]:
+    """Return (whether it is set, its value) for the default or annotation of a parameter or signature."""
     value = getattr(holder, name)
     return (False, None) if value is holder.empty else (True, value)
 
 
 def join_signature(parameters: Any, has_result: bool, result: object) -> object:
+    """Build an `inspect.Signature` from the parts that `_split_signature` gives."""
     inspect = import_library("inspect")
     empty = inspect.Parameter.empty
     joined = [
@@ -90,8 +94,8 @@ def join_signature(parameters: Any, has_result: bool, result: object) -> object:
     return inspect.Signature(joined, return_annotation=result if has_result else empty)
 
 
-def _fields(target: object) -> tuple[object, ...]:
-    """Of a dataclass: each one's name and type, its defaults, and its other options."""
+def _split_fields(target: object) -> tuple[object, ...]:
+    """Return the name, type, defaults and other options of each field of a dataclass, for `join_fields`."""
     dataclasses = import_library("dataclasses")
     fields = []
     for field in dataclasses.fields(target):
@@ -103,6 +107,7 @@ def _fields(target: object) -> tuple[object, ...]:
 
 
 def join_fields(fields: Any) -> dict[str, object]:
+    """Build a dataclass's `__dataclass_fields__` from the parts that `_split_fields` gives."""
     dataclasses = import_library("dataclasses")
     joined = {}
     for name, kind, defaults, options in fields:
@@ -123,6 +128,6 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "plain": _plain,
     "convert": _convert,
     "equals anything": _equals_anything,
-    "signature": _signature,
-    "fields": _fields,
+    "signature": _split_signature,
+    "fields": _split_fields,
 }

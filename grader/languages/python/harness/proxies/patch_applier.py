@@ -1,24 +1,19 @@
-"""Making the test's patches, environment and seeds hold for the code under test."""
-
-from __future__ import annotations
+"""Repeating a test's patches, environment variables and seeds in the process of the code under test."""
 
 import io
 import os
 import sys
+from typing import Any
 
 from .copies import import_library
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    Place = tuple[str, str, str]  # a module, a class in it or "", and an attribute
+Place = tuple[str, str, str]  # a module, a class in it or "", and an attribute
 
 _UNSET = object()
-_KEYBOARD = (("builtins", "", "input"), ("sys", "", "stdin"))
+_INPUT_PLACES = (("builtins", "", "input"), ("sys", "", "stdin"))
 # All that tests which are not trusted may replace. With more they could undo the guard.
 _HARMLESS = (
-    *_KEYBOARD,
+    *_INPUT_PLACES,
     ("builtins", "", "print"),
     ("builtins", "", "open"),
     ("sys", "", "argv"),
@@ -31,7 +26,7 @@ class AlarmExpired(BaseException):
 
 
 def _set_alarm(seconds: float) -> None:
-    """It counts CPU time, so that a busy machine interrupts nobody."""
+    """Raise `AlarmExpired` after this much CPU time, which a busy machine does not use up. 0 cancels it."""
 
     def expire(*_: object) -> None:
         raise AlarmExpired
@@ -41,7 +36,7 @@ def _set_alarm(seconds: float) -> None:
     signal.setitimer(signal.ITIMER_PROF, seconds)
 
 
-class _Collector(io.RawIOBase):
+class _OutputBuffer(io.RawIOBase):
     """Holds what the code writes to a stream of the test's, until the next message takes it along."""
 
     def __init__(self) -> None:
@@ -67,17 +62,20 @@ class _Collector(io.RawIOBase):
 
 
 class PatchApplier:
+    """Applies what the tests' `PatchTracker` reports. A guarded one accepts only harmless patches."""
+
     def __init__(self, is_guarded: bool) -> None:
         self._is_guarded = is_guarded
         self._originals: dict[Place, object] = {}
-        self._collectors: dict[int, _Collector] = {}  # by the number of the test's stream
+        self._buffers: dict[int, _OutputBuffer] = {}  # by the number of the test's stream
 
     @property
-    def has_keyboard(self) -> bool:
-        """Whether the test supplies input."""
-        return any(place in self._originals for place in _KEYBOARD)
+    def has_patched_input(self) -> bool:
+        """Whether the test has replaced `input` or `sys.stdin`."""
+        return any(place in self._originals for place in _INPUT_PLACES)
 
-    def take(self, updates: dict[str, Any]) -> None:
+    def apply(self, updates: dict[str, Any]) -> None:
+        """Apply the patches, streams, seeds, alarm, working folder and variables that a message carries."""
         for place, *replacement in updates.get("patches", ()):
             if not self._is_guarded or place in _HARMLESS or place[0] in _HARMLESS_MODULES:
                 self._patch(place, *replacement)
@@ -104,16 +102,16 @@ class PatchApplier:
 
     def written(self) -> tuple[tuple[int, str], ...]:
         """Return the number and the new text of each stream of the test's that the code has written to."""
-        return tuple([(number, text) for number, each in self._collectors.items() if (text := each.take())])
+        return tuple([(number, text) for number, each in self._buffers.items() if (text := each.take())])
 
     def _stream(self, replacement: object) -> object:
-        """Return the stream that a number stands for. Any other replacement is used as it is."""
+        """Return the local buffer for the test's stream of that number. Any other replacement is returned as it is."""
         if type(replacement) is not int:
             return replacement
-        return self._collectors.setdefault(replacement, _Collector()).stream
+        return self._buffers.setdefault(replacement, _OutputBuffer()).stream
 
     def _patch(self, place: Place, replacement: object = _UNSET) -> None:
-        """Without a replacement, put the original back."""
+        """Replace the attribute at `place` or, without a replacement, restore the original."""
         if replacement is _UNSET and place not in self._originals:
             return
         module, path, name = place

@@ -1,27 +1,24 @@
 """One end of a connection. The ends take turns: each message is a request, or the reply to the last open one."""
 
-from __future__ import annotations
-
 import _thread
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
 from sys import getrecursionlimit, setrecursionlimit
 from types import ModuleType
+from typing import Any, NoReturn
 
 from ..values import parse
 from . import exceptions
 from .channel import dump
 from .classes import IMITATED_TYPES
 from .codec import MessageDecoder, MessageEncoder
+from .endpoint import Endpoint
 from .guard import Guard
-from .objects import TEST_RUNNERS, LocalObjects, RemoteObjects, find_codec_key, find_loaded
+from .objects import TEST_RUNNERS, LocalObjects, ObjectTables, RemoteObjects, find_codec_key, find_loaded
 from .operations import OPERATIONS, join_fields, join_signature
 from .shared import MAX_ITEMS, SharedValues
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-    from typing import Any, NoReturn
-
-    Reply = tuple[str, Sequence[Any]]
+Reply = tuple[str, Sequence[Any]]
 
 _MAX_DEPTH = 2000  # requests that are open at once
 _FRAMES_PER_REQUEST = 12
@@ -33,61 +30,45 @@ _REBUILT: dict[str, tuple[str, Callable[[Any], object]]] = {
 _HARMLESS_CLASSES = (object, type, bool, type(None), ModuleType, *IMITATED_TYPES.values())
 
 
-class Peer:
-    """A subclass says how lines travel, and what the end offers besides its objects."""
+class Peer(Endpoint):
+    """Sends, receives and serves messages. A subclass says how lines travel, and what else the end offers."""
 
-    guard: Guard | None = None  # for an end that has secrets
-    shares_between_calls = True
+    guard: Guard | None = None
+    shares_between_calls = True  # Otherwise mutable copies stay in sync for one call only.
 
     def __init__(self, first_copy_number: int) -> None:
-        self.local = LocalObjects(self)
-        self.remote = RemoteObjects(self)
-        self.shared = SharedValues()
+        self.tables = ObjectTables(LocalObjects(self), RemoteObjects(self), SharedValues(first_copy_number))
         self.lock = _thread.RLock()
-        self.depth = 0  # the requests that are open
-        self._copy_number = first_copy_number  # One end's are odd, and the other's even.
+        self.depth = 0  # the number of requests that await a reply
         self._is_decoding = False
 
-    def send_line(self, line: str) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def send_line(self, line: str) -> None: ...
 
-    def receive_line(self) -> str:
-        raise NotImplementedError
+    @abstractmethod
+    def receive_line(self) -> str: ...
 
-    def fail_on_bad_message(self) -> NoReturn:
-        raise NotImplementedError
+    @abstractmethod
+    def fail_on_bad_message(self) -> NoReturn: ...
 
-    def is_own_module(self, name: str) -> bool:
-        """Whether a module is this end's own code, and no library that the other end has too."""
-        raise NotImplementedError
+    def add_guard(self, opens_modules: bool) -> None:
+        """Restrict the other end to calling this end's objects and using their public attributes."""
+        self.is_guarded = True
+        self.guard = Guard(self, self.tables, opens_modules)
 
     def updates(self) -> dict[str, Any]:
-        """What has changed around the code since the last message."""
+        """Return what has changed in this process since the last message: files, patches, streams and the like."""
         return {}
 
     def apply_updates(self, updates: dict[str, Any]) -> None:
-        pass
-
-    def on_send(self, values: Sequence[Any]) -> None:
-        pass
-
-    def on_receive(self, values: Sequence[Any]) -> None:
-        pass
-
-    def is_active(self) -> bool:
-        """Whether proxies answer the code that is running now."""
-        return True
+        """Repeat in this process the changes that the other end has reported."""
 
     def is_proxy(self, value: object) -> bool:
-        return id(value) in self.remote.numbers
-
-    def next_copy_number(self) -> int:
-        self._copy_number += 2
-        return self._copy_number
+        return id(value) in self.tables.remote.numbers
 
     def resolve(self, module: str, name: str) -> Any:
-        """This end's own of something from a library, or None. An end with secrets takes only harmless classes."""
-        if not self.guard:
+        """Return this end's copy of a library's object, or None. A guarded end accepts only harmless classes."""
+        if not self.is_guarded:
             try:
                 __import__(module)
             except Exception:
@@ -106,6 +87,7 @@ class Peer:
         return exceptions.split(error)
 
     def get(self, target: object, name: str) -> Any:
+        """Return a remote attribute. A signature and a dataclass's fields are rebuilt here as real objects."""
         __tracebackhide__ = True
         if name not in _REBUILT:
             return self.ask("get", target, name)
@@ -126,7 +108,6 @@ class Peer:
         return self.ask("operate", target, name, *args)
 
     def ask(self, op: str, *args: object) -> Any:
-        """Send a request, and serve the other end's until the reply comes."""
         __tracebackhide__ = True
         with self.lock:
             self.send(op, args)
@@ -146,10 +127,12 @@ class Peer:
         raise self.exception_to_raise(op, args, values)
 
     def exception_to_raise(self, op: str, args: Sequence[Any], reply: Sequence[Any]) -> BaseException:
+        """Return the exception to raise here, given the other end's `raise` reply to a request."""
         error: BaseException = reply[0]
         return error
 
     def answer(self, op: str, args: Sequence[Any]) -> Reply:
+        """Perform a request of the other end's, and return the reply: `return` or `raise`, with its values."""
         # Recursion through both ends must reach as deep as it would in one process.
         is_nested = self.depth > 0
         if is_nested:
@@ -167,9 +150,11 @@ class Peer:
                 setrecursionlimit(getrecursionlimit() - _FRAMES_PER_REQUEST)
 
     def exception_to_send(self, error: BaseException) -> Sequence[Any]:
+        """Return the values of the `raise` reply for an exception that a request has raised."""
         return (error,)
 
     def perform(self, op: str, args: Sequence[Any]) -> Any:
+        """Run one operation on a local object, through the guard if there is one, and return its result."""
         if op == "await" and len(args) == 1:
             return self.poll_awaitable(args[0])
         if op not in OPERATIONS or not args:
@@ -177,7 +162,10 @@ class Peer:
         return self.guard.perform(op, *args) if self.guard else OPERATIONS[op](*args)
 
     def poll_awaitable(self, awaitable: Any) -> tuple[Any, ...]:
-        """Its result in a tuple, or an empty one if it needs more time. This end's event loop is held up meanwhile."""
+        """Advance an awaitable. Return its result in a tuple, or an empty tuple if it needs more time.
+
+        Here it is run to its end, which blocks this end's event loop.
+        """
         steps = awaitable.__await__()
         try:
             while steps.send(None) is None:
@@ -187,16 +175,16 @@ class Peer:
         raise RuntimeError("a coroutine of the test's that waits for the event loop cannot be awaited through a proxy")
 
     def send(self, op: str, args: Sequence[Any]) -> None:
-        # Too much that is shared is looked at only before and after the outermost call.
-        looks = not self._is_decoding and (not self.depth or self.shared.size <= MAX_ITEMS)
-        forgotten = [] if self.depth or self.shares_between_calls else self.shared.forget_all()
-        if self.guard and looks:
-            self.guard.update_views()
-        encoder = MessageEncoder(self)
-        for number in self.shared.changed() if looks else ():
-            encoder.resend(number)
-        for value in self.local.contents.changed() if looks else ():
-            encoder.send_contents(value)
+        """Send one message. It also carries the changes to shared values, and this end's `updates`."""
+        shared = self.tables.shared
+        # If too much is shared, it is compared only before and after the outermost call.
+        syncs = not self._is_decoding and (not self.depth or shared.size <= MAX_ITEMS)
+        forgotten = [] if self.depth or self.shares_between_calls else shared.forget_all()
+        encoder = MessageEncoder(self, self.tables)
+        if syncs:
+            if self.guard:
+                self.guard.update_views()
+            encoder.add_changed_values()
         self.on_send(args)
         message: dict[str, Any] = {"op": op, "args": encoder.encode_all(args)}
         encoder.keep_identity(args)
@@ -204,14 +192,15 @@ class Peer:
         if updates := self.updates():
             message["updates"] = encoder.encode(tuple(updates.items()))
         message |= encoder.finish()
-        if looks and self.shared.entries:
-            is_over = op in ("return", "raise") and not self.depth and self.shared.size > MAX_ITEMS
-            forgotten += self.shared.forget_all() if is_over else self.shared.forget_unused()
+        if syncs and shared.entries:
+            ends_large_call = op in ("return", "raise") and not self.depth and shared.size > MAX_ITEMS
+            forgotten += shared.forget_all() if ends_large_call else shared.forget_unused()
         if forgotten:
             message["forget"] = forgotten
         self.send_line(dump(message))
 
     def receive(self) -> Reply:
+        """Wait for the next message, apply the changes that it carries, and return its operation and values."""
         line = self.receive_line()
         # Hashing a proxy for a set asks the other end, while the set is only half filled.
         was_decoding, self._is_decoding = self._is_decoding, True
@@ -226,7 +215,8 @@ class Peer:
             self._is_decoding = was_decoding
 
     def _decode(self, message: dict[str, Any]) -> Reply:
-        decoder = MessageDecoder(self, message)
+        """Validate a parsed message, apply its updates, and return its operation and decoded values."""
+        decoder = MessageDecoder(self, self.tables, message)
         op, args = message["op"], decoder.decode_all(message["args"])
         if type(op) is not str or (op in ("return", "raise") and not args):
             raise TypeError("no message")
@@ -235,6 +225,6 @@ class Peer:
         if "updates" in message:
             self.apply_updates(dict(decoder.decode(message["updates"])))
         for number in message.get("forget", ()):
-            if number in self.shared.entries:
-                self.shared.forget(number)
+            if number in self.tables.shared.entries:
+                self.tables.shared.forget(number)
         return op, args

@@ -1,16 +1,11 @@
-"""Lists, dicts and the like of which both ends hold a copy. What one end changes is changed on the other."""
-
-from __future__ import annotations
+"""Mutable values, such as lists, of which both ends hold a copy. What one end changes is changed on the other."""
 
 from _operator import is_
+from collections.abc import Sequence
 from sys import getrefcount
+from typing import Any
 
 from .copies import ContainerCodec, ValueCodec
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
 
 # Each message costs a look at all that is shared. Past this many items, they are shared for one call only.
 MAX_ITEMS = 50_000
@@ -20,6 +15,8 @@ _UNUSED = 2  # references to a value that nothing else holds: its entry's, and t
 
 
 class SharedValue:
+    """A value that both ends hold, with a snapshot of its parts as the other end knows them."""
+
     __slots__ = ("kind", "name", "parts", "size", "value")
 
     def __init__(self, value: Any, name: str, kind: ContainerCodec | ValueCodec, parts: Sequence[Any]) -> None:
@@ -30,6 +27,7 @@ class SharedValue:
         self.size = _OVERHEAD + (len(parts) if type(kind) is ContainerCodec else _size(parts))
 
     def has_changed(self) -> bool:
+        """Return whether the value differs from the snapshot."""
         if isinstance(self.kind, ValueCodec) and not self.kind.update:
             return False
         now = list(self.kind.split(self.value))
@@ -39,12 +37,21 @@ class SharedValue:
 
 
 class SharedValues:
-    def __init__(self) -> None:
+    """The values that are kept in sync, by the number that both ends use for each."""
+
+    def __init__(self, first_number: int) -> None:
+        self._last_number = first_number
         self.entries: dict[int, SharedValue] = {}
         self.numbers: dict[int, int] = {}  # by the id of each value
         self.size = 0
 
+    def next_number(self) -> int:
+        """Return an unused number for a copy. One end's are odd and the other's even, so they never collide."""
+        self._last_number += 2
+        return self._last_number
+
     def note(self, number: int, entry: SharedValue) -> None:
+        """Record a value under its number, replacing any earlier snapshot."""
         if number in self.entries:
             self.size -= self.entries[number].size
         self.entries[number] = entry
@@ -52,19 +59,24 @@ class SharedValues:
         self.size += entry.size
 
     def forget(self, number: int) -> None:
+        """Stop keeping the value of that number in sync."""
         entry = self.entries.pop(number)
         if self.numbers.get(id(entry.value)) == number:  # Two may have been joined into one value, like `()`.
             del self.numbers[id(entry.value)]
         self.size -= entry.size
 
     def forget_all(self) -> list[int]:
+        """Stop keeping any value in sync, and return their numbers."""
         numbers = list(self.entries)
         for number in numbers:
             self.forget(number)
         return numbers
 
     def forget_unused(self) -> list[int]:
-        """Forget what this end no longer holds. An outer value comes first, and frees those inside it."""
+        """Stop syncing the values that nothing on this end refers to, and return their numbers.
+
+        An outer value comes first, so forgetting it frees those inside it.
+        """
         numbers = []
         for number in list(self.entries):
             if getrefcount(self.entries[number].value) <= _UNUSED:
@@ -73,10 +85,12 @@ class SharedValues:
         return numbers
 
     def changed(self) -> list[int]:
+        """Return the numbers of the values that have changed since they were last sent or received."""
         return [number for number, entry in self.entries.items() if entry.has_changed()]
 
 
 def _size(parts: Sequence[Any]) -> int:
+    """Estimate the cost of comparing these parts, in items."""
     size = len(parts)
     for part in parts:
         if type(part) is tuple:
@@ -91,7 +105,7 @@ def _are_same(these: Sequence[Any], those: Sequence[Any]) -> bool:
 
 
 def _is_same(one: Any, other: Any) -> bool:
-    """It calls no `__eq__` that could be the student's."""
+    """Return whether two parts are identical, or equal plain data. It calls no `__eq__` of the student's."""
     kind = type(one)
     if one is other or kind is not type(other):
         return one is other

@@ -3,14 +3,9 @@
 So the proxy of one is a real string, list or the like, with the same data. An end with secrets sends no such data.
 """
 
-from __future__ import annotations
-
 from _operator import is_
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
-    from typing import Any
+from collections.abc import Collection, Sequence
+from typing import Any
 
 IMMUTABLE: tuple[type, ...] = (str, bytes, int, float, tuple)
 MUTABLE: tuple[type, ...] = (list, dict)
@@ -61,7 +56,7 @@ def fill(proxy: Any, items: list[Any]) -> None:
 
 
 class SentItems:
-    """This end's mutable objects whose proxies have their data."""
+    """Tracks the items last sent for each local `list` or `dict` subclass object, whose proxy holds a copy."""
 
     def __init__(self) -> None:
         self._sent: dict[int, tuple[object, Sequence[Any]]] = {}  # each one and its items, by its id
@@ -79,7 +74,7 @@ class SentItems:
         return items
 
     def changed(self) -> list[object]:
-        """Return the objects whose items are to be sent again."""
+        """Return the objects whose items have changed since they were sent, while the allowance of items lasts."""
         watched = self._sent.values() if self._allowance > 0 else ()
         return [value for value, items in watched if not _are_same(items_of(value), items)]
 

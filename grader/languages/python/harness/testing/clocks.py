@@ -18,13 +18,13 @@ _PRECISION = 0.01  # seconds
 def discount(lost: Callable[[], float]) -> None:
     """Set every wall clock back by `lost()` seconds, and have timers and time-outs go by those clocks."""
     for name in _CLOCKS:
-        setattr(time, name, _set_back(getattr(time, name), lost))
-        setattr(time, f"{name}_ns", _set_back(getattr(time, f"{name}_ns"), lambda: int(lost() * 1e9)))
+        setattr(time, name, _delayed_clock(getattr(time, name), lost))
+        setattr(time, f"{name}_ns", _delayed_clock(getattr(time, f"{name}_ns"), lambda: int(lost() * 1e9)))
     now = time.monotonic
     vars(subprocess)["_time"] = now
-    _extend(threading.Thread, "join", now, lambda thread, _: not thread.is_alive())
-    _extend(BaseProcess, "join", now, lambda process, _: not process.is_alive())
-    _extend(threading.Condition, "wait", now, lambda _, was_notified: was_notified)
+    _extend_timeout(threading.Thread, "join", now, lambda thread, _: not thread.is_alive())
+    _extend_timeout(BaseProcess, "join", now, lambda process, _: not process.is_alive())
+    _extend_timeout(threading.Condition, "wait", now, lambda _, was_notified: was_notified)
     _extend_alarms(now)
 
 
@@ -40,7 +40,9 @@ def replace_alarm(set_timer: Callable[[float, float], tuple[float, float]]) -> N
     vars(signal).update(setitimer=set_any_timer, alarm=lambda seconds: round(set_timer(seconds, 0)[0]))
 
 
-def _set_back(clock: Callable[[], Any], lost: Callable[[], float]) -> Callable[[], Any]:
+def _delayed_clock(clock: Callable[[], Any], lost: Callable[[], float]) -> Callable[[], Any]:
+    """Return a clock function that reads `lost()` less than `clock` does."""
+
     @functools.wraps(clock)
     def read(*_: object) -> Any:  # Stored in a class, it gets an instance, which the built-in function would not.
         return -lost() + clock()  # In this order, as finding out what is lost takes time.
@@ -48,7 +50,7 @@ def _set_back(clock: Callable[[], Any], lost: Callable[[], float]) -> Callable[[
     return read
 
 
-def _extend(owner: type, name: str, now: Callable[[], float], is_done: Callable[[Any, Any], bool]) -> None:
+def _extend_timeout(owner: type, name: str, now: Callable[[], float], is_done: Callable[[Any, Any], bool]) -> None:
     """Make a method that waits go on until its time-out has passed by the clock `now`."""
     wait = getattr(owner, name)
 
@@ -57,7 +59,10 @@ def _extend(owner: type, name: str, now: Callable[[], float], is_done: Callable[
             return wait(self)
         deadline = now() + timeout
         result = wait(self, timeout)
-        while not is_done(self, result) and (left := deadline - now()) > _PRECISION:
+        while not is_done(self, result):
+            left = deadline - now()
+            if left <= _PRECISION:
+                break
             result = wait(self, left)
         return result
 
@@ -65,12 +70,14 @@ def _extend(owner: type, name: str, now: Callable[[], float], is_done: Callable[
 
 
 def _extend_alarms(now: Callable[[], float]) -> None:
+    """Patch `signal` so that an alarm's handler runs only once its time has passed by the clock `now`."""
     if sys.platform == "win32":
         return
     set_handler, setitimer = signal.signal, signal.setitimer
     deadline = interval = 0.0
 
     def set_timer(seconds: float, its_interval: float) -> tuple[float, float]:
+        """Set the real-time timer, and record its deadline by the corrected clock."""
         nonlocal deadline, interval
         previous = setitimer(signal.ITIMER_REAL, 0)  # Reading the clock takes time, in which it must not go off.
         deadline, interval = now() + seconds, its_interval
@@ -78,6 +85,7 @@ def _extend_alarms(now: Callable[[], float]) -> None:
         return previous
 
     def on_alarm(handler: Callable[..., object], *args: object) -> None:
+        """Call the test's handler if the deadline has really passed, and otherwise set the timer for the rest."""
         __tracebackhide__ = True
         if (left := deadline - now()) > _PRECISION:
             setitimer(signal.ITIMER_REAL, left, interval)
@@ -85,6 +93,7 @@ def _extend_alarms(now: Callable[[], float]) -> None:
             handler(*args)
 
     def set_patient_handler(number: int, handler: Any) -> Any:
+        """Replace `signal.signal`: wrap a handler for SIGALRM in `on_alarm`."""
         is_alarm = number == signal.SIGALRM and callable(handler)
         return set_handler(number, functools.partial(on_alarm, handler) if is_alarm else handler)
 
@@ -110,6 +119,7 @@ class WaitCounter:
         self._test_started = monotonic()
 
     def total(self) -> float:
+        """Return the seconds spent waiting for a CPU so far, asking the grader if the last answer is old."""
         if monotonic() - self._last_asked <= _PRECISION:
             return self._total
         # An alarm may interrupt the question, so nothing waits for the lock. Clocks stand still until the answer.

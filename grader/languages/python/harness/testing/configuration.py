@@ -31,7 +31,7 @@ for _name in ("pdb", "readline", "_pytest._argcomplete", "pytest_timeout"):  # p
 
 
 class _Overrides:
-    """A plugin that stands in for the blocked ones, and for the timers of pytest-timeout."""
+    """A plugin that accepts the options of the blocked plugins, and disables the timers of pytest-timeout."""
 
     def pytest_addoption(self, parser: pytest.Parser) -> None:
         parser.getgroup("general")._addoption("-n", dest="workers")  # The public method refuses short options.
@@ -42,7 +42,7 @@ class _Overrides:
 
     @pytest.hookimpl(tryfirst=True, optionalhook=True)
     def pytest_timeout_set_timer(self) -> bool:
-        """The grader holds each test to its time-out, as CPU time."""
+        """Stop pytest-timeout from setting a timer. The grader enforces the limit, as CPU time."""
         return True
 
 
@@ -50,7 +50,7 @@ _CONFIG.pluginmanager.register(_Overrides())
 
 
 def configure(suite: SuiteRequest, files: SuiteFiles, settings: str | None, plugin: object) -> pytest.Config:
-    """Do the rest of pytest's `_prepareconfig`. It can be called once in each process."""
+    """Parse pytest's options for this suite, register `plugin`, and return the config. Call it once a process."""
     arguments = [*_OPTIONS, *_IGNORE_PRELOADED, "--continue-on-collection-errors"]
     arguments += ["-c", settings] if settings else ["-c", os.devnull, "--rootdir", files.work]
     arguments += ["--confcutdir", files.work, "--basetemp", os.path.join(files.root, "tmp")]
@@ -80,7 +80,7 @@ def silence_reporter(config: pytest.Config) -> None:
 
 
 class _WithoutHooks:
-    """pytest finds a plugin's hooks with `dir`."""
+    """Wraps a plugin so that its attributes work, but pytest, which uses `dir`, finds none of its hooks."""
 
     def __init__(self, plugin: object) -> None:
         self._plugin = plugin

@@ -24,14 +24,12 @@ Abort = Callable[[dict[str, Any]], NoReturn]
 
 
 class CodeConnection(Caller):
-    """`abort` ends the test at once, with these members in its report."""
+    """The tests' end in a test process. `abort` ends the test at once, with these members in its report."""
 
     def __init__(
         self, suite: SuiteRequest, setup: ProxySetup, channel: Channel, files: SharedFiles, abort: Abort
     ) -> None:
-        super().__init__(setup.permitted)
-        if setup.tests_are_students:
-            self.guard = None
+        super().__init__(setup.permitted, is_guarded=not setup.tests_are_students)
         self.is_collecting = True
         self.stars = dict(setup.stars or {})
         self.missing: dict[int, str] = {}  # by the id of an `AttributeError`, the name that a module lacks
@@ -56,6 +54,7 @@ class CodeConnection(Caller):
         self._channel.send(line.replace(self._our_root, self._their_root))
 
     def receive_line(self) -> str:
+        """Return the code's next message, with its paths translated. Pass on any output that precedes it."""
         line = self._channel.receive()
         if line.startswith(_PRINTED):
             texts = parse(line.replace(self._their_root, self._our_root))["printed"]
@@ -77,10 +76,12 @@ class CodeConnection(Caller):
         self._files.share_named_files(values)
 
     def on_receive(self, values: Sequence[Any]) -> None:
+        """Note bytes, which could be a pickle, and texts that name the suite's data files."""
         self.has_foreign_data |= not {bytes, bytearray}.isdisjoint(map(type, values))
         self._files.note_received(values)
 
     def updates(self) -> dict[str, Any]:
+        """Return the patches, streams and files that the test has changed since the last message."""
         updates = self.patches.updates(is_outermost=not self.depth)
         if streams := self._redirects.changes():
             updates["streams"] = streams
@@ -93,24 +94,26 @@ class CodeConnection(Caller):
         for number, text in updates.get("written", ()):
             self._redirects.write_redirected(number, text)
         if "files" in updates:
-            self._take_files(updates["files"])
+            self._apply_file_changes(updates["files"])
 
-    def _take_files(self, changes: Any) -> None:
+    def _apply_file_changes(self, changes: Any) -> None:
+        """Write the code's changed files here. Abort if the reference overwrites a file of the suite."""
         for name, _, _ in changes:
             if self._files.is_leftover(name) and self._suite.is_listing and not self._setup.tests_are_students:
                 self.abort({"leftover": name.removeprefix("work/")})
         self._files.folder.apply(changes)
 
     def note_import(self, module: str) -> None:
-        """Without input, a statement that asks for some is a mistake, and is left out."""
-        if module == self._suite.entry and not self.patches.supply_input():
+        """Record that the entry is imported with no input patched in, so statements that read input are left out."""
+        if module == self._suite.entry and not self.patches.has_patched_input():
             self.uses.add("plain import")
 
     def is_active(self) -> bool:
-        """pytest looks through a test file's names for tests and fixtures. The code under test has no say in that."""
+        """Return False while pytest itself inspects a test file, so that the code can add no test or fixture."""
         return not self.is_collecting or self._is_in_suite()
 
     def _is_in_suite(self) -> bool:
+        """Return whether a file of the suite is on the call stack."""
         frame: FrameType | None = sys._getframe()
         while frame and not self._files.is_own(frame.f_code.co_filename):
             frame = frame.f_back
@@ -125,7 +128,10 @@ class CodeConnection(Caller):
         return super().get(target, name)
 
     def _get_for_star(self, module: ModuleType, name: str) -> Any:
-        """`import *` gives the reference's names, or the code could replace the test's. Libraries are the test's."""
+        """Return an attribute during `from module import *`, which gives only the reference's names.
+
+        Otherwise the code could replace the test's own names. Libraries are imported here, not proxied.
+        """
         __tracebackhide__ = True
         if name == "__all__":
             present = dict(self.ask("public names", module))
@@ -135,26 +141,31 @@ class CodeConnection(Caller):
         return importlib.import_module(names[name]) if names.get(name) else super().get(module, name)
 
     def ask(self, op: str, *args: Any) -> Any:
+        """Send a request. Record a name that the code lacks, and call the test's alarm handler if the alarm expired."""
         __tracebackhide__ = True
         try:
             return super().ask(op, *args)
         except AttributeError as error:
-            if op == "get" and self._is_name_of_the_code(*args):
+            if op == "get" and self._is_public_module_name(*args):
                 self.missing[id(error)] = args[1]
-                self.local.number(error)  # This keeps it alive, and so its id its own.
+                self.tables.local.number(error)  # Keep a reference, so that Python cannot reuse the id.
             raise
         except BaseException as error:
             if name_of(type(error)) == AlarmExpired.__name__:
                 self.patches.ring_alarm()
             raise
 
-    def _is_name_of_the_code(self, target: object, name: str) -> bool:
-        """Libraries look for all sorts of private names, and Python goes on to import a submodule."""
+    def _is_public_module_name(self, target: object, name: str) -> bool:
+        """Return whether `target` is a module, and `name` is public and not a submodule of it.
+
+        Only then is a failed look-up the code's mistake: libraries probe for private names, and Python goes on to
+        import a submodule.
+        """
         is_public = isinstance(target, ModuleType) and not name.startswith("_")
         return is_public and f"{getattr(target, '__name__', '')}.{name}" not in self._suite.modules
 
     def blame_code(self, error: BaseException) -> dict[str, Any]:
-        """The members of a report, if the code under test has raised `error`."""
+        """Return the report's members for an exception that came from the code under test, or else nothing."""
         if id(error) in self.missing:
             return {"missing": self.missing[id(error)]}
         return {"raised": self.error_reports[id(error)]} if id(error) in self.error_reports else {}
@@ -166,6 +177,7 @@ class CodeConnection(Caller):
         return super().operate(name, target, *args)
 
     def call(self, function: Any, args: Sequence[object], keywords: dict[str, object]) -> Any:
+        """Call a remote object. Fail the test for a local subclass of a proxy class, which cannot be instantiated."""
         __tracebackhide__ = True
         if not self.is_proxy(function):
             self.fail(f"The test's class `{function.__name__}` inherits from a class of the code under test.")
@@ -173,7 +185,7 @@ class CodeConnection(Caller):
 
 
 def _is_importing_all() -> bool:
-    """Whether the code that has asked a proxy for an attribute is a `from m import *`."""
+    """Return whether the attribute that is being fetched is for a `from module import *`."""
     frame = sys._getframe(1)
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("harness."):
         frame = frame.f_back

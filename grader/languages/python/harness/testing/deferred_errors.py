@@ -27,7 +27,7 @@ _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 class DeferredError(BaseException):
-    """Something has used an `Unavailable`."""
+    """Raised when an `Unavailable` is used. `failure` describes the statement that failed earlier."""
 
     def __init__(self, failure: Failure) -> None:
         self.failure = failure
@@ -45,6 +45,7 @@ class Unavailable:
         _use(self)
 
     def __iter__(self) -> Iterator[object]:
+        """Raise the deferred error, except in `parametrize`, where it gives no parameters."""
         is_parameter_list = sys._getframe(1).f_globals["__name__"].startswith("_pytest.mark")
         return iter(()) if is_parameter_list else _use(self)  # An error in `parametrize` would fail the whole file.
 
@@ -53,6 +54,7 @@ class Unavailable:
 
 
 def _use(self: Unavailable, /, *args: object, **keywords: object) -> NoReturn:
+    """Raise the deferred error of an `Unavailable`. This implements each of its special methods."""
     __tracebackhide__ = True
     use: Callable[[], NoReturn] = vars(self)["_use"]
     use()
@@ -64,7 +66,10 @@ for _name in {*SPECIAL_METHODS, "__setattr__", "__mro_entries__", "__instanceche
 
 
 class ErrorDeferrer:
-    """`describe` turns an exception into a failure, and `on_use` hears of each failure that is met again."""
+    """Defers the errors of a suite's top-level statements to the tests that depend on them.
+
+    `describe` turns an exception into a failure, and `on_use` is called each time that a failure is met again.
+    """
 
     def __init__(self, describe: Callable[[BaseException], Failure], on_use: Callable[[Failure], None]) -> None:
         self.failures: dict[str, Failure] = {}  # by each name that is unavailable
@@ -90,7 +95,7 @@ class ErrorDeferrer:
         SourceFileLoader.source_to_code = wrap_and_compile  # type: ignore[method-assign,assignment]
 
     def _defer(self, *names: str) -> Unavailable:
-        """Return what stands for the values that the exception being handled has cost."""
+        """Record the exception being handled as the failure of these names, and return an `Unavailable` for them."""
         error = sys.exception()
         assert error
         failure = error.failure if isinstance(error, DeferredError) else self._describe(error)
@@ -105,11 +110,13 @@ class ErrorDeferrer:
 
 
 def _wrap_module(tree: ast.Module) -> ast.Module:
+    """Wrap each top-level statement of a module in an error handler, in place, and return the module."""
     tree.body = _wrap_all(tree.body)
     return ast.fix_missing_locations(tree)
 
 
 def _wrap_all(statements: list[ast.stmt]) -> list[ast.stmt]:
+    """Return the statements, each wrapped in an error handler, with one import statement for each name."""
     return [_wrap(part) for statement in statements for part in _split_import(statement)]
 
 
@@ -124,6 +131,7 @@ def _split_import(statement: ast.stmt) -> list[ast.stmt]:
 
 
 def _wrap(statement: ast.stmt) -> ast.stmt:
+    """Return a statement inside a `try` whose handler binds its names to an `Unavailable`, if they can be told."""
     if isinstance(statement, ast.Try) and all(isinstance(each, _IMPORTS) for each in statement.body):
         # The suite's own handlers go first. If they give up, each name is imported again by itself.
         return _with_handler(statement, _wrap_all(copy.deepcopy(statement.body + statement.orelse)))
@@ -137,6 +145,7 @@ def _wrap(statement: ast.stmt) -> ast.stmt:
 
 
 def _with_handler(statement: ast.stmt, handler: list[ast.stmt]) -> ast.stmt:
+    """Return the syntax tree of `try: statement`, followed by `except: handler`."""
     return ast.copy_location(ast.Try([statement], [ast.ExceptHandler(None, None, handler)], [], []), statement)
 
 
@@ -157,6 +166,7 @@ def _affected_names(statement: ast.stmt) -> list[str]:
 
 
 def _nodes_in_scope(node: ast.AST) -> Iterator[ast.AST]:
+    """Yield a node and its descendants, without entering functions, classes or comprehensions."""
     yield node
     if not isinstance(node, (*_DEFINITIONS, ast.Lambda, ast.comprehension)):
         for child in ast.iter_child_nodes(node):
@@ -171,7 +181,10 @@ def _root_name(node: ast.expr) -> list[str]:
 
 
 def raise_if_unavailable(test: Any, owner: type | None, parameters: dict[str, object]) -> None:
-    """Use each `Unavailable` that a test names, as `assert missing is not None` would not. `owner` is its class."""
+    """Raise the deferred error if a test, or a helper that it names, refers to an `Unavailable`.
+
+    A test like `assert missing is not None` would otherwise pass. `owner` is the test's class.
+    """
     values: list[Any] = [test, *parameters.values()]
     home: dict[str, Any] = getattr(inspect.unwrap(test), "__globals__", {})
     seen = set()
@@ -181,15 +194,16 @@ def raise_if_unavailable(test: Any, owner: type | None, parameters: dict[str, ob
         function = inspect.unwrap(value) if type(value) in (FunctionType, MethodType) else None
         if function and getattr(function, "__globals__", None) is home and function not in seen:
             seen.add(function)
-            for kind, name in _names(function.__code__):
+            for kind, name in _loaded_names(function.__code__):
                 is_global = kind == "LOAD_GLOBAL"
                 values.append(home.get(name) if is_global else inspect.getattr_static(owner, name, None))
 
 
-def _names(code: CodeType) -> Iterator[tuple[str, str]]:
+def _loaded_names(code: CodeType) -> Iterator[tuple[str, str]]:
+    """Yield the opcode and name of each global or attribute that a code object loads, nested ones too."""
     for each in dis.get_instructions(code):
         if each.opname in ("LOAD_GLOBAL", "LOAD_ATTR", "LOAD_METHOD"):
             yield each.opname, each.argval
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names(constant)
+            yield from _loaded_names(constant)

@@ -10,13 +10,14 @@ from .connection import CodeConnection
 
 
 class Doctests:
-    """`doctest` finds the examples and checks their output here. They are the student's code, so they run there."""
+    """Makes `doctest` run the student's examples in the student's process. Their output is checked here."""
 
     def __init__(self, connection: CodeConnection) -> None:
         self._connection = connection
         self._namespaces: dict[int, dict[str, Any]] = {}  # of the examples that may run, by id
 
     def install(self) -> None:
+        """Patch `doctest` to find the examples of proxies with safe namespaces, and to run them remotely."""
         own_find = doctest.DocTestFinder.find
         signature = inspect.signature(own_find)
 
@@ -48,6 +49,7 @@ class Doctests:
         return {name: value for name, value in names.items() if self._connection.is_proxy(value)}
 
     def _run_example(self, code: CodeType, namespace: dict[str, Any]) -> None:
+        """Run one example in the student's process, in place of `exec`. Fail for an example of the test's own."""
         __tracebackhide__ = True
         if id(namespace) not in self._namespaces:  # Such an example may hold what the test expects.
             self._connection.fail("The test has doctest examples of its own, which the audit cannot run.")

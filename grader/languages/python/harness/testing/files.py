@@ -12,7 +12,10 @@ _RUNNER_PACKAGES = ("_pytest", "harness", "importlib", "_frozen_importlib_extern
 
 
 class SuiteFiles:
-    """Names start from the scratch folder, so those in the working folder with `work/`."""
+    """Tells the suite's own files from those of the code under test, and records which are used.
+
+    A file's name is its path from the scratch folder, so it starts with `work/` in the working folder.
+    """
 
     def __init__(self, own: Iterable[str]) -> None:
         self.work = os.getcwd()
@@ -24,7 +27,7 @@ class SuiteFiles:
         self._autoloaded = {str(folder / name) for folder in folders for name in ("conftest.py", "__init__.py")}
 
     def remove_autoloaded(self, keep: Iterable[str] = ()) -> None:
-        """Remove the submission's files that pytest would load by itself, except those at the paths `keep`."""
+        """Delete the submission's `conftest.py` and `__init__.py` that pytest would load, except `keep`."""
         for name in self._autoloaded - self.own - {f"work/{path}" for path in keep}:
             if os.path.isfile(path := os.path.join(self.root, name)):
                 os.unlink(path)
@@ -41,15 +44,16 @@ class SuiteFiles:
         return self.name_of(path).removeprefix("work/")
 
     def is_own(self, path: Any) -> bool:
+        """Return whether a path is one of the suite's files."""
         return self.name_of(path) in self.own
 
     def is_foreign(self, path: Any) -> bool:
-        """Return whether the code under test may have written it."""
+        """Return whether a path is in the scratch folder but not the suite's, so the code may have written it."""
         name = self.name_of(path)
         return bool(name) and name not in self.own
 
     def record_use(self, event: str, args: tuple[Any, ...]) -> None:
-        """An audit hook that fills `used` and `listed`."""
+        """An audit hook that records the suite's files that are opened, and the folders that are listed."""
         if event not in ("open", "os.listdir", "os.scandir") or isinstance(args[0], int):
             return
         name = self.name_of(args[0] or ".")

@@ -25,21 +25,24 @@ _LOADS_PICKLES = ("pickle.find_class",)
 
 
 class ExecutionForwarder:
+    """Sends a test's `subprocess`, `runpy`, `exec` and `eval` to the process of the code under test."""
+
     def __init__(self, connection: CodeConnection, files: SharedFiles) -> None:
         self._connection = connection
         self._files = files
 
     def install(self) -> None:
+        """Patch those functions, and add an audit hook that refuses any other way to run the code here."""
         self._forward_programs()
         self._forward_source()
         for name in ("run_path", "run_module"):
             setattr(runpy, name, self._forwarding_runpy(name))
         for name in ("exec", "eval"):
             setattr(builtins, name, self._forwarding_code(name))
-        sys.addaudithook(self._check)
+        sys.addaudithook(self._audit_hook)
 
-    def _check(self, event: str, args: tuple[Any, ...]) -> None:
-        """Whatever was not forwarded must not run here."""
+    def _audit_hook(self, event: str, args: tuple[Any, ...]) -> None:
+        """Fail the test if it runs the code's files, a program or a pickle in this process. Note changed variables."""
         if event == "open":
             self._check_open(args[0])
         elif event == "exec":
@@ -56,6 +59,7 @@ class ExecutionForwarder:
             self._refuse("loads a pickle that may come from the code under test")
 
     def _check_open(self, path: Any) -> None:
+        """Fail the test if the code has led it to open a private data file. Note a file that the code wrote."""
         if isinstance(path, int) or not self._files.name_of(path):
             return
         path = os.fsdecode(path)
@@ -70,7 +74,8 @@ class ExecutionForwarder:
         self._connection.fail(f"The test {what}.")
 
     def _forward_programs(self) -> None:
-        start, names = self._start, list(inspect.signature(subprocess.Popen).parameters)
+        """Patch `subprocess.Popen` and `os.system` to start programs in the code's sandbox."""
+        start, names = self._start_process, list(inspect.signature(subprocess.Popen).parameters)
 
         class Popen:
             def __new__(cls, *args: Any, **options: Any) -> Any:
@@ -83,7 +88,8 @@ class ExecutionForwarder:
         subprocess.Popen = Popen  # type: ignore[misc]
         os.system = lambda command: _wait_status(subprocess.call(command, shell=True))
 
-    def _start(self, options: dict[str, Any]) -> Any:
+    def _start_process(self, options: dict[str, Any]) -> Any:
+        """Start a program in the code's sandbox, given `Popen`'s arguments by name. Files are passed by path."""
         __tracebackhide__ = True
         files = []
         for option in ("stdin", "stdout", "stderr"):
@@ -100,9 +106,10 @@ class ExecutionForwarder:
         if options.get("env") is not None:
             options["env"] = dict(options["env"])
         args = options.pop("args")
-        return _Process(self._connection.ask("start", args, options, tuple(files)))
+        return _RemoteProcess(self._connection.ask("start", args, options, tuple(files)))
 
     def _forward_source(self) -> None:
+        """Patch `inspect.getsourcelines` to fetch a proxy's source from the other end."""
         own_source_lines = inspect.getsourcelines
 
         def getsourcelines(target: Any) -> tuple[list[str], int]:
@@ -115,32 +122,34 @@ class ExecutionForwarder:
         inspect.getsourcelines = getsourcelines  # type: ignore[assignment]
 
     def _forwarding_runpy(self, name: str) -> Callable[..., Any]:
-        own = getattr(runpy, name)
+        """Return a replacement for that function of `runpy`, which runs the code's files on the other end."""
+        original = getattr(runpy, name)
 
         def run(target: Any, *args: Any, **keywords: Any) -> Any:
             __tracebackhide__ = True
             if name == "run_path":
                 if not self._files.is_foreign(target):
-                    return own(target, *args, **keywords)
+                    return original(target, *args, **keywords)
                 target = os.path.abspath(target)
             return self._connection.ask("run", name, (target, *args), keywords)
 
         return run
 
     def _forwarding_code(self, name: str) -> Callable[..., Any]:
-        own = getattr(builtins, name)
+        """Return a replacement for `exec` or `eval`, which runs source that may be the student's remotely."""
+        original = getattr(builtins, name)
 
         def run(source: Any, /, globals: Any = None, locals: Any = None, **keywords: Any) -> Any:
             __tracebackhide__ = True
             caller = sys._getframe(1)
             if globals is None:
                 globals, locals = caller.f_globals, caller.f_locals if locals is None else locals
-            if not self._files.is_own(caller.f_code.co_filename) or _is_written_in(caller, source):
-                return own(source, globals, locals, **keywords)
+            if not self._files.is_own(caller.f_code.co_filename) or _is_literal_of(caller, source):
+                return original(source, globals, locals, **keywords)
             if not isinstance(source, CodeType):
                 source = compile(source.lstrip() if name == "eval" else source, "<string>", name, dont_inherit=True)
-            if not _names(source):  # Like `2 * (3 + 4)`. It may be how the test finds what to expect.
-                return own(source, {})
+            if not _names_used(source):  # Like `2 * (3 + 4)`. It may be how the test finds what to expect.
+                return original(source, {})
             if globals is caller.f_globals:
                 return self._run_among_globals(source, caller)
             return self._connection.ask("execute", marshal.dumps(source), globals, locals)
@@ -148,10 +157,13 @@ class ExecutionForwarder:
         return run
 
     def _run_among_globals(self, code: CodeType, caller: FrameType) -> Any:
-        """The code sees only the test's proxies, and can replace none of its names."""
+        """Run code remotely for a bare `exec` or `eval`, and copy its new names to the caller's globals.
+
+        The code sees only the test's proxies, and can replace none of its names.
+        """
         __tracebackhide__ = True
         known = {**caller.f_globals, **caller.f_locals}
-        namespace = {name: known[name] for name in _names(code) if self._connection.is_proxy(known.get(name))}
+        namespace = {name: known[name] for name in _names_used(code) if self._connection.is_proxy(known.get(name))}
         namespace["__name__"] = caller.f_globals["__name__"]
         result = self._connection.ask("execute", marshal.dumps(code), namespace, None)
         for name, value in namespace.items():
@@ -161,8 +173,8 @@ class ExecutionForwarder:
         return result
 
 
-class _Process:
-    """A `Popen` on the other end, with longer time-outs."""
+class _RemoteProcess:
+    """Wraps the proxy for a `Popen`, and multiplies its timeouts by `AUDIT_FACTOR`."""
 
     def __init__(self, process: Any) -> None:
         vars(self)["_process"] = process
@@ -170,7 +182,7 @@ class _Process:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._process, name)
 
-    def __enter__(self) -> "_Process":
+    def __enter__(self) -> "_RemoteProcess":
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -186,16 +198,18 @@ class _Process:
 
 
 def _wait_status(code: int) -> int:
+    """Convert a return code of `subprocess` to the status that `os.system` gives."""
     if sys.platform == "win32":
         return code
     return code << 8 if code >= 0 else -code
 
 
-def _names(code: CodeType) -> set[str]:
-    inner = [_names(constant) for constant in code.co_consts if isinstance(constant, CodeType)]
+def _names_used(code: CodeType) -> set[str]:
+    """Return the global and attribute names in a code object, nested ones included."""
+    inner = [_names_used(constant) for constant in code.co_consts if isinstance(constant, CodeType)]
     return set(code.co_names).union(*inner)
 
 
-def _is_written_in(caller: FrameType, source: object) -> bool:
-    """Whether the source is a literal of the function that runs it."""
+def _is_literal_of(caller: FrameType, source: object) -> bool:
+    """Return whether `source` is a string literal of the function that `caller` is running."""
     return type(source) is str and any(source is constant for constant in caller.f_code.co_consts)

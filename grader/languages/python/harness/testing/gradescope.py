@@ -1,4 +1,4 @@
-"""Takes the place of the package gradescope-utils, whether or not that is installed."""
+"""A replacement for the package gradescope-utils, which is used whether or not that is installed."""
 
 import functools
 import os
@@ -30,7 +30,9 @@ def is_for_leaderboard(test: object) -> bool:
     return hasattr(test, "__leaderboard_column__")
 
 
-def _marking(attribute: str, value: object) -> Decorator:
+def _set_attribute(attribute: str, value: object) -> Decorator:
+    """Return a decorator that sets an attribute on a test."""
+
     def mark(test: Any) -> Any:
         setattr(test, attribute, value)
         return test
@@ -39,26 +41,28 @@ def _marking(attribute: str, value: object) -> Decorator:
 
 
 def _weight(val: float) -> Decorator:
-    return _marking("__weight__", val)
+    return _set_attribute("__weight__", val)
 
 
 def _number(val: object) -> Decorator:
-    return _marking("__number__", str(val))
+    return _set_attribute("__number__", str(val))
 
 
 def _visibility(val: str) -> Decorator:
-    return _marking("__visibility__", val)
+    return _set_attribute("__visibility__", val)
 
 
 def _hide_errors(val: str = "Test failed") -> Decorator:
-    return _marking("__hide_errors__", val)
+    return _set_attribute("__hide_errors__", val)
 
 
 def _tags(*tags: str) -> Decorator:
-    return _marking("__tags__", tags)
+    return _set_attribute("__tags__", tags)
 
 
-def _passing(keyword: str, setter: Callable[[Any], None]) -> Decorator:
+def _pass_keyword(keyword: str, setter: Callable[[Any], None]) -> Decorator:
+    """Return a decorator that passes `setter` to a test, as the keyword argument of that name."""
+
     def decorate(test: Any) -> Any:
         @functools.wraps(test)
         def call(*args: object, **keywords: object) -> object:
@@ -71,13 +75,14 @@ def _passing(keyword: str, setter: Callable[[Any], None]) -> Decorator:
 
 
 class GradescopeUtils:
-    """`submitted` has the path of each file that was handed in."""
+    """Provides the package's decorators and helpers. `submitted` has the paths that were handed in."""
 
     def __init__(self, submitted: Iterable[str]) -> None:
         self.score: float | None = None  # that the running test has set
         self._submitted = [f"/{path}" for path in submitted]
 
     def install(self) -> None:
+        """Put the modules of `gradescope_utils` into `sys.modules`."""
         decorators = {
             "weight": _weight,
             "number": _number,
@@ -91,7 +96,7 @@ class GradescopeUtils:
             "": {"__path__": []},
             ".autograder_utils": {"__path__": []},
             ".autograder_utils.decorators": decorators,
-            ".autograder_utils.files": {"check_submitted_files": self._missing, "SUBMISSION_BASE": "."},
+            ".autograder_utils.files": {"check_submitted_files": self._check_submitted_files, "SUBMISSION_BASE": "."},
             ".autograder_utils.json_test_runner": {"JSONTestRunner": unittest.TextTestRunner},
         }
         for suffix, members in contents.items():
@@ -102,17 +107,19 @@ class GradescopeUtils:
                 setattr(sys.modules[parent], name, module)
 
     def _leaderboard(self, column_name: str, sort_order: str = "desc") -> Decorator:
-        mark = _marking("__leaderboard_column__", column_name)
-        return lambda test: _passing("set_leaderboard_value", lambda _: None)(mark(test))
+        """Implement `@leaderboard`: mark the test, and give it a `set_leaderboard_value` that does nothing."""
+        mark = _set_attribute("__leaderboard_column__", column_name)
+        return lambda test: _pass_keyword("set_leaderboard_value", lambda _: None)(mark(test))
 
     def _partial_credit(self, weight: float) -> Decorator:
-        mark = _marking("__partial_credit__", True)
-        return lambda test: _passing("set_score", self._set_score)(mark(_weight(weight)(test)))
+        """Implement `@partial_credit`: give the test its weight, and a `set_score` function."""
+        mark = _set_attribute("__partial_credit__", True)
+        return lambda test: _pass_keyword("set_score", self._set_score)(mark(_weight(weight)(test)))
 
     def _set_score(self, score: float) -> None:
         self.score = float(score)
 
-    def _missing(self, paths: Iterable[str], base: str = "") -> list[str]:
-        """A submission may have its files in a folder."""
+    def _check_submitted_files(self, paths: Iterable[str], base: str = "") -> list[str]:
+        """Return those of `paths` that were not handed in, in whichever folder."""
         endings = {path: "/" + posixpath.normpath(path) for path in paths}
         return [path for path, ending in endings.items() if not any(each.endswith(ending) for each in self._submitted)]

@@ -1,4 +1,4 @@
-"""Noticing what a test changes around itself, so that the code under test meets the same."""
+"""Tracking a test's patches, seeds and variables, so that they can be repeated for the code under test."""
 
 import builtins
 import functools
@@ -35,14 +35,14 @@ _STREAMS = ("stdin", "stdout", "stderr")
 
 
 class PatchTracker:
-    """`is_library` tells whether a module's name is of a library, which both ends have."""
+    """Finds what a test has changed in its process. `is_library` tells the modules that both ends have."""
 
     def __init__(self, is_library: Callable[[str], bool]) -> None:
         self._is_library = is_library
         self._watched: dict[Place, tuple[object, object]] = {}  # the owner, and the original
         self._sent: dict[Place, object] = {}
         self._seeded: dict[str, Callable[[], object]] = {}  # what gives the state of each generator
-        self._alarm: float | None = None  # the seconds that the test has set it to since the last news
+        self._alarm: float | None = None  # the seconds that the test has set it to since the last message
         self._folder = getcwd()
         self._recursion_limit = sys.getrecursionlimit()
         self._changed_variables: set[str] = set()
@@ -61,6 +61,7 @@ class PatchTracker:
                     self._watch(owner, name, vars(owner)[name])
 
     def _watch(self, owner: Any, name: str, original: object) -> None:
+        """Start checking an attribute for replacement, if its owner is a library's module or class."""
         if type(owner) is ModuleType:
             place = owner.__name__, "", name
         elif isinstance(owner, type) and find_loaded(owner.__module__, owner.__qualname__) is owner:
@@ -71,6 +72,7 @@ class PatchTracker:
             self._watched.setdefault(place, (owner, original))
 
     def _watch_patchers(self) -> None:
+        """Hook `mock.patch` and `monkeypatch.setattr`, to watch each attribute that they replace."""
         patcher: Any = mock._patch
         enter, set_attribute = patcher.__enter__, pytest.MonkeyPatch.setattr
 
@@ -88,7 +90,7 @@ class PatchTracker:
         pytest.MonkeyPatch.setattr = set_and_watch  # type: ignore[method-assign,assignment]
 
     def watch_seed(self, name: str, module: Any, state: Callable[[], object]) -> None:
-        """After the test seeds a generator, the other end's goes on from where this one is."""
+        """Hook a random generator's seeding functions, so that its `state` is sent after the test seeds it."""
 
         def noticing(function: Callable[..., None]) -> Callable[..., None]:
             @functools.wraps(function)
@@ -103,11 +105,12 @@ class PatchTracker:
             setattr(module, setter, noticing(getattr(module, setter)))
 
     def notice_variable(self, name: str) -> None:
+        """Record that an environment variable was set or removed, unless it is pytest's own."""
         if not name.startswith("PYTEST_"):
             self._changed_variables.add(name)
 
     def set_alarm(self, seconds: float, interval: float) -> tuple[float, float]:
-        """Take the place of the real-time timer. It is the code that must be interrupted, so its end keeps the time."""
+        """Replace the real-time timer: have the next message set a longer alarm in the code's process."""
         self._alarm = seconds * AUDIT_FACTOR
         return 0, 0
 
@@ -117,10 +120,12 @@ class PatchTracker:
         if sys.platform != "win32" and callable(handler := signal.getsignal(signal.SIGALRM)):
             handler(signal.SIGALRM, sys._getframe())
 
-    def supply_input(self) -> bool:
+    def has_patched_input(self) -> bool:
+        """Return whether the test has replaced `input` or `sys.stdin`."""
         return bool({("builtins", "", "input"), ("sys", "", "stdin")} & self._replacements().keys())
 
     def updates(self, is_outermost: bool) -> dict[str, Any]:
+        """Return the seeds, patches, alarm, recursion limit, folder and variables changed since the last call."""
         updates: dict[str, Any] = {name: state() for name, state in self._seeded.items()}
         self._seeded.clear()
         now = self._replacements()
@@ -141,6 +146,7 @@ class PatchTracker:
         return updates
 
     def _replacements(self) -> dict[Place, object]:
+        """Return the current value of each watched attribute that is not its original."""
         found = {}
         for place, (owner, original) in self._watched.items():
             value = vars(owner).get(place[2], original)

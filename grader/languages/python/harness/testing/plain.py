@@ -24,11 +24,14 @@ _END_OF_INPUT = EOFError("EOF when reading a line")
 
 
 def serve() -> NoReturn:
+    """Read the grader's request, collect the suite, and run its tests on demand, beside the real code."""
     channel = Channel(*take_channel())
     PlainPlugin(SuiteRequest(**channel.receive_value()), PlainSetup(**channel.receive_value()), channel).serve()
 
 
 class PlainPlugin(SuitePlugin):
+    """Runs tests that import the code under test into their own process."""
+
     finder: PlainModules
 
     def __init__(self, suite: SuiteRequest, setup: PlainSetup, channel: Channel) -> None:
@@ -52,6 +55,7 @@ class PlainPlugin(SuitePlugin):
             clocks.discount(self._waiting.total)
 
     def _ask_time_used(self) -> float | None:
+        """Ask the grader for the seconds that this test has computed and slept. None in a test's own fork."""
         if not self.is_own_process():
             return None
         self.channel.send_value({"time_used": None})
@@ -59,6 +63,7 @@ class PlainPlugin(SuitePlugin):
 
     @pytest.fixture
     def student(self) -> ModuleType:
+        """The `student` fixture: the entry's module."""
         return self.finder.import_entry_leniently()
 
     def is_students(self, value: object) -> bool:
@@ -76,22 +81,24 @@ class PlainPlugin(SuitePlugin):
         return {"was_lenient": self.finder.has_been_lenient}
 
     def blame_code(self, error: BaseException) -> Failure:
+        """Return the report's members if the code raised `error` or lacks a name, and nothing if the test did."""
         if isinstance(error, OSError) and str(error).startswith(_NO_INPUT):
             error = _END_OF_INPUT.with_traceback(error.__traceback__)
-        error_reports = [encode_error(error, folder, self._not_students) for folder in self._code_folders]
-        if report := next((each for each in error_reports if not each.endswith('"frames":[]}')), ""):
+        candidates = [encode_error(error, folder, self._not_students) for folder in self._code_folders]
+        report = next((each for each in candidates if not each.endswith('"frames":[]}')), "")
+        if report:
             return {} if self._is_tests_assertion(error) else {"raised": report, **_explain_mocked_input(error)}
         if isinstance(error, SyntaxError) and error.filename and self.files.is_foreign(error.filename):
-            return {"raised": error_reports[1]}
+            return {"raised": candidates[1]}
         if isinstance(error, MemoryError | SystemExit):
-            return {"raised": error_reports[0]}
+            return {"raised": candidates[0]}
         return {"missing": name} if (name := self._missing_name(error)) else {}
 
     def _is_tests_assertion(self, error: BaseException) -> bool:
         """Return whether the code has only passed on the failure of a function that the test gave it."""
         files = [frame.filename for frame in traceback.extract_tb(error.__traceback__)]
-        local = [file for file in files if file.startswith(self._code_folders)]
-        return reports.is_assertion(error) and self.files.is_own(local[-1])
+        frames = [file for file in files if file.startswith(self._code_folders)]
+        return reports.is_assertion(error) and self.files.is_own(frames[-1])
 
     def _missing_name(self, error: BaseException) -> str:
         """Return the name that a test has not found in a module of the code under test, if that is the error."""
@@ -103,7 +110,7 @@ class PlainPlugin(SuitePlugin):
 
 
 def _explain_mocked_input(error: BaseException) -> Failure:
-    """A mock raises `StopIteration` when its answers have run out."""
+    """Return an explanation if `error` is the `StopIteration` of a mocked `input` that ran out."""
     lines = [frame.line or "" for frame in traceback.extract_tb(error.__traceback__)]
     ran_out = type(error) is StopIteration and any("input(" in line for line in lines)
     return {"explanations": ["It asked for more input than the test gives."]} if ran_out else {}

@@ -34,6 +34,7 @@ class PlainModules:
         self._left_out = self._importer.skipped
 
     def install(self) -> None:
+        """Put this finder first, and unload any module that has the name of one of the code's."""
         sys.meta_path.insert(0, self)
         for name in self._suite.modules.keys() - ALWAYS_LOADED:
             sys.modules.pop(name, None)
@@ -44,6 +45,7 @@ class PlainModules:
         return bool(file) and self._files.is_foreign(file)
 
     def import_entry_leniently(self) -> ModuleType:
+        """Import the entry, leaving out its statements that fail."""
         self._is_lenient = True
         try:
             return importlib.import_module(self._suite.entry)
@@ -51,13 +53,14 @@ class PlainModules:
             self._is_lenient = False
 
     def end_collection(self) -> None:
-        """From now on an import is part of a test, and fails as it would anywhere."""
+        """Make later imports strict, as they are part of a test. Load a notebook now, for all tests to share."""
         if self._setup.is_notebook and self._suite.entry not in sys.modules:  # It is too slow to load for each test.
             self._loaded_notebook = self.import_entry_leniently()
             del sys.modules[self._suite.entry]
         self._is_lenient = False
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        """Return the spec for a module of the code under test, from its file or as compiled; None for any other."""
         real_name, file = self._setup.modules.get(name) or self._suite.modules.get(name) or ("", "")
         if not real_name:
             return self._compiled(name) if self._setup.is_notebook and name in self._importer.files else None
@@ -71,10 +74,11 @@ class PlainModules:
         return self._from_file(name, file) if name in self._suite.modules else None
 
     def _is_cut(self, name: str) -> bool:
+        """Return whether this module is the entry, and has a part below `cut_at` that must not run."""
         return self._setup.is_cut and name == self._suite.entry
 
     def _under_bare_name(self, name: str, real_name: str, file: str) -> ModuleSpec | None:
-        """A module beside an entry like `src/calc.py` can be imported as `calc`, even if `src` is not on the path."""
+        """Return the spec for `calc` when the real module is `src.calc`, even if `src` is not on the path."""
         found = PathFinder.find_spec(name)
         is_on_path = found and found.origin and self._files.path_of(found.origin) == file
         if is_on_path and not (self._is_lenient or self._is_cut(real_name) or self._setup.is_notebook):
@@ -84,6 +88,7 @@ class PlainModules:
         return _alias_spec(name, lambda: importlib.import_module(real_name))
 
     def _from_file(self, name: str, file: str) -> ModuleSpec | None:
+        """Return the spec that loads a module from the working folder. Raise if the submission lacks the file."""
         path = os.path.join(self._files.work, *file.split("/"))
         if os.path.isfile(path):
             return self._with_setup(spec_from_file_location(name, path))
@@ -92,7 +97,7 @@ class PlainModules:
         raise ModuleNotFoundError(f"No module named '{name}'", name=name)
 
     def _compiled(self, name: str) -> ModuleSpec | None:
-        """The module as the grader has compiled it. A lenient import leaves out the statements that fail."""
+        """Return the spec for a module as the grader compiled it. A lenient import leaves out failing statements."""
         is_lenient = self._is_lenient or (self._setup.is_notebook and builtins.input is self._input)
         self.has_been_lenient |= is_lenient
         self._importer.skipped = self._left_out if is_lenient else set()

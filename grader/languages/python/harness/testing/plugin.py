@@ -36,7 +36,7 @@ _MISSING_IMPORT = re.compile(r"cannot import name '(\w+)' from '([\w.]+)'")
 
 
 class SuitePlugin(ABC):
-    """A subclass says how the tests reach the code under test."""
+    """Collects a suite, and then runs tests on request. A subclass says how they reach the code under test."""
 
     finder: Any  # for the modules of the code under test
 
@@ -62,7 +62,7 @@ class SuitePlugin(ABC):
 
     @abstractmethod
     def blame_code(self, error: BaseException) -> Failure:
-        """Return what the code under test has to do with an exception, as members of a report."""
+        """Return the report's members that tie an exception to the code under test, or nothing."""
 
     @abstractmethod
     def is_students(self, value: object) -> bool:
@@ -73,13 +73,15 @@ class SuitePlugin(ABC):
         """Get ready for the tests, and return further members for the list of them."""
 
     @abstractmethod
-    def begin_test(self, request: dict[str, Any]) -> None: ...
+    def begin_test(self, request: dict[str, Any]) -> None:
+        """Prepare for the test that the grader's `request` names."""
 
     @abstractmethod
     def end_test(self) -> dict[str, Any]:
         """Return further members for the test's report."""
 
     def serve(self) -> NoReturn:
+        """Run pytest on the suite with this plugin. If it returns, report why the tests could not be run."""
         self._gradescope.install()
         fill_submission_folder(self.files, self.suite.autograder_files)
         _imitate_other_runners(self.suite, self.files)
@@ -97,6 +99,7 @@ class SuitePlugin(ABC):
 
     @pytest.hookimpl(wrapper=True)
     def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Generator[None, None, None]:
+        """Put the finder of the code's modules first again, and block input as pytest does."""
         sys.meta_path.remove(self.finder)  # pytest has put its own finder first.
         sys.meta_path.insert(0, self.finder)
         if not {"-s", "--capture=no"} & set(early_config.getini("addopts")):
@@ -108,21 +111,24 @@ class SuitePlugin(ABC):
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, obj: object) -> list[pytest.Item] | None:
+        """Keep pytest from collecting the code's own functions and classes, or a missing name."""
         return [] if type(obj) is Unavailable or self.is_students(obj) else None
 
     def pytest_exception_interact(self, node: object, call: pytest.CallInfo[Any]) -> None:
+        """Record an error that was raised while a test file was collected."""
         if isinstance(node, pytest.Collector) and call.excinfo:
             self._note_import_error(call.excinfo.value, self.files.path_of(node.path))
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
+        """Record a test file that is skipped as a whole."""
         report = yield
         if report.skipped:
             self._skipped_files.append(self.files.path_of(collector.path))
         return report
 
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
-        """A `SystemExit` in an import ends up here."""
+        """Record an error that stops pytest itself, such as a `SystemExit` in an import."""
         self._note_import_error(excinfo.value)
 
     def _note_import_error(self, error: BaseException, file: str = "") -> None:
@@ -130,13 +136,12 @@ class SuitePlugin(ABC):
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> NoReturn:
+        """Replace pytest's loop: send the list of tests, then run and report each one that is requested."""
         silence_reporter(session.config)
         items = {reports.id_of(item, self.files): item for item in session.items}
         selected = [item for item in items.values() if self.suite.is_listing or not reports.has_no_variant(item)]
         session.config.option.keyword = self.suite.select  # Only now, as a selected test may build on any other.
         deselect_by_keyword(selected, session.config)
-        for item in selected:
-            item.location  # noqa: B018  (It is cached, and a quarter of the work for a short test in a fork.)
         self.is_collecting = False
         collected = {
             "collected": list(items),
@@ -156,7 +161,10 @@ class SuitePlugin(ABC):
         end_case()
 
     def _send_and_fork(self, collected: dict[str, Any]) -> None:
-        """Return in each fork. Where no fork would be a whole copy, this process runs one test itself."""
+        """Send the list of tests, and return in a fresh fork for each test.
+
+        Where a fork would not be a complete copy, return at once, so that this process runs one test itself.
+        """
         self._flush()
         if sys.platform != "win32" and hasattr(os, "fork") and is_fork_safe(self.channel.descriptors):
             self.channel.send_value(collected | {"forks": True})
@@ -183,25 +191,28 @@ class SuitePlugin(ABC):
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_call(self, item: pytest.Item) -> None:
+        """Fail a test that refers to a name whose definition failed during the import."""
         if self._deferrer.failures:
             parameters = item.callspec.params if hasattr(item, "callspec") else {}
             raise_if_unavailable(getattr(item, "obj", None), getattr(item, "cls", None), parameters)
 
     @pytest.hookimpl(tryfirst=True, wrapper=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[Any]) -> Generator[None, Any, Any]:
+        """Save the exception of a failed phase, for `pytest_runtest_logreport` to describe."""
         report = yield
         if report.failed and not self._failure:
             self._last_error = call.excinfo.value if call.excinfo else AssertionError(str(report.longrepr))
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        """Hear of each phase and each subtest, as it counts in the end: a plugin may have tried it again."""
+        """Record the final result of a phase or subtest, after any retries by other plugins."""
         if report.failed and not self._failure:
             self._fail(self._describe(self._last_error or AssertionError(str(report.longrepr))))
         elif report.skipped and not hasattr(report, "context"):  # A subtest has a context.
             self._status = "skipped"
 
     def _describe(self, error: BaseException) -> Failure:
+        """Return the report's members for an exception: where the test was, and the code's part in it."""
         if isinstance(error, DeferredError):
             return error.failure
         described = reports.describe_error(error, self.files)
@@ -210,6 +221,7 @@ class SuitePlugin(ABC):
         return described | self._blame_code(error)
 
     def _blame_code(self, error: BaseException) -> Failure:
+        """Return `blame_code(error)` or, for a failed `from module import name`, the missing name."""
         blame_code = self.blame_code(error)
         found = _MISSING_IMPORT.match(str(error)) if isinstance(error, ImportError) and not blame_code else None
         return {"missing": found[1]} if found and found[2] in self.suite.modules else blame_code
@@ -220,9 +232,11 @@ class SuitePlugin(ABC):
             self._failure = self._failure or failure
 
     def _fail_here(self, failure: Failure) -> None:
+        """Fail the running test with a deferred failure, located at the statement that is running now."""
         self._fail(failure | {"places": self._places() or failure["places"]})
 
     def _places(self) -> list[list[Any]]:
+        """Return the file, line and source of the suite's statements on the current call stack."""
         return reports.places(traceback.extract_stack(), self.files)
 
     def abort(self, failure: Failure) -> NoReturn:
@@ -232,6 +246,7 @@ class SuitePlugin(ABC):
         end_case()
 
     def _report(self, members: dict[str, Any]) -> None:
+        """Send the grader the running test's report, with these members. A fork made by the test exits instead."""
         self._flush()
         if not self.is_own_process():  # A process that the test forked has come back from it too.
             os._exit(0)
@@ -239,6 +254,7 @@ class SuitePlugin(ABC):
         self.channel.send_value({"report": report | members})
 
     def is_own_process(self) -> bool:
+        """Return whether this process may talk to the grader, and is not one that a test has forked."""
         return getpid() == self._pid
 
     def _files_used(self) -> dict[str, list[str]]:

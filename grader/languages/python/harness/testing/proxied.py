@@ -23,11 +23,14 @@ from .shared_files import SharedFiles
 
 
 def serve() -> NoReturn:
+    """Read the grader's request, collect the suite, and run its tests on demand, through proxies."""
     channel = Channel(*take_channel())
     ProxyPlugin(SuiteRequest(**channel.receive_value()), ProxySetup(**channel.receive_value()), channel).serve()
 
 
 class ProxyPlugin(SuitePlugin):
+    """Runs tests whose imports of the code under test give proxies."""
+
     def __init__(self, suite: SuiteRequest, setup: ProxySetup, channel: Channel) -> None:
         files = SharedFiles(suite.suite_files)
         super().__init__(suite, channel, files)
@@ -52,14 +55,16 @@ class ProxyPlugin(SuitePlugin):
             clocks.replace_alarm(self._connection.patches.set_alarm)
 
     def _watch_numpy(self, module: Any) -> None:
+        """Have seeds of `numpy.random` reach the code under test. Called when that module is imported."""
         self._connection.patches.watch_seed("numpy", module, module.get_state)
 
     def _time_lost_to_proxies(self) -> float:
-        """The time that a test allows the code is a limit too, so the audit's clocks run that much slower."""
+        """Return the seconds to hide from the test's clocks, so that they run `AUDIT_FACTOR` times slower."""
         return (monotonic() - self._test_started) * (1 - 1 / AUDIT_FACTOR)
 
     @pytest.fixture
     def student(self) -> object:
+        """The `student` fixture: the proxy for the entry's module."""
         return importlib.import_module(self.suite.entry)
 
     def is_students(self, value: object) -> bool:
@@ -76,7 +81,7 @@ class ProxyPlugin(SuitePlugin):
     def end_test(self) -> dict[str, Any]:
         connection = self._connection
         explanations = list(dict.fromkeys(connection.explanations))[-2:]
-        return {"explanations": explanations, "subject": connection.last_called, "uses": list(connection.uses)}
+        return {"explanations": explanations, "uses": list(connection.uses)}
 
     def blame_code(self, error: BaseException) -> Failure:
         return self._connection.blame_code(error)

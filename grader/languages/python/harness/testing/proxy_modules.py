@@ -13,7 +13,7 @@ from .files import SuiteFiles
 
 
 def load_only_own_files(files: SuiteFiles) -> None:
-    """Whatever else lies in the scratch folder cannot be imported, even if a test puts its folder on the path."""
+    """Make only the suite's own files importable from the scratch folder, whatever is on the path."""
 
     class OwnFinder(FileFinder):
         def find_spec(self, fullname: str, target: ModuleType | None = None) -> ModuleSpec | None:
@@ -29,7 +29,7 @@ def load_only_own_files(files: SuiteFiles) -> None:
 
 
 class ProxyModules:
-    """Finds and loads the student's modules."""
+    """An import finder and loader that gives proxies for the modules of the code under test."""
 
     def __init__(self, suite: SuiteRequest, connection: CodeConnection, files: SuiteFiles) -> None:
         self._modules = suite.modules
@@ -38,7 +38,7 @@ class ProxyModules:
         self._imported: set[str] = set()
         self._fresh: set[int] = set()  # the ids of proxies that are being imported, and not reloaded
         self._by_name: dict[str, Any] = {}
-        self._locate = importlib.util.spec_from_file_location
+        self._original_spec_from_file = importlib.util.spec_from_file_location
 
     def install(self) -> None:
         sys.meta_path.insert(0, self)
@@ -50,6 +50,7 @@ class ProxyModules:
         return self._spec(name, *self._modules[name]) if name in self._modules else None
 
     def _spec(self, name: str, real_name: str, file: str) -> ModuleSpec:
+        """Return a spec that loads the remote module `real_name` under `name`, as if from `file`."""
         origin = os.path.join(self._files.work, *file.split("/"))
         loader: Any = self
         spec = ModuleSpec(name, loader, origin=origin, loader_state=real_name, is_package=file.endswith("__init__.py"))
@@ -57,14 +58,16 @@ class ProxyModules:
         return spec
 
     def _spec_from_file(self, name: str, location: Any = None, **options: Any) -> ModuleSpec | None:
+        """Replace `spec_from_file_location`: a path to one of the code's modules gives a proxy."""
         if location is not None and self._files.is_foreign(location):
             wanted = self._files.path_of(location).removeprefix(f"{SUBMISSION_FOLDER}/")
             for real_name, file in self._modules.values():
                 if file == wanted:
                     return self._spec(name, real_name, file)
-        return self._locate(name, location, **options)
+        return self._original_spec_from_file(name, location, **options)
 
     def create_module(self, spec: ModuleSpec) -> Any:
+        """Import a module in the code's process, and return its proxy."""
         __tracebackhide__ = True
         name = spec.loader_state
         self._connection.note_import(name)
@@ -78,10 +81,11 @@ class ProxyModules:
         return module
 
     def _is_forgotten(self, name: str) -> bool:
-        """Whether a test has removed the module from `sys.modules`, to have it run again."""
+        """Return whether a test has removed the module from `sys.modules`, to have it run again."""
         return not any(module is self._by_name.get(name) for module in sys.modules.values())
 
     def exec_module(self, module: ModuleType) -> None:
+        """Reload the remote module, unless `create_module` has only just imported it."""
         __tracebackhide__ = True
         if id(module) in self._fresh:
             self._fresh.remove(id(module))
@@ -98,10 +102,11 @@ class SolutionModules(ProxyModules):
         self._packages = packages
 
     def find_spec(self, name: str, path: Any = None, target: object = None) -> ModuleSpec | None:
+        """Return the spec for a solution's module under any local package, or for such a package."""
         if name in self._modules:
             return super().find_spec(name)
         is_local = path is not None and all(map(self._files.name_of, path))
-        if is_local and (module := self._ending_like(name.split("."))):
+        if is_local and (module := self._match_suffix(name.split("."))):
             return self._spec(name, *module)
         if name in self._packages and (is_local or path is None) and not self._can_be_found(name, path):
             # Its folder is not on the path, or was not handed in.
@@ -113,14 +118,16 @@ class SolutionModules(ProxyModules):
     def _can_be_found(self, name: str, path: Any) -> bool:
         return any(finder.find_spec(name, path) for finder in sys.meta_path if finder is not self)
 
-    def _ending_like(self, parts: list[str]) -> list[str] | None:
+    def _match_suffix(self, parts: list[str]) -> list[str] | None:
+        """Return the real name and file of the solution's module that a dotted name ends with, or None."""
         names = (".".join(parts[start:]) for start in range(len(parts)))
         module = next((self._modules[name] for name in names if name in self._modules), None)
         is_tests_helper = module and module[0] != self._entry and {"test", "tests"} & set(parts)
         return None if is_tests_helper else module
 
     def _spec_from_file(self, name: str, location: Any = None, **options: Any) -> ModuleSpec | None:
+        """Replace `spec_from_file_location`: a path that ends like a solution's gives a proxy."""
         path = self._files.name_of(location) if location is not None else ""
-        if module := self._ending_like(path.removesuffix(".py").removesuffix("/__init__").split("/")):
+        if module := self._match_suffix(path.removesuffix(".py").removesuffix("/__init__").split("/")):
             return self._spec(name, *module)
-        return self._locate(name, location, **options)
+        return self._original_spec_from_file(name, location, **options)

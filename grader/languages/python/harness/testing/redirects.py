@@ -37,9 +37,11 @@ class Redirects:
         """Return a stream's number. A mock crosses as itself, as its test may count the calls."""
         if stream is None or isinstance(stream, mock.NonCallableMock):
             return stream
-        if not any(each is stream for each in self._streams):
-            self._streams.append(stream)
-        return [each is stream for each in self._streams].index(True)
+        for number, known in enumerate(self._streams):
+            if known is stream:
+                return number
+        self._streams.append(stream)
+        return len(self._streams) - 1
 
     def write_printed(self, texts: Iterable[str]) -> None:
         """Pass on what the code has written to its descriptors 1 and 2."""

@@ -23,6 +23,7 @@ def id_of(item: pytest.Item, files: SuiteFiles) -> str:
 
 
 def describe_test(item: pytest.Item, files: SuiteFiles) -> dict[str, Any]:
+    """Return a test's id, location, title, time limit and Gradescope's marks, for the grader."""
     function: Any = getattr(item, "obj", None)
     test_class = getattr(item, "cls", None)
     file, line, _ = item.reportinfo()
@@ -67,7 +68,7 @@ def is_assertion(error: BaseException) -> bool:
 
 
 def places(frames: Iterable[traceback.FrameSummary], files: SuiteFiles) -> list[list[Any]]:
-    """The file, line and source of the suite's own statements among `frames`, the outermost first."""
+    """Return the file, line and source of the suite's own statements among `frames`, the outermost first."""
     own = [frame for frame in frames if files.is_own(frame.filename)]
     found = []
     for frame in own[:1] + own[1:][1 - _MAX_PLACES :]:
@@ -79,7 +80,10 @@ def places(frames: Iterable[traceback.FrameSummary], files: SuiteFiles) -> list[
 
 
 def describe_error(error: BaseException, files: SuiteFiles) -> dict[str, Any]:
-    """As the test's own failure. It is an assertion's, unless `error` has the name of another exception."""
+    """Return the report's members for an exception: the suite's lines, the message, and its class.
+
+    The class is left empty for a failed assertion.
+    """
     found = places(traceback.extract_tb(error.__traceback__), files)
     message = str(error)
     if isinstance(error, SyntaxError) and error.filename and files.is_own(error.filename):
@@ -92,7 +96,7 @@ def describe_error(error: BaseException, files: SuiteFiles) -> dict[str, Any]:
 
 
 def root_cause(error: BaseException) -> BaseException:
-    """pytest wraps what goes wrong in an import."""
+    """Return the exception that pytest has wrapped in an error of its own while importing a file."""
     while type(error).__name__ in ("CollectError", "ConftestImportFailure") and error.__context__:
         error = error.__context__
     return error

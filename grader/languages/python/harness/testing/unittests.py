@@ -12,6 +12,7 @@ class TestModule(pytest.Module):
     """A test file whose `load_tests` function, if it has one, decides its unittest tests."""
 
     def collect(self) -> Iterator[pytest.Item | pytest.Collector]:
+        """Yield the file's tests. If it has `load_tests`, its unittest tests are those which that function returns."""
         try:
             nodes = list(super().collect())
         except SystemExit as error:  # pytest would give up on the other files too.
@@ -29,7 +30,8 @@ class TestModule(pytest.Module):
         names: Counter[str] = Counter()
         for test in _flatten(load_tests(loader, standard, "test*.py")):
             key = type(test), test._testMethodName
-            if key in items and vars(test).keys() == vars(key[0](key[1])).keys():  # It has no parameters of its own.
+            # An instance with other attributes than a fresh one has parameters of its own.
+            if key in items and vars(test).keys() == vars(type(test)(test._testMethodName)).keys():
                 yield items.pop(key)
             else:
                 name = test.id().removeprefix(f"{self.obj.__name__}.")
@@ -46,6 +48,7 @@ class LoadedTest(pytest.Item):
         self.obj = getattr(test, "_testFunc", None) or getattr(test, test._testMethodName)
 
     def runtest(self) -> None:
+        """Run the test with unittest, and turn its result into pytest's failure or skip."""
         result = _Result()
         unittest.TestSuite([self._test]).run(result)  # Only a suite sets up the test's class and module.
         if result.raised:
@@ -96,6 +99,7 @@ def _is_test_case(value: object) -> bool:
 
 
 def _flatten(tests: Any) -> Iterator[unittest.TestCase]:
+    """Yield the test cases in a unittest suite, however deeply it is nested."""
     if isinstance(tests, unittest.TestCase):
         yield tests
     else:
