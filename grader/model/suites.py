@@ -85,6 +85,13 @@ class Statement(NamedTuple):
     where: Location
     source: str
 
+    def quote(self) -> str:
+        """Return the statement with its file and line, as feedback shows it."""
+        place = f"{self.where.file} line {self.where.line}:"
+        if "\n" in self.source:
+            return "\n    ".join([place, *self.source.split("\n")])
+        return f"{place}    {self.source}"
+
 
 class TestStatus(Enum):
     PASSED = auto()

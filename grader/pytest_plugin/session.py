@@ -1,4 +1,4 @@
-"""One assignment and one submission, kept ready for a whole pytest run."""
+"""The grader and the submission that a whole pytest run shares, and a student bundle's cases as tests."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,10 +22,12 @@ _SESSIONS = pytest.StashKey[dict[Path, "GraderSession"]]()
 
 
 def _setting(config: pytest.Config, name: str) -> str:
+    """Return the value of the option `--grader-<name>`, or else of the setting `grader_<name>`, or ""."""
     return str(config.getoption(f"grader_{name}") or config.getini(f"grader_{name}"))
 
 
 def get_session(config: pytest.Config, test: Path) -> "GraderSession":
+    """Return the session for the assignment that a test file belongs to, opening it on first use."""
     sessions = config.stash.setdefault(_SESSIONS, {})
     try:
         if named := _setting(config, "assignment"):
@@ -46,11 +48,14 @@ def get_session(config: pytest.Config, test: Path) -> "GraderSession":
 
 @dataclass
 class GraderSession:
+    """One assignment's grader, and the submission at the path `given`, which may be empty."""
+
     grader: Grader
     given: str
 
     @cached_property
     def submission(self) -> Submission:
+        """The given submission or, by default, the folder of a student bundle or else the reference."""
         assignment = self.grader.assignment
         default = (
             assignment.folder.parent
@@ -60,6 +65,7 @@ class GraderSession:
         return read_working_copy(self.grader, Path(self.given or default))[0]
 
     def built(self) -> BuiltSubmission:
+        """Return the built submission. Fail the test if it has no entry, or does not build."""
         if not (found := self.grader.builder.locate(self.submission)):
             pytest.fail(escape_controls(self.grader.explain_missing_entry(self.submission)), pytrace=False)
         built = self.grader.builder.build(self.submission, *found)
@@ -68,6 +74,7 @@ class GraderSession:
         return built
 
     def public_cases(self) -> list["PublicCase"]:
+        """Return a test for each public case, and a skipped one that says how many points are hidden."""
         plan = make_public_plan(self.grader.assignment, self.grader.builder)
         cases = []
         for case in plan.cases:
@@ -82,11 +89,14 @@ class GraderSession:
 
 @dataclass(repr=False)
 class PublicCase:
+    """A public case as a pytest test. One without a plan is always skipped."""
+
     session: GraderSession
     name: str
     plan: Plan | None
 
     def check(self) -> None:
+        """Grade this one case, and pass, fail, skip or xfail the running test by its verdict."""
         __tracebackhide__ = True
         if not self.plan:
             pytest.skip(self.name)

@@ -190,10 +190,6 @@ class Process:
         self._limits = limits
         self._clock.restart(time.monotonic())
 
-    def postpone_sample(self) -> None:
-        """Delay the next sample by a whole interval: for a process that has been idle since its last reply."""
-        self._clock.last_sample = time.monotonic()
-
     def clear_output(self) -> None:
         """Discard all that has been printed, so that it no longer counts against the output limit."""
         for descriptor in self._outputs:

@@ -4,7 +4,7 @@ import pytest
 
 from grader import assignment
 from grader.engine.batch.runner import course_files
-from grader.groups.student_tests.locating import choose_tests
+from grader.groups.student_tests.files import choose_tests
 from grader.languages import language_of
 from grader.languages.templates import Template
 from grader.model.submission import Submission

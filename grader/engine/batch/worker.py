@@ -19,7 +19,7 @@ from grader.engine.cache.results import Keys, ResultCache
 # Many classes need these, and there is time to import them while the main process makes the plan.
 _PRELOADED = (
     "grader.groups.cases",
-    "grader.groups.suites.judging",
+    "grader.groups.suites.verdicts",
     "grader.languages.python.runner",
     "grader.frameworks.pytest.runner",
     "grader.sandbox.fork_client",

@@ -171,7 +171,10 @@ class ProxyRun(SuiteRun):
         return self._code
 
     def _import(self, relay: Relay) -> SuiteProcess:
-        """Start a test process that imports the suite through `relay`, recording the messages. Raises `ImportFailed`."""
+        """Start a test process that imports the suite through `relay`, and record the messages.
+
+        Raise `ImportFailed` if it does not get as far as listing the tests.
+        """
         info, tests_are_students = self._info, self._tested.is_solution
         stars, permitted = (info.stars, info.uses) if info else (None, None)
         setup = ProxySetup(stars, permitted, relay.root, tests_are_students, list(self._tested.packages))._asdict()

@@ -2,35 +2,25 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple, Self
+from typing import Self
 
 from grader.frameworks.framework import Framework
 from grader.groups.context import Digests, ParseContext, PlanContext, RunContext
-from grader.groups.kind import (
-    Case,
-    CaseOutcome,
-    GradesOtherFiles,
-    GroupKind,
-    GroupNeeds,
-    GroupSyntax,
-    LoadedGroup,
-)
+from grader.groups.kind import Case, CaseOutcome, GradesOtherFiles, GroupKind, GroupNeeds, GroupSyntax, LoadedGroup
+from grader.groups.student_tests.faults import FaultSpec, read_faults
+from grader.groups.student_tests.files import find_tests
+from grader.groups.student_tests.verdicts import judge
 from grader.languages import Feature
 from grader.model.assignment import Group, ScoringMode
 from grader.model.errors import suggest
 from grader.model.hints import OTHERWISE, Hint
 from grader.model.submission import Submission
 from grader.parsing.nodes import Node
-
-
-class Fault(NamedTuple):
-    solution: Submission
-    hint: str
-    reference: Submission
+from grader.submission import faulty
 
 
 @dataclass(frozen=True)
-class StudentTestsKind(GroupKind[Fault | None], GradesOtherFiles):
+class StudentTestsKind(GroupKind[FaultSpec | None], GradesOtherFiles):
     """Each faulty solution is a case. A student bundle has none, and there one case tries the student's own code."""
 
     syntax = GroupSyntax("student_tests", ("against",), scoring_modes=(ScoringMode.POINTS, ScoringMode.BONUS))
@@ -45,34 +35,28 @@ class StudentTestsKind(GroupKind[Fault | None], GradesOtherFiles):
         ctx.require(Feature.STUDENT_TESTS, node, "Students' tests")
         if not node.words():
             raise node.error('`student_tests` is empty. Give the name of the file, or a pattern like "test_*.py".')
-        against = _against(fields, ctx) if ctx.has_staff_files else ()
+        against = _parse_against(fields, ctx) if ctx.has_staff_files else ()
         framework = ctx.framework(node)
-        needs = GroupNeeds(
-            entry=False, test_framework=True, packages=tuple(framework.distributions), faulty_solutions=against
-        )
+        needs = GroupNeeds(entry=False, test_framework=True, packages=framework.distributions, faulty_solutions=against)
         return cls(needs, node.words(), framework)
 
-    def cases(self, group: LoadedGroup, ctx: PlanContext) -> list[Case[Fault | None]]:
-        from grader.groups.student_tests.faults import read_faults
-
+    def cases(self, group: LoadedGroup, ctx: PlanContext) -> list[Case[FaultSpec | None]]:
         if ctx.assignment.bundle_data:
             name = "Your tests pass on your own code"
             return [Case(self, group, str(group.number), name, group.where, group.limits, Fraction(0), None)]
         faults = read_faults(self.needs.faulty_solutions, group, ctx)
         share = Fraction(1, len(faults))
-        cases: list[Case[Fault | None]] = []
+        cases: list[Case[FaultSpec | None]] = []
         for number, fault in enumerate(faults, 1):
             key, name = f"{group.number}.{number}", f"faulty solution {number}"
             hints = (Hint({OTHERWISE: fault.hint}), group.hint)
             cases.append(Case(self, group, key, name, group.where, group.limits, share, fault, hints=hints))
         return cases
 
-    def run(self, case: Case[Fault | None], ctx: RunContext) -> CaseOutcome:
-        from grader.groups.student_tests.judging import judge
+    def run(self, case: Case[FaultSpec | None], ctx: RunContext) -> CaseOutcome:
+        return judge(case, self.patterns, self.framework, ctx)
 
-        return judge(case, ctx.built, ctx.slot)
-
-    def cache_key(self, case: Case[Fault | None], digests: Digests) -> tuple[object, ...]:
+    def cache_key(self, case: Case[FaultSpec | None], digests: Digests) -> tuple[object, ...]:
         solutions = (case.spec.solution, case.spec.reference) if case.spec else ()
         return self.patterns, case.name, case.group.limits.timeouts, *solutions
 
@@ -81,9 +65,7 @@ class StudentTestsKind(GroupKind[Fault | None], GradesOtherFiles):
         return (*self._test_files(submission), *settings)
 
     def _test_files(self, submission: Submission) -> tuple[str, ...]:
-        """Return them in all their versions."""
-        from grader.groups.student_tests.locating import find_tests
-
+        """Return the paths of the submission's test files, in all their versions."""
         return tuple(find_tests(submission.files, self.patterns, self.framework.suffix))
 
     def why_unverifiable(self, reference: Submission) -> str:
@@ -92,9 +74,8 @@ class StudentTestsKind(GroupKind[Fault | None], GradesOtherFiles):
         return f"It has no {' or '.join(self.patterns)}, so nothing shows that every faulty solution can be caught."
 
 
-def _against(fields: dict[str, Node], ctx: ParseContext) -> tuple[str, ...]:
-    from grader.submission import faulty
-
+def _parse_against(fields: dict[str, Node], ctx: ParseContext) -> tuple[str, ...]:
+    """Return the names of the faulty solutions to catch: those under `against`, or else all of them."""
     present = [folder.name for folder in faulty.folders(ctx.assignment)]
     if not present:
         folder = ctx.assignment.reference / "faulty"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import Self
 
 from grader.frameworks.framework import Framework, SuiteRun
 from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext, RunContext, SharedHooks
@@ -19,6 +19,9 @@ from grader.groups.kind import (
     Verifiable,
 )
 from grader.groups.lookups import find_files
+from grader.groups.suites import files, verdicts
+from grader.groups.suites.cases import list_cases, warn_of_unaudited
+from grader.groups.suites.spec import SuiteConfig, SuiteTest
 from grader.languages import Feature
 from grader.model.assignment import Assignment, Group, RunSettings
 from grader.model.observation import Answer
@@ -26,26 +29,12 @@ from grader.model.verify_checks import VerifyCheck
 from grader.parsing import values
 from grader.parsing.nodes import Node
 
-if TYPE_CHECKING:
-    from grader.model.suites import Suite, Test
-
-
-class SuiteTest(NamedTuple):
-    suite: "Suite"
-    test: "Test"
-
 
 @dataclass(frozen=True)
-class SuiteKind(GroupKind[SuiteTest], Auditing[SuiteTest], Exportable[SuiteTest], Verifiable[SuiteTest]):
-    """Its modules are imported on first use, to keep other assignments' runs short."""
-
+class SuiteKind(SuiteConfig, GroupKind[SuiteTest], Auditing[SuiteTest], Exportable[SuiteTest], Verifiable[SuiteTest]):
     syntax = GroupSyntax("suite", ("select", "same_process"), points_optional=True)
 
     needs: GroupNeeds
-    paths: tuple[str, ...]
-    select: str
-    same_process: bool
-    framework: Framework
 
     @classmethod
     def parse(cls, fields: dict[str, Node], group: Group, ctx: ParseContext) -> Self:
@@ -62,57 +51,50 @@ class SuiteKind(GroupKind[SuiteTest], Auditing[SuiteTest], Exportable[SuiteTest]
         same_process = "same_process" in fields and values.parse_bool(fields["same_process"])
         if not framework.has_optional_audit:
             ctx.problems.warn_ignored_keys(fields, ["same_process"], "these tests always run beside the student's code")
-        files = tuple(dict.fromkeys(found))
+        paths = tuple(dict.fromkeys(found))
         needs = GroupNeeds(
-            entry=framework.needs_entry, test_framework=True, packages=tuple(framework.distributions), files=files
+            entry=framework.needs_entry, test_framework=True, packages=framework.distributions, files=paths
         )
-        return cls(needs, files, select, same_process and framework.has_optional_audit, framework)
+        return cls(paths, select, same_process and framework.has_optional_audit, framework, needs)
 
     def cases(self, group: LoadedGroup, ctx: PlanContext) -> list[Case[SuiteTest]]:
-        from grader.groups.suites.cases import list_cases
-
         return list_cases(self, group, ctx)
 
     def run(self, case: Case[SuiteTest], ctx: RunContext) -> CaseOutcome:
-        from grader.groups.suites.judging import judge
-
         outcome = self._suite_run(case, ctx.built, ctx.slot).run(case.spec.test._replace(time=case.limits.time))
-        return judge(case, outcome, ctx.built)
+        return verdicts.judge(case, outcome, ctx.built)
 
     def audit(self, case: Case[SuiteTest], outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
-        from grader.groups.suites.judging import claims_points, confirm, without_audit
-
+        """Run a test that earned points again through the framework's audit, and hold it if that disagrees."""
         suite, test = case.spec
-        if suite.same_process or not claims_points(outcome):
+        if suite.same_process or not verdicts.claims_points(outcome):
             return outcome
         if test.why_unaudited:
-            return without_audit(outcome)
+            return verdicts.without_audit(outcome)
         audited = self._suite_run(case, ctx.built, ctx.slot).audit(test._replace(time=case.limits.time))
-        return confirm(case, outcome, audited, ctx.built) if audited else outcome
+        return verdicts.confirm(case, outcome, audited, ctx.built) if audited else outcome
 
     def cache_key(self, case: Case[SuiteTest], digests: Digests) -> tuple[object, ...]:
         name_in_note = case.group.name if self.same_process else ""
         return *case.spec, case.group.limits._replace(timeouts=0), name_in_note
 
     def bundle_parts(self, cases: Sequence[Case[SuiteTest]]) -> BundleParts:
-        from grader.groups.suites.files import bundle_parts
-
-        return bundle_parts(cases[0].spec.suite)
+        return files.bundle_parts(cases[0].spec.suite)
 
     @classmethod
     def verify(
         cls, assignment: Assignment, cases: Sequence[Case[SuiteTest]], answers: Mapping[str, Answer], hooks: SharedHooks
     ) -> Iterator[VerifyCheck]:
-        from grader.groups.suites.cases import claims
-
-        return claims(cases)
+        return warn_of_unaudited(cases)
 
     def _suite_run(self, case: Case[SuiteTest], built: BuiltSubmission, slot: int) -> SuiteRun:
+        """Return the framework's run of this case's suite on the submission."""
         settings = RunSettings(case.group.limits, hidden=case.group.hidden)
         return built.suite_runner(self.framework).suite_run(case.spec.suite, settings, slot)
 
 
 def _test_files(item: Node, assignment: Assignment, framework: Framework) -> list[str]:
+    """Return the test files that one item of `suite` names. Raise if there are none, or the code can read one."""
     found = find_files(item, assignment.folder, in_folders=framework.test_patterns)
     for name in found:
         if assignment.is_handed_to_code(name):

@@ -15,19 +15,20 @@ _MAX_BYTES = 64 * 2**20
 _RENAMED_IN_BUNDLES = {"conftest.py": "conftest.py.txt"}
 
 
-def whole_folder(assignment: Assignment) -> dict[str, bytes]:
-    """Return all that a hidden suite may need, the smallest files first up to a limit."""
+def read_whole_folder(assignment: Assignment) -> dict[str, bytes]:
+    """Return all the assignment's files that a hidden suite may need, the smallest first up to a limit."""
     names = [name for name, path in files_for_tests(assignment).items() if path.stat().st_size <= _MAX_BYTES]
-    return working_files(read(assignment, names), {}, _MAX_BYTES).files
+    return working_files(read_files(assignment, names), {}, _MAX_BYTES).files
 
 
-def needed(used: Iterable[str], present: Iterable[str]) -> list[str]:
-    """The files that a suite has read, and those that make packages of their folders."""
+def needed_files(used: Iterable[str], present: Iterable[str]) -> list[str]:
+    """Return the `used` files and the `__init__.py` of their folders, as far as they are `present`."""
     markers = {(folder / "__init__.py").as_posix() for name in used for folder in PurePosixPath(name).parents}
     return sorted({*used, *markers}.intersection(present))
 
 
-def read(assignment: Assignment, names: Iterable[str]) -> dict[str, bytes]:
+def read_files(assignment: Assignment, names: Iterable[str]) -> dict[str, bytes]:
+    """Return the contents of these files of the assignment or bundle. Raise `AuthorError` if one is unreadable."""
     files = {}
     for name in names:
         path = assignment.folder / (_RENAMED_IN_BUNDLES.get(name, name) if assignment.bundle_data else name)
@@ -40,4 +41,5 @@ def read(assignment: Assignment, names: Iterable[str]) -> dict[str, bytes]:
 
 
 def bundle_parts(suite: Suite) -> BundleParts:
+    """Return a public suite's files, under the names that they have in a student bundle."""
     return BundleParts(contents={_RENAMED_IN_BUNDLES.get(name, name): data for name, data in suite.files.items()})

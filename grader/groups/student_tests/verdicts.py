@@ -1,4 +1,4 @@
-"""Running a student's tests on solutions."""
+"""Running a student's tests on the reference and on a faulty solution, and judging whether they catch it."""
 
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,11 +7,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from grader.frameworks.framework import Framework, SuiteRun
-from grader.groups.context import BuiltSubmission
+from grader.groups.context import BuiltSubmission, RunContext
 from grader.groups.kind import Case, CaseOutcome
-from grader.groups.student_tests import Fault, StudentTestsKind
-from grader.groups.student_tests.locating import Chosen, choose_tests
-from grader.groups.suites.judging import quote
+from grader.groups.student_tests.faults import FaultSpec
+from grader.groups.student_tests.files import ChosenFiles, choose_tests
 from grader.judge.crashes import exception_text
 from grader.languages.files import below
 from grader.languages.templates import Template
@@ -27,46 +26,48 @@ from grader.model.text import clip, pluralize
 MAX_TESTS = 500
 # A test that fails by chance must not count, so one that catches a fault is run this often again on both solutions.
 _CONFIRMATIONS = 2
-_MAX_UNSTEADY = 3
+_MAX_FLAKY = 3
 _MAX_SHOWN = 5
 
 
-class _Survey(NamedTuple):
-    """What the tests do on a solution that is taken to be right."""
+class _Validation(NamedTuple):
+    """Which of a student's tests pass on a solution that is taken to be right."""
 
     valid: list[Test]
-    faults: list[str]  # each says of a test or a file why it is left out
+    left_out: list[str]  # each says of a test or a file why it is left out
 
 
-def judge(case: Case[Fault | None], built: BuiltSubmission, slot: int) -> CaseOutcome:
-    kind = case.kind
-    assert isinstance(kind, StudentTestsKind)
-    chosen = built.memoize((case.group.number, "files"), lambda: _choose(kind, built))
+def judge(case: Case[FaultSpec | None], patterns: Sequence[str], framework: Framework, ctx: RunContext) -> CaseOutcome:
+    """Find the student's test files by `patterns`, run them for this case, and return its outcome."""
+    built = ctx.built
+
+    def choose() -> ChosenFiles:
+        return choose_tests(built.submission.files, patterns, framework.suffix, Template(built.assignment, built.entry))
+
+    chosen = built.memoize((case.group.number, "files"), choose)
     if not chosen.paths:
-        reason = f"The submission has no test file named like {' or '.join(kind.patterns)}."
+        reason = f"The submission has no test file named like {' or '.join(patterns)}."
         hint = reason if case.group.hidden else ""
         return CaseOutcome(Judgement(Verdict.WRONG, Feedback(reason, "has no tests"), hint=hint))
-    outcome = _judge_tests(
-        case, _Trials(_as_suite(chosen.paths, built), case.group, built, kind.framework, slot), built
-    )
+    runner = _TestRunner(_as_suite(chosen.paths, built), case.group, built, framework, ctx.slot)
+    outcome = _judge_tests(case, runner, built)
     return replace(outcome, notes=(*chosen.notes, *outcome.notes))
 
 
-def _choose(kind: StudentTestsKind, built: BuiltSubmission) -> Chosen:
-    template = Template(built.assignment, built.entry)
-    return choose_tests(built.submission.files, kind.patterns, kind.framework.suffix, template)
+def _judge_tests(case: Case[FaultSpec | None], runner: "_TestRunner", built: BuiltSubmission) -> CaseOutcome:
+    """Pass the case if a test that passes on the reference fails on its faulty solution.
 
-
-def _judge_tests(case: Case[Fault | None], trials: "_Trials", built: BuiltSubmission) -> CaseOutcome:
+    A case of a student bundle has no solution, and tries the student's own code.
+    """
     if case.spec is None:
-        return _on_own_code(trials, built)
+        return _judge_on_own_code(runner, built)
 
     fault = case.spec
-    survey = built.memoize(case.group.number, lambda: trials.survey(fault.reference, "a right solution"))
-    notes = _notes(survey.faults)
-    if survey.valid and trials.catch(fault, survey.valid):
+    validation = built.memoize(case.group.number, lambda: runner.validate(fault.reference, "a right solution"))
+    notes = _left_out_notes(validation.left_out)
+    if validation.valid and runner.catches(fault, validation.valid):
         return CaseOutcome(PASSED, notes=notes)
-    if not survey.valid:
+    if not validation.valid:
         reason = "None of your tests passes on a right solution, so none can show that another is wrong."
         hint = reason if case.group.hidden else ""
         return CaseOutcome(Judgement(Verdict.WRONG, Feedback(reason, "has no valid tests"), hint=hint), notes=notes)
@@ -75,7 +76,10 @@ def _judge_tests(case: Case[Fault | None], trials: "_Trials", built: BuiltSubmis
 
 
 def _as_suite(paths: Mapping[str, str], built: BuiltSubmission) -> Suite:
-    """The tests run in the folder that holds them and the code, as they did for the student."""
+    """Return a student's test files as a suite, rooted at the folder that holds them and the code.
+
+    `paths` maps the path of each chosen file to the one under which it is run.
+    """
     submission = built.submission
     # A version that lost may be found by its name, as by a Java compiler.
     names = {posixpath.basename(path) for path in (*paths, *paths.values())} - {"__init__.py"}
@@ -92,31 +96,35 @@ def _as_suite(paths: Mapping[str, str], built: BuiltSubmission) -> Suite:
     return Suite(tuple(path.removeprefix(prefix) for path in paths.values()), below(Submission("", files), prefix))
 
 
-def _notes(faults: Sequence[str]) -> tuple[str, ...]:
+def _left_out_notes(faults: Sequence[str]) -> tuple[str, ...]:
+    """Return one-line notes on the first few tests that were left out, and a count of the rest."""
     rest = len(faults) - _MAX_SHOWN
     more = [f"{pluralize(rest, 'more test')} left out."] if rest > 0 else []
     return (*(" ".join(f"Left out: {fault}".split()) for fault in faults[:_MAX_SHOWN]), *more)
 
 
-def _on_own_code(trials: "_Trials", built: BuiltSubmission) -> CaseOutcome:
+def _judge_on_own_code(runner: "_TestRunner", built: BuiltSubmission) -> CaseOutcome:
+    """Pass if the student has tests, and all of them pass on their own code. This is for `grader check`."""
     if built.build.problem:
         return CaseOutcome(Judgement(Verdict.NOT_BUILT, Feedback(built.build.problem)))
-    survey = trials.survey(built.submission, "your own code")
-    passing = f"{pluralize(len(survey.valid), 'test')} of yours passed on your own code"
-    names = f": {clip(', '.join(_name(test) for test in survey.valid), 600)}" if survey.valid else ""
+    validation = runner.validate(built.submission, "your own code")
+    passing = f"{pluralize(len(validation.valid), 'test')} of yours passed on your own code"
+    names = f": {clip(', '.join(_short_name(test) for test in validation.valid), 600)}" if validation.valid else ""
     note = f"{passing}{names}. When you hand in, they earn points for each of the course's faulty solutions they catch."
-    if survey.valid and not survey.faults:
+    if validation.valid and not validation.left_out:
         return CaseOutcome(PASSED, notes=(note,))
     advice = "Fix your code, or the test. A test that fails on a right solution is left out."
-    reason = "\n".join(survey.faults[:_MAX_SHOWN]) or "Your file has no test."
+    reason = "\n".join(validation.left_out[:_MAX_SHOWN]) or "Your file has no test."
     return CaseOutcome(Judgement(Verdict.WRONG, Feedback(reason, "fails its own tests", advice=advice)), notes=(note,))
 
 
-def _name(test: Test) -> str:
+def _short_name(test: Test) -> str:
     return clip(test.name, 200)
 
 
-class _Trials:
+class _TestRunner:
+    """Runs one student's tests on any of the course's solutions."""
+
     def __init__(self, suite: Suite, group: Group, built: BuiltSubmission, framework: Framework, slot: int) -> None:
         self._runner = built.suite_runner(framework)
         self._suite = suite
@@ -125,39 +133,46 @@ class _Trials:
         self._slot = slot
 
     @contextmanager
-    def _on(self, solution: Submission) -> Iterator[SuiteRun]:
+    def _open_run(self, solution: Submission) -> Iterator[SuiteRun]:
+        """Open a run of the student's tests on that solution."""
         built = self._built
         located = built.language.locate(solution, built.entry, built.assignment)
         assert located
-        conditions = RunSettings(self._limits, hidden=True)
-        with closing(self._runner.solution_run(self._suite, solution, located.path, conditions, self._slot)) as run:
+        settings = RunSettings(self._limits, hidden=True)
+        with closing(self._runner.solution_run(self._suite, solution, located.path, settings, self._slot)) as run:
             yield run
 
-    def survey(self, solution: Submission, called: str) -> _Survey:
-        survey = _Survey([], [])
-        time_outs = 0
-        with self._on(solution) as run:
+    def validate(self, solution: Submission, solution_name: str) -> _Validation:
+        """Run each test on a right solution, and sort them into valid ones and those to leave out."""
+        validation = _Validation([], [])
+        timeouts = 0
+        with self._open_run(solution) as run:
             collection = run.collect()
-            survey.faults.extend(f"a test file cannot be loaded.\n{self._why(each)}" for each in collection.errors)
+            validation.left_out.extend(
+                f"a test file cannot be loaded.\n{self._describe_failure(each)}" for each in collection.errors
+            )
             for test in collection.tests[:MAX_TESTS]:
                 test = test._replace(time=0)  # The assignment's limit holds, whatever the test asks for.
-                if time_outs == self._limits.timeouts:
-                    survey.faults.append(
-                        f"`{_name(test)}` and all after it, as {pluralize(time_outs, 'test')} ran out of time."
+                if timeouts == self._limits.timeouts:
+                    validation.left_out.append(
+                        f"`{_short_name(test)}` and all after it, as {pluralize(timeouts, 'test')} ran out of time."
                     )
                     break
                 outcome = run.run(test)
-                time_outs += outcome.code.stop in (Stop.TIME, Stop.WALL)
+                if outcome.code.stop in (Stop.TIME, Stop.WALL):
+                    timeouts += 1
                 if outcome.status is TestStatus.PASSED:
-                    survey.valid.append(test)
+                    validation.valid.append(test)
                 elif outcome.status is TestStatus.FAILED:
-                    survey.faults.append(f"`{_name(test)}` fails on {called}.\n{self._why(outcome)}")
+                    validation.left_out.append(
+                        f"`{_short_name(test)}` fails on {solution_name}.\n{self._describe_failure(outcome)}"
+                    )
         if len(collection.tests) > MAX_TESTS:
-            survey.faults.append(f"all but the first {MAX_TESTS} tests.")
-        return survey
+            validation.left_out.append(f"all but the first {MAX_TESTS} tests.")
+        return validation
 
-    def _why(self, outcome: TestOutcome) -> str:
-        """It has none of the solution's lines."""
+    def _describe_failure(self, outcome: TestOutcome) -> str:
+        """Return the failed statements of a student's test and the reason, with no line of the solution."""
         if outcome.code.stop:
             reason = self._built.crash_explainer.judge(Execute(""), outcome.code, self._limits).feedback.reason
         elif outcome.missing:
@@ -166,13 +181,13 @@ class _Trials:
             reason = exception_text(outcome.code.raised)
         else:
             reason = f"{outcome.error}: {outcome.message}" if outcome.error else outcome.message
-        return " → ".join([*map(quote, outcome.statements), clip(reason, 600)])
+        return " → ".join([*(statement.quote() for statement in outcome.statements), clip(reason, 600)])
 
-    def catch(self, fault: Fault, tests: Sequence[Test]) -> bool:
-        """Whether one of the tests fails on the faulty solution, every time."""
+    def catches(self, fault: FaultSpec, tests: Sequence[Test]) -> bool:
+        """Return whether one of the tests fails on the faulty solution, and does so again when it is confirmed."""
         pending = iter(tests)
-        for _ in range(_MAX_UNSTEADY):
-            with self._on(fault.solution) as run:
+        for _ in range(_MAX_FLAKY):
+            with self._open_run(fault.solution) as run:
                 test = next((test for test in pending if run.run(test).status is TestStatus.FAILED), None)
             if not test:
                 return False
@@ -180,9 +195,10 @@ class _Trials:
                 return True
         return False
 
-    def _tells_apart(self, test: Test, fault: Fault) -> bool:
+    def _tells_apart(self, test: Test, fault: FaultSpec) -> bool:
+        """Return whether a fresh run of the test passes on the reference and fails on the faulty solution."""
         for solution, wanted in ((fault.reference, TestStatus.PASSED), (fault.solution, TestStatus.FAILED)):
-            with self._on(solution) as run:
+            with self._open_run(solution) as run:
                 if run.run(test).status is not wanted:
                     return False
         return True

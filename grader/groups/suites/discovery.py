@@ -5,8 +5,9 @@ from pathlib import PurePosixPath
 
 from grader.groups.context import PlanContext, Values
 from grader.groups.kind import GroupKind
-from grader.groups.suites import SuiteKind, files
+from grader.groups.suites import files
 from grader.groups.suites.listing import Listing, list_tests
+from grader.groups.suites.spec import SuiteConfig
 from grader.model.errors import AuthorError, Location, Problem, merge_errors
 from grader.model.suites import Suite, Test
 from grader.visibility import redaction
@@ -22,7 +23,7 @@ _DISPUTED = (
     "Move it to hidden/ or, if students may read it, list it under `files`."
 )
 _GENERATED = "A hidden test is generated here, so it cannot be cut from this file, which students get. Move it out."
-_LEFT = "This hidden test cannot be cut from its file, which students get. Move it to a file of its own."
+_NOT_CUT = "This hidden test cannot be cut from its file, which students get. Move it to a file of its own."
 _TOO_LARGE = "A test looks through this file's folder, but a suite's files may have only 64 MB together."
 _LISTS_HIDDEN = "A public test looks through hidden/, which is for hidden tests only. Keep it out of there."
 _VANISHED = "Some public tests of this group are skipped or missing without what is hidden."
@@ -30,24 +31,24 @@ _VANISHED = "Some public tests of this group are skipped or missing without what
 Listings = dict[int, Listing]  # by group number
 
 
-def survey(ctx: PlanContext) -> Values:
-    """Return plain data for the cache. Raises `AuthorError`.
+def discover_suites(ctx: PlanContext) -> Values:
+    """Run all suites on the reference, and return their tests as JSON data. Raises `AuthorError`.
 
-    `public` and `hidden` have a listing by group number, whose `files` are those that it runs with. `texts` has what
-    is left of the files from which hidden tests were cut, and `swept_along` the tests that had to go with those.
+    `public` and `hidden` have a listing by group number, whose `files` are those that it runs with. `texts` has what is
+    left of the files from which hidden tests were cut, and `hidden_by_sharing` the tests that had to go with those.
     """
-    return _Survey(ctx).run()
+    return _SuiteDiscovery(ctx).run()
 
 
-class _Survey:
-    """Making one lists every suite whole, and divides the tests."""
+class _SuiteDiscovery:
+    """Lists every suite whole when it is made, and splits the tests into public and hidden ones."""
 
     def __init__(self, ctx: PlanContext) -> None:
         self._ctx = ctx
         self._assignment = assignment = ctx.assignment
         self._groups = assignment.groups
-        self._kinds = {each.number: each.kind for each in self._groups if isinstance(each.kind, SuiteKind)}
-        self._whole = files.whole_folder(assignment)
+        self._kinds = {each.number: each.kind for each in self._groups if isinstance(each.kind, SuiteConfig)}
+        self._whole = files.read_whole_folder(assignment)
         self._full = _for_each(self._kinds, lambda number: self._list(number, self._kinds[number].paths, self._whole))
         self._sources = SuiteSources(self._whole)
         groups = [
@@ -60,37 +61,43 @@ class _Survey:
         self._cut = self._whole | {name: text.encode() for name, text in self._texts.items()}
 
     def run(self) -> Values:
+        """Choose each public group's files, check them for hidden tests, and return the listings as JSON data."""
         self._check_size()
-        shown = [n for n, full in self._full.items() if not self._groups[n].hidden and self._public(full.tests)]
-        trials = _for_each(shown, self._trial)
-        hidden = {number: part for number in self._full if _all_tests(part := self._hidden_part(number))}
-        allowed = self._allowed(trials, [self._full[number] for number in hidden])
+        public_groups = [number for number in self._full if not self._groups[number].hidden]
+        shown = [number for number in public_groups if self._public(self._full[number].tests)]
+        drafts = _for_each(shown, self._list_public)
+        hidden_parts = {number: self._hidden_part(number) for number in self._full}
+        hidden = {number: part for number, part in hidden_parts.items() if _all_tests(part)}
+        allowed = self._choose_public_files(drafts, [self._full[number] for number in hidden])
         handed_out = {name for names in allowed.values() for name in names}
-        if stuck := redaction.generated_hidden_tests(self._split, self._sources, handed_out):
-            raise AuthorError(Problem(self._place(name), _GENERATED) for name in self._homes(stuck))
-        if left := redaction.remaining_hidden_tests(
-            self._split, self._sources, SuiteSources({n: self._cut[n] for n in handed_out})
-        ):
-            raise AuthorError(
-                Problem(self._place(test.where.file)._replace(line=test.where.line), _LEFT) for test in left
-            )
-        public = _for_each(trials, lambda number: self._final(number, trials[number], allowed[number]))
+        self._check_hidden_tests_are_cut(handed_out)
+        public = _for_each(drafts, lambda number: self._list_public_strictly(number, drafts[number], allowed[number]))
         return {
-            "public": {str(number): listing.as_data() for number, listing in public.items()},
-            "hidden": {str(number): listing.as_data() for number, listing in hidden.items()},
+            "public": {str(number): listing.to_json() for number, listing in public.items()},
+            "hidden": {str(number): listing.to_json() for number, listing in hidden.items()},
             "texts": {name: text for name, text in self._texts.items() if name in handed_out},
-            "swept_along": [list(test.where) for test in self._split.hidden_by_sharing],
+            "hidden_by_sharing": [list(test.where) for test in self._split.hidden_by_sharing],
             "visibility": latest_visibility(visibility_of(test, self._sources) for test in self._split.hidden.values()),
         }
 
+    def _check_hidden_tests_are_cut(self, handed_out: set[str]) -> None:
+        """Raise `AuthorError` if a file that students get would still hold or generate a hidden test."""
+        if generated := redaction.generated_hidden_tests(self._split, self._sources, handed_out):
+            raise AuthorError(Problem(self._place(name), _GENERATED) for name in self._source_files(generated))
+        redacted = SuiteSources({name: self._cut[name] for name in handed_out})
+        if remaining := redaction.remaining_hidden_tests(self._split, self._sources, redacted):
+            places = [self._place(test.where.file)._replace(line=test.where.line) for test in remaining]
+            raise AuthorError(Problem(place, _NOT_CUT) for place in places)
+
     def _check_size(self) -> None:
-        """Refuse a suite that would go through fewer files than its folder has."""
+        """Raise `AuthorError` if a test lists a folder of which a file was left out for its size."""
         listed = {folder for each in self._full.values() for folder in each.listed_folders} - {"."}
         for name in sorted(files_for_tests(self._assignment).keys() - self._whole.keys()):
             if any(folder.as_posix() in listed for folder in PurePosixPath(name).parents):
                 raise AuthorError([Problem(self._place(name), _TOO_LARGE)])
 
     def _list(self, number: int, paths: Iterable[str], contents: Mapping[str, bytes]) -> Listing:
+        """Run these test files of a group on the reference, among the files `contents`, and list the tests."""
         kind, group = self._kinds[number], self._groups[number]
         suite = Suite(tuple(paths), contents, kind.select, kind.same_process)
         return list_tests(kind.framework, suite, group, self._ctx.reference(group.where))
@@ -101,11 +108,12 @@ class _Survey:
     def _hidden(self, tests: Iterable[Test]) -> tuple[Test, ...]:
         return tuple(test for test in tests if key_of(test) in self._split.hidden)
 
-    def _homes(self, tests: Iterable[Test]) -> set[str]:
+    def _source_files(self, tests: Iterable[Test]) -> set[str]:
         """Return the files that these tests are collected from."""
         return {self._sources.locate(test).container.file for test in tests}
 
     def _hidden_part(self, number: int) -> Listing:
+        """Return a group's listing, reduced to its hidden tests, with all the files that those may use."""
         full = self._full[number]
         # All the Java sources that a suite is given are compiled, so it gets only its own.
         names = tuple(name for name in self._whole if not name.endswith(".java") or name in full.files)
@@ -113,47 +121,50 @@ class _Survey:
             return full._replace(files=names)
         return full._replace(files=names, tests=self._hidden(full.tests), skipped=self._hidden(full.skipped))
 
-    def _trial(self, number: int) -> Listing:
+    def _list_public(self, number: int) -> Listing:
         """List a group's public tests with the whole folder, to see which files they use."""
         listing = self._full[number]
         tests = _all_tests(listing)
-        if (cut := self._texts.keys() & listing.files) or self._hidden(tests):
-            only_hidden = self._homes(tests) - self._homes(self._public(tests))
+        cut = self._texts.keys() & listing.files
+        if cut or self._hidden(tests):
+            only_hidden = self._source_files(tests) - self._source_files(self._public(tests))
             try:
                 listing = self._list(number, (path for path in listing.paths if path not in only_hidden), self._cut)
             except AuthorError as error:
-                note = f"The hidden tests, and what only they use, were cut from {_some(cut)}."
+                note = f"The hidden tests, and what only they use, were cut from {_abbreviate(cut)}."
                 raise _with_note(error, note) from None
         if any(map(is_hidden, listing.listed_folders)):
             raise AuthorError([Problem(self._groups[number].where, _LISTS_HIDDEN)])
         return listing
 
-    def _allowed(self, trials: Listings, hidden_listings: Iterable[Listing]) -> dict[int, list[str]]:
-        """Return the files of each public group."""
+    def _choose_public_files(self, drafts: Listings, hidden_listings: Iterable[Listing]) -> dict[int, list[str]]:
+        """Return the files that each public group may have. Raise if one may be for hidden tests only."""
         entries = {PurePosixPath(entry.file).name for entry in self._assignment.entries}
         whole, cut = SuiteFolder(self._whole, entries), SuiteFolder(self._cut, entries)
-        usages = {number: cut.usage(each.paths, each.files, each.listed_folders) for number, each in trials.items()}
+        usages = {number: cut.usage(each.paths, each.files, each.listed_folders) for number, each in drafts.items()}
         of_hidden = [whole.usage(each.paths, each.files, each.listed_folders) for each in hidden_listings]
         given = FileUsage(opened=set(self._assignment.files))
-        public = FileUsage.union([given, *usages.values(), *self._of_other_kinds(hidden=False)])
-        hidden = FileUsage.union([*of_hidden, *self._of_other_kinds(hidden=True)])
+        public = FileUsage.union([given, *usages.values(), *self._usage_by_other_kinds(hidden=False)])
+        hidden = FileUsage.union([*of_hidden, *self._usage_by_other_kinds(hidden=True)])
         if names := disputed_files(public, hidden):
             raise AuthorError(Problem(self._place(name), _DISPUTED) for name in names)
         present = {name for name in self._cut if not leads_to_hidden(self._assignment.folder, name)}
         return {number: sorted(present & public_files(each, public, hidden)) for number, each in usages.items()}
 
-    def _of_other_kinds(self, hidden: bool) -> Iterator[FileUsage]:
+    def _usage_by_other_kinds(self, hidden: bool) -> Iterator[FileUsage]:
+        """Yield the files that each hidden, or each public, group of any other kind names."""
         for group in self._groups:
             if group.hidden is hidden and group.number not in self._kinds and isinstance(group.kind, GroupKind):
                 yield FileUsage(opened=set(group.kind.needs.files))
 
-    def _final(self, number: int, trial: Listing, names: list[str]) -> Listing:
+    def _list_public_strictly(self, number: int, draft: Listing, names: list[str]) -> Listing:
         """List a group's public tests with exactly the files that they will run with."""
-        listing, note = trial, ""
+        listing, note = draft, ""
         if withheld := self._cut.keys() - names:
-            note = f"Public tests run without {_some(withheld & set(trial.files) or withheld)}, as in a student bundle."
+            missed = withheld & set(draft.files)
+            note = f"Public tests run without {_abbreviate(missed or withheld)}, as in a student bundle."
             try:
-                listing = self._list(number, trial.paths, {name: self._cut[name] for name in names})
+                listing = self._list(number, draft.paths, {name: self._cut[name] for name in names})
             except AuthorError as error:
                 raise _with_note(error, note) from None
         if len(listing.tests) < len(self._public(self._full[number].tests)):
@@ -169,7 +180,7 @@ def _all_tests(listing: Listing) -> tuple[Test, ...]:
 
 
 def _for_each(numbers: Iterable[int], find: Callable[[int], Listing]) -> Listings:
-    """Return what `find` gives for each group, or raise the errors of them all."""
+    """Return what `find` gives for each group's number, or raise one `AuthorError` with the errors of them all."""
     found, errors = {}, []
     for number in numbers:
         try:
@@ -182,9 +193,11 @@ def _for_each(numbers: Iterable[int], find: Callable[[int], Listing]) -> Listing
 
 
 def _with_note(error: AuthorError, note: str) -> AuthorError:
+    """Return a copy of the error, with a note added to each of its problems."""
     return type(error)(Problem(where, f"{text}\n    {note}") for where, text in error.problems)
 
 
-def _some(names: Iterable[str]) -> str:
+def _abbreviate(names: Iterable[str]) -> str:
+    """Return the first few names in sorted order, joined by commas."""
     ordered = sorted(names)
     return ", ".join(ordered[:_MAX_NAMED]) + (", …" if len(ordered) > _MAX_NAMED else "")
