@@ -16,7 +16,7 @@ _ROOM_FOR_THE_SUITE = 64 * 2**20
 
 def open_plain_sandbox(assignment: Assignment, submissions: Sandbox) -> Sandbox:
     """Open the sandbox for plain runs, which has all that the submissions' sandbox has, and pytest."""
-    needs = submissions.needs
+    needs = submissions.config
     variables = {**needs.environment, "GRADER_PRELOAD": "harness.testing.plain"}
     return _open(needs._replace(environment=variables), _packages(assignment), submissions)
 
