@@ -59,7 +59,7 @@ class SolutionCode(CodeUnderTest):
 
         sources = ModuleFinder(self.entry, code.file, files, provided.keys(), str(sandbox.stage))
         others = [real for real, _ in self.modules.values()]
-        needed = sources.gather(code.module(str(sandbox.stage / "code"), whole=False), others)
+        needed = sources.collect(code.module(str(sandbox.stage / "code"), whole=False), others)
         packages = [str(sandbox.stage / "packages")] if assignment.packages else []
         self._packed = bytecode.pack(self.entry, needed, assignment.api, packages)
         data = {name: data for name, data in files.items() if not name.endswith(_CODE) and name != file}

@@ -1,4 +1,4 @@
-"""Python submissions."""
+"""The Python language: finding a submission's entry, and creating the runner that builds and starts it."""
 
 import re
 import sys
@@ -118,7 +118,7 @@ class Python(Language):
         asked = {name.partition(".")[0] for name in assignment.api.entry_names}
 
         def defines(path: str) -> int:
-            return len(asked.intersection(_likely_names(path, submission.files[path])))
+            return len(asked.intersection(_guess_defined_names(path, submission.files[path])))
 
         return choose_entry(submission.files, entry.file, len(asked), defines, _SUFFIXES, Template(assignment, entry))
 
@@ -161,8 +161,8 @@ class Python(Language):
         return mutants(graded, lines)
 
 
-def _likely_names(path: str, data: bytes) -> list[str]:
-    """What a file may define. It is a guess that only ranks files: they may not even parse."""
+def _guess_defined_names(path: str, data: bytes) -> list[str]:
+    """Return the names that a file seems to define. This only ranks candidate entries, which may not even parse."""
     variables = []
     if notebook.is_notebook(path, data):
         try:
@@ -177,7 +177,7 @@ def _likely_names(path: str, data: bytes) -> list[str]:
 
 
 def _notebook_command(path: Path, root: Path, folder: Path) -> list[str]:
-    """It runs in a copy of its folder, as a notebook looks for its files beside itself."""
+    """Write a notebook into `folder` as a script, with copies of the files beside it. Return the command to run it."""
     from grader.languages.python.notebooks.code import script_files
 
     script = path.with_suffix(".py").relative_to(root)

@@ -1,4 +1,4 @@
-"""What the harness finds in the sandbox's stage."""
+"""Marshalling compiled code for the harness, which finds it in the sandbox's stage."""
 
 import ast
 import marshal
@@ -10,7 +10,7 @@ from grader.model.api import Api
 
 
 def pack(entry: str, modules: Mapping[str, Module], api: Api, packages: list[str]) -> bytes:
-    """The compiled modules, for the harness's `Importer`."""
+    """Marshal the compiled modules in the form that the harness's `Importer` reads."""
     provided = {name: module for name, module in modules.items() if module.is_provided}
     packed = {
         "entry": entry,
@@ -18,14 +18,14 @@ def pack(entry: str, modules: Mapping[str, Module], api: Api, packages: list[str
         "files": {name: module.file for name, module in modules.items()},
         "statements": {name: [code for _, code in module.statements] for name, module in modules.items()},
         "provided": list(provided),
-        "homes": _homes(provided, api),
+        "homes": _providing_modules(provided, api),
         "packages": packages,
     }
     return marshal.dumps(packed)
 
 
-def _homes(provided: Mapping[str, Module], api: Api) -> dict[str, str]:
-    """The provided module that defines each name of `api`, where there is one."""
+def _providing_modules(provided: Mapping[str, Module], api: Api) -> dict[str, str]:
+    """Return, for each name of `api` that the course's code defines, the first provided module that does."""
     wanted = {member.name.partition(".")[0] for member in api.members.values()}
     homes: dict[str, str] = {}
     for name, module in provided.items():

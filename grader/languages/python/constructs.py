@@ -42,8 +42,11 @@ _NAMES: dict[type[ast.AST], tuple[str, ...]] = {
 _ALIASES = {"np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot"}
 
 
-def _respelled(name: str) -> str:
-    """Code does not say that `xs` in `xs.sort()` is a list, and each student chooses their own aliases."""
+def _suggested_spelling(name: str) -> str:
+    """Return the spelling under which a rule can find a call: `.sort` for `list.sort`, `numpy.sort` for `np.sort`.
+
+    Code does not say that `xs` in `xs.sort()` is a list, and each student chooses their own aliases.
+    """
     first, dot, rest = name.partition(".")
     if first in ("list", "dict", "set", "str", "tuple") and rest and rest not in ("fromkeys", "maketrans"):
         return dot + rest
@@ -53,7 +56,7 @@ def _respelled(name: str) -> str:
 RULE_WORDS = RuleWords(
     constructs=frozenset({"class", "exit"}.union(*_NAMES.values())),
     reserved=frozenset(keyword.kwlist),
-    respelled=_respelled,
+    respelled=_suggested_spelling,
 )
 
 
@@ -65,7 +68,7 @@ def construct_names(node: ast.AST) -> tuple[str, ...]:
 
 
 def possible_uses(words: set[str]) -> frozenset[str]:
-    """What a rule may call the calls and constructs of code that has these words, without any dotted prefix."""
+    """Return the names of the calls and constructs that unparsable code with these words may contain."""
     names = set(words)
     if "for" in words:
         names |= {"loop", "comprehension"}

@@ -1,4 +1,4 @@
-"""What every sandbox that runs Python has."""
+"""The environment, packages and `python` command that a sandbox for Python code gets."""
 
 import os
 import shutil
@@ -21,9 +21,9 @@ for name in ADJUSTMENTS.keys() & sys.modules.keys():
 
 
 def sandbox_config(packages: Sequence[Path], serves_proxies: bool, imports: Sequence[str] = ()) -> SandboxConfig:
-    """The fork server imports the modules `imports`, from `packages`.
+    """Return the sandbox's settings for the harness, with a fork server that preloads `imports` from `packages`.
 
-    Proxies make each fork dearer, so unless they are expected, a process that needs them imports them itself.
+    The code for proxies makes each fork slower, so it is preloaded only if `serves_proxies`.
     """
     preloaded = {"GRADER_PRELOAD": "harness.proxies.callee"} if serves_proxies else {}
     if imports:
@@ -32,14 +32,14 @@ def sandbox_config(packages: Sequence[Path], serves_proxies: bool, imports: Sequ
 
 
 def stage_packages(packages: Sequence[Path], stage: Path) -> None:
-    """They are linked one by one, as site-packages itself cannot be listed."""
+    """Link each of the assignment's packages into the stage, as site-packages itself cannot be listed."""
     for package in packages:
         (stage / "packages").mkdir(exist_ok=True)
         link_or_copy(package, stage / "packages" / package.name)
 
 
 def stage_interpreter(stage: Path) -> None:
-    """For tests that run `python`: it is this version, and its chance is as repeatable as in the harness."""
+    """Stage a `python` command for tests that start one: this version, with the harness's fixed random seeds."""
     (stage / "startup").mkdir()
     shutil.copyfile(HARNESS / "adjustments.py", stage / "startup" / "_adjustments.py")
     (stage / "startup" / "sitecustomize.py").write_text(_STARTUP, encoding="utf-8")

@@ -1,4 +1,4 @@
-"""matplotlib's list of fonts. It keeps that in the home folder, so each case would have to make it anew."""
+"""Caches matplotlib's font list, which it would otherwise rebuild in each case's empty home folder."""
 
 import functools
 import json
@@ -12,11 +12,11 @@ from pathlib import Path
 from grader.storage import cache
 from grader.storage.digests import digest
 
-_MAX_SECONDS = 120
+_TIMEOUT = 120
 
 
 def font_lists(packages: list[Path]) -> dict[str, bytes]:
-    """The files for the stage, where the harness's adjustments look for them. None without matplotlib."""
+    """Return the font lists to stage, by path, where the harness looks for them. Empty without matplotlib."""
     lists = {}
     for package in packages:
         if package.name == "matplotlib":
@@ -29,21 +29,22 @@ def font_lists(packages: list[Path]) -> dict[str, bytes]:
 def _cached_lists(package: Path) -> dict[str, str]:
     """Return the font lists of a matplotlib installation by file name, from the disk cache if possible."""
     key = digest({}, str(package), (package / "font_manager.py").stat().st_mtime_ns)
-    return cache.get_or_compute("fonts", key, lambda: _new_lists(package))
+    return cache.get_or_compute("fonts", key, lambda: _build_lists(package))
 
 
-def _new_lists(package: Path) -> dict[str, str]:
+def _build_lists(package: Path) -> dict[str, str]:
+    """Import matplotlib in a new process, and return the font lists that it writes, by file name."""
     with tempfile.TemporaryDirectory(prefix="rungrader-fonts-") as folder:
         settings = {"MPLCONFIGDIR": folder, "MPL_IGNORE_SYSTEM_FONTS": "1", "MPLBACKEND": "agg"}
         code = "import sys; sys.path.append(sys.argv[1]); import matplotlib.font_manager"
         command = [sys.executable, "-P", "-c", code, str(package.parent)]
         environment = os.environ | settings
-        subprocess.run(command, cwd=folder, env=environment, capture_output=True, timeout=_MAX_SECONDS, check=True)
+        subprocess.run(command, cwd=folder, env=environment, capture_output=True, timeout=_TIMEOUT, check=True)
         return {path.name: _own_fonts_only(path.read_bytes()) for path in Path(folder).glob("fontlist-*.json")}
 
 
 def _own_fonts_only(data: bytes) -> str:
-    """Those that come with matplotlib, which it lists by relative paths, are the same on every machine."""
+    """Return a font list without the system's fonts, so that it is the same on every machine."""
     manager = json.loads(data)
     for kind in ("ttflist", "afmlist"):
         manager[kind] = [font for font in manager[kind] if not os.path.isabs(font["fname"])]

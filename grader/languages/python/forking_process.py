@@ -12,7 +12,7 @@ _READY = re.compile(rb'\{"ready":\[(\d{1,18}),(\d{1,18})\]\}')
 
 
 def with_extra_process(limits: Limits) -> Limits:
-    """What to start a forking process with, so that it does not use up one of a case's processes."""
+    """Return `limits` with room for one more process: the one that forks, which must not count against a case."""
     return limits._replace(processes=limits.processes + 1)
 
 
@@ -27,16 +27,16 @@ class ForkingProcess:
         self.process = process
         self.peak_memory = 0  # before it forked
         self._limits = Limits()
-        self._printed = 0
+        self._output_at_load = 0
         self.is_ready = False
-        if ready := self._ready_line():
+        if ready := self._receive_ready():
             self.peak_memory = int(ready[1])
-            self._printed = process.output_size()
+            self._output_at_load = process.output_size()
             self._checkpoint = slot.checkpoint()
             self.is_ready = not process.check_limits()[0]
 
     def begin_case(self, limits: Limits) -> None:
-        """Forget what was printed, and start the clock."""
+        """Discard the earlier output, and start the clock for a new case."""
         self.is_ready = False
         self.process.clear_output()
         self._limits = limits
@@ -48,17 +48,17 @@ class ForkingProcess:
         self.process.restart_clock(self.tree_limits(limits))
 
     def tree_limits(self, limits: Limits) -> Limits:
-        """The limits for both processes that leave a case what it would have in a single one."""
+        """Return limits for the parent and its fork together that leave a case what `limits` gives a lone process."""
         memory = limits.memory + min(self.peak_memory, limits.memory)
-        return with_extra_process(limits)._replace(memory=memory, output=limits.output - self._printed)
+        return with_extra_process(limits)._replace(memory=memory, output=limits.output - self._output_at_load)
 
     def end_case(self) -> tuple[Stop | None, float]:
-        """End the case's fork, and get ready for the next. Returns any limit that the case passed, and its CPU time.
+        """End the case's fork and restore the scratch folder. Return any exceeded limit, and the case's CPU time.
 
         The fork must be waiting for a request. If it may not be, call `process.stop` first.
         """
         self.process.send(_END)
-        ready = self._ready_line()
+        ready = self._receive_ready()
         if not ready:
             ending = self.process.stop()
             return ending.exceeded, ending.cpu_seconds
@@ -72,5 +72,6 @@ class ForkingProcess:
         self.is_ready = False
         self.process.close()
 
-    def _ready_line(self) -> re.Match[bytes] | None:
+    def _receive_ready(self) -> re.Match[bytes] | None:
+        """Wait for a new fork's ready line, and return its two memory peaks as a match, or None if it does not come."""
         return _READY.fullmatch(self.process.receive() or b"")

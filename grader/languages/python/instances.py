@@ -6,9 +6,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
-from grader.languages.python import load_failures
 from grader.languages.python.forking_process import with_extra_process
-from grader.languages.python.load_failures import LoadFailure, LoadFailureFinder
+from grader.languages.python.load_failures import LoadFailure, LoadFailureFinder, load_request
 from grader.languages.python.modules import Module
 from grader.languages.python.snapshots import Snapshots
 from grader.model.assignment import Assignment, Limits, RunSettings
@@ -19,11 +18,12 @@ from grader.sandbox import Launch, Process, Sandbox, Slot
 
 
 def harness_launch(mode: str, sandbox: Sandbox) -> Launch:
+    """Return the launch that runs the harness in `mode` on the sandbox's staged code."""
     return Launch((mode, str(sandbox.stage)), preloaded=True)
 
 
 class InstanceFactory:
-    """`modules` are those that calls need, and `working` is what each case's folder holds."""
+    """Starts processes with one submission's `modules` loaded, each in a folder that holds the files `working`."""
 
     def __init__(
         self, assignment: Assignment, sandbox: Sandbox, modules: Mapping[str, Module], working: Mapping[str, bytes]
@@ -49,26 +49,34 @@ class InstanceFactory:
         return self._snapshots.exist()
 
     def find_failures(self, typical: RunSettings, takes_snapshot: bool) -> list[LoadFailure]:
-        """The statements that fail while the code loads. From now on they are left out."""
-        trial = self._snapshot_trial(typical) if takes_snapshot and hasattr(os, "fork") else self._trial(typical, 0)
-        failures = trial.failures([])
+        """Load the code under the `typical` settings, and return the statements that fail. Later loads skip them.
+
+        With `takes_snapshot`, the load that succeeds is kept, and cases are forked from it.
+        """
+        if takes_snapshot and hasattr(os, "fork"):
+            finder = self._snapshot_failure_finder(typical)
+        else:
+            finder = self._failure_finder(typical, 0)
+        failures = finder.find([])
         self._typical_failures = [failure for failure in failures if not failure.is_caught]
-        self._requests[self._key(typical)] = load_failures.load_request(
-            self._modules, failures, self._assignment.lenient
-        )
+        self._requests[self._load_key(typical)] = load_request(self._modules, failures, self._assignment.lenient)
         return failures
 
     def load_request(self, conditions: RunSettings, slot: int) -> bytes:
-        """A statement that failed in the typical case may work with another's files or limits."""
-        key = self._key(conditions) if self._typical_failures else None
+        """Return the request that loads the code for a case with these settings, skipping what fails under them.
+
+        A statement that failed under the typical settings may work with other files or limits, so it is tried again.
+        """
+        key = self._load_key(conditions) if self._typical_failures else None
         if key not in self._requests:
             slow = [failure for failure in self._typical_failures if failure.is_slow]
-            failures = self._trial(conditions, slot).failures(slow) if self._typical_failures else []
-            self._requests[key] = load_failures.load_request(self._modules, failures, self._assignment.lenient)
+            failures = self._failure_finder(conditions, slot).find(slow) if self._typical_failures else []
+            self._requests[key] = load_request(self._modules, failures, self._assignment.lenient)
         return self._requests[key]
 
     @contextmanager
     def start(self, conditions: RunSettings, slot: int) -> Iterator[Instance]:
+        """Yield an instance with the code loaded: a fork of a snapshot if there is one, or else a new process."""
         request = self.load_request(conditions, slot)
         with self._fork_of_snapshot(conditions, request) as forked:
             if forked:
@@ -80,18 +88,18 @@ class InstanceFactory:
 
     @contextmanager
     def start_serving(
-        self, conditions: RunSettings, limits: Limits, slot: int, handing_over: dict[str, Any], may_be_loaded: bool
+        self, conditions: RunSettings, limits: Limits, slot: int, proxy_request: dict[str, Any], may_be_loaded: bool
     ) -> Iterator[Instance]:
-        """An instance for proxies. Unless it is a fork of a snapshot, it loads no code until a test imports some."""
+        """Yield an instance that serves proxies. Unless it is a snapshot's fork, it loads code only on import."""
         request = self.load_request(conditions, slot)
         with self._fork_of_snapshot(conditions, request) if may_be_loaded else nullcontext() as forked:
             if forked:
-                forked.process.send(json.dumps(handing_over).encode())
+                forked.process.send(json.dumps(proxy_request).encode())
                 yield forked
                 return
         loading = limits._replace(time=max(limits.time, self._assignment.limits.time))
         with self._start_harness(conditions, loading, slot) as process:
-            process.send(json.dumps(json.loads(request) | handing_over).encode())
+            process.send(json.dumps(json.loads(request) | proxy_request).encode())
             yield Instance(process, limits, StepOutcome())
 
     def _start_harness(self, conditions: RunSettings, limits: Limits, slot: int) -> Process:
@@ -99,23 +107,26 @@ class InstanceFactory:
         return self._sandbox.slot(slot).start(harness_launch("calls", self._sandbox), limits, files)
 
     def _fork_of_snapshot(self, conditions: RunSettings, request: bytes) -> AbstractContextManager[Instance | None]:
+        """Return a context that gives a fork of a snapshot for these settings, or None if there can be none."""
+
         def start_snapshot(own_slot: Slot) -> Process:
             limits = with_extra_process(self._loading_limits(conditions))
             return own_slot.start(
                 harness_launch("snapshot", self._sandbox), limits, case_files(self.working, conditions.files)
             )
 
-        return self._snapshots.instance(self._key(conditions), conditions, start_snapshot, request)
+        return self._snapshots.instance(self._load_key(conditions), conditions, start_snapshot, request)
 
     def _loading_limits(self, conditions: RunSettings) -> Limits:
-        """Loading has a time limit of its own, so that a slow top level does not use up a quick case's."""
+        """Return a case's limits with the assignment's time limit, so that slow loading does not fail a quick case."""
         own = self._assignment.limits
         return conditions.limits._replace(time=own.time, timeouts=own.timeouts)
 
-    def _key(self, conditions: RunSettings) -> object:
+    def _load_key(self, conditions: RunSettings) -> object:
+        """Return a key that is equal for two cases if the code loads in the same way for both."""
         return frozenset(conditions.files.items()), self._loading_limits(conditions)
 
-    def _trial(self, conditions: RunSettings, slot: int) -> LoadFailureFinder:
+    def _failure_finder(self, conditions: RunSettings, slot: int) -> LoadFailureFinder:
         files = case_files(self.working, conditions.files)
         limits = self._loading_limits(conditions)
         calls = harness_launch("calls", self._sandbox)
@@ -123,13 +134,15 @@ class InstanceFactory:
             self._sandbox.slot(slot), calls, self._modules, files, limits, self._assignment.lenient
         )
 
-    def _snapshot_trial(self, typical: RunSettings) -> LoadFailureFinder:
-        """The load that succeeds becomes the first snapshot."""
-        trial = self._trial(typical, 0)
+    def _snapshot_failure_finder(self, typical: RunSettings) -> LoadFailureFinder:
+        """Return a finder of load failures whose successful load becomes the first snapshot."""
+        finder = self._failure_finder(typical, 0)
 
-        def keep(process: Process, seconds: float) -> bool:
-            return self._snapshots.keep_first(self._key(typical), process, trial.limits, seconds)
+        def take_over(process: Process, seconds: float) -> bool:
+            return self._snapshots.adopt_first(self._load_key(typical), process, finder.limits, seconds)
 
         slot = self._snapshots.first_slot()
         snapshot = harness_launch("snapshot", self._sandbox)
-        return trial._replace(slot=slot, launch=snapshot, limits=with_extra_process(trial.limits), keep=keep)
+        return finder._replace(
+            slot=slot, launch=snapshot, limits=with_extra_process(finder.limits), take_over=take_over
+        )

@@ -18,10 +18,11 @@ class SourceLayout(NamedTuple):
 
 
 def find_layout(submission: Submission, path: str, root: str, entry: Entry, assignment: Assignment) -> SourceLayout:
-    """The entry is at `path`, and `root` is the folder above its package, if it is in the one that `entry` names.
+    """Return the entry's module name and the files of its source root.
 
-    The folder in an entry like `shop/core.py` is a package only if something needs it to be. Otherwise the entry
-    runs as a script would, from its own folder.
+    The entry is at `path`, and `root` is the folder above its package, if it is in the one that `entry` names. The
+    folder in an entry like `shop/core.py` is a package only if something needs it to be. Otherwise the entry runs as a
+    script would, from its own folder.
     """
     package = entry.file.rpartition("/")[0]
     module = PurePosixPath(entry.file).stem.replace(".", "_")
@@ -44,7 +45,7 @@ def find_layout(submission: Submission, path: str, root: str, entry: Entry, assi
 
 
 def _imports_from_root(siblings: dict[str, bytes], files: dict[str, bytes]) -> bool:
-    """Whether the entry or a module beside it has a relative import, or one that only the source root satisfies."""
+    """Return whether a module among `siblings` has a relative import, or one that only the source root satisfies."""
     from_root = {"."} | _top_names(files) - _top_names(siblings)
     for name, data in siblings.items():
         if name.endswith(".py") and "/" not in name:
@@ -55,4 +56,5 @@ def _imports_from_root(siblings: dict[str, bytes], files: dict[str, bytes]) -> b
 
 
 def _top_names(files: dict[str, bytes]) -> set[str]:
+    """Return the names of the top-level modules and packages among `files`."""
     return {name.partition("/")[0].removesuffix(".py") for name in files if name.endswith(".py")}

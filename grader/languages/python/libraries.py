@@ -29,7 +29,8 @@ _NOT_LIBRARY = {"site-packages", "dist-packages", "test", "tests", "idlelib", "l
 
 @cache
 def common_names() -> frozenset[str]:
-    names = _members([builtins, *map(import_module, _COMMON.split())]) | sys.stdlib_module_names
+    """Return the names of the built-ins, of the standard modules, and of the members of the commonest modules."""
+    names = _attribute_names([builtins, *map(import_module, _COMMON.split())]) | sys.stdlib_module_names
     return frozenset({*names, "exit", "quit", "help"})
 
 
@@ -47,51 +48,56 @@ def _is_listed(module: str, packages: tuple[str, ...]) -> bool:
 
 @cache
 def _is_defined(word: str, packages: tuple[str, ...]) -> bool:
-    """Sources are searched, as importing all of a library is slow and has effects."""
+    """Return whether the standard library or one of `packages` may define `word`.
+
+    Their sources are searched, as importing all of a library is slow and has side effects.
+    """
     try:
         roots = package_paths(packages)
     except GraderError:  # Grading will say which one is missing.
         return True
     library = Path(sysconfig.get_path("stdlib"))
-    if word in _members(_compiled_modules()) or not (library / "os.py").is_file():
+    if word in _attribute_names(_compiled_modules()) or not (library / "os.py").is_file():
         return True
     plain = word.encode()
     defines = re.compile(
         rb"(?:\b(?:def|class|as) +%b\b|^[ \t]*(?:self\.)?%b *[=:])" % ((re.escape(plain),) * 2), re.MULTILINE
     )
-    for path in _sources([*roots, library]):
+    for path in _source_files([*roots, library]):
         if word in (path.stem, path.parent.name):
             return True
         with suppress(OSError):
             text = path.read_bytes()
+            if plain in text and defines.search(text):
+                return True
             # A package may make its names in C, or in a loop.
-            if plain in text and (
-                defines.search(text) or (not path.is_relative_to(library) and _mentions(text, plain))
-            ):
+            if plain in text and not path.is_relative_to(library) and _has_string_literal(text, plain):
                 return True
     return False
 
 
-def _mentions(text: bytes, word: bytes) -> bool:
+def _has_string_literal(text: bytes, word: bytes) -> bool:
     return bool(re.search(rb"""['"]%b['"]""" % re.escape(word), text))
 
 
-def _sources(paths: Iterable[Path]) -> Iterator[Path]:
+def _source_files(paths: Iterable[Path]) -> Iterator[Path]:
+    """Yield the Python files at or below `paths`, except in folders such as tests and site-packages."""
     for path in paths:
         if path.suffix in (".py", ".pyi"):
             yield path
         elif path.name not in _NOT_LIBRARY and path.is_dir():
-            yield from _sources(sorted(path.iterdir()))
+            yield from _source_files(sorted(path.iterdir()))
 
 
 def _compiled_modules() -> Iterator[object]:
+    """Import and yield the standard modules that are written in C, where this system has them."""
     for name in _COMPILED.split():
         with suppress(ImportError):
             yield import_module(name)
 
 
-def _members(owners: Iterable[object]) -> set[str]:
-    """Return their attributes' names, and those of the classes among the attributes."""
+def _attribute_names(owners: Iterable[object]) -> set[str]:
+    """Return the attribute names of these modules, and of the classes in them."""
     names: set[str] = set()
     for owner in owners:
         classes = [value for value in vars(owner).values() if isinstance(value, type)]

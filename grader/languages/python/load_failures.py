@@ -1,4 +1,4 @@
-"""Trial loads, which find the top-level statements that must be left out for the rest of the code to be graded."""
+"""Finding the top-level statements that fail when code is loaded, and must be left out for the rest to be graded."""
 
 import ast
 import json
@@ -22,7 +22,7 @@ IMPORTS = (ast.Import, ast.ImportFrom)
 _ESSENTIAL = (*DEFINITIONS, *IMPORTS, ast.Assign, ast.AnnAssign)
 _MANY_FAILURES = 60  # After these, only essential statements are tried.
 _MAX_FAILURES = 80
-# Loading runs on after these limits are passed, until the grader next looks.
+# Loading runs on after these limits are passed, until the grader's next sample.
 _NOTICED_LATE = (Stop.MEMORY, Stop.OUTPUT, Stop.DISK, Stop.PROCESSES)
 _AT, _FAILED, _LOADED = b'{"at":', b'{"failed":', b'{"returned":null}'  # how the harness's lines start
 READ_INPUT = "input() ran while the file was loading"
@@ -49,6 +49,10 @@ class LoadFailure(NamedTuple):
 
 
 def load_request(modules: Mapping[str, Module], failures: list[LoadFailure], lenient: bool, trace: str = "") -> bytes:
+    """Return the `load` request that makes the harness skip these `failures`.
+
+    In a lenient notebook, the rest of a failed statement's cell is skipped too, except for its definitions.
+    """
     skip = [[each.module, each.position] for each in failures if not each.is_caught]
     request = {"op": "load", "skip": skip, "trace": trace}
     for name, module in modules.items():
@@ -69,7 +73,7 @@ def fails_alone(node: ast.stmt) -> bool:
 
 
 def _cell_ends(module: Module) -> list[int]:
-    """For each statement, the position up to which others fall with it."""
+    """Return, for each statement, the end of the range of statements that are skipped if it fails."""
     lines = [node.lineno for node, _ in module.statements]
     return [
         position + 1 if fails_alone(node) else bisect_right(lines, module.cell_at(node.lineno).last)
@@ -77,14 +81,14 @@ def _cell_ends(module: Module) -> list[int]:
     ]
 
 
-class _Load(NamedTuple):
+class _LoadResult(NamedTuple):
     running: dict[str, int]  # the statement that each module was running when loading ended, the innermost last
     outcome: StepOutcome
     caught: list[LoadFailure]
 
 
 class LoadFailureFinder(NamedTuple):
-    """Loads the code as a case with these files and limits would."""
+    """Loads the code as a case with these files and limits would, to see which statements fail."""
 
     slot: Slot
     launch: Launch
@@ -92,20 +96,22 @@ class LoadFailureFinder(NamedTuple):
     files: Mapping[str, bytes]
     limits: Limits
     lenient: bool
-    # Is offered the process of a load that works, with the seconds that it took. Says whether it has taken that over.
-    keep: Callable[[Process, float], bool] | None = None
+    # Is offered the process of a successful load and its duration in seconds. Returns whether it now owns the process.
+    take_over: Callable[[Process, float], bool] | None = None
 
-    def failures(self, known: list[LoadFailure]) -> list[LoadFailure]:
-        """Load again and again, each time without one more statement, until loading works."""
+    def find(self, known: list[LoadFailure]) -> list[LoadFailure]:
+        """Return `known` and all further failures, by loading again without each one until loading works."""
         failures = list(known)
-        for count in range(1, _MAX_FAILURES + 1 if self.lenient else 2):
+        max_failures = _MAX_FAILURES if self.lenient else 1
+        for count in range(1, max_failures + 1):
             load = self._load(failures, step_by_step=False)
             if load.outcome.stop in _NOTICED_LATE:
                 load = self._load(failures, step_by_step=True)
             if not load.running or load.outcome.has_result:
                 break
             is_slow = load.outcome.stop in (Stop.TIME, Stop.WALL)
-            failure = LoadFailure(*load.running.popitem(), _reason(load.outcome), is_slow)
+            module, position = load.running.popitem()
+            failure = LoadFailure(module, position, _reason(load.outcome), is_slow)
             failures.append(failure)
             too_slow = failure.is_slow and sum(each.is_slow for each in failures) == self.limits.timeouts
             if too_slow or count == _MANY_FAILURES:
@@ -113,6 +119,7 @@ class LoadFailureFinder(NamedTuple):
         return failures + load.caught
 
     def _inessential_after(self, failure: LoadFailure) -> list[LoadFailure]:
+        """Return the statements after `failure`, other than definitions, imports and assignments, as failures too."""
         found: list[LoadFailure] = []
         for position, (node, _) in enumerate(self.modules[failure.module].statements):
             if position > failure.position and not isinstance(node, _ESSENTIAL):
@@ -120,7 +127,11 @@ class LoadFailureFinder(NamedTuple):
                 found.append(failure._replace(position=position, reason=reason))
         return found
 
-    def _load(self, known: list[LoadFailure], step_by_step: bool) -> _Load:
+    def _load(self, known: list[LoadFailure], step_by_step: bool) -> _LoadResult:
+        """Load the code once without the `known` failures, and return how that ended and in which statement.
+
+        With `step_by_step`, the limits are checked after each statement, so that the right one gets the blame.
+        """
         running: dict[str, int] = {}
         caught: dict[int, LoadFailure] = {}
         request = load_request(self.modules, known, self.lenient, "wait" if step_by_step else "announce")
@@ -131,7 +142,7 @@ class LoadFailureFinder(NamedTuple):
             _expect_greeting(process)
             while (line := process.receive()) and line.startswith((_AT, _FAILED)):
                 if line.startswith(_FAILED):
-                    if not (failure := self._caught(process, line, running)):
+                    if not (failure := self._parse_caught(process, line, running)):
                         break
                     caught[failure.position] = failure
                 elif step_by_step and not _acknowledge(process):
@@ -139,15 +150,18 @@ class LoadFailureFinder(NamedTuple):
                     break
                 else:
                     with suppress(*replies.PARSE_ERRORS):  # Student code can forge a line.
-                        self._follow(running, *json.loads(line)["at"])
-            if line == _LOADED and self.keep and self.keep(process, time.monotonic() - started):
+                        self._track_statement(running, *json.loads(line)["at"])
+            if line == _LOADED and self.take_over and self.take_over(process, time.monotonic() - started):
                 closing.pop_all()
             elif line and not step_by_step and process.stop().exceeded:
                 line = None
-            return _Load(running, parse_outcome(process, line), list(caught.values()))
+            return _LoadResult(running, parse_outcome(process, line), list(caught.values()))
 
-    def _caught(self, process: Process, line: bytes, running: dict[str, int]) -> LoadFailure | None:
-        """The failure of a notebook's statement. None if it arose in another module, of which less can be left out."""
+    def _parse_caught(self, process: Process, line: bytes, running: dict[str, int]) -> LoadFailure | None:
+        """Return the failure that the harness reports for a notebook's statement.
+
+        Return None if it arose in an imported module, of which less can be left out.
+        """
         if len(running) != 1:
             return None
         ((module, position),) = running.items()
@@ -156,7 +170,8 @@ class LoadFailureFinder(NamedTuple):
             process.raise_if_machine_error(f"{outcome.raised.names[0]}: {outcome.raised.text}")
         return LoadFailure(module, position, _reason(outcome), is_caught=True)
 
-    def _follow(self, running: dict[str, int], module: str, position: int) -> None:
+    def _track_statement(self, running: dict[str, int], module: str, position: int) -> None:
+        """Record in `running` that a module has reached the statement at `position`, or its end if that is -1."""
         if position == -1:
             del running[module]
         elif self.modules[module].statements[position]:
@@ -176,7 +191,7 @@ def _expect_greeting(process: Process) -> None:
 
 
 def _acknowledge(process: Process) -> bool:
-    """Let the next statement run, unless the last one has passed a limit."""
+    """Let the next statement run and return True, unless the last one has exceeded a limit."""
     exceeded, _ = process.check_limits()
     if not exceeded:
         process.send(b"")
@@ -184,6 +199,7 @@ def _acknowledge(process: Process) -> bool:
 
 
 def _reason(outcome: StepOutcome) -> str:
+    """Return the words that tell the student why loading ended with this outcome."""
     match outcome.stop, outcome.raised:
         case None, Raised(names=("EOFError", *_)):
             return READ_INPUT

@@ -30,6 +30,8 @@ class CellLines(NamedTuple):
 
 @dataclass
 class Module:
+    """A source file, compiled one top-level statement at a time, with the parts that did not compile."""
+
     file: str
     text: str
     tree: ast.Module
@@ -39,10 +41,11 @@ class Module:
     cells: tuple[CellLines, ...] = ()  # if it is a notebook
 
     def cell_at(self, line: int) -> CellLines:
+        """Return the notebook cell that holds a line of the module's text."""
         return self.cells[max(bisect_right(self.cells, line, key=lambda cell: cell.first) - 1, 0)]
 
     def where(self, line: int) -> Location:
-        """A line of its text, as the student would look for it."""
+        """Return where the student would look for a line of the module's text: in the file, or in a cell."""
         if not self.cells:
             return Location(self.file, line)
         cell = self.cell_at(line)
@@ -59,7 +62,7 @@ def namesake_of(file: str) -> str:
 
 
 class ModuleFinder:
-    """The modules among the `files` of a source root. `entry` is the name of the one in `file`."""
+    """Finds and compiles modules among the `files` of a source root. `entry` is the name of the one in `file`."""
 
     def __init__(
         self, entry: str, file: str, files: Mapping[str, bytes], provided: Collection[str], stage: str
@@ -78,23 +81,24 @@ class ModuleFinder:
         if namesake_of(file) in self._paths:  # Messages should have the name that the student knows.
             self._paths[namesake_of(file)] = file
 
-    def gather(self, entry: Module, others: Iterable[str]) -> dict[str, Module]:
-        """The entry, the `others`, and all that they import, directly or not, by name."""
+    def collect(self, entry: Module, others: Iterable[str]) -> dict[str, Module]:
+        """Return the entry, the `others`, the provided modules and all that they import, compiled and by name."""
         modules = {self._entry: entry}
         provided = [module_name(path) for path in self._provided if path.endswith(".py")]
-        wanted = [self._entry, *others, *_imports(self._entry, modules[self._entry]), *provided]
+        wanted = [self._entry, *others, *_imported_paths(self._entry, modules[self._entry]), *provided]
         for path in wanted:  # The list grows meanwhile.
             for name in _with_parents(path):
                 if name in self._paths and name not in modules and not _is_built_in(name):
-                    modules[name] = self._read(self._paths[name])
-                    wanted += _imports(name, modules[name])
+                    modules[name] = self._compile_file(self._paths[name])
+                    wanted += _imported_paths(name, modules[name])
         # Without an `__init__.py`, the entry's package would lose to any library of the same name.
         for name in _with_parents(self._entry):
             if name not in modules:
                 modules[name] = compile_module(f"{name.replace('.', '/')}/__init__.py", "", self._stage)
         return modules
 
-    def _read(self, path: str) -> Module:
+    def _compile_file(self, path: str) -> Module:
+        """Compile a file of the source root. Raise `GraderError` if it is the course's, and has a syntax error."""
         text = source.decode_source(self._files[path])
         if path not in self._provided:
             return compile_module(path, text, f"{self._stage}/code")
@@ -105,11 +109,12 @@ class ModuleFinder:
         return replace(module, is_provided=True)
 
 
-def _imports(name: str, module: Module) -> list[str]:
+def _imported_paths(name: str, module: Module) -> list[str]:
     return [path for _, path, _ in find_imports(module.tree, name, module.file.endswith("__init__.py"))]
 
 
 def _with_parents(name: str) -> list[str]:
+    """Return a dotted name after its packages: `a`, `a.b`, `a.b.c`."""
     parts = name.split(".")
     return [".".join(parts[: length + 1]) for length in range(len(parts))]
 
@@ -119,13 +124,13 @@ def _is_built_in(name: str) -> bool:
 
 
 def raising_syntax_error(module: Module, reason: str) -> Module:
-    """What stands in for a program that Python would not start."""
-    stand_in = compile_module(module.file, f"raise SyntaxError({reason!r})", "<grader>")
-    return replace(module, statements=stand_in.statements)
+    """Return `module` with its code replaced by one statement that raises `SyntaxError`, as Python would."""
+    replacement = compile_module(module.file, f"raise SyntaxError({reason!r})", "<grader>")
+    return replace(module, statements=replacement.statements)
 
 
 def compile_module(file: str, text: str, root: str, flags: int = 0) -> Module:
-    """`root` is the folder in which its code objects say that `file` lies."""
+    """Compile each top-level statement of `text` by itself. The code objects say that `file` lies in `root`."""
     tree, broken = source.parse(text)
     tree.body = list(_split_imports(tree.body))
     statements = []
@@ -148,7 +153,7 @@ def injected_statement(text: str, line: int) -> Statement:
 
 
 def _split_imports(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """`import math, missing` must not cost `math`."""
+    """Yield the statements with one name per import, so that `import math, missing` does not cost `math`."""
     for node in body:
         if isinstance(node, ast.Import):
             yield from (ast.copy_location(ast.Import([alias]), node) for alias in node.names)
@@ -161,7 +166,7 @@ def _split_imports(body: list[ast.stmt]) -> Iterator[ast.stmt]:
 
 
 def unread_uses(modules: Mapping[str, Module], files: Mapping[str, bytes]) -> frozenset[str]:
-    """The names that rules might have found in the statements that do not compile."""
+    """Return the names that source rules might have found in the statements that do not compile."""
     words: set[str] = set()
     for module in modules.values():
         for fault in module.broken:
@@ -172,7 +177,7 @@ def unread_uses(modules: Mapping[str, Module], files: Mapping[str, bytes]) -> fr
         while wanted := (words & unread.keys()) - modules.keys():
             for name in wanted:
                 words |= source.words(source.decode_source(unread.pop(name)[:MAX_SOURCE_SIZE]))
-    for name, module in modules.items() if words else ():
+    for name, module in modules.items():
         for alias, path, _ in find_imports(module.tree, name, False):
             if alias in words:
                 words.add(path.rpartition(".")[2])
@@ -180,6 +185,7 @@ def unread_uses(modules: Mapping[str, Module], files: Mapping[str, bytes]) -> fr
 
 
 def bound_names(node: ast.stmt) -> list[str]:
+    """Return the names that a top-level statement defines, assigns or imports."""
     if isinstance(node, DEFINITIONS):
         return [node.name]
     stored = [each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)]
@@ -187,7 +193,7 @@ def bound_names(node: ast.stmt) -> list[str]:
 
 
 def is_definition(node: ast.stmt) -> bool:
-    """Whether it imports or defines a name and computes nothing, so that what failed before it cannot matter."""
+    """Return whether a statement only imports or defines a name, so that what failed before it cannot matter."""
     if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
         targets = node.targets if isinstance(node, ast.Assign) else [node.target]
         is_literal = not any(isinstance(each, ast.Name | ast.Call) for each in ast.walk(node.value))

@@ -42,12 +42,12 @@ _OPPOSITES = {
 
 
 def mutants(text: str, functions: Collection[int]) -> Iterator[Mutant]:
-    """Changes inside the functions that start on these lines, or anywhere if there are none."""
+    """Yield variants of `text` with one change each: in the functions that start on these lines, or else anywhere."""
     tree, lines = source.parse(text)[0], text.split("\n")
     roots = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef) and node.lineno in functions]
     seen = {text}
-    for node in _nodes([part for root in roots for part in root.body] if functions else tree.body):
-        for changed in _changes(node):
+    for node in _mutable_nodes([part for root in roots for part in root.body] if functions else tree.body):
+        for changed in _mutations(node):
             first, last = node.lineno - 1, node.end_lineno or node.lineno
             start, end = lines[first].encode()[: node.col_offset], lines[last - 1].encode()[node.end_col_offset :]
             needs_brackets = isinstance(changed, ast.BinOp | ast.BoolOp | ast.Compare | ast.UnaryOp | ast.IfExp)
@@ -58,8 +58,8 @@ def mutants(text: str, functions: Collection[int]) -> Iterator[Mutant]:
                 yield Mutant(node.lineno, "\n".join(lines[first:last]), after, whole)
 
 
-def _nodes(nodes: list[ast.stmt]) -> Iterator[ast.stmt | ast.expr]:
-    """Not annotations, docstrings, the insides of f-strings or the wording of errors."""
+def _mutable_nodes(nodes: list[ast.stmt]) -> Iterator[ast.stmt | ast.expr]:
+    """Yield the nodes below `nodes` in source order, except annotations, docstrings, f-strings and error messages."""
     pending: list[ast.AST] = list(reversed(nodes))
     while pending:
         node = pending.pop()
@@ -72,22 +72,26 @@ def _nodes(nodes: list[ast.stmt]) -> Iterator[ast.stmt | ast.expr]:
             pending += reversed([child for child in ast.iter_child_nodes(node) if child not in skipped])
 
 
-def _changes(node: ast.AST) -> Iterator[ast.AST]:
-    def having(**fields: object) -> ast.AST:
+def _mutations(node: ast.AST) -> Iterator[ast.AST]:
+    """Yield each node that can replace `node` as a plausible mistake."""
+
+    def copy_with(**fields: object) -> ast.AST:
         changed = copy.copy(node)
         vars(changed).update(fields)
         return changed
 
     match node:
         case ast.BinOp(left, op, right):
-            yield from (having(op=other()) for other in _SWAPS.get(type(op), ()))
-            yield from (left, right)[: 1 + isinstance(op, ast.Add)]
+            yield from (copy_with(op=other()) for other in _SWAPS.get(type(op), ()))
+            yield left
+            if isinstance(op, ast.Add):
+                yield right
         case ast.AugAssign(op=op) | ast.BoolOp(op=op):
-            yield from (having(op=other()) for other in _SWAPS.get(type(op), ()))
+            yield from (copy_with(op=other()) for other in _SWAPS.get(type(op), ()))
             yield from node.values if isinstance(node, ast.BoolOp) else [ast.Pass()]
         case ast.Compare(ops=ops):
             for at, each in enumerate(ops):
-                yield from (having(ops=[*ops[:at], other(), *ops[at + 1 :]]) for other in _SWAPS[type(each)])
+                yield from (copy_with(ops=[*ops[:at], other(), *ops[at + 1 :]]) for other in _SWAPS[type(each)])
         case ast.UnaryOp(ast.Not() | ast.USub(), operand):
             yield operand
         case ast.Constant(bool(value)):
@@ -99,9 +103,9 @@ def _changes(node: ast.AST) -> Iterator[ast.AST]:
         case ast.IfExp(_, one, other):
             yield from (one, other)
         case ast.Call(ast.Name(name)) if name in _OPPOSITES:
-            yield having(func=ast.Name(_OPPOSITES[name]))
+            yield copy_with(func=ast.Name(_OPPOSITES[name]))
         case ast.Attribute(attr=name) if name in _OPPOSITES:
-            yield having(attr=_OPPOSITES[name])
+            yield copy_with(attr=_OPPOSITES[name])
         case ast.Return(value) if value and ast.unparse(value) != "None":
             yield ast.Return(None)
         case ast.Break() | ast.Continue():

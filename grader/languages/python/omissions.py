@@ -1,4 +1,4 @@
-"""What was left out of a student's code, in the words of notes."""
+"""The notes that tell a student which parts of their code were left out, and why."""
 
 import ast
 import re
@@ -21,6 +21,8 @@ _QUOTED_CODE = re.compile(r"```.*?```", re.DOTALL)
 
 
 class Omission(NamedTuple):
+    """A statement that was left out. Its note is `why` followed by `outcome`."""
+
     where: Location
     reason: str
     outcome: str
@@ -35,16 +37,18 @@ class Omission(NamedTuple):
 
 
 def of_syntax(module: Module, fault: source.SyntaxFault) -> Omission:
+    """Describe what is left out of a module because of a syntax error."""
     where = module.where(fault.line)
     what = f"`{fault.name}`" if fault.name else "That statement"
     if not module.cells:
         return Omission(where, fault.reason, f". {what} was left out.", [fault.name])
     rest = _rest_of_cell(module, fault.line)
     outcome = f". {what} and {_REST_OF_CELL.replace(' was ', ' were ')}." if rest else f". {what} was left out."
-    return Omission(where, fault.reason, outcome, [fault.name, *_bound(rest)], is_in_cell=True, ends_cell=True)
+    return Omission(where, fault.reason, outcome, [fault.name, *_bound_names(rest)], is_in_cell=True, ends_cell=True)
 
 
 def of_failure(module: Module, node: ast.stmt, reason: str) -> Omission:
+    """Describe what is left out of a module because the statement `node` failed for `reason` while loading."""
     where = module.where(node.lineno)
     last = where.line + (node.end_lineno or node.lineno) - node.lineno
     extent = "that line was" if where.line == last else f"lines {where.line} to {last} were"
@@ -59,7 +63,7 @@ def of_failure(module: Module, node: ast.stmt, reason: str) -> Omission:
         return omission._replace(is_expected=is_program)
     rest = _rest_of_cell(module, node.lineno)
     outcome = f", so {_REST_OF_CELL}." if rest else omission.outcome
-    return omission._replace(outcome=outcome, names=omission.names + _bound(rest), ends_cell=True)
+    return omission._replace(outcome=outcome, names=omission.names + _bound_names(rest), ends_cell=True)
 
 
 def of_guard(module: Module, guard: ast.stmt, is_run: bool) -> dict[str, str]:
@@ -68,7 +72,7 @@ def of_guard(module: Module, guard: ast.stmt, is_run: bool) -> dict[str, str]:
     why = "did not define it" if is_run else "runs only when the code is run as a program"
     reason = f"{where.file} line {where.line}: the `if` that tests for `__main__` {why}. Move it out of that `if`"
     statements = [node for node in ast.walk(guard) if isinstance(node, ast.stmt)]
-    return dict.fromkeys(_bound([guard, *(node for node in statements if modules.is_definition(node))]), reason)
+    return dict.fromkeys(_bound_names([guard, *(node for node in statements if modules.is_definition(node))]), reason)
 
 
 def of_cell_without_code(name: str, cell: Cell, python: Sequence[str]) -> dict[str, str]:
@@ -95,7 +99,7 @@ def skipped_notes(skipped: Sequence[tuple[Location, str]]) -> list[str]:
 
 
 def notes(omissions: Iterable[Omission]) -> list[str]:
-    """One for each, but only one for a cell: about its first fault, as that is the likely cause of the others."""
+    """Return a note for each omission, but only one for each notebook cell, in the order of the cells."""
     texts = []
     cells: dict[str, list[Omission]] = {}
     for omission in omissions:
@@ -111,6 +115,7 @@ def notes(omissions: Iterable[Omission]) -> list[str]:
 
 
 def _cell_note(omissions: list[Omission]) -> str:
+    """Return one note for a cell's omissions. It is about the first, which is the likely cause of the others."""
     first = omissions[0]
     note = first.why + first.outcome
     others = [each for each in omissions if each.where != first.where]
@@ -123,12 +128,12 @@ def _cell_note(omissions: list[Omission]) -> str:
 
 
 def _rest_of_cell(module: Module, line: int) -> list[ast.stmt]:
-    """The statements that are left out if the one on this line fails."""
+    """Return the later statements of a cell that are left out if the one on this line fails."""
     body = module.tree.body
     start = bisect_right(body, line, key=lambda node: node.lineno)
     end = bisect_right(body, module.cell_at(line).last, key=lambda node: node.lineno)
     return [node for node in body[start:end] if not modules.is_definition(node)]
 
 
-def _bound(nodes: list[ast.stmt]) -> list[str]:
+def _bound_names(nodes: list[ast.stmt]) -> list[str]:
     return [name for node in nodes for name in modules.bound_names(node)]

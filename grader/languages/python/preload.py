@@ -11,37 +11,38 @@ from grader.sandbox.child import PYTHON
 from grader.storage import cache
 from grader.storage.digests import digest
 
-_TRIAL = """
+_CHECK = """
 import sys
 _, folder, name, *paths = sys.argv
 sys.path.append(folder)
-from harness.preload import leaves_nothing
-print(leaves_nothing(name, paths), end="")
+from harness.preload import imports_cleanly
+print(imports_cleanly(name, paths), end="")
 """
-_MAX_SECONDS = 120
+_TIMEOUT = 120
 
 
 def preloadable(packages: tuple[str, ...], paths: Sequence[Path], environment: Mapping[str, str]) -> list[str]:
-    """`paths` has what they need too. Of that, numpy counts: it may be what makes another package slow to import."""
+    """Return the modules of `packages` that a fork server can import with no side effect. The answer is cached.
+
+    `paths` has their dependencies too. Of those only numpy is tried, as it may be what makes a package slow to import.
+    """
     if not packages or sys.platform != "linux":
         return []
     candidates = dict.fromkeys([*(path.name for path in paths if path.name == "numpy"), *public_modules(packages)])
     key = digest({}, sys.version, list(candidates), [(str(path), path.stat().st_mtime_ns) for path in paths])
-    names: list[str] | None = cache.load("preloadable", key)
-    if names is None:
-        names = [name for name in candidates if _leaves_nothing(name, paths, environment)]
-        cache.store("preloadable", key, names)
-    return names
+    return cache.get_or_compute(
+        "preloadable", key, lambda: [name for name in candidates if _imports_cleanly(name, paths, environment)]
+    )
 
 
-def _leaves_nothing(name: str, paths: Sequence[Path], environment: Mapping[str, str]) -> bool:
-    """It may print nothing either."""
-    command = [*PYTHON, "-c", _TRIAL, str(Path(__file__).parent), name, *map(str, paths)]
+def _imports_cleanly(name: str, paths: Sequence[Path], environment: Mapping[str, str]) -> bool:
+    """Import a module in a new process, and return whether it printed nothing and left no thread or file behind."""
+    command = [*PYTHON, "-c", _CHECK, str(Path(__file__).parent), name, *map(str, paths)]
     with tempfile.TemporaryDirectory(prefix="rungrader-import-") as home:
         settings = {**environment, "HOME": home, "TMPDIR": home}
         try:
             done = subprocess.run(
-                command, cwd=home, env=settings, input=b"", capture_output=True, timeout=_MAX_SECONDS, check=False
+                command, cwd=home, env=settings, input=b"", capture_output=True, timeout=_TIMEOUT, check=False
             )
         except subprocess.TimeoutExpired:
             return False

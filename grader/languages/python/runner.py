@@ -20,6 +20,7 @@ from grader.languages.python.instances import InstanceFactory, harness_launch
 from grader.languages.python.layout import find_layout
 from grader.languages.python.modules import Module, ModuleFinder
 from grader.languages.python.omissions import Omission
+from grader.languages.python.preload import preloadable
 from grader.languages.python.statements import KEEP_OUTPUT, RUN_MAGIC
 from grader.model import notebook
 from grader.model.actions import RunProgram
@@ -59,24 +60,21 @@ class PythonRunner(Runner):
         self._data = read_data_files(assignment)
         self._provided = read_provided_files(assignment)
         self._packages = package_paths(assignment.packages)
-        imports = []
-        if assignment.packages:
-            from grader.languages.python.preload import preloadable
-
-            imports = preloadable(assignment.packages, self._packages, environment.ENVIRONMENT)
+        imports = preloadable(assignment.packages, self._packages, environment.ENVIRONMENT)
         self.sandbox = Sandbox(environment.sandbox_config(self._packages, assignment.has_suites, imports), isolation)
         self._stage = self.sandbox.stage
 
         # These are about the submission that was built last.
         self._module = ""
-        self._needed: dict[str, Module] = {}  # for calls
+        self._graded: dict[str, Module] = {}  # for calls
         self._whole: dict[str, Module] = {}  # with what is below `cut_at`
-        self._starter = InstanceFactory(assignment, self.sandbox, {}, {})
+        self._instances = InstanceFactory(assignment, self.sandbox, {}, {})
         self.importable: ImportableCode | None = None  # if the assignment has suites
 
     def build(self, submission: Submission, path: str, typical: RunSettings) -> Build:
+        """Compile and stage the submission whose entry is at `path`, and find the statements to leave out of it."""
         assignment = self.assignment
-        self._starter.close()
+        self._instances.close()
         root = self.language.source_root(path, self.entry)
         self._module, file, own = find_layout(submission, path, root, self.entry, assignment)
         script = PurePosixPath(file).with_name(f"{PurePosixPath(self.entry.file).stem}.py").as_posix()
@@ -89,18 +87,18 @@ class PythonRunner(Runner):
         except notebook.NotebookError as error:
             return Build(f"{file} {error}.")
         provided = self._provided | code.support
-        files, replaced = with_provided(code.own_files(own, self._data), provided)
+        files, replaced_notes = with_provided(code.own_files(own, self._data), provided)
         self._compile(code, files, provided)
         files[script] = code.script(self._whole[self._module])
         own = {name: data for name, data in files.items() if name not in provided}
-        self._put_on_stage(files | code.staged())
+        self._stage_code(files | code.staged())
 
-        students = {name: module for name, module in self._needed.items() if not module.is_provided}
+        students = {name: module for name, module in self._graded.items() if not module.is_provided}
         helpers = [module for name, module in students.items() if name != self._module and module.file in files]
         sources = code.sources() | {module.file: module.text for module in helpers}
-        given, supplied = with_data_copies({**provided, **self._data}, self._data, sources.values())
-        working, left_behind = working_files(own, given, assignment.limits.disk)
-        self._starter = InstanceFactory(assignment, self.sandbox, self._needed, working)
+        given, copy_notes = with_data_copies({**provided, **self._data}, self._data, sources.values())
+        working, size_notes = working_files(own, given, assignment.limits.disk)
+        self._instances = InstanceFactory(assignment, self.sandbox, self._graded, working)
         omitted = [omissions.of_syntax(module, fault) for module in students.values() for fault in module.broken]
         if (assignment.calls_code or assignment.has_suites) and (assignment.lenient or not omitted):
             is_slow_to_load = bool(code.support) or (assignment.has_suites and bool(self._packages))
@@ -110,7 +108,7 @@ class PythonRunner(Runner):
 
         # A Python file runs as a program with nothing left out.
         notes = omissions.notes(each for each in omitted if assignment.calls_code or each.is_in_cell)
-        facts = SourceAnalysis(students, provided=self._needed.keys() - students.keys())
+        analysis = SourceAnalysis(students, provided=self._graded.keys() - students.keys())
         if assignment.has_suites:
             import_notes = tuple(note for note in omissions.notes(omitted) if note not in notes)
             self.importable = ImportableCode(
@@ -120,44 +118,47 @@ class PythonRunner(Runner):
                 provided_files=list(self._provided),
                 submitted=[*submission.files, self.entry.file],
                 notes=import_notes,
-                functions={function.name for function in facts.functions},
+                functions={function.name for function in analysis.functions},
                 is_notebook=bool(code.support),
                 is_cut=bool(code.below_cut),
-                starter=self._starter,
+                starter=self._instances,
             )
         stem = self._module.rpartition(".")[2]
         return Build(
-            notes=(*replaced, *code.notes(), *notes, *supplied, *left_behind),
+            notes=(*replaced_notes, *code.notes(), *notes, *copy_notes, *size_notes),
             sources=sources,
             below_cut=code.sources_below_cut(),
-            functions=tuple(facts.functions),
-            uses=tuple(use for use in facts.uses if _NOTEBOOK_CALLS.isdisjoint(use.names)),
-            imports=tuple(facts.imports),
+            functions=tuple(analysis.functions),
+            uses=tuple(use for use in analysis.uses if _NOTEBOOK_CALLS.isdisjoint(use.names)),
+            imports=tuple(analysis.imports),
             header=code.header(),
             unread_uses=modules.unread_uses(students, own),
             entry_class=stem[:1].upper() + stem[1:],
-            left_out=self._left_out(code.below_cut, omitted),
-            not_run=code.not_run(self._needed[self._module]),
+            left_out=self._missing_name_reasons(code.below_cut, omitted),
+            not_run=code.not_run(self._graded[self._module]),
         )
 
     def _compile(self, code: EntryCode, files: Mapping[str, bytes], provided: Mapping[str, bytes]) -> None:
+        """Compile the entry and what it imports: above `cut_at` into `_graded`, and all of it into `_whole`."""
         available = ModuleFinder(self._module, code.file, files, provided.keys(), str(self._stage))
         root, others = f"{self._stage}/code", self.assignment.api.modules
 
         def gather(whole: bool) -> dict[str, Module]:
             entry = code.module(root, whole)
             code.add_script_imports(entry, files.keys())
-            return available.gather(entry, others)
+            return available.collect(entry, others)
 
-        self._needed = gather(whole=False)
-        self._whole = gather(whole=True) if code.below_cut else dict(self._needed)
+        self._graded = gather(whole=False)
+        self._whole = gather(whole=True) if code.below_cut else dict(self._graded)
 
-    def _left_out(self, below_cut: str, omitted: list[Omission]) -> dict[str, str]:
+    def _missing_name_reasons(self, below_cut: str, omitted: list[Omission]) -> dict[str, str]:
+        """Return, for each name that is defined below `cut_at` or in an omitted statement, why it is missing."""
         misplaced = f"it is defined below the {self.assignment.cut_at} line. Move it above that line"
         left_out = dict.fromkeys(re.findall(r"^(?:def|class)\s+(\w+)", below_cut, re.MULTILINE), misplaced)
         return left_out | {name: each.why for each in omitted for name in each.names}
 
-    def _put_on_stage(self, files: Mapping[str, bytes]) -> None:
+    def _stage_code(self, files: Mapping[str, bytes]) -> None:
+        """Stage the submission's files, its bytecode for running as a program, and the assignment's packages."""
         # A helper with a syntax error is left to Python, which fails only if the program does import it.
         runnable = {name: module for name, module in self._whole.items() if not module.broken or module.cells}
         entry = self._whole[self._module]
@@ -165,42 +166,46 @@ class PythonRunner(Runner):
             reason = omissions.of_syntax(entry, entry.broken[0]).why.replace("SyntaxError: ", "")
             runnable[self._module] = modules.raising_syntax_error(entry, reason)
         staged = {f"code/{name}": data for name, data in files.items()}
-        self.sandbox.replace_staged(staged | font_lists(self._packages) | {"for-runs": self._packed(runnable)})
+        self.sandbox.replace_staged(staged | font_lists(self._packages) | {"for-runs": self._pack(runnable)})
         environment.stage_packages(self._packages, self._stage)
         if self.assignment.has_suites:
             environment.stage_interpreter(self._stage)
 
-    def _packed(self, needed: Mapping[str, Module]) -> bytes:
+    def _pack(self, needed: Mapping[str, Module]) -> bytes:
         packages = [str(self._stage / "packages")] if self._packages else []
         return bytecode.pack(self._module, needed, self.assignment.api, packages)
 
     def _leave_out_failures(self, typical: RunSettings, takes_snapshot: bool) -> list[Omission]:
-        (self._stage / "for-calls").write_bytes(self._packed(self._needed))
-        failures = self._starter.find_failures(typical, takes_snapshot)
+        """Load the code to find its failing statements, drop those from `_whole`, and return them as omissions."""
+        (self._stage / "for-calls").write_bytes(self._pack(self._graded))
+        failures = self._instances.find_failures(typical, takes_snapshot)
         omitted = []
         failed_lines = set()
         for failure in failures:
             if not failure.reason:
                 continue
-            module = self._needed[failure.module]
+            module = self._graded[failure.module]
             node, _ = module.statements[failure.position]
             # An error's text may quote a hidden case's files.
             reason = "it failed while the file was loading" if typical.hidden and typical.files else failure.reason
             omitted.append(omissions.of_failure(module, node, reason))
             failed_lines.add((failure.module, node.lineno))
         for name, whole in self._whole.items():
-            kept = [
+            working_statements = [
                 (node, code)
                 for node, code in whole.statements
                 if isinstance(node, load_failures.IMPORTS) or (name, node.lineno) not in failed_lines
             ]
-            self._whole[name] = replace(whole, statements=kept)
+            self._whole[name] = replace(whole, statements=working_statements)
         return omitted
 
     def start(self, conditions: RunSettings, slot: int) -> AbstractContextManager[Instance]:
-        return self._starter.start(conditions, slot)
+        return self._instances.start(conditions, slot)
 
     def start_program(self, run: RunProgram, conditions: RunSettings, slot: int) -> ProgramInstance:
+        """Start the entry as `__main__`. In a dialogue the harness imitates a terminal, unless the code needs a real
+        one.
+        """
         start = harness_launch("run" if run.typed is None else "dialogue", self.sandbox)
         sources = [module.text for module in self._whole.values()]
         needs_terminal = (
@@ -209,18 +214,18 @@ class PythonRunner(Runner):
         if needs_terminal:
             start = harness_launch("terminal", self.sandbox)._replace(echoes=may_hide_typing(sources))
         return ProgramInstance(
-            self.sandbox.slot(slot), start, run, conditions, self._starter.working, asks_for_lines=not needs_terminal
+            self.sandbox.slot(slot), start, run, conditions, self._instances.working, asks_for_lines=not needs_terminal
         )
 
     def start_script(self, source: str, stdin: str, conditions: RunSettings, slot: int) -> ProgramInstance:
-        (self._stage / "for-scripts").write_bytes(self._packed(self._whole))
+        (self._stage / "for-scripts").write_bytes(self._pack(self._whole))
         (self._stage / "script").write_bytes(bytecode.pack_script(source))
         run = RunProgram(stdin=stdin)
         return ProgramInstance(
-            self.sandbox.slot(slot), harness_launch("script", self.sandbox), run, conditions, self._starter.working
+            self.sandbox.slot(slot), harness_launch("script", self.sandbox), run, conditions, self._instances.working
         )
 
     def close(self) -> None:
         with ExitStack() as closing:
             closing.callback(super().close)
-            closing.callback(self._starter.close)
+            closing.callback(self._instances.close)

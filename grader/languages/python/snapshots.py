@@ -33,6 +33,7 @@ class ForkInstance(Instance):
         self._has_begun = True
 
     def finish(self, observation: Observation) -> Observation:
+        """End the case and return its observation. Code that sent a garbled reply is killed, as it may be running."""
         if any(outcome.stop is Stop.GARBLED for outcome in observation.outcomes):  # The code may still be running.
             self.process.stop()
         return super().finish(observation)
@@ -53,41 +54,42 @@ class _Snapshot:
     is_busy: bool = True
     hidden: bool = False  # It has served a hidden case.
 
-    def suits(self, key: object, hidden: bool) -> bool:
+    def can_serve(self, key: object, hidden: bool) -> bool:
+        """Return whether it was loaded for `key`, and would not show a public case what a hidden one left."""
         return self.key == key and (hidden or not self.hidden)
 
 
 class Snapshots:
-    """Those of the submission that was built last. Any thread may ask for an instance."""
+    """A pool of snapshots of the submission that was built last. Any thread may ask for an instance."""
 
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
         self._changed = threading.Condition()
-        self._all: list[_Snapshot] = []
-        self._typical: object = None  # the key of the first one
+        self._snapshots: list[_Snapshot] = []
+        self._first_key: object = None  # the key of the first one
         self._unusable: set[object] = set()  # keys
         self._load_seconds = 0.0
 
     def clear(self) -> None:
-        """End them all. No case may be running."""
-        self._typical = None
+        """End all snapshots. No case may be running."""
+        self._first_key = None
         self._unusable = set()
-        while self._all:
-            self._drop(self._all[-1])
+        while self._snapshots:
+            self._discard(self._snapshots[-1])
 
     def exist(self) -> bool:
-        return self._typical is not None
+        return self._first_key is not None
 
     def first_slot(self) -> Slot:
-        """Where the trial loads run."""
+        """Return the slot of the first snapshot, in which the code is loaded to find its failing statements."""
         return self._sandbox.slot(_FIRST_SLOT)
 
-    def keep_first(self, key: object, process: Process, limits: Limits, load_seconds: float) -> bool:
-        """Take over the process of a trial load that has succeeded. False if it cannot be a snapshot."""
-        forking = _fork(self.first_slot(), process, limits)
+    def adopt_first(self, key: object, process: Process, limits: Limits, load_seconds: float) -> bool:
+        """Make a process that has loaded the code the first snapshot. Return False if it cannot be one."""
+        forking = _make_snapshot(self.first_slot(), process, limits)
         if forking:
-            self._all.append(_Snapshot(key, _FIRST_SLOT, forking, is_busy=False))
-            self._typical = key
+            self._snapshots.append(_Snapshot(key, _FIRST_SLOT, forking, is_busy=False))
+            self._first_key = key
             self._load_seconds = load_seconds
         return forking is not None
 
@@ -95,14 +97,14 @@ class Snapshots:
     def instance(
         self, key: object, conditions: RunSettings, start: Callable[[Slot], Process], request: bytes
     ) -> Iterator[Instance | None]:
-        """A fresh instance, or None if the code must be loaded for this case alone.
+        """Yield a fresh fork of a snapshot, or None if the code must be loaded for this case alone.
 
         Where a new snapshot is needed, `start` starts a harness for it, and `request` makes that load the code.
         """
-        if self._typical is None or key in self._unusable:
+        if self._first_key is None or key in self._unusable:
             yield None
             return
-        snapshot = self._take(key, conditions.hidden)
+        snapshot = self._acquire(key, conditions.hidden)
         try:
             if not snapshot.forking:
                 snapshot.forking = self._load(snapshot.slot, start, request, conditions.limits)
@@ -112,15 +114,15 @@ class Snapshots:
                 instance.close()
                 return
         finally:
-            self._give_back(snapshot)
+            self._release(snapshot)
         self._unusable.add(key)
         yield None
 
-    def _take(self, key: object, hidden: bool) -> _Snapshot:
-        """One that suits, which may still have to be loaded. It waits for a busy one as long as a load would take."""
+    def _acquire(self, key: object, hidden: bool) -> _Snapshot:
+        """Reserve an idle snapshot for `key`, or else a new, unloaded one after waiting as long as a load takes."""
 
         def suitable() -> list[_Snapshot]:
-            return [each for each in self._all if each.suits(key, hidden)]
+            return [each for each in self._snapshots if each.can_serve(key, hidden)]
 
         with self._changed:
             deadline = time.monotonic() + self._load_seconds
@@ -132,46 +134,48 @@ class Snapshots:
             return snapshot
 
     def _add(self, key: object, hidden: bool) -> _Snapshot:
-        """Idle ones make room for it, except those that most cases can use."""
-        for each in list(self._all):
-            if not each.is_busy and not each.suits(self._typical, hidden):
-                self._drop(each)
+        """Add an unloaded snapshot in a free slot. First end the idle ones that most cases cannot use."""
+        for each in list(self._snapshots):
+            if not each.is_busy and not each.can_serve(self._first_key, hidden):
+                self._discard(each)
         slot = _FIRST_SLOT
-        while any(each.slot == slot for each in self._all):
+        while any(each.slot == slot for each in self._snapshots):
             slot += 1
-        self._all.append(_Snapshot(key, slot))
-        return self._all[-1]
+        self._snapshots.append(_Snapshot(key, slot))
+        return self._snapshots[-1]
 
-    def _give_back(self, snapshot: _Snapshot) -> None:
+    def _release(self, snapshot: _Snapshot) -> None:
+        """Mark a snapshot as idle, or discard it if it cannot serve another case."""
         with self._changed:
             self._changed.notify_all()
             snapshot.is_busy = False
             if not snapshot.forking or not snapshot.forking.is_ready:
-                self._drop(snapshot)
+                self._discard(snapshot)
 
-    def _drop(self, snapshot: _Snapshot) -> None:
-        self._all.remove(snapshot)
+    def _discard(self, snapshot: _Snapshot) -> None:
+        self._snapshots.remove(snapshot)
         if snapshot.forking:
             snapshot.forking.close()
 
     def _load(
         self, number: int, start: Callable[[Slot], Process], request: bytes, limits: Limits
     ) -> ForkingProcess | None:
+        """Load the code in the slot `number`, and return it as a snapshot, or None if it cannot be one."""
         slot = self._sandbox.slot(number)
         process = start(slot)
         forking = None
         try:
             process.send(request)
             if parse_outcome(process, process.receive()).has_result:
-                forking = _fork(slot, process, limits)
+                forking = _make_snapshot(slot, process, limits)
         finally:
             if not forking:
                 process.close()
         return forking
 
 
-def _fork(slot: Slot, process: Process, limits: Limits) -> ForkingProcess | None:
-    """Make a snapshot of a process that has loaded the code, if it can be one and has kept to its limits."""
+def _make_snapshot(slot: Slot, process: Process, limits: Limits) -> ForkingProcess | None:
+    """Tell a process that has loaded the code to fork. Return it, unless it cannot or has exceeded a limit."""
     process.send(b'{"op":"fork"}')
     forking = ForkingProcess(slot, process)
     return forking if forking.is_ready and forking.peak_memory <= limits.memory else None

@@ -1,4 +1,4 @@
-"""A student's Python file → as much of its syntax tree as compiles. Nothing here runs it."""
+"""Parsing a student's Python file into as much of its syntax tree as compiles. Nothing here runs it."""
 
 import ast
 import re
@@ -57,7 +57,7 @@ def as_utf8(data: bytes) -> bytes:
 
 
 def cut(text: str, marker: str) -> tuple[str, str]:
-    """The text above the comment that starts with `marker`, and the rest."""
+    """Split `text` at the comment line that starts with `marker`, and return the parts above it and from it on."""
     lines = text.split("\n")
     pattern = re.compile(rf"\s*#\W*{re.escape(marker)}(?!\w)", re.IGNORECASE)
     found = [index for index, line in enumerate(lines) if marker and pattern.match(line)]
@@ -70,7 +70,7 @@ def cut(text: str, marker: str) -> tuple[str, str]:
 
 
 def _quoted_lines(text: str) -> set[int]:
-    """The lines that start inside a string. Where one is never closed, there is no telling which."""
+    """Return the indexes of the lines that start inside a string, or none if a string is never closed."""
     quoted: set[int] = set()
     for found in _COMMENT_OR_STRING.finditer(text):
         if found["open"] is not None:
@@ -82,29 +82,31 @@ def _quoted_lines(text: str) -> set[int]:
 
 
 def words(text: str) -> set[str]:
-    """The names and keywords in code that may not compile.
+    """Return the names and keywords in code that may not compile.
 
     Comments and docstrings do not count. Short strings do, as a stray quote makes code look like one.
     """
 
-    def keep_code(found: re.Match[str]) -> str:
+    def code_or_blank(found: re.Match[str]) -> str:
         is_formatted = "f" in text[max(found.start() - 2, 0) : found.start()].lower()
         is_code = found["short"] or found["open"] is not None or (found["long"] and is_formatted)
         return found[0] if is_code else " "
 
-    return set(re.findall(r"\w+", _COMMENT_OR_STRING.sub(keep_code, text)))
+    return set(re.findall(r"\w+", _COMMENT_OR_STRING.sub(code_or_blank, text)))
 
 
 def compile_quietly(source: str | ast.Module, path: str, flags: int = 0) -> CodeType:
+    """Compile a module's source or tree without warnings, and without the grader's own compiler settings."""
     with warnings.catch_warnings(action="ignore"):
         code: CodeType = compile(source, path, "exec", flags, dont_inherit=True, optimize=0)
         return code
 
 
-def _error(text: str) -> SyntaxError | None:
+def _syntax_error(text: str) -> SyntaxError | None:
+    """Return the error that keeps `text` from compiling, or None."""
     try:
         compile_quietly(text, "<student>", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)  # A notebook may have it.
-        _tree(text)
+        _parse_quietly(text)
     except SyntaxError as error:
         return error
     except (RecursionError, MemoryError, ValueError):
@@ -112,109 +114,118 @@ def _error(text: str) -> SyntaxError | None:
     return None
 
 
-def _tree(text: str) -> ast.Module:
+def _parse_quietly(text: str) -> ast.Module:
     with warnings.catch_warnings(action="ignore"):
         return ast.parse(text)
 
 
 def parse(text: str) -> tuple[ast.Module, list[SyntaxFault]]:
-    """The tree of all that compiles, with every line where it was, and what had to be left out."""
-    if not _error(text):
-        return _tree(text), []
+    """Return the tree of all in `text` that compiles, with its line numbers unchanged, and what was left out."""
+    if not _syntax_error(text):
+        return _parse_quietly(text), []
     lines = _MARGIN.sub(lambda margin: margin[0].replace("\xa0", " "), text).split("\n")  # Pasted from a web page.
     broken: list[SyntaxFault] = []
-    _salvage(lines, 0, len(lines), 0, broken)
-    while (error := _error("\n".join(lines))) is not None:  # Parts that compile alone, but not together.
+    _blank_out_faults(lines, 0, len(lines), 0, broken)
+    while (error := _syntax_error("\n".join(lines))) is not None:  # Parts that compile alone, but not together.
         at = min(max(error.lineno or 1, 1), len(lines)) - 1
         hopeless = len(broken) >= MAX_SYNTAX_ERRORS or not lines[at].strip()
         left_out = "\n".join(lines) if hopeless else lines[at]
         broken.append(SyntaxFault("", at + 1, explain(error, lines[at]), left_out))
         lines = [] if hopeless else [*lines[:at], "", *lines[at + 1 :]]
-    return _tree("\n".join(lines)), broken
+    return _parse_quietly("\n".join(lines)), broken
 
 
 def fault(text: str) -> SyntaxFault | None:
-    """What keeps it from compiling, for when all of it is to be left out."""
-    if error := _error(text):
+    """Return the first syntax error as a fault that covers all of `text`, or None if it compiles."""
+    if error := _syntax_error(text):
         return SyntaxFault("", error.lineno or 1, explain(error, error.text or ""), text)
     return None
 
 
-def _indent(line: str) -> int:
+def _indent_width(line: str) -> int:
     return len(line[: len(line) - len(line.lstrip(" \t"))].expandtabs())
 
 
-def _starts(lines: list[str], start: int, end: int, indent: int) -> list[int]:
-    """The lines on which a statement at this indentation may start."""
+def _statement_starts(lines: list[str], start: int, end: int, indent: int) -> list[int]:
+    """Return the indexes of the lines at which a statement with this indentation may start, and then `end`."""
     quoted = _quoted_lines("\n".join(lines[start:end]))
     code = [index for index in range(start, end) if lines[index].strip() and index - start not in quoted]
-    level = [index for index in code if _indent(lines[index]) <= indent and not _CONTINUES.match(lines[index].lstrip())]
+    level = [
+        index for index in code if _indent_width(lines[index]) <= indent and not _CONTINUES.match(lines[index].lstrip())
+    ]
     undecorated = [index for before, index in pairwise(level) if not lines[before].lstrip().startswith("@")]
     return sorted({start, *level[:1], *undecorated, end})
 
 
-def _salvage(lines: list[str], start: int, end: int, indent: int, broken: list[SyntaxFault]) -> None:
-    """Blank out each statement between `start` and `end` that does not compile."""
+def _blank_out_faults(lines: list[str], start: int, end: int, indent: int, broken: list[SyntaxFault]) -> None:
+    """Blank out each statement in `lines[start:end]` that does not compile, and add it to `broken`."""
     prefix = ["class _:"] if indent else []
-    starts = _starts(lines, start, end, indent)
+    starts = _statement_starts(lines, start, end, indent)
     first = 0
     while first < len(starts) - 1:
         top, last = starts[first], first + 1
-        error = _error("\n".join(prefix + lines[top : starts[last]]))
+        error = _syntax_error("\n".join(prefix + lines[top : starts[last]]))
         if error and any(phrase in error.msg for phrase in _UNFINISHED):  # A string or a list may go on unindented.
             reach = range(last + 1, min(last + 300, len(starts)))
-            whole = next((at for at in reach if not _error("\n".join(prefix + lines[top : starts[at]]))), None)
-            last, error = (whole, None) if whole else (last, error)
+            whole = next((at for at in reach if not _syntax_error("\n".join(prefix + lines[top : starts[at]]))), None)
+            if whole:
+                last, error = whole, None
         if error and any(line.strip() and not line.lstrip().startswith("#") for line in lines[top : starts[last]]):
             if len(broken) > MAX_SYNTAX_ERRORS:
                 last = len(starts) - 1
-            if not _salvage_class(lines, top, starts[last], broken):
+            if not _blank_out_methods(lines, top, starts[last], broken):
                 at = min(top + max((error.lineno or 1) - 1 - len(prefix), 0), starts[last] - 1)
                 margin = lines[top][: len(lines[top]) - len(lines[top].lstrip())]
-                if _is_after_definition(lines, top, at) and not _error("\n".join(prefix + lines[top:at])):
+                if _is_after_definition(lines, top, at) and not _syntax_error("\n".join(prefix + lines[top:at])):
                     top = at
                 statement = lines[top : starts[last]]
-                broken.append(SyntaxFault(_name(statement), at + 1, explain(error, lines[at]), "\n".join(statement)))
+                broken.append(
+                    SyntaxFault(_defined_name(statement), at + 1, explain(error, lines[at]), "\n".join(statement))
+                )
                 lines[top : starts[last]] = [f"{margin}..." if indent else ""] + [""] * (starts[last] - top - 1)
         first = last
 
 
 def _is_after_definition(lines: list[str], top: int, at: int) -> bool:
-    """Whether a faulty line is a stray one below the definition that starts at `top`, rather than a part of it."""
-    body = next((line for line in lines[top + 1 : at] if _indent(line) > _indent(lines[top]) and line.strip()), "")
-    return _indent(lines[at]) < _indent(body) and bool(_STRAY.match(lines[at]) or not lines[at - 1].strip())
+    """Return whether the faulty line `at` is a stray one below the definition at `top`, and not a part of it."""
+    body = next(
+        (line for line in lines[top + 1 : at] if _indent_width(line) > _indent_width(lines[top]) and line.strip()), ""
+    )
+    return _indent_width(lines[at]) < _indent_width(body) and bool(_STRAY.match(lines[at]) or not lines[at - 1].strip())
 
 
-def _name(lines: list[str]) -> str:
+def _defined_name(lines: list[str]) -> str:
+    """Return the name of the function or class that these lines define, or ""."""
     header = next((line.lstrip() for line in lines if line.strip() and line.lstrip()[0] not in "@#"), "")
     return found[1] if (found := _DEFINITION.match(header)) else ""
 
 
-def _salvage_class(lines: list[str], top: int, end: int, broken: list[SyntaxFault]) -> bool:
-    """In a class, a mistake costs only its method."""
+def _blank_out_methods(lines: list[str], top: int, end: int, broken: list[SyntaxFault]) -> bool:
+    """If `lines[top:end]` is a class that compiles without its faulty methods, blank those out and return True."""
     header = next((index for index in range(top, end) if not lines[index].lstrip().startswith("@")), top)
     body = [index for index in range(header + 1, end) if lines[index].strip()[:1] not in ("", "#")]
-    if not lines[header].startswith("class ") or not body or _error(lines[header] + "\n pass"):
+    if not lines[header].startswith("class ") or not body or _syntax_error(lines[header] + "\n pass"):
         return False
-    trial, found = list(lines), list[SyntaxFault]()
-    _salvage(trial, body[0], end, max(_indent(lines[body[0]]), 1), found)
-    if _error("\n".join(trial[top:end])):
+    salvaged, found = list(lines), list[SyntaxFault]()
+    _blank_out_faults(salvaged, body[0], end, max(_indent_width(lines[body[0]]), 1), found)
+    if _syntax_error("\n".join(salvaged[top:end])):
         return False
-    lines[:] = trial
+    lines[:] = salvaged
     broken += found
     return True
 
 
 def explain(error: SyntaxError, line: str) -> str:
+    """Return a syntax error in words for the student. `line` is the source line, in which Python 2 is recognised."""
     message = re.sub(r" \(detected at line \d+\)| on line \d+", "", error.msg).rstrip(".")
-    if "Missing parentheses in call" in message or _PYTHON_2.search(
-        _COMMENT_OR_STRING.sub(lambda found: "" if found[0][0] == "#" else '""', line)
-    ):
+    code = _COMMENT_OR_STRING.sub(lambda found: "" if found[0][0] == "#" else '""', line)
+    if "Missing parentheses in call" in message or _PYTHON_2.search(code):
         return f"this is Python 2 syntax, and the course uses Python 3 ({message})"
-    return f"{type(error).__name__}: {message}{_what_to_do(error)}"
+    return f"{type(error).__name__}: {message}{_advice(error)}"
 
 
-def _what_to_do(error: SyntaxError) -> str:
+def _advice(error: SyntaxError) -> str:
+    """Return a sentence to append on how to fix an indentation error or a look-alike character, or ""."""
     if isinstance(error, IndentationError):
         return ". Check the spaces at the start of that line"
     if found := re.match(r"invalid character '(.)'", error.msg):

@@ -19,11 +19,12 @@ def script_of(node: ast.AST) -> str:
 
 
 def is_main_guard(node: ast.AST) -> bool:
+    """Return whether a node is an `if` whose condition uses `__name__`."""
     return isinstance(node, ast.If) and any(map(_is_module_name, ast.walk(node.test)))
 
 
 def as_main(guard: ast.stmt) -> ast.Module:
-    """Return a guard as it would be with "__main__" for `__name__` in its condition."""
+    """Return a copy of a guard with "__main__" in place of `__name__` in its condition, so that its body runs."""
     assert isinstance(guard, ast.If)
     changed = copy.copy(guard)
     changed.test = _AsMain().visit(copy.deepcopy(guard.test))

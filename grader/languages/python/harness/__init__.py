@@ -2,7 +2,7 @@
 
 A fork server imports this package once, as `harness`, and each fork calls `main`. It uses the standard library only,
 and imports all that it needs before a student's folder is on the path. Every module that it imports makes each fork
-dearer, so it does without `typing`, `json` and `contextlib`.
+slower, so it does without `typing`, `json` and `contextlib`.
 """
 
 import os
@@ -27,6 +27,7 @@ if _PACKAGES:
 
 
 def main(argv: list[str]) -> None:
+    """Run the harness in a new fork. `argv` is the mode, the folder with the staged code, and a program's arguments."""
     mode, stage, *arguments = argv
     if _PACKAGES:
         preload.adjust_in_fork()

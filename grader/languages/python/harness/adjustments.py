@@ -15,7 +15,7 @@ GENERATORS: "list[Any]" = []  # of random numbers, which a fork seeds anew
 
 
 def _seed_random(random: "Any") -> None:
-    """Whatever asks the system for a seed gets the next of a fixed series."""
+    """Seed `random`, and make each later request for a system seed get the next of a fixed series."""
     seeds, seed_with = random.Random(1), random.Random.seed
 
     def seed(self: object, a: object = None, version: int = 2) -> None:
@@ -34,46 +34,47 @@ def _seed_random(random: "Any") -> None:
 
 
 def _seed_numpy(bit_generator: "Any") -> None:
+    """Make numpy take the seeds of its unseeded generators from a fixed series."""
     import random
 
     bit_generator.randbits = random.Random(2).getrandbits
 
 
 def _make_semaphores_in_memory(synchronize: "Any") -> None:
-    """Named semaphores live in /dev/shm, which the whole machine shares. Forked processes need no name."""
-    real, kept = synchronize._multiprocessing.SemLock, []
+    """Make `multiprocessing` use unnamed semaphores where the sandbox denies /dev/shm. Forks need no name."""
+    real, mappings = synchronize._multiprocessing.SemLock, []
 
-    def make(kind: int, value: int, most: int, name: str, unlink: bool) -> object:
+    def make(kind: int, value: int, max_value: int, name: str, unlink: bool) -> object:
         try:
-            return real(kind, value, most, name, unlink)
+            return real(kind, value, max_value, name, unlink)
         except PermissionError:
             import ctypes
             import mmap
 
-            kept.append(mmap.mmap(-1, 64))
-            address = ctypes.addressof(ctypes.c_char.from_buffer(kept[-1]))
+            mappings.append(mmap.mmap(-1, 64))
+            address = ctypes.addressof(ctypes.c_char.from_buffer(mappings[-1]))
             ctypes.CDLL(None).sem_init(ctypes.c_void_p(address), 1, value)
-            return real._rebuild(address, kind, most, None)
+            return real._rebuild(address, kind, max_value, None)
 
     synchronize._multiprocessing = type("Semaphores", (), {"SemLock": make})
 
 
-def _supply_font_lists(matplotlib: "Any") -> None:
-    """The grader has put them beside the package; see `fonts.py`."""
+def _copy_font_lists(matplotlib: "Any") -> None:
+    """Copy the staged font lists into matplotlib's cache folder; see `fonts.py`."""
     folder = os.path.join(os.path.dirname(matplotlib.__path__[0]), "font-lists")
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
         with (
-            open(os.path.join(folder, name), "rb") as kept,
+            open(os.path.join(folder, name), "rb") as original,
             open(os.path.join(matplotlib.get_cachedir(), name), "wb") as copy,
         ):
-            copy.write(kept.read())
+            copy.write(original.read())
 
 
 # Applied to a library module when student code first imports it.
 ADJUSTMENTS: "dict[str, Callable[[Any], object]]" = {
     "random": _seed_random,
     "numpy.random.bit_generator": _seed_numpy,
-    "matplotlib": _supply_font_lists,
+    "matplotlib": _copy_font_lists,
 }
 if sys.platform == "linux":
     ADJUSTMENTS |= {
@@ -86,6 +87,7 @@ if sys.platform == "linux":
 
 
 def adjust_interpreter() -> None:
+    """Fix the number of CPUs that `os` reports, and define `exit` and `quit`."""
     # A pool with a worker for each core would pass the limit on processes on some machines and not on others.
     vars(os).update(dict.fromkeys({"cpu_count", "process_cpu_count"} & vars(os).keys(), lambda: 2))
     # The interpreter was started without `site`, which defines these.
@@ -105,7 +107,7 @@ def child_environment(environment: "Mapping[str, str]", stage: str, packages: li
 
 
 class AdjustingFinder:
-    """A finder that adjusts library modules as they are imported. Those below `root` are none."""
+    """An import hook that adjusts library modules as they are imported. It leaves those below `root` alone."""
 
     def __init__(self, adjustments: "dict[str, Callable[[Any], object]]", root: str) -> None:
         self.adjustments = adjustments

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def apply_skips(importer: "Importer", request: "dict[str, Any]", report: "Callable[[str], None] | None" = None) -> None:
-    """Have the importer leave out the statements that a request names, and the rest of any cell that fails."""
+    """Make the importer skip the statements that a `load` request names, and the rest of any cell that fails."""
     importer.skipped = {(module, index) for module, index in request["skip"]}
     if "cells" in request:
         importer.recover = CellRecovery(importer, report, *request["cells"]).recover
@@ -21,14 +21,14 @@ class CellRecovery:
     def __init__(
         self, importer: "Importer", report: "Callable[[str], None] | None", ends: list[int], definitions: list[int]
     ) -> None:
-        """If the entry's statement `i` fails, those from there up to `ends[i]` are left out, but for `definitions`."""
+        """If the entry's statement `i` fails, those from there up to `ends[i]` are skipped, except `definitions`."""
         self.importer = importer
         self.ends = ends
         self.definitions = set(definitions)
         self.report = report
 
     def recover(self, module: str, index: int, error: BaseException) -> bool:
-        """Whether loading can go on."""
+        """Report a failed statement and skip the rest of its cell. Return False if loading must stop instead."""
         if module != self.importer.entry or isinstance(error, MemoryError):
             return False
         if self.report:

@@ -19,7 +19,7 @@ _SIZE = 80, 24  # as in sandbox/terminfo.py
 
 
 def connect_keyboard() -> None:
-    """As on a screen, errors are printed among the output."""
+    """Make each read of standard input ask the grader for a line. Errors go among the output, as on a screen."""
     requests, replies = take_channel()
     screen = sys.stderr = sys.stdout
 
@@ -39,6 +39,7 @@ def connect_keyboard() -> None:
 
 
 def _imitate_terminal() -> None:
+    """Make `isatty`, `get_terminal_size` and `getpass` behave as at a terminal."""
     isatty = os.isatty
     vars(os)["isatty"] = lambda descriptor: descriptor in (0, 1, 2) or isatty(descriptor)
     vars(os)["get_terminal_size"] = lambda descriptor=1: os.terminal_size(_SIZE)
@@ -52,11 +53,13 @@ def _getpass(prompt: str = "Password: ", stream: object = None, *, echo_char: ob
     return _input(prompt)
 
 
-def _read_or_keyboard(descriptor: int, most: int, /) -> bytes:
-    return (KEYBOARD.read(most) or b"") if descriptor == 0 else _read(descriptor, most)
+def _read_or_keyboard(descriptor: int, max_size: int, /) -> bytes:
+    """Replace `os.read`: descriptor 0 reads what the grader types."""
+    return (KEYBOARD.read(max_size) or b"") if descriptor == 0 else _read(descriptor, max_size)
 
 
 def _open_or_keyboard(file: "Any", mode: str = "r", *args: "Any", **options: "Any") -> "Any":
+    """Replace `open`: opening standard input gives the stream that the grader types into."""
     if file in (0, "/dev/stdin"):
         return sys.stdin.buffer if "b" in mode else sys.stdin
     return _open(file, mode, *args, **options)

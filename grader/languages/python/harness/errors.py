@@ -1,4 +1,4 @@
-"""Exceptions, as replies tell of them."""
+"""Encoding exceptions for replies."""
 
 import os
 
@@ -8,17 +8,17 @@ _MAX_FRAMES = 8
 
 
 class MissingName(Exception):
-    """What a request names is not there. Any text says why."""
+    """The code lacks what a request names. Its message, if any, says why."""
 
 
 def encode_error(error: BaseException, root: str, others: frozenset[str] = frozenset()) -> str:
-    """The members of a reply that tell of an exception. The student's code is all in `root` but the paths `others`."""
+    """Return the JSON members that report an exception. The student's code is all in `root` but the paths `others`."""
     if type(error) is MissingName:
         return f'"stop":"missing","detail":{quote(str(error))}'
     names = ",".join([quote(kind.__name__) for kind in type(error).__mro__])
-    own = _own_frames(error, root, others)
+    own = _student_frames(error, root, others)
     frames = ",".join([f"[{quote(file)},{line},{quote(name)}]" for file, line, name in own])
-    raised = f'"raised":{{"names":[{names}],"text":{quote(_text(error, root))},"frames":[{frames}]}}'
+    raised = f'"raised":{{"names":[{names}],"text":{quote(_message(error, root))},"frames":[{frames}]}}'
     if isinstance(error, SystemExit):
         return f'"stop":"exited",{raised}'
     if isinstance(error, MemoryError):
@@ -26,7 +26,8 @@ def encode_error(error: BaseException, root: str, others: frozenset[str] = froze
     return raised
 
 
-def _own_frames(error: BaseException, root: str, others: frozenset[str]) -> list[tuple[str, int, str]]:
+def _student_frames(error: BaseException, root: str, others: frozenset[str]) -> list[tuple[str, int, str]]:
+    """Return the file, line and function of the traceback's last frames in the student's code, each once."""
     frames: dict[tuple[str, int, str], None] = {}
     trace = error.__traceback__
     while trace:
@@ -40,7 +41,8 @@ def _own_frames(error: BaseException, root: str, others: frozenset[str]) -> list
     return list(frames)[-_MAX_FRAMES:]
 
 
-def _text(error: BaseException, root: str) -> str:
+def _message(error: BaseException, root: str) -> str:
+    """Return an exception's text, shortened and without the sandbox's folder names."""
     try:
         text = str(error)[:2000]
     except BaseException:

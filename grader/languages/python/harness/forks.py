@@ -20,17 +20,19 @@ if sys.platform == "linux":
 _exit = os._exit  # Student code may replace it.
 _SET_PDEATHSIG, _SET_CHILD_SUBREAPER = 1, 36
 _MAX_DESCRIPTORS = 1024
-_STRAGGLERS_TIME = 0.2  # seconds in which the processes that a case left behind must end
+_LEFTOVER_TIMEOUT = 0.2  # seconds in which the processes that a case left behind must end
 
 
 def fork_for_each_case() -> bytes:
-    """Returns only in each new fork, with the ready line, which the caller must send to the grader at once.
+    """Fork once for each case. Return only in each fork, with the ready line that it must send to the grader.
 
     This process waits for the fork. If that ends by `end_case`, it forks again; otherwise it ends in the same way.
     Flush the output streams first, or every fork prints what they hold.
     """
     adopt_orphans()
-    offsets = {number: os.lseek(number, 0, os.SEEK_CUR) for number, about in _open_files().items() if _is_plain(about)}
+    offsets = {
+        number: os.lseek(number, 0, os.SEEK_CUR) for number, info in _open_files().items() if _is_named_file(info)
+    }
     states = [(generator, generator.getstate()) for generator in GENERATORS]
     notices, notifier = os.pipe()
     NOTICES[:] = [notifier]
@@ -42,9 +44,9 @@ def fork_for_each_case() -> bytes:
     case_peak = 0
     while pid := os.fork():
         status = _wait_for(pid)
-        if not _has_notice(notices):
-            _end_with(status)
-        if not _end_stragglers():
+        if not _case_ended_cleanly(notices):
+            _exit_like(status)
+        if not _end_leftover_processes():
             _exit(0)  # The sandbox ends them, and the grader starts again.
         case_peak = _peak_memory(resource.RUSAGE_CHILDREN)
         for number, offset in offsets.items():  # Its forks share them.
@@ -58,18 +60,18 @@ def fork_for_each_case() -> bytes:
 
 
 def adopt_orphans() -> None:
-    """From now on, whatever this process starts stays below it, where it can be found."""
+    """Become a subreaper, so that all that this process starts stays below it, where it can be found."""
     _prctl(_SET_CHILD_SUBREAPER, 1)
 
 
 def is_fork_safe(channel: "tuple[int, ...]") -> bool:
-    """Whether each fork would be just like this process: it has no other thread, child, timer, pipe or the like."""
+    """Return whether a fork would be just like this process: it has no other thread, child, timer or pipe."""
     if _has_threads() or _has_children() or _signal.getsignal(_signal.SIGCHLD) == _signal.SIG_IGN:
         return False
     if any(_signal.getitimer(timer)[0] for timer in (_signal.ITIMER_REAL, _signal.ITIMER_VIRTUAL, _signal.ITIMER_PROF)):
         return False
-    others = [about for number, about in _open_files().items() if number not in channel]
-    return all(_is_plain(about) or stat.S_ISCHR(about.st_mode) for about in others)
+    others = [info for number, info in _open_files().items() if number not in channel]
+    return all(_is_named_file(info) or stat.S_ISCHR(info.st_mode) for info in others)
 
 
 def _prctl(option: int, value: int) -> None:
@@ -78,7 +80,7 @@ def _prctl(option: int, value: int) -> None:
 
 
 def _open_files() -> dict[int, os.stat_result]:
-    """By descriptor, without the standard streams."""
+    """Return the status of each open file by descriptor, without the standard streams."""
     found = {}
     for number in range(3, _MAX_DESCRIPTORS):
         try:
@@ -88,9 +90,9 @@ def _open_files() -> dict[int, os.stat_result]:
     return found
 
 
-def _is_plain(about: os.stat_result) -> bool:
-    """Whether it is a file with a name, so that the grader sees any change to it."""
-    return stat.S_ISREG(about.st_mode) and about.st_nlink > 0
+def _is_named_file(info: os.stat_result) -> bool:
+    """Return whether this is a regular file that still has a name, so that the grader sees any change to it."""
+    return stat.S_ISREG(info.st_mode) and info.st_nlink > 0
 
 
 def _has_threads() -> bool:
@@ -101,7 +103,7 @@ def _has_threads() -> bool:
 
 
 def _has_children() -> bool:
-    """Those that have ended are reaped."""
+    """Reap the children that have ended, and return whether any is left."""
     try:
         while os.waitpid(-1, os.WNOHANG)[0]:
             pass
@@ -115,26 +117,30 @@ def _peak_memory(whose: int) -> int:
 
 
 def _wait_for(pid: int) -> int:
-    """Its status. Orphans that end meanwhile are reaped."""
+    """Wait for the child `pid`, and return its status. Orphans that end meanwhile are reaped."""
     while True:
         ended, status = os.waitpid(-1, 0)
         if ended == pid:
             return status
 
 
-def _has_notice(notices: int) -> bool:
+def _case_ended_cleanly(notices: int) -> bool:
+    """Return whether the last fork wrote to the pipe `notices`, as `end_case` does."""
     try:
         return bool(os.read(notices, 4096))
     except BlockingIOError:
         return False
 
 
-def _end_stragglers() -> bool:
-    """Whether none is left. After a SIGKILL from here, the tracer could not tell one that comes from the machine."""
+def _end_leftover_processes() -> bool:
+    """Send SIGHUP to the processes that a case left behind, and return whether they have all ended.
+
+    After a SIGKILL from here, the tracer could not tell one that comes from the machine.
+    """
     if sys.platform == "linux" and not _has_children():
         return True
     os.killpg(0, _signal.SIGHUP)  # This process has it blocked.
-    deadline = time.monotonic() + _STRAGGLERS_TIME
+    deadline = time.monotonic() + _LEFTOVER_TIMEOUT
     while _has_children():
         if time.monotonic() > deadline:
             return False
@@ -142,7 +148,8 @@ def _end_stragglers() -> bool:
     return True
 
 
-def _end_with(status: int) -> None:
+def _exit_like(status: int) -> None:
+    """End this process with the same exit code or signal as the wait status `status`."""
     code = os.waitstatus_to_exitcode(status)
     if code < 0:
         if -code != _signal.SIGKILL:

@@ -63,6 +63,7 @@ class Importer:
         self.recover: Callable[[str, int, BaseException], bool] | None = None
 
     def install(self) -> None:
+        """Put this finder and the student's folder first for imports, and set `sys.argv` and the recursion limit."""
         sys.meta_path.insert(0, self)
         sys.path[:] = [self.root, *sys.path, *self.packages]
         if self.packages:  # For a Python that the code starts.
@@ -71,8 +72,8 @@ class Importer:
         sys.dont_write_bytecode = True
         sys.setrecursionlimit(RECURSION_LIMIT)
 
-    def forget_namesakes(self) -> None:
-        """The harness keeps the modules that it has, and the student gets their own of the same names."""
+    def forget_shadowed_modules(self) -> None:
+        """Remove from `sys.modules` those whose names the student's modules have. The harness keeps its references."""
         for name in self.files:
             if name not in ALWAYS_LOADED:
                 sys.modules.pop(name, None)
@@ -88,10 +89,11 @@ class Importer:
 
     def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> ModuleSpec | None:
         if name in self.files:
-            return self._own(name)
+            return self._student_spec(name)
         return AdjustingFinder(ADJUSTMENTS, self.root).find_spec(name, path) if name in ADJUSTMENTS else None
 
-    def _own(self, name: str) -> ModuleSpec:
+    def _student_spec(self, name: str) -> ModuleSpec:
+        """Return the import spec of one of the student's modules, with `__file__` in the working folder."""
         file = self.files[name].replace("/", os.sep)
         origin = self.work + os.sep + file
         spec = ModuleSpec(name, Loader(name, origin, self), origin=origin)
@@ -101,8 +103,8 @@ class Importer:
         return spec
 
     def new_module(self, name: str, called: str) -> "ModuleType":
-        """An empty module for the student's module `name`."""
-        spec = self._own(name)
+        """Create an empty module for the student's module `name`, and register it under the name `called`."""
+        spec = self._student_spec(name)
         module = sys.modules[called] = type(sys)(called)
         module.__file__ = spec.origin
         module.__loader__ = spec.loader

@@ -10,11 +10,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_LONGEST_SUMMARY = 100_000
+_MAX_SUMMARY_LENGTH = 100_000
 
 
 class Prompt:
-    """Its statements share a copy of the entry's names, as the examples of one doctest do."""
+    """An interactive prompt. Its statements share a copy of the entry's names, as the examples of one doctest do."""
 
     def __init__(self, names: "dict[str, Any]", as_main: bool, root: str) -> None:
         self.names = dict(names)
@@ -26,22 +26,23 @@ class Prompt:
         self.showed_value = False
 
     def execute(self, source: str) -> str:
-        """Returns the members of the reply."""
+        """Run one statement, and return the JSON members of the reply: whether it showed a value, or its error."""
         self.showed_value = False
         sys.displayhook = self.show
         try:
             exec(compile(source, "<doctest>", "single", dont_inherit=True, optimize=0), self.names)
         except BaseException as error:
-            return f'{encode_error(error, self.root)},"summary":{quote(_summary(error)[:_LONGEST_SUMMARY])}'
+            return f'{encode_error(error, self.root)},"summary":{quote(_summary(error)[:_MAX_SUMMARY_LENGTH])}'
         return '"returned":true' if self.showed_value else '"returned":false'
 
     def show(self, value: object) -> None:
+        """Act as `sys.displayhook`, and note whether there was a value to show."""
         self.showed_value = value is not None
         sys.__displayhook__(value)
 
 
 def _summary(error: BaseException) -> str:
-    """The end of a traceback. The `traceback` module would make every fork dearer."""
+    """Return the last lines of an exception's traceback. The `traceback` module would make every fork slower."""
     kind = type(error)
     name = kind.__qualname__
     if kind.__module__ not in ("__main__", "builtins"):

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 class Members:
-    """Making one loads the entry, the other modules that `api` names, and the provided ones that define its names."""
+    """Looks up names in the code. The constructor loads the entry, and the other modules that `api` needs."""
 
     def __init__(self, importer: Importer) -> None:
         self.importer = importer
@@ -21,34 +21,35 @@ class Members:
             importer.load(name)
 
     def owner(self, module: str, path: str) -> object:
-        """The module or class that has the last name of `path`, which is like `area` or `Jar.parse`."""
+        """Return the module or class that holds the last name of `path`, which is like `area` or `Jar.parse`."""
         if module not in self.modules:
             raise MissingName(f"The submission has no file {module.replace('.', '/')}.py.")
         first, dot, _ = path.partition(".")
-        home = self._home(module, first)
+        home = self._defining_object(module, first)
         return attribute(home, first) if dot else home
 
     def find(self, module: str, path: str) -> object:
-        """With an empty `path`, the module itself."""
+        """Return the object at `path` in a module, or with an empty `path` the module itself."""
         if not path and module in self.modules:
             return self.modules[module]
         return attribute(self.owner(module, path), path.rpartition(".")[2])
 
-    def _home(self, module: str, name: str) -> object:
-        """The module, the class that is named after it (`Main` for main.py), or else a module of the course's."""
+    def _defining_object(self, module: str, name: str) -> object:
+        """Return what defines `name`: the module, the class named after it (`Main` for main.py), or provided code."""
         names = vars(self.modules[module])
         if name in names:
             return self.modules[module]
         stem = (module or self.importer.entry).rpartition(".")[2]
-        namesake = names.get(stem[:1].upper() + stem[1:])
-        if namesake is not None and hasattr(namesake, name):
-            return namesake
+        entry_class = names.get(stem[:1].upper() + stem[1:])
+        if entry_class is not None and hasattr(entry_class, name):
+            return entry_class
         if name in self.importer.homes:
             return self.importer.load(self.importer.homes[name])
         raise MissingName
 
 
 def attribute(owner: object, name: str) -> "Any":
+    """Do `getattr`, but raise `MissingName` if the attribute does not exist."""
     try:
         return getattr(owner, name)
     except AttributeError as error:

@@ -28,6 +28,7 @@ class _Packages:
 
 
 def preload(names: list[str], paths: list[str]) -> None:
+    """Import the modules `names` from the packages at `paths`, with fixed random seeds. Ignore a failure."""
     adjuster, packages = AdjustingFinder({_AT_IMPORT: ADJUSTMENTS[_AT_IMPORT]}, "\0"), _Packages(paths)
     sys.meta_path[:] = [adjuster, *sys.meta_path, packages]
     sys.dont_write_bytecode = True
@@ -45,20 +46,21 @@ def preload(names: list[str], paths: list[str]) -> None:
     sys.meta_path[:] = [each for each in sys.meta_path if each not in (adjuster, packages)]  # A package's own stay.
 
 
-def leaves_nothing(name: str, paths: list[str]) -> bool:
-    """Import a package, and say whether that has left nothing that forks would lack or share. For Linux."""
+def imports_cleanly(name: str, paths: list[str]) -> bool:
+    """Import a package, and return whether it left no thread, file or stream that forks would lack or share."""
 
-    def holdings() -> object:
+    def open_resources() -> object:
         with open("/proc/self/maps", "rb") as maps:
             shared = maps.read().count(b" rw-s ")
         return shared, os.listdir("/proc/self/fd"), os.listdir(), sys.getrefcount(sys.stdin), sys.stdout, sys.stderr
 
-    before = holdings()
+    before = open_resources()
     preload([name], paths)
-    return sys.platform == "linux" and name in sys.modules and holdings() == before and is_fork_safe(())
+    return sys.platform == "linux" and name in sys.modules and open_resources() == before and is_fork_safe(())
 
 
 def adjust_in_fork() -> None:
+    """Apply the adjustments to the preloaded modules, which no import in this fork will trigger."""
     for name, adjust in ADJUSTMENTS.items():
         if name in sys.modules and name != _AT_IMPORT:
             adjust(sys.modules[name])

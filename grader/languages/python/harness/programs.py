@@ -15,8 +15,9 @@ _write = os.write  # Student code may replace it.
 
 
 def run_program(stage: str, argv: list[str]) -> None:
+    """Run the staged entry as `__main__`. Report an uncaught exception on standard error, and exit with 1."""
     importer = Importer(stage, "for-runs")
-    importer.forget_namesakes()
+    importer.forget_shadowed_modules()
     importer.install()
     module = importer.new_module(importer.entry, "__main__")
     del importer.files[importer.entry]  # If the program imports itself, Python loads it again, as it would anywhere.
@@ -32,9 +33,12 @@ def run_program(stage: str, argv: list[str]) -> None:
 
 
 def run_script(stage: str) -> None:
+    """Run the assignment's staged script, which can call `load_submission` to import the student's entry."""
+
     def load_submission() -> "tuple[ModuleType, list[BaseException]]":
+        """Import the entry, and return it with the exceptions of the statements that failed."""
         importer = Importer(stage, "for-scripts")
-        importer.install()  # The modules that are loaded stay, as the script may have put stand-ins there.
+        importer.install()  # The modules that are loaded stay, as the script may have put fakes there.
         module = importer.new_module(importer.entry, importer.entry)
         failures = []
         for statement in importer.statements[importer.entry]:

@@ -22,12 +22,14 @@ _read, _write, _exit, _getpid = os.read, os.write, os._exit, os.getpid  # Studen
 
 
 class Session:
+    """Loads the staged code, and answers the grader's requests on it, one line each."""
+
     def __init__(self, stage: str, program: str = "for-calls") -> None:
         self.requests, self.replies = take_channel()
         self.streams = sys.stdout, sys.stderr
         self.pid = _getpid()
         self.importer = Importer(stage, program)
-        self.importer.forget_namesakes()
+        self.importer.forget_shadowed_modules()
         self.importer.install()
         self.handles = values.Handles()
         self.prompt: Prompt | None = None
@@ -38,6 +40,7 @@ class Session:
             self.send(self.perform(self.receive()))
 
     def receive(self) -> "Request":
+        """Return the next request, or exit if the grader is gone. A `proxies` request takes the session over."""
         parts: list[bytes] = []
         while not parts or not parts[-1].endswith(b"\n"):
             parts.append(_read(self.requests, 2**16))
@@ -51,7 +54,7 @@ class Session:
         return request
 
     def serve_proxies(self, request: "Request") -> None:
-        """It never returns."""
+        """Serve a test's proxies from now on. Never returns."""
         from .proxies.callee import Callee
         from .proxies.channel import Channel
 
@@ -67,6 +70,7 @@ class Session:
         callee.serve()
 
     def send(self, members: str) -> None:
+        """Flush what the code has printed, and send a reply: a JSON object with these members."""
         for stream in (sys.stdout, *self.streams):
             try:  # noqa: SIM105
                 stream.flush()
@@ -79,6 +83,7 @@ class Session:
             data = data[_write(self.replies, data) :]
 
     def load(self, request: "Request") -> str:
+        """Import the code as a `load` request says, and return the JSON members of the reply."""
         apply_skips(self.importer, request, self.send if request["trace"] else None)
         if request["trace"]:
             self.importer.announce = self.announce_and_wait if request["trace"] == "wait" else self.announce
@@ -91,6 +96,7 @@ class Session:
         return '"returned":null'
 
     def announce(self, module: str, index: int) -> None:
+        """Tell the grader which top-level statement is about to run."""
         self.send(f'"at":[{values.quote(module)},{index}]')
 
     def announce_and_wait(self, module: str, index: int) -> None:
@@ -99,19 +105,20 @@ class Session:
         _read(self.requests, 1)
 
     def refuse_input(self) -> None:
+        """Report that the code read input while loading, and exit."""
         # Not an exception, which a loop with a bare `except` would swallow until the time limit.
         self.send('"raised":{"names":["EOFError"],"text":"input","frames":[]}')
         _exit(0)
 
     def perform(self, request: "Request") -> str:
-        """Returns the members of the reply."""
+        """Carry out one request, and return the JSON members of the reply."""
         if request["op"] == "execute":
             return self.execute(request)
         args = None
         classes = request.get("classes", ())
         try:
             args = values.decode(request.get("args", []), self.handles)
-            result = self.result(request, args)
+            result = self.evaluate(request, args)
             reply = f'"returned":{values.encode(result, self.handles, classes)}'
             if request.get("keep"):
                 reply += f',"kept":{self.handles.number(result)}'
@@ -123,11 +130,13 @@ class Session:
         return reply
 
     def execute(self, request: "Request") -> str:
+        """Run a doctest's statement at this session's prompt, and return the JSON members of the reply."""
         if self.prompt is None:
             self.prompt = Prompt(vars(self.members.modules[""]), request["main"], self.importer.root)
         return self.prompt.execute(request["source"])
 
-    def result(self, request: "Request", args: "list[Any]") -> object:
+    def evaluate(self, request: "Request", args: "list[Any]") -> object:
+        """Do the `read`, `set`, `get` or `call` of a request with its decoded `args`, and return the value."""
         op = request["op"]
         if op == "read":
             return args[0]
@@ -143,6 +152,7 @@ class Session:
         return self.call(found, request, args) if op == "call" else _not_a_method(found, name)
 
     def call(self, function: object, request: "Request", args: "list[Any]") -> object:
+        """Type the request's input, and call `function`. The last of `args` are the keyword arguments."""
         if function is None:
             raise MissingName
         if not callable(function):
@@ -155,6 +165,7 @@ class Session:
 
 
 def _not_a_method(value: object, name: str) -> object:
+    """Return an attribute's value. Raise `MissingName` if it is a method."""
     if type(value) is MethodType:
         raise MissingName(
             f"`{name}` is a method, but it must be an attribute. Put `@property` above it, or store a value."

@@ -23,6 +23,7 @@ class SnapshotSession(Session):
         forks.adopt_orphans()
 
     def receive(self) -> "Request":
+        """Return the next request, after handling a `fork`, which starts the snapshot, or an `end` of this case."""
         request = super().receive()
         if request["op"] == "fork":
             self.become_snapshot()
@@ -32,8 +33,8 @@ class SnapshotSession(Session):
         return request
 
     def become_snapshot(self) -> None:
-        """Returns in each fork. If a fork would lack something, this process ends instead."""
-        self.importer.announce = KEYBOARD.on_read = None  # The load may have been a trial.
+        """Fork for each case, and return in each fork. If this process cannot be forked safely, end it instead."""
+        self.importer.announce = KEYBOARD.on_read = None  # The load may have been traced.
         if not forks.is_fork_safe((self.requests, self.replies)):
             end_case()
         ready = forks.fork_for_each_case()

@@ -28,15 +28,15 @@ class StdinStream(io.RawIOBase):
         return 0
 
     def readinto(self, buffer: "Any") -> int:
-        data = self._take(len(buffer))
+        data = self._read_typed(len(buffer))
         if not data and self.on_read:
             self.on_read()
-            data = self._take(len(buffer))
+            data = self._read_typed(len(buffer))
         buffer[: len(data)] = data
         return len(data)
 
-    def _take(self, most: int) -> bytes:
-        return b"" if self.source is None else _read(self.source, most)
+    def _read_typed(self, max_size: int) -> bytes:
+        return b"" if self.source is None else _read(self.source, max_size)
 
     def type(self, data: bytes) -> None:
         """Put `data` on descriptor 0, after what has not been read yet."""
@@ -56,18 +56,18 @@ class StdinStream(io.RawIOBase):
         os.dup2(self.source, 0)
 
 
-# Made before the fork. Each page that a child touches is copied, and that is most of what a small case costs.
+# Made before the fork. Each page that a child touches is copied, and that is max_size of what a small case costs.
 KEYBOARD = StdinStream()
-_TYPING = io.TextIOWrapper(io.BufferedReader(KEYBOARD), "utf-8")
-_ORIGINAL = sys.stdin  # Kept, so that no child has to free it.
+_STDIN = io.TextIOWrapper(io.BufferedReader(KEYBOARD), "utf-8")
+_ORIGINAL_STDIN = sys.stdin  # Kept, so that no child has to free it.
 
 
 def take_channel() -> tuple[int, int]:
-    """Give student code its own standard input and output. Returns the descriptors for requests and replies."""
+    """Move the grader's pipes off standard input and output, and return their descriptors: requests, then replies."""
     channel = os.dup(0), os.dup(1)
     _reopen(0, os.devnull, os.O_RDONLY)
     _reopen(1, "../stdout", os.O_WRONLY | os.O_APPEND)
-    sys.stdin = sys.__stdin__ = _TYPING  # type: ignore[misc]
+    sys.stdin = sys.__stdin__ = _STDIN  # type: ignore[misc]
     KEYBOARD.spill_file = os.path.dirname(os.getcwd()) + os.sep + "stdin"
     return channel
 

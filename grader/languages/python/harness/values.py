@@ -37,7 +37,7 @@ def parse(text: str) -> "Any":
 
 
 class Handles:
-    """What the grader may refer to again. An object keeps its number."""
+    """Numbers the objects that the grader may refer to again. An object keeps its number."""
 
     def __init__(self) -> None:
         self.objects: list[object] = []
@@ -50,21 +50,21 @@ class Handles:
         return self._numbers[id(value)]
 
 
-class TooLarge(Exception):
+class ValueTooLarge(Exception):
     pass
 
 
 def encode(value: object, handles: Handles, classes: "Sequence[str]" = ()) -> str:
-    """The JSON for a value. A named tuple of one of the `classes` is an object, and any other is a tuple."""
+    """Return the JSON for a value. A named tuple of one of the `classes` is an object, and any other is a tuple."""
     try:
         return _Encoder(handles, classes).encode(value)
-    except TooLarge as error:
+    except ValueTooLarge as error:
         description = str(error) or "a value too large to compare"
         return f'{{"foreign":{quote(description)}}}'
 
 
 class _Encoder:
-    """It goes by exact types, so no method of a student's class is ever called."""
+    """Encodes one value within the size limits. It goes by exact types, so no student's method is ever called."""
 
     def __init__(self, handles: Handles, classes: "Sequence[str]") -> None:
         self.handles = handles
@@ -74,44 +74,49 @@ class _Encoder:
         self.path: list[int] = []
 
     def encode(self, value: "Any") -> str:
+        """Return the JSON for a value. One that is not plain data is sent as a handle."""
         kind = type(value)
-        if kind is bool or value is None:
-            return "null" if value is None else "true" if value else "false"
+        if value is None:
+            return "null"
+        if kind is bool:
+            return "true" if value else "false"
         if kind is int:
-            return str(value) if value.bit_length() < 64 else f'{{"int":"{self._spend(f"{value:x}")}"}}'
+            return str(value) if value.bit_length() < 64 else f'{{"int":"{self._count_characters(f"{value:x}")}"}}'
         if kind is float:
             return repr(value) if value - value == 0 else f'{{"float":"{value!r}"}}'
         if kind is str:
-            return quote(self._spend(value))
+            return quote(self._count_characters(value))
         if kind is list:
-            return self._members(value, value, self.encode)
+            return self._encode_items(value, value, self.encode)
         if kind is tuple or (_is_named_tuple(kind) and kind.__name__ not in self.classes):
-            return f'{{"tuple":{self._members(value, tuple.__iter__(value), self.encode)}}}'
+            return f'{{"tuple":{self._encode_items(value, tuple.__iter__(value), self.encode)}}}'
         if kind is set or kind is frozenset:
-            return f'{{"set":{self._members(value, value, self.encode)}}}'
+            return f'{{"set":{self._encode_items(value, value, self.encode)}}}'
         if any(kind is each for each in _DICTS):
-            return f'{{"dict":{self._members(value, value.items(), self._pair)}}}'
+            return f'{{"dict":{self._encode_items(value, value.items(), self._encode_pair)}}}'
         if any(base is getattr(sys.modules.get("numpy"), "generic", None) for base in kind.__mro__):
             return self.encode(float(value) if type(value.item()) is kind else value.item())
         return f'{{"object":[{self.handles.number(value)},{quote(kind.__name__)}]}}'
 
-    def _pair(self, pair: "tuple[Any, Any]") -> str:
+    def _encode_pair(self, pair: "tuple[Any, Any]") -> str:
         return f"[{self.encode(pair[0])},{self.encode(pair[1])}]"
 
-    def _spend(self, text: str) -> str:
+    def _count_characters(self, text: str) -> str:
+        """Count `text` against the limit on characters, and return it. Raise `ValueTooLarge` past the limit."""
         self.characters -= len(text)
         if self.characters < 0:
-            raise TooLarge
+            raise ValueTooLarge
         return text
 
-    def _members(self, holder: "Any", members: "Any", encode: "Callable[[Any], str]") -> str:
+    def _encode_items(self, holder: "Any", members: "Any", encode: "Callable[[Any], str]") -> str:
+        """Return a JSON array of a container's items. Raise `ValueTooLarge` for a cycle, or past a limit."""
         self.items -= len(holder)
         if self.items < 0:
-            raise TooLarge
+            raise ValueTooLarge
         if id(holder) in self.path:
-            raise TooLarge(f"a {type(holder).__name__} that contains itself")
+            raise ValueTooLarge(f"a {type(holder).__name__} that contains itself")
         if len(self.path) >= DEEPEST:
-            raise TooLarge(f"a value nested more than {DEEPEST} deep")
+            raise ValueTooLarge(f"a value nested more than {DEEPEST} deep")
         self.path.append(id(holder))
         text = ",".join([encode(member) for member in members])
         self.path.pop()

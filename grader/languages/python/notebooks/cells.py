@@ -23,20 +23,20 @@ class CellPart(NamedTuple):
 
 
 class NotebookCells:
-    """Those of the notebook `file`, with those of each notebook that it starts with `%run`.
+    """The cells of the notebook `file`, with those of each notebook that it starts with `%run`, in running order.
 
-    `around` has the submission's files by their paths from there. Raises `notebook.Unreadable`.
+    `around` has the submission's files by their paths from there. Raises `notebook.NotebookError`.
     """
 
     def __init__(self, file: str, data: bytes, around: Mapping[str, bytes]) -> None:
-        self.notebook = _read(data)
+        self.notebook = _read_notebook(data)
         self.translations: dict[str, magics.Translation] = {}  # by the name of the cell
         self._around = around
         self._variables: set[str] = set()
         self._started = [posixpath.basename(file)]
-        self.parts = list(self._parts(clip(file, 200), self.notebook))  # Each cell is also a file, with a longer name.
+        self.parts = list(self._split(clip(file, 200), self.notebook))  # Each cell is also a file, with a longer name.
         if any(outputs.reads_output(each.python) for each in self.translations.values()):
-            self.parts = list(map(_keeping_output, self.parts))
+            self.parts = list(map(_with_saved_output, self.parts))
 
     def written_modules(self, submitted: Mapping[str, bytes]) -> dict[str, bytes]:
         """Return the Python files that `%%writefile` leaves, so that they are compiled and read like any other."""
@@ -46,19 +46,20 @@ class NotebookCells:
             files[written.path] = before + written.text.encode()
         return files
 
-    def _parts(self, file: str, book: notebook.Notebook) -> Iterator[CellPart]:
-        for cell in book.cells:
+    def _split(self, file: str, parsed: notebook.Notebook) -> Iterator[CellPart]:
+        """Yield the parts of each cell of a notebook: the Python of code cells, and the headings of text cells."""
+        for cell in parsed.cells:
             name = notebook.cell_name(file, cell.number)
             if cell.kind != "code":
-                is_entrys_text = cell.kind == "markdown" and book is self.notebook
+                is_entrys_text = cell.kind == "markdown" and parsed is self.notebook
                 # A heading is a comment as it stands, so it can be the line of `cut_at`.
-                yield CellPart(
-                    name, cell, [line for line in cell.source.split("\n") if is_entrys_text and line[:1] == "#"]
-                )
+                headings = [line for line in cell.source.split("\n") if line.startswith("#")]
+                yield CellPart(name, cell, headings if is_entrys_text else [])
             elif cell.source.strip():
-                yield from self._code_parts(name, cell)
+                yield from self._split_code_cell(name, cell)
 
-    def _code_parts(self, name: str, cell: notebook.Cell) -> Iterator[CellPart]:
+    def _split_code_cell(self, name: str, cell: notebook.Cell) -> Iterator[CellPart]:
+        """Yield a code cell as Python. Where it has a `%run` of another notebook, yield that one's cells in between."""
         translation = self.translations[name] = magics.translate(cell.source, self._variables)
         self._variables |= magics.shadowed_magics(translation.python)
         lines = translation.python.split("\n")
@@ -66,11 +67,12 @@ class NotebookCells:
             if lines[skipped.line - 1] == magics.NOTHING and (other := self._notebook_run_by(skipped.text)):
                 translation.skipped.remove(skipped)
                 yield CellPart(name, cell, lines[: skipped.line])
-                yield from self._parts(*other)
+                yield from self._split(*other)
                 lines[: skipped.line] = [""] * skipped.line
         yield CellPart(name, cell, lines)
 
     def _notebook_run_by(self, magic: str) -> tuple[str, notebook.Notebook] | None:
+        """Return the name and contents of the notebook that a `%run` starts, or None if it is unreadable or has run."""
         if not (found := _RUN_NOTEBOOK.fullmatch(magic)):
             return None
         path = posixpath.normpath(found[1])
@@ -80,16 +82,18 @@ class NotebookCells:
             return None
         self._started.append(name)
         try:
-            return clip(name, 200), _read(data)
+            return clip(name, 200), _read_notebook(data)
         except notebook.NotebookError:
             return None
 
 
-def _keeping_output(part: CellPart) -> CellPart:
-    return part._replace(lines=outputs.keeping_output("\n".join(part.lines)).split("\n"))
+def _with_saved_output(part: CellPart) -> CellPart:
+    """Return a part that saves the value of its last expression as `_`."""
+    return part._replace(lines=outputs.with_saved_output("\n".join(part.lines)).split("\n"))
 
 
-def _read(data: bytes) -> notebook.Notebook:
+def _read_notebook(data: bytes) -> notebook.Notebook:
+    """Parse a notebook. Raise `notebook.NotebookError` if it is not for Python or has too much code."""
     found = notebook.read(data)
     if found.language and "python" not in found.language:
         raise notebook.NotebookError(f"is a notebook for `{clip(found.language, 40)}`. It must be one for Python")

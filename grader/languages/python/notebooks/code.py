@@ -26,23 +26,23 @@ _ANNOTATIONS = __future__.annotations.compiler_flag  # The one future feature th
 
 
 class NotebookCode(ExportedCode):
-    """Its text has all its cells, and its syntax tree counts lines in that text. Code objects count them by cell."""
+    """An entry that is a notebook. Its text and tree count lines through all cells, and its code objects by cell."""
 
     def __init__(self, entry: EntryFile, cut_at: str, runs_guards: bool) -> None:
         around = outside_paths.relative_to(entry.path, entry.submitted)
-        self._book = NotebookCells(entry.name, entry.data, around)
+        self._notebook_cells = NotebookCells(entry.name, entry.data, around)
         self._name = entry.name
         self._runs_guards = runs_guards
-        self._written = self._book.written_modules(around)
+        self._written = self._notebook_cells.written_modules(around)
         stem = PurePosixPath(entry.script).stem
         has_namesake = f"{stem}.py" in around.keys() | self._written.keys() and "/" not in entry.script
         self._imports_namesake = has_namesake and any(
-            "%run" in part.cell.source and stem in part.cell.source for part in self._book.parts
+            "%run" in part.cell.source and stem in part.cell.source for part in self._notebook_cells.parts
         )
         self._cells: list[CellLines] = []
         self._lines: list[str] = []
-        for part in self._book.parts:
-            lines = [_importing_namesake(line, stem) for line in part.lines] if has_namesake else part.lines
+        for part in self._notebook_cells.parts:
+            lines = [_redirect_own_import(line, stem) for line in part.lines] if has_namesake else part.lines
             self._imports_namesake |= lines != part.lines
             if part.cell.kind == "code":
                 self._cells.append(CellLines(part.name, len(self._lines) + 1, len(self._lines) + len(lines)))
@@ -50,22 +50,25 @@ class NotebookCode(ExportedCode):
         super().__init__(entry._replace(name=entry.script), "\n".join(self._lines), cut_at)
 
     def own_files(self, own: Mapping[str, bytes], data: Mapping[str, bytes]) -> dict[str, bytes]:
+        """Return the student's files, with the modules that `%%writefile` writes and one of the notebook's name."""
         files = super().own_files(own, data) | self._written
         if self._imports_namesake and self.file in files:
             files[f"{modules.namesake_of(self.file)}.py"] = files[self.file]
         return files
 
     def notes(self) -> list[str]:
+        """Return notes on the magics and shell commands above `cut_at` that are not run."""
         last = self._above.count("\n") + 1
         graded = {cell.name for cell in self._cells if cell.first <= last}
-        translations = [(name, each) for name, each in self._book.translations.items() if name in graded]
+        translations = [(name, each) for name, each in self._notebook_cells.translations.items() if name in graded]
         return omissions.skipped_notes(
             [(Location(name, s.line), s.text) for name, each in translations for s in each.skipped]
         )
 
     def not_run(self, module: Module) -> dict[str, str]:
+        """Return why each name that only a text cell, a cell magic or a `__main__` guard defines is missing."""
         reasons: dict[str, str] = {}
-        for part in self._book.parts:
+        for part in self._notebook_cells.parts:
             reasons |= omissions.of_cell_without_code(part.name, part.cell, part.lines)
         for node in filter(is_main_guard, module.tree.body):
             reasons |= omissions.of_guard(module, node, self._runs_guards)
@@ -73,6 +76,7 @@ class NotebookCode(ExportedCode):
         return {name: reason for name, reason in reasons.items() if name not in defined}
 
     def module(self, root: str, whole: bool) -> Module:
+        """Compile the cells into one module, with statements between them that do what Jupyter does after a cell."""
         text = self._text if whole else self._above
         lines = text.split("\n")
         cells = [cell for cell in self._cells if cell.first <= len(lines)]
@@ -87,12 +91,13 @@ class NotebookCode(ExportedCode):
                 flags |= _ANNOTATIONS
             module.tree.body += part.tree.body
             module.broken += part.broken
-            module.statements += [(node, _runnable(code)) for node, code in part.statements]
+            module.statements += [(node, _wrap_if_async(code)) for node, code in part.statements]
             module.statements.append(injected_statement(_END_CELL, cell.last))
         module.statements.append(injected_statement(_END_NOTEBOOK, len(lines)))
         return module
 
     def script(self, whole: Module) -> bytes:
+        """Return the notebook as one Python file, without the statements that do not compile."""
         by_cell: dict[CellLines, list[Statement]] = {cell: [] for cell in self._cells}
         own = set(whole.tree.body)
         for node, code in whole.statements:
@@ -104,15 +109,16 @@ class NotebookCode(ExportedCode):
             start.insert(0, "from __future__ import annotations")
         parts = ["\n".join(start)]
         for cell in self._cells:
-            text = _cell_script(self._python(cell), by_cell[cell], cell.name in broken)
+            text = _cell_script(self._cell_text(cell), by_cell[cell], cell.name in broken)
             parts.append(f"# %% cell {notebook.split_cell_name(cell.name)[1]}\n{text}\n{_END_CELL}")
         return "\n\n".join([*parts, f"{_END_NOTEBOOK}\n"]).encode()
 
     def staged(self) -> dict[str, bytes]:
-        return {name: f"{each.python}\n".encode() for name, each in self._book.translations.items()}
+        """Return each cell's Python as a file of its own, so that tracebacks and `inspect` find the source."""
+        return {name: f"{each.python}\n".encode() for name, each in self._notebook_cells.translations.items()}
 
     def sources(self) -> dict[str, str]:
-        cells = {part.name: part.cell.source for part in self._book.parts if part.cell.kind == "code"}
+        cells = {part.name: part.cell.source for part in self._notebook_cells.parts if part.cell.kind == "code"}
         return cells or {self._name: ""}
 
     def sources_below_cut(self) -> frozenset[str]:
@@ -120,13 +126,13 @@ class NotebookCode(ExportedCode):
         return frozenset(cell.name for cell in self._cells if cell.first > last)
 
     def header(self) -> str:
-        """Students put their names in a text cell at the top."""
-        book = self._book.notebook
-        first_code = next((cell.number for cell in book.code_cells), len(book.cells) + 1)
-        texts = [cell.source for cell in book.cells[: first_code - 1]]
+        """Return the text cells at the top, where students write their names, and the code's opening comments."""
+        parsed = self._notebook_cells.notebook
+        first_code = next((cell.number for cell in parsed.code_cells), len(parsed.cells) + 1)
+        texts = [cell.source for cell in parsed.cells[: first_code - 1]]
         return "\n".join([*texts, analysis.header(self._text)])
 
-    def _python(self, cell: CellLines) -> str:
+    def _cell_text(self, cell: CellLines) -> str:
         return "\n".join(self._lines[cell.first - 1 : cell.last])
 
 
@@ -136,8 +142,11 @@ def script_files(path: str, files: Mapping[str, bytes], script: str) -> dict[str
     return {**code.own_files(files, {}), script: code.script(code.module("", whole=True)), **code.support}
 
 
-def _importing_namesake(line: str, stem: str) -> str:
-    """The notebook `lab.ipynb` is the module `lab` here. In Jupyter it is not, and its `import lab` means `lab.py`."""
+def _redirect_own_import(line: str, stem: str) -> str:
+    """Rewrite an import of `stem` in this line so that it gets the student's `stem.py`, and not the notebook.
+
+    The notebook `lab.ipynb` is the module `lab` here. In Jupyter it is not, and its `import lab` means `lab.py`.
+    """
     alias, name = modules.namesake_of(f"{stem}.py"), re.escape(stem)
     if re.match(r"\s*import\s", line):
         imports = rf"(import\s+|,\s*){name}(\s+as\s+\w+)?(?=\s*(?:[,;#]|$))"
@@ -148,7 +157,10 @@ def _importing_namesake(line: str, stem: str) -> str:
 def _compile_cell(
     cell: CellLines, lines: list[str], root: str, flags: int, salvages: bool, runs_guards: bool
 ) -> Module:
-    """With the lines of the whole text. Past a syntax error, it keeps only what any cell that fails would."""
+    """Compile one cell, with the line numbers of the whole text. Past a syntax error, keep only its definitions.
+
+    Unless `salvages`, a cell with a syntax error is left out whole.
+    """
     text = "\n".join(lines[cell.first - 1 : cell.last])
     if not salvages and (whole := source.fault(text)):
         part = Module(cell.name, text, ast.Module([], []), [whole], [])
@@ -160,12 +172,12 @@ def _compile_cell(
     ast.increment_lineno(part.tree, cell.first - 1)
     broken = sorted((fault._replace(line=fault.line + cell.first - 1) for fault in part.broken), key=lambda f: f.line)
     end = broken[0].line if broken else cell.last
-    kept = [(node, code) for node, code in part.statements if node.lineno <= end or modules.is_definition(node)]
-    return replace(part, broken=broken, statements=kept)
+    statements = [(node, code) for node, code in part.statements if node.lineno <= end or modules.is_definition(node)]
+    return replace(part, broken=broken, statements=statements)
 
 
-def _runnable(code: CodeType) -> CodeType:
-    """`exec` would make a coroutine of a statement with `await`, and drop that."""
+def _wrap_if_async(code: CodeType) -> CodeType:
+    """Return `code`, wrapped in a call of the event loop if it has a top-level `await`, which `exec` would not run."""
     if not code.co_flags & inspect.CO_COROUTINE:
         return code
     call = f"_notebook.run_awaiting(__import__('marshal').loads({marshal.dumps(code)!r}), globals())"
@@ -173,7 +185,7 @@ def _runnable(code: CodeType) -> CodeType:
 
 
 def _cell_script(text: str, statements: list[Statement], is_broken: bool) -> str:
-    """The cell as written, unless it has something that cannot stand in the middle of a file."""
+    """Return a cell's text for the middle of a script, without what does not compile or must stand at a file's top."""
     nodes = [node for node, _ in statements if not _belongs_at_the_top(node)]
     if is_broken or len(nodes) < len(statements):
         try:

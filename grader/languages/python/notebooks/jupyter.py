@@ -17,13 +17,13 @@ _DISPLAY_NAMES = """Audio Code DisplayObject FileLink HTML IFrame Image JSON Jav
     Video YouTubeVideo clear_output display display_html display_latex display_markdown update_display"""
 _runners: "list[Runner]" = []  # One at most, so that a cell can await what an earlier one began.
 _captures: "list[_Capture]" = []  # that last until the cell ends
-_folders: list[str] = []  # that `%cd` has left
+_previous_folders: list[str] = []  # that `%cd` has left
 
-_ran: set[str] = set()  # the names of the scripts that `%run` has started
+_scripts_run: set[str] = set()  # the names of the scripts that `%run` has started
 
 
 class Inert:
-    """Stands in for anything of IPython's or Colab's. It has every attribute, can be called, and does nothing."""
+    """A dummy for anything of IPython's or Colab's. It has every attribute, can be called, and does nothing."""
 
     def __call__(self, *args: object, **keywords: object) -> "Inert":
         return self
@@ -36,12 +36,13 @@ class Inert:
 
 
 class _Shell(Inert):
-    """A notebook that was exported as a Python file has calls of these methods in place of its magics."""
+    """What `get_ipython()` returns. A notebook exported as a Python file calls it in place of its magics."""
 
     def run_line_magic(self, name: str, line: str) -> object:
         return _run_magic(sys._getframe(1), name, line, "")
 
     def run_cell_magic(self, name: str, line: str, cell: str) -> None:
+        """Perform a cell magic, and run the cell's body if the magic is one that does."""
         frame = sys._getframe(1)
         captured = _run_magic(frame, name, line, cell)
         if name in ("time", "prun", "capture"):
@@ -53,12 +54,13 @@ class _Shell(Inert):
             frame.f_globals.update((word, captured) for word in line.split() if word.isidentifier())
 
     def system(self, command: str) -> None:
+        """Perform a `!mkdir`, and ignore any other shell command."""
         if command.startswith("mkdir "):
             _run_magic(sys._getframe(1), "mkdir", command.removeprefix("mkdir "), "")
 
 
 class _Capture:
-    """What `%%capture` gives. It takes the streams over as it is made."""
+    """The result of `%%capture`. Its constructor redirects standard output and error into it."""
 
     def __init__(self, options: str) -> None:
         self.outputs: list[object] = []
@@ -92,6 +94,7 @@ def run_magic(name: str, line: str, cell: str = "") -> object:
 
 
 def _run_magic(frame: "FrameType", name: str, line: str, cell: str) -> object:
+    """Perform the magic `name` for the code in `frame`, and return its value. An unknown one does nothing."""
     match name:
         case "capture":
             _captures.append(_Capture(line))
@@ -99,24 +102,24 @@ def _run_magic(frame: "FrameType", name: str, line: str, cell: str) -> object:
         case "pwd":
             return os.getcwd()
         case "env" | "set_env":
-            return _env(_expanded(line, frame))
+            return _run_env_magic(_expand_variables(line, frame))
         case "cd":
-            _change_folder(" ".join(_paths(_expanded(line, frame))))
+            _change_folder(" ".join(_path_arguments(_expand_variables(line, frame))))
         case "run":
-            _run_script(_words(_expanded(line, frame)), frame)
+            _run_script(_split_arguments(_expand_variables(line, frame)), frame)
         case "mkdir":
-            for path in _paths(_expanded(line, frame)):
+            for path in _path_arguments(_expand_variables(line, frame)):
                 os.makedirs(path, exist_ok=True)
         case "writefile" | "file":
             mode = "a" if {"-a", "--append"} & set(line.split()) else "w"
-            with open(" ".join(_paths(_expanded(line, frame))), mode, encoding="utf-8") as file:
+            with open(" ".join(_path_arguments(_expand_variables(line, frame))), mode, encoding="utf-8") as file:
                 file.write(cell)
             sys.path_importer_cache.clear()
     return None
 
 
-def _expanded(line: str, frame: "FrameType") -> str:
-    """Return it with the values of `$name` and `{expression}`, or as it is if any has none."""
+def _expand_variables(line: str, frame: "FrameType") -> str:
+    """Return a magic's arguments with `$name` and `{expression}` evaluated, or unchanged if one of them fails."""
     import re
 
     def value(found: "re.Match[str]") -> str:
@@ -128,19 +131,24 @@ def _expanded(line: str, frame: "FrameType") -> str:
         return line
 
 
-def _words(line: str) -> list[str]:
+def _split_arguments(line: str) -> list[str]:
+    """Split a magic's arguments as a shell would, and expand `~`."""
     import re
 
     words = (word.replace("\\ ", " ") for word in re.findall(r"""(?:"[^"]*"|'[^']*'|\\ |\S)+""", line))
     return [os.path.expanduser(word.strip("\"'")) for word in words]
 
 
-def _paths(line: str) -> list[str]:
-    return [word for word in _words(line) if word == "-" or not word.startswith("-")]
+def _path_arguments(line: str) -> list[str]:
+    """Return a magic's arguments that are not options."""
+    return [word for word in _split_arguments(line) if word == "-" or not word.startswith("-")]
 
 
 def _run_script(words: list[str], frame: "FrameType") -> None:
-    """Do `%run`. `runpy` cannot: it has no `-i`, and drops what a script defined before it failed or exited."""
+    """Run a script as `%run` does, and copy its names into the notebook.
+
+    `runpy` cannot: it has no `-i`, and drops what a script defined before it failed or exited.
+    """
     options = ""
     while words[0].startswith("-"):
         options += words.pop(0)
@@ -148,7 +156,7 @@ def _run_script(words: list[str], frame: "FrameType") -> None:
     if "m" in options or words[0].endswith((".ipynb", ".ipy")):
         raise NotImplementedError(f"the grader cannot run {words[0]} in this way")
     code = _compile_script(path, frame)
-    _ran.add(os.path.basename(path).removesuffix(".py"))
+    _scripts_run.add(os.path.basename(path).removesuffix(".py"))
     name = os.path.basename(path).removesuffix(".py") if "n" in options else "__main__"
     script = type(sys)(name)
     notebook = frame.f_globals
@@ -175,14 +183,14 @@ def _run_script(words: list[str], frame: "FrameType") -> None:
 
 def import_unless_run(module: str) -> None:
     """Give the notebook a script's names, if its `%run` was left out or could not start it."""
-    if module.rpartition(".")[2].removesuffix("__py") not in _ran:
+    if module.rpartition(".")[2].removesuffix("__py") not in _scripts_run:
         __import__(module)
         names = vars(sys.modules[module])
         sys._getframe(1).f_globals.update({name: names[name] for name in names if not name.startswith("__")})
 
 
 def _compile_script(path: str, frame: "FrameType") -> "CodeType":
-    """Name it as if it lay beside the notebook's compiled code, as messages quote only the lines that lie there."""
+    """Compile a script as if it lay beside the notebook's code, as messages quote only the lines that lie there."""
     notebook = frame.f_globals.get("__file__") or os.path.abspath("notebook")
     is_namesake = os.path.abspath(path) == notebook  # Its own name has been taken by the notebook.
     with open(path.removesuffix(".py") + "__py.py" if is_namesake else path, "rb") as file:
@@ -198,7 +206,8 @@ def keep_output(value: object) -> None:
         names.update(_=value, __=names.get("_", ""), ___=names.get("__", ""))
 
 
-def _env(line: str) -> object:
+def _run_env_magic(line: str) -> object:
+    """Perform `%env`: set a variable, or return one, or return them all."""
     name, separator, value = line.strip().partition("=" if "=" in line else " ")
     if separator:
         os.environ[name.strip()] = value.strip()
@@ -207,26 +216,30 @@ def _env(line: str) -> object:
 
 
 def _change_folder(path: str) -> None:
+    """Perform `%cd`. `-` means the previous folder."""
     here = os.getcwd()
     try:
-        os.chdir(_folders[-1] if path == "-" and _folders else path)
+        os.chdir(_previous_folders[-1] if path == "-" and _previous_folders else path)
     except OSError:  # IPython only prints that, and goes on.
         return
-    _folders.append(here)
+    _previous_folders.append(here)
 
 
 def _end_captures() -> None:
+    """Restore the streams that each active `%%capture` has replaced."""
     while _captures:
         vars(sys).update(_captures.pop().replaced)
 
 
 def _inert(name: str) -> Inert:
+    """Return a dummy for a public attribute. A private one is missing, so that introspection is not misled."""
     if name.startswith("_"):
         raise AttributeError(name)
     return Inert()
 
 
 def _display(*values: object, **options: object) -> None:
+    """Print values as IPython's `display` does in a terminal, or hand them to an active `%%capture`."""
     if _captures:
         _captures[-1].outputs += values
         return
@@ -235,12 +248,12 @@ def _display(*values: object, **options: object) -> None:
 
 
 def _get_ipython() -> Inert | None:
-    """Libraries ask too, and must not try to work with a shell that does nothing."""
+    """Return a dummy shell to the notebook's own code, and None to libraries, which would try to use it."""
     return _Shell() if "_notebook" in sys._getframe(1).f_globals else None
 
 
 class _IPythonFinder:
-    """Makes IPython and its modules up, if it is not installed."""
+    """An import hook that supplies dummy `IPython` modules, if the real ones are not installed."""
 
     def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> ModuleSpec | None:
         is_made_up = getattr(sys.modules.get("IPython"), "__loader__", self) is self
@@ -272,13 +285,14 @@ def run_awaiting(code: "CodeType | str", names: "dict[str, Any]") -> None:
 
 
 def end_cell() -> None:
-    """Jupyter shows a cell's figures and closes them, so the next cell draws on new ones."""
+    """End a cell's captures and close its figures, as Jupyter does, so that the next cell draws on new ones."""
     _end_captures()
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")
 
 
 def end_notebook() -> None:
+    """Close the event loop that top-level `await` has used."""
     while _runners:
         _runners.pop().close()
 

@@ -2,7 +2,7 @@
 
 This file lies beside a notebook's code as `_notebook_paths.py`, and runs with it, if that code names such a path.
 The functions that take paths are wrapped. `pathlib`, `os.path`, `glob` and `shutil` are built on those. A wrapper asks
-`_outside` whether a path is such a one, and then one of the `_find` functions for its place in the working folder.
+`_outside_parts` whether a path is such a one, and then a `_find` function for its place in the working folder.
 """
 
 import builtins
@@ -40,6 +40,7 @@ def redirect(roots: list[str], folders: list[str]) -> None:
 
 
 def _install() -> None:
+    """Wrap `open` and the functions of `os` and `shutil` that take paths, so that they redirect outside ones."""
     finders: dict[tuple[str, ...], list[Finder]] = {  # for each of a function's paths
         ("stat", "lstat", "access"): [_find_file_or_folder],
         ("listdir", "scandir", "chdir"): [_find_folder],
@@ -49,7 +50,7 @@ def _install() -> None:
     }
     for names, finds in finders.items():
         for name in names:
-            setattr(os, name, _redirected(getattr(os, name), finds))
+            setattr(os, name, _wrap(getattr(os, name), finds))
     _replace_open()
     shutil.copyfile = _copy_file  # type: ignore[assignment]
     if sys.platform == "win32":
@@ -57,9 +58,9 @@ def _install() -> None:
 
 
 def _replace_open() -> None:
-    """Replace it also in libraries that keep their own reference, as they may have been loaded before the notebook."""
+    """Wrap `open`, also in libraries that hold their own reference, as they may have been preloaded."""
     original = open
-    reading, writing = _redirected(open, [_find_existing]), _redirected(open, [_find_new])
+    reading, writing = _wrap(open, [_find_existing]), _wrap(open, [_find_new])
 
     @wraps(original)
     def redirected(file: "Any", mode: str = "r", *args: "Any", **keywords: "Any") -> "Any":
@@ -73,16 +74,16 @@ def _replace_open() -> None:
 
 
 def _copy_file(source: "Any", target: "Any", **options: bool) -> "Any":
-    """A copy from outside into the working folder may find that it is there already."""
+    """Do `shutil.copyfile`, but accept that an outside path has been redirected to the very same file."""
     try:
         return _copyfile(source, target, **options)
     except shutil.SameFileError:
-        if not _outside(source) and not _outside(target):
+        if not _outside_parts(source) and not _outside_parts(target):
             raise
         return target
 
 
-def _redirected(function: "Callable[..., Any]", finders: "list[Finder]") -> "Callable[..., Any]":
+def _wrap(function: "Callable[..., Any]", finders: "list[Finder]") -> "Callable[..., Any]":
     """Return a function that passes each of its first arguments through one of `finders`, if it is an outside path."""
 
     @wraps(function)
@@ -90,7 +91,7 @@ def _redirected(function: "Callable[..., Any]", finders: "list[Finder]") -> "Cal
         changed = [keywords.pop("path")] if not args and "path" in keywords else list(args)
         if all(value is None for name, value in keywords.items() if name.endswith("dir_fd")):
             for index, (path, find) in enumerate(zip(changed, finders, strict=False)):
-                if names := _outside(path):
+                if names := _outside_parts(path):
                     changed[index] = find(names) or path
         return function(*changed, **keywords)
 
@@ -101,8 +102,8 @@ def _redirected(function: "Callable[..., Any]", finders: "list[Finder]") -> "Cal
     return call
 
 
-def _outside(path: object) -> list[str]:
-    """Return the names in a path that needs redirecting, and nothing for any other."""
+def _outside_parts(path: object) -> list[str]:
+    """Return the components of a path that must be redirected into the working folder, or [] for any other."""
     text = os.fspath(path) if isinstance(path, os.PathLike) else path
     if not isinstance(text, str):
         return []
@@ -120,7 +121,7 @@ def _outside(path: object) -> list[str]:
 
 
 def _is_computed_from_parent(path: str) -> bool:
-    """Return whether it is like `Path.home() / "data"`. Temporary files lie there too, but in real folders."""
+    """Return whether a path is like `Path.home() / "data"`. Temporary files lie there too, but in real folders."""
     if ".." not in _roots or not path.startswith(_PARENT.replace("\\", "/") + "/"):
         return False
     inner = os.path.relpath(path, _PARENT)
@@ -137,22 +138,26 @@ def _exists(path: str) -> bool:
     return True
 
 
-def _places(names: list[str]) -> list[str]:
-    """Return the working folder's places for a path, the one that shares the most names with it first."""
+def _candidates(names: list[str]) -> list[str]:
+    """Return where an outside path may lie in the working folder, the one that shares the most components first."""
     return [os.path.join(_WORK, *names[start:]) for start in range(len(names))]
 
 
 def _find_existing(names: list[str]) -> str | None:
-    return next(filter(_exists, _places(names)), None)
+    """Return the file or folder in the working folder that an outside path stands for, or None."""
+    return next(filter(_exists, _candidates(names)), None)
 
 
 def _find_file_or_folder(names: list[str]) -> str | None:
+    """Like `_find_existing`, but a missing folder that the code expects is the working folder."""
     return _find_existing(names) or (_WORK if names[-1] in _folders else None)
 
 
 def _find_folder(names: list[str]) -> str:
+    """Return the folder that an outside path stands for, or else the working folder."""
     return _find_existing(names) or _WORK
 
 
 def _find_new(names: list[str]) -> str:
-    return next(path for path in _places(names) if _exists(os.path.dirname(path)))
+    """Return where in the working folder to create the file at an outside path."""
+    return next(path for path in _candidates(names) if _exists(os.path.dirname(path)))

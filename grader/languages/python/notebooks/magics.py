@@ -1,4 +1,4 @@
-"""A notebook's cell, in IPython's language → Python, with every line where it was."""
+"""Translating a notebook's cell from IPython's syntax into Python, with every line where it was."""
 
 import re
 from collections.abc import Collection
@@ -50,14 +50,14 @@ _TOKEN = re.compile(
 )
 
 
-class Skipped(NamedTuple):
+class SkippedMagic(NamedTuple):
     """A magic or a shell command that is not run, though the code may need what it does."""
 
     line: int
     text: str
 
 
-class Written(NamedTuple):
+class WrittenModule(NamedTuple):
     """A module that `%%writefile` writes."""
 
     path: str
@@ -67,8 +67,8 @@ class Written(NamedTuple):
 
 class Translation(NamedTuple):
     python: str
-    skipped: list[Skipped]
-    written: Written | None = None
+    skipped: list[SkippedMagic]
+    written: WrittenModule | None = None
 
 
 def translate(source: str, variables: Collection[str] = ()) -> Translation:
@@ -77,13 +77,13 @@ def translate(source: str, variables: Collection[str] = ()) -> Translation:
     for index, line in enumerate(lines):
         if magic := _CELL_MAGIC.match(line):
             if magic[1] not in _RUN_THEIR_BODY:
-                return _without_body(magic[1], magic[2], lines, index)
+                return _translate_cell_magic(magic[1], magic[2], lines, index)
             name = _CAPTURED.search(magic[2])
             target = f"{name[1]} = " if name else ""
-            lines[index] = target + _call("capture", magic[2].strip()) if magic[1] == "capture" else ""
+            lines[index] = target + _magic_call("capture", magic[2].strip()) if magic[1] == "capture" else ""
         elif line.strip() and not line.lstrip().startswith("#"):
             break
-    text = _without_margin(lines)
+    text = _dedent(lines)
     if text.lstrip().startswith(">>>"):
         text = _PROMPT.sub("", text)
     bare = _BARE_MAGIC.fullmatch(text.strip())
@@ -91,7 +91,7 @@ def translate(source: str, variables: Collection[str] = ()) -> Translation:
         text = text.replace(bare[0], f"%{bare[0]}")
     # An import inside `try` is a test for Colab, and must fail.
     text = _COLAB_IMPORT.sub(lambda found: f"{re.sub(', *', ' = ', found[1])} = _notebook.Inert()", text)
-    return _without_line_magics(text)
+    return _translate_line_magics(text)
 
 
 def shadowed_magics(python: str) -> set[str]:
@@ -99,32 +99,33 @@ def shadowed_magics(python: str) -> set[str]:
     return set(_SHADOWING.findall(python))
 
 
-def _call(*arguments: str) -> str:
+def _magic_call(*arguments: str) -> str:
+    """Return the Python source that calls `_notebook.run_magic` with these arguments."""
     return f"_notebook.{RUN_MAGIC}({', '.join(map(repr, arguments))})"
 
 
-def _without_body(name: str, options: str, lines: list[str], index: int) -> Translation:
-    """Return a cell whose line at `index` has a cell magic that does not run the rest as Python."""
+def _translate_cell_magic(name: str, options: str, lines: list[str], index: int) -> Translation:
+    """Translate a cell whose line `index` has a cell magic, like `%%writefile`, that does not run the rest."""
     python = lines[:index] + [""] * (len(lines) - index)
     if name not in ("writefile", "file"):
-        return Translation("\n".join(python), [] if name in _ONLY_SHOW else [Skipped(index + 1, f"%%{name}")])
+        return Translation("\n".join(python), [] if name in _ONLY_SHOW else [SkippedMagic(index + 1, f"%%{name}")])
     body = "\n".join(lines[index + 1 :]).removesuffix("\n") + "\n"
-    python[index] = _call("writefile", options.strip(), body)
+    python[index] = _magic_call("writefile", options.strip(), body)
     module = _WRITTEN.fullmatch(options)
-    is_inside = module and not module[2].startswith("/")
-    return Translation(
-        "\n".join(python), [], Written(module[2], body, bool(module[1])) if module and is_inside else None
-    )
+    if not module or module[2].startswith("/"):
+        return Translation("\n".join(python), [])
+    return Translation("\n".join(python), [], WrittenModule(module[2], body, is_appended=bool(module[1])))
 
 
-def _without_margin(lines: list[str]) -> str:
-    """IPython accepts a cell that is indented as a whole."""
+def _dedent(lines: list[str]) -> str:
+    """Join the lines without the first statement's indentation, as IPython accepts a wholly indented cell."""
     first = next((line for line in lines if line.strip() and not line.lstrip().startswith("#")), "")
     margin = first[: len(first) - len(first.lstrip(" \t"))]
     return "\n".join(line.removeprefix(margin) for line in lines)
 
 
-def _without_line_magics(text: str) -> Translation:
+def _translate_line_magics(text: str) -> Translation:
+    """Replace each line magic and shell command by Python, and list those whose omission may matter."""
     pieces = []
     skipped = []
     start, line = 0, 1
@@ -136,7 +137,7 @@ def _without_line_magics(text: str) -> Translation:
             statement, end, not_run = found
             pieces.append(statement + "\n" * text.count("\n", start, end))
             if not_run:
-                skipped.append(Skipped(line, not_run))
+                skipped.append(SkippedMagic(line, not_run))
         else:
             end = _end_of_statement(text, start)
             pieces.append(text[start:end])
@@ -146,32 +147,33 @@ def _without_line_magics(text: str) -> Translation:
 
 
 def _magic_at(text: str, start: int) -> tuple[str, int, str] | None:
-    """Return the statement that stands in for it, where it ends, and its text if skipping it may matter."""
+    """If a magic starts at `start`, return its Python, its end, and its text if skipping it may matter."""
     if found := _MAGIC.match(text, start):
         magic = found[2].strip()
-        call = _as_call(magic)
+        call = _call_if_supported(magic)
         is_harmless = call or magic.endswith("?") or _HARMLESS.fullmatch(magic)
         return f"{found[1]}{call or NOTHING}", found.end(), "" if is_harmless else magic
     found = _ASSIGNED_MAGIC.match(text, start)
     if found and _is_complete(found[1]):
         magic = found[2].strip()
-        call = _as_call(magic)
+        call = _call_if_supported(magic)
         return f"{found[1]} {call or ('[]' if magic[0] == '!' else 'None')}", found.end(), "" if call else magic
     return None
 
 
-def _as_call(magic: str) -> str:
+def _call_if_supported(magic: str) -> str:
+    """Return the Python call that performs a line magic, or "" if the grader does not imitate that one."""
     found = next(filter(None, (pattern.fullmatch(magic) for pattern in _WITH_EFFECT)), None)
-    return _call(found[1], found[2] or "") if found else ""
+    return _magic_call(found[1], found[2] or "") if found else ""
 
 
 def _is_complete(code: str) -> bool:
-    """Whether it ends outside any string and bracket."""
+    """Return whether `code` ends outside any string and bracket."""
     return _end_of_statement(f"{code}\n.", 0) == len(code) + 1 and not code.count('"') % 2 and not code.count("'") % 2
 
 
 def _end_of_statement(text: str, start: int) -> int:
-    """After the first line end that is in no string or bracket, and has no backslash before it."""
+    """Return the index after the first line end from `start` that is in no string or bracket, and not escaped."""
     depth = 0
     for token in _TOKEN.finditer(text, start):
         if token[0] in ("(", "[", "{"):

@@ -10,14 +10,15 @@ _UNDERSCORES = re.compile(r"(?<![\w.])_{1,3}(?!\w)")
 
 
 def reads_output(python: str) -> bool:
+    """Return whether a cell reads `_`, `__` or `___`."""
     if not _UNDERSCORES.search(python):
         return False
     names = (node for node in ast.walk(source.parse(python)[0]) if isinstance(node, ast.Name))
     return any(isinstance(node.ctx, ast.Load) and _UNDERSCORES.fullmatch(node.id) for node in names)
 
 
-def keeping_output(python: str) -> str:
-    """Return a cell that keeps the value of its last expression, unless `;` follows that. Lines stay where they are."""
+def with_saved_output(python: str) -> str:
+    """Return a cell's Python with its last expression saved as `_`, unless `;` follows it. Line numbers stay."""
     tree, broken = source.parse(python)
     if broken or not tree.body or not isinstance(last := tree.body[-1], ast.Expr):
         return python

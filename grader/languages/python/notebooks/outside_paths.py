@@ -1,4 +1,4 @@
-"""The files that a notebook's code uses, other than those beside it."""
+"""Finding the paths outside its own folder that a notebook's code uses, and the submitted files that they mean."""
 
 import posixpath
 import re
@@ -44,18 +44,18 @@ def expected_folders(sources: Iterable[str]) -> list[str]:
     """
     lines = [line[:1000] for text in sources for line in text.split("\n")]
     strings = [text for line in lines if re.search(r"[/\\]|join|Path", line) for text in _STRING.findall(line)]
-    names = {name for text in strings for name in _names_in(text) if "." not in name}
+    names = {name for text in strings for name in _path_parts(text) if "." not in name}
     making = list(filter(_MAKES_FOLDER.search, lines))
     variables = {word for line in making if not _STRING.search(line) for word in re.findall(r"\w+", line)}
     making += [line for line in lines if (found := _ASSIGNED.match(line)) and found[1] in variables]
     for line in making:
-        names -= {name for text in _STRING.findall(line)[-1:] for name in _names_in(text)[-1:]}
+        names -= {name for text in _STRING.findall(line)[-1:] for name in _path_parts(text)[-1:]}
     if any(map(_COLAB_TEST.match, lines)):
         names -= {"content", "drive"}
     return sorted(names)[:_MAX_FOLDERS]
 
 
-def _names_in(path: str) -> list[str]:
+def _path_parts(path: str) -> list[str]:
     return re.findall(r"[^/\\]+", path)
 
 

@@ -9,7 +9,7 @@ from collections.abc import Collection
 from grader.languages.python.modules import Module, injected_statement, module_name, namesake_of
 from grader.languages.python.statements import script_of
 
-_MAX_NAMESAKES = 5
+_MAX_MATCHES = 5
 
 
 def add_imports(module: Module, files: Collection[str]) -> None:
@@ -19,7 +19,7 @@ def add_imports(module: Module, files: Collection[str]) -> None:
     loses only the statements that fail.
     """
     for node in [node for node in ast.walk(module.tree) if isinstance(node, ast.Expr)]:
-        for path in _meant_by(script_of(node), files)[:_MAX_NAMESAKES]:
+        for path in _matching_files(script_of(node), files)[:_MAX_MATCHES]:
             name = namesake_of(path) if path == module.file else module_name(path)
             star = ast.copy_location(ast.ImportFrom(name, [ast.alias("*")], 0), node)
             insort(module.tree.body, star, key=lambda statement: statement.lineno)
@@ -29,8 +29,8 @@ def add_imports(module: Module, files: Collection[str]) -> None:
                 module.statements.insert(place + 1, injected_statement(fallback, node.lineno))
 
 
-def _meant_by(script: str, files: Collection[str]) -> list[str]:
-    """After `%cd`, or with a path of another computer, only the file's name tells which it is."""
+def _matching_files(script: str, files: Collection[str]) -> list[str]:
+    """Return the files that a `%run` of `script` may mean: the one at that path, or else all with its file name."""
     if not script:
         return []
     path = re.sub(r"^(\.\./)+", "", posixpath.normpath(script))
