@@ -2,7 +2,7 @@
 
 import shutil
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from grader import assignment as assignments
 from grader import submission as submissions
 from grader.assignment import bundle_data
-from grader.authoring.files import copy_folder, write_provided
+from grader.authoring.files import copy_folder, write_files, write_provided
 from grader.authoring.leaks import find_leaks
 from grader.engine import Grader, Plan
 from grader.engine.options import VERDICTS_ONLY
@@ -35,7 +35,7 @@ _EXTRAS = Path(__file__).with_name("bundle_files")
 _YAML_FILES = ("assignment.yaml", "public.yaml")
 
 
-class Contents(NamedTuple):
+class BundleListing(NamedTuple):
     """The course's files that a bundle hands out, by their paths in it."""
 
     files: list[str]
@@ -43,8 +43,8 @@ class Contents(NamedTuple):
     checkers: list[str]
 
 
-def export(assignment: LoadedAssignment, language: str, out: Path) -> Contents:
-    """Write the bundle into `out`. Raises `AuthorError` if it gives something away, or does not work."""
+def export(assignment: LoadedAssignment, language: str, out: Path) -> BundleListing:
+    """Write a student bundle into `out`. Raises `AuthorError` if it gives something away, or does not work."""
     entry = next(entry for entry in assignment.entries if entry.language == language)
     _copy_template(assignment, language, out)
     write_provided(assignment, entry, out)
@@ -52,98 +52,89 @@ def export(assignment: LoadedAssignment, language: str, out: Path) -> Contents:
     cases = out / BUNDLE_FOLDER
     with Grader(assignment) as grader:
         plan = grader.with_answers(make_public_plan(assignment, grader.builder))
-    needs = [
-        group.kind.bundle_parts(its_cases) for group, its_cases in plan.groups if isinstance(group.kind, Exportable)
-    ]
-    _copy_cases(assignment, [name for each in needs for name in each.files], cases)
+    parts = [group.kind.bundle_parts(listed) for group, listed in plan.groups if isinstance(group.kind, Exportable)]
+    _copy_cases(assignment, [name for each in parts for name in each.files], cases)
     _clear_outputs(out)  # A suite's own files come later, as it may need their outputs.
-    functions = {name for each in needs for name in each.functions}
+    functions = {name for each in parts for name in each.functions}
     _copy_checkers(assignment, functions | {allowance.using for allowance in assignment.allowances}, cases)
-    tests = {name for each in needs for name in (*each.files, *each.contents)}
+    tests = {name for each in parts for name in (*each.files, *each.contents)}
     checkers = [f"{BUNDLE_FOLDER}/{path.name}" for path in sorted(cases.glob("*.py")) if path.name not in tests]
-    for each in needs:
-        _write_files(each.contents, cases)
+    for each in parts:
+        write_files(each.contents, cases)
     files = sorted(list_files(out))
     cut = [f"{BUNDLE_FOLDER}/{name}" for name in tests if _is_cut(assignment.folder / name, cases / name)]
 
     _hide_from_pytest(tests, cases)
-    bundle_data.write(cases, _freeze(plan)._replace(template=Template(assignment, entry).digests))
+    bundle_data.write(cases, _bundle_data(plan)._replace(template=Template(assignment, entry).digests))
     _add_extras(out, assignment, entry)
-    if problems := [*find_leaks(assignment, out, tests), *_differences(assignment, cases)]:
+    if problems := [*find_leaks(assignment, out, tests), *_check_bundle(assignment, cases)]:
         raise AuthorError(problems)
-    return Contents(files, sorted([*cut, *checkers]), checkers)
+    return BundleListing(files, sorted([*cut, *checkers]), checkers)
 
 
 def _is_cut(original: Path, copy: Path) -> bool:
+    """Return whether the bundle's copy of a file has other text than the original."""
     original = original if original.exists() else original.with_suffix("")  # A conftest.py is renamed.
     return original.stat().st_size != copy.stat().st_size and decode(original.read_bytes()) != decode(copy.read_bytes())
 
 
 def _clear_outputs(folder: Path) -> None:
-    """A notebook's saved outputs may be those of the solution from which it was made."""
+    """Remove the saved outputs of every notebook below `folder`, as they may be those of the solution."""
     for path in folder.rglob(f"*{notebook.SUFFIX}"):
         with suppress(notebook.NotebookError, IsADirectoryError):
             path.write_bytes(notebook.without_outputs(path.read_bytes()))
 
 
 def _copy_template(assignment: Assignment, language: str, out: Path) -> None:
+    """Copy one language's template, the statement and the data files into `out`. Raises `UsageError`."""
     if not (assignment.template / language).is_dir():
         raise UsageError(f"There is no template to hand out. Put one in {assignment.template / language}.")
     copy_folder(assignment.template / language, out)
     for path in assignment.template.iterdir():  # The statement, and whatever else is for every language.
         if path.is_file():
             shutil.copyfile(path, out / path.name)
-    for name, data in read_data_files(assignment).items():
-        (out / name).write_bytes(data)
+    write_files(read_data_files(assignment), out)
 
 
 def _copy_cases(assignment: Assignment, needed: list[str], cases: Path) -> None:
+    """Copy the public YAML without comments, the data, the provided code and the `needed` files into `cases`."""
     source = assignment.folder
     notices = [path.relative_to(source) for name in assignment.files for path in (source / name).parent.glob("NOTICE*")]
     provided = [f"{assignment.provided}/{name}" for name in read_provided_files(assignment)]
     for name in (*_YAML_FILES, *assignment.files, *map(str, notices), *provided, *needed):
         if not (source / name).is_file():
             raise UsageError(f"There is nothing to hand out without {source / name}.")
-        (cases / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source / name, cases / name)
+        write_files({name: (source / name).read_bytes()}, cases)
     for name in _YAML_FILES:
         text = yaml_without_comments(decode((source / name).read_bytes()))
         (cases / name).write_text(without_hidden_build(text) if name == "assignment.yaml" else text, encoding="utf-8")
 
 
-def _write_files(contents: Mapping[str, str | bytes], cases: Path) -> None:
-    for name, content in contents.items():
-        (cases / name).parent.mkdir(parents=True, exist_ok=True)
-        (cases / name).write_bytes(content.encode() if isinstance(content, str) else content)
-
-
 def _hide_from_pytest(names: set[str], cases: Path) -> None:
-    """A student's own pytest runs the public cases through the grader, and must not also collect their files."""
+    """Write a conftest.py that keeps a student's own pytest from collecting these files, which the grader runs."""
     if tops := sorted({name.partition("/")[0] for name in names}):
         (cases / "conftest.py").write_text(f"collect_ignore = {tops!r}\n", encoding="utf-8")
 
 
 def _copy_checkers(assignment: Assignment, functions: set[str], cases: Path) -> None:
+    """Copy checks.py and what it imports into `cases`, cut down to what these `functions` use."""
     if not functions:
         return
     for name, text in reachable_sources(assignment.folder, functions).items():
         if name in STAFF_FILES:
-            advice = (
-                f"A public checker imports {name}, which students must not get. Move what it needs to another file."
-            )
-            raise AuthorError([Problem(Location(str(assignment.folder / "checks.py")), advice)])
+            fault = f"A public checker imports {name}, which students must not get. Move what it needs to another file."
+            raise AuthorError([Problem(Location(str(assignment.folder / "checks.py")), fault)])
         if not (cases / name).exists():  # What is listed under `files` is there already, and whole.
             (cases / name).write_text(text, encoding="utf-8")
 
 
-def _freeze(plan: Plan) -> BundleData:
+def _bundle_data(plan: Plan) -> BundleData:
+    """Return what a bundle needs in place of the reference and hidden.yaml: public answers, and point totals."""
     assert plan.unseen
-    asking = [case for case in plan.cases if case.key in plan.answers]
-    answers = {
-        case.key: case.kind.public_answer(case, plan.answer_for(case))
-        for case in asking
-        if isinstance(case.kind, UsesReference)
-    }
+    answers = {}
+    for case in plan.cases:
+        if case.key in plan.answers and isinstance(case.kind, UsesReference):
+            answers[case.key] = case.kind.public_answer(case, plan.answer_for(case))
     hidden, manual = plan.unseen
     counted = [group for group, _ in plan.groups if group.scoring_mode is ScoringMode.POINTS]
     hidden += sum(group.amount for group in counted if group.kind.needs.faulty_solutions)
@@ -153,6 +144,7 @@ def _freeze(plan: Plan) -> BundleData:
 
 
 def _add_extras(out: Path, assignment: Assignment, entry: Entry) -> None:
+    """Add the CI workflows, the pytest file and CHECKING.md to a bundle, unless the template has its own."""
     language = language_of(entry)
     tools = [tool for tool in language.toolchain(assignment, entry._replace(hidden_build="")) if tool != PYTHON]
     for_suites = " ".join(default_framework(language).debian_packages) if assignment.has_suites else ""
@@ -164,19 +156,16 @@ def _add_extras(out: Path, assignment: Assignment, entry: Entry) -> None:
     packages = " ".join(filter(None, [*dict.fromkeys(tool.debian for tool in tools), for_suites]))
     gitlab_steps = f"- apt-get update && apt-get install --yes {packages}\n" if packages else ""
     extras = {
-        ".github/workflows/check.yml": _with_steps("github.yml", github_steps),
-        ".gitlab-ci.yml": _with_steps("gitlab.yml", gitlab_steps),
+        ".github/workflows/check.yml": _render_workflow("github.yml", github_steps),
+        ".gitlab-ci.yml": _render_workflow("gitlab.yml", gitlab_steps),
         f"{BUNDLE_FOLDER}/test_public.py": (_EXTRAS / "test_public.txt").read_text(encoding="utf-8"),
         "CHECKING.md": (_EXTRAS / "CHECKING.md").read_text(encoding="utf-8"),
     }
-    for place, text in extras.items():
-        if not (out / place).exists():
-            (out / place).parent.mkdir(parents=True, exist_ok=True)
-            (out / place).write_text(text, encoding="utf-8")
+    write_files({name: text for name, text in extras.items() if not (out / name).exists()}, out)
 
 
-def _with_steps(workflow: str, steps: str) -> str:
-    """The text of a workflow, with the steps that install a language."""
+def _render_workflow(workflow: str, steps: str) -> str:
+    """Return the text of a CI workflow, with the `steps` that install a language filled in."""
     lines = []
     for line in (_EXTRAS / workflow).read_text(encoding="utf-8").splitlines(keepends=True):
         indent, marker, _ = line.partition("@STEPS@")
@@ -184,17 +173,16 @@ def _with_steps(workflow: str, steps: str) -> str:
     return "".join(lines).replace("@PYTHON@", PYTHON.version)
 
 
-def _differences(assignment: Assignment, cases: Path) -> Iterator[Problem]:
-    """The bundle must stand on its own."""
+def _check_bundle(assignment: Assignment, cases: Path) -> Iterator[Problem]:
+    """Grade the reference with only the bundle's `cases`, and yield a problem if it fails there."""
     folders = [folder for entry in assignment.entries if (folder := assignment.reference / entry.language).is_dir()]
     bundled = assignments.load(cases)
     with closing(Hooks.of(bundled)), Grader(bundled) as grader:
-        result = grader.grade(
-            submissions.read(folders[0] if folders else cases.parent), make_public_plan(bundled), VERDICTS_ONLY
-        )
+        submission = submissions.read(folders[0] if folders else cases.parent)
+        result = grader.grade(submission, make_public_plan(bundled), VERDICTS_ONLY)
     others = {group.name for group in bundled.groups if isinstance(group.kind, GradesOtherFiles)}
     failed = [case for case in result.cases if case.failed and case.group not in others]
-    for case in failed[:1] if folders or result.withheld else ():
-        text = f"In the bundle, `{case.group}` fails the reference: {case.message}\n"
+    if failed and (folders or result.withheld):
+        text = f"In the bundle, `{failed[0].group}` fails the reference: {failed[0].message}\n"
         text += "Data that a checker reads must be listed under `files`, and a checker must use its helpers by name."
         yield Problem(Location(str(assignment.folder / "public.yaml")), text)

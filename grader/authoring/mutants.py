@@ -34,12 +34,13 @@ class _Change(NamedTuple):
     mutant: Mutant
 
     @property
-    def place(self) -> str:
+    def location(self) -> str:
         if self.cell:
             return f"{notebook.cell_name(self.path, self.cell)} line {self.mutant.line}"
         return f"{self.path}:{self.mutant.line}"
 
-    def made_in(self, submission: Submission) -> Submission:
+    def apply_to(self, submission: Submission) -> Submission:
+        """Return the submission with this change made to it."""
         if self.cell:
             data = notebook.with_source(submission.files[self.path], self.cell, self.mutant.text)
         else:
@@ -48,6 +49,7 @@ class _Change(NamedTuple):
 
 
 def verify_mutants(grader: Grader, plan: Plan, progress: ProgressCallback) -> Iterator[VerifyCheck]:
+    """Grade small changes to the reference. Yield a check for each that no case fails, and one for their share."""
     assignment = grader.assignment
     reference = _build_reference(grader)
     cases = [
@@ -55,16 +57,16 @@ def verify_mutants(grader: Grader, plan: Plan, progress: ProgressCallback) -> It
         for case in plan.cases
         if case.kind.needs.runs_code and not isinstance(case.kind, GradesOtherFiles)
     ]
-    changes = list(_changes(reference))
-    survivors = _survivors(plan._replace(cases=tuple(cases)), reference, changes, progress)
-    excuses = _excuses(assignment.reference / "harmless.yaml")
+    changes = list(_list_changes(reference))
+    survivors = _find_survivors(plan._replace(cases=tuple(cases)), reference, changes, progress)
+    harmless = _read_harmless(assignment.reference / "harmless.yaml")
     for change in survivors:
         mutant = change.mutant
         diff = "\n".join([*(f"- {line}" for line in mutant.before.split("\n")), f"+ {mutant.after}"])
-        if why := excuses.get(mutant.after.strip()):
-            yield VerifyCheck(CheckStatus.PASSED, f"{change.place}: harmless. {why}", diff)
+        if why := harmless.get(mutant.after.strip()):
+            yield VerifyCheck(CheckStatus.PASSED, f"{change.location}: harmless. {why}", diff)
         else:
-            yield VerifyCheck(CheckStatus.WARNING, f"{change.place}: no case notices this change", diff)
+            yield VerifyCheck(CheckStatus.WARNING, f"{change.location}: no case notices this change", diff)
     caught = len(changes) - len(survivors)
     rate = Fraction(100 * caught, len(changes)) if changes else Fraction(100)
     fault = f"That is below the floor of {format_points(assignment.mutant_floor)}%. Add cases for the changes above."
@@ -73,81 +75,84 @@ def verify_mutants(grader: Grader, plan: Plan, progress: ProgressCallback) -> It
 
 
 def _build_reference(grader: Grader) -> BuiltSubmission:
-    """The first reference in a language that can make mutants."""
+    """Build the first reference whose language can make mutants. Raises `UsageError` if there is none."""
     assignment = grader.assignment
     entries = [entry for entry in assignment.entries if Feature.MUTANTS in language_of(entry).features]
     if not entries:
         raise UsageError("--mutants cannot change code in any language of this assignment.")
     for entry in entries:
         folder = assignment.reference / entry.language
-        if folder.is_dir() and (found := grader.builder.locate(files := submissions.read(folder))):
-            return grader.builder.build(files, *found)
+        if folder.is_dir():
+            reference = submissions.read(folder)
+            if found := grader.builder.locate(reference):
+                return grader.builder.build(reference, *found)
     raise UsageError(f"--mutants needs a reference in {assignment.reference / entries[0].language}.")
 
 
 def _with_short_limit(case: Case[Any], plan: Plan, reference: BuiltSubmission) -> Case[Any]:
-    """A mutant that loops need not be waited for as long as a student."""
+    """Return the case with a time limit near ten times the reference's need, so that a looping mutant ends soon."""
     needed = case.kind.run(case, RunContext(reference, plan.answer_for(case), 0)).cpu_seconds
     return replace(case, limits=case.limits._replace(time=min(case.limits.time, 1 + 10 * needed)))
 
 
-def _changes(reference: BuiltSubmission) -> Iterator[_Change]:
-    """In the functions that `api` leads to or, without an `api`, everywhere."""
+def _list_changes(reference: BuiltSubmission) -> Iterator[_Change]:
+    """Yield the mutants of the functions that the `api` reaches or, without an `api`, of all the reference's code."""
     assignment = reference.assignment
     used = reached_from([member.name for member in assignment.api.members.values()], reference.build)
     for file, text in reference.build.sources.items():
         lines = {function.where.line for function in used if function.where.file == file}
         if (lines or not assignment.api) and file not in reference.build.below_cut:
             name, cell = notebook.split_cell_name(file)
-            path = _path_of(name, reference)
+            path = _submission_path(name, reference)
             yield from (_Change(path, cell, mutant) for mutant in reference.language.mutants(text, lines, assignment))
 
 
-def _path_of(file: str, reference: BuiltSubmission) -> str:
-    """A build names its files from the source root, which may lie above or below the reference's folder."""
-    paths = [
-        path for path in reference.submission.files if f"/{path}".endswith(f"/{file}") or file.endswith(f"/{path}")
-    ]
+def _submission_path(file: str, reference: BuiltSubmission) -> str:
+    """Return the submission's path for a file that a build names from its source root, which may be another folder."""
+    names = reference.submission.files
+    paths = [path for path in names if f"/{path}".endswith(f"/{file}") or file.endswith(f"/{path}")]
     return min(paths, key=lambda path: abs(len(path) - len(file)))
 
 
-def _survivors(
+def _find_survivors(
     plan: Plan, reference: BuiltSubmission, changes: list[_Change], progress: ProgressCallback
 ) -> list[_Change]:
+    """Grade the changes in parallel, and return those that pass every case."""
     survived: dict[int, bool] = {}
     kills: Counter[str] = Counter()
-    turns = _turns(plan)
+    positions = _positions_in_yaml_case(plan)
     with ExitStack() as stack:
         graders = [stack.enter_context(Grader(plan.assignment, slots=1)) for _ in range(cores.count())]
 
-        def attempt(index: int, slot: int) -> None:
-            changed = changes[index].made_in(reference.submission)
+        def grade_mutant(index: int, slot: int) -> None:
+            changed = changes[index].apply_to(reference.submission)
             builder = graders[slot].builder
             found = builder.locate(changed)
             assert found
             # The cases that have caught the most come first, and then one of each entry.
-            ranked = sorted(plan.cases, key=lambda case: (-kills[case.key], turns[case.key]))
+            ranked = sorted(plan.cases, key=lambda case: (-kills[case.key], positions[case.key]))
             killer = _first_failing(ranked, plan, builder.build(changed, *found), slot)
             if killer:
                 kills[killer.key] += 1
             survived[index] = killer is None
             progress(len(survived), len(changes))
 
-        run_parallel(range(len(changes)), attempt, SlotCount(len(graders)), threading.Event())
+        run_parallel(range(len(changes)), grade_mutant, SlotCount(len(graders)), threading.Event())
     return [change for index, change in enumerate(changes) if survived[index]]
 
 
-def _turns(plan: Plan) -> dict[str, int]:
-    """For each case, how many of its entry's cases come before it."""
+def _positions_in_yaml_case(plan: Plan) -> dict[str, int]:
+    """Map each case's key to how many earlier cases were generated from the same place in the YAML."""
     seen: Counter[object] = Counter()
-    turns = {}
+    positions = {}
     for case in plan.cases:
-        turns[case.key] = seen[case.where]
+        positions[case.key] = seen[case.where]
         seen[case.where] += 1
-    return turns
+    return positions
 
 
 def _first_failing(cases: list[Case[Any]], plan: Plan, built: BuiltSubmission, slot: int) -> Case[Any] | None:
+    """Run cases in order on a built mutant, and return the first that it fails, or None."""
     for case in cases:
         if built.build.problem:
             return case
@@ -156,13 +161,13 @@ def _first_failing(cases: list[Case[Any]], plan: Plan, built: BuiltSubmission, s
     return None
 
 
-def _excuses(path: Path) -> dict[str, str]:
-    """Why a survivor is harmless, by its changed line."""
+def _read_harmless(path: Path) -> dict[str, str]:
+    """Read harmless.yaml: why a surviving mutant does no harm, by its changed line. Raises `AuthorError`."""
     problems = nodes.Problems()
-    excuses = {}
+    harmless = {}
     with problems.collect():
         if path.is_file() and (root := nodes.read(path, problems)):
-            excuses = {key.word(): why.word() for key, why in root.pairs()}
+            harmless = {key.word(): why.word() for key, why in root.pairs()}
     if problems:
         raise AuthorError(problems)
-    return excuses
+    return harmless

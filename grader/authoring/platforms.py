@@ -10,10 +10,6 @@ from collections.abc import Iterable, Mapping
 from importlib import import_module, metadata, resources
 from pathlib import Path, PurePosixPath
 
-import charset_normalizer
-import packaging
-import yaml
-
 from grader.authoring.setup_script import Requirements, render_script
 from grader.engine import Plan
 from grader.groups.kind import LoadedAssignment
@@ -28,7 +24,7 @@ from grader.storage.folders import read_course_files
 from grader.visibility.results import VISIBLE
 
 _DEFAULT_SECONDS = {"gradescope": 600, "autolab": 180}  # what each platform gives a new autograder
-_LEAST_SECONDS = 10
+_MIN_SECONDS = 10
 
 
 def time_limit(target: str, given: str | None) -> int | None:
@@ -45,8 +41,8 @@ def time_limit(target: str, given: str | None) -> int | None:
     seconds = int(found[1])
     if found[2] in ("m", "min"):
         seconds *= 60
-    if seconds < _LEAST_SECONDS:
-        raise UsageError(f"--time-limit must be at least {_LEAST_SECONDS}s.")
+    if seconds < _MIN_SECONDS:
+        raise UsageError(f"--time-limit must be at least {_MIN_SECONDS}s.")
     return seconds
 
 
@@ -56,31 +52,31 @@ def bundle_files(
     grader: Mapping[str, bytes],
     settings: Mapping[str, object],
 ) -> dict[str, bytes]:
-    """Return a bundle's files. The libraries that grading needs go without their compiled parts, which are optional."""
-    library = {
-        f"lib/{module.__name__}/{name}": data
-        for module in (yaml, charset_normalizer, packaging)
-        for name, data in read_course_files(Path(inspect.getfile(module)).parent).items()
-        if name.endswith(".py")
+    """Return the files of a hosted bundle, by path: the course's, the settings, and in `lib` all that grading needs."""
+    library = {f"grader/{name}": data for name, data in grader.items()}
+    library |= _own_dependencies()
+    needed = {name for group in assignment.groups for name in group.kind.needs.packages}
+    library |= _read_packages(package_paths(tuple(sorted(needed))))
+    library |= _language_plugins(assignment)
+    library |= _time_zone(assignment.policy.timezone)
+    for entry in assignment.entries:
+        library |= language_of(entry).files_for_platforms(assignment)
+    return {
+        **{f"course/{name}": data for name, data in course.items()},
+        **{f"lib/{name}": data for name, data in library.items()},
+        "settings.json": json.dumps({"assignment": assignment.id, **settings}).encode(),
     }
+
+
+def _own_dependencies() -> dict[str, bytes]:
+    """Return the libraries that grading imports, without their optional compiled parts, and their licences."""
+    packages = _read_packages(map(_module_path, ("yaml", "charset_normalizer", "packaging")))
+    files = {name: data for name, data in packages.items() if name.endswith(".py")}
     for name in ("PyYAML", "charset-normalizer", "packaging", "rungrader"):
         for file in metadata.files(name) or ():
             if file.name.startswith("LICENSE"):
-                library[f"lib/{file.name}.{name}"] = file.read_binary()
-    return {
-        **{f"course/{name}": data for name, data in course.items()},
-        **{f"lib/grader/{name}": data for name, data in grader.items()},
-        **library,
-        **_packages(assignment),
-        **_language_plugins(assignment),
-        **_time_zone(assignment.policy.timezone),
-        **{
-            f"lib/{name}": data
-            for entry in assignment.entries
-            for name, data in language_of(entry).files_for_platforms(assignment).items()
-        },
-        "settings.json": json.dumps({"assignment": assignment.id, **settings}).encode(),
-    }
+                files[f"{file.name}.{name}"] = file.read_binary()
+    return files
 
 
 def _time_zone(name: str) -> dict[str, bytes]:
@@ -88,17 +84,16 @@ def _time_zone(name: str) -> dict[str, bytes]:
     if not name:
         return {}
     path = PurePosixPath("zoneinfo", name)
-    files = {f"lib/{'tzdata' / folder}/__init__.py": b"" for folder in path.parents}
-    files["lib/tzdata/zones"] = name.encode()
-    return files | {f"lib/tzdata/{path}": resources.files("tzdata").joinpath(*path.parts).read_bytes()}
+    files = {f"{'tzdata' / folder}/__init__.py": b"" for folder in path.parents}
+    files["tzdata/zones"] = name.encode()
+    return files | {f"tzdata/{path}": resources.files("tzdata").joinpath(*path.parts).read_bytes()}
 
 
 def policy_warnings(target: str, policy: Policy) -> list[str]:
     """Return a warning if the platform cannot apply the policy as it is written."""
-    if target == "autolab" and (keys := policy.keys):
-        return [
-            f"Autolab gives the grader no history, so a bundle cannot apply {', '.join(keys)}. Set that in Autolab."
-        ]
+    if target == "autolab" and policy.keys:
+        keys = ", ".join(policy.keys)
+        return [f"Autolab gives the grader no history, so a bundle cannot apply {keys}. Set that in Autolab."]
     if target == "gradescope" and policy.counts_days and not policy.timezone:
         return ["Without `timezone`, a late day is 24 hours on Gradescope, even when the clocks change. Add it."]
     return []
@@ -113,20 +108,14 @@ def check_held_back(plan: Plan) -> None:
         raise AuthorError(problems)
 
 
-def _packages(assignment: LoadedAssignment) -> dict[str, bytes]:
-    """Return the files of the Python packages that the assignment's groups need, by their paths in the bundle."""
-    needed = {name for group in assignment.groups for name in group.kind.needs.packages}
-    return _library_files(package_paths(tuple(sorted(needed))))
-
-
 def _language_plugins(assignment: Assignment) -> dict[str, bytes]:
     """Return the packages of the assignment's third-party languages, and metadata that registers them."""
     names = {entry.language for entry in assignment.entries if not entry.run}
     points = [point for name, point in language_plugins().items() if name in names]
     lines = [f"[{ENTRY_POINT_GROUP}]", *(f"{point.name} = {point.value}" for point in points), ""]
-    return _library_files(_module_path(point.module.partition(".")[0]) for point in points) | {
-        "lib/rungrader_languages-1.dist-info/METADATA": b"Name: rungrader-languages\nVersion: 1\n",
-        "lib/rungrader_languages-1.dist-info/entry_points.txt": "\n".join(lines).encode(),
+    return _read_packages(_module_path(point.module.partition(".")[0]) for point in points) | {
+        "rungrader_languages-1.dist-info/METADATA": b"Name: rungrader-languages\nVersion: 1\n",
+        "rungrader_languages-1.dist-info/entry_points.txt": "\n".join(lines).encode(),
     }
 
 
@@ -136,20 +125,22 @@ def _module_path(name: str) -> Path:
     return path.parent if path.name == "__init__.py" else path
 
 
-def _library_files(paths: Iterable[Path]) -> dict[str, bytes]:
-    """Read these packages and modules, and return their files by their paths in the bundle's `lib`."""
+def _read_packages(paths: Iterable[Path]) -> dict[str, bytes]:
+    """Return the files of these packages and modules, by their paths from site-packages."""
     files: dict[str, bytes] = {}
     for path in paths:
         if path.is_dir():
-            files |= {f"lib/{path.name}/{name}": data for name, data in read_course_files(path).items()}
+            files |= {f"{path.name}/{name}": data for name, data in read_course_files(path).items()}
         else:
-            files[f"lib/{path.name}"] = path.read_bytes()
+            files[path.name] = path.read_bytes()
     return files
 
 
 def write_gradescope(files: Mapping[str, bytes], needed: Requirements, out: Path) -> None:
+    """Write a bundle's files, with Gradescope's scripts, to the zip file `out`."""
     scripts = {name: render_script(name, needed) for name in ("setup.sh", "run_autograder", "grade.sh")}
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in sorted({**files, **scripts}.items()):
             info = zipfile.ZipInfo(name)
             info.external_attr = (0o100755 if name in scripts else 0o100644) << 16
@@ -158,8 +149,10 @@ def write_gradescope(files: Mapping[str, bytes], needed: Requirements, out: Path
 
 
 def write_autolab(files: Mapping[str, bytes], needed: Requirements, out: Path) -> None:
+    """Write a bundle's files to autograde.tar in the folder `out`, with Autolab's Makefile and a setup.sh beside it."""
     files = {**files, "grade.sh": render_script("grade.sh", needed)}
-    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w") as archive:
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
         for name, data in sorted(files.items()):
             info = tarfile.TarInfo(f"autograde/{name}")
             info.size = len(data)

@@ -28,6 +28,7 @@ _TEMPLATE_ADVICE = (
 
 
 def verify(grader: Grader, plan: Plan) -> Iterator[VerifyCheck]:
+    """Yield the checks of an assignment: its references, templates, groups, faulty solutions and limits."""
     assignment = plan.assignment
     languages = [entry.language for entry in assignment.entries]
     for warning in (*assignment.warnings, *plan.warnings):
@@ -36,13 +37,12 @@ def verify(grader: Grader, plan: Plan) -> Iterator[VerifyCheck]:
         yield pass_unless("There is a reference", f"Put a solution in {assignment.reference / languages[0]}.")
     for language in languages:
         if (folder := assignment.reference / language).is_dir():
-            yield from _reference(grader, plan, folder)
+            yield from _check_reference(grader, plan, folder)
         else:
-            yield VerifyCheck(
-                CheckStatus.WARNING, f"There is no {language} reference, so nothing shows that it can pass"
-            )
+            text = f"There is no {language} reference, so nothing shows that it can pass"
+            yield VerifyCheck(CheckStatus.WARNING, text)
         if (folder := assignment.template / language).is_dir():
-            yield _template(grader, plan, folder)
+            yield _check_template(grader, plan, folder)
     if not assignment.template.is_dir():
         advice = f"To export a student bundle, put one in {assignment.template / languages[0]}."
         yield VerifyCheck(CheckStatus.WARNING, "There is no template", advice)
@@ -51,12 +51,12 @@ def verify(grader: Grader, plan: Plan) -> Iterator[VerifyCheck]:
         if cases and issubclass(kind, Verifiable):
             yield from kind.verify(assignment, cases, plan.answers, grader.builder.hooks)
     for folder in faulty.folders(assignment):
-        yield from _faulty(grader, plan, folder)
-    yield _worst_case(plan)
+        yield from _check_faulty(grader, plan, folder)
+    yield _report_worst_case(plan)
 
 
-def _worst_case(plan: Plan) -> VerifyCheck:
-    """Code that stays just inside every limit is never given up on."""
+def _report_worst_case(plan: Plan) -> VerifyCheck:
+    """Return a check that always passes, and says how long a submission that stays just inside every limit takes."""
     limits = [case.limits for case in plan.cases if case.kind.needs.runs_code]
     computing, sleeping = sum(each.time for each in limits), sum(each.wall for each in limits)
     text = f"At worst, one submission's cases take {format_duration(computing)} of CPU"
@@ -67,7 +67,7 @@ def _worst_case(plan: Plan) -> VerifyCheck:
 
 
 def _grade(grader: Grader, plan: Plan, submission: Submission, options: GradingOptions = VERDICTS_ONLY) -> Result:
-    """A fault of the machine is raised, as it proves nothing about the assignment."""
+    """Grade a submission. Raises `GraderError` on a fault of the machine, which proves nothing about the assignment."""
     result = grader.grade(submission, plan, options)
     for case in result.cases:
         if case.verdict is Verdict.GRADER_ERROR and not case.feedback.by_author:
@@ -75,18 +75,16 @@ def _grade(grader: Grader, plan: Plan, submission: Submission, options: GradingO
     return result
 
 
-def _reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[VerifyCheck]:
+def _check_reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[VerifyCheck]:
+    """Grade the reference in `folder` twice, and yield checks of its score, speed and repeatability."""
     name = f"The {folder.name} reference"
     reference = submissions.read(folder)
-    lacks = {
-        group.number: group.kind.why_unverifiable(reference)
-        for group, _ in plan.groups
-        if isinstance(group.kind, GradesOtherFiles)
-    }
+    skipped = set()
     for group, _ in plan.groups:
-        if lacks.get(group.number):
-            yield VerifyCheck(CheckStatus.WARNING, f"{name} is not tried in `{group.name}`", lacks[group.number])
-    plan = plan._replace(cases=tuple(case for case in plan.cases if not lacks.get(case.group.number)))
+        if isinstance(group.kind, GradesOtherFiles) and (reason := group.kind.why_unverifiable(reference)):
+            skipped.add(group.number)
+            yield VerifyCheck(CheckStatus.WARNING, f"{name} is not tried in `{group.name}`", reason)
+    plan = plan._replace(cases=tuple(case for case in plan.cases if case.group.number not in skipped))
     first = _grade(grader, plan, reference)
     second = _grade(grader, plan, submissions.read(folder))
     found = [*group_failures(first), *group_held(first.cases)]
@@ -96,26 +94,28 @@ def _reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[VerifyCheck
     yield pass_unless(f"{name} earns all automatic points", fault)
     if first.notes:
         yield VerifyCheck(CheckStatus.WARNING, f"{name} gets notes", "\n".join(first.notes))
-    yield _speed(name, plan, first, second)
+    yield _check_speed(name, plan, first, second)
     pairs = zip(first.cases, second.cases, strict=True)
-    unsteady = [one for one, other in pairs if (one.verdict, one.message) != (other.verdict, other.message)]
-    fault = f"`{unsteady[0].name}` came out differently. Remove what depends on time or chance." if unsteady else ""
+    differing = [one for one, other in pairs if (one.verdict, one.message) != (other.verdict, other.message)]
+    fault = f"`{differing[0].name}` came out differently. Remove what depends on time or chance." if differing else ""
     yield pass_unless(f"{name} gets the same result twice", fault)
 
 
-def _speed(name: str, plan: Plan, first: Result, second: Result) -> VerifyCheck:
+def _check_speed(name: str, plan: Plan, first: Result, second: Result) -> VerifyCheck:
+    """Check that each case needs at most a third of its time limit, in the faster of the reference's two results."""
     limits = {(case.group.name, case.name): case.limits.time for case in plan.cases}
-    most = 0.0
+    max_share = 0.0
     fault = ""
     for one, other in zip(first.cases, second.cases, strict=True):
         share = min(one.cpu_seconds or 0, other.cpu_seconds or 0) / limits[one.group, one.name]
-        if share > max(most, 1 / 3):
+        if share > max(max_share, 1 / 3):
             fault = f"`{one.name}` in `{one.group}` is the slowest. Raise `limits.time`."
-        most = max(most, share)
-    return pass_unless(f"{name} stays within a third of its time limits ({most:.0%} at most)", fault)
+        max_share = max(max_share, share)
+    return pass_unless(f"{name} stays within a third of its time limits ({max_share:.0%} at most)", fault)
 
 
-def _template(grader: Grader, plan: Plan, folder: Path) -> VerifyCheck:
+def _check_template(grader: Grader, plan: Plan, folder: Path) -> VerifyCheck:
+    """Check that the template in `folder` earns no points. A small share of them is only a warning."""
     text = f"The {folder.name} template earns nothing"
     result = _grade(grader, plan, submissions.read(folder), _WITH_ALLOWANCES)
     if unbuilt := [case for case in result.cases if case.verdict is Verdict.NOT_BUILT]:
@@ -125,30 +125,29 @@ def _template(grader: Grader, plan: Plan, folder: Path) -> VerifyCheck:
     groups = dict.fromkeys(case.group for case in earning)
     for allowance in plan.assignment.allowances:
         if any(case.group == allowance.name for case in result.cases):
-            return pass_unless(
-                text, f"The allowance `{allowance.using}` helps it in: {', '.join(groups)}. Make it narrower."
-            )
+            fault = f"The allowance `{allowance.using}` helps it in: {', '.join(groups)}. Make it narrower."
+            return pass_unless(text, fault)
     if not earning:
         return VerifyCheck(CheckStatus.PASSED, text)
     rules = {group.name for group, _ in plan.groups if not group.kind.needs.runs_code}
-    if kept := [name for name in groups if name in rules]:
-        return pass_unless(
-            text, f"It keeps the rule of: {', '.join(kept)}. Give such a group a `penalty`, and no `points`."
-        )
+    if obeyed := [name for name in groups if name in rules]:
+        fault = f"It keeps the rule of: {', '.join(obeyed)}. Give such a group a `penalty`, and no `points`."
+        return pass_unless(text, fault)
     share = sum_scores(earning) / result.max_score if result.max_score else 1
-    standing = CheckStatus.WARNING if share <= _MAX_TEMPLATE_SHARE else CheckStatus.FAILED
+    status = CheckStatus.WARNING if share <= _MAX_TEMPLATE_SHARE else CheckStatus.FAILED
     text = f"The {folder.name} template earns {format_points(sum_scores(earning))} of {float(result.max_score):g}"
-    return VerifyCheck(standing, text, "\n".join(["It passes:", *_listed(earning), _TEMPLATE_ADVICE]))
+    return VerifyCheck(status, text, "\n".join(["It passes:", *_list_cases(earning), _TEMPLATE_ADVICE]))
 
 
-def _listed(cases: list[CaseResult]) -> list[str]:
+def _list_cases(cases: list[CaseResult]) -> list[str]:
     lines = [f"  {case.group}: {case.name}" for case in cases[:_MAX_LISTED]]
     if len(cases) > _MAX_LISTED:
         lines.append(f"  … and {pluralize(len(cases) - _MAX_LISTED, 'more case')}")
     return lines
 
 
-def _faulty(grader: Grader, plan: Plan, folder: Path) -> Iterator[VerifyCheck]:
+def _check_faulty(grader: Grader, plan: Plan, folder: Path) -> Iterator[VerifyCheck]:
+    """Yield the checks of the faulty solution in `folder`: that it can be read, and fails the groups that it names."""
     try:
         solution = faulty.read(grader.assignment, folder)
     except AuthorError as error:
@@ -159,11 +158,12 @@ def _faulty(grader: Grader, plan: Plan, folder: Path) -> Iterator[VerifyCheck]:
     in_use = {name for group, _ in plan.groups for name in group.kind.needs.faulty_solutions}
     if folder.name in in_use and not solution.fails:
         return
-    caught = _caught(grader, plan, solution, folder / faulty.FAILS)
+    caught = _check_fails_groups(grader, plan, solution, folder / faulty.FAILS)
     yield caught._replace(detail=f"{solution.hint}\n{caught.detail}".strip())
 
 
-def _caught(grader: Grader, plan: Plan, solution: faulty.FaultySolution, listing: Path) -> VerifyCheck:
+def _check_fails_groups(grader: Grader, plan: Plan, solution: faulty.FaultySolution, listing: Path) -> VerifyCheck:
+    """Check that a faulty solution fails some case of each group that the file `listing` names."""
     text = f"faulty/{solution.name}"
     named = list(solution.fails)
     if not named:

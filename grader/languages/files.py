@@ -8,7 +8,7 @@ from typing import NamedTuple
 from grader.model.submission import Submission
 from grader.model.text import decode, describe_left_out, format_size
 
-_LEAST_ROOM = 2 * 2**20  # for the student's own files, however little a case may write
+_MIN_OWN_BYTES = 2 * 2**20  # for the student's own files, however little a case may write
 
 
 class FilesWithNotes(NamedTuple):
@@ -16,18 +16,18 @@ class FilesWithNotes(NamedTuple):
     notes: tuple[str, ...]  # about the student's files that are not among them
 
 
-def below(submission: Submission, folder: str) -> dict[str, bytes]:
-    """The files in and below `folder`, by their names from there. It ends in a slash, or is "" for the top."""
+def files_in(submission: Submission, folder: str) -> dict[str, bytes]:
+    """Return the files in and below `folder`, by their paths from it. It ends in a slash, or is "" for the top."""
     return {name.removeprefix(folder): data for name, data in submission.files.items() if name.startswith(folder)}
 
 
-def beside(submission: Submission, path: str) -> dict[str, bytes]:
-    """The files in and below the folder of `path`, by their names from there."""
-    return below(submission, path.removesuffix(PurePosixPath(path).name))
+def files_beside(submission: Submission, path: str) -> dict[str, bytes]:
+    """Return the files in and below the folder that has `path`, by their paths from that folder."""
+    return files_in(submission, path.removesuffix(PurePosixPath(path).name))
 
 
 def with_provided(own: Mapping[str, bytes], provided: Mapping[str, bytes]) -> FilesWithNotes:
-    """The files of a source root, with the course's laid over them."""
+    """Lay the course's `provided` files over the student's `own`, with a note on each that the student changed."""
     files = {name: own[name] for name in _not_replaced(own, provided)} | dict(provided)
     changed = [name for name in provided if name in own and not is_same_text(own[name], provided[name])]
     return FilesWithNotes(files, tuple(map(replaced_note, changed)))
@@ -38,14 +38,17 @@ def replaced_note(name: str) -> str:
 
 
 def is_same_text(one: bytes, other: bytes) -> bool:
-    """Editors change encodings and line ends, without the student changing anything."""
+    """Return whether two files have the same words, whatever their encodings, line ends and spacing."""
     return one == other or decode(one).split() == decode(other).split()
 
 
 def working_files(own: Mapping[str, bytes], given: Mapping[str, bytes], disk_limit: int) -> FilesWithNotes:
-    """What is copied for every case: the assignment's files, and the student's own up to the limit, smallest first."""
+    """Return a case's working folder: the `given` files, and the student's `own` that fit in the limit.
+
+    The smallest are taken first. The notes name those that were left out.
+    """
     files = dict(given)
-    limit = max(disk_limit, _LEAST_ROOM)
+    limit = max(disk_limit, _MIN_OWN_BYTES)
     room = limit
     too_large = []
     misnamed = []
@@ -59,20 +62,20 @@ def working_files(own: Mapping[str, bytes], given: Mapping[str, bytes], disk_lim
             room -= len(own[name])
     notes = []
     if too_large:
-        notes.append(
-            f"The working folder holds up to {format_size(limit)} of your own files, so {describe_left_out(too_large)}."
-        )
+        reason = f"The working folder holds up to {format_size(limit)} of your own files"
+        notes.append(f"{reason}, so {describe_left_out(too_large)}.")
     if misnamed:
         notes.append(f"Windows forbids some characters in the names of files, so {describe_left_out(misnamed)}.")
     return FilesWithNotes(files, tuple(notes))
 
 
 def _not_replaced(own: Mapping[str, bytes], given: Mapping[str, bytes]) -> list[str]:
-    """The student's files that neither have the name of a given file or folder, nor lie below a given file."""
+    """Return the student's files that do not have the path of a given file or folder, nor lie below a given file."""
     taken = {*given, *(str(folder) for name in given for folder in PurePosixPath(name).parents)}
     below = tuple(f"{name}/" for name in given)
     return [name for name in own if name not in taken and not name.startswith(below)]
 
 
 def can_be_created(name: str) -> bool:
+    """Return whether this system allows the characters of a file's name."""
     return sys.platform != "win32" or not any(character < " " or character in '<>:"|?*' for character in name)

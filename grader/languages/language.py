@@ -5,8 +5,10 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import AbstractContextManager
 from enum import Flag, auto
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
+from grader.languages.packages import installed_versions
+from grader.languages.toolchains import Tool
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Entry, RunSettings
 from grader.model.errors import UsageError
@@ -15,9 +17,6 @@ from grader.model.terms import RuleWords, Terms
 from grader.protocol.instance import Instance
 from grader.protocol.programs import ProgramInstance
 from grader.sandbox import Isolation, Sandbox
-
-if TYPE_CHECKING:
-    from grader.languages.toolchains import Tool
 
 
 class Feature(Flag):
@@ -64,7 +63,10 @@ class Runner(ABC):
 
     @abstractmethod
     def build(self, submission: Submission, path: str, typical: RunSettings) -> Build:
-        """Prepare the submission whose entry is at `path`. Any trial run is under the `typical` conditions."""
+        """Build the submission whose entry is at `path`.
+
+        Any trial load uses `typical`, the settings of a usual case.
+        """
 
     def build_without_entry(self, submission: Submission, problem: str) -> None:  # noqa: B027  (see `needs_entry`)
         """Prepare a submission whose entry is missing or does not build, for a framework that does not need that."""
@@ -90,7 +92,7 @@ class Runner(ABC):
 
 
 class Language(ABC):
-    """A subclass is registered in the entry-point group `rungrader.languages`."""
+    """One programming language. A package registers a subclass in the entry-point group `rungrader.languages`."""
 
     features: ClassVar[Feature] = Feature(0)
     terms: ClassVar[Terms] = Terms()
@@ -102,7 +104,7 @@ class Language(ABC):
     framework_name: ClassVar[str] = "pytest"  # that its suites are written for, as in `grader.frameworks.FRAMEWORKS`
 
     def entry_file(self, name: str) -> str:
-        """The file that `name` means under `entry`. Raises `ValueError` with what is expected, if it means none."""
+        """Return the file that `name` means under `entry`. Raises `ValueError`, saying what is expected, if none."""
         return name
 
     def common_names(self) -> Collection[str]:
@@ -110,52 +112,53 @@ class Language(ABC):
         return ()
 
     def libraries_have(self, name: str, assignment: Assignment) -> bool:
-        """Return whether a library that the code can use may have this dotted name. A doubt counts."""
+        """Return whether a library that the code can use may have this dotted name. If in doubt, return True."""
         return True
 
     def check_installed(self) -> None:  # noqa: B027  (not every language needs a program)
         """Raise `GraderError` if this machine lacks a program that the language needs."""
 
     def tool_versions(self, assignment: Assignment, entry: Entry) -> str:
-        """Changes when the programs that build and run the code do. Nothing that was kept outlives that."""
-        from grader.languages.packages import installed_versions
-
+        """Return a text that changes with the programs that build and run the code. It is part of cache keys."""
         return installed_versions(assignment.packages)
 
-    def toolchain(self, assignment: Assignment, entry: Entry) -> "list[Tool]":
+    def toolchain(self, assignment: Assignment, entry: Entry) -> list[Tool]:
         """Return the programs that a platform must install, in the versions that this machine has."""
-        from grader.languages.toolchains import Tool
-
         return [Tool(program, program, package) for package, program in self.debian_packages.items()]
 
     def files_for_platforms(self, assignment: Assignment) -> dict[str, bytes]:
-        """What a bundle for Gradescope or Autolab must carry in its folder `lib`, besides Python's packages."""
+        """Return the files, other than Python packages, that a hosted bundle must carry in its `lib`."""
         return {}
 
     def own_names(self, assignment: Assignment, entry: Entry) -> tuple[str, ...]:
-        """Return what students must write though provided code may have the same name. A student bundle keeps it."""
+        """Return the names, as of Java classes, that students must define even if provided code has them too.
+
+        They come from the reference, so a student bundle stores them.
+        """
         return ()
 
     def template_of(self, source: str) -> str:
-        """A source file with only its declarations, for `grader new --from`."""
+        """Return a source file with only its declarations, as a template for `grader new --from`."""
         raise NotImplementedError
 
     @abstractmethod
-    def locate(self, submission: Submission, entry: Entry, assignment: Assignment) -> Located | None: ...
+    def locate(self, submission: Submission, entry: Entry, assignment: Assignment) -> Located | None:
+        """Return the file of the submission that is this entry, or None if it has none."""
 
     @abstractmethod
-    def runner(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> Runner: ...
+    def runner(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> Runner:
+        """Return a new runner, with a sandbox of its own, for submissions in this language."""
 
     @abstractmethod
     def play_command(self, source: Path, entry: Entry, folder: Path) -> list[str]:
-        """How to run the trusted program in `source`, outside any sandbox. It may be built into `folder`."""
+        """Return the command that runs the trusted program in `source` with no sandbox. It may build in `folder`."""
 
     def typed_command(self, entry: Entry) -> tuple[str, ...]:
         """Return the words with which a student starts the program, if there are any, for messages."""
         return entry.run
 
     def source_root(self, path: str, entry: Entry) -> str:
-        """Where provided files go, if the entry is at `path`: a folder with a slash at its end, or "" for the top."""
+        """Return the folder for provided files if the entry is at `path`. It ends in a slash, or is "" for the top."""
         folder = path.rpartition("/")[0]
         package = entry.file.rpartition("/")[0]
         if package and f"/{folder}".endswith(f"/{package}"):
@@ -163,5 +166,5 @@ class Language(ABC):
         return f"{folder}/" if folder else ""
 
     def mutants(self, text: str, lines: Collection[int], assignment: Assignment) -> Iterator[Mutant]:
-        """Small changes to the functions that start on `lines`, or to all of `text`. Needs `Feature.MUTANTS`."""
+        """Yield small changes to the functions that start on `lines`, or to all of `text`. Needs `Feature.MUTANTS`."""
         raise NotImplementedError

@@ -39,7 +39,7 @@ class _Linter(NamedTuple):
 
 
 class Linters:
-    """`packages` are the assignment's, which a linter in Python may import."""
+    """Runs linters, and keeps a sandbox for each. `packages` are the assignment's, which a Python linter may import."""
 
     def __init__(self, packages: tuple[str, ...]) -> None:
         self._packages = packages
@@ -47,14 +47,14 @@ class Linters:
         self._linters: dict[tuple[str, ...], _Linter] = {}
 
     def run(
-        self, command: tuple[str, ...], files: Mapping[str, bytes], names: list[str], limits: Limits, like: Sandbox
+        self, command: tuple[str, ...], files: Mapping[str, bytes], names: list[str], limits: Limits, parent: Sandbox
     ) -> LinterOutput:
-        """Lint the files in `names`, at the level of the sandbox `like`. Raises `NotInstalled`."""
+        """Run a linter on the `names` among `files`, as isolated as the sandbox `parent`. Raises `NotInstalled`."""
         with self._lock:
             if command not in self._linters:
-                self._linters[command] = self._open(command, like)
+                self._linters[command] = self._open(command, parent)
             sandbox, start = self._linters[command]
-            sandbox.cancelled = like.cancelled
+            sandbox.cancelled = parent.cancelled
             slot = sandbox.slot(0)
             launch = Launch((*start, *command[1:], *(f"./{name}" for name in names)), stdin="", reserves_addresses=True)
             with slot.start(launch, limits, files) as process:
@@ -67,22 +67,24 @@ class Linters:
         while self._linters:
             self._linters.popitem()[1].sandbox.close()
 
-    def _open(self, command: tuple[str, ...], like: Sandbox) -> _Linter:
+    def _open(self, command: tuple[str, ...], parent: Sandbox) -> _Linter:
+        """Make a sandbox in which a linter's command can run. Raises `NotInstalled`."""
         name = command[0]
-        if script := _script_named(name):
-            return self._open_script(script[0], script[1].name, like)
-        program = name if tools.is_built(name) else _program_named(name)
+        if script := find_console_script(name):
+            point, distribution = script
+            return self._open_script(point, distribution.name, parent)
+        program = name if tools.is_local(name) else _find_program(name)
         if not program:
-            raise NotInstalled(
-                f"The assignment needs the linter `{name}`. Install it, perhaps with: pip install {name}"
-            )
-        needs = tools.needs(Entry("", "", "", run=(program, *command[1:])))
+            advice = f"Install it, perhaps with: pip install {name}"
+            raise NotInstalled(f"The assignment needs the linter `{name}`. {advice}")
+        config = tools.sandbox_config(Entry("", "", "", run=(program, *command[1:])))
         shared = [Path(program).resolve().parent.parent / "share" / part for part in (Path(name).name, "java")]
-        return _Linter(_sandbox(needs._replace(readable=(*needs.readable, *shared)), like), (program,))
+        return _Linter(_make_sandbox(config._replace(readable=(*config.readable, *shared)), parent), (program,))
 
-    def _open_script(self, point: metadata.EntryPoint, distribution: str, like: Sandbox) -> _Linter:
+    def _open_script(self, point: metadata.EntryPoint, distribution: str, parent: Sandbox) -> _Linter:
+        """Make a sandbox for a linter that is a console script of a Python distribution."""
         packages = package_paths((distribution, *self._packages))
-        sandbox = _sandbox(SandboxConfig({"PYTHONDONTWRITEBYTECODE": "1"}, tuple(packages)), like)
+        sandbox = _make_sandbox(SandboxConfig({"PYTHONDONTWRITEBYTECODE": "1"}, tuple(packages)), parent)
         for package in packages:
             link_or_copy(package, sandbox.stage / package.name)
         script = _SCRIPT.format(
@@ -92,23 +94,26 @@ class Linters:
 
 
 def installed_version(name: str) -> str:
-    """It changes when the linter is upgraded."""
-    if script := _script_named(name):
+    """Return a text that changes when the linter is upgraded: its version, or else its file's time."""
+    if script := find_console_script(name):
         return script[1].version
-    program = _program_named(name)
+    program = _find_program(name)
     return str(os.path.getmtime(program)) if program else ""
 
 
-def _script_named(name: str) -> tuple[metadata.EntryPoint, metadata.Distribution] | None:
+def find_console_script(name: str) -> tuple[metadata.EntryPoint, metadata.Distribution] | None:
+    """Return the entry point of the installed console script of this name, and its distribution."""
     points = metadata.entry_points(group="console_scripts", name=name)
     return next(((point, point.dist) for point in points if point.dist), None)
 
 
-def _program_named(name: str) -> str | None:
+def _find_program(name: str) -> str | None:
+    """Return the path of a program on PATH or beside this Python, if there is one."""
     return shutil.which(name) or shutil.which(name, path=os.path.dirname(sys.executable))
 
 
-def _sandbox(needs: SandboxConfig, like: Sandbox) -> Sandbox:
-    sandbox = Sandbox(needs, like.isolation()._replace(first_slots=1))
-    sandbox.cancelled = like.cancelled
+def _make_sandbox(config: SandboxConfig, parent: Sandbox) -> Sandbox:
+    """Return a sandbox with one slot, which has the isolation of `parent` and is cancelled with it."""
+    sandbox = Sandbox(config, parent.isolation()._replace(first_slots=1))
+    sandbox.cancelled = parent.cancelled
     return sandbox

@@ -30,7 +30,7 @@ _BUILD_FOLDER = re.compile(r"(^|/)(bin|out|build|target)(/|$)", re.I)
 _TEST_FOLDER = re.compile(r"(^|/)tests?(/|$)", re.I)
 _TESTS = re.compile(r"(?<![a-z])tests?(?![a-z])", re.I)
 _VERSION = re.compile(r"(?:\(|(?<![a-z])(?:v|ver|version|rev|try|attempt)[ _]?|-(?=\d+\.))(\d{1,6})", re.I)
-_LONGEST_LIST = 100  # characters
+_MAX_LIST_LENGTH = 100  # characters
 EXACT, OTHER_CASE, RENAMED, BY_CONTENT = range(4)
 _NOT_THE_ENTRY = 3  # as `unfinished`: worse than the template with stubs beside it
 
@@ -89,9 +89,9 @@ def choose_entry(
     suffixes: Collection[str] = (),
     template: Template | None = None,
 ) -> Located | None:
-    """Return the best of one language's source files, which have the suffix of `wanted` or one of `suffixes`.
+    """Return the file that is most likely the entry `wanted`, among those with its suffix or one of `suffixes`.
 
-    `defines` counts how many of the `asked` names a file has.
+    The assignment asks for `asked` names, and `defines` counts how many of them the file at a path has.
     """
     target = PurePosixPath(wanted)
     sources = [path for path in files if has_suffix(path, [target.suffix, *suffixes])]
@@ -103,7 +103,9 @@ def choose_entry(
         name = posixpath.basename(path)
         likeness, defined = name_likeness(name, target), defines(path)
         is_only = (same_kind or sources) == [path]
-        candidate = FileCandidate(path, likeness, defined, path in stubs, is_changed=is_known and path not in stubs)
+        candidate = FileCandidate(
+            path, likeness, defined, unfinished=path in stubs, is_changed=is_known and path not in stubs
+        )
         if _is_subpackage(path, target):
             continue
         if likeness < BY_CONTENT or (defined and not _TESTS.search(name)) or (is_only and not asked):
@@ -114,26 +116,32 @@ def choose_entry(
         return None
 
     if template and not asked and all(each.unfinished for each in candidates):
-        candidates += _programs(files, sources, others, candidates)
+        candidates += _renamed_programs(files, sources, others, candidates)
     if template:
-        candidates = _with_helpers_last(files, wanted, asked, candidates, template)
-    return best_candidate(files, wanted, asked, _with_unfinished_copies(files, candidates, sources, stubs))
+        candidates = _demote_helpers(files, wanted, asked, candidates, template)
+    return best_candidate(files, wanted, asked, _demote_unfinished_copies(files, candidates, sources, stubs))
 
 
-def _programs(
+def _renamed_programs(
     files: Mapping[str, bytes], sources: list[str], others: list[FileCandidate], stubs: list[FileCandidate]
 ) -> list[FileCandidate]:
-    """Return the `others` that may be a renamed entry: they have a `main` if the `stubs` do, or else no users."""
+    """Return the `others` that may be the entry under another name.
+
+    If the `stubs` have a `main`, they are those with a `main` too. Otherwise they are those that no source uses.
+    """
     if any(defines_main(each.path, files[each.path]) for each in stubs):
         return [each for each in others if defines_main(each.path, files[each.path])]
     used = {word for path in sources for word in words_of(path, files[path]) - {PurePosixPath(path).stem}}
     return [each for each in others if PurePosixPath(each.path).stem not in used]
 
 
-def _with_helpers_last(
+def _demote_helpers(
     files: Mapping[str, bytes], wanted: str, asked: int, candidates: list[FileCandidate], template: Template
 ) -> list[FileCandidate]:
-    """Let the template give way only to a file that could be the work, and not to one that it uses or came with."""
+    """If some candidate is an untouched template, rank below it those that cannot be the student's work.
+
+    Those define nothing that is asked for, or are another file of the template, or are used by the template.
+    """
     untouched = [each for each in candidates if each.unfinished and (each.defined or not asked)]
     if not untouched:
         return candidates
@@ -147,24 +155,20 @@ def _with_helpers_last(
     return [each._replace(unfinished=_NOT_THE_ENTRY) if is_helper(each) else each for each in candidates]
 
 
-def _with_unfinished_copies(
+def _demote_unfinished_copies(
     files: Mapping[str, bytes], candidates: list[FileCandidate], sources: list[str], stubs: set[str]
 ) -> list[FileCandidate]:
-    """Of entries with the same code, mark those that have a stub beside them where another has the work."""
+    """Among candidates with the same code, demote those beside a stub that is finished beside another."""
     if not stubs or len(candidates) == 1:
         return candidates
-    folders: dict[str, list[str]] = {}
-    for path in sources:
-        folders.setdefault(posixpath.dirname(path), []).append(path)
+    folders = _group_by_folder(sources)
     codes = {each.path: code_digest(each.path, files[each.path]) for each in candidates}
     homes = {(code, posixpath.dirname(path)) for path, code in codes.items()}
     beside = [(code, folder, path) for code, folder in homes for path in folders[folder] if codes.get(path) != code]
     done = {(code, posixpath.basename(path)) for code, _, path in beside if path not in stubs}
     behind = {(code, at) for code, at, path in beside if path in stubs and (code, posixpath.basename(path)) in done}
-    return [
-        each._replace(unfinished=each.unfinished + ((codes[each.path], posixpath.dirname(each.path)) in behind))
-        for each in candidates
-    ]
+    demoted = {path for path, code in codes.items() if (code, posixpath.dirname(path)) in behind}
+    return [each._replace(unfinished=each.unfinished + 1) if each.path in demoted else each for each in candidates]
 
 
 def is_other_version(name: str, files: Mapping[str, bytes], entry: str) -> bool:
@@ -176,19 +180,27 @@ def is_other_version(name: str, files: Mapping[str, bytes], entry: str) -> bool:
     return is_source and all(defines_main(each, files[each]) for each in (name, entry))
 
 
+def _group_by_folder(paths: list[str]) -> dict[str, list[str]]:
+    folders: dict[str, list[str]] = {}
+    for path in paths:
+        folders.setdefault(posixpath.dirname(path), []).append(path)
+    return folders
+
+
 def _first_word(path: str) -> str:
-    """Return `main` for `src/Main (1).c`."""
+    """Return the first word of a file's name, in lower case: `main` for `src/Main (1).c`."""
     return re.split(r"[\W_]+", PurePosixPath(path).stem.lower())[0] or "main"
 
 
 def choose_folder(files: Mapping[str, bytes], pattern: str, template: Template) -> Located | None:
-    """Return the first file that fits `pattern` in the best folder that has one, or the best version of its `main`."""
+    """Choose among the folders with files that match `pattern`, and return the best one's first such file.
+
+    If that folder has several versions of its `main`, return the best of those.
+    """
     sources = [path for path in files if fnmatch(posixpath.basename(path), posixpath.basename(pattern))]
     stubs = {path for path in sources if template.is_unfinished(path, files[path])}
     finished_names = {posixpath.basename(path) for path in sources if path not in stubs}
-    folders: dict[str, list[str]] = {}
-    for path in sources:
-        folders.setdefault(posixpath.dirname(path), []).append(path)
+    folders = _group_by_folder(sources)
     candidates = []
     for paths in folders.values():
         done_elsewhere = sum(path in stubs and posixpath.basename(path) in finished_names for path in paths)
@@ -196,7 +208,8 @@ def choose_folder(files: Mapping[str, bytes], pattern: str, template: Template) 
     if not candidates:
         return None
     found = best_candidate(files, pattern, 0, candidates)
-    found = found if len(candidates) > 1 else found._replace(notes=())
+    if len(candidates) == 1:
+        found = found._replace(notes=())
 
     beside = folders[posixpath.dirname(found.path)]
     mains = sorted((path for path in beside if defines_main(path, files[path])), key=len)
@@ -210,7 +223,7 @@ def choose_folder(files: Mapping[str, bytes], pattern: str, template: Template) 
 
 
 def best_candidate(files: Mapping[str, bytes], wanted: str, asked: int, candidates: list[FileCandidate]) -> Located:
-    """Return the first in rank, with a note if it has a rival or is not at `wanted`."""
+    """Return the best-ranked candidate, with a note for the student if it had a rival or is not at `wanted`."""
     longest: dict[str, int] = {}
     for each in candidates:
         name = posixpath.basename(each.path)
@@ -227,7 +240,7 @@ def best_candidate(files: Mapping[str, bytes], wanted: str, asked: int, candidat
     if rivals:
         differences = (why for why, mine, theirs in zip(_REASONS, best, rivals[0][0], strict=True) if mine != theirs)
         names = ", ".join(other for _, other in rivals)
-        if len(names) > _LONGEST_LIST and len(rivals) > 1:
+        if len(names) > _MAX_LIST_LENGTH and len(rivals) > 1:
             names = f"{rivals[0][1]} or {pluralize(len(rivals) - 1, 'other file')}"
         return Located(path, best, (f"{path} was graded, not {names}: {next(differences, 'it is first by name')}.",))
     expected = path == wanted or ("/" in wanted and path.endswith(f"/{wanted}"))
@@ -237,11 +250,16 @@ def best_candidate(files: Mapping[str, bytes], wanted: str, asked: int, candidat
 def _rank(
     candidate: FileCandidate, target: PurePosixPath, asked: int, wrapper: str, subjects: Collection[str], is_short: bool
 ) -> _Rank:
+    """Return a candidate's sort key, in which lower is better.
+
+    `wrapper` is from `outer_folder` and `subjects` from `folder_subjects`. With `is_short`, a file of the same name is
+    over twice as long.
+    """
     path = candidate.path
     folder, _, name = path.rpartition("/")
     is_at_top = path.count("/") - str(target).count("/") <= wrapper.count("/")
     is_exact = is_at_top and (f"/{path}".endswith(f"/{target}") or PurePosixPath(path).match(str(target)))
-    inner = _without_false_marks(f"{folder}/".removeprefix(wrapper), {*subjects, _first_word(target.name)})
+    inner = _strip_name_words(f"{folder}/".removeprefix(wrapper), {*subjects, _first_word(target.name)})
     # Many students work in the starter folder that they unpacked.
     is_backup = _has_backup_mark(_STARTER.sub("", inner) if candidate.is_changed else inner)
     is_set_aside = is_backup or bool(not candidate.is_test and _TEST_FOLDER.search(inner))
@@ -278,17 +296,17 @@ def folder_subjects(paths: Collection[str]) -> set[str]:
 
 
 def is_backup_folder(folder: str, subjects: Collection[str]) -> bool:
-    """Return whether it is named like one for backups or for a build's output. See `folder_subjects`."""
-    return _has_backup_mark(_without_false_marks(folder, subjects))
+    """Return whether a folder is named like a backup or a build's output. `subjects` is from `folder_subjects`."""
+    return _has_backup_mark(_strip_name_words(folder, subjects))
 
 
-def _without_false_marks(folder: str, subjects: Collection[str]) -> str:
-    """Remove words like `old` and `new` where they are only part of a name, as in `Old Town` and `New York`."""
+def _strip_name_words(folder: str, subjects: Collection[str]) -> str:
+    """Return a folder's path without words like `old` and `new` where they are part of a name, as in `New York`."""
 
-    def kept(found: re.Match[str]) -> str:
+    def replacement(found: re.Match[str]) -> str:
         return found[0] if _WORK.fullmatch(found["next"]) or found["next"].lower() in subjects else ""
 
-    return _QUALIFIED.sub(kept, folder)
+    return _QUALIFIED.sub(replacement, folder)
 
 
 def _has_backup_mark(folder: str) -> bool:
@@ -296,7 +314,7 @@ def _has_backup_mark(folder: str) -> bool:
 
 
 def _is_subpackage(path: str, wanted: PurePosixPath) -> bool:
-    """Every package's file has the same name, so it is the folder that tells `shop` from `shop/tax`."""
+    """Return whether `path` is the `__init__.py` of a package inside the wanted one, as shop/tax is inside shop."""
     folders = PurePosixPath(path).parent.parts
     is_package = wanted.stem == "__init__" and PurePosixPath(path).name == wanted.name
     return is_package and wanted.parent.name in folders[:-1] and folders[-1] != wanted.parent.name
@@ -313,5 +331,5 @@ def name_likeness(name: str, wanted: PurePosixPath) -> int:
 
 
 def has_suffix(path: str, suffixes: Collection[str]) -> bool:
-    """Return whether it has one of them, in any letter case, and even before `.txt`."""
+    """Return whether a path has one of the suffixes, in any letter case, and even before `.txt`."""
     return path.lower().removesuffix(".txt").endswith(tuple(suffix.lower() for suffix in suffixes))

@@ -1,8 +1,6 @@
-"""Where the installed packages that an assignment names, and those that they need, lie."""
+"""The files and versions of installed Python distributions, and of those that they need."""
 
-import csv
 import shutil
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,60 +12,56 @@ if TYPE_CHECKING:
 
 
 def package_paths(names: tuple[str, ...]) -> list[Path]:
-    """The files and folders at the top of site-packages that belong to these distributions, and to those they need."""
+    """Return the files and folders at the top of site-packages of these distributions, and of all that they need."""
     installed = _with_dependencies(names)
     for name in names:
         if name not in installed:
             raise GraderError(f"The assignment needs the package {name}. Install it: pip install {name}")
-    paths: set[Path] = set()
-    for name, distribution in installed.items():
-        if distribution.name != "rungrader":
-            tops = _top_names(distribution) - {"..", "__pycache__"}
-            tops |= {*(distribution.read_text("top_level.txt") or "").split(), name}
-            paths |= {path for top in tops if (path := Path(str(distribution.locate_file(top)))).exists()}
-    return sorted(paths)
-
-
-def _with_dependencies(names: tuple[str, ...]) -> dict[str, "Distribution"]:
-    """Return these distributions and all that they need, by name, without those that are not installed."""
-    if not names:
-        return {}
-    from importlib import metadata
-
-    installed = {}
-    pending = [(name, "") for name in names]
-    seen = set(pending)
-    while pending:
-        name, extra = pending.pop()
-        with suppress(metadata.PackageNotFoundError):
-            installed[name] = metadata.distribution(name)
-            if installed[name].name != "rungrader":
-                needed = set(_dependencies(installed[name], extra)) - seen
-                seen |= needed
-                pending += needed
-    return installed
-
-
-def _dependencies(distribution: "Distribution", extra: str) -> Iterator[tuple[str, str]]:
-    """Yield the name and extra of each distribution that pip would install for `distribution[extra]`."""
-    from packaging.requirements import Requirement
-
-    for requirement in map(Requirement, distribution.requires or ()):
-        if not requirement.marker or requirement.marker.evaluate({"extra": extra}):
-            yield from ((requirement.name, each) for each in ("", *requirement.extras))
+    return sorted({path for name, each in installed.items() for path in _top_paths(each, name)})
 
 
 def public_modules(names: tuple[str, ...]) -> list[str]:
-    """The public modules at the top of these distributions, which must be installed."""
-    from importlib import metadata
+    """Return the public top-level modules of these installed distributions, but not of those that they need."""
+    installed = _with_dependencies(names)
+    paths = [path for name in names for path in sorted(_top_paths(installed[name], name))]
+    modules = [path for path in paths if path.suffix == ".py" or (path / "__init__.py").is_file()]
+    return [path.name.removesuffix(".py") for path in modules if not path.name.startswith(("_", "."))]
 
-    modules = []
-    for distribution in map(metadata.distribution, names):
-        for top in sorted(_top_names(distribution)):
-            is_package = Path(str(distribution.locate_file(top)), "__init__.py").is_file()
-            if (is_package or top.endswith(".py")) and not top.startswith(("_", ".")):
-                modules.append(top.removesuffix(".py"))
-    return modules
+
+def _top_paths(distribution: "Distribution", name: str) -> set[Path]:
+    """Return a distribution's files and folders directly in site-packages. The grader's own are never given out."""
+    if distribution.name == "rungrader":
+        return set()
+    tops = {file.parts[0] for file in distribution.files or () if not file.is_absolute()} - {"..", "__pycache__"}
+    tops |= {name, *(distribution.read_text("top_level.txt") or "").split()}  # A system's package may list no files.
+    paths = {Path(str(distribution.locate_file(top))) for top in tops}
+    return set(filter(Path.exists, paths))
+
+
+def _with_dependencies(names: tuple[str, ...]) -> dict[str, "Distribution"]:
+    """Return these distributions and all that pip would install with them, by name, except those that are missing."""
+    if not names:
+        return {}
+    from importlib import metadata  # Both are slow to load, and most assignments have no packages.
+
+    from packaging.requirements import Requirement
+
+    installed = {}
+    pending = [(name, "") for name in names]  # each with one of its extras
+    seen = set(pending)
+    while pending:
+        name, extra = pending.pop()
+        try:
+            distribution = installed[name] = metadata.distribution(name)
+        except metadata.PackageNotFoundError:
+            continue
+        requirements = distribution.requires if distribution.name != "rungrader" else None
+        for requirement in map(Requirement, requirements or ()):
+            if not requirement.marker or requirement.marker.evaluate({"extra": extra}):
+                needed = {(requirement.name, each) for each in ("", *requirement.extras)} - seen
+                seen |= needed
+                pending += needed
+    return installed
 
 
 def installed_versions(names: tuple[str, ...]) -> str:
@@ -75,19 +69,13 @@ def installed_versions(names: tuple[str, ...]) -> str:
     return ", ".join(sorted({f"{each.name} {each.version}" for each in _with_dependencies(names).values()}))
 
 
-def _top_names(distribution: "Distribution") -> set[str]:
-    """`files` makes an object for each of thousands of files, which takes longer than grading a small submission."""
-    if record := distribution.read_text("RECORD"):
-        return {row[0].partition("/")[0] for row in csv.reader(record.splitlines()) if row} - {""}
-    return {file.parts[0] for file in distribution.files or ()}
-
-
-def link_or_copy(package: Path, place: Path) -> None:
+def link_or_copy(package: Path, target: Path) -> None:
+    """Make `target` a link to a package's file or folder or, where links do not work, a copy of it."""
     with suppress(OSError):  # Windows lets few users make links, and Wine only pretends to.
-        place.symlink_to(package)
-    if place.exists():
+        target.symlink_to(package)
+    if target.exists():
         return
     if package.is_dir():
-        shutil.copytree(package, place)
+        shutil.copytree(package, target)
     else:
-        shutil.copy(package, place)
+        shutil.copy(package, target)

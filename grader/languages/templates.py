@@ -31,15 +31,17 @@ class Template:
 
     def __init__(self, assignment: Assignment, entry: Entry) -> None:
         # By path. A file that students need not change has no digest.
-        self.digests = assignment.bundle_data.template if assignment.bundle_data else _digests(assignment, entry)
+        self.digests = (
+            assignment.bundle_data.template if assignment.bundle_data else _template_digests(assignment, entry)
+        )
 
     def is_unfinished(self, path: str, data: bytes) -> bool:
-        """Return whether a file is one that the student had to fill in and has not, or has only placeholders."""
-        code = _code(path, data)
-        return _digest(code) in self.digests.values() or _is_stub(path, code)
+        """Return whether a file is still as the template had it, though it had to be filled in, or is only a stub."""
+        code = _bare_code(path, data)
+        return _token_digest(code) in self.digests.values() or _is_stub(path, code)
 
     def has_other_use(self, path: str, wanted: str) -> bool:
-        """Return whether the template has a file like `path` that is not a form of the file `wanted`."""
+        """Return whether the template has a file named like `path`, other than the entry `wanted` in any form."""
         file = PurePosixPath(path)
         is_given = any(PurePosixPath(name).name == file.name for name in self.digests)
         return is_given and file.stem != PurePosixPath(wanted).stem
@@ -47,21 +49,21 @@ class Template:
 
 def code_digest(path: str, data: bytes) -> str:
     """Return a digest that is the same for files which differ only in comments, docstrings and spacing."""
-    return _digest(_code(path, data))
+    return _token_digest(_bare_code(path, data))
 
 
 def words_of(path: str, data: bytes) -> set[str]:
     """Return the names in a file's code, which include those of the modules that it uses."""
-    return set(_TOKEN.findall(_code(path, data)))
+    return set(_TOKEN.findall(_bare_code(path, data)))
 
 
 def defines_main(path: str, data: bytes) -> bool:
-    return bool(_MAIN.search(_code(path, data)))
+    return bool(_MAIN.search(_bare_code(path, data)))
 
 
 def template_sources(assignment: Assignment, entry: Entry) -> dict[str, bytes]:
     """Return the template's source files in the entry's language, by their paths from that language's folder."""
-    return _sources(assignment.template / entry.language, entry)
+    return _read_sources(assignment.template / entry.language, entry)
 
 
 def course_sources(assignment: Assignment, entry: Entry) -> list[tuple[str, bytes]]:
@@ -69,10 +71,11 @@ def course_sources(assignment: Assignment, entry: Entry) -> list[tuple[str, byte
     folders = [assignment.template / entry.language, assignment.reference / entry.language]
     if assignment.provided:
         folders.append(assignment.folder / assignment.provided)
-    return [each for folder in folders for each in _sources(folder, entry).items()]
+    return [each for folder in folders for each in _read_sources(folder, entry).items()]
 
 
-def _sources(folder: Path, entry: Entry) -> dict[str, bytes]:
+def _read_sources(folder: Path, entry: Entry) -> dict[str, bytes]:
+    """Return the files below `folder` that are in the entry's language, by their paths from it."""
     suffixes = _PYTHON_SUFFIXES if _is_python(entry.file) else (PurePosixPath(entry.file).suffix,)
     files = list_files(folder, follow_links=False)
     return {
@@ -82,9 +85,10 @@ def _sources(folder: Path, entry: Entry) -> dict[str, bytes]:
     }
 
 
-def _digests(assignment: Assignment, entry: Entry) -> Mapping[str, str]:
+def _template_digests(assignment: Assignment, entry: Entry) -> Mapping[str, str]:
+    """Map each source file of the template to its `code_digest`, or to "" if the reference has the same code."""
     digests = {name: code_digest(name, data) for name, data in template_sources(assignment, entry).items()}
-    reference = _sources(assignment.reference / entry.language, entry) if digests else {}
+    reference = _read_sources(assignment.reference / entry.language, entry) if digests else {}
     complete = {code_digest(name, data) for name, data in reference.items()}
     return {name: "" if each in complete else each for name, each in digests.items()}
 
@@ -93,25 +97,27 @@ def _is_python(path: str) -> bool:
     return path.lower().removesuffix(".txt").endswith(_PYTHON_SUFFIXES)
 
 
-def _code(path: str, data: bytes) -> str:
-    """Return it without comments and docstrings, where students put their names, or a notebook's text and outputs."""
+def _bare_code(path: str, data: bytes) -> str:
+    """Return a file's code without comments and docstrings, where students put their names, or a notebook's text."""
     if notebook.is_notebook(path, data):
         with suppress(notebook.NotebookError):
             text = "\n".join(cell.source for cell in notebook.read(data).code_cells)
-            return _python_code(text[:_MAX_LENGTH])
+            return _strip_python_comments(text[:_MAX_LENGTH])
     text = decode(data)[:_MAX_LENGTH]
-    return _python_code(text) if _is_python(path) else _C_COMMENT.sub("", text)
+    return _strip_python_comments(text) if _is_python(path) else _C_COMMENT.sub("", text)
 
 
-def _python_code(text: str) -> str:
+def _strip_python_comments(text: str) -> str:
+    """Return Python source without its comments and docstrings. The source need not be valid."""
     return _PYTHON_COMMENT.sub("", _LONG_STRING.sub(lambda found: found[0] if found[1] is None else "", text))
 
 
-def _digest(code: str) -> str:
+def _token_digest(code: str) -> str:
     return digest({}, _TOKEN.findall(code))
 
 
 def _is_stub(path: str, code: str) -> bool:
+    """Return whether code has only imports, headers of definitions, and placeholders such as `pass`."""
     if _is_python(path):
         bodies, headers = _PYTHON_HEADER.subn("", code)
     else:

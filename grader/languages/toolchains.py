@@ -12,6 +12,8 @@ from grader.model.errors import GraderError
 
 
 class Tool(NamedTuple):
+    """A program that grading needs, with the packages that install it on another machine."""
+
     program: str
     title: str
     debian: str  # the package that has it, in whatever version
@@ -58,12 +60,12 @@ _TIMEOUT = 60  # seconds
 
 
 def is_toolchain(program: str) -> bool:
-    """Return whether it belongs to a language whose version is looked up."""
+    """Return whether a program is, or comes with, a compiler or interpreter whose version is recorded."""
     return _COMES_WITH.get(program, program) in _VERSIONED
 
 
 def installed_tools(programs: Iterable[str]) -> list[Tool]:
-    """Return what must be installed elsewhere to have these programs as they are here."""
+    """Return the tools that another machine must install to have these programs, in this machine's versions."""
     names = [_COMES_WITH.get(program, program) for program in programs]
     if "kotlinc" in names:
         names.append("javac")
@@ -74,7 +76,7 @@ def check_not_older(tools: Iterable[Tool], verified: Mapping[str, str]) -> None:
     """Raise `GraderError` if a tool is older than the `verified` version of its program, as right code might fail."""
     for tool in tools:
         wanted = verified.get(tool.program)
-        if wanted and tool.version and _numbers(tool.version) < _numbers(wanted):
+        if wanted and tool.version and _parse_version(tool.version) < _parse_version(wanted):
             raise GraderError(
                 f"This platform has {tool}, but the assignment was verified with {tool.title} {wanted}. Nothing was "
                 "graded. Staff: build the image with the bundle's setup.sh, or export with --any-version."
@@ -82,12 +84,13 @@ def check_not_older(tools: Iterable[Tool], verified: Mapping[str, str]) -> None:
 
 
 def _installed_tool(program: str) -> Tool:
+    """Return the tool for a program, with the version that the program reports here if versions matter for it."""
     if program == PYTHON.program:
         return PYTHON
     if program not in _VERSIONED:
         return Tool(program, program, _debian_package(program))
     tool, parts = _VERSIONED[program]
-    banner = _output(program, tool.option)
+    banner = _run_for_output(program, tool.option)
     if "Apple" in banner:  # Its compilers answer to the names of others, and number their versions differently.
         return tool
     found = re.search(r"\d+(\.\d+)+", banner) or re.search(r"(?<=^javac )\d+", banner, re.MULTILINE)
@@ -95,15 +98,20 @@ def _installed_tool(program: str) -> Tool:
 
 
 def _debian_package(program: str) -> str:
-    """Ask dpkg. Without it, the likeliest name is the program's own."""
+    """Return the Debian package that owns a program, as dpkg says, or else the program's own name."""
     path = Path(shutil.which(program) or program)
-    for each in (path, path.resolve()) if path.is_absolute() else ():
-        if found := re.match(r"([a-z0-9][a-z0-9+.-]+)(?::\w+)?: /", _output("dpkg-query", "--search", str(each))):
+    if not path.is_absolute():
+        return program
+    for each in (path, path.resolve()):
+        if found := re.match(
+            r"([a-z0-9][a-z0-9+.-]+)(?::\w+)?: /", _run_for_output("dpkg-query", "--search", str(each))
+        ):
             return found[1]
     return program
 
 
-def _output(program: str, *arguments: str) -> str:
+def _run_for_output(program: str, *arguments: str) -> str:
+    """Run a program and return what it prints, or "" if it is missing, fails or takes too long."""
     command = [shutil.which(program) or program, *arguments]
     try:
         done = subprocess.run(command, input=b"", capture_output=True, timeout=_TIMEOUT, check=False)
@@ -112,5 +120,5 @@ def _output(program: str, *arguments: str) -> str:
     return "" if done.returncode else (done.stdout or done.stderr).decode(errors="replace")
 
 
-def _numbers(version: str) -> list[int]:
+def _parse_version(version: str) -> list[int]:
     return [int(part) for part in version.split(".")]

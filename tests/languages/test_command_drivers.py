@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from grader.languages.command import exits, native
-from grader.languages.command.faults import Place
+from grader.languages.command.faults import SourceLine
 from grader.languages.command.ownership import Owners
 from tests.support import cli, need_program, need_system, verdicts, write
 
@@ -408,13 +408,13 @@ def test_cmake_builds_beside_a_cache_from_another_computer(course):
 def test_a_suite_doubts_a_driver_whose_end_was_not_logged(rest, is_held):
     log = f"7\tstart\t0\tcheck\t20\tcheck\t10\n{rest}"
     owners = Owners({"lab.c": b""}, {"check.c": CHECK.encode()})
-    found = exits.ExitLog(log, owners, {}, lambda stack: [Place("check.c", 2, "main")]).exit_in_suite()
+    found = exits.ExitLog(log, owners, {}, lambda stack: [SourceLine("check.c", 2, "main")]).exit_in_suite()
     assert bool(found and found.doubt) == is_held
 
 
 def test_a_log_that_makes_no_sense_blames_nobody():
     log = "7\texit\t0\tcheck\tzz\n8\tfork\t9\n\x00\n8\texit\t0\tcheck\t10\n7\tstart\n"
     owners = Owners({"lab.c": b""}, {"check.c": CHECK.encode()})
-    parsed = exits.ExitLog(log, owners, {}, lambda stack: [Place("lab.c", 1, "f")])
+    parsed = exits.ExitLog(log, owners, {}, lambda stack: [SourceLine("lab.c", 1, "f")])
     assert parsed.exit_in_suite() is None
     assert parsed.exit_in_case([b"\x7fELF\x02 /lib/ld-linux.so"]).doubt

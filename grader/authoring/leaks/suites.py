@@ -18,7 +18,7 @@ from grader.model.text import decode
 from grader.visibility.files import is_source
 from grader.visibility.syntax import walk_source
 
-Texts = Mapping[str, str]  # by path from the assignment's folder
+Texts = dict[str, str]  # by path from the assignment's folder
 
 _ROWS = "the rows of `{}` that only hidden tests use. {}"
 _DATA_ADVICE = "Move the hidden ones to hidden/ or, if students may read them, list this file under `files`."

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from grader.frameworks.pytest.code import SubmittedCode, importable_modules, make_proxy_request
 from grader.languages.command.python_harness import EMPTY_MODULE
-from grader.languages.command.running import CommandRunner
+from grader.languages.command.runner import CommandRunner
 from grader.languages.python.harness.suite_requests import PlainSetup
 from grader.model.assignment import Limits, RunSettings
 from grader.model.observation import StepOutcome

@@ -15,7 +15,7 @@ from grader.frameworks.pytest.run import PytestRun
 from grader.frameworks.pytest.sandbox import open_plain_sandbox, open_proxied_sandbox, open_solutions_sandbox
 from grader.frameworks.pytest.solutions import SolutionCode
 from grader.languages import Runner
-from grader.languages.command.running import CommandRunner
+from grader.languages.command.runner import CommandRunner
 from grader.languages.python.runner import PythonRunner
 from grader.languages.python.source import as_utf8
 from grader.model.assignment import Assignment, Limits, RunSettings

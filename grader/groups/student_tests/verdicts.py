@@ -12,7 +12,7 @@ from grader.groups.kind import Case, CaseOutcome
 from grader.groups.student_tests.faults import FaultSpec
 from grader.groups.student_tests.files import ChosenFiles, choose_tests
 from grader.judge.crashes import exception_text
-from grader.languages.files import below
+from grader.languages.files import files_in
 from grader.languages.templates import Template
 from grader.model.actions import Execute
 from grader.model.assignment import Group, RunSettings
@@ -93,7 +93,7 @@ def _as_suite(paths: Mapping[str, str], built: BuiltSubmission) -> Suite:
     if posixpath.basename(top) in ("test", "tests"):
         top = posixpath.dirname(top)
     prefix = f"{top}/" if top else ""
-    return Suite(tuple(path.removeprefix(prefix) for path in paths.values()), below(Submission("", files), prefix))
+    return Suite(tuple(path.removeprefix(prefix) for path in paths.values()), files_in(Submission("", files), prefix))
 
 
 def _left_out_notes(faults: Sequence[str]) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from grader.languages.command import tools
 from grader.languages.command.inventory import programs_used
-from grader.languages.command.running import SHELL, CommandRunner
+from grader.languages.command.runner import SHELL, CommandRunner
 from grader.languages.command.versions import toolchain_digest
 from grader.languages.language import Feature, Language, Located, Runner
 from grader.languages.locator import choose_entry, choose_folder
@@ -20,6 +20,8 @@ from grader.sandbox import Isolation
 
 
 class Commands(Language):
+    """The language of any entry that gives its own `build` and `run` commands."""
+
     features = Feature.SUITES | Feature.NATIVE  # Its suites are in Python, and run the program.
     debian_packages: ClassVar = {"build-essential": "cc"}
 
@@ -27,14 +29,14 @@ class Commands(Language):
         template = Template(assignment, entry)
         if "*" in entry.file:
             return choose_folder(submission.files, entry.file, template)
-        return choose_entry(submission.files, entry.file, 0, lambda path: 0, template=template)
+        return choose_entry(submission.files, entry.file, asked=0, defines=lambda path: 0, template=template)
 
     def runner(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> Runner:
         return CommandRunner(assignment, entry, isolation)
 
     def tool_versions(self, assignment: Assignment, entry: Entry) -> str:
-        needs = tools.needs(entry, programs_used(assignment, entry))
-        return f"{super().tool_versions(assignment, entry)} {toolchain_digest(needs)}"
+        config = tools.sandbox_config(entry, programs_used(assignment, entry))
+        return f"{super().tool_versions(assignment, entry)} {toolchain_digest(config)}"
 
     def toolchain(self, assignment: Assignment, entry: Entry) -> list[Tool]:
         compiler = super().toolchain(assignment, entry)  # It links other languages, and traces crashes.

@@ -53,12 +53,15 @@ _WORKING_FOLDER = re.compile(r"/\S*/slot-\d+/work(/|\b)")
 
 
 def with_wrappers(script: str, sandbox: Sandbox, has_driver: bool, for_valgrind: bool) -> str:
-    """Put a wrapper in front of each compiler that is installed, and return a build's script that uses them."""
+    """Stage a wrapper for each installed C and C++ compiler, and return `script` with those first on its PATH.
+
+    The wrappers add debugging information. They keep a driver's exits traceable, or drop sanitizers for Valgrind.
+    """
     if sys.platform != "linux":
         return script
     header = f"{_FOLDER}/no-leak-check.h"
     files = {header: _HEADER.encode()}
-    for name, compiler in _installed(tuple(os.get_exec_path())).items():
+    for name, compiler in _installed_compilers(tuple(os.get_exec_path())).items():
         is_gnu = re.search(r"\b(gcc|g\+\+)", f"{name} {Path(compiler).resolve().name}")
         wrapper = _WRAPPER.format(
             header=shlex.quote(str(sandbox.stage / header)),
@@ -73,24 +76,28 @@ def with_wrappers(script: str, sandbox: Sandbox, has_driver: bool, for_valgrind:
 
 
 @cache
-def _installed(folders: tuple[str, ...]) -> dict[str, str]:
+def _installed_compilers(folders: tuple[str, ...]) -> dict[str, str]:
+    """Map the name of each C or C++ compiler in the `folders` of PATH to its path."""
     names = {path.name for folder in folders for path in Path(folder).glob("[cg]*") if _NAME.fullmatch(path.name)}
     return {name: path for name in names if (path := shutil.which(name))}
 
 
-def relative(text: str) -> str:
-    """Without the path of the working folder, which differs from run to run."""
+def strip_working_folder(text: str) -> str:
+    """Return text with paths relative to the sandbox's working folder, whose own path differs from run to run."""
     return _WORKING_FOLDER.sub(lambda found: "" if found[1] else ".", text).replace("/./", "/").removeprefix("./")
 
 
-def first_error(output: str, files: Mapping[str, bytes], provided: Mapping[str, bytes]) -> str:
-    """Why a build failed. An error in the student's own files comes first. Output of another form is shown as it is."""
-    output = relative(output)
-    errors = [found for found in _ERROR.finditer(output) if relative(found["file"]) in files]
+def describe_build_failure(output: str, files: Mapping[str, bytes], provided: Mapping[str, bytes]) -> str:
+    """Return a message on the first error in a compiler's output, preferring one in the student's own files.
+
+    Output in which no error is recognised is shown as it is.
+    """
+    output = strip_working_folder(output)
+    errors = [found for found in _ERROR.finditer(output) if strip_working_folder(found["file"]) in files]
     if not errors:
         return f"It does not compile.\n{clip(output, 2000)}"
-    first = min(errors, key=lambda found: relative(found["file"]) in provided)
-    name, line = relative(first["file"]), int(first["line"])
+    first = min(errors, key=lambda found: strip_working_folder(found["file"]) in provided)
+    name, line = strip_working_folder(first["file"]), int(first["line"])
     problem = "It does not compile."
     if name in provided:
         problem = (

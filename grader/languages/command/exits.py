@@ -9,8 +9,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from grader.languages.command.faults import Place, own_frames
-from grader.languages.command.native import Address, Stack, is_preloadable
+from grader.languages.command.faults import SourceLine, own_frames
+from grader.languages.command.native import CodeAddress, Stack, is_preloadable
 from grader.languages.command.ownership import Owners
 from grader.model.observation import EarlyExit, Frame
 
@@ -48,48 +48,57 @@ class ExitLog:
     """The log of one run. `binaries` are those of its working folder, and `resolve` finds the lines of a stack."""
 
     def __init__(
-        self, text: str, owners: Owners, binaries: Mapping[str, bytes], resolve: Callable[[Stack], Sequence[Place]]
+        self, text: str, owners: Owners, binaries: Mapping[str, bytes], resolve: Callable[[Stack], Sequence[SourceLine]]
     ) -> None:
         lines = _LINE.findall(text)
         self._is_whole = bool(lines) and lines[0][1] == "begin"
-        self._processes = _processes(lines)
+        self._processes = _parse_processes(lines)
         self._last_versions = {process.program: process.version for process in self._processes}
         self._owners = owners
         self._binaries = binaries
         self._resolve = resolve
 
     def own_main(self) -> tuple[Frame, ...]:
-        """Return where the student's `main` is, if it ran in place of the course's.
+        """Return the frame of the student's `main` if it ran in place of the course's, and otherwise nothing.
 
         A linker takes a library's `main` only if it has no other, and says nothing of that.
         """
         processes = self._processes if self._owners.needs_no_main else []
         mains = dict.fromkeys(process.main for process in processes if not self._is_replaced(process))
-        return next(filter(None, (own_frames(self._resolve(main)[-1:], self._owners.students_c) for main in mains)), ())
+        for main in mains:
+            if frames := own_frames(self._resolve(main)[-1:], self._owners.students_c):
+                return frames
+        return ()
 
     def exit_in_case(self, programs: Collection[bytes]) -> EarlyExit | None:
-        """Return what speaks against status 0 of a case that may have started `programs`, if anything does."""
-        found = [self._ending(each, each.is_first or each.has_succeeded) for each in self._processes]
+        """Return why status 0 is no proof that the driver finished, or None. The case may have started `programs`."""
+        found = [self._check_ending(each, each.is_first or each.has_succeeded) for each in self._processes]
         for program in programs:
             if not (self._is_whole and is_preloadable(program)) and self._owners.may_be_driver(program):
                 found.append(_UNLOGGED if is_preloadable(program) else _UNWATCHED)
-        return _worst(found)
+        return _most_certain(found)
 
     def exit_in_suite(self) -> EarlyExit | None:
-        """Return the same for a suite, of which it is not known what it starts or which statuses it sees."""
-        return _worst([self._ending(each, each.has_succeeded or not each.forks) for each in self._processes])
+        """Return why status 0 is no proof that a driver finished, or None, for whatever programs a suite started."""
+        return _most_certain(
+            [self._check_ending(each, each.has_succeeded or not each.forks) for each in self._processes]
+        )
 
-    def _ending(self, process: _Process, may_have_succeeded: bool) -> EarlyExit | None:
+    def _check_ending(self, process: _Process, may_have_succeeded: bool) -> EarlyExit | None:
+        """Return an `EarlyExit` if the student's code did or may have ended this process with status 0."""
         successes = [event for event in process.endings if event.status == 0]
         if any(event.kind == "return" for event in successes) or not (successes or may_have_succeeded):
             return None
         if not successes and process.endings and not (process.is_first or process.has_succeeded):
             return None  # It failed, for all that is known.
-        resolve = (lambda stack: ()) if self._is_replaced(process) else self._resolve
+
+        def resolve(stack: Stack) -> Sequence[SourceLine]:
+            return () if self._is_replaced(process) else self._resolve(stack)
+
         main = resolve(process.main)[-1:]  # Any others are inlined into it.
-        is_courses = any(place.file in self._owners.course for place in main)
+        is_courses = any(line.file in self._owners.course for line in main)
         suspects = self._owners.student if is_courses else self._owners.students_c
-        if any(place.file in self._owners.student for place in main):
+        if any(line.file in self._owners.student for line in main):
             return None
         if any(self._blame(resolve(stack), suspects) not in (None, _UNTRACED) for stack in process.forks):
             return None  # The student's code may end its own children.
@@ -99,37 +108,42 @@ class ExitLog:
         else:
             # To fork and run another program is no way to end a test.
             stacks = [event.stack for event in successes if not (event.kind == "exec" and process.forks)]
-            found = _worst([self._blame(resolve(stack), suspects) for stack in stacks])
+            found = _most_certain([self._blame(resolve(stack), suspects) for stack in stacks])
         if found and found.doubt and not is_courses:
             return found if self._owners.may_be_driver(self._binaries.get(process.program, b"")) else None
         return found
 
     def _is_replaced(self, process: _Process) -> bool:
-        """Return whether its addresses belong to a file that has since been built again."""
+        """Return whether a process's program has since been rebuilt, so that its addresses cannot be resolved."""
         return process.version != self._last_versions[process.program]
 
-    def _blame(self, stack: Sequence[Place], suspects: Collection[str]) -> EarlyExit | None:
-        """Look past libraries. A function of the course's may end the program, whoever calls it."""
-        for place in stack:
-            if place.file in self._owners.course:
+    def _blame(self, stack: Sequence[SourceLine], suspects: Collection[str]) -> EarlyExit | None:
+        """Return an `EarlyExit` if a stack's innermost frame outside libraries is in `suspects`, or is unknown.
+
+        Return None if it is the course's: a function of the course's may end the program, whoever calls it.
+        """
+        for line in stack:
+            if line.file in self._owners.course:
                 return None
-            if place.file in suspects:
+            if line.file in suspects:
                 return EarlyExit(own_frames(stack, self._owners.student))
-            if self._owners.may_be_students(place):
+            if self._owners.may_be_students(line):
                 return _UNTRACED
         return None if stack else _UNTRACED
 
 
-def _worst(found: Sequence[EarlyExit | None]) -> EarlyExit | None:
+def _most_certain(found: Sequence[EarlyExit | None]) -> EarlyExit | None:
+    """Return the first early exit that has no doubt, or else the first that has one, or None."""
     return min((each for each in found if each), key=lambda each: bool(each.doubt), default=None)
 
 
-def _processes(lines: Sequence[tuple[str, str, str, str]]) -> list[_Process]:
+def _parse_processes(lines: Sequence[tuple[str, str, str, str]]) -> list[_Process]:
+    """Return the processes that the lines of an exit log describe, each with how it ended."""
     found = []
     by_id: dict[str, _Process] = {}
     for process_id, kind, number, addresses in lines:
         words = addresses.split("\t")[1:]
-        stack = tuple(map(Address, words[::2], words[1::2]))
+        stack = tuple(map(CodeAddress, words[::2], words[1::2]))
         if kind == "start" and stack:  # The program's entry point follows `main`, which may be a library's.
             by_id[process_id] = _Process(stack[:-1], stack[-1].binary, is_first=number == "1")
             found.append(by_id[process_id])

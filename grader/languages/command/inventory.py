@@ -16,7 +16,7 @@ _DEFAULT_COMPILERS = {".c": "cc", ".cc": "c++", ".cpp": "c++", ".cxx": "c++"}  #
 
 
 def programs_used(assignment: Assignment, entry: Entry) -> list[str]:
-    """Return those that the commands start, and the compilers that they or the course's build files name."""
+    """Return the programs that an entry's commands start, and the compilers that they or build files name."""
     commands = [entry.build, entry.hidden_build, entry.run[0]]
     names = [name for command in commands for name in tools.started_programs(command)]
 

@@ -23,8 +23,11 @@ def with_options(command: Command, *options: str) -> Command:
     return (command[0], *options, *command[1:])
 
 
-def sized_for(command: Command, limits: Limits) -> Command:
-    """A JVM sizes its heap and its pools of threads by the machine, and on a big one would pass the case's limits."""
+def with_limits(command: Command, limits: Limits) -> Command:
+    """Return a `java` command with a heap and a processor count that fit `limits`. Any other stays as it is.
+
+    A JVM would otherwise size itself by the machine, and on a big one exceed the case's limits.
+    """
     if not is_java(command) or any(each.startswith("-Xm") for each in command[1:]):
         return command
     heap_kilobytes = limits.memory * 3 // 4 // 1024
@@ -33,15 +36,16 @@ def sized_for(command: Command, limits: Limits) -> Command:
 
 @cache
 def typing_agent(java: str) -> bytes:
-    """A jar that hands standard input to each `Scanner` a line at a time. Empty unless `java` is part of a JDK."""
+    """Return a Java agent's jar that gives each `Scanner` its input a line at a time, or b"" without a JDK."""
     javac = shutil.which("javac", path=Path(shutil.which(java) or java).resolve().parent)
     found = None
     with suppress(GraderError):  # It is too old.
         found = jdk.of(javac) if javac else None
-    return _jar(*jdk.tools(found)) if found else b""
+    return _build_agent_jar(*jdk.tools(found)) if found else b""
 
 
-def _jar(tools: Path, is_temporary: bool) -> bytes:
+def _build_agent_jar(tools: Path, is_temporary: bool) -> bytes:
+    """Pack the agent's classes from the folder `tools` into a jar, and delete that folder if it is temporary."""
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as jar:
         jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: rungrader.TypingAgent\n")

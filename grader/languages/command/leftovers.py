@@ -17,26 +17,27 @@ _MAGIC_NUMBERS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ", b
 
 def without_overrides(own: Mapping[str, bytes], course: Collection[str]) -> FilesWithNotes:
     """Return the student's files, without their builds' caches, and without a Makefile that hides the course's."""
-    rivals = {
-        posixpath.join(folder, rival): path
-        for path in course
-        for folder, name in [posixpath.split(path)]
-        for rival in _MAKEFILES
-        if name in _MAKEFILES and rival != name
-    }
+    rivals: dict[str, str] = {}
+    for path in course:
+        folder, name = posixpath.split(path)
+        if name in _MAKEFILES:
+            rivals |= {posixpath.join(folder, rival): path for rival in _MAKEFILES if rival != name}
     notes = tuple(f"Your {name} was left out. The course's {rivals[name]} was used." for name in own if name in rivals)
-    kept = {name: data for name, data in own.items() if name not in rivals and not _is_cache(name, data)}
-    return FilesWithNotes(kept, notes)
+    files = {name: data for name, data in own.items() if name not in rivals and not _is_cache(name, data)}
+    return FilesWithNotes(files, notes)
 
 
 def _is_cache(name: str, data: bytes) -> bool:
-    """CMake's files, and a compiler's lists of dependencies, have paths of the student's own computer."""
+    """Return whether a file is CMake's cache, a precompiled header or a compiler's list of dependencies.
+
+    Those hold paths and code from the student's own computer.
+    """
     if {"CMakeCache.txt", "CMakeFiles"}.intersection(name.split("/")):
         return True
     return name.endswith(_PRECOMPILED_HEADERS) or (name.endswith(".d") and bool(_DEPENDENCIES.match(data[:1000])))
 
 
-def with_outdated(script: str, handed_in: Mapping[str, bytes]) -> str:
+def with_backdating(script: str, handed_in: Mapping[str, bytes]) -> str:
     """Return a build's script that first backdates the compiled files, so that `make` builds again whichever it can."""
     compiled = [name for name, data in handed_in.items() if name.endswith(_OBJECTS) or data.startswith(_MAGIC_NUMBERS)]
     if not compiled or sys.platform == "win32":

@@ -22,35 +22,36 @@ _ELF_TYPE = slice(16, 18)
 _EXECUTABLE = (2).to_bytes(2, sys.byteorder)  # at a fixed address; any other has the type of a library
 
 
-class Address(NamedTuple):
+class CodeAddress(NamedTuple):
     binary: str
     offset: str  # in hexadecimal
 
 
-Stack = tuple[Address, ...]  # the innermost first
+Stack = tuple[CodeAddress, ...]  # the innermost first
 
 
 def binaries(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Return the ELF files among `files`."""
     return {name: data for name, data in files.items() if data.startswith(_ELF)}
 
 
 def is_static(binary: bytes) -> bool:
-    """Whether it has its own copy of the C library. A dynamic program names its loader near its start."""
+    """Return whether an ELF file has its own copy of the C library. A dynamic one names its loader near its start."""
     return b"GLIBC_TUNABLES" in binary and b"/ld-" not in binary[:4096]
 
 
 def is_program(binary: bytes) -> bool:
-    """Return whether it is neither an object file nor a library."""
+    """Return whether an ELF file is a program, and neither an object file nor a library."""
     return binary[_ELF_TYPE] == _EXECUTABLE or b"/ld-" in binary[:4096] or is_static(binary)
 
 
 def is_preloadable(program: bytes) -> bool:
-    """Return whether glibc's loader for 64 bits starts it."""
+    """Return whether a program is started by glibc's 64-bit loader, so that LD_PRELOAD applies to it."""
     return program[_ELF_CLASS] == _ELF_64 and b"/ld-linux" in program[:4096]
 
 
-class Libraries:
-    """Each is built from the C file of its name, when it is first needed."""
+class PreloadLibraries:
+    """The grader's libraries for LD_PRELOAD. Each is compiled from the C file of its name when first needed."""
 
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
@@ -58,10 +59,10 @@ class Libraries:
         self._lock = threading.Lock()
 
     def path(self, name: str, programs: Iterable[bytes], slot: Slot) -> Path | None:
-        """Return its path for LD_PRELOAD. None without a C compiler, or if one of the programs cannot load it."""
+        """Stage a library and return its path. Return None without a C compiler, or if a program cannot load it."""
         with self._lock:
             if name not in self._built:
-                self._built[name] = _build(name, slot)
+                self._built[name] = _build_library(name, slot)
             library = self._built[name]
         if not library or any(each[_ELF_CLASS] != library[_ELF_CLASS] or b"/ld-musl" in each for each in programs):
             return None
@@ -69,7 +70,8 @@ class Libraries:
         return self._sandbox.stage / f"{name}.so"
 
 
-def _build(name: str, slot: Slot) -> bytes:
+def _build_library(name: str, slot: Slot) -> bytes:
+    """Compile NAME.c of this package to a shared library in the sandbox. Return b"" if that is not possible."""
     compiler = next(filter(shutil.which, ("cc", "gcc", "clang")), None)
     if not compiler or sys.platform != "linux":
         return b""
@@ -80,7 +82,7 @@ def _build(name: str, slot: Slot) -> bytes:
     return slot.read_file("library", _LIMITS.disk) or b""
 
 
-def resolve(slot: Slot, files: Mapping[str, bytes], stack: Stack) -> list[faults.Place]:
+def resolve(slot: Slot, files: Mapping[str, bytes], stack: Stack) -> list[faults.SourceLine]:
     """Return the source lines of a stack's addresses, the innermost first. `slot` must be free."""
     places = []
     for binary, addresses in groupby(stack, key=lambda address: address.binary):
@@ -90,9 +92,10 @@ def resolve(slot: Slot, files: Mapping[str, bytes], stack: Stack) -> list[faults
 
 
 @lru_cache(maxsize=16)  # Most cases of a program end at the same few places.
-def _addr2line(slot: Slot, binary: bytes, offsets: tuple[str, ...]) -> list[faults.Place]:
+def _addr2line(slot: Slot, binary: bytes, offsets: tuple[str, ...]) -> list[faults.SourceLine]:
+    """Run `addr2line` in the sandbox, and return the source lines of these offsets in a binary."""
     launch = Launch(("addr2line", "--functions", "--inlines", "--demangle", "--exe", "binary", *offsets), stdin="")
     with slot.start(launch, _LIMITS, {"binary": binary}) as process:
         if process.wait().exceeded:
             raise GraderError("`addr2line` passed its limits while it looked for the code that ended the program.")
-        return faults.places_of_addr2line(process.read_output()[0].decode(errors="replace"))
+        return faults.parse_addr2line(process.read_output()[0].decode(errors="replace"))

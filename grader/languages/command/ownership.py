@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from grader.languages.command.faults import Place
+from grader.languages.command.faults import SourceLine
 from grader.storage.folders import read_course_files
 
 _SOURCES = {".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".tpp", ".inl", ".s", ".y", ".l"}
@@ -22,7 +22,7 @@ class Owners:
         self.student = student
         self.course = course
         self.needs_no_main = needs_no_main  # The reference has none, so every program's is the course's.
-        self.students_c = _sources(student)  # In other languages, the compiler writes `main`.
+        self.students_c = _c_sources(student)  # In other languages, the compiler writes `main`.
 
     def may_be_driver(self, binary: bytes) -> bool:
         """Return whether a program may have the course's `main`, where no line information says so."""
@@ -33,46 +33,48 @@ class Owners:
         if _is_built_from(binary, self._courses_mains):
             return True
         lacks_students_main = bool(self._students_mains) and not _is_built_from(binary, self._students_mains)
-        return lacks_students_main and _is_built_from(binary, _sources(self.course))  # Its `main` is a library's.
+        return lacks_students_main and _is_built_from(binary, _c_sources(self.course))  # Its `main` is a library's.
 
-    def may_be_students(self, place: Place) -> bool:
-        """Return whether a function without line information is nameless, or is named in the student's files."""
-        if place.line or place.function == "main":
+    def may_be_students(self, frame: SourceLine) -> bool:
+        """Return whether a frame without a line number may be the student's: it is nameless, or their files name it."""
+        if frame.line or frame.function == "main":
             return False
-        name = re.split(r"[<.\[]", place.function)[0].split("::")[-1].split(" ")[-1]
+        name = re.split(r"[<.\[]", frame.function)[0].split("::")[-1].split(" ")[-1]
         word = re.compile(rb"(?<!\w)%b(?!\w)" % re.escape(name.encode()))
         return name == "??" or any(word.search(data) for data in self.student.values() if b"\0" not in data)
 
     @cached_property
     def _students_mains(self) -> list[str]:
-        return _with_main(self.students_c)
+        return _files_with_main(self.students_c)
 
     @cached_property
     def _courses_mains(self) -> list[str]:
-        return _with_main(_sources(self.course))
+        return _files_with_main(_c_sources(self.course))
 
 
 def may_have_driver(course_files: Iterable[str]) -> bool:
+    """Return whether the course provides any C, C++ or compiled file, which could be a test driver."""
     return any(_suffix(name) in _SOURCES | _COMPILED for name in course_files)
 
 
 def has_no_main(reference: Path, course_files: Collection[str]) -> bool:
     """Return whether there is a reference in C or C++ whose own files have no `main`."""
     files = read_course_files(reference) if reference.is_dir() else {}
-    sources = {name: source for name, source in _sources(files).items() if name not in course_files}
-    return bool(sources) and not _with_main(sources)
+    sources = {name: source for name, source in _c_sources(files).items() if name not in course_files}
+    return bool(sources) and not _files_with_main(sources)
 
 
-def _with_main(sources: Mapping[str, bytes]) -> list[str]:
+def _files_with_main(sources: Mapping[str, bytes]) -> list[str]:
+    """Return the names of the C or C++ sources that mention `main` or `_start` outside comments."""
     return [name for name, source in sources.items() if _MAIN.search(_COMMENT.sub(rb"\1", source))]
 
 
 def _is_built_from(binary: bytes, sources: Iterable[str]) -> bool:
-    """Return whether its table of symbols names one of them."""
+    """Return whether a binary's symbol table names one of these source files."""
     return any(os.fsencode(PurePosixPath(name).name) + b"\0" in binary for name in sources)
 
 
-def _sources(files: Mapping[str, bytes]) -> dict[str, bytes]:
+def _c_sources(files: Mapping[str, bytes]) -> dict[str, bytes]:
     return {name: data for name, data in files.items() if _suffix(name) in _SOURCES}
 
 

@@ -14,10 +14,9 @@ from grader.protocol.programs import ProgramInstance
 from grader.sandbox import Launch, Sandbox
 
 _CRASH_REPORT = "crash"  # in the scratch folder, as in crash.c
-MAX_REPORT = 8 * 2**20
 
 
-class Folder:
+class BuildFolder:
     """The working folder that a build left."""
 
     def __init__(self, files: Mapping[str, bytes], owners: ownership.Owners, may_hide_typing: bool) -> None:
@@ -35,31 +34,31 @@ class Folder:
 
     @cached_property
     def excludes_valgrind(self) -> bool:
-        """Valgrind must be able to replace `malloc`."""
+        """Whether some binary is static or has a sanitizer's `malloc`, which Valgrind cannot replace."""
         return any(sanitizers.replaces_malloc(each) or native.is_static(each) for each in self.binaries.values())
 
 
 class CommandProgram(ProgramInstance):
-    """If the run finds no fault and there is a `second_run`, that one gives the outcome."""
+    """One run of a built program. If it finds no fault and there is a `second_run`, that one gives the outcome."""
 
     def __init__(
         self,
         sandbox: Sandbox,
-        number: int,
+        slot_number: int,
         command: tuple[str, ...],
-        libraries: native.Libraries,
+        libraries: native.PreloadLibraries,
         conditions: RunSettings,
         run: RunProgram,
-        folder: Folder,
+        folder: BuildFolder,
         second_run: "Callable[[], CommandProgram] | None" = None,
     ) -> None:
-        slot = sandbox.slot(number)
+        slot = sandbox.slot(slot_number)
         self._folder = folder
         self._second_run = second_run
         self._program = folder.binaries.get(posixpath.normpath(command[0]))
         self._is_direct = self._program is not None
         self._watches_exits = folder.may_have_driver and not run.may_exit
-        command = jvms.sized_for(command, conditions.limits)
+        command = jvms.with_limits(command, conditions.limits)
         library = partial(libraries.path, programs=[self._program] if self._program else folder.programs, slot=slot)
         preloaded, variables = [], []
         if run.memcheck:
@@ -86,15 +85,16 @@ class CommandProgram(ProgramInstance):
         super().__init__(slot, launch, run, conditions, folder.files)
 
     def wait(self) -> Observation:
+        """Wait for the program, and add what the crash trace, Valgrind, a sanitizer or the exit log reports."""
         observation = super().wait()
         (outcome,) = observation.outcomes
         own = self._folder.owners.student
         if self._run.traces_crash:
-            frames = faults.own_frames(faults.places_of_addr2line(self._report(_CRASH_REPORT)), own)
+            frames = faults.own_frames(faults.parse_addr2line(self._read_report(_CRASH_REPORT)), own)
             return observation._replace(outcomes=(replace(outcome, raised=Raised(("crash",), "", frames)),))
         if self._run.memcheck:
             observation = Observation((), valgrind.plain_seconds(observation.cpu_seconds))
-            outcome = self._with_valgrinds_reports(outcome)
+            outcome = self._with_valgrind_reports(outcome)
         else:
             outcome = sanitizers.with_report(outcome, own, self._folder.has_ubsan)
         if self._watches_exits:
@@ -106,29 +106,27 @@ class CommandProgram(ProgramInstance):
         return observation._replace(outcomes=(outcome,))
 
     def _with_exits(self, outcome: StepOutcome) -> StepOutcome:
-        text, owners, binaries = self._report(exits.LOG), self._folder.owners, self._folder.binaries
+        """Add to an outcome whether the student's `main` ran, or their code ended the driver early. Closes the run."""
+        text, owners, binaries = self._read_report(exits.LOG), self._folder.owners, self._folder.binaries
         if self._program:
             programs = [self._program]
         else:  # A script may start any program that the build or it has made.
             binaries = binaries | native.binaries(self.slot.read_all_files(self._disk_limit))
-            made = (
-                data
-                for name, data in binaries.items()
-                if data not in (owners.student.get(name), owners.course.get(name))
-            )
-            programs = list(filter(native.is_program, made))
+            given = {*owners.student.items(), *owners.course.items()}
+            programs = [
+                data for name, data in binaries.items() if (name, data) not in given and native.is_program(data)
+            ]
         self.close()  # What follows needs the slot.
         log = exits.ExitLog(text, owners, binaries, partial(native.resolve, self.slot, binaries))
-        has_succeeded = outcome.exit_code == 0 and not outcome.stop
-        return replace(
-            outcome, own_main=log.own_main(), early_exit=log.exit_in_case(programs) if has_succeeded else None
-        )
+        early_exit = log.exit_in_case(programs) if outcome.exit_code == 0 and not outcome.stop else None
+        return replace(outcome, own_main=log.own_main(), early_exit=early_exit)
 
-    def _report(self, name: str) -> str:
-        return self.slot.read_reports(name, MAX_REPORT).get(name, "")
+    def _read_report(self, name: str) -> str:
+        return self.slot.read_reports(name, faults.MAX_REPORT).get(name, "")
 
-    def _with_valgrinds_reports(self, outcome: StepOutcome) -> StepOutcome:
+    def _with_valgrind_reports(self, outcome: StepOutcome) -> StepOutcome:
+        """Add to an outcome the first bad access or the largest leak that Valgrind logged."""
         if outcome.stop is Stop.TIME:
             outcome = replace(outcome, detail=f"{self._time_limit:g}")
-        reports = self.slot.read_reports(valgrind.REPORTS, valgrind.MAX_REPORT)
+        reports = self.slot.read_reports(valgrind.REPORTS, faults.MAX_REPORT)
         return valgrind.with_reports(outcome, reports, self._folder.owners.student, self._is_direct)

@@ -7,11 +7,11 @@ from grader.sandbox import Sandbox, SandboxConfig
 EMPTY_MODULE = "_program"  # The harness needs an entry module, so it gets an empty one.
 
 
-def with_harness(needs: SandboxConfig) -> SandboxConfig:
-    """Return `needs`, extended by what the harness needs to start."""
+def with_harness(config: SandboxConfig) -> SandboxConfig:
+    """Return `config`, extended by what the harness needs to start."""
     python = environment.sandbox_config([], serves_proxies=True)
-    variables, readable = {**python.environment, **needs.environment}, (*python.readable, *needs.readable)
-    return needs._replace(environment=variables, readable=readable, preload=python.preload)
+    variables, readable = {**python.environment, **config.environment}, (*python.readable, *config.readable)
+    return config._replace(environment=variables, readable=readable, preload=python.preload)
 
 
 def stage_harness(sandbox: Sandbox, api: Api) -> None:

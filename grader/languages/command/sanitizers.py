@@ -57,33 +57,42 @@ def has_ubsan(binary: bytes) -> bool:
 
 
 def replaces_malloc(binary: bytes) -> bool:
+    """Return whether a binary has the address, thread, memory or leak sanitizer, each of which has its own `malloc`."""
     return any(b"__%csan_init" % letter in binary for letter in b"atml")
 
 
 def with_report(outcome: StepOutcome, own: Collection[str], has_ubsan: bool) -> StepOutcome:
-    """Add the first report, whatever the exit status, as a script may hide that.
+    """Add the fault of the first sanitizer report in the output, whatever the exit status, which a script may hide.
 
     Without `has_ubsan`, a line that says "runtime error" is the program's own.
     """
     for text in map(without_escapes, (outcome.stderr, outcome.stdout)):
         if has_ubsan and (found := _UBSAN_REPORT.search(text)):
-            sentence = _lookup(_SENTENCES_OF_UNDEFINED, found[1]) or _UNDEFINED.format(_quoted(found[1]))
+            sentence = _matching_sentence(_SENTENCES_OF_UNDEFINED, found[1]) or _UNDEFINED.format(
+                _without_addresses(found[1])
+            )
         elif "Sanitizer" in text and (found := _REPORT.search(text)):
             verb = "wrote to" if "write" in found[2].partition("#0")[0].lower() else "read"
-            sentence = _lookup(_SENTENCES, found[1]).format(verb) or f"A sanitizer stopped it: {_quoted(found[1])}."
+            sentence = (
+                _matching_sentence(_SENTENCES, found[1]).format(verb)
+                or f"A sanitizer stopped it: {_without_addresses(found[1])}."
+            )
         else:
             continue
-        places = [faults.place(file, line, name) for name, file, line in _FRAME.findall(found[2])]
+        places = [faults.parse_source_line(file, line, name) for name, file, line in _FRAME.findall(found[2])]
         if first := re.search(r"([\w./+-]+):(\d+):\d+: runtime error: $", text[: found.start(1)][-300:]):
-            places = places or [faults.place(first[1], first[2], "")]  # UBSan may have had no stack to print.
+            places = places or [
+                faults.parse_source_line(first[1], first[2], "")
+            ]  # UBSan may have had no stack to print.
         return faults.with_fault(outcome, sentence, faults.own_frames(places, own))
     return outcome
 
 
-def _lookup(sentences: dict[str, str], text: str) -> str:
+def _matching_sentence(sentences: dict[str, str], text: str) -> str:
+    """Return the sentence of the first pattern that matches the start of `text`, or ""."""
     return next((sentence for pattern, sentence in sentences.items() if re.match(pattern, text)), "")
 
 
-def _quoted(text: str) -> str:
-    """Without what differs from run to run."""
+def _without_addresses(text: str) -> str:
+    """Return a report's headline without the addresses and process ids that differ from run to run."""
     return clip(re.sub(r" (?:on |at )?(?:address |pc )?0x[0-9a-f]+| \(pid=\d+\)", "", text).strip(), 200)

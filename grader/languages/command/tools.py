@@ -36,18 +36,18 @@ _TOOLCHAIN_PARTS = ("lib", "libexec", "include")
 _GENERATORS = ("cmake", "bison", "autoconf", "automake", "aclocal")  # A Makefile or a script may start them.
 
 
-def is_built(program: str) -> bool:
-    """Whether it is a file in the working folder, not an installed program."""
+def is_local(program: str) -> bool:
+    """Return whether a command's first word is a path in the working folder, and not an installed program."""
     return "/" in program and not program.startswith("/")
 
 
 def check_installed(entry: Entry) -> None:
     """Raise `GraderError` if a program that the commands cannot do without is missing."""
     missing = missing_programs(entry.build) + missing_programs(entry.hidden_build)
-    if not is_built(entry.run[0]) and not shutil.which(entry.run[0]):
+    if not is_local(entry.run[0]) and not shutil.which(entry.run[0]):
         missing.append(entry.run[0])
     if missing:
-        raise _not_installed(entry, missing[0])
+        raise _missing_program_error(entry, missing[0])
 
 
 def check_failed_build(entry: Entry, status: int, output: str) -> None:
@@ -55,20 +55,26 @@ def check_failed_build(entry: Entry, status: int, output: str) -> None:
     if status in _NOT_FOUND_STATUSES:
         named = _PROGRAM_NAME.findall(entry.build)
         for name in _NOT_FOUND.findall(output):
-            if name in named and not is_built(name) and f"./{name}" not in entry.build:
-                raise _not_installed(entry, name)
+            if name in named and not is_local(name) and f"./{name}" not in entry.build:
+                raise _missing_program_error(entry, name)
 
 
-def installed(entry: Entry, others: Iterable[str] = ()) -> list[Path]:
-    """Any word that names an installed program counts, as it may be run by another, like `find -exec`."""
+def _installed_programs(entry: Entry, others: Iterable[str] = ()) -> list[Path]:
+    """Return the path of each installed program that any word of an entry's commands, or `others`, names.
+
+    Any word counts, as one program may start another, like `find -exec`.
+    """
     words = _PROGRAM_NAME.findall(" ".join((entry.build, entry.hidden_build, *entry.run, *others, "valgrind")))
-    found = [shutil.which(word) for word in dict.fromkeys(words) if not is_built(word)]
+    found = [shutil.which(word) for word in dict.fromkeys(words) if not is_local(word)]
     return [Path(path).absolute() for path in found if path]
 
 
-def needs(entry: Entry, others: Iterable[str] = ()) -> SandboxConfig:
-    """`others` are programs that the commands start without naming them, as through a Makefile."""
-    programs = installed(entry, others)
+def sandbox_config(entry: Entry, others: Iterable[str] = ()) -> SandboxConfig:
+    """Return the readable folders and the environment that an entry's commands need in the sandbox.
+
+    `others` are programs that the commands start without naming them, as through a Makefile.
+    """
+    programs = _installed_programs(entry, others)
     readable = list(programs)
     for program in programs:  # It may be installed outside the system's folders.
         readable += [program.resolve().parent.parent / part for part in _TOOLCHAIN_PARTS]
@@ -88,31 +94,31 @@ def needs(entry: Entry, others: Iterable[str] = ()) -> SandboxConfig:
             environment["CONDA_PREFIX"] = str(program.parent.parent)
         if (program.resolve().parent.parent / "conda-meta").is_dir():  # Its compilers have their own linker and libc.
             readable.append(program.resolve().parent.parent)
-        if _is_rustups(program):
+        if _is_rustup_proxy(program):
             environment["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME") or str(Path.home() / ".rustup")
             # They start one another, as `cargo` does `rustc`.
-            readable += [Path(environment["RUSTUP_HOME"]), *filter(_is_rustups, program.parent.iterdir())]
+            readable += [Path(environment["RUSTUP_HOME"]), *filter(_is_rustup_proxy, program.parent.iterdir())]
     return SandboxConfig(environment, tuple(readable), inspects_itself=True)
 
 
 def _data_folders(program: Path) -> list[Path]:
-    """Return those like /usr/share/cmake-3.25, without which it may not start."""
+    """Return a program's folders like /usr/share/cmake-3.25, without which it may not start."""
     name = re.compile(rf"{re.escape(program.name)}[-.\d]*")
     return sorted(path for path in program.resolve().parent.parent.glob("share/*") if name.fullmatch(path.name))
 
 
-def _is_rustups(program: Path) -> bool:
-    """Such a program only stands for the compiler that is chosen in rustup's home."""
+def _is_rustup_proxy(program: Path) -> bool:
+    """Return whether a program is a link to rustup, which starts the compiler that is chosen in its home."""
     rustup = program.with_name("rustup")
     return rustup.exists() and program.exists() and rustup.samefile(program)
 
 
 def missing_programs(script: str) -> list[str]:
-    """The programs that a shell script runs and that are not installed, unless it has a way to do without them."""
+    """Return the programs that a shell script runs and that are not installed, unless it can do without them."""
     if re.search(r"\bPATH=|<<", script):  # Then only running it can tell.
         return []
     functions = re.findall(r"(\w+)\s*\(\s*\)", script)
-    alternatives = _commands(script)
+    alternatives = _command_names(script)
     names = {name for group in alternatives for name in group}
     programs = {name for name in names - _BUILTINS - set(functions) if _is_program_name(name)}
     missing = {name for name in programs if not shutil.which(name)}
@@ -128,18 +134,20 @@ def missing_programs(script: str) -> list[str]:
 
 def started_programs(script: str) -> list[str]:
     """Return the programs that a shell script starts, but for those in the working folder."""
-    return [name for group in _commands(script) for name in group if name not in _BUILTINS and _is_program_name(name)]
+    return [
+        name for group in _command_names(script) for name in group if name not in _BUILTINS and _is_program_name(name)
+    ]
 
 
 def _is_program_name(word: str) -> bool:
-    return bool(_PROGRAM_NAME.fullmatch(word)) and not is_built(word)
+    return bool(_PROGRAM_NAME.fullmatch(word)) and not is_local(word)
 
 
-def _commands(script: str) -> list[list[str]]:
-    """The first word of each command. Those that are joined by `||` are in one list."""
+def _command_names(script: str) -> list[list[str]]:
+    """Return the first word of each command of a shell script. Those that are joined by `||` share a list."""
     groups: list[list[str]] = [[]]
     at_start = True
-    words = _words(script)
+    words = _split_shell(script)
     has_case = "esac" in words
     for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
         if word in _SEPARATORS:
@@ -154,20 +162,20 @@ def _commands(script: str) -> list[list[str]]:
     return groups
 
 
-def _words(script: str) -> list[str]:
-    """Words, with their quotes, and operators, a line break among them."""
+def _split_shell(script: str) -> list[str]:
+    """Split a shell script into words, with their quotes, and operators, of which a line break is one."""
     script = re.sub(r"\\\n|\$\(\(.*?\)\)", " ", script)  # A continued line, or arithmetic.
     script = re.sub(r"`([^`]*)`", r"$(\1)", script)
     return [word for word in _WORD.findall(script) if not word.startswith("#")]
 
 
 def _precedes_command(before: str, word: str, after: str) -> bool:
-    """Whether it is a keyword, an assignment or part of a redirection."""
+    """Return whether a shell word is a keyword, an assignment or part of a redirection, and so not the command."""
     if word in _PREFIXES and word not in _BUILTINS:
         return True
     redirects = any(re.fullmatch(r"[<>]+&?", each) for each in (before, word))
     return "=" in word or redirects or (word.isdigit() and after.startswith((">", "<")))
 
 
-def _not_installed(entry: Entry, name: str) -> GraderError:
+def _missing_program_error(entry: Entry, name: str) -> GraderError:
     return GraderError(f"Submissions in {entry.language} need the program `{name}`. Install it.")

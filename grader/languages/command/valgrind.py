@@ -14,7 +14,6 @@ from grader.model.observation import Raised, StepOutcome
 from grader.model.text import pluralize
 
 REPORTS = "memcheck-"  # starts the names of its files in the scratch folder, two for each process
-MAX_REPORT = 8 * 2**20
 _OPTIONS = f"""--quiet --vgdb=no --leak-check=full --show-leak-kinds=all --errors-for-leak-kinds=all --xml=yes
     --xml-file=%q{{HOME}}/{REPORTS}%p.xml --log-file=%q{{HOME}}/{REPORTS}%p.log --child-silent-after-fork=yes
     --num-callers=20"""
@@ -39,6 +38,7 @@ _ALLOCATORS = re.compile(r"malloc|calloc|realloc|operator new|strn?dup|fopen|get
 
 
 def command() -> tuple[str, ...]:
+    """Return Valgrind with its options, to put before a program. Raises `NotInstalled`."""
     found = shutil.which("valgrind")
     if not found:
         raise NotInstalled(
@@ -48,10 +48,11 @@ def command() -> tuple[str, ...]:
 
 
 def raised_limits(limits: Limits) -> Limits:
+    """Return a case's limits with the extra time, memory and disk that Valgrind needs."""
     return limits._replace(
         time=limits.time * _SLOWER + _TIME_TO_START,
         memory=2 * limits.memory + _OWN_MEMORY,
-        disk=limits.disk + MAX_REPORT,
+        disk=limits.disk + faults.MAX_REPORT,
     )
 
 
@@ -67,19 +68,19 @@ def with_reports(outcome: StepOutcome, files: Mapping[str, str], own: Collection
     """
     reports = [text for name, text in files.items() if name.endswith(".xml")]
     is_finished = any("<state>FINISHED</state>" in report for report in reports)
-    errors = [error for report in reports for error in _errors(report)]
+    errors = [error for report in reports for error in _parse_errors(report)]
     logs = "".join(text for name, text in files.items() if name.endswith(".log"))
-    said = f"{outcome.stderr or outcome.stdout}{logs}"
-    if "valgrind:" in said.lower() and not (errors or is_finished or outcome.stop):
-        if not is_direct and "/proc/self/maps" in said:
+    output = f"{outcome.stderr or outcome.stdout}{logs}"
+    if "valgrind:" in output.lower() and not (errors or is_finished or outcome.stop):
+        if not is_direct and "/proc/self/maps" in output:
             raise GraderError(_NOT_BEHIND_SCRIPT)
-        raise GraderError(f"Valgrind could not run the program. {said.strip()[:500]}")
+        raise GraderError(f"Valgrind could not run the program. {output.strip()[:500]}")
     leaks = []
     for error in errors:
         kind = error.findtext("kind", "")
         frames = faults.own_frames(_stack(error), own)
         if not kind.startswith("Leak_"):
-            return faults.with_fault(outcome, _SENTENCES.get(kind) or _bad_access(kind, error), frames)
+            return faults.with_fault(outcome, _SENTENCES.get(kind) or _describe_bad_access(kind, error), frames)
         if kind in ("Leak_DefinitelyLost", "Leak_IndirectlyLost") or _is_own_block(error, own):
             size = error.findtext("xwhat/leakedbytes", "")
             leaks.append((int(size) if size.isdecimal() and len(size) < 20 else 0, kind, frames))
@@ -93,21 +94,22 @@ def with_reports(outcome: StepOutcome, files: Mapping[str, str], own: Collection
     return outcome
 
 
-def _errors(report: str) -> Iterator[ElementTree.Element]:
-    """One by one, as the report of a program that was stopped has no end."""
+def _parse_errors(report: str) -> Iterator[ElementTree.Element]:
+    """Yield the `<error>` elements of Valgrind's XML. They are parsed one by one, as a stopped run's has no end."""
     for piece in report.split("<error>")[1:]:
         with suppress(ElementTree.ParseError):
             yield ElementTree.fromstring(f"<error>{piece.partition('</error>')[0]}</error>")
 
 
-def _stack(error: ElementTree.Element) -> Iterator[faults.Place]:
-    """The frames of the first stack, the innermost first."""
+def _stack(error: ElementTree.Element) -> Iterator[faults.SourceLine]:
+    """Yield the frames of an error's first stack, the innermost first."""
     for frame in error.findall("stack[1]/frame"):
         file = f"{frame.findtext('dir', '')}/{frame.findtext('file', '')}"
-        yield faults.place(file, frame.findtext("line", ""), frame.findtext("fn", ""))
+        yield faults.parse_source_line(file, frame.findtext("line", ""), frame.findtext("fn", ""))
 
 
-def _bad_access(kind: str, error: ElementTree.Element) -> str:
+def _describe_bad_access(kind: str, error: ElementTree.Element) -> str:
+    """Return the sentence for an invalid read or write, by what Valgrind says of the address."""
     verb = "wrote to" if kind == "InvalidWrite" else "read"
     address = error.findtext("auxwhat", "")
     if re.search(r"inside a block of size \S+ free'd", address):
@@ -118,10 +120,10 @@ def _bad_access(kind: str, error: ElementTree.Element) -> str:
 
 
 def _is_own_block(error: ElementTree.Element, own: Collection[str]) -> bool:
-    """Libraries keep some blocks to the end."""
+    """Return whether the student's code itself allocated a leaked block. Libraries keep some of theirs to the end."""
     called = ""
-    for place in _stack(error):
-        if place.file in own:
+    for line in _stack(error):
+        if line.file in own:
             return bool(_ALLOCATORS.search(called))
-        called = place.function
+        called = line.function
     return False

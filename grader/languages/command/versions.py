@@ -9,32 +9,38 @@ from grader.sandbox import SandboxConfig
 from grader.storage.digests import digest
 
 
-def toolchain_digest(needs: SandboxConfig) -> str:
-    """Return a digest of every program that a sandbox with these `needs` can start by name.
+def toolchain_digest(config: SandboxConfig) -> str:
+    """Return a digest of every program that a sandbox with these `config` can start by name.
 
     The programs that the commands name are not enough: make, ccache and scripts start others, and a student's
     Makefile can name any.
     """
-    environment = dict(needs.environment)
-    places = [*map(Path, environment["PATH"].split(os.pathsep)), *needs.readable]
+    environment = dict(config.environment)
+    locations = [*map(Path, environment["PATH"].split(os.pathsep)), *config.readable]
     settings = {}
     if "RUSTUP_HOME" in environment:
         home = Path(environment["RUSTUP_HOME"])
-        places += [*home.glob("toolchains/*/bin"), *home.glob("toolchains/*/lib/rustlib")]
+        locations += [*home.glob("toolchains/*/bin"), *home.glob("toolchains/*/lib/rustlib")]
         with suppress(OSError):
             settings["rustup"] = (home / "settings.toml").read_bytes()  # It names the default toolchain.
-    stamps = sorted({stamp for place in {os.path.realpath(place) for place in places} for stamp in _stamps(place)})
+    stamps = sorted(
+        {
+            stamp
+            for location in {os.path.realpath(location) for location in locations}
+            for stamp in _file_stamps(location)
+        }
+    )
     return digest(settings, sorted(environment.items()), stamps)
 
 
-def _stamps(place: str) -> Iterator[tuple[str, str, int, int]]:
+def _file_stamps(location: str) -> Iterator[tuple[str, str, int, int]]:
     """Yield the path, target, size and time of a file, or of each file directly in a folder."""
     try:
-        paths = [os.path.join(place, name) for name in os.listdir(place)]
+        paths = [os.path.join(location, name) for name in os.listdir(location)]
     except OSError:
-        paths = [place]
+        paths = [location]
     for path in paths:
         with suppress(OSError):
             if os.path.isfile(path):
-                about = os.stat(path)
-                yield path, os.path.realpath(path) if os.path.islink(path) else "", about.st_size, about.st_mtime_ns
+                status = os.stat(path)
+                yield path, os.path.realpath(path) if os.path.islink(path) else "", status.st_size, status.st_mtime_ns

@@ -2,7 +2,7 @@
 
 from pathlib import PurePosixPath
 
-from grader.languages.files import below
+from grader.languages.files import files_in
 from grader.model.submission import Submission
 
 # Where IDEs, Maven and Gradle keep what they put on the class path, from the top of a project.
@@ -11,7 +11,7 @@ _RESOURCE_FOLDERS = ("src/main/resources/", "src/resources/", "resources/", "res
 
 def project_files(submission: Submission, entry_path: str) -> dict[str, bytes]:
     """The working folder. A Java program is run from the top of its project, which is above `src`."""
-    return below(submission, _project_folder(entry_path))
+    return files_in(submission, _project_folder(entry_path))
 
 
 def class_path_files(submission: Submission, entry_path: str, package: str) -> dict[str, bytes]:
@@ -24,7 +24,7 @@ def class_path_files(submission: Submission, entry_path: str, package: str) -> d
     project = _project_folder(source_root)
     files: dict[str, bytes] = {}
     for root in (source_root, *(project + folder for folder in _RESOURCE_FOLDERS)):
-        files = below(submission, root) | files
+        files = files_in(submission, root) | files
     return files
 
 

@@ -4,7 +4,7 @@ import re
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from grader.languages.files import below, beside
+from grader.languages.files import files_beside, files_in
 from grader.model.assignment import Assignment, Entry
 from grader.model.submission import Submission
 
@@ -27,12 +27,12 @@ def find_layout(submission: Submission, path: str, root: str, entry: Entry, assi
     package = entry.file.rpartition("/")[0]
     module = PurePosixPath(entry.file).stem.replace(".", "_")
     name = PurePosixPath(path).name
-    script = SourceLayout(module, name, beside(submission, path))
+    script = SourceLayout(module, name, files_beside(submission, path))
     if not all(part.isidentifier() for part in package.split("/")):
         return script
 
     if path == f"{root}{package}/{name}":
-        files = below(submission, root)
+        files = files_in(submission, root)
     else:  # The package's files were handed in without its folder.
         files = {f"{package}/{each}": data for each, data in script.files.items()}
     # The course's tests may import it under its full name.

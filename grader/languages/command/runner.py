@@ -8,12 +8,12 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from grader.languages.command import compilers, jvms, leftovers, native, ownership, tools
+from grader.languages.command.driver_watch import DriverWatch
 from grader.languages.command.inventory import programs_used
-from grader.languages.command.programs import CommandProgram, Folder
+from grader.languages.command.programs import BuildFolder, CommandProgram
 from grader.languages.command.python_harness import stage_harness, with_harness
-from grader.languages.command.watching import DriverWatch
 from grader.languages.data_copies import with_data_copies
-from grader.languages.files import below, with_provided
+from grader.languages.files import files_in, with_provided
 from grader.languages.language import Runner
 from grader.languages.locator import is_other_version
 from grader.model.actions import RunProgram
@@ -26,7 +26,7 @@ from grader.sandbox import Isolation, Launch, Sandbox
 from grader.storage.assignment_files import read_data_files, read_hidden_sources, read_provided_files
 
 SHELL = ("cmd", "/c") if sys.platform == "win32" else ("sh", "-c")
-_BUILDING = Limits(time=60, memory=2 * 2**30)
+_BUILD_LIMITS = Limits(time=60, memory=2 * 2**30)
 _ROOM_TO_BUILD = 192 * 2**20
 _HEADER_LINES = 20
 _NO_SECOND_BUILD = (
@@ -39,7 +39,7 @@ _ONLY_SANITIZED = (
 )
 
 
-class _Built(NamedTuple):
+class _BuildOutput(NamedTuple):
     """A working folder after a build command."""
 
     files: dict[str, bytes]
@@ -55,38 +55,38 @@ class CommandRunner(Runner):
         self._data = read_data_files(assignment)
         self._provided = read_provided_files(assignment)
         self._hidden_sources = read_hidden_sources(assignment, entry)
-        self._built: dict[bool, _Built] = {}  # by whether it is for hidden cases
+        self._built: dict[bool, _BuildOutput] = {}  # by whether it is for hidden cases
         self._handed_in: dict[str, bytes] = {}
         self._inputs: dict[str, bytes] = {}  # of the first build
-        self._folders: dict[tuple[bool, bool], Folder] = {}  # by whether it is for hidden cases, and for Valgrind
+        self._folders: dict[tuple[bool, bool], BuildFolder] = {}  # by whether it is for hidden cases, and for Valgrind
         self._may_hide_typing = False
-        self._course_files = {*self._provided, *self._data, *self._hidden_sources}
-        self._needs_no_main = ownership.has_no_main(
-            assignment.reference / entry.language, {*self._provided, *self._data}
-        )
+        course_files = {*self._provided, *self._data}
+        self._may_have_driver = ownership.may_have_driver([*course_files, *self._hidden_sources])
+        self._needs_no_main = ownership.has_no_main(assignment.reference / entry.language, course_files)
         self._lock = threading.Lock()
-        needs = tools.needs(entry, programs_used(assignment, entry))
-        needs = with_harness(needs) if assignment.has_suites else needs
-        self.sandbox = Sandbox(needs, isolation._replace(capacity=isolation.capacity + _ROOM_TO_BUILD))
-        self._libraries = native.Libraries(self.sandbox)
+        config = tools.sandbox_config(entry, programs_used(assignment, entry))
+        config = with_harness(config) if assignment.has_suites else config
+        self.sandbox = Sandbox(config, isolation._replace(capacity=isolation.capacity + _ROOM_TO_BUILD))
+        self._libraries = native.PreloadLibraries(self.sandbox)
         self.submitted: list[str] = []  # the paths that were handed in
 
     def build(self, submission: Submission, path: str, typical: RunSettings) -> Build:
+        """Run the entry's build for public cases and then any for hidden ones, and keep both working folders."""
         name, own = self._own_files(submission, path)
         own, left_out = leftovers.without_overrides(own, self._provided)
         files, notes = with_provided(own, self._provided)
         suffixes = (PurePosixPath(name).suffix or name, ".h", ".hpp")
         names = [each for each in (name, *files) if each.endswith(suffixes) and each not in self._provided]
         sources = {each: decode(files[each]) for each in names}
-        given, supplied = with_data_copies(files | self._data, self._data, sources.values())
-        notes += left_out + supplied
+        given, copy_notes = with_data_copies(files | self._data, self._data, sources.values())
+        notes += left_out + copy_notes
         self._inputs = given | {each: text.encode() for each, text in sources.items()} | self._data
         self._folders = {}
         self._may_hide_typing = may_hide_typing(decode(files[each]) for each in files if each.endswith(suffixes))
         self._handed_in = {each: data for each, data in own.items() if each not in (*sources, *self._provided)}
         self.sandbox.replace_staged({})  # Empty the stage of what the last submission needed.
         first = self._compile(self._entry.build, self._without_program(self._inputs))
-        if problem := first.problem or self._check_program(self._entry.run[0], first):
+        if problem := first.problem or self._why_not_made(self._entry.run[0], first):
             return Build(problem, notes, sources)
         self._built = {False: first, True: self._second_build(first)}
         staff_notes: tuple[str, ...] = ()
@@ -100,11 +100,11 @@ class CommandRunner(Runner):
         return Build(notes=notes, staff_notes=staff_notes, sources=sources, header=header)
 
     def _own_files(self, submission: Submission, path: str) -> tuple[str, dict[str, bytes]]:
-        """The entry's name, and the student's files, from the folder in which the commands run."""
+        """Return the entry's name and the student's files, by their paths from the folder in which the commands run."""
         wanted = PurePosixPath(self._entry.file)
         depth = len(wanted.parts) if PurePosixPath(path).parent.name == wanted.parent.name else 1
         name = "/".join(path.split("/")[-depth:])
-        files = below(submission, path.removesuffix(name))
+        files = files_in(submission, path.removesuffix(name))
         if "*" not in self._entry.file:
             files[self._entry.file] = files.pop(name)
             name = self._entry.file
@@ -114,12 +114,12 @@ class CommandRunner(Runner):
         return name, files
 
     def _without_program(self, files: dict[str, bytes]) -> dict[str, bytes]:
-        """A stale program must not pass for a new one."""
+        """Return the files without a handed-in copy of the program that the build is to make."""
         program = self._entry.run[0].removeprefix("./")
         return {name: data for name, data in files.items() if name != program or not self._entry.build}
 
-    def _second_build(self, first: _Built, slot: int = 0, for_valgrind: bool = False) -> _Built:
-        """Return the working folder of hidden cases. Public ones never see it."""
+    def _second_build(self, first: _BuildOutput, slot: int = 0, for_valgrind: bool = False) -> _BuildOutput:
+        """Build with the hidden sources, and return the working folder of hidden cases. Without any, return `first`."""
         if self._entry.hidden_build:
             return self._compile(self._entry.hidden_build, first.files | self._hidden_sources, slot, for_valgrind)
         if self._hidden_sources:
@@ -127,37 +127,37 @@ class CommandRunner(Runner):
             return self._compile(self._entry.build, files, slot, for_valgrind)
         return first
 
-    def _compile(self, command: str, files: dict[str, bytes], number: int = 0, for_valgrind: bool = False) -> _Built:
-        """Run a build command, if there is one, on the slot of that number. A build that fails leaves no files."""
+    def _compile(
+        self, command: str, files: dict[str, bytes], slot_number: int = 0, for_valgrind: bool = False
+    ) -> _BuildOutput:
+        """Run a build command, if there is one, on `files`. Return the folder that it leaves, or why it failed."""
         if not command:
-            return _Built(files)
-        slot = self.sandbox.slot(number)
+            return _BuildOutput(files)
+        slot = self.sandbox.slot(slot_number)
         handed_in = {name: data for name, data in self._handed_in.items() if files.get(name) == data}
-        script = leftovers.with_outdated(command, handed_in)
-        script = compilers.with_wrappers(
-            script, self.sandbox, ownership.may_have_driver(self._course_files), for_valgrind
-        )
+        script = leftovers.with_backdating(command, handed_in)
+        script = compilers.with_wrappers(script, self.sandbox, self._may_have_driver, for_valgrind)
         launch = Launch((*SHELL, script), stdin="", reserves_addresses=True)
-        with slot.start(launch, _BUILDING, files) as process:
+        with slot.start(launch, _BUILD_LIMITS, files) as process:
             ending = process.wait()
             output = b"".join(process.read_output()).decode(errors="replace").strip()
         if ending.exceeded:
-            return _Built({}, "It does not compile.\nBuilding it took too much time, memory or space.")
+            return _BuildOutput({}, "It does not compile.\nBuilding it took too much time, memory or space.")
         if ending.code:
             tools.check_failed_build(self._entry._replace(build=command), ending.code, output)
-            return _Built({}, compilers.first_error(output, files, self._provided))
-        errors = compilers.first_error(output, files, self._provided) if "error" in output else ""
-        left = slot.read_all_files(_BUILDING.disk)
+            return _BuildOutput({}, compilers.describe_build_failure(output, files, self._provided))
+        errors = compilers.describe_build_failure(output, files, self._provided) if "error" in output else ""
+        left = slot.read_all_files(_BUILD_LIMITS.disk)
         # The inputs were written within moments of each other, so their times would give another order on each run.
         unchanged = {name: data for name, data in files.items() if left.get(name) == data}
-        return _Built(unchanged | left, errors=errors)
+        return _BuildOutput(unchanged | left, errors=errors)
 
-    def _check_program(self, program: str, built: _Built) -> str:
-        """Why the build has not made a program, if it has not. One that was handed in must not pass for it."""
+    def _why_not_made(self, program: str, built: _BuildOutput) -> str:
+        """Return a message if the build did not make `program`, or left only the student's copy of it; else ""."""
         name = program.removeprefix("./")
         made = built.files.get(name, built.files.get(f"{name}.exe"))
         is_stale = bool(self._entry.build or self._entry.hidden_build) and made == self._handed_in.get(name)
-        if tools.is_built(program) and (made is None or is_stale):
+        if tools.is_local(program) and (made is None or is_stale):
             return f"Building it did not make {program}.\n{built.errors}".strip()
         return ""
 
@@ -166,7 +166,7 @@ class CommandRunner(Runner):
         if built.problem or not run.command:
             return built.problem
         tools.check_installed(self._entry._replace(build="", hidden_build="", run=run.command))
-        return self._check_program(run.command[0], built)
+        return self._why_not_made(run.command[0], built)
 
     def start_program(self, run: RunProgram, conditions: RunSettings, slot: int) -> ProgramInstance:
         command = run.command or self._entry.run
@@ -180,30 +180,32 @@ class CommandRunner(Runner):
         plain = self._folder_for_valgrind(conditions.hidden, slot) if folder.excludes_valgrind else folder
         return start(replace(run, memcheck=False), folder, second_run=partial(start, run, plain))
 
-    def _folder(self, hidden: bool) -> Folder:
+    def _folder(self, hidden: bool) -> BuildFolder:
+        """Return the built working folder of hidden or of public cases, with whose each file is."""
         with self._lock:
             if (hidden, False) not in self._folders:
                 course = self._provided | self._data | (self._hidden_sources if hidden else {})
                 student = {name: data for name, data in self._inputs.items() if name not in course}
                 owners = ownership.Owners(student, course, self._needs_no_main)
-                self._folders[hidden, False] = Folder(self._built[hidden].files, owners, self._may_hide_typing)
+                self._folders[hidden, False] = BuildFolder(self._built[hidden].files, owners, self._may_hide_typing)
             return self._folders[hidden, False]
 
-    def _folder_for_valgrind(self, hidden: bool, slot: int) -> Folder:
-        """Build again, without sanitizers."""
+    def _folder_for_valgrind(self, hidden: bool, slot: int) -> BuildFolder:
+        """Return the working folder of a build without sanitizers. Raises `GraderError` if none can be made."""
         owners = self._folder(hidden).owners
         with self._lock:
             if (hidden, True) not in self._folders:
                 built = self._compile(self._entry.build, self._without_program(self._inputs), slot, for_valgrind=True)
                 if hidden and not built.problem:
                     built = self._second_build(built, slot, for_valgrind=True)
-                self._folders[hidden, True] = Folder(built.files, owners, self._may_hide_typing)
+                self._folders[hidden, True] = BuildFolder(built.files, owners, self._may_hide_typing)
             folder = self._folders[hidden, True]
         if folder.excludes_valgrind or not folder.files:
             raise GraderError(_ONLY_SANITIZED)
         return folder
 
     def _with_typing_agent(self, command: jvms.Command) -> jvms.Command:
+        """Return a `java` command with the agent that feeds input a line at a time, if that can be built."""
         with self._lock:
             agent = jvms.typing_agent(command[0])
         if not agent:
