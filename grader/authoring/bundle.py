@@ -134,13 +134,13 @@ def _bundle_data(plan: Plan) -> BundleData:
     answers = {}
     for case in plan.cases:
         if case.key in plan.answers and isinstance(case.kind, UsesReference):
-            answers[case.key] = case.kind.public_answer(case, plan.answer_for(case))
+            answers[case.bundle_key] = case.kind.public_answer(case, plan.answer_for(case))
     hidden, manual = plan.unseen
     counted = [group for group, _ in plan.groups if group.scoring_mode is ScoringMode.POINTS]
     hidden += sum(group.amount for group in counted if group.kind.needs.faulty_solutions)
     assignment = plan.assignment
     own_names = tuple(name for entry in assignment.entries for name in language_of(entry).own_names(assignment, entry))
-    return BundleData(assignment.id, hidden, manual, list(plan.generated), answers, own_names)
+    return BundleData(assignment.id, hidden, manual, plan.generated, answers, own_names)
 
 
 def _add_extras(out: Path, assignment: Assignment, entry: Entry) -> None:

@@ -114,11 +114,14 @@ class CaseRunner:
         if self.options.audit and isinstance(kind, Auditing):
             outcome = kind.audit(case, outcome, ctx)
         ctx.built.budget.earn(outcome.cpu_seconds)
-        if outcome.judgement.verdict in (*_NOT_FAILURES, Verdict.GRADER_ERROR):
+        verdict = outcome.judgement.verdict
+        if outcome.judgement.claims_pass or verdict in (Verdict.PENDING, Verdict.GRADER_ERROR):
             return outcome
-        self._failed_groups.add(case.group.number)
         if self.options.allow and self.plan.assignment.allowances and isinstance(kind, Allowing):
             outcome = kind.apply_allowances(case, outcome, ctx)
+        if verdict is Verdict.HELD:  # with partial credit
+            return outcome
+        self._failed_groups.add(case.group.number)
         if self.options.diagnose and not outcome.allowed_by and ctx.built.budget.left and isinstance(kind, Diagnosing):
             outcome = kind.diagnose(case, outcome, ctx)
         return outcome

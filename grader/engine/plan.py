@@ -11,7 +11,7 @@ from grader.engine.builder import Builder
 from grader.engine.solutions import SolutionBuilder
 from grader.groups.context import PlanContext, Values
 from grader.groups.kind import Case, LoadedAssignment, LoadedGroup
-from grader.model.assignment import ScoringMode
+from grader.model.assignment import BundleData, ScoringMode
 from grader.model.errors import AuthorError, Problem, UsageError, merge_errors, suggest
 from grader.model.observation import Answer
 from grader.visibility.results import latest_visibility
@@ -21,7 +21,7 @@ class Plan(NamedTuple):
     assignment: LoadedAssignment
     cases: tuple[Case[Any], ...]  # in the order of their groups
     answers: Mapping[str, Answer] = {}  # the reference's, by the key of each case
-    generated: tuple[list[Values], ...] = ()  # what the generators gave, for a student bundle
+    generated: Mapping[str, list[Values]] = {}  # what the generators gave, for a student bundle
     notes: tuple[str, ...] = ()
     unseen: tuple[Fraction, Fraction] | None = None  # the automatic and the manual points that are hidden, if left out
     warnings: tuple[Problem, ...] = ()  # for staff: what shows only once the generators have run
@@ -106,7 +106,16 @@ def _make_plan(assignment: LoadedAssignment, groups: Iterable[LoadedGroup], buil
     assignment = replace(
         assignment, groups=tuple(settled), policy=assignment.policy._replace(hidden_results=hidden_results)
     )
-    plan = Plan(assignment, tuple(cases), generated=tuple(ctx.generated), warnings=tuple(sorted(ctx.warnings)))
-    if frozen := assignment.bundle_data:
-        return plan._replace(answers=frozen.answers, unseen=(frozen.hidden_points, frozen.manual_points))
+    plan = Plan(assignment, tuple(cases), generated=ctx.generated, warnings=tuple(sorted(ctx.warnings)))
+    if bundle := assignment.bundle_data:
+        return plan._replace(
+            answers=_bundled_answers(bundle, cases), unseen=(bundle.hidden_points, bundle.manual_points)
+        )
     return plan
+
+
+def _bundled_answers(bundle: BundleData, cases: Iterable[Case[Any]]) -> Mapping[str, Answer]:
+    """Return the reference's answers that a student bundle stores, by `Case.key`."""
+    if bundle.is_positional:
+        return bundle.answers
+    return {case.key: bundle.answers[case.bundle_key] for case in cases if case.bundle_key in bundle.answers}

@@ -23,9 +23,11 @@ def not_run(verdict: Verdict, reason: str) -> CaseOutcome:
 def score(result: Result, plan: Plan, outcomes: Findings, otherwise: CaseOutcome = NOT_REACHED) -> Result:
     """Return the result with the entries for these findings. A case without a finding gets `otherwise`."""
     scorings = _scorings(plan, outcomes, otherwise)
-    # Only in an all-or-nothing group does a decision about one case change what curing another is worth.
-    is_open = len(scorings) > 1 and any(case.hold and case.hold.all_or_nothing for each in scorings for case in each)
-    return replace(result, cases=holds.best_scoring(scorings), alternatives=scorings if is_open else ())
+    best = holds.best_scoring(scorings)
+    # A rejection changes what an allowance is worth only in an all-or-nothing group, or for a case that it cures.
+    has_held_cure = any(outcome.hold_if_allowed for outcome in outcomes.values())
+    is_open = any(case.hold and (case.hold.all_or_nothing or has_held_cure) for case in best)
+    return replace(result, cases=best, alternatives=scorings if is_open and len(scorings) > 1 else ())
 
 
 def _scorings(plan: Plan, outcomes: Findings, otherwise: CaseOutcome) -> tuple[Scoring, ...]:
@@ -110,6 +112,8 @@ def _allowing(outcome: CaseOutcome, applied: Sequence[Allowance], is_hidden: boo
     if not outcome.allowed_by:
         return outcome
     if needed := _allowed_by(outcome, applied):
+        if outcome.hold_if_allowed:
+            return replace(outcome, judgement=Judgement(Verdict.HELD, outcome.hold_if_allowed, credit=Fraction(1)))
         feedback = Feedback(f"It passes except for one mistake, which costs points only once: {_names(needed)}.")
         return replace(outcome, judgement=Judgement(Verdict.PASSED, feedback))
     advice = f"It would pass without this mistake: {_names(outcome.allowed_by[0])}."
@@ -125,7 +129,8 @@ def _names(allowances: frozenset[Allowance]) -> str:
 def _charge(allowance: Allowance, plan: Plan, outcomes: Findings, applied: Sequence[Allowance]) -> CaseResult:
     """The entry for an allowance. Students see it, so its example is a public case."""
     helped = [case for case in plan.cases if allowance in _allowed_by(outcomes[case.key], applied)]
-    examples = [outcomes[case.key].judgement.feedback for case in helped if not case.group.hidden]
+    public = [outcomes[case.key].judgement for case in helped if not case.group.hidden]
+    examples = [each.feedback for each in public if each.verdict is not Verdict.HELD]  # Why one is held is for staff.
     example = min(examples, key=lambda feedback: len(feedback.call), default=Feedback())
     advice = "Several cases may have this mistake. The grader lets them pass, and takes points off only once."
     feedback = example._replace(mistake=allowance.name, subject="", advice=advice)

@@ -77,7 +77,7 @@ class PlanContext:
     """What `GroupKind.cases` is given.
 
     It records all that comes from staff's files, such as generated inputs. A student bundle lacks those files, so there
-    it replays what was recorded at export, in the same order.
+    it replays what was recorded at export, by the `bundle_key` of its group or case.
     """
 
     def __init__(self, assignment: Assignment, solutions: CourseSolutions) -> None:
@@ -86,7 +86,7 @@ class PlanContext:
         self.why_unusable = solutions.why_unusable
         self.warnings: set[Problem] = set()
         self.visibilities: set[str] = set()  # that tests are marked with
-        self.generated: list[list[Values]] = []  # the record
+        self.generated: dict[str, list[Values]] = {}  # the record
         self._bundle_data = assignment.bundle_data
         self._hooks = Hooks.of(assignment)
         self._hooks.restart_generators()
@@ -105,26 +105,33 @@ class PlanContext:
             raise value
         return value
 
-    def generate(self, request: GeneratorCall) -> list[Values]:
+    def generate(self, key: str, request: GeneratorCall) -> list[Values]:
         """Run a generator, or replay its output in a bundle. Return each case's values, or raise `AuthorError`."""
         if request.using in self._generator_errors:
             raise self._generator_errors[request.using]
         try:
-            return self._record_or_replay(lambda: self._hooks.generate(request))
+            return self._record_or_replay(key, lambda: self._hooks.generate(request))
         except AuthorError as error:
             self._generator_errors[request.using] = error
             raise
 
-    def record(self, compute: Callable[[], Values]) -> Values:
+    def record(self, key: str, compute: Callable[[], Values]) -> Values:
         """Return the plain data that `compute` gives. In a student bundle, return what it gave at export."""
-        (values,) = self._record_or_replay(lambda: [compute()])
+        (values,) = self._record_or_replay(key, lambda: [compute()])
         return values
 
-    def _record_or_replay(self, compute: Callable[[], list[Values]]) -> list[Values]:
-        """Append to `generated`, and return, the next batch of a bundle's data, or else what `compute` gives."""
-        batch = self._bundle_data.generated[len(self.generated)] if self._bundle_data else compute()
-        self.generated.append(batch)
-        return batch
+    def _record_or_replay(self, key: str, compute: Callable[[], list[Values]]) -> list[Values]:
+        """Return what `compute` gives or, in a student bundle, what is stored under `key`. Record it in `generated`."""
+        bundle = self._bundle_data
+        if not bundle:
+            self.generated[key] = compute()
+            return self.generated[key]
+        stored_key = str(len(self.generated)) if bundle.is_positional else key
+        if stored_key not in bundle.generated:
+            advice = "This folder is damaged. Get it again from your course."
+            raise AuthorError([Problem(Location(str(self.assignment.folder)), advice)])
+        self.generated[key] = bundle.generated[stored_key]
+        return self.generated[key]
 
 
 class Digests:

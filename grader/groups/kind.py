@@ -6,7 +6,16 @@ from fractions import Fraction
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, runtime_checkable
 
 from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext, RunContext, SharedHooks
-from grader.model.assignment import Allowance, Assignment, Group, Limits, ManualItem, RunSettings, ScoringMode
+from grader.model.assignment import (
+    Allowance,
+    Assignment,
+    Group,
+    Limits,
+    ManualItem,
+    RunSettings,
+    ScoringMode,
+    bundle_key,
+)
 from grader.model.errors import Location
 from grader.model.hints import Hint
 from grader.model.observation import Answer, Observation
@@ -63,6 +72,12 @@ class Case(Generic[Spec]):
     step_hints: tuple[Hint, ...] = ()  # by the index of the step that fails; preferred to `hints`
     setup_key: tuple[object, ...] | None = None  # equal for cases that load the code and call `setup` alike
     needs_answer: bool = False  # from the reference, so its kind is `UsesReference`
+    labels: tuple[str | int, ...] = ()  # that identify it in its group, where `name` may repeat or is derived
+
+    @property
+    def bundle_key(self) -> str:
+        """The key under which a student bundle stores the reference's answer to this case."""
+        return bundle_key(self.group.name, *(self.labels or [self.name]))
 
     def hint_for(self, judgement: Judgement) -> str:
         """Return the most specific of the author's hints that fits this failure, or "" if none does."""
@@ -90,6 +105,7 @@ class CaseOutcome:
     allowed_by: tuple[frozenset[Allowance], ...] = ()  # each smallest set of allowances with which it passes
     notes: tuple[str, ...] = ()  # for the result as a whole, even if the case is hidden
     is_stuck: bool = False  # Loading the code or calling `setup` went over a limit.
+    hold_if_allowed: Feedback | None = None  # why the pass that allowances give it must be held, if it must
 
     @classmethod
     def pending(cls, item: ManualItem) -> Self:

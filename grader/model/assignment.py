@@ -1,5 +1,6 @@
 """An assignment, as its author wrote it."""
 
+import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -155,10 +156,16 @@ class BundleData(NamedTuple):
     id: str
     hidden_points: Fraction
     manual_points: Fraction  # of hidden.yaml
-    generated: list[list[dict[str, Any]]]
+    generated: Mapping[str, list[dict[str, Any]]]  # by `bundle_key`, as are the answers
     answers: Mapping[str, Answer]
     own_names: tuple[str, ...] = ()  # as `Language.own_names` gives them
     template: Mapping[str, str] = {}  # as in `Template.digests`
+    is_positional: bool = False  # Format 1: `generated` is keyed by order of use, and `answers` by `Case.key`.
+
+
+def bundle_key(group_name: str, *labels: str | int) -> str:
+    """Return the key under which a student bundle stores the data of a public group, or of the case with `labels`."""
+    return json.dumps([group_name, *labels])
 
 
 class LoadToken:

@@ -82,6 +82,11 @@ class Judgement:
     hint: str = ""  # in place of the case's
     extra: Fraction = ZERO  # what a test scored above its weight or below 0, in units of weight
 
+    @property
+    def claims_pass(self) -> bool:
+        """Whether the case has passed, or is held and passes if it is accepted."""
+        return self.verdict is Verdict.PASSED or (self.verdict is Verdict.HELD and self.credit == 1)
+
 
 PASSED = Judgement(Verdict.PASSED)
 EXITS_EARLY = "ends the course's driver"  # a `Feedback.mistake`

@@ -1,5 +1,6 @@
 """What a held case scores, before and after a person decides."""
 
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
@@ -15,8 +16,8 @@ from tests.support import verdicts, write
 HALF = Fraction(1, 2)
 ERROR = Judgement(Verdict.GRADER_ERROR)
 # Each held judgement, with the one that it stands for.
-CLAIMS = [(HELD, PASSED), (HELD._replace(extra=HALF), PASSED._replace(extra=HALF))]
-CLAIMS += [(HELD._replace(credit=HALF), WRONG._replace(credit=HALF))]
+CLAIMS = [(HELD, PASSED), (replace(HELD, extra=HALF), replace(PASSED, extra=HALF))]
+CLAIMS += [(replace(HELD, credit=HALF), replace(WRONG, credit=HALF))]
 WORTHS = [f"{kind}: 6{more}" for kind in ("points", "penalty", "bonus") for more in ("", ", all_or_nothing: true")]
 
 

@@ -1,13 +1,9 @@
 """Objects, checkers and allowances in unusual combinations."""
 
-from fractions import Fraction
-
 import pytest
 
-from grader.assignment import bundle_data
 from grader.judge.compare import compare_values
-from grader.model.assignment import EXACT, BundleData
-from grader.model.observation import Raised, StepOutcome
+from grader.model.assignment import EXACT
 from grader.model.values import TypeKind, ValueType
 from tests.support import verdicts
 
@@ -112,13 +108,6 @@ def test_an_allowances_exception_that_the_step_does_not_expect_cures_nothing(cou
     allow = "allow: [{name: It returns -1, cost: 1, using: fail}]"
     roots = course.define("root(n: int) -> int", f"- {{call: root, args: {{n: 4}}, {expected}}}", allow, checks=checks)
     assert verdicts(roots.grade("def root(n): return -1")) == ["wrong"]
-
-
-def test_a_bundle_keeps_what_a_checker_may_read_of_the_references_run(tmp_path):
-    (tmp_path / "public.yaml").write_text("[]")
-    answers = {"0.0": (StepOutcome(raised=Raised(("ValueError", "Exception"), "full"), before={"items": [1]}),)}
-    bundle_data.write(tmp_path, BundleData("jar", Fraction(0), Fraction(0), [], answers))
-    assert bundle_data.read(tmp_path).answers == answers
 
 
 def test_an_int_too_large_for_a_float_may_be_on_either_side():

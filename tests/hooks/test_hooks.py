@@ -82,8 +82,8 @@ def test_a_generator_that_hangs_is_the_authors_error(course):
 def test_generators_that_keep_state_give_the_same_cases_each_time(course):
     generators = "made = []\ndef is_fine(n): pass\ndef numbers(rng):\n    made.append(1)\n    return {'n': len(made)}"
     loaded = assignment.load(course.define(tests=GENERATED, generators=generators).folder)
-    assert engine.make_plan(loaded).generated == ([{"n": 1}],)
-    assert engine.make_plan(loaded).generated == ([{"n": 1}],)
+    assert list(engine.make_plan(loaded).generated.values()) == [[{"n": 1}]]
+    assert list(engine.make_plan(loaded).generated.values()) == [[{"n": 1}]]
 
 
 def test_a_valid_function_that_hangs_withholds_the_score(course):

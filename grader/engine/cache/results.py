@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from grader.groups.kind import Case, CaseOutcome
 from grader.model.assignment import Allowance, Group
-from grader.model.result import MISSING_EVIDENCE, PASSED, Evidence, Judgement, Picture, Verdict
+from grader.model.result import MISSING_EVIDENCE, PASSED, Evidence, Feedback, Judgement, Picture, Verdict
 
 
 class CaseKeys(NamedTuple):
@@ -40,6 +40,7 @@ class Judged(NamedTuple):
     allowed_by: tuple[tuple[int, ...], ...]
     notes: tuple[str, ...]
     is_stuck: bool
+    hold_if_allowed: Feedback | None = None
 
 
 class Gathered(NamedTuple):
@@ -136,13 +137,23 @@ class ResultCache:
 
     def _as_record(self, outcome: CaseOutcome) -> Judged:
         allowed_by = tuple(map(self._positions, outcome.allowed_by))
-        return Judged(outcome.judgement, outcome.cpu_seconds, allowed_by, outcome.notes, outcome.is_stuck)
+        return Judged(
+            outcome.judgement, outcome.cpu_seconds, allowed_by, outcome.notes, outcome.is_stuck, outcome.hold_if_allowed
+        )
 
     def _as_finding(self, record: Judged | None) -> CaseOutcome | None:
         if record is None:
             return None
         allowed_by = tuple(map(self._at, record.allowed_by))
-        return CaseOutcome(record.judgement, record.cpu_seconds, None, allowed_by, record.notes, record.is_stuck)
+        return CaseOutcome(
+            record.judgement,
+            record.cpu_seconds,
+            None,
+            allowed_by,
+            record.notes,
+            record.is_stuck,
+            record.hold_if_allowed,
+        )
 
     def _positions(self, allowances: frozenset[Allowance]) -> tuple[int, ...]:
         return tuple(sorted(map(self._allowances.index, allowances)))

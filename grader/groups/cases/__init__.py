@@ -1,5 +1,6 @@
 """The kind for `tests`: cases that are written in YAML."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -30,7 +31,7 @@ from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Group, RunSettings
 from grader.model.dialogues import Expect
 from grader.model.doctests import Doctest
-from grader.model.errors import AuthorError, Problem
+from grader.model.errors import AuthorError, merge_errors
 from grader.model.matches import TextMatch
 from grader.model.observation import Answer
 from grader.model.result import Verdict
@@ -67,46 +68,37 @@ class CasesKind(
 
     def cases(self, group: LoadedGroup, ctx: PlanContext) -> list[Case[Any]]:
         share = Fraction(1, len(self.entries))
+        name_counts = Counter(entry.name for entry in self.entries)
         cases: list[Case[Any]] = []
-        problems: list[Problem] = []
+        errors = []
         for position, entry in enumerate(self.entries):
             key = f"{group.number}.{position}"
             if isinstance(entry, Doctest):
                 cases.append(DoctestsKind(GroupNeeds()).make_case(entry, group, key, share, ctx.assignment))
                 continue
-            name = entry.name or entry.script.title
             script = entry.script
+            has_unique_name = entry.name and name_counts[entry.name] == 1
             case = Case(
-                self,
-                group,
-                key,
-                name,
-                entry.where,
-                entry.limits,
-                share,
-                script,
+                kind=self,
+                group=group,
+                key=key,
+                name=entry.name or script.title,
+                where=entry.where,
+                limits=entry.limits,
+                share=share,
+                spec=script,
                 hints=(script.hint,),
                 step_hints=tuple(step.hint for step in script.steps),
                 setup_key=_setup_key(script, ctx.assignment),
                 needs_answer=any(step.needs_answer for step in script.steps),
+                labels=(entry.name if has_unique_name else position,),
             )
-            if not entry.order:
-                cases.append(case)
-                continue
             try:
-                scripts = generating.scripts(entry, entry.order, ctx)
+                cases += _generated_cases(case, entry, ctx) if entry.order else [case]
             except AuthorError as error:
-                problems += error.problems
-                continue
-            for index, script in enumerate(scripts):
-                name = f"{entry.name} #{index + 1}" if entry.name else script.title
-                key = f"{case.key}.{index}"
-                setup_key = _setup_key(script, ctx.assignment)
-                cases.append(
-                    replace(case, key=key, name=name, share=share / len(scripts), spec=script, setup_key=setup_key)
-                )
-        if problems:
-            raise AuthorError(problems)
+                errors.append(error)
+        if errors:
+            raise merge_errors(errors)
         return cases
 
     def answer(self, case: Case[Script], reference: BuiltSubmission, slot: int) -> Answer:
@@ -165,6 +157,21 @@ class CasesKind(
         yield from prompts.claims(assignment, cases, answers)
         yield from tolerances.claims(cases, answers)
         yield from probing.claims(assignment, cases, answers, hooks)
+
+
+def _generated_cases(pattern: Case[Script], entry: Entry, ctx: PlanContext) -> Iterator[Case[Script]]:
+    """Yield a copy of the `pattern` case for each set of values that the entry's generator gives."""
+    scripts = generating.scripts(entry, pattern.bundle_key, ctx)
+    for index, script in enumerate(scripts):
+        yield replace(
+            pattern,
+            key=f"{pattern.key}.{index}",
+            name=f"{entry.name} #{index + 1}" if entry.name else script.title,
+            share=pattern.share / len(scripts),
+            spec=script,
+            setup_key=_setup_key(script, ctx.assignment),
+            labels=(*pattern.labels, index),
+        )
 
 
 def _needs(entries: Sequence[Entry | Doctest], group: Group) -> GroupNeeds:

@@ -18,7 +18,7 @@ from grader.model.assignment import Allowance
 from grader.model.checkers import CheckerFailed, Run
 from grader.model.errors import Location
 from grader.model.observation import Answer, Frame, Observation, Raised, StepOutcome
-from grader.model.result import Verdict
+from grader.model.result import Judgement, Verdict
 from grader.model.values import TypeKind, find_refs, find_type_mismatch
 
 
@@ -43,10 +43,13 @@ def apply_allowances(case: Case[Script], outcome: CaseOutcome, ctx: RunContext) 
             if any(earlier.issubset(chosen) for earlier in allowed_by):
                 continue
             try:
-                if passes_with(chosen, case, ctx.answer, judge, run):
-                    allowed_by.append(frozenset(chosen))
+                judgement = judge_with_allowances(chosen, case, ctx.answer, judge, run)
             except CheckerFailed as error:
                 return CaseOutcome(checker_failed(error), outcome.cpu_seconds)
+            if judgement and judgement.claims_pass:
+                allowed_by.append(frozenset(chosen))
+                if judgement.verdict is Verdict.HELD:
+                    outcome = replace(outcome, hold_if_allowed=judgement.feedback)
     return replace(outcome, allowed_by=tuple(allowed_by))
 
 
@@ -62,22 +65,25 @@ class _Layer(NamedTuple):
     inner: Step
 
 
-def passes_with(
+def judge_with_allowances(
     allowances: Sequence[Allowance],
     case: Case[Script],
     answer: Answer,
     judge: Judge,
     run: Callable[[Script], Observation],
-) -> bool:
-    """Whether the case passes with all of `allowances`, the first outermost. Raises `CheckerFailed`."""
+) -> Judgement | None:
+    """Judge a case with its inputs and results adapted by all of `allowances`, the first outermost.
+
+    Return None if one of them changes nothing, or if the code does not load. Raises `CheckerFailed`.
+    """
     script = case.spec
     layers = [_layers(step, allowances, judge.checks) for step in script.steps]
     if len({layer.allowance for each in layers for layer in each}) < len(allowances):
-        return False  # Fewer would do the same.
+        return None  # Fewer would do the same.
     steps = [each[-1].inner if each else step for step, each in zip(script.steps, layers, strict=True)]
     observation = run(script._replace(steps=tuple(steps)))
     if observation.failed_early:
-        return False
+        return None
     outcomes = []
     for outcome, each in zip(observation.outcomes, layers, strict=False):
         for layer in reversed(each):
@@ -86,7 +92,7 @@ def passes_with(
     judgement = judge.judge(script, case.limits, Observation(tuple(outcomes)), answer)
     if judgement.verdict is Verdict.GRADER_ERROR:
         raise CheckerFailed(judgement.feedback.reason)
-    return judgement.verdict is Verdict.PASSED
+    return judgement
 
 
 def _layers(step: Step, allowances: Sequence[Allowance], checks: SharedHooks) -> list[_Layer]:

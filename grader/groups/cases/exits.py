@@ -27,10 +27,10 @@ def failure(step: Step, outcome: StepOutcome, reference: StepOutcome | None, bui
     return None
 
 
-def hold(step: Step, outcome: StepOutcome, reference: StepOutcome | None) -> Failure | None:
-    """Return the hold on a step that would pass, if it is not known who ended the driver."""
-    if outcome.early_exit and outcome.early_exit.doubt and _success_decides(step, reference):
-        return Failure(Feedback(f"{_DOUBT} {outcome.early_exit.doubt}", "is held"), Verdict.HELD, credit=Fraction(1))
+def hold(step: Step, outcome: StepOutcome, reference: StepOutcome | None, credit: Fraction) -> Failure | None:
+    """Return a hold on the `credit` that a step would earn, if it is not known who ended the driver; else None."""
+    if credit and outcome.early_exit and outcome.early_exit.doubt and _success_decides(step, reference):
+        return Failure(Feedback(f"{_DOUBT} {outcome.early_exit.doubt}", "is held"), Verdict.HELD, credit=credit)
     return None
 
 

@@ -7,7 +7,6 @@ from typing import Any
 from grader.groups.cases.script import Entry, Origin, Script
 from grader.groups.context import PlanContext
 from grader.model.actions import Call, RunProgram
-from grader.model.assignment import GeneratorCall
 from grader.model.errors import AuthorError, Problem
 from grader.model.values import TEXT, Ref, TypeKind, ValueType, describe_type, find_type_mismatch, replace_refs
 
@@ -18,21 +17,23 @@ _PROGRAM_INPUTS = {
 }
 
 
-def scripts(entry: Entry, order: GeneratorCall, ctx: PlanContext) -> list[Script]:
-    """The script of each case that `entry` generates. Raises `AuthorError`."""
-    found = []
-    for values in ctx.generate(order):
+def scripts(entry: Entry, bundle_key: str, ctx: PlanContext) -> list[Script]:
+    """Run an entry's generator, and return the script of each case. Raises `AuthorError`."""
+    call = entry.order
+    assert call
+    generated = []
+    for values in ctx.generate(bundle_key, call):
         try:
             script = fill(entry.script, values)
         except ValueError as error:
-            raise AuthorError([Problem(order.where, f"The generator `{order.using}` {error}.")]) from None
+            raise AuthorError([Problem(call.where, f"The generator `{call.using}` {error}.")]) from None
         for what in _replaced_inputs(entry.script, values):
-            text = f"{what} has no effect where the generator `{order.using}` gives one."
+            text = f"{what} has no effect where the generator `{call.using}` gives one."
             ctx.warnings.add(Problem(entry.where, text))
-        found.append(
-            script._replace(origin=Origin(entry.script, order, values)) if not ctx.assignment.bundle_data else script
-        )
-    return found
+        if not ctx.assignment.bundle_data:  # Shrinking needs the reference, which a bundle lacks.
+            script = script._replace(origin=Origin(entry.script, call, values))
+        generated.append(script)
+    return generated
 
 
 def fill(pattern: Script, values: Mapping[str, Any]) -> Script:

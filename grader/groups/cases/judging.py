@@ -113,8 +113,8 @@ class Judge(NamedTuple):
             return _exits(0, outcome)  # A driver's last lines say more than a difference in its output does.
         for expectation in expectations:
             if failure := self._unmet(expectation, step, outcome, reference):
-                return failure
-        return exits.hold(step, outcome, reference)
+                return exits.hold(step, outcome, reference, failure.credit) or failure
+        return exits.hold(step, outcome, reference, Fraction(1))
 
     def _departure(self, step: Step, outcome: StepOutcome) -> Failure | None:
         converses = step.find(expect.Converses)

@@ -9,7 +9,7 @@ from itertools import zip_longest
 from typing import Any
 
 from grader.groups.cases import junk
-from grader.groups.cases.allowing import passes_with
+from grader.groups.cases.allowing import judge_with_allowances
 from grader.groups.cases.expectations import Checker, Prints, Raises, Returns
 from grader.groups.cases.judging import Judge
 from grader.groups.cases.script import Script, Step
@@ -195,9 +195,8 @@ class _Prober:
         judgement = self._judge.judge(case.spec, case.limits, run(case.spec), answer)
         if judgement.verdict is Verdict.PASSED:
             return Fraction(1)
-        if allowance and passes_with([allowance], case, answer, self._judge, run):
-            return Fraction(1)
-        return judgement.credit
+        allowed = judge_with_allowances([allowance], case, answer, self._judge, run) if allowance else None
+        return Fraction(1) if allowed and allowed.claims_pass else judgement.credit
 
 
 def _checker_fault(tried: list[tuple[str, Judgement]]) -> str:

@@ -12,7 +12,7 @@ from grader.groups.kind import Case, LoadedGroup
 from grader.groups.suites import files
 from grader.groups.suites.listing import Listing
 from grader.groups.suites.spec import SuiteConfig, SuiteTest
-from grader.model.assignment import Group
+from grader.model.assignment import Group, bundle_key
 from grader.model.errors import AuthorError, Location, Problem
 from grader.model.suites import ReferenceInfo, Suite, Test
 from grader.model.text import pluralize
@@ -38,7 +38,7 @@ def list_cases(config: SuiteConfig, group: LoadedGroup, ctx: PlanContext) -> lis
     def place(test: Test) -> Location:
         return Location(str(assignment.folder / test.where.file), test.where.line)
 
-    recorded = public_part() if group.hidden else ctx.record(public_part)
+    recorded = public_part() if group.hidden else ctx.record(bundle_key(group.name), public_part)
     public = Listing.from_json(recorded, config.framework)
     tests = (*public.tests, *hidden.tests)
     written = [test.weight for test in public.tests] + recorded.get("hidden_weights", [])
