@@ -21,7 +21,7 @@ from grader.storage import cache
 from grader.storage.digests import digest
 
 _MAX_REMEMBERED = 64
-_SHARED = (*STAND_INS, "rungrader.Uncompiled", "rungrader.JupiterTimeouts", *junit.PACKAGES)
+_SHARED = (*STAND_INS, "rungrader.UncompiledError", "rungrader.JupiterTimeouts", *junit.PACKAGES)
 _TOO_LARGE = "The tests are too large or too deeply nested to compile."
 _WORD = re.compile(
     r""""{3}[\s\S]*?"{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'|//.*|/\*[\s\S]*?\*/|\w+"""
@@ -34,8 +34,8 @@ class CompiledTests(NamedTuple):
     errors: list[list[Any]]  # each starts with a path, a line and a message
     lost: list[int]  # the errors for which a whole method, class or file was left out
     methods: dict[str, int]  # the line of each, by a name like `Outer$Inner#method`
-    uses: list[list[Any]]  # as in SuiteFacts.java
-    notices_hashes: bool = False  # as in IdentityHashes.java
+    uses: list[list[Any]]  # as in SuiteScanner.java
+    notices_hashes: bool = False  # as in IdentityHashScanner.java
 
 
 class History:

@@ -12,7 +12,7 @@ from grader.model.assignment import Limits
 from grader.model.errors import GraderError
 
 Command = tuple[str, ...]
-_AGENT_CLASSES = ("rungrader/TypingAgent.class", "rungrader/Typing.class")
+_AGENT_CLASSES = ("rungrader/LineInputAgent.class", "rungrader/LineInput.class")
 
 
 def is_java(command: Command) -> bool:
@@ -48,7 +48,7 @@ def _build_agent_jar(tools: Path, is_temporary: bool) -> bytes:
     """Pack the agent's classes from the folder `tools` into a jar, and delete that folder if it is temporary."""
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as jar:
-        jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: rungrader.TypingAgent\n")
+        jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: rungrader.LineInputAgent\n")
         for name in _AGENT_CLASSES:
             jar.write(tools / name, name)
     if is_temporary:

@@ -41,7 +41,7 @@ _TERMS = Terms(
         (r"NoSuchElementException: No line found", "It asked for more input than there was."),
     ),
 )
-_CONSTRUCTS = "assert break class continue do exit for if lambda loop return switch throw try while yield"  # Facts.java
+_CONSTRUCTS = "assert break class continue do exit for if lambda loop return switch throw try while yield"  # RuleScanner.java
 _RESERVED = """
     abstract boolean byte case catch char const default double else enum extends false final finally float goto
     implements instanceof int interface long native new null package private protected public short static strictfp
@@ -131,7 +131,7 @@ class Java(Language):
     def template_of(self, source: str) -> str:
         from grader.languages.java import jdk
 
-        return jdk.run_tool("Stubs", source)
+        return jdk.run_tool("StubPrinter", source)
 
     def locate(self, submission: Submission, entry: Entry, assignment: Assignment) -> Located | None:
         asked = set(map(bare_name, assignment.api.entry_names))

@@ -17,7 +17,7 @@ from grader.sandbox import Launch, Process, Sandbox
 
 LIMITS = Limits(time=120, memory=2**30, processes=128)
 # The compiler points code at these classes.
-STAND_INS = ("rungrader.Repeatable", "rungrader.Exits", "rungrader.Sleeps", "rungrader.Audit")
+STAND_INS = ("rungrader.Repeatable", "rungrader.Exits", "rungrader.SleepCounter", "rungrader.Audit")
 _SLOT = -1  # Its own, in which no student code ever runs.
 _BAD_FILE_NAME = "bad file name"  # The class of a compact source file is named after it, and a download may rename it.
 _LONGEST_SOURCE = 2 * 2**20

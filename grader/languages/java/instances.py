@@ -16,7 +16,7 @@ from grader.protocol.instance import Instance, RestartCase
 from grader.protocol.programs import ProgramInstance
 from grader.sandbox import Process
 
-_NO_THREAD = "no thread"  # as in Errors.java
+_NO_THREAD = "no thread"  # as in ErrorReplies.java
 
 
 class JavaInstance(Instance):

@@ -20,6 +20,7 @@ INSTALL = (
     "default-jdk-headless. Elsewhere, install Eclipse Temurin, and put javac on the PATH or set JAVA_HOME."
 )
 _TOOLS = Path(__file__).with_name("tools")
+_BASE_TOOLS = (".", "compiler", "harness", "junit")  # the folders of those that need no jar to compile
 _FONTS = ("/etc/fonts", "/usr/share/fonts", "/usr/share/fontconfig", "/usr/local/share/fonts", "/var/cache/fontconfig")
 
 
@@ -110,12 +111,13 @@ def of(javac: str) -> Jdk:
 
 
 def tools(jdk: Jdk, part: str = "", class_path: Sequence[Path] = ()) -> tuple[Path, bool]:
-    """The folder of the compiled tools, and whether the caller must remove it because no cache could be written.
+    """Return the folder of the compiled tools, and whether the caller must remove it as no cache could be written.
 
-    A `part` is a folder of tools that need the other tools and jars in `class_path`.
+    With `part`, it is that of an adapter such as `junit5`, which needs the other tools and the jars in `class_path`.
     """
-    sources = sorted((_TOOLS / part).glob("*.java"))
-    inputs = {*sources, *_TOOLS.glob("*.java"), *filter(Path.is_file, class_path)}
+    base = sorted(path for folder in _BASE_TOOLS for path in (_TOOLS / folder).glob("*.java"))
+    sources = sorted((_TOOLS / part).glob("*.java")) if part else base
+    inputs = {*sources, *base, *filter(Path.is_file, class_path)}
     contents = sorted(map(Path.read_bytes, inputs))
     digest = hashlib.sha256(b"".join([jdk.release.encode(), *contents])).hexdigest()[:20]
     return cache.get_or_fill_folder(

@@ -1,4 +1,3 @@
-// The little JSON that the grader and its Java tools exchange. Only the grader's own text is ever read.
 package rungrader;
 
 import java.util.ArrayList;
@@ -6,9 +5,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
+/**
+ * Reads and writes the JSON that the tools exchange with the grader. It does not validate, as only the grader writes
+ * it.
+ */
 final class Json {
     private final String text;
-    private int at;
+    private int position;
 
     private Json(String text) {
         this.text = text;
@@ -19,6 +22,7 @@ final class Json {
         return (Map<String, Object>) new Json(text).value();
     }
 
+    /** Returns an ordered map of alternating keys and values, which may be null. */
     static Map<String, Object> object(Object... keysAndValues) {
         Map<String, Object> map = new LinkedHashMap<>();
         for (int i = 0; i < keysAndValues.length; i += 2) {
@@ -27,11 +31,12 @@ final class Json {
         return map;
     }
 
+    /** Skips separators, and returns the next character without consuming it. */
     private char peek() {
-        while (" ,:".indexOf(text.charAt(at)) >= 0) {
-            at++;
+        while (" ,:".indexOf(text.charAt(position)) >= 0) {
+            position++;
         }
-        return text.charAt(at);
+        return text.charAt(position);
     }
 
     private Object value() {
@@ -41,25 +46,25 @@ final class Json {
         }
         if (first == '[') {
             List<Object> items = new ArrayList<>();
-            for (at++; peek() != ']'; ) {
+            for (position++; peek() != ']'; ) {
                 items.add(value());
             }
-            at++;
+            position++;
             return items;
         }
         if (first == '{') {
             Map<String, Object> members = new LinkedHashMap<>();
-            for (at++; peek() != '}'; ) {
+            for (position++; peek() != '}'; ) {
                 members.put(string(), value());
             }
-            at++;
+            position++;
             return members;
         }
-        int start = at;
-        while (",]}".indexOf(text.charAt(at)) < 0) {
-            at++;
+        int start = position;
+        while (",]}".indexOf(text.charAt(position)) < 0) {
+            position++;
         }
-        String word = text.substring(start, at);
+        String word = text.substring(start, position);
         if (Character.isLetter(first)) {
             return first == 'n' ? null : Boolean.valueOf(word);
         }
@@ -68,17 +73,17 @@ final class Json {
 
     private String string() {
         StringBuilder result = new StringBuilder();
-        for (at++; text.charAt(at) != '"'; at++) {
-            char c = text.charAt(at);
-            if (c == '\\' && text.charAt(++at) == 'u') {
-                c = (char) Integer.parseInt(text.substring(at + 1, at + 5), 16);
-                at += 4;
+        for (position++; text.charAt(position) != '"'; position++) {
+            char c = text.charAt(position);
+            if (c == '\\' && text.charAt(++position) == 'u') {
+                c = (char) Integer.parseInt(text.substring(position + 1, position + 5), 16);
+                position += 4;
             } else if (c == '\\') {
-                c = "\b\f\n\r\t\"\\".charAt("bfnrt\"\\".indexOf(text.charAt(at)));
+                c = "\b\f\n\r\t\"\\".charAt("bfnrt\"\\".indexOf(text.charAt(position)));
             }
             result.append(c);
         }
-        at++;
+        position++;
         return result.toString();
     }
 

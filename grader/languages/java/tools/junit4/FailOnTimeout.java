@@ -1,10 +1,10 @@
-// Takes the place of the class through which JUnit 4 keeps both `@Test(timeout = …)` and the rule `Timeout`.
 package org.junit.internal.runners.statements;
 
 import java.util.concurrent.TimeUnit;
 import org.junit.runners.model.Statement;
 import rungrader.Deadline;
 
+/** Takes the place of the class through which JUnit 4 keeps both `@Test(timeout = …)` and the rule `Timeout`. */
 public class FailOnTimeout extends Statement {
     private final Statement statement;
     private final long nanoseconds;

@@ -1,4 +1,3 @@
-// Lists and runs the tests of JUnit 4, and through it those of JUnit 3.
 package rungrader;
 
 import java.lang.reflect.Method;
@@ -25,7 +24,8 @@ import org.junit.runner.manipulation.Filter;
 import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunListener;
 
-final class JUnit4 implements Framework {
+/** Lists and runs the tests of JUnit 4, and through it those of JUnit 3. */
+final class JUnit4 implements JUnitAdapter {
     @Override
     public List<Test> list(Class<?> root) {
         List<Test> tests = new ArrayList<>();
@@ -56,11 +56,12 @@ final class JUnit4 implements Framework {
         return listener.run;
     }
 
+    /** Returns a filter that runs only the wanted tests. */
     private static Filter only(Set<Description> wanted) {
         return new Filter() {
             @Override
             public boolean shouldRun(Description node) {
-                return holds(node, wanted);
+                return containsAny(node, wanted);
             }
 
             @Override
@@ -70,11 +71,12 @@ final class JUnit4 implements Framework {
         };
     }
 
-    private static boolean holds(Description node, Set<Description> leaves) {
-        return leaves.contains(node) || node.getChildren().stream().anyMatch(child -> holds(child, leaves));
+    /** Returns whether `node` is one of `leaves`, or has one below it. */
+    private static boolean containsAny(Description node, Set<Description> leaves) {
+        return leaves.contains(node) || node.getChildren().stream().anyMatch(child -> containsAny(child, leaves));
     }
 
-    /** Keeps what happens to one test, and to the classes around it. */
+    /** Records what happens to one test, and to the classes around it. */
     private static final class Listener extends RunListener {
         final Run run = new Run();
         /** The selectors of the tests that have not started. Variants with the same name have equal descriptions. */
@@ -91,14 +93,16 @@ final class JUnit4 implements Framework {
             this.announce = announce;
         }
 
-        /** A runner may report tests that it has not described. Those count as parts of the one that was asked for. */
+        /**
+         * Returns the selector of a test that starts. One that the runner never described counts as part of the target.
+         */
         private String next(Description leaf) {
             Queue<String> selectors = pending.get(leaf);
             return selectors == null || selectors.isEmpty() ? selector : selectors.remove();
         }
 
         private boolean concernsTarget(Description node) {
-            return !isInOther && (node.isTest() || holds(node, target));
+            return !isInOther && (node.isTest() || containsAny(node, target));
         }
 
         @Override
@@ -139,8 +143,8 @@ final class JUnit4 implements Framework {
     }
 
     @Override
-    public void rehearse() {
-        run(Rehearsal.class, List.of(), list(Rehearsal.class).get(0).selector, any -> {});
+    public void warmUp() {
+        run(WarmUp.class, List.of(), list(WarmUp.class).get(0).selector, any -> {});
     }
 
     private static boolean hasTests(Class<?> type) {
@@ -157,7 +161,7 @@ final class JUnit4 implements Framework {
         return type.isAnnotationPresent(RunWith.class) || junit.framework.TestCase.class.isAssignableFrom(type);
     }
 
-    /** By selector. A variant's name may show the code's own objects, so the variants of a method go by their order. */
+    /** Returns a runner's tests by selector. Variants are numbered, as their names may show the code's own objects. */
     private static Map<String, Description> leaves(Runner runner) {
         Map<String, Description> leaves = new LinkedHashMap<>();
         addLeaves(runner.getDescription(), leaves, new HashMap<>());
@@ -186,7 +190,9 @@ final class JUnit4 implements Framework {
         String name = methodName(leaf);
         Method method = null;
         for (Method each : type.getMethods()) {
-            method = each.getName().equals(name) && (method == null || each.getParameterCount() == 0) ? each : method;
+            if (each.getName().equals(name) && (method == null || each.getParameterCount() == 0)) {
+                method = each;
+            }
         }
         if (name.equals(leaf.getMethodName())) {
             return new Test(selector, type, name, method, "");
@@ -195,7 +201,7 @@ final class JUnit4 implements Framework {
         return new Test(selector, type, variant, method, leaf.getMethodName().matches(".*\\[\\d+]") ? "" : leaf.getMethodName());
     }
 
-    public static final class Rehearsal {
+    public static final class WarmUp {
         @org.junit.Test
         public void test() {
             org.junit.Assert.assertEquals(1, 1);

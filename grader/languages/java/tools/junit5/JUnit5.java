@@ -1,4 +1,3 @@
-// Lists and runs the tests of JUnit 5, and of its successors.
 package rungrader;
 
 import java.util.ArrayList;
@@ -32,7 +31,8 @@ import org.junit.platform.launcher.core.LauncherConfig;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 
-final class JUnit5 implements Framework {
+/** Lists and runs the tests of JUnit 5, and of its successors. */
+final class JUnit5 implements JUnitAdapter {
     private static final Pattern VARIANT = Pattern.compile(":#(\\d+)]");
     private static final String DYNAMIC_TEST = "dynamic-test";
     private static final String DYNAMIC_CONTAINER = "dynamic-container";
@@ -63,7 +63,7 @@ final class JUnit5 implements Framework {
         return children.isEmpty() ? Stream.of(node) : children.stream().flatMap(child -> leaves(plan, child));
     }
 
-    /** Returns null for a leaf that cannot have tests, such as an empty container. */
+    /** Returns the test for a leaf of the plan, or null for one that cannot have tests, such as an empty container. */
     private static Test describe(TestPlan plan, TestIdentifier leaf) {
         List<TestIdentifier> path = new ArrayList<>();
         for (TestIdentifier node = leaf; node != null; node = plan.getParent(node).orElse(null)) {
@@ -97,7 +97,7 @@ final class JUnit5 implements Framework {
         return UniqueId.parse(node.getUniqueId()).getLastSegment().getType();
     }
 
-    /** Like `[3]` for the third variant. */
+    /** Returns a variant's suffix, like `[3]` for the third. */
     private static String numbers(TestIdentifier variant) {
         StringBuilder text = new StringBuilder();
         for (Matcher number = VARIANT.matcher(variant.getUniqueId()); number.find(); ) {
@@ -129,7 +129,7 @@ final class JUnit5 implements Framework {
         }
     }
 
-    /** Keeps what happens to one test, to the nodes around it and to those inside it. */
+    /** Records what happens to one test, to the nodes around it and to those inside it. */
     private static final class Listener implements TestExecutionListener {
         final Run run = new Run();
         private final List<String> earlier;
@@ -147,6 +147,7 @@ final class JUnit5 implements Framework {
             return inner.replace(DYNAMIC_CONTAINER, DYNAMIC_TEST).startsWith(outer.replace(DYNAMIC_CONTAINER, DYNAMIC_TEST));
         }
 
+        /** Returns whether `node` is the test with this selector, lies inside it, or contains it. */
         private static boolean concerns(TestIdentifier node, String test) {
             return !test.isEmpty() && (isWithin(node.getUniqueId(), test) || isWithin(test, node.getUniqueId()));
         }
@@ -192,7 +193,7 @@ final class JUnit5 implements Framework {
         }
     }
 
-    /** Any other condition may depend on an earlier test. */
+    /** Returns whether it has `@Disabled`. Any other condition may depend on an earlier test. */
     private static boolean isDisabled(TestSource source) {
         if (source instanceof MethodSource) {
             return AnnotationSupport.isAnnotated(((MethodSource) source).getJavaMethod(), Disabled.class);
@@ -200,7 +201,10 @@ final class JUnit5 implements Framework {
         return source instanceof ClassSource && AnnotationSupport.isAnnotated(((ClassSource) source).getJavaClass(), Disabled.class);
     }
 
-    /** With other code, a factory may make a container in place of a test, or the other way round. */
+    /**
+     * Returns a request for these unique ids. A dynamic node is selected both as a test and as a container, as a
+     * factory may make either with other code.
+     */
     private static LauncherDiscoveryRequest requestOf(List<String> selectors) {
         Set<UniqueId> ids = new LinkedHashSet<>();
         for (String selector : selectors) {
@@ -214,7 +218,10 @@ final class JUnit5 implements Framework {
         return request(ids.stream().map(DiscoverySelectors::selectUniqueId).collect(Collectors.toList()));
     }
 
-    /** These settings win over those in junit-platform.properties. `JupiterTimeouts` keeps the time-outs instead. */
+    /**
+     * Returns a request whose settings win over junit-platform.properties. `JupiterTimeouts` enforces the time-outs
+     * instead.
+     */
     private static LauncherDiscoveryRequest request(List<? extends DiscoverySelector> selectors) {
         return LauncherDiscoveryRequestBuilder.request()
                 .selectors(selectors)
@@ -225,11 +232,11 @@ final class JUnit5 implements Framework {
     }
 
     @Override
-    public void rehearse() {
-        run(Rehearsal.class, List.of(), "[engine:junit-jupiter]/[class:" + Rehearsal.class.getName() + "]/[method:test()]", any -> {});
+    public void warmUp() {
+        run(WarmUp.class, List.of(), "[engine:junit-jupiter]/[class:" + WarmUp.class.getName() + "]/[method:test()]", any -> {});
     }
 
-    static final class Rehearsal {
+    static final class WarmUp {
         @org.junit.jupiter.api.Test
         void test() {
             org.junit.jupiter.api.Assertions.assertEquals(1, 1);

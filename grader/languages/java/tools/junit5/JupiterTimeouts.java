@@ -1,4 +1,3 @@
-// Keeps `@Timeout`, `assertTimeout` and the time-outs of junit-platform.properties by a `Deadline`. `SuiteCalls` points a suite at it.
 package rungrader;
 
 import java.lang.reflect.AnnotatedElement;
@@ -20,6 +19,10 @@ import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.function.ThrowingSupplier;
 import org.junit.platform.commons.support.AnnotationSupport;
 
+/**
+ * Enforces `@Timeout`, `assertTimeout` and the time-outs of junit-platform.properties with a `Deadline`. `SuiteRewriter`
+ * redirects a suite to it.
+ */
 public final class JupiterTimeouts implements InvocationInterceptor {
     private static final Pattern SETTING = Pattern.compile("(?i)([1-9]\\d*) ?([nμm]?s|m|h|d|)");
     private static final Map<String, ChronoUnit> UNITS = Map.of("ns", ChronoUnit.NANOS, "μs", ChronoUnit.MICROS, "ms", ChronoUnit.MILLIS,
@@ -37,7 +40,7 @@ public final class JupiterTimeouts implements InvocationInterceptor {
         try (Deadline deadline = new Deadline(time.toNanos(), message)) {
             return code.get();
         } catch (Throwable error) {
-            throw Errors.<RuntimeException>unchecked(error);
+            throw ErrorReplies.<RuntimeException>unchecked(error);
         }
     }
 
@@ -97,13 +100,13 @@ public final class JupiterTimeouts implements InvocationInterceptor {
         return within(nearestTimeOut(context).orElseGet(() -> defaultTimeOut(context, kind, "testable")), test::proceed);
     }
 
-    /** That of its class does not apply to a fixture. */
+    /** Runs a fixture under its own time-out or the default one. That of its class does not apply to it. */
     private static void runFixture(
             Invocation<Void> fixture, String kind, ReflectiveInvocationContext<Method> method, ExtensionContext context) {
         within(ownTimeOut(method.getExecutable()).orElseGet(() -> defaultTimeOut(context, kind, "lifecycle")), fixture::proceed);
     }
 
-    /** Returns that of the method, or else of the nearest class around it. */
+    /** Returns the time-out of the method, or else of the nearest class around it. */
     private static Optional<Duration> nearestTimeOut(ExtensionContext context) {
         return context.getElement()
                 .flatMap(JupiterTimeouts::ownTimeOut)

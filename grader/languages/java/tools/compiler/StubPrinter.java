@@ -1,0 +1,117 @@
+package rungrader;
+
+import com.sun.source.tree.BlockTree;
+import com.sun.source.tree.ClassTree;
+import com.sun.source.tree.CompilationUnitTree;
+import com.sun.source.tree.MethodTree;
+import com.sun.source.tree.ModifiersTree;
+import com.sun.source.tree.StatementTree;
+import com.sun.source.tree.Tree;
+import com.sun.source.tree.VariableTree;
+import com.sun.source.util.Trees;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.regex.Pattern;
+import javax.lang.model.element.Modifier;
+
+/** Prints the source on standard input as a template: without private members, and with stubs for method bodies. */
+public final class StubPrinter extends UnitScanner {
+    private final StringBuilder output = new StringBuilder();
+    private int copied; // the position up to which the source has been dealt with
+
+    private StubPrinter(Trees trees, CompilationUnitTree unit, Source source) {
+        super(trees);
+        this.unit = unit;
+        this.source = source;
+    }
+
+    public static void main(String[] args) throws Exception {
+        Source source = new Source("StubPrinter.java", new String(System.in.readAllBytes(), StandardCharsets.UTF_8), Source.Role.STUDENT);
+        Analysis parsed = new Analysis(null, List.of(source));
+        if (!parsed.hasSyntaxErrors) {
+            System.out.write(new StubPrinter(parsed.trees(), parsed.units.iterator().next(), source).text().getBytes(StandardCharsets.UTF_8));
+            System.out.flush();
+        }
+    }
+
+    private String text() {
+        for (Tree type : unit.getTypeDecls()) {
+            if (type instanceof ClassTree) {
+                strip((ClassTree) type);
+            }
+        }
+        return output.append(source.text.substring(copied)).toString();
+    }
+
+    /** Removes a class's private members and initializers, and replaces the bodies of its methods. */
+    private void strip(ClassTree type) {
+        // An enum or a record is mostly data, and needs its fields and constructors.
+        boolean isData = type.getKind() != Tree.Kind.CLASS && type.getKind() != Tree.Kind.INTERFACE;
+        int previous = -1; // where the comments of the next member may start
+        for (Tree member : type.getMembers()) {
+            if (previous < 0) {
+                previous = source.text.indexOf('{', Math.max(start(type), end(type.getModifiers()))) + 1;
+            }
+            boolean isConstructor = member instanceof MethodTree && ((MethodTree) member).getReturnType() == null;
+            if (isData && (member instanceof VariableTree || isConstructor)) {
+                previous = Math.max(previous, end(member));
+                continue;
+            }
+            if (isPrivate(member) && !isConstructor && !isNeeded(member, type)) {
+                replace(previous, end(member), "");
+            } else if (member instanceof ClassTree) {
+                strip((ClassTree) member);
+            } else if (member instanceof MethodTree && ((MethodTree) member).getBody() != null) {
+                stub((MethodTree) member);
+            }
+            previous = end(member);
+        }
+    }
+
+    /** Returns whether it is a static field that another field's initializer uses. */
+    private static boolean isNeeded(Tree member, ClassTree owner) {
+        if (!(member instanceof VariableTree) || !((VariableTree) member).getModifiers().getFlags().contains(Modifier.STATIC)) {
+            return false;
+        }
+        Pattern name = Pattern.compile("\\b" + Pattern.quote(((VariableTree) member).getName().toString()) + "\\b");
+        return owner.getMembers().stream()
+                .filter(other -> other instanceof VariableTree && other != member)
+                .anyMatch(other -> name.matcher(String.valueOf(((VariableTree) other).getInitializer())).find());
+    }
+
+    /** Returns whether other classes cannot see a member. That is so for an initializer block too. */
+    private static boolean isPrivate(Tree member) {
+        ModifiersTree modifiers;
+        if (member instanceof MethodTree) {
+            modifiers = ((MethodTree) member).getModifiers();
+        } else if (member instanceof VariableTree) {
+            modifiers = ((VariableTree) member).getModifiers();
+        } else if (member instanceof ClassTree) {
+            modifiers = ((ClassTree) member).getModifiers();
+        } else {
+            return true;
+        }
+        return modifiers.getFlags().contains(Modifier.PRIVATE);
+    }
+
+    /** Replaces a method's body with a `throw`, after any call of `super` or `this` that it has. */
+    private void stub(MethodTree method) {
+        BlockTree body = method.getBody();
+        String line = source.text.substring(source.text.lastIndexOf('\n', start(method)) + 1, start(method));
+        String indent = "\n" + line.replaceAll("\\S.*", "");
+        String text = "{";
+        for (StatementTree statement : body.getStatements()) {
+            if (statement.toString().matches("(?s)(super|this)\\(.*")) {
+                text += indent + "    " + statement;
+            }
+        }
+        String name = method.getReturnType() == null ? "the constructor" : method.getName().toString();
+        replace(start(body), end(body), text + indent + "    throw new UnsupportedOperationException(\"write " + name + "\");" + indent + "}");
+    }
+
+    /** ProvidedCopies the source up to `start`, writes `text`, and skips to `end`. */
+    private void replace(int start, int end, String text) {
+        output.append(source.text, copied, Math.max(copied, start)).append(text);
+        copied = end;
+    }
+}

@@ -1,0 +1,142 @@
+package rungrader;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+
+/**
+ * Loads the classes of one case: the student's, the provided ones, a suite's and those in jars. With a new loader,
+ * every static field starts afresh.
+ */
+final class CaseLoader extends URLClassLoader {
+    private static final String NAME = "student";
+    final String entry;
+    private final Map<String, String> classes;
+    private final List<String> provided;
+    private final List<String> jars;
+    /** The names that students must define themselves, as in required_names.py. */
+    private final List<String> requiredNames;
+    private final Map<String, String> tests;
+    /**
+     * The prefixes of the classes that all cases share: the tools that code is redirected to and, in a suite, JUnit.
+     */
+    private final List<String> shared;
+    /** The names of a suite's data files, without their folders. */
+    private final Set<String> data;
+
+    @SuppressWarnings("unchecked")
+    CaseLoader(Map<String, Object> program) throws IOException {
+        super(NAME, new URL[0], ClassLoader.getPlatformClassLoader());
+        entry = (String) program.get("entry");
+        classes = (Map<String, String>) program.get("classes");
+        provided = (List<String>) program.get("provided");
+        jars = (List<String>) program.get("jars");
+        requiredNames = (List<String>) program.get("own");
+        tests = (Map<String, String>) program.getOrDefault("tests", Map.of());
+        shared = (List<String>) program.get("shared");
+        data = new HashSet<>((List<String>) program.getOrDefault("data", List.of()));
+        for (String jar : (List<String>) program.get("class_path")) {
+            addURL(new File(jar).toURI().toURL());
+        }
+        Repeatable.reset(0);
+        Thread.currentThread().setContextClassLoader(this);
+    }
+
+    /** Returns the names of the classes that were compiled from source. */
+    List<String> compiledClasses() {
+        return new ArrayList<>(classes.keySet());
+    }
+
+    /** Returns whether students must write the class, function or constant with this simple name. */
+    boolean isRequired(String name) {
+        return requiredNames.stream().anyMatch(each -> ("." + each).endsWith("." + name));
+    }
+
+    /** Returns the names of the course's classes: those from source, then those in jars. */
+    List<String> providedClasses() throws IOException {
+        List<String> names = new ArrayList<>(provided);
+        for (String jar : jars) {
+            try (ZipFile archive = new ZipFile(jar)) {
+                for (ZipEntry file : Collections.list(archive.entries())) {
+                    String path = file.getName();
+                    if (path.endsWith(".class") && !path.contains("-")) { // Not module-info, nor below META-INF.
+                        names.add(path.substring(0, path.lastIndexOf('.')).replace('/', '.'));
+                    }
+                }
+            }
+        }
+        return names;
+    }
+
+    boolean isProvided(String className) {
+        return provided.contains(className);
+    }
+
+    boolean isStudents(StackTraceElement frame) {
+        String name = frame.getClassName();
+        return NAME.equals(frame.getClassLoaderName()) && classes.containsKey(name) && !isProvided(name) && !isTests(frame);
+    }
+
+    boolean isTests(StackTraceElement frame) {
+        return NAME.equals(frame.getClassLoaderName()) && tests.containsKey(frame.getClassName());
+    }
+
+    /** Returns whether a part of the path has the name of one of the suite's data files. */
+    boolean mayBeData(String path) {
+        return Arrays.stream(path.split("/")).anyMatch(data::contains);
+    }
+
+    @Override
+    protected Class<?> findClass(String name) throws ClassNotFoundException {
+        for (String start : shared) {
+            if (name.startsWith(start)) {
+                return Class.forName(name);
+            }
+        }
+        String encoded = tests.getOrDefault(name, classes.get(name));
+        if (encoded == null) {
+            if (requiredNames.contains(name)) {
+                throw new ClassNotFoundException(name);
+            }
+            return super.findClass(name);
+        }
+        byte[] code = Base64.getDecoder().decode(encoded);
+        return defineClass(name, code, 0, code.length);
+    }
+
+    /**
+     * Finds a resource in the jars, the student's files or the working folder, with or without the folders of the
+     * entry's package.
+     */
+    @Override
+    public URL findResource(String name) {
+        URL found = getSystemResource(name);
+        String packageFolder = entry.substring(0, entry.lastIndexOf('.') + 1).replace('.', '/');
+        if (found == null && name.startsWith(packageFolder)) {
+            return getSystemResource(name.substring(packageFolder.length()));
+        }
+        return found;
+    }
+
+    @Override
+    public Enumeration<URL> findResources(String name) throws IOException {
+        List<URL> found = Collections.list(super.findResources(name)); // Several jars may each offer a service.
+        URL first = findResource(name);
+        if (found.isEmpty() && first != null) {
+            found.add(first);
+        }
+        return Collections.enumeration(found);
+    }
+}

@@ -1,0 +1,70 @@
+package rungrader;
+
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Set;
+
+/**
+ * Standard input that is all there already, but reaches a Scanner or a BufferedReader a line at a time, as if typed.
+ * Otherwise the first of them would buffer it all. Any other reader gets as much as it asks for.
+ */
+class LineInput extends BufferedInputStream {
+    private static final Set<String> READERS_OF_LINES = Set.of("java.util.Scanner", "java.io.BufferedReader");
+    private static final Set<String> DECODERS =
+        Set.of("java.io.Reader", "java.io.InputStreamReader", "sun.nio.cs.StreamDecoder");
+    private byte[] lastBuffer; // A reader has one for life, so it is looked for only once.
+    private boolean wantsLines;
+    /** A reader asks whether there is more straight after each read, and goes on if so. */
+    private boolean hasJustEndedLine;
+
+    LineInput(InputStream source) {
+        super(source, 1 << 16);
+    }
+
+    @Override
+    public synchronized int read(byte[] buffer, int offset, int length) throws IOException {
+        if (buffer != lastBuffer) {
+            lastBuffer = buffer;
+            wantsLines = isCalledForLines();
+        }
+        hasJustEndedLine = false;
+        if (!wantsLines || length == 0) {
+            return super.read(buffer, offset, length);
+        }
+        int first = super.read();
+        if (first < 0) {
+            return -1;
+        }
+        int start = --pos;
+        int end = Math.min(count, start + length);
+        while (pos < end && !hasJustEndedLine) {
+            hasJustEndedLine = buf[pos++] == '\n';
+        }
+        System.arraycopy(buf, start, buffer, offset, pos - start);
+        return pos - start;
+    }
+
+    @Override
+    public synchronized int available() throws IOException {
+        if (hasJustEndedLine) {
+            hasJustEndedLine = false;
+            return 0;
+        }
+        return pos < count && wantsLines ? count - pos : super.available();
+    }
+
+    /** Returns whether the caller is a Scanner or a BufferedReader, with nothing but the JDK's decoder in between. */
+    private static boolean isCalledForLines() {
+        for (StackTraceElement frame : new Throwable().getStackTrace()) {
+            String name = frame.getClassName();
+            if (READERS_OF_LINES.contains(name)) {
+                return true;
+            }
+            if (!name.startsWith("rungrader.") && !DECODERS.contains(name)) {
+                return false;
+            }
+        }
+        return false;
+    }
+}

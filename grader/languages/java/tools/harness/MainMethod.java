@@ -1,0 +1,61 @@
+package rungrader;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+
+/** Finds and calls a class's `main`, by the rules of this JDK's `java` command. */
+final class MainMethod {
+    /** From JDK 25 on, `main` need not be static or take arguments. */
+    private static final boolean HAS_SHORT_FORMS = Runtime.version().feature() >= 25;
+
+    private MainMethod() {}
+
+    static void call(Class<?> entry, String[] args) throws ReflectiveOperationException, MissingException {
+        Method main = find(entry, String[].class);
+        if (HAS_SHORT_FORMS && (main == null || !isLaunchable(main))) {
+            Method withoutArguments = find(entry);
+            main = withoutArguments != null && isLaunchable(withoutArguments) ? withoutArguments : main;
+        }
+        if (main == null || !(Members.isStatic(main) || HAS_SHORT_FORMS && isLaunchable(main))) {
+            String forms = HAS_SHORT_FORMS ? "`void main()` or " : "";
+            throw new MissingException(entry.getName() + " needs a method " + forms + "`public static void main(String[] args)`.");
+        }
+        main.setAccessible(true);
+        Class.forName(entry.getName(), true, entry.getClassLoader()); // An inherited `main` would not initialize it.
+        main.invoke(Members.isStatic(main) ? null : instance(entry), main.getParameterCount() == 0 ? new Object[0] : new Object[] {args});
+    }
+
+    /** Returns the class's own or inherited `main` with these parameters, or null. */
+    private static Method find(Class<?> entry, Class<?>... parameters) {
+        for (Class<?> type = entry; type != null; type = type.getSuperclass()) {
+            try {
+                Method method = type.getDeclaredMethod("main", parameters);
+                return type == entry || isLaunchable(method) ? method : null;
+            } catch (NoSuchMethodException absent) {
+                continue;
+            }
+        }
+        try {
+            return entry.getMethod("main", parameters); // an interface's default
+        } catch (NoSuchMethodException absent) {
+            return null;
+        }
+    }
+
+    /** Constructs the object on which a `main` that is not static is called. */
+    private static Object instance(Class<?> entry) throws ReflectiveOperationException, MissingException {
+        for (Constructor<?> constructor : entry.getDeclaredConstructors()) {
+            boolean isUsable = !Modifier.isPrivate(constructor.getModifiers()) && !Modifier.isAbstract(entry.getModifiers());
+            if (isUsable && constructor.getParameterCount() == 0) {
+                constructor.setAccessible(true);
+                return constructor.newInstance();
+            }
+        }
+        throw new MissingException("Make `main` static, or give " + entry.getName() + " a constructor that takes no arguments and is not private.");
+    }
+
+    private static boolean isLaunchable(Method method) {
+        return method.getReturnType() == void.class && !Modifier.isPrivate(method.getModifiers());
+    }
+}

@@ -1,0 +1,72 @@
+package rungrader;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import javax.lang.model.element.Element;
+import javax.lang.model.element.ElementKind;
+import javax.lang.model.element.ExecutableElement;
+import javax.lang.model.element.Modifier;
+import javax.lang.model.element.TypeElement;
+import javax.lang.model.element.TypeParameterElement;
+
+/** Formats the heading of a class, a method or a field as a student would write it. */
+final class Declarations {
+    private Declarations() {}
+
+    /** Returns the heading with its modifiers, and without package names. */
+    static String of(Element element) {
+        if (element.getKind() == ElementKind.ENUM_CONSTANT) {
+            return element.toString();
+        }
+        List<String> words = new ArrayList<>();
+        for (Modifier modifier : List.of(Modifier.PUBLIC, Modifier.PROTECTED, Modifier.STATIC)) {
+            if (element.getModifiers().contains(modifier)) {
+                words.add(modifier.toString());
+            }
+        }
+        if (element instanceof TypeElement) {
+            words.add(ofClass((TypeElement) element));
+        } else if (element instanceof ExecutableElement) {
+            words.add(ofMethod((ExecutableElement) element));
+        } else {
+            words.add(ofVariable(element));
+        }
+        return String.join(" ", words).replaceAll("\\b[a-z][\\w]*\\.(?=\\w)", "").replaceAll(",(?! )", ", ");
+    }
+
+    private static String ofClass(TypeElement type) {
+        String kind = type.getKind().name().toLowerCase(java.util.Locale.ROOT);
+        String text = kind + " " + type.getSimpleName() + listed("<", type.getTypeParameters(), Declarations::ofType, ">");
+        if (type.getKind() == ElementKind.CLASS && !type.getSuperclass().toString().equals("java.lang.Object")) {
+            text += " extends " + type.getSuperclass();
+        }
+        String keyword = type.getKind().isInterface() ? " extends " : " implements ";
+        return text + listed(keyword, type.getInterfaces(), Object::toString, "");
+    }
+
+    private static String ofMethod(ExecutableElement method) {
+        String name = method.getReturnType() + " " + method.getSimpleName();
+        if (method.getKind() == ElementKind.CONSTRUCTOR) {
+            name = method.getEnclosingElement().getSimpleName().toString();
+        }
+        String parameters = listed("", method.getParameters(), Declarations::ofVariable, "");
+        return listed("<", method.getTypeParameters(), Declarations::ofType, "> ") + name + "(" + parameters + ")"
+                + listed(" throws ", method.getThrownTypes(), Object::toString, "");
+    }
+
+    private static String ofType(TypeParameterElement type) {
+        String bounds = type.getBounds().stream().map(Object::toString).collect(Collectors.joining(" & "));
+        return bounds.isEmpty() || bounds.equals("java.lang.Object") ? type.toString() : type + " extends " + bounds;
+    }
+
+    private static String ofVariable(Element variable) {
+        return variable.asType() + " " + variable.getSimpleName();
+    }
+
+    /** Joins the items with commas between `before` and `after`. Returns "" if there are none. */
+    private static <T> String listed(String before, List<T> items, Function<T, String> show, String after) {
+        return items.isEmpty() ? "" : items.stream().map(show).collect(Collectors.joining(", ", before, after));
+    }
+}

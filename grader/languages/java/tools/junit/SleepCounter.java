@@ -1,0 +1,70 @@
+package rungrader;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Counts the sleep that a thread asks for, which unlike wall time does not grow with the machine's load. `SuiteRewriter`
+ * redirects calls to it.
+ */
+public final class SleepCounter {
+    private static final Map<Thread, SleepCounter> BY_THREAD = Collections.synchronizedMap(new WeakHashMap<>());
+    // In nanoseconds: all earlier sleeps, and the start and length of the one that is going on.
+    private long earlier;
+    private long started = System.nanoTime();
+    private long length;
+
+    private SleepCounter() {}
+
+    public interface InUnit {
+        void sleep(long time) throws InterruptedException;
+    }
+
+    /** Replaces a `TimeUnit` constant in a call like `SECONDS.sleep(1)`. */
+    public static InUnit in(String unit) {
+        return time -> sleepFor(TimeUnit.valueOf(unit).toNanos(time));
+    }
+
+    public static void sleep(long milliseconds) throws InterruptedException {
+        sleep(milliseconds, 0);
+    }
+
+    public static void sleep(long milliseconds, int nanoseconds) throws InterruptedException {
+        SleepCounter own = of(Thread.currentThread());
+        own.begin(TimeUnit.MILLISECONDS.toNanos(milliseconds));
+        try {
+            Thread.sleep(milliseconds, nanoseconds);
+        } finally {
+            own.begin(0);
+        }
+    }
+
+    public static void sleep(Duration time) throws InterruptedException {
+        sleepFor(TimeUnit.NANOSECONDS.convert(time));
+    }
+
+    private static void sleepFor(long nanoseconds) throws InterruptedException {
+        if (nanoseconds > 0) {
+            sleep(nanoseconds / 1_000_000, (int) (nanoseconds % 1_000_000));
+        }
+    }
+
+    static SleepCounter of(Thread thread) {
+        return BY_THREAD.computeIfAbsent(thread, any -> new SleepCounter());
+    }
+
+    /** Returns the thread's total sleep, with the elapsed part of the current one. */
+    synchronized long nanoseconds() {
+        return earlier + Math.min(length, System.nanoTime() - started);
+    }
+
+    /** Adds the previous sleep to the total, and starts one of this length. */
+    private synchronized void begin(long nanoseconds) {
+        earlier = nanoseconds();
+        started = System.nanoTime();
+        length = Math.max(nanoseconds, 0);
+    }
+}
