@@ -17,13 +17,17 @@ from grader.sandbox import Process
 
 
 class RestartCase(Exception):
-    """The instance was a short cut that did not do. Only one whose conditions say `can_start_over` raises this."""
+    """The case outlasted its short first attempt, and must be run again on a new instance.
+
+    It is raised only if the instance was started with `RunSettings.can_start_over`.
+    """
 
 
 class Instance:
-    """Each request gives a `StepOutcome`. Values may hold handles.
+    """Sends requests to the harness in one process, and returns a `StepOutcome` for each.
 
-    With `keep`, the outcome has a handle to the result even if that is plain data.
+    Arguments and results may hold handles. With `keep`, the outcome has a handle to the result even if that is plain
+    data.
     """
 
     def __init__(self, process: Process, limits: Limits, loaded: StepOutcome) -> None:
@@ -32,7 +36,7 @@ class Instance:
         self._loaded = loaded
 
     def prepare(self, setup: Signature | None) -> Observation | None:
-        """Start the clock, and call `setup`. Returns what went wrong up to there, if anything did."""
+        """Start the clock and call `setup`, if any. Return the observation of a failed load or setup, or else None."""
         if not self._loaded.has_result:
             return Observation((self._loaded,), failed_early=Load())
         self.restart_clock()
@@ -43,7 +47,7 @@ class Instance:
         return None if outcome.has_result else Observation((outcome,), failed_early=call)
 
     def restart_clock(self, limits: Limits | None = None) -> None:
-        """Count time from now, against `limits` or else those that it was started with."""
+        """Count time from now, against `limits` or else those that the instance was started with."""
         self.process.restart_clock(limits or self._limits)
 
     def call(self, call: Call, on: Handle | None = None, keep: bool = False, watch: Sequence[str] = ()) -> StepOutcome:
@@ -57,18 +61,19 @@ class Instance:
         return self._ask({"op": "get", **self._target(attribute, on), "keep": keep}, [attribute.type])
 
     def set(self, attribute: Attribute, value: object, on: Handle | None = None) -> StepOutcome:
-        return self._ask({"op": "set", **self._target(attribute, on), "args": [self._encode(value)]})
+        """Assign a value to a constant, or to an attribute of `on`."""
+        return self._ask({"op": "set", **self._target(attribute, on), "args": [_encode(value)]})
 
     def read(self, value: object, declared: ValueType) -> StepOutcome:
-        """What a value that holds handles is now: kept lists and the like come back as data."""
-        return self._ask({"op": "read", "args": [self._encode(value)]}, [declared])
+        """Return the current contents of a value that holds handles: a kept list, say, comes back as data."""
+        return self._ask({"op": "read", "args": [_encode(value)]}, [declared])
 
     def execute(self, source: str, as_main: bool) -> StepOutcome:
         """Run a statement as at a prompt. The result says whether it showed a value. Needs `Feature.DOCTESTS`."""
         return self._ask({"op": "execute", "source": source, "main": as_main})
 
     def finish(self, observation: Observation) -> Observation:
-        """Add what only the end shows: the CPU time, and a limit that was passed between two looks."""
+        """End the instance, and add to the observation its CPU time and any limit that was exceeded unnoticed."""
         slept = self.process.slept
         exceeded, cpu_seconds = self._end()
         *earlier, last = observation.outcomes
@@ -77,15 +82,17 @@ class Instance:
         return observation._replace(outcomes=(*earlier, last), cpu_seconds=cpu_seconds, slept=slept)
 
     def _end(self) -> tuple[Stop | None, float]:
+        """Stop the process. Return the limit that it exceeded, if any, and its CPU seconds."""
         ending = self.process.stop()
         return ending.exceeded, ending.cpu_seconds
 
     def _call_request(self, call: Call, on: Handle | None, keep: bool, watch: Sequence[str]) -> dict[str, Any]:
+        """Return the JSON request for a call."""
         types = call.signature.types
         args = []
         for name, value in call.args.items():
             is_stream = types[name].kind is TypeKind.INPUT and isinstance(value, str)
-            args.append({"input": value} if is_stream else self._encode(value))
+            args.append({"input": value} if is_stream else _encode(value))
         return {
             "op": "call",
             **self._target(call.signature, on),
@@ -97,28 +104,32 @@ class Instance:
         }
 
     def _target(self, member: Signature | Attribute, on: Handle | None) -> dict[str, Any]:
+        """Return the members of a request that say which function or attribute it is about."""
         return {"module": member.module, "name": member.name, "on": on.number if on else None}
-
-    def _encode(self, value: object) -> Any:
-        return wire.encode(value, self._encode_reference)
-
-    def _encode_reference(self, value: object) -> Any:
-        if isinstance(value, Handle):
-            return {"ref": value.number}
-        raise TypeError(f"{type(value).__name__} cannot be passed to student code")
 
     def _ask(
         self, request: dict[str, Any], declared: Sequence[ValueType] = (), watch: Sequence[str] = ()
     ) -> StepOutcome:
-        """Send a request, and wait for its reply. `declared` has the types of what comes back."""
+        """Send a request and return its outcome. `declared` has the types of the result and the watched arguments."""
         if classes := [name for each in declared for name in each.classes]:
             request["classes"] = classes
         self.process.send(json.dumps(request).encode())
         return parse_outcome(self.process, self.process.receive(), watch)
 
 
+def _encode(value: object) -> Any:
+    """Return the JSON data for an argument, in which a handle becomes a reference by number."""
+
+    def encode_handle(part: object) -> Any:
+        if isinstance(part, Handle):
+            return {"ref": part.number}
+        raise TypeError(f"{type(part).__name__} cannot be passed to student code")
+
+    return wire.encode(value, encode_handle)
+
+
 def parse_outcome(process: Process, line: bytes | None, watched: Sequence[str] = ()) -> StepOutcome:
-    """The outcome for what `process.receive` gave, with all that was printed since the last one."""
+    """Return the outcome for a reply, or for the process's end if `line` is None, with what was printed meanwhile."""
     outcome = replies.outcome_of_exit(process.stop()) if line is None else replies.parse(line, watched)
     if outcome.raised:
         process.raise_if_machine_error(f"{outcome.raised.names[0]}: {outcome.raised.text}")

@@ -1,4 +1,4 @@
-"""An instance that runs as a program."""
+"""Running a submission as a program, with its input given at once or typed in a dialogue."""
 
 import json
 import re
@@ -20,8 +20,9 @@ _HIDES_TYPING = re.compile(r"getpass|readPassword|\bECHO\b|noecho|-echo\b|\bread
 
 
 def may_hide_typing(sources: Iterable[str]) -> bool:
-    """Such code needs `Launch.echoes`, so that it shows when it reads a password. Other code is better off without:
-    a line editor would draw all that is typed.
+    """Return whether any of the sources seems to turn off the terminal's echo, as for a password.
+
+    Such code needs `Launch.echoes`. Other code is better off without: a line editor would draw all that is typed.
     """
     return any(map(_HIDES_TYPING.search, sources))
 
@@ -37,7 +38,7 @@ class ProgramInstance:
         slot: Slot,
         launch: Launch,
         run: RunProgram,
-        conditions: RunSettings,
+        settings: RunSettings,
         files: Mapping[str, bytes],
         asks_for_lines: bool = False,
     ) -> None:
@@ -45,13 +46,13 @@ class ProgramInstance:
         self._run = run
         self._may_hide_typing = launch.echoes
         self._echoes = [""]  # for each piece of a dialogue's output, a pattern for how it repeats the typed line
-        self._longest_file = conditions.limits.output
+        self._max_file_size = settings.limits.output
         self._has_terminal = run.typed is not None and not asks_for_lines
         stdin = (run.input_file or run.stdin) if run.typed is None else None
         launch = launch._replace(argv=launch.argv + run.argv, stdin=stdin, has_terminal=self._has_terminal)
-        files = case_files(files, conditions.files, absent=run.writes)
+        files = case_files(files, settings.files, absent=run.writes)
         self._closing = ExitStack()
-        self._process = self._closing.enter_context(slot.start(launch, conditions.limits, files))
+        self._process = self._closing.enter_context(slot.start(launch, settings.limits, files))
 
     def __enter__(self) -> "ProgramInstance":
         return self
@@ -63,7 +64,7 @@ class ProgramInstance:
         self._closing.close()
 
     def wait(self) -> Observation:
-        """Let it run until it ends, passes a limit, or asks for more than a dialogue types."""
+        """Run the program until it ends, exceeds a limit, or asks for more input than the dialogue has."""
         printed = []
         is_waiting = False
         if self._run.typed is not None:
@@ -80,7 +81,7 @@ class ProgramInstance:
         return Observation((outcome,), ending.cpu_seconds, slept=self._process.slept)
 
     def _wait_until_reading(self) -> bool:
-        """False if it ends or passes a limit first."""
+        """Block until the program waits for input. Return False if it ends or exceeds a limit first."""
         if self._has_terminal:
             return self._process.wait_until_reading()
         while (line := self._process.receive()) not in (None, _READING):
@@ -88,6 +89,7 @@ class ProgramInstance:
         return line is not None
 
     def _type(self, line: str | None) -> None:
+        """Send one line, or the end of the input for None, and record how the output will echo it."""
         echo = ""
         if not self._has_terminal:
             self._process.send(json.dumps({"typed": "" if line is None else f"{line}\n"}).encode())
@@ -98,6 +100,7 @@ class ProgramInstance:
         self._echoes.append(echo)
 
     def _outcome(self, ending: ProcessResult, is_waiting: bool, printed: list[tuple[bytes, bytes]]) -> StepOutcome:
+        """Build the run's outcome. `printed` has the output and errors before each typed line, and at the end."""
         pieces = [stdout.decode(errors="replace") for stdout, _ in printed]
         pieces = [re.sub(rf"\A{echo}", "", piece) for echo, piece in zip(self._echoes, pieces, strict=True)]
         stderr = b"".join(stderr for _, stderr in printed).decode(errors="replace")
@@ -107,23 +110,25 @@ class ProgramInstance:
             pieces[-1], _, uncaught = pieces[-1].partition(_UNCAUGHT)
         else:
             stderr, _, uncaught = stderr.partition(_UNCAUGHT)
-        written = self._written()
+        written = self._read_output_files()
         if is_waiting and not ending.exceeded:
             outcome = StepOutcome(is_waiting=True)
         else:
-            outcome = self._ended(ending, written, uncaught.partition("\n")[0])
+            outcome = self._exit_outcome(ending, written, uncaught.partition("\n")[0])
         texts = {name: decode(data) for name, data in written.items()}
         outcome = replace(outcome, stdout="".join(pieces), stderr=stderr, files=texts)
         return outcome if self._run.typed is None else replace(outcome, replies=tuple(pieces))
 
-    def _written(self) -> dict[str, bytes]:
-        found = {name: self.slot.read_file(name, self._longest_file + 1) for name in self._run.writes}
+    def _read_output_files(self) -> dict[str, bytes]:
+        """Return the contents of those of the case's expected output files that exist."""
+        found = {name: self.slot.read_file(name, self._max_file_size + 1) for name in self._run.writes}
         return {name: data for name, data in found.items() if data is not None}
 
-    def _ended(self, ending: ProcessResult, written: Mapping[str, bytes], uncaught: str) -> StepOutcome:
+    def _exit_outcome(self, ending: ProcessResult, written: Mapping[str, bytes], uncaught: str) -> StepOutcome:
+        """Return the outcome of a program that has ended. `uncaught` is the harness's report of an exception, or ""."""
         if ending.exceeded or ending.code < 0:
             return replies.outcome_of_exit(ending)
-        if any(len(data) > self._longest_file for data in written.values()):
+        if any(len(data) > self._max_file_size for data in written.values()):
             return StepOutcome(stop=Stop.OUTPUT)
         outcome = replies.parse(uncaught) if uncaught else StepOutcome()
         return replace(outcome, exit_code=ending.code)

@@ -1,4 +1,4 @@
-"""A harness's reply, or the end of its process → an outcome.
+"""Parsing a harness's reply, or the end of its process, into an outcome.
 
 Student code shares a process with the harness and can forge any reply, so nothing in one is trusted.
 """
@@ -15,35 +15,21 @@ from grader.model.objects import Handle
 from grader.model.observation import Frame, Raised, StepOutcome, Stop
 from grader.sandbox import ProcessResult
 
-PARSE_ERRORS = (
-    ValueError,
-    TypeError,
-    LookupError,
-    RecursionError,
-    OverflowError,
-)  # what reading a forged reply may raise
-_DECODER = json.JSONDecoder()
+# What parsing a forged reply may raise.
+PARSE_ERRORS = (ValueError, TypeError, LookupError, RecursionError, OverflowError)
 _STOPS = {"missing": Stop.MISSING, "exited": Stop.EXITED, "memory": Stop.MEMORY, "too_large": Stop.TOO_LARGE}
 
 
 def parse(line: bytes | str, watched: Sequence[str] = ()) -> StepOutcome:
-    """`watched` names the arguments whose values were asked for."""
+    """Return the outcome that a reply reports, or `Stop.GARBLED`. `watched` names the arguments in its `after`."""
     try:
-        return _outcome(_loads(line if isinstance(line, str) else line.decode()), watched)
+        return _outcome(json.loads(line if isinstance(line, str) else line.decode()), watched)
     except PARSE_ERRORS:
         return StepOutcome(stop=Stop.GARBLED)
 
 
-def _loads(text: str) -> Any:
-    """Like `json.loads`, which spends more on guessing the encoding and on white space than on a small reply."""
-    text = text.strip()
-    value, end = _DECODER.raw_decode(text)
-    if end < len(text):
-        raise ValueError
-    return value
-
-
 def _outcome(reply: dict[str, Any], watched: Sequence[str]) -> StepOutcome:
+    """Convert a decoded reply to an outcome. A malformed one raises any of `PARSE_ERRORS`."""
     raised = _raised(**reply["raised"]) if "raised" in reply else None
     summary = str(reply.get("summary", ""))
     if "stop" in reply:
@@ -57,13 +43,14 @@ def _outcome(reply: dict[str, Any], watched: Sequence[str]) -> StepOutcome:
 
 
 def _raised(names: list[str], text: str, frames: list[tuple[str, int, str]]) -> Raised:
+    """Convert a reply's description of an exception, cutting each part to a safe length."""
     classes = tuple(str(name)[:100] for name in (names[0], *names[1:20]))
     own = tuple(Frame(Location(str(file)[:300], int(line)), str(name)[:100]) for file, line, name in frames[-8:])
     return Raised(classes, str(text)[:1000], own)
 
 
 def outcome_of_exit(ending: ProcessResult) -> StepOutcome:
-    """The outcome of a process that ended, or was ended, instead of replying."""
+    """Return the outcome of a process that exited, or was killed, instead of replying."""
     if ending.exceeded:
         return StepOutcome(stop=ending.exceeded)
     if ending.code >= 0:
@@ -73,6 +60,7 @@ def outcome_of_exit(ending: ProcessResult) -> StepOutcome:
 
 
 def with_output(outcome: StepOutcome, printed: tuple[bytes, bytes]) -> StepOutcome:
+    """Return the outcome with the standard output and error in `printed`, decoded."""
     stdout, stderr = printed
     if not stdout and not stderr:
         return outcome

@@ -1,11 +1,11 @@
-"""Finding what compiled code uses past an allow-list. In a suite's JVM, that could reach the tests or the harness."""
+"""The allow-list for bytecode in a suite's JVM. Anything beyond it could reach the tests or the harness."""
 
 import functools
 import os
 import zipfile
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from grader.frameworks.junit.classfiles import NATIVE, ClassFile
+from grader.frameworks.junit.classfiles import NATIVE, ClassFile, top_level_class
 from grader.languages.java import junit
 
 _MAX_NAMED = 5
@@ -28,7 +28,7 @@ _CLASSES = """java.lang.invoke.LambdaMetafactory java.lang.invoke.StringConcatFa
     java.beans.PropertyChangeListener java.beans.PropertyChangeSupport"""
 _RESOURCES = "getResource getResourceAsStream"
 # Inside those: the classes of which only some members may be used.
-_ONLY = {
+_RESTRICTED_CLASSES = {
     "java.lang.Class": f"""getName getSimpleName getTypeName getCanonicalName getPackageName getSuperclass toString cast
         isInstance isAssignableFrom isArray isEnum isPrimitive isInterface isRecord getComponentType componentType
         getEnumConstants desiredAssertionStatus getClassLoader getPackage getInterfaces getEnclosingClass asSubclass
@@ -41,12 +41,12 @@ _ONLY = {
         getProperty getProperties setProperty clearProperty getenv lineSeparator exit gc getLogger runFinalization""",
     "javax.swing.UIDefaults": "put putDefaults getColor getFont getIcon getString",
 }
-_NONE_OF = """java.lang.Module java.lang.ModuleLayer java.lang.Process java.lang.ProcessBuilder java.lang.ProcessHandle
-    java.lang.StackWalker java.net.URLClassLoader java.security.SecureClassLoader java.util.ServiceLoader
-    java.awt.Desktop javax.swing.UIDefaults$ProxyLazyValue"""
+_FORBIDDEN_CLASSES = """java.lang.Module java.lang.ModuleLayer java.lang.Process java.lang.ProcessBuilder
+    java.lang.ProcessHandle java.lang.StackWalker java.net.URLClassLoader java.security.SecureClassLoader
+    java.util.ServiceLoader java.awt.Desktop javax.swing.UIDefaults$ProxyLazyValue"""
 _ALLOWED_PACKAGES, _ALLOWED_CLASSES = set(_PACKAGES.split()), set(_CLASSES.split())
-_ALLOWED_MEMBERS = {name: set(members.split()) for name, members in _ONLY.items()}
-_ALLOWED_MEMBERS |= {name: set() for name in _NONE_OF.split()}
+_ALLOWED_MEMBERS = {name: set(members.split()) for name, members in _RESTRICTED_CLASSES.items()}
+_ALLOWED_MEMBERS |= {name: set() for name in _FORBIDDEN_CLASSES.split()}
 # A student's class may have checks or tests of its own.
 _ASSERTIONS = ("org.junit.Assert", "org.junit.jupiter.api.Assertions", "junit.framework.Assert")
 # These have reflection of their own.
@@ -56,9 +56,11 @@ _NO_LIBRARY = (*_JDK, *junit.PACKAGES, "rungrader.", "javafx.", "[")  # JavaFX c
 
 
 def findings_in_code(classes: Mapping[str, ClassFile], tests: Collection[str]) -> list[str]:
-    """Return what a student's classes do past the list. `tests` names the classes of the suite."""
+    """Describe each thing that a student's classes do beyond the allow-list. `tests` names the suite's classes."""
     found = list(_findings(classes, junit.PACKAGES))
-    used = {owner for name, file in classes.items() for owner, _ in file.uses if _outermost(owner) != _outermost(name)}
+    used = set()
+    for name, file in classes.items():
+        used |= {owner for owner, _ in file.uses if top_level_class(owner) != top_level_class(name)}
     for name in classes:
         if (name in tests and name in used) or name.startswith((*junit.PACKAGES, "rungrader.")):
             found.append(f"{name} has the name of a class of the tests")
@@ -78,12 +80,13 @@ def findings_by_library(
             libraries = [os.path.basename(jar) for jar in jars if owner in _classes_if_it_reflects(jar)]
         else:
             continue
-        found |= dict.fromkeys(libraries, f"{_user(user)} uses {owner}, from provided code that reflects")
+        found |= dict.fromkeys(libraries, f"{_display_name(user)} uses {owner}, from provided code that reflects")
     return found
 
 
 @functools.lru_cache(maxsize=64)
 def _classes_if_it_reflects(jar: str) -> frozenset[str]:
+    """Return the names of a jar's classes if any of them seems to use reflection, and otherwise none."""
     with zipfile.ZipFile(jar) as archive:
         paths = [path for path in archive.namelist() if path.endswith(".class")]
         if not any(sign in content for content in map(archive.read, paths) for sign in _SIGNS_OF_REFLECTION):
@@ -92,28 +95,31 @@ def _classes_if_it_reflects(jar: str) -> frozenset[str]:
 
 
 def forbidden_in_tests(classes: Mapping[str, ClassFile]) -> str:
-    """Return what a student's tests use with which they could read a solution, or nothing."""
-    return listed(_findings(classes, _INSIDE_JUNIT))
+    """Describe what a student's tests use with which they could read a solution, or return ""."""
+    return summarize(_findings(classes, _INSIDE_JUNIT))
 
 
-def listed(findings: Iterable[str]) -> str:
+def summarize(findings: Iterable[str]) -> str:
+    """Join the first few distinct findings, and say how many more there are."""
     found = list(dict.fromkeys(findings))
     more = [f"{len(found) - _MAX_NAMED} more"] if len(found) > _MAX_NAMED else []
     return "; ".join(found[:_MAX_NAMED] + more)
 
 
 def _findings(classes: Mapping[str, ClassFile], closed_packages: tuple[str, ...]) -> Iterator[str]:
+    """Describe each native method, and each use of a member that is not allowed or is in `closed_packages`."""
     for name, file in classes.items():
         for member in file.members:
             if member.flags & NATIVE:
-                yield f"{_user(name)} has the native method {member.name}"
+                yield f"{_display_name(name)} has the native method {member.name}"
         for owner, used in (*file.uses, *((interface, "<init>") for interface in file.parents[1:])):
             is_closed = owner.startswith(closed_packages) and owner not in _ASSERTIONS
             if owner not in classes and (is_closed or not _is_allowed(owner, used)):
-                yield f"{_user(name)} uses {owner}" + ("" if used == "<init>" else f".{used}")
+                yield f"{_display_name(name)} uses {owner}" + ("" if used == "<init>" else f".{used}")
 
 
 def _is_allowed(owner: str, member: str) -> bool:
+    """Return whether code may use this member of the class `owner`. Only the JDK's classes are restricted."""
     if not owner.startswith(_JDK) or owner in _ALLOWED_CLASSES:
         return True
     if owner in _ALLOWED_MEMBERS:
@@ -121,9 +127,6 @@ def _is_allowed(owner: str, member: str) -> bool:
     return owner.rpartition(".")[0] in _ALLOWED_PACKAGES
 
 
-def _outermost(name: str) -> str:
-    return name.partition("$")[0]
-
-
-def _user(name: str) -> str:
-    return _outermost(name).rpartition(".")[2]
+def _display_name(name: str) -> str:
+    """Return the simple name of the top-level class that a binary name lies in."""
+    return top_level_class(name).rpartition(".")[2]

@@ -1,69 +1,79 @@
-"""Whether a pass can be believed: what the screening finds, and what Audit.java saw in a second run of the test."""
+"""Deciding whether a pass can be believed, from the screening and from what Audit.java saw in a second run."""
 
-import re
 from collections.abc import Sequence
 
 from grader.frameworks.junit import allow_list, classfiles, data_files, outlines
-from grader.frameworks.junit.build import Prepared
-from grader.frameworks.junit.client import Answer
+from grader.frameworks.junit.build import BuiltSuite
+from grader.frameworks.junit.client import HarnessResponse
 from grader.frameworks.junit.info import JUnitInfo
-from grader.frameworks.junit.order import Address
+from grader.frameworks.junit.order import JUnitAddress
 from grader.model.suites import Test, TestOutcome, TestStatus
 
 _EVADES = "the code cannot be watched for a false `equals` or for reading the tests' files"
 
 
-def learn(reference: Prepared) -> JUnitInfo:
+def record_reference(reference: BuiltSuite) -> JUnitInfo:
     """Return what an audit of other code must know of the reference.
 
     A student bundle holds it, so it has no class of the reference's that the tests do not name.
     """
-    words = set(re.findall(r"\w+", "\n".join(reference.sources.values())))
+    words = outlines.words_in(reference.sources.values())
     stateful = [name for name in classfiles.with_fields(reference.classes) if outlines.is_named(name, words)]
-    return JUnitInfo(stateful=stateful, libraries=sorted(_by_library(reference)))
+    return JUnitInfo(stateful=stateful, libraries=sorted(_reflecting_libraries(reference)))
 
 
-def _by_library(prepared: Prepared) -> dict[str, str]:
-    own = prepared.own_classes
-    provided = {name: file for name, file in prepared.classes.items() if name not in own}
-    return allow_list.findings_by_library(own, provided, prepared.program["jars"])
+def _reflecting_libraries(built: BuiltSuite) -> dict[str, str]:
+    """Return each provided class or jar that the code uses and that uses reflection, with a description of one use."""
+    own = built.own_classes
+    provided = {name: file for name, file in built.classes.items() if name not in own}
+    return allow_list.findings_by_library(own, provided, built.program.jars)
 
 
-def screen(prepared: Prepared, info: JUnitInfo) -> str:
-    """Return what the screening finds, for staff, or nothing. A library that the reference uses is part of the task."""
-    found = allow_list.findings_in_code(prepared.own_classes, prepared.tests.classes)
-    found += [use for library, use in _by_library(prepared).items() if library not in info.libraries]
-    if prepared.program["evades_audit"]:
+def screen(built: BuiltSuite, info: JUnitInfo) -> str:
+    """Check the code against the allow-list. Return a message for staff, or "" if there is no finding.
+
+    A library that the reference uses too is part of the task, and is allowed.
+    """
+    found = allow_list.findings_in_code(built.own_classes, built.tests.classes)
+    found += [use for library, use in _reflecting_libraries(built).items() if library not in info.libraries]
+    if built.evades_audit:
         found.append(_EVADES)
     if not found:
         return ""
-    return f"The screening found that {allow_list.listed(found)}. Such code can read the tests or set their verdicts."
+    return (
+        f"The screening found that {allow_list.summarize(found)}. Such code can read the tests or set their verdicts."
+    )
 
 
-def needs_rerun(answer: Answer) -> bool:
+def needs_rerun(response: HarnessResponse) -> bool:
     """Return whether a plain run has reached anything that the audit watches."""
-    return bool(answer.report.get("has_compared") or answer.items("read_by_code"))
+    return bool(response.report.get("has_compared") or response.items("read_by_code"))
 
 
 def judge(
-    test: Test, outcome: TestOutcome, answers: Sequence[Answer], files: data_files.Layout, is_reference: bool
+    test: Test, outcome: TestOutcome, responses: Sequence[HarnessResponse], files: data_files.Layout, is_reference: bool
 ) -> TestOutcome:
-    """Return the audit's outcome. The reference's has, after the test's address, the files that its code reads."""
+    """Return a test's audit outcome, given the `outcome` and the replies of its second run.
+
+    It fails if the code reads one of the test's files that the reference does not, or if an `equals` accepts anything.
+    A pass lists in `uses`, after the test's address, the files that the code has read.
+    """
 
     def seen(key: str) -> list[str]:
-        return sorted({str(item) for answer in answers for item in answer.items(key)})
+        """Return all that the replies list under `key`."""
+        return sorted({str(item) for response in responses for item in response.items(key)})
 
     read = data_files.files_at(seen("read_by_code"), files)
-    allowed = read if is_reference else set((test.uses or ())[len(Address._fields) :])
+    allowed = read if is_reference else set((test.uses or ())[len(JUnitAddress._fields) :])
     if answer_files := (read & data_files.files_at(seen("read_by_tests"), files)) - allowed:
         names = ", ".join(sorted(answer_files))
         return TestOutcome(
             TestStatus.FAILED, message=f"The code reads the test's own file {names}. The reference does not."
         )
     if outcome.status is not TestStatus.PASSED and (blind := seen("blind")):
-        names = ", ".join(re.sub(r"^.*\.", "", name) for name in blind)
+        names = ", ".join(name.rpartition(".")[2] for name in blind)
         message = f"The test passes only because the `equals` of {names} accepts objects that differ in every way."
         return TestOutcome(TestStatus.FAILED, message=message, statements=outcome.statements)
     if outcome.status is not TestStatus.PASSED:
         return outcome
-    return TestOutcome(TestStatus.PASSED, uses=(*Address.of(test), *sorted(read)))
+    return TestOutcome(TestStatus.PASSED, uses=(*JUnitAddress.of(test), *sorted(read)))

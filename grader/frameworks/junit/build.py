@@ -1,35 +1,37 @@
-"""A suite and the code that it tests → all that a JVM needs to run it."""
+"""Compiling a suite against the code that it tests, and laying out its files for a JVM."""
 
 import os
 import re
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from grader.frameworks.junit import classfiles, data_files, outlines
 from grader.frameworks.junit.classfiles import ClassFile
-from grader.frameworks.junit.info import JUnitInfo
+from grader.frameworks.junit.info import ExpectedUse, ExpectedUses, JUnitInfo
 from grader.languages.java import junit
-from grader.languages.java.compiler import STAND_INS, Compiled, Compiler
-from grader.languages.java.junit import JUnit
-from grader.languages.java.runner import Code
+from grader.languages.java.compiler import RUNTIME_CLASSES, CompiledCode, HarnessProgram, JavaCompiler
+from grader.languages.java.junit import JUnitJars
+from grader.languages.java.required_names import LITERAL_OR_COMMENT
+from grader.languages.java.runner import JavaCode
+from grader.model.errors import Location
 from grader.model.suites import After, Suite
 from grader.model.text import decode
 from grader.storage import cache
 from grader.storage.digests import digest
 
-_MAX_REMEMBERED = 64
-_SHARED = (*STAND_INS, "rungrader.UncompiledError", "rungrader.JupiterTimeouts", *junit.PACKAGES)
+_MAX_CACHED = 64
+_SHARED = (*RUNTIME_CLASSES, "rungrader.UncompiledError", "rungrader.JupiterTimeouts", *junit.PACKAGES)
 _TOO_LARGE = "The tests are too large or too deeply nested to compile."
-_WORD = re.compile(
-    r""""{3}[\s\S]*?"{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'|//.*|/\*[\s\S]*?\*/|\w+"""
-)  # or a literal, or a comment
+_TOKEN = re.compile(rf"{LITERAL_OR_COMMENT.pattern}|\w+")
 
 
 class CompiledTests(NamedTuple):
-    classes: dict[str, str]
+    """The reply of SuiteCompiler.java."""
+
+    classes: dict[str, str]  # class files in Base64, by name
     files: dict[str, str]  # the path of each class's source
     errors: list[list[Any]]  # each starts with a path, a line and a message
     lost: list[int]  # the errors for which a whole method, class or file was left out
@@ -38,23 +40,22 @@ class CompiledTests(NamedTuple):
     notices_hashes: bool = False  # as in IdentityHashScanner.java
 
 
-class History:
+@dataclass
+class RunHistory:
     """What the runs of one suite on one code have shown so far, which saves work in later ones."""
 
-    def __init__(self) -> None:
-        self.fatal: defaultdict[After, set[str]] = defaultdict(set)  # the selectors of tests that end the JVM
-        self.unsuspected: set[tuple[str, After]] = set()  # the tests that reach nothing which the audit watches
-        self._screening: str | None = None
-
-    def screening(self, screen: Callable[[], str]) -> str:
-        if self._screening is None:
-            self._screening = screen()
-        return self._screening
+    fatal: dict[After, set[str]] = field(default_factory=dict)  # the selectors of tests that end the JVM
+    unsuspected: set[tuple[str, After]] = field(default_factory=set)  # tests that reach nothing which the audit watches
+    screening: str | None = None  # what the screening found, once it has run
 
 
-class Prepared(NamedTuple):
-    program: Mapping[str, Any]  # for the harness
-    is_reusable: bool
+class BuiltSuite(NamedTuple):
+    """A suite that is compiled against one submission or solution."""
+
+    program: HarnessProgram
+    is_reusable: bool  # Its tests may share a JVM.
+    evades_audit: bool
+    is_student_suite: bool
     files: Mapping[str, bytes]  # of the working folder
     sources: Mapping[str, str]  # of the suite
     roots: Sequence[str]  # the classes of the code that it names
@@ -62,61 +63,87 @@ class Prepared(NamedTuple):
     classes: Mapping[str, ClassFile]  # of the code
     unbuilt: Mapping[str, str]  # why a root does not compile
     data: data_files.Layout
-    history: History
+    expected_uses: ExpectedUses
+    history: RunHistory
 
     @property
     def own_classes(self) -> dict[str, ClassFile]:
-        """Those that the course does not provide."""
-        return {name: file for name, file in self.classes.items() if name not in self.program["provided"]}
+        """The classes of the tested code that the course does not provide."""
+        return {name: file for name, file in self.classes.items() if name not in self.program.provided}
 
 
-class Preparer:
-    """`tools` are the folders of the compiled tools. Their names depend on the JDK and on JUnit."""
+class SuiteBuilder:
+    """Builds suites. `tools` are the folders of the compiled tools, whose names depend on the JDK and on JUnit."""
 
-    def __init__(self, compiler: Compiler, installed: JUnit, tools: Sequence[str]) -> None:
+    def __init__(self, compiler: JavaCompiler, installed: JUnitJars, tools: Sequence[str]) -> None:
         self._compiler = compiler
         self._junit = installed
         self._tools = tools
         self._compiled: dict[str, CompiledTests] = {}
 
-    def prepare(self, suite: Suite, code: Code) -> Prepared:
+    def build(self, suite: Suite, code: JavaCode) -> BuiltSuite:
+        """Compile a suite and the classes of `code` that it names, and lay out its data files."""
         sources = {name: decode(text) for name, text in suite.files.items() if name.endswith(".java")}
         info = suite.info_as(JUnitInfo)
         if info:
             roots = info.roots
         else:
-            paths = [*suite.paths, *_named_in_settings(suite)]
-            sources, roots = self._compiler.select_tests(code.submission, sources, paths, code.is_solution)
+            sources, roots = self._select_sources(suite, sources, code)
         frameworks = self._junit.needed_by(sources.values())
-        compiled, unbuilt = self._with_roots(code, roots)
-        classes = classfiles.read_all(compiled.program["classes"])
+        compiled, unbuilt = self._compile_roots(code, roots)
+        classes = classfiles.read_all(compiled.program.classes)
         helpers = info.helpers if info else []
-        adapted = _with_other_names(sources, [name for name in helpers if name in classes])
-        adapted |= {f"{root}.missing": _unusable(root) for root in roots if root not in classes}
-        tests = self._compile(adapted, compiled, classes, code.is_solution, bool(info))
+        adapted = _rename_helpers(sources, [name for name in helpers if name in classes])
+        adapted |= {f"{root}.missing": _placeholder_source(root) for root in roots if root not in classes}
+        tests = self._compile(adapted, compiled, classes, is_student_suite=code.is_solution, is_collected=bool(info))
+        expected_uses = info.wanted if info else {}
+        if not info and not code.is_solution:  # The code is the reference.
+            expected_uses = _uses_by_line(tests, classes)
 
         aliases = data_files.named(suite.files, sources.values())
         # Beside a student's tests lie their copies of the course's data, which must not replace a solution's unasked.
         names = [*aliases, *filter(data_files.is_setting, suite.files)] if code.is_solution else list(suite.files)
         placed = data_files.layout(names, aliases, suite.paths)
-        program = {**compiled.program, "tests": tests.classes, "frameworks": frameworks, "shared": _SHARED}
-        program["data"] = sorted({PurePosixPath(path).name for path in placed})
-        is_reusable = compiled.reusable and not tests.notices_hashes
-        files = _working_files(code, {path: suite.files[name] for path, name in placed.items()})
-        return Prepared(program, is_reusable, files, sources, roots, tests, classes, unbuilt, placed, History())
+        data = sorted({PurePosixPath(path).name for path in placed})
+        return BuiltSuite(
+            program=compiled.program._replace(tests=tests.classes, frameworks=frameworks, shared=_SHARED, data=data),
+            is_reusable=compiled.reusable and not tests.notices_hashes,
+            evades_audit=compiled.evades_audit,
+            is_student_suite=code.is_solution,
+            files=_working_files(code, {path: suite.files[name] for path, name in placed.items()}),
+            sources=sources,
+            roots=roots,
+            tests=tests,
+            classes=classes,
+            unbuilt=unbuilt,
+            data=placed,
+            expected_uses=expected_uses,
+            history=RunHistory(),
+        )
 
-    def _with_roots(self, code: Code, roots: Sequence[str]) -> tuple[Compiled, dict[str, str]]:
-        """The code with the classes that only the tests use, but for those that do not compile."""
+    def _select_sources(
+        self, suite: Suite, sources: dict[str, str], code: JavaCode
+    ) -> tuple[dict[str, str], list[str]]:
+        """Return those of `sources` that the suite's test files need, and the classes of `code` that they name."""
+        paths = [*suite.paths, *_named_in_settings(suite)]
+        request = {"op": "select tests", "paths": paths, "tests": sources, "by_student": code.is_solution}
+        reply = self._compiler.ask(self._compiler.describe(code.submission) | request)
+        if reply is None:
+            return {path: sources[path] for path in paths}, []
+        return reply["files"], sorted(reply["roots"])
+
+    def _compile_roots(self, code: JavaCode, roots: Sequence[str]) -> tuple[CompiledCode, dict[str, str]]:
+        """Compile the code with those of the `roots` that compile. Return it, and the error of each other root."""
         with_entry = not code.compiled.build.problem
         compile_with = partial(self._compiler.compile, code.submission, code.path, with_entry=with_entry)
-        least = code.compiled if with_entry else compile_with(())
-        others = [root for root in roots if root not in least.program["classes"]]
+        minimal = code.compiled if with_entry else compile_with(())
+        others = [root for root in roots if root not in minimal.program.classes]
         if not others:
-            return least, {}
+            return minimal, {}
         compiled = compile_with(others)
         if not compiled.build.problem:
             return compiled, {}
-        compiled = least
+        compiled = minimal
         unbuilt: dict[str, str] = {}
         for position, root in enumerate(others, 1):
             tried = compile_with([each for each in others[:position] if each not in unbuilt])
@@ -129,14 +156,18 @@ class Preparer:
     def _compile(
         self,
         sources: Mapping[str, str],
-        code: Compiled,
+        code: CompiledCode,
         classes: Mapping[str, ClassFile],
-        are_students: bool,
-        are_known: bool,
+        *,
+        is_student_suite: bool,
+        is_collected: bool,
     ) -> CompiledTests:
-        """Only on the reference must a course's tests compile whole."""
-        repairs = are_students or are_known
-        words = set(re.findall(r"\w+", "\n".join(sources.values())))
+        """Compile a suite's sources against `code`, or reuse the result for code that looks the same to them.
+
+        Parts that do not compile are removed, except when a course's suite is first collected on the reference.
+        """
+        repairs = is_student_suite or is_collected
+        words = outlines.words_in(sources.values())
         tools = [os.path.basename(folder) for folder in self._tools]
         key = digest({}, sorted(sources.items()), outlines.outline(classes, words), tools)
         if key in self._compiled and (repairs or not self._compiled[key].errors):
@@ -144,45 +175,57 @@ class Preparer:
         reply = cache.load("junit", key)
         if not reply:
             class_path = [*self._tools, *self._junit.class_path]
-            reply = self._compiler.compile_tests(sources, code.program["classes"], class_path, repairs)
+            request = {"op": "compile tests", "tests": sources, "classes": code.program.classes, "repairs": repairs}
+            reply = self._compiler.ask(request | {"class_path": class_path})
             if not reply:
-                return CompiledTests({}, {}, [[next(iter(sources)), 1, _TOO_LARGE]], [0], {}, [])
-            if not reply["errors"] and not are_students:
+                return CompiledTests(
+                    {}, {}, errors=[[next(iter(sources)), 1, _TOO_LARGE]], lost=[0], methods={}, uses=[]
+                )
+            if not reply["errors"] and not is_student_suite:
                 cache.store("junit", key, reply)
         tests = CompiledTests(**reply)
-        if len(self._compiled) == _MAX_REMEMBERED:
+        if len(self._compiled) == _MAX_CACHED:
             self._compiled.clear()
         if repairs or not tests.errors:
             self._compiled[key] = tests
         return tests
 
 
+def _uses_by_line(tests: CompiledTests, reference: Mapping[str, ClassFile]) -> ExpectedUses:
+    """Return the declarations of the reference that each line of a suite uses."""
+    by_line: ExpectedUses = {}
+    for path, line, owner, member, declaration in tests.uses:
+        use = ExpectedUse(owner, member, declaration, outlines.shapes(reference, owner, member))
+        by_line.setdefault(str(Location(path, line)), []).append(use)
+    return by_line
+
+
 def _named_in_settings(suite: Suite) -> list[str]:
     """Return the sources of the classes that JUnit's settings name, such as an extension or an order of tests."""
     texts = [decode(suite.files[name]) for name in data_files.settings(suite.files, suite.paths).values()]
-    words = set(re.findall(r"\w+", re.sub(r"(?m)^\s*[#!].*", "", "\n".join(texts))))
+    words = outlines.words_in(re.sub(r"(?m)^\s*[#!].*", "", text) for text in texts)
     return [name for name in suite.files if name.endswith(".java") and PurePosixPath(name).stem in words]
 
 
-def _working_files(code: Code, of_suite: Mapping[str, bytes]) -> dict[str, bytes]:
+def _working_files(code: JavaCode, suite_files: Mapping[str, bytes]) -> dict[str, bytes]:
     """Return the working folder. Only the suite may configure JUnit, and its files win over the code's."""
     resources = {
-        f"{junit.RESOURCES}/{name}": content for name, content in code.resources.items() if name not in of_suite
+        f"{junit.RESOURCES}/{name}": content for name, content in code.resources.items() if name not in suite_files
     }
     files = {name: content for name, content in {**code.files, **resources}.items() if not data_files.is_setting(name)}
-    return files | dict(of_suite)
+    return files | dict(suite_files)
 
 
-def _unusable(name: str) -> str:
-    """Stands for a class that the code lacks. Otherwise the JDK's class of the same name might pass for it."""
+def _placeholder_source(name: str) -> str:
+    """Return an unusable class of this name, so that no class of the JDK can pass for one that the code lacks."""
     package, _, simple = name.rpartition(".")
     heading = f"package {package}; " if package else ""
     return f"{heading}public final class {simple} {{ private {simple}() {{}} }}"
 
 
-def _with_other_names(sources: Mapping[str, str], helpers: Sequence[str]) -> dict[str, str]:
-    """A student cannot know what the suite's helper classes are called, and may have classes of those names."""
+def _rename_helpers(sources: Mapping[str, str], helpers: Sequence[str]) -> dict[str, str]:
+    """Return the sources with an underscore after each of `helpers`, whose names a student's classes have too."""
     names = {simple: f"{simple}_" for simple in (name.rpartition(".")[2] for name in helpers)}
     if not names:
         return dict(sources)
-    return {path: _WORD.sub(lambda word: names.get(word[0], word[0]), text) for path, text in sources.items()}
+    return {path: _TOKEN.sub(lambda word: names.get(word[0], word[0]), text) for path, text in sources.items()}

@@ -1,4 +1,4 @@
-"""One request to the harness in a JVM, and its answer."""
+"""The client of TestSession.java, which lists and runs tests in a JVM."""
 
 import json
 import secrets
@@ -7,10 +7,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from grader.frameworks.junit.build import Prepared
-from grader.frameworks.junit.reports import Reports
+from grader.frameworks.junit.build import BuiltSuite
+from grader.frameworks.junit.reports import ReportParser
 from grader.languages.java.instances import check_threads
-from grader.languages.java.jvm_pool import Jvms, time_to_try, with_jvm
+from grader.languages.java.jvm_pool import JvmPool, first_attempt_limits
+from grader.languages.java.launcher import with_jvm_overhead
 from grader.model.assignment import Limits
 from grader.model.observation import StepOutcome, Stop
 from grader.model.suites import Test, TestOutcome, TestStatus
@@ -18,28 +19,27 @@ from grader.protocol import replies
 from grader.sandbox import Launch, Process
 
 _GARBLED = TestOutcome(TestStatus.FAILED, StepOutcome(stop=Stop.GARBLED))
-_GO_ON = b'{"op":"return"}'
-Launcher = Callable[[Limits, bool], Launch]  # It is told whether to leave out the optimising compiler.
+_CONTINUE = b'{"op":"continue"}'
+LaunchFactory = Callable[[Limits, bool], Launch]  # It is told whether to leave out the optimising compiler.
 
 
-class Answer(NamedTuple):
+class HarnessResponse(NamedTuple):
     outcome: TestOutcome
     report: Mapping[str, Any]  # empty if the harness has sent none
     ended_in: str  # the selector of an earlier test that the JVM did not get past
 
     def items(self, key: str) -> list[Any]:
+        """Return the list that the report has under `key`, or an empty one if it has anything else."""
         found = self.report.get(key)
         return found if isinstance(found, list) else []
 
 
-class Exchange:
-    """Asks on one slot, with fresh classes for each request."""
+class HarnessClient:
+    """Sends requests to the JVM of one slot, with freshly loaded classes for each."""
 
-    def __init__(
-        self, prepared: Prepared, reports: Reports, jvms: Jvms, slot: int, launcher: Launcher, hidden: bool
-    ) -> None:
-        self._prepared = prepared
-        self._reports = reports
+    def __init__(self, built: BuiltSuite, jvms: JvmPool, slot: int, launcher: LaunchFactory, hidden: bool) -> None:
+        self._built = built
+        self._reports = ReportParser(built)
         self._jvms = jvms
         self._slot = slot
         self._launcher = launcher
@@ -48,40 +48,45 @@ class Exchange:
     def end_jvm(self) -> None:
         self._jvms.end(self._slot)
 
-    def ask(self, request: Mapping[str, Any], test: Test, limits: Limits) -> Answer:
-        """Return the answer. Each earlier test that the request names has `limits` to itself."""
+    def ask(self, request: Mapping[str, Any], test: Test, limits: Limits) -> HarnessResponse:
+        """Send a request about `test`, first without the optimising compiler, and again with it if that times out.
+
+        Each earlier test that the request names has `limits` to itself.
+        """
         if not self._jvms.have_long_cases:
-            answer = self._ask_once(request, test, limits._replace(time=time_to_try(limits)), is_quick=True)
-            if answer.outcome.code.stop not in (Stop.TIME, Stop.WALL):
-                return answer
+            response = self._ask_once(request, test, first_attempt_limits(limits), is_quick=True)
+            if response.outcome.code.stop not in (Stop.TIME, Stop.WALL):
+                return response
             self._jvms.have_long_cases = True
         return self._ask_once(request, test, limits, is_quick=False)
 
-    def _ask_once(self, request: Mapping[str, Any], test: Test, limits: Limits, is_quick: bool) -> Answer:
+    def _ask_once(self, request: Mapping[str, Any], test: Test, limits: Limits, is_quick: bool) -> HarnessResponse:
+        """Send a request to a JVM with a new class loader. Restart the clock when an earlier test starts or ends."""
         token = secrets.token_hex(16)
-        prepared, launch = self._prepared, self._launcher(limits, is_quick)
+        built, launch = self._built, self._launcher(limits, is_quick)
         is_reusable = False
         try:
-            process = self._jvms.fresh(self._slot, launch, limits, prepared.files, self._hidden, prepared.program)
+            process = self._jvms.acquire(self._slot, launch, limits, built.files, self._hidden, built.program)
             message, earlier_test = json.dumps({**request, "token": token}).encode(), ""
             while True:
-                process.restart_clock(with_jvm(limits))
+                process.restart_clock(with_jvm_overhead(limits))
                 process.send(message)
                 line = process.receive()
-                report = _report(line, token)
+                report = _parse_report(line, token)
                 if "earlier_test" not in report:
                     break
-                message, earlier_test = _GO_ON, str(report["earlier_test"])
+                message, earlier_test = _CONTINUE, str(report["earlier_test"])
                 process.clear_output()
             outcome = self._outcome(process, line, report, test)
-            is_sound = not outcome.code.stop or outcome.code.stop is Stop.MISSING
-            is_clean = is_sound and report.get("is_clean") is True and not report.get("may_break_jvm")
-            is_reusable = is_clean and (prepared.is_reusable or request["op"] != "run")
+            is_healthy = outcome.code.stop in (None, Stop.MISSING)
+            is_clean = is_healthy and report.get("is_clean") is True and not report.get("may_break_jvm")
+            is_reusable = is_clean and (built.is_reusable or request["op"] != "run")
         finally:
             self._jvms.release(self._slot, is_reusable)
-        return Answer(outcome, report, earlier_test)
+        return HarnessResponse(outcome, report, earlier_test)
 
     def _outcome(self, process: Process, line: bytes | None, report: Mapping[str, Any], test: Test) -> TestOutcome:
+        """Return a test's outcome from the harness's report or, without one, from how the JVM ended. Add its output."""
         if report:
             try:
                 outcome = self._reports.outcome(report, test)
@@ -98,8 +103,8 @@ class Exchange:
         return replace(outcome, status=status, code=code, cpu_seconds=cpu_seconds)
 
 
-def _report(line: bytes | None, token: str) -> Mapping[str, Any]:
-    """Empty unless the harness has sent it."""
+def _parse_report(line: bytes | None, token: str) -> Mapping[str, Any]:
+    """Decode a line of JSON. Return an empty report unless it has the request's token, which student code lacks."""
     with suppress(*replies.PARSE_ERRORS):
         report: dict[str, Any] = json.loads(line or b"")
         if report["token"] == token:

@@ -5,11 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from grader.languages.java.junit import RESOURCES
 
 _LITERAL = re.compile(r'"/?(?:\./)?([^"\\\n]{1,200}?)/?"(\s*\+)?')
-_SHORTEST_START = 3  # characters of a name that the code completes
+_MIN_PREFIX_LENGTH = 3  # characters of a name that the code completes
 _CODE = (".java", ".class", ".jar")
 # The resources that JUnit reads unasked.
 _SETTING = re.compile(r"(?:^|/)(junit-platform\.properties|META-INF/services/org\.junit\.[^/]+)$")
@@ -17,44 +18,57 @@ _SETTING = re.compile(r"(?:^|/)(junit-platform\.properties|META-INF/services/org
 Layout = Mapping[str, str]  # the name of the suite's file that lies at each path of the working folder
 
 
+class _Alias(NamedTuple):
+    name: str  # of a file in the suite
+    path: str  # an end of that name, by which a test may open it
+
+
 def named(files: Mapping[str, bytes], sources: Iterable[str]) -> dict[str, list[str]]:
-    """The files that strings in `sources` name, each with the paths by which they do.
+    """Return the data files that string literals in `sources` name, each with the paths by which they do.
 
-    A string may be the end of a file's path, or that without the end of its name. If a line names no file, it may name
-    a folder.
+    A literal may be the end of a file's path. On a line with none such, it may name a folder, or be the start of a
+    file's name that the code completes.
     """
-    code_folders = {folder for name in files if name.endswith(".java") for folder in PurePosixPath(name).parents}
-    whole: defaultdict[str, list[tuple[str, str]]] = defaultdict(
-        list
-    )  # by each end of a file's path: the file, and that
-    by_folder: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
-    for name in files:
-        path = PurePosixPath(name)
-        for start in range(len(path.parts)) if path.suffix not in _CODE else ():
-            end = "/".join(path.parts[start:])
-            whole[end].append((name, end))
-            for folder in path.parents:
-                if folder not in code_folders and folder.parts[start:]:
-                    by_folder["/".join(folder.parts[start:])].append((name, end))
-
-    found: dict[str, list[str]] = {}
+    by_path, by_folder = _index_aliases(files)
+    found: defaultdict[str, set[str]] = defaultdict(set)
     for line in {line for source in sources for line in source.split("\n") if '"' in line}:
         literals = _LITERAL.findall(line)
-        meant = [each for text, _ in literals for each in whole.get(text, ())]
-        if not meant:
-            meant = [each for text, _ in literals for each in by_folder.get(text, ())]
-            starts = tuple(text for text, goes_on in literals if goes_on and len(text) >= _SHORTEST_START)
-            meant += [each for end in whole if _completes(end, starts) for each in whole[end]] if starts else []
-        for name, end in meant:
-            found[name] = sorted({*found.get(name, ()), end})
-    return found
+        aliases = [alias for text, _ in literals for alias in by_path.get(text, ())]
+        if not aliases:
+            aliases = [alias for text, _ in literals for alias in by_folder.get(text, ())]
+            for text, is_continued in literals:
+                if is_continued and len(text) >= _MIN_PREFIX_LENGTH:
+                    aliases += [alias for path in by_path if _completes(path, text) for alias in by_path[path]]
+        for alias in aliases:
+            found[alias.name].add(alias.path)
+    return {name: sorted(paths) for name, paths in found.items()}
 
 
-def _completes(path: str, starts: tuple[str, ...]) -> bool:
-    return any(path.startswith(start) and "/" not in path[len(start) :] for start in starts)
+def _index_aliases(files: Collection[str]) -> tuple[dict[str, list[_Alias]], dict[str, list[_Alias]]]:
+    """Return every alias of every data file, by its path, and by each of its folders that holds no source."""
+    code_folders = {folder for name in files if name.endswith(".java") for folder in PurePosixPath(name).parents}
+    by_path: dict[str, list[_Alias]] = {}
+    by_folder: dict[str, list[_Alias]] = {}
+    for name in files:
+        path = PurePosixPath(name)
+        if path.suffix in _CODE:
+            continue
+        for start in range(len(path.parts)):
+            alias = _Alias(name, "/".join(path.parts[start:]))
+            by_path.setdefault(alias.path, []).append(alias)
+            for folder in path.parents:
+                if folder not in code_folders and folder.parts[start:]:
+                    by_folder.setdefault("/".join(folder.parts[start:]), []).append(alias)
+    return by_path, by_folder
+
+
+def _completes(path: str, prefix: str) -> bool:
+    """Return whether `path` is `prefix` followed by the rest of a file's name, with no further folder."""
+    return path.startswith(prefix) and "/" not in path[len(prefix) :]
 
 
 def is_setting(name: str) -> bool:
+    """Return whether a file configures JUnit: junit-platform.properties, or a list of its services."""
     return bool(_SETTING.search(name))
 
 
@@ -79,6 +93,7 @@ def layout(names: Collection[str], aliases: Mapping[str, Sequence[str]], tests: 
 
 
 def _nearest_last(names: Iterable[str], tests: Sequence[str]) -> list[str]:
+    """Sort files by how much of their path they share with a test's folder, so that the nearest comes last."""
     folders = {posixpath.dirname(test) for test in tests}
 
     def nearness(name: str) -> tuple[int, int]:
@@ -111,4 +126,5 @@ def _folder(path: str) -> str:
 
 
 def _relative(path: str) -> str:
+    """Normalise a path, and remove a leading slash."""
     return posixpath.normpath(str(path)).lstrip("/") or "."

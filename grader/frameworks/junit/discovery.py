@@ -1,4 +1,4 @@
-"""The harness's descriptions of tests → tests, each with a name of its own."""
+"""Turning the harness's descriptions of tests into `Test`s with unique ids."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -6,20 +6,20 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from grader.frameworks.junit.build import CompiledTests
-from grader.frameworks.junit.order import Address
+from grader.frameworks.junit.order import JUnitAddress
 from grader.model.errors import Location
 from grader.model.suites import Test
 
-_LONGEST_TITLE = 200
+_MAX_TITLE_LENGTH = 200
 
 
 def classes_to_ask(compiled: CompiledTests, paths: tuple[str, ...]) -> list[str]:
-    """Those of the files in `paths`, but for anonymous and local ones. Outer ones come first."""
+    """Return the classes of the files in `paths` that may have tests: all but anonymous and local ones."""
     names = [name for name, path in compiled.files.items() if path in paths]
     return [name for name in names if not any(part[:1].isdigit() for part in name.split("$"))]
 
 
-def test_of(row: Mapping[str, Any], asked: Address, compiled: CompiledTests) -> Test:
+def parse_test(row: Mapping[str, Any], asked: JUnitAddress, compiled: CompiledTests) -> Test:
     """Return the test that a row describes, with its address as `uses`. May raise any of `replies.NONSENSE`."""
     file = compiled.files.get(row["class"]) or compiled.files[asked.root]
     classes = row["class"].rpartition(".")[2].split("$")
@@ -30,14 +30,14 @@ def test_of(row: Mapping[str, Any], asked: Address, compiled: CompiledTests) -> 
     return Test(
         id=f"{PurePosixPath(file).name}::{'.'.join([*classes, row['name']])}",
         where=Location(compiled.files.get(row["home"], file), line),
-        title=" ".join(filter(None, [grading.get("name") or row["title"], row["variant_title"]]))[:_LONGEST_TITLE],
+        title=" ".join(filter(None, [grading.get("name") or row["title"], row["variant_title"]]))[:_MAX_TITLE_LENGTH],
         weight=str(grading.get("max_score") or grading.get("points") or ""),
         is_secret=str(grading.get("visibility", "visible")).lower() != "visible",
         uses=tuple(asked._replace(selector=str(row["selector"]))),
     )
 
 
-def with_own_ids(tests: Iterable[Test]) -> list[Test]:
+def with_unique_ids(tests: Iterable[Test]) -> list[Test]:
     """Return the tests with a number on each id that an earlier one has, as the overloads of a method do."""
     seen: Counter[str] = Counter()
     named = []
@@ -45,8 +45,3 @@ def with_own_ids(tests: Iterable[Test]) -> list[Test]:
         seen[test.id] += 1
         named.append(test._replace(id=f"{test.id} ({seen[test.id]})") if seen[test.id] > 1 else test)
     return named
-
-
-def by_line(tests: Iterable[Test]) -> list[Test]:
-    """Return the tests as they stand in their files."""
-    return sorted(tests, key=lambda test: (test.file, test.where))

@@ -1,15 +1,27 @@
 """What is recorded while a JUnit suite is collected on the reference."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import NamedTuple
 
 from grader.model.suites import ReferenceInfo
+
+
+class ExpectedUse(NamedTuple):
+    """A class of the reference, or a member of one, that a line of the suite uses."""
+
+    owner: str
+    member: str  # empty for the class itself
+    declaration: str  # as one would write it
+    shapes: list[str]  # from `outlines.shapes`
+
+
+ExpectedUses = dict[str, list[ExpectedUse]]  # by the location of the line
 
 
 @dataclass(frozen=True)
 class JUnitInfo(ReferenceInfo):
     roots: list[str] = field(default_factory=list)  # the classes of the code that the suite names
-    wanted: dict[str, list[list[Any]]] = field(default_factory=dict)  # what each line of the suite uses of them
+    wanted: ExpectedUses = field(default_factory=dict)  # what each line of the suite uses of them
     helpers: list[str] = field(default_factory=list)  # the suite's classes that have no tests
     order: list[list[str]] = field(default_factory=list)  # each test's id and address, in JUnit's order
     stateful: list[str] = field(default_factory=list)  # the reference's classes with fields that the suite names

@@ -4,10 +4,11 @@ import threading
 from functools import partial
 
 from grader.frameworks.framework import SuiteRun, SuiteRunner
-from grader.frameworks.junit.build import Prepared, Preparer
+from grader.frameworks.junit.build import BuiltSuite, SuiteBuilder
+from grader.frameworks.junit.client import HarnessClient
 from grader.frameworks.junit.run import JUnitRun
 from grader.languages import Runner
-from grader.languages.java.runner import Code, JavaRunner
+from grader.languages.java.runner import JavaCode, JavaRunner
 from grader.model.assignment import RunSettings
 from grader.model.errors import GraderError
 from grader.model.submission import Submission
@@ -19,13 +20,13 @@ class JUnitRunner(SuiteRunner):
     def __init__(self, java: Runner) -> None:
         assert isinstance(java, JavaRunner)
         self._java = java
-        self._preparer = Preparer(java.compiler, java.launches.junit, java.launches.tools)
+        self._builder = SuiteBuilder(java.compiler, java.launcher.junit, java.launcher.tools)
         self._lock = threading.Lock()
-        self._solutions: dict[str, Code] = {}  # by a digest of their files
-        self._prepared: dict[object, Prepared] = {}  # by the files of each suite, and any solution that it runs on
+        self._solutions: dict[str, JavaCode] = {}  # by a digest of their files
+        self._built: dict[object, BuiltSuite] = {}  # by the files of each suite, and any solution that it runs on
 
     def reset(self) -> None:
-        self._prepared.clear()
+        self._built.clear()
 
     def suite_run(self, suite: Suite, settings: RunSettings, slot: int) -> SuiteRun:
         return self._make_run(suite, suite, self._java.code, settings, slot)
@@ -37,7 +38,7 @@ class JUnitRunner(SuiteRunner):
                 self._solutions[name] = self._build_solution(solution, path)
         return self._make_run((name, digest(tests.files, tests.paths)), tests, self._solutions[name], settings, slot)
 
-    def _build_solution(self, solution: Submission, path: str) -> Code:
+    def _build_solution(self, solution: Submission, path: str) -> JavaCode:
         """Compile a solution, and leave its source out of every folder that a student's tests can read."""
         code, build = self._java.compile(solution, path)
         if build.problem:
@@ -46,12 +47,13 @@ class JUnitRunner(SuiteRunner):
         on_class_path = {name: data for name, data in code.resources.items() if not name.lower().endswith(".java")}
         return code._replace(files=files, resources=on_class_path, is_solution=True)
 
-    def _make_run(self, key: object, suite: Suite, code: Code, settings: RunSettings, slot: int) -> SuiteRun:
+    def _make_run(self, key: object, suite: Suite, code: JavaCode, settings: RunSettings, slot: int) -> SuiteRun:
         """Return a run of the suite on `code`. The suite is compiled only once for each `key`."""
         with self._lock:
-            if key not in self._prepared:
-                self._prepared[key] = self._preparer.prepare(suite, code)
-            prepared = self._prepared[key]
+            if key not in self._built:
+                self._built[key] = self._builder.build(suite, code)
+            built = self._built[key]
         java = self._java
-        launcher = partial(java.launches.tests, java.sandbox.slot(slot).scratch, prepared.is_reusable)
-        return JUnitRun(suite, prepared, settings, java.jvms, slot, launcher, code.is_solution)
+        launcher = partial(java.launcher.for_tests, java.sandbox.slot(slot).scratch, is_reusable=built.is_reusable)
+        client = HarnessClient(built, java.jvms, slot, launcher, settings.hidden)
+        return JUnitRun(suite, built, client, settings.limits)

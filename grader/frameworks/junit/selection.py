@@ -1,4 +1,4 @@
-"""`select`, in the words of pytest's `-k`: parts of names, joined by `and`, `or`, `not` and brackets."""
+"""A parser for `select`, which is written like pytest's `-k`: parts of names with `and`, `or`, `not` and brackets."""
 
 import re
 from collections.abc import Callable
@@ -9,47 +9,50 @@ _MAX_WORDS = 200
 
 
 def matcher(expression: str) -> Matcher:
-    """Raises `ValueError` with what is wrong."""
+    """Parse an expression into a function that says whether a name matches. Raise `ValueError` if it is malformed."""
     words = _WORD.findall(expression)[::-1]
     if not words:
         return lambda name: True
     if len(words) > _MAX_WORDS:
         raise ValueError(f"`select` has over {_MAX_WORDS} words")
-    matches = _alternatives(words)
+    matches = _parse_or(words)
     if words:
         raise ValueError(f"`select` cannot have `{words[-1]}` there. Join names with `and` or `or`")
     return matches
 
 
-def _skip(words: list[str], word: str) -> bool:
-    """`words` has the next one last."""
+def _accept(words: list[str], word: str) -> bool:
+    """Consume the next word if it is `word`, and return whether it was. `words` is a stack, with the next one last."""
     is_next = words[-1:] == [word]
     if is_next:
         words.pop()
     return is_next
 
 
-def _alternatives(words: list[str]) -> Matcher:
-    parts = [_conditions(words)]
-    while _skip(words, "or"):
-        parts.append(_conditions(words))
+def _parse_or(words: list[str]) -> Matcher:
+    """Consume terms that are joined by `or`, and return their matcher."""
+    parts = [_parse_and(words)]
+    while _accept(words, "or"):
+        parts.append(_parse_and(words))
     return lambda name: any(part(name) for part in parts)
 
 
-def _conditions(words: list[str]) -> Matcher:
-    parts = [_condition(words)]
-    while _skip(words, "and"):
-        parts.append(_condition(words))
+def _parse_and(words: list[str]) -> Matcher:
+    """Consume terms that are joined by `and`, and return their matcher."""
+    parts = [_parse_term(words)]
+    while _accept(words, "and"):
+        parts.append(_parse_term(words))
     return lambda name: all(part(name) for part in parts)
 
 
-def _condition(words: list[str]) -> Matcher:
-    if _skip(words, "not"):
-        opposite = _condition(words)
+def _parse_term(words: list[str]) -> Matcher:
+    """Consume a negation, an expression in brackets, or a part of a name, and return its matcher."""
+    if _accept(words, "not"):
+        opposite = _parse_term(words)
         return lambda name: not opposite(name)
-    if _skip(words, "("):
-        inner = _alternatives(words)
-        if not _skip(words, ")"):
+    if _accept(words, "("):
+        inner = _parse_or(words)
+        if not _accept(words, ")"):
             raise ValueError("`select` is missing a `)`")
         return inner
     if not words or words[-1] in ("and", "or", ")"):

@@ -40,8 +40,8 @@ def typing_agent(java: str) -> bytes:
     javac = shutil.which("javac", path=Path(shutil.which(java) or java).resolve().parent)
     found = None
     with suppress(GraderError):  # It is too old.
-        found = jdk.of(javac) if javac else None
-    return _build_agent_jar(*jdk.tools(found)) if found else b""
+        found = jdk.from_javac(javac) if javac else None
+    return _build_agent_jar(*jdk.compile_tools(found)) if found else b""
 
 
 def _build_agent_jar(tools: Path, is_temporary: bool) -> bytes:

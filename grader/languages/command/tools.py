@@ -84,7 +84,7 @@ def sandbox_config(entry: Entry, others: Iterable[str] = ()) -> SandboxConfig:
     for launcher in filter(None, (*programs, shutil.which("java"))):
         home = Path(launcher).resolve().parent.parent
         if (home / "lib" / "modules").is_file():
-            readable += jdk.folders(home)
+            readable += jdk.readable_paths(home)
     folders = {program.parent for program in programs}
     path = [folder for folder in os.get_exec_path() if Path(folder) in folders]
     path += sorted(map(str, folders))

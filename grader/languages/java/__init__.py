@@ -5,6 +5,8 @@ from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import ClassVar
 
+from grader.languages.java import jdk, junit, required_names
+from grader.languages.java.runner import JavaRunner
 from grader.languages.language import Feature, Language, Located, Runner, Sample
 from grader.languages.locator import choose_entry
 from grader.languages.templates import Template
@@ -41,7 +43,8 @@ _TERMS = Terms(
         (r"NoSuchElementException: No line found", "It asked for more input than there was."),
     ),
 )
-_CONSTRUCTS = "assert break class continue do exit for if lambda loop return switch throw try while yield"  # RuleScanner.java
+# As RuleScanner.java reports them.
+_CONSTRUCTS = "assert break class continue do exit for if lambda loop return switch throw try while yield"
 _RESERVED = """
     abstract boolean byte case catch char const default double else enum extends false final finally float goto
     implements instanceof int interface long native new null package private protected public short static strictfp
@@ -71,7 +74,7 @@ class Main {
 
 
 class Java(Language):
-    """The rest of the package is imported when first needed, as most submissions to some assignments need no JDK."""
+    """Compiles submissions with the JDK's compiler, and runs them beside the harness in `tools`."""
 
     features = Feature.CALLS | Feature.SYNTAX | Feature.SUITES | Feature.STUDENT_TESTS
     terms = _TERMS
@@ -87,13 +90,9 @@ class Java(Language):
         return f"{name.replace('.', '/')}.java"
 
     def check_installed(self) -> None:
-        from grader.languages.java import jdk
-
         jdk.find()
 
     def libraries_have(self, name: str, assignment: Assignment) -> bool:
-        from grader.languages.java import jdk
-
         if any(assignment.folder.rglob("*.jar")):
             return True
         try:
@@ -102,61 +101,49 @@ class Java(Language):
             return True
 
     def tool_versions(self, assignment: Assignment, entry: Entry) -> str:
-        from grader.languages.java import jdk, junit
-
         jars = junit.find(()).installed if assignment.has_suites else ()
         sizes = [(Path(jar).name, os.path.getsize(jar)) for jar in jars]
         return repr((jdk.find().release, sizes, self.own_names(assignment, entry)))
 
     def toolchain(self, assignment: Assignment, entry: Entry) -> list[Tool]:
-        from grader.languages.java import jdk
-
         try:
             return [JDK._replace(version=str(jdk.find().version))]
         except GraderError:  # Only the assignment's other languages were verified here.
             return [JDK]
 
     def files_for_platforms(self, assignment: Assignment) -> dict[str, bytes]:
-        """grade.sh makes this folder JUNIT_HOME."""
-        from grader.languages.java import junit
-
+        """Return the installed JUnit jars, in the folder that a bundle's grade.sh makes JUNIT_HOME."""
         jars = map(Path, junit.find(()).installed if assignment.has_suites else ())
         return {f"junit/{jar.name}": jar.read_bytes() for jar in jars}
 
     def own_names(self, assignment: Assignment, entry: Entry) -> tuple[str, ...]:
-        from grader.languages.java import required_names
-
-        return required_names.own_names(assignment, entry)
+        return required_names.find_required_names(assignment, entry)
 
     def template_of(self, source: str) -> str:
-        from grader.languages.java import jdk
-
         return jdk.run_tool("StubPrinter", source)
 
     def locate(self, submission: Submission, entry: Entry, assignment: Assignment) -> Located | None:
         asked = set(map(bare_name, assignment.api.entry_names))
         provided = {PurePosixPath(name).name for name in read_provided_files(assignment)}
 
-        def defines(path: str) -> int:
+        def count_definitions(path: str) -> int:
+            """Guess how many functions of `api` a file defines. It only ranks files, so it does without a JDK."""
             if PurePosixPath(path).name in provided:  # A copy of the course's interface has all the names too.
                 return 0
-            # A guess that only ranks files, and needs no JDK: a name with a space before it and a bracket after it.
             words = decode(submission.files[path][: 2**20]).replace("(", " ( ").split()
             return len(asked.intersection(word for word, after in pairwise(words) if after == "("))
 
-        return choose_entry(submission.files, entry.file, len(asked), defines, template=Template(assignment, entry))
+        return choose_entry(
+            submission.files, entry.file, len(asked), count_definitions, template=Template(assignment, entry)
+        )
 
     def runner(self, assignment: Assignment, entry: Entry, isolation: Isolation) -> Runner:
-        from grader.languages.java.runner import JavaRunner
-
         return JavaRunner(assignment, entry, isolation)
 
     def typed_command(self, entry: Entry) -> tuple[str, ...]:
         return ("java", entry.name)
 
     def play_command(self, source: Path, entry: Entry, folder: Path) -> list[str]:
-        from grader.languages.java import jdk
-
         found = jdk.find()
         jars = sorted(source.rglob("*.jar"))
         found.compile(sorted(source.rglob("*.java")), folder, jars)

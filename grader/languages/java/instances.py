@@ -1,4 +1,4 @@
-"""What Java adds to an instance."""
+"""Instances and programs that run in a JVM."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,25 +20,30 @@ _NO_THREAD = "no thread"  # as in ErrorReplies.java
 
 
 class JavaInstance(Instance):
-    """It lives in a class loader of its own, and its JVM may outlive it. A try has only part of the time."""
+    """An instance in a class loader of its own, whose JVM may outlive it.
 
-    def __init__(self, process: Process, limits: Limits, is_try: bool) -> None:
+    With `is_first_attempt`, it has only part of the case's time, and raises `RestartCase` when that is used up.
+    """
+
+    def __init__(self, process: Process, limits: Limits, is_first_attempt: bool) -> None:
         super().__init__(process, limits, loaded=StepOutcome())
-        self._is_try = is_try
-        self.is_sound = True  # Nothing has happened that may have left the JVM's own classes broken.
+        self._is_first_attempt = is_first_attempt
+        self.is_healthy = True  # Nothing has happened that may have left the JVM's own classes broken.
 
     def _end(self) -> tuple[Stop | None, float]:
+        """Return the exceeded limit, if any, and the CPU seconds, leaving the JVM running."""
         exceeded, cpu_seconds = self.process.check_limits()
-        self._check_try(exceeded)
+        self._restart_if_timed_out(exceeded)
         if exceeded:
-            self.is_sound = False
+            self.is_healthy = False
         return exceeded, cpu_seconds
 
-    def _check_try(self, stop: Stop | None) -> None:
-        if self._is_try and stop in (Stop.TIME, Stop.WALL):
+    def _restart_if_timed_out(self, stop: Stop | None) -> None:
+        if self._is_first_attempt and stop in (Stop.TIME, Stop.WALL):
             raise RestartCase
 
     def _target(self, member: Signature | Attribute, on: Handle | None) -> dict[str, Any]:
+        """Add the Java class of the member's module and, for an attribute, the declaration to suggest."""
         target = super()._target(member, on)
         target["module_class"] = types.module_class(member.module)
         if isinstance(member, Attribute):
@@ -46,6 +51,7 @@ class JavaInstance(Instance):
         return target
 
     def _call_request(self, call: Call, on: Handle | None, keep: bool, watch: Sequence[str]) -> dict[str, Any]:
+        """Add whether it calls a constructor, and the declaration to suggest if the method is missing."""
         request = super()._call_request(call, on, keep, watch)
         request["constructs"] = call.signature.constructs
         request["wanted"] = types.method_declaration(call, is_static=on is None)
@@ -54,15 +60,16 @@ class JavaInstance(Instance):
     def _ask(
         self, request: dict[str, Any], declared: Sequence[ValueType] = (), watch: Sequence[str] = ()
     ) -> StepOutcome:
+        """Send a request, record whether the JVM is still fit for reuse, and turn lists into the declared tuples."""
         try:
             outcome = super()._ask(request, declared, watch)
         except BaseException:  # The JVM is in the middle of a request.
-            self.is_sound = False
+            self.is_healthy = False
             raise
-        self._check_try(outcome.stop)
+        self._restart_if_timed_out(outcome.stop)
         if outcome.stop or (outcome.raised and "Error" in outcome.raised.names):
-            self.is_sound = False
-        if _lacked_a_thread(outcome):
+            self.is_healthy = False
+        if _was_refused_a_thread(outcome):
             exceeded, _ = self.process.check_limits()
             if exceeded:
                 return replace(outcome, stop=exceeded, detail="")
@@ -81,11 +88,11 @@ class JavaProgram(ProgramInstance):
         return observation
 
 
-def _lacked_a_thread(outcome: StepOutcome) -> bool:
+def _was_refused_a_thread(outcome: StepOutcome) -> bool:
     return outcome.stop is Stop.MEMORY and outcome.detail == _NO_THREAD
 
 
 def check_threads(outcome: StepOutcome) -> None:
-    """Past the case's limit, the stop is another."""
-    if _lacked_a_thread(outcome):
+    """Raise `GraderError` if the JVM could not start a thread, though the case was within its limit on processes."""
+    if _was_refused_a_thread(outcome):
         raise GraderError("The machine refused the JVM a thread.")

@@ -14,19 +14,23 @@ from typing import NamedTuple
 from grader.model.errors import GraderError
 from grader.storage import cache
 
-OLDEST = 11
-INSTALL = (
-    f"Java submissions need a JDK, version {OLDEST} or newer. On Debian or Ubuntu: apt-get install "
+_MIN_VERSION = 11
+_HOW_TO_INSTALL = (
+    f"Java submissions need a JDK, version {_MIN_VERSION} or newer. On Debian or Ubuntu: apt-get install "
     "default-jdk-headless. Elsewhere, install Eclipse Temurin, and put javac on the PATH or set JAVA_HOME."
+)
+QUICK_JIT = (
+    "-XX:TieredStopAtLevel=1"  # It leaves out the optimising compiler, which costs a short run more than it saves.
 )
 _TOOLS = Path(__file__).with_name("tools")
 _BASE_TOOLS = (".", "compiler", "harness", "junit")  # the folders of those that need no jar to compile
+_JAVAC_OPTIONS = (f"-J{QUICK_JIT}", "-proc:none", "-nowarn", "-encoding", "UTF-8", "-XDstringConcat=inline")
 _FONTS = ("/etc/fonts", "/usr/share/fonts", "/usr/share/fontconfig", "/usr/local/share/fonts", "/var/cache/fontconfig")
 
 
 class Jdk(NamedTuple):
     home: Path
-    release: str
+    release: str  # the text of its file `release`, or else its version
 
     @property
     def java(self) -> str:
@@ -37,13 +41,11 @@ class Jdk(NamedTuple):
         """Return the major version, like 17."""
         return int(re.split(r"\D", self.release.partition('JAVA_VERSION="')[2] or self.release)[0])
 
-    def folders(self) -> tuple[Path, ...]:
-        return folders(self.home)
-
     def may_have(self, words: Sequence[str]) -> bool:
-        """Return whether each may be the name of a package, a class or a member in its library.
+        """Return whether every word may be the name of a package, a class or a member in the JDK's library.
 
-        Class files hold a member's name after its length, and the others as parts of paths.
+        It searches the module image, whose class files hold a member's name after its length, and the others as parts
+        of paths. If the image is compressed or unreadable, the answer is True.
         """
         with (
             suppress(OSError, ValueError),
@@ -60,22 +62,19 @@ class Jdk(NamedTuple):
         return True
 
     def compile(self, sources: list[Path], target: Path, jars: Sequence[Path] = ()) -> None:
-        command = [
-            str(self.home / "bin" / "javac"),
-            "-proc:none",
-            "-nowarn",
-            "-encoding",
-            "UTF-8",
-            "-XDstringConcat=inline",
-        ]
+        """Compile trusted sources into the folder `target`, outside any sandbox."""
         class_path = os.pathsep.join(map(str, (target, *jars)))
-        done = subprocess.run([*command, "-cp", class_path, "-d", target, *sources], capture_output=True, check=False)
+        command = [str(self.home / "bin" / "javac"), *_JAVAC_OPTIONS, "-cp", class_path, "-d", str(target)]
+        done = subprocess.run([*command, *sources], capture_output=True, check=False)
         if done.returncode:
             raise GraderError(f"javac failed:\n{done.stderr.decode(errors='replace')[:2000]}")
 
 
-def folders(home: Path) -> tuple[Path, ...]:
-    """What the JDK in `home` reads. Linux distributions move its configuration to /etc, and conda has a prefix."""
+def readable_paths(home: Path) -> tuple[Path, ...]:
+    """Return the paths that the JDK in `home` must be able to read.
+
+    Linux distributions move its configuration to /etc, and conda keeps libraries in its prefix.
+    """
     moved = [home / name for name in ("lib/jvm.cfg", "conf/security/java.security", "conf/logging.properties")]
     etc = Path("/etc")
     configuration = [*moved, *etc.glob("java*"), *etc.glob("crypto-policies/back-ends/java*")]
@@ -88,29 +87,32 @@ def folders(home: Path) -> tuple[Path, ...]:
 
 
 def find() -> Jdk:
-    chosen = os.environ.get("JAVA_HOME")
-    javac = (chosen and shutil.which("javac", path=os.path.join(chosen, "bin"))) or shutil.which("javac")
+    """Return the JDK in JAVA_HOME, or else that on the PATH. Raise `GraderError` if there is none, or it is too old."""
+    home = os.environ.get("JAVA_HOME")
+    in_home = shutil.which("javac", path=os.path.join(home, "bin")) if home else None
+    javac = in_home or shutil.which("javac")
     if not javac:
-        raise GraderError(INSTALL)
-    return of(javac)
+        raise GraderError(_HOW_TO_INSTALL)
+    return from_javac(javac)
 
 
-def of(javac: str) -> Jdk:
+def from_javac(javac: str) -> Jdk:
+    """Return the JDK that a `javac` program belongs to. Raise `GraderError` if it is too old, or does not work."""
     home = Path(javac).resolve().parents[1]
     release = (home / "release").read_text(errors="replace") if (home / "release").is_file() else ""
     version = release.partition('JAVA_VERSION="')[2]
     if not version:  # A launcher that stands for the real one, as on macOS, or a JDK that was repackaged.
-        said = subprocess.run([javac, "-J-XshowSettings:properties", "-version"], capture_output=True, check=False)
-        settings = dict(re.findall(r"(\S+) = (.*\S)", os.fsdecode(said.stderr)))
+        process = subprocess.run([javac, "-J-XshowSettings:properties", "-version"], capture_output=True, check=False)
+        settings = dict(re.findall(r"(\S+) = (.*\S)", os.fsdecode(process.stderr)))
         home, version = Path(settings.get("java.home", home)), settings.get("java.version", "")
         release = version
     major = re.split(r"\D", version)[0]
-    if not major.isdigit() or int(major) < OLDEST:
-        raise GraderError(f"{javac} is too old, or does not work. {INSTALL}")
+    if not major.isdigit() or int(major) < _MIN_VERSION:
+        raise GraderError(f"{javac} is too old, or does not work. {_HOW_TO_INSTALL}")
     return Jdk(home, release)
 
 
-def tools(jdk: Jdk, part: str = "", class_path: Sequence[Path] = ()) -> tuple[Path, bool]:
+def compile_tools(jdk: Jdk, part: str = "", class_path: Sequence[Path] = ()) -> tuple[Path, bool]:
     """Return the folder of the compiled tools, and whether the caller must remove it as no cache could be written.
 
     With `part`, it is that of an adapter such as `junit5`, which needs the other tools and the jars in `class_path`.
@@ -126,11 +128,11 @@ def tools(jdk: Jdk, part: str = "", class_path: Sequence[Path] = ()) -> tuple[Pa
 
 
 def run_tool(name: str, text: str) -> str:
-    """What a tool prints for `text`. It runs outside any sandbox."""
+    """Run one of the Java tools outside any sandbox, with `text` as its input, and return what it prints."""
     found = find()
-    folder, is_temporary = tools(found)
+    folder, is_temporary = compile_tools(found)
     try:
-        command = [found.java, "-XX:TieredStopAtLevel=1", "-cp", str(folder), f"rungrader.{name}"]
+        command = [found.java, QUICK_JIT, "-cp", str(folder), f"rungrader.{name}"]
         return subprocess.run(command, input=text.encode(), capture_output=True, check=False).stdout.decode()
     finally:
         if is_temporary:

@@ -29,13 +29,15 @@ _IMPORTS = {
 }
 
 
-class JUnit(NamedTuple):
+class JUnitJars(NamedTuple):
+    """The versions of JUnit that can be run, and their jars."""
+
     versions: tuple[int, ...]  # that can be run
     installed: tuple[str, ...]  # the jars that the course does not provide
     class_path: tuple[str, ...]  # with the course's jars
 
     def needed_by(self, sources: Iterable[str]) -> list[int]:
-        """The versions that run the tests in these texts. Raises `NotInstalled`."""
+        """Return the versions of JUnit that these sources use. Raise `NotInstalled` if one is missing."""
         text = "\n".join(sources)
         needed = [version for version, pattern in _IMPORTS.items() if pattern.search(text)]
         for version in needed:
@@ -48,8 +50,11 @@ class JUnit(NamedTuple):
         return needed
 
 
-def find(provided: Sequence[str]) -> JUnit:
-    """A course that has only part of a JUnit gets the installed one whole, as parts of two versions do not fit."""
+def find(provided: Sequence[str]) -> JUnitJars:
+    """Locate JUnit 4 and 5, given the course's jars, and fill in from JUNIT_HOME and then from the system.
+
+    A course that has only part of a JUnit gets the installed one whole, as parts of two versions do not fit.
+    """
     versions = _versions_in(provided)
     first: list[str] = []
     if home := os.environ.get("JUNIT_HOME"):
@@ -63,10 +68,11 @@ def find(provided: Sequence[str]) -> JUnit:
             first += filter(os.path.isfile, jars)
             versions.add(version)
     last = [str(path) for path in [SYSTEM / "hamcrest.jar"] if path.is_file()]
-    return JUnit(tuple(sorted(versions)), (*first, *last), (*first, *provided, *last))
+    return JUnitJars(tuple(sorted(versions)), (*first, *last), (*first, *provided, *last))
 
 
 def _versions_in(jars: Iterable[str]) -> set[int]:
+    """Return the major versions of JUnit that these jars together can run."""
     names: set[str] = set()
     for jar in jars:
         with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(jar) as archive:

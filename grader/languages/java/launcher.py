@@ -8,8 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from grader.languages.java import jdk, junit
-from grader.languages.java.jvm_pool import heap_size
-from grader.languages.java.provided import Provided
+from grader.languages.java.provided import ProvidedFiles
 from grader.model.assignment import Limits
 from grader.sandbox import Launch, SandboxConfig
 
@@ -29,71 +28,81 @@ _LINE_END = "-Dline.separator=\n"  # On Windows too, for the tools' replies and 
 # Java cannot renumber a descriptor. A shell moves the grader's two aside, so that /dev/stdin is the call's input.
 _MOVE_STREAMS = ("/bin/sh", "-c", ': >../stdin && exec "$@" 3<&0 4>&1 <../stdin >>../stdout', "sh")
 _MOVED_STREAMS = ("-Drungrader.requests=3", "-Drungrader.replies=4")
-_QUICK_COMPILER = "-XX:TieredStopAtLevel=1"
+# The memory limit is the heap's. The JVM itself and its stack come on top, as do its own threads.
+_JVM_MEMORY = 512 * 2**20
+_JVM_THREADS = 24
 
 
-class Launches:
-    """What it makes on disk is removed by `closing`."""
+def heap_size(limits: Limits) -> int:
+    """Return the heap in bytes that leaves the memory limit for lasting data, as a third is for new objects."""
+    return limits.memory * 3 // 2
 
-    def __init__(self, provided: Provided, has_suites: bool, closing: ExitStack) -> None:
+
+def with_jvm_overhead(limits: Limits) -> Limits:
+    """Return a case's limits with room added for the JVM's own memory and threads."""
+    return limits._replace(memory=heap_size(limits) + _JVM_MEMORY, processes=limits.processes + _JVM_THREADS)
+
+
+class JvmLauncher:
+    """Compiles the tools, writes the course's jars, and builds command lines. `closing` removes what it writes."""
+
+    def __init__(self, provided: ProvidedFiles, has_suites: bool, closing: ExitStack) -> None:
         self._jdk = jdk.find()
         self._has_suites = has_suites
         self._closing = closing
-        self._readable = list(self._jdk.folders())
+        self._readable = list(jdk.readable_paths(self._jdk.home))
         self.jars: tuple[str, ...] = ()  # the course's
         if provided.jars:  # They are not staged, as the compiler keeps them open between submissions.
             folder = Path(closing.enter_context(tempfile.TemporaryDirectory(prefix="rungrader-jars-"))).resolve()
             self.jars = provided.write_jars(folder)
             self._readable.append(folder)
-        self.junit = junit.find(self.jars) if has_suites else junit.JUnit((), (), self.jars)
-        self._readable += {
-            Path(jar) if Path(jar).parent != junit.SYSTEM else junit.SYSTEM for jar in self.junit.installed
-        }
-        self.tools = [self._tools("", [])]
+        self.junit = junit.find(self.jars) if has_suites else junit.JUnitJars((), (), self.jars)
+        installed = map(Path, self.junit.installed)  # Debian's jars are links to others in their folder.
+        self._readable += {junit.SYSTEM if jar.parent == junit.SYSTEM else jar for jar in installed}
+        self.tools = [self._compile_tools("", [])]
         class_path = list(map(Path, (*self.tools, *self.junit.class_path)))
-        self.tools += [self._tools(f"junit{version}", class_path) for version in self.junit.versions]
+        self.tools += [self._compile_tools(f"junit{version}", class_path) for version in self.junit.versions]
 
-    def _tools(self, part: str, class_path: list[Path]) -> str:
-        folder, is_temporary = jdk.tools(self._jdk, part, class_path)
+    def _compile_tools(self, part: str, class_path: list[Path]) -> str:
+        """Compile a part of the tools unless it is cached, make its folder readable, and return that."""
+        folder, is_temporary = jdk.compile_tools(self._jdk, part, class_path)
         if is_temporary:
             self._closing.callback(shutil.rmtree, folder)
         self._readable.append(folder)
         return str(folder)
 
-    def needs(self) -> SandboxConfig:
-        """Through /proc, code could read a suite in the JVM's memory as it would a file."""
+    def sandbox_config(self) -> SandboxConfig:
+        """Return what the sandbox must allow. With suites it hides /proc, where code could read the JVM's memory."""
         return SandboxConfig({"MALLOC_ARENA_MAX": "2"}, tuple(self._readable), hides_processes=self._has_suites)
 
-    def compiler(self) -> Launch:
-        options = ("-Xmx700m", "-Xss16m", _QUICK_COMPILER)
-        return self._java(*options, "rungrader.Compiler", *self.junit.class_path, class_path=self.tools[:1])
+    def for_compiler(self) -> Launch:
+        args = ("-Xmx700m", "-Xss16m", jdk.QUICK_JIT, "rungrader.Compiler", *self.junit.class_path)
+        return self._java(*args, class_path=self.tools[:1])
 
-    def calls(self, stage: Path, scratch: Path, limits: Limits, is_reusable: bool, is_quick: bool) -> Launch:
-        launch = self._harness(scratch, limits, is_reusable, is_quick, self._class_path(stage, is_reusable), "calls")
-        return launch._replace(argv=(*launch.argv, str(stage / "program.json")))
+    def for_code(
+        self, mode: str, stage: Path, scratch: Path, limits: Limits, *, is_reusable: bool, is_quick: bool
+    ) -> Launch:
+        """Return the command that runs the submission in `stage`. `mode` is `calls`, `run` or `dialogue`."""
+        class_path = self.tools[:1]
+        if not is_reusable:  # Code that can share a JVM uses no jar, and cannot ask for a resource.
+            class_path += [*self.jars, str(stage / "resources"), "."]
+        launch = self._harness(mode, class_path, scratch, limits, is_reusable=is_reusable, is_quick=is_quick)
+        return launch._replace(argv=(*launch.argv, str(stage / "program.json")), announces_start=mode != "calls")
 
-    def program(self, stage: Path, scratch: Path, limits: Limits, is_reusable: bool, mode: str) -> Launch:
-        """`mode` is `run` or `dialogue`."""
-        launch = self._harness(scratch, limits, is_reusable, False, self._class_path(stage, is_reusable), mode)
-        return launch._replace(argv=(*launch.argv, str(stage / "program.json")), announces_start=True)
-
-    def tests(self, scratch: Path, is_reusable: bool, limits: Limits, is_quick: bool) -> Launch:
-        """The tools come first, as one of them takes the place of a class of JUnit's."""
+    def for_tests(self, scratch: Path, limits: Limits, is_quick: bool, *, is_reusable: bool) -> Launch:
+        """Return the command that runs a suite. The tools come before JUnit, as one replaces a class of JUnit's."""
         class_path = [*self.tools, *self.junit.class_path, junit.RESOURCES, "."]
-        return self._harness(scratch, limits, is_reusable, is_quick, class_path, "calls")
-
-    def _class_path(self, stage: Path, is_reusable: bool) -> list[str]:
-        """Code that can share a JVM cannot ask for a resource."""
-        return self.tools[:1] if is_reusable else [self.tools[0], *self.jars, str(stage / "resources"), "."]
+        return self._harness("calls", class_path, scratch, limits, is_reusable=is_reusable, is_quick=is_quick)
 
     def _harness(
-        self, scratch: Path, limits: Limits, is_reusable: bool, is_quick: bool, class_path: list[str], mode: str
+        self, mode: str, class_path: list[str], scratch: Path, limits: Limits, *, is_reusable: bool, is_quick: bool
     ) -> Launch:
+        """Return the command that starts Harness.java. With `is_quick`, the JVM has no optimising compiler."""
         options = [f"-Xmx{heap_size(limits) // 1024}k", f"-Djava.io.tmpdir={scratch}", f"-Duser.home={scratch}"]
         options += _COUNTED_HASHES
         shell: tuple[str, ...] = ()
         if is_quick:
-            options.append(_QUICK_COMPILER)
+            options.append(jdk.QUICK_JIT)
         if not is_reusable:
             options += _SINGLE_USE
             if mode != "run" and sys.platform != "win32":
@@ -103,5 +112,6 @@ class Launches:
         return launch._replace(argv=shell + launch.argv)
 
     def _java(self, *args: str, class_path: list[str]) -> Launch:
+        """Return a `java` command with the options that all of the grader's JVMs have."""
         command = (self._jdk.java, *_OPTIONS.split(), _LINE_END, "-cp", os.pathsep.join(class_path))
         return Launch((*command, *args), reserves_addresses=True)

@@ -1,4 +1,4 @@
-"""The course's own files, by what Java does with them."""
+"""The course's provided files, sorted into sources, jars and data."""
 
 import io
 import zipfile
@@ -11,13 +11,14 @@ from grader.model.errors import GraderError
 from grader.model.submission import Submission
 
 
-class Provided(NamedTuple):
+class ProvidedFiles(NamedTuple):
     sources: dict[str, bytes]
     jars: dict[str, bytes]
     data: dict[str, bytes]  # all the rest
 
     @classmethod
-    def of(cls, files: Mapping[str, bytes]) -> "Provided":
+    def of(cls, files: Mapping[str, bytes]) -> "ProvidedFiles":
+        """Sort files by their suffixes."""
         provided = cls({}, {}, {})
         by_suffix = {".java": provided.sources, ".jar": provided.jars}
         for name, data in files.items():
@@ -25,7 +26,7 @@ class Provided(NamedTuple):
         return provided
 
     def write_jars(self, folder: Path) -> tuple[str, ...]:
-        """Returns their paths. They are numbered, as a class path cannot hold every name."""
+        """Write the jars into `folder` and return their paths: numbers, as a class path cannot hold every name."""
         folder.chmod(0o755)
         paths = []
         for number, (name, data) in enumerate(self.jars.items()):
@@ -38,7 +39,7 @@ class Provided(NamedTuple):
         return tuple(paths)
 
 
-class Copy(NamedTuple):
+class ProvidedCopy(NamedTuple):
     """A class that a student defined though the course provides it."""
 
     path: str
@@ -47,7 +48,8 @@ class Copy(NamedTuple):
     provided_path: str  # empty if it is in a jar
     provided_text: str
 
-    def notes(self, submission: Submission, provided: Provided) -> list[str]:
+    def notes(self, submission: Submission, provided: ProvidedFiles) -> list[str]:
+        """Return the note that the course's class was used instead, or none if the copy is unchanged."""
         file = PurePosixPath(self.path).name
         if not self.provided_path:
             return [f"Your {file} defines {self.name}, which the course provides in a jar. The course's was used."]

@@ -1,4 +1,4 @@
-"""What students must write themselves, which no provided code may stand in for. It is what the reference declares."""
+"""The names that students must define themselves, because the reference does. No provided code may supply them."""
 
 import io
 import re
@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from grader.languages.java import types
-from grader.languages.java.provided import Provided
+from grader.languages.java.provided import ProvidedFiles
 from grader.model.assignment import Assignment, Entry
 from grader.model.text import decode
 from grader.storage.assignment_files import read_provided_files
 from grader.storage.folders import read_course_files
 
-_NOT_CODE = re.compile(r""""{3}[\s\S]*?"{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'|//.*|/\*[\s\S]*?\*/""")
+LITERAL_OR_COMMENT = re.compile(r""""{3}[\s\S]*?"{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'|//.*|/\*[\s\S]*?\*/""")
 _PACKAGE = re.compile(r"\bpackage\s+([\w.]+)")
 _PARTS = re.compile(
     r"[{}]|(?<![.\w])(?:class|interface|enum|record)\s+(?P<type>\w+)"
@@ -21,14 +21,17 @@ _PARTS = re.compile(
 )
 
 
-def own_names(assignment: Assignment, entry: Entry) -> tuple[str, ...]:
-    """Return the full names of top-level classes and, after a dot, nested classes and the entry's static members."""
+def find_required_names(assignment: Assignment, entry: Entry) -> tuple[str, ...]:
+    """Return the names in `api` or in a provided jar that the reference declares and the provided sources do not.
+
+    A top-level class has its full name. A nested class, or a static member of the entry, is a dot and its simple name.
+    """
     if assignment.bundle_data:
         return assignment.bundle_data.own_names
     reference = assignment.reference / entry.language
     if not assignment.provided or not reference.is_dir():
         return ()
-    provided = Provided.of(read_provided_files(assignment))
+    provided = ProvidedFiles.of(read_provided_files(assignment))
     given = {name for data in provided.sources.values() for name in _declared(decode(data), "")}
     given |= {f".{name.rpartition('.')[2]}" for name in given}
     sources = [decode(data) for name, data in read_course_files(reference).items() if name.endswith(".java")]
@@ -41,6 +44,7 @@ def own_names(assignment: Assignment, entry: Entry) -> tuple[str, ...]:
 
 
 def _classes_in(jars: Iterable[bytes]) -> set[str]:
+    """Return the qualified names of the classes in these jars."""
     names: set[str] = set()
     for jar in jars:
         with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(jar)) as archive:
@@ -49,13 +53,17 @@ def _classes_in(jars: Iterable[bytes]) -> set[str]:
 
 
 def _declared(source: str, entry: str) -> Iterator[str]:
-    code = _NOT_CODE.sub(" ", source)
-    package = f"{found[1]}." if (found := _PACKAGE.search(code)) else ""
+    """Yield the classes that a source declares, and the static members of the class `entry`, without using a JDK."""
+    code = LITERAL_OR_COMMENT.sub(" ", source)
+    declaration = _PACKAGE.search(code)
+    package = f"{declaration[1]}." if declaration else ""
     depth, outer = 0, ""
     for part in _PARTS.finditer(code):
         depth += {"{": 1, "}": -1}.get(part[0], 0)
         if part["type"] and depth == 0:
             outer = package + part["type"]
             yield outer
-        elif name := part["type"] or (depth == 1 and outer == entry and part["member"]):
-            yield f".{name}"
+        elif part["type"]:
+            yield f".{part['type']}"
+        elif part["member"] and depth == 1 and outer == entry:
+            yield f".{part['member']}"

@@ -10,12 +10,12 @@ _RESOURCE_FOLDERS = ("src/main/resources/", "src/resources/", "resources/", "res
 
 
 def project_files(submission: Submission, entry_path: str) -> dict[str, bytes]:
-    """The working folder. A Java program is run from the top of its project, which is above `src`."""
+    """Return the files for the working folder: those of the entry's project, whose top is above `src`."""
     return files_in(submission, _project_folder(entry_path))
 
 
 def class_path_files(submission: Submission, entry_path: str, package: str) -> dict[str, bytes]:
-    """The files by their names as resources. Of two with one name, that in the tree of the entry's source is taken."""
+    """Return the files by their names as resources. Of two with one name, that in the entry's source tree wins."""
     entry_folder = entry_path.removesuffix(PurePosixPath(entry_path).name)
     source_root = entry_folder
     package_folder = package.replace(".", "/") + "/"
@@ -29,7 +29,7 @@ def class_path_files(submission: Submission, entry_path: str, package: str) -> d
 
 
 def _project_folder(path: str) -> str:
-    """With a slash at its end, unless it is the submission's top."""
+    """Return the folder above the last `src` in `path`, or else its own folder. It ends in a slash, or is ""."""
     above, source, _ = f"/{path}".rpartition("/src/")
     if not source:
         above = f"/{path}".rpartition("/")[0]

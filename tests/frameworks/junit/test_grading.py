@@ -6,7 +6,7 @@ import pytest
 
 from grader import assignment, engine
 from grader.languages.java import junit
-from grader.languages.java.compiler import Compiler
+from grader.languages.java.compiler import JavaCompiler
 from grader.model.errors import AuthorError, NotInstalled
 from tests.frameworks.junit.conftest import failed
 from tests.support import verdicts, write
@@ -198,8 +198,8 @@ def test_only_the_suite_configures_junit(suite):
 
 
 def test_the_tests_are_compiled_once_for_code_that_they_see_alike(boxes, monkeypatch):
-    compiled, compile_tests = [], Compiler.compile_tests
-    monkeypatch.setattr(Compiler, "compile_tests", lambda *args: compiled.append(1) or compile_tests(*args))
+    compiled, compile_tests = [], JavaCompiler.compile_tests
+    monkeypatch.setattr(JavaCompiler, "compile_tests", lambda *args: compiled.append(1) or compile_tests(*args))
     with open(boxes.folder / "tests/BoxTest.java", "a") as tests:
         tests.write(f"// {uuid.uuid4()}, so that no cache has it")
     with_helpers = BOX.replace("public int room", "private class Node {} public void grow() {} public int room")

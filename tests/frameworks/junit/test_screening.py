@@ -82,7 +82,7 @@ def test_only_code_that_reaches_past_the_list_is_found(tmp_path):
 
     def findings(name):
         files = {path.stem: base64.b64encode(path.read_bytes()) for path in tmp_path.glob(f"{name}*.class")}
-        return allow_list.listed(allow_list.findings_in_code(classfiles.read_all(files), ["CallsTest", "OrdinaryTest"]))
+        return allow_list.summarize(allow_list.findings_in_code(classfiles.read_all(files), ["CallsTest", "OrdinaryTest"]))
 
     assert findings("Ordinary") == ""
     for name, (_, found) in PAST.items():

@@ -64,7 +64,7 @@ public final class Compiler extends MemoryFileManager {
     @SuppressWarnings("unchecked")
     private Map<String, Object> compile(Map<String, Object> request) throws Exception {
         fileManager.setLocation(StandardLocation.CLASS_PATH, jars);
-        hiddenInJars.addAll((List<String>) request.get("own"));
+        hiddenInJars.addAll((List<String>) request.get("required"));
         add(request.get("files"), Source.Role.STUDENT);
         add(request.get("provided"), Source.Role.PROVIDED);
         index();

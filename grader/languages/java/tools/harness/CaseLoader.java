@@ -43,10 +43,10 @@ final class CaseLoader extends URLClassLoader {
         classes = (Map<String, String>) program.get("classes");
         provided = (List<String>) program.get("provided");
         jars = (List<String>) program.get("jars");
-        requiredNames = (List<String>) program.get("own");
-        tests = (Map<String, String>) program.getOrDefault("tests", Map.of());
+        requiredNames = (List<String>) program.get("required");
+        tests = (Map<String, String>) program.get("tests");
         shared = (List<String>) program.get("shared");
-        data = new HashSet<>((List<String>) program.getOrDefault("data", List.of()));
+        data = new HashSet<>((List<String>) program.get("data"));
         for (String jar : (List<String>) program.get("class_path")) {
             addURL(new File(jar).toURI().toURL());
         }

@@ -37,7 +37,7 @@ final class SuiteCompiler extends MemoryFileManager {
         code.addAll(add(request.get("provided"), Source.Role.PROVIDED));
         List<Source> suite = add(request.get("tests"), Source.Role.TEST);
         index();
-        if (request.get("package") != null) {
+        if ((Boolean) request.get("by_student")) {
             normalizeStudentTests(suite, (String) request.get("package"), (String) request.get("class"));
         }
         List<?> paths = (List<?>) request.get("paths");
