@@ -19,10 +19,10 @@ def misjudged(result):
     return {case.name: (case.verdict.value, case.message) for case in result.cases if case.verdict != case.group}
 
 
-def test_each_accident_fails_its_own_case_with_the_matching_verdict(language):
-    assert misjudged(grade(CONFORMANCE, SAMPLES / "conformance" / language)) == {}
+def test_each_fault_fails_its_own_case_with_the_matching_verdict(language):
+    assert misjudged(grade(CONFORMANCE, SAMPLES / "conformance" / language, slots=1)) == {}
 
 
 def test_the_verdicts_are_the_same_where_there_is_no_fork(language, monkeypatch):
     monkeypatch.delattr(os, "fork")
-    assert misjudged(grade(CONFORMANCE, SAMPLES / "conformance" / language)) == {}
+    assert misjudged(grade(CONFORMANCE, SAMPLES / "conformance" / language, slots=1)) == {}

@@ -96,7 +96,7 @@ class SuiteBuilder:
         adapted = _rename_helpers(sources, [name for name in helpers if name in classes])
         adapted |= {f"{root}.missing": _placeholder_source(root) for root in roots if root not in classes}
         tests = self._compile(adapted, compiled, classes, is_student_suite=code.is_solution, is_collected=bool(info))
-        expected_uses = info.wanted if info else {}
+        expected_uses = info.expected_uses() if info else {}
         if not info and not code.is_solution:  # The code is the reference.
             expected_uses = _uses_by_line(tests, classes)
 

@@ -1,17 +1,13 @@
+from contextlib import closing
+
 import pytest
 
 from grader import assignment, engine
 from grader.languages.java import junit
-from tests.support import need, need_program, write
+from tests.support import Course, need, need_program, write
 
 JUNIT4 = "import org.junit.*; import static org.junit.Assert.*; import java.util.*;"
 JUNIT5 = "import org.junit.jupiter.api.*; import static org.junit.jupiter.api.Assertions.*; import java.util.*;"
-
-
-@pytest.fixture(autouse=True)
-def installed():
-    need_program("javac")
-    need(junit.find(()).versions == (4, 5), "JUnit 4 and 5")
 
 
 class JUnitCourse:
@@ -21,11 +17,18 @@ class JUnitCourse:
         self.course = course
         self.folder = course.folder
         self.reference = course.root / "course" / "reference" / "task"
+        self._grader = self._plan = None
+
+    def close(self):
+        if self._grader:
+            self._grader.close()
+        self._grader = self._plan = None
 
     def define(self, tests, reference, group="points: 10, suite: tests", extra="", files=(), entry="Calc"):
         suite = {"tests/CalcTest.java": tests} if isinstance(tests, str) else tests
         head = f"format: 1\ntitle: Task\nentry: {{java: {entry}}}\n{extra}\n"
-        public = f"- {{group: G, {group}}}\n"
+        groups = {"G": group} if isinstance(group, str) else group
+        public = "".join(f"- {{group: {name}, {keys}}}\n" for name, keys in groups.items())
         write(self.folder, {"assignment.yaml": head, "public.yaml": public, **with_imports(suite), **dict(files)})
         write(self.reference / "java", as_files(reference))
         return self
@@ -33,18 +36,20 @@ class JUnitCourse:
     def submit(self, source):
         return self.course.submit(as_files(source))
 
-    def grade(self, source, **options):
-        return self.course.grade(self.submit(source), **options)
+    def grade(self, source, keyword=""):
+        """The reference and all submissions share one grader, and so one compiler, until `close`."""
+        if not self._grader:
+            self._grader = engine.Grader(assignment.load(self.folder), slots=1)
+            self._plan = self._grader.plan()
+        plan = self._plan.matching(keyword) if keyword else self._plan
+        return self._grader.grade(self._grader.read(self.submit(source)), plan)
 
-    def cases(self, source, **options):
-        return {case.name: case for case in self.grade(source, **options).cases}
+    def cases(self, source, keyword=""):
+        return {case.name: case for case in self.grade(source, keyword).cases}
 
     def grade_each(self, *sources):
-        """Return the cases of each submission by name. They share a warm compiler."""
-        with engine.Grader(assignment.load(self.folder), slots=1) as grader:
-            plan = grader.plan()
-            results = [grader.grade(grader.read(self.submit(source)), plan) for source in sources]
-        return [{case.name: case for case in result.cases} for result in results]
+        """Return the cases of each submission by name."""
+        return [self.cases(source) for source in sources]
 
 
 def with_imports(files):
@@ -55,9 +60,16 @@ def as_files(source):
     return with_imports({"Calc.java": source} if isinstance(source, str) else source)
 
 
+def open_course(folder):
+    need_program("javac")
+    need(junit.find(()).versions == (4, 5), "JUnit 4 and 5")
+    return closing(JUnitCourse(Course(folder)))
+
+
 @pytest.fixture
-def suite(course):
-    return JUnitCourse(course)
+def suite(tmp_path):
+    with open_course(tmp_path) as course:
+        yield course
 
 
 def failed(cases):

@@ -6,9 +6,12 @@ import shutil
 import subprocess
 import zipfile
 
+import pytest
+
 from tests.frameworks.junit.conftest import JUNIT4
 from tests.support import ROOT, cli, cli_json, verdicts, write
 
+pytestmark = pytest.mark.usefixtures("suite")  # It checks that JUnit is installed.
 EXAMPLES = ROOT / "examples"
 
 

@@ -3,6 +3,7 @@
 import shutil
 from fractions import Fraction
 
+from grader.languages.java import jdk
 from tests.frameworks.junit.conftest import failed
 from tests.support import write
 
@@ -140,8 +141,6 @@ def test_junit_5(suite):
 
 
 def test_the_courses_own_jars_are_used(suite, tmp_path):
-    from grader.languages.java import jdk
-
     library = write(tmp_path / "lib", {"Expect.java": "public class Expect { public static int uses; }"})
     jdk.find().compile([library / "Expect.java"], library / "out")
     jar = shutil.make_archive(str(library / "expect"), "zip", library / "out")
@@ -151,6 +150,4 @@ def test_the_courses_own_jars_are_used(suite, tmp_path):
         @Test public void two() { assertEquals(0, Expect.uses++); }
     }"""
     files = {name: (tmp_path / path).read_bytes() for name, path in jars.items()}
-    assert failed(suite.define(tests, CALC, extra="provided: support", files=files).cases(WRONG, slots=1)) == {
-        "one": "wrong"
-    }
+    assert failed(suite.define(tests, CALC, extra="provided: support", files=files).cases(WRONG)) == {"one": "wrong"}

@@ -4,11 +4,10 @@ import uuid
 
 import pytest
 
-from grader import assignment, engine
 from grader.languages.java import junit
 from grader.languages.java.compiler import JavaCompiler
 from grader.model.errors import AuthorError, NotInstalled
-from tests.frameworks.junit.conftest import failed
+from tests.frameworks.junit.conftest import failed, open_course
 from tests.support import verdicts, write
 
 METHODS = {
@@ -18,6 +17,7 @@ METHODS = {
     "crash": "return helper(null);",
     "skip": 'throw new org.junit.AssumptionViolatedException("not today");',
     "fine": "return 1;",
+    "deep": "return 1 + deep();",
 }
 
 
@@ -31,13 +31,19 @@ def one_test_each(methods):
     return f"$4 public class CalcTest {{\n{tests}\n}}"
 
 
-def test_an_accident_costs_only_the_tests_that_meet_it(suite):
-    limits = "limits: {time: 1500ms, memory: 200MB}"
-    suite.define(one_test_each(METHODS), calc(dict.fromkeys(METHODS, "return 1;")), extra=limits)
+def test_a_crash_or_an_exceeded_limit_costs_only_the_tests_that_meet_it(suite):
+    groups = {
+        "G": "points: 6, suite: tests, select: not deep, limits: {time: 1500ms, memory: 200MB}",
+        # Filling and unwinding the stack takes about as long as that limit, so this has the default one.
+        "Deep": "points: 1, suite: tests, select: deep",
+    }
+    suite.define(one_test_each(METHODS), calc(dict.fromkeys(METHODS, "return 1;")), groups)
     cases = suite.cases(calc(METHODS))
-    expected = dict.fromkeys(["exit", "crash"], "crashed")
+    expected = dict.fromkeys(["exit", "crash", "deep"], "crashed")
     assert failed(cases) == expected | {"loop": "time_limit", "hog": "memory_limit", "skip": "wrong"}
     assert "Calc.java line 4, in exit" in cases["exit"].message
+    assert "It raised StackOverflowError" in cases["deep"].message
+    assert cases["fine"].score == 1
     lines = cases["crash"].message.split("\n")
     assert lines[0].startswith("tests/CalcTest.java line 5:")
     assert lines[1].startswith("It raised NullPointerException")
@@ -45,15 +51,6 @@ def test_an_accident_costs_only_the_tests_that_meet_it(suite):
         "Calc.java line 6, in crash",
         "Calc.java line 2, in helper",
     ]
-
-
-def test_an_endless_recursion_costs_only_the_test_that_meets_it(suite):
-    """Filling and unwinding the stack takes about as long as the limit above, so this has the default one."""
-    methods = {"deep": "return 1 + deep();", "fine": "return 1;"}
-    cases = suite.define(one_test_each(methods), calc(dict.fromkeys(methods, "return 1;"))).cases(calc(methods))
-    assert failed(cases) == {"deep": "crashed"}
-    assert cases["fine"].score == 5
-    assert "It raised StackOverflowError" in cases["deep"].message
 
 
 HELD_UP = "java.util.concurrent.locks.LockSupport.parkNanos(600_000_000)"  # To a test, a busy machine looks like this.
@@ -65,32 +62,19 @@ SLOW = {
 }
 
 
-@pytest.mark.parametrize(
-    "tests",
-    [
-        f"""$4 public class CalcTest {{
-            @Test(timeout = 200) public void waits() {{ {HELD_UP}; }}
-            @Test(timeout = 200) public void polls() throws Exception {{
-                Thread other = new Thread(() -> {HELD_UP});
-                for (other.start(); other.isAlive(); ) {{ Thread.sleep(10); }} }}
-            @Test(timeout = 200) public void sleeps() {{ Calc.sleep(); }}
-            @Test(timeout = 200) public void computes() {{ Calc.loop(); }} }}""",
-        f"""$5 class CalcTest {{
-            @Test void waits() {{ assertTimeout(java.time.Duration.ofMillis(200), () -> {HELD_UP}); }}
-            @Test {SOON} void sleeps() {{ Calc.nap(); }}
-            @Test {SOON} void computes() {{ Calc.loop(); }} }}""",
-    ],
-    ids=["4", "5"],
-)
-def test_a_suites_own_time_out_counts_computing_and_sleep_but_not_a_busy_machine(suite, tests):
-    cases = suite.define(tests, calc(dict.fromkeys(SLOW, "return 1;"))).cases(calc(SLOW))
-    assert failed(cases) == {"computes": "time_limit", "sleeps": "time_limit"}
-    assert "still running after 0.2 s" in cases["computes"].message
-    assert "Calc.java line 3, in loop" in cases["computes"].message
-
-
-def test_time_outs_hold_on_fixtures_and_factories_and_failures_keep_their_messages_and_lines(suite):
-    tests = f"""$5 class CalcTest {{
+TIMED = {
+    "Four": f"""$4 public class Four {{
+        @Test(timeout = 200) public void waits() {{ {HELD_UP}; }}
+        @Test(timeout = 200) public void polls() throws Exception {{
+            Thread other = new Thread(() -> {HELD_UP});
+            for (other.start(); other.isAlive(); ) {{ Thread.sleep(10); }} }}
+        @Test(timeout = 200) public void sleeps() {{ Calc.sleep(); }}
+        @Test(timeout = 200) public void computes() {{ Calc.loop(); }} }}""",
+    "Five": f"""$5 class Five {{
+        @Test void waits() {{ assertTimeout(java.time.Duration.ofMillis(200), () -> {HELD_UP}); }}
+        @Test {SOON} void sleeps() {{ Calc.nap(); }}
+        @Test {SOON} void computes() {{ Calc.loop(); }} }}""",
+    "Fixtures": f"""$5 class Fixtures {{
         @Nested class Prepared {{ @BeforeEach {SOON} void prepare() {{ Calc.sleep(); }} @Test void any() {{}} }}
         @Nested {SOON} class Exempt {{ @BeforeEach void prepare() {{ Calc.sleep(); }} @Test void any() {{}} }}
         @TestFactory {SOON} DynamicTest made() {{ Calc.sleep(); return DynamicTest.dynamicTest("one", () -> {{}}); }}
@@ -101,16 +85,38 @@ def test_time_outs_hold_on_fixtures_and_factories_and_failures_keep_their_messag
         @Test void some() {{ assertAll(
             () -> assertEquals(2, 1 + 1),
             () -> assertEquals(1, Calc.two())); }}
-    }}"""
-    methods = {"sleep": SLOW["sleep"], "two": "return 2;", "crash": METHODS["crash"]}
-    suite.define(tests, calc(dict.fromkeys(methods, "return 1;")), extra="limits: {timeouts: 9}")
-    cases = suite.cases(calc(methods))
+    }}""",
+}
+
+
+@pytest.fixture(scope="module")
+def timed(tmp_path_factory):
+    """The cases of a slow submission by name, for each class of `TIMED`."""
+    methods = SLOW | {"two": "return 2;", "crash": METHODS["crash"]}
+    files = {f"tests/{name}.java": text for name, text in TIMED.items()}
+    groups = {name: f"points: 1, suite: tests/{name}.java" for name in TIMED}
+    with open_course(tmp_path_factory.mktemp("timed")) as suite:
+        suite.define(files, calc(dict.fromkeys(methods, "return 1;")), groups, extra="limits: {timeouts: 20}")
+        cases = suite.grade(calc(methods)).cases
+    return {name: {case.name: case for case in cases if case.group == name} for name in TIMED}
+
+
+@pytest.mark.parametrize("name", ["Four", "Five"])
+def test_a_suites_own_time_out_counts_computing_and_sleep_but_not_a_busy_machine(timed, name):
+    cases = timed[name]
+    assert failed(cases) == {"computes": "time_limit", "sleeps": "time_limit"}
+    assert "still running after 0.2 s" in cases["computes"].message
+    assert "Calc.java line 3, in loop" in cases["computes"].message
+
+
+def test_time_outs_hold_on_fixtures_and_factories_and_failures_keep_their_messages_and_lines(timed):
+    cases = timed["Fixtures"]
     late = dict.fromkeys(["Prepared.any", "made[1]", "says"], "time_limit")
     assert failed(cases) == late | {"all": "crashed", "some": "wrong"}
     assert "The test says: Use a map" in cases["says"].message
-    for part in ("CalcTest.java line 8:", "Calc.java line 5, in crash", "expected: <1> but was: <2>"):
+    for part in ("Fixtures.java line 8:", "Calc.java line 7, in crash", "expected: <1> but was: <2>"):
         assert part in cases["all"].message
-    assert "CalcTest.java line 11:" in cases["some"].message
+    assert "Fixtures.java line 11:" in cases["some"].message
 
 
 BOX = """
@@ -140,9 +146,14 @@ BOX_TESTS = """package shop; $5
     """
 
 
-@pytest.fixture
-def boxes(suite):
+def define_boxes(suite):
     return suite.define({"tests/BoxTest.java": BOX_TESTS}, {"Box.java": BOX, "Lid.java": LID}, entry="shop.Box")
+
+
+@pytest.fixture(scope="module")
+def boxes(tmp_path_factory):
+    with open_course(tmp_path_factory.mktemp("boxes")) as suite:
+        yield define_boxes(suite)
 
 
 def test_what_compiles_for_the_student_passes(boxes):
@@ -187,7 +198,7 @@ def test_only_the_suite_configures_junit(suite):
             public class Setup implements BeforeEachCallback {
             public void beforeEach(ExtensionContext test) { if (Calc.one() != 1) throw new Error("not one"); } }""",
         "tests/META-INF/services/org.junit.jupiter.api.extension.Extension": "Setup",
-        "tests/frameworks/junit-platform.properties": "junit.jupiter.execution.timeout.test.method.default = 200 ms\n"
+        "tests/junit-platform.properties": "junit.jupiter.execution.timeout.test.method.default = 200 ms\n"
         "junit.jupiter.extensions.autodetection.enabled = true",
     }
     suite.define(tests, calc({"sleep": "return 1;", "one": "return 1;"}))
@@ -197,15 +208,16 @@ def test_only_the_suite_configures_junit(suite):
     assert failed(wrong) == {"a": "wrong", "b": "wrong"}
 
 
-def test_the_tests_are_compiled_once_for_code_that_they_see_alike(boxes, monkeypatch):
-    compiled, compile_tests = [], JavaCompiler.compile_tests
-    monkeypatch.setattr(JavaCompiler, "compile_tests", lambda *args: compiled.append(1) or compile_tests(*args))
-    with open(boxes.folder / "tests/BoxTest.java", "a") as tests:
-        tests.write(f"// {uuid.uuid4()}, so that no cache has it")
-    with_helpers = BOX.replace("public int room", "private class Node {} public void grow() {} public int room")
-    for box in (BOX, with_helpers):
-        assert failed(boxes.cases({"Box.java": box, "Lid.java": LID}, keyword="size")) == {}
-    assert len(compiled) == 1
+def test_the_tests_are_compiled_once_for_code_that_they_see_alike(suite, monkeypatch):
+    ops, ask = [], JavaCompiler.ask
+    monkeypatch.setattr(JavaCompiler, "ask", lambda self, request: ops.append(request["op"]) or ask(self, request))
+    tests = f"""$4 public class CalcTest {{ @Test public void t() {{ assertEquals(1, Calc.one()); }} }}
+        // {uuid.uuid4()}, so that no cache has it"""
+    suite.define(tests, ONE)
+    for source in (ONE, ONE.replace("{", "{ private class Node {} public void grow() {}", 1)):
+        assert verdicts(suite.grade(source)) == ["passed"]
+        suite.close()
+    assert ops.count("compile tests") == 1
 
 
 def test_a_fault_cannot_make_a_test_check_less(suite):
@@ -239,7 +251,7 @@ def test_chance_differs_between_repetitions_but_hashes_do_not(suite):
     tests = """$5 class CalcTest {
         @RepeatedTest(3) void t() { Calc.see(new Random().nextInt() + " " + new Object().hashCode()); } }"""
     suite.define(tests, "public class Calc { static void see(String text) {} }")
-    result = suite.grade("public class Calc { static void see(String text) { throw new Error(text); } }", slots=1)
+    result = suite.grade("public class Calc { static void see(String text) { throw new Error(text); } }")
     numbers, hashes = zip(*(case.feedback.reason.split()[-2:] for case in result.cases), strict=True)
     assert (len(set(numbers)), len(set(hashes))) == (3, 1)
 
@@ -247,29 +259,22 @@ def test_chance_differs_between_repetitions_but_hashes_do_not(suite):
 ONE = "public class Calc { public static int one() { return 1; } }"
 
 
-def errors(suite):
+def test_broken_suites_are_the_authors_errors(suite):
+    bodies = {
+        "A": "\n@Test public void t() { Calc.two(); }",
+        "B": "\n\n@Test public void t() { assertEquals(2, Calc.one()); }",
+        "C": "public void t() {}",
+        "D": "@Test public void t() {}",
+    }
+    files = {f"tests/{name}Test.java": f"$4 public class {name}Test {{ {body} }}" for name, body in bodies.items()}
+    groups = {name: f"points: 1, suite: tests/{name}Test.java" for name in bodies}
+    groups["D"] += ", select: a b"
     with pytest.raises(AuthorError) as raised:
-        engine.make_plan(assignment.load(suite.folder))
-    return str(raised.value)
-
-
-@pytest.mark.parametrize(
-    ("body", "group", "text"),
-    [
-        ("\n@Test public void t() { Calc.two(); }", "", "CalcTest.java:2: The suite cannot be loaded"),
-        (
-            "\n\n@Test public void t() { assertEquals(2, Calc.one()); }",
-            "",
-            "CalcTest.java:3: `t` fails on the reference",
-        ),
-        ("public void t() {}", "", "This file has no tests. A test is a method with JUnit's `@Test`"),
-        ("@Test public void t() {}", ", select: a b", "`select` cannot have `b` there"),
-    ],
-)
-def test_a_broken_suite_is_the_authors_error(suite, body, group, text):
-    assert text in errors(
-        suite.define(f"$4 public class CalcTest {{ {body} }}", ONE, f"points: 1, suite: tests{group}")
-    )
+        suite.define(files, ONE, groups).grade(ONE)
+    assert "ATest.java:2: The suite cannot be loaded" in str(raised.value)
+    assert "BTest.java:3: `t` fails on the reference" in str(raised.value)
+    assert "This file has no tests. A test is a method with JUnit's `@Test`" in str(raised.value)
+    assert "`select` cannot have `b` there" in str(raised.value)
 
 
 def test_without_junit_the_message_says_how_to_get_it(suite, monkeypatch, tmp_path):
@@ -283,15 +288,16 @@ def diff(old, new):
     return f"--- a/java/Calc.java\n+++ b/java/Calc.java\n@@ -1 +1 @@\n-{ONE}\n+{ONE.replace(old, new)}\n"
 
 
-@pytest.fixture
-def hunted(suite):
-    suite.define({}, f"{ONE}\n", 'points: 2, student_tests: "*Test.java"')
+@pytest.fixture(scope="module")
+def with_faults(tmp_path_factory):
     faults = {"zero/change.diff": diff("1;", "0;"), "two/change.diff": diff("1;", "2;"), "two/hint.txt": "Too large."}
-    write(suite.reference / "faulty", faults)
-    return suite
+    with open_course(tmp_path_factory.mktemp("faults")) as suite:
+        suite.define({}, f"{ONE}\n", 'points: 2, student_tests: "*Test.java"')
+        write(suite.reference / "faulty", faults)
+        yield suite
 
 
-def test_a_students_tests_earn_the_faults_that_they_catch(hunted):
+def test_a_students_tests_earn_the_faults_that_they_catch(with_faults):
     tests = """package hw; $4 public class MyTest {
         @Test public void positive() { assertTrue(Calc.one() > 0); }
         @Test public void wrong() { assertEquals(5, Calc.one()); }
@@ -299,7 +305,7 @@ def test_a_students_tests_earn_the_faults_that_they_catch(hunted):
         @Test public void noSource() { assertFalse(new java.io.File("Calc.java").exists()); }
     }"""
     old = "$4 public class MyTest { @Test public void t() {} }"
-    result = hunted.grade(
+    result = with_faults.grade(
         {"MyTest.java": tests, "old/MyTest.java": old, "Calc.java": "package hw; class Calc { broken"}
     )
     assert verdicts(result) == ["wrong", "passed"]
@@ -308,8 +314,8 @@ def test_a_students_tests_earn_the_faults_that_they_catch(hunted):
     assert [note.split("`")[1] for note in result.notes[1:]] == ["wrong", "ownHelper"]
 
 
-def test_a_students_tests_cannot_look_into_a_solution(hunted):
+def test_a_students_tests_cannot_look_into_a_solution(with_faults):
     tests = "$4 public class MyTest { @Test public void t() { fail(Calc.class.getDeclaredMethods()[0].getName()); } }"
-    result = hunted.grade({"MyTest.java": tests})
+    result = with_faults.grade({"MyTest.java": tests})
     assert result.score == 0
     assert "MyTest uses java.lang.Class.getDeclaredMethods" in result.notes[0]

@@ -1,11 +1,11 @@
-"""Screening a student's bytecode, and the parts that need no JVM."""
+"""Screening a student's bytecode against the allow-list."""
 
 import base64
 import csv
 
 import pytest
 
-from grader.frameworks.junit import allow_list, classfiles, data_files, selection
+from grader.frameworks.junit import allow_list, classfiles
 from grader.languages.java import jdk, junit
 from tests.support import cli, java_version, write
 
@@ -74,15 +74,18 @@ PAST = {
 }
 
 
+@pytest.mark.usefixtures("suite")
 def test_only_code_that_reaches_past_the_list_is_found(tmp_path):
     sources = {f"{name}.java": f"class {name} {{ {body} }}" for name, (body, _) in PAST.items()}
-    newer = RECORDS * (java_version() >= 16) + PATTERNS * (java_version() >= 21)
+    newer = "".join(code for code, since in [(RECORDS, 16), (PATTERNS, 21)] if java_version() >= since)
     write(tmp_path, sources | {"Ordinary.java": ORDINARY.replace("RECORDS", newer)})
     jdk.find().compile(sorted(tmp_path.glob("*.java")), tmp_path, junit.find(()).class_path)
 
     def findings(name):
         files = {path.stem: base64.b64encode(path.read_bytes()) for path in tmp_path.glob(f"{name}*.class")}
-        return allow_list.summarize(allow_list.findings_in_code(classfiles.read_all(files), ["CallsTest", "OrdinaryTest"]))
+        return allow_list.summarize(
+            allow_list.findings_in_code(classfiles.read_all(files), ["CallsTest", "OrdinaryTest"])
+        )
 
     assert findings("Ordinary") == ""
     for name, (_, found) in PAST.items():
@@ -103,38 +106,3 @@ def test_what_the_screening_finds_holds_the_passes_and_only_staff_see_why(suite)
     found = "The screening found that Calc uses java.lang.Class.getDeclaredMethods"
     assert found in (root / "out/students/ann/result.json").read_text()
     assert "screening" not in (root / "out/students/ann/feedback.html").read_text()
-
-
-@pytest.mark.parametrize(
-    ("expression", "selected"),
-    [
-        ("", "abc"),
-        ("PUSH", "ab"),
-        ("not push", "c"),
-        ("push and not (slow or pop)", "a"),
-        ("pop or slow and push", "bc"),
-    ],
-)
-def test_select(expression, selected):
-    names = {"a": "push", "b": "pushSlow", "c": "pop"}
-    assert "".join(key for key, name in names.items() if selection.matcher(expression)(name)) == selected
-
-
-def test_a_string_names_a_data_file_by_the_end_of_its_path():
-    files = dict.fromkeys(["tests/A.java", "tests/in.txt", "tests/secret.txt", "tests/maps/1.txt", "res/x.csv"], b"")
-    found = data_files.named(files, ['open("in.txt");\nopen("maps/" + n);\nlog("tests");\nload("/x.csv")'])
-    files["res/secret.csv"] = files["res/case1.txt"] = b""
-    assert set(data_files.named(files, ['Path.of("res", "x.csv");\nload("/case" + n + ".txt");'])) == {
-        "res/x.csv",
-        "res/case1.txt",
-    }
-    assert found == {"tests/in.txt": ["in.txt"], "tests/maps/1.txt": ["maps/1.txt"], "res/x.csv": ["x.csv"]}
-
-
-@pytest.mark.parametrize(
-    ("listed", "folders"),
-    [("./t", {"t"}), ("t/**", {"t", "t/resources/maps"}), ("./.class-path/maps", {"t/resources/maps"}), ("", {"."})],
-)
-def test_a_listed_folder_is_the_suites_that_lies_there(listed, folders):
-    placed = data_files.layout(["top.txt", "t/a.txt", "t/resources/maps/1.txt", "hidden/b.txt"], {}, ["t/A.java"])
-    assert data_files.folders_at([listed], placed) == folders

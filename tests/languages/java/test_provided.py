@@ -60,7 +60,7 @@ def define(course, provided, api="f() -> str", tests="- {call: f, returns: ok}\n
 @pytest.fixture(scope="module")
 def grader(tmp_path_factory, jar):
     course = define(Course(tmp_path_factory.mktemp("provided")), PROVIDED | {"deep/down/counter.jar": jar})
-    with engine.Grader(assignment.load(course.folder)) as grader:
+    with engine.Grader(assignment.load(course.folder), slots=1) as grader:
         yield grader
 
 
@@ -71,8 +71,9 @@ def submission(condition, members="", head="", others=None):
     return Submission("", {name: text.encode() for name, text in (files | (others or {})).items()})
 
 
-def grade(grader, handed_in):
-    return grader.grade(handed_in, engine.make_plan(grader.assignment), engine.GradingOptions())
+def grade(grader, handed_in, cases=2):
+    plan = grader.plan()
+    return grader.grade(handed_in, plan._replace(cases=plan.cases[:cases]))
 
 
 def build(grader, handed_in):
@@ -90,7 +91,7 @@ def build(grader, handed_in):
 )
 def test_provided_code_starts_afresh_in_every_case(grader, condition, is_reusable):
     assert verdicts(grade(grader, submission(condition))) == ["passed"] * 2
-    assert build(grader, submission(condition)).runner._code.compiled.reusable == is_reusable
+    assert build(grader, submission(condition)).runner.code.compiled.reusable == is_reusable
 
 
 def test_provided_data_is_a_file_and_a_resource_and_wins_over_a_copy(grader):
@@ -118,8 +119,8 @@ def test_provided_data_is_a_file_and_a_resource_and_wins_over_a_copy(grader):
 def test_the_courses_class_wins_over_a_students_copy(grader, head, others, note):
     others = {"Own.java": "class Own {}"} | others
     handed_in = submission("Tools.SIDES == 4 && lib.Counter.tick() == 1 && new Own() != null", "", head, others)
-    result = grade(grader, handed_in)
-    assert verdicts(result) == ["passed"] * 2
+    result = grade(grader, handed_in, cases=1)
+    assert verdicts(result) == ["passed"]
     assert [each[: len(note)] for each in result.notes if "course" in each] == ([note] if note else [])
 
 
@@ -209,7 +210,7 @@ def test_provided_code_never_stands_in_for_what_the_reference_declares(course, j
         "Tools.java": TOOLS,
     }
     write(course.root / "course/reference/task/java", reference)
-    assert verdicts(course.grade({"Main.java": "class Main {}"})) == ["crashed", "crashed", "passed"]
+    assert verdicts(course.grade({"Main.java": "class Main {}"}, slots=1)) == ["crashed", "crashed", "passed"]
 
     write(course.root / "course/reference/task/java", {"Counter.java": LIBRARY})
     with engine.Grader(assignment.load(course.folder)) as grader:

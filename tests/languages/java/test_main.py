@@ -5,8 +5,9 @@ import subprocess
 
 import pytest
 
+from grader.groups.cases.running import observe
 from grader.languages.java import jdk
-from tests.support import java_version, need_program, need_system, verdicts
+from tests.support import java_version, need_program, need_system, verdicts, write
 
 OUT = "System.out.println"
 FORMS = {
@@ -34,16 +35,22 @@ def only_from_25():
         pytest.skip("applies only from JDK 25 on")
 
 
+@pytest.fixture(scope="module")
+def java(open_course):
+    return open_course("", "- {argv: [x], exit_code: 0}")
+
+
 @pytest.mark.parametrize("form", FORMS)
-def test_a_program_starts_if_and_as_java_starts_it(course, form):
+def test_a_program_starts_if_and_as_java_starts_it(java, tmp_path, form):
     if form not in ("instance", "inherited"):
         only_from_25()
-    folder, found = course.submit({"Main.java": FORMS[form]}), jdk.find()
-    classes = course.root / "classes"
-    found.compile([folder / "Main.java"], classes, [])
-    real = subprocess.run([found.java, "-cp", classes, "Main", "x"], capture_output=True, text=True, check=False)
-    course.define("", f"- {json.dumps({'argv': ['x'], 'stdout': real.stdout})}", entry="{java: Main}")
-    (case,) = course.grade(folder).cases
+    files, found = {"Main.java": FORMS[form]}, jdk.find()
+    found.compile([write(tmp_path, files) / "Main.java"], tmp_path)
+    real = subprocess.run([found.java, "-cp", tmp_path, "Main", "x"], capture_output=True, text=True, check=False)
+    submission = java.grader.read(java.submit(files))
+    built = java.grader.builder.build(submission, *java.grader.builder.locate(submission))
+    assert observe(java.plan.cases[0], built, 0).outcomes[0].stdout == real.stdout
+    (case,) = java.cases(files)
     assert case.verdict.value == ("crashed" if real.returncode else "passed")
     assert ("main" in case.message) == bool(real.returncode)
 

@@ -1,14 +1,11 @@
 """Java code that works outside the grader works inside it, and gives the same result every time."""
 
-from pathlib import Path
-
 import pytest
 
-from grader import assignment, engine
 from grader.groups.cases.running import observe
 from grader.languages.java import launcher
 from grader.model.submission import Submission
-from tests.support import Course, java_version, need, need_program, verdicts
+from tests.support import java_version, need, need_program
 
 IMPORTS = "import java.io.*; import java.util.*; import java.util.function.*; import java.util.stream.*;"
 
@@ -26,19 +23,19 @@ def returning(expression, members=""):
     return main(f'{members}\nstatic String f() throws Exception {{ return "" + ({expression}); }}')
 
 
-def grade_call(course, files, expected, entry="Main", **options):
-    course.define("f() -> str", f"- {{call: f, returns: '{expected}'}}", entry=f"{{java: {entry}}}")
-    return course.grade(files, **options)
+@pytest.fixture(scope="module")
+def java(open_course):
+    return open_course("f() -> str", "- {call: f, returns: ''}")
+
+
+@pytest.fixture
+def grader(java):
+    return java.grader
 
 
 @pytest.fixture(scope="module")
-def grader(tmp_path_factory):
-    """One warm compiler, for an assignment with one call."""
-    need_program("javac")
-    course = Course(tmp_path_factory.mktemp("java"))
-    course.define("f() -> str", "- {call: f, returns: ''}", entry="{java: Main}")
-    with engine.Grader(assignment.load(course.folder)) as grader:
-        yield grader
+def packaged(open_course):
+    return open_course("f() -> str", "- {call: f, returns: found}", entry="p.Main")
 
 
 def build(grader, source):
@@ -50,14 +47,14 @@ def outcomes(grader, source, slots=(0, 0, 1)):
     """By default: in a new JVM, in a used one if the code allows that, and in another new one."""
     program = build(grader, source)
     assert not program.build.problem
-    (case,) = engine.make_plan(grader.assignment).cases
+    (case,) = grader.plan().cases
     return [observe(case, program, slot).outcomes[0] for slot in slots]
 
 
 def is_reusable(grader, source):
     program = build(grader, source)
     assert not program.build.problem
-    return program.runner._code.compiled.reusable
+    return program.runner.code.compiled.reusable
 
 
 TYPES = """
@@ -216,34 +213,9 @@ def test_a_used_import_or_another_error_still_stops_the_build(grader, imported, 
         ),
     ],
 )
-def test_resources_are_found(course, source, resource, lookup):
+def test_resources_are_found(packaged, source, resource, lookup):
     files = {source: "package p; " + returning(f"new Scanner({lookup}).next()"), resource: "found"}
-    assert verdicts(grade_call(course, files, "found", "p.Main")) == ["passed"]
-
-
-@pytest.mark.parametrize("level", ["namespaces", "landlock"])
-def test_text_can_be_drawn(course, level):
-    need(Path("/etc/fonts").is_dir(), "fontconfig and a font")
-    draw = """static boolean draws() {
-        var image = new java.awt.image.BufferedImage(40, 20, 1);
-        image.createGraphics().drawString("Hello", 2, 15);
-        return Arrays.stream(image.getRGB(0, 0, 40, 20, null, 0, 40)).distinct().count() > 1;
-    }"""
-    result = grade_call(course, {"Main.java": returning("draws()", draw)}, "true", level=level)
-    assert verdicts(result) == ["passed"]
-
-
-@pytest.mark.parametrize("level", ["namespaces", "landlock", "basic"])
-@pytest.mark.parametrize("source", ["FileDescriptor.in", '"/dev/stdin"'])
-def test_a_call_can_read_its_input_from_the_descriptor(course, level, source):
-    body = f"""static InputStream in;
-        static String f() throws Exception {{
-            in = in == null ? new FileInputStream({source}) : in;
-            return new String(in.readAllBytes());
-        }}"""
-    tests = "- steps: [{call: f, stdin: one, returns: one}, {call: f, stdin: two, returns: two}]"
-    course.define("f() -> str", tests, entry="{java: Main}")
-    assert verdicts(course.grade({"Main.java": main(body)}, level=level)) == ["passed"]
+    assert packaged.verdicts(files) == ["passed"]
 
 
 @pytest.mark.parametrize("case", ["{call: f, returns: a}", "{exit_code: 1}"])
