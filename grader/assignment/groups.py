@@ -23,7 +23,7 @@ def group_keys(kinds: Iterable[type[AnyKind]]) -> list[str]:
     return ["group", *ScoringMode, "limits", "all_or_nothing", "hint", *own]
 
 
-def read_groups(root: Node, hidden: bool, earlier: Sequence[LoadedGroup], ctx: ParseContext) -> list[LoadedGroup]:
+def parse_groups(root: Node, hidden: bool, earlier: Sequence[LoadedGroup], ctx: ParseContext) -> list[LoadedGroup]:
     if not isinstance(root.value, list):
         raise root.mismatch("a list of groups, each starting with `- group: NAME`")
     groups: dict[str, LoadedGroup] = {}

@@ -9,7 +9,7 @@ from grader.assignment.allowances import parse_allowances
 from grader.assignment.api import parse_api
 from grader.assignment.entries import parse_entries
 from grader.assignment.files import YAML_FILES, parse_data_files, parse_provided
-from grader.assignment.groups import read_groups
+from grader.assignment.groups import parse_groups
 from grader.assignment.policy import parse_policy
 from grader.groups.context import ParseContext
 from grader.groups.kind import LoadedAssignment, LoadedGroup
@@ -192,7 +192,7 @@ def _groups(folder: Path, ctx: ParseContext) -> tuple[LoadedGroup, ...]:
     for name, hidden in (("public.yaml", False), ("hidden.yaml", True)):
         with problems.collect():
             if (folder / name).exists() and (root := nodes.read(folder / name, problems)):
-                groups += read_groups(root, hidden, groups, ctx)
+                groups += parse_groups(root, hidden, groups, ctx)
     if not groups and not problems:
         advice = "Add a `- group:` with `points` and `tests`."
         problems.add(Location(str(folder / "public.yaml"), 1), f"There are no cases. {advice}")

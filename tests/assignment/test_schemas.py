@@ -18,7 +18,7 @@ from grader.assignment.entries import COMMAND_KEYS
 from grader.assignment.groups import group_keys
 from grader.assignment.load import HANDIN_KEYS, KEYS
 from grader.groups import import_all_kinds
-from grader.groups.cases.reading import CASE_KEYS, GENERATE_KEYS, STEP_KEYS
+from grader.groups.cases.definitions import CASE_KEYS, GENERATE_KEYS, STEP_KEYS
 from grader.groups.rules.rule import RULE_KEYS
 from grader.hooks.client import Hooks
 from grader.model.assignment import Limits, Tolerance

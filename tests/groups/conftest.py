@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from grader import assignment, engine
-from grader.groups.cases.judging import Judge
+from grader.groups.cases.judge import ScriptJudge
 from grader.groups.context import SharedHooks
 from grader.judge.crashes import CrashExplainer
 from grader.languages import language_named
@@ -22,7 +22,9 @@ def judge(course):
         loaded = assignment.load(course.define(api, f"- {case}", **files).folder)
         (planned,) = engine.make_plan(loaded).cases
         accidents = CrashExplainer(Build(), language_named(language).terms, confined=True)
-        judgement = Judge(SharedHooks(loaded), accidents).judge(planned.spec, planned.limits, Observation(outcomes), ())
+        judgement = ScriptJudge(SharedHooks(loaded), accidents).judge(
+            planned.spec, planned.limits, Observation(outcomes), ()
+        )
         return replace(judgement, hint=judgement.hint or planned.hint_for(judgement))
 
     return judge

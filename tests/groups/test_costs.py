@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from grader.groups.cases import running
+from grader.groups.cases import runner
 from tests.support import cli_json, need_system, verdicts, write
 
 API = "f(n: int) -> int\nstart() -> None"
@@ -17,8 +17,8 @@ CASE = "{call: f, args: {n: 1}, returns: 2}"
 def runs(monkeypatch):
     """What each run of student code showed."""
     seen = []
-    observe = running.observe
-    monkeypatch.setattr(running, "observe", lambda *given: seen.append(observe(*given)) or seen[-1])
+    observe = runner.observe
+    monkeypatch.setattr(runner, "observe", lambda *given: seen.append(observe(*given)) or seen[-1])
     return seen
 
 

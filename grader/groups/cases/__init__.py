@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
 
-from grader.groups.cases import answers, generating, running
-from grader.groups.cases.expectations import Checker, Complains, Converses, Expectation, Frees, Prints, Raises, Writes
-from grader.groups.cases.reading import read_entry
-from grader.groups.cases.script import Entry, Script
+from grader.groups.cases import answers, generators, runner
+from grader.groups.cases.definitions import parse_case
+from grader.groups.cases.expectations import Checker, Converses, Expectation, Frees, Prints, PrintsError, Raises, Writes
+from grader.groups.cases.script import CaseDefinition, Script
 from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext, RunContext, SharedHooks
 from grader.groups.doctests import DoctestsKind
 from grader.groups.kind import (
@@ -54,7 +54,7 @@ class CasesKind(
     syntax = GroupSyntax("tests")
 
     needs: GroupNeeds
-    entries: tuple[Entry | Doctest, ...]
+    entries: tuple[CaseDefinition | Doctest, ...]
 
     @classmethod
     def parse(cls, fields: dict[str, Node], group: Group, ctx: ParseContext) -> Self:
@@ -63,7 +63,7 @@ class CasesKind(
         entries = []
         for node in fields["tests"].items():
             with ctx.problems.collect():
-                entries.append(read_entry(node, group, ctx))
+                entries.append(parse_case(node, group, ctx))
         return cls(_needs(entries, group), tuple(entries))
 
     def cases(self, group: LoadedGroup, ctx: PlanContext) -> list[Case[Any]]:
@@ -105,7 +105,7 @@ class CasesKind(
         return answers.ask_reference(case, reference, slot)
 
     def run(self, case: Case[Script], ctx: RunContext) -> CaseOutcome:
-        return running.attempt(case, ctx.built, ctx.answer, ctx.slot)
+        return runner.run_case(case, ctx.built, ctx.answer, ctx.slot)
 
     def cache_key(self, case: Case[Script], digests: Digests) -> tuple[object, ...]:
         script = case.spec
@@ -114,14 +114,14 @@ class CasesKind(
         return script.essence, origin, has_checker and digests.hook_files
 
     def apply_allowances(self, case: Case[Script], outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
-        from grader.groups.cases.allowing import apply_allowances
+        from grader.groups.cases.allowances import apply_allowances
 
         return apply_allowances(case, outcome, ctx)
 
     def diagnose(self, case: Case[Script], outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
-        from grader.groups.cases.diagnosis import diagnosed
+        from grader.groups.cases.diagnosis import diagnose
 
-        return diagnosed(case, outcome, ctx.built, ctx.answer, ctx.slot)
+        return diagnose(case, outcome, ctx.built, ctx.answer, ctx.slot)
 
     def can_shrink(self, case: Case[Script], outcome: CaseOutcome) -> bool:
         origin = case.spec.origin
@@ -137,31 +137,31 @@ class CasesKind(
         built: BuiltSubmission,
         reference: Callable[[], BuiltSubmission],
     ) -> CaseOutcome:
-        from grader.groups.cases.shrinking import shrunk
+        from grader.groups.cases.shrinker import shrink
 
-        return shrunk(case, outcome, built, reference)
+        return shrink(case, outcome, built, reference)
 
     def bundle_parts(self, cases: Sequence[Case[Script]]) -> BundleParts:
         checkers = [each.name for each in _expectations(self.entries) if isinstance(each, Checker)]
         return BundleParts(self.needs.files, tuple(checkers))
 
     def public_answer(self, case: Case[Script], answer: Answer) -> Answer:
-        return answers.least(case.spec, answer)
+        return answers.minimal_answer(case.spec, answer)
 
     @classmethod
     def verify(
         cls, assignment: Assignment, cases: Sequence[Case[Script]], answers: Mapping[str, Answer], hooks: SharedHooks
     ) -> Iterator[VerifyCheck]:
-        from grader.groups.cases import probing, prompts, tolerances
+        from grader.groups.cases import fake_answers, prompts, tolerances
 
-        yield from prompts.claims(assignment, cases, answers)
-        yield from tolerances.claims(cases, answers)
-        yield from probing.claims(assignment, cases, answers, hooks)
+        yield from prompts.check_prompts(assignment, cases, answers)
+        yield from tolerances.check_tolerances(cases, answers)
+        yield from fake_answers.check_fake_answers(assignment, cases, answers, hooks)
 
 
-def _generated_cases(pattern: Case[Script], entry: Entry, ctx: PlanContext) -> Iterator[Case[Script]]:
+def _generated_cases(pattern: Case[Script], entry: CaseDefinition, ctx: PlanContext) -> Iterator[Case[Script]]:
     """Yield a copy of the `pattern` case for each set of values that the entry's generator gives."""
-    scripts = generating.scripts(entry, pattern.bundle_key, ctx)
+    scripts = generators.generate_scripts(entry, pattern.bundle_key, ctx)
     for index, script in enumerate(scripts):
         yield replace(
             pattern,
@@ -174,7 +174,7 @@ def _generated_cases(pattern: Case[Script], entry: Entry, ctx: PlanContext) -> I
         )
 
 
-def _needs(entries: Sequence[Entry | Doctest], group: Group) -> GroupNeeds:
+def _needs(entries: Sequence[CaseDefinition | Doctest], group: Group) -> GroupNeeds:
     """Collect the limits, run settings, programs and files that a group's entries need."""
     call_settings = []
     programs = []
@@ -203,10 +203,10 @@ def _setup_key(script: Script, assignment: Assignment) -> tuple[object, ...] | N
     return None if script.runs_program else (script.files, assignment.setup_before(script.steps[0].action))
 
 
-def _expectations(entries: Iterable[Entry | Doctest]) -> Iterator[Expectation]:
+def _expectations(entries: Iterable[CaseDefinition | Doctest]) -> Iterator[Expectation]:
     """Yield the expectations of every step of these entries."""
     for entry in entries:
-        if isinstance(entry, Entry):
+        if isinstance(entry, CaseDefinition):
             for step in entry.script.steps:
                 yield from step.expectations
 
@@ -216,4 +216,4 @@ def _text_matches(expectation: Expectation) -> list[TextMatch | None]:
         return [expectation.message]
     if isinstance(expectation, Converses):
         return [turn.match for turn in expectation.turns if isinstance(turn, Expect)]
-    return [expectation.match] if isinstance(expectation, Prints | Complains | Writes) else []
+    return [expectation.match] if isinstance(expectation, Prints | PrintsError | Writes) else []

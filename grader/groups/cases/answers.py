@@ -1,9 +1,9 @@
 """The reference's answers."""
 
 from grader.groups.cases.expectations import Checker, Oracle, Prints
-from grader.groups.cases.judging import Judge
-from grader.groups.cases.running import observe
-from grader.groups.cases.script import Script, Step
+from grader.groups.cases.judge import ScriptJudge
+from grader.groups.cases.runner import observe
+from grader.groups.cases.script import Script, ScriptStep
 from grader.groups.cases.values import why_not_comparable
 from grader.groups.context import BuiltSubmission
 from grader.groups.kind import Case
@@ -15,16 +15,18 @@ from grader.model.values import TypeKind
 
 def ask_reference(case: Case[Script], reference: BuiltSubmission, slot: int) -> Answer:
     """What the reference does in each step that asks. Raises `ReferenceFails` if it fails the case itself."""
-    return answer_in(observe(case, reference, slot), case, reference, with_checkers=False)
+    return extract_answer(observe(case, reference, slot), case, reference, with_checkers=False)
 
 
-def answer_in(observation: Observation, case: Case[Script], reference: BuiltSubmission, with_checkers: bool) -> Answer:
+def extract_answer(
+    observation: Observation, case: Case[Script], reference: BuiltSubmission, with_checkers: bool
+) -> Answer:
     script = case.spec
     outcomes = zip(script.steps, observation.outcomes, strict=False)
     answer = tuple(outcome if step.needs_answer else None for step, outcome in outcomes)
     if not with_checkers:
         script = script._replace(steps=tuple(map(_without_checker, script.steps)))
-    judgement = Judge(reference.hooks, reference.crash_explainer).judge(script, case.limits, observation, answer)
+    judgement = ScriptJudge(reference.hooks, reference.crash_explainer).judge(script, case.limits, observation, answer)
     if judgement.verdict is not Verdict.PASSED:
         message = judgement.feedback.message.replace("\n", "\n    ")
         step = script.steps[judgement.feedback.step]
@@ -34,16 +36,16 @@ def answer_in(observation: Observation, case: Case[Script], reference: BuiltSubm
     return answer
 
 
-def _without_checker(step: Step) -> Step:
+def _without_checker(step: ScriptStep) -> ScriptStep:
     return step._replace(expectations=tuple(each for each in step.expectations if not isinstance(each, Checker)))
 
 
-def least(script: Script, answer: Answer) -> Answer:
+def minimal_answer(script: Script, answer: Answer) -> Answer:
     """No more of the reference's run than each step is judged by."""
     return tuple(outcome and _least(step, outcome) for step, outcome in zip(script.steps, answer, strict=True))
 
 
-def _least(step: Step, outcome: StepOutcome) -> StepOutcome:
+def _least(step: ScriptStep, outcome: StepOutcome) -> StepOutcome:
     checker = step.find(Checker)
     if checker and checker.takes_reference:  # It may look at all of it.
         return outcome

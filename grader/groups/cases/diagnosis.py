@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from grader.groups.cases.dialogues import can_be_typed
-from grader.groups.cases.running import attempt_again, observe_again
+from grader.groups.cases.runner import observe_within_budget, rerun_case
 from grader.groups.cases.script import Script
 from grader.groups.context import BuiltSubmission
 from grader.groups.kind import Case, CaseOutcome
@@ -25,7 +25,7 @@ _MAX_TYPED, _ENDS_OF_INPUT = 200, 10
 _TIME_TO_ASK = 1.0  # seconds
 
 
-def diagnosed(
+def diagnose(
     case: Case[Script], outcome: CaseOutcome, built: BuiltSubmission, answer: Answer, slot: int
 ) -> CaseOutcome:
     judgement = outcome.judgement
@@ -41,7 +41,7 @@ def diagnosed(
         return outcome
     limits = case.limits._replace(time=min(case.limits.time, max(5, 3 * outcome.cpu_seconds)))
     alone = replace(case, limits=limits, spec=case.spec._replace(steps=(step,)))
-    if attempt_again(alone, built, answer[index : index + 1], slot).judgement.verdict is not Verdict.PASSED:
+    if rerun_case(alone, built, answer[index : index + 1], slot).judgement.verdict is not Verdict.PASSED:
         return outcome
     feedback = judgement.feedback._replace(mistake="fails after an earlier call", advice=_STATE_LEAKS)
     return outcome.with_feedback(feedback)
@@ -58,7 +58,7 @@ def _with_end_of_input(
     limits = case.limits._replace(time=min(case.limits.time, _TIME_TO_ASK))
     script = case.spec._replace(steps=(case.spec.steps[0]._replace(action=typing),))
     try:
-        (rerun,) = observe_again(replace(case, limits=limits, spec=script), built, built.budget, slot).outcomes
+        (rerun,) = observe_within_budget(replace(case, limits=limits, spec=script), built, built.budget, slot).outcomes
     except GraderError:  # This system cannot hold a dialogue with it.
         return outcome
     feedback = outcome.judgement.feedback
@@ -79,7 +79,7 @@ def _with_place_of_crash(
         return outcome
     step = case.spec.steps[0]._replace(action=replace(run, traces_crash=True, memcheck=False))
     traced = replace(case, spec=case.spec._replace(steps=(step,)))
-    (again,) = observe_again(traced, built, built.budget, slot).outcomes
+    (again,) = observe_within_budget(traced, built, built.budget, slot).outcomes
     frames = again.raised.frames if again.raised else ()
     trace = tuple(quote_frame(frame, built.build) for frame in frames)
     feedback = outcome.judgement.feedback._replace(trace=trace, lines=tuple(frame.where for frame in frames[-1:]))

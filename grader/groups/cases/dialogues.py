@@ -9,18 +9,18 @@ from grader.parsing.matches import parse_match
 from grader.parsing.nodes import Node, Problems
 
 TURN_KEYS = ("send", "expect", "waits", "end_input")
-LONGEST_LINE = 4000  # bytes; a terminal takes little more
+MAX_LINE_BYTES = 4000  # bytes; a terminal takes little more
 
 
 def can_be_typed(line: str) -> bool:
-    return not _has_control_character(line) and len(line.encode(errors="replace")) <= LONGEST_LINE
+    return not _has_control_character(line) and len(line.encode(errors="replace")) <= MAX_LINE_BYTES
 
 
 def _has_control_character(line: str) -> bool:
     return any(character != "\t" and (character < " " or character == "\x7f") for character in line)
 
 
-def read_dialogue(node: Node, folder: Path, problems: Problems) -> tuple[Turn, ...]:
+def parse_dialogue(node: Node, folder: Path, problems: Problems) -> tuple[Turn, ...]:
     if not node.items():
         raise node.error("`dialogue` is empty. Add a step, like `- send: hello`.")
     turns: list[Turn] = []
@@ -58,6 +58,6 @@ def _line(node: Node) -> str:
         raise node.error("`send` types one line. Give each line a `send` of its own.")
     if _has_control_character(line):
         raise node.error("`send` cannot type a control character. For Ctrl-D, write `end_input: true`.")
-    if len(line.encode(errors="replace")) > LONGEST_LINE:
-        raise node.error(f"`send` types at most {LONGEST_LINE:,} bytes. For more, use `stdin`.")
+    if len(line.encode(errors="replace")) > MAX_LINE_BYTES:
+        raise node.error(f"`send` types at most {MAX_LINE_BYTES:,} bytes. For more, use `stdin`.")
     return line

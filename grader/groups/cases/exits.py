@@ -3,8 +3,8 @@
 from fractions import Fraction
 
 from grader.groups.cases import expectations as expect
-from grader.groups.cases.failure import Failure
-from grader.groups.cases.script import Step
+from grader.groups.cases.failure import StepFailure
+from grader.groups.cases.script import ScriptStep
 from grader.judge.crashes import quote_frame
 from grader.model.observation import Frame, StepOutcome
 from grader.model.result import EXITS_EARLY, Feedback, Verdict
@@ -18,7 +18,9 @@ _DOUBT = "The program ended with status 0, but nothing shows that the course's c
 _OWN_MAIN = "Your own `main` ran in place of the course's, so the test did not run. Remove your `main`."
 
 
-def failure(step: Step, outcome: StepOutcome, reference: StepOutcome | None, build: Build) -> Failure | None:
+def check_driver(
+    step: ScriptStep, outcome: StepOutcome, reference: StepOutcome | None, build: Build
+) -> StepFailure | None:
     """Return the failure if the student's code is known to have replaced or ended the driver."""
     if outcome.own_main:
         return _crash(_OWN_MAIN, "has its own `main`", outcome.own_main, build)
@@ -27,14 +29,16 @@ def failure(step: Step, outcome: StepOutcome, reference: StepOutcome | None, bui
     return None
 
 
-def hold(step: Step, outcome: StepOutcome, reference: StepOutcome | None, credit: Fraction) -> Failure | None:
+def hold_if_in_doubt(
+    step: ScriptStep, outcome: StepOutcome, reference: StepOutcome | None, credit: Fraction
+) -> StepFailure | None:
     """Return a hold on the `credit` that a step would earn, if it is not known who ended the driver; else None."""
     if credit and outcome.early_exit and outcome.early_exit.doubt and _success_decides(step, reference):
-        return Failure(Feedback(f"{_DOUBT} {outcome.early_exit.doubt}", "is held"), Verdict.HELD, credit=credit)
+        return StepFailure(Feedback(f"{_DOUBT} {outcome.early_exit.doubt}", "is held"), Verdict.HELD, credit=credit)
     return None
 
 
-def _success_decides(step: Step, reference: StepOutcome | None) -> bool:
+def _success_decides(step: ScriptStep, reference: StepOutcome | None) -> bool:
     """Where another status is expected, the code may be meant to exit, and the status is the mistake.
 
     A case that types input and checks the reply, but not the status, says all that it wants. Such a program may quit
@@ -50,7 +54,7 @@ def _success_decides(step: Step, reference: StepOutcome | None) -> bool:
     return all(each.code == 0 for each in expectations if isinstance(each, expect.Exits))
 
 
-def _crash(reason: str, mistake: str, frames: tuple[Frame, ...], build: Build) -> Failure:
+def _crash(reason: str, mistake: str, frames: tuple[Frame, ...], build: Build) -> StepFailure:
     trace = tuple(quote_frame(frame, build) for frame in frames)
     lines = tuple(frame.where for frame in frames[-1:])
-    return Failure(Feedback(reason, mistake, trace=trace, lines=lines), Verdict.CRASHED)
+    return StepFailure(Feedback(reason, mistake, trace=trace, lines=lines), Verdict.CRASHED)

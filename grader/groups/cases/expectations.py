@@ -37,7 +37,7 @@ class Prints(NamedTuple):
     match: TextMatch
 
 
-class Complains(NamedTuple):
+class PrintsError(NamedTuple):
     """What standard error must hold."""
 
     match: TextMatch
@@ -69,10 +69,10 @@ class Checker(NamedTuple):
 
 
 Expectation = (
-    Raises | Returns | Unchanged | Leaves | Converses | Prints | Complains | Writes | Exits | Oracle | Checker | Frees
+    Raises | Returns | Unchanged | Leaves | Converses | Prints | PrintsError | Writes | Exits | Oracle | Checker | Frees
 )
 _ORDER = {kind: position for position, kind in enumerate(get_args(Expectation))}
 
 
-def in_order(expectations: list[Expectation]) -> tuple[Expectation, ...]:
+def sort_expectations(expectations: list[Expectation]) -> tuple[Expectation, ...]:
     return tuple(sorted(expectations, key=lambda each: _ORDER[type(each)]))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from grader.model.result import ZERO, Feedback, Verdict
 
 
-class Failure(NamedTuple):
+class StepFailure(NamedTuple):
     feedback: Feedback
     verdict: Verdict = Verdict.WRONG
     is_near_miss: bool = False

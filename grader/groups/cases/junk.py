@@ -17,13 +17,13 @@ _SCALARS: dict[TypeKind, list[Any]] = {
 _DEEPEST_OBJECT = 3
 
 
-def junk(declared: ValueType, api: Api, depth: int = 0) -> list[Any]:
+def junk_values(declared: ValueType, api: Api, depth: int = 0) -> list[Any]:
     """A few values of the type, the emptiest first. `depth` counts the objects that they will be inside of."""
     if declared.kind is TypeKind.OBJECT:
         return _objects(declared.name, api, depth)
     if declared.classes and depth >= _DEEPEST_OBJECT and declared.kind in (TypeKind.OPTIONAL, TypeKind.LIST):
         return [None if declared.kind is TypeKind.OPTIONAL else []]
-    inner = [junk(item, api, depth) for item in declared.items]
+    inner = [junk_values(item, api, depth) for item in declared.items]
     match declared.kind:
         case TypeKind.OPTIONAL:
             return [None, *inner[0]]
@@ -44,7 +44,7 @@ def _objects(class_name: str, api: Api, depth: int) -> list[Any]:
     types = api.attributes_of(class_name)
     if not types or depth > _DEEPEST_OBJECT:
         return [Foreign("an object")]
-    choices = {name: junk(declared, api, depth + 1) for name, declared in types.items()}
+    choices = {name: junk_values(declared, api, depth + 1) for name, declared in types.items()}
     objects = []
     for position in (0, -1):
         made = Object(class_name, [])

@@ -24,7 +24,7 @@ _SAYS_NOTHING = re.compile(rf"(?:{_HOLE.pattern})\W*")  # Any label in the outpu
 _ADVICE = "Show it in a public case with an exact `stdout`, or match only the answer, with `contains` or `regex`."
 
 
-def claims(
+def check_prompts(
     assignment: Assignment, cases: Sequence[Case[Script]], answers: Mapping[str, Answer]
 ) -> Iterator[VerifyCheck]:
     """Warn of each prompt that runs into the next output in a hidden case, and in no public one."""

@@ -13,7 +13,7 @@ from grader.groups.cases.expectations import (
     Returns,
     Unchanged,
     Writes,
-    in_order,
+    sort_expectations,
 )
 from grader.model.actions import Action, Call, Get, RunProgram
 from grader.model.assignment import GeneratorCall, Limits
@@ -27,7 +27,7 @@ from grader.model.values import TypeKind, find_refs
 E = TypeVar("E", bound=Expectation)
 
 
-class Step(NamedTuple):
+class ScriptStep(NamedTuple):
     where: Location
     action: Action
     expectations: tuple[Expectation, ...] = ()
@@ -78,7 +78,7 @@ class Step(NamedTuple):
         if not oracle or not reference:
             return self.expectations
         if self.action.result_type.kind is not TypeKind.NONE:
-            return in_order([*self.expectations, Returns(reference.returned, oracle.tolerance)])
+            return sort_expectations([*self.expectations, Returns(reference.returned, oracle.tolerance)])
 
         expectations = [_with_reference_file(each, reference) for each in self.expectations]
         for name in oracle.arguments:
@@ -88,7 +88,7 @@ class Step(NamedTuple):
             expectations.append(Prints(TextMatch(reference.stdout)))
         if reference.exit_code is not None and not self.find(Exits):
             expectations.append(Exits(reference.exit_code))
-        return in_order(expectations)
+        return sort_expectations(expectations)
 
 
 def _with_reference_file(expectation: Expectation, reference: StepOutcome) -> Expectation:
@@ -97,7 +97,7 @@ def _with_reference_file(expectation: Expectation, reference: StepOutcome) -> Ex
     return expectation
 
 
-class Origin(NamedTuple):
+class GeneratedFrom(NamedTuple):
     """What a generated script was made from."""
 
     pattern: "Script"
@@ -108,10 +108,10 @@ class Origin(NamedTuple):
 class Script(NamedTuple):
     """The steps of one case, which share an instance."""
 
-    steps: tuple[Step, ...]
+    steps: tuple[ScriptStep, ...]
     files: Mapping[str, str | bytes] = {}
     hint: Hint = NO_HINT
-    origin: Origin | None = None
+    origin: GeneratedFrom | None = None
 
     @property
     def runs_program(self) -> bool:
@@ -127,7 +127,7 @@ class Script(NamedTuple):
         return clip("; ".join(step.describe(60) for step in self.steps[:4]), 90)
 
 
-class Entry(NamedTuple):
+class CaseDefinition(NamedTuple):
     """An entry of `tests`. With an `order` for a generator, its script is the pattern of several cases."""
 
     where: Location

@@ -12,7 +12,7 @@ from grader.protocol.instance import Instance
 MAX_OBJECTS = 20_000
 
 
-class Unreadable(Exception):
+class AttributeReadError(Exception):
     """Reading an attribute gave no result."""
 
     def __init__(self, outcome: StepOutcome) -> None:
@@ -20,7 +20,7 @@ class Unreadable(Exception):
 
 
 def snapshot(value: Any, declared: ValueType, instance: Instance, api: Api) -> Any:
-    """`value`, with an `Object` for each handle whose declared class has attributes. Raises `Unreadable`."""
+    """`value`, with an `Object` for each handle whose declared class has attributes. Raises `AttributeReadError`."""
     if not declared.classes:
         return value
     return _Snapshot(instance, api).take(value, declared)
@@ -49,9 +49,9 @@ class _Snapshot:
         outcome = self._instance.get(attribute, handle)
         if outcome.stop is Stop.MISSING and not outcome.detail:
             detail = f"It gave {handle.description}, which has no attribute `{name}`. Define {attribute}."
-            raise Unreadable(StepOutcome(stop=Stop.MISSING, detail=detail))
+            raise AttributeReadError(StepOutcome(stop=Stop.MISSING, detail=detail))
         if not outcome.has_result:
-            raise Unreadable(outcome)
+            raise AttributeReadError(outcome)
         return outcome.returned
 
     def _convert(self, value: Any, declared: ValueType) -> Any:
@@ -63,7 +63,7 @@ class _Snapshot:
             case TypeKind.OBJECT, Handle() if self._api.attributes_of(declared.name):
                 return self._copy(value, declared.name)
             case TypeKind.OBJECT, Foreign() if not isinstance(value, Handle):
-                raise Unreadable(StepOutcome(stop=Stop.TOO_LARGE))
+                raise AttributeReadError(StepOutcome(stop=Stop.TOO_LARGE))
             case (TypeKind.LIST, list()) | (TypeKind.SET, set() | frozenset()):
                 return type(value)(self._convert(item, declared.items[0]) for item in value)
             case TypeKind.TUPLE, tuple() if declared.open_ended or len(value) == len(declared.items):
@@ -77,7 +77,7 @@ class _Snapshot:
         key = handle.number, class_name
         if key not in self._copies:
             if len(self._copies) == MAX_OBJECTS:
-                raise Unreadable(StepOutcome(stop=Stop.TOO_LARGE))
+                raise AttributeReadError(StepOutcome(stop=Stop.TOO_LARGE))
             self._copies[key] = Object(class_name, self._heap)
             self._unread.append((self._copies[key], handle))
         return self._copies[key]

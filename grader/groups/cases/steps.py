@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from grader.groups.cases import expectations as expect
-from grader.groups.cases.dialogues import read_dialogue
+from grader.groups.cases.dialogues import parse_dialogue
 from grader.groups.cases.expectations import Expectation
-from grader.groups.cases.script import Step
-from grader.groups.cases.values import ArgumentReader, ResultReader, may_hold_float, why_not_comparable
+from grader.groups.cases.script import ScriptStep
+from grader.groups.cases.values import ArgumentParser, ResultParser, may_hold_float, why_not_comparable
 from grader.groups.context import ParseContext
 from grader.groups.lookups import find_function
 from grader.languages import Feature
@@ -34,7 +34,7 @@ Fields = dict[str, Node]
 Member = TypeVar("Member", Signature, Attribute)
 
 
-class StepReader:
+class StepParser:
     """Reads the steps of one case, in order."""
 
     def __init__(self, ctx: ParseContext, is_generated: bool) -> None:
@@ -45,7 +45,7 @@ class StepReader:
         self._names: dict[str, ValueType] = {}  # the results of earlier steps
         self._unreadable_names: set[str] = set()
 
-    def read(self, node: Node, fields: Fields) -> Step:
+    def read(self, node: Node, fields: Fields) -> ScriptStep:
         name = fields["as"].word() if "as" in fields else ""
         try:
             action = self._action(node, fields)
@@ -60,9 +60,9 @@ class StepReader:
             expectations.append(converses)
         if "check" in fields:
             with self._problems.collect():
-                expectations.append(read_checker(fields["check"], self._ctx))
+                expectations.append(parse_checker(fields["check"], self._ctx))
         hint = parse_hint(fields.get("hint"), NO_HINT, self._problems)
-        return Step(node.where, action, expect.in_order(expectations), name, hint)
+        return ScriptStep(node.where, action, expect.sort_expectations(expectations), name, hint)
 
     def _action(self, node: Node, fields: Fields) -> Action:
         stdin = values.parse_value(fields["stdin"], TEXT) if "stdin" in fields else ""
@@ -97,7 +97,7 @@ class StepReader:
     def _with_dialogue(self, run: RunProgram, fields: Fields) -> tuple[RunProgram, expect.Converses]:
         self._problems.refuse(fields, ("stdin", "generate"), "does not go with `dialogue`, which types the input")
         self._problems.refuse(fields, ("stderr",), "does not go with `dialogue`, where errors are part of the output")
-        turns = read_dialogue(fields["dialogue"], self._ctx.assignment.folder, self._problems)
+        turns = parse_dialogue(fields["dialogue"], self._ctx.assignment.folder, self._problems)
         typed = tuple(turn.line for turn in turns if isinstance(turn, Send))
         return replace(run, typed=typed), expect.Converses(turns)
 
@@ -137,7 +137,7 @@ class StepReader:
             self._problems.add(
                 step.where, f"`args` is missing {', '.join(sorted(missing))}. The function is {signature}."
             )
-        ctx = ArgumentReader(self._names, self._is_generated)
+        ctx = ArgumentParser(self._names, self._is_generated)
         args: dict[str, Any] = {}
         for name, declared, _ in signature.parameters:
             if name in missing:
@@ -156,7 +156,7 @@ class StepReader:
             self._problems.refuse(fields, ("raises", "oracle"), why)
             compared.append(action.result_type)
             with self._problems.collect():
-                value = ResultReader(self._api, self._problems).read(fields["returns"], action.result_type)
+                value = ResultParser(self._api, self._problems).read(fields["returns"], action.result_type)
                 yield expect.Returns(value, tolerance)
         if "raises" in fields:
             self._problems.refuse(fields, ("as", "oracle"), "needs a result, but this step expects an exception")
@@ -196,7 +196,7 @@ class StepReader:
         if "stdout" in fields:
             yield expect.Prints(self._match(fields["stdout"]))
         if "stderr" in fields:
-            yield expect.Complains(self._match(fields["stderr"]))
+            yield expect.PrintsError(self._match(fields["stderr"]))
         if isinstance(action, Call) and "unchanged" in fields:
             for item in fields["unchanged"].one_or_more():
                 yield self._unchanged(item, action)
@@ -222,7 +222,7 @@ class StepReader:
         return expect.Unchanged(name)
 
 
-def read_checker(node: Node, ctx: ParseContext) -> expect.Checker:
+def parse_checker(node: Node, ctx: ParseContext) -> expect.Checker:
     name = node.word()
     parameters = find_function(ctx.hooks, "checks.py", node)
     if len([key for key in parameters.required if key != "reference"]) != 1:

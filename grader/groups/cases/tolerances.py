@@ -15,7 +15,7 @@ from grader.model.verify_checks import CheckStatus, VerifyCheck
 _ADVICE = "Use a `relative` tolerance, like `tolerance: {relative: 1e-6}`."
 
 
-def claims(cases: Sequence[Case[Script]], answers: Mapping[str, Answer]) -> Iterator[VerifyCheck]:
+def check_tolerances(cases: Sequence[Case[Script]], answers: Mapping[str, Answer]) -> Iterator[VerifyCheck]:
     for where, expected in passed_by_zero(cases, answers).items():
         yield VerifyCheck(
             CheckStatus.WARNING, f"{where}: 0 passes for {expected}, as it is within the tolerance", _ADVICE

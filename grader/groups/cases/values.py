@@ -11,7 +11,7 @@ from grader.parsing.nodes import Node, Problems
 from grader.parsing.values import ValueParser
 
 
-class ArgumentReader(ValueParser):
+class ArgumentParser(ValueParser):
     """`names` has the type of each earlier result. Any other name must come from a generator."""
 
     def __init__(self, names: Mapping[str, ValueType], is_generated: bool) -> None:
@@ -29,7 +29,7 @@ class ArgumentReader(ValueParser):
         return Ref(name, declared)
 
 
-class ResultReader(ValueParser):
+class ResultParser(ValueParser):
     """An object is written as a mapping of its declared attributes."""
 
     def __init__(self, api: Api, problems: Problems) -> None:
@@ -46,7 +46,7 @@ class ResultReader(ValueParser):
     def read_object(self, node: Node, declared: ValueType) -> Object:
         types = self._api.attributes_of(declared.name)
         if not types:
-            raise node.error(no_attributes(declared.name))
+            raise node.error(_no_attributes_error(declared.name))
         if not node.is_mapping:
             raise node.mismatch(f"the attributes of a {declared}, like {{{next(iter(types))}: …}}")
         given = self._problems.fields(node, types, "attribute")
@@ -72,12 +72,12 @@ def why_not_comparable(declared: ValueType, api: Api) -> str:
         if current.kind is TypeKind.OBJECT and current.name not in seen:
             seen.add(current.name)
             if not api.attributes_of(current.name):
-                return no_attributes(current.name)
+                return _no_attributes_error(current.name)
             pending += api.attributes_of(current.name).values()
     return ""
 
 
-def no_attributes(class_name: str) -> str:
+def _no_attributes_error(class_name: str) -> str:
     return (
         f"An object is compared by its attributes, and `api` declares none for `{class_name}`. "
         f"Add a line like `{class_name}.size: int`, or name the object with `as` and call its methods."

@@ -8,8 +8,8 @@ from typing import Self
 
 from grader.groups.cases import CasesKind
 from grader.groups.cases.expectations import Checker, Expectation, Prints
-from grader.groups.cases.script import Script, Step
-from grader.groups.cases.steps import read_checker
+from grader.groups.cases.script import Script, ScriptStep
+from grader.groups.cases.steps import parse_checker
 from grader.groups.context import Digests, ParseContext, PlanContext, RunContext
 from grader.groups.inputs.pairs import Pair, find_pairs
 from grader.groups.kind import (
@@ -53,7 +53,7 @@ class InputsKind(GroupKind[Pair], Allowing[Pair], Diagnosing[Pair], Exportable[P
 
     @classmethod
     def parse(cls, fields: dict[str, Node], group: Group, ctx: ParseContext) -> Self:
-        checker = read_checker(fields["check"], ctx) if "check" in fields else None
+        checker = parse_checker(fields["check"], ctx) if "check" in fields else None
         match = None if checker else DEFAULT_MATCH
         if "match" in fields:
             match = _match(fields["match"], ctx.problems)
@@ -113,7 +113,7 @@ def _as_script_case(
 ) -> Case[Script]:
     """Return a one-step case of `tests` that does `action`, with the pair's arguments and files."""
     # As on a judge, the whole output decides, whoever ends the program.
-    step = Step(case.where, replace(action, argv=case.spec.settings.argv, may_exit=True), expectations)
+    step = ScriptStep(case.where, replace(action, argv=case.spec.settings.argv, may_exit=True), expectations)
     script = Script((step,), case.spec.working_files(folder))
     return Case(_CASES, case.group, case.key, case.name, case.where, case.limits, case.share, script)
 

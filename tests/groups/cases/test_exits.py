@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.groups.cases import running
+from grader.groups.cases import runner
 from grader.model import holds
 from grader.model.observation import EarlyExit, Observation, StepOutcome
 from tests.support import verdicts
@@ -28,7 +28,7 @@ def grade(course, monkeypatch):
 
     def grade(case, stdout, doubt=DOUBT, extra=ALLOW):
         outcome = StepOutcome(stdout=stdout, exit_code=0, early_exit=EarlyExit(doubt=doubt) if doubt else None)
-        monkeypatch.setattr(running, "observe", lambda *_: Observation((outcome,)))
+        monkeypatch.setattr(runner, "observe", lambda *_: Observation((outcome,)))
         return course.define("", f"- {case}", extra, checks=CHECKS).grade("pass")
 
     return grade

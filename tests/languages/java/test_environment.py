@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.groups.cases.running import observe
+from grader.groups.cases.runner import observe
 from grader.languages.java import launcher
 from grader.model.submission import Submission
 from tests.support import java_version, need, need_program

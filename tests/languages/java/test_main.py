@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from grader.groups.cases.running import observe
+from grader.groups.cases.runner import observe
 from grader.languages.java import jdk
 from tests.support import java_version, need_program, need_system, verdicts, write
 

@@ -1,9 +1,9 @@
-"""An entry of `tests` → `Entry`, or `Doctest`."""
+"""An entry of `tests` → `CaseDefinition`, or `Doctest`."""
 
 from pathlib import Path
 
-from grader.groups.cases.script import Entry, Script, Step
-from grader.groups.cases.steps import CALL_KEYS, PROGRAM_KEYS, SHARED_KEYS, StepReader
+from grader.groups.cases.script import CaseDefinition, Script, ScriptStep
+from grader.groups.cases.steps import CALL_KEYS, PROGRAM_KEYS, SHARED_KEYS, StepParser
 from grader.groups.context import ParseContext
 from grader.groups.lookups import find_function
 from grader.languages import Feature
@@ -23,7 +23,7 @@ GENERATE_KEYS = ("using", "count", "seed", "with", "valid")
 MAX_GENERATED = 100_000
 
 
-def read_entry(node: Node, group: Group, ctx: ParseContext) -> Entry | Doctest:
+def parse_case(node: Node, group: Group, ctx: ParseContext) -> CaseDefinition | Doctest:
     problems = ctx.problems
     known = len(problems)
     fields = problems.fields(node, CASE_KEYS)
@@ -46,7 +46,7 @@ def read_entry(node: Node, group: Group, ctx: ParseContext) -> Entry | Doctest:
     if len(problems) == known and not any(step.expectations for step in steps):
         wanted = "`exit_code`" if script.runs_program else "`returns`, `raises`"
         raise node.error(f"This case expects nothing. Add {wanted}, `stdout`, `check` or `oracle: reference`.")
-    return Entry(node.where, fields["name"].word() if "name" in fields else "", limits, script, order)
+    return CaseDefinition(node.where, fields["name"].word() if "name" in fields else "", limits, script, order)
 
 
 def _files(fields: dict[str, Node]) -> dict[str, str]:
@@ -72,9 +72,9 @@ def _doctest(node: Node, fields: dict[str, Node], limits: Limits, group: Group, 
     )
 
 
-def _steps(node: Node, fields: dict[str, Node], ctx: ParseContext) -> tuple[Step, ...]:
+def _steps(node: Node, fields: dict[str, Node], ctx: ParseContext) -> tuple[ScriptStep, ...]:
     problems = ctx.problems
-    step_reader = StepReader(ctx, is_generated="generate" in fields)
+    step_reader = StepParser(ctx, is_generated="generate" in fields)
     if "steps" not in fields:
         return (step_reader.read(node, fields),)
     problems.refuse(fields, CALL_KEYS + PROGRAM_KEYS + SHARED_KEYS, "belongs inside one of the steps")

@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from grader.groups.cases.expectations import Checker, Oracle, Raises, Returns, Unchanged
-from grader.groups.cases.judging import Judge
-from grader.groups.cases.script import Script, Step
-from grader.groups.cases.snapshots import Unreadable, snapshot
+from grader.groups.cases.judge import ScriptJudge
+from grader.groups.cases.script import Script, ScriptStep
+from grader.groups.cases.snapshots import AttributeReadError, snapshot
 from grader.groups.context import BuiltSubmission
 from grader.groups.kind import Case, CaseOutcome
 from grader.model.actions import Call, Get, RunProgram
@@ -22,24 +22,24 @@ from grader.protocol.instance import Instance, RestartCase
 _SHORTEST_LIMIT = 0.01  # seconds
 
 
-def attempt(case: Case[Script], built: BuiltSubmission, answer: Answer, slot: int) -> CaseOutcome:
+def run_case(case: Case[Script], built: BuiltSubmission, answer: Answer, slot: int) -> CaseOutcome:
     """Run a case, and judge it."""
     return _judged(case, built, answer, observe(case, built, slot))
 
 
-def attempt_again(case: Case[Script], built: BuiltSubmission, answer: Answer, slot: int) -> CaseOutcome:
+def rerun_case(case: Case[Script], built: BuiltSubmission, answer: Answer, slot: int) -> CaseOutcome:
     """As `attempt`, but only to explain a failure."""
-    return _judged(case, built, answer, observe_again(case, built, built.budget, slot))
+    return _judged(case, built, answer, observe_within_budget(case, built, built.budget, slot))
 
 
 def _judged(case: Case[Script], built: BuiltSubmission, answer: Answer, observation: Observation) -> CaseOutcome:
-    judgement = Judge(built.hooks, built.crash_explainer).judge(case.spec, case.limits, observation, answer)
+    judgement = ScriptJudge(built.hooks, built.crash_explainer).judge(case.spec, case.limits, observation, answer)
     if judgement.verdict is Verdict.PASSED:
         return CaseOutcome(judgement, observation.cpu_seconds)
     return CaseOutcome(judgement, observation.cpu_seconds, observation, is_stuck=observation.is_stuck)
 
 
-def observe_again(case: Case[Script], built: BuiltSubmission, budget: Budget, slot: int) -> Observation:
+def observe_within_budget(case: Case[Script], built: BuiltSubmission, budget: Budget, slot: int) -> Observation:
     """As `observe`, but within what is left of the budget."""
     limits = case.limits._replace(time=min(case.limits.time, max(budget.left, _SHORTEST_LIMIT)))
     observation = observe(replace(case, limits=limits), built, slot)
@@ -63,7 +63,9 @@ def observe(case: Case[Script], built: BuiltSubmission, slot: int) -> Observatio
         return _observe_calls(steps, built, conditions, slot)
 
 
-def _observe_calls(steps: tuple[Step, ...], built: BuiltSubmission, conditions: RunSettings, slot: int) -> Observation:
+def _observe_calls(
+    steps: tuple[ScriptStep, ...], built: BuiltSubmission, conditions: RunSettings, slot: int
+) -> Observation:
     with built.runner.start(conditions, slot) as instance:
         observation = instance.prepare(built.assignment.setup_before(steps[0].action))
         return instance.finish(observation or _Player(instance, built.assignment.api).play(steps))
@@ -75,12 +77,12 @@ class _Player:
         self._api = api
         self._results: dict[str, StepOutcome] = {}  # of the steps that have a name
 
-    def play(self, steps: tuple[Step, ...]) -> Observation:
+    def play(self, steps: tuple[ScriptStep, ...]) -> Observation:
         outcomes = []
         for step in steps:
             try:
                 outcome = self._step(step)
-            except Unreadable as error:
+            except AttributeReadError as error:
                 # An exception from reading an attribute must not pass for one that the step expects.
                 outcomes.append(replace(error.outcome, stop=error.outcome.stop or Stop.UNREADABLE))
                 break
@@ -91,7 +93,7 @@ class _Player:
                 self._results[step.name] = outcome
         return Observation(tuple(outcomes))
 
-    def _step(self, step: Step) -> StepOutcome:
+    def _step(self, step: ScriptStep) -> StepOutcome:
         action = step.action
         assert isinstance(action, Call | Get)
         on = None
@@ -112,7 +114,7 @@ class _Player:
             return replace(outcome, returned=self._snapshot(outcome.returned, action.result_type))
         return outcome
 
-    def _call(self, step: Step, call: Call, on: Handle | None) -> StepOutcome:
+    def _call(self, step: ScriptStep, call: Call, on: Handle | None) -> StepOutcome:
         with_refs = [name for name, value in call.args.items() if find_refs(value)] if self._results else []
         if not with_refs and not step.watched:
             return self._instance.call(call, on, keep=bool(step.name))
@@ -128,7 +130,7 @@ class _Player:
     def _read(self, value: object, declared: ValueType) -> Any:
         outcome = self._instance.read(value, declared)
         if not outcome.has_result:
-            raise Unreadable(outcome)
+            raise AttributeReadError(outcome)
         return self._snapshot(outcome.returned, declared)
 
     def _snapshot(self, value: object, declared: ValueType) -> Any:

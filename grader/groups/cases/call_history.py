@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from grader.groups.cases.script import Script, Step
+from grader.groups.cases.script import Script, ScriptStep
 from grader.judge import dialogues
 from grader.model.actions import FAILS_HERE, RunProgram
 from grader.model.observation import StepOutcome
@@ -21,7 +21,7 @@ def describe_call(
     return "\n".join(calls)
 
 
-def _failing_step(step: Step, outcome: StepOutcome, replies: int | None, command: tuple[str, ...]) -> str:
+def _failing_step(step: ScriptStep, outcome: StepOutcome, replies: int | None, command: tuple[str, ...]) -> str:
     action = step.action
     if not isinstance(action, RunProgram):
         return step.describe()

@@ -9,10 +9,10 @@ from itertools import zip_longest
 from typing import Any
 
 from grader.groups.cases import junk
-from grader.groups.cases.allowing import judge_with_allowances
+from grader.groups.cases.allowances import judge_with_allowances
 from grader.groups.cases.expectations import Checker, Prints, Raises, Returns
-from grader.groups.cases.judging import Judge
-from grader.groups.cases.script import Script, Step
+from grader.groups.cases.judge import ScriptJudge
+from grader.groups.cases.script import Script, ScriptStep
 from grader.groups.context import SharedHooks
 from grader.groups.kind import Case
 from grader.judge.crashes import CrashExplainer
@@ -41,10 +41,10 @@ class _Echo(Enum):
 Constants = dict[str, Any]  # what each function, by name, always returns; or what the program always prints
 
 
-def claims(
+def check_fake_answers(
     assignment: Assignment, cases: Sequence[Case[Script]], answers: Mapping[str, Answer], checks: SharedHooks
 ) -> Iterator[VerifyCheck]:
-    prober = _Prober(cases, answers, Judge(checks, CrashExplainer(Build(), Terms(), confined=False)))
+    prober = _Prober(cases, answers, ScriptJudge(checks, CrashExplainer(Build(), Terms(), confined=False)))
     try:
         for name, fault in prober.checker_faults().items():
             advice = f"{fault} Make it return a reason." if fault else ""
@@ -91,18 +91,18 @@ def _describe(constants: Constants) -> str:
 
 
 class _Prober:
-    def __init__(self, cases: Sequence[Case[Script]], answers: Mapping[str, Answer], judge: Judge) -> None:
+    def __init__(self, cases: Sequence[Case[Script]], answers: Mapping[str, Answer], judge: ScriptJudge) -> None:
         self._cases = cases
         self._answers = answers
         self._judge = judge
         self._api = judge.checks.api
 
-    def _steps(self) -> Iterator[tuple[Case[Script], Step, StepOutcome | None]]:
+    def _steps(self) -> Iterator[tuple[Case[Script], ScriptStep, StepOutcome | None]]:
         for case in self._cases:
             for step, reference in zip_longest(case.spec.steps, self._answers.get(case.key, ())):
                 yield case, step, reference
 
-    def _outcome(self, step: Step, returned: Any = None, stdout: str = "") -> StepOutcome:
+    def _outcome(self, step: ScriptStep, returned: Any = None, stdout: str = "") -> StepOutcome:
         """A clean run that changes no argument."""
         action = step.action
         if isinstance(action, RunProgram):
@@ -110,7 +110,7 @@ class _Prober:
             return StepOutcome(stdout=stdout, exit_code=0, files=dict.fromkeys(action.writes, stdout), replies=replies)
         args = {}
         if isinstance(action, Call):
-            args = replace_refs(dict(action.args), lambda ref: junk.junk(ref.wanted, self._api)[-1])
+            args = replace_refs(dict(action.args), lambda ref: junk.junk_values(ref.wanted, self._api)[-1])
         if returned is _Echo.ARGUMENTS:
             returned = list(args.values())
         return StepOutcome(returned, stdout=stdout, before=args, after={name: args[name] for name in step.watched})
@@ -125,7 +125,7 @@ class _Prober:
         return {name: _checker_fault(tried) for name, tried in tries.items()}
 
     def _fed_junk(
-        self, case: Case[Script], step: Step, checker: Checker, reference: StepOutcome | None
+        self, case: Case[Script], step: ScriptStep, checker: Checker, reference: StepOutcome | None
     ) -> Iterator[tuple[str, Judgement]]:
         raises = step.find(Raises)
         step = step._replace(expectations=(Raises(raises.name), checker) if raises else (checker,))
@@ -138,7 +138,7 @@ class _Prober:
         elif declared.kind is TypeKind.NONE:
             outcomes = [(f"the output {show(text)}", self._outcome(step, stdout=text)) for text in junk.OUTPUTS]
         else:
-            values = junk.junk(declared, self._api)
+            values = junk.junk_values(declared, self._api)
             outcomes = [(f"the result {show(value, 60)}", self._outcome(step, value)) for value in values]
         for what, outcome in outcomes:
             yield what, self._judge.judge(Script((step,)), case.limits, Observation((outcome,)), (reference,))
@@ -164,7 +164,7 @@ class _Prober:
         for name, action in actions.items():
             candidates = _commonest(expected[name])
             if not isinstance(action, RunProgram):
-                candidates += junk.junk(action.result_type, self._api)[:2]
+                candidates += junk.junk_values(action.result_type, self._api)[:2]
                 candidates = [value for value in candidates if not find_type_mismatch(value, action.result_type)]
             if isinstance(action, Call) and action.result_type.kind is TypeKind.LIST:
                 candidates.append(_Echo.ARGUMENTS)
@@ -208,7 +208,7 @@ def _checker_fault(tried: list[tuple[str, Judgement]]) -> str:
     return ""
 
 
-def _expected(step: Step, reference: StepOutcome | None) -> Any:
+def _expected(step: ScriptStep, reference: StepOutcome | None) -> Any:
     if isinstance(step.action, RunProgram):
         if prints := step.find(Prints):
             return prints.match.text

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from grader.groups.cases.answers import answer_in
-from grader.groups.cases.expectations import Expectation, Oracle, Prints, Returns, in_order
-from grader.groups.cases.generating import fill
-from grader.groups.cases.running import attempt_again, observe_again
-from grader.groups.cases.script import Script, Step
-from grader.groups.cases.smaller import smaller_values
+from grader.groups.cases.answers import extract_answer
+from grader.groups.cases.expectations import Expectation, Oracle, Prints, Returns, sort_expectations
+from grader.groups.cases.generators import fill_pattern
+from grader.groups.cases.runner import observe_within_budget, rerun_case
+from grader.groups.cases.script import Script, ScriptStep
+from grader.groups.cases.shrink_candidates import smaller_values
 from grader.groups.context import BuiltSubmission
 from grader.groups.kind import Case, CaseOutcome
 from grader.model.actions import Call
@@ -18,13 +18,13 @@ from grader.model.errors import AuthorError, GraderError
 from grader.model.result import Feedback
 from grader.model.values import find_refs
 
-TRIES = 150
+_MAX_TRIES = 150
 _MAX_CANDIDATES = 5000
 _LONGEST_TRY = 2  # seconds
 _SHRUNK = "This is the smallest such input that was found; the case's own is larger."
 
 
-def shrunk(
+def shrink(
     case: Case[Script], outcome: CaseOutcome, built: BuiltSubmission, reference: Callable[[], BuiltSubmission]
 ) -> CaseOutcome:
     """An input is valid if the assignment's `valid` says so, and the reference passes on it."""
@@ -58,7 +58,7 @@ class _Shrinker:
         smallest = None
         for _ in range(_MAX_CANDIDATES):
             candidate = next(candidates, None)
-            if candidate is None or len(tried) > TRIES or not self._built.budget.left:
+            if candidate is None or len(tried) > _MAX_TRIES or not self._built.budget.left:
                 break
             script = self._valid_script(candidate)
             if not script or repr(script) in tried:
@@ -94,22 +94,22 @@ class _Shrinker:
             return None
 
     def _script(self, values: Mapping[str, Any]) -> Script:
-        script = fill(self._origin.pattern, values)
+        script = fill_pattern(self._origin.pattern, values)
         return script._replace(steps=tuple(map(_asking_reference, script.steps[self._kept])))
 
     def _same_failure(self, script: Script) -> Feedback | None:
         case = replace(self._case, spec=script)
         try:
             reference = self._reference()
-            observation = observe_again(case, reference, self._built.budget, 0)
-            answer = answer_in(observation, case, reference, with_checkers=True)
+            observation = observe_within_budget(case, reference, self._built.budget, 0)
+            answer = extract_answer(observation, case, reference, with_checkers=True)
         except AuthorError:
             return None
-        feedback = attempt_again(case, self._built, answer, 0).judgement.feedback
+        feedback = rerun_case(case, self._built, answer, 0).judgement.feedback
         return feedback if feedback.cause == self._original.cause else None
 
 
-def _asking_reference(step: Step) -> Step:
+def _asking_reference(step: ScriptStep) -> ScriptStep:
     """What was written down as expected belongs to the original input."""
     returns = step.find(Returns)
     if not returns and not step.find(Prints):
@@ -117,4 +117,4 @@ def _asking_reference(step: Step) -> Step:
     expectations: list[Expectation] = [each for each in step.expectations if not isinstance(each, Returns | Prints)]
     if not step.find(Oracle):
         expectations.append(Oracle(returns.tolerance if returns else DEFAULT_TOLERANCE))
-    return step._replace(expectations=in_order(expectations))
+    return step._replace(expectations=sort_expectations(expectations))

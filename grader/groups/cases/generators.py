@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from grader.groups.cases.script import Entry, Origin, Script
+from grader.groups.cases.script import CaseDefinition, GeneratedFrom, Script
 from grader.groups.context import PlanContext
 from grader.model.actions import Call, RunProgram
 from grader.model.errors import AuthorError, Problem
@@ -17,26 +17,26 @@ _PROGRAM_INPUTS = {
 }
 
 
-def scripts(entry: Entry, bundle_key: str, ctx: PlanContext) -> list[Script]:
+def generate_scripts(entry: CaseDefinition, bundle_key: str, ctx: PlanContext) -> list[Script]:
     """Run an entry's generator, and return the script of each case. Raises `AuthorError`."""
     call = entry.order
     assert call
     generated = []
     for values in ctx.generate(bundle_key, call):
         try:
-            script = fill(entry.script, values)
+            script = fill_pattern(entry.script, values)
         except ValueError as error:
             raise AuthorError([Problem(call.where, f"The generator `{call.using}` {error}.")]) from None
         for what in _replaced_inputs(entry.script, values):
             text = f"{what} has no effect where the generator `{call.using}` gives one."
             ctx.warnings.add(Problem(entry.where, text))
         if not ctx.assignment.bundle_data:  # Shrinking needs the reference, which a bundle lacks.
-            script = script._replace(origin=Origin(entry.script, call, values))
+            script = script._replace(origin=GeneratedFrom(entry.script, call, values))
         generated.append(script)
     return generated
 
 
-def fill(pattern: Script, values: Mapping[str, Any]) -> Script:
+def fill_pattern(pattern: Script, values: Mapping[str, Any]) -> Script:
     """The script that a generator's values make of a pattern. Values that do not fit raise `ValueError`."""
     if isinstance(run := pattern.steps[0].action, RunProgram):
         return _fill_program(pattern, run, values)

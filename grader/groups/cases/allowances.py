@@ -6,9 +6,9 @@ from itertools import combinations
 from typing import NamedTuple
 
 from grader.groups.cases.expectations import Raises
-from grader.groups.cases.judging import Judge, as_run, checker_failed
-from grader.groups.cases.running import observe
-from grader.groups.cases.script import Script, Step
+from grader.groups.cases.judge import ScriptJudge, as_run, checker_failed
+from grader.groups.cases.runner import observe
+from grader.groups.cases.script import Script, ScriptStep
 from grader.groups.context import RunContext, SharedHooks
 from grader.groups.kind import Case, CaseOutcome
 from grader.hooks.messages import StepInputs
@@ -35,7 +35,7 @@ def apply_allowances(case: Case[Script], outcome: CaseOutcome, ctx: RunContext) 
             observations[key] = observe(replace(case, spec=script), ctx.built, ctx.slot)
         return observations[key]
 
-    judge = Judge(ctx.built.hooks, ctx.built.crash_explainer)
+    judge = ScriptJudge(ctx.built.hooks, ctx.built.crash_explainer)
     allowances = ctx.built.assignment.allowances
     allowed_by: list[frozenset[Allowance]] = []
     for size in range(1, len(allowances) + 1):
@@ -61,15 +61,15 @@ class _Layer(NamedTuple):
     """An allowance that takes part in a step: the step as it got it, and as it passed it on."""
 
     allowance: Allowance
-    outer: Step
-    inner: Step
+    outer: ScriptStep
+    inner: ScriptStep
 
 
 def judge_with_allowances(
     allowances: Sequence[Allowance],
     case: Case[Script],
     answer: Answer,
-    judge: Judge,
+    judge: ScriptJudge,
     run: Callable[[Script], Observation],
 ) -> Judgement | None:
     """Judge a case with its inputs and results adapted by all of `allowances`, the first outermost.
@@ -95,7 +95,7 @@ def judge_with_allowances(
     return judgement
 
 
-def _layers(step: Step, allowances: Sequence[Allowance], checks: SharedHooks) -> list[_Layer]:
+def _layers(step: ScriptStep, allowances: Sequence[Allowance], checks: SharedHooks) -> list[_Layer]:
     layers = []
     for allowance in allowances:
         inputs = checks.adapt(allowance.using, _inputs(step.action), None)

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from grader.groups.cases import exits
 from grader.groups.cases import expectations as expect
-from grader.groups.cases.describing import describe_call
+from grader.groups.cases.call_history import describe_call
 from grader.groups.cases.expectations import Expectation
-from grader.groups.cases.failure import Failure
-from grader.groups.cases.script import Script, Step
+from grader.groups.cases.failure import StepFailure
+from grader.groups.cases.script import Script, ScriptStep
 from grader.groups.context import SharedHooks
 from grader.judge import dialogues
 from grader.judge.compare import WRONG_VALUE, check_type, compare_values
@@ -29,11 +29,11 @@ from grader.model.text import clip
 from grader.model.values import ANY, TypeKind, find_type_mismatch, show
 
 
-def _failure(found: Difference, **parts: Any) -> Failure:
-    return Failure(Feedback(found.reason, found.mistake, **parts), is_near_miss=found.is_near_miss)
+def _failure(found: Difference, **parts: Any) -> StepFailure:
+    return StepFailure(Feedback(found.reason, found.mistake, **parts), is_near_miss=found.is_near_miss)
 
 
-def _text_failure(found: Difference, **parts: Any) -> Failure:
+def _text_failure(found: Difference, **parts: Any) -> StepFailure:
     return _failure(found, is_vague=not found.is_near_miss, **parts)
 
 
@@ -41,7 +41,7 @@ def checker_failed(error: CheckerFailed) -> Judgement:
     return Judgement(Verdict.GRADER_ERROR, Feedback(str(error), "a checker failed", by_author=True))
 
 
-def as_run(step: Step, outcome: StepOutcome, checks: SharedHooks) -> Run:
+def as_run(step: ScriptStep, outcome: StepOutcome, checks: SharedHooks) -> Run:
     """What the assignment's own code is told of a step."""
     action = step.action
     return Run(
@@ -59,7 +59,7 @@ def as_run(step: Step, outcome: StepOutcome, checks: SharedHooks) -> Run:
     )
 
 
-class Judge(NamedTuple):
+class ScriptJudge(NamedTuple):
     checks: SharedHooks
     accidents: CrashExplainer
 
@@ -80,7 +80,7 @@ class Judge(NamedTuple):
                     break
         return worst
 
-    def _judgement(self, script: Script, index: int, failure: Failure, outcome: StepOutcome) -> Judgement:
+    def _judgement(self, script: Script, index: int, failure: StepFailure, outcome: StepOutcome) -> Judgement:
         step = script.steps[index]
         call = describe_call(script, index, outcome, failure.replies, self.accidents.command)
         feedback = self.accidents.with_definition(step.action, failure.feedback)
@@ -89,11 +89,11 @@ class Judge(NamedTuple):
 
     def _step(
         self, script: Script, index: int, limits: Limits, outcome: StepOutcome, reference: StepOutcome | None
-    ) -> Failure | None:
+    ) -> StepFailure | None:
         step = script.steps[index]
         if outcome.stop is Stop.NO_RECEIVER:
             return self._no_receiver(script, index)
-        if failure := exits.failure(step, outcome, reference, self.accidents.build):
+        if failure := exits.check_driver(step, outcome, reference, self.accidents.build):
             return failure
         departure = self._departure(step, outcome)
         if departure and departure.replies != len(outcome.replies):  # It came before any accident.
@@ -113,10 +113,10 @@ class Judge(NamedTuple):
             return _exits(0, outcome)  # A driver's last lines say more than a difference in its output does.
         for expectation in expectations:
             if failure := self._unmet(expectation, step, outcome, reference):
-                return exits.hold(step, outcome, reference, failure.credit) or failure
-        return exits.hold(step, outcome, reference, Fraction(1))
+                return exits.hold_if_in_doubt(step, outcome, reference, failure.credit) or failure
+        return exits.hold_if_in_doubt(step, outcome, reference, Fraction(1))
 
-    def _departure(self, step: Step, outcome: StepOutcome) -> Failure | None:
+    def _departure(self, step: ScriptStep, outcome: StepOutcome) -> StepFailure | None:
         converses = step.find(expect.Converses)
         found = converses and outcome.replies and dialogues.find_deviation(converses.turns, outcome, self.checks.search)
         if not found:
@@ -124,16 +124,16 @@ class Judge(NamedTuple):
         is_vague = found.is_about_text and not found.difference.is_near_miss
         return _failure(found.difference, expected=found.expected, is_vague=is_vague)._replace(replies=found.replies)
 
-    def _no_receiver(self, script: Script, index: int) -> Failure:
+    def _no_receiver(self, script: Script, index: int) -> StepFailure:
         action = script.steps[index].action
         assert isinstance(action, Call | Get)
         maker = [step for step in script.steps[:index] if step.name == action.receiver][-1].action
         none = self.accidents.terms.none
         reason = f"`{maker.describe(60)}` gave {none} in place of an object, so there is no `{action.describe(60)}`."
         feedback = Feedback(reason, f"returns {none}", subject=maker.title)
-        return Failure(self.accidents.with_definition(maker, feedback))
+        return StepFailure(self.accidents.with_definition(maker, feedback))
 
-    def _accident(self, step: Step, limits: Limits, outcome: StepOutcome) -> Failure | None:
+    def _accident(self, step: ScriptStep, limits: Limits, outcome: StepOutcome) -> StepFailure | None:
         raises = step.find(expect.Raises)
         is_surprise = outcome.raised and not (raises and is_expected(outcome.raised, raises.name))
         has_failed = outcome.exit_code and not (step.find(expect.Exits) or step.find(expect.Oracle))
@@ -141,9 +141,11 @@ class Judge(NamedTuple):
             return None
         must_raise = name_in_language(raises.name, self.accidents.terms) if raises else ""
         judgement = self.accidents.judge(step.action, outcome, limits, must_raise)
-        return Failure(judgement.feedback, judgement.verdict)
+        return StepFailure(judgement.feedback, judgement.verdict)
 
-    def _wrong_type(self, step: Step, expectations: tuple[Expectation, ...], outcome: StepOutcome) -> Failure | None:
+    def _wrong_type(
+        self, step: ScriptStep, expectations: tuple[Expectation, ...], outcome: StepOutcome
+    ) -> StepFailure | None:
         """What nothing looks at may be anything: a `push` that returns its stack has made no mistake."""
         declared = step.action.result_type
         expected = next((each for each in expectations if isinstance(each, expect.Returns)), None)
@@ -154,8 +156,8 @@ class Judge(NamedTuple):
         return self._wrong_result(found, step, expected, outcome) if found else None
 
     def _unmet(
-        self, expectation: Expectation, step: Step, outcome: StepOutcome, reference: StepOutcome | None
-    ) -> Failure | None:
+        self, expectation: Expectation, step: ScriptStep, outcome: StepOutcome, reference: StepOutcome | None
+    ) -> StepFailure | None:
         match expectation:
             case expect.Raises():
                 return self._raises(expectation, outcome)
@@ -170,7 +172,7 @@ class Judge(NamedTuple):
                 return self._argument(expectation, step.action, outcome)
             case expect.Prints(match):
                 return self._text(match, outcome.stdout, "the output", step, outcome)
-            case expect.Complains(match):
+            case expect.PrintsError(match):
                 return self._text(match, outcome.stderr, "the error output", step, outcome)
             case expect.Writes():
                 return self._writes(expectation, outcome)
@@ -179,16 +181,16 @@ class Judge(NamedTuple):
             case expect.Frees() if outcome.leak:
                 trace = tuple(quote_frame(frame, self.accidents.build) for frame in outcome.leak.frames)
                 lines = tuple(frame.where for frame in outcome.leak.frames[-1:])
-                return Failure(Feedback(outcome.leak.text, "leaks memory", trace=trace, lines=lines))
+                return StepFailure(Feedback(outcome.leak.text, "leaks memory", trace=trace, lines=lines))
             case expect.Checker():
                 return self._check(expectation, step, outcome, reference)
         return None
 
-    def _raises(self, expectation: expect.Raises, outcome: StepOutcome) -> Failure | None:
+    def _raises(self, expectation: expect.Raises, outcome: StepOutcome) -> StepFailure | None:
         name = name_in_language(expectation.name, self.accidents.terms)
         if not outcome.raised:
             got = self._show(outcome.returned)
-            return Failure(Feedback(f"It must raise {name} here.", f"does not raise {name}", got=got))
+            return StepFailure(Feedback(f"It must raise {name} here.", f"does not raise {name}", got=got))
         if not expectation.message:
             return None
         found = check_match(expectation.message, outcome.raised.text, "the message", self.checks.search)
@@ -200,14 +202,14 @@ class Judge(NamedTuple):
         return _failure(found._replace(reason=reason), trace=trace, lines=tuple(frame.where for frame in frames))
 
     def _wrong_result(
-        self, found: Difference, step: Step, expected: expect.Returns | None, outcome: StepOutcome
-    ) -> Failure:
+        self, found: Difference, step: ScriptStep, expected: expect.Returns | None, outcome: StepOutcome
+    ) -> StepFailure:
         shown = self._show(expected.value) if expected else ""
         failure = _failure(
             found, expected=shown, got=self._show(outcome.returned), is_vague=found.mistake == WRONG_VALUE
         )
         if outcome.returned is None and isinstance(step.action, Call):
-            return Failure(self._returned_none(step.action, expected, outcome, failure.feedback))
+            return StepFailure(self._returned_none(step.action, expected, outcome, failure.feedback))
         return failure
 
     def _returned_none(
@@ -232,7 +234,7 @@ class Judge(NamedTuple):
 
     def _argument(
         self, expectation: expect.Unchanged | expect.Leaves, call: Call, outcome: StepOutcome
-    ) -> Failure | None:
+    ) -> StepFailure | None:
         name = expectation.argument
         if name not in call.args:  # It has a default, and the generator left it out.
             return None
@@ -241,15 +243,17 @@ class Judge(NamedTuple):
         if isinstance(expectation, expect.Leaves):
             if compare_values(expectation.value, left, declared, expectation.tolerance, self.checks.api):
                 reason = f"Afterwards `{name}` is {show(left)}, but it must be {show(expectation.value)}."
-                return Failure(Feedback(reason, f"leaves `{name}` wrong"))
+                return StepFailure(Feedback(reason, f"leaves `{name}` wrong"))
             return None
         exact = declared if declared.classes else ANY  # Under `float`, an int would stand for an equal float.
         if compare_values(outcome.before.get(name, call.args[name]), left, exact, EXACT, self.checks.api):
             reason = f"It changed its argument `{name}` to {show(left)}. Work on a copy instead."
-            return Failure(Feedback(reason, "changes its argument"))
+            return StepFailure(Feedback(reason, "changes its argument"))
         return None
 
-    def _text(self, match: TextMatch, got: str, subject: str, step: Step, outcome: StepOutcome) -> Failure | None:
+    def _text(
+        self, match: TextMatch, got: str, subject: str, step: ScriptStep, outcome: StepOutcome
+    ) -> StepFailure | None:
         found = check_match(match, got, subject, self.checks.search)
         if not found:
             return None
@@ -260,16 +264,16 @@ class Judge(NamedTuple):
             printed = last_output(outcome) or printed
         return _text_failure(found, expected=excerpt(match.text) if is_whole else "", printed=printed)
 
-    def _writes(self, expectation: expect.Writes, outcome: StepOutcome) -> Failure | None:
+    def _writes(self, expectation: expect.Writes, outcome: StepOutcome) -> StepFailure | None:
         name = expectation.file
         if name not in outcome.files:
-            return Failure(Feedback(f"It did not write the file {name}.", f"does not write {name}"))
+            return StepFailure(Feedback(f"It did not write the file {name}.", f"does not write {name}"))
         found = expectation.match and check_match(expectation.match, outcome.files[name], name, self.checks.search)
         return _text_failure(found) if found else None
 
     def _check(
-        self, checker: expect.Checker, step: Step, outcome: StepOutcome, reference: StepOutcome | None
-    ) -> Failure | None:
+        self, checker: expect.Checker, step: ScriptStep, outcome: StepOutcome, reference: StepOutcome | None
+    ) -> StepFailure | None:
         if found := self._broken_argument(step, outcome):
             return _failure(found)
         references_run = as_run(step, reference, self.checks) if checker.takes_reference and reference else None
@@ -284,7 +288,7 @@ class Judge(NamedTuple):
         failure = _failure(found._replace(reason=clip(found.reason, 3000)), is_vague=is_vague, **parts)
         return failure._replace(credit=Fraction(fault.credit).limit_denominator(10**6), hint=fault.hint)
 
-    def _broken_argument(self, step: Step, outcome: StepOutcome) -> Difference | None:
+    def _broken_argument(self, step: ScriptStep, outcome: StepOutcome) -> Difference | None:
         """An attribute of the wrong type in an earlier step's object, which a checker could crash on."""
         types = step.action.signature.types if isinstance(step.action, Call) else {}
         for name, value in outcome.before.items():
@@ -293,7 +297,7 @@ class Judge(NamedTuple):
                 return found
         return None
 
-    def _what_it_did(self, step: Step, outcome: StepOutcome, fault: Fault) -> dict[str, Any]:
+    def _what_it_did(self, step: ScriptStep, outcome: StepOutcome, fault: Fault) -> dict[str, Any]:
         """The parts of the feedback that a checker's reason goes on from."""
         if outcome.raised:
             return {"advice": f"It raised {exception_text(outcome.raised)}"}
@@ -307,7 +311,7 @@ class Judge(NamedTuple):
         return self.accidents.terms.none if value is None else show(value)
 
 
-def _hint_keys(failure: Failure) -> tuple[str, ...]:
+def _hint_keys(failure: StepFailure) -> tuple[str, ...]:
     if failure.hint is not None:
         return ()
     return (
@@ -315,18 +319,18 @@ def _hint_keys(failure: Failure) -> tuple[str, ...]:
     )
 
 
-def _result_name(step: Step) -> str:
+def _result_name(step: ScriptStep) -> str:
     return step.action.describe() if isinstance(step.action, Get) else "result"
 
 
-def _exits(code: int | None, outcome: StepOutcome) -> Failure | None:
+def _exits(code: int | None, outcome: StepOutcome) -> StepFailure | None:
     if code is None and not outcome.exit_code:
         reason = "It ended with exit status 0, which means success. Here it must end with another."
     elif code is not None and code != outcome.exit_code:
         reason = f"It ended with exit status {outcome.exit_code}, not {code}."
     else:
         return None
-    return Failure(Feedback(reason, "wrong exit status", printed=last_output(outcome), is_vague=True))
+    return StepFailure(Feedback(reason, "wrong exit status", printed=last_output(outcome), is_vague=True))
 
 
 def _path(value: Any, at: int | None) -> tuple[tuple[str, bool], ...]:
