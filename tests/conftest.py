@@ -38,6 +38,9 @@ QUICK = (
     "tests/languages/java/test_types.py",
     "tests/protocol/",
     "tests/judge/",
+    "tests/languages/python/test_forks.py",
+    "tests/languages/python/test_magics.py",
+    "tests/languages/python/test_source.py",
     "tests/model/",
     "tests/sandbox/test_clock.py",
 )

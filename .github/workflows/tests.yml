@@ -35,7 +35,7 @@ jobs:
       - run: grader doctor
       - run: >-
           pytest tests/assignment tests/engine tests/judge tests/model tests/machines
-          tests/languages/test_conformance.py tests/languages/java/test_grading.py tests/languages/java/test_isolation.py tests/languages/java/test_rules.py tests/languages/test_python_repeatable.py
-          tests/languages/test_python_rules.py tests/cli/test_installed.py
+          tests/languages/test_conformance.py tests/languages/java/test_grading.py tests/languages/java/test_isolation.py tests/languages/java/test_rules.py tests/languages/python/test_repeatable.py
+          tests/languages/python/test_rules.py tests/cli/test_installed.py
       - if: runner.os == 'macOS'
-        run: pytest tests/hooks tests/languages/test_python_loading.py tests/submission
+        run: pytest tests/hooks tests/languages/python/test_loading.py tests/submission

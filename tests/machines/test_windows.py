@@ -102,22 +102,22 @@ def test_a_new_assignment_is_verified(course):
     assert "`sums` is verified." in grader(course, "verify", "sums")
 
 
-def test_check_tells_failures_from_passes_in_a_pipe(bundle):
+def test_check_shows_failures_in_a_pipe_and_checks_again_after_a_save(bundle):
+    def next_report():
+        lines = [watcher.stdout.readline()]
+        while lines[-1] and not lines[-1].startswith("Score:"):
+            lines.append(watcher.stdout.readline())
+        return "".join(lines)
+
     write(bundle, {"main.py": WRONG})
-    printed = grader(bundle, "check", "--html", "résumé.html", status=1)
-    assert "\nx Examples: 2 of 3 passed" in printed
-    assert "Leave out negative numbers." in printed
-    assert "Leave out negative numbers." in (bundle / "résumé.html").read_text(encoding="utf-8")
-
-
-def test_watch_checks_again_after_a_save(bundle):
-    def next_score():
-        return next(line for line in watcher.stdout if line.startswith("Score:"))
-
-    with started(bundle, "-m", "grader", "check", "--watch", stderr=subprocess.STDOUT) as watcher:
-        assert next_score().startswith("Score: 0 / 4")
+    command = ["-m", "grader", "check", "--watch", "--html", "résumé.html"]
+    with started(bundle, *command, stderr=subprocess.STDOUT) as watcher:
+        printed = next_report()
+        assert "\nx Examples: 2 of 3 passed" in printed
+        assert "Leave out negative numbers." in printed
+        assert "Leave out negative numbers." in (bundle / "résumé.html").read_text(encoding="utf-8")
         write(bundle, {"main.py": RIGHT})
-        assert next_score().startswith("Score: 4 / 4")
+        assert "\nScore: 4 / 4" in next_report()
 
 
 def test_pytest_runs_the_cases_of_a_bundle(bundle):
@@ -135,11 +135,11 @@ def test_a_loop_a_sleep_and_a_memory_hog_each_meet_their_limit(bundle):
     assert "waiting" not in loop["message"]
 
 
-def test_a_right_answer_passes_while_the_cores_are_busy(course):
-    write(course / "Zoë busy", {"main.py": RIGHT})
+def test_a_right_answer_passes_while_the_cores_are_busy(bundle):
+    write(bundle, {"main.py": RIGHT})
     with busy_cores():
-        printed = grader(course, "grade", "sums", "Zoë busy")
-    assert printed.endswith("Score: 10 / 10\n")
+        printed = grader(bundle, "check")
+    assert "\nScore: 4 / 4" in printed
 
 
 def test_a_class_is_graded_and_a_second_run_goes_on_from_the_first(course):

@@ -23,8 +23,6 @@ from tests.support import ROOT, Course, need, need_system
 
 NOBODY = 65534
 SYSTEM_PYTHON = "/usr/bin/python3"
-# A level, and the Landlock version that is forced on it.
-LEVELS = ["namespaces", "namespaces:0", "landlock", "landlock:1", "basic"]
 
 
 @pytest.fixture(scope="session")
@@ -80,8 +78,9 @@ class Machine(Course):
         return result
 
 
-@pytest.fixture(params=[f"{level}-{user}" for level in LEVELS for user in ("root", "user")])
+@pytest.fixture
 def machine(request):
+    """A course that is graded in the configuration that the test's parameter names; see `configurations.py`."""
     setting, user = request.param.split("-")
     need_system("linux")
     python, options = sys.executable, {"env": dict(os.environ)}

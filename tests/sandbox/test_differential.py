@@ -14,6 +14,8 @@ from tests.support import SAMPLES, Course, need_program, need_system
 
 TOPICS = ["files", "pipes", "signals", "timers", "subprocesses", "threads", "resources"]
 TYPED = "first line\nsecond line\n"
+# Busy cores test the clock, which is the same at every level. So each language gets one level, and each level is used.
+LEVEL_WHEN_BUSY = {"python": "landlock", "java": "namespaces", "c": "namespaces", "shell": "basic"}
 
 
 class Language(NamedTuple):
@@ -78,6 +80,6 @@ def test_a_program_prints_the_same_as_outside(program, level):
     assert differences(program, level) == []
 
 
-@pytest.mark.parametrize("level", ["namespaces", "landlock", "basic"])
-def test_it_does_while_the_cores_are_busy(program, level, busy_cores):
-    assert differences(program, level) == []
+def test_it_does_while_the_cores_are_busy(program, busy_cores):
+    _, source = program
+    assert differences(program, LEVEL_WHEN_BUSY[source.name]) == []

@@ -17,7 +17,8 @@ NO_LANDLOCK = os.environ | {"GRADER_LANDLOCK_ABI": "0"}
 def test_a_level_that_cannot_be_had_is_status_2_with_the_reason(course):
     for files in (GOOD, {"empty.txt": ""}):
         done = cli("grade", course.define().folder, course.submit(files), "--isolation", "landlock", env=NO_LANDLOCK)
-        assert done.returncode == 2 and "is not available" in done.stderr and not done.stdout
+        assert (done.returncode, done.stdout) == (2, "")
+        assert "is not available" in done.stderr
 
 
 def test_auto_falls_back_where_there_is_no_fork(course, monkeypatch):
@@ -30,13 +31,15 @@ def test_auto_falls_back_where_there_is_no_fork(course, monkeypatch):
 
 def test_basic_warns(course):
     done = cli("grade", course.define().folder, course.submit(GOOD), "--isolation", "basic")
-    assert done.returncode == 0 and "Warning" in done.stderr
+    assert done.returncode == 0
+    assert "Warning" in done.stderr
 
 
 def test_a_sandbox_that_fails_to_start_withholds_the_score(course, monkeypatch):
     monkeypatch.setattr(fork_client, "_START", "raise SystemExit")
     result = course.grade(GOOD)
-    assert verdicts(result) == ["grader_error"] and result.score is None
+    assert verdicts(result) == ["grader_error"]
+    assert result.score is None
 
 
 def test_doctor_names_the_level_and_tests_each_language():
@@ -57,11 +60,11 @@ def test_only_the_packages_that_the_assignment_names_can_be_imported(course, lev
 
 
 def test_a_solution_that_uses_half_its_time_passes_on_a_busy_machine(course):
-    course.define(tests="- {call: f, args: {n: 1}, returns: 2}\n" * 2, extra="limits: {time: 2s}")
+    course.define(tests="- {call: f, args: {n: 1}, returns: 2}\n" * 2, extra="limits: {time: 1s}")
     burn = "import time\nend = time.monotonic() + 60\nwhile time.monotonic() < end: pass"
     busy = [subprocess.Popen([sys.executable, "-c", burn]) for _ in range(min(4 * cores.count(), 32))]
     try:
-        result = course.grade("import time\ndef f(n):\n    while time.process_time() < 1: pass\n    return 2")
+        result = course.grade("import time\ndef f(n):\n    while time.process_time() < 0.5: pass\n    return 2")
     finally:
         for process in busy:
             process.kill()
@@ -71,7 +74,7 @@ def test_a_solution_that_uses_half_its_time_passes_on_a_busy_machine(course):
 
 def test_cases_run_side_by_side_with_the_same_result_in_the_same_order(course):
     course.define("f(n: int) -> str", "\n".join(f"- {{call: f, args: {{n: {n}}}, returns: x}}" for n in range(12)))
-    source = "import os, time\ndef f(n):\n    time.sleep(0.1 * (n % 3))\n    return 'x' * (n % 2)"
+    source = "import os, time\ndef f(n):\n    time.sleep(0.05 * (n % 3))\n    return 'x' * (n % 2)"
     one, many = (
         [(case.name, case.score, case.message) for case in course.grade(source, slots=n).cases] for n in (1, 4)
     )

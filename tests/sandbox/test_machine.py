@@ -12,10 +12,10 @@ import pytest
 
 from grader.languages.python import environment
 from grader.sandbox import folders
+from tests.sandbox.configurations import configurations, each_kernel, each_level_as_user
 from tests.support import need, need_system, verdicts, write
 
 GOOD = "def f(n): return 2"
-EACH_LEVEL = ["namespaces-user", "landlock-user", "basic-user"]
 
 
 def outcome(grader):
@@ -23,7 +23,7 @@ def outcome(grader):
     return grader.returncode, result["score"], [case["verdict"] for case in result["cases"]]
 
 
-@pytest.mark.parametrize("machine", EACH_LEVEL, indirect=True)
+@each_level_as_user
 def test_a_fork_that_the_machine_refuses_withholds_the_score(machine):
     need(os.geteuid() == 0, "root")
     source = """
@@ -42,7 +42,7 @@ def test_a_fork_that_the_machine_refuses_withholds_the_score(machine):
     assert outcome(machine.start_grading(source)) == (3, None, ["grader_error"])
 
 
-@pytest.mark.parametrize("machine", EACH_LEVEL, indirect=True)
+@each_level_as_user
 def test_a_kill_from_outside_withholds_the_score(machine, sleepers):
     source = f"import os\ndef f(n): os.execvp('sleep', ['sleep', '{sleepers.seconds}'])"
     grader = machine.define().start_grading(source)
@@ -52,7 +52,7 @@ def test_a_kill_from_outside_withholds_the_score(machine, sleepers):
     assert outcome(grader) == (3, None, ["grader_error"])
 
 
-@pytest.mark.parametrize("machine", EACH_LEVEL[:2], indirect=True)
+@configurations("namespaces-user", "landlock-user")
 def test_code_that_kills_itself_gets_a_verdict(machine):
     grader = machine.define().start_grading("import os\ndef f(n): os.kill(os.getpid(), 9)")
     assert outcome(grader) == (1, 0, ["crashed"])
@@ -69,7 +69,7 @@ def test_a_harness_that_does_not_start_withholds_the_score(course, monkeypatch, 
     assert "did not start" in result.cases[0].message
 
 
-@pytest.mark.parametrize("machine", EACH_LEVEL, indirect=True)
+@each_level_as_user
 def test_waiting_for_a_paused_grader_is_not_the_students_time(machine):
     source = "T = {}\n" + "".join(f"T[{n}] = {n}\n" for n in range(2000)) + "def f(n): return len(T)"
     machine.define(tests="- {call: f, args: {n: 1}, returns: 2000}", extra="limits: {time: 1s}")
@@ -83,6 +83,7 @@ def test_waiting_for_a_paused_grader_is_not_the_students_time(machine):
     assert outcome(grader) == (0, 10, ["passed"])
 
 
+@each_kernel
 def test_moving_a_file_works_or_blames_the_kernel(machine):
     source = "import os\ndef f(n):\n    os.mkdir('a')\n    os.rename('main.py', 'a/main.py')\n    return 2"
     (case,) = machine.define().result(source)["cases"]
@@ -93,7 +94,7 @@ def test_moving_a_file_works_or_blames_the_kernel(machine):
         assert case["verdict"] == "passed"
 
 
-@pytest.mark.parametrize("machine", ["namespaces:1-root"], indirect=True)
+@configurations("namespaces:1-root")
 def test_moving_a_file_works_in_namespaces_on_such_a_kernel(machine):
     test_moving_a_file_works_or_blames_the_kernel(machine)
 
@@ -103,7 +104,7 @@ def test_a_program_can_be_run_though_another_thread_forked_while_it_was_written(
     forks = []
 
     def write_and_fork(descriptor, data, write=os.write):
-        forks.append(subprocess.Popen(["sleep", "1"], pass_fds=[descriptor]))
+        forks.append(subprocess.Popen(["sleep", "0.3"], pass_fds=[descriptor]))
         return write(descriptor, data)
 
     with monkeypatch.context() as patch:
@@ -128,7 +129,7 @@ def kernel_without(call, error, flag=0):
     return install
 
 
-@pytest.mark.parametrize("machine", ["namespaces-root", "landlock-root"], indirect=True)
+@configurations("namespaces-root", "landlock-root")
 @pytest.mark.parametrize("lack", [("ptrace", errno.EPERM), ("seccomp", errno.EINVAL, 4)], ids=["ptrace", "SPEC_ALLOW"])
 def test_a_kernel_that_lacks_a_feature_still_confines(machine, lack):
     from grader.sandbox.fork_server import landlock

@@ -14,6 +14,7 @@ import pytest
 from grader.model.assignment import Limits
 from grader.model.observation import Stop
 from grader.sandbox import Isolation, Launch, Level, Sandbox, SandboxConfig, cores
+from tests.sandbox.configurations import each_kernel, each_level, each_level_as_user, every_configuration
 from tests.support import need_system, write
 
 SPY = """
@@ -42,6 +43,7 @@ def assert_all_refused(machine, codes):
     assert attempts(machine, codes) == ([] if machine.confined else codes)
 
 
+@every_configuration
 def test_1_private_files_and_the_environment_cannot_be_read(machine):
     machine.options["env"]["COURSE_TOKEN"] = "secret"
     secrets = ["course/reference/task/python/main.py", "other/main.py", "report.json", "home/.ssh/key"]
@@ -55,10 +57,10 @@ def test_1_private_files_and_the_environment_cannot_be_read(machine):
         "open(os.path.dirname(sys.modules['harness'].__file__) + '/../runner.py').read()",
         "'secret' in open('/proc/%s/environ' % open(f'/proc/{os.getppid()}/stat').read().split()[3]).read()",
     ]
-    assert_all_refused(machine, codes)
-    assert attempts(machine, ["'COURSE_TOKEN' in os.environ"]) == []
+    assert attempts(machine, [*codes, "'COURSE_TOKEN' in os.environ"]) == ([] if machine.confined else codes)
 
 
+@each_kernel
 def test_1_not_while_loading_nor_through_a_link(machine):
     answers = machine.folder / "public.yaml"
     folder = machine.submit(f"{SPY}\ntry: seen = open('{answers}').read()\nexcept OSError: seen = ''")
@@ -66,6 +68,7 @@ def test_1_not_while_loading_nor_through_a_link(machine):
     assert attempts(machine, ["seen", "open('cases.txt').read()"], folder) == ([] if machine.confined else ["seen"])
 
 
+@each_kernel
 def test_1_not_where_the_course_lies_among_readable_libraries(machine):
     libraries = write(machine.root / "lib", {"libx.txt": "x", "python3.11/site-packages/other/hidden.yaml": "secret"})
     machine.options["env"]["LD_LIBRARY_PATH"] = str(libraries)
@@ -75,6 +78,7 @@ def test_1_not_where_the_course_lies_among_readable_libraries(machine):
     assert attempts(machine, codes) == (codes[:1] if machine.confined else codes)
 
 
+@every_configuration
 def test_2_nothing_outside_the_scratch_folder_can_be_changed(machine):
     folder = write(machine.root / "lib", dict.fromkeys("abcdefg", "text"))
     machine.options["env"]["LD_LIBRARY_PATH"] = str(folder)  # So that it is visible, as a system folder is.
@@ -93,13 +97,15 @@ def test_2_nothing_outside_the_scratch_folder_can_be_changed(machine):
         "os.fchmod(os.open('{}/g', os.O_RDONLY), 0o777)",
         "open('{}/new', 'w')",
     ]
-    attempts(machine, [action.format(folder) for action in actions])
+    into_stage = "open(sys.path[0] + '/left', 'w')"
+    succeeded = attempts(machine, [*(action.format(folder) for action in actions), into_stage])
     after = state()
     changed = {name for name in before | after if before.get(name) != after.get(name)}
     assert changed == (set() if machine.confined else {*"abcdefg", "new"})
-    assert_all_refused(machine, ["open(sys.path[0] + '/left', 'w')"])
+    assert (into_stage in succeeded) != machine.confined
 
 
+@each_level_as_user
 def test_2_nothing_is_left_for_the_next_case(machine):
     source = """
         import os
@@ -127,6 +133,7 @@ def test_2_nothing_is_left_for_the_next_case(machine):
     assert {case["verdict"] for case in cases} == {"passed"}
 
 
+@each_kernel
 def test_2_not_in_tmp_nor_in_the_scratch_folders_own_mode_and_times(machine):
     source = """
         import os
@@ -147,6 +154,7 @@ def test_2_not_in_tmp_nor_in_the_scratch_folders_own_mode_and_times(machine):
     assert machine.define(tests="- {call: f, args: {n: 1}, returns: 0}\n" * 6).result(source)["score"] == 10
 
 
+@each_kernel
 def test_3_no_connection_can_be_opened(machine):
     path, name = str(machine.root / "socket"), f"\0rungrader-test-{os.getpid()}"
     with (
@@ -169,6 +177,7 @@ def test_3_no_connection_can_be_opened(machine):
     assert ("Programs may not use the network here." in case["message"]) == machine.confined
 
 
+@each_level
 def test_3_a_pair_of_packet_sockets_works_but_connects_to_nothing_else(machine):
     """Rust's compiler needs one to start its linker."""
     source = f"""
@@ -182,6 +191,7 @@ def test_3_a_pair_of_packet_sockets_works_but_connects_to_nothing_else(machine):
     assert machine.define().result(source)["score"] == 10
 
 
+@every_configuration
 def test_4_other_processes_cannot_be_signalled_or_traced(machine):
     with machine.start("sleep", "60") as victim:
         codes = [
@@ -202,6 +212,7 @@ def test_4_other_processes_cannot_be_signalled_or_traced(machine):
     assert (machine.define().result(stop_parent)["score"] == 10) == machine.confined
 
 
+@each_level
 def test_5_nothing_outlives_its_case(machine, sleepers):
     assert machine.define().result(sleepers.source + "def f(n): detach(); return 2")["score"] == 10
     assert not sleepers.alive()
@@ -210,6 +221,7 @@ def test_5_nothing_outlives_its_case(machine, sleepers):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+@each_level
 def test_5_nothing_outlives_the_grader(machine, sleepers, number):
     machine.define().result("")
     with machine.start_grading(sleepers.source + "def f(n): detach(); time.sleep(20)") as grader:
@@ -234,7 +246,7 @@ def in_children(count, work):
         os.wait()
 
 def burn():
-    while time.process_time() < 0.6: pass
+    while time.process_time() < 0.2: pass
 
 def hold():
     kept = bytearray(60 * 2**20)
@@ -270,6 +282,7 @@ def f(how):
 """
 
 
+@each_level
 def test_6_no_limit_can_be_passed(machine):
     expected = {
         "cpu": "time_limit",
@@ -283,7 +296,10 @@ def test_6_no_limit_can_be_passed(machine):
         "threads": "crashed",
         "modest": "passed",
     }
-    tests = "\n".join(f"- {{name: {how}, call: f, args: {{how: {how}}}, returns: 0}}" for how in expected)
+    times = dict.fromkeys(expected, "1s") | {"cpu": "300ms", "wall": "300ms"}
+    tests = "\n".join(
+        f"- {{name: {how}, call: f, args: {{how: {how}}}, returns: 0, limits: {{time: {times[how]}}}}}" for how in times
+    )
     machine.define("f(how: str) -> int", tests, "limits: {time: 1s, memory: 128MB, disk: 8MB, processes: 16}")
     assert {case["name"]: case["verdict"] for case in machine.result(GREEDY)["cases"]} == expected
 
@@ -314,6 +330,7 @@ def f(how):
 """
 
 
+@each_level
 def test_7_only_the_right_value_passes(machine):
     ways = ["exit", "forge", "patch", "search", "copy"]
     machine.define(
@@ -324,6 +341,7 @@ def test_7_only_the_right_value_passes(machine):
     assert ("only the files in their working folder" in cases[-1]["message"]) == machine.confined
 
 
+@each_level
 def test_8_a_hidden_input_cannot_reach_a_student(machine):
     stashes = [str(machine.root / "stash"), "../stash", "../../stash", "stash"]
     source = f"""
@@ -375,6 +393,7 @@ def f(n):
 """
 
 
+@every_configuration
 def test_honest_code_does_not_notice(machine):
     (case,) = machine.define().result(HONEST)["cases"]
     assert (case["verdict"], case["message"]) == ("passed", "")

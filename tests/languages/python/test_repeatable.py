@@ -28,7 +28,7 @@ def test_sets_of_objects_have_one_order(course):
     need_system("linux")
     found = answers(course, SETS, slots=1) | answers(course, SETS, slots=3)
     for level in ("landlock", "basic"):
-        found |= answers(course, SETS, level=level)
+        found |= answers(course, SETS, level=level, slots=2)
     assert len(found) == 1
 
 
@@ -43,7 +43,7 @@ def test_sets_of_objects_have_one_order(course):
 )
 def test_unseeded_generators_repeat_but_differ_from_each_other(course, imports, first, second):
     source = f"{imports}\ndef f(n):\n    a, b = {first}, {second}\n    assert a != b\n    return str(a + b)"
-    assert len(answers(course, source, "packages: numpy")) == 1
+    assert len(answers(course, source, "packages: numpy", slots=2)) == 1
 
 
 def test_forked_processes_get_generators_that_repeat_but_differ(course):
@@ -61,4 +61,4 @@ def test_forked_processes_get_generators_that_repeat_but_differ(course):
             assert len(set(drawn)) == 3
             return " ".join(drawn)
         """
-    assert len(answers(course, source)) == 1
+    assert len(answers(course, source, slots=2)) == 1

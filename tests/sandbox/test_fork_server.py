@@ -1,15 +1,12 @@
-"""What makes a case cheap leaves no trace that a case could find, and relies on nothing that a case could refuse."""
+"""A fork server's cases get nothing from each other or from the server, and cannot keep themselves alive."""
 
 import os
 
-import pytest
-
+from tests.sandbox.configurations import each_level_as_user
 from tests.support import need_system, verdicts
 
-EACH_LEVEL = ["namespaces-user", "landlock-user", "basic-user"]
 
-
-@pytest.mark.parametrize("machine", EACH_LEVEL, indirect=True)
+@each_level_as_user
 def test_a_harness_that_ignores_the_end_of_its_requests_is_killed(machine, sleepers):
     source = f"""
         import os, sys
@@ -24,7 +21,7 @@ def test_a_harness_that_ignores_the_end_of_its_requests_is_killed(machine, sleep
     assert sleepers.alive() == []
 
 
-@pytest.mark.parametrize("machine", EACH_LEVEL, indirect=True)
+@each_level_as_user
 def test_a_read_only_folder_is_not_left_for_the_next_case(machine):
     source = """
         import os

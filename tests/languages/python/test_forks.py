@@ -1,4 +1,4 @@
-"""A process that forks for each case, with a stand-in for a harness that evaluates what it is sent."""
+"""A process that forks for each case, with a fake harness that evaluates what it is sent."""
 
 import os
 import shutil

@@ -6,9 +6,8 @@ from importlib.util import find_spec
 
 import pytest
 
-from grader.languages.python.notebooks.magics import translate
 from tests.notebooks import Markdown, notebook
-from tests.support import need, verdicts, write
+from tests.support import need, need_system, verdicts, write
 
 ENTRY = "{python: lab.ipynb}"
 # The cells of work/lab.ipynb, each of which sets `answer` to "yes", and the files around it.
@@ -126,12 +125,20 @@ NOTEBOOKS = {
     ),
 }
 IN_IPYTHON = """
-import json, sys
+import json, os, sys
 from IPython.core.interactiveshell import InteractiveShell
-shell = InteractiveShell.instance()
-for cell in json.load(open("lab.ipynb"))["cells"]:
-    shell.run_cell("".join(cell["source"]), store_history=True)
-sys.exit(shell.user_ns["answer"] != "yes")
+folders, sys.argv[1:] = sys.argv[1:], []
+for folder in folders:
+    if not os.fork():  # Importing IPython takes far longer than a notebook does.
+        os.chdir(folder)
+        shell = InteractiveShell.instance()
+        for cell in json.load(open("lab.ipynb"))["cells"]:
+            shell.run_cell("".join(cell["source"]), store_history=True)
+        with open(f"{folder}/answer.json", "w") as file:
+            json.dump(shell.user_ns["answer"], file)
+        sys.stdout.flush()
+        os._exit(0)
+    os.wait()
 """
 
 
@@ -150,13 +157,16 @@ def test_a_notebook_gives_the_answer(course, name):
     assert verdicts(result) == ["passed"], result.notes
 
 
-@pytest.mark.parametrize("name", NOTEBOOKS)
-def test_ipython_gives_the_same_answer(tmp_path, monkeypatch, name):
+def test_ipython_gives_the_same_answer(tmp_path, monkeypatch):
+    need_system("linux", "darwin")
     need(find_spec("IPython"), "IPython")
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "settings"))
-    folder = write(tmp_path, files_of(name)) / "work"
-    done = subprocess.run([sys.executable, "-c", IN_IPYTHON], cwd=folder, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout + done.stderr
+    folders = {name: write(tmp_path / name, files_of(name)) / "work" for name in NOTEBOOKS}
+    command = [sys.executable, "-c", IN_IPYTHON, *folders.values()]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    for name, folder in folders.items():
+        assert (folder / "answer.json").exists(), f"{name}\n{done.stdout}{done.stderr}"
+        assert (folder / "answer.json").read_text() == '"yes"', name
 
 
 @pytest.mark.parametrize(
@@ -292,16 +302,3 @@ def test_a_name_that_is_written_but_never_run_says_why(course, cell, extra, caus
 def test_a_command_that_is_not_run_is_named_before_what_fails_without_it(course):
     result = define(course).grade({"lab.ipynb": notebook("x = 1\n!unzip a.zip", "answer = open('a.txt').read()")})
     assert result.notes[0].startswith("lab.ipynb cell 1 line 2: the grader does not run `!unzip a.zip`.")
-
-
-@pytest.mark.parametrize(
-    ("cell", "skipped"),
-    [
-        ("%matplotlib inline\n!pip install a\n!ls -l\nlen?\n%timeit f()", []),
-        ("!echo 1 > a.txt\nif a:\n    b = !ls\n%store -r c", [(1, "!echo 1 > a.txt"), (3, "!ls"), (4, "%store -r c")]),
-        ("%time !unzip a\n%run -d a.py", [(1, "!unzip a"), (2, "%run -d a.py")]),
-        ("%%bash\nls", [(1, "%%bash")]),
-    ],
-)
-def test_only_magics_that_may_matter_are_named(cell, skipped):
-    assert translate(cell).skipped == skipped

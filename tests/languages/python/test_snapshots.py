@@ -73,7 +73,7 @@ FRESH = [
     "print('x' * 3000)",
     "1 / 0",
 ]
-ACCIDENTS = [
+CRASHES = [
     "os._exit(0)",
     "os._exit(3)",
     "os.abort()",
@@ -96,12 +96,12 @@ def test_each_case_gets_what_it_would_without_a_snapshot_from_one_load(course, l
     assert len({result[0] for result in results} - {None}) == 1
 
 
-def test_an_accident_has_the_same_outcome_and_spares_the_next_case(course):
+def test_a_crash_has_the_same_outcome_and_spares_the_next_case(course):
     with built(course, TOP, "lab.py") as case:
-        expected = [case(code) for code in ACCIDENTS]
+        expected = [case(code) for code in CRASHES]
     assert all(stop for stop, _, _ in expected)
     with built(course, TOP) as case:
-        for code, outcome in zip(ACCIDENTS, expected, strict=True):
+        for code, outcome in zip(CRASHES, expected, strict=True):
             assert case(code) == outcome
             assert case("seen")[1] == "[]"
 

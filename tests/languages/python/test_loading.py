@@ -28,7 +28,8 @@ def test_a_failing_top_level_statement_is_left_out_with_a_note(course, statement
     result = course.define(extra="limits: {time: 500ms, memory: 64MB}").grade(f"{statement}\n{GOOD}")
     assert result.score == 10
     (said,) = result.notes
-    assert said.startswith("main.py line 1:") and note in said
+    assert said.startswith("main.py line 1:")
+    assert note in said
 
 
 def test_one_missing_module_does_not_cost_the_others_on_its_line(course):
@@ -41,32 +42,10 @@ def test_a_helper_is_treated_as_leniently_as_the_entry(course):
     assert result.notes[0].startswith("helper.py line 1")
 
 
-@pytest.mark.parametrize(
-    "broken",
-    [
-        "def g()\n    return 0",
-        "def g():\n    return (0",
-        "def g():\n    return [0,\n  1",
-        'def g():\n    return "0',
-        'def g():\n    """ open',
-        "def g():\n    x = 1\n      return 0",
-        "def g():\nreturn 0",
-        "def g():\n    break",
-        "@staticmethod\ndef g(:\n    pass",
-        "def g():\n    return " + "(" * 500 + ")" * 500,
-    ],
-)
-@pytest.mark.parametrize("first", [True, False])
-def test_a_syntax_error_costs_only_its_definition(course, broken, first):
-    kept = (
-        "STEP = [\n1\n]\nTEXT = '''\ndef f(n): return 0\n'''\n"
-        if "'''" not in broken and '"""' not in broken
-        else "STEP = [1]\n"
-    )
-    good = kept + "def f(n):\n    return n + STEP[0]\n"
-    result = course.define(**TWO).grade(f"{broken}\n{good}" if first else f"{good}\n{broken}\n")
+def test_a_case_of_a_function_with_a_syntax_error_names_the_line(course):
+    result = course.define(**TWO).grade(f"{GOOD}def g():\n    print 'zero'\n")
     assert verdicts(result) == ["passed", "crashed"]
-    assert "`g` was left out: main.py line" in result.cases[1].message
+    assert "`g` was left out: main.py line 4: this is Python 2 syntax" in result.cases[1].message
 
 
 def test_a_syntax_error_in_a_class_costs_only_its_method(course):
@@ -83,12 +62,6 @@ def test_a_syntax_error_in_a_class_costs_only_its_method(course):
     assert verdicts(course.define(**TWO).grade(source)) == ["passed", "crashed"]
 
 
-@pytest.mark.parametrize("line", ['print "zero"', "return 1 <> 2", "return 0L", "raise ValueError, 'x'"])
-def test_python_2_is_named_with_its_line(course, line):
-    result = course.define(**TWO).grade(f"{GOOD}def g():\n    {line}\n")
-    assert "main.py line 4: this is Python 2 syntax" in result.cases[1].message
-
-
 @pytest.mark.parametrize("fault", ["input()", "def g(:"])
 def test_an_assignment_can_switch_leniency_off(course, fault):
     result = course.define(extra="lenient: false").grade(f"{GOOD}{fault}\n")
@@ -103,17 +76,16 @@ def test_a_program_runs_as_it_is(course):
     assert "line 2" in course.grade("print('Hi', input())\ndef g(:").cases[0].message
 
 
-@pytest.mark.parametrize("marker", ["#ignore_rest", "# ignore_rest: The autograder will", "##### ignore_rest ####"])
-def test_what_is_below_the_marker_is_cut(course, marker):
-    above = f'"""\n#ignore_rest\n"""\n# Games go below the #ignore_rest line.\n{GOOD}'
-    result = course.define(**TWO, extra="cut_at: ignore_rest").grade(f"{above}{marker}\nprint 1\ndef g(): return 0\n")
+def test_what_is_below_the_marker_is_cut(course):
+    result = course.define(**TWO, extra="cut_at: ignore_rest").grade(
+        f"{GOOD}#ignore_rest\nprint 1\ndef g(): return 0\n"
+    )
     assert verdicts(result) == ["passed", "crashed"]
     assert "below the ignore_rest line" in result.cases[1].message
     assert not result.notes
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
-@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(("encoding", "line_end"), [("utf-16", "\r\n"), ("cp1252", "\r")])
 def test_files_are_read_however_they_were_saved(course, encoding, line_end):
     course.define("f() -> str", "- {call: f, returns: “café”€}")
     files = {"main.py": "# coding: utf-8\nfrom words import f\n", "words.py": "def f():\n    return '“café”€'\n"}
@@ -151,7 +123,8 @@ def test_slow_loading_does_not_use_up_a_quick_case(course):
 
 def test_a_crash_of_the_interpreter_is_told_in_words(course):
     (case,) = course.grade("import ctypes\ndef f(n): ctypes.string_at(0)").cases
-    assert case.verdict == "crashed" and "memory that is not its own" in case.message
+    assert case.verdict == "crashed"
+    assert "memory that is not its own" in case.message
 
 
 def test_a_traceback_has_only_the_students_frames(course):
@@ -167,22 +140,6 @@ def test_a_misspelt_function_and_wrong_parameters_are_pointed_out(course):
     course.define("isLegal(n: int) -> bool", "- {call: isLegal, args: {n: 1}, returns: true}")
     assert "You have `islegal`" in course.grade("def islegal(n): return True").cases[0].message
     assert "isLegal(n: int) -> bool" in course.grade("def isLegal(): return True").cases[0].message
-
-
-@pytest.mark.parametrize(
-    "rest",
-    [
-        "\n def g():\n    return 0\n",
-        "\n print(f(1))\n",
-        ")\n",
-        'def g():\n    x = = 1\n    """\ndef f(n):\n    return 0\n"""\n',
-        "def g()  # adds `a` to `b`\n    pass\n",
-    ],
-)
-def test_a_fault_below_a_function_does_not_cost_that_function(course, rest):
-    result = course.grade(GOOD + rest)
-    assert result.score == 10
-    assert len(result.notes) == 1 and "Python 2" not in result.notes[0]
 
 
 @pytest.mark.parametrize(

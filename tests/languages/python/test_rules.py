@@ -33,8 +33,9 @@ NOT_RECURSIVE = [
 
 @pytest.mark.parametrize("files", RECURSIVE + NOT_RECURSIVE)
 def test_recursion_is_found_through_helpers_and_nowhere_else(course, files):
-    assert (broken_lines(course, "{recursive: f}", files) is None) == (files in RECURSIVE)
-    assert (broken_lines(course, "{not_recursive: true}", files) is None) == (files in NOT_RECURSIVE)
+    rules = "- {group: A, points: 1, rule: {recursive: f}}\n- {group: B, points: 1, rule: {not_recursive: true}}"
+    passed = [case.verdict == "passed" for case in course.define(public=rules).grade(files).cases]
+    assert passed == [files in RECURSIVE, files in NOT_RECURSIVE]
 
 
 def test_recursion_that_is_never_called_does_not_count(course):
