@@ -29,4 +29,4 @@ def rows(root: Path) -> Iterator[Row]:
         partial(run, root, GRADER, "play", "boggle", "--solve", board)
         for board in ("rsclsdeiaegntrpiaesolmidc", "abcd")
     )
-    yield compare("Solving a rich 5×5 board, against a 2×2 one", 3, large, small, 5)[0]
+    yield compare("Solving a rich 5×5 board, against a 2×2 one", 3, large, small, 5)

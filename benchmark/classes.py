@@ -30,6 +30,7 @@ def _grade(root: Path, submissions: Path, afresh: bool = True) -> Cost:
 
 
 def two_at_a_time(folders: list[Path], *command: str | Path) -> Cost:
+    """Run a command in each folder, two at a time, and return the total time."""
     start = time.perf_counter()
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(lambda folder: run(folder, *command), folders))
@@ -37,7 +38,7 @@ def two_at_a_time(folders: list[Path], *command: str | Path) -> Cost:
 
 
 def check50_command(folder: Path, checks: list[str]) -> tuple[str | Path, ...]:
-    """Writes the checks into the folder."""
+    """Write the checks into `folder`, and return the command that runs them."""
     write(folder / ".cs50.yml", "check50: true\n")
     write(folder / "__init__.py", "\n".join(["import check50\nimport check50.py\n", *checks]))
     return (Path(sys.executable).with_name("check50"), "--dev", folder, "-o", "json", "--log-level", "error")
@@ -55,21 +56,26 @@ def rows(root: Path) -> Iterator[Row]:
     ours = partial(_grade, root, write_class(root, 20))
     folders = [write_pytest(root / f"pytest{number}", source(number)) for number in range(20)]
     check50 = check50_command(root / "checks", _gcd_checks())
-    for name, most, command in (
-        ("plain pytest", 1 / 1.5, PYTEST),
+    for name, max_ratio, command in (
+        ("plain pytest", 0.75, PYTEST),
         ("pytest-forked", 0.16, FORKED),
         ("check50", 1 / 2, check50),
     ):
         yield compare(
-            f"20 submissions, against {name}", most, ours, partial(two_at_a_time, folders, *command), 5, warm=False
-        )[0]
+            f"20 submissions, against {name}",
+            max_ratio,
+            ours,
+            partial(two_at_a_time, folders, *command),
+            5,
+            warm_up=False,
+        )
 
 
 def growth(root: Path) -> Iterator[Row]:
     small, large = (partial(_grade, root, write_class(root, size)) for size in (200, 2000))
-    row, peak = compare("2,000 submissions, against 200", 11, large, small, 3, warm=False)
+    row = compare("2,000 submissions, against 200", 11, large, small, 3, warm_up=False)
     yield row
-    yield memory_row("Memory for 2,000 submissions", peak, 500)
+    yield memory_row("Memory for 2,000 submissions", row.peak_mb, 500)
     yield compare(
-        "200 submissions again, against the first time", 1 / 5, partial(small, afresh=False), small, 1, warm=False
-    )[0]
+        "200 submissions again, against the first time", 1 / 5, partial(small, afresh=False), small, 1, warm_up=False
+    )

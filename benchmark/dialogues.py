@@ -36,4 +36,4 @@ def rows(root: Path) -> Iterator[Row]:
     student = write(root / "student/add.py", _PROGRAM)
     ours = partial(run, root, GRADER, "grade", folder, student)
     theirs = partial(run, student, *check50_command(root / "checks", list(map(_check, _DIALOGUES))))
-    yield compare("20 dialogues of five lines, against check50", 0.5, ours, theirs, 7)[0]
+    yield compare("20 dialogues of five lines, against check50", 0.5, ours, theirs, 7)

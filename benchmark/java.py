@@ -48,4 +48,4 @@ def rows(root: Path) -> Iterator[Row]:
     def ours() -> Cost:
         return run(root, GRADER, "grade", folder, source, "--junit", "report.xml")
 
-    yield compare("30 Java searches, against javac and JUnit 4 in one JVM", 1.2, ours, junit, 7)[0]
+    yield compare("30 Java searches, against javac and JUnit 4 in one JVM", 1.2, ours, junit, 7)

@@ -31,7 +31,7 @@ def _tests() -> str:
 
 
 def _plain_junit(tests: Path, submission: Path) -> Cost:
-    """What a course's own script does: `javac`, and JUnit's console in one JVM."""
+    """Time what a course's own script does: `javac`, and JUnit's console in one JVM."""
     names = ("junit-jupiter-api", "junit-jupiter-engine", "junit-platform-console", "junit-platform-launcher")
     path = ":".join(["classes", *(str(_JARS / f"{name}.jar") for name in names)])
     compiling = run(submission, "javac", "-cp", path, "-d", "classes", "Gcd.java", tests)
@@ -63,5 +63,5 @@ def rows(root: Path) -> Iterator[Row]:
 
     grade = partial(run, root, GRADER, "grade", folder, students[0])
     plain = partial(theirs, students[0])
-    yield compare("40 JUnit tests, against javac and JUnit 5 in one JVM", 1.5, grade, plain, 7)[0]
-    yield compare("20 submissions of those, against the same", 0.7, grade_class, two_at_a_time, 3, warm=False)[0]
+    yield compare("40 JUnit tests, against javac and JUnit 5 in one JVM", 1.5, grade, plain, 7)
+    yield compare("20 submissions of those, against the same", 0.7, grade_class, two_at_a_time, 3, warm_up=False)

@@ -49,20 +49,20 @@ def rows(root: Path) -> Iterator[Row]:
         return grade(students, numbers)
 
     rounds = [(afresh(even), grade(even, numbers, 7), grade(even, [*numbers[1:], 99])) for _ in range(3)]
-    for position, change, most in ((1, "new points and hints", 0.1), (2, "one case of 20 changes", 0.15)):
+    for position, change in ((1, "new points and hints"), (2, "one case of 20 changes")):
         ratio = median(costs[position].seconds / costs[0].seconds for costs in rounds)
         after, first = (median(costs[each].seconds for costs in rounds) for each in (position, 0))
         yield Row(
             f"A regrade after {change}, against the first run",
             ratio,
-            most,
+            0.1,
             f"{after:.2f} s against {first:.2f} s; 3 pairs",
         )
 
     uneven = _write_class(root / "uneven", [_SECONDS / 2] * (_STUDENTS - 1) + [_SECONDS / 2 * (_STUDENTS - 1)])
     ideal = Cost(_SECONDS * (_STUDENTS - 1) * _CASES / 2)
     measure = "20 submissions, the last with half of the work, against their CPU time ÷ cores"
-    yield compare(measure, 1.15, lambda: afresh(uneven), lambda: ideal, 3, warm=False)[0]
+    yield compare(measure, 1.15, lambda: afresh(uneven), lambda: ideal, 3, warm_up=False)
     yield _endless_setup(root, even / "student00")
 
 
@@ -76,5 +76,5 @@ def _endless_setup(root: Path, submission: Path) -> Row:
         return run(root, GRADER, "class", folder, "stuck", "--out", next(outs), "--jobs", "1")
 
     return compare(
-        "A `setup` that never ends, 48 cases, in time limits", 6, grade, lambda: Cost(_TIME_LIMIT), 3, False
-    )[0]
+        "A `setup` that never ends, 48 cases, in time limits", 6, grade, lambda: Cost(_TIME_LIMIT), 3, warm_up=False
+    )

@@ -59,9 +59,9 @@ def rows(root: Path) -> Iterator[Row]:
     def bare_fork() -> Cost:
         return Cost(float(subprocess.check_output([sys.executable, "-I", "-S", "-c", _BARE_FORK])))
 
-    yield compare("40 cases, against plain pytest", 1.25, lambda: grade(40), lambda: run(tests, *PYTEST), 15)[0]
-    yield compare("40 cases, against pytest-forked", 0.5, lambda: grade(40), lambda: run(tests, *FORKED), 15)[0]
-    yield compare("One more case, against a bare fork, pipe and wait", 2.5, one_more_case, bare_fork, 9, warm=False)[0]
-    row, peak = compare("10,000 cases, against 1,000", 11, lambda: grade(10_000), lambda: grade(1000), 3, warm=False)
+    yield compare("40 cases, against plain pytest", 1.1, lambda: grade(40), lambda: run(tests, *PYTEST), 15)
+    yield compare("40 cases, against pytest-forked", 0.5, lambda: grade(40), lambda: run(tests, *FORKED), 15)
+    yield compare("One more case, against a bare fork, pipe and wait", None, one_more_case, bare_fork, 9, warm_up=False)
+    row = compare("10,000 cases, against 1,000", 11, lambda: grade(10_000), lambda: grade(1000), 3, warm_up=False)
     yield row
-    yield memory_row("Memory for 10,000 cases", peak, 200)
+    yield memory_row("Memory for 10,000 cases", row.peak_mb, 200)

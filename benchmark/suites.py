@@ -50,13 +50,13 @@ def _small_suite_rows(root: Path) -> Iterator[Row]:
         return run(root, GRADER, "class", assignment, submissions, "--out", "out")
 
     measure = "20 submissions of a 40-test suite, audit included, against pytest-forked"
-    yield compare(measure, 1, grade, partial(two_at_a_time, folders, *FORKED), 7)[0]
+    yield compare(measure, 1, grade, partial(two_at_a_time, folders, *FORKED), 7)
 
     write(root / "student_template/gcd/python/solution.py", "def gcd(a, b):\n    raise NotImplementedError\n")
     run(root, GRADER, "export", assignment, "--for", "student", "--out", "bundle")
     bundle = write(root / "bundle/solution.py", source(0))
     check = partial(run, bundle, GRADER, "check")
-    yield compare("`check` on that suite, against plain pytest", 1.5, check, partial(run, folders[0], *PYTEST), 15)[0]
+    yield compare("`check` on that suite, against plain pytest", 1.5, check, partial(run, folders[0], *PYTEST), 15)
 
 
 def _notebook_row(root: Path) -> Row:
@@ -68,7 +68,7 @@ def _notebook_row(root: Path) -> Row:
     (root / "lab.py").write_text("".join(_CELLS))
     grade = partial(run, root, GRADER, "grade", assignment, "lab.ipynb")
     measure = "A notebook with 40 tests, against running it once"
-    return compare(measure, 3, grade, partial(run, root, sys.executable, "lab.py"), 5)[0]
+    return compare(measure, 3, grade, partial(run, root, sys.executable, "lab.py"), 5)
 
 
 def rows(root: Path) -> Iterator[Row]:

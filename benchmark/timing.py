@@ -20,23 +20,26 @@ class Cost(NamedTuple):
 class Row(NamedTuple):
     measure: str
     ratio: float
-    most: float
+    max_ratio: float | None  # None for a figure that has no bound
     detail: str
+    peak_mb: float = 0  # of our side
 
     def __str__(self) -> str:
-        verdict = "holds" if self.ratio <= self.most else "MISSED"
-        return f"| {self.measure} | {self.ratio:.2f} | {self.most:.3g} | {verdict} | {self.detail} |"
+        if self.max_ratio is None:
+            return f"| {self.measure} | {self.ratio:.2f} | | | {self.detail} |"
+        verdict = "holds" if self.ratio <= self.max_ratio else "MISSED"
+        return f"| {self.measure} | {self.ratio:.2f} | {self.max_ratio:.3g} | {verdict} | {self.detail} |"
 
 
 def write(path: Path, text: str) -> Path:
-    """Returns the file's folder."""
+    """Write a file, creating its folder if necessary, and return that folder."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text)
     return path.parent
 
 
 def run(folder: Path, *command: str | Path) -> Cost:
-    """A command that fails has not done the work, so it stops the benchmark."""
+    """Run a command in `folder`, and return its time and memory. One that fails stops the benchmark."""
     environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     start = time.perf_counter()
     process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
@@ -48,20 +51,33 @@ def run(folder: Path, *command: str | Path) -> Cost:
 
 
 def compare(
-    measure: str, most: float, ours: Callable[[], Cost], theirs: Callable[[], Cost], pairs: int, warm: bool = True
-) -> tuple[Row, float]:
-    """The median ratio of runs that take turns going first, and our peak memory."""
-    if warm:
+    measure: str,
+    max_ratio: float | None,
+    ours: Callable[[], Cost],
+    theirs: Callable[[], Cost],
+    pairs: int,
+    warm_up: bool = True,
+) -> Row:
+    """Run both sides `pairs` times, taking turns to go first, and return the median ratio of their times."""
+    if warm_up:
         ours(), theirs()
-    runs = []
+    our_costs, their_costs = [], []
     for index in range(pairs):
-        first, second = (ours(), theirs()) if index % 2 else (theirs(), ours())
-        runs.append((first, second) if index % 2 else (second, first))
-    times = [median(pair[side].seconds for pair in runs) for side in (0, 1)]
-    detail = " against ".join(f"{each:.2f} s" if each >= 0.1 else f"{each * 1000:.2f} ms" for each in times)
-    row = Row(measure, median(a.seconds / b.seconds for a, b in runs), most, f"{detail}; {pairs} pairs")
-    return row, max(ours_cost.peak_mb for ours_cost, _ in runs)
+        if index % 2:
+            our_costs.append(ours())
+            their_costs.append(theirs())
+        else:
+            their_costs.append(theirs())
+            our_costs.append(ours())
+    ratio = median(a.seconds / b.seconds for a, b in zip(our_costs, their_costs, strict=True))
+    detail = f"{_median_time(our_costs)} against {_median_time(their_costs)}; {pairs} pairs"
+    return Row(measure, ratio, max_ratio, detail, max(cost.peak_mb for cost in our_costs))
 
 
-def memory_row(measure: str, peak_mb: float, most_mb: int) -> Row:
-    return Row(f"{measure}, against {most_mb} MB", peak_mb / most_mb, 1, f"{peak_mb:.0f} MB")
+def _median_time(costs: list[Cost]) -> str:
+    seconds = median(cost.seconds for cost in costs)
+    return f"{seconds:.2f} s" if seconds >= 0.1 else f"{seconds * 1000:.2f} ms"
+
+
+def memory_row(measure: str, peak_mb: float, max_mb: int) -> Row:
+    return Row(f"{measure}, against {max_mb} MB", peak_mb / max_mb, 1, f"{peak_mb:.0f} MB")
