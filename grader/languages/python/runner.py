@@ -203,9 +203,7 @@ class PythonRunner(Runner):
         return self._instances.start(conditions, slot)
 
     def start_program(self, run: RunProgram, conditions: RunSettings, slot: int) -> ProgramInstance:
-        """Start the entry as `__main__`. In a dialogue the harness imitates a terminal, unless the code needs a real
-        one.
-        """
+        """Start the entry as `__main__`. A dialogue gets an imitated terminal, unless the code needs a real one."""
         start = harness_launch("run" if run.typed is None else "dialogue", self.sandbox)
         sources = [module.text for module in self._whole.values()]
         needs_terminal = (

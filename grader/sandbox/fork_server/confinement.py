@@ -53,10 +53,11 @@ class Confinement:
         linux.prctl(linux.SET_NO_NEW_PRIVS, 1)
         makes_own_rules = config["inspects_itself"] and not own_namespaces
         if makes_own_rules:
-            self.enter_child: Callable[[], None] = _make_proc_aware_restricter(abi, rules)
+            self.enter_child: Callable[[], None] = lambda: _restrict_with_own_proc_files(abi, rules)
             linux.drop_capabilities()
         elif abi:
-            self.enter_child = landlock.make_restricter(landlock.create_ruleset(abi, rules))
+            ruleset = landlock.create_ruleset(abi, rules)
+            self.enter_child = lambda: landlock.restrict_self(ruleset)
             linux.drop_capabilities()
         else:  # Having more capabilities than its children is then what keeps them out of this process.
             self.enter_child = linux.drop_capabilities
@@ -80,15 +81,8 @@ class Confinement:
             os.close(descriptor)
 
 
-def _make_proc_aware_restricter(abi: int, rules: list[tuple[str, int]]) -> "Callable[[], None]":
-    """Return a function with which a child applies `rules`, plus read access to its own files in /proc.
-
-    Each child must make the ruleset itself, as those files do not exist before it does.
-    """
-
-    def enter() -> None:
-        own = [(f"/proc/{os.getpid()}/{name}", landlock.READ) for name in _OWN_FILES]
-        landlock.make_restricter(landlock.create_ruleset(abi, rules + own))()
-        seccomp.refuse_rulesets()
-
-    return enter
+def _restrict_with_own_proc_files(abi: int, rules: list[tuple[str, int]]) -> None:
+    """Confine this child to `rules` and its own files in /proc, which did not exist before it did."""
+    own = [(f"/proc/{os.getpid()}/{name}", landlock.READ) for name in _OWN_FILES]
+    landlock.restrict_self(landlock.create_ruleset(abi, rules + own))
+    seccomp.refuse_rulesets()

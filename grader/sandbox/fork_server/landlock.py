@@ -6,10 +6,6 @@ import sys
 
 from . import linux
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
 assert sys.platform == "linux"
 
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR, _TRUNCATE = 1, 2, 4, 8, 1 << 14
@@ -50,6 +46,6 @@ def create_ruleset(abi: int, rules: list[tuple[str, int]]) -> int:
     return descriptor
 
 
-def make_restricter(descriptor: int) -> "Callable[[], None]":
-    """Return a function that confines the calling process to the ruleset `descriptor`."""
-    return linux.prepare_syscall("landlock_restrict_self", descriptor, 0)
+def restrict_self(ruleset: int) -> None:
+    """Confine this process, and all that it starts, to a ruleset from `create_ruleset`."""
+    linux.syscall("landlock_restrict_self", ruleset, 0)

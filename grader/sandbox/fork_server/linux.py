@@ -6,10 +6,6 @@ import sys
 
 from . import proc, syscalls
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
 assert sys.platform == "linux"
 
 libc = ctypes.CDLL(None, use_errno=True)
@@ -23,12 +19,8 @@ def call(function: str, *args: int | bytes | None) -> int:
     """Call a function of the C library, and raise `OSError` if it fails."""
     result: int = getattr(libc, function)(*[ctypes.c_long(arg) if isinstance(arg, int) else arg for arg in args])
     if result < 0:
-        raise last_error(function)
+        raise OSError(ctypes.get_errno(), f"{function}: {os.strerror(ctypes.get_errno())}")
     return result
-
-
-def last_error(function: str) -> OSError:
-    return OSError(ctypes.get_errno(), f"{function}: {os.strerror(ctypes.get_errno())}")
 
 
 def syscall(name: str, *args: int | bytes | None) -> int:
@@ -37,17 +29,6 @@ def syscall(name: str, *args: int | bytes | None) -> int:
         return call("syscall", syscalls.number_of(name), *args)
     except OSError as error:
         raise OSError(error.errno, f"{name}: {os.strerror(error.errno or 0)}") from None
-
-
-def prepare_syscall(name: str, *args: int) -> "Callable[[], None]":
-    """Return a function that makes this system call. Its arguments are converted now, to spare each child that."""
-    function, converted = libc.syscall, [ctypes.c_long(arg or 0) for arg in (syscalls.number_of(name), *args)]
-
-    def make() -> None:
-        if function(*converted):
-            raise OSError(f"{name}: {os.strerror(ctypes.get_errno())}")
-
-    return make
 
 
 def words(*values: int) -> bytes:

@@ -26,40 +26,30 @@ else:
     _COUNT, _NUMBER, _RESULT, _STACK, _ARGUMENTS = 27, 15, 10, 19, (14, 13, 12, 7)
 
 
-_ptrace = linux.libc.ptrace  # Every case makes several calls, and `linux.call` would double their cost.
-_ptrace.argtypes = (ctypes.c_long,) * 4
-_message = ctypes.c_ulong()
-_MESSAGE_ADDRESS = ctypes.addressof(_message)
-
-
-def _request(request: int, task: int, address: int, data: int) -> None:
-    if _ptrace(request, task, address, data) < 0:
-        raise linux.last_error("ptrace")
-
-
 def seize(pid: int) -> None:
     """Trace a process and all that it starts. They are killed if this process ends."""
-    _request(_SEIZE, pid, 0, _OPTIONS)
+    linux.call("ptrace", _SEIZE, pid, 0, _OPTIONS)
 
 
 def resume(task: int, signal: int = 0) -> None:
-    _request(_CONTINUE, task, 0, signal)
+    linux.call("ptrace", _CONTINUE, task, 0, signal)
 
 
 def resume_until_return(task: int) -> None:
     """Let the current system call run, and stop the task again when it returns."""
-    _request(_SYSCALL, task, 0, 0)
+    linux.call("ptrace", _SYSCALL, task, 0, 0)
 
 
 def leave_stopped(task: int) -> None:
     """Leave a task as SIGSTOP would, until it gets SIGCONT."""
-    _request(_LISTEN, task, 0, 0)
+    linux.call("ptrace", _LISTEN, task, 0, 0)
 
 
 def event_message(task: int) -> int:
     """Return the data of the event at which a task has stopped, such as the reason that the filter gave."""
-    _request(_GET_EVENT_MESSAGE, task, 0, _MESSAGE_ADDRESS)
-    return _message.value
+    message = ctypes.c_ulong()
+    linux.call("ptrace", _GET_EVENT_MESSAGE, task, 0, ctypes.addressof(message))
+    return message.value
 
 
 class StoppedCall:
@@ -114,4 +104,4 @@ class StoppedCall:
     def _transfer(self, request: int, register_set: int, data: "ctypes.Array[ctypes.c_long] | ctypes.c_int") -> None:
         """Copy one of the task's register sets to or from `data`, as `request` says."""
         vector = (ctypes.c_size_t * 2)(ctypes.addressof(data), ctypes.sizeof(data))
-        _request(request, self.task, register_set, ctypes.addressof(vector))
+        linux.call("ptrace", request, self.task, register_set, ctypes.addressof(vector))
