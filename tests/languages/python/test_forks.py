@@ -17,7 +17,7 @@ pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 LIMITS = Limits(time=2, memory=100 * 2**20, processes=4)
 MAIN = """
 import os, time
-from .ending import end_case
+from .case_exit import end_case
 from .forks import fork_for_each_case
 
 def main(argv):
