@@ -11,16 +11,19 @@ from grader.groups.kind import Case, UsesReference
 from grader.model.errors import AuthorError, Location, Problem, ReferenceFails
 
 
-def with_answers(plan: Plan, cases: Iterable[Case[Any]], builder: Builder, slots: SlotCount) -> Plan:
-    """Cases that have their answers already are not run again. Raises `ReferenceFails`."""
-    asking = [case for case in cases if case.key not in plan.answers and case.needs_answer]
-    if not asking:
+def add_answers(plan: Plan, cases: Iterable[Case[Any]], builder: Builder, slots: SlotCount) -> Plan:
+    """Run the reference on those of `cases` that need its answer and lack it, and return the plan with the answers.
+
+    Raise `ReferenceFails`, with one problem for each place in the YAML at which the reference fails.
+    """
+    unanswered = [case for case in cases if case.key not in plan.answers and case.needs_answer]
+    if not unanswered:
         return plan
-    reference = build_reference(builder, asking[0].where)
+    reference = build_reference(builder, unanswered[0].where)
     answers = dict(plan.answers)
     problems: dict[Location, Problem] = {}
 
-    def answer(case: Case[Any], slot: int) -> None:
+    def ask_reference(case: Case[Any], slot: int) -> None:
         if case.where in problems:
             return
         assert isinstance(case.kind, UsesReference)
@@ -29,7 +32,7 @@ def with_answers(plan: Plan, cases: Iterable[Case[Any]], builder: Builder, slots
         except AuthorError as error:
             problems[case.where] = error.problems[0]
 
-    run_parallel(asking, answer, slots, reference.runner.sandbox.cancelled)
+    run_parallel(unanswered, ask_reference, slots, reference.runner.sandbox.cancelled)
     if problems:
         raise ReferenceFails(problems.values())
     return plan._replace(answers=answers)

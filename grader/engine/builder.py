@@ -16,12 +16,12 @@ from grader.storage.assignment_files import read_provided_files
 if TYPE_CHECKING:
     from grader.languages.linters import Linters
 
-_SPARE_ROOM = 64 * 2**20
+_SPARE_DISK = 64 * 2**20
 _MAX_FIRST_SLOTS = 4  # More might never be used.
 
 
 class Builder:
-    """Keeps a sandbox warm for each language, all at one level."""
+    """Locates and builds submissions. It keeps a runner warm for each language, all at one isolation level."""
 
     def __init__(
         self, assignment: LoadedAssignment, level: str, private: Iterable[Path], user: int | None = None, slots: int = 1
@@ -33,18 +33,18 @@ class Builder:
             private=(assignment.course, assignment.folder, *private),
             user=user,
             first_slots=min(slots, _MAX_FIRST_SLOTS),
-            capacity=_capacity(assignment) + sum(map(len, self._provided.values())),
+            capacity=_scratch_size(assignment) + sum(map(len, self._provided.values())),
         )
         self.hooks = SharedHooks(assignment)
-        self._typical = typical_run_settings(assignment)
+        self._run_settings = typical_run_settings(assignment)
         self._runners: dict[str, Runner] = {}
         self._suite_runners = SuiteRunners()
-        self._level_works = False
-        self._last: BuiltSubmission | None = None
+        self._is_level_tested = False
+        self._last_built: BuiltSubmission | None = None
         self._linters: Linters | None = None
 
     def close(self) -> None:
-        self._last = None
+        self._last_built = None
         if self._linters:
             self._linters.close()
         self._suite_runners.close()
@@ -57,23 +57,24 @@ class Builder:
             runner.sandbox.cancelled.set()
 
     def level(self) -> Level:
-        """The level at which code is run, found by trying."""
-        if not self._level_works:
+        """Return the isolation level at which code is run. If no sandbox has run yet, start one to find out."""
+        if not self._is_level_tested:
             with Sandbox(SandboxConfig({}), self.isolation._replace(first_slots=1)) as sandbox:
-                self._settle(sandbox)
+                self._adopt_level(sandbox)
         assert self.isolation.level
         return self.isolation.level
 
-    def _settle(self, sandbox: Sandbox) -> None:
+    def _adopt_level(self, sandbox: Sandbox) -> None:
+        """Use the level at which this sandbox works for all later ones."""
         self.isolation = self.isolation._replace(level=sandbox.level())
-        self._level_works = True
+        self._is_level_tested = True
 
     def locate(self, submission: Submission) -> tuple[Entry, Located] | None:
-        """The language that the submission is in, and the file that holds its entry."""
-        own = self._own_code(submission)
+        """Return the assignment's entry that fits the submission best, with the file that holds it, or None."""
+        candidates = self._entry_candidates(submission)
         found = []
         for entry in self.assignment.entries:
-            if located := language_of(entry).locate(own, entry, self.assignment):
+            if located := language_of(entry).locate(candidates, entry, self.assignment):
                 found.append((entry, located))
         found.sort(key=lambda each: each[1].rank)
         if len(found) < 2:
@@ -82,37 +83,41 @@ class Builder:
         why = "it matches the assignment better" if best.rank < other.rank else "its language is listed first"
         return entry, best._replace(notes=(*best.notes, f"{best.path} was graded, not {other.path}: {why}."))
 
-    def _own_code(self, submission: Submission) -> Submission:
-        """Neither a student's copy of the course's code nor their tests must be taken for their entry."""
+    def _entry_candidates(self, submission: Submission) -> Submission:
+        """Return the submission without the files that cannot be its entry: copies of provided code, and tests."""
         kinds = [group.kind for group in self.assignment.groups if isinstance(group.kind, GradesOtherFiles)]
-        others = {path for kind in kinds for path in kind.graded_files(submission)}
-        endings = tuple(f"/{name}" for name in self._provided)
+        tests = {path for kind in kinds for path in kind.graded_files(submission)}
+        provided = tuple(f"/{name}" for name in self._provided)
         entries = tuple(f"/{entry.file}" for entry in self.assignment.entries)
         files = {
             path: data
             for path, data in submission.files.items()
-            if not f"/{path}".endswith(endings) and (path not in others or f"/{path}".endswith(entries))
+            if not f"/{path}".endswith(provided) and (path not in tests or f"/{path}".endswith(entries))
         }
         return submission._replace(files=files)
 
     def build(self, submission: Submission, entry: Entry, located: Located) -> BuiltSubmission:
-        if self._last and self._last.submission is submission:
-            return self._last
-        self._last = None
+        """Build a submission whose entry has been located. Asked for the same one again, return the same build."""
+        if self._last_built and self._last_built.submission is submission:
+            return self._last_built
+        self._last_built = None
         self._suite_runners.reset()
-        self._last = self._built(submission, entry, self._runner(entry).build(submission, located.path, self._typical))
-        return self._last
+        self._last_built = self._wrap_build(
+            submission, entry, self._get_runner(entry).build(submission, located.path, self._run_settings)
+        )
+        return self._last_built
 
     def build_without_entry(self, submission: Submission, problem: str) -> BuiltSubmission:
-        """For cases that use other files of a submission whose code cannot be run."""
+        """Prepare a submission whose entry cannot be run, for `problem`, for the cases that use its other files."""
         entry = self.assignment.entries[0]
-        self._last = None
+        self._last_built = None
         self._suite_runners.reset()
-        self._runner(entry).build_without_entry(submission, problem)
-        return self._built(submission, entry, Build(problem))
+        self._get_runner(entry).build_without_entry(submission, problem)
+        return self._wrap_build(submission, entry, Build(problem))
 
-    def _built(self, submission: Submission, entry: Entry, build: Build) -> BuiltSubmission:
-        runner = self._runner(entry)
+    def _wrap_build(self, submission: Submission, entry: Entry, build: Build) -> BuiltSubmission:
+        """Return a build together with the runner, the hooks and the other tools that its cases need."""
+        runner = self._get_runner(entry)
         confined = self.isolation.level is not Level.BASIC
         return BuiltSubmission(
             self.assignment,
@@ -134,27 +139,31 @@ class Builder:
         self._linters = self._linters or Linters(self.assignment.packages)
         return self._linters
 
-    def _runner(self, entry: Entry) -> Runner:
+    def _get_runner(self, entry: Entry) -> Runner:
+        """Return the runner for the entry's language, starting it on first use."""
         if entry.language not in self._runners:
             self._runners[entry.language] = language_of(entry).runner(self.assignment, entry, self.isolation)
-        self._settle(self._runners[entry.language].sandbox)
+        self._adopt_level(self._runners[entry.language].sandbox)
         return self._runners[entry.language]
 
 
-def _capacity(assignment: LoadedAssignment) -> int:
-    """Room for what the most generous case may write, and for the data and the student's own files."""
+def _scratch_size(assignment: LoadedAssignment) -> int:
+    """Return the bytes that a slot needs: for the most that a case may write, the data, and the student's files."""
     limits = [assignment.limits]
     for group in assignment.groups:
         limits += group.kind.needs.limits or [group.limits]
     data = sum((assignment.folder / name).stat().st_size for name in assignment.files)
-    return max(each.disk + each.output for each in limits) + data + assignment.limits.disk + _SPARE_ROOM
+    return max(each.disk + each.output for each in limits) + data + assignment.limits.disk + _SPARE_DISK
 
 
 def typical_run_settings(assignment: LoadedAssignment) -> RunSettings:
-    """Those that a build's notes are about: without files if possible, then public, then with the most memory."""
-    every = [each for group in assignment.groups for each in group.kind.needs.call_settings]
+    """Return the settings under which a build tries to load the code, and which its notes are about.
+
+    Of the settings that cases use, prefer those without files, then public ones, then those with the most memory.
+    """
+    candidates = [each for group in assignment.groups for each in group.kind.needs.call_settings]
     return min(
-        every,
+        candidates,
         key=lambda each: (bool(each.files), each.hidden, -each.limits.memory),
         default=RunSettings(assignment.limits),
     )

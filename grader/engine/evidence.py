@@ -14,58 +14,64 @@ from grader.model.submission import Submission
 from grader.model.text import clip
 from grader.model.values import TypeKind
 
-_LONGEST_DETAIL = 500
+_MAX_DETAIL_LENGTH = 500
 
 
 def gather_evidence(
-    function: str, submission: Submission, built: BuiltSubmission | None, checks: SharedHooks, limits: Limits
+    function: str, submission: Submission, built: BuiltSubmission | None, hooks: SharedHooks, limits: Limits
 ) -> list[Evidence | Picture]:
-    """Run `function` of evidence.py. If it fails, the last item says so."""
-    conditions = RunSettings(limits, hidden=True)
+    """Run `function` of evidence.py on a submission, and return its items. If it fails, a last item says so."""
+    settings = RunSettings(limits, hidden=True)
 
     def run_student(request: CallRequest | ScriptRequest) -> Run:
+        """Run student code on behalf of evidence.py."""
         if built and isinstance(request, CallRequest):
-            return _call(request, built, conditions)
+            return _call_student(request, built, settings)
         if built and isinstance(request, ScriptRequest) and Feature.SCRIPTS in built.language.features:
-            return _script(request, built, conditions)
-        return Run(checks.data, problem="The submission cannot be run.")
+            return _run_script(request, built, settings)
+        return Run(hooks.data, problem="The submission cannot be run.")
 
-    items, failure = checks.client.gather(function, submission.files, checks.api, run_student)
+    items, failure = hooks.client.gather(function, submission.files, hooks.api, run_student)
     if failure:
         place = f" at {failure.where}" if failure.where else ""
         items.append(Evidence(MISSING_EVIDENCE, None, f"`{function}` failed{place}: {failure.text}"))
-    return list(map(_as_declared, items))
+    return list(map(_coerce_item, items))
 
 
-def _as_declared(item: Evidence | Picture) -> Evidence | Picture:
-    """An author's code may have put anything into it."""
+def _coerce_item(item: Evidence | Picture) -> Evidence | Picture:
+    """Convert an item's fields to their declared types, as an author's code may have put anything into them."""
     if isinstance(item, Picture):
         return Picture(str(item.name), str(item.svg))
     holds = None if item.holds is None else bool(item.holds)
-    return Evidence(str(item.name), holds, clip(str(item.detail), _LONGEST_DETAIL))
+    return Evidence(str(item.name), holds, clip(str(item.detail), _MAX_DETAIL_LENGTH))
 
 
-def _call(request: CallRequest, built: BuiltSubmission, conditions: RunSettings) -> Run:
+def _call_student(request: CallRequest, built: BuiltSubmission, settings: RunSettings) -> Run:
+    """Call one of the student's functions in a fresh instance, and return what it did."""
     call = Call(built.assignment.api.functions[request.name], wire.decode(request.args))
-    with built.runner.start(conditions, 0) as instance:
+    with built.runner.start(settings, 0) as instance:
         observation = instance.prepare(built.assignment.setup_before(call))
         observation = instance.finish(observation or Observation((instance.call(call),)))
     outcome = observation.outcomes[-1]
-    problem = _problem(call, observation, built, conditions.limits)
+    problem = _explain_failure(call, observation, built, settings.limits)
     is_typed = call.result_type.kind not in (TypeKind.NONE, TypeKind.ANY)
     if not problem and is_typed and (found := check_type(outcome.returned, call.result_type)):
         problem = found.reason
     return Run(built.hooks.data, call.args, outcome.returned, stdout=outcome.stdout, problem=problem)
 
 
-def _script(request: ScriptRequest, built: BuiltSubmission, conditions: RunSettings) -> Run:
-    with built.runner.start_script(request.source, request.stdin, conditions, 0) as instance:
+def _run_script(request: ScriptRequest, built: BuiltSubmission, settings: RunSettings) -> Run:
+    """Run an author's script beside the student's code, and return what it printed."""
+    with built.runner.start_script(request.source, request.stdin, settings, 0) as instance:
         observation = instance.wait()
-    problem = _problem(RunProgram(), observation, built, conditions.limits)
+    problem = _explain_failure(RunProgram(), observation, built, settings.limits)
     return Run(built.hooks.data, stdout=observation.outcomes[-1].stdout, problem=problem)
 
 
-def _problem(action: Call | RunProgram, observation: Observation, built: BuiltSubmission, limits: Limits) -> str:
+def _explain_failure(
+    action: Call | RunProgram, observation: Observation, built: BuiltSubmission, limits: Limits
+) -> str:
+    """Return why the call or script gave no result, with the line at fault, or "" if it ended well."""
     outcome = observation.outcomes[-1]
     if outcome.has_result and not outcome.exit_code:
         return ""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class GradingOptions(NamedTuple):
-    """Only `audit`, `allow`, `fail_fast` and `stop_at_failure` can change a score."""
+    """The optional stages of grading. Only `audit`, `allow`, `fail_fast` and `stop_at_failure` can change a score."""
 
     audit: bool = True  # Confirm the passes that the code could have forged, and hold the others.
     allow: bool = True  # Try the assignment's allowances on cases that fail.

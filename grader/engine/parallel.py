@@ -1,4 +1,4 @@
-"""Running jobs side by side."""
+"""Running jobs in parallel, with a thread for each slot."""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -16,39 +16,44 @@ class SlotCount:
     def __init__(self, count: int) -> None:
         self.count = count
         self._lock = threading.Lock()
-        self._fill: Callable[[], None] | None = None
+        self._on_growth: Callable[[], None] | None = None
 
     def grow_to(self, count: int) -> None:
+        """Raise the count to at least `count`, so that a `run_parallel` in progress starts more threads."""
         with self._lock:
             self.count = max(self.count, count)
-            if self._fill:
-                self._fill()
+            if self._on_growth:
+                self._on_growth()
 
     @contextmanager
-    def filled_by(self, fill: Callable[[], None]) -> Iterator[None]:
-        """Call `fill` now, and whenever there are more slots."""
+    def watch(self, callback: Callable[[], None]) -> Iterator[None]:
+        """Call `callback` now, and again whenever the count is raised, until the block ends."""
         try:
-            self._fill = fill
+            self._on_growth = callback
             self.grow_to(0)
             yield
         finally:
             with self._lock:
-                self._fill = None
+                self._on_growth = None
 
 
 def run_parallel(
     jobs: Sequence[T], work: Callable[[T, int], None], slots: SlotCount, cancelled: threading.Event
 ) -> None:
-    """Start the jobs in order, each with the number of a slot that is free."""
+    """Call `work(job, slot)` for each job, starting them in order, each on a free slot.
+
+    The first exception is raised once all slots have stopped. If another thread sets `cancelled`, raise `GraderError`.
+    """
     pending = iter(jobs)
-    taking = threading.Lock()
+    pending_lock = threading.Lock()
     errors: list[BaseException] = []
     threads: list[threading.Thread] = []
 
-    def drive(slot: int) -> None:
+    def run_slot(slot: int) -> None:
+        """Take jobs and run them on this slot until none is left. An exception cancels all slots."""
         try:
             while not cancelled.is_set():
-                with taking:
+                with pending_lock:
                     job = next(pending, None)
                 if job is None:
                     return
@@ -57,14 +62,15 @@ def run_parallel(
             errors.append(error)
             cancelled.set()
 
-    def fill() -> None:
+    def start_threads() -> None:
+        """Start a thread for each slot that has none. Slot 0 is the calling thread."""
         for slot in range(len(threads) + 1, min(slots.count, len(jobs))):
-            threads.append(threading.Thread(target=drive, args=(slot,)))
+            threads.append(threading.Thread(target=run_slot, args=(slot,)))
             threads[-1].start()
 
     try:
-        with slots.filled_by(fill):
-            drive(0)
+        with slots.watch(start_threads):
+            run_slot(0)
         for thread in threads:
             thread.join()
     except BaseException:
@@ -75,5 +81,7 @@ def run_parallel(
     finally:
         interrupted = cancelled.is_set()
         cancelled.clear()
-    if errors or interrupted:
-        raise errors[0] if errors else GraderError("Grading was interrupted.")
+    if errors:
+        raise errors[0]
+    if interrupted:
+        raise GraderError("Grading was interrupted.")

@@ -9,7 +9,8 @@ from typing import Any
 
 from grader import assignment as assignments
 from grader import submission as submissions
-from grader.engine import answers, scores
+from grader.engine import scores
+from grader.engine.answers import add_answers
 from grader.engine.builder import Builder
 from grader.engine.cache.results import Built, CacheMiss, Keys, ResultCache
 from grader.engine.case_runner import CaseRunner
@@ -21,10 +22,9 @@ from grader.engine.solutions import build_reference
 from grader.groups.context import BuiltSubmission
 from grader.groups.kind import Case, LoadedAssignment
 from grader.hooks.client import Hooks
-from grader.model.assignment import Group
 from grader.model.budget import Budget
 from grader.model.errors import GraderError, Location
-from grader.model.result import Evidence, Picture, Result, Verdict
+from grader.model.result import Result, Verdict
 from grader.model.submission import Submission
 from grader.model.text import pluralize
 from grader.sandbox import cores
@@ -32,8 +32,8 @@ from grader.sandbox import cores
 ProgressCallback = Callable[[int, int], None]  # is told how many cases are done, and of how many
 PartialResultCallback = Callable[[Callable[[], Result]], None]  # After each case, it may ask for the result so far.
 _MAX_NOTES = 40
-_MAX_LISTED = 12
-_STOPPED = "It stopped at the first failure: this is not the whole grade."
+_MAX_LISTED_FILES = 12
+_STOPPED_NOTE = "It stopped at the first failure: this is not the whole grade."
 
 
 def grade(assignment: str | os.PathLike[str], submission: str | os.PathLike[str], isolation: str = "auto") -> Result:
@@ -45,7 +45,11 @@ def grade(assignment: str | os.PathLike[str], submission: str | os.PathLike[str]
 
 
 class Grader:
-    """Keeps its sandboxes warm from one submission to the next."""
+    """Grades submissions to one assignment, and keeps its sandboxes warm from one to the next.
+
+    `level` is the isolation level. `slots` is how many cases run at once, by default one for each core. Student code
+    cannot read the `private` folders, and runs as the user id `user` if that is given.
+    """
 
     def __init__(
         self,
@@ -73,16 +77,17 @@ class Grader:
             self._reference = None
 
     def read(self, path: Path, without: Iterable[Path] = ()) -> Submission:
-        """A submission, without the answers that lie inside it if it is the course's own folder."""
+        """Read the submission at `path`, leaving out `without`, and the course's cases and solutions if it has them."""
         answer_folders = [self.assignment.folder.parent, self.assignment.reference.parent]
         return submissions.read(path, exclude=[*answer_folders, *without])
 
     def plan(self) -> Plan:
+        """List all of the assignment's cases. Raise `AuthorError` if it has mistakes."""
         return make_plan(self.assignment, self.builder)
 
     def with_answers(self, plan: Plan, cases: Iterable[Case[Any]] | None = None) -> Plan:
-        """With the reference's answers to these cases, or to all."""
-        return answers.with_answers(plan, plan.cases if cases is None else cases, self.builder, self.slots)
+        """Return the plan with the reference's answers to these cases, or to all. Raise `ReferenceFails`."""
+        return add_answers(plan, plan.cases if cases is None else cases, self.builder, self.slots)
 
     def grade(
         self,
@@ -93,104 +98,111 @@ class Grader:
         partial: PartialResultCallback | None = None,
         cache: ResultCache | None = None,
     ) -> Result:
-        """Always gives a result, unless the assignment itself is at fault."""
+        """Locate the submission's entry, build it, run the plan's cases that are not in `cache`, and score them.
+
+        A failure of the grader gives a result without a score. Only a mistake in the assignment is raised.
+        """
         cache = cache or ResultCache(Keys(), {})
         found = self.builder.locate(submission)
-        summary = (
-            Built(found[0].language, (*submission.notes, *found[1].notes)) if found else Built(None, submission.notes)
-        )
+        if found:
+            entry, located = found
+            summary = Built(entry.language, (*submission.notes, *located.notes))
+        else:
+            summary = Built(
+                None, submission.notes, problem=submission.problem or self.explain_missing_entry(submission)
+            )
         try:
             built = None
             if found:
                 plan = self.with_answers(plan, (case for case in plan.cases if not cache.has(case)))
-                built = replace(self.builder.build(submission, *found), budget=Budget())
+                built = replace(self.builder.build(submission, entry, located), budget=Budget())
                 build = built.build
                 notes = (*summary.notes, *build.notes)
-                summary = Built(summary.language, notes, build.sources, build.problem, build.staff_notes)
-            else:
-                summary = summary._replace(problem=submission.problem or self.explain_missing_entry(submission))
+                summary = Built(entry.language, notes, build.sources, build.problem, build.staff_notes)
             self.builder.level()
             cache.keep_built(summary)
-            if summary.problem:
-                has_use = not all(case.kind.needs.entry for case in plan.cases)
-                built = self.builder.build_without_entry(submission, summary.problem) if has_use else None
-            result = self._run(
-                summary, CaseRunner(plan, built, options, self.slots, self._own_reference, cache), progress, partial
-            )
+            if summary.problem and not all(case.kind.needs.entry for case in plan.cases):
+                built = self.builder.build_without_entry(submission, summary.problem)
+            result = self._run_and_score(plan, summary, built, options, cache, progress, partial)
             if options.evidence:
-                result = self._with_evidence(result, plan, submission, None if summary.problem else built, cache)
+                result = self._add_evidence(result, plan, submission, None if summary.problem else built, cache)
         except (GraderError, OSError) as error:
             self.close()
-            result = _not_run(self._blank(plan, summary), plan, Verdict.GRADER_ERROR, str(error))
-        return _with_few_notes(replace(result, submission=submission.name))
+            result = self.withheld_result(plan, str(error), summary)
+        return _limit_notes(replace(result, submission=submission.name))
 
     def grade_from_cache(self, plan: Plan, options: GradingOptions, cache: ResultCache) -> Result | None:
-        """What `grade` would give, if nothing has to be run for that."""
+        """Return the result that `grade` would give, or None if that takes running something that is not cached."""
         if not (summary := cache.built()):
             return None
         try:
-            result = self._run(
-                summary, CaseRunner(plan, None, options, SlotCount(1), self._own_reference, cache), None, None
-            )
+            result = self._run_and_score(plan, summary, None, options, cache)
             if options.evidence:
-                result = self._with_evidence(result, plan, None, None, cache)
+                result = self._add_evidence(result, plan, None, None, cache)
         except CacheMiss:
             return None
-        return _with_few_notes(result)
+        return _limit_notes(result)
 
-    def withheld_result(self, plan: Plan, reason: str) -> Result:
-        """The result of a submission that the grader failed on."""
-        return _not_run(self._blank(plan, Built()), plan, Verdict.GRADER_ERROR, reason)
+    def withheld_result(self, plan: Plan, reason: str, summary: Built | None = None) -> Result:
+        """Return a result without a score, for a submission on which the grader failed for `reason`."""
+        outcome = scores.not_run_outcome(Verdict.GRADER_ERROR, reason)
+        return scores.score(self._empty_result(plan, summary or Built()), plan, {}, default=outcome)
 
     def unstarted_result(self, plan: Plan) -> Result:
-        """The result of a submission of which no case has been run yet."""
-        return scores.score(self._blank(plan, Built()), plan, {})
+        """Return the result of a submission of which no case has been run yet."""
+        return scores.score(self._empty_result(plan, Built()), plan, {})
 
     def explain_missing_entry(self, submission: Submission) -> str:
-        """Why no entry was located."""
-        lacks = f"The submission has no {' or '.join(entry.file for entry in self.assignment.entries)}."
+        """Return the message for a submission without an entry file, which lists the files that it does hold."""
+        missing = f"The submission has no {' or '.join(entry.file for entry in self.assignment.entries)}."
         names = list(submission.files)
-        if len(names) > _MAX_LISTED:
-            names[_MAX_LISTED:] = ["…"]
+        if len(names) > _MAX_LISTED_FILES:
+            names[_MAX_LISTED_FILES:] = ["…"]
         if names:
-            return f"{lacks} It holds: {', '.join(names)}."
-        return " ".join([lacks, *(submission.notes[:3] or ["It holds no source files; compiled ones do not count."])])
+            return f"{missing} It holds: {', '.join(names)}."
+        reasons = " ".join(submission.notes[:3]) or "It holds no source files; compiled ones do not count."
+        return f"{missing} {reasons}"
 
-    def _blank(self, plan: Plan, summary: Built) -> Result:
+    def _empty_result(self, plan: Plan, summary: Built) -> Result:
+        """Return a result that has the notes and sources of the build, but no cases yet."""
         level = str(self.builder.isolation.level or "none")
-        blank = Result(self.assignment.id, self.assignment.title, "", summary.language, level, (), unseen=plan.unseen)
-        return replace(
-            blank, notes=(*plan.notes, *summary.notes), staff_notes=summary.staff_notes, sources=summary.sources
-        )
+        empty = Result(self.assignment.id, self.assignment.title, "", summary.language, level, (), unseen=plan.unseen)
+        notes = (*plan.notes, *summary.notes)
+        return replace(empty, notes=notes, staff_notes=summary.staff_notes, sources=summary.sources)
 
-    def _run(
-        self, summary: Built, run: CaseRunner, progress: ProgressCallback | None, partial: PartialResultCallback | None
+    def _run_and_score(
+        self,
+        plan: Plan,
+        summary: Built,
+        built: BuiltSubmission | None,
+        options: GradingOptions,
+        cache: ResultCache,
+        progress: ProgressCallback | None = None,
+        partial: PartialResultCallback | None = None,
     ) -> Result:
-        plan = run.plan
-        result = self._blank(plan, summary)
-        otherwise = scores.NOT_REACHED
+        """Run the cases, and return the scored result. Without `built`, raise `CacheMiss` for an uncached case."""
+        empty = self._empty_result(plan, summary)
+        runnable, default = plan, scores.NOT_REACHED
         if summary.problem:  # The student's own tests, and a suite's tests of other files, may still earn points.
-            run.plan = plan._replace(cases=tuple(case for case in plan.cases if not case.kind.needs.entry))
-            otherwise = scores.not_run(Verdict.NOT_BUILT, summary.problem)
+            runnable = plan.with_cases(case for case in plan.cases if not case.kind.needs.entry)
+            default = scores.not_run_outcome(Verdict.NOT_BUILT, summary.problem)
+        slots = self.slots if built else SlotCount(1)
+        runner = CaseRunner(runnable, built, options, slots, self._separate_reference, cache)
 
-        def so_far() -> Result:
-            return scores.score(result, plan, run.outcomes, otherwise)
-
-        def tick() -> None:
+        def report_progress() -> None:
             if progress:
-                progress(len(run.outcomes), len(plan.cases))
+                progress(len(runner.outcomes), len(plan.cases))
             if partial:
-                partial(so_far)
+                partial(lambda: scores.score(empty, plan, runner.outcomes, default))
 
-        run.run(tick)
-        run.plan = run.plan._replace(cases=tuple(case for case in run.plan.cases if case.key in run.outcomes))
-        notes = (*result.notes, *scores.notes(run.plan, run.outcomes))
-        if len(run.plan.cases) < len(plan.cases) and not summary.problem:
-            plan = run.plan
-            notes += (_STOPPED,)
-        return replace(so_far(), notes=notes)
+        runner.run(report_progress)
+        finished = plan.with_cases(case for case in plan.cases if case.key in runner.outcomes)
+        notes = (*empty.notes, *scores.collect_notes(finished, runner.outcomes))
+        if len(finished.cases) < len(plan.cases) and not summary.problem:
+            return scores.score(replace(empty, notes=(*notes, _STOPPED_NOTE)), finished, runner.outcomes)
+        return scores.score(replace(empty, notes=notes), plan, runner.outcomes, default)
 
-    def _with_evidence(
+    def _add_evidence(
         self,
         result: Result,
         plan: Plan,
@@ -198,27 +210,24 @@ class Grader:
         built: BuiltSubmission | None,
         cache: ResultCache,
     ) -> Result:
-        """A group's evidence goes to its first entry. Without the submission, it must be in `cache`."""
+        """Attach each manual item's evidence to its entry. Without `submission`, raise `CacheMiss` unless cached."""
+        groups = {(group.name, group.hidden): group for group, _ in plan.groups if group.manual}
+        entries = []
+        for entry in result.cases:
+            group = groups.get((entry.group, entry.hidden))
+            if entry.verdict is Verdict.PENDING and group and group.manual and group.manual.evidence:
+                items = cache.evidence(group)
+                if items is None:
+                    if submission is None:
+                        raise CacheMiss
+                    items = gather_evidence(group.manual.evidence, submission, built, self.builder.hooks, group.limits)
+                    cache.keep_evidence(group, items)
+                entry = entry.with_evidence(items)
+            entries.append(entry)
+        return replace(result, cases=tuple(entries))
 
-        def evidence(group: Group) -> list[Evidence | Picture]:
-            if not group.manual or not group.manual.evidence:
-                return []
-            if (items := cache.evidence(group)) is None:
-                if submission is None:
-                    raise CacheMiss
-                items = gather_evidence(group.manual.evidence, submission, built, self.builder.hooks, group.limits)
-                cache.keep_evidence(group, items)
-            return items
-
-        groups = {(group.name, group.hidden): group for group, _ in plan.groups}
-        cases = []
-        for case in result.cases:
-            group = groups.pop((case.group, case.hidden), None)
-            cases.append(case.with_evidence(evidence(group)) if group else case)
-        return replace(result, cases=tuple(cases))
-
-    def _own_reference(self) -> BuiltSubmission:
-        """The reference, in a sandbox of its own."""
+    def _separate_reference(self) -> BuiltSubmission:
+        """Return the reference, built on first use in a sandbox of its own, so that it can run beside a submission."""
         if not self._reference:
             isolation = self.builder.isolation
             builder = Builder(self.assignment, self.builder.level(), isolation.private, isolation.user)
@@ -230,11 +239,8 @@ class Grader:
         return self._reference
 
 
-def _not_run(result: Result, plan: Plan, verdict: Verdict, reason: str) -> Result:
-    return scores.score(result, plan, {}, scores.not_run(verdict, reason))
-
-
-def _with_few_notes(result: Result) -> Result:
+def _limit_notes(result: Result) -> Result:
+    """Return the result with only its first notes, and one more that counts the rest."""
     if len(result.notes) <= _MAX_NOTES:
         return result
     rest = f"… and {pluralize(len(result.notes) - _MAX_NOTES, 'more note')}."

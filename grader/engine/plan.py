@@ -1,4 +1,4 @@
-"""An assignment's groups → the cases that are run."""
+"""The plan: the list of an assignment's cases, which is made once for all submissions."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import closing
@@ -18,6 +18,8 @@ from grader.visibility.results import latest_visibility
 
 
 class Plan(NamedTuple):
+    """The cases to run, with what the generators and the reference have given for them."""
+
     assignment: LoadedAssignment
     cases: tuple[Case[Any], ...]  # in the order of their groups
     answers: Mapping[str, Answer] = {}  # the reference's, by the key of each case
@@ -32,11 +34,19 @@ class Plan(NamedTuple):
         runs = [list(cases) for _, cases in groupby(self.cases, key=lambda case: case.group.number)]
         return [(cases[0].group, cases) for cases in runs]
 
+    def with_cases(self, cases: Iterable[Case[Any]]) -> "Plan":
+        """Return the same plan with only these cases."""
+        return self._replace(cases=tuple(cases))
+
     def answer_for(self, case: Case[Any]) -> Answer:
+        """Return the reference's answer to a case, which is empty if the case needs none."""
         return self.answers.get(case.key, ())
 
     def matching(self, *texts: str, hidden_names: bool = True) -> "Plan":
-        """The groups and cases that have one of `texts` in their name."""
+        """Return the plan of the cases that have one of `texts` in their own or their group's name.
+
+        Without `hidden_names`, a hidden case matches only by its group. Raise `UsageError` if a text matches nothing.
+        """
 
         def matches(case: Case[Any], text: str) -> bool:
             names = (case.group.name, case.name) if hidden_names or not case.group.hidden else (case.group.name,)
@@ -52,7 +62,7 @@ class Plan(NamedTuple):
 
 
 def make_plan(assignment: LoadedAssignment, builder: Builder | None = None) -> Plan:
-    """List the cases of every group. Raises `AuthorError` with all that is wrong.
+    """List the cases of every group. Raise `AuthorError` with all that is wrong.
 
     If that needs the reference, it is run by `builder`, or else by one of its own.
     """
@@ -63,15 +73,20 @@ def make_public_plan(assignment: LoadedAssignment, builder: Builder | None = Non
     """Return the plan of the public cases, which knows how many points it leaves out."""
     if assignment.bundle_data:
         return make_plan(assignment, builder)
+    # A hidden group that takes its points from its tests' weights must be listed, to know them.
     plan = _make_plan(assignment, [each for each in assignment.groups if not each.hidden or each.is_weighed], builder)
     groups = plan.assignment.groups
-    unseen = [(group, group.amount) for group in groups if group.hidden]
-    for group, cases in plan.groups:
-        if not groups[group.number].hidden:
-            unseen += [(group, group.amount * case.share) for case in cases if case.group.hidden]
-    counted = [(group.manual, amount) for group, amount in unseen if group.scoring_mode is ScoringMode.POINTS]
-    automatic = sum((amount for is_manual, amount in counted if not is_manual), Fraction(0))
-    manual = sum((amount for is_manual, amount in counted if is_manual), Fraction(0))
+    automatic = manual = Fraction(0)
+    for group in groups:
+        if group.scoring_mode is not ScoringMode.POINTS:
+            continue
+        if not group.hidden:  # A public suite may have hidden tests.
+            shares = [case.share for case in plan.cases if case.group.number == group.number and case.group.hidden]
+            automatic += group.amount * sum(shares)
+        elif group.manual:
+            manual += group.amount
+        else:
+            automatic += group.amount
     return plan._replace(
         assignment=replace(plan.assignment, groups=tuple(group for group in groups if not group.hidden)),
         cases=tuple(case for case in plan.cases if not case.group.hidden),
@@ -79,14 +94,15 @@ def make_public_plan(assignment: LoadedAssignment, builder: Builder | None = Non
     )
 
 
-def resolve_points(assignment: LoadedAssignment, builder: Builder | None = None) -> LoadedAssignment:
-    """The assignment, with the points of the groups that take theirs from weights."""
+def resolve_points(assignment: LoadedAssignment) -> LoadedAssignment:
+    """Return the assignment with the points filled in for the groups that take theirs from their tests' weights."""
     if not any(group.is_weighed for group in assignment.groups):
         return assignment
-    return make_plan(assignment, builder).assignment
+    return make_plan(assignment).assignment
 
 
 def _make_plan(assignment: LoadedAssignment, groups: Iterable[LoadedGroup], builder: Builder | None) -> Plan:
+    """List the cases of `groups`. The plan's assignment gets the points and the visibility that they reveal."""
     cases: list[Case[Any]] = []
     errors: list[AuthorError] = []
     with closing(SolutionBuilder(assignment, builder)) as solutions:
@@ -99,12 +115,12 @@ def _make_plan(assignment: LoadedAssignment, groups: Iterable[LoadedGroup], buil
     if errors:
         raise merge_errors(errors)
     amounts = {case.group.number: case.group.amount for case in cases}
-    settled = [
+    resolved = [
         replace(each, amount=amounts.get(each.number, each.amount), is_weighed=False) for each in assignment.groups
     ]
     hidden_results = latest_visibility([assignment.policy.hidden_results, *ctx.visibilities])
     assignment = replace(
-        assignment, groups=tuple(settled), policy=assignment.policy._replace(hidden_results=hidden_results)
+        assignment, groups=tuple(resolved), policy=assignment.policy._replace(hidden_results=hidden_results)
     )
     plan = Plan(assignment, tuple(cases), generated=ctx.generated, warnings=tuple(sorted(ctx.warnings)))
     if bundle := assignment.bundle_data:

@@ -1,4 +1,4 @@
-"""The last stage: findings → the entries of a result, with their points."""
+"""The last stage: turning the cases' outcomes into the entries of a result, with their points."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -12,123 +12,123 @@ from grader.model import holds
 from grader.model.assignment import Allowance, Group, ScoringMode
 from grader.model.result import FORFEITED, ZERO, CaseResult, Feedback, Hold, Judgement, Part, Result, Scoring, Verdict
 
-Findings = Mapping[str, CaseOutcome]  # by the key of each case
+Outcomes = Mapping[str, CaseOutcome]  # by the key of each case
 NOT_REACHED = CaseOutcome(Judgement(Verdict.SKIPPED, Feedback("Not run: the time for grading ran out.", "not reached")))
 
 
-def not_run(verdict: Verdict, reason: str) -> CaseOutcome:
+def not_run_outcome(verdict: Verdict, reason: str) -> CaseOutcome:
+    """Return the outcome of a case that could not be run, for `reason`."""
     return CaseOutcome(Judgement(verdict, Feedback(reason, verdict.words)))
 
 
-def score(result: Result, plan: Plan, outcomes: Findings, otherwise: CaseOutcome = NOT_REACHED) -> Result:
-    """Return the result with the entries for these findings. A case without a finding gets `otherwise`."""
-    scorings = _scorings(plan, outcomes, otherwise)
+def score(result: Result, plan: Plan, outcomes: Outcomes, default: CaseOutcome = NOT_REACHED) -> Result:
+    """Return `result` with an entry for each case, under the set of allowances that scores best.
+
+    A case without an outcome gets `default`, or is pending if it is a manual item.
+    """
+    complete = {}
+    for case in plan.cases:
+        fallback = CaseOutcome.pending(case.group.manual) if case.group.manual else default
+        complete[case.key] = outcomes.get(case.key, fallback)
+    scorings = tuple(_score_with(applied, plan, complete) for applied in _allowance_sets(plan, complete))
     best = holds.best_scoring(scorings)
-    # A rejection changes what an allowance is worth only in an all-or-nothing group, or for a case that it cures.
-    has_held_cure = any(outcome.hold_if_allowed for outcome in outcomes.values())
-    is_open = any(case.hold and (case.hold.all_or_nothing or has_held_cure) for case in best)
-    return replace(result, cases=best, alternatives=scorings if is_open and len(scorings) > 1 else ())
+    # Rejecting a held case changes which set is best only in an all-or-nothing group, or if an allowance cures it.
+    has_held_cure = any(outcome.hold_if_allowed for outcome in complete.values())
+    may_change = any(case.hold and (case.hold.all_or_nothing or has_held_cure) for case in best)
+    return replace(result, cases=best, alternatives=scorings if may_change and len(scorings) > 1 else ())
 
 
-def _scorings(plan: Plan, outcomes: Findings, otherwise: CaseOutcome) -> tuple[Scoring, ...]:
-    """Return the entries under each set of the allowances that cure something, the smallest sets first."""
-    outcomes = {
-        case.key: _with_hint(case, outcomes.get(case.key) or _default_outcome(case, otherwise)) for case in plan.cases
-    }
-    useful = {allowance for outcome in outcomes.values() for each in outcome.allowed_by for allowance in each}
-    candidates = [allowance for allowance in plan.assignment.allowances if allowance in useful]
-    return tuple(
-        tuple(_entries(plan, outcomes, applied))
-        for size in range(len(candidates) + 1)
-        for applied in combinations(candidates, size)
-    )
-
-
-def _default_outcome(case: Case[Any], otherwise: CaseOutcome) -> CaseOutcome:
-    return CaseOutcome.pending(case.group.manual) if case.group.manual else otherwise
-
-
-def notes(plan: Plan, outcomes: Findings) -> Iterator[str]:
-    """What cases have found out about the submission as a whole, and the failures of groups that cost nothing."""
+def collect_notes(plan: Plan, outcomes: Outcomes) -> Iterator[str]:
+    """Yield the cases' notes on the submission as a whole, and then the failures of groups that cost no points."""
     yield from dict.fromkeys(note for case in plan.cases for note in outcomes[case.key].notes)
     for case in plan.cases:
-        judgement = _with_hint(case, outcomes[case.key]).judgement
+        judgement = outcomes[case.key].judgement
         if case.group.scoring_mode is ScoringMode.NOTE and judgement.verdict is not Verdict.PASSED:
+            text = _add_hint(case, judgement).hint or judgement.feedback.reason
             places = "".join(f" ({where})" for where in judgement.feedback.lines[:5])
-            yield f"{case.group.name} (no points lost): {judgement.hint or judgement.feedback.reason}{places}"
+            yield f"{case.group.name} (no points lost): {text}{places}"
 
 
-def _with_hint(case: Case[Any], outcome: CaseOutcome) -> CaseOutcome:
-    judgement = outcome.judgement
-    if not judgement.hint_keys:
-        return outcome
-    return replace(outcome, judgement=replace(judgement, hint=case.hint_for(judgement)))
+def _allowance_sets(plan: Plan, outcomes: Outcomes) -> Iterator[tuple[Allowance, ...]]:
+    """Yield every subset of the allowances that help some case to pass, the smallest first."""
+    useful: set[Allowance] = set()
+    for outcome in outcomes.values():
+        useful.update(*outcome.allowed_by)
+    candidates = [allowance for allowance in plan.assignment.allowances if allowance in useful]
+    for size in range(len(candidates) + 1):
+        yield from combinations(candidates, size)
 
 
-def _entries(plan: Plan, outcomes: Findings, applied: Sequence[Allowance]) -> list[CaseResult]:
-    results = []
+def _score_with(applied: Sequence[Allowance], plan: Plan, outcomes: Outcomes) -> Scoring:
+    """Return the entries of all groups, and the charges, if these allowances are applied. It enforces `requires`."""
+    entries: list[CaseResult] = []
     failed: dict[int, str] = {}  # the names of the groups in which a case has failed, by number
     errors: dict[int, Judgement] = {}  # of the groups on which the grader has failed, by number
     for group, cases in plan.groups:
-        allowed = [_allowing(outcomes[case.key], applied, case.group.hidden) for case in cases]
+        judgements = [_apply_allowances(case, outcomes[case.key], applied) for case in cases]
         if unmet := [failed[number] for number in group.requires if number in failed]:
-            allowed = [_not_counted(outcome, unmet[0], group.hidden) for outcome in allowed]
+            judgements = [_void_for_requirement(each, unmet[0], group.hidden) for each in judgements]
         elif unknown := [errors[number] for number in group.requires if number in errors]:
-            allowed = [_not_known(outcome, unknown[0]) for outcome in allowed]
-        for outcome in allowed:
-            if outcome.judgement.verdict is Verdict.GRADER_ERROR:
-                errors[group.number] = outcome.judgement
-            elif outcome.judgement.verdict is not Verdict.PASSED:  # A group that can be required has no held case.
+            judgements = [_withhold_for_requirement(each, unknown[0]) for each in judgements]
+        for judgement in judgements:
+            if judgement.verdict is Verdict.GRADER_ERROR:
+                errors[group.number] = judgement
+            elif judgement.verdict is not Verdict.PASSED:  # A group that can be required has no held case.
                 failed[group.number] = group.name
         if group.scoring_mode is not ScoringMode.NOTE:
-            results += _group_entries(group, cases, allowed)
-    return results + [_charge(allowance, plan, outcomes, applied) for allowance in applied]
+            entries += _score_group_with_holds(cases, judgements, outcomes)
+    return (*entries, *(_charge_entry(allowance, applied, plan, outcomes) for allowance in applied))
 
 
-def _not_known(outcome: CaseOutcome, error: Judgement) -> CaseOutcome:
-    """Return a finding whose points are unknown, because the grader failed on a group that its own requires."""
-    if outcome.judgement.verdict is not Verdict.PASSED and not outcome.judgement.credit:
-        return outcome
+def _add_hint(case: Case[Any], judgement: Judgement) -> Judgement:
+    """Return the judgement with the author's hint for its kind of failure. Hints are not cached, so may be edited."""
+    return replace(judgement, hint=case.hint_for(judgement)) if judgement.hint_keys else judgement
+
+
+def _withhold_for_requirement(judgement: Judgement, error: Judgement) -> Judgement:
+    """Turn a judgement that earns points into a `grader_error`, as the grader failed on a group that it requires."""
+    if judgement.verdict is not Verdict.PASSED and not judgement.credit:
+        return judgement
     reason = "The grader failed on a group that this one requires."
     feedback = Feedback(reason, "requires a group without a score", by_author=error.feedback.by_author)
-    return replace(outcome, judgement=Judgement(Verdict.GRADER_ERROR, feedback))
+    return Judgement(Verdict.GRADER_ERROR, feedback)
 
 
-def _not_counted(outcome: CaseOutcome, required: str, is_hidden: bool) -> CaseOutcome:
-    """Return a finding that earns nothing, because a group that its own requires has failed."""
-    if outcome.judgement.verdict is not Verdict.PASSED:
-        return replace(outcome, judgement=replace(outcome.judgement, credit=ZERO))
+def _void_for_requirement(judgement: Judgement, required: str, is_hidden: bool) -> Judgement:
+    """Return a judgement that earns nothing, because the group named `required` has failed."""
+    if judgement.verdict is not Verdict.PASSED:
+        return replace(judgement, credit=ZERO)
     reason = f"This group counts only if every case of {required} passes."
-    feedback = Feedback(reason, f"requires {required}")
-    return replace(outcome, judgement=Judgement(Verdict.SKIPPED, feedback, hint=reason if is_hidden else ""))
+    return Judgement(Verdict.SKIPPED, Feedback(reason, f"requires {required}"), hint=reason if is_hidden else "")
 
 
-def _allowed_by(outcome: CaseOutcome, applied: Sequence[Allowance]) -> frozenset[Allowance]:
-    """The allowances among `applied` with which a failed case passes; none if it fails all the same."""
+def _allowances_used(outcome: CaseOutcome, applied: Sequence[Allowance]) -> frozenset[Allowance]:
+    """Return the allowances among `applied` that make a failed case pass; empty if it fails all the same."""
     return next((each for each in outcome.allowed_by if each.issubset(applied)), frozenset())
 
 
-def _allowing(outcome: CaseOutcome, applied: Sequence[Allowance], is_hidden: bool) -> CaseOutcome:
+def _apply_allowances(case: Case[Any], outcome: CaseOutcome, applied: Sequence[Allowance]) -> Judgement:
+    """Return a pass, perhaps held, if the `applied` allowances cure the case, and else its judgement with a hint."""
+    judgement = outcome.judgement
     if not outcome.allowed_by:
-        return outcome
-    if needed := _allowed_by(outcome, applied):
+        return _add_hint(case, judgement)
+    if used := _allowances_used(outcome, applied):
         if outcome.hold_if_allowed:
-            return replace(outcome, judgement=Judgement(Verdict.HELD, outcome.hold_if_allowed, credit=Fraction(1)))
-        feedback = Feedback(f"It passes except for one mistake, which costs points only once: {_names(needed)}.")
-        return replace(outcome, judgement=Judgement(Verdict.PASSED, feedback))
-    advice = f"It would pass without this mistake: {_names(outcome.allowed_by[0])}."
-    feedback = outcome.judgement.feedback._replace(advice=advice)
-    hint = advice if is_hidden else ""  # Of a hidden case, a student sees only the hint.
-    return replace(outcome, judgement=replace(outcome.judgement, feedback=feedback, hint=hint))
+            return Judgement(Verdict.HELD, outcome.hold_if_allowed, credit=Fraction(1))
+        feedback = Feedback(f"It passes except for one mistake, which costs points only once: {_join_names(used)}.")
+        return Judgement(Verdict.PASSED, feedback)
+    advice = f"It would pass without this mistake: {_join_names(outcome.allowed_by[0])}."
+    hint = advice if case.group.hidden else ""  # Of a hidden case, a student sees only the hint.
+    return replace(judgement, feedback=judgement.feedback._replace(advice=advice), hint=hint)
 
 
-def _names(allowances: frozenset[Allowance]) -> str:
+def _join_names(allowances: frozenset[Allowance]) -> str:
     return "; ".join(allowance.name.rstrip(".") for allowance in sorted(allowances))
 
 
-def _charge(allowance: Allowance, plan: Plan, outcomes: Findings, applied: Sequence[Allowance]) -> CaseResult:
-    """The entry for an allowance. Students see it, so its example is a public case."""
-    helped = [case for case in plan.cases if allowance in _allowed_by(outcomes[case.key], applied)]
+def _charge_entry(allowance: Allowance, applied: Sequence[Allowance], plan: Plan, outcomes: Outcomes) -> CaseResult:
+    """Return the entry that deducts an allowance's cost. Students see it, so its example is a public case."""
+    helped = [case for case in plan.cases if allowance in _allowances_used(outcomes[case.key], applied)]
     public = [outcomes[case.key].judgement for case in helped if not case.group.hidden]
     examples = [each.feedback for each in public if each.verdict is not Verdict.HELD]  # Why one is held is for staff.
     example = min(examples, key=lambda feedback: len(feedback.call), default=Feedback())
@@ -137,86 +137,83 @@ def _charge(allowance: Allowance, plan: Plan, outcomes: Findings, applied: Seque
     return CaseResult(allowance.name, allowance.name, False, Verdict.WRONG, -allowance.cost, ZERO, feedback)
 
 
-def _group_entries(group: Group, cases: list[Case[Any]], outcomes: list[CaseOutcome]) -> list[CaseResult]:
-    """Score a group. An entry whose score depends on a held case gets 0, and a `Hold` with both outcomes."""
-    if all(outcome.judgement.verdict is not Verdict.HELD for outcome in outcomes):
-        return _scored(group, cases, outcomes)
-    accepted = _scored(group, cases, [_decided(outcome, is_accepted=True) for outcome in outcomes])
-    rejected = _scored(group, cases, [_decided(outcome, is_accepted=False) for outcome in outcomes])
-    results = []
-    for outcome, entry, otherwise in zip(outcomes, accepted, rejected, strict=True):
-        hold = Hold(entry.score, otherwise.score, group.number, entry.verdict is Verdict.PASSED, group.all_or_nothing)
-        judgement = outcome.judgement
-        if judgement.verdict is Verdict.HELD or hold.if_accepted != hold.if_rejected:
+def _score_group_with_holds(cases: list[Case[Any]], judgements: list[Judgement], outcomes: Outcomes) -> Scoring:
+    """Score one group. An entry whose score depends on a held case gets 0, and a `Hold` with both possible scores."""
+    if all(judgement.verdict is not Verdict.HELD for judgement in judgements):
+        return _score_group(cases, judgements, outcomes)
+    group = cases[0].group
+    accepted = _score_group(cases, [_decide_held(each, accept=True) for each in judgements], outcomes)
+    rejected = _score_group(cases, [_decide_held(each, accept=False) for each in judgements], outcomes)
+    entries = []
+    for judgement, entry, if_rejected in zip(judgements, accepted, rejected, strict=True):
+        if judgement.verdict is Verdict.HELD or entry.score != if_rejected.score:
+            is_pass = entry.verdict is Verdict.PASSED
+            hold = Hold(entry.score, if_rejected.score, group.number, is_pass, group.all_or_nothing)
             entry = replace(entry, verdict=judgement.verdict, feedback=judgement.feedback, score=ZERO, hold=hold)
-        results.append(entry)
-    return results
+        entries.append(entry)
+    return tuple(entries)
 
 
-def _decided(outcome: CaseOutcome, is_accepted: bool) -> CaseOutcome:
-    """Return a held finding with what it claims, or with nothing. Any other is returned as it is."""
-    held = outcome.judgement
-    if held.verdict is not Verdict.HELD:
-        return outcome
-    if not is_accepted:
-        return replace(outcome, judgement=Judgement(Verdict.WRONG))
-    verdict = Verdict.PASSED if held.credit == 1 else Verdict.WRONG
-    return replace(outcome, judgement=Judgement(verdict, credit=held.credit, extra=held.extra))
+def _decide_held(judgement: Judgement, accept: bool) -> Judgement:
+    """Return what a held judgement becomes if a person accepts or rejects it. Return any other as it is."""
+    if judgement.verdict is not Verdict.HELD:
+        return judgement
+    if not accept:
+        return Judgement(Verdict.WRONG)
+    verdict = Verdict.PASSED if judgement.credit == 1 else Verdict.WRONG
+    return Judgement(verdict, credit=judgement.credit, extra=judgement.extra)
 
 
-def _scored(group: Group, cases: list[Case[Any]], outcomes: list[CaseOutcome]) -> list[CaseResult]:
-    is_forfeited = group.all_or_nothing and any(_counts_as_failed(group, each.judgement) for each in outcomes)
-    part = _part(group)
-    results = []
-    for case, outcome in zip(cases, outcomes, strict=True):
-        judgement = outcome.judgement
-        verdict, feedback, hint = judgement.verdict, judgement.feedback, judgement.hint
-        credit, extra = judgement.credit, judgement.extra
-        if verdict is Verdict.PASSED:
-            credit = Fraction(1)
-            feedback = FORFEITED if is_forfeited else feedback
-        if is_forfeited:
-            credit = extra = ZERO
-        points, most = _points(group, group.amount * case.share, outcome.judgement, credit)
-        if extra:
-            points += extra * case.points_per_weight
-        results.append(
-            CaseResult(
-                group.name,
-                case.name,
-                case.group.hidden,
-                verdict,
-                points,
-                most,
-                feedback,
-                hint,
-                outcome.cpu_seconds,
-                part,
-            )
+def _score_group(cases: list[Case[Any]], judgements: list[Judgement], outcomes: Outcomes) -> Scoring:
+    """Return the entries of one group, none of whose cases is held. `outcomes` gives only their CPU times."""
+    group = cases[0].group
+    failures = [each for each in judgements if each.verdict is not Verdict.PASSED and not _is_waived(group, each)]
+    is_forfeited = group.all_or_nothing and bool(failures)
+    entries = []
+    for case, judgement in zip(cases, judgements, strict=True):
+        is_pass = judgement.verdict is Verdict.PASSED
+        entry = CaseResult(
+            group=group.name,
+            name=case.name,
+            hidden=group.hidden,
+            verdict=judgement.verdict,
+            score=_case_score(case, judgement, is_forfeited),
+            max_score=ZERO if group.scoring_mode is ScoringMode.PENALTY else group.amount * case.share,
+            feedback=FORFEITED if is_pass and is_forfeited else judgement.feedback,
+            hint=judgement.hint,
+            cpu_seconds=outcomes[case.key].cpu_seconds,
+            part=_grade_part(group),
         )
-    return results
+        entries.append(entry)
+    return tuple(entries)
 
 
-def _counts_as_failed(group: Group, judgement: Judgement) -> bool:
-    return judgement.verdict is not Verdict.PASSED and not _is_waived(group, judgement)
+def _case_score(case: Case[Any], judgement: Judgement, is_forfeited: bool) -> Fraction:
+    """Return the points that a case earns or, below 0, the part of a penalty that it costs.
+
+    `is_forfeited` says that its all-or-nothing group has a failure.
+    """
+    if _is_waived(case.group, judgement):
+        return ZERO
+    worth = case.group.amount * case.share
+    if is_forfeited:
+        earned = ZERO
+    else:
+        earned = worth if judgement.verdict is Verdict.PASSED else worth * judgement.credit
+        if judgement.extra:
+            earned += judgement.extra * case.points_per_weight
+    return earned - worth if case.group.scoring_mode is ScoringMode.PENALTY else earned
 
 
 def _is_waived(group: Group, judgement: Judgement) -> bool:
-    """Return whether this is a penalty that nothing was found for, because its case could not be run."""
-    was_not_run = judgement.verdict in (Verdict.NOT_BUILT, Verdict.GRADER_ERROR) or judgement == NOT_REACHED.judgement
-    return group.scoring_mode is ScoringMode.PENALTY and was_not_run
-
-
-def _points(group: Group, worth: Fraction, judgement: Judgement, credit: Fraction) -> tuple[Fraction, Fraction]:
-    """A case's score and its maximum."""
+    """Return whether this is a case of a penalty that is not charged, because the case could not be run."""
     if group.scoring_mode is not ScoringMode.PENALTY:
-        return worth * credit, worth
-    if _is_waived(group, judgement):
-        return ZERO, ZERO
-    return worth * (credit - 1), ZERO
+        return False
+    return judgement.verdict in (Verdict.NOT_BUILT, Verdict.GRADER_ERROR) or judgement == NOT_REACHED.judgement
 
 
-def _part(group: Group) -> Part:
+def _grade_part(group: Group) -> Part:
+    """Return the part of the grade that the group counts towards."""
     if group.scoring_mode is ScoringMode.BONUS:
         return Part.BONUS
     return Part.MANUAL if group.manual else Part.AUTOMATIC

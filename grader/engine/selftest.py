@@ -1,4 +1,4 @@
-"""Trying this machine for real: which level starts, and whether each language can be graded at it."""
+"""The self-tests of `grader doctor`: which isolation level works, and whether each language can be graded at it."""
 
 import json
 import tempfile
@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from grader import assignment as assignments
 from grader.engine.pipeline import Grader
-from grader.engine.plan import make_plan
+from grader.groups.kind import LoadedAssignment
 from grader.languages.language import Sample
-from grader.model.result import Verdict
+from grader.model.result import Result, Verdict
 from grader.model.submission import Submission
 from grader.sandbox import Isolation, Level, Sandbox, SandboxConfig
 
@@ -38,44 +38,39 @@ class SelfTestResult(NamedTuple):
 
 
 def strongest_level() -> tuple[str, dict[str, str]]:
-    """The level that `auto` takes, and why each stronger one is not available."""
+    """Return the isolation level that `auto` chooses, and why each stronger one is not available."""
     with Sandbox(SandboxConfig({}), Isolation()) as sandbox:
         return sandbox.level(), {str(level): why for level, why in sandbox.refusals.items()}
 
 
 def self_test_suite(language: str, sample: Sample, tests: tuple[str, str], level: str) -> SelfTestResult:
-    """`tests` are the name and text of a file with two. Raises `NotInstalled` if their framework is not."""
+    """Grade a partly wrong `sample` with a suite of two tests. Raise `NotInstalled` if their framework is missing.
+
+    `tests` has the name and the text of the suite's file.
+    """
     name, text = tests
     with tempfile.TemporaryDirectory() as course:
         folder = Path(course, "testcases", "self-test")
-        reference = Path(course, "reference", "self-test", language)
-        folder.mkdir(parents=True)
-        reference.mkdir(parents=True)
-        (folder / "assignment.yaml").write_text(_ASSIGNMENT.replace("ENTRY", json.dumps({language: sample.entry})))
-        (folder / "public.yaml").write_text(f"- {{group: Self-test, points: 1, suite: {name}}}")
-        (folder / name).write_text(text)
-        assignment = assignments.load(folder)
-        (reference / assignment.entries[0].file).write_text(sample.source)
-        wrong = sample.source.replace("2 * n", "21 + n")
-        with Grader(assignment, level) as grader:
-            result = grader.grade(Submission("sample", {assignment.entries[0].file: wrong.encode()}), grader.plan())
+        files = {"public.yaml": f"- {{group: Self-test, points: 1, suite: {name}}}", name: text}
+        assignment = _write_assignment(folder, language, sample, files)
+        (assignment.reference / language).mkdir(parents=True)
+        (assignment.reference / language / assignment.entries[0].file).write_text(sample.source)
+        result = _grade_source(assignment, sample.source.replace("2 * n", "21 + n"), level)
     if [case.verdict for case in result.cases] != [Verdict.PASSED, Verdict.WRONG]:
         return SelfTestResult(False, " ".join(case.message for case in result.cases) or "a wrong answer passes a test")
     return SelfTestResult(True, "a right answer passes a test; a wrong one fails")
 
 
 def self_test_language(language: str, sample: Sample, level: str) -> SelfTestResult:
-    """`sample` has `twice(n)`, which first computes for n / 10 ms, and `sees(path)`, which tries to read a file."""
+    """Grade `sample` on four cases, to test right and wrong answers, the time limit and the isolation.
+
+    `sample` has `twice(n)`, which first computes for n / 10 ms, and `sees(path)`, which tries to read a file.
+    """
     with tempfile.TemporaryDirectory() as course:
         folder = Path(course, "testcases", "self-test")
-        folder.mkdir(parents=True)
-        cases = folder / "public.yaml"
-        (folder / "assignment.yaml").write_text(_ASSIGNMENT.replace("ENTRY", json.dumps({language: sample.entry})))
-        cases.write_text(_CASES.replace("CASES", str(cases).replace("'", "''")), encoding="utf-8")
-        assignment = assignments.load(folder)
-        submission = Submission("sample", {assignment.entries[0].file: sample.source.encode()})
-        with Grader(assignment, level) as grader:
-            result = grader.grade(submission, make_plan(assignment))
+        cases = _CASES.replace("CASES", str(folder / "public.yaml").replace("'", "''"))
+        assignment = _write_assignment(folder, language, sample, {"public.yaml": cases})
+        result = _grade_source(assignment, sample.source, level)
     expected = [Verdict.PASSED, Verdict.WRONG, Verdict.TIME_LIMIT]
     if level != Level.BASIC:
         expected.append(Verdict.PASSED)
@@ -86,3 +81,18 @@ def self_test_language(language: str, sample: Sample, level: str) -> SelfTestRes
                 False, case.message if result.withheld else f"it is not true that {case.name}. {case.message}"
             )
     return SelfTestResult(True, "; ".join(case.name for case, _ in checked))
+
+
+def _write_assignment(folder: Path, language: str, sample: Sample, files: dict[str, str]) -> LoadedAssignment:
+    """Write the self-test's assignment.yaml and `files` into a new `folder`, and load the assignment."""
+    folder.mkdir(parents=True)
+    head = _ASSIGNMENT.replace("ENTRY", json.dumps({language: sample.entry}))
+    for name, text in {"assignment.yaml": head, **files}.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    return assignments.load(folder)
+
+
+def _grade_source(assignment: LoadedAssignment, source: str, level: str) -> Result:
+    """Grade a submission that has only an entry file, with this text."""
+    with Grader(assignment, level) as grader:
+        return grader.grade(Submission("sample", {assignment.entries[0].file: source.encode()}), grader.plan())

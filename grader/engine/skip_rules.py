@@ -15,6 +15,8 @@ _SETUP_TRIES = 2
 
 
 class SkipRules:
+    """Decides which of one submission's cases need not run. Any slot may use it."""
+
     def __init__(self, cases: Sequence[Case[Any]]) -> None:
         self._positions = {case.key: position for position, case in enumerate(cases)}
         self._timed_out: dict[int, list[int]] = {case.group.number: [] for case in cases}  # positions, by group

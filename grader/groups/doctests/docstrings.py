@@ -15,12 +15,12 @@ class Docstring(NamedTuple):
 
     @property
     def name(self) -> str:
-        """Like `Tree.size`. That of the module's own docstring is empty."""
+        """The dotted name of what it documents, like `Tree.size`; empty for the module."""
         return ".".join(owner.name for owner in self.owners)
 
     @property
     def first_line(self) -> int:
-        """On which its text starts."""
+        """The number of the line on which its text starts, which is the next one after a backslash."""
         opening = self.literal.partition("\n")[0]
         return self.line + 1 if opening.endswith(('"""\\', "'''\\")) else self.line
 
@@ -31,22 +31,23 @@ class Docstring(NamedTuple):
 
 
 def find(tree: ast.AST, source: str) -> list[Docstring]:
-    """All docstrings, in the order of the file."""
+    """Return all docstrings of a parsed Python file, in the order of its lines."""
     lines = source.encode().split(b"\n")  # Columns count bytes.
     found = []
-    for owners, node in _scopes(tree):
+    for owners, node in _walk_scopes(tree):
         match node.body:
             case [ast.Expr(ast.Constant(str(text))) as statement, *_]:
-                found.append(Docstring(owners, text, _literal(statement, text, lines), statement.lineno))
+                found.append(Docstring(owners, text, _literal_source(statement, text, lines), statement.lineno))
     return sorted(found, key=lambda docstring: docstring.line)
 
 
 def excerpt(docstrings: Iterable[Docstring]) -> str:
-    """A Python file that has only these docstrings, under the same names and on the same lines."""
+    """Return the source of a Python file that has only these docstrings, under the same names and on the same lines."""
     lines: list[str] = []
     written: set[Definition] = set()
 
-    def put(line: int, depth: int, text: str) -> None:
+    def append_at(line: int, depth: int, text: str) -> None:
+        """Append `text` at this line number and depth of indentation, padding with blank lines."""
         if len(lines) >= line:  # It shares the line of its `def`.
             text = f"{lines.pop()} {text}"
         else:
@@ -59,12 +60,13 @@ def excerpt(docstrings: Iterable[Docstring]) -> str:
             if owner not in written:
                 written.add(owner)
                 header = f"class {owner.name}:" if isinstance(owner, ast.ClassDef) else f"def {owner.name}():"
-                put(owner.lineno, depth, header)
-        put(docstring.line, len(docstring.owners), docstring.literal)
+                append_at(owner.lineno, depth, header)
+        append_at(docstring.line, len(docstring.owners), docstring.literal)
     return "\n".join(lines) + "\n"
 
 
-def _scopes(tree: ast.AST) -> Iterator[tuple[tuple[Definition, ...], ast.Module | Definition]]:
+def _walk_scopes(tree: ast.AST) -> Iterator[tuple[tuple[Definition, ...], ast.Module | Definition]]:
+    """Yield the module and each class and function in it, each after the chain of definitions that ends in it."""
     pending: list[tuple[tuple[Definition, ...], ast.AST]] = [((), tree)]
     while pending:
         owners, node = pending.pop()
@@ -75,10 +77,11 @@ def _scopes(tree: ast.AST) -> Iterator[tuple[tuple[Definition, ...], ast.Module 
         pending += [(owners, child) for child in ast.iter_child_nodes(node)]
 
 
-def _literal(statement: ast.stmt, text: str, lines: list[bytes]) -> str:
-    own = lines[statement.lineno - 1 : statement.end_lineno]
-    own[-1] = own[-1][: statement.end_col_offset]
-    own[0] = own[0][statement.col_offset :]
-    written = b"\n".join(own).decode()
+def _literal_source(statement: ast.stmt, text: str, lines: list[bytes]) -> str:
+    """Return a docstring as it is written in `lines`, with its quotes. `text` is its value."""
+    span = lines[statement.lineno - 1 : statement.end_lineno]
+    span[-1] = span[-1][: statement.end_col_offset]
+    span[0] = span[0][statement.col_offset :]
+    written = b"\n".join(span).decode()
     # Between the parts of a string in brackets there may be comments, which are for staff.
     return repr(text) if written.startswith("(") else written

@@ -1,4 +1,4 @@
-"""Text → the examples in it. Their source is parsed here, and never run."""
+"""Finding the doctest examples in a text. Their source is parsed here, and never run."""
 
 import ast
 import doctest
@@ -9,25 +9,25 @@ from grader.model.doctests import Example
 from grader.model.errors import Location
 from grader.parsing.nodes import YamlError
 
-_COMPLAINT = re.compile(r"line (\d+) of the \w+ for \S+ (.*)", re.DOTALL)
+_DOCTEST_ERROR = re.compile(r"line (\d+) of the \w+ for \S+ (.*)", re.DOTALL)
 
 
 def parse(text: str, start: Location) -> tuple[Example, ...]:
-    """The examples that are not skipped, in a text whose first line is at `start`. Raises `YamlError`."""
+    """Return the examples that are not skipped in `text`, whose first line is at `start`. Raise `YamlError`."""
     try:
         found = doctest.DocTestParser().get_examples(text)
     except ValueError as error:
-        complaint = _COMPLAINT.match(str(error))
-        if not complaint:
+        match = _DOCTEST_ERROR.match(str(error))
+        if not match:
             raise YamlError(start, f"doctest cannot read this: {error}.") from None
-        where = Location(start.file, start.line + max(int(complaint[1]) - 1, 0))
-        raise YamlError(where, f"This line {complaint[2]}. Write it as doctest reads it.") from None
-    kept = [each for each in found if not each.options.get(doctest.SKIP)]
-    return tuple(_example(each, Location(start.file, start.line + each.lineno)) for each in kept)
+        where = Location(start.file, start.line + max(int(match[1]) - 1, 0))
+        raise YamlError(where, f"This line {match[2]}. Write it as doctest reads it.") from None
+    unskipped = [each for each in found if not each.options.get(doctest.SKIP)]
+    return tuple(_convert_example(each, Location(start.file, start.line + each.lineno)) for each in unskipped)
 
 
 def syntax_tree(source: str, mode: str = "exec") -> ast.AST:
-    """Raises `SyntaxError` for all that does not parse."""
+    """Parse Python source without warnings. Raise `SyntaxError` for every kind of failure."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(source, mode=mode)
@@ -36,14 +36,15 @@ def syntax_tree(source: str, mode: str = "exec") -> ast.AST:
 
 
 def called_name(call: ast.Call) -> str:
-    """The `f` of `f()` and of `a.b.f()`."""
+    """Return the `f` of `f()` or `a.b.f()`, or "" if what is called has no name."""
     match call.func:
         case ast.Name(name) | ast.Attribute(attr=name):
             return name
     return ""
 
 
-def _example(found: doctest.Example, where: Location) -> Example:
+def _convert_example(found: doctest.Example, where: Location) -> Example:
+    """Convert an example of the doctest module. Raise `YamlError` for a syntax error that it does not expect."""
     calls = []
     try:
         tree = syntax_tree(found.source, "single")

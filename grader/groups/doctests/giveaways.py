@@ -17,6 +17,7 @@ _COMPARISONS = ("isclose", "allclose", "array_equal")
 
 
 def warn_of_giveaways(doctests: Iterable[Doctest]) -> Iterator[VerifyCheck]:
+    """Yield a warning for each example whose source holds its expected answer."""
     examples = {example.where: example for doctest in doctests for example in doctest.examples}
     for where, example in examples.items():
         if holds_its_answer(example):
@@ -25,13 +26,14 @@ def warn_of_giveaways(doctests: Iterable[Doctest]) -> Iterator[VerifyCheck]:
 
 
 def holds_its_answer(example: Example) -> bool:
+    """Return whether an example asserts, or compares with a literal, as in `f(2) == 4`."""
     if example.exception:
         return False
     tree = syntax_tree(example.source)
     assert isinstance(tree, ast.Module)
     statements = [each for each in tree.body if not isinstance(each, ast.FunctionDef | ast.ClassDef)]
     nodes = [node for statement in statements for node in ast.walk(statement)]
-    if any(map(_asserts, nodes)):
+    if any(map(_is_assertion, nodes)):
         return True
     words = set(example.output.split())
     if not words or not words <= {"True", "False"}:
@@ -39,11 +41,13 @@ def holds_its_answer(example: Example) -> bool:
     return any(_compares_with_literal(node.value) for node in nodes if isinstance(node, ast.Expr))
 
 
-def _asserts(node: ast.AST) -> bool:
+def _is_assertion(node: ast.AST) -> bool:
+    """Return whether this is an `assert`, or a call of a function like `assert_equal`."""
     return isinstance(node, ast.Assert) or (isinstance(node, ast.Call) and called_name(node).startswith("assert"))
 
 
 def _compares_with_literal(node: ast.expr) -> bool:
+    """Return whether an expression compares something with a literal, also inside `print`, `all` or `and`."""
     match node:
         case ast.Compare(ops=[ast.In() | ast.NotIn()], comparators=[container]):
             return _is_literal(container)  # In `3 in tree`, the 3 is an input.
@@ -61,4 +65,5 @@ def _compares_with_literal(node: ast.expr) -> bool:
 
 
 def _is_literal(node: ast.expr) -> bool:
+    """Return whether an expression has no variable or function name in it."""
     return not any(isinstance(part, ast.Name) for part in ast.walk(node))

@@ -1,4 +1,4 @@
-"""The keys `doctests` and `doctest` → `Doctest`s."""
+"""Parsing the YAML keys `doctests` and `doctest`."""
 
 from collections import Counter
 from pathlib import Path
@@ -18,7 +18,7 @@ _ADVICE = "Write one like `>>> f(2)`, with its output on the line below."
 
 
 def parse_inline_examples(node: Node, ctx: ParseContext) -> tuple[Example, ...]:
-    """The examples that are written under `doctest`."""
+    """Return the examples that are written in the YAML itself, under `doctest`."""
     ctx.require(Feature.DOCTESTS, node, "Doctests")
     found = examples.parse(node.text(), Location(node.file, node.line + 1 if node.is_block else node.line))
     if not found:
@@ -29,18 +29,18 @@ def parse_inline_examples(node: Node, ctx: ParseContext) -> tuple[Example, ...]:
 
 
 def parse_doctest_files(node: Node, group: Group, ctx: ParseContext) -> tuple[tuple[Doctest, ...], dict[str, str]]:
-    """The doctests in the files that `doctests` names, and what students may see of each of those files."""
+    """Return the doctests in the files that `doctests` names, and what students may see of each of those files."""
     ctx.require(Feature.DOCTESTS, node, "Doctests")
     if not node.one_or_more():
         raise node.error("`doctests` is empty. Name a file, or remove the group.")
-    files = _Files(group, ctx.assignment, ctx.problems)
+    collector = _DoctestCollector(group, ctx.assignment, ctx.problems)
     for item in node.one_or_more():
         with ctx.problems.collect():
-            files.add(item)
-    return _with_distinct_names(files.doctests), files.excerpts
+            collector.add(item)
+    return _make_names_unique(collector.doctests), collector.excerpts
 
 
-class _Files:
+class _DoctestCollector:
     """Collects the doctests of one group."""
 
     def __init__(self, group: Group, assignment: Assignment, problems: Problems) -> None:
@@ -57,19 +57,19 @@ class _Files:
         if (folder / name).is_file():
             if name in DEFINITION_FILES:
                 raise item.error(f"`{name}` is one of the grader's own files. Move the examples to another file.")
-            if not self._read(name, item):
+            if not self._add_file(name, item):
                 raise YamlError(Location(str(folder / name), 1), f"This file has no example to run. {_ADVICE}")
             return
 
         matches = find_files(item, folder)
-        empty = [each for each in matches if not self._read(each, item)]
+        empty = [each for each in matches if not self._add_file(each, item)]
         if empty == matches:
             raise item.error(f"No file that fits `{name}` has an example to run. {_ADVICE}")
         for each in empty:
             self._problems.warn_ignored(item.where, each, "it has no example to run")
 
-    def _read(self, name: str, item: Node) -> bool:
-        """Returns whether the file has examples."""
+    def _add_file(self, name: str, item: Node) -> bool:
+        """Collect the doctests of the file `name`, unless that has been done. Return whether it has any."""
         if name in self.excerpts:
             return True
         path = self._assignment.folder / name
@@ -78,9 +78,9 @@ class _Files:
         except OSError as error:
             raise YamlError(Location(str(path)), f"Cannot read this file: {error.strerror}.") from None
         if path.suffix == ".py":
-            doctests, excerpt = self._in_docstrings(name, text)
+            doctests, excerpt = self._parse_python_file(name, text)
         else:
-            doctests, excerpt = self._in_text(name, text), text
+            doctests, excerpt = self._parse_text_file(name, text), text
         if not doctests:
             return False
         if self._assignment.is_handed_to_code(name):
@@ -89,12 +89,14 @@ class _Files:
         self.excerpts[name] = excerpt
         return True
 
-    def _in_text(self, name: str, text: str) -> list[Doctest]:
+    def _parse_text_file(self, name: str, text: str) -> list[Doctest]:
+        """Return one doctest with all the examples of a text file, or none if it has no example."""
         start = Location(str(self._assignment.folder / name), 1)
         found = examples.parse(text, start)
         return [Doctest(start, name, name, found, self._group.limits, self._group.hint)] if found else []
 
-    def _in_docstrings(self, name: str, text: str) -> tuple[list[Doctest], str]:
+    def _parse_python_file(self, name: str, text: str) -> tuple[list[Doctest], str]:
+        """Return a doctest for each docstring with examples, and a copy of the file that has only those docstrings."""
         file = str(self._assignment.folder / name)
         try:
             tree = examples.syntax_tree(text)
@@ -115,8 +117,8 @@ class _Files:
         return doctests, docstrings.excerpt(used)
 
 
-def _with_distinct_names(doctests: list[Doctest]) -> tuple[Doctest, ...]:
-    """Two files may define the same name, and a property's getter and setter share one."""
+def _make_names_unique(doctests: list[Doctest]) -> tuple[Doctest, ...]:
+    """Put the file before each name if there are several files, and number repeats, such as a property's setter."""
     has_one_file = len({doctest.file for doctest in doctests}) == 1
     seen: Counter[str] = Counter()
     named = []

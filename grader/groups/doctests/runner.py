@@ -10,16 +10,17 @@ from grader.protocol.instance import Instance
 
 
 def run_doctest(case: Case[Doctest], built: BuiltSubmission, slot: int) -> CaseOutcome:
-    """Run a case in a fresh instance, and judge it."""
-    conditions = RunSettings(case.limits, case.spec.files, case.group.hidden)
-    with built.runner.start(conditions, slot) as instance:
+    """Run a doctest's examples in a fresh instance of the student's code, and judge them."""
+    settings = RunSettings(case.limits, case.spec.files, case.group.hidden)
+    with built.runner.start(settings, slot) as instance:
         early_failure = instance.prepare(built.assignment.setup_before(None))
-        observation = instance.finish(early_failure or _play(case.spec, instance))
+        observation = instance.finish(early_failure or _run_examples(case.spec, instance))
     judgement = judge(case.spec, observation, case.limits, built.crash_explainer)
     return CaseOutcome(judgement, observation.cpu_seconds, is_stuck=observation.is_stuck)
 
 
-def _play(doctest: Doctest, instance: Instance) -> Observation:
+def _run_examples(doctest: Doctest, instance: Instance) -> Observation:
+    """Run the examples in order, up to the first that fails."""
     outcomes = []
     for example in doctest.examples:
         outcome = instance.execute(example.source, as_main=not doctest.is_docstring)

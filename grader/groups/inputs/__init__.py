@@ -38,7 +38,7 @@ from grader.parsing.validator import DEFAULT_MATCH
 from grader.storage.digests import file_digest
 
 MATCH_OPTIONS = ("ignore_case", "exact_spaces", "tolerance")
-_SHOWN_BYTES, _SHOWN_LINES = 1000, 6
+_MAX_SHOWN_BYTES, _MAX_SHOWN_LINES = 1000, 6
 _CASES = CasesKind(GroupNeeds(), ())  # Each pair is run as a case of `tests`.
 
 
@@ -56,9 +56,9 @@ class InputsKind(GroupKind[Pair], Allowing[Pair], Diagnosing[Pair], Exportable[P
         checker = parse_checker(fields["check"], ctx) if "check" in fields else None
         match = None if checker else DEFAULT_MATCH
         if "match" in fields:
-            match = _match(fields["match"], ctx.problems)
+            match = _parse_match(fields["match"], ctx.problems)
         pairs = find_pairs(fields["inputs"], ctx.assignment, ctx.problems)
-        return cls(_needs(pairs, group), tuple(pairs), match, checker)
+        return cls(_collect_needs(pairs, group), tuple(pairs), match, checker)
 
     def cases(self, group: LoadedGroup, ctx: PlanContext) -> list[Case[Pair]]:
         share = Fraction(1, len(self.pairs))
@@ -67,12 +67,12 @@ class InputsKind(GroupKind[Pair], Allowing[Pair], Diagnosing[Pair], Exportable[P
             key = f"{group.number}.{index}"
             where = Location(str(ctx.assignment.folder / pair.input))
             hints = (pair.settings.hint, group.hint)
-            cases.append(Case(self, group, key, pair.name, where, _limits(group, pair), share, pair, hints=hints))
+            cases.append(Case(self, group, key, pair.name, where, _case_limits(group, pair), share, pair, hints=hints))
         return cases
 
     def run(self, case: Case[Pair], ctx: RunContext) -> CaseOutcome:
         outcome = _CASES.run(*self._with_expectations(case, ctx))
-        return _with_input_shown(outcome, case.spec, ctx.built.assignment)
+        return _show_input(outcome, case.spec, ctx.built.assignment)
 
     def cache_key(self, case: Case[Pair], digests: Digests) -> tuple[object, ...]:
         pair = case.spec
@@ -118,29 +118,32 @@ def _as_script_case(
     return Case(_CASES, case.group, case.key, case.name, case.where, case.limits, case.share, script)
 
 
-def _needs(pairs: Sequence[Pair], group: Group) -> GroupNeeds:
+def _collect_needs(pairs: Sequence[Pair], group: Group) -> GroupNeeds:
     """Collect the pairs' files and limits. The disk must also hold the input and the case's files."""
     limits = []
     files = []
     for pair in pairs:
-        limits.append(_limits(group, pair)._replace(disk=group.limits.disk + 2 * pair.input_size + pair.files_size))
+        limits.append(
+            _case_limits(group, pair)._replace(disk=group.limits.disk + 2 * pair.input_size + pair.files_size)
+        )
         files += [name for name in (pair.input, pair.answer, pair.settings.file, *pair.files) if name]
     return GroupNeeds(limits=tuple(limits), files=tuple(files), files_hold_cases=True)
 
 
-def _limits(group: Group, pair: Pair) -> Limits:
+def _case_limits(group: Group, pair: Pair) -> Limits:
     """Return the group's limits, with room for an output of twice the size of the pair's answer."""
     return group.limits._replace(output=max(group.limits.output, 2 * pair.answer_size))
 
 
-def _with_input_shown(outcome: CaseOutcome, pair: Pair, assignment: Assignment) -> CaseOutcome:
+def _show_input(outcome: CaseOutcome, pair: Pair, assignment: Assignment) -> CaseOutcome:
+    """Return the outcome with the name and the first lines of the input file in its feedback, if it has failed."""
     feedback = outcome.judgement.feedback
     if not feedback.call:
         return outcome
     with (assignment.folder / pair.input).open("rb") as file:
-        start = decode(file.read(_SHOWN_BYTES)).split("\n")
-    shown = excerpt("\n".join(start[:_SHOWN_LINES])).split("\n")
-    if pair.input_size > _SHOWN_BYTES or any(start[_SHOWN_LINES:]):
+        start = decode(file.read(_MAX_SHOWN_BYTES)).split("\n")
+    shown = excerpt("\n".join(start[:_MAX_SHOWN_LINES])).split("\n")
+    if pair.input_size > _MAX_SHOWN_BYTES or any(start[_MAX_SHOWN_LINES:]):
         shown.append(f"… {format_size(pair.input_size)} in all")
     command_line = feedback.call.partition("\n")[0]
     run = f"{command_line}\n" if pair.settings.argv else "the program "
@@ -148,7 +151,8 @@ def _with_input_shown(outcome: CaseOutcome, pair: Pair, assignment: Assignment) 
     return outcome.with_feedback(feedback._replace(call=call))
 
 
-def _match(node: Node, problems: Problems) -> TextMatch:
+def _parse_match(node: Node, problems: Problems) -> TextMatch:
+    """Parse a group's `match`, which says how an output is compared with its answer."""
     fields = problems.fields(node, MATCH_OPTIONS)
     match = DEFAULT_MATCH
     if "ignore_case" in fields:

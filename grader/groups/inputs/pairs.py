@@ -13,13 +13,13 @@ from grader.parsing.nodes import Node, Problems
 from grader.storage.assignment_files import private_folders
 from grader.storage.folders import is_clutter, list_files
 
-LARGEST_FILE = 100 * 2**20
+_MAX_FILE_SIZE = 100 * 2**20
 _ANSWER_SUFFIXES = (".ans", ".out")
 _FILES_SUFFIX = ".files"
 
 
 class Pair(NamedTuple):
-    """Its files are read only while its case runs."""
+    """An input file with its answer file. They are read only while the case runs."""
 
     name: str
     input: str  # by path in the assignment's folder
@@ -31,19 +31,20 @@ class Pair(NamedTuple):
     settings: CaseSettings = CaseSettings()
 
     def working_files(self, root: Path) -> dict[str, bytes]:
-        """Return its own files, by path in the working folder."""
+        """Read the files in its NAME.files, and return them by their path in the case's working folder."""
         folder = Path(self.input).with_suffix(_FILES_SUFFIX)
         return {Path(name).relative_to(folder).as_posix(): (root / name).read_bytes() for name in self.files}
 
 
 def find_pairs(node: Node, assignment: Assignment, problems: Problems) -> list[Pair]:
+    """Return each NAME.in below the folder that `node` names, with its answer. Add an error for each lone file."""
     name, root = Path(paths.parse_inner_path(node)).as_posix(), assignment.folder
     if not (root / name).is_dir():
         present = sorted({path.parent.relative_to(root).as_posix() for path in root.rglob("*.in")})
         raise node.error(f"There is no folder `{name}` in the assignment's folder. {suggest(name, present)}")
     below = list_files(root / name, private=private_folders(assignment)).values()
     files = [path for path in below if not is_clutter(path.relative_to(root))]
-    own_files = _by_case(files)
+    own_files = _files_by_input(files)
     files = list(set(files).difference(*own_files.values()))
     for path in sorted(files):
         if path.suffix in _ANSWER_SUFFIXES and not path.with_suffix(".in").is_file():
@@ -56,31 +57,31 @@ def find_pairs(node: Node, assignment: Assignment, problems: Problems) -> list[P
             continue
         own = own_files.get(path, [])
         for each in (path, answers[0], *own):
-            if each.stat().st_size > LARGEST_FILE:
-                problems.add(Location(str(each)), f"This file is over {format_size(LARGEST_FILE)}. Make it smaller.")
+            if each.stat().st_size > _MAX_FILE_SIZE:
+                problems.add(Location(str(each)), f"This file is over {format_size(_MAX_FILE_SIZE)}. Make it smaller.")
         answer_name = answers[0].relative_to(root).as_posix()
         if assignment.is_handed_to_code(answer_name):
             raise node.error(
                 f"Student code can read `files` and `provided`, and `{answer_name}` is an answer. Move it out."
             )
-        title = path.relative_to(root / name).with_suffix("").as_posix()
         pair = Pair(
-            title, path.relative_to(root).as_posix(), answer_name, path.stat().st_size, answers[0].stat().st_size
+            name=path.relative_to(root / name).with_suffix("").as_posix(),
+            input=path.relative_to(root).as_posix(),
+            answer=answer_name,
+            input_size=path.stat().st_size,
+            answer_size=answers[0].stat().st_size,
+            files=tuple(each.relative_to(root).as_posix() for each in own),
+            files_size=sum(each.stat().st_size for each in own),
+            settings=read_settings(path.with_suffix(".yaml"), root, problems),
         )
-        pairs.append(
-            pair._replace(
-                files=tuple(each.relative_to(root).as_posix() for each in own),
-                files_size=sum(each.stat().st_size for each in own),
-                settings=read_settings(path.with_suffix(".yaml"), root, problems),
-            )
-        )
+        pairs.append(pair)
     if not any(path.suffix == ".in" for path in files):
         raise node.error(f"The folder `{name}` has no file like 1.in. Add inputs, each with its answer in 1.ans.")
     return pairs
 
 
-def _by_case(files: list[Path]) -> dict[Path, list[Path]]:
-    """The files in each folder NAME.files, by the NAME.in beside it."""
+def _files_by_input(files: list[Path]) -> dict[Path, list[Path]]:
+    """Return the files in each folder NAME.files, by the NAME.in beside it."""
     inputs = {path.with_suffix(_FILES_SUFFIX): path for path in files if path.suffix == ".in"}
     found: dict[Path, list[Path]] = {}
     for path in sorted(files):
@@ -90,5 +91,5 @@ def _by_case(files: list[Path]) -> dict[Path, list[Path]]:
 
 
 def _natural_order(path: Path) -> list[str]:
-    """2 comes before 10."""
+    """Return a sort key under which 2.in comes before 10.in."""
     return [re.sub(r"\d+", lambda digits: digits[0].zfill(20), part) for part in path.parts]

@@ -29,6 +29,7 @@ class CaseSettings(NamedTuple):
 
 
 def read_settings(path: Path, root: Path, problems: Problems) -> CaseSettings:
+    """Read a case's NAME.yaml at `path`, or return the defaults if there is none. `root` is the assignment's folder."""
     node = nodes.read(path, problems) if path.is_file() else None
     if node is None:
         return CaseSettings()

@@ -1,4 +1,4 @@
-"""What a linter prints → a verdict."""
+"""Running a linter, and turning the findings that it prints into a verdict."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -21,10 +21,10 @@ _LIMITS = Limits(time=120, memory=2**30, output=8 * 2**20, processes=256)
 _MAX_SHOWN = 50
 _FINDING = re.compile(r"^(?:\[\w+\] )?(?:\.[/\\])?([^:\n]+):(\d{1,9})(?::\d+)*:? +(?!note:)(.+)", re.MULTILINE)
 _CRASH = re.compile(r"^(Traceback \(most recent call last\)|Exception in thread)", re.MULTILINE)
-_JUPYTERS = re.compile(r"^\s*[%!].*", re.MULTILINE)
+_JUPYTER_LINE = re.compile(r"^\s*[%!].*", re.MULTILINE)
 
 
-class _File(NamedTuple):
+class _LintedFile(NamedTuple):
     text: str
     places: list[Location]  # of each of its lines in the submission
 
@@ -32,15 +32,18 @@ class _File(NamedTuple):
 def run_linter(
     command: tuple[str, ...], per_finding: Fraction | None, group: Group, built: BuiltSubmission
 ) -> CaseOutcome:
-    """Raises `GraderError` if the linter is missing or crashes."""
-    own = _files(built.build.sources)
+    """Lint the student's sources, and fail the case if there are findings. Raise `GraderError` if the linter fails.
+
+    Each finding costs `per_finding` points or, if that is None, all of the group's.
+    """
+    sources = _files_to_lint(built.build.sources)
     assignment = built.assignment
     # Of the student's files it gets only the sources, and so none of their settings.
-    files = {name: file.text.encode(errors="replace") for name, file in own.items()}
+    files = {name: file.text.encode(errors="replace") for name, file in sources.items()}
     files |= read_provided_files(assignment) | read_data_files(assignment)
-    lint = built.linters().run(command, files, list(own), _LIMITS, built.runner.sandbox)
-    findings = sorted(set(_findings(f"{lint.stdout}\n{lint.stderr}", own)))
-    _check_run(command[0], lint, bool(findings))
+    output = built.linters().run(command, files, list(sources), _LIMITS, built.runner.sandbox)
+    findings = sorted(set(_parse_findings(f"{output.stdout}\n{output.stderr}", sources)))
+    _raise_if_linter_failed(command[0], output, bool(findings))
     if not findings:
         return CaseOutcome(PASSED)
 
@@ -61,37 +64,39 @@ def run_linter(
     return CaseOutcome(Judgement(Verdict.WRONG, feedback, hint_keys_of(Verdict.WRONG), credit))
 
 
-def _files(sources: Mapping[str, str]) -> dict[str, _File]:
-    """A notebook's cells become one file, without the lines that are for Jupyter."""
-    files: dict[str, _File] = {}
+def _files_to_lint(sources: Mapping[str, str]) -> dict[str, _LintedFile]:
+    """Return the files to give the linter. A notebook's cells become one .py file, without `%` and `!` lines."""
+    files: dict[str, _LintedFile] = {}
     for name, text in sources.items():
         file, cell = notebook.split_cell_name(name)
         places = [Location(name, number) for number in range(1, text.count("\n") + 2)]
         if cell:
             file = f"{file.removesuffix(notebook.SUFFIX)}.py"
-            text = _JUPYTERS.sub("", text).rstrip("\n") + "\n"
+            text = _JUPYTER_LINE.sub("", text).rstrip("\n") + "\n"
             places = places[: text.count("\n")]
         if file in files:
             text = f"{files[file].text}\n\n{text}"
             places = [*files[file].places, places[0], places[0], *places]
-        files[file] = _File(text, places)
+        files[file] = _LintedFile(text, places)
     return files
 
 
-def _findings(output: str, files: Mapping[str, _File]) -> Iterator[tuple[Location, str]]:
+def _parse_findings(output: str, files: Mapping[str, _LintedFile]) -> Iterator[tuple[Location, str]]:
+    """Yield the place in the submission and the text of each `file:line: text` that is about one of `files`."""
     for path, line, text in _FINDING.findall(output):
         if file := files.get(path.replace("\\", "/")):
-            yield file.places[min(max(int(line), 1), len(file.places)) - 1], text.strip()
+            number = min(max(int(line), 1), len(file.places))
+            yield file.places[number - 1], text.strip()
 
 
-def _check_run(name: str, lint: LinterOutput, has_findings: bool) -> None:
-    """A status other than 0 is how a linter says that it has findings."""
-    if lint.exceeded is Stop.OUTPUT and has_findings:
+def _raise_if_linter_failed(name: str, output: LinterOutput, has_findings: bool) -> None:
+    """Raise `GraderError` if the linter crashed or went over a limit. A status above 0 may only mean findings."""
+    if output.exceeded is Stop.OUTPUT and has_findings:
         return
-    if lint.exceeded:
-        raise GraderError(f"The linter `{name}` went over its limit of {lint.exceeded.name.lower()}.")
-    if lint.status < 0 or (lint.status and (not has_findings or _CRASH.search(lint.stderr))):
-        said = (lint.stderr.strip() or lint.stdout.strip())[-500:]
+    if output.exceeded:
+        raise GraderError(f"The linter `{name}` went over its limit of {output.exceeded.name.lower()}.")
+    if output.status < 0 or (output.status and (not has_findings or _CRASH.search(output.stderr))):
+        message = (output.stderr.strip() or output.stdout.strip())[-500:]
         raise GraderError(
-            f"The linter `{name}` failed, with status {lint.status}. It must print file:line: text.\n{said}"
+            f"The linter `{name}` failed, with status {output.status}. It must print file:line: text.\n{message}"
         )

@@ -39,13 +39,13 @@ class RuleKind(GroupKind[None]):
         ctx.problems.warn_ignored_keys(fields, ("limits",), "this group runs no code")
         rule = parse_rule(fields["rule"], ctx.languages, ctx.problems)
         for language in filter(rule.applies_to, ctx.languages_without(Feature.SYNTAX)):
-            if rule.kind.needs_syntax:
+            if rule.type.needs_syntax:
                 advice = "Give the rule a `language`, or remove it."
-                ctx.problems.add(group.where, f"`{rule.kind}` cannot read {language}. {advice}")
-        if rule.kind in (RuleType.RECURSIVE, RuleType.NOT_RECURSIVE):
+                ctx.problems.add(group.where, f"`{rule.type}` cannot read {language}. {advice}")
+        if rule.type.is_about_recursion:
             _check_declared(rule, group, ctx)
-        if rule.kind in (RuleType.FORBID, RuleType.REQUIRE):
-            rule = _with_constructs(rule, group, ctx)
+        if rule.type in (RuleType.FORBID, RuleType.REQUIRE):
+            rule = _classify_names(rule, group, ctx)
         return cls(GroupNeeds(runs_code=False), rule)
 
     def cases(self, group: LoadedGroup, ctx: PlanContext) -> list[Case[None]]:
@@ -55,45 +55,49 @@ class RuleKind(GroupKind[None]):
         return self.rule, case.group.scoring_mode is ScoringMode.POINTS
 
     def run(self, case: Case[None], ctx: RunContext) -> CaseOutcome:
-        built = ctx.built
-        rule = self.rule
+        built, rule = ctx.built, self.rule
         if not rule.applies_to(built.entry.language):
             return CaseOutcome(PASSED)
-        if rule.kind is RuleType.REQUIRE and case.group.scoring_mode is not ScoringMode.POINTS:
+        if rule.type is RuleType.REQUIRE and case.group.scoring_mode is not ScoringMode.POINTS:
             # What is required may stand in code with a syntax error, which has cost its cases already.
             rule = rule._replace(names=tuple(name for name in rule.names if not built.build.may_use_unread(name)))
         functions = built.assignment.api.functions
-        if rule.kind in (RuleType.RECURSIVE, RuleType.NOT_RECURSIVE):  # Source has no module before a name.
-            rule = rule._replace(
-                names=tuple(functions[name].name if name in functions else name for name in rule.names)
-            )
+        if rule.type.is_about_recursion:  # Source has no module before a name.
+            names = [functions[name].name if name in functions else name for name in rule.names]
+            rule = rule._replace(names=tuple(names))
         judgement = judge_rule(rule, built.build, built.submission.files)
         return CaseOutcome(replace(judgement, hint_keys=hint_keys_of(judgement.verdict)))
 
 
-def _with_constructs(rule: Rule, group: Group, ctx: ParseContext) -> Rule:
-    """Return the rule with its constructs, and note an error for each name that no code can use."""
+def _classify_names(rule: Rule, group: Group, ctx: ParseContext) -> Rule:
+    """Return the rule with `constructs` filled in, and add an error for each name that no code can use."""
     languages = {
         name: language.rule_words
         for name, language in ctx.languages.items()
         if rule.applies_to(name) and Feature.SYNTAX in language.features
     }
-    own = set(map(bare_name, ctx.assignment.api.functions)) if rule.kind is RuleType.REQUIRE else set()
+    if not languages:
+        return rule
+    declared = {bare_name(name) for name in ctx.assignment.api.functions} if rule.type is RuleType.REQUIRE else set()
     constructs = [name for name in rule.names if any(name in words.constructs for words in languages.values())]
-    spelling = SpellChecker(ctx.assignment, [ctx.languages[name] for name in languages])
-    # A student bundle lacks the reference, and was checked when it was exported.
-    checks_spelling = rule.kind is RuleType.FORBID and ctx.has_staff_files
-    for name in rule.names if languages else ():
-        if name in own or name in constructs:
+    spell_checker = SpellChecker(ctx.assignment, [ctx.languages[name] for name in languages])
+    for name in rule.names:
+        if name in declared or name in constructs:
             continue
-        if problem := why_never_used(name, languages) or (checks_spelling and spelling.why_unknown(name)):
+        problem = why_never_used(name, languages)
+        # A student bundle lacks the reference, and was checked when it was exported.
+        if not problem and rule.type is RuleType.FORBID and ctx.has_staff_files:
+            problem = spell_checker.why_unknown(name)
+        if problem:
             ctx.problems.add(group.where, problem)
     return rule._replace(constructs=tuple(constructs))
 
 
 def _check_declared(rule: Rule, group: Group, ctx: ParseContext) -> None:
+    """Add an error for each function that the rule names and `api` does not declare."""
     functions = ctx.assignment.api.functions
-    declared = {*functions, *map(bare_name, functions), *ctx.invalid_api_names, *map(bare_name, ctx.invalid_api_names)}
+    declared = {*functions, *ctx.invalid_api_names}
+    declared |= {bare_name(name) for name in declared}
     for name in rule.names:
         if declared and name not in declared:
             ctx.problems.add(group.where, f"`{name}` is not declared in `api`. {suggest(name, functions)}")

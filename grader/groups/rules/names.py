@@ -12,7 +12,7 @@ from grader.model.terms import RuleWords
 _CALL = re.compile(r"\.?[\w$]+(\.[\w$]+)*(\(System\.in\))?")
 _RECURSION = "Use the rule `not_recursive: true`, or `recursive: NAME`."
 _IMPORTS = "Use the rule `imports`, which lists what may be imported."
-_MISNOMERS = {
+_ADVICE_FOR_WRONG_NAME = {
     "recursion": _RECURSION,
     "recursive": _RECURSION,
     "import": _IMPORTS,
@@ -32,12 +32,15 @@ _MISNOMERS = {
 
 
 def matches(name: str, use: Use, constructs: Collection[str]) -> bool:
-    """`sort` names the function and the method, and `.sort` the method alone. The construct `match` is no method."""
+    """Return whether a use in the code is certainly one of the rule's `name`.
+
+    `sort` matches the function and the method, and `.sort` only the method. A construct like `match` matches no method.
+    """
     return name in use.names or (f".{name}" in use.names and name not in constructs)
 
 
 def may_match(name: str, use: Use) -> bool:
-    """Like `matches`, but a doubt counts: `n.size()` may be `Tree.size`, and `match` may mean `re.match`."""
+    """Return whether a use could be one of `name`: `n.size()` may be `Tree.size`, and `match` may be `re.match`."""
     owner, _, method = name.rpartition(".")
     return matches(name, use, ["exit"]) or (owner[:1].isupper() and use.names == (f".{method}",))
 
@@ -47,7 +50,7 @@ def why_never_used(name: str, languages: Mapping[str, RuleWords]) -> str:
     constructs = {construct for words in languages.values() for construct in words.constructs}
     if name in constructs:
         return ""
-    if advice := _MISNOMERS.get(name.lower()):
+    if advice := _ADVICE_FOR_WRONG_NAME.get(name.lower()):
         return f"`{name}` is no call and no construct. {advice}"
     if name.lower() in constructs:
         return f"`{name}` is no call and no construct. Write `{name.lower()}`."
@@ -63,7 +66,7 @@ def why_never_used(name: str, languages: Mapping[str, RuleWords]) -> str:
 
 
 def _is_construct_anywhere(name: str) -> bool:
-    """Whoever forbids `switch` means syntax, even in a language where a method could have that name."""
+    """Return whether `name` is a construct in any installed language. An author who forbids `switch` means that."""
     for language in language_names():
         with suppress(GraderError):
             if name in language_named(language).rule_words.constructs:

@@ -23,12 +23,17 @@ class RuleType(StrEnum):
     HEADER = "header"
 
     @property
+    def is_about_recursion(self) -> bool:
+        return self in (RuleType.RECURSIVE, RuleType.NOT_RECURSIVE)
+
+    @property
     def needs_syntax(self) -> bool:
+        """Whether checking it takes a language that can parse the source."""
         return self not in (RuleType.FILES, RuleType.HEADER)
 
 
 class Rule(NamedTuple):
-    kind: RuleType
+    type: RuleType
     names: tuple[str, ...] = ()
     number: int = 0  # `max_lines`, or `at_most` beside `forbid`
     except_in: tuple[str, ...] = ()
@@ -43,20 +48,21 @@ RULE_KEYS = (*RuleType, "except_in", "at_most", "language")
 
 
 def parse_rule(node: Node, languages: Collection[str], problems: Problems) -> Rule:
+    """Parse the value of `rule`: one key that gives its type, and its options. Raise `YamlError` for a mistake."""
     fields = problems.fields(node, RULE_KEYS)
-    kinds = [kind for kind in RuleType if kind in fields]
-    if len(kinds) != 1:
+    types = [each for each in RuleType if each in fields]
+    if len(types) != 1:
         if len(fields) < len(node.pairs()):  # A key is misspelt.
             raise AlreadyReported
         raise node.error(f"A rule needs exactly one of: {', '.join(RuleType)}.")
-    kind = kinds[0]
-    rule = _plain_rule(kind, fields[kind])
+    rule_type = types[0]
+    rule = _parse_main_key(rule_type, fields[rule_type])
     if at_most := fields.get("at_most"):
-        if kind is not RuleType.FORBID:
+        if rule_type is not RuleType.FORBID:
             raise at_most.error("`at_most` goes with `forbid`. Remove it.")
         rule = rule._replace(number=values.parse_int(at_most, minimum=0))
     if except_in := fields.get("except_in"):
-        if kind not in (RuleType.FORBID, RuleType.NOT_RECURSIVE, RuleType.MAX_LINES):
+        if rule_type not in (RuleType.FORBID, RuleType.NOT_RECURSIVE, RuleType.MAX_LINES):
             raise except_in.error("`except_in` goes with `forbid`, `not_recursive` or `max_lines`. Remove it.")
         rule = rule._replace(except_in=except_in.words())
     if language := fields.get("language"):
@@ -66,15 +72,16 @@ def parse_rule(node: Node, languages: Collection[str], problems: Problems) -> Ru
     return rule
 
 
-def _plain_rule(kind: RuleType, node: Node) -> Rule:
-    if kind is RuleType.MAX_LINES:
-        return Rule(kind, number=values.parse_int(node, minimum=1))
-    if kind is RuleType.NOT_RECURSIVE and node.plain and node.value in ("true", "True"):
-        return Rule(kind)
+def _parse_main_key(rule_type: RuleType, node: Node) -> Rule:
+    """Parse the value of the key that gives a rule its type, such as the names under `forbid`."""
+    if rule_type is RuleType.MAX_LINES:
+        return Rule(rule_type, number=values.parse_int(node, minimum=1))
+    if rule_type is RuleType.NOT_RECURSIVE and node.plain and node.value in ("true", "True"):
+        return Rule(rule_type)
     names = node.words()
-    if not names and kind is not RuleType.IMPORTS:
+    if not names and rule_type is not RuleType.IMPORTS:
         raise node.mismatch("at least one name")
-    if kind is RuleType.HEADER:
+    if rule_type is RuleType.HEADER:
         for pattern in names:
             check_regex(pattern, node)
-    return Rule(kind, names)
+    return Rule(rule_type, names)

@@ -19,13 +19,13 @@ class SpellChecker:
         self._languages = languages
 
     def why_unknown(self, name: str) -> str:
-        """Return why code is not going to call `name`, with advice. Return "" if it may."""
+        """Return an error message if neither a library nor the course's code has `name`, and "" if one does."""
         call = name.removesuffix("(System.in)").lstrip(".")
         common = {word for language in self._languages for word in language.common_names()}
-        unknown = [word for word in call.split(".") if word not in common and word not in self._own_words]
+        unknown = [word for word in call.split(".") if word not in common and word not in self._course_words]
         if not unknown or self._libraries_have(call) or self._libraries_have(".".join(unknown)):
             return ""
-        near = get_close_matches(unknown[0], sorted(common | self._own_words), n=1, cutoff=0.75)
+        near = get_close_matches(unknown[0], sorted(common | self._course_words), n=1, cutoff=0.75)
         if name.startswith(".") and not near:  # Students may give a method any name.
             return ""
         advice = (
@@ -36,10 +36,12 @@ class SpellChecker:
         return f"`{name}` is in no library that the code can use, and not in the assignment's own code. {advice}"
 
     def _libraries_have(self, name: str) -> bool:
+        """Return whether a library that student code can use, in any of the languages, has this name."""
         return any(language.libraries_have(name, self._assignment) for language in self._languages)
 
     @cached_property
-    def _own_words(self) -> set[str]:
+    def _course_words(self) -> set[str]:
+        """The identifiers in `api`, and in the text and the paths of the course's own source files."""
         api = self._assignment.api
         words = set(re.findall(r"[\w$]+", " ".join([*api.functions, *api.members, *api.modules])))
         for entry in self._assignment.entries:

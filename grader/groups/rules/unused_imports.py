@@ -8,7 +8,7 @@ _IMPORT = re.compile(r"(?:from\s+\S+\s+)?import\s+([\w.,\s]+);?\s*(?:(?:#|//).*)
 
 
 def is_unused(imported: Use, build: Build) -> bool:
-    """Whether no other line has a name that the import may bind. Where that is in doubt, as with `*`, it is used."""
+    """Return whether no other line of the file has a name that the import binds. If in doubt, as with `*`, False."""
     statement = _IMPORT.fullmatch(build.source_line(imported.where)[:1000])
     if not statement:
         return False
