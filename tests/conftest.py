@@ -23,7 +23,13 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 QUICK = (
     "tests/assignment/",
     "tests/engine/test_case_runner.py",
+    "tests/cli/test_flags.py",
+    "tests/hosted/test_results.py",
+    "tests/hosted/test_watchdog.py",
+    "tests/intake/",
     "tests/platforms/",
+    "tests/reports/test_held.py",
+    "tests/submission/test_limits.py",
     "tests/gradebook/test_anchors.py",
     "tests/sheets/test_dates.py",
     "tests/gradebook/test_decisions.py",

@@ -11,7 +11,8 @@ import sys
 
 import pytest
 
-from tests.support import ROOT, cli, cli_json, write
+from tests.in_process import run_cli, run_cli_json
+from tests.support import ROOT, write
 
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
@@ -43,7 +44,7 @@ def follow(page, folder):
 
 def test_the_yaml_references_examples_make_an_assignment_that_its_reference_passes(tmp_path):
     follow("yaml.md", tmp_path)
-    result = cli_json("grade", "shop", "reference/shop/python", cwd=tmp_path)
+    result = run_cli_json("grade", "shop", "reference/shop/python", cwd=tmp_path)
     assert result["score"] == result["max_score"] == 12
 
 
@@ -70,5 +71,5 @@ def test_every_page_with_a_transcript_is_followed():
 
 
 def test_the_example_with_a_checker_is_verified():
-    done = cli("verify", "change", cwd=ROOT / "examples")
+    done = run_cli("verify", "change", cwd=ROOT / "examples")
     assert done.returncode == 0, done.stdout

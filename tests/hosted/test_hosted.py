@@ -1,4 +1,8 @@
-"""Each bundle is unpacked and run as its platform does it, by a Python that does not have the grader."""
+"""Grading inside a platform.
+
+Some bundles are unpacked and run as their platform does it, by a Python that does not have the grader. The other tests
+call the bundle's program in this process.
+"""
 
 import json
 import os
@@ -8,12 +12,17 @@ import sys
 import tempfile
 import time
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
+from grader.hosted import job, main
+from grader.hosted.autolab import AutolabHost
+from grader.languages.toolchains import PYTHON
 from tests.held import FORGED, SUITE, SUITE_TESTS
-from tests.support import cli, need, need_program, write
+from tests.in_process import run_cli
+from tests.support import need, need_program, need_system, write
 
 HIDDEN = "- {group: H, points: 5, tests: [{call: f, args: {n: 424242}, returns: 424243}]}"
 ECHO = "def f(n):\n    print(n)\n    return 2 if n == 1 else n"
@@ -29,55 +38,101 @@ def root():
         yield Path(folder)
 
 
-@pytest.fixture
-def gradescope(course, root):
-    def run(source, *options, previous=(), at="2027-01-01T10:00:00.0-08:00", wait=True, **environment):
-        archive = course.root / "autograder.zip"
+def export(course, target, out, *options):
+    done = run_cli("export", course.folder, "--for", target, "--out", out, *options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+class Gradescope:
+    """Gradescope's folder for an autograder."""
+
+    def __init__(self, course, root):
+        self.course, self.root = course, root
+        self.results_file = root / "results/results.json"
+
+    def upload(self, *options):
+        archive = self.course.root / "autograder.zip"
         archive.unlink(missing_ok=True)
-        assert cli("export", course.folder, "--for", "gradescope", "--out", archive, *options).returncode == 0
+        self.said = export(self.course, "gradescope", archive, *options)
         with zipfile.ZipFile(archive) as bundle:
             assert bundle.getinfo("run_autograder").external_attr >> 16 & 0o111
-            bundle.extractall(root / "source")
+            bundle.extractall(self.root / "source")
+        return self
+
+    def hand_in(self, source, previous=(), at="2027-01-01T10:00:00.0-08:00", name="main.py"):
         history = [
             {"submission_time": f"2026-12-0{n + 1}T10:00:00-08:00", "score": score} for n, score in enumerate(previous)
         ]
-        about = {
+        metadata = {
             "created_at": at,
             "assignment": {"due_date": "2027-01-02T10:00:00-08:00"},
             "previous_submissions": history,
         }
-        write(root, {"submission/main.py": source, "submission_metadata.json": json.dumps(about)})
-        environment |= {"AUTOGRADER": str(root), "PATH": PATH, "RUNGRADER_TOOLS": str(root / "tools")}
-        subprocess.run(["sh", root / "source/setup.sh"], env=environment, check=True)
-        process = subprocess.Popen(["sh", root / "source/run_autograder"], env=environment)
-        while not wait and not (root / "results/results.json").exists() and process.poll() is None:
-            time.sleep(0.05)
-        process.wait() if wait else (process.kill(), process.wait())
-        return json.loads((root / "results/results.json").read_text())
+        write(self.root, {f"submission/{name}": source, "submission_metadata.json": json.dumps(metadata)})
 
-    course.define(hidden=HIDDEN, extra="attempts: {most: 2}\nlate: {penalty: 1, per: 1d}")
-    return run
+    def start(self, **environment):
+        """Run the bundle's setup.sh, and start its run_autograder."""
+        environment |= {"AUTOGRADER": str(self.root), "PATH": PATH, "RUNGRADER_TOOLS": str(self.root / "tools")}
+        subprocess.run(["sh", self.root / "source/setup.sh"], env=environment, check=True)
+        return subprocess.Popen(["sh", self.root / "source/run_autograder"], env=environment)
 
+    def grade(self, source, **metadata):
+        self.hand_in(source, **metadata)
+        main.main("gradescope", str(self.root / "source"), str(self.root))
+        return self.results()
 
-def test_a_bundle_counts_calendar_days_on_an_image_without_time_zones(gradescope, course):
-    course.define(extra="timezone: America/Indiana/Knox\ndue: 2027-11-06 20:00\nlate: {penalty: 1, per: 1d}")
-    assert gradescope(ECHO, at="2027-11-07T19:30:00.0-06:00", PYTHONTZPATH="")["score"] == 9
-
-
-def test_a_bundle_carries_what_it_needs_to_find_a_linter(gradescope, course):
-    course.define(hidden="- {group: Style, points: 4, lint: pycodestyle}")
-    assert gradescope("def f(n):\n    return n + 1\n")["score"] == 14
+    def results(self):
+        return json.loads(self.results_file.read_text())
 
 
-def test_a_bundle_carries_pytest_for_a_suite(gradescope, course):
-    tests = "from main import f\ndef test_one(): assert f(1) == 2\ndef test_two(): assert f(2) == 3\n"
-    course.define(hidden="- {group: H, points: 4, suite: test_f.py}", reference="def f(n): return n + 1", test_f=tests)
-    assert gradescope(ECHO)["score"] == 12
+@pytest.fixture
+def gradescope(course, root):
+    return Gradescope(course.define(hidden=HIDDEN, extra="attempts: {most: 2}\nlate: {penalty: 1, per: 1d}"), root)
+
+
+@pytest.fixture
+def time_out_after(monkeypatch):
+    """Make the platform's time run out when a method of the job's partial results has been called, on any machine.
+
+    Return a list, which gets the deadline that the job asked for.
+    """
+
+    def patch(method):
+        deadlines, calls = [], []
+        watchdog, record = job.watchdog, getattr(job._PartialResults, method)
+
+        @contextmanager
+        def early_watchdog(stop_at, grace, cancel, abandon):
+            deadlines.append(stop_at)
+            with watchdog(time.monotonic(), 600, lambda: calls and cancel(), abandon) as expired:
+                yield expired
+
+        monkeypatch.setattr(job, "watchdog", early_watchdog)
+        monkeypatch.setattr(job._PartialResults, method, lambda *args: calls.append(record(*args)))
+        return deadlines
+
+    return patch
+
+
+def test_a_bundle_carries_its_time_zone_and_what_a_linter_and_a_suite_need(gradescope, course):
+    course.define(
+        extra="timezone: America/Indiana/Knox\ndue: 2027-11-06 20:00\nlate: {penalty: 1, per: 1d}",
+        hidden="- {group: Style, points: 4, lint: pycodestyle}\n- {group: H, points: 4, suite: test_f.py}",
+        reference="def f(n):\n    return n + 1\n",
+        test_f="from main import f\ndef test_one(): assert f(1) == 2\ndef test_two(): assert f(2) == 3\n",
+    )
+    # The clocks go back that night, so this is one calendar day late, though more than 24 hours.
+    gradescope.upload().hand_in(ECHO + "\n", at="2027-11-07T19:30:00.0-06:00")
+    gradescope.start(PYTHONTZPATH="").wait()
+    results = gradescope.results()
+    assert {test["name"]: test["score"] for test in results["tests"]} == {"G": 10, "Style": 4, "H": 2}
+    assert results["score"] == 15
 
 
 def test_gradescope_labels_a_held_score_and_tells_only_staff_why(gradescope, course):
     course.define(public=SUITE, test_f=SUITE_TESTS, reference="def f(n): return n + 1")
-    results = gradescope(FORGED)
+    results = gradescope.upload().grade(FORGED)
     tests = {test["name"]: test for test in results.pop("tests")}
     for_staff = tests.pop("For staff")
     assert results["score"] == 2
@@ -89,53 +144,94 @@ def test_gradescope_labels_a_held_score_and_tells_only_staff_why(gradescope, cou
 
 
 def test_gradescope_scores_applies_the_policy_and_leaks_nothing(gradescope):
-    results = gradescope(ECHO)
+    results = gradescope.upload().grade(ECHO)
     assert results["score"] == 10
     assert [test["status"] for test in results["tests"]] == ["passed", "failed"]
     assert "424242" not in json.dumps(results)
     assert results["output_format"] == "text"
-    assert gradescope(ECHO, at="2027-01-03T10:00:01-08:00")["score"] == 8
-    assert gradescope(ECHO, previous=["3.0", 4])["score"] == 4
+    assert gradescope.grade(ECHO, at="2027-01-03T10:00:01-08:00")["score"] == 8
+    assert gradescope.grade(ECHO, previous=["3.0", 4])["score"] == 4
 
 
-def test_without_isolation_gradescope_stops_unless_staff_opted_in(gradescope, root):
-    results = gradescope(ECHO, GRADER_ISOLATION="basic")
+def test_without_isolation_gradescope_stops_unless_staff_opted_in(gradescope, root, monkeypatch):
+    monkeypatch.setenv("GRADER_ISOLATION", "basic")
+    results = gradescope.upload().grade(ECHO)
     assert "score" not in results
     assert "--allow-basic" in results["output"]
     need(os.geteuid() == 0, "root")
     spy = f"import os\ndef f(n): return n + 1 + os.access('{root}/source', 4) + os.access('{root}/results', 2)"
-    assert gradescope(spy, "--allow-basic", GRADER_ISOLATION="basic")["score"] == 15
+    assert gradescope.upload("--allow-basic").grade(spy)["score"] == 15
 
 
 def test_gradescope_keeps_what_was_earned_when_the_run_is_killed(gradescope, course):
     course.define(hidden=HIDDEN, extra=PATIENT)
     # The first case outlasts the interval between two checkpoints, and the second outlasts the test.
-    results = gradescope("import time\ndef f(n):\n    time.sleep(0.3 if n == 1 else 90)\n    return 2", wait=False)
+    gradescope.upload().hand_in("import time\ndef f(n):\n    time.sleep(0.3 if n == 1 else 90)\n    return 2")
+    with gradescope.start() as process:
+        while not gradescope.results_file.exists() and process.poll() is None:
+            time.sleep(0.05)
+        process.kill()
+    results = gradescope.results()
     assert results["score"] == 10
     assert "before every case was run" in results["output"]
 
 
-def test_gradescope_stops_itself_and_reports_what_was_earned(gradescope, course):
+def test_gradescope_stops_itself_and_reports_what_was_earned(gradescope, course, time_out_after):
     course.define(hidden=HIDDEN, extra=PATIENT)
-    results = gradescope(SLEEPS_IF_HIDDEN, "--time-limit", "20s")
+    gradescope.upload("--time-limit", "20s")
+    deadlines = time_out_after("update")
+    before = time.monotonic()
+    results = gradescope.grade(SLEEPS_IF_HIDDEN)
+    assert before + 15 <= deadlines[0] <= time.monotonic() + 15
     assert results["score"] == 10
     assert "The platform's time ran out" in results["output"]
     assert "skipped" in results["tests"][1]["output"]
+
+
+def test_an_image_with_an_older_language_gives_no_score(gradescope, course, root, monkeypatch):
+    def install_node(version):
+        write(root, {"bin/node": f'#!/bin/sh\n[ "$1" = --version ] && echo v{version}.0.0 || echo 8\n'})
+        (root / "bin/node").chmod(0o755)
+
+    need_system("linux", "darwin")
+    course.define("", "- {stdin: '', stdout: '8'}", entry="{js: {file: main.js, run: node main.js}}", hidden="[]")
+    monkeypatch.setenv("PATH", f"{root / 'bin'}:{PATH}")
+    install_node(22)
+    assert f"Its setup.sh installs: {PYTHON}, cc, node 22" in gradescope.upload().said
+    install_node(12)
+    results = gradescope.grade("8", name="main.js")
+    assert "score" not in results
+    assert "has node 12, but the assignment was verified with node 22" in results["output"]
+
+
+@pytest.fixture
+def autolab_in_process(course, root, monkeypatch, capsys):
+    def run(files, *options):
+        export(course, "autolab", root / "bundle", *options)
+        shutil.unpack_archive(root / "bundle/autograde.tar", root)
+        monkeypatch.setattr(AutolabHost, "hides_stderr", True)  # Otherwise it would close pytest's own.
+        main.main("autolab", str(root / "autograde"), str(write(root / "handin", files)))
+        output = capsys.readouterr().out
+        assert "424242" not in output
+        return output
+
+    course.define(hidden=HIDDEN)
+    return run
 
 
 @pytest.fixture
 def autolab(course, root):
     def run(files, *options):
         need_program("make")
-        job = root / "job"
+        folder = root / "job"
         options += ("--any-version",)  # An ordinary user may be unable to read the Python that runs these tests.
-        assert cli("export", course.folder, "--for", "autolab", "--out", job, *options).returncode == 0
-        write(job, files)
-        shutil.move(job / "autograde-Makefile", job / "Makefile")
-        job.chmod(0o777)
+        export(course, "autolab", folder, *options)
+        write(folder, files)
+        shutil.move(folder / "autograde-Makefile", folder / "Makefile")
+        folder.chmod(0o777)
         user = {"user": 65534, "group": 65534} if os.geteuid() == 0 else {}
         environment = {"PATH": os.environ["PATH"]}
-        done = subprocess.run(["make"], cwd=job, env=environment, capture_output=True, text=True, check=True, **user)
+        done = subprocess.run(["make"], cwd=folder, env=environment, capture_output=True, text=True, check=True, **user)
         assert "424242" not in done.stdout + done.stderr
         return done.stdout
 
@@ -147,14 +243,17 @@ def autolab_score(output):
     return json.loads(output.splitlines()[-1])["scores"]["Autograded"]
 
 
-@pytest.mark.parametrize("name", ["handin.py", "handin.c"])
-def test_autolab_prints_the_score_last_as_an_ordinary_user(autolab, name):
-    assert autolab_score(autolab({name: ECHO})) == 10
+def test_autolab_prints_the_score_last_as_an_ordinary_user(autolab):
+    assert autolab_score(autolab({"handin.py": ECHO})) == 10
 
 
-def test_autolab_labels_a_held_score_and_does_not_say_why(autolab, course):
+def test_autolab_finds_python_under_its_default_name(autolab_in_process):
+    assert autolab_score(autolab_in_process({"handin.c": ECHO})) == 10
+
+
+def test_autolab_labels_a_held_score_and_does_not_say_why(autolab_in_process, course):
     course.define(public=SUITE, test_f=SUITE_TESTS, reference="def f(n): return n + 1")
-    output = autolab({"handin.py": FORGED})
+    output = autolab_in_process({"handin.py": FORGED})
     assert autolab_score(output) == 2
     assert "HELD FOR REVIEW" in output
     assert "f(4711)" not in output
@@ -167,9 +266,10 @@ def test_autolab_finds_java_under_its_default_name(autolab, course):
     assert autolab_score(autolab({"handin.c": source})) == 15
 
 
-def test_autolab_stops_itself_even_in_the_first_case(autolab, course):
+def test_autolab_stops_itself_even_in_the_first_case(autolab_in_process, course, time_out_after):
     course.define(extra=PATIENT)
-    output = autolab({"handin.py": "import time\ndef f(n): time.sleep(90)"}, "--time-limit", "20s")
+    time_out_after("start")
+    output = autolab_in_process({"handin.py": "import time\ndef f(n): time.sleep(90)"}, "--time-limit", "20s")
     assert autolab_score(output) == 0
     assert "The platform's time ran out" in output
 

@@ -61,8 +61,3 @@ class Section:
 def section(course):
     assignment = assignments.load(course.define().folder)
     return lambda files, roster="": Section(course.root, assignment, files, roster)
-
-
-@pytest.fixture
-def result_with():
-    return scored

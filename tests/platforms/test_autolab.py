@@ -1,10 +1,8 @@
-import json
 import shutil
 
 import pytest
 
 from grader import submission
-from grader.hosted.autolab import format_output
 from grader.platforms.autolab import name_by_content
 from tests.support import write
 
@@ -67,9 +65,3 @@ def test_an_archive_is_opened_under_any_name(tmp_path, kind):
 def test_a_file_in_a_download_is_renamed_only_on_evidence(section, name, content, expected):
     [attempt] = section({f"ann@x.edu_1_{name}": content}).download.attempts
     assert list(attempt.parts) == [expected]
-
-
-def test_the_last_line_holds_the_score(result_with):
-    lines = format_output(result_with("7.5"), "Part 1").splitlines()
-    assert lines[-2] == "Score: 7.5 / 10"
-    assert json.loads(lines[-1]) == {"scores": {"Part 1": 7.5}}

@@ -1,73 +1,16 @@
 from datetime import UTC, datetime
-from fractions import Fraction
 
 import pytest
 
-from grader.hosted.gradescope import AttemptScore, SubmissionHistory, build_results
 from grader.model.errors import UsageError
-from grader.model.policy import Policy
-from grader.model.result import CaseResult, Result, Verdict
 from grader.platforms.gradescope import parse_time
-from tests.held import HELD, WRONG, group, plan_of, result_of
-
-
-def day(number):
-    return datetime(2027, 3, number, tzinfo=UTC)
-
-
-def dated(number):
-    return {"assignment": {"due_date": day(number).isoformat()}} if number else {}
-
-
-@pytest.mark.parametrize(
-    ("in_yaml", "on_platform", "of_users", "due"),
-    [
-        (5, 2, [2], 5),
-        (5, 8, [8], 5),
-        (5, 2, [9], 9),
-        (5, 2, [None], 5),
-        (5, 2, [], 5),
-        (5, 2, [2, 9], 9),
-        (5, 2, [2, 3], 5),
-        (None, 2, [2], 2),
-        (None, 2, [9], 9),
-    ],
-)
-def test_a_users_date_is_an_extension_only_where_it_differs(in_yaml, on_platform, of_users, due):
-    metadata = {"created_at": day(4).isoformat(), "users": list(map(dated, of_users)), **dated(on_platform)}
-    policy = Policy(due=day(in_yaml) if in_yaml else None)
-    assert SubmissionHistory.read(metadata, policy).due == day(due)
-
-
-def test_the_same_date_in_another_zone_is_no_extension():
-    user = {"assignment": {"due_date": "2027-03-01T16:00:00.000000-08:00"}}
-    metadata = {"created_at": day(4).isoformat(), "users": [user], **dated(2)}
-    assert SubmissionHistory.read(metadata, Policy(due=day(5))).due == day(5)
-
-
-def test_earlier_scores_are_in_order_and_without_autograder_errors():
-    previous = [
-        {"submission_time": day(3).isoformat(), "score": "3.0"},
-        {"submission_time": day(2).isoformat(), "score": 0, "autograder_error": True},
-        {"submission_time": day(1).isoformat(), "score": 1},
-    ]
-    metadata = {"created_at": day(4).isoformat(), "previous_submissions": previous}
-    assert SubmissionHistory.read(metadata, Policy()).scores == (AttemptScore(1), AttemptScore(3))
-
-
-@pytest.mark.parametrize(("counts", "score"), [("last", 7), ("first", 2), ("best", 9)])
-def test_the_score_follows_the_policy_and_the_tests_show_this_attempt(result_with, counts, score):
-    fields = build_results(result_with(7), (AttemptScore(2), AttemptScore(9)), Policy(attempts=3, counts=counts))
-    assert fields["score"] == score
-    assert fields["output"] == "This is attempt 3 of 3."
-    assert [(test["name"], test["score"], test["max_score"]) for test in fields["tests"]] == [("G", 7, 10)]
 
 
 @pytest.mark.parametrize(
     "text", ["2027-03-02 00:00:00.000000000 Z", "2027-03-01 19:00:00 -05:00", "2027-03-02 00:00:00 UTC", "2027-03-02"]
 )
 def test_times_are_read_as_ruby_writes_them(text):
-    assert parse_time(text) == day(2)
+    assert parse_time(text) == datetime(2027, 3, 2, tzinfo=UTC)
 
 
 def test_a_submission_without_its_folder_is_not_the_students_fault(section):
@@ -80,41 +23,3 @@ def test_a_submission_without_its_folder_is_not_the_students_fault(section):
 def test_damaged_metadata_is_refused(section):
     with pytest.raises(UsageError, match="Download it again"):
         section({"submission_metadata.yml": "submission_1: [1]"})
-
-
-@pytest.mark.parametrize("until", ["after_due_date", "after_published"])
-def test_hidden_results_can_be_kept_from_students(until):
-    cases = [CaseResult("G", "f", hidden, Verdict.PASSED, Fraction(3), Fraction(3)) for hidden in (False, True)]
-    result = Result("task", "Task", "", "python", "basic", tuple(cases), late_penalty=Fraction(1))
-    fields = build_results(result, (), Policy(hidden_results=until))
-    assert [(test["score"], test["visibility"]) for test in fields["tests"]] == [(3, "visible"), (3, until)]
-    assert fields["score"] == 5
-    assert "Total" not in fields["output"]
-
-
-@pytest.mark.parametrize(
-    ("counts", "second", "score", "is_flagged"),
-    [
-        ("last", [WRONG], 4, False),
-        ("first", [], 2, True),
-        ("best", [WRONG], 4, True),
-        ("best", [], 6, False),
-    ],
-)
-def test_a_later_attempt_says_so_while_a_held_one_could_change_its_score(course, counts, second, score, is_flagged):
-    plan = plan_of(course.define(public=group("G", "points: 6", 3)))
-    policy = Policy(attempts=3, counts=counts)
-    first = build_results(result_of(plan, HELD, HELD).for_student(), (), policy)
-    assert "NOT FINAL. If staff accept what is held, it is 6." in first["output"]
-    previous = [{"submission_time": day(1).isoformat(), "score": first["score"], "results": first}]
-    history = SubmissionHistory.read({"created_at": day(2).isoformat(), "previous_submissions": previous}, policy)
-    fields = build_results(result_of(plan, *second), history.scores, policy)
-    assert fields["score"] == score
-    assert ("Attempt 1: held for review" in [test["name"] for test in fields["tests"]]) == is_flagged
-
-
-def test_a_held_case_gives_no_hidden_result_away_early(course):
-    plan = plan_of(course.define(public=group("G", "points: 2", 1), hidden=group("H", "points: 5", 1)))
-    fields = build_results(result_of(plan, WRONG, HELD).for_student(), (), Policy(hidden_results="after_due_date"))
-    shown = [fields["output"], *(test for test in fields["tests"] if test["visibility"] == "visible")]
-    assert "held" not in repr(shown).lower()

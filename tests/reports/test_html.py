@@ -2,16 +2,22 @@ import pytest
 
 from grader.reports import html
 from tests.faulty import write_faulty
-from tests.support import cli, grade
+from tests.in_process import run_cli
+from tests.support import grade
 
 MARKUP = "</pre><script>document.title='ran'</script><img src=x onerror=alert(1)>"
 
 
+@pytest.fixture(scope="module")
+def ladder_page(tmp_path_factory):
+    submission = write_faulty(tmp_path_factory.mktemp("ladder"), "wordladder", "illegal-step")
+    return html.render(grade("wordladder", submission, "DFS finds"))
+
+
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_the_page_marks_the_broken_step_and_the_line_and_fits_a_phone(tmp_path, browser, scheme):
+def test_the_page_marks_the_broken_step_and_the_line_and_fits_a_phone(ladder_page, browser, scheme):
     page = browser.new_page(viewport={"width": 360, "height": 700}, color_scheme=scheme)
-    submission = write_faulty(tmp_path, "wordladder", "illegal-step")
-    page.set_content(html.render(grade("wordladder", submission, "DFS finds")))
+    page.set_content(ladder_page)
     assert page.locator(".path mark").first.inner_text().count("→") == 1
     assert "def getWordLadderDFS" in page.locator(".source .marked").inner_text()
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
@@ -25,7 +31,8 @@ def test_student_text_stays_text_and_differences_are_marked(browser, course):
     result = course.grade(f'def f(n):\n    if n: return "a {MARKUP}\\ud800"\n    raise ValueError("{MARKUP}")')
     page = browser.new_page()
     page.set_content(html.render(result).encode().decode())
-    assert page.locator("script, img").count() == 0 and page.inner_text("body").count(MARKUP) >= 4
+    assert page.locator("script, img").count() == 0
+    assert page.inner_text("body").count(MARKUP) >= 4
     assert page.locator("ins").all_inner_texts() == ["b"]
 
 
@@ -38,6 +45,10 @@ def test_a_student_sees_nothing_of_a_hidden_case_in_any_format(course, tmp_path)
     )
     files = {kind: tmp_path / f"report.{kind}" for kind in ("json", "junit", "html")}
     for audience in ("staff", "student"):
-        done = cli("grade", course.folder, folder, "--audience", audience, *(f"--{k}={v}" for k, v in files.items()))
+        done = run_cli(
+            "grade", course.folder, folder, "--audience", audience, *(f"--{k}={v}" for k, v in files.items())
+        )
         for text in (done.stdout, *(file.read_text() for file in files.values())):
-            assert ("swordfish" in text) == (audience == "staff") and "Secret" in text and "Try harder" in text
+            assert ("swordfish" in text) == (audience == "staff")
+            assert "Secret" in text
+            assert "Try harder" in text

@@ -2,14 +2,15 @@
 
 import pytest
 
-from grader.cli import commands
-from tests.support import cli, cli_json
+from tests.in_process import run_cli
 
 
 def test_a_syntax_error_is_explained_even_if_every_case_is_hidden(course):
     hidden = "- {group: H, points: 1, tests: [{call: f, args: {n: 1}, returns: 2}]}"
     course.define(extra="lenient: false", public="- {group: Style, points: 1, manual: Neat}", hidden=hidden)
-    assert "line 1" in cli("grade", course.folder, course.submit("def f(n) return 2"), "--audience", "student").stdout
+    assert (
+        "line 1" in run_cli("grade", course.folder, course.submit("def f(n) return 2"), "--audience", "student").stdout
+    )
 
 
 @pytest.mark.parametrize(
@@ -86,16 +87,6 @@ def test_many_rival_files_get_a_short_note(course):
 def test_a_short_report_repeats_no_title_and_folds_what_it_cannot_tell(course):
     evidence = "import grader\ndef look(probe): return [grader.Evidence(name, None, 'no game') for name in 'abc']"
     course.define(hidden="- {group: Game, points: 1, manual: Fun, evidence: look}", evidence=evidence)
-    report = cli("grade", course.folder, course.submit("def f(n): return 0")).stdout
+    report = run_cli("grade", course.folder, course.submit("def f(n): return 0")).stdout
     assert report.count("✗ G ") == 1
     assert "    Cannot tell: 3 questions (no game)\n" in report
-
-
-def test_k_may_be_given_more_than_once(course):
-    course.define(tests="\n".join(f"- {{name: case {n}, call: f, args: {{n: {n}}}, returns: 2}}" for n in range(3)))
-    result = cli_json("grade", course.folder, course.submit("def f(n): return 2"), "-k", "case 0", "-k", "case 2")
-    assert [case["name"] for case in result["cases"]] == ["case 0", "case 2"]
-
-
-def test_each_commands_help_has_an_example():
-    assert all(command.epilog.startswith(f"Example: grader {name}") for name, command in commands.commands.items())

@@ -1,8 +1,4 @@
 import json
-import os
-import pty
-import subprocess
-import sys
 
 import click
 import pytest
@@ -12,7 +8,8 @@ from junitparser import JUnitXml
 from grader.reports import json as json_report
 from grader.reports import junit, terminal
 from tests.faulty import write_faulty
-from tests.support import ROOT, cli, cli_json, shared_file
+from tests.in_process import run_cli, run_cli_json
+from tests.support import Course, shared_file
 
 NASTY = r"'\x1b[31m \0 \r \ud800 \ufffe \u202e ]]> <b>&amp; [[ATTACHMENT|/etc/x]]'"
 TESTS = "\n".join(f"- {{name: Same, call: f, args: {{n: {n}}}, returns: ok}}" for n in range(5))
@@ -26,8 +23,9 @@ def f(n):
 """
 
 
-@pytest.fixture
-def nasty(course):
+@pytest.fixture(scope="module")
+def nasty(tmp_path_factory):
+    course = Course(tmp_path_factory.mktemp("nasty"))
     return course.define("f(n: int) -> str", TESTS, hidden="- {group: M, points: 1, manual: Style}").grade(SOURCE)
 
 
@@ -42,8 +40,10 @@ def test_junit_has_flat_suites_unique_names_and_visible_text(nasty):
     assert (graded.failures, graded.errors, manual.skipped) == (4, 0, 1)
     assert {each.name: each.value for each in graded.properties()}["score"] == "2"
     (failure,) = next(iter(graded)).result
-    assert r"\x1b[31m \x00 \r \ud800 \ufffe" in failure.message and "main.py line 3" in failure.text
-    assert "[[ATTACHMENT" not in text and len(text) < 30_000
+    assert r"\x1b[31m \x00 \r \ud800 \ufffe" in failure.message
+    assert "main.py line 3" in failure.text
+    assert "[[ATTACHMENT" not in text
+    assert len(text) < 30_000
 
 
 def test_student_text_stays_text_in_a_terminal_and_in_json(nasty):
@@ -53,43 +53,27 @@ def test_student_text_stays_text_in_a_terminal_and_in_json(nasty):
 
 
 def test_failures_with_one_cause_are_shown_once_and_the_score_last(tmp_path):
-    done = cli("grade", "hw7", write_faulty(tmp_path, "hw7", "prints-result"))
+    done = run_cli("grade", "hw7", write_faulty(tmp_path, "hw7", "prints-result"))
     assert done.returncode == 1
     assert done.stdout.count("Use `return`") == 1
-    assert (
-        "It printed the right answer but returned None" in done.stdout
-        and "in friendsOfFriends:    print(" in done.stdout
-    )
-    assert done.stdout.splitlines()[-1] == "Score: 25 / 45" and "\x1b" not in done.stdout
+    assert "It printed the right answer but returned None" in done.stdout
+    assert "in friendsOfFriends:    print(" in done.stdout
+    assert done.stdout.splitlines()[-1] == "Score: 25 / 45"
+    assert "\x1b" not in done.stdout
 
 
-@pytest.mark.parametrize("no_color", ["", "1"])
-def test_a_terminal_gets_progress_and_colour_unless_told_not_to(course, no_color):
-    folder = course.define().submit("import time\ndef f(n): time.sleep(2); return 2")
-    ours, theirs = pty.openpty()
-    command = [sys.executable, "-m", "grader", "grade", course.folder, folder]
-    subprocess.run(
-        command, stdout=theirs, stderr=theirs, env=os.environ | {"NO_COLOR": no_color, "TERM": "xterm"}, check=True
-    )
-    os.close(theirs)
-    shown = b""
-    while b"Score" not in shown:
-        shown += os.read(ours, 65536)
-    os.close(ours)
-    assert b"Grading" in shown and (b"\x1b[32m" in shown) == (not no_color)
-
-
-def test_json_has_the_documented_fields():
-    result = cli_json("grade", "hw7", ROOT / "reference/hw7/python")
+def test_json_has_the_documented_fields(course):
+    course.define(hidden="- {group: M, points: 55, manual: Style}")
+    result = run_cli_json("grade", course.folder, course.submit("def f(n): return 2"))
     cases = result.pop("cases")
     assert result.pop("isolation") in ("namespaces", "landlock", "basic")
     assert result == {
         "format": 1,
-        "assignment": "hw7",
-        "submission": "python",
+        "assignment": "task",
+        "submission": "student1",
         "language": "python",
-        "score": 45,
-        "max_score": 45,
+        "score": 10,
+        "max_score": 10,
         "manual": {"score": None, "max_score": 55},
         "bonus": 0,
         "late_penalty": 0,

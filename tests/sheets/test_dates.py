@@ -1,21 +1,16 @@
-"""Dates in sheets, and the arithmetic of late days."""
+"""Dates in sheets."""
 
-from datetime import UTC, datetime, timedelta
-from fractions import Fraction
-from zoneinfo import ZoneInfo
+from datetime import datetime
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader import assignment as assignments
-from grader.model.errors import AuthorError
-from grader.model.policy import Cost, Policy
+from grader.model.policy import Policy
 from grader.sheets.dates import DateParser
 
 at = datetime.fromisoformat
 POLICY = Policy(due=at("2027-03-01T22:00:00-05:00"))
-DAY = 86400
 
 
 @pytest.mark.parametrize(
@@ -112,59 +107,3 @@ def test_any_text_is_a_date_or_a_clear_error(text):
         DateParser(POLICY, [text]).parse(text)
     except ValueError as error:
         assert "`" in str(error)
-
-
-@pytest.mark.parametrize(
-    ("due", "time", "per", "periods"),
-    [
-        ("2027-10-30T20:00+02:00", "2027-10-31T20:00+01:00", DAY, 1),
-        ("2027-10-30T20:00+02:00", "2027-10-31T20:00:01+01:00", DAY, 2),
-        ("2027-03-27T20:00+01:00", "2027-03-28T20:00+02:00", DAY, 1),
-        ("2027-03-27T20:00+01:00", "2027-03-28T20:30+02:00", DAY, 2),
-        ("2027-10-30T20:00+02:00", "2027-11-06T19:30+01:00", 7 * DAY, 1),
-        ("2027-10-31T01:00+02:00", "2027-10-31T04:00+01:00", 3600, 4),
-    ],
-)
-def test_days_follow_the_calendar_and_hours_the_elapsed_time(due, time, per, periods):
-    policy = Policy(due=at(due), cost=Cost(Fraction(1)), per=per, timezone="Europe/Oslo")
-    assert policy.penalty(at(time), Fraction(100)) == periods
-
-
-@given(st.integers(0, 364), st.integers(1, 40 * 24 * 60), st.sampled_from(["America/Toronto", "Australia/Lord_Howe"]))
-def test_late_days_are_those_that_a_calendar_on_the_wall_shows(day, minutes, name):
-    due = datetime(2027, 1, 1, 23, 59, tzinfo=ZoneInfo(name)) + timedelta(days=day)
-    time = due.astimezone(UTC) + timedelta(minutes=minutes)
-    policy = Policy(due=due.astimezone(UTC), cost=Cost(Fraction(1)), per=DAY, timezone=name)
-    assert policy.penalty(time, Fraction(100)) == (time.astimezone(due.tzinfo).date() - due.date()).days
-
-
-def test_due_is_in_the_named_zone(course):
-    loaded = assignments.load(course.define(extra="timezone: Europe/Oslo\ndue: 2027-07-01 22:00").folder)
-    assert loaded.policy.due == at("2027-07-01T20:00Z")
-    assert not loaded.warnings
-
-
-@pytest.mark.parametrize(
-    ("extra", "message"),
-    [
-        ("timezone: oslo\ndue: 2027-07-01 22:00", "like Europe/Oslo"),
-        ("timezone: EST\ndue: 2027-07-01 22:00", "like America/New_York"),
-        ("timezone: Europe/Oslo\ndue: 2027-07-01", "a date and time"),
-        ("due: 2027-07-01 22:00", "with a `timezone`"),
-    ],
-)
-def test_a_zone_or_a_due_date_that_is_not_clear_is_an_error(course, extra, message):
-    with pytest.raises(AuthorError, match=message):
-        assignments.load(course.define(extra=extra).folder)
-
-
-@pytest.mark.parametrize(
-    ("extra", "message"),
-    [
-        ("timezone: Europe/Oslo", "`timezone` has no effect"),
-        ("timezone: Europe/Oslo\ndue: 2027-07-01T22:00+01:00", "is 2027-07-01 23:00 in Europe/Oslo"),
-    ],
-)
-def test_a_zone_that_is_unused_or_contradicted_gets_a_warning(course, extra, message):
-    [warning] = assignments.load(course.define(extra=extra).folder).warnings
-    assert message in str(warning)

@@ -1,15 +1,12 @@
-import csv
 import gzip
 import io
 import tarfile
-import zipfile
 
 import pytest
 
-from grader.languages.files import working_files
 from grader.submission import archives, read, reader
 from tests.submission.test_finding import GOOD, tarred, zipped
-from tests.support import cli, write
+from tests.support import write
 
 MB = 2**20
 
@@ -29,9 +26,15 @@ def read_packed(request, tmp_path):
     return run
 
 
-def test_clutter_is_not_counted(read_packed):
-    clutter = {f".venv/lib/{number}.py": b"" for number in range(2100)}
-    clutter[".venv/lib/big.so"] = bytes(70 * MB)
+def test_the_limits_are_the_documented_ones():
+    assert (reader.MAX_FILES, reader.MAX_READ_BYTES) == (2000, 64 * MB)
+
+
+def test_ignored_files_are_not_counted(read_packed, monkeypatch):
+    monkeypatch.setattr(reader, "MAX_FILES", 20)
+    monkeypatch.setattr(reader, "MAX_READ_BYTES", MB)
+    clutter = {f".venv/lib/{number}.py": b"" for number in range(21)}
+    clutter[".venv/lib/big.so"] = bytes(2 * MB)
     submission = read_packed(clutter | {"main.py": GOOD})
     assert submission.files == {"main.py": GOOD}
     assert submission.notes == ()
@@ -43,19 +46,20 @@ def test_an_environment_is_known_by_its_marker(read_packed, home):
     assert read_packed(environment | {"main.py": GOOD}).files == {"main.py": GOOD}
 
 
-def test_a_video_is_left_out_with_a_note(read_packed):
-    submission = read_packed({"demo.mp4": bytes(100 * MB), "main.py": GOOD})
+def test_a_video_is_left_out_with_a_note(read_packed, monkeypatch):
+    monkeypatch.setattr(reader, "MAX_READ_BYTES", MB)
+    submission = read_packed({"demo.mp4": bytes(2 * MB), "main.py": GOOD})
     assert submission.files == {"main.py": GOOD}
-    assert submission.notes == ("Only 64 MB of a submission's files are read, so demo.mp4 was left out.",)
+    assert submission.notes == ("Only 1 MB of a submission's files are read, so demo.mp4 was left out.",)
 
 
-def test_generated_files_give_way_to_code_and_data(read_packed):
-    outputs = {f"out{number:04}.txt": b"" for number in range(5000)}
+def test_generated_files_give_way_to_code_and_data(read_packed, monkeypatch):
+    monkeypatch.setattr(reader, "MAX_FILES", 200)
+    outputs = {f"out{number:04}.txt": b"" for number in range(300)}
     submission = read_packed(outputs | {"src/main.py": GOOD, "words.txt": b"word\n" * 999})
-    assert list(submission.files)[-3:] == ["out1997.txt", "src/main.py", "words.txt"]
+    assert list(submission.files)[-3:] == ["out0197.txt", "src/main.py", "words.txt"]
     assert submission.notes == (
-        "Only 2,000 files of a submission are read, so "
-        "out1998.txt, out1999.txt, out2000.txt and 2,999 more were left out.",
+        "Only 200 files of a submission are read, so out0198.txt, out0199.txt, out0200.txt and 99 more were left out.",
     )
 
 
@@ -65,7 +69,7 @@ def test_source_wins_and_then_small_files(read_packed, monkeypatch):
     assert list(submission.files) == ["b.txt", "c.txt", "main.py"]
 
 
-def test_an_inner_archive_may_be_larger_than_what_is_kept(read_packed, monkeypatch):
+def test_an_inner_archive_may_be_larger_than_what_is_read(read_packed, monkeypatch):
     monkeypatch.setattr(reader, "MAX_READ_BYTES", 100)
     inner = zipped({"demo.mp4": bytes(range(256)), "main.py": GOOD})
     assert read_packed({"inner.zip": inner}).files == {"inner.zip/main.py": GOOD}
@@ -117,40 +121,3 @@ def test_archives_are_opened_four_deep(tmp_path):
     write(tmp_path, {"four.zip": data, "five.zip": zipped({"a.zip": data})})
     assert list(read(tmp_path / "four.zip").files.values()) == [GOOD]
     assert "nested more than 4 deep" in read(tmp_path / "five.zip").notes[0]
-
-
-def test_the_students_own_data_is_in_the_working_folder(course):
-    data = {f"level{number}.txt": b"" for number in range(60)} | {"data/words.txt": bytes(3 * MB)}
-    source = "import os\ndef f(n):\n    return len(os.listdir()) - 63 + os.path.getsize('data/words.txt') // 2**20"
-    result = course.grade(data | {"main.py": source})
-    assert result.score == 10
-    assert result.notes == ()
-
-
-def test_own_data_leaves_a_case_all_of_its_disk_limit(course):
-    source = "def f(n):\n    open('copy', 'wb').write(open('big.bin', 'rb').read())\n    return 2"
-    assert course.grade({"main.py": source, "big.bin": bytes(63 * MB)}).score == 10
-
-
-def test_own_data_past_the_disk_limit_gets_a_note(course):
-    result = course.define(extra="limits: {disk: 4MB}").grade({"main.py": GOOD, "big.bin": bytes(5 * MB)})
-    assert result.score == 10
-    assert result.notes == ("The working folder holds up to 4 MB of your own files, so big.bin was left out.",)
-
-
-def test_the_assignments_files_win_in_the_working_folder():
-    own = {"a": b"own", "b/c": b"own", "d": b"own", "e/f": b"own"}
-    given = {"a": b"given", "b": b"given", "d/e": b"given", "e/g": b"given"}
-    assert working_files(own, given, MB).files == given | {"e/f": b"own"}
-
-
-def test_a_big_zip_inside_a_class_download_is_graded(course):
-    work = io.BytesIO()
-    with zipfile.ZipFile(work, "w", zipfile.ZIP_STORED) as archive:
-        archive.writestr("demo.mp4", bytes(70 * MB))
-        archive.writestr("main.py", GOOD)
-    write(course.root, {"canvas.zip": zipped({"doeann_123_456_work.zip": work.getvalue()})})
-    done = cli("class", course.define().folder, course.root / "canvas.zip", "--out", course.root / "out")
-    assert done.returncode == 0, done.stderr
-    (row,) = csv.DictReader((course.root / "out" / "grades.csv").read_text(encoding="utf-8-sig").splitlines())
-    assert row["total"] == "10"

@@ -1,6 +1,5 @@
 # A made-up submission with a few mistakes. Sam Sample, ssample
 import math
-import cs112_linter
 
 
 def noRepeats(values):
@@ -27,6 +26,3 @@ def friendsOfFriends(d):
                 if other != person and other not in d[person]:
                     result.setdefault(person, set()).add(other)
     return result
-
-
-name = input("Your name? ")

@@ -1,11 +1,8 @@
 """A bundle's setup.sh, run on an image that is made of scripts which only print a version or record an install."""
 
-import json
 import os
 import shutil
 import subprocess
-import sys
-import zipfile
 from importlib import metadata
 
 import pytest
@@ -14,7 +11,8 @@ from grader import assignment
 from grader.authoring import setup_script
 from grader.languages.toolchains import JDK, PYTHON, Tool, check_not_older, installed_tools
 from grader.model.errors import GraderError
-from tests.support import cli, java_version, need_program, need_system, write
+from tests.in_process import run_cli
+from tests.support import java_version, need_program, need_system, write
 
 PROGRAM = "- {stdin: '', stdout: '8'}"
 NODE = Tool("node", "node", "nodejs", "nodejs", "20")
@@ -87,7 +85,8 @@ def test_a_students_workflow_has_the_authors_versions(course, tmp_path):
     course.define(entry="{python: main.py, java: Main}")
     write(course.root / "course/student_template/task/java", {"Main.java": "class Main {}"})
     assert (
-        cli("export", course.folder, "--for", "student", "--language", "java", "--out", tmp_path / "b").returncode == 0
+        run_cli("export", course.folder, "--for", "student", "--language", "java", "--out", tmp_path / "b").returncode
+        == 0
     )
     workflow = (tmp_path / "b/.github/workflows/check.yml").read_text()
     assert f'java-version: "{java_version()}"' in workflow
@@ -150,21 +149,3 @@ def test_only_an_older_version_is_refused():
     check_not_older([PYTHON._replace(version="3.12"), NODE], {"python3": "3.9", "node": "20"})
     with pytest.raises(GraderError, match="has JDK 11, but the assignment was verified with JDK 17"):
         check_not_older([JDK._replace(version="11")], {"javac": "17"})
-
-
-def test_an_image_with_an_older_language_gives_no_score(course, on_path, tmp_path):
-    node = '[ "$1" = --version ] && echo v{}.0.0 || echo 8'
-    on_path({"node": node.format(22)})
-    course.define("", PROGRAM, entry="{js: {file: main.js, run: node main.js}}")
-    done = cli("export", course.folder, "--for", "gradescope", "--out", tmp_path / "a.zip")
-    assert f"Its setup.sh installs: {PYTHON}, cc, node 22" in done.stdout
-    root = write(tmp_path / "root", {"submission/main.js": "8"})
-    write(root, {"submission_metadata.json": '{"created_at": "2027-01-01T10:00:00-08:00"}'})
-    with zipfile.ZipFile(tmp_path / "a.zip") as bundle:
-        bundle.extractall(root / "source")
-    on_path({"node": node.format(12)})
-    environment = {"AUTOGRADER": str(root), "PATH": f"{os.environ['PATH']}:{os.path.dirname(sys.executable)}"}
-    subprocess.run(["sh", root / "source/run_autograder"], env=environment, capture_output=True, check=False)
-    results = json.loads((root / "results/results.json").read_text())
-    assert "score" not in results
-    assert "has node 12, but the assignment was verified with node 22" in results["output"]
