@@ -20,7 +20,7 @@ from grader.model.assignment import HIDDEN_FOLDER, Assignment, Entry, HandInRule
 from grader.model.errors import AuthorError, Location, suggest
 from grader.parsing import nodes, values
 from grader.parsing.limits import parse_limits
-from grader.parsing.nodes import Node, Problems
+from grader.parsing.nodes import Node, Problems, YamlError
 from grader.visibility.folder import sources_for_second_build
 
 FORMAT = 1
@@ -50,40 +50,38 @@ HANDIN_KEYS = ("name", "files", "layout")
 
 
 def load(folder: Path) -> LoadedAssignment:
+    """Load the assignment in a folder. Raises `AuthorError` with every error that its files have."""
     problems = Problems()
-    _find_misnamed_files(folder, problems)
-    root = None
+    _report_misnamed_files(folder, problems)
+    path = folder / "assignment.yaml"
     with problems.collect():
-        root = nodes.read(folder / "assignment.yaml", problems)
+        root = nodes.read(path, problems)
         if root is None:
-            problems.add(
-                Location(str(folder / "assignment.yaml"), 1), "This file is empty. Add `format`, `title` and `entry`."
-            )
-    with problems.collect():
-        if root is not None:
-            assignment = _assignment(folder, root, problems)
-            if not problems:
-                return assignment
+            raise YamlError(Location(str(path), 1), "This file is empty. Add `format`, `title` and `entry`.")
+        assignment = _parse_assignment(folder, root, problems)
+        if not problems:
+            return assignment
     raise AuthorError(problems)
 
 
-def _find_misnamed_files(folder: Path, problems: Problems) -> None:
-    """A `hidden.yml` that went unnoticed would change every grade."""
-    for path in sorted(folder.iterdir()) if folder.is_dir() else ():
+def _report_misnamed_files(folder: Path, problems: Problems) -> None:
+    """Record an error for a file like `hidden.yml`, which would otherwise be ignored, and change every grade."""
+    for path in sorted(folder.glob("*")):
         meant = path.name.strip().lower().removesuffix(".txt").replace(".yml", ".yaml")
         if meant in YAML_FILES and not (folder / meant).exists():
             problems.add(Location(str(path), 1), f"This file is not read under this name. Rename it to {meant}.")
 
 
-def _assignment(folder: Path, root: Node, problems: Problems) -> LoadedAssignment:
+def _parse_assignment(folder: Path, root: Node, problems: Problems) -> LoadedAssignment:
+    """Parse assignment.yaml, whose root node is given, and load the groups. Errors go into `problems`."""
     fields = problems.fields(root, KEYS)
     for key, example in (("format", "1"), ("title", "Homework 1"), ("entry", "{python: main.py}")):
         if key not in fields:
             problems.add(root.where, f"`{key}` is missing. Add a line like `{key}: {example}`.")
-    api, unreadable = NO_API, set[str]()
+    api, invalid_names = NO_API, set[str]()
     if "api" in fields:
         with problems.collect():
-            api, unreadable = parse_api(fields["api"], problems)
+            api, invalid_names = parse_api(fields["api"], problems)
     bundled = bundle_data.read(folder)
     assignment: LoadedAssignment = Assignment(
         id=bundled.id if bundled else folder.resolve().name,
@@ -93,15 +91,15 @@ def _assignment(folder: Path, root: Node, problems: Problems) -> LoadedAssignmen
         groups=(),
         bundle_data=bundled,
         policy=parse_policy(fields, problems),
-        **_settings(folder, fields, api, unreadable, problems),
+        **_parse_settings(folder, fields, api, invalid_names, problems),
     )
 
-    code = Hooks.of(assignment, shown_folder=folder)
+    hooks = Hooks.of(assignment, shown_folder=folder)
     languages = {entry.language: language_of(entry) for entry in assignment.entries}
-    groups = _groups(folder, ParseContext(assignment, languages, unreadable, code, problems))
+    groups = _load_groups(folder, ParseContext(assignment, languages, invalid_names, hooks, problems))
     if "allow" in fields:
         with problems.collect():
-            assignment = replace(assignment, allowances=parse_allowances(fields["allow"], groups, code, problems))
+            assignment = replace(assignment, allowances=parse_allowances(fields["allow"], groups, hooks, problems))
     entries = tuple(_with_second_build(entry, assignment, groups) for entry in assignment.entries)
     for file in {entry.file for entry in entries if entry.file in entry.hidden_sources}:
         problems.add(
@@ -120,16 +118,17 @@ def _assignment(folder: Path, root: Node, problems: Problems) -> LoadedAssignmen
 
 
 def _with_second_build(entry: Entry, assignment: Assignment, groups: tuple[LoadedGroup, ...]) -> Entry:
+    """Add to a command entry the sources in `hidden/` for its hidden build. A student bundle has no such build."""
     if assignment.bundle_data or not entry.run:
         return entry._replace(hidden_build="")
     named = {name for group in groups for name in group.kind.needs.files}
     return entry._replace(hidden_sources=sources_for_second_build(assignment, entry, named))
 
 
-def _settings(
-    folder: Path, fields: dict[str, Node], api: Api, unreadable: set[str], problems: Problems
+def _parse_settings(
+    folder: Path, fields: dict[str, Node], api: Api, invalid_names: set[str], problems: Problems
 ) -> dict[str, Any]:
-    """The fields of `Assignment` that each come from one key."""
+    """Parse the keys that each give one field of `Assignment`, and return those fields by name."""
     settings: dict[str, Any] = {"title": "", "entries": ()}
     for key in KEYS:
         if (node := fields.get(key)) is None:
@@ -151,17 +150,17 @@ def _settings(
                 case "packages":
                     settings[key] = node.words()
                 case "handin":
-                    settings[key] = _handin(node, problems)
+                    settings[key] = _parse_handin(node, problems)
                 case "mutant_floor":
                     settings[key] = values.parse_quantity(node, {"%": 1}, "a share with its sign, like 90%")
                 case "code_time":
-                    settings[key] = _code_time(node)
-                case "setup" if node.word() not in unreadable:
-                    settings[key] = _setup(node, api)
+                    settings[key] = _parse_code_time(node)
+                case "setup" if node.word() not in invalid_names:
+                    settings[key] = _parse_setup(node, api)
     return settings
 
 
-def _handin(node: Node, problems: Problems) -> HandInRules:
+def _parse_handin(node: Node, problems: Problems) -> HandInRules:
     fields = problems.fields(node, HANDIN_KEYS)
     names = fields["name"].words() if "name" in fields else ()
     files = fields["files"].words() if "files" in fields else ()
@@ -169,14 +168,15 @@ def _handin(node: Node, problems: Problems) -> HandInRules:
     return HandInRules(names, files, {language.word(): place.word() for language, place in layout})
 
 
-def _code_time(node: Node) -> float:
+def _parse_code_time(node: Node) -> float:
     seconds = values.parse_seconds(node)
     if not 0.001 <= seconds <= 86400:
         raise node.mismatch("a time from 1ms to 1d")
     return seconds
 
 
-def _setup(node: Node, api: Api) -> str:
+def _parse_setup(node: Node, api: Api) -> str:
+    """Parse `setup`, which must name a function of `api` that needs no arguments."""
     name = node.word()
     if name not in api.functions:
         raise node.error(f"`{name}` is not declared in `api`. {suggest(name, api.functions)}")
@@ -186,7 +186,8 @@ def _setup(node: Node, api: Api) -> str:
     return name
 
 
-def _groups(folder: Path, ctx: ParseContext) -> tuple[LoadedGroup, ...]:
+def _load_groups(folder: Path, ctx: ParseContext) -> tuple[LoadedGroup, ...]:
+    """Read the groups of public.yaml, and then of hidden.yaml. It is an error if there are none."""
     problems = ctx.problems
     groups: list[LoadedGroup] = []
     for name, hidden in (("public.yaml", False), ("hidden.yaml", True)):

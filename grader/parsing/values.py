@@ -32,42 +32,42 @@ _TAGS: dict[type, str] = {
 class ValueParser:
     """Parses plain data. Subclasses give `!ref` and objects a meaning where those are allowed."""
 
-    def read(self, node: Node, declared: ValueType, hashable: bool = False) -> Any:
+    def parse(self, node: Node, declared: ValueType, hashable: bool = False) -> Any:
         """Parse a node as a value of the `declared` type. With `hashable`, it will be a key or a member of a set."""
         if node.tag == "!ref":
-            return self.read_ref(node, declared)
+            return self.parse_ref(node, declared)
         if node.tag and not node.tag.startswith(STANDARD_TAG):
             raise node.error(f"Unknown tag `{node.tag}`. Did you mean `!ref`? Text that starts with `!` needs quotes.")
         value = self._parse_typed(node, declared, hashable)
         node.read_as(_TAGS.get(type(value), "map"))
         return value
 
-    def read_ref(self, node: Node, declared: ValueType) -> Any:
+    def parse_ref(self, node: Node, declared: ValueType) -> Any:
         raise node.error("`!ref` can only be used in an argument.")
 
-    def read_object(self, node: Node, declared: ValueType) -> Any:
+    def parse_object(self, node: Node, declared: ValueType) -> Any:
         raise node.mismatch(f"`!ref NAME`, for a {declared} that an earlier step made")
 
     def _parse_typed(self, node: Node, declared: ValueType, hashable: bool) -> Any:
         match declared.kind:
             case TypeKind.OPTIONAL:
-                return None if node.is_null else self.read(node, declared.items[0], hashable)
+                return None if node.is_null else self.parse(node, declared.items[0], hashable)
             case TypeKind.LIST:
-                return [self.read(item, declared.items[0]) for item in node.items()]
+                return [self.parse(item, declared.items[0]) for item in node.items()]
             case TypeKind.TUPLE:
                 items = node.items()
                 if not declared.open_ended and len(items) != len(declared.items):
                     raise node.error(
                         f"A {declared} has {pluralize(len(declared.items), 'item')}, but this has {len(items)}."
                     )
-                return tuple(self.read(item, declared.item(index), hashable) for index, item in enumerate(items))
+                return tuple(self.parse(item, declared.item(index), hashable) for index, item in enumerate(items))
             case TypeKind.SET:
                 members = self._parse_unique(_set_members(node), declared.items[0])
                 return frozenset(members) if hashable else set(members)
             case TypeKind.DICT:
                 return self._parse_dict(node, *declared.items)
             case TypeKind.OBJECT:
-                return self.read_object(node, declared)
+                return self.parse_object(node, declared)
             case TypeKind.ANY:
                 return self._parse_untyped(node, hashable)
         return _parse_scalar(node, declared.kind)
@@ -76,7 +76,7 @@ class ValueParser:
         """Parse the members of a set, or the keys of a dict. A duplicate is an error."""
         values: dict[Any, None] = {}
         for node in nodes:
-            value = self.read(node, declared, hashable=True)
+            value = self.parse(node, declared, hashable=True)
             if value in values:
                 raise node.error(f"{value!r} is here twice. Remove one of them.")
             values[value] = None
@@ -84,12 +84,12 @@ class ValueParser:
 
     def _parse_dict(self, node: Node, key_type: ValueType, item_type: ValueType) -> dict[Any, Any]:
         keys = self._parse_unique([key for key, _ in node.pairs()], key_type)
-        return {key: self.read(item, item_type) for key, (_, item) in zip(keys, node.pairs(), strict=True)}
+        return {key: self.parse(item, item_type) for key, (_, item) in zip(keys, node.pairs(), strict=True)}
 
     def _parse_untyped(self, node: Node, hashable: bool) -> Any:
         """Parse a node whose declared type is `Any`, by its shape."""
         if isinstance(node.value, list):
-            items = [self.read(item, ANY, hashable) for item in node.value]
+            items = [self.parse(item, ANY, hashable) for item in node.value]
             return tuple(items) if hashable else items
         if node.is_mapping:
             if hashable:
@@ -98,7 +98,7 @@ class ValueParser:
         return _infer_scalar(node)
 
 
-parse_value = ValueParser().read
+parse_value = ValueParser().parse
 
 
 def _parse_scalar(node: Node, kind: TypeKind) -> Any:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
 
-from grader.groups.cases import answers, generators, runner
+from grader.groups.cases import allowances, answers, diagnosis, fake_answers, generators, prompts, runner, shrinker
 from grader.groups.cases.definitions import parse_case
 from grader.groups.cases.expectations import Checker, Converses, Expectation, Frees, Prints, PrintsError, Raises, Writes
 from grader.groups.cases.script import CaseDefinition, Script
+from grader.groups.cases.tolerances import check_tolerances
 from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext, RunContext, SharedHooks
 from grader.groups.doctests import DoctestsKind
 from grader.groups.kind import (
@@ -49,7 +50,7 @@ class CasesKind(
     Exportable[Script],
     Verifiable[Script],
 ):
-    """What only a failure or `verify` needs is imported then, to keep a short run short."""
+    """A group of cases that are written in YAML: calls, runs of the program, and inline doctests."""
 
     syntax = GroupSyntax("tests")
 
@@ -67,6 +68,7 @@ class CasesKind(
         return cls(_needs(entries, group), tuple(entries))
 
     def cases(self, group: LoadedGroup, ctx: PlanContext) -> list[Case[Any]]:
+        """List the group's cases. Each entry has an equal share of the points, which its generated cases split."""
         share = Fraction(1, len(self.entries))
         name_counts = Counter(entry.name for entry in self.entries)
         cases: list[Case[Any]] = []
@@ -94,7 +96,7 @@ class CasesKind(
                 labels=(entry.name if has_unique_name else position,),
             )
             try:
-                cases += _generated_cases(case, entry, ctx) if entry.order else [case]
+                cases += _generated_cases(case, entry, ctx) if entry.generator else [case]
             except AuthorError as error:
                 errors.append(error)
         if errors:
@@ -105,41 +107,34 @@ class CasesKind(
         return answers.ask_reference(case, reference, slot)
 
     def run(self, case: Case[Script], ctx: RunContext) -> CaseOutcome:
-        return runner.run_case(case, ctx.built, ctx.answer, ctx.slot)
+        return runner.run_case(case, ctx)
 
     def cache_key(self, case: Case[Script], digests: Digests) -> tuple[object, ...]:
+        """Return what the case does and expects, what shrinking it uses, and its checker's files."""
         script = case.spec
         has_checker = any(step.find(Checker) for step in script.steps)
-        origin = script.origin and (script.origin.pattern.essence, script.origin.order.valid, script.origin.values)
-        return script.essence, origin, has_checker and digests.hook_files
+        origin = script.origin
+        for_shrinking = (origin.pattern.cache_key, origin.generator.valid, origin.values) if origin else None
+        return script.cache_key, for_shrinking, digests.hook_files if has_checker else None
 
     def apply_allowances(self, case: Case[Script], outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
-        from grader.groups.cases.allowances import apply_allowances
-
-        return apply_allowances(case, outcome, ctx)
+        return allowances.apply_allowances(case, outcome, ctx)
 
     def diagnose(self, case: Case[Script], outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
-        from grader.groups.cases.diagnosis import diagnose
-
-        return diagnose(case, outcome, ctx.built, ctx.answer, ctx.slot)
+        return diagnosis.diagnose(case, outcome, ctx)
 
     def can_shrink(self, case: Case[Script], outcome: CaseOutcome) -> bool:
+        """Return whether the case is a generated one that was wrong or crashed, and whose inputs may be varied."""
         origin = case.spec.origin
         if not origin or outcome.judgement.verdict not in (Verdict.WRONG, Verdict.CRASHED):
             return False
         # Without `valid`, nothing says which text a program must cope with.
-        return bool(origin.order.valid) or not case.spec.runs_program
+        return bool(origin.generator.valid) or not case.spec.runs_program
 
     def shrink(
-        self,
-        case: Case[Script],
-        outcome: CaseOutcome,
-        built: BuiltSubmission,
-        reference: Callable[[], BuiltSubmission],
+        self, case: Case[Script], outcome: CaseOutcome, built: BuiltSubmission, reference: Callable[[], BuiltSubmission]
     ) -> CaseOutcome:
-        from grader.groups.cases.shrinker import shrink
-
-        return shrink(case, outcome, built, reference)
+        return shrinker.shrink(case, outcome, built, reference)
 
     def bundle_parts(self, cases: Sequence[Case[Script]]) -> BundleParts:
         checkers = [each.name for each in _expectations(self.entries) if isinstance(each, Checker)]
@@ -152,10 +147,9 @@ class CasesKind(
     def verify(
         cls, assignment: Assignment, cases: Sequence[Case[Script]], answers: Mapping[str, Answer], hooks: SharedHooks
     ) -> Iterator[VerifyCheck]:
-        from grader.groups.cases import fake_answers, prompts, tolerances
-
+        """Check for unfair prompts, for tolerances that let 0 pass, and for nonsense or constants that earn points."""
         yield from prompts.check_prompts(assignment, cases, answers)
-        yield from tolerances.check_tolerances(cases, answers)
+        yield from check_tolerances(cases, answers)
         yield from fake_answers.check_fake_answers(assignment, cases, answers, hooks)
 
 
@@ -212,6 +206,7 @@ def _expectations(entries: Iterable[CaseDefinition | Doctest]) -> Iterator[Expec
 
 
 def _text_matches(expectation: Expectation) -> list[TextMatch | None]:
+    """Return the expected texts that an expectation holds. Some may be None."""
     if isinstance(expectation, Raises):
         return [expectation.message]
     if isinstance(expectation, Converses):

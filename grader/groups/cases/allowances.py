@@ -26,16 +26,16 @@ def apply_allowances(case: Case[Script], outcome: CaseOutcome, ctx: RunContext) 
     """Return a failed case's outcome, with each smallest set of allowances that makes it pass in `allowed_by`."""
     if not outcome.observation or outcome.observation.failed_early:
         return outcome
-    observations = {_inputs_key(case.spec): outcome.observation}
+    observations = {_actions_key(case.spec): outcome.observation}
 
     def run(script: Script) -> Observation:
         """Run the student's code on the script's inputs, unless it has been run on the same ones."""
-        key = _inputs_key(script)
+        key = _actions_key(script)
         if key not in observations:
             observations[key] = observe(replace(case, spec=script), ctx.built, ctx.slot)
         return observations[key]
 
-    judge = ScriptJudge(ctx.built.hooks, ctx.built.crash_explainer)
+    judge = ScriptJudge.of(ctx.built)
     allowances = ctx.built.assignment.allowances
     allowed_by: list[frozenset[Allowance]] = []
     for size in range(1, len(allowances) + 1):
@@ -53,12 +53,13 @@ def apply_allowances(case: Case[Script], outcome: CaseOutcome, ctx: RunContext) 
     return replace(outcome, allowed_by=tuple(allowed_by))
 
 
-def _inputs_key(script: Script) -> str:
+def _actions_key(script: Script) -> str:
+    """Return a text that is equal for scripts which give the student's code the same inputs."""
     return repr([step.action for step in script.steps])
 
 
 class _Layer(NamedTuple):
-    """An allowance that takes part in a step: the step as it got it, and as it passed it on."""
+    """One allowance's part in a step: the step before (`outer`) and after (`inner`) it adapted the inputs."""
 
     allowance: Allowance
     outer: ScriptStep
@@ -77,7 +78,7 @@ def judge_with_allowances(
     Return None if one of them changes nothing, or if the code does not load. Raises `CheckerFailed`.
     """
     script = case.spec
-    layers = [_layers(step, allowances, judge.checks) for step in script.steps]
+    layers = [_adapt_inputs(step, allowances, judge.hooks) for step in script.steps]
     if len({layer.allowance for each in layers for layer in each}) < len(allowances):
         return None  # Fewer would do the same.
     steps = [each[-1].inner if each else step for step, each in zip(script.steps, layers, strict=True)]
@@ -87,7 +88,7 @@ def judge_with_allowances(
     outcomes = []
     for outcome, each in zip(observation.outcomes, layers, strict=False):
         for layer in reversed(each):
-            outcome = _adapted_outcome(layer, outcome, judge.checks)
+            outcome = _adapt_outcome(layer, outcome, judge.hooks)
         outcomes.append(outcome)
     judgement = judge.judge(script, case.limits, Observation(tuple(outcomes)), answer)
     if judgement.verdict is Verdict.GRADER_ERROR:
@@ -95,10 +96,11 @@ def judge_with_allowances(
     return judgement
 
 
-def _layers(step: ScriptStep, allowances: Sequence[Allowance], checks: SharedHooks) -> list[_Layer]:
+def _adapt_inputs(step: ScriptStep, allowances: Sequence[Allowance], hooks: SharedHooks) -> list[_Layer]:
+    """Pass a step's inputs through each allowance in turn. Return a layer for each one that takes part."""
     layers = []
     for allowance in allowances:
-        inputs = checks.adapt(allowance.using, _inputs(step.action), None)
+        inputs = hooks.adapt(allowance.using, _step_inputs(step.action), None)
         if isinstance(inputs, StepInputs):
             inner = step._replace(action=_with_inputs(step.action, inputs, allowance))
             layers.append(_Layer(allowance, step, inner))
@@ -106,7 +108,8 @@ def _layers(step: ScriptStep, allowances: Sequence[Allowance], checks: SharedHoo
     return layers
 
 
-def _inputs(action: Action) -> StepInputs:
+def _step_inputs(action: Action) -> StepInputs:
+    """Return an action's inputs as an allowance sees them, without the arguments that refer to earlier steps."""
     match action:
         case Call():
             plain = {name: value for name, value in action.args.items() if not find_refs(value)}
@@ -117,6 +120,7 @@ def _inputs(action: Action) -> StepInputs:
 
 
 def _with_inputs(action: Action, inputs: StepInputs, allowance: Allowance) -> Action:
+    """Return the action with the inputs that an allowance asks for. Raises `CheckerFailed` if one has a wrong type."""
     match action:
         case Call():
             for name, value in inputs.args.items():
@@ -131,28 +135,30 @@ def _with_inputs(action: Action, inputs: StepInputs, allowance: Allowance) -> Ac
     return action
 
 
-def _adapted_outcome(layer: _Layer, outcome: StepOutcome, checks: SharedHooks) -> StepOutcome:
+def _adapt_outcome(layer: _Layer, outcome: StepOutcome, hooks: SharedHooks) -> StepOutcome:
+    """Pass a step's outcome back through a layer's allowance. A stop or an unexpected exception is left as it is."""
     if outcome.stop or (outcome.raised and not layer.outer.find(Raises)):
         return outcome
-    given = as_run(layer.inner, outcome, checks)
+    given = as_run(layer.inner, outcome, hooks)
     try:
-        run = checks.adapt(layer.allowance.using, _inputs(layer.outer.action), given)
+        run = hooks.adapt(layer.allowance.using, _step_inputs(layer.outer.action), given)
     except CheckerFailed:
         # An allowance sees results of the wrong type, as one may be the very mistake. It need not cope with them all.
         declared = layer.outer.action.result_type
-        if declared.kind is not TypeKind.NONE and check_type(outcome.returned, declared, checks.api):
+        if declared.kind is not TypeKind.NONE and check_type(outcome.returned, declared, hooks.api):
             return outcome
         raise
-    outcome = _with_outer_arguments(layer, outcome)
+    outcome = _restore_arguments(layer, outcome)
     if not isinstance(run, Run):
         return outcome
-    raised = _adapted_exception(outcome.raised, run)
+    raised = _adapt_exception(outcome.raised, run)
     return replace(
         outcome, returned=run.returned, raised=raised, stdout=run.stdout, exit_code=run.exit_code, files=run.files
     )
 
 
-def _adapted_exception(raised: Raised | None, run: Run) -> Raised | None:
+def _adapt_exception(raised: Raised | None, run: Run) -> Raised | None:
+    """Return the exception that an allowance's `run` says was raised, in place of the one that really was, if any."""
     if not run.raised:
         return None
     if raised is None:
@@ -162,8 +168,8 @@ def _adapted_exception(raised: Raised | None, run: Run) -> Raised | None:
     return raised._replace(names=names, text=str(run.message))
 
 
-def _with_outer_arguments(layer: _Layer, outcome: StepOutcome) -> StepOutcome:
-    """An argument that the allowance changed, and the student's code did not, counts as unchanged."""
+def _restore_arguments(layer: _Layer, outcome: StepOutcome) -> StepOutcome:
+    """Make an argument that the allowance changed, and the student's code did not, count as unchanged."""
     outer, inner = layer.outer.action, layer.inner.action
     if not isinstance(outer, Call) or not isinstance(inner, Call):
         return outcome

@@ -1,4 +1,4 @@
-"""The reference's answers."""
+"""Getting a case's expected values from the reference solution."""
 
 from grader.groups.cases.expectations import Checker, Oracle, Prints
 from grader.groups.cases.judge import ScriptJudge
@@ -14,19 +14,23 @@ from grader.model.values import TypeKind
 
 
 def ask_reference(case: Case[Script], reference: BuiltSubmission, slot: int) -> Answer:
-    """What the reference does in each step that asks. Raises `ReferenceFails` if it fails the case itself."""
+    """Run a case on the reference, and return what it did in each step that asks. Raises `ReferenceFails`."""
     return extract_answer(observe(case, reference, slot), case, reference, with_checkers=False)
 
 
 def extract_answer(
     observation: Observation, case: Case[Script], reference: BuiltSubmission, with_checkers: bool
 ) -> Answer:
+    """Return the reference's outcomes for the steps that ask for them. Raises `ReferenceFails` if it fails the case.
+
+    The case's checkers judge the reference only if `with_checkers` is set.
+    """
     script = case.spec
     outcomes = zip(script.steps, observation.outcomes, strict=False)
     answer = tuple(outcome if step.needs_answer else None for step, outcome in outcomes)
     if not with_checkers:
         script = script._replace(steps=tuple(map(_without_checker, script.steps)))
-    judgement = ScriptJudge(reference.hooks, reference.crash_explainer).judge(script, case.limits, observation, answer)
+    judgement = ScriptJudge.of(reference).judge(script, case.limits, observation, answer)
     if judgement.verdict is not Verdict.PASSED:
         message = judgement.feedback.message.replace("\n", "\n    ")
         step = script.steps[judgement.feedback.step]
@@ -41,11 +45,13 @@ def _without_checker(step: ScriptStep) -> ScriptStep:
 
 
 def minimal_answer(script: Script, answer: Answer) -> Answer:
-    """No more of the reference's run than each step is judged by."""
-    return tuple(outcome and _least(step, outcome) for step, outcome in zip(script.steps, answer, strict=True))
+    """Strip the reference's answer down to what each step is judged by, so that a student bundle leaks no more."""
+    pairs = zip(script.steps, answer, strict=True)
+    return tuple(_minimal_outcome(step, outcome) if outcome else None for step, outcome in pairs)
 
 
-def _least(step: ScriptStep, outcome: StepOutcome) -> StepOutcome:
+def _minimal_outcome(step: ScriptStep, outcome: StepOutcome) -> StepOutcome:
+    """Return only the parts of the reference's outcome that the step compares: its result, or else its effects."""
     checker = step.find(Checker)
     if checker and checker.takes_reference:  # It may look at all of it.
         return outcome

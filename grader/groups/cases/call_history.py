@@ -1,4 +1,4 @@
-"""The wording of the call that failed, after the steps that led to it."""
+"""Describing the call that failed, after the steps that led to it."""
 
 from dataclasses import replace
 
@@ -17,11 +17,14 @@ def describe_call(
     first = max(0, index - _MAX_EARLIER_STEPS)
     calls = ["…"] if first else []
     calls += [earlier.describe(200) for earlier in script.steps[first:index]]
-    calls.append(_failing_step(script.steps[index], outcome, replies, command) + (FAILS_HERE if calls else ""))
+    calls.append(_describe_failing_step(script.steps[index], outcome, replies, command) + (FAILS_HERE if calls else ""))
     return "\n".join(calls)
 
 
-def _failing_step(step: ScriptStep, outcome: StepOutcome, replies: int | None, command: tuple[str, ...]) -> str:
+def _describe_failing_step(
+    step: ScriptStep, outcome: StepOutcome, replies: int | None, command: tuple[str, ...]
+) -> str:
+    """Describe the step that failed: a call, or a run of the program with its command line and what was typed."""
     action = step.action
     if not isinstance(action, RunProgram):
         return step.describe()

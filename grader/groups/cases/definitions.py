@@ -1,4 +1,4 @@
-"""An entry of `tests` → `CaseDefinition`, or `Doctest`."""
+"""Parsing an entry of `tests` into a `CaseDefinition`, or a `Doctest`."""
 
 from pathlib import Path
 
@@ -24,6 +24,7 @@ MAX_GENERATED = 100_000
 
 
 def parse_case(node: Node, group: Group, ctx: ParseContext) -> CaseDefinition | Doctest:
+    """Parse one entry of `tests`. Errors go into `ctx.problems`, or are raised as `YamlError`."""
     problems = ctx.problems
     known = len(problems)
     fields = problems.fields(node, CASE_KEYS)
@@ -31,14 +32,14 @@ def parse_case(node: Node, group: Group, ctx: ParseContext) -> CaseDefinition | 
     why = "it counts the time-outs of a whole group. Move it to the group's `limits`"
     problems.warn_ignored_keys(peek_fields(fields.get("limits")), ("timeouts",), why)
     if "doctest" in fields:
-        return _doctest(node, fields, limits, group, ctx)
-    order = None
+        return _parse_doctest(node, fields, limits, group, ctx)
+    generator = None
     if "generate" in fields:
         with problems.collect():
-            order = _order(fields["generate"], ctx)
+            generator = _parse_generate(fields["generate"], ctx)
 
-    steps = _steps(node, fields, ctx)
-    script = Script(steps, _files(fields), parse_hint(fields.get("hint"), group.hint, problems))
+    steps = _parse_steps(node, fields, ctx)
+    script = Script(steps, _parse_files(fields), parse_hint(fields.get("hint"), group.hint, problems))
     if not script.runs_program:
         for language in ctx.languages_without(Feature.CALLS):
             advice = "Use `stdin` and `stdout`, not `call`."
@@ -46,15 +47,17 @@ def parse_case(node: Node, group: Group, ctx: ParseContext) -> CaseDefinition | 
     if len(problems) == known and not any(step.expectations for step in steps):
         wanted = "`exit_code`" if script.runs_program else "`returns`, `raises`"
         raise node.error(f"This case expects nothing. Add {wanted}, `stdout`, `check` or `oracle: reference`.")
-    return CaseDefinition(node.where, fields["name"].word() if "name" in fields else "", limits, script, order)
+    return CaseDefinition(node.where, fields["name"].word() if "name" in fields else "", limits, script, generator)
 
 
-def _files(fields: dict[str, Node]) -> dict[str, str]:
+def _parse_files(fields: dict[str, Node]) -> dict[str, str]:
+    """Parse a case's `files`: the texts for its working folder, by name."""
     files = fields["files"].pairs() if "files" in fields else ()
     return {paths.parse_file_name(name): values.parse_value(text, TEXT) for name, text in files}
 
 
-def _doctest(node: Node, fields: dict[str, Node], limits: Limits, group: Group, ctx: ParseContext) -> Doctest:
+def _parse_doctest(node: Node, fields: dict[str, Node], limits: Limits, group: Group, ctx: ParseContext) -> Doctest:
+    """Parse an entry with the key `doctest`. Unless it has a name, it is named after its first examples."""
     from grader.groups.doctests.parser import parse_inline_examples  # The doctest module is slow to load.
 
     others = [key for key in fields if key not in DOCTEST_KEYS]
@@ -68,15 +71,16 @@ def _doctest(node: Node, fields: dict[str, Node], limits: Limits, group: Group, 
         examples=examples,
         limits=limits,
         hint=parse_hint(fields.get("hint"), group.hint, ctx.problems),
-        files=_files(fields),
+        files=_parse_files(fields),
     )
 
 
-def _steps(node: Node, fields: dict[str, Node], ctx: ParseContext) -> tuple[ScriptStep, ...]:
+def _parse_steps(node: Node, fields: dict[str, Node], ctx: ParseContext) -> tuple[ScriptStep, ...]:
+    """Parse an entry's `steps`. An entry without that key is itself the only step."""
     problems = ctx.problems
-    step_reader = StepParser(ctx, is_generated="generate" in fields)
+    step_parser = StepParser(ctx, is_generated="generate" in fields)
     if "steps" not in fields:
-        return (step_reader.read(node, fields),)
+        return (step_parser.parse(node, fields),)
     problems.refuse(fields, CALL_KEYS + PROGRAM_KEYS + SHARED_KEYS, "belongs inside one of the steps")
     if not fields["steps"].items():
         raise fields["steps"].error("`steps` is empty. Add a step, like `- {call: f, returns: 1}`.")
@@ -86,17 +90,18 @@ def _steps(node: Node, fields: dict[str, Node], ctx: ParseContext) -> tuple[Scri
             inner = problems.fields(item, STEP_KEYS)
             if "call" not in inner and "get" not in inner:
                 raise item.error("A step needs a `call` or a `get`. A run of the program is a case of its own.")
-            steps.append(step_reader.read(item, inner))
+            steps.append(step_parser.parse(item, inner))
     if not steps:
         raise AlreadyReported
     return tuple(steps)
 
 
-def _order(node: Node, ctx: ParseContext) -> GeneratorCall:
+def _parse_generate(node: Node, ctx: ParseContext) -> GeneratorCall:
+    """Parse the key `generate`, and check that its functions exist, except in a student bundle."""
     fields = ctx.problems.fields(node, GENERATE_KEYS)
     if "using" not in fields or "count" not in fields:
         raise node.error("`generate` needs `using` and `count`, like {using: random_list, count: 20, seed: 1}.")
-    order = GeneratorCall(
+    generator = GeneratorCall(
         where=node.where,
         using=fields["using"].word(),
         cases=values.parse_int(fields["count"], 1, MAX_GENERATED),
@@ -107,4 +112,4 @@ def _order(node: Node, ctx: ParseContext) -> GeneratorCall:
     for key in ("using", "valid"):
         if key in fields and ctx.has_staff_files:
             find_function(ctx.hooks, "generators.py", fields[key])
-    return order
+    return generator

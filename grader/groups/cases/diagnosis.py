@@ -1,18 +1,18 @@
-"""Common faults that one more run can name. A diagnosis changes the message, and never the verdict."""
+"""Common mistakes that one more run can identify. A diagnosis changes the feedback, and never the verdict."""
 
 from dataclasses import replace
 
 from grader.groups.cases.dialogues import can_be_typed
-from grader.groups.cases.runner import observe_within_budget, rerun_case
-from grader.groups.cases.script import Script
-from grader.groups.context import BuiltSubmission
+from grader.groups.cases.runner import observe_within_budget, rerun_case, with_time_limit
+from grader.groups.cases.script import Script, ScriptStep
+from grader.groups.context import RunContext
 from grader.groups.kind import Case, CaseOutcome
-from grader.judge.crashes import RETRY_LOOP_ADVICE, quote_frame
+from grader.judge.crashes import RETRY_LOOP_ADVICE, with_trace
 from grader.judge.output import last_output
 from grader.languages import Feature
 from grader.model.actions import Call, RunProgram
 from grader.model.errors import GraderError
-from grader.model.observation import Answer, Stop
+from grader.model.observation import Stop
 from grader.model.result import Verdict
 
 _STATE_LEAKS = (
@@ -21,44 +21,49 @@ _STATE_LEAKS = (
 )
 _RAN_OUT = "It asked for more input than there was. After the input ran out, it kept asking and never ended."
 _STOP_READING = "Check how many values it reads, and stop reading at the end of the input."
-_MAX_TYPED, _ENDS_OF_INPUT = 200, 10
+_MAX_TYPED = 200  # lines
+_ENDS_OF_INPUT = 10
 _TIME_TO_ASK = 1.0  # seconds
 
 
-def diagnose(
-    case: Case[Script], outcome: CaseOutcome, built: BuiltSubmission, answer: Answer, slot: int
-) -> CaseOutcome:
-    judgement = outcome.judgement
-    index = judgement.feedback.step
-    step = case.spec.steps[index]
-    if isinstance(step.action, RunProgram) and judgement.verdict in (Verdict.TIME_LIMIT, Verdict.OUTPUT_LIMIT):
-        return _with_end_of_input(case, step.action, outcome, built, slot)
-    if judgement.verdict not in (Verdict.WRONG, Verdict.CRASHED):
+def diagnose(case: Case[Script], outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
+    """Run part of a failed case again, and return the outcome with better feedback if that shows a common mistake."""
+    verdict = outcome.judgement.verdict
+    action = case.spec.steps[outcome.judgement.feedback.step].action
+    if isinstance(action, RunProgram) and verdict in (Verdict.TIME_LIMIT, Verdict.OUTPUT_LIMIT):
+        return _diagnose_input_loop(case, action, outcome, ctx)
+    if verdict not in (Verdict.WRONG, Verdict.CRASHED):
         return outcome
-    if isinstance(step.action, RunProgram):
-        return _with_place_of_crash(case, step.action, outcome, built, slot)
+    if isinstance(action, RunProgram):
+        return _diagnose_native_crash(case, action, outcome, ctx)
+    return _diagnose_leaked_state(case, outcome, ctx)
+
+
+def _diagnose_leaked_state(case: Case[Script], outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
+    """Run the failed call alone. If it then passes, tell the student that an earlier call changes a later one."""
+    feedback = outcome.judgement.feedback
+    index = feedback.step
+    step = case.spec.steps[index]
     if not index or not isinstance(step.action, Call) or not step.stands_alone:
         return outcome
-    limits = case.limits._replace(time=min(case.limits.time, max(5, 3 * outcome.cpu_seconds)))
-    alone = replace(case, limits=limits, spec=case.spec._replace(steps=(step,)))
-    if rerun_case(alone, built, answer[index : index + 1], slot).judgement.verdict is not Verdict.PASSED:
+    alone = with_time_limit(_with_only_step(case, step), max(5, 3 * outcome.cpu_seconds))
+    if rerun_case(alone, replace(ctx, answer=ctx.answer[index : index + 1])).verdict is not Verdict.PASSED:
         return outcome
-    feedback = judgement.feedback._replace(mistake="fails after an earlier call", advice=_STATE_LEAKS)
-    return outcome.with_feedback(feedback)
+    return outcome.with_feedback(feedback._replace(mistake="fails after an earlier call", advice=_STATE_LEAKS))
 
 
-def _with_end_of_input(
-    case: Case[Script], run: RunProgram, outcome: CaseOutcome, built: BuiltSubmission, slot: int
-) -> CaseOutcome:
-    """Type the input as in a dialogue, then end it several times, and see whether the program still asks."""
+def _diagnose_input_loop(case: Case[Script], run: RunProgram, outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
+    """Find out whether a program that never ended keeps asking for input, and if so say that in the feedback.
+
+    It types the input as in a dialogue, and then ends the input several times.
+    """
     lines = run.stdin.splitlines()
     if run.typed is not None or run.input_file or len(lines) > _MAX_TYPED or not all(map(can_be_typed, lines)):
         return outcome
     typing = replace(run, stdin="", typed=(*lines, *[None] * _ENDS_OF_INPUT), memcheck=False)
-    limits = case.limits._replace(time=min(case.limits.time, _TIME_TO_ASK))
-    script = case.spec._replace(steps=(case.spec.steps[0]._replace(action=typing),))
+    dialogue = with_time_limit(_with_only_step(case, case.spec.steps[0]._replace(action=typing)), _TIME_TO_ASK)
     try:
-        (rerun,) = observe_within_budget(replace(case, limits=limits, spec=script), built, built.budget, slot).outcomes
+        (rerun,) = observe_within_budget(dialogue, ctx.built, ctx.built.budget, ctx.slot).outcomes
     except GraderError:  # This system cannot hold a dialogue with it.
         return outcome
     feedback = outcome.judgement.feedback
@@ -71,18 +76,18 @@ def _with_end_of_input(
     return outcome.with_feedback(feedback)
 
 
-def _with_place_of_crash(
-    case: Case[Script], run: RunProgram, outcome: CaseOutcome, built: BuiltSubmission, slot: int
-) -> CaseOutcome:
+def _diagnose_native_crash(case: Case[Script], run: RunProgram, outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
+    """Run a native program that a signal killed again, with tracing, to add the student's lines to the feedback."""
     first = outcome.observation.outcomes[0] if outcome.observation else None
-    if not first or first.stop is not Stop.DIED or Feature.NATIVE not in built.language.features:
+    if not first or first.stop is not Stop.DIED or Feature.NATIVE not in ctx.built.language.features:
         return outcome
     step = case.spec.steps[0]._replace(action=replace(run, traces_crash=True, memcheck=False))
-    traced = replace(case, spec=case.spec._replace(steps=(step,)))
-    (again,) = observe_within_budget(traced, built, built.budget, slot).outcomes
-    frames = again.raised.frames if again.raised else ()
-    trace = tuple(quote_frame(frame, built.build) for frame in frames)
-    feedback = outcome.judgement.feedback._replace(trace=trace, lines=tuple(frame.where for frame in frames[-1:]))
+    (again,) = observe_within_budget(_with_only_step(case, step), ctx.built, ctx.built.budget, ctx.slot).outcomes
+    feedback = with_trace(outcome.judgement.feedback, again.raised.frames if again.raised else (), ctx.built.build)
     if again.stdout.startswith(first.stdout):  # It has what was still in C's buffer.
         feedback = feedback._replace(printed=last_output(replace(first, stdout=again.stdout)))
     return outcome.with_feedback(feedback)
+
+
+def _with_only_step(case: Case[Script], step: ScriptStep) -> Case[Script]:
+    return replace(case, spec=case.spec._replace(steps=(step,)))

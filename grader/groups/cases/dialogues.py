@@ -21,6 +21,7 @@ def _has_control_character(line: str) -> bool:
 
 
 def parse_dialogue(node: Node, folder: Path, problems: Problems) -> tuple[Turn, ...]:
+    """Parse the key `dialogue`, a list of steps with one key each. Errors in a step go into `problems`."""
     if not node.items():
         raise node.error("`dialogue` is empty. Add a step, like `- send: hello`.")
     turns: list[Turn] = []
@@ -28,31 +29,29 @@ def parse_dialogue(node: Node, folder: Path, problems: Problems) -> tuple[Turn, 
         with problems.collect():
             if turns and isinstance(turns[-1], Waits) and not turns[-1].for_input:
                 raise item.error("After `waits: false` the program has ended. Move this step above it.")
-            turns += _turns(item, folder, problems)
+            fields = problems.fields(item, TURN_KEYS)
+            if len(item.pairs()) != 1:
+                keys = ", ".join(TURN_KEYS)
+                raise item.error(f"A step of a dialogue has exactly one of: {keys}. Start each with a `-`.")
+            turns += [_parse_turn(key, value, folder, problems) for key, value in fields.items()]
     return tuple(turns)
 
 
-def _turns(node: Node, folder: Path, problems: Problems) -> list[Turn]:
-    """There is none if its key is unknown."""
-    fields = problems.fields(node, TURN_KEYS)
-    if len(node.pairs()) != 1:
-        raise node.error(f"A step of a dialogue has exactly one of: {', '.join(TURN_KEYS)}. Start each with a `-`.")
-    turns: list[Turn] = []
-    for key, value in fields.items():
-        if key == "send":
-            turns.append(Send(_line(value)))
-        elif key == "expect":
-            turns.append(Expect(parse_match(value, folder, problems)))
-        elif key == "waits":
-            turns.append(Waits(values.parse_bool(value)))
-        elif values.parse_bool(value):
-            turns.append(Send(None))
-        else:
-            raise value.error("Write `end_input: true`, or remove this step.")
-    return turns
+def _parse_turn(key: str, value: Node, folder: Path, problems: Problems) -> Turn:
+    """Parse one step of a dialogue, whose key is `send`, `expect`, `waits` or `end_input`."""
+    if key == "send":
+        return Send(_parse_typed_line(value))
+    if key == "expect":
+        return Expect(parse_match(value, folder, problems))
+    if key == "waits":
+        return Waits(values.parse_bool(value))
+    if not values.parse_bool(value):
+        raise value.error("Write `end_input: true`, or remove this step.")
+    return Send(None)
 
 
-def _line(node: Node) -> str:
+def _parse_typed_line(node: Node) -> str:
+    """Parse the value of `send`: one line that a terminal can take."""
     line: str = values.parse_value(node, TEXT).removesuffix("\n")
     if "\n" in line:
         raise node.error("`send` types one line. Give each line a `send` of its own.")

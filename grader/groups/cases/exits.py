@@ -5,27 +5,30 @@ from fractions import Fraction
 from grader.groups.cases import expectations as expect
 from grader.groups.cases.failure import StepFailure
 from grader.groups.cases.script import ScriptStep
-from grader.judge.crashes import quote_frame
-from grader.model.observation import Frame, StepOutcome
+from grader.judge.crashes import with_trace
+from grader.model.observation import StepOutcome
 from grader.model.result import EXITS_EARLY, Feedback, Verdict
 from grader.model.submission import Build
 
-_EARLY_EXIT = (
+_EARLY_EXIT = Feedback(
     "Your code ended the whole program before the course's code had finished, so the test cannot pass. "
-    "Return from your function instead."
+    "Return from your function instead.",
+    EXITS_EARLY,
 )
 _DOUBT = "The program ended with status 0, but nothing shows that the course's code had finished."
-_OWN_MAIN = "Your own `main` ran in place of the course's, so the test did not run. Remove your `main`."
+_OWN_MAIN = Feedback(
+    "Your own `main` ran in place of the course's, so the test did not run. Remove your `main`.", "has its own `main`"
+)
 
 
 def check_driver(
     step: ScriptStep, outcome: StepOutcome, reference: StepOutcome | None, build: Build
 ) -> StepFailure | None:
-    """Return the failure if the student's code is known to have replaced or ended the driver."""
+    """Return a failure if the student's code is known to have replaced or ended the course's driver; else None."""
     if outcome.own_main:
-        return _crash(_OWN_MAIN, "has its own `main`", outcome.own_main, build)
-    if outcome.early_exit and not outcome.early_exit.doubt and _success_decides(step, reference):
-        return _crash(_EARLY_EXIT, EXITS_EARLY, outcome.early_exit.frames, build)
+        return StepFailure(with_trace(_OWN_MAIN, outcome.own_main, build), Verdict.CRASHED)
+    if outcome.early_exit and not outcome.early_exit.doubt and _relies_on_exit_status(step, reference):
+        return StepFailure(with_trace(_EARLY_EXIT, outcome.early_exit.frames, build), Verdict.CRASHED)
     return None
 
 
@@ -33,16 +36,16 @@ def hold_if_in_doubt(
     step: ScriptStep, outcome: StepOutcome, reference: StepOutcome | None, credit: Fraction
 ) -> StepFailure | None:
     """Return a hold on the `credit` that a step would earn, if it is not known who ended the driver; else None."""
-    if credit and outcome.early_exit and outcome.early_exit.doubt and _success_decides(step, reference):
+    if credit and outcome.early_exit and outcome.early_exit.doubt and _relies_on_exit_status(step, reference):
         return StepFailure(Feedback(f"{_DOUBT} {outcome.early_exit.doubt}", "is held"), Verdict.HELD, credit=credit)
     return None
 
 
-def _success_decides(step: ScriptStep, reference: StepOutcome | None) -> bool:
-    """Where another status is expected, the code may be meant to exit, and the status is the mistake.
+def _relies_on_exit_status(step: ScriptStep, reference: StepOutcome | None) -> bool:
+    """Return whether an early exit with status 0 could fake a pass of this step.
 
-    A case that types input and checks the reply, but not the status, says all that it wants. Such a program may quit
-    by an exit, and one that comes too early leaves the reply short.
+    It cannot where another status is expected. Nor where the case types input and checks the reply, but not the status:
+    such a program may quit by an exit, and one that comes too early leaves the reply short.
     """
     expectations = step.expectations_given(reference)
     checks_reply = any(
@@ -52,9 +55,3 @@ def _success_decides(step: ScriptStep, reference: StepOutcome | None) -> bool:
     if step.input and checks_reply and not step.find(expect.Exits):
         return False
     return all(each.code == 0 for each in expectations if isinstance(each, expect.Exits))
-
-
-def _crash(reason: str, mistake: str, frames: tuple[Frame, ...], build: Build) -> StepFailure:
-    trace = tuple(quote_frame(frame, build) for frame in frames)
-    lines = tuple(frame.where for frame in frames[-1:])
-    return StepFailure(Feedback(reason, mistake, trace=trace, lines=lines), Verdict.CRASHED)

@@ -8,21 +8,27 @@ from grader.model.matches import TextMatch
 
 
 class Raises(NamedTuple):
+    """The call must raise this exception."""
+
     name: str
     message: TextMatch | None = None
 
 
 class Returns(NamedTuple):
+    """The call, or the attribute, must give this value."""
+
     value: Any
     tolerance: Tolerance
 
 
 class Unchanged(NamedTuple):
+    """The call must not change this argument."""
+
     argument: str
 
 
 class Leaves(NamedTuple):
-    """What an argument must be after the call."""
+    """After the call, this argument must have this value."""
 
     argument: str
     value: Any
@@ -30,25 +36,33 @@ class Leaves(NamedTuple):
 
 
 class Converses(NamedTuple):
+    """The program must follow this dialogue."""
+
     turns: tuple[Turn, ...]
 
 
 class Prints(NamedTuple):
+    """Standard output must match."""
+
     match: TextMatch
 
 
 class PrintsError(NamedTuple):
-    """What standard error must hold."""
+    """Standard error must match."""
 
     match: TextMatch
 
 
 class Writes(NamedTuple):
+    """The program must write this file."""
+
     file: str
     match: TextMatch | None  # None: it must exist, for a checker to read
 
 
 class Exits(NamedTuple):
+    """The program must end with this status."""
+
     code: int | None  # None: any but 0
 
 
@@ -57,13 +71,15 @@ class Frees(NamedTuple):
 
 
 class Oracle(NamedTuple):
-    """Stands for the expectations that the reference's outcome gives."""
+    """The step must do what the reference does. `ScriptStep.expectations_given` expands it to other expectations."""
 
     tolerance: Tolerance
     arguments: tuple[str, ...] = ()  # that a function without a result must leave as the reference does
 
 
 class Checker(NamedTuple):
+    """This function of checks.py must accept the step's run."""
+
     name: str
     takes_reference: bool = False
 

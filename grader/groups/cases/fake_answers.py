@@ -1,4 +1,4 @@
-"""Putting made-up answers to an assignment's cases, without running anything."""
+"""Checks for `grader verify` that judge made-up answers, without running any code: nonsense, and constants."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -33,7 +33,7 @@ _MAX_TRIES = 200  # for one checker
 
 
 class _Echo(Enum):
-    """Stands for the answer that is a list of the call's own arguments."""
+    """A marker for the constant answer that is a list of the call's own arguments."""
 
     ARGUMENTS = auto()
 
@@ -42,68 +42,75 @@ Constants = dict[str, Any]  # what each function, by name, always returns; or wh
 
 
 def check_fake_answers(
-    assignment: Assignment, cases: Sequence[Case[Script]], answers: Mapping[str, Answer], checks: SharedHooks
+    assignment: Assignment, cases: Sequence[Case[Script]], answers: Mapping[str, Answer], hooks: SharedHooks
 ) -> Iterator[VerifyCheck]:
-    prober = _Prober(cases, answers, ScriptJudge(checks, CrashExplainer(Build(), Terms(), confined=False)))
+    """Check that checkers reject nonsense, that constant answers earn little, and that no allowance helps them."""
+    fake = _FakeSubmission(cases, answers, ScriptJudge(hooks, CrashExplainer(Build(), Terms(), confined=False)))
     try:
-        for name, fault in prober.checker_faults().items():
+        for name, fault in fake.checker_faults().items():
             advice = f"{fault} Make it return a reason." if fault else ""
             yield pass_unless(f"The checker `{name}` rejects nonsense without crashing", advice)
-        yield _constant_claim(prober, assignment.automatic_points)
+        yield _check_constant_answer(fake, assignment.automatic_points)
         for allowance in assignment.allowances:
             yield pass_unless(
-                f"The allowance `{allowance.using}` does not help a constant answer", _help(prober, allowance)
+                f"The allowance `{allowance.using}` does not help a constant answer",
+                _describe_allowance_gain(fake, allowance),
             )
     except CodeTimeout as error:
         yield pass_unless("The checkers finish on made-up answers", str(error))
 
 
-def _constant_claim(prober: "_Prober", most: Fraction) -> VerifyCheck:
-    constants = prober.best_constants(None)
-    earned = prober.points(constants, None)
-    text = f"A constant answer earns {format_points(earned)} of {float(most):g}"
-    if earned * 5 <= most:
+def _check_constant_answer(fake: "_FakeSubmission", max_points: Fraction) -> VerifyCheck:
+    """Check that the best constant answer earns at most a fifth of the points."""
+    constants = fake.best_constants(None)
+    earned = fake.points(constants, None)
+    text = f"A constant answer earns {format_points(earned)} of {float(max_points):g}"
+    if earned * 5 <= max_points:
         return VerifyCheck(CheckStatus.PASSED, text)
-    advice = f"It always gives {_describe(constants)}. Add cases with other answers, or use `all_or_nothing`."
+    advice = f"It always gives {_describe_constants(constants)}. Add cases with other answers, or use `all_or_nothing`."
     return VerifyCheck(CheckStatus.WARNING, text, advice)
 
 
-def _help(prober: "_Prober", allowance: Allowance) -> str:
-    """How the allowance helps a constant answer; empty if it does not."""
+def _describe_allowance_gain(fake: "_FakeSubmission", allowance: Allowance) -> str:
+    """Say how much an allowance adds to the best constant answer, after its cost; empty if nothing."""
     try:
-        constants = prober.best_constants(allowance)
-        gain = prober.points(constants, allowance) - prober.points(constants, None) - allowance.cost
+        constants = fake.best_constants(allowance)
+        gain = fake.points(constants, allowance) - fake.points(constants, None) - allowance.cost
     except CheckerFailed as error:
         return f"On a constant answer: {error}"
     if gain <= 0:
         return ""
-    return (
-        f"It adds {format_points(gain)} after its cost. {_describe(constants)}. Make it narrower, or raise its `cost`."
-    )
+    advice = "Make it narrower, or raise its `cost`."
+    return f"It adds {format_points(gain)} after its cost. {_describe_constants(constants)}. {advice}"
 
 
-def _describe(constants: Constants) -> str:
+def _describe_constants(constants: Constants) -> str:
+    """List the constant answers, like `0 for f; its arguments for g`."""
     parts = []
     for name, value in constants.items():
         if value is not None:
-            parts.append(f"{'its arguments' if value is _Echo.ARGUMENTS else show(value, 40)} for {name}")
+            shown = "its arguments" if value is _Echo.ARGUMENTS else show(value, 40)
+            parts.append(f"{shown} for {name}")
     return "; ".join(parts)
 
 
-class _Prober:
+class _FakeSubmission:
+    """Makes up the outcomes of a submission that ignores the problem, and has them judged."""
+
     def __init__(self, cases: Sequence[Case[Script]], answers: Mapping[str, Answer], judge: ScriptJudge) -> None:
         self._cases = cases
         self._answers = answers
         self._judge = judge
-        self._api = judge.checks.api
+        self._api = judge.hooks.api
 
     def _steps(self) -> Iterator[tuple[Case[Script], ScriptStep, StepOutcome | None]]:
+        """Yield every step of every case, with its case and the reference's outcome for it, if any."""
         for case in self._cases:
             for step, reference in zip_longest(case.spec.steps, self._answers.get(case.key, ())):
                 yield case, step, reference
 
-    def _outcome(self, step: ScriptStep, returned: Any = None, stdout: str = "") -> StepOutcome:
-        """A clean run that changes no argument."""
+    def _fake_outcome(self, step: ScriptStep, returned: Any = None, stdout: str = "") -> StepOutcome:
+        """Make up the outcome of a step that ends normally with this result and output, and changes no argument."""
         action = step.action
         if isinstance(action, RunProgram):
             replies = () if action.typed is None else (stdout,) * (len(action.typed) + 1)
@@ -116,17 +123,18 @@ class _Prober:
         return StepOutcome(returned, stdout=stdout, before=args, after={name: args[name] for name in step.watched})
 
     def checker_faults(self) -> dict[str, str]:
-        """What is wrong with each checker; empty text if nothing is."""
+        """Feed nonsense to each checker, and return what is wrong with each by name; empty text if nothing is."""
         tries: dict[str, list[tuple[str, Judgement]]] = {}
         for case, step, reference in self._steps():
             checker = step.find(Checker)
             if checker and len(tries.setdefault(checker.name, [])) < _MAX_TRIES:
-                tries[checker.name] += self._fed_junk(case, step, checker, reference)
+                tries[checker.name] += self._judge_junk(case, step, checker, reference)
         return {name: _checker_fault(tried) for name, tried in tries.items()}
 
-    def _fed_junk(
+    def _judge_junk(
         self, case: Case[Script], step: ScriptStep, checker: Checker, reference: StepOutcome | None
     ) -> Iterator[tuple[str, Judgement]]:
+        """Have a step's checker judge nonsense. Yield a description of each attempt, with its judgement."""
         raises = step.find(Raises)
         step = step._replace(expectations=(Raises(raises.name), checker) if raises else (checker,))
         declared = step.action.result_type
@@ -134,18 +142,18 @@ class _Prober:
         if raises:
             for text in junk.OUTPUTS:
                 raised = Raised((bare_name(raises.name), "Exception"), text)
-                outcomes.append((f"the message {show(text)}", replace(self._outcome(step), raised=raised)))
+                outcomes.append((f"the message {show(text)}", replace(self._fake_outcome(step), raised=raised)))
         elif declared.kind is TypeKind.NONE:
-            outcomes = [(f"the output {show(text)}", self._outcome(step, stdout=text)) for text in junk.OUTPUTS]
+            outcomes = [(f"the output {show(text)}", self._fake_outcome(step, stdout=text)) for text in junk.OUTPUTS]
         else:
             values = junk.junk_values(declared, self._api)
-            outcomes = [(f"the result {show(value, 60)}", self._outcome(step, value)) for value in values]
+            outcomes = [(f"the result {show(value, 60)}", self._fake_outcome(step, value)) for value in values]
         for what, outcome in outcomes:
             yield what, self._judge.judge(Script((step,)), case.limits, Observation((outcome,)), (reference,))
 
     def best_constants(self, allowance: Allowance | None) -> Constants:
-        """What earns the most for a submission whose functions ignore the problem, chosen one function at a time."""
-        options = self._options()
+        """Choose, one function at a time, the constant answers that earn the most points, with `allowance` if given."""
+        options = self._candidate_constants()
         chosen = {name: candidates[0] for name, candidates in options.items()}
         for name, candidates in options.items():
             if len(candidates) > 1:
@@ -153,16 +161,16 @@ class _Prober:
                 chosen = max(tries, key=lambda constants: self.points(constants, allowance))
         return chosen
 
-    def _options(self) -> dict[str, list[Any]]:
-        """For each function: the commonest expected answers, the emptiest values, and its own arguments."""
+    def _candidate_constants(self) -> dict[str, list[Any]]:
+        """Return the answers to try for each function: the commonest expected ones, the emptiest, and its arguments."""
         expected: dict[str, list[Any]] = {}
         actions = {}
         for _, step, reference in self._steps():
-            expected.setdefault(step.action.title, []).append(_expected(step, reference))
+            expected.setdefault(step.action.title, []).append(_expected_answer(step, reference))
             actions[step.action.title] = step.action
         options = {}
         for name, action in actions.items():
-            candidates = _commonest(expected[name])
+            candidates = _most_common(expected[name])
             if not isinstance(action, RunProgram):
                 candidates += junk.junk_values(action.result_type, self._api)[:2]
                 candidates = [value for value in candidates if not find_type_mismatch(value, action.result_type)]
@@ -172,7 +180,7 @@ class _Prober:
         return options
 
     def points(self, constants: Constants, allowance: Allowance | None) -> Fraction:
-        """What the constants earn, before the cost of any allowance."""
+        """Return the points that the constant answers earn, before the cost of any allowance."""
         earned: dict[int, Fraction] = {}
         forfeited = set()
         for case in self._cases:
@@ -186,10 +194,12 @@ class _Prober:
         return sum((amount for number, amount in earned.items() if number not in forfeited), ZERO)
 
     def _credit(self, case: Case[Script], constants: Constants, allowance: Allowance | None) -> Fraction:
+        """Return the share of a case's points that the constant answers earn, with `allowance` if given."""
+
         def run(script: Script) -> Observation:
             if script.runs_program:
-                return Observation((self._outcome(script.steps[0], stdout=constants[RunProgram.title]),))
-            return Observation(tuple(self._outcome(step, constants[step.action.title]) for step in script.steps))
+                return Observation((self._fake_outcome(script.steps[0], stdout=constants[RunProgram.title]),))
+            return Observation(tuple(self._fake_outcome(step, constants[step.action.title]) for step in script.steps))
 
         answer = self._answers.get(case.key, ())
         judgement = self._judge.judge(case.spec, case.limits, run(case.spec), answer)
@@ -200,6 +210,7 @@ class _Prober:
 
 
 def _checker_fault(tried: list[tuple[str, Judgement]]) -> str:
+    """Say on which nonsense a checker crashed, or that it accepted all of it; empty if neither."""
     for what, judgement in tried:
         if judgement.verdict is Verdict.GRADER_ERROR:
             return f"On {what}: {judgement.feedback.reason}"
@@ -208,7 +219,8 @@ def _checker_fault(tried: list[tuple[str, Judgement]]) -> str:
     return ""
 
 
-def _expected(step: ScriptStep, reference: StepOutcome | None) -> Any:
+def _expected_answer(step: ScriptStep, reference: StepOutcome | None) -> Any:
+    """Return what a step expects, from the YAML or else the reference: a program's output, or a call's result."""
     if isinstance(step.action, RunProgram):
         if prints := step.find(Prints):
             return prints.match.text
@@ -218,8 +230,8 @@ def _expected(step: ScriptStep, reference: StepOutcome | None) -> Any:
     return reference.returned if reference else None
 
 
-def _commonest(values: list[Any]) -> list[Any]:
-    """The two values that are there most often."""
+def _most_common(values: list[Any]) -> list[Any]:
+    """Return the two most common values. They need not be hashable."""
     by_text = {}
     counts: Counter[str] = Counter()
     for value in values:

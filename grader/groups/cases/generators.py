@@ -1,4 +1,4 @@
-"""Filling a pattern with a generator's values."""
+"""Making cases from a generator's values. A pattern is the script in the YAML, whose inputs are left open."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -19,7 +19,7 @@ _PROGRAM_INPUTS = {
 
 def generate_scripts(entry: CaseDefinition, bundle_key: str, ctx: PlanContext) -> list[Script]:
     """Run an entry's generator, and return the script of each case. Raises `AuthorError`."""
-    call = entry.order
+    call = entry.generator
     assert call
     generated = []
     for values in ctx.generate(bundle_key, call):
@@ -37,10 +37,10 @@ def generate_scripts(entry: CaseDefinition, bundle_key: str, ctx: PlanContext) -
 
 
 def fill_pattern(pattern: Script, values: Mapping[str, Any]) -> Script:
-    """The script that a generator's values make of a pattern. Values that do not fit raise `ValueError`."""
+    """Return the pattern with a generator's values as its inputs. Raises `ValueError` if they do not fit it."""
     if isinstance(run := pattern.steps[0].action, RunProgram):
         return _fill_program(pattern, run, values)
-    filler = _Filler(values)
+    filler = _ArgumentFiller(values)
     steps = []
     for step in pattern.steps:
         steps.append(step._replace(action=filler.fill(step.action)) if isinstance(step.action, Call) else step)
@@ -50,15 +50,18 @@ def fill_pattern(pattern: Script, values: Mapping[str, Any]) -> Script:
     return pattern._replace(steps=tuple(steps))
 
 
-class _Filler:
+class _ArgumentFiller:
+    """Puts a generator's values into the calls of one script, and records which of them were used."""
+
     def __init__(self, values: Mapping[str, Any]) -> None:
         self._values = values
         self.results: set[str] = set()  # A name that an earlier step has given means that step's result.
         self.used: set[str] = set()
 
     def fill(self, call: Call) -> Call:
+        """Return the call with the generated values in place of its `!ref`s and of its omitted arguments."""
         args = {}
-        for name, declared, _ in call.signature.parameters:
+        for name, declared in call.signature.types.items():
             if name in call.args:
                 args[name] = replace_refs(call.args[name], self._resolve)
             elif name in self._values:  # It has a default, and the generator gives it all the same.
@@ -66,16 +69,18 @@ class _Filler:
         return replace(call, args=args)
 
     def _resolve(self, ref: Ref) -> Any:
+        """Return the generated value that a `!ref` names, or the ref itself if it names an earlier step's result."""
         if ref.name in self.results:
             return ref
         self.used.add(ref.name)
-        return _value(self._values, ref.name, ref.wanted)
+        return _checked_value(self._values, ref.name, ref.wanted)
 
 
 def _fill_program(pattern: Script, run: RunProgram, values: Mapping[str, Any]) -> Script:
+    """Return the pattern with the generator's `stdin`, `argv` and `files`. Raises `ValueError` for any other value."""
     if unknown := values.keys() - _PROGRAM_INPUTS.keys():
         raise ValueError(f"gave `{min(unknown)}`, but a run of the program takes only {', '.join(_PROGRAM_INPUTS)}")
-    given = {name: _value(values, name, _PROGRAM_INPUTS[name]) for name in values}
+    given = {name: _checked_value(values, name, _PROGRAM_INPUTS[name]) for name in values}
     files = given.get("files", {})
     if any("/" in name or "\\" in name for name in files):
         raise ValueError("gave a file's name with a folder in it")
@@ -84,7 +89,7 @@ def _fill_program(pattern: Script, run: RunProgram, values: Mapping[str, Any]) -
 
 
 def _replaced_inputs(pattern: Script, values: Mapping[str, Any]) -> Iterator[str]:
-    """Each input of a program that both the case and its generator give."""
+    """Yield the name of each input of a program that the case gives, but its generator replaces."""
     run = pattern.steps[0].action
     if not isinstance(run, RunProgram):
         return
@@ -95,7 +100,8 @@ def _replaced_inputs(pattern: Script, values: Mapping[str, Any]) -> Iterator[str
     yield from (f"The file `{name}`" for name in pattern.files if name in values.get("files", ()))
 
 
-def _value(values: Mapping[str, Any], name: str, declared: ValueType) -> Any:
+def _checked_value(values: Mapping[str, Any], name: str, declared: ValueType) -> Any:
+    """Return the generated value `name`. Raises `ValueError` if it is missing, or not of the declared type."""
     if name not in values:
         raise ValueError(f"gave no `{name}`, only: {', '.join(values) or 'nothing'}")
     if found := find_type_mismatch(values[name], declared):

@@ -1,4 +1,4 @@
-"""Values of the right type, and of no sense."""
+"""Nonsense values of a declared type, for testing checkers."""
 
 from typing import Any
 
@@ -14,14 +14,14 @@ _SCALARS: dict[TypeKind, list[Any]] = {
     TypeKind.STR: ["", "junk", "Ü #\0\n"],
     TypeKind.ANY: [None, 0, "junk", [], {"junk": [1]}],
 }
-_DEEPEST_OBJECT = 3
+_MAX_OBJECT_DEPTH = 3
 
 
 def junk_values(declared: ValueType, api: Api, depth: int = 0) -> list[Any]:
-    """A few values of the type, the emptiest first. `depth` counts the objects that they will be inside of."""
+    """Return a few nonsense values of a type, the emptiest first. `depth` counts the enclosing objects."""
     if declared.kind is TypeKind.OBJECT:
-        return _objects(declared.name, api, depth)
-    if declared.classes and depth >= _DEEPEST_OBJECT and declared.kind in (TypeKind.OPTIONAL, TypeKind.LIST):
+        return _junk_objects(declared.name, api, depth)
+    if declared.classes and depth >= _MAX_OBJECT_DEPTH and declared.kind in (TypeKind.OPTIONAL, TypeKind.LIST):
         return [None if declared.kind is TypeKind.OPTIONAL else []]
     inner = [junk_values(item, api, depth) for item in declared.items]
     match declared.kind:
@@ -40,9 +40,10 @@ def junk_values(declared: ValueType, api: Api, depth: int = 0) -> list[Any]:
     return _SCALARS.get(declared.kind, [None])
 
 
-def _objects(class_name: str, api: Api, depth: int) -> list[Any]:
+def _junk_objects(class_name: str, api: Api, depth: int) -> list[Any]:
+    """Return two objects of a class with nonsense attributes; an opaque one if it has none, or is too deep."""
     types = api.attributes_of(class_name)
-    if not types or depth > _DEEPEST_OBJECT:
+    if not types or depth > _MAX_OBJECT_DEPTH:
         return [Foreign("an object")]
     choices = {name: junk_values(declared, api, depth + 1) for name, declared in types.items()}
     objects = []

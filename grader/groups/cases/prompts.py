@@ -9,7 +9,7 @@ from grader.groups.cases.expectations import Prints
 from grader.groups.cases.script import Script
 from grader.groups.kind import Case
 from grader.judge.texts import output_lines
-from grader.model.actions import Call, RunProgram
+from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment
 from grader.model.matches import MatchKind
 from grader.model.observation import Answer
@@ -19,8 +19,8 @@ from grader.model.verify_checks import CheckStatus, VerifyCheck
 
 _LITERAL = re.compile(r"""(?P<call>\binput\(\s*f?)?(?P<quote>["'])(?P<text>(?:\\.|(?!(?P=quote))[^\\\n])*)(?P=quote)""")
 _ENDS_LIKE_PROMPT = re.compile(r"[:?>] *$")
-_HOLE = re.compile(r"\{[^{}]*\}|%[ds]")  # in a format string
-_SAYS_NOTHING = re.compile(rf"(?:{_HOLE.pattern})\W*")  # Any label in the output would fit it.
+_PLACEHOLDER = re.compile(r"\{[^{}]*\}|%[ds]")  # in a format string
+_SAYS_NOTHING = re.compile(rf"(?:{_PLACEHOLDER.pattern})\W*")  # Any label in the output would fit it.
 _ADVICE = "Show it in a public case with an exact `stdout`, or match only the answer, with `contains` or `regex`."
 
 
@@ -32,20 +32,19 @@ def check_prompts(
     if not hidden:
         return
     shown = {line for case in cases if not case.group.hidden for line in _exact_lines(case, answers)}
-    for prompt in _prompts(assignment):
-        if any(_is_followed(prompt, line) for line in shown):
+    for prompt in _find_prompts(assignment):
+        if any(_runs_into_text(prompt, line) for line in shown):
             continue
-        demanding = (case for case, lines in hidden if any(_is_followed(prompt, line) for line in lines))
+        demanding = (case for case, lines in hidden if any(_runs_into_text(prompt, line) for line in lines))
         if case := next(demanding, None):
             text = f"{case.where}: A hidden case needs the exact spacing of {show(prompt)}, which no public case shows"
             yield VerifyCheck(CheckStatus.WARNING, text, _ADVICE)
 
 
 def _has_input(case: Case[Script]) -> bool:
-    actions = [step.action for step in case.spec.steps]
-    return any(
-        each.has_input if isinstance(each, RunProgram) else isinstance(each, Call) and each.stdin for each in actions
-    )
+    """Return whether a case gives the student's code anything on standard input."""
+    first = case.spec.steps[0].action
+    return first.has_input if isinstance(first, RunProgram) else any(step.input for step in case.spec.steps)
 
 
 def _exact_lines(case: Case[Script], answers: Mapping[str, Answer]) -> list[str]:
@@ -58,7 +57,7 @@ def _exact_lines(case: Case[Script], answers: Mapping[str, Answer]) -> list[str]
     return lines
 
 
-def _prompts(assignment: Assignment) -> list[str]:
+def _find_prompts(assignment: Assignment) -> list[str]:
     """Return the string literals in the references' entries that look like prompts."""
     prompts = set()
     for entry in assignment.entries:
@@ -70,6 +69,7 @@ def _prompts(assignment: Assignment) -> list[str]:
     return sorted(prompt for prompt in prompts if prompt.strip() and not _SAYS_NOTHING.fullmatch(prompt))
 
 
-def _is_followed(prompt: str, line: str) -> bool:
-    found = re.search(r"[^:?>]{1,40}?".join(map(re.escape, _HOLE.split(prompt))), line)
+def _runs_into_text(prompt: str, line: str) -> bool:
+    """Return whether a line has the prompt, with anything for its placeholders, and more text after it."""
+    found = re.search(r"[^:?>]{1,40}?".join(map(re.escape, _PLACEHOLDER.split(prompt))), line)
     return bool(found and line[found.end() :])

@@ -1,4 +1,4 @@
-"""An entry of `tests`, as it was read: steps, each an action and what is expected of it."""
+"""A parsed entry of `tests`: a script of steps, each with an action and what is expected of it."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeVar
@@ -28,6 +28,8 @@ E = TypeVar("E", bound=Expectation)
 
 
 class ScriptStep(NamedTuple):
+    """One call, attribute read or run of the program, with what is expected of it."""
+
     where: Location
     action: Action
     expectations: tuple[Expectation, ...] = ()
@@ -36,12 +38,13 @@ class ScriptStep(NamedTuple):
 
     @property
     def input(self) -> str:
-        """All that it types."""
+        """All the text that the step gives on standard input, or types in a dialogue."""
         if isinstance(self.action, RunProgram) and self.action.typed:
             return "".join(f"{line}\n" for line in self.action.typed if line is not None)
         return "" if isinstance(self.action, Get) else self.action.stdin
 
     def find(self, kind: type[E]) -> E | None:
+        """Return the step's first expectation of this class, or None."""
         for expectation in self.expectations:
             if isinstance(expectation, kind):
                 return expectation
@@ -49,12 +52,13 @@ class ScriptStep(NamedTuple):
 
     @property
     def needs_answer(self) -> bool:
+        """Whether judging the step takes the reference's outcome."""
         checker = self.find(Checker)
         return bool(self.find(Oracle) or (checker and checker.takes_reference))
 
     @property
     def watched(self) -> list[str]:
-        """The arguments whose values after the call are needed."""
+        """The names of the arguments whose values after the call are judged."""
         names = [each.argument for each in self.expectations if isinstance(each, Unchanged)]
         if oracle := self.find(Oracle):
             names += [name for name in oracle.arguments if name not in names]
@@ -62,18 +66,22 @@ class ScriptStep(NamedTuple):
 
     @property
     def stands_alone(self) -> bool:
-        """Whether it uses nothing from an earlier step."""
+        """Whether the step uses no result of an earlier step."""
         if isinstance(self.action, RunProgram):
             return True
         has_refs = isinstance(self.action, Call) and find_refs(list(self.action.args.values()))
         return not self.action.receiver and not has_refs
 
     def describe(self, length: int = 1200) -> str:
+        """Format the step as code, like `s = Stack()`."""
         action = self.action.describe(length)
         return f"{self.name} = {action}" if self.name else action
 
     def expectations_given(self, reference: StepOutcome | None) -> tuple[Expectation, ...]:
-        """Its expectations, with what the oracle stands for."""
+        """Return the step's expectations, with `oracle: reference` expanded to what the reference did.
+
+        That is its result or, for a step without one, its arguments, output, files and exit status.
+        """
         oracle = self.find(Oracle)
         if not oracle or not reference:
             return self.expectations
@@ -92,16 +100,17 @@ class ScriptStep(NamedTuple):
 
 
 def _with_reference_file(expectation: Expectation, reference: StepOutcome) -> Expectation:
+    """Fill in a `writes` that gives no text with what the reference wrote. Return any other expectation as it is."""
     if isinstance(expectation, Writes) and not expectation.match and expectation.file in reference.files:
         return Writes(expectation.file, TextMatch(reference.files[expectation.file]))
     return expectation
 
 
 class GeneratedFrom(NamedTuple):
-    """What a generated script was made from."""
+    """The pattern, the generator and the values from which a script was made, for shrinking."""
 
     pattern: "Script"
-    order: GeneratorCall
+    generator: GeneratorCall
     values: Mapping[str, Any]
 
 
@@ -118,20 +127,21 @@ class Script(NamedTuple):
         return isinstance(self.steps[0].action, RunProgram)
 
     @property
-    def essence(self) -> object:
-        """What it does and expects, wherever it is written and whatever its hints."""
+    def cache_key(self) -> object:
+        """What the script does and expects, without its lines and hints, which cannot change a verdict."""
         return [(step.action, step.expectations, step.name) for step in self.steps], self.files
 
     @property
     def title(self) -> str:
+        """The default name of the case: its first steps, as code."""
         return clip("; ".join(step.describe(60) for step in self.steps[:4]), 90)
 
 
 class CaseDefinition(NamedTuple):
-    """An entry of `tests`. With an `order` for a generator, its script is the pattern of several cases."""
+    """An entry of `tests`. With a `generator`, its script is the pattern of several cases."""
 
     where: Location
     name: str
     limits: Limits
     script: Script
-    order: GeneratorCall | None = None
+    generator: GeneratorCall | None = None

@@ -1,4 +1,4 @@
-"""The smallest input on which a generated case still fails in the same way. It never changes a score."""
+"""Finding the smallest input on which a generated case still fails in the same way. It never changes a score."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -7,10 +7,10 @@ from typing import Any
 from grader.groups.cases.answers import extract_answer
 from grader.groups.cases.expectations import Expectation, Oracle, Prints, Returns, sort_expectations
 from grader.groups.cases.generators import fill_pattern
-from grader.groups.cases.runner import observe_within_budget, rerun_case
+from grader.groups.cases.runner import observe_within_budget, rerun_case, with_time_limit
 from grader.groups.cases.script import Script, ScriptStep
 from grader.groups.cases.shrink_candidates import smaller_values
-from grader.groups.context import BuiltSubmission
+from grader.groups.context import BuiltSubmission, RunContext
 from grader.groups.kind import Case, CaseOutcome
 from grader.model.actions import Call
 from grader.model.assignment import DEFAULT_TOLERANCE
@@ -20,14 +20,17 @@ from grader.model.values import find_refs
 
 _MAX_TRIES = 150
 _MAX_CANDIDATES = 5000
-_LONGEST_TRY = 2  # seconds
+_MAX_SECONDS_PER_TRY = 2  # seconds
 _SHRUNK = "This is the smallest such input that was found; the case's own is larger."
 
 
 def shrink(
     case: Case[Script], outcome: CaseOutcome, built: BuiltSubmission, reference: Callable[[], BuiltSubmission]
 ) -> CaseOutcome:
-    """An input is valid if the assignment's `valid` says so, and the reference passes on it."""
+    """Return a failed case's outcome with the feedback for a smaller input that fails alike, if one is found.
+
+    An input is valid if the assignment's `valid` function accepts it, and the reference passes on it.
+    """
     original = outcome.judgement.feedback
     smallest = _Shrinker(case, original, built, reference).search()
     if not smallest:
@@ -37,24 +40,26 @@ def shrink(
 
 
 class _Shrinker:
+    """A greedy search for smaller generated values. It runs the failed step, with the earlier ones if it needs them."""
+
     def __init__(
         self, case: Case[Script], original: Feedback, built: BuiltSubmission, reference: Callable[[], BuiltSubmission]
     ) -> None:
         assert case.spec.origin
         self._origin = case.spec.origin
-        self._case = replace(case, limits=case.limits._replace(time=min(case.limits.time, _LONGEST_TRY)))
+        self._case = with_time_limit(case, _MAX_SECONDS_PER_TRY)
         self._original = original
         self._built = built
         self._reference = reference
         first = original.step if case.spec.steps[original.step].stands_alone else 0
-        self._kept = slice(first, original.step + 1)
+        self._step_range = slice(first, original.step + 1)
 
     def search(self) -> Feedback | None:
-        """The feedback for the smallest failing input that it finds, unless that is the case's own."""
+        """Return the feedback for the smallest failing input found; None if none is smaller than the case's own."""
         values = dict(self._origin.values)
         names = self._used_names()
         candidates = smaller_values(values, names)
-        tried = {repr(self._script(values))}
+        tried = {repr(self._make_script(values))}
         smallest = None
         for _ in range(_MAX_CANDIDATES):
             candidate = next(candidates, None)
@@ -65,7 +70,7 @@ class _Shrinker:
                 continue
             tried.add(repr(script))
             try:
-                feedback = self._same_failure(script)
+                feedback = self._reproduce(script)
             except (GraderError, OSError):  # The grade is whole without shrinking.
                 return None
             if feedback:
@@ -74,30 +79,33 @@ class _Shrinker:
         return smallest
 
     def _used_names(self) -> list[str]:
-        """The generated values that the kept steps use."""
+        """Return the names of the generated values that the steps which are run use."""
         if self._origin.pattern.runs_program:
             return list(self._origin.values)
         used = set()
-        for step in self._origin.pattern.steps[self._kept]:
+        for step in self._origin.pattern.steps[self._step_range]:
             if isinstance(call := step.action, Call):
                 used |= {ref.name for ref in find_refs(list(call.args.values()))}
                 used |= call.signature.types.keys() - call.args.keys()
         return [name for name in self._origin.values if name in used]
 
     def _valid_script(self, values: Mapping[str, Any]) -> Script | None:
-        valid = self._origin.order.valid
+        """Return the script for these values; None if `valid` rejects them, or they have the wrong types."""
+        valid = self._origin.generator.valid
         if valid and not self._built.hooks.client.is_valid(valid, values):
             return None
         try:
-            return self._script(values)
+            return self._make_script(values)
         except ValueError:  # The smaller value does not have the declared type.
             return None
 
-    def _script(self, values: Mapping[str, Any]) -> Script:
+    def _make_script(self, values: Mapping[str, Any]) -> Script:
+        """Fill the pattern with these values, keep only the steps that are run, and have the reference judge them."""
         script = fill_pattern(self._origin.pattern, values)
-        return script._replace(steps=tuple(map(_asking_reference, script.steps[self._kept])))
+        return script._replace(steps=tuple(map(_with_oracle, script.steps[self._step_range])))
 
-    def _same_failure(self, script: Script) -> Feedback | None:
+    def _reproduce(self, script: Script) -> Feedback | None:
+        """Run a script on the reference, then on the submission. Return the feedback if it fails as before."""
         case = replace(self._case, spec=script)
         try:
             reference = self._reference()
@@ -105,12 +113,12 @@ class _Shrinker:
             answer = extract_answer(observation, case, reference, with_checkers=True)
         except AuthorError:
             return None
-        feedback = rerun_case(case, self._built, answer, 0).judgement.feedback
+        feedback = rerun_case(case, RunContext(self._built, answer, slot=0)).feedback
         return feedback if feedback.cause == self._original.cause else None
 
 
-def _asking_reference(step: ScriptStep) -> ScriptStep:
-    """What was written down as expected belongs to the original input."""
+def _with_oracle(step: ScriptStep) -> ScriptStep:
+    """Replace a step's written `returns` and `stdout`, which fit only the original input, by `oracle: reference`."""
     returns = step.find(Returns)
     if not returns and not step.find(Prints):
         return step

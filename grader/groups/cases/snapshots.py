@@ -20,14 +20,17 @@ class AttributeReadError(Exception):
 
 
 def snapshot(value: Any, declared: ValueType, instance: Instance, api: Api) -> Any:
-    """`value`, with an `Object` for each handle whose declared class has attributes. Raises `AttributeReadError`."""
+    """Return `value` with each handle replaced by a copy of its object's declared attributes.
+
+    Raises `AttributeReadError`.
+    """
     if not declared.classes:
         return value
     return _Snapshot(instance, api).take(value, declared)
 
 
 class _Snapshot:
-    """Objects wait in a queue, as a chain of them may be long, or a circle."""
+    """One deep copy. Objects wait in a queue in place of recursion, as they may form a long chain or a cycle."""
 
     def __init__(self, instance: Instance, api: Api) -> None:
         self._instance = instance
@@ -37,14 +40,16 @@ class _Snapshot:
         self._unread: deque[tuple[Object, Handle]] = deque()
 
     def take(self, value: Any, declared: ValueType) -> Any:
+        """Replace the handles in `value` by copies, and then read the attributes of each object that this reaches."""
         value = self._convert(value, declared)
         while self._unread:
             copy, handle = self._unread.popleft()
             for name, attribute_type in self._api.attributes_of(class_of(copy)).items():
-                attributes_of(copy)[name] = self._convert(self._read(copy, name, handle), attribute_type)
+                attributes_of(copy)[name] = self._convert(self._read_attribute(copy, name, handle), attribute_type)
         return value
 
-    def _read(self, copy: Object, name: str, handle: Handle) -> Any:
+    def _read_attribute(self, copy: Object, name: str, handle: Handle) -> Any:
+        """Read one attribute of an object from the instance. Raises `AttributeReadError`."""
         attribute = self._api.attributes[f"{class_of(copy)}.{name}"]
         outcome = self._instance.get(attribute, handle)
         if outcome.stop is Stop.MISSING and not outcome.detail:
@@ -55,13 +60,13 @@ class _Snapshot:
         return outcome.returned
 
     def _convert(self, value: Any, declared: ValueType) -> Any:
-        """A value that is not of the declared type is left for the judge."""
+        """Replace each handle in `value` by a copy, to be filled in later. A value of a wrong type is skipped."""
         declared = declared.required
         match declared.kind, value:
             case _ if not declared.classes:
                 return value
             case TypeKind.OBJECT, Handle() if self._api.attributes_of(declared.name):
-                return self._copy(value, declared.name)
+                return self._copy_object(value, declared.name)
             case TypeKind.OBJECT, Foreign() if not isinstance(value, Handle):
                 raise AttributeReadError(StepOutcome(stop=Stop.TOO_LARGE))
             case (TypeKind.LIST, list()) | (TypeKind.SET, set() | frozenset()):
@@ -73,7 +78,8 @@ class _Snapshot:
                 return {self._convert(key, key_type): self._convert(item, item_type) for key, item in value.items()}
         return value
 
-    def _copy(self, handle: Handle, class_name: str) -> Object:
+    def _copy_object(self, handle: Handle, class_name: str) -> Object:
+        """Return the one copy of the object behind a handle. A new one is empty, and is queued to be read."""
         key = handle.number, class_name
         if key not in self._copies:
             if len(self._copies) == MAX_OBJECTS:

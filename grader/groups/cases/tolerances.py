@@ -16,6 +16,7 @@ _ADVICE = "Use a `relative` tolerance, like `tolerance: {relative: 1e-6}`."
 
 
 def check_tolerances(cases: Sequence[Case[Script]], answers: Mapping[str, Answer]) -> Iterator[VerifyCheck]:
+    """Warn of each step for whose expected floats a result of 0 would pass."""
     for where, expected in passed_by_zero(cases, answers).items():
         yield VerifyCheck(
             CheckStatus.WARNING, f"{where}: 0 passes for {expected}, as it is within the tolerance", _ADVICE
@@ -23,19 +24,20 @@ def check_tolerances(cases: Sequence[Case[Script]], answers: Mapping[str, Answer
 
 
 def passed_by_zero(cases: Sequence[Case[Script]], answers: Mapping[str, Answer]) -> dict[Location, str]:
-    """The expected value of each step whose floats could all be 0, though they are not."""
+    """Return, by location, each expected value whose floats are not all 0, but are within the tolerance of 0."""
     found: dict[Location, str] = {}
     for case in cases:
         for step, reference in zip_longest(case.spec.steps, answers.get(case.key, ())):
             for expectation in step.expectations_given(reference):
                 if isinstance(expectation, Returns | Leaves):
-                    floats = _floats(expectation.value)
+                    floats = _find_floats(expectation.value)
                     if any(floats) and all(expectation.tolerance.accepts(number, 0.0) for number in floats):
                         found.setdefault(step.where, show(expectation.value, 60))
     return found
 
 
-def _floats(value: object) -> list[float]:
+def _find_floats(value: object) -> list[float]:
+    """Return every float in a value, through its collections and its objects' attributes."""
     floats = []
     pending = [value]
     visited = set()

@@ -1,6 +1,6 @@
-"""Reading the values of a step: arguments, which may hold `!ref`, and expected results, which may hold objects."""
+"""Parsing the values of a step: arguments, which may hold `!ref`, and expected results, which may hold objects."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from grader.model.api import Api
@@ -11,14 +11,15 @@ from grader.parsing.nodes import Node, Problems
 from grader.parsing.values import ValueParser
 
 
-class ArgumentParser(ValueParser):
-    """`names` has the type of each earlier result. Any other name must come from a generator."""
+class CallArgumentParser(ValueParser):
+    """Parses arguments. `names` has the type of each earlier result; any other `!ref` must come from a generator."""
 
     def __init__(self, names: Mapping[str, ValueType], is_generated: bool) -> None:
         self._names = names
         self._is_generated = is_generated
 
-    def read_ref(self, node: Node, declared: ValueType) -> Ref:
+    def parse_ref(self, node: Node, declared: ValueType) -> Ref:
+        """Parse `!ref NAME`, and check that the result which it names has the `declared` type."""
         name = node.word()
         node.tag_applies = True
         if name not in self._names and not self._is_generated:
@@ -30,20 +31,22 @@ class ArgumentParser(ValueParser):
 
 
 class ResultParser(ValueParser):
-    """An object is written as a mapping of its declared attributes."""
+    """Parses expected results, in which an object is written as a mapping of its declared attributes."""
 
     def __init__(self, api: Api, problems: Problems) -> None:
         self._api = api
         self._problems = problems
         self._heap: list[dict[str, Any]] = []
 
-    def read(self, node: Node, declared: ValueType, hashable: bool = False) -> Any:
-        value = super().read(node, declared, hashable)
+    def parse(self, node: Node, declared: ValueType, hashable: bool = False) -> Any:
+        """Parse an expected value. A dict whose keys are objects is an error, as it cannot be compared."""
+        value = super().parse(node, declared, hashable)
         if declared.kind is TypeKind.DICT and declared.items[0].classes and value:
             raise node.error(why_not_comparable(declared, self._api))
         return value
 
-    def read_object(self, node: Node, declared: ValueType) -> Object:
+    def parse_object(self, node: Node, declared: ValueType) -> Object:
+        """Parse a mapping of some of a class's declared attributes into an expected object."""
         types = self._api.attributes_of(declared.name)
         if not types:
             raise node.error(_no_attributes_error(declared.name))
@@ -54,26 +57,19 @@ class ResultParser(ValueParser):
             raise node.error(f"Give at least one attribute of the {declared}: {', '.join(types)}.")
         made = Object(declared.name, self._heap)
         for name, item in given.items():
-            attributes_of(made)[name] = self.read(item, types[name])
+            attributes_of(made)[name] = self.parse(item, types[name])
         return made
 
 
 def why_not_comparable(declared: ValueType, api: Api) -> str:
-    """Why two values of this type cannot be compared whole; empty if they can."""
-    pending = [declared]
-    seen = set()
-    while pending:
-        current = pending.pop()
-        if current.kind is TypeKind.INPUT:
+    """Say why two values of this type cannot be compared; empty if they can."""
+    for each in _nested_types(declared, api):
+        if each.kind is TypeKind.INPUT:
             return "`Input` is a stream, and cannot be compared. Remove it."
-        if current.kind is TypeKind.DICT and current.items[0].classes:
-            return f"A {current} cannot be compared, as its keys are objects. Use a checker."
-        pending += current.items
-        if current.kind is TypeKind.OBJECT and current.name not in seen:
-            seen.add(current.name)
-            if not api.attributes_of(current.name):
-                return _no_attributes_error(current.name)
-            pending += api.attributes_of(current.name).values()
+        if each.kind is TypeKind.DICT and each.items[0].classes:
+            return f"A {each} cannot be compared, as its keys are objects. Use a checker."
+        if each.kind is TypeKind.OBJECT and not api.attributes_of(each.name):
+            return _no_attributes_error(each.name)
     return ""
 
 
@@ -85,17 +81,21 @@ def _no_attributes_error(class_name: str) -> str:
 
 
 def may_hold_float(declared: ValueType, api: Api) -> bool:
+    """Return whether a value of this type can have a float in it, at any depth."""
+    return any(each.kind in (TypeKind.FLOAT, TypeKind.ANY) for each in _nested_types(declared, api))
+
+
+def _nested_types(declared: ValueType, api: Api) -> Iterator[ValueType]:
+    """Yield a type, and once each the types of its items and of its classes' attributes, at any depth."""
     pending = [declared]
     seen = set()
     while pending:
         current = pending.pop()
-        if current.kind in (TypeKind.FLOAT, TypeKind.ANY):
-            return True
         if current not in seen:
             seen.add(current)
+            yield current
             pending += current.items
             pending += api.attributes_of(current.name).values() if current.name else ()
-    return False
 
 
 def _mentions_any(declared: ValueType) -> bool:
