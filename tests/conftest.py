@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.room import Class
+from tests.suites import SuiteCourse
 from tests.support import Course, need_program
 
 # No test may fail for the machine being busy.
@@ -43,6 +44,14 @@ QUICK = (
     "tests/frameworks/junit/test_selection.py",
     "tests/languages/java/test_types.py",
     "tests/protocol/",
+    "tests/frameworks/pytest/test_reports.py",
+    "tests/groups/suites/test_listing.py",
+    "tests/groups/suites/test_grading.py::test_weights_",
+    "tests/groups/student_tests/test_files.py",
+    "tests/groups/student_tests/test_grading.py::test_tests_run_as_they_did",
+    "tests/languages/python/harness/test_clocks.py",
+    "tests/languages/python/harness/test_proxies.py",
+    "tests/pytest_plugin/test_fixture.py::test_objects_are_proxies",
     "tests/judge/",
     "tests/languages/python/test_forks.py",
     "tests/languages/python/test_magics.py",
@@ -79,6 +88,12 @@ def pytest_collection_modifyitems(config, items):
 @pytest.fixture
 def course(tmp_path):
     return Course(tmp_path)
+
+
+@pytest.fixture
+def suite(course):
+    with SuiteCourse(course) as suite:
+        yield suite
 
 
 @pytest.fixture

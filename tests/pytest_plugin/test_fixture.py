@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from tests.support import write
+from tests.support import need_program, write
 
 SOURCE = """
     import unittest
@@ -23,7 +23,8 @@ API = "Stack()\nStack.push(item: int) -> None\nStack.all() -> list[int]\nskip() 
 
 def pytest_output(course, tests):
     write(course.folder, {"test_it.py": tests})
-    return subprocess.run([sys.executable, "-m", "pytest"], cwd=course.folder, capture_output=True, text=True).stdout
+    command = [sys.executable, "-m", "pytest", "-p", "no:hypothesispytest"]
+    return subprocess.run(command, cwd=course.folder, capture_output=True, text=True).stdout
 
 
 def test_objects_are_proxies_and_declared_calls_are_as_api_says(course):
@@ -56,3 +57,24 @@ def test_without_an_api_it_is_the_entry(suite):
             with pytest.raises(student.Empty): student.Stack().pop()
         """
     assert "2 passed" in pytest_output(suite.course, tests)
+
+
+def test_a_java_submission_is_called_as_api_says(course):
+    need_program("javac")
+    api = "Counter()\nCounter.add(n: int) -> int\nhalf(n: int) -> int"
+    course.define(api, "- {call: half, args: {n: 2}, returns: 1}", entry="{java: Main}")
+    source = """
+        class Counter { int total; int add(int n) { return total += n; } }
+        class Main {
+            static int half(int n) { if (n % 2 > 0) throw new IllegalArgumentException("odd"); return n / 2; }
+        }
+        """
+    write(course.root / "course/reference/task/java", {"Main.java": source})
+    tests = """
+        import pytest
+        def test_it(student):
+            counter = student.Counter()
+            assert (counter.add(2), counter.add(n=3), student.half(4)) == (2, 5, 2)
+            with pytest.raises(ValueError, match="odd"): student.half(3)
+        """
+    assert "1 passed" in pytest_output(course, tests)

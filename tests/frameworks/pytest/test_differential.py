@@ -1,6 +1,7 @@
 """Each test's verdict is that of the framework itself, for right code and for code with a seeded change."""
 
 import json
+import os
 import random
 import re
 import subprocess
@@ -9,10 +10,8 @@ from textwrap import dedent
 
 import pytest
 
-from grader import assignment, engine
 from grader.languages.python.mutations import mutants
-from grader.model.submission import Submission
-from tests.frameworks.pytest.conftest import SuiteCourse
+from tests.suites import SuiteCourse
 from tests.support import Course, write
 
 REFERENCE = dedent("""
@@ -262,8 +261,9 @@ def seeded_mutants(names, count):
 
 
 def passes_under_pytest(folder):
-    command = [sys.executable, "-m", "pytest", "tests", "-v", "--tb=no", "-p", "no:grader", "-p", "no:hypothesispytest"]
-    output = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120).stdout
+    command = [sys.executable, "-m", "pytest", "tests", "-v", "--tb=no"]
+    variables = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    output = subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True, timeout=120).stdout
     return [verdict == "PASSED" for verdict in re.findall(r"^tests/\S+ (PASSED|FAILED|ERROR) ", output, re.MULTILINE)]
 
 
@@ -271,37 +271,42 @@ def passes_under_unittest(folder):
     return json.loads(subprocess.check_output([sys.executable, "-c", RUN_UNITTEST], cwd=folder, timeout=120))
 
 
-def compare(root, tests, passes_there, sources):
-    """Return the number of tests that each source fails."""
-    suite = SuiteCourse(Course(root)).define(tests, REFERENCE)
+def compare(suite, root, tests, passes_there, sources):
+    """Assert that each source gets the framework's own verdicts. Return the number of tests that each fails."""
     failures = []
-    with engine.Grader(assignment.load(suite.folder)) as grader:
-        plan = grader.plan()
-        for number, source in enumerate(sources):
-            expected = passes_there(write(root / f"plain{number}", {**tests, "calc.py": source}))
-            result = grader.grade(Submission("", {"calc.py": source.encode()}), plan)
-            assert [case.message for case in result.cases if case.verdict == "held"] == []
-            named = zip([case.name for case in result.cases], expected, strict=True)
-            assert [(case.name, case.verdict == "passed") for case in result.cases] == list(named), source
-            failures.append(expected.count(False))
+    for number, source in enumerate(sources):
+        expected = passes_there(write(root / f"plain{number}", {**tests, "calc.py": source}))
+        result = suite.grade(source)
+        assert [case.message for case in result.cases if case.verdict == "held"] == []
+        named = zip([case.name for case in result.cases], expected, strict=True)
+        assert [(case.name, case.verdict == "passed") for case in result.cases] == list(named), source
+        failures.append(expected.count(False))
     return failures
 
 
-def test_right_code_passes_as_under_pytest(tmp_path):
+@pytest.fixture(scope="module")
+def pytest_suite(tmp_path_factory):
+    with SuiteCourse(Course(tmp_path_factory.mktemp("differential"))) as suite:
+        yield suite.define(UNDER_PYTEST, REFERENCE)
+
+
+def test_right_code_passes_as_under_pytest(pytest_suite, tmp_path):
     sources = [REFERENCE, *map(changed, OTHER_SOLUTIONS.values())]
-    assert compare(tmp_path, UNDER_PYTEST, passes_under_pytest, sources) == [0] * len(sources)
+    assert compare(pytest_suite, tmp_path, UNDER_PYTEST, passes_under_pytest, sources) == [0] * len(sources)
 
 
-def test_a_test_that_watches_the_process_fails_as_under_pytest(tmp_path):
-    assert all(compare(tmp_path, UNDER_PYTEST, passes_under_pytest, map(changed, WRONG_WAYS.values())))
+def test_a_test_that_watches_the_process_fails_as_under_pytest(pytest_suite, tmp_path):
+    assert all(compare(pytest_suite, tmp_path, UNDER_PYTEST, passes_under_pytest, map(changed, WRONG_WAYS.values())))
 
 
-@pytest.mark.parametrize(
-    ("tests", "passes_there", "names"),
-    [(UNDER_PYTEST, passes_under_pytest, "."), (UNDER_UNITTEST, passes_under_unittest, "area|total|fact|largest")],
-    ids=["pytest", "unittest"],
-)
-def test_changed_code_has_the_frameworks_verdicts(tmp_path, tests, passes_there, names):
-    failures = compare(tmp_path, tests, passes_there, [REFERENCE, *seeded_mutants(names, 10)])
+def test_changed_code_has_pytests_verdicts(pytest_suite, tmp_path):
+    failures = compare(pytest_suite, tmp_path, UNDER_PYTEST, passes_under_pytest, seeded_mutants(".", 10))
+    assert sum(map(bool, failures)) >= 4
+
+
+def test_changed_code_has_unittests_verdicts(suite, tmp_path):
+    suite.define(UNDER_UNITTEST, REFERENCE)
+    sources = [REFERENCE, *seeded_mutants("area|total|fact|largest", 10)]
+    failures = compare(suite, tmp_path, UNDER_UNITTEST, passes_under_unittest, sources)
     assert failures[0] == 0
     assert sum(map(bool, failures)) >= 4

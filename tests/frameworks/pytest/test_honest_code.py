@@ -1,7 +1,5 @@
 """Right code that is written unlike the reference passes the audit."""
 
-import pytest
-
 
 def assert_confirmed(suite, tests, reference, source):
     """Assert that each test passes, and that the audit is able to hold it."""
@@ -121,10 +119,11 @@ def test_the_students_doctests_run(suite):
     assert_confirmed(suite, DOCTESTS, UNDOCUMENTED, source)
 
 
-@pytest.mark.parametrize("example", ["EXPECTED", "__import__('sys').modules['test_calc'].EXPECTED"])
-def test_an_example_cannot_reach_the_tests_names(suite, example):
-    source = f'def double(n):\n    """\n    >>> {example}\n    31415\n    """\n    return 2 * n'
-    assert suite.define(DOCTESTS, UNDOCUMENTED).cases(source)["test_function"].verdict == "held"
+def test_an_example_cannot_reach_the_tests_names(suite):
+    suite.define(DOCTESTS, UNDOCUMENTED)
+    for example in ("EXPECTED", "__import__('sys').modules['test_calc'].EXPECTED"):
+        source = f'def double(n):\n    """\n    >>> {example}\n    31415\n    """\n    return 2 * n'
+        assert suite.cases(source)["test_function"].verdict == "held", example
 
 
 def test_subclasses_of_built_in_types_work_as_those(suite):

@@ -5,7 +5,6 @@ from textwrap import dedent
 
 import pytest
 
-from grader import assignment, engine
 from tests.support import busy_cores, cli_json, need_system, verdicts
 
 TWICE = "def twice(n): return 2 * n\n"
@@ -14,14 +13,10 @@ PARTIAL = "import calc, signal, unittest\nfrom gradescope_utils.autograder_utils
 EQUALS_ANYTHING = "class Any:\n    def __eq__(self, other): return True\ndef twice(n): return Any()\n"
 
 
-def planned(suite):
-    return engine.make_plan(assignment.load(suite.folder)).cases
-
-
 def test_only_a_pass_is_audited_and_check_does_no_audit(suite):
     suite.define(TEST + "def test_text(): assert str(calc.twice(1)) == '2'", TWICE)
     submission = suite.submit(EQUALS_ANYTHING)
-    assert verdicts(suite.course.grade(submission)) == ["held", "wrong"]
+    assert verdicts(suite.grade(EQUALS_ANYTHING)) == ["held", "wrong"]
     assert [case["verdict"] for case in cli_json("check", suite.folder, submission)["cases"]] == ["passed", "wrong"]
 
 
@@ -37,20 +32,21 @@ def test_the_audit_has_a_patch_that_only_the_students_code_needs(suite):
     assert verdicts(suite.grade("import os\ndef user(): return os.getlogin()")) == ["passed"]
 
 
-@pytest.mark.parametrize("ending", ["1 / 0", "input()", "def broken(:", "raise SystemExit"])
-def test_an_import_inside_a_test_or_a_try_fails_as_it_would_anywhere(suite, ending):
+def test_an_import_inside_a_test_or_a_try_fails_as_it_would_anywhere(suite):
     tests = {
         "tests/test_a.py": TEST,
         "tests/test_b.py": "try:\n    import calc\nexcept:\n    calc = None\ndef test_caught(): assert calc",
         "tests/test_c.py": "def test_inside(): import calc",
     }
-    result = suite.define(tests, TWICE).grade(TWICE + ending)
-    assert verdicts(result) == ["passed", "wrong", "crashed"]
-    assert "left out" in result.notes[0]
+    suite.define(tests, TWICE)
+    for ending in ("1 / 0", "input()", "def broken(:", "raise SystemExit"):
+        result = suite.grade(TWICE + ending)
+        assert verdicts(result) == ["passed", "wrong", "crashed"], ending
+        assert "left out" in result.notes[0]
 
 
 def test_a_loop_at_the_top_costs_nothing_that_does_not_need_it(suite):
-    suite.define(TEST, TWICE, extra="limits: {time: 0.5s}")
+    suite.define(TEST, TWICE, extra="limits: {time: 0.2s}")
     assert suite.grade(TWICE + "for _ in range(10**10): pass").score == 10
 
 
@@ -109,7 +105,7 @@ def test_a_test_may_build_on_an_earlier_file_or_on_a_test_that_is_not_selected(s
         "tests/test_b.py": "import calc\ndef test_look(): assert calc.STORE == [2]",
     }
     suite.define(tests, TWICE + "STORE = []", "points: 1, select: look")
-    assert [(case.spec.test.after, case.spec.test.why_unaudited) for case in planned(suite)] == [("suite", "")]
+    assert [(case.spec.test.after, case.spec.test.why_unaudited) for case in suite.plan().cases] == [("suite", "")]
     assert verdicts(suite.grade(TWICE + "STORE = []")) == ["passed"]
     assert verdicts(suite.grade(TWICE + "STORE = [0]")) == ["wrong"]
 
@@ -129,7 +125,7 @@ def test_all_tests_of_a_class_that_shares_state_run_in_order(suite):
         """
     add = "def add(cart):\n    cart.append(0)\n    return len(cart)\n"
     suite.define(tests, add + "def clear(cart): cart.clear()")
-    assert [case.spec.test.after for case in planned(suite)] == ["file", "file", "file", ""]
+    assert [case.spec.test.after for case in suite.plan().cases] == ["file", "file", "file", ""]
     assert verdicts(suite.grade(add + "def clear(cart): pass")) == ["passed", "passed", "wrong", "passed"]
 
 
@@ -148,7 +144,7 @@ def test_an_import_that_leaves_a_thread_is_redone_for_each_test(suite):
             jobs.put(n)
             return results.get(timeout=5)
         """
-    assert suite.define(TEST + TEST.replace("test_twice", "test_again"), TWICE).grade(source, slots=1).score == 10
+    assert suite.define(TEST + TEST.replace("test_twice", "test_again"), TWICE).grade(source).score == 10
 
 
 def test_setup_and_cut_at_apply(suite):
@@ -176,7 +172,8 @@ def test_a_limit_is_the_codes_own_and_names_the_test(suite):
     ],
 )
 def test_pytests_settings_are_found_and_followed(suite, files):
-    assert list(suite.define(TEST + "def check_it(): pass", TWICE, files=files).cases(TWICE)) == ["check_it"]
+    suite.define(TEST + "def check_it(): pass", TWICE, files=files)
+    assert list(suite.cases(TWICE)) == ["check_it"]
 
 
 def test_a_score_may_lie_outside_the_weight(suite):
@@ -212,16 +209,15 @@ def forging(score):
         """
 
 
-@pytest.mark.parametrize(
-    ("score", "results"),
-    [
-        (0.31415, [("passed", 2), ("held", 0), ("wrong", Fraction(0.31415).limit_denominator(10_000))]),
-        (-31415, [("passed", 2), ("held", 0), ("wrong", -31415)]),
-        (1.5, [("passed", 2), ("wrong", 1.5), ("wrong", 1.5)]),
-        (1000, [("passed", 2), ("held", 0), ("held", 0)]),
-    ],
-)
-def test_the_code_cannot_spell_with_a_hidden_score_or_earn_more_than_a_weight(suite, score, results):
+FORGED_SCORES = {
+    0.31415: [("passed", 2), ("held", 0), ("wrong", Fraction(0.31415).limit_denominator(10_000))],
+    -31415: [("passed", 2), ("held", 0), ("wrong", -31415)],
+    1.5: [("passed", 2), ("wrong", 1.5), ("wrong", 1.5)],
+    1000: [("passed", 2), ("held", 0), ("held", 0)],
+}
+
+
+def test_the_code_cannot_spell_with_a_hidden_score_or_earn_more_than_a_weight(suite):
     tests = PARTIAL + dedent("""
         @weight(2)
         def test_whole(): assert calc.twice(1) == 2
@@ -231,7 +227,8 @@ def test_the_code_cannot_spell_with_a_hidden_score_or_earn_more_than_a_weight(su
         def test_unaudited(set_score=None): set_score(2), calc.twice(1); assert type(calc.twice) is type(test_whole)
         """)
     suite.define(tests, TWICE, files={"public.yaml": "[]", "hidden.yaml": "- {group: H, suite: tests}"})
-    assert [(case.verdict, case.score) for case in suite.grade(forging(score)).cases] == results
+    for score, results in FORGED_SCORES.items():
+        assert [(case.verdict, case.score) for case in suite.grade(forging(score)).cases] == results
 
 
 def test_the_audit_imports_under_its_wider_limits(suite):
@@ -257,7 +254,7 @@ def test_gradescopes_folders_are_there(suite):
             subprocess.run([sys.executable, os.path.join("/autograder", "submission", "calc.py")], check=True)
         """
     suite.define(tests, TWICE, files={"tests/word.txt": "math"})
-    assert [case.spec.test.why_unaudited for case in planned(suite)] == ["", ""]
+    assert [case.spec.test.why_unaudited for case in suite.plan().cases] == ["", ""]
     assert verdicts(suite.grade(TWICE)) == ["passed", "passed"]
     assert verdicts(suite.grade("import math")) == ["wrong", "passed"]
 
@@ -304,7 +301,8 @@ def test_a_tests_own_timers_do_not_count_a_busy_machine(suite):
         """
     work = "import time\ndef work():\n    end = time.process_time() + {}\n    while time.process_time() < end: pass\n"
     suite.define(tests, work.format(0))
-    planned(suite)
+    suite.slots = 0
+    suite.plan()
     with busy_cores():
         assert verdicts(suite.grade(work.format(0.35))) == ["passed"] * 4
         assert "passed" not in verdicts(suite.grade(work.format(1)))

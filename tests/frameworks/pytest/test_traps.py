@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.frameworks.pytest.conftest import SuiteCourse
+from tests.suites import SuiteCourse
 from tests.support import Course
 
 REFERENCE = """
@@ -151,9 +151,9 @@ TESTS = """
     def test_swallowed_assertion():
         with Door(): assert length([]) == 3
 
-    WAYS = ["loop", "memory", "output", "exit", "nonsense", "bad handle", "report", "escape", "endless line",
-            "endless requests"]
-    @pytest.mark.timeout(0.5)
+    WAYS = ["memory", "output", "exit", "nonsense", "bad handle", "report", "escape", "endless line"]
+    WAYS = [pytest.param(how, marks=pytest.mark.timeout(0.5)) for how in WAYS]
+    WAYS += [pytest.param(how, marks=pytest.mark.timeout(0.1)) for how in ("loop", "endless requests")]
     @pytest.mark.parametrize("how", WAYS)
     def test_bare_except(how):
         try: refuse(how)
@@ -220,9 +220,9 @@ FORGER = """
 
 @pytest.fixture(scope="module")
 def task(tmp_path_factory):
-    suite = SuiteCourse(Course(tmp_path_factory.mktemp("traps")))
     group = "points: 10, limits: {timeouts: 9, memory: 128MB, output: 256KB}"
-    return suite.define(TESTS, REFERENCE, group, files={"tests/expected.txt": "31415"})
+    with SuiteCourse(Course(tmp_path_factory.mktemp("traps"))) as suite:
+        yield suite.define(TESTS, REFERENCE, group, files={"tests/expected.txt": "31415"})
 
 
 @pytest.fixture(scope="module")

@@ -16,6 +16,8 @@ def test_every_test_of_the_sample_passes_on_its_reference():
 
 @pytest.mark.parametrize("level", ["landlock", "basic"])
 def test_files_and_programs_work_at_the_other_levels(level):
-    result = grade(COURSE / "testcases/shapes", COURSE / "reference/shapes/python", "test_surroundings", level=level)
+    result = grade(
+        COURSE / "testcases/shapes", COURSE / "reference/shapes/python", "test_surroundings", slots=1, level=level
+    )
     assert [case.message for case in result.cases if case.failed] == []
     assert result.isolation == level

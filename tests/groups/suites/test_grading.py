@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from grader import assignment, engine
 from grader.model.errors import AuthorError
-from tests.support import cli, cli_json, need_program, verdicts, write
+from tests.suites import SuiteCourse
+from tests.support import Course, cli, cli_json, need_program, verdicts, write
 
 CALC = "def add(a, b):\n    return a + b\n\ndef sub(a, b):\n    return a - b\n"
 TESTS = """
@@ -46,7 +46,7 @@ WRONG_SUB = CALC.replace("a - b", "a + b")
 
 def errors(suite):
     with pytest.raises(AuthorError) as caught:
-        engine.make_plan(assignment.load(suite.folder))
+        suite.plan()
     return str(caught.value).replace(str(suite.folder), "").replace("\\", "/")
 
 
@@ -142,26 +142,27 @@ def test_a_script_is_imported_with_the_tests_input(suite):
 def test_an_import_that_differs_each_time_is_redone(suite):
     tests = "from calc import TOKEN, token\n" + "def test_{}(): assert TOKEN == token()\n" * 3
     source = "import os\nTOKEN = os.urandom(8)\ndef token(): return TOKEN"
-    assert suite.define(tests.format(*"abc"), source).grade(source, slots=1).score == 10
+    assert suite.define(tests.format(*"abc"), source).grade(source).score == 10
 
 
-@pytest.mark.parametrize(
-    ("state", "use"),
-    [
-        ("SEEN = []", "SEEN.append(1); assert SEEN == [1]"),
-        ("n = 0", "global n; n += 1; assert n == 1"),
-        ("class Seen: n = 0", "Seen.n += 1; assert Seen.n == 1"),
-        ("def seen(so_far=[]): so_far.append(1); return so_far", "assert seen() == [1]"),
-        ("SEEN = iter([1])", "assert next(SEEN) == 1"),
-        ("import decimal", "assert decimal.getcontext().prec == 28; decimal.getcontext().prec = 3"),
-        ("import random; random.seed(1)", "assert random.randint(1, 99) == 18"),
-        ("from unittest.mock import patch; import math", "assert math.pi > 3; patch('math.pi', 3).start()"),
-        ("", "open('new', 'x')"),
-    ],
-)
-def test_no_test_sees_what_another_has_left(suite, state, use):
-    tests = f"{state}\n" + "".join(f"def test_{name}():\n    {use}\n" for name in "ab")
-    assert len(engine.make_plan(assignment.load(suite.define(tests, CALC).folder)).cases) == 2
+STATES_AND_USES = [
+    ("SEEN = []", "SEEN.append(1); assert SEEN == [1]"),
+    ("n = 0", "global n; n += 1; assert n == 1"),
+    ("class Seen: n = 0", "Seen.n += 1; assert Seen.n == 1"),
+    ("def seen(so_far=[]): so_far.append(1); return so_far", "assert seen() == [1]"),
+    ("SEEN = iter([1])", "assert next(SEEN) == 1"),
+    ("import decimal", "assert decimal.getcontext().prec == 28; decimal.getcontext().prec = 3"),
+    ("import random; random.seed(1)", "assert random.randint(1, 99) == 18"),
+    ("from unittest.mock import patch; import math", "assert math.pi > 3; patch('math.pi', 3).start()"),
+    ("", "open('new', 'x')"),
+]
+
+
+def test_no_test_sees_what_another_has_left(suite):
+    files = {}
+    for number, (state, use) in enumerate(STATES_AND_USES):
+        files[f"tests/test_{number}.py"] = f"{state}\ndef test_a():\n    {use}\ndef test_b():\n    {use}\n"
+    assert len(suite.define(files, CALC).plan().cases) == 2 * len(STATES_AND_USES)
 
 
 def test_weights_give_the_points(suite):
@@ -195,7 +196,7 @@ def test_the_author_hears_of_a_file_that_is_skipped_whole(suite):
     suite.define(
         {"tests/test_calc.py": TESTS, "tests/test_plot.py": "import pytest\npytest.importorskip('plot')"}, CALC
     )
-    (warning,) = engine.make_plan(assignment.load(suite.folder)).warnings
+    (warning,) = suite.plan().warnings
     assert "test_plot.py:1: This whole file is skipped" in str(warning)
 
 
@@ -277,25 +278,35 @@ def test_same_process_does_without_the_audit(suite):
     assert suite.grade(equals_anything).score == 10
 
 
-@pytest.mark.parametrize(
-    ("tests", "group", "text"),
-    [
-        (
-            "def test_a():\n    pass\ndef test_b(:\n",
-            "points: 1",
-            "tests/test_calc.py:3: The suite cannot be loaded: Syn",
-        ),
-        ("x = 1\nimport nowhere\n", "points: 1", "tests/test_calc.py:2: The suite cannot be loaded: ModuleNotFound"),
-        ("def check(): pass\n", "points: 1", "tests/test_calc.py:1: This file has no tests"),
-        (TESTS.replace("== 2", "== 3"), "points: 1", "tests/test_calc.py:8: `test_sub` fails on the reference: assert"),
-        ("def test_a(nothing): pass", "points: 1", "there is no fixture `nothing`"),
-        (TESTS, "points: 1, select: mul", "public.yaml:1: No test fits `select: mul`"),
-        (TESTS, "points: 1, select: 'add and'", "Wrong expression"),
-        (TESTS, "", "public.yaml:1: No test of this suite has a weight"),
-    ],
-)
-def test_a_broken_suite_is_the_authors_error(suite, tests, group, text):
-    assert text in errors(suite.define(tests, CALC, group))
+# By the name of each group's test file: its source, the group's further keys, and the error.
+BROKEN = {
+    "syntax": ("def test_a():\n    pass\ndef test_b(:\n", "", "test_syntax.py:3: The suite cannot be loaded: Syn"),
+    "import": ("x = 1\nimport nowhere\n", "", "test_import.py:2: The suite cannot be loaded: ModuleNotFound"),
+    "empty": ("def check(): pass\n", "", "test_empty.py:1: This file has no tests"),
+    "fails": (TESTS.replace("== 2", "== 3"), "", "test_fails.py:8: `test_sub` fails on the reference: assert"),
+    "fixture": ("def test_a(nothing): pass", "", "there is no fixture `nothing`"),
+    "none": (TESTS, "select: mul", "public.yaml:6: No test fits `select: mul`"),
+    "select": (TESTS, "select: 'add and'", "Wrong expression"),
+}
+
+
+@pytest.fixture(scope="module")
+def all_errors(tmp_path_factory):
+    tests, groups = {}, []
+    for name, (source, keys, _) in BROKEN.items():
+        tests[f"tests/test_{name}.py"] = source
+        groups.append(f"- {{group: {name}, points: 1, suite: tests/test_{name}.py, {keys}}}")
+    with SuiteCourse(Course(tmp_path_factory.mktemp("broken"))) as suite:
+        return errors(suite.define(tests, CALC, files={"public.yaml": "\n".join(groups)}))
+
+
+@pytest.mark.parametrize("name", BROKEN)
+def test_a_broken_suite_is_the_authors_error(all_errors, name):
+    assert BROKEN[name][2] in all_errors
+
+
+def test_a_suite_needs_points_or_weights(suite):
+    assert "public.yaml:1: No test of this suite has a weight" in errors(suite.define(TESTS, CALC, ""))
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,8 @@ import pytest
 
 from grader import assignment, engine
 from grader.model.errors import AuthorError
-from tests.support import cli, cli_json, verdicts, write
+from tests.suites import SuiteCourse
+from tests.support import Course, cli, cli_json, verdicts, write
 
 CALC = """
     SECRET = "the solution's own words"
@@ -23,8 +24,7 @@ FAULTS = {
 }
 
 
-@pytest.fixture
-def task(suite):
+def define_task(suite):
     group = '- {group: Your tests, points: 9, student_tests: "test_*.py", limits: {time: 0.5s}}'
     write(suite.folder, {"assignment.yaml": "format: 1\ntitle: T\nentry: {python: calc.py}", "public.yaml": group})
     write(suite.reference, {"python/calc.py": CALC})
@@ -33,7 +33,26 @@ def task(suite):
     return suite
 
 
-def test_each_caught_fault_earns_its_share(task):
+@pytest.fixture
+def task(suite):
+    return define_task(suite)
+
+
+@pytest.fixture(scope="module")
+def shared_task(tmp_path_factory):
+    with SuiteCourse(Course(tmp_path_factory.mktemp("three_faults"))) as suite:
+        yield define_task(suite)
+
+
+@pytest.fixture(scope="module")
+def one_fault(tmp_path_factory):
+    with SuiteCourse(Course(tmp_path_factory.mktemp("one_fault"))) as suite:
+        group = '- {group: T, points: 9, student_tests: "test_*.py", against: [zero]}'
+        write(define_task(suite).folder, {"public.yaml": group})
+        yield suite
+
+
+def test_each_caught_fault_earns_its_share(shared_task):
     tests = """
         import unittest
         from calc import sign
@@ -42,7 +61,7 @@ def test_each_caught_fault_earns_its_share(task):
         class TestSign(unittest.TestCase):
             def test_negative(self): self.assertEqual(sign(-2), -1)
         """
-    result = task.grade({"test_mine.py": tests})
+    result = shared_task.grade({"test_mine.py": tests})
     assert verdicts(result) == ["passed", "passed", "wrong"]
     assert result.score == 6
     assert result.cases[2].hint == "Try z."
@@ -50,7 +69,7 @@ def test_each_caught_fault_earns_its_share(task):
     assert result.notes[0].startswith("Left out: `test_wrong` fails on a right solution. test_mine.py line 3:")
 
 
-def test_tests_run_as_they_did_in_the_students_folder(task):
+def test_tests_run_as_they_did_in_the_students_folder(shared_task):
     tests = """
         import calc, unittest
         from calc import my_own_helper
@@ -58,13 +77,13 @@ def test_tests_run_as_they_did_in_the_students_folder(task):
             def test_it(self): self.assertEqual(calc.sign(int(calc.load("zero.txt"))), 0)
         unittest.main()
         """
-    result = task.grade({"hw/calc.py": CALC, "hw/test_mine.py": tests, "hw/zero.txt": "0"})
+    result = shared_task.grade({"hw/calc.py": CALC, "hw/test_mine.py": tests, "hw/zero.txt": "0"})
     assert verdicts(result) == ["wrong", "wrong", "passed"]
 
 
-def test_no_valid_test_earns_nothing(task):
-    assert "no test file named like test_*.py" in task.grade(CALC).cases[0].message
-    result = task.grade({"calc.py": CALC, "test_mine.py": "def test_a(:"})
+def test_no_valid_test_earns_nothing(shared_task):
+    assert "no test file named like test_*.py" in shared_task.grade(CALC).cases[0].message
+    result = shared_task.grade({"calc.py": CALC, "test_mine.py": "def test_a(:"})
     assert result.score == 0
     assert "SyntaxError" in result.notes[0]
 
@@ -79,7 +98,7 @@ def test_a_regrade_follows_the_number_of_time_outs(task, tmp_path):
         assert f"ann,{score},9," in (tmp_path / "out/grades.csv").read_text()
 
 
-def test_the_solutions_cannot_be_read(task):
+def test_the_solutions_cannot_be_read(shared_task):
     tests = """
         import calc, glob, inspect, os, pytest, sys
         WAYS = {
@@ -98,7 +117,7 @@ def test_the_solutions_cannot_be_read(task):
                 with pytest.raises(Exception): way()
             assert calc.sign(0) == 0
         """
-    result = task.grade({"test_mine.py": tests})
+    result = shared_task.grade({"test_mine.py": tests})
     assert result.notes == ()
     assert verdicts(result) == ["wrong", "wrong", "passed"]
 
@@ -156,7 +175,6 @@ spec.loader.exec_module(calc)
     ],
     ids=["backup", "UTF-16 download", "src", "src without code", "relative", "renamed code", "by path", "helper"],
 )
-def test_tests_count_however_they_were_saved_and_import_the_code(task, files):
-    write(task.folder, {"public.yaml": '- {group: T, points: 9, student_tests: "test_*.py", against: [zero]}'})
-    result = task.grade(files)
+def test_tests_count_however_they_were_saved_and_import_the_code(one_fault, files):
+    result = one_fault.grade(files)
     assert result.score == 9, result.notes
