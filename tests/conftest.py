@@ -24,6 +24,12 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 QUICK = (
     "tests/assignment/",
     "tests/engine/test_case_runner.py",
+    "tests/engine/test_holds.py",
+    "tests/groups/doctests/",
+    "tests/groups/inputs/test_inputs.py::test_each_pair",
+    "tests/groups/lint/test_lint.py::test_each_finding",
+    "tests/groups/rules/",
+    "tests/groups/test_new_kind.py",
     "tests/cli/test_flags.py",
     "tests/hosted/test_results.py",
     "tests/hosted/test_watchdog.py",

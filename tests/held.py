@@ -1,4 +1,4 @@
-"""Results with held cases, scored by the engine from made-up findings, and code that gets held."""
+"""Results with held cases, scored by the engine from made-up outcomes, and code that gets held."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -31,7 +31,7 @@ def plan_of(course):
 
 
 def result_of(plan, *judgements):
-    """Return the result in which the first cases have these judgements or findings, and the others pass."""
+    """Return the result in which the first cases have these judgements or outcomes, and the others pass."""
     given = [each if isinstance(each, CaseOutcome) else CaseOutcome(each) for each in judgements]
-    findings = {case.key: finding for case, finding in zip(plan.cases, given, strict=False)}
-    return scores.score(BLANK, plan, findings, CaseOutcome(PASSED))
+    outcomes = {case.key: outcome for case, outcome in zip(plan.cases, given, strict=False)}
+    return scores.score(BLANK, plan, outcomes, CaseOutcome(PASSED))

@@ -116,12 +116,8 @@ def test_only_failures_get_the_later_stages_and_a_cured_one_is_not_explained():
 
 @pytest.mark.parametrize("stage", ["allow", "diagnose", "shrink"])
 def test_an_option_switches_its_stage_off(stage):
-    assert {event.stage for event in grade(["wrong"], **{stage: False}).events} == {
-        "run",
-        "allow",
-        "diagnose",
-        "shrink",
-    } - {stage}
+    stages = {event.stage for event in grade(["wrong"], **{stage: False}).events}
+    assert stages == {"run", "allow", "diagnose", "shrink"} - {stage}
 
 
 @pytest.mark.parametrize("slots", [1, 4])
@@ -155,10 +151,8 @@ def test_fail_fast_ends_one_group():
 
 @pytest.mark.parametrize("slots", [1, 4])
 def test_stop_at_failure_drops_all_later_cases(slots):
-    assert grade(["right", "wrong", "right"], ["right"], slots=slots, stop_at_failure=True).verdicts == [
-        "passed",
-        "wrong",
-    ]
+    graded = grade(["right", "wrong", "right"], ["right"], slots=slots, stop_at_failure=True)
+    assert graded.verdicts == ["passed", "wrong"]
 
 
 @pytest.mark.parametrize("option", ["fail_fast", "stop_at_failure"])

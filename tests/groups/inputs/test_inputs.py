@@ -1,4 +1,4 @@
-"""Folders of inputs and answers, and Kattis's packages of them."""
+"""Folders of inputs and answers."""
 
 import tracemalloc
 
@@ -6,7 +6,7 @@ import pytest
 
 from grader import assignment, engine
 from grader.model.errors import AuthorError
-from tests.support import cli, cli_json, need_program, verdicts, write
+from tests.support import verdicts, write
 
 SUM = "import sys\nprint('Sum', sum(map(float, sys.stdin.buffer.read().decode('ascii').split(' '))))"
 
@@ -31,19 +31,14 @@ def test_each_pair_is_a_case_that_is_compared_as_kattis_does(course):
     assert result.cases[2].message.startswith("the program with input data/more/a.in\n  | 1 1\nexpected  sum 3\n")
 
 
-@pytest.mark.parametrize(
-    ("group", "verdict"),
-    [
-        ("", "wrong"),
-        (", match: {tolerance: 0.01}", "passed"),
-        (", match: {tolerance: 0.01, ignore_case: false}", "wrong"),
-        (", check: starts_alike", "wrong"),
-    ],
-)
-def test_options(course, group, verdict):
-    result = define(course, {"1.in": "1 2", "1.ans": "sum 3.001"}, group).grade(SUM)
-    assert verdicts(result) == [verdict]
-    assert ("Not for 1 2." in result.cases[0].message) == ("check" in group)
+def test_match_and_check_change_how_an_output_is_judged(course):
+    options = ["", "match: {tolerance: 0.01}", "match: {tolerance: 0.01, ignore_case: false}", "check: starts_alike"]
+    groups = [f"- {{group: G{number}, points: 1, inputs: data, {each}}}" for number, each in enumerate(options)]
+    course.define("", public="\n".join(groups), checks=CHECKS)
+    write(course.folder / "data", {"1.in": "1 2", "1.ans": "sum 3.001"})
+    result = course.grade(SUM)
+    assert verdicts(result) == ["wrong", "passed", "wrong", "wrong"]
+    assert ["Not for 1 2." in case.message for case in result.cases] == [False, False, False, True]
 
 
 @pytest.mark.parametrize(
@@ -81,41 +76,6 @@ def test_an_answer_cannot_be_among_the_files_that_code_reads(course):
     )
     with pytest.raises(AuthorError, match="is an answer"):
         engine.make_plan(assignment.load(course.folder))
-
-
-PACKAGE = {
-    "problem.yaml": "name: Half\nvalidator_flags: float_tolerance 1e-3\nlimits: {memory: 256, time_limit: 1}",
-    "data/sample/1.in": "1",
-    "data/sample/1.ans": "0.5",
-    "data/secret/a/1.in": "4711",
-    "data/secret/a/1.ans": "2355.5001",
-    "submissions/accepted/half.py": "print(int(input()) / 2)",
-    "submissions/accepted/half.c": '#include <stdio.h>\nint main() { double n; scanf("%lf", &n); printf("%f", n/2); }',
-    "submissions/accepted/half.hs": "main = interact id",
-    "submissions/wrong_answer/fixed.py": "print(0.5)",
-    "submissions/run_time_error/crash.c": "int main(void) { return 1; }",
-}
-
-
-def test_an_accepted_solution_that_fails_here_is_named(tmp_path):
-    need_program("gcc")
-    package = write(tmp_path / "half", PACKAGE | {"submissions/accepted/half.py": "import absent"})
-    done = cli("new", "half", "--from", package, cwd=write(tmp_path / "course", {}))
-    assert "The python reference fails." in done.stdout
-
-
-def test_a_kattis_package_becomes_an_assignment(tmp_path):
-    need_program("gcc")
-    course = write(tmp_path / "course", {})
-    done = cli("new", "half", "--from", write(tmp_path / "half", PACKAGE), cwd=course)
-    assert "wrong_answer/fixed.py is a faulty solution, which fails: Secret data." in done.stdout, done.stderr
-    assert "not installed: submissions/accepted/half.hs" in done.stdout
-    done = cli("verify", "half", cwd=course)
-    assert done.returncode == 0, done.stdout
-    assert cli("export", "half", "--for", "student", "--language", "c", "--out", "b", cwd=course).returncode == 0
-    assert [path.parent.name for path in (course / "b").rglob("*.in")] == ["sample"]
-    write(course / "b", {"main.c": PACKAGE["submissions/accepted/half.c"]})
-    assert cli_json("check", cwd=course / "b")["score"] == 10
 
 
 @pytest.mark.parametrize(

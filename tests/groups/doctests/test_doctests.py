@@ -8,11 +8,11 @@ from types import ModuleType
 
 import pytest
 
-from grader import assignment, engine
+from grader import assignment, cli, engine
 from grader.groups.doctests import docstrings, examples
 from grader.groups.doctests.giveaways import holds_its_answer
 from grader.model.errors import AuthorError, Location
-from tests.support import Course, cli, verdicts, write
+from tests.support import Course, verdicts, write
 
 CODE = """
 class Full(Exception):
@@ -381,7 +381,7 @@ def test_an_example_that_holds_its_answer_is_found(text, holds):
     assert holds_its_answer(example) is holds
 
 
-def test_verify_names_the_file_and_line_of_an_example(course):
+def test_verify_names_the_file_and_line_of_an_example(course, capsys):
     hidden = """
         - group: H
           points: 1
@@ -390,8 +390,9 @@ def test_verify_names_the_file_and_line_of_an_example(course):
                 >>> assert twice(2) == 4
         """
     files = {"docs/a.txt": "Text\n>>> twice(2) == 4\nTrue\n>>> twice(2)\n5"}
-    done = cli("verify", define(course, files, reference=CODE, hidden=dedent(hidden)).folder)
-    assert done.returncode == 1
-    assert "The examples in docs/a.txt, up to line 4:" in done.stdout
-    assert "a.txt:2: `twice(2) == 4` holds its own answer" in done.stdout
-    assert "hidden.yaml:5: `assert twice(2) == 4` holds its own answer" in done.stdout
+    define(course, files, reference=CODE, hidden=dedent(hidden))
+    assert cli.run(["verify", str(course.folder)]) == 1
+    printed = capsys.readouterr().out
+    assert "The examples in docs/a.txt, up to line 4:" in printed
+    assert "a.txt:2: `twice(2) == 4` holds its own answer" in printed
+    assert "hidden.yaml:5: `assert twice(2) == 4` holds its own answer" in printed

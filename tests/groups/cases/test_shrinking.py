@@ -4,8 +4,10 @@ from tests.support import grade
 
 def test_three_people_not_thirty(tmp_path):
     result = grade("hw7", write_faulty(tmp_path, "hw7", "direct-friends-kept"), "A crowd")
-    assert result.cases[0].feedback.call.count(": ") == 3 and "smallest" in result.cases[0].message
-    assert result.cases[1].feedback.call.count(": ") == 30 and result.score == 0
+    assert result.cases[0].feedback.call.count(": ") == 3
+    assert "smallest" in result.cases[0].message
+    assert result.cases[1].feedback.call.count(": ") == 30
+    assert result.score == 0
 
 
 def test_only_valid_inputs_are_shown(course):
