@@ -141,7 +141,7 @@ def grade_class(
             return _write_exports(assignment, output, results, roster, graded_count, before)._replace(level=batch.level)
 
 
-def _open_batch(assignment: Assignment, options: ClassOptions, notify: Notify) -> Batch:
+def _open_batch(assignment: LoadedAssignment, options: ClassOptions, notify: Notify) -> Batch:
     """Return a batch that caches its results in --out, and hides that folder and the download from student code."""
     private = [options.submissions.absolute(), options.out.absolute()]
     batch_options = BatchOptions(options.isolation, options.jobs, options.cluster, private, options.fresh)

@@ -11,7 +11,7 @@ from grader.engine.builder import Builder
 from grader.engine.options import GradingOptions
 from grader.engine.pipeline import Grader, PartialResultCallback, ProgressCallback
 from grader.engine.plan import Plan
-from grader.languages.files import beside
+from grader.languages.files import files_beside
 from grader.model import notebook
 from grader.model.result import Result
 from grader.model.submission import Submission, missing_files
@@ -78,8 +78,8 @@ def _archive_problems(builder: Builder, name: str, archive: Submission, working:
         yield f"{located.path} should be at {place}"
     if found_in_working := builder.locate(working):
         _, working_entry = found_in_working
-        working_files = beside(working, working_entry.path)
-        for path, data in beside(archive, located.path).items():
+        working_files = files_beside(working, working_entry.path)
+        for path, data in files_beside(archive, located.path).items():
             if path in working_files and _files_differ(path, working_files[path], data):
                 stale = posixpath.join(posixpath.dirname(located.path), path)
                 yield f"its {stale} differs from the one in your folder, so pack it again"
