@@ -22,7 +22,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # A run that names no test has only these. Any other file is slow until it is listed here.
 QUICK = (
-    "tests/assignment/",
+    "tests/assignment/test_bundle_data.py",
+    "tests/assignment/test_errors.py",
     "tests/engine/test_case_runner.py",
     "tests/engine/test_holds.py",
     "tests/groups/doctests/",
@@ -44,8 +45,10 @@ QUICK = (
     "tests/gradebook/test_policy.py",
     "tests/sheets/test_sheets.py",
     "tests/gradebook/test_storage.py",
-    "tests/groups/test_judging.py",
-    "tests/groups/test_reading.py",
+    "tests/groups/cases/test_definitions.py",
+    "tests/groups/cases/test_judge.py",
+    "tests/hooks/test_hooks.py::test_a_checker_may",
+    "tests/hooks/test_hooks.py::test_a_crash",
     "tests/frameworks/junit/test_data_files.py",
     "tests/frameworks/junit/test_selection.py",
     "tests/languages/java/test_types.py",
@@ -63,6 +66,8 @@ QUICK = (
     "tests/languages/python/test_magics.py",
     "tests/languages/python/test_source.py",
     "tests/model/",
+    "tests/parsing/",
+    "tests/storage/",
     "tests/sandbox/test_clock.py",
 )
 QUICK_SANDBOX = ("tests/sandbox/test_promises.py", "namespaces-user")

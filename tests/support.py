@@ -100,6 +100,14 @@ def grade(folder, submission, keyword="", **options):
         return grader.grade(grader.read(submission), plan, engine.GradingOptions(evidence=True))
 
 
+@contextmanager
+def shared_grader(course):
+    """Yield a function like `course.grade` that loads, plans and answers the assignment only once."""
+    with engine.Grader(assignment.load(course.folder)) as grader:
+        plan = grader.with_answers(grader.plan())
+        yield lambda files: grader.grade(grader.read(course.submit(files)), plan)
+
+
 def verdicts(result):
     return [case.verdict.value for case in result.cases]
 

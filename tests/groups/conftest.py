@@ -21,8 +21,8 @@ def judge(course):
     def judge(api, case, *outcomes, language="python", **files):
         loaded = assignment.load(course.define(api, f"- {case}", **files).folder)
         (planned,) = engine.make_plan(loaded).cases
-        accidents = CrashExplainer(Build(), language_named(language).terms, confined=True)
-        judgement = ScriptJudge(SharedHooks(loaded), accidents).judge(
+        crashes = CrashExplainer(Build(), language_named(language).terms, confined=True)
+        judgement = ScriptJudge(SharedHooks(loaded), crashes).judge(
             planned.spec, planned.limits, Observation(outcomes), ()
         )
         return replace(judgement, hint=judgement.hint or planned.hint_for(judgement))

@@ -15,6 +15,7 @@ from grader.model.api import Api, Signature
 from grader.model.checkers import CheckerFailed, Run
 from grader.model.errors import AuthorError, CodeTimeout, GraderError
 from grader.model.values import ANY
+from tests.in_process import run_cli
 from tests.support import cli, cli_json, verdicts, write
 
 GOOD = "def f(n): return n + 1"
@@ -175,6 +176,6 @@ def test_an_assignment_can_be_sent_to_another_machine(course):
 
 def test_verify_names_a_checker_that_hangs_on_junk(course):
     checks = f"def c(run):\n    if run.returned != 2:\n        {SLEEP}"
-    done = cli("verify", course.define(tests=CHECKED, extra=SHORT, checks=checks, reference=GOOD).folder)
+    done = run_cli("verify", course.define(tests=CHECKED, extra=SHORT, checks=checks, reference=GOOD).folder)
     assert done.returncode == 1
     assert "still running at checks.py:3" in done.stdout

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from grader.languages.python.source import decode_source
 from grader.model.text import decode_verbatim
-from grader.storage.files import input_chunks
 
 MANY = ("cp1252", "cp1251", "gb18030", "cp932", "euc_kr", "big5")
 
@@ -47,19 +46,3 @@ def test_a_byte_order_mark_says_the_encoding(encoding):
 def test_a_python_file_is_read_in_the_encoding_that_it_declares(encoding, word):
     source = f"# coding: {encoding}\nword = '{word}'\n"
     assert decode_source(source.encode(encoding)) == source
-
-
-@pytest.mark.parametrize(
-    ("data", "expected"),
-    [
-        ("\ufeff1 é\r\n2\r\n".encode(), "1 é\n2\n".encode()),
-        ("1 é\r\n2\r\n".encode("utf-16"), "1 é\n2\n".encode()),
-        ("1 é\r\n".encode("utf-32"), "1 é\n".encode()),
-        (b"caf\xe9\r\n", b"caf\xe9\n"),
-        (bytes(range(256)) + b"\r\n", bytes(range(256)) + b"\r\n"),
-    ],
-    ids=["UTF-8", "UTF-16", "UTF-32", "code page", "binary"],
-)
-def test_a_programs_input_is_converted_only_if_it_states_its_encoding(tmp_path, data, expected):
-    (tmp_path / "1.in").write_bytes(data)
-    assert b"".join(input_chunks(tmp_path / "1.in")) == expected

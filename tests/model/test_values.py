@@ -3,7 +3,6 @@
 import json
 from contextlib import suppress
 
-import pytest
 import yaml
 from hypothesis import given
 from hypothesis import strategies as st
@@ -98,10 +97,3 @@ def test_any_text_is_a_value_of_the_type_or_a_slip(text, declared):
     with suppress(nodes.YamlError):
         if root := nodes.compose(text, "test.yaml", nodes.Problems()):
             assert not find_type_mismatch(values.parse_value(root, declared), declared)
-
-
-@pytest.mark.parametrize(
-    ("text", "value"), [("no", "no"), ("010", 10), ("0x1f", 31), ("1e3", 1000.0), ("~", None), ("1:30", "1:30")]
-)
-def test_any_follows_the_core_rules_of_yaml_1_2(text, value):
-    assert repr(read(text, ANY)) == repr(value)

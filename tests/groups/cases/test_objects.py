@@ -3,7 +3,7 @@
 import pytest
 
 from grader import AuthorError
-from tests.support import verdicts
+from tests.support import Course, shared_grader, verdicts
 
 LINK_API = """
     Link(first: int, rest: Link | None = None)
@@ -29,6 +29,12 @@ def by_oracle(course, n):
     return course.define(LINK_API, f"- {{call: chain, args: {{n: {n}}}, oracle: reference}}", reference=LINK)
 
 
+@pytest.fixture(scope="module")
+def grade_chain_of_3(tmp_path_factory):
+    with shared_grader(by_oracle(Course(tmp_path_factory.mktemp("chain")), 3)) as grade:
+        yield grade
+
+
 @pytest.mark.parametrize("n", [0, 3, 3000])
 def test_equal_objects_pass_however_long_the_chain(course, n):
     assert verdicts(by_oracle(course, n).grade(LINK)) == ["passed"]
@@ -48,9 +54,9 @@ def test_equal_objects_pass_however_long_the_chain(course, n):
         ("self.rest = rest", "pass\n    rest = property(lambda self: Link(0))", "wrong", "far too large"),
     ],
 )
-def test_a_wrong_object_fails_and_the_attribute_is_named(course, monkeypatch, old, new, verdict, message):
+def test_a_wrong_object_fails_and_the_attribute_is_named(grade_chain_of_3, monkeypatch, old, new, verdict, message):
     monkeypatch.setattr("grader.groups.cases.snapshots.MAX_OBJECTS", 500)
-    (case,) = by_oracle(course, 3).grade(LINK.replace(old, new)).cases
+    (case,) = grade_chain_of_3(LINK.replace(old, new)).cases
     assert case.verdict == verdict
     assert message in case.message
 

@@ -6,7 +6,8 @@ import pytest
 
 from grader import assignment, engine
 from grader.model.result import Verdict
-from tests.support import cli, cli_json, verdicts, write
+from tests.in_process import run_cli, run_cli_json
+from tests.support import Course, shared_grader, verdicts, write
 
 CHECKS = """
     from dataclasses import replace
@@ -28,11 +29,21 @@ CAPITALS = GOOD.replace(".upper()", "")
 HIDDEN = "- {group: H, points: 10, tests: [{call: codes, args: {word: jade}, returns: [10, 1, 4, 5]}]}"
 
 
-@pytest.fixture
-def codes(course):
+def define_codes(course):
     words = {"ab": [1, 2], "ca": [3, 1], "bad": [2, 1, 4], "aba": [1, 2, 1], "cab": [3, 1, 2]}
     tests = "\n".join(f"- {{call: codes, args: {{word: {word}}}, returns: {codes}}}" for word, codes in words.items())
     return course.define("codes(word: str) -> list[int]", tests, ALLOW, checks=CHECKS, hidden=HIDDEN, reference=GOOD)
+
+
+@pytest.fixture
+def codes(course):
+    return define_codes(course)
+
+
+@pytest.fixture(scope="module")
+def grade(tmp_path_factory):
+    with shared_grader(define_codes(Course(tmp_path_factory.mktemp("codes")))) as grade:
+        yield grade
 
 
 def charges(result):
@@ -50,20 +61,20 @@ def charges(result):
         ("def codes(word): raise ValueError", 0, {}),
     ],
 )
-def test_each_mistake_costs_once(codes, source, score, charged):
-    result = codes.grade(source)
+def test_each_mistake_costs_once(grade, source, score, charged):
+    result = grade(source)
     assert (result.score, result.max_score, charges(result)) == (score, 20, charged)
 
 
-def test_an_allowance_that_costs_more_than_it_gains_is_not_applied(codes):
-    result = codes.grade(GOOD + "[::-1 if word.lower() == 'ab' else 1]")
+def test_an_allowance_that_costs_more_than_it_gains_is_not_applied(grade):
+    result = grade(GOOD + "[::-1 if word.lower() == 'ab' else 1]")
     assert (result.score, charges(result)) == (18, {})
     assert result.cases[0].feedback.advice == "It would pass without this mistake: It runs backwards."
 
 
-def test_the_charge_shows_a_public_example_and_never_a_hidden_one(codes):
-    assert 'codes("ab")' in codes.grade(CAPITALS).for_student().cases[-1].message
-    charge = codes.grade(GOOD + "[::-1 if len(word) == 4 else 1]").for_student().cases[-1]
+def test_the_charge_shows_a_public_example_and_never_a_hidden_one(grade):
+    assert 'codes("ab")' in grade(CAPITALS).for_student().cases[-1].message
+    charge = grade(GOOD + "[::-1 if len(word) == 4 else 1]").for_student().cases[-1]
     assert charge.score == -3
     assert "jade" not in charge.message
 
@@ -127,21 +138,21 @@ def test_verify_fails_an_allowance_that_helps_the_template_or_a_constant(codes, 
     right = "[ord(letter) - 96 for letter in step.args['word']]"
     write(codes.folder, {"checks.py": CHECKS.replace("run.returned[::-1]", body.replace("right", right))})
     write(codes.root / "course/student_template/task/python", {"main.py": template})
-    done = cli("verify", codes.folder)
+    done = run_cli("verify", codes.folder)
     assert done.returncode == (1 if claim else 0), done.stdout
     assert (claim or "is verified") in done.stdout
 
 
 def test_a_student_bundle_has_the_allowances(codes):
     write(codes.root / "course/student_template/task/python", {"main.py": CAPITALS})
-    assert cli("export", codes.folder, "--for", "student", "--out", codes.root / "bundle").returncode == 0
-    assert cli_json("check", cwd=codes.root / "bundle")["score"] == 9
+    assert run_cli("export", codes.folder, "--for", "student", "--out", codes.root / "bundle").returncode == 0
+    assert run_cli_json("check", cwd=codes.root / "bundle")["score"] == 9
 
 
 def test_a_class_gets_the_same_scores(codes):
     write(codes.root / "class", {"ann/main.py": CAPITALS, "bo/main.py": GOOD})
     for _ in range(2):  # The second time, from kept results.
-        assert cli("class", codes.folder, codes.root / "class", "--out", codes.root / "out").returncode == 0
+        assert run_cli("class", codes.folder, codes.root / "class", "--out", codes.root / "out").returncode == 0
         rows = (codes.root / "out/grades.csv").read_text(encoding="utf-8").splitlines()
         assert [row.split(",")[:3] for row in rows[1:]] == [["ann", "19", "20"], ["bo", "20", "20"]]
 
@@ -149,7 +160,7 @@ def test_a_class_gets_the_same_scores(codes):
 def test_staff_can_waive_or_make_a_charge(codes):
     marks = "student,group,score,comment\nann,It needs capitals,0,Our mistake\nbo,It runs backwards,-3,Seen by hand\n"
     write(codes.root, {"class/ann/main.py": CAPITALS, "class/bo/main.py": GOOD, "marks.csv": marks})
-    done = cli("class", codes.folder, "class", "--out", "out", "--marks", "marks.csv", cwd=codes.root)
+    done = run_cli("class", codes.folder, "class", "--out", "out", "--marks", "marks.csv", cwd=codes.root)
     assert done.returncode == 0, done.stderr
     rows = (codes.root / "out/grades.csv").read_text(encoding="utf-8").splitlines()
     assert [row.split(",")[:2] for row in rows[1:]] == [["ann", "20"], ["bo", "17"]]

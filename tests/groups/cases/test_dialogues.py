@@ -10,7 +10,8 @@ from grader.model.dialogues import Expect, Send, Waits
 from grader.model.errors import AuthorError
 from grader.model.matches import MatchKind, TextMatch
 from grader.model.observation import StepOutcome
-from tests.support import ROOT, busy_cores, cli, need_program, need_system, verdicts
+from tests.in_process import run_cli
+from tests.support import ROOT, busy_cores, need_program, need_system, verdicts
 
 ENTRIES = {
     "main.py": "{python: main.py}",
@@ -313,6 +314,6 @@ def test_a_dialogue_that_expects_an_escape_sequence_sees_them(reply, departs):
 
 def test_the_example_is_verified():
     need_program("javac")
-    done = cli("verify", "guess", cwd=ROOT / "examples")
+    done = run_cli("verify", "guess", cwd=ROOT / "examples")
     assert done.returncode == 0, done.stdout
     assert "!" not in done.stdout

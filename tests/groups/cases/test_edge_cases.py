@@ -5,7 +5,7 @@ import pytest
 from grader.judge.compare import compare_values
 from grader.model.assignment import EXACT
 from grader.model.values import TypeKind, ValueType
-from tests.support import verdicts
+from tests.support import shared_grader, verdicts
 
 NODE_API = """
     Node(value: int)
@@ -38,9 +38,10 @@ def twice(node):
 @pytest.mark.parametrize("args", ["{n: 250, reach: 1}", "{n: 14, reach: 14}"])
 def test_objects_that_hold_each_other_in_sets_are_compared(course, args):
     graphs = course.define(NODE_API, f"- {{call: graph, args: {args}, oracle: reference}}", reference=NODE)
-    assert verdicts(graphs.grade(NODE)) == ["passed"]
     cut = NODE.replace("return nodes[0]", "node.links.clear(); return nodes[0]")
-    assert verdicts(graphs.grade(cut)) == ["wrong"]
+    with shared_grader(graphs) as grade:
+        assert verdicts(grade(NODE)) == ["passed"]
+        assert verdicts(grade(cut)) == ["wrong"]
 
 
 def test_members_that_differ_only_further_on_are_told_apart(course):
