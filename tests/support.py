@@ -44,6 +44,12 @@ def java_version():
     return int(re.search(r'(?:JAVA_VERSION="|^)(\d+)', jdk.find().release, re.MULTILINE)[1])
 
 
+def junit_schema():
+    path = ROOT / ".venv-schema" / "junit-10.xsd"
+    need(path.exists(), "the schema that scripts/install-junit-schema installs")
+    return str(path)
+
+
 def shared_file(name):
     if not (SHARED / "data" / name).exists():
         pytest.skip(f"needs {name}, which is not part of the project")

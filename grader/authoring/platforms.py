@@ -7,18 +7,22 @@ import re
 import tarfile
 import zipfile
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from importlib import import_module, metadata, resources
 from pathlib import Path, PurePosixPath
 
 from grader.authoring.setup_script import Requirements, render_script
 from grader.engine import Plan
+from grader.engine.batch.runner import course_files
 from grader.groups.kind import LoadedAssignment
+from grader.hosted.job import BundleSettings
 from grader.languages import language_of
 from grader.languages.packages import package_paths
 from grader.languages.registry import ENTRY_POINT_GROUP, language_plugins
 from grader.model.assignment import Assignment
 from grader.model.errors import AuthorError, Problem, UsageError
 from grader.model.policy import Policy
+from grader.storage.digests import grader_files
 from grader.storage.files import atomic_write
 from grader.storage.folders import read_course_files
 from grader.visibility.results import VISIBLE
@@ -46,14 +50,9 @@ def time_limit(target: str, given: str | None) -> int | None:
     return seconds
 
 
-def bundle_files(
-    assignment: LoadedAssignment,
-    course: Mapping[str, bytes],
-    grader: Mapping[str, bytes],
-    settings: Mapping[str, object],
-) -> dict[str, bytes]:
+def bundle_files(assignment: LoadedAssignment, settings: BundleSettings) -> dict[str, bytes]:
     """Return the files of a hosted bundle, by path: the course's, the settings, and in `lib` all that grading needs."""
-    library = {f"grader/{name}": data for name, data in grader.items()}
+    library = {f"grader/{name}": data for name, data in grader_files().items()}
     library |= _own_dependencies()
     needed = {name for group in assignment.groups for name in group.kind.needs.packages}
     library |= _read_packages(package_paths(tuple(sorted(needed))))
@@ -62,9 +61,9 @@ def bundle_files(
     for entry in assignment.entries:
         library |= language_of(entry).files_for_platforms(assignment)
     return {
-        **{f"course/{name}": data for name, data in course.items()},
+        **{f"course/{name}": data for name, data in course_files(assignment).items()},
         **{f"lib/{name}": data for name, data in library.items()},
-        "settings.json": json.dumps({"assignment": assignment.id, **settings}).encode(),
+        "settings.json": json.dumps(asdict(settings)).encode(),
     }
 
 

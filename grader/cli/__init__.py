@@ -29,8 +29,7 @@ _ALLOCATIONS_PER_COLLECTION = 200_000  # Importing makes about half as many, and
 def commands() -> None:
     """Grade programming assignments.
 
-    Exit status: 0 nothing automatic failed; 1 something did; 2 a wrong call or a faulty assignment; 3 the grader's own
-    fault.
+    Exit status: 0 no automatic case failed; 1 one did; 2 a usage error or an invalid assignment; 3 an internal error.
     """
 
 

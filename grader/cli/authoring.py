@@ -1,5 +1,6 @@
 """`grader new`, `grader verify` and `grader export`."""
 
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,15 +8,16 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli.console import ExitStatus, echo, progress_bar, warn
-from grader.model.errors import UsageError, suggest
+from grader.model.errors import ReferenceFails, UsageError, suggest
 from grader.model.text import escape_controls, one_line, pluralize
+from grader.model.verify_checks import CheckStatus, VerifyCheck
 
 if TYPE_CHECKING:
     from grader.authoring.importers.draft import ImportFlags
-    from grader.model.verify_checks import VerifyCheck
+    from grader.groups.kind import LoadedAssignment
 
 _DEFAULT_PROBLEM = "Autograded"
-_COLOURS = {"✓": "green", "!": "yellow", "✗": "red"}
+_COLOURS = {CheckStatus.PASSED: "green", CheckStatus.WARNING: "yellow", CheckStatus.FAILED: "red"}
 
 
 @click.command(epilog="Example: grader new hw1")
@@ -43,7 +45,7 @@ def new(
     except UsageError:
         if not original or not Path(original).exists():
             raise
-        return _import(name, Path(original), flags)
+        return _import_assignment(name, Path(original), flags)
     flags.reject_if_given()
     for folder in create(Path(), name, assignments.load(found) if found else None):
         echo(f"Made {folder}")
@@ -51,7 +53,8 @@ def new(
     return ExitStatus.PASSED
 
 
-def _import(name: str, source: Path, flags: "ImportFlags") -> ExitStatus:
+def _import_assignment(name: str, source: Path, flags: "ImportFlags") -> ExitStatus:
+    """Make the assignment `name` from another tool's files, and print what was decided and what is left to do."""
     from grader.authoring.importers import import_folder
 
     report = import_folder(Path(), name, source, flags)
@@ -73,8 +76,7 @@ def verify(assignment: str, mutants: bool) -> ExitStatus:
     from grader import assignment as assignments
     from grader import engine
     from grader.authoring.mutants import verify_mutants
-    from grader.authoring.verify import verify as claims_of
-    from grader.model.errors import ReferenceFails
+    from grader.authoring.verify import verify as verify_assignment
 
     loaded = assignments.load(assignments.find(assignment))
     with engine.Grader(loaded) as grader:
@@ -83,24 +85,26 @@ def verify(assignment: str, mutants: bool) -> ExitStatus:
         except ReferenceFails as error:
             echo(f"{click.style('✗', fg='red')} {escape_controls(str(error))}")
             return ExitStatus.FAILED
-        failed = _show(claims_of(grader, plan))
+        failed = _print_checks(verify_assignment(grader, plan))
         if mutants and not failed:
             with progress_bar("Mutants") as progress:
-                claims = list(verify_mutants(grader, plan, progress))
-            failed = _show(claims)
+                checks = list(verify_mutants(grader, plan, progress))
+            failed = _print_checks(checks)
         elif mutants:
             warn("`--mutants` has no effect until the checks above pass.")
     echo(f"\n{pluralize(failed, 'thing')} to fix." if failed else one_line(f"`{loaded.id}` is verified."))
     return ExitStatus.FAILED if failed else ExitStatus.PASSED
 
 
-def _show(claims: "Iterable[VerifyCheck]") -> int:
+def _print_checks(checks: Iterable[VerifyCheck]) -> int:
+    """Print each of `verify`'s checks as it arrives, and return how many failed."""
     failed = 0
-    for standing, text, detail in claims:
-        echo(f"{click.style(standing.value, fg=_COLOURS[standing.value])} {one_line(text)}")
-        for line in escape_controls(detail).splitlines():
+    for check in checks:
+        echo(f"{click.style(check.status.value, fg=_COLOURS[check.status])} {one_line(check.text)}")
+        for line in escape_controls(check.detail).splitlines():
             echo(f"    {line}")
-        failed += standing.value == "✗"
+        if check.status is CheckStatus.FAILED:
+            failed += 1
     return failed
 
 
@@ -136,14 +140,10 @@ def export(
     time_limit: str | None,
 ) -> ExitStatus:
     """Write ASSIGNMENT as a working folder for students, or as a platform's autograder."""
-    import tempfile
-
     from grader import assignment as assignments
     from grader import engine
-    from grader.authoring import bundle, platforms, setup_script
-    from grader.authoring.files import copy_folder
-    from grader.engine.batch.runner import course_files
-    from grader.storage.digests import grader_files
+    from grader.authoring import platforms, setup_script
+    from grader.hosted.job import BundleSettings
 
     loaded = assignments.load(assignments.find(assignment))
     languages = [entry.language for entry in loaded.entries]
@@ -165,28 +165,26 @@ def export(
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise UsageError(f"{out} exists already. Remove it, or give another --out.")
     if target == "student":
-        with tempfile.TemporaryDirectory() as draft:  # Nothing is written unless the bundle passes its own checks.
-            contents = bundle.export(loaded, language or languages[0], Path(draft))
-            copy_folder(Path(draft), out)
-        echo(f"Wrote {out}. Students run `grader check` in it. They get these files of the course:")
-        for name in contents.files:
-            echo(f"  {one_line(name)}" + " (in part)" * (name in contents.cut))
-        echo("The reference, hidden.yaml, generators.py and evidence.py were left out.")
-        if code := ", ".join(contents.checkers):
-            echo(f"Students can read all that public checkers reach. Look for answers in: {code}")
+        _export_for_students(loaded, language or languages[0], out)
         return ExitStatus.PASSED
+    assert seconds  # Each platform has a default.
     with engine.Grader(loaded) as grader:  # An author's error is better found here than there.
         plan = grader.with_answers(grader.plan())
     for warning in plan.warnings:
         warn(warning)
     if target == "gradescope":
         platforms.check_held_back(plan)
-    settings: dict[str, object]
-    settings = {"allow_basic": allow_basic, "problem": problem, "language": language, "time_limit": seconds}
-    settings["hidden_results"] = plan.assignment.policy.hidden_results
     needed = setup_script.requirements(loaded, language, any_version)
-    settings["versions"] = {} if any_version else {tool.program: tool.version for tool in needed.tools}
-    files = platforms.bundle_files(loaded, course_files(loaded), grader_files(), settings)
+    settings = BundleSettings(
+        assignment=loaded.id,
+        allow_basic=allow_basic,
+        problem=problem,
+        language=language,
+        time_limit=seconds,
+        hidden_results=plan.assignment.policy.hidden_results,
+        versions={} if any_version else {tool.program: tool.version for tool in needed.tools},
+    )
+    files = platforms.bundle_files(loaded, settings)
     write = platforms.write_gradescope if target == "gradescope" else platforms.write_autolab
     write(files, needed, out)
     echo(f"Wrote {out}. It holds the answers: upload it, and keep it from students.")
@@ -196,3 +194,19 @@ def export(
         echo(one_line(f"Autolab's image must have: {needed}. To install them, run {out / 'setup.sh'} as it is built."))
     echo(f"A run stops itself within {seconds} s. If the platform's limit differs, export again with --time-limit.")
     return ExitStatus.PASSED
+
+
+def _export_for_students(assignment: "LoadedAssignment", language: str, out: Path) -> None:
+    """Write a student bundle to `out`, and list the course's files that it hands out."""
+    from grader.authoring import bundle
+    from grader.authoring.files import copy_folder
+
+    with tempfile.TemporaryDirectory() as draft:  # Nothing is written unless the bundle passes its own checks.
+        contents = bundle.export(assignment, language, Path(draft))
+        copy_folder(Path(draft), out)
+    echo(f"Wrote {out}. Students run `grader check` in it. They get these files of the course:")
+    for name in contents.files:
+        echo(f"  {one_line(name)} (in part)" if name in contents.cut else f"  {one_line(name)}")
+    echo("The reference, hidden.yaml, generators.py and evidence.py were left out.")
+    if code := ", ".join(contents.checkers):
+        echo(f"Students can read all that public checkers reach. Look for answers in: {code}")

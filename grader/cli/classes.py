@@ -19,8 +19,8 @@ _PATH = click.Path(path_type=Path)
 @click.command("class", epilog="Example: grader class hw7 submissions.zip --out out --roster gradebook.csv")
 @click.argument("assignment")
 @click.argument("submissions", type=_PATH)
-@click.option("--out", type=_PATH, required=True, help="The folder for results. A second run goes on from the first.")
-@click.option("--jobs", type=click.IntRange(min=1), help="Submissions at a time; one for each core by default.")
+@click.option("--out", type=_PATH, required=True, help="The folder for results. A second run resumes the first.")
+@click.option("--jobs", type=click.IntRange(min=1), help="Parallel workers; one for each core by default.")
 @click.option(
     "--roster", type=_PATH, metavar="SHEET", help="The class list, or your Canvas or Moodle sheet to fill in."
 )
@@ -54,11 +54,12 @@ def class_(assignment: str, **options: Any) -> ExitStatus:
 
 
 def _cores() -> int:
-    """As `grader.sandbox` counts them. Importing that first would delay the workers."""
+    """Return the number of usable cores, without importing `grader.sandbox`, which would delay the workers."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _grade_class(assignment: str, options: dict[str, Any]) -> ExitStatus:
+    """Load the assignment, grade the class with a progress bar, and print the warnings and the summary."""
     from grader import assignment as assignments
     from grader.course.run import ClassOptions, grade_class
 

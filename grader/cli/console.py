@@ -50,6 +50,7 @@ class Progress:
         self._start: tuple[float, int] | None = None  # when it was first called, and what was done by then
 
     def __call__(self, done: int, total: int, remark: str = "") -> None:
+        """Record how many items are done. The first call starts the clock for the estimate."""
         self.done, self.total, self._remark = done, total, remark
         self._start = self._start or (time.monotonic(), done)
 

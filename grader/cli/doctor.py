@@ -50,39 +50,44 @@ _WITHOUT_LINUX = (
 def doctor() -> ExitStatus:
     """Show how well this machine confines student code, and test each language."""
     from grader.engine import selftest
-    from grader.frameworks import default_framework
-    from grader.languages import language_named, language_names
+    from grader.languages import language_names
 
     level, refusals = selftest.strongest_level()
     echo(f"Python {sys.version.split()[0]} on {sys.platform}\nIsolation: {click.style(level, bold=True)}")
     for title, items in zip(("It stops student code from:", "It does not stop:"), _STOPS[level], strict=True):
         echo("\n".join([f"\n{title}", *(f"  - {item}" for item in items)]))
     echo(f"\n{_isolation_advice(refusals)}\n")
-    status = ExitStatus.PASSED
-    for name in language_names():
-        language = language_named(name)
+    results = [_test_language(name, level) for name in language_names()]
+    return ExitStatus.PASSED if all(results) else ExitStatus.GRADER_ERROR
+
+
+def _test_language(name: str, level: str) -> bool:
+    """Run and print the self-tests of a language and its frameworks. Return False if an installed one fails."""
+    from grader.engine import selftest
+    from grader.frameworks import default_framework
+    from grader.languages import language_named
+
+    language = language_named(name)
+    try:
+        language.check_installed()
+    except GraderError as error:  # The grader is still sound, for courses in other languages.
+        echo(f"{_MARKS[False]} {name}: {escape_controls(str(error))}")
+        return True
+    if not language.sample:
+        echo(f"- {name}: it has no self-test")
+        return True
+    result = selftest.self_test_language(name, language.sample, level)
+    echo(f"{_MARKS[result.works]} {name}: {escape_controls(result.detail)}")
+    all_work = result.works
+    for framework, tests in default_framework(language).samples.items():
         try:
-            language.check_installed()
-        except GraderError as error:  # The grader is still sound, for courses in other languages.
-            echo(f"{_MARKS[False]} {name}: {escape_controls(str(error))}")
+            result = selftest.self_test_suite(name, language.sample, tests, level)
+        except NotInstalled as error:
+            echo(f"- {framework}: {escape_controls(str(error))}")
             continue
-        if not language.sample:
-            echo(f"- {name}: it has no self-test")
-            continue
-        trial = selftest.self_test_language(name, language.sample, level)
-        echo(f"{_MARKS[trial.works]} {name}: {escape_controls(trial.detail)}")
-        if not trial.works:
-            status = ExitStatus.GRADER_ERROR
-        for framework, tests in default_framework(language).samples.items():
-            try:
-                trial = selftest.self_test_suite(name, language.sample, tests, level)
-            except NotInstalled as error:
-                echo(f"- {framework}: {escape_controls(str(error))}")
-                continue
-            echo(f"{_MARKS[trial.works]} {framework}: {escape_controls(trial.detail)}")
-            if not trial.works:
-                status = ExitStatus.GRADER_ERROR
-    return status
+        echo(f"{_MARKS[result.works]} {framework}: {escape_controls(result.detail)}")
+        all_work = all_work and result.works
+    return all_work
 
 
 def _isolation_advice(refusals: dict[str, str]) -> str:

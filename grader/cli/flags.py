@@ -27,6 +27,6 @@ def _validate_options(command: click.Command, context: click.Context, args: list
         if not isinstance(option, click.Option) or option.multiple or option.is_flag:
             continue
         if times > 1:
-            raise click.UsageError(f"{option.opts[0]} was given {times} times, but only one can count.", context)
+            raise click.UsageError(f"{option.opts[0]} was given {times} times, but takes only one value.", context)
         if values.get(option.name or "") == "":  # as from a shell variable that is not set
             raise click.UsageError(f"{option.opts[0]} was given an empty value.", context)

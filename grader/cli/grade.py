@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from grader.cli.console import ExitStatus, echo, echo_error, progress_bar, warn
+from grader.cli.console import ExitStatus, echo, progress_bar, warn
 from grader.model.errors import UsageError
 
 if TYPE_CHECKING:
@@ -128,7 +128,7 @@ def _report_paths(reports: Mapping[str, str | None]) -> list[Path]:
 
 def warn_if_unconfined(level: str) -> None:
     if level == "basic":
-        echo_error("Warning: at the level `basic`, student code can read and change your files. See `grader doctor`.")
+        warn("with the isolation level `basic`, student code can read and change your files. See `grader doctor`.")
 
 
 def _validate_report_targets(reports: Mapping[str, str | None]) -> None:

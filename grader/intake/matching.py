@@ -93,7 +93,7 @@ class RosterMatcher:
         rows = " or ".join(f"row {member.row + 1}" for member in self._roster.with_id(text))
         if self._platform == Canvas.name:
             cause = f"`{text}` is their Canvas id, and may be another student's id on the roster"
-            advice = "If that column holds Canvas's ids, head it `canvas_user_id`."
+            advice = "If that column holds Canvas's ids, rename it to `canvas_user_id`."
         else:
             cause = f"their id `{text}` may be another student's Canvas id"
             advice = "Give a roster without Canvas's ids, or name their work after their login."

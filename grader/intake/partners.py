@@ -102,14 +102,14 @@ class PartnerCredit:
                 sign = f"more than {_MAX_TEAM_SIZE} members" if is_large else "several uploads"
                 self._warnings.append(
                     f"The roster's groups may be tutorial groups, as one has {sign}. So these did not get their "
-                    f"group's only upload: {names}. If the groups hand in together, head that column `team`."
+                    f"group's only upload: {names}. If the groups hand in together, rename that column to `team`."
                 )
                 for partner in shared:
                     partner.remarks.append("their group may be no team")
                 return
             self._warnings.append(
                 f"These handed in nothing, and got their group's only upload: {names}. "
-                "If the groups are tutorial groups, head that column `tutorial`, and otherwise `team`."
+                "If the groups are tutorial groups, rename that column to `tutorial`, and otherwise to `team`."
             )
         for partner, uploader in shared.items():
             for attempt in uploader.attempts:

@@ -60,6 +60,7 @@ class Canvas:
     sheet_names: tuple[str, ...] = (_FULL_SHEET, _UPLOAD_SHEET)
 
     def recognizes(self, entry: Path) -> bool:
+        """Whether the entry is a file with a name like `leeann_123_456_main.py`."""
         return _parse_attachment(entry, ()) is not None
 
     def is_download(self, entries: list[Path]) -> bool:

@@ -26,6 +26,7 @@ class Gradescope:
     name = "Gradescope"
 
     def recognizes(self, entry: Path) -> bool:
+        """Whether the entry is the metadata file of a Gradescope export."""
         return entry.name == _EXPORT_METADATA
 
     def is_download(self, entries: list[Path]) -> bool:

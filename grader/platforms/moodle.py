@@ -44,6 +44,7 @@ class Moodle:
     sheet_names: tuple[str, ...] = (_SHEET,)
 
     def recognizes(self, entry: Path) -> bool:
+        """Whether the entry has a name like `Ann Lee_7_assignsubmission_file`."""
         return bool(_ENTRY.fullmatch(entry.name))
 
     def is_download(self, entries: list[Path]) -> bool:

@@ -56,7 +56,7 @@ def _validate_column(table: Table, assignment: str, title: str) -> None:
             return
     raise sheet.header_error(
         f"No row's `{sheet.header[column].strip()}` is `{assignment}`. "
-        f"If that column names assignments, head it `{NAME}`. If not, give it a heading like `note`."
+        f"If that column names assignments, rename it to `{NAME}`. If not, give it a heading like `note`."
     )
 
 

@@ -79,5 +79,5 @@ def _reject_second_date_column(table: tables.Table, column: DateColumn, parser: 
             continue
         if any(row[index] != row[chosen] and parser.is_date(row[index]) for _, row in sheet.body()):
             first, second = sheet.header[chosen].strip(), sheet.header[index].strip()
-            text = f"Both `{first}` and `{second}` have dates. Remove one, and head the other `{column.headings[0]}`."
+            text = f"Both `{first}` and `{second}` have dates. Remove one, and name the other `{column.headings[0]}`."
             raise sheet.header_error(text)

@@ -68,7 +68,7 @@ def read_table(
         cells = {name: row[index].strip() for name, index in columns.items()}
         records.append(TableRow(where, dict.fromkeys(names, "") | cells))
     known = {*columns.values(), *(index for index, heading in enumerate(headings) if heading in ignored)}
-    advice = f"The columns that count are {', '.join(names)}."
+    advice = f"The supported columns are {', '.join(names)}."
     return Table(sheet, columns, records, [*sheet.warnings, *sheet.unused_column_warnings(known, advice)])
 
 

@@ -83,6 +83,7 @@ class _DirectoryGuard:
         self.active = True
 
     def read(self, length: int = -1) -> bytes:
+        """Read from the zip, but raise `ArchiveTooLarge` if its directory of names is being read and is huge."""
         if self.active and length > _MAX_DIRECTORY_BYTES:
             raise ArchiveTooLarge("it holds too many files")
         return self._file.read(length)

@@ -90,6 +90,7 @@ class _PathResolver:
     """Maps a diff's file names to paths in the reference. A diff may be made from any folder, so their ends decide."""
 
     def __init__(self, assignment_id: str, files: Mapping[str, bytes], changes: list[diffs.FileDiff]) -> None:
+        """Take the reference's `files`, whose paths start with a language's folder, and all the diff's `changes`."""
         self._id = assignment_id
         self._paths = list(files)
         self._languages = sorted({path.partition("/")[0] for path in files})

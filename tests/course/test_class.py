@@ -5,7 +5,7 @@ import pytest
 import xmlschema
 
 from tests.room import BAD, GOOD, rows
-from tests.support import shared_file
+from tests.support import junit_schema
 
 CANVAS = "Student,ID,SIS Login ID,Section,Other (7),Task (8)\n    Points Possible,,,,3,10\n"
 
@@ -31,7 +31,7 @@ def test_a_folder_with_pairs_a_roster_and_hostile_names(room):
         "zed": ["", "10", "", "", "missing"],
     }
     assert "ann is not on the roster" in room.done.stderr and len(list(room.out.glob("students/*/feedback.html"))) == 6
-    xmlschema.validate(str(room.out / "junit.xml"), str(shared_file("junit-10.xsd")))
+    xmlschema.validate(str(room.out / "junit.xml"), junit_schema())
 
 
 def test_a_canvas_download_fills_in_the_teachers_sheet(room):

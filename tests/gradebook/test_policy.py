@@ -555,7 +555,7 @@ def test_groups_that_may_be_a_tutors_share_no_upload(gradebook, heading, groups,
     roster = f"id,{heading}\n" + "".join(f"{key},{number}\n" for key, number, _ in members)
     class_ = gradebook("", {f"{key}/main.py": "7" for key, _, sign in members if sign == "+"}, roster)
     assert class_.totals[1] == (7 if is_credited else "missing")
-    assert any("head that column `team`" in warning for warning in class_.warnings) != is_credited
+    assert any("rename that column to `team`" in warning for warning in class_.warnings) != is_credited
 
 
 @pytest.mark.parametrize("others", [[], ["cy"], ["cy", "di"], ["cy", "di", "ed"]])
@@ -626,7 +626,7 @@ FROM_CANVAS = {"leeann_11_901_main.py": "3", "bergbo_12_902_main.py": "7", "cruz
 def test_a_canvas_id_matches_a_rosters_id_only_with_more_evidence(gradebook, roster, rows, is_doubted):
     class_ = gradebook("", FROM_CANVAS, roster)
     assert matched(class_) == dict(zip(["leeann_11", "bergbo_12", "cruzcy_13"], rows, strict=True))
-    assert any("head it `canvas_user_id`" in warning for warning in class_.warnings) == is_doubted
+    assert any("rename it to `canvas_user_id`" in warning for warning in class_.warnings) == is_doubted
 
 
 BOTH_IDS = "Student,ID,SIS User ID,Section\nAnn Lee,11,12,S\nBo Berg,12,77,S\n"

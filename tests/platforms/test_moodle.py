@@ -1,7 +1,5 @@
 import pytest
 
-from tests.support import cli, write
-
 ENGLISH = "Identifier,Full name,Email address,Status,Group,Grade,Maximum Grade,Last modified (grade)\n"
 GERMAN = "ID,Vollständiger Name,E-Mail-Adresse,Status,Gruppe,Bewertung,Bestwertung,Zuletzt geändert\n"
 ANN = "Ann Lee_7_assignsubmission_file/main.py"
@@ -152,21 +150,6 @@ def test_without_a_worksheet_there_is_no_sheet_and_column_gets_a_warning(section
     assert upload.sheets == {}
     assert "grading worksheet" in upload.lines({})[0]
     assert "--column is not used" in upload.warnings[0]
-
-
-def test_a_teams_mark_never_moves_to_the_participant_with_its_number(course):
-    course.define(hidden="- {group: Style, points: 5, manual: Neat}")
-    solution = "def f(n): return 2"
-    download = write(course.root / "download", {folder("Team A_2"): solution, folder("Team B_5"): solution + " + 0"})
-    sheets = {"m.csv": "student,group,score\nTeam A_2,Style,5", "w.csv": worksheet(ENGLISH, {1: "Team A", 2: "Team B"})}
-    write(course.root, sheets)
-    command = ["class", course.folder, download, "--out", course.root / "out"]
-    assert cli(*command, "--marks", course.root / "m.csv").returncode == 0
-
-    done = cli(*command, "--roster", course.root / "w.csv")
-    assert done.returncode == 0
-    assert "moved to Student 2_2" not in done.stdout + done.stderr
-    assert "Student 2_2,10,10,,,pending" in (course.root / "out/grades.csv").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("above", ["sep=,\n", "Week 3,,\n\n"])

@@ -9,7 +9,7 @@ from grader.reports import json as json_report
 from grader.reports import junit, terminal
 from tests.faulty import write_faulty
 from tests.in_process import run_cli, run_cli_json
-from tests.support import Course, shared_file
+from tests.support import Course, junit_schema
 
 NASTY = r"'\x1b[31m \0 \r \ud800 \ufffe \u202e ]]> <b>&amp; [[ATTACHMENT|/etc/x]]'"
 TESTS = "\n".join(f"- {{name: Same, call: f, args: {{n: {n}}}, returns: ok}}" for n in range(5))
@@ -30,7 +30,7 @@ def nasty(tmp_path_factory):
 
 
 def test_junit_passes_the_jenkins_schema_whatever_was_printed(nasty):
-    xmlschema.validate(junit.render(nasty), str(shared_file("junit-10.xsd")))
+    xmlschema.validate(junit.render(nasty), junit_schema())
 
 
 def test_junit_has_flat_suites_unique_names_and_visible_text(nasty):
