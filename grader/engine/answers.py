@@ -6,7 +6,6 @@ from typing import Any
 from grader.engine.builder import Builder
 from grader.engine.parallel import SlotCount, run_parallel
 from grader.engine.plan import Plan
-from grader.engine.solutions import build_reference
 from grader.groups.kind import Case, UsesReference
 from grader.model.errors import AuthorError, Location, Problem, ReferenceFails
 
@@ -19,7 +18,7 @@ def add_answers(plan: Plan, cases: Iterable[Case[Any]], builder: Builder, slots:
     unanswered = [case for case in cases if case.key not in plan.answers and case.needs_answer]
     if not unanswered:
         return plan
-    reference = build_reference(builder, unanswered[0].where)
+    reference = builder.build_reference(unanswered[0].where)
     answers = dict(plan.answers)
     problems: dict[Location, Problem] = {}
 

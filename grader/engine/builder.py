@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grader import submission as submissions
 from grader.frameworks import SuiteRunners
 from grader.groups.context import BuiltSubmission, SharedHooks
 from grader.groups.kind import GradesOtherFiles, LoadedAssignment
 from grader.languages import Located, Runner, language_of
 from grader.model.assignment import Entry, RunSettings
+from grader.model.errors import Location, Problem, ReferenceFails
 from grader.model.submission import Build, Submission
 from grader.sandbox import Isolation, Level, Sandbox, SandboxConfig
 from grader.storage.assignment_files import read_provided_files
@@ -114,6 +116,28 @@ class Builder:
         self._suite_runners.reset()
         self._get_runner(entry).build_without_entry(submission, problem)
         return self._wrap_build(submission, entry, Build(problem))
+
+    def build_reference(self, needed_at: Location) -> BuiltSubmission:
+        """Build the reference in the first language that has one. Raise `ReferenceFails`, with the place `needed_at`.
+
+        Even a note from the build is an error, as a line that is left out could make every expected answer wrong.
+        """
+        folders = [self.assignment.reference / entry.language for entry in self.assignment.entries]
+        for folder in filter(Path.is_dir, folders):
+            solution = submissions.read(folder)
+            if found := self.locate(solution):
+                built = self.build(solution, *found)
+                if fault := built.build.problem or " ".join(built.build.notes):
+                    raise ReferenceFails([Problem(needed_at, f"The reference in {folder} must be fixed: {fault}")])
+                return built
+        raise ReferenceFails([Problem(needed_at, f"This needs the reference. Put a solution in {folders[0]}.")])
+
+    def why_unusable(self, solution: Submission) -> str:
+        """Build one of the course's solutions. Return why it or a part of it cannot be run, or "" if all of it can."""
+        if not (found := self.locate(solution)):
+            return f"It has no {self.assignment.entries[0].file}."
+        build = self.build(solution, *found).build
+        return build.problem or " ".join(build.left_out.values())
 
     def _wrap_build(self, submission: Submission, entry: Entry, build: Build) -> BuiltSubmission:
         """Return a build together with the runner, the hooks and the other tools that its cases need."""

@@ -18,7 +18,6 @@ from grader.engine.evidence import gather_evidence
 from grader.engine.options import DEFAULT_OPTIONS, GradingOptions
 from grader.engine.parallel import SlotCount
 from grader.engine.plan import Plan, make_plan
-from grader.engine.solutions import build_reference
 from grader.groups.context import BuiltSubmission
 from grader.groups.kind import Case, LoadedAssignment
 from grader.hooks.client import Hooks
@@ -232,7 +231,7 @@ class Grader:
             isolation = self.builder.isolation
             builder = Builder(self.assignment, self.builder.level(), isolation.private, isolation.user)
             try:
-                self._reference = build_reference(builder, Location(str(self.assignment.folder)))
+                self._reference = builder.build_reference(Location(str(self.assignment.folder)))
             except BaseException:
                 builder.close()
                 raise

@@ -8,7 +8,6 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from grader.engine.builder import Builder
-from grader.engine.solutions import SolutionBuilder
 from grader.groups.context import PlanContext, Values
 from grader.groups.kind import Case, LoadedAssignment, LoadedGroup
 from grader.model.assignment import BundleData, ScoringMode
@@ -103,15 +102,17 @@ def resolve_points(assignment: LoadedAssignment) -> LoadedAssignment:
 
 def _make_plan(assignment: LoadedAssignment, groups: Iterable[LoadedGroup], builder: Builder | None) -> Plan:
     """List the cases of `groups`. The plan's assignment gets the points and the visibility that they reveal."""
+    if builder is None:
+        with closing(Builder(assignment, "auto", private=())) as own_builder:
+            return _make_plan(assignment, groups, own_builder)
+    ctx = PlanContext(assignment, builder)
     cases: list[Case[Any]] = []
     errors: list[AuthorError] = []
-    with closing(SolutionBuilder(assignment, builder)) as solutions:
-        ctx = PlanContext(assignment, solutions)
-        for group in groups:
-            try:
-                cases += group.kind.cases(group, ctx)
-            except AuthorError as error:
-                errors.append(error)
+    for group in groups:
+        try:
+            cases += group.kind.cases(group, ctx)
+        except AuthorError as error:
+            errors.append(error)
     if errors:
         raise merge_errors(errors)
     amounts = {case.group.number: case.group.amount for case in cases}

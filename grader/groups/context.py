@@ -63,10 +63,10 @@ class ParseContext:
         return next(iter(languages), FRAMEWORKS["pytest"])
 
 
-class CourseSolutions(Protocol):
+class SolutionBuilder(Protocol):
     """Builds the reference and the faulty solutions, for kinds that need them to list their cases."""
 
-    def reference(self, needed_at: Location) -> "BuiltSubmission":
+    def build_reference(self, needed_at: Location) -> "BuiltSubmission":
         """Build and return the reference. Raise `ReferenceFails`, with the place `needed_at`, if that fails."""
 
     def why_unusable(self, solution: Submission) -> str:
@@ -80,9 +80,9 @@ class PlanContext:
     it replays what was recorded at export, by the `bundle_key` of its group or case.
     """
 
-    def __init__(self, assignment: Assignment, solutions: CourseSolutions) -> None:
+    def __init__(self, assignment: Assignment, solutions: SolutionBuilder) -> None:
         self.assignment = assignment
-        self.reference = solutions.reference
+        self.reference = solutions.build_reference
         self.why_unusable = solutions.why_unusable
         self.warnings: set[Problem] = set()
         self.visibilities: set[str] = set()  # that tests are marked with

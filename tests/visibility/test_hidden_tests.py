@@ -10,8 +10,8 @@ import pytest
 
 from grader import assignment, engine
 from grader.authoring import bundle, platforms
+from grader.engine.builder import Builder
 from grader.engine.plan import make_public_plan
-from grader.engine.solutions import SolutionBuilder
 from grader.model import holds
 from grader.model.errors import AuthorError
 from tests.held import FORGED
@@ -69,7 +69,7 @@ def test_a_marked_test_of_a_public_group_is_a_hidden_case(mixed, tmp_path):
 
 def test_a_check_counts_it_as_hidden_points_and_runs_no_reference_again(mixed, monkeypatch):
     engine.make_plan(assignment.load(mixed))
-    monkeypatch.setattr(SolutionBuilder, "reference", lambda *_: pytest.fail("The reference was run."))
+    monkeypatch.setattr(Builder, "build_reference", lambda *_: pytest.fail("The reference was run."))
     plan = make_public_plan(assignment.load(mixed))
     assert plan.unseen == (6, 0)
     assert [(case.share, case.points_per_weight) for case in plan.cases] == [(Fraction(1, 4), 2)]

@@ -55,10 +55,10 @@ def test_a_file_without_its_partner_is_an_error(course, files, text):
 
 def test_large_files_are_not_held(course):
     """They are past the default limits on disk and output, too."""
-    line = b"1234567 " * 15 + b"\n"
-    define(course, {"1.in": line * 700_000, "1.ans": b"700000", "2.in": line * 20_000, "2.ans": line * 20_000 + b"x"})
+    line = b"1234567_" * 150 + b"\n"
+    define(course, {"1.in": line * 70_000, "1.ans": b"70000", "2.in": line * 2000, "2.ans": line * 2000 + b"x"})
     source = "import os, sys\nlarge = os.fstat(0).st_size > 10**7\n"
-    source += "print(sum(1 for _ in sys.stdin) if large else sys.stdin.read() + 'y')"
+    source += "print(sum(1 for _ in sys.stdin.buffer) if large else sys.stdin.read() + 'y')"
     tracemalloc.start()
     try:
         result = course.grade(source)
@@ -66,7 +66,7 @@ def test_large_files_are_not_held(course):
     finally:
         tracemalloc.stop()
     assert verdicts(result) == ["passed", "wrong"]
-    assert 'Word 300001 of the output, on line 20001, is "y"' in result.cases[1].message
+    assert 'Word 2001 of the output, on line 2001, is "y"' in result.cases[1].message
     assert peak < 30 * 2**20
 
 
