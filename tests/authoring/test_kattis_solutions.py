@@ -33,8 +33,8 @@ def run(tmp_path, monkeypatch, capsys):
 
 
 def test_an_accepted_solution_that_fails_here_is_named(tmp_path, run):
-    files = {name: text for name, text in PACKAGE.items() if not name.endswith(".c")}
-    package = write(tmp_path / "half", files | {"submissions/accepted/half.py": "import absent"})
+    need_program("gcc")
+    package = write(tmp_path / "half", PACKAGE | {"submissions/accepted/half.py": "import absent"})
     _, printed = run("new", "half", "--from", package)
     assert "The python reference fails." in printed
 

@@ -2,9 +2,8 @@
 
 import pytest
 
-from grader import cli
+from grader import assignment, engine
 from tests.notebooks import notebook
-from tests.room import Class, rows
 from tests.support import need_program, verdicts, write
 
 UNTIDY = "import helper\nx=1\nif x: x = 2\n"
@@ -69,10 +68,12 @@ def test_a_linter_is_confined(course):
     assert result.isolation == "basic" or "public.yaml: No such file" in result.cases[0].message
 
 
-def test_a_class_keeps_a_linters_findings_until_their_cost_changes(course, capsys):
-    room = Class(course).hand_in({"ann/main.py": "x=1\n"})
-    for cost, score, graded in ((0.25, "1.75", 1), (0.25, "1.75", 0), (0.5, "1.5", 1)):
-        define(course, more=f"points: 2, per_finding: {cost}")
-        assert cli.run([str(word) for word in room.command("--jobs", 1, "--isolation", "basic")]) == 0
-        assert rows(room.out / "grades.csv")[1][:2] == ["ann", score]
-        assert f"\n{graded} submission" in capsys.readouterr().out
+def test_a_linters_findings_stay_cached_until_their_cost_changes(course):
+    def cache_key(more):
+        (case,) = engine.make_plan(assignment.load(define(course, more=more).folder)).cases
+        return case.kind.cache_key(case, digests=None)
+
+    key = cache_key("points: 2, per_finding: 0.25")
+    assert cache_key("points: 2, per_finding: 0.25, hint: Be tidy") == key
+    assert cache_key("points: 2, per_finding: 0.5") != key
+    assert cache_key("points: 3, per_finding: 0.25") != key
