@@ -1,11 +1,19 @@
-"""A small class on disk, graded through the command."""
+"""A small class on disk, graded through `grader class`."""
 
 import csv
+import io
+import os
 import shutil
 import subprocess
+import threading
 import time
+from contextlib import redirect_stderr, redirect_stdout
+from types import SimpleNamespace
+from unittest import mock
 
-from tests.support import cli, command_line, write
+import grader.cli
+from grader.engine.batch import launcher, worker
+from tests.support import command_line, has_only_basic, write
 
 GOOD, BAD = "def f(n): return n + 1", "def f(n): return 0"
 STYLE = "- {group: Style, points: 5, manual: Neat}\n"
@@ -14,6 +22,36 @@ STYLE += "- {group: H, points: 0, tests: [{call: f, args: {n: 424242}, returns: 
 
 def rows(path, delimiter=","):
     return list(csv.reader(path.read_text(encoding="utf-8-sig").splitlines(), delimiter=delimiter))
+
+
+def run_in_process(*arguments):
+    """Run `grader class` here, with threads for workers, which saves starting two interpreters."""
+    arguments = list(map(str, arguments))
+    if not {"--jobs", "--cluster"} & set(arguments):
+        arguments += ["--jobs", "1"]
+    if has_only_basic():
+        arguments += ["--isolation", "basic"]
+    with (
+        mock.patch.object(launcher, "_start", lambda count: [_start_worker_thread() for _ in range(count)]),
+        redirect_stdout(io.StringIO()) as stdout,
+        redirect_stderr(io.StringIO()) as stderr,
+    ):
+        status = grader.cli.run(arguments)
+    return subprocess.CompletedProcess(arguments, status, stdout.getvalue(), stderr.getvalue())
+
+
+def _start_worker_thread():
+    request_read, request_write = os.pipe()
+    reply_read, reply_write = os.pipe()
+
+    def serve():
+        with open(request_read, "rb") as requests, open(reply_write, "wb") as replies:
+            worker._Worker(requests, replies).serve()
+
+    thread = threading.Thread(target=serve, daemon=True)
+    thread.start()
+    process = SimpleNamespace(kill=lambda: None, wait=thread.join)
+    return launcher.WorkerConnection(open(request_write, "wb"), open(reply_read, "rb"), process)
 
 
 class Class:
@@ -31,13 +69,13 @@ class Class:
     def sheet(self, name, content):
         return write(self.root, {name: content}) / name
 
-    def grades(self, *more, status=0):
-        self.done = cli(*self.command(*more))
+    def grades(self, *more, status=0, run=run_in_process):
+        self.done = run(*self.command(*more))
         assert self.done.returncode == status, self.done
         return {row[0]: row[1:6] for row in rows(self.out / "grades.csv")[1:]}
 
-    def scores(self, *more):
-        return {student: row[0] for student, row in self.grades(*more).items()}
+    def scores(self, *more, **options):
+        return {student: row[0] for student, row in self.grades(*more, **options).items()}
 
     def start(self, *more):
         return subprocess.Popen(command_line(*self.command(*more)), stderr=subprocess.PIPE)

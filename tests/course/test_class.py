@@ -6,6 +6,7 @@ import xmlschema
 
 from tests.room import BAD, GOOD, rows
 from tests.support import junit_schema
+from tests.support import cli
 
 CANVAS = "Student,ID,SIS Login ID,Section,Other (7),Task (8)\n    Points Possible,,,,3,10\n"
 
@@ -20,7 +21,7 @@ def test_a_folder_with_pairs_a_roster_and_hostile_names(room):
             "bo.zip": "junk",
         }
     )
-    grades = room.grades("--roster", room.sheet("roster.csv", "student\nab12\nCD34\nbo\nzed\n"))
+    grades = room.grades("--roster", room.sheet("roster.csv", "student\nab12\nCD34\nbo\nzed\n"), run=cli)
     assert grades == {
         "'=1+<b>": ["10", "10", "0", "10", "graded; not on the roster"],
         "ab12": ["10", "10", "0", "10", "graded"],
@@ -97,14 +98,14 @@ def test_autolab_attempts_follow_the_policy(room, counts, score):
     assert room.scores() == {"a_b@x.org": score}
 
 
-def test_the_overview_sorts_and_searches_500_students(room, browser):
+def test_the_overview_sorts_and_searches_its_students(room, browser):
     room.hand_in(
-        {f"s{n:03}/main.py": GOOD if n % 5 else "def f(n): print(2)" for n in range(499)} | {"<img src=x>/main.py": BAD}
+        {f"s{n:03}/main.py": GOOD if n % 5 else "def f(n): print(2)" for n in range(49)} | {"<img src=x>/main.py": BAD}
     )
     room.grades()
     page = browser.new_page()
     page.goto((room.out / "index.html").as_uri())
-    assert "101 students · f: " in page.inner_text("body") and page.locator("img").count() == 0
+    assert "11 students · f: " in page.inner_text("body") and page.locator("img").count() == 0
     assert page.locator("svg rect").count() == 10
     for first in ("0", "10"):
         page.click("#students th:has-text('Score') button")

@@ -6,13 +6,11 @@ from datetime import datetime
 import pytest
 import yaml
 
-from grader import assignment
 from grader.course import saved_class
 from grader.gradebook.book import Gradebook
 from grader.gradebook.row_builder import RowBuilder
-from grader.submission import faulty
 from tests.room import BAD, GOOD, rows
-from tests.support import ROOT, cli, write
+from tests.support import write
 
 DUE = datetime.fromisoformat("2027-03-01T22:00:00-05:00")
 
@@ -136,33 +134,30 @@ def test_a_book_of_format_2_opens():
     assert Gradebook.from_fields(json.loads(book.encode())).students["ann"].marks["Style"].score == 4.5
 
 
-def test_three_planted_mistakes_are_the_top_three_rows_and_the_overview_keeps_its_view(tmp_path, browser):
-    hw7 = assignment.load(ROOT / "testcases/hw7")
-    planted = {"blocks-unchecked": 6, "negative-accepted": 5, "self-kept": 4}
-    solutions = {name: faulty.read(hw7, hw7.reference / "faulty" / name) for name in planted}
+def test_three_planted_mistakes_are_the_top_three_rows_and_the_overview_keeps_its_view(room, browser):
+    hidden = [
+        {"group": f"H{n}", "points": 1, "tests": [{"call": "f", "args": {"n": n}, "returns": n + 1}]} for n in (4, 5, 6)
+    ]
+    room.course.define(hidden=yaml.dump(hidden), reference=GOOD)
     roster = ["student,name"]
-    for name, number in planted.items():
-        for index in range(number):
-            write(tmp_path / "class" / f"{name}{index}", solutions[name].submission.files)
-            roster.append(f"{name}{index},{'Zoë Søndergård' if (name, index) == ('self-kept', 1) else 'Al Lee'}")
-    write(tmp_path, {"roster.csv": "\n".join(roster).encode()})
-    assert (
-        cli(
-            "class", "hw7", tmp_path / "class", "--out", tmp_path / "out", "--roster", tmp_path / "roster.csv"
-        ).returncode
-        == 0
-    )
+    for n in (4, 5, 6):  # So many students fail on this n.
+        source = f"def f(n): return 0 if n == {n} else n + 1"
+        solution = {"main.py": source, "hint.txt": f"Forgets {n}.", "fails.txt": f"H{n}"}
+        write(room.root / f"course/reference/task/faulty/without-{n}", solution)
+        room.hand_in({f"s{n}{index}/main.py": source for index in range(n)})
+        roster += [f"s{n}{index},{'Zoë Søndergård' if (n, index) == (4, 1) else 'Al Lee'}" for index in range(n)]
+    room.grades("--roster", room.sheet("roster.csv", "\n".join(roster)))
 
-    page = browser.new_page()
-    page.goto((tmp_path / "out/index.html").as_uri())
-    expected = [f"{number} students · {solutions[name].hint}" for name, number in planted.items()]
-    assert page.locator(".mistake summary").all_inner_texts() == expected
+    page = browser.new_page(viewport={"width": 1000, "height": 300})
+    page.goto((room.out / "index.html").as_uri())
+    assert page.locator(".mistake summary").all_inner_texts() == [f"{n} students · Forgets {n}." for n in (6, 5, 4)]
     page.click("#students th:has-text('Score') button")
     page.fill("#search", "pending")
     assert page.locator("#students tbody tr:visible").count() == 0
     page.fill("#search", "  SONDERGARD   zoe ")
     page.locator("#students tbody tr:visible a").first.scroll_into_view_if_needed()
     top = page.evaluate("scrollY")
+    assert top > 0
     page.locator("#students tbody tr:visible a").first.click()
     assert page.inner_text("h1") == "Zoë Søndergård"
     assert "(hidden)" in page.text_content("body")

@@ -4,8 +4,7 @@ import shutil
 
 import pytest
 
-from tests.room import BAD, GOOD, STYLE, rows
-from tests.support import cli
+from tests.room import BAD, GOOD, STYLE, rows, run_in_process
 
 
 def fill_in(path, score):
@@ -53,7 +52,7 @@ def test_each_bad_mark_is_an_error_with_its_row(room):
         "ann,G,1,": "reason",
         "ann,Style,4,5": "comma",
     }
-    done = cli(
+    done = run_in_process(
         *room.hand_in({"ann/main.py": GOOD}).command(
             "--marks", room.sheet("m.csv", "\n".join(["student,group,score,comment", *bad]))
         )

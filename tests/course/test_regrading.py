@@ -9,11 +9,11 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-from grader import cli as command
+from grader import assignment, engine
 from grader.engine.batch import progress
 from grader.engine.cache import keys
 from tests.room import GOOD, rows
-from tests.support import need_system, write
+from tests.support import cli, need_system, write
 
 CHECKS = """
     import os
@@ -72,7 +72,7 @@ def test_only_a_release_that_changes_grading_runs_cases_again(room, log, monkeyp
     log()
     for name, expected in (("reports/html.py", []), ("judge/compare.py", [1])):
         monkeypatch.setattr(keys, "grader_files", lambda name=name: files | {name: b"changed"})
-        assert command.run(list(map(str, room.command()))) == 0
+        room.grades()
         assert log() == expected
 
 
@@ -105,7 +105,7 @@ def test_the_last_submission_spreads_over_the_idle_workers(room):
     tests = "\n".join(f"- {{call: f, args: {{n: {n}}}, check: slot}}" for n in range(12))
     room.course.define("f(n: int) -> str", tests, checks=slots)
     source = "import os, time\ndef f(n): time.sleep({}); return os.getcwd()"
-    room.hand_in({"ann/main.py": source.format(0), "bo/main.py": source.format(0.5)}).grades("--jobs", "2")
+    room.hand_in({"ann/main.py": source.format(0), "bo/main.py": source.format(0.5)}).grades("--jobs", "2", run=cli)
     assert {case["message"].split("\n")[2] for case in result(room, "bo")["cases"]} == {"000", "001"}
 
 
@@ -152,7 +152,7 @@ def test_a_new_version_of_an_entrys_program_grades_again(room, monkeypatch):
     room.hand_in({"ann/main.sh": "true"})
     for word, score in (("older", "0"), ("new", "10")):
         (write(room.root / "bin", {"tool": f"#!/bin/sh\necho {word}"}) / "tool").chmod(0o755)
-        assert room.scores() == {"ann": score}
+        assert room.scores(run=cli) == {"ann": score}
 
 
 def test_a_new_version_of_a_linter_grades_again(room, monkeypatch):
@@ -162,7 +162,7 @@ def test_a_new_version_of_a_linter_grades_again(room, monkeypatch):
     room.hand_in({"ann/main.py": GOOD})
     for script, score in (("echo main.py:1: Untidy", "0"), ("true", "2")):
         (write(room.root / "bin", {"tidy": f"#!/bin/sh\n{script}"}) / "tidy").chmod(0o755)
-        assert room.scores() == {"ann": score}
+        assert room.scores(run=cli) == {"ann": score}
 
 
 def test_known_slow_submissions_start_first(room, log):
@@ -248,12 +248,14 @@ def test_after_any_edits_a_regrade_gives_what_a_fresh_run_does(room, seed):
     for _ in range(6):
         editor.save()
         room.grades()
-        for student in (name.partition("/")[0] for name in STUDENTS):
-            fresh = room.course.grade(room.source / student)
-            kept = result(room, student)
-            assert kept["score"] == pytest.approx(float(fresh.score), abs=0.01)
-            assert [(c["verdict"], c["message"]) for c in kept["cases"]] == [
-                (c.verdict, c.message) for c in fresh.cases
-            ]
+        with engine.Grader(assignment.load(room.course.folder), slots=1) as grader:
+            plan = grader.plan()
+            for student in (name.partition("/")[0] for name in STUDENTS):
+                fresh = grader.grade(grader.read(room.source / student), plan, engine.Options(evidence=True))
+                cached = result(room, student)
+                assert cached["score"] == pytest.approx(float(fresh.score), abs=0.01)
+                assert [(c["verdict"], c["message"]) for c in cached["cases"]] == [
+                    (c.verdict, c.message) for c in fresh.cases
+                ]
         editor.edit()
         editor.edit()

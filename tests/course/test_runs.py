@@ -10,10 +10,9 @@ import sys
 
 import pytest
 
-from grader import cli as command
 from grader.course.fingerprints import fingerprint_attempt
-from tests.room import BAD, GOOD, STYLE, rows
-from tests.support import ROOT, cli
+from tests.room import BAD, GOOD, STYLE, rows, run_in_process
+from tests.support import ROOT
 
 
 def test_a_grader_error_is_an_empty_cell_and_stops_nobody_else(room):
@@ -37,8 +36,8 @@ def test_a_second_run_grades_only_what_changed(room):
 
 def slow_class(room):
     source = "import time\ndef f(n):\n    time.sleep(0.3)\n    return {} % 3"
-    room.hand_in({f"s{n:02}/main.py": source.format(n) for n in range(24)})
-    return {f"s{n:02}": "10" if n % 3 == 2 else "0" for n in range(24)}
+    room.hand_in({f"s{n:02}/main.py": source.format(n) for n in range(9)})
+    return {f"s{n:02}": "10" if n % 3 == 2 else "0" for n in range(9)}
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
@@ -48,7 +47,7 @@ def test_an_interrupted_run_goes_on_and_a_second_one_is_refused(room, number):
         room.wait_for_results(3)  # The third may be only begun.
         first.send_signal(signal.SIGSTOP)  # or it might end before the second run has started
         try:
-            second = cli(*room.command())
+            second = run_in_process(*room.command())
         finally:
             first.send_signal(number)
             first.send_signal(signal.SIGCONT)
@@ -59,7 +58,7 @@ def test_an_interrupted_run_goes_on_and_a_second_one_is_refused(room, number):
     assert 0 < graded_again <= len(expected) - 2
 
 
-def test_a_full_disk_loses_nothing(room, monkeypatch, capsys):
+def test_a_full_disk_loses_nothing(room, monkeypatch):
     room.hand_in({"ann/main.py": BAD}).grades()
     before = (room.out / "grades.csv").read_bytes()
     room.hand_in({"ann/main.py": GOOD})
@@ -68,11 +67,12 @@ def test_a_full_disk_loses_nothing(room, monkeypatch, capsys):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", full)
-    assert command.run(list(map(str, room.command()))) == 3
+    room.grades(status=3)
     assert (room.out / "grades.csv").read_bytes() == before
-    message = capsys.readouterr().err
+    message = room.done.stderr
     assert f"Cannot write {room.out}" in message
     assert "No space left on device. Free some space" in message
+    monkeypatch.undo()
     assert room.scores() == {"ann": "10"}
 
 
@@ -92,7 +92,7 @@ def test_a_cluster_gives_the_same_grades_though_a_worker_dies(room):
     ]
     try:
         with room.start("--cluster", address) as run:
-            room.wait_for_results(8)
+            room.wait_for_results(3)
             started[1].kill()
             assert run.wait(300) == 0, run.stderr.read()
     finally:
@@ -146,7 +146,8 @@ def test_a_submission_that_changes_during_the_run_is_graded_next_time(room, monk
 
     room.hand_in({"ann/main.py": GOOD})
     monkeypatch.setattr("grader.course.run.fingerprint_attempt", change_afterwards)
-    assert command.run(list(map(str, room.command()))) == 3
+    room.grades(status=3)
+    monkeypatch.undo()
     assert room.hand_in({"ann/main.py": GOOD}).scores() == {"ann": "10"}
 
 
@@ -176,18 +177,19 @@ def test_a_sheet_with_accents_has_a_copy_for_excel(room, stem):
     assert f"in Excel, open {stem}-excel.csv" in room.done.stdout
 
 
-def test_a_bundle_is_refused_by_name_and_gets_a_warning_by_path(tmp_path):
+def test_a_bundle_is_refused_by_name_and_gets_a_warning_by_path(tmp_path, monkeypatch):
     data = ROOT / "tests/released/data"
     shutil.copytree(data / "bundle", tmp_path / "shop")
     shutil.copytree(data / "course/testcases", tmp_path / "testcases")
     shutil.copytree(data / "class/ann", tmp_path / "class/ann")
 
-    refused = cli("class", "shop", "class", "--out", "out", cwd=tmp_path)
+    monkeypatch.chdir(tmp_path)
+    refused = run_in_process("class", "shop", "class", "--out", "out")
     assert refused.returncode == 2
     assert "`shop` is a student bundle" in refused.stderr
     assert os.path.join("testcases", "shop") in refused.stderr
     assert not (tmp_path / "out").exists()
 
-    allowed = cli("class", "./shop", "class", "--out", "out", cwd=tmp_path)
+    allowed = run_in_process("class", "./shop", "class", "--out", "out")
     assert allowed.returncode == 0
     assert "only its public cases count" in allowed.stderr

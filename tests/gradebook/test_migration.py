@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextlib import chdir
 from fractions import Fraction
 
 import pytest
@@ -13,13 +14,28 @@ from grader.gradebook.output_dir import work_digest
 from grader.model.result import Result
 from grader.model.scheme import ItemKind, Scale
 from grader.storage.digests import digest
-from tests.room import GOOD, rows
-from tests.support import ROOT, cli
+from tests.room import GOOD, rows, run_in_process
+from tests.support import ROOT
+
+RELEASED = ROOT / "tests/released/data"
 
 
 @pytest.fixture
 def data(tmp_path):
-    return shutil.copytree(ROOT / "tests/released/data", tmp_path / "data")
+    return shutil.copytree(RELEASED, tmp_path / "data")
+
+
+@pytest.fixture(scope="module")
+def result_cache(tmp_path_factory):
+    data = shutil.copytree(RELEASED, tmp_path_factory.mktemp("first") / "data")
+    assert grade_class(data).returncode == 0
+    return data / "out/.state/cases"
+
+
+@pytest.fixture
+def cached(data, result_cache):
+    """Saves running the cases, which the migration has nothing to do with."""
+    shutil.copytree(result_cache, data / "out/.state/cases")
 
 
 def old_book(data):
@@ -31,7 +47,10 @@ def migrated_marks(data, student):
 
 
 def grade_class(data, *more):
-    return cli("class", "course/testcases/shop", "class", "--out", "out", "--roster", "roster.csv", *more, cwd=data)
+    with chdir(data):
+        return run_in_process(
+            "class", "course/testcases/shop", "class", "--out", "out", "--roster", "roster.csv", *more
+        )
 
 
 def edit_result(data, student, change):
@@ -90,7 +109,7 @@ def test_the_old_mark_of_a_moodle_team_does_not_go_to_the_student_with_its_numbe
     assert book.students["Jo_7"].marks == {}
 
 
-def test_the_old_book_is_backed_up(data):
+def test_the_old_book_is_backed_up(data, cached):
     state = data / "out/.state"
     original = (state / "book.json").read_bytes()
     grades = (data / "out/grades.csv").read_bytes()
@@ -106,14 +125,14 @@ def test_the_old_book_is_backed_up(data):
     assert (data / "out/grades.csv").read_bytes() == grades
 
 
-def test_a_maximum_that_changes_with_the_upgrade_is_noticed(data):
+def test_a_maximum_that_changes_with_the_upgrade_is_noticed(data, cached):
     for path in (data / "course/testcases/shop").glob("*.yaml"):
         path.write_text(path.read_text(encoding="utf-8").replace("points: 8", "points: 80"), encoding="utf-8")
     assert "from 8 to 80" in grade_class(data, "--marks", "marks.csv").stderr
     assert rows(data / "out/grades.csv")[2][3:6] == ["", "", "pending; Design must be marked again"]
 
 
-def test_marks_without_evidence_await_a_person(data):
+def test_marks_without_evidence_await_a_person(data, cached):
     shutil.rmtree(data / "out/students/ann")
     assert "nothing records out of how many points" in grade_class(data).stderr
     assert rows(data / "out/grades.csv")[2][4] == ""
@@ -170,7 +189,7 @@ def test_a_released_roster_is_recalled_with_the_work_that_it_was_given_with(room
     assert given.work == {"ann": (graded.work,)}
 
 
-def test_a_sheet_from_before_the_upgrade_does_not_undo_its_correction(data):
+def test_a_sheet_from_before_the_upgrade_does_not_undo_its_correction(data, cached):
     corrected = migrated_marks(data, "bo")["Design"].score
     (data / "out/marks.csv").write_text("student,group,score,comment,max_score\nbo,Design,0.5,First try,8\n")
     said = f":2 may have been applied before the upgrade, so the mark of bo for `Design` stays {corrected} of 8"

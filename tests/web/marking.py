@@ -1,8 +1,6 @@
 """A running marking page, for tests."""
 
 import json
-import subprocess
-import sys
 import time
 import urllib.error
 import urllib.request
@@ -11,6 +9,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.room import rows
+from tests.support import need_system
+from tests.web.server_process import start_review
 
 CANVAS = "Student,ID,SIS User ID,SIS Login ID,Section,Task (7)\n    Points Possible,,,,,17\n"
 CANVAS += '"Ash, Ann",1,,ann,A,\n"Berg, Bo",2,,bo,A,\n"Cruz, Cy",3,,cy,A,\n'
@@ -26,16 +26,16 @@ class Marking:
         self.start()
 
     def start(self, port=0):
-        command = [sys.executable, "-m", "grader", "review", self.room.out, "--no-open"]
-        command += [] if port is None else ["--port", str(port)]
-        self.server = self._stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
-        self._stack.callback(self.server.kill)
-        self.address = self.server.stdout.readline().strip()
+        need_system("linux", "darwin")
+        self.server, self.address = start_review(
+            self.room.out, "--no-open", *([] if port is None else ["--port", port])
+        )
+        self._stack.callback(self.kill)
         self.root, _, self.token = self.address.partition("/?token=")
 
     def kill(self):
         self.server.kill()
-        self.server.wait()
+        self.server.join()
 
     def open(self, browser, root=None):
         """Open the page in a browser profile of its own, at `root` if that is not the server's."""

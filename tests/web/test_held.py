@@ -2,30 +2,36 @@
 
 import csv
 import json
+import shutil
 from contextlib import ExitStack
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.held import FORGED, SUITE, SUITE_TESTS
-from tests.room import GOOD, rows
-from tests.support import cli
+from tests.room import GOOD, Class, rows
+from tests.support import Course, cli
 from tests.web.marking import CANVAS, Marking, press, wait_until
 
 STYLE = "\n- {group: Style, points: 3, manual: Neat}"
 
 
-@pytest.fixture
-def hidden():
-    return SUITE
-
-
-@pytest.fixture
-def graded(room, hidden):
+def define_and_hand_in(room, hidden=SUITE):
     room.course.define(hidden=hidden, test_f=SUITE_TESTS, reference=GOOD)
-    room.hand_in({"ann/main.py": GOOD, "bo/main.py": FORGED, "cy/main.py": f"{FORGED}\n# <b>Mine</b>"})
-    room.roster = room.sheet("canvas.csv", CANVAS)
-    room.first = room.grades("--roster", room.roster)
+    return room.hand_in({"ann/main.py": GOOD, "bo/main.py": FORGED, "cy/main.py": f"{FORGED}\n# <b>Mine</b>"})
+
+
+@pytest.fixture(scope="module")
+def first_run(tmp_path_factory):
+    room = define_and_hand_in(Class(Course(tmp_path_factory.mktemp("class"))))
+    room.first = room.grades("--roster", room.sheet("canvas.csv", CANVAS))
+    return room
+
+
+@pytest.fixture
+def graded(first_run, room):
+    shutil.copytree(first_run.out, define_and_hand_in(room).out)
+    room.first = first_run.first
     return room
 
 
@@ -87,8 +93,8 @@ def test_one_key_decides_where_nothing_is_marked_by_hand(graded, browser):
     assert [row[3] for row in graded.grades().values()] == ["14", "14", "13"]
 
 
-@pytest.mark.parametrize("hidden", [SUITE + STYLE])
 def test_next_reaches_a_held_student_who_has_their_other_marks(graded, browser):
+    define_and_hand_in(graded, SUITE + STYLE).grades()
     with ExitStack() as stack:
         marking = Marking(graded, stack)
         page = marking.open(browser)

@@ -7,8 +7,8 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 
-from tests.room import BAD, GOOD, rows
-from tests.support import cli
+from tests.room import BAD, GOOD, Class, rows
+from tests.support import Course, cli
 from tests.web.marking import CANVAS, Marking, press, reload, start_marking, type_ahead, wait_until
 from tests.web.network import Network
 
@@ -28,12 +28,23 @@ def more_files():
     return {}
 
 
-@pytest.fixture
-def marking(room, more_files):
+def define_and_hand_in(room, more_files):
     room.course.define(hidden=HIDDEN, evidence=EVIDENCE)
     files = {"ann/main.py": f"# {HOSTILE}\n{GOOD}", "ann/page.html": HOSTILE, "ann/logo.svg": SVG}
-    room.hand_in(files | more_files | {"bo/main.py": BAD, "cy/main.py": GOOD})
-    room.grades("--roster", room.sheet("canvas.csv", CANVAS))
+    return room.hand_in(files | more_files | {"bo/main.py": BAD, "cy/main.py": GOOD})
+
+
+@pytest.fixture(scope="module")
+def result_cache(tmp_path_factory):
+    room = define_and_hand_in(Class(Course(tmp_path_factory.mktemp("class"))), {})
+    room.grades()
+    return room.out / ".state/cases"
+
+
+@pytest.fixture
+def marking(room, more_files, result_cache):
+    shutil.copytree(result_cache, room.out / ".state/cases")
+    define_and_hand_in(room, more_files).grades("--roster", room.sheet("canvas.csv", CANVAS))
     with ExitStack() as stack:
         yield Marking(room, stack)
 
@@ -240,6 +251,15 @@ def test_a_resubmission_needs_its_mark_confirmed_and_keeps_its_comments_in_place
     wait_until(lambda: rows(marking.room.out / "grades.csv")[1][4:6] == ["15", "graded"])
 
 
+def test_what_only_the_server_refuses_is_listed_with_its_reason(marking, browser):
+    page = marking.open(browser)
+    press(page, "a9", "Tab", "Too dear", "Enter")
+    page.fill("#comment", "x" * 10_001)
+    press(page, "Enter")
+    expect(page.locator("#unsaved li")).to_contain_text(["worth only 5", "10,000 characters at most"])
+    expect(page.locator("#rules")).not_to_contain_text("Too dear")
+
+
 def test_a_mark_counts_for_a_partner_before_it_is_saved(room, browser):
     room.course.define(hidden=HIDDEN, evidence=EVIDENCE)
     room.hand_in({"hw1_ab12_cd34/main.py": GOOD, "hw1_ef56/main.py": BAD}).grades()
@@ -252,6 +272,8 @@ def test_a_mark_counts_for_a_partner_before_it_is_saved(room, browser):
         network.is_flowing.set()
         expect(page.locator("#saved")).to_have_text("All saved")
         wait_until(lambda: [row[3] for row in rows(room.out / "grades.csv")[1:]] == ["3", "2", "5"])
+        press(page, "xx")
+        expect(page.locator("#unsaved")).to_contain_text("This is the mark of their partner")
 
 
 @WITH_DAMAGED_PDF

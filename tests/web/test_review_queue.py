@@ -121,7 +121,10 @@ def test_a_hung_save_and_a_half_typed_comment_survive_a_reload(network, page):
 
 def test_a_hung_save_is_sent_again_and_does_no_harm_when_it_arrives_late(network, page):
     network.fates.append(Fate.HUNG)
+    page.clock.install()
     type_ahead(page, "3", "31")
+    wait_until(lambda: network.hung)
+    page.clock.fast_forward(10_000)  # to the request's timeout
     all_saved(page)
     assert network.marking.ask("/api/edits", json.loads(network.hung[0]))[0] == 200
     assert marks(network) == {"s00": (49, "")}

@@ -119,7 +119,7 @@ class _Worker:
     def _send_updates(self) -> None:
         """Send the running task's progress at intervals, until the reply pipe is closed."""
         with suppress(OSError, ValueError):  # The replies have been closed.
-            while True:
+            while not self._replies.closed:
                 time.sleep(UPDATE_INTERVAL)
                 with self._reply_lock:
                     if self._progress:
