@@ -45,6 +45,10 @@ QUICK = (
     "tests/gradebook/test_policy.py",
     "tests/sheets/test_sheets.py",
     "tests/gradebook/test_storage.py",
+    "tests/course/test_marking.py",
+    "tests/course/test_safe_defaults.py::test_a_cluster_on_loopback",
+    "tests/course/test_safe_defaults.py::test_any_other_cluster",
+    "tests/web/test_service.py",
     "tests/groups/cases/test_definitions.py",
     "tests/groups/cases/test_judge.py",
     "tests/hooks/test_hooks.py::test_a_checker_may",
@@ -73,6 +77,14 @@ QUICK = (
 QUICK_SANDBOX = ("tests/sandbox/test_promises.py", "namespaces-user")
 # These take minutes. Started late, they would leave the other cores idle at the end.
 LONGEST = "test_a_bundled_assignment_verifies"
+# The first line halves a new window's CPU time. The rest is Playwright's own list, which the flag replaces.
+DISABLED_CHROMIUM_FEATURES = """
+    WebUIOmniboxPopup WebUIOmniboxAimPopup PreloadTopChromeWebUI SpareRendererForSitePerProcess
+    AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose HttpsUpgrades
+    HttpsFirstBalancedModeAutoEnable LensOverlay MediaRouter PaintHolding SuppressFullscreenFromUnfocusedView
+    ThirdPartyStoragePartitioning AvoidCorsURLLoaderRestartOnRedirect OptimizationHints NetworkTimeServiceQuerying
+    AimEnabled PreconnectToSearch
+"""
 
 
 def pytest_addoption(parser):
@@ -117,5 +129,6 @@ def browser():
     need_program("chromium")
     from playwright.sync_api import sync_playwright
 
+    flags = ["--disable-gpu", f"--disable-features={','.join(DISABLED_CHROMIUM_FEATURES.split())}"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)

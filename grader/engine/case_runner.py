@@ -90,7 +90,7 @@ class CaseRunner:
         """Return a case's cached outcome, or run the case and cache it. A sandbox failure becomes a `grader_error`."""
         if self.options.fail_fast and case.group.number in self._failed_groups:
             return CaseOutcome(Judgement(Verdict.SKIPPED, Feedback("Not run: another case of this group has failed.")))
-        if outcome := self.cache.outcome(case):
+        if outcome := self.cache.get_outcome(case):
             if self.built:
                 self.built.budget.earn(outcome.cpu_seconds)
             return outcome
@@ -104,7 +104,7 @@ class CaseRunner:
                 raise
             return CaseOutcome(Judgement(Verdict.GRADER_ERROR, Feedback(str(error), "the sandbox failed")))
         if not cancelled.is_set():
-            self.cache.keep_finding(case, outcome)
+            self.cache.put_outcome(case, outcome)
         return replace(outcome, observation=None)  # It can be large.
 
     def _run_stages(self, case: Case[Any], ctx: RunContext) -> CaseOutcome:
@@ -136,12 +136,12 @@ class CaseRunner:
             cause = outcome.judgement.feedback.cause
             if cause in causes or not isinstance(case.kind, Shrinking) or not case.kind.can_shrink(case, outcome):
                 continue
-            shrunk = self.cache.shrunk(case)
+            shrunk = self.cache.get_shrunk(case)
             if not shrunk:
                 if not self.built:
                     raise CacheMiss
                 shrunk = case.kind.shrink(case, outcome, self.built, self.reference)
-                self.cache.keep_shrunk(case, shrunk)
+                self.cache.put_shrunk(case, shrunk)
             self.outcomes[case.key] = shrunk
             causes.add(cause)
             if len(causes) == _MAX_SHRUNK:

@@ -12,7 +12,7 @@ from grader import submission as submissions
 from grader.engine import scores
 from grader.engine.answers import add_answers
 from grader.engine.builder import Builder
-from grader.engine.cache.results import Built, CacheMiss, Keys, ResultCache
+from grader.engine.cache.results import BuildRecord, CacheKeys, CacheMiss, ResultCache
 from grader.engine.case_runner import CaseRunner
 from grader.engine.evidence import gather_evidence
 from grader.engine.options import DEFAULT_OPTIONS, GradingOptions
@@ -101,13 +101,13 @@ class Grader:
 
         A failure of the grader gives a result without a score. Only a mistake in the assignment is raised.
         """
-        cache = cache or ResultCache(Keys(), {})
+        cache = cache or ResultCache(CacheKeys(), {})
         found = self.builder.locate(submission)
         if found:
             entry, located = found
-            summary = Built(entry.language, (*submission.notes, *located.notes))
+            summary = BuildRecord(entry.language, (*submission.notes, *located.notes))
         else:
-            summary = Built(
+            summary = BuildRecord(
                 None, submission.notes, problem=submission.problem or self.explain_missing_entry(submission)
             )
         try:
@@ -117,9 +117,9 @@ class Grader:
                 built = replace(self.builder.build(submission, entry, located), budget=Budget())
                 build = built.build
                 notes = (*summary.notes, *build.notes)
-                summary = Built(entry.language, notes, build.sources, build.problem, build.staff_notes)
+                summary = BuildRecord(entry.language, notes, build.sources, build.problem, build.staff_notes)
             self.builder.level()
-            cache.keep_built(summary)
+            cache.put_build(summary)
             if summary.problem and not all(case.kind.needs.entry for case in plan.cases):
                 built = self.builder.build_without_entry(submission, summary.problem)
             result = self._run_and_score(plan, summary, built, options, cache, progress, partial)
@@ -132,7 +132,7 @@ class Grader:
 
     def grade_from_cache(self, plan: Plan, options: GradingOptions, cache: ResultCache) -> Result | None:
         """Return the result that `grade` would give, or None if that takes running something that is not cached."""
-        if not (summary := cache.built()):
+        if not (summary := cache.get_build()):
             return None
         try:
             result = self._run_and_score(plan, summary, None, options, cache)
@@ -142,14 +142,14 @@ class Grader:
             return None
         return _limit_notes(result)
 
-    def withheld_result(self, plan: Plan, reason: str, summary: Built | None = None) -> Result:
+    def withheld_result(self, plan: Plan, reason: str, summary: BuildRecord | None = None) -> Result:
         """Return a result without a score, for a submission on which the grader failed for `reason`."""
         outcome = scores.not_run_outcome(Verdict.GRADER_ERROR, reason)
-        return scores.score(self._empty_result(plan, summary or Built()), plan, {}, default=outcome)
+        return scores.score(self._empty_result(plan, summary or BuildRecord()), plan, {}, default=outcome)
 
     def unstarted_result(self, plan: Plan) -> Result:
         """Return the result of a submission of which no case has been run yet."""
-        return scores.score(self._empty_result(plan, Built()), plan, {})
+        return scores.score(self._empty_result(plan, BuildRecord()), plan, {})
 
     def explain_missing_entry(self, submission: Submission) -> str:
         """Return the message for a submission without an entry file, which lists the files that it does hold."""
@@ -162,7 +162,7 @@ class Grader:
         reasons = " ".join(submission.notes[:3]) or "It holds no source files; compiled ones do not count."
         return f"{missing} {reasons}"
 
-    def _empty_result(self, plan: Plan, summary: Built) -> Result:
+    def _empty_result(self, plan: Plan, summary: BuildRecord) -> Result:
         """Return a result that has the notes and sources of the build, but no cases yet."""
         level = str(self.builder.isolation.level or "none")
         empty = Result(self.assignment.id, self.assignment.title, "", summary.language, level, (), unseen=plan.unseen)
@@ -172,7 +172,7 @@ class Grader:
     def _run_and_score(
         self,
         plan: Plan,
-        summary: Built,
+        summary: BuildRecord,
         built: BuiltSubmission | None,
         options: GradingOptions,
         cache: ResultCache,
@@ -215,12 +215,12 @@ class Grader:
         for entry in result.cases:
             group = groups.get((entry.group, entry.hidden))
             if entry.verdict is Verdict.PENDING and group and group.manual and group.manual.evidence:
-                items = cache.evidence(group)
+                items = cache.get_evidence(group)
                 if items is None:
                     if submission is None:
                         raise CacheMiss
                     items = gather_evidence(group.manual.evidence, submission, built, self.builder.hooks, group.limits)
-                    cache.keep_evidence(group, items)
+                    cache.put_evidence(group, items)
                 entry = entry.with_evidence(items)
             entries.append(entry)
         return replace(result, cases=tuple(entries))

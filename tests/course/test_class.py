@@ -5,8 +5,7 @@ import pytest
 import xmlschema
 
 from tests.room import BAD, GOOD, rows
-from tests.support import junit_schema
-from tests.support import cli
+from tests.support import cli, junit_schema
 
 CANVAS = "Student,ID,SIS Login ID,Section,Other (7),Task (8)\n    Points Possible,,,,3,10\n"
 

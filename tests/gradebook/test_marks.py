@@ -7,7 +7,6 @@ import pytest
 
 from grader import assignment as assignments
 from grader.engine import make_plan, scores
-from grader.gradebook import marks
 from grader.gradebook.book import Gradebook
 from grader.gradebook.class_results import GradedSubmission
 from grader.gradebook.marks import scheme_of
@@ -41,7 +40,7 @@ class Marking:
     def give(self, row, name="m.csv", headings="student,group,score,comment"):
         path = self.course.root / name
         path.write_text(f"{headings}\n{row}\n", encoding="utf-8")
-        sheets = MarkImporter(self.book, marks.items(self.assignment), [self.ann], self.course.root / "out", "")
+        sheets = MarkImporter(self.book, scheme_of(self.assignment).items, [self.ann], self.course.root / "out", "")
         return sheets.enter(path, {"ann": ("work",)})
 
     def row(self, verdict=Verdict.PASSED):
@@ -53,7 +52,7 @@ class Marking:
         return row
 
     def _cases(self, verdict):
-        return scores.score(BLANK, make_plan(self.assignment), {}, scores.not_run(verdict, "")).cases
+        return scores.score(BLANK, make_plan(self.assignment), {}, scores.not_run_outcome(verdict, "")).cases
 
     @property
     def total(self):

@@ -148,7 +148,7 @@ def test_a_damaged_old_book_is_refused_and_left_alone(data):
     path.write_bytes(damaged)
     done = grade_class(data)
     assert done.returncode == 2
-    assert "is damaged: extra fields found (marcs)" in done.stderr
+    assert "is damaged: required field missing @ $.marks" in done.stderr
     assert path.read_bytes() == damaged
 
 

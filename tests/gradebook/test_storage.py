@@ -13,7 +13,7 @@ from typing import Union, get_args, get_origin, get_type_hints
 import pytest
 
 from grader.engine.cache.records import RecordStore
-from grader.engine.cache.results import Built, Gathered, Judged
+from grader.engine.cache.results import BuildRecord, CaseRecord, EvidenceRecord
 from grader.gradebook.book import EventValue, Gradebook
 from grader.gradebook.output_dir import LockedOutputDir
 from grader.model.errors import UsageError
@@ -22,7 +22,7 @@ from grader.storage.serialization import from_data, to_data
 
 SAMPLES = {str: "é\ud800\n", int: 7, bool: True, float: 0.1, Fraction: Fraction(-1, 3), datetime: datetime.now(UTC)}
 CASE = CaseResult("G", "f(1)", False, Verdict.PASSED, Fraction(8), Fraction(8))
-RECORDS = {"passed a": 0.5, "built b": Built("python")}
+RECORDS = {"passed a": 0.5, "built b": BuildRecord("python")}
 
 
 def example(kind):
@@ -42,7 +42,7 @@ def example(kind):
     return kind(**{name: example(hint) for name, hint in get_type_hints(kind).items()})
 
 
-@pytest.mark.parametrize("kind", [Built, Judged, Gathered, Gradebook])
+@pytest.mark.parametrize("kind", [BuildRecord, CaseRecord, EvidenceRecord, Gradebook])
 def test_every_field_survives_json(kind):
     value = example(kind)
     restored = from_data(kind, json.loads(json.dumps(to_data(value))))

@@ -13,7 +13,7 @@ from typing import Any
 from grader.engine import Plan
 from grader.engine.batch import remote
 from grader.engine.batch.pool import GradingTask, Notify, ProgressUpdate, TaskResult, WorkerPool
-from grader.engine.cache.results import Keys
+from grader.engine.cache.results import CacheKeys
 from grader.model.errors import UsageError
 from grader.storage.digests import digest, grader_digest
 
@@ -97,7 +97,7 @@ def divide_slots(threads: Mapping[str, int], running: Mapping[str, int]) -> dict
 
 @contextmanager
 def open_pool(
-    address: str, files: Mapping[str, bytes], plan: Plan, keys: Keys, level: str, notify: Notify
+    address: str, files: Mapping[str, bytes], plan: Plan, keys: CacheKeys, level: str, notify: Notify
 ) -> Iterator[WorkerPool]:
     """Connect to the Dask scheduler at `address`, and yield its workers as a pool. `files` are the course's."""
     try:

@@ -18,7 +18,7 @@ from grader.engine.batch.pool import (
     TaskResult,
 )
 from grader.engine.batch.worker import GRADING_OPTIONS
-from grader.engine.cache.results import Keys, ResultCache
+from grader.engine.cache.results import CacheKeys, ResultCache
 from grader.model.errors import GraderError, UsageError
 from grader.sandbox import folders
 from grader.storage.digests import grader_digest
@@ -30,7 +30,7 @@ class ClusterJob:
 
     files: Mapping[str, bytes]  # of the course
     plan: Plan
-    keys: Keys
+    keys: CacheKeys
     level: str
     grader: str  # the digest of the grader's code, which the worker's must equal
     name: str  # also the topic of the events that announce its progress

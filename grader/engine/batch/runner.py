@@ -17,7 +17,7 @@ from grader.engine.batch.progress import BatchProgress, ProgressTracker
 from grader.engine.batch.worker import GRADING_OPTIONS, WorkerConfig
 from grader.engine.cache.keys import make_keys
 from grader.engine.cache.records import RecordStore
-from grader.engine.cache.results import Keys, ResultCache, cpu_seconds
+from grader.engine.cache.results import CacheKeys, ResultCache, cpu_seconds
 from grader.groups.kind import LoadedAssignment
 from grader.languages.templates import template_sources
 from grader.model.assignment import Assignment
@@ -102,7 +102,7 @@ class Batch:
         return self._grader.grade(Submission("", problem="Nothing was handed in."), self._plan)
 
     @cached_property
-    def _keys(self) -> Keys:
+    def _keys(self) -> CacheKeys:
         return make_keys(self._plan, self.level)
 
     def grade(self, items: Mapping[str, BatchItem]) -> Generator[BatchProgress, None, None]:

@@ -14,7 +14,7 @@ from typing import IO, NamedTuple
 
 from grader.engine import Grader, GradingOptions, Plan
 from grader.engine.batch.pool import UPDATE_INTERVAL, GradingTask, TaskProgress, TaskResult
-from grader.engine.cache.results import Keys, ResultCache
+from grader.engine.cache.results import CacheKeys, ResultCache
 
 # Many classes need these, and there is time to import them while the main process makes the plan.
 _PRELOADED = (
@@ -31,7 +31,7 @@ GRADING_OPTIONS = GradingOptions(evidence=True)
 
 class WorkerConfig(NamedTuple):
     plan: Plan
-    keys: Keys
+    keys: CacheKeys
     level: str
     slots: int
     private: list[Path]

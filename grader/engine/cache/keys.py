@@ -1,4 +1,4 @@
-"""Digests of all that each part of a grade depends on. Points, hints, names and order are in none."""
+"""Cache keys: digests of all that each part of a grade depends on. Points, hints, names and order are in none."""
 
 import dataclasses
 import hashlib
@@ -8,7 +8,7 @@ from collections.abc import Mapping, Set
 from typing import Any
 
 from grader.engine.builder import typical_run_settings
-from grader.engine.cache.results import CaseKeys, Keys
+from grader.engine.cache.results import CacheKeys, CaseKeys
 from grader.engine.plan import Plan
 from grader.frameworks import tool_versions
 from grader.groups.context import Digests
@@ -39,18 +39,19 @@ _NOT_GRADING_CODE = (
 )
 
 
-def make_keys(plan: Plan, level: str) -> Keys:
+def make_keys(plan: Plan, level: str) -> CacheKeys:
+    """Return the cache keys of the plan's build, cases and evidence, at the isolation level `level`."""
     assignment = plan.assignment
     digests = Digests(assignment)
     digest = _Digester()
-    build = digest(level, *_surroundings(assignment))
+    build = digest(level, *_build_inputs(assignment))
     allowances = [allowance.using for allowance in assignment.allowances]
-    when_failed = digest(allowances, allowances and digests.hook_files)
+    when_failed = digest(allowances, digests.hook_files if allowances else None)
     when_shrunk = digest(digests.reference, digests.hook_files) if plan.generated else ""
     repeats: Counter[str] = Counter()
     cases = {}
     for case in plan.cases:
-        key = digest(build, *_circumstances(case, plan, digests), *case.kind.cache_key(case, digests))
+        key = digest(build, *_case_inputs(case, plan, digests), *case.kind.cache_key(case, digests))
         repeats[key] += 1  # A case may be repeated to catch code that is right only by chance.
         key += f"-{repeats[key]}"
         cases[case.key] = CaseKeys(key, f"{key}-{when_failed}", f"{key}-{when_failed}-{when_shrunk}")
@@ -59,11 +60,11 @@ def make_keys(plan: Plan, level: str) -> Keys:
         for group, _ in plan.groups
         if group.manual and group.manual.evidence
     }
-    return Keys(build, cases, evidence)
+    return CacheKeys(build, cases, evidence)
 
 
-def _surroundings(assignment: LoadedAssignment) -> tuple[object, ...]:
-    """What finding the entry, building it and running any case depend on."""
+def _build_inputs(assignment: LoadedAssignment) -> tuple[object, ...]:
+    """Return everything, besides the submission, that locating the entry, building it and every case depend on."""
     return (
         {name: data for name, data in sorted(grader_files().items()) if not name.startswith(_NOT_GRADING_CODE)},
         sys.version_info[:2],
@@ -83,14 +84,18 @@ def _surroundings(assignment: LoadedAssignment) -> tuple[object, ...]:
 
 
 def _tool_versions(assignment: Assignment, entry: Entry) -> str:
+    """Return the versions of the tools that build and run the entry, or "" if they are not installed."""
     try:
         return tool_versions(assignment, entry)
     except GraderError:  # Only a submission in that language fails by it.
         return ""
 
 
-def _circumstances(case: Case[Any], plan: Plan, digests: Digests) -> tuple[object, ...]:
-    """A student bundle has the reference's answers in place of the reference."""
+def _case_inputs(case: Case[Any], plan: Plan, digests: Digests) -> tuple[object, ...]:
+    """Return what a case of any kind depends on: its kind, limits, visibility and the reference's answer.
+
+    The answer is represented by the reference's digest, except in a student bundle, which has only the answers.
+    """
     answer = None
     if case.needs_answer:
         answer = plan.answer_for(case) if plan.assignment.bundle_data else digests.reference
@@ -98,35 +103,37 @@ def _circumstances(case: Case[Any], plan: Plan, digests: Digests) -> tuple[objec
 
 
 class _Digester:
-    """Unlike `repr`, it gives the same in every process, and reads a part that many cases share only once."""
+    """Digests values the same way in every process. A value that many cases share is hashed only once."""
 
     def __init__(self) -> None:
-        self._known: dict[int, tuple[object, str]] = {}  # Holding each part keeps its id its own.
+        self._hash_by_id: dict[int, tuple[object, str]] = {}  # It keeps a reference, so that no id is reused.
 
     def __call__(self, *parts: object) -> str:
+        """Return one digest of all the parts, in order."""
         for part in parts:
-            if id(part) not in self._known:
-                self._known[id(part)] = part, _digest(_spelled(part).encode(errors="backslashreplace"))
-        return _digest(" ".join(self._known[id(part)][1] for part in parts).encode())
+            if id(part) not in self._hash_by_id:
+                self._hash_by_id[id(part)] = part, _short_hash(_canonical_text(part).encode(errors="backslashreplace"))
+        return _short_hash(" ".join(self._hash_by_id[id(part)][1] for part in parts).encode())
 
 
-def _digest(data: bytes) -> str:
+def _short_hash(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:24]
 
 
-def _spelled(value: object) -> str:
+def _canonical_text(value: object) -> str:
+    """Return a text like `repr(value)` that is the same in every process: sets are sorted, and bytes hashed."""
     if isinstance(value, str | int | float | None):
         return repr(value)
     if isinstance(value, bytes):
-        parts = [_digest(value)]
+        parts = [_short_hash(value)]
     elif isinstance(value, tuple | list):
-        parts = list(map(_spelled, value))
+        parts = list(map(_canonical_text, value))
     elif isinstance(value, Mapping):
-        parts = list(map(_spelled, value.items()))
+        parts = list(map(_canonical_text, value.items()))
     elif isinstance(value, Set):
-        parts = sorted(map(_spelled, value))
+        parts = sorted(map(_canonical_text, value))
     elif dataclasses.is_dataclass(value):
-        parts = [_spelled(getattr(value, field.name)) for field in dataclasses.fields(value)]
+        parts = [_canonical_text(getattr(value, field.name)) for field in dataclasses.fields(value)]
     else:
         return repr(value)
     return f"{type(value).__name__}({','.join(parts)})"

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from grader.engine.cache.results import Records, kind_of
+from grader.engine.cache.results import Records, record_type
 from grader.storage.output_files import append_to_file, write_file
 from grader.storage.serialization import from_data, to_data
 
@@ -60,7 +60,7 @@ def _decode(text: bytes) -> Records:
     records: Records = {}
     for name, data in json.loads(text).items():
         with suppress(ValueError, KeyError):  # Another release wrote it.
-            records[name] = from_data(kind_of(name), data)
+            records[name] = from_data(record_type(name), data)
     return records
 
 

@@ -1,4 +1,4 @@
-"""What earlier runs found out about one submission, so that a regrade runs only what a change touches."""
+"""The cached records of one submission, so that a regrade runs only what a change affects."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -9,20 +9,22 @@ from grader.model.result import MISSING_EVIDENCE, PASSED, Evidence, Feedback, Ju
 
 
 class CaseKeys(NamedTuple):
+    """The cache keys of one case. A failure depends on more than a pass does, and a shrunk failure on more still."""
+
     passed: str
     failed: str  # Allowances are tried on a failure.
     shrunk: str
 
 
-class Keys(NamedTuple):
-    """For any one submission. What has no key is never kept."""
+class CacheKeys(NamedTuple):
+    """The cache keys of a plan, which are the same for every submission. Whatever has no key is not cached."""
 
     build: str = ""
     cases: Mapping[str, CaseKeys] = {}  # by the key of each case
     evidence: Mapping[int, str] = {}  # by the number of each group
 
 
-class Built(NamedTuple):
+class BuildRecord(NamedTuple):
     """What a result shows of locating the entry, and building it."""
 
     language: str | None = None
@@ -32,8 +34,8 @@ class Built(NamedTuple):
     staff_notes: tuple[str, ...] = ()
 
 
-class Judged(NamedTuple):
-    """A finding, with its allowances by their positions."""
+class CaseRecord(NamedTuple):
+    """A `CaseOutcome` in a form that can be stored: allowances are given by their positions in the assignment."""
 
     judgement: Judgement
     cpu_seconds: float
@@ -43,19 +45,19 @@ class Judged(NamedTuple):
     hold_if_allowed: Feedback | None = None
 
 
-class Gathered(NamedTuple):
+class EvidenceRecord(NamedTuple):
     evidence: tuple[Evidence, ...]
     pictures: tuple[Picture, ...]
 
 
-Record = Built | Judged | Gathered | float  # The number is the CPU time of a case that simply passed.
+Record = BuildRecord | CaseRecord | EvidenceRecord | float  # The number is the CPU time of a case that simply passed.
 Records = dict[str, Record]
-KINDS: dict[str, type] = {
-    "built": Built,
+_RECORD_TYPES: dict[str, type] = {
+    "built": BuildRecord,
     "passed": float,
-    "judged": Judged,
-    "shrunk": Judged,
-    "gathered": Gathered,
+    "judged": CaseRecord,
+    "shrunk": CaseRecord,
+    "gathered": EvidenceRecord,
 }
 
 
@@ -63,100 +65,100 @@ class CacheMiss(Exception):
     """The result is not available without running something."""
 
 
-def kind_of(name: str) -> type:
-    """The type of the record that has this name."""
-    return KINDS[name.partition(" ")[0]]
+def record_type(name: str) -> type:
+    """Return the type of the record with this name, whose first word says what it holds."""
+    return _RECORD_TYPES[name.partition(" ")[0]]
 
 
 def cpu_seconds(records: Records) -> float:
-    """What the cases took."""
+    """Return the total CPU time of the cases in `records`."""
     passed = sum(record for record in records.values() if isinstance(record, float))
-    return passed + sum(record.cpu_seconds for record in records.values() if isinstance(record, Judged))
+    return passed + sum(record.cpu_seconds for record in records.values() if isinstance(record, CaseRecord))
 
 
 class ResultCache:
-    """`used` fills up with the records of this run, old and new. Each slot may have a thread of its own."""
+    """Looks up one submission's `cached` records, and collects in `used` those that this run read or added.
 
-    def __init__(self, keys: Keys, kept: Records, allowances: Sequence[Allowance] = ()) -> None:
+    The threads of several slots may use it at once.
+    """
+
+    def __init__(self, keys: CacheKeys, cached: Records, allowances: Sequence[Allowance] = ()) -> None:
         self.used: Records = {}
         self._keys = keys
-        self._kept = kept
+        self._cached = cached
         self._allowances = allowances
 
-    def _recall(self, name: str) -> Any:
-        if name in self._kept:
-            self.used[name] = self._kept[name]
-        return self._kept.get(name)
+    def _get(self, name: str) -> Any:
+        """Return the cached record with this name, and mark it as used. None if there is none."""
+        if name in self._cached:
+            self.used[name] = self._cached[name]
+        return self._cached.get(name)
 
-    def built(self) -> Built | None:
-        built: Built | None = self._recall(f"built {self._keys.build}")
+    def get_build(self) -> BuildRecord | None:
+        built: BuildRecord | None = self._get(f"built {self._keys.build}")
         return built
 
-    def keep_built(self, built: Built) -> None:
+    def put_build(self, built: BuildRecord) -> None:
         self.used[f"built {self._keys.build}"] = built
 
     def has(self, case: Case[Any]) -> bool:
-        """Whether it surely need not be run."""
+        """Return whether the case's outcome is cached, without marking it as used."""
         if not (keys := self._keys.cases.get(case.key)):
             return False
-        return f"judged {keys.failed}" in self._kept or f"passed {keys.passed}" in self._kept
+        return f"judged {keys.failed}" in self._cached or f"passed {keys.passed}" in self._cached
 
-    def outcome(self, case: Case[Any]) -> CaseOutcome | None:
+    def get_outcome(self, case: Case[Any]) -> CaseOutcome | None:
         if not (keys := self._keys.cases.get(case.key)):
             return None
-        if (seconds := self._recall(f"passed {keys.passed}")) is not None:
+        if (seconds := self._get(f"passed {keys.passed}")) is not None:
             return CaseOutcome(PASSED, seconds)
-        return self._as_finding(self._recall(f"judged {keys.failed}"))
+        return self._to_outcome(self._get(f"judged {keys.failed}"))
 
-    def keep_finding(self, case: Case[Any], outcome: CaseOutcome) -> None:
+    def put_outcome(self, case: Case[Any], outcome: CaseOutcome) -> None:
+        """Cache a case's outcome, unless the grader failed on it. A plain pass is stored as its CPU time alone."""
         keys = self._keys.cases.get(case.key)
         if not keys or outcome.judgement.verdict is Verdict.GRADER_ERROR:
             return
         if outcome.judgement == PASSED and not outcome.notes:
             self.used[f"passed {keys.passed}"] = float(outcome.cpu_seconds)
         else:
-            self.used[f"judged {keys.failed}"] = self._as_record(outcome)
+            self.used[f"judged {keys.failed}"] = self._to_record(outcome)
 
-    def shrunk(self, case: Case[Any]) -> CaseOutcome | None:
+    def get_shrunk(self, case: Case[Any]) -> CaseOutcome | None:
+        """Return the case's cached outcome after shrinking its input, or None."""
         keys = self._keys.cases.get(case.key)
-        return self._as_finding(self._recall(f"shrunk {keys.shrunk}")) if keys else None
+        return self._to_outcome(self._get(f"shrunk {keys.shrunk}")) if keys else None
 
-    def keep_shrunk(self, case: Case[Any], outcome: CaseOutcome) -> None:
+    def put_shrunk(self, case: Case[Any], outcome: CaseOutcome) -> None:
         if keys := self._keys.cases.get(case.key):
-            self.used[f"shrunk {keys.shrunk}"] = self._as_record(outcome)
+            self.used[f"shrunk {keys.shrunk}"] = self._to_record(outcome)
 
-    def evidence(self, group: Group) -> list[Evidence | Picture] | None:
-        gathered = self._recall(f"gathered {self._keys.evidence.get(group.number)}")
+    def get_evidence(self, group: Group) -> list[Evidence | Picture] | None:
+        gathered = self._get(f"gathered {self._keys.evidence.get(group.number)}")
         return None if gathered is None else [*gathered.evidence, *gathered.pictures]
 
-    def keep_evidence(self, group: Group, items: Sequence[Evidence | Picture]) -> None:
+    def put_evidence(self, group: Group, items: Sequence[Evidence | Picture]) -> None:
+        """Cache a manual group's evidence and pictures, unless gathering them failed."""
         evidence = tuple(item for item in items if isinstance(item, Evidence))
         pictures = tuple(item for item in items if isinstance(item, Picture))
         if group.number in self._keys.evidence and all(item.name != MISSING_EVIDENCE for item in evidence):
-            self.used[f"gathered {self._keys.evidence[group.number]}"] = Gathered(evidence, pictures)
+            self.used[f"gathered {self._keys.evidence[group.number]}"] = EvidenceRecord(evidence, pictures)
 
-    def _as_record(self, outcome: CaseOutcome) -> Judged:
-        allowed_by = tuple(map(self._positions, outcome.allowed_by))
-        return Judged(
+    def _to_record(self, outcome: CaseOutcome) -> CaseRecord:
+        allowed_by = tuple(tuple(sorted(map(self._allowances.index, each))) for each in outcome.allowed_by)
+        return CaseRecord(
             outcome.judgement, outcome.cpu_seconds, allowed_by, outcome.notes, outcome.is_stuck, outcome.hold_if_allowed
         )
 
-    def _as_finding(self, record: Judged | None) -> CaseOutcome | None:
+    def _to_outcome(self, record: CaseRecord | None) -> CaseOutcome | None:
         if record is None:
             return None
-        allowed_by = tuple(map(self._at, record.allowed_by))
+        allowed_by = tuple(frozenset(self._allowances[index] for index in each) for each in record.allowed_by)
         return CaseOutcome(
             record.judgement,
             record.cpu_seconds,
-            None,
-            allowed_by,
-            record.notes,
-            record.is_stuck,
-            record.hold_if_allowed,
+            allowed_by=allowed_by,
+            notes=record.notes,
+            is_stuck=record.is_stuck,
+            hold_if_allowed=record.hold_if_allowed,
         )
-
-    def _positions(self, allowances: frozenset[Allowance]) -> tuple[int, ...]:
-        return tuple(sorted(map(self._allowances.index, allowances)))
-
-    def _at(self, positions: tuple[int, ...]) -> frozenset[Allowance]:
-        return frozenset(self._allowances[position] for position in positions)
