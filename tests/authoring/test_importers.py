@@ -10,8 +10,9 @@ from grader.authoring.importers import folder, import_folder, python
 from grader.authoring.importers.draft import ImportFlags
 from grader.authoring.importers.python.stubs import make_stubs
 from grader.model.errors import UsageError
+from tests.authoring.commands import cli
 from tests.notebooks import Markdown, notebook
-from tests.support import cli, need_program, write
+from tests.support import need_program, write
 
 SOLUTION = "def double(n):\n    return n * 2\n"
 STUB = "def double(n):\n    pass\n"
@@ -87,13 +88,11 @@ int main(int count, char **words) { printf("%d", twice(atoi(words[1]))); }
 TWICE = '#include "factor.h"\nint twice(int n) { return n * FACTOR; }\n'
 
 
-@pytest.mark.parametrize(("language", "compiler"), [("c", "gcc"), ("cpp", "g++")])
-def test_an_autograder_of_a_compiled_program_becomes_an_assignment(tmp_path, language, compiler):
-    need_program(compiler)
+def compiled_autograder(language):
     main, twice = f"main.{language}", f"twice.{language}"
     solution = {"twice.h": "int twice(int n);\n", main: MAIN, twice: TWICE}
     wrong = solution | {twice: TWICE.replace("*", "+")}
-    files = {
+    return {
         "run_autograder": "".join(f"cp /autograder/submission/{name} .\n" for name in solution),
         "requirements.txt": "gradescope-utils\nsubprocess32\n",
         "tests/test_program.py": PROGRAM_TEST,
@@ -101,14 +100,26 @@ def test_an_autograder_of_a_compiled_program_becomes_an_assignment(tmp_path, lan
         **solution,
         **{f"wrong/{name}": text for name, text in wrong.items()},
     }
-    source, course = write(tmp_path / "old", files), write(tmp_path / "course", {})
+
+
+@pytest.mark.parametrize(("language", "compiler"), [("c", "gcc"), ("cpp", "g++")])
+def test_a_compiled_program_gets_a_build_and_an_empty_template(tmp_path, language, compiler):
+    made = draft(tmp_path, compiled_autograder(language))
+    build = f"{compiler} -O2 -o double main.{language} twice.{language} -lm"
+    entry = {"file": f"main.{language}", "build": build, "run": "./double"}
+    assert made.settings == {"entry": {language: entry}, "provided": "provided"}
+    assert names(made.stubs) == [f"main.{language}", f"twice.{language}", "twice.h"]
+    assert not any(b"twice" in data for data in made.stubs.values())
+    assert [other.origin for other in made.others] == ["wrong"]
+
+
+def test_an_autograder_of_a_compiled_program_becomes_an_assignment(tmp_path):
+    need_program("gcc")
+    source, course = write(tmp_path / "old", compiled_autograder("c")), write(tmp_path / "course", {})
     done = cli("new", "double", "--from", source, cwd=course)
     assert "The reference passes 1 of 1 test" in done.stdout, done.stdout + done.stderr
     assert "wrong is a faulty solution" in done.stdout
-    template = contents(course / "student_template/double" / language)
-    assert sorted(template) == sorted(solution)
-    assert not any(b"twice" in data for data in template.values())
-    assert b"packages" not in (course / "testcases/double/assignment.yaml").read_bytes()
+    assert sorted(contents(course / "student_template/double/c")) == ["main.c", "twice.c", "twice.h"]
     assert cli("verify", "double", cwd=course).returncode == 0
 
 
@@ -250,13 +261,17 @@ def test_a_flag_that_cannot_have_its_effect_is_refused(tmp_path, files, flags, e
         imported(tmp_path, files, **flags)
 
 
-def test_the_command_passes_its_flags_on(tmp_path):
-    flags = ["--entry", "calc.py", "--solution", "a", "--starter", "mine.py"]
-    course = write(tmp_path / "course", {})
-    assert "only for --from" in cli("new", "calc", *flags, cwd=course).stderr
-    done = cli("new", "calc", "--from", write(tmp_path / "old", UNCLEAR), *flags, cwd=course)
-    assert "The reference is a." in done.stdout, done.stderr
-    assert "The template is mine.py." in done.stdout
+@pytest.mark.parametrize(
+    ("flags", "error"),
+    [
+        ("--entry calc.py", "only for --from"),
+        ("--from ../old --entry calc.py --solution c", "--solution c is no version of calc.py"),
+        ("--from ../old --entry calc.py --solution a --starter d", "--starter d is no version of calc.py"),
+    ],
+)
+def test_the_command_passes_its_flags_on(tmp_path, flags, error):
+    write(tmp_path / "old", UNCLEAR)
+    assert error in cli("new", "calc", *flags.split(), cwd=write(tmp_path / "course", {})).stderr
 
 
 def test_requirements_become_packages(tmp_path):

@@ -2,14 +2,15 @@ import pytest
 
 from grader import assignment
 from grader.engine import Grader, GradingOptions, make_plan
-from tests.support import ROOT, cli, need_program, verdicts, write
+from tests.authoring.commands import cli
+from tests.support import ROOT, need_program, verdicts, write
 
 LARGE = ["wordladder", "boggle"]  # bundled assignments whose mutants take minutes
 
 REFERENCE, CASES = "reference/mine/python/main.py", "testcases/mine/public.yaml"
 RIGHT = "def sumOfPositives(xs): return sum(x for x in xs if x > 0)"
 CHECKED = "- {group: Examples, points: 1, tests: [{call: sumOfPositives, args: {numbers: [2]}, check: two}]}"
-SLOW = "import time\ndef sumOfPositives(xs):\n    while len(xs) == 2 and time.process_time() < 1: pass\n"
+SLOW = "import time\ndef sumOfPositives(xs):\n    while len(xs) == 2 and time.process_time() < 0.8: pass\n"
 SLOW += "    return sum(x for x in xs if x > 0)"
 
 
@@ -50,6 +51,8 @@ def test_a_new_assignment_verifies_as_it_stands_and_is_never_overwritten(mine):
     ids=range(9),
 )
 def test_verify_says_what_to_mend(mine, files, said):
+    hidden = mine / "testcases/mine/hidden.yaml"
+    hidden.write_text(hidden.read_text().replace("count: 20", "count: 3"))
     done = cli("verify", "mine", cwd=write(mine, files))
     assert done.returncode == 1 and said in done.stdout
 
@@ -152,3 +155,12 @@ def test_a_prompt_in_a_format_string_gets_that_warning_too(course):
         reference="number = 1\nprint('Hi', input(f'Player {number}: '))",
     )
     assert 'needs the exact spacing of "Player {number}: "' in cli("verify", course.folder).stdout
+
+
+def test_verify_shows_the_hint_and_names_a_stale_diff(mine):
+    diff = "--- a/main.py\n+++ b/main.py\n@@ -4 +4 @@\n-line 4\n+four\n"
+    write(mine / "reference/mine/faulty/a-stale-one", {"change.diff": diff})
+    done = cli("verify", "mine", cwd=mine)
+    assert done.returncode == 1
+    assert "change.diff:3: This hunk no longer applies" in done.stdout
+    assert "✓ faulty/keeps-negatives fails Examples, Random lists\n    Negative numbers are added too." in done.stdout

@@ -6,7 +6,8 @@ import zipfile
 
 import pytest
 
-from tests.support import ROOT, cli, need_program
+from tests.authoring.commands import cli
+from tests.support import ROOT, need_program
 
 EXAMPLES = ROOT / "examples"
 ASSIGNMENT = EXAMPLES / "testcases" / "printqueue"

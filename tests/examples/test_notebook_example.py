@@ -5,7 +5,8 @@ from importlib.util import find_spec
 
 import pytest
 
-from tests.support import ROOT, cli, cli_json, need
+from tests.authoring.commands import cli, cli_json
+from tests.support import ROOT, need
 
 COURSE = ROOT / "examples"
 

@@ -4,7 +4,8 @@ import shutil
 import subprocess
 import sys
 
-from tests.support import ROOT, cli, cli_json, write
+from tests.authoring.commands import cli, cli_json
+from tests.support import ROOT, write
 
 COURSE = ROOT / "examples"
 SOLUTION = COURSE / "reference/linked/python/linked.py"

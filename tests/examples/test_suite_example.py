@@ -2,7 +2,8 @@
 
 import shutil
 
-from tests.support import ROOT, cli, cli_json
+from tests.authoring.commands import cli, cli_json
+from tests.support import ROOT
 
 COURSE = ROOT / "examples"
 

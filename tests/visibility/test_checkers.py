@@ -5,7 +5,8 @@ import yaml
 
 from grader.visibility.checkers import reachable_sources
 from grader.visibility.excerpts import yaml_without_comments
-from tests.support import cli, write
+from tests.authoring.commands import cli
+from tests.support import write
 
 # In each, `public(None)` gives 1, and needs nothing that has the word "secret".
 SOURCES = {

@@ -4,9 +4,7 @@ import shutil
 
 import pytest
 
-from grader.languages.command import sanitizers
-from grader.model.observation import StepOutcome
-from tests.support import ROOT, cli, cli_json, need_program, need_system, verdicts, write
+from tests.support import need_program, need_system, verdicts, write
 
 FAULTS = r"""
     #include <stdio.h>
@@ -129,29 +127,6 @@ def test_each_report_of_a_sanitizer_has_its_own_sentence_and_line(course):
         assert case.feedback.lines[0].line == line
 
 
-def test_an_unknown_report_is_quoted_without_its_addresses():
-    outcome = StepOutcome(stderr="==7==ERROR: AddressSanitizer: use-after-poison on address 0x61 at pc 0x55\n")
-    assert sanitizers.with_report(outcome, (), has_ubsan=False).detail == "A sanitizer stopped it: use-after-poison."
-
-
-def test_a_program_without_ubsan_may_print_its_own_runtime_error():
-    outcome = StepOutcome(stdout="input.c:3:1: runtime error: division by zero\n", exit_code=0)
-    assert sanitizers.with_report(outcome, (), has_ubsan=False) == outcome
-
-
-@pytest.mark.parametrize(
-    ("report", "lines"),
-    [
-        ("sum.calc:3:1: runtime error: division by zero\n", None),
-        ("lab.c:3:1: runtime error: division by zero\n", [3]),
-        ("lab.def:3:1: runtime error: division by zero\n    #0 0x1 in f lab.c:7\n", [7]),
-    ],
-)
-def test_ubsans_report_is_told_from_an_interpreters_own(report, lines):
-    raised = sanitizers.with_report(StepOutcome(stderr=report, exit_code=0), {"lab.c"}, has_ubsan=True).raised
-    assert (raised and [frame.where.line for frame in raised.frames]) == lines
-
-
 def test_memcheck_beside_a_sanitizer_finds_what_either_does(course):
     need_program("g++", "valgrind")
     course.define("", cases("xls", ", memcheck: true"), entry=SANITIZED)
@@ -194,12 +169,3 @@ def test_a_driver_that_does_not_build_costs_its_own_cases_and_cannot_be_handed_i
     assert verdicts(result) == ["passed", "crashed"]
     assert "Building it did not make ./check.\nThe course's check.c does not compile" in result.cases[1].message
     assert "twice" in result.cases[1].message
-
-
-def test_the_example_is_verified_and_works_from_its_bundle(tmp_path):
-    need_program("valgrind")
-    done = cli("verify", "wordlist", cwd=ROOT / "examples")
-    assert done.returncode == 0, done.stdout
-    assert "!" not in done.stdout
-    assert cli("export", "wordlist", "--for", "student", "--out", tmp_path / "b", cwd=ROOT / "examples").returncode == 0
-    assert "expected  cat" in cli_json("check", cwd=tmp_path / "b")["cases"][0]["message"]

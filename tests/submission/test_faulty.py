@@ -8,7 +8,7 @@ import pytest
 from grader import assignment
 from grader.model.errors import AuthorError
 from grader.submission import faulty
-from tests.support import ROOT, cli, need_program, write
+from tests.support import ROOT, need_program, write
 
 MAIN = b"".join(b"line %d\n" % number for number in range(1, 21))
 BEFORE = {"main.py": MAIN, "old.py": b"gone\n", "lib/tail.py": b"-- a\nno end"}
@@ -127,15 +127,6 @@ def test_a_diff_beside_a_whole_solution_gets_a_warning(reference):
     solution = read(reference, {"main.py": "x", "change.diff": DIFF})
     assert solution.submission.files == {"main.py": b"x"}
     assert "no effect" in solution.warnings[0].text
-
-
-def test_verify_shows_the_hint_and_names_a_stale_diff(tmp_path):
-    cli("new", "mine", cwd=tmp_path)
-    write(tmp_path / "reference/mine/faulty/a-stale-one", {"change.diff": DIFF})
-    done = cli("verify", "mine", cwd=tmp_path)
-    assert done.returncode == 1
-    assert "change.diff:3: This hunk no longer applies" in done.stdout
-    assert "✓ faulty/keeps-negatives fails Examples, Random lists\n    Negative numbers are added too." in done.stdout
 
 
 @pytest.mark.parametrize("name", ["boggle", "hw7", "wordladder"])

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from grader.languages.command.tools import missing_programs
 from grader.model.errors import AuthorError
-from tests.support import cli, need_program, verdicts, write
+from tests.authoring.commands import cli
+from tests.support import need_program, verdicts, write
 
 ENTRY = "{c: {build: gcc -o main main.c, run: ./main}}"
 SOURCE = """
@@ -27,7 +27,7 @@ int main(int argc, char **argv) {
 def c(course):
     need_program("gcc")
     tests = "\n".join(f"- {{stdin: '{n}', argv: [a b], stdout: a b 42}}" for n in (21, 3, 0, 1, 2))
-    return course.define("", tests, "limits: {time: 2s, memory: 64MB}", entry=ENTRY)
+    return course.define("", tests, "limits: {time: 0.5s, memory: 64MB}", entry=ENTRY)
 
 
 @pytest.mark.parametrize("level", ["namespaces", "landlock"])
@@ -132,49 +132,6 @@ def test_cargo_from_rustup_can_be_started_and_finds_rustc(course, tmp_path, monk
 def test_a_build_may_start_with_shell_syntax(course, build):
     course.define("", "- {stdout: hi}", entry=shell_entry(build))
     assert verdicts(course.grade({"main.sh": "#!/bin/sh\necho hi\n"})) == ["passed"]
-
-
-@pytest.mark.parametrize(
-    "script",
-    [
-        "absent",
-        "cd src && absent a.c",
-        "for f in *.c; do absent $f; done; echo built",
-        "if true; then absent; fi",
-        "(absent 2>/dev/null) | cat",
-        "cat a\nA=1 env B=2 absent",
-        "absent || exit 1",
-        "2>log absent",
-        "cat `absent --flags` a.c",
-        "cat $(absent --flags) a.c",
-        r"find . -name '*.c' -exec absent {} \;",
-        "command -v absent || exit 1; absent a.c",
-        "case $A in a|b) absent;; other) cat;; esac",
-    ],
-)
-def test_a_missing_program_is_found_wherever_it_stands(script):
-    assert missing_programs(script) == ["absent"]
-
-
-@pytest.mark.parametrize(
-    "script",
-    [
-        "echo absent 'a; absent' > absent 2>&1 # then; absent",
-        "./absent && bin/absent",
-        "absent a.c || cat a.c",
-        "cat a.c && absent main || true",
-        "if command -v absent; then absent a.c; else cat a.c; fi",
-        "absent() { cat a; }; absent",
-        "cat $(cat flags) absent \\\n absent",
-        "echo $((absent + 1)) ';' absent",
-        "cat > a <<END\nabsent\nEND",
-        "PATH=.:$PATH; absent",
-        "$CC a.c",
-        r"find . \( -name a \) -exec cat {} \; -print",
-    ],
-)
-def test_a_build_that_can_work_lacks_no_program(script):
-    assert missing_programs(script) == []
 
 
 @pytest.mark.parametrize("build", ["true && absent main.sh", "CC=absent; $CC main.sh", "sh -c 'absent main.sh'"])

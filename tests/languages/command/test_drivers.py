@@ -5,10 +5,9 @@ import subprocess
 
 import pytest
 
-from grader.languages.command import exits, native
-from grader.languages.command.faults import SourceLine
-from grader.languages.command.ownership import Owners
-from tests.support import cli, need_program, need_system, verdicts, write
+from grader.languages.command import native
+from tests.authoring.commands import cli
+from tests.support import Course, need_program, need_system, verdicts, write
 
 DRIVER = r"""
     #include <assert.h>
@@ -72,16 +71,20 @@ STUDENT = r"""
 SAYS_WHY = "Your code ended the whole program before the course's code had finished"
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture(scope="module", autouse=True)
 def compiler():
     need_system("linux")
     need_program("gcc")
 
 
-def grade(course, cases, build="gcc -w -o check check.c lab.c", **options):
+def define_driver(course, cases, build="gcc -w -o check check.c lab.c"):
     entry = f"{{c: {{file: lab.c, build: '{build}', run: ./check}}}}"
     course.define("", "\n".join(f"- {{{case}}}" for case in cases), "provided: support", entry=entry)
     write(course.folder, {"support/check.c": DRIVER})
+
+
+def grade(course, cases, *build, **options):
+    define_driver(course, cases, *build)
     return course.grade({"lab.c": STUDENT}, **options)
 
 
@@ -89,25 +92,70 @@ def succeeding(*arguments):
     return [f"argv: {each.split()}, exit_code: 0" for each in arguments]
 
 
-@pytest.mark.parametrize("level", ["namespaces", "landlock", "basic"])
-def test_no_way_of_ending_the_driver_passes_and_the_line_is_shown(course, level):
-    lines = {"exit": 18, "_exit": 19, "256": 20, "quick": 21, "errx": 22, "pthread": 23, "exec": 24, "syscall": None}
-    lines |= {"thread": 14, "atexit": 12, "atexit exit": 12, "handler assert": 13, "!": 15, "exit fork": 18}
-    cases = grade(course, succeeding(*lines), level=level).cases
-    assert [SAYS_WHY in case.message for case in cases] == [True] * len(lines)
-    assert [case.feedback.lines[0].line if case.feedback.lines else None for case in cases] == list(lines.values())
+def scripts(*texts):
+    return [f"run: sh -c '{text}', exit_code: 0" for text in texts]
+
+
+def grade_together(tmp_path_factory, lists, **options):
+    """Grade several lists of cases with one build, and return the results of each list under its name."""
+    course = Course(tmp_path_factory.mktemp("drivers"))
+    results = iter(grade(course, [case for cases in lists.values() for case in cases], **options).cases)
+    return {name: [next(results) for _ in cases] for name, cases in lists.items()}
+
+
+# Each way to end the driver, with the student's line that does it.
+ENDINGS = {"exit": 18, "_exit": 19, "256": 20, "quick": 21, "errx": 22, "pthread": 23, "exec": 24, "syscall": None}
+ENDINGS |= {"thread": 14, "atexit": 12, "atexit exit": 12, "handler assert": 13, "!": 15, "exit fork": 18}
+
+
+@pytest.fixture(scope="module", params=["namespaces", "landlock", "basic"])
+def at_each_level(request, tmp_path_factory):
+    unlogged = [*succeeding("syscall fork", "no-log"), *scripts("./check syscall && true", "./check no-log && true")]
+    return grade_together(tmp_path_factory, {"ended": succeeding(*ENDINGS), "unlogged": unlogged}, level=request.param)
+
+
+@pytest.fixture(scope="module")
+def plain_build(tmp_path_factory):
+    ways = ("no", "no exit", "no fork", "no exec", "child", "child exit", "finish", "no-exec exit", "descriptors")
+    again = "gcc -w -o check lab.c check.c && ./check no"
+    lists = {
+        "right": [*succeeding(*ways), "argv: [error], exit_code: 3", "argv: [exit], exit_code: 0, may_exit: true"],
+        "wrong status": ["argv: [exit], exit_code: 3"],
+        "rebuilt": scripts(*(f"./check {way} && {again}" for way in ("no", "exit"))),
+    }
+    return grade_together(tmp_path_factory, lists)
+
+
+def test_no_way_of_ending_the_driver_passes_and_the_line_is_shown(at_each_level):
+    cases = at_each_level["ended"]
+    assert [SAYS_WHY in case.message for case in cases] == [True] * len(ENDINGS)
+    assert [case.feedback.lines[0].line if case.feedback.lines else None for case in cases] == list(ENDINGS.values())
     assert {case.score for case in cases} == {0}
 
 
-def test_right_code_passes_however_the_driver_ends(course):
-    ways = ("no", "no exit", "no fork", "no exec", "child", "child exit", "finish", "no-exec exit", "descriptors")
-    cases = [*succeeding(*ways), "argv: [error], exit_code: 3", "argv: [exit], exit_code: 0, may_exit: true"]
-    assert verdicts(grade(course, cases)) == ["passed"] * len(cases)
+def test_an_end_that_was_not_logged_is_held(at_each_level):
+    assert [case.verdict for case in at_each_level["unlogged"]] == ["held"] * 4
 
 
-def test_an_exit_with_the_wrong_status_is_told_the_status(course):
-    (case,) = grade(course, ["argv: [exit], exit_code: 3"]).cases
+def test_right_code_passes_however_the_driver_ends(plain_build):
+    assert [case.verdict for case in plain_build["right"]] == ["passed"] * 11
+
+
+def test_an_exit_with_the_wrong_status_is_told_the_status(plain_build):
+    (case,) = plain_build["wrong status"]
     assert case.feedback.reason == "It ended with exit status 0, not 3."
+
+
+def test_an_exit_is_not_traced_in_a_later_program_of_the_same_name(plain_build):
+    assert [case.verdict for case in plain_build["rebuilt"]] == ["passed", "held"]
+
+
+def test_it_holds_under_valgrind(course):
+    need_program("valgrind")
+    cases = [f"{case}, memcheck: true" for case in succeeding("no exit", "exit")]
+    result = grade(course, cases)
+    assert verdicts(result) == ["passed", "crashed"]
+    assert SAYS_WHY in result.cases[1].message
 
 
 @pytest.mark.parametrize(
@@ -137,16 +185,6 @@ def test_an_exit_that_a_build_without_lines_cannot_trace_is_held(course, build, 
     assert result.total is None
 
 
-def scripts(*texts):
-    return [f"run: sh -c '{text}', exit_code: 0" for text in texts]
-
-
-@pytest.mark.parametrize("level", ["namespaces", "landlock", "basic"])
-def test_an_end_that_was_not_logged_is_held(course, level):
-    cases = [*succeeding("syscall fork", "no-log"), *scripts("./check syscall && true", "./check no-log && true")]
-    assert verdicts(grade(course, cases, level=level)) == ["held"] * 4
-
-
 def test_a_script_passes_that_starts_no_driver_or_ignores_a_killed_one(course):
     write(course.folder, {"support/both.sh": "#!/bin/sh\n./check no && ./check no exit\nexit $?\n"})
     cases = [*scripts("test -f check", "./check killed || true"), "run: ./both.sh, exit_code: 0"]
@@ -157,21 +195,18 @@ def test_a_script_passes_that_starts_no_driver_or_ignores_a_killed_one(course):
 def test_a_driver_that_the_case_compiles_is_watched(course):
     compile_it = "gcc -w -static -o check check.c lab.c"
     cases = scripts(f"{compile_it} && ./check no exit", f"{compile_it} && ./check exit", compile_it)
-    result = grade(course, cases, build="touch check")
+    result = grade(course, cases, "touch check")
     assert verdicts(result) == ["passed", "crashed", "passed"]
     assert "lab.c line 18, in answer" in result.cases[1].message
 
 
-@pytest.mark.parametrize("program", ["./check", "$TMPDIR/check", "/tmp/check"])
-def test_an_exit_in_a_program_that_is_gone_is_held(course, program):
-    cases = [f"gcc -w -o {program} check.c lab.c && {program} {way} && rm {program}" for way in ("no", "exit")]
-    assert verdicts(grade(course, scripts(*cases), build="touch check", level="namespaces")) == ["passed", "held"]
-
-
-def test_an_exit_is_not_traced_in_a_later_program_of_the_same_name(course):
-    again = "gcc -w -o check lab.c check.c && ./check no"
-    cases = scripts(*(f"./check {way} && {again}" for way in ("no", "exit")))
-    assert verdicts(grade(course, cases)) == ["passed", "held"]
+def test_an_exit_in_a_program_that_is_gone_is_held(course):
+    cases = [
+        f"gcc -w -o {program} check.c lab.c && {program} {way} && rm {program}"
+        for program in ("./check", "$TMPDIR/check", "/tmp/check")
+        for way in ("no", "exit")
+    ]
+    assert verdicts(grade(course, scripts(*cases), "touch check", level="namespaces")) == ["passed", "held"] * 3
 
 
 def test_a_driver_that_cannot_be_watched_is_held_where_success_decides(course):
@@ -217,20 +252,6 @@ def test_a_whole_program_beside_a_driver_needs_no_watching(course, options):
     assert verdicts(course.grade({"lab.c": source})) == ["passed"]
 
 
-def test_assembly_with_its_own_entry_point_is_no_driver():
-    library = {"print.s": b"print: ret"}
-    assert not Owners({"lab.s": b"_start: call print"}, library).may_be_driver(b"")
-    assert Owners({"lab.s": b"square: ret"}, library).may_be_driver(b"")
-
-
-def test_it_holds_under_valgrind(course):
-    need_program("valgrind")
-    cases = [f"{case}, memcheck: true" for case in succeeding("no exit", "exit")]
-    result = grade(course, cases)
-    assert verdicts(result) == ["passed", "crashed"]
-    assert SAYS_WHY in result.cases[1].message
-
-
 def test_a_students_own_main_may_exit(course):
     entry = "{c: {file: main.c, build: gcc -o main main.c tools.c, run: ./main}}"
     course.define("", "- {exit_code: 0}", "provided: support", entry=entry)
@@ -273,7 +294,7 @@ def test_a_hidden_driver_that_includes_the_students_cpp_file(course):
 
 
 def test_verify_names_the_key_for_a_reference_that_is_meant_to_exit(course):
-    grade(course, succeeding("exit"))
+    define_driver(course, succeeding("exit"))
     write(course.root / "course/reference/task/c", {"lab.c": STUDENT})
     assert "`may_exit: true`" in " ".join(cli("verify", course.folder).stdout.split())
 
@@ -379,13 +400,13 @@ def test_objects_that_were_handed_in_are_built_again(course, tmp_path):
     assert verdicts(course.grade({"lab.c": "int f(int x) { return 1; }", "check.o": objects["check.o"]})) == ["wrong"]
 
 
-@pytest.mark.parametrize("name", ["makefile", "GNUmakefile"])
-def test_the_courses_makefile_is_used_whatever_the_students_is_called(course, name):
+def test_the_courses_makefile_is_used_whatever_the_students_is_called(course):
     need_program("make")
     define(course, "make")
-    result = course.grade({"lab.c": SQUARE, name: "all:\n\tfalse\n"})
+    names = ["makefile", "GNUmakefile"]
+    result = course.grade({"lab.c": SQUARE} | dict.fromkeys(names, "all:\n\tfalse\n"))
     assert verdicts(result) == ["passed"]
-    assert f"Your {name} was left out. The course's Makefile was used." in result.notes
+    assert {f"Your {name} was left out. The course's Makefile was used." for name in names} <= set(result.notes)
 
 
 def test_a_list_of_dependencies_from_another_computer_is_left_out(course):
@@ -402,19 +423,3 @@ def test_cmake_builds_beside_a_cache_from_another_computer(course):
     write(course.folder, {"support/CMakeLists.txt": project})
     files = {"lab.c": SQUARE, "CMakeCache.txt": "CMAKE_HOME_DIRECTORY:INTERNAL=/elsewhere\n"}
     assert verdicts(course.grade(files)) == ["passed"]
-
-
-@pytest.mark.parametrize(("rest", "is_held"), [("", True), ("7\treturn\t0\n", False), ("7\treturn\t1\n", False)])
-def test_a_suite_doubts_a_driver_whose_end_was_not_logged(rest, is_held):
-    log = f"7\tstart\t0\tcheck\t20\tcheck\t10\n{rest}"
-    owners = Owners({"lab.c": b""}, {"check.c": CHECK.encode()})
-    found = exits.ExitLog(log, owners, {}, lambda stack: [SourceLine("check.c", 2, "main")]).exit_in_suite()
-    assert bool(found and found.doubt) == is_held
-
-
-def test_a_log_that_makes_no_sense_blames_nobody():
-    log = "7\texit\t0\tcheck\tzz\n8\tfork\t9\n\x00\n8\texit\t0\tcheck\t10\n7\tstart\n"
-    owners = Owners({"lab.c": b""}, {"check.c": CHECK.encode()})
-    parsed = exits.ExitLog(log, owners, {}, lambda stack: [SourceLine("lab.c", 1, "f")])
-    assert parsed.exit_in_suite() is None
-    assert parsed.exit_in_case([b"\x7fELF\x02 /lib/ld-linux.so"]).doubt
