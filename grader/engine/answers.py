@@ -23,6 +23,7 @@ def add_answers(plan: Plan, cases: Iterable[Case[Any]], builder: Builder, slots:
     problems: dict[Location, Problem] = {}
 
     def ask_reference(case: Case[Any], slot: int) -> None:
+        """Store the reference's answer to a case, or its problem, unless that place in the YAML has one already."""
         if case.where in problems:
             return
         assert isinstance(case.kind, UsesReference)

@@ -59,6 +59,7 @@ class CaseRunner:
         failed: list[int] = []  # positions in `cases`
 
         def run_at(position: int, slot: int) -> None:
+            """Run or skip the case at this position, and store its outcome."""
             if self.options.stop_at_failure and failed and min(failed) < position:
                 return
             case = cases[position]

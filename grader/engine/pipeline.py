@@ -189,6 +189,7 @@ class Grader:
         runner = CaseRunner(runnable, built, options, slots, self._separate_reference, cache)
 
         def report_progress() -> None:
+            """Tell the callbacks how many cases are done, and how to get the result so far."""
             if progress:
                 progress(len(runner.outcomes), len(plan.cases))
             if partial:

@@ -71,20 +71,24 @@ class InputsKind(GroupKind[Pair], Allowing[Pair], Diagnosing[Pair], Exportable[P
         return cases
 
     def run(self, case: Case[Pair], ctx: RunContext) -> CaseOutcome:
+        """Run the program on a pair's input file, and compare its output with the answer file."""
         outcome = _CASES.run(*self._with_expectations(case, ctx))
         return _show_input(outcome, case.spec, ctx.built.assignment)
 
     def cache_key(self, case: Case[Pair], digests: Digests) -> tuple[object, ...]:
+        """Return the digests of the pair's files, its arguments, and how its output is judged."""
         pair = case.spec
         files = [(name, file_digest(digests.folder / name)) for name in (pair.input, pair.answer, *pair.files)]
         hook_files = digests.hook_files if self.checker else None
         return files, pair.settings.argv, pair.settings.match or self.match, self.checker, hook_files
 
     def apply_allowances(self, case: Case[Pair], outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
+        """Try the assignment's allowances on a failed pair, as on a case of `tests`."""
         script_case, ctx = self._with_expectations(case, ctx)
         return _CASES.apply_allowances(script_case, outcome, ctx)
 
     def diagnose(self, case: Case[Pair], outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
+        """Look for better advice on a failed pair, as for a case of `tests`."""
         folder = ctx.built.assignment.folder
         action = RunProgram(input_file=folder / case.spec.input)
         return _CASES.diagnose(_as_script_case(case, folder, action, ()), outcome, ctx)

@@ -39,6 +39,7 @@ class LintKind(GroupKind[None]):
         return run_linter(self.commands[ctx.built.entry.language], self.per_finding, case.group, ctx.built)
 
     def cache_key(self, case: Case[None], digests: Digests) -> tuple[object, ...]:
+        """Return the commands, the linters' installed versions, and what decides the cost of a finding."""
         versions = [installed_version(name) for name in self.needs.programs]
         group_points = case.group.amount if self.per_finding else None  # The credit is a share of them.
         return self.commands, versions, self.per_finding, group_points

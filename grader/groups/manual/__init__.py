@@ -24,6 +24,7 @@ class ManualKind(GroupKind[None]):
 
     @classmethod
     def parse(cls, fields: dict[str, Node], group: Group, ctx: ParseContext) -> Self:
+        """Parse the task, the rubric and the name of the evidence function, and warn of keys without effect."""
         problems = ctx.problems
         problems.warn_ignored_keys(fields, ("all_or_nothing",), "it is for a group with `tests`")
         problems.warn_ignored_keys(fields, ("hint",), "a manual item never fails. Put the advice into `manual`")

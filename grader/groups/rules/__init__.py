@@ -4,15 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from grader.groups.context import Digests, ParseContext, PlanContext, RunContext
-from grader.groups.kind import (
-    Case,
-    CaseOutcome,
-    GroupKind,
-    GroupNeeds,
-    GroupSyntax,
-    LoadedGroup,
-    whole_group_case,
-)
+from grader.groups.kind import Case, CaseOutcome, GroupKind, GroupNeeds, GroupSyntax, LoadedGroup, whole_group_case
 from grader.groups.rules.names import why_never_used
 from grader.groups.rules.rule import Rule, RuleType, parse_rule
 from grader.groups.rules.spelling import SpellChecker
@@ -35,6 +27,7 @@ class RuleKind(GroupKind[None]):
 
     @classmethod
     def parse(cls, fields: dict[str, Node], group: Group, ctx: ParseContext) -> Self:
+        """Parse a group's `rule`, and add an error if a language cannot check it or it names what cannot exist."""
         ctx.problems.warn_ignored_keys(fields, ("all_or_nothing",), "it is for a group with `tests`")
         ctx.problems.warn_ignored_keys(fields, ("limits",), "this group runs no code")
         rule = parse_rule(fields["rule"], ctx.languages, ctx.problems)
@@ -52,9 +45,11 @@ class RuleKind(GroupKind[None]):
         return [whole_group_case(group)]
 
     def cache_key(self, case: Case[None], digests: Digests) -> tuple[object, ...]:
+        """Return the rule, and whether it earns points, as only then is `require` strict about unparsed code."""
         return self.rule, case.group.scoring_mode is ScoringMode.POINTS
 
     def run(self, case: Case[None], ctx: RunContext) -> CaseOutcome:
+        """Check the rule against the submission's source. No student code is run."""
         built, rule = ctx.built, self.rule
         if not rule.applies_to(built.entry.language):
             return CaseOutcome(PASSED)
