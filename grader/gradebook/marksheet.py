@@ -92,7 +92,7 @@ def _read_table(path: Path) -> tables.Table:
     )
 
 
-def _to_cells(record: tables.TableRow) -> MarkCells:
+def _to_cells(record: tables.SheetRow) -> MarkCells:
     cells = record.cells
     return MarkCells(
         record.where,
@@ -253,7 +253,7 @@ class MarkImporter:
         """
         rows: dict[tuple[str, str], MarkRow] = {}
 
-        def add(record: tables.TableRow) -> None:
+        def add(record: tables.SheetRow) -> None:
             cells = _to_cells(record)
             self._validate_separators(cells, table.sheet)
             if record.where not in selected:

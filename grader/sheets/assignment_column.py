@@ -6,7 +6,7 @@ from itertools import compress
 from grader.model.normalization import normalize_text
 from grader.model.text import clip, pluralize
 from grader.sheets import tables
-from grader.sheets.tables import Table, TableRow
+from grader.sheets.tables import SheetRow, Table
 
 NAME = "assignment"
 SYNONYMS = (
@@ -16,7 +16,7 @@ SYNONYMS = (
 _NUMBERED_ASSIGNMENT = re.compile(r"(assignment|homework|hw|lab|project|problem set|pset|exercise|task)\W*\d.*")
 
 
-def filter_rows(table: Table, rows: list[TableRow], assignment: str, title: str, warnings: list[str]) -> list[TableRow]:
+def filter_rows(table: Table, rows: list[SheetRow], assignment: str, title: str, warnings: list[str]) -> list[SheetRow]:
     """Return those `rows` of the table that are for the assignment with this id or title, and warn of the others.
 
     Raise AuthorError if only some rows name an assignment, or if the column may hold something else.
@@ -25,7 +25,7 @@ def filter_rows(table: Table, rows: list[TableRow], assignment: str, title: str,
         return rows
     _validate_column(table, assignment, title)
 
-    def is_for_this_assignment(row: TableRow) -> bool:
+    def is_for_this_assignment(row: SheetRow) -> bool:
         """Compare the row's `assignment` cell with the id and the title. Raise ValueError if it is empty."""
         key = _name_key(row.cells[NAME])
         if not key:

@@ -54,7 +54,7 @@ def read_dated_rows(
         warnings.append(f"{path} has no dates, so it has no effect.")
     rows = assignment_column.filter_rows(table, rows, scheme.id, scheme.title, warnings)
 
-    def parse_row(row: tables.TableRow) -> DatedRow:
+    def parse_row(row: tables.SheetRow) -> DatedRow:
         """Combine the date, time and zone cells, and look the student up. Raise ValueError with advice."""
         cells = row.cells
         if not cells[date]:

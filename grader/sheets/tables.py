@@ -15,7 +15,7 @@ MAX_ERRORS = 20  # Each costs a search for the nearest name, so another class's 
 Parsed = TypeVar("Parsed")
 
 
-class TableRow(NamedTuple):
+class SheetRow(NamedTuple):
     where: Location
     cells: Mapping[str, str]  # by column name, and "" for a column that the sheet lacks
 
@@ -24,7 +24,7 @@ class TableRow(NamedTuple):
 class Table:
     sheet: Sheet
     columns: Mapping[str, int]  # the index of each column that was read
-    records: list[TableRow]
+    records: list[SheetRow]
     warnings: list[str]  # about all that was not read
 
 
@@ -66,13 +66,13 @@ def read_table(
     records = []
     for where, row in sheet.body():
         cells = {name: row[index].strip() for name, index in columns.items()}
-        records.append(TableRow(where, dict.fromkeys(names, "") | cells))
+        records.append(SheetRow(where, dict.fromkeys(names, "") | cells))
     known = {*columns.values(), *(index for index, heading in enumerate(headings) if heading in ignored)}
     advice = f"The supported columns are {', '.join(names)}."
     return Table(sheet, columns, records, [*sheet.warnings, *sheet.unused_column_warnings(known, advice)])
 
 
-def parse_each(records: Sequence[TableRow], parse: Callable[[TableRow], Parsed]) -> list[Parsed]:
+def parse_each(records: Sequence[SheetRow], parse: Callable[[SheetRow], Parsed]) -> list[Parsed]:
     """Return what `parse` makes of each record. Raise its ValueErrors as one AuthorError, which names their rows."""
     parsed = []
     problems: list[Problem] = []
