@@ -231,5 +231,5 @@ def _open_terminal(echoes: bool) -> TerminalDevice:
             return terminal.Terminal(echoes)
     raise GraderError(
         "This system does not show when a program waits for input, so a dialogue with this program cannot be run "
-        "here. That config Linux, as in WSL 2 or a container. Python, and Java that reads `System.in`, work everywhere."
+        "here. That needs Linux, as in WSL 2 or a container. Python, and Java that reads `System.in`, work everywhere."
     )

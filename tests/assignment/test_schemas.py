@@ -6,6 +6,7 @@ A schema is never the stricter. It may be the more lenient only for a mistake th
 import json
 import re
 from contextlib import closing
+from functools import cache
 from itertools import combinations
 
 import pytest
@@ -232,7 +233,7 @@ TABLE = {
         (in_match(tokens="1"), {"ignore_case": [], "tolerance": BOUNDS}),
         (in_match(regex="^"), {"example": []}),
     ),
-    "hint": (HINT_KEYS, (lambda keys: as_group(GROUP | {"hint": keys}), {occasion: [] for occasion in HINT_KEYS})),
+    "hint": (HINT_KEYS, (lambda keys: as_group(GROUP | {"hint": keys}), {key: [] for key in HINT_KEYS})),
 }
 
 
@@ -254,13 +255,19 @@ def mistakes(folder, settings, groups):
     return []
 
 
-def assert_agreement(folder, place, trials):
+@cache
+def fits_schema(name, text):
+    """Most variants change only one of the two files."""
+    return (HEAD if name == "assignment" else BODY).is_valid(json.loads(text))
+
+
+def assert_agreement(folder, place, variants):
     disagreements = []
     accepted = 0
-    for keys in trials:
+    for keys in variants:
         settings, groups = place(keys)
         found = mistakes(folder, settings, groups)
-        is_valid = HEAD.is_valid(settings) and BODY.is_valid(groups)
+        is_valid = fits_schema("assignment", json.dumps(settings)) and fits_schema("cases", json.dumps(groups))
         if not found and not is_valid:
             disagreements.append(f"Only the schema refuses {keys}")
         if is_valid and not all(map(BEYOND_A_SCHEMA.search, found)):
@@ -286,8 +293,8 @@ def test_the_table_has_every_key_of_the_readers(kind):
     ],
 )
 def test_they_agree_on_the_values_of_a_key(folder, place, key, values):
-    trials = [{key: value} for value in [*SHAPES, *values]]
-    assert_agreement(folder, place, [*trials, *({f"{key}_": value} for value in values[:1] or [1])])
+    variants = [{key: value} for value in [*SHAPES, *values]]
+    assert_agreement(folder, place, [*variants, *({f"{key}_": value} for value in values[:1] or [1])])
 
 
 GOOD_STEP = {"args": {"x": 1}, "as": "a", "returns": 1, "tolerance": 1, "raises": "E", "message": "a", "unchanged": "x"}

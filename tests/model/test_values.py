@@ -69,7 +69,7 @@ def read(text, declared):
 @given(typed)
 def test_a_value_comes_back_from_the_harness_as_it_went(pair):
     declared, value = pair
-    there = harness.Decoder(harness.Handles(), None).decode(json.loads(json.dumps(wire.encode(value))))
+    there = harness.decode(json.loads(json.dumps(wire.encode(value))), harness.Handles())
     back = wire.decode(json.loads(harness.encode(there, harness.Handles())))
     assert back == value and not find_type_mismatch(back, declared) and not compare_values(value, back, ANY, EXACT)
 
