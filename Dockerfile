@@ -1,4 +1,4 @@
-# Linux for staff on macOS and Windows. docs/isolation.md shows how to use it.
+# Linux for staff on macOS and Windows. docs/reference/isolation.md shows how to use it.
 FROM debian:12
 
 RUN apt-get update \

@@ -1,4 +1,4 @@
-"""What a language provides. docs/development.md shows how to add one."""
+"""What a language provides. docs/contributors/development.md shows how to add one."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping
@@ -22,7 +22,7 @@ from grader.sandbox import Isolation, Sandbox
 class Feature(Flag):
     """What a language can do besides running programs. An assignment that needs more is refused as it loads."""
 
-    CALLS = auto()  # Its harness speaks docs/protocol.md.
+    CALLS = auto()  # Its harness speaks docs/contributors/protocol.md.
     KEYWORDS = auto()  # Arguments can be passed by name.
     SYNTAX = auto()  # A build has the functions, calls and imports that rules read.
     SCRIPTS = auto()  # Evidence can run a script beside a submission.

@@ -1,4 +1,7 @@
-"""Values as JSON, the only form in which they travel to and from a harness. docs/protocol.md has the forms."""
+"""Values as JSON, the only form in which they travel to and from a harness.
+
+docs/contributors/protocol.md has the forms.
+"""
 
 import math
 from collections.abc import Callable

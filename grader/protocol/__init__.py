@@ -1,1 +1,1 @@
-"""The grader's end of the protocol that it speaks with student code. See docs/protocol.md."""
+"""The grader's end of the protocol that it speaks with student code. See docs/contributors/protocol.md."""

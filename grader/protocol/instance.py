@@ -1,4 +1,7 @@
-"""An instance: one fresh, running copy of a submission under limits. It is the grader's end of docs/protocol.md."""
+"""An instance: one fresh, running copy of a submission under limits.
+
+It is the grader's end of docs/contributors/protocol.md.
+"""
 
 import json
 from collections.abc import Sequence

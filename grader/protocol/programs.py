@@ -30,7 +30,7 @@ def may_hide_typing(sources: Iterable[str]) -> bool:
 class ProgramInstance:
     """One fresh run of a submission's program. Use it in a `with`.
 
-    In a dialogue it runs at a terminal, unless it `asks_for_lines` as docs/protocol.md describes.
+    In a dialogue it runs at a terminal, unless it `asks_for_lines` as docs/contributors/protocol.md describes.
     """
 
     def __init__(

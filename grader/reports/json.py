@@ -1,4 +1,4 @@
-"""The result as JSON, in the format that docs/results.md describes."""
+"""The result as JSON, in the format that docs/reference/results.md describes."""
 
 import json
 from fractions import Fraction

@@ -43,16 +43,19 @@ def follow(page, folder):
 
 
 def test_the_yaml_references_examples_make_an_assignment_that_its_reference_passes(tmp_path):
-    follow("yaml.md", tmp_path)
+    follow("reference/yaml.md", tmp_path)
     result = run_cli_json("grade", "shop", "reference/shop/python", cwd=tmp_path)
     assert result["score"] == result["max_score"] == 12
 
 
 # The starts of the commands that end with status 1, in order. Every other command must succeed.
 FAILING = {
-    "students.md": ["grader check -k friends"],
-    "tutorial.md": [],
-    "recipes.md": ["grader grade turnstile handout", "pytest -q testcases/turnstile --grader-submission handout"],
+    "students/checking.md": ["grader check -k friends"],
+    "instructors/tutorial.md": [],
+    "instructors/recipes.md": [
+        "grader grade turnstile handout",
+        "pytest -q testcases/turnstile --grader-submission handout",
+    ],
 }
 
 
@@ -66,7 +69,8 @@ def test_a_page_can_be_followed(tmp_path, page):
 
 
 def test_every_page_with_a_transcript_is_followed():
-    pages = {page.name for page in (ROOT / "docs").glob("*.md") if "```console" in page.read_text()}
+    docs = ROOT / "docs"
+    pages = {page.relative_to(docs).as_posix() for page in docs.rglob("*.md") if "```console" in page.read_text()}
     assert pages <= FAILING.keys()
 
 

@@ -1,4 +1,4 @@
-"""Every harness does what docs/protocol.md says."""
+"""Every harness does what docs/contributors/protocol.md says."""
 
 import pytest
 

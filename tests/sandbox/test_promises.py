@@ -1,4 +1,4 @@
-"""The eight promises of docs/isolation.md. Each attempt is aimed at something that the test itself made.
+"""The eight promises of docs/reference/isolation.md. Each attempt is aimed at something that the test itself made.
 
 The same attempts run at `basic`, where they must succeed: that shows that the tests can fail.
 """

@@ -1,4 +1,4 @@
-"""JUnit suites. They run in the JVM of the code that they test; docs/isolation.md says what guards them."""
+"""JUnit suites. They run in the JVM of the code that they test; docs/reference/isolation.md says what guards them."""
 
 from typing import ClassVar
 

@@ -1,4 +1,7 @@
-"""Snapshots: processes that have loaded a submission, and serve each case in a fork. See docs/isolation.md."""
+"""Snapshots: processes that have loaded a submission, and serve each case in a fork.
+
+See docs/reference/isolation.md.
+"""
 
 import threading
 import time

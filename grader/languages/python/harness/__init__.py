@@ -1,4 +1,6 @@
-"""Runs beside a student's Python code: loads it, calls it, and sends back plain data. See docs/protocol.md.
+"""Runs beside a student's Python code: loads it, calls it, and sends back plain data.
+
+See docs/contributors/protocol.md.
 
 A fork server imports this package once, as `harness`, and each fork calls `main`. It uses the standard library only,
 and imports all that it needs before a student's folder is on the path. Every module that it imports makes each fork

@@ -53,7 +53,7 @@ final class ArgumentConverter {
         return values;
     }
 
-    /** Converts one value in the form of docs/protocol.md, and adds to `cost`. Throws if it cannot have that type. */
+    /** Converts one value in the form of docs/contributors/protocol.md, and adds to `cost`. Throws if it cannot have that type. */
     Object convert(Object data, Type declared) throws TypeMismatch {
         Type type = types.resolve(declared);
         Class<?> wanted = TypeBindings.erase(type);

@@ -14,7 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
-/** The harness's end of docs/protocol.md: it reads requests and sends replies. */
+/** The harness's end of docs/contributors/protocol.md: it reads requests and sends replies. */
 final class Channel {
     private static final byte[] NO_MEMORY = "{\"stop\":\"memory\"}\n".getBytes(StandardCharsets.US_ASCII);
     private final BufferedReader requests;

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Encodes what a student's method returned as plain data and handles, in the forms of docs/protocol.md. */
+/** Encodes what a student's method returned as plain data and handles, in the forms of docs/contributors/protocol.md. */
 final class ResultEncoder {
     private static final int MAX_DEPTH = 100;
     private final List<Object> enclosing = new ArrayList<>();
