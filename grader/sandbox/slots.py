@@ -59,7 +59,7 @@ class Sandbox:
     def _start_at(self, level: Level) -> None:
         """Start the first slots at `level`. Raise `GraderError` if the machine does not support it."""
         if level is not Level.BASIC and not (sys.platform == "linux" and hasattr(os, "fork")):
-            raise GraderError("it config Linux")
+            raise GraderError("it needs Linux")
         isolation = self._isolation._replace(level=level, user=self._isolation.user if level is Level.BASIC else None)
         if isolation.user:
             self._root.path.chmod(0o711)
