@@ -7,6 +7,7 @@ from grader import submission as submissions
 from grader.languages import language_of
 from grader.model.assignment import Assignment, Entry
 from grader.storage.assignment_files import read_provided_files
+from grader.storage.folders import list_files
 
 _NOT_COPIED = {"__pycache__", ".ipynb_checkpoints", ".DS_Store"}
 
@@ -29,7 +30,5 @@ def write_files(files: Mapping[str, str | bytes] | Mapping[PurePosixPath, bytes]
 
 def copy_folder(source: Path, target: Path) -> None:
     """Copy the files below `source`, but not their permissions, as an installed package's may be read-only."""
-    for path in sorted(source.rglob("*")):
-        relative = path.relative_to(source)
-        if path.is_file() and _NOT_COPIED.isdisjoint(relative.parts):
-            write_files({relative.as_posix(): path.read_bytes()}, target)
+    for name, path in list_files(source, _NOT_COPIED, follow_links=False).items():
+        write_files({name: path.read_bytes()}, target)

@@ -6,11 +6,11 @@ from pathlib import Path, PurePosixPath
 
 import yaml
 
-from grader.authoring.leaks.rows import TableRow, sequence_table
+from grader.authoring.leaks.rows import RowTree, sequence_table
 from grader.model.text import decode
 
 
-def from_documents(folder: Path, names: Iterable[str]) -> Iterator[TableRow]:
+def from_documents(folder: Path, names: Iterable[str]) -> Iterator[RowTree]:
     """Yield a table for each of these files that is JSON or YAML."""
     for name in names:
         if name.endswith((".json", ".yaml", ".yml")):
@@ -21,25 +21,25 @@ def from_documents(folder: Path, names: Iterable[str]) -> Iterator[TableRow]:
                 continue
 
 
-def _parse_row(file: str, node: yaml.Node, line: int) -> TableRow:
+def _parse_row(file: str, node: yaml.Node, line: int) -> RowTree:
     """Convert a YAML node, which starts on `line` of `file`, to a row with any rows inside it."""
     if isinstance(node, yaml.MappingNode):
-        return TableRow(
+        return RowTree(
             file, line, {_key(key): _parse_row(file, value, key.start_mark.line + 1) for key, value in node.value}
         )
     if isinstance(node, yaml.SequenceNode):
         return sequence_table(file, line, (_parse_row(file, each, each.start_mark.line + 1) for each in node.value))
-    return TableRow(file, line)
+    return RowTree(file, line)
 
 
 def _key(node: yaml.Node) -> object:
     return int(node.value) if node.tag.endswith(":int") and node.value.isdecimal() else str(node.value)
 
 
-def from_folders(names: Iterable[str]) -> list[TableRow]:
+def from_folders(names: Iterable[str]) -> list[RowTree]:
     """Return a table for each folder of these files. A file's key is its name, with or without the suffix."""
-    tables: defaultdict[PurePosixPath, dict[object, TableRow]] = defaultdict(dict)
+    tables: defaultdict[PurePosixPath, dict[object, RowTree]] = defaultdict(dict)
     for path in map(PurePosixPath, names):
         rows = tables[path.parent]
-        rows[path.name] = rows.setdefault(path.stem, TableRow(path.as_posix(), 0))
-    return [TableRow(folder.as_posix(), 0, rows) for folder, rows in tables.items()]
+        rows[path.name] = rows.setdefault(path.stem, RowTree(path.as_posix(), 0))
+    return [RowTree(folder.as_posix(), 0, rows) for folder, rows in tables.items()]

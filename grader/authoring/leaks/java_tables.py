@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from grader.authoring.leaks.rows import Keys, TableRow, sequence_table
+from grader.authoring.leaks.rows import Keys, RowTree, sequence_table
 from grader.visibility.java_source import match_brackets, read_units, tokenize
 
 _FACTORIES = {"of", "asList"}
@@ -18,7 +18,7 @@ class JavaTables:
         self._words = [*(token.text for token in self._tokens), "", "", "", "", ""]  # Padding makes looking ahead safe.
         self._closers = match_brackets(self._words)
 
-    def tables(self) -> Iterator[tuple[str, TableRow]]:
+    def tables(self) -> Iterator[tuple[str, RowTree]]:
         """Yield each field that has a value, with the rows of that value and those that `put` adds."""
         for unit in read_units(self._file, self._text).walk():
             inside = (at for at, token in enumerate(self._tokens) if unit.span[0] <= token.start < unit.span[1])
@@ -61,18 +61,18 @@ class JavaTables:
             return int(word)
         return word if word.startswith(('"', "'")) else None
 
-    def _parse_row(self, start: int) -> TableRow:
+    def _parse_row(self, start: int) -> RowTree:
         """Return the value that starts at token `start`. An array, `List.of(...)` or `Map.of(...)` has rows."""
         line = self._text.count("\n", 0, self._tokens[min(start, len(self._tokens) - 1)].start) + 1
         at = start
         while self._words[at].isidentifier() or self._words[at] in (".", "[", "]"):
             at += 1
         if self._words[at] != "{" and (self._words[at] != "(" or self._words[at - 1] not in _FACTORIES):
-            return TableRow(self._file, line)
+            return RowTree(self._file, line)
         items = self._item_starts(at)
         if "Map" in self._words[start:at]:
             pairs = zip(items[::2], items[1::2], strict=False)
-            return TableRow(self._file, line, {self._literal_at(key): self._parse_row(value) for key, value in pairs})
+            return RowTree(self._file, line, {self._literal_at(key): self._parse_row(value) for key, value in pairs})
         return sequence_table(self._file, line, map(self._parse_row, items))
 
     def _item_starts(self, opening: int) -> list[int]:

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from grader.authoring.leaks.python_keys import KeyTracer, literal_key
-from grader.authoring.leaks.rows import Keys, TableRow, sequence_table
+from grader.authoring.leaks.rows import Keys, RowTree, sequence_table
 from grader.visibility.syntax import Function, last_name, names_in
 
 _LISTINGS = {"glob", "rglob", "iglob", "iterdir", "listdir", "scandir"}
@@ -41,15 +41,13 @@ class PythonTables:
                 self._values[TableName(file, tracer.class_of(node), name)] = value
         self._names = {each.name for each in self._values}
 
-    def tables(self) -> Iterator[tuple[TableName, TableRow | ExternalTable]]:
+    def tables(self) -> Iterator[tuple[TableName, RowTree | ExternalTable]]:
         """Yield each global, attribute, fixture and helper with its rows, also those that `TABLE[key] = ...` adds."""
         for name, value in self._values.items():
             table = self._resolve_table(name.file, value, _MAX_DEPTH)
             for file, node in self._mentions[name.name]:
                 match self._tracer.parents[node], self._tracer.parents.get(self._tracer.parents[node]):
-                    case ast.Subscript(slice=key, ctx=ast.Store()), ast.Assign(value=row) if isinstance(
-                        table, TableRow
-                    ):
+                    case ast.Subscript(slice=key, ctx=ast.Store()), ast.Assign(value=row) if isinstance(table, RowTree):
                         table.rows[literal_key(key)] = self._parse_row(file, row)
             yield name, table
 
@@ -77,7 +75,7 @@ class PythonTables:
         elif isinstance(node, Function) and (value := _returned_value(node)):
             yield node.name, value
 
-    def _resolve_table(self, file: str, value: ast.expr, depth: int) -> TableRow | ExternalTable:
+    def _resolve_table(self, file: str, value: ast.expr, depth: int) -> RowTree | ExternalTable:
         """Return the table that an expression stands for, following up to `depth` variables and helper calls."""
         match value:
             case ast.Call(ast.Attribute(ast.Name("json" | "yaml"), function)) if "load" in function:
@@ -92,21 +90,21 @@ class PythonTables:
                         return self._resolve_table(name.file, result, depth - 1)
         return self._parse_row(file, value)
 
-    def _parse_row(self, file: str, node: ast.expr) -> TableRow:
+    def _parse_row(self, file: str, node: ast.expr) -> RowTree:
         """Convert an expression to a row. A dict, list or tuple display has rows inside it."""
         match node:
             case ast.Dict([_, *_] as keys, values):
                 pairs = zip(keys, values, strict=True)
-                return TableRow(
+                return RowTree(
                     file, node.lineno, {literal_key(key): self._parse_row(file, value) for key, value in pairs}
                 )
             case ast.Call(ast.Name("dict"), [], keywords):
-                return TableRow(file, node.lineno, {each.arg: self._parse_row(file, each.value) for each in keywords})
+                return RowTree(file, node.lineno, {each.arg: self._parse_row(file, each.value) for each in keywords})
             case ast.List(items) | ast.Tuple(items) if items and ast.Starred not in map(type, items):
                 return sequence_table(file, node.lineno, (self._parse_row(file, item) for item in items))
         parts = list(ast.walk(node))
         has_data = any(isinstance(part, ast.Constant) or last_name(part) in self._names for part in parts)
-        return TableRow(file, node.lineno, has_data=has_data)
+        return RowTree(file, node.lineno, has_data=has_data)
 
 
 def _returned_value(function: Function) -> ast.expr | None:

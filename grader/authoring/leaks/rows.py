@@ -9,16 +9,16 @@ Keys = tuple[object, ...]  # `("a", 0)` for `TABLE["a"][0]`; empty for a use of 
 
 
 @dataclass(eq=False)
-class TableRow:
+class RowTree:
     """A table, or a row of one, which may be a table again."""
 
     file: str
     line: int
-    rows: "dict[object, TableRow]" = field(default_factory=dict)  # by key, or by position
+    rows: "dict[object, RowTree]" = field(default_factory=dict)  # by key, or by position
     is_sequence: bool = False
     has_data: bool = True  # An empty list has none, nor has an object that a fixture only passes on.
 
-    def pick(self, keys: Keys) -> "set[TableRow]":
+    def pick(self, keys: Keys) -> "set[RowTree]":
         """Return the innermost rows that these keys lead to. There are none if a key is missing."""
         if not self.rows:
             return {self}
@@ -35,12 +35,12 @@ class TableRow:
         return row.pick(keys[1:]) if row else set()
 
 
-def sequence_table(file: str, line: int, rows: Iterable[TableRow]) -> TableRow:
+def sequence_table(file: str, line: int, rows: Iterable[RowTree]) -> RowTree:
     """Return a table whose rows are picked by position."""
-    return TableRow(file, line, dict(enumerate(rows)), is_sequence=True)
+    return RowTree(file, line, dict(enumerate(rows)), is_sequence=True)
 
 
-def first_hidden_row(table: TableRow, public: Collection[Keys], every: Collection[Keys]) -> TableRow | None:
+def first_hidden_row(table: RowTree, public: Collection[Keys], every: Collection[Keys]) -> RowTree | None:
     """Return the first row that some test picks, but no public one. `public` and `every` are the table's uses.
 
     A table that lacks a key of a public test is not the one which that test reads, so it has no such row.

@@ -100,8 +100,7 @@ def _reference_files(assignment: Assignment) -> Iterator[Path]:
     """Yield the source files of the references, except their copies of provided ones and their JUnit tests."""
     provided = read_provided_files(assignment)
     for entry in assignment.entries:
-        for suffix in _suffixes(entry):
-            for path in (assignment.reference / entry.language).rglob(f"*{suffix}"):
-                is_own = path.is_file() and not any(path.match(name) for name in provided)
-                if is_own and b"org.junit" not in path.read_bytes():
-                    yield path
+        for name, path in list_files(assignment.reference / entry.language, follow_links=False).items():
+            is_own_source = name.endswith(_suffixes(entry)) and not any(map(path.match, provided))
+            if is_own_source and b"org.junit" not in path.read_bytes():
+                yield path

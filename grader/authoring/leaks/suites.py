@@ -9,7 +9,7 @@ from grader.authoring.leaks import data_tables
 from grader.authoring.leaks.java_tables import JavaTables
 from grader.authoring.leaks.python_keys import parametrized_names
 from grader.authoring.leaks.python_tables import ExternalTable, PythonTables
-from grader.authoring.leaks.rows import ADVICE, TableRow, first_hidden_row
+from grader.authoring.leaks.rows import ADVICE, RowTree, first_hidden_row
 from grader.authoring.leaks.snippets import BundleIndex
 from grader.groups.kind import LoadedAssignment
 from grader.model.assignment import BUNDLE_FOLDER
@@ -56,7 +56,7 @@ def _read_sources(paths: Mapping[str, Path], suffix: str) -> Texts:
     return {name: decode(paths[name].read_bytes()) for name in wanted}
 
 
-def _python_rows(public: Texts, whole: Texts, cases: Path, data: list[str]) -> Iterator[tuple[TableRow, str]]:
+def _python_rows(public: Texts, whole: Texts, cases: Path, data: list[str]) -> Iterator[tuple[RowTree, str]]:
     """Yield the first row that only hidden tests read of each table in the `public` Python files, with a message.
 
     `whole` has the suites before hidden tests were cut. A table may also be loaded from the `data` files in `cases`.
@@ -68,8 +68,8 @@ def _python_rows(public: Texts, whole: Texts, cases: Path, data: list[str]) -> I
         public_uses, all_uses = shown.uses(name.name), original.uses_of(name)
         if () in public_uses or all(keys in public_uses for keys in all_uses):
             continue
-        tables: Iterable[TableRow]
-        if isinstance(table, TableRow):
+        tables: Iterable[RowTree]
+        if isinstance(table, RowTree):
             tables, advice = [table], ADVICE
         elif table is ExternalTable.DOCUMENT:
             tables, advice = data_tables.from_documents(cases, data), _DATA_ADVICE
@@ -80,7 +80,7 @@ def _python_rows(public: Texts, whole: Texts, cases: Path, data: list[str]) -> I
                 yield row, _ROWS.format(name.name, advice)
 
 
-def _java_rows(public: Texts, whole: Texts) -> Iterator[tuple[TableRow, str]]:
+def _java_rows(public: Texts, whole: Texts) -> Iterator[tuple[RowTree, str]]:
     """Yield the first row that only hidden tests read of each table in the `public` Java files, with a message."""
     shown = {file: JavaTables(file, text) for file, text in public.items()}
     original = {file: JavaTables(file, text) for file, text in whole.items()}
@@ -92,24 +92,24 @@ def _java_rows(public: Texts, whole: Texts) -> Iterator[tuple[TableRow, str]]:
                 yield row, _ROWS.format(name, ADVICE)
 
 
-def _hidden_parameters(public: Texts, whole: Texts) -> Iterator[tuple[TableRow, str]]:
+def _hidden_parameters(public: Texts, whole: Texts) -> Iterator[tuple[RowTree, str]]:
     """Yield the calls of `parametrize`, as in `pytest_generate_tests`, for parameters that only hidden tests take."""
     only_hidden = _parameter_names(whole) - _parameter_names(public)
     for file, text in public.items():
         for call in (node for node in walk_source(text) if isinstance(node, ast.Call)):
             if names := only_hidden.intersection(parametrized_names(call)):
                 what = f"the values of `{min(names)}`, which only hidden tests take. {_HOOK_ADVICE}"
-                yield TableRow(file, call.lineno), what
+                yield RowTree(file, call.lineno), what
 
 
 def _parameter_names(texts: Texts) -> set[str]:
     return {node.arg for text in texts.values() for node in walk_source(text) if isinstance(node, ast.arg)}
 
 
-def _commented_tests(public: Texts) -> Iterator[tuple[TableRow, str]]:
+def _commented_tests(public: Texts) -> Iterator[tuple[RowTree, str]]:
     """Yield the commented-out tests that are marked or named as hidden."""
     for file, text in public.items():
         for comment in _COMMENTS[PurePosixPath(file).suffix].finditer(text):
             if _HIDDEN_TEST.search(comment[0]):
                 line = text.count("\n", 0, comment.start()) + 1
-                yield TableRow(file, line), "the hidden test in this comment. Delete it, or move it to hidden/."
+                yield RowTree(file, line), "the hidden test in this comment. Delete it, or move it to hidden/."

@@ -8,7 +8,7 @@ from grader.authoring.importers.groups import TestFile, make_groups
 from grader.authoring.importers.python import packages, programs, stubs
 from grader.authoring.importers.python.entry import find_student_files
 from grader.authoring.importers.python.source import CODE_SUFFIXES, PythonFile, follow_imports
-from grader.authoring.importers.python.suite import ImportedSuite, find_suite, is_test_file
+from grader.authoring.importers.python.suite import SuiteLayout, find_suite, is_test_file
 from grader.authoring.importers.python.versions import find_versions
 from grader.model.assignment import DEFINITION_FILES
 from grader.model.errors import UsageError
@@ -86,7 +86,7 @@ def make_draft(files: Files, flags: ImportFlags) -> Draft:
     )
 
 
-def _provided_files(rest: Files, suite: ImportedSuite, reference: Files) -> dict[PurePosixPath, PurePosixPath]:
+def _provided_files(rest: Files, suite: SuiteLayout, reference: Files) -> dict[PurePosixPath, PurePosixPath]:
     """Map each module, header and data file in `rest` that the reference uses to its path from the source root."""
     sources = [PythonFile.parse(path, data) for path, data in reference.items() if path.suffix in CODE_SUFFIXES]
     provided = follow_imports(sources, rest, [suite.root, suite.root / "src"])
@@ -101,9 +101,7 @@ def _provided_files(rest: Files, suite: ImportedSuite, reference: Files) -> dict
     return {path: relative for path, relative in provided.items() if relative not in reference}
 
 
-def _suite_files(
-    rest: Files, suite: ImportedSuite, provided: dict[PurePosixPath, PurePosixPath]
-) -> list[PurePosixPath]:
+def _suite_files(rest: Files, suite: SuiteLayout, provided: dict[PurePosixPath, PurePosixPath]) -> list[PurePosixPath]:
     """Return the files of `rest` that go into the assignment's folder: the tests, their helpers, settings and data."""
     roots = [suite.root, *sorted({path.parent for path in suite.sources})]
     helpers = follow_imports(suite.sources.values(), rest, roots)
@@ -126,6 +124,6 @@ def _suite_files(
     return own
 
 
-def _describe_test_file(suite: ImportedSuite, path: PurePosixPath) -> TestFile:
+def _describe_test_file(suite: SuiteLayout, path: PurePosixPath) -> TestFile:
     source = suite.sources[path]
     return TestFile(str(path.relative_to(suite.root)), suite.is_hidden(path), source.has_weight, source.test_count)

@@ -9,7 +9,7 @@ from grader.authoring.importers.draft import ImportFlags
 from grader.authoring.importers.folder import Files, format_list, is_dotfile
 from grader.authoring.importers.python.programs import c_files
 from grader.authoring.importers.python.source import CODE_SUFFIXES, strings_in
-from grader.authoring.importers.python.suite import ImportedSuite, exercism_files
+from grader.authoring.importers.python.suite import SuiteLayout, exercism_files
 from grader.authoring.importers.python.versions import Role, role_of, source_roots
 from grader.model.errors import UsageError
 from grader.model.text import decode
@@ -23,7 +23,7 @@ _NO_CODE = (
 )
 
 
-def find_student_files(files: Files, suite: ImportedSuite, flags: ImportFlags) -> tuple[list[PurePosixPath], str]:
+def find_student_files(files: Files, suite: SuiteLayout, flags: ImportFlags) -> tuple[list[PurePosixPath], str]:
     """Return the files that students write, from the source root and with the entry first, and how that is known.
 
     Raises `UsageError` if the folder does not make it clear.
@@ -55,7 +55,7 @@ def _source_paths(names: list[str]) -> list[PurePosixPath]:
     return [path for path in inside if path.suffix in CODE_SUFFIXES] or c_files(inside)
 
 
-def _declarations(files: Files, suite: ImportedSuite) -> Iterator[tuple[str, list[str]]]:
+def _declarations(files: Files, suite: SuiteLayout) -> Iterator[tuple[str, list[str]]]:
     """Yield each place where an autograder may list the submitted files, with the names that it has there."""
     yield ".meta/config.json says", exercism_files(files, suite.root, "solution")
     script = decode(files.get(suite.root / "run_autograder", b""))
@@ -64,7 +64,7 @@ def _declarations(files: Files, suite: ImportedSuite) -> Iterator[tuple[str, lis
     yield "the tests check that it is handed in", [name for call in calls for name in strings_in(call.args[:1])]
 
 
-def _used_by_tests(files: Files, suite: ImportedSuite) -> dict[PurePosixPath, list[PurePosixPath]]:
+def _used_by_tests(files: Files, suite: SuiteLayout) -> dict[PurePosixPath, list[PurePosixPath]]:
     """Map each module or script that the tests import or run to the folder's files that may be it."""
     used = {}
     for source in suite.sources.values():
@@ -80,7 +80,7 @@ def _used_by_tests(files: Files, suite: ImportedSuite) -> dict[PurePosixPath, li
     return used
 
 
-def _is_only_code(used: list[PurePosixPath], files: Files, suite: ImportedSuite) -> bool:
+def _is_only_code(used: list[PurePosixPath], files: Files, suite: SuiteLayout) -> bool:
     """Return whether `used` is one module or package, and the folder has no other Python code besides the tests."""
     top = used[0].with_suffix("").parts[0]
     code = [path for path in files if path.suffix in CODE_SUFFIXES and not is_dotfile(path)]

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from grader.authoring.importers.folder import Files
-from grader.authoring.importers.python.suite import ImportedSuite
+from grader.authoring.importers.python.suite import SuiteLayout
 from grader.model.text import decode
 
 LANGUAGES = {".c": "c", ".cc": "cpp", ".cpp": "cpp"}
@@ -22,7 +22,7 @@ def c_files(paths: list[PurePosixPath]) -> list[PurePosixPath]:
     return sources + [path for path in paths if path.suffix in _HEADER_SUFFIXES] if sources else []
 
 
-def entry_settings(entry: PurePosixPath, solution: Iterable[PurePosixPath], suite: ImportedSuite) -> dict[str, str]:
+def entry_settings(entry: PurePosixPath, solution: Iterable[PurePosixPath], suite: SuiteLayout) -> dict[str, str]:
     """Return the `file`, `build` and `run` of the entry. The program gets the name that the tests run it by."""
     commands = [_PROGRAM.match(text) for source in suite.sources.values() for text in source.strings]
     name = next((command[1] for command in commands if command), entry.stem)

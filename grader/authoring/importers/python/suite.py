@@ -16,7 +16,7 @@ _TEST_FOLDERS = {"test", "tests"}
 
 
 @dataclass(frozen=True)
-class ImportedSuite:
+class SuiteLayout:
     root: PurePosixPath  # the folder that the tests run in
     tests: list[PurePosixPath]
     sources: dict[PurePosixPath, PythonFile]  # the tests, and the code that is plainly theirs
@@ -44,7 +44,7 @@ def is_test_file(path: PurePosixPath, data: bytes) -> bool:
     return (is_named_so or b"TestCase" in data) and bool(_TEST.search(data))
 
 
-def find_suite(files: Files) -> ImportedSuite:
+def find_suite(files: Files) -> SuiteLayout:
     """Find the folder's tests and their helpers. Raises `UsageError` for several assignments, or invalid Python."""
     root = _find_root(files)
     code = {path: data for path, data in files.items() if path.suffix == ".py" and path.is_relative_to(root)}
@@ -68,7 +68,7 @@ def find_suite(files: Files) -> ImportedSuite:
                 ast.parse(files[path])  # for the error's text
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             raise UsageError(f"{path} is not valid Python: {error}. Fix it.") from None
-    return ImportedSuite(root, tests, sources, _default_visibility(code))
+    return SuiteLayout(root, tests, sources, _default_visibility(code))
 
 
 def exercism_files(files: Files, root: PurePosixPath, key: str) -> list[str]:

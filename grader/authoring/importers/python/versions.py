@@ -9,7 +9,7 @@ from typing import NamedTuple
 from grader.authoring.importers.draft import ImportFlags, Version
 from grader.authoring.importers.folder import Files, format_list, is_dotfile
 from grader.authoring.importers.python.source import CODE_SUFFIXES
-from grader.authoring.importers.python.suite import ImportedSuite, exercism_files
+from grader.authoring.importers.python.suite import SuiteLayout, exercism_files
 from grader.model.errors import UsageError
 from grader.visibility.syntax import parse_file
 
@@ -34,14 +34,15 @@ class Versions(NamedTuple):
 class _Candidate(NamedTuple):
     origin: PurePosixPath  # its folder, or its file if it has no folder of its own
     role: Role
-    paths: dict[PurePosixPath, PurePosixPath]  # from the source root → in the folder; the entry is first
+    entry: PurePosixPath  # from the source root; a notebook's may stand for a module's
+    paths: dict[PurePosixPath, PurePosixPath]  # from the source root → in the folder
     is_in_place: bool = False  # The tests import it as the folder stands.
 
     def read(self, files: Files) -> Version:
         return Version(str(self.origin), {relative: files[path] for relative, path in self.paths.items()})
 
 
-def find_versions(files: Files, suite: ImportedSuite, submitted: list[PurePosixPath], flags: ImportFlags) -> Versions:
+def find_versions(files: Files, suite: SuiteLayout, submitted: list[PurePosixPath], flags: ImportFlags) -> Versions:
     """Find the versions of the `submitted` files. Raises `UsageError` unless exactly one is the solution."""
     found = [*_under_entry_name(files, suite, submitted), *_under_other_names(files, suite, submitted[0])]
     solutions = _select(Role.SOLUTION, flags.solution, found, files, submitted[0])
@@ -50,7 +51,7 @@ def find_versions(files: Files, suite: ImportedSuite, submitted: list[PurePosixP
     reference = _only(solutions or unnamed, files, "solution")
     if not reference:
         raise UsageError(f"Students write {submitted[0]}, but there is no solution. Name one with --solution.")
-    entry, path = next(iter(reference.paths.items()))
+    path = reference.paths[reference.entry]
     if path.suffix in CODE_SUFFIXES and not parse_file(path.name, files[path]):
         raise UsageError(f"The solution, {path}, cannot be read as Python. Fix it.")
 
@@ -59,7 +60,7 @@ def find_versions(files: Files, suite: ImportedSuite, submitted: list[PurePosixP
     solution = reference.read(files)
     others = [each.read(files) for each in found if each != starter]
     return Versions(
-        entry=entry,
+        entry=reference.entry,
         reference=solution,
         starter=starter.read(files) if starter else None,
         others=tuple(other for other in others if other.files != solution.files),
@@ -97,11 +98,11 @@ def _select(
         return [each for each in found if each.role is role]
     path = PurePosixPath(flag)
     for each in found:
-        relative, file = next(iter(each.paths.items()))
-        if path == each.origin or file in (path, path / relative):
+        if path == each.origin or each.paths[each.entry] in (path, path / each.entry):
             return [each]
-    if path in files and entry.with_suffix(path.suffix) in _forms(entry):
-        return [_Candidate(path, role, {entry.with_suffix(path.suffix): path})]
+    form = entry.with_suffix(path.suffix)
+    if path in files and form in _forms(entry):
+        return [_Candidate(path, role, form, {form: path})]
     known = format_list(each.origin for each in found) or "none"
     raise UsageError(f"--{role.name.lower()} {flag} is no version of {entry}. Those that were found: {known}.")
 
@@ -114,7 +115,7 @@ def _only(choices: list[_Candidate], files: Files, what: str) -> _Candidate | No
     return choices[0] if choices else None
 
 
-def _under_entry_name(files: Files, suite: ImportedSuite, submitted: list[PurePosixPath]) -> Iterator[_Candidate]:
+def _under_entry_name(files: Files, suite: SuiteLayout, submitted: list[PurePosixPath]) -> Iterator[_Candidate]:
     """Yield a version for each folder that has the entry.
 
     In a folder that it shares with the tests, it is only the `submitted` files and their packages. In a folder of its
@@ -124,9 +125,10 @@ def _under_entry_name(files: Files, suite: ImportedSuite, submitted: list[PurePo
     packages = {path.parts[0] for path in submitted if len(path.parts) > 1}
     forms = {form for path in submitted for form in _forms(path)}
     roots = source_roots(files, submitted[0])
-    for root, entry in roots.items():
+    for root, entry_file in roots.items():
+        entry = entry_file.relative_to(root)
         nested_roots = [other for other in roots if root in other.parents]
-        paths = {entry.relative_to(root): entry}
+        paths = {entry: entry_file}
         for path in files:
             if path.is_relative_to(root) and not is_dotfile(path) and path not in suite.sources:
                 relative = path.relative_to(root)
@@ -135,19 +137,19 @@ def _under_entry_name(files: Files, suite: ImportedSuite, submitted: list[PurePo
                 if relative in forms or relative.parts[0] in packages or (is_own and not is_course_copy):
                     paths[relative] = path
         if root in shared:
-            yield _Candidate(root / entry.relative_to(root).parts[0], Role.UNKNOWN, paths, is_in_place=True)
+            yield _Candidate(root / entry.parts[0], Role.UNKNOWN, entry, paths, is_in_place=True)
         else:
-            yield _Candidate(root, role_of(root, PurePosixPath()), paths)
+            yield _Candidate(root, role_of(root, PurePosixPath()), entry, paths)
 
 
-def _under_other_names(files: Files, suite: ImportedSuite, entry: PurePosixPath) -> Iterator[_Candidate]:
+def _under_other_names(files: Files, suite: SuiteLayout, entry: PurePosixPath) -> Iterator[_Candidate]:
     """Yield the versions that are one file: Exercism's example, ENTRY_solution.py and framework.py."""
     examples = [name for key in ("example", "exemplar") for name in exercism_files(files, suite.root, key)]
     if examples and suite.root / examples[0] in files:
-        yield _Candidate(suite.root / examples[0], Role.SOLUTION, {entry: suite.root / examples[0]})
+        yield _Candidate(suite.root / examples[0], Role.SOLUTION, entry, {entry: suite.root / examples[0]})
     roles = {f"{entry.stem}_solution": Role.SOLUTION, "framework": Role.STARTER}
     for path in files:
         form = entry.with_suffix(path.suffix)
         is_beside_tests = path.parent in (suite.root, PurePosixPath())
         if is_beside_tests and path.stem in roles.keys() - {entry.stem} and form in _forms(entry):
-            yield _Candidate(path, roles[path.stem], {form: path})
+            yield _Candidate(path, roles[path.stem], form, {form: path})
