@@ -82,6 +82,7 @@ def _save_entry(name: str, folder: int) -> _Entry:
 
 
 def _restore_folder(folder: int, saved: Mapping[str, _Entry], skipped: Collection[str] = ()) -> None:
+    """Remove the entries of an open folder that are neither saved nor skipped, and restore the saved ones."""
     for name in os.listdir(folder):
         if name not in saved and name not in skipped:
             _remove(name, folder)

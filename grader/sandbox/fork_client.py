@@ -314,6 +314,7 @@ class ForkedChild:
         self._requests = self._replies = -1
 
     def usage(self, limits: Limits) -> ResourceUsage:
+        """Sample the tree's resources. It counts as busy while it waits for the grader to read or write."""
         usage = self._tree.usage(limits.memory)
         waits_for_grader = bool(self._poll.poll(0))
         # The tracer's count is exact. A scan may see tasks that never lived at the same time.

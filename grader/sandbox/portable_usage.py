@@ -34,6 +34,7 @@ class PortableTree:
         self._machine_idle = psutil.cpu_times().idle
 
     def usage(self, memory_limit: int) -> ResourceUsage:
+        """Sample the CPU time, memory and threads of the tree, after adding its new processes."""
         before = sum(self._cpu_seen.values())
         with suppress(psutil.Error):
             for child in self._root.children(recursive=True) if self._root else ():

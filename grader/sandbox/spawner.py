@@ -118,6 +118,7 @@ class SpawnedChild:
         self._outgoing.put(data)
 
     def wait(self, seconds: float) -> None:
+        """Take in one chunk of replies, or notice the exit, waiting up to `seconds` for either."""
         with suppress(queue.Empty):
             if data := self._incoming.get(timeout=seconds):
                 self.received += data
@@ -133,6 +134,7 @@ class SpawnedChild:
         return False
 
     def kill(self) -> ChildExit:
+        """Kill the whole tree, if that has not been done, and return its exit with its last measured usage."""
         if not self.exit:
             usage = self._tree.usage(0)
             if sys.platform == "win32":

@@ -115,6 +115,7 @@ class Python(Language):
         return name
 
     def locate(self, submission: Submission, entry: Entry, assignment: Assignment) -> Located | None:
+        """Return the file that best fits the entry, by its name and by how many names of `api` it defines."""
         asked = {name.partition(".")[0] for name in assignment.api.entry_names}
 
         def defines(path: str) -> int:
@@ -142,6 +143,7 @@ class Python(Language):
         return ("python3", entry.file) if entry.file.endswith(".py") else ()
 
     def play_command(self, source: Path, entry: Entry, folder: Path) -> list[str]:
+        """Return the command that runs the entry in `source` outside the sandbox, as a script, module or notebook."""
         wanted = source / entry.file
         script = next(filter(Path.is_file, (wanted, *map(wanted.with_suffix, _SUFFIXES))), wanted)
         if script.suffix == notebook.SUFFIX:
@@ -152,6 +154,7 @@ class Python(Language):
         return [sys.executable, "-B", "-c", _RUN_MODULE, str(source), str(script.parent), module]
 
     def mutants(self, text: str, lines: Collection[int], assignment: Assignment) -> Iterator[Mutant]:
+        """Yield variants of the graded part of `text`, with one small change each."""
         from grader.languages.python.mutations import mutants
         from grader.languages.python.notebooks import magics
 

@@ -216,6 +216,7 @@ class PythonRunner(Runner):
         )
 
     def start_script(self, source: str, stdin: str, conditions: RunSettings, slot: int) -> ProgramInstance:
+        """Start the assignment's Python `source`, which can load the submission, with `stdin` as its input."""
         (self._stage / "for-scripts").write_bytes(self._pack(self._whole))
         (self._stage / "script").write_bytes(bytecode.pack_script(source))
         run = RunProgram(stdin=stdin)

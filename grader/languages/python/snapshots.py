@@ -29,6 +29,7 @@ class ForkInstance(Instance):
         self._ending: tuple[Stop | None, float] | None = None
 
     def restart_clock(self, limits: Limits | None = None) -> None:
+        """Count the case's time from zero again, against new `limits` if they are given."""
         if limits:
             self._forking.restart_clock(limits)
         elif self._has_begun:  # The first time, the clock has only just been started.

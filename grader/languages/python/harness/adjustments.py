@@ -114,6 +114,7 @@ class AdjustingFinder:
         self.root = root
 
     def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "Any":
+        """Return the usual spec of a module that has an adjustment, changed to apply that after the import."""
         spec: Any = PathFinder.find_spec(name, path) if name in self.adjustments else None
         if spec and not spec.origin.startswith(self.root):
             execute = spec.loader.exec_module

@@ -24,6 +24,7 @@ def connect_keyboard() -> None:
     screen = sys.stderr = sys.stdout
 
     def ask_for_line() -> None:
+        """Flush the output, tell the grader that the program is reading, and type its answer."""
         if not screen.closed:
             screen.flush()
         _write(replies, b'{"reading":true}\n')

@@ -28,6 +28,7 @@ class Loader(SourceFileLoader):
         self.importer = importer
 
     def exec_module(self, module: "ModuleType") -> None:
+        """Run a module's statements but the skipped ones. Announce each, and let `recover` handle a failure."""
         name, importer = self.name, self.importer
         announce = None if name in importer.provided else importer.announce
         for index, statement in enumerate(importer.statements[name]):

@@ -28,6 +28,7 @@ class StdinStream(io.RawIOBase):
         return 0
 
     def readinto(self, buffer: "Any") -> int:
+        """Read typed input into `buffer`. If there is none, call `on_read`, which may type more."""
         data = self._read_typed(len(buffer))
         if not data and self.on_read:
             self.on_read()

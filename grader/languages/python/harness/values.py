@@ -14,7 +14,7 @@ _DICTS = (dict, collections.defaultdict, collections.OrderedDict, collections.Co
 
 
 class _Grammar:
-    """The settings that the C scanner asks for; the `json` package itself would make every fork dearer."""
+    """The settings that the C scanner asks for; the `json` package itself would make every fork slower."""
 
     strict = True
     object_hook = object_pairs_hook = array_hook = None
