@@ -29,6 +29,7 @@ def parse_allowances(node: Node, groups: Iterable[Group], hooks: Hooks, problems
 
 
 def _parse_allowance(node: Node, hooks: Hooks, problems: Problems) -> Allowance:
+    """Parse one item of `allow`, and check that its function in checks.py takes one argument."""
     fields = problems.fields(node, ALLOWANCE_KEYS)
     if fields.keys() != set(ALLOWANCE_KEYS):
         example = "{name: The lists run backwards, cost: 5, using: backwards}"

@@ -98,6 +98,7 @@ def _syntax_error(line: _Line) -> YamlError:
 
 
 def _parse_attribute_type(line: _Line, classes: set[str]) -> ValueType:
+    """Parse the type in a declaration like `Jar.size: int`."""
     try:
         expression = ast.parse(line.code.partition(":")[2].strip(), mode="eval").body
     except _UNPARSABLE:

@@ -89,6 +89,7 @@ class Hooks:
             return [self._generate_one(call, index) for index in range(call.cases)]
 
     def _generate_one(self, call: GeneratorCall, index: int) -> Any:
+        """Call a generator for the case with this `index`, and return its values. Raises `AuthorError`."""
         reply = self._request_while_loading("generate", call.using, call.seed, index, call.options)
         if isinstance(reply, HookFailure):
             where = self._shown_location(reply.where) if reply.where else call.where

@@ -49,6 +49,7 @@ class ValueParser:
         raise node.mismatch(f"`!ref NAME`, for a {declared} that an earlier step made")
 
     def _parse_typed(self, node: Node, declared: ValueType, hashable: bool) -> Any:
+        """Parse a node by the kind of its declared type, with each item of a collection parsed in turn."""
         match declared.kind:
             case TypeKind.OPTIONAL:
                 return None if node.is_null else self.parse(node, declared.items[0], hashable)
