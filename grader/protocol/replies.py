@@ -16,7 +16,7 @@ from grader.model.observation import Frame, Raised, StepOutcome, Stop
 from grader.sandbox import ProcessResult
 
 # What parsing a forged reply may raise.
-PARSE_ERRORS = (ValueError, TypeError, LookupError, RecursionError, OverflowError)
+PARSE_ERRORS = (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError)
 _STOPS = {"missing": Stop.MISSING, "exited": Stop.EXITED, "memory": Stop.MEMORY, "too_large": Stop.TOO_LARGE}
 
 

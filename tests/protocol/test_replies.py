@@ -8,7 +8,17 @@ from grader.protocol import replies
 
 @pytest.mark.parametrize(
     "line",
-    [b"", b"\xff", b"[]", b"{}", b'{"returned":1} 2', b'{"stop":"time"}', b'{"raised":{}}', b'{"returned":{"ref":0}}'],
+    [
+        b"",
+        b"\xff",
+        b"[]",
+        b'"stop"',
+        b"{}",
+        b'{"returned":1} 2',
+        b'{"stop":"time"}',
+        b'{"raised":{}}',
+        b'{"returned":{"ref":0}}',
+    ],
 )
 def test_a_malformed_reply_is_garbled(line):
     assert replies.parse(line).stop is Stop.GARBLED

@@ -90,7 +90,7 @@ class HarnessClient:
         if report:
             try:
                 outcome = self._reports.outcome(report, test)
-            except (*replies.PARSE_ERRORS, AttributeError):
+            except replies.PARSE_ERRORS:
                 outcome = _GARBLED
         else:
             code = replies.outcome_of_exit(process.stop()) if line is None else replies.parse(line)

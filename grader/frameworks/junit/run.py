@@ -105,7 +105,7 @@ class JUnitRun(SuiteRun):
         address = JUnitAddress.of(asked)
         listing = []
         for row in response.items("tests"):
-            with suppress(*replies.PARSE_ERRORS, AttributeError):
+            with suppress(*replies.PARSE_ERRORS):
                 test = discovery.parse_test(row, address, self._built.tests)
                 listing.append(_Listed(test, row["makes_variants"], is_in_root=row["class"] == address.root))
         return listing

@@ -5,10 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/**
- * Reads and writes the JSON that the tools exchange with the grader. It does not validate, as only the grader writes
- * it.
- */
+/** Reads and writes JSON. It does not validate, as it reads only what the grader has written. */
 final class Json {
     private final String text;
     private int position;

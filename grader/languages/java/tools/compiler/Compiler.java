@@ -11,13 +11,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 
-/**
- * The compiler server: it reads one JSON request a line, and compiles a submission or a suite in memory. It never runs
- * their code, as annotation processing is off.
- */
+/** A server that compiles a submission or a suite in memory for each line of JSON. It never runs their code. */
 public final class Compiler extends MemoryFileManager {
     private final List<File> jars;
 
@@ -38,7 +36,7 @@ public final class Compiler extends MemoryFileManager {
         System.out.println("{}");
         for (String line; (line = requests.readLine()) != null; ) {
             try {
-                System.out.println(Json.write(answer(Json.read(line), platform, jars)));
+                System.out.println(Json.write(handle(Json.read(line), platform, jars)));
             } catch (RuntimeException | VirtualMachineError error) {
                 if (!(error instanceof VirtualMachineError || error.getCause() instanceof VirtualMachineError)) {
                     throw error;
@@ -48,7 +46,7 @@ public final class Compiler extends MemoryFileManager {
         }
     }
 
-    private static Map<String, Object> answer(Map<String, Object> request, StandardJavaFileManager platform, List<File> jars)
+    private static Map<String, Object> handle(Map<String, Object> request, StandardJavaFileManager platform, List<File> jars)
             throws Exception {
         switch ((String) request.get("op")) {
             case "select tests":
@@ -91,7 +89,8 @@ public final class Compiler extends MemoryFileManager {
 
         Map<String, Object> reply = Json.object("package", declaredPackage, "entry", main.qualify(entry), "classes", classes);
         reply.put("copies", copies.removed);
-        reply.put("files", needed.stream().filter(source -> !source.isProvided).map(source -> source.path).collect(Collectors.toList()));
+        Stream<Source> studentFiles = needed.stream().filter(source -> !source.isProvided);
+        reply.put("files", studentFiles.map(source -> source.path).collect(Collectors.toList()));
         Analysis analysis = Analysis.typed(this, needed);
         BrokenImports imports = new BrokenImports();
         if (!analysis.errors().isEmpty() && !analysis.hasSyntaxErrors) {
@@ -105,7 +104,7 @@ public final class Compiler extends MemoryFileManager {
             Analysis original = analysis;
             analysis = original.rewritten(this, forSuites);
             boolean isRewritten = analysis != original;
-            reply.put("evades_audit", needed.stream().anyMatch(source -> source.evadesAudit || source.needsAudit && !isRewritten));
+            reply.put("evades_audit", needed.stream().anyMatch(source -> source.evadesAudit || (source.needsAudit && !isRewritten)));
             analysis.task.generate();
         }
         reply.put("removed_imports", imports.removed);

@@ -12,10 +12,7 @@ import javax.lang.model.type.TypeKind;
 import javax.lang.model.type.TypeMirror;
 import javax.lang.model.util.Elements;
 
-/**
- * Checks whether code can touch state that a new class loader does not reset. If it can, each case gets a new JVM. It
- * also knows whose each class is.
- */
+/** Checks whether code can touch state that a new class loader does not reset, which rules out reusing its JVM. */
 final class ReuseChecker {
     private static final Set<String> SAFE_PACKAGES = words(
             "java.lang java.io java.math java.nio.charset java.util java.util.function java.util.regex java.util.stream");
@@ -71,8 +68,9 @@ final class ReuseChecker {
     /** Returns whether a class outside the JDK has a superclass other than Object, or an interface of the JDK. */
     boolean extendsLibrary(TypeElement type) {
         TypeMirror parent = type.getSuperclass();
-        boolean plain = parent.getKind() != TypeKind.DECLARED || parent.toString().equals("java.lang.Object");
-        return isOutsideJdk(type) && (!plain || type.getInterfaces().stream().anyMatch(each -> !isOutsideJdk(((DeclaredType) each).asElement())));
+        boolean hasSuperclass = parent.getKind() == TypeKind.DECLARED && !parent.toString().equals("java.lang.Object");
+        boolean implementsJdk = type.getInterfaces().stream().anyMatch(each -> !isOutsideJdk(((DeclaredType) each).asElement()));
+        return isOutsideJdk(type) && (hasSuperclass || implementsJdk);
     }
 
     /** Rules out reuse for a finalizer, which could run during a later case. */

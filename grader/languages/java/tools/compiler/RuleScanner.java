@@ -59,10 +59,7 @@ final class RuleScanner extends UnitScanner {
         hashes = new IdentityHashScanner(trees, reuse);
     }
 
-    /**
-     * Records whether each top-level class of a file is the student's or provided. Call it for all files before
-     * scanning any.
-     */
+    /** Records a file's top-level classes as the student's or the course's. Call it for all before any scan. */
     void registerClasses(CompilationUnitTree next, Source file) {
         for (Tree type : next.getTypeDecls()) {
             if (type instanceof ClassTree) {
@@ -137,10 +134,7 @@ final class RuleScanner extends UnitScanner {
         return type.getSimpleName().toString();
     }
 
-    /**
-     * Returns the JSON row for one use: the names that a rule may match it by, its place, and the enclosing
-     * definitions.
-     */
+    /** Returns the JSON row for a use: the names that a rule may match, its place, and the definitions around it. */
     private List<Object> use(List<String> names, Tree node, boolean own) {
         return List.of(names, source.name, line(node), new ArrayList<>(enclosingNames), own);
     }
@@ -360,8 +354,7 @@ final class RuleScanner extends UnitScanner {
                 names.addAll(memberContainers(owner));
             }
         } else {
-            Element first = arguments.isEmpty() ? null : element(arguments.get(0));
-            if (first != null && first.getSimpleName().contentEquals("in") && first.getEnclosingElement().toString().equals("java.lang.System")) {
+            if (!arguments.isEmpty() && Rewriter.qualifiedName(element(arguments.get(0))).equals("java.lang.System.in")) {
                 names.add(name.concat("(System.in)"));
             }
             names.addAll(containerNames(owner));

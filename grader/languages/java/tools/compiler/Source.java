@@ -140,9 +140,7 @@ final class Source extends SimpleJavaFileObject {
         packageEnd = declaration.length();
     }
 
-    /**
-     * Makes imports from one package refer to another. If that is the unnamed one they are removed, as Java demands.
-     */
+    /** Makes imports from one package refer to another, or removes them if that is the unnamed one. */
     void redirectImports(String from, String to) {
         String start = "\\bimport[ \\t]+(static[ \\t]+)?" + Pattern.quote(from) + "\\.(?=[A-Z*])";
         text = to.isEmpty() ? text.replaceAll(start + "[\\w.*]+;", "") : text.replaceAll(start, "import $1" + to + ".");

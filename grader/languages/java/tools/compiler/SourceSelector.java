@@ -6,9 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/**
- * Selects the files of a submission that its entry needs. Tests, backups and other projects beside it may not compile.
- */
+/** Selects the files that a submission's entry needs. Tests, backups and other projects beside it may not compile. */
 final class SourceSelector {
     private final List<Source> sources;
     private final Map<String, List<Source>> declaring = new HashMap<>();
@@ -66,10 +64,7 @@ final class SourceSelector {
         return needed;
     }
 
-    /**
-     * Returns `main`, the files with the `roots` (the classes, functions and constants that cases use), and all that
-     * those need.
-     */
+    /** Returns `main`, the files that define the `roots` (the names that cases use), and all that those need. */
     List<Source> neededBy(Source main, List<String> roots) {
         needed.add(main);
         for (String root : roots) {
@@ -118,10 +113,7 @@ final class SourceSelector {
                 .ifPresent(needed::add);
     }
 
-    /**
-     * Adds the file of the class that a simple name means in `user`. As in Java, the file itself comes first, then its
-     * single imports, its package, and its imports with a star.
-     */
+    /** Adds the file of the class that a simple name means in `user`, by Java's rules for packages and imports. */
     private void resolve(String name, Source user) {
         String ending = ".".concat(name);
         if (user.declared.contains(name) || user.imports.stream().anyMatch(each -> each.endsWith(ending))) {

@@ -16,10 +16,7 @@ import java.util.Set;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
-/**
- * Loads the classes of one case: the student's, the provided ones, a suite's and those in jars. With a new loader,
- * every static field starts afresh.
- */
+/** Loads the student's, the provided and a suite's classes for one case, so that every static field starts afresh. */
 final class CaseLoader extends URLClassLoader {
     private static final String NAME = "student";
     final String entry;
@@ -29,9 +26,7 @@ final class CaseLoader extends URLClassLoader {
     /** The names that students must define themselves, as in required_names.py. */
     private final List<String> requiredNames;
     private final Map<String, String> tests;
-    /**
-     * The prefixes of the classes that all cases share: the tools that code is redirected to and, in a suite, JUnit.
-     */
+    /** The prefixes of the classes that all cases share: some of these tools and, in a suite, JUnit. */
     private final List<String> shared;
     /** The names of a suite's data files, without their folders. */
     private final Set<String> data;
@@ -116,10 +111,7 @@ final class CaseLoader extends URLClassLoader {
         return defineClass(name, code, 0, code.length);
     }
 
-    /**
-     * Finds a resource in the jars, the student's files or the working folder, with or without the folders of the
-     * entry's package.
-     */
+    /** Finds a resource on the JVM's class path, with or without the folders of the entry's package. */
     @Override
     public URL findResource(String name) {
         URL found = getSystemResource(name);

@@ -65,9 +65,7 @@ final class ClassFinder {
         }
     }
 
-    /**
-     * Returns the first name with the earliest of `endings` that any has, or null. Names count as starting with a dot.
-     */
+    /** Returns the first name that, with a dot before it, has the earliest possible of `endings`; or null. */
     private static String firstEndingIn(List<String> endings, Iterable<String> names) {
         for (String ending : endings) {
             for (String name : names) {

@@ -23,7 +23,8 @@ final class MainMethod {
         }
         main.setAccessible(true);
         Class.forName(entry.getName(), true, entry.getClassLoader()); // An inherited `main` would not initialize it.
-        main.invoke(Members.isStatic(main) ? null : instance(entry), main.getParameterCount() == 0 ? new Object[0] : new Object[] {args});
+        Object[] arguments = main.getParameterCount() == 0 ? new Object[0] : new Object[] {args};
+        main.invoke(Members.isStatic(main) ? null : instance(entry), arguments);
     }
 
     /** Returns the class's own or inherited `main` with these parameters, or null. */

@@ -62,10 +62,7 @@ final class Members {
         return Modifier.isStatic(member.getModifiers());
     }
 
-    /**
-     * Returns whether reflection may use a member. In the JDK only public API counts, so an `ArrayList`'s iterator is
-     * reached through `Iterator`.
-     */
+    /** Returns whether reflection may use a member: one that is not synthetic and, in the JDK, is public API. */
     private static boolean isUsable(Member member) {
         Class<?> type = member.getDeclaringClass();
         if (!type.getModule().isNamed()) {

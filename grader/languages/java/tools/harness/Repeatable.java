@@ -23,9 +23,7 @@ public final class Repeatable {
 
     private Repeatable() {}
 
-    /**
-     * Restarts the sequence of seeds before a case. A test gives an offset of its own, so that its repetitions differ.
-     */
+    /** Restarts the seeds before a case. Each test has its own offset, so that its repetitions differ. */
     static void reset(long offset) {
         SOURCE.setSeed(FIRST_SEED + offset * 0x9E3779B97F4A7C15L);
     }

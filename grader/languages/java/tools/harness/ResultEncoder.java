@@ -32,10 +32,7 @@ final class ResultEncoder {
         this.classes = classes;
     }
 
-    /**
-     * Returns the JSON data for a value. One of the declared `classes` becomes a handle, even if it is a collection
-     * too.
-     */
+    /** Returns a value as JSON data. An object of one of `classes` becomes a handle, even if it is a collection. */
     static Object toJson(Object value, Handles handles, List<?> classes) {
         try {
             return new ResultEncoder(handles, classes).encode(value);
@@ -133,10 +130,7 @@ final class ResultEncoder {
         return Json.object("object", List.of(handles.number(value), nameOf(value.getClass())));
     }
 
-    /**
-     * Returns a class's simple name. A lambda's differs from run to run, so an unnamed class gets its interface's or
-     * parent's.
-     */
+    /** Returns a class's simple name or, for a lambda or an anonymous class, that of its interface or parent. */
     static String nameOf(Class<?> type) {
         if (type.isAnonymousClass() || type.isSynthetic() || Proxy.isProxyClass(type)) {
             return nameOf(type.getInterfaces().length > 0 ? type.getInterfaces()[0] : type.getSuperclass());

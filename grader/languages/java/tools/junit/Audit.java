@@ -48,10 +48,7 @@ public final class Audit {
                 "read_by_code", seen.readByCode, "read_by_tests", seen.readByTests, "listed", seen.listed);
     }
 
-    /**
-     * Returns whether an `equals` must not be believed, as it accepts every decoy for `other`. Always false in a plain
-     * run.
-     */
+    /** Returns whether `equals` accepts every decoy for `other`, and so compares nothing. False in a plain run. */
     public static <T> boolean isBlind(Object self, T other, Equals<T> equals) {
         Audit audit = current;
         if (audit == null || other == self || other == null) {
@@ -118,9 +115,7 @@ public final class Audit {
         return folder;
     }
 
-    /**
-     * Returns the set in which to record a read: the tests' or the code's. Provided code reads for whoever called it.
-     */
+    /** Returns the tests' or the code's set of reads, by which of them is nearest on the stack. */
     private Set<String> readsOfCaller() {
         for (StackTraceElement frame : new Throwable().getStackTrace()) {
             if (loader.isTests(frame) || loader.isStudents(frame)) {

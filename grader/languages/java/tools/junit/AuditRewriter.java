@@ -121,7 +121,8 @@ final class AuditRewriter extends Rewriter {
     private boolean isInJar(Element method) {
         TypeElement owner = (TypeElement) method.getEnclosingElement();
         String name = elements.getBinaryName(owner).toString();
-        return new ReuseChecker(elements).isOutsideJdk(owner) && trees.getTree(owner) == null && !compiled.contains(name) && !JUNIT.matcher(name).matches();
+        boolean isFromSource = trees.getTree(owner) != null || compiled.contains(name);
+        return new ReuseChecker(elements).isOutsideJdk(owner) && !isFromSource && !JUNIT.matcher(name).matches();
     }
 
     /** Passes an expression through a method of `Audit`, if it may be a path. */

@@ -82,10 +82,7 @@ final class Decoys {
         return fields;
     }
 
-    /**
-     * Returns a different value for a field. Most objects become null, on which an `equals` that reads it says no or
-     * throws.
-     */
+    /** Returns another value for a field: mostly null, on which an `equals` that reads it says no or throws. */
     private Object otherField(Class<?> type, Object value) throws ReflectiveOperationException {
         if (type.isPrimitive() || value instanceof String) {
             return otherValue(value.getClass(), value);

@@ -3,10 +3,7 @@ package rungrader;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 
-/**
- * Emulates the security manager with which a suite catches `System.exit`, as newer JDKs refuse to install one.
- * `SuiteRewriter` redirects calls to it.
- */
+/** Emulates the security manager with which a suite catches `System.exit`, as newer JDKs refuse to install one. */
 public final class Exits {
     private static volatile Object manager;
 
@@ -26,9 +23,7 @@ public final class Exits {
         System.exit(status);
     }
 
-    /**
-     * Calls the manager's own `checkExit`, if it has one. It uses reflection, as a later JDK may not have the class.
-     */
+    /** Calls the manager's own `checkExit`, if any, by reflection, as a later JDK may lack the class. */
     private static void callCheckExit(Object manager, int status) {
         try {
             Method check = manager.getClass().getMethod("checkExit", int.class);

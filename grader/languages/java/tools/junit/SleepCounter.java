@@ -6,10 +6,7 @@ import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.TimeUnit;
 
-/**
- * Counts the sleep that a thread asks for, which unlike wall time does not grow with the machine's load. `SuiteRewriter`
- * redirects calls to it.
- */
+/** Replaces `Thread.sleep` and counts the time asked for, which unlike wall time does not grow with the load. */
 public final class SleepCounter {
     private static final Map<Thread, SleepCounter> BY_THREAD = Collections.synchronizedMap(new WeakHashMap<>());
     // In nanoseconds: all earlier sleeps, and the start and length of the one that is going on.

@@ -13,9 +13,7 @@ import com.sun.source.util.Trees;
 import java.util.Map;
 import java.util.Set;
 
-/**
- * Removes the parts of a suite that do not compile with the tested code, so that only the tests that need them fail.
- */
+/** Removes the parts of a suite that do not compile with the tested code, so that the other tests can run. */
 final class SuiteRepairer extends UnitScanner {
     private static final String RAISE = "rungrader.UncompiledError.raise(";
     /** For the name of each thing that has been removed, the number of the error that it had. */
@@ -68,9 +66,7 @@ final class SuiteRepairer extends UnitScanner {
         remove(type, type.getSimpleName());
     }
 
-    /**
-     * Makes the member that has the error throw `UncompiledError` when it runs, or removes it if its heading is at fault.
-     */
+    /** Makes the member with the error throw `UncompiledError`, or removes it if its heading is at fault. */
     private void repairMember(Tree member) {
         String raise = RAISE + number + ")";
         if (member instanceof ClassTree) {

@@ -15,10 +15,7 @@ import java.util.function.Supplier;
 final class TestSession extends Session {
     static volatile TestSession current;
     private static final Map<Object, JUnitAdapter> ADAPTERS = new HashMap<>();
-    /**
-     * The current request's secret, which each reply repeats. Code can reopen the channel by its path, but cannot know
-     * this.
-     */
+    /** The request's secret, which each reply repeats, so that code which reopens the channel cannot forge one. */
     private Object token;
 
     TestSession(CaseLoader loader, Channel channel, CallInput input, List<?> frameworks) {
@@ -102,9 +99,7 @@ final class TestSession extends Session {
         }
     }
 
-    /**
-     * Returns the reply for a finished run. Reaching code that did not compile fails it, even if the test caught that.
-     */
+    /** Returns the reply for a run. Reaching code that did not compile fails it, even if the test caught that. */
     private Map<String, Object> report(JUnitAdapter.Run run) throws ReflectiveOperationException {
         Throwable failure = UncompiledError.first == null ? run.failure : UncompiledError.first;
         Map<String, Object> reply = failure == null ? Json.object("status", run.status()) : FailureReplies.describe(failure, loader);

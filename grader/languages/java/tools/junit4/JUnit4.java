@@ -93,9 +93,7 @@ final class JUnit4 implements JUnitAdapter {
             this.announce = announce;
         }
 
-        /**
-         * Returns the selector of a test that starts. One that the runner never described counts as part of the target.
-         */
+        /** Returns the selector of a test that starts, or the target's if the runner never described it. */
         private String next(Description leaf) {
             Queue<String> selectors = pending.get(leaf);
             return selectors == null || selectors.isEmpty() ? selector : selectors.remove();

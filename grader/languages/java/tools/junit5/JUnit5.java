@@ -218,10 +218,7 @@ final class JUnit5 implements JUnitAdapter {
         return request(ids.stream().map(DiscoverySelectors::selectUniqueId).collect(Collectors.toList()));
     }
 
-    /**
-     * Returns a request whose settings win over junit-platform.properties. `JupiterTimeouts` enforces the time-outs
-     * instead.
-     */
+    /** Returns a request that turns off parallel runs and JUnit's time-outs, which `JupiterTimeouts` replaces. */
     private static LauncherDiscoveryRequest request(List<? extends DiscoverySelector> selectors) {
         return LauncherDiscoveryRequestBuilder.request()
                 .selectors(selectors)

@@ -19,10 +19,7 @@ import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.function.ThrowingSupplier;
 import org.junit.platform.commons.support.AnnotationSupport;
 
-/**
- * Enforces `@Timeout`, `assertTimeout` and the time-outs of junit-platform.properties with a `Deadline`. `SuiteRewriter`
- * redirects a suite to it.
- */
+/** Enforces `@Timeout`, `assertTimeout` and the time-outs of junit-platform.properties with a `Deadline`. */
 public final class JupiterTimeouts implements InvocationInterceptor {
     private static final Pattern SETTING = Pattern.compile("(?i)([1-9]\\d*) ?([nμm]?s|m|h|d|)");
     private static final Map<String, ChronoUnit> UNITS = Map.of("ns", ChronoUnit.NANOS, "μs", ChronoUnit.MICROS, "ms", ChronoUnit.MILLIS,
