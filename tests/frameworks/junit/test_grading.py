@@ -17,7 +17,7 @@ METHODS = {
     "crash": "return helper(null);",
     "skip": 'throw new org.junit.AssumptionViolatedException("not today");',
     "fine": "return 1;",
-    "deep": "return 1 + deep();",
+    "deep": "return 1;",
 }
 
 
@@ -39,11 +39,9 @@ def test_a_crash_or_an_exceeded_limit_costs_only_the_tests_that_meet_it(suite):
     }
     suite.define(one_test_each(METHODS), calc(dict.fromkeys(METHODS, "return 1;")), groups)
     cases = suite.cases(calc(METHODS))
-    expected = dict.fromkeys(["exit", "crash", "deep"], "crashed")
+    expected = dict.fromkeys(["exit", "crash"], "crashed")
     assert failed(cases) == expected | {"loop": "time_limit", "hog": "memory_limit", "skip": "wrong"}
     assert "Calc.java line 4, in exit" in cases["exit"].message
-    assert "It raised StackOverflowError" in cases["deep"].message
-    assert cases["fine"].score == 1
     lines = cases["crash"].message.split("\n")
     assert lines[0].startswith("tests/CalcTest.java line 5:")
     assert lines[1].startswith("It raised NullPointerException")
@@ -51,6 +49,11 @@ def test_a_crash_or_an_exceeded_limit_costs_only_the_tests_that_meet_it(suite):
         "Calc.java line 6, in crash",
         "Calc.java line 2, in helper",
     ]
+
+    cases = suite.cases(calc(dict.fromkeys(METHODS, "return 1;") | {"deep": "return 1 + deep();"}))
+    assert failed(cases) == {"deep": "crashed"}
+    assert "It raised StackOverflowError" in cases["deep"].message
+    assert cases["fine"].score == 1
 
 
 HELD_UP = "java.util.concurrent.locks.LockSupport.parkNanos(600_000_000)"  # To a test, a busy machine looks like this.
