@@ -296,6 +296,7 @@ def _remove_other_students(students: Path, current: Collection[str]) -> None:
 
 
 def _remove_generated_files(folder: Path, keep: Collection[str]) -> None:
+    """Delete the results, pages and pictures in a student's folder, except those named in `keep`."""
     for path in folder.iterdir():
         if _STUDENT_FILE.fullmatch(path.name) and path.name not in keep:
             path.unlink()

@@ -28,7 +28,7 @@ def enter(rows: Sequence[DatedRow], book: Gradebook, policy: Policy) -> list[str
     Raise AuthorError, and store nothing, if a date is before `due` or a student has two different ones.
     """
 
-    def instant(due: datetime | None) -> datetime | None:
+    def in_utc(due: datetime | None) -> datetime | None:
         return policy.to_utc(due) if due else None
 
     found: dict[str, datetime | None] = {}
@@ -37,7 +37,7 @@ def enter(rows: Sequence[DatedRow], book: Gradebook, policy: Policy) -> list[str
         if due and policy.due and policy.to_utc(due) < policy.due:
             text = f"{format_time(due)} is before the assignment is due, at {format_time(policy.due)}. Correct it."
             problems.append(Problem(where, text))
-        elif instant(found.setdefault(key, due)) != instant(due):
+        elif in_utc(found.setdefault(key, due)) != in_utc(due):
             problems.append(Problem(where, f"`{key}` has another date above. Remove one."))
     if problems:
         raise AuthorError(problems)
@@ -45,7 +45,7 @@ def enter(rows: Sequence[DatedRow], book: Gradebook, policy: Policy) -> list[str
     lines = []
     for key, due in found.items():
         record = book.students[key]
-        if record.due and instant(record.due) != instant(due):
+        if record.due and in_utc(record.due) != in_utc(due):
             lines.append(f"Changed the extension of {key} from {format_time(record.due)} to {format_time(due)}.")
         record.due = due
     return lines

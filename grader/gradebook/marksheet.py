@@ -175,6 +175,7 @@ class MarkImporter:
         return {applied.sheet for applied in history if row.repeats(applied)} == {UNKNOWN_SHEET}
 
     def _skipped_row_message(self, row: MarkRow) -> str:
+        """Return the message that a row was entered before, and so does not undo the mark's later change."""
         verb = (
             "may have been applied before the upgrade"
             if self._matches_only_migrated_rows(row)
@@ -253,7 +254,7 @@ class MarkImporter:
         """
         rows: dict[tuple[str, str], MarkRow] = {}
 
-        def add(record: tables.SheetRow) -> None:
+        def parse_and_add(record: tables.SheetRow) -> None:
             cells = _to_cells(record)
             self._validate_separators(cells, table.sheet)
             if record.where not in selected:
@@ -266,7 +267,7 @@ class MarkImporter:
             if (first.score, first.comment) != (row.score, row.comment):
                 raise ValueError(f"`{cells.student}` has another mark for `{row.item}` above. Remove one.")
 
-        tables.parse_each(table.records, add)
+        tables.parse_each(table.records, parse_and_add)
         return list(rows.values())
 
     def _validate_separators(self, cells: MarkCells, sheet: Sheet) -> None:

@@ -35,6 +35,15 @@ def file_version(path: Path) -> tuple[int, int] | None:
     return stat.st_mtime_ns, stat.st_ino
 
 
+def _make_private_folder(path: Path, parents: bool = False) -> Path:
+    """Create the folder for its owner only, unless it exists, and return it. Raise GraderError if that fails."""
+    try:
+        path.mkdir(PRIVATE_FOLDER, parents, exist_ok=True)
+    except OSError as error:
+        raise write_error(path, error) from None
+    return path
+
+
 class WrittenSheet(NamedTuple):
     path: Path
     edited: list[Path]  # the earlier sheets of that name that a person has edited, and that were left alone
@@ -60,11 +69,7 @@ class OutputDir:
 
     def subfolder(self, name: str) -> Path:
         """Return the path of a subfolder, creating it with access for its owner only if it is missing."""
-        try:
-            (self.out / name).mkdir(PRIVATE_FOLDER, exist_ok=True)
-        except OSError as error:
-            raise write_error(self.out / name, error) from None
-        return self.out / name
+        return _make_private_folder(self.out / name)
 
     def read_book(self) -> Gradebook:
         """Return the book as it is on disk now, or an empty one. It is cached: change it only in `edit_book`."""
@@ -92,12 +97,9 @@ class OutputDir:
     @contextmanager
     def _lock_folder(self, name: str, timeout: float) -> Iterator[None]:
         """Hold the file lock `.state/<name>`, or raise GraderError if it is not free within `timeout` seconds."""
-        try:
-            (self.state / name).mkdir(exist_ok=True)
-        except OSError as error:
-            raise write_error(self.state / name, error) from None
+        folder = _make_private_folder(self.state / name)
         deadline = time.monotonic() + timeout
-        while (lock := folders.try_lock(self.state / name)) is None:
+        while (lock := folders.try_lock(folder)) is None:
             if time.monotonic() > deadline:
                 raise GraderError(
                     f"Another command has been writing to {self.out} for too long. End it, and try again."
@@ -185,10 +187,7 @@ class LockedOutputDir(OutputDir):
             for name in ("grades.csv", "index.html", "junit.xml"):
                 if (self.out / name).exists():
                     raise UsageError(f"{self.out / name} was not written by this command. Give another --out.")
-        try:
-            self.out.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
-        except OSError as error:
-            raise write_error(self.out, error) from None
+        _make_private_folder(self.out, parents=True)
         lock = folders.try_lock(self.subfolder(STATE))
         if lock is None:
             raise UsageError(f"Another run is writing to {self.out}. Wait for it, or give another --out.")

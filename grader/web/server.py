@@ -117,6 +117,7 @@ class MarkingServer:
         return web.Response(body=data, headers={"Content-Disposition": "attachment"})
 
     async def _post_edits(self, request: web.Request) -> web.Response:
+        """Save the list of edits in the body, and reply with how many were saved and why the next was refused."""
         try:
             edits = from_data(list[Edit], await request.json())
         except (ValueError, RecursionError) as error:

@@ -88,7 +88,7 @@ class MarkingService:
         book = self._output.read_book()
         student, builder = self._find(student_id, book)
         row = builder.build_row(student)
-        files, texts = self._files(row), self._texts(row)
+        files, texts = self._submitted_files(row), self._text_files(row)
         own = book.students.get(student.person.key, StudentRecord()).line_comments
         items = {item.name: item for item in self._items()}
         history = []
@@ -120,17 +120,17 @@ class MarkingService:
     def text(self, student_id: str, name: str) -> JsonObject:
         """Return the highlighted lines of one of the student's text files. Raise NotFound if there is none."""
         student, builder = self._find(student_id, self._output.read_book())
-        texts = self._texts(builder.build_row(student))
+        texts = self._text_files(builder.build_row(student))
         if name not in texts:
             raise NotFound
-        code = _lines(texts[name])
+        code = _split_lines(texts[name])
         shown = code[:_MAX_LINES]
         return {"code": shown, "lines": highlight_lines(name, "\n".join(shown)), "left_out": len(code) - len(shown)}
 
     def file(self, student_id: str, name: str) -> bytes:
         """Return the bytes of one of the student's files. Raise NotFound if there is none."""
         student, builder = self._find(student_id, self._output.read_book())
-        files = self._files(builder.build_row(student))
+        files = self._submitted_files(builder.build_row(student))
         if name not in files:
             raise NotFound
         return files[name]
@@ -157,12 +157,12 @@ class MarkingService:
         if edit.comment:
             return self._validate_comment(book, edit.comment)
         if edit.line:
-            return edits.validate_line_edit(book, self._item(edit.line.item), edit.line)
+            return edits.validate_line_edit(book, self._find_item(edit.line.item), edit.line)
         return edits.validate_undo(book, edit.undo or "")
 
     def _validate_mark(self, book: Gradebook, edit: MarkEdit) -> ValidatedEdit:
         """Validate an edit of a mark, refusing it if the marker saw another version than the current one."""
-        item = self._item(edit.item)
+        item = self._find_item(edit.item)
         student, builder = self._find_enrolled(edit.student, book)
         context, automatic, *versions = self._version(book, builder, student, item)
         if edit.seen[:1] != (context,):
@@ -199,11 +199,11 @@ class MarkingService:
         """
         student, builder = self._find_enrolled(edit.student, book)
         row = builder.build_row(student)
-        texts = self._texts(row)
+        texts = self._text_files(row)
         if not edit.file:
-            listing = views.file_listing(row.result, self._files(row), texts)
+            listing = views.file_listing(row.result, self._submitted_files(row), texts)
             names = [file["name"] for file in listing if file["kind"] == "text" and file["open"]]
-            places = [(name, *line) for name in names for line in enumerate(_lines(texts[name])[:_MAX_LINES], 1)]
+            places = [(name, *line) for name in names for line in enumerate(_split_lines(texts[name])[:_MAX_LINES], 1)]
             if not places:
                 raise EditRefused("This student has no code to comment on.")
             file, line, code = places[max(1, min(edit.line, len(places))) - 1]
@@ -215,7 +215,7 @@ class MarkingService:
         info = self._watcher.results().info
         return [item for item in info.scheme.items.values() if item.kind is not ItemKind.HELD or info.held]
 
-    def _item(self, name: str) -> Item:
+    def _find_item(self, name: str) -> Item:
         items = self._watcher.results().info.scheme.items
         if name not in items:
             raise NotFound
@@ -246,14 +246,15 @@ class MarkingService:
         return builder.build_row(student) if student.person.key in self._watcher.results().info.held else None
 
     def _work_digests(self, student: Student) -> tuple[str, ...]:
+        """Return the digest of each of the student's attempts."""
         graded = self._watcher.results().graded
         return tuple(graded[attempt].work for attempt in student.attempts)
 
-    def _files(self, row: GradeRow) -> dict[str, bytes]:
+    def _submitted_files(self, row: GradeRow) -> dict[str, bytes]:
         return self._watcher.results().submissions.read(row.work)
 
-    def _texts(self, row: GradeRow) -> dict[str, str]:
-        return submissions.text_files(row.result, self._files(row)) if row.result else {}
+    def _text_files(self, row: GradeRow) -> dict[str, str]:
+        return submissions.text_files(row.result, self._submitted_files(row)) if row.result else {}
 
 
 def _automatic_versions(builder: RowBuilder, student: Student) -> dict[str, str]:
@@ -261,5 +262,5 @@ def _automatic_versions(builder: RowBuilder, student: Student) -> dict[str, str]
     return {name: " ".join(map(str, scores)) for name, scores in builder.automatic_scores(student).items()}
 
 
-def _lines(text: str) -> list[str]:
+def _split_lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n")

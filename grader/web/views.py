@@ -33,6 +33,7 @@ def page_id(key: str) -> str:
 
 
 def item_view(item: Item, rubric: Rubric) -> JsonObject:
+    """Return an item with its rubric, as the page receives it."""
     return {
         "name": item.name,
         "group": item.group,
@@ -132,6 +133,7 @@ def file_listing(result: Result | None, files: Mapping[str, bytes], texts: Mappi
     binary = [name for name, data in files.items() if name not in pdfs + pictures and not submissions.is_text(data)]
 
     def entries(names: list[str], kind: str, is_open: bool) -> list[JsonObject]:
+        """Describe these files. With `is_open`, the first few start open, and so does every notebook cell."""
         return [
             {
                 "name": name,

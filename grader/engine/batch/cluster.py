@@ -36,6 +36,7 @@ class _Cluster:
         self._executor = client.get_executor(pure=False)
 
     def submit(self, task: GradingTask, on_update: Callable[[ProgressUpdate], None]) -> "Future[TaskResult]":
+        """Send a task to the cluster. `on_update` gets its progress until its future is done."""
         number = next(self._numbers)
         self._listeners[number] = on_update
         future: Future[TaskResult] = self._executor.submit(remote.grade, self._job, number, task)

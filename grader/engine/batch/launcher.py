@@ -28,6 +28,11 @@ class WorkerConnection(NamedTuple):
             self.requests.close()
 
 
+def send(pipe: IO[bytes], message: bytes) -> None:
+    pipe.write(message)
+    pipe.flush()
+
+
 def acquire_workers(count: int) -> list[WorkerConnection]:
     """Return connections to `count` workers: prestarted ones first, then new ones."""
     taken = _PRESTARTED[:count]
@@ -62,6 +67,7 @@ def wait_for(connections: list[WorkerConnection]) -> None:
 
 
 def _start(count: int) -> list[WorkerConnection]:
+    """Start `count` new worker processes, and return the connections to them."""
     if sys.platform == "win32":
         return [_start_one() for _ in range(count)]
     return _start_forking(count) if count else []

@@ -30,7 +30,7 @@ class _Workers:
         for connection in launcher.acquire_workers(count):
             self._all.append(connection)
             with suppress(OSError):  # Its first submission will find that it has ended.
-                _send(connection, self._config)
+                launcher.send(connection.requests, self._config)
             self._idle.put(connection)
 
     def grade(self, task: GradingTask, on_update: Callable[[ProgressUpdate], None]) -> TaskResult:
@@ -42,7 +42,7 @@ class _Workers:
         try:
             with self._send_lock:
                 self._busy.append(connection)
-                _send(connection, pickle.dumps(task))
+                launcher.send(connection.requests, pickle.dumps(task))
             while isinstance(reply := pickle.load(connection.replies), ProgressUpdate):
                 on_update(reply)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
@@ -63,7 +63,7 @@ class _Workers:
             if len(self._busy) == task_count:
                 for number, connection in enumerate(self._busy):
                     share = len(range(number, slots, task_count))  # The first ones get the remainder.
-                    _send(connection, pickle.dumps(share))
+                    launcher.send(connection.requests, pickle.dumps(share))
 
     def disconnect(self) -> list[WorkerConnection]:
         """Tell every worker to end, and return their connections."""
@@ -71,11 +71,6 @@ class _Workers:
         for connection in self._all:
             connection.disconnect()
         return self._all
-
-
-def _send(connection: WorkerConnection, message: bytes) -> None:
-    connection.requests.write(message)
-    connection.requests.flush()
 
 
 @contextmanager

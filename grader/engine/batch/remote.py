@@ -14,11 +14,10 @@ from grader.engine.batch.pool import (
     GradingTask,
     LevelUnavailable,
     ProgressUpdate,
-    TaskProgress,
+    RunningTask,
     TaskResult,
 )
-from grader.engine.batch.worker import GRADING_OPTIONS
-from grader.engine.cache.results import CacheKeys, ResultCache
+from grader.engine.cache.results import CacheKeys
 from grader.model.errors import GraderError, UsageError
 from grader.sandbox import folders
 from grader.storage.digests import grader_digest
@@ -49,7 +48,7 @@ class _LoadedJob:
         self._plan = job.plan._replace(assignment=replace(job.plan.assignment, folder=folder))
         self._graders: dict[int, Grader] = {}
         self._slots = 1
-        self.progress_by_task: dict[int, TaskProgress] = {}  # by the number of each task that is running
+        self.running_tasks: dict[int, RunningTask] = {}  # by the number of each task that is running
 
     def grade(self, number: int, task: GradingTask, announce: Callable[[], None]) -> TaskResult:
         """Grade a task with this thread's `Grader`, calling `announce` whenever there is progress to fetch."""
@@ -57,19 +56,15 @@ class _LoadedJob:
             self._graders[thread] = self._new_grader()
         grader = self._graders[thread]
         grader.slots.grow_to(self._slots)
-        cache = ResultCache(self._job.keys, task.cached, self._plan.assignment.allowances)
-        progress = self.progress_by_task[number] = TaskProgress(cache, set(task.cached))
+        running = self.running_tasks[number] = RunningTask(task, self._plan, self._job.keys)
         try:
-            with _announce_progress(progress, announce):
-                return TaskResult(
-                    grader.grade(task.submission, self._plan, GRADING_OPTIONS, progress.on_progress, cache=cache),
-                    cache.used,
-                )
+            with _announce_progress(running, announce):
+                return running.run(grader)
         except BaseException:
             self._graders.pop(thread).close()
             raise
         finally:
-            self.progress_by_task.pop(number, None)
+            self.running_tasks.pop(number, None)
 
     def _new_grader(self) -> Grader:
         """Return a one-slot `Grader`. Raise LevelUnavailable if this machine lacks the job's isolation level."""
@@ -96,14 +91,14 @@ class _LoadedJob:
 
 
 @contextmanager
-def _announce_progress(progress: TaskProgress, announce: Callable[[], None]) -> Iterator[None]:
-    """While the block runs, call `announce` from a background thread whenever `progress` has changed."""
+def _announce_progress(running: RunningTask, announce: Callable[[], None]) -> Iterator[None]:
+    """While the block runs, call `announce` from a background thread whenever the task has progressed."""
     is_over = threading.Event()
 
     def poll() -> None:
         announced = None  # The first update says that it has started.
         while not is_over.wait(UPDATE_INTERVAL):
-            if (version := progress.version()) != announced:
+            if (version := running.version()) != announced:
                 announced = version
                 announce()
 
@@ -134,8 +129,8 @@ def grade(job: ClusterJob, number: int, task: GradingTask) -> TaskResult:
 
 def take_update(name: str, number: int) -> ProgressUpdate | None:
     """Return the progress of task `number` of job `name` since the last call, or None if it has ended."""
-    progress = _JOBS[name].progress_by_task.get(number) if name in _JOBS else None
-    return progress.take_update() if progress else None
+    running = _JOBS[name].running_tasks.get(number) if name in _JOBS else None
+    return running.take_update() if running else None
 
 
 def widen(name: str, slots: Mapping[str, int], dask_worker: Any) -> bool:

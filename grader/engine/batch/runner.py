@@ -12,9 +12,17 @@ from typing import NamedTuple
 
 from grader.engine import Grader, Plan
 from grader.engine.batch import cluster, local
-from grader.engine.batch.pool import GradingTask, LevelUnavailable, Notify, ProgressUpdate, TaskResult, WorkerPool
+from grader.engine.batch.pool import (
+    GRADING_OPTIONS,
+    GradingTask,
+    LevelUnavailable,
+    Notify,
+    ProgressUpdate,
+    TaskResult,
+    WorkerPool,
+)
 from grader.engine.batch.progress import BatchProgress, ProgressTracker
-from grader.engine.batch.worker import GRADING_OPTIONS, WorkerConfig
+from grader.engine.batch.worker import WorkerConfig
 from grader.engine.cache.keys import make_keys
 from grader.engine.cache.records import RecordStore
 from grader.engine.cache.results import CacheKeys, ResultCache, cpu_seconds
@@ -92,6 +100,7 @@ class Batch:
 
     @cached_property
     def _plan(self) -> Plan:
+        """The assignment's plan, made on first use. Its warnings are reported then."""
         plan = self._grader.plan()
         for warning in plan.warnings:
             self._notify(f"Warning: {warning}")

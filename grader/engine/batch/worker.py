@@ -12,9 +12,10 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import IO, NamedTuple
 
-from grader.engine import Grader, GradingOptions, Plan
-from grader.engine.batch.pool import UPDATE_INTERVAL, GradingTask, TaskProgress, TaskResult
-from grader.engine.cache.results import CacheKeys, ResultCache
+from grader.engine import Grader, Plan
+from grader.engine.batch.launcher import send
+from grader.engine.batch.pool import UPDATE_INTERVAL, GradingTask, RunningTask
+from grader.engine.cache.results import CacheKeys
 
 # Many classes need these, and there is time to import them while the main process makes the plan.
 _PRELOADED = (
@@ -26,7 +27,6 @@ _PRELOADED = (
     "importlib.metadata",
 )
 _CANCEL_INTERVAL = 0.01  # seconds
-GRADING_OPTIONS = GradingOptions(evidence=True)
 
 
 class WorkerConfig(NamedTuple):
@@ -73,7 +73,7 @@ class _Worker:
         self._replies = replies
         self._tasks: SimpleQueue[GradingTask | None] = SimpleQueue()
         self._reply_lock = threading.Lock()
-        self._progress: TaskProgress | None = None  # of the task that is running
+        self._running: RunningTask | None = None
 
     def serve(self) -> None:
         """Read requests until the pipe closes, while another thread grades them. Then cancel whatever is running."""
@@ -102,19 +102,15 @@ class _Worker:
         """Grade the queued tasks until None comes. Reply to each with a `TaskResult`, or with an error's text."""
         with suppress(OSError), self._replies:  # The other end may be gone.
             while task := self._tasks.get():
-                cache = ResultCache(config.keys, task.cached, config.plan.assignment.allowances)
-                self._progress = TaskProgress(cache, set(task.cached))
+                self._running = RunningTask(task, config.plan, config.keys)
                 try:
-                    result = grader.grade(
-                        task.submission, config.plan, GRADING_OPTIONS, self._progress.on_progress, cache=cache
-                    )
-                    reply = pickle.dumps(TaskResult(result, cache.used))
+                    reply = pickle.dumps(self._running.run(grader))
                 except Exception as error:
                     grader.close()
                     reply = pickle.dumps(f"{type(error).__name__}: {error}")
                 with self._reply_lock:
-                    self._progress = None
-                    self._send(reply)
+                    self._running = None
+                    send(self._replies, reply)
 
     def _send_updates(self) -> None:
         """Send the running task's progress at intervals, until the reply pipe is closed."""
@@ -122,9 +118,5 @@ class _Worker:
             while not self._replies.closed:
                 time.sleep(UPDATE_INTERVAL)
                 with self._reply_lock:
-                    if self._progress:
-                        self._send(pickle.dumps(self._progress.take_update()))
-
-    def _send(self, reply: bytes) -> None:
-        self._replies.write(reply)
-        self._replies.flush()
+                    if self._running:
+                        send(self._replies, pickle.dumps(self._running.take_update()))

@@ -108,6 +108,7 @@ class ResultCache:
         return f"judged {keys.failed}" in self._cached or f"passed {keys.passed}" in self._cached
 
     def get_outcome(self, case: Case[Any]) -> CaseOutcome | None:
+        """Return the case's cached outcome, or None if it has to be run."""
         if not (keys := self._keys.cases.get(case.key)):
             return None
         if (seconds := self._get(f"passed {keys.passed}")) is not None:
