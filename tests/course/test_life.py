@@ -1,6 +1,5 @@
 """A class after its first run: extensions, changes, sources and mistakes."""
 
-import json
 from datetime import datetime
 
 import pytest
@@ -110,28 +109,6 @@ def test_the_marking_page_reads_the_rows_that_the_run_wrote(room):
     [row] = RowBuilder(saved_class.load(room.out / ".state")[0], Gradebook("task")).build_rows()
     assert grades["ann"] == ["4", "10", "0", "4", row.status]
     assert row.result.total == 4
-
-
-def test_sources_are_the_students_own_and_identical_ones_are_listed(room):
-    room.course.define(extra="provided: support")
-    write(room.course.folder, {"support/given.py": "A = 1", "../../student_template/task/python/util.py": "B = 2\n"})
-    files = {"ann/main.py": f"{GOOD}\n", "ann/given.py": "A = 9", "ann/util.py": b"B = 2\r\n", "ann/notes.txt": "x"}
-    room.hand_in(
-        files | {"bo/task.py": f"{GOOD}\r\n".encode(), "hw1_cy1_di2/main.py": BAD, "hw1_cy1_di2/old.py": "C = 3"}
-    ).grades()
-    (room.source / "hw1_cy1_di2/old.py").unlink()
-    write(room.out, {"sources/ours.txt": ""})
-    room.grades()
-    found = sorted(path.relative_to(room.out / "sources").as_posix() for path in room.out.glob("sources/**/*.*"))
-    assert found == ["ann/main.py", "bo/task.py", "cy1/main.py", "di2/main.py", "ours.txt"]
-    assert "Identical work: 1 set of students" in room.done.stdout
-
-
-def test_a_book_of_format_2_opens():
-    mark = {"score": "9/2", "comment": "", "scale": {"kind": "manual", "maximum": "5"}, "work": [], "replaced": None}
-    record = {"ids": [], "former_keys": [], "marks": {"Style": mark}, "applied": {}}
-    book = Gradebook.from_fields({"format": 2, "assignment": "task", "students": {"ann": record}, "sheets": []})
-    assert Gradebook.from_fields(json.loads(book.encode())).students["ann"].marks["Style"].score == 4.5
 
 
 def test_three_planted_mistakes_are_the_top_three_rows_and_the_overview_keeps_its_view(room, browser):

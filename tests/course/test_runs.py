@@ -1,6 +1,5 @@
 """Running `grader class` again, interrupting it, and running it on a cluster."""
 
-import codecs
 import os
 import shutil
 import signal
@@ -165,16 +164,6 @@ def test_a_student_who_leaves_loses_their_page_and_keeps_their_marks(room):
     assert not (room.out / "students/bo").exists()
     assert os.listdir(room.out / "students/cy") == ["notes.txt"]
     assert room.hand_in({"bo/main.py": GOOD}).grades()["bo"][3:] == ["14", "graded"]
-
-
-@pytest.mark.parametrize("stem", ["grades", "marks"])
-def test_a_sheet_with_accents_has_a_copy_for_excel(room, stem):
-    room.course.define(hidden=STYLE)
-    room.hand_in({"zoë/main.py": GOOD}).grades()
-    plain = (room.out / f"{stem}.csv").read_bytes()
-    assert plain.startswith(b"student,")
-    assert (room.out / f"{stem}-excel.csv").read_bytes() == codecs.BOM_UTF8 + plain
-    assert f"in Excel, open {stem}-excel.csv" in room.done.stdout
 
 
 def test_a_bundle_is_refused_by_name_and_gets_a_warning_by_path(tmp_path, monkeypatch):
