@@ -52,6 +52,7 @@ def test_the_yaml_references_examples_make_an_assignment_that_its_reference_pass
 FAILING = {
     "students/checking.md": ["grader check -k friends"],
     "instructors/tutorial.md": [],
+    "reference/results.md": [],
     "instructors/recipes.md": [
         "grader grade turnstile handout",
         "pytest -q testcases/turnstile --grader-submission handout",
