@@ -6,7 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from grader.engine import grade
     from grader.hooks.allowances import Step
-    from grader.hooks.probe import Probe
+    from grader.hooks.evidence import Probe
     from grader.model.checkers import Fault, Run
     from grader.model.errors import AuthorError, UsageError
     from grader.model.result import Evidence, Picture, Result, Verdict
@@ -29,7 +29,7 @@ _HOMES = {
     "AuthorError": "model.errors",
     "Evidence": "model.result",
     "Picture": "model.result",
-    "Probe": "hooks.probe",
+    "Probe": "hooks.evidence",
     "Fault": "model.checkers",
     "Result": "model.result",
     "Run": "model.checkers",

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from grader.model.assignment import Entry
 from grader.model.errors import suggest
-from grader.parsing import paths
+from grader.parsing import values
 from grader.parsing.nodes import Node, Problems
 from grader.storage.folders import read_course_files
 from grader.visibility.folder import leads_to_hidden
@@ -18,7 +18,7 @@ def parse_data_files(folder: Path, node: Node, problems: Problems) -> tuple[str,
     names: dict[str, str] = {}  # by the name in the working folder
     for item in node.one_or_more():
         with problems.collect():
-            name = paths.parse_inner_path(item)
+            name = values.parse_inner_path(item)
             path = Path(name)
             if not (folder / name).is_file():
                 present = [file.relative_to(folder).as_posix() for file in sorted(folder.glob("data/*"))]
@@ -32,7 +32,7 @@ def parse_data_files(folder: Path, node: Node, problems: Problems) -> tuple[str,
 
 def parse_provided(folder: Path, node: Node, entries: tuple[Entry, ...]) -> str:
     """Parse the key `provided`: a folder that is not empty, is not hidden, and would not replace an entry's file."""
-    name = Path(paths.parse_inner_path(node)).as_posix()
+    name = Path(values.parse_inner_path(node)).as_posix()
     path = folder / name
     if not path.is_dir():
         present = [each.name for each in sorted(folder.iterdir()) if each.is_dir() and each.name[0] not in "._"]

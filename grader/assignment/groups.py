@@ -12,8 +12,7 @@ from grader.model.assignment import Group, ScoringMode
 from grader.model.errors import suggest
 from grader.model.hints import NO_HINT
 from grader.parsing import values
-from grader.parsing.hints import parse_hint
-from grader.parsing.limits import parse_limits
+from grader.parsing.inherited import parse_hint, parse_limits
 from grader.parsing.nodes import AlreadyReported, Node, peek_fields
 from grader.visibility.folder import leads_to_hidden
 

@@ -1,10 +1,11 @@
 """An assignment's folder → `Assignment`, or every error in it."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from grader.assignment import bundle_data, ignored
+from grader.assignment import bundle_data
 from grader.assignment.allowances import parse_allowances
 from grader.assignment.api import parse_api
 from grader.assignment.entries import parse_entries
@@ -14,13 +15,13 @@ from grader.assignment.policy import parse_policy
 from grader.groups.context import ParseContext
 from grader.groups.kind import LoadedAssignment, LoadedGroup
 from grader.hooks.client import Hooks
-from grader.languages import language_of
+from grader.languages import Feature, Language, language_of
 from grader.model.api import NO_API, Api
 from grader.model.assignment import HIDDEN_FOLDER, Assignment, Entry, HandInRules, Limits
 from grader.model.errors import AuthorError, Location, suggest
 from grader.parsing import nodes, values
-from grader.parsing.limits import parse_limits
-from grader.parsing.nodes import Node, Problems, YamlError
+from grader.parsing.inherited import parse_limits
+from grader.parsing.nodes import STANDARD_TAG, Node, Problems, YamlError, peek_fields
 from grader.visibility.folder import sources_for_second_build
 
 FORMAT = 1
@@ -47,6 +48,8 @@ KEYS = (
     "code_time",
 )
 HANDIN_KEYS = ("name", "files", "layout")
+_LANGUAGE_KEYS = ("packages", "lenient", "cut_at", "mutant_floor")
+_CALL_KEYS = ("api", "setup")
 
 
 def load(folder: Path) -> LoadedAssignment:
@@ -105,8 +108,8 @@ def _parse_assignment(folder: Path, root: Node, problems: Problems) -> LoadedAss
         problems.add(
             Location(str(folder / HIDDEN_FOLDER / file)), f"It would replace every student's own {file}. Remove it."
         )
-    ignored.warn_unused_keys(fields, languages, problems)
-    ignored.warn_unused_tags(problems)
+    _warn_unused_keys(fields, languages, problems)
+    _warn_unused_tags(problems)
     return replace(
         assignment,
         entries=entries,
@@ -198,3 +201,21 @@ def _load_groups(folder: Path, ctx: ParseContext) -> tuple[LoadedGroup, ...]:
         advice = "Add a `- group:` with `points` and `tests`."
         problems.add(Location(str(folder / "public.yaml"), 1), f"There are no cases. {advice}")
     return tuple(groups)
+
+
+def _warn_unused_keys(fields: dict[str, Node], languages: Mapping[str, Language], problems: Problems) -> None:
+    """Warn of the keys of assignment.yaml that none of the assignment's languages uses."""
+    unused = [key for key in _LANGUAGE_KEYS if not any(key in language.keys for language in languages.values())]
+    problems.warn_ignored_keys(fields, unused, "no language in `entry` uses it")
+    if not any(Feature.CALLS in language.features for language in languages.values()):
+        problems.warn_ignored_keys(fields, _CALL_KEYS, "the code of this `entry` can only be run as a program")
+    layout = peek_fields(peek_fields(fields.get("handin")).get("layout"))
+    problems.warn_ignored_keys(layout, layout.keys() - languages.keys(), "`entry` has no such language")
+
+
+def _warn_unused_tags(problems: Problems) -> None:
+    """Warn of each YAML tag that had no effect. Call this after all files have been parsed."""
+    why = "the value is read as if it had no tag. Remove the tag, or put quotes around text that starts with `!`"
+    for node in problems.tagged:
+        if node.tag and not node.tag_applies:
+            problems.warn_ignored(node.where, node.tag.replace(STANDARD_TAG, "!!"), why)

@@ -8,7 +8,7 @@ from grader.hooks.messages import MissingFunction, Parameters
 from grader.model.assignment import DEFINITION_FILES
 from grader.model.errors import AuthorError, suggest
 from grader.parsing.nodes import Node, YamlError
-from grader.parsing.paths import parse_inner_path
+from grader.parsing.values import parse_inner_path
 from grader.storage.folders import is_clutter
 
 

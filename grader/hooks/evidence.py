@@ -1,13 +1,14 @@
-"""One run of an evidence function, inside the worker."""
+"""One run of an evidence function inside the worker, and the `Probe` that the function is given."""
 
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from queue import SimpleQueue
+from typing import Any
 
 from grader.hooks import locations
 from grader.hooks.messages import CallRequest, EvidenceResult, HookFailure, ScriptRequest
-from grader.hooks.probe import Probe
+from grader.model import wire
 from grader.model.api import Api
 from grader.model.checkers import Run
 from grader.model.result import Evidence, Picture
@@ -15,6 +16,39 @@ from grader.model.result import Evidence, Picture
 MAX_ITEMS = 10_000
 
 Event = CallRequest | ScriptRequest | EvidenceResult
+
+
+class Probe:
+    """Gives a function in evidence.py a submission's files, and runs the student's code for it in the sandbox."""
+
+    def __init__(
+        self,
+        folder: Path,
+        files: Mapping[str, bytes],
+        api: Api,
+        ask_grader: Callable[[CallRequest | ScriptRequest], Run],
+    ) -> None:
+        self.files = files
+        self.data = folder / "data"
+        self._folder = folder
+        self._api = api
+        self._ask_grader = ask_grader
+
+    def call(self, name: str, /, **args: Any) -> Run:
+        """Call a function of `api` in a fresh process."""
+        parameters = self._api.functions[name].parameters
+        ordered = {each.name: args[each.name] for each in parameters if each.name in args or not each.default}
+        return self._ask_grader(CallRequest(locations.of_caller(self._folder), name, wire.encode(ordered)))
+
+    def script(self, name: str, stdin: str = "") -> Run:
+        """Run a Python file of the assignment beside a Python submission.
+
+        Its global `load_submission()` loads the student's whole file, and returns the module and the exceptions of the
+        statements that failed.
+        """
+        source = (self._folder / name).read_text(encoding="utf-8")
+        compile(source, self._folder / name, "exec")  # A syntax error is the author's, and is raised to them.
+        return self._ask_grader(ScriptRequest(locations.of_caller(self._folder), source, str(stdin)))
 
 
 class EvidenceRun:

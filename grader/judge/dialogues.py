@@ -6,8 +6,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from grader.judge.texts import Difference, Search, check_match, excerpt, output_lines, with_composed
-from grader.model.dialogues import Expect, Send, Turn, Waits
-from grader.model.matches import MatchKind, TextMatch, regex_flags
+from grader.model.matches import Expect, MatchKind, Send, TextMatch, Turn, Waits, regex_flags
 from grader.model.observation import StepOutcome
 from grader.model.text import clip, compose_accents, normalize_newlines, without_escapes
 from grader.model.values import show

@@ -1,4 +1,4 @@
-"""Expected text, and how to compare output with it."""
+"""Expected text with how to compare output with it, and the turns of an expected dialogue."""
 
 import re
 from enum import StrEnum
@@ -31,3 +31,24 @@ class TextMatch(NamedTuple):
 def regex_flags(match: TextMatch) -> int:
     """Return the `re` flags with which to search for a match's text."""
     return re.MULTILINE | re.IGNORECASE if match.ignore_case else re.MULTILINE
+
+
+class Send(NamedTuple):
+    """Type a line into the program."""
+
+    line: str | None  # None ends the input, as Ctrl-D does.
+
+
+class Expect(NamedTuple):
+    """Require that the program's output since the last line matches."""
+
+    match: TextMatch
+
+
+class Waits(NamedTuple):
+    """Require that the program asks for more input here, or else that it has ended."""
+
+    for_input: bool
+
+
+Turn = Send | Expect | Waits

@@ -7,7 +7,7 @@ from grader.model.assignment import Tolerance
 from grader.model.matches import MatchKind, TextMatch, regex_flags
 from grader.model.text import decode
 from grader.model.values import TEXT
-from grader.parsing import paths, values
+from grader.parsing import values
 from grader.parsing.nodes import Node, Problems
 
 _TEXT_KEYS = (*MatchKind, "file")
@@ -74,7 +74,7 @@ def check_regex(pattern: str, node: Node) -> None:
 
 
 def _read_expected_file(node: Node, folder: Path) -> TextMatch:
-    name = paths.parse_inner_path(node)
+    name = values.parse_inner_path(node)
     if not (folder / name).is_file():
         raise node.error(f"There is no file `{name}` in the assignment's folder.")
     return TextMatch(decode((folder / name).read_bytes()), file=name)

@@ -30,10 +30,9 @@ from grader.groups.kind import (
 )
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Group, RunSettings
-from grader.model.dialogues import Expect
 from grader.model.doctests import Doctest
 from grader.model.errors import AuthorError, merge_errors
-from grader.model.matches import TextMatch
+from grader.model.matches import Expect, TextMatch
 from grader.model.observation import Answer
 from grader.model.result import Verdict
 from grader.model.verify_checks import VerifyCheck

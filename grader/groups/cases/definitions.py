@@ -11,9 +11,8 @@ from grader.model.assignment import GeneratorCall, Group, Limits
 from grader.model.doctests import Doctest
 from grader.model.text import clip
 from grader.model.values import ANY, TEXT, TypeKind, ValueType
-from grader.parsing import paths, values
-from grader.parsing.hints import parse_hint
-from grader.parsing.limits import parse_limits
+from grader.parsing import values
+from grader.parsing.inherited import parse_hint, parse_limits
 from grader.parsing.nodes import AlreadyReported, Node, peek_fields
 
 STEP_KEYS = (*CALL_KEYS, *SHARED_KEYS, "hint")
@@ -53,7 +52,7 @@ def parse_case(node: Node, group: Group, ctx: ParseContext) -> CaseDefinition | 
 def _parse_files(fields: dict[str, Node]) -> dict[str, str]:
     """Parse a case's `files`: the texts for its working folder, by name."""
     files = fields["files"].pairs() if "files" in fields else ()
-    return {paths.parse_file_name(name): values.parse_value(text, TEXT) for name, text in files}
+    return {values.parse_file_name(name): values.parse_value(text, TEXT) for name, text in files}
 
 
 def _parse_doctest(node: Node, fields: dict[str, Node], limits: Limits, group: Group, ctx: ParseContext) -> Doctest:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from grader.model.dialogues import Expect, Send, Turn, Waits
+from grader.model.matches import Expect, Send, Turn, Waits
 from grader.model.values import TEXT
 from grader.parsing import values
 from grader.parsing.matches import parse_match

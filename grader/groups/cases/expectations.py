@@ -3,8 +3,7 @@
 from typing import Any, NamedTuple, get_args
 
 from grader.model.assignment import Tolerance
-from grader.model.dialogues import Turn
-from grader.model.matches import TextMatch
+from grader.model.matches import TextMatch, Turn
 
 
 class Raises(NamedTuple):

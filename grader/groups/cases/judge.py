@@ -6,9 +6,8 @@ from typing import Any, NamedTuple, Self
 
 from grader.groups.cases import exits
 from grader.groups.cases import expectations as expect
-from grader.groups.cases.call_history import describe_call
 from grader.groups.cases.expectations import Expectation
-from grader.groups.cases.failure import StepFailure
+from grader.groups.cases.failure import StepFailure, describe_call
 from grader.groups.cases.script import Script, ScriptStep
 from grader.groups.context import BuiltSubmission, SharedHooks
 from grader.judge import dialogues

@@ -15,14 +15,13 @@ from grader.languages import Feature
 from grader.model.actions import Action, Call, Get, RunProgram
 from grader.model.api import Attribute, Signature
 from grader.model.assignment import DEFAULT_TOLERANCE, Tolerance
-from grader.model.dialogues import Send
 from grader.model.errors import Problem, suggest
 from grader.model.hints import NO_HINT
-from grader.model.matches import TextMatch
+from grader.model.matches import Send, TextMatch
 from grader.model.values import TEXT, Ref, TypeKind, ValueType
-from grader.parsing import paths, values
+from grader.parsing import values
 from grader.parsing.commands import parse_argv, parse_command_words
-from grader.parsing.hints import parse_hint
+from grader.parsing.inherited import parse_hint
 from grader.parsing.matches import parse_match, parse_tolerance
 from grader.parsing.nodes import AlreadyReported, Node
 
@@ -248,5 +247,5 @@ def _written_files(fields: Fields) -> list[tuple[str, Node | None]]:
     if writes is None:
         return []
     if writes.is_mapping:
-        return [(paths.parse_file_name(name), text) for name, text in writes.pairs()]
-    return [(paths.parse_file_name(name), None) for name in writes.one_or_more()]
+        return [(values.parse_file_name(name), text) for name, text in writes.pairs()]
+    return [(values.parse_file_name(name), None) for name in writes.one_or_more()]

@@ -11,7 +11,7 @@ from grader.model.assignment import DEFINITION_FILES, Assignment, Group
 from grader.model.doctests import Doctest, Example
 from grader.model.errors import Location
 from grader.model.text import decode
-from grader.parsing import paths
+from grader.parsing import values
 from grader.parsing.nodes import Node, Problems, YamlError
 
 _ADVICE = "Write one like `>>> f(2)`, with its output on the line below."
@@ -53,7 +53,7 @@ class _DoctestCollector:
     def add(self, item: Node) -> None:
         """Read the file that `item` names, or those that fit it as a pattern."""
         folder = self._assignment.folder
-        name = Path(paths.parse_inner_path(item)).as_posix()
+        name = Path(values.parse_inner_path(item)).as_posix()
         if (folder / name).is_file():
             if name in DEFINITION_FILES:
                 raise item.error(f"`{name}` is one of the grader's own files. Move the examples to another file.")

@@ -1,21 +1,57 @@
-"""Finding each input in a folder, with its answer."""
+"""Finding each input in a folder, with its answer and with its NAME.yaml, which has the keys that Kattis gives it."""
 
 import re
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.groups.inputs.settings import CaseSettings, read_settings
 from grader.model.assignment import Assignment
 from grader.model.errors import Location, suggest
+from grader.model.hints import NO_HINT, Hint
+from grader.model.matches import TextMatch
 from grader.model.text import format_size
-from grader.parsing import paths
+from grader.parsing import nodes, values
+from grader.parsing.commands import parse_argv
+from grader.parsing.inherited import parse_hint
 from grader.parsing.nodes import Node, Problems
+from grader.parsing.validator import parse_validator_args
 from grader.storage.assignment_files import private_folders
 from grader.storage.folders import is_clutter, list_files
 
 _MAX_FILE_SIZE = 100 * 2**20
 _ANSWER_SUFFIXES = (".ans", ".out")
 _FILES_SUFFIX = ".files"
+_SETTINGS_KEYS = ("args", "output_validator_args", "hint")
+_KATTIS_ONLY = (
+    "description",
+    "input_validator_args",
+    "input_visualizer_args",
+    "output_visualizer_args",
+    "full_feedback",
+)
+
+
+class CaseSettings(NamedTuple):
+    file: str = ""  # by path in the assignment's folder, if there is one
+    argv: tuple[str, ...] = ()
+    match: TextMatch | None = None  # in place of the group's
+    hint: Hint = NO_HINT
+
+
+def read_settings(path: Path, root: Path, problems: Problems) -> CaseSettings:
+    """Read a case's NAME.yaml at `path`, or return the defaults if there is none. `root` is the assignment's folder."""
+    node = nodes.read(path, problems) if path.is_file() else None
+    if node is None:
+        return CaseSettings()
+    fields = problems.fields(node, (*_SETTINGS_KEYS, *_KATTIS_ONLY))
+    problems.warn_ignored_keys(fields, _KATTIS_ONLY, "it is only for Kattis")
+    match = None
+    if args := fields.get("output_validator_args"):
+        try:
+            match = parse_validator_args(parse_argv(args))
+        except ValueError as error:
+            raise args.error(str(error)) from None
+    hint = parse_hint(fields.get("hint"), NO_HINT, problems)
+    return CaseSettings(path.relative_to(root).as_posix(), parse_argv(fields.get("args")), match, hint)
 
 
 class Pair(NamedTuple):
@@ -38,7 +74,7 @@ class Pair(NamedTuple):
 
 def find_pairs(node: Node, assignment: Assignment, problems: Problems) -> list[Pair]:
     """Return each NAME.in below the folder that `node` names, with its answer. Add an error for each lone file."""
-    name, root = Path(paths.parse_inner_path(node)).as_posix(), assignment.folder
+    name, root = Path(values.parse_inner_path(node)).as_posix(), assignment.folder
     if not (root / name).is_dir():
         present = sorted({path.parent.relative_to(root).as_posix() for path in root.rglob("*.in")})
         raise node.error(f"There is no folder `{name}` in the assignment's folder. {suggest(name, present)}")

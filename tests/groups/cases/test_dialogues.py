@@ -6,9 +6,8 @@ import os
 import pytest
 
 from grader.judge import dialogues
-from grader.model.dialogues import Expect, Send, Waits
 from grader.model.errors import AuthorError
-from grader.model.matches import MatchKind, TextMatch
+from grader.model.matches import Expect, MatchKind, Send, TextMatch, Waits
 from grader.model.observation import StepOutcome
 from tests.in_process import run_cli
 from tests.support import ROOT, busy_cores, need_program, need_system, verdicts

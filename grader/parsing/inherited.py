@@ -1,8 +1,9 @@
-"""The key `limits`."""
+"""The keys `limits` and `hint`, which a group or a case inherits unless it has its own."""
 
 from typing import Any
 
 from grader.model.assignment import Limits
+from grader.model.hints import HINT_KEYS, OTHERWISE, Hint
 from grader.parsing import values
 from grader.parsing.nodes import Node, Problems
 
@@ -31,3 +32,13 @@ def _parse_limit(key: str, node: Node) -> float:
     if key == "memory" and size < _MIN_MEMORY:
         raise node.mismatch("at least 32MB, as the interpreter itself needs room")
     return size
+
+
+def parse_hint(node: Node | None, inherited: Hint, problems: Problems) -> Hint:
+    """Parse `hint`: one text, or a mapping with a text for each kind of failure. If absent, return `inherited`."""
+    if node is None:
+        return inherited
+    if not node.is_mapping:
+        return Hint({OTHERWISE: node.text().strip()})
+    fields = problems.fields(node, HINT_KEYS, "kind of failure")
+    return Hint({key: text.text().strip() for key, text in fields.items()})
