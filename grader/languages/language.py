@@ -1,4 +1,4 @@
-"""What a language provides. docs/contributors/development.md shows how to add one."""
+"""What a language provides. docs/contributors/extending.md shows how to add one."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping
