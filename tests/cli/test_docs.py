@@ -1,4 +1,4 @@
-"""The docs' examples work.
+"""The docs' examples work, and their links and the paths that they cite lead somewhere.
 
 A code block whose first line is a comment with a path is that file. In a console block, each `$` line is run, and the
 lines below it are its whole output, in which … stands for anything.
@@ -8,6 +8,7 @@ import os
 import re
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
@@ -15,6 +16,7 @@ from tests.in_process import run_cli, run_cli_json
 from tests.support import ROOT, write
 
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PAGES = ["README.md", "CHANGELOG.md", *sorted(page.relative_to(ROOT).as_posix() for page in ROOT.glob("docs/**/*.md"))]
 
 
 def as_pattern(lines):
@@ -78,3 +80,43 @@ def test_every_page_with_a_transcript_is_followed():
 def test_the_example_with_a_checker_is_verified():
     done = run_cli("verify", "change", cwd=ROOT / "examples")
     assert done.returncode == 0, done.stdout
+
+
+def prose_of(path):
+    """The page without its code blocks."""
+    return BLOCK.sub("", path.read_text(encoding="utf-8"))
+
+
+def anchors_of(path):
+    """The anchors that GitHub gives to the page's headings."""
+    headings = re.findall(r"^#+ (.*)", prose_of(path), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_to_a_file_and_a_heading(page):
+    source = ROOT / page
+    broken = []
+    for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose_of(source)):
+        path, _, anchor = link.partition("#")
+        target = source.parent / path if path else source
+        if not target.exists() or (anchor and anchor not in anchors_of(target)):
+            broken.append(link)
+    assert broken == []
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_cited_paths_of_the_repository_exist(page):
+    # An assignment has a folder `tests` too, so only the paths in a subfolder of it are taken to be ours.
+    cited = re.findall(r"`(grader/[\w./-]+|scripts/[\w.-]+|tests/\w+/[\w./-]+)", prose_of(ROOT / page))
+    assert [path for path in cited if not (ROOT / path).exists()] == []
+
+
+def test_the_architecture_page_has_the_packages_in_the_order_of_the_layers():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    (layers,) = (each["layers"] for each in settings["tool"]["importlinter"]["contracts"] if each["type"] == "layers")
+    page = prose_of(ROOT / "docs/contributors/architecture.md")
+    described = re.findall(r"^\*\*`(\w+)`\*\*", page, re.MULTILINE)
+    layer_of = {package: number for number, layer in enumerate(reversed(layers)) for package in layer.split(" | ")}
+    assert sorted(described) == sorted(layer_of)
+    assert described == sorted(described, key=layer_of.get)
