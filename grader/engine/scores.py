@@ -175,7 +175,7 @@ def _score_group(cases: list[Case[Any]], judgements: list[Judgement], outcomes: 
         entry = CaseResult(
             group=group.name,
             name=case.name,
-            hidden=group.hidden,
+            hidden=case.group.hidden,  # A public suite may have hidden tests.
             verdict=judgement.verdict,
             score=_case_score(case, judgement, is_forfeited),
             max_score=ZERO if group.scoring_mode is ScoringMode.PENALTY else group.amount * case.share,
