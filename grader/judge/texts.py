@@ -2,19 +2,20 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+import unicodedata
+from collections.abc import Callable
 from itertools import zip_longest
+from os.path import commonprefix
 from typing import NamedTuple
 
-from grader.judge.lookalikes import common_length, lookalike
 from grader.judge.patterns import describe_pattern
 from grader.model.matches import MatchKind, TextMatch, regex_flags
 from grader.model.text import clip, compose_accents, normalize_newlines
 from grader.model.values import show
 
 Search = Callable[[str, str, int], int | None]  # like `re.search`, but with a time limit; it gives the match's end
-_CHUNK = 2**16  # characters of a long text that are looked at together
-_SPACE = re.compile(r"\s")
+_MAX_SPLIT = 2**16  # characters of a long text that an excerpt splits into lines
+_WORD = re.compile(r"\S+")
 _GAP = re.compile(r"\A\s*|\s+")
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 
@@ -51,8 +52,8 @@ def output_lines(text: str) -> list[str]:
 
 def excerpt(text: str, max_lines: int = 12) -> str:
     """Return the first lines of a text, each cut short, and the number of lines if there are more."""
-    lines = output_lines(text[:_CHUNK])
-    total = len(lines) if len(text) <= _CHUNK else text.rstrip().count("\n") + 1
+    lines = output_lines(text[:_MAX_SPLIT])
+    total = len(lines) if len(text) <= _MAX_SPLIT else text.rstrip().count("\n") + 1
     shown = [clip(line, 160) for line in lines[:max_lines]]
     if total > max_lines:
         shown.append(f"… {total:,} lines in all")
@@ -120,7 +121,7 @@ def _line_difference(expected: str, got: str, number: int, subject: str) -> Diff
         how = f"differs {near}"
     else:
         how = f"has {near}"
-    same = common_length(expected, got)
+    same = len(commonprefix([expected, got]))
     start = same - 40 if same > 150 else 0
     dots = "…" if start else ""
     rows = f"\n  expected  {dots}{show(expected[start:], 200)}\n  but got   {dots}{show(got[start:], 200)}"
@@ -129,31 +130,33 @@ def _line_difference(expected: str, got: str, number: int, subject: str) -> Diff
 
 
 def with_code_points(found: Difference, expected: str, got: str) -> Difference:
-    """Add to a difference the code points that differ, if the two texts look the same."""
-    if confusable := lookalike(expected, got):
-        return Difference(
-            f"{found.reason}\n{confusable.sentence}".strip(),
-            f"{found.mistake}, by {confusable.culprit}",
-            found.is_near_miss,
-        )
+    """Name the first characters in which two texts differ, if only one of them is ASCII: they may look the same."""
+    for position, (wanted, given) in enumerate(zip(expected, got, strict=False), 1):
+        if wanted.isascii() != given.isascii():
+            sentence = f"At character {position} it has {_code_point(given)}, but it must have {_code_point(wanted)}."
+            return found._replace(reason=f"{found.reason}\n{sentence}".strip())
+        if wanted != given:
+            break
     return found
+
+
+def _code_point(character: str) -> str:
+    """Name a character, like "U+00A0 NO-BREAK SPACE"."""
+    return f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()
 
 
 def _token_difference(match: TextMatch, got: str, subject: str) -> Difference | None:
     """Compare word by word, with the match's tolerance for numbers, and describe the first difference."""
     if match.text == got:
         return None
-    wanted = (word for chunk in _chunks(match.text) for word in chunk.split())
-    printed = (word for chunk in _chunks(got) for word in chunk.split())
-    for number, (one, other) in enumerate(zip_longest(wanted, printed), 1):
-        if one == other:
-            continue
-        if other is None:
-            return Difference(f"Word {number} of {subject} is missing: {show(one, 200)}", f"{subject} ends early")
-        if one is None or not _tokens_match(one, other, match):
-            return _describe_wrong_token(
-                one, other, f"Word {number} of {subject}{_describe_line_of_word(got, number)}", match, subject
-            )
+    wanted = (word[0] for word in _WORD.finditer(match.text))  # A list of all words would take ten times the memory.
+    for number, (expected, word) in enumerate(zip_longest(wanted, _WORD.finditer(got)), 1):
+        if word is None:
+            return Difference(f"Word {number} of {subject} is missing: {show(expected, 200)}", f"{subject} ends early")
+        if expected is None or not _tokens_match(expected, word[0], match):
+            line = got.count("\n", 0, word.start()) + 1
+            place = f", on line {line}," if line > 1 else ""
+            return _describe_wrong_token(expected, word[0], f"Word {number} of {subject}{place}", match, subject)
     return _space_difference(match.text, normalize_newlines(got), subject) if match.exact_spaces else None
 
 
@@ -185,32 +188,9 @@ def _describe_wrong_token(expected: str | None, got: str, word: str, match: Text
     )
 
 
-def _chunks(text: str) -> Iterator[str]:
-    """Yield a text in chunks that end at white space. A list of all its words would take ten times its memory."""
-    start = 0
-    while start < len(text):
-        space = _SPACE.search(text, start + _CHUNK)
-        end = space.start() if space else len(text)
-        yield text[start:end]
-        start = end
-
-
-def _describe_line_of_word(text: str, word: int) -> str:
-    """Return ", on line N," for the word with this number, counted from 1; empty if it is on the first line."""
-    line = 1
-    for piece in _chunks(text):
-        for row in piece.split("\n"):
-            word -= len(row.split())
-            if word <= 0:
-                return f", on line {line}," if line > 1 else ""
-            line += 1
-        line -= 1
-    return ""
-
-
 def _tokens_match(expected: str, got: str, match: TextMatch) -> bool:
     """Return whether two words are equal, or are numbers within the match's tolerance."""
-    if _fold_case(expected, match.ignore_case) == _fold_case(got, match.ignore_case):
+    if expected == got or (match.ignore_case and expected.casefold() == got.casefold()):
         return True
     if match.tolerance is None or not (_NUMBER.fullmatch(expected) and _NUMBER.fullmatch(got)):
         return False
