@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-from grader.model.assignment import Entry
+from grader.model.assignment import YAML_FILES, Entry
 from grader.model.errors import suggest
 from grader.parsing import values
 from grader.parsing.nodes import Node, Problems
 from grader.storage.folders import read_course_files
 from grader.visibility.folder import leads_to_hidden
 
-YAML_FILES = ("assignment.yaml", "public.yaml", "hidden.yaml")
 _SECRETS = (*YAML_FILES, "checks.py", "generators.py")
 
 

@@ -9,7 +9,7 @@ from grader.assignment import bundle_data
 from grader.assignment.allowances import parse_allowances
 from grader.assignment.api import parse_api
 from grader.assignment.entries import parse_entries
-from grader.assignment.files import YAML_FILES, parse_data_files, parse_provided
+from grader.assignment.files import parse_data_files, parse_provided
 from grader.assignment.groups import parse_groups
 from grader.assignment.policy import parse_policy
 from grader.groups.context import ParseContext
@@ -17,7 +17,7 @@ from grader.groups.kind import LoadedAssignment, LoadedGroup
 from grader.hooks.client import Hooks
 from grader.languages import Feature, Language, language_of
 from grader.model.api import NO_API, Api
-from grader.model.assignment import HIDDEN_FOLDER, Assignment, Entry, HandInRules, Limits
+from grader.model.assignment import HIDDEN_FOLDER, YAML_FILES, Assignment, Entry, HandInRules, Limits
 from grader.model.errors import AuthorError, Location, suggest
 from grader.parsing import nodes, values
 from grader.parsing.inherited import parse_limits

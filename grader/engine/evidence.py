@@ -1,7 +1,7 @@
 """Evidence for a manual item, which an assignment's own code gathers."""
 
 from grader.groups.context import BuiltSubmission, SharedHooks
-from grader.hooks.messages import CallRequest, ScriptRequest
+from grader.hooks.messages import MAX_DETAIL_LENGTH, CallRequest, ScriptRequest
 from grader.judge.compare import check_type
 from grader.languages import Feature
 from grader.model import wire
@@ -13,8 +13,6 @@ from grader.model.result import MISSING_EVIDENCE, Evidence, Picture
 from grader.model.submission import Submission
 from grader.model.text import clip
 from grader.model.values import TypeKind
-
-_MAX_DETAIL_LENGTH = 500
 
 
 def gather_evidence(
@@ -34,16 +32,9 @@ def gather_evidence(
     items, failure = hooks.client.gather(function, submission.files, hooks.api, run_student)
     if failure:
         place = f" at {failure.where}" if failure.where else ""
-        items.append(Evidence(MISSING_EVIDENCE, None, f"`{function}` failed{place}: {failure.text}"))
-    return list(map(_coerce_item, items))
-
-
-def _coerce_item(item: Evidence | Picture) -> Evidence | Picture:
-    """Convert an item's fields to their declared types, as an author's code may have put anything into them."""
-    if isinstance(item, Picture):
-        return Picture(str(item.name), str(item.svg))
-    holds = None if item.holds is None else bool(item.holds)
-    return Evidence(str(item.name), holds, clip(str(item.detail), _MAX_DETAIL_LENGTH))
+        detail = clip(f"`{function}` failed{place}: {failure.text}", MAX_DETAIL_LENGTH)
+        items.append(Evidence(MISSING_EVIDENCE, None, detail))
+    return items
 
 
 def _call_student(request: CallRequest, built: BuiltSubmission, settings: RunSettings) -> Run:

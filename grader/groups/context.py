@@ -13,7 +13,7 @@ from grader.hooks.client import Hooks
 from grader.hooks.messages import StepInputs
 from grader.judge.crashes import CrashExplainer
 from grader.languages import Feature, Language, Runner
-from grader.model.assignment import Assignment, Entry, GeneratorCall
+from grader.model.assignment import YAML_FILES, Assignment, Entry, GeneratorCall
 from grader.model.budget import Budget
 from grader.model.checkers import Fault, Run
 from grader.model.errors import AuthorError, CodeTimeout, Location, Problem
@@ -144,7 +144,7 @@ class Digests:
     @cached_property
     def hook_files(self) -> str:
         """The digest of the assignment's folder without its YAML, as a hook can import or read any file there."""
-        return folder_digest(self.folder, without=("assignment.yaml", "public.yaml", "hidden.yaml"))
+        return folder_digest(self.folder, without=YAML_FILES)
 
     @cached_property
     def reference(self) -> str:

@@ -45,8 +45,7 @@ class Hooks:
         self._seconds = seconds
         self._worker: Worker | None = None
         self._lock = threading.RLock()
-        self._signatures: dict[tuple[str, str], Parameters | MissingFunction] = {}
-        self._load_problems: dict[str, Problem] = {}
+        self._load_problems: dict[str, Problem] = {}  # so that a file that hangs does so only once
         self._has_generated = False
         self._keys = count()
 
@@ -64,16 +63,13 @@ class Hooks:
 
     def describe(self, file: str, name: str) -> Parameters | MissingFunction:
         """Return the parameters of the function `name` in `file`. Raises `AuthorError` if the file does not load."""
-        if (file, name) not in self._signatures and file not in self._load_problems:
-            reply = self._request_while_loading("describe", file, name)
-            if isinstance(reply, HookFailure):
-                where = self._shown_location(reply.where or Location(file))
-                self._load_problems[file] = Problem(where, f"This file does not load: {reply.text}")
-            else:
-                self._signatures[file, name] = reply
-        if file in self._load_problems:
-            raise AuthorError([self._load_problems[file]])
-        return self._signatures[file, name]
+        if file not in self._load_problems:
+            reply: Parameters | MissingFunction | HookFailure = self._request_while_loading("describe", file, name)
+            if not isinstance(reply, HookFailure):
+                return reply
+            where = self._shown_location(reply.where or Location(file))
+            self._load_problems[file] = Problem(where, f"This file does not load: {reply.text}")
+        raise AuthorError([self._load_problems[file]])
 
     def restart_generators(self) -> None:
         """End the worker if a generator has run in it, so that its global state cannot change the next plan's cases."""

@@ -7,11 +7,12 @@ from queue import SimpleQueue
 from typing import Any
 
 from grader.hooks import locations
-from grader.hooks.messages import CallRequest, EvidenceResult, HookFailure, ScriptRequest
+from grader.hooks.messages import MAX_DETAIL_LENGTH, CallRequest, EvidenceResult, HookFailure, ScriptRequest
 from grader.model import wire
 from grader.model.api import Api
 from grader.model.checkers import Run
 from grader.model.result import Evidence, Picture
+from grader.model.text import clip
 
 MAX_ITEMS = 10_000
 
@@ -96,7 +97,7 @@ def _plain_copy(item: object) -> Evidence | Picture:
     """Copy an item without objects of the author's classes, which the grader could not unpickle."""
     if isinstance(item, Evidence):
         holds = None if item.holds is None else bool(item.holds)
-        return Evidence(str(item.name), holds, str(item.detail))
+        return Evidence(str(item.name), holds, clip(str(item.detail), MAX_DETAIL_LENGTH))
     if isinstance(item, Picture):
         return Picture(str(item.name), str(item.svg))
     raise TypeError("it must yield grader.Evidence or grader.Picture")

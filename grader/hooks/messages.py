@@ -12,6 +12,7 @@ from grader.model.result import Evidence, Picture
 
 # Each reply starts with this. Anything else is the stack dump of a worker that ran out of time, or crashed.
 REPLY_MARK = b"\0"
+MAX_DETAIL_LENGTH = 500  # characters, in one item of evidence
 
 
 class HookFailure(NamedTuple):

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import NamedTuple
 
 from grader.model.values import ValueType
@@ -76,16 +75,8 @@ class Api:
 
     def attributes_of(self, class_name: str) -> Mapping[str, ValueType]:
         """Return the types of a class's declared attributes, keyed by their unqualified names."""
-        return self._by_class.get(class_name, {})
-
-    @cached_property
-    def _by_class(self) -> dict[str, dict[str, ValueType]]:
-        """The attributes' types by class name, and then by unqualified name."""
-        classes: dict[str, dict[str, ValueType]] = {}
-        for attribute in self.attributes.values():
-            owner, _, name = attribute.name.rpartition(".")
-            classes.setdefault(owner, {})[name] = attribute.type
-        return classes
+        own = [each for each in self.attributes.values() if each.name.rpartition(".")[0] == class_name]
+        return {bare_name(each.name): each.type for each in own}
 
 
 NO_API = Api()

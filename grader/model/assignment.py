@@ -27,7 +27,8 @@ else:
 
 BUNDLE_FOLDER = "public_cases"  # in a student bundle, what `testcases/<id>` is in a course
 HIDDEN_FOLDER = "hidden"  # in an assignment's folder, what only hidden cases may use
-DEFINITION_FILES = ("assignment.yaml", "public.yaml", "hidden.yaml", "checks.py", "generators.py", "evidence.py")
+YAML_FILES = ("assignment.yaml", "public.yaml", "hidden.yaml")
+DEFINITION_FILES = (*YAML_FILES, "checks.py", "generators.py", "evidence.py")
 DEFAULT_CODE_TIME = 30.0  # seconds for one call of an assignment's own code
 
 

@@ -2,7 +2,7 @@
 
 import threading
 
-_MIN_SECONDS = 2.0  # seconds
+_MIN_SECONDS = 2.0
 _SHARE = 0.25
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta, tzinfo
 from fractions import Fraction
 from typing import NamedTuple, TypeVar
+from zoneinfo import ZoneInfo
 
 T = TypeVar("T")
 
@@ -37,8 +38,6 @@ class Policy(NamedTuple):
         """The named time zone, or else the fixed offset of `due`."""
         if not self.timezone:
             return self.due.tzinfo if self.due else None
-        from zoneinfo import ZoneInfo  # It is slow to import, and grading needs no time zone.
-
         return ZoneInfo(self.timezone)
 
     @property

@@ -34,9 +34,6 @@ class Item(NamedTuple):
     task: str = ""  # for whoever marks it
     rubric: tuple[RubricLine, ...] = ()
 
-    def __hash__(self) -> int:
-        return hash(self.name)  # Fractions are slow to hash.
-
     @property
     def scale(self) -> Scale:
         return Scale(self.kind, self.maximum)

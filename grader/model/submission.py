@@ -84,10 +84,6 @@ class Build(NamedTuple):
         in_first_file = [function for function in found if file_of(function.where.file) == file_of(found[0].where.file)]
         return in_first_file[-1] if in_first_file else None
 
-    def whole_source(self, name: str) -> str:
-        """Return the text of a source file or, given one cell of a notebook, of all its code cells."""
-        return "\n".join(text for other, text in self.sources.items() if file_of(other) == file_of(name))
-
     def source_line(self, where: Location) -> str:
         """Return the stripped line of source at `where`; empty if there is none."""
         lines = self.sources.get(where.file, "").split("\n")

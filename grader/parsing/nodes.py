@@ -181,8 +181,6 @@ def read(path: Path, problems: Problems) -> Node | None:
 
 def with_plain_indents(text: str) -> str:
     """Replace no-break spaces in indentation and after a key with spaces. Text pasted from a web page has them."""
-    if "\xa0" not in text:
-        return text
     return _INDENTS.sub(lambda start: start[0].replace("\xa0", " "), text)
 
 

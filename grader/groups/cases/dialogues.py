@@ -9,7 +9,7 @@ from grader.parsing.matches import parse_match
 from grader.parsing.nodes import Node, Problems
 
 TURN_KEYS = ("send", "expect", "waits", "end_input")
-MAX_LINE_BYTES = 4000  # bytes; a terminal takes little more
+MAX_LINE_BYTES = 4000  # A terminal takes little more.
 
 
 def can_be_typed(line: str) -> bool:

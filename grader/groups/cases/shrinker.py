@@ -20,7 +20,7 @@ from grader.model.values import find_refs
 
 _MAX_TRIES = 150
 _MAX_CANDIDATES = 5000
-_MAX_SECONDS_PER_TRY = 2  # seconds
+_MAX_SECONDS_PER_TRY = 2
 _SHRUNK = "This is the smallest such input that was found; the case's own is larger."
 
 

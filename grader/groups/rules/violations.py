@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from grader.groups.rules.names import matches, may_match
 from grader.groups.rules.rule import Rule, RuleType
-from grader.groups.rules.unused_imports import is_unused
 from grader.judge.call_graph import possible_callees, reachable, sure_callees
 from grader.judge.crashes import quote_frame
 from grader.model.errors import Location
@@ -124,13 +123,11 @@ def _check_require(rule: Rule, build: Build) -> _Violation | None:
 
 
 def _check_imports(rule: Rule, build: Build) -> _Violation | None:
-    """Check that only the named modules are imported, and point out forbidden imports that are never used."""
+    """Check that only the named modules are imported."""
     allowed = tuple(f"{name}." for name in (*rule.names, "__future__"))
     forbidden = [use for use in build.imports if not f"{use.names[0]}.".startswith(allowed)]
     frames = [Frame(use.where, "") for use in forbidden]
     reason = f"Only these may be imported: {', '.join(rule.names)}." if rule.names else "Nothing may be imported."
-    for where in dict.fromkeys(use.where for use in forbidden[:_MAX_QUOTED] if is_unused(use, build)):
-        reason += f" The import in {where.file} line {where.line} is never used: delete that line."
     return _Violation(reason, frames) if frames else None
 
 

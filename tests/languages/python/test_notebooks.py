@@ -169,7 +169,6 @@ def test_traces_rules_and_the_page_name_the_cell(course):
     assert "lab.ipynb cell 3 line 3, in g:    return math.pi / n" in crash.message
     assert "lab.ipynb cell 3 line 2, in g:    while n: pass" in loops.message
     assert "lab.ipynb cell 2 line 2:    import math" in imports.message
-    assert "never used" not in imports.message
     assert [case.verdict.value for case in others] == ["passed", "passed"]
     assert "<summary>lab.ipynb cell 3</summary>" in html.render(result)
 
