@@ -67,9 +67,7 @@ def _parse_zone_name(node: Node) -> str:
 
 
 def _parse_due(node: Node, policy: Policy, problems: Problems) -> datetime:
-    """Parse `due`, which needs an offset unless there is a `timezone`. Return it with a fixed offset, which
-    JSON keeps.
-    """
+    """Parse `due`, which needs an offset or a `timezone`. Return it with a fixed offset, as JSON stores no zone."""
     wanted = "a date and time, like 2027-03-01 22:00"
     if not policy.timezone:
         wanted = "a date and time with its offset, like 2027-03-01T22:00:00-05:00, or with a `timezone` beside it"

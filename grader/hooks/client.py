@@ -115,9 +115,7 @@ class Hooks:
         return end if isinstance(end, int) else None
 
     def is_valid(self, name: str, values: Mapping[str, Any]) -> bool:
-        """Return whether a generator's `valid` function accepts the values. An exception means no. Raises
-        `CodeTimeout`.
-        """
+        """Return whether a generator's `valid` function accepts the values and raises nothing. Raises `CodeTimeout`."""
         return self._request_while_grading(f"The `valid` function `{name}`", "is_valid", name, values) is True
 
     def gather(

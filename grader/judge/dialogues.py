@@ -49,23 +49,14 @@ def find_deviation(turns: Sequence[Turn], outcome: StepOutcome, search: Search) 
             case Waits(False) if is_waiting:
                 return Deviation(STILL_WAITS, count)
             case Expect(match):
-                end = (
-                    _consumed_length(with_composed(match), unread, search)
-                    if isinstance(following, Expect)
-                    else len(unread)
-                )
-                if found := check_match(
-                    match, unread if _is_substring_match(match) else unread[:end], _SUBJECT, search
-                ):
-                    return Deviation(
-                        found, count, "" if _is_substring_match(match) else excerpt(match.text), is_about_text=True
-                    )
+                end = len(unread)
+                if isinstance(following, Expect):
+                    end = _consumed_length(with_composed(match), unread, search)
+                is_search = match.kind in (MatchKind.CONTAINS, MatchKind.REGEX)
+                if found := check_match(match, unread if is_search else unread[:end], _SUBJECT, search):
+                    return Deviation(found, count, "" if is_search else excerpt(match.text), is_about_text=True)
                 unread = unread[end:]
     return None
-
-
-def _is_substring_match(match: TextMatch) -> bool:
-    return match.kind in (MatchKind.CONTAINS, MatchKind.REGEX)
 
 
 def _consumed_length(match: TextMatch, text: str, search: Search) -> int:

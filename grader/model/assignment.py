@@ -225,9 +225,7 @@ class Assignment(Generic[KindT]):
         return self.course / "student_template" / self.id
 
     def setup_before(self, first: Action | None) -> Signature | None:
-        """Return the `setup` function to call before a case's `first` action; None if there is none, or `first` calls
-        it.
-        """
+        """Return the `setup` function to call before a case's `first` action; None if there is none, or it is that."""
         setup = self.api.functions.get(self.setup)
         return None if isinstance(first, Call) and first.signature == setup else setup
 

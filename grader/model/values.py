@@ -29,10 +29,7 @@ class TypeKind(StrEnum):
 
 
 class ValueType(NamedTuple):
-    """A type that `api` declares, like `list[int]` or `Node
-
-    None`.
-    """
+    """A type that `api` declares, like `list[int]` or `Node | None`."""
 
     kind: TypeKind
     items: tuple["ValueType", ...] = ()

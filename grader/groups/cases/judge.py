@@ -121,9 +121,8 @@ class ScriptJudge(NamedTuple):
         if failure := self._check_result_type(step, expectations, outcome):
             return failure
         if outcome.exit_code and any(isinstance(each, expect.Exits) and each.code == 0 for each in expectations):
-            return _check_exit_status(
-                0, outcome
-            )  # A driver's last lines say more than a difference in its output does.
+            # A driver's last lines say more than a difference in its output does.
+            return _check_exit_status(0, outcome)
         for expectation in expectations:
             if failure := self._check_expectation(expectation, step, outcome, reference):
                 return exits.hold_if_in_doubt(step, outcome, reference, failure.credit) or failure
