@@ -246,8 +246,11 @@ def _as_floats(expected: Any, got: Any) -> tuple[Any, Any]:
 
 
 def _as_float(number: float) -> float:
-    """Convert a number to a float. An int that is too large becomes infinity."""
-    return math.inf if isinstance(number, int) and number.bit_length() >= 1000 else float(number)
+    """Convert a number to a float. An int that is too large becomes the infinity of its sign."""
+    try:
+        return float(number)
+    except OverflowError:
+        return math.inf if number > 0 else -math.inf
 
 
 def _describe_path(name: str, path: str) -> str:

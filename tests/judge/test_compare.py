@@ -3,7 +3,7 @@ import pytest
 from grader.judge.compare import compare_values
 from grader.judge.texts import compare_texts
 from grader.model.assignment import DEFAULT_TOLERANCE
-from grader.model.values import ANY
+from grader.model.values import ANY, TypeKind, ValueType
 
 
 @pytest.mark.parametrize(
@@ -46,3 +46,13 @@ def test_output_says_how_it_differs(got, said):
 
 def test_output_ignores_line_ends_and_trailing_space():
     assert compare_texts("a\nb", "a \t\r\nb\r\n\r\n") is None
+
+
+@pytest.mark.parametrize(
+    ("expected", "got", "is_equal"),
+    [(1e305, 10**305, True), (10**305, 10**306, False), (float("inf"), -(10**400), False)],
+    ids=["fits a float", "differs", "other sign"],
+)
+def test_a_huge_int_stands_for_the_float_of_its_own_size_and_sign(expected, got, is_equal):
+    found = compare_values(expected, got, ValueType(TypeKind.FLOAT), DEFAULT_TOLERANCE)
+    assert (found is None) is is_equal
