@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections.abc import Callable
 from itertools import zip_longest
-from os.path import commonprefix
 from typing import NamedTuple
 
 from grader.judge.patterns import describe_pattern
@@ -121,7 +120,7 @@ def _line_difference(expected: str, got: str, number: int, subject: str) -> Diff
         how = f"differs {near}"
     else:
         how = f"has {near}"
-    same = len(commonprefix([expected, got]))
+    same = _common_length(expected, got)
     start = same - 40 if same > 150 else 0
     dots = "…" if start else ""
     rows = f"\n  expected  {dots}{show(expected[start:], 200)}\n  but got   {dots}{show(got[start:], 200)}"
@@ -129,15 +128,21 @@ def _line_difference(expected: str, got: str, number: int, subject: str) -> Diff
     return with_code_points(found, expected, got)
 
 
+def _common_length(one: str, other: str) -> int:
+    """Return the length of the prefix that two texts share."""
+    for index, (mine, theirs) in enumerate(zip(one, other, strict=False)):
+        if mine != theirs:
+            return index
+    return min(len(one), len(other))
+
+
 def with_code_points(found: Difference, expected: str, got: str) -> Difference:
     """Name the first characters in which two texts differ, if only one of them is ASCII: they may look the same."""
-    for position, (wanted, given) in enumerate(zip(expected, got, strict=False), 1):
-        if wanted.isascii() != given.isascii():
-            sentence = f"At character {position} it has {_code_point(given)}, but it must have {_code_point(wanted)}."
-            return found._replace(reason=f"{found.reason}\n{sentence}".strip())
-        if wanted != given:
-            break
-    return found
+    at = _common_length(expected, got)
+    if at == min(len(expected), len(got)) or expected[at].isascii() == got[at].isascii():
+        return found
+    sentence = f"At character {at + 1} it has {_code_point(got[at])}, but it must have {_code_point(expected[at])}."
+    return found._replace(reason=f"{found.reason}\n{sentence}".strip())
 
 
 def _code_point(character: str) -> str:

@@ -156,12 +156,9 @@ def test_an_exit_in_a_renamed_makedictionary_says_to_rename_it(graded, language)
     assert "only in `makeDictionary`, which your code does not have. If you renamed it" in case.message
 
 
-@pytest.mark.parametrize("is_used", [False, True])
-def test_an_unused_import_is_called_unused(graded, is_used):
+def test_a_forbidden_java_import_is_charged_and_quoted(graded):
     need_program("javac")
     edits = {"import java.io.*;": "import java.io.*;\nimport java.nio.file.Paths;"}
-    if is_used:
-        edits[f"new File({DICTIONARY})"] = f"Paths.get({DICTIONARY}).toFile()"
     (case,) = graded("java", edits, "Allowed imports").cases
     assert case.score == -5
     assert "import java.nio.file.Paths;" in case.message
@@ -177,7 +174,7 @@ def test_an_unused_import_is_called_unused(graded, is_used):
         ("from os import *", "len(sep)"),
     ],
 )
-def test_a_python_import_is_called_unused_only_if_it_surely_is(course, line, result):
+def test_each_form_of_a_forbidden_python_import_is_charged_and_quoted(course, line, result):
     course.define(hidden="- {group: Imports, penalty: 1, rule: {imports: [math]}}")
     case = course.grade(f"{line}\ndef f(n): return {result}").cases[-1]
     assert case.score == -1

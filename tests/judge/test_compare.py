@@ -1,8 +1,9 @@
 import pytest
 
 from grader.judge.compare import compare_values
-from grader.judge.texts import compare_texts
+from grader.judge.texts import check_match, compare_texts
 from grader.model.assignment import DEFAULT_TOLERANCE
+from grader.model.matches import MatchKind, TextMatch
 from grader.model.values import ANY, TypeKind, ValueType
 
 
@@ -56,3 +57,17 @@ def test_output_ignores_line_ends_and_trailing_space():
 def test_a_huge_int_stands_for_the_float_of_its_own_size_and_sign(expected, got, is_equal):
     found = compare_values(expected, got, ValueType(TypeKind.FLOAT), DEFAULT_TOLERANCE)
     assert (found is None) is is_equal
+
+
+@pytest.mark.parametrize(
+    ("got", "said"),
+    [
+        ("a x c", 'Word 2 of the output is "x"'),
+        ("a\n\nb x", 'Word 3 of the output, on line 3, is "x"'),
+        ("a b", 'Word 3 of the output is missing: "c"'),
+        ("a b c\nd", 'Word 4 of the output, on line 2, is extra: "d"'),
+    ],
+)
+def test_a_wrong_word_is_named_with_its_line(got, said):
+    found = check_match(TextMatch("a b c", MatchKind.TOKENS), got, "the output", search=None)
+    assert found.reason.startswith(said)
