@@ -11,10 +11,9 @@ from grader.model.attempts import FOLDER, Attempt, Download
 from grader.model.errors import UsageError
 from grader.model.people import Person
 from grader.submission import archives
-from grader.submission.paths import ARCHIVE_SUFFIXES, is_ignored, sanitize_path
+from grader.submission.paths import ARCHIVE_SUFFIXES, is_ignored, is_too_long, sanitize_path
 from grader.submission.reader import MAX_BYTES
 
-_MAX_NAME_BYTES = 250
 _MAX_TEAMS = 2  # A word in the names of more teams is no student's id, but something like `cs101`.
 
 
@@ -114,7 +113,7 @@ def _unpack(path: Path, scratch: Path, warnings: list[str]) -> dict[Path, str]:
         with path.open("rb") as file:
             for member in archives.list_members(file, path.name, 2**40):
                 name = sanitize_path(member.name)
-                if not name or not member.open or _is_too_long(name):
+                if not name or not member.open or is_too_long(name):
                     warnings.append(f"{member.name} is a link, or has an impossible path, so it was left out.")
                     continue
                 try:
@@ -134,8 +133,3 @@ def _unpack(path: Path, scratch: Path, warnings: list[str]) -> dict[Path, str]:
             raise
         raise UsageError(f"`{path}` is not a folder, or an archive that can be opened ({error}).") from None
     return damaged
-
-
-def _is_too_long(name: str) -> bool:
-    """Whether a part of this path is too long for a file's name."""
-    return any(len(part.encode(errors="replace")) > _MAX_NAME_BYTES for part in name.split("/"))

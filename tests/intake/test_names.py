@@ -1,5 +1,7 @@
 """Whose submission a file in a plain folder is."""
 
+import zipfile
+
 import pytest
 
 from grader.intake import downloads
@@ -31,3 +33,14 @@ def test_a_word_that_many_teams_share_is_named(tmp_path):
 
 def test_an_id_on_the_roster_is_a_partner_whatever_it_looks_like(tmp_path):
     assert owners(tmp_path, ["hw1_ab123_pt12.py"], ["PT12"]) == ["ab123 pt12"]
+
+
+def test_a_path_that_no_disk_can_hold_does_not_stop_the_class(tmp_path):
+    with zipfile.ZipFile(tmp_path / "class.zip", "w") as archive:
+        archive.writestr("ann/main.py", "")
+        archive.writestr("bo/main.py", "")
+        archive.writestr("bo/" + f"{'x' * 200}/" * 25 + "notes.txt", "")
+    download = downloads.read(tmp_path / "class.zip", tmp_path / "scratch", (), ())
+    assert [attempt.owners[0].key for attempt in download.attempts] == ["ann", "bo"]
+    [warning] = download.warnings
+    assert warning.endswith("has an impossible path, so it was left out.")
