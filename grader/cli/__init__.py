@@ -4,23 +4,49 @@ import gc
 import os
 import signal
 import sys
+from collections import Counter
 
 import click
 
-from grader.cli import assignments, authoring, classes, doctor, grade, review
-from grader.cli.console import ExitStatus, echo_error
-from grader.cli.encoding import use_ascii_fallbacks
-from grader.cli.flags import StrictGroup
+from grader.cli import assignments, authoring, classes, doctor, grade
+from grader.cli.console import ExitStatus, echo_error, use_ascii_fallbacks
 from grader.model.errors import AuthorError, GraderError, UsageError
 from grader.model.text import pluralize
 
 _ALLOCATIONS_PER_COLLECTION = 200_000  # Importing makes about half as many, and leaves no garbage.
 
 
+class StrictGroup(click.Group):
+    """A group whose commands take each value once, and none that is empty. Options with `multiple` are exempt."""
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Find the subcommand as click does, and then validate the options that are given to it."""
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _validate_options(
+                command, click.Context(command, ctx, name, resilient_parsing=True, **command.context_settings), rest
+            )
+        return name, command, rest
+
+
+def _validate_options(command: click.Command, context: click.Context, args: list[str]) -> None:
+    """Raise `click.UsageError` if an option that takes one value is repeated, or has an empty value."""
+    values, _, given = command.make_parser(context).parse_args(list(args))
+    for option, times in Counter(given).items():
+        if not isinstance(option, click.Option) or option.multiple or option.is_flag:
+            continue
+        if times > 1:
+            raise click.UsageError(f"{option.opts[0]} was given {times} times, but takes only one value.", context)
+        if values.get(option.name or "") == "":  # as from a shell variable that is not set
+            raise click.UsageError(f"{option.opts[0]} was given an empty value.", context)
+
+
 @click.group(
     cls=StrictGroup,
     commands=[
-        *(grade.grade, grade.check, classes.class_, review.review, doctor.doctor),
+        *(grade.grade, grade.check, classes.class_, classes.review, doctor.doctor),
         *(assignments.list_, assignments.play, authoring.new, authoring.verify, authoring.export),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

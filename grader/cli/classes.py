@@ -1,8 +1,9 @@
-"""`grader class`."""
+"""`grader class` and `grader review`."""
 
 import os
 import sys
-from contextlib import redirect_stdout
+import threading
+from contextlib import closing, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -66,7 +67,9 @@ def _grade_class(assignment: str, options: dict[str, Any]) -> ExitStatus:
     with redirect_stdout(sys.stderr), progress_bar("Grading", when_piped=True) as progress:
         loaded = assignments.load(assignments.find(assignment))
         if loaded.bundle_data and _is_bare_name(assignment):
-            raise _bundle_error(assignment, assignments.list_assignments().get(assignment))
+            full = assignments.list_assignments().get(assignment)
+            advice = f"Give the assignment's own folder: {full}" if full else "Give the assignment's own folder."
+            raise UsageError(f"Here `{assignment}` is a student bundle, which has only the public cases. {advice}")
         for problem in loaded.warnings:
             warn(problem)
         summary = grade_class(loaded, ClassOptions(**options), progress, lambda text: echo_error(one_line(text)))
@@ -86,7 +89,39 @@ def _is_bare_name(text: str) -> bool:
     return "/" not in text and os.sep not in text and text not in (os.curdir, os.pardir)
 
 
-def _bundle_error(name: str, namesake: Path | None) -> UsageError:
-    """Return the error for an id that leads to a student bundle. `namesake` is the full assignment with that id."""
-    advice = f"Give the assignment's own folder: {namesake}" if namesake else "Give the assignment's own folder."
-    return UsageError(f"Here `{name}` is a student bundle, which has only the public cases. {advice}")
+@click.command(epilog="Example: grader review out")
+@click.argument("out", type=_PATH)
+@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Where to listen; 0 is any free port.")
+@click.option("--no-open", is_flag=True, help="Only print the address, and start no browser.")
+def review(out: Path, port: int | None, no_open: bool) -> ExitStatus:
+    """Mark a class by hand, in a browser. OUT is the --out of `grader class`."""
+    import webbrowser
+
+    from grader.gradebook import privacy
+    from grader.web.ports import earlier_ports, listen
+    from grader.web.publisher import Publisher
+    from grader.web.server import MarkingServer
+    from grader.web.service import MarkingService
+
+    service = MarkingService(out)
+    service.overview()  # A damaged gradebook is reported here, and not in the page.
+    for warning in privacy.restrict_permissions(out):
+        warn(warning)
+    earlier = earlier_ports(out)
+    with listen(out, port) as listener, closing(Publisher(out)) as publisher:
+        server = MarkingServer(service, publisher)
+        chosen = listener.getsockname()[1]
+        if earlier and chosen not in earlier:
+            echo_error(
+                f"This class last had port {earlier[0]}. Changes that were left unsaved there wait for that port."
+            )
+        address = f"http://127.0.0.1:{chosen}/?token={server.token}"
+        echo(address)
+        sys.stdout.flush()
+        echo_error("Each change is saved at once, and the sheets and pages follow. Ctrl-C ends it.")
+        if not no_open:
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        server.serve(listener)
+    for problem in publisher.problems:
+        warn(problem)
+    return ExitStatus.PASSED

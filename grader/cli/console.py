@@ -1,5 +1,7 @@
-"""What all commands share: exit statuses, colour and progress."""
+"""What all commands share: exit statuses, printing and progress."""
 
+import codecs
+import io
 import os
 import sys
 import threading
@@ -7,6 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from enum import IntEnum
+from typing import TextIO
 
 import click
 
@@ -15,6 +18,17 @@ from grader.model.text import escape_controls, format_duration, one_line
 _BAR_DELAY = 1.0  # seconds
 _FIRST_LINE_DELAY = 10  # where there is no terminal
 _LINE_INTERVAL = 30
+_ENCODING_HANDLER = "grader-ascii-fallbacks"
+# `?` marks what is pending and `!` a warning, so neither replaces another sign.
+_FALLBACKS = {
+    "✓": "+",
+    "✗": "x",
+    "→": "->",
+    "←": "<-",
+    "…": "...",
+    "×": "x",
+    "−": "-",
+}
 
 
 class ExitStatus(IntEnum):
@@ -39,6 +53,22 @@ def echo_error(text: str) -> None:
 
 def warn(warning: object) -> None:
     echo_error(f"Warning: {warning}")
+
+
+def use_ascii_fallbacks(stream: TextIO) -> None:
+    """Have `stream` write ASCII for the signs that it cannot encode, and an escape for any other character."""
+    if isinstance(stream, io.TextIOWrapper):
+        codecs.register_error(_ENCODING_HANDLER, _replace_unencodable)
+        stream.reconfigure(errors=_ENCODING_HANDLER)
+
+
+def _replace_unencodable(error: UnicodeError) -> tuple[str, int]:
+    """Handle an encoding error: replace known signs by their ASCII forms, and escape other characters."""
+    if not isinstance(error, UnicodeEncodeError):
+        raise error
+    text = error.object[error.start : error.end].translate(str.maketrans(_FALLBACKS))
+    # Escapes keep two texts apart where question marks would make them look equal.
+    return text.encode("ascii", "backslashreplace").decode(), error.end
 
 
 class Progress:

@@ -10,12 +10,12 @@ from grader.model.attempts import Attempt
 from grader.model.normalization import compact_name, normalize_heading, normalize_id, normalize_text
 from grader.model.people import Person, RosterEntry
 from grader.model.scheme import Scheme
-from grader.model.text import clip, format_points
+from grader.model.text import clip
 from grader.platforms import grade_sheets
 from grader.platforms.grade_sheets import Upload, UploadGrade
 from grader.sheets.columns import RosterColumns
 from grader.sheets.sheet import Sheet
-from grader.sheets.writer import encode_csv, escape_formula
+from grader.sheets.writer import encode_csv, escape_formula, points_cell
 from grader.submission.paths import ARCHIVE_SUFFIXES, is_source
 
 _ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<user>[A-Za-z0-9]+)_(?P<number>\d+)_(?P<file>.+)")
@@ -25,7 +25,7 @@ _IDS = re.compile(r"(?=_(?P<user>[1-9]\d*)_(?:(?P<number>[1-9]\d*)_(?P<file>.+)|
 _CLASH_SUFFIX = re.compile(
     r"(?<=.)-(\d{1,2}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(\.[A-Za-z][A-Za-z0-9]*)*\.[^.]+$|$)"
 )
-_MAX_SEARCH_BYTES = 2**20  # bytes of each file, for the name of another
+_MAX_SEARCH_BYTES = 2**20  # that are searched in each file for the name of another
 
 _FULL_SHEET = "canvas.csv"
 _UPLOAD_SHEET = "canvas-upload.csv"
@@ -159,8 +159,7 @@ class Canvas:
             person = grade.person
             is_partner = grade.member is not None and person is grade.member.person
             if _is_uploader(person) or (is_partner and roster_has_canvas_ids and _has_numeric_id(person)):
-                cell = "" if grade.score is None else format_points(grade.score)
-                rows.append([escape_formula(person.name), person.ids[0], "", "", "", cell])
+                rows.append([escape_formula(person.name), person.ids[0], "", "", "", points_cell(grade.score)])
             else:
                 unknown.append(person.key)
 

@@ -1,4 +1,4 @@
-"""What the `WorksheetStatus` of a Moodle worksheet says: "Submitted for grading - 2 days 3 hours late - Graded"."""
+"""What the `Status` column of a Moodle worksheet says: "Submitted for grading - 2 days 3 hours late - Graded"."""
 
 import re
 from contextlib import suppress

@@ -1,10 +1,7 @@
-"""An instance: one fresh, running copy of a submission under limits.
-
-It is the grader's end of docs/contributors/protocol.md.
-"""
+"""An instance: one fresh, running copy of a submission under limits, with its working folder."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -137,3 +134,17 @@ def parse_outcome(process: Process, line: bytes | None, watched: Sequence[str] =
     if outcome.raised:
         process.raise_if_machine_error(f"{outcome.raised.names[0]}: {outcome.raised.text}")
     return replies.with_output(outcome, process.read_output())
+
+
+def case_files(
+    shared: Mapping[str, bytes], given: Mapping[str, str | bytes], absent: Collection[str] = ()
+) -> Mapping[str, bytes]:
+    """Return the `shared` files with a case's `given` files laid over them, and without those named in `absent`."""
+    replaced = {*given, *absent}
+    files = {name: data for name, data in shared.items() if name.partition("/")[0] not in replaced}
+    own = {name: data.encode(errors="replace") if isinstance(data, str) else data for name, data in given.items()}
+    for path, data in files.items():
+        name = path.replace("\\", "/").rpartition("/")[2]
+        if name in own and data == shared.get(name):  # A copy under a folder must not keep the old contents.
+            files[path] = own[name]
+    return files | own

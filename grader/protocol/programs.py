@@ -11,7 +11,7 @@ from grader.model.assignment import RunSettings
 from grader.model.observation import Observation, StepOutcome, Stop
 from grader.model.text import decode
 from grader.protocol import replies
-from grader.protocol.case_files import case_files
+from grader.protocol.instance import case_files
 from grader.sandbox import Launch, ProcessResult, Slot
 
 _UNCAUGHT = "\x1euncaught "  # starts the line of standard error on which a harness reports an exception

@@ -62,6 +62,4 @@ def outcome_of_exit(ending: ProcessResult) -> StepOutcome:
 def with_output(outcome: StepOutcome, printed: tuple[bytes, bytes]) -> StepOutcome:
     """Return the outcome with the standard output and error in `printed`, decoded."""
     stdout, stderr = printed
-    if not stdout and not stderr:
-        return outcome
     return replace(outcome, stdout=stdout.decode(errors="replace"), stderr=stderr.decode(errors="replace"))

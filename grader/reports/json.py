@@ -18,13 +18,6 @@ def _number(value: Fraction | None) -> int | float | None:
 
 def render(result: Result) -> str:
     """Return the result as indented JSON, with each case on one line."""
-    fields = as_data(result)
-    cases = ",\n".join(f"    {json.dumps(case)}" for case in fields.pop("cases"))
-    return f'{json.dumps(fields, indent=2)[:-2]},\n  "cases": [\n{cases}\n  ]\n}}\n'
-
-
-def as_data(result: Result) -> dict[str, Any]:
-    """Return the result as the dicts and lists of its JSON."""
     fields: dict[str, Any] = {
         "format": FORMAT,
         "assignment": result.assignment,
@@ -43,7 +36,8 @@ def as_data(result: Result) -> dict[str, Any]:
     fields["notes"] = list(map(_escape_surrogates, result.notes))
     if result.staff_notes:
         fields["staff_notes"] = list(map(_escape_surrogates, result.staff_notes))
-    return fields | {"cases": list(map(_case_data, result.cases))}
+    cases = ",\n".join(f"    {json.dumps(_case_data(case))}" for case in result.cases)
+    return f'{json.dumps(fields, indent=2)[:-2]},\n  "cases": [\n{cases}\n  ]\n}}\n'
 
 
 def _escape_surrogates(text: str) -> str:

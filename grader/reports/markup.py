@@ -22,7 +22,7 @@ _MAX_LINKS = 10
 def split_code(text: str) -> Iterator[tuple[str, bool]]:
     """Split a message into pieces, each with whether it is code. The backticks around code are dropped."""
     start = 0
-    for found in _CODE.finditer(text) if "`" in text else ():
+    for found in _CODE.finditer(text):
         if found["code"]:
             yield text[start : found.start()], False
             yield found["code"], True
@@ -45,8 +45,6 @@ def backticks_to_quotes(text: str) -> str:
 def _case_with_quotes(case: CaseResult) -> CaseResult:
     """Apply `backticks_to_quotes` to a case's reason, advice and hint."""
     feedback = case.feedback
-    if "`" not in feedback.reason + feedback.advice + case.hint:
-        return case
     feedback = feedback._replace(
         reason=backticks_to_quotes(feedback.reason), advice=backticks_to_quotes(feedback.advice)
     )

@@ -60,19 +60,10 @@ def possible_zones(due: datetime, seen: datetime | None) -> list[str]:
 
     A time that was `seen` with another offset shows a change of the clocks, if some zone has both.
     """
-    zones = _zones_at(due, due.utcoffset())
+    zones = [zone for zone in _zones_by_name().values() if _has_offset_of(zone, due)]
     if seen and seen.utcoffset() and seen.utcoffset() != due.utcoffset():
         zones = [zone for zone in zones if _has_offset_of(zone, seen)] or zones
     return [zone.key for zone in zones]
-
-
-@cache
-def _zones_at(time: datetime, offset: timedelta | None) -> list[ZoneInfo]:
-    """Return the zones that have this UTC offset at `time`.
-
-    `offset` is an argument so that it is in the cache key: one instant with two offsets makes equal datetimes.
-    """
-    return [zone for zone in _zones_by_name().values() if time.astimezone(zone).utcoffset() == offset]
 
 
 @cache

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from grader.cli.encoding import use_ascii_fallbacks
+from grader.cli.console import use_ascii_fallbacks
 from tests.support import cli
 
 

@@ -226,6 +226,4 @@ def _placeholder_source(name: str) -> str:
 def _rename_helpers(sources: Mapping[str, str], helpers: Sequence[str]) -> dict[str, str]:
     """Return the sources with an underscore after each of `helpers`, whose names a student's classes have too."""
     names = {simple: f"{simple}_" for simple in (name.rpartition(".")[2] for name in helpers)}
-    if not names:
-        return dict(sources)
     return {path: _TOKEN.sub(lambda word: names.get(word[0], word[0]), text) for path, text in sources.items()}

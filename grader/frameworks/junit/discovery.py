@@ -20,7 +20,7 @@ def classes_to_ask(compiled: CompiledTests, paths: tuple[str, ...]) -> list[str]
 
 
 def parse_test(row: Mapping[str, Any], asked: JUnitAddress, compiled: CompiledTests) -> Test:
-    """Return the test that a row describes, with its address as `uses`. May raise any of `replies.NONSENSE`."""
+    """Return the test that a row describes, with its address as `uses`. May raise any of `replies.PARSE_ERRORS`."""
     file = compiled.files.get(row["class"]) or compiled.files[asked.root]
     classes = row["class"].rpartition(".")[2].split("$")
     if classes[0] == PurePosixPath(file).stem:

@@ -83,7 +83,8 @@ class JavaCompiler:
         Without the entry, `path` may be empty.
         """
         request = self.describe(submission)
-        entry = decode(submission.files[path]) if path else _package_line(request["package"])
+        package_line = f"package {request['package']};" if request["package"] else ""
+        entry = decode(submission.files[path]) if path else package_line
         texts = {path: entry} | request["files"]  # The compiler takes the first file as the entry's.
         request |= {
             "op": "compile",
@@ -212,10 +213,6 @@ class JavaCompiler:
         texts = self._provided_texts if error.is_provided else student_texts
         line = Build(sources=texts).source_line(Location(error.path, error.line))
         return f"{PurePosixPath(error.path).name} line {error.line}:    {clip(line, 200)}\n{clip(error.message, 1000)}"
-
-
-def _package_line(package: str) -> str:
-    return f"package {package};" if package else ""
 
 
 def _parse_functions(rows: list[Any], api: Api, entry_class: str) -> tuple[Function, ...]:

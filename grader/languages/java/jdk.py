@@ -19,9 +19,8 @@ _HOW_TO_INSTALL = (
     f"Java submissions need a JDK, version {_MIN_VERSION} or newer. On Debian or Ubuntu: apt-get install "
     "default-jdk-headless. Elsewhere, install Eclipse Temurin, and put javac on the PATH or set JAVA_HOME."
 )
-QUICK_JIT = (
-    "-XX:TieredStopAtLevel=1"  # It leaves out the optimising compiler, which costs a short run more than it saves.
-)
+# It leaves out the optimising compiler, which costs a short run more than it saves.
+QUICK_JIT = "-XX:TieredStopAtLevel=1"
 _TOOLS = Path(__file__).with_name("tools")
 _BASE_TOOLS = (".", "compiler", "harness", "junit")  # the folders of those that need no jar to compile
 _JAVAC_OPTIONS = (f"-J{QUICK_JIT}", "-proc:none", "-nowarn", "-encoding", "UTF-8", "-XDstringConcat=inline")

@@ -20,8 +20,7 @@ from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Entry, Limits, RunSettings
 from grader.model.submission import Build, Submission
 from grader.model.text import decode
-from grader.protocol.case_files import case_files
-from grader.protocol.instance import Instance, RestartCase
+from grader.protocol.instance import Instance, RestartCase, case_files
 from grader.protocol.programs import ProgramInstance, may_hide_typing
 from grader.sandbox import Isolation, Launch, Sandbox
 from grader.storage.assignment_files import read_data_files, read_provided_files

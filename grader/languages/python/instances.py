@@ -12,8 +12,7 @@ from grader.languages.python.modules import Module
 from grader.languages.python.snapshots import Snapshots
 from grader.model.assignment import Assignment, Limits, RunSettings
 from grader.model.observation import StepOutcome
-from grader.protocol.case_files import case_files
-from grader.protocol.instance import Instance, parse_outcome
+from grader.protocol.instance import Instance, case_files, parse_outcome
 from grader.sandbox import Launch, Process, Sandbox, Slot
 
 

@@ -354,7 +354,7 @@ final class RuleScanner extends UnitScanner {
                 names.addAll(memberContainers(owner));
             }
         } else {
-            if (!arguments.isEmpty() && Rewriter.qualifiedName(element(arguments.get(0))).equals("java.lang.System.in")) {
+            if (!arguments.isEmpty() && qualifiedName(element(arguments.get(0))).equals("java.lang.System.in")) {
                 names.add(name.concat("(System.in)"));
             }
             names.addAll(containerNames(owner));

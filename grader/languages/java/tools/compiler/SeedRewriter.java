@@ -13,7 +13,7 @@ import javax.lang.model.element.ExecutableElement;
  * Rewrites unseeded generators, and collections whose order changes with each JVM, to use `Repeatable`. The JDK has no
  * setting for either. Lines keep their numbers.
  */
-final class SeedRewriter extends Rewriter {
+final class SeedRewriter extends UnitScanner {
     private static final String REPEATABLE = "rungrader.Repeatable";
     private static final String SEED = REPEATABLE + ".seed()";
     private static final Set<String> GENERATORS = Set.of("java.util.Random", "java.util.SplittableRandom");

@@ -109,7 +109,7 @@ public final class StubPrinter extends UnitScanner {
         replace(start(body), end(body), text + indent + "    throw new UnsupportedOperationException(\"write " + name + "\");" + indent + "}");
     }
 
-    /** ProvidedCopies the source up to `start`, writes `text`, and skips to `end`. */
+    /** Copies the source up to `start`, writes `text`, and skips to `end`. */
     private void replace(int start, int end, String text) {
         output.append(source.text, copied, Math.max(copied, start)).append(text);
         copied = end;

@@ -20,7 +20,7 @@ import javax.lang.model.util.Elements;
 import javax.lang.model.util.Types;
 
 /** Inserts calls of `Audit` where code defines `equals`, reads a file or lists a folder. */
-final class AuditRewriter extends Rewriter {
+final class AuditRewriter extends UnitScanner {
     /** The JDK's ways, among those that the screening allows, to get at the content of a file that an argument names. */
     private static final Pattern READS_ARGUMENT = Pattern.compile(String.join("|",
             "java\\.io\\.(FileInputStream|FileReader|RandomAccessFile)\\.<init>",

@@ -11,7 +11,7 @@ import javax.lang.model.element.Element;
 import javax.lang.model.element.ElementKind;
 
 /** Redirects the calls that would make a suite depend on the machine: time-outs, sleep, and catching `System.exit`. */
-final class SuiteRewriter extends Rewriter {
+final class SuiteRewriter extends UnitScanner {
     private static final String EXITS = "rungrader.Exits";
     private static final String SLEEPS = "rungrader.SleepCounter";
     private static final String TIMEOUTS = "rungrader.JupiterTimeouts";
