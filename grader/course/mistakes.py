@@ -20,7 +20,7 @@ def grade_faulty_solutions(
     A solution is skipped unless some student in `batch` fails all the groups in its `fails.txt`.
     """
     failing = {groups for result in batch.results.values() if (groups := _failed_groups(result))}
-    if not failing or not (assignment.reference / "faulty").is_dir():
+    if not failing:
         return ()
 
     solutions = {}

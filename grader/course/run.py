@@ -229,7 +229,7 @@ def _write_exports(
 ) -> ClassSummary:
     """Save the graded class, write all its files, and return the summary. `before` has the last run's grades."""
     writer = ExportWriter(output, results, roster)
-    identical = _write_sources(assignment, output, results, writer.rows, writer.warnings)
+    identical = _write_sources(assignment, output, writer)
     writer.results = replace(results, info=results.info._replace(identical=identical))
     saved_class.save(writer.results, roster, output.state)
 
@@ -249,17 +249,17 @@ def _write_exports(
 
 
 def _write_sources(
-    assignment: Assignment, output: LockedOutputDir, results: ClassResults, rows: list[GradeRow], warnings: list[str]
+    assignment: Assignment, output: LockedOutputDir, writer: ExportWriter
 ) -> tuple[tuple[str, ...], ...]:
     """Write `sources/`. Return the keys of each set of students whose sources are identical but not shared."""
     source_filter = sources.SourceFilter(assignment)
     folder = sources.SourceFolder(output)
-    names = outputs.folder_names([row.student.person.key for row in rows])
     by_digest: dict[str, list[GradeRow]] = {}
-    for row in rows:
+    for row in writer.rows:
         key = row.student.person.key
-        files = source_filter.own_sources(results.submissions.read(row.work))
-        warnings += [f"{key}: `{name}` cannot be written into sources." for name in folder.write(names[key], files)]
+        files = source_filter.own_sources(writer.results.submissions.read(row.work))
+        for name in folder.write(writer.folder_names[key], files):
+            writer.warnings.append(f"{key}: `{name}` cannot be written into sources.")
         if source_digest := sources.normalized_digest(files):
             by_digest.setdefault(source_digest, []).append(row)
     folder.finish()

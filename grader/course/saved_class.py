@@ -55,15 +55,15 @@ class _StoredClass(NamedTuple):
 
 def save(results: ClassResults, roster: Roster | None, state: Path) -> None:
     """Write the class into the folder `state`, then delete the results and submissions that it no longer has."""
-    file_names: dict[int, str] = {}  # by the id of a result, which identical submissions share
+    current: set[str] = set()
 
     def save_result(result: Result) -> str:
         """Write a result into a file that is named by its digest, and return that name."""
-        if id(result) not in file_names:
-            data = json.dumps(to_data(result)).encode()
-            file_names[id(result)] = digest({"": data})
-            write_file(state / _RESULTS / file_names[id(result)], data, durable=False)
-        return file_names[id(result)]
+        data = json.dumps(to_data(result)).encode()
+        name = digest({"": data})
+        write_file(state / _RESULTS / name, data, durable=False)
+        current.add(name)
+        return name
 
     attempts = tuple(
         _StoredAttempt(work=graded.work, result=save_result(graded.result), **_attempt_fields(attempt))
@@ -88,7 +88,6 @@ def save(results: ClassResults, roster: Roster | None, state: Path) -> None:
     write_file(state / FILE, json.dumps(to_data(stored)).encode(), durable=False)
     if not roster:
         (state / ROSTER).unlink(missing_ok=True)
-    current = set(file_names.values())
     for path in (state / _RESULTS).glob("*"):
         if path.name not in current:
             path.unlink()

@@ -59,12 +59,11 @@ class ExportWriter:
         self._folder = folder
         builder = RowBuilder(results, folder.read_book())
         self.rows = builder.build_rows()
-        self._names = folder_names([row.student.person.key for row in self.rows])
+        self.folder_names = folder_names([row.student.person.key for row in self.rows])
         self.edited_sheet_warnings: list[str] = []  # a warning for each sheet with grades that a person has edited
         self.warnings = [*results.info.warnings, *(warning for row in self.rows for warning in row.warnings)]
-        self.warnings += builder.unused_mark_warnings() + policy_warnings.unused_setting_warnings(
-            results.info.scheme.policy, builder.records
-        )
+        self.warnings += builder.unused_mark_warnings()
+        self.warnings += policy_warnings.unused_setting_warnings(results.info.scheme.policy, builder.records)
         self.warnings += policy_warnings.held_total_warnings(
             (row.student.person.key, reason) for row in self.rows for reason in row.hold_reasons
         )
@@ -79,7 +78,7 @@ class ExportWriter:
         """
         written = {} if written is None else written
         top = self._folder.subfolder("students")
-        graded = [(row, row.result, self._names[row.student.person.key]) for row in self.rows if row.result]
+        graded = [(row, row.result, self.folder_names[row.student.person.key]) for row in self.rows if row.result]
         _remove_other_students(top, {name for _, _, name in graded})
         for row, result, name in graded:
             page = top / name / "feedback.html"  # Another command may have written it since.
@@ -178,7 +177,7 @@ class ExportWriter:
             line = overview.StudentSummary(person.key, row.name, row.status, row.result, ids=ids)
             if row.result and has_pages:
                 pictures = [(picture.name, file) for file, picture in _picture_files(row.result).items()]
-                line = line._replace(folder=f"students/{self._names[person.key]}", pictures=pictures)
+                line = line._replace(folder=f"students/{self.folder_names[person.key]}", pictures=pictures)
             lines.append(line)
         info = self.results.info
         waiting = sum(row.is_waiting for row in self.rows)
@@ -188,9 +187,8 @@ class ExportWriter:
     def _grade_sheets(self) -> dict[str, bytes]:
         """Return the contents of `grades.csv`, and of any copy for Excel, by file name."""
         max_score = self.results.info.scheme.automatic_points
-        return self._with_excel_copy(
-            "grades", encode_csv([_GRADE_COLUMNS, *(_grade_cells(row, max_score) for row in self.rows)])
-        )
+        rows = [_grade_cells(row, max_score) for row in self.rows]
+        return self._with_excel_copy("grades", encode_csv([_GRADE_COLUMNS, *rows]))
 
     def _with_excel_copy(self, stem: str, data: bytes) -> dict[str, bytes]:
         """Return a sheet by its file name, with a copy for Excel if it needs one.

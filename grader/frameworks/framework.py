@@ -63,6 +63,7 @@ class Framework(ABC):
     distributions: tuple[str, ...] = ()  # of Python, which it needs
     debian_packages: tuple[str, ...] = ()
     has_optional_audit = True  # A group can switch the audit off, with `same_process`.
+    compiles_all_sources = False  # It compiles every file with its suffix that a suite is given, used or not.
     needs_entry = True  # If not, tests of other files run even if the entry is missing, or does not build.
     # For `grader doctor`, by title: the name and text of a file whose first test passes on `Language.sample`, and
     # whose second fails.

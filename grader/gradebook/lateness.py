@@ -79,9 +79,8 @@ class ClassPolicy:
             history = tuple(EarlierAttempt(time) for time in times[:-1])
         attempt_count = len(history) + 1
         max_attempts = self._policy.attempts
-        remarks = (
-            (f"{attempt_count} attempts of {max_attempts}",) if max_attempts and attempt_count > max_attempts else ()
-        )
+        is_over_limit = max_attempts and attempt_count > max_attempts
+        remarks = (f"{attempt_count} attempts of {max_attempts}",) if is_over_limit else ()
         earlier = [CandidateAttempt(number, each, remarks) for number, each in enumerate(history, 1)]
         return self._policy.counted([*earlier, CandidateAttempt()])
 

@@ -176,11 +176,8 @@ class MarkImporter:
 
     def _skipped_row_message(self, row: MarkRow) -> str:
         """Return the message that a row was entered before, and so does not undo the mark's later change."""
-        verb = (
-            "may have been applied before the upgrade"
-            if self._matches_only_migrated_rows(row)
-            else "was applied before"
-        )
+        is_uncertain = self._matches_only_migrated_rows(row)
+        verb = "may have been applied before the upgrade" if is_uncertain else "was applied before"
         mark = _describe_or_none(self._book.students[row.student].marks.get(row.item))
         return f"{row.where} {verb}, so {_subject(row)} stays {mark}. To apply the row again, change its comment."
 

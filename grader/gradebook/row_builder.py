@@ -243,9 +243,8 @@ def settle_held_cases(book: Gradebook, builder: RowBuilder, students: list[Stude
         row = builder.build_row(student)
         for item, mark in awaiting.items():
             cases = row.held_for(item) if row.work in mark.work else []
-            book.students[key].marks[item.name] = decisions.with_settled_cases(
-                replace(mark, awaits_grading=False), cases, mark
-            )
+            settled = decisions.with_settled_cases(mark, cases, earlier=mark)
+            book.students[key].marks[item.name] = replace(settled, awaits_grading=False)
             if cases:
                 names = clip(", ".join(row.held[each].name for each in cases), 200)
                 lines.append(

@@ -1,12 +1,9 @@
 """The pytest plugin. Every pytest run loads this file, so it imports the grader only for tests that ask for it."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pytest
-
-if TYPE_CHECKING:
-    from grader.pytest_plugin.session import GraderSession, PublicCase
 
 _OPTIONS = {
     "assignment": "the assignment for the `student` fixture; by default the one whose folder holds the test",
@@ -25,7 +22,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if "public_case" in metafunc.fixturenames and metafunc.definition.path.with_name("frozen.json").is_file():
         from grader.pytest_plugin.session import get_session
 
-        cases: list[PublicCase] = get_session(metafunc.config, metafunc.definition.path).public_cases()
+        cases = get_session(metafunc.config, metafunc.definition.path).public_cases()
         metafunc.parametrize("public_case", cases, ids=[case.name for case in cases])
 
 
@@ -35,6 +32,6 @@ def student(request: pytest.FixtureRequest) -> Iterator[Any]:
     from grader.pytest_plugin.session import get_session
     from grader.pytest_plugin.student import start
 
-    session: GraderSession = get_session(request.config, request.path)
+    session = get_session(request.config, request.path)
     with start(session.built()) as proxy:
         yield proxy

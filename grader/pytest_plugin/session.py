@@ -57,11 +57,8 @@ class GraderSession:
     def submission(self) -> Submission:
         """The given submission or, by default, the folder of a student bundle or else the reference."""
         assignment = self.grader.assignment
-        default = (
-            assignment.folder.parent
-            if assignment.bundle_data
-            else assignment.reference / assignment.entries[0].language
-        )
+        reference = assignment.reference / assignment.entries[0].language
+        default = assignment.folder.parent if assignment.bundle_data else reference
         return read_working_copy(self.grader, Path(self.given or default))[0]
 
     def built(self) -> BuiltSubmission:

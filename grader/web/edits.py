@@ -113,9 +113,8 @@ def validate_mark_edit(
         return ValidatedEdit(key, item.name, before, EventValue(unscored_comment=comment))
     if item.needs_reason and not comment:
         raise EditRefused("Give a reason. The student will see it.")
-    mark = decisions.with_settled_cases(
-        replace(mark, comment=comment, work=work_digests, time=now()), row.held_for(item), shown
-    )
+    mark = replace(mark, comment=comment, work=work_digests, time=now())
+    mark = decisions.with_settled_cases(mark, row.held_for(item), shown)
     return ValidatedEdit(key, item.name, before, EventValue(mark))
 
 
@@ -191,9 +190,8 @@ def validate_comment_edit(book: Gradebook, key: str, texts: Mapping[str, str], e
         raise EditConflict
     if not old and not new.text:
         raise EditRefused("There is nothing to take back.")
-    return ValidatedEdit(
-        key, "", EventValue(comment=old), EventValue(comment=anchors.with_context(new, texts) if new.text else None)
-    )
+    anchored = anchors.with_context(new, texts) if new.text else None
+    return ValidatedEdit(key, "", EventValue(comment=old), EventValue(comment=anchored))
 
 
 def _is_same_line(first: LineComment, second: LineComment) -> bool:

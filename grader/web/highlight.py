@@ -1,11 +1,9 @@
 """Syntax highlighting for the marking page."""
 
-from functools import cache
 from typing import Any
 
 from pygments import token
 from pygments.lexers import get_lexer_for_filename
-from pygments.util import ClassNotFound
 
 from grader.model.notebook import split_cell_name
 from grader.model.text import escape_controls
@@ -43,15 +41,10 @@ def _tokenize(name: str, text: str) -> list[Span]:
     name = "cell.py" if split_cell_name(name)[1] else name.lower()
     if len(text) > _MAX_LENGTH or not name.endswith(_SUFFIXES):
         return [("", text)]
-    try:
-        lexer = get_lexer_for_filename(name)
-    except ClassNotFound:
-        return [("", text)]
-    tokens = lexer.get_tokens_unprocessed(text)
+    tokens = get_lexer_for_filename(name).get_tokens_unprocessed(text)
     return [(_colour_of(kind), span_text) for _, kind, span_text in tokens]
 
 
-@cache
 def _colour_of(kind: Any) -> str:
     """Return the CSS class for a Pygments token type, or an empty string."""
     return next((colour for family, colour in _COLOURS if token.is_token_subtype(kind, family)), "")

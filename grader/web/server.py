@@ -101,9 +101,8 @@ class MarkingServer:
         return web.Response(text=self._modules[request.path], content_type="text/javascript")
 
     async def _get_class(self, request: web.Request) -> web.Response:
-        return web.json_response(
-            await self._call_service(self._service.overview) | {"problems": self._publisher.problems}
-        )
+        overview = await self._call_service(self._service.overview)
+        return web.json_response(overview | {"problems": self._publisher.problems})
 
     async def _get_student(self, request: web.Request) -> web.Response:
         return web.json_response(await self._call_service(self._service.student, request.match_info["id"]))

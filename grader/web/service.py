@@ -141,9 +141,8 @@ class MarkingService:
             for position, edit in enumerate(requested):
                 try:
                     if not book.find_event(edit.id):
-                        edits.apply(
-                            book, self._watcher.results().info.scheme.items, self._validate(book, edit), edit.id
-                        )
+                        validated = self._validate(book, edit)
+                        edits.apply(book, self._watcher.results().info.scheme.items, validated, edit.id)
                 except EditRefused as refusal:
                     return SaveResult(position, str(refusal))
                 except NotFound:
@@ -172,9 +171,8 @@ class MarkingService:
         if list(edit.seen[2:]) != versions:
             raise EditConflict
         shown = builder.marks_of(student).get(item)
-        return edits.validate_mark_edit(
-            book, builder.build_row(student), item, shown, self._work_digests(student), edit
-        )
+        row = builder.build_row(student)
+        return edits.validate_mark_edit(book, row, item, shown, self._work_digests(student), edit)
 
     def _version(self, book: Gradebook, builder: RowBuilder, student: Student, item: Item) -> list[str]:
         """Return the version of a mark, which an edit must have seen in order to be saved.

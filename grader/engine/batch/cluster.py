@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from importlib import import_module
 from itertools import count
 from queue import SimpleQueue
 from typing import Any
@@ -102,11 +103,11 @@ def open_pool(
 ) -> Iterator[WorkerPool]:
     """Connect to the Dask scheduler at `address`, and yield its workers as a pool. `files` are the course's."""
     try:
-        from distributed import Client
+        distributed = import_module("distributed")
     except ImportError:
         raise UsageError("--cluster needs Dask. Install the grader with its extra: pip install '.[cluster]'") from None
     try:
-        client: Any = Client(address, timeout=20, set_as_default=False)
+        client = distributed.Client(address, timeout=20, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UsageError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
     job = remote.ClusterJob(files, plan, keys, level, grader_digest(), digest({}, client.id))

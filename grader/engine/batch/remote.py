@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -118,9 +119,7 @@ def grade(job: ClusterJob, number: int, task: GradingTask) -> TaskResult:
 
     Progress events carry only the task's number and the worker's address, because the scheduler logs them.
     """
-    from distributed import get_worker
-
-    worker: Any = get_worker()
+    worker = import_module("distributed").get_worker()
     with _JOBS_LOCK:
         if job.name not in _JOBS:
             _JOBS[job.name] = _LoadedJob(job)

@@ -135,9 +135,8 @@ class Batch:
                 if self._options.fresh:  # A run that is stopped must not go on from the old records.
                     self._store.delete(key)
         if previous_seconds:
-            plan = self._grader.with_answers(
-                self._plan, [case for case in self._plan.cases if case.key in uncached_cases]
-            )
+            to_run = [case for case in self._plan.cases if case.key in uncached_cases]
+            plan = self._grader.with_answers(self._plan, to_run)
             self._grader.close()
             slowest_first = sorted(previous_seconds, key=lambda each: -previous_seconds[each])
             with self._start_workers(plan, len(slowest_first)) as pool:

@@ -25,6 +25,7 @@ class JUnitFramework(Framework):
     info_type = JUnitInfo
     debian_packages = ("junit4", "junit5")
     has_optional_audit = False
+    compiles_all_sources = True
     needs_entry = False
     samples: ClassVar = {
         "JUnit 4": ("SampleTest.java", _SAMPLE_TESTS.format(package="org.junit", assertions="Assert")),

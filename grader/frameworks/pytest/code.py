@@ -1,15 +1,22 @@
-"""The code under test, as a suite's run needs it."""
+"""The code under test, as a suite's run needs it: a Python submission, or a program in any language."""
 
+import json
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
+from grader.languages.command.python_harness import EMPTY_MODULE
+from grader.languages.command.runner import CommandRunner
 from grader.languages.python.harness.suite_requests import Modules, PlainSetup
 from grader.languages.python.modules import module_name
+from grader.languages.python.runner import PythonRunner
 from grader.model.assignment import Assignment, Limits, RunSettings
+from grader.model.observation import StepOutcome
 from grader.protocol.instance import Instance
+from grader.sandbox import Launch
+from grader.storage.assignment_files import read_data_files, read_provided_files
 
 
 class CodeUnderTest(ABC):
@@ -51,6 +58,79 @@ class SubmittedCode(CodeUnderTest):
     @abstractmethod
     def plain_setup(self, settings: RunSettings, slot: int) -> PlainSetup:
         """Return what a plain run's test process needs in order to import this code."""
+
+
+class PythonCode(SubmittedCode):
+    """The Python submission that `runner` built last."""
+
+    def __init__(self, runner: PythonRunner) -> None:
+        assert runner.importable
+        self._code = code = runner.importable
+        self._assignment = runner.assignment
+        self._stage = str(runner.sandbox.stage)
+        self.entry = code.entry
+        self.modules = importable_modules(code.entry, code.entry_file, [*code.student_files, *code.provided_files])
+        self.files = code.starter.working
+        self.provided = [module_name(path) for path in code.provided_files if path.endswith(".py")]
+        self.student_files = code.student_files
+        self.submitted = code.submitted
+        self.notes = code.notes
+        self.functions = code.functions
+        self.hangs_on_import = code.starter.has_slow_failure
+        self.has_snapshot = code.starter.has_snapshot
+
+    def start(
+        self, settings: RunSettings, limits: Limits, slot: int, unread: bytes, imports_plainly: bool | None
+    ) -> AbstractContextManager[Instance]:
+        request = make_proxy_request(self._assignment, self.entry, unread)
+        may_be_loaded = self._code.is_notebook if imports_plainly is None else imports_plainly
+        return self._code.starter.start_serving(settings, limits, slot, request, may_be_loaded)
+
+    def plain_setup(self, settings: RunSettings, slot: int) -> PlainSetup:
+        return PlainSetup(
+            modules=self.modules,
+            provided=self._code.provided_files,
+            stage=self._stage,
+            loading=json.loads(self._code.starter.load_request(settings, slot)),
+            is_notebook=self._code.is_notebook,
+            is_cut=self._code.is_cut,
+            setup=find_setup_function(self._assignment, self.entry),
+        )
+
+
+class BuiltProgram(SubmittedCode):
+    """The program that `runner` built last, for hidden or for public tests that run it with `subprocess`."""
+
+    reserves_addresses = True
+
+    def __init__(self, runner: CommandRunner, hidden: bool) -> None:
+        self._assignment = assignment = runner.assignment
+        self._sandbox = runner.sandbox
+        self._watch = runner.driver_watch(hidden)
+        self.entry = EMPTY_MODULE
+        self.modules = importable_modules(EMPTY_MODULE, f"{EMPTY_MODULE}.py", [])
+        self.files = runner.built_files(hidden)
+        self.student_files = (
+            self.files.keys() - read_provided_files(assignment).keys() - read_data_files(assignment).keys()
+        )
+        self.submitted = runner.submitted
+
+    @contextmanager
+    def start(
+        self, settings: RunSettings, limits: Limits, slot: int, unread: bytes, imports_plainly: bool | None
+    ) -> Iterator[Instance]:
+        launch = Launch(("calls", str(self._sandbox.stage)), preloaded=True, reserves_addresses=True)
+        request = make_proxy_request(self._assignment, EMPTY_MODULE, unread)
+        request["variables"] = self._watch.environment(slot)
+        with self._sandbox.slot(slot).start(launch, limits, self.files) as process:
+            process.send(json.dumps(request).encode())
+            yield Instance(process, limits, StepOutcome())
+
+    def objection(self, slot: int) -> str:
+        return self._watch.objection(slot)
+
+    def plain_setup(self, settings: RunSettings, slot: int) -> PlainSetup:
+        return PlainSetup({}, [], str(self._sandbox.stage), {"skip": []}, is_notebook=False, is_cut=False, setup=[])
 
 
 def importable_modules(entry: str, entry_file: str, paths: Iterable[str]) -> Modules:

@@ -72,12 +72,11 @@ class ImportedSuite:
         return next(filter(None, causes), PytestOutcome(TestStatus.FAILED, message=_NOT_FOUND))
 
 
-def _match_ids(known: Iterable[str], own: list[str]) -> dict[str, str]:
+def _match_ids(known: list[str], own: list[str]) -> dict[str, str]:
     """Map each of the reference's test ids, `known`, to its counterpart among this code's ids, `own`.
 
     An id may show the code's own objects, so variants of one function whose ids differ are matched by their order.
     """
-    known = list(known)
     same = set(known).intersection(own)
     matched = {each: each for each in same}
     others = _group_by_function(each for each in own if each not in same)

@@ -95,7 +95,7 @@ class SuiteProcess:
             members = json.loads(line)
             self.imported = ImportedSuite(suite, members)
             forks = members["forks"]
-        except (*replies.PARSE_ERRORS, AttributeError):
+        except replies.PARSE_ERRORS:
             raise ImportFailed(outcomes.GARBLED) from None
         self._forking = ForkingProcess(slot, process) if forks else None
         if self._forking and not self._forking.is_ready:
@@ -139,8 +139,8 @@ def _modules_under_test(tested: CodeUnderTest, suite: Suite) -> Modules:
     """Return the modules that tests import from the code, without its copies of the suite's own files."""
     if tested.is_solution:
         return tested.modules
-    own = {PurePosixPath(path).with_suffix("").as_posix() for path in suite.files if path.endswith(".py")}
-    names = {part for path in own for part in path.split("/")} - {"__init__"}
+    sources = [path.removesuffix(".py") for path in suite.files if path.endswith(".py")]
+    names = {part for path in sources for part in path.split("/")} - {"__init__"}
     always = {tested.entry, *tested.provided}
     keep = set()
     for name, (real_name, _) in tested.modules.items():

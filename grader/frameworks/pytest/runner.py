@@ -7,10 +7,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from grader.frameworks.framework import SuiteRun, SuiteRunner
+from grader.frameworks.pytest.code import BuiltProgram, PythonCode
 from grader.frameworks.pytest.plain import PlainRun
-from grader.frameworks.pytest.programs import BuiltProgram
 from grader.frameworks.pytest.proxied import ProxyRun
-from grader.frameworks.pytest.python_code import PythonCode
 from grader.frameworks.pytest.run import PytestRun
 from grader.frameworks.pytest.sandbox import open_plain_sandbox, open_proxied_sandbox, open_solutions_sandbox
 from grader.frameworks.pytest.solutions import SolutionCode

@@ -1,5 +1,6 @@
 """The kind for `student_tests`: a student's own tests earn points for the faulty solutions that they catch."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Self
@@ -7,12 +8,11 @@ from typing import Self
 from grader.frameworks.framework import Framework
 from grader.groups.context import Digests, ParseContext, PlanContext, RunContext
 from grader.groups.kind import Case, CaseOutcome, GradesOtherFiles, GroupKind, GroupNeeds, GroupSyntax, LoadedGroup
-from grader.groups.student_tests.faults import FaultSpec, read_faults
 from grader.groups.student_tests.files import find_tests
-from grader.groups.student_tests.verdicts import judge
+from grader.groups.student_tests.verdicts import FaultSpec, judge
 from grader.languages import Feature
 from grader.model.assignment import Group, ScoringMode
-from grader.model.errors import suggest
+from grader.model.errors import AuthorError, Location, Problem, suggest
 from grader.model.hints import OTHERWISE, Hint
 from grader.model.submission import Submission
 from grader.parsing.nodes import Node
@@ -44,7 +44,7 @@ class StudentTestsKind(GroupKind[FaultSpec | None], GradesOtherFiles):
         if ctx.assignment.bundle_data:
             name = "Your tests pass on your own code"
             return [Case(self, group, str(group.number), name, group.where, group.limits, Fraction(0), None)]
-        faults = read_faults(self.needs.faulty_solutions, group, ctx)
+        faults = _read_faults(self.needs.faulty_solutions, group, ctx)
         share = Fraction(1, len(faults))
         cases: list[Case[FaultSpec | None]] = []
         for number, fault in enumerate(faults, 1):
@@ -90,3 +90,22 @@ def _parse_against(fields: dict[str, Node], ctx: ParseContext) -> tuple[str, ...
                 item.where, f"There is no faulty solution `{item.word()}`. {suggest(item.word(), present)}"
             )
     return tuple(dict.fromkeys(fields["against"].words()))
+
+
+def _read_faults(names: Iterable[str], group: Group, ctx: PlanContext) -> list[FaultSpec]:
+    """Read the faulty solutions of these names. Raise `AuthorError` for one that any test would catch."""
+    reference = ctx.reference(group.where).submission
+    faults = []
+    problems = []
+    for name in names:
+        folder = ctx.assignment.reference / "faulty" / name
+        solution = faulty.read(ctx.assignment, folder)
+        if reason := ctx.why_unusable(solution.submission):
+            problems.append(Problem(Location(str(folder)), f"Any test would catch this faulty solution: {reason}"))
+        if not solution.hint:
+            text = f"It has no {faulty.HINT}, so a student who misses its fault is told nothing about it."
+            ctx.warnings.add(Problem(Location(str(folder)), text))
+        faults.append(FaultSpec(solution.submission, solution.hint, reference))
+    if problems:
+        raise AuthorError(problems)
+    return faults

@@ -73,9 +73,8 @@ def choose_tests(files: Mapping[str, bytes], patterns: Collection[str], suffix: 
                 or posixpath.basename(each.path) != found[each.path].to_run
                 or each.unfinished
                 or each.path in backups
-                or _mostly_overlap(
-                    functions, _function_names(files[each.path])
-                )  # A namesake in another package has other tests.
+                # A namesake in another package has other tests.
+                or _mostly_overlap(functions, _function_names(files[each.path]))
             ]
             remaining = [each for each in remaining if each not in copies]
             paths[best] = posixpath.join(posixpath.dirname(best), found[best].to_run)

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from grader.frameworks.framework import Framework, SuiteRun
 from grader.groups.context import BuiltSubmission, RunContext
 from grader.groups.kind import Case, CaseOutcome
-from grader.groups.student_tests.faults import FaultSpec
 from grader.groups.student_tests.files import ChosenFiles, choose_tests
 from grader.judge.crashes import exception_text
 from grader.languages.files import files_in
@@ -28,6 +27,14 @@ MAX_TESTS = 500
 _CONFIRMATIONS = 2
 _MAX_FLAKY = 3
 _MAX_SHOWN = 5
+
+
+class FaultSpec(NamedTuple):
+    """One case: a faulty solution that a student's tests must tell from the reference."""
+
+    solution: Submission
+    hint: str
+    reference: Submission
 
 
 class _Validation(NamedTuple):
@@ -96,11 +103,11 @@ def _as_suite(paths: Mapping[str, str], built: BuiltSubmission) -> Suite:
     return Suite(tuple(path.removeprefix(prefix) for path in paths.values()), files_in(Submission("", files), prefix))
 
 
-def _left_out_notes(faults: Sequence[str]) -> tuple[str, ...]:
+def _left_out_notes(reasons: Sequence[str]) -> tuple[str, ...]:
     """Return one-line notes on the first few tests that were left out, and a count of the rest."""
-    rest = len(faults) - _MAX_SHOWN
+    rest = len(reasons) - _MAX_SHOWN
     more = [f"{pluralize(rest, 'more test')} left out."] if rest > 0 else []
-    return (*(" ".join(f"Left out: {fault}".split()) for fault in faults[:_MAX_SHOWN]), *more)
+    return (*(" ".join(f"Left out: {reason}".split()) for reason in reasons[:_MAX_SHOWN]), *more)
 
 
 def _judge_on_own_code(runner: "_TestRunner", built: BuiltSubmission) -> CaseOutcome:

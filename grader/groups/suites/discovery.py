@@ -114,9 +114,10 @@ class _SuiteDiscovery:
 
     def _hidden_part(self, number: int) -> Listing:
         """Return a group's listing, reduced to its hidden tests, with all the files that those may use."""
-        full = self._full[number]
-        # All the Java sources that a suite is given are compiled, so it gets only its own.
-        names = tuple(name for name in self._whole if not name.endswith(".java") or name in full.files)
+        full, framework = self._full[number], self._kinds[number].framework
+        names = tuple(self._whole)
+        if framework.compiles_all_sources:  # Another suite's sources might not compile beside these.
+            names = tuple(name for name in names if not name.endswith(framework.suffix) or name in full.files)
         if self._groups[number].hidden:
             return full._replace(files=names)
         return full._replace(files=names, tests=self._hidden(full.tests), skipped=self._hidden(full.skipped))

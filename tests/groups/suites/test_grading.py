@@ -332,6 +332,15 @@ def test_a_changed_suite_is_listed_again(suite):
     assert "fails on the reference" in errors(suite.define(TESTS, WRONG_SUB))
 
 
+def test_a_hidden_python_test_sees_java_files_that_the_reference_does_not_open(suite):
+    files = {
+        "secret/test_secret.py": "import os\ndef test_samples(): assert os.listdir('samples') == ['A.java']",
+        "samples/A.java": "class A {}",
+        "hidden.yaml": "- {group: H, points: 5, suite: secret}",
+    }
+    assert suite.define(TESTS, CALC, files=files).grade(CALC).score == 15
+
+
 def test_hidden_tests_stay_out_of_reports_and_bundles(suite, tmp_path):
     files = {
         "conftest.py": "import calc, pytest\n@pytest.fixture\ndef five(): return int(open('tests/five.txt').read())",

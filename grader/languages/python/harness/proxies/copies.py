@@ -141,8 +141,3 @@ CODECS: dict[str, ValueCodec | ContainerCodec] = {
     "pathlib.PureWindowsPath": _text_codec("pathlib", "PureWindowsPath"),
     "_pytest.LocalPath": _text_codec("pathlib", "Path"),
 }
-
-
-def codec_key(kind: type) -> str:
-    """Return the key that a class has in `CODECS`, if it is there: its top-level package and its name."""
-    return f"{str(kind.__module__).partition('.')[0]}.{kind.__name__}"

@@ -35,9 +35,7 @@ class Guard:
         self._tables = tables
         self._peer = peer
         self._opens_modules = opens_modules
-        self._private_attributes: dict[
-            tuple[int, str], object
-        ] = {}  # the private attributes that the other end has set
+        self._private_attributes: dict[tuple[int, str], object] = {}  # that the other end has set
         self._views: dict[int, _View] = {}  # by the id of each object whose `__dict__` the other end holds
 
     def perform(self, op: str, target: Any, *args: Any) -> Any:

@@ -34,7 +34,8 @@ def find_codec_key(kind: type) -> str:
     if type(kind) is not type and isinstance(kind, classes.ProxyType):
         return ""
     if kind not in _codec_keys:
-        name = copies.codec_key(kind)
+        package = str(kind.__module__).partition(".")[0]
+        name = f"{package}.{kind.__name__}"
         is_real = kind.__module__ == "builtins" or find_loaded(kind.__module__, kind.__qualname__) is kind
         _codec_keys[kind] = name if name in CODECS and is_real else arrays.family(kind)
     return _codec_keys[kind]
@@ -173,19 +174,15 @@ class RemoteObjects:
         found = find_loaded(description.module, description.qualified_name) if description.is_library else None
         if not isinstance(found, type) or issubclass(found, type | BaseException | ModuleType) or find_codec_key(found):
             return None
-        return (
-            None
-            if description.module.partition(".")[0] in TEST_RUNNERS or self._peer.is_own_module(description.module)
-            else found
-        )
+        if description.module.partition(".")[0] in TEST_RUNNERS or self._peer.is_own_module(description.module):
+            return None
+        return found
 
     def _base(self, number: int) -> type:
         """Return the class that a proxy class derives from in place of the remote base of that number."""
         description = self._descriptions[number]
-        is_time_zone = (description.module, description.name) == (
-            "datetime",
-            "tzinfo",
-        )  # A datetime takes only a real subclass.
+        # A datetime takes only a real subclass of this.
+        is_time_zone = (description.module, description.name) == ("datetime", "tzinfo")
         found: type = copies.import_library("datetime").tzinfo if is_time_zone else self.class_(number)
         return found if is_time_zone or issubclass(found, BaseException) else self.proxy_class(number)
 
