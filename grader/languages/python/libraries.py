@@ -4,21 +4,21 @@ import builtins
 import re
 import sys
 import sysconfig
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
+from importlib.machinery import BuiltinImporter, ExtensionFileLoader
+from importlib.util import find_spec
 from pathlib import Path
 
 from grader.languages.packages import package_paths
 from grader.model.errors import GraderError
 
 _COMMON = "bisect collections copy functools heapq itertools math operator os os.path random re string sys time"
-# These have no source to search.
-_COMPILED = """
-    _csv _datetime _decimal _io _json _pickle _queue _socket _sqlite3 _struct _thread array binascii cmath errno fcntl
-    gc marshal mmap msvcrt resource select termios types unicodedata zlib
-"""
+_COMPUTE_NAMES = ("hashlib", "types")  # Their sources do not show all of their names.
+_NEVER_IMPORTED = {"readline"}  # It would take over the terminal.
 # Courses forbid these without installing them.
 _WELL_KNOWN = """
     PIL bs4 cv2 jax keras matplotlib more_itertools networkx nltk numba numpy pandas polars pygame requests scipy
@@ -39,6 +39,8 @@ def have(name: str, packages: tuple[str, ...]) -> bool:
     parts = name.split(".")
     if parts[0] in _WELL_KNOWN.split() and not _is_listed(parts[0], packages):
         return True
+    if parts[0] in _NEVER_IMPORTED or (parts[0] in sys.stdlib_module_names and not find_spec(parts[0])):
+        return True  # Another machine may have the module, like `winsound` or `tkinter`.
     return all(part in common_names() or _is_defined(part, packages) for part in parts)
 
 
@@ -57,7 +59,7 @@ def _is_defined(word: str, packages: tuple[str, ...]) -> bool:
     except GraderError:  # Grading will say which one is missing.
         return True
     library = Path(sysconfig.get_path("stdlib"))
-    if word in _attribute_names(_compiled_modules()) or not (library / "os.py").is_file():
+    if word in _names_without_source() or not (library / "os.py").is_file():
         return True
     plain = word.encode()
     defines = re.compile(
@@ -89,11 +91,22 @@ def _source_files(paths: Iterable[Path]) -> Iterator[Path]:
             yield from _source_files(sorted(path.iterdir()))
 
 
-def _compiled_modules() -> Iterator[object]:
-    """Import and yield the standard modules that are written in C, where this system has them."""
-    for name in _COMPILED.split():
-        with suppress(ImportError):
-            yield import_module(name)
+@cache
+def _names_without_source() -> set[str]:
+    """Return the names in the standard modules that are written in C or compute their names, by importing those."""
+    modules = []
+    for name in sorted(sys.stdlib_module_names - _NEVER_IMPORTED):
+        with suppress(ImportError, ValueError), warnings.catch_warnings(action="ignore"):  # Some are deprecated.
+            if name in _COMPUTE_NAMES or _is_compiled(name):
+                modules.append(import_module(name))
+    return _attribute_names(modules)
+
+
+def _is_compiled(module: str) -> bool:
+    """Return whether this system has the top-level module, and it is written in C."""
+    spec = find_spec(module)
+    loader: object = spec.loader if spec else None
+    return loader is BuiltinImporter or isinstance(loader, ExtensionFileLoader)
 
 
 def _attribute_names(owners: Iterable[object]) -> set[str]:

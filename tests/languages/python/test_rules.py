@@ -1,5 +1,6 @@
 import pytest
 
+from grader.languages.python import libraries
 from grader.languages.python.constructs import RULE_WORDS
 from grader.model.errors import AuthorError
 from tests.notebooks import notebook
@@ -147,6 +148,17 @@ def test_every_construct_can_be_forbidden(course):
 def test_forbidding_what_no_code_can_use_is_an_error(course, name, advice):
     with pytest.raises(AuthorError, match=advice):
         broken_lines(course, f"{{forbid: ['{name}']}}", "")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("signal.getsignal", "signal.strsignal", "hashlib.md5", "sha3_256", "ast.BinOp", "contextvars.copy_context"),
+        *("tracemalloc.get_traced_memory", "readline.parse_and_bind", "winsound.Beep", "pwd.getpwall"),
+    ],
+)
+def test_a_standard_name_is_known_without_its_source_and_on_any_system(name):
+    assert libraries.have(name, ())
 
 
 def test_a_name_of_a_library_or_of_the_course_can_be_forbidden(course):
