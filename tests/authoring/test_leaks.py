@@ -4,8 +4,9 @@ import pytest
 
 from grader import assignment
 from grader.authoring.leaks import find_leaks
+from tests.authoring.commands import cli
 from tests.notebooks import notebook
-from tests.support import write
+from tests.support import need_system, write
 
 HELPER = "def words(text):\n    return [word.strip('.,').lower() for word in text.split()]\n"
 ANSWER = "def longest(text):\n    return max(words(text), key=lambda word: (len(word), word))\n"
@@ -170,3 +171,37 @@ def test_a_provided_driver_that_only_hidden_cases_run_is_found(tmp_path, build):
 
 def test_a_given_helper_may_have_other_names_for_its_variables(tmp_path):
     assert found(tmp_path, {"text.py": HELPER.replace("word.", "w.").replace("word in", "w in") + STUB}) == ""
+
+
+@pytest.mark.parametrize(
+    ("link", "target"),
+    [
+        ("testcases/task/support/key.txt", "task/hidden/key.txt"),
+        ("testcases/task/support", "next/hidden"),
+        ("testcases/task/data.txt", "next/hidden/key.txt"),
+        ("student_template/task/python/key.txt", "next/hidden.yaml"),
+        ("student_template/task/key.txt", "task/hidden/key.txt"),
+    ],
+)
+def test_no_link_hands_out_a_hidden_file_however_short(tmp_path, link, target):
+    need_system("linux", "darwin")
+    settings = "{format: 1, title: T, entry: {python: text.py}, provided: support, files: [data.txt]}"
+    files = {
+        "testcases/task/assignment.yaml": settings,
+        "testcases/task/public.yaml": "- {group: G, points: 1, manual: Look.}",
+        "testcases/task/data.txt": "7",
+        "testcases/task/support/given.py": "",
+        "testcases/task/hidden/key.txt": "42",
+        "testcases/next/assignment.yaml": settings,
+        "testcases/next/hidden.yaml": "[]",
+        "testcases/next/hidden/key.txt": "43",
+        "student_template/task/python/text.py": STUB,
+    }
+    write(tmp_path, {name: text for name, text in files.items() if not name.startswith(link)})
+    (tmp_path / link).symlink_to(tmp_path / "testcases" / target)
+
+    done = cli("export", "task", "--for", "student", "--out", "handout", cwd=tmp_path)
+
+    assert done.returncode == 2
+    assert "A link would give away" in done.stderr
+    assert not (tmp_path / "handout").exists()

@@ -23,6 +23,7 @@ def find_leaks(assignment: LoadedAssignment, bundle: BundleIndex, public_files: 
     """Yield a problem for each hidden case's file, test, text or driver that the bundle holds."""
     yield from _shared_case_files(assignment, bundle)
     yield from _copied_secrets(assignment, bundle, public_files)
+    yield from _linked_secrets(assignment, bundle)
     yield from _copied_yaml_cases(assignment, bundle)
     yield from _hidden_drivers(assignment)
 
@@ -70,6 +71,25 @@ def _copied_secrets(
             found = bundle.files_with_text(text)
             if found.isdisjoint(public_code if is_source(name) else public):
                 yield from _problems(path, 0, found, what)
+
+
+def _linked_secrets(assignment: LoadedAssignment, bundle: BundleIndex) -> Iterator[Problem]:
+    """Yield a problem for each file of the bundle that a link takes from the hidden cases of any assignment.
+
+    The search for copies would miss a short file, and one of another assignment.
+    """
+    folders = {assignment.folder, *(path.parent for path in assignment.folder.parent.glob("*/assignment.yaml"))}
+    secrets = [(folder / name).resolve() for folder in folders for name in (HIDDEN_FOLDER, "hidden.yaml")]
+    for name in sorted(bundle.texts):
+        if name.startswith(f"{BUNDLE_FOLDER}/"):
+            origins = [assignment.folder / name.removeprefix(f"{BUNDLE_FOLDER}/")]
+        else:
+            origins = [assignment.template / entry.language / name for entry in assignment.entries]
+            origins.append(assignment.template / name)
+        for path in filter(Path.is_file, origins):
+            if any(map(path.resolve().is_relative_to, secrets)):
+                text = f"A link would give away {path.resolve()}, which is for hidden cases. Remove the link."
+                yield Problem(Location(str(path)), text)
 
 
 def _copied_yaml_cases(assignment: LoadedAssignment, bundle: BundleIndex) -> Iterator[Problem]:
