@@ -14,7 +14,7 @@ from grader.languages.packages import link_or_copy, package_paths
 from grader.model.assignment import Entry, Limits
 from grader.model.errors import NotInstalled
 from grader.model.observation import Stop
-from grader.sandbox import Launch, Sandbox, SandboxConfig
+from grader.sandbox import Isolation, Launch, Sandbox, SandboxConfig
 from grader.sandbox.child import PYTHON
 
 # What the script that pip installs would do. The folder of the packages is its first argument.
@@ -52,7 +52,7 @@ class Linters:
         """Run a linter on the `names` among `files`, as isolated as the sandbox `parent`. Raises `NotInstalled`."""
         with self._lock:
             if command not in self._linters:
-                self._linters[command] = self._open(command, parent)
+                self._linters[command] = self._open(command, parent.isolation()._replace(first_slots=1))
             sandbox, start = self._linters[command]
             sandbox.cancelled = parent.cancelled
             slot = sandbox.slot(0)
@@ -67,24 +67,24 @@ class Linters:
         while self._linters:
             self._linters.popitem()[1].sandbox.close()
 
-    def _open(self, command: tuple[str, ...], parent: Sandbox) -> _Linter:
+    def _open(self, command: tuple[str, ...], isolation: Isolation) -> _Linter:
         """Make a sandbox in which a linter's command can run. Raises `NotInstalled`."""
         name = command[0]
         if script := find_console_script(name):
             point, distribution = script
-            return self._open_script(point, distribution.name, parent)
+            return self._open_script(point, distribution.name, isolation)
         program = name if tools.is_local(name) else _find_program(name)
         if not program:
             advice = f"Install it, perhaps with: pip install {name}"
             raise NotInstalled(f"The assignment needs the linter `{name}`. {advice}")
         config = tools.sandbox_config(Entry("", "", "", run=(program, *command[1:])))
         shared = [Path(program).resolve().parent.parent / "share" / part for part in (Path(name).name, "java")]
-        return _Linter(_make_sandbox(config._replace(readable=(*config.readable, *shared)), parent), (program,))
+        return _Linter(Sandbox(config._replace(readable=(*config.readable, *shared)), isolation), (program,))
 
-    def _open_script(self, point: metadata.EntryPoint, distribution: str, parent: Sandbox) -> _Linter:
+    def _open_script(self, point: metadata.EntryPoint, distribution: str, isolation: Isolation) -> _Linter:
         """Make a sandbox for a linter that is a console script of a Python distribution."""
         packages = package_paths((distribution, *self._packages))
-        sandbox = _make_sandbox(SandboxConfig({"PYTHONDONTWRITEBYTECODE": "1"}, tuple(packages)), parent)
+        sandbox = Sandbox(SandboxConfig({"PYTHONDONTWRITEBYTECODE": "1"}, tuple(packages)), isolation)
         for package in packages:
             link_or_copy(package, sandbox.stage / package.name)
         script = _SCRIPT.format(
@@ -110,10 +110,3 @@ def find_console_script(name: str) -> tuple[metadata.EntryPoint, metadata.Distri
 def _find_program(name: str) -> str | None:
     """Return the path of a program on PATH or beside this Python, if there is one."""
     return shutil.which(name) or shutil.which(name, path=os.path.dirname(sys.executable))
-
-
-def _make_sandbox(config: SandboxConfig, parent: Sandbox) -> Sandbox:
-    """Return a sandbox with one slot, which has the isolation of `parent` and is cancelled with it."""
-    sandbox = Sandbox(config, parent.isolation()._replace(first_slots=1))
-    sandbox.cancelled = parent.cancelled
-    return sandbox

@@ -2,7 +2,7 @@
 
 from grader.sandbox.child import ResourceUsage
 
-SAMPLE_INTERVAL = 0.02  # seconds between two samples at a process tree
+SAMPLE_INTERVAL = 0.02  # seconds between two samples of a process tree
 
 
 class Clock:

@@ -23,9 +23,8 @@ from grader.sandbox.scratch import Scratch
 assert sys.platform != "win32"
 
 if sys.platform == "linux":
-    from grader.sandbox import input_polls
     from grader.sandbox.fork_server import linux
-    from grader.sandbox.linux_usage import LinuxTree, OutsidePids
+    from grader.sandbox.linux_usage import LinuxTree, OutsidePids, waits_for_input
 else:
     from grader.sandbox.portable_usage import PortableTree
 
@@ -40,9 +39,8 @@ _CANNOT_MOVE = (
 )
 
 
-_cached_view = lru_cache(maxsize=4)(
-    file_view.FileView
-)  # The slots of one sandbox share it. No two sandboxes read the same folders.
+# The slots of one sandbox share it. No two sandboxes read the same folders.
+_cached_view = lru_cache(maxsize=4)(file_view.FileView)
 
 
 def _confinement_config(config: SandboxConfig, isolation: Isolation) -> dict[str, Any]:
@@ -321,7 +319,7 @@ class ForkedChild:
         return usage._replace(busy=usage.busy or waits_for_grader, tasks=0 if self._server.traced else usage.tasks)
 
     def polls_for_input(self) -> bool:
-        return sys.platform == "linux" and input_polls.waits_for_input(self._tree.members())
+        return sys.platform == "linux" and waits_for_input(self._tree.members())
 
     def kill(self) -> ChildExit:
         """Have the server kill the whole tree, if it has not ended, and return its exit."""

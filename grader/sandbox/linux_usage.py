@@ -4,6 +4,7 @@ import os
 import stat
 import sys
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 
 from grader.sandbox.child import ResourceUsage
@@ -18,6 +19,16 @@ _OWN_TICKS, _TICKS_WITH_CHILDREN = slice(11, 13), slice(11, 15)
 _MAX_CACHE_AGE = 0.5  # seconds
 
 StatsByPid = dict[int, list[bytes]]
+
+_INFINITE, _NULL = 0xFFFFFFFF, 0
+# For each of `poll`, `select` and `epoll`, by number: which argument is the time-out, and its value if there is none.
+if os.uname().machine == "x86_64":
+    _POLL_CALLS = {7: (2, _INFINITE), 23: (4, _NULL), 270: (4, _NULL), 271: (2, _NULL)}
+    _POLL_CALLS |= dict.fromkeys((232, 281), (3, _INFINITE))
+    _SLEEP_CALLS = (35, 230)
+else:
+    _POLL_CALLS = {72: (4, _NULL), 73: (2, _NULL), 22: (3, _INFINITE)}
+    _SLEEP_CALLS = (101, 115)
 
 
 class OutsidePids:
@@ -150,3 +161,20 @@ def _unlinked_bytes(tasks: list[str]) -> int:
                     if stat.S_ISREG(found.st_mode) and not found.st_nlink:
                         sizes[found.st_dev, found.st_ino] = found.st_size
     return sum(sizes.values())
+
+
+def waits_for_input(pids: Iterable[int]) -> bool:
+    """Return whether one of these sleeping processes polls with no time-out, as Node.js does, and none will wake up."""
+    polls = False
+    for pid in pids:
+        number, *arguments = proc.read(pid, "syscall").split() or [b""]
+        if not number.isdigit():
+            continue
+        if int(number) in _SLEEP_CALLS:
+            return False
+        if int(number) in _POLL_CALLS:
+            position, no_time_out = _POLL_CALLS[int(number)]
+            if int(arguments[position], 16) & 0xFFFFFFFF != no_time_out:
+                return False
+            polls = True
+    return polls

@@ -179,9 +179,8 @@ class Process:
 
     def restart_clock(self, limits: Limits) -> None:
         """Count the process's time from zero again, against new `limits`."""
-        if time.monotonic() - self._started > max(
-            SAMPLE_INTERVAL / 2, limits.time / 100
-        ):  # Less is not worth a scan of the tree.
+        negligible = max(SAMPLE_INTERVAL / 2, limits.time / 100)  # It is not worth a scan of the tree.
+        if time.monotonic() - self._started > negligible:
             self._clock.note_cpu(self._child.usage(limits).cpu_seconds)
         self.reset_clock(limits)
 

@@ -24,10 +24,6 @@ class SuiteSources:
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self.files = files
         self._units: dict[str, Unit] = {}
-        self._sites: dict[tuple[str, str], DefinitionSite] = {}
-        self._by_name: dict[str, list[str]] = {}
-        for name in files:
-            self._by_name.setdefault(PurePosixPath(name).name, []).append(name)
 
     def unit(self, name: str) -> Unit:
         """Return the unit of a whole file. One that is no source has no members."""
@@ -41,13 +37,6 @@ class SuiteSources:
         return [self.unit(name) for name in self.files if PurePosixPath(name).suffix in _PARSERS]
 
     def locate(self, test: Test) -> DefinitionSite:
-        """Return where in the sources a test is collected and defined. The answer is cached."""
-        key = test.id, test.where.file
-        if key not in self._sites:
-            self._sites[key] = self._find(test)
-        return self._sites[key]
-
-    def _find(self, test: Test) -> DefinitionSite:
         """Find a test's class or file by its name, and its function there or, if it is inherited, by its line."""
         file = self._file_of(test)
         container = self.unit(file)
@@ -72,4 +61,6 @@ class SuiteSources:
         """Return the path of the file that a test is collected from. A JUnit test's id has only the file's name."""
         if PurePosixPath(test.where.file).name == test.file:
             return test.where.file
-        return test.file if test.file in self.files else self._by_name.get(test.file, [test.where.file])[0]
+        if test.file in self.files:
+            return test.file
+        return next((name for name in self.files if PurePosixPath(name).name == test.file), test.where.file)

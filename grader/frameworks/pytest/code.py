@@ -7,8 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from grader.languages.command.python_harness import EMPTY_MODULE
-from grader.languages.command.runner import CommandRunner
+from grader.languages.command.runner import EMPTY_MODULE, CommandRunner
 from grader.languages.python.harness.suite_requests import Modules, PlainSetup
 from grader.languages.python.modules import module_name
 from grader.languages.python.runner import PythonRunner

@@ -11,10 +11,9 @@ from grader.languages.files import with_provided, working_files
 from grader.languages.python import bytecode, source
 from grader.languages.python.analysis import find_imports
 from grader.languages.python.entry import EntryFile
-from grader.languages.python.entry_reader import read_entry
 from grader.languages.python.layout import find_layout
 from grader.languages.python.modules import ModuleFinder
-from grader.languages.python.runner import PythonRunner
+from grader.languages.python.runner import PythonRunner, read_entry
 from grader.model import notebook
 from grader.model.assignment import Limits, RunSettings
 from grader.model.observation import StepOutcome

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import ClassVar
 
 from grader.languages.command import tools
-from grader.languages.command.inventory import programs_used
 from grader.languages.command.runner import SHELL, CommandRunner
 from grader.languages.command.versions import toolchain_digest
 from grader.languages.language import Feature, Language, Located, Runner
@@ -35,12 +34,12 @@ class Commands(Language):
         return CommandRunner(assignment, entry, isolation)
 
     def tool_versions(self, assignment: Assignment, entry: Entry) -> str:
-        config = tools.sandbox_config(entry, programs_used(assignment, entry))
+        config = tools.sandbox_config(entry, tools.programs_used(assignment, entry))
         return f"{super().tool_versions(assignment, entry)} {toolchain_digest(config)}"
 
     def toolchain(self, assignment: Assignment, entry: Entry) -> list[Tool]:
         compiler = super().toolchain(assignment, entry)  # It links other languages, and traces crashes.
-        return [*compiler, *installed_tools(programs_used(assignment, entry))]
+        return [*compiler, *installed_tools(tools.programs_used(assignment, entry))]
 
     def play_command(self, source: Path, entry: Entry, folder: Path) -> list[str]:
         shutil.copytree(source, folder, dirs_exist_ok=True)

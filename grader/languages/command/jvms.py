@@ -41,11 +41,9 @@ def typing_agent(java: str) -> bytes:
     found = None
     with suppress(GraderError):  # It is too old.
         found = jdk.from_javac(javac) if javac else None
-    return _build_agent_jar(*jdk.compile_tools(found)) if found else b""
-
-
-def _build_agent_jar(tools: Path, is_temporary: bool) -> bytes:
-    """Pack the agent's classes from the folder `tools` into a jar, and delete that folder if it is temporary."""
+    if not found:
+        return b""
+    tools, is_temporary = jdk.compile_tools(found)
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as jar:
         jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: rungrader.LineInputAgent\n")

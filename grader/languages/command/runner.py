@@ -9,20 +9,20 @@ from typing import NamedTuple
 
 from grader.languages.command import compilers, jvms, leftovers, native, ownership, tools
 from grader.languages.command.driver_watch import DriverWatch
-from grader.languages.command.inventory import programs_used
 from grader.languages.command.programs import BuildFolder, CommandProgram
-from grader.languages.command.python_harness import stage_harness, with_harness
 from grader.languages.data_copies import with_data_copies
 from grader.languages.files import files_in, with_provided
 from grader.languages.language import Runner
 from grader.languages.locator import is_other_version
+from grader.languages.python import bytecode, environment, modules
 from grader.model.actions import RunProgram
+from grader.model.api import Api
 from grader.model.assignment import Assignment, Entry, Limits, RunSettings
 from grader.model.errors import GraderError
 from grader.model.submission import Build, Submission
 from grader.model.text import decode
 from grader.protocol.programs import ProgramInstance, may_hide_typing
-from grader.sandbox import Isolation, Launch, Sandbox
+from grader.sandbox import Isolation, Launch, Sandbox, SandboxConfig
 from grader.storage.assignment_files import read_data_files, read_hidden_sources, read_provided_files
 
 SHELL = ("cmd", "/c") if sys.platform == "win32" else ("sh", "-c")
@@ -37,6 +37,7 @@ _ONLY_SANITIZED = (
     "`memcheck` needs the program without `-fsanitize` and `-static`, and it could not be built so. "
     "Call the compiler by its plain name, such as `gcc`, or remove those options."
 )
+EMPTY_MODULE = "_program"  # Python's harness needs an entry module, so it gets an empty one.
 
 
 class _BuildOutput(NamedTuple):
@@ -64,8 +65,8 @@ class CommandRunner(Runner):
         self._may_have_driver = ownership.may_have_driver([*course_files, *self._hidden_sources])
         self._needs_no_main = ownership.has_no_main(assignment.reference / entry.language, course_files)
         self._lock = threading.Lock()
-        config = tools.sandbox_config(entry, programs_used(assignment, entry))
-        config = with_harness(config) if assignment.has_suites else config
+        config = tools.sandbox_config(entry, tools.programs_used(assignment, entry))
+        config = _with_harness(config) if assignment.has_suites else config
         self.sandbox = Sandbox(config, isolation._replace(capacity=isolation.capacity + _ROOM_TO_BUILD))
         self._libraries = native.PreloadLibraries(self.sandbox)
         self.submitted: list[str] = []  # the paths that were handed in
@@ -95,7 +96,7 @@ class CommandRunner(Runner):
             staff_notes = (f"The build for hidden cases failed. {problem}",)
         self.submitted = [*submission.files, self._entry.file]
         if self.assignment.has_suites:
-            stage_harness(self.sandbox, self.assignment.api)
+            _stage_harness(self.sandbox, self.assignment.api)
         header = "\n".join(sources[name].split("\n")[:_HEADER_LINES])
         return Build(notes=notes, staff_notes=staff_notes, sources=sources, header=header)
 
@@ -220,3 +221,17 @@ class CommandRunner(Runner):
     def driver_watch(self, hidden: bool) -> DriverWatch:
         """Return a watch on the programs that a hidden or a public suite starts."""
         return DriverWatch(self.sandbox, self._libraries, self._folder(hidden))
+
+
+def _with_harness(config: SandboxConfig) -> SandboxConfig:
+    """Return `config`, extended by what Python's harness needs, so that a Python suite can start the program."""
+    python = environment.sandbox_config([], serves_proxies=True)
+    variables, readable = {**python.environment, **config.environment}, (*python.readable, *config.readable)
+    return config._replace(environment=variables, readable=readable, preload=python.preload)
+
+
+def _stage_harness(sandbox: Sandbox, api: Api) -> None:
+    """Replace the files on the sandbox's stage with the empty module and an interpreter."""
+    empty = modules.compile_module(f"{EMPTY_MODULE}.py", "", str(sandbox.stage))
+    sandbox.replace_staged({"for-calls": bytecode.pack(EMPTY_MODULE, {EMPTY_MODULE: empty}, api, [])})
+    environment.stage_interpreter(sandbox.stage)

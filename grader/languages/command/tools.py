@@ -5,13 +5,16 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from grader.languages.command import sanitizers
 from grader.languages.java import jdk
-from grader.model.assignment import Entry
+from grader.languages.toolchains import is_toolchain
+from grader.model.assignment import Assignment, Entry
 from grader.model.errors import GraderError
 from grader.sandbox import SandboxConfig
+from grader.storage.assignment_files import read_provided_files
+from grader.storage.folders import read_course_files
 
 # The next word is a command again.
 _PREFIXES = {"!", "{", "if", "then", "elif", "else", "while", "until", "do", "time", "exec", "env", "xargs", "nice"}
@@ -34,6 +37,9 @@ _NOT_FOUND = re.compile(r"([\w.+/-]+)\W{0,2}(?:: (?:command )?not found|: No suc
 _NOT_FOUND_STATUSES = (127, 9009)  # of sh, and of cmd
 _TOOLCHAIN_PARTS = ("lib", "libexec", "include")
 _GENERATORS = ("cmake", "bison", "autoconf", "automake", "aclocal")  # A Makefile or a script may start them.
+_BUILD_FILES = ("[Mm]akefile", "GNUmakefile", "*.mk", "*.sh")
+_BUILD_TOOLS = {"make", "cmake"}
+_DEFAULT_COMPILERS = {".c": "cc", ".cc": "c++", ".cpp": "c++", ".cxx": "c++"}  # that those choose by themselves
 
 
 def is_local(program: str) -> bool:
@@ -179,3 +185,22 @@ def _precedes_command(before: str, word: str, after: str) -> bool:
 
 def _missing_program_error(entry: Entry, name: str) -> GraderError:
     return GraderError(f"Submissions in {entry.language} need the program `{name}`. Install it.")
+
+
+def programs_used(assignment: Assignment, entry: Entry) -> list[str]:
+    """Return the programs that an entry's commands start, and the compilers that they or build files name."""
+    commands = [entry.build, entry.hidden_build, entry.run[0]]
+    names = [name for command in commands for name in started_programs(command)]
+
+    files = read_provided_files(assignment)
+    if (reference := assignment.reference / entry.language).is_dir():
+        files = read_course_files(reference) | files
+    paths = {PurePosixPath(name): data for name, data in files.items()}
+    scripts = [data.decode(errors="replace") for path, data in paths.items() if any(map(path.match, _BUILD_FILES))]
+    code = re.sub(r"(?m)^\s*#.*", "", "\n".join([*commands, *entry.run, *scripts]))
+    names += filter(is_toolchain, re.findall(r"[\w+.]+", code))
+    if _BUILD_TOOLS.intersection(names):
+        names += [_DEFAULT_COMPILERS[path.suffix] for path in paths if path.suffix in _DEFAULT_COMPILERS]
+    # One that is not installed here counts only if the commands cannot do without it.
+    missing = [name for command in commands for name in missing_programs(command)]
+    return list(dict.fromkeys(PurePosixPath(name).name for name in names if name in missing or shutil.which(name)))

@@ -10,7 +10,7 @@ from grader.storage.digests import digest
 
 
 def toolchain_digest(config: SandboxConfig) -> str:
-    """Return a digest of every program that a sandbox with these `config` can start by name.
+    """Return a digest of every program that a sandbox with this `config` can start by name.
 
     The programs that the commands name are not enough: make, ccache and scripts start others, and a student's
     Makefile can name any.
@@ -23,13 +23,8 @@ def toolchain_digest(config: SandboxConfig) -> str:
         locations += [*home.glob("toolchains/*/bin"), *home.glob("toolchains/*/lib/rustlib")]
         with suppress(OSError):
             settings["rustup"] = (home / "settings.toml").read_bytes()  # It names the default toolchain.
-    stamps = sorted(
-        {
-            stamp
-            for location in {os.path.realpath(location) for location in locations}
-            for stamp in _file_stamps(location)
-        }
-    )
+    real_paths = {os.path.realpath(location) for location in locations}
+    stamps = sorted({stamp for path in real_paths for stamp in _file_stamps(path)})
     return digest(settings, sorted(environment.items()), stamps)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grader.languages.language import Feature, Language, Located, Mutant, Runner, Sample
 from grader.languages.locator import choose_entry
-from grader.languages.python import source
+from grader.languages.python import libraries, mutations, source
 from grader.languages.python.constructs import RULE_WORDS
 from grader.languages.python.runner import PythonRunner
 from grader.languages.templates import Template
@@ -124,13 +124,9 @@ class Python(Language):
         return choose_entry(submission.files, entry.file, len(asked), defines, _SUFFIXES, Template(assignment, entry))
 
     def common_names(self) -> Collection[str]:
-        from grader.languages.python import libraries
-
         return libraries.common_names()
 
     def libraries_have(self, name: str, assignment: Assignment) -> bool:
-        from grader.languages.python import libraries
-
         return libraries.have(name, assignment.packages)
 
     def toolchain(self, assignment: Assignment, entry: Entry) -> list[Tool]:
@@ -155,13 +151,12 @@ class Python(Language):
 
     def mutants(self, text: str, lines: Collection[int], assignment: Assignment) -> Iterator[Mutant]:
         """Yield variants of the graded part of `text`, with one small change each."""
-        from grader.languages.python.mutations import mutants
         from grader.languages.python.notebooks import magics
 
         graded, _ = source.cut(text, assignment.cut_at)
         if source.parse(graded)[1]:  # It is a notebook's cell, with magics.
             graded = magics.translate(graded).python
-        return mutants(graded, lines)
+        return mutations.mutants(graded, lines)
 
 
 def _guess_defined_names(path: str, data: bytes) -> list[str]:

@@ -4,7 +4,6 @@ import ast
 import marshal
 from collections.abc import Mapping
 
-from grader.languages.python import source
 from grader.languages.python.modules import Module, bound_names
 from grader.model.api import Api
 
@@ -33,7 +32,3 @@ def _providing_modules(provided: Mapping[str, Module], api: Api) -> dict[str, st
             if not isinstance(node, ast.Import | ast.ImportFrom):
                 homes = dict.fromkeys(wanted.intersection(bound_names(node)), name) | homes
     return homes
-
-
-def pack_script(text: str) -> bytes:
-    return marshal.dumps(source.compile_quietly(text, "<script>"))

@@ -1,5 +1,6 @@
 """Building a Python submission, and starting instances of it."""
 
+import marshal
 import re
 import sys
 from collections.abc import Collection, Mapping
@@ -14,18 +15,19 @@ from grader.languages.packages import package_paths
 from grader.languages.python import bytecode, environment, load_failures, modules, omissions
 from grader.languages.python.analysis import SourceAnalysis
 from grader.languages.python.entry import EntryCode, EntryFile
-from grader.languages.python.entry_reader import read_entry
 from grader.languages.python.fonts import font_lists
 from grader.languages.python.instances import InstanceFactory, harness_launch
 from grader.languages.python.layout import find_layout
 from grader.languages.python.modules import Module, ModuleFinder
 from grader.languages.python.omissions import Omission
 from grader.languages.python.preload import preloadable
+from grader.languages.python.source import compile_quietly, decode_source
 from grader.languages.python.statements import KEEP_OUTPUT, RUN_MAGIC
 from grader.model import notebook
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Entry, RunSettings
 from grader.model.submission import Build, Submission
+from grader.model.text import format_size
 from grader.protocol.instance import Instance
 from grader.protocol.programs import ProgramInstance, may_hide_typing
 from grader.sandbox import Isolation, Sandbox
@@ -218,7 +220,7 @@ class PythonRunner(Runner):
     def start_script(self, source: str, stdin: str, conditions: RunSettings, slot: int) -> ProgramInstance:
         """Start the assignment's Python `source`, which can load the submission, with `stdin` as its input."""
         (self._stage / "for-scripts").write_bytes(self._pack(self._whole))
-        (self._stage / "script").write_bytes(bytecode.pack_script(source))
+        (self._stage / "script").write_bytes(marshal.dumps(compile_quietly(source, "<script>")))
         run = RunProgram(stdin=stdin)
         return ProgramInstance(
             self.sandbox.slot(slot), harness_launch("script", self.sandbox), run, conditions, self._instances.working
@@ -228,3 +230,25 @@ class PythonRunner(Runner):
         with ExitStack() as closing:
             closing.callback(super().close)
             closing.callback(self._instances.close)
+
+
+def read_entry(entry: EntryFile, cut_at: str, for_notebook: bool, runs_guards: bool = False) -> EntryCode:
+    """Return the code of an entry, which is a notebook or a Python file. Raise `notebook.NotebookError` if it has none.
+
+    `for_notebook` means that the assignment asks for a notebook. With `runs_guards`, a notebook's
+    `if __name__ == "__main__":` blocks run.
+    """
+    if notebook.is_notebook(entry.name, entry.data):
+        from grader.languages.python.notebooks.code import NotebookCode  # It is slow to load.
+
+        return NotebookCode(entry, cut_at, runs_guards)
+    if len(entry.data) > modules.MAX_SOURCE_SIZE:
+        raise notebook.NotebookError(
+            f"is larger than {format_size(modules.MAX_SOURCE_SIZE)}. Hand in only your own code"
+        )
+    text = decode_source(entry.data)
+    if for_notebook:
+        from grader.languages.python.notebooks.exported import ExportedCode
+
+        return ExportedCode(entry, text, cut_at)
+    return EntryCode(entry, text, cut_at)

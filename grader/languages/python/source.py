@@ -50,7 +50,7 @@ def decode_source(data: bytes) -> str:
 
 
 def as_utf8(data: bytes) -> bytes:
-    """Return a source file in a form that Python itself reads as `text_of` does."""
+    """Return a source file in a form that Python itself reads as `decode_source` does."""
     converted = decode_source(data).encode(errors="replace")
     found = _CODING.match(converted)
     return converted[: found.start(1)] + b"utf-8" + converted[found.end(1) :] if found else converted

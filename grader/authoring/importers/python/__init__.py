@@ -1,23 +1,34 @@
 """A folder with a pytest or unittest suite and a solution, such as a Gradescope autograder."""
 
+import re
+from importlib.metadata import packages_distributions
 from pathlib import PurePosixPath
+
+from packaging.utils import canonicalize_name
 
 from grader.authoring.importers.draft import STATEMENT_TO_DO, Draft, ImportFlags
 from grader.authoring.importers.folder import Files, format_list, is_dotfile
 from grader.authoring.importers.groups import TestFile, make_groups
-from grader.authoring.importers.python import packages, programs, stubs
+from grader.authoring.importers.python import programs, stubs
 from grader.authoring.importers.python.entry import find_student_files
 from grader.authoring.importers.python.source import CODE_SUFFIXES, PythonFile, follow_imports
 from grader.authoring.importers.python.suite import SuiteLayout, find_suite, is_test_file
 from grader.authoring.importers.python.versions import find_versions
 from grader.model.assignment import DEFINITION_FILES
 from grader.model.errors import UsageError
+from grader.model.text import decode
 from grader.visibility.python_source import PYTEST_IMPLICIT_FILES
 
 DESCRIPTION = "pytest or unittest files, named like test_calc.py or calc_test.py"
 _PROVIDED = PurePosixPath("provided")
 _STATEMENTS = (".docs/introduction.md", ".docs/instructions.md", ".docs/instructions.append.md")
 _NOT_DATA = ("run_autograder", "Makefile", "Dockerfile", "Pipfile*", "README*", "requirements*.txt", "autograder.zip")
+_TOOLS = {
+    *("gradescope-utils", "pytest", "pytest-timeout", "pytest-subtests", "subprocess32"),
+    *("pytest-cov", "pytest-xdist", "coverage", "nose", "tox", "pip", "setuptools", "wheel"),
+    *("black", "flake8", "mypy", "pycodestyle", "pylint", "ruff", "jupyter", "jupyterlab", "notebook", "ipykernel"),
+}
+_REQUIREMENT = re.compile(r"^[ \t]*([A-Za-z0-9][\w.-]*)[ \t]*(?:$|[\[<>=!~;@#])", re.MULTILINE)
 
 
 def matches(files: Files) -> bool:
@@ -39,7 +50,7 @@ def make_draft(files: Files, flags: ImportFlags) -> Draft:
     if taken := [path for path in own_files if path.parts[0] in (*DEFINITION_FILES, _PROVIDED.name)]:
         raise UsageError(f"The grader needs the name `{taken[0].parts[0]}` for a file of its own. Rename yours.")
     provided_files = {relative: files[path] for path, relative in provided.items()}
-    needed = packages.required_packages(files, suite.root, own_files | provided_files | reference)
+    needed = _required_packages(files, suite.root, own_files | provided_files | reference)
     language = programs.LANGUAGES.get(entry.suffix, "python")
     settings: dict[str, object] = {}
     if language == "python":
@@ -127,3 +138,17 @@ def _suite_files(rest: Files, suite: SuiteLayout, provided: dict[PurePosixPath, 
 def _describe_test_file(suite: SuiteLayout, path: PurePosixPath) -> TestFile:
     source = suite.sources[path]
     return TestFile(str(path.relative_to(suite.root)), suite.is_hidden(path), source.has_weight, source.test_count)
+
+
+def _required_packages(files: Files, root: PurePosixPath, copied: Files) -> list[str]:
+    """Return what requirements.txt lists, and the installed packages that the `copied` code imports, except tools."""
+    text = decode(files.get(root / "requirements.txt", b""))
+    names = {canonicalize_name(name): name for name in _REQUIREMENT.findall(text)}
+    local = {part for path in copied for part in path.with_suffix("").parts}
+    sources = [PythonFile.parse(path, data) for path, data in copied.items() if path.suffix in CODE_SUFFIXES]
+    modules = {path.parts[0].removesuffix(".py") for source in sources for path in source.imported_files}
+    installed = packages_distributions()
+    for module in modules - local:
+        for name in installed.get(module, []):
+            names.setdefault(canonicalize_name(name), name)
+    return sorted(name for canonical, name in names.items() if canonical not in _TOOLS)

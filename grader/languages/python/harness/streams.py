@@ -57,7 +57,7 @@ class StdinStream(io.RawIOBase):
         os.dup2(self.source, 0)
 
 
-# Made before the fork. Each page that a child touches is copied, and that is max_size of what a small case costs.
+# Made before the fork. Each page that a child touches is copied, and that is most of what a small case costs.
 KEYBOARD = StdinStream()
 _STDIN = io.TextIOWrapper(io.BufferedReader(KEYBOARD), "utf-8")
 _ORIGINAL_STDIN = sys.stdin  # Kept, so that no child has to free it.

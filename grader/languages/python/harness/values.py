@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
     from typing import Any
 
-MAX_ITEMS, MAX_CHARACTERS, DEEPEST = 500_000, 6_000_000, 100
+MAX_ITEMS, MAX_CHARACTERS, MAX_DEPTH = 500_000, 6_000_000, 100
 _DICTS = (dict, collections.defaultdict, collections.OrderedDict, collections.Counter)
 
 
@@ -115,8 +115,8 @@ class _Encoder:
             raise ValueTooLarge
         if id(holder) in self.path:
             raise ValueTooLarge(f"a {type(holder).__name__} that contains itself")
-        if len(self.path) >= DEEPEST:
-            raise ValueTooLarge(f"a value nested more than {DEEPEST} deep")
+        if len(self.path) >= MAX_DEPTH:
+            raise ValueTooLarge(f"a value nested more than {MAX_DEPTH} deep")
         self.path.append(id(holder))
         text = ",".join([encode(member) for member in members])
         self.path.pop()

@@ -1,17 +1,20 @@
 """A notebook's code cells as Python, in the order in which they run."""
 
+import ast
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from grader.languages.python import modules
-from grader.languages.python.notebooks import magics, outputs
+from grader.languages.python import modules, source
+from grader.languages.python.notebooks import magics
+from grader.languages.python.statements import KEEP_OUTPUT, script_of
 from grader.model import notebook
 from grader.model.text import clip, format_size
 
 _RUN_NOTEBOOK = re.compile(r"""%run[ \t]+(?:-i[ \t]+)?["']?([^"'\n]+\.ipynb)["']?[ \t]*""")
 _MAX_NOTEBOOKS = 20  # that one entry runs
+_UNDERSCORES = re.compile(r"(?<![\w.])_{1,3}(?!\w)")
 
 
 class CellPart(NamedTuple):
@@ -35,8 +38,8 @@ class NotebookCells:
         self._variables: set[str] = set()
         self._started = [posixpath.basename(file)]
         self.parts = list(self._split(clip(file, 200), self.notebook))  # Each cell is also a file, with a longer name.
-        if any(outputs.reads_output(each.python) for each in self.translations.values()):
-            self.parts = list(map(_with_saved_output, self.parts))
+        if any(_reads_output(each.python) for each in self.translations.values()):
+            self.parts = [part._replace(lines=_with_saved_output(part.lines)) for part in self.parts]
 
     def written_modules(self, submitted: Mapping[str, bytes]) -> dict[str, bytes]:
         """Return the Python files that `%%writefile` leaves, so that they are compiled and read like any other."""
@@ -87,11 +90,6 @@ class NotebookCells:
             return None
 
 
-def _with_saved_output(part: CellPart) -> CellPart:
-    """Return a part that saves the value of its last expression as `_`."""
-    return part._replace(lines=outputs.with_saved_output("\n".join(part.lines)).split("\n"))
-
-
 def _read_notebook(data: bytes) -> notebook.Notebook:
     """Parse a notebook. Raise `notebook.NotebookError` if it is not for Python or has too much code."""
     found = notebook.read(data)
@@ -102,3 +100,28 @@ def _read_notebook(data: bytes) -> notebook.Notebook:
             f"has more than {format_size(modules.MAX_SOURCE_SIZE)} of code. Hand in only your own"
         )
     return found
+
+
+def _reads_output(python: str) -> bool:
+    """Return whether a cell reads `_`, `__` or `___`, the values that the last cells showed."""
+    if not _UNDERSCORES.search(python):
+        return False
+    names = (node for node in ast.walk(source.parse(python)[0]) if isinstance(node, ast.Name))
+    return any(isinstance(node.ctx, ast.Load) and _UNDERSCORES.fullmatch(node.id) for node in names)
+
+
+def _with_saved_output(cell: list[str]) -> list[str]:
+    """Return a cell's lines with its last expression saved as `_`, unless `;` follows it. Line numbers stay."""
+    python = "\n".join(cell)
+    tree, broken = source.parse(python)
+    if broken or not tree.body or not isinstance(last := tree.body[-1], ast.Expr):
+        return cell
+    lines = python.encode(errors="surrogatepass").split(b"\n")  # Columns count bytes.
+    first, final, end = last.lineno - 1, (last.end_lineno or last.lineno) - 1, last.end_col_offset
+    is_magic = ast.unparse(last) == "..." if isinstance(last.value, ast.Constant) else bool(script_of(last))
+    if is_magic or lines[final][end:].lstrip().startswith(b";"):
+        return cell
+    lines[final] = lines[final][:end] + b"))" + lines[final][end:]
+    start = last.col_offset
+    lines[first] = lines[first][:start] + f"_notebook.{KEEP_OUTPUT}((".encode() + lines[first][start:]
+    return [line.decode(errors="surrogatepass") for line in lines]

@@ -137,7 +137,7 @@ class NotebookCode(ExportedCode):
 
 
 def script_files(path: str, files: Mapping[str, bytes], script: str) -> dict[str, bytes]:
-    """Return `files` with the notebook at `path` as the Python file `script`. Raises `notebook.Unreadable`."""
+    """Return `files` with the notebook at `path` as the Python file `script`. Raises `notebook.NotebookError`."""
     code = NotebookCode(EntryFile(path, path, files, script), cut_at="", runs_guards=False)
     return {**code.own_files(files, {}), script: code.script(code.module("", whole=True)), **code.support}
 

@@ -1,17 +1,22 @@
 """Python code that was written in Jupyter, and needs its built-ins and the paths of the student's computer."""
 
+import ast
 import posixpath
+import re
+from bisect import insort
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from grader.languages.python import source
 from grader.languages.python.entry import EntryCode, EntryFile
-from grader.languages.python.modules import Module, injected_statement
-from grader.languages.python.notebooks import outside_paths, run_scripts
+from grader.languages.python.modules import Module, injected_statement, module_name, namesake_of
+from grader.languages.python.notebooks import outside_paths
+from grader.languages.python.statements import script_of
 
 _JUPYTER = {"_notebook.py": Path(__file__).with_name("jupyter.py").read_bytes()}
 _PATHS = {"_notebook_paths.py": Path(__file__).with_name("jupyter_paths.py").read_bytes()}
+_MAX_MATCHES = 5  # files that one `%run` may mean
 
 
 class ExportedCode(EntryCode):
@@ -49,4 +54,25 @@ class ExportedCode(EntryCode):
         return replace(module, statements=[injected_statement(self._prelude, 1), *module.statements])
 
     def add_script_imports(self, module: Module, files: Collection[str]) -> None:
-        run_scripts.add_imports(module, files)
+        """Add a star import for each of `files` that the code starts with `%run`, so that rules read it.
+
+        The import runs only if the `%run` was left out, as when the script asks for input. Like any module, the script
+        then loses only the statements that fail.
+        """
+        for node in [node for node in ast.walk(module.tree) if isinstance(node, ast.Expr)]:
+            for path in _matching_files(script_of(node), files)[:_MAX_MATCHES]:
+                name = namesake_of(path) if path == module.file else module_name(path)
+                star = ast.copy_location(ast.ImportFrom(name, [ast.alias("*")], 0), node)
+                insort(module.tree.body, star, key=lambda statement: statement.lineno)
+                place = next((index for index, (each, _) in enumerate(module.statements) if each is node), None)
+                if place is not None:
+                    fallback = f"_notebook.import_unless_run({name!r})"
+                    module.statements.insert(place + 1, injected_statement(fallback, node.lineno))
+
+
+def _matching_files(script: str, files: Collection[str]) -> list[str]:
+    """Return the files that a `%run` of `script` may mean: the one at that path, or else all with its file name."""
+    if not script:
+        return []
+    path = re.sub(r"^(\.\./)+", "", posixpath.normpath(script))
+    return [path] if path in files else [name for name in files if posixpath.basename(name) == posixpath.basename(path)]
