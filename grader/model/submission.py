@@ -41,7 +41,7 @@ class Use(NamedTuple):
 
     names: tuple[str, ...]  # all that a rule may call it, the most exact first; a method's starts with a dot
     where: Location
-    inside: tuple[str, ...]
+    inside: tuple[str, ...]  # the functions that enclose it
     own: bool = False  # a call of the student's own function
 
 

@@ -182,7 +182,10 @@ def _parse_score(item: Item, typed: str) -> Fraction:
 
 
 def validate_comment_edit(book: Gradebook, key: str, texts: Mapping[str, str], edit: CommentEdit) -> ValidatedEdit:
-    """Work out a comment on code after `edit`, or raise EditRefused. `texts` are the student's files by name."""
+    """Return the comment on a line of code before and after `edit`, or raise `EditRefused`.
+
+    `texts` are the student's files by name, in which a comment's line may have moved since it was written.
+    """
     new = LineComment(edit.file, edit.line, edit.code, _clean_text(edit.text))
     stored = book.students[key].line_comments
     old = next((each for each in stored if _is_same_line(anchors.locate(each, texts), new)), None)
@@ -191,7 +194,7 @@ def validate_comment_edit(book: Gradebook, key: str, texts: Mapping[str, str], e
     if not old and not new.text:
         raise EditRefused("There is nothing to take back.")
     anchored = anchors.with_context(new, texts) if new.text else None
-    return ValidatedEdit(key, "", EventValue(comment=old), EventValue(comment=anchored))
+    return ValidatedEdit(student=key, item="", before=EventValue(comment=old), after=EventValue(comment=anchored))
 
 
 def _is_same_line(first: LineComment, second: LineComment) -> bool:
@@ -214,7 +217,7 @@ def validate_line_edit(book: Gradebook, item: Item, edit: LineEdit) -> Validated
         if abs(amount) > item.maximum:
             raise EditRefused(f"The whole item is worth only {format_points(item.maximum)}.")
         new = RubricEntry(edit.id, amount, text, old.written if old else None)
-    return ValidatedEdit("", item.name, EventValue(line=old), EventValue(line=new))
+    return ValidatedEdit(student="", item=item.name, before=EventValue(line=old), after=EventValue(line=new))
 
 
 def validate_undo(book: Gradebook, event_id: str) -> ValidatedEdit:

@@ -42,7 +42,10 @@ class PythonTables:
         self._names = {each.name for each in self._values}
 
     def tables(self) -> Iterator[tuple[TableName, RowTree | ExternalTable]]:
-        """Yield each global, attribute, fixture and helper with its rows, also those that `TABLE[key] = ...` adds."""
+        """Yield the dicts and lists of test data in the suite, each with the variable or function that provides it.
+
+        A table has the rows of its literal, and those that a later `TABLE[key] = ...` adds.
+        """
         for name, value in self._values.items():
             table = self._resolve_table(name.file, value, _MAX_DEPTH)
             for file, node in self._mentions[name.name]:

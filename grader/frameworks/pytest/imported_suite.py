@@ -51,7 +51,10 @@ class ImportedSuite:
         return self._collected_ids.get(test.id)
 
     def extras(self, test: Test) -> list[str]:
-        """Return the ids of the tests that only this code has, and that count as a part of `test`."""
+        """Return the ids of tests that pytest collects on the submission only, such as more parametrized variants.
+
+        They have no case of their own, so they are run as a part of `test`.
+        """
         return self._extras.get(test.id, [])
 
     def sequence(self, collected_id: str, after: After) -> Iterator[tuple[str, str | None]]:

@@ -97,10 +97,13 @@ def judge_with_allowances(
 
 
 def _adapt_inputs(step: ScriptStep, allowances: Sequence[Allowance], hooks: SharedHooks) -> list[_Layer]:
-    """Pass a step's inputs through each allowance in turn. Return a layer for each one that takes part."""
+    """Pass a step's inputs through each allowance in turn.
+
+    Return the step before and after each one that applies, so that the result can be passed back through them.
+    """
     layers = []
     for allowance in allowances:
-        inputs = hooks.adapt(allowance.using, _step_inputs(step.action), None)
+        inputs = hooks.adapt(allowance.using, _step_inputs(step.action), run=None)
         if isinstance(inputs, StepInputs):
             inner = step._replace(action=_with_inputs(step.action, inputs, allowance))
             layers.append(_Layer(allowance, step, inner))

@@ -27,7 +27,7 @@ def check_driver(
     """Return a failure if the student's code is known to have replaced or ended the course's driver; else None."""
     if outcome.own_main:
         return StepFailure(with_trace(_OWN_MAIN, outcome.own_main, build), Verdict.CRASHED)
-    if outcome.early_exit and not outcome.early_exit.doubt and _relies_on_exit_status(step, reference):
+    if outcome.early_exit and not outcome.early_exit.doubt and _early_exit_could_pass(step, reference):
         return StepFailure(with_trace(_EARLY_EXIT, outcome.early_exit.frames, build), Verdict.CRASHED)
     return None
 
@@ -36,16 +36,17 @@ def hold_if_in_doubt(
     step: ScriptStep, outcome: StepOutcome, reference: StepOutcome | None, credit: Fraction
 ) -> StepFailure | None:
     """Return a hold on the `credit` that a step would earn, if it is not known who ended the driver; else None."""
-    if credit and outcome.early_exit and outcome.early_exit.doubt and _relies_on_exit_status(step, reference):
+    if credit and outcome.early_exit and outcome.early_exit.doubt and _early_exit_could_pass(step, reference):
         return StepFailure(Feedback(f"{_DOUBT} {outcome.early_exit.doubt}", "is held"), Verdict.HELD, credit=credit)
     return None
 
 
-def _relies_on_exit_status(step: ScriptStep, reference: StepOutcome | None) -> bool:
+def _early_exit_could_pass(step: ScriptStep, reference: StepOutcome | None) -> bool:
     """Return whether an early exit with status 0 could fake a pass of this step.
 
-    It cannot where another status is expected. Nor where the case types input and checks the reply, but not the status:
-    such a program may quit by an exit, and one that comes too early leaves the reply short.
+    It could if the step expects status 0 or states none, as the exit skips the driver's remaining checks. The exception
+    is an interactive step, which types input and checks only the output. There "quit" may rightly call `exit`, and an
+    exit that comes too early fails anyway, because output is missing.
     """
     expectations = step.expectations_given(reference)
     checks_reply = any(

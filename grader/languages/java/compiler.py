@@ -255,5 +255,5 @@ def _api_roots(api: Api) -> list[str]:
 
 def _parse_use(row: list[Any]) -> Use:
     """Convert one of RuleScanner.java's rows for a call, construct or import."""
-    names, file, line, inside, own = row
-    return Use(tuple(names), Location(file, line), tuple(inside), own)
+    aliases, file, line, enclosing_functions, calls_own_function = row
+    return Use(tuple(aliases), Location(file, line), tuple(enclosing_functions), calls_own_function)
