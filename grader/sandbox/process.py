@@ -99,7 +99,7 @@ class Process:
             if self._child.exit or self._cancelled.is_set():
                 break
             self._child.wait(1 / 500)
-        self.output_size()
+        self.measure_output()
         raise GraderError(f"The harness did not start. {self.read_output()[1].decode(errors='replace')[-500:]}".strip())
 
     def send(self, line: bytes) -> None:
@@ -114,7 +114,7 @@ class Process:
         end = received.find(b"\n", 0, MAX_REPLY_SIZE)
         if end < 0 and len(received) > MAX_REPLY_SIZE:
             self._exceeded = self._exceeded or Stop.TOO_LARGE
-        if self.output_size() > self._limits.output:
+        if self.measure_output() > self._limits.output:
             self._exceeded = self._exceeded or Stop.OUTPUT
         if end < 0 or self._exceeded:
             return None
@@ -146,7 +146,7 @@ class Process:
 
         self._watch_until(check_reading, max_wait=0)
         self._copy_terminal(0)
-        if self.output_size() > self._limits.output:
+        if self.measure_output() > self._limits.output:
             self._exceeded = self._exceeded or Stop.OUTPUT
         return is_reading and not self._exceeded
 
@@ -252,7 +252,7 @@ class Process:
 
     def _exceeded_limit(self, usage: ResourceUsage) -> Stop | None:
         """Return the first limit that the process has exceeded, given this sample, or None."""
-        limits, written = self._limits, self.output_size()
+        limits, written = self._limits, self.measure_output()
         room = limits.disk + self._initial_size + written
         if self._child.hit_process_limit or usage.tasks > limits.processes:
             return Stop.PROCESSES
@@ -268,8 +268,8 @@ class Process:
             return Stop.DISK
         return None
 
-    def output_size(self) -> int:
-        """Return how many bytes the process has printed."""
+    def measure_output(self) -> int:
+        """Return how many bytes the process has printed, and let `read_output` read up to there."""
         stdout, stderr = self._outputs
         self._sizes = [os.fstat(stdout).st_size, os.fstat(stderr).st_size]
         return sum(self._sizes)

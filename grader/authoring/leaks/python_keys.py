@@ -122,5 +122,5 @@ def literal_key(node: ast.expr | None) -> object:
 
 
 def _items(node: ast.expr | None) -> list[ast.expr | None]:
-    """Return the elements of a list or tuple display, or `[None]` for any other expression."""
+    """Return the elements of a list or tuple literal. Any other expression gives `[None]`: one unknown value."""
     return [*node.elts] if isinstance(node, ast.List | ast.Tuple) else [None]

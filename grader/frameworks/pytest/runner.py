@@ -81,7 +81,7 @@ class PytestRunner(SuiteRunner):
         """Return the sandbox that `opener` opens, opening it on first use. The caller holds the lock."""
         if opener not in self._sandboxes:
             self._sandboxes[opener] = opener(self._runner.assignment, self._runner.sandbox)
-            self._sandboxes[opener].level()
+            self._sandboxes[opener].level()  # This starts it.
         return self._sandboxes[opener]
 
     def _end_run(self, slot: int) -> None:

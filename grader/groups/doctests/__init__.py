@@ -66,6 +66,7 @@ class DoctestsKind(GroupKind[Doctest], Exportable[Doctest], Verifiable[Doctest])
     def cache_key(self, case: Case[Doctest], digests: Digests) -> tuple[object, ...]:
         """Return the examples, with the doctest's name and line numbers, as a failure's message shows those."""
         doctest = case.spec
+        # The path depends on where the course lies, which changes no outcome.
         examples = [example._replace(where=example.where._replace(file="")) for example in doctest.examples]
         return examples, doctest.name, doctest.file, doctest.files, doctest.is_docstring
 

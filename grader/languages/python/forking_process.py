@@ -31,7 +31,7 @@ class ForkingProcess:
         self.is_ready = False
         if ready := self._receive_ready():
             self.peak_memory = int(ready[1])
-            self._output_at_load = process.output_size()
+            self._output_at_load = process.measure_output()
             self._checkpoint = slot.checkpoint()
             self.is_ready = not process.check_limits()[0]
 
