@@ -251,7 +251,7 @@ def test_after_any_edits_a_regrade_gives_what_a_fresh_run_does(room, seed):
         with engine.Grader(assignment.load(room.course.folder), slots=1) as grader:
             plan = grader.plan()
             for student in (name.partition("/")[0] for name in STUDENTS):
-                fresh = grader.grade(grader.read(room.source / student), plan, engine.Options(evidence=True))
+                fresh = grader.grade(grader.read(room.source / student), plan, engine.GradingOptions(evidence=True))
                 cached = result(room, student)
                 assert cached["score"] == pytest.approx(float(fresh.score), abs=0.01)
                 assert [(c["verdict"], c["message"]) for c in cached["cases"]] == [
