@@ -5,10 +5,9 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from charset_normalizer import CharsetMatch
+import charset_normalizer
+from charset_normalizer.utils import iana_name
 
 _UNICODE = ("ascii", "utf_8", "utf_16", "utf_32")
 _ANY_BYTES = "latin_1"  # so that a comment in another code page does not make a source file unreadable
@@ -19,14 +18,11 @@ _MAX_NAMED = 3
 WESTERN = ("cp1252",)
 
 
-def detect_encoding(data: bytes, code_pages: Sequence[str]) -> "CharsetMatch":
+def detect_encoding(data: bytes, code_pages: Sequence[str]) -> charset_normalizer.CharsetMatch:
     """Detect whether a file is in UTF-8, in UTF-16 or UTF-32 with a byte-order mark, or in one of `code_pages`.
 
     Of code pages that the library rates the same, the first wins. Latin-1 is the fallback.
     """
-    import charset_normalizer  # It is slow to import, and most runs meet only UTF-8.
-    from charset_normalizer.utils import iana_name
-
     encodings = [*_UNICODE, *(iana_name(each, strict=False) for each in code_pages), _ANY_BYTES]
     # With no threshold every encoding that fits the bytes is a match, however odd its text looks.
     matches = charset_normalizer.from_bytes(
@@ -40,10 +36,7 @@ def detect_encoding(data: bytes, code_pages: Sequence[str]) -> "CharsetMatch":
 
 def decode_verbatim(data: bytes, code_pages: Sequence[str] = WESTERN) -> str:
     """Decode a file in its detected encoding, dropping only its byte-order mark."""
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return str(detect_encoding(data, code_pages))
+    return str(detect_encoding(data, code_pages))
 
 
 def decode(data: bytes, code_pages: Sequence[str] = WESTERN) -> str:

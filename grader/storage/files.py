@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from charset_normalizer.utils import identify_sig_or_bom
+
 from grader.model.text import decode
 
 _CHUNK = 2**20
@@ -14,8 +16,6 @@ def input_chunks(path: Path) -> Iterator[bytes]:
 
     A file that is no text stays as it is. Only one with a byte-order mark is held in memory whole.
     """
-    from charset_normalizer.utils import identify_sig_or_bom  # It is slow to import, and most runs need none of it.
-
     with path.open("rb") as file:
         start = file.read(400)
         file.seek(0)
