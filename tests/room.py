@@ -1,19 +1,11 @@
 """A small class on disk, graded through `grader class`."""
 
 import csv
-import io
-import os
 import shutil
 import subprocess
-import threading
 import time
-from contextlib import redirect_stderr, redirect_stdout
-from types import SimpleNamespace
-from unittest import mock
 
-import grader.cli
-from grader.engine.batch import launcher, worker
-from tests.support import command_line, has_only_basic, write
+from tests.support import cli, command_line, write
 
 GOOD, BAD = "def f(n): return n + 1", "def f(n): return 0"
 STYLE = "- {group: Style, points: 5, manual: Neat}\n"
@@ -22,36 +14,6 @@ STYLE += "- {group: H, points: 0, tests: [{call: f, args: {n: 424242}, returns: 
 
 def rows(path, delimiter=","):
     return list(csv.reader(path.read_text(encoding="utf-8-sig").splitlines(), delimiter=delimiter))
-
-
-def run_in_process(*arguments):
-    """Run `grader class` here, with threads for workers, which saves starting two interpreters."""
-    arguments = list(map(str, arguments))
-    if not {"--jobs", "--cluster"} & set(arguments):
-        arguments += ["--jobs", "1"]
-    if has_only_basic():
-        arguments += ["--isolation", "basic"]
-    with (
-        mock.patch.object(launcher, "_start", lambda count: [_start_worker_thread() for _ in range(count)]),
-        redirect_stdout(io.StringIO()) as stdout,
-        redirect_stderr(io.StringIO()) as stderr,
-    ):
-        status = grader.cli.run(arguments)
-    return subprocess.CompletedProcess(arguments, status, stdout.getvalue(), stderr.getvalue())
-
-
-def _start_worker_thread():
-    request_read, request_write = os.pipe()
-    reply_read, reply_write = os.pipe()
-
-    def serve():
-        with open(request_read, "rb") as requests, open(reply_write, "wb") as replies:
-            worker._Worker(requests, replies).serve()
-
-    thread = threading.Thread(target=serve, daemon=True)
-    thread.start()
-    process = SimpleNamespace(kill=lambda: None, wait=thread.join)
-    return launcher.WorkerConnection(open(request_write, "wb"), open(reply_read, "rb"), process)
 
 
 class Class:
@@ -69,7 +31,7 @@ class Class:
     def sheet(self, name, content):
         return write(self.root, {name: content}) / name
 
-    def grades(self, *more, status=0, run=run_in_process):
+    def grades(self, *more, status=0, run=cli):
         self.done = run(*self.command(*more))
         assert self.done.returncode == status, self.done
         return {row[0]: row[1:6] for row in rows(self.out / "grades.csv")[1:]}

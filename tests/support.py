@@ -1,20 +1,26 @@
-"""What tests share: small courses on disk, and the command run as a user runs it."""
+"""What tests share: small courses on disk, and the `grader` command."""
 
+import io
 import json
 import os
 import re
 import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
+import threading
+from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from functools import cache
 from pathlib import Path
 from textwrap import dedent
+from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 
 from grader import assignment, engine
+from grader.cli import run
 from grader.engine import selftest
+from grader.engine.batch import launcher, worker
 from grader.languages.java import jdk
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -88,9 +94,44 @@ def command_line(*args):
     return [sys.executable, "-m", "grader", *map(str, args), *level]
 
 
-def cli(*args, **options):
-    command = command_line(*args)
-    return subprocess.run(command, capture_output=True, text=True, timeout=1500, check=False, **options)
+def cli_process(*args, **options):
+    """Run the command in a new process, which costs half a second more than `cli`."""
+    return subprocess.run(command_line(*args), capture_output=True, text=True, timeout=1500, check=False, **options)
+
+
+def cli(*args, cwd=".", **options):
+    """Run the command in this process, where a class has one worker by default, and each worker is a thread.
+
+    `play`, and options of `subprocess.run` such as `env` and `input`, need a new process, and get one.
+    """
+    if options or args[:1] == ("play",):
+        return cli_process(*args, cwd=cwd, **options)
+    _python, _flag, _package, *arguments = command_line(*args)
+    if args[:1] == ("class",) and not {"--jobs", "--cluster"} & set(arguments):
+        arguments += ["--jobs", "1"]
+    stdout, stderr = (io.TextIOWrapper(io.BytesIO(), "utf-8", newline="", write_through=True) for _ in range(2))
+    with (
+        mock.patch.object(launcher, "_start", lambda count: [_start_worker_thread() for _ in range(count)]),
+        chdir(cwd),
+        redirect_stdout(stdout),
+        redirect_stderr(stderr),
+    ):
+        status = run(arguments)
+    return subprocess.CompletedProcess(args, status, *(each.buffer.getvalue().decode() for each in (stdout, stderr)))
+
+
+def _start_worker_thread():
+    request_read, request_write = os.pipe()
+    reply_read, reply_write = os.pipe()
+
+    def serve():
+        with open(request_read, "rb") as requests, open(reply_write, "wb") as replies:
+            worker._Worker(requests, replies).serve()
+
+    thread = threading.Thread(target=serve, daemon=True)
+    thread.start()
+    process = SimpleNamespace(kill=lambda: None, wait=thread.join)
+    return launcher.WorkerConnection(open(request_write, "wb"), open(reply_read, "rb"), process)
 
 
 def cli_json(*args, **options):
@@ -101,7 +142,7 @@ def cli_json(*args, **options):
 
 def grade(folder, submission, keyword="", **options):
     with engine.Grader(assignment.load(assignment.find(str(folder))), **options) as grader:
-        plan = engine.make_plan(grader.assignment)
+        plan = grader.plan()
         plan = plan.matching(keyword) if keyword else plan
         return grader.grade(grader.read(submission), plan, engine.GradingOptions(evidence=True))
 

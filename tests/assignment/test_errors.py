@@ -2,8 +2,7 @@ import pytest
 
 from grader import assignment
 from grader.model.errors import AuthorError
-from tests.in_process import run_cli
-from tests.support import write
+from tests.support import cli, write
 
 
 def errors(course):
@@ -75,7 +74,7 @@ def test_a_misnamed_file_is_not_passed_over(course):
 def test_every_error_is_shown_at_once_with_status_2(course):
     tests = "- {call: g, returns: 1}\n- {call: f, args: {n: x}, returns: 1}"
     course.define(tests=tests, extra="limitz: {}", hidden="- {group: H, points: many, rule: {recursiv: f}}")
-    done = run_cli("grade", course.folder, course.submit(""))
+    done = cli("grade", course.folder, course.submit(""))
     assert done.returncode == 2 and "Traceback" not in done.stderr
     places = [line.split(": ")[0].rpartition("/")[2] for line in done.stderr.splitlines()[:-1]]
     assert places == ["assignment.yaml:4", "hidden.yaml:1", "hidden.yaml:1", "public.yaml:4", "public.yaml:5"]

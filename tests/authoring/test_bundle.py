@@ -5,9 +5,8 @@ import sys
 
 import pytest
 
-from tests.authoring.commands import cli, cli_json
 from tests.faulty import write_faulty
-from tests.support import ROOT, need_program, write
+from tests.support import ROOT, cli, cli_json, need_program, write
 
 
 def pytest_in(folder, *args):

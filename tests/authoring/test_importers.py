@@ -10,9 +10,8 @@ from grader.authoring.importers import folder, import_folder, python
 from grader.authoring.importers.draft import ImportFlags
 from grader.authoring.importers.python.stubs import make_stubs
 from grader.model.errors import UsageError
-from tests.authoring.commands import cli
 from tests.notebooks import Markdown, notebook
-from tests.support import need_program, write
+from tests.support import cli, need_program, write
 
 SOLUTION = "def double(n):\n    return n * 2\n"
 STUB = "def double(n):\n    pass\n"

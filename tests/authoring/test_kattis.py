@@ -13,9 +13,8 @@ from grader.judge.texts import check_match
 from grader.model.errors import UsageError
 from grader.model.result import PASSED, Judgement, Verdict, sum_scores
 from grader.parsing.validator import parse_validator_args
-from tests.authoring.commands import cli, cli_json
 from tests.held import BLANK
-from tests.support import grade, need_program, verdicts, write
+from tests.support import cli, cli_json, grade, need_program, verdicts, write
 
 NEW = "problem_format_version: 2025-09\n"
 ECHO = {"submissions/accepted/a.py": "print(input())"}

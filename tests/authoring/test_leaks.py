@@ -4,9 +4,8 @@ import pytest
 
 from grader import assignment
 from grader.authoring.leaks import find_leaks
-from tests.authoring.commands import cli
 from tests.notebooks import notebook
-from tests.support import need_system, write
+from tests.support import cli, need_system, write
 
 HELPER = "def words(text):\n    return [word.strip('.,').lower() for word in text.split()]\n"
 ANSWER = "def longest(text):\n    return max(words(text), key=lambda word: (len(word), word))\n"

@@ -4,9 +4,8 @@ import zipfile
 
 import pytest
 
-from tests.authoring.commands import cli
 from tests.notebooks import Markdown, notebook
-from tests.support import write
+from tests.support import cli, write
 
 FUNCTION = "%%time\ndef f(n):\n    !echo\n    doubled_number = n + n\n    return max(doubled_number, 0)"
 VARIABLE = "total = sum(number * number for number in range(10) if number % 2)"

@@ -11,8 +11,7 @@ from grader import assignment
 from grader.authoring import setup_script
 from grader.languages.toolchains import JDK, PYTHON, Tool, check_not_older, installed_tools
 from grader.model.errors import GraderError
-from tests.in_process import run_cli
-from tests.support import java_version, need_program, need_system, write
+from tests.support import cli, java_version, need_program, need_system, write
 
 PROGRAM = "- {stdin: '', stdout: '8'}"
 NODE = Tool("node", "node", "nodejs", "nodejs", "20")
@@ -85,8 +84,7 @@ def test_a_students_workflow_has_the_authors_versions(course, tmp_path):
     course.define(entry="{python: main.py, java: Main}")
     write(course.root / "course/student_template/task/java", {"Main.java": "class Main {}"})
     assert (
-        run_cli("export", course.folder, "--for", "student", "--language", "java", "--out", tmp_path / "b").returncode
-        == 0
+        cli("export", course.folder, "--for", "student", "--language", "java", "--out", tmp_path / "b").returncode == 0
     )
     workflow = (tmp_path / "b/.github/workflows/check.yml").read_text()
     assert f'java-version: "{java_version()}"' in workflow

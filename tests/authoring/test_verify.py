@@ -2,8 +2,7 @@ import pytest
 
 from grader import assignment
 from grader.engine import Grader, GradingOptions, make_plan
-from tests.authoring.commands import cli
-from tests.support import ROOT, need_program, verdicts, write
+from tests.support import ROOT, cli, need_program, verdicts, write
 
 LARGE = ["wordladder", "boggle"]  # bundled assignments whose mutants take minutes
 

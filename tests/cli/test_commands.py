@@ -6,8 +6,7 @@ import sys
 import pytest
 
 from grader.cli import commands
-from tests.in_process import run_cli, run_cli_json
-from tests.support import ROOT, cli
+from tests.support import ROOT, cli, cli_json
 
 REFERENCE = ROOT / "reference/hw7/python"
 
@@ -25,20 +24,20 @@ REFERENCE = ROOT / "reference/hw7/python"
     ],
 )
 def test_a_wrong_call_is_status_2_with_a_reason(args, said):
-    done = run_cli(*args)
+    done = cli(*args)
     assert done.returncode == 2
     assert said in done.stderr
 
 
 def test_k_selects_cases_and_says_that_it_did():
-    result = run_cli_json("grade", "hw7", REFERENCE, "-k", "a CHAIN")
+    result = cli_json("grade", "hw7", REFERENCE, "-k", "a CHAIN")
     assert [case["name"] for case in result["cases"]] == ["A chain"]
     assert result["max_score"] == 1.6
     assert "not the whole grade" in result["notes"][0]
 
 
 def test_list_shows_the_local_course_and_the_bundled_one(course):
-    lines = run_cli("list", cwd=course.define().root / "course").stdout.splitlines()
+    lines = cli("list", cwd=course.define().root / "course").stdout.splitlines()
     assert lines[0].startswith("task")
     assert {"hw7", "wordladder"} <= {line.split()[0] for line in lines}
 
@@ -55,7 +54,7 @@ def test_play_runs_the_handouts_program_from_any_folder(tmp_path):
 
 def test_k_may_be_given_more_than_once(course):
     course.define(tests="\n".join(f"- {{name: case {n}, call: f, args: {{n: {n}}}, returns: 2}}" for n in range(3)))
-    result = run_cli_json("grade", course.folder, course.submit("def f(n): return 2"), "-k", "case 0", "-k", "case 2")
+    result = cli_json("grade", course.folder, course.submit("def f(n): return 2"), "-k", "case 0", "-k", "case 2")
     assert [case["name"] for case in result["cases"]] == ["case 0", "case 2"]
 
 

@@ -12,8 +12,7 @@ import tomllib
 
 import pytest
 
-from tests.in_process import run_cli, run_cli_json
-from tests.support import ROOT, write
+from tests.support import ROOT, cli, cli_json, write
 
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = ["README.md", "CHANGELOG.md", *sorted(page.relative_to(ROOT).as_posix() for page in ROOT.glob("docs/**/*.md"))]
@@ -46,7 +45,7 @@ def follow(page, folder):
 
 def test_the_yaml_references_examples_make_an_assignment_that_its_reference_passes(tmp_path):
     follow("reference/yaml.md", tmp_path)
-    result = run_cli_json("grade", "shop", "reference/shop/python", cwd=tmp_path)
+    result = cli_json("grade", "shop", "reference/shop/python", cwd=tmp_path)
     assert result["score"] == result["max_score"] == 12
 
 
@@ -78,7 +77,7 @@ def test_every_page_with_a_transcript_is_followed():
 
 
 def test_the_example_with_a_checker_is_verified():
-    done = run_cli("verify", "change", cwd=ROOT / "examples")
+    done = cli("verify", "change", cwd=ROOT / "examples")
     assert done.returncode == 0, done.stdout
 
 

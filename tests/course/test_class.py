@@ -5,7 +5,7 @@ import pytest
 import xmlschema
 
 from tests.room import BAD, GOOD, rows
-from tests.support import cli, junit_schema
+from tests.support import cli_process, junit_schema
 
 CANVAS = "Student,ID,SIS Login ID,Section,Other (7),Task (8)\n    Points Possible,,,,3,10\n"
 
@@ -20,7 +20,7 @@ def test_a_folder_with_pairs_a_roster_and_hostile_names(room):
             "bo.zip": "junk",
         }
     )
-    grades = room.grades("--roster", room.sheet("roster.csv", "student\nab12\nCD34\nbo\nzed\n"), run=cli)
+    grades = room.grades("--roster", room.sheet("roster.csv", "student\nab12\nCD34\nbo\nzed\n"), run=cli_process)
     assert grades == {
         "'=1+<b>": ["10", "10", "0", "10", "graded; not on the roster"],
         "ab12": ["10", "10", "0", "10", "graded"],

@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from tests.room import BAD, GOOD, STYLE, rows, run_in_process
+from tests.room import BAD, GOOD, STYLE, rows
+from tests.support import cli
 
 
 def fill_in(path, score):
@@ -52,7 +53,7 @@ def test_each_bad_mark_is_an_error_with_its_row(room):
         "ann,G,1,": "reason",
         "ann,Style,4,5": "comma",
     }
-    done = run_in_process(
+    done = cli(
         *room.hand_in({"ann/main.py": GOOD}).command(
             "--marks", room.sheet("m.csv", "\n".join(["student,group,score,comment", *bad]))
         )

@@ -13,7 +13,7 @@ from grader import assignment, engine
 from grader.engine.batch import progress
 from grader.engine.cache import keys
 from tests.room import GOOD, rows
-from tests.support import cli, need_system, write
+from tests.support import cli_process, need_system, write
 
 CHECKS = """
     import os
@@ -105,7 +105,9 @@ def test_the_last_submission_spreads_over_the_idle_workers(room):
     tests = "\n".join(f"- {{call: f, args: {{n: {n}}}, check: slot}}" for n in range(12))
     room.course.define("f(n: int) -> str", tests, checks=slots)
     source = "import os, time\ndef f(n): time.sleep({}); return os.getcwd()"
-    room.hand_in({"ann/main.py": source.format(0), "bo/main.py": source.format(0.5)}).grades("--jobs", "2", run=cli)
+    room.hand_in({"ann/main.py": source.format(0), "bo/main.py": source.format(0.5)}).grades(
+        "--jobs", "2", run=cli_process
+    )
     assert {case["message"].split("\n")[2] for case in result(room, "bo")["cases"]} == {"000", "001"}
 
 
@@ -152,7 +154,7 @@ def test_a_new_version_of_an_entrys_program_grades_again(room, monkeypatch):
     room.hand_in({"ann/main.sh": "true"})
     for word, score in (("older", "0"), ("new", "10")):
         (write(room.root / "bin", {"tool": f"#!/bin/sh\necho {word}"}) / "tool").chmod(0o755)
-        assert room.scores(run=cli) == {"ann": score}
+        assert room.scores(run=cli_process) == {"ann": score}
 
 
 def test_a_new_version_of_a_linter_grades_again(room, monkeypatch):
@@ -162,7 +164,7 @@ def test_a_new_version_of_a_linter_grades_again(room, monkeypatch):
     room.hand_in({"ann/main.py": GOOD})
     for script, score in (("echo main.py:1: Untidy", "0"), ("true", "2")):
         (write(room.root / "bin", {"tidy": f"#!/bin/sh\n{script}"}) / "tidy").chmod(0o755)
-        assert room.scores(run=cli) == {"ann": score}
+        assert room.scores(run=cli_process) == {"ann": score}
 
 
 def test_known_slow_submissions_start_first(room, log):

@@ -10,8 +10,8 @@ import sys
 import pytest
 
 from grader.course.fingerprints import fingerprint_attempt
-from tests.room import BAD, GOOD, STYLE, rows, run_in_process
-from tests.support import ROOT
+from tests.room import BAD, GOOD, STYLE, rows
+from tests.support import ROOT, cli
 
 
 def test_a_grader_error_is_an_empty_cell_and_stops_nobody_else(room):
@@ -46,7 +46,7 @@ def test_an_interrupted_run_goes_on_and_a_second_one_is_refused(room, number):
         room.wait_for_results(3)  # The third may be only begun.
         first.send_signal(signal.SIGSTOP)  # or it might end before the second run has started
         try:
-            second = run_in_process(*room.command())
+            second = cli(*room.command())
         finally:
             first.send_signal(number)
             first.send_signal(signal.SIGCONT)
@@ -173,12 +173,12 @@ def test_a_bundle_is_refused_by_name_and_gets_a_warning_by_path(tmp_path, monkey
     shutil.copytree(data / "class/ann", tmp_path / "class/ann")
 
     monkeypatch.chdir(tmp_path)
-    refused = run_in_process("class", "shop", "class", "--out", "out")
+    refused = cli("class", "shop", "class", "--out", "out")
     assert refused.returncode == 2
     assert "`shop` is a student bundle" in refused.stderr
     assert os.path.join("testcases", "shop") in refused.stderr
     assert not (tmp_path / "out").exists()
 
-    allowed = run_in_process("class", "./shop", "class", "--out", "out")
+    allowed = cli("class", "./shop", "class", "--out", "out")
     assert allowed.returncode == 0
     assert "only its public cases count" in allowed.stderr

@@ -1,7 +1,6 @@
 """The word list in examples/, a C assignment whose memory is checked."""
 
-from tests.authoring.commands import cli, cli_json
-from tests.support import ROOT, need_program, need_system
+from tests.support import ROOT, cli, cli_json, need_program, need_system
 
 
 def test_the_example_is_verified_and_works_from_its_bundle(tmp_path):

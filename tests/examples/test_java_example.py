@@ -6,8 +6,7 @@ import zipfile
 
 import pytest
 
-from tests.authoring.commands import cli
-from tests.support import ROOT, need_program
+from tests.support import ROOT, cli, need_program
 
 EXAMPLES = ROOT / "examples"
 ASSIGNMENT = EXAMPLES / "testcases" / "printqueue"

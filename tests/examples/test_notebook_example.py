@@ -5,8 +5,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from tests.authoring.commands import cli, cli_json
-from tests.support import ROOT, need
+from tests.support import ROOT, cli, cli_json, need
 
 COURSE = ROOT / "examples"
 

@@ -4,8 +4,7 @@ import shutil
 import subprocess
 import sys
 
-from tests.authoring.commands import cli, cli_json
-from tests.support import ROOT, write
+from tests.support import ROOT, cli, cli_json, write
 
 COURSE = ROOT / "examples"
 SOLUTION = COURSE / "reference/linked/python/linked.py"

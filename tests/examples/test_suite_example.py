@@ -2,8 +2,7 @@
 
 import shutil
 
-from tests.authoring.commands import cli, cli_json
-from tests.support import ROOT
+from tests.support import ROOT, cli, cli_json
 
 COURSE = ROOT / "examples"
 

@@ -14,8 +14,8 @@ from grader.gradebook.output_dir import work_digest
 from grader.model.result import Result
 from grader.model.scheme import ItemKind, Scale
 from grader.storage.digests import digest
-from tests.room import GOOD, rows, run_in_process
-from tests.support import ROOT
+from tests.room import GOOD, rows
+from tests.support import ROOT, cli
 
 RELEASED = ROOT / "tests/released/data"
 
@@ -48,9 +48,7 @@ def migrated_marks(data, student):
 
 def grade_class(data, *more):
     with chdir(data):
-        return run_in_process(
-            "class", "course/testcases/shop", "class", "--out", "out", "--roster", "roster.csv", *more
-        )
+        return cli("class", "course/testcases/shop", "class", "--out", "out", "--roster", "roster.csv", *more)
 
 
 def edit_result(data, student, change):

@@ -15,8 +15,7 @@ from grader.model.api import Api, Signature
 from grader.model.checkers import CheckerFailed, Run
 from grader.model.errors import AuthorError, CodeTimeout, GraderError
 from grader.model.values import ANY
-from tests.in_process import run_cli
-from tests.support import cli, cli_json, verdicts, write
+from tests.support import cli, cli_json, cli_process, verdicts, write
 
 GOOD = "def f(n): return n + 1"
 CHECKED = "- {call: f, args: {n: 1}, check: c}"
@@ -128,7 +127,7 @@ def test_checks_are_loaded_once_and_may_import_a_neighbour_late(course):
     checks = "print('loading checks')\ndef c(run):\n    import helper\n    return helper.VERDICT"
     evidence = "import checks\ndef look(probe): return []"
     course.define(tests=CHECKED, hidden=MANUAL, checks=checks, helper="VERDICT = None", evidence=evidence)
-    done = cli("grade", course.folder, course.submit(GOOD))
+    done = cli_process("grade", course.folder, course.submit(GOOD))
     assert "Score: 10 / 10" in done.stdout
     assert done.stderr.count("loading checks") == 1
 
@@ -145,7 +144,7 @@ def test_a_checker_does_not_depend_on_the_hash_seed_or_on_chance(course):
 @pytest.mark.parametrize(("audience", "gathered"), [("staff", True), ("student", False)])
 def test_evidence_is_gathered_only_for_staff(course, audience, gathered):
     course.define(hidden=MANUAL, evidence="def look(probe):\n    print('gathering')\n    return []")
-    done = cli("grade", course.folder, course.submit(GOOD), "--audience", audience)
+    done = cli_process("grade", course.folder, course.submit(GOOD), "--audience", audience)
     assert ("gathering" in done.stderr) == gathered
 
 
@@ -176,6 +175,6 @@ def test_an_assignment_can_be_sent_to_another_machine(course):
 
 def test_verify_names_a_checker_that_hangs_on_junk(course):
     checks = f"def c(run):\n    if run.returned != 2:\n        {SLEEP}"
-    done = run_cli("verify", course.define(tests=CHECKED, extra=SHORT, checks=checks, reference=GOOD).folder)
+    done = cli("verify", course.define(tests=CHECKED, extra=SHORT, checks=checks, reference=GOOD).folder)
     assert done.returncode == 1
     assert "still running at checks.py:3" in done.stdout

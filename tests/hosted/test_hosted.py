@@ -21,8 +21,7 @@ from grader.hosted import job, main
 from grader.hosted.autolab import AutolabHost
 from grader.languages.toolchains import PYTHON
 from tests.held import FORGED, SUITE, SUITE_TESTS
-from tests.in_process import run_cli
-from tests.support import need, need_program, need_system, write
+from tests.support import cli, need, need_program, need_system, write
 
 HIDDEN = "- {group: H, points: 5, tests: [{call: f, args: {n: 424242}, returns: 424243}]}"
 ECHO = "def f(n):\n    print(n)\n    return 2 if n == 1 else n"
@@ -39,7 +38,7 @@ def root():
 
 
 def export(course, target, out, *options):
-    done = run_cli("export", course.folder, "--for", target, "--out", out, *options)
+    done = cli("export", course.folder, "--for", target, "--out", out, *options)
     assert done.returncode == 0, done.stderr
     return done.stdout
 

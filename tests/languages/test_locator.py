@@ -8,9 +8,8 @@ from grader.groups.student_tests.files import choose_tests
 from grader.languages import language_of
 from grader.languages.templates import Template
 from grader.model.submission import Submission
-from tests.in_process import run_cli, run_cli_json
 from tests.notebooks import Markdown, notebook
-from tests.support import need_program, write
+from tests.support import cli, cli_json, need_program, write
 
 TEMPLATE = '# Name:\ndef f(n):\n    """Add one. Think about it for a good while first."""\n    print("TODO")\n'
 WORK = "def f(n):\n    return n + 1\n"
@@ -165,9 +164,9 @@ def test_bundles_know_the_template(course, tmp_path):
     course.define(reference=WORK)
     write(course.root / "course/student_template/task/python", {"main.py": TEMPLATE})
     assert course_files(assignment.load(course.folder))["student_template/task/python/main.py"] == TEMPLATE.encode()
-    assert run_cli("export", course.folder, "--for", "student", "--out", tmp_path / "bundle").returncode == 0
+    assert cli("export", course.folder, "--for", "student", "--out", tmp_path / "bundle").returncode == 0
     write(tmp_path / "bundle", {"main (1).py": WORK})
-    assert run_cli_json("check", cwd=tmp_path / "bundle")["score"] == 10
+    assert cli_json("check", cwd=tmp_path / "bundle")["score"] == 10
 
 
 ONE, OTHER = "def test_one(): assert f(1)", "def test_other(): assert f(2)"

@@ -14,8 +14,7 @@ import pytest
 
 import grader
 from grader.cli import commands
-from tests.in_process import run_cli, run_cli_json
-from tests.support import need_program
+from tests.support import cli, cli_json, need_program
 
 SHOP = "course/testcases/shop"
 REPORTS = {"--json", "--junit", "--html", "-k", "--audience", "--isolation"}
@@ -63,22 +62,22 @@ def rows(path):
 
 @pytest.mark.parametrize("student", ["ann", "bo", "zoe"])
 def test_an_assignment_with_every_key_grades_python(data, student):
-    assert_same_result(run_cli_json("grade", SHOP, f"class/{student}", cwd=data), data / f"results/{student}.json")
+    assert_same_result(cli_json("grade", SHOP, f"class/{student}", cwd=data), data / f"results/{student}.json")
 
 
 def test_an_assignment_with_every_key_grades_java(data):
     need_program("javac")
-    assert_same_result(run_cli_json("grade", SHOP, "java", cwd=data), data / "results/java.json")
+    assert_same_result(cli_json("grade", SHOP, "java", cwd=data), data / "results/java.json")
 
 
 def test_an_entry_with_commands(data):
     need_program("gcc")
-    assert_same_result(run_cli_json("grade", "course/testcases/twice", "c", cwd=data), data / "results/c.json")
+    assert_same_result(cli_json("grade", "course/testcases/twice", "c", cwd=data), data / "results/c.json")
 
 
 def test_a_student_bundle_checks_itself(data):
     shutil.rmtree(data / "course")
-    assert_same_result(run_cli_json("check", cwd=data / "bundle"), data / "results/bundle.json")
+    assert_same_result(cli_json("check", cwd=data / "bundle"), data / "results/bundle.json")
     assert "9 failed, 17 passed, 2 skipped" in python(data / "bundle", "-m", "pytest").stdout
 
 
@@ -92,7 +91,7 @@ def test_a_student_bundle_checks_itself(data):
 )
 def test_a_class_folder_keeps_its_marks_and_overrides(data, marks, said):
     grades, pending = rows(data / "out/grades.csv"), rows(data / "out/marks.csv")
-    done = run_cli("class", SHOP, "class", "--out", "out", "--roster", "roster.csv", *marks, cwd=data)
+    done = cli("class", SHOP, "class", "--out", "out", "--roster", "roster.csv", *marks, cwd=data)
     *others, about_policy = done.stderr.splitlines(keepends=True)
     assert (done.returncode, "".join(others)) == (0, said)
     assert about_policy.startswith("Warning: `due`, `late` and `attempts` have no effect")

@@ -2,8 +2,7 @@ import pytest
 
 from grader.reports import html
 from tests.faulty import write_faulty
-from tests.in_process import run_cli
-from tests.support import grade
+from tests.support import cli, grade
 
 MARKUP = "</pre><script>document.title='ran'</script><img src=x onerror=alert(1)>"
 
@@ -45,9 +44,7 @@ def test_a_student_sees_nothing_of_a_hidden_case_in_any_format(course, tmp_path)
     )
     files = {kind: tmp_path / f"report.{kind}" for kind in ("json", "junit", "html")}
     for audience in ("staff", "student"):
-        done = run_cli(
-            "grade", course.folder, folder, "--audience", audience, *(f"--{k}={v}" for k, v in files.items())
-        )
+        done = cli("grade", course.folder, folder, "--audience", audience, *(f"--{k}={v}" for k, v in files.items()))
         for text in (done.stdout, *(file.read_text() for file in files.values())):
             assert ("swordfish" in text) == (audience == "staff")
             assert "Secret" in text

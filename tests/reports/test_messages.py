@@ -2,15 +2,13 @@
 
 import pytest
 
-from tests.in_process import run_cli
+from tests.support import cli
 
 
 def test_a_syntax_error_is_explained_even_if_every_case_is_hidden(course):
     hidden = "- {group: H, points: 1, tests: [{call: f, args: {n: 1}, returns: 2}]}"
     course.define(extra="lenient: false", public="- {group: Style, points: 1, manual: Neat}", hidden=hidden)
-    assert (
-        "line 1" in run_cli("grade", course.folder, course.submit("def f(n) return 2"), "--audience", "student").stdout
-    )
+    assert "line 1" in cli("grade", course.folder, course.submit("def f(n) return 2"), "--audience", "student").stdout
 
 
 @pytest.mark.parametrize(
@@ -87,6 +85,6 @@ def test_many_rival_files_get_a_short_note(course):
 def test_a_short_report_repeats_no_title_and_folds_what_it_cannot_tell(course):
     evidence = "import grader\ndef look(probe): return [grader.Evidence(name, None, 'no game') for name in 'abc']"
     course.define(hidden="- {group: Game, points: 1, manual: Fun, evidence: look}", evidence=evidence)
-    report = run_cli("grade", course.folder, course.submit("def f(n): return 0")).stdout
+    report = cli("grade", course.folder, course.submit("def f(n): return 0")).stdout
     assert report.count("✗ G ") == 1
     assert "    Cannot tell: 3 questions (no game)\n" in report

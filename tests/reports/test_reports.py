@@ -8,8 +8,7 @@ from junitparser import JUnitXml
 from grader.reports import json as json_report
 from grader.reports import junit, terminal
 from tests.faulty import write_faulty
-from tests.in_process import run_cli, run_cli_json
-from tests.support import Course, junit_schema
+from tests.support import Course, cli, cli_json, junit_schema
 
 NASTY = r"'\x1b[31m \0 \r \ud800 \ufffe \u202e ]]> <b>&amp; [[ATTACHMENT|/etc/x]]'"
 TESTS = "\n".join(f"- {{name: Same, call: f, args: {{n: {n}}}, returns: ok}}" for n in range(5))
@@ -53,7 +52,7 @@ def test_student_text_stays_text_in_a_terminal_and_in_json(nasty):
 
 
 def test_failures_with_one_cause_are_shown_once_and_the_score_last(tmp_path):
-    done = run_cli("grade", "hw7", write_faulty(tmp_path, "hw7", "prints-result"))
+    done = cli("grade", "hw7", write_faulty(tmp_path, "hw7", "prints-result"))
     assert done.returncode == 1
     assert done.stdout.count("Use `return`") == 1
     assert "It printed the right answer but returned None" in done.stdout
@@ -64,7 +63,7 @@ def test_failures_with_one_cause_are_shown_once_and_the_score_last(tmp_path):
 
 def test_json_has_the_documented_fields(course):
     course.define(hidden="- {group: M, points: 55, manual: Style}")
-    result = run_cli_json("grade", course.folder, course.submit("def f(n): return 2"))
+    result = cli_json("grade", course.folder, course.submit("def f(n): return 2"))
     cases = result.pop("cases")
     assert result.pop("isolation") in ("namespaces", "landlock", "basic")
     assert result == {

@@ -8,8 +8,7 @@ import zipfile
 import pytest
 
 from grader import assignment, engine
-from tests.in_process import run_cli
-from tests.support import Course, verdicts, write
+from tests.support import Course, cli, verdicts, write
 
 GOOD, BAD = b"def f(n):\n    return n + 1\n", b"def f(n):\n    return n - 1\n"
 
@@ -139,7 +138,7 @@ def test_a_big_zip_inside_a_class_download_is_graded(course):
         archive.writestr("demo.mp4", bytes(70 * 2**20))
         archive.writestr("main.py", GOOD)
     write(course.root, {"canvas.zip": zipped({"doeann_123_456_work.zip": work.getvalue()})})
-    done = run_cli("class", course.define().folder, course.root / "canvas.zip", "--out", course.root / "out")
+    done = cli("class", course.define().folder, course.root / "canvas.zip", "--out", course.root / "out")
     assert done.returncode == 0, done.stderr
     (row,) = csv.DictReader((course.root / "out" / "grades.csv").read_text(encoding="utf-8-sig").splitlines())
     assert row["total"] == "10"

@@ -5,8 +5,7 @@ import yaml
 
 from grader.visibility.checkers import reachable_sources
 from grader.visibility.excerpts import yaml_without_comments
-from tests.authoring.commands import cli
-from tests.support import write
+from tests.support import cli, write
 
 # In each, `public(None)` gives 1, and needs nothing that has the word "secret".
 SOURCES = {

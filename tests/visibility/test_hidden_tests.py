@@ -14,9 +14,8 @@ from grader.engine.builder import Builder
 from grader.engine.plan import make_public_plan
 from grader.model import holds
 from grader.model.errors import AuthorError
-from tests.authoring.commands import cli
 from tests.held import FORGED
-from tests.support import grade, need_program, need_system, write
+from tests.support import cli, grade, need_program, need_system, write
 
 RIGHT = "def f(n):\n    return n + n\n"
 MIXED = """

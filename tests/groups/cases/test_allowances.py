@@ -6,8 +6,7 @@ import pytest
 
 from grader import assignment, engine
 from grader.model.result import Verdict
-from tests.in_process import run_cli, run_cli_json
-from tests.support import Course, shared_grader, verdicts, write
+from tests.support import Course, cli, cli_json, shared_grader, verdicts, write
 
 CHECKS = """
     from dataclasses import replace
@@ -138,21 +137,21 @@ def test_verify_fails_an_allowance_that_helps_the_template_or_a_constant(codes, 
     right = "[ord(letter) - 96 for letter in step.args['word']]"
     write(codes.folder, {"checks.py": CHECKS.replace("run.returned[::-1]", body.replace("right", right))})
     write(codes.root / "course/student_template/task/python", {"main.py": template})
-    done = run_cli("verify", codes.folder)
+    done = cli("verify", codes.folder)
     assert done.returncode == (1 if claim else 0), done.stdout
     assert (claim or "is verified") in done.stdout
 
 
 def test_a_student_bundle_has_the_allowances(codes):
     write(codes.root / "course/student_template/task/python", {"main.py": CAPITALS})
-    assert run_cli("export", codes.folder, "--for", "student", "--out", codes.root / "bundle").returncode == 0
-    assert run_cli_json("check", cwd=codes.root / "bundle")["score"] == 9
+    assert cli("export", codes.folder, "--for", "student", "--out", codes.root / "bundle").returncode == 0
+    assert cli_json("check", cwd=codes.root / "bundle")["score"] == 9
 
 
 def test_a_class_gets_the_same_scores(codes):
     write(codes.root / "class", {"ann/main.py": CAPITALS, "bo/main.py": GOOD})
     for _ in range(2):  # The second time, from kept results.
-        assert run_cli("class", codes.folder, codes.root / "class", "--out", codes.root / "out").returncode == 0
+        assert cli("class", codes.folder, codes.root / "class", "--out", codes.root / "out").returncode == 0
         rows = (codes.root / "out/grades.csv").read_text(encoding="utf-8").splitlines()
         assert [row.split(",")[:3] for row in rows[1:]] == [["ann", "19", "20"], ["bo", "20", "20"]]
 
@@ -160,7 +159,7 @@ def test_a_class_gets_the_same_scores(codes):
 def test_staff_can_waive_or_make_a_charge(codes):
     marks = "student,group,score,comment\nann,It needs capitals,0,Our mistake\nbo,It runs backwards,-3,Seen by hand\n"
     write(codes.root, {"class/ann/main.py": CAPITALS, "class/bo/main.py": GOOD, "marks.csv": marks})
-    done = run_cli("class", codes.folder, "class", "--out", "out", "--marks", "marks.csv", cwd=codes.root)
+    done = cli("class", codes.folder, "class", "--out", "out", "--marks", "marks.csv", cwd=codes.root)
     assert done.returncode == 0, done.stderr
     rows = (codes.root / "out/grades.csv").read_text(encoding="utf-8").splitlines()
     assert [row.split(",")[:2] for row in rows[1:]] == [["ann", "20"], ["bo", "17"]]

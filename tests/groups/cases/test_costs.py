@@ -7,8 +7,7 @@ import sys
 import pytest
 
 from grader.groups.cases import runner
-from tests.in_process import run_cli_json
-from tests.support import need_system, verdicts, write
+from tests.support import cli_json, need_system, verdicts, write
 
 API = "f(n: int) -> int\nstart() -> None"
 CASE = "{call: f, args: {n: 1}, returns: 2}"
@@ -105,7 +104,7 @@ def test_a_package_that_is_imported_once_keeps_its_import_hooks(course):
 
 def test_check_stops_at_the_first_failure_if_asked(course):
     course.define(tests="\n".join(f"- {{call: f, args: {{n: {n}}}, returns: 0}}" for n in range(9)))
-    result = run_cli_json("check", course.folder, course.submit("def f(n): return n // 2"), "-x")
+    result = cli_json("check", course.folder, course.submit("def f(n): return n // 2"), "-x")
     assert [case["verdict"] for case in result["cases"]] == ["passed", "passed", "wrong"]
     assert "not the whole grade" in result["notes"][0]
 

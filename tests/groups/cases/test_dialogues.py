@@ -9,8 +9,7 @@ from grader.judge import dialogues
 from grader.model.errors import AuthorError
 from grader.model.matches import Expect, MatchKind, Send, TextMatch, Waits
 from grader.model.observation import StepOutcome
-from tests.in_process import run_cli
-from tests.support import ROOT, busy_cores, need_program, need_system, verdicts
+from tests.support import ROOT, busy_cores, cli, need_program, need_system, verdicts
 
 ENTRIES = {
     "main.py": "{python: main.py}",
@@ -313,6 +312,6 @@ def test_a_dialogue_that_expects_an_escape_sequence_sees_them(reply, departs):
 
 def test_the_example_is_verified():
     need_program("javac")
-    done = run_cli("verify", "guess", cwd=ROOT / "examples")
+    done = cli("verify", "guess", cwd=ROOT / "examples")
     assert done.returncode == 0, done.stdout
     assert "!" not in done.stdout

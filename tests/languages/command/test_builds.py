@@ -3,8 +3,7 @@ import json
 import pytest
 
 from grader.model.errors import AuthorError
-from tests.authoring.commands import cli
-from tests.support import need_program, verdicts, write
+from tests.support import cli, need_program, verdicts, write
 
 ENTRY = "{c: {build: gcc -o main main.c, run: ./main}}"
 SOURCE = """

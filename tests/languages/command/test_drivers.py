@@ -6,8 +6,7 @@ import subprocess
 import pytest
 
 from grader.languages.command import native
-from tests.authoring.commands import cli
-from tests.support import Course, need_program, need_system, verdicts, write
+from tests.support import Course, cli, need_program, need_system, verdicts, write
 
 DRIVER = r"""
     #include <assert.h>
