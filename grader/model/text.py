@@ -7,41 +7,43 @@ from collections.abc import Collection, Sequence
 from fractions import Fraction
 
 import charset_normalizer
-from charset_normalizer.utils import iana_name
 
 _UNICODE = ("ascii", "utf_8", "utf_16", "utf_32")
-_ANY_BYTES = "latin_1"  # so that a comment in another code page does not make a source file unreadable
 _HARMLESS = "\n\t\u200c\u200d"  # Some scripts and emoji need the two joiners.
 _MAX_NAMED = 3
 
 # One accent in a page of code is too little to tell code pages apart: among many, "niño" is taken for Big5.
-WESTERN = ("cp1252",)
+# Latin-1 fits any bytes, so a comment in another code page does not make a source file unreadable.
+WESTERN = ("cp1252", "latin_1")
 
 
-def detect_encoding(data: bytes, code_pages: Sequence[str]) -> charset_normalizer.CharsetMatch:
-    """Detect whether a file is in UTF-8, in UTF-16 or UTF-32 with a byte-order mark, or in one of `code_pages`.
+def detect_encoding(
+    data: bytes, code_pages: Sequence[str], sample_size: int = 0
+) -> charset_normalizer.CharsetMatch | None:
+    """Return a file's reading as Unicode or in one of `code_pages`, or None if its bytes fit none of them.
 
-    Of code pages that the library rates the same, the first wins. Latin-1 is the fallback.
+    With a `sample_size`, code pages are rated by how natural that many bytes look in each. The rating does not count
+    against UTF-8, as the bytes of "×÷±" look more natural in GBK.
     """
-    encodings = [*_UNICODE, *(iana_name(each, strict=False) for each in code_pages), _ANY_BYTES]
-    # With no threshold every encoding that fits the bytes is a match, however odd its text looks.
     matches = charset_normalizer.from_bytes(
-        data, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False
+        data,
+        cp_isolation=[*_UNICODE, *code_pages],
+        steps=1,
+        chunk_size=sample_size,
+        threshold=math.inf,
+        preemptive_behaviour=False,
     )
-    return min(
-        sorted(matches, key=lambda each: encodings.index(each.encoding)),
-        key=lambda each: ("utf_8" not in each.could_be_from_charset, each.encoding == _ANY_BYTES, each),
-    )
+    return next((match for match in matches if match.encoding == "utf_8"), matches.best())
 
 
-def decode_verbatim(data: bytes, code_pages: Sequence[str] = WESTERN) -> str:
+def decode_verbatim(data: bytes) -> str:
     """Decode a file in its detected encoding, dropping only its byte-order mark."""
-    return str(detect_encoding(data, code_pages))
+    return str(detect_encoding(data, WESTERN))
 
 
-def decode(data: bytes, code_pages: Sequence[str] = WESTERN) -> str:
+def decode(data: bytes) -> str:
     """Decode a file in its detected encoding, and normalize its line ends to line feeds."""
-    return normalize_text_file(decode_verbatim(data, code_pages))
+    return normalize_text_file(decode_verbatim(data))
 
 
 def normalize_text_file(text: str) -> str:

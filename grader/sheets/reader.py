@@ -89,7 +89,9 @@ def _parse_workbook(path: Path, data: bytes, is_header: HeaderTest) -> Sheet | N
 
 def _parse_csv(path: Path, data: bytes, is_header: HeaderTest, prose: Collection[str]) -> Sheet | None:
     """Decode CSV and split it at the delimiter that gives the widest header. Return None if none gives a header."""
-    match = detect_encoding(data, _CODE_PAGES)
+    match = detect_encoding(data, _CODE_PAGES, sample_size=2**16)
+    if not match:
+        raise UsageError(f"The encoding of `{path}` is not known. Save it as CSV UTF-8 or as .xlsx.")
     text = compose_accents(normalize_text_file(str(match)))
     headers = {}
     for delimiter in delimited.DELIMITERS:

@@ -164,7 +164,7 @@ def test_a_wrong_sheet_is_not_checked_to_its_end(save):
         ("cp1251", ["Иван Петров", "Ольга Смирнова", "Пётр Ильин"], "read as Windows-1251. If `Иван Петров`"),
         ("cp949", ["김민준", "이서연", "박지훈"], "read as Korean. If `김민준`"),
         ("big5", [family + given for family in "陳林黃" for given in ("志明", "雅婷", "俊傑")], "read as Big5"),
-        ("gbk", ["王伟", "李娜", "杨秀英"], "read as GBK. If `王伟`"),
+        ("gbk", [family + given for family in "王李杨张" for given in ("伟", "娜", "秀英")], "read as GBK. If `王伟`"),
         ("shift_jis", ["佐藤 太郎", "鈴木 花子", "田中 さくら"], "read as Shift-JIS. If `佐藤 太郎`"),
     ],
 )
@@ -173,6 +173,17 @@ def test_a_roster_may_be_in_a_code_page(save, encoding, names, warning):
     path = save("\r\n".join(["id,name", *map(",".join, expected)]).encode(encoding))
     assert people(path) == expected
     assert [warning in each for each in Roster(path).warnings] == [True] * bool(warning)
+
+
+def test_a_list_too_short_to_tell_its_code_page_keeps_its_ids_and_gets_a_warning(save):
+    roster = Roster(save("id,name\ns1,王伟\ns2,李娜\ns3,杨秀英\n".encode("gbk")))
+    assert roster.ids == {"s1", "s2", "s3"}
+    assert "does not state its encoding" in roster.warnings[0]
+
+
+def test_a_sheet_that_fits_no_encoding_is_refused(save):
+    with pytest.raises(UsageError, match="Save it as CSV UTF-8"):
+        Roster(save(b"id,name\nal1,\x81 \x98 \xff\n"))
 
 
 def test_a_last_name_column_may_hold_a_comma(save):

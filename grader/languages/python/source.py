@@ -8,11 +8,10 @@ from itertools import pairwise
 from types import CodeType
 from typing import NamedTuple
 
-from grader.model.text import WESTERN, decode
+from grader.model.text import decode, detect_encoding, normalize_text_file
 
 MAX_SYNTAX_ERRORS = 200
 _CODING = re.compile(rb"\A(?:[ \t]*(?:#.*)?\r?\n)?[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
-_DEFAULT_CODING = re.compile(rb"utf[-_]?8|(us[-_])?ascii", re.IGNORECASE)
 _MARGIN = re.compile(r"^[ \xa0]+", re.MULTILINE)
 _COMMENT_OR_STRING = re.compile(
     r"""\#[^\n]*|(?P<long>\"{3}|'{3})(?:\\.|[^\\])*?(?:(?P=long)|(?P<open>\Z))|(?P<short>["'])(?:\\.|[^\\\n])*?(?P=short)""",
@@ -42,11 +41,12 @@ def decode_source(data: bytes) -> str:
     """Return the text of a Python file.
 
     Editors convert files and leave the comment that declares the encoding. So valid UTF-8 is read as that whatever
-    it declares, and a file that declares UTF-8 is read like one that declares nothing.
+    it declares, and a declaration that does not fit the bytes is ignored.
     """
     found = _CODING.match(data)
-    code_pages = [found[1].decode()] if found and not _DEFAULT_CODING.match(found[1]) else WESTERN
-    return decode(data, code_pages).replace("\0", "")
+    declared = detect_encoding(data, [found[1].decode()]) if found else None
+    text = normalize_text_file(str(declared)) if declared else decode(data)
+    return text.replace("\0", "")
 
 
 def as_utf8(data: bytes) -> bytes:
