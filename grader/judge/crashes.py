@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grader.judge.data_files import missing_file_advice
 from grader.judge.exceptions import could_not_be_called
@@ -12,6 +11,7 @@ from grader.model.actions import Action, Call, Execute, Get, Load, RunProgram
 from grader.model.api import bare_name
 from grader.model.assignment import Limits
 from grader.model.errors import closest_match
+from grader.model.hints import hint_keys_of
 from grader.model.observation import Frame, Observation, Raised, StepOutcome, Stop
 from grader.model.result import Feedback, Judgement, Verdict
 from grader.model.submission import Build
@@ -58,10 +58,15 @@ def quote_frame(frame: Frame, build: Build) -> str:
     return text
 
 
-def with_trace(feedback: Feedback, frames: Sequence[Frame], build: Build) -> Feedback:
-    """Return the feedback with the student's line for each of `frames`, and the innermost as the line to mark."""
+def quote_frames(frames: Sequence[Frame], build: Build) -> dict[str, Any]:
+    """Return the `Feedback` fields that quote the student's line for each of `frames`, and mark the innermost."""
     trace = tuple(quote_frame(frame, build) for frame in frames)
-    return feedback._replace(trace=trace, lines=tuple(frame.where for frame in frames[-1:]))
+    return {"trace": trace, "lines": tuple(frame.where for frame in frames[-1:])}
+
+
+def with_trace(feedback: Feedback, frames: Sequence[Frame], build: Build) -> Feedback:
+    """Return the feedback with the student's line for each of `frames`."""
+    return feedback._replace(**quote_frames(frames, build))
 
 
 def exception_text(raised: Raised) -> str:
@@ -101,15 +106,16 @@ class CrashExplainer(NamedTuple):
             call=action.describe(),
             subject=action.title,
         )
-        return Judgement(verdict, with_trace(feedback, _without_comprehensions(frames), self.build))
+        feedback = with_trace(feedback, _without_comprehensions(frames), self.build)
+        return Judgement(verdict, feedback, hint_keys_of(verdict, has_run=outcome.stop is not Stop.MISSING))
 
     def judge_early(self, observation: Observation, limits: Limits) -> Judgement:
         """Judge code that failed before a case's first step: while it loaded, or in `setup`."""
         action = observation.failed_early
         assert action
         judgement = self.judge(action, observation.outcomes[0], limits)
-        call = f"{action.describe()}, before the first call"
-        return replace(judgement, feedback=judgement.feedback._replace(call=call))
+        feedback = judgement.feedback._replace(call=f"{action.describe()}, before the first call")
+        return Judgement(judgement.verdict, feedback, hint_keys_of(judgement.verdict, has_run=False))
 
     def with_definition(self, action: Action | Execute, feedback: Feedback) -> Feedback:
         """Return the feedback with the line that defines the action's function, unless it already quotes a line."""

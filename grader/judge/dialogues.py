@@ -8,6 +8,7 @@ from typing import NamedTuple
 from grader.judge.texts import Difference, Search, check_match, excerpt, output_lines, with_composed
 from grader.model.matches import Expect, MatchKind, Send, TextMatch, Turn, Waits, regex_flags
 from grader.model.observation import StepOutcome
+from grader.model.result import Judgement
 from grader.model.text import clip, compose_accents, normalize_newlines, without_escapes
 from grader.model.values import show
 
@@ -19,14 +20,16 @@ _MAX_LINES, _MAX_LINE_LENGTH = 24, 160
 
 
 class Deviation(NamedTuple):
-    difference: Difference
+    """The first failure in a dialogue."""
+
+    judgement: Judgement
     replies: int  # how many pieces of output had come by then
-    expected: str = ""
-    is_about_text: bool = False
 
 
 def find_deviation(turns: Sequence[Turn], outcome: StepOutcome, search: Search) -> Deviation | None:
     """Return the first turn of a dialogue that the program's output or end does not satisfy, or None."""
+    if not turns or not outcome.replies:
+        return None
     count = 1
     expects_escapes = any(isinstance(turn, Expect) and _ESCAPE.search(turn.match.text) for turn in turns)
     replies = [
@@ -40,21 +43,22 @@ def find_deviation(turns: Sequence[Turn], outcome: StepOutcome, search: Search) 
             case Send(line) if not is_waiting:
                 what = "the end of the input" if line is None else show(line, 100)
                 reason = f"It ended here, but it must continue, and read {what}."
-                return Deviation(Difference(reason, "ends early"), count)
+                return Deviation(Difference(reason, "ends early").to_judgement(), count)
             case Send():
                 unread = replies[count]
                 count += 1
             case Waits(True) if not is_waiting:
-                return Deviation(_DOES_NOT_ASK, count)
+                return Deviation(_DOES_NOT_ASK.to_judgement(), count)
             case Waits(False) if is_waiting:
-                return Deviation(STILL_WAITS, count)
+                return Deviation(STILL_WAITS.to_judgement(), count)
             case Expect(match):
                 end = len(unread)
                 if isinstance(following, Expect):
                     end = _consumed_length(with_composed(match), unread, search)
                 is_search = match.kind in (MatchKind.CONTAINS, MatchKind.REGEX)
                 if found := check_match(match, unread if is_search else unread[:end], _SUBJECT, search):
-                    return Deviation(found, count, "" if is_search else excerpt(match.text), is_about_text=True)
+                    expected = "" if is_search else excerpt(match.text)
+                    return Deviation(found.to_judgement(is_vague=True, expected=expected), count)
                 unread = unread[end:]
     return None
 

@@ -4,18 +4,16 @@ import builtins
 import re
 from dataclasses import replace
 from doctest import BLANKLINE_MARKER, ELLIPSIS, IGNORE_EXCEPTION_DETAIL, NORMALIZE_WHITESPACE, OutputChecker
-from typing import NamedTuple
 
-from grader.judge.crashes import CrashExplainer, with_trace
+from grader.judge.crashes import CrashExplainer, quote_frames
 from grader.judge.texts import Difference, compare_texts, excerpt, output_lines
 from grader.model.actions import FAILS_HERE, Execute
 from grader.model.api import bare_name
 from grader.model.assignment import Limits
 from grader.model.doctests import Doctest, Example
 from grader.model.errors import closest_match
-from grader.model.hints import general_hint_keys, hint_keys_of
 from grader.model.observation import Observation, StepOutcome, Stop
-from grader.model.result import PASSED, Feedback, Judgement, Verdict
+from grader.model.result import PASSED, Judgement
 from grader.model.text import clip, compose_accents, without_addresses
 
 _MAX_EARLIER_EXAMPLES = 12  # that a message shows
@@ -24,6 +22,7 @@ _NO_MEMBER = re.compile(r"AttributeError: [a-z ]*'([\w.]+)'(?: object)? has no a
 
 
 def _output_matches(expected: str, got: str, flags: int) -> bool:
+    """Compare two texts as doctest does under its option `flags`, whatever the form of their accents."""
     return OutputChecker().check_output(compose_accents(expected), compose_accents(got), flags)
 
 
@@ -53,8 +52,7 @@ def passes(example: Example, outcome: StepOutcome) -> bool:
 def judge(doctest: Doctest, observation: Observation, limits: Limits, crashes: CrashExplainer) -> Judgement:
     """Judge a run of a doctest, which ended with the first example that failed, or else with the last one."""
     if observation.failed_early:
-        judgement = crashes.judge_early(observation, limits)
-        return replace(judgement, hint_keys=general_hint_keys(judgement.verdict))
+        return crashes.judge_early(observation, limits)
     index = len(observation.outcomes) - 1
     example, outcome = doctest.examples[index], observation.outcomes[index]
     if passes(example, outcome):
@@ -62,93 +60,56 @@ def judge(doctest: Doctest, observation: Observation, limits: Limits, crashes: C
 
     own = [name for name in example.calls if crashes.build.definition(name)]
     action = Execute(example.source, own[0] if own else doctest.name)
-    judgement = _Explainer(doctest, example, action, limits, crashes).explain(outcome)
-    feedback = judgement.feedback._replace(call=_transcript(doctest, index), step=index)
-    return replace(judgement, feedback=feedback)
+    wanted = _class_name(example.exception or "")
+    if name := _missing_name(example, outcome):
+        missing = StepOutcome(stop=Stop.MISSING, detail=_describe_missing(name, crashes))
+        judgement = crashes.judge(Execute(example.source, name), missing, limits)
+        feedback = judgement.feedback
+    elif outcome.stop or (outcome.raised and (not wanted or wanted != _class_name(outcome.summary))):
+        judgement = crashes.judge(action, outcome, limits, wanted)
+        feedback = judgement.feedback._replace(expected=excerpt(example.exception or example.output))
+    else:
+        judgement = _judge_wrong(example, outcome, crashes)
+        feedback = crashes.with_definition(action, judgement.feedback._replace(subject=action.title))
+    return replace(judgement, feedback=feedback._replace(call=_transcript(doctest, index), step=index))
 
 
-class _Explainer(NamedTuple):
-    """Says why one example failed."""
+def _describe_missing(name: str, crashes: CrashExplainer) -> str:
+    """Say that a name which an example uses is not defined, pointing out a misplaced or misspelt definition."""
+    function = crashes.build.definition(name)
+    if function and function.owner and "." not in name:
+        return f"`{name}` is defined inside the class `{function.owner}`. {crashes.terms.inside_class}"
+    defined = {word for each in crashes.build.functions for word in (each.name, each.owner)}
+    near = closest_match(bare_name(name), sorted(defined - {bare_name(name)}))
+    return f"`{name}` is not defined." + (f" You have `{near}`: check the spelling." if near else "")
 
-    doctest: Doctest
-    example: Example
-    action: Execute
-    limits: Limits
-    crashes: CrashExplainer
 
-    def explain(self, outcome: StepOutcome) -> Judgement:
-        """Return the verdict and the feedback for the failed example."""
-        if name := _missing_name(self.example, outcome):
-            return self._judge_missing(name)
-        expected = self.example.exception
-        if outcome.has_result:
-            return self._judge_no_exception(expected, outcome) if expected else self._judge_wrong_output(outcome)
-        if expected and not outcome.stop and _class_name(expected) == _class_name(outcome.summary):
-            return self._judge_wrong_message(expected, outcome)
-        judgement = self.crashes.judge(self.action, outcome, self.limits, _class_name(expected or ""))
-        feedback = judgement.feedback._replace(expected=excerpt(expected or self.example.output))
-        return Judgement(judgement.verdict, feedback, hint_keys_of(judgement.verdict))
-
-    def _judge_missing(self, name: str) -> Judgement:
-        """Judge an example that uses an undefined name, pointing out a misplaced or misspelt definition."""
-        build = self.crashes.build
-        detail = f"`{name}` is not defined."
-        function = build.definition(name)
-        if function and function.owner and "." not in name:
-            detail = f"`{name}` is defined inside the class `{function.owner}`. {self.crashes.terms.inside_class}"
-        else:
-            defined = {each.name for each in build.functions} | {each.owner for each in build.functions}
-            if near := closest_match(bare_name(name), sorted(defined - {bare_name(name)})):
-                detail += f" You have `{near}`: check the spelling."
-        action = Execute(self.action.source, name)
-        judgement = self.crashes.judge(action, StepOutcome(stop=Stop.MISSING, detail=detail), self.limits)
-        return replace(judgement, hint_keys=general_hint_keys(judgement.verdict))
-
-    def _judge_no_exception(self, expected: str, outcome: StepOutcome) -> Judgement:
-        name = _class_name(expected)
-        found = Difference(f"It must raise {name} here.", f"does not raise {name}")
-        return self._wrong_verdict(found, _expected_and_got(expected, outcome))
-
-    def _judge_wrong_message(self, expected: str, outcome: StepOutcome) -> Judgement:
-        """Judge an example that raised the expected class of exception, but with another message."""
-        assert outcome.raised
+def _judge_wrong(example: Example, outcome: StepOutcome, crashes: CrashExplainer) -> Judgement:
+    """Judge an example that did not crash, but has the wrong output, no exception, or one with another message."""
+    expected = example.exception or example.output
+    if outcome.raised:
         got = _mask_addresses(outcome.summary)
-        found = _describe_difference(expected, got, self.example.flags, "the exception")
-        feedback = with_trace(Feedback(expected=excerpt(expected)), outcome.raised.frames[-1:], self.crashes.build)
-        return self._wrong_verdict(found._replace(reason=f"It raised {excerpt(got)}\n{found.reason}".strip()), feedback)
+        found = _describe_difference(expected, got, example.flags, "the exception")
+        found = found._replace(reason=f"It raised {excerpt(got)}\n{found.reason}".strip())
+        return found.to_judgement(expected=excerpt(expected), **quote_frames(outcome.raised.frames[-1:], crashes.build))
 
-    def _judge_wrong_output(self, outcome: StepOutcome) -> Judgement:
-        """Judge an example that ran without an exception, but printed or returned the wrong thing."""
-        expected = self.example.output
-        feedback = _expected_and_got(expected, outcome)
-        terms = self.crashes.terms
-        if not outcome.stdout:
-            found = Difference(f"It printed nothing, and gave {terms.none}.", "gives nothing")
-        elif not outcome.returned and expected.strip() == repr(outcome.stdout.strip()):
-            reason = f"It printed the right answer but returned {terms.none}. {terms.printed_instead}"
-            found = Difference(reason, "prints instead of returning")
-        elif not expected:
-            found = Difference(f"It must print nothing here, and give {terms.none}.", "gives something extra")
-        else:
-            got = _mask_addresses(_doctest_output(outcome))
-            subject = "the result" if feedback.got else "the output"
-            found = _describe_difference(expected.replace(BLANKLINE_MARKER, ""), got, self.example.flags, subject)
-        return self._wrong_verdict(found, feedback)
-
-    def _wrong_verdict(self, found: Difference, feedback: Feedback) -> Judgement:
-        """Return a `wrong` judgement whose feedback has the difference's reason, and the function's definition."""
-        feedback = feedback._replace(reason=found.reason, mistake=found.mistake, subject=self.action.title)
-        feedback = self.crashes.with_definition(self.action, feedback)
-        return Judgement(Verdict.WRONG, feedback, hint_keys_of(Verdict.WRONG, found.is_near_miss))
-
-
-def _expected_and_got(expected: str, outcome: StepOutcome) -> Feedback:
-    """Return feedback that sets the expected text beside the example's value, or beside what it printed."""
+    terms = crashes.terms
     shown = excerpt(_mask_addresses(outcome.stdout))
-    is_only_a_value = outcome.returned and "\n" not in shown
-    if is_only_a_value:
-        return Feedback(expected=excerpt(expected), got=shown)
-    return Feedback(expected=excerpt(expected), printed=shown)
+    value = shown if outcome.returned and "\n" not in shown else ""  # if that is all that the prompt showed
+    if example.exception:
+        found = Difference(f"It must raise {_class_name(expected)} here.", f"does not raise {_class_name(expected)}")
+    elif not outcome.stdout:
+        found = Difference(f"It printed nothing, and gave {terms.none}.", "gives nothing")
+    elif not outcome.returned and expected.strip() == repr(outcome.stdout.strip()):
+        reason = f"It printed the right answer but returned {terms.none}. {terms.printed_instead}"
+        found = Difference(reason, "prints instead of returning")
+    elif not expected:
+        found = Difference(f"It must print nothing here, and give {terms.none}.", "gives something extra")
+    else:
+        got = _mask_addresses(_doctest_output(outcome))
+        subject = "the result" if value else "the output"
+        found = _describe_difference(expected.replace(BLANKLINE_MARKER, ""), got, example.flags, subject)
+    return found.to_judgement(expected=excerpt(expected), got=value, printed="" if value else shown)
 
 
 def _describe_difference(expected: str, got: str, flags: int, subject: str) -> Difference:
@@ -206,4 +167,5 @@ def _missing_name(example: Example, outcome: StepOutcome) -> str:
 
 
 def _mask_addresses(text: str) -> str:
+    """Shorten each object's memory address to "0x…", so that the message is the same in every run."""
     return without_addresses(text, instead=" at 0x…")

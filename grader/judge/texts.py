@@ -5,10 +5,12 @@ import re
 import unicodedata
 from collections.abc import Callable
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grader.judge.patterns import describe_pattern
+from grader.model.hints import hint_keys_of
 from grader.model.matches import MatchKind, TextMatch, regex_flags
+from grader.model.result import Feedback, Judgement, Verdict
 from grader.model.text import clip, compose_accents, normalize_newlines
 from grader.model.values import show
 
@@ -25,6 +27,11 @@ class Difference(NamedTuple):
     reason: str
     mistake: str  # its kind, without the details
     is_near_miss: bool = False
+
+    def to_judgement(self, is_vague: bool = False, **parts: Any) -> Judgement:
+        """Return the verdict `wrong` for this reason. The arguments are further fields of its `Feedback`."""
+        feedback = Feedback(self.reason, self.mistake, is_vague=is_vague and not self.is_near_miss, **parts)
+        return Judgement(Verdict.WRONG, feedback, hint_keys_of(Verdict.WRONG, self.is_near_miss))
 
 
 def describe_near_miss(expected: str, got: str) -> str:

@@ -27,13 +27,13 @@ class Hint(NamedTuple):
 NO_HINT = Hint({})
 
 
-def hint_keys_of(verdict: Verdict, is_near_miss: bool = False) -> tuple[str, ...]:
-    """Return the keys under which to look up a failure's hint, the most specific first."""
+def hint_keys_of(verdict: Verdict, is_near_miss: bool = False, has_run: bool = True) -> tuple[str, ...]:
+    """Return the keys under which to look up a failure's hint, the most specific first.
+
+    Without `has_run` the step never started, which only the catch-all hint can explain.
+    """
     if verdict not in _VERDICTS_WITH_HINTS:
         return ()
+    if not has_run:
+        return (OTHERWISE,)
     return (NEAR_MISS, verdict.value, OTHERWISE) if is_near_miss else (verdict.value, OTHERWISE)
-
-
-def general_hint_keys(verdict: Verdict) -> tuple[str, ...]:
-    """Return only the catch-all hint key. It is for a step that never ran, which no specific hint can explain."""
-    return (OTHERWISE,) if verdict in _VERDICTS_WITH_HINTS else ()

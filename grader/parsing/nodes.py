@@ -171,12 +171,17 @@ def peek_fields(node: Node | None) -> dict[str, Node]:
     return {key.value.strip(): value for key, value in node.value if isinstance(key.value, str)}
 
 
-def read(path: Path, problems: Problems) -> Node | None:
-    """Parse a YAML file into its root node; None if it is empty. Raises `YamlError`."""
+def read_text(path: Path) -> str:
+    """Return the text of one of an assignment's files. Raises `YamlError` if it cannot be read."""
     try:
-        return compose(decode(path.read_bytes()), str(path), problems)
+        return decode(path.read_bytes())
     except OSError as error:
         raise YamlError(Location(str(path)), f"Cannot read this file: {error.strerror}.") from None
+
+
+def read(path: Path, problems: Problems) -> Node | None:
+    """Parse a YAML file into its root node; None if it is empty. Raises `YamlError`."""
+    return compose(read_text(path), str(path), problems)
 
 
 def with_plain_indents(text: str) -> str:

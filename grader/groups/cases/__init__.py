@@ -1,18 +1,15 @@
 """The kind for `tests`: cases that are written in YAML."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
 
-from grader.groups.cases import allowances, answers, diagnosis, fake_answers, generators, prompts, runner, shrinker
+from grader.groups.cases import allowances, answers, diagnosis, generators, runner, shrinker
 from grader.groups.cases.definitions import parse_case
-from grader.groups.cases.expectations import Checker, Converses, Expectation, Frees, Prints, PrintsError, Raises, Writes
-from grader.groups.cases.script import CaseDefinition, Script
-from grader.groups.cases.tolerances import check_tolerances
+from grader.groups.cases.script import CaseDefinition, Script, ScriptStep
 from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext, RunContext, SharedHooks
-from grader.groups.doctests import DoctestsKind
 from grader.groups.kind import (
     Allowing,
     BundleParts,
@@ -32,7 +29,7 @@ from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Group, RunSettings
 from grader.model.doctests import Doctest
 from grader.model.errors import AuthorError, merge_errors
-from grader.model.matches import Expect, TextMatch
+from grader.model.matches import Expect
 from grader.model.observation import Answer
 from grader.model.result import Verdict
 from grader.model.verify_checks import VerifyCheck
@@ -75,6 +72,8 @@ class CasesKind(
         for position, entry in enumerate(self.entries):
             key = f"{group.number}.{position}"
             if isinstance(entry, Doctest):
+                from grader.groups.doctests import DoctestsKind  # The doctest module is slow to load.
+
                 cases.append(DoctestsKind(GroupNeeds()).make_case(entry, group, key, share, ctx.assignment))
                 continue
             script = entry.script
@@ -88,10 +87,10 @@ class CasesKind(
                 limits=entry.limits,
                 share=share,
                 spec=script,
-                hints=(script.hint,),
+                hints=(entry.hint,),
                 step_hints=tuple(step.hint for step in script.steps),
                 setup_key=_setup_key(script, ctx.assignment),
-                needs_answer=any(step.needs_answer for step in script.steps),
+                needs_answer=any(step.expected.needs_answer for step in script.steps),
                 labels=(entry.name if has_unique_name else position,),
             )
             try:
@@ -103,7 +102,7 @@ class CasesKind(
         return cases
 
     def answer(self, case: Case[Script], reference: BuiltSubmission, slot: int) -> Answer:
-        return answers.ask_reference(case, reference, slot)
+        return answers.extract_answer(runner.observe(case, reference, slot), case, reference, with_checkers=False)
 
     def run(self, case: Case[Script], ctx: RunContext) -> CaseOutcome:
         return runner.run_case(case, ctx)
@@ -111,7 +110,7 @@ class CasesKind(
     def cache_key(self, case: Case[Script], digests: Digests) -> tuple[object, ...]:
         """Return what the case does and expects, what shrinking it uses, and its checker's files."""
         script = case.spec
-        has_checker = any(step.find(Checker) for step in script.steps)
+        has_checker = any(step.expected.checker for step in script.steps)
         origin = script.origin
         for_shrinking = (origin.pattern.cache_key, origin.generator.valid, origin.values) if origin else None
         return script.cache_key, for_shrinking, digests.hook_files if has_checker else None
@@ -136,19 +135,22 @@ class CasesKind(
         return shrinker.shrink(case, outcome, built, reference)
 
     def bundle_parts(self, cases: Sequence[Case[Script]]) -> BundleParts:
-        checkers = [each.name for each in _expectations(self.entries) if isinstance(each, Checker)]
+        checkers = [step.expected.checker for step in _all_steps(self.entries) if step.expected.checker]
         return BundleParts(self.needs.files, tuple(checkers))
 
     def public_answer(self, case: Case[Script], answer: Answer) -> Answer:
-        return answers.minimal_answer(case.spec, answer)
+        steps = zip(case.spec.steps, answer, strict=True)
+        return tuple(answers.minimal_outcome(step, outcome) if outcome else None for step, outcome in steps)
 
     @classmethod
     def verify(
         cls, assignment: Assignment, cases: Sequence[Case[Script]], answers: Mapping[str, Answer], hooks: SharedHooks
     ) -> Iterator[VerifyCheck]:
         """Check for unfair prompts, for tolerances that let 0 pass, and for nonsense or constants that earn points."""
-        yield from prompts.check_prompts(assignment, cases, answers)
-        yield from check_tolerances(cases, answers)
+        from grader.groups.cases import fake_answers, verify_warnings  # Grading starts sooner without them.
+
+        yield from verify_warnings.check_prompts(assignment, cases, answers)
+        yield from verify_warnings.check_tolerances(cases, answers)
         yield from fake_answers.check_fake_answers(assignment, cases, answers, hooks)
 
 
@@ -170,19 +172,19 @@ def _generated_cases(pattern: Case[Script], entry: CaseDefinition, ctx: PlanCont
 def _needs(entries: Sequence[CaseDefinition | Doctest], group: Group) -> GroupNeeds:
     """Collect the limits, run settings, programs and files that a group's entries need."""
     call_settings = []
-    programs = []
     for entry in entries:
         if isinstance(entry, Doctest):
             call_settings.append(RunSettings(entry.limits, entry.files, group.hidden))
-            continue
-        first = entry.script.steps[0]
-        if not isinstance(first.action, RunProgram):
+        elif not entry.script.runs_program:
             call_settings.append(RunSettings(entry.limits, entry.script.files, group.hidden))
-        elif first.action.command:
-            programs.append(first.action.command[0])
-        if first.find(Frees) is not None:
-            programs.append("valgrind")
-    matches = [match for each in _expectations(entries) for match in _text_matches(each)]
+    programs: list[str] = []
+    matches = []
+    for step in _all_steps(entries):
+        expected = step.expected
+        programs += step.action.command[:1] if isinstance(step.action, RunProgram) else ()
+        programs += ["valgrind"] if expected.memcheck else []
+        matches += [expected.message, expected.stdout, expected.stderr, *expected.writes.values()]
+        matches += [turn.match for turn in expected.dialogue if isinstance(turn, Expect)]
     return GroupNeeds(
         limits=tuple({entry.limits for entry in entries}),
         call_settings=tuple(call_settings),
@@ -196,18 +198,5 @@ def _setup_key(script: Script, assignment: Assignment) -> tuple[object, ...] | N
     return None if script.runs_program else (script.files, assignment.setup_before(script.steps[0].action))
 
 
-def _expectations(entries: Iterable[CaseDefinition | Doctest]) -> Iterator[Expectation]:
-    """Yield the expectations of every step of these entries."""
-    for entry in entries:
-        if isinstance(entry, CaseDefinition):
-            for step in entry.script.steps:
-                yield from step.expectations
-
-
-def _text_matches(expectation: Expectation) -> list[TextMatch | None]:
-    """Return the expected texts that an expectation holds. Some may be None."""
-    if isinstance(expectation, Raises):
-        return [expectation.message]
-    if isinstance(expectation, Converses):
-        return [turn.match for turn in expectation.turns if isinstance(turn, Expect)]
-    return [expectation.match] if isinstance(expectation, Prints | PrintsError | Writes) else []
+def _all_steps(entries: Sequence[CaseDefinition | Doctest]) -> list[ScriptStep]:
+    return [step for entry in entries if isinstance(entry, CaseDefinition) for step in entry.script.steps]

@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
-from grader.groups.cases.expectations import Raises
 from grader.groups.cases.judge import ScriptJudge, as_run, checker_failed
 from grader.groups.cases.runner import observe
 from grader.groups.cases.script import Script, ScriptStep
@@ -13,7 +12,7 @@ from grader.groups.context import RunContext, SharedHooks
 from grader.groups.kind import Case, CaseOutcome
 from grader.hooks.messages import StepInputs
 from grader.judge.compare import check_type
-from grader.model.actions import Action, Call, Get, RunProgram
+from grader.model.actions import Action, Call, RunProgram
 from grader.model.assignment import Allowance
 from grader.model.checkers import CheckerFailed, Run
 from grader.model.errors import Location
@@ -26,11 +25,11 @@ def apply_allowances(case: Case[Script], outcome: CaseOutcome, ctx: RunContext) 
     """Return a failed case's outcome, with each smallest set of allowances that makes it pass in `allowed_by`."""
     if not outcome.observation or outcome.observation.failed_early:
         return outcome
-    observations = {_actions_key(case.spec): outcome.observation}
+    observations = {repr([step.action for step in case.spec.steps]): outcome.observation}
 
     def run(script: Script) -> Observation:
         """Run the student's code on the script's inputs, unless it has been run on the same ones."""
-        key = _actions_key(script)
+        key = repr([step.action for step in script.steps])
         if key not in observations:
             observations[key] = observe(replace(case, spec=script), ctx.built, ctx.slot)
         return observations[key]
@@ -51,11 +50,6 @@ def apply_allowances(case: Case[Script], outcome: CaseOutcome, ctx: RunContext) 
                 if judgement.verdict is Verdict.HELD:
                     outcome = replace(outcome, hold_if_allowed=judgement.feedback)
     return replace(outcome, allowed_by=tuple(allowed_by))
-
-
-def _actions_key(script: Script) -> str:
-    """Return a text that is equal for scripts which give the student's code the same inputs."""
-    return repr([step.action for step in script.steps])
 
 
 class _Layer(NamedTuple):
@@ -103,7 +97,7 @@ def _adapt_inputs(step: ScriptStep, allowances: Sequence[Allowance], hooks: Shar
     """
     layers = []
     for allowance in allowances:
-        inputs = hooks.adapt(allowance.using, _step_inputs(step.action), run=None)
+        inputs = hooks.adapt(allowance.using, _step_inputs(step), run=None)
         if isinstance(inputs, StepInputs):
             inner = step._replace(action=_with_inputs(step.action, inputs, allowance))
             layers.append(_Layer(allowance, step, inner))
@@ -111,15 +105,12 @@ def _adapt_inputs(step: ScriptStep, allowances: Sequence[Allowance], hooks: Shar
     return layers
 
 
-def _step_inputs(action: Action) -> StepInputs:
-    """Return an action's inputs as an allowance sees them, without the arguments that refer to earlier steps."""
-    match action:
-        case Call():
-            plain = {name: value for name, value in action.args.items() if not find_refs(value)}
-            return StepInputs(action.title, plain, action.stdin, ())
-        case Get():
-            return StepInputs(action.title, {}, "", ())
-    return StepInputs("", {}, action.stdin, action.argv)
+def _step_inputs(step: ScriptStep) -> StepInputs:
+    """Return a step's inputs as an allowance sees them, without the arguments that refer to earlier steps."""
+    if isinstance(step.action, RunProgram):
+        return StepInputs("", {}, step.action.stdin, step.action.argv)
+    plain = {name: value for name, value in step.args.items() if not find_refs(value)}
+    return StepInputs(step.action.title, plain, step.input, ())
 
 
 def _with_inputs(action: Action, inputs: StepInputs, allowance: Allowance) -> Action:
@@ -140,18 +131,20 @@ def _with_inputs(action: Action, inputs: StepInputs, allowance: Allowance) -> Ac
 
 def _adapt_outcome(layer: _Layer, outcome: StepOutcome, hooks: SharedHooks) -> StepOutcome:
     """Pass a step's outcome back through a layer's allowance. A stop or an unexpected exception is left as it is."""
-    if outcome.stop or (outcome.raised and not layer.outer.find(Raises)):
+    if outcome.stop or (outcome.raised and not layer.outer.expected.raises):
         return outcome
     given = as_run(layer.inner, outcome, hooks)
     try:
-        run = hooks.adapt(layer.allowance.using, _step_inputs(layer.outer.action), given)
+        run = hooks.adapt(layer.allowance.using, _step_inputs(layer.outer), given)
     except CheckerFailed:
         # An allowance sees results of the wrong type, as one may be the very mistake. It need not cope with them all.
         declared = layer.outer.action.result_type
         if declared.kind is not TypeKind.NONE and check_type(outcome.returned, declared, hooks.api):
             return outcome
         raise
-    outcome = _restore_arguments(layer, outcome)
+    # An argument that the allowance changed, and the student's code did not, counts as unchanged.
+    untouched = {name: layer.outer.args[name] for name, left in outcome.after.items() if left == layer.inner.args[name]}
+    outcome = replace(outcome, after={**outcome.after, **untouched})
     if not isinstance(run, Run):
         return outcome
     raised = _adapt_exception(outcome.raised, run)
@@ -169,12 +162,3 @@ def _adapt_exception(raised: Raised | None, run: Run) -> Raised | None:
         return Raised((str(run.raised),), str(run.message), (Frame(Location(""), ""),))
     names = raised.names if run.raised == raised.names[0] else (str(run.raised),)
     return raised._replace(names=names, text=str(run.message))
-
-
-def _restore_arguments(layer: _Layer, outcome: StepOutcome) -> StepOutcome:
-    """Make an argument that the allowance changed, and the student's code did not, count as unchanged."""
-    outer, inner = layer.outer.action, layer.inner.action
-    if not isinstance(outer, Call) or not isinstance(inner, Call):
-        return outcome
-    untouched = {name: outer.args[name] for name, left in outcome.after.items() if left == inner.args[name]}
-    return replace(outcome, after={**outcome.after, **untouched})

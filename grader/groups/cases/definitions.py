@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from grader.groups.cases.script import CaseDefinition, Script, ScriptStep
+from grader.groups.cases.script import CaseDefinition, Expected, Script, ScriptStep
 from grader.groups.cases.steps import CALL_KEYS, PROGRAM_KEYS, SHARED_KEYS, StepParser
 from grader.groups.context import ParseContext
 from grader.groups.lookups import find_function
 from grader.languages import Feature
-from grader.model.assignment import GeneratorCall, Group, Limits
+from grader.model.assignment import GeneratorCall, Group
 from grader.model.doctests import Doctest
 from grader.model.text import clip
 from grader.model.values import ANY, TEXT, TypeKind, ValueType
@@ -30,48 +30,34 @@ def parse_case(node: Node, group: Group, ctx: ParseContext) -> CaseDefinition | 
     limits = parse_limits(fields.get("limits"), group.limits, problems)
     why = "it counts the time-outs of a whole group. Move it to the group's `limits`"
     problems.warn_ignored_keys(peek_fields(fields.get("limits")), ("timeouts",), why)
+    hint = parse_hint(fields.get("hint"), group.hint, problems)
+    name = fields["name"].word() if "name" in fields else ""
+    pairs = fields["files"].pairs() if "files" in fields else ()
+    files = {values.parse_file_name(file): values.parse_value(text, TEXT) for file, text in pairs}
     if "doctest" in fields:
-        return _parse_doctest(node, fields, limits, group, ctx)
+        from grader.groups.doctests.parser import parse_inline_examples  # The doctest module is slow to load.
+
+        others = [key for key in fields if key not in DOCTEST_KEYS]
+        problems.refuse(fields, others, "does not go with `doctest`. Remove it, or make it a case of its own")
+        examples = parse_inline_examples(fields["doctest"], ctx)
+        title = clip("; ".join(example.source.partition("\n")[0] for example in examples[:4]), 90)
+        return Doctest(node.where, name or title, Path(node.file).name, examples, limits, hint, files)
+
     generator = None
     if "generate" in fields:
         with problems.collect():
             generator = _parse_generate(fields["generate"], ctx)
 
     steps = _parse_steps(node, fields, ctx)
-    script = Script(steps, _parse_files(fields), parse_hint(fields.get("hint"), group.hint, problems))
+    script = Script(steps, files)
     if not script.runs_program:
         for language in ctx.languages_without(Feature.CALLS):
             advice = "Use `stdin` and `stdout`, not `call`."
             problems.add(steps[0].where, f"In {language}, cases can only run the program. {advice}")
-    if len(problems) == known and not any(step.expectations for step in steps):
+    if len(problems) == known and all(step.expected == Expected(tolerance=step.expected.tolerance) for step in steps):
         wanted = "`exit_code`" if script.runs_program else "`returns`, `raises`"
         raise node.error(f"This case expects nothing. Add {wanted}, `stdout`, `check` or `oracle: reference`.")
-    return CaseDefinition(node.where, fields["name"].word() if "name" in fields else "", limits, script, generator)
-
-
-def _parse_files(fields: dict[str, Node]) -> dict[str, str]:
-    """Parse a case's `files`: the texts for its working folder, by name."""
-    files = fields["files"].pairs() if "files" in fields else ()
-    return {values.parse_file_name(name): values.parse_value(text, TEXT) for name, text in files}
-
-
-def _parse_doctest(node: Node, fields: dict[str, Node], limits: Limits, group: Group, ctx: ParseContext) -> Doctest:
-    """Parse an entry with the key `doctest`. Unless it has a name, it is named after its first examples."""
-    from grader.groups.doctests.parser import parse_inline_examples  # The doctest module is slow to load.
-
-    others = [key for key in fields if key not in DOCTEST_KEYS]
-    ctx.problems.refuse(fields, others, "does not go with `doctest`. Remove it, or make it a case of its own")
-    examples = parse_inline_examples(fields["doctest"], ctx)
-    title = clip("; ".join(example.source.partition("\n")[0] for example in examples[:4]), 90)
-    return Doctest(
-        where=node.where,
-        name=fields["name"].word() if "name" in fields else title,
-        file=Path(node.file).name,
-        examples=examples,
-        limits=limits,
-        hint=parse_hint(fields.get("hint"), group.hint, ctx.problems),
-        files=_parse_files(fields),
-    )
+    return CaseDefinition(node.where, name, limits, hint, script, generator)
 
 
 def _parse_steps(node: Node, fields: dict[str, Node], ctx: ParseContext) -> tuple[ScriptStep, ...]:

@@ -3,40 +3,41 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from enum import Enum, auto
 from fractions import Fraction
 from itertools import zip_longest
 from typing import Any
 
-from grader.groups.cases import junk
 from grader.groups.cases.allowances import judge_with_allowances
-from grader.groups.cases.expectations import Checker, Prints, Raises, Returns
 from grader.groups.cases.judge import ScriptJudge
-from grader.groups.cases.script import Script, ScriptStep
+from grader.groups.cases.script import Expected, Script, ScriptStep
 from grader.groups.context import SharedHooks
 from grader.groups.kind import Case
 from grader.judge.crashes import CrashExplainer
 from grader.model.actions import Call, RunProgram
-from grader.model.api import bare_name
+from grader.model.api import Api, bare_name
 from grader.model.assignment import Allowance, Assignment, ScoringMode
 from grader.model.checkers import CheckerFailed
 from grader.model.errors import CodeTimeout
+from grader.model.objects import Foreign, Object, attributes_of
 from grader.model.observation import Answer, Observation, Raised, StepOutcome
 from grader.model.result import ZERO, Judgement, Verdict
 from grader.model.submission import Build
 from grader.model.terms import Terms
 from grader.model.text import format_points
-from grader.model.values import TypeKind, find_type_mismatch, replace_refs, show
+from grader.model.values import TypeKind, ValueType, find_type_mismatch, replace_refs, show
 from grader.model.verify_checks import CheckStatus, VerifyCheck, pass_unless
 
 _MAX_TRIES = 200  # for one checker
-
-
-class _Echo(Enum):
-    """A marker for the constant answer that is a list of the call's own arguments."""
-
-    ARGUMENTS = auto()
-
+_JUNK_TEXTS = ("", "junk\n", "0\n-1 9e99\n\n\0Ü\n")
+_JUNK_SCALARS: dict[TypeKind, list[Any]] = {
+    TypeKind.BOOL: [False, True],
+    TypeKind.INT: [0, 1, -987654321, 10**30],
+    TypeKind.FLOAT: [0.0, 1.0, -9e99, float("nan")],
+    TypeKind.STR: ["", "junk", "Ü #\0\n"],
+    TypeKind.ANY: [None, 0, "junk", [], {"junk": [1]}],
+}
+_MAX_OBJECT_DEPTH = 3
+_OWN_ARGUMENTS = object()  # stands for the constant answer that is a list of the call's own arguments
 
 Constants = dict[str, Any]  # what each function, by name, always returns; or what the program always prints
 
@@ -86,12 +87,11 @@ def _describe_allowance_gain(fake: "_FakeSubmission", allowance: Allowance) -> s
 
 def _describe_constants(constants: Constants) -> str:
     """List the constant answers, like `0 for f; its arguments for g`."""
-    parts = []
-    for name, value in constants.items():
-        if value is not None:
-            shown = "its arguments" if value is _Echo.ARGUMENTS else show(value, 40)
-            parts.append(f"{shown} for {name}")
-    return "; ".join(parts)
+    return "; ".join(
+        f"{'its arguments' if value is _OWN_ARGUMENTS else show(value, 40)} for {name}"
+        for name, value in constants.items()
+        if value is not None
+    )
 
 
 class _FakeSubmission:
@@ -115,10 +115,8 @@ class _FakeSubmission:
         if isinstance(action, RunProgram):
             replies = () if action.typed is None else (stdout,) * (len(action.typed) + 1)
             return StepOutcome(stdout=stdout, exit_code=0, files=dict.fromkeys(action.writes, stdout), replies=replies)
-        args = {}
-        if isinstance(action, Call):
-            args = replace_refs(dict(action.args), lambda ref: junk.junk_values(ref.wanted, self._api)[-1])
-        if returned is _Echo.ARGUMENTS:
+        args = replace_refs(dict(step.args), lambda ref: _junk_values(ref.wanted, self._api)[-1])
+        if returned is _OWN_ARGUMENTS:
             returned = list(args.values())
         return StepOutcome(returned, stdout=stdout, before=args, after={name: args[name] for name in step.watched})
 
@@ -126,27 +124,28 @@ class _FakeSubmission:
         """Feed nonsense to each checker, and return what is wrong with each by name; empty text if nothing is."""
         tries: dict[str, list[tuple[str, Judgement]]] = {}
         for case, step, reference in self._steps():
-            checker = step.find(Checker)
-            if checker and len(tries.setdefault(checker.name, [])) < _MAX_TRIES:
-                tries[checker.name] += self._judge_junk(case, step, checker, reference)
+            name = step.expected.checker
+            if name and len(tries.setdefault(name, [])) < _MAX_TRIES:
+                tries[name] += self._judge_junk(case, step, reference)
         return {name: _checker_fault(tried) for name, tried in tries.items()}
 
     def _judge_junk(
-        self, case: Case[Script], step: ScriptStep, checker: Checker, reference: StepOutcome | None
+        self, case: Case[Script], step: ScriptStep, reference: StepOutcome | None
     ) -> Iterator[tuple[str, Judgement]]:
         """Have a step's checker judge nonsense. Yield a description of each attempt, with its judgement."""
-        raises = step.find(Raises)
-        step = step._replace(expectations=(Raises(raises.name), checker) if raises else (checker,))
+        full = step.expected
+        only_checker = Expected(full.raises, checker=full.checker, checker_takes_reference=full.checker_takes_reference)
+        step = step._replace(expected=only_checker)
         declared = step.action.result_type
         outcomes = []
-        if raises:
-            for text in junk.OUTPUTS:
-                raised = Raised((bare_name(raises.name), "Exception"), text)
+        if full.raises:
+            for text in _JUNK_TEXTS:
+                raised = Raised((bare_name(full.raises), "Exception"), text)
                 outcomes.append((f"the message {show(text)}", replace(self._fake_outcome(step), raised=raised)))
         elif declared.kind is TypeKind.NONE:
-            outcomes = [(f"the output {show(text)}", self._fake_outcome(step, stdout=text)) for text in junk.OUTPUTS]
+            outcomes = [(f"the output {show(text)}", self._fake_outcome(step, stdout=text)) for text in _JUNK_TEXTS]
         else:
-            values = junk.junk_values(declared, self._api)
+            values = _junk_values(declared, self._api)
             outcomes = [(f"the result {show(value, 60)}", self._fake_outcome(step, value)) for value in values]
         for what, outcome in outcomes:
             yield what, self._judge.judge(Script((step,)), case.limits, Observation((outcome,)), (reference,))
@@ -172,10 +171,10 @@ class _FakeSubmission:
         for name, action in actions.items():
             candidates = _most_common(expected[name])
             if not isinstance(action, RunProgram):
-                candidates += junk.junk_values(action.result_type, self._api)[:2]
+                candidates += _junk_values(action.result_type, self._api)[:2]
                 candidates = [value for value in candidates if not find_type_mismatch(value, action.result_type)]
             if isinstance(action, Call) and action.result_type.kind is TypeKind.LIST:
-                candidates.append(_Echo.ARGUMENTS)
+                candidates.append(_OWN_ARGUMENTS)
             options[name] = candidates
         return options
 
@@ -221,21 +220,50 @@ def _checker_fault(tried: list[tuple[str, Judgement]]) -> str:
 
 def _expected_answer(step: ScriptStep, reference: StepOutcome | None) -> Any:
     """Return what a step expects, from the YAML or else the reference: a program's output, or a call's result."""
+    expected, reference = step.expected, reference or StepOutcome()
     if isinstance(step.action, RunProgram):
-        if prints := step.find(Prints):
-            return prints.match.text
-        return reference.stdout if reference else ""
-    if returns := step.find(Returns):
-        return returns.value
-    return reference.returned if reference else None
+        return expected.stdout.text if expected.stdout else reference.stdout
+    return expected.returns if expected.has_returns else reference.returned
 
 
 def _most_common(values: list[Any]) -> list[Any]:
     """Return the two most common values. They need not be hashable."""
-    by_text = {}
-    counts: Counter[str] = Counter()
-    for value in values:
-        text = show(value, 2000)
-        by_text[text] = value
-        counts[text] += 1
-    return [by_text[text] for text, _ in counts.most_common(2)]
+    texts = [show(value, 2000) for value in values]
+    return [values[texts.index(text)] for text, _ in Counter(texts).most_common(2)]
+
+
+def _junk_values(declared: ValueType, api: Api, depth: int = 0) -> list[Any]:
+    """Return a few nonsense values of a type, the emptiest first. `depth` counts the enclosing objects."""
+    if declared.kind is TypeKind.OBJECT:
+        return _junk_objects(declared.name, api, depth)
+    if declared.classes and depth >= _MAX_OBJECT_DEPTH and declared.kind in (TypeKind.OPTIONAL, TypeKind.LIST):
+        return [None if declared.kind is TypeKind.OPTIONAL else []]
+    inner = [_junk_values(item, api, depth) for item in declared.items]
+    match declared.kind:
+        case TypeKind.OPTIONAL:
+            return [None, *inner[0]]
+        case TypeKind.LIST:
+            return [[], *([each] for each in inner[0]), inner[0] * 2]
+        case TypeKind.SET:
+            return [set(), *({each} for each in inner[0] if not isinstance(each, list | set | dict))]
+        case TypeKind.DICT:
+            return [{}, *({key: each} for key in inner[0][1:3] for each in inner[1] if not isinstance(key, set))]
+        case TypeKind.TUPLE if declared.open_ended:
+            return [(), *((each,) for each in inner[0]), tuple(inner[0] * 2)]
+        case TypeKind.TUPLE:
+            return [tuple(values[at % len(values)] for values in inner) for at in range(4)]
+    return _JUNK_SCALARS.get(declared.kind, [None])
+
+
+def _junk_objects(class_name: str, api: Api, depth: int) -> list[Any]:
+    """Return two objects of a class with nonsense attributes; an opaque one if it has none, or is too deep."""
+    types = api.attributes_of(class_name)
+    if not types or depth > _MAX_OBJECT_DEPTH:
+        return [Foreign("an object")]
+    choices = {name: _junk_values(declared, api, depth + 1) for name, declared in types.items()}
+    objects = []
+    for position in (0, -1):
+        made = Object(class_name, [])
+        attributes_of(made).update({name: values[position] for name, values in choices.items()})
+        objects.append(made)
+    return objects

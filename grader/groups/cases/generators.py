@@ -40,40 +40,28 @@ def fill_pattern(pattern: Script, values: Mapping[str, Any]) -> Script:
     """Return the pattern with a generator's values as its inputs. Raises `ValueError` if they do not fit it."""
     if isinstance(run := pattern.steps[0].action, RunProgram):
         return _fill_program(pattern, run, values)
-    filler = _ArgumentFiller(values)
+    results: set[str] = set()
+    unused = set(values)
+
+    def resolve(ref: Ref) -> Any:
+        """Return the generated value that a `!ref` names, or the ref itself if it names an earlier step's result."""
+        if ref.name in results:
+            return ref
+        unused.discard(ref.name)
+        return _checked_value(values, ref.name, ref.wanted)
+
     steps = []
     for step in pattern.steps:
-        steps.append(step._replace(action=filler.fill(step.action)) if isinstance(step.action, Call) else step)
-        filler.results.add(step.name)
-    if unused := values.keys() - filler.used:
+        if isinstance(call := step.action, Call):
+            # The generator may also give an argument that has a default.
+            types = {name: each for name, each in call.signature.types.items() if name in call.args or name in values}
+            args = {name: call.args.get(name, Ref(name, declared)) for name, declared in types.items()}
+            step = step._replace(action=replace(call, args=replace_refs(args, resolve)))
+        steps.append(step)
+        results.add(step.name)
+    if unused:
         raise ValueError(f"gave `{min(unused)}`, which the case does not use. Remove it")
     return pattern._replace(steps=tuple(steps))
-
-
-class _ArgumentFiller:
-    """Puts a generator's values into the calls of one script, and records which of them were used."""
-
-    def __init__(self, values: Mapping[str, Any]) -> None:
-        self._values = values
-        self.results: set[str] = set()  # A name that an earlier step has given means that step's result.
-        self.used: set[str] = set()
-
-    def fill(self, call: Call) -> Call:
-        """Return the call with the generated values in place of its `!ref`s and of its omitted arguments."""
-        args = {}
-        for name, declared in call.signature.types.items():
-            if name in call.args:
-                args[name] = replace_refs(call.args[name], self._resolve)
-            elif name in self._values:  # It has a default, and the generator gives it all the same.
-                args[name] = self._resolve(Ref(name, declared))
-        return replace(call, args=args)
-
-    def _resolve(self, ref: Ref) -> Any:
-        """Return the generated value that a `!ref` names, or the ref itself if it names an earlier step's result."""
-        if ref.name in self.results:
-            return ref
-        self.used.add(ref.name)
-        return _checked_value(self._values, ref.name, ref.wanted)
 
 
 def _fill_program(pattern: Script, run: RunProgram, values: Mapping[str, Any]) -> Script:

@@ -1,41 +1,29 @@
-"""Judging what the steps of a case did against their expectations."""
+"""Judging what the steps of a case did against what is expected of them."""
 
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple, Self
 
 from grader.groups.cases import exits
-from grader.groups.cases import expectations as expect
-from grader.groups.cases.expectations import Expectation
-from grader.groups.cases.failure import StepFailure, describe_call
 from grader.groups.cases.script import Script, ScriptStep
 from grader.groups.context import BuiltSubmission, SharedHooks
 from grader.judge import dialogues
 from grader.judge.compare import WRONG_VALUE, check_type, compare_values
-from grader.judge.crashes import CrashExplainer, exception_text, with_trace
+from grader.judge.crashes import CrashExplainer, exception_text, quote_frames
 from grader.judge.exceptions import is_expected, name_in_language
 from grader.judge.output import last_output, mentions_failure
 from grader.judge.texts import Difference, check_match, compare_texts, excerpt, output_lines
-from grader.model.actions import Call, Get, RunProgram
+from grader.model.actions import FAILS_HERE, Call, Get, RunProgram
 from grader.model.api import bare_name
 from grader.model.assignment import EXACT, Limits
-from grader.model.checkers import CheckerFailed, Fault, Run
-from grader.model.hints import general_hint_keys, hint_keys_of
+from grader.model.checkers import CheckerFailed, Run
 from grader.model.matches import MatchKind, TextMatch
 from grader.model.observation import Answer, Frame, Observation, StepOutcome, Stop
 from grader.model.result import PASSED, Feedback, Judgement, Verdict
 from grader.model.text import clip
 from grader.model.values import ANY, TypeKind, find_type_mismatch, show
 
-
-def _failure_from(found: Difference, **parts: Any) -> StepFailure:
-    """Turn a difference into a `wrong` step. `parts` are further fields of its `Feedback`."""
-    return StepFailure(Feedback(found.reason, found.mistake, **parts), is_near_miss=found.is_near_miss)
-
-
-def _text_failure(found: Difference, **parts: Any) -> StepFailure:
-    """Turn a difference in text into a `wrong` step, whose kind of mistake is vague unless it is a near miss."""
-    return _failure_from(found, is_vague=not found.is_near_miss, **parts)
+_MAX_EARLIER_STEPS = 8  # that a message shows
 
 
 def checker_failed(error: CheckerFailed) -> Judgement:
@@ -45,13 +33,12 @@ def checker_failed(error: CheckerFailed) -> Judgement:
 
 def as_run(step: ScriptStep, outcome: StepOutcome, hooks: SharedHooks) -> Run:
     """Convert a step and its outcome to the `Run` that checkers and allowances are given."""
-    action = step.action
     return Run(
         data=hooks.data,
-        args={**action.args, **outcome.before} if isinstance(action, Call) else {},
+        args={**step.args, **outcome.before},
         returned=outcome.returned,
         stdin=step.input,
-        argv=action.argv if isinstance(action, RunProgram) else (),
+        argv=step.action.argv if isinstance(step.action, RunProgram) else (),
         stdout="".join(f"{line}\n" for line in output_lines(outcome.stdout)),
         stderr=outcome.stderr,
         exit_code=outcome.exit_code,
@@ -69,302 +56,278 @@ class ScriptJudge(NamedTuple):
 
     @classmethod
     def of(cls, built: BuiltSubmission) -> Self:
+        """Return the judge whose messages quote this submission's code."""
         return cls(built.hooks, built.crash_explainer)
 
     def judge(self, script: Script, limits: Limits, observation: Observation, answer: Answer) -> Judgement:
         """Judge each observed step. Return the judgement of the first that earns the least, or a pass if all pass."""
         if observation.failed_early:
-            judgement = self.crashes.judge_early(observation, limits)
-            return replace(judgement, hint_keys=general_hint_keys(judgement.verdict))
+            return self.crashes.judge_early(observation, limits)
         worst = PASSED
         for index, outcome in enumerate(observation.outcomes):
+            step_judge = _StepJudge(self, script.steps[: index + 1], outcome, answer[index] if answer else None)
             try:
-                failure = self._judge_step(script, index, limits, outcome, answer[index] if answer else None)
+                failure = step_judge.judge(limits)
             except CheckerFailed as error:
                 return checker_failed(error)
             if failure and (worst is PASSED or failure.credit < worst.credit):
-                worst = self._to_judgement(script, index, failure, outcome)
+                worst = failure
                 if not failure.credit:
                     break
         return worst
 
-    def _to_judgement(self, script: Script, index: int, failure: StepFailure, outcome: StepOutcome) -> Judgement:
-        """Turn the failure of step `index` into the case's judgement, adding the calls that led to it."""
-        step = script.steps[index]
-        call = describe_call(script, index, outcome, failure.replies, self.crashes.command)
-        feedback = self.crashes.with_definition(step.action, failure.feedback)
-        feedback = feedback._replace(call=call, subject=feedback.subject or step.action.title, step=index)
-        return Judgement(failure.verdict, feedback, _hint_keys(failure), failure.credit, failure.hint or "")
 
-    def _judge_step(
-        self, script: Script, index: int, limits: Limits, outcome: StepOutcome, reference: StepOutcome | None
-    ) -> StepFailure | None:
-        """Return how step `index` failed, or why it is held; None if it passed.
+class _StepJudge:
+    """Judges the last of `steps`. Each `_check` method returns the step's failure, or None if it finds no fault."""
 
-        It checks the course's driver, the dialogue, crashes and the result's type, and then each expectation.
-        """
-        step = script.steps[index]
-        if outcome.stop is Stop.NO_RECEIVER:
-            return self._explain_no_receiver(script, index)
-        if failure := exits.check_driver(step, outcome, reference, self.crashes.build):
-            return failure
-        deviation = self._check_dialogue(step, outcome)
-        if deviation and deviation.replies != len(outcome.replies):  # It came before any crash.
-            return deviation
-        if failure := self._check_crash(step, limits, outcome):
-            return failure._replace(has_run=outcome.stop is not Stop.MISSING)
-        if deviation:
-            return deviation
-        expectations = step.expectations_given(reference)
-        if outcome.is_waiting and any(isinstance(each, expect.Exits | expect.Writes) for each in expectations):
-            return _failure_from(dialogues.STILL_WAITS)
-        if failure := self._check_result_type(step, expectations, outcome):
-            return failure
-        if outcome.exit_code and any(isinstance(each, expect.Exits) and each.code == 0 for each in expectations):
-            # A driver's last lines say more than a difference in its output does.
-            return _check_exit_status(0, outcome)
-        for expectation in expectations:
-            if failure := self._check_expectation(expectation, step, outcome, reference):
-                return exits.hold_if_in_doubt(step, outcome, reference, failure.credit) or failure
-        return exits.hold_if_in_doubt(step, outcome, reference, Fraction(1))
+    def __init__(
+        self, judge: ScriptJudge, steps: tuple[ScriptStep, ...], outcome: StepOutcome, reference: StepOutcome | None
+    ) -> None:
+        self.hooks, self.crashes = judge
+        self.earlier, self.step = steps[:-1], steps[-1]
+        self.action = self.step.action
+        self.outcome = outcome
+        self.reference = reference
+        self.expected = self.step.expected_given(reference)
+        self.result_name = self.action.describe() if isinstance(self.action, Get) else "result"
+        self.deviation = dialogues.find_deviation(self.expected.dialogue, outcome, self.hooks.search)
 
-    def _check_dialogue(self, step: ScriptStep, outcome: StepOutcome) -> StepFailure | None:
-        """Return a failure if the step has a dialogue, and the program deviated from it."""
-        converses = step.find(expect.Converses)
-        if not converses or not outcome.replies:
+    def judge(self, limits: Limits) -> Judgement | None:
+        """Return how the step failed or why it is held, with the calls that led to it; None if it passed."""
+        failure = self._check_ending(limits)
+        if not failure:
+            failure = self._check_expectations()
+            credit = failure.credit if failure else Fraction(1)
+            failure = exits.hold_if_in_doubt(self.step, self.outcome, self.reference, credit) or failure
+        if not failure:
             return None
-        found = dialogues.find_deviation(converses.turns, outcome, self.hooks.search)
-        if not found:
-            return None
-        is_vague = found.is_about_text and not found.difference.is_near_miss
-        return _failure_from(found.difference, expected=found.expected, is_vague=is_vague)._replace(
-            replies=found.replies
+        feedback = self.crashes.with_definition(self.action, failure.feedback)
+        subject = feedback.subject or self.action.title
+        feedback = feedback._replace(call=self._describe_steps(), subject=subject, step=len(self.earlier))
+        return replace(failure, feedback=feedback)
+
+    def _check_ending(self, limits: Limits) -> Judgement | None:
+        """Check that the step could start, kept to its dialogue, and did not crash or end the course's driver."""
+        if self.outcome.stop is Stop.NO_RECEIVER:
+            return self._explain_no_receiver()
+        if failure := exits.check_driver(self.step, self.outcome, self.reference, self.crashes.build):
+            return failure
+        if self.deviation and self.deviation.replies != len(self.outcome.replies):  # It came before any crash.
+            return self.deviation.judgement
+        if failure := self._check_crash(limits):
+            return failure
+        if self.deviation:
+            return self.deviation.judgement
+        if self.outcome.is_waiting and (self.expected.exit_code is not None or self.expected.writes):
+            return dialogues.STILL_WAITS.to_judgement()
+        return None
+
+    def _check_expectations(self) -> Judgement | None:
+        """Check everything that the step expects, and return the first failure."""
+        expected, outcome = self.expected, self.outcome
+        return (
+            self._check_result()
+            # A failing driver's last lines say more than a difference in its output does.
+            or (self._check_exit_status() if expected.exit_code == 0 else None)
+            or self._check_raises()
+            or self._check_arguments()
+            or self._check_output(expected.stdout, outcome.stdout, "the output")
+            or self._check_output(expected.stderr, outcome.stderr, "the error output")
+            or self._check_files()
+            or self._check_exit_status()
+            or self._check_with_checker()
+            or self._check_leak()
         )
 
-    def _explain_no_receiver(self, script: Script, index: int) -> StepFailure:
+    def _explain_no_receiver(self) -> Judgement:
         """Return the failure of a step that uses an object, where the earlier step that should make it gave None."""
-        action = script.steps[index].action
+        action = self.action
         assert isinstance(action, Call | Get)
-        maker = [step for step in script.steps[:index] if step.name == action.receiver][-1].action
+        maker = [step for step in self.earlier if step.name == action.receiver][-1].action
         none = self.crashes.terms.none
         reason = f"`{maker.describe(60)}` gave {none} in place of an object, so there is no `{action.describe(60)}`."
-        feedback = Feedback(reason, f"returns {none}", subject=maker.title)
-        return StepFailure(self.crashes.with_definition(maker, feedback))
+        failure = Difference(reason, f"returns {none}").to_judgement(subject=maker.title)
+        return replace(failure, feedback=self.crashes.with_definition(maker, failure.feedback))
 
-    def _check_crash(self, step: ScriptStep, limits: Limits, outcome: StepOutcome) -> StepFailure | None:
-        """Return a failure if the step was stopped, or had an exception or an exit status that it does not expect."""
-        raises = step.find(expect.Raises)
-        is_surprise = outcome.raised and not (raises and is_expected(outcome.raised, raises.name))
-        has_failed = outcome.exit_code and not (step.find(expect.Exits) or step.find(expect.Oracle))
+    def _check_crash(self, limits: Limits) -> Judgement | None:
+        """Check that the step was not stopped, and had no exception or exit status that it does not expect."""
+        expected, outcome = self.expected, self.outcome
+        is_surprise = outcome.raised and not (expected.raises and is_expected(outcome.raised, expected.raises))
+        has_failed = outcome.exit_code and expected.exit_code is None and not expected.oracle
         if not (outcome.stop or is_surprise or has_failed):
             return None
-        must_raise = name_in_language(raises.name, self.crashes.terms) if raises else ""
-        judgement = self.crashes.judge(step.action, outcome, limits, must_raise)
-        return StepFailure(judgement.feedback, judgement.verdict)
+        return self.crashes.judge(self.action, outcome, limits, name_in_language(expected.raises, self.crashes.terms))
 
-    def _check_result_type(
-        self, step: ScriptStep, expectations: tuple[Expectation, ...], outcome: StepOutcome
-    ) -> StepFailure | None:
-        """Return a failure if the result is not of its declared type.
+    def _check_result(self) -> Judgement | None:
+        """Check the result's type, and its value if one is expected.
 
         A result that nothing uses may be anything: a `push` that returns its stack has made no mistake.
         """
-        declared = step.action.result_type
-        expected = next((each for each in expectations if isinstance(each, expect.Returns)), None)
-        is_used = (step.name or step.find(expect.Checker)) and declared.kind not in (TypeKind.NONE, TypeKind.ANY)
-        if step.find(expect.Raises) or not (expected or is_used):
+        expected, returned, declared = self.expected, self.outcome.returned, self.action.result_type
+        is_used = (self.step.name or expected.checker) and declared.kind not in (TypeKind.NONE, TypeKind.ANY)
+        if expected.raises or not (expected.has_returns or is_used):
             return None
-        found = check_type(outcome.returned, declared, self.hooks.api, _result_name(step))
-        return self._explain_wrong_result(found, step, expected, outcome) if found else None
-
-    def _check_expectation(
-        self, expectation: Expectation, step: ScriptStep, outcome: StepOutcome, reference: StepOutcome | None
-    ) -> StepFailure | None:
-        """Return a failure if the outcome does not meet this one expectation."""
-        match expectation:
-            case expect.Raises():
-                return self._check_raises(expectation, outcome)
-            case expect.Returns(value, tolerance):
-                declared = step.action.result_type
-                found = compare_values(value, outcome.returned, declared, tolerance, self.hooks.api, _result_name(step))
-                return self._explain_wrong_result(found, step, expectation, outcome) if found else None
-            case expect.Unchanged() | expect.Leaves():
-                assert isinstance(step.action, Call)
-                return self._check_argument(expectation, step.action, outcome)
-            case expect.Prints(match):
-                return self._check_output(match, outcome.stdout, "the output", step, outcome)
-            case expect.PrintsError(match):
-                return self._check_output(match, outcome.stderr, "the error output", step, outcome)
-            case expect.Writes():
-                return self._check_file(expectation, outcome)
-            case expect.Exits(code):
-                return _check_exit_status(code, outcome)
-            case expect.Frees() if outcome.leak:
-                feedback = Feedback(outcome.leak.text, "leaks memory")
-                return StepFailure(with_trace(feedback, outcome.leak.frames, self.crashes.build))
-            case expect.Checker():
-                return self._run_checker(expectation, step, outcome, reference)
-        return None
-
-    def _check_raises(self, expectation: expect.Raises, outcome: StepOutcome) -> StepFailure | None:
-        """Return a failure if nothing was raised, or the message is wrong. `_check_crash` has checked the class."""
-        name = name_in_language(expectation.name, self.crashes.terms)
-        if not outcome.raised:
-            got = self._show(outcome.returned)
-            return StepFailure(Feedback(f"It must raise {name} here.", f"does not raise {name}", got=got))
-        if not expectation.message:
-            return None
-        found = check_match(expectation.message, outcome.raised.text, "the message", self.hooks.search)
+        api = self.hooks.api
+        found = check_type(returned, declared, api, self.result_name)
+        if not found and expected.has_returns:
+            found = compare_values(expected.returns, returned, declared, expected.tolerance, api, self.result_name)
         if not found:
             return None
-        reason = f"It raised {exception_text(outcome.raised)}\n{found.reason}"
-        feedback = with_trace(Feedback(reason, found.mistake), outcome.raised.frames[-1:], self.crashes.build)
-        return StepFailure(feedback, is_near_miss=found.is_near_miss)
+        shown: dict[str, Any] = {"got": self._show(returned)}
+        if expected.has_returns:
+            shown["expected"] = self._show(expected.returns)
+        if returned is None and isinstance(self.action, Call):
+            return self._explain_none(shown)
+        return found.to_judgement(is_vague=found.mistake == WRONG_VALUE, **shown)
 
-    def _explain_wrong_result(
-        self, found: Difference, step: ScriptStep, expected: expect.Returns | None, outcome: StepOutcome
-    ) -> StepFailure:
-        """Return the failure for a wrong result, with the expected and the returned values."""
-        shown = self._show(expected.value) if expected else ""
-        failure = _failure_from(
-            found, expected=shown, got=self._show(outcome.returned), is_vague=found.mistake == WRONG_VALUE
-        )
-        if outcome.returned is None and isinstance(step.action, Call):
-            return StepFailure(self._explain_none(step.action, expected, outcome, failure.feedback))
-        return failure
-
-    def _explain_none(
-        self, call: Call, expected: expect.Returns | None, outcome: StepOutcome, feedback: Feedback
-    ) -> Feedback:
-        """Reword the feedback for a call that returned None. If it printed instead, point at its last print."""
+    def _explain_none(self, shown: dict[str, Any]) -> Judgement:
+        """Return the failure of a call that gave None, with the `Feedback` fields `shown`. It may point at a print."""
         terms, build = self.crashes.terms, self.crashes.build
-        printed = output_lines(outcome.stdout)
+        printed = output_lines(self.outcome.stdout)
         if not printed:
             reason = f"It returned {terms.none}. {terms.returned_none}"
-            return feedback._replace(reason=reason, mistake=f"returns {terms.none}")
-        candidates = (printed[-1], "\n".join(printed))
-        is_right = expected and any(_text_spells_value(text, expected.value) for text in candidates)
+            return Difference(reason, f"returns {terms.none}").to_judgement(**shown)
+        candidates = (printed[-1], "\n".join(printed)) if self.expected.has_returns else ()
+        is_right = any(_text_spells_value(text, self.expected.returns) for text in candidates)
         what = "the right answer" if is_right else "something"
-        name = bare_name(call.title)
-        prints = [use for use in build.uses if name in use.inside and terms.print_calls.intersection(use.names)]
         reason = f"It printed {what} but returned {terms.none}. {terms.printed_instead}"
-        feedback = feedback._replace(
-            reason=reason, mistake="prints instead of returning", printed=excerpt(outcome.stdout)
-        )
-        return with_trace(feedback, [Frame(use.where, name) for use in prints[-1:]], build)
+        found = Difference(reason, "prints instead of returning")
+        name = bare_name(self.action.title)
+        prints = [use for use in build.uses if name in use.inside and terms.print_calls.intersection(use.names)]
+        trace = quote_frames([Frame(use.where, name) for use in prints[-1:]], build)
+        return found.to_judgement(printed=excerpt(self.outcome.stdout), **shown, **trace)
 
-    def _check_argument(
-        self, expectation: expect.Unchanged | expect.Leaves, call: Call, outcome: StepOutcome
-    ) -> StepFailure | None:
-        """Return a failure if the call changed an argument that it must not, or left it with a wrong value."""
-        name = expectation.argument
-        if name not in call.args:  # It has a default, and the generator left it out.
-            return None
-        declared = call.signature.types[name]
-        left = outcome.after[name]
-        if isinstance(expectation, expect.Leaves):
-            if compare_values(expectation.value, left, declared, expectation.tolerance, self.hooks.api):
-                reason = f"Afterwards `{name}` is {show(left)}, but it must be {show(expectation.value)}."
-                return StepFailure(Feedback(reason, f"leaves `{name}` wrong"))
-            return None
-        exact = declared if declared.classes else ANY  # Under `float`, an int would stand for an equal float.
-        if compare_values(outcome.before.get(name, call.args[name]), left, exact, EXACT, self.hooks.api):
-            reason = f"It changed its argument `{name}` to {show(left)}. Work on a copy instead."
-            return StepFailure(Feedback(reason, "changes its argument"))
+    def _check_raises(self) -> Judgement | None:
+        """Check that an expected exception was raised, with the right message. `_check_crash` checks its class."""
+        raised, message = self.outcome.raised, self.expected.message
+        if self.expected.raises and not raised:
+            name = name_in_language(self.expected.raises, self.crashes.terms)
+            missing = Difference(f"It must raise {name} here.", f"does not raise {name}")
+            return missing.to_judgement(got=self._show(self.outcome.returned))
+        if raised and message and (found := check_match(message, raised.text, "the message", self.hooks.search)):
+            found = found._replace(reason=f"It raised {exception_text(raised)}\n{found.reason}")
+            return found.to_judgement(**quote_frames(raised.frames[-1:], self.crashes.build))
         return None
 
-    def _check_output(
-        self, match: TextMatch, got: str, subject: str, step: ScriptStep, outcome: StepOutcome
-    ) -> StepFailure | None:
-        """Return a failure if the printed text `got` does not match. `subject` names it, like "the output".
+    def _check_arguments(self) -> Judgement | None:
+        """Check that the call changed no argument that it must not, and left the others as the reference does."""
+        if not isinstance(self.action, Call):
+            return None
+        types, after, api = self.action.signature.types, self.outcome.after, self.hooks.api
+        before = {**self.action.args, **self.outcome.before}
+        for name in self.expected.unchanged:
+            exact = types[name] if types[name].classes else ANY  # Under `float`, an int would stand for an equal float.
+            # A generator may leave out an argument that has a default.
+            if name in before and compare_values(before[name], after[name], exact, EXACT, api):
+                reason = f"It changed its argument `{name}` to {show(after[name])}. Work on a copy instead."
+                return Difference(reason, "changes its argument").to_judgement()
+        for name, value in self.expected.leaves.items():
+            if compare_values(value, after[name], types[name], self.expected.tolerance, api):
+                reason = f"Afterwards `{name}` is {show(after[name])}, but it must be {show(value)}."
+                return Difference(reason, f"leaves `{name}` wrong").to_judgement()
+        return None
+
+    def _check_output(self, match: TextMatch | None, got: str, subject: str) -> Judgement | None:
+        """Check the printed text `got` against `match`, if there is one. `subject` names it, like "the output".
 
         If a program's output reports a failed test, the feedback shows that part, and not the first lines.
         """
-        found = check_match(match, got, subject, self.hooks.search)
-        if not found:
+        if not match or not (found := check_match(match, got, subject, self.hooks.search)):
             return None
-        is_whole = match.kind in (MatchKind.TEXT, MatchKind.TOKENS)
         printed = excerpt(got)
-        is_report = isinstance(step.action, RunProgram) and not mentions_failure(match.text)
-        if is_report and (mentions_failure(outcome.stdout) or mentions_failure(outcome.stderr)):
-            printed = last_output(outcome) or printed
-        return _text_failure(found, expected=excerpt(match.text) if is_whole else "", printed=printed)
+        is_report = isinstance(self.action, RunProgram) and not mentions_failure(match.text)
+        if is_report and (mentions_failure(self.outcome.stdout) or mentions_failure(self.outcome.stderr)):
+            printed = last_output(self.outcome) or printed
+        expected = excerpt(match.text) if match.kind in (MatchKind.TEXT, MatchKind.TOKENS) else ""
+        return found.to_judgement(is_vague=True, expected=expected, printed=printed)
 
-    def _check_file(self, expectation: expect.Writes, outcome: StepOutcome) -> StepFailure | None:
-        """Return a failure if the program did not write the file, or wrote the wrong text."""
-        name = expectation.file
-        if name not in outcome.files:
-            return StepFailure(Feedback(f"It did not write the file {name}.", f"does not write {name}"))
-        if not expectation.match:
+    def _check_files(self) -> Judgement | None:
+        """Check that the program wrote each file under `writes`, with the expected text."""
+        for name, match in self.expected.writes.items():
+            if name not in self.outcome.files:
+                return Difference(f"It did not write the file {name}.", f"does not write {name}").to_judgement()
+            if match and (found := check_match(match, self.outcome.files[name], name, self.hooks.search)):
+                return found.to_judgement(is_vague=True)
+        return None
+
+    def _check_exit_status(self) -> Judgement | None:
+        """Check the program's exit status, if the step expects one."""
+        wanted, got = self.expected.exit_code, self.outcome.exit_code
+        if wanted == "nonzero" and not got:
+            reason = "It ended with exit status 0, which means success. Here it must end with another."
+        elif wanted not in (None, "nonzero", got):
+            reason = f"It ended with exit status {got}, not {wanted}."
+        else:
             return None
-        found = check_match(expectation.match, outcome.files[name], name, self.hooks.search)
-        return _text_failure(found) if found else None
+        return Difference(reason, "wrong exit status").to_judgement(is_vague=True, printed=last_output(self.outcome))
 
-    def _run_checker(
-        self, checker: expect.Checker, step: ScriptStep, outcome: StepOutcome, reference: StepOutcome | None
-    ) -> StepFailure | None:
-        """Call the step's checker, and turn its fault into a failure with its credit and hint; None if it passes."""
-        if found := self._find_mistyped_argument(step, outcome):
-            return _failure_from(found)
-        references_run = as_run(step, reference, self.hooks) if checker.takes_reference and reference else None
-        fault = self.hooks.check(checker.name, as_run(step, outcome, self.hooks), references_run)
+    def _check_leak(self) -> Judgement | None:
+        """Check that a program under `memcheck` freed all its memory."""
+        leak = self.outcome.leak
+        if not self.expected.memcheck or not leak:
+            return None
+        return Difference(leak.text, "leaks memory").to_judgement(**quote_frames(leak.frames, self.crashes.build))
+
+    def _check_with_checker(self) -> Judgement | None:
+        """Call the step's checker, if it has one, and turn its fault into a failure with its credit and hint."""
+        name, step, outcome = self.expected.checker, self.step, self.outcome
+        if not name:
+            return None
+        if mistyped := self._find_mistyped_argument():
+            return mistyped.to_judgement()
+        reference = self.reference if self.expected.checker_takes_reference else None
+        references_run = as_run(step, reference, self.hooks) if reference else None
+        fault = self.hooks.check(name, as_run(step, outcome, self.hooks), references_run)
         if fault is None:
             return None
-        found = Difference(fault.reason, fault.cause or f"fails {checker.name}")
+        found = Difference(fault.reason, fault.cause or f"fails {name}")
         if fault.expected is not None and (text := compare_texts(fault.expected, outcome.stdout)):
             found = Difference(f"{fault.reason} {text.reason}".lstrip(), fault.cause or text.mistake, text.is_near_miss)
-        parts = self._describe_run(step, outcome, fault)
-        is_vague = not (fault.cause or found.is_near_miss)
-        failure = _failure_from(found._replace(reason=clip(found.reason, 3000)), is_vague=is_vague, **parts)
-        return failure._replace(credit=Fraction(fault.credit).limit_denominator(10**6), hint=fault.hint)
+        found = found._replace(reason=clip(found.reason, 3000))
+        failure = found.to_judgement(is_vague=not fault.cause, **self._describe_run(fault.at))
+        failure = replace(failure, credit=Fraction(fault.credit).limit_denominator(10**6))
+        return failure if fault.hint is None else replace(failure, hint=fault.hint, hint_keys=())
 
-    def _find_mistyped_argument(self, step: ScriptStep, outcome: StepOutcome) -> Difference | None:
+    def _find_mistyped_argument(self) -> Difference | None:
         """Describe an attribute of the wrong type in an argument from an earlier step, which could crash a checker."""
-        types = step.action.signature.types if isinstance(step.action, Call) else {}
-        for name, value in outcome.before.items():
+        types = self.action.signature.types if isinstance(self.action, Call) else {}
+        for name, value in self.outcome.before.items():
             is_meant = find_type_mismatch(value, types[name])  # A case may pass on a None, or a result of type `Any`.
             if not is_meant and (found := check_type(value, types[name], self.hooks.api, name)):
                 return found
         return None
 
-    def _describe_run(self, step: ScriptStep, outcome: StepOutcome, fault: Fault) -> dict[str, Any]:
-        """Return the `Feedback` fields to show beside a checker's reason: the exception, the output or the result."""
+    def _describe_run(self, at: int | None) -> dict[str, Any]:
+        """Return the `Feedback` fields to show beside a checker's reason. `at` is the list item that it points at."""
+        outcome = self.outcome
         if outcome.raised:
             return {"advice": f"It raised {exception_text(outcome.raised)}"}
-        if step.action.result_type.kind is TypeKind.NONE:
+        if self.action.result_type.kind is TypeKind.NONE:
             return {"printed": excerpt(outcome.stdout)}
-        path = _path_around(outcome.returned, fault.at)
+        path = _path_around(outcome.returned, at)
         marked = " → ".join(f"[{item}]" if is_broken else item for item, is_broken in path)
         return {"got": marked or self._show(outcome.returned), "path": path}
+
+    def _describe_steps(self) -> str:
+        """Format the failed step as code, below the steps before it, or describe the run of a program."""
+        if isinstance(self.action, RunProgram):
+            return self._describe_program(self.action)
+        calls = ["…"] if len(self.earlier) > _MAX_EARLIER_STEPS else []
+        calls += [step.describe(200) for step in self.earlier[-_MAX_EARLIER_STEPS:]]
+        return "\n".join([*calls, self.step.describe() + (FAILS_HERE if calls else "")])
+
+    def _describe_program(self, run: RunProgram) -> str:
+        """Describe a run of the program, with its command line and its input, or its dialogue up to the failure."""
+        given = run.describe_input()
+        if replies := self.outcome.replies[: self.deviation.replies if self.deviation else None]:
+            given = f"what was typed in « »\n{dialogues.transcript(run.typed or (), replies)}"
+        if run.argv and (self.crashes.command or run.command):
+            return f"$ {run.command_line(self.crashes.command)}" + (f"\nwith {given}" if given else "")
+        return f"{replace(run, typed=None).describe()}, with {given}" if replies else run.describe()
 
     def _show(self, value: object) -> str:
         """Format a value, with the student's language's word for None."""
         return self.crashes.terms.none if value is None else show(value)
-
-
-def _hint_keys(failure: StepFailure) -> tuple[str, ...]:
-    """Return the keys under which to look up a failure's hint; none if its checker gave a hint of its own."""
-    if failure.hint is not None:
-        return ()
-    if not failure.has_run:
-        return general_hint_keys(failure.verdict)
-    return hint_keys_of(failure.verdict, failure.is_near_miss)
-
-
-def _result_name(step: ScriptStep) -> str:
-    """Return what messages call a step's result: the attribute's name for a `get`, and otherwise "result"."""
-    return step.action.describe() if isinstance(step.action, Get) else "result"
-
-
-def _check_exit_status(code: int | None, outcome: StepOutcome) -> StepFailure | None:
-    """Return a failure if the exit status is not `code`. A `code` of None stands for any but 0."""
-    if code is None and not outcome.exit_code:
-        reason = "It ended with exit status 0, which means success. Here it must end with another."
-    elif code is not None and code != outcome.exit_code:
-        reason = f"It ended with exit status {outcome.exit_code}, not {code}."
-    else:
-        return None
-    return StepFailure(Feedback(reason, "wrong exit status", printed=last_output(outcome), is_vague=True))
 
 
 def _path_around(value: Any, at: int | None) -> tuple[tuple[str, bool], ...]:

@@ -3,10 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from grader.groups.cases.expectations import Checker, Oracle, Raises, Returns, Unchanged
 from grader.groups.cases.judge import ScriptJudge
 from grader.groups.cases.script import Script, ScriptStep
-from grader.groups.cases.snapshots import AttributeReadError, snapshot
+from grader.groups.cases.snapshots import AttributeReadError, ObjectCopier
 from grader.groups.context import BuiltSubmission, RunContext
 from grader.groups.kind import Case, CaseOutcome
 from grader.model.actions import Call, Get, RunProgram
@@ -79,7 +78,7 @@ class _StepRunner:
 
     def __init__(self, instance: Instance, api: Api) -> None:
         self._instance = instance
-        self._api = api
+        self._copier = ObjectCopier(instance, api)
         self._results: dict[str, StepOutcome] = {}  # of the steps that have a name
 
     def run(self, steps: tuple[ScriptStep, ...]) -> Observation:
@@ -93,7 +92,7 @@ class _StepRunner:
                 outcomes.append(replace(error.outcome, stop=error.outcome.stop or Stop.UNREADABLE))
                 break
             outcomes.append(outcome)
-            if outcome.stop or (outcome.raised and not step.find(Raises)):
+            if outcome.stop or (outcome.raised and not step.expected.raises):
                 break
             if step.name:
                 self._results[step.name] = outcome
@@ -116,9 +115,9 @@ class _StepRunner:
             return outcome
         if step.name and not outcome.kept:
             return StepOutcome(stop=Stop.GARBLED)
-        is_judged = step.find(Returns) or step.find(Oracle) or step.find(Checker)
+        is_judged = step.expected.has_returns or step.expected.oracle or step.expected.checker
         if is_judged and action.result_type.classes:
-            return replace(outcome, returned=self._snapshot(outcome.returned, action.result_type))
+            return replace(outcome, returned=self._copier.copy(outcome.returned, action.result_type))
         return outcome
 
     def _call(self, step: ScriptStep, call: Call, receiver: Handle | None) -> StepOutcome:
@@ -126,12 +125,12 @@ class _StepRunner:
         with_refs = [name for name, value in call.args.items() if find_refs(value)] if self._results else []
         types = call.signature.types
         live = {name: replace_refs(call.args[name], lambda ref: self._results[ref.name].kept) for name in with_refs}
-        is_judged = step.find(Checker) or step.find(Unchanged)
+        is_judged = step.expected.checker or step.expected.unchanged
         before = {name: self._read_argument(value, types[name]) for name, value in live.items() if is_judged}
         outcome = self._instance.call(
             replace(call, args={**call.args, **live}), receiver, bool(step.name), step.watched
         )
-        after = {name: self._snapshot(value, types[name]) for name, value in outcome.after.items()}
+        after = {name: self._copier.copy(value, types[name]) for name, value in outcome.after.items()}
         return replace(outcome, before=before, after=after)
 
     def _read_argument(self, value: object, declared: ValueType) -> Any:
@@ -139,7 +138,4 @@ class _StepRunner:
         outcome = self._instance.read(value, declared)
         if not outcome.has_result:
             raise AttributeReadError(outcome)
-        return self._snapshot(outcome.returned, declared)
-
-    def _snapshot(self, value: object, declared: ValueType) -> Any:
-        return snapshot(value, declared, self._instance, self._api)
+        return self._copier.copy(outcome.returned, declared)

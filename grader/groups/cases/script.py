@@ -1,30 +1,49 @@
 """A parsed entry of `tests`: a script of steps, each with an action and what is expected of it."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
-from grader.groups.cases.expectations import (
-    Checker,
-    Exits,
-    Expectation,
-    Leaves,
-    Oracle,
-    Prints,
-    Returns,
-    Unchanged,
-    Writes,
-    sort_expectations,
-)
 from grader.model.actions import Action, Call, Get, RunProgram
-from grader.model.assignment import GeneratorCall, Limits
+from grader.model.assignment import DEFAULT_TOLERANCE, GeneratorCall, Limits, Tolerance
 from grader.model.errors import Location
 from grader.model.hints import NO_HINT, Hint
-from grader.model.matches import TextMatch
+from grader.model.matches import TextMatch, Turn
 from grader.model.observation import StepOutcome
 from grader.model.text import clip
 from grader.model.values import TypeKind, find_refs
 
-E = TypeVar("E", bound=Expectation)
+ExitCode = int | Literal["nonzero"]
+
+
+class Expected(NamedTuple):
+    """What a step must do. Most fields are YAML keys, and each default demands nothing."""
+
+    raises: str = ""
+    message: TextMatch | None = None
+    returns: Any = ...  # None is a value that may be expected.
+    tolerance: Tolerance = DEFAULT_TOLERANCE
+    unchanged: tuple[str, ...] = ()
+    leaves: Mapping[str, Any] = {}  # the values of arguments after the call
+    dialogue: tuple[Turn, ...] = ()
+    stdout: TextMatch | None = None
+    stderr: TextMatch | None = None
+    writes: Mapping[str, TextMatch | None] = {}  # by file. None: it must exist, for a checker to read.
+    exit_code: ExitCode | None = None
+    memcheck: bool = False
+    oracle: bool = False
+    oracle_arguments: tuple[str, ...] = ()  # that a function without a result must leave as the reference does
+    checker: str = ""  # a function of checks.py
+    checker_takes_reference: bool = False
+
+    @property
+    def has_returns(self) -> bool:
+        """Whether a particular result is expected."""
+        return self.returns is not ...
+
+    @property
+    def needs_answer(self) -> bool:
+        """Whether judging the step takes the reference's outcome."""
+        return self.oracle or self.checker_takes_reference
 
 
 class ScriptStep(NamedTuple):
@@ -32,7 +51,7 @@ class ScriptStep(NamedTuple):
 
     where: Location
     action: Action
-    expectations: tuple[Expectation, ...] = ()
+    expected: Expected = Expected()
     name: str = ""  # of its result, for later steps
     hint: Hint = NO_HINT
 
@@ -43,67 +62,43 @@ class ScriptStep(NamedTuple):
             return "".join(f"{line}\n" for line in self.action.typed if line is not None)
         return "" if isinstance(self.action, Get) else self.action.stdin
 
-    def find(self, kind: type[E]) -> E | None:
-        """Return the step's first expectation of this class, or None."""
-        for expectation in self.expectations:
-            if isinstance(expectation, kind):
-                return expectation
-        return None
-
     @property
-    def needs_answer(self) -> bool:
-        """Whether judging the step takes the reference's outcome."""
-        checker = self.find(Checker)
-        return bool(self.find(Oracle) or (checker and checker.takes_reference))
+    def args(self) -> Mapping[str, Any]:
+        """The arguments of a call by name; empty for any other step."""
+        return self.action.args if isinstance(self.action, Call) else {}
 
     @property
     def watched(self) -> list[str]:
         """The names of the arguments whose values after the call are judged."""
-        names = [each.argument for each in self.expectations if isinstance(each, Unchanged)]
-        if oracle := self.find(Oracle):
-            names += [name for name in oracle.arguments if name not in names]
-        return [name for name in names if isinstance(self.action, Call) and name in self.action.args]
+        return [name for name in self.args if name in self.expected.unchanged + self.expected.oracle_arguments]
 
     @property
     def stands_alone(self) -> bool:
         """Whether the step uses no result of an earlier step."""
-        if isinstance(self.action, RunProgram):
-            return True
-        has_refs = isinstance(self.action, Call) and find_refs(list(self.action.args.values()))
-        return not self.action.receiver and not has_refs
+        return isinstance(self.action, RunProgram) or not (self.action.receiver or find_refs(self.args))
 
     def describe(self, length: int = 1200) -> str:
         """Format the step as code, like `s = Stack()`."""
         action = self.action.describe(length)
         return f"{self.name} = {action}" if self.name else action
 
-    def expectations_given(self, reference: StepOutcome | None) -> tuple[Expectation, ...]:
-        """Return the step's expectations, with `oracle: reference` expanded to what the reference did.
+    def expected_given(self, reference: StepOutcome | None) -> Expected:
+        """Return what the step expects, with `oracle: reference` expanded to what the reference did.
 
         That is its result or, for a step without one, its arguments, output, files and exit status.
         """
-        oracle = self.find(Oracle)
-        if not oracle or not reference:
-            return self.expectations
+        expected = self.expected
+        if not expected.oracle or not reference:
+            return expected
         if self.action.result_type.kind is not TypeKind.NONE:
-            return sort_expectations([*self.expectations, Returns(reference.returned, oracle.tolerance)])
-
-        expectations = [_with_reference_file(each, reference) for each in self.expectations]
-        for name in oracle.arguments:
-            if name in reference.after:
-                expectations.append(Leaves(name, reference.after[name], oracle.tolerance))
-        if not self.find(Prints):
-            expectations.append(Prints(TextMatch(reference.stdout)))
-        if reference.exit_code is not None and not self.find(Exits):
-            expectations.append(Exits(reference.exit_code))
-        return sort_expectations(expectations)
-
-
-def _with_reference_file(expectation: Expectation, reference: StepOutcome) -> Expectation:
-    """Fill in a `writes` that gives no text with what the reference wrote. Return any other expectation as it is."""
-    if isinstance(expectation, Writes) and not expectation.match and expectation.file in reference.files:
-        return Writes(expectation.file, TextMatch(reference.files[expectation.file]))
-    return expectation
+            return expected._replace(returns=reference.returned)
+        written = {name: TextMatch(text) for name, text in reference.files.items()}
+        return expected._replace(
+            leaves={name: value for name, value in reference.after.items() if name in expected.oracle_arguments},
+            stdout=expected.stdout or TextMatch(reference.stdout),
+            writes={name: match or written.get(name) for name, match in expected.writes.items()},
+            exit_code=reference.exit_code if expected.exit_code is None else expected.exit_code,
+        )
 
 
 class GeneratedFrom(NamedTuple):
@@ -119,7 +114,6 @@ class Script(NamedTuple):
 
     steps: tuple[ScriptStep, ...]
     files: Mapping[str, str | bytes] = {}
-    hint: Hint = NO_HINT
     origin: GeneratedFrom | None = None
 
     @property
@@ -129,7 +123,7 @@ class Script(NamedTuple):
     @property
     def cache_key(self) -> object:
         """What the script does and expects, without its lines and hints, which cannot change a verdict."""
-        return [(step.action, step.expectations, step.name) for step in self.steps], self.files
+        return [(step.action, step.expected, step.name) for step in self.steps], self.files
 
     @property
     def title(self) -> str:
@@ -143,5 +137,6 @@ class CaseDefinition(NamedTuple):
     where: Location
     name: str
     limits: Limits
+    hint: Hint
     script: Script
     generator: GeneratorCall | None = None

@@ -19,28 +19,18 @@ class AttributeReadError(Exception):
         self.outcome = outcome
 
 
-def snapshot(value: Any, declared: ValueType, instance: Instance, api: Api) -> Any:
-    """Return `value` with each handle replaced by a copy of its object's declared attributes.
-
-    Raises `AttributeReadError`.
-    """
-    if not declared.classes:
-        return value
-    return _Snapshot(instance, api).take(value, declared)
-
-
-class _Snapshot:
-    """One deep copy. Objects wait in a queue in place of recursion, as they may form a long chain or a cycle."""
+class ObjectCopier:
+    """Copies objects out of an instance. They wait in a queue in place of recursion, as they may form a long chain."""
 
     def __init__(self, instance: Instance, api: Api) -> None:
         self._instance = instance
         self._api = api
+
+    def copy(self, value: Any, declared: ValueType) -> Any:
+        """Return `value` with each handle replaced by a copy of its object. Raises `AttributeReadError`."""
         self._heap: list[dict[str, Any]] = []
         self._copies: dict[tuple[int, str], Object] = {}
         self._unread: deque[tuple[Object, Handle]] = deque()
-
-    def take(self, value: Any, declared: ValueType) -> Any:
-        """Replace the handles in `value` by copies, and then read the attributes of each object that this reaches."""
         value = self._convert(value, declared)
         while self._unread:
             copy, handle = self._unread.popleft()

@@ -1,20 +1,17 @@
 """Parsing the keys of one step into its action and its expectations."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from grader.groups.cases import expectations as expect
 from grader.groups.cases.dialogues import parse_dialogue
-from grader.groups.cases.expectations import Expectation
-from grader.groups.cases.script import ScriptStep
+from grader.groups.cases.script import Expected, ScriptStep
 from grader.groups.cases.values import CallArgumentParser, ResultParser, may_hold_float, why_not_comparable
 from grader.groups.context import ParseContext
 from grader.groups.lookups import find_function
 from grader.languages import Feature
 from grader.model.actions import Action, Call, Get, RunProgram
 from grader.model.api import Attribute, Signature
-from grader.model.assignment import DEFAULT_TOLERANCE, Tolerance
 from grader.model.errors import Problem, suggest
 from grader.model.hints import NO_HINT
 from grader.model.matches import Send, TextMatch
@@ -54,15 +51,13 @@ class StepParser:
             raise
         if name:
             self._result_types[name] = action.result_type
-        expectations = [*self._result_expectations(action, fields), *self._effect_expectations(action, fields)]
-        if isinstance(action, RunProgram) and "dialogue" in fields:
-            action, converses = self._with_dialogue(action, fields)
-            expectations.append(converses)
+        expected = self._parse_result(action, fields, self._parse_effects(action, fields))
+        if isinstance(action, RunProgram) and expected.dialogue:
+            action = replace(action, typed=tuple(turn.line for turn in expected.dialogue if isinstance(turn, Send)))
         if "check" in fields:
             with self._problems.collect():
-                expectations.append(parse_checker(fields["check"], self._ctx))
-        hint = parse_hint(fields.get("hint"), NO_HINT, self._problems)
-        return ScriptStep(node.where, action, expect.sort_expectations(expectations), name, hint)
+                expected = with_checker(expected, fields["check"], self._ctx)
+        return ScriptStep(node.where, action, expected, name, parse_hint(fields.get("hint"), NO_HINT, self._problems))
 
     def _parse_action(self, node: Node, fields: Fields) -> Action:
         """Parse what a step does: a `call`, a `get`, or else a run of the program."""
@@ -77,32 +72,21 @@ class StepParser:
             return Get(attribute, receiver)
         receiver, signature = self._resolve_member(fields["call"], self._api.functions)
         call = Call(signature, self._parse_arguments(node, fields.get("args"), signature), receiver, stdin)
-        if not call.by_keyword:
-            return call
-        for language in self._ctx.languages_without(Feature.KEYWORDS):
+        for language in self._ctx.languages_without(Feature.KEYWORDS) if call.by_keyword else ():
             advice = f"Give the arguments before `{call.by_keyword[0]}` too."
             self._problems.add(node.where, f"In {language}, only the last arguments can be left out. {advice}")
         return call
 
     def _parse_program(self, fields: Fields, stdin: str) -> RunProgram:
         """Parse a run of the program: `argv`, the names under `writes`, `run`, `memcheck` and `may_exit`."""
-        run = RunProgram(parse_argv(fields.get("argv")), stdin, tuple(name for name, _ in _written_files(fields)))
-        without_commands = self._ctx.languages_without(Feature.NATIVE)
+        run = RunProgram(parse_argv(fields.get("argv")), stdin, tuple(_written_files(fields)))
         if "run" in fields:
             self._ctx.require(Feature.NATIVE, fields["run"], "A case with its own `run`")
             run = replace(run, command=parse_command_words(fields["run"]))
         switches = {key: values.parse_bool(fields[key]) for key in ("memcheck", "may_exit") if key in fields}
-        if switches and len(without_commands) == len(self._ctx.languages):
+        if len(self._ctx.languages_without(Feature.NATIVE)) == len(self._ctx.languages):
             self._problems.warn_ignored_keys(fields, switches, "it is for an entry with commands, such as one in C")
         return replace(run, memcheck=switches.get("memcheck", False), may_exit=switches.get("may_exit", False))
-
-    def _with_dialogue(self, run: RunProgram, fields: Fields) -> tuple[RunProgram, expect.Converses]:
-        """Parse `dialogue`. Return the run with the lines to type, and the expectation that it follows the dialogue."""
-        self._problems.refuse(fields, ("stdin", "generate"), "does not go with `dialogue`, which types the input")
-        self._problems.refuse(fields, ("stderr",), "does not go with `dialogue`, where errors are part of the output")
-        turns = parse_dialogue(fields["dialogue"], self._ctx.assignment.folder, self._problems)
-        typed = tuple(turn.line for turn in turns if isinstance(turn, Send))
-        return replace(run, typed=typed), expect.Converses(turns)
 
     def _resolve_member(self, node: Node, declared: Mapping[str, Member]) -> tuple[str, Member]:
         """Look up a name like `area` or `s.push`. Return the receiver (`s`, or empty) and the declaration."""
@@ -130,6 +114,7 @@ class StepParser:
         raise node.error(f"`{name}` is not declared in `api`. {advice}")
 
     def _is_class_or_module(self, name: str) -> bool:
+        """Return whether `api` declares a class of this name, or anything in a module of this name."""
         return name in self._api.modules or (name in self._api.functions and self._api.functions[name].constructs)
 
     def _parse_arguments(self, step: Node, node: Node | None, signature: Signature) -> dict[str, Any]:
@@ -152,9 +137,8 @@ class StepParser:
                     args[name] = parser.parse(given[name], declared)
         return args
 
-    def _result_expectations(self, action: Action, fields: Fields) -> Iterator[Expectation]:
-        """Yield the expectations of `returns`, `raises` and `oracle`, and warn of a `tolerance` that none uses."""
-        tolerance = parse_tolerance(fields["tolerance"], self._problems) if "tolerance" in fields else DEFAULT_TOLERANCE
+    def _parse_result(self, action: Action, fields: Fields, expected: Expected) -> Expected:
+        """Add `returns`, `raises`, `oracle` and `tolerance` to `expected`, and warn of a tolerance that none uses."""
         compared = []
         if "returns" in fields and not isinstance(action, RunProgram):
             why = "and `returns` cannot both say what is expected. Remove one"
@@ -162,32 +146,33 @@ class StepParser:
             compared.append(action.result_type)
             with self._problems.collect():
                 value = ResultParser(self._api, self._problems).parse(fields["returns"], action.result_type)
-                yield expect.Returns(value, tolerance)
+                expected = expected._replace(returns=value)
         if "raises" in fields:
             self._problems.refuse(fields, ("as", "oracle"), "needs a result, but this step expects an exception")
-            message = self._parse_match(fields["message"]) if "message" in fields else None
-            yield expect.Raises(fields["raises"].word(), message)
+            expected = expected._replace(
+                raises=fields["raises"].word(), message=self._parse_match(fields.get("message"))
+            )
         else:
             self._problems.refuse(fields, ("message",), "is that of an exception. Add `raises` beside it")
         if "oracle" in fields:
-            oracle = self._parse_oracle(fields["oracle"], action, tolerance)
-            compared.append(action.result_type)
-            if isinstance(action, Call):
-                compared += [action.signature.types[name] for name in oracle.arguments]
-            yield oracle
-        if "tolerance" in fields and not any(may_hold_float(declared, self._api) for declared in compared):
+            arguments = self._parse_oracle(fields["oracle"], action)
+            compared += [action.result_type, *arguments.values()]
+            expected = expected._replace(oracle=True, oracle_arguments=tuple(arguments))
+        if "tolerance" not in fields:
+            return expected
+        if not any(may_hold_float(declared, self._api) for declared in compared):
             why = "it is for floats that `returns` or `oracle` expects, and not for printed text or a checker"
             self._problems.warn_ignored(fields["tolerance"].where, "tolerance", why)
+        return expected._replace(tolerance=parse_tolerance(fields["tolerance"], self._problems))
 
-    def _parse_oracle(self, node: Node, action: Action, tolerance: Tolerance) -> expect.Oracle:
-        """Parse `oracle: reference`. For a call without a result, it covers every argument that can be compared."""
+    def _parse_oracle(self, node: Node, action: Action) -> dict[str, ValueType]:
+        """Parse `oracle: reference`. Return the types of the arguments that it compares, for a call with no result."""
         if node.word() != "reference":
             self._problems.add(node.where, f"Unknown oracle `{node.word()}`. Did you mean `reference`?")
         self._check_comparable(node, action.result_type)
         if not isinstance(action, Call) or action.result_type.kind is not TypeKind.NONE:
-            return expect.Oracle(tolerance)
-        types = action.signature.types
-        return expect.Oracle(tolerance, tuple(name for name in types if not why_not_comparable(types[name], self._api)))
+            return {}
+        return {name: each for name, each in action.signature.types.items() if not why_not_comparable(each, self._api)}
 
     def _check_comparable(self, node: Node, declared: ValueType) -> None:
         """Record an error if values of this type cannot be compared.
@@ -200,27 +185,32 @@ class StepParser:
         elif why:
             self._problems.warnings.append(Problem(node.where, why))
 
-    def _effect_expectations(self, action: Action, fields: Fields) -> Iterator[Expectation]:
-        """Yield the expectations of `stdout`, `stderr`, `unchanged`, `writes`, `memcheck` and `exit_code`."""
-        if "stdout" in fields:
-            yield expect.Prints(self._parse_match(fields["stdout"]))
-        if "stderr" in fields:
-            yield expect.PrintsError(self._parse_match(fields["stderr"]))
+    def _parse_effects(self, action: Action, fields: Fields) -> Expected:
+        """Parse what a step must do besides giving a result: print, write files, talk, exit, or spare arguments."""
+        expected = Expected(
+            stdout=self._parse_match(fields.get("stdout")), stderr=self._parse_match(fields.get("stderr"))
+        )
         if isinstance(action, Call) and "unchanged" in fields:
-            for item in fields["unchanged"].one_or_more():
-                yield self._parse_unchanged(item, action)
-        if isinstance(action, RunProgram):
-            for name, text in _written_files(fields):
-                yield expect.Writes(name, self._parse_match(text) if text else None)
-            if action.memcheck:
-                yield expect.Frees()
-            if code := fields.get("exit_code"):
-                yield expect.Exits(None if code.value == "nonzero" else values.parse_int(code, 0, 255))
+            names = [self._parse_unchanged(item, action) for item in fields["unchanged"].one_or_more()]
+            return expected._replace(unchanged=tuple(names))
+        if not isinstance(action, RunProgram):
+            return expected
+        if code := fields.get("exit_code"):
+            expected = expected._replace(
+                exit_code="nonzero" if code.value == "nonzero" else values.parse_int(code, 0, 255)
+            )
+        if dialogue := fields.get("dialogue"):
+            self._problems.refuse(fields, ("stdin", "generate"), "does not go with `dialogue`, which types the input")
+            self._problems.refuse(fields, ("stderr",), "does not go with `dialogue`, whose output includes errors")
+            expected = expected._replace(dialogue=parse_dialogue(dialogue, self._ctx.assignment.folder, self._problems))
+        writes = {name: self._parse_match(text) for name, text in _written_files(fields).items()}
+        return expected._replace(writes=writes, memcheck=action.memcheck)
 
-    def _parse_match(self, node: Node) -> TextMatch:
-        return parse_match(node, self._ctx.assignment.folder, self._problems)
+    def _parse_match(self, node: Node | None) -> TextMatch | None:
+        """Parse an expected text, as under `stdout`; None if its key is absent."""
+        return parse_match(node, self._ctx.assignment.folder, self._problems) if node else None
 
-    def _parse_unchanged(self, node: Node, call: Call) -> expect.Unchanged:
+    def _parse_unchanged(self, node: Node, call: Call) -> str:
         """Parse one name under `unchanged`, which must be an argument that the call passes."""
         name = node.word()
         types = call.signature.types
@@ -229,23 +219,21 @@ class StepParser:
         if name not in call.args and not self._is_generated:
             raise node.error(f"`{name}` is not passed in this call. Add it to `args`.")
         self._check_comparable(node, types[name])
-        return expect.Unchanged(name)
+        return name
 
 
-def parse_checker(node: Node, ctx: ParseContext) -> expect.Checker:
-    """Parse the key `check`, which names a function of checks.py that takes `run`, and perhaps `reference`."""
+def with_checker(expected: Expected, node: Node, ctx: ParseContext) -> Expected:
+    """Add the key `check` to `expected`. It names a function of checks.py that takes `run`, and perhaps `reference`."""
     name = node.word()
     parameters = find_function(ctx.hooks, "checks.py", node)
     if len([key for key in parameters.required if key != "reference"]) != 1:
         raise node.error(f"Define the checker as `{name}(run)` or `{name}(run, reference)` in checks.py.")
-    return expect.Checker(name, takes_reference="reference" in parameters.names)
+    return expected._replace(checker=name, checker_takes_reference="reference" in parameters.names)
 
 
-def _written_files(fields: Fields) -> list[tuple[str, Node | None]]:
+def _written_files(fields: Fields) -> dict[str, Node | None]:
     """Return the names under `writes`, each with the node of its expected text, or None if it has none."""
     writes = fields.get("writes")
-    if writes is None:
-        return []
-    if writes.is_mapping:
-        return [(values.parse_file_name(name), text) for name, text in writes.pairs()]
-    return [(values.parse_file_name(name), None) for name in writes.one_or_more()]
+    if writes and writes.is_mapping:
+        return {values.parse_file_name(name): text for name, text in writes.pairs()}
+    return dict.fromkeys(map(values.parse_file_name, writes.one_or_more() if writes else ()))

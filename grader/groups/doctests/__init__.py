@@ -1,7 +1,4 @@
-"""The kind for `doctests`: examples in a text file, or in the docstrings of a Python file.
-
-Every group of `tests` imports this module, so those that need the slow `doctest` module are imported on first use.
-"""
+"""The kind for `doctests`: examples in a text file, or in the docstrings of a Python file."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,6 +6,8 @@ from fractions import Fraction
 from typing import Self
 
 from grader.groups.context import Digests, ParseContext, PlanContext, RunContext, SharedHooks
+from grader.groups.doctests.giveaways import warn_of_giveaways
+from grader.groups.doctests.parser import parse_doctest_files
 from grader.groups.kind import (
     BundleParts,
     Case,
@@ -20,11 +19,13 @@ from grader.groups.kind import (
     LoadedGroup,
     Verifiable,
 )
+from grader.judge.doctests import judge, passes
 from grader.model.assignment import Assignment, Group, RunSettings
 from grader.model.doctests import Doctest
-from grader.model.observation import Answer
+from grader.model.observation import Answer, Observation
 from grader.model.verify_checks import VerifyCheck
 from grader.parsing.nodes import Node
+from grader.protocol.instance import Instance
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,6 @@ class DoctestsKind(GroupKind[Doctest], Exportable[Doctest], Verifiable[Doctest])
 
     @classmethod
     def parse(cls, fields: dict[str, Node], group: Group, ctx: ParseContext) -> Self:
-        from grader.groups.doctests.parser import parse_doctest_files
-
         doctests, excerpts = parse_doctest_files(fields["doctests"], group, ctx)
         settings = RunSettings(group.limits, hidden=group.hidden)
         needs = GroupNeeds(call_settings=(settings,), files=tuple(excerpts), files_hold_cases=True)
@@ -59,9 +58,13 @@ class DoctestsKind(GroupKind[Doctest], Exportable[Doctest], Verifiable[Doctest])
         return replace(case, hints=(doctest.hint,), setup_key=(doctest.files, assignment.setup_before(None)))
 
     def run(self, case: Case[Doctest], ctx: RunContext) -> CaseOutcome:
-        from grader.groups.doctests.runner import run_doctest
-
-        return run_doctest(case, ctx.built, ctx.slot)
+        """Run a doctest's examples in a fresh instance of the student's code, and judge them."""
+        built = ctx.built
+        with built.runner.start(RunSettings(case.limits, case.spec.files, case.group.hidden), ctx.slot) as instance:
+            early_failure = instance.prepare(built.assignment.setup_before(None))
+            observation = instance.finish(early_failure or _run_examples(case.spec, instance))
+        judgement = judge(case.spec, observation, case.limits, built.crash_explainer)
+        return CaseOutcome(judgement, observation.cpu_seconds, is_stuck=observation.is_stuck)
 
     def cache_key(self, case: Case[Doctest], digests: Digests) -> tuple[object, ...]:
         """Return the examples, with the doctest's name and line numbers, as a failure's message shows those."""
@@ -77,6 +80,15 @@ class DoctestsKind(GroupKind[Doctest], Exportable[Doctest], Verifiable[Doctest])
     def verify(
         cls, assignment: Assignment, cases: Sequence[Case[Doctest]], answers: Mapping[str, Answer], hooks: SharedHooks
     ) -> Iterator[VerifyCheck]:
-        from grader.groups.doctests.giveaways import warn_of_giveaways
-
         return warn_of_giveaways([case.spec for case in cases])
+
+
+def _run_examples(doctest: Doctest, instance: Instance) -> Observation:
+    """Run the examples in order, up to the first that fails."""
+    outcomes = []
+    for example in doctest.examples:
+        outcome = instance.execute(example.source, as_main=not doctest.is_docstring)
+        outcomes.append(outcome)
+        if not passes(example, outcome):
+            break
+    return Observation(tuple(outcomes))

@@ -3,13 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from pathlib import Path
 from typing import Self
 
 from grader.groups.cases import CasesKind
-from grader.groups.cases.expectations import Checker, Expectation, Prints
-from grader.groups.cases.script import Script, ScriptStep
-from grader.groups.cases.steps import parse_checker
+from grader.groups.cases.script import Expected, Script, ScriptStep
+from grader.groups.cases.steps import with_checker
 from grader.groups.context import Digests, ParseContext, PlanContext, RunContext
 from grader.groups.inputs.pairs import Pair, find_pairs
 from grader.groups.kind import (
@@ -48,17 +46,17 @@ class InputsKind(GroupKind[Pair], Allowing[Pair], Diagnosing[Pair], Exportable[P
 
     needs: GroupNeeds
     pairs: tuple[Pair, ...]
-    match: TextMatch | None  # without its text
-    checker: Checker | None
+    expected: Expected  # its checker, and how `stdout` is matched, without the text
 
     @classmethod
     def parse(cls, fields: dict[str, Node], group: Group, ctx: ParseContext) -> Self:
-        checker = parse_checker(fields["check"], ctx) if "check" in fields else None
-        match = None if checker else DEFAULT_MATCH
+        expected = (
+            with_checker(Expected(), fields["check"], ctx) if "check" in fields else Expected(stdout=DEFAULT_MATCH)
+        )
         if "match" in fields:
-            match = _parse_match(fields["match"], ctx.problems)
+            expected = expected._replace(stdout=_parse_match(fields["match"], ctx.problems))
         pairs = find_pairs(fields["inputs"], ctx.assignment, ctx.problems)
-        return cls(_collect_needs(pairs, group), tuple(pairs), match, checker)
+        return cls(_collect_needs(pairs, group), tuple(pairs), expected)
 
     def cases(self, group: LoadedGroup, ctx: PlanContext) -> list[Case[Pair]]:
         share = Fraction(1, len(self.pairs))
@@ -66,60 +64,49 @@ class InputsKind(GroupKind[Pair], Allowing[Pair], Diagnosing[Pair], Exportable[P
         for index, pair in enumerate(self.pairs):
             key = f"{group.number}.{index}"
             where = Location(str(ctx.assignment.folder / pair.input))
-            hints = (pair.settings.hint, group.hint)
+            hints = (pair.hint, group.hint)
             cases.append(Case(self, group, key, pair.name, where, _case_limits(group, pair), share, pair, hints=hints))
         return cases
 
     def run(self, case: Case[Pair], ctx: RunContext) -> CaseOutcome:
         """Run the program on a pair's input file, and compare its output with the answer file."""
-        outcome = _CASES.run(*self._with_expectations(case, ctx))
+        outcome = _CASES.run(*self._as_script_case(case, ctx))
         return _show_input(outcome, case.spec, ctx.built.assignment)
 
     def cache_key(self, case: Case[Pair], digests: Digests) -> tuple[object, ...]:
         """Return the digests of the pair's files, its arguments, and how its output is judged."""
         pair = case.spec
         files = [(name, file_digest(digests.folder / name)) for name in (pair.input, pair.answer, *pair.files)]
-        hook_files = digests.hook_files if self.checker else None
-        return files, pair.settings.argv, pair.settings.match or self.match, self.checker, hook_files
+        hook_files = digests.hook_files if self.expected.checker else None
+        return files, pair.argv, pair.match, self.expected, hook_files
 
     def apply_allowances(self, case: Case[Pair], outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
         """Try the assignment's allowances on a failed pair, as on a case of `tests`."""
-        script_case, ctx = self._with_expectations(case, ctx)
+        script_case, ctx = self._as_script_case(case, ctx)
         return _CASES.apply_allowances(script_case, outcome, ctx)
 
     def diagnose(self, case: Case[Pair], outcome: CaseOutcome, ctx: RunContext) -> CaseOutcome:
         """Look for better advice on a failed pair, as for a case of `tests`."""
-        folder = ctx.built.assignment.folder
-        action = RunProgram(input_file=folder / case.spec.input)
-        return _CASES.diagnose(_as_script_case(case, folder, action, ()), outcome, ctx)
+        script_case, ctx = self._as_script_case(case, ctx)
+        return _CASES.diagnose(script_case, outcome, ctx)
 
     def bundle_parts(self, cases: Sequence[Case[Pair]]) -> BundleParts:
-        return BundleParts(self.needs.files, functions=(self.checker.name,) if self.checker else ())
+        return BundleParts(self.needs.files, functions=(self.expected.checker,) if self.expected.checker else ())
 
-    def _with_expectations(self, case: Case[Pair], ctx: RunContext) -> tuple[Case[Script], RunContext]:
+    def _as_script_case(self, case: Case[Pair], ctx: RunContext) -> tuple[Case[Script], RunContext]:
         """Read a pair's answer file. Return a case of `tests` that expects it, and a context with it as the answer."""
         assignment, pair = ctx.built.assignment, case.spec
         path = assignment.folder / pair.input
-        hooks_see_input = self.checker or assignment.allowances  # Only then is it read into memory.
+        hooks_see_input = self.expected.checker or assignment.allowances  # Only then is it read into memory.
         action = RunProgram(stdin=decode(path.read_bytes())) if hooks_see_input else RunProgram(input_file=path)
-        expected = decode((assignment.folder / pair.answer).read_bytes())
-        expectations: list[Expectation] = []
-        if match := pair.settings.match or self.match:
-            expectations.append(Prints(match._replace(text=expected)))
-        if self.checker:
-            expectations.append(self.checker)
-        answer = (StepOutcome(stdout=expected, exit_code=0),)
-        return _as_script_case(case, assignment.folder, action, tuple(expectations)), replace(ctx, answer=answer)
-
-
-def _as_script_case(
-    case: Case[Pair], folder: Path, action: RunProgram, expectations: tuple[Expectation, ...]
-) -> Case[Script]:
-    """Return a one-step case of `tests` that does `action`, with the pair's arguments and files."""
-    # As on a judge, the whole output decides, whoever ends the program.
-    step = ScriptStep(case.where, replace(action, argv=case.spec.settings.argv, may_exit=True), expectations)
-    script = Script((step,), case.spec.working_files(folder))
-    return Case(_CASES, case.group, case.key, case.name, case.where, case.limits, case.share, script)
+        # As on a judge, the whole output decides, whoever ends the program.
+        action = replace(action, argv=pair.argv, may_exit=True)
+        answer = decode((assignment.folder / pair.answer).read_bytes())
+        match = pair.match or self.expected.stdout
+        expected = self.expected._replace(stdout=match._replace(text=answer) if match else None)
+        script = Script((ScriptStep(case.where, action, expected),), pair.working_files(assignment.folder))
+        script_case = Case(_CASES, case.group, case.key, case.name, case.where, case.limits, case.share, script)
+        return script_case, replace(ctx, answer=(StepOutcome(stdout=answer, exit_code=0),))
 
 
 def _collect_needs(pairs: Sequence[Pair], group: Group) -> GroupNeeds:
@@ -130,7 +117,7 @@ def _collect_needs(pairs: Sequence[Pair], group: Group) -> GroupNeeds:
         limits.append(
             _case_limits(group, pair)._replace(disk=group.limits.disk + 2 * pair.input_size + pair.files_size)
         )
-        files += [name for name in (pair.input, pair.answer, pair.settings.file, *pair.files) if name]
+        files += [name for name in (pair.input, pair.answer, pair.settings_file, *pair.files) if name]
     return GroupNeeds(limits=tuple(limits), files=tuple(files), files_hold_cases=True)
 
 
@@ -150,7 +137,7 @@ def _show_input(outcome: CaseOutcome, pair: Pair, assignment: Assignment) -> Cas
     if pair.input_size > _MAX_SHOWN_BYTES or any(start[_MAX_SHOWN_LINES:]):
         shown.append(f"… {format_size(pair.input_size)} in all")
     command_line = feedback.call.partition("\n")[0]
-    run = f"{command_line}\n" if pair.settings.argv else "the program "
+    run = f"{command_line}\n" if pair.argv else "the program "
     call = "\n  | ".join([f"{run}with input {pair.input}", *filter(None, shown)])
     return outcome.with_feedback(feedback._replace(call=call))
 

@@ -30,30 +30,6 @@ _KATTIS_ONLY = (
 )
 
 
-class CaseSettings(NamedTuple):
-    file: str = ""  # by path in the assignment's folder, if there is one
-    argv: tuple[str, ...] = ()
-    match: TextMatch | None = None  # in place of the group's
-    hint: Hint = NO_HINT
-
-
-def read_settings(path: Path, root: Path, problems: Problems) -> CaseSettings:
-    """Read a case's NAME.yaml at `path`, or return the defaults if there is none. `root` is the assignment's folder."""
-    node = nodes.read(path, problems) if path.is_file() else None
-    if node is None:
-        return CaseSettings()
-    fields = problems.fields(node, (*_SETTINGS_KEYS, *_KATTIS_ONLY))
-    problems.warn_ignored_keys(fields, _KATTIS_ONLY, "it is only for Kattis")
-    match = None
-    if args := fields.get("output_validator_args"):
-        try:
-            match = parse_validator_args(parse_argv(args))
-        except ValueError as error:
-            raise args.error(str(error)) from None
-    hint = parse_hint(fields.get("hint"), NO_HINT, problems)
-    return CaseSettings(path.relative_to(root).as_posix(), parse_argv(fields.get("args")), match, hint)
-
-
 class Pair(NamedTuple):
     """An input file with its answer file. They are read only while the case runs."""
 
@@ -64,7 +40,10 @@ class Pair(NamedTuple):
     answer_size: int
     files: tuple[str, ...] = ()  # in NAME.files, by path in the assignment's folder
     files_size: int = 0
-    settings: CaseSettings = CaseSettings()
+    settings_file: str = ""  # NAME.yaml, if there is one; it gives the fields below
+    argv: tuple[str, ...] = ()
+    match: TextMatch | None = None  # in place of the group's
+    hint: Hint = NO_HINT
 
     def working_files(self, root: Path) -> dict[str, bytes]:
         """Read the files in its NAME.files, and return them by their path in the case's working folder."""
@@ -108,12 +87,28 @@ def find_pairs(node: Node, assignment: Assignment, problems: Problems) -> list[P
             answer_size=answers[0].stat().st_size,
             files=tuple(each.relative_to(root).as_posix() for each in own),
             files_size=sum(each.stat().st_size for each in own),
-            settings=read_settings(path.with_suffix(".yaml"), root, problems),
         )
-        pairs.append(pair)
+        pairs.append(_with_settings(pair, root, problems))
     if not any(path.suffix == ".in" for path in files):
         raise node.error(f"The folder `{name}` has no file like 1.in. Add inputs, each with its answer in 1.ans.")
     return pairs
+
+
+def _with_settings(pair: Pair, root: Path, problems: Problems) -> Pair:
+    """Return the pair with what its NAME.yaml says, if it has one. `root` is the assignment's folder."""
+    file = Path(pair.input).with_suffix(".yaml")
+    node = nodes.read(root / file, problems) if (root / file).is_file() else None
+    if node is None:
+        return pair
+    fields = problems.fields(node, (*_SETTINGS_KEYS, *_KATTIS_ONLY))
+    problems.warn_ignored_keys(fields, _KATTIS_ONLY, "it is only for Kattis")
+    if args := fields.get("output_validator_args"):
+        try:
+            pair = pair._replace(match=parse_validator_args(parse_argv(args)))
+        except ValueError as error:
+            raise args.error(str(error)) from None
+    hint = parse_hint(fields.get("hint"), NO_HINT, problems)
+    return pair._replace(settings_file=file.as_posix(), argv=parse_argv(fields.get("args")), hint=hint)
 
 
 def _files_by_input(files: list[Path]) -> dict[Path, list[Path]]:

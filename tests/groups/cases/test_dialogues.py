@@ -141,7 +141,7 @@ def test_limits_hold_at_a_terminal(course):
 def test_the_first_departure_is_shown_though_a_crash_follows():
     turns = [Expect(TextMatch("Age", MatchKind.CONTAINS)), Send("1"), Waits(True)]
     found = dialogues.find_deviation(turns, StepOutcome(replies=("Name: ", "boom"), exit_code=1), search=None)
-    assert (found.replies, found.difference.reason) == (1, 'The output at this point must contain "Age".')
+    assert (found.replies, found.judgement.feedback.reason) == (1, 'The output at this point must contain "Age".')
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pytest
 
 from grader import assignment, cli, engine
-from grader.groups.cases.tolerances import passed_by_zero
+from grader.groups.cases.verify_warnings import check_tolerances
 from grader.model.errors import AuthorError
 from tests.support import verdicts
 
@@ -42,11 +42,11 @@ def test_a_wrong_tolerance_is_an_error(course, tolerance, said):
 
 @pytest.mark.parametrize(
     ("expected", "tolerance", "found"),
-    [(0.001, "0.01", ["0.001"]), (0.001, "{relative: 0.01}", []), (0, "0.01", []), (0.5, "0.01", [])],
+    [(0.001, "0.01", [True]), (0.001, "{relative: 0.01}", []), (0, "0.01", []), (0.5, "0.01", [])],
 )
 def test_floats_that_zero_passes_are_found(course, expected, tolerance, found):
     plan = engine.make_plan(assignment.load(float_case(course, expected, tolerance).folder))
-    assert list(passed_by_zero(plan.cases, {}).values()) == found
+    assert ["0 passes for 0.001" in check.text for check in check_tolerances(plan.cases, {})] == found
 
 
 def test_verify_warns_of_a_tiny_answer_from_the_reference(course, capsys):

@@ -314,15 +314,15 @@ def only_error(course):
 @pytest.mark.parametrize(
     ("named", "text", "error"),
     [
-        ("a.txt", "", "a.txt:1: This file has no example"),
-        ("a.py", "def f(): pass", "a.py:1: This file has no example"),
+        ("a.txt", "", "public.yaml:1: There is no example to run in `a.txt`"),
+        ("a.py", "def f(): pass", "public.yaml:1: There is no example to run in `a.py`"),
         ("a.txt", "Text\n\n>>>f(1)", "a.txt:3: This line lacks blank after >>>"),
         ("a.txt", "Text\n  >>> f(1)\n 2", "a.txt:3: This line has inconsistent leading whitespace"),
         ("a.txt", "Text\n>>> f(1)  # doctest: +ELIPSIS", "a.txt:2: This line has an invalid option"),
         ("a.py", 'def f():\n    """\n    >>> f(1\n    """', "a.py:3: This example is not valid Python"),
         ("a.py", "x = 1\ndef f(:", "a.py:2: This is not valid Python"),
         ("b.txt", "", "public.yaml:1: There is no file `b.txt` in the assignment's folder. Did you mean `a.txt`?"),
-        ("'*.txt'", "", "public.yaml:1: No file that fits `*.txt` has an example"),
+        ("'*.txt'", "", "public.yaml:1: There is no example to run in `*.txt`"),
         ("../a.txt", "", "public.yaml:1: `../a.txt` is outside"),
         (".", "", "public.yaml:1: `.` is a folder"),
         ("public.yaml", "", "public.yaml:1: `public.yaml` is one of the grader's own files"),
