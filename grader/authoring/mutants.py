@@ -122,7 +122,7 @@ def _find_survivors(
     kills: Counter[str] = Counter()
     positions = _positions_in_yaml_case(plan)
     with ExitStack() as stack:
-        graders = [stack.enter_context(Grader(plan.assignment, slots=1)) for _ in range(cores.count())]
+        graders = [stack.enter_context(Grader(plan.assignment.with_own_hooks(), slots=1)) for _ in range(cores.count())]
 
         def grade_mutant(index: int, slot: int) -> None:
             changed = changes[index].apply_to(reference.submission)

@@ -49,7 +49,7 @@ def verify(grader: Grader, plan: Plan) -> Iterator[VerifyCheck]:
     for kind in import_all_kinds():
         cases = [case for case in plan.cases if type(case.kind) is kind]
         if cases and issubclass(kind, Verifiable):
-            yield from kind.verify(assignment, cases, plan.answers, grader.builder.hooks)
+            yield from kind.verify(assignment, cases, plan.answers)
     for folder in faulty.folders(assignment):
         yield from _check_faulty(grader, plan, folder)
     yield _report_worst_case(plan)

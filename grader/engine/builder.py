@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from grader import submission as submissions
 from grader.frameworks import SuiteRunners
-from grader.groups.context import BuiltSubmission, SharedHooks
+from grader.groups.context import BuiltSubmission
 from grader.groups.kind import GradesOtherFiles, LoadedAssignment
+from grader.hooks.client import Hooks
 from grader.languages import Located, Runner, language_of
 from grader.model.assignment import Entry, RunSettings
 from grader.model.errors import Location, Problem, ReferenceFails
@@ -37,7 +38,7 @@ class Builder:
             first_slots=min(slots, _MAX_FIRST_SLOTS),
             capacity=_scratch_size(assignment) + sum(map(len, self._provided.values())),
         )
-        self.hooks = SharedHooks(assignment)
+        self.hooks = Hooks.of(assignment)
         self._run_settings = typical_run_settings(assignment)
         self._runners: dict[str, Runner] = {}
         self._suite_runners = SuiteRunners()

@@ -1,7 +1,8 @@
 """Evidence for a manual item, which an assignment's own code gathers."""
 
-from grader.groups.context import BuiltSubmission, SharedHooks
-from grader.hooks.messages import MAX_DETAIL_LENGTH, CallRequest, ScriptRequest
+from grader.groups.context import BuiltSubmission
+from grader.hooks.client import Hooks
+from grader.hooks.messages import CallRequest, ScriptRequest
 from grader.judge.compare import check_type
 from grader.languages import Feature
 from grader.model import wire
@@ -9,14 +10,13 @@ from grader.model.actions import Call, RunProgram
 from grader.model.assignment import Limits, RunSettings
 from grader.model.checkers import Run
 from grader.model.observation import Observation
-from grader.model.result import MISSING_EVIDENCE, Evidence, Picture
+from grader.model.result import Evidence, Picture
 from grader.model.submission import Submission
-from grader.model.text import clip
 from grader.model.values import TypeKind
 
 
 def gather_evidence(
-    function: str, submission: Submission, built: BuiltSubmission | None, hooks: SharedHooks, limits: Limits
+    function: str, submission: Submission, built: BuiltSubmission | None, hooks: Hooks, limits: Limits
 ) -> list[Evidence | Picture]:
     """Run `function` of evidence.py on a submission, and return its items. If it fails, a last item says so."""
     settings = RunSettings(limits, hidden=True)
@@ -29,12 +29,7 @@ def gather_evidence(
             return _run_script(request, built, settings)
         return Run(hooks.data, problem="The submission cannot be run.")
 
-    items, failure = hooks.client.gather(function, submission.files, hooks.api, run_student)
-    if failure:
-        place = f" at {failure.where}" if failure.where else ""
-        detail = clip(f"`{function}` failed{place}: {failure.text}", MAX_DETAIL_LENGTH)
-        items.append(Evidence(MISSING_EVIDENCE, None, detail))
-    return items
+    return hooks.gather(function, submission.files, run_student)
 
 
 def _call_student(request: CallRequest, built: BuiltSubmission, settings: RunSettings) -> Run:

@@ -10,13 +10,11 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from grader.frameworks import FRAMEWORKS, SuiteRunners, default_framework
 from grader.frameworks.framework import Framework, SuiteRunner
 from grader.hooks.client import Hooks
-from grader.hooks.messages import StepInputs
 from grader.judge.crashes import CrashExplainer
 from grader.languages import Feature, Language, Runner
 from grader.model.assignment import YAML_FILES, Assignment, Entry, GeneratorCall
 from grader.model.budget import Budget
-from grader.model.checkers import Fault, Run
-from grader.model.errors import AuthorError, CodeTimeout, Location, Problem
+from grader.model.errors import AuthorError, Location, Problem
 from grader.model.observation import Answer
 from grader.model.submission import Build, Submission
 from grader.parsing.nodes import Node, Problems
@@ -152,44 +150,6 @@ class Digests:
         return " ".join(folder_digest(self._assignment.reference / each.language) for each in self._assignment.entries)
 
 
-class SharedHooks:
-    """The assignment's checkers and allowances, shared by all slots, which call them one at a time."""
-
-    def __init__(self, assignment: Assignment) -> None:
-        self.client = Hooks.of(assignment)
-        self.data = assignment.folder / "data"
-        self.api = assignment.api
-        self._lock = threading.Lock()
-        self._timeout: CodeTimeout | None = None
-
-    def check(self, name: str, run: Run, reference: Run | None) -> Fault | None:
-        """Call the checker `name` on a run of student code, and return the fault that it finds, if any."""
-        return self._call_locked(lambda: self.client.check(name, run, reference))
-
-    def adapt(self, name: str, inputs: StepInputs, run: Run | None) -> StepInputs | Run | None:
-        """Call the allowance `name`. Return its adapted inputs or, given a `run`, its adapted run. None: no change."""
-        return self._call_locked(lambda: self.client.adapt(name, inputs, run))
-
-    def search(self, pattern: str, text: str, flags: int) -> int | None:
-        """Search `text` for an author's regular expression in the hooks' process, where a timeout can end it."""
-        return self._call_locked(lambda: self.client.search(pattern, text, flags))
-
-    def _call_locked(self, call: Callable[[], T]) -> T:
-        """Make `call` under the lock. If another call times out while this one waits, raise that timeout at once.
-
-        Otherwise each waiting slot would take the whole limit in turn.
-        """
-        earlier_timeout = self._timeout
-        with self._lock:
-            if self._timeout and self._timeout is not earlier_timeout:
-                raise self._timeout
-            try:
-                return call()
-            except CodeTimeout as error:
-                self._timeout = error
-                raise
-
-
 @dataclass(frozen=True, eq=False)
 class BuiltSubmission:
     """A submission that has been built, with what runs it. It is valid until its runner builds the next one."""
@@ -200,7 +160,7 @@ class BuiltSubmission:
     submission: Submission
     runner: Runner
     build: Build
-    hooks: SharedHooks
+    hooks: Hooks
     confined: bool  # The sandbox restricts files and the network.
     linters: Callable[[], "Linters"]
     suite_runners: SuiteRunners

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, runtime_checkable
 
-from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext, RunContext, SharedHooks
+from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext, RunContext
 from grader.model.assignment import (
     Allowance,
     Assignment,
@@ -217,7 +217,7 @@ class Verifiable(Protocol[Spec]):
 
     @classmethod
     def verify(
-        cls, assignment: Assignment, cases: Sequence[Case[Spec]], answers: Mapping[str, Answer], hooks: SharedHooks
+        cls, assignment: Assignment, cases: Sequence[Case[Spec]], answers: Mapping[str, Answer]
     ) -> Iterator[VerifyCheck]:
         """Check all of the assignment's cases of this kind together, without running any."""
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader.hooks.client import Hooks
-from grader.hooks.messages import MissingFunction, Parameters
+from grader.hooks.messages import Parameters
 from grader.model.assignment import DEFINITION_FILES
 from grader.model.errors import AuthorError, suggest
 from grader.parsing.nodes import Node, YamlError
@@ -12,17 +12,17 @@ from grader.parsing.values import parse_inner_path
 from grader.storage.folders import is_clutter
 
 
-def find_function(code: Hooks, file: str, node: Node) -> Parameters:
+def find_function(hooks: Hooks, file: str, node: Node) -> Parameters:
     """Return the parameters of the function in `file` that `node` names. Raises `YamlError` if there is none."""
     name = node.word()
-    if not (code.folder / file).is_file():
+    if not (hooks.folder / file).is_file():
         raise node.error(f"`{name}` must be a function in {file}, but there is no such file beside this one.")
     try:
-        found = code.describe(file, name)
+        found = hooks.describe(file, name)
     except AuthorError as error:
         raise YamlError(*error.problems[0]) from None
-    if isinstance(found, MissingFunction):
-        raise node.error(f"{file} has no function `{name}`. {suggest(name, found.others)}")
+    if isinstance(found, list):
+        raise node.error(f"{file} has no function `{name}`. {suggest(name, found)}")
     return found
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from grader.hooks.messages import InvalidReturn, StepInputs
+from grader.hooks.messages import StepInputs
 from grader.model import wire
 from grader.model.checkers import Run
 
@@ -54,7 +54,7 @@ class Step:
         raise _RunRequested(StepInputs(self.name, args, stdin, argv))
 
 
-def adapt(function: Callable[[Step], object], step: Step) -> StepInputs | Run | InvalidReturn | None:
+def adapt(function: Callable[[Step], object], step: Step) -> StepInputs | Run | None:
     """Call an allowance. Return the inputs that it asks to be run, or the run as it has changed it, or None."""
     try:
         run = function(step)
@@ -63,7 +63,7 @@ def adapt(function: Callable[[Step], object], step: Step) -> StepInputs | Run | 
     if run is None:
         return None
     if not isinstance(run, Run) or not step._has_run:
-        return InvalidReturn(repr(run)[:200])
+        raise TypeError(f"it returned {run!r:.200}, but must return None, or the run of `step.run()`")
     files = {str(name): str(text) for name, text in run.files.items()}
     return replace(run, args={}, returned=_plain_copy(run.returned), stdout=str(run.stdout), files=files)
 

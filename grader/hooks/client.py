@@ -3,28 +3,20 @@
 import threading
 import time
 from collections.abc import Callable, Mapping
-from itertools import count
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from grader.hooks import locations
-from grader.hooks.messages import (
-    CallRequest,
-    EvidenceResult,
-    HookFailure,
-    InvalidReturn,
-    MissingFunction,
-    Parameters,
-    ScriptRequest,
-    StepInputs,
-)
+from grader.hooks.messages import MAX_DETAIL_LENGTH, CallRequest, HookFailure, Parameters, ScriptRequest, StepInputs
 from grader.hooks.process import Worker, WorkerEnded
 from grader.model import wire
-from grader.model.api import Api
+from grader.model.api import NO_API, Api
 from grader.model.assignment import Assignment, GeneratorCall, LoadToken
 from grader.model.checkers import CheckerFailed, Fault, Run
 from grader.model.errors import AuthorError, CodeTimeout, Location, Problem
+from grader.model.result import MISSING_EVIDENCE, Evidence, Picture
+from grader.model.text import clip
 
 # One evidence function may take this many times the limit in all, with the student's code that it has run.
 _EVIDENCE_FACTOR = 20
@@ -39,32 +31,39 @@ class Hooks:
     The worker starts with the first call, and again after a call that ended it.
     """
 
-    def __init__(self, folder: Path, seconds: float) -> None:
+    def __init__(self, folder: Path, seconds: float, api: Api = NO_API) -> None:
         self.folder = folder.resolve()
+        self.data = self.folder / "data"
+        self.api = api
         self._shown_folder = folder
         self._seconds = seconds
         self._worker: Worker | None = None
         self._lock = threading.RLock()
         self._load_problems: dict[str, Problem] = {}  # so that a file that hangs does so only once
         self._has_generated = False
-        self._keys = count()
+        self._timeout: CodeTimeout | None = None  # the latest
 
     @staticmethod
     def of(assignment: Assignment, shown_folder: Path | None = None) -> "Hooks":
         """Return the hooks that all copies of a loaded assignment share. Errors name files under `shown_folder`."""
         by_folder = _HOOKS.setdefault(assignment.load_token, {})
-        return by_folder.setdefault(assignment.folder, Hooks(shown_folder or assignment.folder, assignment.code_time))
+        new = Hooks(shown_folder or assignment.folder, assignment.code_time, assignment.api)
+        return by_folder.setdefault(assignment.folder, new)
 
     def close(self) -> None:
+        """End the worker, if there is one. The next call starts another."""
         with self._lock:
             if self._worker:
                 self._worker.close()
             self._worker = None
 
-    def describe(self, file: str, name: str) -> Parameters | MissingFunction:
-        """Return the parameters of the function `name` in `file`. Raises `AuthorError` if the file does not load."""
+    def describe(self, file: str, name: str) -> Parameters | list[str]:
+        """Return the parameters of the function `name` in `file`, or else the names of its functions.
+
+        Raises `AuthorError` if the file does not load.
+        """
         if file not in self._load_problems:
-            reply: Parameters | MissingFunction | HookFailure = self._request_while_loading("describe", file, name)
+            reply: Parameters | list[str] | HookFailure = self._request_while_loading("describe", file, name)
             if not isinstance(reply, HookFailure):
                 return reply
             where = self._shown_location(reply.where or Location(file))
@@ -94,9 +93,7 @@ class Hooks:
 
     def check(self, name: str, run: Run, reference: Run | None) -> Fault | None:
         """Call a checker, and return its fault; None if the run passes. Raises `CheckerFailed` or `CodeTimeout`."""
-        subject = f"The checker `{name}`"
-        reply = self._request_while_grading(subject, "check", name, run, reference)
-        fault: Fault | None = _checked_reply(reply, subject, "None to pass, or a reason")
+        fault: Fault | None = self._request_verdict(f"The checker `{name}`", "check", name, run, reference)
         return fault
 
     def adapt(self, name: str, inputs: StepInputs, run: Run | None) -> StepInputs | Run | None:
@@ -104,9 +101,7 @@ class Hooks:
 
         None means that it leaves the step alone. Raises `CheckerFailed` or `CodeTimeout`.
         """
-        subject = f"The allowance `{name}`"
-        reply = self._request_while_grading(subject, "adapt", name, inputs, run)
-        answer: StepInputs | Run | None = _checked_reply(reply, subject, "None, or the run of `step.run()`")
+        answer: StepInputs | Run | None = self._request_verdict(f"The allowance `{name}`", "adapt", name, inputs, run)
         return answer
 
     def search(self, pattern: str, text: str, flags: int) -> int | None:
@@ -119,30 +114,30 @@ class Hooks:
         return self._request_while_grading(f"The `valid` function `{name}`", "is_valid", name, values) is True
 
     def gather(
-        self,
-        name: str,
-        files: Mapping[str, bytes],
-        api: Api,
-        run_student: Callable[[CallRequest | ScriptRequest], Run],
-    ) -> EvidenceResult:
-        """Run an evidence function, with `run_student` serving the requests of its probe. Raises `CodeTimeout`."""
+        self, name: str, files: Mapping[str, bytes], run_student: Callable[[CallRequest | ScriptRequest], Run]
+    ) -> list[Evidence | Picture]:
+        """Run an evidence function on a submission's files, with `run_student` serving the requests of its probe.
+
+        If the function fails, a last item says so. Raises `CodeTimeout`.
+        """
         subject = f"The evidence function `{name}`"
         allowed = self._seconds * _EVIDENCE_FACTOR
         deadline = time.monotonic() + allowed
-        key = next(self._keys)
-        event = None
-        while not isinstance(event, EvidenceResult):
-            if event is None:  # At first, and again if another submission's call has ended the worker meanwhile.
-                event = self._request_while_grading(subject, "start_evidence", key, name, dict(files), api)
-            elif isinstance(event, HookFailure):
-                event = EvidenceResult([], event)
-            elif time.monotonic() > deadline:
-                raise CodeTimeout(
-                    f"{subject} was still running{_at_location(event.where)} after {allowed:g} s. {_ADVICE}"
-                )
-            else:
-                event = self._request_while_grading(subject, "resume_evidence", key, run_student(event))
-        return event
+        with self._lock:
+            try:
+                reply = self._request_while_grading(subject, "gather", name, dict(files), self.api)
+                while isinstance(reply, CallRequest | ScriptRequest):
+                    if time.monotonic() > deadline:
+                        raise _timeout_error(subject, reply.where, allowed)
+                    reply = self._request_while_grading(subject, "resume", run_student(reply))
+            except BaseException:
+                self.close()  # The worker would take the next request for the run that it awaits.
+                raise
+        items = reply if isinstance(reply, list) else [reply]
+        if items and isinstance(failure := items[-1], HookFailure):
+            detail = clip(f"`{name}` failed{failure.place}: {failure.text}", MAX_DETAIL_LENGTH)
+            items[-1] = Evidence(MISSING_EVIDENCE, None, detail)
+        return items
 
     def _request_while_loading(self, method: str, *args: object) -> Any:
         """Call a method of the worker, and return its reply, or a `HookFailure` if it times out."""
@@ -153,14 +148,26 @@ class Hooks:
             return HookFailure(text, locations.of_dump(self.folder, ended.dump))
 
     def _request_while_grading(self, subject: str, method: str, *args: object) -> Any:
-        """Call a method of the worker, and return its reply. A time-out raises `CodeTimeout`, which names `subject`."""
-        try:
-            return self._request(method, *args)
-        except WorkerEnded as ended:
-            where = locations.of_dump(self.folder, ended.dump)
-            raise CodeTimeout(
-                f"{subject} was still running{_at_location(where)} after {self._seconds:g} s. {_ADVICE}"
-            ) from None
+        """Call a method of the worker, and return its reply. A time-out raises `CodeTimeout`, which names `subject`.
+
+        It also ends the calls that wait for this one. Otherwise each waiting slot would take the whole limit in turn.
+        """
+        earlier_timeout = self._timeout
+        with self._lock:
+            if self._timeout and self._timeout is not earlier_timeout:
+                raise self._timeout
+            try:
+                return self._request(method, *args)
+            except WorkerEnded as ended:
+                self._timeout = _timeout_error(subject, locations.of_dump(self.folder, ended.dump), self._seconds)
+                raise self._timeout from None
+
+    def _request_verdict(self, subject: str, method: str, *args: object) -> Any:
+        """Call a checker or an allowance, which `subject` names. Raises `CheckerFailed` if it crashes."""
+        reply = self._request_while_grading(subject, method, *args)
+        if isinstance(reply, HookFailure):
+            raise CheckerFailed(f"{subject} crashed{reply.place}: {reply.text}")
+        return reply
 
     def _request(self, method: str, *args: object) -> Any:
         """Call a method of the worker, which is started if need be. Raises `WorkerEnded` only for a time-out."""
@@ -180,14 +187,7 @@ class Hooks:
         return Location(str(self._shown_folder / where.file), where.line)
 
 
-def _checked_reply(reply: Any, subject: str, must_return: str) -> Any:
-    """Return the reply of a checker or an allowance. Raises `CheckerFailed` if it crashed, or returned nonsense."""
-    if isinstance(reply, HookFailure):
-        raise CheckerFailed(f"{subject} crashed{_at_location(reply.where)}: {reply.text}")
-    if isinstance(reply, InvalidReturn):
-        raise CheckerFailed(f"{subject} returned {reply.shown}. It must return {must_return}.")
-    return reply
-
-
-def _at_location(where: Location | None) -> str:
-    return f" at {where}" if where else ""
+def _timeout_error(subject: str, where: Location | None, seconds: float) -> CodeTimeout:
+    """Return the error that the hook which `subject` names was still running, at `where`, after `seconds`."""
+    place = f" at {where}" if where else ""
+    return CodeTimeout(f"{subject} was still running{place} after {seconds:g} s. {_ADVICE}")

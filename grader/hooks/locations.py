@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Iterable
 from pathlib import Path
 
+from grader.hooks.messages import HookFailure
 from grader.model.errors import Location
 
 _DUMPED_FRAME = re.compile(r'^  File "(.*)", line (\d+) in ', re.MULTILINE)
@@ -20,13 +21,13 @@ def _first_inside(folder: str, frames: Iterable[tuple[str, int | None]]) -> Loca
     return None
 
 
-def of_error(folder: Path, error: BaseException) -> Location | None:
-    """Return the innermost line in `folder` that `error` passed through."""
+def describe_error(folder: Path, error: BaseException) -> HookFailure:
+    """Return an exception's text, with the innermost line in `folder` that it passed through."""
     frames: list[tuple[str, int | None]]
     frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
     if isinstance(error, SyntaxError) and error.filename:
         frames.append((error.filename, error.lineno))
-    return _first_inside(str(folder), reversed(frames))
+    return HookFailure(f"{type(error).__name__}: {error}", _first_inside(str(folder), reversed(frames)))
 
 
 def of_caller(folder: Path) -> Location | None:
@@ -36,13 +37,7 @@ def of_caller(folder: Path) -> Location | None:
 
 
 def of_dump(folder: Path, dump: str) -> Location | None:
-    """Return the innermost line in `folder` of the thread that was running, from a `faulthandler` dump."""
+    """Return the innermost line in `folder` from a `faulthandler` dump, whose last thread is the main one."""
     escaped_folder = str(folder).encode("ascii", "backslashreplace").decode()
-    # The main thread comes last. A thread in `_wait_for_run` is another submission's evidence, which is paused.
-    for thread in reversed(dump.split("\n\n")):
-        if " in _wait_for_run\n" in thread:
-            continue
-        frames = [(file, int(line)) for file, line in _DUMPED_FRAME.findall(thread)]
-        if where := _first_inside(escaped_folder, frames):
-            return where
-    return None
+    frames = [frame for thread in reversed(dump.split("\n\n")) for frame in _DUMPED_FRAME.findall(thread)]
+    return _first_inside(escaped_folder, [(file, int(line)) for file, line in frames])

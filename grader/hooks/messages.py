@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from grader.model.errors import Location
-from grader.model.result import Evidence, Picture
 
 # Each reply starts with this. Anything else is the stack dump of a worker that ran out of time, or crashed.
 REPLY_MARK = b"\0"
@@ -21,24 +20,17 @@ class HookFailure(NamedTuple):
     text: str
     where: Location | None  # relative to the assignment's folder
 
+    @property
+    def place(self) -> str:
+        """Words like " at checks.py:3"; empty if the line is unknown."""
+        return f" at {self.where}" if self.where else ""
+
 
 class Parameters(NamedTuple):
     """The signature of a function that was found."""
 
     names: tuple[str, ...]
     required: tuple[str, ...]
-
-
-class MissingFunction(NamedTuple):
-    """A file has no function of the name that was asked for."""
-
-    others: tuple[str, ...]
-
-
-class InvalidReturn(NamedTuple):
-    """A checker or an allowance returned something that it may not."""
-
-    shown: str
 
 
 class StepInputs(NamedTuple):
@@ -64,10 +56,3 @@ class ScriptRequest(NamedTuple):
     where: Location | None
     source: str
     stdin: str
-
-
-class EvidenceResult(NamedTuple):
-    """What an evidence function yielded before it ended, or failed."""
-
-    items: list[Evidence | Picture]
-    failure: HookFailure | None

@@ -15,7 +15,7 @@ from grader.model.errors import GraderError
 
 _START = (
     "import sys; folder, *sys.path[:] = sys.argv[1:]; "
-    "from pathlib import Path; from grader.hooks.server import main; main(Path(folder))"
+    "from pathlib import Path; from grader.hooks.server import HookServer; HookServer(Path(folder)).serve()"
 )
 # With a fixed hash seed, even code that walks through a set does the same every time.
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONIOENCODING": "utf-8:backslashreplace"}
@@ -32,7 +32,7 @@ class WorkerEnded(Exception):
 
 
 class Worker:
-    """A process that runs `server.main`. It ends on `close`, or when this object is garbage collected."""
+    """A process that runs a `HookServer`. It ends on `close`, or when this object is garbage collected."""
 
     def __init__(self, folder: Path) -> None:
         package_parent = str(Path(__file__).parents[2])

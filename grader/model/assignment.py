@@ -3,11 +3,11 @@
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar
 
 from grader.model.actions import Action, Call
 from grader.model.api import Api, Signature
@@ -223,6 +223,10 @@ class Assignment(Generic[KindT]):
     @property
     def template(self) -> Path:
         return self.course / "student_template" / self.id
+
+    def with_own_hooks(self) -> Self:
+        """Return a copy whose hooks run in another process, for a grader that works beside others."""
+        return replace(self, load_token=LoadToken())
 
     def setup_before(self, first: Action | None) -> Signature | None:
         """Return the `setup` function to call before a case's `first` action; None if there is none, or it is that."""

@@ -6,7 +6,7 @@ import pytest
 
 from grader import assignment, engine
 from grader.groups.cases.judge import ScriptJudge
-from grader.groups.context import SharedHooks
+from grader.hooks.client import Hooks
 from grader.judge.crashes import CrashExplainer
 from grader.languages import language_named
 from grader.model.errors import AuthorError
@@ -22,7 +22,7 @@ def judge(course):
         loaded = assignment.load(course.define(api, f"- {case}", **files).folder)
         (planned,) = engine.make_plan(loaded).cases
         crashes = CrashExplainer(Build(), language_named(language).terms, confined=True)
-        judgement = ScriptJudge(SharedHooks(loaded), crashes).judge(
+        judgement = ScriptJudge(Hooks.of(loaded), crashes).judge(
             planned.spec, planned.limits, Observation(outcomes), ()
         )
         return replace(judgement, hint=judgement.hint or planned.hint_for(judgement))

@@ -4,6 +4,7 @@ import os
 import pickle
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -28,7 +29,7 @@ BACKTRACK = "__import__('re').match('(a+)+$', 'a' * 30 + 'b')"
 
 
 def hooks_in(folder, seconds=30, **files):
-    return Hooks(write(folder, {f"{name}.py": text for name, text in files.items()}), seconds)
+    return Hooks(write(folder, {f"{name}.py": text for name, text in files.items()}), seconds, API)
 
 
 @pytest.mark.parametrize("runaway", [SLEEP, BACKTRACK])
@@ -105,22 +106,20 @@ def test_evidence_that_never_stops_probing_is_stopped(tmp_path, monkeypatch):
     monkeypatch.setattr("grader.hooks.client._EVIDENCE_FACTOR", 0)
     code = hooks_in(tmp_path, evidence="def look(probe):\n    for _ in range(1000):\n        probe.call('f')")
     with pytest.raises(CodeTimeout, match=r"evidence\.py:3"):
-        code.gather("look", {}, API, lambda request: Run(tmp_path))
+        code.gather("look", {}, lambda request: Run(tmp_path))
 
 
-def test_evidence_survives_another_submissions_time_out(tmp_path):
-    evidence = "import grader\ndef look(probe):\n    yield grader.Evidence('E', probe.call('f').returned)"
-    code = hooks_in(tmp_path, 1, evidence=evidence, checks=f"def c(run):\n    {SLEEP}")
-    requests = []
+def test_the_next_call_works_after_a_probe_could_not_be_served(tmp_path):
+    code = hooks_in(tmp_path, evidence="def look(probe):\n    yield probe.call('f')", checks="def c(run): return 'no'")
+    with pytest.raises(ZeroDivisionError):
+        code.gather("look", {}, lambda request: 1 / 0)
+    assert code.check("c", Run(tmp_path), None).reason == "no"
 
-    def run_student(request):
-        requests.append(request)
-        if len(requests) == 1:
-            with pytest.raises(CodeTimeout, match=r"checks\.py:2"):
-                code.check("c", Run(tmp_path), None)
-        return Run(tmp_path, returned=True)
 
-    assert code.gather("look", {}, API, run_student) == ([grader.Evidence("E", True)], None)
+def test_graders_that_work_side_by_side_can_have_their_own_worker(course):
+    loaded = assignment.load(course.define().folder)
+    assert Hooks.of(replace(loaded, title="Copy")) is Hooks.of(loaded)
+    assert Hooks.of(loaded.with_own_hooks()) is not Hooks.of(loaded)
 
 
 def test_checks_are_loaded_once_and_may_import_a_neighbour_late(course):

@@ -69,7 +69,7 @@ class _LoadedJob:
 
     def _new_grader(self) -> Grader:
         """Return a one-slot `Grader`. Raise LevelUnavailable if this machine lacks the job's isolation level."""
-        grader = Grader(self._plan.assignment, self._job.level, slots=1)
+        grader = Grader(self._plan.assignment.with_own_hooks(), self._job.level, slots=1)
         try:
             grader.builder.level()
         except UsageError as error:

@@ -96,7 +96,7 @@ class _Worker:
             while grading.is_alive():
                 grader.builder.cancel()
                 grading.join(_CANCEL_INTERVAL)
-            grader.builder.hooks.client.close()
+            grader.builder.hooks.close()
 
     def _grade_all(self, grader: Grader, config: WorkerConfig) -> None:
         """Grade the queued tasks until None comes. Reply to each with a `TaskResult`, or with an error's text."""

@@ -9,7 +9,7 @@ from typing import Any, Self
 from grader.groups.cases import allowances, answers, diagnosis, generators, runner, shrinker
 from grader.groups.cases.definitions import parse_case
 from grader.groups.cases.script import CaseDefinition, Script, ScriptStep
-from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext, RunContext, SharedHooks
+from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext, RunContext
 from grader.groups.kind import (
     Allowing,
     BundleParts,
@@ -144,14 +144,14 @@ class CasesKind(
 
     @classmethod
     def verify(
-        cls, assignment: Assignment, cases: Sequence[Case[Script]], answers: Mapping[str, Answer], hooks: SharedHooks
+        cls, assignment: Assignment, cases: Sequence[Case[Script]], answers: Mapping[str, Answer]
     ) -> Iterator[VerifyCheck]:
         """Check for unfair prompts, for tolerances that let 0 pass, and for nonsense or constants that earn points."""
         from grader.groups.cases import fake_answers, verify_warnings  # Grading starts sooner without them.
 
         yield from verify_warnings.check_prompts(assignment, cases, answers)
         yield from verify_warnings.check_tolerances(cases, answers)
-        yield from fake_answers.check_fake_answers(assignment, cases, answers, hooks)
+        yield from fake_answers.check_fake_answers(assignment, cases, answers)
 
 
 def _generated_cases(pattern: Case[Script], entry: CaseDefinition, ctx: PlanContext) -> Iterator[Case[Script]]:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from grader.groups.cases.judge import ScriptJudge, as_run, checker_failed
 from grader.groups.cases.runner import observe
 from grader.groups.cases.script import Script, ScriptStep
-from grader.groups.context import RunContext, SharedHooks
+from grader.groups.context import RunContext
 from grader.groups.kind import Case, CaseOutcome
+from grader.hooks.client import Hooks
 from grader.hooks.messages import StepInputs
 from grader.judge.compare import check_type
 from grader.model.actions import Action, Call, RunProgram
@@ -90,7 +91,7 @@ def judge_with_allowances(
     return judgement
 
 
-def _adapt_inputs(step: ScriptStep, allowances: Sequence[Allowance], hooks: SharedHooks) -> list[_Layer]:
+def _adapt_inputs(step: ScriptStep, allowances: Sequence[Allowance], hooks: Hooks) -> list[_Layer]:
     """Pass a step's inputs through each allowance in turn.
 
     Return the step before and after each one that applies, so that the result can be passed back through them.
@@ -129,7 +130,7 @@ def _with_inputs(action: Action, inputs: StepInputs, allowance: Allowance) -> Ac
     return action
 
 
-def _adapt_outcome(layer: _Layer, outcome: StepOutcome, hooks: SharedHooks) -> StepOutcome:
+def _adapt_outcome(layer: _Layer, outcome: StepOutcome, hooks: Hooks) -> StepOutcome:
     """Pass a step's outcome back through a layer's allowance. A stop or an unexpected exception is left as it is."""
     if outcome.stop or (outcome.raised and not layer.outer.expected.raises):
         return outcome

@@ -10,8 +10,8 @@ from typing import Any
 from grader.groups.cases.allowances import judge_with_allowances
 from grader.groups.cases.judge import ScriptJudge
 from grader.groups.cases.script import Expected, Script, ScriptStep
-from grader.groups.context import SharedHooks
 from grader.groups.kind import Case
+from grader.hooks.client import Hooks
 from grader.judge.crashes import CrashExplainer
 from grader.model.actions import Call, RunProgram
 from grader.model.api import Api, bare_name
@@ -43,10 +43,11 @@ Constants = dict[str, Any]  # what each function, by name, always returns; or wh
 
 
 def check_fake_answers(
-    assignment: Assignment, cases: Sequence[Case[Script]], answers: Mapping[str, Answer], hooks: SharedHooks
+    assignment: Assignment, cases: Sequence[Case[Script]], answers: Mapping[str, Answer]
 ) -> Iterator[VerifyCheck]:
     """Check that checkers reject nonsense, that constant answers earn little, and that no allowance helps them."""
-    fake = _FakeSubmission(cases, answers, ScriptJudge(hooks, CrashExplainer(Build(), Terms(), confined=False)))
+    judge = ScriptJudge(Hooks.of(assignment), CrashExplainer(Build(), Terms(), confined=False))
+    fake = _FakeSubmission(cases, answers, judge)
     try:
         for name, fault in fake.checker_faults().items():
             advice = f"{fault} Make it return a reason." if fault else ""

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, Self
 
 from grader.groups.cases import exits
 from grader.groups.cases.script import Script, ScriptStep
-from grader.groups.context import BuiltSubmission, SharedHooks
+from grader.groups.context import BuiltSubmission
+from grader.hooks.client import Hooks
 from grader.judge import dialogues
 from grader.judge.compare import WRONG_VALUE, check_type, compare_values
 from grader.judge.crashes import CrashExplainer, exception_text, quote_frames
@@ -31,7 +32,7 @@ def checker_failed(error: CheckerFailed) -> Judgement:
     return Judgement(Verdict.GRADER_ERROR, Feedback(str(error), "a checker failed", by_author=True))
 
 
-def as_run(step: ScriptStep, outcome: StepOutcome, hooks: SharedHooks) -> Run:
+def as_run(step: ScriptStep, outcome: StepOutcome, hooks: Hooks) -> Run:
     """Convert a step and its outcome to the `Run` that checkers and allowances are given."""
     return Run(
         data=hooks.data,
@@ -51,7 +52,7 @@ def as_run(step: ScriptStep, outcome: StepOutcome, hooks: SharedHooks) -> Run:
 class ScriptJudge(NamedTuple):
     """Judges the observed steps of a case. It runs no student code, but may call the assignment's checkers."""
 
-    hooks: SharedHooks
+    hooks: Hooks
     crashes: CrashExplainer
 
     @classmethod

@@ -50,7 +50,7 @@ def shrink(
         candidate = next(candidates, None)
         if candidate is None or len(tried) > _MAX_TRIES or not built.budget.left:
             break
-        is_valid = not generator.valid or built.hooks.client.is_valid(generator.valid, candidate)
+        is_valid = not generator.valid or built.hooks.is_valid(generator.valid, candidate)
         if not is_valid or not (script := make_script(candidate)) or repr(script) in tried:
             continue
         tried.add(repr(script))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Self
 
-from grader.groups.context import Digests, ParseContext, PlanContext, RunContext, SharedHooks
+from grader.groups.context import Digests, ParseContext, PlanContext, RunContext
 from grader.groups.doctests.giveaways import warn_of_giveaways
 from grader.groups.doctests.parser import parse_doctest_files
 from grader.groups.kind import (
@@ -78,7 +78,7 @@ class DoctestsKind(GroupKind[Doctest], Exportable[Doctest], Verifiable[Doctest])
 
     @classmethod
     def verify(
-        cls, assignment: Assignment, cases: Sequence[Case[Doctest]], answers: Mapping[str, Answer], hooks: SharedHooks
+        cls, assignment: Assignment, cases: Sequence[Case[Doctest]], answers: Mapping[str, Answer]
     ) -> Iterator[VerifyCheck]:
         return warn_of_giveaways([case.spec for case in cases])
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from grader.frameworks.framework import Framework, SuiteRun
-from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext, RunContext, SharedHooks
+from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext, RunContext
 from grader.groups.kind import (
     Auditing,
     BundleParts,
@@ -83,7 +83,7 @@ class SuiteKind(SuiteConfig, GroupKind[SuiteTest], Auditing[SuiteTest], Exportab
 
     @classmethod
     def verify(
-        cls, assignment: Assignment, cases: Sequence[Case[SuiteTest]], answers: Mapping[str, Answer], hooks: SharedHooks
+        cls, assignment: Assignment, cases: Sequence[Case[SuiteTest]], answers: Mapping[str, Answer]
     ) -> Iterator[VerifyCheck]:
         return warn_of_unaudited(cases)
 
