@@ -8,17 +8,19 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.course import mistakes, roster_source, saved_class
-from grader.course.fingerprints import Fingerprint, fingerprint_attempt, read_attempt, read_unchanged
+from grader.course import roster_source, saved_class
+from grader.course.fingerprints import fingerprint_attempt, read_attempt, read_unchanged
+from grader.course.mistakes import grade_faulty_solutions
+from grader.course.roster_source import RosterChoice
 from grader.engine.batch import addresses
 from grader.engine.batch.pool import Notify
 from grader.engine.batch.progress import BatchProgress
 from grader.engine.batch.runner import Batch, BatchItem, BatchOptions
 from grader.engine.cache.records import RecordStore
 from grader.engine.plan import resolve_points
-from grader.exports import changes, outputs, sources
+from grader.exports import changes, outputs
 from grader.exports.outputs import ExportWriter
-from grader.exports.uploads import Uploader
+from grader.exports.uploads import prepare_upload
 from grader.gradebook import extensions, privacy, rubrics, times
 from grader.gradebook.book import Gradebook
 from grader.gradebook.class_results import ClassInfo, ClassResults, GradedSubmission
@@ -27,20 +29,18 @@ from grader.gradebook.marksheet import MarkImporter
 from grader.gradebook.migration import migrate
 from grader.gradebook.output_dir import STATE, LockedOutputDir
 from grader.gradebook.row_builder import RowBuilder, settle_held_cases
-from grader.gradebook.rows import GradeRow
 from grader.gradebook.submissions import SubmissionStore
 from grader.groups.kind import LoadedAssignment
 from grader.intake import downloads
 from grader.intake.roster import Roster
 from grader.intake.students import enrol
 from grader.model.assignment import Assignment
-from grader.model.attempts import Attempt, Download
+from grader.model.attempts import Download
 from grader.model.errors import GraderError, UsageError
-from grader.model.scheme import Scheme
 from grader.model.students import Student
 from grader.model.text import format_points, pluralize
 from grader.sandbox import folders
-from grader.sheets import dated_rows
+from grader.sheets.dated_rows import read_dated_rows
 from grader.storage.output_files import DISK_FULL
 
 Progress = Callable[[int, int, str], None]  # is told how many cases are done, of how many, and a remark
@@ -72,7 +72,7 @@ class ClassSummary(NamedTuple):
     lines: list[str]
     warnings: list[str]
     complete: bool  # Every submission got a result.
-    level: str = ""  # of isolation
+    level: str  # of isolation
 
 
 def grade_class(
@@ -84,127 +84,130 @@ def grade_class(
     """
     addresses.validate(options.cluster, options.allow_unencrypted)
     assignment = resolve_points(assignment)
-    scheme = scheme_of(assignment)
     choice = roster_source.choose(options.roster, options.no_roster, options.out / STATE)
-    roster = choice.roster
-    options = replace(options, roster=choice.path, column=options.column or choice.column)
     if choice.notice:
         notify(choice.notice)
-    Uploader(scheme, roster, options.column, options.upload)  # A wrong --column is reported before any grading.
     with ExitStack() as stack:
         scratch = stack.enter_context(closing(folders.TempRoot()))
-        download = _read_download(options, roster, scratch.path)
+        download = _read_download(replace(options, roster=choice.path), choice.roster, scratch.path)
+        info = ClassInfo(scheme_of(assignment), download.platform, options.column or choice.column, options.upload)
+        prepare_upload(info, choice.roster, {})  # A wrong --column is reported before any grading.
         warnings = _bundle_warnings(assignment) + download.warnings
-        students = enrol(download, roster, assignment.policy, warnings)
+        students = enrol(download, choice.roster, assignment.policy, warnings)
         # The batch comes before anything is written, as it may refuse this machine.
-        batch = stack.enter_context(closing(_open_batch(assignment, options, notify)))
+        private = [options.submissions.absolute(), options.out.absolute()]  # from student code
+        batch_options = BatchOptions(options.isolation, options.jobs, options.cluster, private, options.fresh)
+        batch = stack.enter_context(closing(Batch(assignment, batch_options, RecordStore(options.out / STATE), notify)))
         output = stack.enter_context(closing(_lock_output(assignment, options.out, download.platform, students)))
         warnings += privacy.restrict_permissions(options.out)
 
-        attempts = dict.fromkeys(attempt for student in students for attempt in student.attempts)
-        fingerprints = {attempt: fingerprint_attempt(attempt) for attempt in attempts}
-        work_digests = {each.person.key: tuple(fingerprints[one].work for one in each.attempts) for each in students}
-        with output.lock_exports():  # First, as an open marking page exports whatever enters the book.
-            before = changes.load_snapshots(output)
-        with output.edit_book() as book:
-            messages = _enrol_in_book(book, students, download.platform)
-            messages += _enter_sheets(book, options, scheme, students, work_digests, warnings)
+        run = _ClassRun(assignment, choice, info, students, output, batch, notify)
+        run.enter_sheets(options, warnings)
+        return run.write_exports(run.grade(progress))
+
+
+@dataclass
+class _ClassRun:
+    """The steps of `grade_class` that come once the students are known and the output folder is locked."""
+
+    assignment: Assignment
+    choice: RosterChoice
+    info: ClassInfo
+    students: list[Student]
+    output: LockedOutputDir
+    batch: Batch
+    notify: Notify
+
+    def __post_init__(self) -> None:
+        """Identify each attempt's files, and read the grades of the last run."""
+        attempts = dict.fromkeys(attempt for student in self.students for attempt in student.attempts)
+        self._fingerprints = {attempt: fingerprint_attempt(attempt) for attempt in attempts}
+        self._store = SubmissionStore(self.output.state)
+        self._empty_result = cache(self.batch.empty_result)
+        with self.output.lock_exports():  # First, as an open marking page exports whatever enters the book.
+            self._grades_before = changes.load_snapshots(self.output)
+
+    def enter_sheets(self, options: ClassOptions, warnings: list[str]) -> None:
+        """Enter the students, --marks, --extensions, --times and the rubrics in the book, or else nothing at all."""
+        scheme, students = self.info.scheme, self.students
+        work = {each.person.key: tuple(self._fingerprints[one].work for one in each.attempts) for each in students}
+        with self.output.edit_book() as book:
+            messages = _enrol_in_book(book, students, self.info.platform)
+            sheets = MarkImporter(book, scheme, students, options.out)
+            for path in options.marks:
+                messages += sheets.enter(path, work, warnings)
+            if options.extensions:
+                rows = read_dated_rows(options.extensions, extensions.LAYOUT, scheme, sheets.find_student, warnings)
+                messages += extensions.enter(rows, book, scheme.policy)
+            if options.times:
+                rows = read_dated_rows(options.times, times.LAYOUT, scheme, sheets.find_student, warnings)
+                messages += times.enter(rows, book, scheme.policy, students, work)
             for item in scheme.items.values():
                 warnings += rubrics.sync_with_assignment(book, item)
         for message in messages:
-            notify(message)
-        with output.lock_exports():  # An older release's grades are only in a sheet that is about to change.
-            changes.save_snapshots(output, before)
+            self.notify(message)
+        with self.output.lock_exports():  # An older release's grades are only in a sheet that is about to change.
+            changes.save_snapshots(self.output, self._grades_before)
+        self.info = self.info._replace(warnings=tuple(warnings))
+        if self.choice.roster:
+            roster_work = {key: digests for key, digests in work.items() if digests} | dict(self.choice.work)
+            self.info = self.info._replace(roster_path=str(self.choice.path or ""), roster_work=roster_work)
 
-        info = ClassInfo(scheme, download.platform, options.column, options.upload, tuple(warnings))
-        if roster:
-            roster_work = {key: digests for key, digests in work_digests.items() if digests} | dict(choice.work)
-            info = info._replace(roster_path=str(choice.path or ""), roster_work=roster_work)
-        ungraded = ClassResults(info, students, {}, cache(batch.empty_result), _store_submissions(output, fingerprints))
-
-        def preview() -> None:
-            with output.lock_exports():
-                ExportWriter(output, _with_results(ungraded, fingerprints, batch), roster).write_unfinished()
-
-        with closing(batch.grade(_batch_items(students, fingerprints))) as updates:
-            _report_progress(updates, progress, preview)
-        graded_count = batch.graded_count
-        known_mistakes = mistakes.grade_faulty_solutions(assignment, batch, progress)
-        batch.prune_cache()
-        results = _with_results(ungraded, fingerprints, batch)
-        results = replace(results, info=info._replace(mistakes=known_mistakes, held=_held_students(results)))
-        with output.edit_book() as book:
-            messages = settle_held_cases(book, RowBuilder(results, book), students)
+    def grade(self, progress: Progress) -> int:
+        """Store and grade the submissions, identical ones only once. Return how many were not in the cache."""
+        items = {}
+        for student in self.students:
+            for attempt in student.attempts:
+                fingerprint = self._fingerprints[attempt]
+                read = partial(read_unchanged, attempt, fingerprint)
+                items[fingerprint.cache_key] = BatchItem(read, student.person.key)
+                if not self._store.has(fingerprint.work):
+                    with suppress(UsageError):  # Grading reports it.
+                        self._store.save(fingerprint.work, read().files)
+        with closing(self.batch.grade(items)) as updates:
+            _report_progress(updates, progress, self._write_preview)
+        graded_count = self.batch.graded_count
+        self.info = self.info._replace(mistakes=grade_faulty_solutions(self.assignment, self.batch, progress))
+        self.batch.prune_cache()
+        with self.output.edit_book() as book:
+            messages = settle_held_cases(book, RowBuilder(self._results(), book), self.students)
         for message in messages:
-            notify(message)
-        with output.lock_exports():
-            return _write_exports(assignment, output, results, roster, graded_count, before)._replace(level=batch.level)
+            self.notify(message)
+        return graded_count
 
+    def _results(self) -> ClassResults:
+        """Return the class with a result for each attempt that the batch has finished so far."""
+        graded = {
+            attempt: GradedSubmission(fingerprint.work, self.batch.results[fingerprint.cache_key])
+            for attempt, fingerprint in self._fingerprints.items()
+            if fingerprint.cache_key in self.batch.results
+        }
+        return ClassResults(self.info, self.students, graded, self._empty_result, self._store)
 
-def _open_batch(assignment: LoadedAssignment, options: ClassOptions, notify: Notify) -> Batch:
-    """Return a batch that caches its results in --out, and hides that folder and the download from student code."""
-    private = [options.submissions.absolute(), options.out.absolute()]
-    batch_options = BatchOptions(options.isolation, options.jobs, options.cluster, private, options.fresh)
-    return Batch(assignment, batch_options, RecordStore(options.out / STATE), notify)
+    def _write_preview(self) -> None:
+        """Write the overview and the grades of those who have been graded so far."""
+        with self.output.lock_exports():
+            ExportWriter(self.output, self._results(), self.choice.roster).write_unfinished()
 
-
-def _batch_items(students: list[Student], fingerprints: Mapping[Attempt, Fingerprint]) -> dict[str, BatchItem]:
-    """Return the submissions to grade by their cache keys, so that identical ones are graded once."""
-    items = {}
-    for student in students:
-        for attempt in student.attempts:
-            fingerprint = fingerprints[attempt]
-            items[fingerprint.cache_key] = BatchItem(partial(read_unchanged, attempt, fingerprint), student.person.key)
-    return items
-
-
-def _with_results(ungraded: ClassResults, fingerprints: Mapping[Attempt, Fingerprint], batch: Batch) -> ClassResults:
-    """Return the class with a result for each attempt that the batch has finished so far."""
-    graded = {
-        attempt: GradedSubmission(fingerprint.work, batch.results[fingerprint.cache_key])
-        for attempt, fingerprint in fingerprints.items()
-        if fingerprint.cache_key in batch.results
-    }
-    return replace(ungraded, graded=graded)
-
-
-def _held_students(results: ClassResults) -> tuple[str, ...]:
-    """Return the keys of the students who have a held case in any attempt."""
-    held = {attempt for attempt, graded in results.graded.items() if graded.result.held}
-    return tuple(student.person.key for student in results.students if not held.isdisjoint(student.attempts))
-
-
-def _enter_sheets(
-    book: Gradebook,
-    options: ClassOptions,
-    scheme: Scheme,
-    students: list[Student],
-    work_digests: Mapping[str, tuple[str, ...]],
-    warnings: list[str],
-) -> list[str]:
-    """Enter --marks, --extensions and --times in the book. Return messages about what changed, and add `warnings`."""
-    lines = []
-    sheets = MarkImporter(book, scheme.items, students, options.out, scheme.title)
-    for path in options.marks:
-        lines += sheets.enter(path, work_digests)
-    warnings += sheets.warnings
-    if options.extensions:
-        rows = dated_rows.read_dated_rows(options.extensions, extensions.LAYOUT, scheme, sheets.find_student, warnings)
-        lines += extensions.enter(rows, book, scheme.policy)
-    if options.times:
-        rows = dated_rows.read_dated_rows(options.times, times.LAYOUT, scheme, sheets.find_student, warnings)
-        lines += times.enter(rows, book, scheme.policy, students, work_digests)
-    return lines
-
-
-def _store_submissions(output: LockedOutputDir, fingerprints: Mapping[Attempt, Fingerprint]) -> SubmissionStore:
-    """Copy each new submission into the output folder, and return the store that holds the copies."""
-    store = SubmissionStore(output.state)
-    for attempt, fingerprint in fingerprints.items():
-        if not store.has(fingerprint.work):
-            with suppress(UsageError):  # Grading reports it.
-                store.save(fingerprint.work, read_unchanged(attempt, fingerprint).files)
-    return store
+    def write_exports(self, graded_count: int) -> ClassSummary:
+        """Save the graded class, write all its files, and return the summary to print."""
+        with self.output.lock_exports():
+            writer = ExportWriter(self.output, self._results(), self.choice.roster)
+            identical = writer.write_sources(self.assignment)
+            saved_class.save(writer.results, self.choice.roster, self.output.state)
+            writer.write_students()
+            lines = [
+                outputs.summarize_states(writer.rows, self.info.platform),
+                f"{pluralize(graded_count, 'submission')} had to be graded.",
+                *writer.write_sheets(self._grades_before),
+                *writer.write_overview(),
+            ]
+        if identical:
+            lines.append(f"Identical work: {pluralize(len(identical), 'set')} of students. The overview lists them.")
+        if self.output.backup:
+            lines.append(f"The book of marks was converted to a newer format. The old one is {self.output.backup}.")
+        complete = not any(row.result and row.result.withheld for row in writer.rows)
+        return ClassSummary(lines, writer.warnings, complete, self.batch.level)
 
 
 def _report_progress(updates: Iterator[BatchProgress], progress: Progress, preview: Callable[[], None]) -> None:
@@ -219,65 +222,14 @@ def _report_progress(updates: Iterator[BatchProgress], progress: Progress, previ
             due = start + max(_PREVIEW_INTERVAL, (time.monotonic() - start) / _PREVIEW_SHARE)
 
 
-def _write_exports(
-    assignment: Assignment,
-    output: LockedOutputDir,
-    results: ClassResults,
-    roster: Roster | None,
-    graded_count: int,
-    before: Mapping[str, changes.GradeSnapshot],
-) -> ClassSummary:
-    """Save the graded class, write all its files, and return the summary. `before` has the last run's grades."""
-    writer = ExportWriter(output, results, roster)
-    identical = _write_sources(assignment, output, writer)
-    writer.results = replace(results, info=results.info._replace(identical=identical))
-    saved_class.save(writer.results, roster, output.state)
-
-    lines = [
-        outputs.summarize_states(writer.rows, results.info.platform),
-        f"{pluralize(graded_count, 'submission')} had to be graded.",
-    ]
-    writer.write_students()
-    lines += writer.write_sheets(before)
-    lines += writer.write_overview()
-    if identical:
-        lines.append(f"Identical work: {pluralize(len(identical), 'set')} of students. The overview lists them.")
-    if output.backup:
-        lines.append(f"The book of marks was converted to a newer format. The old one is {output.backup}.")
-    complete = not any(row.result and row.result.withheld for row in writer.rows)
-    return ClassSummary(lines, writer.warnings, complete)
-
-
-def _write_sources(
-    assignment: Assignment, output: LockedOutputDir, writer: ExportWriter
-) -> tuple[tuple[str, ...], ...]:
-    """Write `sources/`. Return the keys of each set of students whose sources are identical but not shared."""
-    source_filter = sources.SourceFilter(assignment)
-    folder = sources.SourceFolder(output)
-    by_digest: dict[str, list[GradeRow]] = {}
-    for row in writer.rows:
-        key = row.student.person.key
-        files = source_filter.own_sources(writer.results.submissions.read(row.work))
-        for name in folder.write(writer.folder_names[key], files):
-            writer.warnings.append(f"{key}: `{name}` cannot be written into sources.")
-        if source_digest := sources.normalized_digest(files):
-            by_digest.setdefault(source_digest, []).append(row)
-    folder.finish()
-    sets = [same for same in by_digest.values() if len({row.attempt for row in same}) > 1]
-    return tuple(tuple(row.student.person.key for row in same) for same in sets)
-
-
 def _read_download(options: ClassOptions, roster: Roster | None, scratch: Path) -> Download:
     """Unpack and list the submissions, leaving out the output folder and the given sheets if they lie among them."""
     source = options.submissions.resolve()
     out = options.out.resolve()
     if source == out or source.is_relative_to(out / "students") or source.is_relative_to(out / "sources"):
         raise UsageError("--out must not be the folder of submissions.")
-    ours = [
-        path.resolve()
-        for path in (options.out, options.roster, *options.marks, options.extensions, options.times)
-        if path
-    ]
+    given = (out, options.roster, *options.marks, options.extensions, options.times)
+    ours = [path.resolve() for path in given if path]
     try:
         return downloads.read(options.submissions, scratch, roster.ids if roster else (), ours)
     except OSError as error:
@@ -304,6 +256,7 @@ def _lock_output(assignment: Assignment, out: Path, platform: str, students: lis
     attempts = {student.person.key: student.attempts for student in students}
 
     def read_submissions(key: str) -> Iterator[Mapping[str, bytes]]:
+        """Yield the files of each readable attempt of the student with this key."""
         for attempt in attempts.get(key, ()):
             with suppress(UsageError):  # Grading reports it.
                 yield read_attempt(attempt).files

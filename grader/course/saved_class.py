@@ -140,9 +140,11 @@ def load_roster(state: Path) -> tuple[Roster | None, ClassInfo]:
 def _read_class(state: Path) -> _StoredClass:
     """Parse `class.json`, or raise UsageError."""
     try:
-        stored = from_data(_StoredClass, json.loads((state / FILE).read_bytes()))
+        fields = json.loads((state / FILE).read_bytes())
+        fields["facts"].pop("held", None)  # The results say that too.
+        stored = from_data(_StoredClass, fields)
         return _with_roster_work(stored) if stored.format == 1 else stored
-    except (OSError, ValueError, IndexError):
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
         raise _unusable_error(state) from None
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.gradebook.marks import LATE_PENALTY
-from grader.gradebook.marksheet import parse_number
 from grader.gradebook.output_dir import OutputDir
 from grader.gradebook.rows import GradeRow
 from grader.model.errors import UsageError
@@ -16,6 +15,7 @@ from grader.model.result import Verdict, sum_scores
 from grader.model.text import format_points, pluralize
 from grader.reports.causes import by_group
 from grader.sheets.reader import read_sheet
+from grader.sheets.sheet import parse_number
 from grader.sheets.writer import encode_csv, escape_formula, points_cell
 from grader.storage.output_files import write_file
 from grader.storage.serialization import from_data, to_data

@@ -3,14 +3,15 @@
 import codecs
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
 from grader import platforms
-from grader.exports import changes
-from grader.exports.uploads import Uploader
+from grader.exports import changes, sources
+from grader.exports.uploads import prepare_upload
 from grader.gradebook import marksheet, policy_warnings
 from grader.gradebook.class_results import ClassResults
 from grader.gradebook.marks import LATE_PENALTY
@@ -19,6 +20,7 @@ from grader.gradebook.output_dir import OutputDir, WrittenSheet, file_version
 from grader.gradebook.row_builder import RowBuilder, record_overridden_scores
 from grader.gradebook.rows import GradeRow
 from grader.intake.roster import Roster
+from grader.model.assignment import Assignment
 from grader.model.result import Picture, Result
 from grader.model.text import format_points, pluralize
 from grader.reports import html, json, junit, overview
@@ -59,17 +61,13 @@ class ExportWriter:
         self._folder = folder
         builder = RowBuilder(results, folder.read_book())
         self.rows = builder.build_rows()
-        self.folder_names = folder_names([row.student.person.key for row in self.rows])
+        self._folder_names = folder_names([row.key for row in self.rows])
         self.edited_sheet_warnings: list[str] = []  # a warning for each sheet with grades that a person has edited
         self.warnings = [*results.info.warnings, *(warning for row in self.rows for warning in row.warnings)]
         self.warnings += builder.unused_mark_warnings()
         self.warnings += policy_warnings.unused_setting_warnings(results.info.scheme.policy, builder.records)
-        self.warnings += policy_warnings.held_total_warnings(
-            (row.student.person.key, reason) for row in self.rows for reason in row.hold_reasons
-        )
-        for row in self.rows:
-            if row.result:
-                self.warnings += [f"{row.student.person.key}: {note}" for note in row.result.staff_notes]
+        self.warnings += policy_warnings.held_total_warnings(self.rows)
+        self.warnings += [f"{row.key}: {note}" for row in self.rows if row.result for note in row.result.staff_notes]
 
     def write_students(self, written: dict[str, object] | None = None) -> None:
         """Write each student's folder, and remove the files of students who have left.
@@ -78,13 +76,32 @@ class ExportWriter:
         """
         written = {} if written is None else written
         top = self._folder.subfolder("students")
-        graded = [(row, row.result, self.folder_names[row.student.person.key]) for row in self.rows if row.result]
+        graded = [(row, row.result, self._folder_names[row.key]) for row in self.rows if row.result]
         _remove_other_students(top, {name for _, _, name in graded})
         for row, result, name in graded:
             page = top / name / "feedback.html"  # Another command may have written it since.
             if written.get(name) != (result, row.status, file_version(page)):
                 _write_student(top / name, row, result)
                 written[name] = result, row.status, file_version(page)
+
+    def write_sources(self, assignment: Assignment) -> tuple[tuple[str, ...], ...]:
+        """Write `sources/`. Record and return the keys of each set of students with identical but unshared sources."""
+        source_filter = sources.SourceFilter(assignment)
+        by_digest: dict[str, list[GradeRow]] = {}
+
+        def own_files() -> Iterator[tuple[str, bytes]]:
+            """Yield each student's source files with their paths in `sources/`, and fill in `by_digest`."""
+            for row in self.rows:
+                files = source_filter.own_sources(self.results.submissions.read(row.work))
+                by_digest.setdefault(sources.normalized_digest(files), []).append(row)
+                yield from ((f"{self._folder_names[row.key]}/{name}", data) for name, data in files.items())
+
+        rejected = sources.write_folder(self._folder, own_files())
+        self.warnings += [f"`{path}` cannot be written into sources." for path in rejected]
+        sets = [same for key, same in by_digest.items() if key and len({row.attempt for row in same}) > 1]
+        identical = tuple(tuple(row.key for row in same) for same in sets)
+        self.results = replace(self.results, info=self.results.info._replace(identical=identical))
+        return identical
 
     def write_sheets(self, before: Mapping[str, changes.GradeSnapshot] | None = None) -> list[str]:
         """Write `grades.csv`, `marks.csv` and the platform's sheets. Return the lines to print about them.
@@ -95,8 +112,7 @@ class ExportWriter:
             with self._folder.edit_book() as book:
                 record_overridden_scores(book, self.rows)
         marked = {row.student: row.result for row in self.rows if row.result}
-        info = self.results.info
-        upload = Uploader(info.scheme, self._roster, info.column, info.upload).prepare(info.platform, marked)
+        upload = prepare_upload(self.results.info, self._roster, marked)
         grades = self._grade_sheets()
         tasks = [cells for row in self.rows for cells in _task_cells(row)]
         has_tasks = tasks or (self._folder.out / "marks.csv").exists()
@@ -107,7 +123,7 @@ class ExportWriter:
         self._remove_outdated_uploads(upload.sheets)
 
         lines = [f"Grades: {_describe_paths([written[name].path for name in grades])}"]
-        snapshots = {row.student.person.key: changes.take_snapshot(row) for row in self.rows}
+        snapshots = {row.key: changes.take_snapshot(row) for row in self.rows}
         if before is not None:
             lines += self._write_changes(before, snapshots)
         changes.save_snapshots(self._folder, snapshots)
@@ -133,12 +149,8 @@ class ExportWriter:
             if name not in task_sheets:
                 self.edited_sheet_warnings += [_edited_sheet_warning(each, path) for each in edited]
             elif edited:
-                scheme = self.results.info.scheme
-                sheets = MarkImporter(
-                    self._folder.read_book(), scheme.items, self.results.students, self._folder.out, scheme.title
-                )
-                if self._folder.backup:
-                    self.warnings += [line for each in edited for line in sheets.uncertain_row_warnings(each)]
+                book, results = self._folder.read_book(), self.results
+                sheets = MarkImporter(book, results.info.scheme, results.students, self._folder.out)
                 for each in filter(sheets.has_new_marks, edited):
                     self.warnings.append(
                         f"{_edited_sheet_warning(each, path)} Its marks count once it has been given with --marks."
@@ -155,7 +167,7 @@ class ExportWriter:
 
     def write_overview(self) -> list[str]:
         """Write `junit.xml` and `index.html`, and return the line to print about them."""
-        results = {row.student.person.key: row.result for row in self.rows if row.result}
+        results = {row.key: row.result for row in self.rows if row.result}
         self._folder.write("junit.xml", junit.render_class(results, self.results.info.scheme.id).encode())
         self._write_index(has_pages=True)
         return [f"Overview: {self._folder.out / 'index.html'}"]
@@ -177,7 +189,7 @@ class ExportWriter:
             line = overview.StudentSummary(person.key, row.name, row.status, row.result, ids=ids)
             if row.result and has_pages:
                 pictures = [(picture.name, file) for file, picture in _picture_files(row.result).items()]
-                line = line._replace(folder=f"students/{self.folder_names[person.key]}", pictures=pictures)
+                line = line._replace(folder=f"students/{self._folder_names[person.key]}", pictures=pictures)
             lines.append(line)
         info = self.results.info
         waiting = sum(row.is_waiting for row in self.rows)
@@ -217,7 +229,7 @@ def _describe_paths(paths: list[Path]) -> str:
 def _grade_cells(row: GradeRow, max_score: Fraction) -> list[str]:
     """Return the student's row of `grades.csv`."""
     cells = {
-        "student": escape_formula(row.student.person.key),
+        "student": escape_formula(row.key),
         "max_score": format_points(max_score),
         "status": escape_formula(row.status),
         "name": escape_formula(row.name),
@@ -238,7 +250,7 @@ def _task_cells(row: GradeRow) -> list[list[str]]:
     rows = []
     for task in row.tasks:
         cells = {
-            "student": row.student.person.key,
+            "student": row.key,
             "group": task.item.name,
             "max_score": "" if task.held else format_points(task.item.maximum),
             "name": row.name,
@@ -276,7 +288,7 @@ def _write_student(folder: Path, row: GradeRow, result: Result) -> None:
     files = {
         "result.json": json.render(result),
         "feedback.html": html.render(result.for_student()),
-        "report.html": html.render(result, html.StaffHeader(row.name or row.student.person.key, row.status)),
+        "report.html": html.render(result, html.StaffHeader(row.name or row.key, row.status)),
         **{name: picture.svg for name, picture in _picture_files(result).items()},
     }
     for name, text in files.items():

@@ -1,9 +1,9 @@
 """`sources/`: each student's own source files, for a tool that looks for similar code."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from grader.gradebook.output_dir import OutputDir
 from grader.model.assignment import Assignment
@@ -37,6 +37,7 @@ class SourceFilter:
         }
 
     def _is_source(self, name: str) -> bool:
+        """Whether a file's name has the extension of source code, even if `.txt` follows it."""
         return PurePosixPath(name.lower().removesuffix(".txt")).suffix in self._suffixes
 
 
@@ -51,38 +52,24 @@ def _normalize(data: bytes) -> str:
     return "\n".join(line.rstrip() for line in decode(data).strip().split("\n"))
 
 
-class SourceFolder:
-    """Writes `sources/`. It lists what it wrote in a manifest, and so never deletes a file of the staff's."""
+def write_folder(output: OutputDir, files: Iterable[tuple[str, bytes]]) -> list[str]:
+    """Make `sources/` hold these files, given as path and contents. Return the paths that the file system rejects.
 
-    def __init__(self, folder: OutputDir) -> None:
-        self._top = folder.subfolder("sources")
-        self._manifest = folder.state / "sources.json"
-        self._written: set[str] = set()
-
-    def write(self, student: str, files: Mapping[str, bytes]) -> list[str]:
-        """Write the files into the student's folder. Return the names that the file system rejects."""
-        failed = []
-        for name, data in files.items():
-            try:
-                write_file(self._top / student / name, data, durable=False, strict=False)
-            except OSError:
-                failed.append(name)
-            else:
-                self._written.add(f"{student}/{name}")
-        return failed
-
-    def finish(self) -> None:
-        """Delete the files that the previous run wrote and this one did not, and update the manifest."""
-        earlier = []
-        with suppress(OSError, ValueError):
-            earlier = json.loads(self._manifest.read_bytes())
-        for name in set(earlier) - self._written:
-            self._remove(self._top / name)
-        write_file(self._manifest, json.dumps(sorted(self._written)).encode(), durable=False)
-
-    def _remove(self, path: Path) -> None:
-        """Delete a file, and each folder above it that this leaves empty."""
-        with suppress(OSError):  # A folder stays while it holds anything.
-            path.unlink()
-            while (path := path.parent) != self._top:
-                path.rmdir()
+    A manifest lists what was written, so that the next run deletes no file of the staff's.
+    """
+    top, manifest = output.subfolder("sources"), output.state / "sources.json"
+    written, rejected = set(), []
+    for name, data in files:
+        try:
+            write_file(top / name, data, durable=False, strict=False)
+            written.add(name)
+        except OSError:
+            rejected.append(name)
+    with suppress(OSError, ValueError):
+        for path in (top / name for name in set(json.loads(manifest.read_bytes())) - written):
+            with suppress(OSError):  # A folder stays while it holds anything.
+                path.unlink()
+                while (path := path.parent) != top:
+                    path.rmdir()
+    write_file(manifest, json.dumps(sorted(written)).encode(), durable=False)
+    return rejected

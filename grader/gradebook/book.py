@@ -145,6 +145,10 @@ class Gradebook:
         if student and item:
             self.students[student].versions[item] = event.id
 
+    def rubric(self, item: str) -> Rubric:
+        """Return the rubric of the item with this name, or an empty one."""
+        return self.rubrics.get(item, Rubric())
+
     def find_event(self, event_id: str) -> MarkEvent | None:
         return next((event for event in self.history if event.id == event_id), None)
 

@@ -22,7 +22,6 @@ class ClassInfo(NamedTuple):
     warnings: tuple[str, ...] = ()  # about the download and the roster
     mistakes: tuple[KnownMistake, ...] = ()
     identical: tuple[tuple[str, ...], ...] = ()  # the keys of students with the same sources
-    held: tuple[str, ...] = ()  # the keys of students with held cases, decided or not
     roster_path: str = ""  # where the roster was when it was given
     roster_work: Mapping[str, tuple[str, ...]] = {}  # by student, the digests of the work that it was first given with
 

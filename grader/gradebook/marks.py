@@ -166,8 +166,10 @@ def format_score(mark: Mark) -> str:
     return format_points(mark.score)
 
 
-def describe_mark(mark: Mark) -> str:
-    """Return a mark as messages show it: `4.5 of 5 ("Tidy")`."""
+def describe_mark(mark: Mark | None) -> str:
+    """Return a mark as messages show it: `4.5 of 5 ("Tidy")`, or `none`."""
+    if not mark:
+        return "none"
     text = format_score(mark)
     if mark.scale and mark.scale.maximum and mark.scale.kind in (ItemKind.MANUAL, ItemKind.OVERRIDE):
         text += f" of {format_points(mark.scale.maximum)}"

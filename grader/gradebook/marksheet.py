@@ -1,8 +1,7 @@
 """A --marks sheet: parsing and validating its rows, and entering them in the book."""
 
 import re
-from collections.abc import Collection, Mapping
-from decimal import Decimal
+from collections.abc import Mapping
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -12,33 +11,20 @@ from grader.gradebook.book import AppliedRow, Gradebook, Mark, StudentRecord, no
 from grader.gradebook.marks import DECISIONS, describe_mark
 from grader.model.errors import Location, UsageError, suggest
 from grader.model.normalization import normalize_id, normalize_text
-from grader.model.scheme import Item, ItemKind
+from grader.model.scheme import ItemKind, Scheme
 from grader.model.students import Student
 from grader.model.text import clip, format_points
 from grader.sheets import assignment_column, tables
-from grader.sheets.sheet import Sheet
+from grader.sheets.sheet import Sheet, parse_number
+from grader.sheets.tables import SheetRow
 from grader.sheets.writer import escape_formula
 
 COLUMNS = ("student", "group", "score", "comment")
 UNKNOWN_SHEET = "?"  # of a row that release 0.1.0 may have applied, for it kept no history
 _OPTIONAL_COLUMNS = ("comment", "max score", "work", "held", assignment_column.NAME)
 _IGNORED_COLUMNS = ("name", "task", "evidence")
-_NUMBER = re.compile(r"[-+]?([0-9]{1,9}([.,][0-9]{0,20})?|[.,][0-9]{1,20})(e[-+]?[0-9]{1,2})?")
 _MAYBE_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _DIGEST = re.compile(r"[0-9a-f]{32}")
-
-
-class MarkCells(NamedTuple):
-    """A row as it was typed."""
-
-    where: Location
-    student: str
-    group: str
-    score: str
-    comment: str
-    max_score: str
-    work: str
-    held: str
 
 
 class MarkRow(NamedTuple):
@@ -62,61 +48,26 @@ class MarkRow(NamedTuple):
         return applied.maximum is not None and same_points(self.maximum, applied.maximum)
 
 
-class _ParsedSheet(NamedTuple):
-    rows: list[MarkRow]
-    warnings: list[str]  # about each thing in it that has no effect
-
-
 def same_points(first: Fraction, second: Fraction) -> bool:
     """Return whether two scores are equal once they are rounded, as sheets show them."""
     return format_points(first) == format_points(second)
 
 
-def parse_number(text: str) -> Fraction | None:
-    """Parse a decimal number as people type it, with a point or a comma. Return None for any other text."""
-    number = normalize_text(text).replace("−", "-")
-    if not _NUMBER.fullmatch(number):
-        return None
-    return Fraction(Decimal(number.replace(",", ".")))
-
-
-def read_cells(path: Path) -> list[MarkCells]:
-    """Read a marks sheet, and return the text of each row that has a score."""
-    return [_to_cells(record) for record in _read_table(path).records if record.cells["score"]]
-
-
-def _read_table(path: Path) -> tables.Table:
+def read_table(path: Path) -> tables.Table:
+    """Read the columns of a marks sheet, without checking its rows."""
     synonyms = {assignment_column.NAME: assignment_column.SYNONYMS}
     return tables.read_table(
         path, COLUMNS[:3], _OPTIONAL_COLUMNS, prose=["comment"], ignored=_IGNORED_COLUMNS, synonyms=synonyms
     )
 
 
-def _to_cells(record: tables.SheetRow) -> MarkCells:
-    cells = record.cells
-    return MarkCells(
-        record.where,
-        student=cells["student"],
-        group=cells["group"],
-        score=cells["score"],
-        comment=cells["comment"],
-        max_score=cells["max score"],
-        work=cells["work"],
-        held=cells["held"],
-    )
-
-
 class MarkImporter:
     """Enters marks sheets in one class's book, each row only once. The book must have enrolled `students`."""
 
-    def __init__(
-        self, book: Gradebook, items: Mapping[str, Item], students: list[Student], out: Path, title: str
-    ) -> None:
-        """`title` is the assignment's, which a sheet may give in place of its id."""
-        self._title = title
-        self.warnings: list[str] = []  # about the sheets that were entered
+    def __init__(self, book: Gradebook, scheme: Scheme, students: list[Student], out: Path) -> None:
         self._book = book
-        self._items = items
+        self._scheme = scheme
+        self._items = scheme.items
         self._out = out.resolve()
         self._keys = {student.person.key for student in students}
         self._aliases = _keys_by_alias(students)
@@ -131,55 +82,33 @@ class MarkImporter:
     def has_new_marks(self, path: Path) -> bool:
         """Return whether entering the sheet at `path` would change a mark, or raise an error."""
         try:
-            rows = self._read(path).rows
+            return not all(self._was_applied(row, path) for row in self._read_rows(path, []))
         except UsageError:
             return True
-        return not all(self._was_applied(row, path) for row in rows)
 
-    def enter(self, path: Path, work_digests: Mapping[str, tuple[str, ...]]) -> list[str]:
+    def enter(self, path: Path, work_digests: Mapping[str, tuple[str, ...]], warnings: list[str]) -> list[str]:
         """Enter the sheet's rows in the book, or raise AuthorError and enter none.
 
         `work_digests` has the digests of each student's submissions. Return a message for each stored mark that
         changed, and for each old row that was skipped because it would undo a later change.
         """
-        parsed = self._read(path)
-        self.warnings += parsed.warnings
         lines = []
-        for row in parsed.rows:
+        for row in self._read_rows(path, warnings):
             record = self._book.students[row.student]
-            before = record.marks.get(row.item)
-            if self._was_applied(row, path):
-                if not _matches_mark(row, before):
-                    lines.append(self._skipped_row_message(row))
-                continue
-            old = record.value(row.item)
-            self._enter_row(row, record, path, work_digests.get(row.student, ()))
-            after = record.marks.get(row.item)
-            if before or after:
-                self._book.log_event(row.student, row.item, old, record.value(row.item))
-            if before and _describe_or_none(before) != _describe_or_none(after):
-                lines.append(f"Changed {_subject(row)} from {_describe_or_none(before)} to {_describe_or_none(after)}.")
+            before = record.value(row.item)
+            subject, old = f"the mark of {row.student} for `{row.item}`", describe_mark(before.mark)
+            if not self._was_applied(row, path):
+                self._enter_row(row, record, path, work_digests.get(row.student, ()))
+                after = record.value(row.item)
+                if before.mark or after.mark:
+                    self._book.log_event(row.student, row.item, before, after)
+                if before.mark and old != describe_mark(after.mark):
+                    lines.append(f"Changed {subject} from {old} to {describe_mark(after.mark)}.")
+            elif (row.score, row.comment) != ((before.mark.score, before.mark.comment) if before.mark else (None, "")):
+                is_certain = any(row.repeats(each) and each.sheet != UNKNOWN_SHEET for each in record.applied[row.item])
+                verb = "was applied before" if is_certain else "may have been applied before the upgrade"
+                lines.append(f"{row.where} {verb}, so {subject} stays {old}. To apply it again, change its comment.")
         return lines
-
-    def uncertain_row_warnings(self, path: Path) -> list[str]:
-        """Return a warning for each row that will be skipped because release 0.1.0 may have entered it."""
-        try:
-            rows = self._read(path).rows
-        except UsageError:
-            return []
-        return [self._skipped_row_message(row) for row in rows if self._matches_only_migrated_rows(row)]
-
-    def _matches_only_migrated_rows(self, row: MarkRow) -> bool:
-        """Return whether the row repeats only rows that the migration from format 1 assumed to be entered."""
-        history = self._book.students[row.student].applied.get(row.item, [])
-        return {applied.sheet for applied in history if row.repeats(applied)} == {UNKNOWN_SHEET}
-
-    def _skipped_row_message(self, row: MarkRow) -> str:
-        """Return the message that a row was entered before, and so does not undo the mark's later change."""
-        is_uncertain = self._matches_only_migrated_rows(row)
-        verb = "may have been applied before the upgrade" if is_uncertain else "was applied before"
-        mark = _describe_or_none(self._book.students[row.student].marks.get(row.item))
-        return f"{row.where} {verb}, so {_subject(row)} stays {mark}. To apply the row again, change its comment."
 
     def _enter_row(self, row: MarkRow, record: StudentRecord, path: Path, work: tuple[str, ...]) -> None:
         """Set or remove the student's mark as the row says, and record that the row has been entered."""
@@ -215,91 +144,79 @@ class MarkImporter:
             path = path.relative_to(self._out)
         return path.as_posix()
 
-    def _read(self, path: Path) -> _ParsedSheet:
-        """Parse this assignment's rows that have a score, and warn of whatever in the sheet has no effect."""
-        table = _read_table(path)
+    def _read_rows(self, path: Path, warnings: list[str]) -> list[MarkRow]:
+        """Parse this assignment's rows that have a score, or raise AuthorError. Warn of whatever has no effect."""
+        table = read_table(path)
+        warnings += table.warnings
         scored = [record for record in table.records if record.cells["score"]]
-        skipped: list[str] = []
-        own = assignment_column.filter_rows(table, scored, self._book.assignment, self._title, skipped)
-        rows = self._parse_rows(table, {record.where for record in own})
-
-        warnings = list(table.warnings)
-        unscored = [_to_cells(record) for record in table.records if not record.cells["score"]]
-        if unused := [str(cells.where.line) for cells in unscored if self._has_new_comment(cells)]:
+        if unused := [str(record.where.line) for record in table.records if self._has_unused_comment(record.cells)]:
             numbers = clip(", ".join(unused), 100)
             warnings.append(f"{path} has a comment without a score, which is not used, on row {numbers}.")
         if not scored:
             warnings.append(f"{path} has no scores, so it has no effect.")
-        return _ParsedSheet(rows, warnings + skipped)
-
-    def _has_new_comment(self, cells: MarkCells) -> bool:
-        """Whether the row has a comment that the book lacks. `marks.csv` shows the book's, even without a score."""
-        if not cells.comment:
-            return False
-        try:
-            record = self._book.students[self.find_student(cells.student)]
-            value = record.value(self._find_item(cells.group, record))
-        except ValueError:
-            return True
-        stored = value.mark.comment if value.mark else value.unscored_comment
-        return normalize_text(cells.comment) != normalize_text(escape_formula(stored))
-
-    def _parse_rows(self, table: tables.Table, selected: Collection[Location]) -> list[MarkRow]:
-        """Parse and validate the `selected` rows, or raise AuthorError with the errors of all.
-
-        The separators of every row are validated, because a stray one can make a row look unselected.
-        """
+        selected = {record.where for record in assignment_column.filter_rows(table, scored, self._scheme, warnings)}
         rows: dict[tuple[str, str], MarkRow] = {}
 
-        def parse_and_add(record: tables.SheetRow) -> None:
-            cells = _to_cells(record)
-            self._validate_separators(cells, table.sheet)
+        def parse_and_add(record: SheetRow) -> None:
+            """Add the record to `rows` if it is selected, or raise ValueError with advice."""
+            self._validate_separators(record, table.sheet)  # A stray one can make a row look unselected.
             if record.where not in selected:
                 return
-            row = self._parse_row(cells)
+            row = self._parse_row(record)
             # An applied row stays harmless even if its student has left or its item has changed.
-            if not self._was_applied(row, table.sheet.path):
-                self._validate_row(row, cells)
+            if not self._was_applied(row, path):
+                self._validate_row(row, record.cells["score"])
             first = rows.setdefault((row.student, row.item), row)
             if (first.score, first.comment) != (row.score, row.comment):
-                raise ValueError(f"`{cells.student}` has another mark for `{row.item}` above. Remove one.")
+                raise ValueError(f"`{row.student}` has another mark for `{row.item}` above. Remove one.")
 
         tables.parse_each(table.records, parse_and_add)
         return list(rows.values())
 
-    def _validate_separators(self, cells: MarkCells, sheet: Sheet) -> None:
+    def _has_unused_comment(self, cells: Mapping[str, str]) -> bool:
+        """Whether a row has no score, and a comment that is not the one which `marks.csv` shows from the book."""
+        if cells["score"] or not cells["comment"]:
+            return False
+        try:
+            record = self._book.students[self.find_student(cells["student"])]
+            value = record.value(self._find_item(cells["group"], record))
+        except ValueError:
+            return True
+        stored = value.mark.comment if value.mark else value.unscored_comment
+        return normalize_text(cells["comment"]) != normalize_text(escape_formula(stored))
+
+    def _validate_separators(self, record: SheetRow, sheet: Sheet) -> None:
         """Raise ValueError if a stray comma or an unclosed quotation mark seems to have shifted the row's cells."""
         if sheet.tab:
             return
-        has_split_score = sheet.delimiter == "," and cells.score.lstrip("-").isdigit() and cells.comment.isdigit()
-        if has_split_score:
-            raise ValueError(f"A comma may have split the score. Write it like {cells.score}.{cells.comment}.")
-        if cells.score and cells.max_score and parse_number(cells.max_score) is None:
-            raise ValueError(
-                f'The max_score `{cells.max_score}` is no number. If a comma split the comment, put it in "quotes".'
-            )
-        for line in sheet.continuation_lines(cells.where):
+        score, comment, maximum = (record.cells[name] for name in ("score", "comment", "max score"))
+        if sheet.delimiter == "," and score.lstrip("-").isdigit() and comment.isdigit():
+            raise ValueError(f"A comma may have split the score. Write it like {score}.{comment}.")
+        if score and maximum and parse_number(maximum) is None:
+            raise ValueError(f'`{maximum}` is no max_score. If a comma split the comment, put it in "quotes".')
+        # Two stray quotation marks put whole rows into one cell.
+        for line in (line for cell in sheet.rows[record.where.line - 1] for line in cell.split("\n")[1:]):
             parts = set(map(normalize_text, line.split(sheet.delimiter)))
             if len(parts) > 2 and not parts.isdisjoint(map(normalize_text, self._items)):
-                raise ValueError(
-                    f"A quotation mark is not closed on this line, so its cell takes in `{clip(line, 40)}`."
-                )
+                raise ValueError(f"A quotation mark is not closed here, so its cell takes in `{clip(line, 40)}`.")
 
-    def _parse_row(self, cells: MarkCells) -> MarkRow:
+    def _parse_row(self, record: SheetRow) -> MarkRow:
         """Resolve a row's student and item, and parse its score. Raise ValueError with advice if one is wrong."""
-        student = self.find_student(cells.student)
-        item = self._find_item(cells.group, self._book.students[student])
-        if normalize_text(cells.score) == "none":
-            return MarkRow(cells.where, student, item, score=None, comment="", maximum=None, work="")
+        where, cells = record
+        student = self.find_student(cells["student"])
+        item = self._find_item(cells["group"], self._book.students[student])
+        typed = normalize_text(cells["score"])
+        if typed == "none":
+            return MarkRow(where, student, item, score=None, comment="", maximum=None, work="")
         if item in self._items and self._items[item].kind is ItemKind.HELD:
-            score, wanted = DECISIONS.get(normalize_text(cells.score)), "a decision. Write `accept` or `reject`"
+            score, wanted = DECISIONS.get(typed), "a decision. Write `accept` or `reject`"
         else:
-            score, wanted = parse_number(cells.score), "a number. Write one like 7.5"
+            score, wanted = parse_number(typed), "a number. Write one like 7.5"
         if score is None:
-            raise ValueError(f"`{cells.score}` is not {wanted}, or `none` to take a mark back.")
-        work = cells.work if _DIGEST.fullmatch(cells.work) else ""
-        held = tuple(cells.held.split())
-        return MarkRow(cells.where, student, item, score, cells.comment, parse_number(cells.max_score), work, held)
+            raise ValueError(f"`{cells['score']}` is not {wanted}, or `none` to take a mark back.")
+        work = cells["work"] if _DIGEST.fullmatch(cells["work"]) else ""
+        held = tuple(cells["held"].split())
+        return MarkRow(where, student, item, score, cells["comment"], parse_number(cells["max score"]), work, held)
 
     def find_student(self, name: str) -> str:
         """Return the key of the student with this key, name, id or former key. Raise ValueError unless there is one."""
@@ -332,28 +249,26 @@ class MarkImporter:
                 return each
         raise ValueError(f"There is no group `{name}`. {suggest(name, self._items)}")
 
-    def _validate_row(self, row: MarkRow, cells: MarkCells) -> None:
-        """Raise ValueError unless the row's score can be given to a current student for a current item."""
+    def _validate_row(self, row: MarkRow, typed: str) -> None:
+        """Raise ValueError unless the row's score, which was `typed` so, can be given to its student for its item."""
         if row.score is None:
             return
         if row.student not in self._keys:
-            raise ValueError(f"`{cells.student}` has left the class: they are in neither the download nor the roster.")
+            raise ValueError(f"`{row.student}` has left the class: they are in neither the download nor the roster.")
         item = self._items.get(row.item)
         if not item:
-            raise ValueError(f"There is no group `{cells.group}`. {suggest(cells.group, self._items)}")
+            raise ValueError(f"There is no group `{row.item}`. {suggest(row.item, self._items)}")
         if item.kind is ItemKind.MANUAL and row.maximum is not None and not same_points(row.maximum, item.maximum):
             raise ValueError(
                 f"This row is out of {format_points(row.maximum)}, "
                 f"but `{item.name}` is worth {format_points(item.maximum)}. Correct its score and its max_score."
             )
-        if _MAYBE_THOUSANDS.fullmatch(normalize_text(cells.score)) and row.score * 1000 <= item.maximum:
-            raise ValueError(
-                f"`{cells.score}` could have decimals or thousands. Write it without a separator, or with two decimals."
-            )
+        if _MAYBE_THOUSANDS.fullmatch(normalize_text(typed)) and row.score * 1000 <= item.maximum:
+            raise ValueError(f"`{typed}` could have decimals or thousands. Write it with two decimals, or with none.")
         if row.score > item.maximum:
-            raise ValueError(f"{cells.score} is above the maximum of {format_points(item.maximum)}.")
+            raise ValueError(f"{typed} is above the maximum of {format_points(item.maximum)}.")
         if row.score < item.minimum:
-            raise ValueError(f"{cells.score} is below the minimum of {format_points(item.minimum)}.")
+            raise ValueError(f"{typed} is below the minimum of {format_points(item.minimum)}.")
         if item.needs_reason and not row.comment:
             raise ValueError(f"`{item.name}` is automatic. To override it, give the reason as a comment.")
 
@@ -372,19 +287,3 @@ def _keys_by_alias(students: list[Student]) -> dict[str, set[str]]:
         for name in filter(None, names):
             aliases.setdefault(normalize_text(name), set()).add(key)
     return aliases
-
-
-def _subject(row: MarkRow) -> str:
-    """Return the phrase by which messages refer to the row's mark."""
-    return f"the mark of {row.student} for `{row.item}`"
-
-
-def _matches_mark(row: MarkRow, mark: Mark | None) -> bool:
-    """Return whether the stored mark, or the lack of one, is what the row asks for."""
-    if mark is None:
-        return row.score is None
-    return (row.score, row.comment) == (mark.score, mark.comment)
-
-
-def _describe_or_none(mark: Mark | None) -> str:
-    return describe_mark(mark) if mark else "none"

@@ -19,8 +19,9 @@ from grader.gradebook.marks import LATE_PENALTY, OVERRIDE_ENTRY
 from grader.gradebook.output_dir import work_digest
 from grader.model.errors import UsageError
 from grader.model.normalization import normalize_text
-from grader.model.result import ZERO, Result
+from grader.model.result import Result
 from grader.model.scheme import ItemKind, Scale
+from grader.sheets.sheet import parse_number
 from grader.storage.digests import digest
 from grader.storage.serialization import from_data
 
@@ -147,8 +148,8 @@ def _infer_scale(
     is_manual = any(case.verdict == "pending" for case in cases)
     if is_manual or not any(case.name == OVERRIDE_ENTRY for case in cases):
         return _infer_manual_scale(old, cases, sheet_maxima), None
-    maximum = _sum_rounded(case.max_score for case in cases)
-    replaced = _sum_rounded(case.score for case in cases if case.name != OVERRIDE_ENTRY)
+    maximum = _to_fraction(sum(case.max_score for case in cases))
+    replaced = _to_fraction(sum(case.score for case in cases if case.name != OVERRIDE_ENTRY))
     if replaced > old.score:  # The test may have been fixed since. Left open, this gets a warning.
         return Scale(ItemKind.OVERRIDE, maximum), None
     return Scale(ItemKind.OVERRIDE, maximum), OverriddenScore(replaced)
@@ -171,13 +172,9 @@ def _infer_manual_scale(old: _OldMark, cases: list[_OldCase], sheet_maxima: set[
     return None
 
 
-def _to_fraction(number: float) -> Fraction:
+def _to_fraction(number: float | Fraction) -> Fraction:
     """Recover the fraction behind a float from `result.json`, such as 1/3 from 0.333..."""
     return Fraction(number).limit_denominator(10**6)
-
-
-def _sum_rounded(numbers: Iterable[Fraction]) -> Fraction:
-    return sum(numbers, ZERO).limit_denominator(10**6)
 
 
 def _read_results(out: Path) -> dict[str, _OldResult]:
@@ -207,9 +204,9 @@ def _read_sheets(out: Path) -> dict[tuple[str, str], list[AppliedRow]]:
     rows: dict[tuple[str, str], list[AppliedRow]] = {}
     for path in sorted(out.glob("marks*.csv")):
         with suppress(UsageError):
-            for cells in marksheet.read_cells(path):
-                score, maximum = map(marksheet.parse_number, (cells.score, cells.max_score))
-                if score is not None or normalize_text(cells.score) == "none":
-                    row = AppliedRow(marksheet.UNKNOWN_SHEET, score, "" if score is None else cells.comment, maximum)
-                    rows.setdefault((normalize_text(cells.student), normalize_text(cells.group)), []).append(row)
+            for _, cells in marksheet.read_table(path).records:
+                score, maximum = parse_number(cells["score"]), parse_number(cells["max score"])
+                if score is not None or normalize_text(cells["score"]) == "none":
+                    row = AppliedRow(marksheet.UNKNOWN_SHEET, score, "" if score is None else cells["comment"], maximum)
+                    rows.setdefault((normalize_text(cells["student"]), normalize_text(cells["group"])), []).append(row)
     return rows

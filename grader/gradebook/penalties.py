@@ -1,5 +1,6 @@
 """Computing the late penalty of work whose time is known only within a range."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 from typing import NamedTuple
@@ -20,64 +21,38 @@ class DueDates(NamedTuple):
     final: datetime | None  # The penalty counts from it: the date after all extensions.
 
 
-class LateOutcome(NamedTuple):
-    is_late: bool
-    penalty: Fraction
-
-
 class Assessment(NamedTuple):
-    """The late penalties that one piece of work could get."""
+    """What is certain about the lateness of one piece of work."""
 
-    outcomes: frozenset[LateOutcome]  # all that are possible
-    needs_zone: bool = False  # There would be only one if the assignment had a `timezone`.
-
-    @property
-    def is_late(self) -> bool:
-        return all(each.is_late for each in self.outcomes)
-
-    @property
-    def penalty(self) -> Fraction | None:
-        """The penalty if all outcomes agree on it, or else None."""
-        penalties = {each.penalty for each in self.outcomes}
-        return penalties.pop() if len(penalties) == 1 else None
+    penalty: Fraction | None  # None if several are possible
+    is_late: bool
+    needs_zone: bool = False  # The penalty would be known if the assignment had a `timezone`.
 
 
 def assess(policy: Policy, points: Fraction, submitted: TimeRange | DelayRange, due: DueDates) -> Assessment:
-    """Return the late penalties that are possible for work worth `points`, handed in within `submitted`.
+    """Return the late penalty for work worth `points`, if it is the same for all times within `submitted`.
 
     Without a `timezone`, work within an hour of a deadline is assessed in every zone that fits the offset of `due`.
     """
     if isinstance(submitted, DelayRange) and due.final and not due.platform:
         submitted = TimeRange()  # A delay after an unknown date cannot be compared with an extension.
-    outcomes = _possible_outcomes(policy, points, submitted, due)
-    if policy.timezone or not policy.due or len({each.penalty for each in outcomes}) > 1:
-        return Assessment(outcomes)
 
-    # An offset does not say when the clocks change. That matters only within an hour of a deadline.
-    nearby = [_possible_outcomes(policy, points, submitted, due, shift) for shift in (-_CLOCK_CHANGE, _CLOCK_CHANGE)]
-    if all(each == outcomes for each in nearby):
-        return Assessment(outcomes)
+    def assess_in(zone_names: Iterable[str], margin: timedelta = timedelta()) -> Assessment:
+        """Assess both ends of the range, widened by `margin`, in each zone. A penalty never falls between them."""
+        ends = []
+        for own in (policy._replace(timezone=name) for name in zone_names):
+            start = own.to_utc(due.platform or _PLACEHOLDER_DATE)
+            earliest, latest, _ = submitted.after(start) if isinstance(submitted, DelayRange) else submitted
+            deadline = own.to_utc(due.final or _PLACEHOLDER_DATE)
+            first = own.to_utc(earliest) - margin if earliest else deadline - _UNBOUNDED
+            last = own.to_utc(latest) + margin if latest else deadline + _UNBOUNDED
+            ends += [(own._replace(due=deadline), first), (own._replace(due=deadline), last)]
+        penalties = {own.penalty(time, points) for own, time in ends}
+        is_late = all(own.is_late(time) for own, time in ends)
+        return Assessment(penalties.pop() if len(penalties) == 1 else None, is_late)
+
+    assessment = assess_in([policy.timezone])
+    if policy.timezone or not policy.due or assessment.penalty is None or assess_in([""], _CLOCK_CHANGE) == assessment:
+        return assessment
     latest_time = submitted.latest if isinstance(submitted, TimeRange) else None
-    in_zones: frozenset[LateOutcome] = frozenset()
-    for name in zones.possible_zones(policy.due, latest_time):
-        in_zones |= _possible_outcomes(policy._replace(timezone=name), points, submitted, due)
-    return Assessment(in_zones or outcomes, needs_zone=True)
-
-
-def _possible_outcomes(
-    policy: Policy, points: Fraction, submitted: TimeRange | DelayRange, due: DueDates, shift: timedelta = timedelta()
-) -> frozenset[LateOutcome]:
-    """Return the lateness and penalty at both ends of the range, after adding `shift` to them.
-
-    A penalty never falls with time, so if the two agree, so do all times between.
-    """
-    if isinstance(submitted, DelayRange):
-        submitted = submitted.after(policy.to_utc(due.platform or _PLACEHOLDER_DATE))
-    deadline = policy.to_utc(due.final or _PLACEHOLDER_DATE)
-    earliest = policy.to_utc(submitted.earliest) + shift if submitted.earliest else deadline - _UNBOUNDED
-    latest = policy.to_utc(submitted.latest) + shift if submitted.latest else deadline + _UNBOUNDED
-
-    own_policy = policy._replace(due=deadline)
-    return frozenset(
-        LateOutcome(own_policy.is_late(end), own_policy.penalty(end, points)) for end in (earliest, latest)
-    )
+    return assess_in(zones.possible_zones(policy.due, latest_time) or [""])._replace(needs_zone=True)

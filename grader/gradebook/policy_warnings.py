@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from grader.gradebook.book import StudentRecord
 from grader.gradebook.lateness import TIMES_SHEET, HoldReason, has_lateness_data, platform_reports_lateness
+from grader.gradebook.rows import GradeRow
 from grader.model.policy import Policy
 from grader.model.students import Student
 from grader.model.text import clip
@@ -14,56 +15,33 @@ _MAX_NAMES_LENGTH = 300
 def unused_setting_warnings(policy: Policy, records: Mapping[Student, StudentRecord]) -> list[str]:
     """Return a warning for each reason why a part of the policy, or a sheet, can have no effect on this class."""
     has_times_sheet = any(record.submitted for record in records.values())
+    has_extensions = any(record.due for record in records.values())
+    has_own_dates = any(attempt.due or attempt.early_due for student in records for attempt in student.attempts)
+    warnings = []
+    needing_times: dict[str, object] = {}
+    if not has_lateness_data(records):
+        needing_times = {"`due`": policy.due, "`late`": policy.has_penalty, "--extensions": has_extensions}
+    elif not (policy.due or has_own_dates or platform_reports_lateness(records)):
+        needing_due = {"`late`": policy.has_penalty, "--times": has_times_sheet and not policy.limits_attempts}
+        warnings += _no_effect(needing_due, " without `due`. Add that to assignment.yaml.")
+    elif has_extensions and not policy.has_penalty:
+        warnings.append("--extensions changes no grade, as assignment.yaml has no `late`.")
+
     uncounted = _without_attempt_count(records) if policy.limits_attempts else []
-    warnings = _missing_key_warnings(policy, records) if has_lateness_data(records) else []
     if uncounted and has_times_sheet:
         warnings.append(f"`attempts` has no effect on those whom --times leaves out: {_join_names(uncounted)}")
-    return warnings + _missing_data_warnings(policy, records, lacks_counts=bool(uncounted) and not has_times_sheet)
+    needing_times["`attempts`"] = uncounted and not has_times_sheet
+    cause = f": the download lacks the times of the attempts. Give {TIMES_SHEET}, and a row for each attempt."
+    return warnings + _no_effect(needing_times, cause)
 
 
-def held_total_warnings(held: Iterable[tuple[str, HoldReason]]) -> list[str]:
-    """Take students' keys with the reasons that hold their totals, and return one warning for each reason."""
+def held_total_warnings(rows: Iterable[GradeRow]) -> list[str]:
+    """Return one warning for each reason that holds a total, with the students whom it holds."""
     students: dict[HoldReason, list[str]] = {}
-    for key, hold in held:
-        students.setdefault(hold, []).append(key)
+    for row in rows:
+        for hold in row.hold_reasons:
+            students.setdefault(hold, []).append(row.key)
     return [f"Held, because {hold.reason}: {_join_names(keys)}. {hold.advice}" for hold, keys in students.items()]
-
-
-def _missing_key_warnings(policy: Policy, records: Mapping[Student, StudentRecord]) -> list[str]:
-    """Return a warning if a setting or a sheet has no effect because assignment.yaml lacks `due` or `late`."""
-    has_own_dates = any(attempt.due or attempt.early_due for student in records for attempt in student.attempts)
-    if not (policy.due or has_own_dates or platform_reports_lateness(records)):
-        unused = []
-        if policy.has_penalty:
-            unused.append("`late`")
-        if any(record.submitted for record in records.values()) and not policy.limits_attempts:
-            unused.append("--times")
-        return [f"{_no_effect_phrase(unused)} without `due`. Add that to assignment.yaml."] if unused else []
-    if any(record.due for record in records.values()) and not policy.has_penalty:
-        return ["--extensions changes no grade, as assignment.yaml has no `late`."]
-    return []
-
-
-def _missing_data_warnings(policy: Policy, records: Mapping[Student, StudentRecord], lacks_counts: bool) -> list[str]:
-    """Return one warning about all the settings that have no effect as the download lacks times or attempt counts."""
-    unused, lacking = [], []
-    advice = f"Give {TIMES_SHEET}"
-    if not has_lateness_data(records):
-        if policy.due:
-            unused.append("`due`")
-        if policy.has_penalty:
-            unused.append("`late`")
-        if any(record.due for record in records.values()):
-            unused.append("--extensions")
-        if unused:
-            lacking.append("when work was handed in")
-    if lacks_counts:
-        unused.append("`attempts`")
-        lacking.append("how many attempts there were")
-        advice += ", and a row for each attempt"
-    if not unused:
-        return []
-    return [f"{_no_effect_phrase(unused)}: the download does not say {', or '.join(lacking)}. {advice}."]
 
 
 def _without_attempt_count(records: Mapping[Student, StudentRecord]) -> list[str]:
@@ -77,10 +55,13 @@ def _without_attempt_count(records: Mapping[Student, StudentRecord]) -> list[str
 
 
 def _join_names(keys: list[str]) -> str:
+    """Join students' keys with commas, cut to a length that suits a warning."""
     return clip(", ".join(keys), _MAX_NAMES_LENGTH)
 
 
-def _no_effect_phrase(names: list[str]) -> str:
-    """Return "a has no effect", or "a, b and c have no effect"."""
-    *others, last = names
-    return f"{', '.join(others)} and {last} have no effect" if others else f"{last} has no effect"
+def _no_effect(settings: Mapping[str, object], cause: str) -> list[str]:
+    """Return a warning like "a and b have no effect" + `cause`, about the settings whose value is true, if any is."""
+    names = [name for name, is_set in settings.items() if is_set]
+    if len(names) > 1:
+        return [f"{', '.join(names[:-1])} and {names[-1]} have no effect{cause}"]
+    return [f"{name} has no effect{cause}" for name in names]

@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 
 from grader.gradebook import anchors, decisions, lateness, marks, rubrics, submissions
-from grader.gradebook.book import Gradebook, Mark, OverriddenScore, Rubric, StudentRecord
+from grader.gradebook.book import Gradebook, Mark, OverriddenScore, StudentRecord
 from grader.gradebook.class_results import ClassResults
-from grader.gradebook.lateness import CandidateAttempt, ClassPolicy
+from grader.gradebook.lateness import Candidate, HandIn
 from grader.gradebook.marks import EARLIER_ATTEMPT
 from grader.gradebook.rows import GradeRow, MarkingTask
 from grader.model import holds
@@ -34,7 +35,8 @@ class RowBuilder:
             for attempt in student.attempts:
                 self._partners.setdefault(attempt, []).append(student)
         self.records = {student: self._record(student) for student in results.students}
-        self._policy = ClassPolicy(results.info.scheme, self.records, results.info.roster_work)
+        self._has_lateness_data = lateness.has_lateness_data(self.records)
+        self._candidates = cache(self._find_candidates)
 
     def build_rows(self) -> list[GradeRow]:
         return [self.build_row(student) for student in self._results.students]
@@ -60,11 +62,7 @@ class RowBuilder:
         stored = self._record(student).marks
         return {self._items[name]: mark for name, mark in stored.items() if name in self._items}
 
-    def marks_of(self, student: Student) -> dict[Item, Mark]:
-        """Return the student's own marks, plus their partners' manual marks and decisions on held cases."""
-        return self._marks_for_attempts(student, student.attempts)
-
-    def _marks_for_attempts(self, student: Student, attempts: list[Attempt]) -> dict[Item, Mark]:
+    def marks_with_partners(self, student: Student, attempts: list[Attempt]) -> dict[Item, Mark]:
         """Return the student's own marks, plus the manual marks and decisions of those who share `attempts`."""
         given: dict[Item, Mark] = {}
         for partner in self._team(attempts):
@@ -95,35 +93,27 @@ class RowBuilder:
         options = [
             self._attempt_row(student, attempt, candidate)
             for attempt in student.attempts
-            for candidate in self._policy.candidates(attempt, self._graded[attempt].work, self._partners[attempt])
+            for candidate in self._candidates(student, attempt)
         ]
         return max(reversed(options), key=_rank)  # The latest wins a tie.
 
-    def may_need_decision(self, student: Student) -> bool:
-        """Return whether the student's total may be held or withheld. It is cheaper than building their row."""
-        for attempt in student.attempts:
-            work, result = self._graded[attempt]
-            team = self._partners[attempt]
-            if result.withheld or any(each.earlier for each in self._policy.candidates(attempt, work, team)):
-                return True
-            if self._policy.lateness(student, attempt, work, team, None).hold_reason:
-                return True
-        return False
+    def _find_candidates(self, student: Student, attempt: Attempt) -> list[Candidate]:
+        """Return what may count under the policy, of this attempt and the earlier ones whose files are lacking."""
+        info, work = self._results.info, self._graded[attempt].work
+        team = {each: self.records[each] for each in self._partners[attempt]}
+        is_newer = work not in info.roster_work.get(student.person.key, [work])
+        return HandIn(info.scheme, student, attempt, work, team, is_newer, self._has_lateness_data).candidates()
 
-    def automatic_scores(self, student: Student) -> dict[str, list[Fraction | None]]:
-        """Return, by item, the score that an override would replace in each attempt that may count."""
-        scores: dict[str, list[Fraction | None]] = {name: [] for name, item in self._items.items() if item.needs_reason}
+    def automatic_scores(self, student: Student, item: Item) -> list[Fraction | None]:
+        """Return the score that an override of the item would replace, in each attempt that may count."""
+        scores = []
         for attempt in student.attempts:
-            work, result = self._graded[attempt]
-            team = self._partners[attempt]
-            for earlier in (each.earlier for each in self._policy.candidates(attempt, work, team)):
-                penalty = self._policy.lateness(student, attempt, work, team, earlier).penalty
-                scored = replace(result, late_penalty=penalty)
-                for name, found in scores.items():
-                    if earlier and name == EARLIER_ATTEMPT:
-                        found.append(earlier.score)
-                    else:
-                        found.append(marks.automatic_score(scored, self._items[name]))
+            for candidate in self._candidates(student, attempt):
+                if candidate.earlier and item.name == EARLIER_ATTEMPT:
+                    scores.append(candidate.earlier.score)
+                else:
+                    result = replace(self._graded[attempt].result, late_penalty=candidate.penalty)
+                    scores.append(marks.automatic_score(result, item))
         return scores
 
     def _missing_row(self, student: Student) -> GradeRow:
@@ -143,18 +133,17 @@ class RowBuilder:
             _apply_marks(row, replace(self._results.empty_result(), submission=key), usable, self._items, self._book)
         return row
 
-    def _attempt_row(self, student: Student, attempt: Attempt, candidate: CandidateAttempt) -> GradeRow:
+    def _attempt_row(self, student: Student, attempt: Attempt, candidate: Candidate) -> GradeRow:
         """Return the student's row as it is if `candidate` counts, with its late penalty, comments and marks."""
         work, result = self._graded[attempt]
-        late = self._policy.lateness(student, attempt, work, self._partners[attempt], candidate.earlier)
-        remarks = [*student.remarks, *candidate.remarks, *late.remarks]
+        remarks = [*student.remarks, *candidate.remarks]
         row = GradeRow(student, None, work, remarks, attempt=attempt, is_earlier_attempt=bool(candidate.earlier))
-        if late.hold_reason:
-            row.hold_reasons.append(late.hold_reason)
-        result = replace(result, submission=student.person.key, late_penalty=late.penalty)
+        if candidate.hold_reason:
+            row.hold_reasons.append(candidate.hold_reason)
+        result = replace(result, submission=student.person.key, late_penalty=candidate.penalty)
         if candidate.earlier:
             result = _as_earlier_attempt(row, result, candidate.number, candidate.earlier, self._items[EARLIER_ATTEMPT])
-        given = self._marks_for_attempts(student, [attempt])
+        given = self.marks_with_partners(student, [attempt])
         if any(item not in given for partner in self._partners[attempt] for item in self.own_marks(partner)):
             row.remarks.append("a partner has an override")
         if any(work not in mark.work for item, mark in given.items() if item.kind is not ItemKind.HELD):
@@ -258,7 +247,7 @@ def settle_held_cases(book: Gradebook, builder: RowBuilder, students: list[Stude
 def record_overridden_scores(book: Gradebook, rows: list[GradeRow]) -> None:
     """Record what each new override replaced, so that a later run can tell when that has changed."""
     for row in rows:
-        stored = book.students.get(row.student.person.key, StudentRecord()).marks
+        stored = book.students.get(row.key, StudentRecord()).marks
         for name, (mark, replaced) in row.new_overrides.items():
             if stored.get(name) == mark:
                 stored[name] = replace(mark, replaced=replaced)
@@ -289,12 +278,10 @@ def _apply_marks(
             reason = _outdated_reason(item, mark)
             row.tasks.append(_marking_task(result, item, f"Mark this again: {reason}."))
             row.remarks.append(f"{item.name} must be marked again")
-            row.warnings.append(f"{row.student.person.key} needs a new mark for `{item.name}`: {reason}.")
+            row.warnings.append(f"{row.key} needs a new mark for `{item.name}`: {reason}.")
             if not _is_in_manual_part(result, item):
                 result = replace(result, needs_new_mark=True)
-    lines = {
-        item: rubrics.applied_lines(mark, book.rubrics.get(item.name, Rubric())) for item, mark in accepted.items()
-    }
+    lines = {item: rubrics.applied_lines(mark, book.rubric(item.name)) for item, mark in accepted.items()}
     row.result = marks.apply_marks(result, accepted, lines)
 
 
@@ -356,7 +343,7 @@ def _check_override(row: GradeRow, result: Result, item: Item, mark: Mark) -> No
         row.new_overrides[item.name] = mark, OverriddenScore(score)
     if score is None or score == mark.score:
         return
-    subject = f"`{item.name}` of {row.student.person.key}"
+    subject = f"`{item.name}` of {row.key}"
     if mark.replaced is None:
         # The marker may have been looking at an older and lower score.
         if item.kind is ItemKind.OVERRIDE and mark.score < score:

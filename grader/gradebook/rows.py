@@ -76,12 +76,12 @@ class GradeRow:
         return "; ".join([self.state, *self.remarks])
 
     @property
+    def key(self) -> str:
+        """What the `student` column says."""
+        return self.student.person.key
+
+    @property
     def name(self) -> str:
-        return display_name(self.student)
-
-
-def display_name(student: Student) -> str:
-    """Return the student's name on the roster, or else in the download."""
-    if student.member and student.member.person.name:
-        return student.member.person.name
-    return student.person.name
+        """The student's name on the roster, or else in the download."""
+        member = self.student.member
+        return member.person.name if member and member.person.name else self.student.person.name

@@ -44,7 +44,7 @@ def students_with_line(book: Gradebook, item: str, line: int) -> list[str]:
 
 def rescore(book: Gradebook, item: Item) -> None:
     """Recompute the score of each of the item's marks that has ticked lines, after the rubric has changed."""
-    rubric = book.rubrics.get(item.name, Rubric())
+    rubric = book.rubric(item.name)
     for record in book.students.values():
         mark = record.marks.get(item.name)
         if mark and mark.lines and mark.is_valid_for(item):

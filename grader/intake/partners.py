@@ -1,7 +1,5 @@
 """Credits a team's upload to all its members."""
 
-from collections.abc import Iterable
-
 from grader.intake.matching import RosterMatcher
 from grader.intake.roster import Roster
 from grader.intake.team_names import find_team_name
@@ -15,7 +13,6 @@ _MAX_TEAM_SIZE = 4  # under a heading that does not say `team`
 
 # What a roster's column of groups may say of a student who works alone, without its punctuation.
 _NO_GROUP = {
-    "",
     "0",
     "na",
     "no",
@@ -47,10 +44,12 @@ class PartnerCredit:
         known_ids = self._by_id.keys() | (roster.ids if roster else set())
         attempts = [attempt for student in students for attempt in student.attempts]
         self._team_names = {attempt: find_team_name(attempt, known_ids) for attempt in attempts}
-        self._groups: dict[str, list[Student]] = {}
+        # By the letters and digits of a group's name, as a file's name has them, and then by the name without spaces.
+        self._groups: dict[str, dict[str, list[Student]]] = {}
         for student in students:
-            if student.member and (group := compact_name(student.member.group)):
-                self._groups.setdefault(group, []).append(student)
+            if student.member and compact_name(student.member.group):
+                name = normalize_text(student.member.group).replace(" ", "")
+                self._groups.setdefault(compact_name(name), {}).setdefault(name, []).append(student)
 
     def apply(self) -> None:
         """Give each upload to the uploader's partners who have none of their own, and warn where that is unclear."""
@@ -76,14 +75,10 @@ class PartnerCredit:
 
     def _credit_groups(self, uploaders: set[Student]) -> None:
         """Give a group's only upload to its members who have no work. Of several, none is known to be theirs."""
-        groups: dict[str, list[Student]] = {}
-        for student in self._students:
-            if student.member and compact_name(student.member.group) not in _NO_GROUP:
-                groups.setdefault(_group_names([student])[0], []).append(student)
-
+        groups = [each for key, alike in self._groups.items() if key not in _NO_GROUP for each in alike.values()]
         shared: dict[Student, Student] = {}  # each member without work, and their group's only uploader
         has_several_uploads = False
-        for members in groups.values():
+        for members in groups:
             uploads = {tuple(member.attempts): member for member in reversed(members) if member in uploaders}
             without_work = [member for member in members if not member.attempts]
             if len(uploads) > 1:
@@ -97,7 +92,7 @@ class PartnerCredit:
 
         names = clip(", ".join(partner.person.key for partner in shared), 300)
         if not (self._roster and self._roster.has_teams):
-            is_large = any(len(members) > _MAX_TEAM_SIZE for members in groups.values())
+            is_large = any(len(members) > _MAX_TEAM_SIZE for members in groups)
             if is_large or has_several_uploads:
                 sign = f"more than {_MAX_TEAM_SIZE} members" if is_large else "several uploads"
                 self._warnings.append(
@@ -129,15 +124,13 @@ class PartnerCredit:
 
     def _group_named_by(self, uploader: Student) -> list[Student]:
         """Return the members of the group that the uploader's files are named after."""
-        members = self._groups.get(compact_name(uploader.person.name), [])
-        groups = _group_names(members)
-        if len(groups) <= 1:
-            return members
-
+        groups = self._groups.get(compact_name(uploader.person.name), {})
         # "Team 1.1" and "Team 11" look alike in a file's name, so only the uploader's own row can tell them apart.
-        if uploader in members:
-            return [member for member in members if _group_names([member]) == _group_names([uploader])]
-        self._warnings.append(f"{uploader.person.key} could be {' or '.join(groups)}, so neither was credited.")
+        for members in groups.values():
+            if len(groups) == 1 or uploader in members:
+                return members
+        if groups:
+            self._warnings.append(f"{uploader.person.key} could be {' or '.join(groups)}, so neither was credited.")
         return []
 
     def _partners_named_in(self, attempt: Attempt, uploader: Student) -> list[Student]:
@@ -171,8 +164,3 @@ def _share_attempt(attempt: Attempt, uploader: Student, partner: Student) -> Non
     remark = f"handed in by {uploader.person.key}"
     if remark not in partner.remarks:
         partner.remarks.append(remark)
-
-
-def _group_names(students: Iterable[Student]) -> list[str]:
-    """Return the names of the students' groups. Spaces and letter case do not make another group."""
-    return sorted({normalize_text(student.member.group).replace(" ", "") for student in students if student.member})

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -110,33 +111,21 @@ class Canvas:
         """Return the attempts unchanged: Canvas names a group's files after one of its members."""
         return attempts
 
-    def grade_column(self, sheet: Sheet, scheme: Scheme, chosen: str | None) -> int | None:
-        """Return the index of the column that --column or the assignment names, or None if one must be added."""
-        wanted = (
-            {normalize_heading(chosen)} if chosen else {normalize_heading(scheme.title), normalize_heading(scheme.id)}
-        )
-        found = []
-        for index, title in enumerate(sheet.headings):
-            without_id = re.sub(r" \(\d+\)$", "", title)
-            if title not in _IDENTIFYING and (title in wanted or without_id in wanted):
-                found.append(index)
-        if len(found) > 1 or (chosen and not found):
-            raise grade_sheets.unclear_column_error(sheet, chosen or scheme.title)
-        return found[0] if found else None
-
-    def fill_sheet(self, sheet: Sheet, column: int | None, scheme: Scheme, grades: Sequence[UploadGrade]) -> Upload:
+    def fill_sheet(self, sheet: Sheet, heading: str | None, scheme: Scheme, grades: Sequence[UploadGrade]) -> Upload:
         """Enter the grades into the exported gradebook. Return it whole, and cut down to what must be uploaded."""
         warnings: list[str] = []
         maximum_rows = {
             where.line - 1: row for where, row in sheet.body() if "points possible" in map(normalize_text, row)
         }
+        column = _grade_column(sheet, heading, scheme)
         if column is None:
             warnings.append(
                 f"The sheet has no column `{scheme.title}`, so Canvas will make a new assignment. "
                 "--column names another."
             )
             column = len(sheet.headings)
-            sheet = _with_column(sheet, scheme.title)
+            sheet = deepcopy(sheet)
+            sheet.header.append(escape_formula(scheme.title))
             cells = dict.fromkeys(maximum_rows, scheme.points)
         else:
             for row in maximum_rows.values():
@@ -244,11 +233,17 @@ def _is_mentioned(name: str, files: dict[str, Path]) -> bool:
     return False
 
 
-def _with_column(sheet: Sheet, title: str) -> Sheet:
-    """Return a copy of the sheet with one more heading."""
-    rows = list(sheet.rows)
-    rows[sheet.header_index] = [*rows[sheet.header_index], escape_formula(title)]
-    return replace(sheet, rows=rows)
+def _grade_column(sheet: Sheet, heading: str | None, scheme: Scheme) -> int | None:
+    """Return the index of the column with this heading, or else the assignment's; None if one must be added."""
+    wanted = set(map(normalize_heading, [heading] if heading else [scheme.title, scheme.id]))
+    found = []
+    for index, title in enumerate(sheet.headings):
+        without_id = re.sub(r" \(\d+\)$", "", title)
+        if title not in _IDENTIFYING and (title in wanted or without_id in wanted):
+            found.append(index)
+    if len(found) > 1 or (heading and not found):
+        raise grade_sheets.unclear_column_error(sheet, heading or scheme.title)
+    return found[0] if found else None
 
 
 def _only_changes(sheet: Sheet, column: int, changed_rows: Collection[int]) -> Sheet:

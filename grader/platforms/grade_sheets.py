@@ -7,12 +7,9 @@ from fractions import Fraction
 from pathlib import Path
 
 from grader.model.errors import UsageError, suggest
-from grader.model.normalization import normalize_text
 from grader.model.people import Person, RosterEntry
 from grader.model.text import format_points, pluralize
-from grader.sheets.sheet import Sheet
-
-_NUMBER = re.compile(r"[0-9]{1,9}([.,][0-9]{1,9})?(e[-+][0-9]{1,2})?")
+from grader.sheets.sheet import Sheet, parse_number
 
 
 @dataclass(frozen=True)
@@ -37,12 +34,6 @@ class Upload:
         if not self.to_upload:
             return list(self.advice)
         return [f"To upload: {paths[self.to_upload]}, with {pluralize(self.grade_count, 'grade')}.", *self.advice]
-
-
-def parse_number(cell: str) -> Fraction | None:
-    """Return the number in a cell, which may have a decimal comma, or None if it holds anything else."""
-    cell = normalize_text(cell)
-    return Fraction(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
 
 
 def unclear_column_error(sheet: Sheet, wanted: str) -> UsageError:

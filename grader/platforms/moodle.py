@@ -18,8 +18,8 @@ from grader.model.people import Person, RosterEntry, WorksheetStatus
 from grader.model.scheme import Scheme
 from grader.model.text import format_points
 from grader.platforms import grade_sheets
-from grader.platforms.grade_sheets import Upload, UploadGrade, parse_number
-from grader.sheets.sheet import Sheet
+from grader.platforms.grade_sheets import Upload, UploadGrade
+from grader.sheets.sheet import Sheet, parse_number
 
 # The id is a participant's or a group's. The default group has none.
 _ENTRY = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_(?:file|onlinetext)_?(?P<file>.*)", re.DOTALL)
@@ -145,20 +145,11 @@ class Moodle:
                 credited.append(replace(attempt, owners=(Person(owner.key),)))
         return credited
 
-    def grade_column(self, sheet: Sheet, scheme: Scheme, chosen: str | None) -> int:
-        """Return the index of the column that --column names, or else of `Grade`. Raise UsageError if it is unclear."""
-        if chosen:
-            found = [index for index, title in enumerate(sheet.headings) if title == normalize_heading(chosen)]
-            column = found[0] if len(found) == 1 else None
-        else:
-            column = _grade_column(sheet)
-        if column is None:
-            raise grade_sheets.unclear_column_error(sheet, chosen or "Grade")
-        return column
-
-    def fill_sheet(self, sheet: Sheet, column: int | None, scheme: Scheme, grades: Sequence[UploadGrade]) -> Upload:
+    def fill_sheet(self, sheet: Sheet, heading: str | None, scheme: Scheme, grades: Sequence[UploadGrade]) -> Upload:
         """Enter the grades into the worksheet, capped at its maximum and with its decimal mark."""
-        assert column is not None  # `grade_column` always finds one.
+        column = _only_column(sheet, normalize_heading(heading)) if heading else _grade_column(sheet)
+        if column is None:
+            raise grade_sheets.unclear_column_error(sheet, heading or "Grade")
         warnings: list[str] = []
         stated = _stated_maximum(sheet, column)
         grade_sheets.check_maximum(stated, scheme.points, warnings)
@@ -200,12 +191,16 @@ def _maximum_column(headings: list[str], rows: list[list[str]]) -> int | None:
     return index
 
 
+def _only_column(sheet: Sheet, heading: str) -> int | None:
+    """Return the index of the column with this normalized heading, or None unless there is exactly one."""
+    return sheet.headings.index(heading) if sheet.headings.count(heading) == 1 else None
+
+
 def _grade_column(sheet: Sheet) -> int | None:
     """Find the worksheet's `Grade` column: by its heading or, in other languages, as the one before the maximum."""
-    headings = sheet.headings
-    if "grade" in headings:
-        return headings.index("grade") if headings.count("grade") == 1 else None
-    maximum = _maximum_column(headings, _data_rows(sheet))
+    if "grade" in sheet.headings:
+        return _only_column(sheet, "grade")
+    maximum = _maximum_column(sheet.headings, _data_rows(sheet))
     return None if maximum is None else maximum - 1
 
 

@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from grader.model.normalization import normalize_text
-from grader.model.people import WorksheetStatus
+from grader.model.people import RosterEntry
 from grader.model.policy import Policy
 from grader.model.time_ranges import SECOND, DelayRange, TimeRange
-from grader.sheets.dates import DateParser
+from grader.sheets.dates import parse_date
 
 _UNITS = {
     "year": timedelta(days=365),
@@ -31,17 +31,17 @@ class ParsedStatus(NamedTuple):
     extension: datetime | None = None  # granted in Moodle
 
 
-def parse_status(status: WorksheetStatus, policy: Policy) -> ParsedStatus:
-    """Work out from a worksheet's status when the work was submitted, as a range of times or of delays.
+def parse_status(member: RosterEntry | None, policy: Policy) -> ParsedStatus | None:
+    """Work out when a student submitted, as a range of times or of delays; None unless their row has a Moodle status.
 
     Moodle counts a delay from its own due date, which is taken to be `due`, or from an extension given there.
     """
+    if not member or not (status := member.status):
+        return None
     text = normalize_text(status.text)
     remarks = ("a draft, never submitted",) if text.startswith(_DRAFT) else ()
     if text.startswith("no submission"):
-        return ParsedStatus(
-            TimeRange(explanation="the worksheet says `No submission`, so it is older than the download")
-        )
+        return ParsedStatus(TimeRange(explanation="the worksheet says `No submission`, so it is older than the work"))
 
     found = _EXTENSION.search(text)
     extension = _parse_time(found["date"], policy) if found else None
@@ -86,5 +86,5 @@ def _parse_delay(text: str) -> tuple[timedelta, timedelta]:
 def _parse_time(text: str, policy: Policy) -> datetime | None:
     """Parse a worksheet's time, or return None. The downloader's time zone is taken to be the course's."""
     with suppress(ValueError):
-        return DateParser(policy if policy.zone else policy._replace(timezone="UTC")).parse(text, needs_time=True)
+        return parse_date(text, policy if policy.zone else policy._replace(timezone="UTC"), needs_time=True)
     return None

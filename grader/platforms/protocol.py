@@ -44,11 +44,8 @@ class GradebookPlatform(Platform, Protocol):
     ) -> list[Attempt]:
         """Return its download's attempts, with each team that the sheet lists replaced by the team's members."""
 
-    def grade_column(self, sheet: Sheet, scheme: Scheme, chosen: str | None) -> int | None:
-        """Return the index of the column for the grades, or None if one must be added. `chosen` is --column."""
-
-    def fill_sheet(self, sheet: Sheet, column: int | None, scheme: Scheme, grades: Sequence[UploadGrade]) -> Upload:
-        """Put the grades into the teacher's own sheet."""
+    def fill_sheet(self, sheet: Sheet, heading: str | None, scheme: Scheme, grades: Sequence[UploadGrade]) -> Upload:
+        """Put the grades into the teacher's own sheet. Raise UsageError if `heading`, from --column, is unclear."""
 
     def new_sheet(self, title: str, grades: Sequence[UploadGrade]) -> Upload:
         """Make a sheet for its download when the teacher gave none, if the platform accepts such a sheet."""

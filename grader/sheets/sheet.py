@@ -2,12 +2,16 @@
 
 import csv
 import io
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from fractions import Fraction
 from pathlib import Path
 
 from grader.model.errors import AuthorError, Location, Problem
-from grader.model.normalization import normalize_heading
+from grader.model.normalization import normalize_heading, normalize_text
+
+_NUMBER = re.compile(r"[-+]?([0-9]{1,9}([.,][0-9]{0,20})?|[.,][0-9]{1,20})(e[-+]?[0-9]{1,2})?")
 
 
 @dataclass
@@ -46,10 +50,6 @@ class Sheet:
         """Return an error with this message, located at the header row."""
         return AuthorError([Problem(Location(str(self.path), self.header_index + 1), text)])
 
-    def continuation_lines(self, where: Location) -> list[str]:
-        """Return the lines after the first in each cell of a row. Two stray quotation marks put whole rows there."""
-        return [line for cell in self.rows[where.line - 1] for line in cell.split("\n")[1:]]
-
     def unused_column_warnings(self, used: Collection[int], advice: str) -> list[str]:
         """Return one warning that names the non-empty columns whose index is not in `used`, or none if all are."""
         filled = {index for _, row in self.body() for index, cell in enumerate(row) if cell.strip()}
@@ -70,6 +70,12 @@ class Sheet:
         text = io.StringIO()
         csv.writer(text, delimiter=self.delimiter).writerows(rows)
         return text.getvalue().encode("utf-8-sig" if self.has_bom else "utf-8")
+
+
+def parse_number(text: str) -> Fraction | None:
+    """Parse a decimal number as people type it, with a point or a comma. Return None for any other text."""
+    number = normalize_text(text).replace("−", "-")
+    return Fraction(number.replace(",", ".")) if _NUMBER.fullmatch(number) else None
 
 
 def is_blank(row: list[str]) -> bool:

@@ -11,11 +11,11 @@ from typing import NamedTuple
 from grader.gradebook import anchors, decisions, rubrics
 from grader.gradebook.book import EventValue, Gradebook, Mark, MarkEvent, Rubric, RubricEntry, now
 from grader.gradebook.marks import DECISIONS
-from grader.gradebook.marksheet import parse_number
 from grader.gradebook.rows import GradeRow
 from grader.model.result import ZERO, LineComment
 from grader.model.scheme import Item, ItemKind
 from grader.model.text import format_points
+from grader.sheets.sheet import parse_number
 
 _MAX_TEXT_LENGTH = 10_000  # characters
 
@@ -88,7 +88,7 @@ def validate_mark_edit(
 
     `shown` is the mark that the page showed, which may be a partner's. `work_digests` are the student's submissions.
     """
-    key = row.student.person.key
+    key = row.key
     before = book.students[key].value(item.name)
     if item.kind is ItemKind.LATE_PENALTY and not work_digests:
         raise EditRefused("This student has handed in nothing, so nothing is late.")
@@ -104,7 +104,7 @@ def validate_mark_edit(
     if edit.is_comment_only and old and not item.needs_reason:  # It neither confirms a score nor decides a case.
         return ValidatedEdit(key, item.name, before, EventValue(replace(old, comment=comment, time=now())))
     if item.kind is ItemKind.MANUAL:
-        mark = _edit_rubric_mark(item, book.rubrics.get(item.name, Rubric()), old, edit)
+        mark = _edit_rubric_mark(item, book.rubric(item.name), old, edit)
     else:
         mark = _edit_typed_mark(item, old, edit.score)
     if not mark:
@@ -118,19 +118,16 @@ def validate_mark_edit(
     return ValidatedEdit(key, item.name, before, EventValue(mark))
 
 
-def is_in_effect(mark: Mark | None, item: Item, row: GradeRow | None) -> bool:
-    """Return whether there is a mark and it is valid for the item.
-
-    A decision on held cases must also cover all those in `row`, which other marks do not need.
-    """
+def is_in_effect(mark: Mark | None, item: Item, row: GradeRow) -> bool:
+    """Return whether there is a mark that is valid for the item. A decision must also cover the row's held cases."""
     if not mark or not mark.is_valid_for(item):
         return False
     if item.kind is ItemKind.HELD:  # It may be about other cases.
-        return row is not None and not row.undecided and not row.held.keys().isdisjoint(mark.held)
+        return not row.undecided and not row.held.keys().isdisjoint(mark.held)
     return True
 
 
-def comment_text(mark: Mark | None, item: Item, row: GradeRow | None, unscored: str) -> str:
+def comment_text(mark: Mark | None, item: Item, row: GradeRow, unscored: str) -> str:
     """Return what the page's comment field shows: the mark's comment, or the `unscored` one if no mark is in effect."""
     if mark and is_in_effect(mark, item, row):
         return mark.comment
@@ -205,7 +202,7 @@ def validate_line_edit(book: Gradebook, item: Item, edit: LineEdit) -> Validated
     """Work out a rubric's line after `edit` adds, changes or removes it, or raise EditRefused."""
     if item.kind is not ItemKind.MANUAL:
         raise EditRefused("Only an item that is marked by hand has a rubric.")
-    old = book.rubrics.get(item.name, Rubric()).line(edit.id)
+    old = book.rubric(item.name).line(edit.id)
     if ((float(old.points), old.text) if old else None) != edit.seen:
         raise EditConflict
     text = " ".join(_clean_text(edit.text).split())
@@ -229,7 +226,7 @@ def validate_undo(book: Gradebook, event_id: str) -> ValidatedEdit:
     if _without_derived_fields(current) != _without_derived_fields(change.after):
         raise EditRefused("That has been changed again since. Undo the later change first.")
     earlier = change.before.mark
-    if earlier and not all(book.rubrics.get(change.item, Rubric()).line(each) for each in earlier.lines):
+    if earlier and not all(book.rubric(change.item).line(each) for each in earlier.lines):
         raise EditRefused("The earlier mark has a line that has been removed from the rubric.")
     return ValidatedEdit(change.student, change.item, current, change.before)
 

@@ -8,6 +8,7 @@ from grader.exports import outputs
 from grader.gradebook.class_results import ClassResults
 from grader.gradebook.output_dir import BOOK, STATE, OutputDir, file_version
 from grader.model.errors import GraderError, UsageError
+from grader.storage.digests import digest
 
 _QUIET_SECONDS = 1.0  # The overview of a large class is slow to write, so it waits for a pause.
 _RETRY_SECONDS = 3.0
@@ -31,7 +32,8 @@ class ClassWatcher:
 
     def revision(self) -> str:
         """Return a text that changes with the results and with the book."""
-        return str([file_version(self._state / name) for name in (saved_class.FILE, BOOK)])
+        book = self._state / BOOK
+        return digest({"": book.read_bytes() if book.exists() else b""}, file_version(self._state / saved_class.FILE))
 
 
 class Publisher:

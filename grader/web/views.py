@@ -50,11 +50,8 @@ def _line_view(line: RubricEntry) -> JsonObject:
     return {"id": line.id, "points": float(line.points), "text": line.text}
 
 
-def mark_view(item: Item, rubric: Rubric, own: EventValue, shared: Mark | None, row: GradeRow | None) -> JsonObject:
-    """Return a student's mark, which is the `shared` one of a partner unless they have their own.
-
-    `row` may be left out for a student who has no held case, if the mark was given for all of their submissions.
-    """
+def mark_view(item: Item, rubric: Rubric, own: EventValue, shared: Mark | None, row: GradeRow) -> JsonObject:
+    """Return a student's mark, which is the `shared` one of a partner unless they have their own."""
     given = own.mark or shared
     view: JsonObject = {"comment": edits.comment_text(given, item, row, own.unscored_comment)}
     if given and edits.is_in_effect(given, item, row):
@@ -63,8 +60,8 @@ def mark_view(item: Item, rubric: Rubric, own: EventValue, shared: Mark | None, 
             "lines": given.lines,
             "adjustment": float(rubrics.adjustment_of(item, rubric, given)) if item.kind is ItemKind.MANUAL else 0,
             "is_shared": not own.mark,
-            "is_stale": bool(row and row.work and row.work not in given.work and item.kind is not ItemKind.HELD),
-            "settles": bool(row and set(row.held_for(item)) <= set(given.held)),
+            "is_stale": bool(row.work and row.work not in given.work and item.kind is not ItemKind.HELD),
+            "settles": set(row.held_for(item)) <= set(given.held),
         }
     if given and item.kind is not ItemKind.HELD:
         view["remark"] = f"Mark this again: the item has changed since it got {marks.describe_mark(given)}."

@@ -3,9 +3,9 @@
 import pytest
 
 from grader.exports import changes
-from grader.exports.uploads import Uploader
+from grader.exports.uploads import prepare_upload
 from grader.gradebook.book import Gradebook
-from grader.gradebook.class_results import GradedSubmission
+from grader.gradebook.class_results import ClassInfo, GradedSubmission
 from grader.gradebook.marks import scheme_of
 from grader.gradebook.marksheet import MarkImporter
 from grader.gradebook.row_builder import settle_held_cases
@@ -43,7 +43,7 @@ class Deciding:
         path = self.course.root / "m.csv"
         path.write_text(f"student,group,score,comment,held\n{row}\n", encoding="utf-8")
         works = {"ann": tuple(each.work for each in self.graded.values())}
-        lines = MarkImporter(self.book, self.scheme.items, self.students, self.course.root, "").enter(path, works)
+        lines = MarkImporter(self.book, self.scheme, self.students, self.course.root).enter(path, works, [])
         return lines + settle_held_cases(self.book, self._builder(), self.students)
 
     def _builder(self):
@@ -162,9 +162,8 @@ def test_a_held_attempt_that_cannot_be_better_holds_nothing_up(deciding):
 
 @pytest.mark.parametrize("part", ["total", "automatic"])
 def test_a_held_grade_is_not_uploaded(deciding, part):
-    upload = Uploader(deciding.scheme, None, None, part).prepare(
-        "Canvas", {deciding.students[0]: deciding.row().result}
-    )
+    info = ClassInfo(deciding.scheme, "Canvas", None, part)
+    upload = prepare_upload(info, None, {deciding.students[0]: deciding.row().result})
     assert upload.grade_count == 0
     assert "held" in upload.advice[0]
 

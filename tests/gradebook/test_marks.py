@@ -40,8 +40,8 @@ class Marking:
     def give(self, row, name="m.csv", headings="student,group,score,comment"):
         path = self.course.root / name
         path.write_text(f"{headings}\n{row}\n", encoding="utf-8")
-        sheets = MarkImporter(self.book, scheme_of(self.assignment).items, [self.ann], self.course.root / "out", "")
-        return sheets.enter(path, {"ann": ("work",)})
+        sheets = MarkImporter(self.book, scheme_of(self.assignment), [self.ann], self.course.root / "out")
+        return sheets.enter(path, {"ann": ("work",)}, [])
 
     def row(self, verdict=Verdict.PASSED):
         result = Result("task", "Task", "", "python", "basic", self._cases(verdict))

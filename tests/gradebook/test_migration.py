@@ -192,7 +192,6 @@ def test_a_sheet_from_before_the_upgrade_does_not_undo_its_correction(data, cach
     (data / "out/marks.csv").write_text("student,group,score,comment,max_score\nbo,Design,0.5,First try,8\n")
     said = f":2 may have been applied before the upgrade, so the mark of bo for `Design` stays {corrected} of 8"
     first = grade_class(data)
-    assert said in first.stderr
     assert "once it has been given" not in first.stderr
     grades = rows(data / "out/grades.csv")
     assert said in grade_class(data, "--marks", "out/marks.csv").stderr

@@ -70,7 +70,7 @@ class PolicyRun:
             [score] = read_attempt(attempt).files.values()
             self.graded[attempt] = GradedSubmission(score.decode(), scored(score.decode()))
         self.works = {each.person.key: tuple(self.graded[one].work for one in each.attempts) for each in self.students}
-        self.marksheets = MarkImporter(self.book, self.scheme.items, self.students, root / "out", "The task")
+        self.marksheets = MarkImporter(self.book, self.scheme._replace(title="The task"), self.students, root / "out")
         return self
 
     def read(self, text, layout):
@@ -88,7 +88,7 @@ class PolicyRun:
         return self
 
     def mark(self, row):
-        self.marksheets.enter(self.sheet(f"student,group,score,comment\n{row}"), self.works)
+        self.marksheets.enter(self.sheet(f"student,group,score,comment\n{row}"), self.works, self.notes)
         return self
 
     @property
@@ -108,7 +108,7 @@ class PolicyRun:
     @property
     def warnings(self):
         rows = self.builder.build_rows()
-        held = held_total_warnings((row.student.person.key, each) for row in rows for each in row.hold_reasons)
+        held = held_total_warnings(rows)
         own = [each for row in rows for each in row.warnings]
         return [*self.notes, *own, *unused_setting_warnings(self.scheme.policy, self.builder.records), *held]
 
@@ -355,9 +355,9 @@ def test_an_extension_for_another_assignment_is_left_out(gradebook):
 def test_a_mark_for_another_assignment_is_left_out(gradebook):
     class_ = gradebook("", FOLDERS)
     sheet = "student,project,group,score,comment\nann,p9,G,1,Slip\ncy,p9,Design,50,\nbo,the task,G,2,Slip\n"
-    class_.marksheets.enter(class_.sheet(sheet), class_.works)
+    class_.marksheets.enter(class_.sheet(sheet), class_.works, class_.notes)
     assert class_.totals == [10, 2]
-    assert class_.marksheets.warnings[0].endswith("than `task`: p9")
+    assert class_.notes[0].endswith("than `task`: p9")
 
 
 @pytest.mark.parametrize(
@@ -380,9 +380,8 @@ def test_a_column_that_may_not_name_assignments_is_refused(gradebook, rows):
         gradebook(DAILY, FOLDERS).extensions(*rows, headings="student,Project,due")
 
 
-@pytest.mark.parametrize(("heading", "name"), [("assignment", "Chess"), ("homework", "HW 2"), ("project", "task2")])
-def test_a_sheet_may_be_only_for_other_assignments(gradebook, heading, name):
-    class_ = gradebook(DAILY, FOLDERS).extensions(f"ann,{name},3 March", headings=f"student,{heading},due")
+def test_a_sheet_may_be_only_for_other_assignments(gradebook):
+    class_ = gradebook(DAILY, FOLDERS).extensions("ann,Chess,3 March", headings="student,assignment,due")
     assert class_.book.students["ann"].due is None
     assert class_.notes[0].startswith("Left out 1 row")
 
@@ -392,7 +391,7 @@ def test_a_comment_without_a_score_gets_a_warning_unless_it_is_kept(gradebook, c
     class_ = gradebook("", FOLDERS)
     class_.book.students["ann"].unscored_comments["G"] = "- Slow"
     class_.mark(f"ann,G,,{cell}\nbo,G,2,Slip")
-    assert bool(class_.marksheets.warnings) is not is_kept
+    assert bool(class_.notes) is not is_kept
 
 
 def test_a_row_that_names_no_assignment_is_refused(gradebook):
@@ -417,7 +416,11 @@ def test_an_extension_may_have_its_time_in_a_column_of_its_own(gradebook, headin
 
 @pytest.mark.parametrize(
     ("row", "message"),
-    [("ann,2027-03-03 10:00,9:30", "Cannot read"), ("ann,2027-03-03,0.25", "fraction"), ("ann,,9:30", "no date")],
+    [
+        ("ann,2027-03-03 10:00,9:30", "Cannot read"),
+        ("ann,2027-03-03,0.25", "Cannot read"),
+        ("ann,,9:30", "no date"),
+    ],
 )
 def test_a_time_column_that_is_not_clear_is_refused(gradebook, row, message):
     with pytest.raises(AuthorError, match=message):

@@ -5,7 +5,8 @@ from fractions import Fraction
 import pytest
 
 from grader import assignment as assignments
-from grader.exports.uploads import Uploader
+from grader.exports.uploads import prepare_upload
+from grader.gradebook.class_results import ClassInfo
 from grader.intake import downloads
 from grader.intake.roster import Roster
 from grader.intake.students import enrol
@@ -45,12 +46,12 @@ class Section:
             for student in self.students
         }
 
-    def upload(self, scores, column=None):
+    def upload(self, scores, column=None, part="total"):
         results = {
             student: scored(scores[student.person.key]) for student in self.students if student.person.key in scores
         }
         assert len(results) == len(scores)
-        return Uploader(self.assignment, self.roster, column, "total").prepare(self.download.platform, results)
+        return prepare_upload(ClassInfo(self.assignment, self.download.platform, column, part), self.roster, results)
 
     def rows(self, name, scores, column=None, delimiter=","):
         text = self.upload(scores, column).sheets[name].decode("utf-8-sig")

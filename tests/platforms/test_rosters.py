@@ -2,7 +2,6 @@
 
 import pytest
 
-from grader.exports.uploads import Uploader
 from grader.model.errors import AuthorError
 from grader.sheets.reader import read_sheet
 from tests.support import write
@@ -83,5 +82,5 @@ def test_a_due_column_gets_a_warning(section, heading):
 
 def test_flags_for_an_upload_are_named_if_there_is_none(section):
     room = section(["ann.py"], "id\nann\n")
-    upload = Uploader(room.assignment, room.roster, "Quiz", "automatic").prepare("folder", {})
+    upload = room.upload({}, "Quiz", "automatic")
     assert [warning.split(",")[0] for warning in upload.warnings] == ["--column is not used", "--upload is not used"]

@@ -61,8 +61,7 @@ export class Course {
 
   /** Return the version of a mark. The server saves a change only if it finds the same one. */
   version(student, item) {
-    const automatic = isManualOrHeld(item) ? "" : student.automatic[item.name];
-    return [student.context, automatic, ...this.team(student, item).map((each) => each.versions[item.name] ?? "")];
+    return [student.context, student.automatic[item.name], ...this.team(student, item).map((each) => each.versions[item.name] ?? "")];
   }
 
   uses(item, lineId) {
