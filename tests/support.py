@@ -22,6 +22,7 @@ from grader.cli import run
 from grader.engine import selftest
 from grader.engine.batch import launcher, worker
 from grader.languages.java import jdk
+from grader.sandbox import cores
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLES = ROOT / "tests" / "samples"
@@ -100,18 +101,17 @@ def cli_process(*args, **options):
 
 
 def cli(*args, cwd=".", **options):
-    """Run the command in this process, where a class has one worker by default, and each worker is a thread.
+    """Run the command in this process, as if on one core. Each worker of a class is a thread.
 
     `play`, and options of `subprocess.run` such as `env` and `input`, need a new process, and get one.
     """
     if options or args[:1] == ("play",):
         return cli_process(*args, cwd=cwd, **options)
     _python, _flag, _package, *arguments = command_line(*args)
-    if args[:1] == ("class",) and not {"--jobs", "--cluster"} & set(arguments):
-        arguments += ["--jobs", "1"]
     stdout, stderr = (io.TextIOWrapper(io.BytesIO(), "utf-8", newline="", write_through=True) for _ in range(2))
     with (
         mock.patch.object(launcher, "_start", lambda count: [_start_worker_thread() for _ in range(count)]),
+        mock.patch.object(cores, "count", lambda: 1),
         chdir(cwd),
         redirect_stdout(stdout),
         redirect_stderr(stderr),
@@ -140,8 +140,9 @@ def cli_json(*args, **options):
     return json.loads(done.stdout)
 
 
-def grade(folder, submission, keyword="", **options):
-    with engine.Grader(assignment.load(assignment.find(str(folder))), **options) as grader:
+def grade(folder, submission, keyword="", slots=1, **options):
+    """Grade on one slot by default, as each further one starts a fork server, and a pytest or a JVM, of its own."""
+    with engine.Grader(assignment.load(assignment.find(str(folder))), slots=slots, **options) as grader:
         plan = grader.plan()
         plan = plan.matching(keyword) if keyword else plan
         return grader.grade(grader.read(submission), plan, engine.GradingOptions(evidence=True))
@@ -150,7 +151,7 @@ def grade(folder, submission, keyword="", **options):
 @contextmanager
 def shared_grader(course):
     """Yield a function like `course.grade` that loads, plans and answers the assignment only once."""
-    with engine.Grader(assignment.load(course.folder)) as grader:
+    with engine.Grader(assignment.load(course.folder), slots=1) as grader:
         plan = grader.with_answers(grader.plan())
         yield lambda files: grader.grade(grader.read(course.submit(files)), plan)
 

@@ -52,7 +52,9 @@ def export(assignment: LoadedAssignment, language: str, out: Path) -> BundleList
     cases = out / BUNDLE_FOLDER
     with Grader(assignment) as grader:
         plan = grader.with_answers(make_public_plan(assignment, grader.builder))
-    parts = [group.kind.bundle_parts(listed) for group, listed in plan.groups if isinstance(group.kind, Exportable)]
+    parts = [
+        group.kind.bundle_parts(plan.cases_of(group)) for group in plan.groups if isinstance(group.kind, Exportable)
+    ]
     _copy_cases(assignment, [name for each in parts for name in each.files], cases)
     _clear_outputs(out)  # A suite's own files come later, as it may need their outputs.
     functions = {name for each in parts for name in each.functions}
@@ -136,7 +138,7 @@ def _bundle_data(plan: Plan) -> BundleData:
         if case.key in plan.answers and isinstance(case.kind, UsesReference):
             answers[case.bundle_key] = case.kind.public_answer(case, plan.answer_for(case))
     hidden, manual = plan.unseen
-    counted = [group for group, _ in plan.groups if group.scoring_mode is ScoringMode.POINTS]
+    counted = [group for group in plan.groups if group.scoring_mode is ScoringMode.POINTS]
     hidden += sum(group.amount for group in counted if group.kind.needs.faulty_solutions)
     assignment = plan.assignment
     own_names = tuple(name for entry in assignment.entries for name in language_of(entry).own_names(assignment, entry))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from grader import submission as submissions
 from grader.engine import Grader, Plan
-from grader.engine.parallel import SlotCount, run_parallel
+from grader.engine.parallel import run_parallel
 from grader.engine.pipeline import ProgressCallback
 from grader.groups.context import BuiltSubmission, RunContext
 from grader.groups.kind import Case, GradesOtherFiles
@@ -85,7 +85,7 @@ def _build_reference(grader: Grader) -> BuiltSubmission:
         if folder.is_dir():
             reference = submissions.read(folder)
             if found := grader.builder.locate(reference):
-                return grader.builder.build(reference, *found)
+                return grader.builder.build(found)
     raise UsageError(f"--mutants needs a reference in {assignment.reference / entries[0].language}.")
 
 
@@ -131,13 +131,13 @@ def _find_survivors(
             assert found
             # The cases that have caught the most come first, and then one of each entry.
             ranked = sorted(plan.cases, key=lambda case: (-kills[case.key], positions[case.key]))
-            killer = _first_failing(ranked, plan, builder.build(changed, *found), slot)
+            killer = _first_failing(ranked, plan, builder.build(found), slot)
             if killer:
                 kills[killer.key] += 1
             survived[index] = killer is None
             progress(len(survived), len(changes))
 
-        run_parallel(range(len(changes)), grade_mutant, SlotCount(len(graders)), threading.Event())
+        run_parallel(range(len(changes)), grade_mutant, lambda: len(graders), threading.Event())
     return [change for index, change in enumerate(changes) if survived[index]]
 
 

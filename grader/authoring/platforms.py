@@ -100,7 +100,7 @@ def policy_warnings(target: str, policy: Policy) -> list[str]:
 
 def check_held_back(plan: Plan) -> None:
     """Raise `AuthorError` if the score of public cases would tell the results that Gradescope holds back."""
-    mixed = [group for group, cases in plan.groups if not group.hidden and cases[-1].group.hidden]
+    mixed = [group for group in plan.groups if not group.hidden and plan.cases_of(group)[-1].group.hidden]
     text = "With `all_or_nothing`, the public score shows how the hidden tests went. Give those their own group."
     problems = [Problem(group.where, text) for group in mixed if group.all_or_nothing]
     if problems and plan.assignment.policy.hidden_results != VISIBLE:

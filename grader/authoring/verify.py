@@ -80,7 +80,7 @@ def _check_reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[Verif
     name = f"The {folder.name} reference"
     reference = submissions.read(folder)
     skipped = set()
-    for group, _ in plan.groups:
+    for group in plan.groups:
         if isinstance(group.kind, GradesOtherFiles) and (reason := group.kind.why_unverifiable(reference)):
             skipped.add(group.number)
             yield VerifyCheck(CheckStatus.WARNING, f"{name} is not tried in `{group.name}`", reason)
@@ -120,7 +120,7 @@ def _check_template(grader: Grader, plan: Plan, folder: Path) -> VerifyCheck:
     result = _grade(grader, plan, submissions.read(folder), _WITH_ALLOWANCES)
     if unbuilt := [case for case in result.cases if case.verdict is Verdict.NOT_BUILT]:
         return VerifyCheck(CheckStatus.WARNING, f"The {folder.name} template cannot be run", unbuilt[0].message)
-    for_style = {group.name for group, _ in plan.groups if group.kind.syntax.template_may_pass}
+    for_style = {group.name for group in plan.groups if group.kind.syntax.template_may_pass}
     earning = [case for case in result.part(Part.AUTOMATIC) if case.score > 0 and case.group not in for_style]
     groups = dict.fromkeys(case.group for case in earning)
     for allowance in plan.assignment.allowances:
@@ -129,7 +129,7 @@ def _check_template(grader: Grader, plan: Plan, folder: Path) -> VerifyCheck:
             return pass_unless(text, fault)
     if not earning:
         return VerifyCheck(CheckStatus.PASSED, text)
-    rules = {group.name for group, _ in plan.groups if not group.kind.needs.runs_code}
+    rules = {group.name for group in plan.groups if not group.kind.needs.runs_code}
     if obeyed := [name for name in groups if name in rules]:
         fault = f"It keeps the rule of: {', '.join(obeyed)}. Give such a group a `penalty`, and no `points`."
         return pass_unless(text, fault)
@@ -155,7 +155,7 @@ def _check_faulty(grader: Grader, plan: Plan, folder: Path) -> Iterator[VerifyCh
         return
     for warning in solution.warnings:
         yield VerifyCheck(CheckStatus.WARNING, str(warning))
-    in_use = {name for group, _ in plan.groups for name in group.kind.needs.faulty_solutions}
+    in_use = {name for group in plan.groups for name in group.kind.needs.faulty_solutions}
     if folder.name in in_use and not solution.fails:
         return
     caught = _check_fails_groups(grader, plan, solution, folder / faulty.FAILS)
@@ -168,7 +168,7 @@ def _check_fails_groups(grader: Grader, plan: Plan, solution: faulty.FaultySolut
     named = list(solution.fails)
     if not named:
         return pass_unless(f"{text} names the groups that it fails", f"List them in {listing}, one a line.")
-    known = {group.name.casefold(): group.name for group, _ in plan.groups}
+    known = {group.name.casefold(): group.name for group in plan.groups}
     if unknown := [name for name in named if name.casefold() not in known]:
         advice = suggest(unknown[0], known.values())
         return pass_unless(f"{text} names real groups", f"There is no group `{unknown[0]}`. {advice}")

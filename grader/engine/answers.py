@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from grader.engine.builder import Builder
-from grader.engine.parallel import SlotCount, run_parallel
+from grader.engine.parallel import run_parallel
 from grader.engine.plan import Plan
 from grader.groups.kind import Case, UsesReference
 from grader.model.errors import AuthorError, Location, Problem, ReferenceFails
 
 
-def add_answers(plan: Plan, cases: Iterable[Case[Any]], builder: Builder, slots: SlotCount) -> Plan:
+def add_answers(plan: Plan, cases: Iterable[Case[Any]], builder: Builder, slots: int) -> Plan:
     """Run the reference on those of `cases` that need its answer and lack it, and return the plan with the answers.
 
     Raise `ReferenceFails`, with one problem for each place in the YAML at which the reference fails.
@@ -32,7 +32,7 @@ def add_answers(plan: Plan, cases: Iterable[Case[Any]], builder: Builder, slots:
         except AuthorError as error:
             problems[case.where] = error.problems[0]
 
-    run_parallel(unanswered, ask_reference, slots, reference.runner.sandbox.cancelled)
+    run_parallel(unanswered, ask_reference, lambda: slots, reference.runner.sandbox.cancelled)
     if problems:
         raise ReferenceFails(problems.values())
     return plan._replace(answers=answers)

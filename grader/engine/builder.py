@@ -1,6 +1,7 @@
 """The first two stages: finding a submission's entry, and building it."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ from grader.frameworks import SuiteRunners
 from grader.groups.context import BuiltSubmission
 from grader.groups.kind import GradesOtherFiles, LoadedAssignment
 from grader.hooks.client import Hooks
-from grader.languages import Located, Runner, language_of
+from grader.languages import Runner, language_of
 from grader.model.assignment import Entry, RunSettings
 from grader.model.errors import Location, Problem, ReferenceFails
 from grader.model.submission import Build, Submission
@@ -21,6 +22,16 @@ if TYPE_CHECKING:
 
 _SPARE_DISK = 64 * 2**20
 _MAX_FIRST_SLOTS = 4  # More might never be used.
+
+
+@dataclass(frozen=True)
+class FoundEntry:
+    """Which of the assignment's entries a submission has, and in which file."""
+
+    submission: Submission
+    entry: Entry
+    path: str
+    notes: tuple[str, ...]  # for the student, on the choice
 
 
 class Builder:
@@ -72,19 +83,22 @@ class Builder:
         self.isolation = self.isolation._replace(level=sandbox.level())
         self._is_level_tested = True
 
-    def locate(self, submission: Submission) -> tuple[Entry, Located] | None:
+    def locate(self, submission: Submission) -> FoundEntry | None:
         """Return the assignment's entry that fits the submission best, with the file that holds it, or None."""
         candidates = self._entry_candidates(submission)
         found = []
         for entry in self.assignment.entries:
             if located := language_of(entry).locate(candidates, entry, self.assignment):
                 found.append((entry, located))
-        found.sort(key=lambda each: each[1].rank)
-        if len(found) < 2:
-            return found[0] if found else None
-        (entry, best), (_, other) = found[:2]
-        why = "it matches the assignment better" if best.rank < other.rank else "its language is listed first"
-        return entry, best._replace(notes=(*best.notes, f"{best.path} was graded, not {other.path}: {why}."))
+        if not found:
+            return None
+        (entry, best), *others = sorted(found, key=lambda each: each[1].rank)
+        notes = best.notes
+        if others:
+            _, other = others[0]
+            why = "it matches the assignment better" if best.rank < other.rank else "its language is listed first"
+            notes += (f"{best.path} was graded, not {other.path}: {why}.",)
+        return FoundEntry(submission, entry, best.path, notes)
 
     def _entry_candidates(self, submission: Submission) -> Submission:
         """Return the submission without the files that cannot be its entry: copies of provided code, and tests."""
@@ -99,15 +113,14 @@ class Builder:
         }
         return submission._replace(files=files)
 
-    def build(self, submission: Submission, entry: Entry, located: Located) -> BuiltSubmission:
+    def build(self, found: FoundEntry) -> BuiltSubmission:
         """Build a submission whose entry has been located. Asked for the same one again, return the same build."""
-        if self._last_built and self._last_built.submission is submission:
+        if self._last_built and self._last_built.submission is found.submission:
             return self._last_built
         self._last_built = None
         self._suite_runners.reset()
-        self._last_built = self._wrap_build(
-            submission, entry, self._get_runner(entry).build(submission, located.path, self._run_settings)
-        )
+        build = self._get_runner(found.entry).build(found.submission, found.path, self._run_settings)
+        self._last_built = self._wrap_build(found.submission, found.entry, build)
         return self._last_built
 
     def build_without_entry(self, submission: Submission, problem: str) -> BuiltSubmission:
@@ -125,9 +138,8 @@ class Builder:
         """
         folders = [self.assignment.reference / entry.language for entry in self.assignment.entries]
         for folder in filter(Path.is_dir, folders):
-            solution = submissions.read(folder)
-            if found := self.locate(solution):
-                built = self.build(solution, *found)
+            if found := self.locate(submissions.read(folder)):
+                built = self.build(found)
                 if fault := built.build.problem or " ".join(built.build.notes):
                     raise ReferenceFails([Problem(needed_at, f"The reference in {folder} must be fixed: {fault}")])
                 return built
@@ -137,7 +149,7 @@ class Builder:
         """Build one of the course's solutions. Return why it or a part of it cannot be run, or "" if all of it can."""
         if not (found := self.locate(solution)):
             return f"It has no {self.assignment.entries[0].file}."
-        build = self.build(solution, *found).build
+        build = self.build(found).build
         return build.problem or " ".join(build.left_out.values())
 
     def _wrap_build(self, submission: Submission, entry: Entry, build: Build) -> BuiltSubmission:

@@ -7,7 +7,7 @@ from typing import Any
 
 from grader.engine.cache.results import CacheMiss, ResultCache
 from grader.engine.options import GradingOptions
-from grader.engine.parallel import SlotCount, run_parallel
+from grader.engine.parallel import run_parallel
 from grader.engine.plan import Plan
 from grader.engine.skip_rules import SkipRules
 from grader.groups.context import BuiltSubmission, RunContext
@@ -27,7 +27,7 @@ class CaseRunner:
     plan: Plan
     built: BuiltSubmission | None  # If None, a case that is not in `cache` raises `CacheMiss`.
     options: GradingOptions
-    slots: SlotCount
+    slot_count: Callable[[], int]
     reference: Callable[[], BuiltSubmission]  # in a sandbox of its own, for shrinking
     cache: ResultCache
     outcomes: dict[str, CaseOutcome] = field(default_factory=dict, init=False)
@@ -71,7 +71,7 @@ class CaseRunner:
             on_progress()
 
         cancelled = self.built.runner.sandbox.cancelled if self.built else threading.Event()
-        run_parallel(range(len(cases)), run_at, self.slots, cancelled)
+        run_parallel(range(len(cases)), run_at, self.slot_count, cancelled)
         for case in cases:  # It may have started before the cases that make it skipped had ended.
             skipped = skip_rules.outcome_if_skipped(case)
             if skipped and case.key in self.outcomes:

@@ -16,7 +16,6 @@ from grader.engine.cache.results import BuildRecord, CacheKeys, CacheMiss, Resul
 from grader.engine.case_runner import CaseRunner
 from grader.engine.evidence import gather_evidence
 from grader.engine.options import DEFAULT_OPTIONS, GradingOptions
-from grader.engine.parallel import SlotCount
 from grader.engine.plan import Plan, make_plan
 from grader.groups.context import BuiltSubmission
 from grader.groups.kind import Case, LoadedAssignment
@@ -59,8 +58,8 @@ class Grader:
         user: int | None = None,
     ) -> None:
         self.assignment = assignment
-        self.slots = SlotCount(slots or cores.count())
-        self.builder = Builder(assignment, level, private, user, self.slots.count)
+        self.slots = slots or cores.count()  # Another thread may raise it while cases run.
+        self.builder = Builder(assignment, level, private, user, self.slots)
         self._reference: BuiltSubmission | None = None
 
     def __enter__(self) -> "Grader":
@@ -104,8 +103,7 @@ class Grader:
         cache = cache or ResultCache(CacheKeys(), {})
         found = self.builder.locate(submission)
         if found:
-            entry, located = found
-            summary = BuildRecord(entry.language, (*submission.notes, *located.notes))
+            summary = BuildRecord(found.entry.language, (*submission.notes, *found.notes))
         else:
             summary = BuildRecord(
                 None, submission.notes, problem=submission.problem or self.explain_missing_entry(submission)
@@ -114,10 +112,10 @@ class Grader:
             built = None
             if found:
                 plan = self.with_answers(plan, (case for case in plan.cases if not cache.has(case)))
-                built = replace(self.builder.build(submission, entry, located), budget=Budget())
+                built = replace(self.builder.build(found), budget=Budget())
                 build = built.build
                 notes = (*summary.notes, *build.notes)
-                summary = BuildRecord(entry.language, notes, build.sources, build.problem, build.staff_notes)
+                summary = BuildRecord(found.entry.language, notes, build.sources, build.problem, build.staff_notes)
             self.builder.level()
             cache.put_build(summary)
             if summary.problem and not all(case.kind.needs.entry for case in plan.cases):
@@ -185,8 +183,9 @@ class Grader:
         if summary.problem:  # The student's own tests, and a suite's tests of other files, may still earn points.
             runnable = plan.with_cases(case for case in plan.cases if not case.kind.needs.entry)
             default = scores.not_run_outcome(Verdict.NOT_BUILT, summary.problem)
-        slots = self.slots if built else SlotCount(1)
-        runner = CaseRunner(runnable, built, options, slots, self._separate_reference, cache)
+        runner = CaseRunner(
+            runnable, built, options, lambda: self.slots if built else 1, self._separate_reference, cache
+        )
 
         def report_progress() -> None:
             """Tell the callbacks how many cases are done, and how to get the result so far."""
@@ -211,7 +210,7 @@ class Grader:
         cache: ResultCache,
     ) -> Result:
         """Attach each manual item's evidence to its entry. Without `submission`, raise `CacheMiss` unless cached."""
-        groups = {(group.name, group.hidden): group for group, _ in plan.groups if group.manual}
+        groups = {(group.name, group.hidden): group for group in plan.groups if group.manual}
         entries = []
         for entry in result.cases:
             group = groups.get((entry.group, entry.hidden))

@@ -28,10 +28,13 @@ class Plan(NamedTuple):
     warnings: tuple[Problem, ...] = ()  # for staff: what shows only once the generators have run
 
     @property
-    def groups(self) -> list[tuple[LoadedGroup, list[Case[Any]]]]:
-        """Each group with its cases. A public suite's hidden cases come last, with a hidden copy of the group."""
-        runs = [list(cases) for _, cases in groupby(self.cases, key=lambda case: case.group.number)]
-        return [(cases[0].group, cases) for cases in runs]
+    def groups(self) -> list[LoadedGroup]:
+        """The groups that have cases in this plan, in order."""
+        return [next(cases).group for _, cases in groupby(self.cases, key=lambda case: case.group.number)]
+
+    def cases_of(self, group: LoadedGroup) -> list[Case[Any]]:
+        """Return a group's cases. A public suite's hidden cases come last, and have a hidden copy of the group."""
+        return [case for case in self.cases if case.group.number == group.number]
 
     def with_cases(self, cases: Iterable[Case[Any]]) -> "Plan":
         """Return the same plan with only these cases."""
@@ -53,7 +56,7 @@ class Plan(NamedTuple):
 
         for text in texts:
             if not any(matches(case, text) for case in self.cases):
-                advice = suggest(text, [group.name for group, _ in self.groups])
+                advice = suggest(text, [group.name for group in self.groups])
                 raise UsageError(f"No group or case has `{text}` in its name. {advice}")
         cases = tuple(case for case in self.cases if any(matches(case, text) for text in texts))
         note = f"Only cases that match `{'` or `'.join(texts)}` were run: this is not the whole grade."
@@ -80,8 +83,7 @@ def make_public_plan(assignment: LoadedAssignment, builder: Builder | None = Non
         if group.scoring_mode is not ScoringMode.POINTS:
             continue
         if not group.hidden:  # A public suite may have hidden tests.
-            shares = [case.share for case in plan.cases if case.group.number == group.number and case.group.hidden]
-            automatic += group.amount * sum(shares)
+            automatic += group.amount * sum(case.share for case in plan.cases_of(group) if case.group.hidden)
         elif group.manual:
             manual += group.amount
         else:

@@ -64,7 +64,8 @@ def _score_with(applied: Sequence[Allowance], plan: Plan, outcomes: Outcomes) ->
     entries: list[CaseResult] = []
     failed: dict[int, str] = {}  # the names of the groups in which a case has failed, by number
     errors: dict[int, Judgement] = {}  # of the groups on which the grader has failed, by number
-    for group, cases in plan.groups:
+    for group in plan.groups:
+        cases = plan.cases_of(group)
         judgements = [_apply_allowances(case, outcomes[case.key], applied) for case in cases]
         if unmet := [failed[number] for number in group.requires if number in failed]:
             judgements = [_void_for_requirement(each, unmet[0], group.hidden) for each in judgements]

@@ -70,18 +70,16 @@ def _archive_problems(builder: Builder, name: str, archive: Submission, working:
         entry_files = " or ".join(entry.file for entry in builder.assignment.entries)
         yield archive.problem.rstrip(".") or f"it has no {entry_files}"
         return
-    entry, located = found
     if missing := missing_files(wanted.files, archive.files):
         yield f"it has no {', '.join(missing)}"
-    place = wanted.layout.get(entry.language, entry.file)
-    if not fnmatch(located.path, place) and not fnmatch(located.path.partition("/")[2], place):
-        yield f"{located.path} should be at {place}"
+    place = wanted.layout.get(found.entry.language, found.entry.file)
+    if not fnmatch(found.path, place) and not fnmatch(found.path.partition("/")[2], place):
+        yield f"{found.path} should be at {place}"
     if found_in_working := builder.locate(working):
-        _, working_entry = found_in_working
-        working_files = files_beside(working, working_entry.path)
-        for path, data in files_beside(archive, located.path).items():
+        working_files = files_beside(working, found_in_working.path)
+        for path, data in files_beside(archive, found.path).items():
             if path in working_files and _files_differ(path, working_files[path], data):
-                stale = posixpath.join(posixpath.dirname(located.path), path)
+                stale = posixpath.join(posixpath.dirname(found.path), path)
                 yield f"its {stale} differs from the one in your folder, so pack it again"
                 return
 

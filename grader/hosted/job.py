@@ -103,7 +103,7 @@ class HostedJob:
             raise GraderError(_UNCONFINED)
 
         if found := grader.builder.locate(submission):
-            entry, _ = found
+            entry = found.entry
             if self.settings.language in (None, entry.language):
                 if self.settings.versions:
                     check_not_older(language_of(entry).toolchain(self.assignment, entry), self.settings.versions)

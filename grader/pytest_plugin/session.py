@@ -65,7 +65,7 @@ class GraderSession:
         """Return the built submission. Fail the test if it has no entry, or does not build."""
         if not (found := self.grader.builder.locate(self.submission)):
             pytest.fail(escape_controls(self.grader.explain_missing_entry(self.submission)), pytrace=False)
-        built = self.grader.builder.build(self.submission, *found)
+        built = self.grader.builder.build(found)
         if built.build.problem:
             pytest.fail(escape_controls(built.build.problem), pytrace=False)
         return built

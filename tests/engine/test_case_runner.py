@@ -14,7 +14,6 @@ from grader.engine import scores
 from grader.engine.cache.results import CacheKeys, CacheMiss, ResultCache
 from grader.engine.case_runner import CaseRunner
 from grader.engine.options import GradingOptions
-from grader.engine.parallel import SlotCount
 from grader.engine.plan import Plan
 from grader.groups.kind import Case, CaseOutcome, GroupNeeds
 from grader.model.assignment import Allowance, Assignment, Group, Limits, ScoringMode
@@ -92,7 +91,7 @@ def grade(public, hidden=(), kind=FullKind, slots=1, **options):
     plan = make_plan(fake, public, hidden)
     sandbox = SimpleNamespace(cancelled=threading.Event())
     built = SimpleNamespace(runner=SimpleNamespace(sandbox=sandbox), budget=Budget())
-    runner = CaseRunner(plan, built, GradingOptions(**options), SlotCount(slots), None, ResultCache(CacheKeys(), {}))
+    runner = CaseRunner(plan, built, GradingOptions(**options), lambda: slots, None, ResultCache(CacheKeys(), {}))
     runner.run(lambda: None)
     verdicts = [runner.outcomes[case.key].judgement.verdict for case in plan.cases if case.key in runner.outcomes]
     return Graded(verdicts, scores.score(BLANK, plan, runner.outcomes), fake.events)
@@ -175,7 +174,7 @@ def test_a_failure_of_the_sandbox_withholds_the_score():
 
 def test_without_a_build_an_uncached_case_is_a_miss():
     runner = CaseRunner(
-        make_plan(FullKind(), ["right"]), None, GradingOptions(), SlotCount(1), None, ResultCache(CacheKeys(), {})
+        make_plan(FullKind(), ["right"]), None, GradingOptions(), lambda: 1, None, ResultCache(CacheKeys(), {})
     )
     with pytest.raises(CacheMiss):
         runner.run(lambda: None)

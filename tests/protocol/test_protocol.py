@@ -40,7 +40,7 @@ def program(request, tmp_path_factory):
     course.define(API, "- {get: LIMIT, returns: 12}", entry="{python: main.py, java: Main}")
     with engine.Grader(assignment.load(course.folder)) as grader:
         submission = grader.read(SAMPLES / "protocol" / request.param)
-        program = grader.builder.build(submission, *grader.builder.locate(submission))
+        program = grader.builder.build(grader.builder.locate(submission))
         assert program.build.problem == ""
         yield program
 

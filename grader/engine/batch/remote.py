@@ -56,7 +56,7 @@ class _LoadedJob:
         if (thread := threading.get_ident()) not in self._graders:
             self._graders[thread] = self._new_grader()
         grader = self._graders[thread]
-        grader.slots.grow_to(self._slots)
+        grader.slots = self._slots
         running = self.running_tasks[number] = RunningTask(task, self._plan, self._job.keys)
         try:
             with _announce_progress(running, announce):
@@ -83,7 +83,7 @@ class _LoadedJob:
         """Let this worker's current and future graders use `slots` slots each."""
         self._slots = slots
         for grader in self._graders.copy().values():
-            grader.slots.grow_to(slots)
+            grader.slots = slots
 
     def close(self) -> None:
         while self._graders:

@@ -91,7 +91,7 @@ class _Worker:
                     if isinstance(request, GradingTask):
                         self._tasks.put(request)
                     else:
-                        grader.slots.grow_to(request)
+                        grader.slots = max(grader.slots, request)
             self._tasks.put(None)
             while grading.is_alive():
                 grader.builder.cancel()

@@ -57,7 +57,7 @@ def make_keys(plan: Plan, level: str) -> CacheKeys:
         cases[case.key] = CaseKeys(key, f"{key}-{when_failed}", f"{key}-{when_failed}-{when_shrunk}")
     evidence = {
         group.number: digest(build, group.limits, group.manual.evidence, digests.hook_files)
-        for group, _ in plan.groups
+        for group in plan.groups
         if group.manual and group.manual.evidence
     }
     return CacheKeys(build, cases, evidence)

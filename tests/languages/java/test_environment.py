@@ -40,7 +40,7 @@ def packaged(open_course):
 
 def build(grader, source):
     submission = Submission("", {"Main.java": source.encode()})
-    return grader.builder.build(submission, *grader.builder.locate(submission))
+    return grader.builder.build(grader.builder.locate(submission))
 
 
 def outcomes(grader, source, slots=(0, 0, 1)):

@@ -170,7 +170,7 @@ def test_a_clean_jvm_is_reused_but_not_after_trouble_nor_for_a_public_case_after
     started, start, grader = [], Slot.start, java.grader
     source = "class Main { static int calls = 1; static int f(int n) { if (n == 0) System.exit(0); return ++calls; } }"
     submission = grader.read(java.submit({"Main.java": source}))
-    built = grader.builder.build(submission, *grader.builder.locate(submission))
+    built = grader.builder.build(grader.builder.locate(submission))
     function = grader.assignment.api.functions["f"]
     monkeypatch.setattr(Slot, "start", lambda *args: started.append(1) or start(*args))
     counts = []

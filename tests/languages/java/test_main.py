@@ -48,7 +48,7 @@ def test_a_program_starts_if_and_as_java_starts_it(java, tmp_path, form):
     found.compile([write(tmp_path, files) / "Main.java"], tmp_path)
     real = subprocess.run([found.java, "-cp", tmp_path, "Main", "x"], capture_output=True, text=True, check=False)
     submission = java.grader.read(java.submit(files))
-    built = java.grader.builder.build(submission, *java.grader.builder.locate(submission))
+    built = java.grader.builder.build(java.grader.builder.locate(submission))
     assert observe(java.plan.cases[0], built, 0).outcomes[0].stdout == real.stdout
     (case,) = java.cases(files)
     assert case.verdict.value == ("crashed" if real.returncode else "passed")

@@ -61,7 +61,7 @@ def program(tmp_path_factory):
     course.define(API, "- {call: Bag, raises: ValueError}", "limits: {memory: 64MB}", entry="{java: Main}")
     with engine.Grader(assignment.load(course.folder)) as grader:
         submission = Submission("", {"Main.java": SOURCE.encode()})
-        program = grader.builder.build(submission, *grader.builder.locate(submission))
+        program = grader.builder.build(grader.builder.locate(submission))
         assert program.build.problem == ""
         yield program
 

@@ -77,7 +77,7 @@ def grade(grader, handed_in, cases=2):
 
 
 def build(grader, handed_in):
-    return grader.builder.build(handed_in, *grader.builder.locate(handed_in))
+    return grader.builder.build(grader.builder.locate(handed_in))
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ def built(course, top="", entry="lab.ipynb", level="auto"):
     text = f"{CODE}{top}"
     files = submission.read(course.submit({entry: notebook(text) if entry == "lab.ipynb" else text, "data": "abcd"}))
     with closing(Builder(task, level, ())) as builder:
-        runner = builder.build(files, *builder.locate(files)).runner
+        runner = builder.build(builder.locate(files)).runner
 
         def case(code, hidden=False, slot=0, **files):
             with runner.start(RunSettings(task.limits, files, hidden), slot) as instance:
