@@ -21,7 +21,7 @@ from grader.model.assignment import HIDDEN_FOLDER, YAML_FILES, Assignment, Entry
 from grader.model.errors import AuthorError, Location, suggest
 from grader.parsing import nodes, values
 from grader.parsing.inherited import parse_limits
-from grader.parsing.nodes import STANDARD_TAG, Node, Problems, YamlError, peek_fields
+from grader.parsing.nodes import Node, Problems, YamlError, peek_fields
 from grader.visibility.folder import sources_for_second_build
 
 FORMAT = 1
@@ -109,7 +109,6 @@ def _parse_assignment(folder: Path, root: Node, problems: Problems) -> LoadedAss
             Location(str(folder / HIDDEN_FOLDER / file)), f"It would replace every student's own {file}. Remove it."
         )
     _warn_unused_keys(fields, languages, problems)
-    _warn_unused_tags(problems)
     return replace(
         assignment,
         entries=entries,
@@ -211,11 +210,3 @@ def _warn_unused_keys(fields: dict[str, Node], languages: Mapping[str, Language]
         problems.warn_ignored_keys(fields, _CALL_KEYS, "the code of this `entry` can only be run as a program")
     layout = peek_fields(peek_fields(fields.get("handin")).get("layout"))
     problems.warn_ignored_keys(layout, layout.keys() - languages.keys(), "`entry` has no such language")
-
-
-def _warn_unused_tags(problems: Problems) -> None:
-    """Warn of each YAML tag that had no effect. Call this after all files have been parsed."""
-    why = "the value is read as if it had no tag. Remove the tag, or put quotes around text that starts with `!`"
-    for node in problems.tagged:
-        if node.tag and not node.tag_applies:
-            problems.warn_ignored(node.where, node.tag.replace(STANDARD_TAG, "!!"), why)

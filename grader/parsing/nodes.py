@@ -1,8 +1,8 @@
 """YAML text → nodes that keep their lines and leave every scalar as text."""
 
 import re
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from grader.model.text import compose_accents, decode
 
 MAX_DEPTH = 60
 MAX_ALIASED = 1_000_000  # nodes that aliases may add to a file
-STANDARD_TAG = "tag:yaml.org,2002:"  # what `!!` stands for
+_STANDARD_TAG = "tag:yaml.org,2002:"  # what `!!` stands for
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TOO_DEEP = f"This is nested more than {MAX_DEPTH} levels deep. Use a generator."
 _INDENTS = re.compile(r"^[ \xa0]*(?:-[ \xa0]+)*(?:\w+:[ \xa0]+)?", re.MULTILINE)
@@ -33,19 +33,15 @@ class AlreadyReported(Exception):
 class Node:
     """A scalar, a list or a mapping, with its line. The `value` is a string, a list of nodes or a tuple of pairs."""
 
-    __slots__ = ("depth", "file", "is_block", "line", "plain", "size", "tag", "tag_applies", "value")
+    __slots__ = ("depth", "file", "is_block", "line", "plain", "size", "tag", "value")
 
-    def __init__(self, file: str, line: int, value: Any, tag: str | None = None, plain: bool = False) -> None:
-        self.file, self.line, self.tag, self.plain = file, line, tag, plain
+    def __init__(self, file: str, line: int, value: Any, tag: str | None = None, style: str | None = '"') -> None:
+        self.file, self.line = file, line
         self.value: str | list[Node] | tuple[tuple[Node, Node], ...] = value
+        self.tag = (tag or "").replace(_STANDARD_TAG, "!!")
+        self.plain = not style and self.tag != "!!str"  # a scalar without quotes
+        self.is_block = style in ("|", ">")  # Its text starts on the next line.
         self.size = self.depth = 1  # of its tree, with aliases expanded
-        self.tag_applies = False  # Otherwise a tag gets a warning.
-        self.is_block = False  # Text that starts on the next line, below a `|` or a `>`.
-
-    def read_as(self, kind: str) -> None:
-        """Record that the node was parsed as the YAML type `kind`, so that a matching `!!kind` tag gets no warning."""
-        if self.tag and self.tag == STANDARD_TAG + kind:
-            self.tag_applies = True
 
     @property
     def where(self) -> Location:
@@ -57,6 +53,7 @@ class Node:
 
     @property
     def is_null(self) -> bool:
+        """Whether it is an unquoted null, or nothing at all."""
         return self.plain and self.value in ("", "~", "null", "Null", "NULL", "None")
 
     def error(self, text: str) -> YamlError:
@@ -75,7 +72,8 @@ class Node:
         """Return a scalar's text. Raises `YamlError` for a list or a mapping."""
         if not isinstance(self.value, str):
             raise self.mismatch("text (put it in quotes if it starts with a bracket or holds `: `)")
-        self.read_as("str")
+        if self.tag == "!ref":
+            raise self.error("`!ref` can only be used in an argument.")
         return self.value
 
     def word(self) -> str:
@@ -88,7 +86,6 @@ class Node:
         """Return a list's items. Raises `YamlError` for any other node."""
         if not isinstance(self.value, list):
             raise self.mismatch("a list, like [a, b]")
-        self.read_as("seq")
         return self.value
 
     def one_or_more(self) -> list["Node"]:
@@ -103,17 +100,15 @@ class Node:
         """Return a mapping's keys with their values. Raises `YamlError` for any other node."""
         if not isinstance(self.value, tuple):
             raise self.mismatch("a mapping, like {key: value}")
-        self.read_as("map")
         return self.value
 
 
 class Problems(list[Problem]):
-    """The errors found so far, so that all are shown at once. It also gathers warnings, and the nodes with tags."""
+    """The errors found so far, so that all are shown at once. It also gathers warnings."""
 
     def __init__(self) -> None:
         super().__init__()
         self.warnings: list[Problem] = []
-        self.tagged: list[Node] = []
 
     def warn_ignored(self, where: Location, what: str, why: str) -> None:
         """Warn that `what` has no effect. It is no error, as existing files may have it."""
@@ -134,21 +129,15 @@ class Problems(list[Problem]):
     def add(self, where: Location, text: str) -> None:
         self.append(Problem(where, text))
 
-    def collect(self) -> AbstractContextManager[None, bool]:
-        """Return a context manager that records a `YamlError` in its block, and continues after the block."""
-        return self
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
-        if isinstance(error, YamlError):
+    @contextmanager
+    def collect(self) -> Iterator[None]:
+        """Record a `YamlError` that the block raises, and continue after the block."""
+        try:
+            yield
+        except YamlError as error:
             self.append(error.problem)
-        elif isinstance(error, AlreadyReported):
+        except AlreadyReported:
             assert self
-        else:
-            return False
-        return True
 
     def fields(self, node: Node, allowed: Iterable[str], noun: str = "key") -> dict[str, Node]:
         """Return a mapping's values by key. A key that is not `allowed` is recorded as an error, and left out."""
@@ -222,8 +211,7 @@ def _build_tree(events: Iterable[Any], file: str, problems: Problems) -> Node | 
     for event in events:
         kind, line = type(event), event.start_mark.line + 1
         if kind is yaml.ScalarEvent:
-            node, anchor = Node(file, line, event.value, event.tag, not event.style), event.anchor
-            node.is_block = event.style in ("|", ">")
+            node, anchor = Node(file, line, event.value, event.tag, event.style), event.anchor
         elif kind is yaml.SequenceStartEvent or kind is yaml.MappingStartEvent:
             open_nodes.append((Node(file, line, [], event.tag), event.anchor, children))
             children = []
@@ -247,8 +235,8 @@ def _build_tree(events: Iterable[Any], file: str, problems: Problems) -> Node | 
                 )
         else:
             continue
-        if node.tag:
-            problems.tagged.append(node)
+        if node.tag not in ("", "!ref", "!!str"):
+            problems.warn_ignored(node.where, node.tag, "remove the tag, or quote text that starts with `!`")
         if anchor:
             anchors[anchor] = node
         children.append(node)

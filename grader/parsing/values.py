@@ -7,7 +7,7 @@ from typing import Any
 
 from grader.model.text import pluralize
 from grader.model.values import ANY, TypeKind, ValueType
-from grader.parsing.nodes import STANDARD_TAG, Node
+from grader.parsing.nodes import Node
 
 _BOOLS = {"true": True, "True": True, "TRUE": True, "false": False, "False": False, "FALSE": False}
 _INT = re.compile(r"[-+]?[0-9]{1,4000}|0o[0-7]+|0x[0-9a-fA-F]+")
@@ -16,18 +16,6 @@ _NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
 _QUANTITY = re.compile(r"([0-9]{1,15}(?:\.[0-9]{1,15})?|\.[0-9]{1,15})\s*([a-z%]*)")
 _SECONDS = {"ms": Fraction(1, 1000), "s": 1, "": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
 _BYTES = {"b": 1} | {p + unit: 1024**n for n, p in enumerate("kmg", 1) for unit in ("", "b", "ib")}
-_TAGS: dict[type, str] = {
-    str: "str",
-    int: "int",
-    float: "float",
-    bool: "bool",
-    type(None): "null",
-    list: "seq",
-    tuple: "seq",
-    set: "set",
-    frozenset: "set",
-    dict: "map",
-}
 
 
 class ValueParser:
@@ -37,20 +25,8 @@ class ValueParser:
         """Parse a node as a value of the `declared` type. With `hashable`, it will be a key or a member of a set."""
         if node.tag == "!ref":
             return self.parse_ref(node, declared)
-        if node.tag and not node.tag.startswith(STANDARD_TAG):
+        if node.tag and not node.tag.startswith("!!"):
             raise node.error(f"Unknown tag `{node.tag}`. Did you mean `!ref`? Text that starts with `!` needs quotes.")
-        value = self._parse_typed(node, declared, hashable)
-        node.read_as(_TAGS.get(type(value), "map"))
-        return value
-
-    def parse_ref(self, node: Node, declared: ValueType) -> Any:
-        raise node.error("`!ref` can only be used in an argument.")
-
-    def parse_object(self, node: Node, declared: ValueType) -> Any:
-        raise node.mismatch(f"`!ref NAME`, for a {declared} that an earlier step made")
-
-    def _parse_typed(self, node: Node, declared: ValueType, hashable: bool) -> Any:
-        """Parse a node by the kind of its declared type, with each item of a collection parsed in turn."""
         match declared.kind:
             case TypeKind.OPTIONAL:
                 return None if node.is_null else self.parse(node, declared.items[0], hashable)
@@ -74,6 +50,14 @@ class ValueParser:
                 return self._parse_untyped(node, hashable)
         return _parse_scalar(node, declared.kind)
 
+    def parse_ref(self, node: Node, declared: ValueType) -> Any:
+        """Parse `!ref NAME`, which stands for a value of the `declared` type. Here it is an error."""
+        raise node.error("`!ref` can only be used in an argument.")
+
+    def parse_object(self, node: Node, declared: ValueType) -> Any:
+        """Parse an object of a declared class that is written out. Here it is an error."""
+        raise node.mismatch(f"`!ref NAME`, for a {declared} that an earlier step made")
+
     def _parse_unique(self, nodes: list[Node], declared: ValueType) -> list[Any]:
         """Parse the members of a set, or the keys of a dict. A duplicate is an error."""
         values: dict[Any, None] = {}
@@ -85,6 +69,7 @@ class ValueParser:
         return list(values)
 
     def _parse_dict(self, node: Node, key_type: ValueType, item_type: ValueType) -> dict[Any, Any]:
+        """Parse a mapping into a dict whose keys and values have these types."""
         keys = self._parse_unique([key for key, _ in node.pairs()], key_type)
         return {key: self.parse(item, item_type) for key, (_, item) in zip(keys, node.pairs(), strict=True)}
 
@@ -133,7 +118,7 @@ def _set_members(node: Node) -> list[Node]:
 def _infer_scalar(node: Node) -> Any:
     """Parse a scalar of no declared type by YAML 1.2's core rules: null, a bool, a number, or else text."""
     assert isinstance(node.value, str)
-    if not node.plain or node.tag == STANDARD_TAG + "str" or node.value == "None":
+    if not node.plain or node.value == "None":
         return node.value
     if node.is_null:
         return None
@@ -161,11 +146,11 @@ def _try_float(node: Node) -> float | None:
 def parse_bool(node: Node) -> bool:
     if _unquoted_text(node) not in _BOOLS:
         raise node.mismatch("true or false")
-    node.read_as("bool")
     return _BOOLS[_unquoted_text(node)]
 
 
 def parse_int(node: Node, minimum: int | None = None, maximum: int | None = None) -> int:
+    """Parse an unquoted whole number, which must lie within the bounds that are given."""
     if not _INT.fullmatch(text := _unquoted_text(node)):
         raise node.mismatch("a whole number")
     number = int(text, 0 if text[:2] in ("0o", "0x") else 10)
@@ -173,7 +158,6 @@ def parse_int(node: Node, minimum: int | None = None, maximum: int | None = None
         raise node.mismatch(f"a whole number from {minimum} up")
     if maximum is not None and number > maximum:
         raise node.mismatch(f"a whole number up to {maximum:,}")
-    node.read_as("int")
     return number
 
 
@@ -190,8 +174,6 @@ def parse_quantity(node: Node, units: dict[str, Any], wanted: str) -> Fraction:
     found = _QUANTITY.fullmatch(node.value.strip().lower()) if isinstance(node.value, str) else None
     if not found or found[2] not in units:
         raise node.mismatch(wanted)
-    for kind in ("int", "float", "str"):
-        node.read_as(kind)
     return Fraction(Fraction(found[1]) * units[found[2]])
 
 
@@ -200,12 +182,11 @@ def parse_points(node: Node) -> Fraction:
 
 
 def parse_signed_points(node: Node) -> Fraction:
+    """Parse a number of points that may have a sign, like -5 or +2.5."""
     text = node.value.strip().replace("−", "-") if isinstance(node.value, str) else ""
     found = _QUANTITY.fullmatch(text[1:] if text.startswith(("-", "+")) else text)
     if not found or found[2]:
         raise node.mismatch("a number of points, like -5 or 2.5")
-    for kind in ("int", "float", "str"):
-        node.read_as(kind)
     return -Fraction(found[1]) if text.startswith("-") else Fraction(found[1])
 
 

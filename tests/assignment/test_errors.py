@@ -20,6 +20,8 @@ def errors(course):
         ("{call: f, returns: 2}", "`args` is missing n"),
         ("{call: f, args: {n: one}, returns: 2}", "Expected a whole number, but found `one`"),
         ("{call: f, args: {n: 1}, returns: '2'}", "quoted text"),
+        ("{call: f, args: {n: 1}, returns: !!str 2}", "quoted text"),
+        ("{call: f, args: {n: 1}, returns: 2, hint: !ref x}", "only be used in an argument"),
         ("{call: f, args: {n: 1}}", "expects nothing"),
         ("{call: f, args: {n: 1}, returns: 2, returns: 3}", "already on line 4"),
         ("{call: f, args: {n: 1}, returns: 2, raises: E}", "cannot both"),

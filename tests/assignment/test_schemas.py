@@ -12,6 +12,7 @@ from itertools import combinations
 import pytest
 import yaml
 from jsonschema import Draft7Validator
+from referencing import Registry
 
 from grader import assignment
 from grader.assignment.allowances import ALLOWANCE_KEYS
@@ -28,10 +29,9 @@ from grader.model.hints import HINT_KEYS
 from grader.parsing.matches import MATCH_KEYS
 from tests.support import ROOT, write
 
-HEAD, BODY = (
-    Draft7Validator(json.loads((ROOT / f"grader/assignment/schema/{name}.schema.json").read_bytes()))
-    for name in ("assignment", "cases")
-)
+SCHEMAS = {path.name: json.loads(path.read_bytes()) for path in (ROOT / "grader/assignment/schema").glob("*.json")}
+REGISTRY = Registry().with_contents(SCHEMAS.items())
+HEAD, BODY = (Draft7Validator(SCHEMAS[f"{name}.schema.json"], registry=REGISTRY) for name in ("assignment", "cases"))
 BEYOND_A_SCHEMA = re.compile(
     "|".join(
         [

@@ -13,7 +13,8 @@ def node(text):
 
 
 @pytest.mark.parametrize(
-    ("text", "value"), [("no", "no"), ("010", 10), ("0x1f", 31), ("1e3", 1000.0), ("~", None), ("1:30", "1:30")]
+    ("text", "value"),
+    [("no", "no"), ("010", 10), ("0x1f", 31), ("1e3", 1000.0), ("~", None), ("1:30", "1:30"), ("!!str 1", "1")],
 )
 def test_any_follows_the_core_rules_of_yaml_1_2(text, value):
     assert repr(values.parse_value(node(text), ANY)) == repr(value)

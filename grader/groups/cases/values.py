@@ -20,8 +20,7 @@ class CallArgumentParser(ValueParser):
 
     def parse_ref(self, node: Node, declared: ValueType) -> Ref:
         """Parse `!ref NAME`, and check that the result which it names has the `declared` type."""
-        name = node.word()
-        node.tag_applies = True
+        name = Node(node.file, node.line, node.value).word()
         if name not in self._names and not self._is_generated:
             raise node.error(f"No earlier step has `as: {name}`. {suggest(name, self._names)}")
         held = self._names.get(name, declared)
@@ -74,6 +73,7 @@ def why_not_comparable(declared: ValueType, api: Api) -> str:
 
 
 def _no_attributes_error(class_name: str) -> str:
+    """Return the message that objects of a class cannot be compared, with advice."""
     return (
         f"An object is compared by its attributes, and `api` declares none for `{class_name}`. "
         f"Add a line like `{class_name}.size: int`, or name the object with `as` and call its methods."
@@ -99,4 +99,5 @@ def _nested_types(declared: ValueType, api: Api) -> Iterator[ValueType]:
 
 
 def _mentions_any(declared: ValueType) -> bool:
+    """Return whether a type is `Any`, or has `Any` among its items."""
     return declared.kind is TypeKind.ANY or any(map(_mentions_any, declared.items))
