@@ -37,7 +37,7 @@ class Template:
 
     def is_unfinished(self, path: str, data: bytes) -> bool:
         """Return whether a file is still as the template had it, though it had to be filled in, or is only a stub."""
-        code = _bare_code(path, data)
+        code = bare_code(path, data)
         return _token_digest(code) in self.digests.values() or _is_stub(path, code)
 
     def has_other_use(self, path: str, wanted: str) -> bool:
@@ -49,16 +49,16 @@ class Template:
 
 def code_digest(path: str, data: bytes) -> str:
     """Return a digest that is the same for files which differ only in comments, docstrings and spacing."""
-    return _token_digest(_bare_code(path, data))
+    return _token_digest(bare_code(path, data))
 
 
 def words_of(path: str, data: bytes) -> set[str]:
     """Return the names in a file's code, which include those of the modules that it uses."""
-    return set(_TOKEN.findall(_bare_code(path, data)))
+    return set(_TOKEN.findall(bare_code(path, data)))
 
 
 def defines_main(path: str, data: bytes) -> bool:
-    return bool(_MAIN.search(_bare_code(path, data)))
+    return bool(_MAIN.search(bare_code(path, data)))
 
 
 def template_sources(assignment: Assignment, entry: Entry) -> dict[str, bytes]:
@@ -97,7 +97,7 @@ def _is_python(path: str) -> bool:
     return path.lower().removesuffix(".txt").endswith(_PYTHON_SUFFIXES)
 
 
-def _bare_code(path: str, data: bytes) -> str:
+def bare_code(path: str, data: bytes) -> str:
     """Return a file's code without comments and docstrings, where students put their names, or a notebook's text."""
     if notebook.is_notebook(path, data):
         with suppress(notebook.NotebookError):

@@ -9,11 +9,11 @@ from pathlib import PurePosixPath
 from grader.frameworks.pytest.code import CodeUnderTest, importable_modules, make_proxy_request
 from grader.languages.files import with_provided, working_files
 from grader.languages.python import bytecode, source
-from grader.languages.python.analysis import find_imports
 from grader.languages.python.entry import EntryFile
 from grader.languages.python.layout import find_layout
 from grader.languages.python.modules import ModuleFinder
 from grader.languages.python.runner import PythonRunner, read_entry
+from grader.languages.python.statements import find_imports
 from grader.model import notebook
 from grader.model.assignment import Limits, RunSettings
 from grader.model.observation import StepOutcome

@@ -10,14 +10,13 @@ from grader.languages.locator import choose_entry
 from grader.languages.python import libraries, mutations, source
 from grader.languages.python.constructs import RULE_WORDS
 from grader.languages.python.runner import PythonRunner
-from grader.languages.templates import Template
+from grader.languages.templates import Template, bare_code
 from grader.languages.toolchains import PYTHON, Tool
 from grader.model import notebook
 from grader.model.assignment import Assignment, Entry
 from grader.model.errors import UsageError
 from grader.model.submission import Submission
 from grader.model.terms import Terms
-from grader.model.text import decode
 from grader.sandbox import Isolation
 from grader.storage.files import atomic_write
 from grader.storage.folders import read_course_files
@@ -127,7 +126,7 @@ class Python(Language):
         return libraries.common_names()
 
     def libraries_have(self, name: str, assignment: Assignment) -> bool:
-        return libraries.have(name, assignment.packages)
+        return libraries.may_have(name, assignment.packages)
 
     def toolchain(self, assignment: Assignment, entry: Entry) -> list[Tool]:
         return [PYTHON]
@@ -161,15 +160,8 @@ class Python(Language):
 
 def _guess_defined_names(path: str, data: bytes) -> list[str]:
     """Return the names that a file seems to define. This only ranks candidate entries, which may not even parse."""
-    variables = []
-    if notebook.is_notebook(path, data):
-        try:
-            text = "\n".join(cell.source for cell in notebook.read(data).code_cells)[: 2**20]
-        except notebook.NotebookError:
-            return []
-        variables = re.findall(r"^(\w+) *=", text, re.MULTILINE)
-    else:
-        text = decode(data[: 2**20])
+    text = bare_code(path, data)
+    variables = re.findall(r"^(\w+) *=", text, re.MULTILINE) if notebook.is_notebook(path, data) else []
     lines = re.findall(r"^[ \t]*(?:def|class|from .* import) (.*)", text, re.MULTILINE)
     return variables + re.findall(r"\w+", " ".join(line.partition("(")[0] for line in lines))
 

@@ -4,25 +4,17 @@ import ast
 import builtins
 import io
 import tokenize
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Protocol
 
 from grader.languages.python.constructs import EXITS, construct_names
-from grader.model.errors import Location
+from grader.languages.python.modules import Module
+from grader.languages.python.statements import find_imports
 from grader.model.submission import Function, Use
 
 _BUILT_IN_METHODS = {name for kind in (list, dict, set, str) for name in dir(kind)} | {"popleft", "appendleft", "put"}
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
-
-
-class ParsedModule(Protocol):
-    file: str
-    text: str
-    tree: ast.Module
-
-    def where(self, line: int) -> Location: ...
 
 
 @dataclass(eq=False)
@@ -55,18 +47,6 @@ class _Scope:
         return (*self.parent.chain, self.name) if self.parent else ()
 
 
-def find_imports(tree: ast.AST, module: str, is_package: bool) -> Iterator[tuple[str, str, int]]:
-    """Yield, for each import below `tree`, the name that it binds, the full path of what it imports, and its line."""
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from ((alias.asname or alias.name, alias.name, node.lineno) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            package = module.split(".") if is_package else module.split(".")[:-1]
-            base = package[: max(len(package) - node.level + 1, 0)] if node.level else []
-            for alias in node.names:
-                yield alias.asname or alias.name, ".".join(filter(None, [*base, node.module, alias.name])), node.lineno
-
-
 def header(text: str) -> str:
     """Return the comments and strings above the first definition."""
     parts = []
@@ -82,7 +62,7 @@ def header(text: str) -> str:
 class SourceAnalysis:
     """The `functions`, `uses` and `imports` of a submission's modules, found without running them."""
 
-    def __init__(self, modules: Mapping[str, ParsedModule], provided: Collection[str]) -> None:
+    def __init__(self, modules: Mapping[str, Module], provided: Collection[str]) -> None:
         """Analyse the student's `modules`, given by name. `provided` names the course's modules."""
         self._where = {module.file: module.where for module in modules.values()}
         self._local = {name.partition(".")[0] for name in (*modules, *provided)}
@@ -226,17 +206,8 @@ class SourceAnalysis:
         if scope.is_function:
             where = self._where[scope.file](getattr(scope.node, "lineno", 0))
             owner = scope.parent.name if scope.parent and scope.parent.is_class else ""
-            self.functions.append(
-                Function(
-                    scope.id,
-                    scope.name,
-                    where,
-                    _count_code_lines(scope.node, lines),
-                    tuple(calls),
-                    tuple(may_call),
-                    owner,
-                )
-            )
+            length = _count_code_lines(scope.node, lines)
+            self.functions.append(Function(scope.id, scope.name, where, length, tuple(calls), tuple(may_call), owner))
 
     def _star_import_names(self, node: ast.AST, scope: _Scope) -> tuple[str, ...]:
         """Return `math.sqrt` and `math` for a `sqrt` that can only have come with `from math import *`."""

@@ -2,18 +2,22 @@
 
 import json
 import os
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from typing import Any
 
 from grader.languages.python.forking_process import with_extra_process
 from grader.languages.python.load_failures import LoadFailure, LoadFailureFinder, load_request
 from grader.languages.python.modules import Module
-from grader.languages.python.snapshots import Snapshots
+from grader.languages.python.snapshots import Snapshot
 from grader.model.assignment import Assignment, Limits, RunSettings
 from grader.model.observation import StepOutcome
 from grader.protocol.instance import Instance, case_files, parse_outcome
 from grader.sandbox import Launch, Process, Sandbox, Slot
+
+_SNAPSHOT_SLOT = 500  # Snapshots have slots of their own, to outlive the programs that run on the cases' slots.
 
 
 def harness_launch(mode: str, sandbox: Sandbox) -> Launch:
@@ -31,34 +35,41 @@ class InstanceFactory:
         self._assignment = assignment
         self._sandbox = sandbox
         self._modules = modules
-        self._snapshots = Snapshots(sandbox)
+        self.has_snapshot = False
+        self._typical_snapshot = Snapshot(sandbox, _SNAPSHOT_SLOT)
+        self._other_snapshot = Snapshot(sandbox, _SNAPSHOT_SLOT + 1)  # for cases with other files or limits
+        self._typical_key: object = None
         self._typical_failures: list[LoadFailure] = []
+        self._load_seconds = 0.0
         self._requests: dict[object, bytes] = {}  # to load the code, by the files and limits that it is loaded with
 
     def close(self) -> None:
-        self._snapshots.clear()
+        self._typical_snapshot.close()
+        self._other_snapshot.close()
 
     @property
     def has_slow_failure(self) -> bool:
         """Whether a statement does not finish while the code loads."""
         return any(failure.is_slow for failure in self._typical_failures)
 
-    @property
-    def has_snapshot(self) -> bool:
-        return self._snapshots.exist()
-
     def find_failures(self, typical: RunSettings, takes_snapshot: bool) -> list[LoadFailure]:
         """Load the code under the `typical` settings, and return the statements that fail. Later loads skip them.
 
         With `takes_snapshot`, the load that succeeds is kept, and cases are forked from it.
         """
+        self._typical_key = self._load_key(typical)
+        started = time.monotonic()
         if takes_snapshot and hasattr(os, "fork"):
-            finder = self._snapshot_failure_finder(typical)
+            start = partial(self._start_snapshot, typical, self._typical_snapshot.slot)
+            adopt = partial(self._typical_snapshot.adopt, self._typical_key, typical.limits)
+            finder = LoadFailureFinder(start, self._modules, self._assignment, adopt)
         else:
             finder = self._failure_finder(typical, 0)
         failures = finder.find([])
+        self.has_snapshot = self._typical_snapshot.is_loaded
+        self._load_seconds = time.monotonic() - started
         self._typical_failures = [failure for failure in failures if not failure.is_caught]
-        self._requests[self._load_key(typical)] = load_request(self._modules, failures, self._assignment.lenient)
+        self._requests[self._typical_key] = load_request(self._modules, failures, self._assignment.lenient)
         return failures
 
     def load_request(self, conditions: RunSettings, slot: int) -> bytes:
@@ -105,16 +116,24 @@ class InstanceFactory:
         files = case_files(self.working, conditions.files)
         return self._sandbox.slot(slot).start(harness_launch("calls", self._sandbox), limits, files)
 
+    def _start_snapshot(self, conditions: RunSettings, slot: Slot) -> Process:
+        """Start a harness that can fork for each case once it has loaded the code."""
+        limits = with_extra_process(self._loading_limits(conditions))
+        return slot.start(harness_launch("snapshot", self._sandbox), limits, case_files(self.working, conditions.files))
+
     def _fork_of_snapshot(self, conditions: RunSettings, request: bytes) -> AbstractContextManager[Instance | None]:
-        """Return a context that gives a fork of a snapshot for these settings, or None if there can be none."""
+        """Return a context that gives a fork of a snapshot that was loaded by `request`, or None if there is none."""
 
-        def start_snapshot(own_slot: Slot) -> Process:
-            limits = with_extra_process(self._loading_limits(conditions))
-            return own_slot.start(
-                harness_launch("snapshot", self._sandbox), limits, case_files(self.working, conditions.files)
-            )
+        def start_loading(slot: Slot) -> Process:
+            process = self._start_snapshot(conditions, slot)
+            process.send(request)
+            return process
 
-        return self._snapshots.instance(self._load_key(conditions), conditions, start_snapshot, request)
+        if not self.has_snapshot:
+            return nullcontext()
+        key = self._load_key(conditions)
+        snapshot = self._typical_snapshot if key == self._typical_key else self._other_snapshot
+        return snapshot.fork(key, conditions, start_loading, max_wait=self._load_seconds)
 
     def _loading_limits(self, conditions: RunSettings) -> Limits:
         """Return a case's limits with the assignment's time limit, so that slow loading does not fail a quick case."""
@@ -126,22 +145,5 @@ class InstanceFactory:
         return frozenset(conditions.files.items()), self._loading_limits(conditions)
 
     def _failure_finder(self, conditions: RunSettings, slot: int) -> LoadFailureFinder:
-        files = case_files(self.working, conditions.files)
-        limits = self._loading_limits(conditions)
-        calls = harness_launch("calls", self._sandbox)
-        return LoadFailureFinder(
-            self._sandbox.slot(slot), calls, self._modules, files, limits, self._assignment.lenient
-        )
-
-    def _snapshot_failure_finder(self, typical: RunSettings) -> LoadFailureFinder:
-        """Return a finder of load failures whose successful load becomes the first snapshot."""
-        finder = self._failure_finder(typical, 0)
-
-        def take_over(process: Process, seconds: float) -> bool:
-            return self._snapshots.adopt_first(self._load_key(typical), process, finder.limits, seconds)
-
-        slot = self._snapshots.first_slot()
-        snapshot = harness_launch("snapshot", self._sandbox)
-        return finder._replace(
-            slot=slot, launch=snapshot, limits=with_extra_process(finder.limits), take_over=take_over
-        )
+        start = partial(self._start_harness, conditions, self._loading_limits(conditions), slot)
+        return LoadFailureFinder(start, self._modules, self._assignment)

@@ -2,7 +2,6 @@
 
 import ast
 import json
-import time
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
@@ -10,13 +9,13 @@ from typing import NamedTuple
 
 from grader.languages.python.modules import DEFINITIONS, Module, is_definition
 from grader.languages.python.statements import is_main_guard, script_of
-from grader.model.assignment import Limits
+from grader.model.assignment import Assignment
 from grader.model.errors import GraderError
 from grader.model.observation import Raised, StepOutcome, Stop
 from grader.model.text import clip, without_addresses
 from grader.protocol import replies
 from grader.protocol.instance import parse_outcome
-from grader.sandbox import Launch, Process, Slot
+from grader.sandbox import Process
 
 IMPORTS = (ast.Import, ast.ImportFrom)
 _ESSENTIAL = (*DEFINITIONS, *IMPORTS, ast.Assign, ast.AnnAssign)
@@ -88,21 +87,18 @@ class _LoadResult(NamedTuple):
 
 
 class LoadFailureFinder(NamedTuple):
-    """Loads the code as a case with these files and limits would, to see which statements fail."""
+    """Loads the code as a case would, to see which statements fail."""
 
-    slot: Slot
-    launch: Launch
+    start_harness: Callable[[], Process]
     modules: Mapping[str, Module]
-    files: Mapping[str, bytes]
-    limits: Limits
-    lenient: bool
-    # Is offered the process of a successful load and its duration in seconds. Returns whether it now owns the process.
-    take_over: Callable[[Process, float], bool] | None = None
+    assignment: Assignment
+    # Is offered the process of a successful load. Returns whether it now owns the process.
+    take_over: Callable[[Process], bool] | None = None
 
     def find(self, known: list[LoadFailure]) -> list[LoadFailure]:
         """Return `known` and all further failures, by loading again without each one until loading works."""
         failures = list(known)
-        max_failures = _MAX_FAILURES if self.lenient else 1
+        max_failures = _MAX_FAILURES if self.assignment.lenient else 1
         for count in range(1, max_failures + 1):
             load = self._load(failures, step_by_step=False)
             if load.outcome.stop in _NOTICED_LATE:
@@ -113,7 +109,7 @@ class LoadFailureFinder(NamedTuple):
             module, position = load.running.popitem()
             failure = LoadFailure(module, position, _reason(load.outcome), is_slow)
             failures.append(failure)
-            too_slow = failure.is_slow and sum(each.is_slow for each in failures) == self.limits.timeouts
+            too_slow = failure.is_slow and sum(each.is_slow for each in failures) == self.assignment.limits.timeouts
             if too_slow or count == _MANY_FAILURES:
                 failures += self._inessential_after(failure)
         return failures + load.caught
@@ -134,10 +130,9 @@ class LoadFailureFinder(NamedTuple):
         """
         running: dict[str, int] = {}
         caught: dict[int, LoadFailure] = {}
-        request = load_request(self.modules, known, self.lenient, "wait" if step_by_step else "announce")
-        started = time.monotonic()
+        request = load_request(self.modules, known, self.assignment.lenient, "wait" if step_by_step else "announce")
         with ExitStack() as closing:
-            process = closing.enter_context(self.slot.start(self.launch, self.limits, self.files))
+            process = closing.enter_context(self.start_harness())
             process.send(request)
             _expect_greeting(process)
             while (line := process.receive()) and line.startswith((_AT, _FAILED)):
@@ -151,7 +146,7 @@ class LoadFailureFinder(NamedTuple):
                 else:
                     with suppress(*replies.PARSE_ERRORS):  # Student code can forge a line.
                         self._track_statement(running, *json.loads(line)["at"])
-            if line == _LOADED and self.take_over and self.take_over(process, time.monotonic() - started):
+            if line == _LOADED and self.take_over and self.take_over(process):
                 closing.pop_all()
             elif line and not step_by_step and process.stop().exceeded:
                 line = None

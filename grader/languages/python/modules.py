@@ -11,8 +11,8 @@ from types import CodeType
 from typing import NamedTuple
 
 from grader.languages.python import source
-from grader.languages.python.analysis import find_imports
 from grader.languages.python.constructs import possible_uses
+from grader.languages.python.statements import find_imports
 from grader.model.errors import GraderError, Location
 
 MAX_SOURCE_SIZE = 2 * 2**20

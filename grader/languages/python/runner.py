@@ -22,7 +22,6 @@ from grader.languages.python.modules import Module, ModuleFinder
 from grader.languages.python.omissions import Omission
 from grader.languages.python.preload import preloadable
 from grader.languages.python.source import compile_quietly, decode_source
-from grader.languages.python.statements import KEEP_OUTPUT, RUN_MAGIC
 from grader.model import notebook
 from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Entry, RunSettings
@@ -35,7 +34,6 @@ from grader.storage.assignment_files import read_data_files, read_provided_files
 
 # The harness imitates a terminal, but not for code that changes its settings.
 _TERMINAL_IMPORT = re.compile(r"^[ \t]*(?:import|from) [\w ,]*\b(?:termios|tty)\b", re.MULTILINE)
-_NOTEBOOK_CALLS = {f".{RUN_MAGIC}", f".{KEEP_OUTPUT}"}  # The student did not write these.
 
 
 @dataclass(frozen=True)
@@ -93,11 +91,11 @@ class PythonRunner(Runner):
         self._compile(code, files, provided)
         files[script] = code.script(self._whole[self._module])
         own = {name: data for name, data in files.items() if name not in provided}
-        self._stage_code(files | code.staged())
+        self._stage_code(files | code.cell_files)
 
         students = {name: module for name, module in self._graded.items() if not module.is_provided}
         helpers = [module for name, module in students.items() if name != self._module and module.file in files]
-        sources = code.sources() | {module.file: module.text for module in helpers}
+        sources = code.sources | {module.file: module.text for module in helpers}
         given, copy_notes = with_data_copies({**provided, **self._data}, self._data, sources.values())
         working, size_notes = working_files(own, given, assignment.limits.disk)
         self._instances = InstanceFactory(assignment, self.sandbox, self._graded, working)
@@ -127,13 +125,13 @@ class PythonRunner(Runner):
             )
         stem = self._module.rpartition(".")[2]
         return Build(
-            notes=(*replaced_notes, *code.notes(), *notes, *copy_notes, *size_notes),
+            notes=(*replaced_notes, *code.notes, *notes, *copy_notes, *size_notes),
             sources=sources,
-            below_cut=code.sources_below_cut(),
+            below_cut=code.sources_below_cut,
             functions=tuple(analysis.functions),
-            uses=tuple(use for use in analysis.uses if _NOTEBOOK_CALLS.isdisjoint(use.names)),
+            uses=tuple(use for use in analysis.uses if "_notebook" not in use.names),  # That is the grader's.
             imports=tuple(analysis.imports),
-            header=code.header(),
+            header=code.header,
             unread_uses=modules.unread_uses(students, own),
             entry_class=stem[:1].upper() + stem[1:],
             left_out=self._missing_name_reasons(code.below_cut, omitted),
@@ -144,14 +142,10 @@ class PythonRunner(Runner):
         """Compile the entry and what it imports: above `cut_at` into `_graded`, and all of it into `_whole`."""
         available = ModuleFinder(self._module, code.file, files, provided.keys(), str(self._stage))
         root, others = f"{self._stage}/code", self.assignment.api.modules
-
-        def gather(whole: bool) -> dict[str, Module]:
-            entry = code.module(root, whole)
-            code.add_script_imports(entry, files.keys())
-            return available.collect(entry, others)
-
-        self._graded = gather(whole=False)
-        self._whole = gather(whole=True) if code.below_cut else dict(self._graded)
+        self._graded = available.collect(code.module(root, whole=False, files=files), others)
+        self._whole = dict(self._graded)
+        if code.below_cut:
+            self._whole = available.collect(code.module(root, whole=True, files=files), others)
 
     def _missing_name_reasons(self, below_cut: str, omitted: list[Omission]) -> dict[str, str]:
         """Return, for each name that is defined below `cut_at` or in an omitted statement, why it is missing."""

@@ -4,18 +4,14 @@ See docs/reference/isolation.md.
 """
 
 import threading
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
 
 from grader.languages.python.forking_process import ForkingProcess
 from grader.model.assignment import Limits, RunSettings
 from grader.model.observation import Observation, StepOutcome, Stop
 from grader.protocol.instance import Instance, parse_outcome
 from grader.sandbox import Process, Sandbox, Slot
-
-_FIRST_SLOT = 500  # Each has a slot of its own, so that it outlives the programs that run on the cases' slots.
 
 
 class ForkInstance(Instance):
@@ -38,7 +34,7 @@ class ForkInstance(Instance):
 
     def finish(self, observation: Observation) -> Observation:
         """End the case and return its observation. Code that sent a garbled reply is killed, as it may be running."""
-        if any(outcome.stop is Stop.GARBLED for outcome in observation.outcomes):  # The code may still be running.
+        if any(outcome.stop is Stop.GARBLED for outcome in observation.outcomes):
             self.process.stop()
         return super().finish(observation)
 
@@ -50,136 +46,74 @@ class ForkInstance(Instance):
         return self._ending
 
 
-@dataclass(eq=False)
-class _Snapshot:
-    key: object  # the files and limits that it is loaded with
-    slot: int
-    forking: ForkingProcess | None = None
-    is_busy: bool = True
-    hidden: bool = False  # It has served a hidden case.
+class Snapshot:
+    """Keeps one process with a submission loaded, in the sandbox's slot `number`. Threads take turns to use it.
 
-    def can_serve(self, key: object, hidden: bool) -> bool:
-        """Return whether it was loaded for `key`, and would not show a public case what a hidden one left."""
-        return self.key == key and (hidden or not self.hidden)
+    A `key` stands for the files and limits with which the code is loaded.
+    """
 
-
-class Snapshots:
-    """A pool of snapshots of the submission that was built last. Any thread may ask for an instance."""
-
-    def __init__(self, sandbox: Sandbox) -> None:
+    def __init__(self, sandbox: Sandbox, number: int) -> None:
         self._sandbox = sandbox
-        self._changed = threading.Condition()
-        self._snapshots: list[_Snapshot] = []
-        self._first_key: object = None  # the key of the first one
-        self._unusable: set[object] = set()  # keys
-        self._load_seconds = 0.0
+        self._number = number
+        self._lock = threading.Lock()
+        self._forking: ForkingProcess | None = None
+        self._key: object = None
+        self._has_served_hidden = False
+        self._unusable_keys: set[object] = set()
 
-    def clear(self) -> None:
-        """End all snapshots. No case may be running."""
-        self._first_key = None
-        self._unusable = set()
-        while self._snapshots:
-            self._discard(self._snapshots[-1])
+    @property
+    def slot(self) -> Slot:
+        return self._sandbox.slot(self._number)
 
-    def exist(self) -> bool:
-        return self._first_key is not None
+    @property
+    def is_loaded(self) -> bool:
+        return self._forking is not None
 
-    def first_slot(self) -> Slot:
-        """Return the slot of the first snapshot, in which the code is loaded to find its failing statements."""
-        return self._sandbox.slot(_FIRST_SLOT)
-
-    def adopt_first(self, key: object, process: Process, limits: Limits, load_seconds: float) -> bool:
-        """Make a process that has loaded the code the first snapshot. Return False if it cannot be one."""
-        forking = _make_snapshot(self.first_slot(), process, limits)
-        if forking:
-            self._snapshots.append(_Snapshot(key, _FIRST_SLOT, forking, is_busy=False))
-            self._first_key = key
-            self._load_seconds = load_seconds
-        return forking is not None
+    def adopt(self, key: object, limits: Limits, process: Process) -> bool:
+        """Take over a process that has loaded the code. Return False if it cannot fork, or has exceeded `limits`."""
+        process.send(b'{"op":"fork"}')
+        forking = ForkingProcess(self.slot, process)
+        if forking.is_ready and forking.peak_memory <= limits.memory:
+            self._forking, self._key, self._has_served_hidden = forking, key, False
+        return self.is_loaded
 
     @contextmanager
-    def instance(
-        self, key: object, conditions: RunSettings, start: Callable[[Slot], Process], request: bytes
+    def fork(
+        self, key: object, settings: RunSettings, start_loading: Callable[[Slot], Process], max_wait: float
     ) -> Iterator[Instance | None]:
-        """Yield a fresh fork of a snapshot, or None if the code must be loaded for this case alone.
+        """Yield a fresh fork for one case, or None if the code cannot be forked or is busy for `max_wait` seconds.
 
-        Where a new snapshot is needed, `start` starts a harness for it, and `request` makes that load the code.
+        If the code must be loaded anew, `start_loading` starts a harness and sends it the `load` request.
         """
-        if self._first_key is None or key in self._unusable:
+        if key in self._unusable_keys or not self._lock.acquire(timeout=max_wait if key == self._key else 0):
             yield None
             return
-        snapshot = self._acquire(key, conditions.hidden)
         try:
-            if not snapshot.forking:
-                snapshot.forking = self._load(snapshot.slot, start, request, conditions.limits)
-            if snapshot.forking:
-                instance = ForkInstance(snapshot.forking, conditions.limits)
-                yield instance
+            if key != self._key or (self._has_served_hidden and not settings.hidden):
+                self.close()
+            if not self._forking:
+                self._load(key, settings.limits, start_loading)
+            self._has_served_hidden |= settings.hidden
+            instance = ForkInstance(self._forking, settings.limits) if self._forking else None
+            yield instance
+            if instance:
                 instance.close()
-                return
         finally:
-            self._release(snapshot)
-        self._unusable.add(key)
-        yield None
+            if self._forking and not self._forking.is_ready:
+                self.close()
+            self._lock.release()
 
-    def _acquire(self, key: object, hidden: bool) -> _Snapshot:
-        """Reserve an idle snapshot for `key`, or else a new, unloaded one after waiting as long as a load takes."""
+    def close(self) -> None:
+        if self._forking:
+            self._forking.close()
+        self._forking = None
 
-        def suitable() -> list[_Snapshot]:
-            return [each for each in self._snapshots if each.can_serve(key, hidden)]
-
-        with self._changed:
-            deadline = time.monotonic() + self._load_seconds
-            while suitable() and all(each.is_busy for each in suitable()) and time.monotonic() < deadline:
-                self._changed.wait(deadline - time.monotonic())
-            snapshot = next((each for each in suitable() if not each.is_busy), None) or self._add(key, hidden)
-            snapshot.is_busy = True
-            snapshot.hidden |= hidden
-            return snapshot
-
-    def _add(self, key: object, hidden: bool) -> _Snapshot:
-        """Add an unloaded snapshot in a free slot. First end the idle ones that most cases cannot use."""
-        for each in list(self._snapshots):
-            if not each.is_busy and not each.can_serve(self._first_key, hidden):
-                self._discard(each)
-        slot = _FIRST_SLOT
-        while any(each.slot == slot for each in self._snapshots):
-            slot += 1
-        self._snapshots.append(_Snapshot(key, slot))
-        return self._snapshots[-1]
-
-    def _release(self, snapshot: _Snapshot) -> None:
-        """Mark a snapshot as idle, or discard it if it cannot serve another case."""
-        with self._changed:
-            self._changed.notify_all()
-            snapshot.is_busy = False
-            if not snapshot.forking or not snapshot.forking.is_ready:
-                self._discard(snapshot)
-
-    def _discard(self, snapshot: _Snapshot) -> None:
-        self._snapshots.remove(snapshot)
-        if snapshot.forking:
-            snapshot.forking.close()
-
-    def _load(
-        self, number: int, start: Callable[[Slot], Process], request: bytes, limits: Limits
-    ) -> ForkingProcess | None:
-        """Load the code in the slot `number`, and return it as a snapshot, or None if it cannot be one."""
-        slot = self._sandbox.slot(number)
-        process = start(slot)
-        forking = None
-        try:
-            process.send(request)
-            if parse_outcome(process, process.receive()).has_result:
-                forking = _make_snapshot(slot, process, limits)
-        finally:
-            if not forking:
-                process.close()
-        return forking
-
-
-def _make_snapshot(slot: Slot, process: Process, limits: Limits) -> ForkingProcess | None:
-    """Tell a process that has loaded the code to fork. Return it, unless it cannot or has exceeded a limit."""
-    process.send(b'{"op":"fork"}')
-    forking = ForkingProcess(slot, process)
-    return forking if forking.is_ready and forking.peak_memory <= limits.memory else None
+    def _load(self, key: object, limits: Limits, start_loading: Callable[[Slot], Process]) -> None:
+        """Load the code in a new process and adopt that, or else remember that `key` allows no snapshot."""
+        self._key = key
+        with ExitStack() as closing:
+            process = closing.enter_context(start_loading(self.slot))
+            if parse_outcome(process, process.receive()).has_result and self.adopt(key, limits, process):
+                closing.pop_all()
+            else:
+                self._unusable_keys.add(key)

@@ -127,11 +127,13 @@ NOTEBOOKS = {
 IN_IPYTHON = """
 import json, os, sys
 from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
 folders, sys.argv[1:] = sys.argv[1:], []
+shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
 for folder in folders:
-    if not os.fork():  # Importing IPython takes far longer than a notebook does.
+    if not os.fork():  # Starting IPython takes far longer than a notebook does.
         os.chdir(folder)
-        shell = InteractiveShell.instance()
+        shell.user_ns["_dh"][:] = [folder]  # the folders that `%cd` has been in
         for cell in json.load(open("lab.ipynb"))["cells"]:
             shell.run_cell("".join(cell["source"]), store_history=True)
         with open(f"{folder}/answer.json", "w") as file:
@@ -270,6 +272,28 @@ def test_rules_read_a_script_and_know_its_names(course):
     result = define(course, public=rules).grade(files)
     assert "tool.py line 2" in result.cases[0].message
     assert "lab.ipynb cell 1 line 2" in result.cases[1].message
+
+
+@pytest.mark.parametrize(
+    ("cell", "read"),
+    [
+        ("name = 'tool1'\n%run $name", ["tool1.py"]),
+        ("name = 'tool1.py'\n%run -i '{name}' 3", ["tool1.py"]),
+        ("import os\n%run {os.path.join('.', 'tool1.py')}", ["tool1.py"]),
+        ("folder = '.'\n%run $folder/tool1", ["tool1.py"]),
+        ("for n in 1, 2:\n    %run tool{n}.py", ["tool1.py", "tool2.py"]),
+        ("import glob\nfor name in glob.glob('[st]*'):\n    %run $name", ["scratch.py", "tool1.py", "tool2.py"]),
+    ],
+)
+def test_rules_read_a_script_whose_name_is_computed(course, cell, read):
+    public = """
+        - {group: A, points: 1, rule: {forbid: [while]}}
+        - {group: B, points: 1, tests: [{get: answer, returns: "yes"}]}
+        """
+    scripts = dict.fromkeys(["scratch.py", "tool1.py", "tool2.py"], "while False: pass\nanswer = 'yes'")
+    result = define(course, public=public).grade({"lab.ipynb": notebook(cell), **scripts})
+    assert verdicts(result) == ["wrong", "passed"]
+    assert sorted(where.file for where in result.cases[0].feedback.lines) == read
 
 
 def test_a_script_that_asks_for_input_is_named_and_keeps_its_functions(course):

@@ -199,7 +199,6 @@ def test_a_note_does_not_quote_a_hidden_cases_files(course):
     assert result.notes == ("main.py line 1: it failed while the file was loading, so that line was left out.",)
 
 
-@pytest.mark.parametrize("size", [3, 100_000])
 @pytest.mark.parametrize(
     "reading",
     [
@@ -211,10 +210,10 @@ def test_a_note_does_not_quote_a_hidden_cases_files(course):
         "subprocess.check_output('cat')",
     ],
 )
-def test_a_calls_input_is_on_descriptor_0(course, reading, size):
-    step = f"{{call: f, stdin: {'x' * size}, returns: {size}}}"
-    course.define("f() -> int", f"- steps: [{step}, {step}]" if size == 3 else f"- {step}")
-    assert course.grade(f"import os, subprocess, sys\ndef f(): return len({reading})").score == 10
+def test_a_calls_input_is_on_descriptor_0(course, reading):
+    short, long = (f"{{call: f, stdin: {'x' * size}, returns: {size}}}" for size in (3, 100_000))
+    course.define("f() -> int", f"- steps: [{short}, {short}]\n- {long}")
+    assert verdicts(course.grade(f"import os, subprocess, sys\ndef f(): return len({reading})")) == ["passed"] * 2
 
 
 @pytest.mark.parametrize(

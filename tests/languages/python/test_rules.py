@@ -7,9 +7,11 @@ from tests.notebooks import notebook
 from tests.support import write
 
 
-def broken_lines(course, rule, files):
-    """None if the rule holds."""
-    (case,) = course.define(public=f"- {{group: R, points: 1, rule: {rule}}}").grade(files).cases
+def broken_lines(course, rule, files, among=()):
+    """None if the rule holds. Tests that pass the same rules as `among` share one grader."""
+    rules = list(dict.fromkeys([*among, rule]))
+    groups = [f"- {{group: R{number}, points: 1, rule: {each}}}" for number, each in enumerate(rules)]
+    case = course.define(public="\n".join(groups)).grade(files).cases[rules.index(rule)]
     return None if case.verdict == "passed" else [where.line for where in case.feedback.lines]
 
 
@@ -43,48 +45,48 @@ def test_recursion_that_is_never_called_does_not_count(course):
     assert broken_lines(course, "{recursive: f}", "def g(): g()\ndef f(n): pass") == [2]
 
 
-@pytest.mark.parametrize(
-    ("rule", "source", "lines"),
-    [
-        ("{forbid: exit}", "import sys as s\ndef f(n):\n    s.exit()\n    quit()\n    raise SystemExit", [3, 4, 5]),
-        ("{forbid: exit}", "from sys import exit as bye\ndef f(n): bye()", [2]),
-        ("{forbid: exit}", "def exit(): pass\ndef f(n):\n    exit()  # sys.exit()\n    n.exit()", None),
-        ("{forbid: exit, except_in: [g]}", "def g(): exit()\ndef f(n): exit()", [2]),
-        ("{forbid: str}", "def f(n):\n    max(n, key=str.lower)\n    str.strip(n)\n    str(n)", [4]),
-        ("{forbid: if}", "def f(n): ...\nif __name__ == '__main__':\n    if f: f(1)", [3]),
-        ("{forbid: pass}", {"main.ipynb": notebook("%matplotlib inline\n!ls")}, None),
-        ("{forbid: pass}", "class A:\n    def broken(self): )\n    def g(self): ...", None),
-        ("{forbid: math}", "from math import *\nimport os\ndef f(n):\n    sqrt(n)\n    pi\n    len(n), os", [4, 5]),
-        ("{forbid: [math.sqrt, os]}", "from math import *\nfrom os import *\nsqrt(1)\nsin(1)", [3]),
-        ("{forbid: math}", "from math import *\ntry: ...\nexcept OSError as e: print(e)", None),
-        ("{require: match}", "import re\ndef f(n): re.match('a', n)", None),
-        ("{require: Tree.size}", "class Tree:\n    def size(self): self.size()", None),
-        ("{require: Tree.size}", "def f(n): n.size()", None),
-        ("{require: Tree.size}", "def size(): size()", []),
-        ("{forbid: [sort, sorted]}", "def f(n):\n    n.sort()\n    sorted(n)", [2, 3]),
-        ("{forbid: loop}", "def f(n):\n    while n: pass\n    [x for x in n]", [2, 3]),
-        ("{forbid: match}", "import re\ndef f(n):\n    re.match('a', n)\n    n.match()", None),
-        ("{forbid: .match}", "import re\ndef f(n):\n    re.match('a', n)\n    n.match()", [3, 4]),
-        ("{forbid: if}", "def f(n):\n    1 if n else 2\n    [x for x in n\n     if x]\n    [x for x in n]", [2, 4]),
-        ("{forbid: math}", "import math as m\nfrom math import pi\ndef f(n):\n    m.sqrt(n)\n    pi", [4, 5]),
-        ("{forbid: math}", "def f(math):\n    math.sqrt()", None),
-        ("{forbid: sys.argv}", "import sys\ndef f(n):\n    sys.argv[1]\n    sys.argv.pop()\n    sys.path", [3, 4]),
-        ("{forbid: os.path.join, at_most: 1}", "import os\ndef f(n): os.path.join(n)", None),
-        ("{forbid: queue.Queue}", "import queue\ndef f(n: queue.Queue) -> queue.Queue:\n    q: queue.Queue", None),
-        ("{forbid: print, at_most: 1}", "def f(n): print()", None),
-        ("{forbid: class, except_in: Struct}", "class Struct: pass\nclass Other: pass\ndef f(n): pass", [2]),
-        ("{forbid: class, except_in: Struct}", "class Struct:\n    def go(self): pass\ndef f(n): pass", [1]),
-        ("{require: g}", "def g(): pass\ndef f(n): pass", []),
-        ("{require: g}", "def g(): pass\ndef f(n): g()", None),
-        ("{imports: [math, os.path]}", "import math\nfrom os import path\ndef f(n):\n    import re", [4]),
-        ("{max_lines: 2}", "def f(n):\n    '''Doc.\n    '''\n\n    # Note\n    pass\ndef g():\n    1\n    2", [7]),
-        ("{files: [plan.pdf]}", "def f(n): pass", []),
-        ("{header: 'id \\d+'}", "# id 12\ndef f(n): pass", None),
-        ("{header: 'id \\d+'}", "def f(n): pass\n# id 12", []),
-    ],
-)
+BROKEN_LINES = [
+    ("{forbid: exit}", "import sys as s\ndef f(n):\n    s.exit()\n    quit()\n    raise SystemExit", [3, 4, 5]),
+    ("{forbid: exit}", "from sys import exit as bye\ndef f(n): bye()", [2]),
+    ("{forbid: exit}", "def exit(): pass\ndef f(n):\n    exit()  # sys.exit()\n    n.exit()", None),
+    ("{forbid: exit, except_in: [g]}", "def g(): exit()\ndef f(n): exit()", [2]),
+    ("{forbid: str}", "def f(n):\n    max(n, key=str.lower)\n    str.strip(n)\n    str(n)", [4]),
+    ("{forbid: if}", "def f(n): ...\nif __name__ == '__main__':\n    if f: f(1)", [3]),
+    ("{forbid: pass}", {"main.ipynb": notebook("%matplotlib inline\n!ls")}, None),
+    ("{forbid: pass}", "class A:\n    def broken(self): )\n    def g(self): ...", None),
+    ("{forbid: math}", "from math import *\nimport os\ndef f(n):\n    sqrt(n)\n    pi\n    len(n), os", [4, 5]),
+    ("{forbid: [math.sqrt, os]}", "from math import *\nfrom os import *\nsqrt(1)\nsin(1)", [3]),
+    ("{forbid: math}", "from math import *\ntry: ...\nexcept OSError as e: print(e)", None),
+    ("{require: match}", "import re\ndef f(n): re.match('a', n)", None),
+    ("{require: Tree.size}", "class Tree:\n    def size(self): self.size()", None),
+    ("{require: Tree.size}", "def f(n): n.size()", None),
+    ("{require: Tree.size}", "def size(): size()", []),
+    ("{forbid: [sort, sorted]}", "def f(n):\n    n.sort()\n    sorted(n)", [2, 3]),
+    ("{forbid: loop}", "def f(n):\n    while n: pass\n    [x for x in n]", [2, 3]),
+    ("{forbid: match}", "import re\ndef f(n):\n    re.match('a', n)\n    n.match()", None),
+    ("{forbid: .match}", "import re\ndef f(n):\n    re.match('a', n)\n    n.match()", [3, 4]),
+    ("{forbid: if}", "def f(n):\n    1 if n else 2\n    [x for x in n\n     if x]\n    [x for x in n]", [2, 4]),
+    ("{forbid: math}", "import math as m\nfrom math import pi\ndef f(n):\n    m.sqrt(n)\n    pi", [4, 5]),
+    ("{forbid: math}", "def f(math):\n    math.sqrt()", None),
+    ("{forbid: sys.argv}", "import sys\ndef f(n):\n    sys.argv[1]\n    sys.argv.pop()\n    sys.path", [3, 4]),
+    ("{forbid: os.path.join, at_most: 1}", "import os\ndef f(n): os.path.join(n)", None),
+    ("{forbid: queue.Queue}", "import queue\ndef f(n: queue.Queue) -> queue.Queue:\n    q: queue.Queue", None),
+    ("{forbid: print, at_most: 1}", "def f(n): print()", None),
+    ("{forbid: class, except_in: Struct}", "class Struct: pass\nclass Other: pass\ndef f(n): pass", [2]),
+    ("{forbid: class, except_in: Struct}", "class Struct:\n    def go(self): pass\ndef f(n): pass", [1]),
+    ("{require: g}", "def g(): pass\ndef f(n): pass", []),
+    ("{require: g}", "def g(): pass\ndef f(n): g()", None),
+    ("{imports: [math, os.path]}", "import math\nfrom os import path\ndef f(n):\n    import re", [4]),
+    ("{max_lines: 2}", "def f(n):\n    '''Doc.\n    '''\n\n    # Note\n    pass\ndef g():\n    1\n    2", [7]),
+    ("{files: [plan.pdf]}", "def f(n): pass", []),
+    ("{header: 'id \\d+'}", "# id 12\ndef f(n): pass", None),
+    ("{header: 'id \\d+'}", "def f(n): pass\n# id 12", []),
+]
+
+
+@pytest.mark.parametrize(("rule", "source", "lines"), BROKEN_LINES)
 def test_a_broken_rule_names_its_lines(course, rule, source, lines):
-    assert broken_lines(course, rule, source) == lines
+    assert broken_lines(course, rule, source, among=[each for each, _, _ in BROKEN_LINES]) == lines
 
 
 CONSTRUCTS = {
@@ -158,7 +160,7 @@ def test_forbidding_what_no_code_can_use_is_an_error(course, name, advice):
     ],
 )
 def test_a_standard_name_is_known_without_its_source_and_on_any_system(name):
-    assert libraries.have(name, ())
+    assert libraries.may_have(name, ())
 
 
 def test_a_name_of_a_library_or_of_the_course_can_be_forbidden(course):

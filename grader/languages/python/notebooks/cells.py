@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from grader.languages.python import modules, source
 from grader.languages.python.notebooks import magics
-from grader.languages.python.statements import KEEP_OUTPUT, script_of
+from grader.languages.python.statements import script_of
 from grader.model import notebook
 from grader.model.text import clip, format_size
 
 _RUN_NOTEBOOK = re.compile(r"""%run[ \t]+(?:-i[ \t]+)?["']?([^"'\n]+\.ipynb)["']?[ \t]*""")
 _MAX_NOTEBOOKS = 20  # that one entry runs
-_UNDERSCORES = re.compile(r"(?<![\w.])_{1,3}(?!\w)")
+_UNDERSCORES = re.compile(r"(?<![\w.])_{1,3}(?!\w| in\b)")  # They hold the values that the last cells showed.
 
 
 class CellPart(NamedTuple):
@@ -38,7 +38,7 @@ class NotebookCells:
         self._variables: set[str] = set()
         self._started = [posixpath.basename(file)]
         self.parts = list(self._split(clip(file, 200), self.notebook))  # Each cell is also a file, with a longer name.
-        if any(_reads_output(each.python) for each in self.translations.values()):
+        if any(_UNDERSCORES.search(each.python) for each in self.translations.values()):
             self.parts = [part._replace(lines=_with_saved_output(part.lines)) for part in self.parts]
 
     def written_modules(self, submitted: Mapping[str, bytes]) -> dict[str, bytes]:
@@ -102,26 +102,13 @@ def _read_notebook(data: bytes) -> notebook.Notebook:
     return found
 
 
-def _reads_output(python: str) -> bool:
-    """Return whether a cell reads `_`, `__` or `___`, the values that the last cells showed."""
-    if not _UNDERSCORES.search(python):
-        return False
-    names = (node for node in ast.walk(source.parse(python)[0]) if isinstance(node, ast.Name))
-    return any(isinstance(node.ctx, ast.Load) and _UNDERSCORES.fullmatch(node.id) for node in names)
-
-
 def _with_saved_output(cell: list[str]) -> list[str]:
-    """Return a cell's lines with its last expression saved as `_`, unless `;` follows it. Line numbers stay."""
-    python = "\n".join(cell)
-    tree, broken = source.parse(python)
-    if broken or not tree.body or not isinstance(last := tree.body[-1], ast.Expr):
+    """Return a cell's lines with its last expression assigned to `_notebook.shown`, unless `;` follows it."""
+    tree, broken = source.parse("\n".join(cell))
+    if broken or not tree.body or not isinstance(last := tree.body[-1], ast.Expr) or script_of(last):
         return cell
-    lines = python.encode(errors="surrogatepass").split(b"\n")  # Columns count bytes.
-    first, final, end = last.lineno - 1, (last.end_lineno or last.lineno) - 1, last.end_col_offset
-    is_magic = ast.unparse(last) == "..." if isinstance(last.value, ast.Constant) else bool(script_of(last))
-    if is_magic or lines[final][end:].lstrip().startswith(b";"):
-        return cell
-    lines[final] = lines[final][:end] + b"))" + lines[final][end:]
-    start = last.col_offset
-    lines[first] = lines[first][:start] + f"_notebook.{KEEP_OUTPUT}((".encode() + lines[first][start:]
+    lines = [line.encode(errors="surrogatepass") for line in cell]  # Columns count bytes.
+    if not lines[(last.end_lineno or 1) - 1][last.end_col_offset :].lstrip().startswith(b";"):
+        first = lines[last.lineno - 1]
+        lines[last.lineno - 1] = first[: last.col_offset] + b"_notebook.shown = " + first[last.col_offset :]
     return [line.decode(errors="surrogatepass") for line in lines]

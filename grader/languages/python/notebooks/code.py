@@ -8,10 +8,11 @@ import marshal
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import PurePosixPath
 from types import CodeType
 
-from grader.languages.python import analysis, modules, omissions, source
+from grader.languages.python import modules, omissions, source
 from grader.languages.python.entry import EntryFile
 from grader.languages.python.modules import CellLines, Module, Statement, injected_statement
 from grader.languages.python.notebooks import outside_paths
@@ -31,39 +32,36 @@ class NotebookCode(ExportedCode):
     def __init__(self, entry: EntryFile, cut_at: str, runs_guards: bool) -> None:
         around = outside_paths.relative_to(entry.path, entry.submitted)
         self._notebook_cells = NotebookCells(entry.name, entry.data, around)
-        self._name = entry.name
         self._runs_guards = runs_guards
         self._written = self._notebook_cells.written_modules(around)
+        parts, translations = self._notebook_cells.parts, self._notebook_cells.translations
         stem = PurePosixPath(entry.script).stem
-        has_namesake = f"{stem}.py" in around.keys() | self._written.keys() and "/" not in entry.script
-        self._imports_namesake = has_namesake and any(
-            "%run" in part.cell.source and stem in part.cell.source for part in self._notebook_cells.parts
-        )
+        self._has_namesake = f"{stem}.py" in around.keys() | self._written.keys() and "/" not in entry.script
         self._cells: list[CellLines] = []
         self._lines: list[str] = []
-        for part in self._notebook_cells.parts:
-            lines = [_redirect_own_import(line, stem) for line in part.lines] if has_namesake else part.lines
-            self._imports_namesake |= lines != part.lines
+        for part in parts:
             if part.cell.kind == "code":
-                self._cells.append(CellLines(part.name, len(self._lines) + 1, len(self._lines) + len(lines)))
-            self._lines += lines
-        super().__init__(entry._replace(name=entry.script), "\n".join(self._lines), cut_at)
+                self._cells.append(CellLines(part.name, len(self._lines) + 1, len(self._lines) + len(part.lines)))
+            self._lines += [_redirect_own_import(line, stem) if self._has_namesake else line for line in part.lines]
+        sources = {part.name: part.cell.source for part in parts if part.cell.kind == "code"} or {entry.name: ""}
+        super().__init__(entry._replace(name=entry.script), "\n".join(self._lines), cut_at, sources)
+
+        last = self._above.count("\n") + 1
+        graded = dict.fromkeys(cell.name for cell in self._cells if cell.first <= last)
+        self.sources_below_cut = frozenset(cell.name for cell in self._cells if cell.first > last)
+        self.cell_files = {name: f"{each.python}\n".encode() for name, each in translations.items()}
+        self.notes = omissions.skipped_notes(
+            [(Location(name, magic.line), magic.text) for name in graded for magic in translations[name].skipped]
+        )
+        introduction = takewhile(lambda part: part.cell.kind != "code", parts)
+        self.header = "\n".join([*(part.cell.source for part in introduction), self.header])
 
     def own_files(self, own: Mapping[str, bytes], data: Mapping[str, bytes]) -> dict[str, bytes]:
         """Return the student's files, with the modules that `%%writefile` writes and one of the notebook's name."""
         files = super().own_files(own, data) | self._written
-        if self._imports_namesake and self.file in files:
+        if self._has_namesake and self.file in files:
             files[f"{modules.namesake_of(self.file)}.py"] = files[self.file]
         return files
-
-    def notes(self) -> list[str]:
-        """Return notes on the magics and shell commands above `cut_at` that are not run."""
-        last = self._above.count("\n") + 1
-        graded = {cell.name for cell in self._cells if cell.first <= last}
-        translations = [(name, each) for name, each in self._notebook_cells.translations.items() if name in graded]
-        return omissions.skipped_notes(
-            [(Location(name, s.line), s.text) for name, each in translations for s in each.skipped]
-        )
 
     def not_run(self, module: Module) -> dict[str, str]:
         """Return why each name that only a text cell, a cell magic or a `__main__` guard defines is missing."""
@@ -75,14 +73,12 @@ class NotebookCode(ExportedCode):
         defined = {name for node in module.tree.body if not is_main_guard(node) for name in modules.bound_names(node)}
         return {name: reason for name, reason in reasons.items() if name not in defined}
 
-    def module(self, root: str, whole: bool) -> Module:
+    def _compile(self, root: str, whole: bool) -> Module:
         """Compile the cells into one module, with statements between them that do what Jupyter does after a cell."""
         text = self._text if whole else self._above
         lines = text.split("\n")
         cells = [cell for cell in self._cells if cell.first <= len(lines)]
-        module = Module(
-            self.file, text, ast.Module([], []), [], [injected_statement(self._prelude, 1)], cells=tuple(cells)
-        )
+        module = Module(self.file, text, ast.Module([], []), [], [], cells=tuple(cells))
         flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         for cell in cells:
             salvages = len(module.broken) < source.MAX_SYNTAX_ERRORS
@@ -109,31 +105,9 @@ class NotebookCode(ExportedCode):
             start.insert(0, "from __future__ import annotations")
         parts = ["\n".join(start)]
         for cell in self._cells:
-            text = _cell_script(self._cell_text(cell), by_cell[cell], cell.name in broken)
+            text = _cell_script("\n".join(self._lines[cell.first - 1 : cell.last]), by_cell[cell], cell.name in broken)
             parts.append(f"# %% cell {notebook.split_cell_name(cell.name)[1]}\n{text}\n{_END_CELL}")
         return "\n\n".join([*parts, f"{_END_NOTEBOOK}\n"]).encode()
-
-    def staged(self) -> dict[str, bytes]:
-        """Return each cell's Python as a file of its own, so that tracebacks and `inspect` find the source."""
-        return {name: f"{each.python}\n".encode() for name, each in self._notebook_cells.translations.items()}
-
-    def sources(self) -> dict[str, str]:
-        cells = {part.name: part.cell.source for part in self._notebook_cells.parts if part.cell.kind == "code"}
-        return cells or {self._name: ""}
-
-    def sources_below_cut(self) -> frozenset[str]:
-        last = self._above.count("\n") + 1
-        return frozenset(cell.name for cell in self._cells if cell.first > last)
-
-    def header(self) -> str:
-        """Return the text cells at the top, where students write their names, and the code's opening comments."""
-        parsed = self._notebook_cells.notebook
-        first_code = next((cell.number for cell in parsed.code_cells), len(parsed.cells) + 1)
-        texts = [cell.source for cell in parsed.cells[: first_code - 1]]
-        return "\n".join([*texts, analysis.header(self._text)])
-
-    def _cell_text(self, cell: CellLines) -> str:
-        return "\n".join(self._lines[cell.first - 1 : cell.last])
 
 
 def script_files(path: str, files: Mapping[str, bytes], script: str) -> dict[str, bytes]:
@@ -167,7 +141,7 @@ def _compile_cell(
     else:
         part = modules.compile_module(cell.name, text, root, flags)
     for index, (node, _) in enumerate(part.statements):
-        if runs_guards and is_main_guard(node):
+        if runs_guards and isinstance(node, ast.If) and is_main_guard(node):
             part.statements[index] = node, source.compile_quietly(as_main(node), f"{root}/{cell.name}", flags)
     ast.increment_lineno(part.tree, cell.first - 1)
     broken = sorted((fault._replace(line=fault.line + cell.first - 1) for fault in part.broken), key=lambda f: f.line)
@@ -197,4 +171,5 @@ def _cell_script(text: str, statements: list[Statement], is_broken: bool) -> str
 
 
 def _belongs_at_the_top(node: ast.stmt) -> bool:
+    """Return whether a statement can be a syntax error anywhere but at the start of a file."""
     return isinstance(node, ast.Global) or (isinstance(node, ast.ImportFrom) and node.module == "__future__")

@@ -1,12 +1,14 @@
 """Python code that was written in Jupyter, and needs its built-ins and the paths of the student's computer."""
 
 import ast
+import glob
 import posixpath
 import re
 from bisect import insort
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from pathlib import Path
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
 
 from grader.languages.python import source
 from grader.languages.python.entry import EntryCode, EntryFile
@@ -16,16 +18,18 @@ from grader.languages.python.statements import script_of
 
 _JUPYTER = {"_notebook.py": Path(__file__).with_name("jupyter.py").read_bytes()}
 _PATHS = {"_notebook_paths.py": Path(__file__).with_name("jupyter_paths.py").read_bytes()}
-_MAX_MATCHES = 5  # files that one `%run` may mean
+_EXPANDED = re.compile(r"\$[\w.]+|\{[^}]*\}?")  # `$name` or `{expression}` in a magic
+_NAMED_IN_STRING = re.compile(r"""["'/]([\w -]+)(?:\.py)?(?=["' ])""")
+_MAX_SCRIPTS = 50  # that one `%run` may mean
 
 
 class ExportedCode(EntryCode):
     """A Python file that is handed in for a notebook, and may have been exported from one."""
 
-    def __init__(self, entry: EntryFile, text: str, cut_at: str) -> None:
-        super().__init__(entry, text, cut_at)
+    def __init__(self, entry: EntryFile, text: str, cut_at: str, sources: dict[str, str] | None = None) -> None:
+        super().__init__(entry, text, cut_at, sources)
         helpers = outside_paths.modules_named(text, entry.submitted)
-        texts = [*self.sources().values(), *map(source.decode_source, helpers)]
+        texts = [*self.sources.values(), *map(source.decode_source, helpers)]
         self._outside = outside_paths.find_outside_paths(texts)
         self.support = _JUPYTER
         self._prelude = "import _notebook"  # the statements that install `support`
@@ -48,31 +52,42 @@ class ExportedCode(EntryCode):
             files = outside_paths.modules_on_path(files, self._outside) | files
         return {name: data.get(posixpath.basename(name), content) for name, content in files.items()}
 
-    def module(self, root: str, whole: bool) -> Module:
-        """Compile the code, with a first statement that installs the replacements for Jupyter."""
-        module = super().module(root, whole)
-        return replace(module, statements=[injected_statement(self._prelude, 1), *module.statements])
+    def module(self, root: str, whole: bool, files: Collection[str] = ()) -> Module:
+        """Compile the code, with a first statement that installs the replacements for Jupyter.
 
-    def add_script_imports(self, module: Module, files: Collection[str]) -> None:
-        """Add a star import for each of `files` that the code starts with `%run`, so that rules read it.
-
-        The import runs only if the `%run` was left out, as when the script asks for input. Like any module, the script
-        then loses only the statements that fail.
+        The tree gets a star import of each of `files` that `%run` may start, so that rules read those.
         """
+        module = self._compile(root, whole)
+        statements = [injected_statement(self._prelude, 1)]
+        for node, code in module.statements:
+            statements.append((node, code))
+            # A script that asks for input is left out. Imported instead, it loses only the statements that fail.
+            if not _EXPANDED.search(script_of(node)):
+                for name in self._scripts_started_by(node, files):
+                    statements.append(injected_statement(f"_notebook.import_unless_run({name!r})", node.lineno))
         for node in [node for node in ast.walk(module.tree) if isinstance(node, ast.Expr)]:
-            for path in _matching_files(script_of(node), files)[:_MAX_MATCHES]:
-                name = namesake_of(path) if path == module.file else module_name(path)
+            for name in self._scripts_started_by(node, files):
                 star = ast.copy_location(ast.ImportFrom(name, [ast.alias("*")], 0), node)
                 insort(module.tree.body, star, key=lambda statement: statement.lineno)
-                place = next((index for index, (each, _) in enumerate(module.statements) if each is node), None)
-                if place is not None:
-                    fallback = f"_notebook.import_unless_run({name!r})"
-                    module.statements.insert(place + 1, injected_statement(fallback, node.lineno))
+        return replace(module, statements=statements)
 
+    def _compile(self, root: str, whole: bool) -> Module:
+        """Compile the student's own statements, for `module`."""
+        return super().module(root, whole)
 
-def _matching_files(script: str, files: Collection[str]) -> list[str]:
-    """Return the files that a `%run` of `script` may mean: the one at that path, or else all with its file name."""
-    if not script:
-        return []
-    path = re.sub(r"^(\.\./)+", "", posixpath.normpath(script))
-    return [path] if path in files else [name for name in files if posixpath.basename(name) == posixpath.basename(path)]
+    def _scripts_started_by(self, node: ast.stmt, files: Collection[str]) -> list[str]:
+        """Return the module names of those `files` that a statement may start, if it is a `%run`.
+
+        Where the script's whole name is a variable, they are those that a string of the code names, or else all.
+        """
+        if not (script := script_of(node)):
+            return []
+        path = re.sub(r"^(\.\./)+", "", posixpath.normpath(script))
+        pattern = _EXPANDED.sub("*", glob.escape(path)).rpartition("/")[2]
+        found = [name for name in files if name.endswith(".py") and fnmatchcase(posixpath.basename(name), pattern)]
+        if path in files:
+            found = [path]
+        elif pattern.removesuffix(".py") == "*":
+            named = set(_NAMED_IN_STRING.findall(self._text))
+            found = [name for name in found if PurePosixPath(name).stem in named] or found
+        return [namesake_of(name) if name == self.file else module_name(name) for name in found[:_MAX_SCRIPTS]]

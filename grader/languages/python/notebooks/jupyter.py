@@ -16,9 +16,8 @@ _ALLOW_TOP_LEVEL_AWAIT = 0x2000
 _DISPLAY_NAMES = """Audio Code DisplayObject FileLink HTML IFrame Image JSON Javascript Latex Markdown Math Pretty SVG
     Video YouTubeVideo clear_output display display_html display_latex display_markdown update_display"""
 _runners: "list[Runner]" = []  # One at most, so that a cell can await what an earlier one began.
-_captures: "list[_Capture]" = []  # that last until the cell ends
+_captures: "list[Capture]" = []  # that last until the cell ends
 _previous_folders: list[str] = []  # that `%cd` has left
-
 _scripts_run: set[str] = set()  # the names of the scripts that `%run` has started
 
 
@@ -36,31 +35,48 @@ class Inert:
 
 
 class _Shell(Inert):
-    """What `get_ipython()` returns. A notebook exported as a Python file calls it in place of its magics."""
+    """What `get_ipython()` returns. It performs magics without IPython's messages, and ignores the unknown ones."""
 
     def run_line_magic(self, name: str, line: str) -> object:
-        return _run_magic(sys._getframe(1), name, line, "")
+        """Perform the magic `%name` with the arguments `line`, and return its value."""
+        frame = sys._getframe(1)
+        match name:
+            case "pwd":
+                return os.getcwd()
+            case "env" | "set_env":
+                return _run_env_magic(_expand_variables(line, frame))
+            case "cd":
+                _change_folder(" ".join(_path_arguments(line, frame)))
+            case "run":
+                _run_script(_split_arguments(line, frame), frame)
+            case "mkdir":
+                _make_folders(line, frame)
+        return None
 
     def run_cell_magic(self, name: str, line: str, cell: str) -> None:
-        """Perform a cell magic, and run the cell's body if the magic is one that does."""
+        """Perform the magic `%%name` with the arguments `line` on the text `cell`."""
         frame = sys._getframe(1)
-        captured = _run_magic(frame, name, line, cell)
+        if name in ("writefile", "file"):
+            mode = "a" if {"-a", "--append"} & set(line.split()) else "w"
+            with open(" ".join(_path_arguments(line, frame)), mode, encoding="utf-8") as file:
+                file.write(cell)
+            sys.path_importer_cache.clear()
+        if name == "capture":
+            frame.f_globals.update(dict.fromkeys(filter(str.isidentifier, line.split()), Capture(line)))
         if name in ("time", "prun", "capture"):
             try:
                 exec(cell, frame.f_globals)
             finally:
                 _end_captures()
-        if name == "capture":
-            frame.f_globals.update((word, captured) for word in line.split() if word.isidentifier())
 
     def system(self, command: str) -> None:
         """Perform a `!mkdir`, and ignore any other shell command."""
         if command.startswith("mkdir "):
-            _run_magic(sys._getframe(1), "mkdir", command.removeprefix("mkdir "), "")
+            _make_folders(command.removeprefix("mkdir "), sys._getframe(1))
 
 
-class _Capture:
-    """The result of `%%capture`. Its constructor redirects standard output and error into it."""
+class Capture:
+    """The result of `%%capture`. Standard output and error go into it from its creation until the cell ends."""
 
     def __init__(self, options: str) -> None:
         self.outputs: list[object] = []
@@ -68,6 +84,7 @@ class _Capture:
         self.replaced = {name: getattr(sys, name) for name in self._texts if f"--no-{name}" not in options}
         for name in self.replaced:
             setattr(sys, name, self._texts[name])
+        _captures.append(self)
 
     @property
     def stdout(self) -> str:
@@ -88,36 +105,6 @@ class _Capture:
     __call__ = show
 
 
-def run_magic(name: str, line: str, cell: str = "") -> object:
-    """Do what IPython does for a magic, without its messages. One that is not known does nothing."""
-    return _run_magic(sys._getframe(1), name, line, cell)
-
-
-def _run_magic(frame: "FrameType", name: str, line: str, cell: str) -> object:
-    """Perform the magic `name` for the code in `frame`, and return its value. An unknown one does nothing."""
-    match name:
-        case "capture":
-            _captures.append(_Capture(line))
-            return _captures[-1]
-        case "pwd":
-            return os.getcwd()
-        case "env" | "set_env":
-            return _run_env_magic(_expand_variables(line, frame))
-        case "cd":
-            _change_folder(" ".join(_path_arguments(_expand_variables(line, frame))))
-        case "run":
-            _run_script(_split_arguments(_expand_variables(line, frame)), frame)
-        case "mkdir":
-            for path in _path_arguments(_expand_variables(line, frame)):
-                os.makedirs(path, exist_ok=True)
-        case "writefile" | "file":
-            mode = "a" if {"-a", "--append"} & set(line.split()) else "w"
-            with open(" ".join(_path_arguments(_expand_variables(line, frame))), mode, encoding="utf-8") as file:
-                file.write(cell)
-            sys.path_importer_cache.clear()
-    return None
-
-
 def _expand_variables(line: str, frame: "FrameType") -> str:
     """Return a magic's arguments with `$name` and `{expression}` evaluated, or unchanged if one of them fails."""
     import re
@@ -131,17 +118,23 @@ def _expand_variables(line: str, frame: "FrameType") -> str:
         return line
 
 
-def _split_arguments(line: str) -> list[str]:
-    """Split a magic's arguments as a shell would, and expand `~`."""
+def _split_arguments(line: str, frame: "FrameType") -> list[str]:
+    """Split a magic's arguments as a shell would, after expanding `~` and the variables of `frame`."""
     import re
 
-    words = (word.replace("\\ ", " ") for word in re.findall(r"""(?:"[^"]*"|'[^']*'|\\ |\S)+""", line))
-    return [os.path.expanduser(word.strip("\"'")) for word in words]
+    words = re.findall(r"""(?:"[^"]*"|'[^']*'|\\ |\S)+""", _expand_variables(line, frame))
+    return [os.path.expanduser(word.replace("\\ ", " ").strip("\"'")) for word in words]
 
 
-def _path_arguments(line: str) -> list[str]:
-    """Return a magic's arguments that are not options."""
-    return [word for word in _split_arguments(line) if word == "-" or not word.startswith("-")]
+def _path_arguments(line: str, frame: "FrameType") -> list[str]:
+    """Return a magic's arguments that are not options, with the variables of `frame` expanded."""
+    return [word for word in _split_arguments(line, frame) if word == "-" or not word.startswith("-")]
+
+
+def _make_folders(line: str, frame: "FrameType") -> None:
+    """Perform `mkdir` with the arguments `line`."""
+    for path in _path_arguments(line, frame):
+        os.makedirs(path, exist_ok=True)
 
 
 def _run_script(words: list[str], frame: "FrameType") -> None:
@@ -199,13 +192,6 @@ def _compile_script(path: str, frame: "FrameType") -> "CodeType":
     return compile(text, os.path.join(os.path.dirname(frame.f_code.co_filename), inner), "exec", dont_inherit=True)
 
 
-def keep_output(value: object) -> None:
-    """Keep a cell's last value as `_`. It is a built-in, so that a variable of that name wins, as in IPython."""
-    if value is not None:
-        names = vars(builtins)
-        names.update(_=value, __=names.get("_", ""), ___=names.get("__", ""))
-
-
 def _run_env_magic(line: str) -> object:
     """Perform `%env`: set a variable, or return one, or return them all."""
     name, separator, value = line.strip().partition("=" if "=" in line else " ")
@@ -249,7 +235,7 @@ def _display(*values: object, **options: object) -> None:
 
 def _get_ipython() -> Inert | None:
     """Return a dummy shell to the notebook's own code, and None to libraries, which would try to use it."""
-    return _Shell() if "_notebook" in sys._getframe(1).f_globals else None
+    return shell if "_notebook" in sys._getframe(1).f_globals else None
 
 
 class _IPythonFinder:
@@ -285,7 +271,11 @@ def run_awaiting(code: "CodeType | str", names: "dict[str, Any]") -> None:
 
 
 def end_cell() -> None:
-    """End a cell's captures and close its figures, as Jupyter does, so that the next cell draws on new ones."""
+    """Do what Jupyter does after a cell: keep its value as `_`, end its captures, and close its figures."""
+    value = globals().pop("shown", None)
+    if value is not None and value is not ...:
+        names = vars(builtins)  # So a variable called `_` wins, as in IPython.
+        names.update(_=value, __=names.get("_", ""), ___=names.get("__", ""))
     _end_captures()
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")
@@ -297,6 +287,7 @@ def end_notebook() -> None:
         _runners.pop().close()
 
 
+shell = _Shell()
 vars(builtins).update(display=_display, get_ipython=_get_ipython)
 sys.meta_path.append(_IPythonFinder())
 sys.path.append("")  # For a module that the code writes, or one in the folder that it changes to.

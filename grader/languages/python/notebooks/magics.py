@@ -4,8 +4,6 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from grader.languages.python.statements import RUN_MAGIC
-
 NOTHING = "..."  # what a magic without an effect becomes. A rule may forbid `pass`.
 
 _CELL_MAGIC = re.compile(r"[ \t]*%%(\w*)(.*)")
@@ -80,7 +78,7 @@ def translate(source: str, variables: Collection[str] = ()) -> Translation:
                 return _translate_cell_magic(magic[1], magic[2], lines, index)
             name = _CAPTURED.search(magic[2])
             target = f"{name[1]} = " if name else ""
-            lines[index] = target + _magic_call("capture", magic[2].strip()) if magic[1] == "capture" else ""
+            lines[index] = f"{target}_notebook.Capture({magic[2].strip()!r})" if magic[1] == "capture" else ""
         elif line.strip() and not line.lstrip().startswith("#"):
             break
     text = _dedent(lines)
@@ -99,18 +97,13 @@ def shadowed_magics(python: str) -> set[str]:
     return set(_SHADOWING.findall(python))
 
 
-def _magic_call(*arguments: str) -> str:
-    """Return the Python source that calls `_notebook.run_magic` with these arguments."""
-    return f"_notebook.{RUN_MAGIC}({', '.join(map(repr, arguments))})"
-
-
 def _translate_cell_magic(name: str, options: str, lines: list[str], index: int) -> Translation:
     """Translate a cell whose line `index` has a cell magic, like `%%writefile`, that does not run the rest."""
     python = lines[:index] + [""] * (len(lines) - index)
     if name not in ("writefile", "file"):
         return Translation("\n".join(python), [] if name in _ONLY_SHOW else [SkippedMagic(index + 1, f"%%{name}")])
     body = "\n".join(lines[index + 1 :]).removesuffix("\n") + "\n"
-    python[index] = _magic_call("writefile", options.strip(), body)
+    python[index] = f"_notebook.shell.run_cell_magic('writefile', {options.strip()!r}, {body!r})"
     module = _WRITTEN.fullmatch(options)
     if not module or module[2].startswith("/"):
         return Translation("\n".join(python), [])
@@ -164,7 +157,7 @@ def _magic_at(text: str, start: int) -> tuple[str, int, str] | None:
 def _call_if_supported(magic: str) -> str:
     """Return the Python call that performs a line magic, or "" if the grader does not imitate that one."""
     found = next(filter(None, (pattern.fullmatch(magic) for pattern in _WITH_EFFECT)), None)
-    return _magic_call(found[1], found[2] or "") if found else ""
+    return f"_notebook.shell.run_line_magic({found[1]!r}, {found[2] or ''!r})" if found else ""
 
 
 def _is_complete(code: str) -> bool:
