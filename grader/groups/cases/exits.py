@@ -15,7 +15,10 @@ _EARLY_EXIT = Feedback(
     EXITS_EARLY,
 )
 _HINT_KEYS = hint_keys_of(Verdict.CRASHED)
-_DOUBT = "The program ended with status 0, but nothing shows that the course's code had finished."
+_DOUBT = (
+    "The program ended with status 0, but nothing shows that the course's code had finished. {} "
+    "If the code is meant to exit here, the case needs `may_exit: true`."
+)
 _OWN_MAIN = Feedback(
     "Your own `main` ran in place of the course's, so the test did not run. Remove your `main`.", "has its own `main`"
 )
@@ -37,7 +40,8 @@ def hold_if_in_doubt(
 ) -> Judgement | None:
     """Return a hold on the `credit` that a step would earn, if it is not known who ended the driver; else None."""
     if credit and outcome.early_exit and outcome.early_exit.doubt and _early_exit_could_pass(step, reference):
-        return Judgement(Verdict.HELD, Feedback(f"{_DOUBT} {outcome.early_exit.doubt}", "is held"), credit=credit)
+        feedback = Feedback(_DOUBT.format(outcome.early_exit.doubt), "is held")
+        return Judgement(Verdict.HELD, feedback, credit=credit)
     return None
 
 

@@ -20,16 +20,16 @@ class DriverWatch:
 
     def environment(self, slot_number: int) -> dict[str, str]:
         """Return the variables that make the programs on a slot log their exits. The slot must be free."""
-        if not self._folder.may_have_driver:
-            return {}
         slot = self._sandbox.slot(slot_number)
-        library = self._libraries.path("exits", self._folder.programs, slot)
-        return {"LD_PRELOAD": str(library), "GRADER_SCRATCH": str(slot.scratch)} if library else {}
+        variables = {"GRADER_SCRATCH": str(slot.scratch)}
+        if self._folder.may_have_driver and (library := self._libraries.path("exits", self._folder.programs, slot)):
+            variables["LD_PRELOAD"] = str(library)
+        return variables
 
     def objection(self, slot_number: int) -> str:
         """Return why a test that passed on a slot proves nothing, by how its programs ended; or "" if it stands."""
         text = self._sandbox.slot(slot_number).read_reports(exits.LOG, MAX_REPORT).get(exits.LOG)
-        if not text:
+        if not text:  # The test started no program.
             return ""
         resolve = partial(native.resolve, self._sandbox.slot(_RESOLVING_SLOTS + slot_number), self._folder.binaries)
         log = exits.ExitLog(text, self._folder.owners, self._folder.binaries, resolve)

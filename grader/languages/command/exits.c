@@ -11,6 +11,7 @@
 #include <limits.h>
 #include <link.h>
 #include <pthread.h>
+#include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -102,13 +103,19 @@ static int run_main(int count, char **arguments, char **environment) {
     return status;
 }
 
+/* Say whether a file is newer than this library, which is staged before the first run. No installed program is. */
+static int is_new(const char *path) {
+    Dl_info library;
+    struct stat file, own;
+    return dladdr(work, &library) && !stat(library.dli_fname, &own) && !stat(path, &file) && file.st_ctime >= own.st_ctime;
+}
+
 /* Name the running program, unless it is installed. A script's interpreter has the script's path. */
 static const char *built_program(void) {
     char start[SELFMAG];
     const char *name = in_work((const char *) getauxval(AT_EXECFN), program_path);
     int in_scratch = !strncmp(program_path, work, strlen(work) - strlen("work/"));
-    int in_tmp = !strncmp(program_path, "/tmp/", 5) && !strchr(program_path + 5, '/'); /* Deeper may lie a toolchain. */
-    if (!in_scratch && !in_tmp) {
+    if (!in_scratch && !is_new(program_path)) {
         return NULL;
     }
     int file = open(program_path, O_RDONLY);
@@ -128,6 +135,7 @@ int __libc_start_main(main_function *main, int count, char **arguments, void *in
         if (is_first) { /* A log that does not begin so has been removed or emptied. */
             append(new_line("begin", 0), 0);
         }
+        append(new_line("watched", 0), 0);
     }
     real_main = main;
     real_wait4 = NEXT(wait4);
@@ -174,7 +182,10 @@ void pthread_exit(void *result) {
 #define WATCH_EXEC(name, parameters, ...) \
     int name parameters { \
         note("exec", 0); \
-        return NEXT(name)(__VA_ARGS__); \
+        append(new_line("unwatched", 0), 0); /* until the new program loads this library, or the call fails */ \
+        int result = NEXT(name)(__VA_ARGS__); \
+        append(new_line("watched", 0), 0); \
+        return result; \
     }
 WATCH_EXEC(execv, (const char *path, char *const words[]), path, words)
 WATCH_EXEC(execvp, (const char *path, char *const words[]), path, words)
@@ -198,12 +209,25 @@ WATCH_EXEC_OF_LIST(execl, execv(path, words))
 WATCH_EXEC_OF_LIST(execlp, execvp(path, words))
 WATCH_EXEC_OF_LIST(execle, execve(path, words, va_arg(rest, char **)))
 
-/* Only its parent can tell that a child which logged no end had status 0, and was not killed. */
+#define WATCH_SPAWN(name) \
+    int name(pid_t *result, const char *path, const posix_spawn_file_actions_t *actions, \
+             const posix_spawnattr_t *attributes, char *const words[], char *const environment[]) { \
+        pid_t own, *child = result ?: &own; \
+        int error = NEXT(name)(child, path, actions, attributes, words, environment); \
+        if (!error) { \
+            append(new_line("spawn", *child), 0); \
+        } \
+        return error; \
+    }
+WATCH_SPAWN(posix_spawn)
+WATCH_SPAWN(posix_spawnp)
+
+/* Only its parent can tell whether a child which logged no end had status 0, or was killed. */
 pid_t wait4(pid_t which, int *result, int options, struct rusage *usage) {
     int own, *status = result ?: &own;
     pid_t child = (real_wait4 ?: NEXT(wait4))(which, status, options, usage);
-    if (child > 0 && *status == 0) {
-        append(new_line("success", child), 0);
+    if (child > 0 && (WIFEXITED(*status) || WIFSIGNALED(*status))) {
+        append(new_line(*status ? "failure" : "success", child), 0);
     }
     return child;
 }

@@ -1,9 +1,10 @@
 """Who ended the course's test driver, from the log that exits.c writes.
 
-Status 0 counts only if the log shows that the driver's own code gave it. The driver and the student's code share a
-process, so code that is written against this log could forge it.
+Status 0 counts only if the log shows that the driver's own code gave it or, where there is no log of a program, if the
+student's source has no way to give it. The two share a process, so code that is written against this could forge it.
 """
 
+import posixpath
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,7 +19,7 @@ LOG = "exits"  # in the scratch folder
 _LINE = re.compile(r"^(\d{1,9})\t(\w+)\t(\d{1,9})((?:\t[^\t\n]+\t[0-9a-f]{1,16})*)$", re.MULTILINE)
 _UNWATCHED = EarlyExit(
     doubt="The program cannot be watched. Link it dynamically, for 64 bits and glibc, and call the compiler by its "
-    "plain name, or give the case `may_exit: true`."
+    "plain name."
 )
 _UNLOGGED = EarlyExit(doubt="Its end was not logged, as when code makes the system call itself or changes the log.")
 _UNTRACED = EarlyExit(
@@ -41,7 +42,7 @@ class _Process:
     is_first: bool = False  # Its exit status is the case's.
     forks: tuple[Stack, ...] = ()  # that led to it from the process that started `main`
     endings: list[_Event] = field(default_factory=list)
-    has_succeeded: bool = False  # Its parent saw status 0.
+    has_succeeded: bool | None = None  # whether its parent saw status 0; None if that was not logged
 
 
 class ExitLog:
@@ -52,6 +53,7 @@ class ExitLog:
     ) -> None:
         lines = _LINE.findall(text)
         self._is_whole = bool(lines) and lines[0][1] == "begin"
+        self._is_complete = bool(lines) and not _has_unwatched_program(lines)
         self._processes = _parse_processes(lines)
         self._last_versions = {process.program: process.version for process in self._processes}
         self._owners = owners
@@ -70,22 +72,35 @@ class ExitLog:
                 return frames
         return ()
 
-    def exit_in_case(self, programs: Collection[bytes]) -> EarlyExit | None:
-        """Return why status 0 is no proof that the driver finished, or None. The case may have started `programs`."""
-        found = [self._check_ending(each, each.is_first or each.has_succeeded) for each in self._processes]
+    def exit_in_case(self, command: Sequence[str], programs: Collection[bytes]) -> EarlyExit | None:
+        """Return why status 0 is no proof that the driver finished, or None. `command` may have started `programs`."""
+        found = [self._check_ending(each, each.is_first) for each in self._processes]
         for program in programs:
             if not (self._is_whole and is_preloadable(program)) and self._owners.may_be_driver(program):
                 found.append(_UNLOGGED if is_preloadable(program) else _UNWATCHED)
-        return _most_certain(found)
+        binary = self._binaries.get(posixpath.normpath(command[0]), b"")
+        return _most_certain([*found, self._unwatched_exit(command, binary)])
 
     def exit_in_suite(self) -> EarlyExit | None:
         """Return why status 0 is no proof that a driver finished, or None, for whatever programs a suite started."""
-        return _most_certain(
-            [self._check_ending(each, each.has_succeeded or not each.forks) for each in self._processes]
-        )
+        found = [self._check_ending(each, not each.forks) for each in self._processes]
+        return _most_certain([*found, self._unwatched_exit()])
 
-    def _check_ending(self, process: _Process, may_have_succeeded: bool) -> EarlyExit | None:
-        """Return an `EarlyExit` if the student's code did or may have ended this process with status 0."""
+    def _unwatched_exit(self, command: Sequence[str] = (), binary: bytes = b"") -> EarlyExit | None:
+        """Return a doubt if the log misses a program that may be a driver, and the student's source could end it."""
+        call = None if self._is_complete else self._owners.possible_exit
+        if not call or not self._owners.may_run_driver(command, binary):
+            return None
+        return EarlyExit(doubt=f"{call.file} line {call.line} could have ended it, where the grader cannot watch.")
+
+    def _check_ending(self, process: _Process, is_top: bool) -> EarlyExit | None:
+        """Return an `EarlyExit` if the student's code did or may have ended this process with status 0.
+
+        `is_top` says that the case or test itself reads the process's status, so that no parent logs it.
+        """
+        may_have_succeeded = process.has_succeeded
+        if may_have_succeeded is None:
+            may_have_succeeded = is_top or bool(self._owners.possible_exit)
         successes = [event for event in process.endings if event.status == 0]
         if any(event.kind == "return" for event in successes) or not (successes or may_have_succeeded):
             return None
@@ -137,6 +152,13 @@ def _most_certain(found: Sequence[EarlyExit | None]) -> EarlyExit | None:
     return min((each for each in found if each), key=lambda each: bool(each.doubt), default=None)
 
 
+def _has_unwatched_program(lines: Sequence[tuple[str, str, str, str]]) -> bool:
+    """Return whether an exit log shows the start of a program that did not load the library, as a static one."""
+    states = {process_id: kind for process_id, kind, _, _ in lines if kind in ("watched", "unwatched")}
+    spawned = {child for _, kind, child, _ in lines if kind == "spawn"}
+    return "unwatched" in states.values() or not spawned <= states.keys()
+
+
 def _parse_processes(lines: Sequence[tuple[str, str, str, str]]) -> list[_Process]:
     """Return the processes that the lines of an exit log describe, each with how it ended."""
     found = []
@@ -152,8 +174,8 @@ def _parse_processes(lines: Sequence[tuple[str, str, str, str]]) -> list[_Proces
         elif kind == "fork" and (parent := by_id.get(number)):
             by_id[process_id] = _Process(parent.main, parent.program, parent.version, forks=(*parent.forks, stack))
             found.append(by_id[process_id])
-        elif kind == "success" and (child := by_id.pop(number, None)):
-            child.has_succeeded = True
+        elif kind in ("success", "failure") and (child := by_id.pop(number, None)):
+            child.has_succeeded = kind == "success"
         elif kind in ("return", "exit", "exec") and (process := by_id.get(process_id)):
             process.endings = [event for event in process.endings if event.kind != "exec"]  # That one failed.
             process.endings.append(_Event(kind, int(number), stack))

@@ -57,6 +57,7 @@ class CommandProgram(ProgramInstance):
         self._second_run = second_run
         self._program = folder.binaries.get(posixpath.normpath(command[0]))
         self._is_direct = self._program is not None
+        self._command = command
         self._watches_exits = folder.may_have_driver and not run.may_exit
         command = jvms.with_limits(command, conditions.limits)
         library = partial(libraries.path, programs=[self._program] if self._program else folder.programs, slot=slot)
@@ -97,7 +98,7 @@ class CommandProgram(ProgramInstance):
             outcome = self._with_valgrind_reports(outcome)
         else:
             outcome = sanitizers.with_report(outcome, own, self._folder.has_ubsan)
-        if self._watches_exits:
+        if not self._run.may_exit:
             outcome = self._with_exits(outcome)
         self.close()  # A second run needs the slot.
         if self._second_run and not outcome.stop:
@@ -107,8 +108,11 @@ class CommandProgram(ProgramInstance):
 
     def _with_exits(self, outcome: StepOutcome) -> StepOutcome:
         """Add to an outcome whether the student's `main` ran, or their code ended the driver early. Closes the run."""
-        text, owners, binaries = self._read_report(exits.LOG), self._folder.owners, self._folder.binaries
-        if self._program:
+        owners, binaries = self._folder.owners, self._folder.binaries
+        text = self._read_report(exits.LOG) if self._watches_exits else ""
+        if not self._watches_exits:
+            programs = []
+        elif self._program:
             programs = [self._program]
         else:  # A script may start any program that the build or it has made.
             binaries = binaries | native.binaries(self.slot.read_all_files(self._disk_limit))
@@ -118,7 +122,8 @@ class CommandProgram(ProgramInstance):
             ]
         self.close()  # What follows needs the slot.
         log = exits.ExitLog(text, owners, binaries, partial(native.resolve, self.slot, binaries))
-        early_exit = log.exit_in_case(programs) if outcome.exit_code == 0 and not outcome.stop else None
+        has_succeeded = outcome.exit_code == 0 and not outcome.stop
+        early_exit = log.exit_in_case(self._command, programs) if has_succeeded else None
         return replace(outcome, own_main=log.own_main(), early_exit=early_exit)
 
     def _read_report(self, name: str) -> str:

@@ -187,7 +187,7 @@ class CommandRunner(Runner):
             if (hidden, False) not in self._folders:
                 course = self._provided | self._data | (self._hidden_sources if hidden else {})
                 student = {name: data for name, data in self._inputs.items() if name not in course}
-                owners = ownership.Owners(student, course, self._needs_no_main)
+                owners = ownership.Owners(student, course, self._entry.file, self._needs_no_main)
                 self._folders[hidden, False] = BuildFolder(self._built[hidden].files, owners, self._may_hide_typing)
             return self._folders[hidden, False]
 

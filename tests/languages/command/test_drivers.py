@@ -174,13 +174,12 @@ def test_it_holds_for_any_build_and_behind_a_script(course, build):
 
 
 @pytest.mark.parametrize(
-    ("build", "in_main"),
-    [("{gcc} -w -o check check.c lab.c", "passed"), ("gcc -w -o check check.c lab.c && strip check", "held")],
+    "build", ["{gcc} -w -O2 -flto -o check check.c lab.c", "gcc -w -o check check.c lab.c && strip check"]
 )
-def test_an_exit_that_a_build_without_lines_cannot_trace_is_held(course, build, in_main):
+def test_an_exit_that_a_build_without_lines_cannot_trace_is_held(course, build):
     write(course.root, {"course/reference/task/c/lab.c": "int answer(const char *way) { return 42; }"})
     result = grade(course, succeeding("no", "no exit", "exit", "error"), build.format(gcc=shutil.which("gcc")))
-    assert verdicts(result) == ["passed", in_main, "held", "wrong"]
+    assert verdicts(result) == ["passed", "held", "held", "wrong"]
     assert result.total is None
 
 
@@ -228,13 +227,19 @@ def test_other_kinds_of_program_cannot_preload(tmp_path, options):
 
 def test_an_exit_without_lines_is_held_without_a_reference_too(course):
     result = grade(course, succeeding("no", "no exit", "exit"), f"{shutil.which('gcc')} -w -o check check.c lab.c")
-    assert verdicts(result) == ["passed", "passed", "held"]
+    assert verdicts(result) == ["passed", "held", "held"]
 
 
 def test_a_course_object_without_lines_may_exit(course):
-    driver = "#include <stdlib.h>\nint f(int);\nvoid report(int bad) { exit(bad); }\nint main() { report(f(2) != 4); }"
-    define(course, f"{shutil.which('gcc')} -c check.c && gcc -o check check.o lab.c", driver)
-    assert verdicts(course.grade({"lab.c": SQUARE})) == ["passed"]
+    driver = """
+        #include <stdlib.h>
+        int f(int);
+        void report(int bad) { exit(bad); }
+        int main(int count, char **words) { if (count > 1) exit(f(2) != 4); report(f(2) != 4); }
+        """
+    tests = "- {exit_code: 0}\n- {argv: [main], exit_code: 0}"
+    define(course, f"{shutil.which('gcc')} -c check.c && gcc -o check check.o lab.c", driver, tests)
+    assert verdicts(course.grade({"lab.c": SQUARE})) == ["passed"] * 2
 
 
 def test_a_program_from_another_computer_does_not_stop_the_watching(course):
@@ -364,6 +369,57 @@ def test_code_may_quit_where_a_case_checks_only_the_reply_to_its_input(course):
     define(course, "gcc -w -o check check.c lab.c", tests=tests)
     result = course.grade({"lab.c": 'int f(int x) { getchar(); puts("Bye"); exit(0); }'})
     assert verdicts(result) == ["passed", "passed", "wrong", "crashed", "passed", "crashed"]
+
+
+EXITING = "#include <stdlib.h>\nint f(int x) { exit(0); }"
+CAREFUL = "#include <stdlib.h>\nint f(int x) { if (x < 0) exit(1); /* exit(0); */ return x * x; }"
+
+
+def test_a_pass_is_held_wherever_the_driver_goes_unwatched_and_the_code_could_exit(course):
+    need_program("make")
+    static = f"{shutil.which('gcc')} -w -static -o $TMPDIR/static check.c lab.c && ./check && $TMPDIR/static"
+    deep = "mkdir -p /tmp/a && cp check /tmp/a && /tmp/a/check"
+    cases = scripts("env -i ./check", "HOME=/ ./check && true", "make -s -f bare.mk", static, deep)
+    define(course, "gcc -w -o check check.c lab.c", tests="\n".join(f"- {{{case}}}" for case in cases))
+    write(course.folder, {"support/bare.mk": "unexport LD_PRELOAD\nall:\n\t./check\n"})
+    result = course.grade({"lab.c": EXITING}, level="namespaces")
+    assert verdicts(result) == ["held", "held", "held", "crashed", "held"]
+    assert "lab.c line 2 could have ended it" in result.cases[0].message
+    assert verdicts(course.grade({"lab.c": CAREFUL}, level="namespaces")) == ["passed"] * 5
+
+
+def test_a_system_call_is_held_however_the_parent_waits(course):
+    driver = """
+        int f(int);
+        int main(int count, char **words) { return count > 1 ? f(2) != 4 : system("exec ./check child") != 0; }
+        """
+    define(course, "gcc -w -o check check.c lab.c", driver)
+    source = "#include <sys/syscall.h>\nint f(int x) { syscall(SYS_exit_group, 0); }"
+    assert verdicts(course.grade({"lab.c": source})) == ["held"]
+    assert verdicts(course.grade({"lab.c": CAREFUL})) == ["passed"]
+
+
+def test_where_no_library_can_watch_a_pass_is_held_if_the_code_could_exit(course, monkeypatch):
+    monkeypatch.setattr(native, "_build_library", lambda name, slot: b"")  # as on Windows and macOS,
+    monkeypatch.setattr(native, "binaries", lambda files: {})  # whose programs are no ELF files
+    define(course, "gcc -w -o check check.c lab.c")
+    assert verdicts(course.grade({"lab.c": EXITING})) == ["held"]
+    assert verdicts(course.grade({"lab.c": CAREFUL})) == ["passed"]
+
+
+def test_an_exit_in_a_driver_of_another_language_is_held(course):
+    entry = "{shell: {file: lab.sh, run: sh check.sh}}"
+    course.define("", "- {exit_code: 0}\n- {run: sh lab.sh, exit_code: 0}", "provided: support", entry=entry)
+    write(course.folder, {"support/check.sh": '. ./lab.sh\nsquare 2\ntest "$result" = 4\n'})
+    assert verdicts(course.grade({"lab.sh": "square() { exit 0; }"})) == ["held", "passed"]
+    assert verdicts(course.grade({"lab.sh": "square() { result=$(($1 * $1)); }"})) == ["passed"] * 2
+
+
+def test_a_suites_pass_is_held_if_its_driver_is_static_and_the_code_could_exit(course):
+    build = f"{shutil.which('gcc')} -w -static -o check check.c lab.c"
+    define(course, build, public="- {group: G, points: 3, suite: test_it.py}", test_it=SUITE)
+    assert verdicts(course.grade({"lab.c": EXITING})) == ["held", "held", "passed"]
+    assert verdicts(course.grade({"lab.c": CAREFUL})) == ["passed"] * 3
 
 
 SUITE = """

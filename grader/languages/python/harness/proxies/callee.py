@@ -179,7 +179,11 @@ class Callee(Peer):
         streams = {option: io.FileIO(path, mode) for option, path, mode in files}
         environment = dict(os.environ if options.get("env") is None else options["env"])
         environment |= child_environment(environment, self._stage, self._importer.packages) | self.variables
-        return import_library("subprocess").Popen(args, **{**options, **streams, "env": environment})
+        program = import_library("subprocess").Popen(args, **{**options, **streams, "env": environment})
+        if scratch := self.variables.get("GRADER_SCRATCH"):  # A line of the log that command/exits.c writes.
+            with io.FileIO(os.path.join(scratch, "exits"), "a") as log:
+                log.write(b"%d\tspawn\t%d\n" % (self._pid, program.pid))
+        return program
 
 
 def _get_source(target: Any) -> tuple[str, int]:
