@@ -23,6 +23,7 @@ def read_attempt(attempt: Attempt) -> Submission:
 
 
 def fingerprint_submission(submission: Submission) -> Fingerprint:
+    """Return the digests that tie marks and cached results to the submission."""
     work = work_digest(submission.files)
     return Fingerprint(work, digest({}, work, submission.notes, submission.problem))
 

@@ -47,4 +47,5 @@ def _failed_groups(result: Result) -> frozenset[str]:
 
 
 def _batch_item(solution: faulty.FaultySolution) -> BatchItem:
+    """Wrap a faulty solution, so that a batch grades it like a student's submission."""
     return BatchItem(lambda: solution.submission, f"faulty/{solution.name}")

@@ -22,22 +22,15 @@ def choose(path: Path | None, no_roster: bool, state: Path) -> RosterChoice:
     """Return the roster for a run, given its --roster and --no-roster. With neither, it is the last run's."""
     if path and no_roster:
         raise UsageError("Give --roster or --no-roster, not both.")
-    if path:
-        return _read_given(path, state)
-    return RosterChoice() if no_roster else load_saved(state)
-
-
-def _read_given(path: Path, state: Path) -> RosterChoice:
-    """Read --roster. If it equals the saved one, it stays tied to the work that it was first given with.
-
-    So an old Moodle worksheet does not date a resubmission.
-    """
+    if not path:
+        return RosterChoice() if no_roster else load_saved(state)
     roster = Roster(path)
+    choice = RosterChoice(roster, path.absolute())
     with suppress(UsageError):  # A damaged copy is about to be replaced.
         saved = load_saved(state)
         if saved.roster and saved.roster.sheet.rows == roster.sheet.rows:
-            return RosterChoice(roster, path.absolute(), work=saved.work)
-    return RosterChoice(roster, path.absolute())
+            return choice._replace(work=saved.work)  # An old Moodle worksheet must not date a resubmission.
+    return choice
 
 
 def load_saved(state: Path) -> RosterChoice:
@@ -45,7 +38,7 @@ def load_saved(state: Path) -> RosterChoice:
     if not (state / saved_class.ROSTER).exists():
         return RosterChoice()
     try:
-        roster, info = saved_class.load_roster(state)
+        stored, roster = saved_class.load_settings(state)
     except UsageError:
         raise UsageError(
             f"The roster that {state.parent} kept is damaged. Give --roster again, or --no-roster."
@@ -53,6 +46,7 @@ def load_saved(state: Path) -> RosterChoice:
     if not roster:
         return RosterChoice()
 
+    info = stored.facts
     path = Path(info.roster_path) if info.roster_path else None
     notice = f"Roster: the one given earlier{f', {path}' if path else ''}. --no-roster forgets it."
     with suppress(OSError):

@@ -44,7 +44,7 @@ class _StoredStudent(NamedTuple):
     remarks: tuple[str, ...]
 
 
-class _StoredClass(NamedTuple):
+class StoredClass(NamedTuple):
     facts: ClassInfo
     roster: str  # the digest of its copy, if there is one
     attempts: tuple[_StoredAttempt, ...]
@@ -84,7 +84,7 @@ def save(results: ClassResults, roster: Roster | None, state: Path) -> None:
     if roster:
         write_file(state / ROSTER, roster.data, durable=False)
         roster_digest = digest({"": roster.data})
-    stored = _StoredClass(results.info, roster_digest, attempts, students, empty, _FORMAT)
+    stored = StoredClass(results.info, roster_digest, attempts, students, empty, _FORMAT)
     write_file(state / FILE, json.dumps(to_data(stored)).encode(), durable=False)
     if not roster:
         (state / ROSTER).unlink(missing_ok=True)
@@ -101,12 +101,12 @@ def _attempt_fields(attempt: Attempt | _StoredAttempt) -> dict[str, Any]:
 
 def load(state: Path) -> tuple[ClassResults, Roster | None]:
     """Read the class that `save` wrote, with its roster. Raise UsageError if it is missing or damaged."""
-    stored = _read_class(state)
-    roster = _read_roster(stored, state)
+    stored, roster = load_settings(state)
     members = {member.row: member for member in roster.members} if roster else {}
 
     @cache
     def read_result(name: str) -> Result:
+        """Read the stored result with this file name, or raise UsageError."""
         try:
             result = from_data(Result, json.loads((state / _RESULTS / name).read_bytes()))
         except (OSError, ValueError):
@@ -131,47 +131,28 @@ def load(state: Path) -> tuple[ClassResults, Roster | None]:
     return ClassResults(stored.facts, students, graded, empty_result, SubmissionStore(state)), roster
 
 
-def load_roster(state: Path) -> tuple[Roster | None, ClassInfo]:
-    """Return the last run's roster, if it had one, and that run's settings, without reading its results."""
-    stored = _read_class(state)
-    return _read_roster(stored, state), stored.facts
-
-
-def _read_class(state: Path) -> _StoredClass:
-    """Parse `class.json`, or raise UsageError."""
+def load_settings(state: Path) -> tuple[StoredClass, Roster | None]:
+    """Parse `class.json` and the saved copy of the roster, but not the results. Raise UsageError if one is damaged."""
     try:
         fields = json.loads((state / FILE).read_bytes())
         fields["facts"].pop("held", None)  # The results say that too.
-        stored = from_data(_StoredClass, fields)
-        return _with_roster_work(stored) if stored.format == 1 else stored
+        stored = from_data(StoredClass, fields)
+        if stored.format == 1:  # Its roster had to be given again with each download.
+            uploaders = [each for each in stored.students if each.attempts]
+            work = {each.person.key: tuple(stored.attempts[one].work for one in each.attempts) for each in uploaders}
+            stored = stored._replace(facts=stored.facts._replace(roster_work=work))
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         raise _unusable_error(state) from None
-
-
-def _with_roster_work(stored: _StoredClass) -> _StoredClass:
-    """Fill in `roster_work`, which format 1 lacks, from each student's stored submissions.
-
-    That is right because release 0.1.0 needed the roster again with each download.
-    """
-    work = {
-        student.person.key: tuple(stored.attempts[index].work for index in student.attempts)
-        for student in stored.students
-        if student.attempts
-    }
-    return stored._replace(facts=stored.facts._replace(roster_work=work))
-
-
-def _read_roster(stored: _StoredClass, state: Path) -> Roster | None:
-    """Parse the saved copy of the roster, if there is one, under the path at which it was first given."""
     if not stored.roster:
-        return None
+        return stored, None
     data = read_sheet_bytes(state / ROSTER)
     if digest({"": data}) != stored.roster:
         raise _unusable_error(state)
-    return Roster(Path(stored.facts.roster_path or state / ROSTER), data)
+    return stored, Roster(Path(stored.facts.roster_path or state / ROSTER), data)
 
 
 def _unusable_error(state: Path) -> UsageError:
+    """Return the error for an output folder whose saved class is missing or damaged."""
     return UsageError(
         f"{state.parent} has no results that can be marked. Run `grader class` with it as --out, to its end. "
         "Marks that it holds are kept."

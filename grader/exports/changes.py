@@ -14,8 +14,8 @@ from grader.model.errors import UsageError
 from grader.model.result import Verdict, sum_scores
 from grader.model.text import format_points, pluralize
 from grader.reports.causes import by_group
-from grader.sheets.reader import read_sheet
 from grader.sheets.sheet import parse_number
+from grader.sheets.tables import read_table
 from grader.sheets.writer import encode_csv, escape_formula, points_cell
 from grader.storage.output_files import write_file
 from grader.storage.serialization import from_data, to_data
@@ -61,15 +61,14 @@ def load_snapshots(folder: OutputDir) -> dict[str, GradeSnapshot]:
         return from_data(dict[str, GradeSnapshot], json.loads((folder.state / _FILE).read_bytes()))
     grades = {}
     with suppress(UsageError):  # Release 0.1.0 left only the sheet.
-        sheet = read_sheet(folder.out / "grades.csv", lambda cells, _: {"student", "score", "total"} <= set(cells), "")
-        for _, row in sheet.body():
-            cells = dict(zip(sheet.headings, row, strict=False))
+        for _, cells in read_table(folder.out / "grades.csv", ("student", "score", "total")).records:
             score, total = (points_cell(parse_number(cells[name])) for name in ("score", "total"))
             grades[cells["student"]] = GradeSnapshot(score, total)
     return grades
 
 
 def save_snapshots(folder: OutputDir, grades: Mapping[str, GradeSnapshot]) -> None:
+    """Store each student's grade, for the next run's `changes.csv`."""
     write_file(folder.state / _FILE, json.dumps(to_data(grades)).encode(), durable=False)
 
 

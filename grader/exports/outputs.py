@@ -56,6 +56,7 @@ class ExportWriter:
     """Writes a class's files with the marks that the book has now. The caller holds `OutputDir.lock_exports`."""
 
     def __init__(self, folder: OutputDir, results: ClassResults, roster: Roster | None) -> None:
+        """Build each student's row from the book, and collect the warnings for staff."""
         self.results = results
         self._roster = roster
         self._folder = folder
@@ -80,9 +81,9 @@ class ExportWriter:
         _remove_other_students(top, {name for _, _, name in graded})
         for row, result, name in graded:
             page = top / name / "feedback.html"  # Another command may have written it since.
-            if written.get(name) != (result, row.status, file_version(page)):
+            if written.get(name) != (result, row.name, row.status, file_version(page)):
                 _write_student(top / name, row, result)
-                written[name] = result, row.status, file_version(page)
+                written[name] = result, row.name, row.status, file_version(page)
 
     def write_sources(self, assignment: Assignment) -> tuple[tuple[str, ...], ...]:
         """Write `sources/`. Record and return the keys of each set of students with identical but unshared sources."""

@@ -20,6 +20,7 @@ class SourceFilter:
     """Tells a student's source files from what the course gave them."""
 
     def __init__(self, assignment: Assignment) -> None:
+        """Read the assignment's provided files and its template, which are not a student's own work."""
         self._suffixes = _SUFFIXES | {PurePosixPath(entry.file).suffix for entry in assignment.entries} - {""}
         provided = read_provided_files(assignment)
         self._provided = tuple(f"/{name}" for name in provided)

@@ -1,6 +1,6 @@
 """Re-locating a comment on code after a resubmission has moved its line."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from grader.model.notebook import split_cell_name
 from grader.model.result import LineComment
@@ -54,13 +54,9 @@ def _matching_lines(comment: LineComment, texts: Mapping[str, str]) -> Iterator[
 
 def _neighbours(lines: Sequence[str], index: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Return the few lines above `lines[index]`, and the few below it, stripped and clipped."""
-    above = lines[max(0, index - _CONTEXT_LINES) : index]
-    below = lines[index + 1 : index + 1 + _CONTEXT_LINES]
-    return _strip_and_clip(above), _strip_and_clip(below)
-
-
-def _strip_and_clip(lines: Iterable[str]) -> tuple[str, ...]:
-    return tuple(line.strip()[:_MAX_CONTEXT_WIDTH] for line in lines)
+    start = max(0, index - _CONTEXT_LINES)
+    nearby = tuple(line.strip()[:_MAX_CONTEXT_WIDTH] for line in lines[start : index + 1 + _CONTEXT_LINES])
+    return nearby[: index - start], nearby[index - start + 1 :]
 
 
 def _similarity(comment: LineComment, above: Sequence[str], below: Sequence[str]) -> int:

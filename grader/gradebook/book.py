@@ -1,11 +1,12 @@
 """The contents of `book.json`: a class's marks, rubrics, extensions and history. Field names are the disk format."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grader.model.normalization import normalize_id
 from grader.model.result import ZERO, LineComment, RubricLine
@@ -58,11 +59,7 @@ class Rubric:
     lines: list[RubricEntry] = field(default_factory=list)
     last_id: int = 0
 
-    def new_id(self) -> int:
-        self.last_id += 1
-        return self.last_id
-
-    def line(self, line_id: int | None) -> RubricEntry | None:
+    def line(self, line_id: int) -> RubricEntry | None:
         return next((line for line in self.lines if line.id == line_id), None)
 
 
@@ -182,27 +179,20 @@ class Gradebook:
         return json.dumps({"format": FORMAT, **to_data(self)}).encode()
 
     @staticmethod
-    def from_fields(fields: Mapping[str, object]) -> "Gradebook":
+    def from_fields(fields: Mapping[str, Any]) -> "Gradebook":
         """Read the parsed JSON of a book in format 2 or later. Raise ValueError if it is damaged."""
         data = {key: value for key, value in fields.items() if key != "format"}
-        students = data.get("students")
-        records = _only_dicts(students.values() if isinstance(students, dict) else ())
-        if fields["format"] == 2:
-            data |= {"rubrics": {}, "history": []}
-            for record in records:
-                record["line_comments"] = []
-        if fields["format"] in (2, 3):
-            for record in records:
-                record.update(unscored_comments={}, versions={})
-            history = data.get("history")
-            for event in _only_dicts(history if isinstance(history, list) else ()):
-                event["id"] = str(event.get("number"))
+        with suppress(LookupError, TypeError, AttributeError):  # That is damage, which `from_data` describes.
+            if fields["format"] == 2:
+                data |= {"rubrics": {}, "history": []}
+                for record in data["students"].values():
+                    record["line_comments"] = []
+            if fields["format"] in (2, 3):
+                for record in data["students"].values():
+                    record.update(unscored_comments={}, versions={})
+                for event in data["history"]:
+                    event["id"] = str(event["number"])
         return from_data(Gradebook, data)
-
-
-def _only_dicts(values: Iterable[object]) -> list[dict[str, object]]:
-    """Filter out the values that are not JSON objects. They are damage, which `from_data` reports later."""
-    return [value for value in values if isinstance(value, dict)]
 
 
 def _normalize_id(stable_id: str) -> str:

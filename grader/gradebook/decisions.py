@@ -40,22 +40,17 @@ def with_settled_cases(mark: Mark, cases: Collection[str], earlier: Mark | None)
 
 
 def apply_decisions(result: Result, positions: Mapping[str, int], marks: Mapping[Item, Mark]) -> Result:
-    """Return the result with its held cases accepted or rejected as the marks say. `positions` is by case id."""
-    for item, mark in marks.items():
-        cases = positions.keys() & mark.held
-        if item.kind is ItemKind.HELD and cases:
-            result = holds.decide(result, {positions[case]: case in mark.accepted for case in cases})
-            if mark.comment:
-                result = replace(result, notes=(*result.notes, f"Staff, about the held cases: {mark.comment}"))
-    return result
+    """Return the result without the holds that the marks settle. `positions` are its held cases', by id.
 
-
-def overridden_positions(result: Result, positions: Mapping[str, int], marks: Mapping[Item, Mark]) -> set[int]:
-    """Return the positions of the cases that are still held, but that an override of their group settles."""
+    A decision accepts or rejects its cases. An override skips those of its group that no decision covers.
+    """
     overridden = set()
     for item, mark in marks.items():
-        for case_id in positions.keys() & mark.held:
-            case = result.cases[positions[case_id]]
-            if item.kind is ItemKind.OVERRIDE and case.is_held and case.group == item.group:
-                overridden.add(positions[case_id])
-    return overridden
+        settled = {positions[case]: case in mark.accepted for case in positions.keys() & mark.held}
+        if item.kind is ItemKind.OVERRIDE:
+            overridden |= {position for position in settled if result.cases[position].group == item.group}
+        elif item.kind is ItemKind.HELD and settled:
+            result = holds.decide(result, settled)
+            if mark.comment:
+                result = replace(result, notes=(*result.notes, f"Staff, about the held cases: {mark.comment}"))
+    return holds.skip_held_cases(result, {position for position in overridden if result.cases[position].is_held})

@@ -31,6 +31,7 @@ class HoldReason(NamedTuple):
 
     @property
     def advice(self) -> str:
+        """What staff can do to settle the held total, as a sentence."""
         return f"{self.remedy}, or give a mark for `{self.item}`."
 
 

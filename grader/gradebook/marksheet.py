@@ -1,7 +1,7 @@
 """A --marks sheet: parsing and validating its rows, and entering them in the book."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -65,19 +65,17 @@ class MarkImporter:
     """Enters marks sheets in one class's book, each row only once. The book must have enrolled `students`."""
 
     def __init__(self, book: Gradebook, scheme: Scheme, students: list[Student], out: Path) -> None:
+        """Index the students by each name that a sheet may use. `out` is the class's output folder."""
         self._book = book
         self._scheme = scheme
         self._items = scheme.items
         self._out = out.resolve()
         self._keys = {student.person.key for student in students}
-        self._aliases = _keys_by_alias(students)
-        self._ids: dict[str, set[str]] = {}
-        for alias, keys in self._aliases.items():
-            self._ids.setdefault(normalize_id(alias), set()).update(keys)
-        self._former_aliases: dict[str, set[str]] = {}
-        for key, record in book.students.items():
-            for alias in (key, *record.former_keys):
-                self._former_aliases.setdefault(normalize_text(alias), set()).add(key)
+        current = [(name, student.person.key) for student in students for name in _names_of(student)]
+        former = [(name, key) for key, record in book.students.items() for name in (key, *record.former_keys)]
+        self._by_name = _keys_by_name(current, normalize_text)
+        self._by_former_name = _keys_by_name(former, normalize_text)
+        self._by_id = _keys_by_name(current, normalize_id)
 
     def has_new_marks(self, path: Path) -> bool:
         """Return whether entering the sheet at `path` would change a mark, or raise an error."""
@@ -226,9 +224,9 @@ class MarkImporter:
         if name in self._keys or (record and record.applied):
             return name
         matches = (
-            self._aliases.get(normalize_text(name))
-            or self._former_aliases.get(normalize_text(name))
-            or self._ids.get(normalize_id(name))
+            self._by_name.get(normalize_text(name))
+            or self._by_former_name.get(normalize_text(name))
+            or self._by_id.get(normalize_id(name))
         )
         if not matches:
             raise ValueError(
@@ -273,17 +271,17 @@ class MarkImporter:
             raise ValueError(f"`{item.name}` is automatic. To override it, give the reason as a comment.")
 
 
-def _keys_by_alias(students: list[Student]) -> dict[str, set[str]]:
-    """Return the keys of the students whom each name or id may mean."""
-    aliases: dict[str, set[str]] = {}
-    for student in students:
-        key = student.person.key
-        # Excel reads UTF-8 without a byte-order mark as cp1252, and may save it that way.
-        names = [key.encode(errors="replace").decode("cp1252", "replace")]
-        names += [key, student.person.name, *student.person.ids]
-        if student.member:
-            listed = student.member.person
-            names += [listed.key, listed.name, *listed.ids]
-        for name in filter(None, names):
-            aliases.setdefault(normalize_text(name), set()).add(key)
-    return aliases
+def _names_of(student: Student) -> list[str]:
+    """Return each key, name and id by which a sheet may mean the student."""
+    people = [student.person, student.member.person] if student.member else [student.person]
+    # Excel reads UTF-8 without a byte-order mark as cp1252, and may save it that way.
+    garbled = student.person.key.encode(errors="replace").decode("cp1252", "replace")
+    return [garbled, *(name for person in people for name in (person.key, person.name, *person.ids) if name)]
+
+
+def _keys_by_name(names: list[tuple[str, str]], normalize: Callable[[str], str]) -> dict[str, set[str]]:
+    """Turn pairs of a name and a student's key into the keys that each normalized name may mean."""
+    keys: dict[str, set[str]] = {}
+    for name, key in names:
+        keys.setdefault(normalize(name), set()).add(key)
+    return keys

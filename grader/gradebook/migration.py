@@ -141,9 +141,8 @@ def _infer_scale(
         return _infer_manual_scale(old, [], sheet_maxima), None
     cases = result.groups.get(old.group, [])
     if old.group == LATE_PENALTY and not cases:
-        if result.late_penalty != _to_fraction(float(old.score)):
-            return None, None
-        return Scale(ItemKind.LATE_PENALTY, result.max_score), None
+        has_counted = result.late_penalty == _to_fraction(old.score)
+        return Scale(ItemKind.LATE_PENALTY, result.max_score) if has_counted else None, None
 
     is_manual = any(case.verdict == "pending" for case in cases)
     if is_manual or not any(case.name == OVERRIDE_ENTRY for case in cases):
@@ -163,7 +162,7 @@ def _infer_manual_scale(old: _OldMark, cases: list[_OldCase], sheet_maxima: set[
     result_maximum = None
     if cases and not any(case.verdict == "pending" for case in cases):
         first = cases[0]
-        if not first.is_automatic and first.score == _to_fraction(float(old.score)):
+        if not first.is_automatic and first.score == _to_fraction(old.score):
             result_maximum = first.max_score
     if result_maximum is not None and all(marksheet.same_points(result_maximum, each) for each in sheet_maxima):
         return Scale(ItemKind.MANUAL, result_maximum)

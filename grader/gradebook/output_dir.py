@@ -167,6 +167,7 @@ class LockedOutputDir(OutputDir):
     """An output folder that one run of `grader class` holds until `close`, so that no second run can start."""
 
     def __init__(self, out: Path, assignment: str, migrate: Migrate) -> None:
+        """Lock the folder, clear up after a killed run, and check that its book opens."""
         super().__init__(out, assignment, migrate)
         self._is_new = not out.exists()
         self._lock = self._acquire_run_lock()

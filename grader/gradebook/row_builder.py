@@ -26,6 +26,7 @@ class RowBuilder:
     """Builds each student's `GradeRow` from a class's results and the marks in its book."""
 
     def __init__(self, results: ClassResults, book: Gradebook) -> None:
+        """Find who shares each attempt, and each student's record in the book."""
         self._results = results
         self._book = book
         self._graded = results.graded
@@ -257,7 +258,11 @@ def _apply_marks(
     row: GradeRow, result: Result, given: dict[Item, Mark], items: Mapping[str, Item], book: Gradebook
 ) -> None:
     """Set the row's result to the unmarked `result` plus the valid marks, and add a task for each missing one."""
-    result = _apply_decisions(row, result, {item: mark for item, mark in given.items() if mark.is_valid_for(item)})
+    if positions := decisions.held_positions(result, row.work):
+        row.held = {each: result.cases[position] for each, position in positions.items()}
+        valid = {item: mark for item, mark in given.items() if mark.is_valid_for(item)}
+        result = decisions.apply_decisions(result, positions, valid)
+        row.undecided = [each for each, position in positions.items() if result.cases[position].is_held]
     row.unmarked = result
     accepted = {}
     for item in items.values():
@@ -283,17 +288,6 @@ def _apply_marks(
                 result = replace(result, needs_new_mark=True)
     lines = {item: rubrics.applied_lines(mark, book.rubric(item.name)) for item, mark in accepted.items()}
     row.result = marks.apply_marks(result, accepted, lines)
-
-
-def _apply_decisions(row: GradeRow, result: Result, given: Mapping[Item, Mark]) -> Result:
-    """Return the result without the holds that the marks settle. Record its held and undecided cases in `row`."""
-    if not (positions := decisions.held_positions(result, row.work)):
-        return result
-    row.held = {each: result.cases[position] for each, position in positions.items()}
-    result = decisions.apply_decisions(result, positions, given)
-    result = holds.skip_held_cases(result, decisions.overridden_positions(result, positions, given))
-    row.undecided = [each for each, position in positions.items() if result.cases[position].is_held]
-    return result
 
 
 def _held_task(result: Result, item: Item, cases: list[str]) -> MarkingTask:

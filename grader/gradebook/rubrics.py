@@ -65,7 +65,9 @@ def sync_with_assignment(book: Gradebook, item: Item) -> Iterator[str]:
     known = {line.written.text: line for line in rubric.lines if line.written}
     lines = []
     for written in item.rubric:
-        line = known.pop(written.text, None) or RubricEntry(rubric.new_id(), written.points, written.text, written)
+        if not (line := known.pop(written.text, None)):
+            rubric.last_id += 1
+            line = RubricEntry(rubric.last_id, written.points, written.text, written)
         lines.append(line if line.written == written else line._replace(points=written.points, written=written))
     for line in known.values():
         if students := students_with_line(book, item.name, line.id):

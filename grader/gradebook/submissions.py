@@ -18,9 +18,11 @@ class SubmissionStore:
         self._folder = state / "works"
 
     def has(self, work: str) -> bool:
+        """Return whether an intact copy of the submission with the digest `work` is stored."""
         return zipfile.is_zipfile(self._path(work))
 
     def save(self, work: str, files: Mapping[str, bytes]) -> None:
+        """Store a submission's files, given by path, under their digest `work`."""
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w") as archive:
             for name, data in files.items():

@@ -50,7 +50,7 @@ class GradescopeHost:
         def report(result: Result) -> None:
             """Write `results.json` for the result, with the late penalty taken off."""
             result = replace(result, late_penalty=late_penalty)
-            fields = build_results(result, history.scores, policy, history.own_due(policy))
+            fields = build_results(result, history.scores, policy, history.due)
             _write_results(root, fields | {"execution_time": round(time.monotonic() - started)})
 
         # Gradescope reads the last results that were written even if the autograder crashes.
@@ -100,11 +100,8 @@ class SubmissionHistory:
         scores = [AttemptScore.parse(attempt) for attempt in previous if not attempt.get("autograder_error")]
         return cls(parse_time(metadata["created_at"]), _latest_due_date(metadata, policy), tuple(scores))
 
-    def own_due(self, policy: Policy) -> datetime | None:
-        """Return the submitters' due date, or None if it is the assignment's."""
-        return self.due if self.due != policy.due else None
-
     def late_penalty(self, policy: Policy, max_score: Fraction) -> Fraction:
+        """Return the policy's penalty for this submission, counted from its submitters' own due date."""
         return policy._replace(due=self.due).penalty(self.time, max_score)
 
 
@@ -129,7 +126,7 @@ def _due_date_in(record: Mapping[str, Any]) -> datetime | None:
 
 
 def build_results(
-    result: Result, earlier_scores: tuple[AttemptScore, ...], policy: Policy, own_due: datetime | None = None
+    result: Result, earlier_scores: tuple[AttemptScore, ...], policy: Policy, due: datetime | None = None
 ) -> dict[str, object]:
     """Return the fields of `results.json` for the student's view of a result. Each group is one test."""
     automatic = [case for case in result.cases if not case.is_pending]
@@ -156,7 +153,7 @@ def build_results(
         "score": _counted_score(scores, policy),
         "output": escape_controls("\n".join(lines)),
         "tests": tests,
-        "extra_data": {SCORE_KEY: scores[-1]._asdict(), **_due_extra_data(own_due, policy)},
+        "extra_data": {SCORE_KEY: scores[-1]._asdict(), **_due_extra_data(due, policy)},
     }
 
 
@@ -167,16 +164,16 @@ def over_the_limit(history: SubmissionHistory, policy: Policy) -> dict[str, obje
         "score": _counted_score(history.scores, policy),
         "output": f"{text} The {policy.counts} of them counts.",
         "tests": _held_attempt_tests(_held_attempts(history.scores, policy), policy),
-        "extra_data": _due_extra_data(history.own_due(policy), policy),
+        "extra_data": _due_extra_data(history.due, policy),
     }
 
 
-def _due_extra_data(own_due: datetime | None, policy: Policy) -> dict[str, str]:
+def _due_extra_data(due: datetime | None, policy: Policy) -> dict[str, str]:
     """Return the `extra_data` that records a student's own due date, as Gradescope's export would lack it."""
-    if not own_due:
+    if not due or due == policy.due:
         return {}
-    is_early = policy.due and policy.to_utc(own_due) < policy.to_utc(policy.due)
-    return {EARLY_DUE_KEY if is_early else DUE_KEY: own_due.isoformat()}
+    is_early = policy.due and policy.to_utc(due) < policy.to_utc(policy.due)
+    return {EARLY_DUE_KEY if is_early else DUE_KEY: due.isoformat()}
 
 
 def _group_test(name: str, cases: list[CaseResult], result: Result, visibility: str) -> dict[str, object]:

@@ -134,14 +134,14 @@ class _PartialResults:
         if self._checkpoint and time.monotonic() - self._last_checkpoint > _CHECKPOINT_INTERVAL:
             result = so_far()
             if not result.withheld:
-                self._checkpoint(_with_note(_for_student(result), _INTERRUPTED))
+                self._checkpoint(_with_first_note(_for_student(result), _INTERRUPTED))
             self._last_checkpoint = time.monotonic()
 
     def at_deadline(self) -> Result:
         """Return the result so far, with a note that time ran out. Raise `GraderError` if grading had not begun."""
         if not self._get_result:
             raise GraderError(_NOT_STARTED)
-        return _with_note(_for_student(self._get_result()), _OUT_OF_TIME)
+        return _with_first_note(_for_student(self._get_result()), _OUT_OF_TIME)
 
 
 @contextmanager
@@ -188,5 +188,5 @@ def _for_student(result: Result) -> Result:
     return result
 
 
-def _with_note(result: Result, note: str) -> Result:
+def _with_first_note(result: Result, note: str) -> Result:
     return replace(result, notes=(note, *result.notes))

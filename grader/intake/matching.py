@@ -23,6 +23,7 @@ class RosterMatcher:
         """Index the roster, and judge from all the download's `people` whether its ids are Canvas's."""
         self._roster = roster
         self._platform = platform
+        self._is_platforms_sheet = roster.platform is not None and roster.platform.name == platform
         self._warnings = warnings
         self._name_counts = Counter(compact_name(person.name) for person in people if person.name)
         self._by_canvas_id = {normalize_id(member.canvas_id): member for member in roster.members if member.canvas_id}
@@ -70,11 +71,6 @@ class RosterMatcher:
         if not (self._is_platforms_sheet and person.ids and person.ids[0].isdigit()):
             return False
         return normalize_id(person.ids[0]) != normalize_id(member.person.ids[0])
-
-    @property
-    def _is_platforms_sheet(self) -> bool:
-        """Whether the roster was exported from the same platform as the download."""
-        return bool(self._roster.platform and self._roster.platform.name == self._platform)
 
     def _without_private_ids(self, person: Person) -> Person:
         """Drop the ids that could only match somebody else's, because one side numbers students for itself."""

@@ -28,7 +28,6 @@ class Roster:
         self.warnings = [*self.sheet.warnings, *_unused_column_warnings(self.sheet, is_handmade=not self.platform)]
         self.has_teams = RosterColumns(self.sheet).has_teams
         _validate_rows(self.members, self.sheet)
-        _validate_unique_keys(self.members, path)
 
         self._by_id: dict[str, list[RosterEntry]] = {}
         self._by_name: dict[str, list[RosterEntry]] = {}
@@ -126,34 +125,25 @@ def _unused_column_warnings(sheet: Sheet, is_handmade: bool) -> list[str]:
 
 
 def _validate_rows(members: list[RosterEntry], sheet: Sheet) -> None:
-    """Raise AuthorError if a stray quotation mark has swallowed rows, or a spreadsheet has rounded an id."""
+    """Raise AuthorError if a stray quotation mark has swallowed rows, or an id is rounded or on two rows."""
     problems = []
+    first_rows: dict[str, int] = {}
     for member in members:
         where = Location(str(sheet.path), member.row + 1)
         person = member.person
         later_lines = [cell.partition("\n")[2] for cell in (person.name, member.group)]
         has_swallowed_rows = "\n" in "".join(person.ids) or sheet.delimiter in "".join(later_lines)
+        first_row = first_rows.setdefault(normalize_text(person.key), member.row)
         if has_swallowed_rows and not sheet.tab:
             problems.append(Problem(where, "A quotation mark is not closed on this line, so later rows would be lost."))
         elif person.ids and _ROUNDED_NUMBER.fullmatch(person.ids[0]):
-            text = (
-                f"A spreadsheet has rounded this id to `{person.ids[0]}`. Give the original file, or save it as .xlsx."
-            )
+            text = f"A spreadsheet has rounded this id to `{person.ids[0]}`. Give the original file, or an .xlsx one."
             problems.append(Problem(where, text))
+        elif first_row != member.row:
+            advice = "Remove one, or add an `id` column." if set(person.ids) <= {person.name} else "Remove one."
+            problems.append(Problem(where, f"`{person.key}` is on row {first_row + 1} too. {advice}"))
     if problems:
         raise AuthorError(problems[: tables.MAX_ERRORS])
-
-
-def _validate_unique_keys(members: list[RosterEntry], path: Path) -> None:
-    """Raise AuthorError if two rows of the roster have the same key."""
-    rows: dict[str, int] = {}
-    for member in members:
-        first_row = rows.setdefault(normalize_text(member.person.key), member.row)
-        if first_row != member.row:
-            is_only_a_name = set(member.person.ids) <= {member.person.name}
-            advice = "Remove one, or add an `id` column." if is_only_a_name else "Remove one."
-            text = f"`{member.person.key}` is on row {first_row + 1} too. {advice}"
-            raise AuthorError([Problem(Location(str(path), member.row + 1), text)])
 
 
 def _only_one(members: list[RosterEntry]) -> RosterEntry | None:

@@ -78,6 +78,7 @@ class RosterColumns:
         return full_names[0] if full_names else " ".join(self._non_empty_cells(row, _NAME_PARTS))
 
     def group(self, row: list[str]) -> str:
+        """Return the name of the team or group in a row of the roster."""
         return self.cell(row, self._group_heading)
 
     def _non_empty_cells(self, row: list[str], headings: tuple[str, ...]) -> list[str]:

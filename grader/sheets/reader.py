@@ -1,9 +1,9 @@
 """Reads a file into a `Sheet`: detects its format, encoding, delimiter and header row."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
+from dataclasses import replace
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 from grader.model.errors import AuthorError, Location, Problem, UsageError
 from grader.model.normalization import normalize_heading
@@ -22,16 +22,8 @@ _CODE_PAGES = ("cp1252", *_OTHER_SCRIPTS)
 HeaderTest = Callable[[list[str], list[str]], bool]  # takes a row's cells as normalized headings, and the next row
 
 
-class _Header(NamedTuple):
-    width: int  # up to its last non-empty cell
-    row_index: int
-
-    def rank(self) -> tuple[int, int]:
-        """Return a sort key by which the widest candidate is the greatest, and of equally wide ones the first."""
-        return self.width, -self.row_index
-
-
 def read_sheet(path: Path, is_header: HeaderTest, wanted: str, prose: Collection[str] = ()) -> Sheet:
+    """Read the file at `path`, and parse it as `parse_sheet` does."""
     return parse_sheet(path, read_sheet_bytes(path), is_header, wanted, prose)
 
 
@@ -71,8 +63,8 @@ def _parse_workbook(path: Path, data: bytes, is_header: HeaderTest) -> Sheet | N
     tabs = workbooks.read_tabs(path, data)
     found = []
     for tab in tabs:
-        if tab.is_visible and (header := _find_header(tab.rows, is_header)):
-            found.append(Sheet(path, tab.rows, header.row_index, tab=tab.name))
+        if tab.is_visible and (sheet := _find_header(path, tab.rows, is_header)):
+            found.append(replace(sheet, tab=tab.name))
     if not found:
         return None
     with_data = [sheet for sheet in found if sheet.body()]
@@ -93,18 +85,19 @@ def _parse_csv(path: Path, data: bytes, is_header: HeaderTest, prose: Collection
     if not match:
         raise UsageError(f"The encoding of `{path}` is not known. Save it as CSV UTF-8 or as .xlsx.")
     text = compose_accents(normalize_text_file(str(match)))
-    headers = {}
+    starts = []
     for delimiter in delimited.DELIMITERS:
         first_rows = delimited.split_rows(text[:_MAX_HEADER_SEARCH], delimiter)
-        if header := _find_header((row.cells for row in first_rows), is_header):
-            headers[delimiter] = header
-    if not headers:
+        if start := _find_header(path, [row.cells for row in first_rows], is_header):
+            starts.append(replace(start, delimiter=delimiter))
+    if not starts:
         return None
-    delimiter = max(headers, key=lambda each: headers[each].rank())
+    sheet = max(starts, key=_header_rank)
+    delimiter = sheet.delimiter
     if text.count(delimiter) + text.count("\n") > workbooks.MAX_CELLS:
         raise UsageError(f"`{path}` has more than {workbooks.MAX_CELLS:,} cells. Delete what is not needed.")
     rows = list(delimited.split_rows(text, delimiter))
-    sheet = Sheet(path, [row.cells for row in rows], headers[delimiter].row_index, delimiter)
+    sheet.rows = [row.cells for row in rows]
     sheet.has_bom = str(match).encode() != data
     sheet.is_encoding_guessed = match.encoding in _CODE_PAGES
 
@@ -127,13 +120,17 @@ def _parse_csv(path: Path, data: bytes, is_header: HeaderTest, prose: Collection
     return sheet
 
 
-def _find_header(rows: Iterable[list[str]], is_header: HeaderTest) -> _Header | None:
-    """Return the widest of the first non-blank rows that `is_header` accepts, or None."""
+def _find_header(path: Path, rows: list[list[str]], is_header: HeaderTest) -> Sheet | None:
+    """Return the rows as a sheet whose header is the widest of the first rows that `is_header` accepts, or None."""
     non_blank = ((index, row) for index, row in enumerate(rows) if not is_blank(row))
-    candidates = []
-    for (index, row), (_, next_row) in pairwise([*islice(non_blank, _MAX_TITLE_ROWS), (0, [])]):
-        headings = [normalize_heading(cell) for cell in row]
-        if is_header(headings, next_row):
-            width = max((number for number, heading in enumerate(headings, 1) if heading), default=0)
-            candidates.append(_Header(width, index))
-    return max(candidates, key=_Header.rank, default=None)
+    candidates = [
+        Sheet(path, rows, index)
+        for (index, row), (_, next_row) in pairwise([*islice(non_blank, _MAX_TITLE_ROWS), (0, [])])
+        if is_header([normalize_heading(cell) for cell in row], next_row)
+    ]
+    return max(candidates, key=_header_rank, default=None)
+
+
+def _header_rank(sheet: Sheet) -> tuple[int, int]:
+    """Return a sort key by which the widest header is the greatest, and of equally wide ones the first."""
+    return max((number for number, heading in enumerate(sheet.headings, 1) if heading), default=0), -sheet.header_index

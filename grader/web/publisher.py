@@ -40,10 +40,10 @@ class Publisher:
     """Writes the sheets and pages in a thread of its own: at the start, and whenever it is woken."""
 
     def __init__(self, out: Path) -> None:
+        """Start the thread, which writes the files of the class in the output folder `out` at once."""
         self.problems: list[str] = []  # for the marker
         self._watcher = ClassWatcher(out)
         self._written: dict[str, object] = {}
-        self._written_results: ClassResults | None = None
         self._wake_event = threading.Event()
         self._is_closing = False
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -82,10 +82,7 @@ class Publisher:
         """Write the sheets and the students' changed pages, and optionally the overview."""
         output = self._watcher.output
         with output.lock_exports():
-            current = self._watcher.results()
-            if current is not self._written_results:
-                self._written, self._written_results = {}, current
-            writer = outputs.ExportWriter(output, current, self._watcher.roster)
+            writer = outputs.ExportWriter(output, self._watcher.results(), self._watcher.roster)
             writer.write_sheets()
             writer.write_students(self._written)
             if with_overview:

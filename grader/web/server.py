@@ -64,8 +64,13 @@ class MarkingServer:
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        """Refuse a request that lacks access, or else handle it. Add the security headers to every response."""
-        response = self._check_access(request) or await _handle_errors(request, handler)
+        """Handle a request if it has access, turn expected errors into statuses, and add the security headers."""
+        try:
+            response = self._check_access(request) or await handler(request)
+        except (NotFound, web.HTTPNotFound):
+            response = _error(404, "The class has no such student or file.")
+        except (GraderError, UsageError, OSError) as error:
+            response = _error(503, str(error))
         for name, value in _HEADERS.items():
             response.headers.setdefault(name, value)
         return response
@@ -91,16 +96,19 @@ class MarkingServer:
         return await asyncio.get_running_loop().run_in_executor(self._service_thread, function, *args)
 
     async def _get_page(self, request: web.Request) -> web.Response:
+        """Reply with the marking page's HTML, which lists its scripts."""
         templates = html.templates().overlay(loader=FileSystemLoader([_PAGE, html.TEMPLATES]), cache_size=0)
         page = templates.get_template("review.html").render(modules=self._modules, class_id=self._service.class_id)
         return web.Response(text=page, content_type="text/html", headers={"Content-Security-Policy": _PAGE_POLICY})
 
     async def _get_module(self, request: web.Request) -> web.Response:
+        """Reply with one of the page's JavaScript files."""
         if request.path not in self._modules:
             raise NotFound
         return web.Response(text=self._modules[request.path], content_type="text/javascript")
 
     async def _get_class(self, request: web.Request) -> web.Response:
+        """Reply with the items and all students' marks, and with any trouble in writing the sheets."""
         overview = await self._call_service(self._service.overview)
         return web.json_response(overview | {"problems": self._publisher.problems})
 
@@ -108,10 +116,12 @@ class MarkingServer:
         return web.json_response(await self._call_service(self._service.student, request.match_info["id"]))
 
     async def _get_text(self, request: web.Request) -> web.Response:
+        """Reply with the highlighted lines of one of a student's text files."""
         name = request.query.get("name", "")
         return web.json_response(await self._call_service(self._service.text, request.match_info["id"], name))
 
     async def _get_file(self, request: web.Request) -> web.Response:
+        """Reply with one of a student's files as a download, which a browser does not render."""
         data = await self._call_service(self._service.file, request.match_info["id"], request.query.get("name", ""))
         return web.Response(body=data, headers={"Content-Disposition": "attachment"})
 
@@ -124,16 +134,6 @@ class MarkingServer:
         result = await self._call_service(self._service.apply, edits)
         self._publisher.wake()
         return web.json_response(result._asdict())
-
-
-async def _handle_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
-    """Run the handler, and turn an expected exception into a 404 or 503 response."""
-    try:
-        return await handler(request)
-    except (NotFound, web.HTTPNotFound):
-        return _error(404, "The class has no such student or file.")
-    except (GraderError, UsageError, OSError) as error:
-        return _error(503, str(error))
 
 
 def _error(status: int, text: str) -> web.Response:

@@ -13,7 +13,6 @@ from grader.model.students import Student
 from grader.model.text import escape_controls, format_points
 from grader.storage.digests import digest
 from grader.web import edits, views
-from grader.web.aliases import file_aliases
 from grader.web.edits import CommentEdit, Edit, EditConflict, EditRefused, MarkEdit, ValidatedEdit
 from grader.web.highlight import highlight_lines
 from grader.web.publisher import ClassWatcher
@@ -33,6 +32,7 @@ class SaveResult(NamedTuple):
 
 class MarkingService:
     def __init__(self, out: Path) -> None:
+        """Load the class that `grader class` saved in the output folder `out`."""
         self._watcher = ClassWatcher(out)
         self._output = self._watcher.output
         # The browser keeps unsaved changes under it, so it outlasts the server, and no other class has it.
@@ -108,7 +108,6 @@ class MarkingService:
             "automatic": {name: format_points(score) for name, score in automatic.items() if score is not None},
             "held": views.held_reasons(row),
             "files": views.file_listing(row.result, files, texts),
-            "aliases": file_aliases(files, [student, *builder.partners_of(student)]),
             "comments": [
                 views.comment_view(each, texts) | {"is_own": each in own} for each in builder.comments_of(student)
             ],

@@ -445,7 +445,7 @@ def hosted(policy, attempts, due=None):
             fields = gradescope.over_the_limit(history, policy)
         else:
             result = replace(scored(score), late_penalty=history.late_penalty(policy, Fraction(10)))
-            fields = gradescope.build_results(result, history.scores, policy, history.own_due(policy))
+            fields = gradescope.build_results(result, history.scores, policy, history.due)
         previous.append({"submission_time": time, "score": fields["score"], "results": fields})
         entries.append({":created_at": time, ":score": fields["score"], ":results": fields})
     return entries

@@ -144,21 +144,6 @@ def test_groups_may_have_the_names_of_a_scripts_own_properties(room, browser, st
     expect_totals(room, "17")
 
 
-def test_hidden_names_are_not_given_away_by_the_names_of_files(room, browser, stack):
-    room.course.define(hidden=HIDDEN)
-    room.hand_in({"zq123/Okafor_hw1.py": "def f(n): return 1 / 0", "zq123/zq123 notes.txt": "Hard"})
-    room.grades("--roster", room.sheet("roster.csv", "student,name\nzq123,Ngozi Okafor"))
-    page = Marking(room, stack).open(browser)
-    page.select_option("#item", "G")
-    press(page, "h")
-    expect(page.locator("#files")).to_contain_text("1 / 0")
-    text = page.inner_text("body")
-    assert "Okafor" not in text
-    assert "zq123" not in text
-    press(page, "h")
-    expect(page.locator("#files")).to_contain_text("Okafor_hw1.py")
-
-
 def test_a_change_reaches_a_student_who_got_a_new_key_while_it_waited(room, browser, stack):
     room.course.define(hidden=HIDDEN)
     room.hand_in({"ashann_1_901_main.py": GOOD, "bergbo_2_902_main.py": BAD}).grades()

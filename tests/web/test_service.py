@@ -15,7 +15,6 @@ from grader.model.result import CaseResult, Result, Verdict
 from grader.model.scheme import Item, ItemKind
 from grader.model.students import Student
 from grader.web import views
-from grader.web.aliases import file_aliases
 from grader.web.edits import Edit, LineEdit, MarkEdit
 from grader.web.publisher import Publisher
 from grader.web.service import MarkingService, SaveResult
@@ -135,16 +134,6 @@ def test_only_a_whole_and_unlocked_pdf_opens_unasked():
     files = {"cut.pdf": b"%PDF-1.4", "locked.pdf": b"%PDF-1.4 /Encrypt 5 0 R %%EOF", "good.pdf": b"%PDF-1.4 %%EOF\n"}
     listed = [(each["name"], each["open"]) for each in views.file_listing(None, files, {})]
     assert listed == [("good.pdf", True), ("cut.pdf", False), ("locked.pdf", False)]
-
-
-def test_a_file_or_folder_gets_an_alias_only_if_it_has_part_of_a_name():
-    student = Student(Person("wl7@mail.example", "Li, Weiming"), None, [], [])
-    paths = ["list.py", "mail.py", "hw_li.py", "WeimingEssay.pdf", "wl7/main.py"]
-    assert file_aliases(paths, [student]) == [
-        ("WeimingEssay.pdf", "file-2.pdf"),
-        ("hw_li.py", "file-1.py"),
-        ("wl7/", "folder-3/"),
-    ]
 
 
 def test_a_group_on_which_the_grader_failed_asks_for_an_override():

@@ -7,6 +7,7 @@ import { item, mark, student, unlock, view } from "./view.js";
 export const markTarget = () => ({ student: view.student, item: view.item });
 const allLines = () => item().lines.map((line) => line.id);
 
+/** Queue a change to the mark on the screen, unless `n` has run out of students and locked it. */
 function change(fields) {
   if (!view.isAtEnd) submit("mark", markTarget(), fields);
 }
@@ -32,6 +33,7 @@ export function clearMark() {
   if (mark().score || mark().comment || mark().remark) change({ untick: allLines(), score: "", comment: "" });
 }
 
+/** Accept or reject the held cases of the student on the screen. `score` is "accept" or "reject". */
 export function decide(score) {
   const isAllowed = view.isAtEnd ? course().hasUndecidedCases(student()) : student().held_groups.length;
   if (!isAllowed) return;

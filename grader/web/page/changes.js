@@ -27,6 +27,7 @@ export function submit(kind, target, change) {
   submitEntry(newEntry(kind, target, change), "refused");
 }
 
+/** Queue a change with the values before and after it. One that was mistyped is kept with `statusIfInvalid`. */
 function submitEntry(entry, statusIfInvalid) {
   const { value, apply } = KINDS[entry.kind];
   let values;
@@ -39,6 +40,7 @@ function submitEntry(entry, statusIfInvalid) {
   enqueue({ ...entry, ...values }, { isUndoable: true });
 }
 
+/** Put a valid change into the queue for the server. */
 function enqueue(entry, options) {
   const isCurrent = (draft) => String(draft.seen) === String(KINDS.mark.version(draft.target));
   const drafts = withStatus("draft").filter((each) => each.id !== entry.id && each.kind === "mark" && exists(each.target) && isCurrent(each));
@@ -57,6 +59,7 @@ export function showTarget({ student = view.student, item = view.item }) {
   if (exists({ student, item })) go(student, item);
 }
 
+/** Show an earlier change's student, and queue its reversal. One that never reached the queue is just dropped. */
 function undo({ id, kind, target, before }, { isUndoable = false } = {}) {
   showTarget(target);
   const failed = withStatus("draft", "refused").find((entry) => entry.id === id);

@@ -7,7 +7,7 @@ import { codeLines, hasAllCode, lineAt, placeOfLine, resolvePlace } from "./file
 import { KINDS } from "./kinds.js";
 import { discard, draftAt } from "./outbox.js";
 import { view } from "./view.js";
-import { anonymize, lineComments } from "./work.js";
+import { lineComments } from "./work.js";
 
 const STEPS = { ArrowDown: 1, ArrowUp: -1, PageDown: 20, PageUp: -20 };
 
@@ -29,9 +29,9 @@ export function showComments() {
     placed.forEach((comment, index) => lineAt(comment).after(shown.elements[index]));
   }
   const moved = comments.filter((comment) => !comment.in_place && comment.file);
-  render(byId("moved"), [view.student, view.isAnonymous, moved], () => [
+  render(byId("moved"), [view.student, moved], () => [
     moved.length ? make("h3", {}, "Comments on lines that have changed") : "",
-    ...moved.flatMap((comment) => [make("pre", {}, `${anonymize(comment.file)} line ${comment.line}: ${comment.code}`), commentBox(comment)]),
+    ...moved.flatMap((comment) => [make("pre", {}, `${comment.file} line ${comment.line}: ${comment.code}`), commentBox(comment)]),
   ]);
   if (document.activeElement === cursor && hasAllCode()) focusLine(cursorLine);
 }

@@ -3,7 +3,7 @@ import { request, requestJson } from "./api.js";
 import { button, byId, render, make } from "./dom.js";
 import { changed } from "./events.js";
 import { view } from "./view.js";
-import { anonymize, work, workSignal } from "./work.js";
+import { work, workSignal } from "./work.js";
 
 const places = new WeakMap(); // of the elements of lines of code
 const objectUrls = [];
@@ -25,7 +25,7 @@ export function resolvePlace(target) {
 
 export function showFiles() {
   const { id, work: digest, files = [], comments } = work() ?? {};
-  render(byId("files"), [view.student, digest, files, files.map((file) => anonymize(file.name))], () => {
+  render(byId("files"), [view.student, digest, files], () => {
     objectUrls.splice(0).forEach(URL.revokeObjectURL);
     const cards = files.map((file) => fileCard(id, file, file.open || comments.some((comment) => comment.file === file.name)));
     return cards.length ? [make("h3", {}, "Files"), ...cards] : [];
@@ -45,7 +45,7 @@ function fileCard(studentId, file, open) {
     }
     changed();
   };
-  const card = make("details", { className: "card", open, ontoggle: load }, make("summary", {}, anonymize(file.name)), body);
+  const card = make("details", { className: "card", open, ontoggle: load }, make("summary", {}, file.name), body);
   return card;
 }
 
@@ -56,15 +56,15 @@ async function contentOf(studentId, file, signal) {
   const bytes = await request(`students/${studentId}/file${query}`, { signal });
   if (file.kind.startsWith("image/")) {
     const reader = new FileReader();
-    const picture = make("img", { alt: anonymize(file.name) });
+    const picture = make("img", { alt: file.name });
     reader.onload = () => (picture.src = reader.result);
     reader.readAsDataURL(new Blob([bytes], { type: file.kind }));
     return picture;
   }
   const address = URL.createObjectURL(new Blob([bytes], { type: file.kind === "pdf" ? "application/pdf" : "application/octet-stream" }));
   objectUrls.push(address);
-  const link = make("a", { href: address, download: anonymize(file.name).split("/").pop() }, "Download");
-  return file.kind === "pdf" ? make("div", {}, viewerOf(address, anonymize(file.name)), link) : link;
+  const link = make("a", { href: address, download: file.name.split("/").pop() }, "Download");
+  return file.kind === "pdf" ? make("div", {}, viewerOf(address, file.name), link) : link;
 }
 
 /** Return a PDF viewer. It is inert until the mouse moves over it, which tells `focus.js` that the marker did not ask for it. */

@@ -7,7 +7,7 @@ import { beginEditing, finishEditing, submitOnEnter } from "./editing.js";
 import { isManualOrHeld, points, scoreOf } from "./marks.js";
 import { draftAt, outbox } from "./outbox.js";
 import { item, mark, student, view } from "./view.js";
-import { anonymize, work } from "./work.js";
+import { work } from "./work.js";
 
 const FIELDS = ["score", "comment"];
 const form = byId("mark");
@@ -51,8 +51,7 @@ export function showMarkForm() {
     if (byId(field).value !== texts[field]) byId(field).value = texts[field];
     byId(field).readOnly = view.isAtEnd;
   }
-  const history = (work()?.history ?? []).map((change) => ({ ...change, text: anonymize(change.text) }));
-  render(byId("history"), history, (changes) => changes.map(historyEntry));
+  render(byId("history"), work()?.history ?? [], (changes) => changes.map(historyEntry));
 }
 
 function historyEntry(change) {
@@ -60,6 +59,7 @@ function historyEntry(change) {
   return make("li", {}, time, change.text, button("Undo", () => undoFromHistory(change)));
 }
 
+/** Note that the marker is typing a score or comment, which is submitted for this student when they stop. */
 function begin() {
   const target = markTarget();
   beginEditing(form, () => submitDraft("mark", target));

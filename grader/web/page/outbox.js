@@ -19,6 +19,7 @@ export const unsaved = () => withStatus("draft", "queued", "refused");
 export const targetKey = ({ kind, target }) => JSON.stringify([kind, target.student, target.item, target.id, target.file, target.line]);
 export const draftAt = (kind, target) => withStatus("draft").find((entry) => targetKey(entry) === targetKey({ kind, target }));
 
+/** Save the outbox in the browser, and redraw the page. */
 function store() {
   outbox.revision += 1;
   outbox.undoable = outbox.undoable.slice(-MAX_UNDO);

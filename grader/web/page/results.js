@@ -2,22 +2,19 @@
 import { course } from "./course.js";
 import { button, byId, render, make, showText } from "./dom.js";
 import { go, item, nameOf, student, view } from "./view.js";
-import { anonymize, work, workError } from "./work.js";
+import { work, workError } from "./work.js";
 
 export function showResults() {
   const { summary = workError() || "Loading…", remarks = [], notes = [], held = [], evidence, failures = [] } = work() ?? {};
   showText("name", nameOf(student()));
-  showText("summary", anonymize(summary));
-  render(byId("notes"), [...(view.isAnonymous ? [] : remarks), ...notes].map(anonymize), (all) => all.map((note) => make("li", {}, note)));
+  showText("summary", summary);
+  render(byId("notes"), [...(view.isAnonymous ? [] : remarks), ...notes], (all) => all.map((note) => make("li", {}, note)));
   showQuestions();
-  showHeld(held.map(anonymizeCase));
+  showHeld(held);
   const { facts = [], pictures = [] } = evidence?.[item().group] ?? {};
-  render(byId("evidence"), [facts.map(([name, holds, detail]) => [name, holds, anonymize(detail)]), pictures], evidenceOf);
-  const shown = failures.map(anonymizeCase);
-  render(byId("failures"), [view.student, view.item, shown], () => failureCards(shown));
+  render(byId("evidence"), [facts, pictures], evidenceOf);
+  render(byId("failures"), [view.student, view.item, failures], () => failureCards(failures));
 }
-
-const anonymizeCase = (finding) => ({ ...finding, title: anonymize(finding.title), message: anonymize(finding.message) });
 
 function showQuestions() {
   const reasonFor = (open) => student().questions[open.name] ?? course().mark(student(), open).remark ?? "The submission has changed since this was set.";

@@ -29,6 +29,7 @@ async function post(batch) {
 let isSending = false;
 let isShownStudentRefused = false;
 
+/** Post the queued changes in order until none is left, retrying for as long as the server does not answer. */
 async function send() {
   if (isSending || !withStatus("queued").length) return;
   isSending = true;
@@ -68,6 +69,7 @@ async function refresh() {
   isRefreshing = false;
 }
 
+/** Fetch the class from the server once, and drop the outbox's entries that it now includes. */
 async function fetchSnapshot() {
   await adoptClosedTabEntries();
   const saved = withStatus("saved");

@@ -31,7 +31,7 @@ function describe(entry) {
   return {
     id,
     status,
-    subject: `${ownerOf(entry)}, ${target.item ?? `${view.isAnonymous ? "" : target.file} line ${target.line}`.trim()}`,
+    subject: `${ownerOf(entry)}, ${target.item ?? `${target.file} line ${target.line}`.trim()}`,
     change: undoes ? "undo" : KINDS[kind].describe(target, entry.change),
     reason: entry.problem || (status === "queued" ? "Waiting for the server." : "Not entered yet."),
     canSave: !undoes && isOnScreen(entry) && (status === "refused" || (status === "draft" && !entry.problem)),

@@ -51,6 +51,7 @@ function applyPendingUpdate() {
   remove(saved);
 }
 
+/** Set the student and the item on the screen. For an unknown one, take the first that needs marking. */
 function choose(studentId, itemName) {
   view.item = (course().item(itemName) ?? course().itemsToMark()[0] ?? course().items[0]).name;
   view.student = (course().student(studentId) ?? firstToVisit(students()) ?? students()[0]).id;

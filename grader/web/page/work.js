@@ -13,12 +13,6 @@ const isCurrent = () => current.student === view.student && current.context === 
 export const work = () => (isCurrent() && current.data) || null;
 export const workError = () => current.error ?? "";
 
-/** While names are hidden, replace the names of files that would give one away. */
-export function anonymize(text) {
-  const aliases = (view.isAnonymous && work()?.aliases) || [];
-  return aliases.reduce((shown, [name, alias]) => shown.replaceAll(name, () => alias), text);
-}
-
 /** Return a signal that aborts when the marker moves on. A browser has few connections, and saving needs one. */
 export const workSignal = () => current.controller.signal;
 
