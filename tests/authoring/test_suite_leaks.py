@@ -16,16 +16,16 @@ def found(root, public, hidden, data=(), entry="{python: m.py}"):
 @pytest.mark.parametrize(
     ("table", "read", "line"),
     [
-        ("rows = {\n'a': 1,\n'b': 2}", "rows[%r]", 3),
+        ("rows = {\n'a': 1,\n'b': 2}", "rows[%r]", 1),
         ("rows: dict = dict(a=1, b=2)", "rows.get(%r)", 1),
-        ("rows = {}\nrows['a'] = 1\nrows['b'] = 2", "rows[%r]", 3),
+        ("rows = {}\nrows['a'] = 1\nrows['b'] = 2", "rows[%r]", 1),
         (f"rows = {{'f': {PAIR}}}", "rows['f'][%r]", 1),
         (f"class T:\n    rows = {PAIR}", "T.rows[%r]", 2),
         (f"class T:\n    def setUp(self): self.rows = {PAIR}", "self.rows[%r]", 2),
         (f"class T:\n    rows = {PAIR}\n    def check(self, k): self.rows[k]", "self.check(%r)", 2),
         (f"rows = {PAIR}", "[rows[k] for k in [%r]]", 1),
         (f"{FIXTURE}return {PAIR}", "rows[%r]", 3),
-        (f"def rows():\n    table = {PAIR}\n    return table", "rows()[%r]", 2),
+        (f"def rows():\n    table = {PAIR}\n    return table", "rows()[%r]", 3),
     ],
 )
 def test_a_row_that_only_hidden_tests_pick_is_found(tmp_path, table, read, line):
@@ -42,8 +42,9 @@ def test_a_key_is_followed_from_a_parametrize(tmp_path):
     ("public", "hidden"),
     [
         ("m.count(rows, 'a') == rows['a']", "m.count(rows, 'b') == rows['b']"),
-        ("rows['a'], rows[m.best()]", "rows['b']"),
-        ("rows['a'], [rows[k] for k in m.keys()]", "rows['b']"),
+        ("[rows[k] for k in rows]", "rows['b']"),
+        ("rows[m.best()]", "m.f('b')"),
+        ("rows['a']", "rows['a'][m.best()]"),
         ("rows['a'], rows['b']", "rows['b']"),
         ("rows['a']", "m.f('b'), rows['a']"),
         ("rows['a']", "rows = m.f(); rows['b']"),
@@ -54,9 +55,20 @@ def test_a_table_may_be_shared_if_no_row_is_for_hidden_tests_alone(tmp_path, pub
 
 
 @pytest.mark.parametrize(("row", "leaks_out"), [("m.Shop()", False), ("[]", False), ("BIG", True)])
-def test_a_row_counts_only_if_it_has_data(tmp_path, row, leaks_out):
-    public = f"BIG = 287\n{FIXTURE}return {{'a': 1, 'b': {row}}}\ndef test_a(rows): rows['a']"
-    assert ("the rows of `rows`" in found(tmp_path, public, "def test_b(rows): rows['b']")) is leaks_out
+def test_a_table_counts_only_if_it_has_data(tmp_path, row, leaks_out):
+    public = f"BIG = 287\n{FIXTURE}return m.Shop(), {row}\ndef test_a(rows): rows[0]"
+    assert ("the rows of `rows`" in found(tmp_path, public, "def test_b(rows): rows[1]")) is leaks_out
+
+
+@pytest.mark.parametrize(("mark", "leaks_out"), [("", True), ("  # given", False)])
+def test_a_computed_key_that_hidden_tests_reach_needs_the_mark(tmp_path, mark, leaks_out):
+    public = f"rows = {PAIR}{mark}\ndef row(k): return rows[k]\ndef check(k): row(k)\ndef test_a(): check(m.best())"
+    assert ("the rows of `rows`" in found(tmp_path, public, "def test_b(): check('b')")) is leaks_out
+
+
+def test_a_local_name_does_not_hide_an_attribute(tmp_path):
+    public = f"class T:\n    rows = {PAIR}\n    def test_a(self): self.rows['a']"
+    assert "the rows of `rows`" in found(tmp_path, public, "def test_b(self):\n    rows = self.rows")
 
 
 def test_a_hidden_class_may_have_a_table_of_the_same_name(tmp_path):
@@ -70,17 +82,17 @@ READS = "\ndef test_a(rows): rows['a']", "def test_b(rows): rows['b']"
 
 
 @pytest.mark.parametrize(
-    ("table", "data", "place"),
+    ("table", "data", "line"),
     [
-        (LOAD, JSON, "rows.json:3"),
-        ("def load(name): return json.load(open(name))\nrows = load('rows.json')", JSON, "rows.json:3"),
-        ("with open('r.yaml') as f: rows = yaml.safe_load(f)", {"r.yaml": "a: 5\nb: 7838831"}, "r.yaml:2"),
-        ("rows = {p.stem: p.read_text() for p in D.glob('*')}", {"d/a.txt": "5", "d/b.txt": "7"}, "d/b.txt"),
+        (LOAD, JSON, 3),
+        ("def load(name): return json.load(open(name))\nrows = load('rows.json')", JSON, 2),
+        ("with open('r.yaml') as f: rows = yaml.safe_load(f)", {"r.yaml": "a: 5\nb: 7838831"}, 1),
+        ("rows = {p.stem: p.read_text() for p in D.glob('*')}", {"d/a.txt": "5", "d/b.txt": "7"}, 1),
     ],
 )
-def test_data_that_only_hidden_tests_pick_is_found(tmp_path, table, data, place):
+def test_data_that_only_hidden_tests_pick_is_found(tmp_path, table, data, line):
     problems = found(tmp_path, table + READS[0], READS[1], data)
-    assert f"{place}: The bundle would give away the rows of `rows`" in problems
+    assert f"test_open.py:{line}: The bundle would give away the rows of `rows`" in problems
 
 
 @pytest.mark.parametrize("table", [FIXTURE + "return m.load('rows.json')", LOAD + "\ndef test(): m.load('rows.json')"])

@@ -3,7 +3,6 @@
 import ast
 from collections.abc import Collection, Iterable, Iterator
 
-from grader.authoring.leaks.rows import ADVICE
 from grader.authoring.leaks.snippets import BundleIndex
 from grader.authoring.leaks.yaml_cases import read_yaml_cases
 from grader.model.assignment import BUNDLE_FOLDER, Assignment
@@ -12,6 +11,7 @@ from grader.model.text import decode
 from grader.visibility.syntax import walk_source
 
 Table = ast.Dict | ast.List | ast.Tuple | ast.Set
+_ADVICE = "Give the hidden rows a table of their own, which nothing public uses."
 _MIN_INPUT_LENGTH = 4  # characters, below which it may be in any table by chance
 
 
@@ -28,7 +28,7 @@ def find_leaks(assignment: Assignment, bundle: BundleIndex, public_files: Collec
             for inputs in hidden.keys() - public:
                 is_telling = len(others) < len(rows) or len("".join(inputs)) >= _MIN_INPUT_LENGTH
                 if is_telling and any(inputs == key or (inputs < whole and not key) for key, whole in others):
-                    text = f"A table in the bundle's {path.name} has a row for this hidden case. {ADVICE}"
+                    text = f"A table in the bundle's {path.name} has a row for this hidden case. {_ADVICE}"
                     yield Problem(Location(str(assignment.folder / "hidden.yaml"), hidden[inputs]), text)
 
 

@@ -17,7 +17,7 @@ from grader.visibility.syntax import Function, code_cells, parse, parse_cell
 
 MIN_TEXT_LENGTH = 40  # characters without white space, below which a text may occur anywhere by chance
 _BRACE_SUFFIXES = (".java", ".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".js", ".ts", ".go", ".rs", ".kt")
-_GIVEN = re.compile(r"(#|//|/\*)\s*given\b", re.IGNORECASE)
+GIVEN_MARK = re.compile(r"(#|//|/\*)\s*given\b", re.IGNORECASE)
 _WORD = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|\w+|\S""")
 _KEYWORDS = {*keyword.kwlist, "switch", "catch", "synchronized", "do", "new", "throw", "true", "false", "null", "this"}
 _OPERATORS = {*"+-*/%<>&|^([", "and", "or", "not", "in"}
@@ -118,7 +118,7 @@ def _python_functions(text: str, tree: ast.Module | None) -> Iterator[Snippet]:
 
 def _has_given_mark(lines: list[str], node: ast.stmt) -> bool:
     """Return whether a statement's first line has the comment `# given`, which allows handing it out."""
-    return bool(_GIVEN.search(lines[node.lineno - 1]))
+    return bool(GIVEN_MARK.search(lines[node.lineno - 1]))
 
 
 def _normalized_lines(lines: list[str], first: ast.stmt, last: ast.stmt) -> str:
@@ -140,7 +140,7 @@ def _brace_functions(text: str) -> Iterator[Snippet]:
         brace = next((position for position in after if words[position] in "{}();=@"), closing)
         if words[brace] == "{" and brace in ends:
             body = words[brace + 1 : ends[brace]]
-            is_given = bool(_GIVEN.search(text[found[opening].start : found[brace + 1].start].partition("\n")[0]))
+            is_given = bool(GIVEN_MARK.search(text[found[opening].start : found[brace + 1].start].partition("\n")[0]))
             parameters = {word for word in words[opening:closing] if word.isidentifier()}
             yield Snippet(name, normalize("".join(body)), is_given, _shape(name, body), _computes(body, parameters))
 
