@@ -1,118 +1,100 @@
 """An assignment's Python files, cut down to what some checkers reach. Nothing here runs them."""
 
 import ast
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from grader.model.text import decode
 from grader.visibility import statements
 from grader.visibility.excerpts import extract_statements
+from grader.visibility.syntax import bound_name
+
+_Name = tuple[str, str]  # a module and one of its globals, or one of the three below in their place
+_MEMBER = "class"  # in place of the module: a member of any class
+_IMPORT = ""  # in place of the global: what importing the module runs
+_ALL = "*"  # in place of the global: each that the module has
 
 
-@dataclass
-class _Module:
-    text: str
-    body: list[ast.stmt]
-    changes: dict[ast.stmt, set[str]]  # the global names that each statement may bind or modify
-    imports: dict[str, str]  # the module that each `import` gives a name to
-    wanted: set[str] = field(default_factory=set)
-    retained: set[ast.stmt] = field(default_factory=set)
+class _Part(NamedTuple):
+    """A statement of a module, or a member of a class."""
 
-    def want_everything(self) -> None:
-        self.wanted.update(*self.changes.values())
+    node: ast.stmt
+    conditions: list[set[_Name]]  # It is kept if a name in each of these sets is needed.
+    uses: set[_Name]
 
 
 def reachable_sources(folder: Path, checkers: Iterable[str]) -> dict[str, str]:
     """Return checks.py and the modules that it imports from `folder`, by name, cut down to what `checkers` use."""
-    reachability = _Reachability(folder)
-    checks = reachability.load("checks")
-    assert checks
-    checks.wanted.update(checkers)
-    reachability.propagate()
-    return {f"{name}.py": reachability.extract(module) for name, module in reachability.modules.items()}
+    texts = {path.stem: decode(path.read_bytes()) for path in folder.glob("*.py") if path.is_file()}
+    needed = {("checks", name) for name in (_IMPORT, *checkers)}
+    parts: dict[str, list[_Part]] = {}
+    kept: set[ast.stmt] = set()
+    count = 0
+    while count < len(needed):
+        count = len(needed)
+        for module in texts.keys() & {module for module, _ in needed}:
+            if module not in parts:
+                parts[module] = list(_split_module(module, ast.parse(texts[module])))
+            for node, conditions, uses in parts[module]:
+                if all(names & needed for names in conditions):
+                    kept.add(node)
+                    needed |= uses
+                if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
+                    needed |= {(node.module or "", name) for owner, name in needed if owner == module and name != _ALL}
+    keep_docstrings = (_MEMBER, "__doc__") in needed
+    return {
+        f"{module}.py": extract_statements(texts[module], [part.node for part in own], kept, keep_docstrings)
+        for module, own in parts.items()
+    }
 
 
-class _Reachability:
-    """Finds the statements of an assignment's Python files that some wanted names depend on."""
+def _split_module(module: str, tree: ast.Module) -> Iterator[_Part]:
+    """Yield a part for each statement of a module, followed by those for the members that its classes can lose."""
+    body = list(statements.split_imports(tree.body))
+    changes = statements.changed_names(body)
+    libraries = statements.imported_names(body)
+    variables = set[str]().union(*changes.values()) - libraries
+    imports = [alias for node in ast.walk(tree) if isinstance(node, ast.Import) for alias in node.names]
+    modules = {bound_name(alias): alias.name for alias in imports}
+    for node in body:
+        names = {(module, name) for name in (*changes[node], _ALL) if changes[node]}
+        if _affects_all_code(node, changes[node], libraries, variables):
+            names.add((module, _IMPORT))
+        members = list(statements.optional_members(node))
+        rest = statements.without_members(node, [member for _, member in members])
+        yield _Part(node, [names], _used_names(rest, module, modules))
+        for name, member in members:
+            yield _Part(member, [names, {(_MEMBER, name), (_MEMBER, "getattr")}], _used_names(member, module, modules))
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self.modules: dict[str, _Module] = {}
-        self._attributes: set[str] = set()  # every attribute's name in the code that is kept
 
-    def load(self, name: str) -> _Module | None:
-        """Return the folder's module of this name, and include it in the result. Return None if it is a library's."""
-        path = self._folder / f"{name}.py"
-        if name not in self.modules and path.is_file():
-            text = decode(path.read_bytes())
-            tree = ast.parse(text)
-            body = list(statements.split_imports(tree.body))
-            self.modules[name] = _Module(text, body, statements.changed_names(body), statements.imported_modules(tree))
-        return self.modules.get(name)
+def _affects_all_code(node: ast.stmt, changed: set[str], libraries: set[str], variables: set[str]) -> bool:
+    """Return whether a statement is like `from x import *` or `sys.setrecursionlimit(9999)`.
 
-    def propagate(self) -> None:
-        """Retain the statements that define wanted names, and want what those use, until nothing changes."""
-        before = None
-        while (size := self._progress()) != before:
-            before = size
-            for module in list(self.modules.values()):
-                for node in module.body:
-                    if module.changes[node] & module.wanted or self._is_global_setting(module, node):
-                        module.retained.add(node)
-                        self._add_dependencies(module, node)
+    It binds or modifies the names `changed`. Its file imports the `libraries`, and defines the `variables`.
+    """
+    if isinstance(node, ast.ImportFrom):
+        return node.module == "__future__" or node.names[0].name == "*"
+    if not isinstance(node, ast.Expr | ast.Assign) or not changed:
+        return False
+    # `random.shuffle(TABLE)` is about the table, and is kept only with it.
+    return "sys" in changed & libraries or (changed <= libraries and not statements.global_names(node) & variables)
 
-    def extract(self, module: _Module) -> str:
-        """Return the source of a module's retained statements, without comments or unused class members."""
-        retained = [node for node in module.body if node in module.retained]
-        unused = [member for node in retained for member in self._unused_members(node)]
-        return extract_statements(module.text, retained, unused, keep_docstrings="__doc__" in self._attributes)
 
-    def _progress(self) -> int:
-        """Return a count that grows whenever a module, name, statement or attribute is found to be needed."""
-        names = sum(1 + len(module.wanted) + len(module.retained) for module in self.modules.values())
-        return names + len(self._attributes)
-
-    def _is_global_setting(self, module: _Module, node: ast.stmt) -> bool:
-        """Return whether a statement affects all code, like `from x import *` or `sys.setrecursionlimit(9999)`."""
-        if isinstance(node, ast.ImportFrom):
-            return node.module == "__future__" or node.names[0].name == "*"
-        if not isinstance(node, ast.Expr | ast.Assign) or not module.changes[node]:
-            return False
-        libraries = statements.imported_names(module.body)
-        if "sys" in module.changes[node] & libraries:
-            return True
-        # `random.shuffle(TABLE)` is about the table, and is kept only with it.
-        own = set().union(*module.changes.values()) - libraries
-        return module.changes[node] <= libraries and not statements.global_names(node) & own
-
-    def _add_dependencies(self, module: _Module, node: ast.stmt) -> None:
-        """Mark as wanted the globals, attributes and other modules' names that a statement uses."""
-        node = statements.without_members(node, self._unused_members(node))
-        names = statements.global_names(node)
-        module.wanted |= names
-        if "globals" in names:  # Then any name may be looked up.
-            module.want_everything()
-        self._attributes |= statements.attribute_names(node)
-        for inner in ast.walk(node):
-            if isinstance(inner, ast.Import):
-                for alias in inner.names:
-                    self.load(alias.name)
-            elif isinstance(inner, ast.ImportFrom) and (other := self.load(inner.module or "")):
-                for alias in inner.names:
-                    other.wanted |= module.wanted if alias.name == "*" else {alias.name}
-        for name, attribute in statements.uses_of(node, module.imports):
-            if other := self.load(module.imports[name]):
-                if attribute:
-                    other.wanted.add(attribute)
-                else:
-                    other.want_everything()
-
-    def _unused_members(self, node: ast.stmt) -> list[ast.stmt]:
-        """Return the members of a class definition that no retained code names.
-
-        With `getattr` about, there are none.
-        """
-        if "getattr" in self._attributes:
-            return []
-        return [member for name, member in statements.optional_members(node) if name not in self._attributes]
+def _used_names(node: ast.stmt, module: str, modules: dict[str, str]) -> set[_Name]:
+    """Return all that a statement of `module` may use. `modules` has what `import` binds each variable to."""
+    own = statements.global_names(node)
+    names = {(module, _ALL if name == "globals" else name) for name in own}
+    visible = own | {bound_name(each) for each in ast.walk(node) if isinstance(each, ast.alias)}
+    attributes = {each.value: each.attr for each in ast.walk(node) if isinstance(each, ast.Attribute)}
+    for each in ast.walk(node):
+        match each:
+            case ast.Import(aliases):
+                names |= {(alias.name, _IMPORT) for alias in aliases}
+            case ast.ImportFrom(str(other), aliases):
+                names |= {(other, _IMPORT), *((other, alias.name) for alias in aliases if alias.name != "*")}
+            case ast.Name(name) if name in modules and name in visible:
+                names |= {(modules[name], _IMPORT), (modules[name], attributes.get(each, _ALL))}
+            case ast.Name(name, ast.Load()) | ast.Attribute(attr=name) | ast.Constant(str(name)):
+                names.add((_MEMBER, name))
+    return names

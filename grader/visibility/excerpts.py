@@ -5,7 +5,6 @@ import io
 import re
 import tokenize
 from itertools import accumulate
-from typing import NamedTuple
 
 import yaml
 
@@ -13,6 +12,7 @@ from grader.parsing import nodes
 from grader.visibility.syntax import Definition
 
 _YAML_COMMENT = re.compile(r"[ \t]*#.*")
+_GAP_BEFORE_A_STATEMENT = re.compile(r"(?m)^([ \t]+)\0\s*\n(?=\1\S)")  # Any other gap needs a `pass`.
 
 
 def yaml_without_comments(text: str) -> str:
@@ -48,89 +48,52 @@ def without_hidden_build(text: str) -> str:
     return text
 
 
-class _Edit(NamedTuple):
-    start: int
-    end: int
-    replacement: str = ""
-
-
-class _Source:
-    """Python text, addressed by offsets."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self._lines = text.split("\n")
-        self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
-
-    def span(self, node: ast.stmt) -> tuple[int, int]:
-        """Return the offsets at which a statement, with its decorators, starts and ends."""
-        assert node.end_lineno is not None and node.end_col_offset is not None
-        start = self._offset(node.lineno, node.col_offset)
-        if isinstance(node, Definition) and node.decorator_list:
-            first = node.decorator_list[0]
-            start = self.text.rindex("@", 0, self._offset(first.lineno, first.col_offset))
-        return start, self._offset(node.end_lineno, node.end_col_offset)
-
-    def comment_removals(self) -> list[_Edit]:
-        """Return an edit for each comment, which deletes it and the white space before it."""
-        edits = []
-        for token in tokenize.generate_tokens(io.StringIO(self.text).readline):
-            if token.type == tokenize.COMMENT:
-                start = self._starts[token.start[0] - 1] + token.start[1]
-                edits.append(self._with_space_before(start, start + len(token.string)))
-        return edits
-
-    def removal(self, node: ast.stmt, needs_pass: bool) -> _Edit:
-        """Return the edit that deletes a statement, or replaces it with `pass` where the syntax needs one."""
-        start, end = self.span(node)
-        before = self.text[self.text.rfind("\n", 0, start) + 1 : start]
-        shares_line = bool(before.strip()) or self.text[end : end + 80].lstrip(" ").startswith(";")
-        if needs_pass or shares_line:
-            return _Edit(start, end, "pass")
-        return self._with_space_before(start, end)
-
-    def _with_space_before(self, start: int, end: int) -> _Edit:
-        """Return the edit that deletes a range of the text and any white space before it."""
-        while start and self.text[start - 1].isspace():
-            start -= 1
-        return _Edit(start, end)
-
-    def _offset(self, line: int, utf8_column: int) -> int:
-        """Convert a position of `ast`, whose column counts UTF-8 bytes, to an offset in the text."""
-        return self._starts[line - 1] + len(self._lines[line - 1].encode()[:utf8_column].decode())
-
-
-def extract_statements(text: str, retained: list[ast.stmt], unused: list[ast.stmt], keep_docstrings: bool) -> str:
-    """Return the source of the `retained` statements, without comments, docstrings or the `unused` class members.
+def extract_statements(text: str, optional: list[ast.stmt], kept: set[ast.stmt], keep_docstrings: bool) -> str:
+    """Return a Python file without comments, docstrings, or those of its `optional` statements that are not `kept`.
 
     The text is cut rather than unparsed, as a newer Python may write f-strings that a student's cannot read.
     """
-    source = _Source(text)
-    edits = source.comment_removals()
-    for node in (inner for each in retained for inner in ast.walk(each) if isinstance(inner, Definition)):
-        removed = [each for each in node.body if each in unused or (_is_bare_string(each) and not keep_docstrings)]
-        for each in removed:
-            needs_pass = len(removed) == len(node.body) and each is removed[0]
-            edits.append(source.removal(each, needs_pass))
-    edits.sort()
+    source = _python_without_comments(text).encode()
+    inner = [
+        each for node in optional for owner in ast.walk(node) if isinstance(owner, Definition) for each in owner.body
+    ]
+    removed = [each for each in inner if each in optional and each not in kept]
+    removed += [each for each in inner if _is_bare_string(each) and not keep_docstrings]
+    gaps = sorted(_span(each, source) for each in removed)
     parts = []
-    for statement in retained:
-        if isinstance(statement, ast.Import | ast.ImportFrom):
-            parts.append(f"{ast.unparse(statement)}\n")
-        else:
-            parts.append(f"\n\n{_apply_edits(text, *source.span(statement), edits)}\n")
-    return "".join(parts).lstrip("\n")
+    for node in (node for node in optional if node in kept and node not in inner):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            parts.append(f"{ast.unparse(node)}\n".encode())
+            continue
+        position, end = _span(node, source)
+        parts.append(b"\n\n")
+        for start, stop in gaps:
+            if position <= start < end:
+                parts += [source[position:start], b"\0"]
+                position = stop
+        parts += [source[position:end], b"\n"]
+    return _GAP_BEFORE_A_STATEMENT.sub("", b"".join(parts).decode()).replace("\0", "pass").lstrip("\n")
+
+
+def _python_without_comments(text: str) -> str:
+    """Return Python source without its comments. All code keeps its line and column."""
+    lines = text.split("\n")
+    for token in tokenize.generate_tokens(io.StringIO(text).readline):
+        if token.type == tokenize.COMMENT:
+            row, column = token.start
+            lines[row - 1] = lines[row - 1][:column].rstrip()
+    return "\n".join(lines)
+
+
+def _span(node: ast.stmt | ast.expr, source: bytes) -> tuple[int, int]:
+    """Return the offsets in `source` at which a node, with any decorators, starts and ends."""
+    assert node.end_lineno and node.end_col_offset is not None
+    line_starts = [0, *accumulate(len(line) + 1 for line in source.split(b"\n"))]
+    start = line_starts[node.lineno - 1] + node.col_offset
+    if isinstance(node, Definition) and node.decorator_list:
+        start = source.rindex(b"@", 0, _span(node.decorator_list[0], source)[0])
+    return start, line_starts[node.end_lineno - 1] + node.end_col_offset
 
 
 def _is_bare_string(node: ast.stmt) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
-
-
-def _apply_edits(text: str, start: int, end: int, edits: list[_Edit]) -> str:
-    """Return `text[start:end]` with those of the sorted `edits` applied that lie inside it."""
-    parts = []
-    for edit in edits:
-        if start <= edit.start and edit.end <= end:  # An edit inside an earlier one is skipped.
-            parts += [text[start : edit.start], edit.replacement]
-            start = edit.end
-    return "".join([*parts, text[start:end]])

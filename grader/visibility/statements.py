@@ -3,7 +3,7 @@
 import ast
 import copy
 import symtable
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from grader.visibility.syntax import Definition, Function, bound_name, is_main_block
 
@@ -38,22 +38,6 @@ def imported_names(body: list[ast.stmt]) -> set[str]:
     return {bound_name(alias) for node in body if isinstance(node, ast.Import | ast.ImportFrom) for alias in node.names}
 
 
-def imported_modules(tree: ast.Module) -> dict[str, str]:
-    """Map the variable that each `import x` in a file binds to the module's name."""
-    imports = [node for node in ast.walk(tree) if isinstance(node, ast.Import)]
-    return {bound_name(alias): alias.name for node in imports for alias in node.names}
-
-
-def uses_of(node: ast.stmt, modules: Collection[str]) -> Iterator[tuple[str, str]]:
-    """Yield each use that a statement makes of these modules, with the attribute taken, or "" for the whole module."""
-    attributes = {each.value: each.attr for each in ast.walk(node) if isinstance(each, ast.Attribute)}
-    imported_here = {bound_name(each) for each in ast.walk(node) if isinstance(each, ast.alias)}
-    visible = global_names(node) | imported_here
-    for each in ast.walk(node):
-        if isinstance(each, ast.Name) and each.id in modules and each.id in visible:
-            yield each.id, attributes.get(each, "")
-
-
 def global_names(node: ast.stmt) -> set[str]:
     """Return the globals that a statement reads, at once or in a function that it defines, except its temporaries."""
     names = set()
@@ -78,19 +62,6 @@ def _temporary_names(node: ast.stmt) -> set[str]:
         elif isinstance(each, ast.withitem) and each.optional_vars:
             targets.append(each.optional_vars)
     return {each.id for target in targets for each in ast.walk(target) if isinstance(each, ast.Name)}
-
-
-def attribute_names(node: ast.stmt) -> set[str]:
-    """Return every attribute, variable and string in a statement, as any may name a member of a class."""
-    names = set()
-    for each in ast.walk(node):
-        if isinstance(each, ast.Attribute):
-            names.add(each.attr)
-        elif isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load):
-            names.add(each.id)
-        elif isinstance(each, ast.Constant) and isinstance(each.value, str):
-            names.add(each.value)
-    return names
 
 
 def optional_members(node: ast.stmt) -> Iterator[tuple[str, ast.stmt]]:
