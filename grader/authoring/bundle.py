@@ -69,7 +69,7 @@ def export(assignment: LoadedAssignment, language: str, out: Path) -> BundleList
     _hide_from_pytest(tests, cases)
     bundle_data.write(cases, _bundle_data(plan)._replace(template=Template(assignment, entry).digests))
     _add_extras(out, assignment, entry)
-    if problems := [*find_leaks(assignment, out, tests), *_check_bundle(assignment, cases)]:
+    if problems := [*find_leaks(assignment, out, tests)] or [*_check_bundle(assignment, cases)]:
         raise AuthorError(problems)
     return BundleListing(files, sorted([*cut, *checkers]), checkers)
 

@@ -172,35 +172,55 @@ def test_a_given_helper_may_have_other_names_for_its_variables(tmp_path):
     assert found(tmp_path, {"text.py": HELPER.replace("word.", "w.").replace("word in", "w in") + STUB}) == ""
 
 
-@pytest.mark.parametrize(
-    ("link", "target"),
-    [
-        ("testcases/task/support/key.txt", "task/hidden/key.txt"),
-        ("testcases/task/support", "next/hidden"),
-        ("testcases/task/data.txt", "next/hidden/key.txt"),
-        ("student_template/task/python/key.txt", "next/hidden.yaml"),
-        ("student_template/task/key.txt", "task/hidden/key.txt"),
-    ],
-)
-def test_no_link_hands_out_a_hidden_file_however_short(tmp_path, link, target):
+def export_with_link(root, link, target):
     need_system("linux", "darwin")
     settings = "{format: 1, title: T, entry: {python: text.py}, provided: support, files: [data.txt]}"
     files = {
         "testcases/task/assignment.yaml": settings,
         "testcases/task/public.yaml": "- {group: G, points: 1, manual: Look.}",
         "testcases/task/data.txt": "7",
+        "testcases/task/notes.md": "41",
         "testcases/task/support/given.py": "",
         "testcases/task/hidden/key.txt": "42",
         "testcases/next/assignment.yaml": settings,
         "testcases/next/hidden.yaml": "[]",
+        "testcases/next/generators.py": "",
+        "testcases/next/test_hard.py": "",
         "testcases/next/hidden/key.txt": "43",
+        "reference/task/notes.md": "44",
+        "reference/next/python/text.py": "x = 45",
         "student_template/task/python/text.py": STUB,
     }
-    write(tmp_path, {name: text for name, text in files.items() if not name.startswith(link)})
-    (tmp_path / link).symlink_to(tmp_path / "testcases" / target)
+    write(root, {name: text for name, text in files.items() if not name.startswith(link)})
+    (root / link).parent.mkdir(parents=True, exist_ok=True)
+    (root / link).symlink_to(root / target)
+    return cli("export", "task", "--for", "student", "--out", "handout", cwd=root)
 
-    done = cli("export", "task", "--for", "student", "--out", "handout", cwd=tmp_path)
 
+@pytest.mark.parametrize(
+    ("link", "target"),
+    [
+        ("testcases/task/support/key.txt", "testcases/task/hidden/key.txt"),
+        ("testcases/task/support", "testcases/next/hidden"),
+        ("testcases/task/data.txt", "testcases/next/hidden/key.txt"),
+        ("testcases/task/data.txt", "testcases/next/generators.py"),
+        ("testcases/task/support/old.py", "reference/next/python/text.py"),
+        ("student_template/task/python/key.txt", "testcases/next/hidden.yaml"),
+        ("student_template/task/key.txt", "testcases/task/hidden/key.txt"),
+        ("student_template/task/README.md", "reference/task/notes.md"),
+        ("student_template/task/README.md", "testcases/task/notes.md"),
+        ("student_template/task/python/old.py", "reference/next/python/text.py"),
+        ("student_template/task/python/old.py", "testcases/next/test_hard.py"),
+        ("student_template/task/python", "reference/next/python"),
+    ],
+)
+def test_no_link_hands_out_a_file_for_staff_however_short(tmp_path, link, target):
+    done = export_with_link(tmp_path, link, target)
     assert done.returncode == 2
     assert "A link would give away" in done.stderr
     assert not (tmp_path / "handout").exists()
+
+
+def test_a_template_may_link_to_data_that_students_get(tmp_path):
+    export_with_link(tmp_path, "student_template/task/python/words.txt", "testcases/task/data.txt")
+    assert (tmp_path / "handout/words.txt").read_text() == "7"

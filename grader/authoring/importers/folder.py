@@ -1,15 +1,14 @@
 """Reading the folder or zip file that is imported."""
 
-import os
 import zipfile
-import zlib
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
 from grader.model.errors import UsageError
 from grader.model.text import format_size
+from grader.storage.folders import list_files
+from grader.submission.archives import READ_ERRORS
+from grader.submission.paths import sanitize_path, virtualenv_paths
 from grader.visibility.folder import CLUTTER
 
 Files = dict[PurePosixPath, bytes]
@@ -19,29 +18,39 @@ _MAX_BYTES = 256 * 2**20
 _MAX_LISTED = 8
 
 
-class _File(NamedTuple):
-    path: PurePosixPath
-    size: int
-    read: Callable[[], bytes]
-
-
 def read_source(source: Path) -> tuple[Files, list[str]]:
     """Return the files of a folder or zip file, and notes on what was not read. Raises `UsageError`.
 
     Paths start below any folders that only wrap the rest.
     """
-    links: list[PurePosixPath] = []
+    links = []
     try:
         if source.is_dir():
-            files = _read_within_limits(source, _list_folder(source, links))
+            paths = list_files(source, CLUTTER)
+            links = [name for name, path in paths.items() if not path.resolve().is_relative_to(source.resolve())]
+            sizes = {name: paths[name].stat().st_size for name in paths.keys() - links}
+            files = {path: paths[name].read_bytes() for name, path in _choose_files(sizes).items()}
         else:
             with zipfile.ZipFile(source) as archive:
-                files = _read_within_limits(source, _list_archive(archive))
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
-        raise UsageError(f"`{source}` is neither a folder nor a zip file that can be read.") from None
-    except OSError as error:
-        raise UsageError(f"Cannot read `{error.filename or source}`: {error.strerror}.") from None
-    return _strip_wrappers(files), [f"Links and special files were not read: {format_list(links)}."] if links else []
+                sizes = {each.filename: each.file_size for each in archive.infolist() if not each.is_dir()}
+                files = {path: archive.read(name) for name, path in _choose_files(sizes).items()}
+    except READ_ERRORS as error:
+        raise UsageError(f"Cannot read `{source}` as a folder or a zip file: {error}.") from None
+    return _strip_wrappers(files), [f"Links that lead outside were not read: {format_list(links)}."] if links else []
+
+
+def _choose_files(sizes: Mapping[str, int]) -> dict[str, PurePosixPath]:
+    """Map each of these file names that is no clutter to its clean path. Raises `UsageError` if they are too much."""
+    paths = {}
+    for name in sizes.keys() - virtualenv_paths(sizes):
+        if not (path := sanitize_path(name)):
+            raise UsageError(f"The path {name} may lead out of the zip file. Pack it again.")
+        if CLUTTER.isdisjoint(path.split("/")):
+            paths[name] = PurePosixPath(path)
+    if len(paths) > _MAX_FILES or sum(sizes[name] for name in paths) > _MAX_BYTES:
+        limit = f"{_MAX_FILES:,} files or {format_size(_MAX_BYTES)}"
+        raise UsageError(f"That has over {limit}. Give a folder with one assignment's tests and solution.")
+    return dict(sorted(paths.items(), key=lambda pair: pair[1]))
 
 
 def format_list(names: Iterable[object]) -> str:
@@ -57,53 +66,8 @@ def files_in(files: Files, folder: PurePosixPath) -> Files:
 
 
 def is_dotfile(path: PurePosixPath) -> bool:
+    """Return whether a file, or a folder that it lies in, has a name that starts with a dot."""
     return any(part.startswith(".") for part in path.parts)
-
-
-def _list_folder(source: Path, links: list[PurePosixPath]) -> Iterator[_File]:
-    """Yield the files below `source`, except clutter and virtualenvs. Add skipped links to `links`."""
-    for parent, folders, names in os.walk(source, onerror=_raise):
-        folders[:] = [name for name in folders if name not in CLUTTER and not Path(parent, name, "pyvenv.cfg").exists()]
-        for name in {*folders, *names} - CLUTTER:
-            full_path = Path(parent, name)
-            path = PurePosixPath(full_path.relative_to(source).as_posix())
-            if not _is_readable(full_path, source):
-                links.append(path)
-            elif full_path.is_file():
-                yield _File(path, full_path.stat().st_size, full_path.read_bytes)
-
-
-def _is_readable(full_path: Path, source: Path) -> bool:
-    """Return whether a path is a regular file, a folder, or a link to a file inside `source`."""
-    if full_path.is_symlink():
-        return full_path.is_file() and full_path.resolve().is_relative_to(source.resolve())
-    return full_path.is_file() or full_path.is_dir()
-
-
-def _raise(error: OSError) -> None:
-    raise error
-
-
-def _list_archive(archive: zipfile.ZipFile) -> Iterator[_File]:
-    """Yield the files of a zip archive, except clutter. Raises `UsageError` for a path that may lead out of it."""
-    for member in archive.infolist():
-        path = PurePosixPath(member.filename.replace("\\", "/"))
-        if path.is_absolute() or ".." in path.parts or ":" in member.filename:
-            raise UsageError(f"The zip file has a path that may lead out of it: {member.filename}. Pack it again.")
-        if path.name and not member.is_dir() and CLUTTER.isdisjoint(path.parts):
-            yield _File(path, member.file_size, partial(archive.read, member))
-
-
-def _read_within_limits(source: Path, found: Iterable[_File]) -> Files:
-    files = []
-    total = 0
-    for file in found:
-        files.append(file)
-        total += file.size
-        if len(files) > _MAX_FILES or total > _MAX_BYTES:
-            limit = f"{_MAX_FILES:,} files or {format_size(_MAX_BYTES)}"
-            raise UsageError(f"`{source}` has over {limit}. Give a folder with one assignment's tests and solution.")
-    return {file.path: file.read() for file in sorted(files, key=lambda file: file.path)}
 
 
 def _strip_wrappers(files: Files) -> Files:

@@ -12,7 +12,7 @@ from grader.model.errors import Location, Problem
 from grader.model.text import decode
 from grader.storage.assignment_files import read_provided_files
 from grader.visibility.files import is_source
-from grader.visibility.folder import hidden_files
+from grader.visibility.folder import STAFF_FILES, hidden_files
 
 _PATH = re.compile(r"[\w./+-]+")
 _BETWEEN_COMMANDS = re.compile(r"&&|[;\n]")
@@ -74,22 +74,24 @@ def _copied_secrets(
 
 
 def _linked_secrets(assignment: LoadedAssignment, bundle: BundleIndex) -> Iterator[Problem]:
-    """Yield a problem for each file of the bundle that a link takes from the hidden cases of any assignment.
+    """Yield a problem for each file of the bundle that a link takes from what any assignment keeps for staff.
 
-    The search for copies would miss a short file, and one of another assignment.
+    The search for copies would miss a short file, notes, and another assignment's files.
     """
     folders = {assignment.folder, *(path.parent for path in assignment.folder.parent.glob("*/assignment.yaml"))}
-    secrets = [(folder / name).resolve() for folder in folders for name in (HIDDEN_FOLDER, "hidden.yaml")]
-    for name in sorted(bundle.texts):
-        if name.startswith(f"{BUNDLE_FOLDER}/"):
-            origins = [assignment.folder / name.removeprefix(f"{BUNDLE_FOLDER}/")]
-        else:
-            origins = [assignment.template / entry.language / name for entry in assignment.entries]
-            origins.append(assignment.template / name)
-        for path in filter(Path.is_file, origins):
-            if any(map(path.resolve().is_relative_to, secrets)):
-                text = f"A link would give away {path.resolve()}, which is for hidden cases. Remove the link."
-                yield Problem(Location(str(path)), text)
+    references = [assignment.reference.parent, *assignment.reference.parent.glob("*")]
+    for_staff = [*references, *(folder / name for folder in folders for name in (HIDDEN_FOLDER, *STAFF_FILES))]
+    in_cases = [name.removeprefix(f"{BUNDLE_FOLDER}/") for name in bundle.texts if name.startswith(f"{BUNDLE_FOLDER}/")]
+    origins = {assignment.folder / name.replace(".py.txt", ".py"): for_staff for name in in_cases}
+    # Of the assignments' folders, a template may link only to the data and the code that students get whole.
+    given = {(assignment.folder / name).resolve() for name in in_cases if assignment.is_handed_to_code(name)}
+    for folder in (assignment.template, *(assignment.template / entry.language for entry in assignment.entries)):
+        for path in (folder / name for name in bundle.texts):
+            origins[path] = for_staff if path.resolve() in given else [*for_staff, *folders]
+    for path, secrets in origins.items():
+        if path.is_file() and any(path.resolve().is_relative_to(secret.resolve()) for secret in secrets):
+            text = f"A link would give away {path.resolve()}, which is for staff. If students may read it, use a copy."
+            yield Problem(Location(str(path)), text)
 
 
 def _copied_yaml_cases(assignment: LoadedAssignment, bundle: BundleIndex) -> Iterator[Problem]:
