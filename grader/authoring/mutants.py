@@ -1,7 +1,6 @@
 """`grader verify --mutants`: which small changes to the reference the cases miss."""
 
 import threading
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from grader import submission as submissions
+from grader.authoring.trials import FailureSearch
 from grader.engine import Grader, Plan
 from grader.engine.parallel import run_parallel
 from grader.engine.pipeline import ProgressCallback
@@ -20,7 +20,6 @@ from grader.languages import Feature, language_of
 from grader.languages.language import Mutant
 from grader.model import notebook
 from grader.model.errors import AuthorError, UsageError
-from grader.model.result import Verdict
 from grader.model.submission import Submission
 from grader.model.text import format_points
 from grader.model.verify_checks import CheckStatus, VerifyCheck, pass_unless
@@ -58,7 +57,7 @@ def verify_mutants(grader: Grader, plan: Plan, progress: ProgressCallback) -> It
         if case.kind.needs.runs_code and not isinstance(case.kind, GradesOtherFiles)
     ]
     changes = list(_list_changes(reference))
-    survivors = _find_survivors(plan._replace(cases=tuple(cases)), reference, changes, progress)
+    survivors = _find_survivors(plan.with_cases(cases), reference, changes, progress)
     harmless = _read_harmless(assignment.reference / "harmless.yaml")
     for change in survivors:
         mutant = change.mutant
@@ -119,46 +118,22 @@ def _find_survivors(
 ) -> list[_Change]:
     """Grade the changes in parallel, and return those that pass every case."""
     survived: dict[int, bool] = {}
-    kills: Counter[str] = Counter()
-    positions = _positions_in_yaml_case(plan)
+    search = FailureSearch(plan)
     with ExitStack() as stack:
         graders = [stack.enter_context(Grader(plan.assignment.with_own_hooks(), slots=1)) for _ in range(cores.count())]
 
         def grade_mutant(index: int, slot: int) -> None:
+            """Build the change at `index` on the grader of `slot`, and record whether it passes every case."""
             changed = changes[index].apply_to(reference.submission)
             builder = graders[slot].builder
             found = builder.locate(changed)
             assert found
-            # The cases that have caught the most come first, and then one of each entry.
-            ranked = sorted(plan.cases, key=lambda case: (-kills[case.key], positions[case.key]))
-            killer = _first_failing(ranked, plan, builder.build(found), slot)
-            if killer:
-                kills[killer.key] += 1
-            survived[index] = killer is None
+            built = builder.build(found)
+            survived[index] = not built.build.problem and not search.fails_any(built, plan.cases, slot)
             progress(len(survived), len(changes))
 
         run_parallel(range(len(changes)), grade_mutant, lambda: len(graders), threading.Event())
     return [change for index, change in enumerate(changes) if survived[index]]
-
-
-def _positions_in_yaml_case(plan: Plan) -> dict[str, int]:
-    """Map each case's key to how many earlier cases were generated from the same place in the YAML."""
-    seen: Counter[object] = Counter()
-    positions = {}
-    for case in plan.cases:
-        positions[case.key] = seen[case.where]
-        seen[case.where] += 1
-    return positions
-
-
-def _first_failing(cases: list[Case[Any]], plan: Plan, built: BuiltSubmission, slot: int) -> Case[Any] | None:
-    """Run cases in order on a built mutant, and return the first that it fails, or None."""
-    for case in cases:
-        if built.build.problem:
-            return case
-        if case.kind.run(case, RunContext(built, plan.answer_for(case), slot)).judgement.verdict is not Verdict.PASSED:
-            return case
-    return None
 
 
 def _read_harmless(path: Path) -> dict[str, str]:

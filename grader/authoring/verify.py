@@ -1,24 +1,27 @@
 """`grader verify`: the proof that an assignment's cases tell right from wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 from grader import submission as submissions
-from grader.engine import Grader, GradingOptions, Plan
+from grader.authoring.trials import FailureSearch, grade_solution
+from grader.engine import Grader, Plan
 from grader.engine.options import VERDICTS_ONLY
 from grader.groups import import_all_kinds
-from grader.groups.kind import GradesOtherFiles, Verifiable
-from grader.model.errors import AuthorError, GraderError, suggest
-from grader.model.result import EXITS_EARLY, CaseResult, Part, Result, Verdict, sum_scores
-from grader.model.submission import Submission
+from grader.groups.kind import Case, GradesOtherFiles, Verifiable
+from grader.model.assignment import ScoringMode
+from grader.model.errors import AuthorError, suggest
+from grader.model.result import EXITS_EARLY, CaseResult, Part, Verdict, sum_scores
 from grader.model.text import format_duration, format_points, pluralize
 from grader.model.verify_checks import CheckStatus, VerifyCheck, pass_unless
 from grader.reports.causes import group_failures, group_held
 from grader.submission import faulty
 
 _WITH_ALLOWANCES = VERDICTS_ONLY._replace(allow=True)
-_FAIL_FAST = VERDICTS_ONLY._replace(fail_fast=True)
+_REPEAT_SECONDS = 2  # of CPU, for the cases that a reference runs a second time
+_MAX_TIME_SHARE = 1 / 3  # of its limit, that a reference may need for a case
 _MAX_TEMPLATE_SHARE = Fraction(1, 5)  # of the automatic points; up to here, a warning
 _MAX_LISTED = 20
 _TEMPLATE_ADVICE = (
@@ -50,8 +53,9 @@ def verify(grader: Grader, plan: Plan) -> Iterator[VerifyCheck]:
         cases = [case for case in plan.cases if type(case.kind) is kind]
         if cases and issubclass(kind, Verifiable):
             yield from kind.verify(assignment, cases, plan.answers)
+    search = FailureSearch(plan)
     for folder in faulty.folders(assignment):
-        yield from _check_faulty(grader, plan, folder)
+        yield from _check_faulty(grader, plan, search, folder)
     yield _report_worst_case(plan)
 
 
@@ -66,17 +70,8 @@ def _report_worst_case(plan: Plan) -> VerifyCheck:
     return VerifyCheck(CheckStatus.PASSED, text)
 
 
-def _grade(grader: Grader, plan: Plan, submission: Submission, options: GradingOptions = VERDICTS_ONLY) -> Result:
-    """Grade a submission. Raises `GraderError` on a fault of the machine, which proves nothing about the assignment."""
-    result = grader.grade(submission, plan, options)
-    for case in result.cases:
-        if case.verdict is Verdict.GRADER_ERROR and not case.feedback.by_author:
-            raise GraderError(case.message)
-    return result
-
-
 def _check_reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[VerifyCheck]:
-    """Grade the reference in `folder` twice, and yield checks of its score, speed and repeatability."""
+    """Grade the reference in `folder`, and yield checks of its score, speed and repeatability."""
     name = f"The {folder.name} reference"
     reference = submissions.read(folder)
     skipped = set()
@@ -84,9 +79,8 @@ def _check_reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[Verif
         if isinstance(group.kind, GradesOtherFiles) and (reason := group.kind.why_unverifiable(reference)):
             skipped.add(group.number)
             yield VerifyCheck(CheckStatus.WARNING, f"{name} is not tried in `{group.name}`", reason)
-    plan = plan._replace(cases=tuple(case for case in plan.cases if case.group.number not in skipped))
-    first = _grade(grader, plan, reference)
-    second = _grade(grader, plan, submissions.read(folder))
+    plan = plan.with_cases(case for case in plan.cases if case.group.number not in skipped)
+    first = grade_solution(grader, plan, reference)
     found = [*group_failures(first), *group_held(first.cases)]
     fault = f"{found[0].title}\n{found[0].message}\nFix it, or the case." if found else ""
     if found and found[0].cases[0].feedback.mistake == EXITS_EARLY:
@@ -94,30 +88,44 @@ def _check_reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[Verif
     yield pass_unless(f"{name} earns all automatic points", fault)
     if first.notes:
         yield VerifyCheck(CheckStatus.WARNING, f"{name} gets notes", "\n".join(first.notes))
-    yield _check_speed(name, plan, first, second)
-    pairs = zip(first.cases, second.cases, strict=True)
-    differing = [one for one, other in pairs if (one.verdict, one.message) != (other.verdict, other.message)]
-    fault = f"`{differing[0].name}` came out differently. Remove what depends on time or chance." if differing else ""
-    yield pass_unless(f"{name} gets the same result twice", fault)
-
-
-def _check_speed(name: str, plan: Plan, first: Result, second: Result) -> VerifyCheck:
-    """Check that each case needs at most a third of its time limit, in the faster of the reference's two results."""
-    limits = {(case.group.name, case.name): case.limits.time for case in plan.cases}
-    max_share = 0.0
+    scored = [case for group, cases in plan.groups if group.scoring_mode is not ScoringMode.NOTE for case in cases]
+    results = {case.key: result for case, result in zip(scored, first.cases, strict=True)}
+    again = _cases_to_repeat(scored, results)
+    second = grade_solution(grader, plan.with_cases(again), submissions.read(folder))
     fault = ""
-    for one, other in zip(first.cases, second.cases, strict=True):
-        share = min(one.cpu_seconds or 0, other.cpu_seconds or 0) / limits[one.group, one.name]
-        if share > max(max_share, 1 / 3):
-            fault = f"`{one.name}` in `{one.group}` is the slowest. Raise `limits.time`."
-        max_share = max(max_share, share)
-    return pass_unless(f"{name} stays within a third of its time limits ({max_share:.0%} at most)", fault)
+    for case, result in zip(again, second.cases, strict=True):
+        if not fault and (result.verdict, result.message) != (results[case.key].verdict, results[case.key].message):
+            fault = f"`{case.name}` came out differently. Remove what depends on time or chance."
+        results[case.key] = min(results[case.key], result, key=lambda each: each.cpu_seconds or 0)
+    yield _check_speed(name, scored, results)
+    extent = f", in {len(again)} of {len(scored)} cases" if len(again) < len(scored) else ""
+    yield pass_unless(f"{name} gets the same result twice{extent}", fault)
+
+
+def _cases_to_repeat(cases: list[Case[Any]], results: Mapping[str, CaseResult]) -> list[Case[Any]]:
+    """Return the quickest cases, for a few seconds in all, and any that failed or seemed too slow in `results`."""
+    chosen = set()
+    spent = 0.0
+    for case in sorted(cases, key=lambda case: results[case.key].cpu_seconds or 0):
+        seconds = results[case.key].cpu_seconds or 0
+        if spent < _REPEAT_SECONDS or seconds > _MAX_TIME_SHARE * case.limits.time or results[case.key].failed:
+            chosen.add(case.key)
+        spent += seconds
+    return [case for case in cases if case.key in chosen]
+
+
+def _check_speed(name: str, cases: list[Case[Any]], results: Mapping[str, CaseResult]) -> VerifyCheck:
+    """Check that the reference called `name` needs at most a third of each case's time limit in its `results`."""
+    shares = [((results[case.key].cpu_seconds or 0) / case.limits.time, case.name, case.group.name) for case in cases]
+    share, slowest, group = max(shares, default=(0, "", ""))
+    fault = f"`{slowest}` in `{group}` is the slowest. Raise `limits.time`." if share > _MAX_TIME_SHARE else ""
+    return pass_unless(f"{name} stays within a third of its time limits ({share:.0%} at most)", fault)
 
 
 def _check_template(grader: Grader, plan: Plan, folder: Path) -> VerifyCheck:
     """Check that the template in `folder` earns no points. A small share of them is only a warning."""
     text = f"The {folder.name} template earns nothing"
-    result = _grade(grader, plan, submissions.read(folder), _WITH_ALLOWANCES)
+    result = grade_solution(grader, plan, submissions.read(folder), _WITH_ALLOWANCES)
     if unbuilt := [case for case in result.cases if case.verdict is Verdict.NOT_BUILT]:
         return VerifyCheck(CheckStatus.WARNING, f"The {folder.name} template cannot be run", unbuilt[0].message)
     for_style = {group.name for group in plan.groups if group.kind.syntax.template_may_pass}
@@ -140,13 +148,14 @@ def _check_template(grader: Grader, plan: Plan, folder: Path) -> VerifyCheck:
 
 
 def _list_cases(cases: list[CaseResult]) -> list[str]:
+    """Return a line with the group and name of each of the first few cases, and one that counts the rest."""
     lines = [f"  {case.group}: {case.name}" for case in cases[:_MAX_LISTED]]
     if len(cases) > _MAX_LISTED:
         lines.append(f"  … and {pluralize(len(cases) - _MAX_LISTED, 'more case')}")
     return lines
 
 
-def _check_faulty(grader: Grader, plan: Plan, folder: Path) -> Iterator[VerifyCheck]:
+def _check_faulty(grader: Grader, plan: Plan, search: FailureSearch, folder: Path) -> Iterator[VerifyCheck]:
     """Yield the checks of the faulty solution in `folder`: that it can be read, and fails the groups that it names."""
     try:
         solution = faulty.read(grader.assignment, folder)
@@ -158,26 +167,33 @@ def _check_faulty(grader: Grader, plan: Plan, folder: Path) -> Iterator[VerifyCh
     in_use = {name for group in plan.groups for name in group.kind.needs.faulty_solutions}
     if folder.name in in_use and not solution.fails:
         return
-    caught = _check_fails_groups(grader, plan, solution, folder / faulty.FAILS)
+    caught = _check_fails_groups(grader, plan, search, solution)
     yield caught._replace(detail=f"{solution.hint}\n{caught.detail}".strip())
 
 
-def _check_fails_groups(grader: Grader, plan: Plan, solution: faulty.FaultySolution, listing: Path) -> VerifyCheck:
-    """Check that a faulty solution fails some case of each group that the file `listing` names."""
+def _check_fails_groups(
+    grader: Grader, plan: Plan, search: FailureSearch, solution: faulty.FaultySolution
+) -> VerifyCheck:
+    """Check that a faulty solution fails some case of each group that its fails.txt names."""
     text = f"faulty/{solution.name}"
     named = list(solution.fails)
     if not named:
+        listing = plan.assignment.reference / text / faulty.FAILS
         return pass_unless(f"{text} names the groups that it fails", f"List them in {listing}, one a line.")
     known = {group.name.casefold(): group.name for group in plan.groups}
     if unknown := [name for name in named if name.casefold() not in known]:
         advice = suggest(unknown[0], known.values())
         return pass_unless(f"{text} names real groups", f"There is no group `{unknown[0]}`. {advice}")
     named = [known[name.casefold()] for name in named]
-    cases = tuple(case for case in plan.cases if case.group.name in named)
-    result = _grade(grader, plan._replace(cases=cases), solution.submission, _FAIL_FAST)
-    if unbuilt := [case for case in result.cases if case.verdict is Verdict.NOT_BUILT]:
-        return pass_unless(f"{text} can be run", unbuilt[0].message)
-    failed = {case.group for case in result.cases if case.verdict not in (Verdict.PASSED, Verdict.PENDING)}
-    missed = [name for name in named if name not in failed]
+    if not (found := grader.builder.locate(solution.submission)):
+        return pass_unless(f"{text} can be run", grader.explain_missing_entry(solution.submission))
+    built = grader.builder.build(solution.submission, *found)
+    if built.build.problem:
+        return pass_unless(f"{text} can be run", built.build.problem)
+    failed: dict[int, str] = {}  # the names of groups, by number
+    for group, cases in plan.groups:
+        if group.name in named and (failed.keys() & group.requires or search.fails_any(built, cases)):
+            failed[group.number] = group.name
+    missed = [name for name in named if name not in failed.values()]
     fault = f"It passes {pluralize(len(missed), 'group')}: {', '.join(missed)}. Add a case that shows its fault."
     return pass_unless(f"{text} fails {', '.join(named)}", fault if missed else "")

@@ -7,8 +7,8 @@ from grader import assignment as assignments
 from grader.authoring.files import write_files
 from grader.authoring.importers.draft import Draft, ImportReport, Version
 from grader.authoring.importers.folder import Files, format_list
+from grader.authoring.trials import grade_solution
 from grader.engine import Grader, Plan
-from grader.engine.options import VERDICTS_ONLY
 from grader.model.errors import GraderError, UsageError
 from grader.model.result import Result, Verdict
 from grader.model.submission import Submission
@@ -45,13 +45,8 @@ def evaluate_draft(draft: Draft, testcases: Path, report: ImportReport) -> None:
 
 
 def _grade(files: Files, grader: Grader, plan: Plan) -> Result:
-    """Grade one version of the code. Raises `GraderError` if any case has an error of the grader's own."""
-    submission = Submission("", {str(path): data for path, data in files.items()})
-    result = grader.grade(submission, plan, VERDICTS_ONLY)
-    for case in result.cases:
-        if case.verdict is Verdict.GRADER_ERROR:
-            raise GraderError(case.message)
-    return result
+    """Grade the solution that has these files. Raises `GraderError` on a fault of the machine."""
+    return grade_solution(grader, plan, Submission("", {str(path): data for path, data in files.items()}))
 
 
 def _note_reference(result: Result, report: ImportReport) -> None:
