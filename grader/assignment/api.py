@@ -24,10 +24,12 @@ class _Line(NamedTuple):
 
     @property
     def name(self) -> str:
+        """The declared name, like `area` or `Jar.size`."""
         return re.split(r"[(:]", self.code, maxsplit=1)[0].strip()
 
     @property
     def is_attribute(self) -> bool:
+        """Whether it is like `Jar.size: int`, and not a function."""
         return self.code.removeprefix(self.name).lstrip().startswith(":")
 
 
@@ -93,6 +95,7 @@ def _split_name(line: _Line, classes: dict[str, str]) -> tuple[str, str]:
 
 
 def _syntax_error(line: _Line) -> YamlError:
+    """Return the error that a line of `api` cannot be read, with an example of its kind."""
     example = "Jar.size: int" if line.is_attribute else "area(width: int, height: int) -> int"
     return YamlError(line.where, f"Cannot read `{line.code}`. Write it like `{example}`.")
 
@@ -181,4 +184,5 @@ def _parse_container(kind: TypeKind, nodes: list[ast.expr], classes: set[str], w
 
 
 def _is_hashable(declared: ValueType) -> bool:
+    """Return whether values of this type can be a dict's keys or a set's members."""
     return declared.kind not in (TypeKind.LIST, TypeKind.DICT) and all(map(_is_hashable, declared.items))

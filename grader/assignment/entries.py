@@ -42,10 +42,10 @@ def _parse_language_entry(key: Node, value: Node) -> Entry:
 def _parse_command_entry(language: str, node: Node, problems: Problems) -> Entry:
     """Parse an entry like `c: {build: gcc main.c, run: ./a.out}`."""
     fields = problems.fields(node, COMMAND_KEYS)
-    build = _optional_command(fields.get("build"))
+    commands = {key: parse_command(fields[key]) if key in fields else "" for key in ("build", "run", "hidden_build")}
     try:
-        build_words = shlex.split(build)
-        run = shlex.split(_optional_command(fields.get("run")))
+        build_words = shlex.split(commands["build"])
+        run = shlex.split(commands["run"])
     except ValueError as error:
         raise node.error(f"Cannot read a command: {error}. Check its quotes.") from None
     if not run:
@@ -53,11 +53,7 @@ def _parse_command_entry(language: str, node: Node, problems: Problems) -> Entry
     file = fields["file"].word() if "file" in fields else _guess_source_file(build_words, run)
     if not file:
         raise node.error("`file` is missing. Add the source file that a submission must have, like `file: main.c`.")
-    return Entry(language, file, file, build, tuple(run), _optional_command(fields.get("hidden_build")))
-
-
-def _optional_command(node: Node | None) -> str:
-    return parse_command(node) if node else ""
+    return Entry(language, file, file, commands["build"], tuple(run), commands["hidden_build"])
 
 
 def _guess_source_file(build: list[str], run: list[str]) -> str:

@@ -156,25 +156,21 @@ def _parse_settings(
                 case "mutant_floor":
                     settings[key] = values.parse_quantity(node, {"%": 1}, "a share with its sign, like 90%")
                 case "code_time":
-                    settings[key] = _parse_code_time(node)
+                    if not 0.001 <= (seconds := values.parse_seconds(node)) <= 86400:
+                        raise node.mismatch("a time from 1ms to 1d")
+                    settings[key] = seconds
                 case "setup" if node.word() not in invalid_names:
                     settings[key] = _parse_setup(node, api)
     return settings
 
 
 def _parse_handin(node: Node, problems: Problems) -> HandInRules:
+    """Parse the key `handin`: the names, files and layout that a student's archive must have."""
     fields = problems.fields(node, HANDIN_KEYS)
     names = fields["name"].words() if "name" in fields else ()
     files = fields["files"].words() if "files" in fields else ()
     layout = fields["layout"].pairs() if "layout" in fields else ()
     return HandInRules(names, files, {language.word(): place.word() for language, place in layout})
-
-
-def _parse_code_time(node: Node) -> float:
-    seconds = values.parse_seconds(node)
-    if not 0.001 <= seconds <= 86400:
-        raise node.mismatch("a time from 1ms to 1d")
-    return seconds
 
 
 def _parse_setup(node: Node, api: Api) -> str:

@@ -46,6 +46,7 @@ def parse_policy(fields: dict[str, Node], problems: Problems) -> Policy:
 
 
 def _parse_choice(node: Node, choices: tuple[str, ...]) -> str:
+    """Parse a word that must be one of `choices`."""
     if node.word() not in choices:
         raise node.error(f"Unknown choice `{node.word()}`. {suggest(node.word(), choices)}")
     return node.word()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 from grader.frameworks import FRAMEWORKS, SuiteRunners, default_framework
 from grader.frameworks.framework import Framework, SuiteRunner
@@ -27,8 +27,7 @@ T = TypeVar("T")
 Values = dict[str, Any]  # plain data, such as what a generator gives for one case
 
 
-@dataclass(frozen=True)
-class ParseContext:
+class ParseContext(NamedTuple):
     """What `GroupKind.parse` knows of the rest of the assignment."""
 
     assignment: Assignment  # without its groups
@@ -150,7 +149,7 @@ class Digests:
         return " ".join(folder_digest(self._assignment.reference / each.language) for each in self._assignment.entries)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class BuiltSubmission:
     """A submission that has been built, with what runs it. It is valid until its runner builds the next one."""
 
@@ -165,8 +164,8 @@ class BuiltSubmission:
     linters: Callable[[], "Linters"]
     suite_runners: SuiteRunners
     budget: Budget = field(default_factory=Budget)
-    _memo: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
-    _memo_lock: threading.Lock = field(default_factory=threading.Lock, init=False, repr=False)
+    _memo: dict[object, Any] = field(default_factory=dict, init=False)
+    _memo_lock: threading.Lock = field(default_factory=threading.Lock, init=False)
 
     def memoize(self, key: object, compute: Callable[[], T]) -> T:
         """Call `compute` once for each `key`, and return its value to every case that asks, on whichever slot."""
@@ -188,8 +187,7 @@ class BuiltSubmission:
         return CrashExplainer(self.build, self.language.terms, self.confined, data_files, command)
 
 
-@dataclass(frozen=True)
-class RunContext:
+class RunContext(NamedTuple):
     """What `GroupKind.run` is given for one case."""
 
     built: BuiltSubmission

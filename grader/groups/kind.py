@@ -1,9 +1,9 @@
 """`GroupKind`, which every kind of group implements, and the optional protocols, which callers find by `isinstance`."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, runtime_checkable
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar, runtime_checkable
 
 from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext, RunContext
 from grader.model.assignment import (
@@ -27,8 +27,7 @@ from grader.parsing.nodes import Node
 Spec = TypeVar("Spec")  # a kind's own description of one case
 
 
-@dataclass(frozen=True)
-class GroupSyntax:
+class GroupSyntax(NamedTuple):
     """The YAML that a kind of group accepts."""
 
     key: str  # that selects the kind
@@ -38,8 +37,7 @@ class GroupSyntax:
     template_may_pass: bool = False  # `verify` lets the starter code earn its points.
 
 
-@dataclass(frozen=True)
-class GroupNeeds:
+class GroupNeeds(NamedTuple):
     """What one group needs in order to be graded. It is known as soon as the YAML is parsed."""
 
     entry: bool = True  # If false, the cases run even if the entry is missing or does not build.
@@ -117,13 +115,12 @@ class CaseOutcome:
         return replace(self, judgement=replace(self.judgement, feedback=feedback))
 
 
-@dataclass(frozen=True)
-class BundleParts:
+class BundleParts(NamedTuple):
     """What a student bundle must hold for a public group, besides its YAML. Paths are in the assignment's folder."""
 
     files: tuple[str, ...] = ()  # to copy whole
     functions: tuple[str, ...] = ()  # of checks.py
-    contents: Mapping[str, str | bytes] = field(default_factory=dict)  # by path, with what is hidden cut out
+    contents: Mapping[str, str | bytes] = {}  # by path, with what is hidden cut out
 
 
 @runtime_checkable

@@ -119,6 +119,7 @@ class HookServer:
         """Call a function of evidence.py. Each use of its probe is an interim reply, which the grader answers."""
 
         def ask_grader(request: object) -> Run:
+            """Have the grader run student code, and wait for the run."""
             run: Run = self._exchange(pickle.dumps(request))[1][0]
             return run
 

@@ -3,7 +3,8 @@
 import math
 from collections import deque
 from collections.abc import Collection, Iterator
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 from grader.judge.texts import Difference, describe_near_miss, with_code_points
 from grader.model.api import NO_API, Api
@@ -70,16 +71,7 @@ def compare_values(
 
     Objects are equal if their declared attributes are. `name` is what the message calls `got`.
     """
-    return _Comparison(tolerance, api, name, {}).run(_Pair(expected, got, declared, ""))
-
-
-class _Pair(NamedTuple):
-    """Two values to compare, with their declared type and their path from the root."""
-
-    expected: Any
-    got: Any
-    declared: ValueType
-    path: str
+    return _Comparison(tolerance, api, name, {}).run(expected, got, declared)
 
 
 class _Comparison:
@@ -93,11 +85,11 @@ class _Comparison:
         self._name = name
         self._assumed_equal = assumed  # pairs that are equal unless a difference is found, the newest last
         self._deep = deep  # Otherwise attributes that hold objects are left out.
-        self._pending: deque[_Pair] = deque()
+        self._pending: deque[tuple[Any, Any, ValueType, str]] = deque()  # the arguments of `_compare`
 
-    def run(self, first: _Pair) -> Difference | None:
-        """Compare a pair, and then the attributes that this queues. Return the first difference."""
-        self._pending.append(first)
+    def run(self, expected: Any, got: Any, declared: ValueType) -> Difference | None:
+        """Compare two values, and then the attributes of the objects in them. Return the first difference."""
+        self._pending.append((expected, got, declared, ""))
         while self._pending:
             if found := self._compare(*self._pending.popleft()):
                 return found
@@ -107,8 +99,8 @@ class _Comparison:
         """Describe the first difference between two values. Objects' attributes are only queued, for `run`."""
         declared = declared.required
         subject = _describe_path(self._name, path)
-        if declared.kind is TypeKind.FLOAT:
-            expected, got = _as_floats(expected, got)
+        if declared.kind is TypeKind.FLOAT and {type(expected), type(got)} <= {int, float}:
+            expected, got = _as_float(expected), _as_float(got)  # An int may stand for a float.
         if describe_type(expected) != describe_type(got) or isinstance(got, Foreign) or isinstance(expected, Foreign):
             reason = f"{subject} is {describe_type(got)}, but it must be {describe_type(expected)}."
             return Difference(reason, f"gives {describe_type(got)} for {describe_type(expected)}")
@@ -121,9 +113,10 @@ class _Comparison:
             return self._compare_members(expected, got, declared, path)
         if isinstance(expected, list | tuple):
             return self._compare_sequences(expected, got, declared, path)
-        if self._is_equal_scalar(expected, got):
-            return None
-        return _scalar_difference(expected, got, subject if path else "")
+        is_equal = expected == got
+        if isinstance(expected, float):
+            is_equal = self._tolerance.accepts(expected, got) or (math.isnan(expected) and math.isnan(got))
+        return None if is_equal else _scalar_difference(expected, got, subject if path else "")
 
     def _queue_attributes(self, expected: Object, got: Object, path: str) -> None:
         """Queue the attributes of two objects for comparing, unless this pair has been queued before."""
@@ -133,9 +126,7 @@ class _Comparison:
         types = self._api.attributes_of(class_of(expected))
         for name, value in attributes_of(expected).items():
             if self._deep or not types[name].classes:
-                self._pending.append(
-                    _Pair(value, attributes_of(got)[name], types[name], _extend_path(path, f".{name}"))
-                )
+                self._pending.append((value, attributes_of(got)[name], types[name], _extend_path(path, f".{name}")))
 
     def _compare_dicts(
         self, expected: dict[Any, Any], got: dict[Any, Any], declared: ValueType, path: str
@@ -165,26 +156,15 @@ class _Comparison:
                 return found
         return None
 
-    def _is_equal_scalar(self, expected: Any, got: Any) -> bool:
-        if isinstance(expected, float):
-            both_nan = math.isnan(expected) and math.isnan(got)
-            return both_nan or self._tolerance.accepts(expected, got)
-        return bool(expected == got)
-
     def _is_equal(self, expected: Any, got: Any, declared: ValueType) -> bool:
         """Return whether two values are equal, by a nested comparison that leaves no assumptions behind if it fails."""
         known = len(self._assumed_equal)
         inner = _Comparison(self._tolerance, self._api, self._name, self._assumed_equal, self._deep)
-        if not inner.run(_Pair(expected, got, declared, "")):
+        if not inner.run(expected, got, declared):
             return True
         while len(self._assumed_equal) > known:
             self._assumed_equal.popitem()
         return False
-
-    def _is_shallowly_equal(self, expected: Any, got: Any, declared: ValueType) -> bool:
-        """Return whether two values are equal, ignoring the attributes that hold other objects."""
-        shallow = _Comparison(self._tolerance, self._api, self._name, {}, deep=False)
-        return not shallow.run(_Pair(expected, got, declared, ""))
 
     def _compare_members(
         self, expected: Collection[Any], got: Collection[Any], declared: ValueType, path: str
@@ -203,46 +183,28 @@ class _Comparison:
         # Floats within the tolerance, and objects, are equal without having the same hash.
         can_pair = member_type.classes or len(missing) == len(extra) <= _MAX_PAIRED
         if can_pair and not isinstance(expected, dict):
-            missing, extra = self._drop_equal_pairs(missing, extra, member_type, _extend_path(path, " (a member)"))
+            inner_path = _extend_path(path, " (a member)")
+            missing = [one for one in missing if not self._remove_equal(one, extra, member_type, inner_path)]
         return _membership_difference(expected, missing, extra, _describe_path(self._name, path))
 
-    def _drop_equal_pairs(
-        self, missing: list[Any], extra: list[Any], declared: ValueType, path: str
-    ) -> tuple[list[Any], list[Any]]:
-        """Pair each missing member with an equal extra one, and return the missing and extra ones that remain."""
-        unpaired = []
-        extra = list(extra)
-        for one in missing:
-            index = self._find_equal(one, extra, declared, path)
-            if index is None:
-                unpaired.append(one)
-            else:
-                del extra[index]
-        return unpaired, extra
+    def _remove_equal(self, one: Any, others: list[Any], declared: ValueType, path: str) -> bool:
+        """Remove a member that equals `one` from `others`, and return whether there was one.
 
-    def _find_equal(self, one: Any, others: list[Any], declared: ValueType, path: str) -> int | None:
-        """Return the index of a member of `others` that equals `one`, or None.
-
-        If only one is shallowly equal, it is taken, and its deep comparison is queued.
+        If only one is equal apart from the objects that it holds, it is taken, and comparing those is queued.
         """
         indexes = list(range(min(len(others), _MAX_PAIRED)))
-        if self._deep and self._leads_to_objects(declared):
-            indexes = [index for index in indexes if self._is_shallowly_equal(one, others[index], declared)]
+        attributes = [each for name in declared.classes for each in self._api.attributes_of(name).values()]
+        if self._deep and any(each.classes for each in attributes):
+            shallow = partial(_Comparison, self._tolerance, self._api, self._name, deep=False)
+            indexes = [index for index in indexes if not shallow({}).run(one, others[index], declared)]
             if len(indexes) == 1 and len(others) <= _MAX_PAIRED:  # With no choice to make, it needs no recursion.
-                self._pending.append(_Pair(one, others[indexes[0]], declared, path))
-                return indexes[0]
-        return next((index for index in indexes if self._is_equal(one, others[index], declared)), None)
-
-    def _leads_to_objects(self, declared: ValueType) -> bool:
-        """Return whether a class in the type has an attribute that holds objects."""
-        return any(each.classes for name in declared.classes for each in self._api.attributes_of(name).values())
-
-
-def _as_floats(expected: Any, got: Any) -> tuple[Any, Any]:
-    """Convert both values to floats if both are numbers, as an int may stand for a float."""
-    if type(expected) in (int, float) and type(got) in (int, float):
-        return _as_float(expected), _as_float(got)
-    return expected, got
+                self._pending.append((one, others.pop(indexes[0]), declared, path))
+                return True
+        for index in indexes:
+            if self._is_equal(one, others[index], declared):
+                del others[index]
+                return True
+        return False
 
 
 def _as_float(number: float) -> float:

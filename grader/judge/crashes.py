@@ -8,7 +8,6 @@ from grader.judge.data_files import missing_file_advice
 from grader.judge.exceptions import could_not_be_called
 from grader.judge.output import last_output
 from grader.model.actions import Action, Call, Execute, Get, Load, RunProgram
-from grader.model.api import bare_name
 from grader.model.assignment import Limits
 from grader.model.errors import closest_match
 from grader.model.hints import hint_keys_of
@@ -128,8 +127,8 @@ class CrashExplainer(NamedTuple):
         """Return advice for a common exception or error message; empty if none is known."""
         text = exception_text(outcome.raised) if outcome.raised else outcome.stderr
         undefined = re.match(r"NameError: name '(\w+)'", text)
-        if undefined and self.build.why_undefined(undefined[1]):
-            return self._explain_left_out(undefined[1])
+        if undefined and (why := self.build.why_undefined(undefined[1])):
+            return f"`{undefined[1]}` was left out: {why}."
         known = self.terms.advice + _SANDBOX_ADVICE if self.confined else self.terms.advice
         advice = next((advice for pattern, advice in known if re.search(pattern, text)), "")
         if outcome.raised and could_not_be_called(outcome.raised) and isinstance(action, Call):
@@ -186,39 +185,27 @@ class CrashExplainer(NamedTuple):
                 return Verdict.CRASHED, Feedback(self._explain_missing(action, outcome), "is missing")
         return Verdict.CRASHED, Feedback(_GARBLED_REASON, "disturbs the grader")
 
-    def _explain_left_out(self, name: str) -> str:
-        """Say why a name that the student wrote is not defined."""
-        return f"`{name}` was left out: {self.build.why_undefined(name)}."
-
     def _explain_missing(self, action: Action | Execute | Load, outcome: StepOutcome) -> str:
         """Say why the function or attribute of an action was not found: left out, misplaced, misspelt or absent."""
-        name = bare_name(action.title)
-        if self.build.why_undefined(name):
-            return self._explain_left_out(name)
-        if isinstance(action, Call) and (owner := self._wrongly_enclosing_class(action)):
-            return f"`{name}` is defined inside the class `{owner}`. {self.terms.inside_class}"
-        if isinstance(action, Call) and (owner := self._intended_class(action)):
-            return f"`{name}` is defined outside the class `{owner}`. {self.terms.outside_class}"
-        if outcome.detail or not isinstance(action, Call | Get):
+        owner, _, name = action.title.rpartition(".")
+        if why := self.build.why_undefined(name):
+            return f"`{name}` was left out: {why}."
+        signature = action.signature if isinstance(action, Call) else None
+        function = self.build.definition(action.title)
+        if function and (signature or (isinstance(action, Execute) and not outcome.detail)):
+            is_plain_function = not owner and not (signature and (signature.constructs or signature.module))
+            if is_plain_function and function.owner not in ("", self.build.entry_class):
+                return f"`{name}` is defined inside the class `{function.owner}`. {self.terms.inside_class}"
+            if signature and owner and not function.owner:
+                return f"`{name}` is defined outside the class `{owner}`. {self.terms.outside_class}"
+        if outcome.detail:
             return outcome.detail
-        declared = action.signature if isinstance(action, Call) else action.attribute
-        text = f"`{action.title}` is not defined. Define {declared}."
-        if near := closest_match(name, [function.name for function in self.build.functions if function.name != name]):
-            text += f" You have `{near}`: check the spelling."
-        return text
-
-    def _wrongly_enclosing_class(self, call: Call) -> str:
-        """Return the class in which the student defined what `api` declares as a plain function; empty if none."""
-        signature = call.signature
-        if signature.constructs or signature.module or "." in signature.name:
-            return ""
-        function = self.build.definition(signature.name)
-        return function.owner if function and function.owner != self.build.entry_class else ""
-
-    def _intended_class(self, call: Call) -> str:
-        """Return the class of what `api` declares as a method, if the student defined it as a plain function."""
-        function = self.build.definition(call.signature.name)
-        return call.signature.name.rpartition(".")[0] if function and not function.owner else ""
+        text = f"`{action.title}` is not defined."
+        if declared := action.attribute if isinstance(action, Get) else signature:
+            text += f" Define {declared}."
+        defined = {word for each in self.build.functions for word in (each.name, each.owner)}
+        near = closest_match(name, sorted(defined - {name}))
+        return f"{text} You have `{near}`: check the spelling." if near else text
 
 
 def _without_comprehensions(frames: tuple[Frame, ...]) -> list[Frame]:

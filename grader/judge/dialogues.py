@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from grader.judge.texts import Difference, Search, check_match, excerpt, output_lines, with_composed
-from grader.model.matches import Expect, MatchKind, Send, TextMatch, Turn, Waits, regex_flags
+from grader.model.matches import MatchKind, Send, TextMatch, Turn, Waits, regex_flags
 from grader.model.observation import StepOutcome
 from grader.model.result import Judgement
 from grader.model.text import clip, compose_accents, normalize_newlines, without_escapes
@@ -31,7 +31,7 @@ def find_deviation(turns: Sequence[Turn], outcome: StepOutcome, search: Search) 
     if not turns or not outcome.replies:
         return None
     count = 1
-    expects_escapes = any(isinstance(turn, Expect) and _ESCAPE.search(turn.match.text) for turn in turns)
+    expects_escapes = any(isinstance(turn, TextMatch) and _ESCAPE.search(turn.text) for turn in turns)
     replies = [
         compose_accents(normalize_newlines(each if expects_escapes else without_escapes(each)))
         for each in outcome.replies
@@ -51,9 +51,9 @@ def find_deviation(turns: Sequence[Turn], outcome: StepOutcome, search: Search) 
                 return Deviation(_DOES_NOT_ASK.to_judgement(), count)
             case Waits(False) if is_waiting:
                 return Deviation(STILL_WAITS.to_judgement(), count)
-            case Expect(match):
+            case TextMatch() as match:
                 end = len(unread)
-                if isinstance(following, Expect):
+                if isinstance(following, TextMatch):
                     end = _consumed_length(with_composed(match), unread, search)
                 is_search = match.kind in (MatchKind.CONTAINS, MatchKind.REGEX)
                 if found := check_match(match, unread if is_search else unread[:end], _SUBJECT, search):

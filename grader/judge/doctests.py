@@ -11,7 +11,6 @@ from grader.model.actions import FAILS_HERE, Execute
 from grader.model.api import bare_name
 from grader.model.assignment import Limits
 from grader.model.doctests import Doctest, Example
-from grader.model.errors import closest_match
 from grader.model.observation import Observation, StepOutcome, Stop
 from grader.model.result import PASSED, Judgement
 from grader.model.text import clip, compose_accents, without_addresses
@@ -62,8 +61,7 @@ def judge(doctest: Doctest, observation: Observation, limits: Limits, crashes: C
     action = Execute(example.source, own[0] if own else doctest.name)
     wanted = _class_name(example.exception or "")
     if name := _missing_name(example, outcome):
-        missing = StepOutcome(stop=Stop.MISSING, detail=_describe_missing(name, crashes))
-        judgement = crashes.judge(Execute(example.source, name), missing, limits)
+        judgement = crashes.judge(Execute(example.source, name), StepOutcome(stop=Stop.MISSING), limits)
         feedback = judgement.feedback
     elif outcome.stop or (outcome.raised and (not wanted or wanted != _class_name(outcome.summary))):
         judgement = crashes.judge(action, outcome, limits, wanted)
@@ -72,16 +70,6 @@ def judge(doctest: Doctest, observation: Observation, limits: Limits, crashes: C
         judgement = _judge_wrong(example, outcome, crashes)
         feedback = crashes.with_definition(action, judgement.feedback._replace(subject=action.title))
     return replace(judgement, feedback=feedback._replace(call=_transcript(doctest, index), step=index))
-
-
-def _describe_missing(name: str, crashes: CrashExplainer) -> str:
-    """Say that a name which an example uses is not defined, pointing out a misplaced or misspelt definition."""
-    function = crashes.build.definition(name)
-    if function and function.owner and "." not in name:
-        return f"`{name}` is defined inside the class `{function.owner}`. {crashes.terms.inside_class}"
-    defined = {word for each in crashes.build.functions for word in (each.name, each.owner)}
-    near = closest_match(bare_name(name), sorted(defined - {bare_name(name)}))
-    return f"`{name}` is not defined." + (f" You have `{near}`: check the spelling." if near else "")
 
 
 def _judge_wrong(example: Example, outcome: StepOutcome, crashes: CrashExplainer) -> Judgement:

@@ -108,6 +108,7 @@ def _set_members(members: Any) -> frozenset[str]:
 
 
 def _is_space(members: Any) -> bool:
+    """Return whether the members of a parsed character class are just white space."""
     return _set_members(members) == {"CATEGORY_SPACE"}
 
 

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.model.api import Attribute, Signature, bare_name
 from grader.model.text import clip, escape_unprintable
@@ -52,8 +52,7 @@ class Call:
         return f"{call} with input {show(self.stdin, length)}" if self.stdin else call
 
 
-@dataclass(frozen=True)
-class Get:
+class Get(NamedTuple):
     """A read of an attribute or constant that `api` declares."""
 
     attribute: Attribute
@@ -68,6 +67,7 @@ class Get:
         return self.attribute.type
 
     def describe(self, length: int = 1200) -> str:
+        """Format the read as code, like `jar.size`."""
         return _qualified_name(self.attribute, self.receiver)
 
 
@@ -90,6 +90,7 @@ class RunProgram:
 
     @property
     def has_input(self) -> bool:
+        """Whether the program is given text to read, or is sent the end of its input."""
         return bool(self.stdin or self.input_file or None in (self.typed or ()))
 
     def describe(self, length: int = 1200) -> str:
@@ -121,7 +122,6 @@ class RunProgram:
         )
 
 
-@dataclass(frozen=True)
 class Load:
     """The execution of a file's top level, which an instance does before anything else."""
 
@@ -131,14 +131,14 @@ class Load:
         return self.title
 
 
-@dataclass(frozen=True)
-class Execute:
+class Execute(NamedTuple):
     """The execution of one statement, as at the interactive prompt."""
 
     source: str
     title: str = ""  # the function that it tests
 
     def describe(self, length: int = 1200) -> str:
+        """Format the statement as at Python's prompt, cut to about `length` characters."""
         return ">>> " + clip(self.source.rstrip("\n"), length).replace("\n", "\n... ")
 
 

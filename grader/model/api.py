@@ -1,7 +1,6 @@
 """What an assignment's `api` declares: functions, constructors, methods, attributes and constants."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from grader.model.values import ValueType
@@ -49,12 +48,11 @@ class Attribute(NamedTuple):
         return f"{self.name}: {self.type}"
 
 
-@dataclass(frozen=True)
-class Api:
+class Api(NamedTuple):
     """All the declarations, keyed by the names that cases use, like `area`, `Jar.size` or `prices.total`."""
 
-    functions: Mapping[str, Signature] = field(default_factory=dict)
-    attributes: Mapping[str, Attribute] = field(default_factory=dict)
+    functions: Mapping[str, Signature] = {}
+    attributes: Mapping[str, Attribute] = {}
 
     def __bool__(self) -> bool:
         return bool(self.functions or self.attributes)

@@ -94,8 +94,7 @@ class ScoringMode(StrEnum):
     NOTE = "note"
 
 
-@dataclass(frozen=True)
-class ManualItem:
+class ManualItem(NamedTuple):
     """What a person needs to mark a group."""
 
     task: str  # what to look for
@@ -208,6 +207,7 @@ class Assignment(Generic[KindT]):
 
     @property
     def automatic_points(self) -> Fraction:
+        """The maximum points, without those that a person gives."""
         scored = [group for group in self.groups if group.scoring_mode is ScoringMode.POINTS]
         return sum((group.amount for group in scored if not group.manual), Fraction(0))
 
@@ -218,10 +218,12 @@ class Assignment(Generic[KindT]):
 
     @property
     def reference(self) -> Path:
+        """The folder of the course's own solution."""
         return self.course / "reference" / self.id
 
     @property
     def template(self) -> Path:
+        """The folder of the students' starter code."""
         return self.course / "student_template" / self.id
 
     def with_own_hooks(self) -> Self:

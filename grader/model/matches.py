@@ -39,16 +39,10 @@ class Send(NamedTuple):
     line: str | None  # None ends the input, as Ctrl-D does.
 
 
-class Expect(NamedTuple):
-    """Require that the program's output since the last line matches."""
-
-    match: TextMatch
-
-
 class Waits(NamedTuple):
     """Require that the program asks for more input here, or else that it has ended."""
 
     for_input: bool
 
 
-Turn = Send | Expect | Waits
+Turn = Send | Waits | TextMatch  # The last is what the program must have printed since the previous line.

@@ -79,6 +79,7 @@ class StepOutcome:
 
     @property
     def has_result(self) -> bool:
+        """Whether the action ended normally: it was not stopped, and raised nothing."""
         return not (self.stop or self.raised)
 
 

@@ -219,6 +219,7 @@ class Result:
     alternatives: tuple[Scoring, ...] = ()  # while a decision about held cases may change which of them is best
 
     def part(self, part: Part) -> list[CaseResult]:
+        """Return the entries that count towards this part of the total."""
         return [case for case in self.cases if case.part is part]
 
     @cached_property
@@ -238,6 +239,7 @@ class Result:
 
     @cached_property
     def max_score(self) -> Fraction:
+        """The maximum points of the automatic part."""
         return sum_max_scores(self.part(Part.AUTOMATIC))
 
     @property

@@ -111,6 +111,7 @@ def sorted_members(values: Iterable[Any]) -> list[Any]:
 
 
 def _contains_object(member: object) -> bool:
+    """Return whether a set's member is a student's object, or a tuple with one in it."""
     return isinstance(member, Object) or (isinstance(member, tuple) and any(map(_contains_object, member)))
 
 

@@ -79,6 +79,7 @@ def encode_with_objects(value: object) -> Any:
     objects: list[Object] = []
 
     def other(part: object) -> Any:
+        """Encode an object as its index in the table, which it joins if it is new."""
         if isinstance(part, Foreign):
             return {"foreign": part.description}
         if not isinstance(part, Object):

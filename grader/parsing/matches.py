@@ -74,6 +74,7 @@ def check_regex(pattern: str, node: Node) -> None:
 
 
 def _read_expected_file(node: Node, folder: Path) -> TextMatch:
+    """Read the expected text from the file in the assignment's `folder` that `node` names."""
     name = values.parse_inner_path(node)
     if not (folder / name).is_file():
         raise node.error(f"There is no file `{name}` in the assignment's folder.")

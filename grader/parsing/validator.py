@@ -33,6 +33,7 @@ def parse_validator_args(args: Sequence[str]) -> TextMatch:
 
 
 def _parse_tolerance_value(flag: str, text: str) -> float:
+    """Parse the number that follows a tolerance `flag`. Raises `ValueError` unless it is finite, and from 0 up."""
     try:
         number = float(text)
     except ValueError:

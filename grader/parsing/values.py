@@ -191,6 +191,7 @@ def parse_signed_points(node: Node) -> Fraction:
 
 
 def parse_seconds(node: Node) -> float:
+    """Parse a time above 0, like `2s` or `500ms`, into seconds."""
     wanted = "a time above 0, like 2s or 500ms"
     if not (value := parse_quantity(node, _SECONDS, wanted)):
         raise node.mismatch(wanted)
@@ -198,6 +199,7 @@ def parse_seconds(node: Node) -> float:
 
 
 def parse_size(node: Node) -> int:
+    """Parse a size with its unit, like `512MB`, into bytes."""
     wanted = "a size above 0 with its unit, like 512MB or 64KB"
     if not 0 < (value := int(parse_quantity(node, _BYTES, wanted))) < 2**50:
         raise node.mismatch(wanted)

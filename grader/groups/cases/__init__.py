@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
 
-from grader.groups.cases import allowances, answers, diagnosis, generators, runner, shrinker
+from grader.groups.cases import allowances, diagnosis, generators, runner, shrinker
 from grader.groups.cases.definitions import parse_case
 from grader.groups.cases.script import CaseDefinition, Script, ScriptStep
 from grader.groups.context import BuiltSubmission, Digests, ParseContext, PlanContext, RunContext
@@ -29,9 +29,10 @@ from grader.model.actions import RunProgram
 from grader.model.assignment import Assignment, Group, RunSettings
 from grader.model.doctests import Doctest
 from grader.model.errors import AuthorError, merge_errors
-from grader.model.matches import Expect
-from grader.model.observation import Answer
+from grader.model.matches import TextMatch
+from grader.model.observation import Answer, StepOutcome
 from grader.model.result import Verdict
+from grader.model.values import TypeKind
 from grader.model.verify_checks import VerifyCheck
 from grader.parsing.nodes import Node
 
@@ -55,6 +56,7 @@ class CasesKind(
 
     @classmethod
     def parse(cls, fields: dict[str, Node], group: Group, ctx: ParseContext) -> Self:
+        """Parse each entry of `tests`, collecting the errors of all."""
         if not fields["tests"].items():
             raise fields["tests"].error("`tests` is empty. Add a case, or remove the group.")
         entries = []
@@ -102,7 +104,8 @@ class CasesKind(
         return cases
 
     def answer(self, case: Case[Script], reference: BuiltSubmission, slot: int) -> Answer:
-        return answers.extract_answer(runner.observe(case, reference, slot), case, reference, with_checkers=False)
+        """Run the case on the reference, and return what it did in each step that asks. Raises `ReferenceFails`."""
+        return runner.extract_answer(runner.observe(case, reference, slot), case, reference, with_checkers=False)
 
     def run(self, case: Case[Script], ctx: RunContext) -> CaseOutcome:
         return runner.run_case(case, ctx)
@@ -132,15 +135,18 @@ class CasesKind(
     def shrink(
         self, case: Case[Script], outcome: CaseOutcome, built: BuiltSubmission, reference: Callable[[], BuiltSubmission]
     ) -> CaseOutcome:
+        """Return a failure's outcome with the feedback for a smaller input, if one fails alike."""
         return shrinker.shrink(case, outcome, built, reference)
 
     def bundle_parts(self, cases: Sequence[Case[Script]]) -> BundleParts:
+        """Return the files of expected text and the checkers that the group's cases name."""
         checkers = [step.expected.checker for step in _all_steps(self.entries) if step.expected.checker]
         return BundleParts(self.needs.files, tuple(checkers))
 
     def public_answer(self, case: Case[Script], answer: Answer) -> Answer:
+        """Strip the reference's answer down to what each step is judged by, so that a student bundle leaks no more."""
         steps = zip(case.spec.steps, answer, strict=True)
-        return tuple(answers.minimal_outcome(step, outcome) if outcome else None for step, outcome in steps)
+        return tuple(_minimal_outcome(step, outcome) if outcome else None for step, outcome in steps)
 
     @classmethod
     def verify(
@@ -184,7 +190,7 @@ def _needs(entries: Sequence[CaseDefinition | Doctest], group: Group) -> GroupNe
         programs += step.action.command[:1] if isinstance(step.action, RunProgram) else ()
         programs += ["valgrind"] if expected.memcheck else []
         matches += [expected.message, expected.stdout, expected.stderr, *expected.writes.values()]
-        matches += [turn.match for turn in expected.dialogue if isinstance(turn, Expect)]
+        matches += [turn for turn in expected.dialogue if isinstance(turn, TextMatch)]
     return GroupNeeds(
         limits=tuple({entry.limits for entry in entries}),
         call_settings=tuple(call_settings),
@@ -200,3 +206,13 @@ def _setup_key(script: Script, assignment: Assignment) -> tuple[object, ...] | N
 
 def _all_steps(entries: Sequence[CaseDefinition | Doctest]) -> list[ScriptStep]:
     return [step for entry in entries if isinstance(entry, CaseDefinition) for step in entry.script.steps]
+
+
+def _minimal_outcome(step: ScriptStep, outcome: StepOutcome) -> StepOutcome:
+    """Return only the parts of the reference's outcome that the step compares: its result, or else its effects."""
+    if step.expected.checker_takes_reference:  # It may look at all of it.
+        return outcome
+    if step.action.result_type.kind is not TypeKind.NONE:
+        return StepOutcome(outcome.returned)
+    stdout = "" if step.expected.stdout else outcome.stdout
+    return StepOutcome(stdout=stdout, exit_code=outcome.exit_code, after=outcome.after, files=outcome.files)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from grader.groups.cases.dialogues import can_be_typed
+from grader.groups.cases.dialogues import why_untypable
 from grader.groups.cases.runner import observe_within_budget, rerun_case, with_time_limit
 from grader.groups.cases.script import Script, ScriptStep
 from grader.groups.context import RunContext
@@ -47,7 +47,7 @@ def _diagnose_leaked_state(case: Case[Script], outcome: CaseOutcome, ctx: RunCon
     if not index or not isinstance(step.action, Call) or not step.stands_alone:
         return outcome
     alone = with_time_limit(_with_only_step(case, step), max(5, 3 * outcome.cpu_seconds))
-    if rerun_case(alone, replace(ctx, answer=ctx.answer[index : index + 1])).verdict is not Verdict.PASSED:
+    if rerun_case(alone, ctx._replace(answer=ctx.answer[index : index + 1])).verdict is not Verdict.PASSED:
         return outcome
     return outcome.with_feedback(feedback._replace(mistake="fails after an earlier call", advice=_STATE_LEAKS))
 
@@ -58,7 +58,7 @@ def _diagnose_input_loop(case: Case[Script], run: RunProgram, outcome: CaseOutco
     It types the input as in a dialogue, and then ends the input several times.
     """
     lines = run.stdin.splitlines()
-    if run.typed is not None or run.input_file or len(lines) > _MAX_TYPED or not all(map(can_be_typed, lines)):
+    if run.typed is not None or run.input_file or len(lines) > _MAX_TYPED or any(map(why_untypable, lines)):
         return outcome
     typing = replace(run, stdin="", typed=(*lines, *[None] * _ENDS_OF_INPUT), memcheck=False)
     dialogue = with_time_limit(_with_only_step(case, case.spec.steps[0]._replace(action=typing)), _TIME_TO_ASK)
@@ -90,4 +90,5 @@ def _diagnose_native_crash(case: Case[Script], run: RunProgram, outcome: CaseOut
 
 
 def _with_only_step(case: Case[Script], step: ScriptStep) -> Case[Script]:
+    """Return a copy of the case whose script is this one step."""
     return replace(case, spec=case.spec._replace(steps=(step,)))

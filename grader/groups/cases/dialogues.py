@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from grader.model.matches import Expect, Send, Turn, Waits
+from grader.model.matches import Send, Turn, Waits
 from grader.model.values import TEXT
 from grader.parsing import values
 from grader.parsing.matches import parse_match
@@ -12,12 +12,15 @@ TURN_KEYS = ("send", "expect", "waits", "end_input")
 MAX_LINE_BYTES = 4000  # A terminal takes little more.
 
 
-def can_be_typed(line: str) -> bool:
-    return not _has_control_character(line) and len(line.encode(errors="replace")) <= MAX_LINE_BYTES
-
-
-def _has_control_character(line: str) -> bool:
-    return any(character != "\t" and (character < " " or character == "\x7f") for character in line)
+def why_untypable(line: str) -> str:
+    """Return why a terminal cannot take this text as one typed line, as an error about `send`; empty if it can."""
+    if "\n" in line:
+        return "`send` types one line. Give each line a `send` of its own."
+    if any(character != "\t" and (character < " " or character == "\x7f") for character in line):
+        return "`send` cannot type a control character. For Ctrl-D, write `end_input: true`."
+    if len(line.encode(errors="replace")) > MAX_LINE_BYTES:
+        return f"`send` types at most {MAX_LINE_BYTES:,} bytes. For more, use `stdin`."
+    return ""
 
 
 def parse_dialogue(node: Node, folder: Path, problems: Problems) -> tuple[Turn, ...]:
@@ -40,23 +43,14 @@ def parse_dialogue(node: Node, folder: Path, problems: Problems) -> tuple[Turn, 
 def _parse_turn(key: str, value: Node, folder: Path, problems: Problems) -> Turn:
     """Parse one step of a dialogue, whose key is `send`, `expect`, `waits` or `end_input`."""
     if key == "send":
-        return Send(_parse_typed_line(value))
+        line = values.parse_value(value, TEXT).removesuffix("\n")
+        if why := why_untypable(line):
+            raise value.error(why)
+        return Send(line)
     if key == "expect":
-        return Expect(parse_match(value, folder, problems))
+        return parse_match(value, folder, problems)
     if key == "waits":
         return Waits(values.parse_bool(value))
     if not values.parse_bool(value):
         raise value.error("Write `end_input: true`, or remove this step.")
     return Send(None)
-
-
-def _parse_typed_line(node: Node) -> str:
-    """Parse the value of `send`: one line that a terminal can take."""
-    line: str = values.parse_value(node, TEXT).removesuffix("\n")
-    if "\n" in line:
-        raise node.error("`send` types one line. Give each line a `send` of its own.")
-    if _has_control_character(line):
-        raise node.error("`send` cannot type a control character. For Ctrl-D, write `end_input: true`.")
-    if len(line.encode(errors="replace")) > MAX_LINE_BYTES:
-        raise node.error(f"`send` types at most {MAX_LINE_BYTES:,} bytes. For more, use `stdin`.")
-    return line

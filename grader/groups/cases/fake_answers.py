@@ -197,6 +197,7 @@ class _FakeSubmission:
         """Return the share of a case's points that the constant answers earn, with `allowance` if given."""
 
         def run(script: Script) -> Observation:
+            """Make up a run of the script in which each step gives its constant answer."""
             if script.runs_program:
                 return Observation((self._fake_outcome(script.steps[0], stdout=constants[RunProgram.title]),))
             return Observation(tuple(self._fake_outcome(step, constants[step.action.title]) for step in script.steps))

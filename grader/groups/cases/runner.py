@@ -6,14 +6,16 @@ from typing import Any
 from grader.groups.cases.judge import ScriptJudge
 from grader.groups.cases.script import Script, ScriptStep
 from grader.groups.cases.snapshots import AttributeReadError, ObjectCopier
+from grader.groups.cases.values import why_not_comparable
 from grader.groups.context import BuiltSubmission, RunContext
 from grader.groups.kind import Case, CaseOutcome
 from grader.model.actions import Call, Get, RunProgram
 from grader.model.api import Api
 from grader.model.assignment import RunSettings
 from grader.model.budget import Budget
+from grader.model.errors import Problem, ReferenceFails
 from grader.model.objects import Handle
-from grader.model.observation import Observation, StepOutcome, Stop
+from grader.model.observation import Answer, Observation, StepOutcome, Stop
 from grader.model.result import Judgement, Verdict
 from grader.model.values import ValueType, find_refs, replace_refs
 from grader.protocol.instance import Instance, RestartCase
@@ -28,6 +30,29 @@ def run_case(case: Case[Script], ctx: RunContext) -> CaseOutcome:
     if judgement.verdict is Verdict.PASSED:
         return CaseOutcome(judgement, observation.cpu_seconds)
     return CaseOutcome(judgement, observation.cpu_seconds, observation, is_stuck=observation.is_stuck)
+
+
+def extract_answer(
+    observation: Observation, case: Case[Script], reference: BuiltSubmission, with_checkers: bool
+) -> Answer:
+    """Return the reference's outcomes for the steps that ask for them. Raises `ReferenceFails` if it fails the case.
+
+    The case's checkers judge the reference only if `with_checkers` is set.
+    """
+    script = case.spec
+    outcomes = zip(script.steps, observation.outcomes, strict=False)
+    answer = tuple(outcome if step.expected.needs_answer else None for step, outcome in outcomes)
+    if not with_checkers:
+        steps = [step._replace(expected=step.expected._replace(checker="")) for step in script.steps]
+        script = script._replace(steps=tuple(steps))
+    judgement = ScriptJudge.of(reference).judge(script, case.limits, observation, answer)
+    if judgement.verdict is not Verdict.PASSED:
+        message = judgement.feedback.message.replace("\n", "\n    ")
+        step = script.steps[judgement.feedback.step]
+        why = why_not_comparable(step.action.result_type, reference.assignment.api) if step.expected.oracle else ""
+        text = f"The reference fails this case. {why or 'Fix one of them.'}\n    {message}"
+        raise ReferenceFails([Problem(case.where, text)])
+    return answer
 
 
 def rerun_case(case: Case[Script], ctx: RunContext) -> Judgement:

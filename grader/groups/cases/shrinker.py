@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from grader.groups.cases.answers import extract_answer
 from grader.groups.cases.generators import fill_pattern
-from grader.groups.cases.runner import observe_within_budget, rerun_case, with_time_limit
+from grader.groups.cases.runner import extract_answer, observe_within_budget, rerun_case, with_time_limit
 from grader.groups.cases.script import Script, ScriptStep
 from grader.groups.context import BuiltSubmission, RunContext
 from grader.groups.kind import Case, CaseOutcome
@@ -117,6 +116,7 @@ def _without_graph_nodes(value: Any) -> Iterator[Any]:
     """Yield a dict, taken for a graph, without chunks of its keys, wherever those are mentioned in it."""
 
     def drop(item: Any, gone: list[Any]) -> Any:
+        """Return `item` without the keys and the members that are in `gone`."""
         if isinstance(item, dict):
             return {key: drop(inner, gone) for key, inner in item.items() if key not in gone}
         return type(item)(each for each in item if each not in gone) if isinstance(item, list | set) else item

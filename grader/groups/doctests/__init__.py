@@ -38,12 +38,14 @@ class DoctestsKind(GroupKind[Doctest], Exportable[Doctest], Verifiable[Doctest])
 
     @classmethod
     def parse(cls, fields: dict[str, Node], group: Group, ctx: ParseContext) -> Self:
+        """Read the examples in the files that `doctests` names."""
         doctests, excerpts = parse_doctest_files(fields["doctests"], group, ctx)
         settings = RunSettings(group.limits, hidden=group.hidden)
         needs = GroupNeeds(call_settings=(settings,), files=tuple(excerpts), files_hold_cases=True)
         return cls(needs, doctests, excerpts)
 
     def cases(self, group: LoadedGroup, ctx: PlanContext) -> list[Case[Doctest]]:
+        """List a case for each doctest, with equal shares of the points."""
         share = Fraction(1, len(self.doctests))
         return [
             self.make_case(doctest, group, f"{group.number}.{position}", share, ctx.assignment)
@@ -80,6 +82,7 @@ class DoctestsKind(GroupKind[Doctest], Exportable[Doctest], Verifiable[Doctest])
     def verify(
         cls, assignment: Assignment, cases: Sequence[Case[Doctest]], answers: Mapping[str, Answer]
     ) -> Iterator[VerifyCheck]:
+        """Warn of each example whose source gives its answer away."""
         return warn_of_giveaways([case.spec for case in cases])
 
 

@@ -50,6 +50,7 @@ class InputsKind(GroupKind[Pair], Allowing[Pair], Diagnosing[Pair], Exportable[P
 
     @classmethod
     def parse(cls, fields: dict[str, Node], group: Group, ctx: ParseContext) -> Self:
+        """Find the pairs of files in the folder `inputs`, and parse `match` and `check`."""
         expected = (
             with_checker(Expected(), fields["check"], ctx) if "check" in fields else Expected(stdout=DEFAULT_MATCH)
         )
@@ -59,6 +60,7 @@ class InputsKind(GroupKind[Pair], Allowing[Pair], Diagnosing[Pair], Exportable[P
         return cls(_collect_needs(pairs, group), tuple(pairs), expected)
 
     def cases(self, group: LoadedGroup, ctx: PlanContext) -> list[Case[Pair]]:
+        """List a case for each input file, with equal shares of the points."""
         share = Fraction(1, len(self.pairs))
         cases = []
         for index, pair in enumerate(self.pairs):
@@ -91,6 +93,7 @@ class InputsKind(GroupKind[Pair], Allowing[Pair], Diagnosing[Pair], Exportable[P
         return _CASES.diagnose(script_case, outcome, ctx)
 
     def bundle_parts(self, cases: Sequence[Case[Pair]]) -> BundleParts:
+        """Return the input and answer files, and the checker, for a student bundle."""
         return BundleParts(self.needs.files, functions=(self.expected.checker,) if self.expected.checker else ())
 
     def _as_script_case(self, case: Case[Pair], ctx: RunContext) -> tuple[Case[Script], RunContext]:
@@ -106,7 +109,7 @@ class InputsKind(GroupKind[Pair], Allowing[Pair], Diagnosing[Pair], Exportable[P
         expected = self.expected._replace(stdout=match._replace(text=answer) if match else None)
         script = Script((ScriptStep(case.where, action, expected),), pair.working_files(assignment.folder))
         script_case = Case(_CASES, case.group, case.key, case.name, case.where, case.limits, case.share, script)
-        return script_case, replace(ctx, answer=(StepOutcome(stdout=answer, exit_code=0),))
+        return script_case, ctx._replace(answer=(StepOutcome(stdout=answer, exit_code=0),))
 
 
 def _collect_needs(pairs: Sequence[Pair], group: Group) -> GroupNeeds:

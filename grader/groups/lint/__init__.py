@@ -25,6 +25,7 @@ class LintKind(GroupKind[None]):
 
     @classmethod
     def parse(cls, fields: dict[str, Node], group: Group, ctx: ParseContext) -> Self:
+        """Parse the linter's commands and `per_finding`, and warn of keys without effect."""
         ctx.problems.warn_ignored_keys(fields, ("all_or_nothing",), "leave out `per_finding` instead")
         ctx.problems.warn_ignored_keys(fields, ("limits",), "a linter has limits of its own")
         per_finding = values.parse_points(fields["per_finding"]) if "per_finding" in fields else None
@@ -36,6 +37,7 @@ class LintKind(GroupKind[None]):
         return [whole_group_case(group)]
 
     def run(self, case: Case[None], ctx: RunContext) -> CaseOutcome:
+        """Run the linter for the submission's language, and judge its findings."""
         return run_linter(self.commands[ctx.built.entry.language], self.per_finding, case.group, ctx.built)
 
     def cache_key(self, case: Case[None], digests: Digests) -> tuple[object, ...]:

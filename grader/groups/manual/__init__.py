@@ -20,7 +20,6 @@ class ManualKind(GroupKind[None]):
     syntax = GroupSyntax("manual", ("evidence", "rubric"), scoring_modes=(ScoringMode.POINTS, ScoringMode.BONUS))
 
     needs: GroupNeeds
-    item: ManualItem
 
     @classmethod
     def parse(cls, fields: dict[str, Node], group: Group, ctx: ParseContext) -> Self:
@@ -40,16 +39,18 @@ class ManualKind(GroupKind[None]):
                 find_function(ctx.hooks, "evidence.py", fields["evidence"])
                 evidence = fields["evidence"].word()
         item = ManualItem(fields["manual"].word(), rubric, evidence)
-        return cls(GroupNeeds(runs_code=False, manual=item), item)
+        return cls(GroupNeeds(runs_code=False, manual=item))
 
     def cases(self, group: LoadedGroup, ctx: PlanContext) -> list[Case[None]]:
         return [whole_group_case(group)]
 
     def run(self, case: Case[None], ctx: RunContext) -> CaseOutcome:
-        return CaseOutcome.pending(self.item)
+        """Return the verdict `pending`, as only a person can give the points."""
+        assert self.needs.manual
+        return CaseOutcome.pending(self.needs.manual)
 
     def cache_key(self, case: Case[None], digests: Digests) -> tuple[object, ...]:
-        return (self.item.task,)
+        return (self.needs.manual,)
 
 
 def _parse_rubric(node: Node, group: Group, problems: Problems) -> tuple[RubricLine, ...]:

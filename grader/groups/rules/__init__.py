@@ -1,6 +1,6 @@
 """The kind for `rule`: something that must hold of the source."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 from grader.groups.context import Digests, ParseContext, PlanContext, RunContext
@@ -13,7 +13,6 @@ from grader.languages import Feature
 from grader.model.api import bare_name
 from grader.model.assignment import Group, ScoringMode
 from grader.model.errors import suggest
-from grader.model.hints import hint_keys_of
 from grader.model.result import PASSED
 from grader.parsing.nodes import Node
 
@@ -60,8 +59,7 @@ class RuleKind(GroupKind[None]):
         if rule.type.is_about_recursion:  # Source has no module before a name.
             names = [functions[name].name if name in functions else name for name in rule.names]
             rule = rule._replace(names=tuple(names))
-        judgement = judge_rule(rule, built.build, built.submission.files)
-        return CaseOutcome(replace(judgement, hint_keys=hint_keys_of(judgement.verdict)))
+        return CaseOutcome(judge_rule(rule, built.build, built.submission.files))
 
 
 def _classify_names(rule: Rule, group: Group, ctx: ParseContext) -> Rule:

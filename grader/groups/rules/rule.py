@@ -41,6 +41,7 @@ class Rule(NamedTuple):
     constructs: tuple[str, ...] = ()  # those of `names` that are no calls
 
     def applies_to(self, language: str) -> bool:
+        """Return whether the rule holds for submissions in this language."""
         return self.language in ("", language)
 
 

@@ -9,10 +9,11 @@ from grader.groups.rules.names import matches, may_match
 from grader.groups.rules.rule import Rule, RuleType
 from grader.judge.call_graph import possible_callees, reachable, sure_callees
 from grader.judge.crashes import quote_frame
+from grader.judge.texts import Difference
 from grader.model.errors import Location
 from grader.model.notebook import file_of
 from grader.model.observation import Frame
-from grader.model.result import PASSED, Feedback, Judgement, Verdict
+from grader.model.result import PASSED, Judgement
 from grader.model.submission import Build, Function, Use, missing_files
 from grader.model.text import compose_accents
 
@@ -37,7 +38,7 @@ def judge_rule(rule: Rule, build: Build, files: Collection[str]) -> Judgement:
     if rule.names:
         mistake += f" ({', '.join(rule.names)})"
     lines = tuple(frame.where for frame in frames)
-    return Judgement(Verdict.WRONG, Feedback(violation.reason, mistake, trace=tuple(trace), lines=lines))
+    return Difference(violation.reason, mistake).to_judgement(trace=tuple(trace), lines=lines)
 
 
 def _function_ids(name: str, build: Build) -> list[str]:

@@ -7,7 +7,7 @@ import pytest
 
 from grader.judge import dialogues
 from grader.model.errors import AuthorError
-from grader.model.matches import Expect, MatchKind, Send, TextMatch, Waits
+from grader.model.matches import MatchKind, Send, TextMatch, Waits
 from grader.model.observation import StepOutcome
 from tests.support import ROOT, busy_cores, cli, need_program, need_system, verdicts
 
@@ -139,7 +139,7 @@ def test_limits_hold_at_a_terminal(course):
 
 
 def test_the_first_departure_is_shown_though_a_crash_follows():
-    turns = [Expect(TextMatch("Age", MatchKind.CONTAINS)), Send("1"), Waits(True)]
+    turns = [TextMatch("Age", MatchKind.CONTAINS), Send("1"), Waits(True)]
     found = dialogues.find_deviation(turns, StepOutcome(replies=("Name: ", "boom"), exit_code=1), search=None)
     assert (found.replies, found.judgement.feedback.reason) == (1, 'The output at this point must contain "Age".')
 
@@ -306,7 +306,7 @@ def test_confined_code_cannot_change_the_settings_of_another_terminal(course, le
 
 @pytest.mark.parametrize(("reply", "departs"), [("\x1b[31mStop\x1b[0m", False), ("Stop", True)])
 def test_a_dialogue_that_expects_an_escape_sequence_sees_them(reply, departs):
-    turns = [Expect(TextMatch("\x1b[31mStop", MatchKind.CONTAINS))]
+    turns = [TextMatch("\x1b[31mStop", MatchKind.CONTAINS)]
     assert bool(dialogues.find_deviation(turns, StepOutcome(replies=(reply,), exit_code=0), search=None)) == departs
 
 
