@@ -108,3 +108,12 @@ def test_a_change_to_the_template_chooses_the_entry_again(course):
     before = keys(course.define())
     write(course.root / "course/student_template/task/python", {"main.py": "def f(n): print(n)"})
     assert keys(course).build != before.build
+
+
+def test_a_change_to_an_expected_object_reruns_its_case(course):
+    def key_if_it_returns(value):
+        course.define("Jar()\nJar.size: int\njars() -> list[Jar]", f"- {{call: jars, returns: {value}}}")
+        return keys(course).cases
+
+    assert key_if_it_returns("[{size: 1}]") == key_if_it_returns("[{size: 1}]")
+    assert key_if_it_returns("[{size: 1}]") != key_if_it_returns("[{size: 2}]")

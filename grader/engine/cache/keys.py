@@ -14,8 +14,10 @@ from grader.frameworks import tool_versions
 from grader.groups.context import Digests
 from grader.groups.kind import Case, GradesOtherFiles, LoadedAssignment
 from grader.languages.templates import Template
+from grader.model import wire
 from grader.model.assignment import Assignment, Entry
 from grader.model.errors import GraderError
+from grader.model.objects import Object
 from grader.storage.assignment_files import read_data_files, read_hidden_sources, read_provided_files
 from grader.storage.digests import grader_files
 
@@ -132,6 +134,8 @@ def _canonical_text(value: object) -> str:
         parts = list(map(_canonical_text, value.items()))
     elif isinstance(value, Set):
         parts = sorted(map(_canonical_text, value))
+    elif isinstance(value, Object):  # Its `repr` has only its class.
+        parts = [repr(wire.encode_with_objects(value))]
     elif dataclasses.is_dataclass(value):
         parts = [_canonical_text(getattr(value, field.name)) for field in dataclasses.fields(value)]
     else:
