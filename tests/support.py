@@ -8,11 +8,10 @@ import shutil
 import subprocess
 import sys
 import threading
-from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import chdir, contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from functools import cache
 from pathlib import Path
 from textwrap import dedent
-from types import SimpleNamespace
 from unittest import mock
 
 import pytest
@@ -20,7 +19,7 @@ import pytest
 from grader import assignment, engine
 from grader.cli import run
 from grader.engine import selftest
-from grader.engine.batch import launcher, worker
+from grader.engine.batch import local, worker
 from grader.languages.java import jdk
 from grader.sandbox import cores
 
@@ -110,7 +109,7 @@ def cli(*args, cwd=".", **options):
     _python, _flag, _package, *arguments = command_line(*args)
     stdout, stderr = (io.TextIOWrapper(io.BytesIO(), "utf-8", newline="", write_through=True) for _ in range(2))
     with (
-        mock.patch.object(launcher, "_start", lambda count: [_start_worker_thread() for _ in range(count)]),
+        mock.patch.multiple(local, forked_workers=nullcontext, _spawn_worker=_start_worker_thread),
         mock.patch.object(cores, "count", lambda: 1),
         chdir(cwd),
         redirect_stdout(stdout),
@@ -126,12 +125,11 @@ def _start_worker_thread():
 
     def serve():
         with open(request_read, "rb") as requests, open(reply_write, "wb") as replies:
-            worker._Worker(requests, replies).serve()
+            worker.serve(requests, replies)
 
     thread = threading.Thread(target=serve, daemon=True)
     thread.start()
-    process = SimpleNamespace(kill=lambda: None, wait=thread.join)
-    return launcher.WorkerConnection(open(request_write, "wb"), open(reply_read, "rb"), process)
+    return local.Connection(open(request_write, "wb"), open(reply_read, "rb"), thread.join)
 
 
 def cli_json(*args, **options):

@@ -46,25 +46,18 @@ _PATH = click.Path(path_type=Path)
 def class_(assignment: str, **options: Any) -> ExitStatus:
     """Grade SUBMISSIONS: a folder with an entry for each student, or a download from Canvas, Moodle, Gradescope or
     Autolab."""
-    from grader.engine.batch import launcher
+    from grader import assignment as assignments
+    from grader.course.run import ClassOptions, grade_class
+    from grader.engine.batch.local import forked_workers
+    from grader.sandbox import cores
 
     if options["jobs"] and options["cluster"]:
         warn("--jobs has no effect with --cluster, where the workers' threads set the number.")
-    with launcher.prestart_workers(0 if options["cluster"] else options["jobs"] or _cores()):
-        return _grade_class(assignment, options)
-
-
-def _cores() -> int:
-    """Return the number of usable cores, without importing `grader.sandbox`, which would delay the workers."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _grade_class(assignment: str, options: dict[str, Any]) -> ExitStatus:
-    """Load the assignment, grade the class with a progress bar, and print the warnings and the summary."""
-    from grader import assignment as assignments
-    from grader.course.run import ClassOptions, grade_class
-
-    with redirect_stdout(sys.stderr), progress_bar("Grading", when_piped=True) as progress:
+    with (
+        forked_workers(0 if options["cluster"] else options["jobs"] or cores.count()),
+        redirect_stdout(sys.stderr),
+        progress_bar("Grading", when_piped=True) as progress,
+    ):
         loaded = assignments.load(assignments.find(assignment))
         if loaded.bundle_data and _is_bare_name(assignment):
             full = assignments.list_assignments().get(assignment)

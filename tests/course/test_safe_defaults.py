@@ -87,7 +87,7 @@ def test_a_clusters_updates_arrive_but_leave_no_feedback_in_its_event_log(room, 
     room.course.define(hidden=f"- {{group: H, points: 1, tests: [{cases}]}}", extra="limits: {time: 20s}")
     room.hand_in({"ann/main.py": "import time\ndef f(n):\n    time.sleep(0 if n else 3)\n    return 2 if n else 1"})
     with LocalCluster(processes=False, protocol="tcp", **LOCAL) as cluster:
-        monkeypatch.setattr("grader.engine.batch.cluster._Cluster.share_idle_cores", lambda self, count: None)
+        monkeypatch.setattr("grader.engine.batch.cluster.ClusterPool.share_idle_cores", lambda self, count: None)
         assert run_here(room, "--cluster", cluster.scheduler_address) == 0
         log = pickle.dumps(cluster.scheduler.get_events())
     assert "f(424242)" in repr(updates)

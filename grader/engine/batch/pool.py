@@ -1,8 +1,11 @@
-"""The interface and the messages that local workers and a cluster's have in common."""
+"""What local workers and a cluster's have in common: the interface, the messages, and the running of a task."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import NamedTuple
+from dataclasses import dataclass
+from pathlib import Path
+from queue import SimpleQueue
+from typing import NamedTuple, Protocol
 
 from grader.engine import Grader, GradingOptions, Plan
 from grader.engine.cache.results import CacheKeys, Records, ResultCache
@@ -19,16 +22,22 @@ class LevelUnavailable(UsageError):
     """A worker cannot confine code at the run's level, so the run stops."""
 
 
-class GradingTask(NamedTuple):
-    """A submission to grade, with its records from the result cache."""
+class WorkerConfig(NamedTuple):
+    plan: Plan
+    keys: CacheKeys
+    level: str
+    slots: int
+    private: list[Path]
 
+
+class GradingTask(NamedTuple):
+    key: str  # under which the submission is cached
     submission: Submission
     cached: Records
 
 
 class ProgressUpdate(NamedTuple):
-    """What a running task has done so far."""
-
+    key: str  # of the task
     done: int  # cases
     records: Records  # those that are new since the last update
 
@@ -38,36 +47,58 @@ class TaskResult(NamedTuple):
     records: Records  # all that it used
 
 
-class RunningTask:
-    """A task in its worker. One thread runs it, while another asks for its progress."""
+class WorkerPool(Protocol):
+    updates: SimpleQueue[ProgressUpdate]  # One may come after its task's result.
 
-    def __init__(self, task: GradingTask, plan: Plan, keys: CacheKeys) -> None:
-        self._submission = task.submission
-        self._plan = plan
-        self._cache = ResultCache(keys, task.cached, plan.assignment.allowances)
-        self._sent = set(task.cached)  # the names of the records that the main process has
-        self._done = 0  # cases
+    def submit(self, task: GradingTask) -> Future[TaskResult]: ...
 
-    def run(self, grader: Grader) -> TaskResult:
-        result = grader.grade(self._submission, self._plan, GRADING_OPTIONS, self._set_done, cache=self._cache)
-        return TaskResult(result, self._cache.used)
+    def capacity(self) -> int:
+        """Return how many submissions it can grade at once, which changes as workers come and go."""
 
-    def _set_done(self, done: int, total: int) -> None:
-        self._done = done
+    def share_idle_cores(self, task_count: int) -> None:
+        """Divide the cores among the last `task_count` tasks, once each of them has a worker."""
 
-    def version(self) -> tuple[int, int]:
-        """Return a value that changes whenever a case ends or a record is added."""
-        return self._done, len(self._cache.used)
-
-    def take_update(self) -> ProgressUpdate:
-        """Return the number of finished cases, and the records that no earlier update had."""
-        new = {name: record for name, record in self._cache.used.copy().items() if name not in self._sent}
-        self._sent.update(new)
-        return ProgressUpdate(self._done, new)
+    def close(self) -> None: ...
 
 
-class WorkerPool(NamedTuple):
-    # The callback is called in another thread.
-    submit: Callable[[GradingTask, Callable[[ProgressUpdate], None]], "Future[TaskResult]"]
-    capacity: Callable[[], int]  # how many submissions it can grade at once, which changes as workers come and go
-    share_idle_cores: Callable[[int], None]  # among the last tasks, whose number it is given
+@dataclass
+class _RunningTask:
+    key: str
+    cache: ResultCache
+    reported: set[str]  # the names of the records that the main process has
+    done: int = 0  # cases
+
+    def set_done(self, done: int, total: int) -> None:
+        """Record how many cases have ended. It is a `ProgressCallback`."""
+        self.done = done
+
+
+class TaskRunner:
+    """Grades one task after another with the same `Grader`, while another thread may ask for the progress."""
+
+    def __init__(self, config: WorkerConfig) -> None:
+        self.grader = Grader(config.plan.assignment.with_own_hooks(), config.level, config.slots, config.private)
+        self._config = config
+        self._running: _RunningTask | None = None
+
+    def run(self, task: GradingTask) -> TaskResult:
+        """Grade the task's submission, running only the cases that its cached records lack."""
+        plan = self._config.plan
+        cache = ResultCache(self._config.keys, task.cached, plan.assignment.allowances)
+        self._running = _RunningTask(task.key, cache, set(task.cached))
+        try:
+            result = self.grader.grade(task.submission, plan, GRADING_OPTIONS, self._running.set_done, cache=cache)
+        except BaseException:
+            self.grader.close()  # The next task starts new sandboxes.
+            raise
+        finally:
+            self._running = None
+        return TaskResult(result, cache.used)
+
+    def take_update(self) -> ProgressUpdate | None:
+        """Return the running task's progress, with the records that no earlier update had. None if no task runs."""
+        if not (running := self._running):
+            return None
+        new = {name: record for name, record in running.cache.used.copy().items() if name not in running.reported}
+        running.reported.update(new)
+        return ProgressUpdate(running.key, running.done, new)

@@ -3,26 +3,25 @@
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import AbstractContextManager
+from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from queue import SimpleQueue
 from typing import NamedTuple
 
 from grader.engine import Grader, Plan
 from grader.engine.batch import cluster, local
 from grader.engine.batch.pool import (
     GRADING_OPTIONS,
+    UPDATE_INTERVAL,
     GradingTask,
     LevelUnavailable,
     Notify,
-    ProgressUpdate,
     TaskResult,
+    WorkerConfig,
     WorkerPool,
 )
 from grader.engine.batch.progress import BatchProgress, ProgressTracker
-from grader.engine.batch.worker import WorkerConfig
 from grader.engine.cache.keys import make_keys
 from grader.engine.cache.records import RecordStore
 from grader.engine.cache.results import CacheKeys, ResultCache, cpu_seconds
@@ -36,7 +35,6 @@ from grader.sandbox import cores
 from grader.storage.assignment_files import private_folders
 from grader.storage.folders import read_files
 
-_POLL_INTERVAL = 0.25  # seconds
 _UNCONFINED = (
     "This machine gives only the level `basic`, at which student code can read the answers and change the grades. "
     "Grade on Linux 5.13 or newer: on Windows in WSL 2, and on any system in a container built from the project's "
@@ -83,17 +81,13 @@ class Batch:
         # This machine need not support a level that is named for a cluster.
         remote_level = options.cluster and options.isolation != "auto"
         self._grader = Grader(assignment, "auto" if remote_level else options.isolation, private=options.private)
-        try:
-            self.level = options.isolation if remote_level else str(self._grader.builder.level())
-            if options.cluster and self.level == "basic":
-                raise UsageError(
-                    "At `basic`, student code could reach the scheduler. Give --isolation namespaces or landlock."
-                )
-            if self.level == "basic" and options.isolation != "basic":
-                raise UsageError(_UNCONFINED)
-        except BaseException:
-            self.close()
-            raise
+        self.level = options.isolation if remote_level else str(self._grader.builder.level())
+        if options.cluster and self.level == "basic":
+            raise UsageError(
+                "At `basic`, student code could reach the scheduler. Give --isolation namespaces or landlock."
+            )
+        if self.level == "basic" and options.isolation != "basic":
+            raise UsageError(_UNCONFINED)
 
     def close(self) -> None:
         self._grader.close()
@@ -139,33 +133,28 @@ class Batch:
             plan = self._grader.with_answers(self._plan, to_run)
             self._grader.close()
             slowest_first = sorted(previous_seconds, key=lambda each: -previous_seconds[each])
-            with self._start_workers(plan, len(slowest_first)) as pool:
+            with closing(self._start_workers(plan, len(slowest_first))) as pool:
                 yield from self._run_on_pool({each: items[each] for each in slowest_first}, pool)
 
     def prune_cache(self) -> None:
         """Delete the cached records of every submission that this batch has no result for."""
         self._store.prune(self.results.keys())
 
-    def _start_workers(self, plan: Plan, submission_count: int) -> AbstractContextManager[WorkerPool]:
+    def _start_workers(self, plan: Plan, submission_count: int) -> WorkerPool:
         """Return the pool to grade on: the cluster's workers, or at most --jobs local ones."""
         options = self._options
         if options.cluster:
-            files = course_files(self._assignment)
-            return cluster.open_pool(options.cluster, files, plan, self._keys, self.level, self._notify)
+            config = WorkerConfig(plan, self._keys, self.level, slots=1, private=[])
+            return cluster.ClusterPool(options.cluster, config, course_files(self._assignment), self._notify)
         jobs = options.jobs or cores.count()
         config = WorkerConfig(plan, self._keys, self.level, max(1, jobs // submission_count), options.private)
-        return local.open_pool(config, min(jobs, submission_count), jobs)
+        return local.LocalPool(config, min(jobs, submission_count), jobs)
 
     def _run_on_pool(self, items: Mapping[str, BatchItem], pool: WorkerPool) -> Iterator[BatchProgress]:
         """Submit the items to the pool in order, cache their records as they arrive, and yield the progress."""
         tracker = ProgressTracker(len(items), len(self._plan.cases))
         waiting = deque(items)
         running: dict[Future[TaskResult], str] = {}
-        updates: SimpleQueue[tuple[str, ProgressUpdate]] = SimpleQueue()
-
-        def on_update(key: str, update: ProgressUpdate) -> None:
-            updates.put((key, update))
-
         while waiting or running:
             capacity = pool.capacity()
             while waiting and len(running) < 2 * capacity:  # This bounds the number of submissions in memory.
@@ -176,23 +165,21 @@ class Batch:
                     self.results[key] = self._grader.withheld_result(self._plan, str(error))
                     tracker.finish(items[key].name)
                 else:
-                    task = GradingTask(submission, self._store.read(key))
-                    running[pool.submit(task, partial(on_update, key))] = key
+                    running[pool.submit(GradingTask(key, submission, self._store.read(key)))] = key
             if not waiting and len(running) <= capacity and tracker.needs_more_slots():
                 pool.share_idle_cores(len(running))
             yield tracker.snapshot()
-            ended = wait(running, _POLL_INTERVAL, FIRST_COMPLETED).done
-            while not updates.empty():
-                key, update = updates.get()
-                if key not in self.results:  # From a cluster, an update may come after the result.
-                    self._store.add(key, update.records)
-                    tracker.update(items[key].name, update.done)
+            ended = wait(running, UPDATE_INTERVAL, FIRST_COMPLETED).done
+            while not pool.updates.empty():
+                if (update := pool.updates.get()).key not in self.results:
+                    self._store.add(update.key, update.records)
+                    tracker.update(items[update.key].name, update.done)
             for future in ended:
                 key = running.pop(future)
                 self._finish(key, future)
                 tracker.finish(items[key].name)
 
-    def _finish(self, key: str, future: "Future[TaskResult]") -> None:
+    def _finish(self, key: str, future: Future[TaskResult]) -> None:
         """Store a finished task's result and records. If the task failed, store a withheld result."""
         self.graded_count += 1
         try:
@@ -200,13 +187,10 @@ class Batch:
         except LevelUnavailable:
             raise
         except Exception as error:  # One submission must not stop the rest.
-            self.results[key] = self._grader.withheld_result(self._plan, _describe_error(error))
+            reason = str(error) if isinstance(error, GraderError) else f"{type(error).__name__}: {error}"
+            self.results[key] = self._grader.withheld_result(self._plan, reason)
             return
         self.results[key] = result
         if result.withheld:  # It may have stopped before it used every cached record.
             records = self._store.read(key) | records
         self._store.replace(key, records)
-
-
-def _describe_error(error: Exception) -> str:
-    return str(error) if isinstance(error, GraderError) else f"{type(error).__name__}: {error}"
