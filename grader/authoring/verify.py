@@ -88,7 +88,7 @@ def _check_reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[Verif
     yield pass_unless(f"{name} earns all automatic points", fault)
     if first.notes:
         yield VerifyCheck(CheckStatus.WARNING, f"{name} gets notes", "\n".join(first.notes))
-    scored = [case for group, cases in plan.groups if group.scoring_mode is not ScoringMode.NOTE for case in cases]
+    scored = [case for case in plan.cases if case.group.scoring_mode is not ScoringMode.NOTE]
     results = {case.key: result for case, result in zip(scored, first.cases, strict=True)}
     again = _cases_to_repeat(scored, results)
     second = grade_solution(grader, plan.with_cases(again), submissions.read(folder))
@@ -187,12 +187,12 @@ def _check_fails_groups(
     named = [known[name.casefold()] for name in named]
     if not (found := grader.builder.locate(solution.submission)):
         return pass_unless(f"{text} can be run", grader.explain_missing_entry(solution.submission))
-    built = grader.builder.build(solution.submission, *found)
+    built = grader.builder.build(found)
     if built.build.problem:
         return pass_unless(f"{text} can be run", built.build.problem)
     failed: dict[int, str] = {}  # the names of groups, by number
-    for group, cases in plan.groups:
-        if group.name in named and (failed.keys() & group.requires or search.fails_any(built, cases)):
+    for group in plan.groups:
+        if group.name in named and (failed.keys() & group.requires or search.fails_any(built, plan.cases_of(group))):
             failed[group.number] = group.name
     missed = [name for name in named if name not in failed.values()]
     fault = f"It passes {pluralize(len(missed), 'group')}: {', '.join(missed)}. Add a case that shows its fault."
