@@ -39,7 +39,6 @@ class BundleListing(NamedTuple):
     """The course's files that a bundle hands out, by their paths in it."""
 
     files: list[str]
-    cut: list[str]  # those of which it has only a part
     checkers: list[str]
 
 
@@ -64,20 +63,13 @@ def export(assignment: LoadedAssignment, language: str, out: Path) -> BundleList
     for each in parts:
         write_files(each.contents, cases)
     files = sorted(list_files(out))
-    cut = [f"{BUNDLE_FOLDER}/{name}" for name in tests if _is_cut(assignment.folder / name, cases / name)]
 
     _hide_from_pytest(tests, cases)
     bundle_data.write(cases, _bundle_data(plan)._replace(template=Template(assignment, entry).digests))
     _add_extras(out, assignment, entry)
     if problems := [*find_leaks(assignment, out, tests)] or [*_check_bundle(assignment, cases)]:
         raise AuthorError(problems)
-    return BundleListing(files, sorted([*cut, *checkers]), checkers)
-
-
-def _is_cut(original: Path, copy: Path) -> bool:
-    """Return whether the bundle's copy of a file has other text than the original."""
-    original = original if original.exists() else original.with_suffix("")  # A conftest.py is renamed.
-    return original.stat().st_size != copy.stat().st_size and decode(original.read_bytes()) != decode(copy.read_bytes())
+    return BundleListing(files, checkers)
 
 
 def _clear_outputs(folder: Path) -> None:

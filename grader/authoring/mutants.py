@@ -28,6 +28,8 @@ from grader.sandbox import cores
 
 
 class _Change(NamedTuple):
+    """A mutant, with the place in the reference whose text it replaces."""
+
     path: str  # in the reference's folder
     cell: int  # if it is a notebook; otherwise 0
     mutant: Mutant
@@ -75,17 +77,11 @@ def verify_mutants(grader: Grader, plan: Plan, progress: ProgressCallback) -> It
 
 def _build_reference(grader: Grader) -> BuiltSubmission:
     """Build the first reference whose language can make mutants. Raises `UsageError` if there is none."""
-    assignment = grader.assignment
-    entries = [entry for entry in assignment.entries if Feature.MUTANTS in language_of(entry).features]
-    if not entries:
-        raise UsageError("--mutants cannot change code in any language of this assignment.")
-    for entry in entries:
-        folder = assignment.reference / entry.language
-        if folder.is_dir():
-            reference = submissions.read(folder)
-            if found := grader.builder.locate(reference):
-                return grader.builder.build(found)
-    raise UsageError(f"--mutants needs a reference in {assignment.reference / entries[0].language}.")
+    entries = [entry for entry in grader.assignment.entries if Feature.MUTANTS in language_of(entry).features]
+    for folder in filter(Path.is_dir, (grader.assignment.reference / entry.language for entry in entries)):
+        if found := grader.builder.locate(submissions.read(folder)):
+            return grader.builder.build(found)
+    raise UsageError("--mutants cannot change code in any reference of this assignment. It needs one in Python.")
 
 
 def _with_short_limit(case: Case[Any], plan: Plan, reference: BuiltSubmission) -> Case[Any]:

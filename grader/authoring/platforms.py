@@ -42,9 +42,7 @@ def time_limit(target: str, given: str | None) -> int | None:
     found = re.fullmatch(r"(\d{1,5}) ?(s|sec|m|min)", given.strip().lower())
     if not found:
         raise UsageError(f"--time-limit needs a whole number with its unit, like 20m or 90s, not `{given}`.")
-    seconds = int(found[1])
-    if found[2] in ("m", "min"):
-        seconds *= 60
+    seconds = int(found[1]) * (60 if found[2] in ("m", "min") else 1)
     if seconds < _MIN_SECONDS:
         raise UsageError(f"--time-limit must be at least {_MIN_SECONDS}s.")
     return seconds

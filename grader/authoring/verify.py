@@ -141,18 +141,12 @@ def _check_template(grader: Grader, plan: Plan, folder: Path) -> VerifyCheck:
     if obeyed := [name for name in groups if name in rules]:
         fault = f"It keeps the rule of: {', '.join(obeyed)}. Give such a group a `penalty`, and no `points`."
         return pass_unless(text, fault)
+    names = [f"  {case.group}: {case.name}" for case in earning[:_MAX_LISTED]]
     share = sum_scores(earning) / result.max_score if result.max_score else 1
     status = CheckStatus.WARNING if share <= _MAX_TEMPLATE_SHARE else CheckStatus.FAILED
     text = f"The {folder.name} template earns {format_points(sum_scores(earning))} of {float(result.max_score):g}"
-    return VerifyCheck(status, text, "\n".join(["It passes:", *_list_cases(earning), _TEMPLATE_ADVICE]))
-
-
-def _list_cases(cases: list[CaseResult]) -> list[str]:
-    """Return a line with the group and name of each of the first few cases, and one that counts the rest."""
-    lines = [f"  {case.group}: {case.name}" for case in cases[:_MAX_LISTED]]
-    if len(cases) > _MAX_LISTED:
-        lines.append(f"  … and {pluralize(len(cases) - _MAX_LISTED, 'more case')}")
-    return lines
+    heading = "It passes:" if len(names) == len(earning) else f"It passes {len(earning)} cases, such as:"
+    return VerifyCheck(status, text, "\n".join([heading, *names, _TEMPLATE_ADVICE]))
 
 
 def _check_faulty(grader: Grader, plan: Plan, search: FailureSearch, folder: Path) -> Iterator[VerifyCheck]:

@@ -56,12 +56,13 @@ def new(
 def _import_assignment(name: str, source: Path, flags: "ImportFlags") -> ExitStatus:
     """Make the assignment `name` from another tool's files, and print what was decided and what is left to do."""
     from grader.authoring.importers import import_folder
+    from grader.authoring.new import PARTS
 
-    report = import_folder(Path(), name, source, flags)
-    for folder in report.folders:
-        echo(f"Made {folder}")
+    draft = import_folder(Path(), name, source, flags)
+    for part in PARTS:
+        echo(f"Made {Path(part, name)}")
     last = f"Prove the tests with: grader verify {name}"
-    for heading, items in (("Decided", report.decided), ("Left to do", [*report.to_do, last])):
+    for heading, items in (("Decided", draft.decided), ("Left to do", [*draft.to_do, last])):
         echo(f"\n{heading}:")
         for item in items:
             echo("- " + escape_controls(item).replace("\n", "\n    "))
@@ -206,7 +207,7 @@ def _export_for_students(assignment: "LoadedAssignment", language: str, out: Pat
         copy_folder(Path(draft), out)
     echo(f"Wrote {out}. Students run `grader check` in it. They get these files of the course:")
     for name in contents.files:
-        echo(f"  {one_line(name)} (in part)" if name in contents.cut else f"  {one_line(name)}")
+        echo(f"  {one_line(name)}")
     echo("The reference, hidden.yaml, generators.py and evidence.py were left out.")
     if code := ", ".join(contents.checkers):
         echo(f"Students can read all that public checkers reach. Look for answers in: {code}")

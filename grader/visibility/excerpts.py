@@ -9,7 +9,7 @@ from itertools import accumulate
 import yaml
 
 from grader.parsing import nodes
-from grader.visibility.syntax import Definition
+from grader.visibility.syntax import Definition, decorators_of
 
 _YAML_COMMENT = re.compile(r"[ \t]*#.*")
 _GAP_BEFORE_A_STATEMENT = re.compile(r"(?m)^([ \t]+)\0\s*\n(?=\1\S)")  # Any other gap needs a `pass`.
@@ -58,7 +58,7 @@ def extract_statements(text: str, optional: list[ast.stmt], kept: set[ast.stmt],
         each for node in optional for owner in ast.walk(node) if isinstance(owner, Definition) for each in owner.body
     ]
     removed = [each for each in inner if each in optional and each not in kept]
-    removed += [each for each in inner if _is_bare_string(each) and not keep_docstrings]
+    removed += [each for each in inner if _is_docstring_like(each) and not keep_docstrings]
     gaps = sorted(_span(each, source) for each in removed)
     parts = []
     for node in (node for node in optional if node in kept and node not in inner):
@@ -90,10 +90,10 @@ def _span(node: ast.stmt | ast.expr, source: bytes) -> tuple[int, int]:
     assert node.end_lineno and node.end_col_offset is not None
     line_starts = [0, *accumulate(len(line) + 1 for line in source.split(b"\n"))]
     start = line_starts[node.lineno - 1] + node.col_offset
-    if isinstance(node, Definition) and node.decorator_list:
-        start = source.rindex(b"@", 0, _span(node.decorator_list[0], source)[0])
+    if decorators := decorators_of(node):
+        start = source.rindex(b"@", 0, _span(decorators[0], source)[0])
     return start, line_starts[node.end_lineno - 1] + node.end_col_offset
 
 
-def _is_bare_string(node: ast.stmt) -> bool:
+def _is_docstring_like(node: ast.stmt) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)

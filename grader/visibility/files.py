@@ -10,11 +10,9 @@ from pathlib import PurePosixPath
 from grader.model.text import decode
 from grader.visibility import java_source, python_source
 from grader.visibility.folder import is_hidden
-from grader.visibility.python_source import PYTEST_IMPLICIT_FILES
 from grader.visibility.syntax import walk_source
 from grader.visibility.units import WILDCARD
 
-_SOURCES = (".py", ".java")
 _MAX_COMMAND_LENGTH = 200
 _BETWEEN_WORDS = re.compile(r"""[\s<>|;=,"']+""")
 
@@ -61,7 +59,8 @@ def disputed_files(public: FileUsage, hidden: FileUsage) -> set[str]:
 
 
 def is_source(name: str) -> bool:
-    return name.endswith(_SOURCES)
+    """Return whether a file of a suite is code, and not data."""
+    return name.endswith((".py", ".java"))
 
 
 class SuiteFolder:
@@ -89,10 +88,8 @@ class SuiteFolder:
         """
         usage = FileUsage(opened={*paths, *opened} & self._files.keys())
         usage.listed = {name for folder in listed_folders for name in self._by_folder[folder] if not is_source(name)}
-        folders = {folder for path in paths if path.endswith(".py") for folder in PurePosixPath(path).parents}
-        usage.opened |= {
-            (each / name).as_posix() for each in folders for name in PYTEST_IMPLICIT_FILES
-        } & self._files.keys()
+        implicit = python_source.implicit_files(path for path in paths if path.endswith(".py"))
+        usage.opened |= implicit & self._files.keys()
         seen: set[str] = set()
         while sources := set(filter(is_source, usage.opened | usage.named)) - seen:
             seen |= sources
@@ -108,13 +105,13 @@ class SuiteFolder:
     def _add_imports(self, source: str, paths: Iterable[str], usage: FileUsage) -> None:
         """Add to `usage.opened` the files that the imported `paths` of the file `source` resolve to."""
         # Any code may add to the import path, so each folder from which something was loaded may be on it.
-        import_path = [*PurePosixPath(source).parents, *sorted(_folders(usage.opened))]
+        import_path = [*PurePosixPath(source).parents, *sorted(_parent_folders(usage.opened))]
         for path in paths:
             usage.opened |= self._resolve(path, import_path[:1] if path.startswith(".") else import_path)
 
     def _add_strings(self, source: str, strings: Iterable[str], usage: FileUsage) -> None:
         """Add to `usage` the files that the `strings` of the file `source` name for certain, or may name."""
-        own_folder, used_folders = PurePosixPath(source).parent, _folders(usage.opened)
+        own_folder, used_folders = PurePosixPath(source).parent, _parent_folders(usage.opened)
         for string in strings:
             for word in _words(string):
                 candidates = self._by_tail.get(_strip_leading_dots(word), set())
@@ -156,7 +153,7 @@ class SuiteFolder:
         }
 
 
-def _folders(names: Iterable[str]) -> set[PurePosixPath]:
+def _parent_folders(names: Iterable[str]) -> set[PurePosixPath]:
     return {PurePosixPath(name).parent for name in names}
 
 

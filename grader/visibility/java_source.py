@@ -17,13 +17,8 @@ _PLACEHOLDER = re.compile(r"%[-+0-9.]*[sdf]")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _TYPES = {"class", "interface", "enum", "record"}
 _TESTS = {"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"}
-_INERT_ANNOTATIONS = {
-    *_TESTS,
-    "Nested",
-    "SuppressWarnings",
-    "SafeVarargs",
-    "Deprecated",
-}  # Any other may get it called.
+# Any other annotation may get its method called.
+_INERT_ANNOTATIONS = {*_TESTS, "Nested", "SuppressWarnings", "SafeVarargs", "Deprecated"}
 _IMPLICITLY_CALLED = {"setUp", "tearDown", "suite"}  # by JUnit 3
 _BEFORE_A_VALUE = {"return", "throw", "else", "assert", "yield", "case", "new", "instanceof"}
 _MARK = re.compile(r'\bvisibility = (?:\w+ \. )*"?((?i:visible|hidden|after_due_date|after_published))\b')
@@ -91,8 +86,8 @@ class _UnitParser:
         """Return a unit for each declaration in a range of tokens: a whole file, or the body of the class `owner`."""
         units = []
         while start < stop:
-            heading, end = self._scan_declaration(start, stop)
-            unit = self._parse_declaration(heading, start, end, owner)
+            heading, annotations, end = self._scan_declaration(start, stop)
+            unit = self._parse_declaration(heading, annotations, start, end, owner)
             if self.words[start] in ("import", "package"):
                 unit.span = self._tokens[start].start, self._end_of_line(end - 1)
             else:
@@ -106,31 +101,30 @@ class _UnitParser:
             initializer.names = initializer.uses & fields
         return units
 
-    def _scan_declaration(self, position: int, stop: int) -> tuple[list[int], int]:
-        """Return the positions of a declaration's words outside brackets and annotations, and where it ends."""
+    def _scan_declaration(self, position: int, stop: int) -> tuple[list[int], set[str], int]:
+        """Return the positions of a declaration's words outside brackets, its annotations' names, and where it ends."""
         heading: list[int] = []
+        annotations = set()
         has_value = False
         while position < stop:
             word = self.words[position]
             if word == "@" and self.words[position + 1 : position + 2] != ["interface"]:
-                position = self._after_annotation(position)
+                while self.words[position + 2 : position + 3] == ["."]:
+                    position += 2
+                annotations.update(self.words[position + 1 : position + 2])
+                position += 2
+                if self.words[position : position + 1] == ["("]:
+                    position = self._closers.get(position, position) + 1
                 continue
             heading.append(position)
             has_value = has_value or word == "="
             position = self._closers.get(position, position) + 1
             if word == ";" or (word == "{" and not has_value):
                 break
-        return heading, min(position, stop)
+        return heading, annotations, min(position, stop)
 
-    def _after_annotation(self, position: int) -> int:
-        """Return the position after the annotation, with its arguments, whose `@` is at `position`."""
-        position += 2
-        while self.words[position : position + 1] == ["."]:
-            position += 2
-        return self._closers.get(position, position) + 1 if self.words[position : position + 1] == ["("] else position
-
-    def _parse_declaration(self, heading: list[int], start: int, end: int, owner: str) -> Unit:
-        """Return the unit of one import, type or class member. `heading` is from `_scan_declaration`."""
+    def _parse_declaration(self, heading: list[int], annotations: set[str], start: int, end: int, owner: str) -> Unit:
+        """Return the unit of one import, type or member of the class `owner`, as `_scan_declaration` found it."""
         words = [self.words[position] for position in heading]
         if words[:1] in (["import"], ["package"]):
             is_one_name = words[0] == "import" and "*" not in words
@@ -138,23 +132,13 @@ class _UnitParser:
             return Unit(self._file, set(words[-2:-1]), retention, uses=set(words), is_private=True)
         kind = next((at for at, word in enumerate(words[:-2]) if word in _TYPES and words[at + 1].isidentifier()), None)
         if kind is None or "=" in words:
-            return self._add_uses(self._parse_member(words, self._annotations(start, heading), owner), start, end)
+            return self._add_uses(self._parse_member(words, annotations, owner), start, end)
         unit = Unit(self._file, {words[kind + 1]}, is_private="private" in words)
         if words[kind] == "enum" or "@" in words or words[-1] != "{":
             return self._add_uses(unit, start, end)
         return self._add_uses(unit, start, heading[-1]).with_members(
             self.parse_members(heading[-1] + 1, end - 1, words[kind + 1])
         )
-
-    def _annotations(self, start: int, heading: list[int]) -> set[str]:
-        """Return the simple names of the annotations on the declaration that begins at `start`."""
-        found = set()
-        for position in range(start, heading[-1] if heading else start):
-            if self.words[position] == "@":
-                while self.words[position + 2 : position + 3] == ["."]:
-                    position += 2
-                found.add(self.words[position + 1])
-        return found
 
     def _parse_member(self, words: list[str], annotations: set[str], owner: str) -> Unit:
         """Return the unit of a field, method or initializer of the class `owner`, from the words of its heading."""

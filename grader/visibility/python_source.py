@@ -4,14 +4,13 @@ import ast
 import builtins
 import re
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from pathlib import PurePosixPath
 
 from grader.visibility import statements
-from grader.visibility.syntax import Definition, Function, bound_name, is_main_block, parse, walk_source
+from grader.visibility.syntax import Definition, Function, bound_name, decorators_of, is_main_block, parse, walk_source
 from grader.visibility.units import COMPUTED_MARK, WILDCARD, Retention, Unit, instance_name
 
-# pytest reads these from the folders around a test file.
 PYTEST_IMPLICIT_FILES = (
     *("conftest.py", "__init__.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"),
     *("pyproject.toml", "tox.ini", "setup.cfg"),
@@ -21,19 +20,24 @@ _PLACEHOLDER = re.compile(r"\{[^{}]*\}|%[-+0-9.]*[sdifr]")
 _NAME = re.compile(r"[\w.]+")
 
 
+def implicit_files(test_files: Iterable[str]) -> set[str]:
+    """Return the paths, like tests/conftest.py, that pytest reads for these test files if they exist."""
+    folders = {folder for path in test_files for folder in PurePosixPath(path).parents}
+    return {(folder / name).as_posix() for folder in folders for name in PYTEST_IMPLICIT_FILES}
+
+
 def read_units(file: str, text: str) -> Unit:
     """Parse a Python file into a tree of units, and return its root. It has no members if the text is not Python."""
     path = PurePosixPath(file)
     module = Unit(file, {path.parent.name if path.stem == "__init__" else path.stem})
-    tree = parse(text)
-    return (
+    if tree := parse(text):
         module.with_members(_UnitParser(file, text, tree).parse_body(tree.body, 0, is_in_class=False))
-        if tree
-        else module
-    )
+    return module
 
 
 class _UnitParser:
+    """Splits the source of one Python file into units. Lines count from 1."""
+
     def __init__(self, file: str, text: str, tree: ast.Module) -> None:
         self._file = file
         self._text = text
@@ -50,8 +54,7 @@ class _UnitParser:
             first, last = _first_line(nodes[0]), _last_line(nodes[-1])
             indent, own_last = self._indent(first), last
             if len(nodes) == 1 and not isinstance(nodes[0], ast.Import | ast.ImportFrom):
-                own_last = self._end_of_body(last, len(indent))
-                first, last = self._with_comments(first, own_last, above)
+                first, own_last, last = self._with_comments(first, last, above)
             for node in nodes:
                 for unit in self._parse_statement(node, changes[node], is_in_class):
                     unit.span = self._starts[first - 1], self._starts[last] - 1
@@ -91,7 +94,8 @@ class _UnitParser:
             sets_up_a_library = not names and not is_main_block(node) and not isinstance(node, ast.Assert)
             is_implicit = sets_up_a_library or "sys" in changed or any(map(_IMPLICITLY_USED.match, names))
             retention = Retention.ALWAYS if is_implicit else _retention(node, is_in_class)
-            yield self._make_unit(node, names | _fixture_names(node), retention)
+            names |= {value for key, value in _fixture_options(node).items() if key == "name"}
+            yield self._make_unit(node, names, retention)
 
     def _import_unit(self, node: ast.stmt) -> Unit:
         """Return the unit of an import statement that has a single name."""
@@ -106,36 +110,32 @@ class _UnitParser:
         uses = _external_names(node) | (local if self._has_star else set())
         return Unit(self._file, names, retention, local_uses=local, uses=uses, mark=_visibility_mark(node))
 
-    def _end_of_body(self, last: int, depth: int) -> int:
-        """Return a statement's last line, counting the comments below it that are indented further."""
-        line = last + 1
-        while line <= len(self._lines) and self._is_blank_or_comment(line):
-            if self._lines[line - 1].strip() and len(self._indent(line)) > depth:
-                last = line
-            line += 1
-        return last
+    def _with_comments(self, first: int, last: int, above: int) -> tuple[int, int, int]:
+        """Widen the lines of a statement to the comments around it. Nothing up to line `above` is taken.
 
-    def _with_comments(self, first: int, last: int, above: int) -> tuple[int, int]:
-        """Return a statement's lines with the comments above it, and those below that do not head the next one.
-
-        A comment that stands apart may be about either neighbour, so it is in the lines of both.
+        Return its first line, the last that is indented under it, and the last before the next statement's own
+        comment. So a comment that stands apart, and may be about either neighbour, is in the lines of both.
         """
+        depth, body_end = len(self._indent(first)), last
         while first - 1 > above and self._is_blank_or_comment(first - 1):
             first -= 1
-        line = last + 1
-        while line <= len(self._lines) and self._is_blank_or_comment(line):
-            if not self._lines[line - 1].strip() or line == len(self._lines):
+        for line in takewhile(self._is_blank_or_comment, range(last + 1, len(self._lines) + 1)):
+            is_blank = not self._lines[line - 1].strip()
+            if not is_blank and len(self._indent(line)) > depth:
+                body_end = last = line
+            elif is_blank or line == len(self._lines):
                 last = line
-            line += 1
-        return first, last
+        return first, body_end, last
 
     def _is_blank_or_comment(self, line: int) -> bool:
         return self._lines[line - 1].lstrip()[:1] in ("", "#")
 
     def _starts_its_line(self, node: ast.stmt) -> bool:
+        """Return whether only white space stands before a statement on its line."""
         return not self._lines[node.lineno - 1][: node.col_offset].strip()
 
     def _indent(self, line: int) -> str:
+        """Return the white space at the start of the line with this number."""
         text = self._lines[line - 1]
         return text.removesuffix(text.lstrip())
 
@@ -151,12 +151,9 @@ def _group_by_line(body: list[ast.stmt]) -> list[list[ast.stmt]]:
     return groups
 
 
-def _decorators(node: ast.AST) -> list[ast.expr]:
-    return node.decorator_list if isinstance(node, Definition) else []
-
-
 def _first_line(node: ast.stmt) -> int:
-    return min([node.lineno, *(decorator.lineno for decorator in _decorators(node))])
+    """Return the line on which a statement, or its first decorator, starts."""
+    return min([node.lineno, *(decorator.lineno for decorator in decorators_of(node))])
 
 
 def _last_line(node: ast.stmt) -> int:
@@ -165,7 +162,7 @@ def _last_line(node: ast.stmt) -> int:
 
 def _retention(node: ast.stmt, is_in_class: bool) -> Retention:
     """Return when a statement must stay in a file from which hidden tests are cut."""
-    if any(keyword.arg == "autouse" for keyword in _fixture_keywords(node)):
+    if "autouse" in _fixture_options(node):
         return Retention.ALWAYS
     if isinstance(node, ast.Assert) or (isinstance(node, Function) and node.name.startswith("test")):
         return Retention.BY_NAME
@@ -173,21 +170,15 @@ def _retention(node: ast.stmt, is_in_class: bool) -> Retention:
     return Retention.BY_NAME if is_definition and not is_in_class else Retention.UNLESS_HIDDEN
 
 
-def _fixture_keywords(node: ast.stmt) -> list[ast.keyword]:
-    """Return the keyword arguments of a function's `@pytest.fixture(...)`."""
-    calls = [each for each in _decorators(node) if isinstance(each, ast.Call) and "fixture" in ast.unparse(each.func)]
-    return [keyword for call in calls for keyword in call.keywords]
-
-
-def _fixture_names(node: ast.stmt) -> set[str]:
-    """Return the name that `@pytest.fixture(name=...)` gives a function, in a set, or an empty set."""
-    values = [keyword.value for keyword in _fixture_keywords(node) if keyword.arg == "name"]
-    return {str(value.value) for value in values if isinstance(value, ast.Constant)}
+def _fixture_options(node: ast.stmt) -> dict[str | None, str]:
+    """Return the keyword arguments of a function's `@pytest.fixture(...)`, as source code without quotes."""
+    calls = [each for each in decorators_of(node) if isinstance(each, ast.Call) and "fixture" in ast.unparse(each.func)]
+    return {keyword.arg: ast.unparse(keyword.value).strip("'") for call in calls for keyword in call.keywords}
 
 
 def _visibility_mark(node: ast.stmt) -> str:
     """Return the argument of a definition's `@visibility(...)`, `COMPUTED_MARK` if that is no literal, or ""."""
-    for decorator in _decorators(node):
+    for decorator in decorators_of(node):
         match decorator:
             case ast.Call(ast.Name("visibility") | ast.Attribute(attr="visibility"), arguments, keywords):
                 match [*arguments, *(keyword.value for keyword in keywords)]:

@@ -2,14 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from itertools import groupby
-from pathlib import PurePosixPath
 
 from grader.model.suites import Test
 from grader.model.text import decode
 from grader.visibility.folder import is_hidden
-from grader.visibility.python_source import PYTEST_IMPLICIT_FILES
+from grader.visibility.python_source import implicit_files
 from grader.visibility.sources import SuiteSources
 from grader.visibility.tests import VisibilitySplit, is_marked
 from grader.visibility.units import Retention, Unit
@@ -26,21 +25,12 @@ def redact_sources(split: VisibilitySplit, sources: SuiteSources) -> dict[str, s
     secret = {unit for test in split.hidden.values() for unit in sources.locate(test).definition}
     secret = (secret | set(filter(is_marked, units))) - public_roots
 
-    index = _index_by_name(units)
-    hidden_roots = _root_units(split.hidden.values(), sources) | {
-        each for unit in secret for each in unit.with_ancestors()
-    }
-    hidden = _reachable(
-        hidden_roots, index, lambda unit: unit.retention is Retention.ALWAYS, public_roots - hidden_roots
-    )
-    public = _reachable(
-        public_roots,
-        index,
-        lambda unit: (
-            unit.retention is Retention.ALWAYS or (unit.retention is Retention.UNLESS_HIDDEN and unit not in hidden)
-        ),
-        secret | {file for file in files if is_hidden(file.file)},
-    )
+    hidden_roots = _root_units(split.hidden.values(), sources).union(*(unit.with_ancestors() for unit in secret))
+    always = {unit for unit in units if unit.retention is Retention.ALWAYS}
+    hidden = _reachable(hidden_roots, units, always, excluded=public_roots - hidden_roots)
+    by_default = {unit for unit in units if unit.retention is Retention.UNLESS_HIDDEN} - hidden
+    excluded = secret | {file for file in files if is_hidden(file.file)}
+    public = _reachable(public_roots, units, always | by_default, excluded)
     cut = hidden - public
     cut |= _dangling_units(cut, units, public)
     cut_files = {unit.file for unit in cut if unit.parent}
@@ -78,8 +68,7 @@ def _root_units(tests: Iterable[Test], sources: SuiteSources) -> set[Unit]:
     units = {each for unit in own_units for each in unit.with_ancestors()}
     # A generated test has no function to start from, so all beside it may be needed.
     units |= {member for site in sites if not site.definition for member in _implicit_statements(site.container)}
-    folders = {folder for site in sites for folder in PurePosixPath(site.container.file).parents}
-    implicit = {(folder / name).as_posix() for folder in folders for name in PYTEST_IMPLICIT_FILES}
+    implicit = implicit_files(site.container.file for site in sites)
     return units | {sources.unit(name) for name in implicit & sources.files.keys()}
 
 
@@ -103,22 +92,15 @@ def _used_names(unit: Unit) -> set[_Name]:
     return {(unit.file, name) for name in unit.local_uses} | {("", name) for name in unit.uses}
 
 
-def _index_by_name(units: Iterable[Unit]) -> dict[_Name, list[Unit]]:
-    """Map each name to the units that define it."""
+def _reachable(roots: Iterable[Unit], units: list[Unit], implicit: set[Unit], excluded: set[Unit]) -> set[Unit]:
+    """Return the `roots` and all of `units` that they use, directly or not, except the `excluded` ones.
+
+    A member counts only if the class or file around it does, and then also if it is among the `implicit` ones.
+    """
     index = defaultdict(list)
     for unit in units:
         for name in _defined_names(unit):
             index[name].append(unit)
-    return index
-
-
-def _reachable(
-    roots: Iterable[Unit], index: dict[_Name, list[Unit]], is_needed: Callable[[Unit], bool], excluded: Collection[Unit]
-) -> set[Unit]:
-    """Return the `roots` and all units that they use, directly or not, except the `excluded` ones.
-
-    A member counts only if the class or file around it does, and then also if `is_needed` is true of it.
-    """
     reached: set[Unit] = set()
     wanted: set[_Name] = set()
     pending = list(roots)
@@ -130,7 +112,7 @@ def _reachable(
         new = _used_names(unit) - wanted
         wanted |= new
         pending += [each for name in new for each in index.get(name, ()) if not each.parent or each.parent in reached]
-        pending += [member for member in unit.members if is_needed(member) or _defined_names(member) & wanted]
+        pending += [member for member in unit.members if member in implicit or _defined_names(member) & wanted]
     return reached
 
 

@@ -5,7 +5,7 @@ import copy
 import symtable
 from collections.abc import Iterator
 
-from grader.visibility.syntax import Definition, Function, bound_name, is_main_block
+from grader.visibility.syntax import Definition, Function, bound_name, decorators_of, is_main_block
 
 _MUTATORS = {"add", "append", "extend", "insert", "pop", "popitem", "popleft", "setdefault", "update"}
 _PLAIN_DECORATORS = {"cache", "cached_property", "classmethod", "functools", "lru_cache", "property", "staticmethod"}
@@ -35,6 +35,7 @@ def split_assignment(node: ast.stmt) -> list[ast.stmt]:
 
 
 def imported_names(body: list[ast.stmt]) -> set[str]:
+    """Return the variables that the imports among these statements bind."""
     return {bound_name(alias) for node in body if isinstance(node, ast.Import | ast.ImportFrom) for alias in node.names}
 
 
@@ -105,12 +106,12 @@ def changed_names(body: list[ast.stmt]) -> dict[ast.stmt, set[str]]:
             continue
         executed = list(_walk_executed(node))
         found[node] = _bound_names(executed) | _modified_names(executed)
-        for call in _calls_for_effect(executed):
-            found[node] |= _modified_by_function(_base_name(call), functions)
-        if isinstance(node, Definition):
-            # `@table.register` modifies the table. A library's `@functools.cache` modifies nothing.
-            owners = {_base_name(each) for each in node.decorator_list if "." in ast.unparse(each).partition("(")[0]}
-            found[node] |= owners - libraries
+        calls = [each.value for each in executed if isinstance(each, ast.Expr) and isinstance(each.value, ast.Call)]
+        decorators = [decorator for each in executed for decorator in decorators_of(each)]
+        found[node] |= _modified_by_functions(set(map(_base_name, (*calls, *decorators))), functions)
+        # `@table.register` modifies the table. A library's `@functools.cache` modifies nothing.
+        owners = {_base_name(each) for each in decorators_of(node) if "." in ast.unparse(each).partition("(")[0]}
+        found[node] |= owners - libraries
         found[node] -= _temporary_names(node)
     return found
 
@@ -152,28 +153,16 @@ def _modified_names(nodes: list[ast.AST]) -> set[str]:
     return set(map(_base_name, objects)) - {""}
 
 
-def _calls_for_effect(nodes: list[ast.AST]) -> Iterator[ast.expr]:
-    """Yield the decorators among these nodes, and the calls whose result is dropped."""
-    for node in nodes:
-        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-            yield node.value
-        elif isinstance(node, Definition):
-            yield from node.decorator_list
-
-
-def _modified_by_function(name: str, functions: dict[str, Function]) -> set[str]:
-    """Return the globals that the file's function `name`, or one that it calls, may change."""
+def _modified_by_functions(called: set[str], functions: dict[str, Function]) -> set[str]:
+    """Return the globals that may change if those of a file's `functions` are run that are named in `called`."""
     names: set[str] = set()
-    pending, seen = {name}, set()
+    pending, unseen = set(called), dict(functions)
     while pending:
-        current = pending.pop()
-        seen.add(current)
-        if current in functions:
-            nodes = list(ast.walk(functions[current]))
-            reads = global_names(functions[current])
+        if function := unseen.pop(pending.pop(), None):
+            nodes, reads = list(ast.walk(function)), global_names(function)
             names |= _modified_names(nodes) & reads
             names.update(*(node.names for node in nodes if isinstance(node, ast.Global)))
-            pending |= reads - seen
+            pending |= reads
     return names
 
 

@@ -50,15 +50,7 @@ def parse_file(name: str, data: bytes) -> list[ast.Module]:
 
 def names_in(nodes: Iterable[ast.AST]) -> set[str]:
     """Return the variables, attributes and imported names among the nodes."""
-    names = set()
-    for node in nodes:
-        if isinstance(node, ast.Name):
-            names.add(node.id)
-        elif isinstance(node, ast.Attribute):
-            names.add(node.attr)
-        elif isinstance(node, ast.alias):
-            names.add(node.name)
-    return names
+    return {node.name if isinstance(node, ast.alias) else last_name(node) for node in nodes} - {""}
 
 
 def bound_name(alias: ast.alias) -> str:
@@ -71,6 +63,10 @@ def last_name(node: ast.AST) -> str:
     if isinstance(node, ast.Attribute):
         return node.attr
     return node.id if isinstance(node, ast.Name) else ""
+
+
+def decorators_of(node: ast.AST) -> list[ast.expr]:
+    return node.decorator_list if isinstance(node, Definition) else []
 
 
 def is_main_block(node: ast.stmt) -> bool:

@@ -58,4 +58,5 @@ class Unit:
             yield from member.walk()
 
     def with_ancestors(self) -> list["Unit"]:
+        """Return this unit, the classes around it, and its file."""
         return [self, *self.parent.with_ancestors()] if self.parent else [self]

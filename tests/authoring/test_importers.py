@@ -204,14 +204,14 @@ SCRIPT = "import subprocess\n\ndef test_it():\n    subprocess.run('python3 -u ga
 def test_layouts(tmp_path, files, entry, reference, own):
     made = draft(tmp_path, files)
     assert made.settings["entry"] == {"python": entry}
-    assert names(made.reference) == reference
+    assert names(made.references["python"]) == reference
     assert names(made.files) == own
 
 
 def test_a_package_whose_entry_only_passes_names_on_can_be_graded(tmp_path):
     report = imported(tmp_path, PACKAGE)
     assert "The reference passes 1 of 1 test." in report.decided
-    assert "earns points" not in "".join(report.to_do)
+    assert "from .calc import double" in (tmp_path / "course/student_template/calc/python/shop/__init__.py").read_text()
 
 
 UNCLEAR = {
@@ -235,8 +235,8 @@ UNCLEAR = {
 )
 def test_flags_name_the_solution_and_the_starter(tmp_path, solution, starter, origins):
     made = draft(tmp_path, UNCLEAR, entries=("calc.py",), solution=solution, starter=starter)
-    assert made.decided[:2] == ("Students write calc.py, as --entry says.", f"The reference is {origins[0]}.")
-    assert names(made.reference) == ["calc.py"]
+    assert made.decided[:2] == ["Students write calc.py, as --entry says.", f"The reference is {origins[0]}."]
+    assert names(made.references["python"]) == ["calc.py"]
     assert [version.origin for version in (made.starter, *made.others)] == origins[1:]
     assert names(made.files) == ["other.py", "test_a.py"]
 
@@ -244,7 +244,7 @@ def test_flags_name_the_solution_and_the_starter(tmp_path, solution, starter, or
 def test_the_first_of_several_files_is_the_entry(tmp_path):
     made = draft(tmp_path, UNCLEAR, entries=("other.py", "calc.py"))
     assert made.settings["entry"] == {"python": "other.py"}
-    assert names(made.reference) == ["calc.py", "other.py"]
+    assert names(made.references["python"]) == ["calc.py", "other.py"]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from grader.authoring.importers.draft import write_draft
 from grader.engine import scores as scoring
 from grader.groups.kind import CaseOutcome
 from grader.judge.texts import check_match
-from grader.model.errors import UsageError
+from grader.model.errors import AuthorError, UsageError
 from grader.model.result import PASSED, Judgement, Verdict, sum_scores
 from grader.parsing.validator import parse_validator_args
 from tests.held import BLANK
@@ -75,15 +75,10 @@ A, B = "grader_flags: min, accept_score: 30", "grader_flags: min, accept_score: 
         (scored("", "", "max_score: 8, score_aggregation: min"), {"": 8, "a1": 0}),
         (scored("max_score: 10, score_aggregation: sum", "max_score: 90"), {"a1": 95}),
         (scored("max_score: 10", "max_score: 90", "score_aggregation: pass-fail"), {"": 100, "a1": 0}),
-        (scored("max_score: 10", "max_score: 90", "score_aggregation: min"), {"": 10, "b1": 0}),
         (scored("max_score: 10", "max_score: 90", "require_pass: sample"), {"s1": 0, "a1": 90}),
         (
             scored("max_score: 10, require_pass: sample", "max_score: 90, require_pass: [secret/a]"),
             {"": 100, "s1": 0, "a1": 0, "b1": 10},
-        ),
-        (
-            legacy(a="scoring: {score: 3, aggregation: min}", b="scoring: {score: 4, aggregation: min}"),
-            {"": 7, "a1": 4},
         ),
         (
             legacy(ROOT, PARTS, A, B) | {"problem.yaml": "problem_format_version: 2023-07-draft\ntype: scoring"},
@@ -94,7 +89,6 @@ A, B = "grader_flags: min, accept_score: 30", "grader_flags: min, accept_score: 
         (legacy(ROOT, f"{PARTS}, on_reject: break", A, B), {"a1": 0, "b1": 30}),
         (legacy("grader_flags: ignore_sample", f"{PARTS}, on_reject: continue", A, B), {"s1": 0, "a1": 70}),
         (legacy(ROOT, "grader_flags: always_accept avg, accept_score: 40"), {"": 40, "a1": 30}),
-        (legacy(ROOT, PARTS, A, B) | cases("secret/c1"), {"": 101, "c1": 100, "a1": 71}),
     ],
 )
 def test_scores(imported, files, scores):
@@ -106,9 +100,9 @@ def test_scores(imported, files, scores):
 @pytest.mark.parametrize(
     ("files", "text"),
     [
-        (legacy(ROOT, "grading: custom"), "its own grader's score"),
-        (legacy(ROOT, "grader_flags: sum", PARTS), "data/secret. Kattis gives a part of the score"),
-        (legacy(ROOT, "grader_flags: always_accept max"), "a part of the score"),
+        (legacy(ROOT, "grading: custom"), "data/secret by hand. Its grader"),
+        (legacy(ROOT, "grader_flags: sum", PARTS), "data/secret by hand"),
+        (legacy(ROOT, "grader_flags: always_accept max"), "data/secret/a by hand"),
         (scored("max_score: unbounded", "max_score: 5", "max_score: unbounded"), "data/secret/a, whose score has no"),
     ],
 )
@@ -122,12 +116,20 @@ def test_scoring_that_cannot_be_kept_is_named(files, text):
         (scored("max_score: many", "max_score: 1"), "`max_score` of data/secret/a must be a number"),
         (scored("max_score: 1, require_pass: secret/b", "max_score: 1"), "no earlier group"),
         (scored("max_score: 1", ""), "cases outside them"),
-        (scored("max_score: 1, output_validator_args: [float_tolerance]", "max_score: 1"), "followed by a number"),
+        (legacy(ROOT, PARTS, A, B) | cases("secret/c1"), "cases outside them"),
+        (scored("max_score: 10", "max_score: 90", "score_aggregation: min"), "min` over the groups"),
+        (legacy(a="scoring: {score: 3}", b="scoring: {score: 4}"), "data/secret/a has `scoring`"),
     ],
 )
 def test_a_wrong_package_is_refused(files, text):
     with pytest.raises(UsageError, match=text):
         draft_of(files)
+
+
+def test_wrong_arguments_of_the_validator_are_an_error_of_the_assignment(imported):
+    folder = imported(scored("max_score: 1, output_validator_args: [float_tolerance]", "max_score: 1"))
+    with pytest.raises(AuthorError, match="followed by a number"):
+        engine.make_plan(assignment.load(folder))
 
 
 @pytest.mark.parametrize(

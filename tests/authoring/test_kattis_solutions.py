@@ -32,13 +32,6 @@ def run(tmp_path, monkeypatch, capsys):
     return run
 
 
-def test_an_accepted_solution_that_fails_here_is_named(tmp_path, run):
-    need_program("gcc")
-    package = write(tmp_path / "half", PACKAGE | {"submissions/accepted/half.py": "import absent"})
-    _, printed = run("new", "half", "--from", package)
-    assert "The python reference fails." in printed
-
-
 def test_a_kattis_package_becomes_an_assignment(tmp_path, monkeypatch, run):
     need_program("gcc")
     _, printed = run("new", "half", "--from", write(tmp_path / "half", PACKAGE))

@@ -1,17 +1,16 @@
 """The assignment that an importer makes in memory, and how it is written to a course."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 import yaml
 
 from grader.authoring.files import write_files
-from grader.authoring.importers.folder import Files
+from grader.authoring.importers.folder import Files, format_list
 from grader.model.errors import UsageError
 
-STATEMENT_TO_DO = "Write the statement, as README.md in the assignment's folder under student_template."
+PROVIDED = PurePosixPath("provided")
 
 
 class Version(NamedTuple):
@@ -21,22 +20,29 @@ class Version(NamedTuple):
     files: Files  # from its source root
 
 
-@dataclass(frozen=True)
+@dataclass
 class Draft:
+    """An assignment that an importer fills in, with what the author is to be told about it."""
+
     language: str
-    settings: Mapping[str, object]  # of assignment.yaml, but for `format` and `title`
-    public: list[dict[str, object]]
-    hidden: list[dict[str, object]]
-    files: Files  # of the assignment's folder
-    reference: Files
+    references: dict[str, Files]  # by language
     stubs: Files  # the template, unless there is a starter that leaves something to do
-    more_references: Mapping[str, Files] = field(default_factory=dict)  # by language
-    stubs_are_derived: bool = True  # from the solution
     starter: Version | None = None
-    statement: Files = field(default_factory=dict)
     others: tuple[Version, ...] = ()  # solutions that may be faulty
-    decided: tuple[str, ...] = ()
-    to_do: tuple[str, ...] = ()
+    statement: bytes = b""
+    settings: dict[str, object] = field(default_factory=dict)  # of assignment.yaml, but for `format` and `title`
+    public: list[dict[str, object]] = field(default_factory=list)
+    hidden: list[dict[str, object]] = field(default_factory=list)
+    files: Files = field(default_factory=dict)  # of the assignment's folder
+    decided: list[str] = field(default_factory=list)
+    to_do: list[str] = field(default_factory=list)
+
+    def provide(self, files: Files) -> None:
+        """Make these files, if there are any, the assignment's `provided` code."""
+        if files:
+            self.settings["provided"] = str(PROVIDED)
+            self.files |= {PROVIDED / path: data for path, data in files.items()}
+            self.decided.append(f"`provided` has {format_list(files)}, so students get that.")
 
 
 @dataclass(frozen=True)
@@ -48,30 +54,22 @@ class ImportFlags:
     starter: str | None = None
 
     def reject_if_given(self) -> None:
+        """Raise `UsageError` if any of the flags was given. This is for sources on which they have no effect."""
         if self.entries or self.solution or self.starter:
             raise UsageError("--entry, --solution and --starter are only for --from a folder with Python tests.")
-
-
-@dataclass(frozen=True)
-class ImportReport:
-    folders: list[Path]
-    decided: list[str]
-    to_do: list[str]
 
 
 def write_draft(draft: Draft, title: str, folders: list[Path]) -> None:
     """Write a draft into an assignment's three `folders`, except for the template's code and the faulty solutions."""
     testcases, reference, template = folders
     write_files(draft.files, testcases)
-    _write_yaml({"format": 1, "title": title, **draft.settings}, testcases / "assignment.yaml")
-    _write_yaml(draft.public, testcases / "public.yaml")
-    if draft.hidden:
-        _write_yaml(draft.hidden, testcases / "hidden.yaml")
-    write_files(draft.reference, reference / draft.language)
-    for language, files in draft.more_references.items():
+    settings = {"format": 1, "title": title, **draft.settings}
+    for name, content in (("assignment", settings), ("public", draft.public), ("hidden", draft.hidden)):
+        if content or name == "public":
+            write_files({f"{name}.yaml": yaml.safe_dump(content, sort_keys=False, allow_unicode=True)}, testcases)
+    for language, files in draft.references.items():
         write_files(files, reference / language)
-    write_files(draft.statement, template)
-
-
-def _write_yaml(content: object, path: Path) -> None:
-    path.write_text(yaml.safe_dump(content, sort_keys=False, allow_unicode=True), encoding="utf-8")
+    if draft.statement:
+        write_files({"README.md": draft.statement}, template)
+    else:
+        draft.to_do.append(f"Write the statement, as {template / 'README.md'}.")

@@ -3,9 +3,9 @@
 import re
 from pathlib import PurePosixPath
 
-from grader.authoring.importers.draft import STATEMENT_TO_DO, Draft, Version
+from grader.authoring.importers.draft import Draft, Version
 from grader.authoring.importers.folder import Files, files_in, format_list, is_dotfile
-from grader.authoring.importers.groups import TestFile, make_groups
+from grader.authoring.importers.groups import TestFile, add_groups
 from grader.languages import language_named
 from grader.model.assignment import DEFINITION_FILES
 from grader.model.errors import UsageError
@@ -13,7 +13,6 @@ from grader.model.text import decode
 
 DESCRIPTION = "JUnit tests with a solution in src/main/java"
 _MAIN, _TEST = PurePosixPath("src/main"), PurePosixPath("src/test")
-_PROVIDED = PurePosixPath("provided")
 _BUILD_TOOLS = ("target", "build", "out", "gradle")  # the folders of their output, and of their own jars
 _BUILD_FILES = ("pom.", "build.", "settings.", "gradle", "mvnw", "README", "run_autograder")  # how their names start
 _COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//.*|/\*[\s\S]*?\*/')
@@ -21,11 +20,10 @@ _PACKAGE = re.compile(r"^\s*package\s+([\w.]+)\s*;", re.MULTILINE)
 _NAMED_AS_TEST = re.compile(r"\bvoid\s+test\w*\s*\(\)")  # in JUnit 3
 _ANNOTATED = re.compile(r"@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory)\b")
 _HIDDEN_MARK = re.compile(r'\bvisibility\s*=\s*+(?!"visible"|[\w.]*VISIBLE)')
-_IMPORT = re.compile(r"^\s*import\s+(?:static\s+)?(\w+(?:\.[a-z]\w*)+)", re.MULTILINE)
-_KNOWN_PACKAGES = ("java.", "javax.", "org.junit", "junit.", "org.hamcrest", "org.opentest4j")
 
 
 def _strip_comments(data: bytes) -> str:
+    """Return the text of a Java source without its comments."""
     return _COMMENT.sub(lambda found: found[1] or "", decode(data))
 
 
@@ -78,35 +76,20 @@ def make_draft(given: Files) -> Draft:
     }
     tests = {path: data for path, data in _java_sources(own).items() if _test_count(data)}
     entry = _find_entry(reference, tests)
-    origin = "the folder `solution`" if solved else "src/main/java"
-    decided = [f"Students write {entry}, as the tests name that class most.", f"The reference is {origin}."]
-    provided |= {PurePosixPath("lib", path.name): data for path, data in files.items() if path.suffix == ".jar"}
-    settings: dict[str, object] = {"entry": {"java": entry}}
-    if provided:
-        settings["provided"] = str(_PROVIDED)
-        decided.append(f"`provided` has {format_list(provided)}, so students get that.")
-
-    public, hidden, to_do = make_groups(
-        [_describe_test_file(path, data) for path, data in sorted(tests.items())], entry, decided
-    )
-    libraries = _external_packages(_java_sources(own) | main)
-    if libraries and not any(path.suffix == ".jar" for path in files):
-        to_do.append(
-            f"The code imports {format_list(libraries)}. Put their jars into a folder, and name it as `provided`."
-        )
     resources = files_in(files, _MAIN / "resources")
-    return Draft(
-        language="java",
-        settings=settings,
-        public=public,
-        hidden=hidden,
-        files=own | {_PROVIDED / path: data for path, data in provided.items()},
-        reference=reference | resources,
-        stubs=_stubs(reference) | resources,
-        starter=Version("src/main/java", {path: code[path] for path in solved} | resources) if solved else None,
-        decided=tuple(decided),
-        to_do=(*to_do, STATEMENT_TO_DO),
-    )
+    stubs = {path: language_named("java").template_of(decode(data)).encode() for path, data in reference.items()}
+    draft = Draft("java", {"java": reference | resources}, stubs | resources, files=own)
+    draft.settings["entry"] = {"java": entry}
+    draft.decided.append(f"Students write {entry}, as the tests name that class most.")
+    draft.decided.append(f"The reference is {'the folder `solution`' if solved else 'src/main/java'}.")
+    if solved:
+        draft.starter = Version("src/main/java", {path: code[path] for path in solved} | resources)
+    jars = {PurePosixPath("lib", path.name): data for path, data in files.items() if path.suffix == ".jar"}
+    draft.provide(provided | jars)
+    if not jars:
+        draft.to_do.append("If the code needs a library besides JUnit, put its jar into the `provided` folder.")
+    add_groups(draft, [_describe_test_file(path, data) for path, data in sorted(tests.items())], entry)
+    return draft
 
 
 def _is_data(path: PurePosixPath) -> bool:
@@ -142,23 +125,7 @@ def _find_entry(reference: Files, tests: Files) -> str:
 
 
 def _describe_test_file(path: PurePosixPath, data: bytes) -> TestFile:
+    """Count the tests of a JUnit source, and see whether `@GradedTest` weighs any, or hides them all."""
     code, count = _strip_comments(data), _test_count(data)
     is_hidden = len(_HIDDEN_MARK.findall(code)) >= count
     return TestFile(str(path), is_hidden, has_weight="@GradedTest" in code, test_count=count)
-
-
-def _external_packages(sources: Files) -> set[str]:
-    """Return the imported packages that neither the project, the JDK nor JUnit has."""
-    texts = list(map(_strip_comments, sources.values()))
-    own = {package for text in texts for package in _PACKAGE.findall(text)}
-    return {
-        name
-        for text in texts
-        for name in _IMPORT.findall(text)
-        if name not in own and not name.startswith(_KNOWN_PACKAGES)
-    }
-
-
-def _stubs(reference: Files) -> Files:
-    java = language_named("java")
-    return {path: java.template_of(decode(data)).encode() for path, data in reference.items()}

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
-from grader.authoring.leaks.snippets import BundleIndex, function_snippets, normalize
+from grader.authoring.leaks.snippets import BundleIndex, function_snippets, normalize, report_copies
 from grader.authoring.leaks.yaml_cases import read_yaml_cases
 from grader.groups.kind import LoadedAssignment
 from grader.model.assignment import BUNDLE_FOLDER, HIDDEN_FOLDER
@@ -70,7 +70,7 @@ def _copied_secrets(
         for what, text in secrets.items():
             found = bundle.files_with_text(text)
             if found.isdisjoint(public_code if is_source(name) else public):
-                yield from _problems(path, 0, found, what)
+                yield from report_copies(Location(str(path)), what, found)
 
 
 def _linked_secrets(assignment: LoadedAssignment, bundle: BundleIndex) -> Iterator[Problem]:
@@ -100,13 +100,7 @@ def _copied_yaml_cases(assignment: LoadedAssignment, bundle: BundleIndex) -> Ite
     for case in read_yaml_cases(path):
         found = bundle.files_with_text(normalize(case.text))
         if f"{BUNDLE_FOLDER}/public.yaml" not in found:
-            yield from _problems(path, case.line, found, "this hidden case")
-
-
-def _problems(path: Path, line: int, found: set[str], what: str) -> Iterator[Problem]:
-    """Yield a problem at `path` and `line` for each of the bundle's files `found`, which gives `what` away."""
-    for name in sorted(found):
-        yield Problem(Location(str(path), line), f"The bundle's {name} would give away {what}. Remove it from there.")
+            yield from report_copies(Location(str(path), case.line), "this hidden case", found)
 
 
 def _hidden_drivers(assignment: LoadedAssignment) -> Iterator[Problem]:

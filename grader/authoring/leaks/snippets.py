@@ -6,14 +6,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
 from grader.model import notebook
+from grader.model.errors import Location, Problem
 from grader.model.text import decode
 from grader.storage.folders import list_files
 from grader.visibility.java_source import match_brackets, tokenize
-from grader.visibility.syntax import Function, code_cells, parse, parse_cell
+from grader.visibility.syntax import Function, code_cells, parse_cell
 
 MIN_TEXT_LENGTH = 40  # characters without white space, below which a text may occur anywhere by chance
 _BRACE_SUFFIXES = (".java", ".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".js", ".ts", ".go", ".rs", ".kt")
@@ -55,6 +56,12 @@ class BundleIndex:
         return set(self._by_shape.get(function.shape, ()) if function.shape else ())
 
 
+def report_copies(where: Location, what: str, found: set[str], advice: str = "") -> Iterator[Problem]:
+    """Yield a problem for each of the bundle's files `found`, which has a copy of the secret `what` at `where`."""
+    for name in sorted(found):
+        yield Problem(where, f"The bundle's {name} would give away {what}. Remove it from there.{advice}")
+
+
 def _readable_text(path: Path) -> str:
     """Return a file's text or, for a notebook, that of its cells, as JSON escapes would hide code from a search."""
     data = path.read_bytes()
@@ -73,58 +80,42 @@ def normalize(text: str) -> str:
 def read_snippets(path: Path) -> Iterator[Snippet]:
     """Yield a file's functions, its whole text and, for a notebook, its variables, which are often the answers."""
     data = path.read_bytes()
+    cells = code_cells(data) if path.suffix == notebook.SUFFIX else []
     yield from function_snippets(path.name, data)
-    if path.suffix != notebook.SUFFIX:
-        yield Snippet("", normalize(decode(data)))
-        return
-    cells = code_cells(data)
-    yield Snippet("", normalize("\n".join(cells)))
+    yield Snippet("", normalize("\n".join(cells) if path.suffix == notebook.SUFFIX else decode(data)))
     for text in cells:
-        lines, tree = text.split("\n"), parse_cell(text)
+        tree = parse_cell(text)
         for node in tree.body if tree else ():
             if isinstance(node, ast.Assign):
-                yield Snippet(
-                    ast.unparse(node.targets[0]), _normalized_lines(lines, node, node), _has_given_mark(lines, node)
-                )
+                yield _python_snippet(ast.unparse(node.targets[0]), text, node, node)
 
 
 def function_snippets(name: str, data: bytes) -> Iterator[Snippet]:
     """Yield the functions of a file in Python, or in a language with braces."""
-    suffix = PurePosixPath(name).suffix
-    if suffix == notebook.SUFFIX:
-        for text in code_cells(data):
-            yield from _python_functions(text, parse_cell(text))
-    elif suffix == ".py":
-        yield from _python_functions(decode(data), parse(decode(data)))
-    elif suffix in _BRACE_SUFFIXES:
+    if name.endswith(_BRACE_SUFFIXES):
         yield from _brace_functions(decode(data))
+    elif name.endswith((".py", notebook.SUFFIX)):
+        for text in code_cells(data) if name.endswith(notebook.SUFFIX) else [decode(data)]:
+            yield from _python_functions(text)
 
 
-def _python_functions(text: str, tree: ast.Module | None) -> Iterator[Snippet]:
-    """Yield a snippet for the body of each function in `tree`, which was parsed from `text`."""
-    lines = text.split("\n")
+def _python_functions(text: str) -> Iterator[Snippet]:
+    """Yield a snippet for the body of each function in a Python file, or in a notebook's cell."""
+    tree = parse_cell(text)
     for node in ast.walk(tree) if tree else ():
-        if not isinstance(node, Function):
-            continue
-        body = node.body[1:] if ast.get_docstring(node) else node.body
-        if body:
+        if isinstance(node, Function) and (body := node.body[1:] if ast.get_docstring(node) else node.body):
             words = _WORD.findall(" ; ".join(map(ast.unparse, body)))
             parameters = {each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)} - {"self", "cls"}
-            shape, computes = _shape(node.name, words), _computes(words, parameters)
-            yield Snippet(
-                node.name, _normalized_lines(lines, body[0], node), _has_given_mark(lines, node), shape, computes
-            )
+            snippet = _python_snippet(node.name, text, node, body[0])
+            yield snippet._replace(shape=_shape(node.name, words), computes=_computes(words, parameters))
 
 
-def _has_given_mark(lines: list[str], node: ast.stmt) -> bool:
-    """Return whether a statement's first line has the comment `# given`, which allows handing it out."""
-    return bool(GIVEN_MARK.search(lines[node.lineno - 1]))
-
-
-def _normalized_lines(lines: list[str], first: ast.stmt, last: ast.stmt) -> str:
-    """Return the normalised source from the start of statement `first` to the last line of `last`."""
+def _python_snippet(name: str, text: str, node: ast.stmt, first: ast.stmt) -> Snippet:
+    """Return the snippet of a statement in `text`. Its code starts at `first`, which is the statement or lies in it."""
+    lines = text.split("\n")
     start = lines[first.lineno - 1].encode()[first.col_offset :].decode(errors="replace")
-    return normalize("\n".join([start, *lines[first.lineno : last.end_lineno]]))
+    code = normalize("\n".join([start, *lines[first.lineno : node.end_lineno]]))
+    return Snippet(name, code, is_marked_given=bool(GIVEN_MARK.search(lines[node.lineno - 1])))
 
 
 def _brace_functions(text: str) -> Iterator[Snippet]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.authoring.leaks.snippets import MIN_TEXT_LENGTH, BundleIndex, Snippet, read_snippets
+from grader.authoring.leaks.snippets import MIN_TEXT_LENGTH, BundleIndex, Snippet, read_snippets, report_copies
 from grader.model import notebook
 from grader.model.api import bare_name
 from grader.model.assignment import Assignment, Entry
@@ -24,12 +24,12 @@ def find_leaks(assignment: Assignment, bundle: BundleIndex) -> Iterator[Problem]
 
     A template may share given code with the reference, but not what students are asked to write.
     """
-    for file in (assignment.folder / name for name in STAFF_FILES):
-        for secret in read_snippets(file) if file.is_file() else ():
-            yield from _problems(file, secret, bundle.files_with_text(secret.text), "")
     declared = {*map(bare_name, assignment.api.functions), *assignment.api.attributes}
     asked = declared | _tested_names(assignment)
     provided = tuple(f"/{name}" for name in read_provided_files(assignment))
+    for file in filter(Path.is_file, (assignment.folder / name for name in STAFF_FILES)):
+        for secret in read_snippets(file):
+            yield from report_copies(Location(str(file)), _title(file, secret), bundle.files_with_text(secret.text))
     for file, secret in _secret_snippets(assignment, asked, has_api=bool(declared)):
         found = bundle.files_with_text(secret.text)
         if len(secret.text) >= MIN_TEXT_LENGTH:
@@ -39,14 +39,12 @@ def find_leaks(assignment: Assignment, bundle: BundleIndex) -> Iterator[Problem]
             found |= {name for name in bundle.files_with_shape(secret) if not f"/{name}".endswith(provided)}
         mark = "# given" if file.suffix in (".py", notebook.SUFFIX) else "// given"
         advice = f" If students are meant to get it, end its first line in the reference with `{mark}`."
-        yield from _problems(file, secret, found, advice if secret.name else "")
+        yield from report_copies(Location(str(file)), _title(file, secret), found, advice if secret.name else "")
 
 
-def _problems(file: Path, secret: Snippet, found: set[str], advice: str) -> Iterator[Problem]:
-    """Yield a problem for each of the bundle's files `found`, which has a copy of `secret` from `file`."""
-    what = f"`{secret.name}` from {file.name}" if secret.name else file.name
-    for name in sorted(found):
-        yield Problem(Location(str(file)), f"The bundle's {name} would give away {what}. Remove it from there.{advice}")
+def _title(file: Path, secret: Snippet) -> str:
+    """Return what a message calls a snippet of `file`."""
+    return f"`{secret.name}` from {file.name}" if secret.name else file.name
 
 
 def _secret_snippets(assignment: Assignment, asked: set[str], has_api: bool) -> Iterator[tuple[Path, Snippet]]:

@@ -33,16 +33,16 @@ def read_yaml_cases(path: Path) -> Iterator[YamlCase]:
 
 
 def _items(node: yaml.Node | None) -> list[yaml.Node]:
+    """Return the items of a YAML list. Any other node has none."""
     return list(node.value) if isinstance(node, yaml.SequenceNode) else []
 
 
 def _fields(node: yaml.Node) -> dict[str, yaml.Node]:
     """Return the values of a YAML mapping by key, with those merged in by `<<`. Any other node has none."""
-    own = {str(key.value): value for key, value in node.value} if isinstance(node, yaml.MappingNode) else {}
-    if "<<" not in own:
-        return own
-    merged = _items(own["<<"]) or [own["<<"]]
-    return {key: value for other in merged for key, value in _fields(other).items()} | own
+    if not isinstance(node, yaml.MappingNode):
+        return {}
+    yaml.SafeLoader("").flatten_mapping(node)
+    return {str(key.value): value for key, value in node.value}
 
 
 def _scalars(node: yaml.Node | None) -> list[str]:

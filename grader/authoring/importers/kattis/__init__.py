@@ -2,7 +2,7 @@
 
 from pathlib import PurePosixPath
 
-from grader.authoring.importers.draft import STATEMENT_TO_DO, Draft, Version
+from grader.authoring.importers.draft import Draft
 from grader.authoring.importers.folder import Files, format_list
 from grader.authoring.importers.kattis import data, programs
 from grader.authoring.importers.kattis.package import DATA, SETTINGS, Package, read_package
@@ -12,7 +12,6 @@ from grader.model.text import decode
 DESCRIPTION = "a Kattis problem package, with problem.yaml and data"
 _REJECTED = ("wrong_answer", "time_limit_exceeded", "run_time_error", "rejected", "partially_accepted")
 _DEFAULT_TIME = 5  # seconds. Kattis works its own out from the accepted solutions, on its own machine.
-_PROVIDED = PurePosixPath("include")
 
 
 def matches(files: Files) -> bool:
@@ -33,44 +32,32 @@ def make_draft(files: Files) -> Draft:
             "submissions/accepted has no solution in C, C++, Python, Java, Kotlin or Rust that can be run here. "
             "Add one, or install its compiler."
         )
-    decided: list[str] = []
-    used = list(dict.fromkeys(solution.language for solution in (*accepted, *solutions)))
-    languages, provided = programs.merge_includes(package, used, decided)
-    references: dict[str, Version] = {}
-    for solution in accepted:
-        if solution.language in languages:
-            references.setdefault(solution.language, solution.version)
-    first, *others = references
-
-    decided += [f"The {language} reference is {version.origin}." for language, version in references.items()]
+    references = {each.language: each.version for each in reversed(accepted)}
+    first = accepted[0].language
+    draft = Draft(first, {}, programs.make_template(package, first, references[first].files))
+    included: Files = {}
+    entries = {}
+    for name in dict.fromkeys(solution.language for solution in (*accepted, *solutions)):
+        own = programs.included_files(package, name)
+        if clashes := [path for path, text in own.items() if included.get(path, text) != text]:
+            draft.decided.append(f"{name} was left out, as another language includes its own {format_list(clashes)}.")
+            continue
+        included |= own
+        entries[name] = programs.entry_settings(package, name)
+        if name in references:
+            draft.references[name] = references[name].files
+            draft.decided.append(f"The {name} reference is {references[name].origin}.")
     if unrunnable:
         why = "their language is not known or not allowed, or its compiler is not installed"
-        decided.append(f"These were left out, as {why}: {format_list(unrunnable)}.")
-    to_do: list[str] = []
-    cases = data.convert_cases(package, to_do)
-    settings: dict[str, object] = {
-        "entry": {name: programs.entry_settings(package, name) for name in languages},
-        "limits": _limits(package, to_do),
-    }
-    if provided:
-        settings["provided"] = str(_PROVIDED)
-        to_do.append(f"Read {_PROVIDED}, which is `provided`: unlike on Kattis, students get those files.")
-    statement = next((text for path, text in package.files.items() if path.match("*statement/problem*.md")), None)
-    return Draft(
-        language=first,
-        settings=settings,
-        public=cases.public,
-        hidden=cases.hidden,
-        files=cases.files | {_PROVIDED / path: content for path, content in provided.items()},
-        reference=references[first].files,
-        more_references={language: references[language].files for language in others},
-        stubs=programs.make_template(package, first, references[first].files),
-        stubs_are_derived=False,
-        statement={PurePosixPath("README.md"): statement} if statement else {},
-        others=tuple(each.version for each in solutions if each.verdict in _REJECTED and each.language in languages),
-        decided=tuple(decided),
-        to_do=(*dict.fromkeys(to_do), *([] if statement else [STATEMENT_TO_DO])),
-    )
+        draft.decided.append(f"These were left out, as {why}: {format_list(unrunnable)}.")
+    draft.others = tuple(each.version for each in solutions if each.verdict in _REJECTED and each.language in entries)
+    draft.settings |= {"entry": entries, "limits": _limits(package, draft.to_do)}
+    draft.statement = next((text for path, text in package.files.items() if path.match("*statement/problem*.md")), b"")
+    draft.provide(included)
+    if included:
+        draft.to_do.append("Read what is `provided`: unlike on Kattis, students get the files of `include`.")
+    data.add_cases(draft, package)
+    return draft
 
 
 def _limits(package: Package, to_do: list[str]) -> dict[str, str]:

@@ -17,6 +17,7 @@ SAMPLE, SECRET = DATA / "sample", DATA / "secret"
 _GROUP_FILES = ("testdata.yaml", "test_group.yaml")
 _SCORE_KEYS = {"max_score", "score_aggregation", "require_pass", "scoring"}
 _LEGACY_SCORE_KEYS = {"on_reject", "grading", "grader_flags", "accept_score", "reject_score"}
+_FOLDERS_WITH_CONSTANTS = ("include", "submissions", "statement")
 _CONSTANT = re.compile(rb"\{\{(\w+)(?:\.(\w+))?\}\}")
 
 
@@ -46,6 +47,7 @@ class Package(NamedTuple):
         return [path for path in inputs if not any(part.endswith(".files") for part in path.parts)]
 
     def is_group(self, folder: PurePosixPath) -> bool:
+        """Return whether a folder of test data has a settings file, which makes it a group of its own."""
         return any(folder / name in self.files for name in _GROUP_FILES)
 
     def own_settings(self, folder: PurePosixPath) -> dict[str, Any]:
@@ -63,16 +65,14 @@ def read_package(files: Files) -> Package:
     constants = about["constants"] if isinstance(about.get("constants"), dict) else {}
 
     def substitute(found: re.Match[bytes]) -> bytes:
+        """Return the value for a match of `{{name}}` or `{{name.variant}}`, or the match itself if it has none."""
         constant = constants.get(found[1].decode())
         variants = constant if isinstance(constant, dict) else {"value": constant}
         text = variants.get((found[2] or b"value").decode())
         return found[0] if text is None else str(text).encode()
 
-    def takes_constants(path: PurePosixPath) -> bool:
-        return path.parts[0] in ("include", "submissions", "statement") or path.name == "test_group.yaml"
-
-    filled = {path: _CONSTANT.sub(substitute, data) for path, data in files.items() if takes_constants(path)}
-    return Package(files | filled, about)
+    paths = [path for path in files if path.parts[0] in _FOLDERS_WITH_CONSTANTS or path.name == "test_group.yaml"]
+    return Package(files | {path: _CONSTANT.sub(substitute, files[path]) for path in paths}, about)
 
 
 def read_yaml(files: Files, path: PurePosixPath) -> dict[str, Any]:

@@ -5,62 +5,50 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from grader.authoring.importers.draft import Version
-from grader.authoring.importers.folder import Files, files_in, format_list
+from grader.authoring.importers.folder import Files, files_in
 from grader.authoring.importers.kattis.package import Package, as_words
 
 _SUBMISSIONS, _INCLUDE = PurePosixPath("submissions"), PurePosixPath("include")
+_KATTIS_NAMES = {"python": "python3"}  # where they differ from the grader's
 
 
 class KattisLanguage(NamedTuple):
-    code: str  # Kattis's name for it
     suffixes: tuple[str, ...]
-    program: str  # that must be installed
     file: str  # what a solution's only file is called
     template: str
     sources: str  # the pattern of what is compiled
-    build: str  # with {sources} in it
-    run: str  # with {main} in it, if it starts at a file
+    build: str = ""  # with {sources} in it; its first word must be installed
+    run: str = "./main"  # with {main} in it, if it starts at a file
     entry: str = ""  # for a language that the grader runs by itself
     mains: tuple[str, ...] = ()  # An included file of such a name is a driver, which uses the submission.
 
 
 LANGUAGES = {
     "cpp": KattisLanguage(
-        code="cpp",
         suffixes=(".cc", ".cpp", ".cxx", ".c++", ".C"),
-        program="g++",
         file="main.cpp",
         template="int main() {}\n",
         sources="*.c[cpx+]*",
         build="g++ -O2 -std=gnu++2b -pthread -o main {sources}",  # Older compilers know C++23 only as 2b.
-        run="./main",
     ),
     "c": KattisLanguage(
-        code="c",
         suffixes=(".c",),
-        program="gcc",
         file="main.c",
         template="int main(void) {}\n",
         sources="*.c",
         build="gcc -O2 -std=gnu17 -o main {sources} -lm",
-        run="./main",
     ),
     "python": KattisLanguage(
-        code="python3",
         suffixes=(".py", ".py3"),
-        program="",
         file="main.py",
         template="# Read standard input, and print the answer.\n",
         sources="*.py",
-        build="",
         run="python3 {main}",
         entry="main.py",
         mains=("__main__.py", "main.py"),
     ),
     "java": KattisLanguage(
-        code="java",
         suffixes=(".java",),
-        program="javac",
         file="Main.java",
         template="public class Main {\n    public static void main(String[] args) {}\n}\n",
         sources="*.java",
@@ -70,9 +58,7 @@ LANGUAGES = {
         mains=("Main.java",),
     ),
     "kotlin": KattisLanguage(
-        code="kotlin",
         suffixes=(".kt",),
-        program="kotlinc",
         file="main.kt",
         template="fun main() {}\n",
         sources="*.kt",
@@ -80,14 +66,11 @@ LANGUAGES = {
         run="java -jar main.jar",
     ),
     "rust": KattisLanguage(
-        code="rust",
         suffixes=(".rs",),
-        program="rustc",
         file="main.rs",
         template="fn main() {}\n",
         sources="main.rs",
         build="rustc -C opt-level=3 --edition 2021 -o main main.rs",
-        run="./main",
         mains=("main.rs",),
     ),
 }
@@ -115,24 +98,10 @@ def read_solutions(package: Package) -> tuple[list[KattisSolution], list[str]]:
     return sorted(found, key=lambda solution: list(LANGUAGES).index(solution.language)), unrunnable
 
 
-def _included_files(package: Package, name: str) -> Files:
-    """Return the files that are added to each submission in a language."""
-    own = files_in(package.files, _INCLUDE / LANGUAGES[name].code)
-    return own or files_in(package.files, _INCLUDE / "default")
-
-
-def merge_includes(package: Package, names: list[str], decided: list[str]) -> tuple[list[str], Files]:
-    """Return the languages whose included files can share one `provided` folder, and that folder's files."""
-    compatible = []
-    files: Files = {}
-    for name in names:
-        own = _included_files(package, name)
-        if clashes := [path for path, data in own.items() if files.get(path, data) != data]:
-            decided.append(f"{name} was left out, as another language includes a different {format_list(clashes)}.")
-        else:
-            compatible.append(name)
-            files |= own
-    return compatible, files
+def included_files(package: Package, name: str, folder: PurePosixPath = _INCLUDE) -> Files:
+    """Return the files for language `name` in a folder that has a subfolder for each language, and a default."""
+    own = files_in(package.files, folder / _KATTIS_NAMES.get(name, name))
+    return own or files_in(package.files, folder / "default")
 
 
 def entry_settings(package: Package, name: str) -> object:
@@ -152,8 +121,7 @@ def entry_settings(package: Package, name: str) -> object:
 def make_template(package: Package, name: str, reference: Files) -> Files:
     """Return the package's own template, or else a program that does nothing."""
     language = LANGUAGES[name]
-    templates = PurePosixPath("attachments/templates")
-    if own := files_in(package.files, templates / language.code) or files_in(package.files, templates / "default"):
+    if own := included_files(package, name, PurePosixPath("attachments/templates")):
         return _with_entry_name(own, name, package)
     if _is_called_by_include(package, name):
         return {path: b"" for path in reference if path.suffix in language.suffixes}
@@ -162,7 +130,7 @@ def make_template(package: Package, name: str, reference: Files) -> Files:
 
 def _driver_file(package: Package, name: str) -> str:
     """Return the name of the included file that is the program's main file in language `name`, or ""."""
-    files = _included_files(package, name)
+    files = included_files(package, name)
     return next((main for main in LANGUAGES[name].mains if PurePosixPath(main) in files), "")
 
 
@@ -171,7 +139,7 @@ def _is_called_by_include(package: Package, name: str) -> bool:
     language = LANGUAGES[name]
     if language.mains:
         return bool(_driver_file(package, name))
-    return any(path.suffix in language.suffixes for path in _included_files(package, name))
+    return any(path.suffix in language.suffixes for path in included_files(package, name))
 
 
 def _with_entry_name(files: Files, name: str, package: Package) -> Files:
@@ -186,11 +154,11 @@ def _with_entry_name(files: Files, name: str, package: Package) -> Files:
 
 def _detect_language(files: Files, package: Package) -> str:
     """Return a submission's language, or "" if that is unknown, not allowed or not installed."""
-    allowed = as_words(package.about.get("languages")) or ["all"]
+    allowed = [code.removesuffix("numpy") for code in as_words(package.about.get("languages"))] or ["all"]
     for name, language in LANGUAGES.items():
         sources = [data for path, data in files.items() if path.suffix in language.suffixes]
         is_python_2 = any(b"python2" in data.partition(b"\n")[0] for data in sources)
-        is_allowed = "all" in allowed or any(code in allowed for code in (language.code, f"{language.code}numpy"))
-        if sources and is_allowed and not is_python_2 and (not language.program or shutil.which(language.program)):
+        is_allowed = "all" in allowed or _KATTIS_NAMES.get(name, name) in allowed
+        if sources and is_allowed and not is_python_2 and all(map(shutil.which, language.build.split()[:1])):
             return name
     return ""

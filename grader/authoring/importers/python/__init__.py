@@ -1,14 +1,15 @@
 """A folder with a pytest or unittest suite and a solution, such as a Gradescope autograder."""
 
 import re
+import sys
 from importlib.metadata import packages_distributions
 from pathlib import PurePosixPath
 
 from packaging.utils import canonicalize_name
 
-from grader.authoring.importers.draft import STATEMENT_TO_DO, Draft, ImportFlags
+from grader.authoring.importers.draft import PROVIDED, Draft, ImportFlags
 from grader.authoring.importers.folder import Files, format_list, is_dotfile
-from grader.authoring.importers.groups import TestFile, make_groups
+from grader.authoring.importers.groups import add_groups
 from grader.authoring.importers.python import programs, stubs
 from grader.authoring.importers.python.entry import find_student_files
 from grader.authoring.importers.python.source import CODE_SUFFIXES, PythonFile, follow_imports
@@ -20,7 +21,6 @@ from grader.model.text import decode
 from grader.visibility.python_source import PYTEST_IMPLICIT_FILES
 
 DESCRIPTION = "pytest or unittest files, named like test_calc.py or calc_test.py"
-_PROVIDED = PurePosixPath("provided")
 _STATEMENTS = (".docs/introduction.md", ".docs/instructions.md", ".docs/instructions.append.md")
 _NOT_DATA = ("run_autograder", "Makefile", "Dockerfile", "Pipfile*", "README*", "requirements*.txt", "autograder.zip")
 _TOOLS = {
@@ -47,54 +47,34 @@ def make_draft(files: Files, flags: ImportFlags) -> Draft:
     own = _suite_files(rest, suite, provided)
 
     own_files = {path.relative_to(suite.root): files[path] for path in own}
-    if taken := [path for path in own_files if path.parts[0] in (*DEFINITION_FILES, _PROVIDED.name)]:
+    if taken := [path for path in own_files if path.parts[0] in (*DEFINITION_FILES, PROVIDED.name)]:
         raise UsageError(f"The grader needs the name `{taken[0].parts[0]}` for a file of its own. Rename yours.")
-    provided_files = {relative: files[path] for path, relative in provided.items()}
-    needed = _required_packages(files, suite.root, own_files | provided_files | reference)
     language = programs.LANGUAGES.get(entry.suffix, "python")
-    settings: dict[str, object] = {}
+    draft = Draft(language, {language: reference}, {}, versions.starter, versions.others, files=own_files)
+    draft.decided += [f"Students write {entry}, as {reason}.", f"The reference is {versions.reference.origin}."]
     if language == "python":
-        settings["entry"] = {language: str(entry)}
-        template = stubs.make_stubs(reference, suite.names)
+        draft.settings["entry"] = {language: str(entry)}
+        draft.stubs = stubs.make_stubs(reference, suite.names)
     else:
-        settings["entry"] = {language: programs.entry_settings(entry, reference, suite)}
-        template = programs.empty_program(entry, reference)
-    decided = [f"Students write {entry}, as {reason}.", f"The reference is {versions.reference.origin}."]
-    if provided:
-        settings["provided"] = str(_PROVIDED)
-        decided.append(f"The solution uses {format_list(provided)}. That is `provided`, so students get it.")
-    if needed:
-        settings["packages"] = needed
-        decided.append(f"`packages` has {format_list(needed)}.")
+        draft.settings["entry"] = {language: programs.entry_settings(entry, reference, suite)}
+        draft.stubs = programs.empty_program(entry, reference)
+        draft.to_do.append("See that the entry's `build` has your compiler options and all the source files.")
+    draft.provide({relative: files[path] for path, relative in provided.items()})
+    if needed := _required_packages(files, suite.root, draft.files | reference):
+        draft.settings["packages"] = needed
+        draft.decided.append(f"`packages` has {format_list(needed)}.")
 
-    public, hidden, to_do = make_groups([_describe_test_file(suite, path) for path in suite.tests], entry.name, decided)
-    if hidden and suite.default_visibility != "visible":
-        settings["hidden_results"] = suite.default_visibility
-        decided.append(f"`hidden_results` is {suite.default_visibility}, the visibility that the runner is given.")
+    add_groups(draft, [suite.describe(path) for path in suite.tests], entry.name)
+    if draft.hidden and suite.default_visibility != "visible":
+        draft.settings["hidden_results"] = suite.default_visibility
+        draft.decided.append(f"`hidden_results` is {suite.default_visibility}, as the runner is given that visibility.")
     statement = [suite.root / name for name in _STATEMENTS if suite.root / name in files]
-    if not statement:
-        to_do.append(STATEMENT_TO_DO)
+    draft.statement = b"\n".join(files[path] for path in statement)
     if unused := [path for path in rest if path not in {*own, *provided, *statement} and not is_dotfile(path)]:
-        decided.append(f"Not copied: {format_list(unused)}.")
+        draft.decided.append(f"Not copied: {format_list(unused)}.")
     if any(path.name in ("run_autograder", "setup.sh") for path in files):
-        to_do.append("run_autograder and setup.sh are not run. See whether they do more than install, copy and test.")
-    if language != "python":
-        to_do.append("See that the entry's `build` has your compiler options and all the source files.")
-    return Draft(
-        language=language,
-        settings=settings,
-        public=public,
-        hidden=hidden,
-        files=own_files | {_PROVIDED / path: data for path, data in provided_files.items()},
-        reference=reference,
-        stubs=template,
-        stubs_are_derived=language == "python",
-        starter=versions.starter,
-        statement={PurePosixPath("README.md"): b"\n".join(files[path] for path in statement)} if statement else {},
-        others=versions.others,
-        decided=tuple(decided),
-        to_do=tuple(to_do),
-    )
+        draft.to_do.append("run_autograder and setup.sh are not run. See if they do more than install, copy and test.")
+    return draft
 
 
 def _provided_files(rest: Files, suite: SuiteLayout, reference: Files) -> dict[PurePosixPath, PurePosixPath]:
@@ -104,11 +84,9 @@ def _provided_files(rest: Files, suite: SuiteLayout, reference: Files) -> dict[P
     sources += [PythonFile.parse(relative, rest[path]) for path, relative in provided.items()]
     strings = [text for source in sources for text in source.strings]
     mentioned = set(map(PurePosixPath, strings + programs.included_headers(reference)))
-    for path in rest:
-        if path.is_relative_to(suite.root) and path.suffix not in CODE_SUFFIXES:
-            relative = path.relative_to(suite.root)
-            if relative in mentioned:
-                provided[path] = relative
+    for relative in mentioned:
+        if suite.root / relative in rest and relative.suffix not in CODE_SUFFIXES:
+            provided[suite.root / relative] = relative
     return {path: relative for path, relative in provided.items() if relative not in reference}
 
 
@@ -117,9 +95,8 @@ def _suite_files(rest: Files, suite: SuiteLayout, provided: dict[PurePosixPath, 
     roots = [suite.root, *sorted({path.parent for path in suite.sources})]
     helpers = follow_imports(suite.sources.values(), rest, roots)
     strings = {text for source in suite.sources.values() for text in source.strings}
-    named = {PurePosixPath(text).name for text in strings} | (
-        set(PYTEST_IMPLICIT_FILES) - {"conftest.py", "__init__.py"}
-    )
+    settings = [name for name in PYTEST_IMPLICIT_FILES if not name.endswith(".py")]
+    named = {PurePosixPath(text).name for text in (*strings, *settings)}
     own = []
     for path in rest:
         if not path.is_relative_to(suite.root):
@@ -135,11 +112,6 @@ def _suite_files(rest: Files, suite: SuiteLayout, provided: dict[PurePosixPath, 
     return own
 
 
-def _describe_test_file(suite: SuiteLayout, path: PurePosixPath) -> TestFile:
-    source = suite.sources[path]
-    return TestFile(str(path.relative_to(suite.root)), suite.is_hidden(path), source.has_weight, source.test_count)
-
-
 def _required_packages(files: Files, root: PurePosixPath, copied: Files) -> list[str]:
     """Return what requirements.txt lists, and the installed packages that the `copied` code imports, except tools."""
     text = decode(files.get(root / "requirements.txt", b""))
@@ -147,8 +119,9 @@ def _required_packages(files: Files, root: PurePosixPath, copied: Files) -> list
     local = {part for path in copied for part in path.with_suffix("").parts}
     sources = [PythonFile.parse(path, data) for path, data in copied.items() if path.suffix in CODE_SUFFIXES]
     modules = {path.parts[0].removesuffix(".py") for source in sources for path in source.imported_files}
-    installed = packages_distributions()
-    for module in modules - local:
+    modules -= {*local, *sys.stdlib_module_names, *(name.replace("-", "_") for name in _TOOLS)}
+    installed = packages_distributions() if modules else {}  # It reads the metadata of every package.
+    for module in modules:
         for name in installed.get(module, []):
             names.setdefault(canonicalize_name(name), name)
     return sorted(name for canonical, name in names.items() if canonical not in _TOOLS)

@@ -88,4 +88,5 @@ def _is_only_code(used: list[PurePosixPath], files: Files, suite: SuiteLayout) -
 
 
 def _module_name(path: PurePosixPath) -> str:
+    """Return `calc` for calc.py, and for calc/__init__.py."""
     return path.parent.name if path.name == "__init__.py" else path.stem

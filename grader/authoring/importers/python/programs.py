@@ -32,6 +32,7 @@ def entry_settings(entry: PurePosixPath, solution: Iterable[PurePosixPath], suit
 
 
 def included_headers(solution: Files) -> list[str]:
+    """Return the name in each `#include "..."` of a solution's C and C++ files."""
     return [name for path in c_files(list(solution)) for name in _INCLUDE.findall(decode(solution[path]))]
 
 

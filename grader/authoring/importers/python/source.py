@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from grader.authoring.importers.folder import Files
 from grader.model import notebook
 from grader.visibility.python_source import imported_paths
-from grader.visibility.syntax import Function, last_name, names_in, parse_file
+from grader.visibility.syntax import last_name, parse_file
 
 CODE_SUFFIXES = (".py", notebook.SUFFIX)
 _IMPORT_FUNCTIONS = ("import_module", "__import__", "importorskip", "run_module")
@@ -36,22 +36,6 @@ class PythonFile:
     @cached_property
     def strings(self) -> list[str]:
         return strings_in(node for node in self.nodes if isinstance(node, ast.Constant))
-
-    @cached_property
-    def names(self) -> set[str]:
-        return names_in(self.nodes)
-
-    @property
-    def test_count(self) -> int:
-        return sum(isinstance(node, Function) and node.name.startswith("test") for node in self.nodes)
-
-    @property
-    def has_weight(self) -> bool:
-        """Whether some test is decorated with a weight other than a literal 0."""
-        weights = {weight for call in self.calls("weight", "partial_credit") for weight in call.args}
-        decorators = [each for node in self.nodes if isinstance(node, Function) for each in node.decorator_list]
-        in_decorators = {part for each in decorators for part in ast.walk(each)}
-        return any(not isinstance(each, ast.Constant) or each.value for each in weights & in_decorators)
 
     def calls(self, *names: str) -> Iterator[ast.Call]:
         """Yield the calls of functions or methods with one of these names."""

@@ -58,6 +58,7 @@ def _stub_blocks(module: ast.Module, wanted: set[str], tested: set[str]) -> list
 
 
 def _docstring(node: ast.Module | ast.ClassDef | Function) -> list[ast.stmt]:
+    """Return the statement that is a node's docstring, in a list; or an empty list."""
     return node.body[:1] if ast.get_docstring(node) else []
 
 

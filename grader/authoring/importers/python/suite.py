@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from grader.authoring.importers.folder import Files, format_list, is_dotfile
+from grader.authoring.importers.groups import TestFile
 from grader.authoring.importers.python.source import PythonFile, strings_in
 from grader.model.errors import UsageError
 from grader.visibility.results import latest_visibility
+from grader.visibility.syntax import Function, names_in
 
 _TEST = re.compile(rb"^\s*(async +)?def +test", re.MULTILINE)
 _TEST_FOLDERS = {"test", "tests"}
@@ -25,15 +27,21 @@ class SuiteLayout:
     @property
     def names(self) -> set[str]:
         """The variables, attributes and imported names that the tests use."""
-        return {name for source in self.sources.values() for name in source.names}
+        return names_in(node for source in self.sources.values() for node in source.nodes)
 
-    def is_hidden(self, path: PurePosixPath) -> bool:
-        """Return whether Gradescope holds back all of a file's tests, or some that have no mark to be known by."""
+    def describe(self, path: PurePosixPath) -> TestFile:
+        """Describe a test file. It is hidden if Gradescope holds back all its tests, or some that have no mark."""
         source = self.sources[path]
-        visibilities = [strings_in([call]) for call in source.calls("visibility")]
-        if len(visibilities) < source.test_count:
-            return self.default_visibility != "visible"
-        return all(visibility != ["visible"] for visibility in visibilities)
+        functions = [node for node in source.nodes if isinstance(node, Function)]
+        count = sum(function.name.startswith("test") for function in functions)
+        marks = [strings_in([call]) for call in source.calls("visibility")]
+        is_hidden = self.default_visibility != "visible" if len(marks) < count else ["visible"] not in marks
+        decorators = {decorator for function in functions for decorator in function.decorator_list}
+        weights = [
+            each for call in source.calls("weight", "partial_credit") if call in decorators for each in call.args
+        ]
+        has_weight = any(not isinstance(each, ast.Constant) or each.value for each in weights)
+        return TestFile(str(path.relative_to(self.root)), is_hidden, has_weight, count)
 
 
 def is_test_file(path: PurePosixPath, data: bytes) -> bool:
@@ -62,12 +70,8 @@ def find_suite(files: Files) -> SuiteLayout:
         is_helper = path.name == "conftest.py" or not folders.isdisjoint(path.parents)
         if path in tests or (is_helper and not is_dotfile(path)):
             sources[path] = PythonFile.parse(path, data)
-    for path in tests:
-        try:
-            if not sources[path].nodes:
-                ast.parse(files[path])  # for the error's text
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-            raise UsageError(f"{path} is not valid Python: {error}. Fix it.") from None
+    if invalid := [path for path in tests if not sources[path].nodes]:
+        raise UsageError(f"{invalid[0]} is not valid Python. Fix it.")
     return SuiteLayout(root, tests, sources, _default_visibility(code))
 
 

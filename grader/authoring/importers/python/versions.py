@@ -39,6 +39,7 @@ class _Candidate(NamedTuple):
     is_in_place: bool = False  # The tests import it as the folder stands.
 
     def read(self, files: Files) -> Version:
+        """Return this version of the code, with the contents that it has in the imported `files`."""
         return Version(str(self.origin), {relative: files[path] for relative, path in self.paths.items()})
 
 
