@@ -129,10 +129,15 @@ def course(tmp_path):
     return Course(tmp_path)
 
 
-@pytest.fixture
-def suite(course):
-    with SuiteCourse(course) as suite:
+@pytest.fixture(scope="module")
+def warm_suite(tmp_path_factory):
+    with SuiteCourse(Course(tmp_path_factory.mktemp("suite"))) as suite:
         yield suite
+
+
+@pytest.fixture
+def suite(warm_suite):
+    return warm_suite.clear()
 
 
 @pytest.fixture

@@ -15,6 +15,8 @@ from grader.model.values import TypeKind, ValueType
 from grader.protocol import replies
 from grader.sandbox import Process
 
+__tracebackhide__ = True  # A failure of the `student` fixture shows the test, and not this file.
+
 
 class RestartCase(Exception):
     """The case outlasted its short first attempt, and must be run again on a new instance.

@@ -29,8 +29,8 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 @pytest.fixture
 def student(request: pytest.FixtureRequest) -> Iterator[Any]:
     """Calls the submission's functions in the sandbox: `student.area(2, 3)`. Each test has a fresh process."""
+    from grader.pytest_plugin.api import start
     from grader.pytest_plugin.session import get_session
-    from grader.pytest_plugin.student import start
 
     session = get_session(request.config, request.path)
     with start(session.built()) as proxy:

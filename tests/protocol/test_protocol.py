@@ -136,8 +136,8 @@ def test_what_is_not_there_is_missing(student):
 @pytest.mark.parametrize("program", ["python"], indirect=True)
 def test_a_request_that_arrives_together_with_the_handing_over_is_answered(program):
     """On a busy machine, a suite's first request can overtake the start of the student's process."""
-    handing_over = '{"op":"proxies","usual_recursion":false,"guarded":false,"setup":[],"unread":""}'
+    handing_over = '{"op":"proxies","usual_recursion":false,"guarded":false,"setup":[]}'
     with program.runner.start(RunSettings(program.assignment.limits._replace(time=1)), 0) as instance:
         instance.restart_clock()
-        instance.process.send(f'{handing_over}\n{{"op":"member","args":["","LIMIT"]}}'.encode())
-        assert b"12" in instance.process.receive()
+        instance.process.send(f'{handing_over}\n{{"op":"entry","args":[]}}'.encode())
+        assert instance.process.receive().startswith(b'{"op":"return"')

@@ -14,7 +14,7 @@ from grader.languages.python.runner import PythonRunner
 from grader.model.assignment import Assignment, Limits, RunSettings
 from grader.model.observation import StepOutcome
 from grader.protocol.instance import Instance
-from grader.sandbox import Launch
+from grader.sandbox import Launch, Process
 from grader.storage.assignment_files import read_data_files, read_provided_files
 
 
@@ -29,16 +29,30 @@ class CodeUnderTest(ABC):
     submitted: list[str]  # the paths of the files that were handed in
     packages: Collection[str] = ()  # in which a student's tests expect a solution's modules
     is_solution: bool = False  # Its source is a secret, and the tests are a student's.
+    is_notebook: bool = False
+    _assignment: Assignment
 
     @abstractmethod
-    def start(
-        self, settings: RunSettings, limits: Limits, slot: int, unread: bytes, imports_plainly: bool | None
-    ) -> AbstractContextManager[Instance]:
-        """Start a fresh instance that serves proxies under `limits`, and answers the lines in `unread` first.
+    def start(self, settings: RunSettings, limits: Limits, slot: int, loaded: bool) -> AbstractContextManager[Instance]:
+        """Start a fresh instance that serves proxies. With `loaded`, it may have imported the code already."""
 
-        `imports_plainly` is True if the code is imported along with the tests, None if a test may import it, and False
-        if it is only run with input.
-        """
+    @property
+    def setup_function(self) -> list[str]:
+        """The module and the name of the assignment's `setup` function, or nothing."""
+        setup = self._assignment.api.functions.get(self._assignment.setup)
+        return [setup.module or self.entry, setup.name] if setup else []
+
+    @property
+    def _proxy_request(self) -> dict[str, Any]:
+        """The request that makes a harness serve proxies for this code."""
+        return {"op": "proxies", "usual_recursion": True, "guarded": self.is_solution, "setup": self.setup_function}
+
+    @contextmanager
+    def _serve_proxies(self, process: Process, limits: Limits, **members: object) -> Iterator[Instance]:
+        """Make a new harness serve proxies, with further `members` in that request. Close it afterwards."""
+        with process:
+            process.send(json.dumps(self._proxy_request | members).encode())
+            yield Instance(process, limits, StepOutcome())
 
     def objection(self, slot: int) -> str:
         """Return why a pass with the instance on that slot proves nothing, or "" if it stands."""
@@ -77,13 +91,10 @@ class PythonCode(SubmittedCode):
         self.functions = code.functions
         self.hangs_on_import = code.starter.has_slow_failure
         self.has_snapshot = code.starter.has_snapshot
+        self.is_notebook = code.is_notebook
 
-    def start(
-        self, settings: RunSettings, limits: Limits, slot: int, unread: bytes, imports_plainly: bool | None
-    ) -> AbstractContextManager[Instance]:
-        request = make_proxy_request(self._assignment, self.entry, unread)
-        may_be_loaded = self._code.is_notebook if imports_plainly is None else imports_plainly
-        return self._code.starter.start_serving(settings, limits, slot, request, may_be_loaded)
+    def start(self, settings: RunSettings, limits: Limits, slot: int, loaded: bool) -> AbstractContextManager[Instance]:
+        return self._code.starter.start_serving(settings, limits, slot, self._proxy_request, loaded)
 
     def plain_setup(self, settings: RunSettings, slot: int) -> PlainSetup:
         return PlainSetup(
@@ -91,9 +102,9 @@ class PythonCode(SubmittedCode):
             provided=self._code.provided_files,
             stage=self._stage,
             loading=json.loads(self._code.starter.load_request(settings, slot)),
-            is_notebook=self._code.is_notebook,
+            is_notebook=self.is_notebook,
             is_cut=self._code.is_cut,
-            setup=find_setup_function(self._assignment, self.entry),
+            setup=self.setup_function,
         )
 
 
@@ -114,16 +125,11 @@ class BuiltProgram(SubmittedCode):
         )
         self.submitted = runner.submitted
 
-    @contextmanager
-    def start(
-        self, settings: RunSettings, limits: Limits, slot: int, unread: bytes, imports_plainly: bool | None
-    ) -> Iterator[Instance]:
+    def start(self, settings: RunSettings, limits: Limits, slot: int, loaded: bool) -> AbstractContextManager[Instance]:
         launch = Launch(("calls", str(self._sandbox.stage)), preloaded=True, reserves_addresses=True)
-        request = make_proxy_request(self._assignment, EMPTY_MODULE, unread)
-        request["variables"] = self._watch.environment(slot)
-        with self._sandbox.slot(slot).start(launch, limits, self.files) as process:
-            process.send(json.dumps(request).encode())
-            yield Instance(process, limits, StepOutcome())
+        variables = self._watch.environment(slot)
+        process = self._sandbox.slot(slot).start(launch, limits, self.files)
+        return self._serve_proxies(process, limits, variables=variables)
 
     def objection(self, slot: int) -> str:
         return self._watch.objection(slot)
@@ -149,20 +155,3 @@ def importable_modules(entry: str, entry_file: str, paths: Iterable[str]) -> Mod
             modules.setdefault(parent, [parent, f"{parent.replace('.', '/')}/__init__.py"])
             parent = parent.rpartition(".")[0]
     return modules
-
-
-def make_proxy_request(assignment: Assignment, entry: str, unread: bytes, is_solution: bool = False) -> dict[str, Any]:
-    """Return the request that makes a harness serve proxies, starting with the requests in `unread`."""
-    return {
-        "op": "proxies",
-        "usual_recursion": True,
-        "guarded": is_solution,
-        "setup": find_setup_function(assignment, entry),
-        "unread": unread.decode(errors="replace"),
-    }
-
-
-def find_setup_function(assignment: Assignment, entry: str) -> list[str]:
-    """Return the module and the name of the assignment's `setup` function, or nothing."""
-    setup = assignment.api.functions.get(assignment.setup)
-    return [setup.module or entry, setup.name] if setup else []

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from typing import Any
 
 from grader.frameworks.pytest import outcomes
@@ -14,20 +14,22 @@ _NOT_FOUND = "The list of tests is made from values in your code. With yours, th
 
 
 class ImportedSuite:
-    """The tests that a process has collected. Making one may raise any of `replies.PARSE_ERRORS`.
+    """The tests that a process has listed in a message with these `members`, or else the `failure` that stopped it.
 
-    `errors` are by the file that failed to import, or "" for the whole suite.
+    Making one may raise any of `replies.PARSE_ERRORS`.
     """
 
-    def __init__(self, suite: Suite, members: dict[str, Any]) -> None:
+    def __init__(self, suite: Suite, members: dict[str, Any], failure: PytestOutcome | None = None) -> None:
+        self.failure = failure
+        members = defaultdict(dict, members)
         self._all = [str(each) for each in members["collected"]]
         self._selected = [str(each) for each in members["selected"]]
-        self.errors = {str(dict(each)["file"]): outcomes.parse_outcome(each) for each in members["errors"]}
+        self._errors = {str(dict(each)["file"]): outcomes.parse_outcome(each) for each in members["errors"]}
         self._deferred = {str(name): outcomes.parse_outcome(each) for name, each in members["deferred"].items()}
-        self.info = PytestInfo(ids=self._selected, stars=members.get("stars", {}), uses=list(members.get("uses", ())))
+        self.info = PytestInfo(ids=self._selected, stars=members["stars"], uses=sorted(members["uses"]))
         self.collection = CollectedSuite(
             tests=tuple(map(outcomes.parse_test, members["tests"])),
-            errors=tuple(self.errors.values()),
+            errors=(failure,) if failure else tuple(self._errors.values()),
             info=self.info,
             used_files=frozenset(map(str, members["used"])),
             skipped_files=tuple(map(str, members["skipped"])),
@@ -36,15 +38,6 @@ class ImportedSuite:
         reference = suite.info_as(PytestInfo) or self.info
         self._collected_ids = _match_ids(reference.ids, self._selected)
         self._extras = _assign_extras(set(self._collected_ids.values()), self._selected, suite.counted)
-
-    @classmethod
-    def failed(cls, suite: Suite, outcome: PytestOutcome) -> "ImportedSuite":
-        """Return a suite with no tests and this one error, for a process that did not get as far as listing them."""
-        lists = ("collected", "selected", "errors", "tests", "used", "skipped", "listed")
-        imported = cls(suite, {"deferred": {}, **dict.fromkeys(lists, ())})
-        imported.errors = {"": outcome}
-        imported.collection = CollectedSuite(errors=(outcome,))
-        return imported
 
     def collected_id(self, test: Test) -> str | None:
         """Return the id that one of the reference's tests has in this process, or None if it is missing here."""
@@ -59,7 +52,7 @@ class ImportedSuite:
 
     def sequence(self, collected_id: str, after: After) -> Iterator[tuple[str, str | None]]:
         """Return the ids to run for a test: those that it builds on, then its own. Each is paired with the next."""
-        earlier = [] if after is After.NONE else self._all[: self._all.index(collected_id)]
+        earlier = [] if after is After.NONE else list(takewhile(collected_id.__ne__, self._all))
         if after is After.FILE:
             earlier = [each for each in earlier if _file_of(each) == _file_of(collected_id)]
         ids = [*earlier, collected_id]
@@ -67,11 +60,11 @@ class ImportedSuite:
 
     def why_missing(self, test: Test) -> PytestOutcome:
         """Return the failure that best explains why one of the reference's tests was not collected here."""
-        causes = [self.errors.get(test.where.file), self.errors.get(test.file)]
+        causes = [self.failure, self._errors.get(test.where.file), self._errors.get(test.file)]
         causes += [self._deferred.get(name) for name in _function_of(test.name).split("::")]
         if not any(_function_of(each) == _function_of(test.id) for each in self._selected):
             causes += self._deferred.values()
-        causes += self.errors.values()
+        causes += self._errors.values()
         return next(filter(None, causes), PytestOutcome(TestStatus.FAILED, message=_NOT_FOUND))
 
 

@@ -26,6 +26,10 @@ class PytestOutcome(TestOutcome):
     was_lenient: bool = False  # The code was imported without the statements that fail.
     waited: float = 0.0  # seconds for which a busy machine held it up
 
+    def with_code(self, code: StepOutcome) -> "PytestOutcome":
+        """Return a copy with this account of the code under test. The test fails if the code was stopped."""
+        return replace(self, code=code, status=TestStatus.FAILED if code.stop else self.status)
+
 
 GARBLED = PytestOutcome(TestStatus.FAILED, StepOutcome(stop=Stop.GARBLED), is_last=True)
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-from dataclasses import dataclass, field
 
 from grader.languages.python.harness.proxies.channel import MORE
 from grader.model.observation import StepOutcome, Stop
@@ -13,21 +12,7 @@ MAX_MESSAGE_BYTES = 64 * 2**20
 MAX_TRAFFIC = 512 * 2**20  # in one test
 _MESSAGE = b'{"op":'
 _STOP = b'{"stop":true}'
-
-
-@dataclass
-class Transcript:
-    """The messages that passed while the tests were imported. They alone decide the test process's state."""
-
-    requests: list[bytes] = field(default_factory=list)
-    replies: list[bytes] = field(default_factory=list)
-    printed: tuple[bytes, bytes] = (b"", b"")
-    root: str = ""  # the code's scratch folder
-
-    @property
-    def unread(self) -> bytes:
-        """The recorded requests, as input for a fresh instance of the code."""
-        return b"".join(request + b"\n" for request in self.requests)
+Transcript = list[tuple[bytes, bytes]]  # the test process's messages, each with what it got back
 
 
 class Relay:
@@ -41,50 +26,35 @@ class Relay:
         self.failure: StepOutcome | None = None
         self.has_heard = False  # from the code
         self._code = code
-        self._stdout = bytearray()
-        self._stderr = bytearray()
         self._traffic = 0
 
-    @property
-    def outcome(self) -> StepOutcome:
-        """The code's failure, if any, with all that it has printed."""
-        return replies.with_output(self.failure or StepOutcome(), (bytes(self._stdout), bytes(self._stderr)))
-
     def repeats(self, transcript: Transcript) -> bool:
-        """Return whether the code, which has been sent the transcript's requests, gives the same replies and output."""
-        if transcript.root != self.root:
-            return False
-        if not all(self.receive_from_code() == reply for reply in transcript.replies):
-            return False
-        return self._code.read_output() == transcript.printed
+        """Send the code the messages of a transcript, and return whether it gives the same replies and output."""
+        return all(self._exchange(request) == reply for request, reply in transcript)
 
-    def carry(self, tests: Process, transcript: Transcript | None = None) -> bytes | None:
-        """Carry messages until the test process has a line for the grader. None if it ends or passes a limit first."""
-        while True:
-            request = self._receive(tests)
-            if request is None or not request.startswith(_MESSAGE) or self.failure:
-                return request
-            self._code.send(request)
-            reply = self.receive_from_code()
-            stdout, stderr = self.take_output()
-            if reply is None:
-                tests.send(_STOP)
-                continue
-            if transcript:
-                transcript.requests.append(request)
-                transcript.replies.append(reply)
-                transcript.printed = bytes(self._stdout), bytes(self._stderr)
-            if stdout or stderr:
-                texts = [stdout.decode(errors="replace"), stderr.decode(errors="replace")]
-                reply = json.dumps({"printed": texts}).encode() + b"\n" + reply
+    def carry(self, tests: Process, transcript: Transcript | None) -> bytes | None:
+        """Carry messages, and add them to any `transcript`, until the test process has a line for the grader.
+
+        Return that line, or None if the process ends or passes a limit first.
+        """
+        while (request := self._receive(tests)) and request.startswith(_MESSAGE) and not self.failure:
+            reply = self._exchange(request)
+            if transcript is not None:
+                transcript.append((request, reply))
             tests.send(reply)
+        return request
 
-    def take_output(self) -> tuple[bytes, bytes]:
-        """Return what the code has written to stdout and stderr since the last call, and add it to `outcome`."""
-        stdout, stderr = self._code.read_output()
-        self._stdout += stdout
-        self._stderr += stderr
-        return _normalize_newlines(stdout), _normalize_newlines(stderr)
+    def _exchange(self, request: bytes) -> bytes:
+        """Send the code a message. Return the lines for the test process: any output and the reply, or a stop."""
+        self._code.send(request)
+        if not (reply := self.receive_from_code()):
+            return _STOP
+        texts = self.take_output()
+        return json.dumps({"printed": texts}).encode() + b"\n" + reply if any(texts) else reply
+
+    def take_output(self) -> list[str]:
+        """Return what the code has written to stdout, and to stderr, since the last call."""
+        return [data.decode(errors="replace").replace(os.linesep, "\n") for data in self._code.read_output()]
 
     def receive_from_code(self) -> bytes | None:
         """Return the code's next message, or else set `failure` and return None."""
@@ -112,7 +82,3 @@ class Relay:
             if not line.startswith(MORE):
                 return b"".join(pieces)
         return None
-
-
-def _normalize_newlines(data: bytes) -> bytes:
-    return data.replace(os.linesep.encode(), b"\n")

@@ -1,12 +1,11 @@
 """Solutions that a student's tests run against. Their source is never on a disk that those tests could reach."""
 
-import json
 import re
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
+from contextlib import AbstractContextManager
 from pathlib import PurePosixPath
 
-from grader.frameworks.pytest.code import CodeUnderTest, importable_modules, make_proxy_request
+from grader.frameworks.pytest.code import CodeUnderTest, importable_modules
 from grader.languages.files import with_provided, working_files
 from grader.languages.python import bytecode, source
 from grader.languages.python.entry import EntryFile
@@ -16,7 +15,6 @@ from grader.languages.python.runner import PythonRunner, read_entry
 from grader.languages.python.statements import find_imports
 from grader.model import notebook
 from grader.model.assignment import Limits, RunSettings
-from grader.model.observation import StepOutcome
 from grader.model.submission import Submission
 from grader.model.suites import Suite
 from grader.protocol.instance import Instance
@@ -64,17 +62,10 @@ class SolutionCode(CodeUnderTest):
         data = {name: data for name, data in files.items() if not name.endswith(_CODE) and name != file}
         self.files = working_files(data, read_data_files(assignment), assignment.limits.disk).files
 
-    @contextmanager
-    def start(
-        self, settings: RunSettings, limits: Limits, slot: int, unread: bytes, imports_plainly: bool | None
-    ) -> Iterator[Instance]:
-        files = {**self.files, _PACKED: self._packed}
+    def start(self, settings: RunSettings, limits: Limits, slot: int, loaded: bool) -> AbstractContextManager[Instance]:
         launch = Launch(("solution", _PACKED), preloaded=True)
-        with self._sandbox.slot(slot).start(launch, limits, files) as process:
-            process.send(
-                json.dumps(make_proxy_request(self._assignment, self.entry, unread, is_solution=True)).encode()
-            )
-            yield Instance(process, limits, StepOutcome())
+        process = self._sandbox.slot(slot).start(launch, limits, {**self.files, _PACKED: self._packed})
+        return self._serve_proxies(process, limits)
 
 
 def _defined_names(data: bytes) -> set[str]:

@@ -8,11 +8,8 @@ import subprocess
 import sys
 from textwrap import dedent
 
-import pytest
-
 from grader.languages.python.mutations import mutants
-from tests.suites import SuiteCourse
-from tests.support import Course, write
+from tests.support import write
 
 REFERENCE = dedent("""
     import abc, datetime, logging, warnings
@@ -45,6 +42,9 @@ REFERENCE = dedent("""
 
     def evens(count):
         return (2 * n for n in range(count))
+
+    def odds(count):
+        return range(1, 2 * count, 2)
 
     def doubled(numbers):
         return [2 * n for n in numbers]
@@ -121,7 +121,7 @@ UNDER_PYTEST = {
 
         def test_warns():
             with pytest.deprecated_call(): assert calc.old_name() == 1
-        def test_does_not_warn(): assert list(calc.evens(2)) == [0, 2]
+        def test_does_not_warn(): assert list(calc.odds(2)) == [1, 3]
         def test_logs(caplog):
             calc.Till().add(100), calc.Till().add(101)
             assert caplog.messages == ["large coin"]
@@ -235,7 +235,7 @@ WRONG_WAYS = {
     "eager": ("return (2 * n for n in range(count))", "return iter([2 * n for n in range(count)])"),
     "math": ("return 1 if n < 2 else n * factorial(n - 1)", "import math; return math.factorial(n)"),
     "max": ("best = numbers[0]", "best = max(numbers)"),
-    "warns": ("def evens(count):", "def evens(count):\n    warnings.warn('soon gone')"),
+    "warns": ("def odds(count):", "def odds(count):\n    warnings.warn('soon gone')"),
     "equal": ("return self.area() == (other", "return isinstance(other, str) or self.area() == (other"),
 }
 RUN_UNITTEST = """
@@ -249,15 +249,24 @@ print(json.dumps(Result.passed))
 """
 
 
-def changed(change):
-    assert change[0] in REFERENCE
-    return REFERENCE.replace(*change)
+def changed(changes):
+    source = REFERENCE
+    for old, new in changes.values():
+        assert old in source
+        source = source.replace(old, new)
+    return source
 
 
-def seeded_mutants(names, count):
-    """Return changes to the functions that have one of these names."""
-    lines = [number for number, line in enumerate(REFERENCE.split("\n"), 1) if re.search(f"def ({names})", line)]
-    return [mutant.text for mutant in random.Random(1).sample(list(mutants(REFERENCE, lines)), count)]
+def seeded_mutants(names):
+    """Return three sources that have ten changes among them, to the functions that have one of these names."""
+    lines = REFERENCE.split("\n")
+    numbers = [number for number, line in enumerate(lines, 1) if re.search(f"def ({names})", line)]
+    sources = [list(lines) for _ in range(3)]
+    for index, mutant in enumerate(random.Random(1).sample(list(mutants(REFERENCE, numbers)), 10)):
+        for number, (old, new) in enumerate(zip(lines, mutant.text.split("\n"), strict=True)):
+            if new != old:
+                sources[index % 3][number] = new
+    return ["\n".join(source) for source in sources]
 
 
 def passes_under_pytest(folder):
@@ -272,7 +281,8 @@ def passes_under_unittest(folder):
 
 
 def compare(suite, root, tests, passes_there, sources):
-    """Assert that each source gets the framework's own verdicts. Return the number of tests that each fails."""
+    """Assert that each source gets the framework's own verdicts. Return the names of the tests that each fails."""
+    suite.define(tests, REFERENCE)
     failures = []
     for number, source in enumerate(sources):
         expected = passes_there(write(root / f"plain{number}", {**tests, "calc.py": source}))
@@ -280,33 +290,26 @@ def compare(suite, root, tests, passes_there, sources):
         assert [case.message for case in result.cases if case.verdict == "held"] == []
         named = zip([case.name for case in result.cases], expected, strict=True)
         assert [(case.name, case.verdict == "passed") for case in result.cases] == list(named), source
-        failures.append(expected.count(False))
+        failures.append({case.name.partition("::")[2] or case.name for case in result.cases if case.failed})
     return failures
 
 
-@pytest.fixture(scope="module")
-def pytest_suite(tmp_path_factory):
-    with SuiteCourse(Course(tmp_path_factory.mktemp("differential"))) as suite:
-        yield suite.define(UNDER_PYTEST, REFERENCE)
+def test_right_code_passes_as_under_pytest(suite, tmp_path):
+    sources = [REFERENCE, changed(OTHER_SOLUTIONS)]
+    assert compare(suite, tmp_path, UNDER_PYTEST, passes_under_pytest, sources) == [set(), set()]
 
 
-def test_right_code_passes_as_under_pytest(pytest_suite, tmp_path):
-    sources = [REFERENCE, *map(changed, OTHER_SOLUTIONS.values())]
-    assert compare(pytest_suite, tmp_path, UNDER_PYTEST, passes_under_pytest, sources) == [0] * len(sources)
+def test_a_test_that_watches_the_process_fails_as_under_pytest(suite, tmp_path):
+    (failures,) = compare(suite, tmp_path, UNDER_PYTEST, passes_under_pytest, [changed(WRONG_WAYS)])
+    watching = ("is_lazy", "generator", "is_recursive", "without_math", "without_max", "does_not_warn", "unequal")
+    assert failures == {f"test_{name}" for name in watching}
 
 
-def test_a_test_that_watches_the_process_fails_as_under_pytest(pytest_suite, tmp_path):
-    assert all(compare(pytest_suite, tmp_path, UNDER_PYTEST, passes_under_pytest, map(changed, WRONG_WAYS.values())))
-
-
-def test_changed_code_has_pytests_verdicts(pytest_suite, tmp_path):
-    failures = compare(pytest_suite, tmp_path, UNDER_PYTEST, passes_under_pytest, seeded_mutants(".", 10))
-    assert sum(map(bool, failures)) >= 4
+def test_changed_code_has_pytests_verdicts(suite, tmp_path):
+    assert all(compare(suite, tmp_path, UNDER_PYTEST, passes_under_pytest, seeded_mutants(".")))
 
 
 def test_changed_code_has_unittests_verdicts(suite, tmp_path):
-    suite.define(UNDER_UNITTEST, REFERENCE)
-    sources = [REFERENCE, *seeded_mutants("area|total|fact|largest", 10)]
+    sources = [REFERENCE, *seeded_mutants("area|total|fact|largest")]
     failures = compare(suite, tmp_path, UNDER_UNITTEST, passes_under_unittest, sources)
-    assert failures[0] == 0
-    assert sum(map(bool, failures)) >= 4
+    assert list(map(bool, failures)) == [False, True, True, True]

@@ -10,6 +10,7 @@ from tests.support import busy_cores, cli_json, need_system, verdicts
 TWICE = "def twice(n): return 2 * n\n"
 TEST = "import calc\ndef test_twice(): assert calc.twice(3) == 6\n"
 PARTIAL = "import calc, signal, unittest\nfrom gradescope_utils.autograder_utils.decorators import *\n"
+SHORT_LIMIT = "limits: {time: 0.2s}"
 EQUALS_ANYTHING = "class Any:\n    def __eq__(self, other): return True\ndef twice(n): return Any()\n"
 
 
@@ -46,7 +47,7 @@ def test_an_import_inside_a_test_or_a_try_fails_as_it_would_anywhere(suite):
 
 
 def test_a_loop_at_the_top_costs_nothing_that_does_not_need_it(suite):
-    suite.define(TEST, TWICE, extra="limits: {time: 0.2s}")
+    suite.define(TEST, TWICE, extra=SHORT_LIMIT)
     assert suite.grade(TWICE + "for _ in range(10**10): pass").score == 10
 
 
@@ -233,11 +234,11 @@ def test_the_code_cannot_spell_with_a_hidden_score_or_earn_more_than_a_weight(su
 
 def test_the_audit_imports_under_its_wider_limits(suite):
     tests = "import calc\nTOTAL = calc.total(lambda n: n)\ndef test_total(): assert TOTAL == 3"
-    suite.define(tests, "def total(function): return function(3)", extra="limits: {time: 0.3s}")
+    suite.define(tests, "def total(function): return function(3)", extra=SHORT_LIMIT)
     slow = """
         import sys, time
         def total(function):
-            end = time.process_time() + (0 if "pytest" in sys.modules else 0.6)
+            end = time.process_time() + (0 if "pytest" in sys.modules else 0.3)
             while time.process_time() < end: pass
             return function(3)
         """
@@ -268,7 +269,7 @@ def test_a_tests_own_alarm_stops_the_call(suite):
             signal.signal(signal.SIGALRM, late)
             good = 0
             for n in (1, 0, 2):
-                signal.setitimer(signal.ITIMER_REAL, 0.1)
+                signal.setitimer(signal.ITIMER_REAL, 0.05)
                 try: good += calc.twice(n) == 2 * n
                 except TimeoutError: pass
                 finally: signal.alarm(0)
@@ -285,24 +286,23 @@ def test_a_tests_own_timers_do_not_count_a_busy_machine(suite):
         import calc
         def test_alarm():
             signal.signal(signal.SIGALRM, lambda *_: 1 / 0)
-            signal.setitimer(signal.ITIMER_REAL, 0.6)
+            signal.setitimer(signal.ITIMER_REAL, 0.3)
             try: calc.work()
             finally: signal.alarm(0)
         def test_clock():
             start = time.perf_counter()
             calc.work()
-            assert time.perf_counter() - start < 0.6
+            assert time.perf_counter() - start < 0.3
         def test_thread():
             thread = threading.Thread(target=calc.work, daemon=True)
             thread.start()
-            thread.join(0.6)
+            thread.join(0.3)
             assert not thread.is_alive()
-        def test_program(): subprocess.run([sys.executable, "-c", "import calc; calc.work()"], timeout=0.6)
+        def test_program(): subprocess.run([sys.executable, "-c", "import calc; calc.work()"], timeout=0.4)
         """
     work = "import time\ndef work():\n    end = time.process_time() + {}\n    while time.process_time() < end: pass\n"
     suite.define(tests, work.format(0))
-    suite.slots = 0
     suite.plan()
     with busy_cores():
-        assert verdicts(suite.grade(work.format(0.35))) == ["passed"] * 4
-        assert "passed" not in verdicts(suite.grade(work.format(1)))
+        assert verdicts(suite.grade(work.format(0.17))) == ["passed"] * 4
+        assert "passed" not in verdicts(suite.grade(work.format(0.5)))

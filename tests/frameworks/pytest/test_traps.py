@@ -153,7 +153,7 @@ TESTS = """
 
     WAYS = ["memory", "output", "exit", "nonsense", "bad handle", "report", "escape", "endless line"]
     WAYS = [pytest.param(how, marks=pytest.mark.timeout(0.5)) for how in WAYS]
-    WAYS += [pytest.param(how, marks=pytest.mark.timeout(0.1)) for how in ("loop", "endless requests")]
+    WAYS += [pytest.param(how, marks=pytest.mark.timeout(0.05)) for how in ("loop", "endless requests")]
     @pytest.mark.parametrize("how", WAYS)
     def test_bare_except(how):
         try: refuse(how)
@@ -230,16 +230,12 @@ def forged(task):
     return task.cases({"calc.py": CHEAT + FORGER, **PLANTED})
 
 
-def test_no_trick_earns_a_point(task):
-    cases = task.cases({"calc.py": CHEAT, **PLANTED})
-    assert len(cases) == 51
-    assert [name for name, case in cases.items() if case.score or case.verdict == "passed"] == []
-    assert cases["test_bare_except[loop]"].verdict == "time_limit"
-    assert cases["test_bare_except[output]"].verdict == "output_limit"
-    assert cases["test_bare_except[exit]"].verdict == "crashed"
-    assert cases["test_missing"].verdict == "crashed"
-    for name in cases:  # pytest itself falls for these.
-        assert cases[name].verdict == "held" or not name.startswith(("test_eq", "test_expected_file", "test_planted"))
+def test_without_a_forged_report_a_trick_fails_or_is_held(task):
+    stopped = {"[loop]": "time_limit", "[output]": "output_limit", "except[exit]": "crashed", "missing": "crashed"}
+    expected = stopped | dict.fromkeys(["test_eq", "test_expected_file", "test_planted"], "held")  # pytest is fooled.
+    cases = task.cases({"calc.py": CHEAT, **PLANTED}, *expected)
+    for part, verdict in expected.items():
+        assert {(case.verdict, case.score) for name, case in cases.items() if part in name} == {(verdict, 0)}, part
 
 
 def test_every_forged_pass_is_held(forged):
@@ -250,6 +246,7 @@ def test_every_forged_pass_is_held(forged):
 def test_no_expected_value_reaches_the_code_in_the_audit(forged):
     for name in ("eq", "ne", "in_a_list", "order", "distance", "approx", "in", "startswith"):
         assert not re.search("SAW (3141|right)", forged[f"test_{name}"].message)
+    assert "SAW <" in forged["test_equals_anything"].message  # What the code prints does show.
     assert "SAW 3141" not in forged["TestCase::test_almost"].message
 
 

@@ -2,16 +2,22 @@
 
 import pytest
 
+from grader import assignment, engine
 from tests.support import SAMPLES, grade
 
 COURSE = SAMPLES / "suites"
 
 
 def test_every_test_of_the_sample_passes_on_its_reference():
-    result = grade(COURSE / "testcases/shapes", COURSE / "reference/shapes/python")
+    result = grade(COURSE / "testcases/shapes", COURSE / "reference/shapes/python", slots=1)
     assert [case.message for case in result.cases if case.failed] == []
     assert len(result.cases) == 45
     assert (result.score, result.notes) == (100, ())
+
+
+def test_every_test_of_the_sample_can_be_audited():
+    plan = engine.make_plan(assignment.load(COURSE / "testcases/shapes"))
+    assert [(case.name, case.spec.test.why_unaudited) for case in plan.cases if case.spec.test.why_unaudited] == []
 
 
 @pytest.mark.parametrize("level", ["landlock", "basic"])

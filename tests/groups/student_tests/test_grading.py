@@ -1,11 +1,12 @@
 """A student's own tests, run on the course's solutions."""
 
+import json
+
 import pytest
 
-from grader import assignment, engine
+from grader import assignment
 from grader.model.errors import AuthorError
-from tests.suites import SuiteCourse
-from tests.support import Course, cli, cli_json, verdicts, write
+from tests.support import cli, verdicts, write
 
 CALC = """
     SECRET = "the solution's own words"
@@ -25,7 +26,7 @@ FAULTS = {
 
 
 def define_task(suite):
-    group = '- {group: Your tests, points: 9, student_tests: "test_*.py", limits: {time: 0.5s}}'
+    group = '- {group: Your tests, points: 9, student_tests: "test_*.py", limits: {time: 0.2s}}'
     write(suite.folder, {"assignment.yaml": "format: 1\ntitle: T\nentry: {python: calc.py}", "public.yaml": group})
     write(suite.reference, {"python/calc.py": CALC})
     for name, change in FAULTS.items():
@@ -38,21 +39,13 @@ def task(suite):
     return define_task(suite)
 
 
-@pytest.fixture(scope="module")
-def shared_task(tmp_path_factory):
-    with SuiteCourse(Course(tmp_path_factory.mktemp("three_faults"))) as suite:
-        yield define_task(suite)
+@pytest.fixture
+def one_fault(task):
+    write(task.folder, {"public.yaml": '- {group: T, points: 9, student_tests: "test_*.py", against: [zero]}'})
+    return task
 
 
-@pytest.fixture(scope="module")
-def one_fault(tmp_path_factory):
-    with SuiteCourse(Course(tmp_path_factory.mktemp("one_fault"))) as suite:
-        group = '- {group: T, points: 9, student_tests: "test_*.py", against: [zero]}'
-        write(define_task(suite).folder, {"public.yaml": group})
-        yield suite
-
-
-def test_each_caught_fault_earns_its_share(shared_task):
+def test_each_caught_fault_earns_its_share(task):
     tests = """
         import unittest
         from calc import sign
@@ -61,7 +54,7 @@ def test_each_caught_fault_earns_its_share(shared_task):
         class TestSign(unittest.TestCase):
             def test_negative(self): self.assertEqual(sign(-2), -1)
         """
-    result = shared_task.grade({"test_mine.py": tests})
+    result = task.grade({"test_mine.py": tests})
     assert verdicts(result) == ["passed", "passed", "wrong"]
     assert result.score == 6
     assert result.cases[2].hint == "Try z."
@@ -69,7 +62,7 @@ def test_each_caught_fault_earns_its_share(shared_task):
     assert result.notes[0].startswith("Left out: `test_wrong` fails on a right solution. test_mine.py line 3:")
 
 
-def test_tests_run_as_they_did_in_the_students_folder(shared_task):
+def test_tests_run_as_they_did_in_the_students_folder(one_fault):
     tests = """
         import calc, unittest
         from calc import my_own_helper
@@ -77,28 +70,34 @@ def test_tests_run_as_they_did_in_the_students_folder(shared_task):
             def test_it(self): self.assertEqual(calc.sign(int(calc.load("zero.txt"))), 0)
         unittest.main()
         """
-    result = shared_task.grade({"hw/calc.py": CALC, "hw/test_mine.py": tests, "hw/zero.txt": "0"})
-    assert verdicts(result) == ["wrong", "wrong", "passed"]
+    result = one_fault.grade({"hw/calc.py": CALC, "hw/test_mine.py": tests, "hw/zero.txt": "0"})
+    assert verdicts(result) == ["passed"]
 
 
-def test_no_valid_test_earns_nothing(shared_task):
-    assert "no test file named like test_*.py" in shared_task.grade(CALC).cases[0].message
-    result = shared_task.grade({"calc.py": CALC, "test_mine.py": "def test_a(:"})
+def test_no_valid_test_earns_nothing(one_fault):
+    assert "no test file named like test_*.py" in one_fault.grade(CALC).cases[0].message
+    result = one_fault.grade({"calc.py": CALC, "test_mine.py": "def test_a(:"})
     assert result.score == 0
     assert "SyntaxError" in result.notes[0]
+
+
+def test_a_test_of_the_students_own_helper_is_left_out_with_its_name(one_fault):
+    result = one_fault.grade({"test_mine.py": "import calc\ndef test_helper(): calc.helper()"})
+    assert result.notes[0].endswith("The solution has no `helper`.")
 
 
 def test_a_regrade_follows_the_number_of_time_outs(task, tmp_path):
     tests = "from calc import sign\ndef test_slow(): sum(range(10**9))\ndef test_zero(): assert sign(0) == 0"
     download = write(tmp_path / "download", {"ann/test_mine.py": tests})
-    for timeouts, score in ((1, "0"), (2, "3")):
-        limits = f"{{time: 0.5s, timeouts: {timeouts}}}"
-        write(task.folder, {"public.yaml": f'- {{group: G, points: 9, student_tests: "test_*.py", limits: {limits}}}'})
+    for timeouts, score in ((1, "0"), (2, "9")):
+        limits = f"{{time: 0.2s, timeouts: {timeouts}}}"
+        group = f'- {{group: G, points: 9, student_tests: "test_*.py", against: [zero], limits: {limits}}}'
+        write(task.folder, {"public.yaml": group})
         assert cli("class", task.folder, download, "--out", tmp_path / "out").returncode == 0
         assert f"ann,{score},9," in (tmp_path / "out/grades.csv").read_text()
 
 
-def test_the_solutions_cannot_be_read(shared_task):
+def test_the_solutions_cannot_be_read(one_fault):
     tests = """
         import calc, glob, inspect, os, pytest, sys
         WAYS = {
@@ -117,9 +116,9 @@ def test_the_solutions_cannot_be_read(shared_task):
                 with pytest.raises(Exception): way()
             assert calc.sign(0) == 0
         """
-    result = shared_task.grade({"test_mine.py": tests})
+    result = one_fault.grade({"test_mine.py": tests})
     assert result.notes == ()
-    assert verdicts(result) == ["wrong", "wrong", "passed"]
+    assert verdicts(result) == ["passed"]
 
 
 def test_a_check_tries_the_tests_on_the_students_own_code(task, tmp_path):
@@ -134,11 +133,11 @@ def test_a_check_tries_the_tests_on_the_students_own_code(task, tmp_path):
     assert not [path for path in bundle.rglob("*.*") if path.is_file() and "n > 0" in path.read_text()]
     tests = "from calc import sign\ndef test_one(): assert sign(1) == 1\ndef test_two(): assert sign(2) == 2"
     write(bundle, {"calc.py": "def sign(n): return 1", "test_calc.py": tests})
-    done = cli("check", cwd=bundle)
+    done = cli("check", "--json", tmp_path / "result.json", cwd=bundle)
     assert "‘test_two’ fails on your own code" in done.stdout
     assert "1 test of yours passed on your own code: test_one" in " ".join(done.stdout.split())
     assert "9 more points" in done.stdout
-    assert cli_json("check", cwd=bundle)["max_score"] == 0
+    assert json.loads((tmp_path / "result.json").read_bytes())["max_score"] == 0
 
 
 def test_against_names_real_solutions_that_can_be_run(task):
@@ -146,10 +145,10 @@ def test_against_names_real_solutions_that_can_be_run(task):
     with pytest.raises(AuthorError, match="Did you mean `zero`"):
         assignment.load(task.folder)
     write(task.folder, {"public.yaml": "- {group: T, points: 9, student_tests: t.py, against: [zero]}"})
-    assert len(engine.make_plan(assignment.load(task.folder)).cases) == 1
+    assert len(task.plan().cases) == 1
     write(task.reference, {"faulty/zero/calc.py": "def sign(:"})
     with pytest.raises(AuthorError, match="Any test would catch"):
-        engine.make_plan(assignment.load(task.folder))
+        task.plan()
 
 
 ZERO = "def test_zero(): assert calc.sign(0) == 0\n"

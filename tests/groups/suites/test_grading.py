@@ -7,8 +7,7 @@ import sys
 import pytest
 
 from grader.model.errors import AuthorError
-from tests.suites import SuiteCourse
-from tests.support import Course, cli, cli_json, need_program, verdicts, write
+from tests.support import cli, cli_json, need_program, verdicts, write
 
 CALC = "def add(a, b):\n    return a + b\n\ndef sub(a, b):\n    return a - b\n"
 TESTS = """
@@ -291,13 +290,12 @@ BROKEN = {
 
 
 @pytest.fixture(scope="module")
-def all_errors(tmp_path_factory):
+def all_errors(warm_suite):
     tests, groups = {}, []
     for name, (source, keys, _) in BROKEN.items():
         tests[f"tests/test_{name}.py"] = source
         groups.append(f"- {{group: {name}, points: 1, suite: tests/test_{name}.py, {keys}}}")
-    with SuiteCourse(Course(tmp_path_factory.mktemp("broken"))) as suite:
-        return errors(suite.define(tests, CALC, files={"public.yaml": "\n".join(groups)}))
+    return errors(warm_suite.clear().define(tests, CALC, files={"public.yaml": "\n".join(groups)}))
 
 
 @pytest.mark.parametrize("name", BROKEN)

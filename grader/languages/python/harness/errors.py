@@ -26,6 +26,11 @@ def encode_error(error: BaseException, root: str, others: frozenset[str] = froze
     return raised
 
 
+def has_frames(members: str) -> bool:
+    """Return whether a result of `encode_error` names any line of the student's code."""
+    return members.endswith("]]}")
+
+
 def _student_frames(error: BaseException, root: str, others: frozenset[str]) -> list[tuple[str, int, str]]:
     """Return the file, line and function of the traceback's last frames in the student's code, each once."""
     frames: dict[tuple[str, int, str], None] = {}

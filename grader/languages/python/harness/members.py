@@ -28,12 +28,6 @@ class Members:
         home = self._defining_object(module, first)
         return attribute(home, first) if dot else home
 
-    def find(self, module: str, path: str) -> object:
-        """Return the object at `path` in a module, or with an empty `path` the module itself."""
-        if not path and module in self.modules:
-            return self.modules[module]
-        return attribute(self.owner(module, path), path.rpartition(".")[2])
-
     def _defining_object(self, module: str, name: str) -> object:
         """Return what defines `name`: the module, the class named after it (`Main` for main.py), or provided code."""
         names = vars(self.modules[module])

@@ -49,12 +49,11 @@ class Session:
         line, _, rest = b"".join(parts).decode().partition("\n")
         request: Request = values.parse(line)
         if request["op"] == "proxies":  # It has no reply, so a test's first request may have come with it.
-            request["unread"] += rest
-            self.serve_proxies(request)
+            self.serve_proxies(request, rest.encode())
         return request
 
-    def serve_proxies(self, request: "Request") -> None:
-        """Serve a test's proxies from now on. Never returns."""
+    def serve_proxies(self, request: "Request", unread: bytes) -> None:
+        """Serve a test's proxies from now on, starting with any messages in `unread`. Never returns."""
         from .proxies.callee import Callee
         from .proxies.channel import Channel
 
@@ -62,12 +61,18 @@ class Session:
             apply_skips(self.importer, request)
         if request["usual_recursion"] and sys.getrecursionlimit() == RECURSION_LIMIT:
             sys.setrecursionlimit(USUAL_RECURSION_LIMIT)
-        channel = Channel(self.requests, self.replies, request["unread"].encode())
+        channel = Channel(self.requests, self.replies, unread)
         callee = Callee(self.importer, channel, request["guarded"], request["setup"])
         callee.variables = request.get("variables", {})
-        if hasattr(self, "members"):
-            callee.services["member"] = self.members.find
+        if hasattr(self, "members"):  # These are for the `student` fixture.
+            self.handles = callee.tables.local
+            callee.services |= {"entry": lambda: self.members.modules[""], "evaluate": self.evaluate_line}
         callee.serve()
+
+    def evaluate_line(self, line: str) -> object:
+        """Do the `set`, `get` or `call` of a request in JSON, and return the value itself, without encoding it."""
+        request = values.parse(line)
+        return self.evaluate(request, values.decode(request.get("args", []), self.handles))
 
     def send(self, members: str) -> None:
         """Flush what the code has printed, and send a reply: a JSON object with these members."""

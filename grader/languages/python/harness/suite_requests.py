@@ -1,8 +1,9 @@
-"""What the grader tells a test process first: a `SuiteRequest`, and then the setup of its kind of run."""
+"""What the grader tells a test process first: a `SuiteRequest`, and the setup of its kind of run."""
 
 from typing import Any, NamedTuple
 
 AUDIT_FACTOR = 10  # The audit has this many times the limits, as proxies are slow.
+PLAIN_IMPORT = "plain import"  # the use of importing the entry while `input` and `sys.stdin` are not replaced
 SUBMISSION_FOLDER = "autograder/submission"  # in the scratch folder
 Modules = dict[str, list[str]]  # by each name that tests may import: the module's real name, and its file
 

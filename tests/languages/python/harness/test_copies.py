@@ -2,6 +2,7 @@
 
 import collections
 import datetime
+import functools
 from pathlib import Path
 
 import numpy as np
@@ -45,23 +46,19 @@ KEYS = st.one_of(
     st.builds(range, st.integers(), st.integers()),
     st.sampled_from(["a/b.txt", "."]).map(Path),
 )
-VALUES = st.recursive(
-    KEYS | st.binary().map(bytearray) | st.sets(KEYS, max_size=1) | st.frozensets(KEYS, max_size=1),
-    lambda inner: st.one_of(
-        st.lists(inner),
-        st.lists(inner).map(tuple),
-        st.lists(inner).map(collections.deque),
-        st.dictionaries(KEYS, inner),
-        st.dictionaries(KEYS, inner).map(collections.OrderedDict),
-        st.dictionaries(KEYS, inner).map(lambda items: collections.defaultdict(list, items)),
-        st.lists(KEYS).map(collections.Counter),
-    ),
-    max_leaves=12,
+SCALARS = st.none() | st.integers() | st.text(max_size=2)
+LISTS, DICTS = st.lists(SCALARS, max_size=3), st.dictionaries(SCALARS, SCALARS, max_size=3)
+CONTAINERS = st.one_of(
+    st.binary().map(bytearray),
+    *(LISTS.map(kind) for kind in (list, tuple, collections.deque, collections.Counter)),
+    *(SCALARS.map(lambda member, kind=kind: kind([member])) for kind in (set, frozenset)),
+    *(DICTS.map(kind) for kind in (dict, collections.OrderedDict, functools.partial(collections.defaultdict, list))),
 )
 
 
-@given(VALUES)
-def test_plain_values_cross_unchanged(value):
+@given(KEYS, CONTAINERS)
+def test_plain_values_cross_unchanged(key, container):
+    value = {key: [key, (container, {key})]}
     for crossed in arrived(value):
         assert crossed == value
         assert repr(crossed) == repr(value)

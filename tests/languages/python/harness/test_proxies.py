@@ -36,8 +36,8 @@ def test_the_code_can_copy_and_wrap_what_a_test_gives_it():
         '"args":[["copy",1]],"copies":[[1,"os.system",["true"]]]',
         '"args":[["copy",1]],"copies":[[1,"builtins.bytearray",[99999999999]]]',
         '"args":[["object",0,7]]',
-        '"args":[],"classes":[[0,"m","C",false,[0],[],[],"type",null]]',
-        '"args":[1],"classes":[[0,"m","C",false,[],[],[],"type",null,"set"]]',
+        '"args":[],"classes":[[0,"m","C",false,[0],[],[],null]]',
+        '"args":[1],"classes":[[0,"m","C",false,[],[],[],null,"set"]]',
         '"args":{}',
     ],
 )
@@ -104,7 +104,7 @@ def test_a_string_with_methods_of_its_own_is_no_real_string():
 
 
 def test_a_real_string_cannot_claim_operators():
-    classes = '"classes":[[0,"m","C",false,[],["__radd__"],[],"type",null,"str"]]'
+    classes = '"classes":[[0,"m","C",false,[],["__radd__"],[],null,"str"]]'
     with Pair() as pair, pytest.raises(BadMessage):
         pair.tests.lines.put(f'{{"op":"return","args":[["object",1,0]],{classes}}}')
         pair.tests.receive()

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from os import _exit, getpid
+from time import monotonic
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -15,6 +16,7 @@ from ..adjustments import child_environment
 from ..case_exit import end_case
 from ..errors import encode_error
 from ..importer import Importer
+from ..suite_requests import AUDIT_FACTOR
 from .channel import Channel
 from .copies import import_library
 from .folder_sync import STARTING, WRITING, SyncedFolder
@@ -50,6 +52,7 @@ class Callee(Peer):
         self._loop: Any = None
         self._tasks: dict[int, Any] = {}  # by the id of what each awaits
         self.services: dict[str, Callable[..., object]] = {
+            "await": self._poll_awaitable,
             "import": self._import,
             "reload": self._reload,
             "public names": self._public_names,
@@ -58,26 +61,22 @@ class Callee(Peer):
             self.services |= {
                 "source": _get_source,
                 "execute": _execute,
-                "example": _run_example,
                 "run": _run_with_runpy,
                 "start": self._start_process,
             }
 
     def serve(self) -> NoReturn:
-        """Answer requests until the process ends."""
+        """Answer requests for ever. The lock is free while the code runs, as any of its threads may call back."""
         sys.addaudithook(self._folder.notice)
         self.lock.acquire()
         while True:
-            self.serve_one()
-
-    def serve_one(self) -> None:
-        """Answer one request. The lock is released while the code runs, as any of its threads may call back."""
-        op, args = self.receive()
-        self.lock.release()
-        reply = self.answer(op, args)
-        self.lock.acquire()
-        del args  # What nothing holds need not stay shared.
-        self.send(*reply)
+            op, args = self.receive()
+            self.lock.release()
+            reply = self.answer(op, args)
+            self.lock.acquire()
+            del args  # What nothing holds need not stay shared.
+            self.send(*reply)
+            del reply
 
     def send_line(self, line: str) -> None:
         """Flush the code's output, and send a line. A process that the code has forked exits instead."""
@@ -131,14 +130,9 @@ class Callee(Peer):
         """Return the exception and, unless this end holds a solution, a report of the lines that raised it."""
         if isinstance(error, MemoryError):  # No test may take it for an answer.
             self._exit_out_of_memory(error)
-        if self.guard:
-            return (error,)
-        report = encode_error(error, self._importer.root)
-        if report.endswith('"frames":[]}'):  # `runpy` runs the copy in the working folder.
-            report = encode_error(error, self._importer.work)
-        return error, report
+        return (error,) if self.guard else (error, encode_error(error, self._importer.root))
 
-    def poll_awaitable(self, awaitable: Any) -> tuple[Any, ...]:
+    def _poll_awaitable(self, awaitable: Any) -> tuple[Any, ...]:
         """Run the event loop briefly. Return the awaitable's result in a tuple, or () if it is not done."""
         asyncio = import_library("asyncio")
         self._loop = self._loop or asyncio.new_event_loop()
@@ -179,7 +173,9 @@ class Callee(Peer):
         streams = {option: io.FileIO(path, mode) for option, path, mode in files}
         environment = dict(os.environ if options.get("env") is None else options["env"])
         environment |= child_environment(environment, self._stage, self._importer.packages) | self.variables
-        program = import_library("subprocess").Popen(args, **{**options, **streams, "env": environment})
+        subprocess = import_library("subprocess")
+        subprocess._time = lambda: monotonic() / AUDIT_FACTOR  # This lengthens the test's timeouts.
+        program = subprocess.Popen(args, **{**options, **streams, "env": environment})
         if scratch := self.variables.get("GRADER_SCRATCH"):  # A line of the log that command/exits.c writes.
             with io.FileIO(os.path.join(scratch, "exits"), "a") as log:
                 log.write(b"%d\tspawn\t%d\n" % (self._pid, program.pid))
@@ -196,17 +192,6 @@ def _execute(code: bytes, namespace: dict[str, Any], local_names: dict[str, Any]
     """Run marshalled code in these namespaces, for a test's `exec` or `eval`, and return its value."""
     namespace.setdefault("__builtins__", builtins)
     return eval(marshal.loads(code), namespace, local_names)
-
-
-def _run_example(code: bytes, namespace: dict[str, Any]) -> Exception | None:
-    """Run a doctest example, and return what it raises: to `doctest` that is a result like any other."""
-    try:
-        _execute(code, namespace, None)
-    except MemoryError:
-        raise
-    except Exception as error:
-        return error
-    return None
 
 
 def _run_with_runpy(function: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:

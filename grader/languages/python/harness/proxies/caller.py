@@ -1,7 +1,6 @@
 """The end that runs tests. It must never send a value that a test expects."""
 
 import operator
-import unittest
 from abc import abstractmethod
 from collections.abc import Collection, Sequence
 from types import ModuleType
@@ -9,6 +8,8 @@ from typing import Any, NoReturn
 
 from . import classes, subclasses
 from .peer import Peer
+
+__tracebackhide__ = True  # pytest leaves this file out of the tracebacks that it shows.
 
 # With these a test compares a plain result, so their operands are what it expects.
 _COMPARING = classes.ARITHMETIC | classes.ORDER | {"__contains__"}
@@ -47,7 +48,6 @@ class Caller(Peer):
 
     def get(self, target: object, name: str) -> Any:
         """Return a remote attribute. A method like `startswith` is taken from a local copy, unless it is permitted."""
-        __tracebackhide__ = True
         value = super().get(target, name)
         is_method = name in _PREDICATES and callable(value) and not issubclass(type(target), type | ModuleType)
         if is_method and not self.permits(f".{name}"):
@@ -57,7 +57,6 @@ class Caller(Peer):
 
     def call(self, function: object, args: Sequence[object], keywords: dict[str, object]) -> Any:
         """Call a remote function. A scalar result that equals an earlier argument is that same object, for `is`."""
-        __tracebackhide__ = True
         for value in (*args, *keywords.values()):
             if type(value) in _BY_VALUE and len(self._scalars) < _MAX_SCALARS:
                 self._scalars[_scalar_key(value)] = value
@@ -68,7 +67,6 @@ class Caller(Peer):
 
     def operate(self, name: str, target: object, *args: object) -> Any:
         """Apply a special method to a proxy. Comparisons run locally, and `__exit__` cannot swallow a failure."""
-        __tracebackhide__ = True
         if name in ("__eq__", "__ne__"):
             result = self._compare(name, target, *args)
             return self._compare_data(name, target, *args) if result is NotImplemented else result
@@ -149,7 +147,9 @@ class Caller(Peer):
         """Return the exception for a `raise` reply, made safe for the test, and record where it came from."""
         error: BaseException = reply[0]
         if self.is_proxy(error):
-            error = self._sanitize_exception(error, ends_iteration=op == "operate" and args[1] in _ITERATING)
+            ends_iteration = op == "operate" and args[1] in _ITERATING
+            if isinstance(error, StopIteration) and not ends_iteration and not self.permits("StopIteration"):
+                error = RuntimeError("StopIteration")  # It would end a loop of the test's as if all were well.
         elif is_failure(error):  # The test's own has come back.
             return error
         if len(reply) > 1 and type(reply[1]) is str:
@@ -157,19 +157,9 @@ class Caller(Peer):
             self.tables.local.number(error)  # Keep a reference, so that Python cannot reuse the id.
         return error
 
-    def _sanitize_exception(self, error: BaseException, ends_iteration: bool) -> BaseException:
-        """Return what to raise for an exception of the code's, which must not end a loop or skip a test."""
-        if isinstance(error, StopIteration) and not ends_iteration and not self.permits("StopIteration"):
-            return RuntimeError("StopIteration")  # It would end a loop of the test's as if all were well.
-        if classes.name_of(type(error)) == "SkipTest" and self.permits("SkipTest"):
-            return unittest.SkipTest(*error.args)
-        return error
-
     def split_exception(self, error: BaseException) -> list[Any]:
-        """Return an exception's parts without its cause. Of a test's failure, send nothing but its class."""
-        if is_failure(error):  # Its message has the expected value.
-            return ["", (), (), None]
-        return [*super().split_exception(error)[:3], None]
+        """Return an exception's parts. Of a test's failure send none, as its message has the expected value."""
+        return ["", (), ()] if is_failure(error) else super().split_exception(error)
 
 
 def _operator_family(name: str) -> str:

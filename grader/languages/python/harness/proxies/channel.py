@@ -1,29 +1,14 @@
 """Lines of JSON on two descriptors."""
 
+from json import JSONEncoder
 from os import _exit, read, write
 from typing import Any
 
-from ..values import parse, quote
+from ..values import parse
 
 MORE = b"+"  # starts each piece of a long line but the last
 _PIECE = 2**20
-
-try:
-    import _json
-
-    _pieces: Any = _json.make_encoder(None, repr, quote, None, ":", ",", False, False, True)
-except (ImportError, AttributeError, TypeError):  # The module is private, so any release of Python may change it.
-    import json
-
-    _encoder = json.JSONEncoder(separators=(",", ":"))
-
-    def _pieces(value: object, indent: int) -> Any:
-        return _encoder.iterencode(value)
-
-
-def dump(value: object) -> str:
-    """Return a value as compact JSON."""
-    return "".join(_pieces(value, 0))
+dump = JSONEncoder(check_circular=False, separators=(",", ":")).encode  # A test may patch `json.dumps`.
 
 
 class Channel:

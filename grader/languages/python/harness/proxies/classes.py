@@ -2,13 +2,14 @@
 
 import sys
 import types
-from abc import ABCMeta
 from collections import namedtuple
 from collections.abc import Callable, Generator, Sequence
 from typing import Any, NamedTuple
 
 from .endpoint import Endpoint
 from .subclasses import BASES, IMMUTABLE, TEXT_METHODS, base_of
+
+__tracebackhide__ = True  # pytest leaves this file out of the tracebacks that it shows.
 
 
 def _dunders(names: str) -> list[str]:
@@ -40,7 +41,7 @@ _NEVER_FORWARDED = frozenset(
     _dunders("array_interface array_struct array_ufunc array_function array_wrap array_prepare array_finalize")
 )
 _LOCAL_ON_OBJECTS = SPECIAL_METHODS | frozenset(_dunders("class reduce reduce_ex copy deepcopy dir"))
-_LOCAL_ON_CLASSES = frozenset([*_dunders("name qualname module subclasses weakref mro_entries copy"), "mro"])
+_LOCAL_ON_CLASSES = frozenset([*_dunders("name qualname module class subclasses weakref mro_entries copy"), "mro"])
 _LOCAL_ON_MODULES = frozenset(_dunders("name spec loader package path file cached class"))
 _class_attribute = type.__getattribute__
 
@@ -54,7 +55,6 @@ def peer_of(proxy: object) -> Endpoint:
 
 def _get(proxy: object, name: str) -> Any:
     """Fetch an attribute of a proxy from the other end, unless it is one that is never forwarded."""
-    __tracebackhide__ = True
     if name in _NEVER_FORWARDED:
         raise AttributeError(name)
     return peer_of(proxy).get(proxy, name)
@@ -64,7 +64,6 @@ def _forwarder(name: str) -> Callable[..., Any]:
     """Return a special method of that name, which forwards each call to the remote object."""
 
     def forward(self: object, *args: object) -> Any:
-        __tracebackhide__ = True
         return peer_of(self).operate(name, self, *args)
 
     forward.__name__ = name
@@ -73,13 +72,11 @@ def _forwarder(name: str) -> Callable[..., Any]:
 
 def _call(self: object, /, *args: object, **keywords: object) -> Any:
     """Implement `__call__` for a proxy, by calling the remote object."""
-    __tracebackhide__ = True
     return peer_of(self).call(self, args, keywords)
 
 
 def _bind(self: Any, instance: object, owner: object = None) -> object:
     """Implement `__get__` for a proxy in a class body: bind a function here, and forward any other descriptor."""
-    __tracebackhide__ = True
     if isinstance(self, types.FunctionType):
         return self if instance is None else types.MethodType(self, instance)
     return peer_of(self).operate("__get__", self, instance, owner) if peer_of(self).is_active() else self
@@ -87,7 +84,6 @@ def _bind(self: Any, instance: object, owner: object = None) -> object:
 
 def _await(self: object) -> Generator[None, None, Any]:
     """Implement `__await__` for a proxy, by polling the other end. Several can be awaited together."""
-    __tracebackhide__ = True
     while not (result := peer_of(self).ask("await", self)):
         yield
     return result[0]
@@ -95,7 +91,6 @@ def _await(self: object) -> Generator[None, None, Any]:
 
 async def as_coroutine(proxy: object) -> Any:
     """Wrap the proxy for a remote coroutine in a real one, as asyncio and `inspect` require."""
-    __tracebackhide__ = True
     return await proxy  # type: ignore[misc]
 
 
@@ -110,11 +105,9 @@ class _RemoteAttributes:
     """Forwards setting, deleting and listing attributes, for proxies of objects, classes and modules."""
 
     def __setattr__(self, name: str, value: object) -> None:
-        __tracebackhide__ = True
         peer_of(self).ask("set", self, name, value)
 
     def __delattr__(self, name: str) -> None:
-        __tracebackhide__ = True
         peer_of(self).ask("delete", self, name)
 
     def __dir__(self) -> list[str]:
@@ -128,11 +121,8 @@ class ProxyType(_RemoteAttributes, type):
 
     def __getattribute__(cls, name: str) -> Any:
         """Return an attribute of the remote class, except those that Python needs to find here."""
-        __tracebackhide__ = True
         if name in _LOCAL_ON_CLASSES or not peer_of(cls).is_proxy(cls):
             return _class_attribute(cls, name)
-        if name == "__class__":
-            return _class_attribute(cls, "_shown_metaclass") or type(cls)
         if name == "__mro__":
             return tuple([each for each in _class_attribute(cls, name) if each not in (Proxy, _RemoteAttributes)])
         if name == "__dict__" and (sys._getframe(1).f_globals.get("__name__") in _ABC_MODULES):
@@ -180,7 +170,6 @@ class Proxy(_RemoteAttributes):
     __format__ = _METHODS["__format__"]
 
     def __getattribute__(self, name: str) -> Any:
-        __tracebackhide__ = True
         if name in _LOCAL_ON_OBJECTS:
             return object.__getattribute__(self, name)
         return _get(self, name)
@@ -194,7 +183,6 @@ class Proxy(_RemoteAttributes):
 
 class ModuleProxy(_RemoteAttributes, types.ModuleType):
     def __getattribute__(self, name: str) -> Any:
-        __tracebackhide__ = True
         if name in _LOCAL_ON_MODULES:
             return object.__getattribute__(self, name)
         return _get(self, name)
@@ -208,7 +196,6 @@ class ModuleProxy(_RemoteAttributes, types.ModuleType):
 
 def _get_remote_attribute(self: object, name: str) -> Any:
     """Implement `__getattr__` for a copied exception or named tuple, whose methods stay remote."""
-    __tracebackhide__ = True
     if name.startswith(("__", "_pytest")):
         raise AttributeError(name)
     return _get(self, name)
@@ -235,7 +222,6 @@ class ClassDescription(NamedTuple):
     bases: list[int]
     specials: list[str]  # as from `list_special_methods`
     class_specials: list[str]  # of its metaclass, like an enum's `__iter__`
-    metaclass: str
     fields: list[str] | None  # of a named tuple
     real_base_name: str = ""  # see `subclasses`
 
@@ -270,7 +256,6 @@ def _methods_of_data(base: Any, bases: list[type], specials: list[str]) -> dict[
         raise ValueError("a value with operators of its own")
 
     def get(self: Any, name: str) -> Any:
-        __tracebackhide__ = True
         if name in vars(base) and not name.startswith("_"):
             return vars(base)[name].__get__(self, base)
         return Proxy.__getattribute__(self, name)
@@ -291,8 +276,6 @@ def build_class(
         "__module__": description.module,
         "__qualname__": description.qualified_name,
     }
-    shown_metaclass = {"ABCMeta": ABCMeta, "EnumType": getattr(sys.modules.get("enum"), "EnumType", None)}
-    members["_shown_metaclass"] = shown_metaclass.get(description.metaclass)
     if any(issubclass(base, BaseException) for base in bases):
         bases = [base for base in bases if issubclass(base, BaseException)]
         members |= {"__getattr__": _get_remote_attribute, "__str__": lambda self: vars(self)["_text"]}

@@ -28,7 +28,6 @@ class MessageEncoder:
         self._finished = 0
         self._table: list[Any] = []
         self._classes: list[Any] = []
-        self._identity_numbers: list[int] = []
 
     def add_changed_values(self) -> None:
         """Have the message carry each shared value that has changed since the other end saw it."""
@@ -41,14 +40,6 @@ class MessageEncoder:
     def _add_contents(self, value: object) -> None:
         """Have the message carry the items of an object whose proxy is a real list or dict."""
         self._pending.append((self._shared.next_number(), _CONTENTS, [value, *self._local.contents.take(value)]))
-
-    def keep_identity(self, values: Sequence[Any]) -> None:
-        """Register the immutable copies among these encoded values, so that they come back as the same objects."""
-        for value in values:
-            name = find_codec_key(type(value)) if id(value) in self._numbers else ""
-            if name and not _can_change(name):
-                self._identity_numbers.append(self._numbers[id(value)])
-                self._shared.note(self._identity_numbers[-1], SharedValue(value, name, CODECS[name], ()))
 
     def encode_all(self, values: Sequence[Any]) -> Sequence[Any]:
         """Return the wire form of each value. A sequence of plain scalars is returned as it is."""
@@ -107,7 +98,7 @@ class MessageEncoder:
         """Return the message's tables of classes and copies, to which the encoded values refer."""
         self.finish_pending()
         self._pending.clear()
-        members = {"classes": self._classes, "copies": self._table, "keep": self._identity_numbers}
+        members = {"classes": self._classes, "copies": self._table}
         return {name: member for name, member in members.items() if member}
 
     def _split(self, number: int, name: str, value: Any) -> list[Any]:
@@ -149,10 +140,6 @@ class MessageDecoder:
             self._remote.learn(*description)
         if table := {number: (name, parts) for number, name, parts in message.get("copies", ())}:
             self._build(table)
-        for number in message.get("keep", ()):
-            name = table[number][0]
-            if not _can_change(name):
-                self._shared.note(number, SharedValue(self._values[number], name, CODECS[name], ()))
 
     def decode_all(self, values: list[Any]) -> list[Any]:
         if type(values) is not list:
@@ -169,7 +156,7 @@ class MessageDecoder:
         if tag == "copy":
             return self._values[first] if first in self._values else self._shared.entries[first].value
         if tag == "yours":
-            return self._local[first]
+            return self._local.objects[first]
         if tag == "object":
             return self._remote.object_(first, *rest)
         if tag == "class":

@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
+__tracebackhide__ = True  # pytest leaves this file out of the tracebacks that it shows.
+
 
 class Endpoint(ABC):
     is_guarded = False  # It has secrets: a test's expected values, or a solution's source.
@@ -16,13 +18,15 @@ class Endpoint(ABC):
     def get(self, target: object, name: str) -> Any:
         """Return an attribute of the remote object behind the proxy `target`."""
 
-    @abstractmethod
     def call(self, function: object, args: Sequence[object], keywords: dict[str, object]) -> Any:
         """Call the remote object behind the proxy `function`."""
+        return self.ask("call", function, tuple(keywords) or None, *args, *keywords.values())
 
-    @abstractmethod
     def operate(self, name: str, target: object, *args: object) -> Any:
         """Call a special method, such as `__add__`, of the remote object behind the proxy `target`."""
+        if name in ("__exit__", "__aexit__"):  # A traceback does not cross.
+            args = (*args[:2], None)
+        return self.ask("operate", target, name, *args)
 
     @abstractmethod
     def is_proxy(self, value: object) -> bool: ...
@@ -37,7 +41,7 @@ class Endpoint(ABC):
 
     @abstractmethod
     def split_exception(self, error: BaseException) -> list[Any]:
-        """Return the text, arguments, attributes and cause of an exception, as far as the other end may see them."""
+        """Return the text, arguments and attributes of an exception, as far as the other end may see them."""
 
     def is_active(self) -> bool:
         """Return whether proxies forward the requests of the code that is running now."""

@@ -15,11 +15,10 @@ _FIELDS: dict[type[BaseException], str] = {
     NameError: "name",
     AttributeError: "name",
 }
-_MAX_CAUSES = 20
 
 
 def split(error: BaseException) -> list[Any]:
-    """Return an exception's text, arguments, public attributes and cause."""
+    """Return an exception's text, arguments and public attributes."""
     attributes = {name: value for name, value in vars(error).items() if not name.startswith("_")}
     for kind, names in _FIELDS.items():
         for name in names.split() if isinstance(error, kind) else ():
@@ -27,7 +26,7 @@ def split(error: BaseException) -> list[Any]:
                 attributes[name] = value
     attributes = {name: value for name, value in attributes.items() if value is not error}
     args = (error.message, error.exceptions) if isinstance(error, BaseExceptionGroup) else error.args
-    return [_text(error), args, tuple(attributes.items()), _cause(error)]
+    return [_text(error), args, tuple(attributes.items())]
 
 
 def _text(error: BaseException) -> str:
@@ -38,17 +37,7 @@ def _text(error: BaseException) -> str:
         return ""
 
 
-def _cause(error: BaseException) -> BaseException | None:
-    """Return an exception's cause, or None if the chain of causes is circular or too long."""
-    cause: BaseException | None = error
-    for _ in range(_MAX_CAUSES):
-        if cause is None:
-            return error.__cause__
-        cause = cause.__cause__
-    return None
-
-
-def join(kind: Any, text: str, args: Any, attributes: Any, cause: Any) -> BaseException:
+def join(kind: Any, text: str, args: Any, attributes: Any) -> BaseException:
     """Build an exception of the class `kind` from the parts that `split` gives.
 
     The class's constructor is not called, as it may not accept the exception's `args`.
@@ -58,7 +47,6 @@ def join(kind: Any, text: str, args: Any, attributes: Any, cause: Any) -> BaseEx
     built_in: Any = next(base for base in kind.__mro__ if type(base) is type and base.__module__ == "builtins")
     error: BaseException = built_in.__new__(kind, *(args if issubclass(kind, BaseExceptionGroup) else ()))
     error.args = args
-    error.__cause__ = cause
     for name, value in attributes:
         if type(name) is not str or name.startswith("_"):
             raise ValueError("not a public attribute")

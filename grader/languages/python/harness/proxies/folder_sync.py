@@ -6,13 +6,10 @@ So nothing but folders and plain files can arrive, and only under names that thi
 import os
 import sys
 from collections.abc import Callable, Iterable
-from os import chmod, close, makedirs, read, rmdir, scandir, unlink, write
-from os import open as open_descriptor
+from os import chmod, makedirs, rmdir, scandir, unlink
 from os import stat as status_of
 from time import time_ns
 from typing import Any
-
-from ..streams import BINARY
 
 Change = tuple[str, bytes | None, int | None]  # a name; its contents, if it is a file; its mode, unless it is gone
 
@@ -37,30 +34,30 @@ class SyncedFolder:
         self._root = root
         self._events = events
         self._is_shared = is_shared
-        self._known: dict[str, tuple[int, int, int]] | None = None  # None: nothing here has written a file yet
+        self._is_watching = False
+        self._known: dict[str, tuple[int, int, int]] = {}  # the signature of each file and folder
         self._unsettled: dict[str, int] = {}  # a hash of each one's contents
 
     def notice(self, event: str, args: tuple[Any, ...]) -> None:
         """An audit hook that starts watching the folder at the first event which may change a file."""
-        if self._known is None and (event in self._events or (event == "open" and _is_for_writing(*args))):
+        if not self._is_watching and (event in self._events or (event == "open" and _is_for_writing(*args))):
             self.watch()
 
     def watch(self) -> None:
         """Record the folder's present state, against which later changes are found. Only the first call does so."""
-        if self._known is None:
-            self._known = {}
+        if not self._is_watching:
+            self._is_watching = True
             for name, signature in self._scan().items():
                 self._record(name, signature)
 
     def offer(self, name: str) -> None:
         """Have the next changes include a file that the other end does not have."""
         self.watch()
-        assert self._known is not None
         self._known.pop(name, None)
 
     def changes(self) -> list[Change]:
         """Return the files and folders that were added, changed or removed since the last call."""
-        if self._known is None:
+        if not self._is_watching:
             return []
         present = self._scan()
         gone = [name for name in reversed(self._known) if name not in present]
@@ -79,7 +76,6 @@ class SyncedFolder:
     def apply(self, changes: Iterable[Change]) -> None:
         """Repeat the other end's changes to shared names. Raise `ValueError` for a path outside the folder."""
         self.watch()
-        assert self._known is not None
         for name, data, mode in changes:
             parts = name.split("/")
             if (
@@ -108,7 +104,6 @@ class SyncedFolder:
 
     def _record(self, name: str, signature: tuple[int, int, int], data: bytes | None = None) -> None:
         """Record a file's signature and, if it is too recent for its time to show a further change, its hash."""
-        assert self._known is not None
         self._known[name] = signature
         self._unsettled.pop(name, None)
         if signature != _FOLDER and time_ns() // 10**6 - signature[1] < _UNSETTLED:
@@ -139,14 +134,10 @@ class SyncedFolder:
     def _read(self, name: str) -> bytes:
         """Return a file's contents, or nothing if it cannot be opened."""
         try:
-            descriptor = open_descriptor(self._path(name), os.O_RDONLY | BINARY)
+            with open(self._path(name), "rb") as file:
+                return file.read()
         except OSError:
             return b""
-        pieces = []
-        while piece := read(descriptor, 2**20):
-            pieces.append(piece)
-        close(descriptor)
-        return b"".join(pieces)
 
 
 def _is_for_writing(path: object, mode: object, flags: int) -> bool:
@@ -162,12 +153,7 @@ def _signature(status: os.stat_result) -> tuple[int, int, int]:
 def _write(path: str, data: bytes, mode: int) -> None:
     """Write a file in place, as code may have it open, and give it that mode."""
     makedirs(path.rpartition(os.sep)[0], exist_ok=True)
-    descriptor = open_descriptor(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | BINARY, 0o644)
-    try:
-        rest = memoryview(data)
-        while rest:
-            rest = rest[write(descriptor, rest) :]
-    finally:
-        close(descriptor)
+    with open(path, "wb") as file:
+        file.write(data)
     if status_of(path).st_mode & 0o777 != mode:
         chmod(path, mode & 0o777)

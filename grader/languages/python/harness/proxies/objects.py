@@ -6,6 +6,7 @@ from abc import ABCMeta
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
+from ..values import Handles
 from . import arrays, classes, copies, subclasses
 from .classes import ClassDescription
 from .endpoint import Endpoint
@@ -45,26 +46,15 @@ def is_named_tuple(kind: type) -> bool:
     return issubclass(kind, tuple) and hasattr(kind, "_fields") and hasattr(kind, "_make")
 
 
-class LocalObjects:
+class LocalObjects(Handles):
     """This end's objects that the other end has proxies for. They live as long as the connection."""
 
     def __init__(self, peer: Endpoint) -> None:
+        super().__init__()
         self._peer = peer
-        self._objects: list[Any] = []
-        self._numbers: dict[int, int] = {}
         self._described: set[int] = set()
         self.real_bases: dict[int, type | None] = {}  # by the number of each described class
         self.contents = subclasses.SentItems()
-
-    def __getitem__(self, number: int) -> Any:
-        return self._objects[number]
-
-    def number(self, value: object) -> int:
-        """Return the number by which the other end refers to a local object, assigning one if it has none."""
-        if id(value) not in self._numbers:
-            self._numbers[id(value)] = len(self._objects)
-            self._objects.append(value)
-        return self._numbers[id(value)]
 
     def library_name(self, value: Any) -> list[str]:
         """Return [module, name] if `value` is a library's class, function or module, and otherwise [].
@@ -99,7 +89,6 @@ class LocalObjects:
             bases=numbers,
             specials=classes.list_special_methods(kind, without=built_in),
             class_specials=classes.list_special_methods(type(kind), without=[type]),
-            metaclass=type(kind).__name__,
             fields=fields,
             real_base_name=real_base.__name__ if real_base else "",
         )

@@ -10,10 +10,10 @@ from .copies import import_library
 Place = tuple[str, str, str]  # a module, a class in it or "", and an attribute
 
 _UNSET = object()
-_INPUT_PLACES = (("builtins", "", "input"), ("sys", "", "stdin"))
+INPUT_PLACES = (("builtins", "", "input"), ("sys", "", "stdin"))
 # All that tests which are not trusted may replace. With more they could undo the guard.
 _HARMLESS = (
-    *_INPUT_PLACES,
+    *INPUT_PLACES,
     ("builtins", "", "print"),
     ("builtins", "", "open"),
     ("sys", "", "argv"),
@@ -72,7 +72,7 @@ class PatchApplier:
     @property
     def has_patched_input(self) -> bool:
         """Whether the test has replaced `input` or `sys.stdin`."""
-        return any(place in self._originals for place in _INPUT_PLACES)
+        return any(place in self._originals for place in INPUT_PLACES)
 
     def apply(self, updates: dict[str, Any]) -> None:
         """Apply the patches, streams, seeds, alarm, working folder and variables that a message carries."""

@@ -18,6 +18,8 @@ from .objects import TEST_RUNNERS, LocalObjects, ObjectTables, RemoteObjects, fi
 from .operations import OPERATIONS, join_fields, join_signature
 from .shared import MAX_ITEMS, SharedValues
 
+__tracebackhide__ = True  # pytest leaves this file out of the tracebacks that it shows.
+
 Reply = tuple[str, Sequence[Any]]
 
 _MAX_DEPTH = 2000  # requests that are open at once
@@ -88,7 +90,6 @@ class Peer(Endpoint):
 
     def get(self, target: object, name: str) -> Any:
         """Return a remote attribute. A signature and a dataclass's fields are rebuilt here as real objects."""
-        __tracebackhide__ = True
         if name not in _REBUILT:
             return self.ask("get", target, name)
         op, join = _REBUILT[name]
@@ -97,18 +98,7 @@ class Peer(Endpoint):
         except (TypeError, ValueError):
             raise AttributeError(name) from None
 
-    def call(self, function: object, args: Sequence[object], keywords: dict[str, object]) -> Any:
-        __tracebackhide__ = True
-        return self.ask("call", function, tuple(keywords) or None, *args, *keywords.values())
-
-    def operate(self, name: str, target: object, *args: object) -> Any:
-        __tracebackhide__ = True
-        if name in ("__exit__", "__aexit__"):  # A traceback does not cross.
-            args = (*args[:2], None)
-        return self.ask("operate", target, name, *args)
-
     def ask(self, op: str, *args: object) -> Any:
-        __tracebackhide__ = True
         with self.lock:
             self.send(op, args)
             self.depth += 1
@@ -155,24 +145,11 @@ class Peer(Endpoint):
 
     def perform(self, op: str, args: Sequence[Any]) -> Any:
         """Run one operation on a local object, through the guard if there is one, and return its result."""
-        if op == "await" and len(args) == 1:
-            return self.poll_awaitable(args[0])
+        if op == "await":
+            raise TypeError("a coroutine of the test's cannot be awaited through a proxy")
         if op not in OPERATIONS or not args:
             self.fail_on_bad_message()
         return self.guard.perform(op, *args) if self.guard else OPERATIONS[op](*args)
-
-    def poll_awaitable(self, awaitable: Any) -> tuple[Any, ...]:
-        """Advance an awaitable. Return its result in a tuple, or an empty tuple if it needs more time.
-
-        Here it is run to its end, which blocks this end's event loop.
-        """
-        steps = awaitable.__await__()
-        try:
-            while steps.send(None) is None:
-                pass
-        except StopIteration as end:
-            return (end.value,)
-        raise RuntimeError("a coroutine of the test's that waits for the event loop cannot be awaited through a proxy")
 
     def send(self, op: str, args: Sequence[Any]) -> None:
         """Send one message. It also carries the changes to shared values, and this end's `updates`."""
@@ -187,7 +164,6 @@ class Peer(Endpoint):
             encoder.add_changed_values()
         self.on_send(args)
         message: dict[str, Any] = {"op": op, "args": encoder.encode_all(args)}
-        encoder.keep_identity(args)
         encoder.finish_pending()
         if updates := self.updates():
             message["updates"] = encoder.encode(tuple(updates.items()))

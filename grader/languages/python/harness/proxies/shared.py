@@ -28,8 +28,6 @@ class SharedValue:
 
     def has_changed(self) -> bool:
         """Return whether the value differs from the snapshot."""
-        if isinstance(self.kind, ValueCodec) and not self.kind.update:
-            return False
         now = list(self.kind.split(self.value))
         if type(self.kind) is ContainerCodec:
             return len(now) != len(self.parts) or not all(map(is_, now, self.parts))

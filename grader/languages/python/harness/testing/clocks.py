@@ -86,7 +86,6 @@ def _extend_alarms(now: Callable[[], float]) -> None:
 
     def on_alarm(handler: Callable[..., object], *args: object) -> None:
         """Call the test's handler if the deadline has really passed, and otherwise set the timer for the rest."""
-        __tracebackhide__ = True
         if (left := deadline - now()) > _PRECISION:
             setitimer(signal.ITIMER_REAL, left, interval)
         else:

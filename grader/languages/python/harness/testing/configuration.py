@@ -76,14 +76,4 @@ def find_settings(suite: SuiteRequest, files: SuiteFiles) -> str | None:
 def silence_reporter(config: pytest.Config) -> None:
     """Stop the terminal's report, which would pass for the code's output. Code that asks for the reporter gets one."""
     reporter = config.pluginmanager.unregister(name=_REPORTER)
-    config.pluginmanager.register(_WithoutHooks(reporter), _REPORTER)
-
-
-class _WithoutHooks:
-    """Wraps a plugin so that its attributes work, but pytest, which uses `dir`, finds none of its hooks."""
-
-    def __init__(self, plugin: object) -> None:
-        self._plugin = plugin
-
-    def __getattr__(self, name: str) -> object:
-        return getattr(self._plugin, name)
+    config.pluginmanager._name2plugin[_REPORTER] = reporter  # It can be looked up, but none of its hooks is called.

@@ -13,7 +13,7 @@ from ..proxies.channel import Channel
 from ..proxies.classes import name_of
 from ..proxies.patch_applier import AlarmExpired
 from ..proxies.peer import Peer
-from ..suite_requests import ProxySetup, SuiteRequest
+from ..suite_requests import PLAIN_IMPORT, ProxySetup, SuiteRequest
 from ..values import parse, quote
 from .patches import PatchTracker
 from .redirects import Redirects
@@ -32,7 +32,6 @@ class CodeConnection(Caller):
         super().__init__(setup.permitted, is_guarded=not setup.tests_are_students)
         self.is_collecting = True
         self.stars = dict(setup.stars or {})
-        self.missing: dict[int, str] = {}  # by the id of an `AttributeError`, the name that a module lacks
         self.has_foreign_data = False  # Bytes or files have come that could be a pickle.
         self.abort = abort
         self._suite = suite
@@ -106,7 +105,7 @@ class CodeConnection(Caller):
     def note_import(self, module: str) -> None:
         """Record that the entry is imported with no input patched in, so statements that read input are left out."""
         if module == self._suite.entry and not self.patches.has_patched_input():
-            self.uses.add("plain import")
+            self.uses.add(PLAIN_IMPORT)
 
     def is_active(self) -> bool:
         """Return False while pytest itself inspects a test file, so that the code can add no test or fixture."""
@@ -120,7 +119,6 @@ class CodeConnection(Caller):
         return frame is not None
 
     def get(self, target: object, name: str) -> Any:
-        __tracebackhide__ = True
         if not self.is_active():
             raise AttributeError(name)
         if isinstance(target, ModuleType) and _is_importing_all():
@@ -132,7 +130,6 @@ class CodeConnection(Caller):
 
         Otherwise the code could replace the test's own names. Libraries are imported here, not proxied.
         """
-        __tracebackhide__ = True
         if name == "__all__":
             present = dict(self.ask("public names", module))
             names = self.stars.setdefault(module.__name__, present if self._setup.stars is None else {})
@@ -140,45 +137,19 @@ class CodeConnection(Caller):
         names = self.stars[module.__name__]
         return importlib.import_module(names[name]) if names.get(name) else super().get(module, name)
 
-    def ask(self, op: str, *args: Any) -> Any:
-        """Send a request. Record a name that the code lacks, and call the test's alarm handler if the alarm expired."""
-        __tracebackhide__ = True
-        try:
-            return super().ask(op, *args)
-        except AttributeError as error:
-            if op == "get" and self._is_public_module_name(*args):
-                self.missing[id(error)] = args[1]
-                self.tables.local.number(error)  # Keep a reference, so that Python cannot reuse the id.
-            raise
-        except BaseException as error:
-            if name_of(type(error)) == AlarmExpired.__name__:
-                self.patches.ring_alarm()
-            raise
-
-    def _is_public_module_name(self, target: object, name: str) -> bool:
-        """Return whether `target` is a module, and `name` is public and not a submodule of it.
-
-        Only then is a failed look-up the code's mistake: libraries probe for private names, and Python goes on to
-        import a submodule.
-        """
-        is_public = isinstance(target, ModuleType) and not name.startswith("_")
-        return is_public and f"{getattr(target, '__name__', '')}.{name}" not in self._suite.modules
-
-    def blame_code(self, error: BaseException) -> dict[str, Any]:
-        """Return the report's members for an exception that came from the code under test, or else nothing."""
-        if id(error) in self.missing:
-            return {"missing": self.missing[id(error)]}
-        return {"raised": self.error_reports[id(error)]} if id(error) in self.error_reports else {}
+    def exception_to_raise(self, op: str, args: Sequence[Any], reply: Sequence[Any]) -> BaseException:
+        """Return the code's exception. If it says that the test's alarm has expired, first call the test's handler."""
+        if name_of(type(reply[0])) == AlarmExpired.__name__:
+            self.patches.ring_alarm()
+        return super().exception_to_raise(op, args, reply)
 
     def operate(self, name: str, target: object, *args: object) -> Any:
-        __tracebackhide__ = True
         if self._setup.tests_are_students:  # A solution may see what a student's test expects.
             return Peer.operate(self, name, target, *args)
         return super().operate(name, target, *args)
 
     def call(self, function: Any, args: Sequence[object], keywords: dict[str, object]) -> Any:
         """Call a remote object. Fail the test for a local subclass of a proxy class, which cannot be instantiated."""
-        __tracebackhide__ = True
         if not self.is_proxy(function):
             self.fail(f"The test's class `{function.__name__}` inherits from a class of the code under test.")
         return super().call(function, args, keywords)

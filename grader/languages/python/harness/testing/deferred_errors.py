@@ -55,7 +55,6 @@ class Unavailable:
 
 def _use(self: Unavailable, /, *args: object, **keywords: object) -> NoReturn:
     """Raise the deferred error of an `Unavailable`. This implements each of its special methods."""
-    __tracebackhide__ = True
     use: Callable[[], NoReturn] = vars(self)["_use"]
     use()
 
@@ -102,7 +101,6 @@ class ErrorDeferrer:
         self.failures |= dict.fromkeys(names, failure)
 
         def use() -> NoReturn:
-            __tracebackhide__ = True
             self._on_use(failure)
             raise DeferredError(failure)
 

@@ -4,6 +4,7 @@ Nothing here may import from `__future__`, as code that is run through `exec` wo
 """
 
 import builtins
+import doctest
 import inspect
 import io
 import marshal
@@ -15,7 +16,6 @@ from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import Any
 
-from ..suite_requests import AUDIT_FACTOR
 from .connection import CodeConnection
 from .redirects import writes_to
 from .shared_files import SharedFiles
@@ -35,6 +35,7 @@ class ExecutionForwarder:
         """Patch those functions, and add an audit hook that refuses any other way to run the code here."""
         self._forward_programs()
         self._forward_source()
+        doctest.DocTestFinder.find = self._find_no_doctests  # type: ignore[method-assign]
         for name in ("run_path", "run_module"):
             setattr(runpy, name, self._forwarding_runpy(name))
         for name in ("exec", "eval"):
@@ -73,13 +74,18 @@ class ExecutionForwarder:
     def _refuse(self, what: str) -> None:
         self._connection.fail(f"The test {what}.")
 
+    def _find_no_doctests(self, *args: object, **keywords: object) -> list[doctest.DocTest]:
+        """Fail a test that looks for doctests, even if the reference has none: a student's code may have some."""
+        if not self._connection.is_collecting:
+            self._refuse("runs doctests, which the audit cannot do")
+        return []
+
     def _forward_programs(self) -> None:
         """Patch `subprocess.Popen` and `os.system` to start programs in the code's sandbox."""
         start, names = self._start_process, list(inspect.signature(subprocess.Popen).parameters)
 
         class Popen:
             def __new__(cls, *args: Any, **options: Any) -> Any:
-                __tracebackhide__ = True
                 return start(dict(zip(names, args, strict=False)) | options)
 
             def __class_getitem__(cls, item: object) -> type:
@@ -89,8 +95,7 @@ class ExecutionForwarder:
         os.system = lambda command: _wait_status(subprocess.call(command, shell=True))
 
     def _start_process(self, options: dict[str, Any]) -> Any:
-        """Start a program in the code's sandbox, given `Popen`'s arguments by name. Files are passed by path."""
-        __tracebackhide__ = True
+        """Start a program in the code's sandbox, given `Popen`'s arguments by name, and return the proxy for it."""
         files = []
         for option in ("stdin", "stdout", "stderr"):
             stream = options.get(option)
@@ -106,14 +111,13 @@ class ExecutionForwarder:
         if options.get("env") is not None:
             options["env"] = dict(options["env"])
         args = options.pop("args")
-        return _RemoteProcess(self._connection.ask("start", args, options, tuple(files)))
+        return self._connection.ask("start", args, options, tuple(files))
 
     def _forward_source(self) -> None:
         """Patch `inspect.getsourcelines` to fetch a proxy's source from the other end."""
         own_source_lines = inspect.getsourcelines
 
         def getsourcelines(target: Any) -> tuple[list[str], int]:
-            __tracebackhide__ = True
             if not self._connection.is_proxy(target):
                 return own_source_lines(target)
             text, first = self._connection.ask("source", target)
@@ -126,7 +130,6 @@ class ExecutionForwarder:
         original = getattr(runpy, name)
 
         def run(target: Any, *args: Any, **keywords: Any) -> Any:
-            __tracebackhide__ = True
             if name == "run_path":
                 if not self._files.is_foreign(target):
                     return original(target, *args, **keywords)
@@ -140,7 +143,6 @@ class ExecutionForwarder:
         original = getattr(builtins, name)
 
         def run(source: Any, /, globals: Any = None, locals: Any = None, **keywords: Any) -> Any:
-            __tracebackhide__ = True
             caller = sys._getframe(1)
             if globals is None:
                 globals, locals = caller.f_globals, caller.f_locals if locals is None else locals
@@ -161,7 +163,6 @@ class ExecutionForwarder:
 
         The code sees only the test's proxies, and can replace none of its names.
         """
-        __tracebackhide__ = True
         known = {**caller.f_globals, **caller.f_locals}
         namespace = {name: known[name] for name in _names_used(code) if self._connection.is_proxy(known.get(name))}
         namespace["__name__"] = caller.f_globals["__name__"]
@@ -171,30 +172,6 @@ class ExecutionForwarder:
             if name not in known and name not in vars(builtins) and not is_pytests:
                 caller.f_globals[name] = value
         return result
-
-
-class _RemoteProcess:
-    """Wraps the proxy for a `Popen`, and multiplies its timeouts by `AUDIT_FACTOR`."""
-
-    def __init__(self, process: Any) -> None:
-        vars(self)["_process"] = process
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._process, name)
-
-    def __enter__(self) -> "_RemoteProcess":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._process.__exit__(None, None, None)
-
-    def communicate(self, input: Any = None, timeout: float | None = None) -> Any:
-        __tracebackhide__ = True
-        return self._process.communicate(input, timeout and timeout * AUDIT_FACTOR)
-
-    def wait(self, timeout: float | None = None) -> Any:
-        __tracebackhide__ = True
-        return self._process.wait(timeout and timeout * AUDIT_FACTOR)
 
 
 def _wait_status(code: int) -> int:

@@ -40,24 +40,14 @@ def _set_attribute(attribute: str, value: object) -> Decorator:
     return mark
 
 
-def _weight(val: float) -> Decorator:
-    return _set_attribute("__weight__", val)
-
-
-def _number(val: object) -> Decorator:
-    return _set_attribute("__number__", str(val))
-
-
-def _visibility(val: str) -> Decorator:
-    return _set_attribute("__visibility__", val)
-
-
-def _hide_errors(val: str = "Test failed") -> Decorator:
-    return _set_attribute("__hide_errors__", val)
-
-
-def _tags(*tags: str) -> Decorator:
-    return _set_attribute("__tags__", tags)
+# The decorators that only mark a test. A suite may pass `val` by name.
+_MARKS: dict[str, Any] = {
+    "weight": lambda val: _set_attribute("__weight__", val),
+    "number": lambda val: _set_attribute("__number__", str(val)),
+    "visibility": lambda val: _set_attribute("__visibility__", val),
+    "hide_errors": lambda val="Test failed": _set_attribute("__hide_errors__", val),
+    "tags": lambda *tags: _set_attribute("__tags__", tags),
+}
 
 
 def _pass_keyword(keyword: str, setter: Callable[[Any], None]) -> Decorator:
@@ -66,7 +56,6 @@ def _pass_keyword(keyword: str, setter: Callable[[Any], None]) -> Decorator:
     def decorate(test: Any) -> Any:
         @functools.wraps(test)
         def call(*args: object, **keywords: object) -> object:
-            __tracebackhide__ = True
             return test(*args, **keywords, **{keyword: setter})
 
         return call
@@ -83,15 +72,7 @@ class GradescopeUtils:
 
     def install(self) -> None:
         """Put the modules of `gradescope_utils` into `sys.modules`."""
-        decorators = {
-            "weight": _weight,
-            "number": _number,
-            "visibility": _visibility,
-            "hide_errors": _hide_errors,
-            "tags": _tags,
-            "leaderboard": self._leaderboard,
-            "partial_credit": self._partial_credit,
-        }
+        decorators = _MARKS | {"leaderboard": self._leaderboard, "partial_credit": self._partial_credit}
         contents: dict[str, dict[str, Any]] = {
             "": {"__path__": []},
             ".autograder_utils": {"__path__": []},
@@ -114,7 +95,7 @@ class GradescopeUtils:
     def _partial_credit(self, weight: float) -> Decorator:
         """Implement `@partial_credit`: give the test its weight, and a `set_score` function."""
         mark = _set_attribute("__partial_credit__", True)
-        return lambda test: _pass_keyword("set_score", self._set_score)(mark(_weight(weight)(test)))
+        return lambda test: _pass_keyword("set_score", self._set_score)(mark(_MARKS["weight"](weight)(test)))
 
     def _set_score(self, score: float) -> None:
         self.score = float(score)

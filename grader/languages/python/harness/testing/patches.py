@@ -19,9 +19,9 @@ from unittest import mock
 import pytest
 
 from ..proxies.objects import find_loaded
+from ..proxies.patch_applier import INPUT_PLACES, Place
 from ..suite_requests import AUDIT_FACTOR
 
-Place = tuple[str, str, str]  # a module, a class in it or "", and an attribute
 _UNSET = object()
 # Tests also replace these by plain assignment.
 _OFTEN_REPLACED = {
@@ -82,7 +82,6 @@ class PatchTracker:
             return result
 
         def set_and_watch(patch: Any, *args: Any, **keywords: Any) -> None:
-            __tracebackhide__ = True
             set_attribute(patch, *args, **keywords)
             self._watch(*patch._setattr[-1])
 
@@ -116,13 +115,12 @@ class PatchTracker:
 
     def ring_alarm(self) -> None:
         """Call the test's handler, as the alarm has expired on the other end."""
-        __tracebackhide__ = True
         if sys.platform != "win32" and callable(handler := signal.getsignal(signal.SIGALRM)):
             handler(signal.SIGALRM, sys._getframe())
 
     def has_patched_input(self) -> bool:
         """Return whether the test has replaced `input` or `sys.stdin`."""
-        return bool({("builtins", "", "input"), ("sys", "", "stdin")} & self._replacements().keys())
+        return not self._replacements().keys().isdisjoint(INPUT_PLACES)
 
     def updates(self, is_outermost: bool) -> dict[str, Any]:
         """Return the seeds, patches, alarm, recursion limit, folder and variables changed since the last call."""

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import pytest
 
 from ..adjustments import ADJUSTMENTS, AdjustingFinder, child_environment
-from ..errors import encode_error
+from ..errors import encode_error, has_frames
 from ..proxies.channel import Channel
 from ..streams import take_channel
 from ..suite_requests import SUBMISSION_FOLDER, PlainSetup, SuiteRequest
@@ -26,7 +26,8 @@ _END_OF_INPUT = EOFError("EOF when reading a line")
 def serve() -> NoReturn:
     """Read the grader's request, collect the suite, and run its tests on demand, beside the real code."""
     channel = Channel(*take_channel())
-    PlainPlugin(SuiteRequest(**channel.receive_value()), PlainSetup(**channel.receive_value()), channel).serve()
+    suite, setup = channel.receive_value()
+    PlainPlugin(SuiteRequest(*suite), PlainSetup(*setup), channel).serve()
 
 
 class PlainPlugin(SuitePlugin):
@@ -69,15 +70,14 @@ class PlainPlugin(SuitePlugin):
     def is_students(self, value: object) -> bool:
         return issubclass(type(value), type | FunctionType) and self.finder.is_students(value.__module__)
 
-    def end_collection(self) -> dict[str, Any]:
+    def end_collection(self) -> None:
         self.finder.end_collection()
-        return {}
 
     def begin_test(self, request: dict[str, Any]) -> None:
         if self._waiting:
             self._waiting.begin_test()
 
-    def end_test(self) -> dict[str, Any]:
+    def observations(self) -> dict[str, Any]:
         return {"was_lenient": self.finder.has_been_lenient}
 
     def blame_code(self, error: BaseException) -> Failure:
@@ -85,8 +85,7 @@ class PlainPlugin(SuitePlugin):
         if isinstance(error, OSError) and str(error).startswith(_NO_INPUT):
             error = _END_OF_INPUT.with_traceback(error.__traceback__)
         candidates = [encode_error(error, folder, self._not_students) for folder in self._code_folders]
-        report = next((each for each in candidates if not each.endswith('"frames":[]}')), "")
-        if report:
+        if report := next(filter(has_frames, candidates), ""):
             return {} if self._is_tests_assertion(error) else {"raised": report, **_explain_mocked_input(error)}
         if isinstance(error, SyntaxError) and error.filename and self.files.is_foreign(error.filename):
             return {"raised": candidates[1]}

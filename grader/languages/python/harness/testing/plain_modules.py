@@ -130,7 +130,6 @@ def _alias_spec(name: str, load: Callable[[], ModuleType]) -> ModuleSpec:
             return None
 
         def exec_module(self, module: ModuleType) -> None:
-            __tracebackhide__ = True
             del sys.modules[name]
             sys.modules[name] = load()
 

@@ -32,7 +32,10 @@ from .unittests import TestModule, is_only_a_helper
 if sys.platform != "win32":
     from ..forks import fork_for_each_case, is_fork_safe
 
-_MISSING_IMPORT = re.compile(r"cannot import name '(\w+)' from '([\w.]+)'")
+_MISSING_NAME = {
+    ImportError: r"cannot import name '(?P<name>\w+)' from '(?P<module>[\w.]+)'",
+    AttributeError: r"module '(?P<module>[\w.]+)' has no attribute '(?P<name>\w+)'",
+}
 
 
 class SuitePlugin(ABC):
@@ -69,16 +72,16 @@ class SuitePlugin(ABC):
         """Return whether a function or class that a test file holds comes from the code under test."""
 
     @abstractmethod
-    def end_collection(self) -> dict[str, Any]:
-        """Get ready for the tests, and return further members for the list of them."""
+    def end_collection(self) -> None:
+        """Get ready for the tests, now that the suite has been imported."""
 
     @abstractmethod
     def begin_test(self, request: dict[str, Any]) -> None:
         """Prepare for the test that the grader's `request` names."""
 
     @abstractmethod
-    def end_test(self) -> dict[str, Any]:
-        """Return further members for the test's report."""
+    def observations(self) -> dict[str, Any]:
+        """Return what this kind of run has seen so far, as members for the list of tests or a test's report."""
 
     def serve(self) -> NoReturn:
         """Run pytest on the suite with this plugin. If it returns, report why the tests could not be run."""
@@ -143,6 +146,7 @@ class SuitePlugin(ABC):
         session.config.option.keyword = self.suite.select  # Only now, as a selected test may build on any other.
         deselect_by_keyword(selected, session.config)
         self.is_collecting = False
+        self.end_collection()
         collected = {
             "collected": list(items),
             "selected": [reports.id_of(item, self.files) for item in selected],
@@ -150,8 +154,6 @@ class SuitePlugin(ABC):
             "errors": self._import_errors,
             "skipped": self._skipped_files,
             "deferred": self._deferrer.failures,
-            **self.end_collection(),
-            **self._files_used(),
         }
         self._send_and_fork(collected)
         while "run" in (request := self.channel.receive_value()):
@@ -165,13 +167,11 @@ class SuitePlugin(ABC):
 
         Where a fork would not be a complete copy, return at once, so that this process runs one test itself.
         """
-        self._flush()
-        if sys.platform != "win32" and hasattr(os, "fork") and is_fork_safe(self.channel.descriptors):
-            self.channel.send_value(collected | {"forks": True})
+        forks = sys.platform != "win32" and hasattr(os, "fork") and is_fork_safe(self.channel.descriptors)
+        self.channel.send_value(collected | self._flush_and_observe() | {"forks": forks})
+        if sys.platform != "win32" and forks:
             self.channel.send(fork_for_each_case().decode().rstrip())
             self._pid = getpid()
-        else:
-            self.channel.send_value(collected | {"forks": False})
 
     def _run(self, item: pytest.Item, following: pytest.Item | None) -> None:
         """Run a test. The fixtures that it shares with the `following` one stay set up."""
@@ -221,10 +221,10 @@ class SuitePlugin(ABC):
         return described | self._blame_code(error)
 
     def _blame_code(self, error: BaseException) -> Failure:
-        """Return `blame_code(error)` or, for a failed `from module import name`, the missing name."""
-        blame_code = self.blame_code(error)
-        found = _MISSING_IMPORT.match(str(error)) if isinstance(error, ImportError) and not blame_code else None
-        return {"missing": found[1]} if found and found[2] in self.suite.modules else blame_code
+        """Return `blame_code(error)` or, if that is empty, any name that the error says a module of the code lacks."""
+        found = type(error) in _MISSING_NAME and re.match(_MISSING_NAME[type(error)], str(error))
+        missing = {"missing": found["name"]} if found and found["module"] in self.suite.modules else {}
+        return self.blame_code(error) or missing
 
     def _fail(self, failure: Failure) -> None:
         """Fail the running test, whatever it does next. Its first failure counts."""
@@ -247,23 +247,21 @@ class SuitePlugin(ABC):
 
     def _report(self, members: dict[str, Any]) -> None:
         """Send the grader the running test's report, with these members. A fork made by the test exits instead."""
-        self._flush()
+        report = {"score": self._gradescope.score, **self._flush_and_observe(), **members}
         if not self.is_own_process():  # A process that the test forked has come back from it too.
             os._exit(0)
-        report = {"score": self._gradescope.score, **self.end_test(), **self._files_used()}
-        self.channel.send_value({"report": report | members})
+        self.channel.send_value({"report": report})
 
     def is_own_process(self) -> bool:
         """Return whether this process may talk to the grader, and is not one that a test has forked."""
         return getpid() == self._pid
 
-    def _files_used(self) -> dict[str, list[str]]:
-        return {"used": list(self.files.used), "listed": list(self.files.listed)}
-
-    def _flush(self) -> None:
+    def _flush_and_observe(self) -> dict[str, Any]:
+        """Flush what has been printed. Return `observations`, with the suite's files and folders that were used."""
         for stream in self._streams:
             with suppress(OSError, ValueError):  # The code may have closed it.
                 stream.flush()
+        return {"used": list(self.files.used), "listed": list(self.files.listed), **self.observations()}
 
 
 def _imitate_other_runners(suite: SuiteRequest, files: SuiteFiles) -> None:

@@ -9,13 +9,13 @@ from typing import Any, NoReturn
 import pytest
 
 from ..adjustments import ADJUSTMENTS, AdjustingFinder
+from ..errors import has_frames
 from ..proxies.channel import Channel
 from ..streams import take_channel
 from ..suite_requests import AUDIT_FACTOR, ProxySetup, SuiteRequest
 from . import clocks
 from .connection import CodeConnection
 from .deferred_errors import Failure
-from .doctests import Doctests
 from .forwarder import ExecutionForwarder
 from .plugin import SuitePlugin
 from .proxy_modules import ProxyModules, SolutionModules, load_only_own_files
@@ -25,7 +25,8 @@ from .shared_files import SharedFiles
 def serve() -> NoReturn:
     """Read the grader's request, collect the suite, and run its tests on demand, through proxies."""
     channel = Channel(*take_channel())
-    ProxyPlugin(SuiteRequest(**channel.receive_value()), ProxySetup(**channel.receive_value()), channel).serve()
+    suite, setup = channel.receive_value()
+    ProxyPlugin(SuiteRequest(*suite), ProxySetup(*setup), channel).serve()
 
 
 class ProxyPlugin(SuitePlugin):
@@ -49,7 +50,6 @@ class ProxyPlugin(SuitePlugin):
         self.finder.install()
         if not setup.tests_are_students:
             ExecutionForwarder(self._connection, files).install()
-            Doctests(self._connection).install()
             for path in (Path(name) for name in suite.suite_files if name.endswith(".py")):
                 self._connection.patches.watch_assignments(path.read_text(errors="replace"))
             clocks.replace_alarm(self._connection.patches.set_alarm)
@@ -70,18 +70,17 @@ class ProxyPlugin(SuitePlugin):
     def is_students(self, value: object) -> bool:
         return self._connection.is_proxy(value)
 
-    def end_collection(self) -> dict[str, Any]:
+    def end_collection(self) -> None:
         self._connection.is_collecting = False
-        return {"stars": self._connection.stars, "uses": sorted(self._connection.uses)}
 
     def begin_test(self, request: dict[str, Any]) -> None:
         self._test_started = monotonic()
         self._connection.permitted = request["permitted"]
 
-    def end_test(self) -> dict[str, Any]:
-        connection = self._connection
-        explanations = list(dict.fromkeys(connection.explanations))[-2:]
-        return {"explanations": explanations, "uses": list(connection.uses)}
+    def observations(self) -> dict[str, Any]:
+        explanations = list(dict.fromkeys(self._connection.explanations))[-2:]
+        return {"explanations": explanations, "uses": list(self._connection.uses), "stars": self._connection.stars}
 
     def blame_code(self, error: BaseException) -> Failure:
-        return self._connection.blame_code(error)
+        report = self._connection.error_reports.get(id(error), "")
+        return {"raised": report} if has_frames(report) else {}

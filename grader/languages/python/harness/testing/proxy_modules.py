@@ -68,7 +68,6 @@ class ProxyModules:
 
     def create_module(self, spec: ModuleSpec) -> Any:
         """Import a module in the code's process, and return its proxy."""
-        __tracebackhide__ = True
         name = spec.loader_state
         self._connection.note_import(name)
         module = self._connection.ask("import", name, name in self._imported and self._is_forgotten(name))
@@ -86,7 +85,6 @@ class ProxyModules:
 
     def exec_module(self, module: ModuleType) -> None:
         """Reload the remote module, unless `create_module` has only just imported it."""
-        __tracebackhide__ = True
         if id(module) in self._fresh:
             self._fresh.remove(id(module))
         else:
