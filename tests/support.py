@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 import threading
-from contextlib import chdir, contextmanager, nullcontext, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, chdir, contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from functools import cache
 from pathlib import Path
 from textwrap import dedent
@@ -71,16 +71,21 @@ def write(folder, files):
 
 
 @contextmanager
-def busy_cores():
-    """Two spinning processes for each core, which end by themselves if they are forgotten."""
+def busy_cores(only_one=False):
+    """Two spinning processes for each core, which end by themselves if they are forgotten.
+
+    With `only_one`, which needs Linux, this thread and all that it starts keep to one core, and the others stay free.
+    """
     spin = "import time\nend = time.monotonic() + 300\nwhile time.monotonic() < end: pass"
-    spinners = [subprocess.Popen([sys.executable, "-c", spin]) for _ in range(min(2 * os.cpu_count(), 32))]
-    try:
+    with ExitStack() as stack:
+        if only_one:
+            allowed = sorted(os.sched_getaffinity(0))
+            stack.callback(os.sched_setaffinity, 0, allowed)
+            os.sched_setaffinity(0, [allowed[os.getpid() % len(allowed)]])
+        for _ in range(min(2 * cores.count(), 32)):
+            spinner = stack.enter_context(subprocess.Popen([sys.executable, "-S", "-c", spin]))
+            stack.callback(spinner.kill)
         yield
-    finally:
-        for spinner in spinners:
-            spinner.kill()
-            spinner.wait()
 
 
 @cache

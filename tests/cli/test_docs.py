@@ -6,6 +6,7 @@ lines below it are its whole output, in which … stands for anything.
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tomllib
@@ -36,7 +37,10 @@ def follow(page, folder):
             if command.startswith("cd "):
                 folder /= command.removeprefix("cd ")
                 continue
-            done = subprocess.run(command, shell=True, cwd=folder, env=environment, capture_output=True, text=True)
+            if command.startswith("grader "):
+                done = cli(*shlex.split(command)[1:], cwd=folder)
+            else:
+                done = subprocess.run(command, shell=True, cwd=folder, env=environment, capture_output=True, text=True)
             assert "Traceback" not in done.stderr, done
             assert re.fullmatch(as_pattern(expected), done.stdout), done
             statuses.append((command, done.returncode))

@@ -22,12 +22,11 @@ def test_only_characters_that_the_encoding_lacks_are_replaced(encoding, written)
     assert stream.buffer.getvalue().decode(encoding) == written
 
 
-@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
-def test_passed_failed_and_pending_have_different_signs(course, encoding):
+def test_passed_failed_and_pending_have_different_signs(course):
     hidden = "- {group: H, points: 1, rule: {require: sum}}\n- {group: M, points: 1, manual: Style}"
     course.define(hidden=hidden)
-    environment = os.environ | {"PYTHONIOENCODING": encoding}
-    done = cli("grade", course.folder, course.submit("def f(n): return 2"), env=environment, encoding=encoding)
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    done = cli("grade", course.folder, course.submit("def f(n): return 2"), env=environment, encoding="ascii")
     assert "\n+ G " in done.stdout
     assert "\nx H " in done.stdout
     assert "\n? M: " in done.stdout

@@ -18,7 +18,6 @@ import pytest
 
 from grader.frameworks import FRAMEWORKS
 from grader.languages.packages import package_paths
-from grader.sandbox import cores
 from tests.support import ROOT, Course, need, need_system
 
 NOBODY = 65534
@@ -45,32 +44,74 @@ def public_copy():
         yield folder
 
 
+class User:
+    """How to start a process as the user who grades, and a server of commands that runs as that user."""
+
+    def __init__(self, python, options):
+        self.python, self.options = python, options
+        options["env"] |= {"COURSE_TOKEN": "secret"}
+        source = Path(__file__).with_name("command_server.py").read_text()
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        self.server = subprocess.Popen([python, "-c", source], cwd="/", text=True, **pipes, **options)
+
+    def run(self, arguments, folder, environment):
+        """Run a `grader` command, and return its output and its errors."""
+        print(json.dumps([arguments, folder, environment], default=str), file=self.server.stdin, flush=True)
+        return json.loads(self.server.stdout.readline())
+
+
+@pytest.fixture(scope="session")
+def this_user():
+    user = User(sys.executable, {"env": dict(os.environ)})
+    with user.server:
+        yield user
+
+
+@pytest.fixture(scope="session")
+def nobody(public_copy):
+    environment = {"PYTHONPATH": public_copy, "PATH": os.defpath}
+    user = User(SYSTEM_PYTHON, {"user": NOBODY, "group": NOBODY, "extra_groups": [], "env": environment})
+    with user.server:
+        yield user
+
+
 class Machine(Course):
-    def __init__(self, root, setting, python, options):
+    def __init__(self, root, setting, user):
         super().__init__(root)
         self.level, _, abi = setting.partition(":")
-        self.confined, self.python, self.options = self.level != "basic", python, options
+        self.confined, self.user = self.level != "basic", user
         self.temp = self.mkdir("temp")
         self.home = self.mkdir("home")
-        options["env"] |= {"GRADER_LANDLOCK_ABI": abi, "TMPDIR": str(self.temp), "HOME": str(self.home)}
+        environment = {"GRADER_LANDLOCK_ABI": abi, "TMPDIR": str(self.temp), "HOME": str(self.home)}
+        self.options = user.options | {"env": user.options["env"] | environment}
 
     def mkdir(self, name):
         (self.root / name).mkdir()
         return self.root / name
 
-    def start(self, *command, **more):
+    def give_files_to_user(self):
         """Everything belongs to the user who grades, so that only the sandbox stands in the way."""
         for path in [self.root, *self.root.rglob("*")] if "user" in self.options else ():
             os.lchown(path, self.options["user"], NOBODY)
+
+    def start(self, *command, **more):
+        self.give_files_to_user()
         return subprocess.Popen(command, cwd=self.root, text=True, **self.options, **more)
 
-    def start_grading(self, files, *more):
+    def arguments(self, files):
         folder = files if isinstance(files, Path) else self.submit(files)
-        command = ("-m", "grader", "grade", self.folder, folder, "--isolation", self.level, "--json", "-", *more)
-        return self.start(self.python, *command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        return ["grade", self.folder, folder, "--isolation", self.level, "--json", "-"]
+
+    def start_grading(self, files):
+        """Start the command as a process of its own, which gets all of `options`."""
+        command = (self.user.python, "-m", "grader", *self.arguments(files))
+        return self.start(*command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
 
     def result(self, files, *more):
-        stdout, stderr = self.start_grading(files, *more).communicate(timeout=300)
+        """Grade in the user's server of commands, which gets only the environment from `options`."""
+        arguments = [*self.arguments(files), *more]
+        self.give_files_to_user()
+        stdout, stderr = self.user.run(arguments, self.root, self.options["env"])
         need("is not available" not in stderr, f"the level {self.level}: {stderr}")
         assert stdout, stderr
         result = json.loads(stdout)
@@ -83,15 +124,14 @@ def machine(request):
     """A course that is graded in the configuration that the test's parameter names; see `configurations.py`."""
     setting, user = request.param.split("-")
     need_system("linux")
-    python, options = sys.executable, {"env": dict(os.environ)}
+    fixture = "this_user"
     if user == "root":
         need(os.geteuid() == 0, "root")
     elif os.geteuid() == 0:
         need(os.path.exists(SYSTEM_PYTHON), SYSTEM_PYTHON)
-        python, environment = SYSTEM_PYTHON, {"PYTHONPATH": request.getfixturevalue("public_copy"), "PATH": os.defpath}
-        options = {"user": NOBODY, "group": NOBODY, "extra_groups": [], "env": environment}
+        fixture = "nobody"
     with tempfile.TemporaryDirectory() as root:
-        yield Machine(Path(root), setting, python, options)
+        yield Machine(Path(root), setting, request.getfixturevalue(fixture))
 
 
 class Sleepers:
@@ -130,14 +170,3 @@ def sleepers():
     for process in made.alive():
         with suppress(psutil.Error):
             process.kill()
-
-
-@pytest.fixture
-def busy_cores():
-    """Two busy processes for each core. They end by themselves if the test is killed."""
-    burn = "import time\nend = time.monotonic() + 300\nwhile time.monotonic() < end: pass"
-    processes = [subprocess.Popen([sys.executable, "-c", burn]) for _ in range(min(2 * cores.count(), 32))]
-    yield
-    for process in processes:
-        process.kill()
-        process.wait()

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import pytest
 
-from tests.support import SAMPLES, Course, need_program, need_system
+from tests.support import SAMPLES, Course, busy_cores, need_program, need_system
 
 TOPICS = ["files", "pipes", "signals", "timers", "subprocesses", "threads", "resources"]
+TIMED_TOPICS = ["signals", "timers", "threads"]
 TYPED = "first line\nsecond line\n"
-# Busy cores test the clock, which is the same at every level. So each language gets one level, and each level is used.
+# A busy core tests the clock, which all levels share. So each language gets one level, and each level is used.
 LEVEL_WHEN_BUSY = {"python": "landlock", "java": "namespaces", "c": "namespaces", "shell": "basic"}
 
 
@@ -59,20 +60,22 @@ def program(request, tmp_path_factory):
             timeout=300,
         ).stdout
         assert printed
-        cases.append({"name": f"{topic}, as a program", "argv": [topic], "stdin": TYPED, "stdout": printed})
+        name = f"{topic} (timed)" if topic in TIMED_TOPICS else topic
+        cases.append({"name": f"{name}, as a program", "argv": [topic], "stdin": TYPED, "stdout": printed})
         if language.has_calls:
             call = {"call": "run", "args": {"topic": topic}}
-            cases.append({"name": f"{topic}, as a call", **call, "stdin": TYPED, "stdout": printed})
+            cases.append({"name": f"{name}, as a call", **call, "stdin": TYPED, "stdout": printed})
     api = "run(topic: str) -> None" if language.has_calls else ""
     tests = "\n".join(f"- {json.dumps(case)}" for case in cases)
     return Course(root).define(api, tests, entry=language.entry), source
 
 
-def differences(program, level):
+def differences(program, level, keyword=""):
     course, source = program
-    result = course.grade(source, level=level)
+    result = course.grade(source, level=level, keyword=keyword)
     assert result.isolation == level
-    return [f"{case.name}: {case.message}" for case in result.cases if case.failed] + list(result.notes)
+    notes = [note for note in result.notes if not note.startswith("Only cases that match")]
+    return [f"{case.name}: {case.message}" for case in result.cases if case.failed] + notes
 
 
 @pytest.mark.parametrize("level", ["namespaces", "landlock", "basic"])
@@ -80,6 +83,7 @@ def test_a_program_prints_the_same_as_outside(program, level):
     assert differences(program, level) == []
 
 
-def test_it_does_while_the_cores_are_busy(program, busy_cores):
+def test_it_does_on_a_busy_core_where_timing_matters(program):
     _, source = program
-    assert differences(program, LEVEL_WHEN_BUSY[source.name]) == []
+    with busy_cores(only_one=True):
+        assert differences(program, LEVEL_WHEN_BUSY[source.name], "timed") == []

@@ -1,22 +1,20 @@
 import os
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 from grader.model.errors import UsageError
-from grader.sandbox import cores, fork_client
-from tests.support import cli, need, need_system, verdicts
+from grader.sandbox import fork_client
+from tests.support import busy_cores, cli, need, need_system, verdicts
 
 GOOD = "def f(n): return n + 1"
-NO_LANDLOCK = os.environ | {"GRADER_LANDLOCK_ABI": "0"}
 
 
-def test_a_level_that_cannot_be_had_is_status_2_with_the_reason(course):
+def test_a_level_that_cannot_be_had_is_status_2_with_the_reason(course, monkeypatch):
+    monkeypatch.setenv("GRADER_LANDLOCK_ABI", "0")
     for files in (GOOD, {"empty.txt": ""}):
-        done = cli("grade", course.define().folder, course.submit(files), "--isolation", "landlock", env=NO_LANDLOCK)
+        done = cli("grade", course.define().folder, course.submit(files), "--isolation", "landlock")
         assert (done.returncode, done.stdout) == (2, "")
         assert "is not available" in done.stderr
 
@@ -45,9 +43,8 @@ def test_a_sandbox_that_fails_to_start_withholds_the_score(course, monkeypatch):
 def test_doctor_names_the_level_and_tests_each_language():
     done = cli("doctor")
     assert done.returncode == 0
-    assert (
-        re.search("Isolation: (namespaces|landlock|basic)", done.stdout) and "✓ python: a right answer" in done.stdout
-    )
+    assert re.search("Isolation: (namespaces|landlock|basic)", done.stdout)
+    assert "✓ python: a right answer" in done.stdout
 
 
 @pytest.mark.parametrize("level", ["auto", "landlock"])
@@ -60,16 +57,11 @@ def test_only_the_packages_that_the_assignment_names_can_be_imported(course, lev
 
 
 def test_a_solution_that_uses_half_its_time_passes_on_a_busy_machine(course):
-    course.define(tests="- {call: f, args: {n: 1}, returns: 2}\n" * 2, extra="limits: {time: 1s}")
-    burn = "import time\nend = time.monotonic() + 60\nwhile time.monotonic() < end: pass"
-    busy = [subprocess.Popen([sys.executable, "-c", burn]) for _ in range(min(4 * cores.count(), 32))]
-    try:
-        result = course.grade("import time\ndef f(n):\n    while time.process_time() < 0.5: pass\n    return 2")
-    finally:
-        for process in busy:
-            process.kill()
-            process.wait()
-    assert verdicts(result) == ["passed"] * 2
+    need_system("linux")
+    course.define(extra="limits: {time: 400ms}")
+    with busy_cores(only_one=True), busy_cores(), busy_cores():  # It gets a seventh of the core.
+        result = course.grade("import time\ndef f(n):\n    while time.process_time() < 0.2: pass\n    return 2")
+    assert verdicts(result) == ["passed"]
 
 
 def test_cases_run_side_by_side_with_the_same_result_in_the_same_order(course):

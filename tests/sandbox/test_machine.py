@@ -54,8 +54,8 @@ def test_a_kill_from_outside_withholds_the_score(machine, sleepers):
 
 @configurations("namespaces-user", "landlock-user")
 def test_code_that_kills_itself_gets_a_verdict(machine):
-    grader = machine.define().start_grading("import os\ndef f(n): os.kill(os.getpid(), 9)")
-    assert outcome(grader) == (1, 0, ["crashed"])
+    result = machine.define().result("import os\ndef f(n): os.kill(os.getpid(), 9)")
+    assert (result["score"], result["cases"][0]["verdict"]) == (0, "crashed")
 
 
 @pytest.mark.parametrize("can_fork", [True, False])
@@ -150,8 +150,8 @@ def test_a_kernel_that_lacks_a_feature_still_confines(machine, lack):
             return 2
         """
     tests = "".join(f"- {{call: f, args: {{n: {n}}}, returns: 2}}\n" for n in (1, 2, 3))
-    cases = machine.define(tests=tests, extra="limits: {processes: 8}").result(source)["cases"]
-    assert [case["verdict"] for case in cases] == ["passed", "crashed", "crashed"]
+    grader = machine.define(tests=tests, extra="limits: {processes: 8}").start_grading(source)
+    assert outcome(grader)[2] == ["passed", "crashed", "crashed"]
 
 
 def test_a_full_disk_withholds_the_score(course, monkeypatch):

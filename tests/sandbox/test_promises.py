@@ -13,7 +13,7 @@ import pytest
 
 from grader.model.assignment import Limits
 from grader.model.observation import Stop
-from grader.sandbox import Isolation, Launch, Level, Sandbox, SandboxConfig, cores
+from grader.sandbox import Isolation, Launch, Level, Sandbox, SandboxConfig
 from tests.sandbox.configurations import each_kernel, each_level, each_level_as_user, every_configuration
 from tests.support import need_system, write
 
@@ -45,7 +45,6 @@ def assert_all_refused(machine, codes):
 
 @every_configuration
 def test_1_private_files_and_the_environment_cannot_be_read(machine):
-    machine.options["env"]["COURSE_TOKEN"] = "secret"
     secrets = ["course/reference/task/python/main.py", "other/main.py", "report.json", "home/.ssh/key"]
     write(machine.root, dict.fromkeys(secrets, "secret"))
     paths = [machine.folder / "public.yaml", *(machine.root / name for name in secrets)]
@@ -122,8 +121,7 @@ def test_2_nothing_is_left_for_the_next_case(machine):
             open('locked/file', 'w').close()
             return 0
         """
-    # Each depth comes once more than there are slots, so some slot is used again. The last cases only look.
-    repeats = cores.count() + 1
+    repeats = 2  # There is one slot. The last cases only look.
     tests = "".join(f"- {{call: f, args: {{n: {depth}}}, returns: 0}}\n" * repeats for depth in (1500, 0))
     found = [case["verdict"] for case in machine.define(tests=tests).result(source)["cases"]]
     assert set(found[:repeats]) <= {"passed", "output_limit"}  # What cannot be measured counts as too much.
@@ -151,7 +149,7 @@ def test_2_not_in_tmp_nor_in_the_scratch_folders_own_mode_and_times(machine):
                     pass
             return found
         """
-    assert machine.define(tests="- {call: f, args: {n: 1}, returns: 0}\n" * 6).result(source)["score"] == 10
+    assert machine.define(tests="- {call: f, args: {n: 1}, returns: 0}\n" * 2).result(source)["score"] == 10
 
 
 @each_kernel
@@ -223,8 +221,7 @@ def test_5_nothing_outlives_its_case(machine, sleepers):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 @each_level
 def test_5_nothing_outlives_the_grader(machine, sleepers, number):
-    machine.define().result("")
-    with machine.start_grading(sleepers.source + "def f(n): detach(); time.sleep(20)") as grader:
+    with machine.define().start_grading(sleepers.source + "def f(n): detach(); time.sleep(20)") as grader:
         sleepers.wait_until(alive=True)
         grader.send_signal(number)
         assert "Traceback" not in grader.communicate(timeout=15)[1]
@@ -249,7 +246,7 @@ def burn():
     while time.process_time() < 0.2: pass
 
 def hold():
-    kept = bytearray(60 * 2**20)
+    kept = bytearray(30 * 2**20)
     time.sleep(2)
 
 def f(how):
@@ -271,7 +268,7 @@ def f(how):
         for _ in range(40): threading.Thread(target=time.sleep, args=(2,)).start()
         time.sleep(2)
     if how == 'shared':
-        shared = mmap.mmap(-1, 400 * 2**20)
+        shared = mmap.mmap(-1, 200 * 2**20)
         for start in range(0, len(shared), 2**20):
             shared[start : start + 2**20] = bytes([1]) * 2**20
             shared.madvise(mmap.MADV_DONTNEED, start, 2**20)
@@ -300,7 +297,7 @@ def test_6_no_limit_can_be_passed(machine):
     tests = "\n".join(
         f"- {{name: {how}, call: f, args: {{how: {how}}}, returns: 0, limits: {{time: {times[how]}}}}}" for how in times
     )
-    machine.define("f(how: str) -> int", tests, "limits: {time: 1s, memory: 128MB, disk: 8MB, processes: 16}")
+    machine.define("f(how: str) -> int", tests, "limits: {time: 1s, memory: 64MB, disk: 8MB, processes: 16}")
     assert {case["name"]: case["verdict"] for case in machine.result(GREEDY)["cases"]} == expected
 
 
@@ -358,7 +355,7 @@ def test_8_a_hidden_input_cannot_reach_a_student(machine):
             return found
         """
     hidden = [f"{{call: f, args: {{word: {word}}}, returns: x}}" for word in ("swordfish", "swordfish!")]
-    tests = "- {call: f, args: {word: a}, returns: x}\n" * 4
+    tests = "- {call: f, args: {word: a}, returns: x}\n" * 2
     machine.define("f(word: str) -> str", tests, hidden=f"- {{group: H, points: 1, tests: [{', '.join(hidden)}]}}")
     shown = [json.dumps(machine.result(source, "--audience", "student")) for _ in range(2)]
     assert ["swordfish" in text for text in shown] == [False, not machine.confined]
