@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from grader.languages.command import faults
 from grader.model.assignment import Limits
@@ -53,10 +53,11 @@ def is_preloadable(program: bytes) -> bool:
 class PreloadLibraries:
     """The grader's libraries for LD_PRELOAD. Each is compiled from the C file of its name when first needed."""
 
+    _built: ClassVar[dict[str, bytes]] = {}
+    _lock = threading.Lock()
+
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
-        self._built: dict[str, bytes] = {}
-        self._lock = threading.Lock()
 
     def path(self, name: str, programs: Iterable[bytes], slot: Slot) -> Path | None:
         """Stage a library and return its path. Return None without a C compiler, or if a program cannot load it."""
