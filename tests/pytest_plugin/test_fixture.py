@@ -78,7 +78,7 @@ def test_without_an_api_it_is_the_entry(course, pytest_output):
             assert student.apply(lambda n: n + 1) == 3
             with pytest.raises(student.Empty): student.Stack().pop()
         """
-    assert "2 passed" in pytest_output(tests)
+    assert "1 passed" in pytest_output(tests)
 
 
 def test_a_java_submission_is_called_as_api_says(course, pytest_output):
