@@ -22,10 +22,12 @@ from grader.assignment.load import HANDIN_KEYS, KEYS
 from grader.groups import import_all_kinds
 from grader.groups.cases.definitions import CASE_KEYS, GENERATE_KEYS, STEP_KEYS
 from grader.groups.rules.rule import RULE_KEYS
+from grader.groups.rules.spelling import SpellChecker
 from grader.hooks.client import Hooks
 from grader.model.assignment import Limits, Tolerance
 from grader.model.errors import AuthorError
 from grader.model.hints import HINT_KEYS
+from grader.parsing import nodes
 from grader.parsing.matches import MATCH_KEYS
 from tests.support import ROOT, write
 
@@ -44,7 +46,9 @@ BEYOND_A_SCHEMA = re.compile(
         ]
     )
 )
+TEXTS = {}
 FILES = {
+    "public.yaml": "",
     "checks.py": "def fine(run): pass",
     "generators.py": "def fine(random): pass",
     "evidence.py": "def fine(probe): pass",
@@ -239,15 +243,17 @@ TABLE = {
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """Each load would start a process for the author's code, so all loads share one."""
+    """All loads share one process for the author's code, read their YAML from `TEXTS`, and search no library."""
     made = write(tmp_path_factory.mktemp("course") / "testcases" / "task", FILES)
     with closing(Hooks(made, 30)) as code, pytest.MonkeyPatch.context() as patch:
         patch.setattr(Hooks, "of", lambda *_, **__: code)
+        patch.setattr(nodes, "read_text", lambda path: TEXTS[path.name])
+        patch.setattr(SpellChecker, "why_unknown", lambda *_: "")
         yield made
 
 
 def mistakes(folder, settings, groups):
-    write(folder, {"assignment.yaml": json.dumps(settings, ensure_ascii=False), "public.yaml": json.dumps(groups)})
+    TEXTS.update({"assignment.yaml": json.dumps(settings, ensure_ascii=False), "public.yaml": json.dumps(groups)})
     try:
         assignment.load(folder)
     except AuthorError as error:
@@ -255,10 +261,28 @@ def mistakes(folder, settings, groups):
     return []
 
 
+def without_refs(part, resolver):
+    """Return a part of a schema with each `$ref` replaced by its target, which makes validating much faster."""
+    if isinstance(part, list):
+        return [without_refs(item, resolver) for item in part]
+    if not isinstance(part, dict):
+        return part
+    if "$ref" in part:
+        target = resolver.lookup(part["$ref"])
+        return without_refs(target.contents, target.resolver)
+    return {key: without_refs(value, resolver) for key, value in part.items() if key not in ("$schema", "definitions")}
+
+
+@cache
+def validator(name):
+    file = f"{name}.schema.json"
+    return Draft7Validator(without_refs(SCHEMAS[file], REGISTRY.resolver(file)))
+
+
 @cache
 def fits_schema(name, text):
     """Most variants change only one of the two files."""
-    return (HEAD if name == "assignment" else BODY).is_valid(json.loads(text))
+    return validator(name).is_valid(json.loads(text))
 
 
 def assert_agreement(folder, place, variants):

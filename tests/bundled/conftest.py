@@ -9,24 +9,32 @@ from tests.support import ROOT
 
 @pytest.fixture(scope="module")
 def grade():
-    """Grades the cases of a bundled assignment that have `keyword` in their name.
+    """Grades a bundled assignment, which is loaded and planned once, as in a class.
 
-    As in a class, each assignment is loaded and planned once, and the reference answers each case once.
+    Each of `names` selects the first case that has it in "GROUP: NAME"; without any, all are run. With
+    `sample`, of the cases that use the same functions and checkers, only the first is run.
     """
     with ExitStack() as stack:
 
         @cache
-        def start(name):
-            grader = stack.enter_context(engine.Grader(assignment.load(ROOT / "testcases" / name)))
+        def start(assignment_id):
+            grader = stack.enter_context(engine.Grader(assignment.load(ROOT / "testcases" / assignment_id), slots=1))
             return grader, grader.plan()
 
-        @cache
-        def select(name, keyword):
-            grader, plan = start(name)
-            return grader.with_answers(plan.matching(keyword) if keyword else plan)
-
-        def grade(name, submission, keyword=""):
-            grader, _ = start(name)
-            return grader.grade(grader.read(submission), select(name, keyword), engine.GradingOptions(evidence=True))
+        def grade(assignment_id, submission, *names, sample=False):
+            grader, plan = start(assignment_id)
+            cases = [first_named(plan.cases, name) for name in names] or plan.cases
+            if sample:
+                cases = {what_it_checks(case): case for case in reversed(cases)}.values()
+            plan = plan.with_cases(case for case in plan.cases if case in cases)
+            return grader.grade(grader.read(submission), plan, engine.GradingOptions(evidence=True, shrink=False))
 
         yield grade
+
+
+def first_named(cases, name):
+    return next(case for case in cases if name in f"{case.group.name}: {case.name}")
+
+
+def what_it_checks(case):
+    return frozenset((step.action.title, step.expected.checker) for step in case.spec.steps) if case.spec else case.name

@@ -1,3 +1,4 @@
+from argparse import Namespace
 import json
 import os
 import pty
@@ -6,6 +7,7 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager
+from functools import cache
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from importlib import import_module
 from itertools import pairwise, permutations
@@ -20,11 +22,13 @@ from hypothesis import strategies as st
 from playwright.sync_api import expect
 
 from tests.faulty import write_faulty
-from tests.support import ROOT, cli, need, shared_file, write
+from tests.support import ROOT, SAMPLES, cli, need, shared_file, write
 
 sys.path.append(str(ROOT / "reference/boggle/python"))
 rules, boards, definitions, game, match = map(import_module, ("rules", "boards", "definitions", "game", "match"))
-PLAY = [sys.executable, "-m", "grader", "play", "boggle"]
+command = import_module("command")
+PLAY = [sys.executable, ROOT / "reference/boggle/python/boggle.py"]
+DICTIONARY = ROOT / "testcases/boggle/data/dictionary.txt"
 
 
 def new_game(words=("cat", "cards", "dog"), sources=()):
@@ -34,23 +38,68 @@ def new_game(words=("cat", "cards", "dog"), sources=()):
 
 
 @pytest.fixture(scope="module")
-def seeded_words():
+def words():
+    return DICTIONARY.read_text().split()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def small_dictionary(words, tmp_path_factory):
+    """The game's default dictionary is a fortieth of the real one, which takes long to load."""
+    folder = write(tmp_path_factory.mktemp("boggle"), {"dictionary.txt": "\n".join([*words[::40], "quizzes"])})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GRADER_DATA", str(folder))
+        yield
+
+
+def play(*args, typed=""):
+    return subprocess.run([*PLAY, *args], input=typed, capture_output=True, text=True, timeout=60).stdout
+
+
+@pytest.fixture
+def solve(monkeypatch, capsys):
+    """Runs the program here with `--solve`, and returns what it printed."""
+
+    def solve(*args):
+        monkeypatch.setattr(sys, "argv", ["boggle.py", "--solve", *map(str, args)])
+        command.main()
+        return capsys.readouterr().out
+
+    return solve
+
+
+@pytest.fixture(scope="module")
+def seeded_words(small_dictionary):
     """The words on the board of seed 3, the shortest first."""
-    shown = cli("play", "boggle", "--seed", "3", input="").stdout
-    board = "".join(re.findall(r"\| (\w)", shown))[:16]
-    return sorted(cli("play", "boggle", "--solve", board).stdout.splitlines()[-1].split(", "), key=len)
+    board = "".join(re.findall(r"\| (\w)", play("--seed", "3")))[:16]
+    return sorted(sorted(rules.solve_board(board, boards.load_words(None))), key=len)
+
+
+def test_grader_play_runs_it_with_the_real_dictionary():
+    assert "coat, coats" in cli("play", "boggle", "--solve", "catosrdeg").stdout
 
 
 @pytest.mark.parametrize(
     ("board", "said"), [("streaedlp", " 545 points"), ("PERSLATGSINETERS", "1045 words, 3625 points")]
 )
-def test_the_published_results(board, said):
-    assert (
-        said
-        in cli(
-            "play", "boggle", "--solve", board, "--scoring", "classic", "--dictionary", shared_file("enable2k.txt")
-        ).stdout
-    )
+def test_the_published_results(solve, board, said):
+    assert said in solve(board, "--scoring", "classic", "--dictionary", shared_file("enable2k.txt"))
+
+
+def test_a_solution_written_differently_from_the_reference_earns_everything(grade):
+    result = grade("boggle", SAMPLES / "boggle/python")
+    assert [case.message for case in result.cases if case.failed] == []
+    assert result.score == result.max_score > 0
+    assert not result.notes
+
+
+@cache
+def every_path(size):
+    return [
+        path
+        for length in (3, 4, 5)
+        for path in permutations(range(size * size), length)
+        if all(abs(a // size - b // size) < 2 and abs(a % size - b % size) < 2 for a, b in pairwise(path))
+    ]
 
 
 @given(
@@ -58,13 +107,7 @@ def test_the_published_results(board, said):
     st.lists(st.text("abcd", min_size=1, max_size=5), max_size=30),
 )
 def test_the_trie_agrees_with_trying_every_path(board, words):
-    size = int(len(board) ** 0.5)
-    spelt = {
-        "".join(board[square] for square in path)
-        for length in (3, 4, 5)
-        for path in permutations(range(len(board)), length)
-        if all(abs(a // size - b // size) < 2 and abs(a % size - b % size) < 2 for a, b in pairwise(path))
-    }
+    spelt = {"".join(board[square] for square in path) for path in every_path(int(len(board) ** 0.5))}
     assert (
         rules.solve_board(board, words)
         == spelt & set(words)
@@ -81,30 +124,29 @@ def test_the_trie_agrees_with_trying_every_path(board, words):
         (["abcd", "--dictionary", "no"], "Cannot read"),
     ],
 )
-def test_bad_input_gets_a_clear_error(args, said):
-    done = cli("play", "boggle", "--solve", *args)
-    assert done.returncode == 1 and said in done.stderr and "Traceback" not in done.stderr
+def test_bad_input_gets_a_clear_error(solve, args, said):
+    with pytest.raises(SystemExit, match=f"^Error: .*{said}"):
+        solve(*args)
 
 
 @pytest.mark.parametrize("data", ["Été\r\nthé\r\nt-é".encode("cp1252"), "e\u0301te\u0301 THÉ".encode("utf-16")])
-def test_a_dictionary_may_be_in_any_language_and_encoding(tmp_path, data):
-    done = cli("play", "boggle", "--solve", "E\u0301thé", "--dictionary", write(tmp_path, {"d": data}) / "d")
-    assert done.stdout.splitlines()[-1] == "thé, été"
+def test_a_dictionary_may_be_in_any_language_and_encoding(solve, tmp_path, data):
+    assert solve("E\u0301thé", "--dictionary", write(tmp_path, {"d": data}) / "d").splitlines()[-1] == "thé, été"
 
 
 def test_ngram_boards_hold_more_words_than_uniform_ones():
-    words, rng = boards.load_words(ROOT / "testcases/boggle/data/dictionary.txt"), Random(1)
+    words, rng = boards.load_words(None), Random(1)
     model = boards.Ngrams(words)
-    drawn = sum(len(rules.solve_board(model.draw(4, rng), words)) for _ in range(15))
-    assert drawn > 2 * sum(
-        len(rules.solve_board("".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=16)), words)) for _ in range(15)
-    )
+    drawn = [model.draw(4, rng) for _ in range(15)]
+    uniform = ["".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=16)) for _ in range(15)]
+    found = [sum(len(rules.solve_board(board, words)) for board in each) for each in (drawn, uniform)]
+    assert found[0] > 2 * found[1]
 
 
 def test_two_players_take_turns(seeded_words):
     shared, *_, long = seeded_words
     typed = f"\n{shared}\n{long.upper()} {long}\nzzzz\nab\nquizzes\n!hint\n!done\n\n{shared}\n!done\n"
-    shown = cli("play", "boggle", "--seed", "3", "--num-players", "2", input=typed).stdout
+    shown = play("--seed", "3", "--num-players", "2", typed=typed)
     assert f"Player 1 wins!\n\nPlayer 1 score: {rules.points(long)}\n" in shown and "Player 2 score: 0" in shown
     assert all(
         text in shown
@@ -262,12 +304,12 @@ def test_a_terminal_comes_back_to_its_seat_and_its_words(tmp_path, monkeypatch, 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     word = seeded_words[-1]
     with serving("--num-players", "1") as address:
-        command = [sys.executable, "-u", ROOT / "reference/boggle/python/boggle.py", "join", "bo", address]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as first:
+        join = [sys.executable, "-u", *PLAY[1:], "join", "bo", address]
+        with subprocess.Popen(join, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as first:
             print(f"{word}\n!other", file=first.stdin, flush=True)
             assert any("The commands are" in line for line in first.stdout)
             first.kill()
-        shown = cli("play", "boggle", "join", "bo", address, input="!done\n").stdout
+        shown = play("join", "bo", address, typed="!done\n")
     assert f"Your words so far: {word}" in shown
     assert "bo wins!" in shown
 
@@ -327,17 +369,17 @@ def test_two_browsers_play_two_rounds_through_a_reload_and_a_lost_connection(bro
 
 
 @pytest.mark.parametrize(
-    ("fault", "said"),
+    ("fault", "name", "said"),
     [
-        ("reuses-squares", 'needs another "t"'),
-        ("no-diagonals", "Missing ("),
-        ("wraps-around", "breaks off: no"),
-        ("short-words", "is too short"),
+        ("reuses-squares", "No square twice", 'needs another "t"'),
+        ("no-diagonals", "A small board", "Missing ("),
+        ("wraps-around", "Real boards", "breaks off: no"),
+        ("short-words", "Short words", "is too short"),
     ],
 )
-def test_feedback_lists_missing_words_and_explains_extra_ones(grade, tmp_path, fault, said):
-    result = grade("boggle", write_faulty(tmp_path, "boggle", fault), "solve_board")
-    assert any(said in case.message for case in result.cases)
+def test_feedback_lists_missing_words_and_explains_extra_ones(grade, tmp_path, fault, name, said):
+    (case,) = grade("boggle", write_faulty(tmp_path, "boggle", fault), f"solve_board: {name}").cases
+    assert said in case.message
 
 
 @pytest.mark.parametrize(("board", "word"), [("ΟΔΑΣ", "σοδα"), ("İKİA", "iki")])
@@ -346,7 +388,8 @@ def test_letters_with_two_lower_case_forms(board, word):
 
 
 def test_a_drawn_board_always_has_a_word():
-    assert "board's 0 words" not in cli("play", "boggle", "--board-size", "2", "--seed", "4", input="").stdout
+    draw = command.games(Namespace(dictionary=None, seed=4, api_key=None, board_size=2, scoring="handout"))
+    assert draw().solution
 
 
 def test_the_end_of_a_late_word_does_not_start_the_next_turn():

@@ -177,3 +177,9 @@ def test_verify_names_a_checker_that_hangs_on_junk(course):
     done = cli("verify", course.define(tests=CHECKED, extra=SHORT, checks=checks, reference=GOOD).folder)
     assert done.returncode == 1
     assert "still running at checks.py:3" in done.stdout
+
+
+def test_evidence_that_crashes_never_changes_a_score(course):
+    hidden = "- {group: M, points: 1, manual: Look, evidence: look}"
+    result = course.define(hidden=hidden, evidence="def look(probe): return 1 / 0").grade("def f(n): return 2")
+    assert result.score == 10 and result.cases[1].evidence[0].holds is None

@@ -111,6 +111,12 @@ def test_messages_use_the_terms_of_the_language(judge, language, none, exception
         assert reason == f"It must raise {exception} here."
 
 
+def test_printing_in_place_of_returning_is_explained_in_javas_terms(judge):
+    feedback = judge(F, "{call: f, returns: 1}", StepOutcome(None, stdout="Bye"), language="java").feedback
+    assert "returned null" in feedback.reason
+    assert [text for text in ("None", "Use `return`") if text in feedback.message + feedback.cause] == []
+
+
 def test_a_tolerance_reaches_attributes_and_constants(judge):
     assert (
         judge("PI: float", "{get: PI, returns: 3.14, tolerance: {absolute: 0.01}}", StepOutcome(3.1416)).verdict

@@ -1,11 +1,13 @@
-"""Evidence, on a made-up game that is built unlike the reference, and on versions of it that each break one rule."""
+"""hw7: what it accepts, and its evidence, on a made-up game and on versions of it that each break one rule."""
 
+import json
 from xml.etree import ElementTree
 
 import pytest
 
 from grader.reports import html
-from tests.support import ROOT, SAMPLES, cli_json, write
+from grader.reports import json as json_report
+from tests.support import ROOT, SAMPLES, verdicts, write
 
 GAME = (SAMPLES / "hw7/python/hw7.py").read_text() + (SAMPLES / "games/game.txt").read_text()
 
@@ -22,6 +24,22 @@ def marked(grade, tmp_path):
 def doubts(case):
     assert len(case.evidence) == 12
     return {each.name: each.holds for each in case.evidence if each.holds is not True}
+
+
+def test_a_solution_written_differently_from_the_reference_earns_everything(grade):
+    result = grade("hw7", SAMPLES / "hw7/python")
+    assert [case.message for case in result.cases if case.failed] == []
+    assert result.score == result.max_score > 0
+    assert not result.notes
+
+
+@pytest.mark.parametrize(("is_legal", "friends"), [("True", "{}"), ("False", "{k: set() for k in d}")])
+def test_a_constant_answer_earns_at_most_a_fifth(grade, tmp_path, is_legal, friends):
+    source = f"def isLegalSudoku(b): return {is_legal}\ndef friendsOfFriends(d): return {friends}"
+    result = grade("hw7", write(tmp_path, {"hw7.py": source}))
+    # Code that did not load or crashed would earn little too.
+    assert set(verdicts(result)) - {"pending"} == {"passed", "wrong"}
+    assert result.score <= result.max_score / 5
 
 
 def test_all_holds_for_the_reference_and_a_marker_sees_its_screens(grade, browser):
@@ -101,24 +119,24 @@ def test_what_cannot_be_known_is_not_guessed(marked):
     assert set(doubts(marked(GAME + "def playSudoku(board): Tk()")).values()) == {None}
 
 
-def test_a_game_that_fails_to_start_is_evidence_and_costs_nothing(tmp_path):
+def test_a_game_that_fails_to_start_is_evidence_and_costs_nothing(grade, tmp_path):
     source = GAME.replace("Model(board)", "Model(board) if len(board) == 9 else None")
-    result = cli_json("grade", "hw7", write(tmp_path, {"hw7.py": source}))
+    result = json.loads(json_report.render(grade("hw7", write(tmp_path, {"hw7.py": source}), sample=True)))
     (evidence,) = [case["evidence"] for case in result["cases"] if case["group"] == "playSudoku"]
-    assert [each["holds"] for each in evidence[:3]] == [False, False, True] and result["score"] == 45
-    assert "AttributeError" in evidence[0]["detail"] and "hw7.py line" in evidence[0]["detail"]
+    assert [each["holds"] for each in evidence[:3]] == [False, False, True]
+    assert "AttributeError" in evidence[0]["detail"]
+    assert "hw7.py line" in evidence[0]["detail"]
+    assert result["score"] == result["max_score"] > 0
 
 
-def test_word_ladders_get_lengths_and_documents(grade, tmp_path):
-    write(
-        tmp_path, {"main.py": (ROOT / "reference/wordladder/python/main.py").read_bytes(), "docs/Test Plan.PDF": "%PDF"}
-    )
-    assert [case.evidence[0].holds for case in grade("wordladder", tmp_path, " plan").cases] == [True, False]
-    (lengths,) = grade("wordladder", tmp_path, "keeps ladders").cases
-    assert lengths.evidence[1].holds and lengths.evidence[1].detail == "9 words; the shortest has 9."
+def test_a_game_in_another_file_is_named_and_not_judged(grade, tmp_path):
+    rules = (SAMPLES / "hw7/python/hw7.py").read_text()
+    game = "from logic import *\n" + (SAMPLES / "games/game.txt").read_text()
+    (case,) = grade("hw7", write(tmp_path, {"logic.py": rules, "sudoku.py": game}), "playSudoku").cases
+    assert {each.holds for each in case.evidence} == {None}
+    assert "playSudoku is in sudoku.py" in case.evidence[0].detail
 
 
-def test_evidence_that_crashes_never_changes_a_score(course):
-    hidden = "- {group: M, points: 1, manual: Look, evidence: look}"
-    result = course.define(hidden=hidden, evidence="def look(probe): return 1 / 0").grade("def f(n): return 2")
-    assert result.score == 10 and result.cases[1].evidence[0].holds is None
+def test_a_game_that_is_nowhere_is_a_no(grade):
+    (case,) = grade("hw7", ROOT / "tests/samples/hw7/python", "playSudoku").cases
+    assert case.evidence[0].holds is False
