@@ -9,7 +9,7 @@ from tests.support import ROOT
 
 @pytest.fixture(scope="module")
 def grade():
-    """Grades a bundled assignment, which is loaded and planned once, as in a class.
+    """Grades a bundled assignment, or a copy of one at a path, which is loaded and planned once, as in a class.
 
     Each of `names` selects the first case that has it in "GROUP: NAME"; without any, all are run. With
     `sample`, of the cases that use the same functions and checkers, only the first is run.

@@ -1,4 +1,3 @@
-from argparse import Namespace
 import json
 import os
 import pty
@@ -6,6 +5,7 @@ import re
 import subprocess
 import sys
 import threading
+from argparse import Namespace
 from contextlib import contextmanager
 from functools import cache
 from http.server import BaseHTTPRequestHandler, HTTPServer

@@ -12,7 +12,7 @@ from unittest.mock import Mock
 import pytest
 from PIL import ImageGrab
 
-from tests.support import ROOT, cli, need, need_program, write
+from tests.support import ROOT, need, need_program, write
 
 FOLDER = ROOT / "reference/hw7/python"
 SOLVED, ILLEGAL, FOUR = (0xD9, 0xF2, 0xDF), (0xFF, 0xD9, 0xD6), (0xD3, 0xE2, 0xF0)
@@ -107,7 +107,8 @@ def test_2048_merges_once_a_move_scores_wins_and_loses():
 )
 def test_a_bad_board_or_no_display_gets_a_clear_message(tmp_path, board, said):
     environment = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
-    done = cli("play", "hw7", "sudoku", write(tmp_path, {"b": board}) / "b", env=environment)
+    command = [sys.executable, FOLDER / "hw7.py", "sudoku", write(tmp_path, {"b": board}) / "b"]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
     assert done.returncode and "Traceback" not in done.stderr
     assert said in done.stderr.replace("no tkinter", "no display")
 

@@ -1,4 +1,4 @@
-"""hw7: what it accepts, and its evidence, on a made-up game and on versions of it that each break one rule."""
+"""hw7: what it accepts, and its evidence, on a made-up game and on versions of it that break some rules."""
 
 import json
 from xml.etree import ElementTree
@@ -60,12 +60,21 @@ def test_all_holds_for_another_game_and_its_text_stays_text(marked):
     assert not [each for each in help_screen.iter() if "script" in each.tag or "onload" in each.attrib]
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "name", "detail"),
+# Each game breaks several rules, each by one edit: the text to replace, its replacement, the question and its detail.
+BROKEN_GAMES = [
     [
         ('("h", "?")', '("h",)', "? shows a different screen", ""),
-        ('("h", "?")', '("?",)', "h shows a different screen", ""),
         ("    app.setTimerDelay(1000)\n", "", "The display changes as time passes", ""),
+        (
+            "        judge(model)",
+            "        judge(model); canvas.delete(ALL)",
+            "Controllers never draw",
+            "hw7.py line 56",
+        ),
+        ('"Oops"', '""', "An illegal board looks different", ""),
+    ],
+    [
+        ('("h", "?")', '("?",)', "h shows a different screen", ""),
         (
             "not isLegalSudoku(model.board)",
             "any(n and r.count(n) > 1 for r in model.board for n in r)",
@@ -73,39 +82,42 @@ def test_all_holds_for_another_game_and_its_text_stays_text(marked):
             "",
         ),
         (
-            "        judge(model)",
-            "        judge(model); canvas.delete(ALL)",
-            "Controllers never draw",
-            "hw7.py line 56",
-        ),
-        (
             "    canvas.delete(ALL)",
             "    canvas.delete(ALL); canvas.data.drawn = model.ticks",
             "Views never change the model",
             "drawn",
         ),
+        ('"Hooray" if', '"" if', "A solved board looks different", ""),
+    ],
+    [
         ("event.char.isdigit() and", "event.char in '0123456789' and", "It survives 300 keys and clicks", "ValueError"),
-        (
-            "def onKey(canvas, event):",
-            "def onKey(canvas, event):\n    for _ in range(10**9 * (event.char == 'u')): pass",
-            "It survives 300 keys and clicks",
-            "hangs",
-        ),
         (
             'if event.char in ("h", "?"):',
             'model.state = event.char\n    if event.char == "h":',
             "? shows a different screen",
             "",
         ),
-        ('"Oops"', '""', "An illegal board looks different", ""),
-        ('"Hooray" if', '"" if', "A solved board looks different", ""),
     ],
-    ids=range(11),
-)
-def test_a_game_that_breaks_one_rule_gets_one_no(marked, old, new, name, detail):
-    case = marked(GAME.replace(old, new))
-    assert doubts(case) == {name: False}
-    assert detail in next(each.detail for each in case.evidence if each.name == name)
+    [
+        (
+            "def onKey(canvas, event):",
+            "def onKey(canvas, event):\n    for _ in range(10**9 * (event.char == 'u')): pass",
+            "It survives 300 keys and clicks",
+            "hangs",
+        ),
+    ],
+]
+
+
+@pytest.mark.parametrize("edits", BROKEN_GAMES)
+def test_a_game_gets_one_no_for_each_rule_that_it_breaks(marked, edits):
+    source = GAME
+    for old, new, _, _ in edits:
+        source = source.replace(old, new)
+    case = marked(source)
+    assert doubts(case) == {name: False for _, _, name, _ in edits}
+    details = {each.name: each.detail for each in case.evidence}
+    assert [name for _, _, name, detail in edits if detail not in details[name]] == []
 
 
 def test_what_cannot_be_known_is_not_guessed(marked):

@@ -13,7 +13,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import grader
 from tests.faulty import write_faulty
 from tests.support import ROOT, SAMPLES, need, need_program, verdicts, write
 
@@ -103,7 +102,18 @@ def language(request):
 
 
 @pytest.fixture(scope="module")
-def graded(grade, tmp_path_factory):
+def small(tmp_path_factory):
+    """A copy of the assignment with a thirteenth of the words, several on a line. No expected value depends on them."""
+    course = tmp_path_factory.mktemp("small")
+    for part in ("testcases", "reference"):
+        shutil.copytree(ROOT / part / "wordladder", course / part / "wordladder")
+    words = [word for word in (DATA / "five_letter_words.txt").read_text().split() if set(word) <= set("aeilnorstz")]
+    lines = [" ".join(words[at : at + 12]) for at in range(0, len(words), 12)]
+    return write(course / "testcases/wordladder", {"data/five_letter_words.txt": "\r\n".join(lines)})
+
+
+@pytest.fixture(scope="module")
+def graded(grade, small, tmp_path_factory):
     """Grades the sample in a language after `edits`, a list of texts to replace, for all or for each language."""
 
     def graded(language, edits, *names, **options):
@@ -112,7 +122,7 @@ def graded(grade, tmp_path_factory):
             assert old in source
             source = source.replace(old, new)
         folder = write(tmp_path_factory.mktemp("edited"), {FILES[language]: source.encode()})
-        return grade("wordladder", folder, *names, **options)
+        return grade(small, folder, *names, **options)
 
     return graded
 
@@ -131,26 +141,19 @@ def lost(result):
     return {case.group: case.max_score - case.score for case in result.cases if case.failed}
 
 
-def test_a_java_solution_written_differently_from_the_reference_earns_everything(grade):
-    need_program("javac")
-    result = grade("wordladder", SAMPLES / "wordladder/java")
+def test_a_solution_written_differently_from_the_reference_earns_everything(graded, language):
+    result = graded(language, [])
     assert [case.message for case in result.cases if case.failed] == []
     assert result.score == result.max_score == 85
     assert not result.notes
 
 
-def test_a_python_solution_written_differently_earns_everything_whatever_the_dictionary(tmp_path):
-    for part in ("testcases", "reference"):
-        shutil.copytree(ROOT / part / "wordladder", tmp_path / part / "wordladder")
-    words = random.Random(1).sample((DATA / "five_letter_words.txt").read_text().split(), 6000)
-    lines = [" ".join(words[at : at + 12]) for at in range(0, len(words), 12)]
-    (tmp_path / "testcases/wordladder/data/five_letter_words.txt").write_text("\r\n".join(lines))
-    result = grader.grade(tmp_path / "testcases/wordladder", SAMPLES / "wordladder/python")
-    assert result.score == result.max_score == 85
-    assert not result.notes
+def test_that_solution_also_finds_the_farthest_pairs_of_the_real_dictionary(grade, language):
+    result = grade("wordladder", SAMPLES / "wordladder" / language, "BFS, far pairs", "DFS, far pairs")
+    assert verdicts(result) == ["passed", "passed"]
 
 
-def test_a_constant_answer_earns_at_most_a_fifth(grade, tmp_path):
+def test_a_constant_answer_earns_at_most_a_fifth(grade, small, tmp_path):
     source = """
         def initialize(): pass
         def parse(keyboard): return []
@@ -158,7 +161,7 @@ def test_a_constant_answer_earns_at_most_a_fifth(grade, tmp_path):
         def getWordLadderDFS(a, b): return [a, b]
         def printLadder(l): print(f"no word ladder can be found between {l[0]} and {l[-1]}.")
         """
-    result = grade("wordladder", write(tmp_path, {"main.py": source}))
+    result = grade(small, write(tmp_path, {"main.py": source}))
     # Code that did not load or crashed would earn little too.
     assert set(verdicts(result)) - {"pending"} == {"passed", "wrong"}
     assert result.score <= result.max_score / 5
@@ -195,29 +198,29 @@ def test_the_ladder_checker_agrees_with_the_definition(middle, with_ends):
     assert (checks.broken_rule(ladder, "aaa", "bbb", WORDS) is None) == valid
 
 
-def test_the_ladder_checker_names_the_step_and_the_rule(grade, tmp_path):
+def test_the_ladder_checker_names_the_step_and_the_rule(grade, small, tmp_path):
     assert checks.broken_rule(["aaa", "aab", "abb", "bbb"], "aaa", "bbb", WORDS) is None
-    (case,) = grade("wordladder", write_faulty(tmp_path, "wordladder", "illegal-step"), "DFS finds").cases
+    (case,) = grade(small, write_faulty(tmp_path, "wordladder", "illegal-step"), "DFS finds").cases
     assert "changes 2 letters" in case.message
     assert "[" in case.message
 
 
 @pytest.mark.parametrize(
-    ("fault", "name", "said"),
+    ("fault", "names", "said"),
     [
-        ("state-leaks", "Repeated searches", "An earlier call changes a later one"),
-        ("parse-exits", "No exit", "in parse: "),
+        ("state-leaks", ["BFS, there and back", "DFS, there and back"], "An earlier call changes a later one"),
+        ("parse-exits", ["No exit"], "in parse: "),
     ],
 )
-def test_a_faulty_solutions_mistake_is_named(grade, tmp_path, language, fault, name, said):
+def test_a_faulty_solutions_mistake_is_named(grade, small, tmp_path, language, fault, names, said):
     folder = write_faulty(tmp_path, "wordladder", f"java-{fault}" if language == "java" else fault)
-    assert said in grade("wordladder", folder, name).cases[0].message
+    assert any(said in case.message for case in grade(small, folder, *names).cases)
 
 
 @pytest.mark.parametrize(
     ("edits", "name", "cost", "said"),
     [
-        (UPPER_CASE_ONLY, "The searches work with upper-case words only", 5, "upper-case words only"),
+        (UPPER_CASE_ONLY, "The searches work with upper-case words only", 5, "says that there is no ladder"),
         (REVERSED, "The ladders run backwards", 8, "the ladder is reversed"),
     ],
     ids=["upper-case", "reversed"],
@@ -321,11 +324,11 @@ def test_a_java_method_that_is_not_static_is_told_so(graded):
     assert "static" in case.feedback.reason
 
 
-def test_word_ladders_get_lengths_and_documents(grade, tmp_path):
+def test_word_ladders_get_lengths_and_documents(grade, small, tmp_path):
     write(
         tmp_path, {"main.py": (ROOT / "reference/wordladder/python/main.py").read_bytes(), "docs/Test Plan.PDF": "%PDF"}
     )
-    lengths, *plans = grade("wordladder", tmp_path, "keeps ladders", "Test plan", "Team plan").cases
+    lengths, *plans = grade(small, tmp_path, "keeps ladders", "Test plan", "Team plan").cases
     assert [case.evidence[0].holds for case in plans] == [True, False]
     assert lengths.evidence[1].holds and lengths.evidence[1].detail == "9 words; the shortest has 9."
 

@@ -1,6 +1,5 @@
 """Each runaway function here ends by itself within a minute or so, in case the limit fails."""
 
-import os
 import pickle
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +15,7 @@ from grader.model.api import Api, Signature
 from grader.model.checkers import CheckerFailed, Run
 from grader.model.errors import AuthorError, CodeTimeout, GraderError
 from grader.model.values import ANY
-from tests.support import cli, cli_json, cli_process, verdicts, write
+from tests.support import cli, cli_process, verdicts, write
 
 GOOD = "def f(n): return n + 1"
 CHECKED = "- {call: f, args: {n: 1}, check: c}"
@@ -96,7 +95,7 @@ def test_a_valid_function_that_hangs_withholds_the_score(course):
 
 
 def test_evidence_that_hangs_withholds_the_score(course):
-    evidence = f"def look(probe):\n    probe.call('f', n=1)\n    yield {BACKTRACK}"
+    evidence = f"def look(probe):\n    probe.call('f', n=1)\n    yield {SLEEP}"
     result = course.define(extra=SHORT, hidden=MANUAL, evidence=evidence).grade(GOOD)
     assert result.score is None
     assert "`look` was still running at evidence.py:3" in result.cases[0].message
@@ -131,20 +130,26 @@ def test_checks_are_loaded_once_and_may_import_a_neighbour_late(course):
     assert done.stderr.count("loading checks") == 1
 
 
-def test_a_checker_does_not_depend_on_the_hash_seed_or_on_chance(course):
-    course.define(tests=CHECKED, checks="import random\ndef c(run): return f'{hash(\"a\")} {random.random()}'")
-    results = [
-        cli_json("grade", course.folder, course.submit(GOOD), env=os.environ | {"PYTHONHASHSEED": seed})
-        for seed in "12"
-    ]
-    assert results[0]["cases"][0]["message"] == results[1]["cases"][0]["message"]
+def test_a_checker_does_not_depend_on_the_hash_seed_or_on_chance(tmp_path, monkeypatch):
+    checks = "import random\ndef c(run): return f'{hash(\"a\")} {random.random()}'"
+    faults = []
+    for seed in "12":
+        monkeypatch.setenv("PYTHONHASHSEED", seed)
+        faults.append(hooks_in(tmp_path, checks=checks).check("c", Run(tmp_path), None))
+    assert faults[0] == faults[1]
 
 
 @pytest.mark.parametrize(("audience", "gathered"), [("staff", True), ("student", False)])
 def test_evidence_is_gathered_only_for_staff(course, audience, gathered):
-    course.define(hidden=MANUAL, evidence="def look(probe):\n    print('gathering')\n    return []")
-    done = cli_process("grade", course.folder, course.submit(GOOD), "--audience", audience)
-    assert ("gathering" in done.stderr) == gathered
+    evidence = "def look(probe):\n    (probe.data.parent / 'gathered').touch()\n    return []"
+    cli("grade", course.define(hidden=MANUAL, evidence=evidence).folder, course.submit(GOOD), "--audience", audience)
+    assert (course.folder / "gathered").exists() == gathered
+
+
+@pytest.mark.parametrize("answer", ["True", "''"])
+def test_a_checker_that_returns_neither_none_nor_a_reason_has_failed(tmp_path, answer):
+    with pytest.raises(CheckerFailed, match=f"it returned {answer}, but must return None to pass, or a reason"):
+        hooks_in(tmp_path, checks=f"def c(run): return {answer}").check("c", Run(tmp_path), None)
 
 
 def test_an_assignment_without_code_starts_no_process(course, monkeypatch):

@@ -1,7 +1,5 @@
 """A systematic mistake is worked round, and charged once."""
 
-from fractions import Fraction
-
 import pytest
 
 from grader import assignment, engine
@@ -89,12 +87,15 @@ def test_a_time_out_that_an_allowance_cures_skips_nothing(codes):
     assert codes.grade(source).score == 19
 
 
-@pytest.mark.parametrize("position", range(4))
-def test_an_allowance_cures_its_one_case_wherever_that_stands(course, position):
-    tests = [f"- {{call: codes, args: {{word: {word}}}, returns: [0]}}" for word in "bcd"]
-    tests.insert(position, "- {call: codes, args: {word: a}, returns: [1]}")
-    course.define("codes(word: str) -> list[int]", "\n".join(tests), ALLOW, checks=CHECKS)
-    assert course.grade(CAPITALS).score == Fraction(10, 4) - 1
+def test_an_allowance_cures_its_one_case_wherever_that_stands(course):
+    groups = []
+    for position in range(4):
+        tests = [f"{{call: codes, args: {{word: {word}}}, returns: [0]}}" for word in "bcd"]
+        tests.insert(position, "{call: codes, args: {word: a}, returns: [1]}")
+        groups.append(f"- {{group: G{position}, points: 4, tests: [{', '.join(tests)}]}}")
+    course.define("codes(word: str) -> list[int]", extra=ALLOW, checks=CHECKS, public="\n".join(groups))
+    passed = [index for index, verdict in enumerate(verdicts(course.grade(CAPITALS))) if verdict == "passed"]
+    assert passed == [0, 5, 10, 15]
 
 
 def test_a_run_that_may_be_cut_short_cures_each_group_before_the_next(codes):
@@ -119,7 +120,7 @@ def test_an_allowance_that_crashes_withholds_the_score(codes):
 
 
 def test_without_the_option_no_allowance_is_tried(codes):
-    with engine.Grader(assignment.load(codes.folder)) as grader:
+    with engine.Grader(assignment.load(codes.folder), slots=1) as grader:
         submission = grader.read(codes.submit(CAPITALS))
         result = grader.grade(submission, engine.make_plan(grader.assignment), engine.GradingOptions(allow=False))
     assert set(verdicts(result)) == {Verdict.WRONG}
@@ -148,27 +149,23 @@ def test_a_student_bundle_has_the_allowances(codes):
     assert cli_json("check", cwd=codes.root / "bundle")["score"] == 9
 
 
-def test_a_class_gets_the_same_scores(codes):
-    write(codes.root / "class", {"ann/main.py": CAPITALS, "bo/main.py": GOOD})
-    for _ in range(2):  # The second time, from kept results.
-        assert cli("class", codes.folder, codes.root / "class", "--out", codes.root / "out").returncode == 0
+def test_a_class_gets_the_same_scores_and_staff_can_waive_or_make_a_charge(codes):
+    def scores(*more):
+        done = cli("class", codes.folder, "class", "--out", "out", *more, cwd=codes.root)
+        assert done.returncode == 0, done.stderr
         rows = (codes.root / "out/grades.csv").read_text(encoding="utf-8").splitlines()
-        assert [row.split(",")[:3] for row in rows[1:]] == [["ann", "19", "20"], ["bo", "20", "20"]]
+        return [row.split(",")[:3] for row in rows[1:]]
 
-
-def test_staff_can_waive_or_make_a_charge(codes):
     marks = "student,group,score,comment\nann,It needs capitals,0,Our mistake\nbo,It runs backwards,-3,Seen by hand\n"
     write(codes.root, {"class/ann/main.py": CAPITALS, "class/bo/main.py": GOOD, "marks.csv": marks})
-    done = cli("class", codes.folder, "class", "--out", "out", "--marks", "marks.csv", cwd=codes.root)
-    assert done.returncode == 0, done.stderr
-    rows = (codes.root / "out/grades.csv").read_text(encoding="utf-8").splitlines()
-    assert [row.split(",")[:2] for row in rows[1:]] == [["ann", "20"], ["bo", "17"]]
+    for _ in range(2):  # The second time, from cached results.
+        assert scores() == [["ann", "19", "20"], ["bo", "20", "20"]]
+    assert scores("--marks", "marks.csv") == [["ann", "20", "20"], ["bo", "17", "20"]]
 
 
-@pytest.mark.parametrize(
-    ("keys", "score"), [("points: 6", Fraction(12)), ("points: 6, all_or_nothing: true", 10), ("penalty: 6", 6)]
-)
-def test_partial_credit_counts_by_the_groups_worth(course, keys, score):
+def test_partial_credit_counts_by_the_groups_worth(course):
+    scores = {"points: 6": 2, "points: 6, all_or_nothing: true": 0, "penalty: 6": -4}
+    groups = [f"- {{group: '{keys}', {keys}, tests: [{{call: f, args: {{n: 1}}, check: third}}]}}" for keys in scores]
     checks = "from grader import Fault\ndef third(run): return Fault('In part.', credit=1 / 3)"
-    hidden = f"- {{group: H, {keys}, tests: [{{call: f, args: {{n: 1}}, check: third}}]}}"
-    assert course.define(checks=checks, hidden=hidden).grade("def f(n): return 2").score == score
+    result = course.define(checks=checks, public="\n".join(groups)).grade("def f(n): return 2")
+    assert {case.group: case.score for case in result.cases} == scores

@@ -39,16 +39,16 @@ def test_stuck_cases_count_as_time_outs_whether_or_not_they_ran(course):
         assert verdicts(result) == ["time_limit"] * 3 + ["skipped"]
 
 
-@pytest.mark.parametrize("difference", ["limits: {time: 20s}", "files: {quick: ''}"])
-def test_a_case_with_a_higher_limit_or_other_files_is_still_run(course, difference):
-    course.define(API, f"- {CASE}\n" * 2 + f"- {CASE[:-1]}, {difference}}}", "setup: start\nlimits: {time: 0.1s}")
+def test_a_case_with_a_higher_limit_or_other_files_is_still_run(course):
+    others = f"- {CASE[:-1]}, limits: {{time: 20s}}}}\n- {CASE[:-1]}, files: {{quick: ''}}}}"
+    course.define(API, f"- {CASE}\n" * 2 + others, "setup: start\nlimits: {time: 0.1s}")
     source = """
         import os, time
         def start():
             while time.process_time() < 0.4 and not os.path.exists("quick"): pass
         def f(n): return 2
         """
-    assert verdicts(course.grade(source)) == ["time_limit", "time_limit", "passed"]
+    assert verdicts(course.grade(source)) == ["time_limit", "time_limit", "passed", "passed"]
 
 
 def test_shrinking_stops_when_its_budget_is_spent(course, runs):
@@ -57,7 +57,8 @@ def test_shrinking_stops_when_its_budget_is_spent(course, runs):
     course.define("f(xs: list[int]) -> int", tests, generators=generators, reference="def f(xs): return 0")
     result = course.grade("import time\ndef f(xs): time.sleep(0.4); return len(xs) // 50")
     assert verdicts(result) == ["wrong"]
-    assert 2 <= sum(each.seconds for each in runs[1:]) < 2 + max(each.seconds for each in runs) + 0.1
+    _reference, _case, *tries = (each.seconds for each in runs)
+    assert 2 <= sum(tries) < 2 + sum(tries[-2:])
 
 
 def test_packages_are_imported_once_and_each_case_still_starts_alike(course):

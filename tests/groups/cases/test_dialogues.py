@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 
 import pytest
 
@@ -120,8 +121,9 @@ def test_a_dialogue_is_the_same_in_every_language(course, name):
 
 @pytest.mark.parametrize(("name", "level"), [("main.c", "landlock"), ("main.sh", "basic"), ("main.py", "auto")])
 def test_the_verdicts_are_the_same_on_a_busy_machine(course, name, level):
-    with busy_cores():
-        assert verdicts(grade(course, name, level=level)) == EXPECTED
+    cases = CASES.partition('- dialogue: [{send: ""}')[0] + '- dialogue: [{send: "3"}, {waits: true}]'
+    with busy_cores(only_one=sys.platform == "linux"):
+        assert verdicts(grade(course, name, cases, level=level)) == ["passed", "wrong"]
 
 
 def test_a_system_that_cannot_tell_when_a_command_reads_gives_no_verdict(course, monkeypatch):

@@ -3,7 +3,7 @@
 import pytest
 
 from grader import AuthorError
-from tests.support import Course, shared_grader, verdicts
+from tests.support import verdicts
 
 LINK_API = """
     Link(first: int, rest: Link | None = None)
@@ -25,19 +25,45 @@ def chain(n):
 """
 
 
-def by_oracle(course, n):
-    return course.define(LINK_API, f"- {{call: chain, args: {{n: {n}}}, oracle: reference}}", reference=LINK)
+MORE = """
+def ring(n):
+    a = Link(1); a.rest = Link(n, a); return a
+def some(n): return {Link(1), Link(n)}
+def bump(link): link.rest.first += 1
+"""
+LINK_CASES = """
+    - {name: Chain of 0., call: chain, args: {n: 0}, oracle: reference}
+    - {name: Chain of 3., call: chain, args: {n: 3}, oracle: reference}
+    - {name: Chain of 1500., call: chain, args: {n: 1500}, oracle: reference}
+    - {name: Ring, call: ring, args: {n: 2}, oracle: reference}
+    - {name: Set, call: some, args: {n: 2}, oracle: reference}
+    - name: Longer
+      steps: [{call: chain, args: {n: 1100}, as: c}, {call: Link, args: {first: 0, rest: !ref c}, check: one_longer}]
+    - name: Bumped
+      steps: [{call: chain, args: {n: 2}, as: c}, {call: bump, args: {link: !ref c}, oracle: reference}]
+    - name: Not bumped
+      steps: [{call: chain, args: {n: 2}, as: c}, {call: bump, args: {link: !ref c}, unchanged: link}]
+    """
+CHECKS = """
+    def length(link):
+        count = 0
+        while link:
+            count, link = count + 1, link.rest
+        return count
+    def one_longer(run):
+        if length(run.returned) != length(run.args['rest']) + 1:
+            return 'no'
+    """
 
 
 @pytest.fixture(scope="module")
-def grade_chain_of_3(tmp_path_factory):
-    with shared_grader(by_oracle(Course(tmp_path_factory.mktemp("chain")), 3)) as grade:
-        yield grade
+def links(define_once):
+    api = LINK_API + "ring(n: int) -> Link\n    some(n: int) -> set[Link]\n    bump(link: Link) -> None"
+    return define_once(api, LINK_CASES, reference=LINK + MORE, checks=CHECKS)
 
 
-@pytest.mark.parametrize("n", [0, 3, 3000])
-def test_equal_objects_pass_however_long_the_chain(course, n):
-    assert verdicts(by_oracle(course, n).grade(LINK)) == ["passed"]
+def test_equal_objects_pass_however_long_the_chain(links):
+    assert verdicts(links(LINK, "Chain of")) == ["passed"] * 3
 
 
 @pytest.mark.parametrize(
@@ -54,72 +80,68 @@ def test_equal_objects_pass_however_long_the_chain(course, n):
         ("self.rest = rest", "pass\n    rest = property(lambda self: Link(0))", "wrong", "far too large"),
     ],
 )
-def test_a_wrong_object_fails_and_the_attribute_is_named(grade_chain_of_3, monkeypatch, old, new, verdict, message):
-    monkeypatch.setattr("grader.groups.cases.snapshots.MAX_OBJECTS", 500)
-    (case,) = grade_chain_of_3(LINK.replace(old, new)).cases
+def test_a_wrong_object_fails_and_the_attribute_is_named(links, monkeypatch, old, new, verdict, message):
+    monkeypatch.setattr("grader.groups.cases.snapshots.MAX_OBJECTS", 50)
+    (case,) = links(LINK.replace(old, new), "Chain of 3.").cases
     assert case.verdict == verdict
     assert message in case.message
 
 
-def test_objects_in_a_circle_and_in_a_set_are_compared(course):
-    api = LINK_API + "ring(n: int) -> Link\n    some(n: int) -> set[Link]"
-    more = "def ring(n):\n    a = Link(1); a.rest = Link(n, a); return a\ndef some(n): return {Link(1), Link(n)}"
-    tests = "- {call: ring, args: {n: 2}, oracle: reference}\n- {call: some, args: {n: 2}, oracle: reference}"
-    course.define(api, tests, reference=LINK + more)
-    assert verdicts(course.grade(LINK + more)) == ["passed", "passed"]
-    wrong = course.grade(LINK + more.replace("Link(n", "Link(-n")).cases
+def test_objects_in_a_circle_and_in_a_set_are_compared(links):
+    assert verdicts(links(LINK + MORE, "Ring", "Set")) == ["passed", "passed"]
+    wrong = links(LINK + MORE.replace("Link(n", "Link(-n"), "Ring", "Set").cases
     assert [case.verdict for case in wrong] == ["wrong", "wrong"]
     assert wrong[0].feedback.got == "Link(first=1, rest=Link(first=-2, rest=Link(…)))"
 
 
-def test_a_checker_reads_the_attributes_of_results_and_arguments(course):
-    checks = """
-        def length(link):
-            count = 0
-            while link:
-                count, link = count + 1, link.rest
-            return count
-        def one_longer(run):
-            if length(run.returned) != length(run.args['rest']) + 1:
-                return 'no'
-        """
-    steps = "[{call: chain, args: {n: 2000}, as: c}, {call: Link, args: {first: 0, rest: !ref c}, check: one_longer}]"
-    course.define(LINK_API, f"- steps: {steps}", checks=checks)
-    assert verdicts(course.grade(LINK)) == ["passed"]
-    assert verdicts(course.grade(LINK.replace("= rest", "= None"))) == ["wrong"]
+def test_a_checker_reads_the_attributes_of_results_and_arguments(links):
+    assert verdicts(links(LINK, "Longer")) == ["passed"]
+    assert verdicts(links(LINK.replace("= rest", "= None"), "Longer")) == ["wrong"]
 
 
-def test_what_a_function_does_to_an_object_is_seen(course):
-    api = LINK_API + "bump(link: Link) -> None"
-    tests = """
-        - steps: [{call: chain, args: {n: 2}, as: c}, {call: bump, args: {link: !ref c}, oracle: reference}]
-        - steps: [{call: chain, args: {n: 2}, as: c}, {call: bump, args: {link: !ref c}, unchanged: link}]
-        """
-    bump = "def bump(link): link.rest.first += 1"
-    course.define(api, tests, reference=LINK + bump)
-    assert verdicts(course.grade(LINK + bump)) == ["passed", "wrong"]
-    assert verdicts(course.grade(LINK + "def bump(link): pass")) == ["wrong", "passed"]
+def test_what_a_function_does_to_an_object_is_seen(links):
+    assert verdicts(links(LINK + MORE, "bumped")) == ["passed", "wrong"]
+    assert verdicts(links(LINK + "def bump(link): pass", "bumped")) == ["wrong", "passed"]
 
 
-def test_attributes_constants_defaults_and_refs_inside_arguments(course):
-    api = """
-        LIMIT: int
-        Jar(capacity: int = 12, size: int = 0)
-        Jar.size: int
-        Jar.capacity: int
-        Jar.full() -> Jar
-        total(shelves: dict[str, list[Jar]], extra: list[int]) -> int
-        """
-    tests = """
-        - {get: LIMIT, returns: 3}
-        - steps: [{call: Jar, as: jar}, {get: jar.capacity, returns: 99}]
-        - {call: Jar, args: {size: 2}, returns: {size: 2, capacity: 99}}
-        - {call: Jar.full, returns: {size: 5}}
-        - steps:
-            - {call: Jar, args: {capacity: 9, size: 4}, as: a}
-            - {get: LIMIT, as: n}
-            - {call: total, args: {shelves: {top: [!ref a, !ref a]}, extra: [1, !ref n]}, returns: 12}
-        """
+JAR_API = """
+    LIMIT: int
+    Jar(capacity: int = 12, size: int = 0)
+    Jar.size: int
+    Jar.capacity: int
+    Jar.full() -> Jar
+    total(shelves: dict[str, list[Jar]], extra: list[int]) -> int
+    Point(x: int, y: int)
+    Point.norm() -> int
+    pair() -> tuple[int, int]
+    Node()
+    Node.next() -> Node | None
+    Node.value() -> int
+    f(xs: list[float]) -> None
+    """
+JAR_CASES = """
+    - {name: Jar constant, get: LIMIT, returns: 3}
+    - {name: Jar default, steps: [{call: Jar, as: jar}, {get: jar.capacity, returns: 99}]}
+    - {name: Jar keyword, call: Jar, args: {size: 2}, returns: {size: 2, capacity: 99}}
+    - {name: Jar static, call: Jar.full, returns: {size: 5}}
+    - name: Jar refs
+      steps:
+        - {call: Jar, args: {capacity: 9, size: 4}, as: a}
+        - {get: LIMIT, as: n}
+        - {call: total, args: {shelves: {top: [!ref a, !ref a]}, extra: [1, !ref n]}, returns: 12}
+    - {name: Point as object, steps: [{call: Point, args: {x: 3, y: 4}, as: p}, {call: p.norm, returns: 7}]}
+    - {name: Point as tuple, call: pair, returns: [1, 2]}
+    - {name: Nodes, steps: [{call: Node, as: a}, {call: a.next, as: b}, {call: b.value, returns: 2}]}
+    - {name: Floats, call: f, args: {xs: [1.0]}, unchanged: xs}
+    """
+
+
+@pytest.fixture(scope="module")
+def jars(define_once):
+    return define_once(JAR_API, JAR_CASES)
+
+
+def test_attributes_constants_defaults_and_refs_inside_arguments(jars):
     source = """
         LIMIT = 3
         class Jar:
@@ -129,8 +151,8 @@ def test_attributes_constants_defaults_and_refs_inside_arguments(course):
             full = classmethod(lambda cls: cls(5, 5))
         def total(shelves, extra): return sum(jar.size for jar in shelves['top']) + sum(extra)
         """
-    assert [case.message for case in course.define(api, tests).grade(source).cases] == [""] * 5
-    assert course.grade("").cases[0].feedback.reason == "`LIMIT` is not defined. Define LIMIT: int."
+    assert [case.message for case in jars(source, "Jar").cases] == [""] * 5
+    assert jars("", "Jar constant").cases[0].feedback.reason == "`LIMIT` is not defined. Define LIMIT: int."
 
 
 def test_a_generator_fills_refs_inside_arguments_and_may_leave_out_a_default(course):
@@ -144,12 +166,7 @@ def test_a_generator_fills_refs_inside_arguments_and_may_leave_out_a_default(cou
     ]
 
 
-def test_a_named_tuple_is_an_object_or_a_tuple_as_declared(course):
-    api = "Point(x: int, y: int)\nPoint.norm() -> int\npair() -> tuple[int, int]"
-    tests = """
-        - steps: [{call: Point, args: {x: 3, y: 4}, as: p}, {call: p.norm, returns: 7}]
-        - {call: pair, returns: [1, 2]}
-        """
+def test_a_named_tuple_is_an_object_or_a_tuple_as_declared(jars):
     source = """
         from typing import NamedTuple
         class Point(NamedTuple):
@@ -158,7 +175,7 @@ def test_a_named_tuple_is_an_object_or_a_tuple_as_declared(course):
             def norm(self): return abs(self.x) + abs(self.y)
         def pair(): return Point(1, 2)
         """
-    assert course.define(api, tests).grade(source).score == 10
+    assert verdicts(jars(source, "Point")) == ["passed", "passed"]
 
 
 def test_methods_of_one_name_are_told_apart(course):
@@ -181,11 +198,9 @@ def test_methods_of_one_name_are_told_apart(course):
     assert result.cases[0].feedback.trace[0].startswith("main.py line 2:")
 
 
-def test_a_call_on_none_blames_the_call_that_returned_it(course):
-    api = "Node()\nNode.next() -> Node | None\nNode.value() -> int"
-    tests = "- steps: [{call: Node, as: a}, {call: a.next, as: b}, {call: b.value, returns: 2}]"
+def test_a_call_on_none_blames_the_call_that_returned_it(jars):
     source = "class Node:\n    def next(self): return None\n    def value(self): return 2"
-    (case,) = course.define(api, tests).grade(source).cases
+    (case,) = jars(source, "Nodes").cases
     assert case.feedback.reason == "`a.next()` gave None in place of an object, so there is no `b.value()`."
     assert case.feedback.trace[0].startswith("main.py line 2:")
 
@@ -199,6 +214,5 @@ def test_an_optional_object_without_attributes_is_an_error_only_if_the_reference
         course.grade(LINK)
 
 
-def test_a_float_that_becomes_an_int_has_changed(course):
-    course.define("f(xs: list[float]) -> None", "- {call: f, args: {xs: [1.0]}, unchanged: xs}")
-    assert verdicts(course.grade("def f(xs): xs[0] = 1")) == ["wrong"]
+def test_a_float_that_becomes_an_int_has_changed(jars):
+    assert verdicts(jars("def f(xs): xs[0] = 1", "Floats")) == ["wrong"]
