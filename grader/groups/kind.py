@@ -83,7 +83,7 @@ class Case(Generic[Spec]):
         if self.step_hints:
             hints = (self.step_hints[judgement.feedback.step], *hints)
         for hint in hints:
-            if text := hint.text_for(judgement.hint_keys):
+            if text := next((hint[key] for key in judgement.hint_keys if key in hint), ""):
                 return text
         return ""
 

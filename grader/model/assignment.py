@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar
 from grader.model.actions import Action, Call
 from grader.model.api import Api, Signature
 from grader.model.errors import Location, Problem
-from grader.model.hints import NO_HINT, Hint
+from grader.model.hints import Hint
 from grader.model.observation import Answer
 from grader.model.policy import Policy
 from grader.model.result import RubricLine
@@ -115,7 +115,7 @@ class Group(Generic[KindT]):
     limits: Limits
     kind: KindT  # the parsed content: its `tests`, its `rule`, and so on
     all_or_nothing: bool = False
-    hint: Hint = NO_HINT
+    hint: Hint = field(default_factory=dict)
     manual: ManualItem | None = None  # if a person gives the points
     requires: tuple[int, ...] = ()  # the numbers of earlier groups, which must pass for this one to count
     is_weighed: bool = False  # Its points are the sum of its cases' weights, which only a plan knows.

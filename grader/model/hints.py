@@ -1,8 +1,5 @@
 """An author's advice for a failure."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
-
 from grader.model.result import Verdict
 
 NEAR_MISS = "near_miss"  # text that differs only in letter case, spacing or punctuation
@@ -10,21 +7,8 @@ OTHERWISE = "otherwise"
 _VERDICTS_WITH_HINTS = (Verdict.WRONG, Verdict.CRASHED, Verdict.TIME_LIMIT, Verdict.MEMORY_LIMIT)
 HINT_KEYS = (*_VERDICTS_WITH_HINTS, NEAR_MISS, OTHERWISE)
 
-
-class Hint(NamedTuple):
-    """The key `hint`: a text for each kind of failure."""
-
-    texts: Mapping[str, str]  # by kind of failure: one of `HINT_KEYS`
-
-    def __bool__(self) -> bool:
-        return any(self.texts.values())
-
-    def text_for(self, hint_keys: tuple[str, ...]) -> str:
-        """Return the text of the first of `hint_keys` that has one; empty if none has."""
-        return next((self.texts[key] for key in hint_keys if key in self.texts), "")
-
-
-NO_HINT = Hint({})
+Hint = dict[str, str]  # the key `hint`: a text for each kind of failure, by one of `HINT_KEYS`
+NO_HINT: Hint = {}
 
 
 def hint_keys_of(verdict: Verdict, is_near_miss: bool = False, has_run: bool = True) -> tuple[str, ...]:

@@ -39,6 +39,6 @@ def parse_hint(node: Node | None, inherited: Hint, problems: Problems) -> Hint:
     if node is None:
         return inherited
     if not node.is_mapping:
-        return Hint({OTHERWISE: node.text().strip()})
+        return {OTHERWISE: node.text().strip()}
     fields = problems.fields(node, HINT_KEYS, "kind of failure")
-    return Hint({key: text.text().strip() for key, text in fields.items()})
+    return {key: text.text().strip() for key, text in fields.items()}

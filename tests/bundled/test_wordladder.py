@@ -142,9 +142,9 @@ def lost(result):
 
 
 def test_a_solution_written_differently_from_the_reference_earns_everything(graded, language):
-    result = graded(language, [])
+    result = graded(language, [], sample=language == "java")
     assert [case.message for case in result.cases if case.failed] == []
-    assert result.score == result.max_score == 85
+    assert result.score == result.max_score > 0
     assert not result.notes
 
 

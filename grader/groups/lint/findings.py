@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
 from grader.groups.context import BuiltSubmission
 from grader.groups.kind import CaseOutcome
+from grader.judge.texts import Difference
 from grader.languages.linters import LinterOutput
 from grader.model import notebook
 from grader.model.assignment import Group, Limits
 from grader.model.errors import GraderError, Location
-from grader.model.hints import hint_keys_of
 from grader.model.observation import Stop
-from grader.model.result import PASSED, ZERO, Feedback, Judgement, Verdict
+from grader.model.result import PASSED, ZERO
 from grader.model.text import clip, format_points, pluralize
 from grader.storage.assignment_files import read_data_files, read_provided_files
 
@@ -60,8 +61,8 @@ def run_linter(
     if len(findings) > _MAX_SHOWN:
         shown.append(f"… and {len(findings) - _MAX_SHOWN:,} more")
     lines = tuple(dict.fromkeys(where for where, _ in findings[:_MAX_SHOWN]))
-    feedback = Feedback(reason, f"has findings of {command[0]}", trace=tuple(shown), lines=lines)
-    return CaseOutcome(Judgement(Verdict.WRONG, feedback, hint_keys_of(Verdict.WRONG), credit))
+    failure = Difference(reason, f"has findings of {command[0]}").to_judgement(trace=tuple(shown), lines=lines)
+    return CaseOutcome(replace(failure, credit=credit))
 
 
 def _files_to_lint(sources: Mapping[str, str]) -> dict[str, _LintedFile]:

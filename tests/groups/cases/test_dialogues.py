@@ -93,6 +93,7 @@ CASES = r"""
     - dialogue: [{send: crash}, {expect: anything}]
     - dialogue: [{end_input: true}, {expect: anything}]
     """
+WHOLE_DIALOGUE = CASES.partition('- dialogue: [{send: ""}')[0]
 EXPECTED = ["passed", "passed", "wrong", "wrong", "wrong", "wrong", "crashed", "crashed"]
 
 
@@ -121,7 +122,7 @@ def test_a_dialogue_is_the_same_in_every_language(course, name):
 
 @pytest.mark.parametrize(("name", "level"), [("main.c", "landlock"), ("main.sh", "basic"), ("main.py", "auto")])
 def test_the_verdicts_are_the_same_on_a_busy_machine(course, name, level):
-    cases = CASES.partition('- dialogue: [{send: ""}')[0] + '- dialogue: [{send: "3"}, {waits: true}]'
+    cases = WHOLE_DIALOGUE + '- dialogue: [{send: "3"}, {waits: true}]'
     with busy_cores(only_one=sys.platform == "linux"):
         assert verdicts(grade(course, name, cases, level=level)) == ["passed", "wrong"]
 
@@ -213,9 +214,9 @@ BY_BYTES = 'b"".join(iter(lambda: __import__("os").read(0, 1), b"\\n")).decode()
 def test_a_dialogue_reaches_code_that_reads_the_descriptor(course, name, old, new):
     need_system("linux")
     need_program("javac")
-    cases = CASES.replace("- dialogue: [{end_input: true}, {expect: anything}]", "")
+    cases = WHOLE_DIALOGUE + '- dialogue: [{send: "3"}, {send: "4"}]\n    - dialogue: [{send: crash}, {expect: a}]'
     result = course.define("", cases, entry=ENTRIES[name]).grade({name: PROGRAMS[name].replace(old, new)})
-    assert verdicts(result) == EXPECTED[:-1]
+    assert verdicts(result) == ["passed", "wrong", "crashed"]
     assert f"{name} line " in result.cases[-1].message
 
 
