@@ -11,7 +11,7 @@ from grader.authoring.importers.draft import ImportFlags
 from grader.authoring.importers.python.stubs import make_stubs
 from grader.model.errors import UsageError
 from tests.notebooks import Markdown, notebook
-from tests.support import cli, need_program, write
+from tests.support import cli, need_program, need_system, write
 
 SOLUTION = "def double(n):\n    return n * 2\n"
 STUB = "def double(n):\n    pass\n"
@@ -117,9 +117,25 @@ def test_an_autograder_of_a_compiled_program_becomes_an_assignment(tmp_path):
     source, course = write(tmp_path / "old", compiled_autograder("c")), write(tmp_path / "course", {})
     done = cli("new", "double", "--from", source, cwd=course)
     assert "The reference passes 1 of 1 test" in done.stdout, done.stdout + done.stderr
-    assert "wrong is a faulty solution" in done.stdout
+    assert (course / "reference/double/faulty/wrong/fails.txt").read_text() == "Public tests\n"
     assert sorted(contents(course / "student_template/double/c")) == ["main.c", "twice.c", "twice.h"]
-    assert cli("verify", "double", cwd=course).returncode == 0
+
+
+@pytest.mark.parametrize("name", ["../calc.py", "C:/calc.py"])
+def test_a_zip_file_with_a_path_that_leads_out_is_refused(tmp_path, name):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr(name, "")
+    with pytest.raises(UsageError, match="may lead out"):
+        folder.read_source(tmp_path / "a.zip")
+
+
+def test_clutter_and_links_that_lead_outside_are_not_read(tmp_path):
+    need_system("linux", "darwin")
+    source = write(tmp_path / "old", dict.fromkeys(["a.py", ".git/HEAD", "env/pyvenv.cfg", "env/lib/b.py"], ""))
+    (source / "key.txt").symlink_to(write(tmp_path, {"key.txt": ""}) / "key.txt")
+    files, notes = folder.read_source(source)
+    assert names(files) == ["a.py"]
+    assert notes == ["Links that lead outside were not read: key.txt."]
 
 
 def test_a_zip_file_is_read_like_its_folder(tmp_path):

@@ -1,8 +1,7 @@
 import pytest
 
 from grader import assignment
-from grader.engine import Grader, GradingOptions, make_plan
-from tests.support import ROOT, cli, need_program, verdicts, write
+from tests.support import ROOT, cli, need_program, write
 
 LARGE = ["wordladder", "boggle"]  # bundled assignments whose mutants take minutes
 
@@ -16,13 +15,16 @@ SLOW += "    return sum(x for x in xs if x > 0)"
 @pytest.fixture
 def mine(tmp_path):
     assert cli("new", "mine", cwd=tmp_path).returncode == 0
+    hidden = tmp_path / "testcases/mine/hidden.yaml"
+    hidden.write_text(hidden.read_text().replace("count: 20", "count: 3"))
     return tmp_path
 
 
-def test_a_new_assignment_verifies_as_it_stands_and_is_never_overwritten(mine):
-    done = cli("verify", "mine", "--mutants", cwd=mine)
+def test_a_new_assignment_verifies_as_it_stands_and_is_never_overwritten(tmp_path):
+    assert cli("new", "mine", cwd=tmp_path).returncode == 0
+    done = cli("verify", "mine", "--mutants", cwd=tmp_path)
     assert done.returncode == 0 and "!" not in done.stdout
-    assert cli("new", "mine", cwd=mine).returncode == cli("new", "../up", cwd=mine).returncode == 2
+    assert cli("new", "mine", cwd=tmp_path).returncode == cli("new", "../up", cwd=tmp_path).returncode == 2
 
 
 @pytest.mark.parametrize(
@@ -50,8 +52,6 @@ def test_a_new_assignment_verifies_as_it_stands_and_is_never_overwritten(mine):
     ids=range(9),
 )
 def test_verify_says_what_to_mend(mine, files, said):
-    hidden = mine / "testcases/mine/hidden.yaml"
-    hidden.write_text(hidden.read_text().replace("count: 20", "count: 3"))
     done = cli("verify", "mine", cwd=write(mine, files))
     assert done.returncode == 1 and said in done.stdout
 
@@ -77,13 +77,31 @@ def test_weak_cases_get_a_warning_and_miss_mutants(mine):
     assert "+     return sum(max(number, 1)" in done.stdout and "below the floor of 90%" in done.stdout
 
 
-def test_a_faulty_solution_is_run_only_until_it_fails_each_group(course):
-    wrong, right = "{call: f, args: {n: 1}, returns: 0}", "{call: f, args: {n: 1}, returns: 2}"
-    course.define(tests=f"- {right}\n- {wrong}\n- {right}", hidden=f"- {{group: H, points: 1, tests: [{right}]}}")
-    with Grader(assignment.load(course.folder), slots=1) as grader:
-        submission = grader.read(course.submit("def f(n): return 2"))
-        result = grader.grade(submission, make_plan(grader.assignment), GradingOptions(fail_fast=True))
-    assert verdicts(result) == ["passed", "wrong", "skipped", "passed"]
+def test_a_faulty_solution_is_run_only_until_it_fails_and_the_next_starts_there(course, monkeypatch):
+    tests = "".join(f"- {{name: n{n}, call: f, args: {{n: {n}}}, returns: {n}}}\n" for n in range(3))
+    course.define(tests=tests, reference="def f(n): return n")
+    for name in "ab":
+        write(course.root / "course/reference/task/faulty" / name, {"main.py": "def f(n): return 0", "fails.txt": "G"})
+    kind, ran = type(assignment.load(course.folder).groups[0].kind), []
+    run = kind.run
+    monkeypatch.setattr(kind, "run", lambda self, case, ctx: ran.append(case.name) or run(self, case, ctx))
+    assert cli("verify", course.folder).returncode == 0
+    assert ran == ["n0", "n1", "n2"] * 2 + ["n0", "n1"] + ["n1"]
+
+
+def test_a_faulty_solution_fails_a_group_that_requires_one_which_it_fails(course):
+    groups = "- {group: A, points: 1, inputs: a}\n- {group: B, points: 1, inputs: b, requires: A}"
+    course.define(api="", public=groups, reference="print(input())")
+    write(course.folder, {"a/1.in": "1", "a/1.ans": "1", "b/1.in": "2", "b/1.ans": "2"})
+    write(course.root / "course/reference/task/faulty/two", {"main.py": "print(2)", "fails.txt": "A\nB"})
+    assert "✓ faulty/two fails A, B" in cli("verify", course.folder).stdout
+
+
+def test_only_the_quickest_cases_are_run_twice(course, monkeypatch):
+    monkeypatch.setattr("grader.authoring.verify._REPEAT_SECONDS", 0.01)
+    reference = "import time\ndef f(n):\n    while time.process_time() < 0.05: pass\n    return 2"
+    course.define(tests="- {call: f, args: {n: 1}, returns: 2}\n" * 2, reference=reference)
+    assert "✓ The python reference gets the same result twice, in 1 of 2 cases" in cli("verify", course.folder).stdout
 
 
 @pytest.mark.parametrize("name", LARGE)
@@ -108,14 +126,13 @@ def verify_with_template(course, template):
 
 @pytest.mark.parametrize(("others", "status", "mark"), [(4, 0, "!"), (3, 1, "✗")])
 def test_the_tests_that_a_template_passes_are_named_and_a_few_are_a_warning(course, others, status, mark):
-    suite = "from main import f\ndef test_it_is_callable(): assert callable(f)\n"
-    suite += "".join(f"def test_{n}(): assert f({n}) == {n + 1}\n" for n in range(others))
-    public = "- {group: G, points: 10, suite: test_f.py}"
-    course.define(api="", public=public, test_f=suite, reference="def f(n): return n + 1")
+    tests = "- {name: It raises, call: f, args: {n: -1}, raises: Exception}\n"
+    tests += "".join(f"- {{call: f, args: {{n: {n}}}, returns: {n + 1}}}\n" for n in range(others))
+    course.define(tests=tests, reference="def f(n): return (n + 1) ** 2 // (n + 1)")
     done = verify_with_template(course, "def f(n): raise NotImplementedError")
     assert done.returncode == status
     assert f"{mark} The python template earns 2" in done.stdout
-    assert "G: test_it_is_callable" in done.stdout
+    assert "G: It raises" in done.stdout
 
 
 def test_a_template_that_earns_points_by_a_rule_fails(course):

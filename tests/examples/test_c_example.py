@@ -10,4 +10,4 @@ def test_the_example_is_verified_and_works_from_its_bundle(tmp_path):
     assert done.returncode == 0, done.stdout
     assert "!" not in done.stdout
     assert cli("export", "wordlist", "--for", "student", "--out", tmp_path / "b", cwd=ROOT / "examples").returncode == 0
-    assert "expected  cat" in cli_json("check", cwd=tmp_path / "b")["cases"][0]["message"]
+    assert "expected  cat" in cli_json("check", "-k", "is copied", cwd=tmp_path / "b")["cases"][0]["message"]

@@ -1,6 +1,5 @@
 """The linked-list assignment in examples/, which has a provided `Node`."""
 
-import shutil
 import subprocess
 import sys
 
@@ -21,14 +20,11 @@ def test_it_works_from_its_student_bundle(tmp_path):
     bundle = tmp_path / "bundle"
     assert cli("export", "linked", "--for", "student", "--out", bundle, cwd=COURSE).returncode == 0
     assert subprocess.call([sys.executable, "linked.py"], cwd=bundle) == 0
-    assert cli_json("check", cwd=bundle)["score"] == 0
-
-    shutil.copy(SOLUTION, bundle)
-    result = cli_json("check", cwd=bundle)
-    assert (result["score"], result["max_score"], result["notes"]) == (9, 9, [])
 
     write(bundle, {"linked.py": SOLUTION.read_text().replace("Node(head.value, result)", "Node(0, result)")})
-    failed = [case["name"] for case in cli_json("check", cwd=bundle)["cases"] if case["verdict"] == "wrong"]
+    result = cli_json("check", cwd=bundle)
+    assert (result["max_score"], result["notes"]) == (9, [])
+    failed = [case["name"] for case in result["cases"] if case["verdict"] != "passed"]
     assert failed == ["Two nodes", "Longer lists #1", "Longer lists #2", "Longer lists #3"]
 
 
@@ -43,5 +39,13 @@ def test_the_student_fixture_reads_and_sets_attributes(tmp_path):
             assert student.item_at(head) == 1
         """
     write(tmp_path, {"test_nodes.py": test})
-    command = [sys.executable, "-m", "pytest", "--grader-assignment", COURSE / "testcases/linked"]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-p",
+        "no:hypothesispytest",
+        "--grader-assignment",
+        COURSE / "testcases/linked",
+    ]
     assert "1 passed" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout

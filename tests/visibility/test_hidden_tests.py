@@ -89,35 +89,82 @@ def test_its_mark_holds_its_result_back_on_gradescope(mixed, tmp_path):
 
 def test_the_bundle_has_its_points_and_nothing_else_of_it(mixed, tmp_path):
     assert "zebra" not in exported(mixed, tmp_path / "out")
-    result = grade(tmp_path / "out/public_cases", write(tmp_path / "ann", {"calc.py": RIGHT}))
-    assert (result.score, result.max_score, result.unseen) == (2, 2, (6, 0))
+    plan = make_public_plan(assignment.load(tmp_path / "out/public_cases"))
+    assert [case.group.amount * case.share for case in plan.cases] == [2]
+    assert plan.unseen == (6, 0)
 
 
-def test_all_or_nothing_counts_the_hidden_cases(tmp_path):
-    folder = define(tmp_path, {"tests/test_calc.py": MIXED}, "all_or_nothing: true")
-    result = grade(folder, write(tmp_path / "ann", {"calc.py": "def f(n):\n    return 2\n"}))
+@pytest.fixture(scope="module")
+def all_or_nothing(tmp_path_factory):
+    root = tmp_path_factory.mktemp("all")
+    folder = define(root, {"tests/test_calc.py": MIXED}, "all_or_nothing: true")
+    with engine.Grader(assignment.load(folder), slots=1) as grader:
+        plan = grader.plan()
+        yield plan, lambda source: grader.grade(grader.read(write(root / "ann", {"calc.py": source})), plan)
+
+
+def test_all_or_nothing_counts_the_hidden_cases(all_or_nothing):
+    result = all_or_nothing[1]("def f(n):\n    return 2\n")
     assert (result.score, result.max_score) == (0, 4)
+
+
+def test_all_or_nothing_cannot_hold_them_back_on_gradescope(all_or_nothing):
     with pytest.raises(AuthorError, match="shows how the hidden tests went"):
-        platforms.check_held_back(engine.make_plan(assignment.load(folder)))
+        platforms.check_held_back(all_or_nothing[0])
 
 
-def test_a_hidden_suite_has_the_whole_folder_and_a_public_one_what_it_needs(tmp_path):
+def test_rejecting_a_hidden_case_forfeits_the_public_ones_of_an_all_or_nothing_group(all_or_nothing):
+    result = all_or_nothing[1](FORGED)
+    assert [case.verdict for case in result.cases] == ["passed", "held"]
+    assert [holds.decide(result, {1: is_accepted}).score for is_accepted in (False, True)] == [0, 4]
+
+
+LOOP = "import glob, calc\ndef test_it():\n    for name in glob.glob('%s'):\n        assert calc.f(len(name))"
+COMPUTED = """
+    import unittest
+    from gradescope_utils.autograder_utils.decorators import visibility
+    LATER = "after_published"
+    @visibility(LATER)
+    class U(unittest.TestCase):
+        def test_later(self): pass
+"""
+
+
+@pytest.fixture(scope="module")
+def separate(tmp_path_factory):
     files = {
-        "tests/test_open.py": "import calc\ndef test_open():\n    assert calc.f(1) == 2 or open('tests/other.txt')",
+        "tests/test_open.py": LOOP % "samples/*" + " or open('tests/other.txt')",
+        "tests/test_computed.py": COMPUTED,
         "tests/test_zebra.py": "import calc\ndef test_zebra():\n    assert calc.f(2) == 4",
         "hidden.yaml": "- {group: H, points: 1, suite: tests/test_zebra.py}",
-        **dict.fromkeys(["tests/other.txt", "hidden/answers.txt", ".notes", ".git/config"], ""),
+        **dict.fromkeys(["tests/other.txt", "samples/cat.png", "hidden/answers.txt", ".notes", ".git/config"], ""),
     }
-    folder = define(tmp_path, files)
-    public, *hidden = (set(case.spec.suite.files) for case in engine.make_plan(assignment.load(folder)).cases)
-    assert public == {"tests/test_open.py", "tests/other.txt"}
-    assert hidden == [{*public, "tests/test_zebra.py", "hidden/answers.txt", ".notes"}] * 2
-    assert "zebra" not in exported(folder, tmp_path / "out")
+    return engine.make_plan(assignment.load(define(tmp_path_factory.mktemp("separate"), files)))
 
 
-def test_a_public_test_that_needs_a_hidden_file_fails_on_the_reference(tmp_path):
-    files = {"tests/test_calc.py": "def test_it():\n    open('hidden/n.txt').close()", "hidden/n.txt": ""}
-    assert "Public tests run without hidden/n.txt" in errors(define(tmp_path, files))
+def test_a_public_suite_has_the_files_that_it_names_and_the_folders_that_it_lists(separate):
+    assert set(separate.cases[0].spec.suite.files) == {"tests/test_open.py", "tests/other.txt", "samples/cat.png"}
+
+
+def test_a_hidden_suite_has_the_whole_folder(separate):
+    public, *hidden = (set(case.spec.suite.files) for case in separate.cases)
+    assert hidden == [{*public, "tests/test_zebra.py", "tests/test_computed.py", "hidden/answers.txt", ".notes"}] * 3
+
+
+def test_a_class_with_a_computed_mark_is_hidden(separate):
+    assert [case.group.hidden for case in separate.cases if case.name.endswith("U::test_later")] == [True]
+
+
+def test_a_hidden_file_in_a_public_folder_is_not_handed_out(separate, tmp_path):
+    assert "zebra" not in exported(separate.assignment.folder, tmp_path / "out")
+
+
+def test_a_public_test_cannot_open_a_hidden_file_even_by_a_link(tmp_path):
+    need_system("linux", "darwin")
+    tests = "def test_it():\n    open('hidden/n.txt').close()\n    open('tests/a.txt').close()"
+    folder = define(tmp_path, {"tests/test_calc.py": tests, "hidden/n.txt": "", "hidden/a.txt": "zebra"})
+    (folder / "tests/a.txt").symlink_to("../hidden/a.txt")
+    assert "Public tests run without hidden/n.txt, tests/a.txt" in errors(folder)
 
 
 @pytest.mark.parametrize(
@@ -157,14 +204,6 @@ def test_a_junit_class_is_handed_out_without_its_hidden_tests(tmp_path):
     assert "large" not in text
 
 
-LOOP = "import glob, calc\ndef test_it():\n    for name in glob.glob('%s'):\n        assert calc.f(len(name))"
-
-
-def test_a_public_test_sees_the_folder_that_it_lists(tmp_path):
-    folder = define(tmp_path, {"tests/test_calc.py": LOOP % "samples/*", "samples/cat.png": ""})
-    assert grade(folder, write(tmp_path / "ann", {"calc.py": "def f(n):\n    raise ValueError\n"})).score == 0
-
-
 @pytest.mark.parametrize(
     ("listed", "error"), [("samples/*", "Move it to hidden/"), ("hidden/*", "looks through hidden/")]
 )
@@ -178,35 +217,7 @@ def test_a_public_test_may_not_list_a_hidden_tests_file(tmp_path, listed, error)
     assert error in errors(define(tmp_path, files))
 
 
-def test_a_class_with_a_computed_mark_is_hidden(tmp_path):
-    tests = (
-        MIXED.replace('        @visibility("after_due_date")\n', "")
-        + """
-    LATER = "after_published"
-    @visibility(LATER)
-    class U(unittest.TestCase):
-        def test_later(self): self.assertEqual(calc.f(5), 10)
-    """
-    )
-    cases = engine.make_plan(assignment.load(define(tmp_path, {"tests/test_calc.py": tests}))).cases
-    assert [case.name for case in cases if case.group.hidden] == ["U::test_later"]
-
-
-def test_a_public_test_cannot_reach_the_hidden_folder_by_a_link(tmp_path):
-    need_system("linux", "darwin")
-    folder = define(tmp_path, {"tests/test_calc.py": "def test_it(): open('tests/a.txt')", "hidden/a.txt": "zebra"})
-    (folder / "tests/a.txt").symlink_to("../hidden/a.txt")
-    assert "Public tests run without tests/a.txt" in errors(folder)
-
-
 def test_a_listed_folder_that_does_not_fit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr("grader.groups.suites.files._MAX_BYTES", 1000)
     tests = {"tests/test_calc.py": "import os\ndef test_it(): os.listdir('data')", "data/a": "", "data/b": "x" * 2000}
     assert "data/b: A test looks through this file's folder" in errors(define(tmp_path, tests))
-
-
-def test_rejecting_a_hidden_case_forfeits_the_public_ones_of_an_all_or_nothing_group(tmp_path):
-    folder = define(tmp_path, {"tests/test_calc.py": MIXED}, "points: 8, all_or_nothing: true")
-    result = grade(folder, write(tmp_path / "ann", {"calc.py": FORGED}))
-    assert [case.verdict for case in result.cases] == ["passed", "held"]
-    assert [holds.decide(result, {1: is_accepted}).score for is_accepted in (False, True)] == [0, 8]

@@ -8,7 +8,7 @@ from grader.model.errors import UsageError
 from grader.model.text import format_size
 from grader.storage.folders import list_files
 from grader.submission.archives import READ_ERRORS
-from grader.submission.paths import sanitize_path, virtualenv_paths
+from grader.submission.paths import sanitize_path
 from grader.visibility.folder import CLUTTER
 
 Files = dict[PurePosixPath, bytes]
@@ -42,10 +42,11 @@ def read_source(source: Path) -> tuple[Files, list[str]]:
 def _choose_files(sizes: Mapping[str, int]) -> dict[str, PurePosixPath]:
     """Map each of these file names that is no clutter to its clean path. Raises `UsageError` if they are too much."""
     paths = {}
-    for name in sizes.keys() - virtualenv_paths(sizes):
+    virtualenvs = tuple(name.removesuffix("pyvenv.cfg") for name in sizes if name.endswith("/pyvenv.cfg"))
+    for name in sizes:
         if not (path := sanitize_path(name)):
             raise UsageError(f"The path {name} may lead out of the zip file. Pack it again.")
-        if CLUTTER.isdisjoint(path.split("/")):
+        if CLUTTER.isdisjoint(path.split("/")) and not name.startswith(virtualenvs):
             paths[name] = PurePosixPath(path)
     if len(paths) > _MAX_FILES or sum(sizes[name] for name in paths) > _MAX_BYTES:
         limit = f"{_MAX_FILES:,} files or {format_size(_MAX_BYTES)}"
