@@ -20,7 +20,7 @@ from grader.reports.causes import group_failures, group_held
 from grader.submission import faulty
 
 _WITH_ALLOWANCES = VERDICTS_ONLY._replace(allow=True)
-_REPEAT_SECONDS = 2  # of CPU, for the cases that a reference runs a second time
+_REPEAT_SECONDS = 1  # of CPU, for the cases that a reference runs a second time
 _MAX_TIME_SHARE = 1 / 3  # of its limit, that a reference may need for a case
 _MAX_TEMPLATE_SHARE = Fraction(1, 5)  # of the automatic points; up to here, a warning
 _MAX_LISTED = 20
@@ -103,7 +103,7 @@ def _check_reference(grader: Grader, plan: Plan, folder: Path) -> Iterator[Verif
 
 
 def _cases_to_repeat(cases: list[Case[Any]], results: Mapping[str, CaseResult]) -> list[Case[Any]]:
-    """Return the quickest cases, for a few seconds in all, and any that failed or seemed too slow in `results`."""
+    """Return the quickest cases, for `_REPEAT_SECONDS` in all, and any that failed or seemed too slow in `results`."""
     chosen = set()
     spent = 0.0
     for case in sorted(cases, key=lambda case: results[case.key].cpu_seconds or 0):
