@@ -19,6 +19,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    """Parametrize a student bundle's test with its public cases."""
     if "public_case" in metafunc.fixturenames and metafunc.definition.path.with_name("frozen.json").is_file():
         from grader.pytest_plugin.session import get_session
 

@@ -61,10 +61,12 @@ class _ApiCaller:
         """Call a declared function with checked copies of a test's arguments, and return its result."""
         given = _bind(signature, args, keywords)
         call = Call(signature, {name: self._to_argument(name, given[name], signature.types[name]) for name in given})
-        return self._perform(call, lambda: self._instance.call(call, on, keep=_is_object(signature.returns)))
+        return self._perform(call, lambda: self._instance.call(call, on, keep=_is_object_type(signature.returns)))
 
     def get(self, attribute: Attribute, on: Handle | None) -> Any:
-        return self._perform(Get(attribute), lambda: self._instance.get(attribute, on, keep=_is_object(attribute.type)))
+        return self._perform(
+            Get(attribute), lambda: self._instance.get(attribute, on, keep=_is_object_type(attribute.type))
+        )
 
     def set(self, attribute: Attribute, on: Handle | None, value: object) -> None:
         argument = self._to_argument(attribute.name, value, attribute.type)
@@ -141,7 +143,7 @@ def _bind(signature: Signature, args: tuple[object, ...], keywords: dict[str, ob
     return dict(inspect.Signature(parameters).bind(*args, **keywords).arguments)
 
 
-def _is_object(declared: ValueType) -> bool:
+def _is_object_type(declared: ValueType) -> bool:
     return declared.required.kind is TypeKind.OBJECT
 
 
@@ -166,6 +168,7 @@ class StudentApi:
         vars(self).update(_caller=caller, _handle=handle, _owner=owner)
 
     def __getattr__(self, name: str) -> Any:
+        """Return the value, module or function that `api` declares under this name."""
         api = self._caller.api
         key = self._api_name(name)
         if key in api.attributes:

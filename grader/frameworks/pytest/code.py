@@ -126,6 +126,7 @@ class BuiltProgram(SubmittedCode):
         self.submitted = runner.submitted
 
     def start(self, settings: RunSettings, limits: Limits, slot: int, loaded: bool) -> AbstractContextManager[Instance]:
+        """Start a harness in the program's sandbox, through which the tests start the program."""
         launch = Launch(("calls", str(self._sandbox.stage)), preloaded=True, reserves_addresses=True)
         variables = self._watch.environment(slot)
         process = self._sandbox.slot(slot).start(launch, limits, self.files)

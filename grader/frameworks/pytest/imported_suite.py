@@ -104,6 +104,7 @@ def _function_of(test_id: str) -> str:
 
 
 def _group_by_function(ids: Iterable[str]) -> defaultdict[str, list[str]]:
+    """Return these test ids by the id of their function, which is without any parameters in brackets."""
     found = defaultdict(list)
     for each in ids:
         found[_function_of(each)].append(each)

@@ -31,6 +31,7 @@ class ProxyInstance(Instance):
         self.caller = _InProcessCaller(instance, explain, find_method)
 
     def _ask(self, request: dict[str, Any], declared: object = (), watch: object = ()) -> StepOutcome:
+        """Send a request through the proxies, and return its value. An exception of the code's is raised."""
         return StepOutcome(returned=self.caller.ask("evaluate", json.dumps(request)))
 
 
@@ -52,6 +53,7 @@ class _InProcessCaller(Caller):
         return Handle(name_of(type(value)), self.tables.remote.numbers[id(value)]) if self.is_proxy(value) else None
 
     def get(self, target: object, name: str) -> Any:
+        """Return a remote attribute, or what `find_method` gives for it in any class of the object."""
         if handle := self.handle_of(target):
             for kind in (target if isinstance(target, type) else type(target)).__mro__:
                 if method := self._find_method(handle, f"{name_of(kind)}.{name}"):

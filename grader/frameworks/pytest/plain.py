@@ -9,6 +9,7 @@ from grader.frameworks.pytest.code import SubmittedCode
 from grader.frameworks.pytest.imported_suite import ImportedSuite
 from grader.frameworks.pytest.outcomes import PytestOutcome
 from grader.frameworks.pytest.processes import ForkingRun, Mode
+from grader.frameworks.pytest.relay import receive_joined
 from grader.model.assignment import Limits, RunSettings
 from grader.model.errors import Location
 from grader.model.observation import StepOutcome, Stop
@@ -109,7 +110,7 @@ class PlainRun(ForkingRun):
 
     def _receive(self, process: Process) -> bytes | None:
         """Return the test process's next line, or None if it ends. Answer its questions about time used meanwhile."""
-        while (line := process.receive()) == _ASKS_TIME_USED:
+        while (line := receive_joined(process)) == _ASKS_TIME_USED:
             exceeded, cpu_seconds = process.check_limits()
             if exceeded:
                 return None

@@ -172,11 +172,11 @@ class ForkingRun(SuiteRun):
 def _relocate_gradescope_paths(files: dict[str, bytes], slot: Slot) -> dict[str, bytes]:
     """Return a suite's files, with paths in the slot's scratch folder in place of /autograder."""
 
-    def relocated(found: re.Match[bytes]) -> bytes:
+    def scratch_path_for(found: re.Match[bytes]) -> bytes:
         folder = "work" if found[1] else PurePosixPath(SUBMISSION_FOLDER).parent
         return (slot.scratch / folder).as_posix().encode()
 
-    return files | {name: _GRADESCOPE_PATH.sub(relocated, files[name]) for name in files if name.endswith(".py")}
+    return files | {name: _GRADESCOPE_PATH.sub(scratch_path_for, files[name]) for name in files if name.endswith(".py")}
 
 
 def _with_pytest(limits: Limits) -> Limits:

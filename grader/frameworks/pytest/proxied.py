@@ -123,10 +123,12 @@ class ProxyRun(ForkingRun):
         return limits._replace(time=limits.time * self._factor, memory=memory, output=output, disk=disk)
 
     def _begin_test(self, process: Process, limits: Limits) -> None:
+        """Start the clocks of the test process and of the code's instance, under a test's limits."""
         super()._begin_test(process, limits)
         self._instance.restart_clock(limits)
 
     def _receive(self, process: Process) -> bytes | None:
+        """Relay messages to the code until the test process reports. Those of its import are recorded."""
         return self._relay.carry(process, self._transcript if self._is_importing else None)
 
     def _make_outcome(self, process: Process, line: bytes | None) -> PytestOutcome:

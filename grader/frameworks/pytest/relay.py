@@ -12,6 +12,7 @@ MAX_MESSAGE_BYTES = 64 * 2**20
 MAX_TRAFFIC = 512 * 2**20  # in one test
 _MESSAGE = b'{"op":'
 _STOP = b'{"stop":true}'
+_TOO_LARGE = b'{"stop":"too_large"}'
 Transcript = list[tuple[bytes, bytes]]  # the test process's messages, each with what it got back
 
 
@@ -68,17 +69,23 @@ class Relay:
         return None
 
     def _receive(self, process: Process) -> bytes | None:
-        """Return a process's next line, joined from its pieces. None if it ends, or is stopped for sending too much."""
-        pieces = []
-        length = 0
-        while (line := process.receive()) is not None:
-            length += len(line)
-            self._traffic += len(line) + 1
-            if length > MAX_MESSAGE_BYTES or self._traffic > MAX_TRAFFIC:
-                self.failure = StepOutcome(stop=Stop.TOO_LARGE)
-                process.stop()
-                break
-            pieces.append(line.removeprefix(MORE))
-            if not line.startswith(MORE):
-                return b"".join(pieces)
-        return None
+        """Return a process's next line. None if it ends, or is stopped for sending too much in all."""
+        line = receive_joined(process, min(MAX_MESSAGE_BYTES, MAX_TRAFFIC - self._traffic))
+        if line is _TOO_LARGE:
+            self.failure = StepOutcome(stop=Stop.TOO_LARGE)
+            return None
+        self._traffic += len(line or b"")
+        return line
+
+
+def receive_joined(process: Process, max_bytes: int = MAX_MESSAGE_BYTES) -> bytes | None:
+    """Return a process's next line, joined from its pieces, or None if it ends. Past `max_bytes`, stop the process."""
+    joined = bytearray()
+    while (line := process.receive()) is not None:
+        joined += line.removeprefix(MORE)
+        if len(joined) > max_bytes:
+            process.stop()
+            return _TOO_LARGE
+        if not line.startswith(MORE):
+            return bytes(joined)
+    return None

@@ -71,6 +71,7 @@ class PytestRunner(SuiteRunner):
         return self._sandboxes[opener]
 
     def _end_run(self, slot: int) -> None:
+        """Close the run that is open on this slot, if any."""
         if current := self._runs.pop(slot, None):
             current.close()
 

@@ -48,10 +48,10 @@ def judge(case: Case[FaultSpec | None], patterns: Sequence[str], framework: Fram
     """Find the student's test files by `patterns`, run them for this case, and return its outcome."""
     built = ctx.built
 
-    def choose() -> ChosenFiles:
+    def choose_test_files() -> ChosenFiles:
         return choose_tests(built.submission.files, patterns, framework.suffix, Template(built.assignment, built.entry))
 
-    chosen = built.memoize((case.group.number, "files"), choose)
+    chosen = built.memoize((case.group.number, "files"), choose_test_files)
     if not chosen.paths:
         reason = f"The submission has no test file named like {' or '.join(patterns)}."
         hint = reason if case.group.hidden else ""

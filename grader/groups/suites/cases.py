@@ -31,25 +31,25 @@ def list_cases(config: SuiteConfig, group: LoadedGroup, ctx: PlanContext) -> lis
     found = {"hidden": {}, "texts": {}} if assignment.bundle_data else ctx.memoize("suites", lambda: _discover(ctx))
     hidden = _listing(found["hidden"], group, config.framework)
 
-    def public_part() -> Values:
+    def public_listing_as_json() -> Values:
         hidden_weights = [test.weight for test in hidden.tests]
         return _listing(found["public"], group, config.framework).to_json() | {"hidden_weights": hidden_weights}
 
-    def place(test: Test) -> Location:
+    def locate_test(test: Test) -> Location:
         return Location(str(assignment.folder / test.where.file), test.where.line)
 
-    recorded = public_part() if group.hidden else ctx.record(bundle_key(group.name), public_part)
+    recorded = public_listing_as_json() if group.hidden else ctx.record(bundle_key(group.name), public_listing_as_json)
     public = Listing.from_json(recorded, config.framework)
     tests = (*public.tests, *hidden.tests)
     written = [test.weight for test in public.tests] + recorded.get("hidden_weights", [])
     for test in tests:
-        _check_weight(test, place(test))
+        _check_weight(test, locate_test(test))
     weights = _parse_weights(written, group)
     total = sum(weights, Fraction(0))
     if group.is_weighed:
         group = replace(group, amount=total, is_weighed=False)
     warnings = _warnings(tests, (*public.skipped, *hidden.skipped), any(written))
-    ctx.warnings.update(Problem(place(test), text) for test, text in warnings)
+    ctx.warnings.update(Problem(locate_test(test), text) for test, text in warnings)
     if not (public.tests or group.hidden or assignment.bundle_data):
         ctx.warnings.add(Problem(group.where, _ALL_HIDDEN))
 
@@ -65,7 +65,7 @@ def list_cases(config: SuiteConfig, group: LoadedGroup, ctx: PlanContext) -> lis
                 group=part,
                 key=f"{group.number}.{len(cases)}",
                 name=test.name if has_one_file else test.id,
-                where=place(test),
+                where=locate_test(test),
                 limits=test.limits(group.limits),
                 share=weights[len(cases)] / total,
                 spec=SuiteTest(suite, test),
@@ -112,7 +112,7 @@ def _listing(by_number: Mapping[str, Values], group: Group, framework: Framework
 
 
 def _contents(ctx: PlanContext, listing: Listing, texts: Mapping[str, str]) -> dict[str, bytes]:
-    """Return a listing's files, with `texts` in place of some. Hidden groups share one copy of the folder."""
+    """Return a listing's files, with `texts` in locate_test of some. Hidden groups share one copy of the folder."""
     whole = ctx.memoize(listing.files, lambda: files.read_files(ctx.assignment, listing.files))
     return {name: texts[name].encode() if name in texts else data for name, data in whole.items()}
 

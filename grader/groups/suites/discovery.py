@@ -52,7 +52,7 @@ class _SuiteDiscovery:
         self._full = _for_each(self._kinds, lambda number: self._list(number, self._kinds[number].paths, self._whole))
         self._sources = SuiteSources(self._whole)
         groups = [
-            GroupTests(_all_tests(self._full[number]), self._groups[number].hidden, bool(kind.select))
+            GroupTests(_with_skipped(self._full[number]), self._groups[number].hidden, bool(kind.select))
             for number, kind in self._kinds.items()
         ]
         self._split = split_tests(groups, self._sources)
@@ -64,10 +64,10 @@ class _SuiteDiscovery:
         """Choose each public group's files, check them for hidden tests, and return the listings as JSON data."""
         self._check_size()
         public_groups = [number for number in self._full if not self._groups[number].hidden]
-        shown = [number for number in public_groups if self._public(self._full[number].tests)]
+        shown = [number for number in public_groups if self._only_public(self._full[number].tests)]
         drafts = _for_each(shown, self._list_public)
         hidden_parts = {number: self._hidden_part(number) for number in self._full}
-        hidden = {number: part for number, part in hidden_parts.items() if _all_tests(part)}
+        hidden = {number: part for number, part in hidden_parts.items() if _with_skipped(part)}
         allowed = self._choose_public_files(drafts, [self._full[number] for number in hidden])
         handed_out = {name for names in allowed.values() for name in names}
         self._check_hidden_tests_are_cut(handed_out)
@@ -83,10 +83,12 @@ class _SuiteDiscovery:
     def _check_hidden_tests_are_cut(self, handed_out: set[str]) -> None:
         """Raise `AuthorError` if a file that students get would still hold or generate a hidden test."""
         if generated := redaction.generated_hidden_tests(self._split, self._sources, handed_out):
-            raise AuthorError(Problem(self._place(name), _GENERATED) for name in self._source_files(generated))
+            raise AuthorError(
+                Problem(self._location_of_file(name), _GENERATED) for name in self._source_files(generated)
+            )
         redacted = SuiteSources({name: self._cut[name] for name in handed_out})
         if remaining := redaction.remaining_hidden_tests(self._split, self._sources, redacted):
-            places = [self._place(test.where.file)._replace(line=test.where.line) for test in remaining]
+            places = [self._location_of_file(test.where.file)._replace(line=test.where.line) for test in remaining]
             raise AuthorError(Problem(place, _NOT_CUT) for place in places)
 
     def _check_size(self) -> None:
@@ -94,7 +96,7 @@ class _SuiteDiscovery:
         listed = {folder for each in self._full.values() for folder in each.listed_folders} - {"."}
         for name in sorted(files_for_tests(self._assignment).keys() - self._whole.keys()):
             if any(folder.as_posix() in listed for folder in PurePosixPath(name).parents):
-                raise AuthorError([Problem(self._place(name), _TOO_LARGE)])
+                raise AuthorError([Problem(self._location_of_file(name), _TOO_LARGE)])
 
     def _list(self, number: int, paths: Iterable[str], contents: Mapping[str, bytes]) -> Listing:
         """Run these test files of a group on the reference, among the files `contents`, and list the tests."""
@@ -102,10 +104,10 @@ class _SuiteDiscovery:
         suite = Suite(tuple(paths), contents, kind.select, kind.same_process)
         return list_tests(kind.framework, suite, group, self._ctx.reference(group.where))
 
-    def _public(self, tests: Iterable[Test]) -> tuple[Test, ...]:
+    def _only_public(self, tests: Iterable[Test]) -> tuple[Test, ...]:
         return tuple(test for test in tests if key_of(test) in self._split.public)
 
-    def _hidden(self, tests: Iterable[Test]) -> tuple[Test, ...]:
+    def _only_hidden(self, tests: Iterable[Test]) -> tuple[Test, ...]:
         return tuple(test for test in tests if key_of(test) in self._split.hidden)
 
     def _source_files(self, tests: Iterable[Test]) -> set[str]:
@@ -120,15 +122,15 @@ class _SuiteDiscovery:
             names = tuple(name for name in names if not name.endswith(framework.suffix) or name in full.files)
         if self._groups[number].hidden:
             return full._replace(files=names)
-        return full._replace(files=names, tests=self._hidden(full.tests), skipped=self._hidden(full.skipped))
+        return full._replace(files=names, tests=self._only_hidden(full.tests), skipped=self._only_hidden(full.skipped))
 
     def _list_public(self, number: int) -> Listing:
         """List a group's public tests with the whole folder, to see which files they use."""
         listing = self._full[number]
-        tests = _all_tests(listing)
+        tests = _with_skipped(listing)
         cut = self._texts.keys() & listing.files
-        if cut or self._hidden(tests):
-            only_hidden = self._source_files(tests) - self._source_files(self._public(tests))
+        if cut or self._only_hidden(tests):
+            only_hidden = self._source_files(tests) - self._source_files(self._only_public(tests))
             try:
                 listing = self._list(number, (path for path in listing.paths if path not in only_hidden), self._cut)
             except AuthorError as error:
@@ -148,7 +150,7 @@ class _SuiteDiscovery:
         public = FileUsage.union([given, *usages.values(), *self._usage_by_other_kinds(hidden=False)])
         hidden = FileUsage.union([*of_hidden, *self._usage_by_other_kinds(hidden=True)])
         if names := disputed_files(public, hidden):
-            raise AuthorError(Problem(self._place(name), _DISPUTED) for name in names)
+            raise AuthorError(Problem(self._location_of_file(name), _DISPUTED) for name in names)
         present = {name for name in self._cut if not leads_to_hidden(self._assignment.folder, name)}
         return {number: sorted(present & public_files(each, public, hidden)) for number, each in usages.items()}
 
@@ -168,15 +170,15 @@ class _SuiteDiscovery:
                 listing = self._list(number, draft.paths, {name: self._cut[name] for name in names})
             except AuthorError as error:
                 raise _with_note(error, note) from None
-        if len(listing.tests) < len(self._public(self._full[number].tests)):
+        if len(listing.tests) < len(self._only_public(self._full[number].tests)):
             raise AuthorError([Problem(self._groups[number].where, f"{_VANISHED} {note}".strip())])
         return listing._replace(files=tuple(names))
 
-    def _place(self, name: str) -> Location:
+    def _location_of_file(self, name: str) -> Location:
         return Location(str(self._assignment.folder / name))
 
 
-def _all_tests(listing: Listing) -> tuple[Test, ...]:
+def _with_skipped(listing: Listing) -> tuple[Test, ...]:
     return *listing.tests, *listing.skipped
 
 

@@ -1,7 +1,6 @@
 """Running a suite on the reference, which alone decides what its tests are."""
 
 from dataclasses import asdict, fields, replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from grader.frameworks.framework import Framework, SuiteRun
@@ -64,8 +63,10 @@ def _collect(
         ]
         raise AuthorError(problems)
     if not collection.tests and not collection.skipped_files:
-        advice = framework.what_a_test_is
-        raise AuthorError([_no_tests(suite, group, reference.assignment.folder, advice)])
+        if suite.select:
+            raise AuthorError([Problem(group.where, f"No test fits `select: {suite.select}`.")])
+        where = Location(str(reference.assignment.folder / suite.paths[0]), 1)
+        raise AuthorError([Problem(where, f"This file has no tests. {framework.what_a_test_is}")])
     if len(collection.tests) > MAX_TESTS:
         raise AuthorError([Problem(group.where, f"This suite has over {MAX_TESTS:,} tests. Use `select`.")])
     return collection
@@ -156,13 +157,6 @@ def _with_audit(run: SuiteRun, test: Test, score: float | None, group: Group, re
     if outcome.score != score:
         return test._replace(why_unaudited="The test sets another score there.")
     return test._replace(uses=outcome.uses or test.uses)
-
-
-def _no_tests(suite: Suite, group: Group, folder: Path, advice: str) -> Problem:
-    """Return the author's error for a suite in which no test was found or selected."""
-    if suite.select:
-        return Problem(group.where, f"No test fits `select: {suite.select}`.")
-    return Problem(Location(str(folder / suite.paths[0]), 1), f"This file has no tests. {advice}")
 
 
 def _author_problem(

@@ -111,6 +111,11 @@ def test_a_test_may_build_on_an_earlier_file_or_on_a_test_that_is_not_selected(s
     assert verdicts(suite.grade(TWICE + "STORE = [0]")) == ["wrong"]
 
 
+def test_the_list_of_tests_may_be_longer_than_one_piece_of_a_message(suite):
+    many = "import pytest\n@pytest.mark.parametrize('text', ['x' * 10_000] * 120)\ndef test_long(text): pass"
+    assert verdicts(suite.define(TEST + many, TWICE, "points: 1, select: twice").grade(TWICE)) == ["passed"]
+
+
 def test_all_tests_of_a_class_that_shares_state_run_in_order(suite):
     tests = """
         import unittest, calc

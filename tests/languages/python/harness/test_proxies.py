@@ -1,9 +1,11 @@
 """Objects that cross between two ends as proxies, and forged messages."""
 
 import copy
+import dataclasses
 import datetime
 import enum
 import functools
+import inspect
 import json
 import re
 import threading
@@ -27,6 +29,16 @@ def test_the_code_can_copy_and_wrap_what_a_test_gives_it():
         assert duplicate is not note
         assert pair.run(lambda function: functools.wraps(function)(lambda: 1).__doc__, documented) == "Its words."
         assert isinstance(pair.run(re.match, "a", "a"), re.Match)
+
+
+def test_the_code_learns_that_a_tests_function_or_dataclass_has_a_default_but_not_which():
+    def check(value: int, expected=31415): ...
+
+    row = dataclasses.make_dataclass("Row", ["value", ("expected", int, 31415)])(1)
+    with Pair() as pair:
+        assert pair.run(lambda given: str(inspect.signature(given)), check) == "(value, expected=Ellipsis)"
+        assert pair.run(lambda given: [each.name for each in dataclasses.fields(given)], row) == ["value", "expected"]
+        assert pair.run(lambda given: dataclasses.fields(given)[1].default is dataclasses.MISSING, row)
 
 
 @pytest.mark.parametrize(

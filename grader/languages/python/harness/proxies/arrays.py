@@ -20,6 +20,7 @@ def _split_dtype(dtype: Any) -> Parts:
 
 
 def _join_dtype(*parts: Any) -> Any:
+    """Build a numpy dtype from the code, or the fields, that `_split_dtype` gives."""
     dtype = import_library("numpy").dtype
     if type(parts[0]) is str:
         return dtype(parts[0])
@@ -163,6 +164,7 @@ def _initialize_again(old: Any, new: Any) -> None:
 
 
 def _join_timestamp(moment: Any, zone: Any) -> Any:
+    """Build a pandas `Timestamp` from a `datetime64`, which is in UTC if there is a time zone."""
     stamp = import_library("pandas").Timestamp(moment)
     return stamp if zone is None else stamp.tz_localize("UTC").tz_convert(zone)
 

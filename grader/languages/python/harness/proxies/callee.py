@@ -88,6 +88,7 @@ class Callee(Peer):
         self._channel.send(line)
 
     def receive_line(self) -> str:
+        """Return the next line, or exit if it is the grader's request to end this case."""
         line = self._channel.receive()
         if line == _END:
             end_case()
@@ -107,12 +108,14 @@ class Callee(Peer):
         _exit(1)
 
     def is_own_module(self, name: str) -> bool:
+        """Return whether a module is part of the code under test, and not a library."""
         if name in self._importer.files or name not in sys.modules:
             return True
         file = str(vars(sys.modules[name]).get("__file__"))
         return file.startswith((self._importer.root, self._importer.work))
 
     def updates(self) -> dict[str, Any]:
+        """Return the files that the code has changed, and what it has written to the test's streams."""
         updates = {"files": tuple(self._folder.changes()), "written": self._patch_applier.written()}
         return {name: changes for name, changes in updates.items() if changes}
 

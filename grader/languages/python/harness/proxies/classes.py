@@ -12,22 +12,22 @@ from .subclasses import BASES, IMMUTABLE, TEXT_METHODS, base_of
 __tracebackhide__ = True  # pytest leaves this file out of the tracebacks that it shows.
 
 
-def _dunders(names: str) -> list[str]:
+def _dunder_names(names: str) -> list[str]:
     return [f"__{name}__" for name in names.split()]
 
 
 _BINARY = "add sub mul matmul truediv floordiv mod pow lshift rshift and or xor"
 ARITHMETIC = frozenset(
-    [f"__{prefix}{name}__" for name in _BINARY.split() for prefix in ("", "r", "i")] + _dunders("divmod rdivmod")
+    [f"__{prefix}{name}__" for name in _BINARY.split() for prefix in ("", "r", "i")] + _dunder_names("divmod rdivmod")
 )
-ORDER = frozenset(_dunders("lt le gt ge"))
-_ITEMS = _dunders("len iter reversed getitem setitem delitem contains")
+ORDER = frozenset(_dunder_names("lt le gt ge"))
+_ITEMS = _dunder_names("len iter reversed getitem setitem delitem contains")
 SPECIAL_METHODS = (
     ARITHMETIC
     | ORDER
     | frozenset(_ITEMS)
-    | frozenset(_dunders("eq ne hash bool call next enter exit aenter aexit aiter anext await fspath bytes"))
-    | frozenset(_dunders("neg pos abs invert int float complex index round floor ceil trunc repr str format get"))
+    | frozenset(_dunder_names("eq ne hash bool call next enter exit aenter aexit aiter anext await fspath bytes"))
+    | frozenset(_dunder_names("neg pos abs invert int float complex index round floor ceil trunc repr str format get"))
 )
 DATA_TYPES: tuple[type, ...] = (bytes, str, int, float, complex, list, tuple, dict, set, frozenset)
 # `isinstance` takes a proxy for an instance of one of these, if the remote object is one.
@@ -38,11 +38,11 @@ _ALL: tuple[type, ...] = (*_CALLABLE, *_ITERATORS, *_OTHERS, *DATA_TYPES)
 IMITATED_TYPES = {kind.__name__: kind for kind in _ALL}
 # Through these, a library would read the other end's raw memory, or hand it every operand.
 _NEVER_FORWARDED = frozenset(
-    _dunders("array_interface array_struct array_ufunc array_function array_wrap array_prepare array_finalize")
+    _dunder_names("array_interface array_struct array_ufunc array_function array_wrap array_prepare array_finalize")
 )
-_LOCAL_ON_OBJECTS = SPECIAL_METHODS | frozenset(_dunders("class reduce reduce_ex copy deepcopy dir"))
-_LOCAL_ON_CLASSES = frozenset([*_dunders("name qualname module class subclasses weakref mro_entries copy"), "mro"])
-_LOCAL_ON_MODULES = frozenset(_dunders("name spec loader package path file cached class"))
+_LOCAL_ON_OBJECTS = SPECIAL_METHODS | frozenset(_dunder_names("class reduce reduce_ex copy deepcopy dir"))
+_LOCAL_ON_CLASSES = frozenset([*_dunder_names("name qualname module class subclasses weakref mro_entries copy"), "mro"])
+_LOCAL_ON_MODULES = frozenset(_dunder_names("name spec loader package path file cached class"))
 _class_attribute = type.__getattribute__
 
 
@@ -256,6 +256,7 @@ def _methods_of_data(base: Any, bases: list[type], specials: list[str]) -> dict[
         raise ValueError("a value with operators of its own")
 
     def get(self: Any, name: str) -> Any:
+        """Implement `__getattribute__`: take the built-in type's public methods from here, and all else remotely."""
         if name in vars(base) and not name.startswith("_"):
             return vars(base)[name].__get__(self, base)
         return Proxy.__getattribute__(self, name)

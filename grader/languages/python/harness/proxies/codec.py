@@ -142,6 +142,7 @@ class MessageDecoder:
             self._build(table)
 
     def decode_all(self, values: list[Any]) -> list[Any]:
+        """Return the values for a list of wire forms, after showing them to this end's `on_receive`."""
         if type(values) is not list:
             raise TypeError("not a list")
         decoded = values if set(map(type, values)) <= _PLAIN_OR_INT else list(map(self.decode, values))

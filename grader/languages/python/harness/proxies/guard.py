@@ -55,8 +55,8 @@ class Guard:
         if op == "dir":
             return tuple([name for name in result if self._is_public(target, name)])
         if op == "signature":  # A default may be an expected value.
-            parameters = [(name, kind, has, ..., False, None) for name, kind, has, *_ in result[0]]
-            return tuple(parameters), False, None
+            masked = (("default", ...),)
+            return tuple([(name, kind, masked if default else (), ()) for name, kind, default, _ in result[0]]), ()
         if op == "fields":
             return tuple([(name, None, (), options) for name, _, _, options in result if self._is_public(target, name)])
         return result

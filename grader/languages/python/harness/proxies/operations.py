@@ -65,44 +65,36 @@ def _equals_anything(target: object) -> bool:
         return False
 
 
+def _named_values(holder: object, names: str, unset: object) -> tuple[tuple[str, object], ...]:
+    """Return each of these attributes of `holder` as a name and a value, unless its value is `unset`."""
+    return tuple([(name, getattr(holder, name)) for name in names.split() if getattr(holder, name) is not unset])
+
+
 def _split_signature(target: Any) -> tuple[object, ...]:
-    """Return a callable's signature as plain tuples, for `join_signature`."""
+    """Return a callable's parameters and its return annotation as plain tuples, for `join_signature`."""
     signature = import_library("inspect").signature(target)
+    empty = signature.empty
     parameters = [
-        (each.name, int(each.kind), *_optional_attribute(each, "default"), *_optional_attribute(each, "annotation"))
+        (each.name, int(each.kind), _named_values(each, "default", empty), _named_values(each, "annotation", empty))
         for each in signature.parameters.values()
     ]
-    return tuple(parameters), *_optional_attribute(signature, "return_annotation")
+    return tuple(parameters), _named_values(signature, "return_annotation", empty)
 
 
-def _optional_attribute(holder: Any, name: str) -> tuple[bool, object]:
-    """Return (whether it is set, its value) for the default or annotation of a parameter or signature."""
-    value = getattr(holder, name)
-    return (False, None) if value is holder.empty else (True, value)
-
-
-def join_signature(parameters: Any, has_result: bool, result: object) -> object:
+def join_signature(parts: Any) -> object:
     """Build an `inspect.Signature` from the parts that `_split_signature` gives."""
     inspect = import_library("inspect")
-    empty = inspect.Parameter.empty
-    joined = [
-        inspect.Parameter(
-            name, kind, default=default if has_default else empty, annotation=annotation if is_annotated else empty
-        )
-        for name, kind, has_default, default, is_annotated, annotation in parameters
-    ]
-    return inspect.Signature(joined, return_annotation=result if has_result else empty)
+    parameters = [inspect.Parameter(name, kind, **dict(default + hint)) for name, kind, default, hint in parts[0]]
+    return inspect.Signature(parameters, **dict(parts[1]))
 
 
 def _split_fields(target: object) -> tuple[object, ...]:
     """Return the name, type, defaults and other options of each field of a dataclass, for `join_fields`."""
     dataclasses = import_library("dataclasses")
     fields = []
-    for field in dataclasses.fields(target):
-        defaults = [(name, getattr(field, name)) for name in ("default", "default_factory")]
-        options = [(name, getattr(field, name)) for name in ("init", "repr", "compare", "kw_only")]
-        given = tuple([pair for pair in defaults if pair[1] is not dataclasses.MISSING])
-        fields.append((field.name, field.type, given, tuple(options)))
+    for each in dataclasses.fields(target):
+        defaults = _named_values(each, "default default_factory", dataclasses.MISSING)
+        fields.append((each.name, each.type, defaults, _named_values(each, "init repr compare kw_only", None)))
     return tuple(fields)
 
 
@@ -111,7 +103,7 @@ def join_fields(fields: Any) -> dict[str, object]:
     dataclasses = import_library("dataclasses")
     joined = {}
     for name, kind, defaults, options in fields:
-        field = joined[name] = dataclasses.field(**dict(defaults), **dict(options))
+        field = joined[name] = dataclasses.field(**dict(defaults + options))
         field.name, field.type, field._field_type = name, kind, dataclasses._FIELD
     return joined
 

@@ -26,7 +26,7 @@ _MAX_DEPTH = 2000  # requests that are open at once
 _FRAMES_PER_REQUEST = 12
 # Libraries want real objects of theirs for these attributes.
 _REBUILT: dict[str, tuple[str, Callable[[Any], object]]] = {
-    "__signature__": ("signature", lambda parts: join_signature(*parts)),
+    "__signature__": ("signature", join_signature),
     "__dataclass_fields__": ("fields", join_fields),
 }
 _HARMLESS_CLASSES = (object, type, bool, type(None), ModuleType, *IMITATED_TYPES.values())
@@ -99,6 +99,7 @@ class Peer(Endpoint):
             raise AttributeError(name) from None
 
     def ask(self, op: str, *args: object) -> Any:
+        """Send a request, and serve the other end's until the reply comes. Return its value, or raise its error."""
         with self.lock:
             self.send(op, args)
             self.depth += 1

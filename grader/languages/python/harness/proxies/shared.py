@@ -28,10 +28,9 @@ class SharedValue:
 
     def has_changed(self) -> bool:
         """Return whether the value differs from the snapshot."""
-        now = list(self.kind.split(self.value))
         if type(self.kind) is ContainerCodec:
-            return len(now) != len(self.parts) or not all(map(is_, now, self.parts))
-        return not _are_same(now, self.parts)
+            return not are_identical(self.kind.split(self.value), self.parts)
+        return not _is_same(tuple(self.kind.split(self.value)), tuple(self.parts))
 
 
 class SharedValues:
@@ -98,8 +97,9 @@ def _size(parts: Sequence[Any]) -> int:
     return size
 
 
-def _are_same(these: Sequence[Any], those: Sequence[Any]) -> bool:
-    return len(these) == len(those) and all(map(_is_same, these, those))
+def are_identical(these: Sequence[Any], those: Sequence[Any]) -> bool:
+    """Return whether two sequences hold the very same objects, in the same order."""
+    return len(these) == len(those) and all(map(is_, these, those))
 
 
 def _is_same(one: Any, other: Any) -> bool:
@@ -108,7 +108,7 @@ def _is_same(one: Any, other: Any) -> bool:
     if one is other or kind is not type(other):
         return one is other
     if kind is tuple:
-        return _are_same(one, other)
+        return len(one) == len(other) and all(map(_is_same, one, other))
     if kind is float:
         return bool(one == other or (one != one and other != other))
     return kind in (bytes, str, int) and bool(one == other)

@@ -3,9 +3,10 @@
 So the proxy of one is a real string, list or the like, with the same data. An end with secrets sends no such data.
 """
 
-from _operator import is_
 from collections.abc import Collection, Sequence
 from typing import Any
+
+from .shared import are_identical
 
 IMMUTABLE: tuple[type, ...] = (str, bytes, int, float, tuple)
 MUTABLE: tuple[type, ...] = (list, dict)
@@ -76,8 +77,4 @@ class SentItems:
     def changed(self) -> list[object]:
         """Return the objects whose items have changed since they were sent, while the allowance of items lasts."""
         watched = self._sent.values() if self._allowance > 0 else ()
-        return [value for value, items in watched if not _are_same(items_of(value), items)]
-
-
-def _are_same(these: Sequence[Any], those: Sequence[Any]) -> bool:
-    return len(these) == len(those) and all(map(is_, these, those))
+        return [value for value, items in watched if not are_identical(items_of(value), items)]

@@ -55,6 +55,7 @@ def _extend_timeout(owner: type, name: str, now: Callable[[], float], is_done: C
     wait = getattr(owner, name)
 
     def wait_longer(self: object, timeout: float | None = None) -> Any:
+        """Call the original `wait` again until it is done, or `timeout` has passed by the corrected clock."""
         if timeout is None:
             return wait(self)
         deadline = now() + timeout

@@ -50,6 +50,7 @@ class CodeConnection(Caller):
         self.abort({"stop": "memory" if isinstance(sys.exception(), MemoryError) else "garbled"})
 
     def send_line(self, line: str) -> None:
+        """Send a line, with the code's scratch folder in place of this process's in its paths."""
         self._channel.send(line.replace(self._our_root, self._their_root))
 
     def receive_line(self) -> str:
@@ -65,6 +66,7 @@ class CodeConnection(Caller):
         return line.replace(self._their_root, self._our_root)
 
     def is_own_module(self, name: str) -> bool:
+        """Return whether a module is the suite's or the code's, and not a library."""
         module = sys.modules.get(name)
         if type(module) is not ModuleType:
             return True
@@ -119,6 +121,7 @@ class CodeConnection(Caller):
         return frame is not None
 
     def get(self, target: object, name: str) -> Any:
+        """Return a remote attribute. pytest finds none while it collects, and `import *` only the reference's."""
         if not self.is_active():
             raise AttributeError(name)
         if isinstance(target, ModuleType) and _is_importing_all():

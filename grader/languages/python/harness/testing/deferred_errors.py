@@ -81,11 +81,13 @@ class ErrorDeferrer:
         rewrite_asserts, source_to_code = rewrite.rewrite_asserts, SourceFileLoader.source_to_code
 
         def wrap_and_rewrite(tree: ast.Module, source: bytes, path: str, config: Any) -> None:
+            """Replace pytest's `rewrite_asserts`: first wrap a suite file's statements in error handlers."""
             if files.is_own(path):
                 _wrap_module(tree)
             rewrite_asserts(tree, source, path, config)
 
         def wrap_and_compile(loader: Any, source: Any, path: str, *args: Any, **options: Any) -> CodeType:
+            """Replace `source_to_code`: first wrap a suite file's statements in error handlers."""
             if files.is_own(path):
                 return compile(_wrap_module(ast.parse(source, path)), path, "exec", dont_inherit=True)
             return source_to_code(loader, source, path, *args, **options)
@@ -101,6 +103,7 @@ class ErrorDeferrer:
         self.failures |= dict.fromkeys(names, failure)
 
         def use() -> NoReturn:
+            """Report that a name whose definition failed has been used, and raise that failure."""
             self._on_use(failure)
             raise DeferredError(failure)
 

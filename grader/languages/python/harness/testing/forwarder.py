@@ -72,6 +72,7 @@ class ExecutionForwarder:
                 self._connection.fail("Your code led the test to one of the test's own files.")
 
     def _refuse(self, what: str) -> None:
+        """Fail the test for something that the audit cannot allow. `what` continues "The test …"."""
         self._connection.fail(f"The test {what}.")
 
     def _find_no_doctests(self, *args: object, **keywords: object) -> list[doctest.DocTest]:
@@ -130,6 +131,7 @@ class ExecutionForwarder:
         original = getattr(runpy, name)
 
         def run(target: Any, *args: Any, **keywords: Any) -> Any:
+            """Replace the function of `runpy`: run a file of the suite's here, and anything else remotely."""
             if name == "run_path":
                 if not self._files.is_foreign(target):
                     return original(target, *args, **keywords)
@@ -143,6 +145,7 @@ class ExecutionForwarder:
         original = getattr(builtins, name)
 
         def run(source: Any, /, globals: Any = None, locals: Any = None, **keywords: Any) -> Any:
+            """Replace `exec` or `eval`: run a library's source or a test's literal here, and any other remotely."""
             caller = sys._getframe(1)
             if globals is None:
                 globals, locals = caller.f_globals, caller.f_locals if locals is None else locals

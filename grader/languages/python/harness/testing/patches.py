@@ -91,17 +91,17 @@ class PatchTracker:
     def watch_seed(self, name: str, module: Any, state: Callable[[], object]) -> None:
         """Hook a random generator's seeding functions, so that its `state` is sent after the test seeds it."""
 
-        def noticing(function: Callable[..., None]) -> Callable[..., None]:
+        def with_seed_recorded(function: Callable[..., None]) -> Callable[..., None]:
             @functools.wraps(function)
-            def call(*args: object, **keywords: object) -> None:
+            def seed_and_record(*args: object, **keywords: object) -> None:
                 function(*args, **keywords)
                 if args or keywords:  # Each fork seeds it without any.
                     self._seeded[name] = state
 
-            return call
+            return seed_and_record
 
         for setter in {"seed", "setstate", "set_state"} & vars(module).keys():
-            setattr(module, setter, noticing(getattr(module, setter)))
+            setattr(module, setter, with_seed_recorded(getattr(module, setter)))
 
     def notice_variable(self, name: str) -> None:
         """Record that an environment variable was set or removed, unless it is pytest's own."""

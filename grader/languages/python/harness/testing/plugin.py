@@ -135,6 +135,7 @@ class SuitePlugin(ABC):
         self._note_import_error(excinfo.value)
 
     def _note_import_error(self, error: BaseException, file: str = "") -> None:
+        """Record an exception that stopped the import of a test file or, with no `file`, of the whole suite."""
         self._import_errors.append(self._describe(reports.root_cause(error)) | {"file": file})
 
     @pytest.hookimpl(tryfirst=True)

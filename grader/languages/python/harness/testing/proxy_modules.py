@@ -21,6 +21,7 @@ def load_only_own_files(files: SuiteFiles) -> None:
             return None if spec and spec.origin and not files.is_own(spec.origin) else spec
 
     def finder_for(path: str) -> FileFinder:
+        """A path hook: return an `OwnFinder` for a path in the scratch folder, and decline any other."""
         if not files.name_of(path):
             raise ImportError
         return OwnFinder(path, (SourceFileLoader, [".py"]))
@@ -35,7 +36,6 @@ class ProxyModules:
         self._modules = suite.modules
         self._connection = connection
         self._files = files
-        self._imported: set[str] = set()
         self._fresh: set[int] = set()  # the ids of proxies that are being imported, and not reloaded
         self._by_name: dict[str, Any] = {}
         self._original_spec_from_file = importlib.util.spec_from_file_location
@@ -70,8 +70,7 @@ class ProxyModules:
         """Import a module in the code's process, and return its proxy."""
         name = spec.loader_state
         self._connection.note_import(name)
-        module = self._connection.ask("import", name, name in self._imported and self._is_forgotten(name))
-        self._imported.add(name)
+        module = self._connection.ask("import", name, name in self._by_name and self._is_forgotten(name))
         if not self._connection.is_proxy(module) or not issubclass(type(module), ModuleType):
             self._connection.fail_on_bad_message()
         module.__name__ = spec.name
@@ -114,6 +113,7 @@ class SolutionModules(ProxyModules):
         return None
 
     def _can_be_found(self, name: str, path: Any) -> bool:
+        """Return whether any other finder on `sys.meta_path` has this module."""
         return any(finder.find_spec(name, path) for finder in sys.meta_path if finder is not self)
 
     def _match_suffix(self, parts: list[str]) -> list[str] | None:

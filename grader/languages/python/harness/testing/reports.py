@@ -32,15 +32,15 @@ def describe_test(item: pytest.Item, files: SuiteFiles) -> dict[str, Any]:
         "file": files.path_of(file if files.is_own(file) else item.path),
         "line": (line or 0) + 1,
         "title": inspect.cleandoc(getattr(function, "__doc__", None) or "").partition("\n")[0],
-        "weight": _text(getattr(function, "__weight__", None)),
+        "weight": _str_or_empty(getattr(function, "__weight__", None)),
         "time": _time_limit(item),
         "is_secret": any(getattr(each, "__visibility__", "visible") != "visible" for each in (function, test_class)),
         "can_set_score": hasattr(function, "__partial_credit__"),
-        "in_place_of_errors": _text(getattr(function, "__hide_errors__", None)),
+        "in_place_of_errors": _str_or_empty(getattr(function, "__hide_errors__", None)),
     }
 
 
-def _text(value: object) -> str:
+def _str_or_empty(value: object) -> str:
     return "" if value is None else str(value)
 
 

@@ -24,9 +24,11 @@ class SharedFiles(SuiteFiles):
         self.folder = SyncedFolder(self.root, self._is_shared, WRITING)
 
     def _is_shared(self, name: str) -> bool:
+        """Return whether the file of this name is kept in sync with the code's folder."""
         return name not in self._private and name not in self._autoloaded and "__pycache__" not in name
 
     def is_private(self, path: Any) -> bool:
+        """Return whether a path is one of the suite's files that no test has passed to the code."""
         return self.name_of(path) in self._private
 
     def is_leftover(self, name: str) -> bool:
