@@ -51,4 +51,4 @@ def test_it_works_from_its_student_bundle(tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
     assert (bundle / "lib" / "printing.jar").read_bytes() == JAR.read_bytes()
     plan = make_public_plan(assignment.load(bundle / "public_cases"))
-    assert sum(case.group.amount * case.share for case in plan.cases if not case.group.manual) == 7
+    assert plan.assignment.automatic_points == 7

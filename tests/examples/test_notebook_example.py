@@ -28,4 +28,4 @@ def test_it_works_from_its_student_bundle(tmp_path):
     bundle = tmp_path / "bundle"
     assert cli("export", "bikes", "--for", "student", "--out", bundle, cwd=COURSE).returncode == 0
     plan = make_public_plan(assignment.load(bundle / "public_cases"))
-    assert sum(case.group.amount * case.share for case in plan.cases if not case.group.manual) == 10
+    assert plan.assignment.automatic_points == 10
